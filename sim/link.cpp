@@ -1,0 +1,41 @@
+#include "sim/link.hpp"
+
+#include <algorithm>
+
+namespace idemsim::sim {
+
+Duration Backoff::after(int failures) const {
+  Duration wait = first;
+  for (int doubled = 0; doubled < failures && wait < limit; ++doubled) wait *= 2;
+  return std::min(wait, limit);
+}
+
+Time Backoff::first_attempt_from(Time start, Time target) const {
+  Time attempt = start + after(0);
+  for (int failures = 1; attempt < target; ++failures) {
+    const Duration wait = after(failures);
+    attempt += wait < limit ? wait : wait * ((target - attempt + wait - Duration(1)) / wait);
+  }
+  return attempt;
+}
+
+Time Link::next_attempt() const {
+  const Time reachable = server_->reachable_at(client_->host());
+  if (connection_) return backoff_.first_attempt_from(connection_->lost_at(), reachable);
+  const Time start = first_tried_.value_or(client_->now());
+  return reachable <= start ? start : backoff_.first_attempt_from(start, reachable);
+}
+
+Connection* Link::connect() {
+  if (is_open()) return connection_.get();
+  if (!first_tried_) first_tried_ = client_->now();
+  if (next_attempt() > client_->now()) return nullptr;
+  connection_ = Connection::open(*client_, *server_, on_timeout_);
+  return connection_->is_open() ? connection_.get() : nullptr;
+}
+
+void Link::close() {
+  if (is_open()) connection_->close();
+}
+
+}  // namespace idemsim::sim

@@ -1,0 +1,45 @@
+// A connection that its client library reopens, with a back-off that doubles up to a limit.
+// Attempts that are bound to fail are worked out, not played.
+#pragma once
+
+#include <optional>
+
+#include "sim/connection.hpp"
+
+namespace idemsim::sim {
+
+struct Backoff {
+  Duration first;
+  Duration limit;
+
+  /// The wait after `failures` earlier ones.
+  Duration after(int failures) const;
+  /// The first attempt at or after `target`, when the waiting began at `start`.
+  Time first_attempt_from(Time start, Time target) const;
+};
+
+class Link {
+ public:
+  Link(Process& client, Server& server, OnTimeout on_timeout, Backoff backoff)
+      : client_(&client), server_(&server), on_timeout_(on_timeout), backoff_(backoff) {}
+
+  /// The open connection, or null until `next_attempt()`.
+  Connection* connect();
+  Time next_attempt() const;
+  void close();
+
+  Server& server() const { return *server_; }
+  bool is_open() const { return connection_ && connection_->is_open(); }
+  bool awaits_server() const { return connection_ && connection_->awaits_server(); }
+  bool steady(Duration hold = {}) const { return connection_ && connection_->steady(hold); }
+
+ private:
+  Process* client_;
+  Server* server_;
+  OnTimeout on_timeout_;
+  Backoff backoff_;
+  ConnectionPtr connection_;
+  std::optional<Time> first_tried_;
+};
+
+}  // namespace idemsim::sim

@@ -1,0 +1,57 @@
+// Keyed randomness. A draw is a pure function of the seed and a key that names its site and
+// occurrence, so adding or removing one draw changes no other.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "idemsim/time.hpp"
+#include "sim/hash.hpp"
+
+namespace idemsim::sim {
+
+class Random {
+ public:
+  explicit Random(std::uint64_t seed) : seed_(seed) {}
+
+  std::uint64_t bits(std::uint64_t key) const { return key_of(seed_, key); }
+
+  /// Uniform, with both ends included.
+  Duration between(Duration low, Duration high, std::uint64_t key) const {
+    const auto span = static_cast<std::uint64_t>((high - low).count()) + 1;
+    return low + Duration(static_cast<Duration::rep>(bits(key) % span));
+  }
+
+ private:
+  std::uint64_t seed_;
+};
+
+/// Spells 64 random bits as a version 4 UUID.
+std::string uuid_from(std::uint64_t bits);
+
+/// How long a call takes, there and back.
+class Latency {
+ public:
+  static Latency fixed(Duration value) { return uniform(value, value); }
+  static Latency uniform(Duration low, Duration high) { return {Shape::uniform, low, high}; }
+  /// Within 20% of `typical`.
+  static Latency around(Duration typical) { return uniform(typical * 4 / 5, typical * 6 / 5); }
+  /// Close to log-normal. The median must be above zero.
+  static Latency long_tail(Duration median, Duration p99) {
+    return {Shape::long_tail, median, p99};
+  }
+
+  Duration typical() const { return shape_ == Shape::uniform ? (low_ + high_) / 2 : low_; }
+  Duration draw(const Random& random, std::uint64_t key) const;
+
+ private:
+  enum class Shape : std::uint8_t { uniform, long_tail };
+
+  Latency(Shape shape, Duration low, Duration high) : shape_(shape), low_(low), high_(high) {}
+
+  Shape shape_;
+  Duration low_;
+  Duration high_;
+};
+
+}  // namespace idemsim::sim

@@ -1,0 +1,58 @@
+#include "sim/server.hpp"
+
+#include <algorithm>
+
+#include "sim/connection.hpp"
+
+namespace idemsim::sim {
+
+Server::Server(Network& network, Host& host, Zone zone, Latency latency, int work_percent)
+    : network_(network),
+      process_(network.scheduler, host),
+      zone_(zone),
+      latency_(latency),
+      work_percent_(work_percent) {}
+
+Server::~Server() {
+  // Calls and their connection hold each other until the calls finish.
+  for (const ConnectionPtr& connection : connections_) connection->calls_.clear();
+}
+
+void Server::start_outage(Outage mode, Duration duration, Process& clock) {
+  Time& until = mode == Outage::read_only ? read_only_until_ : down_until_;
+  until = std::max(until, now() + duration);
+
+  if (mode == Outage::hang) {
+    process_.pause();
+    clock.after(duration, [this] { process_.resume(); });
+  } else if (mode == Outage::refuse) {
+    if (refusals_++ == 0 && listener_) listener_(false);
+    for (const ConnectionPtr& connection : std::vector(connections_)) connection->reset();
+    clock.after(duration, [this] {
+      if (--refusals_ == 0 && listener_) listener_(true);
+    });
+  }
+}
+
+void Server::slow_down(Latency latency, Duration duration, Process& clock) {
+  slowed_.push_back({latency, now() + duration});
+  clock.after(duration, [this] {
+    std::erase_if(slowed_, [this](const Slowdown& slowdown) { return slowdown.until <= now(); });
+  });
+}
+
+Time Server::reachable_at(const Host& client) const {
+  return std::max(down_until_, isolated_until(client));
+}
+
+bool Server::healthy_for(const Host& client) const {
+  return reachable_at(client) <= now() && process_.running() && !refusing() && !read_only();
+}
+
+void Server::close_connections_of(const Process& client) {
+  for (const ConnectionPtr& connection : std::vector(connections_)) {
+    if (&connection->client_ == &client) connection->close();
+  }
+}
+
+}  // namespace idemsim::sim

@@ -1,0 +1,87 @@
+// The network's view of a server: how far away it is, whether it is up, and who is connected.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include <boost/smart_ptr/intrusive_ptr.hpp>
+
+#include "sim/fault_points.hpp"
+#include "sim/process.hpp"
+#include "sim/random.hpp"
+
+namespace idemsim::sim {
+
+class Connection;
+using ConnectionPtr = boost::intrusive_ptr<Connection>;
+
+/// What all servers of a run share.
+struct Network {
+  Scheduler& scheduler;
+  Random random;
+  FaultPoints& faults;
+};
+
+enum class Outage : std::uint8_t {
+  refuse,     ///< Connections are reset, and new ones refused.
+  hang,       ///< The server freezes, and serves what has queued up when it wakes.
+  read_only,  ///< The server's model refuses writes.
+};
+
+class Server {
+ public:
+  /// `work_percent` of a call's latency is spent in the server, and the rest on the wire.
+  Server(Network& network, Host& host, Zone zone, Latency latency, int work_percent = 0);
+  Server(const Server&) = delete;
+  Server& operator=(const Server&) = delete;
+  ~Server();
+
+  Network& network() const { return network_; }
+  Process& process() { return process_; }
+  Time now() const { return process_.now(); }
+
+  const Latency& latency() const { return slowed_.empty() ? latency_ : slowed_.back().latency; }
+  Duration work_time(Duration latency) const { return latency * work_percent_ / 100; }
+  Duration one_way(Duration latency) const { return (latency - work_time(latency)) / 2; }
+  /// One direction of a background call, which draws no randomness.
+  Duration typical_one_way() const { return one_way(latency().typical()); }
+
+  /// `clock` times the end of the fault, and is a process that no fault can touch.
+  void start_outage(Outage mode, Duration duration, Process& clock);
+  void slow_down(Latency latency, Duration duration, Process& clock);
+  /// Called with false as the server starts to refuse connections, and with true once it is back.
+  void on_availability(std::function<void(bool)> listener) { listener_ = std::move(listener); }
+
+  bool refusing() const { return refusals_ > 0; }
+  bool read_only() const { return now() < read_only_until_; }
+  Time isolated_until(const Host& client) const { return client.isolated_until(zone_); }
+  /// When the last fault that keeps this host from connecting ends, or ended.
+  Time reachable_at(const Host& client) const;
+  bool healthy_for(const Host& client) const;
+
+  /// Closes the sockets of a process that has died.
+  void close_connections_of(const Process& client);
+
+ private:
+  friend class Connection;
+
+  struct Slowdown {
+    Latency latency;
+    Time until;
+  };
+
+  Network& network_;
+  Process process_;
+  Zone zone_;
+  Latency latency_;
+  int work_percent_;
+  std::vector<Slowdown> slowed_;
+  int refusals_ = 0;
+  Time down_until_;
+  Time read_only_until_;
+  std::function<void(bool)> listener_;
+  std::vector<ConnectionPtr> connections_;
+};
+
+}  // namespace idemsim::sim

@@ -1,0 +1,73 @@
+// A run's history as typed values. Every event feeds the hash; only when someone listens is it
+// also built into an entry.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <boost/mp11/algorithm.hpp>
+#include <boost/pfr/core.hpp>
+
+#include "sim/hash.hpp"
+#include "sim/scheduler.hpp"
+
+namespace idemsim::sim {
+
+/// `Event` is a variant of aggregates whose fields are integers, enums, or vectors of those.
+template <class Event>
+class Trace {
+ public:
+  struct Entry {
+    Time at;
+    Event event;
+    /// Text for the reader, such as a key. It is not hashed.
+    std::string detail;
+  };
+  using Listener = std::function<void(const Entry&)>;
+
+  Trace(const Scheduler& scheduler, Listener listener)
+      : scheduler_(scheduler), listener_(std::move(listener)) {}
+
+  template <class Kind>
+  void emit(Kind event, std::string_view detail = {}) {
+    last_event_ = scheduler_.now();
+    add(last_event_.time_since_epoch().count());
+    add(boost::mp11::mp_find<Event, Kind>::value);
+    add(event);
+    if (words_.size() >= block) words_.assign(1, hash());
+    if (listener_) listener_(Entry{last_event_, std::move(event), std::string(detail)});
+  }
+
+  std::uint64_t hash() const { return hash_words(words_); }
+  Time last_event() const { return last_event_; }
+
+ private:
+  static constexpr std::size_t block = 512;
+
+  template <class Value>
+  void add(const Value& value) {
+    if constexpr (std::is_integral_v<Value> || std::is_enum_v<Value>) {
+      words_.push_back(static_cast<std::uint64_t>(value));
+    } else {
+      boost::pfr::for_each_field(value, [&](const auto& field) { this->add(field); });
+    }
+  }
+
+  template <class Value>
+  void add(const std::vector<Value>& values) {
+    add(values.size());
+    for (const Value& value : values) add(value);
+  }
+
+  const Scheduler& scheduler_;
+  Listener listener_;
+  std::vector<std::uint64_t> words_{0};
+  Time last_event_;
+};
+
+}  // namespace idemsim::sim
