@@ -1,0 +1,1 @@
+idemsim_library(models PUBLIC idemsim_sim PRIVATE SQLite::SQLite3)

@@ -1,0 +1,213 @@
+#include "models/database/client.hpp"
+
+#include <algorithm>
+#include <type_traits>
+
+namespace idemsim::database {
+namespace {
+
+using Found = event::CallEnded::Found;
+using Kind = Statement::Kind;
+
+Operation operation_of(Kind kind) {
+  switch (kind) {
+    case Kind::select:
+      return Operation::db_select;
+    case Kind::insert:
+    case Kind::insert_if_absent:
+      return Operation::db_insert;
+    case Kind::update:
+      return Operation::db_update;
+    case Kind::charge:
+      return Operation::charge;
+    case Kind::commit:
+      return Operation::db_commit;
+    default:
+      return Operation::db_rollback;
+  }
+}
+
+Found found_by(Kind kind, const Answer& answer) {
+  if (answer.changed || kind == Kind::rollback) return Found::done;
+  if (kind == Kind::commit) return Found::rolled_back;
+  return answer.row || kind == Kind::insert_if_absent ? Found::existing : Found::nothing;
+}
+
+template <class Value>
+Value value_of(const Answer& answer) {
+  if constexpr (std::is_same_v<Value, Claim>) {
+    return answer.changed ? Claim::won : Claim::exists;
+  } else if constexpr (std::is_same_v<Value, bool>) {
+    return answer.changed;
+  } else if constexpr (std::is_same_v<Value, Done>) {
+    return {};
+  } else {
+    return answer.row;
+  }
+}
+
+Statement on_row(Kind kind, std::string table, std::string key, Row row = {}) {
+  return {kind, {std::move(table), std::move(key)}, std::move(row)};
+}
+
+}  // namespace
+
+class Client::OpenTransaction final : public Transaction {
+ public:
+  OpenTransaction(Client& client, Pool::Lease borrowed, TransactionLimits chosen)
+      : lease(std::move(borrowed)), limits(chosen), client_(client) {}
+
+  Task<Result<std::optional<Row>>> select(std::string table, std::string key) override {
+    return client_.execute<std::optional<Row>>(
+        this, on_row(Kind::select, std::move(table), std::move(key)));
+  }
+  Task<Result<>> insert(std::string table, std::string key, Row row) override {
+    return client_.execute<Done>(
+        this, on_row(Kind::insert, std::move(table), std::move(key), std::move(row)));
+  }
+  Task<Result<Claim>> insert_if_absent(std::string table, std::string key, Row row) override {
+    return client_.execute<Claim>(
+        this, on_row(Kind::insert_if_absent, std::move(table), std::move(key), std::move(row)));
+  }
+  Task<Result<bool>> update(std::string table, std::string key, Row fields) override {
+    return client_.execute<bool>(
+        this, on_row(Kind::update, std::move(table), std::move(key), std::move(fields)));
+  }
+  Task<Result<>> commit() override { return client_.execute<Done>(this, {Kind::commit}); }
+  Task<Result<>> rollback() override { return client_.execute<Done>(this, {Kind::rollback}); }
+
+  /// Empty once the transaction has ended.
+  std::optional<Pool::Lease> lease;
+  TransactionLimits limits;
+  bool begun = false;
+  /// The driver has seen the connection fail.
+  bool broken = false;
+
+ private:
+  Client& client_;
+};
+
+Client::Client(HandlerContext& context, Server& server)
+    : context_(context), server_(server), pool_(context.process(), server) {}
+
+Client::~Client() = default;
+
+Task<std::optional<Pool::Lease>> Client::wait_for_connection() {
+  sim::Thread& thread = context_.thread();
+  const Time since = thread.now();
+  const Time deadline = since + server_.settings().pool_timeout;
+  std::optional<Pool::Lease> lease;
+  while (!lease && thread.now() < deadline) {
+    co_await thread.wait(std::min(pool_.next_attempt(since), deadline));
+    lease = pool_.try_borrow();
+  }
+  co_return lease;
+}
+
+Task<Result<Transaction*>> Client::begin(TransactionLimits limits) {
+  std::optional<Pool::Lease> lease = pool_.try_borrow();
+  if (!lease) lease = co_await wait_for_connection();
+  if (!lease) co_return Error{Service::database, ErrorKind::pool_timeout};
+  co_return &transactions_.emplace_back(*this, std::move(*lease), limits);
+}
+
+Task<sim::Reply<Answer>> Client::send(const Pool::Lease& lease, Statement statement) {
+  const Operation operation = operation_of(statement.kind);
+  return context_.call<Answer>(
+      *lease.connection, operation, server_.settings().timeout,
+      [&server = server_, session = lease.session,
+       statement = std::move(statement)](const sim::Responder<Answer>& respond) mutable {
+        server.execute(*session, std::move(statement), respond);
+      });
+}
+
+template <class Value>
+Task<Result<Value>> Client::execute(OpenTransaction* transaction, Statement statement) {
+  const Kind kind = statement.kind;
+  const Operation operation = operation_of(kind);
+  const std::string key = statement.target.key;
+  const bool last = transaction == nullptr || kind == Kind::commit || kind == Kind::rollback;
+  const auto fail = [&](ErrorKind error) {
+    return context_.fail(operation, {Service::database, error}, key);
+  };
+
+  std::optional<Pool::Lease> own;
+  std::optional<Pool::Lease>& lease = transaction != nullptr ? transaction->lease : own;
+  const auto give_back = [&] { pool_.give_back(*std::exchange(lease, std::nullopt)); };
+  if (kind != Kind::charge) statement.payment = context_.payment();
+
+  if (transaction == nullptr) {
+    own = pool_.try_borrow();
+    if (!own) own = co_await wait_for_connection();
+    if (!own) co_return fail(ErrorKind::pool_timeout);
+    statement.autocommit = true;
+  } else if (!lease) {
+    co_return fail(ErrorKind::invalid_request);
+  } else if (transaction->broken) {
+    if (last) give_back();
+    co_return fail(ErrorKind::connection_lost);
+  } else if (last && !transaction->begun) {
+    give_back();
+    co_return Value{};
+  } else {
+    transaction->begun = true;
+    statement.lock_timeout = transaction->limits.lock_timeout;
+    statement.idle_timeout = transaction->limits.idle_timeout;
+  }
+
+  const auto reply = co_await send(*lease, std::move(statement));
+
+  if (reply.failure == sim::Failure::failed_before && transaction != nullptr &&
+      lease->connection->is_open()) {
+    // The error stands for one of the server's, and any of those aborts the transaction.
+    last ? lease->connection->close() : server_.abort(*lease->session);
+  } else if (reply.failure != sim::Failure::none && !reply.injected()) {
+    lease->connection->close();
+    if (transaction != nullptr) transaction->broken = true;
+  }
+  if (last) give_back();
+
+  if (const auto error = error_of(reply)) co_return fail(*error);
+  context_.report(operation, found_by(kind, reply.answer), key);
+  co_return value_of<Value>(reply.answer);
+}
+
+Task<Result<std::optional<Row>>> Client::select(std::string table, std::string key) {
+  return execute<std::optional<Row>>(nullptr,
+                                     on_row(Kind::select, std::move(table), std::move(key)));
+}
+
+Task<Result<>> Client::insert(std::string table, std::string key, Row row) {
+  return execute<Done>(nullptr,
+                       on_row(Kind::insert, std::move(table), std::move(key), std::move(row)));
+}
+
+Task<Result<Claim>> Client::insert_if_absent(std::string table, std::string key, Row row) {
+  return execute<Claim>(
+      nullptr, on_row(Kind::insert_if_absent, std::move(table), std::move(key), std::move(row)));
+}
+
+Task<Result<bool>> Client::update(std::string table, std::string key, Row fields) {
+  return execute<bool>(nullptr,
+                       on_row(Kind::update, std::move(table), std::move(key), std::move(fields)));
+}
+
+Task<Result<>> Client::charge(PaymentId payment, Transaction* transaction) {
+  return execute<Done>(static_cast<OpenTransaction*>(transaction),
+                       {.kind = Kind::charge, .payment = payment});
+}
+
+bool Client::has_open_transaction() const {
+  return std::ranges::any_of(transactions_, [](const auto& each) { return each.lease.has_value(); });
+}
+
+Task<> Client::roll_back_open() {
+  for (auto each = transactions_.rbegin(); each != transactions_.rend(); ++each) {
+    // If it fails the connection is closed, which rolls back too.
+    if (each->lease) [[maybe_unused]] const auto result = co_await each->rollback();
+  }
+}
+
+void Client::forget_transactions() { transactions_.clear(); }
+
+}  // namespace idemsim::database

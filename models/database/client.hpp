@@ -1,0 +1,49 @@
+// PostgreSQL's JDBC driver over a pool. BEGIN travels with a transaction's first statement, so a
+// transaction with no statement sends nothing at all.
+#pragma once
+
+#include <list>
+#include <optional>
+
+#include "idemsim/handler.hpp"
+#include "models/database/pool.hpp"
+#include "models/handler_context.hpp"
+
+namespace idemsim::database {
+
+class Client final : public Database {
+ public:
+  Client(HandlerContext& context, Server& server);
+  Client(const Client&) = delete;
+  Client& operator=(const Client&) = delete;
+  ~Client();
+
+  using Database::begin;
+  Task<Result<Transaction*>> begin(TransactionLimits limits) override;
+
+  Task<Result<std::optional<Row>>> select(std::string table, std::string key) override;
+  Task<Result<>> insert(std::string table, std::string key, Row row) override;
+  Task<Result<Claim>> insert_if_absent(std::string table, std::string key, Row row) override;
+  Task<Result<bool>> update(std::string table, std::string key, Row fields) override;
+  /// Writes a charge row in `transaction`, or in one of its own if that is null.
+  Task<Result<>> charge(PaymentId payment, Transaction* transaction);
+
+  bool has_open_transaction() const;
+  Task<> roll_back_open();
+  void forget_transactions();
+
+ private:
+  class OpenTransaction;
+
+  Task<std::optional<Pool::Lease>> wait_for_connection();
+  template <class Value>
+  Task<Result<Value>> execute(OpenTransaction* transaction, Statement statement);
+  Task<sim::Reply<Answer>> send(const Pool::Lease& lease, Statement statement);
+
+  HandlerContext& context_;
+  Server& server_;
+  Pool pool_;
+  std::list<OpenTransaction> transactions_;
+};
+
+}  // namespace idemsim::database

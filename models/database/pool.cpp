@@ -1,0 +1,56 @@
+#include "models/database/pool.hpp"
+
+#include "sim/link.hpp"
+
+namespace idemsim::database {
+namespace {
+
+using namespace std::chrono_literals;
+
+// HikariPool hands out a connection untested if it was used this recently (aliveBypassWindowMs).
+constexpr Duration trusted_for = 500ms;
+constexpr sim::Backoff reconnect{10ms, 5s};
+
+}  // namespace
+
+std::optional<Pool::Lease> Pool::try_borrow() {
+  if (exhausted()) return std::nullopt;
+  const sim::Server& endpoint = server_.endpoint();
+  const Time now = process_.now();
+  const bool reachable = endpoint.reachable_at(process_.host()) <= now && !endpoint.refusing();
+
+  while (!idle_.empty()) {
+    Lease lease = std::move(idle_.back());
+    idle_.pop_back();
+    if (now - lease.last_used <= trusted_for || (reachable && lease.connection->is_open())) {
+      ++borrowed_;
+      return lease;
+    }
+    lease.connection->close();
+  }
+  if (!reachable) return std::nullopt;
+  ++borrowed_;
+  return connect();
+}
+
+Pool::Lease Pool::connect() {
+  auto connection = sim::Connection::open(process_, server_.endpoint(), sim::OnTimeout::close);
+  Server::Session& session =
+      server_.connect(process_.host().id(), [open = connection.get()] { open->reset(); });
+  connection->on_close([&server = server_, &session] { server.disconnect(session); });
+  return {std::move(connection), &session, process_.now()};
+}
+
+Time Pool::next_attempt(Time since) const {
+  if (exhausted()) return sim::never;
+  const Time reachable = server_.endpoint().reachable_at(process_.host());
+  return reconnect.first_attempt_from(since, std::max(reachable, process_.now() + 1us));
+}
+
+void Pool::give_back(Lease lease) {
+  --borrowed_;
+  lease.last_used = process_.now();
+  if (lease.connection->is_open()) idle_.push_back(std::move(lease));
+}
+
+}  // namespace idemsim::database

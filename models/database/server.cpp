@@ -1,0 +1,236 @@
+#include "models/database/server.hpp"
+
+#include <utility>
+
+#include "sim/require.hpp"
+
+namespace idemsim::database {
+
+using Kind = Statement::Kind;
+using Why = event::TransactionAbandoned::Why;
+
+Server::Session::Session(Server& server, sim::HostId from, std::function<void()> hang_up)
+    : from_(from),
+      hang_up_(std::move(hang_up)),
+      wait_timer_(server.endpoint_.process(),
+                  [&server, this] { server.finish(*this, {wait_ends_with_}); }),
+      deadlock_timer_(server.endpoint_.process(), [&server, this] { server.check_deadlock(*this); }),
+      idle_timer_(server.endpoint_.process(), [&server, this] {
+        server.abandon(*this, Why::idle_timeout);
+        server.endpoint_.network().scheduler.defer(hang_up_);
+      }) {}
+
+Server::Server(Environment& environment, sim::Host& host, const Settings& settings,
+               Storage& storage, bool keeps_history)
+    : environment_(environment),
+      settings_(settings),
+      storage_(storage),
+      keeps_history_(keeps_history),
+      endpoint_(environment.network, host, zone_of(Service::database), settings.latency) {
+  storage_.reset();
+}
+
+Server::~Server() = default;
+
+Server::Session& Server::connect(sim::HostId from, std::function<void()> hang_up) {
+  return sessions_.emplace_back(*this, from, std::move(hang_up));
+}
+
+void Server::disconnect(Session& session) {
+  stop_waiting(session);
+  abandon(session, Why::connection_closed);
+  sessions_.remove_if([&session](const Session& other) { return &other == &session; });
+}
+
+void Server::abandon(Session& session, Why why) {
+  if (!session.writes_.empty() || !session.charges_.empty()) {
+    environment_.trace.emit(
+        event::TransactionAbandoned{session.from_, session.statement_.payment, why});
+  }
+  end_transaction(session, false);
+}
+
+void Server::execute(Session& session, Statement statement, Respond respond) {
+  require(!session.respond_, "a session runs one statement at a time");
+  session.idle_timer_.cancel();
+  session.statement_ = std::move(statement);
+  session.respond_ = std::move(respond);
+  session.began_ = endpoint_.now();
+  if (session.state_ == Session::State::idle) session.state_ = Session::State::open;
+  attempt(session);
+}
+
+void Server::attempt(Session& session) {
+  // A server that is going down releases locks as it drops sessions, but serves no waiter.
+  if (endpoint_.refusing()) return;
+
+  const Kind kind = session.statement_.kind;
+  const bool aborted = session.state_ == Session::State::aborted;
+  std::optional<Answer> answer;
+  if (kind == Kind::commit || kind == Kind::rollback) {
+    // COMMIT of an aborted transaction raises no error: it answers ROLLBACK.
+    answer = Answer{.changed = kind == Kind::commit && !aborted};
+    const bool has_writes = !session.writes_.empty() || !session.charges_.empty();
+    if (answer->changed && has_writes && endpoint_.read_only()) answer = {{ErrorKind::read_only}};
+  } else if (aborted) {
+    answer = Answer{ErrorKind::transaction_aborted};
+  } else if (kind == Kind::select) {
+    answer = Answer{.row = visible_row(session)};
+  } else if (endpoint_.read_only()) {
+    answer = Answer{ErrorKind::read_only};
+  } else if (kind == Kind::charge) {
+    session.charges_.push_back(session.statement_.payment);
+    answer = Answer{.changed = true};
+  } else {
+    answer = kind == Kind::update ? update(session) : insert(session);
+  }
+  if (answer) finish(session, std::move(*answer));
+}
+
+std::optional<Row> Server::visible_row(const Session& session) {
+  const auto write = writes_.find(session.statement_.target);
+  if (write != writes_.end() && write->second.holder == &session) return write->second.row;
+  return storage_.read(session.statement_.target);
+}
+
+std::optional<Answer> Server::insert(Session& session) {
+  Statement& statement = session.statement_;
+  const auto write = writes_.find(statement.target);
+  if (write != writes_.end() && write->second.holder != &session) {
+    // ON CONFLICT DO NOTHING waits too: the other transaction may still roll back.
+    wait_for(session, write->second);
+    return std::nullopt;
+  }
+  if (write != writes_.end() || !storage_.reserve(statement.target)) {
+    return statement.kind == Kind::insert ? Answer{ErrorKind::duplicate_key} : Answer{};
+  }
+  session.writes_.push_back(
+      writes_.emplace(statement.target, Write{&session, std::move(statement.row)}).first);
+  return Answer{.changed = true};
+}
+
+std::optional<Answer> Server::update(Session& session) {
+  const Statement& statement = session.statement_;
+  auto write = writes_.find(statement.target);
+  if (write == writes_.end() || write->second.holder != &session) {
+    std::optional<Row> row = storage_.read(statement.target);
+    if (!row) return Answer{};
+    if (write != writes_.end()) {
+      wait_for(session, write->second);
+      return std::nullopt;
+    }
+    write = writes_.emplace(statement.target, Write{&session, *row, row}).first;
+    session.writes_.push_back(write);
+  }
+  for (const auto& [name, value] : statement.row.fields()) write->second.row.set(name, value);
+  return Answer{.changed = true};
+}
+
+void Server::wait_for(Session& session, Write& write) {
+  const Statement& statement = session.statement_;
+  environment_.trace.emit(event::LockAwaited{session.from_, statement.payment, write.holder->from_},
+                          statement.target.key);
+  write.waiters.push_back(&session);
+  session.awaited_ = &write;
+
+  const Time now = endpoint_.now();
+  const Timeout lock = statement.lock_timeout ? statement.lock_timeout : settings_.lock_timeout;
+  const Timeout whole = settings_.statement_timeout;
+  const Time lock_ends = lock ? now + *lock : sim::never;
+  const Time statement_ends = whole ? std::max(now, session.began_ + *whole) : sim::never;
+  session.wait_ends_with_ =
+      lock_ends < statement_ends ? ErrorKind::lock_timeout : ErrorKind::statement_timeout;
+  if (lock || whole) session.wait_timer_.arm(std::min(lock_ends, statement_ends));
+  session.deadlock_timer_.arm(now + settings_.deadlock_timeout);
+}
+
+void Server::stop_waiting(Session& session) {
+  if (Write* awaited = std::exchange(session.awaited_, nullptr)) {
+    std::erase(awaited->waiters, &session);
+  }
+  session.wait_timer_.cancel();
+  session.deadlock_timer_.cancel();
+}
+
+// Each waiter looks once, and the one that finds itself in a cycle is the victim (proc.c).
+void Server::check_deadlock(Session& session) {
+  const Session* next = &session;
+  for (std::size_t hops = 0; hops < sessions_.size() && next->awaited_ != nullptr; ++hops) {
+    next = next->awaited_->holder;
+    if (next == &session) return finish(session, {ErrorKind::deadlock});
+  }
+}
+
+void Server::finish(Session& session, Answer answer) {
+  stop_waiting(session);
+  const Statement& statement = session.statement_;
+  if (statement.kind == Kind::commit || statement.kind == Kind::rollback) {
+    end_transaction(session, answer.changed);
+  } else if (statement.autocommit) {
+    end_transaction(session, !answer.error);
+  } else {
+    if (answer.error) abort(session);
+    const Timeout idle = statement.idle_timeout ? statement.idle_timeout : settings_.idle_timeout;
+    if (idle) session.idle_timer_.arm(endpoint_.now() + *idle);
+  }
+  std::exchange(session.respond_, nullptr)(std::move(answer));
+}
+
+void Server::abort(Session& session) {
+  end_transaction(session, false);
+  session.state_ = Session::State::aborted;
+}
+
+void Server::end_transaction(Session& session, bool commit) {
+  const Time now = endpoint_.now();
+  session.state_ = Session::State::idle;
+
+  std::vector<Session*> waiters;
+  for (const auto& entry : session.writes_) {
+    auto& [key, write] = *entry;
+    if (commit) {
+      storage_.write(key, write.row);
+      if (keeps_history_) history_.push_back({now, key, std::move(write.replaces)});
+    } else if (!write.replaces) {
+      storage_.erase(key);
+    }
+    for (Session* waiter : std::vector(write.waiters)) {
+      stop_waiting(*waiter);
+      waiters.push_back(waiter);
+    }
+    writes_.erase(entry);
+  }
+  session.writes_.clear();
+
+  if (commit) {
+    for (const PaymentId payment : session.charges_) {
+      charges_.push_back({now, payment});
+      environment_.ledger.charge(payment, session.from_);
+    }
+  }
+  session.charges_.clear();
+  for (Session* waiter : waiters) attempt(*waiter);
+}
+
+void Server::lose_everything() {
+  storage_.erase_visible();
+  history_.clear();
+  forget_charges_since(Time{});
+}
+
+void Server::lose_commits_since(Time since) {
+  require(keeps_history_, "the database keeps the history that it is asked to undo");
+  for (; !history_.empty() && history_.back().at >= since; history_.pop_back()) {
+    const Undo& undo = history_.back();
+    undo.row ? storage_.write(undo.key, *undo.row) : storage_.erase(undo.key);
+  }
+  forget_charges_since(since);
+}
+
+void Server::forget_charges_since(Time since) {
+  for (; !charges_.empty() && charges_.back().at >= since; charges_.pop_back()) {
+    environment_.ledger.forget_charge(charges_.back().payment);
+  }
+}
+
+}  // namespace idemsim::database

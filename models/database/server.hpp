@@ -1,0 +1,142 @@
+// PostgreSQL's concurrency at READ COMMITTED, over rows that SQLite holds: private writes, row
+// locks with waiters, aborted transactions, timeouts and deadlock detection. Other isolation
+// levels, savepoints and deletes are left out.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <list>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "models/database/settings.hpp"
+#include "models/database/storage.hpp"
+
+namespace idemsim::database {
+
+struct Statement {
+  enum class Kind : std::uint8_t {
+    select,
+    insert,
+    insert_if_absent,
+    update,
+    charge,
+    commit,
+    rollback,
+  };
+
+  Kind kind{};
+  RowKey target;
+  Row row;
+  PaymentId payment{};
+  /// Otherwise it opens a transaction, unless one is open.
+  bool autocommit = false;
+  /// In place of the server's settings.
+  Timeout lock_timeout;
+  Timeout idle_timeout;
+};
+
+struct Answer {
+  std::optional<ErrorKind> error;
+  /// A row was written, or the transaction was committed.
+  bool changed = false;
+  std::optional<Row> row;
+};
+
+class Server {
+ public:
+  class Session;
+  using Respond = std::function<void(Answer)>;
+
+  /// Only with `keeps_history` can it lose just its latest commits.
+  Server(Environment& environment, sim::Host& host, const Settings& settings, Storage& storage,
+         bool keeps_history);
+  Server(const Server&) = delete;
+  Server& operator=(const Server&) = delete;
+  ~Server();
+
+  /// The server calls `hang_up` to end the session, which must lead to `disconnect`.
+  Session& connect(sim::HostId from, std::function<void()> hang_up);
+  void disconnect(Session& session);
+
+  void execute(Session& session, Statement statement, Respond respond);
+  /// What any error does: the transaction's writes and locks go at once, before the client's
+  /// ROLLBACK, and its later statements fail.
+  void abort(Session& session);
+
+  void lose_everything();
+  void lose_commits_since(Time since);
+
+  const Settings& settings() const { return settings_; }
+  sim::Server& endpoint() { return endpoint_; }
+
+ private:
+  /// An uncommitted write, which is also the row's lock.
+  struct Write {
+    Session* holder = nullptr;
+    Row row;
+    /// Empty for an insert.
+    std::optional<Row> replaces;
+    std::vector<Session*> waiters;
+  };
+  using Writes = std::map<RowKey, Write>;
+
+  struct Undo {
+    Time at;
+    RowKey key;
+    std::optional<Row> row;
+  };
+  struct Charge {
+    Time at;
+    PaymentId payment;
+  };
+
+  void attempt(Session& session);
+  std::optional<Answer> insert(Session& session);
+  std::optional<Answer> update(Session& session);
+  std::optional<Row> visible_row(const Session& session);
+  void wait_for(Session& session, Write& write);
+  void stop_waiting(Session& session);
+  void check_deadlock(Session& session);
+  void finish(Session& session, Answer answer);
+  void end_transaction(Session& session, bool commit);
+  void abandon(Session& session, event::TransactionAbandoned::Why why);
+  void forget_charges_since(Time since);
+
+  Environment& environment_;
+  const Settings& settings_;
+  Storage& storage_;
+  bool keeps_history_;
+  sim::Server endpoint_;
+  std::list<Session> sessions_;
+  Writes writes_;
+  std::vector<Undo> history_;
+  std::vector<Charge> charges_;
+};
+
+class Server::Session {
+ public:
+  Session(Server& server, sim::HostId from, std::function<void()> hang_up);
+
+ private:
+  friend class Server;
+  enum class State : std::uint8_t { idle, open, aborted };
+
+  sim::HostId from_;
+  std::function<void()> hang_up_;
+  State state_ = State::idle;
+  std::vector<Writes::iterator> writes_;
+  std::vector<PaymentId> charges_;
+
+  Statement statement_;
+  Respond respond_;
+  Time began_;
+  Write* awaited_ = nullptr;
+  ErrorKind wait_ends_with_{};
+  sim::Timer wait_timer_;
+  sim::Timer deadlock_timer_;
+  sim::Timer idle_timer_;
+};
+
+}  // namespace idemsim::database

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "models/environment.hpp"
+
+namespace idemsim::database {
+
+/// The defaults are those of PostgreSQL 15, its JDBC driver and HikariCP.
+struct Settings {
+  sim::Latency latency = sim::Latency::around(std::chrono::milliseconds(2));
+  Timeout timeout;
+  Timeout lock_timeout;
+  Timeout statement_timeout;
+  Timeout idle_timeout;
+  Duration deadlock_timeout = std::chrono::seconds(1);
+  int pool_size = 10;
+  Duration pool_timeout = std::chrono::seconds(30);
+};
+
+}  // namespace idemsim::database

@@ -1,0 +1,141 @@
+#include "models/database/storage.hpp"
+
+#include <charconv>
+#include <initializer_list>
+#include <stdexcept>
+#include <string_view>
+#include <utility>
+
+#include <sqlite3.h>
+
+namespace idemsim::database {
+namespace {
+
+// Each name and value as "length:text", so that any text may stand in either.
+std::string encode(const Row& row) {
+  std::string text;
+  for (const auto& [name, value] : row.fields()) {
+    text.append(std::to_string(name.size())).append(":").append(name);
+    text.append(std::to_string(value.size())).append(":").append(value);
+  }
+  return text;
+}
+
+Row decode(std::string_view text) {
+  const auto take = [&text] {
+    std::size_t length = 0;
+    const char* colon = std::from_chars(text.data(), text.data() + text.size(), length).ptr;
+    text.remove_prefix(static_cast<std::size_t>(colon - text.data()) + 1 + length);
+    return std::string(colon + 1, length);
+  };
+  Row row;
+  while (!text.empty()) {
+    std::string name = take();
+    row.set(std::move(name), take());
+  }
+  return row;
+}
+
+}  // namespace
+
+class Storage::Sqlite {
+  using Database = std::unique_ptr<sqlite3, decltype(&sqlite3_close)>;
+  Database database_ = open();
+
+ public:
+  using Statement = std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)>;
+
+  Statement begin = prepare("BEGIN");
+  Statement rollback = prepare("ROLLBACK");
+  Statement reserve = prepare("INSERT OR FAIL INTO rows VALUES (?1, ?2, NULL)");
+  Statement write = prepare("UPDATE OR FAIL rows SET fields = ?3 WHERE name = ?1 AND key = ?2");
+  Statement erase = prepare("DELETE FROM rows WHERE name = ?1 AND key = ?2");
+  Statement erase_visible = prepare("DELETE FROM rows WHERE fields IS NOT NULL");
+  Statement read =
+      prepare("SELECT fields FROM rows WHERE name = ?1 AND key = ?2 AND fields IS NOT NULL");
+
+  /// Returns SQLITE_DONE, SQLITE_CONSTRAINT, or SQLITE_ROW with its first column in `column`.
+  int run(const Statement& statement, std::initializer_list<std::string_view> arguments = {},
+          std::string* column = nullptr) {
+    int position = 0;
+    for (const std::string_view argument : arguments) {
+      sqlite3_bind_blob(statement.get(), ++position, argument.data(),
+                        static_cast<int>(argument.size()), SQLITE_STATIC);
+    }
+    const int code = sqlite3_step(statement.get());
+    if (code == SQLITE_ROW && column != nullptr) {
+      const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement.get(), 0));
+      column->assign(bytes, bytes + sqlite3_column_bytes(statement.get(), 0));
+    }
+    sqlite3_reset(statement.get());
+    if (code != SQLITE_ROW && code != SQLITE_CONSTRAINT) check(code, SQLITE_DONE);
+    return code;
+  }
+
+ private:
+  static void check(int code, int expected = SQLITE_OK) {
+    if (code != expected) throw std::runtime_error(std::string("SQLite: ") + sqlite3_errstr(code));
+  }
+
+  static Database open() {
+    sqlite3* handle = nullptr;
+    const int code =
+        sqlite3_open_v2(":memory:", &handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
+    Database database(handle, &sqlite3_close);
+    check(code);
+    check(sqlite3_exec(handle,
+                       "CREATE TABLE rows (name BLOB, key BLOB, fields BLOB,"
+                       "                   PRIMARY KEY (name, key)) WITHOUT ROWID",
+                       nullptr, nullptr, nullptr));
+    return database;
+  }
+
+  Statement prepare(const char* sql) {
+    sqlite3_stmt* statement = nullptr;
+    check(sqlite3_prepare_v2(database_.get(), sql, -1, &statement, nullptr));
+    return {statement, &sqlite3_finalize};
+  }
+};
+
+Storage::Storage() = default;
+Storage::~Storage() = default;
+
+// A whole run is one SQLite transaction, so that `reset` is a rollback.
+Storage::Sqlite& Storage::sqlite() {
+  if (!sqlite_) sqlite_ = std::make_unique<Sqlite>();
+  if (!std::exchange(in_use_, true)) sqlite_->run(sqlite_->begin);
+  return *sqlite_;
+}
+
+void Storage::reset() {
+  if (std::exchange(in_use_, false)) sqlite_->run(sqlite_->rollback);
+}
+
+bool Storage::reserve(const RowKey& key) {
+  Sqlite& db = sqlite();
+  return db.run(db.reserve, {key.table, key.key}) == SQLITE_DONE;
+}
+
+void Storage::write(const RowKey& key, const Row& row) {
+  Sqlite& db = sqlite();
+  db.run(db.write, {key.table, key.key, encode(row)});
+}
+
+void Storage::erase(const RowKey& key) {
+  Sqlite& db = sqlite();
+  db.run(db.erase, {key.table, key.key});
+}
+
+void Storage::erase_visible() {
+  Sqlite& db = sqlite();
+  db.run(db.erase_visible);
+}
+
+std::optional<Row> Storage::read(const RowKey& key) {
+  Sqlite& db = sqlite();
+  std::string fields;
+  if (db.run(db.read, {key.table, key.key}, &fields) != SQLITE_ROW) return std::nullopt;
+  return decode(fields);
+}
+
+}  // namespace idemsim::database

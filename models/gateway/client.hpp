@@ -1,0 +1,23 @@
+// An HTTP client with one kept-alive connection, a timeout, and no retries of its own.
+#pragma once
+
+#include "models/gateway/server.hpp"
+#include "models/handler_context.hpp"
+
+namespace idemsim::gateway {
+
+class Client {
+ public:
+  Client(HandlerContext& context, Server& server) : context_(context), server_(server) {}
+
+  Task<Result<>> charge(PaymentId payment, std::string key);
+
+ private:
+  Task<sim::Reply<Answer>> send(PaymentId payment, const std::string& key);
+
+  HandlerContext& context_;
+  Server& server_;
+  sim::ConnectionPtr connection_;
+};
+
+}  // namespace idemsim::gateway

@@ -1,0 +1,47 @@
+#include "models/gateway/server.hpp"
+
+namespace idemsim::gateway {
+namespace {
+
+// The share of a call that the gateway spends on it, during which its key is running.
+constexpr int work_percent = 80;
+
+}  // namespace
+
+Server::Server(Environment& environment, sim::Host& host, const Settings& settings)
+    : environment_(environment),
+      settings_(settings),
+      endpoint_(environment.network, host, zone_of(Service::gateway), settings.latency,
+                work_percent) {}
+
+void Server::charge(Request request, Duration work, std::function<void(Answer)> respond) {
+  const Time now = endpoint_.now();
+  if (endpoint_.read_only()) return respond({ErrorKind::unavailable});
+
+  if (!request.key.empty()) {
+    const auto [entry, fresh] = keys_.try_emplace(request.key, Key{now});
+    Key& key = entry->second;
+    if (!fresh && key.running) return respond({ErrorKind::conflict});
+    if (!fresh && now - key.first_seen <= settings_.key_retention) {
+      environment_.trace.emit(event::ChargeReplayed{request.from, request.payment}, request.key);
+      return respond({});
+    }
+    key = Key{now};
+  }
+  endpoint_.process().after(work,
+                            [this, request = std::move(request), respond = std::move(respond)] {
+                              finish(request);
+                              respond({});
+                            });
+}
+
+void Server::finish(const Request& request) {
+  environment_.ledger.charge(request.payment, request.from);
+  if (const auto key = keys_.find(request.key); key != keys_.end()) key->second.running = false;
+}
+
+void Server::lose_keys_since(Time since) {
+  std::erase_if(keys_, [since](const auto& entry) { return entry.second.first_seen >= since; });
+}
+
+}  // namespace idemsim::gateway

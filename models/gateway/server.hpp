@@ -1,0 +1,52 @@
+// A card gateway with Stripe's idempotency keys (https://docs.stripe.com/idempotency): a key is
+// absent, running or finished. Declines, stored errors and payload checks are left out.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <unordered_map>
+
+#include "models/gateway/settings.hpp"
+
+namespace idemsim::gateway {
+
+struct Request {
+  PaymentId payment{};
+  /// None, if empty.
+  std::string key;
+  sim::HostId from{};
+};
+
+struct Answer {
+  std::optional<ErrorKind> error;
+};
+
+class Server {
+ public:
+  Server(Environment& environment, sim::Host& host, const Settings& settings);
+
+  /// Once begun, a charge goes through whatever becomes of its caller.
+  void charge(Request request, Duration work, std::function<void(Answer)> respond);
+
+  /// Forgets the keys first seen at or after `since`. Charges are never forgotten.
+  void lose_keys_since(Time since);
+
+  const Settings& settings() const { return settings_; }
+  sim::Server& endpoint() { return endpoint_; }
+
+ private:
+  struct Key {
+    Time first_seen;
+    bool running = true;
+  };
+
+  void finish(const Request& request);
+
+  Environment& environment_;
+  const Settings& settings_;
+  sim::Server endpoint_;
+  std::unordered_map<std::string, Key> keys_;  // determinism: lookup and erase only
+};
+
+}  // namespace idemsim::gateway

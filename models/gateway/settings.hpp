@@ -1,0 +1,14 @@
+#pragma once
+
+#include "models/environment.hpp"
+
+namespace idemsim::gateway {
+
+/// The timeout is stripe-java's, and the retention the least that Stripe promises.
+struct Settings {
+  sim::Latency latency = sim::Latency::around(std::chrono::milliseconds(200));
+  Timeout timeout = std::chrono::seconds(80);
+  Duration key_retention = std::chrono::hours(24);
+};
+
+}  // namespace idemsim::gateway

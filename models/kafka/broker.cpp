@@ -1,0 +1,80 @@
+#include "models/kafka/broker.hpp"
+
+#include <algorithm>
+
+#include "sim/connection.hpp"
+
+namespace idemsim::kafka {
+namespace {
+
+// max.partition.fetch.bytes of 1 MiB, at about 200 bytes a record.
+constexpr std::int64_t most_records_per_partition = 5000;
+
+}  // namespace
+
+Broker::Broker(Environment& environment, sim::Host& host, const BrokerSettings& settings,
+               Topics& topics)
+    : environment_(environment),
+      topics_(topics),
+      endpoint_(environment.network, host, zone_of(Service::kafka), settings.latency) {}
+
+ErrorCode Broker::produce(const ProduceRequest& request) {
+  if (endpoint_.read_only()) return ErrorCode::not_enough_replicas;
+  if (request.producer) {
+    // A batch that was seen before is acknowledged and not appended (ProducerStateEntry).
+    std::uint64_t& last = last_sequence_[*request.producer];
+    if (request.sequence <= last) return ErrorCode::none;
+    last = request.sequence;
+  }
+
+  for (const AddressedEntry& record : request.records) {
+    const PaymentId payment = record.entry.payment;
+    if (request.dead_letters) {
+      topics_.dead_letters.push_back(record);
+      ++environment_.ledger[payment].dead_letters;
+      environment_.trace.emit(event::DeadLettered{request.from, payment});
+    } else {
+      const Offset offset = topics_.payments.append(record.partition, record.entry);
+      environment_.trace.emit(event::Appended{payment, record.partition, offset});
+    }
+  }
+  waiting_.remove_if(
+      [this](const WaitingFetch& fetch) { return answer_if_ready(fetch.positions, fetch.respond); });
+  return ErrorCode::none;
+}
+
+Broker::WaitingFetch::WaitingFetch(Broker& broker, Positions wanted,
+                                   sim::Responder<FetchReply> responder)
+    : positions(std::move(wanted)),
+      respond(std::move(responder)),
+      expiry(broker.endpoint_.process(), [&broker, this] { broker.expire(*this); }) {}
+
+void Broker::fetch(Positions positions, Duration max_wait, sim::Responder<FetchReply> respond) {
+  if (answer_if_ready(positions, respond)) return;
+  waiting_.emplace_back(*this, std::move(positions), std::move(respond))
+      .expiry.arm(endpoint_.now() + max_wait, sim::Lane::background);
+}
+
+bool Broker::answer_if_ready(const Positions& positions,
+                             const sim::Responder<FetchReply>& respond) {
+  const Log& log = topics_.payments;
+  FetchReply reply;
+  for (const auto& [partition, from] : positions) {
+    const Offset to = std::min(log.end(partition), from + most_records_per_partition);
+    if (to <= from) continue;
+    reply.ranges.push_back({partition, from, to});
+    if (is_watched(environment_, Operation::fetch)) {
+      log.list_payments(partition, from, to, respond.call().site().subjects);
+    }
+  }
+  if (reply.ranges.empty()) return false;
+  respond(std::move(reply));
+  return true;
+}
+
+void Broker::expire(WaitingFetch& fetch) {
+  fetch.respond({}, sim::Lane::background);
+  waiting_.remove_if([&fetch](const WaitingFetch& other) { return &other == &fetch; });
+}
+
+}  // namespace idemsim::kafka

@@ -1,0 +1,65 @@
+// A broker's data path: appends, and fetches that wait for data. Replication is left out.
+#pragma once
+
+#include <cstdint>
+#include <list>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "models/kafka/log.hpp"
+#include "models/kafka/settings.hpp"
+#include "sim/call.hpp"
+
+namespace idemsim::kafka {
+
+struct AddressedEntry {
+  Partition partition{};
+  LogEntry entry;
+};
+
+struct ProduceRequest {
+  bool dead_letters = false;
+  sim::HostId from{};
+  /// Empty without idempotence.
+  std::optional<std::uint32_t> producer;
+  std::uint64_t sequence = 0;
+  std::vector<AddressedEntry> records;
+};
+
+struct Topics {
+  Log payments;
+  /// In order of arrival, each with the partition number that it came from.
+  std::vector<AddressedEntry> dead_letters;
+};
+
+class Broker {
+ public:
+  Broker(Environment& environment, sim::Host& host, const BrokerSettings& settings, Topics& topics);
+
+  ErrorCode produce(const ProduceRequest& request);
+  /// Answers once any of the partitions has data, or with nothing after `max_wait`.
+  void fetch(Positions positions, Duration max_wait, sim::Responder<FetchReply> respond);
+
+  sim::Server& endpoint() { return endpoint_; }
+
+ private:
+  struct WaitingFetch {
+    WaitingFetch(Broker& broker, Positions wanted, sim::Responder<FetchReply> responder);
+
+    Positions positions;
+    sim::Responder<FetchReply> respond;
+    sim::Timer expiry;
+  };
+
+  bool answer_if_ready(const Positions& positions, const sim::Responder<FetchReply>& respond);
+  void expire(WaitingFetch& fetch);
+
+  Environment& environment_;
+  Topics& topics_;
+  sim::Server endpoint_;
+  std::list<WaitingFetch> waiting_;
+  std::map<std::uint32_t, std::uint64_t> last_sequence_;
+};
+
+}  // namespace idemsim::kafka

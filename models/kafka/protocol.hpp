@@ -1,0 +1,135 @@
+// The requests and replies of Kafka's classic consumer protocol, for one group and one topic.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "idemsim/record.hpp"
+#include "idemsim/time.hpp"
+#include "sim/process.hpp"
+
+namespace idemsim::kafka {
+
+enum class Generation : std::int32_t { none = -1 };
+/// The UUID that follows the client id in a member's id.
+enum class MemberId : std::uint64_t { none = 0 };
+
+constexpr Offset operator+(Offset offset, std::int64_t records) {
+  return Offset{static_cast<std::int64_t>(offset) + records};
+}
+constexpr std::int64_t operator-(Offset end, Offset start) {
+  return static_cast<std::int64_t>(end) - static_cast<std::int64_t>(start);
+}
+
+/// The next offset to read in a partition.
+struct Position {
+  Partition partition;
+  Offset offset;
+
+  friend bool operator==(const Position&, const Position&) = default;
+};
+using Positions = std::vector<Position>;
+
+enum class ErrorCode : std::uint8_t {
+  none,
+  /// Not a code on the wire: the connection failed or the request timed out.
+  disconnected,
+  request_timed_out,
+  coordinator_load_in_progress,
+  coordinator_not_available,
+  not_coordinator,
+  not_leader_or_follower,
+  not_enough_replicas,
+  // No retry helps with the rest.
+  message_too_large,
+  illegal_generation,
+  unknown_member_id,
+  rebalance_in_progress,
+  member_id_required,
+};
+
+constexpr bool is_retriable(ErrorCode code) {
+  return code != ErrorCode::none && code <= ErrorCode::not_enough_replicas;
+}
+
+/// The Java exception that a commit ends with.
+enum class CommitError : std::uint8_t {
+  none,
+  commit_failed,
+  rebalance_in_progress,
+  retriable,
+  timeout,
+};
+
+/// What becomes of a record whose attempts are used up.
+enum class OnExhausted : std::uint8_t { skip, dead_letter, stop };
+
+/// Who a request claims to come from.
+struct Credentials {
+  MemberId member = MemberId::none;
+  Generation generation = Generation::none;
+
+  friend bool operator==(const Credentials&, const Credentials&) = default;
+};
+
+struct Subscriber {
+  std::string_view client_id;
+  MemberId member;
+
+  friend auto operator<=>(const Subscriber&, const Subscriber&) = default;
+};
+
+struct Share {
+  MemberId member;
+  std::vector<Partition> partitions;
+};
+using Assignment = std::vector<Share>;
+
+struct JoinRequest {
+  const sim::Host* host = nullptr;
+  /// The generation is part of the subscription, so a new one counts as changed metadata.
+  Credentials credentials;
+  Duration session_timeout{};
+  Duration rebalance_timeout{};
+};
+
+struct JoinReply {
+  ErrorCode error = ErrorCode::none;
+  Credentials credentials;
+  /// Filled in for the leader alone.
+  std::vector<Subscriber> members;
+};
+
+struct SyncReply {
+  ErrorCode error = ErrorCode::none;
+  std::vector<Partition> partitions;
+};
+
+struct OffsetFetchReply {
+  struct Entry {
+    Partition partition;
+    std::optional<Offset> committed;
+    Offset end;
+  };
+  ErrorCode error = ErrorCode::none;
+  std::vector<Entry> entries;
+};
+
+struct FetchReply {
+  struct Range {
+    Partition partition;
+    Offset from;
+    Offset to;
+  };
+  ErrorCode error = ErrorCode::none;
+  std::vector<Range> ranges;
+};
+
+/// The reply to a request that returns nothing else.
+struct Status {
+  ErrorCode error = ErrorCode::none;
+};
+
+}  // namespace idemsim::kafka

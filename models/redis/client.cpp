@@ -1,0 +1,97 @@
+#include "models/redis/client.hpp"
+
+#include <algorithm>
+#include <type_traits>
+
+namespace idemsim::redis {
+namespace {
+
+using Found = event::CallEnded::Found;
+using Kind = Command::Kind;
+
+// Lettuce's Delay.exponential().
+constexpr sim::Backoff reconnect{std::chrono::milliseconds(1), std::chrono::seconds(30)};
+
+Found found_by(Kind kind, const Answer& answer) {
+  if (answer.changed) return Found::done;
+  return answer.value || kind == Kind::set_nx ? Found::existing : Found::nothing;
+}
+
+template <class Value>
+Value value_of(const Answer& answer) {
+  if constexpr (std::is_same_v<Value, Claim>) {
+    return answer.changed ? Claim::won : Claim::exists;
+  } else if constexpr (std::is_same_v<Value, bool>) {
+    return answer.changed;
+  } else if constexpr (std::is_same_v<Value, Done>) {
+    return {};
+  } else {
+    return answer.value;
+  }
+}
+
+}  // namespace
+
+Client::Client(HandlerContext& context, Server& server)
+    : context_(context),
+      server_(server),
+      link_(context.process(), server.endpoint, sim::OnTimeout::keep_open, reconnect) {
+  link_.connect();
+}
+
+Task<sim::Reply<Answer>> Client::send(sim::Connection& connection, Operation operation,
+                                      const Command& command, Time deadline) {
+  const Timeout left = deadline == sim::never ? Timeout() : deadline - context_.thread().now();
+  return context_.call<Answer>(connection, operation, left,
+                               [&server = server_, command](const sim::Responder<Answer>& respond) {
+                                 respond(server.serve(command));
+                               });
+}
+
+template <class Value>
+Task<Result<Value>> Client::execute(Operation operation, Command command) {
+  sim::Thread& thread = context_.thread();
+  const Timeout timeout = server_.settings.timeout;
+  const Time deadline = timeout ? thread.now() + *timeout : sim::never;
+
+  ErrorKind error = ErrorKind::timeout;
+  while (thread.now() < deadline) {
+    sim::Connection* connection = link_.connect();
+    if (connection == nullptr) {
+      co_await thread.wait(std::min(link_.next_attempt(), deadline));
+      continue;
+    }
+    const auto reply = co_await send(*connection, operation, command, deadline);
+    if (reply.failure == sim::Failure::disconnected) continue;
+    if (const auto failure = error_of(reply)) {
+      error = *failure;
+      break;
+    }
+    context_.report(operation, found_by(command.kind, reply.answer), command.key);
+    co_return value_of<Value>(reply.answer);
+  }
+  co_return context_.fail(operation, {Service::redis, error}, command.key);
+}
+
+Task<Result<std::optional<std::string>>> Client::get(std::string key) {
+  return execute<std::optional<std::string>>(Operation::redis_get, {Kind::get, std::move(key)});
+}
+
+Task<Result<>> Client::set(std::string key, std::string value, Ttl ttl) {
+  return execute<Done>(Operation::redis_set, {Kind::set, std::move(key), std::move(value), ttl});
+}
+
+Task<Result<Claim>> Client::set_nx(std::string key, std::string value, Ttl ttl) {
+  return execute<Claim>(Operation::redis_set_nx,
+                        {Kind::set_nx, std::move(key), std::move(value), ttl});
+}
+
+Task<Result<bool>> Client::del(std::string key) {
+  return execute<bool>(Operation::redis_del, {Kind::del, std::move(key)});
+}
+
+Task<Result<bool>> Client::del_if(std::string key, std::string value) {
+  return execute<bool>(Operation::redis_eval, {Kind::del_if, std::move(key), std::move(value)});
+}
+
+}  // namespace idemsim::redis

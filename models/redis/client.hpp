@@ -1,0 +1,33 @@
+// Lettuce with its defaults. While disconnected it holds commands until their timeout, and once
+// reconnected it sends unanswered ones again. A timeout cancels nothing that was sent.
+#pragma once
+
+#include "idemsim/handler.hpp"
+#include "models/handler_context.hpp"
+#include "models/redis/server.hpp"
+#include "sim/link.hpp"
+
+namespace idemsim::redis {
+
+class Client final : public Redis {
+ public:
+  Client(HandlerContext& context, Server& server);
+
+  Task<Result<std::optional<std::string>>> get(std::string key) override;
+  Task<Result<>> set(std::string key, std::string value, Ttl ttl) override;
+  Task<Result<Claim>> set_nx(std::string key, std::string value, Ttl ttl) override;
+  Task<Result<bool>> del(std::string key) override;
+  Task<Result<bool>> del_if(std::string key, std::string value) override;
+
+ private:
+  template <class Value>
+  Task<Result<Value>> execute(Operation operation, Command command);
+  Task<sim::Reply<Answer>> send(sim::Connection& connection, Operation operation,
+                                const Command& command, Time deadline);
+
+  HandlerContext& context_;
+  Server& server_;
+  sim::Link link_;
+};
+
+}  // namespace idemsim::redis

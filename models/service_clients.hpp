@@ -1,0 +1,51 @@
+// The simulator's side of the public handler interface, for one listener thread.
+#pragma once
+
+#include "idemsim/handler.hpp"
+#include "models/database/client.hpp"
+#include "models/gateway/client.hpp"
+#include "models/redis/client.hpp"
+
+namespace idemsim {
+
+struct Backends {
+  redis::Server& redis;
+  database::Server& database;
+  gateway::Server& gateway;
+  ChargeKind charge;
+};
+
+/// Built ahead of the Services base, which refers to them.
+struct ClientSet {
+  ClientSet(Environment& environment, sim::Thread& thread, const Backends& backends)
+      : context(environment, thread),
+        redis_client(context, backends.redis),
+        database_client(context, backends.database),
+        gateway_client(context, backends.gateway) {}
+
+  HandlerContext context;
+  redis::Client redis_client;
+  database::Client database_client;
+  gateway::Client gateway_client;
+};
+
+class ServiceClients final : private ClientSet, public Services {
+ public:
+  ServiceClients(Environment& environment, sim::Thread& thread, const Backends& backends,
+                 Handler handler);
+
+  /// Runs the handler on one record, and rolls back what it leaves open.
+  Task<Outcome> handle(const Record& record);
+
+  using Services::charge;
+  Task<Result<>> charge(const Record& record, std::string key, Transaction* transaction) override;
+  Task<> sleep(Duration duration) override { return context.thread().sleep(duration); }
+  Time now() const override { return context.thread().now(); }
+  std::string new_id() override;
+
+ private:
+  ChargeKind charge_;
+  Handler handler_;
+};
+
+}  // namespace idemsim
