@@ -1,0 +1,1 @@
+idemsim_library(strategies PUBLIC idemsim_api)

@@ -1,0 +1,59 @@
+#include "strategies/catalogue.hpp"
+
+#include <algorithm>
+
+#include "strategies/program.hpp"
+#include "strategies/recipes.hpp"
+
+namespace idemsim::strategies {
+namespace {
+
+template <Recipe& Steps>
+std::shared_ptr<const Program> bind(const Options& options) {
+  return std::make_shared<Program>(
+      Program{[options](Services& io, const Record& record) { return Steps(io, record, options); }});
+}
+
+}  // namespace
+
+std::span<const BuiltIn> catalogue() {
+  constexpr Options by_event{.key = KeyKind::event_id};
+  constexpr Options by_event_for_an_hour{.key = KeyKind::event_id, .ttl = std::chrono::hours(1)};
+  // clang-format off
+  static const std::vector<BuiltIn> all{
+      {"none", "Charges, with no guard",
+       {}, {}, bind<none>},
+      {"db-unique-key", "Inserts a unique key and charges, in one transaction",
+       {"key"}, {}, bind<db_unique_key>},
+      {"db-separate-txn", "Commits a unique key first, then charges",
+       {"key"}, by_event, bind<db_separate_txn>},
+      {"redis-setnx", "Claims with SET NX, and releases on an error",
+       {"key", "ttl"}, {}, bind<redis_setnx>},
+      {"redis-setnx-no-release", "Claims with SET NX, and never releases",
+       {"key", "ttl"}, by_event_for_an_hour, bind<redis_setnx_no_release>},
+      {"redis-fail-fast", "redis-setnx that waits while Redis is down",
+       {"key", "ttl", "retry_after"}, {}, bind<redis_fail_fast>},
+      {"redis-bypass", "redis-setnx that carries on while Redis is down",
+       {"key", "ttl"}, {}, bind<redis_bypass>},
+      {"layered-fail-fast", "redis-fail-fast in front of db-unique-key",
+       {"key", "ttl", "retry_after"}, {}, bind<layered_fail_fast>},
+      {"layered-bypass", "redis-bypass in front of db-unique-key",
+       {"key", "ttl"}, {}, bind<layered_bypass>},
+      {"gateway-key", "Sends the gateway an Idempotency-Key",
+       {"key"}, by_event, bind<gateway_key>},
+      {"inbox", "Inserts if absent and charges, with timeouts",
+       {"key", "lock_timeout", "idle_timeout"}, {}, bind<inbox>},
+      {"inbox-gateway-key", "A PENDING row, a gateway key, then DONE",
+       {"key", "park_after"}, {}, bind<inbox_gateway_key>},
+  };
+  // clang-format on
+  return all;
+}
+
+const BuiltIn* find(std::string_view name) {
+  const auto all = catalogue();
+  const auto found = std::ranges::find(all, name, &BuiltIn::name);
+  return found == all.end() ? nullptr : &*found;
+}
+
+}  // namespace idemsim::strategies

@@ -1,0 +1,10 @@
+#include "strategies/recipes.hpp"
+
+namespace idemsim::strategies {
+
+// Leaves deduplication to the gateway's Idempotency-Key.
+Task<Outcome> gateway_key(Services& io, const Record& record, const Options& options) {
+  co_return ack_or_error(co_await io.charge(record, key_of(record, options)));
+}
+
+}  // namespace idemsim::strategies

@@ -1,0 +1,21 @@
+#include "strategies/recipes.hpp"
+
+namespace idemsim::strategies {
+
+// The key and the charge commit together. The timeouts keep a frozen holder from blocking others.
+Task<Outcome> inbox(Services& io, const Record& record, const Options& options) {
+  const TransactionLimits limits{options.lock_timeout, options.idle_timeout};
+  const auto begun = co_await io.db.begin(limits);
+  if (!begun) co_return begun.error();
+  Transaction& transaction = **begun;
+
+  const auto claimed = co_await transaction.insert_if_absent("inbox", key_of(record, options), Row());
+  if (!claimed) co_return claimed.error();
+  if (*claimed == Claim::won) {
+    const auto charged = co_await io.charge(record, transaction);
+    if (!charged) co_return charged.error();
+  }
+  co_return ack_or_error(co_await transaction.commit());
+}
+
+}  // namespace idemsim::strategies

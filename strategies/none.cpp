@@ -1,0 +1,9 @@
+#include "strategies/recipes.hpp"
+
+namespace idemsim::strategies {
+
+Task<Outcome> none(Services& io, const Record& record, const Options& /*options*/) {
+  co_return ack_or_error(co_await io.charge(record));
+}
+
+}  // namespace idemsim::strategies

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "idemsim/record.hpp"
+#include "idemsim/time.hpp"
+
+namespace idemsim::strategies {
+
+/// What a recipe tells one payment from another by.
+enum class KeyKind : std::uint8_t { order_id, event_id, offset };
+
+/// Every option of every recipe. The catalogue says which of them each one reads.
+struct Options {
+  KeyKind key = KeyKind::order_id;
+  Duration ttl = std::chrono::hours(24);
+  Duration retry_after = std::chrono::seconds(1);
+  Duration lock_timeout = std::chrono::seconds(5);
+  Duration idle_timeout = std::chrono::seconds(60);
+  /// The scenario sets this to 90% of the gateway's key retention, unless it is given.
+  Duration park_after{};
+};
+
+inline std::string key_of(const Record& record, const Options& options) {
+  if (options.key == KeyKind::order_id) return record.order_id;
+  if (options.key == KeyKind::event_id) return record.event_id;
+  return std::to_string(static_cast<std::int32_t>(record.partition))
+      .append("@")
+      .append(std::to_string(static_cast<std::int64_t>(record.offset)));
+}
+
+}  // namespace idemsim::strategies

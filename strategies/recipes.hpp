@@ -1,0 +1,32 @@
+// The built-in recipes, each as people run it, faults included. They use the public interface
+// alone. Returning early rolls back whatever transaction is still open.
+#pragma once
+
+#include "idemsim/handler.hpp"
+#include "strategies/options.hpp"
+
+namespace idemsim::strategies {
+
+using Recipe = Task<Outcome>(Services& io, const Record& record, const Options& options);
+
+Recipe none;
+Recipe db_unique_key;
+Recipe db_separate_txn;
+Recipe redis_setnx;
+Recipe redis_setnx_no_release;
+Recipe redis_fail_fast;
+Recipe redis_bypass;
+Recipe layered_fail_fast;
+Recipe layered_bypass;
+Recipe gateway_key;
+Recipe inbox;
+Recipe inbox_gateway_key;
+
+/// Acknowledges, or lets the error escape.
+template <class T>
+Outcome ack_or_error(const Result<T>& result) {
+  if (result) return Ack{};
+  return result.error();
+}
+
+}  // namespace idemsim::strategies
