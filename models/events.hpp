@@ -151,7 +151,11 @@ struct ProcessChanged {
 struct StepFired {
   std::uint32_t step;
   HostId host;
-  bool took_effect;
+};
+/// The step found nothing to act on, as when it crashes a consumer that is not running.
+struct StepWasted {
+  std::uint32_t step;
+  HostId host;
 };
 struct FaultEnded {
   std::uint32_t step;
@@ -160,14 +164,15 @@ struct FaultEnded {
 
 }  // namespace event
 
-using Event = std::variant<
-    event::Appended, event::SendAbandoned, event::MemberJoined, event::MemberRemoved,
-    event::RebalanceBegan, event::PartitionMoved, event::OffsetCommitted, event::OffsetReset,
-    event::Assigned, event::Revoked, event::Positioned, event::PollTimedOut, event::CommitFailed,
-    event::Delivered, event::CallEnded, event::CallFailed, event::Handled, event::AttemptFailed,
-    event::Exhausted, event::DeadLettered, event::Charged, event::ChargeReplayed,
-    event::ChargeForgotten, event::LockAwaited, event::TransactionAbandoned, event::ProcessChanged,
-    event::StepFired, event::FaultEnded>;
+using Event =
+    std::variant<event::Appended, event::SendAbandoned, event::MemberJoined, event::MemberRemoved,
+                 event::RebalanceBegan, event::PartitionMoved, event::OffsetCommitted,
+                 event::OffsetReset, event::Assigned, event::Revoked, event::Positioned,
+                 event::PollTimedOut, event::CommitFailed, event::Delivered, event::CallEnded,
+                 event::CallFailed, event::Handled, event::AttemptFailed, event::Exhausted,
+                 event::DeadLettered, event::Charged, event::ChargeReplayed, event::ChargeForgotten,
+                 event::LockAwaited, event::TransactionAbandoned, event::ProcessChanged,
+                 event::StepFired, event::StepWasted, event::FaultEnded>;
 
 using Trace = sim::Trace<Event>;
 

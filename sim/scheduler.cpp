@@ -93,6 +93,11 @@ void Scheduler::run_deferred() {
   deferred_.clear();
 }
 
+void Scheduler::discard_deferred() {
+  // Destroying one action may defer another.
+  while (!deferred_.empty()) std::exchange(deferred_, {}).clear();
+}
+
 void Scheduler::run_once(Process& owner, Time at, std::function<void()> action) {
   if (spare_.empty()) {
     spare_.push_back(pool_.emplace_back(std::make_unique<Timer>(owner, nullptr)).get());

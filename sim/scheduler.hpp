@@ -77,6 +77,8 @@ class Scheduler {
   /// Runs `action` once the current event has returned, before any other event.
   void defer(std::function<void()> action) { deferred_.push_back(std::move(action)); }
   void run_deferred();
+  /// Destroys deferred work unrun, which is all that the unwinding of a coroutine needs.
+  void discard_deferred();
 
  private:
   friend class Process;

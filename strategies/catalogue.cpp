@@ -10,8 +10,8 @@ namespace {
 
 template <Recipe& Steps>
 std::shared_ptr<const Program> bind(const Options& options) {
-  return std::make_shared<Program>(
-      Program{[options](Services& io, const Record& record) { return Steps(io, record, options); }});
+  return std::make_shared<Program>(Program{
+      [options](Services& io, const Record& record) { return Steps(io, record, options); }});
 }
 
 }  // namespace

@@ -9,7 +9,8 @@ Task<Outcome> inbox(Services& io, const Record& record, const Options& options) 
   if (!begun) co_return begun.error();
   Transaction& transaction = **begun;
 
-  const auto claimed = co_await transaction.insert_if_absent("inbox", key_of(record, options), Row());
+  const auto claimed =
+      co_await transaction.insert_if_absent("inbox", key_of(record, options), Row());
   if (!claimed) co_return claimed.error();
   if (*claimed == Claim::won) {
     const auto charged = co_await io.charge(record, transaction);

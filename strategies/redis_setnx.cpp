@@ -31,7 +31,8 @@ Task<Outcome> claim(Recipe* work, Services& io, const Record& record, const Opti
 Task<Outcome> fail_fast(Recipe* work, Services& io, const Record& record, const Options& options) {
   const Outcome outcome = co_await claim(work, io, record, options);
   const auto* error = std::get_if<Error>(&outcome);
-  if (error != nullptr && error->service == Service::redis) co_return RetryLater{options.retry_after};
+  if (error != nullptr && error->service == Service::redis)
+    co_return RetryLater{options.retry_after};
   co_return outcome;
 }
 

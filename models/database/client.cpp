@@ -198,13 +198,15 @@ Task<Result<>> Client::charge(PaymentId payment, Transaction* transaction) {
 }
 
 bool Client::has_open_transaction() const {
-  return std::ranges::any_of(transactions_, [](const auto& each) { return each.lease.has_value(); });
+  return std::ranges::any_of(transactions_,
+                             [](const auto& each) { return each.lease.has_value(); });
 }
 
 Task<> Client::roll_back_open() {
   for (auto each = transactions_.rbegin(); each != transactions_.rend(); ++each) {
     // If it fails the connection is closed, which rolls back too.
-    if (each->lease) [[maybe_unused]] const auto result = co_await each->rollback();
+    if (each->lease) [[maybe_unused]]
+      const auto result = co_await each->rollback();
   }
 }
 

@@ -14,7 +14,8 @@ Server::Session::Session(Server& server, sim::HostId from, std::function<void()>
       hang_up_(std::move(hang_up)),
       wait_timer_(server.endpoint_.process(),
                   [&server, this] { server.finish(*this, {wait_ends_with_}); }),
-      deadlock_timer_(server.endpoint_.process(), [&server, this] { server.check_deadlock(*this); }),
+      deadlock_timer_(server.endpoint_.process(),
+                      [&server, this] { server.check_deadlock(*this); }),
       idle_timer_(server.endpoint_.process(), [&server, this] {
         server.abandon(*this, Why::idle_timeout);
         server.endpoint_.network().scheduler.defer(hang_up_);

@@ -38,8 +38,9 @@ ErrorCode Broker::produce(const ProduceRequest& request) {
       environment_.trace.emit(event::Appended{payment, record.partition, offset});
     }
   }
-  waiting_.remove_if(
-      [this](const WaitingFetch& fetch) { return answer_if_ready(fetch.positions, fetch.respond); });
+  waiting_.remove_if([this](const WaitingFetch& fetch) {
+    return answer_if_ready(fetch.positions, fetch.respond);
+  });
   return ErrorCode::none;
 }
 

@@ -21,7 +21,8 @@ Duration rebalance_timeout_of(const std::list<ClassicGroup::Member>& members) {
 std::vector<Subscriber> subscribers_of(const std::list<ClassicGroup::Member>& members) {
   std::vector<Subscriber> subscribers;
   subscribers.reserve(members.size());
-  for (const auto& member : members) subscribers.push_back({member.request.host->name(), member.id});
+  for (const auto& member : members)
+    subscribers.push_back({member.request.host->name(), member.id});
   return subscribers;
 }
 

@@ -11,7 +11,8 @@ namespace {
 std::vector<std::unique_ptr<Broker>> make_brokers(Environment& environment, sim::Host& host,
                                                   const BrokerSettings& settings, Topics& topics) {
   std::vector<std::unique_ptr<Broker>> brokers(index(settings.count));
-  for (auto& broker : brokers) broker = std::make_unique<Broker>(environment, host, settings, topics);
+  for (auto& broker : brokers)
+    broker = std::make_unique<Broker>(environment, host, settings, topics);
   return brokers;
 }
 

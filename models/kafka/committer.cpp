@@ -35,9 +35,10 @@ void Committer::send(const Positions& positions, const Callback& done, sim::Lane
   if (membership_.state() != State::stable) return done(CommitError::rebalance_in_progress);
 
   Cluster& cluster = context_.cluster;
-  sim::CallOptions options = lane == sim::Lane::background
-                                 ? context_.background_call(Operation::offset_commit)
-                                 : context_.call(Operation::offset_commit, settings_.request_timeout);
+  sim::CallOptions options =
+      lane == sim::Lane::background
+          ? context_.background_call(Operation::offset_commit)
+          : context_.call(Operation::offset_commit, settings_.request_timeout);
   list_newly_covered(cluster, positions, options.site);
   const Credentials who = membership_.credentials();
   connection->call<Status>(

@@ -15,7 +15,8 @@ class Committer {
   Committer(ClientContext& context, Membership& membership, Fetcher& fetcher);
 
   /// One attempt. `done` is called at once if nothing can be sent.
-  void send(const Positions& positions, const Callback& done, sim::Lane lane = sim::Lane::foreground);
+  void send(const Positions& positions, const Callback& done,
+            sim::Lane lane = sim::Lane::foreground);
   /// commitAsync, which never retries.
   void commit_async(const Positions& positions, sim::Lane lane = sim::Lane::foreground);
   bool async_pending() const { return async_pending_ > 0; }

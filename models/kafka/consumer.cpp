@@ -90,7 +90,10 @@ void Consumer::set_idle(bool idle) {
 
 Task<> Consumer::rebalance() {
   if (!fetcher_.assigned().empty()) {
-    if (settings_.auto_commit) co_await commit_before_joining();
+    if (settings_.auto_commit) {
+      // It is retried for as long as the rebalance may take. Any other failure is only logged.
+      co_await commit_until(fetcher_.positions(), thread_.now() + settings_.time_to_rejoin());
+    }
     if (woken_) co_return;
     co_await revoke(membership_.evicted());
   }
@@ -113,12 +116,6 @@ Task<> Consumer::rebalance() {
   } else if (is_retriable(synced.error)) {
     co_await thread_.sleep(context_.retry_backoff().after(0));
   }
-}
-
-// It is retried for as long as the rebalance may take. Any other failure is only logged.
-Task<> Consumer::commit_before_joining() {
-  const Duration patience = settings_.rebalance_timeout.value_or(settings_.max_poll_interval);
-  co_await commit_until(fetcher_.positions(), thread_.now() + patience);
 }
 
 Task<> Consumer::revoke(bool lost) {

@@ -49,7 +49,6 @@ class Consumer final : public Participant {
 
   Task<CommitError> commit_until(Positions positions, Time deadline);
   Task<> rebalance();
-  Task<> commit_before_joining();
   Task<> revoke(bool lost);
   Task<> fetch_positions();
   void request_offsets(const Slot<OffsetFetchReply>& slot);

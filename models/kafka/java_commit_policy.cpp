@@ -54,7 +54,9 @@ class JavaCommitPolicy final : public CommitPolicy {
     return mode_ == CommitMode::async_record || mode_ == CommitMode::async_batch;
   }
 
-  bool commit_failed(const Positions& /*positions*/, CommitError /*error*/) override { return false; }
+  bool commit_failed(const Positions& /*positions*/, CommitError /*error*/) override {
+    return false;
+  }
 
  private:
   bool commits_batches() const {

@@ -55,11 +55,10 @@ void Membership::join(std::function<void(SyncReply)> done) {
   state_ = State::joining;
   heartbeat_.cancel();
 
-  const Duration rebalance_timeout = settings_.rebalance_timeout.value_or(settings_.max_poll_interval);
-  const JoinRequest request{&context_.process.host(), credentials_, settings_.session_timeout,
-                            rebalance_timeout};
+  const JoinRequest request = settings_.join_request(context_.process.host(), credentials_);
   connect()->call<JoinReply>(
-      context_.call(Operation::join, std::max(settings_.request_timeout, rebalance_timeout + 5s)),
+      context_.call(Operation::join,
+                    std::max(settings_.request_timeout, request.rebalance_timeout + 5s)),
       [&group = context_.cluster.group(), request](const sim::Responder<JoinReply>& respond) {
         group.join(request, respond);
       },
@@ -185,7 +184,8 @@ void Membership::tick() {
 void Membership::send_heartbeat(sim::Connection& connection) {
   connection.call<Status>(
       context_.background_call(Operation::heartbeat),
-      [&group = context_.cluster.group(), who = credentials_](const sim::Responder<Status>& respond) {
+      [&group = context_.cluster.group(),
+       who = credentials_](const sim::Responder<Status>& respond) {
         const ErrorCode error = group.heartbeat(who);
         respond({error}, error == ErrorCode::none ? sim::Lane::background : sim::Lane::foreground);
       },
@@ -218,7 +218,8 @@ bool Membership::heartbeats_steadily() const {
 }
 
 bool Membership::heartbeat_idle() const {
-  return !link_.awaits_server() && (!heartbeat_.armed() || heartbeat_.lane() == sim::Lane::foreground);
+  return !link_.awaits_server() &&
+         (!heartbeat_.armed() || heartbeat_.lane() == sim::Lane::foreground);
 }
 
 }  // namespace idemsim::kafka

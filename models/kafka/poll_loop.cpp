@@ -59,8 +59,12 @@ Record PollLoop::read(Position position) const {
   const LogEntry& entry = context_.cluster.log().at(position.partition, position.offset);
   Payment payment = workload_[entry.payment];
   if (entry.edition > 0) payment.event_id.append("-resend-").append(std::to_string(entry.edition));
-  return {std::move(payment.order_id), std::move(payment.event_id), payment.amount,
-          position.partition,          position.offset,             entry.payment};
+  return {std::move(payment.order_id),
+          std::move(payment.event_id),
+          payment.amount,
+          position.partition,
+          position.offset,
+          entry.payment};
 }
 
 Task<PollLoop::Next> PollLoop::attempt(Position position) {
@@ -176,7 +180,8 @@ Task<std::optional<Error>> PollLoop::commit(Positions positions) {
     co_return std::nullopt;
   }
   const CommitError error = co_await consumer_.commit_sync(positions);
-  if (error == CommitError::none || !policy_->commit_failed(positions, error)) co_return std::nullopt;
+  if (error == CommitError::none || !policy_->commit_failed(positions, error))
+    co_return std::nullopt;
   co_return Error{Service::kafka,
                   error == CommitError::timeout ? ErrorKind::timeout : ErrorKind::commit_failed};
 }
@@ -184,7 +189,8 @@ Task<std::optional<Error>> PollLoop::commit(Positions positions) {
 // Each partition goes back to its first record that is still in hand.
 void PollLoop::seek_back() {
   for (std::size_t record = batch_.size(); record > next_; --record) {
-    const bool first = record - 1 == next_ || batch_[record - 2].partition != batch_[record - 1].partition;
+    const bool first =
+        record - 1 == next_ || batch_[record - 2].partition != batch_[record - 1].partition;
     if (first) consumer_.seek(batch_[record - 1]);
   }
 }

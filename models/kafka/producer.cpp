@@ -96,7 +96,8 @@ void Producer::finish(Outgoing& outgoing, bool acknowledged) {
   }
   // In an event of its own, since the callback may well send again.
   if (outgoing.done) {
-    context_.process.after({}, [done = std::move(outgoing.done), acknowledged] { done(acknowledged); });
+    context_.process.after({},
+                           [done = std::move(outgoing.done), acknowledged] { done(acknowledged); });
   }
 }
 

@@ -10,11 +10,7 @@
 #include "idemsim/time.hpp"
 #include "sim/process.hpp"
 
-namespace idemsim::kafka {
-
-enum class Generation : std::int32_t { none = -1 };
-/// The UUID that follows the client id in a member's id.
-enum class MemberId : std::uint64_t { none = 0 };
+namespace idemsim {
 
 constexpr Offset operator+(Offset offset, std::int64_t records) {
   return Offset{static_cast<std::int64_t>(offset) + records};
@@ -22,6 +18,14 @@ constexpr Offset operator+(Offset offset, std::int64_t records) {
 constexpr std::int64_t operator-(Offset end, Offset start) {
   return static_cast<std::int64_t>(end) - static_cast<std::int64_t>(start);
 }
+
+}  // namespace idemsim
+
+namespace idemsim::kafka {
+
+enum class Generation : std::int32_t { none = -1 };
+/// The UUID that follows the client id in a member's id.
+enum class MemberId : std::uint64_t { none = 0 };
 
 /// The next offset to read in a partition.
 struct Position {

@@ -48,6 +48,11 @@ struct ConsumerSettings {
   Duration api_timeout = 60s;
   Duration retry_backoff = 100ms;
   Duration retry_backoff_max = 1s;
+
+  Duration time_to_rejoin() const { return rebalance_timeout.value_or(max_poll_interval); }
+  JoinRequest join_request(const sim::Host& host, Credentials credentials) const {
+    return {&host, credentials, session_timeout, time_to_rejoin()};
+  }
 };
 
 enum class ClientKind : std::uint8_t { spring, java };
