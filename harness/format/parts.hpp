@@ -1,0 +1,23 @@
+// The readers of a scenario's structured parts. Each relies on the plain settings having been read.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/format/value.hpp"
+#include "harness/scenario.hpp"
+
+namespace idemsim::harness {
+
+void read_workload(const Value& workload, Scenario& scenario);
+/// Needs the workload. Adds the consumers that the script starts.
+void read_script(const Value& script, Scenario& scenario);
+
+const strategies::BuiltIn& read_strategy_name(const Value& name);
+Strategy read_strategy(const Value& strategy, const Scenario& scenario);
+
+/// Settles auto-commit, and refuses what a real client or broker would.
+void check_kafka_settings(const Value& root, Scenario& scenario,
+                          std::vector<std::string>& warnings);
+
+}  // namespace idemsim::harness

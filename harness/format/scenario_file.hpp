@@ -1,0 +1,37 @@
+// Finding, loading and reading scenario files.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "harness/format/overrides.hpp"
+#include "harness/scenario.hpp"
+
+namespace idemsim::harness {
+
+class ScenarioFile {
+ public:
+  /// `source` is a path, or the name of a built-in scenario.
+  ScenarioFile(std::string_view text, std::string source);
+
+  /// A file, or else a built-in scenario.
+  static ScenarioFile load(const std::string& path_or_name);
+  /// As `load`, but a folder stands for the .json and .jsonc files below it, in order of path.
+  static std::vector<ScenarioFile> load_all(std::span<const std::string> paths_or_names);
+  static std::vector<ScenarioFile> built_in();
+
+  /// Later overrides win. Settings that have no effect add to `warnings`, once each.
+  Scenario read(std::span<const Override> overrides, std::vector<std::string>& warnings) const;
+  Scenario read(std::span<const Override> overrides = {}) const;
+
+  const Value& root() const { return root_; }
+  const std::string& source() const { return source_; }
+
+ private:
+  std::string source_;
+  Value root_;
+};
+
+}  // namespace idemsim::harness

@@ -1,0 +1,50 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "harness/format/parts.hpp"
+#include "harness/format/readers.hpp"
+
+namespace idemsim::harness {
+namespace {
+
+using strategies::Options;
+
+Duration Options::* duration_option(std::string_view name) {
+  if (name == "ttl") return &Options::ttl;
+  if (name == "retry_after") return &Options::retry_after;
+  if (name == "lock_timeout") return &Options::lock_timeout;
+  if (name == "idle_timeout") return &Options::idle_timeout;
+  return &Options::park_after;
+}
+
+}  // namespace
+
+const strategies::BuiltIn& read_strategy_name(const Value& name) {
+  std::vector<std::string_view> all;
+  for (const auto& built_in : strategies::catalogue()) all.push_back(built_in.name);
+  return strategies::catalogue()[read_choice(name, "strategy", all)];
+}
+
+Strategy read_strategy(const Value& strategy, const Scenario& scenario) {
+  const bool has_options = strategy.kind == Value::Kind::object;
+  if (const Value* lua = strategy.find("lua")) lua->refuse("handlers in Lua are not supported");
+  const auto& built_in = read_strategy_name(has_options ? required(strategy, "name") : strategy);
+
+  Options options = built_in.defaults;
+  options.park_after = scenario.gateway.key_retention * 9 / 10;
+  for (const Value& option : strategy.items) {
+    if (option.key == "name") continue;
+    if (std::ranges::count(built_in.options, option.key) == 0) {
+      option.refuse(unknown(fmt::format("{} option", built_in.name), option.key, built_in.options));
+    }
+    if (option.key == "key") {
+      options.key = read_enum<strategies::KeyKind>(option, "kind of key");
+    } else {
+      options.*duration_option(option.key) = read_duration(option, std::chrono::milliseconds(1));
+    }
+  }
+  return {std::string(built_in.name), built_in.program(options)};
+}
+
+}  // namespace idemsim::harness

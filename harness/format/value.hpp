@@ -1,0 +1,60 @@
+// A JSON value that remembers where it was written, so that every complaint can name the place.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace idemsim::harness {
+
+/// The user's mistake, not ours. The message names the place and the cause.
+class InputError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+struct Place {
+  /// A file, or a command-line flag.
+  std::shared_ptr<const std::string> source;
+  /// Zero for a flag.
+  int line = 0;
+  /// Such as `script[0].when`.
+  std::string path;
+
+  std::string describe(std::string_view cause) const;
+};
+
+struct Value {
+  enum class Kind : std::uint8_t { null, boolean, number, string, array, object };
+
+  Kind kind = Kind::null;
+  /// A string's contents, or a number or boolean as it was written.
+  std::string text;
+  /// An array's items or an object's members, in file order.
+  std::vector<Value> items;
+  /// Its name, if it is a member of an object.
+  std::string key;
+  Place place;
+  /// Whether it was laid over the file, by --set or by an expectation.
+  bool overrides = false;
+
+  /// Null if there is no such member.
+  const Value* find(std::string_view name) const;
+  [[noreturn]] void refuse(std::string_view cause) const {
+    throw InputError(place.describe(cause));
+  }
+};
+
+/// Reads UTF-8 JSON with comments. A repeated key is refused.
+Value parse_json(std::string_view text, const std::string& source);
+
+/// On one line.
+std::string to_json(const Value& value);
+
+/// A value given on the command line. Each setting reads such text by its own type.
+Value flag_value(std::string text, const std::string& flag);
+
+}  // namespace idemsim::harness

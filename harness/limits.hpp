@@ -1,0 +1,26 @@
+// Input past these is refused. docs/scenario-format.md states them.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+
+#include "idemsim/time.hpp"
+
+namespace idemsim::harness::limits {
+
+inline constexpr std::size_t file_bytes = std::size_t{16} << 20U;
+inline constexpr std::size_t nesting = 32;
+inline constexpr std::size_t values = 1'000'000;
+inline constexpr std::size_t name_bytes = 255;
+
+inline constexpr std::int64_t partitions = 10'000;
+inline constexpr std::int64_t brokers = 100;
+inline constexpr std::size_t consumers = 1'000;
+inline constexpr std::int64_t orders = 10'000'000;
+inline constexpr std::size_t steps = 10'000;
+inline constexpr std::size_t expectations = 1'000;
+inline constexpr std::int64_t events = 5'000'000'000;
+inline constexpr std::int64_t seeds = 100'000;
+inline constexpr Duration duration = std::chrono::days(3650);
+
+}  // namespace idemsim::harness::limits

@@ -1,0 +1,133 @@
+#include "harness/runner.hpp"
+
+#include <algorithm>
+
+#include "harness/world/director.hpp"
+#include "harness/world/judge.hpp"
+
+namespace idemsim::harness {
+namespace {
+
+// Idle traffic is played out only while a step names it or a fault disturbs it.
+constexpr std::uint64_t idle_events_per_event = 10;
+// Far below where a microsecond count overflows.
+constexpr Time end_of_time{std::chrono::years(10'000)};
+
+GroupSnapshot snapshot_of(const kafka::Cluster& cluster) {
+  const kafka::ClassicGroup& group = cluster.group();
+  GroupSnapshot snapshot{group.state(), {}};
+  for (int number = 0; number < cluster.log().partitions(); ++number) {
+    const Partition partition{number};
+    snapshot.rows.push_back({partition, group.committed(partition), cluster.log().end(partition)});
+  }
+  // A group that is not stable reports no assignments.
+  if (group.state() != kafka::GroupState::stable) return snapshot;
+  for (const auto& member : group.members()) {
+    for (const Partition partition : member.partitions) {
+      snapshot.rows[index(partition)].owner = consumer_on(member.request.host->id());
+      snapshot.rows[index(partition)].member = member.id;
+    }
+  }
+  return snapshot;
+}
+
+class Run {
+ public:
+  Run(const Scenario& scenario, const RunOptions& options, database::Storage& storage)
+      : options_(options),
+        triggers_(scenario.script, [this](const Firing& firing) { director_.fire(firing); }),
+        stage_(scenario, triggers_, storage, options.listener),
+        orders_(stage_),
+        fleet_(stage_),
+        director_(stage_, fleet_, orders_),
+        budget_(scenario.max_events.value_or(5'000'000 +
+                                             std::uint64_t{200} * scenario.workload.size())) {}
+
+  RunResult finish() {
+    const Ending ending = play();
+    const auto& tallies = director_.tallies();
+    const auto fired = std::ranges::count(tallies, true, &Director::Tally::fired);
+    RunResult result =
+        judge(stage_, {ending, fired > 0, fired < std::ssize(tallies), fleet_.in_hand()});
+
+    for (std::uint32_t step = 0; step < tallies.size(); ++step) {
+      if (tallies[step].took_effect) continue;
+      (tallies[step].fired ? result.without_effect : result.unfired).push_back(step);
+      const auto& when = stage_.scenario.script[step].when;
+      if (when && is_handler_operation(when->operation) && when->operation != Operation::charge &&
+          !triggers_.seen(when->operation)) {
+        result.applicable = false;
+      }
+    }
+    const sim::Scheduler& scheduler = stage_.scheduler;
+    const Time last_activity = std::max(scheduler.last_foreground(), stage_.trace.last_event());
+    result.simulated = (ending == Ending::deadline ? deadline() : last_activity).time_since_epoch();
+    result.rebalances = stage_.kafka.group().rebalances();
+    result.events = scheduler.events(sim::Lane::foreground);
+    result.idle_events = scheduler.events(sim::Lane::background);
+    result.trace_hash = stage_.trace.hash();
+    if (options_.describe_at) result.snapshot = snapshot_ ? snapshot_ : snapshot_of(stage_.kafka);
+    return result;
+  }
+
+ private:
+  Time deadline() const {
+    return std::max(director_.last_disturbance(), stage_.kafka.group().last_rise()) +
+           stage_.scenario.deadline;
+  }
+
+  Ending play() {
+    sim::Scheduler& scheduler = stage_.scheduler;
+    scheduler.run_deferred();
+    while (scheduler.next_foreground() != sim::never || !stage_.kafka.settled()) {
+      const Time next = scheduler.next_event();
+      const Time limit = deadline();
+      if (next > limit) return Ending::deadline;
+
+      const std::uint64_t spent =
+          std::max(scheduler.events(sim::Lane::foreground),
+                   scheduler.events(sim::Lane::background) / idle_events_per_event);
+      if (spent >= budget_ || next > end_of_time)
+        return livelocked() ? Ending::livelock : Ending::budget;
+      if (spent >= budget_ / 2 && halfway_.empty()) halfway_ = stage_.ledger.accounts();
+
+      if (options_.describe_at && next > *options_.describe_at && !snapshot_) {
+        snapshot_ = snapshot_of(stage_.kafka);
+      }
+      if (options_.skip_idle) stage_.kafka.skip_idle_until(limit);
+      scheduler.step();
+    }
+    return Ending::drained;
+  }
+
+  // In the second half of the budget, some record kept coming back and no new one was reached.
+  bool livelocked() const {
+    if (director_.recovery_to_come()) return false;
+    bool repeating = false;
+    for (std::size_t payment = 0; payment < halfway_.size(); ++payment) {
+      const std::uint32_t before = halfway_[payment].attempts;
+      const std::uint32_t now = stage_.ledger.accounts()[payment].attempts;
+      if (before == 0 && now > 0) return false;
+      repeating = repeating || now - before > 20;
+    }
+    return repeating;
+  }
+
+  const RunOptions& options_;
+  Triggers triggers_;
+  Stage stage_;
+  OrderSource orders_;
+  Fleet fleet_;
+  Director director_;
+  std::uint64_t budget_;
+  std::vector<Ledger::Account> halfway_;
+  std::optional<GroupSnapshot> snapshot_;
+};
+
+}  // namespace
+
+RunResult Runner::run(const Scenario& scenario, const RunOptions& options) {
+  return Run(scenario, options, storage_).finish();
+}
+
+}  // namespace idemsim::harness

@@ -1,0 +1,125 @@
+// A world and a script, checked and ready to run.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/database/settings.hpp"
+#include "models/gateway/settings.hpp"
+#include "models/kafka/settings.hpp"
+#include "models/redis/settings.hpp"
+#include "models/workload.hpp"
+#include "strategies/catalogue.hpp"
+
+namespace idemsim::harness {
+
+/// A place in `Scenario::consumers`.
+enum class ConsumerId : std::uint32_t {};
+
+enum class Action : std::uint8_t {
+  drop,
+  fail,
+  delay,
+  crash,
+  pause,
+  start,
+  stop,
+  isolate,
+  outage,
+  slow,
+  lose_data,
+  rewind,
+  resend,
+  replay_dead_letters,
+};
+
+/// Whether the action happens to the call that triggers it.
+constexpr bool is_about_the_call(Action action) { return action <= Action::delay; }
+constexpr bool targets_a_consumer(Action action) {
+  return action >= Action::crash && action <= Action::isolate;
+}
+
+struct Trigger {
+  sim::Phase phase{};
+  Operation operation{};
+  std::optional<ConsumerId> consumer;
+  std::optional<PaymentId> order;
+  std::uint32_t nth = 1;
+  /// Always, if empty.
+  std::optional<std::uint32_t> times = 1;
+};
+
+/// Each action reads only its own fields.
+struct Step {
+  /// Without a trigger, the step fires at `at`.
+  std::optional<Trigger> when;
+  Time at;
+  Action action{};
+  Duration wait{};
+  /// The caller, if empty.
+  std::optional<ConsumerId> consumer;
+
+  Duration duration{};
+  /// An ErrorKind, or for Kafka's operations an ErrorCode.
+  std::uint8_t error = 0;
+  Timeout restart_after = std::chrono::seconds(10);
+  Service service{};
+  std::vector<Service> from;
+  sim::Outage mode = sim::Outage::refuse;
+  std::optional<sim::Latency> latency;
+  /// Everything, if empty.
+  std::optional<Duration> last;
+  /// Cut to the end of each partition.
+  Offset to{};
+  /// The order of the triggering call, if empty.
+  std::optional<PaymentId> order;
+  bool new_event_id = false;
+
+  /// In the scenario file.
+  int line = 0;
+};
+
+struct Strategy {
+  std::string name;
+  std::shared_ptr<const strategies::Program> program;
+};
+
+struct Scenario {
+  std::string name;
+  std::string description;
+  std::uint64_t seed = 1;
+  Strategy strategy;
+  ChargeKind charge = ChargeKind::gateway;
+  Duration deadline = std::chrono::hours(1);
+  /// Follows from the workload's size, unless it is set.
+  std::optional<std::uint64_t> max_events;
+
+  /// The first `members` of them start in the group, and the script starts the rest.
+  std::vector<std::string> consumers{"A"};
+  std::size_t members = 1;
+
+  kafka::Settings kafka;
+  redis::Settings redis;
+  database::Settings database;
+  gateway::Settings gateway;
+  Workload workload;
+  std::vector<Step> script;
+};
+
+/// The hosts of a run. The consumers follow the last of these.
+enum class FixedHost : std::uint8_t { script, producer, kafka, redis, database, gateway };
+inline constexpr std::uint32_t fixed_hosts = 6;
+
+constexpr sim::HostId host_of(FixedHost host) { return static_cast<sim::HostId>(host); }
+constexpr sim::HostId host_of(ConsumerId consumer) {
+  return sim::HostId{fixed_hosts + static_cast<std::uint32_t>(consumer)};
+}
+constexpr std::optional<ConsumerId> consumer_on(sim::HostId host) {
+  if (index(host) < fixed_hosts) return std::nullopt;
+  return ConsumerId{static_cast<std::uint32_t>(host) - fixed_hosts};
+}
+
+}  // namespace idemsim::harness

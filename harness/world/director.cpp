@@ -1,0 +1,140 @@
+#include "harness/world/director.hpp"
+
+#include <algorithm>
+
+namespace idemsim::harness {
+
+using namespace std::chrono_literals;
+
+Director::Director(Stage& stage, Fleet& fleet, OrderSource& orders)
+    : stage_(stage),
+      fleet_(fleet),
+      orders_(orders),
+      tallies_(stage.scenario.script.size()),
+      last_disturbance_(orders.last_order()) {
+  const std::vector<Step>& script = stage.scenario.script;
+  for (std::uint32_t step = 0; step < script.size(); ++step) {
+    if (script[step].when) continue;
+    stage.clock.at(script[step].at, [this, step] { fire({step}); });
+    last_disturbance_ = std::max(last_disturbance_, script[step].at);
+  }
+  last_recovery_ = last_disturbance_;
+}
+
+void Director::fire(const Firing& firing) {
+  const Step& step = stage_.scenario.script[firing.step];
+  tallies_[firing.step].fired = true;
+
+  const bool recurs = step.when && !step.when->times && !firing.first;
+  Time over = stage_.now() + step.wait + step.duration;
+  // The restarts of a crash loop are no progress, and do not put the deadline off.
+  if (step.action == Action::crash && !recurs) over += step.restart_after.value_or(0s);
+  if (firing.first || step.duration > 0s || (!recurs && over > stage_.now())) {
+    last_disturbance_ = std::max(last_disturbance_, over);
+  }
+  if (!recurs) last_recovery_ = std::max(last_recovery_, over);
+
+  if (step.wait > 0s) {
+    stage_.clock.after(step.wait, [this, firing] { act(firing); });
+  } else {
+    act(firing);
+  }
+}
+
+void Director::act(const Firing& firing) {
+  const Step& step = stage_.scenario.script[firing.step];
+  const sim::HostId host = step.consumer ? host_of(*step.consumer) : firing.caller;
+  stage_.trace.emit(event::StepFired{firing.step, host});
+
+  if (apply(step, firing, consumer_on(host))) {
+    tallies_[firing.step].took_effect = true;
+  } else {
+    stage_.trace.emit(event::StepWasted{firing.step, host});
+  }
+  if (step.action == Action::isolate || step.action == Action::outage ||
+      step.action == Action::slow) {
+    stage_.clock.after(step.duration, [this, number = firing.step, host] {
+      stage_.trace.emit(event::FaultEnded{number, host});
+    });
+  }
+}
+
+bool Director::apply(const Step& step, const Firing& firing, std::optional<ConsumerId> target) {
+  switch (step.action) {
+    case Action::drop:
+    case Action::fail:
+    case Action::delay:
+      return true;  // The network has done it.
+    case Action::crash:
+      return fleet_.crash(*target, step.restart_after);
+    case Action::pause:
+      return fleet_.pause(*target, step.duration);
+    case Action::start:
+      return fleet_.start(*target);
+    case Action::stop:
+      return fleet_.stop(*target);
+    case Action::isolate:
+      for (const Service service : step.from) {
+        stage_.host(host_of(*target)).isolate(zone_of(service), stage_.now() + step.duration);
+      }
+      return true;
+    case Action::outage:
+      for (sim::Server* server : stage_.servers_of(step.service)) {
+        server->start_outage(step.mode, step.duration, stage_.clock);
+      }
+      return true;
+    case Action::slow:
+      for (sim::Server* server : stage_.servers_of(step.service)) {
+        server->slow_down(*step.latency, step.duration, stage_.clock);
+      }
+      return true;
+    case Action::lose_data:
+      lose_data(step);
+      return true;
+    case Action::rewind:
+      rewind(step.to);
+      return true;
+    case Action::resend:
+      orders_.resend(step.order ? *step.order : *firing.order, step.new_event_id);
+      return true;
+    case Action::replay_dead_letters:
+      return orders_.replay_dead_letters();
+  }
+  return false;
+}
+
+void Director::lose_data(const Step& step) {
+  const Time since = step.last ? stage_.now() - *step.last : Time{};
+  if (step.service == Service::gateway) {
+    stage_.gateway.lose_keys_since(since);
+  } else if (step.service == Service::redis) {
+    redis::Keyspace& keyspace = stage_.redis.keyspace;
+    step.last ? keyspace.lose_writes_since(since) : keyspace.lose_everything();
+  } else {
+    step.last ? stage_.database.lose_commits_since(since) : stage_.database.lose_everything();
+  }
+}
+
+void Director::rewind(Offset to) {
+  fleet_.shut_down(10s);
+  reset_offsets_when_empty(to);
+}
+
+// The operator tries the reset once a second, and Kafka refuses it while the group has members.
+void Director::reset_offsets_when_empty(Offset to) {
+  kafka::Cluster& cluster = stage_.kafka;
+  const Time reachable = cluster.coordinator().reachable_at(stage_.clock.host());
+  stage_.clock.at(std::max(stage_.now(), reachable) + 1s, [this, &cluster, to] {
+    if (fleet_.any_alive() || cluster.group().state() != kafka::GroupState::empty ||
+        !cluster.coordinator().healthy_for(stage_.clock.host())) {
+      return reset_offsets_when_empty(to);
+    }
+    for (int number = 0; number < cluster.log().partitions(); ++number) {
+      const Partition partition{number};
+      cluster.group().reset_offset({partition, std::min(to, cluster.log().end(partition))});
+    }
+    fleet_.reopen();
+  });
+}
+
+}  // namespace idemsim::harness

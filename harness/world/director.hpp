@@ -1,0 +1,45 @@
+// Carries out the script's actions.
+#pragma once
+
+#include <vector>
+
+#include "harness/world/fleet.hpp"
+#include "harness/world/order_source.hpp"
+#include "harness/world/triggers.hpp"
+
+namespace idemsim::harness {
+
+class Director {
+ public:
+  struct Tally {
+    bool fired = false;
+    bool took_effect = false;
+  };
+
+  Director(Stage& stage, Fleet& fleet, OrderSource& orders);
+
+  void fire(const Firing& firing);
+
+  /// By step.
+  const std::vector<Tally>& tallies() const { return tallies_; }
+  /// The latest of the last order, a step's first firing, and the end of a timed fault.
+  Time last_disturbance() const { return last_disturbance_; }
+  /// Whether an order, a timed step or the end of a fault that does not recur is still ahead.
+  bool recovery_to_come() const { return last_recovery_ > stage_.now(); }
+
+ private:
+  void act(const Firing& firing);
+  bool apply(const Step& step, const Firing& firing, std::optional<ConsumerId> target);
+  void lose_data(const Step& step);
+  void rewind(Offset to);
+  void reset_offsets_when_empty(Offset to);
+
+  Stage& stage_;
+  Fleet& fleet_;
+  OrderSource& orders_;
+  std::vector<Tally> tallies_;
+  Time last_disturbance_;
+  Time last_recovery_;
+};
+
+}  // namespace idemsim::harness

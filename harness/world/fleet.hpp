@@ -1,0 +1,52 @@
+// The consumer processes, as an orchestrator runs them. Each order returns whether it had any
+// effect.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "harness/world/stage.hpp"
+
+namespace idemsim::harness {
+
+class Fleet {
+ public:
+  /// Starts the scenario's members as a stable group.
+  explicit Fleet(Stage& stage);
+  Fleet(const Fleet&) = delete;
+  Fleet& operator=(const Fleet&) = delete;
+  ~Fleet();
+
+  /// One that is shutting down starts again once it is gone.
+  bool start(ConsumerId consumer);
+  bool stop(ConsumerId consumer);
+  bool crash(ConsumerId consumer, Timeout restart_after);
+  bool pause(ConsumerId consumer, Duration duration);
+
+  /// Stops every consumer, and kills those that are still there after `grace`. None starts until
+  /// the matching `reopen`, and then those that were running do too.
+  void shut_down(Duration grace);
+  void reopen();
+  bool any_alive() const;
+
+  /// The records that live consumers have polled and not yet dealt with.
+  kafka::Positions in_hand() const;
+
+ private:
+  struct Incarnation;
+  struct Slot;
+
+  Incarnation& incarnate(Slot& slot);
+  void run(Slot& slot);
+  void launch_if_wanted(Slot& slot);
+  void end(Slot& slot, event::ProcessChanged::To how);
+
+  Stage& stage_;
+  std::vector<std::unique_ptr<Slot>> slots_;
+  /// Dead, and waiting for their coroutines to unwind.
+  std::vector<std::unique_ptr<Incarnation>> dying_;
+  int shutdowns_ = 0;
+};
+
+}  // namespace idemsim::harness

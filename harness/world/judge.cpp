@@ -1,0 +1,110 @@
+#include "harness/world/judge.hpp"
+
+#include <algorithm>
+
+namespace idemsim::harness {
+namespace {
+
+enum class Whereabouts : std::uint8_t { never_arrived, passed, still_to_come };
+
+std::vector<Whereabouts> locate(const Stage& stage, const Circumstances& circumstances) {
+  std::vector<Whereabouts> all(stage.scenario.workload.size());
+  const kafka::Log& log = stage.kafka.log();
+  const auto mark = [&](Partition partition, Offset offset, Whereabouts where) {
+    Whereabouts& known = all[index(log.at(partition, offset).payment)];
+    known = std::max(known, where);
+  };
+
+  for (int number = 0; number < log.partitions(); ++number) {
+    const Partition partition{number};
+    // A drained group has read past everything, whatever it committed. A run that was cut short
+    // proves no loss.
+    Offset passed = stage.kafka.group().committed(partition).value_or(Offset{0});
+    if (circumstances.ending == Ending::drained) passed = log.end(partition);
+    if (circumstances.ending == Ending::budget) passed = Offset{0};
+    for (Offset offset{0}; offset < log.end(partition); offset = offset + 1) {
+      mark(partition, offset, offset < passed ? Whereabouts::passed : Whereabouts::still_to_come);
+    }
+  }
+  for (const auto& [partition, offset] : circumstances.in_hand) {
+    mark(partition, offset, Whereabouts::still_to_come);
+  }
+  return all;
+}
+
+Fate fate_of(const Ledger::Account& account, Whereabouts where, bool valid) {
+  if (account.charges > 1) return Fate::double_charged;
+  if (account.charges == 1) return Fate::charged_once;
+  if (account.parked) return Fate::parked;
+  if (account.dead_letters > 0) return Fate::dead_lettered;
+  if (where == Whereabouts::still_to_come) return Fate::stuck;
+  return valid ? Fate::lost : Fate::invalid;
+}
+
+}  // namespace
+
+RunResult judge(const Stage& stage, const Circumstances& circumstances) {
+  RunResult result{.ending = circumstances.ending};
+  const bool stalled = result.ending == Ending::deadline || result.ending == Ending::livelock;
+  const std::vector<Whereabouts> whereabouts = locate(stage, circumstances);
+  const std::vector<Ledger::Account>& accounts = stage.ledger.accounts();
+
+  std::array findings{Finding{Violation::double_charge}, Finding{Violation::lost_order},
+                      Finding{Violation::stall}, Finding{Violation::rejected_order}};
+  // With no violation to show, the story is that of the order that had the hardest time.
+  std::pair<bool, std::uint32_t> most_trouble;
+  for (std::uint32_t place = 0; place < accounts.size(); ++place) {
+    if (whereabouts[place] == Whereabouts::never_arrived) {
+      ++result.unsent;
+      continue;
+    }
+    const PaymentId payment{place};
+    const Ledger::Account& account = accounts[place];
+    const bool valid = !stage.scenario.workload.malformed(payment);
+    const Fate fate = fate_of(account, whereabouts[place], valid);
+    ++result.orders;
+    ++result.fates.at(index(fate));
+    result.charges += account.charges;
+    result.redeliveries += std::max(account.deliveries, 1U) - 1;
+
+    const std::pair trouble(fate != Fate::charged_once, account.attempts);
+    if (!result.focus || trouble > most_trouble) {
+      result.focus = payment;
+      most_trouble = trouble;
+    }
+    const auto find = [&](Violation violation, bool shown) {
+      if (!shown) return;
+      Finding& finding = findings.at(index(violation));
+      // A stall is best told by the record that the others are stuck behind.
+      const bool blocks = violation == Violation::stall && finding.first &&
+                          account.attempts > accounts[index(*finding.first)].attempts;
+      if (finding.orders++ == 0 || blocks)
+        finding = {violation, finding.orders, payment, account.charges};
+    };
+    find(Violation::double_charge, fate == Fate::double_charged);
+    find(Violation::lost_order, fate == Fate::lost);
+    find(Violation::stall, stalled && fate == Fate::stuck);
+    find(Violation::rejected_order,
+         valid && !circumstances.fault_fired && (account.parked || account.dead_letters > 0));
+  }
+
+  std::ranges::copy_if(
+      findings, std::back_inserter(result.findings), [stalled](const Finding& finding) {
+        return finding.orders > 0 || (stalled && finding.violation == Violation::stall);
+      });
+  if (!result.findings.empty()) {
+    result.verdict = Verdict::violated;
+    if (result.findings.front().first) result.focus = result.findings.front().first;
+  } else if (circumstances.step_unfired || result.ending == Ending::budget) {
+    result.verdict = Verdict::inconclusive;
+  }
+
+  for (int number = 0; number < stage.kafka.log().partitions(); ++number) {
+    const Partition partition{number};
+    result.lag += stage.kafka.log().end(partition) -
+                  stage.kafka.group().committed(partition).value_or(Offset{0});
+  }
+  return result;
+}
+
+}  // namespace idemsim::harness

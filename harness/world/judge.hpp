@@ -1,0 +1,20 @@
+// Turns the ledger and the log into a verdict.
+#pragma once
+
+#include "harness/result.hpp"
+#include "harness/world/stage.hpp"
+
+namespace idemsim::harness {
+
+struct Circumstances {
+  Ending ending{};
+  bool fault_fired = false;
+  bool step_unfired = false;
+  /// Polled by a live consumer, and not yet dealt with.
+  kafka::Positions in_hand;
+};
+
+/// Fills in everything that follows from the orders' fates.
+RunResult judge(const Stage& stage, const Circumstances& circumstances);
+
+}  // namespace idemsim::harness

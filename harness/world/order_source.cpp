@@ -1,0 +1,55 @@
+#include "harness/world/order_source.hpp"
+
+#include <algorithm>
+
+#include "models/kafka/placement.hpp"
+
+namespace idemsim::harness {
+
+OrderSource::OrderSource(Stage& stage)
+    : stage_(stage),
+      workload_(stage.scenario.workload),
+      context_(stage.kafka, stage.spawn(host_of(FixedHost::producer)), nullptr),
+      producer_(context_, Operation::produce),
+      next_(context_.process, [this] { send_due(); }) {
+  for (std::uint32_t place = 0; place < workload_.listed.size(); ++place) {
+    by_time_.push_back(PaymentId{place});
+  }
+  std::ranges::sort(by_time_, {}, [this](PaymentId payment) {
+    return std::pair(workload_.time_of(payment), payment);
+  });
+  next_.arm(workload_.time_of(nth(0)));
+}
+
+void OrderSource::send_due() {
+  for (; sent_ < workload_.size(); ++sent_) {
+    const Time due = workload_.time_of(nth(sent_));
+    if (due > stage_.now()) return next_.arm(due);
+    send({nth(sent_)});
+  }
+}
+
+void OrderSource::send(kafka::LogEntry entry) {
+  const Payment payment = workload_[entry.payment];
+  const int partitions = stage_.scenario.kafka.partitions;
+  producer_.send(
+      {payment.partition.value_or(kafka::partition_for(payment.order_id, partitions)), entry});
+}
+
+void OrderSource::resend(PaymentId payment, bool new_event_id) {
+  send({payment, new_event_id ? ++editions_ : 0});
+}
+
+bool OrderSource::replay_dead_letters() {
+  const auto& letters = stage_.kafka.topics().dead_letters;
+  const bool any = replayed_ < letters.size();
+  for (; replayed_ < letters.size(); ++replayed_) {
+    const kafka::AddressedEntry letter = letters[replayed_];
+    producer_.send(letter, [this, payment = letter.entry.payment](bool acknowledged) {
+      if (acknowledged) --stage_.ledger[payment].dead_letters;
+    });
+  }
+  return any;
+}
+
+}  // namespace idemsim::harness

@@ -1,0 +1,40 @@
+// The upstream service that produces the workload, and whatever the script sends again.
+#pragma once
+
+#include <vector>
+
+#include "harness/world/stage.hpp"
+#include "models/kafka/producer.hpp"
+
+namespace idemsim::harness {
+
+class OrderSource {
+ public:
+  explicit OrderSource(Stage& stage);
+
+  Time last_order() const { return workload_.time_of(nth(workload_.size() - 1)); }
+
+  void resend(PaymentId payment, bool new_event_id);
+  /// False if there were none. A dead letter is off the books once its copy is acknowledged.
+  bool replay_dead_letters();
+
+ private:
+  PaymentId nth(std::uint32_t place) const {
+    return by_time_.empty() ? PaymentId{place} : by_time_[place];
+  }
+  void send(kafka::LogEntry entry);
+  void send_due();
+
+  Stage& stage_;
+  const Workload& workload_;
+  kafka::ClientContext context_;
+  kafka::Producer producer_;
+  /// Empty for numbered payments, which are in order already.
+  std::vector<PaymentId> by_time_;
+  std::uint32_t sent_ = 0;
+  std::uint32_t editions_ = 0;
+  std::size_t replayed_ = 0;
+  sim::Timer next_;
+};
+
+}  // namespace idemsim::harness

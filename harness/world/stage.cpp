@@ -1,0 +1,62 @@
+#include "harness/world/stage.hpp"
+
+#include <algorithm>
+
+#include "sim/connection.hpp"
+
+namespace idemsim::harness {
+namespace {
+
+std::vector<sim::Host> make_hosts(const Scenario& scenario) {
+  std::vector<sim::Host> hosts;
+  hosts.reserve(fixed_hosts + scenario.consumers.size());
+  const auto add = [&hosts](std::string name) {
+    hosts.emplace_back(static_cast<sim::HostId>(hosts.size()), std::move(name));
+  };
+  for (const char* name : {"script", "producer", "kafka", "redis", "database", "gateway"})
+    add(name);
+  for (const std::string& name : scenario.consumers) add(name);
+  return hosts;
+}
+
+bool needs_history(const Scenario& scenario, Service service) {
+  return std::ranges::any_of(scenario.script, [service](const Step& step) {
+    return step.action == Action::lose_data && step.service == service && step.last;
+  });
+}
+
+}  // namespace
+
+Stage::Stage(const Scenario& played, sim::FaultPoints& faults, database::Storage& storage,
+             Trace::Listener listener)
+    : scenario(played),
+      hosts_(make_hosts(played)),
+      network_{scheduler, sim::Random(played.seed), faults},
+      clock(spawn(host_of(FixedHost::script))),
+      trace(scheduler, std::move(listener)),
+      ledger(played.workload.size(), trace),
+      environment{network_, trace, ledger},
+      kafka(environment, host(host_of(FixedHost::kafka)), played.kafka),
+      redis(environment, host(host_of(FixedHost::redis)), played.redis,
+            needs_history(played, Service::redis)),
+      database(environment, host(host_of(FixedHost::database)), played.database, storage,
+               needs_history(played, Service::database)),
+      gateway(environment, host(host_of(FixedHost::gateway)), played.gateway) {}
+
+std::vector<sim::Server*> Stage::servers_of(Service service) {
+  if (service == Service::redis) return {&redis.endpoint};
+  if (service == Service::database) return {&database.endpoint()};
+  if (service == Service::gateway) return {&gateway.endpoint()};
+  std::vector<sim::Server*> brokers;
+  for (const auto& broker : kafka.brokers()) brokers.push_back(&broker->endpoint());
+  return brokers;
+}
+
+void Stage::close_connections_of(const sim::Process& process) {
+  for (const Service service :
+       {Service::kafka, Service::redis, Service::database, Service::gateway}) {
+    for (sim::Server* server : servers_of(service)) server->close_connections_of(process);
+  }
+}
+
+}  // namespace idemsim::harness

@@ -1,0 +1,47 @@
+// The part of a run that needs no consumer: the clock, the hosts, the ledger and the servers.
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "harness/scenario.hpp"
+#include "models/database/server.hpp"
+#include "models/gateway/server.hpp"
+#include "models/kafka/cluster.hpp"
+#include "models/redis/server.hpp"
+
+namespace idemsim::harness {
+
+class Stage {
+ public:
+  Stage(const Scenario& played, sim::FaultPoints& faults, database::Storage& storage,
+        Trace::Listener listener);
+
+  sim::Host& host(sim::HostId id) { return hosts_[index(id)]; }
+  /// It lasts as long as the run, since late calls may still name it as their caller.
+  sim::Process& spawn(sim::HostId id) { return processes_.emplace_back(scheduler, host(id)); }
+  std::vector<sim::Server*> servers_of(Service service);
+  void close_connections_of(const sim::Process& process);
+  Time now() const { return scheduler.now(); }
+
+  const Scenario& scenario;
+  sim::Scheduler scheduler;
+
+ private:
+  std::vector<sim::Host> hosts_;
+  std::deque<sim::Process> processes_;
+  sim::Network network_;
+
+ public:
+  /// Runs the script's own timers. No fault touches it.
+  sim::Process& clock;
+  Trace trace;
+  Ledger ledger;
+  Environment environment;
+  kafka::Cluster kafka;
+  redis::Server redis;
+  database::Server database;
+  gateway::Server gateway;
+};
+
+}  // namespace idemsim::harness

@@ -1,0 +1,16 @@
+// The scenario files of this folder, built into the program.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+namespace idemsim::scenarios {
+
+struct Embedded {
+  std::string_view name;
+  std::string_view text;
+};
+
+std::span<const Embedded> embedded();
+
+}  // namespace idemsim::scenarios
