@@ -1,0 +1,114 @@
+#include "cli/command.hpp"
+
+#include <boost/program_options/options_description.hpp>
+#include <boost/program_options/parsers.hpp>
+#include <fmt/core.h>
+
+#include "harness/format/readers.hpp"
+#include "reports/text.hpp"
+
+namespace idemsim::cli {
+namespace {
+
+namespace po = boost::program_options;
+
+[[noreturn]] void refuse(const Command& command, std::string_view cause) {
+  throw harness::InputError(fmt::format("{} (see `idemsim {} --help`)", cause, command.name));
+}
+
+std::vector<po::option> split(const Command& command, const std::vector<std::string>& arguments) {
+  po::options_description known;
+  known.add_options()("help,h", "");
+  for (const Flag& flag : command.flags) {
+    const std::string name(flag.name);
+    flag.value_name.empty() ? known.add_options()(name.c_str(), "")
+                            : known.add_options()(name.c_str(), po::value<std::string>(), "");
+  }
+  try {
+    // An abbreviation that works today would break when a flag is added.
+    constexpr int style =
+        po::command_line_style::unix_style & ~po::command_line_style::allow_guessing;
+    return po::command_line_parser(arguments).options(known).style(style).run().options;
+  } catch (const po::unknown_option& error) {
+    std::vector<std::string> spelt;
+    spelt.reserve(command.flags.size());
+    for (const Flag& flag : command.flags) spelt.push_back(fmt::format("--{}", flag.name));
+    const std::string given = error.get_option_name();
+    refuse(command, harness::unknown("flag", given.substr(0, given.find('=')),
+                                     std::vector<std::string_view>(spelt.begin(), spelt.end())));
+  } catch (const po::error& error) {
+    refuse(command, error.what());
+  }
+}
+
+}  // namespace
+
+Invocation parse(const Command& command, const std::vector<std::string>& arguments,
+                 std::ostream& out, std::ostream& err) {
+  Invocation invocation{{}, {}, out, err};
+  for (const po::option& option : split(command, arguments)) {
+    auto& values =
+        option.position_key >= 0 ? invocation.operands : invocation.flags[option.string_key];
+    values.insert(values.end(), option.value.begin(), option.value.end());
+  }
+  if (invocation.has("help")) return invocation;
+
+  for (const Flag& flag : command.flags) {
+    if (!flag.repeats && invocation.values(flag.name).size() > 1) {
+      refuse(command, fmt::format("--{} is given more than once", flag.name));
+    }
+  }
+  if (invocation.operands.size() < command.least_operands) {
+    refuse(command, fmt::format("{} needs {}", command.name, command.operands));
+  }
+  if (invocation.operands.size() > command.most_operands) {
+    refuse(command,
+           fmt::format("unexpected argument \"{}\"", invocation.operands[command.most_operands]));
+  }
+  return invocation;
+}
+
+std::string help_for(const Command& command) {
+  std::string text = fmt::format("Usage: idemsim {} {} [FLAGS]\n\n{}.\n\n{}\nFlags:\n",
+                                 command.name, command.operands, command.summary, command.details);
+  for (const Flag& flag : command.flags) {
+    text += reports::hanging(
+        fmt::format("  {:<20} ", fmt::format("--{} {}", flag.name, flag.value_name)), flag.help);
+  }
+  return text;
+}
+
+std::vector<harness::Value> Invocation::values(std::string_view flag) const {
+  std::vector<harness::Value> all;
+  if (const auto found = flags.find(flag); found != flags.end()) {
+    for (const std::string& text : found->second) {
+      all.push_back(harness::flag_value(text, fmt::format("--{}", flag)));
+    }
+  }
+  return all;
+}
+
+std::optional<harness::Value> Invocation::value(std::string_view flag) const {
+  std::vector<harness::Value> all = values(flag);
+  return all.empty() ? std::nullopt : std::optional(std::move(all.front()));
+}
+
+bool Invocation::wants_json() const {
+  const auto format = value("format");
+  return format && harness::read_choice(*format, "format", harness::spellings("text", "json")) == 1;
+}
+
+std::vector<harness::Override> Invocation::overrides() const {
+  std::vector<harness::Override> all;
+  for (const harness::Value& assignment : values("set"))
+    all.push_back(harness::parse_override(assignment.text));
+  if (const auto seed = value("seed")) all.push_back(harness::make_override("seed", *seed));
+  return all;
+}
+
+void Invocation::warn(const std::vector<std::string>& warnings) const {
+  for (const std::string& warning : warnings)
+    err << "warning: " << reports::printable(warning) << '\n';
+}
+
+}  // namespace idemsim::cli

@@ -1,0 +1,77 @@
+// What each command declares, and what it is given.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <ostream>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "harness/format/overrides.hpp"
+
+namespace idemsim::cli {
+
+enum class Exit : std::uint8_t {
+  ok = 0,
+  violated = 1,
+  bad_input = 2,
+  inconclusive = 3,
+  our_bug = 70
+};
+
+struct Flag {
+  std::string_view name;
+  /// Empty for a switch.
+  std::string_view value_name;
+  std::string_view help;
+  bool repeats = false;
+};
+
+inline constexpr Flag set_flag{"set", "KEY=VALUE",
+                               "Change a setting, as in --set charge=database or --set "
+                               "strategy.ttl=1h. May be repeated; see `idemsim list settings`",
+                               true};
+inline constexpr Flag seed_flag{"seed", "N", "Use this seed in place of the scenario's"};
+inline constexpr Flag format_flag{"format", "text|json", "How to print the result (default: text)"};
+
+struct Invocation {
+  std::vector<std::string> operands;
+  std::map<std::string, std::vector<std::string>, std::less<>> flags;
+  std::ostream& out;
+  std::ostream& err;
+
+  bool has(std::string_view flag) const { return flags.contains(flag); }
+  std::vector<harness::Value> values(std::string_view flag) const;
+  std::optional<harness::Value> value(std::string_view flag) const;
+
+  bool wants_json() const;
+  /// From --set and --seed.
+  std::vector<harness::Override> overrides() const;
+  void warn(const std::vector<std::string>& warnings) const;
+};
+
+struct Command {
+  std::string_view name;
+  std::string_view operands;
+  std::size_t least_operands;
+  std::size_t most_operands;
+  std::string_view summary;
+  /// Already wrapped.
+  std::string_view details;
+  std::vector<Flag> flags;
+  Exit (*execute)(const Invocation&);
+};
+
+Command run_command();
+Command check_command();
+Command compare_command();
+Command list_command();
+
+/// Throws an InputError for a mistake in usage.
+Invocation parse(const Command& command, const std::vector<std::string>& arguments,
+                 std::ostream& out, std::ostream& err);
+std::string help_for(const Command& command);
+
+}  // namespace idemsim::cli

@@ -1,0 +1,77 @@
+#include "cli/program.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "cli/command.hpp"
+#include "harness/format/readers.hpp"
+#include "reports/text.hpp"
+
+namespace idemsim::cli {
+namespace {
+
+std::string overview(const std::vector<Command>& commands) {
+  std::string text =
+      "idemsim: can this Kafka consumer charge a customer twice, or lose the order?\n\n"
+      "Usage: idemsim COMMAND [ARGUMENTS]\n\nCommands:\n";
+  for (const Command& command : commands)
+    text += fmt::format("  {:<9}{}\n", command.name, command.summary);
+  return text +
+         "\nTry:\n"
+         "  idemsim run scale-out-before-commit\n"
+         "  idemsim run scale-out-before-commit --strategy db-unique-key\n"
+         "  idemsim compare\n\n"
+         "`idemsim COMMAND --help` explains a command, and --version prints the version.\n"
+         "Exit codes: 0 safe, 1 violated, 2 bad input, 3 inconclusive, 70 a bug in idemsim\n";
+}
+
+Exit dispatch(std::vector<std::string> arguments, std::ostream& out, std::ostream& err) {
+  const std::vector commands{run_command(), check_command(), compare_command(), list_command()};
+  if (arguments.empty()) {
+    err << overview(commands);
+    return Exit::bad_input;
+  }
+  if (arguments.front() == "--version") {
+    out << "idemsim " IDEMSIM_VERSION "\n";
+    return Exit::ok;
+  }
+  if (arguments.front() == "--help" || arguments.front() == "-h" || arguments.front() == "help") {
+    if (arguments.size() == 1) {
+      out << overview(commands);
+      return Exit::ok;
+    }
+    arguments = {arguments[1], "--help"};
+  }
+
+  const auto command = std::ranges::find(commands, arguments.front(), &Command::name);
+  if (command == commands.end()) {
+    std::vector<std::string_view> names{"--help", "--version"};
+    for (const Command& each : commands) names.insert(names.end() - 2, each.name);
+    throw harness::InputError(harness::unknown("command", arguments.front(), names));
+  }
+  arguments.erase(arguments.begin());
+  const Invocation invocation = parse(*command, arguments, out, err);
+  if (!invocation.has("help")) return command->execute(invocation);
+  out << help_for(*command);
+  return Exit::ok;
+}
+
+}  // namespace
+
+int run_program(const std::vector<std::string>& arguments, std::ostream& out, std::ostream& err) {
+  try {
+    const Exit code = dispatch(arguments, out, err);
+    if (!out.flush()) throw harness::InputError("the output could not be written");
+    return static_cast<int>(code);
+  } catch (const harness::InputError& error) {
+    err << "error: " << reports::printable(error.what()) << '\n';
+    return static_cast<int>(Exit::bad_input);
+  } catch (const std::exception& error) {
+    err << "idemsim has a bug: " << reports::printable(error.what())
+        << "\nPlease report it with the command and the scenario file.\n";
+    return static_cast<int>(Exit::our_bug);
+  }
+}
+
+}  // namespace idemsim::cli

@@ -1,0 +1,96 @@
+#include "cli/command.hpp"
+#include "cli/story.hpp"
+#include "harness/format/readers.hpp"
+#include "harness/format/scenario_file.hpp"
+#include "reports/describe_table.hpp"
+#include "reports/json.hpp"
+#include "reports/run_text.hpp"
+#include "reports/text.hpp"
+#include "reports/timeline.hpp"
+
+namespace idemsim::cli {
+namespace {
+
+using harness::RunResult;
+using harness::Scenario;
+
+void print_json(const Invocation& call, harness::Runner& runner, const Scenario& scenario,
+                const RunResult& result) {
+  reports::TimedLines lines;
+  if (call.has("trace")) {
+    replay(runner, scenario, result, [&](const Trace::Entry& entry) {
+      lines.emplace_back(entry.at, reports::narrate(scenario, entry));
+    });
+  }
+  call.out << reports::run_json(scenario, result, call.has("trace") ? &lines : nullptr);
+}
+
+void print_text(const Invocation& call, harness::Runner& runner, const Scenario& scenario,
+                const RunResult& result) {
+  call.out << reports::run_heading(scenario, result);
+  if (call.has("trace")) {
+    call.out << "\nEverything that happened:\n";
+    replay(runner, scenario, result, [&](const Trace::Entry& entry) {
+      call.out << reports::timeline_row(scenario, entry.at, reports::narrate(scenario, entry));
+    });
+    call.out << '\n';
+  } else {
+    call.out << story_of(runner, scenario, result);
+  }
+  call.out << reports::run_totals(scenario, result);
+
+  if (result.snapshot) {
+    call.out << "\nkafka-consumer-groups.sh --describe, at " << call.value("describe-at")->text
+             << ":\n"
+             << std::flush;
+    call.err << reports::describe_warning(scenario, *result.snapshot);
+    call.out << reports::describe_table(scenario, *result.snapshot);
+  }
+}
+
+Exit execute(const Invocation& call) {
+  const bool json = call.wants_json();
+  harness::RunOptions options;
+  if (const auto at = call.value("describe-at"))
+    options.describe_at = Time(harness::read_duration(*at));
+  std::vector<harness::Override> overrides = call.overrides();
+  if (const auto strategy = call.value("strategy")) {
+    overrides.insert(overrides.begin(), harness::make_override("strategy", *strategy));
+  }
+  std::vector<std::string> warnings;
+  const Scenario scenario =
+      harness::ScenarioFile::load(call.operands.front()).read(overrides, warnings);
+  call.warn(warnings);
+
+  harness::Runner runner;
+  const RunResult result = runner.run(scenario, options);
+  json ? print_json(call, runner, scenario, result) : print_text(call, runner, scenario, result);
+  if (result.verdict == harness::Verdict::inconclusive) return Exit::inconclusive;
+  return result.verdict == harness::Verdict::safe ? Exit::ok : Exit::violated;
+}
+
+}  // namespace
+
+Command run_command() {
+  return {
+      "run",
+      "SCENARIO",
+      1,
+      1,
+      "Play one scenario and give its verdict",
+      "SCENARIO is a JSON file, or a name from `idemsim list`. The exit code is 0 for\n"
+      "safe, 1 for violated and 3 for inconclusive.\n\n"
+      "  idemsim run crash-after-charge\n"
+      "  idemsim run crash-after-charge --set charge=database\n"
+      "  idemsim run poison-pill --describe-at 10m\n",
+      {{"strategy", "NAME", "Replace the scenario's strategy and its options"},
+       set_flag,
+       seed_flag,
+       {"trace", "", "Show every event, not just one order's"},
+       {"describe-at", "TIME",
+        "Add what kafka-consumer-groups.sh --describe shows at that simulated time, such as 45s"},
+       format_flag},
+      execute};
+}
+
+}  // namespace idemsim::cli

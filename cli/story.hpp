@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "harness/runner.hpp"
+
+namespace idemsim::cli {
+
+/// The timeline of the result's most telling order. That order is known only once a run is over,
+/// so this plays the scenario a second time.
+std::string story_of(harness::Runner& runner, const harness::Scenario& scenario,
+                     const harness::RunResult& result);
+
+/// Plays a scenario again for a listener, and checks that it went exactly as before.
+void replay(harness::Runner& runner, const harness::Scenario& scenario,
+            const harness::RunResult& result, Trace::Listener listener);
+
+}  // namespace idemsim::cli

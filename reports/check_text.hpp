@@ -1,0 +1,13 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "harness/check.hpp"
+
+namespace idemsim::reports {
+
+/// A line for each file, each unmet expectation in full, and the totals.
+std::string check_text(std::span<const harness::Checked> checks);
+
+}  // namespace idemsim::reports

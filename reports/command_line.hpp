@@ -1,0 +1,13 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "harness/format/overrides.hpp"
+
+namespace idemsim::reports {
+
+/// The command that plays a scenario with these overrides.
+std::string run_command(const std::string& source, std::span<const harness::Override> overrides);
+
+}  // namespace idemsim::reports

@@ -1,0 +1,134 @@
+#include "reports/json.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "harness/format/settings.hpp"
+#include "harness/names.hpp"
+#include "reports/describe_table.hpp"
+
+namespace idemsim::reports {
+namespace {
+
+using harness::name_of;
+using harness::names_of;
+using Json = nlohmann::ordered_json;
+
+constexpr int result_format = 1;
+
+// A path or a flag can hold bytes that are not UTF-8.
+std::string finished(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+Json orders_of(const harness::RunResult& result) {
+  Json orders{{"total", result.orders}};
+  for (std::size_t fate = 0; fate < harness::fate_count; ++fate) {
+    orders[std::string(harness::names<harness::Fate>.at(fate))] = result.fates.at(fate);
+  }
+  return orders;
+}
+
+Json group_of(const harness::Scenario& scenario, const harness::GroupSnapshot& snapshot) {
+  Json rows = Json::array();
+  for (const auto& row : snapshot.rows) {
+    rows.push_back(
+        {{"partition", row.partition},
+         {"current_offset", row.committed ? Json(*row.committed) : Json()},
+         {"log_end_offset", row.end},
+         {"lag", row.committed ? Json(row.end - *row.committed) : Json()},
+         {"consumer_id", row.owner ? Json(consumer_id(scenario, row)) : Json()},
+         {"client_id", row.owner ? Json(scenario.consumers[index(*row.owner)]) : Json()}});
+  }
+  return {{"state", name_of(snapshot.state)}, {"partitions", rows}};
+}
+
+}  // namespace
+
+std::string run_json(const harness::Scenario& scenario, const harness::RunResult& result,
+                     const TimedLines* trace) {
+  Json json{{"format", result_format},
+            {"scenario", scenario.name},
+            {"strategy", scenario.strategy.name},
+            {"charge", name_of(scenario.charge)},
+            {"seed", scenario.seed},
+            {"verdict", name_of(result.verdict)},
+            {"violations", names_of(result.violations())},
+            {"orders", orders_of(result)},
+            {"unsent", result.unsent},
+            {"charges", result.charges},
+            {"redeliveries", result.redeliveries},
+            {"rebalances", result.rebalances},
+            {"lag", result.lag},
+            {"unfired", result.unfired},
+            {"without_effect", result.without_effect},
+            {"ending", name_of(result.ending)},
+            {"simulated_ms", result.simulated / std::chrono::milliseconds(1)},
+            {"events", result.events},
+            {"trace_hash", fmt::format("{:016x}", result.trace_hash)}};
+  if (result.snapshot) json["describe"] = group_of(scenario, *result.snapshot);
+  if (trace != nullptr) {
+    Json& lines = json["trace"] = Json::array();
+    for (const auto& [at, line] : *trace) {
+      lines.push_back(
+          {{"at_us", at.time_since_epoch().count()}, {"actor", line.actor}, {"text", line.text}});
+    }
+  }
+  return finished(json);
+}
+
+std::string check_json(std::span<const harness::Checked> checks) {
+  Json entries = Json::array();
+  std::size_t passed = 0;
+  for (const harness::Checked& check : checks) {
+    passed += check.passed() ? 1 : 0;
+    entries.push_back({{"source", check.source},
+                       {"line", check.expectation.line},
+                       {"strategy", check.strategy},
+                       {"passed", check.passed()},
+                       {"verdict", name_of(check.result.verdict)},
+                       {"violations", names_of(check.result.violations())},
+                       {"orders", orders_of(check.result)}});
+  }
+  return finished({{"format", result_format},
+                   {"passed", passed},
+                   {"failed", checks.size() - passed},
+                   {"checks", entries}});
+}
+
+std::string comparison_json(const harness::Comparison& comparison) {
+  Json cells = Json::array();
+  for (const harness::Cell& cell : comparison.cells) {
+    cells.push_back({{"scenario", comparison.scenarios[cell.scenario]},
+                     {"strategy", comparison.strategies[cell.strategy]},
+                     {"charge", name_of(cell.charge)},
+                     {"verdict", name_of(cell.verdict)},
+                     {"violations", names_of(cell.violations)},
+                     {"exercised", cell.exercised},
+                     {"applicable", cell.applicable},
+                     {"seed", cell.seed}});
+  }
+  return finished({{"format", result_format}, {"seeds", comparison.seeds}, {"cells", cells}});
+}
+
+std::string catalogue_json(std::span<const harness::Scenario> scenarios) {
+  Json json{{"format", result_format}};
+  for (const harness::Scenario& scenario : scenarios) {
+    json["scenarios"].push_back({{"name", scenario.name}, {"description", scenario.description}});
+  }
+  for (const auto& strategy : strategies::catalogue()) {
+    json["strategies"].push_back({{"name", strategy.name},
+                                  {"description", strategy.summary},
+                                  {"options", strategy.options}});
+  }
+  for (const harness::Setting& setting : harness::settings()) {
+    json["settings"].push_back({{"name", setting.name},
+                                {"default", setting.default_value},
+                                {"description", setting.meaning}});
+  }
+  json["operations"] = harness::names<Operation>;
+  json["actions"] = harness::names<harness::Action>;
+  return finished(json);
+}
+
+}  // namespace idemsim::reports

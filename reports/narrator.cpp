@@ -1,0 +1,259 @@
+#include "reports/narrator.hpp"
+
+#include <fmt/format.h>
+
+#include "harness/format/duration.hpp"
+#include "harness/names.hpp"
+#include "reports/text.hpp"
+
+namespace idemsim::reports {
+namespace {
+
+using fmt::format;
+using harness::Action;
+using harness::format_duration;
+using harness::name_of;
+using harness::spellings;
+using sim::HostId;
+
+template <class Id>
+std::int64_t number(Id id) {
+  return static_cast<std::int64_t>(id);
+}
+
+std::string partition_list(const std::vector<Partition>& partitions) {
+  if (partitions.empty()) return "no partitions";
+  if (partitions.size() > 8) return counted(partitions.size(), "partition");
+  std::vector<std::int64_t> numbers;
+  numbers.reserve(partitions.size());
+  for (const Partition partition : partitions) numbers.push_back(number(partition));
+  return format("partition{} {}", partitions.size() > 1 ? "s" : "", fmt::join(numbers, ", "));
+}
+
+std::string_view words_for(ErrorKind error) {
+  constexpr auto words =
+      spellings("timed out", "connection lost", "unavailable", "read-only", "out of memory",
+                "invalid request", "duplicate key", "transaction already aborted", "lock timeout",
+                "statement timeout", "deadlock", "no connection from the pool",
+                "that key is still in flight", "the record is malformed", "CommitFailedException");
+  return words.at(index(error));
+}
+
+std::string call_of(Operation operation, std::string_view key) {
+  if (operation == Operation::charge)
+    return key.empty() ? "charge" : format("charge with key {}", key);
+  constexpr auto verbs =
+      spellings("Redis GET", "Redis SET NX", "Redis SET", "Redis DEL", "Redis compare-and-delete",
+                "SELECT key", "INSERT key", "UPDATE key", "COMMIT", "ROLLBACK");
+  const std::string_view verb = verbs.at(index(operation) - index(Operation::redis_get));
+  return key.empty() ? std::string(verb) : format("{} {}", verb, key);
+}
+
+class Narrator {
+ public:
+  Narrator(const harness::Scenario& scenario, std::string_view detail)
+      : scenario_(scenario), detail_(detail) {}
+
+  Line operator()(const event::Appended& e) const {
+    return {"kafka", format("stores {} in partition {} at offset {}", order(e.payment),
+                            number(e.partition), number(e.offset))};
+  }
+  Line operator()(const event::SendAbandoned& e) const {
+    return {name(e.host), format("gives up sending {}", order(e.payment))};
+  }
+  Line operator()(const event::MemberJoined& e) const {
+    return {"kafka", format("admits {} to the group", name(e.host))};
+  }
+  Line operator()(const event::MemberRemoved& e) const {
+    constexpr auto why = spellings("it left", "its session timed out", "it did not rejoin in time");
+    return {"kafka", format("removes {} from the group: {}", name(e.host), why.at(index(e.why)))};
+  }
+  Line operator()(const event::RebalanceBegan& /*e*/) const {
+    return {"kafka", "starts a rebalance"};
+  }
+  Line operator()(const event::PartitionMoved& e) const {
+    return {"kafka", format("moves partition {} from {} to {}", number(e.partition), name(e.from),
+                            name(e.to))};
+  }
+  Line operator()(const event::OffsetCommitted& e) const {
+    return {name(e.host), format("commits offset {} on partition {}{}", number(e.to),
+                                 number(e.partition), e.to < e.from ? ", moving it back" : "")};
+  }
+  Line operator()(const event::OffsetReset& e) const {
+    return {"kafka", format("resets partition {} to offset {}", number(e.partition), number(e.to))};
+  }
+  Line operator()(const event::Assigned& e) const {
+    return {name(e.host), format("is assigned {} in generation {}", partition_list(e.partitions),
+                                 number(e.generation))};
+  }
+  Line operator()(const event::Revoked& e) const {
+    return {name(e.host), format("{} {}", e.lost ? "finds that it has lost" : "gives up",
+                                 partition_list(e.partitions))};
+  }
+  Line operator()(const event::Positioned& e) const {
+    return {name(e.host), format("reads partition {} from {} {}", number(e.partition),
+                                 e.committed ? "committed offset" : "auto.offset.reset's offset",
+                                 number(e.offset))};
+  }
+  Line operator()(const event::PollTimedOut& e) const {
+    return {name(e.host), "overruns max.poll.interval.ms: it leaves, but keeps working"};
+  }
+  Line operator()(const event::CommitFailed& e) const {
+    constexpr auto exceptions =
+        spellings("", "CommitFailedException", "RebalanceInProgressException",
+                  "RetriableCommitFailedException", "TimeoutException");
+    return {name(e.host), format("cannot commit its offsets: {}", exceptions.at(index(e.error)))};
+  }
+  Line operator()(const event::Delivered& e) const {
+    return {name(e.host), format("receives {} (partition {}, offset {})", order(e.payment),
+                                 number(e.partition), number(e.offset))};
+  }
+  Line operator()(const event::CallEnded& e) const {
+    constexpr auto found = spellings("ok", "not found", "already there", "rolled back");
+    return {name(e.host),
+            format("{}: {}", call_of(e.operation, detail_), found.at(index(e.found)))};
+  }
+  Line operator()(const event::CallFailed& e) const {
+    return {name(e.host), format("{}: {}", call_of(e.operation, detail_), words_for(e.error))};
+  }
+  Line operator()(const event::Handled& e) const {
+    constexpr auto verbs = spellings("acknowledges", "seeks back and pauses, to retry", "parks");
+    return {name(e.host), format("{} {}", verbs.at(index(e.as)), order(e.payment))};
+  }
+  Line operator()(const event::AttemptFailed& e) const {
+    const bool kafka = e.error.service == Service::kafka;
+    const std::string_view cause = kafka && e.error.kind == ErrorKind::timeout
+                                       ? "the commit timed out"
+                                       : words_for(e.error.kind);
+    return {name(e.host), format("fails on {} ({}{}{})", order(e.payment),
+                                 kafka ? "" : name_of(e.error.service), kafka ? "" : ": ", cause)};
+  }
+  Line operator()(const event::Exhausted& e) const {
+    constexpr auto then = spellings("skips it", "dead-letters it", "shuts down");
+    return {name(e.host),
+            format("gives up on {}, and {}", order(e.payment), then.at(index(e.action)))};
+  }
+  Line operator()(const event::DeadLettered& e) const {
+    return {"kafka", format("stores {} in {}-dlt", order(e.payment), scenario_.kafka.topic)};
+  }
+  Line operator()(const event::Charged& e) const {
+    return {std::string(name_of(scenario_.charge)),
+            format("CHARGES {}{}: {}, asked by {}", order(e.payment), e.nth > 1 ? " AGAIN" : "",
+                   money(scenario_.workload[e.payment].amount), name(e.host))};
+  }
+  Line operator()(const event::ChargeReplayed& /*e*/) const {
+    return {"gateway", format("knows key {}, and repeats its answer without charging", detail_)};
+  }
+  Line operator()(const event::ChargeForgotten& e) const {
+    return {"database", format("loses a charge row of {}", order(e.payment))};
+  }
+  Line operator()(const event::LockAwaited& e) const {
+    return {"database",
+            format("makes {} wait: {} holds key {}", name(e.host), name(e.holder), detail_)};
+  }
+  Line operator()(const event::TransactionAbandoned& e) const {
+    constexpr auto why = spellings("its connection closed", "it was idle for too long");
+    return {"database",
+            format("rolls back {}'s transaction: {}", name(e.host), why.at(index(e.why)))};
+  }
+  Line operator()(const event::ProcessChanged& e) const {
+    constexpr auto verbs = spellings("starts", "has shut down", "dies", "wakes up");
+    return {name(e.host), std::string(verbs.at(index(e.to)))};
+  }
+  Line operator()(const event::StepFired& e) const {
+    return {"script", deed(scenario_.script[e.step], name(e.host))};
+  }
+  Line operator()(const event::StepWasted& /*e*/) const {
+    return {"script", "finds nothing to act on"};
+  }
+  Line operator()(const event::FaultEnded& e) const {
+    const harness::Step& step = scenario_.script[e.step];
+    if (step.action == Action::isolate) return {"script", format("reconnects {}", name(e.host))};
+    return {std::string(name_of(step.service)), "is back to normal"};
+  }
+
+  std::string order(PaymentId payment) const { return "order " + scenario_.workload[payment].id; }
+
+ private:
+  std::string name(HostId host) const {
+    const auto consumer = harness::consumer_on(host);
+    return consumer ? scenario_.consumers[index(*consumer)] : "producer";
+  }
+
+  static std::string message(const harness::Step& step, const std::string& caller) {
+    return format("{}'s {} {}", caller, name_of(step.when->operation),
+                  step.when->phase == sim::Phase::before ? "request" : "reply");
+  }
+
+  std::string deed(const harness::Step& step, const std::string& target) const {
+    const std::string lasting = "for " + format_duration(step.duration);
+    const std::string_view service = name_of(step.service);
+    const std::string moment =
+        step.when && step.wait == Duration::zero()
+            ? format(" {} {}", name_of(step.when->phase), name_of(step.when->operation))
+            : "";
+    switch (step.action) {
+      case Action::drop:
+        return format("drops {}; the connection goes silent", message(step, target));
+      case Action::fail:
+        return format("turns {} into an error: {}", message(step, target),
+                      is_handler_operation(step.when->operation)
+                          ? name_of(ErrorKind{step.error})
+                          : name_of(kafka::ErrorCode{step.error}));
+      case Action::delay:
+        return format("holds {} {}", message(step, target), lasting);
+      case Action::crash:
+        return format("crashes {}{}", target, moment);
+      case Action::pause:
+        return format("freezes {} {}{}", target, lasting, moment.empty() ? "" : "," + moment);
+      case Action::start:
+        return format("starts {}{}", target, moment);
+      case Action::stop:
+        return format("tells {} to shut down{}", target, moment);
+      case Action::isolate:
+        return format("cuts {} off from {} {}", target,
+                      fmt::join(harness::names_of(step.from), ", "), lasting);
+      case Action::outage:
+        return format("makes {} {} {}", service,
+                      spellings("refuse connections", "hang", "read-only").at(index(step.mode)),
+                      lasting);
+      case Action::slow:
+        return format("slows {} to about {} {}", service, format_duration(step.latency->typical()),
+                      lasting);
+      case Action::lose_data:
+        return format("makes {} forget {}", service,
+                      step.last ? "the last " + format_duration(*step.last) : "everything");
+      case Action::rewind:
+        return "stops the group to reset its offsets";
+      case Action::resend:
+        return format("sends {} again{}", step.order ? order(*step.order) : "the order",
+                      step.new_event_id ? ", with a new event id" : "");
+      default:
+        return "replays the dead letters";
+    }
+  }
+
+  const harness::Scenario& scenario_;
+  std::string_view detail_;
+};
+
+}  // namespace
+
+Line narrate(const harness::Scenario& scenario, const Trace::Entry& entry) {
+  return std::visit(Narrator(scenario, entry.detail), entry.event);
+}
+
+std::string describe_step(const harness::Scenario& scenario, std::uint32_t place) {
+  const harness::Step& step = scenario.script[place];
+  std::string text = format("script[{}] (line {}): {} ", place, step.line, name_of(step.action));
+  if (!step.when) return text + "at " + format_duration(step.at.time_since_epoch());
+
+  const harness::Trigger& when = *step.when;
+  text += format("{} {}", name_of(when.phase), name_of(when.operation));
+  if (when.nth > 1) text += format(" number {}", when.nth);
+  if (when.order) text += " of " + Narrator(scenario, "").order(*when.order);
+  if (when.consumer) text += " by " + scenario.consumers[index(*when.consumer)];
+  return text;
+}
+
+}  // namespace idemsim::reports

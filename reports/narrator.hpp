@@ -1,0 +1,21 @@
+// Puts trace events and script steps into words.
+#pragma once
+
+#include <string>
+
+#include "harness/scenario.hpp"
+
+namespace idemsim::reports {
+
+struct Line {
+  /// A consumer, a service, or "script".
+  std::string actor;
+  std::string text;
+};
+
+Line narrate(const harness::Scenario& scenario, const Trace::Entry& entry);
+
+/// Such as `script[0] (line 9): crash after charge of order 123`.
+std::string describe_step(const harness::Scenario& scenario, std::uint32_t step);
+
+}  // namespace idemsim::reports

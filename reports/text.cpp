@@ -1,0 +1,92 @@
+#include "reports/text.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+namespace idemsim::reports {
+
+using namespace std::chrono_literals;
+
+std::string printable(std::string_view text) {
+  std::string plain;
+  plain.reserve(text.size());
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto byte = static_cast<unsigned char>(text[at]);
+    const auto next = static_cast<unsigned char>(at + 1 < text.size() ? text[at + 1] : 0);
+    if (byte < 0x20 || byte == 0x7f) {
+      plain += fmt::format("\\x{:02x}", byte);
+    } else if (byte == 0xc2 && next >= 0x80 && next < 0xa0) {  // The C1 controls, in UTF-8.
+      plain += fmt::format("\\u{:04x}", next);
+      ++at;
+    } else {
+      plain += text[at];
+    }
+  }
+  return plain;
+}
+
+// fmt knows which characters are wide, and shows it only by how much it pads.
+std::size_t width_of(std::string_view text) {
+  const std::size_t room = 2 * text.size();
+  return room - (fmt::formatted_size("{:<{}}", text, room) - text.size());
+}
+
+std::string padded(std::string_view text, std::size_t width) {
+  return fmt::format("{:<{}}", printable(text), width);
+}
+
+std::string hanging(std::string_view lead, std::string_view text) {
+  const std::string words = printable(text);
+  const std::size_t indent = width_of(lead);
+  std::string lines(lead);
+  std::size_t column = indent;
+  for (std::size_t start = 0; start < words.size();) {
+    const std::size_t end = std::min(words.find(' ', start), words.size());
+    const std::string_view word = std::string_view(words).substr(start, end - start);
+    const std::size_t width = width_of(word);
+    if (column > indent && column + 1 + width > page_width) {
+      lines.append("\n").append(indent, ' ');
+      column = indent;
+    } else if (start > 0) {
+      lines += ' ';
+      ++column;
+    }
+    lines += word;
+    column += width;
+    start = end + 1;
+  }
+  return lines + '\n';
+}
+
+std::string shell_word(std::string_view text) {
+  constexpr std::string_view safe =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@";
+  if (!text.empty() && text.find_first_not_of(safe) == std::string_view::npos)
+    return std::string(text);
+  std::string quoted = "'";
+  for (const char letter : text)
+    quoted += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
+  return quoted + "'";
+}
+
+std::string counted(std::uint64_t count, std::string_view singular, std::string_view plural) {
+  if (count == 1) return fmt::format("1 {}", singular);
+  return fmt::format("{} {}{}", fmt::group_digits(count), plural.empty() ? singular : plural,
+                     plural.empty() ? "s" : "");
+}
+
+std::string money(Cents amount) {
+  const auto cents = static_cast<std::int64_t>(amount);
+  return fmt::format("{}.{:02}", cents / 100, cents % 100);
+}
+
+std::string clock_time(Duration since_start) {
+  const auto seconds = since_start % 1min / 1s;
+  const auto millis = since_start % 1s / 1ms;
+  if (since_start < 1min) return fmt::format("{}.{:03}s", seconds, millis);
+  if (since_start < 1h) return fmt::format("{}m{:02}.{:03}s", since_start / 1min, seconds, millis);
+  return fmt::format("{}h{:02}m{:02}s", since_start / 1h, since_start % 1h / 1min, seconds);
+}
+
+}  // namespace idemsim::reports

@@ -1,0 +1,52 @@
+// The short story of one order: only the events that bear on it, with repeats folded.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "models/kafka/protocol.hpp"
+#include "reports/narrator.hpp"
+
+namespace idemsim::reports {
+
+class Timeline {
+ public:
+  Timeline(const harness::Scenario& scenario, PaymentId order)
+      : scenario_(scenario), order_(order) {}
+
+  /// To be given every entry of a run's trace.
+  void add(const Trace::Entry& entry);
+  std::string render() const;
+
+ private:
+  struct Moment {
+    Time at;
+    /// A place in `lines_`.
+    std::uint32_t line;
+    /// Shown only if this consumer ever receives the order.
+    std::optional<sim::HostId> only_for;
+  };
+  class Relevance;
+
+  std::vector<Moment> selected() const;
+
+  const harness::Scenario& scenario_;
+  PaymentId order_;
+  kafka::Positions copies_;
+  std::set<sim::HostId> receivers_;
+  std::map<std::pair<std::string, std::string>, std::uint32_t> line_numbers_;
+  std::vector<Line> lines_;
+  std::vector<Moment> moments_;
+  /// How many moments there were when something last happened to the order itself.
+  std::size_t story_ends_ = 0;
+  bool cut_short_ = false;
+};
+
+/// One line of a timeline or of a whole trace.
+std::string timeline_row(const harness::Scenario& scenario, Time at, const Line& line);
+
+}  // namespace idemsim::reports
