@@ -46,9 +46,8 @@ class Run {
   RunResult finish() {
     const Ending ending = play();
     const auto& tallies = director_.tallies();
-    const auto fired = std::ranges::count(tallies, true, &Director::Tally::fired);
-    RunResult result =
-        judge(stage_, {ending, fired > 0, fired < std::ssize(tallies), fleet_.in_hand()});
+    const bool all_fired = std::ranges::all_of(tallies, &Director::Tally::fired);
+    RunResult result = judge(stage_, {ending, !all_fired, fleet_.in_hand()});
 
     for (std::uint32_t step = 0; step < tallies.size(); ++step) {
       if (tallies[step].took_effect) continue;

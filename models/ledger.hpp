@@ -19,6 +19,8 @@ class Ledger {
     /// Those that have not been replayed.
     std::uint32_t dead_letters = 0;
     bool parked = false;
+    /// It was parked or dead-lettered before any fault, and still is.
+    bool rejected = false;
   };
 
   Ledger(std::uint32_t payments, Trace& trace) : accounts_(payments), trace_(trace) {}
@@ -32,12 +34,28 @@ class Ledger {
     trace_.emit(event::ChargeForgotten{payment});
   }
 
+  void note_fault() { calm_ = false; }
+  void park(PaymentId payment) { set_aside(payment).parked = true; }
+  void add_dead_letter(PaymentId payment) { ++set_aside(payment).dead_letters; }
+  /// One of its dead letters is back in the topic.
+  void replay_dead_letter(PaymentId payment) {
+    Account& account = accounts_[index(payment)];
+    if (--account.dead_letters == 0 && !account.parked) account.rejected = false;
+  }
+
   Account& operator[](PaymentId payment) { return accounts_[index(payment)]; }
   const std::vector<Account>& accounts() const { return accounts_; }
 
  private:
+  Account& set_aside(PaymentId payment) {
+    Account& account = accounts_[index(payment)];
+    account.rejected = account.rejected || calm_;
+    return account;
+  }
+
   std::vector<Account> accounts_;
   Trace& trace_;
+  bool calm_ = true;
 };
 
 }  // namespace idemsim

@@ -19,6 +19,10 @@ Call::Call(Connection& connection, CallOptions options)
 
 Call::~Call() = default;
 
+bool Call::awaited() const {
+  return !told_ && !connection_->closed_ && connection_->client_.alive();
+}
+
 void Call::advance() {
   const CallPtr keep_alive(this);
   Connection& connection = *connection_;
@@ -90,6 +94,7 @@ void Call::send() {
     options_.lane = Lane::foreground;
     travel(Stage::inbound, one_way_);
   } else {
+    unsent_ = server.now() < server.isolated_until(connection_->client_.host());
     travel(Stage::outbound, one_way_ + interference_.delay);
   }
 }

@@ -54,6 +54,8 @@ class Call : public boost::intrusive_ref_counter<Call, boost::thread_unsafe_coun
   Duration work_time() const { return work_time_; }
   /// False once the connection has been reset under the server.
   bool awaits_answer() const { return stage_ == Stage::serving; }
+  /// False once the caller has died or given up.
+  bool awaited() const;
   /// Sends the reply. A background call whose answer matters gets a foreground reply.
   void answered(Lane lane);
 
@@ -98,6 +100,8 @@ class Call : public boost::intrusive_ref_counter<Call, boost::thread_unsafe_coun
   Failure giving_up_ = Failure::none;
   std::uint8_t error_ = 0;
   bool told_ = false;
+  /// It was sent while its host was cut off, so only the sender has a copy.
+  bool unsent_ = false;
 };
 
 using CallPtr = boost::intrusive_ptr<Call>;

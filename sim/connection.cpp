@@ -56,9 +56,11 @@ void Connection::take_turn(Call& call) {
 // Lets whatever was waiting its turn go ahead, each in an event of its own.
 void Connection::move_on() {
   const ConnectionPtr keep_alive(this);
-  std::erase_if(calls_, [](const CallPtr& call) {
+  const auto over = [](const CallPtr& call) {
     return call->stage_ == Call::Stage::finished && call->told_;
-  });
+  };
+  // Calls can pile up behind one that hangs, and are not searched until it is over.
+  if (calls_.size() < 8 || over(calls_.front())) std::erase_if(calls_, over);
   const auto nudge = [this](Call* call, Call::Stage waiting) {
     if (call != nullptr && call->stage_ == waiting && !call->hop_.armed()) {
       call->hop_.arm(client_.now(), call->options_.lane);
@@ -85,7 +87,7 @@ void Connection::close() {
 
   for (const CallPtr& call : calls_) {
     call->options_.lane = Lane::foreground;
-    const bool on_the_wire = call->stage_ == Call::Stage::outbound && !isolated;
+    const bool on_the_wire = call->stage_ == Call::Stage::outbound && !(isolated && call->unsent_);
     const bool at_the_server =
         call->stage_ >= Call::Stage::arrived && call->stage_ <= Call::Stage::answered;
     if (!on_the_wire && !at_the_server) {

@@ -14,11 +14,14 @@ Task<Outcome> db_unique_key(Services& io, const Record& record, const Options& o
     co_return ack_or_error(co_await transaction.rollback());
   }
   if (work) work = co_await io.charge(record, transaction);
-  if (!work) co_return work.error();
-
-  const auto marked = co_await transaction.update("processed", key, Row("status", "COMPLETED"));
-  if (!marked) co_return marked.error();
-  co_return ack_or_error(co_await transaction.commit());
+  if (work) {
+    const auto marked = co_await transaction.update("processed", key, Row("status", "COMPLETED"));
+    if (marked) co_return ack_or_error(co_await transaction.commit());
+    work = marked.error();
+  }
+  // Here, and not when the handler returns, because a layered recipe goes on to free its claim.
+  [[maybe_unused]] const auto undone = co_await transaction.rollback();
+  co_return work.error();
 }
 
 }  // namespace idemsim::strategies

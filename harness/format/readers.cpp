@@ -76,7 +76,7 @@ std::string unknown(std::string_view what, std::string_view given, Words choices
   const std::string complaint = fmt::format("unknown {} {}", what, quoted(given));
   const std::string plain = normalised(given.substr(0, limits::name_bytes));
   std::string_view nearest;
-  std::size_t best = std::max<std::size_t>(2, plain.size() / 3) + 1;
+  std::size_t best = std::max<std::size_t>(2, (plain.size() + 1) / 3) + 1;
   for (const std::string_view choice : choices) {
     const std::string other = normalised(choice);
     std::size_t distance = edit_distance(plain, other);

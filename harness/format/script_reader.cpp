@@ -174,8 +174,9 @@ class ScriptReader {
   void read_arguments(const Value& value, Step& step) const {
     const std::vector<std::string_view> keys = keys_of(step.action);
     const auto takes = [&keys](std::string_view key) { return std::ranges::count(keys, key) > 0; };
-    const std::optional<Operation> call =
-        step.when ? std::optional(step.when->operation) : std::nullopt;
+    const Trigger* call = step.when ? &*step.when : nullptr;
+    const bool has_caller = call != nullptr && call->operation != Operation::produce;
+    const bool has_order = call != nullptr && concerns_orders(call->operation);
     // The triggering call stands in for a missing consumer, order or service, if it has one.
     const auto unless = [&value](bool implied, std::string_view key) {
       return implied ? value.find(key) : &required(value, key);
@@ -183,17 +184,16 @@ class ScriptReader {
 
     if (takes("for")) step.duration = read_duration(required(value, "for"), 1us);
     if (takes("latency")) step.latency = read_latency(required(value, "latency"));
-    if (const Value* name =
-            unless(!takes("consumer") || (call && call != Operation::produce), "consumer")) {
+    if (const Value* name = unless(!takes("consumer") || has_caller, "consumer")) {
       step.consumer = read_consumer(*name);
     }
-    if (const Value* order = unless(!takes("order") || (call && concerns_orders(*call)), "order")) {
+    if (const Value* order = unless(!takes("order") || has_order, "order")) {
       step.order = read_order(*order);
     }
     if (takes("service")) {
-      const Value* service = unless(call.has_value(), "service");
+      const Value* service = unless(call != nullptr, "service");
       step.service = service != nullptr ? read_enum<Service>(*service, "service")
-                                        : service_of(*call, scenario_.charge);
+                                        : service_of(call->operation, scenario_.charge);
       if (step.action == Action::lose_data && step.service == Service::kafka) {
         value.refuse(R"("lose-data" is for redis, database and gateway, not for kafka)");
       }

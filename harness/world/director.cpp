@@ -48,6 +48,7 @@ void Director::act(const Firing& firing) {
 
   if (apply(step, firing, consumer_on(host))) {
     tallies_[firing.step].took_effect = true;
+    stage_.ledger.note_fault();
   } else {
     stage_.trace.emit(event::StepWasted{firing.step, host});
   }

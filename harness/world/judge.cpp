@@ -84,8 +84,7 @@ RunResult judge(const Stage& stage, const Circumstances& circumstances) {
     find(Violation::double_charge, fate == Fate::double_charged);
     find(Violation::lost_order, fate == Fate::lost);
     find(Violation::stall, stalled && fate == Fate::stuck);
-    find(Violation::rejected_order,
-         valid && !circumstances.fault_fired && (account.parked || account.dead_letters > 0));
+    find(Violation::rejected_order, valid && account.rejected);
   }
 
   std::ranges::copy_if(

@@ -8,7 +8,6 @@ namespace idemsim::harness {
 
 struct Circumstances {
   Ending ending{};
-  bool fault_fired = false;
   bool step_unfired = false;
   /// Polled by a live consumer, and not yet dealt with.
   kafka::Positions in_hand;

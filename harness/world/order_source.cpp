@@ -43,12 +43,7 @@ void OrderSource::resend(PaymentId payment, bool new_event_id) {
 bool OrderSource::replay_dead_letters() {
   const auto& letters = stage_.kafka.topics().dead_letters;
   const bool any = replayed_ < letters.size();
-  for (; replayed_ < letters.size(); ++replayed_) {
-    const kafka::AddressedEntry letter = letters[replayed_];
-    producer_.send(letter, [this, payment = letter.entry.payment](bool acknowledged) {
-      if (acknowledged) --stage_.ledger[payment].dead_letters;
-    });
-  }
+  for (; replayed_ < letters.size(); ++replayed_) producer_.send(letters[replayed_]);
   return any;
 }
 

@@ -15,7 +15,7 @@ class OrderSource {
   Time last_order() const { return workload_.time_of(nth(workload_.size() - 1)); }
 
   void resend(PaymentId payment, bool new_event_id);
-  /// False if there were none. A dead letter is off the books once its copy is acknowledged.
+  /// False if there were none.
   bool replay_dead_letters();
 
  private:

@@ -30,41 +30,45 @@ ErrorCode Broker::produce(const ProduceRequest& request) {
   for (const AddressedEntry& record : request.records) {
     const PaymentId payment = record.entry.payment;
     if (request.dead_letters) {
-      topics_.dead_letters.push_back(record);
-      ++environment_.ledger[payment].dead_letters;
+      topics_.dead_letters.push_back({record.partition, record.entry, topics_.dead_letters.size()});
+      environment_.ledger.add_dead_letter(payment);
       environment_.trace.emit(event::DeadLettered{request.from, payment});
     } else {
       const Offset offset = topics_.payments.append(record.partition, record.entry);
       environment_.trace.emit(event::Appended{payment, record.partition, offset});
+      if (record.letter && std::exchange(topics_.dead_letters[*record.letter].letter, {})) {
+        environment_.ledger.replay_dead_letter(payment);
+      }
     }
   }
-  waiting_.remove_if([this](const WaitingFetch& fetch) {
-    return answer_if_ready(fetch.positions, fetch.respond);
-  });
+  waiting_.remove_if(
+      [this](const WaitingFetch& fetch) { return answer_if_ready(fetch.request, fetch.respond); });
   return ErrorCode::none;
 }
 
-Broker::WaitingFetch::WaitingFetch(Broker& broker, Positions wanted,
+Broker::WaitingFetch::WaitingFetch(Broker& broker, FetchRequest asked,
                                    sim::Responder<FetchReply> responder)
-    : positions(std::move(wanted)),
+    : request(std::move(asked)),
       respond(std::move(responder)),
       expiry(broker.endpoint_.process(), [&broker, this] { broker.expire(*this); }) {}
 
-void Broker::fetch(Positions positions, Duration max_wait, sim::Responder<FetchReply> respond) {
-  if (answer_if_ready(positions, respond)) return;
-  waiting_.emplace_back(*this, std::move(positions), std::move(respond))
-      .expiry.arm(endpoint_.now() + max_wait, sim::Lane::background);
+void Broker::fetch(FetchRequest request, sim::Responder<FetchReply> respond) {
+  if (answer_if_ready(request, respond)) return;
+  const Time until = endpoint_.now() + request.max_wait;
+  waiting_.emplace_back(*this, std::move(request), std::move(respond))
+      .expiry.arm(until, sim::Lane::background);
 }
 
-bool Broker::answer_if_ready(const Positions& positions,
+bool Broker::answer_if_ready(const FetchRequest& request,
                              const sim::Responder<FetchReply>& respond) {
   const Log& log = topics_.payments;
   FetchReply reply;
-  for (const auto& [partition, from] : positions) {
+  for (const auto& [partition, from] : request.positions) {
     const Offset to = std::min(log.end(partition), from + most_records_per_partition);
     if (to <= from) continue;
     reply.ranges.push_back({partition, from, to});
-    if (is_watched(environment_, Operation::fetch)) {
+    if (is_watched(environment_, Operation::fetch) && respond.call().awaited() &&
+        request.wanted({partition, from})) {
       log.list_payments(partition, from, to, respond.call().site().subjects);
     }
   }

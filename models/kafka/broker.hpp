@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <list>
 #include <map>
 #include <optional>
@@ -16,6 +17,8 @@ namespace idemsim::kafka {
 struct AddressedEntry {
   Partition partition{};
   LogEntry entry;
+  /// Its place among the dead letters, if it is one that has not yet been replayed, or a copy.
+  std::optional<std::size_t> letter;
 };
 
 struct ProduceRequest {
@@ -33,26 +36,34 @@ struct Topics {
   std::vector<AddressedEntry> dead_letters;
 };
 
+struct FetchRequest {
+  Positions positions;
+  Duration max_wait{};
+  /// Whether the caller, if it lives, would still use records from there. Only a script asks, to
+  /// tell which orders a reply is about.
+  std::function<bool(Position)> wanted;
+};
+
 class Broker {
  public:
   Broker(Environment& environment, sim::Host& host, const BrokerSettings& settings, Topics& topics);
 
   ErrorCode produce(const ProduceRequest& request);
   /// Answers once any of the partitions has data, or with nothing after `max_wait`.
-  void fetch(Positions positions, Duration max_wait, sim::Responder<FetchReply> respond);
+  void fetch(FetchRequest request, sim::Responder<FetchReply> respond);
 
   sim::Server& endpoint() { return endpoint_; }
 
  private:
   struct WaitingFetch {
-    WaitingFetch(Broker& broker, Positions wanted, sim::Responder<FetchReply> responder);
+    WaitingFetch(Broker& broker, FetchRequest asked, sim::Responder<FetchReply> responder);
 
-    Positions positions;
+    FetchRequest request;
     sim::Responder<FetchReply> respond;
     sim::Timer expiry;
   };
 
-  bool answer_if_ready(const Positions& positions, const sim::Responder<FetchReply>& respond);
+  bool answer_if_ready(const FetchRequest& request, const sim::Responder<FetchReply>& respond);
   void expire(WaitingFetch& fetch);
 
   Environment& environment_;

@@ -29,6 +29,14 @@ Fetcher::Cursor* Fetcher::find(Partition partition) {
   return found != cursors_.end() && found->partition == partition ? &*found : nullptr;
 }
 
+// After a seek or a rebalance, a reply may answer a question that nobody is asking now.
+Fetcher::Cursor* Fetcher::awaiting(Position next) {
+  Cursor* cursor = find(next.partition);
+  const bool waits =
+      cursor != nullptr && cursor->position == next.offset && cursor->buffered_end == next.offset;
+  return waits ? cursor : nullptr;
+}
+
 Positions Fetcher::positions() const {
   Positions positions;
   for (const Cursor& cursor : cursors_) {
@@ -91,11 +99,13 @@ void Fetcher::send(Source& source) {
     source.requested.clear();
     return source.next.arm(source.link.next_attempt());
   }
+  FetchRequest request{source.requested, context_.consumer().fetch_max_wait,
+                       [this](Position position) { return awaiting(position) != nullptr; }};
   connection->call<FetchReply>(
       context_.background_call(Operation::fetch),
-      [&broker = *context_.cluster.brokers()[source.broker], positions = source.requested,
-       wait = context_.consumer().fetch_max_wait](sim::Responder<FetchReply> respond) mutable {
-        broker.fetch(std::move(positions), wait, std::move(respond));
+      [&broker = *context_.cluster.brokers()[source.broker],
+       request = std::move(request)](sim::Responder<FetchReply> respond) mutable {
+        broker.fetch(std::move(request), std::move(respond));
       },
       [this, &source](const sim::Reply<FetchReply>& reply) { receive(source, reply); });
 }
@@ -117,9 +127,8 @@ void Fetcher::receive(Source& source, const sim::Reply<FetchReply>& reply) {
 
   bool buffered = false;
   for (const auto& [partition, from, to] : reply.answer.ranges) {
-    // After a seek or a rebalance, the reply may answer a question that nobody is asking now.
-    Cursor* cursor = find(partition);
-    if (cursor == nullptr || cursor->position != from || cursor->buffered_end != from) continue;
+    Cursor* cursor = awaiting({partition, from});
+    if (cursor == nullptr) continue;
     cursor->buffered_end = to;
     ready_.push_back(partition);
     buffered = true;

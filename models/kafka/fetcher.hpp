@@ -56,6 +56,7 @@ class Fetcher {
   };
 
   Cursor* find(Partition partition);
+  Cursor* awaiting(Position next);
   bool fetchable(const Cursor& cursor, const Source& source) const;
   void send(Source& source);
   void resume(Source& source);

@@ -74,8 +74,8 @@ Task<PollLoop::Next> PollLoop::attempt(Position position) {
 
   const Time began = thread_.now();
   const Record record = read(position);
-  Ledger::Account& account = context_.cluster.environment().ledger[record.payment];
-  ++account.attempts;
+  Ledger& ledger = context_.cluster.environment().ledger;
+  ++ledger[record.payment].attempts;
   context_.trace().emit(
       event::Delivered{context_.host(), record.payment, position.partition, position.offset});
 
@@ -98,7 +98,7 @@ Task<PollLoop::Next> PollLoop::attempt(Position position) {
   }
 
   const bool parked = std::holds_alternative<Park>(outcome);
-  account.parked = account.parked || parked;
+  if (parked) ledger.park(record.payment);
   context_.trace().emit(
       event::Handled{context_.host(), record.payment, parked ? As::parked : As::acknowledged});
   const Position next{position.partition, position.offset + 1};

@@ -26,7 +26,10 @@ class SpringCommitPolicy final : public CommitPolicy {
     if (auto_commit_) return {};
     // MANUAL_IMMEDIATE commits a recovered record only if commitRecovered is set.
     if (mode_ == AckMode::manual_immediate && given_up) return {};
-    if (mode_ == AckMode::record || mode_ == AckMode::manual_immediate) return {next};
+    if (mode_ == AckMode::record || mode_ == AckMode::manual_immediate) {
+      supersede(next.partition);
+      return {next};
+    }
     put(acks_, next);
     ++count_;
     return (counts() || times()) && !given_up ? due_acks(now) : Positions();
@@ -65,11 +68,13 @@ class SpringCommitPolicy final : public CommitPolicy {
   bool counts() const { return mode_ == AckMode::count || mode_ == AckMode::count_time; }
   bool times() const { return mode_ == AckMode::time || mode_ == AckMode::count_time; }
 
+  void supersede(Partition partition) {
+    std::erase_if(refused_, [&](const Position& old) { return old.partition == partition; });
+  }
+
   Positions take_acks() {
     count_ = 0;
-    for (const Position& ack : acks_) {
-      std::erase_if(refused_, [&](const Position& old) { return old.partition == ack.partition; });
-    }
+    for (const Position& ack : acks_) supersede(ack.partition);
     return std::exchange(acks_, {});
   }
 
