@@ -16,6 +16,6 @@ struct Line {
 Line narrate(const harness::Scenario& scenario, const Trace::Entry& entry);
 
 /// Such as `script[0] (line 9): crash after charge of order 123`.
-std::string describe_step(const harness::Scenario& scenario, std::uint32_t step);
+std::string describe_step(const harness::Scenario& scenario, std::uint32_t place);
 
 }  // namespace idemsim::reports

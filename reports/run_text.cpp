@@ -19,7 +19,7 @@ using harness::Violation;
 
 std::string stall_clause(const Scenario& scenario, const RunResult& result,
                          const harness::Finding& finding) {
-  const std::string stalled =
+  std::string stalled =
       result.ending == Ending::livelock
           ? "the group repeated itself until its events ran out"
           : format("the group stalled for {}", harness::format_duration(scenario.deadline));

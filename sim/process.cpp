@@ -25,7 +25,8 @@ void Process::pause() {
 }
 
 void Process::resume() {
-  if (pauses_ > 0 && --pauses_ == 0) release_held();
+  if (pauses_ == 0) return;
+  if (--pauses_ == 0) release_held();
 }
 
 void Process::kill() {

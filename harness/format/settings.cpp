@@ -46,7 +46,7 @@ const Setting& find_key(std::string_view section, std::string_view key, const Pl
                                  ? "at the top level"
                                  : fmt::format("in \"{}\"", setting.section());
     throw InputError(place.describe(
-        fmt::format("unknown key \"{}\"; there is a \"{}\" {}", key, setting.key(), home)));
+        fmt::format(R"(unknown key "{}"; there is a "{}" {})", key, setting.key(), home)));
   }
   throw InputError(place.describe(complaint));
 }

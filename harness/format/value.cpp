@@ -49,8 +49,8 @@ class Builder final : public Json::json_sax_t {
       refuse(0,
              "this is not UTF-8 text; if it was saved as UTF-16 or \"Unicode\", save it as UTF-8");
     }
-    Json::sax_parse(WatchedIterator{text_.data(), &last_read_},
-                    WatchedIterator{text_.data() + text_.size(), &last_read_}, this,
+    Json::sax_parse(WatchedIterator{std::to_address(text_.begin()), &last_read_},
+                    WatchedIterator{std::to_address(text_.end()), &last_read_}, this,
                     Json::input_format_t::json, /*strict=*/true, /*ignore_comments=*/true);
     return std::move(root_);
   }

@@ -1,6 +1,7 @@
 #include "models/database/client.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <type_traits>
 
 namespace idemsim::database {
@@ -203,10 +204,10 @@ bool Client::has_open_transaction() const {
 }
 
 Task<> Client::roll_back_open() {
-  for (auto each = transactions_.rbegin(); each != transactions_.rend(); ++each) {
+  for (OpenTransaction& transaction : std::views::reverse(transactions_)) {
+    if (!transaction.lease) continue;
     // If it fails the connection is closed, which rolls back too.
-    if (each->lease) [[maybe_unused]]
-      const auto result = co_await each->rollback();
+    [[maybe_unused]] const auto result = co_await transaction.rollback();
   }
 }
 

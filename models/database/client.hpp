@@ -33,7 +33,7 @@ class Client final : public Database {
   void forget_transactions();
 
  private:
-  class OpenTransaction;
+  class OpenTransaction;  // NOLINT(cppcoreguidelines-virtual-class-destructor): it is final.
 
   Task<std::optional<Pool::Lease>> wait_for_connection();
   template <class Value>

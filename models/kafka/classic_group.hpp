@@ -41,7 +41,7 @@ class ClassicGroup {
   void join(const JoinRequest& request, JoinResponder respond);
   void sync(Credentials who, const Assignment& assignment, SyncResponder respond);
   ErrorCode heartbeat(Credentials who);
-  ErrorCode leave(MemberId member);
+  ErrorCode leave(MemberId id);
   ErrorCode commit(sim::HostId from, Credentials who, const Positions& positions);
 
   /// The command-line reset, which needs an empty group.

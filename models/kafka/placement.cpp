@@ -1,14 +1,15 @@
 #include "models/kafka/placement.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace idemsim::kafka {
 namespace {
 
 std::uint32_t little_endian(std::string_view bytes) {
   std::uint32_t word = 0;
-  for (auto byte = bytes.rbegin(); byte != bytes.rend(); ++byte) {
-    word = word << 8U | static_cast<unsigned char>(*byte);
+  for (const char byte : std::views::reverse(bytes)) {
+    word = word << 8U | static_cast<unsigned char>(byte);
   }
   return word;
 }

@@ -1,0 +1,38 @@
+// Whole runs of the simulator. Reading the scenario is not timed.
+#include <benchmark/benchmark.h>
+
+#include "harness/format/scenario_file.hpp"
+#include "harness/runner.hpp"
+#include "sim/require.hpp"
+
+namespace {
+
+using namespace idemsim;
+
+void scale_out_run(benchmark::State& state) {
+  const harness::Scenario scenario = harness::ScenarioFile::load("scale-out-before-commit").read();
+  harness::Runner runner;
+  for ([[maybe_unused]] auto iteration : state) {
+    require(runner.run(scenario).charges == 2, "the benchmark plays the double charge");
+  }
+  state.SetItemsProcessed(state.iterations());
+}
+BENCHMARK(scale_out_run);
+
+// Four members keep up with 15 orders a second, so each order is produced, fetched and committed
+// nearly on its own. Batching would make an order cheaper.
+void order_among_100000(benchmark::State& state, const char* strategy) {
+  const harness::ScenarioFile file(R"({"topic": {"partitions": 12},
+      "group": {"members": ["A", "B", "C", "D"]}, "workload": {"count": 100000, "rate": 15}})",
+                                   "bench");
+  const harness::Scenario scenario = file.read(std::vector{harness::parse_override(strategy)});
+  harness::Runner runner;
+  for ([[maybe_unused]] auto iteration : state) {
+    require(runner.run(scenario).charges == 100'000, "the benchmark charges every order");
+  }
+  state.SetItemsProcessed(state.iterations() * 100'000);
+}
+BENCHMARK_CAPTURE(order_among_100000, none, "strategy=none");
+BENCHMARK_CAPTURE(order_among_100000, layered_bypass, "strategy=layered-bypass");
+
+}  // namespace

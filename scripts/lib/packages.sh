@@ -1,0 +1,78 @@
+# shellcheck shell=bash
+# Installs what a build needs on Debian and Ubuntu. Elsewhere it says what to install.
+
+is_installed() {
+  [[ $(dpkg-query --show --showformat '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
+}
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+# Prints the newest Boost from 1.81 on among the package names on stdin, as in "1.83".
+newest_boost() {
+  sed -nE 's/^libboost(1\.(8[1-9]|9[0-9]))-dev.*/\1/p' | sort --version-sort | tail -n 1
+}
+
+installed_boost() {
+  dpkg-query --show --showformat '${db:Status-Status} ${Package}\n' |
+    sed -n 's/^installed //p' | newest_boost
+}
+
+# Installs those of the named packages that are missing, and Boost.
+install_packages() {
+  command -v apt-get >/dev/null || return 0
+  local missing=() package boost
+  boost=$(installed_boost)
+  for package in "$@" ${boost:+"libboost-program-options$boost-dev"}; do
+    is_installed "$package" || missing+=("$package")
+  done
+  [[ ${#missing[@]} -eq 0 && -n $boost ]] && return 0
+
+  as_root apt-get update -qq
+  if [[ -z $boost ]]; then
+    boost=$(apt-cache pkgnames libboost1. | newest_boost)
+    if [[ -z $boost ]]; then
+      echo "idemsim needs Boost 1.81 or later: use Debian 12, Ubuntu 24.04 or a newer release."
+      return 1
+    fi
+    missing+=("libboost$boost-dev" "libboost-program-options$boost-dev")
+  fi
+  echo "Installing ${missing[*]}"
+  if ! as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq --yes --no-remove --no-install-recommends "${missing[@]}" >/dev/null; then
+    echo "Could not install these without removing another package, or without root:"
+    echo "  sudo apt-get install ${missing[*]}"
+    return 1
+  fi
+}
+
+program_packages=(g++ cmake ninja-build libfmt-dev nlohmann-json3-dev libsqlite3-dev libxxhash-dev)
+developer_packages=(ccache libgtest-dev librapidcheck-dev libbenchmark-dev)
+lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
+deep_packages=(clang-19 libclang-rt-19-dev llvm-19)
+
+install_for_program() { install_packages "${program_packages[@]}"; }
+install_for_bench() { install_packages "${program_packages[@]}" "${developer_packages[@]}"; }
+install_for_tests() {
+  install_packages "${program_packages[@]}" "${developer_packages[@]}" "${lint_packages[@]}"
+}
+install_for_deep_tests() { install_packages "${deep_packages[@]}"; }
+
+say_what_to_install() {
+  cat <<'TEXT'
+
+The program needs: a C++20 compiler, CMake 3.22, Ninja, Boost 1.81 with
+Program_options, fmt 9, nlohmann/json 3.11, SQLite 3 and xxHash.
+The tests also need: GoogleTest, RapidCheck, Google Benchmark, ShellCheck,
+clang-format-19 and clang-tidy-19.
+TEXT
+}
+
+# Configures a CMake preset, with any further CMake arguments.
+configure() {
+  if ! cmake --preset "$@" --log-level=WARNING >/dev/null; then
+    say_what_to_install
+    return 1
+  fi
+}

@@ -1,0 +1,87 @@
+// Keeps the manual's generated tables and its examples true.
+#include <cstring>
+#include <iterator>
+
+#include <fmt/format.h>
+
+#include "harness/format/settings.hpp"
+#include "harness/names.hpp"
+#include "tests/support/command_line.hpp"
+
+namespace idemsim::test {
+namespace {
+
+std::filesystem::path path_of(std::string_view page) {
+  return std::filesystem::path(IDEMSIM_SOURCE_DIR) / page;
+}
+
+void expect_generated(std::string_view page, std::string_view name, const std::string& wanted) {
+  std::string text = contents_of(path_of(page));
+  const std::string begin = fmt::format("<!-- begin {} -->\n", name);
+  ASSERT_TRUE(has(text, begin));
+  const std::size_t from = text.find(begin) + begin.size();
+  const std::size_t length = text.find(fmt::format("<!-- end {} -->", name)) - from;
+  if (std::getenv("IDEMSIM_UPDATE_DOCS") != nullptr) {  // NOLINT(concurrency-mt-unsafe)
+    std::ofstream(path_of(page), std::ios::binary) << text.replace(from, length, wanted);
+  } else {
+    EXPECT_EQ(text.substr(from, length), wanted) << "IDEMSIM_UPDATE_DOCS=1 rewrites " << page;
+  }
+}
+
+std::vector<std::string> blocks_of(std::string_view page, std::string_view language) {
+  const std::string text = contents_of(path_of(page));
+  std::vector<std::string> blocks;
+  const std::string fence = fmt::format("```{}", language);
+  for (std::size_t at = text.find(fence); at != std::string::npos; at = text.find(fence, at + 1)) {
+    const std::size_t from = text.find('\n', at) + 1;
+    blocks.push_back(text.substr(from, text.find("```", from) - from));
+  }
+  return blocks;
+}
+
+TEST(Manual, TheSettingsTableIsCurrent) {
+  std::string table = "| Setting | Default | Meaning |\n|---|---|---|\n";
+  for (const harness::Setting& setting : harness::settings()) {
+    table +=
+        fmt::format("| `{}` | {} | {} |\n", setting.name, setting.default_value, setting.meaning);
+  }
+  expect_generated("docs/settings.md", "settings", table);
+}
+
+TEST(Manual, NamesEveryOperationActionStrategyAndOption) {
+  const std::string format = contents_of(path_of("docs/scenario-format.md"));
+  const std::string recipes = contents_of(path_of("docs/strategies.md"));
+  const auto code = [](std::string_view word) { return fmt::format("`{}`", word); };
+  for (const auto name : harness::names<Operation>) EXPECT_TRUE(has(format, code(name)));
+  for (const auto name : harness::names<harness::Action>) EXPECT_TRUE(has(format, code(name)));
+  for (const auto& strategy : strategies::catalogue()) {
+    EXPECT_TRUE(has(recipes, code(strategy.name)));
+    for (const auto option : strategy.options) EXPECT_TRUE(has(recipes, code(option)));
+  }
+}
+
+TEST(Manual, TheReadmeShowsWhatTheProgramPrints) {
+  const auto sessions = blocks_of("README.md", "text");
+  ASSERT_FALSE(sessions.empty());
+  for (const std::string& session : sessions) {
+    const std::size_t output = session.find('\n') + 1;
+    std::istringstream words(session.substr(0, output).substr(std::strlen("$ idemsim")));
+    EXPECT_EQ(idemsim({std::istream_iterator<std::string>(words), {}}).out, session.substr(output));
+  }
+}
+
+using ManualExamples = InFolder;
+
+TEST_F(ManualExamples, GiveTheResultsThatTheyExpect) {
+  for (const char* page : {"README.md", "docs/scenario-format.md"}) {
+    const auto examples = blocks_of(page, "json");
+    EXPECT_FALSE(examples.empty());
+    for (const std::string& example : examples) {
+      const Output output = idemsim({"check", write("example.json", example)});
+      EXPECT_EQ(output.code, 0) << example << output.out << output.err;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace idemsim::test

@@ -1,0 +1,35 @@
+// Any bytes are either refused with an InputError, or play the same way with and without skipping.
+#include <cstdint>
+
+#include "harness/format/scenario_file.hpp"
+#include "harness/runner.hpp"
+#include "reports/run_text.hpp"
+#include "reports/timeline.hpp"
+#include "sim/require.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace idemsim;
+  harness::Scenario scenario;
+  try {
+    scenario = harness::ScenarioFile({reinterpret_cast<const char*>(data), size}, "fuzz").read();
+  } catch (const harness::InputError&) {
+    return 0;
+  }
+  if (scenario.workload.size() > 100 || scenario.kafka.partitions > 100) return 0;
+  scenario.max_events = 300;
+
+  harness::Runner runner;
+  reports::Timeline timeline(scenario, PaymentId{0});
+  const auto skipped =
+      runner.run(scenario, {[&](const Trace::Entry& entry) { timeline.add(entry); }});
+  require(!(reports::run_heading(scenario, skipped) + timeline.render()).empty(),
+          "a run has a report");
+
+  const auto played = runner.run(scenario, {.skip_idle = false});
+  const auto ended = [](const harness::RunResult& run) {
+    return run.ending <= harness::Ending::deadline;
+  };
+  require(!ended(skipped) || !ended(played) || skipped.trace_hash == played.trace_hash,
+          "skipping idle time changes nothing");
+  return 0;
+}

@@ -1,0 +1,106 @@
+#include <filesystem>
+#include <map>
+
+#include <gtest/gtest.h>
+
+#include "harness/check.hpp"
+#include "harness/compare.hpp"
+#include "tests/support/play.hpp"
+
+namespace idemsim::test {
+namespace {
+
+using harness::ScenarioFile;
+
+TEST(ShippedScenarios, EachExpectsSomethingOfEveryStrategyAndGetsItUnderSeveralSeeds) {
+  const auto files = ScenarioFile::built_in();
+  std::vector<std::string> warnings;
+  for (const char* seed : {"seed=1", "seed=2", "seed=3"}) {
+    const auto checks = harness::check(files, std::vector{harness::parse_override(seed)}, warnings);
+    EXPECT_EQ(checks.size(), files.size() * strategies::catalogue().size());
+    for (const auto& check : checks)
+      EXPECT_TRUE(check.passed()) << check.source << ' ' << check.strategy << ' ' << seed;
+  }
+  EXPECT_TRUE(warnings.empty());
+}
+
+TEST(ShippedScenarios, EveryFileInTheFolderIsBuiltInAndDescribed) {
+  const auto on_disk =
+      ScenarioFile::load_all(std::vector<std::string>{IDEMSIM_SOURCE_DIR "/scenarios"});
+  EXPECT_EQ(on_disk.size(), ScenarioFile::built_in().size());
+  for (const ScenarioFile& file : on_disk) {
+    const harness::Scenario scenario = file.read();
+    EXPECT_EQ(std::filesystem::path(file.source()).stem(), scenario.name);
+    EXPECT_EQ(ScenarioFile::load(scenario.name).read().description, scenario.description);
+    EXPECT_FALSE(scenario.description.empty());
+  }
+}
+
+// The files' own expectations are for a gateway charge. Here a letter stands for each strategy in
+// the catalogue's order: Double charge, Lost order, Stall, or "." for safe.
+TEST(ShippedScenarios, GiveTheReasonedVerdictsWithADatabaseCharge) {
+  const std::map<std::string, std::string> expected{
+      {"baseline", "............"},
+      {"scale-out-before-commit", "D........D.."},
+      {"scale-out-with-defaults", "............"},
+      // A key that is written outside the charge's transaction outlives its rollback.
+      {"crash-after-charge", "D.L....LLD.D"},
+      {"crash-before-charge", "..LLLLLLL..."},
+      {"commit-timeout", "D........D.."},
+      // Without the gateway's key, a PENDING row keeps nobody out.
+      {"slow-batch", "D........D.D"},
+      {"zombie-consumer", "D........D.D"},
+      {"gateway-timeout", "D.LD.DD..D.D"},
+      {"redis-outage", "D..LL.D..D.."},
+      {"redis-data-loss", "D..DDDD..D.."},
+      {"ttl-expiry", "D..DDDD..D.."},
+      {"manual-replay", "D...D....D.."},
+      {"producer-resend", "D.D.D....D.."},
+      {"poison-pill", "SSSSSSSSSSSS"},
+  };
+  std::vector<std::string> warnings;
+  const auto comparison =
+      harness::compare(ScenarioFile::built_in(),
+                       {.overrides = {harness::parse_override("charge=database")}}, warnings);
+  std::map<std::string, std::string> got;
+  for (const harness::Cell& cell : comparison.cells) {
+    std::string& row = got[comparison.scenarios[cell.scenario]];
+    if (cell.verdict == harness::Verdict::safe) row += '.';
+    for (const auto violation : cell.violations) row += std::string_view("DLSR")[index(violation)];
+  }
+  EXPECT_EQ(got, expected);
+}
+
+TEST(ShippedScenarios, TheFamousStoryMovesPartitionOneFromAToB) {
+  const Played run = play_built_in("scale-out-before-commit");
+  EXPECT_LT(run.when("CHARGES order 123: 49.99, asked by A"),
+            run.when("moves partition 1 from A to B"));
+  EXPECT_LT(run.when("moves partition 1 from A to B"),
+            run.when("CHARGES order 123 AGAIN: 49.99, asked by B"));
+  EXPECT_EQ(play_built_in("scale-out-before-commit", {"client.commit_on_revoke=true"}).outcome(),
+            "safe");
+}
+
+TEST(ShippedScenarios, WithDefaultsTheCommitLandsInTheMiddleOfARealRebalance) {
+  const Played run = play_built_in("scale-out-with-defaults");
+  EXPECT_LT(run.when("starts a rebalance"), run.when("A commits offset 1 on partition 2"));
+  EXPECT_LT(run.when("A commits offset 1 on partition 2"),
+            run.when("moves partition 2 from A to B"));
+  EXPECT_EQ(run.rebalances, 1U);
+}
+
+TEST(ShippedScenarios, TheOrderThatSetnxLosesLeavesNoLag) {
+  const Played run = play_built_in("crash-before-charge");
+  EXPECT_EQ(run.outcome(), "lost-order");
+  EXPECT_EQ(run.lag, 0);
+}
+
+TEST(ShippedScenarios, ThePoisonPillsRemedyWorks) {
+  const Played run =
+      play_built_in("poison-pill", {"client.max_attempts=3", "client.on_exhausted=dead-letter"});
+  EXPECT_EQ(run.outcome(), "safe");
+  EXPECT_EQ(run.count(Fate::charged_once), 2U);
+}
+
+}  // namespace
+}  // namespace idemsim::test

@@ -1,0 +1,119 @@
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+#include "tests/support/play.hpp"
+
+namespace idemsim::test {
+namespace {
+
+// The calls that the handler made, with a "|" after each delivery.
+std::string calls_of(std::string_view strategy, std::string_view steps = "") {
+  const Played run = play(fmt::format(R"("strategy": "{}", "script": [{}])", strategy, steps));
+  std::vector<std::string> calls;
+  for (const Trace::Entry& entry : run.trace) {
+    if (const auto* call = std::get_if<event::CallEnded>(&entry.event)) {
+      calls.emplace_back(harness::name_of(call->operation));
+    } else if (const auto* failed = std::get_if<event::CallFailed>(&entry.event)) {
+      calls.push_back(fmt::format("{}!", harness::name_of(failed->operation)));
+    } else if (std::holds_alternative<event::Delivered>(entry.event) && !calls.empty()) {
+      calls.emplace_back("|");
+    }
+  }
+  return fmt::format("{}", fmt::join(calls, " "));
+}
+
+std::string fail(std::string_view operation) {
+  return fmt::format(R"({{"when": {{"before": "{}"}}, "do": "fail"}})", operation);
+}
+
+TEST(Recipes, MakeTheirDocumentedCallsForAnOrderAndItsDuplicate) {
+  constexpr std::string_view again = R"({"at": "5s", "do": "resend", "order": "1"})";
+  EXPECT_EQ(calls_of("none", again), "charge | charge");
+  EXPECT_EQ(calls_of("gateway-key", again), "charge | charge");
+  EXPECT_EQ(calls_of("db-unique-key", again),
+            "db-insert charge db-update db-commit | db-insert! db-rollback");
+  EXPECT_EQ(calls_of("db-separate-txn", again),
+            "db-insert db-commit charge | db-insert! db-rollback");
+  EXPECT_EQ(calls_of("redis-setnx-no-release", again), "redis-set-nx charge | redis-set-nx");
+  for (const char* name : {"redis-setnx", "redis-fail-fast", "redis-bypass"}) {
+    EXPECT_EQ(calls_of(name, again), "redis-set-nx charge redis-set | redis-set-nx");
+  }
+  for (const char* name : {"layered-fail-fast", "layered-bypass"}) {
+    EXPECT_EQ(calls_of(name, again),
+              "redis-set-nx db-insert charge db-update db-commit redis-set | redis-set-nx");
+  }
+  EXPECT_EQ(calls_of("inbox", again), "db-insert charge db-commit | db-insert db-commit");
+  EXPECT_EQ(calls_of("inbox-gateway-key", again),
+            "db-insert charge db-update | db-insert db-select");
+}
+
+TEST(Recipes, SetnxFreesItsClaimEvenAfterASuccessfulCharge) {
+  EXPECT_EQ(calls_of("redis-setnx", fail("redis-set")),
+            "redis-set-nx charge redis-set! redis-del | redis-set-nx charge redis-set");
+}
+
+TEST(Recipes, AFailedReleaseEscapesInPlaceOfTheFirstError) {
+  const Played run = play(R"("script": [)" + fail("charge") + "," + fail("redis-del") + "]",
+                          {"strategy=redis-setnx"});
+  EXPECT_EQ(run.times("fails on order 1 (redis: unavailable)"), 1U);
+  EXPECT_EQ(run.outcome(), "lost-order");
+}
+
+TEST(Recipes, FailFastPostponesOnlyForRedis) {
+  EXPECT_EQ(play(R"("script": [)" + fail("redis-set-nx") + "]", {"strategy=redis-fail-fast"})
+                .times("seeks back and pauses"),
+            1U);
+  EXPECT_EQ(play(R"("script": [)" + fail("charge") + "]", {"strategy=redis-fail-fast"})
+                .times("seeks back and pauses"),
+            0U);
+}
+
+TEST(Recipes, BypassStillTriesItsLaterCalls) {
+  EXPECT_EQ(calls_of("redis-bypass", fail("redis-set-nx") + "," + fail("redis-set")),
+            "redis-set-nx! charge redis-set!");
+}
+
+TEST(Recipes, TheLayeredOnesRollBackBeforeTheyRelease) {
+  EXPECT_TRUE(calls_of("layered-bypass", fail("charge"))
+                  .starts_with("redis-set-nx db-insert charge! db-rollback redis-del |"));
+}
+
+TEST(Recipes, TheKeyOptionDecidesWhatCountsAsADuplicate) {
+  const auto outcome = [](std::string_view key, bool new_event) {
+    return play(fmt::format(R"("strategy": {{"name": "inbox", "key": "{}"}},
+        "script": [{{"at": "5s", "do": "resend", "order": "1", "new_event_id": {}}}])",
+                            key, new_event))
+        .outcome();
+  };
+  EXPECT_EQ(outcome("order-id", true), "safe");
+  EXPECT_EQ(outcome("event-id", true), "double-charge");
+  EXPECT_EQ(outcome("event-id", false), "safe");
+  EXPECT_EQ(outcome("offset", false), "double-charge");
+}
+
+TEST(Recipes, AnOrderIdKeyDropsASecondPaymentForTheSameOrder) {
+  const std::string two =
+      R"("workload": {"orders": [{"id": "a", "order_id": "1"}, {"id": "b", "order_id": "1"}]})";
+  EXPECT_EQ(play(two, {"strategy=inbox"}).outcome(), "lost-order");
+  EXPECT_EQ(play(two, {"strategy=inbox", "strategy.key=event-id"}).outcome(), "safe");
+}
+
+TEST(Recipes, ALongerTtlOutlastsTheReplay) {
+  EXPECT_EQ(play_built_in("ttl-expiry", {"strategy.ttl=26h"}).outcome(), "safe");
+}
+
+TEST(Recipes, TheInboxParksWhatIsPendingPastNinetyPercentOfTheRetention) {
+  const auto back_after = [](std::string_view time) {
+    return play(
+        fmt::format(
+            R"("script": [{{"when": {{"after": "charge"}}, "do": "crash", "restart_after": "{}"}}])",
+            time),
+        {"strategy=inbox-gateway-key", "gateway.key_retention=10h"});
+  };
+  EXPECT_EQ(back_after("8h59m").times("parks order 1"), 0U);
+  EXPECT_EQ(back_after("9h1m").times("parks order 1"), 1U);
+  EXPECT_EQ(back_after("11h").charges, 1U);
+}
+
+}  // namespace
+}  // namespace idemsim::test

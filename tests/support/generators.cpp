@@ -1,0 +1,154 @@
+#include "tests/support/generators.hpp"
+
+#include <vector>
+
+#include <fmt/format.h>
+#include <rapidcheck.h>
+
+namespace idemsim::test {
+namespace {
+
+using fmt::format;
+
+int between(int least, int most) {
+  return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(least, most + 1));
+}
+
+std::string one_of(const std::vector<std::string>& choices) {
+  return choices[static_cast<std::size_t>(between(0, static_cast<int>(choices.size()) - 1))];
+}
+
+class Generator {
+ public:
+  explicit Generator(Assumptions assumptions)
+      : fair_(assumptions.fair), days_(assumptions.days), orders_(between(1, 6)) {}
+
+  std::string client() const {
+    std::vector<std::string> modes{"auto",         "sync-record", "sync-batch",
+                                   "async-record", "async-batch", "interval"};
+    if (!fair_) modes.emplace_back("before-processing");
+    const std::string commits =
+        between(0, 1) == 0 ? format(R"("ack_mode": "{}", "ack_count": 2)",
+                                    one_of({"batch", "record", "manual", "manual-immediate",
+                                            "count", "time", "count-time"}))
+                           : format(R"("kind": "java", "commit": "{}", "commit_on_revoke": {})",
+                                    one_of(modes), one_of({"false", "true"}));
+    return format(
+        R"({{{}, "max_attempts": {}, "backoff": "{}", "retry": "{}", "on_exhausted": "{}"}})",
+        commits, fair_ ? "\"unlimited\"" : one_of({"1", "3", "\"unlimited\""}),
+        days_ ? "1m" : one_of({"1s", "10s"}), one_of({"seek", "in-line"}),
+        one_of({"skip", "dead-letter", "stop"}));
+  }
+
+  std::string workload() const {
+    std::vector<std::string> orders;
+    for (int id = 1; id <= orders_; ++id) {
+      orders.push_back(format(R"({{"id": "{}", "at": "{}", "malformed": {}}})", id, moment(),
+                              !fair_ && between(0, 15) == 15));
+    }
+    return format(R"({{"orders": [{}]}})", fmt::join(orders, ", "));
+  }
+
+  std::string step() const {
+    if (between(0, 3) == 0) return format(R"({{"at": "{}", {}}})", moment(), action());
+    const std::string operation =
+        one_of({"charge",       "charge",    "charge",      "db-insert",     "db-commit",
+                "db-update",    "db-select", "db-rollback", "offset-commit", "offset-commit",
+                "fetch",        "heartbeat", "join",        "sync",          "leave",
+                "offset-fetch", "produce",   "dead-letter", "redis-set-nx",  "redis-set",
+                "redis-del"});
+    const int kind = between(0, 7);
+    std::string deed = format(R"("wait": "{}", {})", one_of({"0s", "0s", "1ms", "3s"}), action());
+    if (kind == 5) deed = R"("do": "drop")";
+    if (kind == 6) deed = R"("do": "fail")";
+    if (kind == 7) deed = format(R"("do": "delay", "for": "{}")", duration());
+    return format(R"({{"when": {{"{}": "{}"}}, "nth": {}, "times": {}, {}}})",
+                  one_of({"after", "before"}), operation, one_of({"1", "1", "2", "3"}),
+                  one_of({"1", "1", "2", "3"}), deed);
+  }
+
+ private:
+  // Round times as well as odd ones, because events that tie are where orderings go wrong.
+  static std::string moment() {
+    return between(0, 1) == 0 ? one_of({"0s", "1s", "3s", "3001ms", "5s", "45s", "2m"})
+                              : format("{}ms", between(0, 70'000));
+  }
+
+  std::string duration() const {
+    return one_of({"1ms", "400ms", "3s", "7s", "29900ms", "46s", "61s", "81s", "301s",
+                   days_ ? "25h" : "16m"});
+  }
+
+  static std::string service() { return one_of({"database", "gateway", "kafka", "redis"}); }
+
+  std::string action() const {
+    const std::string consumer = format(R"("consumer": "{}")", one_of({"A", "A", "B", "C"}));
+    const std::string lasting = format(R"("for": "{}")", duration());
+    switch (between(0, 11)) {
+      case 0:
+      case 1:
+        return format(R"("do": "crash", {}, "restart_after": "{}")", consumer,
+                      one_of({"10s", "0s", fair_ ? "2m" : "never"}));
+      case 2:
+        return format(R"("do": "pause", {}, {})", consumer, lasting);
+      case 3:
+        return format(R"("do": "start", {})", consumer);
+      case 4:
+        return format(R"("do": "stop", "consumer": "{}")", one_of({"B", "C", fair_ ? "B" : "A"}));
+      case 5:
+        return format(R"("do": "isolate", {}, "from": ["{}"], {})", consumer, service(), lasting);
+      case 6:
+        return format(R"("do": "outage", "service": "{}", "mode": "{}", {})", service(),
+                      one_of({"refuse", "hang", "read-only"}), lasting);
+      case 7:
+        return format(R"("do": "slow", "service": "{}", "latency": "{}", {})", service(),
+                      one_of({"50ms", "4s"}), lasting);
+      case 8:
+        return format(R"("do": "lose-data", "service": "{}"{})",
+                      fair_ ? "redis" : one_of({"redis", "database", "gateway"}),
+                      one_of({"", R"(, "last": "2s")"}));
+      case 9:
+        return format(R"("do": "rewind", "to": {})", fair_ ? "0" : one_of({"0", "1", "\"end\""}));
+      case 10:
+        return format(R"("do": "resend", "order": "{}", "new_event_id": {})", between(1, orders_),
+                      one_of({"false", "true"}));
+      default:
+        return R"("do": "replay-dead-letters")";
+    }
+  }
+
+  bool fair_;
+  bool days_;
+  int orders_;
+};
+
+}  // namespace
+
+std::string arbitrary_scenario(const std::string& strategy, const std::string& charge,
+                               Assumptions assumptions) {
+  const Generator generator(assumptions);
+  std::vector<std::string> steps =
+      *rc::gen::resize(8, rc::gen::container<std::vector<std::string>>(
+                              rc::gen::exec([&generator] { return generator.step(); })));
+  steps.push_back(
+      format(R"({{"at": "{}", "do": "start", "consumer": "C"}})", one_of({"0s", "2s", "1m"})));
+
+  std::string text = format(R"({{"strategy": "{}", "charge": "{}", "seed": {},)", strategy, charge,
+                            between(1, 1000));
+  text += format("\n \"topic\": {{\"partitions\": {}}},", between(1, 3));
+  text += format(R"( "broker": {{"count": {}}},)", between(1, 2));
+  text += format(R"( "group": {{"members": ["A", "B"], "offsets": "{}"}},)",
+                 assumptions.fair ? "start" : one_of({"start", "none"}));
+  text += format("\n \"client\": {},", generator.client());
+  text += format(
+      "\n \"consumer\": {},",
+      one_of(
+          {"{}", R"({"max.poll.records": 2, "partition.assignment.strategy": "roundrobin"})",
+           R"({"session.timeout.ms": 6000, "heartbeat.interval.ms": 2000, "max.poll.interval.ms": 20000})"}));
+  text += format(R"( "producer": {{"enable.idempotence": {}}},)", one_of({"true", "false"}));
+  text += format(R"( "database": {{"timeout": "{}"}},)", one_of({"none", "30s"}));
+  text += format("\n \"workload\": {},", generator.workload());
+  return text + format("\n \"script\": [\n  {}]}}", fmt::join(steps, ",\n  "));
+}
+
+}  // namespace idemsim::test
