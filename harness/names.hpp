@@ -37,10 +37,13 @@ inline constexpr auto names<ChargeKind> = spellings("gateway", "database");
 template <>
 inline constexpr auto names<strategies::KeyKind> = spellings("order-id", "event-id", "offset");
 template <>
+inline constexpr auto names<strategies::Pitfall> =
+    spellings("none", "rollback-only", "merge", "deferred-insert", "check-then-insert");
+template <>
 inline constexpr auto names<ErrorKind> = spellings(
     "timeout", "connection-lost", "unavailable", "read-only", "out-of-memory", "invalid-request",
     "duplicate-key", "transaction-aborted", "lock-timeout", "statement-timeout", "deadlock",
-    "pool-timeout", "conflict", "malformed-record", "commit-failed");
+    "pool-timeout", "conflict", "malformed-record", "commit-failed", "unexpected-rollback");
 
 template <>
 inline constexpr auto names<kafka::ErrorCode> =

@@ -31,6 +31,13 @@ GroupSnapshot snapshot_of(const kafka::Cluster& cluster) {
   return snapshot;
 }
 
+// Under an outbox only the relay charges, and under other strategies there is no relay.
+bool names_the_wrong_process(const Trigger& trigger, const Scenario& scenario) {
+  if (!trigger.consumer) return false;
+  const bool relay = trigger.consumer == scenario.relay;
+  return scenario.strategy.has_relay() ? !relay && trigger.operation == Operation::charge : relay;
+}
+
 class Run {
  public:
   Run(const Scenario& scenario, const RunOptions& options, database::Storage& storage)
@@ -57,6 +64,9 @@ class Run {
           !triggers_.seen(when->operation)) {
         result.applicable = false;
       }
+      if (when && names_the_wrong_process(*when, stage_.scenario)) {
+        result.applicable = false;
+      }
     }
     const sim::Scheduler& scheduler = stage_.scheduler;
     const Time last_activity = std::max(scheduler.last_foreground(), stage_.trace.last_event());
@@ -71,14 +81,16 @@ class Run {
 
  private:
   Time deadline() const {
-    return std::max(director_.last_disturbance(), stage_.kafka.group().last_rise()) +
+    return std::max({director_.last_disturbance(), stage_.kafka.group().last_rise(),
+                     stage_.outbox.last_progress}) +
            stage_.scenario.deadline;
   }
 
   Ending play() {
     sim::Scheduler& scheduler = stage_.scheduler;
     scheduler.run_deferred();
-    while (scheduler.next_foreground() != sim::never || !stage_.kafka.settled()) {
+    while (scheduler.next_foreground() != sim::never || !stage_.kafka.settled() ||
+           !stage_.outbox.pending.empty()) {
       const Time next = scheduler.next_event();
       const Time limit = deadline();
       if (next > limit) return Ending::deadline;

@@ -85,6 +85,11 @@ struct Step {
 struct Strategy {
   std::string name;
   std::shared_ptr<const strategies::Program> program;
+  /// Null for a user's own handler.
+  const strategies::BuiltIn* built_in = nullptr;
+  strategies::Options options;
+
+  bool has_relay() const { return built_in != nullptr && built_in->has_relay; }
 };
 
 struct Scenario {
@@ -100,6 +105,8 @@ struct Scenario {
   /// The first `members` of them start in the group, and the script starts the rest.
   std::vector<std::string> consumers{"A"};
   std::size_t members = 1;
+  /// The one of them that is the outbox relay. It runs only under a strategy that has one.
+  std::optional<ConsumerId> relay;
 
   kafka::Settings kafka;
   redis::Settings redis;

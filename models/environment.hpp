@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "models/ledger.hpp"
+#include "models/usage.hpp"
 #include "sim/server.hpp"
 
 namespace idemsim {
@@ -13,6 +14,7 @@ struct Environment {
   sim::Network& network;
   Trace& trace;
   Ledger& ledger;
+  Usage usage;
 };
 
 /// No limit, if empty.

@@ -84,6 +84,10 @@ struct Delivered {
   Partition partition;
   Offset offset;
 };
+struct Relayed {
+  HostId host;
+  PaymentId payment;
+};
 struct CallEnded {
   enum class Found : std::uint8_t { done, nothing, existing, rolled_back };
   HostId host;
@@ -172,7 +176,7 @@ using Event =
                  event::CallFailed, event::Handled, event::AttemptFailed, event::Exhausted,
                  event::DeadLettered, event::Charged, event::ChargeReplayed, event::ChargeForgotten,
                  event::LockAwaited, event::TransactionAbandoned, event::ProcessChanged,
-                 event::StepFired, event::StepWasted, event::FaultEnded>;
+                 event::StepFired, event::StepWasted, event::FaultEnded, event::Relayed>;
 
 using Trace = sim::Trace<Event>;
 

@@ -40,6 +40,7 @@ class HandlerContext {
   Task<sim::Reply<Answer>> call(sim::Connection& connection, Operation operation, Timeout timeout,
                                 Serve serve) {
     sim::CallOptions options{site_of(operation), next_key(index(operation)), timeout};
+    environment_.usage.operations.set(index(operation));
     if (is_watched(environment_, operation)) {
       options.site.subjects.push_back(static_cast<std::uint32_t>(payment_));
     }

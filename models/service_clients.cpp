@@ -9,8 +9,8 @@ ServiceClients::ServiceClients(Environment& environment, sim::Thread& thread,
       charge_(backends.charge),
       handler_(std::move(handler)) {}
 
-Task<Outcome> ServiceClients::handle(const Record& record) {
-  context.begin(record, ++context.environment().ledger[record.payment].deliveries);
+Task<Outcome> ServiceClients::handle(const Record& record, std::uint32_t occurrence) {
+  context.begin(record, occurrence);
   const Outcome outcome = co_await handler_(*this, record);
   if (database_client.has_open_transaction()) co_await database_client.roll_back_open();
   database_client.forget_transactions();

@@ -34,8 +34,9 @@ class ServiceClients final : private ClientSet, public Services {
   ServiceClients(Environment& environment, sim::Thread& thread, const Backends& backends,
                  Handler handler);
 
-  /// Runs the handler on one record, and rolls back what it leaves open.
-  Task<Outcome> handle(const Record& record);
+  /// Runs the handler on one record, and rolls back what it leaves open. `occurrence`
+  /// keys its random draws.
+  Task<Outcome> handle(const Record& record, std::uint32_t occurrence);
 
   using Services::charge;
   Task<Result<>> charge(const Record& record, std::string key, Transaction* transaction) override;

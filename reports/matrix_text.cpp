@@ -15,6 +15,7 @@ using harness::Comparison;
 using harness::Verdict;
 
 constexpr std::size_t cell_width = 4;
+constexpr std::size_t block_columns = 10;
 
 std::string mark_of(const Cell& cell) {
   if (cell.verdict == Verdict::safe) return cell.exercised ? "ok" : "-";
@@ -48,25 +49,50 @@ std::string column_heads(const std::vector<std::string>& names, std::size_t labe
   return text + row("", label_width, std::vector<std::string>(names.size(), "|"));
 }
 
+std::size_t safe_in(const Comparison& comparison, std::size_t charge, std::size_t strategy) {
+  std::size_t count = 0;
+  for (std::size_t scenario = 0; scenario < comparison.scenarios.size(); ++scenario) {
+    count += comparison.at(charge, scenario, strategy).verdict == Verdict::safe ? 1 : 0;
+  }
+  return count;
+}
+
+// The strategies from `first` up to `last`, as columns.
+std::string block(const Comparison& comparison, std::size_t charge, std::size_t first,
+                  std::size_t last, std::size_t label_width) {
+  const auto columns = [&](auto cell_of) {
+    std::vector<std::string> cells;
+    for (std::size_t strategy = first; strategy < last; ++strategy)
+      cells.push_back(cell_of(strategy));
+    return cells;
+  };
+  std::string text =
+      column_heads(columns([&](std::size_t at) { return comparison.strategies[at]; }), label_width);
+  for (std::size_t scenario = 0; scenario < comparison.scenarios.size(); ++scenario) {
+    text +=
+        row(comparison.scenarios[scenario], label_width,
+            columns([&](std::size_t at) { return mark_of(comparison.at(charge, scenario, at)); }));
+  }
+  return text + row("safe in", label_width, columns([&](std::size_t at) {
+                      return std::to_string(safe_in(comparison, charge, at));
+                    })) +
+         "\n";
+}
+
 std::string section(const Comparison& comparison, std::size_t charge, std::size_t label_width) {
   const std::size_t strategies = comparison.strategies.size();
   std::vector<std::size_t> held(strategies);
-  std::string rows;
-  for (std::size_t scenario = 0; scenario < comparison.scenarios.size(); ++scenario) {
-    std::vector<std::string> marks;
-    for (std::size_t strategy = 0; strategy < strategies; ++strategy) {
-      const Cell& cell = comparison.at(charge, scenario, strategy);
-      marks.push_back(mark_of(cell));
-      held[strategy] += cell.verdict == Verdict::safe ? 1 : 0;
-    }
-    rows += row(comparison.scenarios[scenario], label_width, marks);
+  std::string blocks;
+  for (std::size_t strategy = 0; strategy < strategies; ++strategy) {
+    held[strategy] = safe_in(comparison, charge, strategy);
+    if (strategy % block_columns != 0) continue;
+    blocks += block(comparison, charge, strategy, std::min(strategy + block_columns, strategies),
+                    label_width);
   }
 
   const std::size_t most = std::ranges::max(held);
-  std::vector<std::string> totals;
   std::vector<std::string_view> best;
   for (std::size_t strategy = 0; strategy < strategies; ++strategy) {
-    totals.push_back(std::to_string(held[strategy]));
     if (held[strategy] == most) best.emplace_back(comparison.strategies[strategy]);
   }
   std::string answer = fmt::format("{}", fmt::join(best, ", "));
@@ -78,9 +104,7 @@ std::string section(const Comparison& comparison, std::size_t charge, std::size_
   const std::string_view kind = comparison.charges[charge] == ChargeKind::gateway
                                     ? "GATEWAY CHARGE (a call that no rollback undoes)"
                                     : "DATABASE CHARGE (a row in the consumer's own database)";
-  return hanging("", kind) + hanging("", "Best: " + answer + ".") + "\n" +
-         column_heads(comparison.strategies, label_width) + rows +
-         row("safe in", label_width, totals) + "\n";
+  return hanging("", kind) + hanging("", "Best: " + answer + ".") + "\n" + blocks;
 }
 
 }  // namespace
@@ -93,8 +117,8 @@ std::string matrix_text(const Comparison& comparison) {
   for (const std::string& name : comparison.strategies)
     label_width = std::max(label_width, name.size() + 2);
   const std::size_t room =
-      page_width - std::min(page_width, cell_width * comparison.strategies.size());
-  label_width = std::clamp<std::size_t>(label_width, 8, std::max<std::size_t>(room, 8));
+      page_width - cell_width * std::min(block_columns, comparison.strategies.size());
+  label_width = std::clamp<std::size_t>(label_width, 8, room);
 
   std::string text;
   for (std::size_t charge = 0; charge < comparison.charges.size(); ++charge) {

@@ -31,11 +31,11 @@ std::string partition_list(const std::vector<Partition>& partitions) {
 }
 
 std::string_view words_for(ErrorKind error) {
-  constexpr auto words =
-      spellings("timed out", "connection lost", "unavailable", "read-only", "out of memory",
-                "invalid request", "duplicate key", "transaction already aborted", "lock timeout",
-                "statement timeout", "deadlock", "no connection from the pool",
-                "that key is still in flight", "the record is malformed", "CommitFailedException");
+  constexpr auto words = spellings(
+      "timed out", "connection lost", "unavailable", "read-only", "out of memory",
+      "invalid request", "duplicate key", "transaction already aborted", "lock timeout",
+      "statement timeout", "deadlock", "no connection from the pool", "that key is still in flight",
+      "the record is malformed", "CommitFailedException", "UnexpectedRollbackException");
   return words.at(index(error));
 }
 
@@ -107,6 +107,9 @@ class Narrator {
   Line operator()(const event::Delivered& e) const {
     return {name(e.host), format("receives {} (partition {}, offset {})", order(e.payment),
                                  number(e.partition), number(e.offset))};
+  }
+  Line operator()(const event::Relayed& e) const {
+    return {name(e.host), format("takes {} from the outbox", order(e.payment))};
   }
   Line operator()(const event::CallEnded& e) const {
     constexpr auto found = spellings("ok", "not found", "already there", "rolled back");

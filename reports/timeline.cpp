@@ -93,6 +93,9 @@ void Timeline::add(const Trace::Entry& entry) {
     receivers_.insert(delivered->host);
   }
 
+  if (const auto* relayed = std::get_if<event::Relayed>(&entry.event))
+    receivers_.insert(relayed->host);
+
   Line line = narrate(scenario_, entry);
   const auto [known, fresh] =
       line_numbers_.try_emplace({line.actor, line.text}, static_cast<std::uint32_t>(lines_.size()));

@@ -14,6 +14,13 @@ std::shared_ptr<const Program> bind(const Options& options) {
       [options](Services& io, const Record& record) { return Steps(io, record, options); }});
 }
 
+std::shared_ptr<const Program> bind_outbox(const Options& options) {
+  const auto relay = [options](Services& io, const Record& record, std::string key) {
+    return outbox_relay(io, record, std::move(key), options);
+  };
+  return std::make_shared<Program>(Program{bind<outbox>(options)->handler, relay});
+}
+
 }  // namespace
 
 std::span<const BuiltIn> catalogue() {
@@ -24,27 +31,36 @@ std::span<const BuiltIn> catalogue() {
       {"none", "Charges, with no guard",
        {}, {}, bind<none>},
       {"db-unique-key", "Inserts a unique key and charges, in one transaction",
-       {"key"}, {}, bind<db_unique_key>},
+       {"key", "gateway_key", "pitfall"}, {}, bind<db_unique_key>},
       {"db-separate-txn", "Commits a unique key first, then charges",
-       {"key"}, by_event, bind<db_separate_txn>},
+       {"key", "gateway_key"}, by_event, bind<db_separate_txn>},
       {"redis-setnx", "Claims with SET NX, and releases on an error",
-       {"key", "ttl"}, {}, bind<redis_setnx>},
+       {"key", "gateway_key", "ttl"}, {}, bind<redis_setnx>},
       {"redis-setnx-no-release", "Claims with SET NX, and never releases",
-       {"key", "ttl"}, by_event_for_an_hour, bind<redis_setnx_no_release>},
+       {"key", "gateway_key", "ttl"}, by_event_for_an_hour, bind<redis_setnx_no_release>},
       {"redis-fail-fast", "redis-setnx that waits while Redis is down",
-       {"key", "ttl", "retry_after"}, {}, bind<redis_fail_fast>},
+       {"key", "gateway_key", "ttl", "retry_after"}, {}, bind<redis_fail_fast>},
       {"redis-bypass", "redis-setnx that carries on while Redis is down",
-       {"key", "ttl"}, {}, bind<redis_bypass>},
+       {"key", "gateway_key", "ttl"}, {}, bind<redis_bypass>},
       {"layered-fail-fast", "redis-fail-fast in front of db-unique-key",
-       {"key", "ttl", "retry_after"}, {}, bind<layered_fail_fast>},
+       {"key", "gateway_key", "ttl", "retry_after"}, {}, bind<layered_fail_fast>},
       {"layered-bypass", "redis-bypass in front of db-unique-key",
-       {"key", "ttl"}, {}, bind<layered_bypass>},
+       {"key", "gateway_key", "ttl"}, {}, bind<layered_bypass>},
       {"gateway-key", "Sends the gateway an Idempotency-Key",
        {"key"}, by_event, bind<gateway_key>},
       {"inbox", "Inserts if absent and charges, with timeouts",
-       {"key", "lock_timeout", "idle_timeout"}, {}, bind<inbox>},
+       {"key", "gateway_key", "lock_timeout", "idle_timeout"}, {}, bind<inbox>},
       {"inbox-gateway-key", "A PENDING row, a gateway key, then DONE",
        {"key", "park_after"}, {}, bind<inbox_gateway_key>},
+      {"cached-inbox", "A Redis cache in front of the inbox for this charge",
+       {"key", "ttl", "redis_timeout", "lock_timeout", "idle_timeout", "park_after"}, {},
+       bind<cached_inbox>},
+      {"redis-lease", "A claim that expires, with an owner token",
+       {"key", "gateway_key", "ttl", "lease", "retry_after"}, {}, bind<redis_lease>},
+      {"outbox", "Commits a row, which a relay charges with a key",
+       {"key", "lock_timeout", "idle_timeout", "park_after"}, {}, bind_outbox, true},
+      {"claim-and-park", "Calls at most once, and parks whatever is in doubt",
+       {"key"}, {}, bind<claim_and_park>},
   };
   // clang-format on
   return all;

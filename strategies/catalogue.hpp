@@ -20,6 +20,7 @@ struct BuiltIn {
   std::vector<std::string_view> options;
   Options defaults;
   std::shared_ptr<const Program> (*program)(const Options&);
+  bool has_relay = false;
 };
 
 std::span<const BuiltIn> catalogue();

@@ -14,7 +14,7 @@ Task<Outcome> db_separate_txn(Services& io, const Record& record, const Options&
     co_return ack_or_error(co_await (*inner)->rollback());
   }
   if (work) work = co_await (*inner)->commit();
-  if (work) work = co_await io.charge(record, **outer);
+  if (work) work = co_await io.charge(record, gateway_key_of(record, options), *outer);
   if (work) work = co_await (*outer)->commit();
   co_return ack_or_error(work);
 }

@@ -13,7 +13,7 @@ Task<Outcome> inbox(Services& io, const Record& record, const Options& options) 
       co_await transaction.insert_if_absent("inbox", key_of(record, options), Row());
   if (!claimed) co_return claimed.error();
   if (*claimed == Claim::won) {
-    const auto charged = co_await io.charge(record, transaction);
+    const auto charged = co_await io.charge(record, gateway_key_of(record, options), &transaction);
     if (!charged) co_return charged.error();
   }
   co_return ack_or_error(co_await transaction.commit());

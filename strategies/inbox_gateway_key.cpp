@@ -6,9 +6,7 @@ namespace idemsim::strategies {
 // it. An order that is still pending by then may or may not have been charged, so it is parked.
 Task<Outcome> inbox_gateway_key(Services& io, const Record& record, const Options& options) {
   const auto key = key_of(record, options);
-  const auto now = std::to_string(io.now().time_since_epoch().count());
-  Row pending = Row("status", "PENDING").with("since", now);
-  const auto claimed = co_await io.db.insert_if_absent("inbox", key, std::move(pending));
+  const auto claimed = co_await io.db.insert_if_absent("inbox", key, pending_since(io.now()));
   if (!claimed) co_return claimed.error();
 
   if (*claimed == Claim::exists) {
@@ -17,8 +15,7 @@ Task<Outcome> inbox_gateway_key(Services& io, const Record& record, const Option
     if (!*found) co_return RetryLater{options.retry_after};
     const Row& row = **found;
     if (row.get("status") == "DONE") co_return Ack{};
-    const Time since{Duration(std::stoll(std::string(row.get("since"))))};
-    if (io.now() - since > options.park_after) co_return Park{};
+    if (age_of(row, io.now()) > options.park_after) co_return Park{};
   }
 
   const auto charged = co_await io.charge(record, key);

@@ -2,8 +2,8 @@
 
 namespace idemsim::strategies {
 
-Task<Outcome> none(Services& io, const Record& record, const Options& /*options*/) {
-  co_return ack_or_error(co_await io.charge(record));
+Task<Outcome> none(Services& io, const Record& record, const Options& options) {
+  co_return ack_or_error(co_await io.charge(record, gateway_key_of(record, options)));
 }
 
 }  // namespace idemsim::strategies

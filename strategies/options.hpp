@@ -11,6 +11,15 @@ namespace idemsim::strategies {
 /// What a recipe tells one payment from another by.
 enum class KeyKind : std::uint8_t { order_id, event_id, offset };
 
+/// What the Java of db-unique-key often really does.
+enum class Pitfall : std::uint8_t {
+  none,
+  rollback_only,
+  merge,
+  deferred_insert,
+  check_then_insert
+};
+
 /// Every option of every recipe. The catalogue says which of them each one reads.
 struct Options {
   KeyKind key = KeyKind::order_id;
@@ -20,6 +29,13 @@ struct Options {
   Duration idle_timeout = std::chrono::seconds(60);
   /// The scenario sets this to 90% of the gateway's key retention, unless it is given.
   Duration park_after{};
+  Duration lease = std::chrono::seconds(30);
+  Duration redis_timeout = std::chrono::milliseconds(100);
+  Pitfall pitfall = Pitfall::none;
+  /// Makes a recipe that has no Idempotency-Key send its own key as one.
+  bool gateway_key = false;
+  /// The scenario sets this from its kind of charge.
+  bool charges_a_row = false;
 };
 
 inline std::string key_of(const Record& record, const Options& options) {
@@ -28,6 +44,10 @@ inline std::string key_of(const Record& record, const Options& options) {
   return std::to_string(static_cast<std::int32_t>(record.partition))
       .append("@")
       .append(std::to_string(static_cast<std::int64_t>(record.offset)));
+}
+
+inline std::string gateway_key_of(const Record& record, const Options& options) {
+  return options.gateway_key ? key_of(record, options) : std::string();
 }
 
 }  // namespace idemsim::strategies

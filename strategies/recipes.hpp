@@ -21,6 +21,21 @@ Recipe layered_bypass;
 Recipe gateway_key;
 Recipe inbox;
 Recipe inbox_gateway_key;
+Recipe cached_inbox;
+Recipe redis_lease;
+Recipe outbox;
+Recipe claim_and_park;
+
+Task<Outcome> outbox_relay(Services& io, const Record& record, std::string key,
+                           const Options& options);
+
+inline Row pending_since(Time now) {
+  return Row("status", "PENDING").with("since", std::to_string(now.time_since_epoch().count()));
+}
+
+inline Duration age_of(const Row& pending, Time now) {
+  return now - Time(Duration(std::stoll(std::string(pending.get("since")))));
+}
 
 /// Acknowledges, or lets the error escape.
 template <class T>

@@ -8,7 +8,7 @@ Task<Outcome> redis_setnx_no_release(Services& io, const Record& record, const O
   const auto claimed = co_await io.redis.set_nx(key, "1", options.ttl);
   if (!claimed) co_return claimed.error();
   if (*claimed == Claim::exists) co_return Ack{};
-  co_return ack_or_error(co_await io.charge(record));
+  co_return ack_or_error(co_await io.charge(record, gateway_key_of(record, options)));
 }
 
 }  // namespace idemsim::strategies

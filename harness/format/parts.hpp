@@ -12,6 +12,8 @@ namespace idemsim::harness {
 void read_workload(const Value& workload, Scenario& scenario);
 /// Needs the workload. Adds the consumers that the script starts.
 void read_script(const Value& script, Scenario& scenario);
+/// Gives the name "relay" its place among the consumers. False if a member has that name.
+bool add_relay(Scenario& scenario);
 
 const strategies::BuiltIn& read_strategy_name(const Value& name);
 Strategy read_strategy(const Value& strategy, const Scenario& scenario);

@@ -83,10 +83,14 @@ Scenario read_scenario(const Value& root, const std::string& source,
   read_settings(root, scenario);
   check_kafka_settings(root, scenario, warnings);
   read_workload(required(root, "workload"), scenario);
-  if (const Value* script = root.find("script")) read_script(*script, scenario);
   const Value* strategy = root.find("strategy");
   scenario.strategy =
       read_strategy(strategy != nullptr ? *strategy : flag_value("none", ""), scenario);
+  if (scenario.strategy.has_relay() && !add_relay(scenario)) {
+    required(required(root, "group"), "members")
+        .refuse(R"("relay" is the outbox's process, and cannot be a member)");
+  }
+  if (const Value* script = root.find("script")) read_script(*script, scenario);
   return scenario;
 }
 

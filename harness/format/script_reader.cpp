@@ -86,10 +86,15 @@ class ScriptReader {
   void add_started_consumer(const Value& step) {
     const Value* action = step.find("do");
     const Value* consumer = step.find("consumer");
+    // Any strategy may be tried against a script that names the relay.
+    const Value* when = step.find("when");
+    for (const Value* named : {consumer, when != nullptr ? when->find("consumer") : nullptr}) {
+      if (named != nullptr && named->text == "relay") add_relay(scenario_);
+    }
     if (action == nullptr || consumer == nullptr || !is_word(*action, "start")) return;
     std::string name = read_name(*consumer);
     if (std::ranges::count(scenario_.consumers, name) > 0) return;
-    if (scenario_.consumers.size() == limits::consumers) {
+    if (scenario_.consumers.size() >= limits::consumers) {
       consumer->refuse(fmt::format("more than the limit of {} consumers", limits::consumers));
     }
     scenario_.consumers.push_back(std::move(name));
@@ -193,7 +198,7 @@ class ScriptReader {
     if (takes("service")) {
       const Value* service = unless(call != nullptr, "service");
       step.service = service != nullptr ? read_enum<Service>(*service, "service")
-                                        : service_of(call->operation, scenario_.charge);
+                                        : service_of(step.when->operation, scenario_.charge);
       if (step.action == Action::lose_data && step.service == Service::kafka) {
         value.refuse(R"("lose-data" is for redis, database and gateway, not for kafka)");
       }
@@ -251,6 +256,14 @@ class ScriptReader {
 };
 
 }  // namespace
+
+bool add_relay(Scenario& scenario) {
+  if (std::ranges::count(scenario.consumers, "relay") == 0) {
+    scenario.relay = static_cast<ConsumerId>(scenario.consumers.size());
+    scenario.consumers.emplace_back("relay");
+  }
+  return scenario.relay.has_value();
+}
 
 void read_script(const Value& script, Scenario& scenario) {
   if (script.kind != Value::Kind::array) script.refuse("expected a list of steps");

@@ -15,6 +15,8 @@ Duration Options::* duration_option(std::string_view name) {
   if (name == "retry_after") return &Options::retry_after;
   if (name == "lock_timeout") return &Options::lock_timeout;
   if (name == "idle_timeout") return &Options::idle_timeout;
+  if (name == "lease") return &Options::lease;
+  if (name == "redis_timeout") return &Options::redis_timeout;
   return &Options::park_after;
 }
 
@@ -33,6 +35,7 @@ Strategy read_strategy(const Value& strategy, const Scenario& scenario) {
 
   Options options = built_in.defaults;
   options.park_after = scenario.gateway.key_retention * 9 / 10;
+  options.charges_a_row = scenario.charge == ChargeKind::database;
   for (const Value& option : strategy.items) {
     if (option.key == "name") continue;
     if (std::ranges::count(built_in.options, option.key) == 0) {
@@ -40,11 +43,15 @@ Strategy read_strategy(const Value& strategy, const Scenario& scenario) {
     }
     if (option.key == "key") {
       options.key = read_enum<strategies::KeyKind>(option, "kind of key");
+    } else if (option.key == "pitfall") {
+      options.pitfall = read_enum<strategies::Pitfall>(option, "pitfall");
+    } else if (option.key == "gateway_key") {
+      options.gateway_key = read_bool(option);
     } else {
       options.*duration_option(option.key) = read_duration(option, std::chrono::milliseconds(1));
     }
   }
-  return {std::string(built_in.name), built_in.program(options)};
+  return {std::string(built_in.name), built_in.program(options), &built_in, options};
 }
 
 }  // namespace idemsim::harness

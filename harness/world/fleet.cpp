@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "models/kafka/poll_loop.hpp"
+#include "models/relay.hpp"
 #include "models/service_clients.hpp"
 #include "strategies/program.hpp"
 
@@ -10,29 +11,55 @@ namespace idemsim::harness {
 
 using To = event::ProcessChanged::To;
 
+namespace {
+
+Handler handler_for(Stage& stage, bool relays) {
+  const strategies::Program& program = *stage.scenario.strategy.program;
+  if (!relays) return program.handler;
+  return [relay = program.relay, &outbox = stage.outbox](Services& io, const Record& record) {
+    return relay(io, record, outbox.pending.front().key);
+  };
+}
+
+}  // namespace
+
 struct Fleet::Incarnation {
-  Incarnation(Stage& stage, sim::Process& spawned)
+  Incarnation(Stage& stage, sim::Process& spawned, bool relays)
       : process(spawned),
         thread(spawned),
         services(stage.environment, thread,
                  {stage.redis, stage.database, stage.gateway, stage.scenario.charge},
-                 stage.scenario.strategy.program->handler),
-        loop(stage.kafka, thread, stage.scenario.workload,
-             [this](const Record& record) { return services.handle(record); }) {}
+                 handler_for(stage, relays)) {
+    const Workload& workload = stage.scenario.workload;
+    if (relays) {
+      relay.emplace(stage.environment, thread, services, stage.outbox, workload);
+    } else {
+      loop.emplace(stage.kafka, thread, workload, [this, &stage](const Record& record) {
+        return services.handle(record, ++stage.ledger[record.payment].deliveries);
+      });
+    }
+  }
+
+  Task<> run() { return loop ? loop->run() : relay->run(); }
+  void stop() { loop ? loop->stop() : relay->stop(); }
 
   sim::Process& process;
   sim::Thread thread;
   ServiceClients services;
-  kafka::PollLoop loop;
+  /// It has one or the other.
+  std::optional<kafka::PollLoop> loop;
+  std::optional<Relay> relay;
   bool stopping = false;
 };
 
 struct Fleet::Slot {
   Slot(Fleet& fleet, ConsumerId consumer)
       : host(host_of(consumer)),
+        relays(consumer == fleet.stage_.scenario.relay),
         restart(fleet.stage_.clock, [&fleet, consumer] { fleet.start(consumer); }) {}
 
   sim::HostId host;
+  bool relays;
   std::unique_ptr<Incarnation> live;
   sim::Timer restart;
   /// It is to start as soon as it may.
@@ -52,7 +79,12 @@ Fleet::Fleet(Stage& stage) : stage_(stage) {
   stage.kafka.group().begin_with(members);
   for (const auto& member : stage.kafka.group().members()) {
     Slot& slot = *slots_[index(*consumer_on(member.request.host->id()))];
-    incarnate(slot).loop.begin_as(member);
+    incarnate(slot).loop->begin_as(member);
+    run(slot);
+  }
+  if (scenario.strategy.has_relay()) {
+    Slot& slot = *slots_[index(*scenario.relay)];
+    incarnate(slot);
     run(slot);
   }
 }
@@ -68,19 +100,19 @@ Fleet::~Fleet() {
 }
 
 Fleet::Incarnation& Fleet::incarnate(Slot& slot) {
-  slot.live = std::make_unique<Incarnation>(stage_, stage_.spawn(slot.host));
+  slot.live = std::make_unique<Incarnation>(stage_, stage_.spawn(slot.host), slot.relays);
   return *slot.live;
 }
 
 void Fleet::run(Slot& slot) {
   Incarnation& live = *slot.live;
-  live.thread.start(live.loop.run(), [this, &slot, &process = live.process] {
+  live.thread.start(live.run(), [this, &slot, &process = live.process] {
     if (process.alive()) end(slot, To::stopped);
   });
 }
 
 void Fleet::launch_if_wanted(Slot& slot) {
-  if (!slot.wanted || slot.live || shutdowns_ > 0) return;
+  if (!slot.wanted || slot.live || (shutdowns_ > 0 && !slot.relays)) return;
   slot.wanted = false;
   stage_.trace.emit(event::ProcessChanged{slot.host, To::started});
   incarnate(slot);
@@ -105,6 +137,7 @@ void Fleet::end(Slot& slot, To how) {
 
 bool Fleet::start(ConsumerId consumer) {
   Slot& slot = *slots_[index(consumer)];
+  if (slot.relays && !stage_.scenario.strategy.has_relay()) return false;
   if (slot.wanted || (slot.live && !slot.live->stopping)) return false;
   slot.restart.cancel();
   slot.wanted = true;
@@ -117,7 +150,7 @@ bool Fleet::stop(ConsumerId consumer) {
   const bool was_coming = std::exchange(slot.wanted, false) || slot.restart.armed();
   slot.restart.cancel();
   if (!slot.live || std::exchange(slot.live->stopping, true)) return was_coming;
-  slot.live->loop.stop();
+  slot.live->stop();
   return true;
 }
 
@@ -144,10 +177,10 @@ bool Fleet::pause(ConsumerId consumer, Duration duration) {
 void Fleet::shut_down(Duration grace) {
   ++shutdowns_;
   for (const auto& slot : slots_) {
-    if (!slot->live) continue;
+    if (!slot->live || slot->relays) continue;
     if (!std::exchange(slot->live->stopping, true)) {
       slot->wanted = true;
-      slot->live->loop.stop();
+      slot->live->stop();
     }
     stage_.clock.after(grace, [this, &slot = *slot, &process = slot->live->process] {
       if (process.alive()) end(slot, To::killed);
@@ -161,13 +194,20 @@ void Fleet::reopen() {
 }
 
 bool Fleet::any_alive() const {
-  return std::ranges::any_of(slots_, [](const auto& slot) { return slot->live != nullptr; });
+  return std::ranges::any_of(slots_, [](const auto& slot) { return slot->live && !slot->relays; });
+}
+
+Presence Fleet::presence(ConsumerId consumer) const {
+  const Slot& slot = *slots_[index(consumer)];
+  return {slot.live != nullptr,
+          slot.wanted || slot.restart.armed() || (slot.live && !slot.live->stopping)};
 }
 
 kafka::Positions Fleet::in_hand() const {
   kafka::Positions records;
   for (const auto& slot : slots_) {
-    if (slot->live) std::ranges::copy(slot->live->loop.in_hand(), std::back_inserter(records));
+    if (slot->live && !slot->relays)
+      std::ranges::copy(slot->live->loop->in_hand(), std::back_inserter(records));
   }
   return records;
 }

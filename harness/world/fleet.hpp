@@ -1,5 +1,5 @@
-// The consumer processes, as an orchestrator runs them. Each order returns whether it had any
-// effect.
+// The consumer processes and the outbox relay, as an orchestrator runs them. Each order returns
+// whether it had any effect.
 #pragma once
 
 #include <functional>
@@ -9,6 +9,12 @@
 #include "harness/world/stage.hpp"
 
 namespace idemsim::harness {
+
+struct Presence {
+  bool alive = false;
+  /// It is running and means to go on, or it will be started again.
+  bool staying = false;
+};
 
 class Fleet {
  public:
@@ -24,11 +30,12 @@ class Fleet {
   bool crash(ConsumerId consumer, Timeout restart_after);
   bool pause(ConsumerId consumer, Duration duration);
 
-  /// Stops every consumer, and kills those that are still there after `grace`. None starts until
-  /// the matching `reopen`, and then those that were running do too.
+  /// Stops every consumer but the relay, and kills those that are still there after `grace`. None
+  /// starts until the matching `reopen`, and then those that were running do too.
   void shut_down(Duration grace);
   void reopen();
   bool any_alive() const;
+  Presence presence(ConsumerId consumer) const;
 
   /// The records that live consumers have polled and not yet dealt with.
   kafka::Positions in_hand() const;

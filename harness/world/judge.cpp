@@ -29,6 +29,8 @@ std::vector<Whereabouts> locate(const Stage& stage, const Circumstances& circums
   for (const auto& [partition, offset] : circumstances.in_hand) {
     mark(partition, offset, Whereabouts::still_to_come);
   }
+  for (const Outbox::Entry& entry : stage.outbox.pending)
+    all[index(entry.payment)] = Whereabouts::still_to_come;
   return all;
 }
 

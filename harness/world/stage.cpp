@@ -41,7 +41,14 @@ Stage::Stage(const Scenario& played, sim::FaultPoints& faults, database::Storage
             needs_history(played, Service::redis)),
       database(environment, host(host_of(FixedHost::database)), played.database, storage,
                needs_history(played, Service::database)),
-      gateway(environment, host(host_of(FixedHost::gateway)), played.gateway) {}
+      gateway(environment, host(host_of(FixedHost::gateway)), played.gateway) {
+  if (!played.strategy.has_relay()) return;
+  database.on_new_row([this](const database::RowKey& row, PaymentId payment) {
+    if (row.table != "outbox") return;
+    outbox.pending.push_back({row.key, payment});
+    if (outbox.on_entry) outbox.on_entry();
+  });
+}
 
 std::vector<sim::Server*> Stage::servers_of(Service service) {
   if (service == Service::redis) return {&redis.endpoint};

@@ -8,6 +8,7 @@
 #include "models/database/server.hpp"
 #include "models/gateway/server.hpp"
 #include "models/kafka/cluster.hpp"
+#include "models/outbox.hpp"
 #include "models/redis/server.hpp"
 
 namespace idemsim::harness {
@@ -42,6 +43,7 @@ class Stage {
   redis::Server redis;
   database::Server database;
   gateway::Server gateway;
+  Outbox outbox;
 };
 
 }  // namespace idemsim::harness

@@ -31,6 +31,9 @@ class Redis {
   /// Deletes the key only if it holds `value`, in one script.
   virtual Task<Result<bool>> del_if(std::string key, std::string value) = 0;
 
+  /// Replaces the scenario's `redis.timeout` for this process's later commands.
+  virtual void set_timeout(Duration timeout) = 0;
+
  protected:
   ~Redis() = default;
 };

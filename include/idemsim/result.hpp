@@ -25,6 +25,7 @@ enum class ErrorKind : std::uint8_t {
   conflict,             ///< HTTP 409: a request with this idempotency key is still running.
   malformed_record,     ///< The record could not be deserialized.
   commit_failed,        ///< The offset commit that follows the record was refused.
+  unexpected_rollback,  ///< Spring refuses to commit a transaction that is marked rollback-only.
 };
 
 struct Error {

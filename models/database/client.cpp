@@ -106,6 +106,8 @@ Task<std::optional<Pool::Lease>> Client::wait_for_connection() {
 }
 
 Task<Result<Transaction*>> Client::begin(TransactionLimits limits) {
+  context_.environment().usage.note(Limit::lock_timeout, limits.lock_timeout);
+  context_.environment().usage.note(Limit::idle_timeout, limits.idle_timeout);
   std::optional<Pool::Lease> lease = pool_.try_borrow();
   if (!lease) lease = co_await wait_for_connection();
   if (!lease) co_return Error{Service::database, ErrorKind::pool_timeout};

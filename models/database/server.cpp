@@ -1,5 +1,6 @@
 #include "models/database/server.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "sim/require.hpp"
@@ -106,7 +107,9 @@ std::optional<Answer> Server::insert(Session& session) {
     return statement.kind == Kind::insert ? Answer{ErrorKind::duplicate_key} : Answer{};
   }
   session.writes_.push_back(
-      writes_.emplace(statement.target, Write{&session, std::move(statement.row)}).first);
+      writes_
+          .emplace(statement.target, Write{&session, statement.payment, std::move(statement.row)})
+          .first);
   return Answer{.changed = true};
 }
 
@@ -120,7 +123,7 @@ std::optional<Answer> Server::update(Session& session) {
       wait_for(session, write->second);
       return std::nullopt;
     }
-    write = writes_.emplace(statement.target, Write{&session, *row, row}).first;
+    write = writes_.emplace(statement.target, Write{&session, statement.payment, *row, row}).first;
     session.writes_.push_back(write);
   }
   for (const auto& [name, value] : statement.row.fields()) write->second.row.set(name, value);
@@ -191,7 +194,8 @@ void Server::end_transaction(Session& session, bool commit) {
     auto& [key, write] = *entry;
     if (commit) {
       storage_.write(key, write.row);
-      if (keeps_history_) history_.push_back({now, key, std::move(write.replaces)});
+      if (row_listener_ && !write.replaces) row_listener_(key, write.payment);
+      if (keeps_history_) history_.push_back({now, key, write.payment, std::move(write.replaces)});
     } else if (!write.replaces) {
       storage_.erase(key);
     }
@@ -213,6 +217,11 @@ void Server::end_transaction(Session& session, bool commit) {
   for (Session* waiter : waiters) attempt(*waiter);
 }
 
+bool Server::has_open_transaction() const {
+  return std::ranges::any_of(
+      sessions_, [](const Session& session) { return session.state_ != Session::State::idle; });
+}
+
 void Server::lose_everything() {
   storage_.erase_visible();
   history_.clear();
@@ -224,6 +233,7 @@ void Server::lose_commits_since(Time since) {
   for (; !history_.empty() && history_.back().at >= since; history_.pop_back()) {
     const Undo& undo = history_.back();
     undo.row ? storage_.write(undo.key, *undo.row) : storage_.erase(undo.key);
+    if (row_listener_ && undo.row) row_listener_(undo.key, undo.payment);
   }
   forget_charges_since(since);
 }

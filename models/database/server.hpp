@@ -65,6 +65,12 @@ class Server {
   /// ROLLBACK, and its later statements fail.
   void abort(Session& session);
 
+  /// Told of each row that a commit inserts, or that data loss takes back to an earlier state, and
+  /// of the payment that it was written for.
+  using RowListener = std::function<void(const RowKey&, PaymentId)>;
+  void on_new_row(RowListener listener) { row_listener_ = std::move(listener); }
+  bool has_open_transaction() const;
+
   void lose_everything();
   void lose_commits_since(Time since);
 
@@ -75,6 +81,7 @@ class Server {
   /// An uncommitted write, which is also the row's lock.
   struct Write {
     Session* holder = nullptr;
+    PaymentId payment{};
     Row row;
     /// Empty for an insert.
     std::optional<Row> replaces;
@@ -85,6 +92,7 @@ class Server {
   struct Undo {
     Time at;
     RowKey key;
+    PaymentId payment;
     std::optional<Row> row;
   };
   struct Charge {
@@ -113,6 +121,7 @@ class Server {
   Writes writes_;
   std::vector<Undo> history_;
   std::vector<Charge> charges_;
+  RowListener row_listener_;
 };
 
 class Server::Session {

@@ -3,6 +3,8 @@
 namespace idemsim::gateway {
 
 Task<sim::Reply<Answer>> Client::send(PaymentId payment, const std::string& key) {
+  if (!key.empty())
+    context_.environment().usage.note(Limit::key_retention, server_.settings().key_retention);
   if (!connection_ || !connection_->is_open()) {
     connection_ =
         sim::Connection::open(context_.process(), server_.endpoint(), sim::OnTimeout::close);

@@ -35,6 +35,7 @@ Value value_of(const Answer& answer) {
 Client::Client(HandlerContext& context, Server& server)
     : context_(context),
       server_(server),
+      timeout_(server.settings.timeout),
       link_(context.process(), server.endpoint, sim::OnTimeout::keep_open, reconnect) {
   link_.connect();
 }
@@ -51,8 +52,10 @@ Task<sim::Reply<Answer>> Client::send(sim::Connection& connection, Operation ope
 template <class Value>
 Task<Result<Value>> Client::execute(Operation operation, Command command) {
   sim::Thread& thread = context_.thread();
-  const Timeout timeout = server_.settings.timeout;
-  const Time deadline = timeout ? thread.now() + *timeout : sim::never;
+  const Time deadline = timeout_ ? thread.now() + *timeout_ : sim::never;
+  Usage& usage = context_.environment().usage;
+  usage.note(Limit::redis_timeout, timeout_);
+  usage.note(Limit::redis_ttl, command.ttl);
 
   ErrorKind error = ErrorKind::timeout;
   while (thread.now() < deadline) {

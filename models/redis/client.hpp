@@ -18,6 +18,7 @@ class Client final : public Redis {
   Task<Result<Claim>> set_nx(std::string key, std::string value, Ttl ttl) override;
   Task<Result<bool>> del(std::string key) override;
   Task<Result<bool>> del_if(std::string key, std::string value) override;
+  void set_timeout(Duration timeout) override { timeout_ = timeout; }
 
  private:
   template <class Value>
@@ -27,6 +28,7 @@ class Client final : public Redis {
 
   HandlerContext& context_;
   Server& server_;
+  Timeout timeout_;
   sim::Link link_;
 };
 

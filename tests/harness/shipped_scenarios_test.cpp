@@ -40,23 +40,23 @@ TEST(ShippedScenarios, EveryFileInTheFolderIsBuiltInAndDescribed) {
 // the catalogue's order: Double charge, Lost order, Stall, or "." for safe.
 TEST(ShippedScenarios, GiveTheReasonedVerdictsWithADatabaseCharge) {
   const std::map<std::string, std::string> expected{
-      {"baseline", "............"},
-      {"scale-out-before-commit", "D........D.."},
-      {"scale-out-with-defaults", "............"},
+      {"baseline", "................"},
+      {"scale-out-before-commit", "D........D......"},
+      {"scale-out-with-defaults", "................"},
       // A key that is written outside the charge's transaction outlives its rollback.
-      {"crash-after-charge", "D.L....LLD.D"},
-      {"crash-before-charge", "..LLLLLLL..."},
-      {"commit-timeout", "D........D.."},
+      {"crash-after-charge", "D.L....LLD.D.DD."},
+      {"crash-before-charge", "..LLLLLLL......."},
+      {"commit-timeout", "D........D......"},
       // Without the gateway's key, a PENDING row keeps nobody out.
-      {"slow-batch", "D........D.D"},
-      {"zombie-consumer", "D........D.D"},
-      {"gateway-timeout", "D.LD.DD..D.D"},
-      {"redis-outage", "D..LL.D..D.."},
-      {"redis-data-loss", "D..DDDD..D.."},
-      {"ttl-expiry", "D..DDDD..D.."},
-      {"manual-replay", "D...D....D.."},
-      {"producer-resend", "D.D.D....D.."},
-      {"poison-pill", "SSSSSSSSSSSS"},
+      {"slow-batch", "D........D.D.D.."},
+      {"zombie-consumer", "D........D.D.D.."},
+      {"gateway-timeout", "D.LD.DD..D.D.DD."},
+      {"redis-outage", "D..LL.D..D...L.."},
+      {"redis-data-loss", "D..DDDD..D...D.."},
+      {"ttl-expiry", "D..DDDD..D...D.."},
+      {"manual-replay", "D...D....D......"},
+      {"producer-resend", "D.D.D....D......"},
+      {"poison-pill", "SSSSSSSSSSSSSSSS"},
   };
   std::vector<std::string> warnings;
   const auto comparison =

@@ -115,5 +115,76 @@ TEST(Recipes, TheInboxParksWhatIsPendingPastNinetyPercentOfTheRetention) {
   EXPECT_EQ(back_after("11h").charges, 1U);
 }
 
+TEST(Recipes, TheRepairedOnesMakeTheirDocumentedCalls) {
+  constexpr std::string_view again = R"({"at": "5s", "do": "resend", "order": "1"})";
+  EXPECT_EQ(calls_of("cached-inbox", again),
+            "redis-get db-insert charge db-update redis-set | redis-get");
+  EXPECT_EQ(calls_of("redis-lease", again),
+            "redis-set-nx charge redis-set | redis-set-nx redis-get");
+  EXPECT_EQ(calls_of("claim-and-park", again), "db-insert charge db-update | db-insert db-select");
+  EXPECT_EQ(calls_of("outbox", again),
+            "db-insert db-insert db-commit db-select charge db-update | db-insert db-commit");
+  EXPECT_TRUE(
+      calls_of("redis-lease", fail("charge")).starts_with("redis-set-nx charge! redis-eval |"));
+}
+
+TEST(Recipes, TheCacheCostsATenthOfASecondWhileRedisHangs) {
+  const Played run = play(R"("strategy": "cached-inbox",
+      "script": [{"at": "0s", "do": "outage", "service": "redis", "mode": "hang", "for": "1m"}])");
+  EXPECT_NEAR(run.when("GET done:1: timed out"), 1.1, 0.01);
+  EXPECT_EQ(run.outcome(), "safe");
+}
+
+TEST(Recipes, ALeaseKnowsItsOwnTokenAfterLettuceSendsTheClaimAgain) {
+  const Played run = play(
+      R"("strategy": "redis-lease", "script": [{"when": {"after": "redis-set-nx"}, "do": "drop"}])",
+      {"redis.timeout=none", "strategy.lease=1h", "consumer.max.poll.interval.ms=1h"});
+  EXPECT_EQ(run.times("SET NX idemp:payment:1: already there"), 1U);
+  EXPECT_EQ(run.times("receives order 1"), 1U);
+  EXPECT_EQ(run.charges, 1U);
+}
+
+TEST(Recipes, ClaimAndParkParksWhatItCannotBeSureOf) {
+  const Played run = play(R"("strategy": "claim-and-park", "script": [)" + fail("charge") + "]");
+  EXPECT_EQ(run.count(Fate::parked), 1U);
+  EXPECT_EQ(run.outcome(), "safe");
+}
+
+TEST(Recipes, AnyOfThemCanSendAGatewayKey) {
+  EXPECT_EQ(
+      play_built_in("crash-after-charge", {"strategy=db-unique-key", "strategy.gateway_key=true"})
+          .outcome(),
+      "safe");
+}
+
+Played duplicate_under(std::string_view pitfall, std::string_view charge) {
+  return play(
+      R"("strategy": "db-unique-key", "script": [{"at": "5s", "do": "resend", "order": "1"}])",
+      {pitfall, charge});
+}
+
+TEST(Pitfalls, RollbackOnlyThrowsOnEveryDuplicate) {
+  const Played run = duplicate_under("strategy.pitfall=rollback-only", "charge=gateway");
+  EXPECT_EQ(run.times("UnexpectedRollbackException"), 10U);
+  EXPECT_EQ(run.charges, 1U);
+}
+
+TEST(Pitfalls, MergeNeverSeesADuplicate) {
+  EXPECT_EQ(duplicate_under("strategy.pitfall=merge", "charge=database").charges, 2U);
+}
+
+TEST(Pitfalls, ADeferredInsertChargesOnEveryAttemptUnlessTheChargeRollsBack) {
+  EXPECT_EQ(duplicate_under("strategy.pitfall=deferred-insert", "charge=gateway").charges, 11U);
+  EXPECT_EQ(duplicate_under("strategy.pitfall=deferred-insert", "charge=database").charges, 1U);
+}
+
+TEST(Pitfalls, CheckThenInsertStopsALateDuplicateButNotAZombie) {
+  EXPECT_EQ(duplicate_under("strategy.pitfall=check-then-insert", "charge=gateway").charges, 1U);
+  EXPECT_EQ(play_built_in("zombie-consumer",
+                          {"strategy=db-unique-key", "strategy.pitfall=check-then-insert"})
+                .charges,
+            2U);
+}
+
 }  // namespace
 }  // namespace idemsim::test
