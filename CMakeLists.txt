@@ -52,6 +52,7 @@ add_subdirectory(strategies)
 add_subdirectory(scenarios)
 add_subdirectory(harness)
 add_subdirectory(reports)
+add_subdirectory(sdk)
 add_subdirectory(cli)
 
 if(IDEMSIM_DEVELOPER)

@@ -1,4 +1,4 @@
-idemsim_library(cli PUBLIC idemsim_reports PRIVATE Boost::program_options)
+idemsim_library(cli PUBLIC idemsim_sdk PRIVATE Boost::program_options)
 target_compile_definitions(idemsim_cli PRIVATE IDEMSIM_VERSION="${PROJECT_VERSION}")
 
 add_executable(idemsim main.cpp)

@@ -12,8 +12,8 @@ namespace {
 Exit execute(const Invocation& call) {
   const bool json = call.wants_json();
   std::vector<std::string> warnings;
-  const auto checks =
-      harness::check(harness::ScenarioFile::load_all(call.operands), call.overrides(), warnings);
+  const auto checks = harness::check(harness::ScenarioFile::load_all(call.operands),
+                                     call.overrides(), call.jobs(), warnings);
   call.warn(warnings);
   call.out << (json ? reports::check_json(checks) : reports::check_text(checks));
   return std::ranges::all_of(checks, &harness::Checked::passed) ? Exit::ok : Exit::violated;
@@ -32,7 +32,7 @@ Command check_command() {
           "expects nothing is an error.\n\n"
           "  idemsim check scenarios/\n"
           "  idemsim check crash-after-charge --seed 7\n",
-          {set_flag, seed_flag, format_flag},
+          {set_flag, seed_flag, jobs_flag, format_flag},
           execute};
 }
 

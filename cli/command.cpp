@@ -1,10 +1,13 @@
 #include "cli/command.hpp"
 
+#include <thread>
+
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 #include <fmt/core.h>
 
 #include "harness/format/readers.hpp"
+#include "harness/limits.hpp"
 #include "reports/text.hpp"
 
 namespace idemsim::cli {
@@ -104,6 +107,27 @@ std::vector<harness::Override> Invocation::overrides() const {
     all.push_back(harness::parse_override(assignment.text));
   if (const auto seed = value("seed")) all.push_back(harness::make_override("seed", *seed));
   return all;
+}
+
+unsigned Invocation::jobs() const {
+  const auto given = value("jobs");
+  return given ? static_cast<unsigned>(harness::read_integer(*given, 1, harness::limits::jobs))
+               : std::max(1U, std::thread::hardware_concurrency());
+}
+
+Subject::Subject(const Invocation& call)
+    : file(harness::ScenarioFile::load(call.operands.front())), overrides(call.overrides()) {
+  if (const auto strategy = call.value("strategy")) {
+    overrides.insert(overrides.begin(), harness::make_override("strategy", *strategy));
+  }
+  std::vector<std::string> warnings;
+  scenario = file.read(overrides, warnings);
+  call.warn(warnings);
+}
+
+Exit exit_for(Verdict verdict) {
+  if (verdict == Verdict::inconclusive) return Exit::inconclusive;
+  return verdict == Verdict::safe ? Exit::ok : Exit::violated;
 }
 
 void Invocation::warn(const std::vector<std::string>& warnings) const {

@@ -9,7 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/format/overrides.hpp"
+#include "harness/format/scenario_file.hpp"
+#include "idemsim/verdict.hpp"
 
 namespace idemsim::cli {
 
@@ -34,6 +35,10 @@ inline constexpr Flag set_flag{"set", "KEY=VALUE",
                                "strategy.ttl=1h. May be repeated; see `idemsim list settings`",
                                true};
 inline constexpr Flag seed_flag{"seed", "N", "Use this seed in place of the scenario's"};
+inline constexpr Flag strategy_flag{"strategy", "NAME",
+                                    "Replace the scenario's strategy and its options"};
+inline constexpr Flag jobs_flag{"jobs", "N",
+                                "Use N threads (default: all cores). The result is the same"};
 inline constexpr Flag format_flag{"format", "text|json", "How to print the result (default: text)"};
 
 struct Invocation {
@@ -49,8 +54,20 @@ struct Invocation {
   bool wants_json() const;
   /// From --set and --seed.
   std::vector<harness::Override> overrides() const;
+  unsigned jobs() const;
   void warn(const std::vector<std::string>& warnings) const;
 };
+
+/// The one scenario that a command is about, with --strategy, --set and --seed laid over it.
+struct Subject {
+  explicit Subject(const Invocation& call);
+
+  harness::ScenarioFile file;
+  std::vector<harness::Override> overrides;
+  harness::Scenario scenario;
+};
+
+Exit exit_for(Verdict verdict);
 
 struct Command {
   std::string_view name;
@@ -67,6 +84,8 @@ struct Command {
 Command run_command();
 Command check_command();
 Command compare_command();
+Command explore_command();
+Command explain_command();
 Command list_command();
 
 /// Throws an InputError for a mistake in usage.

@@ -4,13 +4,13 @@
 
 #include "cli/command.hpp"
 #include "cli/output_file.hpp"
-#include "cli/story.hpp"
 #include "harness/format/readers.hpp"
 #include "harness/limits.hpp"
 #include "reports/command_line.hpp"
 #include "reports/json.hpp"
 #include "reports/matrix_text.hpp"
 #include "reports/run_text.hpp"
+#include "sdk/story.hpp"
 
 namespace idemsim::cli {
 namespace {
@@ -25,7 +25,7 @@ std::string first_failure(std::span<const harness::ScenarioFile> files,
   harness::Runner runner;
   const harness::RunResult result = runner.run(scenario);
   return "\nTHE FIRST FAILURE\n" + reports::run_heading(scenario, result) +
-         story_of(runner, scenario, result) +
+         sdk::story_of(runner, scenario, result) +
          "To play it again, or with other names any cell:\n  " +
          reports::run_command(file.source(), cell->changes) + "\n";
 }
@@ -39,7 +39,7 @@ bool json_by_extension(const harness::Value& path) {
 Exit execute(const Invocation& call) {
   const auto path = call.value("out");
   const bool json = path && !call.has("format") ? json_by_extension(*path) : call.wants_json();
-  harness::ComparisonPlan plan{.overrides = call.overrides()};
+  harness::ComparisonPlan plan{.overrides = call.overrides(), .jobs = call.jobs()};
   for (const harness::Value& list : call.values("strategy")) {
     std::ranges::move(harness::read_list(list), std::back_inserter(plan.strategies));
   }
@@ -85,6 +85,7 @@ Command compare_command() {
            seed_flag,
            {"seeds", "N", "Run each cell under N seeds, and keep its worst verdict"},
            {"out", "FILE", "Write the report to a .json or .txt file"},
+           jobs_flag,
            format_flag},
           execute};
 }

@@ -33,6 +33,16 @@ void write_whole_file(const std::string& path, std::string_view contents) {
   throw harness::InputError(fmt::format("{}: cannot be written: {}", path, error.message()));
 }
 
+void prepare_folder(const std::string& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (!error && access(path.c_str(), W_OK) != 0) error.assign(errno, std::generic_category());
+  if (error) {
+    throw harness::InputError(
+        fmt::format("{}: cannot be used as a folder: {}", path, error.message()));
+  }
+}
+
 void refuse_to_overwrite(const std::string& path, const std::string& input) {
   std::error_code missing;
   if (fs::equivalent(path, input, missing)) {

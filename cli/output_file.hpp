@@ -8,6 +8,9 @@ namespace idemsim::cli {
 /// Replaces the file in one step, so that an error or a kill leaves the old one whole.
 void write_whole_file(const std::string& path, std::string_view contents);
 
+/// Makes the folder, and those above it, unless it is there. Refuses one that cannot be written to.
+void prepare_folder(const std::string& path);
+
 /// Refuses an output path that is one of the command's inputs.
 void refuse_to_overwrite(const std::string& path, const std::string& input);
 

@@ -1,5 +1,4 @@
 #include "cli/command.hpp"
-#include "cli/story.hpp"
 #include "harness/format/readers.hpp"
 #include "harness/format/scenario_file.hpp"
 #include "reports/describe_table.hpp"
@@ -7,6 +6,7 @@
 #include "reports/run_text.hpp"
 #include "reports/text.hpp"
 #include "reports/timeline.hpp"
+#include "sdk/story.hpp"
 
 namespace idemsim::cli {
 namespace {
@@ -18,7 +18,7 @@ void print_json(const Invocation& call, harness::Runner& runner, const Scenario&
                 const RunResult& result) {
   reports::TimedLines lines;
   if (call.has("trace")) {
-    replay(runner, scenario, result, [&](const Trace::Entry& entry) {
+    sdk::replay(runner, scenario, result, [&](const Trace::Entry& entry) {
       lines.emplace_back(entry.at, reports::narrate(scenario, entry));
     });
   }
@@ -30,12 +30,12 @@ void print_text(const Invocation& call, harness::Runner& runner, const Scenario&
   call.out << reports::run_heading(scenario, result);
   if (call.has("trace")) {
     call.out << "\nEverything that happened:\n";
-    replay(runner, scenario, result, [&](const Trace::Entry& entry) {
+    sdk::replay(runner, scenario, result, [&](const Trace::Entry& entry) {
       call.out << reports::timeline_row(scenario, entry.at, reports::narrate(scenario, entry));
     });
     call.out << '\n';
   } else {
-    call.out << story_of(runner, scenario, result);
+    call.out << sdk::story_of(runner, scenario, result);
   }
   call.out << reports::run_totals(scenario, result);
 
@@ -53,20 +53,12 @@ Exit execute(const Invocation& call) {
   harness::RunOptions options;
   if (const auto at = call.value("describe-at"))
     options.describe_at = Time(harness::read_duration(*at));
-  std::vector<harness::Override> overrides = call.overrides();
-  if (const auto strategy = call.value("strategy")) {
-    overrides.insert(overrides.begin(), harness::make_override("strategy", *strategy));
-  }
-  std::vector<std::string> warnings;
-  const Scenario scenario =
-      harness::ScenarioFile::load(call.operands.front()).read(overrides, warnings);
-  call.warn(warnings);
+  const Scenario scenario = Subject(call).scenario;
 
   harness::Runner runner;
   const RunResult result = runner.run(scenario, options);
   json ? print_json(call, runner, scenario, result) : print_text(call, runner, scenario, result);
-  if (result.verdict == harness::Verdict::inconclusive) return Exit::inconclusive;
-  return result.verdict == harness::Verdict::safe ? Exit::ok : Exit::violated;
+  return exit_for(result.verdict);
 }
 
 }  // namespace
@@ -83,7 +75,7 @@ Command run_command() {
       "  idemsim run crash-after-charge\n"
       "  idemsim run crash-after-charge --set charge=database\n"
       "  idemsim run poison-pill --describe-at 10m\n",
-      {{"strategy", "NAME", "Replace the scenario's strategy and its options"},
+      {strategy_flag,
        set_flag,
        seed_flag,
        {"trace", "", "Show every event, not just one order's"},

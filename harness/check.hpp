@@ -23,6 +23,6 @@ struct Checked {
 
 /// Refuses a file that expects nothing. An entry's own settings win over `overrides`.
 std::vector<Checked> check(std::span<const ScenarioFile> files, std::span<const Override> overrides,
-                           std::vector<std::string>& warnings);
+                           unsigned jobs, std::vector<std::string>& warnings);
 
 }  // namespace idemsim::harness

@@ -4,7 +4,7 @@
 
 #include "harness/format/parts.hpp"
 #include "harness/format/readers.hpp"
-#include "harness/runner.hpp"
+#include "harness/workers.hpp"
 
 namespace idemsim::harness {
 namespace {
@@ -13,7 +13,7 @@ Override setting(std::string_view name, std::string_view value) {
   return make_override(name, flag_value(std::string(value), "compare"));
 }
 
-void play(Cell& cell, Runner& runner, const ScenarioFile& file, std::uint32_t seeds) {
+Cell played(Cell cell, Runner& runner, const ScenarioFile& file, std::uint32_t seeds) {
   Scenario scenario = file.read(cell.changes);
   const std::uint64_t own_seed = cell.seed = scenario.seed;
   for (std::uint32_t round = 0; round < seeds; ++round, ++scenario.seed) {
@@ -29,6 +29,7 @@ void play(Cell& cell, Runner& runner, const ScenarioFile& file, std::uint32_t se
     cell.applicable = cell.applicable || result.applicable;
   }
   if (cell.seed != own_seed) cell.changes.push_back(setting("seed", std::to_string(cell.seed)));
+  return cell;
 }
 
 // An option such as `ttl` goes to the strategies that have it.
@@ -93,17 +94,25 @@ Comparison compare(std::span<const ScenarioFile> files, const ComparisonPlan& pl
         file.read(changes_for(file, *own, plan.overrides), warnings).name);
   }
 
-  Runner runner;
+  std::vector<Cell> cells;
   for (const ChargeKind charge : comparison.charges) {
     for (std::size_t scenario = 0; scenario < files.size(); ++scenario) {
       for (std::size_t strategy = 0; strategy < chosen.size(); ++strategy) {
-        Cell& cell = comparison.cells.emplace_back(Cell{charge, scenario, strategy});
+        Cell& cell = cells.emplace_back(Cell{charge, scenario, strategy});
         cell.changes = changes_for(files[scenario], *chosen[strategy], plan.overrides);
         cell.changes.push_back(setting("charge", name_of(charge)));
-        play(cell, runner, files[scenario], plan.seeds);
       }
     }
   }
+  in_order(
+      cells.size(), plan.jobs,
+      [&](Runner& runner, std::uint64_t place) {
+        return played(cells[place], runner, files[cells[place].scenario], plan.seeds);
+      },
+      [&comparison](Cell cell) {
+        comparison.cells.push_back(std::move(cell));
+        return true;
+      });
   return comparison;
 }
 

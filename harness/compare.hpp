@@ -17,6 +17,7 @@ struct ComparisonPlan {
   std::vector<Override> overrides;
   /// Counted up from each scenario's own seed.
   std::uint32_t seeds = 1;
+  unsigned jobs = 1;
 };
 
 /// Over several seeds, the worst verdict and every violation.

@@ -21,6 +21,9 @@ inline constexpr std::size_t steps = 10'000;
 inline constexpr std::size_t expectations = 1'000;
 inline constexpr std::int64_t events = 5'000'000'000;
 inline constexpr std::int64_t seeds = 100'000;
+inline constexpr std::int64_t search_seeds = 1'000'000'000;
+inline constexpr std::int64_t search_faults = 10;
+inline constexpr std::int64_t jobs = 1'024;
 inline constexpr Duration duration = std::chrono::days(3650);
 
 }  // namespace idemsim::harness::limits

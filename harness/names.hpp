@@ -80,7 +80,8 @@ template <>
 inline constexpr auto names<Fate> = spellings("double_charged", "charged_once", "parked",
                                               "dead_lettered", "stuck", "lost", "invalid");
 template <>
-inline constexpr auto names<Ending> = spellings("drained", "deadline", "livelock", "budget");
+inline constexpr auto names<Ending> =
+    spellings("drained", "deadline", "livelock", "budget", "interrupted");
 
 template <class Enum>
 constexpr std::string_view name_of(Enum value) {

@@ -1,6 +1,7 @@
 // What one run came to.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -8,13 +9,14 @@
 #include <vector>
 
 #include "harness/scenario.hpp"
+#include "idemsim/verdict.hpp"
 #include "models/kafka/classic_group.hpp"
 
 namespace idemsim::harness {
 
-/// From best to worst.
-enum class Verdict : std::uint8_t { safe, inconclusive, violated };
-enum class Violation : std::uint8_t { double_charge, lost_order, stall, rejected_order };
+using idemsim::Verdict;
+using idemsim::Violation;
+inline constexpr std::size_t violation_count = index(Violation::rejected_order) + 1;
 
 /// Each order is counted under the first of these that fits.
 enum class Fate : std::uint8_t {
@@ -35,6 +37,8 @@ enum class Ending : std::uint8_t {
   livelock,
   /// The events ran out while there was progress, or a recovery to come.
   budget,
+  /// The caller called it off, so it proves nothing.
+  interrupted,
 };
 
 struct Finding {
@@ -70,6 +74,8 @@ struct RunResult {
   std::uint32_t unsent = 0;
   /// The order that best tells the run's story.
   std::optional<PaymentId> focus;
+  /// The violations that this order shows, in order.
+  std::vector<Violation> focus_violations;
 
   std::uint64_t charges = 0;
   std::uint64_t redeliveries = 0;
@@ -81,6 +87,9 @@ struct RunResult {
   std::vector<std::uint32_t> without_effect;
   /// False if a step waited for a handler operation that the strategy never made.
   bool applicable = true;
+  /// No consumer was running at the end, or about to.
+  bool deserted = false;
+  Usage usage;
 
   Duration simulated{};
   std::uint64_t events = 0;
@@ -90,6 +99,11 @@ struct RunResult {
   std::optional<GroupSnapshot> snapshot;
 
   std::uint32_t count(Fate fate) const { return fates[index(fate)]; }
+  /// Null if the run does not show it.
+  const Finding* find(Violation violation) const {
+    const auto found = std::ranges::find(findings, violation, &Finding::violation);
+    return found == findings.end() ? nullptr : &*found;
+  }
   std::vector<Violation> violations() const {
     std::vector<Violation> all;
     all.reserve(findings.size());

@@ -4,6 +4,7 @@
 
 #include "harness/world/director.hpp"
 #include "harness/world/judge.hpp"
+#include "harness/world/spotter.hpp"
 
 namespace idemsim::harness {
 namespace {
@@ -46,15 +47,19 @@ class Run {
         stage_(scenario, triggers_, storage, options.listener),
         orders_(stage_),
         fleet_(stage_),
-        director_(stage_, fleet_, orders_),
-        budget_(scenario.max_events.value_or(5'000'000 +
-                                             std::uint64_t{200} * scenario.workload.size())) {}
+        director_(stage_, fleet_, orders_) {
+    if (!options.lookout) return;
+    spotter_.emplace(stage_, fleet_, director_, options.lookout);
+    triggers_.look_on(std::bind_front(&Spotter::see, &*spotter_));
+  }
 
   RunResult finish() {
     const Ending ending = play();
     const auto& tallies = director_.tallies();
     const bool all_fired = std::ranges::all_of(tallies, &Director::Tally::fired);
-    RunResult result = judge(stage_, {ending, !all_fired, fleet_.in_hand()});
+    RunResult result = judge(stage_, {ending, !all_fired, fleet_.in_hand(), options_.follow});
+    result.deserted = fleet_.deserted();
+    result.usage = stage_.environment.usage;
 
     for (std::uint32_t step = 0; step < tallies.size(); ++step) {
       if (tallies[step].took_effect) continue;
@@ -86,9 +91,19 @@ class Run {
            stage_.scenario.deadline;
   }
 
+  // A small group that rejoins every 100 ms takes some 300 events for each second of an outage.
+  std::uint64_t budget() const {
+    const Scenario& scenario = stage_.scenario;
+    if (scenario.max_events) return *scenario.max_events;
+    const std::uint64_t seconds = director_.time_in_faults() / std::chrono::seconds(1);
+    return 5'000'000 + std::uint64_t{200} * scenario.workload.size() +
+           std::min<std::uint64_t>(500 * seconds, 50'000'000);
+  }
+
   Ending play() {
     sim::Scheduler& scheduler = stage_.scheduler;
     scheduler.run_deferred();
+    std::uint32_t steps = 0;
     while (scheduler.next_foreground() != sim::never || !stage_.kafka.settled() ||
            !stage_.outbox.pending.empty()) {
       const Time next = scheduler.next_event();
@@ -98,9 +113,13 @@ class Run {
       const std::uint64_t spent =
           std::max(scheduler.events(sim::Lane::foreground),
                    scheduler.events(sim::Lane::background) / idle_events_per_event);
-      if (spent >= budget_ || next > end_of_time)
+      const std::uint64_t allowed = budget();
+      if (spent >= allowed || next > end_of_time)
         return livelocked() ? Ending::livelock : Ending::budget;
-      if (spent >= budget_ / 2 && halfway_.empty()) halfway_ = stage_.ledger.accounts();
+      if (spent >= allowed / 2 && halfway_.empty()) halfway_ = stage_.ledger.accounts();
+      if (++steps % 4096 == 0 && options_.interrupted && options_.interrupted()) {
+        return Ending::interrupted;
+      }
 
       if (options_.describe_at && next > *options_.describe_at && !snapshot_) {
         snapshot_ = snapshot_of(stage_.kafka);
@@ -130,7 +149,7 @@ class Run {
   OrderSource orders_;
   Fleet fleet_;
   Director director_;
-  std::uint64_t budget_;
+  std::optional<Spotter> spotter_;
   std::vector<Ledger::Account> halfway_;
   std::optional<GroupSnapshot> snapshot_;
 };

@@ -3,14 +3,20 @@
 
 #include <optional>
 
+#include "harness/point.hpp"
 #include "harness/result.hpp"
 #include "models/database/storage.hpp"
 
 namespace idemsim::harness {
 
-/// None of these changes the result.
+/// None of these changes what happens in the run.
 struct RunOptions {
   Trace::Listener listener;
+  Lookout lookout;
+  /// Asked every few thousand events.
+  std::function<bool()> interrupted;
+  /// The order to make `RunResult::focus`.
+  std::optional<PaymentId> follow;
   /// When to take `RunResult::snapshot`. After the run's end, the group is as the run left it.
   std::optional<Time> describe_at;
   bool skip_idle = true;

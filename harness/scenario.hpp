@@ -36,6 +36,8 @@ enum class Action : std::uint8_t {
   replay_dead_letters,
 };
 
+inline constexpr std::size_t action_count = index(Action::replay_dead_letters) + 1;
+
 /// Whether the action happens to the call that triggers it.
 constexpr bool is_about_the_call(Action action) { return action <= Action::delay; }
 constexpr bool targets_a_consumer(Action action) {
@@ -50,6 +52,8 @@ struct Trigger {
   std::uint32_t nth = 1;
   /// Always, if empty.
   std::optional<std::uint32_t> times = 1;
+
+  friend bool operator==(const Trigger&, const Trigger&) = default;
 };
 
 /// Each action reads only its own fields.
@@ -78,7 +82,7 @@ struct Step {
   std::optional<PaymentId> order;
   bool new_event_id = false;
 
-  /// In the scenario file.
+  /// In the scenario file. Zero for a step that a search added.
   int line = 0;
 };
 

@@ -39,7 +39,9 @@ class HandlerContext {
   template <class Answer, class Serve>
   Task<sim::Reply<Answer>> call(sim::Connection& connection, Operation operation, Timeout timeout,
                                 Serve serve) {
+    const std::uint32_t ordinal = draws_[index(operation)];
     sim::CallOptions options{site_of(operation), next_key(index(operation)), timeout};
+    options.site.ordinal = ordinal;
     environment_.usage.operations.set(index(operation));
     if (is_watched(environment_, operation)) {
       options.site.subjects.push_back(static_cast<std::uint32_t>(payment_));

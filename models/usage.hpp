@@ -1,5 +1,5 @@
-// The calls that a strategy was seen to make, and the time limits that it chose for them. A search
-// aims its faults at these.
+// The calls that a run was seen to make, and the time limits that the strategy chose for them. A
+// search aims its faults at these.
 #pragma once
 
 #include <algorithm>

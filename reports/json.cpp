@@ -1,25 +1,17 @@
 #include "reports/json.hpp"
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include "harness/format/settings.hpp"
 #include "harness/names.hpp"
 #include "reports/describe_table.hpp"
+#include "reports/json_parts.hpp"
 
 namespace idemsim::reports {
 namespace {
 
 using harness::name_of;
 using harness::names_of;
-using Json = nlohmann::ordered_json;
-
-constexpr int result_format = 1;
-
-// A path or a flag can hold bytes that are not UTF-8.
-std::string finished(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
-}
 
 Json orders_of(const harness::RunResult& result) {
   Json orders{{"total", result.orders}};

@@ -4,6 +4,7 @@
 
 #include "harness/format/duration.hpp"
 #include "harness/names.hpp"
+#include "reports/exceptions.hpp"
 #include "reports/text.hpp"
 
 namespace idemsim::reports {
@@ -99,10 +100,7 @@ class Narrator {
     return {name(e.host), "overruns max.poll.interval.ms: it leaves, but keeps working"};
   }
   Line operator()(const event::CommitFailed& e) const {
-    constexpr auto exceptions =
-        spellings("", "CommitFailedException", "RebalanceInProgressException",
-                  "RetriableCommitFailedException", "TimeoutException");
-    return {name(e.host), format("cannot commit its offsets: {}", exceptions.at(index(e.error)))};
+    return {name(e.host), format("cannot commit its offsets: {}", exception_for(e.error))};
   }
   Line operator()(const event::Delivered& e) const {
     return {name(e.host), format("receives {} (partition {}, offset {})", order(e.payment),
@@ -175,9 +173,9 @@ class Narrator {
     return {std::string(name_of(step.service)), "is back to normal"};
   }
 
+ private:
   std::string order(PaymentId payment) const { return "order " + scenario_.workload[payment].id; }
 
- private:
   std::string name(HostId host) const {
     const auto consumer = harness::consumer_on(host);
     return consumer ? scenario_.consumers[index(*consumer)] : "producer";
@@ -246,17 +244,46 @@ Line narrate(const harness::Scenario& scenario, const Trace::Entry& entry) {
   return std::visit(Narrator(scenario, entry.detail), entry.event);
 }
 
-std::string describe_step(const harness::Scenario& scenario, std::uint32_t place) {
-  const harness::Step& step = scenario.script[place];
-  std::string text = format("script[{}] (line {}): {} ", place, step.line, name_of(step.action));
-  if (!step.when) return text + "at " + format_duration(step.at.time_since_epoch());
+Line narrate_in_java(const harness::Scenario& scenario, const Trace::Entry& entry) {
+  Line line = narrate(scenario, entry);
+  if (const auto* failed = std::get_if<event::CallFailed>(&entry.event)) {
+    const Error error{service_of(failed->operation, scenario.charge), failed->error};
+    line.text += format(" ({})", exception_for(error));
+  } else if (const auto* attempt = std::get_if<event::AttemptFailed>(&entry.event)) {
+    line.text = format("throws {} on order {}", exception_for(attempt->error),
+                       scenario.workload[attempt->payment].id);
+  }
+  return line;
+}
+
+std::string summarise_step(const harness::Scenario& scenario, const harness::Step& step) {
+  const auto name = [&scenario](harness::ConsumerId id) { return scenario.consumers[index(id)]; };
+  std::string text(name_of(step.action));
+  if (step.consumer) text += " " + name(*step.consumer);
+  if (step.order) text += " order " + scenario.workload[*step.order].id;
+  if (step.new_event_id) text += " with a new event id";
+  if (step.action == Action::isolate)
+    text += format(" from {}", fmt::join(harness::names_of(step.from), ", "));
+  if (step.action == Action::slow) text += format(" {}", name_of(step.service));
+  if (step.action == Action::lose_data) text += format(" in {}", name_of(step.service));
+  if (step.action == Action::outage)
+    text += format(" of {} ({})", name_of(step.service), name_of(step.mode));
+  if (step.duration > Duration::zero()) text += " for " + format_duration(step.duration);
+  if (step.wait > Duration::zero()) text += ", with a wait of " + format_duration(step.wait) + ",";
+  if (!step.when) return text + " at " + format_duration(step.at.time_since_epoch());
 
   const harness::Trigger& when = *step.when;
-  text += format("{} {}", name_of(when.phase), name_of(when.operation));
+  text += format(" {} {}", name_of(when.phase), name_of(when.operation));
   if (when.nth > 1) text += format(" number {}", when.nth);
-  if (when.order) text += " of " + Narrator(scenario, "").order(*when.order);
-  if (when.consumer) text += " by " + scenario.consumers[index(*when.consumer)];
+  if (when.order && scenario.workload.size() > 1)
+    text += " of order " + scenario.workload[*when.order].id;
+  if (when.consumer) text += " by " + name(*when.consumer);
   return text;
+}
+
+std::string describe_step(const harness::Scenario& scenario, std::uint32_t place) {
+  const harness::Step& step = scenario.script[place];
+  return format("script[{}] (line {}): {}", place, step.line, summarise_step(scenario, step));
 }
 
 }  // namespace idemsim::reports

@@ -80,12 +80,18 @@ std::string verdict_sentence(const Scenario& scenario, const RunResult& result) 
   return format("VIOLATED: {}.", fmt::join(clauses, ", and "));
 }
 
+std::string what_was_run(const Scenario& scenario) {
+  const std::string text =
+      hanging("Scenario    ",
+              scenario.name + (scenario.description.empty() ? "" : ": ") + scenario.description);
+  return text +
+         hanging("Strategy    ", format("{}, with a {} charge (seed {})", scenario.strategy.name,
+                                        harness::name_of(scenario.charge), scenario.seed));
+}
+
 std::string run_heading(const Scenario& scenario, const RunResult& result) {
-  std::string text = hanging("", verdict_sentence(scenario, result)) + "\n";
-  text += hanging("Scenario    ", scenario.name + (scenario.description.empty() ? "" : ": ") +
-                                      scenario.description);
-  text += hanging("Strategy    ", format("{}, with a {} charge (seed {})", scenario.strategy.name,
-                                         harness::name_of(scenario.charge), scenario.seed));
+  std::string text =
+      hanging("", verdict_sentence(scenario, result)) + "\n" + what_was_run(scenario);
   if (!result.findings.empty()) {
     text += hanging("Violations  ",
                     format("{}", fmt::join(harness::names_of(result.violations()), ", ")));

@@ -10,6 +10,7 @@ namespace idemsim::reports {
 /// The verdict in one sentence.
 std::string verdict_sentence(const harness::Scenario& scenario, const harness::RunResult& result);
 
+std::string what_was_run(const harness::Scenario& scenario);
 /// The verdict, and what was run.
 std::string run_heading(const harness::Scenario& scenario, const harness::RunResult& result);
 /// The counts, and the steps that did nothing.

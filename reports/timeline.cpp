@@ -79,6 +79,8 @@ class Timeline::Relevance {
 
 void Timeline::add(const Trace::Entry& entry) {
   using Level = Relevance::Level;
+  std::optional<std::string> reason =
+      deliveries_ != nullptr ? deliveries_->add(entry) : std::nullopt;
   const Level level = std::visit(Relevance(*this), entry.event);
   if (level == Level::none) return;
   if (moments_.size() == most_moments) {
@@ -96,12 +98,13 @@ void Timeline::add(const Trace::Entry& entry) {
   if (const auto* relayed = std::get_if<event::Relayed>(&entry.event))
     receivers_.insert(relayed->host);
 
-  Line line = narrate(scenario_, entry);
-  const auto [known, fresh] =
-      line_numbers_.try_emplace({line.actor, line.text}, static_cast<std::uint32_t>(lines_.size()));
-  if (fresh) lines_.push_back(std::move(line));
-
-  Moment& moment = moments_.emplace_back(Moment{entry.at, known->second, std::nullopt});
+  const std::uint32_t line =
+      number_of((deliveries_ != nullptr ? narrate_in_java : narrate)(scenario_, entry));
+  Moment& moment = moments_.emplace_back(Moment{entry.at, line, std::nullopt});
+  if (reason) {
+    moment.delivery = static_cast<std::uint32_t>(deliveries_->count());
+    moment.reason = number_of({"", std::move(*reason)});
+  }
   std::visit(
       [&](const auto& event) {
         if constexpr (requires { event.host; }) {
@@ -110,6 +113,19 @@ void Timeline::add(const Trace::Entry& entry) {
       },
       entry.event);
   if (level == Level::story) story_ends_ = moments_.size();
+}
+
+std::uint32_t Timeline::number_of(Line line) {
+  const auto [known, fresh] =
+      line_numbers_.try_emplace({line.actor, line.text}, static_cast<std::uint32_t>(lines_.size()));
+  if (fresh) lines_.push_back(std::move(line));
+  return known->second;
+}
+
+std::string Timeline::row_for(const Moment& moment) const {
+  std::string row = timeline_row(scenario_, moment.at, lines_[moment.line]);
+  if (moment.delivery == 0) return row;
+  return hanging(fmt::format("  Delivery {}: ", moment.delivery), lines_[moment.reason].text) + row;
 }
 
 std::vector<Timeline::Moment> Timeline::selected() const {
@@ -145,7 +161,7 @@ std::string Timeline::render() const {
       }
     }
     for (const Moment& moment : std::span(moments).subspan(at, length)) {
-      rows.push_back(timeline_row(scenario_, moment.at, lines_[moment.line]));
+      rows.push_back(row_for(moment));
     }
     at += length + folded;
     if (folded == 0) continue;

@@ -9,14 +9,17 @@
 #include <vector>
 
 #include "models/kafka/protocol.hpp"
+#include "reports/deliveries.hpp"
 #include "reports/narrator.hpp"
 
 namespace idemsim::reports {
 
 class Timeline {
  public:
-  Timeline(const harness::Scenario& scenario, PaymentId order)
-      : scenario_(scenario), order_(order) {}
+  /// With `deliveries`, which it then feeds, each delivery gets a heading and errors get their
+  /// Java names.
+  Timeline(const harness::Scenario& scenario, PaymentId order, Deliveries* deliveries = nullptr)
+      : scenario_(scenario), order_(order), deliveries_(deliveries) {}
 
   /// To be given every entry of a run's trace.
   void add(const Trace::Entry& entry);
@@ -29,13 +32,19 @@ class Timeline {
     std::uint32_t line;
     /// Shown only if this consumer ever receives the order.
     std::optional<sim::HostId> only_for;
+    /// For a delivery: its number, and its reason as a place in `lines_`.
+    std::uint32_t delivery = 0;
+    std::uint32_t reason = 0;
   };
   class Relevance;
 
   std::vector<Moment> selected() const;
+  std::uint32_t number_of(Line line);
+  std::string row_for(const Moment& moment) const;
 
   const harness::Scenario& scenario_;
   PaymentId order_;
+  Deliveries* deliveries_;
   kafka::Positions copies_;
   std::set<sim::HostId> receivers_;
   std::map<std::pair<std::string, std::string>, std::uint32_t> line_numbers_;

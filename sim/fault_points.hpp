@@ -21,6 +21,8 @@ struct CallSite {
   std::uint8_t operation = 0;
   /// What the call is about. Callers may leave it empty unless the operation is watched.
   std::vector<std::uint32_t> subjects;
+  /// How many calls of its kind came before it in the same piece of work.
+  std::uint32_t ordinal = 0;
 };
 
 /// What a fault does to the call itself.

@@ -44,6 +44,11 @@ class Latency {
   Duration typical() const { return shape_ == Shape::uniform ? (low_ + high_) / 2 : low_; }
   Duration draw(const Random& random, std::uint64_t key) const;
 
+  bool has_long_tail() const { return shape_ == Shape::long_tail; }
+  /// The least and the most, or for a long tail the median and the 99th percentile.
+  Duration low() const { return low_; }
+  Duration high() const { return high_; }
+
  private:
   enum class Shape : std::uint8_t { uniform, long_tail };
 

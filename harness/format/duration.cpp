@@ -57,8 +57,16 @@ std::optional<Duration> parse_duration(std::string_view text) {
 
 std::string format_duration(Duration duration) {
   if (duration == 0s) return "0s";
-  const Unit& unit = *std::ranges::find_if(
-      units, [duration](const Unit& each) { return duration % each.length == 0s; });
+  const Unit& unit = *std::ranges::find_if(units, [duration](const Unit& each) {
+    return duration % each.length == 0s && (each.name != "d" || duration > 24h);
+  });
+  if (duration > 1h && unit.length < 1h) {
+    const Duration minutes = std::chrono::floor<std::chrono::minutes>(duration % 1h);
+    std::string text = std::to_string(duration / 1h) + "h";
+    for (const Duration part : {minutes, duration % 1min})
+      text += part > 0s ? format_duration(part) : "";
+    return text;
+  }
   return std::to_string(duration / unit.length).append(unit.name);
 }
 

@@ -12,7 +12,7 @@ namespace idemsim::harness {
 /// duration, or is finer than a microsecond. One too long to hold comes back as Duration::max().
 std::optional<Duration> parse_duration(std::string_view text);
 
-/// In the largest unit that leaves no fraction.
+/// In the largest unit that leaves no fraction, as "301s"; from an hour on, as "24h5m1s".
 std::string format_duration(Duration duration);
 
 }  // namespace idemsim::harness

@@ -17,7 +17,7 @@ class Checks {
 
   void check_spring() {
     const AckMode mode = settings_.client.ack_mode;
-    for (const char* key : {"commit", "commit_interval", "commit_on_revoke"})
+    for (const std::string_view key : keys_foreign_to(settings_.client.kind))
       refuse_key(key, "java");
     if (settings_.consumer.auto_commit) {
       if (mode == AckMode::manual || mode == AckMode::manual_immediate) {
@@ -37,7 +37,8 @@ class Checks {
   void check_java() {
     const CommitMode mode = settings_.client.commit;
     const bool automatic = mode == CommitMode::automatic;
-    for (const char* key : {"ack_mode", "ack_count", "ack_time"}) refuse_key(key, "spring");
+    for (const std::string_view key : keys_foreign_to(settings_.client.kind))
+      refuse_key(key, "spring");
     const Value* given = find("consumer", "enable.auto.commit");
     if (given != nullptr && settings_.consumer.auto_commit != automatic) {
       given->refuse(fmt::format("this conflicts with client.commit, which is \"{}\"{}",
@@ -126,6 +127,11 @@ class Checks {
 };
 
 }  // namespace
+
+std::vector<std::string_view> keys_foreign_to(kafka::ClientKind kind) {
+  if (kind == kafka::ClientKind::spring) return {"commit", "commit_interval", "commit_on_revoke"};
+  return {"ack_mode", "ack_count", "ack_time"};
+}
 
 void check_kafka_settings(const Value& root, Scenario& scenario,
                           std::vector<std::string>& warnings) {

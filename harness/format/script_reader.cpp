@@ -5,69 +5,13 @@
 
 #include "harness/format/parts.hpp"
 #include "harness/format/readers.hpp"
+#include "harness/format/step_words.hpp"
 #include "harness/limits.hpp"
 
 namespace idemsim::harness {
 namespace {
 
 using namespace std::chrono_literals;
-using kafka::ErrorCode;
-
-std::vector<std::string_view> keys_of(Action action) {
-  switch (action) {
-    case Action::fail:
-      return {"error"};
-    case Action::delay:
-      return {"for"};
-    case Action::crash:
-      return {"consumer", "restart_after"};
-    case Action::pause:
-      return {"consumer", "for"};
-    case Action::start:
-    case Action::stop:
-      return {"consumer"};
-    case Action::isolate:
-      return {"consumer", "from", "for"};
-    case Action::outage:
-      return {"service", "mode", "for"};
-    case Action::slow:
-      return {"service", "latency", "for"};
-    case Action::lose_data:
-      return {"service", "last"};
-    case Action::rewind:
-      return {"to"};
-    case Action::resend:
-      return {"order", "new_event_id"};
-    default:
-      return {};
-  }
-}
-
-// In both lists the first is the default, and a retry can get past it.
-std::vector<ErrorCode> kafka_errors(Operation operation) {
-  if (operation == Operation::fetch) return {ErrorCode::not_leader_or_follower};
-  if (operation == Operation::produce || operation == Operation::dead_letter) {
-    return {ErrorCode::not_enough_replicas, ErrorCode::not_leader_or_follower,
-            ErrorCode::request_timed_out, ErrorCode::message_too_large};
-  }
-  std::vector errors{ErrorCode::coordinator_not_available, ErrorCode::not_coordinator,
-                     ErrorCode::coordinator_load_in_progress, ErrorCode::request_timed_out};
-  if (operation != Operation::offset_fetch) {
-    errors.insert(errors.end(), {ErrorCode::rebalance_in_progress, ErrorCode::illegal_generation,
-                                 ErrorCode::unknown_member_id});
-  }
-  return errors;
-}
-
-std::vector<ErrorKind> handler_errors(Operation operation) {
-  if (operation <= Operation::redis_eval) {
-    return {ErrorKind::unavailable, ErrorKind::read_only, ErrorKind::out_of_memory};
-  }
-  std::vector errors{ErrorKind::unavailable, ErrorKind::read_only, ErrorKind::lock_timeout,
-                     ErrorKind::statement_timeout, ErrorKind::deadlock};
-  if (operation == Operation::charge) errors.push_back(ErrorKind::conflict);
-  return errors;
-}
 
 template <class Error>
 std::uint8_t read_error(const Value* value, const std::vector<Error>& errors) {
@@ -239,17 +183,7 @@ class ScriptReader {
   }
 
   PaymentId read_order(const Value& value) const {
-    const Workload& workload = scenario_.workload;
-    if (const auto payment = workload.find(read_name(value))) return *payment;
-    if (workload.listed.empty()) {
-      value.refuse(fmt::format(R"(unknown order "{}"; the orders are "1" to "{}")", value.text,
-                               workload.count));
-    }
-    std::vector<std::string_view> ids;
-    for (const Payment& payment : workload.listed) {
-      if (ids.size() < 1000) ids.emplace_back(payment.id);
-    }
-    value.refuse(unknown("order", value.text, ids));
+    return read_order_id(value, scenario_.workload);
   }
 
   Scenario& scenario_;

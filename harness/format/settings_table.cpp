@@ -66,7 +66,7 @@ constexpr auto table = std::to_array<Setting>({
    [](S s, V v) { s.charge = read_enum<ChargeKind>(v, "kind of charge"); }},
   {"deadline", "1h", "How long the run may go without progress before it is a stall",
    [](S s, V v) { s.deadline = read_duration(v, 1ms); }},
-  {"max_events", "5,000,000 + 200 per order", "The run's budget of events",
+  {"max_events", "5,000,000 and up", "The run's budget of events. The default adds 200 per order, and 500 per second of timed faults up to 50,000,000",
    [](S s, V v) { s.max_events = read_integer(v, 1, limits::events); }},
   {"script", "empty", "The faults and other steps", nullptr},
   {"expect", "empty", "The results that `check` requires", nullptr},

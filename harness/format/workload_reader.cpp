@@ -38,6 +38,19 @@ Payment read_order(const Value& order, const Scenario& scenario) {
 
 }  // namespace
 
+PaymentId read_order_id(const Value& value, const Workload& workload) {
+  if (const auto payment = workload.find(read_name(value))) return *payment;
+  if (workload.listed.empty()) {
+    value.refuse(fmt::format(R"(unknown order "{}"; the orders are "1" to "{}")", value.text,
+                             workload.count));
+  }
+  std::vector<std::string_view> ids;
+  for (const Payment& payment : workload.listed) {
+    if (ids.size() < 1000) ids.emplace_back(payment.id);
+  }
+  value.refuse(unknown("order", value.text, ids));
+}
+
 void read_workload(const Value& workload, Scenario& scenario) {
   const Value* orders = workload.find("orders");
   if ((orders == nullptr) == (workload.find("count") == nullptr)) {

@@ -1,6 +1,7 @@
 #include "harness/world/director.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace idemsim::harness {
 
@@ -23,7 +24,11 @@ Director::Director(Stage& stage, Fleet& fleet, OrderSource& orders)
 
 void Director::fire(const Firing& firing) {
   const Step& step = stage_.scenario.script[firing.step];
-  tallies_[firing.step].fired = true;
+  tallies_.resize(stage_.scenario.script.size());
+  if (!std::exchange(tallies_[firing.step].fired, true)) {
+    ++steps_fired_;
+    time_in_faults_ += step.duration;
+  }
 
   const bool recurs = step.when && !step.when->times && !firing.first;
   Time over = stage_.now() + step.wait + step.duration;

@@ -22,6 +22,9 @@ class Director {
 
   /// By step.
   const std::vector<Tally>& tallies() const { return tallies_; }
+  std::uint32_t steps_fired() const { return steps_fired_; }
+  /// The lengths of the timed faults that have fired, each step counted once.
+  Duration time_in_faults() const { return time_in_faults_; }
   /// The latest of the last order, a step's first firing, and the end of a timed fault.
   Time last_disturbance() const { return last_disturbance_; }
   /// Whether an order, a timed step or the end of a fault that does not recur is still ahead.
@@ -38,6 +41,8 @@ class Director {
   Fleet& fleet_;
   OrderSource& orders_;
   std::vector<Tally> tallies_;
+  std::uint32_t steps_fired_ = 0;
+  Duration time_in_faults_{};
   Time last_disturbance_;
   Time last_recovery_;
 };

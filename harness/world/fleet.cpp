@@ -197,6 +197,12 @@ bool Fleet::any_alive() const {
   return std::ranges::any_of(slots_, [](const auto& slot) { return slot->live && !slot->relays; });
 }
 
+bool Fleet::deserted() const {
+  return std::ranges::none_of(slots_, [this](const auto& slot) {
+    return !slot->relays && presence(*consumer_on(slot->host)).staying;
+  });
+}
+
 Presence Fleet::presence(ConsumerId consumer) const {
   const Slot& slot = *slots_[index(consumer)];
   return {slot.live != nullptr,

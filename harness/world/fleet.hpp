@@ -6,15 +6,10 @@
 #include <memory>
 #include <vector>
 
+#include "harness/point.hpp"
 #include "harness/world/stage.hpp"
 
 namespace idemsim::harness {
-
-struct Presence {
-  bool alive = false;
-  /// It is running and means to go on, or it will be started again.
-  bool staying = false;
-};
 
 class Fleet {
  public:
@@ -35,6 +30,8 @@ class Fleet {
   void shut_down(Duration grace);
   void reopen();
   bool any_alive() const;
+  /// Whether no consumer but the relay is running or about to.
+  bool deserted() const;
   Presence presence(ConsumerId consumer) const;
 
   /// The records that live consumers have polled and not yet dealt with.

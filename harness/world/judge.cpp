@@ -21,7 +21,7 @@ std::vector<Whereabouts> locate(const Stage& stage, const Circumstances& circums
     // proves no loss.
     Offset passed = stage.kafka.group().committed(partition).value_or(Offset{0});
     if (circumstances.ending == Ending::drained) passed = log.end(partition);
-    if (circumstances.ending == Ending::budget) passed = Offset{0};
+    if (circumstances.ending >= Ending::budget) passed = Offset{0};
     for (Offset offset{0}; offset < log.end(partition); offset = offset + 1) {
       mark(partition, offset, offset < passed ? Whereabouts::passed : Whereabouts::still_to_come);
     }
@@ -41,6 +41,12 @@ Fate fate_of(const Ledger::Account& account, Whereabouts where, bool valid) {
   if (account.dead_letters > 0) return Fate::dead_lettered;
   if (where == Whereabouts::still_to_come) return Fate::stuck;
   return valid ? Fate::lost : Fate::invalid;
+}
+
+bool shows(Violation violation, Fate fate, bool rejected, bool stalled) {
+  const std::array shown{fate == Fate::double_charged, fate == Fate::lost,
+                         stalled && fate == Fate::stuck, rejected};
+  return shown.at(index(violation));
 }
 
 }  // namespace
@@ -74,19 +80,15 @@ RunResult judge(const Stage& stage, const Circumstances& circumstances) {
       result.focus = payment;
       most_trouble = trouble;
     }
-    const auto find = [&](Violation violation, bool shown) {
-      if (!shown) return;
-      Finding& finding = findings.at(index(violation));
+    for (Finding& finding : findings) {
+      const Violation violation = finding.violation;
+      if (!shows(violation, fate, valid && account.rejected, stalled)) continue;
       // A stall is best told by the record that the others are stuck behind.
       const bool blocks = violation == Violation::stall && finding.first &&
                           account.attempts > accounts[index(*finding.first)].attempts;
       if (finding.orders++ == 0 || blocks)
         finding = {violation, finding.orders, payment, account.charges};
-    };
-    find(Violation::double_charge, fate == Fate::double_charged);
-    find(Violation::lost_order, fate == Fate::lost);
-    find(Violation::stall, stalled && fate == Fate::stuck);
-    find(Violation::rejected_order, valid && account.rejected);
+    }
   }
 
   std::ranges::copy_if(
@@ -96,8 +98,20 @@ RunResult judge(const Stage& stage, const Circumstances& circumstances) {
   if (!result.findings.empty()) {
     result.verdict = Verdict::violated;
     if (result.findings.front().first) result.focus = result.findings.front().first;
-  } else if (circumstances.step_unfired || result.ending == Ending::budget) {
+  } else if (circumstances.step_unfired || result.ending >= Ending::budget) {
     result.verdict = Verdict::inconclusive;
+  }
+
+  if (circumstances.follow) result.focus = circumstances.follow;
+  if (result.focus && whereabouts[index(*result.focus)] != Whereabouts::never_arrived) {
+    const Ledger::Account& account = accounts[index(*result.focus)];
+    const bool valid = !stage.scenario.workload.malformed(*result.focus);
+    const Fate fate = fate_of(account, whereabouts[index(*result.focus)], valid);
+    for (const Finding& finding : result.findings) {
+      if (shows(finding.violation, fate, valid && account.rejected, stalled)) {
+        result.focus_violations.push_back(finding.violation);
+      }
+    }
   }
 
   for (int number = 0; number < stage.kafka.log().partitions(); ++number) {

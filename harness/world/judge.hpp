@@ -11,6 +11,8 @@ struct Circumstances {
   bool step_unfired = false;
   /// Polled by a live consumer, and not yet dealt with.
   kafka::Positions in_hand;
+  /// The order to make the result's focus, in place of the most telling one.
+  std::optional<PaymentId> follow;
 };
 
 /// Fills in everything that follows from the orders' fates.

@@ -47,13 +47,24 @@ sim::Interference Triggers::intercept(sim::Phase phase, const sim::CallSite& sit
     if (step.action == Action::resend && !step.order && !order) continue;
     if (++watch.matches < trigger.nth) continue;
     if (++watch.firings == trigger.times) count_pending(trigger, -1);
+    set_off({watch.step, caller.host().id(), order, watch.firings == 1}, interference);
+  }
 
-    if (step.action == Action::drop) interference.drop = true;
-    if (step.action == Action::delay) interference.delay += step.duration;
-    if (step.action == Action::fail && !interference.error) interference.error = step.error;
-    fire_({watch.step, caller.host().id(), order, watch.firings == 1});
+  if (!onlooker_ || !is_searched(Operation{site.operation})) return interference;
+  auto added = static_cast<std::uint32_t>(script_.size());
+  onlooker_(phase, site, caller);
+  for (; added < script_.size(); ++added) {
+    set_off({added, caller.host().id(), script_[added].when->order}, interference);
   }
   return interference;
+}
+
+void Triggers::set_off(const Firing& firing, sim::Interference& interference) {
+  const Step& step = script_[firing.step];
+  if (step.action == Action::drop) interference.drop = true;
+  if (step.action == Action::delay) interference.delay += step.duration;
+  if (step.action == Action::fail && !interference.error) interference.error = step.error;
+  fire_(firing);
 }
 
 }  // namespace idemsim::harness

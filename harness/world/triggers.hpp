@@ -7,7 +7,7 @@
 #include <functional>
 #include <vector>
 
-#include "harness/scenario.hpp"
+#include "harness/point.hpp"
 
 namespace idemsim::harness {
 
@@ -23,7 +23,13 @@ class Triggers final : public sim::FaultPoints {
  public:
   Triggers(const std::vector<Step>& script, std::function<void(const Firing&)> fire);
 
-  bool watches(std::uint8_t operation) const override { return pending_.at(operation) > 0; }
+  using Onlooker = std::function<void(sim::Phase, const sim::CallSite&, const sim::Process&)>;
+  /// It sees every searched call, and the steps that it appends to the script fire on that call.
+  void look_on(Onlooker onlooker) { onlooker_ = std::move(onlooker); }
+
+  bool watches(std::uint8_t operation) const override {
+    return pending_.at(operation) > 0 || (onlooker_ && is_searched(Operation{operation}));
+  }
   bool watches_background(std::uint8_t operation) const override {
     return pending_without_order_.at(operation) > 0;
   }
@@ -41,9 +47,11 @@ class Triggers final : public sim::FaultPoints {
   };
 
   void count_pending(const Trigger& trigger, int change);
+  void set_off(const Firing& firing, sim::Interference& interference);
 
   const std::vector<Step>& script_;
   std::function<void(const Firing&)> fire_;
+  Onlooker onlooker_;
   /// In file order.
   std::vector<Watch> watches_;
   std::array<int, operation_count> pending_{};

@@ -73,6 +73,7 @@ bool Broker::answer_if_ready(const FetchRequest& request,
     }
   }
   if (reply.ranges.empty()) return false;
+  environment_.usage.operations.set(index(Operation::fetch));
   respond(std::move(reply));
   return true;
 }

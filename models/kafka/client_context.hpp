@@ -34,6 +34,7 @@ class ClientContext {
   }
 
   sim::CallOptions call(Operation operation, Duration timeout) {
+    cluster.environment().usage.operations.set(index(operation));
     return {site_of(operation), next_key(operation), timeout};
   }
 

@@ -42,11 +42,14 @@ bool Cluster::settled() const {
 }
 
 bool Cluster::steady() const {
-  const sim::FaultPoints& faults = environment_.network.faults;
-  for (const Operation chore : {Operation::heartbeat, Operation::fetch, Operation::offset_commit}) {
-    if (faults.watches_background(static_cast<std::uint8_t>(chore))) return false;
-  }
+  const auto watched = [this](Operation chore) {
+    return environment_.network.faults.watches_background(static_cast<std::uint8_t>(chore));
+  };
   const ConsumerSettings& consumer = settings_.consumer;
+  if (watched(Operation::heartbeat) || watched(Operation::fetch) ||
+      (consumer.auto_commit && watched(Operation::offset_commit))) {
+    return false;
+  }
   if (idle_round_trip() >= consumer.heartbeat_interval ||
       idle_round_trip() + consumer.fetch_max_wait >= consumer.request_timeout) {
     return false;

@@ -48,7 +48,7 @@ install_packages() {
 }
 
 program_packages=(g++ cmake ninja-build libfmt-dev nlohmann-json3-dev libsqlite3-dev libxxhash-dev)
-developer_packages=(ccache libgtest-dev librapidcheck-dev libbenchmark-dev)
+developer_packages=(ccache libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev)
 lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
 deep_packages=(clang-19 libclang-rt-19-dev llvm-19)
 

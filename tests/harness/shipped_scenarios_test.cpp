@@ -16,7 +16,8 @@ TEST(ShippedScenarios, EachExpectsSomethingOfEveryStrategyAndGetsItUnderSeveralS
   const auto files = ScenarioFile::built_in();
   std::vector<std::string> warnings;
   for (const char* seed : {"seed=1", "seed=2", "seed=3"}) {
-    const auto checks = harness::check(files, std::vector{harness::parse_override(seed)}, warnings);
+    const auto checks =
+        harness::check(files, std::vector{harness::parse_override(seed)}, 1, warnings);
     EXPECT_EQ(checks.size(), files.size() * strategies::catalogue().size());
     for (const auto& check : checks)
       EXPECT_TRUE(check.passed()) << check.source << ' ' << check.strategy << ' ' << seed;

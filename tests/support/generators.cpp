@@ -129,7 +129,7 @@ std::string arbitrary_scenario(const std::string& strategy, const std::string& c
   const Generator generator(assumptions);
   std::vector<std::string> steps =
       *rc::gen::resize(8, rc::gen::container<std::vector<std::string>>(
-                              rc::gen::exec([&generator] { return generator.step(); })));
+                              rc::gen::exec([generator] { return generator.step(); })));
   steps.push_back(
       format(R"({{"at": "{}", "do": "start", "consumer": "C"}})", one_of({"0s", "2s", "1m"})));
 

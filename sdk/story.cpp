@@ -1,10 +1,10 @@
-#include "cli/story.hpp"
+#include "sdk/story.hpp"
 
 #include "reports/text.hpp"
 #include "reports/timeline.hpp"
 #include "sim/require.hpp"
 
-namespace idemsim::cli {
+namespace idemsim::sdk {
 
 void replay(harness::Runner& runner, const harness::Scenario& scenario,
             const harness::RunResult& result, Trace::Listener listener) {
@@ -22,4 +22,4 @@ std::string story_of(harness::Runner& runner, const harness::Scenario& scenario,
          timeline.render() + "\n";
 }
 
-}  // namespace idemsim::cli
+}  // namespace idemsim::sdk

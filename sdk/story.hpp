@@ -4,10 +4,10 @@
 
 #include "harness/runner.hpp"
 
-namespace idemsim::cli {
+namespace idemsim::sdk {
 
-/// The timeline of the result's most telling order. That order is known only once a run is over,
-/// so this plays the scenario a second time.
+/// The timeline of the result's focus. That order is known only once a run is over, so this plays
+/// the scenario a second time.
 std::string story_of(harness::Runner& runner, const harness::Scenario& scenario,
                      const harness::RunResult& result);
 
@@ -15,4 +15,4 @@ std::string story_of(harness::Runner& runner, const harness::Scenario& scenario,
 void replay(harness::Runner& runner, const harness::Scenario& scenario,
             const harness::RunResult& result, Trace::Listener listener);
 
-}  // namespace idemsim::cli
+}  // namespace idemsim::sdk

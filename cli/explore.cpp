@@ -1,0 +1,120 @@
+#include "harness/explore.hpp"
+
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+#include <fmt/core.h>
+
+#include "cli/command.hpp"
+#include "cli/monitor.hpp"
+#include "cli/output_file.hpp"
+#include "harness/format/readers.hpp"
+#include "harness/limits.hpp"
+#include "reports/search_json.hpp"
+#include "sdk/story.hpp"
+
+namespace idemsim::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+harness::SearchPlan plan_from(const Invocation& call) {
+  harness::SearchPlan plan;
+  if (const auto bound = call.value("max-faults")) {
+    if (call.has("seeds")) bound->refuse("give either --max-faults or --seeds");
+    plan.max_faults = static_cast<std::uint32_t>(
+        harness::read_integer(*bound, 0, harness::limits::search_faults));
+  }
+  if (const auto seeds = call.value("seeds"))
+    plan.seeds = harness::read_integer(*seeds, 1, harness::limits::search_seeds);
+  if (const auto faults = call.value("faults")) plan.faults = harness::read_faults(*faults);
+  if (const auto longest = call.value("max-duration"))
+    plan.longest = harness::read_duration(*longest, 1ms);
+  if (call.has("fail-fast")) plan.stop_at.set();
+  return plan;
+}
+
+// A file that holds something else is kept, and the new one gets a number.
+std::string save(const std::string& folder, const harness::Counterexample& found) {
+  std::string stem = found.scenario.name;
+  for (char& letter : stem) {
+    if (letter == '/' || letter == '\\' || static_cast<unsigned char>(letter) < ' ') letter = '-';
+  }
+  stem.erase(0, stem.find_first_not_of(".-"));
+  for (int number = 1;; ++number) {
+    const std::string name = number == 1 ? stem + ".json" : fmt::format("{}-{}.json", stem, number);
+    const std::filesystem::path path = std::filesystem::path(folder) / name;
+    std::error_code unreadable;
+    if (!std::filesystem::exists(std::filesystem::symlink_status(path, unreadable))) {
+      write_whole_file(path.string(), found.text);
+      return path.string();
+    }
+    if (std::filesystem::file_size(path, unreadable) != found.text.size()) continue;
+    std::ostringstream held;
+    held << std::ifstream(path, std::ios::binary).rdbuf();
+    if (held.str() == found.text) return path.string();
+  }
+}
+
+Exit execute(const Invocation& call) {
+  const bool json = call.wants_json();
+  const harness::SearchPlan plan = plan_from(call);
+  const unsigned jobs = call.jobs();
+  std::optional<Duration> time_limit;
+  if (const auto limit = call.value("time-limit")) time_limit = harness::read_duration(*limit, 1ms);
+  const Subject subject(call);
+  const auto folder = call.value("save");
+  if (folder) prepare_folder(folder->text);
+
+  const harness::Exploration exploration = [&] {
+    Monitor monitor(call.err, time_limit);
+    return harness::explore(subject.file, subject.overrides, subject.scenario, plan,
+                            monitor.control(jobs));
+  }();
+
+  harness::Runner runner;
+  std::vector<reports::Exhibit> exhibits;
+  for (const harness::Counterexample& found : exploration.counterexamples) {
+    harness::RunResult result = found.result;
+    if (const auto victim = result.find(found.violation)->first) result.focus = victim;
+    exhibits.push_back({json ? "" : sdk::story_of(runner, found.scenario, result),
+                        folder ? save(folder->text, found) : ""});
+  }
+  call.out << (json ? reports::search_json : reports::search_text)(exploration, exhibits);
+  return exit_for(exploration.verdict);
+}
+
+}  // namespace
+
+Command explore_command() {
+  return {"explore",
+          "SCENARIO",
+          1,
+          1,
+          "Search for the fewest faults that double-charge or lose an order",
+          "Adds faults to the scenario's own script, and shrinks each kind of violation\n"
+          "that it finds. Search a small world such as `baseline` exhaustively, and a big\n"
+          "one with --seeds. Ctrl-C prints what has been covered. The exit code is 0 for\n"
+          "safe within the bound, 1 for violated and 3 for inconclusive.\n\n"
+          "  idemsim explore baseline --strategy redis-setnx --save found/\n"
+          "  idemsim explore baseline --strategy inbox --set charge=database --max-faults 2\n"
+          "  idemsim explore baseline --set workload.count=1000 --seeds 200\n",
+          {{"max-faults", "K", "Run every script of up to K added faults (default: 1)"},
+           {"seeds", "N", "Run N random scripts instead"},
+           {"faults", "LIST",
+            "The faults to add, with commas between them: an action such as crash, an action and a "
+            "service such as outage:redis, default, or all. A leading - takes one away"},
+           {"max-duration", "TIME", "Try no fault that lasts longer, in simulated time"},
+           {"save", "DIR", "Write each counterexample there as a scenario file"},
+           {"fail-fast", "", "Stop at the first violation"},
+           {"time-limit", "TIME", "Stop searching after this much real time, such as 10m"},
+           strategy_flag,
+           set_flag,
+           seed_flag,
+           jobs_flag,
+           format_flag},
+          execute};
+}
+
+}  // namespace idemsim::cli

@@ -1,0 +1,81 @@
+#include "cli/monitor.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <iostream>
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "harness/format/duration.hpp"
+#include "harness/names.hpp"
+#include "reports/text.hpp"
+
+namespace idemsim::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): a signal handler sets it.
+std::atomic<bool> interrupt_asked;
+
+constexpr std::string_view clear_line = "\r\x1b[K";
+
+}  // namespace
+
+std::string progress_line(const harness::Progress& progress, std::chrono::duration<double> spent) {
+  constexpr std::uint64_t width = 16;
+  const std::uint64_t total = std::max<std::uint64_t>(progress.total, 1);
+  const double rate = static_cast<double>(progress.done) / std::max(spent.count(), 1e-3);
+  std::string line =
+      fmt::format("{}[{:<{}}] {}% {} runs/s",
+                  progress.faults > 0 ? reports::counted(progress.faults, "fault") + " " : "",
+                  std::string(width * progress.done / total, '#'), width,
+                  100 * progress.done / total, fmt::group_digits(static_cast<std::uint64_t>(rate)));
+  if (progress.done > 0) {
+    const std::chrono::duration<double> left(
+        std::min(static_cast<double>(total - progress.done) / rate, 1e9));
+    const Duration rounded = left > 2min ? std::chrono::ceil<std::chrono::minutes>(left)
+                                         : std::chrono::ceil<std::chrono::seconds>(left);
+    line += fmt::format(", {} left", harness::format_duration(rounded));
+  }
+  for (std::size_t place = 0; place < progress.found.size(); ++place) {
+    if (progress.found[place]) line += fmt::format(", {}", harness::names<Violation>.at(place));
+  }
+  return line.substr(0, reports::page_width - 1);
+}
+
+Monitor::Monitor(std::ostream& err, std::optional<Duration> time_limit) : err_(err) {
+  if (time_limit) deadline_ = Clock::now() + *time_limit;
+  interrupt_asked = false;
+  struct sigaction action{};
+  action.sa_handler = [](int /*signal*/) { interrupt_asked = true; };
+  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  sigaction(SIGINT, &action, &previous_);
+}
+
+Monitor::~Monitor() {
+  sigaction(SIGINT, &previous_, nullptr);
+  if (shown_) err_ << clear_line << std::flush;
+}
+
+harness::SearchControl Monitor::control(unsigned jobs) {
+  harness::SearchControl control{
+      jobs, [this] { return interrupt_asked || (deadline_ && Clock::now() >= *deadline_); }};
+  if (&err_ == &std::cerr && isatty(STDERR_FILENO) != 0)
+    control.progress = std::bind_front(&Monitor::show, this);
+  return control;
+}
+
+void Monitor::show(const harness::Progress& progress) {
+  const Clock::time_point now = Clock::now();
+  if (progress.faults != last_.faults || progress.done < last_.done) level_began_ = last_heard_;
+  last_ = progress;
+  last_heard_ = now;
+  if (now - last_shown_ < 200ms) return;
+  last_shown_ = now;
+  shown_ = true;
+  err_ << clear_line << progress_line(progress, now - level_began_) << std::flush;
+}
+
+}  // namespace idemsim::cli

@@ -1,0 +1,42 @@
+// The wall clock's part in a search: the time limit, Ctrl-C, and a progress bar on a terminal.
+#pragma once
+
+#include <chrono>
+#include <csignal>
+#include <optional>
+#include <ostream>
+#include <string>
+
+#include "harness/search/search.hpp"
+
+namespace idemsim::cli {
+
+/// One line, such as "2 faults [####    ] 41% 12,000 runs/s, 14s left".
+std::string progress_line(const harness::Progress& progress, std::chrono::duration<double> spent);
+
+class Monitor {
+ public:
+  /// Until it is destroyed, a first Ctrl-C interrupts the search. A second ends the program.
+  Monitor(std::ostream& err, std::optional<Duration> time_limit);
+  Monitor(const Monitor&) = delete;
+  Monitor& operator=(const Monitor&) = delete;
+  ~Monitor();
+
+  harness::SearchControl control(unsigned jobs);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void show(const harness::Progress& progress);
+
+  std::ostream& err_;
+  std::optional<Clock::time_point> deadline_;
+  Clock::time_point level_began_ = Clock::now();
+  Clock::time_point last_heard_ = level_began_;
+  Clock::time_point last_shown_ = level_began_;
+  harness::Progress last_;
+  bool shown_ = false;
+  struct sigaction previous_{};
+};
+
+}  // namespace idemsim::cli

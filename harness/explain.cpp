@@ -1,0 +1,161 @@
+#include "harness/explain.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "harness/format/duration.hpp"
+#include "harness/limits.hpp"
+#include "harness/search/edits.hpp"
+#include "harness/workers.hpp"
+
+namespace idemsim::harness {
+namespace {
+
+using namespace std::chrono_literals;
+using Assignments = std::vector<std::string>;
+
+std::vector<Assignments> changes_to_try(const Scenario& scenario, const RunResult& result) {
+  const Strategy& strategy = scenario.strategy;
+  const kafka::ClientSettings& client = scenario.kafka.client;
+  const auto takes = [&strategy](std::string_view option) {
+    return strategy.built_in != nullptr &&
+           std::ranges::count(strategy.built_in->options, option) > 0;
+  };
+
+  std::vector<Assignments> changes;
+  if (takes("gateway_key") && !strategy.options.gateway_key &&
+      scenario.charge == ChargeKind::gateway) {
+    changes.push_back({"strategy.gateway_key=true"});
+  }
+  if (takes("key") && strategy.options.key != strategies::KeyKind::order_id) {
+    changes.push_back({"strategy.key=order-id"});
+  }
+  if (takes("pitfall") && strategy.options.pitfall != strategies::Pitfall::none) {
+    changes.push_back({"strategy.pitfall=none"});
+  }
+  if (takes("ttl")) {
+    const Duration longer =
+        std::chrono::ceil<std::chrono::days>(std::max(7 * strategy.options.ttl, result.simulated));
+    changes.push_back({"strategy.ttl=" + format_duration(std::min(longer, limits::duration))});
+  }
+  if (client.kind != kafka::ClientKind::spring && !client.commit_on_revoke) {
+    changes.push_back({"client.commit_on_revoke=true"});
+  }
+  if (client.max_attempts) {
+    changes.push_back({"client.max_attempts=unlimited"});
+    // Nobody retries for ever with no pause.
+    if (client.backoff == 0s) changes.back().emplace_back("client.backoff=1s");
+  }
+  if (!client.max_attempts || client.on_exhausted != kafka::OnExhausted::dead_letter) {
+    changes.push_back({"client.on_exhausted=dead-letter"});
+    if (!client.max_attempts) changes.back().emplace_back("client.max_attempts=10");
+  }
+  const bool has_member_named_relay =
+      !scenario.relay && std::ranges::count(scenario.consumers, "relay") > 0;
+  for (const strategies::BuiltIn& other : strategies::catalogue()) {
+    if (&other == strategy.built_in || (other.has_relay && has_member_named_relay)) continue;
+    changes.push_back({fmt::format("strategy={}", other.name)});
+  }
+  return changes;
+}
+
+Remedy remedy_of(const Assignments& change, std::span<const Override> overrides) {
+  Remedy remedy{fmt::format("{}", fmt::join(change, " ")), {overrides.begin(), overrides.end()}};
+  if (change.front().starts_with("strategy=")) {
+    std::erase_if(remedy.overrides, [](const Override& old) {
+      return old.section == "strategy" || (old.section.empty() && old.value.key == "strategy");
+    });
+    remedy.overrides.insert(remedy.overrides.begin(), parse_override(change.front()));
+  } else {
+    for (const std::string& assignment : change)
+      remedy.overrides.push_back(parse_override(assignment));
+  }
+  return remedy;
+}
+
+class Explainer {
+ public:
+  explicit Explainer(Explanation& explanation)
+      : explanation_(explanation), options_{.follow = explanation.result.focus} {}
+
+  std::vector<Violation> remaining_without(Runner& runner, std::size_t step) const {
+    const RunResult result = runner.run(without_steps(explanation_.scenario, step, 1), options_);
+    std::vector<Violation> remaining;
+    std::ranges::set_intersection(explanation_.violations, shown_by(result),
+                                  std::back_inserter(remaining));
+    return remaining;
+  }
+
+  // A change may leave other orders' troubles as they were, but must bring no new kind.
+  Remedy tried(Runner& runner, Remedy remedy, const ScenarioFile& file) const {
+    const RunResult& result = remedy.result = runner.run(file.read(remedy.overrides), options_);
+    remedy.effect = Remedy::Effect::fixes;
+    if (!std::ranges::includes(explanation_.result.unfired, result.unfired)) {
+      remedy.effect = Remedy::Effect::sidesteps;
+    }
+    if (result.ending == Ending::budget) remedy.effect = Remedy::Effect::unfinished;
+    if (!shown_by(result).empty() ||
+        !std::ranges::includes(explanation_.result.violations(), result.violations())) {
+      remedy.effect = Remedy::Effect::no_help;
+    }
+    return remedy;
+  }
+
+ private:
+  std::vector<Violation> shown_by(const RunResult& result) const {
+    return explanation_.result.focus_violations.empty() ? result.violations()
+                                                        : result.focus_violations;
+  }
+
+  const Explanation& explanation_;
+  RunOptions options_;
+};
+
+}  // namespace
+
+Explanation explain(const ScenarioFile& file, std::span<const Override> overrides,
+                    Scenario scenario, std::optional<PaymentId> order, const SearchPlan& plan,
+                    unsigned jobs) {
+  Explanation done{.scenario = std::move(scenario), .plan = plan};
+  done.result = Runner().run(done.scenario, {.follow = order});
+  done.violations = done.result.focus_violations;
+  if (done.violations.empty() && !order) done.violations = done.result.violations();
+  if (done.violations.empty()) return done;
+
+  const Explainer explainer(done);
+  in_order(
+      done.scenario.script.size(), jobs,
+      [&](Runner& runner, std::uint64_t step) { return explainer.remaining_without(runner, step); },
+      [&done](std::vector<Violation> remaining) {
+        done.without_step.push_back(std::move(remaining));
+        return true;
+      });
+
+  const std::vector<Assignments> changes = changes_to_try(done.scenario, done.result);
+  in_order(
+      changes.size(), jobs,
+      [&](Runner& runner, std::uint64_t place) {
+        return explainer.tried(runner, remedy_of(changes[place], overrides), file);
+      },
+      [&done](Remedy remedy) {
+        done.remedies.push_back(std::move(remedy));
+        return true;
+      });
+
+  for (Remedy& remedy : done.remedies) {
+    if (remedy.effect != Remedy::Effect::fixes) continue;
+    Scenario world = file.read(remedy.overrides);
+    world.script.clear();
+    world = tidied(with_only_orders(world, std::array{done.result.focus.value_or(PaymentId{0})}));
+    // What a fault does to a valid order is the question.
+    world.workload.listed.front().malformed = false;
+    remedy.search = search(world, plan, {jobs});
+  }
+  std::ranges::stable_sort(done.remedies, {}, [](const Remedy& remedy) {
+    return std::pair(remedy.effect, remedy.search ? remedy.search->coverage.found().count() : 0);
+  });
+  return done;
+}
+
+}  // namespace idemsim::harness

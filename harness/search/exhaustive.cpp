@@ -1,0 +1,182 @@
+// Runs every script of one added fault, then of two, and so on. A script's children add one fault
+// at a point that its own run reached, so points that only earlier faults lead to are found too.
+#include <algorithm>
+
+#include "harness/search/branching.hpp"
+#include "harness/search/campaign.hpp"
+#include "harness/workers.hpp"
+
+namespace idemsim::harness {
+namespace {
+
+// A piece replays its parent's run to learn the children, so it should not be too small.
+constexpr std::uint64_t piece_size = 64;
+constexpr std::uint64_t first_piece_size = 8;
+// About 100 bytes each.
+constexpr std::size_t most_parents = 10'000'000;
+
+struct Node {
+  Placement placement;
+  /// A place in the level above.
+  std::size_t parent = 0;
+  std::uint64_t children = 0;
+  /// Of all the nodes before it in its level.
+  std::uint64_t pieces_before = 0;
+};
+using Level = std::vector<Node>;
+
+struct Piece {
+  Coverage coverage;
+  Level nodes;
+  std::vector<std::pair<Placement, Window::Cell>> cells;
+  bool interrupted = false;
+};
+
+class Exhaustive {
+ public:
+  explicit Exhaustive(Campaign& campaign)
+      : campaign_(campaign),
+        result_(campaign.result),
+        placer_(campaign.world, result_.alphabet, campaign.plan.max_faults) {}
+
+  void run() {
+    for (; faults_ <= campaign_.plan.max_faults; ++faults_) {
+      if (!play_level()) return;
+      result_.covered = faults_;
+      if (faults_ == 1) result_.windows = std::move(windows_);
+    }
+  }
+
+ private:
+  std::uint64_t size_of_piece() const { return faults_ == 1 ? first_piece_size : piece_size; }
+
+  bool play_level() {
+    std::uint64_t pieces = faults_ == 0 ? 1 : 0;
+    Progress progress{faults_, 0, pieces};
+    if (faults_ > 0) {
+      for (Node& node : levels_.back()) {
+        node.pieces_before = pieces;
+        pieces += (node.children + size_of_piece() - 1) / size_of_piece();
+        progress.total += node.children;
+      }
+    }
+
+    Level next;
+    bool whole = true;
+    result_.runs_by_faults.push_back(0);
+    in_order(
+        pieces, campaign_.control.jobs,
+        [this](Runner& runner, std::uint64_t piece) { return play_piece(runner, piece); },
+        [&](Piece piece) {
+          result_.runs_by_faults.back() = progress.done += piece.coverage.runs;
+          if (next.size() <= most_parents) std::ranges::move(piece.nodes, std::back_inserter(next));
+          for (const auto& [placement, cell] : piece.cells) mark(placement, cell);
+          if (piece.interrupted) result_.end = SearchResult::End::interrupted;
+          return whole = campaign_.take(piece.coverage, progress);
+        });
+    if (whole && next.size() > most_parents) {
+      result_.covered = faults_;
+      result_.end = SearchResult::End::too_many_scripts;
+      return false;
+    }
+    levels_.push_back(std::move(next));
+    return whole;
+  }
+
+  // The children that are run. Every single fault is, since the crash-window map shows them all.
+  std::vector<Branch> children_of(const Branching& branching, std::uint32_t faults) const {
+    std::vector<Branch> branches = branching.branches();
+    if (campaign_.plan.prune && faults > 1) {
+      std::erase_if(branches, [](const Branch& branch) { return branch.redundant; });
+    }
+    return branches;
+  }
+
+  static Lookout lookout_for(Branching& branching) {
+    return [&branching](const Point& point) { branching.look(point); };
+  }
+
+  Piece play_piece(Runner& runner, std::uint64_t number) const {
+    Piece piece;
+    Scenario scenario = placer_.world();
+    std::vector<std::size_t> kinds;
+    const auto add = [&](const Placement& placement) {
+      scenario.script.push_back(placer_.step_for(placement));
+      kinds.push_back(result_.alphabet.faults[placement.fault].kind);
+    };
+    const auto play = [&](const Branch* branch, std::size_t parent) {
+      const Placement* last = branch != nullptr ? &branch->placement : nullptr;
+      const bool expands = faults_ < campaign_.plan.max_faults &&
+                           (branch == nullptr || !branch->redundant || !campaign_.plan.prune);
+      Branching branching(placer_, last);
+      const auto run = campaign_.play(runner, scenario, kinds,
+                                      expands ? lookout_for(branching) : nullptr, piece.coverage);
+      piece.interrupted = !run;
+      if (!run) return;
+      if (const std::size_t children = children_of(branching, faults_ + 1).size()) {
+        piece.nodes.push_back({last != nullptr ? *last : Placement(), parent, children});
+      }
+      if (faults_ == 1) piece.cells.emplace_back(*last, cell_for(*run));
+    };
+    if (faults_ == 0) {
+      play(nullptr, 0);
+      return piece;
+    }
+
+    const Level& above = levels_.back();
+    const auto parent = std::ranges::upper_bound(above, number, {}, &Node::pieces_before) - 1;
+    std::vector<const Placement*> path(faults_ - 1);
+    const Node* node = &*parent;
+    for (std::size_t level = path.size(); level > 0; --level) {
+      path[level - 1] = &node->placement;
+      node = &levels_[level - 1][node->parent];
+    }
+    for (const Placement* placement : path) add(*placement);
+
+    Branching branching(placer_, path.empty() ? nullptr : path.back());
+    const RunOptions replay{.lookout = lookout_for(branching),
+                            .interrupted = campaign_.control.interrupted};
+    piece.interrupted = runner.run(scenario, replay).ending == Ending::interrupted;
+    const std::vector<Branch> children = children_of(branching, faults_);
+    const std::uint64_t first = (number - parent->pieces_before) * size_of_piece();
+    const std::uint64_t end = std::min(first + size_of_piece(), parent->children);
+    for (std::uint64_t child = first; child < end && !piece.interrupted; ++child) {
+      add(children.at(child).placement);
+      play(&children[child], static_cast<std::size_t>(parent - above.begin()));
+      scenario.script.pop_back();
+      kinds.pop_back();
+    }
+    return piece;
+  }
+
+  static Window::Cell cell_for(const RunResult& run) {
+    Window::Cell cell{true, run.ending == Ending::budget};
+    for (const Finding& finding : run.findings) cell.violations.set(index(finding.violation));
+    return cell;
+  }
+
+  void mark(const Placement& placement, const Window::Cell& outcome) {
+    const Window row{placement.trigger.phase, placement.trigger.operation, placement.ordinal};
+    auto window = std::ranges::find_if(windows_, [&row](const Window& each) {
+      return each.phase == row.phase && each.operation == row.operation &&
+             each.ordinal == row.ordinal;
+    });
+    if (window == windows_.end()) window = windows_.insert(window, row);
+    Window::Cell& cell = window->cells.at(index(result_.alphabet.faults[placement.fault].action()));
+    cell = {true, cell.unfinished || outcome.unfinished, cell.violations | outcome.violations};
+  }
+
+  Campaign& campaign_;
+  SearchResult& result_;
+  const Placer placer_;
+  /// The scripts that have children, by their number of faults.
+  std::vector<Level> levels_;
+  std::uint32_t faults_ = 0;
+  std::vector<Window> windows_;
+};
+
+}  // namespace
+
+void search_exhaustively(Campaign& campaign) { Exhaustive(campaign).run(); }
+
+}  // namespace idemsim::harness

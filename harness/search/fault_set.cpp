@@ -1,0 +1,108 @@
+#include "harness/search/fault_set.hpp"
+
+#include <array>
+
+#include <fmt/core.h>
+
+#include "harness/format/readers.hpp"
+
+namespace idemsim::harness {
+namespace {
+
+constexpr std::array<FaultKind, fault_kind_count> kinds = [] {
+  std::array<FaultKind, fault_kind_count> all;
+  std::size_t count = 0;
+  for (std::size_t place = 0; place < action_count; ++place) {
+    const auto action = static_cast<Action>(place);
+    if (!is_about_the_call(action) && (action < Action::isolate || action > Action::lose_data)) {
+      all.at(count++) = {action, std::nullopt};
+      continue;
+    }
+    for (const Service service :
+         {Service::kafka, Service::redis, Service::database, Service::gateway}) {
+      if (action != Action::lose_data || service != Service::kafka)
+        all.at(count++) = {action, service};
+    }
+  }
+  return all;
+}();
+static_assert(kinds.back().action == Action::replay_dead_letters);
+
+template <class Test>
+FaultSet kinds_where(Test test) {
+  FaultSet set;
+  for (std::size_t place = 0; place < kinds.size(); ++place) set[place] = test(kinds.at(place));
+  return set;
+}
+
+// An action alone stands for its default kinds, if it has any.
+FaultSet kinds_of(Action action) {
+  const FaultSet all = kinds_where([action](FaultKind kind) { return kind.action == action; });
+  return (all & default_faults()).any() ? all & default_faults() : all;
+}
+
+FaultSet read_word(const Value& word) {
+  if (is_word(word, "default")) return default_faults();
+  if (is_word(word, "all")) return FaultSet().set();
+  const std::size_t colon = word.text.find(':');
+  Value part = word;
+  part.text = word.text.substr(0, colon);
+  refuse_unmodelled(part, spellings("reset", "crash-broker", "expire-offsets"));
+  const auto action = read_enum<Action>(part, "fault");
+  if (colon == std::string::npos) return kinds_of(action);
+
+  part.text = word.text.substr(colon + 1);
+  const FaultKind wanted{action, read_enum<Service>(part, "service")};
+  const FaultSet set = kinds_where([wanted](FaultKind kind) { return kind == wanted; });
+  if (set.none()) word.refuse(fmt::format("there is no fault \"{}\"", wanted.name()));
+  return set;
+}
+
+}  // namespace
+
+std::string FaultKind::name() const {
+  return service ? fmt::format("{}:{}", name_of(action), name_of(*service))
+                 : std::string(name_of(action));
+}
+
+std::span<const FaultKind, fault_kind_count> fault_kinds() { return kinds; }
+
+// No strategy survives the loss of the store that it relies on. Isolation and slowness add little
+// to outages and delays.
+FaultSet default_faults() {
+  return kinds_where([](FaultKind kind) {
+    if (kind.action == Action::lose_data) return kind.service == Service::redis;
+    return kind.action != Action::isolate && kind.action != Action::slow &&
+           kind.action != Action::replay_dead_letters;
+  });
+}
+
+FaultSet read_faults(const Value& list) {
+  const std::vector<Value> words = read_list(list);
+  FaultSet set =
+      !words.empty() && words.front().text.starts_with('-') ? default_faults() : FaultSet();
+  for (Value word : words) {
+    const bool away = word.text.starts_with('-');
+    word.text.erase(0, away ? 1 : 0);
+    set = away ? set & ~read_word(word) : set | read_word(word);
+  }
+  if (set.none()) list.refuse("this leaves no fault to try");
+  return set;
+}
+
+std::vector<std::string> words_for(const FaultSet& faults) {
+  std::vector<std::string> words;
+  FaultSet left = faults;
+  for (std::size_t place = 0; place < kinds.size(); ++place) {
+    if (!left[place]) continue;
+    const FaultKind kind = kinds.at(place);
+    const FaultSet whole = kinds_of(kind.action);
+    const bool by_action =
+        whole[place] && (whole & left) == whole && kind.action != Action::lose_data;
+    words.push_back(by_action ? std::string(name_of(kind.action)) : kind.name());
+    if (by_action) left &= ~whole;
+  }
+  return words;
+}
+
+}  // namespace idemsim::harness

@@ -1,0 +1,114 @@
+#include "harness/search/placement.hpp"
+
+#include <algorithm>
+
+#include "harness/format/step_words.hpp"
+#include "harness/limits.hpp"
+
+namespace idemsim::harness {
+
+Placer::Placer(Scenario world, const Alphabet& alphabet, std::size_t spares)
+    : world_(std::move(world)), alphabet_(alphabet), first_spare_(world_.consumers.size()) {
+  std::vector<std::string>& names = world_.consumers;
+  const std::size_t wanted = std::min(first_spare_ + spares, limits::consumers);
+  for (std::size_t tried = 0; names.size() < wanted; ++tried) {
+    std::string name(1, static_cast<char>('A' + tried % 26));
+    if (tried >= 26) name += std::to_string(tried / 26 + 1);
+    if (std::ranges::count(names, name) == 0) names.push_back(std::move(name));
+  }
+
+  doomed_.resize(names.size());
+  for (const Step& step : world_.script) {
+    if (step.action != Action::stop && (step.action != Action::crash || step.restart_after))
+      continue;
+    if (const auto target = step.consumer ? step.consumer : step.when->consumer) {
+      doomed_[index(*target)] = true;
+    } else {
+      doomed_.assign(names.size(), true);
+    }
+  }
+}
+
+std::optional<ConsumerId> Placer::mainstay() const {
+  for (std::uint32_t member = 0; member < world_.members; ++member) {
+    if (!doomed_[member]) return ConsumerId{member};
+  }
+  return std::nullopt;
+}
+
+void Placer::capture(const Point& point, std::uint64_t number, Site& site) const {
+  site.placement = {point.trigger, number, point.ordinal, 0, point.caller, {}, point.order};
+  site.at = point.at;
+  site.caller_waits = point.caller_waits;
+  site.transaction_open = point.transaction_open;
+  site.presence.resize(world_.consumers.size());
+  for (std::uint32_t consumer = 0; consumer < site.presence.size(); ++consumer) {
+    site.presence[consumer] = point.presence(ConsumerId{consumer});
+  }
+}
+
+std::vector<ConsumerId> Placer::targets_of(Action action, const Site& site) const {
+  const auto holds_the_fort = [&](std::size_t place) {
+    return site.presence[place].staying && !doomed_[place] &&
+           static_cast<ConsumerId>(place) != world_.relay;
+  };
+  std::size_t holders = 0;
+  for (std::size_t place = 0; place < site.presence.size(); ++place)
+    holders += holds_the_fort(place) ? 1 : 0;
+
+  std::vector<ConsumerId> targets;
+  for (std::size_t place = 0; place < site.presence.size(); ++place) {
+    const auto consumer = static_cast<ConsumerId>(place);
+    const auto [alive, staying] = site.presence[place];
+    bool fits = alive;
+    if (action == Action::start)
+      fits = !staying && (place < world_.members || place >= first_spare_);
+    if (action == Action::stop) {
+      fits = alive && staying && consumer != world_.relay &&
+             holders > (holds_the_fort(place) ? 1U : 0U);
+    }
+    if (fits) targets.push_back(consumer);
+    // One spare is as good as another.
+    if (fits && action == Action::start && place >= first_spare_) break;
+  }
+  // A fault on the caller tells the plainer story, so it comes first.
+  std::ranges::stable_partition(targets,
+                                [&site](ConsumerId each) { return each == site.placement.caller; });
+  return targets;
+}
+
+void Placer::place(const Site& site, std::vector<Placement>& placements) const {
+  const Service called = service_of(site.placement.trigger.operation, world_.charge);
+  std::vector<ConsumerId> targets;
+  Placement placement = site.placement;
+  for (const Fault& fault : alphabet_.faults) {
+    const Action action = fault.action();
+    if (targets_a_consumer(action)) {
+      if (placement.fault == 0 || (&fault - 1)->action() != action)
+        targets = targets_of(action, site);
+      for (const ConsumerId target : targets) placements.emplace_back(placement).target = target;
+    } else if (is_about_the_call(action) ? fault.service() == called && site.caller_waits
+                                         : action != Action::resend || placement.order) {
+      placements.push_back(placement);
+    }
+    ++placement.fault;
+  }
+}
+
+Step Placer::step_for(const Placement& placement) const {
+  const Fault& fault = alphabet_.faults[placement.fault];
+  Step step{.when = placement.trigger,
+            .action = fault.action(),
+            .duration = fault.duration,
+            .service = fault.service().value_or(Service::kafka),
+            .mode = fault.mode,
+            .new_event_id = fault.new_event_id};
+  if (placement.target != placement.caller) step.consumer = placement.target;
+  if (step.action == Action::fail) step.error = default_error(placement.trigger.operation);
+  if (step.action == Action::isolate) step.from = {step.service};
+  if (step.action == Action::slow) step.latency = sim::Latency::fixed(fault.duration);
+  if (step.action == Action::resend && !placement.trigger.order) step.order = placement.order;
+  return step;
+}
+
+}  // namespace idemsim::harness

@@ -1,0 +1,236 @@
+#include "harness/search/shrink.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "harness/format/step_words.hpp"
+#include "harness/runner.hpp"
+#include "harness/search/alphabet.hpp"
+#include "harness/search/edits.hpp"
+#include "sim/require.hpp"
+
+namespace idemsim::harness {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Taking orders out one by one costs a run each, so it is done only among this many.
+constexpr std::size_t most_listed_orders = 2'000;
+
+class Shrinker {
+ public:
+  Shrinker(const Scenario& scenario, Violation violation) : violation_(violation) {
+    best_.result.deserted = true;
+    require(keeps(scenario), "the scenario to shrink shows its violation");
+  }
+
+  Failure finish() {
+    for (bool smaller = true; smaller;) {
+      smaller = cut_to_the_victim();
+      smaller |= remove_steps();
+      aim_steps_at_the_victim();
+      smaller |= cut_to_the_victim();
+      smaller |= remove_orders();
+      smaller |= remove_steps();
+      smaller |= remove_partitions();
+      smaller |= remove_members();
+      smaller |= simplify_steps();
+    }
+    return std::move(best_);
+  }
+
+ private:
+  const Scenario& scenario() const { return best_.scenario; }
+  std::optional<PaymentId> victim() const { return best_.result.find(violation_)->first; }
+
+  // Takes the candidate as the best so far, if it shows the violation.
+  bool keeps(Scenario candidate) {
+    candidate = tidied(std::move(candidate));
+    RunResult result = runner_.run(candidate);
+    if (result.find(violation_) == nullptr) return false;
+    if (violation_ == Violation::stall && result.deserted && !best_.result.deserted) return false;
+    if (result.unfired.empty()) {
+      best_ = {std::move(candidate), std::move(result)};
+      return true;
+    }
+    for (auto step = result.unfired.rbegin(); step != result.unfired.rend(); ++step) {
+      candidate = without_steps(std::move(candidate), *step, 1);
+    }
+    return keeps(std::move(candidate));
+  }
+
+  // Tries to do without each half, then each quarter, down to each one, from the end.
+  template <class Size, class Without>
+  bool remove_in_chunks(Size size, std::size_t least, Without without) {
+    const std::size_t before = size();
+    for (std::size_t chunk = (before + 1) / 2; chunk > 0;
+         chunk = chunk == 1 ? 0 : (chunk + 1) / 2) {
+      for (std::size_t end = size(); end > 0;) {
+        const std::size_t count = std::min(chunk, end);
+        end -= count;
+        if (size() - count >= least && keeps(without(end, count))) end = std::min(end, size());
+      }
+    }
+    return size() < before;
+  }
+
+  bool remove_steps() {
+    return remove_in_chunks([this] { return scenario().script.size(); }, 0,
+                            [this](std::size_t first, std::size_t count) {
+                              return without_steps(scenario(), first, count);
+                            });
+  }
+
+  std::vector<PaymentId> orders_from(std::size_t first, std::size_t end) const {
+    std::vector<PaymentId> orders;
+    for (std::size_t place = first; place < std::min<std::size_t>(end, scenario().workload.size());
+         ++place) {
+      orders.push_back(static_cast<PaymentId>(place));
+    }
+    return orders;
+  }
+
+  // Keeps the orders that the steps name, and ever more of the victim's neighbours.
+  bool cut_to_the_victim() {
+    const std::size_t size = scenario().workload.size();
+    const std::size_t centre = index(victim().value_or(PaymentId{0}));
+    for (std::size_t reach = 0; reach < most_listed_orders / 2; reach = reach * 4 + 1) {
+      std::vector<PaymentId> kept =
+          orders_from(centre - std::min(centre, reach), centre + reach + 1);
+      for (const Step& step : scenario().script) {
+        if (step.order) kept.push_back(*step.order);
+        if (step.when && step.when->order) kept.push_back(*step.when->order);
+      }
+      std::ranges::sort(kept);
+      kept.erase(std::ranges::unique(kept).begin(), kept.end());
+      if (kept.size() == size) return false;
+      if (keeps(with_only_orders(scenario(), kept))) return true;
+    }
+    return false;
+  }
+
+  bool remove_orders() {
+    const auto size = [this] { return std::size_t{scenario().workload.size()}; };
+    const auto without = [this, size](std::size_t first, std::size_t count) {
+      std::vector<PaymentId> kept = orders_from(0, first);
+      std::ranges::copy(orders_from(first + count, size()), std::back_inserter(kept));
+      return with_only_orders(scenario(), kept);
+    };
+    if (size() <= most_listed_orders) return remove_in_chunks(size, 1, without);
+
+    const std::size_t before = size();
+    for (std::size_t tail = before / 2; tail > 0; tail /= 2) {
+      if (tail < size()) keeps(without(size() - tail, tail));
+    }
+    return size() < before;
+  }
+
+  bool remove_members() {
+    const std::size_t before = scenario().members;
+    for (std::size_t member = before; member-- > 0 && scenario().members > 1;) {
+      keeps(without_member(scenario(), member));
+    }
+    return scenario().members < before;
+  }
+
+  bool remove_partitions() {
+    const int before = scenario().kafka.partitions;
+    for (const int fewer : std::set{1, 2, before / 2, before - 1}) {
+      if (fewer >= 1 && fewer < before && keeps(with_partitions(scenario(), fewer))) return true;
+    }
+    return false;
+  }
+
+  // A step that fires at a time, or on another order, needs the orders around it to hit the victim.
+  // Moved to one of the victim's own calls, it does not.
+  void aim_steps_at_the_victim() {
+    for (std::size_t place = 0; place < scenario().script.size(); ++place) {
+      const Step step = scenario().script[place];
+      if (scenario().workload.size() == 1 || !victim()) return;
+      if (step.when && step.when->order == victim()) continue;
+
+      for (const Trigger& trigger : calls_of(*victim())) {
+        // A fault on a call to another service would be another kind of fault.
+        if (is_about_the_call(step.action) &&
+            service_of(trigger.operation, scenario().charge) !=
+                service_of(step.when->operation, scenario().charge)) {
+          continue;
+        }
+        // The error may be one that another operation cannot have.
+        const bool same_call = step.when && step.when->operation == trigger.operation;
+        Scenario candidate = scenario();
+        Step& moved = candidate.script[place];
+        moved.when = trigger;
+        moved.wait = {};
+        if (step.action == Action::fail && !same_call)
+          moved.error = default_error(trigger.operation);
+        if (step.action == Action::resend) moved.order.reset();
+        if (keeps(std::move(candidate))) break;
+      }
+    }
+  }
+
+  std::vector<Trigger> calls_of(PaymentId order) {
+    std::vector<Trigger> triggers;
+    runner_.run(scenario(), {.lookout = [&](const Point& point) {
+                  if (point.trigger.order == order && point.trigger.nth <= 2)
+                    triggers.push_back(point.trigger);
+                }});
+    return triggers;
+  }
+
+  std::set<Duration> lengths() const {
+    std::set<Duration> all{1s, 10s, 1min, 10min, 1h};
+    for (const Fault& fault :
+         alphabet_for(scenario(), best_.result.usage, default_faults(), {}).faults) {
+      if (fault.duration > 0s) all.insert(fault.duration);
+    }
+    return all;
+  }
+
+  bool simplify_steps() {
+    bool simpler = false;
+    for (std::size_t place = 0; place < scenario().script.size(); ++place) {
+      // `change` says whether there was anything to change.
+      const auto with = [&](auto change) {
+        if (place >= scenario().script.size()) return false;
+        Step step = scenario().script[place];
+        if (!change(step)) return false;
+        Scenario candidate = scenario();
+        candidate.script[place] = std::move(step);
+        const bool kept = keeps(std::move(candidate));
+        simpler = simpler || kept;
+        return kept;
+      };
+      with([](Step& step) { return std::exchange(step.wait, 0s) > 0s; });
+      with([](Step& step) { return std::exchange(step.new_event_id, false); });
+      with([](Step& step) { return std::exchange(step.restart_after, 10s) != 10s; });
+      with([](Step& step) { return step.when && std::exchange(step.when->times, 1U) != 1U; });
+      for (const std::uint32_t nth : {1U, 2U}) {
+        with([nth](Step& step) { return step.when && std::exchange(step.when->nth, nth) > nth; });
+      }
+      with([](Step& step) {
+        const bool has_caller = step.when && step.when->operation != Operation::produce;
+        return has_caller && step.action != Action::start && std::exchange(step.consumer, {});
+      });
+      with([](Step& step) { return step.when && std::exchange(step.when->consumer, {}); });
+      for (const Duration length : lengths()) {
+        with([length](Step& step) { return std::exchange(step.duration, length) > length; });
+      }
+    }
+    return simpler;
+  }
+
+  Violation violation_;
+  Runner runner_;
+  Failure best_;
+};
+
+}  // namespace
+
+Failure shrink(const Scenario& scenario, Violation violation) {
+  return Shrinker(scenario, violation).finish();
+}
+
+}  // namespace idemsim::harness

@@ -1,0 +1,49 @@
+// Why each delivery of one order came about, and what came of it.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "harness/result.hpp"
+
+namespace idemsim::reports {
+
+class Deliveries {
+ public:
+  Deliveries(const harness::Scenario& scenario, PaymentId order)
+      : scenario_(scenario), order_(order) {}
+
+  /// To be given every entry of a run's trace. Returns the reason, if the entry is a delivery.
+  std::optional<std::string> add(const Trace::Entry& entry);
+  std::uint64_t count() const { return count_; }
+
+  /// How the deliveries add up to the violation.
+  std::string account_of(Violation violation) const;
+
+ private:
+  class Reader;
+
+  std::string reason_for(const event::Delivered& delivery) const;
+  const std::string& name(sim::HostId host) const;
+
+  const harness::Scenario& scenario_;
+  PaymentId order_;
+  std::uint64_t count_ = 0;
+  std::set<std::pair<Partition, Offset>> copies_;
+  std::optional<event::Delivered> last_;
+  /// Since the last delivery: why its consumer would try again, and why the group would.
+  std::string retry_;
+  std::string handover_;
+  bool repositioned_ = false;
+
+  /// By consumer, its latest delivery.
+  std::map<sim::HostId, std::uint64_t> latest_;
+  std::vector<std::string> charges_;
+  std::string last_word_;
+  std::string last_error_;
+};
+
+}  // namespace idemsim::reports

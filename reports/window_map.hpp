@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "harness/search/search.hpp"
+
+namespace idemsim::reports {
+
+/// Such as "after db-insert", or "after db-insert 2" for the second in one delivery.
+std::string label_of(const harness::Window& window);
+
+/// The crash-window map: a grid of steps against single faults.
+std::string window_map(std::span<const harness::Window> windows);
+
+}  // namespace idemsim::reports

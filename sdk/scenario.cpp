@@ -1,0 +1,127 @@
+#include "idemsim/scenario.hpp"
+
+#include <ostream>
+
+#include <fmt/core.h>
+
+#include "harness/explore.hpp"
+#include "harness/format/scenario_writer.hpp"
+#include "harness/names.hpp"
+#include "harness/search/storm.hpp"
+#include "reports/run_text.hpp"
+#include "sdk/story.hpp"
+#include "strategies/program.hpp"
+
+namespace idemsim {
+
+using harness::Fate;
+using harness::Runner;
+using harness::RunResult;
+
+struct Scenario::State {
+  State(harness::ScenarioFile source, std::vector<harness::Override> changes,
+        std::optional<harness::Strategy> own_strategy)
+      : file(std::move(source)),
+        overrides(std::move(changes)),
+        own(std::move(own_strategy)),
+        scenario(file.read(overrides)) {
+    if (own) scenario.strategy = *own;
+  }
+
+  static Scenario of(harness::ScenarioFile file, std::vector<harness::Override> overrides = {},
+                     std::optional<harness::Strategy> own = {}) {
+    return Scenario(
+        std::make_shared<const State>(std::move(file), std::move(overrides), std::move(own)));
+  }
+  Scenario from_text(std::string_view text) const { return of({text, scenario.name}, {}, own); }
+
+  harness::ScenarioFile file;
+  std::vector<harness::Override> overrides;
+  std::optional<harness::Strategy> own;
+  harness::Scenario scenario;
+};
+
+Scenario Scenario::load(const std::string& path_or_name) {
+  return State::of(harness::ScenarioFile::load(path_or_name));
+}
+
+Scenario Scenario::parse(std::string_view json) { return State::of({json, "scenario"}); }
+
+Scenario Scenario::with(std::string_view key, std::string_view value) const {
+  std::vector<harness::Override> overrides = state_->overrides;
+  overrides.push_back(harness::parse_override(fmt::format("{}={}", key, value)));
+  return State::of(state_->file, std::move(overrides),
+                   key == "strategy" ? std::nullopt : state_->own);
+}
+
+Scenario Scenario::with_handler(std::string name, Handler handler) const {
+  if (!handler) throw harness::InputError("with_handler: the handler is empty");
+  const Scenario bare = with("strategy", "none");
+  const auto program =
+      std::make_shared<const strategies::Program>(strategies::Program{std::move(handler)});
+  return State::of(bare.state_->file, bare.state_->overrides,
+                   harness::Strategy{std::move(name), program});
+}
+
+Scenario Scenario::with_random_faults(std::uint64_t seed, const Faults& faults) const {
+  const harness::Scenario& world = state_->scenario;
+  Runner runner;
+  std::uint64_t points = 0;
+  const RunResult calm =
+      runner.run(world, {.lookout = [&points](const harness::Point& /*point*/) { ++points; }});
+  const harness::Alphabet alphabet = harness::alphabet_for(
+      world, calm.usage, harness::read_faults(harness::flag_value(faults.kinds, "faults")),
+      faults.longest > Duration::zero() ? std::optional(faults.longest) : std::nullopt);
+
+  const harness::Placer placer(world, alphabet, harness::Storm::spares);
+  harness::Storm storm(placer, seed, points);
+  runner.run(storm.scenario(), {.lookout = std::bind_front(&harness::Storm::look, &storm)});
+  return state_->from_text(
+      harness::write_scenario(state_->file, state_->overrides, storm.scenario(), nullptr));
+}
+
+Report Scenario::run() const {
+  const RunResult result = Runner().run(state_->scenario);
+  return {result.verdict,
+          result.violations(),
+          reports::verdict_sentence(state_->scenario, result),
+          result.orders,
+          result.count(Fate::double_charged),
+          result.count(Fate::charged_once),
+          result.count(Fate::parked),
+          result.count(Fate::dead_lettered),
+          result.count(Fate::stuck),
+          result.count(Fate::lost),
+          result.count(Fate::invalid),
+          result.redeliveries};
+}
+
+Scenario Scenario::shrunk(Violation violation) const {
+  if (Runner().run(state_->scenario).find(violation) == nullptr) {
+    throw harness::InputError(fmt::format("{}: there is no {} to shrink", state_->scenario.name,
+                                          harness::name_of(violation)));
+  }
+  return state_->from_text(
+      harness::counterexample_of(state_->file, state_->overrides, state_->scenario, violation)
+          .text);
+}
+
+std::string Scenario::text() const {
+  const RunResult result = Runner().run(state_->scenario);
+  return harness::write_scenario(state_->file, state_->overrides, state_->scenario,
+                                 result.verdict == Verdict::inconclusive ? nullptr : &result);
+}
+
+std::string Scenario::story() const {
+  const harness::Scenario& scenario = state_->scenario;
+  Runner runner;
+  const RunResult result = runner.run(scenario);
+  return reports::run_heading(scenario, result) + sdk::story_of(runner, scenario, result) +
+         reports::run_totals(scenario, result);
+}
+
+std::ostream& operator<<(std::ostream& out, const Scenario& scenario) {
+  return out << scenario.text();
+}
+
+}  // namespace idemsim
