@@ -3,6 +3,7 @@
 
 #include "harness/format/scenario_file.hpp"
 #include "harness/runner.hpp"
+#include "harness/search/search.hpp"
 #include "sim/require.hpp"
 
 namespace {
@@ -18,6 +19,20 @@ void scale_out_run(benchmark::State& state) {
   state.SetItemsProcessed(state.iterations());
 }
 BENCHMARK(scale_out_run);
+
+void run_of_exhaustive_search(benchmark::State& state) {
+  const harness::Scenario world =
+      harness::ScenarioFile::load("baseline")
+          .read(std::vector{harness::parse_override("strategy=inbox"),
+                            harness::parse_override("charge=database")});
+  const harness::SearchPlan plan{
+      harness::read_faults(harness::flag_value("crash,drop,fail", "bench")), 2};
+  std::uint64_t runs = 0;
+  for ([[maybe_unused]] auto iteration : state)
+    runs += harness::search(world, plan, {}).coverage.runs;
+  state.SetItemsProcessed(static_cast<std::int64_t>(runs));
+}
+BENCHMARK(run_of_exhaustive_search);
 
 // Four members keep up with 15 orders a second, so each order is produced, fetched and committed
 // nearly on its own. Batching would make an order cheaper.

@@ -103,8 +103,8 @@ Command explore_command() {
           {{"max-faults", "K", "Run every script of up to K added faults (default: 1)"},
            {"seeds", "N", "Run N random scripts instead"},
            {"faults", "LIST",
-            "The faults to add, with commas between them: an action such as crash, an action and a "
-            "service such as outage:redis, default, or all. A leading - takes one away"},
+            "The faults to add, with commas between them: an action such as crash, a service such "
+            "as redis, both as in outage:redis, default, or all. A leading - takes one away"},
            {"max-duration", "TIME", "Try no fault that lasts longer, in simulated time"},
            {"save", "DIR", "Write each counterexample there as a scenario file"},
            {"fail-fast", "", "Stop at the first violation"},

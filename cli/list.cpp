@@ -12,10 +12,12 @@ Exit execute(const Invocation& call) {
   for (const auto& file : harness::ScenarioFile::built_in()) scenarios.push_back(file.read());
 
   const std::array topics{reports::scenarios_text(scenarios), reports::strategies_text(),
-                          reports::script_words_text(), reports::settings_text()};
+                          reports::script_words_text(), reports::settings_text(),
+                          reports::guarantees_text()};
   std::string text = topics[0] + "\n" + topics[1] + "\n" + topics[2];
   if (!call.operands.empty()) {
-    constexpr auto names = harness::spellings("scenarios", "strategies", "script", "settings");
+    constexpr auto names =
+        harness::spellings("scenarios", "strategies", "script", "settings", "guarantees");
     text = topics.at(
         harness::read_choice(harness::flag_value(call.operands.front(), "list"), "topic", names));
   }
@@ -30,9 +32,9 @@ Command list_command() {
           "[TOPIC]",
           0,
           1,
-          "Show the built-in scenarios, strategies, script words and settings",
-          "TOPIC is scenarios, strategies, script or settings. Without one, all but the\n"
-          "settings are shown. The JSON always holds all four.\n",
+          "Show the built-in scenarios, strategies, guarantees and settings",
+          "TOPIC is scenarios, strategies, script, settings or guarantees. Without one, the\n"
+          "first three are shown. The JSON always holds them all.\n",
           {format_flag},
           execute};
 }

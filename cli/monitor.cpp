@@ -16,8 +16,19 @@ namespace {
 
 using namespace std::chrono_literals;
 
+// When Ctrl-C was first pressed.
 // NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): a signal handler sets it.
-std::atomic<bool> interrupt_asked;
+std::atomic<std::chrono::steady_clock::time_point> interrupted_at;
+constexpr std::chrono::steady_clock::time_point not_yet;
+
+// `timeout` and some shells deliver one interrupt twice, so only a later one ends the program.
+void on_interrupt(int signal) {
+  const auto now = std::chrono::steady_clock::now();
+  auto first = not_yet;
+  if (interrupted_at.compare_exchange_strong(first, now) || now - first < 500ms) return;
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
 
 constexpr std::string_view clear_line = "\r\x1b[K";
 
@@ -47,10 +58,10 @@ std::string progress_line(const harness::Progress& progress, std::chrono::durati
 
 Monitor::Monitor(std::ostream& err, std::optional<Duration> time_limit) : err_(err) {
   if (time_limit) deadline_ = Clock::now() + *time_limit;
-  interrupt_asked = false;
+  interrupted_at = not_yet;
   struct sigaction action{};
-  action.sa_handler = [](int /*signal*/) { interrupt_asked = true; };
-  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  action.sa_handler = on_interrupt;
+  action.sa_flags = SA_RESTART;
   sigaction(SIGINT, &action, &previous_);
 }
 
@@ -60,8 +71,10 @@ Monitor::~Monitor() {
 }
 
 harness::SearchControl Monitor::control(unsigned jobs) {
-  harness::SearchControl control{
-      jobs, [this] { return interrupt_asked || (deadline_ && Clock::now() >= *deadline_); }};
+  harness::SearchControl control{jobs, [this] {
+                                   return interrupted_at.load() != not_yet ||
+                                          (deadline_ && Clock::now() >= *deadline_);
+                                 }};
   if (&err_ == &std::cerr && isatty(STDERR_FILENO) != 0)
     control.progress = std::bind_front(&Monitor::show, this);
   return control;

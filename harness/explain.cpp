@@ -76,18 +76,22 @@ Remedy remedy_of(const Assignments& change, std::span<const Override> overrides)
 
 class Explainer {
  public:
-  explicit Explainer(Explanation& explanation)
-      : explanation_(explanation), options_{.follow = explanation.result.focus} {}
+  // `one_order` is false if the question is about the whole run.
+  Explainer(const Explanation& explanation, bool one_order)
+      : explanation_(explanation),
+        one_order_(one_order),
+        options_{.follow = explanation.result.focus} {}
 
-  std::vector<Violation> remaining_without(Runner& runner, std::size_t step) const {
-    const RunResult result = runner.run(without_steps(explanation_.scenario, step, 1), options_);
+  std::vector<Violation> remaining_without(Runner& runner, std::size_t first,
+                                           std::size_t count) const {
+    const RunResult result =
+        runner.run(without_steps(explanation_.scenario, first, count), options_);
     std::vector<Violation> remaining;
     std::ranges::set_intersection(explanation_.violations, shown_by(result),
                                   std::back_inserter(remaining));
     return remaining;
   }
 
-  // A change may leave other orders' troubles as they were, but must bring no new kind.
   Remedy tried(Runner& runner, Remedy remedy, const ScenarioFile& file) const {
     const RunResult& result = remedy.result = runner.run(file.read(remedy.overrides), options_);
     remedy.effect = Remedy::Effect::fixes;
@@ -95,20 +99,30 @@ class Explainer {
       remedy.effect = Remedy::Effect::sidesteps;
     }
     if (result.ending == Ending::budget) remedy.effect = Remedy::Effect::unfinished;
-    if (!shown_by(result).empty() ||
-        !std::ranges::includes(explanation_.result.violations(), result.violations())) {
-      remedy.effect = Remedy::Effect::no_help;
-    }
+    if (!is_better(result)) remedy.effect = Remedy::Effect::no_help;
     return remedy;
   }
 
  private:
+  // The harm must be gone, and not just moved to another order.
+  bool is_better(const RunResult& result) const {
+    return shown_by(result).empty() &&
+           std::ranges::all_of(result.findings, [this](const Finding& finding) {
+             const Finding* before = explanation_.result.find(finding.violation);
+             if (std::ranges::count(explanation_.violations, finding.violation) == 0) {
+               return before != nullptr && finding.orders <= before->orders;
+             }
+             return one_order_ && finding.orders < before->orders;
+           });
+  }
+
   std::vector<Violation> shown_by(const RunResult& result) const {
     return explanation_.result.focus_violations.empty() ? result.violations()
                                                         : result.focus_violations;
   }
 
   const Explanation& explanation_;
+  bool one_order_;
   RunOptions options_;
 };
 
@@ -123,10 +137,15 @@ Explanation explain(const ScenarioFile& file, std::span<const Override> override
   if (done.violations.empty() && !order) done.violations = done.result.violations();
   if (done.violations.empty()) return done;
 
-  const Explainer explainer(done);
+  const Explainer explainer(done, order.has_value());
+  Runner first_runner;
+  done.needs_a_fault =
+      explainer.remaining_without(first_runner, 0, done.scenario.script.size()) != done.violations;
   in_order(
       done.scenario.script.size(), jobs,
-      [&](Runner& runner, std::uint64_t step) { return explainer.remaining_without(runner, step); },
+      [&](Runner& runner, std::uint64_t step) {
+        return explainer.remaining_without(runner, step, 1);
+      },
       [&done](std::vector<Violation> remaining) {
         done.without_step.push_back(std::move(remaining));
         return true;

@@ -39,6 +39,8 @@ struct Explanation {
   std::vector<Violation> violations;
   /// By step: those of `violations` that remain without it. Empty if there are none to explain.
   std::vector<std::vector<Violation>> without_step;
+  /// False if they all remain with no script at all.
+  bool needs_a_fault = false;
   /// By effect, and the fixes by how little the search finds against them.
   std::vector<Remedy> remedies;
   SearchPlan plan;

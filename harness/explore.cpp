@@ -16,7 +16,12 @@ Counterexample counterexample_of(const ScenarioFile& file, std::span<const Overr
                                  const Scenario& failing, Violation violation) {
   Counterexample found{shrink(failing, violation), violation};
   Scenario& scenario = found.scenario;
-  found.faults = static_cast<std::uint32_t>(std::ranges::count(scenario.script, 0, &Step::line));
+  // In a smaller world the scenario's own steps may be enough, but in the one searched they were
+  // not.
+  const auto added = [](const Scenario& each) {
+    return static_cast<std::uint32_t>(std::ranges::count(each.script, 0, &Step::line));
+  };
+  found.faults = std::min(std::max(added(scenario), 1U), added(failing));
 
   const std::string what = fmt::format("{}-{}", scenario.strategy.name, name_of(violation));
   const std::string full = fmt::format("{}-{}", failing.name, what);

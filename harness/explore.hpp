@@ -13,7 +13,7 @@ namespace idemsim::harness {
 
 struct Counterexample : Failure {
   Violation violation{};
-  /// How many of its steps the search added.
+  /// How many faults it took on top of the scenario's own script.
   std::uint32_t faults = 0;
   /// The scenario file, which has been read back and played to the same violations.
   std::string text;

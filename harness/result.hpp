@@ -87,7 +87,7 @@ struct RunResult {
   std::vector<std::uint32_t> without_effect;
   /// False if a step waited for a handler operation that the strategy never made.
   bool applicable = true;
-  /// No consumer was running at the end, or about to.
+  /// The script left no consumer running, or about to.
   bool deserted = false;
   Usage usage;
 

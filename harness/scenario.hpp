@@ -82,7 +82,7 @@ struct Step {
   std::optional<PaymentId> order;
   bool new_event_id = false;
 
-  /// In the scenario file. Zero for a step that a search added.
+  /// In the scenario file. Zero for a step that a search added or changed.
   int line = 0;
 };
 

@@ -1,5 +1,6 @@
 #include "reports/catalogue_text.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
 #include "harness/format/settings.hpp"
@@ -25,6 +26,31 @@ std::string strategies_text() {
   std::string text = "Strategies (--strategy NAME):\n";
   for (const auto& strategy : strategies::catalogue())
     text += entry(strategy.name, strategy.summary);
+  return text;
+}
+
+std::string survived_faults(std::string_view faults) {
+  std::string text = boost::algorithm::replace_first_copy(std::string(faults), ",-", " but ");
+  return boost::algorithm::replace_all_copy(text, ",-", ", ");
+}
+
+std::string_view horizon_of(const strategies::Guarantee& guarantee) {
+  return harness::spellings("", "ttl", "key retention").at(index(guarantee.horizon));
+}
+
+std::string guarantees_text() {
+  std::string text = hanging(
+      "", fmt::format("The faults that each strategy survives, given {}. A service stands for all "
+                      "its faults but data loss.",
+                      strategies::common_assumptions));
+  for (const strategies::Guarantee& guarantee : strategies::guarantees()) {
+    const std::string_view horizon = horizon_of(guarantee);
+    text += fmt::format("\n{}, with a {} charge{}{}\n", guarantee.strategy, guarantee.charge,
+                        horizon.empty() ? "" : ", within the ", horizon);
+    text += hanging("  No double charge  ", survived_faults(guarantee.no_double_charge));
+    text += hanging("  No lost order     ", survived_faults(guarantee.no_lost_order));
+    text += hanging("  No stall          ", survived_faults(guarantee.no_stall));
+  }
   return text;
 }
 

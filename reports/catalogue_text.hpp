@@ -5,12 +5,19 @@
 #include <string>
 
 #include "harness/scenario.hpp"
+#include "strategies/guarantees.hpp"
 
 namespace idemsim::reports {
 
 std::string scenarios_text(std::span<const harness::Scenario> scenarios);
 std::string strategies_text();
+std::string guarantees_text();
 std::string settings_text();
 std::string script_words_text();
+
+/// "all,-crash,-redis" as "all but crash, redis".
+std::string survived_faults(std::string_view faults);
+/// Empty if the guarantee has no time limit.
+std::string_view horizon_of(const strategies::Guarantee& guarantee);
 
 }  // namespace idemsim::reports

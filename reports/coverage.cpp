@@ -72,6 +72,10 @@ std::vector<std::string> assumptions_of(const Exploration& exploration) {
     all.push_back(
         format("no fault outlasts {} ({})", limit.name, harness::format_duration(limit.length)));
   }
+  if (std::ranges::count(search.alphabet.faults, harness::Action::fail, &harness::Fault::action) >
+      0) {
+    all.emplace_back("a call that fails gets an error that a retry can get past");
+  }
   all.emplace_back("Kafka loses no record and no offset");
   if (const harness::FaultSet left_out = ~exploration.plan.faults; left_out.any()) {
     all.push_back(
@@ -86,7 +90,8 @@ std::vector<std::string> shortfalls_of(const Exploration& exploration) {
   std::vector<std::string> all;
   if (search.end == End::interrupted) all.emplace_back("the search was stopped before its end");
   if (search.end == End::found) all.emplace_back("the search was stopped at its first find");
-  if (search.end == End::too_many_scripts) all.emplace_back("there are too many scripts to go on");
+  if (search.end == End::too_many_scripts)
+    all.emplace_back("there are too many scripts to go on (try --seeds)");
   if (coverage.unfinished > 0) {
     all.push_back(counted(coverage.unfinished, "run") +
                   " ran out of events (raise max_events, or set client.backoff)");

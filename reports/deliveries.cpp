@@ -19,23 +19,34 @@ class Deliveries::Reader {
   void operator()(const event::AttemptFailed& e) const {
     if (e.payment != d_.order_) return;
     d_.last_error_ = exception_for(e.error);
-    d_.retry_ = format("the error handler retries after {}", d_.last_error_);
+    retry(e.host, "the error handler retries after " + d_.last_error_);
   }
   void operator()(const event::Handled& e) const {
+    using As = event::Handled::As;
     if (e.payment != d_.order_) return;
-    if (e.as == event::Handled::As::retry_later) d_.retry_ = "the handler asked to retry later";
-    if (e.as == event::Handled::As::acknowledged)
-      conclude(e.host, "acknowledged it without a charge");
-    if (e.as == event::Handled::As::parked) conclude(e.host, "parked it");
+    if (e.as == As::retry_later) return retry(e.host, "the handler asked to retry later");
+    if (e.as == As::parked) return conclude(e.host, "parked it");
+    conclude(e.host, d_.scenario_.strategy.has_relay()
+                         ? "left it to the outbox, and the relay never charged it"
+                         : "acknowledged it without a charge");
   }
   void operator()(const event::Exhausted& e) const {
     if (e.payment != d_.order_) return;
-    conclude(e.host, format("used up its attempts on {}, and the error handler gave it up",
-                            d_.last_error_));
+    conclude(e.host, format("used up its attempts on {}, and it was given up", d_.last_error_));
+  }
+  void operator()(const event::CallFailed& e) const {
+    const bool unknown = e.error == ErrorKind::timeout || e.error == ErrorKind::connection_lost;
+    if (e.payment != d_.order_ || e.operation != Operation::charge || !unknown ||
+        !d_.doubt_.empty())
+      return;
+    d_.doubt_ = format(" {}, the charge ended in {}, which cancels nothing.", during(e.host),
+                       exception_for({service_of(e.operation, d_.scenario_.charge), e.error}));
   }
   void operator()(const event::Charged& e) const {
     if (e.payment != d_.order_ || d_.charges_.size() == 4) return;
-    d_.charges_.push_back(d_.charges_.size() == 3 ? "later" : who(e.host));
+    d_.charges_.push_back(d_.charges_.size() == 3 ? "later"
+                                                  : format("at {1} by {0}", d_.name(e.host),
+                                                           clock_time(d_.now_.time_since_epoch())));
   }
   void operator()(const event::ChargeForgotten& e) const {
     if (e.payment == d_.order_) d_.last_word_ = "The database lost the row that was its charge.";
@@ -43,54 +54,62 @@ class Deliveries::Reader {
 
   void operator()(const event::ProcessChanged& e) const {
     using To = event::ProcessChanged::To;
-    if (e.to == To::killed) hand_over(e.host, "{} died before it had committed the offset");
-    if (e.to == To::stopped) hand_over(e.host, "{} shut down without committing the offset");
+    if (e.to == To::killed) hand_over(e.host, " died before it had committed the offset");
+    if (e.to == To::stopped) hand_over(e.host, " shut down without committing the offset");
   }
   void operator()(const event::PollTimedOut& e) const {
-    hand_over(e.host,
-              "{} overran max.poll.interval.ms, and left the group before it had committed");
+    hand_over(e.host, " overran max.poll.interval.ms, and left the group before it had committed");
   }
   void operator()(const event::MemberRemoved& e) const {
     using Why = event::MemberRemoved::Why;
     if (e.why == Why::session_expired)
-      hand_over(e.host, "{}'s session timed out before it had committed");
+      hand_over(e.host, "'s session timed out before it had committed");
     if (e.why == Why::missed_rebalance)
-      hand_over(e.host, "{} missed the rebalance before it had committed");
+      hand_over(e.host, " missed the rebalance before it had committed");
   }
   void operator()(const event::CommitFailed& e) const {
-    hand_over(e.host, format("{{}}'s commit failed with {}", exception_for(e.error)));
+    hand_over(e.host, format("'s commit failed with {}", exception_for(e.error)));
   }
   void operator()(const event::OffsetReset& e) const {
-    if (holds(e.partition)) d_.handover_ = "the group's offsets were reset";
+    for (auto& [place, copy] : d_.copies_) {
+      if (place.first == e.partition) copy.handover = "the group's offsets were reset";
+    }
   }
   void operator()(const event::OffsetCommitted& e) const {
-    if (!holds(e.partition)) return;
-    // What went before a commit that covers the order is no reason for it to come back.
-    if (e.to > d_.last_->offset) d_.handover_.clear();
-    if (e.to < e.from)
-      d_.handover_ = format("a late commit by {} moved the offset back", d_.name(e.host));
+    for (auto& [place, copy] : d_.copies_) {
+      if (place.first != e.partition) continue;
+      // What went before a commit that covers the record is no reason for it to come back.
+      if (e.to > place.second) {
+        copy.handover.clear();
+      } else if (e.from > place.second) {
+        copy.handover = format("a late commit by {} moved the offset back", d_.name(e.host));
+      }
+    }
   }
   void operator()(const event::Positioned& e) const {
-    if (holds(e.partition)) d_.repositioned_ = true;
+    for (auto& [place, copy] : d_.copies_)
+      copy.repositioned = copy.repositioned || place.first == e.partition;
   }
 
  private:
-  bool holds(Partition partition) const { return d_.last_ && d_.last_->partition == partition; }
-
-  std::string who(sim::HostId host) const {
+  std::string during(sim::HostId host) const {
     const auto latest = d_.latest_.find(host);
-    if (latest == d_.latest_.end()) return "by " + d_.name(host);
-    return format("in delivery {} to {}", fmt::group_digits(latest->second), d_.name(host));
+    if (latest == d_.latest_.end()) return "In " + d_.name(host);
+    return format("In delivery {} to {}", fmt::group_digits(latest->second), d_.name(host));
   }
   void conclude(sim::HostId host, std::string_view deed) const {
-    std::string when = who(host);
-    when.front() = when.front() == 'i' ? 'I' : 'B';
-    d_.last_word_ = format("{}, the handler {}.", when, deed);
+    d_.last_word_ = format("{}, the handler {}.", during(host), deed);
   }
-  // The first thing to befall the last consumer is the cause, and the rest follows from it.
+  void retry(sim::HostId host, const std::string& cause) const {
+    for (auto& [place, copy] : d_.copies_) {
+      if (copy.holder == host) copy.retry = cause;
+    }
+  }
+  // The first thing to befall the holder is the cause, and the rest follows from it.
   void hand_over(sim::HostId host, std::string_view cause) const {
-    if (d_.last_ && d_.last_->host == host && d_.handover_.empty()) {
-      d_.handover_ = format(fmt::runtime(cause), d_.name(host));
+    for (auto& [place, copy] : d_.copies_) {
+      if (copy.holder == host && copy.handover.empty())
+        copy.handover = format("{}{}", d_.name(host), cause);
     }
   }
 
@@ -102,18 +121,21 @@ const std::string& Deliveries::name(sim::HostId host) const {
 }
 
 std::string Deliveries::reason_for(const event::Delivered& delivery) const {
-  if (!last_) return "the first";
-  if (!copies_.contains({delivery.partition, delivery.offset})) {
-    return "the topic holds a second record of it";
+  if (copies_.empty()) return "the first";
+  const auto found = copies_.find({delivery.partition, delivery.offset});
+  if (found == copies_.end()) return "the topic holds another record of it";
+  const Copy& copy = found->second;
+  if (delivery.host == copy.holder && !copy.repositioned) {
+    return copy.retry.empty() ? "the consumer sought back" : copy.retry;
   }
-  if (delivery.host == last_->host && !repositioned_) {
-    return retry_.empty() ? "the consumer sought back" : retry_;
-  }
-  if (!handover_.empty()) return handover_;
-  return format("the group rebalanced before {} had committed the offset", name(last_->host));
+  if (!copy.handover.empty()) return copy.handover;
+  if (!copy.repositioned)
+    return format("{} had fetched it before it lost the partition", name(delivery.host));
+  return format("the group rebalanced before {} had committed the offset", name(copy.holder));
 }
 
 std::optional<std::string> Deliveries::add(const Trace::Entry& entry) {
+  now_ = entry.at;
   const auto* delivery = std::get_if<event::Delivered>(&entry.event);
   if (delivery == nullptr || delivery->payment != order_) {
     std::visit(Reader(*this), entry.event);
@@ -121,17 +143,15 @@ std::optional<std::string> Deliveries::add(const Trace::Entry& entry) {
   }
   std::string reason = reason_for(*delivery);
   latest_[delivery->host] = ++count_;
-  copies_.insert({delivery->partition, delivery->offset});
-  last_ = *delivery;
-  retry_.clear();
-  handover_.clear();
-  repositioned_ = false;
+  // A script that resends without end would otherwise make every event slower than the last.
+  if (copies_.size() > 100) copies_.erase(copies_.begin());
+  copies_[{delivery->partition, delivery->offset}] = {delivery->host};
   return reason;
 }
 
 std::string Deliveries::account_of(Violation violation) const {
   if (violation == Violation::double_charge) {
-    return format("It was charged {}.", fmt::join(charges_, ", and "));
+    return format("It was charged {}.{}", fmt::join(charges_, ", and "), doubt_);
   }
   if (violation == Violation::stall) {
     if (count_ == 0) return "It was never delivered, and the group made no progress.";

@@ -3,7 +3,6 @@
 
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -26,22 +25,29 @@ class Deliveries {
  private:
   class Reader;
 
+  /// One record of the order, since it was last delivered.
+  struct Copy {
+    sim::HostId holder{};
+    /// Why its holder would try again, and why the group would hand it out again.
+    std::string retry;
+    std::string handover;
+    bool repositioned = false;
+  };
+
   std::string reason_for(const event::Delivered& delivery) const;
   const std::string& name(sim::HostId host) const;
 
   const harness::Scenario& scenario_;
   PaymentId order_;
   std::uint64_t count_ = 0;
-  std::set<std::pair<Partition, Offset>> copies_;
-  std::optional<event::Delivered> last_;
-  /// Since the last delivery: why its consumer would try again, and why the group would.
-  std::string retry_;
-  std::string handover_;
-  bool repositioned_ = false;
-
-  /// By consumer, its latest delivery.
+  Time now_;
+  std::map<std::pair<Partition, Offset>, Copy> copies_;
+  /// By consumer, the number of its latest delivery.
   std::map<sim::HostId, std::uint64_t> latest_;
+
   std::vector<std::string> charges_;
+  /// About the first charge that its caller gave up on.
+  std::string doubt_;
   std::string last_word_;
   std::string last_error_;
 };

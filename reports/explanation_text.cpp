@@ -31,6 +31,11 @@ std::string steps_text(const Explanation& explanation) {
     }
     text += hanging(needed ? "  needed      " : "  not needed  ", words);
   }
+  if (std::ranges::count(explanation.without_step, explanation.violations) ==
+      std::ssize(explanation.without_step)) {
+    text += explanation.needs_a_fault ? "  Any one of them can be spared, but not all.\n"
+                                      : "  It goes wrong with no fault at all.\n";
+  }
   return text;
 }
 
@@ -98,6 +103,9 @@ std::string explanation_text(const Explanation& explanation, const std::string& 
   const std::string id = scenario.workload[explanation.result.focus.value_or(PaymentId{0})].id;
   std::string text = run_heading(scenario, explanation.result) + "\n" +
                      hanging("", format("WHAT HAPPENED TO ORDER {}", id)) + timeline + "\n";
+  if (explanation.violations.empty() && explanation.result.ending == harness::Ending::budget) {
+    return text + "The run was cut short, so there is nothing to explain yet.\n";
+  }
   if (explanation.violations.empty()) {
     return text +
            hanging("", format("Nothing went wrong with order {} in this run. `idemsim explore` "

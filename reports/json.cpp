@@ -4,6 +4,8 @@
 
 #include "harness/format/settings.hpp"
 #include "harness/names.hpp"
+#include "harness/search/fault_set.hpp"
+#include "reports/catalogue_text.hpp"
 #include "reports/describe_table.hpp"
 #include "reports/json_parts.hpp"
 
@@ -112,6 +114,26 @@ std::string catalogue_json(std::span<const harness::Scenario> scenarios) {
     json["strategies"].push_back({{"name", strategy.name},
                                   {"description", strategy.summary},
                                   {"options", strategy.options}});
+  }
+  for (const strategies::Guarantee& guarantee : strategies::guarantees()) {
+    const auto kinds = [](std::string_view words) {
+      const harness::FaultSet set =
+          harness::read_faults(harness::flag_value(std::string(words), "guarantee"));
+      Json names = Json::array();
+      for (std::size_t kind = 0; kind < set.size(); ++kind) {
+        if (set[kind]) names.push_back(harness::fault_kinds()[kind].name());
+      }
+      return names;
+    };
+    json["guarantees"].push_back(
+        {{"strategy", guarantee.strategy},
+         {"charge", guarantee.charge},
+         {"assumes", strategies::common_assumptions},
+         {"within", horizon_of(guarantee).empty() ? Json() : Json(horizon_of(guarantee))},
+         {"survives",
+          {{"double-charge", kinds(guarantee.no_double_charge)},
+           {"lost-order", kinds(guarantee.no_lost_order)},
+           {"stall", kinds(guarantee.no_stall)}}}});
   }
   for (const harness::Setting& setting : harness::settings()) {
     json["settings"].push_back({{"name", setting.name},

@@ -1,8 +1,11 @@
 #include "reports/narrator.hpp"
 
+#include <limits>
+
 #include <fmt/format.h>
 
 #include "harness/format/duration.hpp"
+#include "harness/format/step_words.hpp"
 #include "harness/names.hpp"
 #include "reports/exceptions.hpp"
 #include "reports/text.hpp"
@@ -198,9 +201,7 @@ class Narrator {
         return format("drops {}; the connection goes silent", message(step, target));
       case Action::fail:
         return format("turns {} into an error: {}", message(step, target),
-                      is_handler_operation(step.when->operation)
-                          ? name_of(ErrorKind{step.error})
-                          : name_of(kafka::ErrorCode{step.error}));
+                      harness::error_name(step));
       case Action::delay:
         return format("holds {} {}", message(step, target), lasting);
       case Action::crash:
@@ -269,6 +270,18 @@ std::string summarise_step(const harness::Scenario& scenario, const harness::Ste
   if (step.action == Action::outage)
     text += format(" of {} ({})", name_of(step.service), name_of(step.mode));
   if (step.duration > Duration::zero()) text += " for " + format_duration(step.duration);
+  if (step.last) text += " from the last " + format_duration(*step.last);
+  if (step.restart_after != harness::Step().restart_after) {
+    text += step.restart_after ? " for " + format_duration(*step.restart_after) : " for good";
+  }
+  if (step.to != Offset{0}) {
+    text += number(step.to) == std::numeric_limits<std::int64_t>::max()
+                ? " to the end"
+                : format(" to offset {}", number(step.to));
+  }
+  if (step.action == Action::fail && step.error != harness::default_error(step.when->operation)) {
+    text += format(" with {}", harness::error_name(step));
+  }
   if (step.wait > Duration::zero()) text += ", with a wait of " + format_duration(step.wait) + ",";
   if (!step.when) return text + " at " + format_duration(step.at.time_since_epoch());
 
@@ -278,6 +291,7 @@ std::string summarise_step(const harness::Scenario& scenario, const harness::Ste
   if (when.order && scenario.workload.size() > 1)
     text += " of order " + scenario.workload[*when.order].id;
   if (when.consumer) text += " by " + name(*when.consumer);
+  if (when.times != 1U) text += when.times ? format(", {} times", *when.times) : ", always";
   return text;
 }
 

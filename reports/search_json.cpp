@@ -34,6 +34,8 @@ Json alphabet_of(const harness::SearchResult& search) {
                        {"service", fault.service() ? Json(name_of(*fault.service())) : Json()},
                        {"durations", Json::array()},
                        {"fired", search.coverage.fired.at(fault.kind)}});
+      if (fault.action() == harness::Action::outage)
+        kinds.back()["modes"] = harness::names<sim::Outage>;
     }
     if (fault.duration > Duration::zero() && (new_kind || previous->duration != fault.duration)) {
       kinds.back()["durations"].push_back(harness::format_duration(fault.duration));

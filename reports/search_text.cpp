@@ -141,7 +141,7 @@ std::string search_text(const Exploration& exploration, std::span<const Exhibit>
   if (!exploration.search.windows.empty()) text += "\n" + window_map(exploration.search.windows);
   text += coverage_text(exploration);
   if (!exhibits.empty() && exhibits.front().path.empty()) {
-    text += "\n--save DIR writes each counterexample as a file for `run`, `check` and `explain`.\n";
+    text += "\n--save DIR writes each counterexample as a scenario file.\n";
   }
   return text;
 }

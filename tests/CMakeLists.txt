@@ -1,13 +1,37 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 
+add_library(test_canaries OBJECT canaries/broken_strategies_test.cpp support/main.cpp)
+target_link_libraries(test_canaries PUBLIC idemsim_harness GTest::gtest)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/tests/(canaries/[^/]*|support/main.cpp)$")
 add_executable(idemsim_tests ${sources})
-target_link_libraries(idemsim_tests PRIVATE idemsim_cli GTest::gtest rapidcheck nlohmann_json::nlohmann_json)
+target_link_libraries(idemsim_tests
+  PRIVATE test_canaries idemsim_cli GTest::gmock rapidcheck nlohmann_json::nlohmann_json)
 target_compile_definitions(idemsim_tests PRIVATE IDEMSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 include(GoogleTest)
-gtest_discover_tests(idemsim_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+gtest_discover_tests(idemsim_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+
+# Links the broken strategies' tests with a judge that is blind to one violation. They must fail.
+set(judge ${PROJECT_SOURCE_DIR}/harness/world/judge.cpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${judge})
+function(add_canary violation check)
+  file(READ ${judge} sound)
+  string(REPLACE "${check}" "false && ${check}" blind "${sound}")
+  file(CONFIGURE OUTPUT blind_to_${violation}.cpp CONTENT "@blind@" @ONLY)
+  add_executable(blind_to_${violation} ${CMAKE_CURRENT_BINARY_DIR}/blind_to_${violation}.cpp)
+  target_compile_options(blind_to_${violation} PRIVATE -w)
+  target_link_libraries(blind_to_${violation} PRIVATE test_canaries)
+  add_test(NAME Canary.TheSuiteFailsIfBlindTo_${violation} COMMAND blind_to_${violation})
+  set_tests_properties(Canary.TheSuiteFailsIfBlindTo_${violation}
+    PROPERTIES PASS_REGULAR_EXPRESSION "FAILED  . Each/BrokenStrategy.IsCaught")
+endfunction()
+add_canary(double_charge "account.charges > 1")
+add_canary(lost_order "fate == Fate::lost")
+add_canary(stall "result.ending == Ending::deadline")
+add_canary(rejected_order "account.rejected")
 
 # Every build compiles the fuzz targets, so that the linter sees them.
 add_library(scenario_fuzz_target OBJECT fuzz/scenario_fuzzer.cpp)

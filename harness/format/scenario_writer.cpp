@@ -86,8 +86,7 @@ std::optional<Value> argument(const Scenario& scenario, const Step& step, std::s
                                                                        : number(step.to);
   }
   if (key == "error" && step.error != default_error(step.when->operation)) {
-    return text(is_handler_operation(step.when->operation) ? name_of(ErrorKind{step.error})
-                                                           : name_of(kafka::ErrorCode{step.error}));
+    return text(error_name(step));
   }
   return std::nullopt;
 }

@@ -1,5 +1,7 @@
 #include "harness/format/step_words.hpp"
 
+#include "harness/names.hpp"
+
 namespace idemsim::harness {
 
 using kafka::ErrorCode;
@@ -57,6 +59,11 @@ std::vector<ErrorKind> handler_errors(Operation operation) {
                      ErrorKind::statement_timeout, ErrorKind::deadlock};
   if (operation == Operation::charge) errors.push_back(ErrorKind::conflict);
   return errors;
+}
+
+std::string_view error_name(const Step& step) {
+  return is_handler_operation(step.when->operation) ? name_of(ErrorKind{step.error})
+                                                    : name_of(kafka::ErrorCode{step.error});
 }
 
 std::uint8_t default_error(Operation operation) {

@@ -15,5 +15,7 @@ std::vector<kafka::ErrorCode> kafka_errors(Operation operation);
 std::vector<ErrorKind> handler_errors(Operation operation);
 /// As `Step::error` holds it.
 std::uint8_t default_error(Operation operation);
+/// Of a `fail` step.
+std::string_view error_name(const Step& step);
 
 }  // namespace idemsim::harness

@@ -11,14 +11,28 @@ namespace {
 
 using namespace std::chrono_literals;
 
+Duration just_past(Duration limit) {
+  return std::min(limit + (limit < 1s ? limit / 10 + 1ms : 1s), limits::duration);
+}
+
 std::vector<TimeLimit> limits_in(const Scenario& world, const Usage& usage) {
   std::vector<TimeLimit> all;
-  const auto add = [&all](std::string_view name, Timeout length, std::optional<Service> service) {
-    if (length) all.push_back({name, *length, service});
+  const auto add = [&all](std::string_view name, Timeout length, std::optional<Service> service,
+                          bool outlives_a_crash = false) {
+    if (length > 0s) all.push_back({name, *length, service, outlives_a_crash});
   };
+  // The error policy gives up after this long, if each attempt waits for the timeout.
+  const kafka::ClientSettings& client = world.kafka.client;
+  const auto attempts_at = [&client](Duration timeout) -> Timeout {
+    if (!client.max_attempts) return std::nullopt;
+    const Duration each = timeout + client.backoff + client.processing_time;
+    return each > limits::duration / *client.max_attempts ? limits::duration
+                                                          : each * *client.max_attempts;
+  };
+  add("the attempts at a record", attempts_at(0s), {});
   const kafka::ConsumerSettings& consumer = world.kafka.consumer;
   add("request.timeout.ms", consumer.request_timeout, Service::kafka);
-  add("session.timeout.ms", consumer.session_timeout, Service::kafka);
+  add("session.timeout.ms", consumer.session_timeout, Service::kafka, true);
   add("default.api.timeout.ms", consumer.api_timeout, Service::kafka);
   add("max.poll.interval.ms", consumer.max_poll_interval, {});
   add("the rebalance timeout", consumer.rebalance_timeout, {});
@@ -30,37 +44,48 @@ std::vector<TimeLimit> limits_in(const Scenario& world, const Usage& usage) {
     const database::Settings& database = world.database;
     add("the database timeout", database.timeout, Service::database);
     add("the pool timeout", database.pool_timeout, Service::database);
+    add("the attempts at the database",
+        attempts_at(std::max(database.timeout.value_or(0s), database.pool_timeout)),
+        Service::database);
     add("the statement timeout", database.statement_timeout, {});
     add("the lock timeout", database.lock_timeout, {});
     add("the idle timeout", database.idle_timeout, {});
   }
   if (uses(world, usage, Service::gateway)) {
     add("the gateway timeout", world.gateway.timeout, Service::gateway);
+    if (world.gateway.timeout)
+      add("the attempts at the gateway", attempts_at(*world.gateway.timeout), Service::gateway);
   }
   constexpr auto chosen = spellings("the Redis timeout", "a Redis TTL", "the lock timeout",
                                     "the idle timeout", "the gateway's key retention");
   for (const auto& [length, limit] : usage.limits) {
-    add(chosen.at(index(limit)), length,
-        limit == Limit::redis_timeout ? std::optional(Service::redis) : std::nullopt);
+    const bool callers = limit == Limit::redis_timeout;
+    add(chosen.at(index(limit)), length, callers ? std::optional(Service::redis) : std::nullopt,
+        limit == Limit::redis_ttl || limit == Limit::key_retention);
+    if (callers) add("the attempts at Redis", attempts_at(length), Service::redis);
   }
   std::ranges::stable_sort(all, {}, &TimeLimit::length);
   return all;
 }
 
 std::set<Duration> lengths_for(FaultKind kind, const std::vector<TimeLimit>& all,
-                               std::optional<Duration> longest) {
-  const Duration most = longest.value_or(limits::duration);
+                               Duration longest) {
+  const bool crash = kind.action == Action::crash;
   std::set<Duration> lengths;
   Duration shortest = 2s;
   Duration sum{};
   for (const TimeLimit& limit : all) {
-    if (kind.service && limit.service && limit.service != kind.service) continue;
-    lengths.insert(just_past(limit.length));
+    if (crash ? !limit.outlives_a_crash
+              : kind.service && limit.service && limit.service != kind.service)
+      continue;
+    lengths.insert(std::min(just_past(limit.length), longest));
     shortest = std::min(shortest, limit.length);
     sum += limit.length;
   }
-  lengths.insert(std::min(shortest / 2, most));
-  if (sum > 0s) lengths.insert(std::min(just_past(sum), most));
+  lengths.insert(std::min(just_past(sum), longest));
+  lengths.insert(crash ? *Step().restart_after : std::min(shortest / 2, longest));
+  // Shorter than the usual restart, a crash is no different.
+  if (crash) lengths.erase(lengths.begin(), lengths.find(*Step().restart_after));
   return lengths;
 }
 
@@ -76,26 +101,22 @@ bool uses(const Scenario& world, const Usage& usage, Service service) {
   return service == Service::kafka;
 }
 
-Duration just_past(Duration limit) {
-  return std::min(limit + (limit < 1s ? limit / 10 + 1ms : 1s), limits::duration);
-}
-
 Alphabet alphabet_for(const Scenario& world, const Usage& usage, const FaultSet& kinds,
                       std::optional<Duration> longest) {
   Alphabet alphabet;
-  for (const TimeLimit& limit : limits_in(world, usage)) {
-    const bool reached = !longest || just_past(limit.length) <= *longest;
-    (reached ? alphabet.limits : alphabet.out_of_reach).push_back(limit);
-  }
+  const std::vector<TimeLimit> all = limits_in(world, usage);
+  std::ranges::copy_if(
+      all, std::back_inserter(alphabet.out_of_reach),
+      [longest](const TimeLimit& limit) { return longest && limit.length >= *longest; });
 
   for (std::size_t place = 0; place < fault_kind_count; ++place) {
     const FaultKind kind = fault_kinds()[place];
     if (!kinds[place] || (kind.service && !uses(world, usage, *kind.service))) continue;
     const Action action = kind.action;
-    const bool timed = action == Action::delay || action == Action::pause ||
+    const bool timed = (action >= Action::delay && action <= Action::pause) ||
                        (action >= Action::isolate && action <= Action::slow);
-    for (const Duration length :
-         timed ? lengths_for(kind, alphabet.limits, longest) : std::set{Duration::zero()}) {
+    for (const Duration length : timed ? lengths_for(kind, all, longest.value_or(limits::duration))
+                                       : std::set{Duration::zero()}) {
       alphabet.faults.push_back({place, length});
       if (action == Action::resend)
         alphabet.faults.push_back({.kind = place, .new_event_id = true});

@@ -15,6 +15,8 @@ struct TimeLimit {
   Duration length{};
   /// Only a pause, or a fault of this service, can make it run out. Any fault can, if empty.
   std::optional<Service> service;
+  /// It runs on while a crashed process is down.
+  bool outlives_a_crash = false;
 
   friend bool operator==(const TimeLimit&, const TimeLimit&) = default;
 };
@@ -22,6 +24,7 @@ struct TimeLimit {
 struct Fault {
   /// A place in `fault_kinds()`.
   std::size_t kind = 0;
+  /// For a crash, the time until the restart.
   Duration duration{};
   sim::Outage mode = sim::Outage::refuse;
   bool new_event_id = false;
@@ -34,20 +37,17 @@ struct Fault {
 struct Alphabet {
   /// In order of kind, then of length. A service that the strategy does not use has none.
   std::vector<Fault> faults;
-  /// In order of length.
-  std::vector<TimeLimit> limits;
-  /// Those that no fault outlasts, because faults were kept shorter.
+  /// The limits that no fault outlasts, because faults were kept shorter.
   std::vector<TimeLimit> out_of_reach;
 
   friend bool operator==(const Alphabet&, const Alphabet&) = default;
 };
 
 /// A timed fault comes in a short length, one just past each limit that it can affect, and one past
-/// their sum. Limits that a fault of `longest` would not outlast are left out of both.
+/// their sum. If any of those would be longer than `longest`, that takes their place.
 Alphabet alphabet_for(const Scenario& world, const Usage& usage, const FaultSet& kinds,
                       std::optional<Duration> longest);
 
 bool uses(const Scenario& world, const Usage& usage, Service service);
-Duration just_past(Duration limit);
 
 }  // namespace idemsim::harness

@@ -11,13 +11,15 @@ using namespace std::chrono_literals;
 constexpr Duration straight_away = 50ms;
 // A handler that makes one kind of call more often than this is in a loop.
 constexpr std::uint32_t most_ordinals = 8;
+constexpr std::size_t most_points = 20'000;
+constexpr std::size_t most_branches = 1'000'000;
 
 }  // namespace
 
 // Of repeated attempts the first two are kept, and the last, which is the one that gets through.
 void Branching::look(const Point& point) {
   const std::uint64_t number = points_++;
-  if (last_ != nullptr && number < last_->point) return;
+  if ((last_ != nullptr && number < last_->point) || kept_.size() > most_points) return;
 
   const Trigger& trigger = point.trigger;
   Attempts& attempts =
@@ -30,13 +32,16 @@ void Branching::look(const Point& point) {
   }
   Kept& kept = kept_[attempts.latest];
   placer_.capture(point, number, kept.site);
-  kept.after_own_reply = trigger.phase == sim::Phase::before && reply_ &&
-                         reply_->caller == point.caller && point.at - reply_->at < straight_away;
+  kept.after_own_reply =
+      trigger.phase == sim::Phase::before && reply_ && reply_->caller == point.caller &&
+      reply_->steps_fired == point.steps_fired && point.at - reply_->at < straight_away;
   reply_.reset();
-  if (trigger.phase == sim::Phase::after && attempts.count < 3) reply_ = {point.caller, point.at};
+  if (trigger.phase == sim::Phase::after && attempts.count < 3)
+    reply_ = {point.caller, point.at, point.steps_fired};
 }
 
-std::vector<Branch> Branching::branches() const {
+std::optional<std::vector<Branch>> Branching::branches() const {
+  if (kept_.size() > most_points) return std::nullopt;
   std::vector<const Kept*> in_order;
   in_order.reserve(kept_.size());
   for (const Kept& kept : kept_) in_order.push_back(&kept);
@@ -48,6 +53,7 @@ std::vector<Branch> Branching::branches() const {
     placements.clear();
     placer_.place(kept->site, placements);
     for (const Placement& each : placements) all.push_back({each, is_redundant(each, *kept)});
+    if (all.size() > most_branches) return std::nullopt;
   }
   return all;
 }

@@ -22,8 +22,8 @@ class Branching {
   Branching(const Placer& placer, const Placement* last) : placer_(placer), last_(last) {}
 
   void look(const Point& point);
-  /// In order of point.
-  std::vector<Branch> branches() const;
+  /// In order of point. Empty if there are too many to hold.
+  std::optional<std::vector<Branch>> branches() const;
 
  private:
   struct Kept {
@@ -40,6 +40,7 @@ class Branching {
   struct Reply {
     ConsumerId caller;
     Time at;
+    std::uint32_t steps_fired;
   };
 
   bool is_redundant(const Placement& placement, const Kept& kept) const;

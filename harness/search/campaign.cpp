@@ -12,7 +12,9 @@ namespace {
 void keep_plainer(std::optional<Scenario>& kept, const Scenario& found) {
   const auto intricacy = [](const Scenario& scenario) {
     Duration length{};
-    for (const Step& step : scenario.script) length += step.duration;
+    for (const Step& step : scenario.script) {
+      length += step.duration + step.restart_after.value_or(Duration::zero());
+    }
     return std::tuple(scenario.script.size(), length,
                       -std::ranges::count(scenario.script, Action::crash, &Step::action));
   };

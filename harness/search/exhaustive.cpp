@@ -9,9 +9,6 @@
 namespace idemsim::harness {
 namespace {
 
-// A piece replays its parent's run to learn the children, so it should not be too small.
-constexpr std::uint64_t piece_size = 64;
-constexpr std::uint64_t first_piece_size = 8;
 // About 100 bytes each.
 constexpr std::size_t most_parents = 10'000'000;
 
@@ -30,6 +27,7 @@ struct Piece {
   Level nodes;
   std::vector<std::pair<Placement, Window::Cell>> cells;
   bool interrupted = false;
+  bool too_many_children = false;
 };
 
 class Exhaustive {
@@ -48,7 +46,11 @@ class Exhaustive {
   }
 
  private:
-  std::uint64_t size_of_piece() const { return faults_ == 1 ? first_piece_size : piece_size; }
+  // A piece replays its parent's run to learn the children, so it should not be too small. But the
+  // single faults have one parent, and must be shared out.
+  std::uint64_t size_of_piece(const Node& parent) const {
+    return faults_ == 1 ? std::clamp<std::uint64_t>(parent.children / 128, 8, 256) : 64;
+  }
 
   bool play_level() {
     std::uint64_t pieces = faults_ == 0 ? 1 : 0;
@@ -56,25 +58,27 @@ class Exhaustive {
     if (faults_ > 0) {
       for (Node& node : levels_.back()) {
         node.pieces_before = pieces;
-        pieces += (node.children + size_of_piece() - 1) / size_of_piece();
+        pieces += (node.children + size_of_piece(node) - 1) / size_of_piece(node);
         progress.total += node.children;
       }
     }
 
     Level next;
     bool whole = true;
+    bool overflow = false;
     result_.runs_by_faults.push_back(0);
     in_order(
         pieces, campaign_.control.jobs,
         [this](Runner& runner, std::uint64_t piece) { return play_piece(runner, piece); },
         [&](Piece piece) {
           result_.runs_by_faults.back() = progress.done += piece.coverage.runs;
-          if (next.size() <= most_parents) std::ranges::move(piece.nodes, std::back_inserter(next));
+          overflow = overflow || piece.too_many_children || next.size() > most_parents;
+          if (!overflow) std::ranges::move(piece.nodes, std::back_inserter(next));
           for (const auto& [placement, cell] : piece.cells) mark(placement, cell);
           if (piece.interrupted) result_.end = SearchResult::End::interrupted;
           return whole = campaign_.take(piece.coverage, progress);
         });
-    if (whole && next.size() > most_parents) {
+    if (whole && overflow) {
       result_.covered = faults_;
       result_.end = SearchResult::End::too_many_scripts;
       return false;
@@ -84,10 +88,11 @@ class Exhaustive {
   }
 
   // The children that are run. Every single fault is, since the crash-window map shows them all.
-  std::vector<Branch> children_of(const Branching& branching, std::uint32_t faults) const {
-    std::vector<Branch> branches = branching.branches();
-    if (campaign_.plan.prune && faults > 1) {
-      std::erase_if(branches, [](const Branch& branch) { return branch.redundant; });
+  std::optional<std::vector<Branch>> children_of(const Branching& branching,
+                                                 std::uint32_t faults) const {
+    auto branches = branching.branches();
+    if (branches && campaign_.plan.prune && faults > 1) {
+      std::erase_if(*branches, [](const Branch& branch) { return branch.redundant; });
     }
     return branches;
   }
@@ -113,8 +118,10 @@ class Exhaustive {
                                       expands ? lookout_for(branching) : nullptr, piece.coverage);
       piece.interrupted = !run;
       if (!run) return;
-      if (const std::size_t children = children_of(branching, faults_ + 1).size()) {
-        piece.nodes.push_back({last != nullptr ? *last : Placement(), parent, children});
+      const auto children = children_of(branching, faults_ + 1);
+      piece.too_many_children = piece.too_many_children || !children;
+      if (children && !children->empty()) {
+        piece.nodes.push_back({last != nullptr ? *last : Placement(), parent, children->size()});
       }
       if (faults_ == 1) piece.cells.emplace_back(*last, cell_for(*run));
     };
@@ -137,9 +144,9 @@ class Exhaustive {
     const RunOptions replay{.lookout = lookout_for(branching),
                             .interrupted = campaign_.control.interrupted};
     piece.interrupted = runner.run(scenario, replay).ending == Ending::interrupted;
-    const std::vector<Branch> children = children_of(branching, faults_);
-    const std::uint64_t first = (number - parent->pieces_before) * size_of_piece();
-    const std::uint64_t end = std::min(first + size_of_piece(), parent->children);
+    const std::vector<Branch> children = *children_of(branching, faults_);
+    const std::uint64_t first = (number - parent->pieces_before) * size_of_piece(*parent);
+    const std::uint64_t end = std::min(first + size_of_piece(*parent), parent->children);
     for (std::uint64_t child = first; child < end && !piece.interrupted; ++child) {
       add(children.at(child).placement);
       play(&children[child], static_cast<std::size_t>(parent - above.begin()));

@@ -44,6 +44,12 @@ FaultSet kinds_of(Action action) {
 FaultSet read_word(const Value& word) {
   if (is_word(word, "default")) return default_faults();
   if (is_word(word, "all")) return FaultSet().set();
+  for (std::size_t place = 0; place < names<Service>.size(); ++place) {
+    if (!is_word(word, names<Service>.at(place))) continue;
+    return kinds_where([place](FaultKind kind) {
+      return kind.service == static_cast<Service>(place) && kind.action != Action::lose_data;
+    });
+  }
   const std::size_t colon = word.text.find(':');
   Value part = word;
   part.text = word.text.substr(0, colon);

@@ -31,8 +31,9 @@ using FaultSet = std::bitset<fault_kind_count>;
 
 FaultSet default_faults();
 
-/// Reads a list of "default", "all", actions and ACTION:SERVICE. A word with "-" before it is taken
-/// away from those before it, or from the default if it comes first.
+/// Reads a list of "default", "all", actions, ACTION:SERVICE, and services, which stand for all
+/// their faults but data loss. A word with "-" before it is taken away from those before it, or
+/// from the default if it comes first.
 FaultSet read_faults(const Value& list);
 
 /// The shortest words that `read_faults` reads as this set, taking nothing away.

@@ -1,6 +1,7 @@
 #include "harness/search/placement.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "harness/format/step_words.hpp"
 #include "harness/limits.hpp"
@@ -104,6 +105,7 @@ Step Placer::step_for(const Placement& placement) const {
             .mode = fault.mode,
             .new_event_id = fault.new_event_id};
   if (placement.target != placement.caller) step.consumer = placement.target;
+  if (step.action == Action::crash) step.restart_after = std::exchange(step.duration, {});
   if (step.action == Action::fail) step.error = default_error(placement.trigger.operation);
   if (step.action == Action::isolate) step.from = {step.service};
   if (step.action == Action::slow) step.latency = sim::Latency::fixed(fault.duration);

@@ -163,6 +163,7 @@ class Shrinker {
         Step& moved = candidate.script[place];
         moved.when = trigger;
         moved.wait = {};
+        moved.line = 0;
         if (step.action == Action::fail && !same_call)
           moved.error = default_error(trigger.operation);
         if (step.action == Action::resend) moved.order.reset();
@@ -198,6 +199,7 @@ class Shrinker {
         Step step = scenario().script[place];
         if (!change(step)) return false;
         Scenario candidate = scenario();
+        step.line = 0;
         candidate.script[place] = std::move(step);
         const bool kept = keeps(std::move(candidate));
         simpler = simpler || kept;
@@ -217,6 +219,9 @@ class Shrinker {
       with([](Step& step) { return step.when && std::exchange(step.when->consumer, {}); });
       for (const Duration length : lengths()) {
         with([length](Step& step) { return std::exchange(step.duration, length) > length; });
+        with([length](Step& step) {
+          return length > 10s && std::exchange(step.restart_after, length) > length;
+        });
       }
     }
     return simpler;

@@ -107,7 +107,9 @@ Fleet::Incarnation& Fleet::incarnate(Slot& slot) {
 void Fleet::run(Slot& slot) {
   Incarnation& live = *slot.live;
   live.thread.start(live.run(), [this, &slot, &process = live.process] {
-    if (process.alive()) end(slot, To::stopped);
+    if (!process.alive()) return;
+    one_gave_up_ = one_gave_up_ || !slot.live->stopping;
+    end(slot, To::stopped);
   });
 }
 
@@ -198,7 +200,7 @@ bool Fleet::any_alive() const {
 }
 
 bool Fleet::deserted() const {
-  return std::ranges::none_of(slots_, [this](const auto& slot) {
+  return !one_gave_up_ && std::ranges::none_of(slots_, [this](const auto& slot) {
     return !slot->relays && presence(*consumer_on(slot->host)).staying;
   });
 }

@@ -30,7 +30,7 @@ class Fleet {
   void shut_down(Duration grace);
   void reopen();
   bool any_alive() const;
-  /// Whether no consumer but the relay is running or about to.
+  /// Whether the script has left no consumer but the relay running or about to.
   bool deserted() const;
   Presence presence(ConsumerId consumer) const;
 
@@ -51,6 +51,8 @@ class Fleet {
   /// Dead, and waiting for their coroutines to unwind.
   std::vector<std::unique_ptr<Incarnation>> dying_;
   int shutdowns_ = 0;
+  /// An error policy has stopped a consumer.
+  bool one_gave_up_ = false;
 };
 
 }  // namespace idemsim::harness

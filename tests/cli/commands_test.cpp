@@ -15,13 +15,6 @@ constexpr std::string_view replay_after_two_hours = R"({
   "workload": {"count": 1}, "script": [{"at": "2h", "do": "rewind"}],
   "expect": {"redis-setnx": ["double-charge"], "redis-bypass": []}})";
 
-void expect_to_fit_a_terminal(const std::string& text) {
-  std::istringstream lines(text);
-  for (std::string line; std::getline(lines, line);)
-    EXPECT_LE(reports::width_of(line), 80U) << line;
-  EXPECT_EQ(text.find('\x1b'), std::string::npos);
-}
-
 TEST_F(Commands, RunExitsByItsVerdict) {
   EXPECT_EQ(idemsim({"run", "scale-out-before-commit"}).code, 1);
   EXPECT_EQ(idemsim({"run", "scale-out-before-commit", "--strategy", "db-unique-key"}).code, 0);

@@ -6,6 +6,7 @@
 
 #include "harness/format/settings.hpp"
 #include "harness/names.hpp"
+#include "reports/catalogue_text.hpp"
 #include "tests/support/command_line.hpp"
 
 namespace idemsim::test {
@@ -46,6 +47,20 @@ TEST(Manual, TheSettingsTableIsCurrent) {
         fmt::format("| `{}` | {} | {} |\n", setting.name, setting.default_value, setting.meaning);
   }
   expect_generated("docs/settings.md", "settings", table);
+}
+
+TEST(Manual, TheGuaranteeTableIsCurrent) {
+  std::string table = fmt::format("Every row assumes {}.\n\n", strategies::common_assumptions) +
+                      "| Strategy | Charge | No double charge under | No lost order under | No "
+                      "stall under | Within the |\n"
+                      "|---|---|---|---|---|---|\n";
+  for (const strategies::Guarantee& row : strategies::guarantees()) {
+    table += fmt::format("| `{}` | {} | {} | {} | {} | {} |\n", row.strategy, row.charge,
+                         reports::survived_faults(row.no_double_charge),
+                         reports::survived_faults(row.no_lost_order),
+                         reports::survived_faults(row.no_stall), reports::horizon_of(row));
+  }
+  expect_generated("docs/strategies.md", "guarantees", table);
 }
 
 TEST(Manual, NamesEveryOperationActionStrategyAndOption) {

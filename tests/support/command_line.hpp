@@ -9,6 +9,7 @@
 #include <gtest/gtest.h>
 
 #include "cli/program.hpp"
+#include "reports/text.hpp"
 
 namespace idemsim::test {
 
@@ -34,6 +35,16 @@ inline std::string contents_of(const std::filesystem::path& path) {
 inline testing::AssertionResult has(const std::string& text, std::string_view part) {
   if (text.find(part) != std::string::npos) return testing::AssertionSuccess();
   return testing::AssertionFailure() << "no \"" << part << "\" in:\n" << text;
+}
+
+/// Commands are never wrapped, so that they can be copied.
+inline void expect_to_fit_a_terminal(const std::string& text) {
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with("  idemsim run")) continue;
+    EXPECT_LE(reports::width_of(line), 80U) << line;
+  }
+  EXPECT_EQ(text.find('\x1b'), std::string::npos);
 }
 
 class InFolder : public testing::Test {

@@ -1,0 +1,34 @@
+// What each built-in strategy survives. The property tests, the manual and `idemsim list` all read
+// this one declaration.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace idemsim::strategies {
+
+/// What must not run out between an order's first delivery and its last.
+enum class Horizon : std::uint8_t { none, ttl, key_retention };
+
+/// Each set of faults is written as for `explore --faults`. No mix of its faults brings the
+/// violation about, and with any one more kind some mix does.
+struct Guarantee {
+  std::string_view strategy;
+  std::string_view charge;
+  Horizon horizon;
+  std::string_view no_double_charge;
+  std::string_view no_lost_order;
+  std::string_view no_stall = "all";
+};
+
+/// What every guarantee takes for granted. The scenario `baseline` is such a world.
+inline constexpr std::string_view common_assumptions =
+    "the strategy's default options; Spring's batch ack mode; unlimited attempts; a timeout on "
+    "every call; one payment for each order id; polls that take under 10s when nothing is wrong; "
+    "faults that end; rewinds that go backwards";
+
+/// In the catalogue's order, with a gateway charge and then with a database charge.
+std::span<const Guarantee> guarantees();
+
+}  // namespace idemsim::strategies
