@@ -78,8 +78,8 @@ class Declared : public testing::TestWithParam<Guarantee> {
     }
     if (!harness::is_about_the_call(kind.action)) return "";
     return fmt::format(
-        R"({{"when": {{"before": "heartbeat", "consumer": "A"}}, "nth": 12, "times": 9, "do": "{}"{}}})",
-        harness::name_of(kind.action),
+        R"({{"when": {{"before": "heartbeat", "consumer": "A"}}, "nth": {}, "times": 9, "do": "{}"{}}})",
+        kind.action == harness::Action::fail ? 8 : 12, harness::name_of(kind.action),
         kind.action == harness::Action::delay ? R"(, "for": "5s")" : "");
   }
 
