@@ -1,6 +1,7 @@
 #include "harness/explain.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include <fmt/format.h>
 
@@ -171,8 +172,9 @@ Explanation explain(const ScenarioFile& file, std::span<const Override> override
     world.workload.listed.front().malformed = false;
     remedy.search = search(world, plan, {jobs});
   }
-  std::ranges::stable_sort(done.remedies, {}, [](const Remedy& remedy) {
-    return std::pair(remedy.effect, remedy.search ? remedy.search->coverage.found().count() : 0);
+  std::ranges::sort(done.remedies, {}, [](const Remedy& remedy) {
+    return std::tuple(remedy.effect, remedy.search ? remedy.search->coverage.found().count() : 0,
+                      remedy.change);
   });
   return done;
 }

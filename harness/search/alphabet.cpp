@@ -64,7 +64,8 @@ std::vector<TimeLimit> limits_in(const Scenario& world, const Usage& usage) {
         limit == Limit::redis_ttl || limit == Limit::key_retention);
     if (callers) add("the attempts at Redis", attempts_at(length), Service::redis);
   }
-  std::ranges::stable_sort(all, {}, &TimeLimit::length);
+  std::ranges::sort(all, {},
+                    [](const TimeLimit& each) { return std::pair(each.length, each.name); });
   return all;
 }
 

@@ -73,8 +73,9 @@ std::vector<ConsumerId> Placer::targets_of(Action action, const Site& site) cons
     if (fits && action == Action::start && place >= first_spare_) break;
   }
   // A fault on the caller tells the plainer story, so it comes first.
-  std::ranges::stable_partition(targets,
-                                [&site](ConsumerId each) { return each == site.placement.caller; });
+  std::ranges::sort(targets, {}, [&site](ConsumerId each) {
+    return std::pair(each != site.placement.caller, each);
+  });
   return targets;
 }
 

@@ -54,8 +54,8 @@ class Shrinker {
       best_ = {std::move(candidate), std::move(result)};
       return true;
     }
-    for (auto step = result.unfired.rbegin(); step != result.unfired.rend(); ++step) {
-      candidate = without_steps(std::move(candidate), *step, 1);
+    for (; !result.unfired.empty(); result.unfired.pop_back()) {
+      candidate = without_steps(std::move(candidate), result.unfired.back(), 1);
     }
     return keeps(std::move(candidate));
   }
