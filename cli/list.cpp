@@ -11,10 +11,21 @@ Exit execute(const Invocation& call) {
   std::vector<harness::Scenario> scenarios;
   for (const auto& file : harness::ScenarioFile::built_in()) scenarios.push_back(file.read());
 
-  const std::array topics{reports::scenarios_text(scenarios), reports::strategies_text(),
-                          reports::script_words_text(), reports::settings_text(),
-                          reports::guarantees_text()};
-  std::string text = topics[0] + "\n" + topics[1] + "\n" + topics[2];
+  std::string scenario_list = reports::scenarios_text("Scenarios", scenarios);
+  const std::string main_ones =
+      scenario_list +
+      "  (`idemsim list scenarios` adds rebalance routes, public incidents and costs)\n";
+  for (const std::string_view collection : harness::ScenarioFile::collections) {
+    const std::size_t first = scenarios.size();
+    for (const auto& file : harness::ScenarioFile::built_in(collection))
+      scenarios.push_back(file.read());
+    scenario_list +=
+        "\n" + reports::scenarios_text(collection, std::span(scenarios).subspan(first));
+  }
+
+  const std::array topics{scenario_list, reports::strategies_text(), reports::script_words_text(),
+                          reports::settings_text(), reports::guarantees_text()};
+  std::string text = main_ones + "\n" + topics[1] + "\n" + topics[2];
   if (!call.operands.empty()) {
     constexpr auto names =
         harness::spellings("scenarios", "strategies", "script", "settings", "guarantees");

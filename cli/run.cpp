@@ -3,6 +3,7 @@
 #include "harness/format/scenario_file.hpp"
 #include "reports/describe_table.hpp"
 #include "reports/json.hpp"
+#include "reports/metrics_text.hpp"
 #include "reports/run_text.hpp"
 #include "reports/text.hpp"
 #include "reports/timeline.hpp"
@@ -37,7 +38,7 @@ void print_text(const Invocation& call, harness::Runner& runner, const Scenario&
   } else {
     call.out << sdk::story_of(runner, scenario, result);
   }
-  call.out << reports::run_totals(scenario, result);
+  call.out << reports::run_totals(scenario, result) << reports::metrics_text(result);
 
   if (result.snapshot) {
     call.out << "\nkafka-consumer-groups.sh --describe, at " << call.value("describe-at")->text
@@ -53,6 +54,8 @@ Exit execute(const Invocation& call) {
   harness::RunOptions options;
   if (const auto at = call.value("describe-at"))
     options.describe_at = Time(harness::read_duration(*at));
+  if (const auto every = call.value("metrics-every"))
+    options.sample_every = harness::read_duration(*every, std::chrono::milliseconds(1));
   const Scenario scenario = Subject(call).scenario;
 
   harness::Runner runner;
@@ -79,6 +82,7 @@ Command run_command() {
        set_flag,
        seed_flag,
        {"trace", "", "Show every event, not just one order's"},
+       {"metrics-every", "TIME", "Add the lag and the costs over time, such as every 10s"},
        {"describe-at", "TIME",
         "Add what kafka-consumer-groups.sh --describe shows at that simulated time, such as 45s"},
        format_flag},

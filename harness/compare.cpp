@@ -18,7 +18,8 @@ Cell played(Cell cell, Runner& runner, const ScenarioFile& file, std::uint32_t s
   const std::uint64_t own_seed = cell.seed = scenario.seed;
   for (std::uint32_t round = 0; round < seeds; ++round, ++scenario.seed) {
     const RunResult result = runner.run(scenario);
-    if (result.verdict > cell.verdict) {
+    if (round == 0 || result.verdict > cell.verdict) {
+      cell.metrics = result.metrics;
       cell.verdict = result.verdict;
       cell.seed = scenario.seed;
     }

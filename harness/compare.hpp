@@ -32,8 +32,9 @@ struct Cell {
   /// Whether a redelivery reached the strategy's guard.
   bool exercised = false;
   bool applicable = false;
-  /// The first seed that gave the verdict.
+  /// The first seed that gave the verdict, and that run's costs.
   std::uint64_t seed = 0;
+  Metrics metrics;
   /// What to lay over the file to get that run.
   std::vector<Override> changes;
 };

@@ -23,6 +23,9 @@ inline constexpr std::int64_t events = 5'000'000'000;
 inline constexpr std::int64_t seeds = 100'000;
 inline constexpr std::int64_t search_seeds = 1'000'000'000;
 inline constexpr std::int64_t search_faults = 10;
+inline constexpr std::int64_t threads = 10'000;
+inline constexpr std::size_t surges = 100;
+inline constexpr std::int64_t sampled_values = 2'000'000;
 inline constexpr std::int64_t jobs = 1'024;
 inline constexpr Duration duration = std::chrono::days(3650);
 

@@ -24,8 +24,9 @@ inline constexpr auto names<Operation> = spellings(
     "db-insert", "db-update", "db-commit", "db-rollback", "charge");
 template <>
 inline constexpr auto names<Action> =
-    spellings("drop", "fail", "delay", "crash", "pause", "start", "stop", "isolate", "outage",
-              "slow", "lose-data", "rewind", "resend", "replay-dead-letters");
+    spellings("drop", "fail", "delay", "reset", "crash", "pause", "vanish", "start", "stop",
+              "isolate", "outage", "slow", "lose-data", "restart", "failover", "crash-broker",
+              "deploy", "rewind", "expire-offsets", "resend", "replay-dead-letters");
 template <>
 inline constexpr auto names<sim::Phase> = spellings("before", "after");
 template <>
@@ -40,36 +41,55 @@ template <>
 inline constexpr auto names<strategies::Pitfall> =
     spellings("none", "rollback-only", "merge", "deferred-insert", "check-then-insert");
 template <>
-inline constexpr auto names<ErrorKind> = spellings(
-    "timeout", "connection-lost", "unavailable", "read-only", "out-of-memory", "invalid-request",
-    "duplicate-key", "transaction-aborted", "lock-timeout", "statement-timeout", "deadlock",
-    "pool-timeout", "conflict", "malformed-record", "commit-failed", "unexpected-rollback");
+inline constexpr auto names<ErrorKind> =
+    spellings("timeout", "connection-lost", "unavailable", "read-only", "out-of-memory",
+              "invalid-request", "duplicate-key", "transaction-aborted", "lock-timeout",
+              "statement-timeout", "deadlock", "pool-timeout", "conflict", "malformed-record",
+              "commit-failed", "unexpected-rollback", "declined", "key-mismatch", "server-error");
 
 template <>
 inline constexpr auto names<kafka::ErrorCode> =
     spellings("none", "disconnected", "request-timed-out", "coordinator-load-in-progress",
               "coordinator-not-available", "not-coordinator", "not-leader-or-follower",
               "not-enough-replicas", "message-too-large", "illegal-generation", "unknown-member-id",
-              "rebalance-in-progress", "member-id-required");
+              "rebalance-in-progress", "member-id-required", "fenced-instance-id",
+              "fenced-member-epoch", "stale-member-epoch", "unreleased-instance-id");
 template <>
-inline constexpr auto names<kafka::ClientKind> = spellings("spring", "java");
+inline constexpr auto names<kafka::ClientKind> = spellings("spring", "java", "librdkafka");
 template <>
 inline constexpr auto names<kafka::AckMode> =
     spellings("batch", "record", "manual", "manual-immediate", "count", "time", "count-time");
 template <>
 inline constexpr auto names<kafka::CommitMode> =
     spellings("auto", "sync-record", "sync-batch", "async-record", "async-batch", "interval",
-              "before-processing");
+              "before-processing", "on-read");
 template <>
 inline constexpr auto names<kafka::Retry> = spellings("seek", "in-line");
 template <>
-inline constexpr auto names<kafka::OnExhausted> = spellings("skip", "dead-letter", "stop");
+inline constexpr auto names<kafka::OnExhausted> =
+    spellings("skip", "dead-letter", "stop", "move-on");
 template <>
-inline constexpr auto names<kafka::OffsetReset> = spellings("latest", "earliest");
+inline constexpr auto names<kafka::OffsetReset> = spellings("latest", "earliest", "none");
+template <>
+inline constexpr auto names<kafka::GroupProtocol> = spellings("classic", "consumer");
+template <>
+inline constexpr auto names<kafka::Heartbeats> = spellings("background", "between-records");
+template <>
+inline constexpr auto names<kafka::ListenerKind> = spellings("record", "batch");
+template <>
+inline constexpr auto names<redis::Eviction> =
+    spellings("noeviction", "allkeys-lru", "volatile-lru", "allkeys-random", "volatile-random",
+              "volatile-ttl");
+template <>
+inline constexpr auto names<redis::Persistence> = spellings("none", "snapshots", "aof");
+template <>
+inline constexpr auto names<redis::ClientKind> = spellings("lettuce", "jedis");
+template <>
+inline constexpr auto names<redis::Halt> = spellings("kill", "clean", "power-loss");
 
 template <>
 inline constexpr auto names<kafka::GroupState> =
-    spellings("empty", "preparing-rebalance", "completing-rebalance", "stable");
+    spellings("empty", "preparing-rebalance", "completing-rebalance", "stable", "reconciling");
 
 template <>
 inline constexpr auto names<Verdict> = spellings("safe", "inconclusive", "violated");

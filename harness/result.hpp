@@ -8,9 +8,10 @@
 #include <string>
 #include <vector>
 
+#include "harness/metrics.hpp"
 #include "harness/scenario.hpp"
 #include "idemsim/verdict.hpp"
-#include "models/kafka/classic_group.hpp"
+#include "models/kafka/group.hpp"
 
 namespace idemsim::harness {
 
@@ -81,6 +82,7 @@ struct RunResult {
   std::uint64_t redeliveries = 0;
   std::uint32_t rebalances = 0;
   std::int64_t lag = 0;
+  Metrics metrics;
 
   /// Places in the script.
   std::vector<std::uint32_t> unfired;

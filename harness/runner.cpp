@@ -2,8 +2,11 @@
 
 #include <algorithm>
 
+#include "harness/format/value.hpp"
+#include "harness/limits.hpp"
 #include "harness/world/director.hpp"
 #include "harness/world/judge.hpp"
+#include "harness/world/measure.hpp"
 #include "harness/world/spotter.hpp"
 
 namespace idemsim::harness {
@@ -15,18 +18,19 @@ constexpr std::uint64_t idle_events_per_event = 10;
 constexpr Time end_of_time{std::chrono::years(10'000)};
 
 GroupSnapshot snapshot_of(const kafka::Cluster& cluster) {
-  const kafka::ClassicGroup& group = cluster.group();
+  const kafka::Group& group = cluster.group();
   GroupSnapshot snapshot{group.state(), {}};
   for (int number = 0; number < cluster.log().partitions(); ++number) {
     const Partition partition{number};
     snapshot.rows.push_back({partition, group.committed(partition), cluster.log().end(partition)});
   }
-  // A group that is not stable reports no assignments.
-  if (group.state() != kafka::GroupState::stable) return snapshot;
-  for (const auto& member : group.members()) {
-    for (const Partition partition : member.partitions) {
-      snapshot.rows[index(partition)].owner = consumer_on(member.request.host->id());
-      snapshot.rows[index(partition)].member = member.id;
+  // A classic group that is not stable reports no assignments.
+  if (group.state() != kafka::GroupState::stable && group.state() != kafka::GroupState::reconciling)
+    return snapshot;
+  for (const kafka::Group::Seat& seat : group.seats()) {
+    for (const Partition partition : seat.partitions) {
+      snapshot.rows[index(partition)].owner = consumer_on(seat.host->id());
+      snapshot.rows[index(partition)].member = seat.credentials.member;
     }
   }
   return snapshot;
@@ -44,7 +48,7 @@ class Run {
   Run(const Scenario& scenario, const RunOptions& options, database::Storage& storage)
       : options_(options),
         triggers_(scenario.script, [this](const Firing& firing) { director_.fire(firing); }),
-        stage_(scenario, triggers_, storage, options.listener),
+        stage_(scenario, triggers_, storage, options.listener, bool(options.lookout)),
         orders_(stage_),
         fleet_(stage_),
         director_(stage_, fleet_, orders_) {
@@ -80,6 +84,11 @@ class Run {
     result.events = scheduler.events(sim::Lane::foreground);
     result.idle_events = scheduler.events(sim::Lane::background);
     result.trace_hash = stage_.trace.hash();
+    const Time end(result.simulated);
+    sample_until(end);
+    result.metrics =
+        measure(stage_, end, ending == Ending::drained ? director_.faults_end() : std::nullopt);
+    result.metrics.series = std::move(series_);
     if (options_.describe_at) result.snapshot = snapshot_ ? snapshot_ : snapshot_of(stage_.kafka);
     return result;
   }
@@ -98,6 +107,17 @@ class Run {
     const std::uint64_t seconds = director_.time_in_faults() / std::chrono::seconds(1);
     return 5'000'000 + std::uint64_t{200} * scenario.workload.size() +
            std::min<std::uint64_t>(500 * seconds, 50'000'000);
+  }
+
+  // Takes the samples that fall before `time`.
+  void sample_until(Time time) {
+    if (!options_.sample_every) return;
+    for (; next_sample_ < time; next_sample_ += *options_.sample_every) {
+      if (std::ssize(series_) * (stage_.scenario.kafka.partitions + 10) > limits::sampled_values) {
+        throw InputError("the run is too long to sample so often; choose a longer interval");
+      }
+      series_.push_back(sample_of(stage_, next_sample_));
+    }
   }
 
   Ending play() {
@@ -124,6 +144,7 @@ class Run {
       if (options_.describe_at && next > *options_.describe_at && !snapshot_) {
         snapshot_ = snapshot_of(stage_.kafka);
       }
+      sample_until(next);
       if (options_.skip_idle) stage_.kafka.skip_idle_until(limit);
       scheduler.step();
     }
@@ -150,6 +171,8 @@ class Run {
   Fleet fleet_;
   Director director_;
   std::optional<Spotter> spotter_;
+  std::vector<Sample> series_;
+  Time next_sample_;
   std::vector<Ledger::Account> halfway_;
   std::optional<GroupSnapshot> snapshot_;
 };

@@ -20,6 +20,8 @@ struct RunOptions {
   /// When to take `RunResult::snapshot`. After the run's end, the group is as the run left it.
   std::optional<Time> describe_at;
   bool skip_idle = true;
+  /// How often to add to `Metrics::series`.
+  std::optional<Duration> sample_every;
 };
 
 class Runner {

@@ -10,7 +10,7 @@
 #include "models/database/settings.hpp"
 #include "models/gateway/settings.hpp"
 #include "models/kafka/settings.hpp"
-#include "models/redis/settings.hpp"
+#include "models/redis/server.hpp"
 #include "models/workload.hpp"
 #include "strategies/catalogue.hpp"
 
@@ -23,15 +23,22 @@ enum class Action : std::uint8_t {
   drop,
   fail,
   delay,
+  reset,
   crash,
   pause,
+  vanish,
   start,
   stop,
   isolate,
   outage,
   slow,
   lose_data,
+  restart,
+  failover,
+  crash_broker,
+  deploy,
   rewind,
+  expire_offsets,
   resend,
   replay_dead_letters,
 };
@@ -39,7 +46,8 @@ enum class Action : std::uint8_t {
 inline constexpr std::size_t action_count = index(Action::replay_dead_letters) + 1;
 
 /// Whether the action happens to the call that triggers it.
-constexpr bool is_about_the_call(Action action) { return action <= Action::delay; }
+constexpr bool is_about_the_call(Action action) { return action <= Action::reset; }
+constexpr bool kills(Action action) { return action == Action::crash || action == Action::vanish; }
 constexpr bool targets_a_consumer(Action action) {
   return action >= Action::crash && action <= Action::isolate;
 }
@@ -81,6 +89,11 @@ struct Step {
   /// The order of the triggering call, if empty.
   std::optional<PaymentId> order;
   bool new_event_id = false;
+  redis::Halt halt = redis::Halt::kill;
+  std::uint32_t broker = 0;
+  /// Of a rolling deploy: from one consumer to the next, and from its stop to its kill.
+  Duration every = std::chrono::minutes(1);
+  Duration grace = std::chrono::seconds(30);
 
   /// In the scenario file. Zero for a step that a search added or changed.
   int line = 0;
@@ -105,6 +118,8 @@ struct Scenario {
   Duration deadline = std::chrono::hours(1);
   /// Follows from the workload's size, unless it is set.
   std::optional<std::uint64_t> max_events;
+  /// The share of orders that may be charged more than once without that being a violation.
+  double tolerance = 0;
 
   /// The first `members` of them start in the group, and the script starts the rest.
   std::vector<std::string> consumers{"A"};
@@ -118,6 +133,12 @@ struct Scenario {
   gateway::Settings gateway;
   Workload workload;
   std::vector<Step> script;
+
+  /// Whether the order ought to be charged. A row in the database cannot be declined.
+  bool is_valid(PaymentId payment) const {
+    return !workload.malformed(payment) &&
+           (charge != ChargeKind::gateway || !workload.declined(payment));
+  }
 };
 
 /// The hosts of a run. The consumers follow the last of these.

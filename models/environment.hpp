@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "models/ledger.hpp"
+#include "models/meter.hpp"
 #include "models/usage.hpp"
 #include "sim/server.hpp"
 
@@ -15,6 +16,7 @@ struct Environment {
   Trace& trace;
   Ledger& ledger;
   Usage usage;
+  Meter meter;
 };
 
 /// No limit, if empty.

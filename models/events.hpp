@@ -36,7 +36,16 @@ struct MemberRemoved {
   HostId host;
   Why why;
 };
+/// A static member has come back, and takes its old place.
+struct MemberReplaced {
+  HostId host;
+};
 struct RebalanceBegan {};
+struct OffsetsExpired {};
+struct LeadersMoved {
+  std::uint32_t from;
+  std::uint32_t to;
+};
 struct PartitionMoved {
   Partition partition;
   HostId from;
@@ -68,6 +77,15 @@ struct Positioned {
   Partition partition;
   Offset offset;
   bool committed;
+};
+/// librdkafka has not heard from the coordinator for a session timeout.
+struct SessionPresumedLost {
+  HostId host;
+};
+/// There is no offset to go on from, and auto.offset.reset is none.
+struct NoOffset {
+  HostId host;
+  Partition partition;
 };
 struct PollTimedOut {
   HostId host;
@@ -168,15 +186,15 @@ struct FaultEnded {
 
 }  // namespace event
 
-using Event =
-    std::variant<event::Appended, event::SendAbandoned, event::MemberJoined, event::MemberRemoved,
-                 event::RebalanceBegan, event::PartitionMoved, event::OffsetCommitted,
-                 event::OffsetReset, event::Assigned, event::Revoked, event::Positioned,
-                 event::PollTimedOut, event::CommitFailed, event::Delivered, event::CallEnded,
-                 event::CallFailed, event::Handled, event::AttemptFailed, event::Exhausted,
-                 event::DeadLettered, event::Charged, event::ChargeReplayed, event::ChargeForgotten,
-                 event::LockAwaited, event::TransactionAbandoned, event::ProcessChanged,
-                 event::StepFired, event::StepWasted, event::FaultEnded, event::Relayed>;
+using Event = std::variant<
+    event::Appended, event::SendAbandoned, event::MemberJoined, event::MemberRemoved,
+    event::RebalanceBegan, event::PartitionMoved, event::OffsetCommitted, event::OffsetReset,
+    event::Assigned, event::Revoked, event::Positioned, event::PollTimedOut, event::CommitFailed,
+    event::Delivered, event::CallEnded, event::CallFailed, event::Handled, event::AttemptFailed,
+    event::Exhausted, event::DeadLettered, event::Charged, event::ChargeReplayed,
+    event::ChargeForgotten, event::LockAwaited, event::TransactionAbandoned, event::ProcessChanged,
+    event::StepFired, event::StepWasted, event::FaultEnded, event::Relayed, event::MemberReplaced,
+    event::OffsetsExpired, event::LeadersMoved, event::SessionPresumedLost, event::NoOffset>;
 
 using Trace = sim::Trace<Event>;
 

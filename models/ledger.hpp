@@ -1,6 +1,7 @@
 // What really became of each payment. Verdicts come from here, and no strategy can read it.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -21,16 +22,29 @@ class Ledger {
     bool parked = false;
     /// It was parked or dead-lettered before any fault, and still is.
     bool rejected = false;
+    /// The database holds a committed row that was written for it.
+    bool recorded = false;
+    /// When it first reached the topic, and was first charged.
+    Time arrived = sim::never;
+    Time charged = sim::never;
   };
 
   Ledger(std::uint32_t payments, Trace& trace) : accounts_(payments), trace_(trace) {}
 
   void charge(PaymentId payment, sim::HostId by) {
-    trace_.emit(event::Charged{by, payment, ++accounts_[index(payment)].charges});
+    Account& account = accounts_[index(payment)];
+    trace_.emit(event::Charged{by, payment, ++account.charges});
+    account.charged = std::min(account.charged, trace_.last_event());
+    ++charges_;
+  }
+  void note_arrival(PaymentId payment, Time now) {
+    Time& arrived = accounts_[index(payment)].arrived;
+    arrived = std::min(arrived, now);
   }
   /// The database has lost the row that was this charge.
   void forget_charge(PaymentId payment) {
     --accounts_[index(payment)].charges;
+    --charges_;
     trace_.emit(event::ChargeForgotten{payment});
   }
 
@@ -46,6 +60,8 @@ class Ledger {
   Account& operator[](PaymentId payment) { return accounts_[index(payment)]; }
   const std::vector<Account>& accounts() const { return accounts_; }
 
+  std::uint64_t charges() const { return charges_; }
+
  private:
   Account& set_aside(PaymentId payment) {
     Account& account = accounts_[index(payment)];
@@ -55,6 +71,7 @@ class Ledger {
 
   std::vector<Account> accounts_;
   Trace& trace_;
+  std::uint64_t charges_ = 0;
   bool calm_ = true;
 };
 

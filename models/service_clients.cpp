@@ -3,11 +3,11 @@
 namespace idemsim {
 
 ServiceClients::ServiceClients(Environment& environment, sim::Thread& thread,
-                               const Backends& backends, Handler handler)
+                               const Backends& backends, Handler& handler)
     : ClientSet(environment, thread, backends),
       Services(redis_client, database_client),
       charge_(backends.charge),
-      handler_(std::move(handler)) {}
+      handler_(handler) {}
 
 Task<Outcome> ServiceClients::handle(const Record& record, std::uint32_t occurrence) {
   context.begin(record, occurrence);
@@ -19,7 +19,7 @@ Task<Outcome> ServiceClients::handle(const Record& record, std::uint32_t occurre
 
 Task<Result<>> ServiceClients::charge(const Record& record, std::string key,
                                       Transaction* transaction) {
-  if (charge_ == ChargeKind::gateway) return gateway_client.charge(record.payment, std::move(key));
+  if (charge_ == ChargeKind::gateway) return gateway_client.charge(record, std::move(key));
   return database_client.charge(record.payment, transaction);
 }
 

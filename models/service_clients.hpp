@@ -11,6 +11,8 @@ namespace idemsim {
 struct Backends {
   redis::Server& redis;
   database::Server& database;
+  /// The process's.
+  database::Pool& pool;
   gateway::Server& gateway;
   ChargeKind charge;
 };
@@ -20,7 +22,7 @@ struct ClientSet {
   ClientSet(Environment& environment, sim::Thread& thread, const Backends& backends)
       : context(environment, thread),
         redis_client(context, backends.redis),
-        database_client(context, backends.database),
+        database_client(context, backends.database, backends.pool),
         gateway_client(context, backends.gateway) {}
 
   HandlerContext context;
@@ -32,7 +34,7 @@ struct ClientSet {
 class ServiceClients final : private ClientSet, public Services {
  public:
   ServiceClients(Environment& environment, sim::Thread& thread, const Backends& backends,
-                 Handler handler);
+                 Handler& handler);
 
   /// Runs the handler on one record, and rolls back what it leaves open. `occurrence`
   /// keys its random draws.
@@ -46,7 +48,8 @@ class ServiceClients final : private ClientSet, public Services {
 
  private:
   ChargeKind charge_;
-  Handler handler_;
+  /// The process's, which its threads share.
+  Handler& handler_;
 };
 
 }  // namespace idemsim

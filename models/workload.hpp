@@ -17,10 +17,22 @@ struct Payment {
   std::string order_id;
   std::string event_id;
   Cents amount{};
-  /// Without one, the order id's hash decides.
+  /// Without one, the key's hash decides.
   std::optional<Partition> partition;
   Time at;
   bool malformed = false;
+  /// The gateway refuses its card.
+  bool declined = false;
+  /// The producing service sends it a second time, a second later.
+  bool duplicated = false;
+  /// The record's key, if that is not the order id.
+  std::string key;
+};
+
+struct Surge {
+  Time at;
+  Duration duration{};
+  double rate = 0;
 };
 
 struct Workload {
@@ -29,13 +41,25 @@ struct Workload {
   std::uint32_t count = 0;
   double rate = 100;
   Cents amount{1000};
+  /// In order, and apart.
+  std::vector<Surge> surges;
+  /// Shares of the numbered payments. Which ones they are follows from their numbers alone.
+  double hot_key_share = 0;
+  double malformed_share = 0;
+  double declined_share = 0;
+  double duplicated_share = 0;
+  /// These have the order id of the payment before them.
+  double second_payment_share = 0;
 
   std::uint32_t size() const {
     return listed.empty() ? count : static_cast<std::uint32_t>(listed.size());
   }
   Payment operator[](PaymentId payment) const;
   Time time_of(PaymentId payment) const;
+  /// Of a numbered payment. It may be too far off for a Time.
+  double microseconds_until(PaymentId payment) const;
   bool malformed(PaymentId payment) const;
+  bool declined(PaymentId payment) const;
   std::optional<PaymentId> find(std::string_view id) const;
 };
 

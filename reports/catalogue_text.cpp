@@ -11,13 +11,14 @@ namespace idemsim::reports {
 namespace {
 
 std::string entry(std::string_view name, std::string_view text) {
+  if (width_of(name) > 24) return hanging("  ", name) + hanging(std::string(27, ' '), text);
   return hanging("  " + padded(name, 24) + " ", text);
 }
 
 }  // namespace
 
-std::string scenarios_text(std::span<const harness::Scenario> scenarios) {
-  std::string text = "Scenarios (idemsim run NAME):\n";
+std::string scenarios_text(std::string_view heading, std::span<const harness::Scenario> scenarios) {
+  std::string text = fmt::format("{} (idemsim run NAME):\n", heading);
   for (const auto& scenario : scenarios) text += entry(scenario.name, scenario.description);
   return text;
 }
@@ -39,10 +40,10 @@ std::string_view horizon_of(const strategies::Guarantee& guarantee) {
 }
 
 std::string guarantees_text() {
-  std::string text = hanging(
-      "", fmt::format("The faults that each strategy survives, given {}. A service stands for all "
-                      "its faults but data loss.",
-                      strategies::common_assumptions));
+  std::string text =
+      hanging("", fmt::format("The faults that each strategy survives, given {}. A service stands "
+                              "for its drop, fail, delay, isolate, outage and slow.",
+                              strategies::common_assumptions));
   for (const strategies::Guarantee& guarantee : strategies::guarantees()) {
     const std::string_view horizon = horizon_of(guarantee);
     text += fmt::format("\n{}, with a {} charge{}{}\n", guarantee.strategy, guarantee.charge,

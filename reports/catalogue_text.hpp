@@ -9,7 +9,7 @@
 
 namespace idemsim::reports {
 
-std::string scenarios_text(std::span<const harness::Scenario> scenarios);
+std::string scenarios_text(std::string_view heading, std::span<const harness::Scenario> scenarios);
 std::string strategies_text();
 std::string guarantees_text();
 std::string settings_text();

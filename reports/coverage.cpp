@@ -76,7 +76,11 @@ std::vector<std::string> assumptions_of(const Exploration& exploration) {
       0) {
     all.emplace_back("a call that fails gets an error that a retry can get past");
   }
-  all.emplace_back("Kafka loses no record and no offset");
+  all.push_back(format("Kafka keeps records for {} and offsets for {}",
+                       harness::format_duration(world.kafka.broker.log_retention),
+                       harness::format_duration(world.kafka.broker.offsets_retention)));
+  if (world.tolerance > 0)
+    all.push_back(format("a share of {} of the orders may be charged twice", world.tolerance));
   if (const harness::FaultSet left_out = ~exploration.plan.faults; left_out.any()) {
     all.push_back(
         format("none of these faults: {}", fmt::join(harness::words_for(left_out), ", ")));

@@ -75,6 +75,9 @@ class Deliveries::Reader {
       if (place.first == e.partition) copy.handover = "the group's offsets were reset";
     }
   }
+  void operator()(const event::OffsetsExpired& /*e*/) const {
+    for (auto& [place, copy] : d_.copies_) copy.handover = "the group's offsets expired";
+  }
   void operator()(const event::OffsetCommitted& e) const {
     for (auto& [place, copy] : d_.copies_) {
       if (place.first != e.partition) continue;

@@ -42,6 +42,9 @@ std::string_view from_database(ErrorKind kind) {
 std::string_view from_gateway(ErrorKind kind) {
   if (kind == ErrorKind::timeout) return "SocketTimeoutException";
   if (kind == ErrorKind::connection_lost) return "SocketException";
+  if (kind == ErrorKind::declined) return "HTTP 402";
+  if (kind == ErrorKind::key_mismatch) return "HTTP 400";
+  if (kind == ErrorKind::server_error) return "HTTP 500";
   return kind == ErrorKind::conflict ? "HTTP 409" : "HTTP 503 or ConnectException";
 }
 

@@ -23,6 +23,46 @@ Json orders_of(const harness::RunResult& result) {
   return orders;
 }
 
+double milliseconds(Duration duration) { return static_cast<double>(duration.count()) / 1e3; }
+
+Json sample_of(const harness::Sample& sample) {
+  const Meter& meter = sample.meter;
+  return {{"at_ms", milliseconds(sample.at.time_since_epoch())},
+          {"lag_by_partition", sample.lag},
+          {"peak_lag", meter.peak_lag},
+          {"charges", sample.charges},
+          {"rebalances", sample.rebalances},
+          {"dead_letters", sample.dead_letters},
+          {"database_operations", meter.database_operations},
+          {"pool_wait_ms", milliseconds(meter.pool_wait)},
+          {"longest_pool_wait_ms", milliseconds(meter.longest_pool_wait)},
+          {"pool_timeouts", meter.pool_timeouts},
+          {"redis_operations", meter.redis_operations},
+          {"redis_bytes", sample.redis_bytes},
+          {"redis_evictions", sample.redis_evictions}};
+}
+
+Json metrics_of(const harness::Metrics& metrics) {
+  Json json{{"overcharged_cents", metrics.overcharged},
+            {"uncollected_cents", metrics.uncollected},
+            {"orders_per_second", metrics.throughput},
+            {"latency_ms", nullptr},
+            {"time_to_recover_ms",
+             metrics.time_to_recover ? Json(milliseconds(*metrics.time_to_recover)) : Json()},
+            {"dead_letters_charged", metrics.dead_letters_charged},
+            {"unrecorded_charges", metrics.unrecorded_charges},
+            {"peak_redis_bytes", metrics.peak_redis_bytes}};
+  if (const auto& latency = metrics.latency) {
+    json["latency_ms"] = {{"p50", milliseconds(latency->median)},
+                          {"p95", milliseconds(latency->p95)},
+                          {"p99", milliseconds(latency->p99)},
+                          {"max", milliseconds(latency->most)}};
+  }
+  json.update(sample_of(metrics.at_end));
+  for (const harness::Sample& sample : metrics.series) json["series"].push_back(sample_of(sample));
+  return json;
+}
+
 Json group_of(const harness::Scenario& scenario, const harness::GroupSnapshot& snapshot) {
   Json rows = Json::array();
   for (const auto& row : snapshot.rows) {
@@ -54,6 +94,7 @@ std::string run_json(const harness::Scenario& scenario, const harness::RunResult
             {"redeliveries", result.redeliveries},
             {"rebalances", result.rebalances},
             {"lag", result.lag},
+            {"metrics", metrics_of(result.metrics)},
             {"unfired", result.unfired},
             {"without_effect", result.without_effect},
             {"ending", name_of(result.ending)},
@@ -82,7 +123,8 @@ std::string check_json(std::span<const harness::Checked> checks) {
                        {"passed", check.passed()},
                        {"verdict", name_of(check.result.verdict)},
                        {"violations", names_of(check.result.violations())},
-                       {"orders", orders_of(check.result)}});
+                       {"orders", orders_of(check.result)},
+                       {"metrics", metrics_of(check.result.metrics)}});
   }
   return finished({{"format", result_format},
                    {"passed", passed},
@@ -100,7 +142,8 @@ std::string comparison_json(const harness::Comparison& comparison) {
                      {"violations", names_of(cell.violations)},
                      {"exercised", cell.exercised},
                      {"applicable", cell.applicable},
-                     {"seed", cell.seed}});
+                     {"seed", cell.seed},
+                     {"metrics", metrics_of(cell.metrics)}});
   }
   return finished({{"format", result_format}, {"seeds", comparison.seeds}, {"cells", cells}});
 }

@@ -39,7 +39,8 @@ std::string_view words_for(ErrorKind error) {
       "timed out", "connection lost", "unavailable", "read-only", "out of memory",
       "invalid request", "duplicate key", "transaction already aborted", "lock timeout",
       "statement timeout", "deadlock", "no connection from the pool", "that key is still in flight",
-      "the record is malformed", "CommitFailedException", "UnexpectedRollbackException");
+      "the record is malformed", "CommitFailedException", "UnexpectedRollbackException", "declined",
+      "that key was used with other parameters", "server error");
   return words.at(index(error));
 }
 
@@ -71,6 +72,23 @@ class Narrator {
   Line operator()(const event::MemberRemoved& e) const {
     constexpr auto why = spellings("it left", "its session timed out", "it did not rejoin in time");
     return {"kafka", format("removes {} from the group: {}", name(e.host), why.at(index(e.why)))};
+  }
+  Line operator()(const event::MemberReplaced& e) const {
+    return {"kafka", format("gives the static member {} its old place", name(e.host))};
+  }
+  Line operator()(const event::OffsetsExpired& /*e*/) const {
+    return {"kafka", "has no offsets for the group any more"};
+  }
+  Line operator()(const event::LeadersMoved& e) const {
+    return {"kafka", format("elects broker {} in place of broker {}", e.to, e.from)};
+  }
+  Line operator()(const event::SessionPresumedLost& e) const {
+    return {name(e.host), "has not heard from the coordinator for a session timeout"};
+  }
+  Line operator()(const event::NoOffset& e) const {
+    return {name(e.host),
+            format("has no valid offset for partition {}: NoOffsetForPartitionException",
+                   number(e.partition))};
   }
   Line operator()(const event::RebalanceBegan& /*e*/) const {
     return {"kafka", "starts a rebalance"};
@@ -133,7 +151,8 @@ class Narrator {
                                  kafka ? "" : name_of(e.error.service), kafka ? "" : ": ", cause)};
   }
   Line operator()(const event::Exhausted& e) const {
-    constexpr auto then = spellings("skips it", "dead-letters it", "shuts down");
+    constexpr auto then =
+        spellings("skips it", "dead-letters it", "shuts down", "moves on without an ack");
     return {name(e.host),
             format("gives up on {}, and {}", order(e.payment), then.at(index(e.action)))};
   }
@@ -204,6 +223,22 @@ class Narrator {
                       harness::error_name(step));
       case Action::delay:
         return format("holds {} {}", message(step, target), lasting);
+      case Action::reset:
+        return format("resets the connection at {}", message(step, target));
+      case Action::vanish:
+        return format("makes {}'s host vanish{}, closing no socket", target, moment);
+      case Action::restart:
+        return format("takes redis down ({}) {}", name_of(step.halt), lasting);
+      case Action::failover:
+        return format("fails {} over, in {}, to a replica that is {} behind", service,
+                      format_duration(step.duration), format_duration(*step.last));
+      case Action::crash_broker:
+        return format("crashes broker {} {}", step.broker, lasting);
+      case Action::deploy:
+        return format("begins a rolling deploy, one consumer every {}",
+                      format_duration(step.every));
+      case Action::expire_offsets:
+        return "stops the group to let its offsets expire";
       case Action::crash:
         return format("crashes {}{}", target, moment);
       case Action::pause:
@@ -265,12 +300,15 @@ std::string summarise_step(const harness::Scenario& scenario, const harness::Ste
   if (step.new_event_id) text += " with a new event id";
   if (step.action == Action::isolate)
     text += format(" from {}", fmt::join(harness::names_of(step.from), ", "));
-  if (step.action == Action::slow) text += format(" {}", name_of(step.service));
+  if (step.action == Action::crash_broker) text += format(" {}", step.broker);
+  if (step.action == Action::slow || step.action == Action::restart ||
+      step.action == Action::failover)
+    text += format(" {}", name_of(step.service));
   if (step.action == Action::lose_data) text += format(" in {}", name_of(step.service));
   if (step.action == Action::outage)
     text += format(" of {} ({})", name_of(step.service), name_of(step.mode));
   if (step.duration > Duration::zero()) text += " for " + format_duration(step.duration);
-  if (step.last) text += " from the last " + format_duration(*step.last);
+  if (step.last) text += " losing the last " + format_duration(*step.last);
   if (step.restart_after != harness::Step().restart_after) {
     text += step.restart_after ? " for " + format_duration(*step.restart_after) : " for good";
   }

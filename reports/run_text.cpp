@@ -49,6 +49,10 @@ std::string clause_for(const Scenario& scenario, const RunResult& result,
 
 std::string safe_sentence(const RunResult& result) {
   std::string text = "SAFE: no order was charged twice or lost";
+  if (const std::uint32_t repeated = result.count(Fate::double_charged)) {
+    text = format("SAFE within the tolerance: {} of {} charged more than once, and none lost",
+                  fmt::group_digits(repeated), counted(result.orders, "order"));
+  }
   std::vector<std::string> aside;
   const auto mention = [&aside](std::uint32_t count, std::string_view what) {
     if (count > 0) aside.push_back(format("{} {}", fmt::group_digits(count), what));
@@ -102,7 +106,7 @@ std::string run_heading(const Scenario& scenario, const RunResult& result) {
 std::string run_totals(const Scenario& scenario, const RunResult& result) {
   constexpr auto headings =
       harness::spellings("charged more than once", "charged once", "parked", "dead-lettered",
-                         "stuck", "lost", "malformed and skipped");
+                         "stuck", "lost", "malformed or declined");
   std::vector<std::string> fates;
   for (std::size_t fate = 0; fate < headings.size(); ++fate) {
     if (result.fates.at(fate) == 0) continue;

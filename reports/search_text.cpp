@@ -46,14 +46,18 @@ std::string headline(const Exploration& exploration) {
       aside +=
           format("; {} dead-lettered an order", counted(coverage.runs_with_dead_letters, "run"));
     }
-    return format("SAFE under {}: no order was charged twice or lost in {}{}{}.",
-                  scope_of(exploration), counted(coverage.runs, "run"),
+    return format("SAFE under {}: {} in {}{}{}.", scope_of(exploration),
+                  exploration.world.tolerance > 0
+                      ? "no order was lost, and duplicates stayed within the tolerance,"
+                      : "no order was charged twice or lost",
+                  counted(coverage.runs, "run"),
                   coverage.redeliveries == 0 ? ", but no redelivery exercised the guard" : "",
                   aside);
   }
   constexpr auto harms = harness::spellings("an order is charged twice", "an order is lost",
                                             "the group stalls", "a good order is set aside");
   std::vector<std::string> clauses;
+  clauses.reserve(exploration.counterexamples.size());
   for (const Counterexample& found : exploration.counterexamples) {
     clauses.push_back(
         format("{} with {}", harms.at(index(found.violation)),
@@ -84,6 +88,7 @@ std::string runs_of(const Exploration& exploration) {
                   fmt::group_digits(search.coverage.runs));
   }
   std::vector<std::string> levels;
+  levels.reserve(search.runs_by_faults.size());
   for (const std::uint64_t runs : search.runs_by_faults) {
     levels.push_back(format("{} with {}", fmt::group_digits(runs),
                             levels.empty() ? "no added fault" : std::to_string(levels.size())));

@@ -64,6 +64,12 @@ class Timeline::Relevance {
   Level operator()(const event::RebalanceBegan& /*event*/) const {
     return timeline_.copies_.empty() ? Level::none : Level::context;
   }
+  Level operator()(const event::OffsetsExpired& /*event*/) const { return Level::context; }
+  Level operator()(const event::LeadersMoved& /*event*/) const { return Level::context; }
+  Level operator()(const event::MemberReplaced& /*event*/) const { return Level::consumer_context; }
+  Level operator()(const event::SessionPresumedLost& /*event*/) const {
+    return Level::consumer_context;
+  }
   Level operator()(const event::MemberRemoved& /*event*/) const { return Level::consumer_context; }
   Level operator()(const event::PollTimedOut& /*event*/) const { return Level::consumer_context; }
   Level operator()(const event::ProcessChanged& /*event*/) const { return Level::consumer_context; }

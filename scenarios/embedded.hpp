@@ -8,6 +8,8 @@ namespace idemsim::scenarios {
 
 struct Embedded {
   std::string_view name;
+  /// Empty for the main scenarios.
+  std::string_view folder;
   std::string_view text;
 };
 

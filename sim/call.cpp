@@ -66,12 +66,17 @@ void Call::intercept(Phase phase) {
   if (!faults.watches(options_.site.operation)) return;
   interference_ = faults.intercept(phase, options_.site, connection_->client_);
   if (interference_.drop) connection_->silent_ = true;
-  if (interference_.drop || interference_.error || interference_.delay > Duration::zero()) {
+  if (interference_.drop || interference_.reset || interference_.error ||
+      interference_.delay > Duration::zero()) {
     options_.lane = Lane::foreground;
   }
   if (interference_.error) {
     failure_ = phase == Phase::before ? Failure::failed_before : Failure::failed_after;
     error_ = *interference_.error;
+  }
+  if (interference_.reset) {
+    failure_ = Failure::disconnected;
+    connection_->reset();
   }
 }
 

@@ -28,6 +28,7 @@ struct CallSite {
 /// What a fault does to the call itself.
 struct Interference {
   bool drop = false;
+  bool reset = false;
   Duration delay{};
   std::optional<std::uint8_t> error;
 };

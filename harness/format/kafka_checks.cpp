@@ -8,6 +8,7 @@ namespace idemsim::harness {
 namespace {
 
 using kafka::AckMode;
+using kafka::ClientKind;
 using kafka::CommitMode;
 
 class Checks {
@@ -15,10 +16,77 @@ class Checks {
   Checks(const Value& root, kafka::Settings& settings, std::vector<std::string>& warnings)
       : root_(root), settings_(settings), warnings_(warnings) {}
 
+  void check_client() {
+    kafka::ClientSettings& client = settings_.client;
+    for (const std::string_view key : keys_foreign_to(client.kind)) refuse_key(key);
+    // A key of another client has only been warned of, and must not act.
+    const kafka::ClientSettings plain;
+    if (client.kind == ClientKind::spring) client.commit_on_revoke = false;
+    if (client.kind != ClientKind::java) client.heartbeats = plain.heartbeats;
+    if (client.kind != ClientKind::spring) {
+      client.async_acks = false;
+      client.listener = plain.listener;
+    }
+    client.kind == ClientKind::spring ? check_spring() : check_java();
+    if (!settings_.consumer.auto_commit)
+      warn("consumer", "auto.commit.interval.ms", "without auto-commit");
+
+    if (client.kind != ClientKind::librdkafka) {
+      warn("consumer", "enable.auto.offset.store", "outside librdkafka");
+    } else {
+      warn("consumer", "max.poll.records", "under librdkafka, whose poll returns one record");
+      if (find("consumer", "request.timeout.ms") == nullptr)
+        settings_.consumer.request_timeout = std::chrono::seconds(60);
+    }
+    if (client.backoff_multiplier == 1)
+      warn("client", "backoff_max", "without a backoff_multiplier");
+    if (!client.has_workers()) warn("client", "drain_on_revoke", "without workers");
+    if (client.has_workers() || client.listener == kafka::ListenerKind::batch) {
+      warn("client", "retry", "for workers and batch listeners, which retry where they stand");
+    }
+    if (client.has_workers() && client.listener == kafka::ListenerKind::batch) {
+      blame("client", "listener").refuse("a batch listener with workers is not modelled");
+    }
+  }
+
+  void check_protocol() {
+    kafka::ConsumerSettings& consumer = settings_.consumer;
+    if (consumer.protocol == kafka::GroupProtocol::classic) {
+      if (const Value* given = find("consumer", "group.remote.assignor"))
+        given->refuse("this needs group.protocol=consumer");
+      return check_session_bounds();
+    }
+    const bool tried_out = find("consumer", "group.protocol")->overrides;
+    for (const std::string_view key : keys_of_the_classic_protocol()) {
+      const Value* given = find("consumer", key);
+      if (given != nullptr && (given->overrides || !tried_out)) {
+        given->refuse(
+            "a consumer refuses this with group.protocol=consumer, where the broker decides it");
+      }
+      warn("consumer", key, "with group.protocol=consumer");
+    }
+    const Value* assignor = find("consumer", "group.remote.assignor");
+    consumer.assignor = assignor != nullptr && is_word(*assignor, "range")
+                            ? kafka::Assignor::range
+                            : kafka::Assignor::uniform;
+    consumer.session_timeout = settings_.broker.consumer_session_timeout;
+    consumer.heartbeat_interval = settings_.broker.consumer_heartbeat_interval;
+    if (consumer.heartbeat_interval >= consumer.session_timeout) {
+      blame("broker", "group.consumer.heartbeat.interval.ms")
+          .refuse("the heartbeat interval must be below the session timeout");
+    }
+  }
+
   void check_spring() {
     const AckMode mode = settings_.client.ack_mode;
-    for (const std::string_view key : keys_foreign_to(settings_.client.kind))
-      refuse_key(key, "java");
+    if (settings_.client.async_acks && mode != AckMode::manual &&
+        mode != AckMode::manual_immediate) {
+      blame("client", "async_acks").refuse("this needs the ack mode manual or manual-immediate");
+    }
+    if (settings_.client.listener == kafka::ListenerKind::batch && mode == AckMode::record) {
+      blame("client", "listener")
+          .refuse("Spring refuses a batch listener with the ack mode record");
+    }
     if (settings_.consumer.auto_commit) {
       if (mode == AckMode::manual || mode == AckMode::manual_immediate) {
         blame("consumer", "enable.auto.commit")
@@ -37,8 +105,7 @@ class Checks {
   void check_java() {
     const CommitMode mode = settings_.client.commit;
     const bool automatic = mode == CommitMode::automatic;
-    for (const std::string_view key : keys_foreign_to(settings_.client.kind))
-      refuse_key(key, "spring");
+
     const Value* given = find("consumer", "enable.auto.commit");
     if (given != nullptr && settings_.consumer.auto_commit != automatic) {
       given->refuse(fmt::format("this conflicts with client.commit, which is \"{}\"{}",
@@ -51,10 +118,10 @@ class Checks {
     }
   }
 
-  void check_timeouts() {
+  void check_session_bounds() {
     const kafka::ConsumerSettings& consumer = settings_.consumer;
     const kafka::BrokerSettings& broker = settings_.broker;
-    if (!consumer.auto_commit) warn("consumer", "auto.commit.interval.ms", "without auto-commit");
+
     if (consumer.session_timeout < broker.min_session_timeout ||
         consumer.session_timeout > broker.max_session_timeout) {
       blame("consumer", "session.timeout.ms")
@@ -110,7 +177,7 @@ class Checks {
   }
 
   // Trying a file under another client with --set is no mistake, so that only earns a warning.
-  void refuse_key(std::string_view key, std::string_view owner) {
+  void refuse_key(std::string_view key) {
     const Value* value = find("client", key);
     const Value* kind = find("client", "kind");
     if (value == nullptr) return;
@@ -118,6 +185,9 @@ class Checks {
     if (kind != nullptr && kind->overrides && !value->overrides) {
       return warn("client", key, fmt::format("under the {} client", chosen));
     }
+    std::string_view owner =
+        settings_.client.kind == ClientKind::spring || key == "heartbeats" ? "java" : "spring";
+    if (key == "rebalance_callback") owner = "librdkafka";
     value->refuse(fmt::format(R"(this is for "kind": "{}", and the client is {})", owner, chosen));
   }
 
@@ -129,16 +199,22 @@ class Checks {
 }  // namespace
 
 std::vector<std::string_view> keys_foreign_to(kafka::ClientKind kind) {
-  if (kind == kafka::ClientKind::spring) return {"commit", "commit_interval", "commit_on_revoke"};
-  return {"ack_mode", "ack_count", "ack_time"};
+  std::vector<std::string_view> keys{"ack_mode", "ack_count", "ack_time", "async_acks", "listener"};
+  if (kind == ClientKind::spring) keys = {"commit", "commit_interval", "commit_on_revoke"};
+  if (kind != ClientKind::java) keys.emplace_back("heartbeats");
+  if (kind != ClientKind::librdkafka) keys.emplace_back("rebalance_callback");
+  return keys;
+}
+
+std::vector<std::string_view> keys_of_the_classic_protocol() {
+  return {"session.timeout.ms", "heartbeat.interval.ms", "partition.assignment.strategy"};
 }
 
 void check_kafka_settings(const Value& root, Scenario& scenario,
                           std::vector<std::string>& warnings) {
   Checks checks(root, scenario.kafka, warnings);
-  scenario.kafka.client.kind == kafka::ClientKind::spring ? checks.check_spring()
-                                                          : checks.check_java();
-  checks.check_timeouts();
+  checks.check_client();
+  checks.check_protocol();
   checks.check_producer();
 }
 

@@ -71,7 +71,7 @@ void apply(const Override& change, Value& root) {
     std::erase_if(parent->items, [&change](const Value& old) {
       return !old.overrides &&
              (change.value.key == "count" ? old.key == "orders"
-                                          : old.key == "count" || old.key == "rate");
+                                          : old.key != "orders" && old.key != "amount");
     });
   }
   member_of(*parent, change.value) = change.value;

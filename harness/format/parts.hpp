@@ -22,6 +22,8 @@ Strategy read_strategy(const Value& strategy, const Scenario& scenario);
 
 /// The keys of `client` that belong to another kind of client.
 std::vector<std::string_view> keys_foreign_to(kafka::ClientKind kind);
+/// The keys of `consumer` that KIP-848 leaves to the broker.
+std::vector<std::string_view> keys_of_the_classic_protocol();
 /// Settles auto-commit, and refuses what a real client or broker would.
 void check_kafka_settings(const Value& root, Scenario& scenario,
                           std::vector<std::string>& warnings);

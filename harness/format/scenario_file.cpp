@@ -91,6 +91,16 @@ Scenario read_scenario(const Value& root, const std::string& source,
         .refuse(R"("relay" is the outbox's process, and cannot be a member)");
   }
   if (const Value* script = root.find("script")) read_script(*script, scenario);
+
+  if (scenario.redis.client == redis::ClientKind::jedis &&
+      required(root, "redis").find("timeout") == nullptr) {
+    scenario.redis.timeout = std::chrono::seconds(2);
+  }
+  const kafka::ClientSettings& client = scenario.kafka.client;
+  if (std::ssize(scenario.consumers) * client.concurrency * client.workers > limits::threads) {
+    required(root, "client")
+        .refuse(fmt::format("more than the limit of {} handler threads in all", limits::threads));
+  }
   return scenario;
 }
 
@@ -111,7 +121,7 @@ ScenarioFile ScenarioFile::load(const std::string& path_or_name) {
     return {read_file(path_or_name), path_or_name};
   }
   std::vector<std::string_view> known;
-  for (const auto& [name, text] : scenarios::embedded()) {
+  for (const auto& [name, folder, text] : scenarios::embedded()) {
     if (name == path_or_name) return {text, path_or_name};
     known.push_back(name);
   }
@@ -136,10 +146,11 @@ std::vector<ScenarioFile> ScenarioFile::load_all(std::span<const std::string> pa
   return files;
 }
 
-std::vector<ScenarioFile> ScenarioFile::built_in() {
+std::vector<ScenarioFile> ScenarioFile::built_in(std::string_view collection) {
   std::vector<ScenarioFile> files;
-  for (const auto& [name, text] : scenarios::embedded())
-    files.emplace_back(text, std::string(name));
+  for (const auto& [name, folder, text] : scenarios::embedded()) {
+    if (folder == collection) files.emplace_back(text, std::string(name));
+  }
   return files;
 }
 

@@ -1,6 +1,7 @@
 // Finding, loading and reading scenario files.
 #pragma once
 
+#include <array>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,7 +21,9 @@ class ScenarioFile {
   static ScenarioFile load(const std::string& path_or_name);
   /// As `load`, but a folder stands for the .json and .jsonc files below it, in order of path.
   static std::vector<ScenarioFile> load_all(std::span<const std::string> paths_or_names);
-  static std::vector<ScenarioFile> built_in();
+  /// The main scenarios, or those of one of `collections`.
+  static std::vector<ScenarioFile> built_in(std::string_view collection = "");
+  static constexpr std::array<std::string_view, 3> collections{"routes", "incidents", "costs"};
 
   /// Later overrides win. Settings that have no effect add to `warnings`, once each.
   Scenario read(std::span<const Override> overrides, std::vector<std::string>& warnings) const;

@@ -74,6 +74,10 @@ std::optional<Value> argument(const Scenario& scenario, const Step& step, std::s
   if (key == "from") return list_of(names_of(step.from));
   if (key == "latency") return value_of(*step.latency);
   if (key == "mode") return text(name_of(step.mode));
+  if (key == "halt") return text(name_of(step.halt));
+  if (key == "broker") return number(step.broker);
+  if (key == "every") return text(step.every);
+  if (key == "grace") return text(step.grace);
   if (key == "consumer" && step.consumer) return text(scenario.consumers[index(*step.consumer)]);
   if (key == "order" && step.order) return text(scenario.workload[*step.order].id);
   if (key == "last" && step.last) return text(*step.last);
@@ -113,19 +117,21 @@ Value value_of(const Payment& payment) {
   if (payment.partition) put(order, "partition", number(*payment.partition));
   put(order, "at", text(payment.at.time_since_epoch()));
   if (payment.malformed) put(order, "malformed", truth());
+  if (payment.declined) put(order, "declined", truth());
+  if (payment.duplicated) put(order, "duplicated", truth());
+  if (!payment.key.empty()) put(order, "key", text(payment.key));
   return order;
 }
 
-Value value_of(const Workload& workload) {
-  Value value{Kind::object};
+// Of a numbered workload, only the count can have changed.
+Value value_of(const Workload& workload, Value as_written) {
   if (workload.listed.empty()) {
-    put(value, "count", number(workload.count));
-    put(value, "rate", {Kind::number, fmt::format("{}", workload.rate)});
-    put(value, "amount", number(workload.amount));
-  } else {
-    Value& orders = put(value, "orders", {Kind::array});
-    for (const Payment& payment : workload.listed) orders.items.push_back(value_of(payment));
+    put(as_written, "count", number(workload.count));
+    return as_written;
   }
+  Value value{Kind::object};
+  Value& orders = put(value, "orders", {Kind::array});
+  for (const Payment& payment : workload.listed) orders.items.push_back(value_of(payment));
   return value;
 }
 
@@ -158,6 +164,10 @@ std::string write_scenario(const ScenarioFile& file, std::span<const Override> o
     remove(section(settings, "client"), keys_foreign_to(scenario.kafka.client.kind));
   }
 
+  if (scenario.kafka.consumer.protocol == kafka::GroupProtocol::consumer) {
+    remove(section(settings, "consumer"), keys_of_the_classic_protocol());
+  }
+
   Value root{Kind::object};
   put(root, "format", number(1));
   put(root, "name", text(scenario.name));
@@ -166,6 +176,7 @@ std::string write_scenario(const ScenarioFile& file, std::span<const Override> o
   put(root, "strategy",
       settings.find("strategy") != nullptr ? *settings.find("strategy") : text("none"));
   put(root, "charge", text(name_of(scenario.charge)));
+  Value workload = value_of(scenario.workload, section(settings, "workload"));
   remove(settings, spellings("workload", "script", "expect"));
   for (const Value& member : settings.items) {
     if (root.find(member.key) == nullptr) root.items.push_back(member);
@@ -173,7 +184,7 @@ std::string write_scenario(const ScenarioFile& file, std::span<const Override> o
   put(section(root, "topic"), "partitions", number(scenario.kafka.partitions));
   put(section(root, "group"), "members",
       list_of(std::span(scenario.consumers).first(scenario.members)));
-  put(root, "workload", value_of(scenario.workload));
+  put(root, "workload", std::move(workload));
   Value& script = put(root, "script", {Kind::array});
   for (const Step& step : scenario.script) script.items.push_back(value_of(scenario, step));
   if (expected != nullptr && scenario.strategy.built_in != nullptr) {

@@ -45,11 +45,12 @@ class ScriptReader {
   }
 
   Step read_step(const Value& value) const {
-    require_keys(value, spellings("at", "when", "do", "nth", "times", "wait", "consumer", "for",
-                                  "error", "restart_after", "from", "service", "mode", "latency",
-                                  "last", "to", "order", "new_event_id", "broker"));
+    require_keys(value,
+                 spellings("at", "when", "do", "nth", "times", "wait", "consumer", "for", "error",
+                           "restart_after", "from", "service", "mode", "latency", "last", "to",
+                           "order", "new_event_id", "broker", "halt", "every", "grace"));
     const Value& action = required(value, "do");
-    refuse_unmodelled(action, spellings("reset", "crash-broker", "expire-offsets"));
+
     Step step{.action = read_enum<Action>(action, "action"), .line = value.place.line};
     refuse_foreign_keys(value, step.action);
 
@@ -146,6 +147,14 @@ class ScriptReader {
       if (step.action == Action::lose_data && step.service == Service::kafka) {
         value.refuse(R"("lose-data" is for redis, database and gateway, not for kafka)");
       }
+      if (step.action == Action::restart && step.service != Service::redis) {
+        value.refuse(
+            R"("restart" is for redis; for another service use "outage" or "crash-broker")");
+      }
+      if (step.action == Action::failover && step.service != Service::redis &&
+          step.service != Service::database) {
+        value.refuse(R"("failover" is for redis and database; for kafka use "crash-broker")");
+      }
     }
     if (takes("from")) {
       for (const Value& service : read_list(required(value, "from"))) {
@@ -163,7 +172,18 @@ class ScriptReader {
       step.restart_after = is_word(*restart, "never") ? Timeout() : read_duration(*restart);
     }
     if (const Value* mode = value.find("mode")) step.mode = read_enum<sim::Outage>(*mode, "mode");
-    if (const Value* last = value.find("last")) step.last = read_duration(*last, 1us);
+    if (step.action == Action::deploy && !step.restart_after) {
+      required(value, "restart_after").refuse("a deploy brings every consumer back");
+    }
+    if (const Value* halt = value.find("halt")) step.halt = read_enum<redis::Halt>(*halt, "value");
+    if (const Value* every = value.find("every")) step.every = read_duration(*every, 1us);
+    if (const Value* grace = value.find("grace")) step.grace = read_duration(*grace);
+    if (const Value* broker = value.find("broker")) {
+      step.broker =
+          static_cast<std::uint32_t>(read_integer(*broker, 0, scenario_.kafka.broker.count - 1));
+    }
+    if (const Value* last = unless(step.action != Action::failover, "last"))
+      step.last = read_duration(*last, 1us);
     if (const Value* fresh = value.find("new_event_id")) step.new_event_id = read_bool(*fresh);
     if (const Value* to = value.find("to");
         to != nullptr && !is_word(*to, "start") && !is_word(*to, "earliest")) {

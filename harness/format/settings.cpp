@@ -10,10 +10,9 @@ namespace idemsim::harness {
 namespace {
 
 // Real settings that would change a verdict, and that no model stands behind.
-constexpr auto unmodelled =
-    spellings("consumer.group.instance.id", "consumer.isolation.level", "client.concurrency",
-              "broker.offsets.retention.minutes", "broker.log.retention.ms", "producer.acks",
-              "redis.maxmemory", "database.retention");
+constexpr auto unmodelled = spellings(
+    "consumer.isolation.level", "producer.transactional.id", "broker.min.insync.replicas",
+    "broker.unclean.leader.election.enable", "broker.log.retention.bytes", "database.isolation");
 
 bool is_section(std::string_view name) {
   return !name.empty() && std::ranges::count(settings(), name, &Setting::section) > 0;

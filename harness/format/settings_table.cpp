@@ -39,17 +39,42 @@ void read_assignors(S scenario, V value) {
   constexpr auto aliases = spellings("RangeAssignor", "RoundRobinAssignor", "StickyAssignor",
                                      "CooperativeStickyAssignor", "range", "round-robin");
   constexpr std::string_view package = "org.apache.kafka.clients.consumer.";
+  kafka::Assignor& chosen = scenario.kafka.consumer.assignor;
   for (const Value& item : list) {
     Value name = item;
     if (name.text.starts_with(package)) name.text.erase(0, package.size());
     for (std::size_t alias = 0; alias < aliases.size(); ++alias) {
       if (is_word(name, aliases.at(alias))) name.text = known.at(alias % known.size());
     }
-    const std::size_t choice = read_choice(name, "assignor", known);
-    if (&item != &list.front()) continue;
-    refuse_unmodelled(name, Words(known).subspan(2));
-    scenario.kafka.consumer.assignor = static_cast<kafka::Assignor>(choice);
+    const auto assignor = static_cast<kafka::Assignor>(read_choice(name, "assignor", known));
+    if (&item == &list.front()) chosen = assignor;
+    if (chosen == kafka::Assignor::cooperative_sticky && assignor != chosen)
+      chosen = kafka::Assignor::sticky;
   }
+}
+
+// librdkafka's other names too.
+void read_offset_reset(S scenario, V value) {
+  constexpr auto words =
+      spellings("latest", "earliest", "none", "largest", "smallest", "error", "end", "beginning");
+  scenario.kafka.consumer.offset_reset =
+      static_cast<kafka::OffsetReset>(read_choice(value, "value", words) % 3);
+}
+
+// As redis.conf has it: 1k is 1000 bytes, and 1kb is 1024.
+void read_maxmemory(S scenario, V value) {
+  constexpr auto units = spellings("", "b", "k", "kb", "m", "mb", "g", "gb");
+  constexpr std::array<std::int64_t, 8> bytes{1,         1,       1'000,         1 << 10,
+                                              1'000'000, 1 << 20, 1'000'000'000, 1 << 30};
+  Value number = value;
+  number.text = value.text.substr(0, value.text.find_first_not_of("0123456789"));
+  const Value unit = flag_value(value.text.substr(number.text.size()), "");
+  const auto* found =
+      std::ranges::find_if(units, [&unit](std::string_view each) { return is_word(unit, each); });
+  if (number.text.empty() || found == units.end())
+    value.refuse(R"(expected a whole number of bytes, such as "100mb" or "2gb")");
+  const std::int64_t each = bytes.at(static_cast<std::size_t>(found - units.begin()));
+  scenario.redis.maxmemory = read_integer(number, 0, (std::int64_t{1} << 50) / each) * each;
 }
 
 // clang-format off
@@ -68,6 +93,8 @@ constexpr auto table = std::to_array<Setting>({
    [](S s, V v) { s.deadline = read_duration(v, 1ms); }},
   {"max_events", "5,000,000 and up", "The run's budget of events. The default adds 200 per order, and 500 per second of timed faults up to 50,000,000",
    [](S s, V v) { s.max_events = read_integer(v, 1, limits::events); }},
+  {"tolerance", "0", "The share of orders, from 0 to 1, that may be charged more than once without a violation",
+   [](S s, V v) { s.tolerance = read_real(v, 0, 1); }},
   {"script", "empty", "The faults and other steps", nullptr},
   {"expect", "empty", "The results that `check` requires", nullptr},
 
@@ -78,6 +105,17 @@ constexpr auto table = std::to_array<Setting>({
    [](S s, V v) { s.workload.rate = read_real(v, 1e-6, 1e9); }},
   {"workload.amount", "1000", "Cents, for each payment that gives none",
    [](S s, V v) { s.workload.amount = Cents{read_count(v)}; }},
+  {"workload.surges", "none", "Stretches with another rate: a list of `at`, `for` and `rate`", nullptr},
+  {"workload.hot_key_share", "0", "The share of numbered payments that have one key, and so one partition",
+   [](S s, V v) { s.workload.hot_key_share = read_real(v, 0, 1); }},
+  {"workload.malformed_share", "0", "The share that are poison records",
+   [](S s, V v) { s.workload.malformed_share = read_real(v, 0, 1); }},
+  {"workload.declined_share", "0", "The share that the gateway declines",
+   [](S s, V v) { s.workload.declined_share = read_real(v, 0, 1); }},
+  {"workload.duplicated_share", "0", "The share that the producer sends twice",
+   [](S s, V v) { s.workload.duplicated_share = read_real(v, 0, 1); }},
+  {"workload.second_payment_share", "0", "The share that are a second payment for the order before them",
+   [](S s, V v) { s.workload.second_payment_share = read_real(v, 0, 1); }},
 
   {"topic.name", "payment-events", "The topic",
    [](S s, V v) { s.kafka.topic = read_name(v); }},
@@ -89,25 +127,36 @@ constexpr auto table = std::to_array<Setting>({
   {"group.offsets", "start", "`start` has offset 0 committed everywhere; `none` has nothing committed",
    [](S s, V v) { s.kafka.offsets_committed = read_choice(v, "value", spellings("start", "none")) == 0; }},
 
-  {"client.kind", "spring", "`spring` or `java`",
-   [](S s, V v) { refuse_unmodelled(v, spellings("librdkafka"));
-                  s.kafka.client.kind = read_enum<kafka::ClientKind>(v, "client"); }},
+  {"client.kind", "spring", "`spring`, `java` or `librdkafka`",
+   [](S s, V v) { s.kafka.client.kind = read_enum<kafka::ClientKind>(v, "client"); }},
   {"client.ack_mode", "batch", "Spring: `batch`, `record`, `manual`, `manual-immediate`, `count`, `time` or `count-time`",
    [](S s, V v) { s.kafka.client.ack_mode = read_enum<kafka::AckMode>(v, "ack mode"); }},
   {"client.ack_count", "1", "Spring: records between commits in the count modes",
    [](S s, V v) { s.kafka.client.ack_count = read_count(v); }},
   {"client.ack_time", "5s", "Spring: time between commits in the time modes",
    [](S s, V v) { s.kafka.client.ack_time = read_duration(v, 1ms); }},
-  {"client.commit", "auto", "Java: `auto`, `sync-record`, `sync-batch`, `async-record`, `async-batch`, `interval` or `before-processing`",
+  {"client.async_acks", "false", "Spring: workers acknowledge in any order, and the gap-free prefix is committed",
+   [](S s, V v) { s.kafka.client.async_acks = read_bool(v); }},
+  {"client.listener", "record", "Spring: `record`, or `batch` for a listener that is retried as a whole",
+   [](S s, V v) { s.kafka.client.listener = read_enum<kafka::ListenerKind>(v, "listener"); }},
+  {"client.commit", "auto", "Not Spring: `auto`, `sync-record`, `sync-batch`, `async-record`, `async-batch`, `interval`, `before-processing`, or `on-read` as in kafka-go",
    [](S s, V v) { s.kafka.client.commit = read_enum<kafka::CommitMode>(v, "commit mode"); }},
-  {"client.commit_interval", "5s", "Java: time between commits in the `interval` mode",
+  {"client.commit_interval", "5s", "Not Spring: time between commits in the `interval` mode",
    [](S s, V v) { s.kafka.client.commit_interval = read_duration(v, 1ms); }},
-  {"client.commit_on_revoke", "false", "Java: commit what was handled in `onPartitionsRevoked`",
+  {"client.commit_on_revoke", "false", "Not Spring: commit what was handled in `onPartitionsRevoked`",
    [](S s, V v) { s.kafka.client.commit_on_revoke = read_bool(v); }},
+  {"client.rebalance_callback", "false", "librdkafka: with one, a rebalance waits for the next poll",
+   [](S s, V v) { s.kafka.client.rebalance_callback = read_bool(v); }},
+  {"client.heartbeats", "background", "Java: `background`, or `between-records` as in KafkaJS",
+   [](S s, V v) { s.kafka.client.heartbeats = read_enum<kafka::Heartbeats>(v, "value"); }},
   {"client.poll_timeout", "5s", "The argument of `poll()`",
    [](S s, V v) { s.kafka.client.poll_timeout = read_duration(v, 1ms); }},
-  {"client.workers", "1", "Threads that handle records; only 1 is modelled",
-   [](S /*s*/, V v) { if (read_count(v) != 1) v.refuse("worker pools are not modelled; use 1"); }},
+  {"client.concurrency", "1", "Consumers in each process, which share its database pool",
+   [](S s, V v) { s.kafka.client.concurrency = static_cast<int>(read_integer(v, 1, limits::threads)); }},
+  {"client.workers", "1", "Above 1, each consumer hands its records to that many threads",
+   [](S s, V v) { s.kafka.client.workers = static_cast<int>(read_integer(v, 1, limits::threads)); }},
+  {"client.drain_on_revoke", "false", "Wait for the workers before giving partitions up",
+   [](S s, V v) { s.kafka.client.drain_on_revoke = read_bool(v); }},
   {"client.processing_time", "0s", "Spent on each record before the handler",
    [](S s, V v) { s.kafka.client.processing_time = read_duration(v); }},
   {"client.rebalance_timeout", "the poll interval", "How long the coordinator waits for a member to rejoin",
@@ -116,9 +165,13 @@ constexpr auto table = std::to_array<Setting>({
    [](S s, V v) { s.kafka.client.max_attempts = read_count_or(v, "unlimited"); }},
   {"client.backoff", "0s", "The wait between attempts",
    [](S s, V v) { s.kafka.client.backoff = is_word(v, "none") ? 0s : read_duration(v); }},
+  {"client.backoff_multiplier", "1", "Above 1, each wait is that many times the last",
+   [](S s, V v) { s.kafka.client.backoff_multiplier = read_real(v, 1, 100); }},
+  {"client.backoff_max", "30s", "The longest such wait",
+   [](S s, V v) { s.kafka.client.backoff_max = read_duration(v, 1ms); }},
   {"client.retry", "seek", "`seek` polls between attempts; `in-line` does not",
    [](S s, V v) { s.kafka.client.retry = read_enum<kafka::Retry>(v, "value"); }},
-  {"client.on_exhausted", "skip", "After the last attempt: `skip`, `dead-letter` or `stop`",
+  {"client.on_exhausted", "skip", "After the last attempt: `skip`, `dead-letter`, `stop`, or `move-on` with no ack and no seek",
    [](S s, V v) { s.kafka.client.on_exhausted = read_enum<kafka::OnExhausted>(v, "value"); }},
 
   {"consumer.session.timeout.ms", "45000", "Silence after which the coordinator evicts a member",
@@ -129,17 +182,21 @@ constexpr auto table = std::to_array<Setting>({
    [](S s, V v) { s.kafka.consumer.max_poll_interval = read_milliseconds(v, 1ms); }},
   {"consumer.max.poll.records", "500", "The most records in one poll",
    [](S s, V v) { s.kafka.consumer.max_poll_records = read_count(v); }},
-  {"consumer.enable.auto.commit", "follows the client", "False under Spring; under Java, true for `commit: auto` alone",
+  {"consumer.enable.auto.commit", "follows the client", "False under Spring; otherwise true for `commit: auto` alone",
    [](S s, V v) { s.kafka.consumer.auto_commit = read_bool(v); }},
   {"consumer.auto.commit.interval.ms", "5000", "Time between auto-commits",
    [](S s, V v) { s.kafka.consumer.auto_commit_interval = read_milliseconds(v, 1ms); }},
-  {"consumer.auto.offset.reset", "latest", "Where to start with no committed offset: `latest` or `earliest`",
-   [](S s, V v) { refuse_unmodelled(v, spellings("none"));
-                  s.kafka.consumer.offset_reset = read_enum<kafka::OffsetReset>(v, "value"); }},
-  {"consumer.partition.assignment.strategy", "range", "`range` or `roundrobin`, or their Java class names", read_assignors},
-  {"consumer.group.protocol", "classic", "Only `classic` is modelled",
-   [](S /*s*/, V v) { refuse_unmodelled(v, spellings("consumer"));
-                      read_choice(v, "protocol", spellings("classic")); }},
+  {"consumer.enable.auto.offset.store", "true", "librdkafka: store an offset on delivery; false stores it after the handler",
+   [](S s, V v) { s.kafka.consumer.auto_offset_store = read_bool(v); }},
+  {"consumer.auto.offset.reset", "latest", "With no valid offset: `latest`, `earliest`, or `none` to stop",
+   read_offset_reset},
+  {"consumer.partition.assignment.strategy", "range", "`range`, `roundrobin`, `sticky` or `cooperative-sticky`, or their Java class names", read_assignors},
+  {"consumer.group.protocol", "classic", "`classic`, or `consumer` for KIP-848",
+   [](S s, V v) { s.kafka.consumer.protocol = read_enum<kafka::GroupProtocol>(v, "protocol"); }},
+  {"consumer.group.remote.assignor", "uniform", "KIP-848: `uniform` or `range`",
+   [](S s, V v) { s.kafka.consumer.assignor = read_choice(v, "assignor", spellings("uniform", "range")) == 0 ? kafka::Assignor::uniform : kafka::Assignor::range; }},
+  {"consumer.group.instance.id", "none", "Any text makes members static, each under its own name",
+   [](S s, V v) { s.kafka.consumer.is_static = !read_name(v).empty() && !is_word(v, "none"); }},
   {"consumer.fetch.max.wait.ms", "500", "How long the broker holds an empty fetch",
    [](S s, V v) { s.kafka.consumer.fetch_max_wait = read_milliseconds(v, 1ms); }},
   {"consumer.request.timeout.ms", "30000", "The wait for one reply",
@@ -153,6 +210,8 @@ constexpr auto table = std::to_array<Setting>({
 
   {"producer.enable.idempotence", "true", "Whether the broker drops a batch that it has seen",
    [](S s, V v) { s.kafka.producer.idempotent = read_bool(v); }},
+  {"producer.acks", "all", "Only `all` is modelled",
+   [](S /*s*/, V v) { if (!is_word(v, "all") && v.text != "-1") v.refuse("only acks=all is modelled"); }},
   {"producer.retries", "2147483647", "Retries of one batch",
    [](S s, V v) { s.kafka.producer.retries = read_count(v, 0); }},
   {"producer.request.timeout.ms", "30000", "The wait for one reply",
@@ -174,11 +233,36 @@ constexpr auto table = std::to_array<Setting>({
    [](S s, V v) { s.kafka.broker.min_session_timeout = read_milliseconds(v); }},
   {"broker.group.max.session.timeout.ms", "1800000", "The longest session timeout that it accepts",
    [](S s, V v) { s.kafka.broker.max_session_timeout = read_milliseconds(v); }},
+  {"broker.group.consumer.session.timeout.ms", "45000", "KIP-848: every member's session timeout",
+   [](S s, V v) { s.kafka.broker.consumer_session_timeout = read_milliseconds(v, 1ms); }},
+  {"broker.group.consumer.heartbeat.interval.ms", "5000", "KIP-848: time between heartbeats",
+   [](S s, V v) { s.kafka.broker.consumer_heartbeat_interval = read_milliseconds(v, 1ms); }},
+  {"broker.log.retention.ms", "604800000", "The age at which a record is deleted",
+   [](S s, V v) { s.kafka.broker.log_retention = read_milliseconds(v, 1ms); }},
+  {"broker.log.retention.check.interval.ms", "300000", "How often that is looked at",
+   [](S s, V v) { s.kafka.broker.log_retention_check = read_milliseconds(v, 1ms); }},
+  {"broker.offsets.retention.check.interval.ms", "600000", "How often offsets are looked at for expiry",
+   [](S s, V v) { s.kafka.broker.offsets_retention_check = read_milliseconds(v, 1ms); }},
+  {"broker.broker.session.timeout.ms", "9000", "From the crash of a broker to the election of another",
+   [](S s, V v) { s.kafka.broker.election_delay = read_milliseconds(v, 1ms); }},
+  {"broker.offsets.retention.minutes", "10080", "How long an empty group's offsets are kept",
+   [](S s, V v) { s.kafka.broker.offsets_retention = std::chrono::minutes(read_integer(v, 1, limits::duration / 1min)); }},
+  {"broker.replication_delay", "0s", "From an append to its acknowledgement",
+   [](S s, V v) { s.kafka.broker.replication_delay = read_duration(v); }},
 
   {"redis.latency", "within 20% of 1ms", "One command and its reply",
    [](S s, V v) { s.redis.latency = read_latency(v); }},
-  {"redis.timeout", "60s", "The caller's timeout, or `none`",
+  {"redis.client", "lettuce", "`lettuce` or `jedis`",
+   [](S s, V v) { s.redis.client = read_enum<redis::ClientKind>(v, "client"); }},
+  {"redis.timeout", "60s; 2s for Jedis", "The caller's timeout, or `none`",
    [](S s, V v) { s.redis.timeout = read_timeout(v); }},
+  {"redis.maxmemory", "0", "The memory limit, such as `100mb`; 0 is none",
+   read_maxmemory},
+  {"redis.maxmemory_policy", "noeviction", "`noeviction`, `allkeys-lru`, `volatile-lru`, `allkeys-random`, `volatile-random` or `volatile-ttl`",
+   [](S s, V v) { refuse_unmodelled(v, spellings("allkeys-lfu", "volatile-lfu"));
+                  s.redis.eviction = read_enum<redis::Eviction>(v, "policy"); }},
+  {"redis.persistence", "snapshots", "What a `restart` finds: `none`, `snapshots` or `aof`",
+   [](S s, V v) { s.redis.persistence = read_enum<redis::Persistence>(v, "value"); }},
 
   {"database.latency", "within 20% of 2ms", "One statement and its reply",
    [](S s, V v) { s.database.latency = read_latency(v); }},
@@ -186,12 +270,18 @@ constexpr auto table = std::to_array<Setting>({
    [](S s, V v) { s.database.timeout = read_timeout(v); }},
   {"database.lock_timeout", "none", "PostgreSQL's `lock_timeout`",
    [](S s, V v) { s.database.lock_timeout = read_timeout(v); }},
-  {"database.statement_timeout", "none", "PostgreSQL's `statement_timeout`, which here only a lock wait can reach",
+  {"database.statement_timeout", "none", "PostgreSQL's `statement_timeout`, which a wait for a lock or the disk can reach",
    [](S s, V v) { s.database.statement_timeout = read_timeout(v); }},
   {"database.idle_timeout", "none", "PostgreSQL's `idle_in_transaction_session_timeout`",
    [](S s, V v) { s.database.idle_timeout = read_timeout(v); }},
   {"database.deadlock_timeout", "1s", "PostgreSQL's `deadlock_timeout`",
    [](S s, V v) { s.database.deadlock_timeout = read_duration(v, 1ms); }},
+  {"database.iops", "unlimited", "Statements per second, beyond which they queue",
+   [](S s, V v) { s.database.iops = read_count_or(v, "unlimited"); }},
+  {"database.retention", "none", "The age at which deduplication rows are purged",
+   [](S s, V v) { s.database.retention = read_timeout(v); }},
+  {"database.keepalive", "7875s", "How long a vanished host's locks last",
+   [](S s, V v) { s.database.keepalive = read_duration(v, 1ms); }},
   {"database.pool_size", "10", "Connections for each consumer process",
    [](S s, V v) { s.database.pool_size = read_count(v); }},
   {"database.pool_timeout", "30s", "How long a borrower waits for a connection",
@@ -203,6 +293,10 @@ constexpr auto table = std::to_array<Setting>({
    [](S s, V v) { s.gateway.timeout = read_timeout(v); }},
   {"gateway.key_retention", "24h", "How long it remembers an idempotency key",
    [](S s, V v) { s.gateway.key_retention = read_duration(v, 1ms); }},
+  {"gateway.stores_errors", "true", "Whether a key that met a `server-error` always gets it again",
+   [](S s, V v) { s.gateway.stores_errors = read_bool(v); }},
+  {"gateway.compares_payloads", "true", "Whether a key that comes back with another order or amount is refused",
+   [](S s, V v) { s.gateway.compares_payloads = read_bool(v); }},
 });
 // clang-format on
 

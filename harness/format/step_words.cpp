@@ -13,6 +13,7 @@ std::vector<std::string_view> keys_of(Action action) {
     case Action::delay:
       return {"for"};
     case Action::crash:
+    case Action::vanish:
       return {"consumer", "restart_after"};
     case Action::pause:
       return {"consumer", "for"};
@@ -27,6 +28,14 @@ std::vector<std::string_view> keys_of(Action action) {
       return {"service", "latency", "for"};
     case Action::lose_data:
       return {"service", "last"};
+    case Action::restart:
+      return {"service", "halt", "for"};
+    case Action::failover:
+      return {"service", "last", "for"};
+    case Action::crash_broker:
+      return {"broker", "for"};
+    case Action::deploy:
+      return {"every", "grace", "restart_after"};
     case Action::rewind:
       return {"to"};
     case Action::resend:
@@ -57,7 +66,8 @@ std::vector<ErrorKind> handler_errors(Operation operation) {
   }
   std::vector errors{ErrorKind::unavailable, ErrorKind::read_only, ErrorKind::lock_timeout,
                      ErrorKind::statement_timeout, ErrorKind::deadlock};
-  if (operation == Operation::charge) errors.push_back(ErrorKind::conflict);
+  if (operation == Operation::charge)
+    errors.insert(errors.end(), {ErrorKind::conflict, ErrorKind::server_error});
   return errors;
 }
 

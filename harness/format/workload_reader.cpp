@@ -11,8 +11,8 @@ namespace idemsim::harness {
 namespace {
 
 Payment read_order(const Value& order, const Scenario& scenario) {
-  require_keys(order,
-               spellings("id", "order_id", "event_id", "amount", "partition", "at", "malformed"));
+  require_keys(order, spellings("id", "order_id", "event_id", "amount", "partition", "at",
+                                "malformed", "declined", "duplicated", "key"));
   const std::string id = read_name(required(order, "id"));
   Payment payment{id, id, default_event_id(id), scenario.workload.amount};
   if (const Value* value = order.find("order_id")) payment.order_id = read_name(*value);
@@ -33,7 +33,26 @@ Payment read_order(const Value& order, const Scenario& scenario) {
   }
   if (const Value* value = order.find("at")) payment.at = Time(read_duration(*value));
   if (const Value* value = order.find("malformed")) payment.malformed = read_bool(*value);
+  if (const Value* value = order.find("declined")) payment.declined = read_bool(*value);
+  if (const Value* value = order.find("duplicated")) payment.duplicated = read_bool(*value);
+  if (const Value* value = order.find("key")) payment.key = read_name(*value);
   return payment;
+}
+
+void read_surges(const Value& list, std::vector<Surge>& surges) {
+  if (list.kind != Value::Kind::array) list.refuse(R"(expected a list of {"at", "for", "rate"})");
+  if (list.items.size() > limits::surges)
+    list.refuse(fmt::format("more than the limit of {} surges", limits::surges));
+  for (const Value& item : list.items) {
+    require_keys(item, spellings("at", "for", "rate"));
+    const Surge surge{Time(read_duration(required(item, "at"))),
+                      read_duration(required(item, "for"), Duration(1)),
+                      read_real(required(item, "rate"), 0, 1e9)};
+    if (!surges.empty() && surge.at < surges.back().at + surges.back().duration) {
+      item.refuse("this begins before the surge above it has ended");
+    }
+    surges.push_back(surge);
+  }
 }
 
 }  // namespace
@@ -57,8 +76,10 @@ void read_workload(const Value& workload, Scenario& scenario) {
     workload.refuse(R"(give either "orders" or "count")");
   }
   if (orders == nullptr) {
-    const double seconds = (scenario.workload.count - 1) / scenario.workload.rate;
-    if (seconds * 1e6 > static_cast<double>(limits::duration.count())) {
+    if (const Value* surges = workload.find("surges"))
+      read_surges(*surges, scenario.workload.surges);
+    if (scenario.workload.microseconds_until(PaymentId{scenario.workload.count - 1}) >
+        static_cast<double>(limits::duration.count())) {
       workload.refuse(fmt::format("at this rate the orders take longer than the limit of {}",
                                   format_duration(limits::duration)));
     }
@@ -67,6 +88,10 @@ void read_workload(const Value& workload, Scenario& scenario) {
 
   if (const Value* rate = workload.find("rate")) {
     rate->refuse(R"("rate" goes with "count"; each listed order has its own "at")");
+  }
+  for (const Value& member : workload.items) {
+    if (member.key == "surges" || member.key.ends_with("_share"))
+      member.refuse(R"(this goes with "count", not with listed orders)");
   }
   if (orders->kind != Value::Kind::array || orders->items.empty()) {
     orders->refuse("expected a list of at least one order");

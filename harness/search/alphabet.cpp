@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "harness/format/step_words.hpp"
 #include "harness/limits.hpp"
 #include "harness/names.hpp"
 
@@ -25,7 +26,8 @@ std::vector<TimeLimit> limits_in(const Scenario& world, const Usage& usage) {
   const kafka::ClientSettings& client = world.kafka.client;
   const auto attempts_at = [&client](Duration timeout) -> Timeout {
     if (!client.max_attempts) return std::nullopt;
-    const Duration each = timeout + client.backoff + client.processing_time;
+    const Duration each =
+        timeout + client.backoff_after(*client.max_attempts) + client.processing_time;
     return each > limits::duration / *client.max_attempts ? limits::duration
                                                           : each * *client.max_attempts;
   };
@@ -47,6 +49,7 @@ std::vector<TimeLimit> limits_in(const Scenario& world, const Usage& usage) {
     add("the attempts at the database",
         attempts_at(std::max(database.timeout.value_or(0s), database.pool_timeout)),
         Service::database);
+    add("the retention of rows", database.retention, {}, true);
     add("the statement timeout", database.statement_timeout, {});
     add("the lock timeout", database.lock_timeout, {});
     add("the idle timeout", database.idle_timeout, {});
@@ -71,7 +74,7 @@ std::vector<TimeLimit> limits_in(const Scenario& world, const Usage& usage) {
 
 std::set<Duration> lengths_for(FaultKind kind, const std::vector<TimeLimit>& all,
                                Duration longest) {
-  const bool crash = kind.action == Action::crash;
+  const bool crash = kills(kind.action);
   std::set<Duration> lengths;
   Duration shortest = 2s;
   Duration sum{};
@@ -106,6 +109,12 @@ Alphabet alphabet_for(const Scenario& world, const Usage& usage, const FaultSet&
                       std::optional<Duration> longest) {
   Alphabet alphabet;
   const std::vector<TimeLimit> all = limits_in(world, usage);
+  // Kafka's own retentions defeat every strategy, so they are outlasted only on request.
+  if ((kinds & read_faults(flag_value("expire-offsets", "search"))).none()) {
+    const Duration retained =
+        std::min(world.kafka.broker.log_retention, world.kafka.broker.offsets_retention);
+    longest = std::min(longest.value_or(limits::duration), retained / 10 * 9);
+  }
   std::ranges::copy_if(
       all, std::back_inserter(alphabet.out_of_reach),
       [longest](const TimeLimit& limit) { return longest && limit.length >= *longest; });
@@ -114,13 +123,19 @@ Alphabet alphabet_for(const Scenario& world, const Usage& usage, const FaultSet&
     const FaultKind kind = fault_kinds()[place];
     if (!kinds[place] || (kind.service && !uses(world, usage, *kind.service))) continue;
     const Action action = kind.action;
-    const bool timed = (action >= Action::delay && action <= Action::pause) ||
-                       (action >= Action::isolate && action <= Action::slow);
+    const bool timed = kills(action) || std::ranges::count(keys_of(action), "for") > 0;
     for (const Duration length : timed ? lengths_for(kind, all, longest.value_or(limits::duration))
                                        : std::set{Duration::zero()}) {
       alphabet.faults.push_back({place, length});
       if (action == Action::resend)
         alphabet.faults.push_back({.kind = place, .new_event_id = true});
+      for (int broker = 1; action == Action::crash_broker && broker < world.kafka.broker.count;
+           ++broker) {
+        alphabet.faults.push_back(
+            {.kind = place, .duration = length, .broker = static_cast<std::uint32_t>(broker)});
+      }
+      if (action == Action::failover)
+        alphabet.faults.push_back({.kind = place, .duration = length, .lag = 1min});
       if (action != Action::outage) continue;
       alphabet.faults.push_back({place, length, sim::Outage::hang});
       alphabet.faults.push_back({place, length, sim::Outage::read_only});

@@ -28,6 +28,9 @@ struct Fault {
   Duration duration{};
   sim::Outage mode = sim::Outage::refuse;
   bool new_event_id = false;
+  std::uint32_t broker = 0;
+  /// How far behind the replica of a failover is.
+  Duration lag = std::chrono::milliseconds(1);
 
   Action action() const { return fault_kinds()[kind].action; }
   std::optional<Service> service() const { return fault_kinds()[kind].service; }

@@ -1,5 +1,6 @@
 #include "harness/search/fault_set.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include <fmt/core.h>
@@ -9,19 +10,22 @@
 namespace idemsim::harness {
 namespace {
 
+constexpr bool strikes(Action action, Service service) {
+  if (action == Action::lose_data) return service != Service::kafka;
+  if (action == Action::restart) return service == Service::redis;
+  if (action == Action::failover) return service == Service::redis || service == Service::database;
+  return is_about_the_call(action) || (action >= Action::isolate && action <= Action::slow);
+}
+
 constexpr std::array<FaultKind, fault_kind_count> kinds = [] {
   std::array<FaultKind, fault_kind_count> all;
   std::size_t count = 0;
   for (std::size_t place = 0; place < action_count; ++place) {
     const auto action = static_cast<Action>(place);
-    if (!is_about_the_call(action) && (action < Action::isolate || action > Action::lose_data)) {
-      all.at(count++) = {action, std::nullopt};
-      continue;
-    }
+    if (!strikes(action, Service::redis)) all.at(count++) = {action, std::nullopt};
     for (const Service service :
          {Service::kafka, Service::redis, Service::database, Service::gateway}) {
-      if (action != Action::lose_data || service != Service::kafka)
-        all.at(count++) = {action, service};
+      if (strikes(action, service)) all.at(count++) = {action, service};
     }
   }
   return all;
@@ -47,13 +51,14 @@ FaultSet read_word(const Value& word) {
   for (std::size_t place = 0; place < names<Service>.size(); ++place) {
     if (!is_word(word, names<Service>.at(place))) continue;
     return kinds_where([place](FaultKind kind) {
-      return kind.service == static_cast<Service>(place) && kind.action != Action::lose_data;
+      return kind.service == static_cast<Service>(place) && kind.action < Action::lose_data &&
+             kind.action != Action::reset;
     });
   }
   const std::size_t colon = word.text.find(':');
   Value part = word;
   part.text = word.text.substr(0, colon);
-  refuse_unmodelled(part, spellings("reset", "crash-broker", "expire-offsets"));
+
   const auto action = read_enum<Action>(part, "fault");
   if (colon == std::string::npos) return kinds_of(action);
 
@@ -73,13 +78,15 @@ std::string FaultKind::name() const {
 
 std::span<const FaultKind, fault_kind_count> fault_kinds() { return kinds; }
 
-// No strategy survives the loss of the store that it relies on. Isolation and slowness add little
-// to outages and delays.
+// No strategy survives the loss of its offsets, or of the store that it relies on. The other faults
+// that are left out add little to these, or are made of them.
 FaultSet default_faults() {
-  return kinds_where([](FaultKind kind) {
-    if (kind.action == Action::lose_data) return kind.service == Service::redis;
-    return kind.action != Action::isolate && kind.action != Action::slow &&
-           kind.action != Action::replay_dead_letters;
+  constexpr std::array usual{Action::drop,   Action::fail,  Action::delay, Action::crash,
+                             Action::pause,  Action::start, Action::stop,  Action::outage,
+                             Action::rewind, Action::resend};
+  return kinds_where([&usual](FaultKind kind) {
+    return std::ranges::count(usual, kind.action) > 0 ||
+           kind == FaultKind{Action::lose_data, Service::redis};
   });
 }
 

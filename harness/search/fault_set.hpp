@@ -21,7 +21,7 @@ struct FaultKind {
   friend bool operator==(const FaultKind&, const FaultKind&) = default;
 };
 
-inline constexpr std::size_t fault_kind_count = 34;
+inline constexpr std::size_t fault_kind_count = 45;
 
 /// By action, then service.
 std::span<const FaultKind, fault_kind_count> fault_kinds();
@@ -31,9 +31,9 @@ using FaultSet = std::bitset<fault_kind_count>;
 
 FaultSet default_faults();
 
-/// Reads a list of "default", "all", actions, ACTION:SERVICE, and services, which stand for all
-/// their faults but data loss. A word with "-" before it is taken away from those before it, or
-/// from the default if it comes first.
+/// Reads a list of "default", "all", actions, ACTION:SERVICE, and services, which stand for their
+/// drop, fail, delay, isolate, outage and slow. A word with "-" before it is taken away from those
+/// before it, or from the default if it comes first.
 FaultSet read_faults(const Value& list);
 
 /// The shortest words that `read_faults` reads as this set, taking nothing away.

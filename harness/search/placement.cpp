@@ -20,8 +20,7 @@ Placer::Placer(Scenario world, const Alphabet& alphabet, std::size_t spares)
 
   doomed_.resize(names.size());
   for (const Step& step : world_.script) {
-    if (step.action != Action::stop && (step.action != Action::crash || step.restart_after))
-      continue;
+    if (step.action != Action::stop && (!kills(step.action) || step.restart_after)) continue;
     if (const auto target = step.consumer ? step.consumer : step.when->consumer) {
       doomed_[index(*target)] = true;
     } else {
@@ -104,9 +103,11 @@ Step Placer::step_for(const Placement& placement) const {
             .duration = fault.duration,
             .service = fault.service().value_or(Service::kafka),
             .mode = fault.mode,
-            .new_event_id = fault.new_event_id};
+            .new_event_id = fault.new_event_id,
+            .broker = fault.broker};
+  if (step.action == Action::failover) step.last = fault.lag;
   if (placement.target != placement.caller) step.consumer = placement.target;
-  if (step.action == Action::crash) step.restart_after = std::exchange(step.duration, {});
+  if (kills(step.action)) step.restart_after = std::exchange(step.duration, {});
   if (step.action == Action::fail) step.error = default_error(placement.trigger.operation);
   if (step.action == Action::isolate) step.from = {step.service};
   if (step.action == Action::slow) step.latency = sim::Latency::fixed(fault.duration);

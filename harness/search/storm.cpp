@@ -86,7 +86,7 @@ void Storm::vary_timing(Step& step, const Placement& placement) {
     return std::min<Duration>(most, 1ms * (1 + below(std::max<std::uint64_t>(1, most / 1ms))));
   };
   if (step.duration > 0s && one_in(2)) step.duration = up_to(step.duration);
-  if (step.action == Action::crash && one_in(2)) {
+  if (kills(step.action) && one_in(2)) {
     step.restart_after = up_to(2 * scenario_.kafka.consumer.session_timeout);
   }
   if (!is_about_the_call(step.action) && one_in(3)) {

@@ -22,18 +22,28 @@ Director::Director(Stage& stage, Fleet& fleet, OrderSource& orders)
   last_recovery_ = last_disturbance_;
 }
 
+Duration Director::span_of(const Step& step, bool recurs) const {
+  // The restarts of a crash loop are no progress, and do not put the deadline off.
+  const Duration restart = recurs ? 0s : step.restart_after.value_or(0s);
+  if (step.action == Action::crash) return restart;
+  if (step.action == Action::vanish) return std::max(restart, stage_.scenario.database.keepalive);
+  if (step.action != Action::deploy) return step.duration;
+  const auto consumers = static_cast<Duration::rep>(stage_.scenario.consumers.size());
+  return step.every * (consumers - 1) + step.grace + restart;
+}
+
 void Director::fire(const Firing& firing) {
   const Step& step = stage_.scenario.script[firing.step];
   tallies_.resize(stage_.scenario.script.size());
   if (!std::exchange(tallies_[firing.step].fired, true)) {
     ++steps_fired_;
-    time_in_faults_ += step.duration;
+    time_in_faults_ +=
+        step.action == Action::vanish ? stage_.scenario.database.keepalive : step.duration;
   }
 
   const bool recurs = step.when && !step.when->times && !firing.first;
-  Time over = stage_.now() + step.wait + step.duration;
-  // The restarts of a crash loop are no progress, and do not put the deadline off.
-  if (step.action == Action::crash && !recurs) over += step.restart_after.value_or(0s);
+  const Time over = stage_.now() + step.wait + span_of(step, recurs);
+  faults_end_ = std::max(faults_end_, std::optional(stage_.now() + step.wait + step.duration));
   if (firing.first || step.duration > 0s || (!recurs && over > stage_.now())) {
     last_disturbance_ = std::max(last_disturbance_, over);
   }
@@ -58,7 +68,8 @@ void Director::act(const Firing& firing) {
     stage_.trace.emit(event::StepWasted{firing.step, host});
   }
   if (step.action == Action::isolate || step.action == Action::outage ||
-      step.action == Action::slow) {
+      step.action == Action::slow || step.action == Action::restart ||
+      step.action == Action::failover) {
     stage_.clock.after(step.duration, [this, number = firing.step, host] {
       stage_.trace.emit(event::FaultEnded{number, host});
     });
@@ -70,9 +81,11 @@ bool Director::apply(const Step& step, const Firing& firing, std::optional<Consu
     case Action::drop:
     case Action::fail:
     case Action::delay:
+    case Action::reset:
       return true;  // The network has done it.
     case Action::crash:
-      return fleet_.crash(*target, step.restart_after);
+    case Action::vanish:
+      return fleet_.crash(*target, step.restart_after, step.action == Action::vanish);
     case Action::pause:
       return fleet_.pause(*target, step.duration);
     case Action::start:
@@ -97,8 +110,23 @@ bool Director::apply(const Step& step, const Firing& firing, std::optional<Consu
     case Action::lose_data:
       lose_data(step);
       return true;
+    case Action::restart:
+    case Action::failover:
+      stage_.servers_of(step.service)
+          .front()
+          ->start_outage(sim::Outage::refuse, step.duration, stage_.clock);
+      step.action == Action::restart ? stage_.redis.halt(step.halt) : lose_data(step);
+      return true;
+    case Action::crash_broker:
+      stage_.kafka.crash_broker(step.broker, step.duration, stage_.clock);
+      return true;
+    case Action::deploy:
+      return deploy(step);
     case Action::rewind:
-      rewind(step.to);
+    case Action::expire_offsets:
+      fleet_.shut_down(10s);
+      reset_offsets_when_empty(step.action == Action::rewind ? std::optional(step.to)
+                                                             : std::nullopt);
       return true;
     case Action::resend:
       orders_.resend(step.order ? *step.order : *firing.order, step.new_event_id);
@@ -121,13 +149,21 @@ void Director::lose_data(const Step& step) {
   }
 }
 
-void Director::rewind(Offset to) {
-  fleet_.shut_down(10s);
-  reset_offsets_when_empty(to);
+bool Director::deploy(const Step& step) {
+  Duration turn{};
+  for (std::uint32_t place = 0; place < stage_.scenario.consumers.size(); ++place) {
+    const ConsumerId consumer{place};
+    if (!fleet_.presence(consumer).alive) continue;
+    stage_.clock.after(turn, [this, consumer, grace = step.grace, delay = *step.restart_after] {
+      fleet_.redeploy(consumer, grace, delay);
+    });
+    turn += step.every;
+  }
+  return turn > 0s;
 }
 
 // The operator tries the reset once a second, and Kafka refuses it while the group has members.
-void Director::reset_offsets_when_empty(Offset to) {
+void Director::reset_offsets_when_empty(std::optional<Offset> to) {
   kafka::Cluster& cluster = stage_.kafka;
   const Time reachable = cluster.coordinator().reachable_at(stage_.clock.host());
   stage_.clock.at(std::max(stage_.now(), reachable) + 1s, [this, &cluster, to] {
@@ -135,9 +171,11 @@ void Director::reset_offsets_when_empty(Offset to) {
         !cluster.coordinator().healthy_for(stage_.clock.host())) {
       return reset_offsets_when_empty(to);
     }
-    for (int number = 0; number < cluster.log().partitions(); ++number) {
+    if (!to) cluster.group().remove_offsets();
+    for (int number = 0; to && number < cluster.log().partitions(); ++number) {
       const Partition partition{number};
-      cluster.group().reset_offset({partition, std::min(to, cluster.log().end(partition))});
+      cluster.group().reset_offset(
+          {partition, std::clamp(*to, cluster.log_start(partition), cluster.log().end(partition))});
     }
     fleet_.reopen();
   });

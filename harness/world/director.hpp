@@ -25,6 +25,8 @@ class Director {
   std::uint32_t steps_fired() const { return steps_fired_; }
   /// The lengths of the timed faults that have fired, each step counted once.
   Duration time_in_faults() const { return time_in_faults_; }
+  /// When the last step that has fired was over.
+  std::optional<Time> faults_end() const { return faults_end_; }
   /// The latest of the last order, a step's first firing, and the end of a timed fault.
   Time last_disturbance() const { return last_disturbance_; }
   /// Whether an order, a timed step or the end of a fault that does not recur is still ahead.
@@ -34,8 +36,11 @@ class Director {
   void act(const Firing& firing);
   bool apply(const Step& step, const Firing& firing, std::optional<ConsumerId> target);
   void lose_data(const Step& step);
-  void rewind(Offset to);
-  void reset_offsets_when_empty(Offset to);
+  bool deploy(const Step& step);
+  /// Without `to`, the offsets are removed.
+  void reset_offsets_when_empty(std::optional<Offset> to);
+  /// From its action to the end of all that it causes by a timer.
+  Duration span_of(const Step& step, bool recurs) const;
 
   Stage& stage_;
   Fleet& fleet_;
@@ -43,6 +48,7 @@ class Director {
   std::vector<Tally> tallies_;
   std::uint32_t steps_fired_ = 0;
   Duration time_in_faults_{};
+  std::optional<Time> faults_end_;
   Time last_disturbance_;
   Time last_recovery_;
 };

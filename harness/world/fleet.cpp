@@ -1,56 +1,13 @@
 #include "harness/world/fleet.hpp"
 
 #include <algorithm>
+#include <utility>
 
-#include "models/kafka/poll_loop.hpp"
-#include "models/relay.hpp"
-#include "models/service_clients.hpp"
-#include "strategies/program.hpp"
+#include "harness/world/incarnation.hpp"
 
 namespace idemsim::harness {
 
 using To = event::ProcessChanged::To;
-
-namespace {
-
-Handler handler_for(Stage& stage, bool relays) {
-  const strategies::Program& program = *stage.scenario.strategy.program;
-  if (!relays) return program.handler;
-  return [relay = program.relay, &outbox = stage.outbox](Services& io, const Record& record) {
-    return relay(io, record, outbox.pending.front().key);
-  };
-}
-
-}  // namespace
-
-struct Fleet::Incarnation {
-  Incarnation(Stage& stage, sim::Process& spawned, bool relays)
-      : process(spawned),
-        thread(spawned),
-        services(stage.environment, thread,
-                 {stage.redis, stage.database, stage.gateway, stage.scenario.charge},
-                 handler_for(stage, relays)) {
-    const Workload& workload = stage.scenario.workload;
-    if (relays) {
-      relay.emplace(stage.environment, thread, services, stage.outbox, workload);
-    } else {
-      loop.emplace(stage.kafka, thread, workload, [this, &stage](const Record& record) {
-        return services.handle(record, ++stage.ledger[record.payment].deliveries);
-      });
-    }
-  }
-
-  Task<> run() { return loop ? loop->run() : relay->run(); }
-  void stop() { loop ? loop->stop() : relay->stop(); }
-
-  sim::Process& process;
-  sim::Thread thread;
-  ServiceClients services;
-  /// It has one or the other.
-  std::optional<kafka::PollLoop> loop;
-  std::optional<Relay> relay;
-  bool stopping = false;
-};
 
 struct Fleet::Slot {
   Slot(Fleet& fleet, ConsumerId consumer)
@@ -64,6 +21,8 @@ struct Fleet::Slot {
   sim::Timer restart;
   /// It is to start as soon as it may.
   bool wanted = false;
+  /// It is to start this long after it is gone.
+  Timeout comeback;
 };
 
 Fleet::Fleet(Stage& stage) : stage_(stage) {
@@ -72,15 +31,16 @@ Fleet::Fleet(Stage& stage) : stage_(stage) {
   for (std::size_t place = 0; place < scenario.consumers.size(); ++place) {
     const Slot& slot =
         *slots_.emplace_back(std::make_unique<Slot>(*this, static_cast<ConsumerId>(place)));
-    if (place < scenario.members) {
-      members.push_back(scenario.kafka.consumer.join_request(stage.host(slot.host), {}));
+    for (int thread = 0; place < scenario.members && thread < scenario.kafka.client.concurrency;
+         ++thread) {
+      members.push_back(scenario.kafka.consumer.join_request(stage.host(slot.host), {}, thread));
     }
   }
   stage.kafka.group().begin_with(members);
-  for (const auto& member : stage.kafka.group().members()) {
-    Slot& slot = *slots_[index(*consumer_on(member.request.host->id()))];
-    incarnate(slot).loop->begin_as(member);
-    run(slot);
+  for (const kafka::Group::Seat& seat : stage.kafka.group().seats()) {
+    Slot& slot = *slots_[index(*consumer_on(seat.host->id()))];
+    (slot.live ? *slot.live : incarnate(slot)).begin_as(seat);
+    if (std::cmp_equal(seat.thread + 1, scenario.kafka.client.concurrency)) run(slot);
   }
   if (scenario.strategy.has_relay()) {
     Slot& slot = *slots_[index(*scenario.relay)];
@@ -95,18 +55,18 @@ Fleet::~Fleet() {
   for (const auto& slot : slots_) {
     if (slot->live) dying_.push_back(std::move(slot->live));
   }
-  for (const auto& incarnation : dying_) incarnation->thread.unwind();
+  for (const auto& incarnation : dying_) incarnation->unwind();
   stage_.scheduler.discard_deferred();
 }
 
-Fleet::Incarnation& Fleet::incarnate(Slot& slot) {
+Incarnation& Fleet::incarnate(Slot& slot) {
   slot.live = std::make_unique<Incarnation>(stage_, stage_.spawn(slot.host), slot.relays);
   return *slot.live;
 }
 
 void Fleet::run(Slot& slot) {
   Incarnation& live = *slot.live;
-  live.thread.start(live.run(), [this, &slot, &process = live.process] {
+  live.run([this, &slot, &process = live.process] {
     if (!process.alive()) return;
     one_gave_up_ = one_gave_up_ || !slot.live->stopping;
     end(slot, To::stopped);
@@ -123,13 +83,14 @@ void Fleet::launch_if_wanted(Slot& slot) {
 
 // The process may be in the middle of a call, so it is only marked dead here. Its sockets close
 // and its coroutine unwinds once the current event has returned, and then it is freed.
-void Fleet::end(Slot& slot, To how) {
+void Fleet::end(Slot& slot, To how, bool vanishes) {
+  if (const auto delay = std::exchange(slot.comeback, {})) slot.restart.arm(stage_.now() + *delay);
   stage_.trace.emit(event::ProcessChanged{slot.host, how});
   Incarnation& dead = *dying_.emplace_back(std::move(slot.live));
   dead.process.kill();
-  stage_.scheduler.defer([this, &slot, &dead] {
-    stage_.close_connections_of(dead.process);
-    dead.thread.unwind();
+  stage_.scheduler.defer([this, &slot, &dead, vanishes] {
+    stage_.close_connections_of(dead.process, vanishes);
+    dead.unwind();
     stage_.scheduler.defer([this, &slot, &dead] {
       std::erase_if(dying_, [&dead](const auto& each) { return each.get() == &dead; });
       launch_if_wanted(slot);
@@ -142,6 +103,7 @@ bool Fleet::start(ConsumerId consumer) {
   if (slot.relays && !stage_.scenario.strategy.has_relay()) return false;
   if (slot.wanted || (slot.live && !slot.live->stopping)) return false;
   slot.restart.cancel();
+  slot.comeback.reset();
   slot.wanted = true;
   launch_if_wanted(slot);
   return true;
@@ -149,20 +111,36 @@ bool Fleet::start(ConsumerId consumer) {
 
 bool Fleet::stop(ConsumerId consumer) {
   Slot& slot = *slots_[index(consumer)];
-  const bool was_coming = std::exchange(slot.wanted, false) || slot.restart.armed();
+  const bool was_coming =
+      std::exchange(slot.wanted, false) || slot.restart.armed() || slot.comeback;
   slot.restart.cancel();
+  slot.comeback.reset();
   if (!slot.live || std::exchange(slot.live->stopping, true)) return was_coming;
   slot.live->stop();
   return true;
 }
 
-bool Fleet::crash(ConsumerId consumer, Timeout restart_after) {
+bool Fleet::crash(ConsumerId consumer, Timeout restart_after, bool vanishes) {
   Slot& slot = *slots_[index(consumer)];
   if (!slot.live) return false;
   slot.wanted = false;
-  if (restart_after) slot.restart.arm(stage_.now() + *restart_after);
-  end(slot, To::killed);
+  slot.comeback = restart_after;
+  end(slot, To::killed, vanishes);
   return true;
+}
+
+void Fleet::redeploy(ConsumerId consumer, Duration grace, Duration restart_after) {
+  Slot& slot = *slots_[index(consumer)];
+  if (!slot.live || slot.live->stopping) return;
+  stop(consumer);
+  slot.comeback = restart_after;
+  kill_after(slot, grace);
+}
+
+void Fleet::kill_after(Slot& slot, Duration grace) {
+  stage_.clock.after(grace, [this, &slot, &process = slot.live->process] {
+    if (process.alive()) end(slot, To::killed);
+  });
 }
 
 bool Fleet::pause(ConsumerId consumer, Duration duration) {
@@ -184,9 +162,7 @@ void Fleet::shut_down(Duration grace) {
       slot->wanted = true;
       slot->live->stop();
     }
-    stage_.clock.after(grace, [this, &slot = *slot, &process = slot->live->process] {
-      if (process.alive()) end(slot, To::killed);
-    });
+    kill_after(*slot, grace);
   }
 }
 
@@ -207,15 +183,15 @@ bool Fleet::deserted() const {
 
 Presence Fleet::presence(ConsumerId consumer) const {
   const Slot& slot = *slots_[index(consumer)];
-  return {slot.live != nullptr,
-          slot.wanted || slot.restart.armed() || (slot.live && !slot.live->stopping)};
+  return {slot.live != nullptr, slot.wanted || slot.restart.armed() || slot.comeback ||
+                                    (slot.live && !slot.live->stopping)};
 }
 
 kafka::Positions Fleet::in_hand() const {
   kafka::Positions records;
   for (const auto& slot : slots_) {
     if (slot->live && !slot->relays)
-      std::ranges::copy(slot->live->loop->in_hand(), std::back_inserter(records));
+      std::ranges::copy(slot->live->in_hand(), std::back_inserter(records));
   }
   return records;
 }

@@ -11,6 +11,8 @@
 
 namespace idemsim::harness {
 
+class Incarnation;  // NOLINT(cppcoreguidelines-virtual-class-destructor): it is final.
+
 class Fleet {
  public:
   /// Starts the scenario's members as a stable group.
@@ -22,7 +24,10 @@ class Fleet {
   /// One that is shutting down starts again once it is gone.
   bool start(ConsumerId consumer);
   bool stop(ConsumerId consumer);
-  bool crash(ConsumerId consumer, Timeout restart_after);
+  /// A host that vanishes closes no socket.
+  bool crash(ConsumerId consumer, Timeout restart_after, bool vanishes);
+  /// Stops it, kills it after `grace`, and starts it again `restart_after` it is gone.
+  void redeploy(ConsumerId consumer, Duration grace, Duration restart_after);
   bool pause(ConsumerId consumer, Duration duration);
 
   /// Stops every consumer but the relay, and kills those that are still there after `grace`. None
@@ -38,13 +43,13 @@ class Fleet {
   kafka::Positions in_hand() const;
 
  private:
-  struct Incarnation;
   struct Slot;
 
   Incarnation& incarnate(Slot& slot);
   void run(Slot& slot);
   void launch_if_wanted(Slot& slot);
-  void end(Slot& slot, event::ProcessChanged::To how);
+  void end(Slot& slot, event::ProcessChanged::To how, bool vanishes = false);
+  void kill_after(Slot& slot, Duration grace);
 
   Stage& stage_;
   std::vector<std::unique_ptr<Slot>> slots_;

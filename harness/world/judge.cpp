@@ -68,7 +68,7 @@ RunResult judge(const Stage& stage, const Circumstances& circumstances) {
     }
     const PaymentId payment{place};
     const Ledger::Account& account = accounts[place];
-    const bool valid = !stage.scenario.workload.malformed(payment);
+    const bool valid = stage.scenario.is_valid(payment);
     const Fate fate = fate_of(account, whereabouts[place], valid);
     ++result.orders;
     ++result.fates.at(index(fate));
@@ -91,6 +91,8 @@ RunResult judge(const Stage& stage, const Circumstances& circumstances) {
     }
   }
 
+  Finding& duplicates = findings.at(index(Violation::double_charge));
+  if (duplicates.orders <= stage.scenario.tolerance * result.orders) duplicates.orders = 0;
   std::ranges::copy_if(
       findings, std::back_inserter(result.findings), [stalled](const Finding& finding) {
         return finding.orders > 0 || (stalled && finding.violation == Violation::stall);
@@ -105,7 +107,7 @@ RunResult judge(const Stage& stage, const Circumstances& circumstances) {
   if (circumstances.follow) result.focus = circumstances.follow;
   if (result.focus && whereabouts[index(*result.focus)] != Whereabouts::never_arrived) {
     const Ledger::Account& account = accounts[index(*result.focus)];
-    const bool valid = !stage.scenario.workload.malformed(*result.focus);
+    const bool valid = stage.scenario.is_valid(*result.focus);
     const Fate fate = fate_of(account, whereabouts[index(*result.focus)], valid);
     for (const Finding& finding : result.findings) {
       if (shows(finding.violation, fate, valid && account.rejected, stalled)) {
@@ -114,11 +116,7 @@ RunResult judge(const Stage& stage, const Circumstances& circumstances) {
     }
   }
 
-  for (int number = 0; number < stage.kafka.log().partitions(); ++number) {
-    const Partition partition{number};
-    result.lag += stage.kafka.log().end(partition) -
-                  stage.kafka.group().committed(partition).value_or(Offset{0});
-  }
+  result.lag = stage.environment.meter.lag;
   return result;
 }
 

@@ -25,15 +25,19 @@ void OrderSource::send_due() {
   for (; sent_ < workload_.size(); ++sent_) {
     const Time due = workload_.time_of(nth(sent_));
     if (due > stage_.now()) return next_.arm(due);
-    send({nth(sent_)});
+    const PaymentId payment = nth(sent_);
+    if (send({payment}).duplicated)
+      context_.process.after(std::chrono::seconds(1), [this, payment] { send({payment}); });
   }
 }
 
-void OrderSource::send(kafka::LogEntry entry) {
-  const Payment payment = workload_[entry.payment];
+Payment OrderSource::send(kafka::LogEntry entry) {
+  Payment payment = workload_[entry.payment];
   const int partitions = stage_.scenario.kafka.partitions;
-  producer_.send(
-      {payment.partition.value_or(kafka::partition_for(payment.order_id, partitions)), entry});
+  producer_.send({payment.partition.value_or(kafka::partition_for(
+                      payment.key.empty() ? payment.order_id : payment.key, partitions)),
+                  entry});
+  return payment;
 }
 
 void OrderSource::resend(PaymentId payment, bool new_event_id) {

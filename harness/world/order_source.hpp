@@ -22,7 +22,7 @@ class OrderSource {
   PaymentId nth(std::uint32_t place) const {
     return by_time_.empty() ? PaymentId{place} : by_time_[place];
   }
-  void send(kafka::LogEntry entry);
+  Payment send(kafka::LogEntry entry);
   void send_due();
 
   Stage& stage_;

@@ -21,14 +21,14 @@ std::vector<sim::Host> make_hosts(const Scenario& scenario) {
 
 bool needs_history(const Scenario& scenario, Service service) {
   return std::ranges::any_of(scenario.script, [service](const Step& step) {
-    return step.action == Action::lose_data && step.service == service && step.last;
+    return step.service == service && (step.last || step.action == Action::restart);
   });
 }
 
 }  // namespace
 
 Stage::Stage(const Scenario& played, sim::FaultPoints& faults, database::Storage& storage,
-             Trace::Listener listener)
+             Trace::Listener listener, bool script_may_grow)
     : scenario(played),
       hosts_(make_hosts(played)),
       network_{scheduler, sim::Random(played.seed), faults},
@@ -38,10 +38,10 @@ Stage::Stage(const Scenario& played, sim::FaultPoints& faults, database::Storage
       environment{network_, trace, ledger},
       kafka(environment, host(host_of(FixedHost::kafka)), played.kafka),
       redis(environment, host(host_of(FixedHost::redis)), played.redis,
-            needs_history(played, Service::redis)),
+            script_may_grow || needs_history(played, Service::redis)),
       database(environment, host(host_of(FixedHost::database)), played.database, storage,
-               needs_history(played, Service::database)),
-      gateway(environment, host(host_of(FixedHost::gateway)), played.gateway) {
+               script_may_grow || needs_history(played, Service::database)),
+      gateway(environment, host(host_of(FixedHost::gateway)), played.gateway, played.workload) {
   if (!played.strategy.has_relay()) return;
   database.on_new_row([this](const database::RowKey& row, PaymentId payment) {
     if (row.table != "outbox") return;
@@ -59,11 +59,13 @@ std::vector<sim::Server*> Stage::servers_of(Service service) {
   return brokers;
 }
 
-void Stage::close_connections_of(const sim::Process& process) {
-  for (const Service service :
-       {Service::kafka, Service::redis, Service::database, Service::gateway}) {
+void Stage::close_connections_of(const sim::Process& process, bool vanished) {
+  for (const Service service : {Service::kafka, Service::redis, Service::gateway}) {
     for (sim::Server* server : servers_of(service)) server->close_connections_of(process);
   }
+  if (!vanished) return database.endpoint().close_connections_of(process);
+  clock.after(scenario.database.keepalive,
+              [this, &process] { database.endpoint().close_connections_of(process); });
 }
 
 }  // namespace idemsim::harness

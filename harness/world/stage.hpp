@@ -16,13 +16,14 @@ namespace idemsim::harness {
 class Stage {
  public:
   Stage(const Scenario& played, sim::FaultPoints& faults, database::Storage& storage,
-        Trace::Listener listener);
+        Trace::Listener listener, bool script_may_grow = false);
 
   sim::Host& host(sim::HostId id) { return hosts_[index(id)]; }
   /// It lasts as long as the run, since late calls may still name it as their caller.
   sim::Process& spawn(sim::HostId id) { return processes_.emplace_back(scheduler, host(id)); }
   std::vector<sim::Server*> servers_of(Service service);
-  void close_connections_of(const sim::Process& process);
+  /// The database hears of a vanished host only when its keepalive gives up.
+  void close_connections_of(const sim::Process& process, bool vanished);
   Time now() const { return scheduler.now(); }
 
   const Scenario& scenario;

@@ -62,6 +62,7 @@ sim::Interference Triggers::intercept(sim::Phase phase, const sim::CallSite& sit
 void Triggers::set_off(const Firing& firing, sim::Interference& interference) {
   const Step& step = script_[firing.step];
   if (step.action == Action::drop) interference.drop = true;
+  if (step.action == Action::reset) interference.reset = true;
   if (step.action == Action::delay) interference.delay += step.duration;
   if (step.action == Action::fail && !interference.error) interference.error = step.error;
   fire_(firing);

@@ -26,6 +26,9 @@ enum class ErrorKind : std::uint8_t {
   malformed_record,     ///< The record could not be deserialized.
   commit_failed,        ///< The offset commit that follows the record was refused.
   unexpected_rollback,  ///< Spring refuses to commit a transaction that is marked rollback-only.
+  declined,             ///< HTTP 402: the card is refused, and will be again.
+  key_mismatch,         ///< HTTP 400: this idempotency key was first used with other parameters.
+  server_error,         ///< HTTP 500: the outcome is unknown, and the key may now always get this.
 };
 
 struct Error {

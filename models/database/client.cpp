@@ -88,8 +88,8 @@ class Client::OpenTransaction final : public Transaction {
   Client& client_;
 };
 
-Client::Client(HandlerContext& context, Server& server)
-    : context_(context), server_(server), pool_(context.process(), server) {}
+Client::Client(HandlerContext& context, Server& server, Pool& pool)
+    : context_(context), server_(server), pool_(pool) {}
 
 Client::~Client() = default;
 
@@ -97,18 +97,23 @@ Task<std::optional<Pool::Lease>> Client::wait_for_connection() {
   sim::Thread& thread = context_.thread();
   const Time since = thread.now();
   const Time deadline = since + server_.settings().pool_timeout;
+  const Pool::Waiting waiting(pool_, thread);
   std::optional<Pool::Lease> lease;
   while (!lease && thread.now() < deadline) {
     co_await thread.wait(std::min(pool_.next_attempt(since), deadline));
     lease = pool_.try_borrow();
   }
+  Meter& meter = context_.environment().meter;
+  meter.pool_wait += thread.now() - since;
+  meter.longest_pool_wait = std::max(meter.longest_pool_wait, thread.now() - since);
+  meter.pool_timeouts += lease ? 0 : 1;
   co_return lease;
 }
 
 Task<Result<Transaction*>> Client::begin(TransactionLimits limits) {
   context_.environment().usage.note(Limit::lock_timeout, limits.lock_timeout);
   context_.environment().usage.note(Limit::idle_timeout, limits.idle_timeout);
-  std::optional<Pool::Lease> lease = pool_.try_borrow();
+  std::optional<Pool::Lease> lease = pool_.has_waiters() ? std::nullopt : pool_.try_borrow();
   if (!lease) lease = co_await wait_for_connection();
   if (!lease) co_return Error{Service::database, ErrorKind::pool_timeout};
   co_return &transactions_.emplace_back(*this, std::move(*lease), limits);
@@ -140,7 +145,7 @@ Task<Result<Value>> Client::execute(OpenTransaction* transaction, Statement stat
   if (kind != Kind::charge) statement.payment = context_.payment();
 
   if (transaction == nullptr) {
-    own = pool_.try_borrow();
+    if (!pool_.has_waiters()) own = pool_.try_borrow();
     if (!own) own = co_await wait_for_connection();
     if (!own) co_return fail(ErrorKind::pool_timeout);
     statement.autocommit = true;

@@ -13,7 +13,7 @@ namespace idemsim::database {
 
 class Client final : public Database {
  public:
-  Client(HandlerContext& context, Server& server);
+  Client(HandlerContext& context, Server& server, Pool& pool);
   Client(const Client&) = delete;
   Client& operator=(const Client&) = delete;
   ~Client();
@@ -42,7 +42,7 @@ class Client final : public Database {
 
   HandlerContext& context_;
   Server& server_;
-  Pool pool_;
+  Pool& pool_;
   std::list<OpenTransaction> transactions_;
 };
 

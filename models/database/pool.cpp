@@ -13,6 +13,15 @@ constexpr sim::Backoff reconnect{10ms, 5s};
 
 }  // namespace
 
+Pool::Pool(sim::Process& process, Server& server)
+    : process_(process), server_(server), hand_on_(process, [this] {
+        for (sim::Thread* waiter : std::vector(waiters_.begin(), waiters_.end())) {
+          if (exhausted()) return;
+          if (!process_.running()) return hand_on_.arm(process_.now());
+          waiter->wake();
+        }
+      }) {}
+
 std::optional<Pool::Lease> Pool::try_borrow() {
   if (exhausted()) return std::nullopt;
   const sim::Server& endpoint = server_.endpoint();
@@ -49,6 +58,7 @@ Time Pool::next_attempt(Time since) const {
 
 void Pool::give_back(Lease lease) {
   --borrowed_;
+  if (!waiters_.empty()) hand_on_.arm(process_.now());
   lease.last_used = process_.now();
   if (lease.connection->is_open()) idle_.push_back(std::move(lease));
 }

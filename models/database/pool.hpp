@@ -1,11 +1,13 @@
 // One process's HikariCP pool. A borrower waits for a working connection until its timeout.
 #pragma once
 
+#include <list>
 #include <optional>
 #include <vector>
 
 #include "models/database/server.hpp"
 #include "sim/connection.hpp"
+#include "sim/thread.hpp"
 
 namespace idemsim::database {
 
@@ -18,9 +20,25 @@ class Pool {
     Time last_used;
   };
 
-  Pool(sim::Process& process, Server& server) : process_(process), server_(server) {}
+  /// While it lasts, the thread is woken when a connection comes back, in its turn.
+  class Waiting {
+   public:
+    Waiting(Pool& pool, sim::Thread& thread)
+        : pool_(pool), place_(pool.waiters_.insert(pool.waiters_.end(), &thread)) {}
+    Waiting(const Waiting&) = delete;
+    Waiting& operator=(const Waiting&) = delete;
+    ~Waiting() { pool_.waiters_.erase(place_); }
+
+   private:
+    Pool& pool_;
+    std::list<sim::Thread*>::iterator place_;
+  };
+
+  Pool(sim::Process& process, Server& server);
 
   std::optional<Lease> try_borrow();
+  /// Whether a new borrower must queue behind others.
+  bool has_waiters() const { return !waiters_.empty(); }
   /// When a borrower that began to wait at `since` should try again.
   Time next_attempt(Time since) const;
   /// A connection that is no longer open leaves the pool.
@@ -34,6 +52,8 @@ class Pool {
   Server& server_;
   std::vector<Lease> idle_;
   int borrowed_ = 0;
+  std::list<sim::Thread*> waiters_;
+  sim::Timer hand_on_;
 };
 
 }  // namespace idemsim::database

@@ -17,10 +17,12 @@ Server::Session::Session(Server& server, sim::HostId from, std::function<void()>
                   [&server, this] { server.finish(*this, {wait_ends_with_}); }),
       deadlock_timer_(server.endpoint_.process(),
                       [&server, this] { server.check_deadlock(*this); }),
-      idle_timer_(server.endpoint_.process(), [&server, this] {
-        server.abandon(*this, Why::idle_timeout);
-        server.endpoint_.network().scheduler.defer(hang_up_);
-      }) {}
+      idle_timer_(server.endpoint_.process(),
+                  [&server, this] {
+                    server.abandon(*this, Why::idle_timeout);
+                    server.endpoint_.network().scheduler.defer(hang_up_);
+                  }),
+      disk_timer_(server.endpoint_.process(), [&server, this] { server.attempt(*this); }) {}
 
 Server::Server(Environment& environment, sim::Host& host, const Settings& settings,
                Storage& storage, bool keeps_history)
@@ -59,12 +61,43 @@ void Server::execute(Session& session, Statement statement, Respond respond) {
   session.respond_ = std::move(respond);
   session.began_ = endpoint_.now();
   if (session.state_ == Session::State::idle) session.state_ = Session::State::open;
-  attempt(session);
+  ++environment_.meter.database_operations;
+  settings_.iops ? queue_for_disk(session) : attempt(session);
+}
+
+// One queue for the whole server, in which each statement takes one turn.
+void Server::queue_for_disk(Session& session) {
+  const Time now = endpoint_.now();
+  const Time done =
+      std::max(now, disk_free_at_) + Duration(std::chrono::seconds(1)) / *settings_.iops;
+  const Kind kind = session.statement_.kind;
+  const Timeout limit =
+      kind == Kind::commit || kind == Kind::rollback ? Timeout() : settings_.statement_timeout;
+  if (limit && done > now + *limit) {
+    session.wait_ends_with_ = ErrorKind::statement_timeout;
+    return session.wait_timer_.arm(now + *limit);
+  }
+  disk_free_at_ = done;
+  session.disk_timer_.arm(done);
+}
+
+void Server::purge() {
+  const Time now = endpoint_.now();
+  for (auto birth = births_.begin();
+       birth != births_.end() && birth->first + *settings_.retention <= now;) {
+    if (writes_.contains(birth->second)) {
+      ++birth;
+      continue;
+    }
+    storage_.erase(birth->second);
+    birth = births_.erase(birth);
+  }
 }
 
 void Server::attempt(Session& session) {
   // A server that is going down releases locks as it drops sessions, but serves no waiter.
   if (endpoint_.refusing()) return;
+  purge();
 
   const Kind kind = session.statement_.kind;
   const bool aborted = session.state_ == Session::State::aborted;
@@ -194,6 +227,9 @@ void Server::end_transaction(Session& session, bool commit) {
     auto& [key, write] = *entry;
     if (commit) {
       storage_.write(key, write.row);
+      environment_.ledger[write.payment].recorded = true;
+      if (settings_.retention && !write.replaces && key.table != "outbox")
+        births_.emplace_back(now, key);
       if (row_listener_ && !write.replaces) row_listener_(key, write.payment);
       if (keeps_history_) history_.push_back({now, key, write.payment, std::move(write.replaces)});
     } else if (!write.replaces) {
@@ -225,6 +261,10 @@ bool Server::has_open_transaction() const {
 void Server::lose_everything() {
   storage_.erase_visible();
   history_.clear();
+  births_.clear();
+  for (std::uint32_t payment = 0; payment < environment_.ledger.accounts().size(); ++payment) {
+    environment_.ledger[PaymentId{payment}].recorded = false;
+  }
   forget_charges_since(Time{});
 }
 
@@ -234,7 +274,9 @@ void Server::lose_commits_since(Time since) {
     const Undo& undo = history_.back();
     undo.row ? storage_.write(undo.key, *undo.row) : storage_.erase(undo.key);
     if (row_listener_ && undo.row) row_listener_(undo.key, undo.payment);
+    if (!undo.row) environment_.ledger[undo.payment].recorded = false;
   }
+  while (!births_.empty() && births_.back().first >= since) births_.pop_back();
   forget_charges_since(since);
 }
 

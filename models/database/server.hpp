@@ -1,6 +1,6 @@
 // PostgreSQL's concurrency at READ COMMITTED, over rows that SQLite holds: private writes, row
-// locks with waiters, aborted transactions, timeouts and deadlock detection. Other isolation
-// levels, savepoints and deletes are left out.
+// locks with waiters, aborted transactions, timeouts, deadlock detection, an IOPS limit
+// and a purge of old rows. Other isolation levels, savepoints and deletes are left out.
 #pragma once
 
 #include <cstdint>
@@ -100,6 +100,8 @@ class Server {
     PaymentId payment;
   };
 
+  void queue_for_disk(Session& session);
+  void purge();
   void attempt(Session& session);
   std::optional<Answer> insert(Session& session);
   std::optional<Answer> update(Session& session);
@@ -121,6 +123,9 @@ class Server {
   Writes writes_;
   std::vector<Undo> history_;
   std::vector<Charge> charges_;
+  /// Committed inserts that are yet to be purged, oldest first.
+  std::list<std::pair<Time, RowKey>> births_;
+  Time disk_free_at_;
   RowListener row_listener_;
 };
 
@@ -146,6 +151,7 @@ class Server::Session {
   sim::Timer wait_timer_;
   sim::Timer deadlock_timer_;
   sim::Timer idle_timer_;
+  sim::Timer disk_timer_;
 };
 
 }  // namespace idemsim::database

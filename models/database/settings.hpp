@@ -12,6 +12,12 @@ struct Settings {
   Timeout statement_timeout;
   Timeout idle_timeout;
   Duration deadlock_timeout = std::chrono::seconds(1);
+  /// Statements and commits per second. No limit, if empty.
+  std::optional<int> iops;
+  /// The age at which a row is purged, in every table but the outbox.
+  Timeout retention;
+  /// How long the server takes to notice a vanished host: Linux's keepalive, 7200s + 9 * 75s.
+  Duration keepalive = std::chrono::seconds(7875);
   int pool_size = 10;
   Duration pool_timeout = std::chrono::seconds(30);
 };

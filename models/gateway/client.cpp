@@ -2,8 +2,8 @@
 
 namespace idemsim::gateway {
 
-Task<sim::Reply<Answer>> Client::send(PaymentId payment, const std::string& key) {
-  if (!key.empty())
+Task<sim::Reply<Answer>> Client::send(const Request& request) {
+  if (!request.key.empty())
     context_.environment().usage.note(Limit::key_retention, server_.settings().key_retention);
   if (!connection_ || !connection_->is_open()) {
     connection_ =
@@ -11,19 +11,21 @@ Task<sim::Reply<Answer>> Client::send(PaymentId payment, const std::string& key)
   }
   return context_.call<Answer>(
       *connection_, Operation::charge, server_.settings().timeout,
-      [&server = server_, request = Request{payment, key, context_.host()}](
-          const sim::Responder<Answer>& respond) mutable {
-        server.charge(std::move(request), respond.call().work_time(), respond);
+      [&server = server_, sent = request](const sim::Responder<Answer>& respond) mutable {
+        server.charge(std::move(sent), respond.call().work_time(), respond);
       });
 }
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): a coroutine owns its arguments.
-Task<Result<>> Client::charge(PaymentId payment, std::string key) {
-  const auto reply = co_await send(payment, key);
+Task<Result<>> Client::charge(const Record& record, std::string key) {
+  const Request request{record.payment, std::move(key), context_.host(),
+                        sim::key_of(sim::hash_text(record.order_id), record.amount)};
+  const auto reply = co_await send(request);
+  if (reply.injected() && ErrorKind{reply.error} == ErrorKind::server_error)
+    server_.note_server_error(request);
   if (const auto error = error_of(reply)) {
-    co_return context_.fail(Operation::charge, {Service::gateway, *error}, key);
+    co_return context_.fail(Operation::charge, {Service::gateway, *error}, request.key);
   }
-  context_.report(Operation::charge, event::CallEnded::Found::done, key);
+  context_.report(Operation::charge, event::CallEnded::Found::done, request.key);
   co_return Done{};
 }
 

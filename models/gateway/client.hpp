@@ -10,10 +10,10 @@ class Client {
  public:
   Client(HandlerContext& context, Server& server) : context_(context), server_(server) {}
 
-  Task<Result<>> charge(PaymentId payment, std::string key);
+  Task<Result<>> charge(const Record& record, std::string key);
 
  private:
-  Task<sim::Reply<Answer>> send(PaymentId payment, const std::string& key);
+  Task<sim::Reply<Answer>> send(const Request& request);
 
   HandlerContext& context_;
   Server& server_;

@@ -8,9 +8,11 @@ constexpr int work_percent = 80;
 
 }  // namespace
 
-Server::Server(Environment& environment, sim::Host& host, const Settings& settings)
+Server::Server(Environment& environment, sim::Host& host, const Settings& settings,
+               const Workload& workload)
     : environment_(environment),
       settings_(settings),
+      workload_(workload),
       endpoint_(environment.network, host, zone_of(Service::gateway), settings.latency,
                 work_percent) {}
 
@@ -19,25 +21,40 @@ void Server::charge(Request request, Duration work, std::function<void(Answer)> 
   if (endpoint_.read_only()) return respond({ErrorKind::unavailable});
 
   if (!request.key.empty()) {
-    const auto [entry, fresh] = keys_.try_emplace(request.key, Key{now});
+    const auto [entry, fresh] = keys_.try_emplace(request.key);
     Key& key = entry->second;
     if (!fresh && key.running) return respond({ErrorKind::conflict});
     if (!fresh && now - key.first_seen <= settings_.key_retention) {
+      if (settings_.compares_payloads && key.payload != request.payload)
+        return respond({ErrorKind::key_mismatch});
       environment_.trace.emit(event::ChargeReplayed{request.from, request.payment}, request.key);
-      return respond({});
+      return respond(key.answer);
     }
-    key = Key{now};
+    key = Key{now, request.payload};
   }
-  endpoint_.process().after(work,
-                            [this, request = std::move(request), respond = std::move(respond)] {
-                              finish(request);
-                              respond({});
-                            });
+  endpoint_.process().after(work, [this, request = std::move(request),
+                                   respond = std::move(respond)] { respond(finish(request)); });
 }
 
-void Server::finish(const Request& request) {
-  environment_.ledger.charge(request.payment, request.from);
-  if (const auto key = keys_.find(request.key); key != keys_.end()) key->second.running = false;
+Answer Server::finish(const Request& request) {
+  Answer answer;
+  if (workload_.declined(request.payment)) {
+    answer.error = ErrorKind::declined;
+  } else {
+    environment_.ledger.charge(request.payment, request.from);
+  }
+  if (const auto key = keys_.find(request.key); key != keys_.end()) {
+    key->second.running = false;
+    key->second.answer = answer;
+  }
+  return answer;
+}
+
+void Server::note_server_error(const Request& request) {
+  if (request.key.empty() || !settings_.stores_errors) return;
+  Key& key =
+      keys_.try_emplace(request.key, Key{endpoint_.now(), request.payload, false}).first->second;
+  key.answer.error = ErrorKind::server_error;
 }
 
 void Server::lose_keys_since(Time since) {

@@ -1,5 +1,5 @@
 // A card gateway with Stripe's idempotency keys (https://docs.stripe.com/idempotency): a key is
-// absent, running or finished. Declines, stored errors and payload checks are left out.
+// absent, running or finished with a stored answer.
 #pragma once
 
 #include <functional>
@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "models/gateway/settings.hpp"
+#include "models/workload.hpp"
 
 namespace idemsim::gateway {
 
@@ -16,6 +17,8 @@ struct Request {
   /// None, if empty.
   std::string key;
   sim::HostId from{};
+  /// Stands for the parameters.
+  std::uint64_t payload = 0;
 };
 
 struct Answer {
@@ -24,10 +27,14 @@ struct Answer {
 
 class Server {
  public:
-  Server(Environment& environment, sim::Host& host, const Settings& settings);
+  Server(Environment& environment, sim::Host& host, const Settings& settings,
+         const Workload& workload);
 
   /// Once begun, a charge goes through whatever becomes of its caller.
   void charge(Request request, Duration work, std::function<void(Answer)> respond);
+
+  /// The request has ended in a server error, before or after its charge.
+  void note_server_error(const Request& request);
 
   /// Forgets the keys first seen at or after `since`. Charges are never forgotten.
   void lose_keys_since(Time since);
@@ -38,13 +45,16 @@ class Server {
  private:
   struct Key {
     Time first_seen;
+    std::uint64_t payload = 0;
     bool running = true;
+    Answer answer;
   };
 
-  void finish(const Request& request);
+  Answer finish(const Request& request);
 
   Environment& environment_;
   const Settings& settings_;
+  const Workload& workload_;
   sim::Server endpoint_;
   std::unordered_map<std::string, Key> keys_;  // determinism: lookup and erase only
 };

@@ -15,6 +15,7 @@ constexpr std::int64_t most_records_per_partition = 5000;
 Broker::Broker(Environment& environment, sim::Host& host, const BrokerSettings& settings,
                Topics& topics)
     : environment_(environment),
+      settings_(settings),
       topics_(topics),
       endpoint_(environment.network, host, zone_of(Service::kafka), settings.latency) {}
 
@@ -34,7 +35,12 @@ ErrorCode Broker::produce(const ProduceRequest& request) {
       environment_.ledger.add_dead_letter(payment);
       environment_.trace.emit(event::DeadLettered{request.from, payment});
     } else {
-      const Offset offset = topics_.payments.append(record.partition, record.entry);
+      const Time now = endpoint_.now();
+      const Offset offset =
+          topics_.payments.append(record.partition, {payment, record.entry.edition, now});
+      environment_.ledger.note_arrival(payment, now);
+      Meter& meter = environment_.meter;
+      meter.peak_lag = std::max(meter.peak_lag, ++meter.lag);
       environment_.trace.emit(event::Appended{payment, record.partition, offset});
       if (record.letter && std::exchange(topics_.dead_letters[*record.letter].letter, {})) {
         environment_.ledger.replay_dead_letter(payment);
@@ -64,6 +70,10 @@ bool Broker::answer_if_ready(const FetchRequest& request,
   const Log& log = topics_.payments;
   FetchReply reply;
   for (const auto& [partition, from] : request.positions) {
+    if (const Offset start = log_start(partition); from < start) {
+      reply.gaps.push_back({{partition, from}, start, log.end(partition)});
+      continue;
+    }
     const Offset to = std::min(log.end(partition), from + most_records_per_partition);
     if (to <= from) continue;
     reply.ranges.push_back({partition, from, to});
@@ -72,10 +82,17 @@ bool Broker::answer_if_ready(const FetchRequest& request,
       log.list_payments(partition, from, to, respond.call().site().subjects);
     }
   }
-  if (reply.ranges.empty()) return false;
+  if (reply.ranges.empty() && reply.gaps.empty()) return false;
   environment_.usage.operations.set(index(Operation::fetch));
   respond(std::move(reply));
   return true;
+}
+
+Offset Broker::log_start(Partition partition) const {
+  const Time now = endpoint_.now();
+  if (now < Time(settings_.log_retention)) return Offset{0};
+  const Time last_check = now - now.time_since_epoch() % settings_.log_retention_check;
+  return topics_.payments.first_since(partition, last_check - settings_.log_retention);
 }
 
 void Broker::expire(WaitingFetch& fetch) {

@@ -1,4 +1,4 @@
-// A broker's data path: appends, and fetches that wait for data. Replication is left out.
+// A broker's data path: appends, and fetches that wait for data. Replication is a delay.
 #pragma once
 
 #include <cstdint>
@@ -52,6 +52,9 @@ class Broker {
   /// Answers once any of the partitions has data, or with nothing after `max_wait`.
   void fetch(FetchRequest request, sim::Responder<FetchReply> respond);
 
+  /// The first offset that retention has left. It deletes record by record, not by segment.
+  Offset log_start(Partition partition) const;
+
   sim::Server& endpoint() { return endpoint_; }
 
  private:
@@ -67,6 +70,7 @@ class Broker {
   void expire(WaitingFetch& fetch);
 
   Environment& environment_;
+  const BrokerSettings& settings_;
   Topics& topics_;
   sim::Server endpoint_;
   std::list<WaitingFetch> waiting_;

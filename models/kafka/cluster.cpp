@@ -1,6 +1,7 @@
 #include "models/kafka/cluster.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "models/kafka/placement.hpp"
 #include "sim/connection.hpp"
@@ -25,20 +26,59 @@ Cluster::Cluster(Environment& environment, sim::Host& host, const Settings& sett
       brokers_(make_brokers(environment, host, settings.broker, topics_)),
       coordinator_(
           brokers_[index(coordinator_for(settings.group, settings.broker.count))]->endpoint()),
-      group_(environment, coordinator_.process(), settings) {
-  coordinator_.on_availability([this](bool up) { up ? group_.load() : group_.unload(); });
+      stand_ins_(brokers_.size()),
+      down_until_(brokers_.size()) {
+  if (settings.consumer.protocol == GroupProtocol::classic) {
+    group_ = std::make_unique<ClassicGroup>(environment, coordinator_.process(), settings);
+  } else {
+    group_ = std::make_unique<ConsumerGroup>(environment, coordinator_.process(), settings);
+  }
+  coordinator_.on_availability([this](bool up) { up ? group_->load() : group_->unload(); });
+  std::iota(stand_ins_.begin(), stand_ins_.end(), 0);
+}
+
+void Cluster::crash_broker(std::size_t broker, Duration duration, sim::Process& clock) {
+  const Time now = clock.now();
+  down_until_[broker] = std::max(down_until_[broker], now + duration);
+  // Whichever can serve first. The broker itself needs no election.
+  std::size_t heir = broker;
+  Time served_from = down_until_[broker];
+  for (std::size_t step = 1; step < brokers_.size(); ++step) {
+    const std::size_t other = (broker + step) % brokers_.size();
+    const Time elected = std::max(now + settings_.broker.election_delay, down_until_[other]);
+    if (elected >= served_from) continue;
+    heir = other;
+    served_from = elected;
+  }
+
+  for (std::size_t work = 0; work < brokers_.size(); ++work) {
+    if (stand_ins_[work] != broker) continue;
+    stand_ins_[work] = heir;
+    brokers_[work]->endpoint().start_outage(sim::Outage::refuse, served_from - now, clock);
+  }
+  if (heir == broker) return;
+  const event::LeadersMoved moved{static_cast<std::uint32_t>(broker),
+                                  static_cast<std::uint32_t>(heir)};
+  clock.at(served_from, [this, moved] { environment_.trace.emit(moved); });
 }
 
 bool Cluster::settled() const {
-  if (participants_.size() != group_.members().size()) return false;
-  if (group_.state() == GroupState::stable) {
-    return std::ranges::all_of(participants_, &Participant::settled);
+  if (participants_.size() != group_->size()) return false;
+  if (group_->state() != GroupState::stable && group_->state() != GroupState::empty) return false;
+  if (!std::ranges::all_of(participants_, &Participant::settled)) return false;
+
+  // Even a stable group can leave a partition to nobody, between two cooperative rounds.
+  std::vector<bool> owned(index(settings_.partitions));
+  for (const Group::Seat& seat : group_->seats()) {
+    for (const Partition partition : seat.partitions) owned[index(partition)] = true;
   }
   for (int number = 0; number < settings_.partitions; ++number) {
     const Partition partition{number};
-    if (group_.committed(partition).value_or(Offset{0}) < log().end(partition)) return false;
+    if (!owned[index(number)] &&
+        group_->committed(partition).value_or(Offset{0}) < log().end(partition))
+      return false;
   }
-  return group_.state() == GroupState::empty;
+  return true;
 }
 
 bool Cluster::steady() const {
@@ -54,14 +94,14 @@ bool Cluster::steady() const {
       idle_round_trip() + consumer.fetch_max_wait >= consumer.request_timeout) {
     return false;
   }
-  if (group_.state() != GroupState::stable && group_.state() != GroupState::empty) return false;
+  if (group_->state() != GroupState::stable && group_->state() != GroupState::empty) return false;
 
   std::size_t sessions = 0;
   for (const Participant* participant : participants_) {
     if (!participant->steady()) return false;
     sessions += participant->keeps_session() ? 1 : 0;
   }
-  return sessions == group_.members().size();
+  return sessions == group_->size();
 }
 
 std::int64_t Cluster::skippable_cycles(Duration period, Duration busy) const {

@@ -8,6 +8,7 @@
 
 #include "models/kafka/broker.hpp"
 #include "models/kafka/classic_group.hpp"
+#include "models/kafka/consumer_group.hpp"
 
 namespace idemsim::kafka {
 
@@ -33,13 +34,24 @@ class Cluster {
   const Settings& settings() const { return settings_; }
   const Topics& topics() const { return topics_; }
   const Log& log() const { return topics_.payments; }
-  ClassicGroup& group() { return group_; }
-  const ClassicGroup& group() const { return group_; }
+  Group& group() { return *group_; }
+  const Group& group() const { return *group_; }
+  /// Each needs the group to be of its protocol.
+  ClassicGroup& classic_group() { return static_cast<ClassicGroup&>(*group_); }
+  ConsumerGroup& consumer_group() { return static_cast<ConsumerGroup&>(*group_); }
 
   const std::vector<std::unique_ptr<Broker>>& brokers() const { return brokers_; }
   std::size_t leader_of(Partition partition) const { return index(partition) % brokers_.size(); }
   sim::Server& coordinator() const { return coordinator_; }
   std::uint32_t new_producer_id() { return producers_++; }
+
+  Offset log_start(Partition partition) const {
+    return brokers_[leader_of(partition)]->log_start(partition);
+  }
+
+  /// What the broker leads and coordinates is out of reach until the next live broker has been
+  /// elected in its place, or until it is back. Nothing is lost, and nothing moves back.
+  void crash_broker(std::size_t broker, Duration duration, sim::Process& clock);
 
   void enrol(const Participant& participant) { participants_.push_back(&participant); }
   void withdraw(const Participant& participant) { std::erase(participants_, &participant); }
@@ -62,7 +74,10 @@ class Cluster {
   Topics topics_;
   std::vector<std::unique_ptr<Broker>> brokers_;
   sim::Server& coordinator_;
-  ClassicGroup group_;
+  std::unique_ptr<Group> group_;
+  /// By broker: the one that now does its work, and when it is itself back from its last crash.
+  std::vector<std::size_t> stand_ins_;
+  std::vector<Time> down_until_;
   std::vector<const Participant*> participants_;
   std::uint32_t producers_ = 0;
   Time skip_limit_;

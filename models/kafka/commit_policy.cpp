@@ -13,6 +13,12 @@ void put(Positions& positions, Position position) {
   }
 }
 
+void remove_from(Positions& positions, const Partitions& partitions) {
+  std::erase_if(positions, [&partitions](const Position& position) {
+    return std::ranges::binary_search(partitions, position.partition);
+  });
+}
+
 Time next_on_grid(Time last, Duration period, Time now) {
   return now <= last ? last : last + period * ((now - last + period - 1us) / period);
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "models/kafka/commit_policy.hpp"
+
 namespace idemsim::kafka {
 namespace {
 
@@ -22,7 +24,8 @@ Committer::Committer(ClientContext& context, Membership& membership, Fetcher& fe
       settings_(context.consumer()),
       membership_(membership),
       fetcher_(fetcher),
-      timer_(context.process, [this] { tick(); }) {
+      timer_(context.process, [this] { context_.is_librdkafka() ? commit_stored() : tick(); }),
+      started_(context.now()) {
   restart_auto_commit();
 }
 
@@ -32,7 +35,11 @@ void Committer::send(const Positions& positions, const Callback& done, sim::Lane
   sim::Connection* connection = membership_.connect();
   if (connection == nullptr) return done(CommitError::retriable);
   if (membership_.state() == State::unjoined) return done(CommitError::commit_failed);
-  if (membership_.state() != State::stable) return done(CommitError::rebalance_in_progress);
+  if (membership_.state() != State::stable && !context_.is_librdkafka()) {
+    // Failing takes a turn of the network client, which reads a join's reply if it is there.
+    membership_.attend();
+    return done(CommitError::rebalance_in_progress);
+  }
 
   Cluster& cluster = context_.cluster;
   sim::CallOptions options =
@@ -50,7 +57,14 @@ void Committer::send(const Positions& positions, const Callback& done, sim::Lane
                                     : cluster.group().commit(from, who, positions);
         respond({error}, error == ErrorCode::none ? sim::Lane::background : sim::Lane::foreground);
       },
-      [this, who, done](const sim::Reply<Status>& reply) { done(receive(error_of(reply), who)); });
+      [this, who, done,
+       written = stored_.empty() ? Positions() : positions](const sim::Reply<Status>& reply) {
+        const CommitError error = receive(error_of(reply), who);
+        if (error == CommitError::none) {
+          for (const Position& position : written) std::erase(stored_, position);
+        }
+        done(error);
+      });
 }
 
 CommitError Committer::receive(ErrorCode error, Credentials sent) {
@@ -63,9 +77,16 @@ CommitError Committer::receive(ErrorCode error, Credentials sent) {
                                                                 : CommitError::commit_failed;
 }
 
-void Committer::commit_async(const Positions& positions, sim::Lane lane) {
+void Committer::commit_async(const Positions& positions, sim::Lane lane, int retried) {
   ++async_pending_;
-  const auto finish = [this, positions](CommitError error) { finish_async(positions, error); };
+  const auto finish = [this, positions, retried](CommitError error) {
+    if (error != CommitError::retriable || !context_.is_librdkafka() || retried == 2)
+      return finish_async(positions, error);
+    context_.process.after(context_.retry_backoff().after(retried), [this, positions, retried] {
+      --async_pending_;
+      commit_async(positions, sim::Lane::foreground, retried + 1);
+    });
+  };
   if (membership_.connect() == nullptr && membership_.coordinator_reachable()) {
     // It waits for the lookup of the coordinator, which is about to succeed.
     context_.process.at(membership_.next_attempt(),
@@ -80,22 +101,50 @@ void Committer::finish_async(const Positions& positions, CommitError error) {
   if (error != CommitError::none) {
     context_.trace().emit(event::CommitFailed{context_.host(), error, positions});
   }
-  if (error == CommitError::retriable && settings_.auto_commit) {
+  if (error == CommitError::retriable && settings_.auto_commit && !context_.is_librdkafka()) {
     next_auto_commit_ = context_.now() + context_.retry_backoff().after(0);
     if (timer_.armed()) timer_.arm(next_auto_commit_);
   }
-  if (membership_.rejoin_needed() || membership_.closing()) context_.wake();
+  if (membership_.has_work() || membership_.closing()) context_.wake();
+}
+
+void Committer::store(Position next) {
+  if (!settings_.auto_commit) return;
+  put(stored_, next);
+  if (!timer_.armed())
+    timer_.arm(next_on_grid(started_, settings_.auto_commit_interval, context_.now() + 1us));
+}
+
+void Committer::forget(const Partitions& partitions) { remove_from(stored_, partitions); }
+
+// The timer is skipped during a rebalance, and while the coordinator is out of reach.
+void Committer::commit_stored() {
+  if (stored_.empty()) return;
+  timer_.arm(next_on_grid(
+      started_, settings_.auto_commit_interval,
+      std::max(context_.now() + 1us,
+               membership_.connect() == nullptr ? membership_.next_attempt() : Time())));
+  if (membership_.connect() != nullptr && membership_.state() == Membership::State::stable &&
+      !async_pending()) {
+    commit_async(stored_);
+  }
+}
+
+Positions Committer::automatic_offsets() const {
+  return context_.is_librdkafka() ? stored_ : fetcher_.positions();
 }
 
 bool Committer::up_to_date() const {
-  if (!settings_.auto_commit) return true;
+  if (!settings_.auto_commit || context_.is_librdkafka()) return stored_.empty();
   return std::ranges::all_of(fetcher_.positions(), [this](const Position& position) {
     return context_.cluster.group().committed(position.partition) == position.offset;
   });
 }
 
 void Committer::auto_commit_if_due() {
-  if (!settings_.auto_commit || context_.now() < next_auto_commit_) return;
+  if (!settings_.auto_commit || context_.is_librdkafka() || context_.now() < next_auto_commit_ ||
+      membership_.join_pending())
+    return;
   if (membership_.connect() == nullptr) {
     // Until the coordinator is found, poll() does not get as far as committing.
     next_auto_commit_ = membership_.next_attempt();
@@ -111,7 +160,9 @@ void Committer::restart_auto_commit() {
 }
 
 void Committer::keep_auto_committing(bool on) {
-  if (!on || !settings_.auto_commit || fetcher_.assigned().empty()) return timer_.cancel();
+  if (context_.is_librdkafka()) return;
+  if (!on || !settings_.auto_commit || fetcher_.assigned().empty() || membership_.join_pending())
+    return timer_.cancel();
   timer_.arm_on_grid(std::max(context_.now(), next_auto_commit_));
 }
 
@@ -123,8 +174,10 @@ void Committer::tick() {
   const Duration round_trip = cluster.idle_round_trip();
   if (const std::int64_t skipped = cluster.skippable_cycles(interval, round_trip)) {
     next_auto_commit_ = context_.now() + interval * skipped;
-    cluster.group().renew_session(membership_.credentials().member,
-                                  next_auto_commit_ - interval + round_trip / 2);
+    if (settings_.protocol == GroupProtocol::classic) {
+      cluster.group().renew_session(membership_.credentials().member,
+                                    next_auto_commit_ - interval + round_trip / 2);
+    }
   } else {
     auto_commit_if_due();
   }
@@ -133,7 +186,8 @@ void Committer::tick() {
 }
 
 bool Committer::steady() const {
-  return !timer_.armed() || (membership_.heartbeats_steadily() && up_to_date());
+  return !timer_.armed() || context_.is_librdkafka() ||
+         (membership_.heartbeats_steadily() && up_to_date());
 }
 
 }  // namespace idemsim::kafka

@@ -1,4 +1,5 @@
-// A Java consumer's single commit attempts and its auto-commit timer, after ConsumerCoordinator.
+// A consumer's single commit attempts and its auto-commit timer, after ConsumerCoordinator and
+// librdkafka's rdkafka_offset.c.
 #pragma once
 
 #include <functional>
@@ -17,22 +18,30 @@ class Committer {
   /// One attempt. `done` is called at once if nothing can be sent.
   void send(const Positions& positions, const Callback& done,
             sim::Lane lane = sim::Lane::foreground);
-  /// commitAsync, which never retries.
-  void commit_async(const Positions& positions, sim::Lane lane = sim::Lane::foreground);
+  /// commitAsync, which Java never retries, and librdkafka twice.
+  void commit_async(const Positions& positions, sim::Lane lane = sim::Lane::foreground,
+                    int retried = 0);
   bool async_pending() const { return async_pending_ > 0; }
 
-  /// Auto-commit runs only inside poll(). It writes the positions, and knows nothing of whether
-  /// the records before them were handled.
+  /// Java's auto-commit runs only inside poll(). It writes the positions, and knows nothing of
+  /// whether the records before them were handled.
   void auto_commit_if_due();
   void keep_auto_committing(bool on);
   void restart_auto_commit();
 
+  /// librdkafka's auto-commit writes the stored offsets, from a timer that needs no poll().
+  void store(Position next);
+  void forget(const Partitions& partitions);
+
+  /// What auto-commit would write now.
+  Positions automatic_offsets() const;
   /// Whether auto-commit has nothing new to write.
   bool up_to_date() const;
   bool steady() const;
 
  private:
   void tick();
+  void commit_stored();
   CommitError receive(ErrorCode error, Credentials sent);
   void finish_async(const Positions& positions, CommitError error);
 
@@ -42,6 +51,9 @@ class Committer {
   Fetcher& fetcher_;
   sim::Timer timer_;
   Time next_auto_commit_;
+  /// Those that have not been committed yet.
+  Positions stored_;
+  Time started_;
   int async_pending_ = 0;
 };
 

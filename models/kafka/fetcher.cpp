@@ -18,10 +18,23 @@ Fetcher::Fetcher(ClientContext& context) : context_(context) {
 void Fetcher::assign(std::vector<Partition> partitions) {
   assigned_ = std::move(partitions);
   std::ranges::sort(assigned_);
-  cursors_.clear();
-  ready_.clear();
-  for (const Partition partition : assigned_) cursors_.push_back({partition});
-  unpositioned_ = cursors_.size();
+  std::vector<Cursor> cursors;
+  cursors.reserve(assigned_.size());
+  for (const Partition partition : assigned_) {
+    const Cursor* kept = find(partition);
+    cursors.push_back(kept != nullptr ? *kept : Cursor{partition});
+  }
+  cursors_ = std::move(cursors);
+  std::erase_if(ready_, [this](Partition partition) { return find(partition) == nullptr; });
+  unpositioned_ = unpositioned().size();
+}
+
+Partitions Fetcher::unpositioned() const {
+  Partitions all;
+  for (const Cursor& cursor : cursors_) {
+    if (!cursor.position) all.push_back(cursor.partition);
+  }
+  return all;
 }
 
 Fetcher::Cursor* Fetcher::find(Partition partition) {
@@ -46,13 +59,29 @@ Positions Fetcher::positions() const {
 }
 
 void Fetcher::seek(Position position) {
+  if (find(position.partition) == nullptr) return;
   Cursor& cursor = *find(position.partition);
   if (!cursor.position) --unpositioned_;
   cursor.position = cursor.buffered_end = position.offset;
   std::erase(ready_, position.partition);
 }
 
-void Fetcher::pause(Partition partition, Time until) { find(partition)->paused_until = until; }
+void Fetcher::pause(Partition partition, Time until) {
+  if (Cursor* cursor = find(partition)) cursor->paused_until = until;
+}
+
+bool Fetcher::reset_position(Partition partition, Offset start, Offset end) {
+  const OffsetReset policy = context_.consumer().offset_reset;
+  if (policy == OffsetReset::none) {
+    context_.trace().emit(event::NoOffset{context_.host(), partition});
+    context_.fatal = true;
+    return false;
+  }
+  const Offset offset = policy == OffsetReset::latest ? end : start;
+  seek({partition, offset});
+  context_.trace().emit(event::Positioned{context_.host(), partition, offset, false});
+  return true;
+}
 
 Time Fetcher::next_resume() const {
   Time next = sim::never;
@@ -63,7 +92,7 @@ Time Fetcher::next_resume() const {
 }
 
 void Fetcher::take(Positions& records) {
-  const auto limit = index(context_.consumer().max_poll_records);
+  const auto limit = context_.is_librdkafka() ? 1 : index(context_.consumer().max_poll_records);
   std::erase_if(ready_, [&](Partition partition) {
     Cursor& cursor = *find(partition);
     if (cursor.paused_until > context_.now()) return false;
@@ -133,8 +162,11 @@ void Fetcher::receive(Source& source, const sim::Reply<FetchReply>& reply) {
     ready_.push_back(partition);
     buffered = true;
   }
+  for (const auto& [asked, start, end] : reply.answer.gaps) {
+    if (awaiting(asked) != nullptr) reset_position(asked.partition, start, end);
+  }
   if (!waiting_) return;
-  buffered ? context_.wake() : source.next.arm_on_grid(context_.now());
+  buffered || context_.fatal ? context_.wake() : source.next.arm_on_grid(context_.now());
 }
 
 bool Fetcher::awaits_server() const {

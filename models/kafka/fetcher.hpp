@@ -1,4 +1,4 @@
-// A Java consumer's positions and prefetched records. It keeps one fetch in flight per broker, and
+// A consumer's positions and prefetched records. It keeps one fetch in flight per broker, and
 // asks only for partitions that have nothing buffered (AbstractFetch).
 #pragma once
 
@@ -14,17 +14,20 @@ class Fetcher {
  public:
   explicit Fetcher(ClientContext& context);
 
-  /// Replaces the assignment. The new partitions have no position yet.
+  /// Replaces the assignment. Partitions that it had keep their positions, and new ones have none.
   void assign(std::vector<Partition> partitions);
   const std::vector<Partition>& assigned() const { return assigned_; }
   bool lacks_positions() const { return unpositioned_ > 0; }
+  Partitions unpositioned() const;
   /// The offset after the last record returned, for each partition that has one.
   Positions positions() const;
 
-  /// Discards what was buffered for the partition.
+  /// Discards what was buffered for the partition. Neither does anything to one that it has lost.
   void seek(Position position);
   void pause(Partition partition, Time until);
   Time next_resume() const;
+  /// Seeks as auto.offset.reset says. False if that is `none`, which is fatal.
+  bool reset_position(Partition partition, Offset start, Offset end);
 
   /// Appends up to max.poll.records buffered records, and moves the positions past them.
   void take(Positions& records);

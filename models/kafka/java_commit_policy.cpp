@@ -15,7 +15,7 @@ class JavaCommitPolicy final : public CommitPolicy {
   Positions after_poll(const Positions& batch, Time now) override {
     // With nothing to commit, the interval has gone round unseen.
     if (!uncommitted_) due_ = next_on_grid(due_, settings_.commit_interval, now);
-    if (mode_ != CommitMode::before_processing) return {};
+    if (mode_ < CommitMode::before_processing) return {};
     Positions positions;
     for (const Position& record : batch) put(positions, {record.partition, record.offset + 1});
     return positions;
@@ -38,10 +38,13 @@ class JavaCommitPolicy final : public CommitPolicy {
   }
 
   Positions on_revoke(Time /*now*/) override {
-    uncommitted_ = false;
-    Positions handled = std::exchange(handled_, {});
-    if (!settings_.commit_on_revoke || mode_ == CommitMode::before_processing) return {};
-    return handled;
+    if (!settings_.commit_on_revoke || mode_ >= CommitMode::before_processing) return {};
+    return handled_;
+  }
+
+  void forget(const Partitions& partitions) override {
+    remove_from(handled_, partitions);
+    uncommitted_ = uncommitted_ && !handled_.empty();
   }
 
   Positions on_stop(Time now) override { return before_poll(now); }
@@ -55,7 +58,7 @@ class JavaCommitPolicy final : public CommitPolicy {
   }
 
   bool commit_failed(const Positions& /*positions*/, CommitError /*error*/) override {
-    return false;
+    return mode_ == CommitMode::on_read;
   }
 
  private:
@@ -65,7 +68,7 @@ class JavaCommitPolicy final : public CommitPolicy {
 
   const ClientSettings& settings_;
   CommitMode mode_;
-  /// Since the last rebalance. A batch commit writes all of it, as commitSync() does.
+  /// For the partitions that it holds. A batch commit writes all of it, as commitSync() does.
   Positions handled_;
   bool uncommitted_ = false;
   Time due_;

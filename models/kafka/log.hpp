@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -13,9 +14,10 @@ struct LogEntry {
   PaymentId payment{};
   /// Above zero for a copy that was sent again under a new event id.
   std::uint32_t edition = 0;
+  Time appended;
 };
 
-/// A topic's partitions. Nothing is ever removed from them.
+/// A topic's partitions. Retention only moves their start, so that a verdict can still see it all.
 class Log {
  public:
   explicit Log(int partitions) : partitions_(index(partitions)) {}
@@ -29,6 +31,13 @@ class Log {
   int partitions() const { return static_cast<int>(partitions_.size()); }
   Offset end(Partition partition) const {
     return static_cast<Offset>(partitions_[index(partition)].size());
+  }
+  /// The first offset that was appended at or after `since`.
+  Offset first_since(Partition partition, Time since) const {
+    const std::vector<LogEntry>& entries = partitions_[index(partition)];
+    if (entries.empty() || entries.front().appended >= since) return Offset{0};
+    return static_cast<Offset>(std::ranges::lower_bound(entries, since, {}, &LogEntry::appended) -
+                               entries.begin());
   }
   const LogEntry& at(Partition partition, Offset offset) const {
     return partitions_[index(partition)][index(offset)];

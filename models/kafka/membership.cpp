@@ -1,23 +1,23 @@
 #include "models/kafka/membership.hpp"
 
 #include <algorithm>
-
-#include "models/kafka/placement.hpp"
+#include <utility>
 
 namespace idemsim::kafka {
 
 Membership::Membership(ClientContext& context)
     : context_(context),
       settings_(context.consumer()),
-      link_(context.link_to(context.cluster.coordinator())),
       heartbeat_(context.process, [this] { tick(); }),
+      link_(context.link_to(context.cluster.coordinator())),
       poll_deadline_(context.process, [this] {
         poll_overdue_ = true;
         if (connect() != nullptr) give_up_on_polling();
       }) {}
 
-void Membership::begin_as(Credentials credentials) {
-  credentials_ = credentials;
+void Membership::begin_as(const Group::Seat& seat) {
+  credentials_ = seat.credentials;
+  holding_ = {seat.partitions, seat.credentials.generation};
   state_ = State::stable;
   rejoin_needed_ = false;
   connect();
@@ -27,7 +27,7 @@ void Membership::begin_as(Credentials credentials) {
 sim::Connection* Membership::connect() {
   const bool was_open = link_.is_open();
   sim::Connection* connection = link_.connect();
-  if (connection != nullptr && !was_open) last_heard_ = context_.now();
+  if (connection != nullptr && !was_open && !context_.is_librdkafka()) last_heard_ = context_.now();
   return connection;
 }
 
@@ -35,13 +35,50 @@ bool Membership::coordinator_reachable() const {
   return link_.server().reachable_at(context_.process.host()) <= context_.now();
 }
 
+JoinRequest Membership::request() const {
+  JoinRequest request =
+      settings_.join_request(context_.process.host(), credentials_, context_.thread);
+  request.holding = holding_;
+  return request;
+}
+
 void Membership::enter_poll() {
   poll_deadline_.cancel();
   poll_overdue_ = false;
+  polling_ = true;
+  attend();
 }
 
+// A client that heartbeats between records has no deadline but its session.
 void Membership::leave_poll() {
-  if (state_ == State::stable) poll_deadline_.arm(context_.now() + settings_.max_poll_interval);
+  polling_ = false;
+  if (state_ >= State::syncing && beats_unattended()) {
+    poll_deadline_.arm(context_.now() + settings_.max_poll_interval);
+  }
+}
+
+void Membership::attend() {
+  if (waiting_work_) std::exchange(waiting_work_, nullptr)();
+  if (!std::exchange(heartbeat_owed_, false)) return;
+  attended_ = true;
+  tick();
+  attended_ = false;
+}
+
+void Membership::when_attended(std::function<void()> work) {
+  if (polling_ || closing_ || context_.is_librdkafka()) return work();
+  waiting_work_ = std::move(work);
+}
+
+void Membership::offer(SyncReply outcome) {
+  outcome_ = std::move(outcome);
+  context_.wake();
+}
+
+SyncReply Membership::take_outcome() {
+  join_pending_ = false;
+  taken_ = outcome_->partitions;
+  return *std::exchange(outcome_, std::nullopt);
 }
 
 // The application is not interrupted. It finds out when it next commits or polls.
@@ -49,60 +86,7 @@ void Membership::give_up_on_polling() {
   poll_overdue_ = false;
   context_.trace().emit(event::PollTimedOut{context_.host()});
   leave([] {});
-}
-
-void Membership::join(std::function<void(SyncReply)> done) {
-  state_ = State::joining;
-  heartbeat_.cancel();
-
-  const JoinRequest request = settings_.join_request(context_.process.host(), credentials_);
-  connect()->call<JoinReply>(
-      context_.call(Operation::join,
-                    std::max(settings_.request_timeout, request.rebalance_timeout + 5s)),
-      [&group = context_.cluster.group(), request](const sim::Responder<JoinReply>& respond) {
-        group.join(request, respond);
-      },
-      [this, sent = credentials_, done = std::move(done)](const sim::Reply<JoinReply>& reply) {
-        const ErrorCode error = error_of(reply);
-        if (error == ErrorCode::none && state_ == State::joining) return sync(reply.answer, done);
-        if (error == ErrorCode::member_id_required) credentials_ = reply.answer.credentials;
-        absorb(error, sent);
-        done({error == ErrorCode::none ? ErrorCode::unknown_member_id : error, {}});
-      });
-}
-
-void Membership::sync(const JoinReply& joined, std::function<void(SyncReply)> done) {
-  state_ = State::syncing;
-  credentials_ = joined.credentials;
-  start_heartbeats();
-  sim::Connection* connection = connect();
-  if (connection == nullptr) return done({ErrorCode::disconnected, {}});
-
-  Assignment assignment =
-      assign(settings_.assignor, joined.members, context_.cluster.settings().partitions);
-  connection->call<SyncReply>(
-      context_.call(Operation::sync, settings_.request_timeout),
-      [&cluster = context_.cluster, who = credentials_,
-       assignment = std::move(assignment)](const sim::Responder<SyncReply>& respond) {
-        // The leader's assignment is a write to __consumer_offsets.
-        if (!assignment.empty() && cluster.coordinator().read_only()) {
-          return respond({ErrorCode::coordinator_not_available, {}});
-        }
-        cluster.group().sync(who, assignment, respond);
-      },
-      [this, sent = credentials_, done = std::move(done)](sim::Reply<SyncReply> reply) {
-        ErrorCode error = error_of(reply);
-        absorb(error, sent);
-        // A heartbeat may have lost the generation meanwhile.
-        if (error == ErrorCode::none && state_ != State::syncing) {
-          error = ErrorCode::illegal_generation;
-        }
-        if (error == ErrorCode::none) {
-          state_ = State::stable;
-          rejoin_needed_ = false;
-        }
-        done({error, std::move(reply.answer.partitions)});
-      });
+  if (context_.is_librdkafka()) context_.wake();
 }
 
 void Membership::leave(const std::function<void()>& done) {
@@ -110,12 +94,7 @@ void Membership::leave(const std::function<void()>& done) {
   const bool joined = state_ != State::unjoined && member != MemberId::none;
   reset(true);
   if (!joined || connect() == nullptr) return done();
-  connect()->call<Status>(
-      context_.call(Operation::leave, settings_.request_timeout),
-      [&group = context_.cluster.group(), member](const sim::Responder<Status>& respond) {
-        respond({group.leave(member)});
-      },
-      [done](const sim::Reply<Status>& /*reply*/) { done(); });
+  send_leave(*connect(), member, done);
 }
 
 void Membership::absorb(ErrorCode error, Credentials sent) {
@@ -126,11 +105,15 @@ void Membership::absorb(ErrorCode error, Credentials sent) {
       link_.close();
       break;
     case ErrorCode::rebalance_in_progress:
-      rejoin_needed_ = true;
+      rejoin_needed_ = rejoin_needed_ || settings_.protocol == GroupProtocol::classic;
       break;
     case ErrorCode::unknown_member_id:
+    case ErrorCode::fenced_instance_id:
+      if (sent == credentials_) reset(settings_.protocol == GroupProtocol::classic);
+      break;
     case ErrorCode::illegal_generation:
-      if (sent == credentials_) reset(error == ErrorCode::unknown_member_id);
+    case ErrorCode::fenced_member_epoch:
+      if (sent == credentials_) reset(false);
       break;
     default:
       break;
@@ -141,6 +124,9 @@ void Membership::reset(bool forget_id) {
   state_ = State::unjoined;
   credentials_ = {forget_id ? MemberId::none : credentials_.member, Generation::none};
   rejoin_needed_ = true;
+  if (outcome_ || settings_.protocol == GroupProtocol::consumer) join_pending_ = false;
+  outcome_.reset();
+  heartbeat_owed_ = false;
   heartbeat_.cancel();
   poll_deadline_.cancel();
 }
@@ -154,6 +140,7 @@ void Membership::start_heartbeats() {
 
 void Membership::stop_heartbeats() {
   closing_ = true;
+  heartbeat_owed_ = false;
   heartbeat_.cancel();
   poll_deadline_.cancel();
 }
@@ -161,17 +148,34 @@ void Membership::stop_heartbeats() {
 void Membership::tick() {
   const Time now = context_.now();
   const Duration interval = settings_.heartbeat_interval;
-  // A silent coordinator is only looked up again. The consumer keeps its partitions.
-  if (now - last_heard_ >= settings_.session_timeout) link_.close();
+  if (!beats_unattended() && !attended_) {
+    heartbeat_owed_ = true;
+    return;
+  }
+  // Java only looks a silent coordinator up again, and keeps its partitions. librdkafka takes them
+  // as lost.
+  const Time silence_ends = last_heard_ + settings_.session_timeout;
+  const bool counts_silence = context_.is_librdkafka() && !evicted();
+  if (now >= silence_ends && counts_silence) {
+    context_.trace().emit(event::SessionPresumedLost{context_.host()});
+    link_.close();
+    reset(true);
+    return context_.wake();
+  }
+  if (now >= silence_ends && !context_.is_librdkafka()) link_.close();
   sim::Connection* connection = connect();
-  if (connection == nullptr) return heartbeat_.arm(link_.next_attempt());
+  if (connection == nullptr) {
+    return heartbeat_.arm(
+        std::min(link_.next_attempt(), counts_silence ? silence_ends : sim::never));
+  }
   if (poll_overdue_) return give_up_on_polling();
 
   // Armed first, because whether the cluster is steady depends on it.
   heartbeat_.arm_on_grid(now);
   Cluster& cluster = context_.cluster;
   const Duration round_trip = cluster.idle_round_trip();
-  const std::int64_t skipped = cluster.skippable_cycles(interval, round_trip);
+  // While the application is running, what it does next is not yet among the events.
+  const std::int64_t skipped = attended_ ? 0 : cluster.skippable_cycles(interval, round_trip);
   heartbeat_.arm_on_grid(now + interval * std::max<std::int64_t>(skipped, 1));
   if (skipped == 0) return send_heartbeat(*connection);
 
@@ -181,40 +185,23 @@ void Membership::tick() {
   heartbeat_failures_ = 0;
 }
 
-void Membership::send_heartbeat(sim::Connection& connection) {
-  connection.call<Status>(
-      context_.background_call(Operation::heartbeat),
-      [&group = context_.cluster.group(),
-       who = credentials_](const sim::Responder<Status>& respond) {
-        const ErrorCode error = group.heartbeat(who);
-        respond({error}, error == ErrorCode::none ? sim::Lane::background : sim::Lane::foreground);
-      },
-      [this, sent = credentials_](const sim::Reply<Status>& reply) {
-        receive_heartbeat(error_of(reply), sent);
-      });
-}
-
-void Membership::receive_heartbeat(ErrorCode error, Credentials sent) {
-  const bool rebalancing = error == ErrorCode::rebalance_in_progress;
-  if (error == ErrorCode::none || rebalancing) {
+void Membership::note_heartbeat(bool answered) {
+  if (answered) {
     last_heard_ = std::max(last_heard_, context_.now());
     heartbeat_failures_ = 0;
   } else if (heartbeat_.armed()) {
     heartbeat_.arm(context_.now() + context_.retry_backoff().after(heartbeat_failures_++));
   }
-  if (error == ErrorCode::none || (rebalancing && state_ != State::stable)) return;
-  absorb(error, sent);
-  if (rejoin_needed_) context_.wake();
 }
 
 bool Membership::heartbeats_steadily() const {
-  if (!heartbeat_.armed() || heartbeat_.lane() != sim::Lane::background) return false;
+  if (!heartbeat_.armed() || heartbeat_.lane() != sim::Lane::background || !beats_unattended())
+    return false;
   const Cluster& cluster = context_.cluster;
-  const ClassicGroup::Member* member = cluster.group().current_member(credentials_);
   const Time next = heartbeat_.due();
-  return member != nullptr && link_.steady() && !poll_overdue_ &&
-         member->session.due() > next + cluster.idle_round_trip() / 2 &&
-         next - last_heard_ < settings_.session_timeout;
+  return cluster.group().session_end(credentials_) > next + cluster.idle_round_trip() / 2 &&
+         link_.steady() && !poll_overdue_ && next - last_heard_ < settings_.session_timeout &&
+         has_nothing_to_report();
 }
 
 bool Membership::heartbeat_idle() const {

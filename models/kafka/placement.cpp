@@ -42,20 +42,4 @@ int coordinator_for(std::string_view group, int brokers) {
   return static_cast<int>((magnitude & 0x7fffffffU) % offsets_partitions) % brokers;
 }
 
-Assignment assign(Assignor assignor, std::vector<Subscriber> members, int partitions) {
-  std::ranges::sort(members);
-  const int count = static_cast<int>(members.size());
-  Assignment assignment;
-  for (int rank = 0; rank < count; ++rank) {
-    Share& share = assignment.emplace_back(Share{members[index(rank)].member, {}});
-    const int size = partitions / count + (rank < partitions % count ? 1 : 0);
-    const int start = rank * (partitions / count) + std::min(rank, partitions % count);
-    for (int nth = 0; nth < size; ++nth) {
-      share.partitions.push_back(
-          Partition{assignor == Assignor::range ? start + nth : rank + nth * count});
-    }
-  }
-  return assignment;
-}
-
 }  // namespace idemsim::kafka

@@ -3,50 +3,79 @@
 #include <algorithm>
 
 namespace idemsim::kafka {
-namespace {
 
-// Keeps a handler that fails at once from looping without the clock moving.
-constexpr Duration shortest_attempt = 1ms;
-
-}  // namespace
-
-PollLoop::PollLoop(Cluster& cluster, sim::Thread& thread, const Workload& workload,
-                   Listener listener)
-    : context_(cluster, thread.process(), [&thread] { thread.wake(); }),
-      thread_(thread),
+PollLoop::PollLoop(Cluster& cluster, Application& application, const Workload& workload,
+                   std::uint32_t place)
+    : hand_(application.new_hand()),
+      background_(cluster.settings().client.rebalances_in_background() ? &application.new_thread()
+                                                                       : nullptr),
+      wake_both_(thread().process(),
+                 [this] {
+                   background_->wake();
+                   thread().process().running() ? thread().wake() : wake();
+                 }),
+      context_(
+          cluster, thread().process(), [this] { wake(); }, place),
       settings_(cluster.settings().client),
-      workload_(workload),
-      listener_(std::move(listener)),
       policy_(settings_.kind == ClientKind::spring
-                  ? spring_commit_policy(cluster.settings(), thread.now())
-                  : java_commit_policy(cluster.settings(), thread.now())),
-      consumer_(context_, thread, *policy_),
-      dead_letters_(context_, Operation::dead_letter) {}
+                  ? spring_commit_policy(cluster.settings(), thread().now())
+                  : java_commit_policy(cluster.settings(), thread().now())),
+      consumer_(context_, thread(), background_,
+                [this](Partitions partitions) { return on_revoke(std::move(partitions)); }),
+      dispatcher_(context_, workload) {
+  if (!settings_.has_workers()) return;
+  workers_.emplace(context_, application, dispatcher_, [this] {
+    consumer_.nudge();
+    wake();
+  });
+}
+
+// Either of two threads may be running, so they are woken in an event of their own.
+void PollLoop::wake() { background_ != nullptr ? wake_both_.arm(thread().now()) : thread().wake(); }
 
 void PollLoop::stop() {
   context_.process.after({}, [this] {
     consumer_.wake_up();
-    thread_.wake();
+    wake();
   });
+}
+
+Positions PollLoop::in_hand() const {
+  Positions records = workers_ ? workers_->in_hand() : Positions();
+  records.insert(records.end(), batch_.begin() + static_cast<std::ptrdiff_t>(next_), batch_.end());
+  return records;
 }
 
 Task<> PollLoop::run() {
   while (!consumer_.woken()) {
-    if (auto due = policy_->before_poll(thread_.now()); !due.empty()) co_await commit(due);
+    if (auto due = policy_->before_poll(thread().now()); !due.empty()) co_await commit(due);
     next_ = 0;
-    co_await consumer_.poll(batch_);
-    if (auto due = policy_->after_poll(batch_, thread_.now()); !due.empty()) co_await commit(due);
+    co_await consumer_.poll(batch_, policy_->next_commit(thread().now()));
+    lost_.clear();
+    if (auto due = policy_->after_poll(batch_, thread().now()); !due.empty()) {
+      const auto error = co_await commit(due);
+      if (error && settings_.kind != ClientKind::spring) batch_.clear();
+    }
 
+    if (workers_) co_await hand_over();
+    if (settings_.listener == ListenerKind::batch && !batch_.empty()) co_await handle_as_batch();
     while (next_ < batch_.size()) {
       const Next next = co_await attempt(batch_[next_]);
       if (next == Next::poll) break;
       if (next == Next::next_record) ++next_;
+      if (!consumer_.between_records()) continue;
+      seek_back();
+      break;
     }
     batch_.clear();
     next_ = 0;
   }
 
-  if (auto due = policy_->on_stop(thread_.now()); !due.empty()) co_await commit(due);
+  if (workers_) {
+    workers_->stop_retrying();
+    co_await drain_workers();
+  }
+  if (auto due = policy_->on_stop(thread().now()); !due.empty()) co_await commit(due);
   // Spring unsubscribes before it closes, which leaves close() nothing to auto-commit.
   if (settings_.kind == ClientKind::spring) {
     co_await consumer_.unsubscribe();
@@ -55,89 +84,62 @@ Task<> PollLoop::run() {
   }
 }
 
-Record PollLoop::read(Position position) const {
-  const LogEntry& entry = context_.cluster.log().at(position.partition, position.offset);
-  Payment payment = workload_[entry.payment];
-  if (entry.edition > 0) payment.event_id.append("-resend-").append(std::to_string(entry.edition));
-  return {std::move(payment.order_id),
-          std::move(payment.event_id),
-          payment.amount,
-          position.partition,
-          position.offset,
-          entry.payment};
-}
-
 Task<PollLoop::Next> PollLoop::attempt(Position position) {
-  using As = event::Handled::As;
-  // A fault on a call that the thread did not wait for may have frozen or killed the process.
-  if (!context_.process.running()) co_await thread_.wait(thread_.now());
-
-  const Time began = thread_.now();
-  const Record record = read(position);
-  Ledger& ledger = context_.cluster.environment().ledger;
-  ++ledger[record.payment].attempts;
-  context_.trace().emit(
-      event::Delivered{context_.host(), record.payment, position.partition, position.offset});
-
-  Outcome outcome = Error{Service::kafka, ErrorKind::malformed_record};
-  if (!workload_.malformed(record.payment)) {
-    if (settings_.processing_time > 0s) co_await thread_.sleep(settings_.processing_time);
-    outcome = co_await listener_(record);
-  }
-  if (thread_.now() < began + shortest_attempt) {
-    co_await thread_.sleep(began + shortest_attempt - thread_.now());
-  }
-
-  if (const auto* error = std::get_if<Error>(&outcome)) {
+  const Outcome outcome = co_await dispatcher_.deliver(hand_, position);
+  if (const auto* error = std::get_if<Error>(&outcome))
     co_return co_await handle_error(position, *error);
-  }
   if (const auto* later = std::get_if<RetryLater>(&outcome)) {
-    context_.trace().emit(event::Handled{context_.host(), record.payment, As::retry_later});
     postpone(position, later->after);
     co_return Next::same_record;
   }
-
-  const bool parked = std::holds_alternative<Park>(outcome);
-  if (parked) ledger.park(record.payment);
-  context_.trace().emit(
-      event::Handled{context_.host(), record.payment, parked ? As::parked : As::acknowledged});
-  const Position next{position.partition, position.offset + 1};
-  if (auto due = policy_->after_record(next, false, thread_.now()); !due.empty()) {
+  if (auto due = acknowledge(position, false); !due.empty()) {
     const auto error = co_await commit(due);
-    if (error) co_return co_await handle_error(position, *error);
+    if (!error) co_return Next::next_record;
+    dispatcher_.report_failure(position, *error);
+    co_return co_await handle_error(position, *error);
   }
   co_return Next::next_record;
 }
 
+// Of a partition that has been taken away, only a commit that names the record is still sent.
+Positions PollLoop::acknowledge(Position position, bool given_up) {
+  if (given_up && settings_.on_exhausted == OnExhausted::move_on) return {};
+  const Position next{position.partition, position.offset + 1};
+  Positions due = policy_->after_record(next, given_up, thread().now());
+  std::ranges::count(lost_, position.partition) > 0 ? policy_->forget({position.partition})
+                                                    : consumer_.store(next);
+  return due;
+}
+
 // Takes the partition's records out of the batch, and goes on with the others.
 void PollLoop::postpone(Position position, Duration delay) {
-  consumer_.seek(position);
-  consumer_.pause(position.partition, thread_.now() + delay);
+  if (std::ranges::count(lost_, position.partition) == 0) consumer_.seek(position);
+  consumer_.pause(position.partition, thread().now() + delay);
   const auto rest = std::ranges::subrange(batch_.begin() + std::ptrdiff_t(next_), batch_.end());
   batch_.erase(std::ranges::remove(rest, position.partition, &Position::partition).begin(),
                batch_.end());
 }
 
 Task<PollLoop::Next> PollLoop::handle_error(Position position, Error error) {
-  const PaymentId payment = context_.cluster.log().at(position.partition, position.offset).payment;
-  context_.trace().emit(event::AttemptFailed{context_.host(), payment, error});
-  if (auto due = policy_->before_error_handling(thread_.now()); !due.empty()) co_await commit(due);
+  if (auto due = policy_->before_error_handling(thread().now()); !due.empty()) co_await commit(due);
   const bool seeks = settings_.retry == Retry::seek || error.kind == ErrorKind::commit_failed;
 
-  if (attempts_left(position, error)) {
-    const Time until = thread_.now() + settings_.backoff;
-    while (thread_.now() < until && !consumer_.woken()) co_await thread_.wait(until);
+  if (const int attempts = count_failure(position, error); dispatcher_.may_retry(error, attempts)) {
+    const Time until = thread().now() + settings_.backoff_after(attempts);
+    while (thread().now() < until && !consumer_.woken()) co_await thread().wait(until);
   } else {
     failures_.erase(position.partition);
-    context_.trace().emit(event::Exhausted{context_.host(), payment, settings_.on_exhausted});
+    const bool recovered = co_await dispatcher_.give_up(thread(), position);
     if (settings_.on_exhausted == OnExhausted::stop) {
       // A loop that never seeks leaves its positions past the records that it abandons.
       if (seeks) seek_back();
       consumer_.wake_up();
       co_return Next::poll;
     }
-    const bool recovered = co_await give_up(position);
-    if (recovered && !seeks) co_return Next::next_record;
+    if (auto due = recovered ? acknowledge(position, true) : Positions(); !due.empty())
+      co_await commit(due);
+    if (recovered && (!seeks || settings_.on_exhausted == OnExhausted::move_on))
+      co_return Next::next_record;
     if (recovered) ++next_;
   }
 
@@ -146,31 +148,24 @@ Task<PollLoop::Next> PollLoop::handle_error(Position position, Error error) {
   co_return Next::poll;
 }
 
-bool PollLoop::attempts_left(Position position, Error error) {
-  const bool spring = settings_.kind == ClientKind::spring;
-  if (spring && error.kind == ErrorKind::malformed_record) return false;
-
+int PollLoop::count_failure(Position position, Error error) {
   FailedRecord& failed = failures_[position.partition];
   // FailedRecordTracker starts again when the type of the exception changes.
-  if (failed.offset != position.offset || (spring && failed.error != error)) failed.attempts = 0;
+  if (failed.offset != position.offset ||
+      (settings_.kind == ClientKind::spring && failed.error != error)) {
+    failed.attempts = 0;
+  }
   failed = {position.offset, error, failed.attempts + 1};
-  return !settings_.max_attempts || failed.attempts < *settings_.max_attempts;
+  return failed.attempts;
 }
 
-// False if the dead letter could not be sent, in which case the record is delivered again.
-Task<bool> PollLoop::give_up(Position position) {
-  if (settings_.on_exhausted == OnExhausted::dead_letter) {
-    const AddressedEntry letter{position.partition,
-                                context_.cluster.log().at(position.partition, position.offset)};
-    const auto send = [this, letter](auto done) { dead_letters_.send(letter, done); };
-    const bool sent = co_await thread_.await<bool>(send);
-    if (!sent) co_return false;
+// Each partition goes back to its first record that is still in hand.
+void PollLoop::seek_back() {
+  for (std::size_t record = batch_.size(); record > next_; --record) {
+    const Position& position = batch_[record - 1];
+    const bool first = record - 1 == next_ || batch_[record - 2].partition != position.partition;
+    if (first && std::ranges::count(lost_, position.partition) == 0) consumer_.seek(position);
   }
-  const Position next{position.partition, position.offset + 1};
-  if (auto due = policy_->after_record(next, true, thread_.now()); !due.empty()) {
-    co_await commit(due);
-  }
-  co_return true;
 }
 
 // Returns the error, if the policy lets the failure escape.
@@ -186,13 +181,15 @@ Task<std::optional<Error>> PollLoop::commit(Positions positions) {
                   error == CommitError::timeout ? ErrorKind::timeout : ErrorKind::commit_failed};
 }
 
-// Each partition goes back to its first record that is still in hand.
-void PollLoop::seek_back() {
-  for (std::size_t record = batch_.size(); record > next_; --record) {
-    const bool first =
-        record - 1 == next_ || batch_[record - 2].partition != batch_[record - 1].partition;
-    if (first) consumer_.seek(batch_[record - 1]);
-  }
+// On librdkafka's own thread there is nothing to wait for or to commit, or there would be a
+// callback.
+Task<> PollLoop::on_revoke(Partitions partitions) {
+  if (workers_ && settings_.drain_on_revoke) co_await drain_workers();
+  Positions positions = policy_->on_revoke(thread().now());
+  if (!positions.empty()) co_await consumer_.commit_sync(std::move(positions));
+  policy_->forget(partitions);
+  if (workers_) workers_->disown(partitions);
+  if (!batch_.empty()) lost_.insert(lost_.end(), partitions.begin(), partitions.end());
 }
 
 }  // namespace idemsim::kafka

@@ -1,34 +1,32 @@
-// The application thread: polls, calls the handler on each record, applies the error policy and
-// commits. It follows Spring's container and DefaultErrorHandler, or a hand-written loop.
+// The application thread: polls, has each record handled, applies the error policy and commits. It
+// follows Spring's container and DefaultErrorHandler, or a hand-written loop.
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <map>
 #include <memory>
-#include <span>
 
-#include "idemsim/handler.hpp"
+#include "models/kafka/commit_policy.hpp"
 #include "models/kafka/consumer.hpp"
-#include "models/kafka/producer.hpp"
-#include "models/workload.hpp"
+#include "models/kafka/worker_pool.hpp"
 
 namespace idemsim::kafka {
 
 class PollLoop {
  public:
-  using Listener = std::function<Task<Outcome>(const Record&)>;
+  /// `place` is its number among the consumers of its process.
+  PollLoop(Cluster& cluster, Application& application, const Workload& workload,
+           std::uint32_t place);
 
-  PollLoop(Cluster& cluster, sim::Thread& thread, const Workload& workload, Listener listener);
-
-  void begin_as(const ClassicGroup::Member& member) { consumer_.begin_as(member); }
+  sim::Thread& thread() const { return hand_.thread; }
+  void begin_as(const Group::Seat& seat) { consumer_.begin_as(seat); }
   /// Ends after `stop`, or when the error policy stops the consumer.
   Task<> run();
   /// The records of the current poll are finished first.
   void stop();
 
   /// The records that it has polled and not yet dealt with.
-  std::span<const Position> in_hand() const { return std::span(batch_).subspan(next_); }
+  Positions in_hand() const;
 
  private:
   enum class Next : std::uint8_t { next_record, same_record, poll };
@@ -39,26 +37,40 @@ class PollLoop {
     int attempts = 0;
   };
 
-  Record read(Position position) const;
   Task<Next> attempt(Position position);
   Task<Next> handle_error(Position position, Error error);
-  bool attempts_left(Position position, Error error);
-  Task<bool> give_up(Position position);
-  Task<std::optional<Error>> commit(Positions positions);
+  int count_failure(Position position, Error error);
   void postpone(Position position, Duration delay);
   void seek_back();
 
+  Task<> handle_as_batch();
+  Task<bool> give_up_batch();
+  Task<> hand_over();
+  Task<> collect_from_workers();
+  Task<> drain_workers();
+
+  /// Returns what is to be committed now.
+  Positions acknowledge(Position position, bool given_up);
+  Task<std::optional<Error>> commit(Positions positions);
+  Task<> on_revoke(Partitions partitions);
+  void wake();
+  /// Whether Spring's listener returns, and so acknowledges, before a worker has the record.
+  bool acknowledges_on_hand_over() const;
+
+  Hand hand_;
+  sim::Thread* background_;
+  sim::Timer wake_both_;
   ClientContext context_;
-  sim::Thread& thread_;
   const ClientSettings& settings_;
-  const Workload& workload_;
-  Listener listener_;
   std::unique_ptr<CommitPolicy> policy_;
   Consumer consumer_;
-  Producer dead_letters_;
+  Dispatcher dispatcher_;
+  std::optional<WorkerPool> workers_;
 
   Positions batch_;
   std::size_t next_ = 0;
+  /// Those of the batch's partitions that have been taken away since it was polled.
+  Partitions lost_;
   /// In memory, so a restart or another owner starts the count again.
   std::map<Partition, FailedRecord> failures_;
 };

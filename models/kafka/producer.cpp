@@ -67,8 +67,13 @@ void Producer::transmit(Sender& sender, sim::Connection& connection) {
   sender.in_flight = true;
   connection.call<Status>(
       std::move(options),
-      [&broker = sender.broker, request = std::move(request)](
-          const sim::Responder<Status>& respond) { respond({broker.produce(request)}); },
+      [&broker = sender.broker, request = std::move(request),
+       delay = context_.cluster.settings().broker.replication_delay](
+          const sim::Responder<Status>& respond) {
+        const ErrorCode error = broker.produce(request);
+        if (delay == 0s || error != ErrorCode::none) return respond({error});
+        broker.endpoint().process().after(delay, [respond] { respond({}); });
+      },
       [this, &sender](const sim::Reply<Status>& reply) { receive(sender, error_of(reply)); });
 }
 

@@ -1,4 +1,4 @@
-// The requests and replies of Kafka's classic consumer protocol, for one group and one topic.
+// The requests and replies of Kafka's two group protocols, for one group and one topic.
 #pragma once
 
 #include <cstdint>
@@ -23,6 +23,7 @@ constexpr std::int64_t operator-(Offset end, Offset start) {
 
 namespace idemsim::kafka {
 
+/// Under KIP-848, the epoch of a member or of the group.
 enum class Generation : std::int32_t { none = -1 };
 /// The UUID that follows the client id in a member's id.
 enum class MemberId : std::uint64_t { none = 0 };
@@ -52,6 +53,10 @@ enum class ErrorCode : std::uint8_t {
   unknown_member_id,
   rebalance_in_progress,
   member_id_required,
+  fenced_instance_id,
+  fenced_member_epoch,
+  stale_member_epoch,
+  unreleased_instance_id,
 };
 
 constexpr bool is_retriable(ErrorCode code) {
@@ -68,7 +73,13 @@ enum class CommitError : std::uint8_t {
 };
 
 /// What becomes of a record whose attempts are used up.
-enum class OnExhausted : std::uint8_t { skip, dead_letter, stop };
+enum class OnExhausted : std::uint8_t {
+  skip,
+  dead_letter,
+  stop,
+  /// It is neither acknowledged nor sought back to, so the next commit passes over it.
+  move_on,
+};
 
 /// Who a request claims to come from.
 struct Credentials {
@@ -78,11 +89,23 @@ struct Credentials {
   friend bool operator==(const Credentials&, const Credentials&) = default;
 };
 
+/// In order.
+using Partitions = std::vector<Partition>;
+
+/// What a member says it holds, and since which generation.
+struct Holding {
+  Partitions partitions;
+  Generation generation = Generation::none;
+
+  friend bool operator==(const Holding&, const Holding&) = default;
+};
+
 struct Subscriber {
   std::string_view client_id;
   MemberId member;
-
-  friend auto operator<=>(const Subscriber&, const Subscriber&) = default;
+  /// Tells apart the consumers of one process.
+  std::uint32_t thread = 0;
+  Holding holding;
 };
 
 struct Share {
@@ -97,6 +120,24 @@ struct JoinRequest {
   Credentials credentials;
   Duration session_timeout{};
   Duration rebalance_timeout{};
+  /// With the host, this is the instance id of a static member.
+  std::uint32_t thread = 0;
+  bool is_static = false;
+  Holding holding;
+
+  bool is_instance_of(const JoinRequest& other) const {
+    return is_static && host == other.host && thread == other.thread;
+  }
+};
+
+/// KIP-848's one request. Without an epoch it joins.
+using GroupHeartbeat = JoinRequest;
+
+struct GroupHeartbeatReply {
+  ErrorCode error = ErrorCode::none;
+  Generation epoch = Generation::none;
+  /// What the member may hold now.
+  Partitions partitions;
 };
 
 struct JoinReply {
@@ -115,6 +156,7 @@ struct OffsetFetchReply {
   struct Entry {
     Partition partition;
     std::optional<Offset> committed;
+    Offset start;
     Offset end;
   };
   ErrorCode error = ErrorCode::none;
@@ -127,8 +169,15 @@ struct FetchReply {
     Offset from;
     Offset to;
   };
+  /// OFFSET_OUT_OF_RANGE, with what ListOffsets would then say.
+  struct Gap {
+    Position asked;
+    Offset start;
+    Offset end;
+  };
   ErrorCode error = ErrorCode::none;
   std::vector<Range> ranges;
+  std::vector<Gap> gaps;
 };
 
 /// The reply to a request that returns nothing else.

@@ -44,6 +44,11 @@ class SpringCommitPolicy final : public CommitPolicy {
     return positions;
   }
 
+  void forget(const Partitions& partitions) override {
+    remove_from(acks_, partitions);
+    remove_from(refused_, partitions);
+  }
+
   Positions on_stop(Time /*now*/) override { return take_acks(); }
 
   Time next_commit(Time now) const override {

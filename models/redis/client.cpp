@@ -37,7 +37,16 @@ Client::Client(HandlerContext& context, Server& server)
       server_(server),
       timeout_(server.settings.timeout),
       link_(context.process(), server.endpoint, sim::OnTimeout::keep_open, reconnect) {
-  link_.connect();
+  connect();
+}
+
+sim::Connection* Client::connect() {
+  if (server_.settings.client == ClientKind::lettuce) return link_.connect();
+  if (!connection_ || !connection_->is_open()) {
+    connection_ =
+        sim::Connection::open(context_.process(), server_.endpoint, sim::OnTimeout::close);
+  }
+  return connection_.get();
 }
 
 Task<sim::Reply<Answer>> Client::send(sim::Connection& connection, Operation operation,
@@ -59,13 +68,15 @@ Task<Result<Value>> Client::execute(Operation operation, Command command) {
 
   ErrorKind error = ErrorKind::timeout;
   while (thread.now() < deadline) {
-    sim::Connection* connection = link_.connect();
+    sim::Connection* connection = connect();
     if (connection == nullptr) {
       co_await thread.wait(std::min(link_.next_attempt(), deadline));
       continue;
     }
     const auto reply = co_await send(*connection, operation, command, deadline);
-    if (reply.failure == sim::Failure::disconnected) continue;
+    if (reply.failure == sim::Failure::disconnected &&
+        server_.settings.client == ClientKind::lettuce)
+      continue;
     if (const auto failure = error_of(reply)) {
       error = *failure;
       break;

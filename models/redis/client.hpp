@@ -1,5 +1,7 @@
-// Lettuce with its defaults. While disconnected it holds commands until their timeout, and once
-// reconnected it sends unanswered ones again. A timeout cancels nothing that was sent.
+// Lettuce or Jedis, with their defaults. While disconnected Lettuce holds commands until their
+// timeout, and once reconnected it sends unanswered ones again. Jedis connects for each command if
+// it must, throws at once, and drops a connection that timed out. A timeout cancels nothing that
+// was sent.
 #pragma once
 
 #include "idemsim/handler.hpp"
@@ -21,6 +23,8 @@ class Client final : public Redis {
   void set_timeout(Duration timeout) override { timeout_ = timeout; }
 
  private:
+  /// Null while Lettuce waits to reconnect.
+  sim::Connection* connect();
   template <class Value>
   Task<Result<Value>> execute(Operation operation, Command command);
   Task<sim::Reply<Answer>> send(sim::Connection& connection, Operation operation,
@@ -30,6 +34,8 @@ class Client final : public Redis {
   Server& server_;
   Timeout timeout_;
   sim::Link link_;
+  /// Jedis's.
+  sim::ConnectionPtr connection_;
 };
 
 }  // namespace idemsim::redis

@@ -1,56 +1,150 @@
 #include "models/redis/keyspace.hpp"
 
+#include <algorithm>
+
 #include "sim/require.hpp"
 
 namespace idemsim::redis {
+namespace {
+
+using std::chrono::milliseconds;
+
+// Fitted to used_memory over 200,000 keys in Redis 7.0 with jemalloc: a hash entry and its share of
+// the table, the key's string, the value's object, and a second hash entry for a TTL.
+std::int64_t bytes_for(const std::string& key, const std::string& value, bool has_ttl) {
+  const auto allocated = [](std::size_t size) {
+    return static_cast<std::int64_t>((size + 15) / 16 * 16);
+  };
+  return 43 + allocated(key.size() + (key.size() < 32 ? 2 : 4)) + allocated(value.size() + 20) +
+         (has_ttl ? 42 : 0);
+}
+
+}  // namespace
+
+Keyspace::Node* Keyspace::find(const std::string& key) {
+  const auto found = entries_.find(key);
+  return found == entries_.end() ? nullptr : &*found;
+}
+
+// Redis's clock counts milliseconds, and a key is still alive in its deadline's own (keyIsExpired
+// in db.c).
+void Keyspace::expire(Time now) {
+  const Time clock = std::chrono::floor<milliseconds>(now);
+  while (!deadlines_.empty() && deadlines_.begin()->first < clock) {
+    Node* dead = deadlines_.begin()->second;
+    write(dead->first, dead, std::nullopt, now);
+  }
+}
 
 Answer Keyspace::execute(const Command& command, Time now) {
   using Kind = Command::Kind;
-  using std::chrono::milliseconds;
+  expire(now);
+  // The limit is tested before a command runs, so one write can cross it (processCommand).
+  const bool sets = command.kind == Kind::set || command.kind == Kind::set_nx;
+  if (!make_room(now) && sets) return {ErrorKind::out_of_memory};
 
-  // Redis's clock counts milliseconds, and a key is still alive in its deadline's own
-  // (keyIsExpired in db.c).
-  const Time clock = std::chrono::floor<milliseconds>(now);
-  const auto found = entries_.find(command.key);
-  const Entry* live =
-      found != entries_.end() && clock <= found->second.deadline ? &found->second : nullptr;
+  Node* live = find(command.key);
+  if (live != nullptr) live->second.last_used = now;
+  if (command.kind == Kind::get)
+    return live != nullptr ? Answer{.value = live->second.value.text} : Answer{};
 
-  std::optional<Entry> next;
-  if (command.kind == Kind::get) {
-    return live != nullptr ? Answer{.value = live->value} : Answer{};
-  }
-  if (command.kind == Kind::set || command.kind == Kind::set_nx) {
+  std::optional<Value> next;
+  if (sets) {
     if (command.ttl && *command.ttl < milliseconds(1)) return {ErrorKind::invalid_request};
     if (command.kind == Kind::set_nx && live != nullptr) return {};
-    next = Entry{command.value, command.ttl ? clock + *command.ttl : Time::max()};
-  } else if (live == nullptr || (command.kind == Kind::del_if && live->value != command.value)) {
+    next = Value{command.value,
+                 command.ttl ? std::chrono::floor<milliseconds>(now) + *command.ttl : sim::never};
+  } else if (live == nullptr ||
+             (command.kind == Kind::del_if && live->second.value.text != command.value)) {
     return {};
   }
-
-  if (keeps_history_) {
-    history_.push_back({now, command.key, live != nullptr ? std::optional(*live) : std::nullopt});
-  }
-  write(command.key, std::move(next));
+  change(command.key, live, std::move(next), now);
   return {.changed = true};
 }
 
-void Keyspace::write(const std::string& key, std::optional<Entry> entry) {
-  if (entry) {
-    entries_.insert_or_assign(key, std::move(*entry));
-  } else {
-    entries_.erase(key);
+void Keyspace::change(const std::string& key, Node* old, std::optional<Value> value, Time now) {
+  if (keeps_history_)
+    history_.push_back(
+        {now, key, old != nullptr ? std::optional(old->second.value) : std::nullopt});
+  write(key, old, std::move(value), now);
+}
+
+void Keyspace::write(const std::string& key, Node* old, std::optional<Value> value, Time now) {
+  Node* node = old;
+  if (node != nullptr) {
+    const Entry& entry = node->second;
+    const bool had_ttl = entry.value.deadline != sim::never;
+    bytes_ -= bytes_for(key, entry.value.text, had_ttl);
+    if (had_ttl) deadlines_.erase(entry.expiry);
   }
+  if (!value) {
+    if (node == nullptr) return;
+    nodes_.back()->second.place = node->second.place;
+    nodes_[node->second.place] = nodes_.back();
+    nodes_.pop_back();
+    entries_.erase(entries_.find(key));
+    return;
+  }
+
+  if (node == nullptr) {
+    node = &*entries_.try_emplace(key).first;
+    node->second.place = nodes_.size();
+    nodes_.push_back(node);
+  }
+  Entry& entry = node->second;
+  entry.value = std::move(*value);
+  entry.last_used = now;
+  const bool has_ttl = entry.value.deadline != sim::never;
+  if (has_ttl) entry.expiry = deadlines_.emplace_hint(deadlines_.end(), entry.value.deadline, node);
+  bytes_ += bytes_for(key, entry.value.text, has_ttl);
+  peak_bytes_ = std::max(peak_bytes_, bytes_);
+}
+
+bool Keyspace::make_room(Time now) {
+  while (settings_.maxmemory > 0 && bytes_ > settings_.maxmemory) {
+    Node* victim = choose_victim();
+    if (victim == nullptr) return false;
+    ++evictions_;
+    change(victim->first, victim, std::nullopt, now);
+  }
+  return true;
+}
+
+// The best of a few sampled keys, as maxmemory-samples has it. Redis's pool of earlier samples is
+// left out.
+Keyspace::Node* Keyspace::choose_victim() {
+  const Eviction policy = settings_.eviction;
+  const bool any_key = policy == Eviction::allkeys_lru || policy == Eviction::allkeys_random;
+  if (policy == Eviction::noeviction || (any_key ? nodes_.empty() : deadlines_.empty()))
+    return nullptr;
+
+  const bool random = policy == Eviction::allkeys_random || policy == Eviction::volatile_random;
+  const auto age = [policy](const Node* node) {
+    return policy == Eviction::volatile_ttl ? node->second.value.deadline : node->second.last_used;
+  };
+  Node* victim = nullptr;
+  for (int sample = 0; sample < (random ? 1 : 5); ++sample) {
+    std::size_t place = random_.bits(sim::key_of(evictions_, sample)) % nodes_.size();
+    while (!any_key && nodes_[place]->second.value.deadline == sim::never)
+      place = (place + 1) % nodes_.size();
+    if (victim == nullptr || age(nodes_[place]) < age(victim)) victim = nodes_[place];
+  }
+  return victim;
 }
 
 void Keyspace::lose_everything() {
   entries_.clear();
+  nodes_.clear();
+  deadlines_.clear();
   history_.clear();
+  bytes_ = empty_bytes;
 }
 
 void Keyspace::lose_writes_since(Time since) {
   require(keeps_history_, "Redis keeps the history that it is asked to undo");
   for (; !history_.empty() && history_.back().at >= since; history_.pop_back()) {
-    write(history_.back().key, std::move(history_.back().entry));
+    Undo& undo = history_.back();
+    write(undo.key, find(undo.key), std::move(undo.value), undo.at);
   }
 }
 

@@ -1,14 +1,15 @@
-// Redis 7's string commands and expiry. Memory limits, persistence and replication are left out.
+// Redis 7's string commands, expiry, memory limit and eviction.
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
 #include "idemsim/result.hpp"
-#include "idemsim/time.hpp"
+#include "models/redis/settings.hpp"
 
 namespace idemsim::redis {
 
@@ -30,8 +31,12 @@ struct Answer {
 
 class Keyspace {
  public:
+  /// What an empty server reports as used_memory.
+  static constexpr std::int64_t empty_bytes = 970'000;
+
   /// Only with `keeps_history` can it lose just its latest writes.
-  explicit Keyspace(bool keeps_history) : keeps_history_(keeps_history) {}
+  Keyspace(const Settings& settings, sim::Random random, bool keeps_history)
+      : settings_(settings), random_(random), keeps_history_(keeps_history) {}
 
   Answer execute(const Command& command, Time now);
 
@@ -39,23 +44,51 @@ class Keyspace {
   /// Undoes every write made at or after `since`, so deleted keys come back.
   void lose_writes_since(Time since);
 
+  /// Frees the keys whose time is up, as the server's own timer would have.
+  void expire(Time now);
+  std::int64_t used_bytes() const { return bytes_; }
+  std::int64_t peak_bytes() const { return peak_bytes_; }
+  std::uint64_t evictions() const { return evictions_; }
+
  private:
-  struct Entry {
-    std::string value;
+  struct Value {
+    std::string text;
     Time deadline;
+  };
+  struct Entry;
+  using Node = std::pair<const std::string, Entry>;
+  using Deadlines = std::multimap<Time, Node*>;
+  struct Entry {
+    Value value;
+    Time last_used;
+    std::size_t place = 0;
+    /// Valid if the value has a deadline.
+    Deadlines::iterator expiry;
   };
   struct Undo {
     Time at;
     std::string key;
-    std::optional<Entry> entry;
+    std::optional<Value> value;
   };
 
-  void write(const std::string& key, std::optional<Entry> entry);
+  void change(const std::string& key, Node* old, std::optional<Value> value, Time now);
+  void write(const std::string& key, Node* old, std::optional<Value> value, Time now);
+  Node* find(const std::string& key);
+  bool make_room(Time now);
+  Node* choose_victim();
 
+  const Settings& settings_;
+  sim::Random random_;
   // Never iterated, so its order cannot show.
   std::unordered_map<std::string, Entry> entries_;  // determinism: lookup only
+  /// For sampling.
+  std::vector<Node*> nodes_;
+  Deadlines deadlines_;
   std::vector<Undo> history_;
   bool keeps_history_;
+  std::int64_t bytes_ = empty_bytes;
+  std::int64_t peak_bytes_ = empty_bytes;
+  std::uint64_t evictions_ = 0;
 };
 
 }  // namespace idemsim::redis

@@ -1,26 +1,32 @@
+// The keyspace behind the network, and what survives when the server goes down.
 #pragma once
 
 #include "models/redis/keyspace.hpp"
-#include "models/redis/settings.hpp"
 
 namespace idemsim::redis {
 
-/// The keyspace behind the network.
-struct Server {
-  Server(Environment& environment, sim::Host& host, const Settings& chosen, bool keeps_history)
-      : settings(chosen),
-        endpoint(environment.network, host, zone_of(Service::redis), chosen.latency),
-        keyspace(keeps_history) {}
+enum class Halt : std::uint8_t { kill, clean, power_loss };
 
-  Answer serve(const Command& command) {
-    // A replica refuses a write before it looks at the key.
-    if (endpoint.read_only() && command.kind != Command::Kind::get) return {ErrorKind::read_only};
-    return keyspace.execute(command, endpoint.now());
-  }
+class Server {
+ public:
+  Server(Environment& environment, sim::Host& host, const Settings& chosen, bool keeps_history);
+
+  Answer serve(const Command& command);
+  /// Leaves the keys as the server would find them on its disk. Deadlines are absolute, so TTLs run
+  /// on while it is down.
+  void halt(Halt how);
 
   const Settings& settings;
   sim::Server endpoint;
   Keyspace keyspace;
+
+ private:
+  void catch_up_on_snapshots();
+
+  Meter& meter_;
+  Time last_snapshot_;
+  Time last_change_;
+  std::uint64_t unsaved_changes_ = 0;
 };
 
 }  // namespace idemsim::redis

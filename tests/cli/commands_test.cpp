@@ -39,8 +39,10 @@ TEST_F(Commands, RunJsonHasTheContractedFields) {
       idemsim({"run", "scale-out-before-commit", "--format", "json", "--seed", "9"}).out);
   EXPECT_EQ(json["trace_hash"].get<std::string>().size(), 16U);
   EXPECT_GT(json["events"], 10);
+  EXPECT_EQ(json["metrics"]["overcharged_cents"], 4999);
   EXPECT_GT(json["simulated_ms"], 30'000);
-  for (const char* measured : {"trace_hash", "events", "simulated_ms"}) json.erase(measured);
+  for (const char* measured : {"trace_hash", "events", "simulated_ms", "metrics"})
+    json.erase(measured);
   EXPECT_EQ(json,
             Json::parse(R"({"format": 1, "scenario": "scale-out-before-commit", "strategy": "none",
       "charge": "gateway", "seed": 9, "verdict": "violated", "violations": ["double-charge"],
@@ -91,7 +93,10 @@ TEST_F(Commands, StrategyFlagReplacesTheOptionsButCheckAndCompareKeepThem) {
       idemsim({"compare", file, "--strategy", "redis-setnx,redis-bypass", "--format", "json"})
           .out)["cells"];
   ASSERT_EQ(cells.size(), 4U);
-  EXPECT_EQ(cells[0],
+  Json cell = cells[0];
+  EXPECT_EQ(cell["metrics"]["charges"], 2);
+  cell.erase("metrics");
+  EXPECT_EQ(cell,
             Json::parse(R"({"scenario": "replay", "strategy": "redis-setnx", "charge": "gateway",
       "verdict": "violated", "violations": ["double-charge"], "exercised": true, "applicable": true, "seed": 1})"));
   EXPECT_EQ(cells[1]["verdict"], "safe");

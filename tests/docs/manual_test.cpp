@@ -1,6 +1,7 @@
 // Keeps the manual's generated tables and its examples true.
 #include <cstring>
 #include <iterator>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -72,6 +73,22 @@ TEST(Manual, NamesEveryOperationActionStrategyAndOption) {
   for (const auto& strategy : strategies::catalogue()) {
     EXPECT_TRUE(has(recipes, code(strategy.name)));
     for (const auto option : strategy.options) EXPECT_TRUE(has(recipes, code(option)));
+  }
+}
+
+TEST(Manual, EveryRuleOfTheModelNamesATestThatExists) {
+  const testing::UnitTest& all = *testing::UnitTest::GetInstance();
+  std::set<std::string> suites;
+  for (int suite = 0; suite < all.total_test_suite_count(); ++suite)
+    suites.insert(all.GetTestSuite(suite)->name());
+
+  std::istringstream lines(contents_of(path_of("docs/model.md")));
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.starts_with("| ") || line.starts_with("| Rule")) continue;
+    std::istringstream names(line.substr(line.rfind("| `") + 2));
+    for (std::string name; names >> name && name != "|";) {
+      EXPECT_TRUE(suites.contains(name.substr(1, name.rfind('`') - 1))) << name;
+    }
   }
 }
 

@@ -116,13 +116,13 @@ TEST(Format, NoKeyIsIgnored) {
 
 TEST(Format, WhatIsNotModelledSaysSo) {
   expect_complaints({
-      {R"("client": {"kind": "librdkafka"})", R"(client.kind: "librdkafka" is not modelled)"},
-      {R"("client": {"workers": 4})", "client.workers: worker pools are not modelled"},
-      {R"("redis": {"maxmemory": "1mb"})", "redis.maxmemory: this setting is not modelled"},
-      {R"("consumer": {"partition.assignment.strategy": "CooperativeStickyAssignor"})",
-       R"(consumer.partition.assignment.strategy: "cooperative-sticky" is not)"},
-      {R"("script": [{"when": {"after": "charge"}, "do": "reset"}])",
-       R"(script[0].do: "reset" is not modelled)"},
+      {R"("producer": {"acks": 1})", "producer.acks: only acks=all is modelled"},
+      {R"("client": {"workers": 4, "listener": "batch"})",
+       "client.listener: a batch listener with workers is not modelled"},
+      {R"("consumer": {"isolation.level": "read_committed"})",
+       "consumer.isolation.level: this setting is not modelled"},
+      {R"("redis": {"maxmemory_policy": "allkeys-lfu"})",
+       R"(redis.maxmemory_policy: "allkeys-lfu" is not modelled)"},
   });
 }
 
@@ -221,8 +221,11 @@ TEST(Format, EveryStatedDefaultIsTheRealOne) {
   for (const harness::Setting& setting : harness::settings()) {
     const bool in_words = setting.default_value.find(' ') != std::string_view::npos ||
                           setting.name == "workload.count";
-    if (setting.read == nullptr || in_words || setting.name.starts_with("client.commit") ||
-        setting.name == "topic.partitions")
+    const bool of_another_client = setting.name == "client.rebalance_callback" ||
+                                   setting.name == "client.heartbeats" ||
+                                   setting.name == "consumer.group.remote.assignor";
+    if (setting.read == nullptr || in_words || of_another_client ||
+        setting.name.starts_with("client.commit") || setting.name == "topic.partitions")
       continue;
     const std::string assignment = fmt::format("{}={}", setting.name, setting.default_value);
     EXPECT_EQ(play(members, {assignment}).trace_hash, untouched) << assignment;

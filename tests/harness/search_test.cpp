@@ -26,7 +26,8 @@ TEST(FaultSet, IsReadByActionAndService) {
   EXPECT_EQ(words_of("-drop,-fail,-delay,-outage:kafka,-pause,-start,-stop,-rewind,-resend"),
             "crash outage:redis outage:database outage:gateway lose-data:redis");
   EXPECT_EQ(words_of("all,-default"),
-            "isolate slow lose-data:database lose-data:gateway replay-dead-letters");
+            "reset vanish isolate slow lose-data:database lose-data:gateway restart failover "
+            "crash-broker deploy expire-offsets replay-dead-letters");
   for (const char* wrong :
        {"", "crush", "crash:redis", "lose-data:kafka", "crash,-crash", "crash,,drop"}) {
     EXPECT_THROW(faults_named(wrong), harness::InputError) << wrong;

@@ -28,7 +28,10 @@ TEST(ShippedScenarios, EachExpectsSomethingOfEveryStrategyAndGetsItUnderSeveralS
 TEST(ShippedScenarios, EveryFileInTheFolderIsBuiltInAndDescribed) {
   const auto on_disk =
       ScenarioFile::load_all(std::vector<std::string>{IDEMSIM_SOURCE_DIR "/scenarios"});
-  EXPECT_EQ(on_disk.size(), ScenarioFile::built_in().size());
+  std::size_t built_in = ScenarioFile::built_in().size();
+  for (const auto collection : ScenarioFile::collections)
+    built_in += ScenarioFile::built_in(collection).size();
+  EXPECT_EQ(on_disk.size(), built_in);
   for (const ScenarioFile& file : on_disk) {
     const harness::Scenario scenario = file.read();
     EXPECT_EQ(std::filesystem::path(file.source()).stem(), scenario.name);

@@ -56,7 +56,7 @@ class ClassicGroupTest : public testing::Test, public test::BenchStage {
     who.clear();
   }
 
-  ClassicGroup& group = stage.kafka.group();
+  ClassicGroup& group = stage.kafka.classic_group();
   std::map<char, Credentials> who;
   std::map<char, JoinReply> joined;
   std::map<char, SyncReply> synced;

@@ -53,6 +53,45 @@ TEST(Assignor, RoundRobinDealsInTurn) {
   EXPECT_EQ(layout(Assignor::round_robin, three(), 7), "036 14 25 ");
 }
 
+Subscriber holding(std::string_view name, std::string_view digits, int generation = 1) {
+  Subscriber member{
+      name, MemberId{static_cast<std::uint64_t>(name.front())}, 0, {{}, Generation{generation}}};
+  for (const char digit : digits) member.holding.partitions.push_back(Partition{digit - '0'});
+  return member;
+}
+
+TEST(Assignor, StickyDealsInTurnFromScratch) {
+  EXPECT_EQ(layout(Assignor::sticky, three(), 7), "036 14 25 ");
+}
+
+TEST(Assignor, CooperativeStickyMovesAPartitionInTwoRounds) {
+  constexpr Assignor cooperative = Assignor::cooperative_sticky;
+  EXPECT_EQ(layout(cooperative, {holding("A", "024"), holding("B", "135"), holding("C", "")}, 6),
+            "02 13  ");
+  EXPECT_EQ(layout(cooperative, {holding("A", "02"), holding("B", "13"), holding("C", "")}, 6),
+            "02 13 45 ");
+  EXPECT_EQ(layout(cooperative, {holding("A", "02"), holding("C", "45")}, 6), "012 345 ");
+  EXPECT_EQ(layout(cooperative, {holding("A", "012"), holding("B", "")}, 3), "01  ");
+  EXPECT_EQ(layout(Assignor::sticky, {holding("A", "012"), holding("B", "")}, 3), "01 2 ");
+}
+
+TEST(Assignor, StickyGivesADisputedPartitionToTheHigherGeneration) {
+  EXPECT_EQ(layout(Assignor::sticky, {holding("A", "0", 1), holding("B", "0", 2)}, 2), "1 0 ");
+}
+
+TEST(Assignor, UniformKeepsWhatItCanAndFillsMembersOneByOne) {
+  EXPECT_EQ(layout(Assignor::uniform, {holding("A", "012345"), holding("B", "")}, 6), "012 345 ");
+  EXPECT_EQ(layout(Assignor::uniform, {holding("A", ""), holding("B", "04"), holding("C", "")}, 7),
+            "123 04 56 ");
+}
+
+TEST(Partitioner, PlacesAKeyAsJavaDoes) {
+  EXPECT_EQ(partition_for("order-123", 3), Partition{1});
+  EXPECT_EQ(partition_for("order-123", 12), Partition{1});
+  EXPECT_EQ(partition_for("foobar", 3), Partition{0});
+  EXPECT_EQ(partition_for("kafka", 3), Partition{1});
+}
+
 TEST(Assignor, ComparesIdsAsStrings) {
   EXPECT_EQ(
       assign(Assignor::range, {{"c-2", MemberId{2}}, {"c-10", MemberId{10}}}, 1).front().member,

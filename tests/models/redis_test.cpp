@@ -17,7 +17,8 @@ class RedisKeyspace : public testing::Test {
     return keyspace.execute({Kind::get, "k"}, Time(now)).value.value_or("nil");
   }
 
-  redis::Keyspace keyspace{true};
+  redis::Settings settings;
+  redis::Keyspace keyspace{settings, sim::Random(1), true};
 };
 
 TEST_F(RedisKeyspace, SetNxLeavesALiveKeyAndItsTtlAlone) {

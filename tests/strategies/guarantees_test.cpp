@@ -79,7 +79,8 @@ class Declared : public testing::TestWithParam<Guarantee> {
     if (!harness::is_about_the_call(kind.action)) return "";
     return fmt::format(
         R"({{"when": {{"before": "heartbeat", "consumer": "A"}}, "nth": {}, "times": 9, "do": "{}"{}}})",
-        kind.action == harness::Action::fail ? 8 : 12, harness::name_of(kind.action),
+        kind.action == harness::Action::fail || kind.action == harness::Action::reset ? 8 : 12,
+        harness::name_of(kind.action),
         kind.action == harness::Action::delay ? R"(, "for": "5s")" : "");
   }
 
@@ -101,7 +102,21 @@ class Declared : public testing::TestWithParam<Guarantee> {
                               "database.latency=300ms",
                               "redis.latency=300ms",
                               "consumer.heartbeat.interval.ms=100",
-                              "broker.group.min.session.timeout.ms=1s"};
+                              "broker.group.min.session.timeout.ms=1s",
+                              "broker.group.initial.rebalance.delay.ms=0"};
+    // A consumer that is held up while it is being stopped is killed in the middle of a later
+    // record.
+    for (int wait = 0; wait < 1'000; wait += 100) {
+      for (const auto& [stopper, stuck_for] : {std::pair("rewind", 8s), std::pair("deploy", 28s)}) {
+        if ((declared & faults_named(stopper)).none()) continue;
+        Assignments world = crowded;
+        world.push_back(fmt::format(
+            R"(script=[{{"when": {{"before": "charge", "order": "2"}}, "do": "{}", "wait": "{}ms"}}])",
+            stopper, wait));
+        world.emplace_back("group.members=A");
+        if (finds(violation, world, {alone, 1, {}, stuck_for})) return true;
+      }
+    }
     const bool may_cut_off = (together & faults_named("isolate:kafka")).any();
     for (int session = 1'000; session < 2'000; session += 100) {
       Assignments world = crowded;

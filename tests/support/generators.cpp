@@ -21,23 +21,56 @@ std::string one_of(const std::vector<std::string>& choices) {
 class Generator {
  public:
   explicit Generator(Assumptions assumptions)
-      : fair_(assumptions.fair), days_(assumptions.days), orders_(between(1, 6)) {}
+      : fair_(assumptions.fair),
+        days_(assumptions.days),
+        orders_(between(1, 6)),
+        kind_(between(0, 3)) {}
 
   std::string client() const {
     std::vector<std::string> modes{"auto",         "sync-record", "sync-batch",
                                    "async-record", "async-batch", "interval"};
     if (!fair_) modes.emplace_back("before-processing");
-    const std::string commits =
-        between(0, 1) == 0 ? format(R"("ack_mode": "{}", "ack_count": 2)",
-                                    one_of({"batch", "record", "manual", "manual-immediate",
-                                            "count", "time", "count-time"}))
-                           : format(R"("kind": "java", "commit": "{}", "commit_on_revoke": {})",
-                                    one_of(modes), one_of({"false", "true"}));
+    std::string commits =
+        format(R"("kind": "java", "commit": "{}", "commit_on_revoke": {}, "heartbeats": "{}")",
+               one_of(modes), one_of({"false", "true"}),
+               one_of({"background", "background", fair_ ? "background" : "between-records"}));
+    if (kind_ == 0) {
+      commits = format(
+          R"("ack_mode": "{}", "ack_count": 2)",
+          one_of({"batch", "record", "manual", "manual-immediate", "count", "time", "count-time"}));
+    } else if (kind_ == 1) {
+      commits = one_of(
+          {R"("listener": "batch")", R"("ack_mode": "manual", "async_acks": true, "workers": 2)",
+           R"("kind": "java", "commit": "sync-batch", "workers": 3, "drain_on_revoke": true)",
+           fair_ ? R"("concurrency": 2)" : R"("workers": 2)", R"("concurrency": 3)"});
+    } else if (kind_ == 2) {
+      commits = format(R"("kind": "librdkafka", "commit": "{}", "rebalance_callback": {})",
+                       one_of(modes), one_of({"false", "true"}));
+    }
     return format(
         R"({{{}, "max_attempts": {}, "backoff": "{}", "retry": "{}", "on_exhausted": "{}"}})",
         commits, fair_ ? "\"unlimited\"" : one_of({"1", "3", "\"unlimited\""}),
         days_ ? "1m" : one_of({"1s", "10s"}), one_of({"seek", "in-line"}),
-        one_of({"skip", "dead-letter", "stop"}));
+        one_of({"skip", "dead-letter", "stop", "move-on"}));
+  }
+
+  std::string consumer() const {
+    const std::string timeouts = one_of(
+        {"", "",
+         R"(, "session.timeout.ms": 6000, "heartbeat.interval.ms": 2000, "max.poll.interval.ms": 20000)"});
+    const std::string protocol =
+        between(0, 3) == 3
+            ? format(R"("group.protocol": "consumer", "group.remote.assignor": "{}")",
+                     one_of({"uniform", "range"}))
+            : format(R"("partition.assignment.strategy": "{}"{})",
+                     one_of({"range", "roundrobin", "sticky", "cooperative-sticky",
+                             "cooperative-sticky"}),
+                     timeouts);
+    return format(
+        R"({{{}, "max.poll.records": {}, "group.instance.id": "{}", "enable.auto.offset.store": {}, "auto.offset.reset": "{}"}})",
+        protocol, one_of({"500", "2"}), one_of({"none", "none", "pod"}),
+        one_of({"false", fair_ ? "false" : "true"}),
+        one_of({"latest", "earliest", "latest", "none"}));
   }
 
   std::string workload() const {
@@ -57,10 +90,11 @@ class Generator {
                 "fetch",        "heartbeat", "join",        "sync",          "leave",
                 "offset-fetch", "produce",   "dead-letter", "redis-set-nx",  "redis-set",
                 "redis-del"});
-    const int kind = between(0, 7);
+    const int kind = between(0, 8);
     std::string deed = format(R"("wait": "{}", {})", one_of({"0s", "0s", "1ms", "3s"}), action());
     if (kind == 5) deed = R"("do": "drop")";
     if (kind == 6) deed = R"("do": "fail")";
+    if (kind == 8) deed = R"("do": "reset")";
     if (kind == 7) deed = format(R"("do": "delay", "for": "{}")", duration());
     return format(R"({{"when": {{"{}": "{}"}}, "nth": {}, "times": {}, {}}})",
                   one_of({"after", "before"}), operation, one_of({"1", "1", "2", "3"}),
@@ -84,7 +118,20 @@ class Generator {
   std::string action() const {
     const std::string consumer = format(R"("consumer": "{}")", one_of({"A", "A", "B", "C"}));
     const std::string lasting = format(R"("for": "{}")", duration());
-    switch (between(0, 11)) {
+    switch (between(0, 16)) {
+      case 12:
+        return format(R"("do": "vanish", {})", consumer);
+      case 13:
+        return format(R"("do": "crash-broker", "broker": 0, {})", lasting);
+      case 14:
+        return one_of({R"("do": "deploy", "every": "20s")",
+                       fair_ ? R"("do": "deploy", "grace": "0s")" : R"("do": "expire-offsets")"});
+      case 15:
+        return format(R"("do": "restart", "service": "redis", "halt": "{}", {})",
+                      one_of({"kill", "clean", "power-loss"}), lasting);
+      case 16:
+        return format(R"("do": "failover", "service": "{}", "last": "2s", {})",
+                      fair_ ? "redis" : "database", lasting);
       case 0:
       case 1:
         return format(R"("do": "crash", {}, "restart_after": "{}")", consumer,
@@ -120,6 +167,7 @@ class Generator {
   bool fair_;
   bool days_;
   int orders_;
+  int kind_;
 };
 
 }  // namespace
@@ -136,17 +184,17 @@ std::string arbitrary_scenario(const std::string& strategy, const std::string& c
   std::string text = format(R"({{"strategy": "{}", "charge": "{}", "seed": {},)", strategy, charge,
                             between(1, 1000));
   text += format("\n \"topic\": {{\"partitions\": {}}},", between(1, 3));
-  text += format(R"( "broker": {{"count": {}}},)", between(1, 2));
+  text += format(R"( "broker": {{"count": {}, "replication_delay": "{}"}},)", between(1, 3),
+                 one_of({"0s", "5ms"}));
+  text += format(R"( "redis": {{"client": "{}"}},)", one_of({"lettuce", "jedis"}));
   text += format(R"( "group": {{"members": ["A", "B"], "offsets": "{}"}},)",
                  assumptions.fair ? "start" : one_of({"start", "none"}));
   text += format("\n \"client\": {},", generator.client());
-  text += format(
-      "\n \"consumer\": {},",
-      one_of(
-          {"{}", R"({"max.poll.records": 2, "partition.assignment.strategy": "roundrobin"})",
-           R"({"session.timeout.ms": 6000, "heartbeat.interval.ms": 2000, "max.poll.interval.ms": 20000})"}));
+  text += format("\n \"consumer\": {},", generator.consumer());
   text += format(R"( "producer": {{"enable.idempotence": {}}},)", one_of({"true", "false"}));
-  text += format(R"( "database": {{"timeout": "{}"}},)", one_of({"none", "30s"}));
+  text +=
+      format(R"( "database": {{"timeout": "{}", "iops": {}, "pool_size": {}, "keepalive": "3m"}},)",
+             one_of({"none", "30s"}), one_of({"\"unlimited\"", "20"}), one_of({"10", "2"}));
   text += format("\n \"workload\": {},", generator.workload());
   return text + format("\n \"script\": [\n  {}]}}", fmt::join(steps, ",\n  "));
 }

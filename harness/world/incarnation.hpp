@@ -1,0 +1,45 @@
+// One life of a consumer process, or of the outbox relay: its threads and their clients.
+#pragma once
+
+#include <functional>
+#include <list>
+#include <optional>
+
+#include "harness/world/stage.hpp"
+#include "models/kafka/poll_loop.hpp"
+#include "models/relay.hpp"
+
+namespace idemsim::harness {
+
+class Incarnation final : public kafka::Application {
+ public:
+  Incarnation(Stage& stage, sim::Process& spawned, bool relays);
+
+  void begin_as(const kafka::Group::Seat& seat);
+  /// `on_finish` is called once every consumer in it has ended. The first to end stops the rest.
+  void run(std::function<void()> on_finish);
+  void stop();
+  /// Destroys its coroutines, among the scheduler's deferred work.
+  void unwind();
+  kafka::Positions in_hand() const;
+
+  sim::Process& process;
+  bool stopping = false;
+
+ private:
+  sim::Thread& new_thread() override { return threads_.emplace_back(process); }
+  kafka::Hand new_hand() override;
+  ServiceClients& new_services(sim::Thread& thread);
+
+  Stage& stage_;
+  Handler handler_;
+  std::list<sim::Thread> threads_;
+  database::Pool pool_;
+  std::list<ServiceClients> services_;
+  /// It has the one or the other.
+  std::list<kafka::PollLoop> loops_;
+  std::optional<Relay> relay_;
+  std::size_t running_ = 0;
+};
+
+}  // namespace idemsim::harness

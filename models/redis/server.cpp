@@ -1,0 +1,57 @@
+#include "models/redis/server.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace idemsim::redis {
+
+using namespace std::chrono_literals;
+
+Server::Server(Environment& environment, sim::Host& host, const Settings& chosen,
+               bool keeps_history)
+    : settings(chosen),
+      endpoint(environment.network, host, zone_of(Service::redis), chosen.latency),
+      keyspace(chosen, environment.network.random, keeps_history),
+      meter_(environment.meter) {}
+
+Answer Server::serve(const Command& command) {
+  ++meter_.redis_operations;
+  // A replica refuses a write before it looks at the key.
+  if (endpoint.read_only() && command.kind != Command::Kind::get) return {ErrorKind::read_only};
+  catch_up_on_snapshots();
+  Answer answer = keyspace.execute(command, endpoint.now());
+  if (answer.changed) {
+    ++unsaved_changes_;
+    last_change_ = endpoint.now();
+  }
+  return answer;
+}
+
+// The default `save` rules: after so long, if there have been so many changes.
+void Server::catch_up_on_snapshots() {
+  constexpr std::array<std::pair<Duration, std::uint64_t>, 3> rules{
+      {{60s, 10'000}, {300s, 100}, {3600s, 1}}};
+  for (const auto& [period, changes] : rules) {
+    const Time due = std::max(last_snapshot_ + period, last_change_ + 1us);
+    if (unsaved_changes_ < changes || due > endpoint.now()) continue;
+    last_snapshot_ = due;
+    unsaved_changes_ = 0;
+  }
+}
+
+void Server::halt(Halt how) {
+  catch_up_on_snapshots();
+  const Time now = endpoint.now();
+  if (settings.persistence == Persistence::none) {
+    keyspace.lose_everything();
+  } else if (settings.persistence == Persistence::snapshots && how != Halt::clean) {
+    keyspace.lose_writes_since(last_snapshot_);
+  } else if (settings.persistence == Persistence::aof && how == Halt::power_loss) {
+    // appendfsync everysec. A process that is only killed has written everything to the kernel.
+    keyspace.lose_writes_since(std::chrono::floor<std::chrono::seconds>(now));
+  }
+  last_snapshot_ = now;
+  unsaved_changes_ = 0;
+}
+
+}  // namespace idemsim::redis

@@ -1,0 +1,99 @@
+#include <map>
+
+#include <gtest/gtest.h>
+
+#include "tests/support/bench_stage.hpp"
+
+namespace idemsim::kafka {
+namespace {
+
+// Starts with A holding all six partitions, at epoch 1.
+class Kip848 : public testing::Test, public test::BenchStage {
+ protected:
+  Kip848() : BenchStage({"topic.partitions=6", "consumer.group.protocol=consumer"}) {
+    group.begin_with({scenario.kafka.consumer.join_request(host('A'), {})});
+    who['A'] = group.seats().front().credentials;
+    who['B'].member = MemberId{2};
+  }
+
+  // Reports that it holds `digits`, and returns "epoch: partitions" or the error.
+  std::string beat(char name, std::string_view digits) {
+    GroupHeartbeat request = scenario.kafka.consumer.join_request(host(name), who[name]);
+    request.is_static = is_static;
+    for (const char digit : digits) request.holding.partitions.push_back(Partition{digit - '0'});
+    const GroupHeartbeatReply reply = group.heartbeat(request);
+    if (reply.error != ErrorCode::none) return std::string(harness::name_of(reply.error));
+    who[name].generation = reply.epoch;
+    std::string text = std::to_string(index(reply.epoch)) + ": ";
+    for (const Partition partition : reply.partitions) text += std::to_string(index(partition));
+    return text;
+  }
+  void hand_half_to_b() {
+    beat('B', "");
+    beat('A', "012345");
+    beat('A', "012");
+    beat('B', "");
+  }
+  ErrorCode commit(char name, int epoch, int partition) {
+    return group.commit(host(name).id(), {who[name].member, Generation{epoch}},
+                        {{Partition{partition}, Offset{1}}});
+  }
+
+  ConsumerGroup& group = stage.kafka.consumer_group();
+  std::map<char, Credentials> who;
+  bool is_static = false;
+};
+
+TEST_F(Kip848, APartitionMovesOnlyOnceItsHolderHasLetItGo) {
+  EXPECT_EQ(beat('B', ""), "2: ");
+  EXPECT_EQ(beat('A', "012345"), "1: 012");
+  EXPECT_EQ(beat('B', ""), "2: ");
+  EXPECT_EQ(beat('A', "012"), "2: 012");
+  EXPECT_EQ(group.state(), GroupState::reconciling);
+  EXPECT_EQ(beat('B', ""), "2: 345");
+  EXPECT_EQ(group.state(), GroupState::stable);
+}
+
+TEST_F(Kip848, OnlyTheEpochBeforeIsForgiven) {
+  hand_half_to_b();
+  who['A'].generation = Generation{1};
+  EXPECT_EQ(beat('A', "0123"), "fenced-member-epoch");
+  EXPECT_EQ(beat('A', "012"), "2: 012");
+  who['A'].generation = Generation{3};
+  EXPECT_EQ(beat('A', "012"), "fenced-member-epoch");
+}
+
+TEST_F(Kip848, AMemberThatDoesNotRevokeInTimeIsRemoved) {
+  beat('B', "");
+  for (int second = 0; second <= 301; ++second) {
+    EXPECT_EQ(beat('A', "012345"), second < 300 ? "1: 012" : "unknown-member-id") << second;
+    beat('B', "");
+    wait(1s);
+  }
+}
+
+TEST_F(Kip848, ACommitNeedsTheEpochOrAPartitionHeldSince) {
+  beat('B', "");
+  beat('A', "012345");
+  EXPECT_EQ(commit('A', 1, 5), ErrorCode::none) << "while it is revoking";
+  beat('A', "012");
+  beat('B', "");
+  EXPECT_EQ(commit('A', 1, 5), ErrorCode::stale_member_epoch);
+  EXPECT_EQ(commit('B', 1, 5), ErrorCode::stale_member_epoch);
+  EXPECT_EQ(commit('A', 3, 0), ErrorCode::stale_member_epoch);
+  EXPECT_EQ(commit('A', 1, 0), ErrorCode::none);
+  EXPECT_EQ(commit('A', 2, 5), ErrorCode::none) << "an equal epoch skips the ownership check";
+  EXPECT_EQ(commit('C', 2, 0), ErrorCode::unknown_member_id);
+}
+
+TEST_F(Kip848, ANewProcessIsRefusedUntilItsInstanceIdIsReleased) {
+  is_static = true;
+  hand_half_to_b();
+  const MemberId old = std::exchange(who['B'], {MemberId{4}}).member;
+  EXPECT_EQ(beat('B', ""), "unreleased-instance-id");
+  group.leave(old);
+  EXPECT_EQ(beat('B', ""), "2: 345");
+}
+
+}  // namespace
+}  // namespace idemsim::kafka
