@@ -24,7 +24,7 @@ Payment Workload::operator[](PaymentId payment) const {
   if (!listed.empty()) return listed[index(payment)];
   const std::size_t place = index(payment);
   const std::string id = std::to_string(place + 1);
-  const bool second = place > 0 && has(place, Trait::second_payment, second_payment_share);
+  const bool second = place % 2 == 1 && has(place, Trait::second_payment, 2 * second_payment_share);
   return {id,
           second ? std::to_string(place) : id,
           default_event_id(id),

@@ -77,7 +77,7 @@ class Narrator {
     return {"kafka", format("gives the static member {} its old place", name(e.host))};
   }
   Line operator()(const event::OffsetsExpired& /*e*/) const {
-    return {"kafka", "has no offsets for the group any more"};
+    return {"kafka", "has let the group's offsets expire"};
   }
   Line operator()(const event::LeadersMoved& e) const {
     return {"kafka", format("elects broker {} in place of broker {}", e.to, e.from)};

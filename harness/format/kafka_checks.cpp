@@ -38,6 +38,10 @@ class Checks {
       if (find("consumer", "request.timeout.ms") == nullptr)
         settings_.consumer.request_timeout = std::chrono::seconds(60);
     }
+    if (client.kind == ClientKind::librdkafka && !settings_.consumer.auto_commit)
+      warn("consumer", "enable.auto.offset.store", "without auto-commit");
+    if (client.backoff == Duration::zero())
+      warn("client", "backoff_multiplier", "without a client.backoff");
     if (client.backoff_multiplier == 1)
       warn("client", "backoff_max", "without a backoff_multiplier");
     if (!client.has_workers()) warn("client", "drain_on_revoke", "without workers");
@@ -54,6 +58,10 @@ class Checks {
     if (consumer.protocol == kafka::GroupProtocol::classic) {
       if (const Value* given = find("consumer", "group.remote.assignor"))
         given->refuse("this needs group.protocol=consumer");
+      for (const char* key :
+           {"group.consumer.session.timeout.ms", "group.consumer.heartbeat.interval.ms"}) {
+        warn("broker", key, "under the classic protocol");
+      }
       return check_session_bounds();
     }
     const bool tried_out = find("consumer", "group.protocol")->overrides;

@@ -96,6 +96,13 @@ Scenario read_scenario(const Value& root, const std::string& source,
       required(root, "redis").find("timeout") == nullptr) {
     scenario.redis.timeout = std::chrono::seconds(2);
   }
+  const bool declines = scenario.workload.declined_share > 0 ||
+                        std::ranges::any_of(scenario.workload.listed, &Payment::declined);
+  if (declines && scenario.charge == ChargeKind::database) {
+    warnings.push_back(
+        required(root, "workload")
+            .place.describe("only a gateway declines, and the charge here is a database row"));
+  }
   const kafka::ClientSettings& client = scenario.kafka.client;
   if (std::ssize(scenario.consumers) * client.concurrency * client.workers > limits::threads) {
     required(root, "client")

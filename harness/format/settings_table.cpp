@@ -114,8 +114,8 @@ constexpr auto table = std::to_array<Setting>({
    [](S s, V v) { s.workload.declined_share = read_real(v, 0, 1); }},
   {"workload.duplicated_share", "0", "The share that the producer sends twice",
    [](S s, V v) { s.workload.duplicated_share = read_real(v, 0, 1); }},
-  {"workload.second_payment_share", "0", "The share that are a second payment for the order before them",
-   [](S s, V v) { s.workload.second_payment_share = read_real(v, 0, 1); }},
+  {"workload.second_payment_share", "0", "The share, up to 0.5, that are a second payment for the order before them",
+   [](S s, V v) { s.workload.second_payment_share = read_real(v, 0, 0.5); }},
 
   {"topic.name", "payment-events", "The topic",
    [](S s, V v) { s.kafka.topic = read_name(v); }},

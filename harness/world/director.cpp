@@ -118,8 +118,7 @@ bool Director::apply(const Step& step, const Firing& firing, std::optional<Consu
       step.action == Action::restart ? stage_.redis.halt(step.halt) : lose_data(step);
       return true;
     case Action::crash_broker:
-      stage_.kafka.crash_broker(step.broker, step.duration, stage_.clock);
-      return true;
+      return stage_.kafka.crash_broker(step.broker, step.duration, stage_.clock);
     case Action::deploy:
       return deploy(step);
     case Action::rewind:

@@ -21,7 +21,7 @@ Task<Result<>> Client::charge(const Record& record, std::string key) {
                         sim::key_of(sim::hash_text(record.order_id), record.amount)};
   const auto reply = co_await send(request);
   if (reply.injected() && ErrorKind{reply.error} == ErrorKind::server_error)
-    server_.note_server_error(request);
+    server_.note_server_error(request, reply.failure == sim::Failure::failed_after);
   if (const auto error = error_of(reply)) {
     co_return context_.fail(Operation::charge, {Service::gateway, *error}, request.key);
   }

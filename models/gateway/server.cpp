@@ -23,6 +23,7 @@ void Server::charge(Request request, Duration work, std::function<void(Answer)> 
   if (!request.key.empty()) {
     const auto [entry, fresh] = keys_.try_emplace(request.key);
     Key& key = entry->second;
+    key.repeated = !fresh;
     if (!fresh && key.running) return respond({ErrorKind::conflict});
     if (!fresh && now - key.first_seen <= settings_.key_retention) {
       if (settings_.compares_payloads && key.payload != request.payload)
@@ -50,10 +51,15 @@ Answer Server::finish(const Request& request) {
   return answer;
 }
 
-void Server::note_server_error(const Request& request) {
+void Server::note_server_error(const Request& request, bool arrived) {
   if (request.key.empty() || !settings_.stores_errors) return;
-  Key& key =
-      keys_.try_emplace(request.key, Key{endpoint_.now(), request.payload, false}).first->second;
+  const auto [entry, fresh] = keys_.try_emplace(request.key);
+  Key& key = entry->second;
+  if (fresh || (!key.running && endpoint_.now() - key.first_seen > settings_.key_retention)) {
+    key = {endpoint_.now(), request.payload, false};
+  } else if (!arrived || key.repeated) {
+    return;
+  }
   key.answer.error = ErrorKind::server_error;
 }
 

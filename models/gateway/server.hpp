@@ -33,8 +33,9 @@ class Server {
   /// Once begun, a charge goes through whatever becomes of its caller.
   void charge(Request request, Duration work, std::function<void(Answer)> respond);
 
-  /// The request has ended in a server error, before or after its charge.
-  void note_server_error(const Request& request);
+  /// The request has ended in a server error, before or after its charge. A key keeps the answer
+  /// of an earlier request.
+  void note_server_error(const Request& request, bool arrived);
 
   /// Forgets the keys first seen at or after `since`. Charges are never forgotten.
   void lose_keys_since(Time since);
@@ -48,6 +49,7 @@ class Server {
     std::uint64_t payload = 0;
     bool running = true;
     Answer answer;
+    bool repeated = false;
   };
 
   Answer finish(const Request& request);

@@ -37,7 +37,7 @@ Cluster::Cluster(Environment& environment, sim::Host& host, const Settings& sett
   std::iota(stand_ins_.begin(), stand_ins_.end(), 0);
 }
 
-void Cluster::crash_broker(std::size_t broker, Duration duration, sim::Process& clock) {
+bool Cluster::crash_broker(std::size_t broker, Duration duration, sim::Process& clock) {
   const Time now = clock.now();
   down_until_[broker] = std::max(down_until_[broker], now + duration);
   // Whichever can serve first. The broker itself needs no election.
@@ -51,15 +51,19 @@ void Cluster::crash_broker(std::size_t broker, Duration duration, sim::Process& 
     served_from = elected;
   }
 
+  bool served = false;
   for (std::size_t work = 0; work < brokers_.size(); ++work) {
     if (stand_ins_[work] != broker) continue;
     stand_ins_[work] = heir;
+    served = served || work < index(settings_.partitions) ||
+             &brokers_[work]->endpoint() == &coordinator_;
     brokers_[work]->endpoint().start_outage(sim::Outage::refuse, served_from - now, clock);
   }
-  if (heir == broker) return;
+  if (heir == broker || !served) return served;
   const event::LeadersMoved moved{static_cast<std::uint32_t>(broker),
                                   static_cast<std::uint32_t>(heir)};
   clock.at(served_from, [this, moved] { environment_.trace.emit(moved); });
+  return true;
 }
 
 bool Cluster::settled() const {

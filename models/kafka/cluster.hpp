@@ -51,7 +51,8 @@ class Cluster {
 
   /// What the broker leads and coordinates is out of reach until the next live broker has been
   /// elected in its place, or until it is back. Nothing is lost, and nothing moves back.
-  void crash_broker(std::size_t broker, Duration duration, sim::Process& clock);
+  /// False if it was serving nothing.
+  bool crash_broker(std::size_t broker, Duration duration, sim::Process& clock);
 
   void enrol(const Participant& participant) { participants_.push_back(&participant); }
   void withdraw(const Participant& participant) { std::erase(participants_, &participant); }

@@ -319,9 +319,16 @@ bool Consumer::keeps_session() const {
 }
 
 bool Consumer::settled() const {
-  return idle_ && !busy_ && !held_ && !membership_->has_work() && !membership_->join_pending() &&
-         context_.cluster.group().session_end(membership_->credentials()) &&
-         fetcher_.read_to_end() && committer_.up_to_date();
+  if (!idle_ || busy_ || held_ || membership_->has_work() || membership_->join_pending() ||
+      !context_.cluster.group().session_end(membership_->credentials()) ||
+      !fetcher_.read_to_end() || !committer_.up_to_date()) {
+    return false;
+  }
+  // Under KIP-848 it can gain a partition in the same epoch, and the reply that says so can be
+  // lost.
+  return std::ranges::any_of(context_.cluster.group().seats(), [this](const Group::Seat& seat) {
+    return seat.credentials == membership_->credentials() && seat.partitions == fetcher_.assigned();
+  });
 }
 
 }  // namespace idemsim::kafka

@@ -14,7 +14,8 @@ Group::Group(Environment& environment, sim::Process& process, const Settings& se
       settings_(settings),
       offsets_(index(settings.partitions),
                settings.offsets_committed ? std::optional(Offset{0}) : std::nullopt),
-      last_owners_(index(settings.partitions)) {}
+      last_owners_(index(settings.partitions)),
+      last_commits_(index(settings.partitions)) {}
 
 MemberId Group::new_member_id(const sim::Host& host) {
   ids_issued_.resize(std::max(ids_issued_.size(), index(host.id()) + 1));
@@ -34,9 +35,9 @@ ErrorCode Group::commit(sim::HostId from, Credentials who, const Positions& posi
   }
   for (const auto& [partition, offset] : positions) {
     const auto before = committed(partition);
+    last_commits_[index(partition)] = process_.now();
     if (before == offset) continue;
     write(partition, offset);
-    last_commit_ = process_.now();
     if (offset > before.value_or(Offset{0})) last_rise_ = process_.now();
     trace().emit(event::OffsetCommitted{from, partition, before.value_or(Offset{0}), offset});
   }
@@ -46,7 +47,7 @@ ErrorCode Group::commit(sim::HostId from, Credentials who, const Positions& posi
 void Group::reset_offset(Position position) {
   require(state_ == GroupState::empty, "offsets are reset only in an empty group");
   write(position.partition, position.offset);
-  last_commit_ = process_.now();
+  last_commits_[index(position.partition)] = process_.now();
   trace().emit(event::OffsetReset{position.partition, position.offset});
 }
 
@@ -58,22 +59,29 @@ void Group::remove_offsets() {
 }
 
 // A classic group's offsets go once it has been empty for the retention period. An empty KIP-848
-// group's are counted from the last commit, which an idle auto-commit keeps making.
-bool Group::offsets_have_expired() const {
+// group's are counted from each partition's last commit, which an idle auto-commit keeps making.
+void Group::expire_offsets() {
   const BrokerSettings& broker = settings_.broker;
   const bool commits_to_the_end =
       settings_.consumer.auto_commit && settings_.client.kind != ClientKind::librdkafka;
   const bool from_emptiness =
       settings_.consumer.protocol == GroupProtocol::classic || commits_to_the_end;
-  const Time due = (from_emptiness ? empty_since_ : last_commit_) + broker.offsets_retention;
-  return next_on_grid({}, broker.offsets_retention_check, std::max(due, empty_since_)) <
-         process_.now();
+  bool any = false;
+  for (int number = 0; number < settings_.partitions; ++number) {
+    const Time due =
+        (from_emptiness ? empty_since_ : last_commits_[index(number)]) + broker.offsets_retention;
+    if (next_on_grid({}, broker.offsets_retention_check, std::max(due, empty_since_)) >=
+        process_.now())
+      continue;
+    any = any || committed(Partition{number});
+    write(Partition{number}, std::nullopt);
+  }
+  if (any) trace().emit(event::OffsetsExpired{});
 }
 
 // Expiry is worked out when a member arrives, since nobody else reads the offsets.
 void Group::enter(GroupState state) {
-  if (state_ == GroupState::empty && state != GroupState::empty && offsets_have_expired())
-    remove_offsets();
+  if (state_ == GroupState::empty && state != GroupState::empty) expire_offsets();
   if (state_ != GroupState::empty && state == GroupState::empty) empty_since_ = process_.now();
   state_ = state;
 }

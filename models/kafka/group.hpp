@@ -79,7 +79,7 @@ class Group {
 
  private:
   void write(Partition partition, std::optional<Offset> offset);
-  bool offsets_have_expired() const;
+  void expire_offsets();
 
   Environment& environment_;
   sim::Process& process_;
@@ -92,7 +92,8 @@ class Group {
   std::vector<std::optional<Offset>> offsets_;
   std::vector<std::optional<sim::HostId>> last_owners_;
   Time empty_since_;
-  Time last_commit_;
+  /// By partition.
+  std::vector<Time> last_commits_;
   Time last_rise_;
   std::uint32_t rebalances_ = 0;
 };

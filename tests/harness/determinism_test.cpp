@@ -77,13 +77,7 @@ TEST(Determinism, AFaultOnOneOrderLeavesTheLatenciesOfTheNextAlone) {
 }
 
 harness::Scenario any_scenario() {
-  const auto strategy = *rc::gen::resize(
-      rc::kNominalSize, rc::gen::inRange<std::size_t>(0, strategies::catalogue().size()));
-  const std::string charge = *rc::gen::element<std::string>("gateway", "database");
-  const std::string text = arbitrary_scenario(std::string(strategies::catalogue()[strategy].name),
-                                              charge, {.fair = false});
-  RC_LOG() << text << '\n';
-  harness::Scenario scenario = ScenarioFile(text, "generated").read();
+  harness::Scenario scenario = ScenarioFile(any_scenario_text(), "generated").read();
   scenario.deadline = 6min;
   return scenario;
 }

@@ -63,7 +63,7 @@ TEST(Workload, SharesAreAboutWhatWasAskedFor) {
   EXPECT_NEAR(with("workload.malformed_share=0.1").count(Fate::invalid), 100, 30);
   EXPECT_NEAR(with("workload.declined_share=0.1").count(Fate::invalid), 100, 30);
   EXPECT_NEAR(with("workload.duplicated_share=0.1").count(Fate::double_charged), 100, 30);
-  EXPECT_NEAR(with("workload.second_payment_share=0.1", "strategy=inbox").count(Fate::lost), 90,
+  EXPECT_NEAR(with("workload.second_payment_share=0.1", "strategy=inbox").count(Fate::lost), 100,
               30);
   const Played skewed = with("workload.hot_key_share=0.5");
   std::size_t most = 0;

@@ -77,15 +77,7 @@ TEST(Shrink, MakesNoStallByLeavingNoConsumer) {
   EXPECT_EQ(small.scenario.script[0].action, harness::Action::fail);
 }
 
-ScenarioFile any_file() {
-  const auto strategy = *rc::gen::resize(
-      rc::kNominalSize, rc::gen::inRange<std::size_t>(0, strategies::catalogue().size()));
-  const std::string charge = *rc::gen::element<std::string>("gateway", "database");
-  const std::string text = arbitrary_scenario(std::string(strategies::catalogue()[strategy].name),
-                                              charge, {.fair = false});
-  RC_LOG() << text << '\n';
-  return {text, "generated"};
-}
+ScenarioFile any_file() { return {any_scenario_text(), "generated"}; }
 
 RC_GTEST_PROP(ScenarioWriter, AWrittenScenarioPlaysAsTheOriginalDid, ()) {
   const ScenarioFile file = any_file();

@@ -63,6 +63,30 @@ TEST(Kip848Client, HandsOverThroughHeartbeats) {
   EXPECT_NEAR(run.when("B is assigned partition 2"), 6, 0.1);
 }
 
+TEST(Kip848Client, IsNotSettledUntilItHasHeardOfEveryPartition) {
+  const Played run =
+      play(R"("workload": {"orders": [{"id": "1", "partition": 2, "at": "5500ms"}]}, "script": [
+      {"at": "1s", "do": "start", "consumer": "B"}, {"when": {"after": "heartbeat", "consumer": "B"}, "do": "drop"}])",
+           {"consumer.group.protocol=consumer", "topic.partitions=3"});
+  EXPECT_EQ(run.count(Fate::charged_once), 1U);
+}
+
+TEST(Broker, AnEmptyKip848GroupLosesEachOffsetByItsOwnLastCommit) {
+  const Played run = play(
+      R"("workload": {"orders": [{"id": "1", "partition": 0}, {"id": "2", "partition": 1, "at": "2h"}]},
+      "script": [{"at": "121m", "do": "stop", "consumer": "A"}, {"at": "140m", "do": "start", "consumer": "A"}])",
+      {"consumer.group.protocol=consumer", "topic.partitions=2",
+       "broker.offsets.retention.minutes=60", "consumer.auto.offset.reset=earliest"});
+  EXPECT_EQ(run.count(Fate::double_charged), 1U);
+}
+
+TEST(Broker, CrashingOneThatServesNothingHasNoEffect) {
+  const Played run =
+      play(R"("script": [{"at": "0s", "do": "crash-broker", "broker": 77, "for": "1m"}])",
+           {"broker.count=100"});
+  EXPECT_EQ(run.without_effect.size(), 1U);
+}
+
 TEST(Librdkafka, CommitsTheRecordInHandFromItsTimer) {
   const char* script = R"("script": [{"at": "6s", "do": "crash", "consumer": "A"}])";
   EXPECT_EQ(play(script, {"client.kind=librdkafka", "client.processing_time=8s"}).outcome(),

@@ -158,6 +158,16 @@ TEST(GatewayAnswers, AServerErrorIsStoredUnderItsKey) {
   EXPECT_EQ(play(script, {"gateway.stores_errors=false"}).outcome(), "safe");
 }
 
+TEST(GatewayAnswers, AServerErrorOnARepeatLeavesTheFirstAnswerAlone) {
+  for (const char* phase : {"before", "after"}) {
+    const Played run = play(fmt::format(
+        R"("strategy": "gateway-key", "script": [{{"at": "5s", "do": "resend", "order": "1"}},
+        {{"when": {{"{}": "charge", "nth": 2}}, "do": "fail", "error": "server-error"}}])",
+        phase));
+    EXPECT_EQ(run.times("fails on order"), 1U) << phase;
+  }
+}
+
 TEST(GatewayAnswers, AKeyThatComesBackWithAnotherAmountIsRefused) {
   const char* orders =
       R"("workload": {"orders": [{"id": "1"}, {"id": "2", "order_id": "1", "amount": 7, "at": "1s"}]})";

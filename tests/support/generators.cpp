@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 #include <rapidcheck.h>
 
+#include "strategies/catalogue.hpp"
+
 namespace idemsim::test {
 namespace {
 
@@ -197,6 +199,15 @@ std::string arbitrary_scenario(const std::string& strategy, const std::string& c
              one_of({"none", "30s"}), one_of({"\"unlimited\"", "20"}), one_of({"10", "2"}));
   text += format("\n \"workload\": {},", generator.workload());
   return text + format("\n \"script\": [\n  {}]}}", fmt::join(steps, ",\n  "));
+}
+
+std::string any_scenario_text() {
+  const auto all = strategies::catalogue();
+  const std::string strategy(
+      all[static_cast<std::size_t>(between(0, static_cast<int>(all.size()) - 1))].name);
+  std::string text = arbitrary_scenario(strategy, one_of({"gateway", "database"}), {.fair = false});
+  RC_LOG() << text << '\n';
+  return text;
 }
 
 }  // namespace idemsim::test

@@ -15,5 +15,7 @@ struct Assumptions {
 
 std::string arbitrary_scenario(const std::string& strategy, const std::string& charge,
                                Assumptions assumptions);
+/// Under any strategy and charge, with no assumption. It goes into the property's log.
+std::string any_scenario_text();
 
 }  // namespace idemsim::test
