@@ -40,7 +40,9 @@ class Kip848Membership final : public Membership {
     if (sim::Connection* connection = connect()) send_heartbeat(*connection);
   }
 
-  bool has_nothing_to_report() const override { return !acknowledgement_owed_ && !outcome_; }
+  bool has_nothing_to_report() const override {
+    return !acknowledgement_owed_ && !outcome_ && !missed_a_reply_;
+  }
 
   void send_heartbeat(sim::Connection& connection) override {
     if (std::exchange(in_flight_, true)) return;
@@ -80,7 +82,8 @@ class Kip848Membership final : public Membership {
     in_flight_ = false;
     if (sent != credentials_ || state_ == State::unjoined) return;
     const ErrorCode error = error_of(reply);
-    note_heartbeat(error == ErrorCode::none);
+    missed_a_reply_ = error != ErrorCode::none;
+    note_heartbeat(!missed_a_reply_);
     if (error == ErrorCode::unreleased_instance_id && heartbeat_.armed()) {
       return heartbeat_.arm(context_.now() + restart_delay);
     }
@@ -114,6 +117,8 @@ class Kip848Membership final : public Membership {
   }
 
   bool in_flight_ = false;
+  /// It may have held a new assignment, which the next reply will repeat.
+  bool missed_a_reply_ = false;
   bool acknowledgement_owed_ = false;
 };
 
