@@ -40,8 +40,12 @@ class Kip848Membership final : public Membership {
     if (sim::Connection* connection = connect()) send_heartbeat(*connection);
   }
 
+  // An assignment whose reply was lost, or went to a request that had timed out, is news too.
   bool has_nothing_to_report() const override {
-    return !acknowledgement_owed_ && !outcome_ && !missed_a_reply_;
+    return !acknowledgement_owed_ && !outcome_ &&
+           std::ranges::any_of(context_.cluster.group().seats(), [this](const Group::Seat& seat) {
+             return seat.credentials == credentials_ && seat.partitions == holding_.partitions;
+           });
   }
 
   void send_heartbeat(sim::Connection& connection) override {
@@ -82,8 +86,7 @@ class Kip848Membership final : public Membership {
     in_flight_ = false;
     if (sent != credentials_ || state_ == State::unjoined) return;
     const ErrorCode error = error_of(reply);
-    missed_a_reply_ = error != ErrorCode::none;
-    note_heartbeat(!missed_a_reply_);
+    note_heartbeat(error == ErrorCode::none);
     if (error == ErrorCode::unreleased_instance_id && heartbeat_.armed()) {
       return heartbeat_.arm(context_.now() + restart_delay);
     }
@@ -117,8 +120,7 @@ class Kip848Membership final : public Membership {
   }
 
   bool in_flight_ = false;
-  /// It may have held a new assignment, which the next reply will repeat.
-  bool missed_a_reply_ = false;
+
   bool acknowledgement_owed_ = false;
 };
 
