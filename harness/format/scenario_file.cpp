@@ -1,13 +1,12 @@
 #include "harness/format/scenario_file.hpp"
 
 #include <algorithm>
-#include <cerrno>
 #include <filesystem>
-#include <fstream>
 
 #include <fmt/core.h>
 
 #include "harness/format/expectation.hpp"
+#include "harness/format/input_file.hpp"
 #include "harness/format/parts.hpp"
 #include "harness/format/readers.hpp"
 #include "harness/format/settings.hpp"
@@ -20,26 +19,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int newest_format = 1;
-
-// In blocks, since a pipe has no size to check first.
-std::string read_file(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::string text;
-  std::string block(std::size_t{1} << 16U, '\0');
-  while (file && text.size() <= limits::file_bytes) {
-    file.read(block.data(), static_cast<std::streamsize>(block.size()));
-    text.append(block, 0, static_cast<std::size_t>(file.gcount()));
-  }
-  if (text.size() > limits::file_bytes) {
-    throw InputError(
-        fmt::format("{}: larger than the limit of {} MiB", path, limits::file_bytes >> 20U));
-  }
-  if (!file.eof()) {
-    throw InputError(
-        fmt::format("{}: cannot be read: {}", path, std::generic_category().message(errno)));
-  }
-  return text;
-}
 
 std::vector<std::string> files_below(const std::string& folder) {
   std::vector<std::string> paths;
