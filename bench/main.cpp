@@ -21,10 +21,10 @@ class RatioReporter final : public benchmark::BenchmarkReporter {
   }
 
   void Finalize() override {
-    fmt::print("{:<36}{:>14}{:>16}\n", "one ...", "per second", "floor events");
+    fmt::print("{:<44}{:>14}{:>16}\n", "one ...", "per second", "floor events");
     const auto floor = rates_.find("floor_event");
     for (const auto& [name, rate] : rates_) {
-      fmt::print("{:<36}{:>14.0f}{:>16}\n", name, rate,
+      fmt::print("{:<44}{:>14.0f}{:>16}\n", name, rate,
                  floor == rates_.end() ? "-" : fmt::format("{:.0f}", floor->second / rate));
     }
     rusage usage{};

@@ -1,6 +1,7 @@
 // Whole runs of the simulator. Reading the scenario is not timed.
 #include <benchmark/benchmark.h>
 
+#include "harness/format/lua_reader.hpp"
 #include "harness/format/scenario_file.hpp"
 #include "harness/runner.hpp"
 #include "harness/search/search.hpp"
@@ -33,6 +34,29 @@ void run_of_exhaustive_search(benchmark::State& state) {
   state.SetItemsProcessed(static_cast<std::int64_t>(runs));
 }
 BENCHMARK(run_of_exhaustive_search);
+
+void run_of_search(benchmark::State& state, const char* recipe, bool in_lua) {
+  harness::Scenario world =
+      harness::ScenarioFile::load("baseline")
+          .read(std::vector{harness::parse_override(std::string("strategy=") + recipe)});
+  if (in_lua) {
+    harness::Value strategy = harness::parse_json(R"({"name": "mine", "lua": ""})", "bench");
+    strategy.items.back().text = text_of(strategies::lua::recipes(), recipe);
+    world.strategy = harness::read_lua_strategy(strategy);
+  }
+  // Short faults make short runs, in which starting Lua costs the most.
+  const harness::SearchPlan plan{.longest = std::chrono::minutes(1)};
+  std::uint64_t runs = 0;
+  for ([[maybe_unused]] auto iteration : state)
+    runs += harness::search(world, plan, {}).coverage.runs;
+  state.SetItemsProcessed(static_cast<std::int64_t>(runs));
+}
+BENCHMARK_CAPTURE(run_of_search, none, "none", false);
+BENCHMARK_CAPTURE(run_of_search, none_in_lua, "none", true);
+BENCHMARK_CAPTURE(run_of_search, layered_bypass, "layered-bypass", false);
+BENCHMARK_CAPTURE(run_of_search, layered_bypass_in_lua, "layered-bypass", true);
+BENCHMARK_CAPTURE(run_of_search, inbox_gateway_key, "inbox-gateway-key", false);
+BENCHMARK_CAPTURE(run_of_search, inbox_gateway_key_in_lua, "inbox-gateway-key", true);
 
 // Four members keep up with 15 orders a second, so each order is produced, fetched and committed
 // nearly on its own. Batching would make an order cheaper.

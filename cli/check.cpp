@@ -5,17 +5,25 @@
 #include "cli/command.hpp"
 #include "reports/check_text.hpp"
 #include "reports/json.hpp"
+#include "reports/junit.hpp"
 
 namespace idemsim::cli {
 namespace {
 
 Exit execute(const Invocation& call) {
-  const bool json = call.wants_json();
+  const std::string_view format = call.format(harness::spellings("text", "json", "junit"));
+  const auto configs = call.configs();
+  const harness::CheckPlan plan{call.value("strategy"), configs.empty() ? nullptr : configs.data(),
+                                call.overrides(), call.jobs()};
   std::vector<std::string> warnings;
-  const auto checks = harness::check(harness::ScenarioFile::load_all(call.operands),
-                                     call.overrides(), call.jobs(), warnings);
+  const auto checks =
+      harness::check(harness::ScenarioFile::load_all(call.operands), plan, warnings);
   call.warn(warnings);
-  call.out << (json ? reports::check_json(checks) : reports::check_text(checks));
+  if (format == "junit") {
+    call.out << reports::check_junit(checks);
+  } else {
+    call.out << (format == "json" ? reports::check_json(checks) : reports::check_text(checks));
+  }
   return std::ranges::all_of(checks, &harness::Checked::passed) ? Exit::ok : Exit::violated;
 }
 
@@ -32,7 +40,17 @@ Command check_command() {
           "expects nothing is an error.\n\n"
           "  idemsim check scenarios/\n"
           "  idemsim check crash-after-charge --seed 7\n",
-          {set_flag, seed_flag, jobs_flag, format_flag},
+          {{"strategy", "NAME",
+            "Run only the entries about this strategy or FILE.lua. If there are none, put it in "
+            "the place of the file's own"},
+           config_flag,
+           profile_flag,
+           binding_flag,
+           dialect_flag,
+           set_flag,
+           seed_flag,
+           jobs_flag,
+           {"format", "FORMAT", "text (the default), json or junit"}},
           execute};
 }
 

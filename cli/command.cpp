@@ -96,9 +96,36 @@ std::optional<harness::Value> Invocation::value(std::string_view flag) const {
   return all.empty() ? std::nullopt : std::optional(std::move(all.front()));
 }
 
-bool Invocation::wants_json() const {
-  const auto format = value("format");
-  return format && harness::read_choice(*format, "format", harness::spellings("text", "json")) == 1;
+std::string_view Invocation::format(harness::Words formats) const {
+  const auto given = value("format");
+  return formats[given ? harness::read_choice(*given, "format", formats) : 0];
+}
+
+harness::config::Choices Invocation::config_choices() const {
+  harness::config::Choices choices{.binding = value("binding")};
+  for (const harness::Value& list : values("profile")) {
+    for (const harness::Value& name : harness::read_list(list))
+      choices.profiles.push_back(harness::read_name(name));
+  }
+  if (const auto dialect = value("dialect"))
+    choices.dialect = harness::read_enum<harness::config::Dialect>(*dialect, "dialect");
+  choices.environment = [](const std::string& name) -> std::optional<std::string> {
+    const char* text = std::getenv(name.c_str());  // NOLINT(concurrency-mt-unsafe): one thread.
+    return text == nullptr ? std::nullopt : std::optional<std::string>(text);
+  };
+  return choices;
+}
+
+std::vector<harness::config::Import> Invocation::configs() const {
+  std::vector<harness::config::Import> all;
+  for (const harness::Value& path : values("config")) {
+    all.push_back(harness::config::import_file(path.text, config_choices()));
+    warn(all.back().warnings);
+  }
+  for (const char* flag : {"profile", "binding", "dialect"}) {
+    if (all.empty() && has(flag)) value(flag)->refuse("this needs --config FILE");
+  }
+  return all;
 }
 
 std::vector<harness::Override> Invocation::overrides() const {
@@ -117,6 +144,7 @@ unsigned Invocation::jobs() const {
 
 Subject::Subject(const Invocation& call)
     : file(harness::ScenarioFile::load(call.operands.front())), overrides(call.overrides()) {
+  for (const auto& config : call.configs()) overrides = config.under(file, overrides);
   if (const auto strategy = call.value("strategy")) {
     overrides.insert(overrides.begin(), harness::make_override("strategy", *strategy));
   }

@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "harness/config/import.hpp"
+#include "harness/format/readers.hpp"
 #include "harness/format/scenario_file.hpp"
 #include "idemsim/verdict.hpp"
 
@@ -36,7 +38,15 @@ inline constexpr Flag set_flag{"set", "KEY=VALUE",
                                true};
 inline constexpr Flag seed_flag{"seed", "N", "Use this seed in place of the scenario's"};
 inline constexpr Flag strategy_flag{"strategy", "NAME",
-                                    "Replace the scenario's strategy and its options"};
+                                    "Replace the scenario's strategy and its options with a "
+                                    "built-in one, or with a handler in a FILE.lua"};
+inline constexpr Flag config_flag{"config", "FILE",
+                                  "Take settings from a real configuration file. They win over the "
+                                  "scenario's, and --set over them"};
+inline constexpr Flag profile_flag{"profile", "NAMES", "The Spring profiles that are active", true};
+inline constexpr Flag binding_flag{"binding", "NAME", "Which Spring Cloud Stream consumer to read"};
+inline constexpr Flag dialect_flag{"dialect", "NAME",
+                                   "Read the file as spring, cloud-stream, java or librdkafka"};
 inline constexpr Flag jobs_flag{"jobs", "N",
                                 "Use N threads (default: all cores). The result is the same"};
 inline constexpr Flag format_flag{"format", "text|json", "How to print the result (default: text)"};
@@ -51,14 +61,20 @@ struct Invocation {
   std::vector<harness::Value> values(std::string_view flag) const;
   std::optional<harness::Value> value(std::string_view flag) const;
 
-  bool wants_json() const;
+  /// One of `formats`: that of --format, or else the first.
+  std::string_view format(harness::Words formats) const;
+  bool wants_json() const { return format(harness::spellings("text", "json")) == "json"; }
   /// From --set and --seed.
   std::vector<harness::Override> overrides() const;
+  harness::config::Choices config_choices() const;
+  /// Reads each --config, and prints its warnings.
+  std::vector<harness::config::Import> configs() const;
   unsigned jobs() const;
   void warn(const std::vector<std::string>& warnings) const;
 };
 
-/// The one scenario that a command is about, with --strategy, --set and --seed laid over it.
+/// The one scenario that a command is about, with --strategy, --config, --set and --seed laid
+/// over it.
 struct Subject {
   explicit Subject(const Invocation& call);
 
@@ -86,6 +102,8 @@ Command check_command();
 Command compare_command();
 Command explore_command();
 Command explain_command();
+Command config_command();
+Command new_command();
 Command list_command();
 
 /// Throws an InputError for a mistake in usage.

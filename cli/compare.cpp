@@ -39,7 +39,8 @@ bool json_by_extension(const harness::Value& path) {
 Exit execute(const Invocation& call) {
   const auto path = call.value("out");
   const bool json = path && !call.has("format") ? json_by_extension(*path) : call.wants_json();
-  harness::ComparisonPlan plan{.overrides = call.overrides(), .jobs = call.jobs()};
+  harness::ComparisonPlan plan{
+      .configs = call.configs(), .overrides = call.overrides(), .jobs = call.jobs()};
   for (const harness::Value& list : call.values("strategy")) {
     std::ranges::move(harness::read_list(list), std::back_inserter(plan.strategies));
   }
@@ -70,24 +71,31 @@ Exit execute(const Invocation& call) {
 }  // namespace
 
 Command compare_command() {
-  return {"compare",
-          "[PATH...]",
-          0,
-          SIZE_MAX,
-          "Run the strategies against scenarios, under both kinds of charge",
-          "A PATH is a file, a folder or a built-in name. Without one, every built-in\n"
-          "scenario is used. --set charge=... keeps one kind of charge. The exit code is 0\n"
-          "whatever the verdicts.\n\n"
-          "  idemsim compare\n"
-          "  idemsim compare mine.json --strategy redis-setnx,inbox --seeds 20\n",
-          {{"strategy", "NAMES", "Compare only these, with commas between them", true},
-           set_flag,
-           seed_flag,
-           {"seeds", "N", "Run each cell under N seeds, and keep its worst verdict"},
-           {"out", "FILE", "Write the report to a .json or .txt file"},
-           jobs_flag,
-           format_flag},
-          execute};
+  return {
+      "compare",
+      "[PATH...]",
+      0,
+      SIZE_MAX,
+      "Run the strategies against scenarios, under both kinds of charge",
+      "A PATH is a file, a folder or a built-in name. Without one, every built-in\n"
+      "scenario is used. --set charge=... keeps one kind of charge. The exit code is 0\n"
+      "whatever the verdicts.\n\n"
+      "  idemsim compare\n"
+      "  idemsim compare mine.json --strategy redis-setnx,inbox --seeds 20\n",
+      {{"strategy", "NAMES",
+        "Compare only these built-in strategies and .lua files, with commas between them", true},
+       {"config", "FILE",
+        "Take settings from a real configuration file. Several are compared side by side", true},
+       profile_flag,
+       binding_flag,
+       dialect_flag,
+       set_flag,
+       seed_flag,
+       {"seeds", "N", "Run each cell under N seeds, and keep its worst verdict"},
+       {"out", "FILE", "Write the report to a .json or .txt file"},
+       jobs_flag,
+       format_flag},
+      execute};
 }
 
 }  // namespace idemsim::cli

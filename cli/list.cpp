@@ -3,6 +3,7 @@
 #include "harness/format/scenario_file.hpp"
 #include "reports/catalogue_text.hpp"
 #include "reports/json.hpp"
+#include "reports/schema.hpp"
 
 namespace idemsim::cli {
 namespace {
@@ -28,9 +29,14 @@ Exit execute(const Invocation& call) {
   std::string text = main_ones + "\n" + topics[1] + "\n" + topics[2];
   if (!call.operands.empty()) {
     constexpr auto names =
-        harness::spellings("scenarios", "strategies", "script", "settings", "guarantees");
-    text = topics.at(
-        harness::read_choice(harness::flag_value(call.operands.front(), "list"), "topic", names));
+        harness::spellings("scenarios", "strategies", "script", "settings", "guarantees", "schema");
+    const std::size_t topic =
+        harness::read_choice(harness::flag_value(call.operands.front(), "list"), "topic", names);
+    if (topic == topics.size()) {
+      call.out << reports::scenario_schema();
+      return Exit::ok;
+    }
+    text = topics.at(topic);
   }
   call.out << (call.wants_json() ? reports::catalogue_json(scenarios) : text);
   return Exit::ok;
@@ -45,7 +51,8 @@ Command list_command() {
           1,
           "Show the built-in scenarios, strategies, guarantees and settings",
           "TOPIC is scenarios, strategies, script, settings or guarantees. Without one, the\n"
-          "first three are shown. The JSON always holds them all.\n",
+          "first three are shown. The JSON always holds them all. `list schema` prints the\n"
+          "JSON Schema of a scenario file, for editors.\n",
           {format_flag},
           execute};
 }

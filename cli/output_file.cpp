@@ -1,17 +1,37 @@
 #include "cli/output_file.hpp"
 
 #include <cerrno>
+#include <cstdio>
 #include <filesystem>
-#include <fstream>
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include "harness/format/value.hpp"
 
 namespace idemsim::cli {
+namespace {
 
 namespace fs = std::filesystem;
+
+std::error_code last_error() { return {errno, std::generic_category()}; }
+
+// A full disk may show only when the bytes are forced out.
+std::error_code write_bytes(const fs::path& path, std::string_view contents) {
+  std::FILE* file = std::fopen(path.c_str(), "wb");
+  if (file == nullptr) return last_error();
+  const bool written = std::fwrite(contents.data(), 1, contents.size(), file) == contents.size() &&
+                       std::fflush(file) == 0 && (fsync(fileno(file)) == 0 || errno == EINVAL);
+  const std::error_code error = written ? std::error_code() : last_error();
+  return std::fclose(file) == 0 || error ? error : last_error();
+}
+
+[[noreturn]] void refuse_writing(const std::string& path, std::error_code error) {
+  throw harness::InputError(fmt::format("{}: cannot be written: {}", path, error.message()));
+}
+
+}  // namespace
 
 void write_whole_file(const std::string& path, std::string_view contents) {
   std::error_code error;
@@ -19,24 +39,31 @@ void write_whole_file(const std::string& path, std::string_view contents) {
   const bool in_place = fs::is_other(path, error);
   const fs::path resolved = in_place ? fs::path(path) : fs::weakly_canonical(path, error);
   const fs::path draft = in_place ? path : fmt::format("{}.{}.tmp", resolved.string(), getpid());
-  if (!error) {
-    std::ofstream file(draft, std::ios::binary);
-    file << contents;
-    file.close();
-    if (!file) error.assign(errno, std::generic_category());
-  }
+  if (!error) error = write_bytes(draft, contents);
   if (!error && !in_place) fs::rename(draft, resolved, error);
   if (!error) return;
 
   std::error_code ignored;
   if (!in_place) fs::remove(draft, ignored);
-  throw harness::InputError(fmt::format("{}: cannot be written: {}", path, error.message()));
+  refuse_writing(path, error);
+}
+
+void write_new_file(const std::string& path, std::string_view contents) {
+  const int claimed = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (claimed < 0 && errno == EEXIST)
+    throw harness::InputError(path + ": this exists already, and is left as it is");
+  if (claimed < 0) refuse_writing(path, last_error());
+  close(claimed);
+  if (const std::error_code error = write_bytes(path, contents)) {
+    std::remove(path.c_str());
+    refuse_writing(path, error);
+  }
 }
 
 void prepare_folder(const std::string& path) {
   std::error_code error;
   fs::create_directories(path, error);
-  if (!error && access(path.c_str(), W_OK) != 0) error.assign(errno, std::generic_category());
+  if (!error && access(path.c_str(), W_OK) != 0) error = last_error();
   if (error) {
     throw harness::InputError(
         fmt::format("{}: cannot be used as a folder: {}", path, error.message()));

@@ -8,6 +8,9 @@ namespace idemsim::cli {
 /// Replaces the file in one step, so that an error or a kill leaves the old one whole.
 void write_whole_file(const std::string& path, std::string_view contents);
 
+/// The same, but it refuses a name that is taken.
+void write_new_file(const std::string& path, std::string_view contents);
+
 /// Makes the folder, and those above it, unless it is there. Refuses one that cannot be written to.
 void prepare_folder(const std::string& path);
 

@@ -79,6 +79,10 @@ Command run_command() {
       "  idemsim run crash-after-charge --set charge=database\n"
       "  idemsim run poison-pill --describe-at 10m\n",
       {strategy_flag,
+       config_flag,
+       profile_flag,
+       binding_flag,
+       dialect_flag,
        set_flag,
        seed_flag,
        {"trace", "", "Show every event, not just one order's"},

@@ -1,26 +1,61 @@
 #include "harness/check.hpp"
 
+#include <fmt/core.h>
+
+#include "harness/format/lua_reader.hpp"
+#include "harness/format/parts.hpp"
 #include "harness/workers.hpp"
 
 namespace idemsim::harness {
+namespace {
 
-std::vector<Checked> check(std::span<const ScenarioFile> files, std::span<const Override> overrides,
-                           unsigned jobs, std::vector<std::string>& warnings) {
+std::vector<Expectation> about(const Value& strategy, std::vector<Expectation> all,
+                               const ScenarioFile& file) {
+  const Value chosen = with_handler_read(strategy);
+  const std::string name = strategy_name(chosen);
+  const auto subject = [&file](const Expectation& entry) {
+    return entry.strategy ? strategy_name(with_handler_read(*entry.strategy))
+                          : own_strategy(file.root());
+  };
+  const bool named = std::ranges::count(all, name, subject) > 0;
+  std::erase_if(all, [&](const Expectation& entry) {
+    return subject(entry) != (named ? name : own_strategy(file.root()));
+  });
+  if (all.empty()) {
+    throw InputError(
+        fmt::format("{}: it expects nothing of {}, or of its own strategy", file.source(), name));
+  }
+  // An entry about a built-in strategy keeps its options.
+  if (!named || names_a_handler(strategy)) {
+    for (Expectation& entry : all) entry.strategy = chosen;
+  }
+  return all;
+}
+
+}  // namespace
+
+std::vector<Checked> check(std::span<const ScenarioFile> files, const CheckPlan& plan,
+                           std::vector<std::string>& warnings) {
   std::vector<Checked> all;
   std::vector<const ScenarioFile*> sources;
   for (const ScenarioFile& file : files) {
     std::vector<Expectation> expectations = read_expectations(file.root());
     // The file as it stands must be sound too, though no entry may run it so.
-    file.read(overrides, warnings);
+    const auto over_the_config = [&](const std::vector<Override>& later) {
+      return plan.config != nullptr ? plan.config->under(file, later) : later;
+    };
+    file.read(over_the_config(plan.overrides), warnings);
     if (expectations.empty()) {
       throw InputError(file.source() + R"(: there is nothing to check; add an "expect", such as )"
                                        R"({"inbox": [], "none": ["double-charge"]})");
     }
+    if (plan.strategy) expectations = about(*plan.strategy, std::move(expectations), file);
     for (Expectation& expectation : expectations) {
-      std::vector<Override> changes;
-      if (expectation.strategy) changes.push_back(make_override("strategy", *expectation.strategy));
-      changes.insert(changes.end(), overrides.begin(), overrides.end());
+      std::vector<Override> changes = plan.overrides;
       changes.insert(changes.end(), expectation.settings.begin(), expectation.settings.end());
+      changes = over_the_config(changes);
+      if (expectation.strategy)
+        changes.insert(changes.begin(), make_override("strategy", *expectation.strategy));
       const Scenario scenario = file.read(changes, warnings);
       all.push_back(
           {file.source(), scenario.strategy.name, std::move(changes), std::move(expectation)});
@@ -30,7 +65,7 @@ std::vector<Checked> check(std::span<const ScenarioFile> files, std::span<const 
   // Each is read again, since thousands of large scenarios would not fit in memory together.
   auto next = all.begin();
   in_order(
-      all.size(), jobs,
+      all.size(), plan.jobs,
       [&](Runner& runner, std::uint64_t place) {
         return runner.run(sources[place]->read(all[place].changes));
       },

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/config/import.hpp"
 #include "harness/format/expectation.hpp"
 #include "harness/format/scenario_file.hpp"
 
@@ -21,8 +22,19 @@ struct Checked {
   bool passed() const { return expectation.met_by(result); }
 };
 
-/// Refuses a file that expects nothing. An entry's own settings win over `overrides`.
-std::vector<Checked> check(std::span<const ScenarioFile> files, std::span<const Override> overrides,
-                           unsigned jobs, std::vector<std::string>& warnings);
+struct CheckPlan {
+  /// With one, the entries about it are run, or else those about the file's own strategy with it in
+  /// that one's place.
+  std::optional<Value> strategy;
+  /// May be null.
+  const config::Import* config = nullptr;
+  /// An entry's own settings win over these.
+  std::vector<Override> overrides;
+  unsigned jobs = 1;
+};
+
+/// Refuses a file that expects nothing.
+std::vector<Checked> check(std::span<const ScenarioFile> files, const CheckPlan& plan,
+                           std::vector<std::string>& warnings);
 
 }  // namespace idemsim::harness

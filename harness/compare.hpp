@@ -5,14 +5,18 @@
 #include <string>
 #include <vector>
 
+#include "harness/config/import.hpp"
 #include "harness/format/scenario_file.hpp"
 #include "harness/result.hpp"
 
 namespace idemsim::harness {
 
 struct ComparisonPlan {
-  /// Every built-in strategy, if empty. A file's own strategy keeps its options.
+  /// Names and Lua files. If empty, every built-in strategy and the files' own handlers. A file's
+  /// own strategy keeps its options.
   std::vector<Value> strategies;
+  /// With several, each strategy is played under each.
+  std::vector<config::Import> configs;
   /// Setting `charge` narrows the comparison to that kind.
   std::vector<Override> overrides;
   /// Counted up from each scenario's own seed.

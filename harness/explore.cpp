@@ -31,8 +31,7 @@ Counterexample counterexample_of(const ScenarioFile& file, std::span<const Overr
   found.text = write_scenario(file, overrides, scenario, &found.result);
 
   Scenario read_back = ScenarioFile(found.text, scenario.name).read();
-  read_back.strategy =
-      scenario.strategy.built_in != nullptr ? read_back.strategy : scenario.strategy;
+  if (!scenario.strategy.can_be_written()) read_back.strategy = scenario.strategy;
   require(Runner().run(read_back).trace_hash == found.result.trace_hash,
           "a counterexample plays from its file as it did in the search");
   return found;

@@ -9,6 +9,11 @@
 namespace idemsim::harness::limits {
 
 inline constexpr std::size_t file_bytes = std::size_t{16} << 20U;
+inline constexpr std::size_t handler_bytes = std::size_t{1} << 20U;
+inline constexpr std::size_t config_bytes = std::size_t{1} << 20U;
+inline constexpr std::size_t config_documents = 100;
+inline constexpr std::int64_t config_brackets = 20'000;
+inline constexpr std::size_t placeholders = 1'000;
 inline constexpr std::size_t nesting = 32;
 inline constexpr std::size_t values = 1'000'000;
 inline constexpr std::size_t name_bytes = 255;

@@ -41,11 +41,11 @@ template <>
 inline constexpr auto names<strategies::Pitfall> =
     spellings("none", "rollback-only", "merge", "deferred-insert", "check-then-insert");
 template <>
-inline constexpr auto names<ErrorKind> =
-    spellings("timeout", "connection-lost", "unavailable", "read-only", "out-of-memory",
-              "invalid-request", "duplicate-key", "transaction-aborted", "lock-timeout",
-              "statement-timeout", "deadlock", "pool-timeout", "conflict", "malformed-record",
-              "commit-failed", "unexpected-rollback", "declined", "key-mismatch", "server-error");
+inline constexpr auto names<ErrorKind> = spellings(
+    "timeout", "connection-lost", "unavailable", "read-only", "out-of-memory", "invalid-request",
+    "duplicate-key", "transaction-aborted", "lock-timeout", "statement-timeout", "deadlock",
+    "pool-timeout", "conflict", "malformed-record", "commit-failed", "unexpected-rollback",
+    "declined", "key-mismatch", "server-error", "application");
 
 template <>
 inline constexpr auto names<kafka::ErrorCode> =

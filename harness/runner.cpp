@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/format/lua_reader.hpp"
 #include "harness/format/value.hpp"
 #include "harness/limits.hpp"
 #include "harness/world/director.hpp"
@@ -180,7 +181,11 @@ class Run {
 }  // namespace
 
 RunResult Runner::run(const Scenario& scenario, const RunOptions& options) {
-  return Run(scenario, options, storage_).finish();
+  try {
+    return Run(scenario, options, storage_).finish();
+  } catch (const strategies::lua::Mistake& mistake) {
+    refuse(scenario.strategy, mistake);
+  }
 }
 
 }  // namespace idemsim::harness

@@ -105,7 +105,11 @@ struct Strategy {
   /// Null for a user's own handler.
   const strategies::BuiltIn* built_in = nullptr;
   strategies::Options options;
+  /// Set for a handler in Lua: where it was written, for a message about one of its lines.
+  std::optional<std::string> lua;
 
+  /// Whether a scenario file can hold it.
+  bool can_be_written() const { return built_in != nullptr || lua; }
   bool has_relay() const { return built_in != nullptr && built_in->has_relay; }
 };
 

@@ -5,6 +5,7 @@
 
 #include "models/ledger.hpp"
 #include "models/meter.hpp"
+#include "models/source_lines.hpp"
 #include "models/usage.hpp"
 #include "sim/server.hpp"
 
@@ -17,6 +18,8 @@ struct Environment {
   Ledger& ledger;
   Usage usage;
   Meter meter;
+  /// Null unless someone listens.
+  SourceLines* lines = nullptr;
 };
 
 /// No limit, if empty.

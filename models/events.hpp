@@ -140,6 +140,12 @@ struct DeadLettered {
   PaymentId payment;
 };
 
+/// The text is the entry's detail.
+struct Logged {
+  HostId host;
+  PaymentId payment;
+};
+
 struct Charged {
   HostId host;
   PaymentId payment;
@@ -186,15 +192,17 @@ struct FaultEnded {
 
 }  // namespace event
 
-using Event = std::variant<
-    event::Appended, event::SendAbandoned, event::MemberJoined, event::MemberRemoved,
-    event::RebalanceBegan, event::PartitionMoved, event::OffsetCommitted, event::OffsetReset,
-    event::Assigned, event::Revoked, event::Positioned, event::PollTimedOut, event::CommitFailed,
-    event::Delivered, event::CallEnded, event::CallFailed, event::Handled, event::AttemptFailed,
-    event::Exhausted, event::DeadLettered, event::Charged, event::ChargeReplayed,
-    event::ChargeForgotten, event::LockAwaited, event::TransactionAbandoned, event::ProcessChanged,
-    event::StepFired, event::StepWasted, event::FaultEnded, event::Relayed, event::MemberReplaced,
-    event::OffsetsExpired, event::LeadersMoved, event::SessionPresumedLost, event::NoOffset>;
+using Event =
+    std::variant<event::Appended, event::SendAbandoned, event::MemberJoined, event::MemberRemoved,
+                 event::RebalanceBegan, event::PartitionMoved, event::OffsetCommitted,
+                 event::OffsetReset, event::Assigned, event::Revoked, event::Positioned,
+                 event::PollTimedOut, event::CommitFailed, event::Delivered, event::CallEnded,
+                 event::CallFailed, event::Handled, event::AttemptFailed, event::Exhausted,
+                 event::DeadLettered, event::Charged, event::ChargeReplayed, event::ChargeForgotten,
+                 event::LockAwaited, event::TransactionAbandoned, event::ProcessChanged,
+                 event::StepFired, event::StepWasted, event::FaultEnded, event::Relayed,
+                 event::MemberReplaced, event::OffsetsExpired, event::LeadersMoved,
+                 event::SessionPresumedLost, event::NoOffset, event::Logged>;
 
 using Trace = sim::Trace<Event>;
 

@@ -43,6 +43,7 @@ class HandlerContext {
     sim::CallOptions options{site_of(operation), next_key(index(operation)), timeout};
     options.site.ordinal = ordinal;
     environment_.usage.operations.set(index(operation));
+    if (environment_.lines != nullptr) environment_.lines->note_call(host(), payment_, operation);
     if (is_watched(environment_, operation)) {
       options.site.subjects.push_back(static_cast<std::uint32_t>(payment_));
     }

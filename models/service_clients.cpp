@@ -28,4 +28,17 @@ std::string ServiceClients::new_id() {
   return sim::uuid_from(random.bits(context.next_key(operation_count)));
 }
 
+void ServiceClients::log(std::string_view text) {
+  context.environment().trace.emit(event::Logged{context.host(), context.payment()}, text);
+}
+
+void ServiceClients::note_time_limit(Duration limit) {
+  context.environment().usage.note(Limit::handlers_own, limit);
+}
+
+void ServiceClients::at_line(int line) {
+  if (SourceLines* lines = context.environment().lines)
+    lines->set(context.host(), context.payment(), line);
+}
+
 }  // namespace idemsim

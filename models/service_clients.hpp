@@ -45,6 +45,9 @@ class ServiceClients final : private ClientSet, public Services {
   Task<> sleep(Duration duration) override { return context.thread().sleep(duration); }
   Time now() const override { return context.thread().now(); }
   std::string new_id() override;
+  void log(std::string_view text) override;
+  void note_time_limit(Duration limit) override;
+  void at_line(int line) override;
 
  private:
   ChargeKind charge_;

@@ -20,7 +20,8 @@ enum class Limit : std::uint8_t {
   redis_ttl,
   lock_timeout,
   idle_timeout,
-  key_retention
+  key_retention,
+  handlers_own
 };
 
 struct Usage {

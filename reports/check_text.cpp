@@ -19,7 +19,9 @@ std::string outcome(harness::Verdict verdict, const std::vector<harness::Violati
   return fmt::format("{}", fmt::join(harness::names_of(violations), " and "));
 }
 
-std::string failure(const Checked& check) {
+}  // namespace
+
+std::string expected_and_got(const Checked& check) {
   const harness::Expectation& expected = check.expectation;
   std::vector<std::string> wanted;
   std::vector<std::string> got{outcome(check.result.verdict, check.result.violations())};
@@ -33,13 +35,9 @@ std::string failure(const Checked& check) {
     got.push_back(
         fmt::format("{} {}", fate ? check.result.count(*fate) : check.result.orders, heading));
   }
-  return hanging("      ",
-                 fmt::format("line {}, {}: expected {}; got {}", expected.line, check.strategy,
-                             fmt::join(wanted, ", "), fmt::join(got, ", "))) +
-         "        " + run_command(check.source, check.changes) + "\n";
+  return fmt::format("line {}, {}: expected {}; got {}", expected.line, check.strategy,
+                     fmt::join(wanted, ", "), fmt::join(got, ", "));
 }
-
-}  // namespace
 
 std::string check_text(std::span<const Checked> checks) {
   std::string text;
@@ -51,7 +49,11 @@ std::string check_text(std::span<const Checked> checks) {
     text +=
         fmt::format("{}  {} ({} of {} as expected)\n", met == std::ssize(file) ? "ok  " : "FAIL",
                     printable(first->source), met, file.size());
-    for (const Checked& check : file) text += check.passed() ? "" : failure(check);
+    for (const Checked& check : file) {
+      if (check.passed()) continue;
+      text += hanging("      ", expected_and_got(check)) + "        " +
+              run_command(check.source, check.changes) + "\n";
+    }
     first = last;
   }
   const auto passed = std::ranges::count_if(checks, &Checked::passed);

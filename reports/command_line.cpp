@@ -4,12 +4,17 @@
 
 namespace idemsim::reports {
 
+std::string path_word(const std::string& path) {
+  return shell_word(path.starts_with('-') ? "./" + path : path);
+}
+
 std::string run_command(const std::string& source, std::span<const harness::Override> overrides) {
-  std::string command =
-      "idemsim run " + shell_word(source.starts_with('-') ? "./" + source : source);
+  std::string command = "idemsim run " + path_word(source);
   for (const auto& [section, value] : overrides) {
     using Kind = harness::Value::Kind;
-    const bool plain = value.kind != Kind::array && value.kind != Kind::object;
+    // An object has text if it was read from the Lua file of that path.
+    const bool plain =
+        (value.kind != Kind::array && value.kind != Kind::object) || !value.text.empty();
     // --strategy applies before every --set, so only the first override can take that form.
     if (&value == &overrides.front().value && section.empty() && value.key == "strategy" && plain) {
       command += " --strategy " + shell_word(value.text);
@@ -18,7 +23,7 @@ std::string run_command(const std::string& source, std::span<const harness::Over
                                         (plain ? value.text : harness::to_json(value)));
     }
   }
-  return printable(command);
+  return command;
 }
 
 }  // namespace idemsim::reports

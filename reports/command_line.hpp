@@ -7,6 +7,9 @@
 
 namespace idemsim::reports {
 
+/// Quoted for a shell, and never like a flag.
+std::string path_word(const std::string& path);
+
 /// The command that plays a scenario with these overrides.
 std::string run_command(const std::string& source, std::span<const harness::Override> overrides);
 

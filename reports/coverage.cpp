@@ -68,6 +68,10 @@ std::vector<std::string> assumptions_of(const Exploration& exploration) {
     if (limit == Limit::redis_ttl)
       all.push_back("Redis keeps a key for its TTL of " + harness::format_duration(length));
   }
+  if (world.strategy.lua) {
+    all.emplace_back(
+        "the Lua says what the real listener does, and gives its own time limits through millis()");
+  }
   for (const harness::TimeLimit& limit : search.alphabet.out_of_reach) {
     all.push_back(
         format("no fault outlasts {} ({})", limit.name, harness::format_duration(limit.length)));

@@ -54,6 +54,7 @@ std::string_view exception_for(Error error) {
   if (error.service == Service::redis) return from_redis(error.kind);
   if (error.service == Service::database) return from_database(error.kind);
   if (error.service == Service::gateway) return from_gateway(error.kind);
+  if (error.kind == ErrorKind::application) return "RuntimeException";
   if (error.kind == ErrorKind::malformed_record) return "DeserializationException";
   return error.kind == ErrorKind::timeout ? "TimeoutException" : "CommitFailedException";
 }

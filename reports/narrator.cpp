@@ -40,7 +40,7 @@ std::string_view words_for(ErrorKind error) {
       "invalid request", "duplicate key", "transaction already aborted", "lock timeout",
       "statement timeout", "deadlock", "no connection from the pool", "that key is still in flight",
       "the record is malformed", "CommitFailedException", "UnexpectedRollbackException", "declined",
-      "that key was used with other parameters", "server error");
+      "that key was used with other parameters", "server error", "its own error");
   return words.at(index(error));
 }
 
@@ -159,6 +159,9 @@ class Narrator {
   Line operator()(const event::DeadLettered& e) const {
     return {"kafka", format("stores {} in {}-dlt", order(e.payment), scenario_.kafka.topic)};
   }
+  Line operator()(const event::Logged& e) const {
+    return {name(e.host), format("logs: {}", detail_)};
+  }
   Line operator()(const event::Charged& e) const {
     return {std::string(name_of(scenario_.charge)),
             format("CHARGES {}{}: {}, asked by {}", order(e.payment), e.nth > 1 ? " AGAIN" : "",
@@ -274,14 +277,22 @@ class Narrator {
   std::string_view detail_;
 };
 
+Line with_source(Line line, const harness::Scenario& scenario, const Trace::Entry& entry) {
+  if (entry.line == 0) return line;
+  const std::string& handler = scenario.strategy.name;
+  const bool needs_extension = scenario.strategy.lua && !handler.ends_with(".lua");
+  line.text += format(" [{}{}:{}]", handler, needs_extension ? ".lua" : "", entry.line);
+  return line;
+}
+
 }  // namespace
 
 Line narrate(const harness::Scenario& scenario, const Trace::Entry& entry) {
-  return std::visit(Narrator(scenario, entry.detail), entry.event);
+  return with_source(std::visit(Narrator(scenario, entry.detail), entry.event), scenario, entry);
 }
 
 Line narrate_in_java(const harness::Scenario& scenario, const Trace::Entry& entry) {
-  Line line = narrate(scenario, entry);
+  Line line = std::visit(Narrator(scenario, entry.detail), entry.event);
   if (const auto* failed = std::get_if<event::CallFailed>(&entry.event)) {
     const Error error{service_of(failed->operation, scenario.charge), failed->error};
     line.text += format(" ({})", exception_for(error));
@@ -289,7 +300,7 @@ Line narrate_in_java(const harness::Scenario& scenario, const Trace::Entry& entr
     line.text = format("throws {} on order {}", exception_for(attempt->error),
                        scenario.workload[attempt->payment].id);
   }
-  return line;
+  return with_source(std::move(line), scenario, entry);
 }
 
 std::string summarise_step(const harness::Scenario& scenario, const harness::Step& step) {

@@ -64,6 +64,15 @@ std::string shell_word(std::string_view text) {
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@";
   if (!text.empty() && text.find_first_not_of(safe) == std::string_view::npos)
     return std::string(text);
+  if (printable(text) != text) {
+    std::string escaped = "$'";
+    for (const char letter : text) {
+      const bool plain = letter >= ' ' && letter <= '~' && letter != '\\' && letter != '\'';
+      escaped += plain ? std::string(1, letter)
+                       : fmt::format("\\{:03o}", static_cast<unsigned char>(letter));
+    }
+    return escaped + "'";
+  }
   std::string quoted = "'";
   for (const char letter : text)
     quoted += letter == '\'' ? std::string("'\\''") : std::string(1, letter);

@@ -20,7 +20,7 @@ std::string padded(std::string_view text, std::size_t width);
 /// `lead`, then `text` made printable and wrapped under itself, then a newline.
 std::string hanging(std::string_view lead, std::string_view text);
 
-/// Quoted for a POSIX shell, where it needs to be.
+/// Quoted for a POSIX shell, where it needs to be. Control characters take the form $'\033'.
 std::string shell_word(std::string_view text);
 
 /// "1 order", "2 orders".

@@ -7,15 +7,5 @@ set(names
 list(TRANSFORM names APPEND .json OUTPUT_VARIABLE paths)
 file(GLOB further CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.json)
 
-set(ENTRIES "")
-foreach(path IN LISTS paths further)
-  cmake_path(GET path STEM name)
-  cmake_path(GET path PARENT_PATH folder)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
-  file(READ ${path} text)
-  string(APPEND ENTRIES "{\"${name}\", \"${folder}\", R\"scenario(${text})scenario\"},\n")
-endforeach()
-configure_file(embedded.cpp.in embedded.cpp @ONLY)
-
-add_library(idemsim_scenarios STATIC ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
-target_include_directories(idemsim_scenarios PUBLIC ${PROJECT_SOURCE_DIR})
+idemsim_library(scenarios)
+idemsim_embed(idemsim_scenarios scenarios embedded ${paths} ${further})

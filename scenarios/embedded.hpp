@@ -2,17 +2,12 @@
 #pragma once
 
 #include <span>
-#include <string_view>
+
+#include "sim/embedded.hpp"
 
 namespace idemsim::scenarios {
 
-struct Embedded {
-  std::string_view name;
-  /// Empty for the main scenarios.
-  std::string_view folder;
-  std::string_view text;
-};
-
+/// The main scenarios have no folder.
 std::span<const Embedded> embedded();
 
 }  // namespace idemsim::scenarios

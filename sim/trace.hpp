@@ -27,6 +27,8 @@ class Trace {
     Event event;
     /// Text for the reader, such as a key. It is not hashed.
     std::string detail;
+    /// Where in a user's source it came about, or zero. It is not hashed.
+    int line = 0;
   };
   using Listener = std::function<void(const Entry&)>;
 

@@ -8,7 +8,10 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/tests/(canaries/[^/]*|support/main.cpp)$")
 add_executable(idemsim_tests ${sources})
 target_link_libraries(idemsim_tests
-  PRIVATE test_canaries idemsim_cli GTest::gmock rapidcheck nlohmann_json::nlohmann_json)
+  PRIVATE test_canaries idemsim_cli GTest::gmock rapidcheck nlohmann_json::nlohmann_json
+          pugixml::pugixml)
+# Without this, Valijson aborts on a bad schema.
+target_compile_definitions(idemsim_tests PRIVATE VALIJSON_USE_EXCEPTIONS=1)
 target_compile_definitions(idemsim_tests PRIVATE IDEMSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 include(GoogleTest)

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "harness/format/lua_reader.hpp"
 #include "harness/format/parts.hpp"
 #include "harness/format/readers.hpp"
 #include "harness/limits.hpp"
@@ -88,7 +89,11 @@ std::vector<Expectation> read_expectations(const Value& root) {
     Expectation& added =
         all.emplace_back(expect->kind == Value::Kind::array ? read_entry(item) : read_member(item));
     if (!added.strategy || added.strategy->kind == Value::Kind::object) continue;
-    if (read_strategy_name(*added.strategy).name == own_strategy(root)) added.strategy.reset();
+    const std::string own = own_strategy(root);
+    if (added.strategy->text == own ||
+        (!names_a_handler(*added.strategy) && strategy_name(*added.strategy) == own)) {
+      added.strategy.reset();
+    }
   }
   return all;
 }

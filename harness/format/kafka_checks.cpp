@@ -98,7 +98,10 @@ class Checks {
     if (settings_.consumer.auto_commit) {
       if (mode == AckMode::manual || mode == AckMode::manual_immediate) {
         blame("consumer", "enable.auto.commit")
-            .refuse(fmt::format("Spring refuses auto-commit with the ack mode {}", name_of(mode)));
+            .refuse(fmt::format("Spring refuses auto-commit with the ack mode {}: \"Consumer "
+                                "cannot be configured for auto commit for ackMode {}\"",
+                                name_of(mode),
+                                mode == AckMode::manual ? "MANUAL" : "MANUAL_IMMEDIATE"));
       }
       warn("client", "ack_mode", "while enable.auto.commit is true");
     }

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "harness/format/lua_reader.hpp"
 #include "harness/format/parts.hpp"
 #include "harness/format/readers.hpp"
 #include "harness/format/settings.hpp"
@@ -23,6 +24,7 @@ Value& member_of(Value& object, const Value& like) {
 
 Override make_override(std::string_view name, Value value) {
   constexpr std::string_view option = "strategy.";
+  if (name == "strategy") value = with_handler_read(std::move(value));
   Override change{"strategy", std::move(value)};
   change.value.overrides = true;
   if (name.starts_with(option)) {
@@ -77,12 +79,9 @@ void apply(const Override& change, Value& root) {
   member_of(*parent, change.value) = change.value;
 }
 
-std::string_view own_strategy(const Value& root) {
+std::string own_strategy(const Value& root) {
   const Value* strategy = root.find("strategy");
-  if (strategy == nullptr) return "none";
-  return read_strategy_name(strategy->kind == Kind::object ? required(*strategy, "name")
-                                                           : *strategy)
-      .name;
+  return strategy == nullptr ? "none" : strategy_name(*strategy);
 }
 
 }  // namespace idemsim::harness

@@ -15,7 +15,7 @@ struct Override {
   Value value;
 };
 
-/// Refuses a name that is neither a setting nor `strategy.OPTION`.
+/// Refuses a name that is neither a setting nor `strategy.OPTION`. A Lua file is read in.
 Override make_override(std::string_view name, Value value);
 /// Reads the KEY=VALUE of --set.
 Override parse_override(std::string_view assignment);
@@ -23,6 +23,6 @@ Override parse_override(std::string_view assignment);
 void apply(const Override& change, Value& root);
 
 /// The name of the strategy that the file itself chooses.
-std::string_view own_strategy(const Value& root);
+std::string own_strategy(const Value& root);
 
 }  // namespace idemsim::harness

@@ -18,6 +18,8 @@ PaymentId read_order_id(const Value& value, const Workload& workload);
 bool add_relay(Scenario& scenario);
 
 const strategies::BuiltIn& read_strategy_name(const Value& name);
+/// Of a built-in strategy as the catalogue spells it, or of a handler that has been read in.
+std::string strategy_name(const Value& strategy);
 Strategy read_strategy(const Value& strategy, const Scenario& scenario);
 
 /// The keys of `client` that belong to another kind of client.

@@ -7,6 +7,7 @@
 
 #include "harness/format/expectation.hpp"
 #include "harness/format/input_file.hpp"
+#include "harness/format/lua_reader.hpp"
 #include "harness/format/parts.hpp"
 #include "harness/format/readers.hpp"
 #include "harness/format/settings.hpp"
@@ -31,7 +32,7 @@ std::vector<std::string> files_below(const std::string& folder) {
     if (path.filename().string().starts_with('.')) {
       entry.disable_recursion_pending();
     } else if ((is_word(extension, ".json") || is_word(extension, ".jsonc")) &&
-               !entry->is_directory(dangling)) {
+               path.stem().extension() != ".schema" && !entry->is_directory(dangling)) {
       paths.push_back(path.string());
     }
   }
@@ -96,6 +97,9 @@ ScenarioFile::ScenarioFile(std::string_view text, std::string source)
     : source_(std::move(source)), root_(parse_json(text, source_)) {
   require_object(root_);
   require_format(root_);
+  for (Value& member : root_.items) {
+    if (member.key == "strategy") member = with_handler_read(std::move(member));
+  }
   // A mistake there is refused by every command, not just by the one that runs them.
   read_expectations(root_);
 }

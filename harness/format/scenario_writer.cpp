@@ -177,7 +177,7 @@ std::string write_scenario(const ScenarioFile& file, std::span<const Override> o
       settings.find("strategy") != nullptr ? *settings.find("strategy") : text("none"));
   put(root, "charge", text(name_of(scenario.charge)));
   Value workload = value_of(scenario.workload, section(settings, "workload"));
-  remove(settings, spellings("workload", "script", "expect"));
+  remove(settings, spellings("workload", "script", "expect", "$schema"));
   for (const Value& member : settings.items) {
     if (root.find(member.key) == nullptr) root.items.push_back(member);
   }
@@ -187,7 +187,7 @@ std::string write_scenario(const ScenarioFile& file, std::span<const Override> o
   put(root, "workload", std::move(workload));
   Value& script = put(root, "script", {Kind::array});
   for (const Step& step : scenario.script) script.items.push_back(value_of(scenario, step));
-  if (expected != nullptr && scenario.strategy.built_in != nullptr) {
+  if (expected != nullptr && scenario.strategy.can_be_written()) {
     put(section(root, "expect"), own_strategy(root), list_of(names_of(expected->violations())));
   }
 

@@ -11,9 +11,30 @@
 
 namespace idemsim::harness {
 
+/// What a value is written as, for the schema: its type, or one of some words.
+struct Shape {
+  enum class Type : std::uint8_t {
+    words,
+    structured,
+    text,
+    flag,
+    count,
+    real,
+    duration,
+    milliseconds,
+    latency,
+    list,
+    count_or_text,
+  };
+
+  Type type{};
+  std::span<const std::string_view> words;
+};
+
 struct Setting {
   /// SECTION.KEY, or a top-level KEY. Only the first dot splits.
   std::string_view name;
+  Shape shape;
   std::string_view default_value;
   std::string_view meaning;
   /// Null for the parts that have a reader of their own.

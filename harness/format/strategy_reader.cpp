@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "harness/format/lua_reader.hpp"
 #include "harness/format/parts.hpp"
 #include "harness/format/readers.hpp"
 
@@ -28,9 +29,15 @@ const strategies::BuiltIn& read_strategy_name(const Value& name) {
   return strategies::catalogue()[read_choice(name, "strategy", all)];
 }
 
+std::string strategy_name(const Value& strategy) {
+  const Value& name = strategy.kind == Value::Kind::object ? required(strategy, "name") : strategy;
+  return strategy.find("lua") != nullptr ? read_name(name)
+                                         : std::string(read_strategy_name(name).name);
+}
+
 Strategy read_strategy(const Value& strategy, const Scenario& scenario) {
   const bool has_options = strategy.kind == Value::Kind::object;
-  if (const Value* lua = strategy.find("lua")) lua->refuse("handlers in Lua are not supported");
+  if (strategy.find("lua") != nullptr) return read_lua_strategy(strategy);
   const auto& built_in = read_strategy_name(has_options ? required(strategy, "name") : strategy);
 
   Options options = built_in.defaults;

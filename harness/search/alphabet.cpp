@@ -59,12 +59,13 @@ std::vector<TimeLimit> limits_in(const Scenario& world, const Usage& usage) {
     if (world.gateway.timeout)
       add("the attempts at the gateway", attempts_at(*world.gateway.timeout), Service::gateway);
   }
-  constexpr auto chosen = spellings("the Redis timeout", "a Redis TTL", "the lock timeout",
-                                    "the idle timeout", "the gateway's key retention");
+  constexpr auto chosen =
+      spellings("the Redis timeout", "a Redis TTL", "the lock timeout", "the idle timeout",
+                "the gateway's key retention", "a time limit of the handler");
   for (const auto& [length, limit] : usage.limits) {
     const bool callers = limit == Limit::redis_timeout;
     add(chosen.at(index(limit)), length, callers ? std::optional(Service::redis) : std::nullopt,
-        limit == Limit::redis_ttl || limit == Limit::key_retention);
+        limit == Limit::redis_ttl || limit >= Limit::key_retention);
     if (callers) add("the attempts at Redis", attempts_at(length), Service::redis);
   }
   std::ranges::sort(all, {},

@@ -28,14 +28,14 @@ bool needs_history(const Scenario& scenario, Service service) {
 }  // namespace
 
 Stage::Stage(const Scenario& played, sim::FaultPoints& faults, database::Storage& storage,
-             Trace::Listener listener, bool script_may_grow)
+             const Trace::Listener& listener, bool script_may_grow)
     : scenario(played),
       hosts_(make_hosts(played)),
       network_{scheduler, sim::Random(played.seed), faults},
       clock(spawn(host_of(FixedHost::script))),
-      trace(scheduler, std::move(listener)),
+      trace(scheduler, listener ? with_lines(listener) : nullptr),
       ledger(played.workload.size(), trace),
-      environment{network_, trace, ledger},
+      environment{network_, trace, ledger, {}, {}, listener ? &lines_ : nullptr},
       kafka(environment, host(host_of(FixedHost::kafka)), played.kafka),
       redis(environment, host(host_of(FixedHost::redis)), played.redis,
             script_may_grow || needs_history(played, Service::redis)),
@@ -48,6 +48,20 @@ Stage::Stage(const Scenario& played, sim::FaultPoints& faults, database::Storage
     outbox.pending.push_back({row.key, payment});
     if (outbox.on_entry) outbox.on_entry();
   });
+}
+
+Trace::Listener Stage::with_lines(Trace::Listener listener) {
+  return [this, told = std::move(listener)](Trace::Entry entry) {
+    entry.line = lines_.of(entry.event);
+    if (const auto* fired = std::get_if<event::StepFired>(&entry.event)) {
+      const Step& step = scenario.script[fired->step];
+      const bool on_the_caller =
+          step.when && (!step.consumer || step.consumer == step.when->consumer);
+      if (on_the_caller && step.wait == Duration::zero())
+        entry.line = lines_.of_last_call(fired->host, step.when->operation);
+    }
+    told(entry);
+  };
 }
 
 std::vector<sim::Server*> Stage::servers_of(Service service) {

@@ -16,7 +16,7 @@ namespace idemsim::harness {
 class Stage {
  public:
   Stage(const Scenario& played, sim::FaultPoints& faults, database::Storage& storage,
-        Trace::Listener listener, bool script_may_grow = false);
+        const Trace::Listener& listener, bool script_may_grow = false);
 
   sim::Host& host(sim::HostId id) { return hosts_[index(id)]; }
   /// It lasts as long as the run, since late calls may still name it as their caller.
@@ -30,9 +30,12 @@ class Stage {
   sim::Scheduler scheduler;
 
  private:
+  Trace::Listener with_lines(Trace::Listener listener);
+
   std::vector<sim::Host> hosts_;
   std::deque<sim::Process> processes_;
   sim::Network network_;
+  SourceLines lines_;
 
  public:
   /// Runs the script's own timers. No fault touches it.

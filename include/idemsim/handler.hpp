@@ -6,6 +6,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 
 #include "idemsim/record.hpp"
@@ -103,6 +104,14 @@ class Services {
   virtual Time now() const = 0;
   /// A UUID that follows from the run's seed.
   virtual std::string new_id() = 0;
+
+  /// Adds a line to the order's story.
+  virtual void log(std::string_view text) = 0;
+  /// Tells a search of a length of time that the handler compares the clock with, such as the age
+  /// at which it takes a claim over, so that some faults outlast it.
+  virtual void note_time_limit(Duration limit) = 0;
+  /// The line of the handler's source that stories show for its next calls and its outcome.
+  virtual void at_line(int line) = 0;
 
  protected:
   Services(Redis& redis_client, Database& database) : redis(redis_client), db(database) {}

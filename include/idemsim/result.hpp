@@ -29,6 +29,7 @@ enum class ErrorKind : std::uint8_t {
   declined,             ///< HTTP 402: the card is refused, and will be again.
   key_mismatch,         ///< HTTP 400: this idempotency key was first used with other parameters.
   server_error,         ///< HTTP 500: the outcome is unknown, and the key may now always get this.
+  application,          ///< The handler's own. Its service is kafka, since no call failed.
 };
 
 struct Error {

@@ -49,9 +49,10 @@ install_packages() {
 
 program_packages=(g++ cmake ninja-build libfmt-dev nlohmann-json3-dev libsqlite3-dev libxxhash-dev
   libyaml-cpp-dev liblua5.4-dev libpugixml-dev libkainjow-mustache-dev)
-developer_packages=(ccache libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev)
-lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
-deep_packages=(clang-19 libclang-rt-19-dev llvm-19)
+developer_packages=(ccache libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev
+  libvalijson-dev)
+lint_packages=(clang-format-19 clang-tidy-19 shellcheck lua-check)
+deep_packages=(clang-19 libclang-rt-19-dev llvm-19 dpkg-dev file git)
 
 install_for_program() { install_packages "${program_packages[@]}"; }
 install_for_bench() { install_packages "${program_packages[@]}" "${developer_packages[@]}"; }
@@ -67,7 +68,7 @@ The program needs: a C++20 compiler, CMake 3.22, Ninja, Boost 1.81 with
 Program_options, fmt 9, nlohmann/json 3.11, SQLite 3, xxHash, yaml-cpp 0.7,
 Lua 5.4, pugixml and Kainjow Mustache.
 The tests also need: GoogleTest, RapidCheck, Google Benchmark, ShellCheck,
-clang-format-19 and clang-tidy-19.
+Luacheck, Valijson, clang-format-19 and clang-tidy-19.
 TEXT
 }
 

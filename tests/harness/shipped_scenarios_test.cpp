@@ -17,7 +17,7 @@ TEST(ShippedScenarios, EachExpectsSomethingOfEveryStrategyAndGetsItUnderSeveralS
   std::vector<std::string> warnings;
   for (const char* seed : {"seed=1", "seed=2", "seed=3"}) {
     const auto checks =
-        harness::check(files, std::vector{harness::parse_override(seed)}, 1, warnings);
+        harness::check(files, {.overrides = {harness::parse_override(seed)}}, warnings);
     EXPECT_EQ(checks.size(), files.size() * strategies::catalogue().size());
     for (const auto& check : checks)
       EXPECT_TRUE(check.passed()) << check.source << ' ' << check.strategy << ' ' << seed;

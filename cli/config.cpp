@@ -1,0 +1,33 @@
+#include "cli/command.hpp"
+#include "harness/config/summary.hpp"
+#include "reports/config_text.hpp"
+
+namespace idemsim::cli {
+namespace {
+
+Exit execute(const Invocation& call) {
+  const bool json = call.wants_json();
+  const auto summary = harness::config::summarise(
+      harness::config::import_file(call.operands.front(), call.config_choices()), call.overrides());
+  call.warn(summary.import.warnings);
+  call.out << (json ? reports::config_json(summary) : reports::config_text(summary));
+  return Exit::ok;
+}
+
+}  // namespace
+
+Command config_command() {
+  return {"config",
+          "FILE",
+          1,
+          1,
+          "Show what a real configuration file comes to, and its hazards",
+          "FILE is Spring Boot or Spring Cloud Stream YAML or properties, or the properties\n"
+          "of the Java consumer or librdkafka. Other commands take it as --config FILE.\n"
+          "No password or host in it is printed, stored or contacted.\n\n"
+          "  idemsim config src/main/resources/application.yml --profile prod\n",
+          {profile_flag, binding_flag, dialect_flag, set_flag, format_flag},
+          execute};
+}
+
+}  // namespace idemsim::cli

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <span>
+
+#include "sim/embedded.hpp"
+
+namespace idemsim::cli {
+
+/// The files in starters/.
+std::span<const Embedded> starters();
+
+}  // namespace idemsim::cli

@@ -1,0 +1,13 @@
+-- Returning acknowledges the record. An error goes to the client's error policy, as an exception
+-- would, unless pcall catches it.
+--
+-- record.order_id, .event_id, .amount, .partition, .offset
+-- charge(record)    charge(record, idempotency_key)    charge(record, tx)
+-- redis.get(key), .set(key, value, "24h"), .set_nx(key, value, "24h"), .del(key),
+--      .del_if(key, value)
+-- db.select(table, key), .insert(table, key, fields), .insert_if_absent(table, key, fields),
+--   .update(table, key, fields)
+-- local tx = db.begin()    The same four calls, then tx:commit() or tx:rollback()
+-- local ok, err = pcall(charge, record)    err.service, err.kind, error(err)
+-- return retry_later("1s")    return park()
+-- now(), millis("5m"), sleep("2s"), new_id(), print(...)

@@ -1,0 +1,10 @@
+# Gives the target idemsim::idemsim. The library is static, so it brings what it links.
+include(CMakeFindDependencyMacro)
+find_dependency(Boost 1.81 CONFIG)
+find_dependency(fmt 9)
+find_dependency(nlohmann_json 3.11)
+find_dependency(SQLite3)
+find_dependency(yaml-cpp 0.7)
+find_dependency(pugixml)
+find_dependency(Threads)
+include(${CMAKE_CURRENT_LIST_DIR}/idemsim-targets.cmake)

@@ -1,0 +1,31 @@
+# What `cmake --install` and `cpack` give: the program, the schema, the manual and the library.
+include(CMakePackageConfigHelpers)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/idemsim)
+set_target_properties(idemsim_sdk PROPERTIES EXPORT_NAME idemsim)
+install(TARGETS idemsim)
+install(TARGETS idemsim_sdk idemsim_reports idemsim_harness idemsim_scenarios idemsim_strategies
+                idemsim_models idemsim_sim idemsim_api
+        EXPORT idemsim ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/idemsim)
+install(EXPORT idemsim NAMESPACE idemsim:: FILE idemsim-targets.cmake DESTINATION ${package_folder})
+write_basic_package_version_file(idemsim-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/idemsim-config.cmake ${PROJECT_BINARY_DIR}/idemsim-config-version.cmake
+        DESTINATION ${package_folder})
+install(DIRECTORY include/idemsim TYPE INCLUDE)
+install(FILES scenarios/scenario.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/idemsim)
+install(FILES README.md TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC PATTERN build EXCLUDE)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The idemsim developers")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Finds double charges and lost orders in Kafka consumers")
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+    "A deterministic simulator of Kafka, Redis, a database and a payment gateway,\nwith fault injection and search.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# The program needs none of these. A project that links the library does.
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS
+    "libboost${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev, libfmt-dev, nlohmann-json3-dev, \
+libsqlite3-dev, libyaml-cpp-dev, liblua5.4-dev, libpugixml-dev")
+set(CPACK_STRIP_FILES ON)
+include(CPack)

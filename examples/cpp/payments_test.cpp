@@ -1,0 +1,29 @@
+#include "payments.hpp"
+
+#include <gmock/gmock.h>
+#include <idemsim/testing.hpp>
+#include <rapidcheck/gtest.h>
+
+namespace {
+
+using idemsim::Scenario;
+
+TEST(Payments, AReceiptAloneDoesNotSurviveACrashAfterTheCharge) {
+  const auto report =
+      Scenario::load("crash-after-charge").with_handler("mine", payments::check_then_charge).run();
+  EXPECT_THAT(report.violations, testing::ElementsAre(idemsim::Violation::double_charge));
+}
+
+TEST(Payments, AKeyDoes) {
+  EXPECT_THAT(Scenario::load("crash-after-charge").with_handler("mine", payments::charge_with_key),
+              idemsim::is_safe());
+}
+
+// The gateway forgets a key after a day, so the faults stay well short of that.
+RC_GTEST_PROP(Payments, AKeySurvivesCrashesPausesAndLostMessages, ()) {
+  const auto world = Scenario::load("baseline").with_handler("mine", payments::charge_with_key);
+  const idemsim::Faults faults{"crash,pause,drop", std::chrono::minutes(10)};
+  idemsim::assert_that(*idemsim::gen::scenarios(world, faults), idemsim::is_safe());
+}
+
+}  // namespace

@@ -1,0 +1,214 @@
+#include "harness/config/binder.hpp"
+
+#include <algorithm>
+
+#include <boost/algorithm/string.hpp>
+#include <fmt/ranges.h>
+
+#include "harness/config/kafka_names.hpp"
+#include "harness/config/relaxed.hpp"
+#include "harness/format/readers.hpp"
+#include "harness/format/settings.hpp"
+
+namespace idemsim::harness::config {
+namespace {
+
+using As = Typed::As;
+constexpr std::size_t most_warnings = 50;
+
+bool is_plain(std::string_view text, const char* signs) {
+  return text.size() < 256 && boost::all(text, boost::is_alnum() || boost::is_any_of(signs));
+}
+
+void convert(Value& value, As as) {
+  const std::string word = letters_of(value.text);
+  if (as == As::flag) {
+    if (word == "on" || word == "yes" || word == "1") value.text = "true";
+    if (word == "off" || word == "no" || word == "0") value.text = "false";
+  } else if (as == As::listener) {
+    if (word == "single" || word == "false") value.text = "record";
+    if (word == "true") value.text = "batch";
+  } else if (as == As::duration) {
+    const auto duration = parse_boot_duration(value.text);
+    if (!duration) value.refuse("expected a duration that Spring reads, such as 500ms, 3s or PT3S");
+    value.text = fmt::format("{}ms", duration->count() / 1000);
+  }
+}
+
+// A missing line break can run a secret into the value above it, and messages quote bad values.
+void validate(Value& value, std::string_view name) {
+  const Setting& setting = find_setting(name, value.place);
+  for (const std::string_view word : setting.shape.words) {
+    if (letters_of(word) == letters_of(value.text)) value.text = word;
+  }
+  const std::string words = boost::replace_all_copy(value.text, ", ", ",");
+  if (!is_plain(words, "._-,")) value.refuse(fmt::format("this is no value for {}", setting.key()));
+  Scenario unused;
+  setting.read(unused, value);
+}
+
+bool is_for_another_client(std::string_view key) {
+  const std::string letters = letters_of(key);
+  return std::ranges::any_of(
+      spellings("producer", "kafkastreams", "admin", "streambindings", "kafkabindings"),
+      [&](auto word) { return letters.find(word) != letters.npos; });
+}
+
+}  // namespace
+
+void Binder::set(Imported setting) {
+  std::erase_if(import.settings, [&](const Imported& old) { return old.name == setting.name; });
+  import.settings.push_back(std::move(setting));
+}
+
+void Binder::assume(std::string_view setting, std::string_view value) {
+  set({std::string(setting), flag_value(std::string(value), import.path)});
+}
+
+void Binder::bind(const Entry& entry, As as, std::string_view setting) {
+  seen_.insert(entry.key);
+  if (as == As::irrelevant) return;
+  if (as == As::unmodelled) return warn(entry, "this is not modelled");
+
+  std::vector<std::string> names;
+  Resolved resolved = sources.resolved(entry, names);
+  seen_.insert(names.begin(), names.end());
+  Imported imported{std::string(setting), flag_value(resolved.text, ""),
+                    fmt::format("{}:{}", *entry.place.source, entry.place.line), resolved.missing};
+  imported.value.place = {entry.place.source, entry.place.line, entry.key};
+  std::erase_if(names, [](const std::string& name) { return !name.starts_with('$'); });
+  if (!names.empty()) imported.source += fmt::format(", from {}", fmt::join(names, " and "));
+
+  if (!resolved.missing && resolved.text.empty())
+    return warn(entry, "this is empty, and is left out");
+  if (setting == "group.name") {
+    // The name changes no verdict.
+    if (resolved.missing || !is_plain(resolved.text, "._-")) return;
+  } else if (setting == "consumer.group.instance.id") {
+    // Only that there is one matters, and it is often the name of a host.
+    imported.value.text = "set";
+    imported.missing.reset();
+  } else if (!resolved.missing) {
+    convert(imported.value, as);
+    validate(imported.value, setting);
+  }
+  set(std::move(imported));
+}
+
+void Binder::bind_typed(std::string_view prefix, std::span<const Typed> properties) {
+  for (const auto& [key, as, setting] : properties) {
+    const Entry* entry = sources.find(fmt::format("{}.{}", prefix, key));
+    if (entry == nullptr) continue;
+    standard_ =
+        standard_ || prefix.starts_with("spring.kafka") || prefix.starts_with("spring.cloud");
+    bind(*entry, as, setting);
+  }
+}
+
+void Binder::bind_map(std::string_view prefix) {
+  for (const Entry& entry : sources.entries()) {
+    if (const auto name = below(prefix, entry.key)) bind_kafka(entry, *name);
+  }
+}
+
+void Binder::bind_kafka(const Entry& entry, std::string_view name) {
+  const bool in_a_map = entry.key != name;
+  const KafkaName meaning = meaning_of(name, import.dialect == Dialect::librdkafka);
+  if (meaning.as == As::written) {
+    standard_ = true;
+    bind(entry, As::written, meaning.setting);
+    const Imported* bound = import.find(meaning.setting);
+    if (bound != nullptr && name.ends_with(".ms") &&
+        !boost::all(bound->value.text, boost::is_digit()) && bound->value.place.path == entry.key) {
+      bound->value.refuse("Kafka takes only a number of milliseconds here, and would not start");
+    }
+  } else if (meaning.as) {
+    standard_ = standard_ || name.ends_with("deserializer");
+    bind(entry, *meaning.as, "");
+  } else if (name.starts_with("partition.assignment.strategy.")) {
+    warn(entry,
+         "Kafka never sees a YAML list, so the default stands; write the assignors on one "
+         "line, with commas");
+  } else if (const auto meant = resembled(name); meant && !is_for_another_client(name)) {
+    const std::string_view right = spelt_for(*meant, import.dialect == Dialect::librdkafka);
+    if (right == name) return warn(entry, "this client has no such setting, so it is left out");
+    if (!in_a_map && letters_of(name).size() > letters_of(*meant).size()) return;
+    warn(entry, fmt::format("Kafka ignores this, so the default stands; its name is {}", right));
+  } else if (!entry.value.empty() && is_plain(name, "._-") && name.find('.') != name.npos) {
+    warn(entry, "this is no consumer setting that is modelled");
+  }
+}
+
+std::string Binder::text_at(std::string_view key) {
+  const Entry* entry = sources.find(key);
+  if (entry == nullptr) return "";
+  standard_ = true;
+  seen_.insert(entry->key);
+  std::vector<std::string> names;
+  const Resolved resolved = sources.resolved(*entry, names);
+  if (resolved.missing) {
+    entry->refuse(
+        fmt::format("${{{}}} has no value; set it in the environment", *resolved.missing));
+  }
+  return resolved.text;
+}
+
+void Binder::warn(const Entry& entry, std::string_view cause) {
+  seen_.insert(entry.key);
+  if (import.warnings.size() == most_warnings)
+    import.warnings.push_back(import.path + ": further warnings are left out");
+  if (import.warnings.size() > most_warnings) return;
+  const std::string key = is_plain(entry.key, "._-[]") ? entry.key : "";
+  import.warnings.push_back(Place{entry.place.source, entry.place.line, key}.describe(cause));
+}
+
+void Binder::warn_of_ignored(std::string_view prefix, std::span<const Typed> properties) {
+  std::vector<std::string_view> keys;
+  std::ranges::transform(properties, std::back_inserter(keys), &Typed::key);
+  for (const Entry& entry : sources.entries()) {
+    const auto rest = below(prefix, entry.key);
+    if (!rest || seen_.contains(entry.key) || entry.value.empty()) continue;
+    const auto holds_it = [&rest](const Typed& property) {
+      return property.as == As::irrelevant && below(property.key, *rest).has_value();
+    };
+    if (std::ranges::any_of(properties, holds_it)) continue;
+
+    std::string advice;
+    if (const auto meant = resembled(*rest)) {
+      advice = "write " + boot_key_of(*meant);
+    } else if (is_plain(*rest, "._-")) {
+      const std::string guess = unknown("key", *rest, keys);
+      advice = guess.substr(std::min(guess.find("did you mean"), guess.size()));
+    }
+    warn(entry, fmt::format("Spring ignores this, so the default stands{}{}",
+                            advice.empty() ? "" : "; ", advice));
+  }
+}
+
+void Binder::finish() {
+  for (const Entry& entry : sources.entries()) {
+    const std::string letters = letters_of(entry.key);
+    const bool about_kafka = import.dialect >= Dialect::java ||
+                             letters.find("kafka") != letters.npos ||
+                             letters.find("consumer") != letters.npos;
+    if (seen_.contains(entry.key) || !about_kafka || is_for_another_client(entry.key)) continue;
+    if (const auto meant = resembled(entry.key)) {
+      warn(entry, fmt::format("this is no standard key, so it is left out; it resembles {}. If "
+                              "your code passes it on, add --set {}=VALUE",
+                              *meant, setting_named(*meant)));
+    }
+  }
+  if (standard_) return;
+  std::string message = import.path + ": no standard consumer setting was found";
+  if (!sources.inactive.empty()) {
+    message += fmt::format(" in the active documents; choose with --profile among {}",
+                           fmt::join(sources.inactive, ", "));
+  }
+  std::erase_if(import.warnings,
+                [](const std::string& text) { return boost::contains(text, "--dialect"); });
+  import.warnings.resize(std::min<std::size_t>(import.warnings.size(), 3));
+  for (const std::string& warning : import.warnings) message += ". " + warning;
+  throw InputError(message);
+}
+
+}  // namespace idemsim::harness::config

@@ -1,0 +1,94 @@
+#include "harness/config/kafka_names.hpp"
+
+#include <algorithm>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <fmt/format.h>
+
+#include "harness/config/relaxed.hpp"
+#include "harness/format/settings.hpp"
+
+namespace idemsim::harness::config {
+namespace {
+
+// Our name, which is Java's, and librdkafka's for the same thing.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 2> renamed{
+    {{"fetch.max.wait.ms", "fetch.wait.max.ms"}, {"request.timeout.ms", "socket.timeout.ms"}}};
+constexpr auto only_java = spellings("max.poll.records", "default.api.timeout.ms");
+constexpr auto of_the_listener = spellings("ack-mode", "ack-count", "ack-time", "concurrency");
+
+// These can change what is delivered, or when.
+constexpr auto unmodelled =
+    spellings("isolation.level", "fetch.min.bytes", "fetch.max.bytes", "max.partition.fetch.bytes",
+              "fetch.message.max.bytes", "queued.min.messages", "queued.max.messages.kbytes",
+              "interceptor.classes", "connections.max.idle.ms", "reconnect.backoff.ms",
+              "reconnect.backoff.max.ms", "internal.leave.group.on.close", "auto.commit.enable");
+
+// Beginnings of the names that concern connections, formats, metrics or the producer.
+constexpr auto irrelevant = spellings(
+    "bootstrap.", "metadata.", "security.", "sasl.", "ssl.", "client.", "key.", "value.", "schema.",
+    "basic.auth.", "bearer.auth.", "specific.", "spring.json.", "spring.deserializer.", "metric",
+    "socket.", "send.buffer.", "receive.buffer.", "api.version.", "broker.", "statistics.", "log",
+    "debug", "check.crcs", "allow.auto.", "auto.register.", "enable.partition.eof", "enable.ssl.",
+    "config.providers", "acks", "retries", "linger.", "batch.", "buffer.", "compression.",
+    "enable.idempotence", "max.in.flight", "max.block.", "max.request.", "delivery.", "transaction",
+    "producer.");
+
+bool is_modelled(std::string_view name) {
+  return std::ranges::any_of(settings(), [name](const Setting& setting) {
+    return setting.section() == "consumer" && setting.key() == name;
+  });
+}
+
+}  // namespace
+
+std::string_view spelt_for(std::string_view name, bool librdkafka) {
+  const auto* found =
+      std::ranges::find_if(renamed, [name](auto pair) { return pair.first == name; });
+  return librdkafka && found != renamed.end() ? found->second : name;
+}
+
+KafkaName meaning_of(std::string_view name, bool librdkafka) {
+  using As = Typed::As;
+  if (name == "group.id") return {As::written, "group.name"};
+  for (const auto& [ours, theirs] : renamed) {
+    if (librdkafka && name == theirs) return {As::written, setting_named(ours)};
+  }
+  if (is_modelled(name)) {
+    const bool foreign =
+        librdkafka ? spelt_for(name, true) != name || std::ranges::count(only_java, name) > 0
+                   : name == "enable.auto.offset.store";
+    return foreign ? KafkaName{} : KafkaName{As::written, setting_named(name)};
+  }
+  if (std::ranges::count(unmodelled, name) > 0) return {As::unmodelled};
+  if (std::ranges::any_of(irrelevant, [name](auto start) { return name.starts_with(start); }))
+    return {As::irrelevant};
+  return {};
+}
+
+std::optional<std::string_view> resembled(std::string_view key) {
+  const std::string letters = letters_of(key);
+  for (const Setting& setting : settings()) {
+    if (setting.section() != "consumer") continue;
+    const std::string_view name = setting.key();
+    const std::string stem =
+        letters_of(name.substr(0, name.size() - (name.ends_with(".ms") ? 3 : 0)));
+    if (letters.ends_with(stem) || letters.ends_with(stem + "ms")) return name;
+  }
+  for (const std::string_view name : of_the_listener) {
+    if (letters.ends_with(letters_of(name))) return name;
+  }
+  return std::nullopt;
+}
+
+std::string setting_named(std::string_view name) {
+  if (is_modelled(name)) return fmt::format("consumer.{}", name);
+  return "client." + boost::replace_all_copy(std::string(name), "-", "_");
+}
+
+std::string boot_key_of(std::string_view name) {
+  return fmt::format("spring.kafka.{}.{}", is_modelled(name) ? "consumer.properties" : "listener",
+                     name);
+}
+
+}  // namespace idemsim::harness::config

@@ -1,0 +1,94 @@
+#include "harness/config/placeholders.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "harness/config/relaxed.hpp"
+#include "harness/limits.hpp"
+#include "harness/names.hpp"
+
+namespace idemsim::harness::config {
+namespace {
+
+bool names_a_secret(const std::string& name) {
+  return std::ranges::any_of(
+      spellings("passw", "secret", "jaas", "token", "credential", "apikey", "privatekey"),
+      [letters = letters_of(name)](std::string_view word) {
+        return letters.find(word) != word.npos;
+      });
+}
+
+// The first `wanted` outside inner braces.
+std::size_t find_outside_braces(std::string_view text, char wanted) {
+  std::size_t depth = 0;
+  for (std::size_t place = 0; place < text.size(); ++place) {
+    if (depth == 0 && text[place] == wanted) return place;
+    if (text[place] == '{') ++depth;
+    if (text[place] == '}' && depth > 0) --depth;
+  }
+  return text.npos;
+}
+
+class Resolver {
+ public:
+  Resolver(const Entry& entry, const Lookup& lookup) : entry_(entry), lookup_(lookup) {}
+
+  Resolved finish() {
+    std::string text = expanded(entry_.value, 0);
+    return {std::move(text), missing_};
+  }
+
+ private:
+  std::string expanded(std::string_view text, std::size_t depth) {
+    bytes_ += text.size();
+    if (depth > limits::nesting || bytes_ > limits::config_bytes) {
+      entry_.refuse(fmt::format("its placeholders go past the limit of {} levels or {} MiB",
+                                limits::nesting, limits::config_bytes >> 20U));
+    }
+    std::string out;
+    for (std::size_t start = text.find("${"); start != text.npos; start = text.find("${")) {
+      const std::size_t length = find_outside_braces(text.substr(start + 2), '}');
+      if (length == text.npos) break;
+      out.append(text.substr(0, start)).append(value_of(text.substr(start + 2, length), depth + 1));
+      text.remove_prefix(start + length + 3);
+    }
+    return out.append(text);
+  }
+
+  std::string value_of(std::string_view placeholder, std::size_t depth) {
+    if (++count_ > limits::placeholders)
+      entry_.refuse(fmt::format("more than the limit of {} placeholders", limits::placeholders));
+    const std::size_t colon = find_outside_braces(placeholder, ':');
+    const std::string name = expanded(placeholder.substr(0, colon), depth);
+    if (names_a_secret(name)) entry_.refuse("a placeholder here names a secret, and none is read");
+    if (std::ranges::count(open_, name) > 0)
+      entry_.refuse(fmt::format("the placeholder ${{{}}} leads back to itself", name));
+
+    if (const auto found = lookup_(name)) {
+      open_.push_back(name);
+      std::string value = expanded(*found, depth);
+      open_.pop_back();
+      return value;
+    }
+    if (colon != placeholder.npos) return expanded(placeholder.substr(colon + 1), depth);
+    if (!missing_) missing_ = name;
+    return "";
+  }
+
+  const Entry& entry_;
+  const Lookup& lookup_;
+  std::vector<std::string> open_;
+  std::optional<std::string> missing_;
+  std::size_t count_ = 0;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace
+
+Resolved resolve(const Entry& entry, const Lookup& lookup) {
+  return Resolver(entry, lookup).finish();
+}
+
+}  // namespace idemsim::harness::config

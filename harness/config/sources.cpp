@@ -1,0 +1,228 @@
+#include "harness/config/sources.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include <boost/algorithm/string.hpp>
+#include <fmt/format.h>
+
+#include "harness/config/relaxed.hpp"
+#include "harness/format/input_file.hpp"
+#include "harness/limits.hpp"
+#include "harness/names.hpp"
+
+namespace idemsim::harness::config {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr auto conditions = spellings("spring.config.activate.on-profile", "spring.profiles");
+constexpr std::string_view platform = "spring.config.activate.oncloudplatform";
+
+std::vector<Document> documents_of(const std::string& path) {
+  const std::string text = read_file(path, limits::config_bytes);
+  const bool yaml = boost::iends_with(path, ".yml") || boost::iends_with(path, ".yaml");
+  return yaml ? parse_yaml(text, path) : parse_properties(text, path);
+}
+
+// The key itself, or an item of the list that it names.
+bool is_at(std::string_view key, const Entry& entry) {
+  const auto rest = below(key, entry.key);
+  return rest ? rest->find_first_not_of("0123456789") == rest->npos
+              : uniform(entry.key) == uniform(key);
+}
+
+bool is_conditional(const Document& document) {
+  return std::ranges::any_of(document, [](const Entry& entry) {
+    return is_at(conditions[0], entry) || is_at(conditions[1], entry) || is_at(platform, entry);
+  });
+}
+
+// A profile expression, such as "prod & !(eu | us)". Spring allows no mix of & and | at one level.
+class Expression {
+ public:
+  Expression(std::string_view text, const std::vector<std::string>& active,
+             std::vector<std::string>& mentioned)
+      : text_(text), active_(active), mentioned_(mentioned) {}
+
+  bool holds(std::size_t depth = 0) {
+    bool value = operand(depth);
+    while (true) {
+      if (take('&')) {
+        value = operand(depth) && value;
+      } else if (take('|')) {
+        value = operand(depth) || value;
+      } else {
+        return value;
+      }
+    }
+  }
+
+ private:
+  bool take(char sign) {
+    text_.remove_prefix(std::min(text_.find_first_not_of(' '), text_.size()));
+    const bool there = text_.starts_with(sign);
+    text_.remove_prefix(there ? 1 : 0);
+    return there;
+  }
+
+  bool operand(std::size_t depth) {
+    if (depth < limits::nesting && take('!')) return !operand(depth + 1);
+    if (depth < limits::nesting && take('(')) {
+      const bool value = holds(depth + 1);
+      take(')');
+      return value;
+    }
+    const std::string& name = mentioned_.emplace_back(text_.substr(0, text_.find_first_of(" &|)")));
+    text_.remove_prefix(name.size());
+    return std::ranges::count(active_, name) > 0;
+  }
+
+  std::string_view text_;
+  const std::vector<std::string>& active_;
+  std::vector<std::string>& mentioned_;
+};
+
+}  // namespace
+
+Sources::Sources(const std::string& path, std::vector<std::string> profiles, Lookup environment)
+    : active_profiles(profiles), environment_(std::move(environment)) {
+  const std::vector<Document> documents = documents_of(path);
+  for (const Document& document : documents) {
+    if (!is_conditional(document)) add(document);
+  }
+  choose_profiles();
+
+  entries_.clear();
+  places_.clear();
+  const auto add_active = [this](const std::vector<Document>& all) {
+    for (const Document& document : all) {
+      if (is_active(document)) add(document);
+    }
+  };
+  add_active(documents);
+  for (const std::string& profile : active_profiles) {
+    for (const std::string_view extension : spellings("yaml", "yml", "properties")) {
+      const std::string name =
+          fmt::format("{}-{}.{}", fs::path(path).stem().string(), profile, extension);
+      const fs::path sibling = fs::path(path).replace_filename(name);
+      std::error_code missing;
+      if (name.find('/') != name.npos || !fs::is_regular_file(sibling, missing)) continue;
+      mentioned_.push_back(profile);
+      add_active(documents_of(sibling.string()));
+    }
+  }
+
+  for (const std::string& profile : profiles) {
+    if (std::ranges::count(mentioned_, profile) == 0) {
+      warnings.push_back(fmt::format("{}: no document or file beside it is for the profile \"{}\"",
+                                     path, profile));
+    }
+  }
+  for (const Entry& entry : entries_) {
+    if (is_at("spring.config.import", entry))
+      warnings.push_back(entry.place.describe("spring.config.import is not followed"));
+  }
+}
+
+const Entry* Sources::find(std::string_view key) const {
+  const auto found = places_.find(uniform(key));
+  return found == places_.end() ? nullptr : &entries_[found->second];
+}
+
+Resolved Sources::resolved(const Entry& entry, std::vector<std::string>& names) const {
+  Resolved result = resolve(entry, [&](const std::string& name) -> std::optional<std::string> {
+    if (auto value = environment_ ? environment_(name) : std::nullopt) {
+      names.push_back("$" + name);
+      return value;
+    }
+    const Entry* other = find(name);
+    if (other == nullptr) return std::nullopt;
+    names.push_back(other->key);
+    return other->value;
+  });
+  boost::trim(result.text);
+  return result;
+}
+
+std::vector<std::string> Sources::list_at(std::string_view key,
+                                          std::span<const Entry> entries) const {
+  std::vector<std::string> all;
+  for (const Entry& entry : entries) {
+    if (!is_at(key, entry)) continue;
+    std::vector<std::string> words;
+    const Resolved list = resolved(entry, words);
+    if (list.missing)
+      entry.refuse(fmt::format("${{{}}} has no value; choose with --profile", *list.missing));
+    boost::split(words, list.text, boost::is_any_of(","));
+    for (std::string& word : words) {
+      boost::trim(word);
+      if (!word.empty()) all.push_back(std::move(word));
+    }
+    if (all.size() > limits::config_documents)
+      entry.refuse(fmt::format("more than the limit of {} profiles", limits::config_documents));
+  }
+  return all;
+}
+
+void Sources::choose_profiles() {
+  std::vector<std::string> named = list_at("spring.profiles.include", entries_);
+  if (active_profiles.empty()) active_profiles = list_at("spring.profiles.active", entries_);
+  named.insert(named.end(), active_profiles.begin(), active_profiles.end());
+  if (named.empty()) named = list_at("spring.profiles.default", entries_);
+  if (named.empty()) named = {"default"};
+
+  // Each is followed by the members of its group.
+  active_profiles.clear();
+  std::ranges::reverse(named);
+  while (!named.empty() && active_profiles.size() < limits::config_documents) {
+    const std::string profile = std::move(named.back());
+    named.pop_back();
+    if (std::ranges::count(active_profiles, profile) > 0) continue;
+    active_profiles.push_back(profile);
+    const auto members = list_at("spring.profiles.group." + profile, entries_);
+    if (!members.empty()) mentioned_.push_back(profile);
+    named.insert(named.end(), members.rbegin(), members.rend());
+  }
+}
+
+bool Sources::is_active(const Document& document) {
+  for (const Entry& entry : document) {
+    if (!is_at(platform, entry)) continue;
+    warnings.push_back(entry.place.describe("a document for a cloud platform is left out"));
+    return false;
+  }
+  for (const std::string_view key : conditions) {
+    const std::vector<std::string> expressions = list_at(key, document);
+    bool any = expressions.empty();
+    for (const std::string& text : expressions)
+      any = Expression(text, active_profiles, mentioned_).holds() || any;
+    if (any) continue;
+    inactive.insert(inactive.end(), expressions.begin(), expressions.end());
+    return false;
+  }
+  return true;
+}
+
+// Of two spellings in one document Boot takes the one in kebab-case, and otherwise the first.
+void Sources::add(const Document& document) {
+  std::set<std::string> here;
+  for (const Entry& entry : document) {
+    const std::string name = uniform(entry.key);
+    const bool first_here = here.insert(name).second;
+    const auto [place, fresh] = places_.emplace(name, entries_.size());
+    if (fresh) {
+      entries_.push_back(entry);
+      continue;
+    }
+    Entry& held = entries_[place->second];
+    const auto is_kebab = [](const std::string& key) {
+      return boost::all(key, !boost::is_upper() && !boost::is_any_of("_"));
+    };
+    if (first_here || held.key == entry.key || (is_kebab(entry.key) && !is_kebab(held.key)))
+      held = entry;
+  }
+}
+
+}  // namespace idemsim::harness::config

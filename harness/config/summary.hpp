@@ -1,0 +1,30 @@
+// What a configuration comes to: every effective value, and the risks that follow from them.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "harness/config/import.hpp"
+
+namespace idemsim::harness::config {
+
+struct Effective {
+  /// Kafka's name, or ours for the client's and the stores' settings.
+  std::string name;
+  /// Durations are in milliseconds.
+  Value value;
+  /// A file and line, a flag, or "default".
+  std::string source;
+};
+
+struct Summary {
+  Import import;
+  std::vector<Effective> settings;
+  std::vector<std::string> hazards;
+};
+
+/// Refuses what the real client would refuse at start-up.
+Summary summarise(Import import, std::span<const Override> later);
+
+}  // namespace idemsim::harness::config

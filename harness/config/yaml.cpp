@@ -1,0 +1,205 @@
+// The parser's events build a tree in which an alias shares its node. Only the flattening expands
+// aliases, and it counts what it makes, so that a small file cannot swell.
+#include <algorithm>
+#include <cstdlib>
+#include <deque>
+#include <map>
+#include <set>
+#include <sstream>
+
+#include <boost/algorithm/string.hpp>
+#include <fmt/format.h>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/yaml.h>
+
+#include "harness/config/entry.hpp"
+#include "harness/limits.hpp"
+
+namespace idemsim::harness::config {
+namespace {
+
+struct Node {
+  enum class Kind : std::uint8_t { scalar, list, mapping };
+  Kind kind{};
+  int line = 0;
+  std::string text;
+  bool plain = false;
+  /// Of a mapping: keys and values in turn.
+  std::vector<const Node*> items;
+};
+
+// What SnakeYAML makes of an unquoted boolean or integer.
+std::string resolved(const Node& scalar) {
+  if (!scalar.plain) return scalar.text;
+  const std::string word = boost::to_lower_copy(scalar.text);
+  if (word == "yes" || word == "on") return "true";
+  if (word == "no" || word == "off") return "false";
+  const std::string digits = boost::erase_all_copy(word, "_");
+  if (digits.empty() || digits.size() > 15 || word.front() == '_') return scalar.text;
+  char* end = nullptr;
+  const long long number = std::strtoll(digits.c_str(), &end, 0);
+  return end == digits.c_str() + digits.size() ? std::to_string(number) : scalar.text;
+}
+
+class Reader final : public YAML::EventHandler {
+ public:
+  explicit Reader(const std::string& source) : file_(std::make_shared<const std::string>(source)) {}
+
+  std::vector<Document> documents;
+
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (documents.size() == limits::config_documents) {
+      refuse(mark.line + 1, fmt::format("not valid YAML, or more than the limit of {} documents",
+                                        limits::config_documents));
+    }
+    documents.emplace_back();
+    anchors_.clear();
+    nodes_.clear();
+  }
+  void OnDocumentEnd() override {
+    const Node& root = nodes_.front();
+    if (root.kind == Node::Kind::mapping) return flatten(root, "", root.line, 0);
+    if (root.kind == Node::Kind::list || !root.text.empty()) {
+      refuse(root.line,
+             "expected lines of `key: value`; a file of `key=value` lines needs a "
+             "name that ends in .properties");
+    }
+  }
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    anchors_[anchor] = &add({Node::Kind::scalar, mark.line + 1});
+  }
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                const std::string& value) override {
+    anchors_[anchor] = &add({Node::Kind::scalar, mark.line + 1, value, tag == "?"});
+  }
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    const auto found = anchors_.find(anchor);
+    if (found == anchors_.end() || open_.empty()) refuse(mark.line + 1, "an alias holds itself");
+    open_.back().first->items.push_back(found->second);
+  }
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value /*style*/) override {
+    open({Node::Kind::list, mark.line + 1}, anchor);
+  }
+  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value /*style*/) override {
+    open({Node::Kind::mapping, mark.line + 1}, anchor);
+  }
+  void OnSequenceEnd() override { close(); }
+  void OnMapEnd() override { close(); }
+
+  [[noreturn]] void refuse(int line, std::string_view cause) const {
+    throw InputError(Place{file_, line}.describe(cause));
+  }
+
+ private:
+  using Members = std::vector<std::pair<const Node*, const Node*>>;
+
+  Node& add(Node node) {
+    spend(node.line, 0, open_.size());
+    Node& added = nodes_.emplace_back(std::move(node));
+    if (!open_.empty()) open_.back().first->items.push_back(&added);
+    return added;
+  }
+  void open(Node node, YAML::anchor_t anchor) { open_.emplace_back(&add(std::move(node)), anchor); }
+  void close() {
+    anchors_[open_.back().second] = open_.back().first;
+    open_.pop_back();
+  }
+
+  void spend(int line, std::size_t bytes, std::size_t depth) {
+    if (depth > limits::nesting)
+      refuse(line, fmt::format("nested deeper than the limit of {}", limits::nesting));
+    spent_ += bytes + sizeof(Entry);
+    if (spent_ > limits::file_bytes) {
+      refuse(line, fmt::format("with its aliases written out, this is larger than the limit of "
+                               "{} MiB",
+                               limits::file_bytes >> 20U));
+    }
+  }
+
+  // A mapping's own keys win over merged ones, and an earlier merge over a later one.
+  void gather(const Node& mapping, Members& members, std::set<std::string_view>& taken,
+              std::size_t depth) {
+    std::map<std::string_view, int> own;
+    std::vector<const Node*> merged;
+    for (std::size_t place = 0; place + 1 < mapping.items.size(); place += 2) {
+      const Node& key = *mapping.items[place];
+      const Node* value = mapping.items[place + 1];
+      spend(key.line, key.text.size() + value->items.size(), depth);
+      if (key.plain && key.text == "<<") {
+        const auto added = value->kind == Node::Kind::list ? value->items : std::vector{value};
+        merged.insert(merged.end(), added.begin(), added.end());
+        continue;
+      }
+      if (const auto [first, fresh] = own.emplace(name_of(key), key.line); !fresh) {
+        refuse(key.line, fmt::format("this key is also on line {}, and Spring refuses a key twice",
+                                     first->second));
+      }
+      if (taken.insert(name_of(key)).second) members.emplace_back(&key, value);
+    }
+    for (const Node* other : merged) {
+      if (other->kind != Node::Kind::mapping) refuse(other->line, "only a mapping can be merged");
+      spend(other->line, 0, depth);
+      gather(*other, members, taken, depth + 1);
+    }
+  }
+
+  // An unquoted [max.poll.records] is a list to YAML, and a key in brackets to Spring.
+  static std::string_view name_of(const Node& key) {
+    return key.items.empty() ? key.text : key.items.front()->text;
+  }
+
+  void flatten(const Node& node, const std::string& path, int line, std::size_t depth) {
+    spend(line, path.size() + node.text.size(), depth);
+    if (node.kind == Node::Kind::scalar)
+      return documents.back().push_back({path, resolved(node), {file_, line}});
+    if (node.kind == Node::Kind::list) {
+      for (std::size_t place = 0; place < node.items.size(); ++place) {
+        flatten(*node.items[place], fmt::format("{}[{}]", path, place), node.items[place]->line,
+                depth + 1);
+      }
+      return;
+    }
+    Members members;
+    std::set<std::string_view> taken;
+    gather(node, members, taken, depth);
+    for (const auto& [key, value] : members) {
+      const std::string_view dot = path.empty() || key->text.starts_with('[') ? "" : ".";
+      flatten(*value, fmt::format("{}{}{}", path, dot, name_of(*key)), key->line, depth + 1);
+    }
+  }
+
+  std::shared_ptr<const std::string> file_;
+  std::deque<Node> nodes_;
+  std::vector<std::pair<Node*, YAML::anchor_t>> open_;
+  std::map<YAML::anchor_t, const Node*> anchors_;
+  std::size_t spent_ = 0;
+};
+
+}  // namespace
+
+std::vector<Document> parse_yaml(std::string_view text, const std::string& source) {
+  Reader reader(source);
+  // The scanner holds every open bracket before it reports the first.
+  if (std::ranges::count_if(text, boost::is_any_of("[{")) > limits::config_brackets) {
+    reader.refuse(
+        0, fmt::format("more than the limit of {} opening brackets", limits::config_brackets));
+  }
+  std::string lines(text);
+  // YAML ends a line at a lone carriage return too, and yaml-cpp does not.
+  if (lines.find('\n') == std::string::npos) std::ranges::replace(lines, '\r', '\n');
+  std::istringstream stream(lines);
+  try {
+    YAML::Parser parser(stream);
+    while (parser.HandleNextDocument(reader)) {
+    }
+  } catch (const YAML::Exception& error) {
+    // What follows a colon in the message is quoted from the file.
+    reader.refuse(error.mark.line + 1,
+                  "not valid YAML: " + error.msg.substr(0, error.msg.find(':')));
+  }
+  return std::move(reader.documents);
+}
+
+}  // namespace idemsim::harness::config

@@ -1,0 +1,14 @@
+// JUnit's XML, as CI systems read it. It holds no times, since those would be the wall clock's.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "harness/check.hpp"
+
+namespace idemsim::reports {
+
+/// A suite for each file, and a case for each expectation.
+std::string check_junit(std::span<const harness::Checked> checks);
+
+}  // namespace idemsim::reports

@@ -1,0 +1,13 @@
+// The handler's vocabulary. A call that takes simulated time fills in its delivery's Request and
+// yields. It is resumed with its results, or with an error to raise.
+#pragma once
+
+#include <lua.hpp>
+
+namespace idemsim::strategies::lua {
+
+void open_calls(lua_State* state);
+/// The __index of a transaction.
+int transaction_method(lua_State* thread);
+
+}  // namespace idemsim::strategies::lua

@@ -1,0 +1,182 @@
+#include "strategies/lua/handler.hpp"
+
+#include <type_traits>
+
+#include "strategies/lua/calls.hpp"
+#include "strategies/lua/library.hpp"
+#include "strategies/lua/source_checks.hpp"
+#include "strategies/lua/values.hpp"
+#include "strategies/program.hpp"
+
+namespace idemsim::strategies::lua {
+namespace {
+
+using Kind = Request::Kind;
+
+// Our own compilation of a checked source. No bytecode comes from outside.
+struct Compiled {
+  std::string bytecode;
+  Spelling spelling;
+};
+
+std::string bytecode_of(std::string_view source, const Spelling& spelling) {
+  const Machine machine(spelling);
+  if (luaL_loadbufferx(machine.state(), source.data(), source.size(), chunk_name, "t") != LUA_OK)
+    throw mistake_of(machine.state());
+  std::string bytecode;
+  const auto append = [](lua_State* /*state*/, const void* bytes, std::size_t size, void* into) {
+    static_cast<std::string*>(into)->append(static_cast<const char*>(bytes), size);
+    return 0;
+  };
+  lua_dump(machine.state(), append, &bytecode, /*strip=*/0);
+  return bytecode;
+}
+
+void push_handle(lua_State* thread) {
+  lua_pushglobaltable(thread);
+  push_text(thread, "handle");
+  if (lua_rawget(thread, -2) != LUA_TFUNCTION) {
+    throw Mistake(0, "it defines no handler; write `function handle(record)`, without `local`");
+  }
+  lua_remove(thread, -2);
+}
+
+// A fresh state in which the file's top level has run.
+std::unique_ptr<Machine> boot(const Compiled& compiled, Services* io) {
+  auto machine = std::make_unique<Machine>(compiled.spelling);
+  open_library(machine->state());
+  open_calls(machine->state());
+  guard_globals(machine->state());
+
+  Delivery top_level{io};
+  lua_State* thread = machine->new_thread(top_level);
+  const std::string& bytecode = compiled.bytecode;
+  if (luaL_loadbufferx(thread, bytecode.data(), bytecode.size(), chunk_name, "b") != LUA_OK ||
+      machine->resume(thread, 0) != LUA_OK) {
+    throw mistake_of(thread);
+  }
+  lua_settop(thread, 0);
+  push_handle(thread);
+  machine->release(thread);
+  return machine;
+}
+
+template <class Value>
+void push_result(lua_State* thread, const Result<Value>& result) {
+  if (!result) return push_error(thread, result.error());
+  if constexpr (std::is_same_v<Value, Claim>) {
+    lua_pushboolean(thread, static_cast<int>(*result == Claim::won));
+  } else if constexpr (std::is_same_v<Value, bool>) {
+    lua_pushboolean(thread, static_cast<int>(*result));
+  } else if constexpr (std::is_same_v<Value, Transaction*>) {
+    push_transaction(thread, *result, transaction_method);
+  } else if constexpr (std::is_same_v<Value, std::optional<Row>>) {
+    *result ? push_row(thread, **result) : lua_pushnil(thread);
+  } else if constexpr (std::is_same_v<Value, std::optional<std::string>>) {
+    *result ? push_text(thread, **result) : lua_pushnil(thread);
+  }
+}
+
+template <class Value>
+Task<> answer_with(lua_State* thread, Task<Result<Value>> call) {
+  push_result(thread, co_await std::move(call));
+}
+
+Task<> perform(lua_State* thread, Services& io, const Request& request) {
+  const std::string& key = request.key;
+  Statements& db =
+      request.transaction != nullptr ? static_cast<Statements&>(*request.transaction) : io.db;
+  switch (request.kind) {
+    case Kind::get:
+      return answer_with(thread, io.redis.get(key));
+    case Kind::set:
+      return answer_with(thread, io.redis.set(key, request.value, request.duration));
+    case Kind::set_nx:
+      return answer_with(thread, io.redis.set_nx(key, request.value, request.duration));
+    case Kind::del:
+      return answer_with(thread, io.redis.del(key));
+    case Kind::del_if:
+      return answer_with(thread, io.redis.del_if(key, request.value));
+    case Kind::select:
+      return answer_with(thread, db.select(request.table, key));
+    case Kind::insert:
+      return answer_with(thread, db.insert(request.table, key, request.row));
+    case Kind::insert_if_absent:
+      return answer_with(thread, db.insert_if_absent(request.table, key, request.row));
+    case Kind::update:
+      return answer_with(thread, db.update(request.table, key, request.row));
+    case Kind::commit:
+      return answer_with(thread, request.transaction->commit());
+    case Kind::rollback:
+      return answer_with(thread, request.transaction->rollback());
+    case Kind::begin:
+      return answer_with(thread, io.db.begin({request.lock_timeout, request.idle_timeout}));
+    case Kind::charge:
+      return answer_with(thread, io.charge(request.record, key, request.transaction));
+    default:
+      return io.sleep(*request.duration);
+  }
+}
+
+Outcome escaped(lua_State* thread, Services& io) {
+  io.at_line(current_line(thread));
+  if (const Error* error = error_at(thread, -1)) return *error;
+  lua_checkstack(thread, LUA_MINSTACK);
+  push_as_text(thread, -1);
+  io.log(text_at(thread, -1).substr(0, caps::sent_bytes));
+  return Error{Service::kafka, ErrorKind::application};
+}
+
+Outcome returned(lua_State* thread, const Delivery& delivery) {
+  delivery.io->at_line(delivery.return_line);
+  lua_settop(thread, 1);
+  if (const Error* error = error_at(thread, 1)) return *error;
+  if (const Answer* answer = answer_at(thread, 1)) {
+    if (answer->kind == Answer::Kind::retry_later) return RetryLater{answer->after};
+    return answer->kind == Answer::Kind::park ? Outcome(Park{}) : Ack{};
+  }
+  if (!lua_isnil(thread, 1)) {
+    throw Mistake(
+        delivery.return_line,
+        std::string("handle returned a ") + luaL_typename(thread, 1) +
+            "; return nothing to acknowledge, retry_later() or park(), or raise an error");
+  }
+  if (delivery.outcome_line != 0) {
+    throw Mistake(delivery.outcome_line,
+                  "this has no effect unless handle returns it, as in `return park()`");
+  }
+  return Ack{};
+}
+
+// A crash destroys this coroutine, so the Lua one is never resumed and has nothing to catch.
+Task<Outcome> deliver(Machine& machine, Services& io, const Record& record) {
+  Delivery delivery{&io, ++machine.deliveries};
+  lua_State* thread = machine.new_thread(delivery);
+  push_handle(thread);
+  push_record(thread, record);
+  int status = machine.resume(thread, 1);
+  while (status == LUA_YIELD) {
+    co_await perform(thread, io, delivery.request);
+    status = machine.resume(thread, lua_gettop(thread));
+  }
+  const Outcome outcome = status == LUA_OK ? returned(thread, delivery) : escaped(thread, io);
+  machine.release(thread);
+  co_return outcome;
+}
+
+}  // namespace
+
+std::shared_ptr<const Program> compile(std::string_view source, const Spelling& spelling) {
+  const auto compiled =
+      std::make_shared<const Compiled>(Compiled{bytecode_of(source, spelling), spelling});
+  check_error_names(source, spelling);
+  boot(*compiled, nullptr);
+  // The program's own copy never runs, so each process starts with no machine and boots its own.
+  return std::make_shared<const Program>(Program{
+      [compiled, machine = std::shared_ptr<Machine>()](Services& io, const Record& record) mutable {
+        if (!machine) machine = boot(*compiled, &io);
+        return deliver(*machine, io, record);
+      }});
+}
+
+}  // namespace idemsim::strategies::lua

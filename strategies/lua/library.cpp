@@ -1,0 +1,256 @@
+#include "strategies/lua/library.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+#include <vector>
+
+#include "strategies/lua/machine.hpp"
+#include "strategies/lua/ordering.hpp"
+#include "strategies/lua/values.hpp"
+
+namespace idemsim::strategies::lua {
+namespace {
+
+using namespace std::string_view_literals;
+
+int finish_pcall(lua_State* thread, int status, lua_KContext /*context*/) {
+  if (status == LUA_OK || status == LUA_YIELD) return lua_gettop(thread);
+  if (!is_catchable(thread)) return lua_error(thread);
+  delivery_of(thread).thrown = false;
+  lua_pushboolean(thread, 0);
+  lua_insert(thread, -2);
+  return 2;
+}
+
+int selective_pcall(lua_State* thread) {
+  luaL_checktype(thread, 1, LUA_TFUNCTION);
+  lua_pushboolean(thread, 1);
+  lua_insert(thread, 1);
+  return finish_pcall(
+      thread, lua_pcallk(thread, lua_gettop(thread) - 2, LUA_MULTRET, 0, 0, finish_pcall), 0);
+}
+
+int raise(lua_State* thread) {
+  lua_settop(thread, 1);
+  // As after a pcall that succeeded.
+  if (lua_isnil(thread, 1)) return luaL_error(thread, "error was given nil to raise");
+  delivery_of(thread).thrown = true;
+  return lua_error(thread);
+}
+
+int plain_tostring(lua_State* thread) {
+  luaL_checkany(thread, 1);
+  push_as_text(thread, 1);
+  return 1;
+}
+
+// The functions below check what a call of their upvalue would cost, and then make it.
+
+int call_original(lua_State* thread) {
+  return lua_tocfunction(thread, lua_upvalueindex(1))(thread);
+}
+
+// A match backtracks over every way to share the subject among the pattern's repeats.
+double worst_match(std::string_view pattern, std::size_t subject) {
+  double ways = 1;
+  double repeats = 0;
+  const auto repeat = [&] {
+    ++repeats;
+    ways *= (static_cast<double>(subject) + repeats) / repeats;
+  };
+  repeat();  // Where the match starts.
+  for (std::size_t at = 0; at < pattern.size(); ++at) {
+    const char letter = pattern[at];
+    if (letter == '%' && ++at < pattern.size()) {
+      if (pattern[at] == 'b' || (pattern[at] >= '0' && pattern[at] <= '9')) repeat();
+      if (pattern[at] == 'b') at += 2;
+    } else if (letter == '?') {
+      ways *= 2;
+    } else if (letter == '*' || letter == '+' || letter == '-') {
+      repeat();
+    }
+  }
+  return ways * static_cast<double>(pattern.size() + 1);
+}
+
+int bounded_match(lua_State* thread) {
+  const double cost = worst_match(text_at(thread, 2), text_at(thread, 1).size()) / 32;
+  if (cost > static_cast<double>(caps::instructions))
+    return luaL_error(thread, "this pattern has too many repeats for a string of this length");
+  spend(thread, cost);
+  return call_original(thread);
+}
+
+int bounded_find(lua_State* thread) {
+  if (lua_toboolean(thread, 4) == 0) return bounded_match(thread);
+  spend(thread, static_cast<double>(text_at(thread, 1).size() * text_at(thread, 2).size()) / 64);
+  return call_original(thread);
+}
+
+int bounded_rep(lua_State* thread) {
+  spend(thread, static_cast<double>(std::max<lua_Integer>(luaL_checkinteger(thread, 2), 0)));
+  return call_original(thread);
+}
+
+int bounded_by_length(lua_State* thread) {
+  if (lua_type(thread, 1) == LUA_TTABLE || lua_type(thread, 1) == LUA_TSTRING)
+    spend(thread, static_cast<double>(lua_rawlen(thread, 1)) / 4);
+  return call_original(thread);
+}
+
+// Adding at the end, or taking from it, moves nothing.
+template <int Arguments>
+int bounded_shift(lua_State* thread) {
+  return lua_gettop(thread) < Arguments ? call_original(thread) : bounded_by_length(thread);
+}
+
+int bounded_results(lua_State* thread) {
+  const int results = call_original(thread);
+  if (results <= caps::arguments) return results;
+  return luaL_error(thread, "this gives more than the limit of %d values", caps::arguments);
+}
+
+int plain_format(lua_State* thread) {
+  const std::string_view format = text_at(thread, 1);
+  spend(thread, static_cast<double>(format.size()));
+  for (std::size_t at = format.find('%'); at != std::string_view::npos;
+       at = format.find('%', at + 1)) {
+    at = format.find_first_not_of("-+ #0123456789.", at + 1);
+    if (at == std::string_view::npos) break;
+    if (format[at] == 'p') return luaL_error(thread, "a handler cannot print an address");
+  }
+  for (int index = 2; index <= lua_gettop(thread); ++index) {
+    if (lua_type(thread, index) < LUA_TTABLE) continue;
+    push_as_text(thread, index);
+    lua_replace(thread, index);
+  }
+  return call_original(thread);
+}
+
+// Pushes the message for a name that the table at index 1 lacks.
+void complain(lua_State* thread, const char* what, std::string_view name) {
+  push_sorted_keys(thread, 1);
+  std::vector<std::string_view> known;
+  for (lua_Integer place = 1; lua_rawgeti(thread, -1, place) != LUA_TNIL; ++place) {
+    if (lua_type(thread, -1) == LUA_TSTRING) known.push_back(text_at(thread, -1));
+    lua_pop(thread, 1);
+  }
+  push_text(thread, Machine::of(thread).spelling.unknown(what, name, known));
+}
+
+int missing_field(lua_State* thread) {
+  complain(thread, lua_tostring(thread, lua_upvalueindex(1)), text_at(thread, 2));
+  return lua_error(thread);
+}
+
+// The upvalue of these two holds the names that have been set, if only to nil.
+
+int missing_global(lua_State* thread) {
+  constexpr std::array withheld{"io"sv,     "os"sv,        "require"sv,      "package"sv,
+                                "load"sv,   "loadfile"sv,  "dofile"sv,       "debug"sv,
+                                "utf8"sv,   "coroutine"sv, "setmetatable"sv, "getmetatable"sv,
+                                "rawget"sv, "rawset"sv,    "xpcall"sv,       "collectgarbage"sv,
+                                "_G"sv};
+  const std::string_view name = text_at(thread, 2);
+  lua_pushvalue(thread, 2);
+  if (lua_rawget(thread, lua_upvalueindex(1)) != LUA_TNIL) return 0;
+  if (std::ranges::count(withheld, name) > 0)
+    return luaL_error(thread, "%s is not available to a handler", lua_tostring(thread, 2));
+  complain(thread, "name", name);
+  return lua_error(thread);
+}
+
+int new_global(lua_State* thread) {
+  lua_pushvalue(thread, 2);
+  lua_pushboolean(thread, 1);
+  lua_rawset(thread, lua_upvalueindex(1));
+  lua_rawset(thread, 1);
+  return 0;
+}
+
+// These three work on the table on top of the stack.
+
+void remove(lua_State* state, std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    lua_pushnil(state);
+    lua_setfield(state, -2, name);
+  }
+}
+
+void wrap(lua_State* state, std::initializer_list<luaL_Reg> wrappers) {
+  for (const auto& [name, wrapper] : wrappers) {
+    lua_getfield(state, -1, name);
+    lua_pushcclosure(state, wrapper, 1);
+    lua_setfield(state, -2, name);
+  }
+}
+
+void publish(lua_State* state, const char* name) {
+  make_strict(state, "function");
+  lua_setglobal(state, name);
+}
+
+}  // namespace
+
+void make_strict(lua_State* state, const char* what) {
+  lua_createtable(state, 0, 1);
+  lua_pushstring(state, what);
+  lua_pushcclosure(state, missing_field, 1);
+  lua_setfield(state, -2, "__index");
+  lua_setmetatable(state, -2);
+}
+
+void open_library(lua_State* state) {
+  // With no metatables there are no finalizers, weak tables or closers, which run outside the hook
+  // or at the collector's whim.
+  luaopen_base(state);
+  remove(state, {"_G", "collectgarbage", "dofile", "getmetatable", "load", "loadfile", "rawequal",
+                 "rawget", "rawlen", "rawset", "setmetatable", "warn", "xpcall"});
+  wrap(state, {{"pcall", selective_pcall},
+               {"error", raise},
+               {"tostring", plain_tostring},
+               {"tonumber", bounded_by_length},
+               {"pairs", ordered_pairs},
+               {"next", ordered_next}});
+
+  luaopen_string(state);
+  remove(state, {"dump", "pack", "packsize", "unpack"});
+  wrap(state, {{"find", bounded_find},
+               {"match", bounded_match},
+               {"gmatch", bounded_match},
+               {"gsub", bounded_match},
+               {"rep", bounded_rep},
+               {"byte", bounded_results},
+               {"format", plain_format}});
+  publish(state, "string");
+
+  luaopen_table(state);
+  remove(state, {"move"});
+  wrap(state, {{"sort", steady_sort},
+               {"concat", bounded_by_length},
+               {"insert", bounded_shift<3>},
+               {"remove", bounded_shift<2>},
+               {"unpack", bounded_results}});
+  publish(state, "table");
+
+  // The C library's transcendental functions round differently from one system to the next.
+  luaopen_math(state);
+  remove(state, {"acos", "asin", "atan", "atan2", "cos", "cosh", "exp", "log", "log10", "pow",
+                 "random", "randomseed", "sin", "sinh", "tan", "tanh"});
+  publish(state, "math");
+  lua_settop(state, 0);
+}
+
+void guard_globals(lua_State* state) {
+  lua_pushglobaltable(state);
+  lua_createtable(state, 0, 2);
+  lua_newtable(state);
+  constexpr std::array<luaL_Reg, 3> guards{
+      {{"__index", missing_global}, {"__newindex", new_global}, {}}};
+  luaL_setfuncs(state, guards.data(), 1);
+  lua_setmetatable(state, -2);
+  lua_settop(state, 0);
+}
+
+}  // namespace idemsim::strategies::lua

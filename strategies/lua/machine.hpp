@@ -1,0 +1,133 @@
+// One Lua state, which is the memory of one consumer process, and the caps on it.
+//
+// Lua raises errors with longjmp. So no function that Lua calls may hold an object with a
+// destructor while it calls back into Lua.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include <lua.hpp>
+
+#include "idemsim/record.hpp"
+#include "idemsim/result.hpp"
+#include "idemsim/row.hpp"
+#include "strategies/lua/handler.hpp"
+
+namespace idemsim {
+class Services;
+class Transaction;
+}  // namespace idemsim
+
+namespace idemsim::strategies::lua {
+
+namespace caps {
+/// For one delivery. Work inside library functions and calls to services count towards it.
+inline constexpr std::int64_t instructions = 10'000'000;
+inline constexpr std::size_t memory_bytes = std::size_t{32} << 20U;
+inline constexpr std::size_t string_bytes = std::size_t{16} << 10U;
+/// Of a key, a value or a row that is sent to a service.
+inline constexpr std::size_t sent_bytes = 1024;
+inline constexpr int arguments = 250;
+}  // namespace caps
+
+/// What a suspended handler is waiting for.
+struct Request {
+  enum class Kind : std::uint8_t {
+    get,
+    set,
+    set_nx,
+    del,
+    del_if,
+    select,
+    insert,
+    insert_if_absent,
+    update,
+    commit,
+    rollback,
+    begin,
+    charge,
+    sleep,
+  };
+
+  Kind kind{};
+  std::string table;
+  std::string key;
+  std::string value;
+  Row row;
+  /// A TTL, or the length of a sleep.
+  std::optional<Duration> duration;
+  std::optional<Duration> lock_timeout;
+  std::optional<Duration> idle_timeout;
+  Transaction* transaction = nullptr;
+  Record record;
+};
+
+/// One call of `handle`, or the run of the file's top level.
+struct Delivery {
+  /// Null while the file is only being checked.
+  Services* io = nullptr;
+  /// Zero for the top level.
+  std::uint64_t number = 0;
+  std::int64_t instructions_left = caps::instructions;
+  Request request;
+  /// The error under way comes from `error`, so it is no mistake.
+  bool thrown = false;
+  /// Where a function last returned, and where an outcome was last made.
+  int return_line = 0;
+  int outcome_line = 0;
+};
+
+class Machine {
+ public:
+  explicit Machine(const Spelling& words);
+  Machine(const Machine&) = delete;
+  Machine& operator=(const Machine&) = delete;
+  ~Machine() { lua_close(state_); }
+
+  static Machine& of(lua_State* thread);
+
+  lua_State* state() const { return state_; }
+  /// A coroutine for `delivery`, which lives until it is released.
+  lua_State* new_thread(Delivery& delivery);
+  void release(lua_State* thread);
+  /// As lua_resume, under the caps. Throws a Mistake for an error that no handler may catch.
+  int resume(lua_State* thread, int arguments);
+
+  const Spelling& spelling;
+  std::uint64_t deliveries = 0;
+
+ private:
+  static void* allocate(void* self, void* block, std::size_t old_size, std::size_t size);
+  static void watch(lua_State* thread, lua_Debug* event);
+  void note_growth(std::size_t string_size);
+
+  std::size_t bytes_ = 0;
+  lua_State* running_ = nullptr;
+  bool long_string_ = false;
+  bool exhausted_ = false;
+  lua_State* state_;
+};
+
+Delivery& delivery_of(lua_State* thread);
+/// The line of the handler that is running, or zero.
+int current_line(lua_State* thread);
+/// Counts work that Lua's own hook does not see.
+void spend(lua_State* thread, double instructions);
+/// Whether the error on top of the stack is one that a handler may catch.
+bool is_catchable(lua_State* thread);
+
+/// Lua starts its messages with this name and the line.
+inline constexpr const char* chunk_name = "=handler";
+/// From the message on top of the stack.
+Mistake mistake_of(lua_State* thread);
+
+std::string_view text_at(lua_State* thread, int index);
+void push_text(lua_State* thread, std::string_view text);
+/// Raises the mistake `unknown WHAT "GIVEN"`, with the nearest choice.
+int refuse_word(lua_State* thread, const char* what, std::string_view given,
+                Spelling::Words choices);
+
+}  // namespace idemsim::strategies::lua

@@ -1,0 +1,9 @@
+-- The key and a database charge commit together. The timeouts keep a frozen holder from blocking
+-- others.
+function handle(record)
+  local tx = db.begin{lock_timeout = "5s", idle_timeout = "60s"}
+  if tx:insert_if_absent("inbox", record.order_id) then
+    charge(record, tx)
+  end
+  tx:commit()
+end

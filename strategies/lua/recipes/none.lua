@@ -1,0 +1,4 @@
+-- Charges, with no guard.
+function handle(record)
+  charge(record)
+end

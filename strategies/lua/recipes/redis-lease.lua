@@ -1,0 +1,18 @@
+-- A claim that expires, so a crash loses nothing. Nothing fences a holder that outlives its lease.
+function handle(record)
+  local key = "idemp:payment:" .. record.order_id
+  local token = new_id()
+  if not redis.set_nx(key, token, "30s") then
+    -- The holder is this very attempt if the client sent its SET twice.
+    local holder = redis.get(key)
+    if holder == "COMPLETED" then return end
+    if holder ~= token then return retry_later("1s") end
+  end
+
+  local ok, err = pcall(charge, record)
+  if not ok then
+    pcall(redis.del_if, key, token)
+    error(err)
+  end
+  pcall(redis.set, key, "COMPLETED", "24h")
+end

@@ -1,0 +1,14 @@
+-- Claims the order in Redis, and frees the claim if anything goes wrong.
+function handle(record)
+  local key = "idemp:payment:" .. record.order_id
+  if not redis.set_nx(key, "PROCESSING", "24h") then return end
+
+  local ok, err = pcall(function()
+    charge(record)
+    redis.set(key, "COMPLETED", "24h")
+  end)
+  if not ok then
+    redis.del(key)
+    error(err)
+  end
+end

@@ -1,0 +1,225 @@
+#include "strategies/lua/values.hpp"
+
+#include <array>
+
+#include "strategies/lua/ordering.hpp"
+
+namespace idemsim::strategies::lua {
+namespace {
+
+using namespace std::string_view_literals;
+
+// Its two ids are its user values.
+struct RecordNumbers {
+  Cents amount;
+  Partition partition;
+  Offset offset;
+  PaymentId payment;
+};
+
+struct OpenTransaction {
+  Transaction* transaction;
+  std::uint64_t delivery;
+};
+
+template <class Value>
+void push_object(lua_State* thread, const Value& value, const char* type, lua_CFunction fields,
+                 int user_values = 0) {
+  *static_cast<Value*>(lua_newuserdatauv(thread, sizeof(Value), user_values)) = value;
+  if (luaL_newmetatable(thread, type) != 0 && fields != nullptr) {
+    lua_pushcfunction(thread, fields);
+    lua_setfield(thread, -2, "__index");
+  }
+  lua_setmetatable(thread, -2);
+}
+
+template <class Value>
+const Value* object_at(lua_State* thread, int index, const char* type) {
+  return static_cast<const Value*>(luaL_testudata(thread, index, type));
+}
+
+int record_field(lua_State* thread) {
+  static constexpr std::array names{"order_id"sv, "event_id"sv, "amount"sv, "partition"sv,
+                                    "offset"sv};
+  const RecordNumbers& record = *object_at<RecordNumbers>(thread, 1, "record");
+  const std::array numbers{static_cast<lua_Integer>(record.amount),
+                           static_cast<lua_Integer>(record.partition),
+                           static_cast<lua_Integer>(record.offset)};
+  const std::string_view name = text_at(thread, 2);
+  const auto place = static_cast<int>(std::ranges::find(names, name) - names.begin());
+  if (place == std::ssize(names)) return refuse_word(thread, "field of a record", name, names);
+  if (place < 2) {
+    lua_getiuservalue(thread, 1, place + 1);
+  } else {
+    lua_pushinteger(thread, numbers.at(place - 2));
+  }
+  return 1;
+}
+
+// What a handler raises itself has no service, and never comes to it as one of these.
+int error_field(lua_State* thread) {
+  static constexpr std::array names{"service"sv, "kind"sv};
+  const Error error = *error_at(thread, 1);
+  const Spelling& spelling = Machine::of(thread).spelling;
+  const std::string_view name = text_at(thread, 2);
+  if (name != names[0] && name != names[1])
+    return refuse_word(thread, "field of an error", name, names);
+  push_text(thread, name == names[0] ? spelling.services[static_cast<std::size_t>(error.service)]
+                                     : spelling.error_kinds[static_cast<std::size_t>(error.kind)]);
+  return 1;
+}
+
+int joined(lua_State* thread) {
+  push_as_text(thread, 1);
+  push_as_text(thread, 2);
+  lua_concat(thread, 2);
+  return 1;
+}
+
+// As in a spreadsheet, text that would be read as something else is stored behind a quote.
+constexpr char text_mark = '\'';
+
+void push_field(lua_State* thread, const std::string& stored) {
+  if (stored.starts_with(text_mark)) return push_text(thread, std::string_view(stored).substr(1));
+  if (stored == "true" || stored == "false")
+    return lua_pushboolean(thread, static_cast<int>(stored == "true"));
+  if (stored.find('\0') != std::string::npos || lua_stringtonumber(thread, stored.c_str()) == 0)
+    push_text(thread, stored);
+}
+
+// Replaces the value on top of the stack with the text that a row holds for it.
+void store_field(lua_State* thread, const char* name) {
+  const int type = lua_type(thread, -1);
+  if (type == LUA_TSTRING) {
+    const std::string_view text = text_at(thread, -1);
+    if (text.starts_with(text_mark) || text == "true" || text == "false" ||
+        lua_isnumber(thread, -1) != 0) {
+      lua_pushlstring(thread, &text_mark, 1);
+      lua_insert(thread, -2);
+      lua_concat(thread, 2);
+    }
+    return;
+  }
+  if (type != LUA_TBOOLEAN && type != LUA_TNUMBER) {
+    luaL_error(thread, "the field %s must be a string, a number or a boolean", name);
+  }
+  push_as_text(thread, -1);
+  lua_remove(thread, -2);
+}
+
+}  // namespace
+
+void push_record(lua_State* thread, const Record& record) {
+  push_object(thread, RecordNumbers{record.amount, record.partition, record.offset, record.payment},
+              "record", record_field, 2);
+  push_text(thread, record.order_id);
+  lua_setiuservalue(thread, -2, 1);
+  push_text(thread, record.event_id);
+  lua_setiuservalue(thread, -2, 2);
+}
+
+bool record_at(lua_State* thread, int index, Record& record) {
+  const auto* numbers = object_at<RecordNumbers>(thread, index, "record");
+  if (numbers == nullptr) return false;
+  record = {"", "", numbers->amount, numbers->partition, numbers->offset, numbers->payment};
+  lua_getiuservalue(thread, index, 1);
+  lua_getiuservalue(thread, index, 2);
+  record.order_id = text_at(thread, -2);
+  record.event_id = text_at(thread, -1);
+  lua_pop(thread, 2);
+  return true;
+}
+
+void push_error(lua_State* thread, Error error) {
+  push_object(thread, error, "error", error_field);
+  lua_getmetatable(thread, -1);
+  lua_pushcfunction(thread, joined);
+  lua_setfield(thread, -2, "__concat");
+  lua_pop(thread, 1);
+}
+
+const Error* error_at(lua_State* thread, int index) {
+  return object_at<Error>(thread, index, "error");
+}
+
+void push_answer(lua_State* thread, Answer answer) {
+  push_object(thread, answer, "outcome", nullptr);
+}
+
+const Answer* answer_at(lua_State* thread, int index) {
+  return object_at<Answer>(thread, index, "outcome");
+}
+
+void push_transaction(lua_State* thread, Transaction* transaction, lua_CFunction methods) {
+  push_object(thread, OpenTransaction{transaction, delivery_of(thread).number}, "transaction",
+              methods);
+}
+
+Transaction* transaction_at(lua_State* thread, int index) {
+  const auto* open = object_at<OpenTransaction>(thread, index, "transaction");
+  if (open == nullptr) return nullptr;
+  if (open->delivery != delivery_of(thread).number)
+    luaL_error(thread, "this transaction belongs to another call of handle");
+  return open->transaction;
+}
+
+void push_row(lua_State* thread, const Row& row) {
+  lua_createtable(thread, 0, static_cast<int>(row.fields().size()));
+  for (const auto& [name, stored] : row.fields()) {
+    push_text(thread, name);
+    push_field(thread, stored);
+    lua_rawset(thread, -3);
+  }
+}
+
+void read_row(lua_State* thread, int index, Row& row) {
+  luaL_checktype(thread, index, LUA_TTABLE);
+  push_sorted_keys(thread, index);
+  std::size_t bytes = 0;
+  for (lua_Integer place = 1; lua_rawgeti(thread, -1, place) != LUA_TNIL; ++place) {
+    if (lua_type(thread, -1) != LUA_TSTRING)
+      luaL_error(thread, R"(a row's fields need names, as in {status = "DONE"})");
+    const std::string_view name = text_at(thread, -1);
+    lua_pushvalue(thread, -1);
+    lua_rawget(thread, index);
+    store_field(thread, lua_tostring(thread, -2));
+    const std::string_view stored = text_at(thread, -1);
+    bytes += name.size() + stored.size();
+    if (bytes > caps::sent_bytes) {
+      luaL_error(thread, "a row is larger than the limit of %d bytes",
+                 static_cast<int>(caps::sent_bytes));
+    }
+    row.set(std::string(name), std::string(stored));
+    lua_pop(thread, 2);
+  }
+  lua_pop(thread, 2);
+}
+
+void push_as_text(lua_State* thread, int index) {
+  if (const Error* error = error_at(thread, index)) {
+    const Spelling& spelling = Machine::of(thread).spelling;
+    push_text(thread, spelling.services[static_cast<std::size_t>(error->service)]);
+    push_text(thread, ": ");
+    push_text(thread, spelling.error_kinds[static_cast<std::size_t>(error->kind)]);
+    lua_concat(thread, 3);
+  } else if (lua_type(thread, index) >= LUA_TTABLE) {
+    lua_pushstring(thread, luaL_typename(thread, index));
+  } else {
+    luaL_tolstring(thread, index, nullptr);
+  }
+}
+
+Duration duration_at(lua_State* thread, int index) {
+  const auto duration = lua_type(thread, index) == LUA_TSTRING
+                            ? Machine::of(thread).spelling.duration(text_at(thread, index))
+                            : std::nullopt;
+  if (duration) return *duration;
+  if (lua_isnone(thread, index)) lua_settop(thread, index);
+  push_as_text(thread, index);
+  luaL_error(thread,
+             R"(expected a duration with a unit, such as "200ms", "5m" or "24h", but found %s)",
+             lua_tostring(thread, -1));
+  return {};
+}
+
+}  // namespace idemsim::strategies::lua

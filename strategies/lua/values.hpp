@@ -1,0 +1,38 @@
+// How records, errors, outcomes, transactions and rows look to a Lua handler.
+#pragma once
+
+#include "strategies/lua/machine.hpp"
+
+namespace idemsim::strategies::lua {
+
+/// What `ack()`, `retry_later()` and `park()` make.
+struct Answer {
+  enum class Kind : std::uint8_t { ack, retry_later, park };
+  Kind kind{};
+  Duration after{};
+};
+
+/// Each `_at` gives null or false for a value of another type.
+void push_record(lua_State* thread, const Record& record);
+bool record_at(lua_State* thread, int index, Record& record);
+
+void push_error(lua_State* thread, Error error);
+const Error* error_at(lua_State* thread, int index);
+
+void push_answer(lua_State* thread, Answer answer);
+const Answer* answer_at(lua_State* thread, int index);
+
+/// `methods` finds a transaction's method by its name.
+void push_transaction(lua_State* thread, Transaction* transaction, lua_CFunction methods);
+/// Refuses one that another delivery began.
+Transaction* transaction_at(lua_State* thread, int index);
+
+/// A row holds text, but a handler gets back the numbers and booleans that it wrote.
+void push_row(lua_State* thread, const Row& row);
+void read_row(lua_State* thread, int index, Row& row);
+
+/// As `tostring`, but never with an address.
+void push_as_text(lua_State* thread, int index);
+Duration duration_at(lua_State* thread, int index);
+
+}  // namespace idemsim::strategies::lua

@@ -1,0 +1,28 @@
+// Any bytes are refused, or give the same entries with Windows line ends as with Unix ones.
+#include <cstdint>
+
+#include <boost/algorithm/string.hpp>
+
+#include "harness/config/entry.hpp"
+#include "sim/require.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace idemsim;
+  const auto entries_of = [](const std::string& text) {
+    std::vector<std::tuple<std::string, std::string, int>> all;
+    for (const auto& document : harness::config::parse_properties(text, "fuzz")) {
+      for (const auto& [key, value, place] : document) all.emplace_back(key, value, place.line);
+    }
+    return all;
+  };
+  std::string text(reinterpret_cast<const char*>(data), size);
+  try {
+    entries_of(text);
+  } catch (const harness::InputError&) {
+    return 0;
+  }
+  std::erase(text, '\r');
+  require(entries_of(text) == entries_of(boost::replace_all_copy(text, "\n", "\r\n")),
+          "line ends change nothing");
+  return 0;
+}

@@ -1,0 +1,21 @@
+// Any bytes are refused, or flatten to entries within the limits.
+#include <cstdint>
+
+#include "harness/config/entry.hpp"
+#include "harness/limits.hpp"
+#include "sim/require.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace idemsim;
+  try {
+    std::size_t bytes = 0;
+    for (const auto& document :
+         harness::config::parse_yaml({reinterpret_cast<const char*>(data), size}, "fuzz")) {
+      for (const auto& entry : document) bytes += entry.key.size() + entry.value.size();
+    }
+    require(bytes <= 2 * harness::limits::file_bytes, "aliases cannot swell a file past the limit");
+  } catch (const harness::InputError&) {
+    return 0;
+  }
+  return 0;
+}

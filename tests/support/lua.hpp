@@ -1,0 +1,37 @@
+#pragma once
+
+#include "tests/support/play.hpp"
+
+namespace idemsim::test {
+
+/// As --set takes it: the strategy `mine`, with this source.
+inline std::string lua_strategy(std::string_view source) {
+  return R"(strategy={"name": "mine", "lua": )" +
+         harness::to_json(harness::flag_value(std::string(source), "test")) + "}";
+}
+
+/// `body` is that of `handle(record)`, and begins on line 1.
+inline Played play_lua(const std::string& body, std::string_view members = "") {
+  return play(members, {lua_strategy("function handle(record) " + body + "\nend")});
+}
+
+/// What the handler printed.
+inline std::vector<std::string> logs_of(const Played& run) {
+  std::vector<std::string> logs;
+  for (const Trace::Entry& entry : run.trace) {
+    if (std::holds_alternative<event::Logged>(entry.event)) logs.push_back(entry.detail);
+  }
+  return logs;
+}
+
+/// The line and the cause with which such a body is refused.
+inline std::string mistake_in(const std::string& body, std::string_view members = "") {
+  try {
+    return "none, but " + play_lua(body, members).outcome();
+  } catch (const harness::InputError& error) {
+    const std::string message = error.what();
+    return message.substr(message.find("handler:") + std::string_view("handler:").size());
+  }
+}
+
+}  // namespace idemsim::test
