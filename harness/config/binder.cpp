@@ -100,7 +100,7 @@ void Binder::bind_typed(std::string_view prefix, std::span<const Typed> properti
     const Entry* entry = sources.find(fmt::format("{}.{}", prefix, key));
     if (entry == nullptr) continue;
     standard_ =
-        standard_ || prefix.starts_with("spring.kafka") || prefix.starts_with("spring.cloud");
+        standard_ || prefix.starts_with("spring.kafka.") || prefix.starts_with("spring.cloud.");
     bind(*entry, as, setting);
   }
 }

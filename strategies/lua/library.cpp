@@ -15,7 +15,7 @@ namespace {
 using namespace std::string_view_literals;
 
 int finish_pcall(lua_State* thread, int status, lua_KContext /*context*/) {
-  if (status == LUA_OK || status == LUA_YIELD) return lua_gettop(thread);
+  if (status == LUA_OK || status == LUA_YIELD) return lua_gettop(thread) - 1;
   if (!is_catchable(thread)) return lua_error(thread);
   delivery_of(thread).thrown = false;
   lua_pushboolean(thread, 0);
@@ -23,12 +23,20 @@ int finish_pcall(lua_State* thread, int status, lua_KContext /*context*/) {
   return 2;
 }
 
+// A mistake is raised again once pcall has unwound the stack, and its line would be gone by then.
+int note_line(lua_State* thread) {
+  int& line = delivery_of(thread).mistake_line;
+  if (line == 0 && !is_catchable(thread)) line = current_line(thread);
+  return 1;
+}
+
 int selective_pcall(lua_State* thread) {
   luaL_checktype(thread, 1, LUA_TFUNCTION);
+  lua_pushcfunction(thread, note_line);
   lua_pushboolean(thread, 1);
-  lua_insert(thread, 1);
+  lua_rotate(thread, 1, 2);
   return finish_pcall(
-      thread, lua_pcallk(thread, lua_gettop(thread) - 2, LUA_MULTRET, 0, 0, finish_pcall), 0);
+      thread, lua_pcallk(thread, lua_gettop(thread) - 3, LUA_MULTRET, 1, 0, finish_pcall), 0);
 }
 
 int raise(lua_State* thread) {

@@ -142,7 +142,9 @@ bool is_catchable(lua_State* thread) {
 
 Mistake mistake_of(lua_State* thread) {
   std::string_view cause = lua_isstring(thread, -1) != 0 ? text_at(thread, -1) : "an error";
+  // The main state, which only compiles, has no frame and no delivery.
   int line = current_line(thread);
+  if (line > 0 && delivery_of(thread).mistake_line > 0) line = delivery_of(thread).mistake_line;
   const std::string prefix = std::string(chunk_name + 1) + ":";
   if (cause.starts_with(prefix)) {
     const char* end = std::to_address(cause.end());

@@ -78,6 +78,8 @@ struct Delivery {
   /// Where a function last returned, and where an outcome was last made.
   int return_line = 0;
   int outcome_line = 0;
+  /// Where a mistake was made inside pcall.
+  int mistake_line = 0;
 };
 
 class Machine {
