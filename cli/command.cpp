@@ -136,6 +136,13 @@ std::vector<harness::Override> Invocation::overrides() const {
   return all;
 }
 
+std::uint32_t Invocation::seeds(std::uint32_t otherwise) const {
+  const auto given = value("seeds");
+  return given
+             ? static_cast<std::uint32_t>(harness::read_integer(*given, 1, harness::limits::seeds))
+             : otherwise;
+}
+
 unsigned Invocation::jobs() const {
   const auto given = value("jobs");
   return given ? static_cast<unsigned>(harness::read_integer(*given, 1, harness::limits::jobs))
@@ -148,7 +155,6 @@ Subject::Subject(const Invocation& call)
   if (const auto strategy = call.value("strategy")) {
     overrides.insert(overrides.begin(), harness::make_override("strategy", *strategy));
   }
-  std::vector<std::string> warnings;
   scenario = file.read(overrides, warnings);
   call.warn(warnings);
 }

@@ -69,6 +69,7 @@ struct Invocation {
   harness::config::Choices config_choices() const;
   /// Reads each --config, and prints its warnings.
   std::vector<harness::config::Import> configs() const;
+  std::uint32_t seeds(std::uint32_t otherwise) const;
   unsigned jobs() const;
   void warn(const std::vector<std::string>& warnings) const;
 };
@@ -81,6 +82,8 @@ struct Subject {
   harness::ScenarioFile file;
   std::vector<harness::Override> overrides;
   harness::Scenario scenario;
+  /// Already printed.
+  std::vector<std::string> warnings;
 };
 
 Exit exit_for(Verdict verdict);
@@ -102,6 +105,10 @@ Command check_command();
 Command compare_command();
 Command explore_command();
 Command explain_command();
+Command sweep_command();
+Command report_command();
+Command merge_command();
+Command learn_command();
 Command config_command();
 Command new_command();
 Command list_command();

@@ -1,6 +1,6 @@
 #include "harness/explain.hpp"
 
-#include "cli/command.hpp"
+#include "cli/keeper.hpp"
 #include "harness/format/parts.hpp"
 #include "harness/format/readers.hpp"
 #include "reports/explanation_text.hpp"
@@ -14,7 +14,7 @@ namespace {
 using namespace std::chrono_literals;
 
 Exit execute(const Invocation& call) {
-  const bool json = call.wants_json();
+  const Delivery delivery(call, "explain");
   // Retrying through a fault of a day, for each of some twenty fixes, would take half a minute.
   harness::SearchPlan plan{.longest = 1h};
   if (const auto longest = call.value("max-duration"))
@@ -34,9 +34,11 @@ Exit execute(const Invocation& call) {
               [&timeline](const Trace::Entry& entry) { timeline.add(entry); });
 
   const std::string& source = subject.file.source();
-  call.out << (json
-                   ? reports::explanation_json(explanation, source, deliveries)
-                   : reports::explanation_text(explanation, source, deliveries, timeline.render()));
+  deliver_story(
+      call, delivery, subject, explanation.result,
+      {{"kind", "explain"},
+       {"text", reports::explanation_text(explanation, source, deliveries, timeline.render())},
+       {"json", reports::explanation_json(explanation, source, deliveries)}});
   return exit_for(explanation.result.verdict);
 }
 
@@ -65,7 +67,9 @@ Command explain_command() {
        set_flag,
        seed_flag,
        jobs_flag,
-       format_flag},
+       out_flag,
+       db_flag,
+       story_format_flag},
       execute};
 }
 

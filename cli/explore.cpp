@@ -6,13 +6,12 @@
 
 #include <fmt/core.h>
 
-#include "cli/command.hpp"
+#include "cli/keeper.hpp"
 #include "cli/monitor.hpp"
 #include "cli/output_file.hpp"
 #include "harness/format/readers.hpp"
 #include "harness/limits.hpp"
-#include "reports/search_json.hpp"
-#include "sdk/story.hpp"
+#include "studies/exploration.hpp"
 
 namespace idemsim::cli {
 namespace {
@@ -58,7 +57,7 @@ std::string save(const std::string& folder, const harness::Counterexample& found
 }
 
 Exit execute(const Invocation& call) {
-  const bool json = call.wants_json();
+  const Delivery delivery(call, "explore");
   const harness::SearchPlan plan = plan_from(call);
   const unsigned jobs = call.jobs();
   std::optional<Duration> time_limit;
@@ -67,21 +66,25 @@ Exit execute(const Invocation& call) {
   const auto folder = call.value("save");
   if (folder) prepare_folder(folder->text);
 
+  const studies::Expedition expedition{subject.file, subject.overrides, plan};
+  Keeper keeper(call, call.has("db") ? expedition.plan() : reports::Json(),
+                expedition.fingerprint());
   const harness::Exploration exploration = [&] {
     Monitor monitor(call.err, time_limit);
-    return harness::explore(subject.file, subject.overrides, subject.scenario, plan,
-                            monitor.control(jobs));
+    harness::SearchControl control = monitor.control(jobs);
+    if (call.has("db") || call.has("shard")) control.journal = &keeper;
+    return harness::explore(subject.file, subject.overrides, subject.scenario, plan, control);
   }();
+  const bool finished = exploration.search.end != harness::SearchResult::End::interrupted;
+  keeper.settle(finished);
 
-  harness::Runner runner;
-  std::vector<reports::Exhibit> exhibits;
+  std::vector<std::string> paths;
   for (const harness::Counterexample& found : exploration.counterexamples) {
-    harness::RunResult result = found.result;
-    if (const auto victim = result.find(found.violation)->first) result.focus = victim;
-    exhibits.push_back({json ? "" : sdk::story_of(runner, found.scenario, result),
-                        folder ? save(folder->text, found) : ""});
+    if (folder) paths.push_back(save(folder->text, found));
   }
-  call.out << (json ? reports::search_json : reports::search_text)(exploration, exhibits);
+  const reports::Json document = studies::document_of(exploration, paths);
+  if (finished && keeper.shard().count == 1) keeper.keep_result(document);
+  delivery.send(document);
   return exit_for(exploration.verdict);
 }
 
@@ -116,6 +119,9 @@ Command explore_command() {
            dialect_flag,
            set_flag,
            seed_flag,
+           out_flag,
+           db_flag,
+           shard_flag,
            jobs_flag,
            format_flag},
           execute};

@@ -70,10 +70,15 @@ void prepare_folder(const std::string& path) {
   }
 }
 
+void require_a_folder_for(const std::string& path) {
+  const fs::path folder = fs::path(path).parent_path();
+  if (!folder.empty() && access(folder.c_str(), X_OK) != 0) refuse_writing(path, last_error());
+}
+
 void refuse_to_overwrite(const std::string& path, const std::string& input) {
   std::error_code missing;
-  if (fs::equivalent(path, input, missing)) {
-    throw harness::InputError(path + ": this is one of the scenario files; choose another name");
+  if (path == input || fs::equivalent(path, input, missing)) {
+    throw harness::InputError(path + ": this command reads that file; choose another name");
   }
 }
 

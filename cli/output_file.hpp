@@ -14,6 +14,9 @@ void write_new_file(const std::string& path, std::string_view contents);
 /// Makes the folder, and those above it, unless it is there. Refuses one that cannot be written to.
 void prepare_folder(const std::string& path);
 
+/// Refuses a path whose folder is missing.
+void require_a_folder_for(const std::string& path);
+
 /// Refuses an output path that is one of the command's inputs.
 void refuse_to_overwrite(const std::string& path, const std::string& input);
 

@@ -21,7 +21,8 @@ std::string overview(const std::vector<Command>& commands) {
          "\nTry:\n"
          "  idemsim run scale-out-before-commit\n"
          "  idemsim run scale-out-before-commit --strategy db-unique-key\n"
-         "  idemsim compare\n"
+         "  idemsim compare --out report.html\n"
+         "  idemsim learn\n"
          "  idemsim explore baseline --strategy redis-setnx\n\n"
          "`idemsim COMMAND --help` explains a command, and --version prints the version.\n"
          "Exit codes: 0 safe, 1 violated, 2 bad input, 3 inconclusive, 70 a bug in idemsim\n";
@@ -29,8 +30,9 @@ std::string overview(const std::vector<Command>& commands) {
 
 Exit dispatch(std::vector<std::string> arguments, std::ostream& out, std::ostream& err) {
   const std::vector commands{run_command(),     check_command(),   compare_command(),
-                             explore_command(), explain_command(), config_command(),
-                             new_command(),     list_command()};
+                             explore_command(), explain_command(), sweep_command(),
+                             learn_command(),   config_command(),  new_command(),
+                             list_command(),    report_command(),  merge_command()};
   if (arguments.empty()) {
     err << overview(commands);
     return Exit::bad_input;

@@ -1,4 +1,6 @@
-#include "cli/command.hpp"
+#include <sstream>
+
+#include "cli/keeper.hpp"
 #include "harness/format/readers.hpp"
 #include "harness/format/scenario_file.hpp"
 #include "reports/describe_table.hpp"
@@ -15,52 +17,61 @@ namespace {
 using harness::RunResult;
 using harness::Scenario;
 
-void print_json(const Invocation& call, harness::Runner& runner, const Scenario& scenario,
-                const RunResult& result) {
+std::string json_of(const Invocation& call, harness::Runner& runner, const Scenario& scenario,
+                    const RunResult& result) {
   reports::TimedLines lines;
   if (call.has("trace")) {
     sdk::replay(runner, scenario, result, [&](const Trace::Entry& entry) {
       lines.emplace_back(entry.at, reports::narrate(scenario, entry));
     });
   }
-  call.out << reports::run_json(scenario, result, call.has("trace") ? &lines : nullptr);
+  return reports::run_json(scenario, result, call.has("trace") ? &lines : nullptr);
 }
 
-void print_text(const Invocation& call, harness::Runner& runner, const Scenario& scenario,
-                const RunResult& result) {
-  call.out << reports::run_heading(scenario, result);
+// A whole trace may be too long to hold, so it is written as it comes.
+void print_text(const Invocation& call, std::ostream& out, harness::Runner& runner,
+                const Scenario& scenario, const RunResult& result) {
+  out << reports::run_heading(scenario, result);
   if (call.has("trace")) {
-    call.out << "\nEverything that happened:\n";
+    out << "\nEverything that happened:\n";
     sdk::replay(runner, scenario, result, [&](const Trace::Entry& entry) {
-      call.out << reports::timeline_row(scenario, entry.at, reports::narrate(scenario, entry));
+      out << reports::timeline_row(scenario, entry.at, reports::narrate(scenario, entry));
     });
-    call.out << '\n';
+    out << '\n';
   } else {
-    call.out << sdk::story_of(runner, scenario, result);
+    out << sdk::story_of(runner, scenario, result);
   }
-  call.out << reports::run_totals(scenario, result) << reports::metrics_text(result);
-
+  out << reports::run_totals(scenario, result) << reports::metrics_text(result);
   if (result.snapshot) {
-    call.out << "\nkafka-consumer-groups.sh --describe, at " << call.value("describe-at")->text
-             << ":\n"
-             << std::flush;
+    out << "\nkafka-consumer-groups.sh --describe, at " << call.value("describe-at")->text << ":\n"
+        << std::flush;
     call.err << reports::describe_warning(scenario, *result.snapshot);
-    call.out << reports::describe_table(scenario, *result.snapshot);
+    out << reports::describe_table(scenario, *result.snapshot);
   }
 }
 
 Exit execute(const Invocation& call) {
-  const bool json = call.wants_json();
+  const Delivery delivery(call, "run");
   harness::RunOptions options;
   if (const auto at = call.value("describe-at"))
     options.describe_at = Time(harness::read_duration(*at));
   if (const auto every = call.value("metrics-every"))
     options.sample_every = harness::read_duration(*every, std::chrono::milliseconds(1));
-  const Scenario scenario = Subject(call).scenario;
+  const Subject subject(call);
+  const Scenario& scenario = subject.scenario;
 
   harness::Runner runner;
   const RunResult result = runner.run(scenario, options);
-  json ? print_json(call, runner, scenario, result) : print_text(call, runner, scenario, result);
+  if (delivery.format() == "text" && !call.has("out") && !call.has("db")) {
+    print_text(call, call.out, runner, scenario, result);
+    return exit_for(result.verdict);
+  }
+  std::ostringstream text;
+  if (delivery.format() != "json" || call.has("db"))
+    print_text(call, text, runner, scenario, result);
+  deliver_story(
+      call, delivery, subject, result,
+      {{"kind", "run"}, {"text", text.str()}, {"json", json_of(call, runner, scenario, result)}});
   return exit_for(result.verdict);
 }
 
@@ -89,7 +100,9 @@ Command run_command() {
        {"metrics-every", "TIME", "Add the lag and the costs over time, such as every 10s"},
        {"describe-at", "TIME",
         "Add what kafka-consumer-groups.sh --describe shows at that simulated time, such as 45s"},
-       format_flag},
+       out_flag,
+       db_flag,
+       story_format_flag},
       execute};
 }
 

@@ -32,6 +32,19 @@ std::vector<Expectation> about(const Value& strategy, std::vector<Expectation> a
   return all;
 }
 
+void warn_of_shadows(const Expectation& expectation, const std::vector<Override>& given,
+                     std::vector<std::string>& warnings) {
+  for (const Override& own : expectation.settings) {
+    const auto differs = [&own](const Override& other) {
+      return other.section == own.section && other.value.key == own.value.key &&
+             other.value.text != own.value.text;
+    };
+    if (std::ranges::any_of(given, differs))
+      warnings.push_back(own.value.place.describe(
+          "this entry keeps its own value, whatever --config or --set gives"));
+  }
+}
+
 }  // namespace
 
 std::vector<Checked> check(std::span<const ScenarioFile> files, const CheckPlan& plan,
@@ -51,6 +64,7 @@ std::vector<Checked> check(std::span<const ScenarioFile> files, const CheckPlan&
     }
     if (plan.strategy) expectations = about(*plan.strategy, std::move(expectations), file);
     for (Expectation& expectation : expectations) {
+      warn_of_shadows(expectation, over_the_config(plan.overrides), warnings);
       std::vector<Override> changes = plan.overrides;
       changes.insert(changes.end(), expectation.settings.begin(), expectation.settings.end());
       changes = over_the_config(changes);

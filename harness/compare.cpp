@@ -6,33 +6,12 @@
 
 #include "harness/format/parts.hpp"
 #include "harness/format/readers.hpp"
-#include "harness/workers.hpp"
 
 namespace idemsim::harness {
 namespace {
 
 Override setting(std::string_view name, std::string_view value) {
   return make_override(name, flag_value(std::string(value), "compare"));
-}
-
-Cell played(Cell cell, Runner& runner, const ScenarioFile& file, std::uint32_t seeds) {
-  Scenario scenario = file.read(cell.changes);
-  const std::uint64_t own_seed = cell.seed = scenario.seed;
-  for (std::uint32_t round = 0; round < seeds; ++round, ++scenario.seed) {
-    const RunResult result = runner.run(scenario);
-    if (round == 0 || result.verdict > cell.verdict) {
-      cell.metrics = result.metrics;
-      cell.verdict = result.verdict;
-      cell.seed = scenario.seed;
-    }
-    std::vector<Violation> all;
-    std::ranges::set_union(cell.violations, result.violations(), std::back_inserter(all));
-    cell.violations = std::move(all);
-    cell.exercised = cell.exercised || result.redeliveries > 0;
-    cell.applicable = cell.applicable || result.applicable;
-  }
-  if (cell.seed != own_seed) cell.changes.push_back(setting("seed", std::to_string(cell.seed)));
-  return cell;
 }
 
 struct Contender {
@@ -132,48 +111,40 @@ void check_overrides(const std::vector<Override>& overrides, const std::vector<C
 
 }  // namespace
 
-Comparison compare(std::span<const ScenarioFile> files, const ComparisonPlan& plan,
+Comparison lay_out(std::span<const ScenarioFile> files, const ComparisonPlan& plan,
                    std::vector<std::string>& warnings) {
-  const std::vector<Contender> chosen =
-      under_each(plan.configs, contenders(files, plan.strategies));
+  const std::vector<Contender> named = contenders(files, plan.strategies);
+  const std::vector<Contender> chosen = under_each(plan.configs, named);
   check_overrides(plan.overrides, chosen);
 
-  Comparison comparison{.charges = {ChargeKind::gateway, ChargeKind::database},
-                        .seeds = plan.seeds};
+  Comparison comparison{.charges = {ChargeKind::gateway, ChargeKind::database}};
   for (const auto& [section, value] : plan.overrides) {
     if (section.empty() && value.key == "charge") {
       comparison.charges = {read_enum<ChargeKind>(value, "kind of charge")};
     }
   }
-  for (const Contender& strategy : chosen) comparison.strategies.push_back(strategy.name);
+  for (const Contender& strategy : named) comparison.choices.push_back(strategy.choice.value);
+  for (const Contender& strategy : chosen) {
+    comparison.strategies.push_back(strategy.name);
+    comparison.built_ins.push_back(strategy.built_in);
+  }
   for (const ScenarioFile& file : files) {
     // With its own strategy and charge, so that a mistake in either is refused.
     const Value* written = file.root().find("strategy");
     Contender own = contender(written != nullptr ? *written : flag_value("none", "compare"));
     own.config = chosen.front().config;
-    comparison.scenarios.push_back(
-        file.read(changes_for(file, own, plan.overrides), warnings).name);
+    comparison.scenarios.push_back(file.read(changes_for(file, own, plan.overrides), warnings));
   }
 
-  std::vector<Cell> cells;
   for (const ChargeKind charge : comparison.charges) {
     for (std::size_t scenario = 0; scenario < files.size(); ++scenario) {
       for (std::size_t strategy = 0; strategy < chosen.size(); ++strategy) {
-        Cell& cell = cells.emplace_back(Cell{charge, scenario, strategy});
+        Cell& cell = comparison.cells.emplace_back(Cell{charge, scenario, strategy});
         cell.changes = changes_for(files[scenario], chosen[strategy], plan.overrides);
         cell.changes.push_back(setting("charge", name_of(charge)));
       }
     }
   }
-  in_order(
-      cells.size(), plan.jobs,
-      [&](Runner& runner, std::uint64_t place) {
-        return played(cells[place], runner, files[cells[place].scenario], plan.seeds);
-      },
-      [&comparison](Cell cell) {
-        comparison.cells.push_back(std::move(cell));
-        return true;
-      });
   return comparison;
 }
 

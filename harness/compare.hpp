@@ -1,4 +1,4 @@
-// Runs strategies against scenarios, under both kinds of charge.
+// The cells of a comparison: strategies against scenarios, under both kinds of charge.
 #pragma once
 
 #include <span>
@@ -19,43 +19,31 @@ struct ComparisonPlan {
   std::vector<config::Import> configs;
   /// Setting `charge` narrows the comparison to that kind.
   std::vector<Override> overrides;
-  /// Counted up from each scenario's own seed.
-  std::uint32_t seeds = 1;
-  unsigned jobs = 1;
 };
 
-/// Over several seeds, the worst verdict and every violation.
 struct Cell {
   ChargeKind charge{};
   /// Places in the comparison's lists.
   std::size_t scenario = 0;
   std::size_t strategy = 0;
-
-  Verdict verdict = Verdict::safe;
-  std::vector<Violation> violations;
-  /// Whether a redelivery reached the strategy's guard.
-  bool exercised = false;
-  bool applicable = false;
-  /// The first seed that gave the verdict, and that run's costs.
-  std::uint64_t seed = 0;
-  Metrics metrics;
-  /// What to lay over the file to get that run.
+  /// What to lay over the scenario's file.
   std::vector<Override> changes;
 };
 
 struct Comparison {
   std::vector<ChargeKind> charges;
-  std::vector<std::string> scenarios;
+  /// Each under its own strategy.
+  std::vector<Scenario> scenarios;
   std::vector<std::string> strategies;
-  std::uint32_t seeds = 1;
+  /// By strategy. Null for a handler in Lua.
+  std::vector<const strategies::BuiltIn*> built_ins;
+  /// As `ComparisonPlan::strategies`, to compare the same ones in another world.
+  std::vector<Value> choices;
+  /// By charge, then scenario, then strategy.
   std::vector<Cell> cells;
-
-  const Cell& at(std::size_t charge, std::size_t scenario, std::size_t strategy) const {
-    return cells[(charge * scenarios.size() + scenario) * strategies.size() + strategy];
-  }
 };
 
-Comparison compare(std::span<const ScenarioFile> files, const ComparisonPlan& plan,
+Comparison lay_out(std::span<const ScenarioFile> files, const ComparisonPlan& plan,
                    std::vector<std::string>& warnings);
 
 }  // namespace idemsim::harness

@@ -6,6 +6,7 @@
 #include "harness/format/value.hpp"
 #include "harness/limits.hpp"
 #include "harness/world/director.hpp"
+#include "harness/world/inspect.hpp"
 #include "harness/world/judge.hpp"
 #include "harness/world/measure.hpp"
 #include "harness/world/spotter.hpp"
@@ -17,25 +18,6 @@ namespace {
 constexpr std::uint64_t idle_events_per_event = 10;
 // Far below where a microsecond count overflows.
 constexpr Time end_of_time{std::chrono::years(10'000)};
-
-GroupSnapshot snapshot_of(const kafka::Cluster& cluster) {
-  const kafka::Group& group = cluster.group();
-  GroupSnapshot snapshot{group.state(), {}};
-  for (int number = 0; number < cluster.log().partitions(); ++number) {
-    const Partition partition{number};
-    snapshot.rows.push_back({partition, group.committed(partition), cluster.log().end(partition)});
-  }
-  // A classic group that is not stable reports no assignments.
-  if (group.state() != kafka::GroupState::stable && group.state() != kafka::GroupState::reconciling)
-    return snapshot;
-  for (const kafka::Group::Seat& seat : group.seats()) {
-    for (const Partition partition : seat.partitions) {
-      snapshot.rows[index(partition)].owner = consumer_on(seat.host->id());
-      snapshot.rows[index(partition)].member = seat.credentials.member;
-    }
-  }
-  return snapshot;
-}
 
 // Under an outbox only the relay charges, and under other strategies there is no relay.
 bool names_the_wrong_process(const Trigger& trigger, const Scenario& scenario) {
@@ -124,6 +106,10 @@ class Run {
   Ending play() {
     sim::Scheduler& scheduler = stage_.scheduler;
     scheduler.run_deferred();
+    const Glimpser glimpser = [this](PaymentId order, const std::set<std::string>& keys) {
+      return glimpse_of(stage_, order, keys);
+    };
+    if (options_.onlooker) options_.onlooker(glimpser);
     std::uint32_t steps = 0;
     while (scheduler.next_foreground() != sim::never || !stage_.kafka.settled() ||
            !stage_.outbox.pending.empty()) {
@@ -148,6 +134,7 @@ class Run {
       sample_until(next);
       if (options_.skip_idle) stage_.kafka.skip_idle_until(limit);
       scheduler.step();
+      if (options_.onlooker) options_.onlooker(glimpser);
     }
     return Ending::drained;
   }

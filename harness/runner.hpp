@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "harness/glimpse.hpp"
 #include "harness/point.hpp"
 #include "harness/result.hpp"
 #include "models/database/storage.hpp"
@@ -22,6 +23,8 @@ struct RunOptions {
   bool skip_idle = true;
   /// How often to add to `Metrics::series`.
   std::optional<Duration> sample_every;
+  /// Called between events.
+  std::function<void(const Glimpser&)> onlooker;
 };
 
 class Runner {

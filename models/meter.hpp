@@ -17,6 +17,9 @@ struct Meter {
   Duration longest_pool_wait{};
   std::uint64_t pool_timeouts = 0;
   std::uint64_t redis_operations = 0;
+  /// Members that overran max.poll.interval.ms, and members that the coordinator gave up on.
+  std::uint64_t poll_evictions = 0;
+  std::uint64_t session_evictions = 0;
 };
 
 }  // namespace idemsim

@@ -8,8 +8,9 @@ std::string path_word(const std::string& path) {
   return shell_word(path.starts_with('-') ? "./" + path : path);
 }
 
-std::string run_command(const std::string& source, std::span<const harness::Override> overrides) {
-  std::string command = "idemsim run " + path_word(source);
+std::string run_command(const std::string& source, std::span<const harness::Override> overrides,
+                        std::string_view verb) {
+  std::string command = "idemsim " + std::string(verb) + " " + path_word(source);
   for (const auto& [section, value] : overrides) {
     using Kind = harness::Value::Kind;
     // An object has text if it was read from the Lua file of that path.

@@ -11,6 +11,7 @@ namespace idemsim::reports {
 std::string path_word(const std::string& path);
 
 /// The command that plays a scenario with these overrides.
-std::string run_command(const std::string& source, std::span<const harness::Override> overrides);
+std::string run_command(const std::string& source, std::span<const harness::Override> overrides,
+                        std::string_view verb = "run");
 
 }  // namespace idemsim::reports

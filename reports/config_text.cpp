@@ -36,8 +36,14 @@ std::string config_text(const harness::config::Summary& summary) {
   }
   text += "\nHAZARDS\n";
   for (const std::string& hazard : summary.hazards) text += hanging("- ", hazard);
-  return text + "\n" + hanging("", "To search with these settings, give the same flags to:") +
-         "  idemsim explore baseline --config " + path_word(import.path) + "\n";
+  text +=
+      "\nTo search with these settings, give the same flags to:\n  idemsim explore baseline "
+      "--config " +
+      path_word(import.path) + "\n";
+  if (import.dialect != harness::config::Dialect::spring) return text;
+  return text +
+         "That retries without limit. For Spring's default error handler, add:\n"
+         "  --set client.max_attempts=10 --set client.backoff=0s\n";
 }
 
 std::string config_json(const harness::config::Summary& summary) {

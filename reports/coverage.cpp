@@ -18,6 +18,8 @@ using harness::Exploration;
 using harness::name_of;
 using End = harness::SearchResult::End;
 
+}  // namespace
+
 std::string client_of(const kafka::ClientSettings& client) {
   const std::string commits =
       client.kind == kafka::ClientKind::spring
@@ -27,8 +29,6 @@ std::string client_of(const kafka::ClientSettings& client) {
   return format("{}, and {} at a record before it comes to {}", commits,
                 counted(*client.max_attempts, "attempt"), name_of(client.on_exhausted));
 }
-
-}  // namespace
 
 std::vector<std::string> never_reached(const Exploration& exploration) {
   const harness::Coverage& coverage = exploration.search.coverage;
@@ -97,6 +97,8 @@ std::vector<std::string> shortfalls_of(const Exploration& exploration) {
   const harness::Coverage& coverage = search.coverage;
   std::vector<std::string> all;
   if (search.end == End::interrupted) all.emplace_back("the search was stopped before its end");
+  if (search.end == End::one_shard)
+    all.emplace_back("this is one shard (`idemsim merge` joins them)");
   if (search.end == End::found) all.emplace_back("the search was stopped at its first find");
   if (search.end == End::too_many_scripts)
     all.emplace_back("there are too many scripts to go on (try --seeds)");

@@ -8,6 +8,9 @@
 
 namespace idemsim::reports {
 
+/// How it commits, and its error policy.
+std::string client_of(const kafka::ClientSettings& client);
+
 /// Calls that no run made, faults that never fired, and the scenario's own unfired steps.
 std::vector<std::string> never_reached(const harness::Exploration& exploration);
 std::vector<std::string> assumptions_of(const harness::Exploration& exploration);

@@ -32,6 +32,8 @@ Json sample_of(const harness::Sample& sample) {
           {"peak_lag", meter.peak_lag},
           {"charges", sample.charges},
           {"rebalances", sample.rebalances},
+          {"poll_evictions", meter.poll_evictions},
+          {"session_evictions", meter.session_evictions},
           {"dead_letters", sample.dead_letters},
           {"database_operations", meter.database_operations},
           {"pool_wait_ms", milliseconds(meter.pool_wait)},
@@ -42,7 +44,23 @@ Json sample_of(const harness::Sample& sample) {
           {"redis_evictions", sample.redis_evictions}};
 }
 
-Json metrics_of(const harness::Metrics& metrics) {
+Json group_of(const harness::Scenario& scenario, const harness::GroupSnapshot& snapshot) {
+  Json rows = Json::array();
+  for (const auto& row : snapshot.rows) {
+    rows.push_back(
+        {{"partition", row.partition},
+         {"current_offset", row.committed ? Json(*row.committed) : Json()},
+         {"log_end_offset", row.end},
+         {"lag", row.committed ? Json(row.end - *row.committed) : Json()},
+         {"consumer_id", row.owner ? Json(consumer_id(scenario, row)) : Json()},
+         {"client_id", row.owner ? Json(scenario.consumers[index(*row.owner)]) : Json()}});
+  }
+  return {{"state", name_of(snapshot.state)}, {"partitions", rows}};
+}
+
+}  // namespace
+
+Json metrics_json(const harness::Metrics& metrics) {
   Json json{{"overcharged_cents", metrics.overcharged},
             {"uncollected_cents", metrics.uncollected},
             {"orders_per_second", metrics.throughput},
@@ -63,22 +81,6 @@ Json metrics_of(const harness::Metrics& metrics) {
   return json;
 }
 
-Json group_of(const harness::Scenario& scenario, const harness::GroupSnapshot& snapshot) {
-  Json rows = Json::array();
-  for (const auto& row : snapshot.rows) {
-    rows.push_back(
-        {{"partition", row.partition},
-         {"current_offset", row.committed ? Json(*row.committed) : Json()},
-         {"log_end_offset", row.end},
-         {"lag", row.committed ? Json(row.end - *row.committed) : Json()},
-         {"consumer_id", row.owner ? Json(consumer_id(scenario, row)) : Json()},
-         {"client_id", row.owner ? Json(scenario.consumers[index(*row.owner)]) : Json()}});
-  }
-  return {{"state", name_of(snapshot.state)}, {"partitions", rows}};
-}
-
-}  // namespace
-
 std::string run_json(const harness::Scenario& scenario, const harness::RunResult& result,
                      const TimedLines* trace) {
   Json json{{"format", result_format},
@@ -94,7 +96,7 @@ std::string run_json(const harness::Scenario& scenario, const harness::RunResult
             {"redeliveries", result.redeliveries},
             {"rebalances", result.rebalances},
             {"lag", result.lag},
-            {"metrics", metrics_of(result.metrics)},
+            {"metrics", metrics_json(result.metrics)},
             {"unfired", result.unfired},
             {"without_effect", result.without_effect},
             {"ending", name_of(result.ending)},
@@ -124,28 +126,12 @@ std::string check_json(std::span<const harness::Checked> checks) {
                        {"verdict", name_of(check.result.verdict)},
                        {"violations", names_of(check.result.violations())},
                        {"orders", orders_of(check.result)},
-                       {"metrics", metrics_of(check.result.metrics)}});
+                       {"metrics", metrics_json(check.result.metrics)}});
   }
   return finished({{"format", result_format},
                    {"passed", passed},
                    {"failed", checks.size() - passed},
                    {"checks", entries}});
-}
-
-std::string comparison_json(const harness::Comparison& comparison) {
-  Json cells = Json::array();
-  for (const harness::Cell& cell : comparison.cells) {
-    cells.push_back({{"scenario", comparison.scenarios[cell.scenario]},
-                     {"strategy", comparison.strategies[cell.strategy]},
-                     {"charge", name_of(cell.charge)},
-                     {"verdict", name_of(cell.verdict)},
-                     {"violations", names_of(cell.violations)},
-                     {"exercised", cell.exercised},
-                     {"applicable", cell.applicable},
-                     {"seed", cell.seed},
-                     {"metrics", metrics_of(cell.metrics)}});
-  }
-  return finished({{"format", result_format}, {"seeds", comparison.seeds}, {"cells", cells}});
 }
 
 std::string catalogue_json(std::span<const harness::Scenario> scenarios) {

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "harness/check.hpp"
-#include "harness/compare.hpp"
 #include "reports/narrator.hpp"
 
 namespace idemsim::reports {
@@ -18,7 +17,6 @@ using TimedLines = std::vector<std::pair<Time, Line>>;
 std::string run_json(const harness::Scenario& scenario, const harness::RunResult& result,
                      const TimedLines* trace);
 std::string check_json(std::span<const harness::Checked> checks);
-std::string comparison_json(const harness::Comparison& comparison);
 std::string catalogue_json(std::span<const harness::Scenario> scenarios);
 
 }  // namespace idemsim::reports

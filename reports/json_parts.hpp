@@ -1,9 +1,11 @@
-// What the JSON reports share. It is for the source files of this folder alone.
+// What the JSON reports share.
 #pragma once
 
 #include <string>
 
 #include <nlohmann/json.hpp>
+
+#include "harness/search/search.hpp"
 
 namespace idemsim::reports {
 
@@ -15,5 +17,16 @@ inline constexpr int result_format = 1;
 inline std::string finished(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
+
+inline std::string compact(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+inline const std::string& text_in(const Json& object, const char* key) {
+  return object.at(key).get_ref<const std::string&>();
+}
+
+Json metrics_json(const harness::Metrics& metrics);
+Json windows_json(std::span<const harness::Window> windows);
 
 }  // namespace idemsim::reports

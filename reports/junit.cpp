@@ -57,6 +57,19 @@ std::string junit_of(const std::vector<Case>& cases) {
 
 }  // namespace
 
+std::string comparison_junit(const Matrix& comparison) {
+  std::vector<Case> cases;
+  cases.reserve(comparison.cells.size());
+  for (const Json& cell : comparison.cells) {
+    const char* trouble = cell.at("verdict") == "violated" ? "failure" : "skipped";
+    cases.push_back(
+        {fmt::format("{} ({} charge)", text_in(cell, "scenario"), text_in(cell, "charge")),
+         text_in(cell, "strategy"), cell.at("verdict") == "safe" ? nullptr : trouble,
+         text_in(cell, "summary"), text_in(cell, "command")});
+  }
+  return junit_of(cases);
+}
+
 std::string check_junit(std::span<const harness::Checked> checks) {
   std::vector<Case> cases;
   cases.reserve(checks.size());

@@ -5,10 +5,14 @@
 #include <string>
 
 #include "harness/check.hpp"
+#include "reports/matrix.hpp"
 
 namespace idemsim::reports {
 
 /// A suite for each file, and a case for each expectation.
 std::string check_junit(std::span<const harness::Checked> checks);
+
+/// A suite for each scenario and charge. A violation fails, and an inconclusive cell is skipped.
+std::string comparison_junit(const Matrix& comparison);
 
 }  // namespace idemsim::reports

@@ -2,11 +2,11 @@
 
 #include <string>
 
-#include "harness/compare.hpp"
+#include "reports/matrix.hpp"
 
 namespace idemsim::reports {
 
 /// For each kind of charge, which strategies did best and the whole matrix; then the legend.
-std::string matrix_text(const harness::Comparison& comparison);
+std::string matrix_text(const Matrix& comparison);
 
 }  // namespace idemsim::reports

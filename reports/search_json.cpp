@@ -45,23 +45,6 @@ Json alphabet_of(const harness::SearchResult& search) {
   return kinds;
 }
 
-Json windows_of(std::span<const harness::Window> windows) {
-  Json rows = Json::array();
-  for (const harness::Window& window : windows) {
-    Json faults = Json::object();
-    for (std::size_t action = 0; action < harness::action_count; ++action) {
-      const harness::Window::Cell& cell = window.cells.at(action);
-      if (!cell.tried) continue;
-      const Verdict calm = cell.unfinished ? Verdict::inconclusive : Verdict::safe;
-      faults[std::string(harness::names<harness::Action>.at(action))] = {
-          {"verdict", name_of(cell.violations.any() ? Verdict::violated : calm)},
-          {"violations", names_in(cell.violations)}};
-    }
-    rows.push_back({{"step", label_of(window)}, {"faults", faults}});
-  }
-  return rows;
-}
-
 Json heading_of(const harness::Scenario& scenario, Verdict verdict) {
   return {{"format", result_format},
           {"scenario", scenario.name},
@@ -87,6 +70,23 @@ Json remedy_of(const harness::Remedy& remedy, const harness::SearchPlan& plan,
 }
 
 }  // namespace
+
+Json windows_json(std::span<const harness::Window> windows) {
+  Json rows = Json::array();
+  for (const harness::Window& window : windows) {
+    Json faults = Json::object();
+    for (std::size_t action = 0; action < harness::action_count; ++action) {
+      const harness::Window::Cell& cell = window.cells.at(action);
+      if (!cell.tried) continue;
+      const Verdict calm = cell.unfinished ? Verdict::inconclusive : Verdict::safe;
+      faults[std::string(harness::names<harness::Action>.at(action))] = {
+          {"verdict", name_of(cell.violations.any() ? Verdict::violated : calm)},
+          {"violations", names_in(cell.violations)}};
+    }
+    rows.push_back({{"step", label_of(window)}, {"faults", faults}});
+  }
+  return rows;
+}
 
 std::string search_json(const harness::Exploration& exploration,
                         std::span<const Exhibit> exhibits) {
@@ -119,7 +119,7 @@ std::string search_json(const harness::Exploration& exploration,
                {"alphabet", alphabet_of(search)},
                {"never_reached", never_reached(exploration)},
                {"assumptions", assumptions_of(exploration)},
-               {"windows", windows_of(search.windows)},
+               {"windows", windows_json(search.windows)},
                {"counterexamples", counterexamples}});
   return finished(json);
 }

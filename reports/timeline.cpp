@@ -15,7 +15,7 @@ constexpr std::size_t longest_cycle = 40;
 constexpr std::size_t first_rows = 28;
 constexpr std::size_t last_rows = 14;
 
-std::string note(std::string_view text) { return hanging("         ...  ", text); }
+Timeline::Row note(std::string text) { return {{}, {"", std::move(text)}}; }
 
 }  // namespace
 
@@ -85,6 +85,7 @@ class Timeline::Relevance {
 
 void Timeline::add(const Trace::Entry& entry) {
   using Level = Relevance::Level;
+  ++entries_;
   std::optional<std::string> reason =
       deliveries_ != nullptr ? deliveries_->add(entry) : std::nullopt;
   const Level level = std::visit(Relevance(*this), entry.event);
@@ -107,6 +108,7 @@ void Timeline::add(const Trace::Entry& entry) {
   const std::uint32_t line =
       number_of((deliveries_ != nullptr ? narrate_in_java : narrate)(scenario_, entry));
   Moment& moment = moments_.emplace_back(Moment{entry.at, line, std::nullopt});
+  moment.entry = entries_ - 1;
   if (reason) {
     moment.delivery = static_cast<std::uint32_t>(deliveries_->count());
     moment.reason = number_of({"", std::move(*reason)});
@@ -128,10 +130,12 @@ std::uint32_t Timeline::number_of(Line line) {
   return known->second;
 }
 
-std::string Timeline::row_for(const Moment& moment) const {
-  std::string row = timeline_row(scenario_, moment.at, lines_[moment.line]);
+Timeline::Row Timeline::row_for(const Moment& moment) const {
+  Row row{moment.at, lines_[moment.line], moment.entry};
   if (moment.delivery == 0) return row;
-  return hanging(fmt::format("  Delivery {}: ", moment.delivery), lines_[moment.reason].text) + row;
+  row.heading = fmt::format("Delivery {}: ", moment.delivery);
+  row.reason = lines_[moment.reason].text;
+  return row;
 }
 
 std::vector<Timeline::Moment> Timeline::selected() const {
@@ -148,9 +152,9 @@ std::vector<Timeline::Moment> Timeline::selected() const {
   return chosen;
 }
 
-std::string Timeline::render() const {
+std::vector<Timeline::Row> Timeline::rows() const {
   const std::vector<Moment> moments = selected();
-  std::vector<std::string> rows;
+  std::vector<Row> rows;
   for (std::size_t at = 0; at < moments.size();) {
     // The cycle starting here whose repeats cover the most lines.
     std::size_t length = 1;
@@ -183,8 +187,16 @@ std::string Timeline::render() const {
     rows[first_rows] = note(counted(omitted, "line") + " left out; --trace shows everything");
   }
   if (cut_short_) rows.push_back(note("the story goes on; --trace shows everything"));
+  return rows;
+}
+
+std::string Timeline::render() const {
   std::string text;
-  for (const std::string& row : rows) text += row;
+  for (const Row& row : rows()) {
+    if (!row.heading.empty()) text += hanging("  " + row.heading, row.reason);
+    text += row.entry ? timeline_row(scenario_, row.at, row.line)
+                      : hanging("         ...  ", row.line.text);
+  }
   return text;
 }
 

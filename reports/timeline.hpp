@@ -23,6 +23,17 @@ class Timeline {
 
   /// To be given every entry of a run's trace.
   void add(const Trace::Entry& entry);
+  /// A line of the story. One with no `entry` is a note on what was folded or left out.
+  struct Row {
+    Time at;
+    Line line;
+    /// How many entries had been added before it.
+    std::optional<std::uint64_t> entry;
+    /// For a delivery: "Delivery 2: ", and why it came about.
+    std::string heading;
+    std::string reason;
+  };
+  std::vector<Row> rows() const;
   std::string render() const;
 
  private:
@@ -35,12 +46,13 @@ class Timeline {
     /// For a delivery: its number, and its reason as a place in `lines_`.
     std::uint32_t delivery = 0;
     std::uint32_t reason = 0;
+    std::uint64_t entry = 0;
   };
   class Relevance;
 
   std::vector<Moment> selected() const;
   std::uint32_t number_of(Line line);
-  std::string row_for(const Moment& moment) const;
+  Row row_for(const Moment& moment) const;
 
   const harness::Scenario& scenario_;
   PaymentId order_;
@@ -52,6 +64,7 @@ class Timeline {
   std::vector<Moment> moments_;
   /// How many moments there were when something last happened to the order itself.
   std::size_t story_ends_ = 0;
+  std::uint64_t entries_ = 0;
   bool cut_short_ = false;
 };
 

@@ -9,7 +9,7 @@ list(FILTER sources EXCLUDE REGEX "/tests/(canaries/[^/]*|support/main.cpp)$")
 add_executable(idemsim_tests ${sources})
 target_link_libraries(idemsim_tests
   PRIVATE test_canaries idemsim_cli GTest::gmock rapidcheck nlohmann_json::nlohmann_json
-          pugixml::pugixml)
+          pugixml::pugixml SQLite::SQLite3)
 # Without this, Valijson aborts on a bad schema.
 target_compile_definitions(idemsim_tests PRIVATE VALIJSON_USE_EXCEPTIONS=1)
 target_compile_definitions(idemsim_tests PRIVATE IDEMSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

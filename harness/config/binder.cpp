@@ -41,7 +41,8 @@ void validate(Value& value, std::string_view name) {
   for (const std::string_view word : setting.shape.words) {
     if (letters_of(word) == letters_of(value.text)) value.text = word;
   }
-  const std::string words = boost::replace_all_copy(value.text, ", ", ",");
+  const std::string words =
+      boost::replace_all_copy(boost::replace_all_copy(value.text, ", ", ","), " ,", ",");
   if (!is_plain(words, "._-,")) value.refuse(fmt::format("this is no value for {}", setting.key()));
   Scenario unused;
   setting.read(unused, value);
@@ -63,6 +64,19 @@ void Binder::set(Imported setting) {
 
 void Binder::assume(std::string_view setting, std::string_view value) {
   set({std::string(setting), flag_value(std::string(value), import.path)});
+}
+
+void Binder::impose(std::string_view setting, std::string_view value) {
+  set({std::string(setting), flag_value(std::string(value), import.path), "default"});
+}
+
+std::optional<bool> Binder::flag_at(std::string_view key) {
+  Value value = flag_value(text_at(key), "");
+  if (value.text.empty()) return std::nullopt;
+  convert(value, As::flag);
+  if (!boost::iequals(value.text, "true") && !boost::iequals(value.text, "false"))
+    sources.find(key)->refuse("expected true or false");
+  return boost::iequals(value.text, "true");
 }
 
 void Binder::bind(const Entry& entry, As as, std::string_view setting) {
@@ -89,8 +103,15 @@ void Binder::bind(const Entry& entry, As as, std::string_view setting) {
     imported.value.text = "set";
     imported.missing.reset();
   } else if (!resolved.missing) {
-    convert(imported.value, as);
-    validate(imported.value, setting);
+    const bool loose =
+        import.dialect == Dialect::librdkafka && setting.starts_with("consumer.enable.");
+    convert(imported.value, loose ? As::flag : as);
+    try {
+      validate(imported.value, setting);
+    } catch (const InputError&) {
+      if (entry.value.find("${") == std::string::npos) throw;
+      imported.value.refuse("its placeholder gives no value that this setting takes");
+    }
   }
   set(std::move(imported));
 }
@@ -135,7 +156,10 @@ void Binder::bind_kafka(const Entry& entry, std::string_view name) {
     if (!in_a_map && letters_of(name).size() > letters_of(*meant).size()) return;
     warn(entry, fmt::format("Kafka ignores this, so the default stands; its name is {}", right));
   } else if (!entry.value.empty() && is_plain(name, "._-") && name.find('.') != name.npos) {
-    warn(entry, "this is no consumer setting that is modelled");
+    // A line that resembles nothing may be the rest of a secret.
+    warn(in_a_map ? entry : Entry{"", "", entry.place},
+         "this is no consumer setting that is modelled");
+    seen_.insert(entry.key);
   }
 }
 

@@ -31,7 +31,11 @@ class Binder {
   /// The keys below `prefix`, which go to the Kafka consumer as they are spelt.
   void bind_map(std::string_view prefix);
   void bind_kafka(const Entry& entry, std::string_view name);
+  /// The framework's own default, which a scenario beats.
   void assume(std::string_view setting, std::string_view value);
+  /// What follows from the file, and so beats a scenario.
+  void impose(std::string_view setting, std::string_view value);
+  std::optional<bool> flag_at(std::string_view key);
   /// The value of a property that is no setting of ours, or empty.
   std::string text_at(std::string_view key);
 

@@ -39,8 +39,8 @@ constexpr auto of_kafka = std::to_array<Typed>({
     {"ack-mode", written, "client.ack_mode"},
     {"poll-timeout", duration, "client.poll_timeout"},
     {"start-offset", written, "consumer.auto.offset.reset"},
-    {"ack-each-record", unmodelled},
-    {"auto-commit-offset", unmodelled},
+    {"ack-each-record", irrelevant},
+    {"auto-commit-offset", irrelevant},
     {"auto-commit-on-error", unmodelled},
     {"auto-rebalance-enabled", unmodelled},
     {"common-error-handler-bean-name", unmodelled},
@@ -77,11 +77,15 @@ void assume_error_policy(Binder& binder, bool dead_letters) {
     const Imported* bound = binder.import.find(setting);
     return bound != nullptr && bound->value.text == text;
   };
-  if (dead_letters) binder.assume("client.on_exhausted", "dead-letter");
+  binder.impose("client.on_exhausted", dead_letters ? "dead-letter" : "skip");
+  if (is("client.listener", "batch") && is("client.ack_mode", "record"))
+    binder.impose("client.ack_mode", "batch");
   if (is("client.listener", "batch") || (is("client.max_attempts", "1") && !dead_letters)) {
     std::erase_if(binder.import.settings, [](const Imported& setting) {
       return setting.name == "client.max_attempts" || setting.name.starts_with("client.backoff");
     });
+    binder.impose("client.max_attempts", "10");
+    binder.impose("client.backoff", "0s");
     return;
   }
   for (const auto& [setting, value] : {std::pair{"client.max_attempts", "3"},
@@ -89,7 +93,7 @@ void assume_error_policy(Binder& binder, bool dead_letters) {
                                        {"client.backoff_multiplier", "2"},
                                        {"client.backoff_max", "10s"},
                                        {"client.retry", "in-line"}}) {
-    if (binder.import.find(setting) == nullptr) binder.assume(setting, value);
+    if (binder.import.find(setting) == nullptr) binder.impose(setting, value);
   }
 }
 
@@ -121,7 +125,8 @@ void bind_cloud_stream(Binder& binder, const std::optional<Value>& binding) {
 
   // A binding with a group starts at the earliest offset, and an anonymous one at the latest.
   if (std::ranges::any_of(scopes, [&](const std::string& scope) {
-        return binder.sources.find(general(scope) + ".group") != nullptr;
+        const Entry* named = binder.sources.find(general(scope) + ".group");
+        return named != nullptr && !named->value.empty();
       })) {
     binder.assume("consumer.auto.offset.reset", "earliest");
   } else {
@@ -130,6 +135,7 @@ void bind_cloud_stream(Binder& binder, const std::optional<Value>& binding) {
         ": the binding has no group, so each start joins a new one and skips "
         "what came before; that is not modelled");
   }
+  binder.assume("consumer.auto.commit.interval.ms", "100");
   bind_boot(binder);
   binder.bind_map("spring.cloud.stream.kafka.binder.configuration");
   binder.bind_map("spring.cloud.stream.kafka.binder.consumer-properties");
@@ -139,9 +145,12 @@ void bind_cloud_stream(Binder& binder, const std::optional<Value>& binding) {
   for (const std::string& scope : scopes) {
     binder.bind_typed(general(scope), group);
     binder.bind_typed(general(scope) + ".consumer", common);
+    if (binder.flag_at(kafka(scope) + ".auto-commit-offset") == false)
+      binder.impose("client.ack_mode", "manual");
+    if (binder.flag_at(kafka(scope) + ".ack-each-record") == true)
+      binder.impose("client.ack_mode", "record");
     binder.bind_typed(kafka(scope), of_kafka);
-    const std::string enabled = binder.text_at(kafka(scope) + ".enable-dlq");
-    if (!enabled.empty()) dead_letters = letters_of(enabled) == "true";
+    dead_letters = binder.flag_at(kafka(scope) + ".enable-dlq").value_or(dead_letters);
     binder.warn_of_ignored(general(scope) + ".consumer", common);
     binder.warn_of_ignored(kafka(scope), of_kafka);
   }
@@ -150,6 +159,8 @@ void bind_cloud_stream(Binder& binder, const std::optional<Value>& binding) {
   for (const Entry& entry : binder.sources.entries()) {
     if (below("spring.kafka.listener", entry.key))
       binder.warn(entry, "this is for @KafkaListener, and a binding ignores it");
+    if (below("spring.cloud.stream.kafka.binder.transaction", entry.key))
+      binder.warn(entry, "transactions are not modelled");
     if (below("spring.cloud.stream.binders", entry.key) && boost::icontains(entry.key, "consumer"))
       binder.warn(entry, "the environment of a named binder is not read");
   }

@@ -12,12 +12,12 @@
 namespace idemsim::harness::config {
 namespace {
 
+// By its last word, so that TOKEN_SERVICE_GROUP is none.
 bool names_a_secret(const std::string& name) {
   return std::ranges::any_of(
-      spellings("passw", "secret", "jaas", "token", "credential", "apikey", "privatekey"),
-      [letters = letters_of(name)](std::string_view word) {
-        return letters.find(word) != word.npos;
-      });
+      spellings("password", "passwd", "pass", "pwd", "passphrase", "secret", "jaas", "jaasconfig",
+                "token", "credential", "credentials", "key"),
+      [letters = letters_of(name)](std::string_view word) { return letters.ends_with(word); });
 }
 
 // The first `wanted` outside inner braces.

@@ -22,8 +22,16 @@ constexpr std::string_view platform = "spring.config.activate.oncloudplatform";
 
 std::vector<Document> documents_of(const std::string& path) {
   const std::string text = read_file(path, limits::config_bytes);
-  const bool yaml = boost::iends_with(path, ".yml") || boost::iends_with(path, ".yaml");
+  // As in application.yml.example.
+  const std::string name = fs::path(path).filename().string() + ".";
+  const bool yaml = boost::icontains(name, ".yml.") || boost::icontains(name, ".yaml.");
   return yaml ? parse_yaml(text, path) : parse_properties(text, path);
+}
+
+// Spring finds ${app.max-poll} in APP_MAXPOLL and in APP_MAX_POLL.
+std::array<std::string, 3> variables_for(const std::string& name) {
+  const std::string upper = boost::replace_all_copy(boost::to_upper_copy(name), ".", "_");
+  return {name, boost::erase_all_copy(upper, "-"), boost::replace_all_copy(upper, "-", "_")};
 }
 
 // The key itself, or an item of the list that it names.
@@ -120,6 +128,12 @@ Sources::Sources(const std::string& path, std::vector<std::string> profiles, Loo
                                      path, profile));
     }
   }
+  for (const std::string_view extension : spellings(".yaml", ".yml", ".properties")) {
+    const fs::path twin = fs::path(path).replace_extension(extension);
+    std::error_code missing;
+    if (twin.stem() == "application" && twin != path && fs::exists(twin, missing))
+      warnings.push_back(twin.string() + ": Spring reads this file too, and it is left out here");
+  }
   for (const Entry& entry : entries_) {
     if (is_at("spring.config.import", entry))
       warnings.push_back(entry.place.describe("spring.config.import is not followed"));
@@ -133,9 +147,11 @@ const Entry* Sources::find(std::string_view key) const {
 
 Resolved Sources::resolved(const Entry& entry, std::vector<std::string>& names) const {
   Resolved result = resolve(entry, [&](const std::string& name) -> std::optional<std::string> {
-    if (auto value = environment_ ? environment_(name) : std::nullopt) {
-      names.push_back("$" + name);
-      return value;
+    for (const std::string& variable : variables_for(name)) {
+      if (auto value = environment_ ? environment_(variable) : std::nullopt) {
+        names.push_back("$" + variable);
+        return value;
+      }
     }
     const Entry* other = find(name);
     if (other == nullptr) return std::nullopt;

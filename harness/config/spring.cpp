@@ -90,14 +90,15 @@ void bind_boot(Binder& binder) {
   // The first is the prefix before Boot 3.
   binder.bind_typed("spring.redis", cache);
   binder.bind_typed("spring.data.redis", cache);
+  binder.warn_of_ignored("spring.kafka.consumer", consumer);
+  binder.warn_of_ignored("spring.kafka", shared);
 }
 
 void bind_spring(Binder& binder) {
   bind_boot(binder);
   binder.bind_typed("spring.kafka.listener", container);
-  binder.warn_of_ignored("spring.kafka.consumer", consumer);
+
   binder.warn_of_ignored("spring.kafka.listener", container);
-  binder.warn_of_ignored("spring.kafka", shared);
 }
 
 }  // namespace idemsim::harness::config

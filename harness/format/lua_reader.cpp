@@ -56,6 +56,7 @@ Value with_handler_read(Value strategy) {
   if (constexpr std::string_view mark = "\xef\xbb\xbf"; lua.text.starts_with(mark))
     lua.text.erase(0, mark.size());
 
+  if (lua.text.starts_with("#!")) lua.text.insert(0, "--");
   // inbox.lua must not pass for the built-in inbox.
   const std::string stem = path.stem().string();
   const Value name{Kind::string,

@@ -136,6 +136,10 @@ std::vector<ScenarioFile> ScenarioFile::load_all(std::span<const std::string> pa
   return files;
 }
 
+ScenarioFile ScenarioFile::built_in_named(const std::string& name) {
+  return {text_of(scenarios::embedded(), name), name};
+}
+
 std::vector<ScenarioFile> ScenarioFile::built_in(std::string_view collection) {
   std::vector<ScenarioFile> files;
   for (const auto& [name, folder, text] : scenarios::embedded()) {

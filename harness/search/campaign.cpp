@@ -10,15 +10,7 @@ namespace idemsim::harness {
 namespace {
 
 void keep_plainer(std::optional<Scenario>& kept, const Scenario& found) {
-  const auto intricacy = [](const Scenario& scenario) {
-    Duration length{};
-    for (const Step& step : scenario.script) {
-      length += step.duration + step.restart_after.value_or(Duration::zero());
-    }
-    return std::tuple(scenario.script.size(), length,
-                      -std::ranges::count(scenario.script, Action::crash, &Step::action));
-  };
-  if (!kept || intricacy(found) < intricacy(*kept)) kept = found;
+  if (!kept || intricacy_of(found) < intricacy_of(*kept)) kept = found;
 }
 
 }  // namespace
@@ -93,6 +85,15 @@ std::optional<RunResult> Campaign::play(Runner& runner, const Scenario& scenario
     keep_plainer(coverage.plainest.at(index(finding.violation)), scenario);
   }
   return run;
+}
+
+bool Campaign::holds_a_plainer_find(const Share& share) const {
+  for (std::size_t place = 0; place < violation_count; ++place) {
+    const auto& kept = result.coverage.plainest.at(place);
+    if (share.finds.at(place) && (!kept || *share.finds.at(place) < intricacy_of(*kept)))
+      return true;
+  }
+  return false;
 }
 
 bool Campaign::take(const Coverage& piece, Progress progress) {

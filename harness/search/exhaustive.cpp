@@ -22,11 +22,8 @@ struct Node {
 };
 using Level = std::vector<Node>;
 
-struct Piece {
-  Coverage coverage;
+struct Piece : Share {
   Level nodes;
-  std::vector<std::pair<Placement, Window::Cell>> cells;
-  bool interrupted = false;
   bool too_many_children = false;
 };
 
@@ -67,14 +64,14 @@ class Exhaustive {
     bool whole = true;
     bool overflow = false;
     result_.runs_by_faults.push_back(0);
-    in_order(
-        pieces, campaign_.control.jobs,
+    campaign_.share_out(
+        pieces, faults_ > 0 && faults_ == campaign_.plan.max_faults,
         [this](Runner& runner, std::uint64_t piece) { return play_piece(runner, piece); },
         [&](Piece piece) {
           result_.runs_by_faults.back() = progress.done += piece.coverage.runs;
           overflow = overflow || piece.too_many_children || next.size() > most_parents;
           if (!overflow) std::ranges::move(piece.nodes, std::back_inserter(next));
-          for (const auto& [placement, cell] : piece.cells) mark(placement, cell);
+          for (const Share::Mark& each : piece.marks) mark(each);
           if (piece.interrupted) result_.end = SearchResult::End::interrupted;
           return whole = campaign_.take(piece.coverage, progress);
         });
@@ -84,7 +81,7 @@ class Exhaustive {
       return false;
     }
     levels_.push_back(std::move(next));
-    return whole;
+    return whole && result_.end != SearchResult::End::one_shard;
   }
 
   // The children that are run. Every single fault is, since the crash-window map shows them all.
@@ -123,7 +120,7 @@ class Exhaustive {
       if (children && !children->empty()) {
         piece.nodes.push_back({last != nullptr ? *last : Placement(), parent, children->size()});
       }
-      if (faults_ == 1) piece.cells.emplace_back(*last, cell_for(*run));
+      if (faults_ == 1) piece.marks.push_back(mark_for(*last, *run));
     };
     if (faults_ == 0) {
       play(nullptr, 0);
@@ -156,21 +153,22 @@ class Exhaustive {
     return piece;
   }
 
-  static Window::Cell cell_for(const RunResult& run) {
+  Share::Mark mark_for(const Placement& placement, const RunResult& run) const {
     Window::Cell cell{true, run.ending == Ending::budget};
     for (const Finding& finding : run.findings) cell.violations.set(index(finding.violation));
-    return cell;
+    return {placement.trigger.phase, placement.trigger.operation, placement.ordinal,
+            result_.alphabet.faults[placement.fault].action(), cell};
   }
 
-  void mark(const Placement& placement, const Window::Cell& outcome) {
-    const Window row{placement.trigger.phase, placement.trigger.operation, placement.ordinal};
+  void mark(const Share::Mark& seen) {
+    const Window row{seen.phase, seen.operation, seen.ordinal};
     auto window = std::ranges::find_if(windows_, [&row](const Window& each) {
       return each.phase == row.phase && each.operation == row.operation &&
              each.ordinal == row.ordinal;
     });
     if (window == windows_.end()) window = windows_.insert(window, row);
-    Window::Cell& cell = window->cells.at(index(result_.alphabet.faults[placement.fault].action()));
-    cell = {true, cell.unfinished || outcome.unfinished, cell.violations | outcome.violations};
+    Window::Cell& cell = window->cells.at(index(seen.action));
+    cell = {true, cell.unfinished || seen.cell.unfinished, cell.violations | seen.cell.violations};
   }
 
   Campaign& campaign_;

@@ -11,17 +11,13 @@ void search_at_random(Campaign& campaign) {
   const Placer placer(campaign.world, campaign.result.alphabet, Storm::spares);
   const std::uint64_t seeds = *campaign.plan.seeds;
   Progress progress{.total = seeds};
-  struct Piece {
-    Coverage coverage;
-    bool interrupted = false;
-  };
-  const auto take = [&](const Piece& piece) {
+  const auto take = [&](const Share& piece) {
     if (piece.interrupted) campaign.result.end = SearchResult::End::interrupted;
     return campaign.take(piece.coverage, progress);
   };
 
   std::uint64_t calm_points = 0;
-  Piece calm;
+  Share calm;
   Runner first_runner;
   calm.interrupted = !campaign.play(
       first_runner, placer.world(), {}, [&calm_points](const Point& /*point*/) { ++calm_points; },
@@ -29,10 +25,10 @@ void search_at_random(Campaign& campaign) {
   if (!take(calm)) return;
 
   const std::uint64_t piece_size = std::clamp<std::uint64_t>(1000 / (calm_points + 1), 1, 32);
-  in_order(
-      (seeds + piece_size - 1) / piece_size, campaign.control.jobs,
+  campaign.share_out(
+      (seeds + piece_size - 1) / piece_size, true,
       [&](Runner& runner, std::uint64_t number) {
-        Piece piece;
+        Share piece;
         const std::uint64_t end = std::min(seeds, (number + 1) * piece_size);
         for (std::uint64_t next = number * piece_size; next < end && !piece.interrupted; ++next) {
           Storm storm(placer, campaign.world.seed + next, calm_points);
@@ -41,7 +37,7 @@ void search_at_random(Campaign& campaign) {
         }
         return piece;
       },
-      [&](const Piece& piece) {
+      [&](const Share& piece) {
         progress.done += piece.coverage.runs;
         return take(piece);
       });

@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "harness/journal.hpp"
 #include "harness/result.hpp"
 #include "harness/search/alphabet.hpp"
 
@@ -42,6 +43,8 @@ struct SearchControl {
   std::function<bool()> interrupted;
   std::function<void(const Progress&)> progress;
   std::function<void(const RunResult&)> sink;
+  /// Shares out and keeps the random scripts, or those with the most faults. May be null.
+  Journal* journal = nullptr;
 };
 
 /// What a number of runs came to.
@@ -81,7 +84,7 @@ struct Window {
 };
 
 struct SearchResult {
-  enum class End : std::uint8_t { covered, found, interrupted, too_many_scripts };
+  enum class End : std::uint8_t { covered, found, interrupted, too_many_scripts, one_shard };
 
   Alphabet alphabet;
   Coverage coverage;

@@ -253,6 +253,16 @@ void Server::end_transaction(Session& session, bool commit) {
   for (Session* waiter : waiters) attempt(*waiter);
 }
 
+std::vector<Server::Sighting> Server::rows_with_key(const std::string& key) {
+  std::vector<Sighting> all;
+  for (const std::string& table : storage_.tables()) {
+    if (auto row = storage_.read({table, key})) all.push_back({table, std::move(*row)});
+    if (const auto write = writes_.find({table, key}); write != writes_.end())
+      all.push_back({table, write->second.row, write->second.holder->from_});
+  }
+  return all;
+}
+
 bool Server::has_open_transaction() const {
   return std::ranges::any_of(
       sessions_, [](const Session& session) { return session.state_ != Session::State::idle; });

@@ -69,6 +69,15 @@ class Server {
   /// of the payment that it was written for.
   using RowListener = std::function<void(const RowKey&, PaymentId)>;
   void on_new_row(RowListener listener) { row_listener_ = std::move(listener); }
+  /// A row as a report shows it.
+  struct Sighting {
+    std::string table;
+    Row row;
+    /// Who has written it and not yet committed.
+    std::optional<sim::HostId> writer;
+  };
+  std::vector<Sighting> rows_with_key(const std::string& key);
+
   bool has_open_transaction() const;
 
   void lose_everything();

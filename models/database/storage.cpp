@@ -51,6 +51,7 @@ class Storage::Sqlite {
   Statement write = prepare("UPDATE OR FAIL rows SET fields = ?3 WHERE name = ?1 AND key = ?2");
   Statement erase = prepare("DELETE FROM rows WHERE name = ?1 AND key = ?2");
   Statement erase_visible = prepare("DELETE FROM rows WHERE fields IS NOT NULL");
+  Statement next_table = prepare("SELECT name FROM rows WHERE name > ?1 ORDER BY name LIMIT 1");
   Statement read =
       prepare("SELECT fields FROM rows WHERE name = ?1 AND key = ?2 AND fields IS NOT NULL");
 
@@ -124,6 +125,16 @@ void Storage::write(const RowKey& key, const Row& row) {
 void Storage::erase(const RowKey& key) {
   Sqlite& db = sqlite();
   db.run(db.erase, {key.table, key.key});
+}
+
+std::vector<std::string> Storage::tables() {
+  Sqlite& db = sqlite();
+  std::vector<std::string> names;
+  for (std::string name;
+       db.run(db.next_table, {names.empty() ? "" : std::string_view(names.back())}, &name) ==
+       SQLITE_ROW;)
+    names.push_back(name);
+  return names;
 }
 
 void Storage::erase_visible() {

@@ -32,6 +32,9 @@ class Storage {
   void erase(const RowKey& key);
   std::optional<Row> read(const RowKey& key);
 
+  /// The names of the tables that have a row, in order.
+  std::vector<std::string> tables();
+
   void erase_visible();
   /// Returns to the empty state.
   void reset();

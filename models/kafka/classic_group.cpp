@@ -215,7 +215,7 @@ void ClassicGroup::expire(Member& member) {
 }
 
 void ClassicGroup::remove(Member& member, Why why) {
-  trace().emit(event::MemberRemoved{member.request.host->id(), why});
+  note_removal(member.request.host->id(), why);
   if (member.joining) member.joining({ErrorCode::unknown_member_id, {}, {}});
   if (member.syncing) member.syncing({ErrorCode::unknown_member_id, {}});
   members_.remove_if([&member](const Member& each) { return &each == &member; });

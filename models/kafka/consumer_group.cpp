@@ -165,7 +165,7 @@ void ConsumerGroup::leave(MemberId id) {
 }
 
 void ConsumerGroup::remove(Member& member, Why why) {
-  trace().emit(event::MemberRemoved{member.request.host->id(), why});
+  note_removal(member.request.host->id(), why);
   release(member.assigned);
   release(member.revoking);
   members_.remove_if([&member](const Member& each) { return &each == &member; });

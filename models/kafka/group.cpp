@@ -86,6 +86,11 @@ void Group::enter(GroupState state) {
   state_ = state;
 }
 
+void Group::note_removal(sim::HostId member, event::MemberRemoved::Why why) {
+  if (why != event::MemberRemoved::Why::left) ++environment_.meter.session_evictions;
+  trace().emit(event::MemberRemoved{member, why});
+}
+
 void Group::note_owner(const Partitions& partitions, sim::HostId owner) {
   for (const Partition partition : partitions) {
     const auto before = std::exchange(last_owners_[index(partition)], owner);

@@ -69,6 +69,7 @@ class Group {
   void enter(GroupState state);
   void next_generation() { generation_ = Generation{static_cast<std::int32_t>(generation_) + 1}; }
   void count_rebalance() { ++rebalances_; }
+  void note_removal(sim::HostId member, event::MemberRemoved::Why why);
   void note_owner(const Partitions& partitions, sim::HostId owner);
   /// Moves a session's timer to `time` plus the timeout.
   static void renew(sim::Timer& session, Duration timeout, Time time);

@@ -84,6 +84,7 @@ SyncReply Membership::take_outcome() {
 // The application is not interrupted. It finds out when it next commits or polls.
 void Membership::give_up_on_polling() {
   poll_overdue_ = false;
+  ++context_.cluster.environment().meter.poll_evictions;
   context_.trace().emit(event::PollTimedOut{context_.host()});
   leave([] {});
   if (context_.is_librdkafka()) context_.wake();

@@ -132,6 +132,12 @@ Keyspace::Node* Keyspace::choose_victim() {
   return victim;
 }
 
+std::optional<std::pair<std::string, Time>> Keyspace::peek(const std::string& key, Time now) const {
+  const auto found = entries_.find(key);
+  if (found == entries_.end() || found->second.value.deadline < now) return std::nullopt;
+  return std::pair(found->second.value.text, found->second.value.deadline);
+}
+
 void Keyspace::lose_everything() {
   entries_.clear();
   nodes_.clear();

@@ -46,6 +46,9 @@ class Keyspace {
 
   /// Frees the keys whose time is up, as the server's own timer would have.
   void expire(Time now);
+  /// The key's value and deadline, for a report. It does not count as a use.
+  std::optional<std::pair<std::string, Time>> peek(const std::string& key, Time now) const;
+
   std::int64_t used_bytes() const { return bytes_; }
   std::int64_t peak_bytes() const { return peak_bytes_; }
   std::uint64_t evictions() const { return evictions_; }

@@ -17,6 +17,7 @@ using Kind = Request::Kind;
 struct Compiled {
   std::string bytecode;
   Spelling spelling;
+  bool hides_a_time_limit = false;
 };
 
 std::string bytecode_of(std::string_view source, const Spelling& spelling) {
@@ -48,6 +49,7 @@ std::unique_ptr<Machine> boot(const Compiled& compiled, Services* io) {
   open_calls(machine->state());
   guard_globals(machine->state());
 
+  if (io != nullptr && compiled.hides_a_time_limit) io->note_time_limit(std::chrono::hours(24));
   Delivery top_level{io};
   lua_State* thread = machine->new_thread(top_level);
   const std::string& bytecode = compiled.bytecode;
@@ -167,8 +169,8 @@ Task<Outcome> deliver(Machine& machine, Services& io, const Record& record) {
 }  // namespace
 
 std::shared_ptr<const Program> compile(std::string_view source, const Spelling& spelling) {
-  const auto compiled =
-      std::make_shared<const Compiled>(Compiled{bytecode_of(source, spelling), spelling});
+  const auto compiled = std::make_shared<const Compiled>(
+      Compiled{bytecode_of(source, spelling), spelling, hides_a_time_limit(source)});
   check_error_names(source, spelling);
   boot(*compiled, nullptr);
   // The program's own copy never runs, so each process starts with no machine and boots its own.

@@ -67,12 +67,18 @@ double worst_match(std::string_view pattern, std::size_t subject) {
     ++repeats;
     ways *= (static_cast<double>(subject) + repeats) / repeats;
   };
-  repeat();  // Where the match starts.
+  if (!pattern.starts_with('^')) repeat();  // Where the match starts.
   for (std::size_t at = 0; at < pattern.size(); ++at) {
     const char letter = pattern[at];
     if (letter == '%' && ++at < pattern.size()) {
       if (pattern[at] == 'b' || (pattern[at] >= '0' && pattern[at] <= '9')) repeat();
       if (pattern[at] == 'b') at += 2;
+    } else if (letter == '[') {
+      // The first letter of a set does not end it.
+      at += pattern.substr(at).starts_with("[^") ? 2 : 1;
+      do {
+        at += at < pattern.size() && pattern[at] == '%' ? 2 : 1;
+      } while (at < pattern.size() && pattern[at] != ']');
     } else if (letter == '?') {
       ways *= 2;
     } else if (letter == '*' || letter == '+' || letter == '-') {
@@ -148,6 +154,8 @@ void complain(lua_State* thread, const char* what, std::string_view name) {
 }
 
 int missing_field(lua_State* thread) {
+  // A catch block may ask these of a text that was thrown.
+  if (text_at(thread, 2) == "kind" || text_at(thread, 2) == "service") return 0;
   complain(thread, lua_tostring(thread, lua_upvalueindex(1)), text_at(thread, 2));
   return lua_error(thread);
 }

@@ -1,5 +1,6 @@
 #include "strategies/lua/machine.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <cstdlib>
 #include <new>
@@ -42,6 +43,8 @@ void* Machine::allocate(void* self, void* block, std::size_t old_size, std::size
     machine.bytes_ -= held;
     return nullptr;
   }
+  if (block == nullptr && old_size == LUA_TSTRING)
+    machine.longest_string_ = std::max(machine.longest_string_, size);
   if (size > held && machine.running_ != nullptr) {
     if (size > 3 * caps::memory_bytes || machine.bytes_ + size - held > 3 * caps::memory_bytes) {
       machine.exhausted_ = true;
@@ -84,7 +87,9 @@ void Machine::watch(lua_State* thread, lua_Debug* event) {
   // Passing on `...` is one instruction, however long the list.
   if (lua_getlocal(thread, event, -caps::arguments - 1) != nullptr)
     luaL_error(thread, "a call has more than the limit of %d arguments", caps::arguments);
-  spend(thread, lua_gethookcount(thread));
+  // So is comparing two strings, or reading one as a number.
+  const std::size_t weight = 1 + machine.longest_string_ / 256;
+  spend(thread, lua_gethookcount(thread) * static_cast<double>(weight));
   lua_sethook(thread, watch, hook_events, hook_interval);
 }
 

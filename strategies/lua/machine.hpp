@@ -107,6 +107,7 @@ class Machine {
   void note_growth(std::size_t string_size);
 
   std::size_t bytes_ = 0;
+  std::size_t longest_string_ = 0;
   lua_State* running_ = nullptr;
   bool long_string_ = false;
   bool exhausted_ = false;

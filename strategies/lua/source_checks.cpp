@@ -1,8 +1,10 @@
 #include "strategies/lua/source_checks.hpp"
 
 #include <algorithm>
-#include <set>
+#include <map>
 #include <vector>
+
+#include <boost/algorithm/string/predicate.hpp>
 
 namespace idemsim::strategies::lua {
 namespace {
@@ -27,6 +29,7 @@ std::vector<Token> tokens_of(std::string_view source) {
   constexpr std::string_view word =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
   std::vector<Token> tokens;
+  const char line_end = source.find('\n') == source.npos ? '\r' : '\n';
   int line = 1;
   for (std::size_t at = 0, end = 0; at < source.size(); at = end) {
     const char first = source[at];
@@ -44,32 +47,84 @@ std::vector<Token> tokens_of(std::string_view source) {
       if (run.find(first) != run.npos) end = source.find_first_not_of(run, at);
       tokens.push_back({source.substr(at, end - at), line});
     }
-    line += static_cast<int>(std::ranges::count(source.substr(at, end - at), '\n'));
+    line += static_cast<int>(std::ranges::count(source.substr(at, end - at), line_end));
   }
   return tokens;
 }
 
+// What a comparison's operand stands for, as far as its name tells.
+struct Operand {
+  enum class Is : std::uint8_t { other, error, kind, service };
+  Is is = Is::other;
+  /// False for a field of something that may as well be a row.
+  bool of_an_error = false;
+};
+
+bool names_an_error(std::string_view name) {
+  return name == "e" || name == "ex" || boost::icontains(name, "err") ||
+         boost::icontains(name, "exc") || boost::icontains(name, "fail");
+}
+
+class Comparisons {
+ public:
+  Comparisons(std::vector<Token> tokens, const Spelling& spelling)
+      : tokens_(std::move(tokens)), spelling_(spelling) {}
+
+  void check() {
+    for (std::size_t at = 1; at + 1 < tokens_.size(); ++at) {
+      if (is(at, "=") && is(at + 2, ".") && !is(at + 4, "==") && !is(at + 4, "~="))
+        aliases_[tokens_[at - 1].text] = operand_at(at + 1);
+      if (!is(at, "==") && !is(at, "~=")) continue;
+      compare(operand_at(at >= 3 && is(at - 2, ".") ? at - 3 : at - 1), tokens_[at + 1]);
+      compare(operand_at(at + 1), tokens_[at - 1]);
+    }
+  }
+
+ private:
+  bool is(std::size_t at, std::string_view text) const {
+    return at < tokens_.size() && tokens_[at].text == text;
+  }
+
+  Operand operand_at(std::size_t at) const {
+    const std::string_view name = tokens_[at].text;
+    if (is(at + 1, ".")) {
+      if (is(at + 2, "kind")) return {Operand::Is::kind, names_an_error(name)};
+      return is(at + 2, "service") ? Operand{Operand::Is::service, names_an_error(name)}
+                                   : Operand{};
+    }
+    if (const auto alias = aliases_.find(name); alias != aliases_.end()) return alias->second;
+    return names_an_error(name) ? Operand{Operand::Is::error, true} : Operand{};
+  }
+
+  void compare(Operand operand, const Token& other) const {
+    if (operand.is == Operand::Is::other || other.text.find_first_of("\"'") != 0) return;
+    const bool service = operand.is == Operand::Is::service;
+    const Spelling::Words words = service ? spelling_.services : spelling_.error_kinds;
+    const bool known = std::ranges::count(words, other.text.substr(1)) > 0;
+    if (operand.is == Operand::Is::error && known)
+      throw Mistake(other.line, "an error never equals a string; compare its .kind");
+    if (operand.is == Operand::Is::error || known) return;
+    const std::string cause =
+        spelling_.unknown(service ? "service" : "kind of error", other.text.substr(1), words);
+    if (operand.of_an_error || boost::contains(cause, "; did you mean"))
+      throw Mistake(other.line, cause);
+  }
+
+  std::vector<Token> tokens_;
+  const Spelling& spelling_;
+  std::map<std::string_view, Operand> aliases_;
+};
+
 }  // namespace
 
 void check_error_names(std::string_view source, const Spelling& spelling) {
+  Comparisons(tokens_of(source), spelling).check();
+}
+
+bool hides_a_time_limit(std::string_view source) {
   const std::vector<Token> tokens = tokens_of(source);
-  std::set<std::string_view> caught;
-  for (std::size_t at = 0; at + 5 <= tokens.size(); ++at) {
-    const auto is = [&](std::size_t ahead, std::string_view text) {
-      return tokens[at + ahead].text == text;
-    };
-    if (is(0, ",") && is(2, "=") && is(3, "pcall")) caught.insert(tokens[at + 1].text);
-    if (!caught.contains(tokens[at].text) || !is(1, ".") || !(is(2, "kind") || is(2, "service")) ||
-        !(is(3, "==") || is(3, "~="))) {
-      continue;
-    }
-    const auto [quoted, line] = tokens[at + 4];
-    const Spelling::Words words = is(2, "kind") ? spelling.error_kinds : spelling.services;
-    if (quoted.find_first_of("\"'") == 0 && std::ranges::count(words, quoted.substr(1)) == 0) {
-      throw Mistake(line, spelling.unknown(is(2, "kind") ? "kind of error" : "service",
-                                           quoted.substr(1), words));
-    }
-  }
+  return std::ranges::count(tokens, "now", &Token::text) > 0 &&
+         std::ranges::count(tokens, "millis", &Token::text) == 0;
 }
 
 }  // namespace idemsim::strategies::lua

@@ -49,6 +49,9 @@ TEST_F(ConfigCommand, ShowsNoSecretAnywhere) {
         {"a.properties", "max.poll.records=5\\\nssl.key.password=hunter2\n"},
         {"a.properties", "group.id=${db.password}\ndb.password=hunter2\n"},
         {"a.properties", "db.password=hunter2\n"},
+        {"a.properties", "group.id=${DB_PWD:hunter2}\n"},
+        {"a.properties", "max.poll.records=${db.login}\ndb.login=hunter2\n"},
+        {"a.properties", "max.poll.records=5\nhunter2.rest=of it\n"},
         {"a.yml",
          "spring.kafka.consumer: {group-id: g, pasword: hunter2, properties: {my.token: hunter2}}"},
         {"a.yml", "password: *hunter2\n"},
@@ -96,6 +99,33 @@ TEST_F(ConfigCommand, StandsBetweenTheScenarioAndSet) {
       1);
   EXPECT_EQ(idemsim({"check", "slow-batch", "--config", config}).code, 1);
   EXPECT_TRUE(has(idemsim({"run", "slow-batch", "--profile", "x"}).err, "this needs --config"));
+}
+
+TEST_F(ConfigCommand, ABindingsErrorPolicyReplacesTheScenarios) {
+  const std::string binding = "spring.cloud.stream.bindings.pay-in-0.group=g\n";
+  const auto search = [&](const std::string& more) {
+    return idemsim({"explore", "baseline", "--strategy", "inbox", "--set", "charge=database",
+                    "--faults", "outage:database", "--config",
+                    write("a.properties", binding + more)});
+  };
+  EXPECT_TRUE(has(search("").out, "LOST"));
+  EXPECT_TRUE(has(search("spring.cloud.stream.default.consumer.max-attempts=1").out, "LOST"));
+  EXPECT_EQ(search("spring.cloud.stream.kafka.default.consumer.enable-dlq=yes").code, 0);
+  EXPECT_EQ(
+      values_of(
+          "a.properties",
+          binding + "spring.cloud.stream.kafka.default.consumer.ackEachRecord=true")["ack_mode"],
+      "record");
+}
+
+TEST_F(ConfigCommand, WarnsOfWhatItLeavesOutOrCannotApply) {
+  write("application.properties", "a=b");
+  read("application.yml", "spring.kafka.consumer.group-id: ${TOKEN_SERVICE_GROUP:g}");
+  EXPECT_TRUE(has(output.err, "application.properties: Spring reads this file too"));
+  const std::string scenario = write("s.json", R"({"workload": {"count": 1},
+      "expect": [{"set": {"consumer.max.poll.records": 7}, "verdict": "safe"}]})");
+  EXPECT_TRUE(has(idemsim({"check", scenario, "--set", "consumer.max.poll.records=1"}).err,
+                  "keeps its own value"));
 }
 
 TEST_F(ConfigCommand, FitsEveryBuiltInScenarioWhateverItsClient) {

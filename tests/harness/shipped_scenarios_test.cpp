@@ -2,9 +2,10 @@
 #include <map>
 
 #include <gtest/gtest.h>
+#include <nlohmann/json.hpp>
 
 #include "harness/check.hpp"
-#include "harness/compare.hpp"
+#include "tests/support/command_line.hpp"
 #include "tests/support/play.hpp"
 
 namespace idemsim::test {
@@ -62,15 +63,14 @@ TEST(ShippedScenarios, GiveTheReasonedVerdictsWithADatabaseCharge) {
       {"producer-resend", "D.D.D....D......"},
       {"poison-pill", "SSSSSSSSSSSSSSSS"},
   };
-  std::vector<std::string> warnings;
-  const auto comparison =
-      harness::compare(ScenarioFile::built_in(),
-                       {.overrides = {harness::parse_override("charge=database")}}, warnings);
+  const auto comparison = nlohmann::json::parse(
+      idemsim({"compare", "--set", "charge=database", "--format", "json"}).out);
   std::map<std::string, std::string> got;
-  for (const harness::Cell& cell : comparison.cells) {
-    std::string& row = got[comparison.scenarios[cell.scenario]];
-    if (cell.verdict == harness::Verdict::safe) row += '.';
-    for (const auto violation : cell.violations) row += std::string_view("DLSR")[index(violation)];
+  for (const auto& cell : comparison["cells"]) {
+    std::string& row = got[cell["scenario"]];
+    if (cell["verdict"] == "safe") row += '.';
+    for (const auto& violation : cell["violations"])
+      row += static_cast<char>(std::toupper(violation.get<std::string>().front()));
   }
   EXPECT_EQ(got, expected);
 }

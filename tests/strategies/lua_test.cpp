@@ -161,6 +161,11 @@ TEST(Lua, AMistakeIsRefusedWithItsLineEvenUnderPcall) {
       {"db.insert('t', 'k', {'DONE'})", "a row's fields need names"},
       {"print(db.select('t', 'k').status)", "attempt to index a nil value"},
       {"assert(false, 'cannot be')", "cannot be"},
+      {"local function f(err) local k = err.kind return 'Violation' == k end",
+       R"(unknown kind of error "Violation")"},
+      {"local function f(x) return x.kind ~= 'time-out' end", R"(did you mean "timeout"?)"},
+      {"local ok, err = pcall(now) if err == 'timeout' then end", "compare its .kind"},
+      {"local a = string.rep('\\0', 16000) while a <= a do end", "endless loop"},
       {"local ok, e = pcall(now) if e and e.kind == 'duplicate_key' then end",
        R"(unknown kind of error "duplicate_key"; did you mean "duplicate-key"?)"},
       {"table.sort({1, 2}, function() sleep('1s') end)", "a callback of table.sort"},
@@ -186,6 +191,12 @@ TEST(Lua, ATransactionEndsWithItsDelivery) {
 TEST(Lua, TheTopLevelMustDefineHandleAndCallNoService) {
   EXPECT_THAT(mistake_in("end\nredis.get('k') do"), StartsWith("2: this can be called only while"));
   EXPECT_THAT(mistake_in("end handle = nil do"), StartsWith(" it defines no handler"));
+}
+
+TEST(Lua, ThrownTextHasNoKindAndASetInAPatternIsNoRepeat) {
+  EXPECT_EQ(logs_of(play_lua(R"(local ok, err = pcall(error, "no") print(err.kind)
+      print(string.rep("a", 200):find("^[a-z0-9-]+[A-Z-]*$")) charge(record))")),
+            (std::vector<std::string>{"nil", "1 200"}));
 }
 
 TEST(Lua, ACommentOrAnotherTablesKindIsNoMistake) {

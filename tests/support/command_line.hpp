@@ -26,6 +26,9 @@ inline Output idemsim(const std::vector<std::string>& arguments) {
   return {code, out.str(), err.str()};
 }
 
+/// Runs a command as a report prints it, once a shell has split it into words.
+Output replay(const std::string& command);
+
 inline std::string contents_of(const std::filesystem::path& path) {
   std::ostringstream text;
   text << std::ifstream(path, std::ios::binary).rdbuf();

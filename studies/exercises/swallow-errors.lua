@@ -1,0 +1,4 @@
+function handle(record)
+  local ok, err = pcall(charge, record, new_id())
+  if not ok then print("the card was declined", err) end
+end

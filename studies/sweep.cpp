@@ -1,0 +1,87 @@
+#include "studies/sweep.hpp"
+
+#include <fmt/format.h>
+
+#include "harness/format/readers.hpp"
+#include "harness/limits.hpp"
+#include "harness/names.hpp"
+
+namespace idemsim::studies {
+namespace {
+
+struct Axis {
+  std::string setting;
+  std::vector<harness::Value> values;
+};
+
+Axis axis_of(const harness::Value& flag) {
+  const std::size_t equals = flag.text.find('=');
+  if (equals == std::string::npos)
+    flag.refuse("expected KEY=V1,V2,..., as in strategy.ttl=5m,1h,24h");
+  const std::string setting = flag.text.substr(0, equals);
+  Axis axis{setting, harness::read_list(
+                         harness::flag_value(flag.text.substr(equals + 1), "--vary " + setting))};
+  if (axis.values.empty() || axis.values.size() > harness::limits::sweep_values)
+    flag.refuse(
+        fmt::format("expected from 1 value to the limit of {}", harness::limits::sweep_values));
+  return axis;
+}
+
+}  // namespace
+
+Study sweep(const harness::ScenarioFile& file, const std::vector<harness::Override>& overrides,
+            const std::vector<harness::Value>& varied, std::uint32_t seeds,
+            std::vector<std::string>& warnings) {
+  if (varied.empty())
+    throw harness::InputError("sweep needs --vary KEY=V1,V2,... (see `idemsim sweep --help`)");
+  if (varied.size() > 2) varied.back().refuse("a sweep varies one setting or two");
+  std::vector<Axis> axes;
+  const harness::Scenario world = file.read(overrides);
+  Study study{{{"format", reports::result_format},
+               {"kind", "sweep"},
+               {"scenario", world.name},
+               {"strategy", world.strategy.name},
+               {"seeds", seeds}}};
+  for (const harness::Value& flag : varied) {
+    const Axis& axis = axes.emplace_back(axis_of(flag));
+    if (axes.size() == 2 && axes[0].setting == axis.setting)
+      flag.refuse("this setting is varied twice");
+    if (axis.setting == "strategy") study.heading["strategy"] = "each strategy";
+    study.heading["settings"].push_back(axis.setting);
+    Json texts = Json::array();
+    for (const harness::Value& value : axis.values) texts.push_back(value.text);
+    study.heading["values"].push_back(std::move(texts));
+  }
+
+  const auto shared = std::make_shared<const harness::ScenarioFile>(file);
+  const std::size_t length = axes.front().values.size();
+  for (std::size_t point = 0; point < length * (axes.size() == 2 ? axes[1].values.size() : 1);
+       ++point) {
+    std::vector<harness::Override> changes = overrides;
+    Json values = Json::array();
+    for (const Axis& axis : axes) {
+      const harness::Value& value = axis.values[values.empty() ? point % length : point / length];
+      values.push_back(value.text);
+      // A strategy is chosen before its options are set.
+      const bool chooses = axis.setting == "strategy";
+      if (chooses)
+        std::erase_if(changes, [](const harness::Override& old) {
+          return old.section.empty() && old.value.key == "strategy";
+        });
+      changes.insert(chooses ? changes.begin() : changes.end(),
+                     harness::make_override(axis.setting, value));
+    }
+    const harness::Scenario scenario = file.read(changes, warnings);
+    study.trials.push_back({"points",
+                            {{"values", values},
+                             {"scenario", scenario.name},
+                             {"strategy", scenario.strategy.name},
+                             {"charge", harness::name_of(scenario.charge)}},
+                            shared,
+                            std::move(changes),
+                            seeds});
+  }
+  return study;
+}
+
+}  // namespace idemsim::studies

@@ -1,0 +1,24 @@
+#include <cstdio>
+
+#include "reports/text.hpp"
+#include "tests/support/command_line.hpp"
+
+namespace idemsim::test {
+
+Output replay(const std::string& command) {
+  const std::string script = R"(idemsim() { printf '%s\0' "$@"; }; )" + command;
+  std::FILE* shell = popen(("bash -c " + reports::shell_word(script)).c_str(), "r");
+  std::vector<std::string> words(1);
+  for (int letter = std::fgetc(shell); letter != EOF; letter = std::fgetc(shell)) {
+    if (letter == 0) {
+      words.emplace_back();
+    } else {
+      words.back() += static_cast<char>(letter);
+    }
+  }
+  EXPECT_EQ(pclose(shell), 0) << command;
+  words.pop_back();
+  return idemsim(words);
+}
+
+}  // namespace idemsim::test
