@@ -5,3 +5,7 @@ idemsim_embed(idemsim_cli cli starters starters/handler.lua starters/reference.l
 add_executable(idemsim main.cpp)
 target_link_libraries(idemsim PRIVATE idemsim_cli)
 set_target_properties(idemsim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(IDEMSIM_LIVE)
+  target_link_libraries(idemsim_cli PRIVATE idemsim_live)
+  set_source_files_properties(live.cpp PROPERTIES COMPILE_DEFINITIONS IDEMSIM_LIVE)
+endif()

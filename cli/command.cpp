@@ -72,7 +72,7 @@ Invocation parse(const Command& command, const std::vector<std::string>& argumen
 }
 
 std::string help_for(const Command& command) {
-  std::string text = fmt::format("Usage: idemsim {} {} [FLAGS]\n\n{}.\n\n{}\nFlags:\n",
+  std::string text = fmt::format("Usage: idemsim {} [FLAGS] {}\n\n{}.\n\n{}\nFlags:\n",
                                  command.name, command.operands, command.summary, command.details);
   for (const Flag& flag : command.flags) {
     text += reports::hanging(

@@ -109,6 +109,7 @@ Command sweep_command();
 Command report_command();
 Command merge_command();
 Command learn_command();
+Command live_command();
 Command config_command();
 Command new_command();
 Command list_command();

@@ -19,13 +19,6 @@ constexpr std::uint64_t idle_events_per_event = 10;
 // Far below where a microsecond count overflows.
 constexpr Time end_of_time{std::chrono::years(10'000)};
 
-// Under an outbox only the relay charges, and under other strategies there is no relay.
-bool names_the_wrong_process(const Trigger& trigger, const Scenario& scenario) {
-  if (!trigger.consumer) return false;
-  const bool relay = trigger.consumer == scenario.relay;
-  return scenario.strategy.has_relay() ? !relay && trigger.operation == Operation::charge : relay;
-}
-
 class Run {
  public:
   Run(const Scenario& scenario, const RunOptions& options, database::Storage& storage)
@@ -42,24 +35,11 @@ class Run {
 
   RunResult finish() {
     const Ending ending = play();
-    const auto& tallies = director_.tallies();
-    const bool all_fired = std::ranges::all_of(tallies, &Director::Tally::fired);
-    RunResult result = judge(stage_, {ending, !all_fired, fleet_.in_hand(), options_.follow});
-    result.deserted = fleet_.deserted();
+    RunResult result =
+        judge(stage_, {ending, director_.has_unfired_step(), fleet_.in_hand(), options_.follow});
     result.usage = stage_.environment.usage;
+    director_.account_for_steps(triggers_, result);
 
-    for (std::uint32_t step = 0; step < tallies.size(); ++step) {
-      if (tallies[step].took_effect) continue;
-      (tallies[step].fired ? result.without_effect : result.unfired).push_back(step);
-      const auto& when = stage_.scenario.script[step].when;
-      if (when && is_handler_operation(when->operation) && when->operation != Operation::charge &&
-          !triggers_.seen(when->operation)) {
-        result.applicable = false;
-      }
-      if (when && names_the_wrong_process(*when, stage_.scenario)) {
-        result.applicable = false;
-      }
-    }
     const sim::Scheduler& scheduler = stage_.scheduler;
     const Time last_activity = std::max(scheduler.last_foreground(), stage_.trace.last_event());
     result.simulated = (ending == Ending::deadline ? deadline() : last_activity).time_since_epoch();

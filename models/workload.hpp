@@ -27,6 +27,12 @@ struct Payment {
   bool duplicated = false;
   /// The record's key, if that is not the order id.
   std::string key;
+
+  const std::string& record_key() const { return key.empty() ? order_id : key; }
+  /// That of a copy, which is the order's own for edition 0.
+  std::string event_id_of(std::uint32_t edition) const {
+    return edition == 0 ? event_id : event_id + "-resend-" + std::to_string(edition);
+  }
 };
 
 struct Surge {

@@ -71,6 +71,9 @@ std::string safe_sentence(const RunResult& result) {
 std::string verdict_sentence(const Scenario& scenario, const RunResult& result) {
   if (result.verdict == harness::Verdict::safe) return safe_sentence(result);
   if (result.verdict == harness::Verdict::inconclusive) {
+    if (result.ending == Ending::interrupted)
+      return "INCONCLUSIVE: the run was interrupted, or reached its time limit, before it was "
+             "over.";
     if (result.ending == Ending::budget) {
       return "INCONCLUSIVE: the run used up its events before it was over; raise max_events.";
     }

@@ -122,7 +122,7 @@ std::span<const Lesson> lessons() {
          once,
          "Nothing was repeated, and the price was time: the new order waited {slowest} for its "
          "charge. Fail fast turns an outage of the cache into an outage of payments.",
-         {"refuse connections", "back to normal", "already there"}}}},
+         {"refuse connections", "seeks back", "back to normal", "CHARGES"}}}},
       {"Poison records",
        "A partition is read in order. A record that can never be handled stands in front of all "
        "that follow it.",
@@ -133,7 +133,7 @@ std::span<const Lesson> lessons() {
          stuck,
          "After {deadline} without progress the lag was still {lag}, and a good order was waiting "
          "behind the bad one. The consumer looked healthy all the while. Alert on lag.",
-         {"stores order"}},
+         {"stores order", "malformed"}},
         {"Now it gives up after {attempts} attempts, and sends the record to a dead-letter topic. "
          "What happens?",
          "poison-pill",

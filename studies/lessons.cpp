@@ -71,7 +71,11 @@ Json perform(const Experiment& experiment) {
   const auto file = harness::ScenarioFile::built_in_named(std::string(experiment.scenario));
   const harness::Scenario scenario = file.read(overrides);
   harness::Runner runner;
-  const harness::RunResult result = runner.run(scenario);
+  harness::RunOptions options;
+  for (std::uint32_t place = 0; place < scenario.workload.size(); ++place) {
+    if (scenario.workload.malformed(PaymentId{place})) options.follow = PaymentId{place};
+  }
+  const harness::RunResult result = runner.run(scenario, options);
   Json done = story_of(runner, scenario, result, reports::run_command(file.source(), overrides));
 
   require(outcome_of(result) == experiment.explains,

@@ -135,7 +135,7 @@ void bind_cloud_stream(Binder& binder, const std::optional<Value>& binding) {
         ": the binding has no group, so each start joins a new one and skips "
         "what came before; that is not modelled");
   }
-  binder.assume("consumer.auto.commit.interval.ms", "100");
+
   bind_boot(binder);
   binder.bind_map("spring.cloud.stream.kafka.binder.configuration");
   binder.bind_map("spring.cloud.stream.kafka.binder.consumer-properties");
@@ -155,6 +155,11 @@ void bind_cloud_stream(Binder& binder, const std::optional<Value>& binding) {
     binder.warn_of_ignored(kafka(scope), of_kafka);
   }
   assume_error_policy(binder, dead_letters);
+  const Imported* automatic = binder.import.find("consumer.enable.auto.commit");
+  if (automatic != nullptr && letters_of(automatic->value.text) == "true" &&
+      binder.import.find("consumer.auto.commit.interval.ms") == nullptr) {
+    binder.assume("consumer.auto.commit.interval.ms", "100");
+  }
 
   for (const Entry& entry : binder.sources.entries()) {
     if (below("spring.kafka.listener", entry.key))

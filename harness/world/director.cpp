@@ -22,6 +22,24 @@ Director::Director(Stage& stage, Fleet& fleet, OrderSource& orders)
   last_recovery_ = last_disturbance_;
 }
 
+void Director::account_for_steps(const Triggers& triggers, RunResult& result) const {
+  const Scenario& scenario = stage_.scenario;
+  result.deserted = fleet_.deserted();
+  for (std::uint32_t step = 0; step < tallies_.size(); ++step) {
+    if (tallies_[step].took_effect) continue;
+    (tallies_[step].fired ? result.without_effect : result.unfired).push_back(step);
+    const auto& when = scenario.script[step].when;
+    if (!when) continue;
+    const bool charge = when->operation == Operation::charge;
+    if (is_handler_operation(when->operation) && !charge && !triggers.seen(when->operation))
+      result.applicable = false;
+    // Under an outbox only the relay charges, and under other strategies there is no relay.
+    const bool relay = when->consumer == scenario.relay;
+    if (when->consumer && (scenario.strategy.has_relay() ? !relay && charge : relay))
+      result.applicable = false;
+  }
+}
+
 Duration Director::span_of(const Step& step, bool recurs) const {
   // The restarts of a crash loop are no progress, and do not put the deadline off.
   const Duration restart = recurs ? 0s : step.restart_after.value_or(0s);
@@ -163,21 +181,25 @@ bool Director::deploy(const Step& step) {
 
 // The operator tries the reset once a second, and Kafka refuses it while the group has members.
 void Director::reset_offsets_when_empty(std::optional<Offset> to) {
-  kafka::Cluster& cluster = stage_.kafka;
-  const Time reachable = cluster.coordinator().reachable_at(stage_.clock.host());
-  stage_.clock.at(std::max(stage_.now(), reachable) + 1s, [this, &cluster, to] {
-    if (fleet_.any_alive() || cluster.group().state() != kafka::GroupState::empty ||
-        !cluster.coordinator().healthy_for(stage_.clock.host())) {
-      return reset_offsets_when_empty(to);
-    }
-    if (!to) cluster.group().remove_offsets();
-    for (int number = 0; to && number < cluster.log().partitions(); ++number) {
-      const Partition partition{number};
-      cluster.group().reset_offset(
-          {partition, std::clamp(*to, cluster.log_start(partition), cluster.log().end(partition))});
-    }
-    fleet_.reopen();
+  const Time reachable = stage_.kafka.coordinator().reachable_at(stage_.clock.host());
+  stage_.clock.at(std::max(stage_.now(), reachable) + 1s, [this, to] {
+    const bool done = !fleet_.any_alive() &&
+                      stage_.kafka.coordinator().healthy_for(stage_.clock.host()) &&
+                      reset_offsets(to);
+    done ? fleet_.reopen() : reset_offsets_when_empty(to);
   });
+}
+
+bool Director::reset_offsets(std::optional<Offset> to) {
+  kafka::Cluster& cluster = stage_.kafka;
+  if (cluster.group().state() != kafka::GroupState::empty) return false;
+  if (!to) cluster.group().remove_offsets();
+  for (int number = 0; to && number < cluster.log().partitions(); ++number) {
+    const Partition partition{number};
+    cluster.group().reset_offset(
+        {partition, std::clamp(*to, cluster.log_start(partition), cluster.log().end(partition))});
+  }
+  return true;
 }
 
 }  // namespace idemsim::harness

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "harness/result.hpp"
 #include "harness/world/fleet.hpp"
 #include "harness/world/order_source.hpp"
 #include "harness/world/triggers.hpp"
@@ -17,11 +18,17 @@ class Director {
   };
 
   Director(Stage& stage, Fleet& fleet, OrderSource& orders);
+  Director(const Director&) = delete;
+  Director& operator=(const Director&) = delete;
+  virtual ~Director() = default;
 
   void fire(const Firing& firing);
 
   /// By step.
   const std::vector<Tally>& tallies() const { return tallies_; }
+  bool has_unfired_step() const { return steps_fired_ < tallies_.size(); }
+  /// Fills in what became of the script.
+  void account_for_steps(const Triggers& triggers, RunResult& result) const;
   std::uint32_t steps_fired() const { return steps_fired_; }
   /// The lengths of the timed faults that have fired, each step counted once.
   Duration time_in_faults() const { return time_in_faults_; }
@@ -32,10 +39,15 @@ class Director {
   /// Whether an order, a timed step or the end of a fault that does not recur is still ahead.
   bool recovery_to_come() const { return last_recovery_ > stage_.now(); }
 
+ protected:
+  virtual void lose_data(const Step& step);
+  /// False while the group has members.
+  virtual bool reset_offsets(std::optional<Offset> to);
+
  private:
   void act(const Firing& firing);
   bool apply(const Step& step, const Firing& firing, std::optional<ConsumerId> target);
-  void lose_data(const Step& step);
+
   bool deploy(const Step& step);
   /// Without `to`, the offsets are removed.
   void reset_offsets_when_empty(std::optional<Offset> to);

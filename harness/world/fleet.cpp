@@ -17,7 +17,7 @@ struct Fleet::Slot {
 
   sim::HostId host;
   bool relays;
-  std::unique_ptr<Incarnation> live;
+  std::unique_ptr<Life> live;
   sim::Timer restart;
   /// It is to start as soon as it may.
   bool wanted = false;
@@ -28,18 +28,17 @@ struct Fleet::Slot {
 Fleet::Fleet(Stage& stage) : stage_(stage) {
   const Scenario& scenario = stage.scenario;
   std::vector<kafka::JoinRequest> members;
-  for (std::size_t place = 0; place < scenario.consumers.size(); ++place) {
-    const Slot& slot =
-        *slots_.emplace_back(std::make_unique<Slot>(*this, static_cast<ConsumerId>(place)));
-    for (int thread = 0; place < scenario.members && thread < scenario.kafka.client.concurrency;
-         ++thread) {
-      members.push_back(scenario.kafka.consumer.join_request(stage.host(slot.host), {}, thread));
-    }
+  add_slots();
+  for (std::size_t place = 0; place < scenario.members; ++place) {
+    for (int thread = 0; thread < scenario.kafka.client.concurrency; ++thread)
+      members.push_back(
+          scenario.kafka.consumer.join_request(stage.host(slots_[place]->host), {}, thread));
   }
   stage.kafka.group().begin_with(members);
   for (const kafka::Group::Seat& seat : stage.kafka.group().seats()) {
     Slot& slot = *slots_[index(*consumer_on(seat.host->id()))];
-    (slot.live ? *slot.live : incarnate(slot)).begin_as(seat);
+    if (!slot.live) incarnate(slot);
+    static_cast<Incarnation&>(*slot.live).begin_as(seat);
     if (std::cmp_equal(seat.thread + 1, scenario.kafka.client.concurrency)) run(slot);
   }
   if (scenario.strategy.has_relay()) {
@@ -47,6 +46,20 @@ Fleet::Fleet(Stage& stage) : stage_(stage) {
     incarnate(slot);
     run(slot);
   }
+}
+
+Fleet::Fleet(Stage& stage, Launcher launcher) : stage_(stage), launcher_(std::move(launcher)) {
+  add_slots();
+  for (std::size_t place = 0; place < stage.scenario.members; ++place) {
+    incarnate(*slots_[place]);
+    run(*slots_[place]);
+  }
+}
+
+void Fleet::add_slots() {
+  slots_.reserve(stage_.scenario.consumers.size());
+  for (std::uint32_t place = 0; place < stage_.scenario.consumers.size(); ++place)
+    slots_.push_back(std::make_unique<Slot>(*this, ConsumerId{place}));
 }
 
 Fleet::~Fleet() {
@@ -59,13 +72,14 @@ Fleet::~Fleet() {
   stage_.scheduler.discard_deferred();
 }
 
-Incarnation& Fleet::incarnate(Slot& slot) {
-  slot.live = std::make_unique<Incarnation>(stage_, stage_.spawn(slot.host), slot.relays);
-  return *slot.live;
+void Fleet::incarnate(Slot& slot) {
+  sim::Process& process = stage_.spawn(slot.host);
+  slot.live =
+      launcher_ ? launcher_(process) : std::make_unique<Incarnation>(stage_, process, slot.relays);
 }
 
 void Fleet::run(Slot& slot) {
-  Incarnation& live = *slot.live;
+  Life& live = *slot.live;
   live.run([this, &slot, &process = live.process] {
     if (!process.alive()) return;
     one_gave_up_ = one_gave_up_ || !slot.live->stopping;
@@ -86,7 +100,7 @@ void Fleet::launch_if_wanted(Slot& slot) {
 void Fleet::end(Slot& slot, To how, bool vanishes) {
   if (const auto delay = std::exchange(slot.comeback, {})) slot.restart.arm(stage_.now() + *delay);
   stage_.trace.emit(event::ProcessChanged{slot.host, how});
-  Incarnation& dead = *dying_.emplace_back(std::move(slot.live));
+  Life& dead = *dying_.emplace_back(std::move(slot.live));
   dead.process.kill();
   stage_.scheduler.defer([this, &slot, &dead, vanishes] {
     stage_.close_connections_of(dead.process, vanishes);

@@ -7,16 +7,18 @@
 #include <vector>
 
 #include "harness/point.hpp"
+#include "harness/world/life.hpp"
 #include "harness/world/stage.hpp"
 
 namespace idemsim::harness {
-
-class Incarnation;  // NOLINT(cppcoreguidelines-virtual-class-destructor): it is final.
 
 class Fleet {
  public:
   /// Starts the scenario's members as a stable group.
   explicit Fleet(Stage& stage);
+  /// Starts them as processes of another kind, which form their group themselves.
+  using Launcher = std::function<std::unique_ptr<Life>(sim::Process&)>;
+  Fleet(Stage& stage, Launcher launcher);
   Fleet(const Fleet&) = delete;
   Fleet& operator=(const Fleet&) = delete;
   ~Fleet();
@@ -45,16 +47,18 @@ class Fleet {
  private:
   struct Slot;
 
-  Incarnation& incarnate(Slot& slot);
+  void add_slots();
+  void incarnate(Slot& slot);
   void run(Slot& slot);
   void launch_if_wanted(Slot& slot);
   void end(Slot& slot, event::ProcessChanged::To how, bool vanishes = false);
   void kill_after(Slot& slot, Duration grace);
 
   Stage& stage_;
+  Launcher launcher_;
   std::vector<std::unique_ptr<Slot>> slots_;
   /// Dead, and waiting for their coroutines to unwind.
-  std::vector<std::unique_ptr<Incarnation>> dying_;
+  std::vector<std::unique_ptr<Life>> dying_;
   int shutdowns_ = 0;
   /// An error policy has stopped a consumer.
   bool one_gave_up_ = false;

@@ -18,7 +18,7 @@ Handler handler_for(Stage& stage, bool relays) {
 }  // namespace
 
 Incarnation::Incarnation(Stage& stage, sim::Process& spawned, bool relays)
-    : process(spawned),
+    : Life(spawned),
       stage_(stage),
       handler_(handler_for(stage, relays)),
       pool_(spawned, stage.database) {

@@ -1,30 +1,27 @@
-// One life of a consumer process, or of the outbox relay: its threads and their clients.
+// A simulated consumer process, or the outbox relay: its threads and their clients.
 #pragma once
 
 #include <functional>
 #include <list>
 #include <optional>
 
+#include "harness/world/life.hpp"
 #include "harness/world/stage.hpp"
 #include "models/kafka/poll_loop.hpp"
 #include "models/relay.hpp"
 
 namespace idemsim::harness {
 
-class Incarnation final : public kafka::Application {
+class Incarnation final : public Life, public kafka::Application {
  public:
   Incarnation(Stage& stage, sim::Process& spawned, bool relays);
 
   void begin_as(const kafka::Group::Seat& seat);
-  /// `on_finish` is called once every consumer in it has ended. The first to end stops the rest.
-  void run(std::function<void()> on_finish);
-  void stop();
-  /// Destroys its coroutines, among the scheduler's deferred work.
-  void unwind();
-  kafka::Positions in_hand() const;
-
-  sim::Process& process;
-  bool stopping = false;
+  /// It finishes once every consumer in it has ended. The first to end stops the rest.
+  void run(std::function<void()> on_finish) override;
+  void stop() override;
+  void unwind() override;
+  kafka::Positions in_hand() const override;
 
  private:
   sim::Thread& new_thread() override { return threads_.emplace_back(process); }

@@ -7,9 +7,10 @@ namespace {
 
 enum class Whereabouts : std::uint8_t { never_arrived, passed, still_to_come };
 
-std::vector<Whereabouts> locate(const Stage& stage, const Circumstances& circumstances) {
+std::vector<Whereabouts> locate(const Stage& stage, const Circumstances& circumstances,
+                                const kafka::Log& log, const Committed& committed) {
   std::vector<Whereabouts> all(stage.scenario.workload.size());
-  const kafka::Log& log = stage.kafka.log();
+
   const auto mark = [&](Partition partition, Offset offset, Whereabouts where) {
     Whereabouts& known = all[index(log.at(partition, offset).payment)];
     known = std::max(known, where);
@@ -19,7 +20,7 @@ std::vector<Whereabouts> locate(const Stage& stage, const Circumstances& circums
     const Partition partition{number};
     // A drained group has read past everything, whatever it committed. A run that was cut short
     // proves no loss.
-    Offset passed = stage.kafka.group().committed(partition).value_or(Offset{0});
+    Offset passed = committed(partition).value_or(Offset{0});
     if (circumstances.ending == Ending::drained) passed = log.end(partition);
     if (circumstances.ending >= Ending::budget) passed = Offset{0};
     for (Offset offset{0}; offset < log.end(partition); offset = offset + 1) {
@@ -52,9 +53,15 @@ bool shows(Violation violation, Fate fate, bool rejected, bool stalled) {
 }  // namespace
 
 RunResult judge(const Stage& stage, const Circumstances& circumstances) {
+  return judge(stage, circumstances, stage.kafka.log(),
+               [&stage](Partition partition) { return stage.kafka.group().committed(partition); });
+}
+
+RunResult judge(const Stage& stage, const Circumstances& circumstances, const kafka::Log& log,
+                const Committed& committed) {
   RunResult result{.ending = circumstances.ending};
   const bool stalled = result.ending == Ending::deadline || result.ending == Ending::livelock;
-  const std::vector<Whereabouts> whereabouts = locate(stage, circumstances);
+  const std::vector<Whereabouts> whereabouts = locate(stage, circumstances, log, committed);
   const std::vector<Ledger::Account>& accounts = stage.ledger.accounts();
 
   std::array findings{Finding{Violation::double_charge}, Finding{Violation::lost_order},

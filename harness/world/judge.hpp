@@ -18,4 +18,9 @@ struct Circumstances {
 /// Fills in everything that follows from the orders' fates.
 RunResult judge(const Stage& stage, const Circumstances& circumstances);
 
+/// The same, with a log and committed offsets that are not the stage's own.
+using Committed = std::function<std::optional<Offset>(Partition)>;
+RunResult judge(const Stage& stage, const Circumstances& circumstances, const kafka::Log& log,
+                const Committed& committed);
+
 }  // namespace idemsim::harness

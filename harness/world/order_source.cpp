@@ -6,8 +6,9 @@
 
 namespace idemsim::harness {
 
-OrderSource::OrderSource(Stage& stage)
+OrderSource::OrderSource(Stage& stage, Sink sink)
     : stage_(stage),
+      sink_(std::move(sink)),
       workload_(stage.scenario.workload),
       context_(stage.kafka, stage.spawn(host_of(FixedHost::producer)), nullptr),
       producer_(context_, Operation::produce),
@@ -34,9 +35,9 @@ void OrderSource::send_due() {
 Payment OrderSource::send(kafka::LogEntry entry) {
   Payment payment = workload_[entry.payment];
   const int partitions = stage_.scenario.kafka.partitions;
-  producer_.send({payment.partition.value_or(kafka::partition_for(
-                      payment.key.empty() ? payment.order_id : payment.key, partitions)),
-                  entry});
+  const Partition partition =
+      payment.partition.value_or(kafka::partition_for(payment.record_key(), partitions));
+  sink_ ? sink_(partition, entry) : producer_.send({partition, entry});
   return payment;
 }
 

@@ -1,6 +1,7 @@
 // The upstream service that produces the workload, and whatever the script sends again.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "harness/world/stage.hpp"
@@ -10,7 +11,9 @@ namespace idemsim::harness {
 
 class OrderSource {
  public:
-  explicit OrderSource(Stage& stage);
+  /// With a `sink`, the records go there in place of the simulated producer.
+  using Sink = std::function<void(Partition, const kafka::LogEntry&)>;
+  explicit OrderSource(Stage& stage, Sink sink = nullptr);
 
   Time last_order() const { return workload_.time_of(nth(workload_.size() - 1)); }
 
@@ -26,6 +29,7 @@ class OrderSource {
   void send_due();
 
   Stage& stage_;
+  Sink sink_;
   const Workload& workload_;
   kafka::ClientContext context_;
   kafka::Producer producer_;

@@ -17,7 +17,7 @@ Dispatcher::Dispatcher(ClientContext& context, const Workload& workload)
 Record Dispatcher::read(Position position) const {
   const LogEntry& entry = entry_at(position);
   Payment payment = workload_[entry.payment];
-  if (entry.edition > 0) payment.event_id.append("-resend-").append(std::to_string(entry.edition));
+  if (entry.edition > 0) payment.event_id = payment.event_id_of(entry.edition);
   return {std::move(payment.order_id),
           std::move(payment.event_id),
           payment.amount,

@@ -52,12 +52,19 @@ program_packages=(g++ cmake ninja-build libfmt-dev nlohmann-json3-dev libsqlite3
 developer_packages=(ccache libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev
   libvalijson-dev)
 lint_packages=(clang-format-19 clang-tidy-19 shellcheck lua-check)
+live_packages=(librdkafka-dev libpq-dev libcurl4-openssl-dev libhiredis-dev redis-server postgresql jq)
 deep_packages=(clang-19 libclang-rt-19-dev llvm-19 dpkg-dev file git)
 
 install_for_program() { install_packages "${program_packages[@]}"; }
 install_for_bench() { install_packages "${program_packages[@]}" "${developer_packages[@]}"; }
 install_for_tests() {
   install_packages "${program_packages[@]}" "${developer_packages[@]}" "${lint_packages[@]}"
+}
+install_for_live() {
+  local java=()
+  command -v javac >/dev/null || java+=(default-jdk-headless)
+  command -v mvn >/dev/null || java+=(maven)
+  install_packages "${program_packages[@]}" "${live_packages[@]}" "${java[@]}"
 }
 install_for_deep_tests() { install_packages "${deep_packages[@]}"; }
 

@@ -95,7 +95,9 @@ TEST_F(Commands, StrategyFlagReplacesTheOptionsButCheckAndCompareKeepThem) {
   ASSERT_EQ(cells.size(), 4U);
   Json cell = cells[0];
   EXPECT_EQ(cell["metrics"]["charges"], 2);
-  cell.erase("metrics");
+  EXPECT_EQ(cell["violated_runs"], 1);
+  for (const char* key : {"metrics", "command", "summary", "spread", "violated_runs"})
+    cell.erase(key);
   EXPECT_EQ(cell,
             Json::parse(R"({"scenario": "replay", "strategy": "redis-setnx", "charge": "gateway",
       "verdict": "violated", "violations": ["double-charge"], "exercised": true, "applicable": true, "seed": 1})"));
@@ -192,7 +194,7 @@ TEST_F(Commands, AMistakeInUsageExitsTwoAndSaysWhatWasMeant) {
       {{"run", "baseline", "--seed=1", "--seed=2"}, "more than once"},
       {{"run", "baseline", "--set", "charge"}, "expected KEY=VALUE"},
       {{"run", "baseline", "--describe-at", "45"}, "--describe-at: expected a duration"},
-      {{"run", "baseline", "--format", "xml"}, "choose from: text, json"},
+      {{"run", "baseline", "--format", "parquet"}, "choose from: text, json"},
       {{"run", write("big.json", std::string((16U << 20U) + 1, ' '))},
        "larger than the limit of 16 MiB"},
       {{"compare", "--set", "strategy.tll=1h"}, R"(did you mean "ttl"?)"},

@@ -1,0 +1,33 @@
+package payments;
+
+import java.time.Duration;
+import org.springframework.core.env.Environment;
+import org.springframework.stereotype.Component;
+
+/** The idemsim.* properties, which arrive as IDEMSIM_* environment variables. */
+@Component
+record Options(Environment environment) {
+  String get(String name) {
+    return environment.getRequiredProperty("idemsim." + name);
+  }
+
+  boolean is(String name, String value) {
+    return get(name).equals(value);
+  }
+
+  Duration duration(String name) {
+    return Duration.ofMillis(Long.parseLong(get(name + ".ms")));
+  }
+
+  String keyOf(Payment payment) {
+    return switch (get("strategy.key")) {
+      case "order-id" -> payment.orderId();
+      case "event-id" -> payment.eventId();
+      default -> throw cannotDo("strategy.key");
+    };
+  }
+
+  RuntimeException cannotDo(String name) {
+    return new IllegalArgumentException("this consumer cannot do " + name + "=" + get(name));
+  }
+}

@@ -1,0 +1,26 @@
+package payments;
+
+import jakarta.persistence.Entity;
+import jakarta.persistence.Table;
+import org.springframework.data.domain.Persistable;
+
+/** It says that it is new, so save() inserts it. */
+@Entity
+@Table(name = "recipe_keys")
+class ProcessedKey extends KeyRow implements Persistable<String> {
+  ProcessedKey() {}
+
+  ProcessedKey(String id) {
+    this.id = id;
+  }
+
+  @Override
+  public String getId() {
+    return id;
+  }
+
+  @Override
+  public boolean isNew() {
+    return true;
+  }
+}

@@ -1,0 +1,29 @@
+// One life of a consumer process or of the outbox relay, simulated or real.
+#pragma once
+
+#include <functional>
+
+#include "models/kafka/protocol.hpp"
+#include "sim/process.hpp"
+
+namespace idemsim::harness {
+
+class Life {
+ public:
+  explicit Life(sim::Process& spawned) : process(spawned) {}
+  Life(const Life&) = delete;
+  Life& operator=(const Life&) = delete;
+  virtual ~Life() = default;
+
+  /// `on_finish` is called if it ends without being killed.
+  virtual void run(std::function<void()> on_finish) = 0;
+  virtual void stop() = 0;
+  /// Destroys what was running, among the scheduler's deferred work.
+  virtual void unwind() = 0;
+  virtual kafka::Positions in_hand() const = 0;
+
+  sim::Process& process;
+  bool stopping = false;
+};
+
+}  // namespace idemsim::harness

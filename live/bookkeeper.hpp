@@ -1,0 +1,14 @@
+// Brings into the ledger what the real servers hold: charge rows, parked orders and dead letters.
+#pragma once
+
+#include "live/servers.hpp"
+#include "live/topics.hpp"
+#include "live/witness.hpp"
+
+namespace idemsim::live {
+
+/// `by` is the consumer that most likely wrote them.
+void book_rows(harness::Stage& stage, Postgres& database, sim::HostId by);
+void book_dead_letters(harness::Stage& stage, Topics& topics, sim::HostId by);
+
+}  // namespace idemsim::live

@@ -1,0 +1,42 @@
+// The real consumer processes. Each follows a simulated process of the stage: it freezes, wakes and
+// dies when that does.
+#pragma once
+
+#include "harness/world/fleet.hpp"
+#include "live/contract.hpp"
+#include "live/witness.hpp"
+
+namespace idemsim::live {
+
+class Consumers {
+ public:
+  using Environment = std::function<Variables(harness::ConsumerId)>;
+
+  Consumers(Witness& witness, const Workspace& workspace, std::vector<std::string> command,
+            Environment environment)
+      : witness_(witness),
+        workspace_(workspace),
+        command_(std::move(command)),
+        environment_(std::move(environment)) {}
+
+  /// For a Fleet, which must not outlive this.
+  std::unique_ptr<harness::Life> launch(sim::Process& process);
+  /// Sends the signals that are due, and notices who has exited. Until the run has `begun`, an exit
+  /// is an InputError.
+  void follow_stage(bool begun);
+
+  sim::Process* process_of(harness::ConsumerId consumer) const;
+  std::vector<sim::HostId> running() const;
+
+ private:
+  class RealLife;
+
+  Witness& witness_;
+  const Workspace& workspace_;
+  std::vector<std::string> command_;
+  Environment environment_;
+  std::vector<RealLife*> lives_;
+  int launches_ = 0;
+};
+
+}  // namespace idemsim::live

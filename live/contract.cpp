@@ -1,0 +1,177 @@
+#include "live/contract.hpp"
+
+#include <boost/algorithm/string.hpp>
+#include <fmt/format.h>
+
+#include "harness/names.hpp"
+#include "live/topics.hpp"
+#include "reports/json_parts.hpp"
+
+namespace idemsim::live {
+namespace {
+
+using namespace std::chrono_literals;
+using fmt::format;
+using harness::name_of;
+using kafka::ClientKind;
+
+constexpr std::string_view garbage = "not JSON: ";
+
+std::string text(std::string_view word) { return std::string(word); }
+std::string text(bool flag) { return flag ? "true" : "false"; }
+std::string text(int count) { return std::to_string(count); }
+std::string text(Duration duration) { return std::to_string(duration / 1ms); }
+std::string text(Timeout timeout) { return text(timeout.value_or(0s)); }
+
+std::string assignor_of(const kafka::Settings& settings) {
+  const std::size_t place = index(settings.consumer.assignor);
+  if (settings.client.kind == ClientKind::librdkafka)
+    return text(
+        harness::spellings("range", "roundrobin", "sticky", "cooperative-sticky").at(place));
+  return format("org.apache.kafka.clients.consumer.{}Assignor",
+                harness::spellings("Range", "RoundRobin", "Sticky", "CooperativeSticky").at(place));
+}
+
+// Those that differ from Java's defaults, so that a consumer keeps its own values of the rest.
+Variables kafka_properties(const kafka::Settings& settings, const std::string& name) {
+  using Consumer = kafka::ConsumerSettings;
+  const Consumer& consumer = settings.consumer;
+  const Consumer usual;
+  const bool java = settings.client.kind != ClientKind::librdkafka;
+  Variables all;
+  const auto add = [&](const char* key, auto field) {
+    if (consumer.*field != usual.*field) all[key] = text(consumer.*field);
+  };
+  if (consumer.protocol == kafka::GroupProtocol::consumer) {
+    all["group.protocol"] = "consumer";
+    all["group.remote.assignor"] =
+        consumer.assignor == kafka::Assignor::range ? "range" : "uniform";
+  } else {
+    add("session.timeout.ms", &Consumer::session_timeout);
+    add("heartbeat.interval.ms", &Consumer::heartbeat_interval);
+    if (consumer.assignor != usual.assignor)
+      all["partition.assignment.strategy"] = assignor_of(settings);
+  }
+  add("max.poll.interval.ms", &Consumer::max_poll_interval);
+  add("auto.commit.interval.ms", &Consumer::auto_commit_interval);
+  add("enable.auto.offset.store", &Consumer::auto_offset_store);
+  add(java ? "fetch.max.wait.ms" : "fetch.wait.max.ms", &Consumer::fetch_max_wait);
+  add(java ? "request.timeout.ms" : "socket.timeout.ms", &Consumer::request_timeout);
+  if (java) {
+    add("max.poll.records", &Consumer::max_poll_records);
+    add("default.api.timeout.ms", &Consumer::api_timeout);
+    add("retry.backoff.ms", &Consumer::retry_backoff);
+    add("retry.backoff.max.ms", &Consumer::retry_backoff_max);
+  }
+  if (consumer.auto_commit || settings.client.kind != ClientKind::spring)
+    all["enable.auto.commit"] = text(consumer.auto_commit);
+  if (consumer.offset_reset != usual.offset_reset)
+    all["auto.offset.reset"] = name_of(consumer.offset_reset);
+  if (consumer.is_static) all["group.instance.id"] = name;
+  return all;
+}
+
+Variables of_the_application(const harness::Scenario& scenario) {
+  const kafka::ClientSettings& client = scenario.kafka.client;
+  const strategies::Options& options = scenario.strategy.options;
+  return {{"STRATEGY", scenario.strategy.name},
+          {"STRATEGY_KEY", text(name_of(options.key))},
+          {"STRATEGY_PITFALL", text(name_of(options.pitfall))},
+          {"STRATEGY_GATEWAY_KEY", text(options.gateway_key)},
+          {"STRATEGY_TTL_MS", text(options.ttl)},
+          {"STRATEGY_RETRY_AFTER_MS", text(options.retry_after)},
+          {"STRATEGY_LOCK_TIMEOUT_MS", text(options.lock_timeout)},
+          {"STRATEGY_IDLE_TIMEOUT_MS", text(options.idle_timeout)},
+          {"STRATEGY_PARK_AFTER_MS", text(options.park_after)},
+          {"CHARGE", text(name_of(scenario.charge))},
+          {"CLIENT_KIND", text(name_of(client.kind))},
+          {"CLIENT_COMMIT", text(name_of(client.commit))},
+          {"CLIENT_COMMIT_INTERVAL_MS", text(client.commit_interval)},
+          {"CLIENT_COMMIT_ON_REVOKE", text(client.commit_on_revoke)},
+          {"CLIENT_PROCESSING_TIME_MS", text(client.processing_time)},
+          {"CLIENT_MAX_ATTEMPTS", text(client.max_attempts.value_or(0))},
+          {"CLIENT_BACKOFF_MS", text(client.backoff)},
+          {"CLIENT_ON_EXHAUSTED", text(name_of(client.on_exhausted))},
+          {"REDIS_TIMEOUT_MS", text(scenario.redis.timeout)},
+          {"DATABASE_TIMEOUT_MS", text(scenario.database.timeout)},
+          {"GATEWAY_TIMEOUT_MS", text(scenario.gateway.timeout)}};
+}
+
+void add_spring_settings(const harness::Scenario& scenario, Variables& all) {
+  const auto add = [&all](const char* name, auto value, auto usual) {
+    if (value != usual) all[name] = text(value);
+  };
+  const kafka::ClientSettings& client = scenario.kafka.client;
+  const kafka::ClientSettings usual;
+  add("SPRING_KAFKA_LISTENER_ACKMODE", name_of(client.ack_mode), name_of(usual.ack_mode));
+  add("SPRING_KAFKA_LISTENER_ACKCOUNT", client.ack_count, usual.ack_count);
+  add("SPRING_KAFKA_LISTENER_ACKTIME", client.ack_time, usual.ack_time);
+  add("SPRING_KAFKA_LISTENER_POLLTIMEOUT", client.poll_timeout, usual.poll_timeout);
+  add("SPRING_KAFKA_LISTENER_CONCURRENCY", client.concurrency, usual.concurrency);
+  add("SPRING_DATA_REDIS_TIMEOUT", scenario.redis.timeout, redis::Settings().timeout);
+  const database::Settings& database = scenario.database;
+  add("SPRING_DATASOURCE_HIKARI_MAXIMUMPOOLSIZE", database.pool_size,
+      database::Settings().pool_size);
+  add("SPRING_DATASOURCE_HIKARI_CONNECTIONTIMEOUT", database.pool_timeout,
+      database::Settings().pool_timeout);
+}
+
+}  // namespace
+
+Variables variables_for(const harness::Scenario& scenario, harness::ConsumerId consumer,
+                        const Addresses& ports, const Postgres& database) {
+  const std::string& name = scenario.consumers[index(consumer)];
+  const auto& [kafka_port, redis_port, database_port, gateway_port] = ports;
+  const std::string brokers = format("127.0.0.1:{}", kafka_port);
+  const std::string jdbc = format(
+      "jdbc:postgresql://127.0.0.1:{}/postgres?sslmode=disable&socketTimeout={}", database_port,
+      std::chrono::ceil<std::chrono::seconds>(scenario.database.timeout.value_or(0s)).count());
+  Variables all{{"SPRING_KAFKA_BOOTSTRAPSERVERS", brokers},
+                {"SPRING_KAFKA_CONSUMER_BOOTSTRAPSERVERS", brokers},
+                {"SPRING_KAFKA_PRODUCER_BOOTSTRAPSERVERS", brokers},
+                {"SPRING_KAFKA_CONSUMER_GROUPID", scenario.kafka.group},
+                {"SPRING_KAFKA_CONSUMER_CLIENTID", name},
+                {"SPRING_DATA_REDIS_URL", format("redis://127.0.0.1:{}", redis_port)},
+                {"SPRING_DATASOURCE_URL", jdbc},
+                {"SPRING_DATASOURCE_USERNAME", Postgres::user},
+                {"SPRING_DATASOURCE_PASSWORD", database.password}};
+  add_spring_settings(scenario, all);
+  std::string lines;
+  for (const auto& [key, value] : kafka_properties(scenario.kafka, name)) {
+    lines += format("{}={}\n", key, value);
+    all["SPRING_KAFKA_CONSUMER_PROPERTIES_" +
+        boost::to_upper_copy(boost::replace_all_copy(key, ".", "_"))] = value;
+  }
+  Variables own = of_the_application(scenario);
+  own.insert(
+      {{"CONSUMER", name},
+       {"BOOTSTRAP_SERVERS", brokers},
+       {"GROUP", scenario.kafka.group},
+       {"TOPIC", scenario.kafka.topic},
+       {"DEAD_LETTER_TOPIC", dead_letter_topic(scenario.kafka)},
+       {"KAFKA_PROPERTIES", lines},
+       {"REDIS_HOST", "127.0.0.1"},
+       {"REDIS_PORT", std::to_string(redis_port)},
+       {"DATABASE_URL", database.url(database_port)},
+       {"JDBC_URL", format("{}&user={}&password={}", jdbc, Postgres::user, database.password)},
+       {"GATEWAY_URL", format("http://127.0.0.1:{}", gateway_port)}});
+  for (const auto& [key, value] : own) all["IDEMSIM_" + key] = value;
+  return all;
+}
+
+std::string value_of(const Payment& payment, std::uint32_t edition) {
+  if (payment.malformed) return std::string(garbage) + payment.id;
+  return reports::compact({{"payment_id", payment.id},
+                           {"order_id", payment.order_id},
+                           {"event_id", payment.event_id_of(edition)},
+                           {"amount", payment.amount}});
+}
+
+std::optional<PaymentId> payment_in(std::string_view value, const Workload& workload) {
+  if (value.starts_with(garbage)) return workload.find(value.substr(garbage.size()));
+  const auto json = reports::Json::parse(value, nullptr, /*allow_exceptions=*/false);
+  if (!json.contains("payment_id") || !json.at("payment_id").is_string()) return std::nullopt;
+  return workload.find(reports::text_in(json, "payment_id"));
+}
+
+}  // namespace idemsim::live

@@ -1,0 +1,22 @@
+// What a consumer is given: its environment and its records. docs/live.md describes both.
+#pragma once
+
+#include <array>
+
+#include "harness/scenario.hpp"
+#include "live/servers.hpp"
+
+namespace idemsim::live {
+
+/// The ports of one consumer's proxies, by Service.
+using Addresses = std::array<std::uint16_t, 4>;
+
+Variables variables_for(const harness::Scenario& scenario, harness::ConsumerId consumer,
+                        const Addresses& ports, const Postgres& database);
+
+std::string value_of(const Payment& payment, std::uint32_t edition);
+
+/// The payment that a record's value, or a charge's body, names.
+std::optional<PaymentId> payment_in(std::string_view value, const Workload& workload);
+
+}  // namespace idemsim::live

@@ -1,0 +1,48 @@
+#include "live/gateway.hpp"
+
+#include "live/contract.hpp"
+#include "live/http.hpp"
+
+namespace idemsim::live {
+namespace {
+
+// The answer is filled in by an event of the stage.
+std::shared_ptr<std::optional<gateway::Answer>> begin(const HttpRequest& request,
+                                                      harness::Stage& stage, sim::HostId caller) {
+  auto answer = std::make_shared<std::optional<gateway::Answer>>();
+  const auto order = payment_in(request.body, stage.scenario.workload);
+  if (!request.is_a_charge || !order) {
+    *answer = gateway::Answer{ErrorKind::invalid_request};
+    return answer;
+  }
+  const Payment payment = stage.scenario.workload[*order];
+  sim::Server& endpoint = stage.gateway.endpoint();
+  const Duration latency =
+      endpoint.latency().draw(endpoint.network().random, stage.now().time_since_epoch().count());
+  stage.gateway.charge({*order, request.idempotency_key, caller,
+                        sim::key_of(sim::hash_text(payment.order_id), payment.amount)},
+                       endpoint.work_time(latency),
+                       [answer](gateway::Answer given) { *answer = given; });
+  return answer;
+}
+
+}  // namespace
+
+Wait<> serve_gateway(Socket socket, Scene& scene, harness::Stage& stage, sim::HostId caller) {
+  std::string buffer;
+  bool open = true;
+  while (open) {
+    const auto request = read_http_request(buffer);
+    if (!request) {
+      open = co_await read_more(socket, buffer);
+      continue;
+    }
+    buffer.erase(0, request->size);
+    scene.catch_up();
+    const auto answer = begin(*request, stage, caller);
+    while (!*answer) co_await sleep(std::chrono::milliseconds(2));
+    open = co_await write(socket, http_answer((*answer)->error));
+  }
+}
+
+}  // namespace idemsim::live

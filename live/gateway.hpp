@@ -1,0 +1,11 @@
+// The gateway model, served over HTTP to one consumer.
+#pragma once
+
+#include "live/scene.hpp"
+#include "live/sockets.hpp"
+
+namespace idemsim::live {
+
+Wait<> serve_gateway(Socket socket, Scene& scene, harness::Stage& stage, sim::HostId caller);
+
+}  // namespace idemsim::live

@@ -1,0 +1,102 @@
+#include "live/http.hpp"
+
+#include <sstream>
+
+#include <boost/beast/http/parser.hpp>
+#include <boost/beast/http/string_body.hpp>
+#include <boost/beast/http/write.hpp>
+
+#include "harness/format/value.hpp"
+#include "harness/names.hpp"
+#include "live/contract.hpp"
+#include "live/dialect.hpp"
+
+namespace idemsim::live {
+namespace {
+
+namespace http = boost::beast::http;
+
+// Returns its size, or zero.
+template <class Parser>
+std::size_t parse(Parser& parser, std::string_view bytes) {
+  parser.eager(true);
+  boost::beast::error_code error;
+  const std::size_t size =
+      bytes.empty() ? 0 : parser.put(boost::asio::buffer(bytes.data(), bytes.size()), error);
+  if (error && error != http::error::need_more)
+    throw harness::InputError("what the consumer sent to the gateway is not HTTP: " +
+                              error.message());
+  return parser.is_done() ? size : 0;
+}
+
+unsigned status_of(ErrorKind error) {
+  if (error == ErrorKind::conflict) return 409;
+  if (error == ErrorKind::declined) return 402;
+  return error == ErrorKind::key_mismatch || error == ErrorKind::invalid_request ? 400 : 503;
+}
+
+std::string body_for(ErrorKind error) {
+  return R"({"error":")" + std::string(harness::name_of(error)) + "\"}";
+}
+
+class GatewayDialect final : public Dialect {
+ public:
+  using Dialect::Dialect;
+
+  std::size_t request_size(std::string_view bytes) override {
+    return read_http_request(bytes).value_or(HttpRequest()).size;
+  }
+  std::size_t reply_size(std::string_view bytes, const Exchange* /*awaited*/) override {
+    http::response_parser<http::string_body> parser;
+    return parse(parser, bytes);
+  }
+
+  void describe(Exchange& exchange) override {
+    const HttpRequest request = *read_http_request(exchange.request);
+    const auto order = payment_in(request.body, witness.stage.scenario.workload);
+    if (!request.is_a_charge || !order) return;
+    exchange.operation = Operation::charge;
+    exchange.orders = {*order};
+    exchange.key = request.idempotency_key;
+  }
+
+  std::string stand_in(const Exchange& /*exchange*/) override { return "GET / HTTP/1.1\r\n\r\n"; }
+  std::string failure(const Exchange& exchange, std::string_view /*reply*/) override {
+    return http_answer(ErrorKind{*exchange.error});
+  }
+
+  void heard(const Exchange& exchange, std::string_view reply) override {
+    for (std::uint8_t kind = 0; kind < harness::names<ErrorKind>.size(); ++kind) {
+      if (reply.ends_with(body_for(ErrorKind{kind}))) return report(exchange, ErrorKind{kind});
+    }
+    report(exchange, event::CallEnded::Found::done);
+  }
+};
+
+}  // namespace
+
+std::optional<HttpRequest> read_http_request(std::string_view bytes) {
+  http::request_parser<http::string_body> parser;
+  const std::size_t size = parse(parser, bytes);
+  if (size == 0) return std::nullopt;
+  const auto& request = parser.get();
+  return HttpRequest{size, request.method() == http::verb::post && request.target() == "/charges",
+                     std::string(request["Idempotency-Key"]), request.body()};
+}
+
+std::string http_answer(std::optional<ErrorKind> error) {
+  http::response<http::string_body> response;
+  response.result(error ? status_of(*error) : 200);
+  response.set(http::field::content_type, "application/json");
+  response.body() = error ? body_for(*error) : R"({"status":"charged"})";
+  response.prepare_payload();
+  std::ostringstream bytes;
+  bytes << response;
+  return bytes.str();
+}
+
+std::unique_ptr<Dialect> gateway_dialect(Witness& witness, sim::HostId host) {
+  return std::make_unique<GatewayDialect>(witness, host);
+}
+
+}  // namespace idemsim::live

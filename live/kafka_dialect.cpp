@@ -1,0 +1,361 @@
+// Kafka's protocol, after the message definitions of its clients module.
+#include <algorithm>
+#include <array>
+
+#include "live/dialect.hpp"
+#include "live/wire.hpp"
+
+namespace idemsim::live {
+namespace {
+
+using std::int16_t;
+using std::int32_t;
+
+enum class Api : int16_t {
+  produce = 0,
+  fetch = 1,
+  offset_commit = 8,
+  offset_fetch = 9,
+  join = 11,
+  heartbeat = 12,
+  leave = 13,
+  sync = 14,
+  api_versions = 18,
+  consumer_heartbeat = 68,
+};
+
+// By kafka::ErrorCode.
+constexpr std::array<int16_t, 12> codes{0, 13, 7, 14, 15, 16, 6, 19, 10, 22, 25, 27};
+
+struct Header {
+  Api api{};
+  int16_t version = 0;
+  int32_t correlation = 0;
+  std::string client;
+  /// With compact strings and arrays, and tagged fields.
+  bool flexible = false;
+};
+
+bool is_flexible(Api api, int version) {
+  if (api == Api::offset_commit) return version >= 8;
+  if (api == Api::join) return version >= 6;
+  return api == Api::consumer_heartbeat || (api > Api::join && api <= Api::sync && version >= 4);
+}
+
+class Fields : public Reader {
+ public:
+  Fields(std::string_view bytes, bool compact) : Reader(bytes), flexible(compact) {}
+
+  std::size_t varint() {
+    std::size_t value = 0;
+    for (unsigned shift = 0; shift < 35; shift += 7) {
+      const auto byte = number<std::uint8_t>();
+      value |= std::size_t{byte & 0x7fU} << shift;
+      if (byte < 0x80) break;
+    }
+    return value;
+  }
+  /// Null counts as empty.
+  template <class Integer = int32_t>
+  std::size_t length() {
+    return flexible ? std::max<std::size_t>(varint(), 1) - 1
+                    : std::max<Integer>(number<Integer>(), 0);
+  }
+  std::string_view string() { return take(length<int16_t>()); }
+  void skip_tags() {
+    for (std::size_t count = flexible ? varint() : 0; count > 0; --count) {
+      varint();
+      take(varint());
+    }
+  }
+
+  bool flexible;
+};
+
+// Leaves `in` at the request's body.
+Header header_of(Fields& in) {
+  in.take(4);
+  Header header{Api{in.number<int16_t>()}, in.number<int16_t>(), in.number<int32_t>(),
+                std::string(in.string())};
+  in.flexible = header.flexible = is_flexible(header.api, header.version);
+  in.skip_tags();
+  return header;
+}
+
+Header header_of(const Exchange& exchange) {
+  Fields in(exchange.request, false);
+  return header_of(in);
+}
+
+// The first version of each group API that begins its reply with a throttle time.
+bool is_throttled(const Header& header) {
+  if (header.api == Api::offset_commit) return header.version >= 3;
+  return header.version >= (header.api == Api::join ? 2 : 1) ||
+         header.api == Api::consumer_heartbeat;
+}
+
+Fields body_of(const Header& header, std::string_view reply) {
+  Fields in(reply.substr(8), header.flexible);
+  in.skip_tags();
+  if (is_throttled(header)) in.take(4);
+  return in;
+}
+
+struct Commit {
+  std::string group;
+  /// Its name, or from version 10 its id.
+  struct Topic {
+    std::string name;
+    kafka::Positions positions;
+  };
+  std::vector<Topic> topics;
+};
+
+Commit commit_in(const Exchange& exchange) {
+  Fields in(exchange.request, false);
+  const int version = header_of(in).version;
+  Commit commit{std::string(in.string())};
+  in.take(4);
+  in.string();
+  if (version >= 7) in.string();
+  if (version <= 4) in.take(8);
+  for (std::size_t topics = in.length(); topics > 0; --topics) {
+    auto& topic = commit.topics.emplace_back(
+        Commit::Topic{std::string(version >= 10 ? in.take(16) : in.string())});
+    for (std::size_t partitions = in.length(); partitions > 0; --partitions) {
+      topic.positions.push_back(
+          {Partition{in.number<int32_t>()}, Offset{in.number<std::int64_t>()}});
+      if (version >= 6) in.take(4);
+      in.string();
+      in.skip_tags();
+    }
+    in.skip_tags();
+  }
+  return commit;
+}
+
+std::map<Partition, int16_t> errors_of_commit(const Header& header, std::string_view reply) {
+  std::map<Partition, int16_t> errors;
+  Fields in = body_of(header, reply);
+  for (std::size_t topics = in.length(); topics > 0; --topics) {
+    header.version >= 10 ? in.take(16) : in.string();
+    for (std::size_t partitions = in.length(); partitions > 0; --partitions) {
+      const Partition partition{in.number<int32_t>()};
+      errors[partition] = in.number<int16_t>();
+      in.skip_tags();
+    }
+    in.skip_tags();
+  }
+  return errors;
+}
+
+std::vector<Partition> partitions_in(Fields& in, bool by_id) {
+  std::vector<Partition> partitions;
+  const std::size_t topics = in.length();
+  if (topics > 1)
+    throw harness::InputError("the group reads several topics, and a live run follows only one");
+  if (topics == 1) by_id ? in.take(16) : in.string();
+  for (std::size_t count = topics == 1 ? in.length() : 0; count > 0; --count)
+    partitions.push_back(Partition{in.number<int32_t>()});
+  return partitions;
+}
+
+std::string framed(const std::string& message) {
+  return bytes_of(static_cast<int32_t>(message.size())) + message;
+}
+
+// The fields of a reply that says no more than its error.
+class Refusal {
+ public:
+  Refusal(Header header, int16_t code) : header_(std::move(header)), code_(bytes_of(code)) {}
+
+  std::string to(const Exchange& exchange) const {
+    return framed(
+        bytes_of(header_.correlation) + tags() +
+        (is_throttled(header_) ? bytes_of(int32_t{0}) : "") +
+        (header_.api == Api::offset_commit ? of_commit(commit_in(exchange)) : code_ + rest()) +
+        tags());
+  }
+
+ private:
+  std::string tags() const { return std::string(header_.flexible ? 1 : 0, '\0'); }
+  template <class Integer = int32_t>
+  std::string length(std::size_t size) const {
+    if (!header_.flexible) return bytes_of(static_cast<Integer>(size));
+    std::string bytes;
+    for (++size; size >= 0x80; size >>= 7U) bytes += static_cast<char>((size & 0x7fU) | 0x80U);
+    return bytes + static_cast<char>(size);
+  }
+
+  std::string rest() const {
+    const std::string empty = length<int16_t>(0);
+    const int version = header_.version;
+    switch (header_.api) {
+      case Api::join:
+        return bytes_of(int32_t{-1}) + (version >= 7 ? empty : "") + empty + empty +
+               std::string(version >= 9 ? 1 : 0, '\0') + empty + length(0);
+      case Api::sync:
+        return (version >= 5 ? empty + empty : "") + length(0);
+      case Api::leave:
+        return version >= 3 ? length(0) : "";
+      case Api::consumer_heartbeat:
+        // No message, member id, epoch, interval or assignment.
+        return std::string(10, '\0') + '\xff';
+      default:
+        return "";
+    }
+  }
+
+  std::string of_commit(const Commit& commit) const {
+    std::string body = length(commit.topics.size());
+    for (const auto& [name, positions] : commit.topics) {
+      body += (header_.version >= 10 ? "" : length<int16_t>(name.size())) + name +
+              length(positions.size());
+      for (const kafka::Position& position : positions)
+        body += bytes_of(static_cast<int32_t>(position.partition)) + code_ + tags();
+      body += tags();
+    }
+    return body;
+  }
+
+  Header header_;
+  std::string code_;
+};
+
+class KafkaDialect final : public Dialect {
+ public:
+  using Dialect::Dialect;
+
+  std::size_t request_size(std::string_view bytes) override {
+    const std::size_t size =
+        bytes.size() < 4 ? 4 : std::size_t{4} + Reader(bytes).number<std::uint32_t>();
+    return size <= bytes.size() ? size : 0;
+  }
+  std::size_t reply_size(std::string_view bytes, const Exchange* /*awaited*/) override {
+    return request_size(bytes);
+  }
+
+  void describe(Exchange& exchange) override {
+    Fields in(exchange.request, false);
+    const Header header = header_of(in);
+    exchange.operation = operation_of(header, in);
+    if (exchange.operation == Operation::join || exchange.operation == Operation::leave)
+      witness.group.unseat({host, header.client}, exchange.operation == Operation::join);
+    if (header.api == Api::offset_commit) {
+      for (const kafka::Position& position : ours_in(exchange))
+        std::ranges::copy(witness.newly_covered_by(position), std::back_inserter(exchange.orders));
+    }
+    if (header.api != Api::produce) return;
+    in.flexible = header.version >= 9;
+    in.skip_tags();
+    in.string();
+    exchange.has_reply = in.number<int16_t>() != 0;
+    name_records(exchange, exchange.request);
+  }
+
+  std::string stand_in(const Exchange& exchange) override {
+    return framed(bytes_of(static_cast<int16_t>(Api::api_versions)) + bytes_of(int16_t{0}) +
+                  bytes_of(header_of(exchange).correlation) + bytes_of(int16_t{0}));
+  }
+  std::string failure(const Exchange& exchange, std::string_view /*reply*/) override {
+    return Refusal(header_of(exchange), codes.at(*exchange.error)).to(exchange);
+  }
+
+  void answered(Exchange& exchange, std::string_view reply) override {
+    if (exchange.operation == Operation::fetch) name_records(exchange, reply);
+    if (exchange.operation == Operation::dead_letter) witness.on_write(host, Service::kafka);
+    if (exchange.operation != Operation::offset_commit) return;
+    auto errors = errors_of_commit(header_of(exchange), reply);
+    for (const kafka::Position& position : ours_in(exchange)) {
+      if (errors[position.partition] == 0) witness.see_commit(host, position);
+    }
+  }
+
+  void heard(const Exchange& exchange, std::string_view reply) override {
+    const Header header = header_of(exchange);
+    if (header.api == Api::fetch) witness.hand_over(host, witness.records_in(reply));
+    if (header.api == Api::offset_commit) hear_commit(exchange, errors_of_commit(header, reply));
+    if (exchange.operation >= Operation::heartbeat && exchange.operation <= Operation::sync)
+      hear_group(header, reply);
+  }
+
+ private:
+  // KIP-848 has one request for all four. One that names its partitions acknowledges them.
+  static std::optional<Operation> operation_of(const Header& header, Fields in) {
+    for (const auto& [api, operation] : {std::pair{Api::produce, Operation::dead_letter},
+                                         {Api::fetch, Operation::fetch},
+                                         {Api::offset_commit, Operation::offset_commit},
+                                         {Api::offset_fetch, Operation::offset_fetch},
+                                         {Api::join, Operation::join},
+                                         {Api::heartbeat, Operation::heartbeat},
+                                         {Api::leave, Operation::leave},
+                                         {Api::sync, Operation::sync}}) {
+      if (header.api == api) return operation;
+    }
+    if (header.api != Api::consumer_heartbeat) return std::nullopt;
+    in.string();
+    in.string();
+    if (const auto epoch = in.number<int32_t>(); epoch <= 0)
+      return epoch == 0 ? Operation::join : Operation::leave;
+    in.string();
+    in.string();
+    in.take(4);
+    for (std::size_t topics = in.length(); topics > 0; --topics) in.string();
+    if (header.version >= 1) in.string();
+    in.string();
+    return in.varint() == 0 ? Operation::heartbeat : Operation::sync;
+  }
+
+  void name_records(Exchange& exchange, std::string_view bytes) const {
+    for (const auto& [partition, offset] : witness.records_in(bytes))
+      exchange.orders.push_back(witness.log.at(partition, offset).payment);
+  }
+
+  kafka::Positions ours_in(const Exchange& exchange) const {
+    const Commit commit = commit_in(exchange);
+    const std::string& group = witness.stage.scenario.kafka.group;
+    if (commit.group != group)
+      throw harness::InputError("the consumer commits for the group " + commit.group +
+                                ", and not for " + group);
+    return commit.topics.empty() ? kafka::Positions() : commit.topics.front().positions;
+  }
+
+  void hear_commit(const Exchange& exchange, const std::map<Partition, int16_t>& errors) const {
+    using kafka::CommitError;
+    const int16_t code = errors.empty() ? int16_t{0} : errors.begin()->second;
+    if (code == 0) return;
+    CommitError error = code < 22 ? CommitError::retriable : CommitError::commit_failed;
+    if (code == 27) error = CommitError::rebalance_in_progress;
+    witness.stage.trace.emit(event::CommitFailed{host, error, ours_in(exchange)});
+  }
+
+  void hear_group(const Header& header, std::string_view reply) const {
+    const Membership::Member member{host, header.client};
+    Fields in = body_of(header, reply);
+    const bool accepted = in.number<int16_t>() == 0;
+    witness.group.hear_heartbeat(member, accepted);
+    if (!accepted) return;
+    if (header.api == Api::join) witness.group.admit(member, in.number<int32_t>());
+    if (header.api == Api::sync) {
+      for (int skipped = 0; header.version >= 5 && skipped < 2; ++skipped) in.string();
+      const std::string_view bytes = in.take(in.length());
+      Fields assignment(bytes.substr(std::min<std::size_t>(bytes.size(), 2)), false);
+      witness.group.assign(
+          member, bytes.empty() ? std::vector<Partition>() : partitions_in(assignment, false));
+    }
+    if (header.api != Api::consumer_heartbeat) return;
+    in.string();
+    in.string();
+    witness.group.admit(member, in.number<int32_t>());
+    in.take(4);
+    if (in.number<std::int8_t>() >= 0) witness.group.assign(member, partitions_in(in, true));
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Dialect> kafka_dialect(Witness& witness, sim::HostId host) {
+  return std::make_unique<KafkaDialect>(witness, host);
+}
+
+}  // namespace idemsim::live

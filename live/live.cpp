@@ -1,0 +1,364 @@
+#include "live/live.hpp"
+
+#include <fstream>
+#include <list>
+#include <sstream>
+
+#include <boost/asio/signal_set.hpp>
+#include <fmt/format.h>
+
+#include "harness/format/duration.hpp"
+#include "harness/runner.hpp"
+#include "harness/search/alphabet.hpp"
+#include "harness/world/director.hpp"
+#include "harness/world/judge.hpp"
+#include "harness/world/measure.hpp"
+#include "live/bookkeeper.hpp"
+#include "live/consumers.hpp"
+#include "live/gateway.hpp"
+#include "live/proxy.hpp"
+
+namespace idemsim::live {
+namespace {
+
+using namespace std::chrono_literals;
+using harness::ConsumerId;
+using harness::Ending;
+using Clock = std::chrono::steady_clock;
+
+constexpr Duration time_to_start = 3min;
+
+std::vector<std::uint32_t> charges_in(const Ledger& ledger) {
+  std::vector<std::uint32_t> charges(ledger.accounts().size());
+  std::ranges::transform(ledger.accounts(), charges.begin(), &Ledger::Account::charges);
+  return charges;
+}
+
+Books simulate(const harness::Scenario& scenario) {
+  Books books{{}, std::vector<std::uint32_t>(scenario.workload.size())};
+  const auto count = [&books](const Trace::Entry& entry) {
+    if (const auto* charged = std::get_if<event::Charged>(&entry.event))
+      ++books.charges[index(charged->payment)];
+  };
+  books.result = harness::Runner().run(scenario, {.listener = count, .describe_at = sim::never});
+  for (const auto& row : books.result.snapshot->rows) books.offsets.push_back(row.committed);
+  return books;
+}
+
+class RealDirector final : public harness::Director {
+ public:
+  RealDirector(harness::Fleet& fleet, harness::OrderSource& orders, Witness& witness,
+               Topics& topics, RedisServer& redis)
+      : Director(witness.stage, fleet, orders), witness_(witness), topics_(topics), redis_(redis) {}
+
+ private:
+  void lose_data(const harness::Step& step) override {
+    if (step.service == Service::gateway) return Director::lose_data(step);
+    if (redis_.started() && redis_.ready()) redis_.forget_everything();
+  }
+
+  bool reset_offsets(std::optional<Offset> to) override {
+    kafka::Positions positions;
+    for (int number = 0; number < witness_.log.partitions(); ++number)
+      positions.push_back({Partition{number}, std::min(*to, witness_.log.end(Partition{number}))});
+    if (!topics_.set_offsets(positions)) return false;
+    for (const auto& [partition, offset] : positions) {
+      witness_.committed[index(partition)] = offset;
+      witness_.stage.trace.emit(event::OffsetReset{partition, offset});
+    }
+    return true;
+  }
+
+  Witness& witness_;
+  Topics& topics_;
+  RedisServer& redis_;
+};
+
+// The script, the gateway and the ledger are those of a simulated run, on a stage whose clock is
+// made to follow the wall's.
+class Run final : public Scene {
+ public:
+  Run(const harness::Scenario& scenario, const Plan& plan, const Workspace& workspace,
+      Outcome& outcome)
+      : scenario_(scenario),
+        plan_(plan),
+        workspace_(workspace),
+        outcome_(outcome),
+        triggers_(scenario.script,
+                  [this](const harness::Firing& firing) { director_->fire(firing); }),
+        stage_(scenario, triggers_, storage_,
+               [this](const Trace::Entry& entry) {
+                 if (zero_) outcome_.trace.push_back(entry);
+               }),
+        witness_(stage_),
+        redis_(workspace, scenario.redis),
+        database_(workspace, scenario.database),
+        consumers_(witness_, workspace, plan.command, [this](ConsumerId consumer) {
+          return variables_for(scenario_, consumer, addresses_[index(consumer)], database_);
+        }) {
+    signals_.async_wait(
+        [this](boost::system::error_code error, int /*signal*/) { interrupted_ = !error; });
+    witness_.on_write = [this](sim::HostId by, Service service) {
+      service == Service::kafka ? book_dead_letters(stage_, *topics_, by)
+                                : book_rows(stage_, database_, by);
+    };
+    std::vector<std::uint16_t> advertised;
+    for (std::uint32_t place = 0; place < scenario.consumers.size(); ++place)
+      advertised.push_back(connect(ConsumerId{place}).front());
+    broker_.emplace(workspace, scenario.kafka, std::move(advertised));
+  }
+  Run(const Run&) = delete;
+  Run& operator=(const Run&) = delete;
+  virtual ~Run() = default;
+
+  void play() {
+    Ending ending = Ending::interrupted;
+    if (start_servers() && form_group()) ending = play_script();
+    Books& books = outcome_.real;
+    if (zero_) close_books();
+    const auto committed = [this](Partition partition) {
+      return witness_.committed[index(partition)];
+    };
+    books.result = judge(stage_, {ending, director_ && director_->has_unfired_step()}, witness_.log,
+                         committed);
+    if (director_) director_->account_for_steps(triggers_, books.result);
+    books.result.metrics = measure(stage_, stage_.now(), std::nullopt);
+    books.result.rebalances = witness_.group.rebalances;
+    books.result.simulated = stage_.trace.last_event().time_since_epoch();
+    for (int number = 0; number < witness_.log.partitions(); ++number)
+      books.result.lag +=
+          witness_.log.end(Partition{number}) - committed(Partition{number}).value_or(Offset{0});
+    books.charges = charges_in(stage_.ledger);
+    books.offsets = witness_.committed;
+  }
+
+ private:
+  const Addresses& connect(ConsumerId consumer) {
+    gateways_.emplace_back(io_, [this, consumer](Socket socket) {
+      spawn(io_, serve_gateway(std::move(socket), *this, stage_, host_of(consumer)));
+    });
+    Addresses& ports = addresses_.emplace_back();
+    for (std::uint8_t service = 0; service < ports.size(); ++service)
+      ports.at(service) =
+          proxies_.emplace_back(io_, *this, witness_, Service{service}, consumer).port();
+    return ports;
+  }
+
+  // False if it is interrupted.
+  template <class Condition>
+  bool wait_until(Condition holds) {
+    while (!interrupted_) {
+      catch_up();
+      if (holds()) return true;
+      io_.run_for(5ms);
+    }
+    return false;
+  }
+
+  template <class Condition>
+  bool prepare(const std::string& what, Condition holds) {
+    plan_.say("Waiting for " + what);
+    const auto limit = Clock::now() + time_to_start;
+    return wait_until([&] {
+      if (Clock::now() < limit) return holds();
+      throw harness::InputError(fmt::format("gave up waiting for {} after {}", what,
+                                            harness::format_duration(time_to_start)));
+    });
+  }
+
+  // A store that the simulated strategy leaves alone starts only if the consumer connects to it.
+  bool start_servers() {
+    const auto is_used = [this](Service service) {
+      return uses(scenario_, outcome_.simulated.result.usage, service);
+    };
+    return prepare("the servers to start", [&] {
+      const std::array ready{broker_->ready(), !is_used(Service::redis) || redis_.ready(),
+                             !is_used(Service::database) || database_.ready()};
+      if (std::ranges::count(ready, false) > 0) return false;
+      if (!topics_) topics_.emplace(broker_->port.number(), scenario_.kafka);
+      return !scenario_.kafka.offsets_committed || topics_->set_offsets({});
+    });
+  }
+
+  // The wait lets each member find its positions.
+  bool form_group() {
+    witness_.committed = topics_->committed();
+    fleet_.emplace(stage_, [this](sim::Process& process) { return consumers_.launch(process); });
+    auto unstable = Clock::now();
+    return prepare("the consumers to form the group " + scenario_.kafka.group, [&] {
+      if (!witness_.group.is_stable(consumers_.running())) unstable = Clock::now();
+      return Clock::now() - unstable > 1s;
+    });
+  }
+
+  Ending play_script() {
+    plan_.say("Playing the script");
+    witness_.group.rebalances = 0;
+    orders_.emplace(stage_, [this](Partition partition, const kafka::LogEntry& entry) {
+      produce(partition, entry);
+    });
+    director_.emplace(*fleet_, *orders_, witness_, *topics_, redis_);
+    if (plan_.describe_at)
+      stage_.clock.at(*plan_.describe_at, [this] { describer_.emplace(broker_->describe()); });
+    zero_ = Clock::now();
+    Ending ending = Ending::interrupted;
+    wait_until([&] {
+      for (RealServer* server : std::array<RealServer*, 3>{&*broker_, &redis_, &database_}) {
+        if (server->started()) server->ready();
+      }
+      if (describer_ && describer_->running()) return false;
+      if (is_drained()) ending = Ending::drained;
+      const Time progress = std::max(director_->last_disturbance(), witness_.last_rise);
+      if (!is_at_rest() && stage_.now() > progress + scenario_.deadline) ending = Ending::deadline;
+      return ending != Ending::interrupted || stage_.now().time_since_epoch() > plan_.time_limit;
+    });
+    return ending;
+  }
+
+  // Our producer has no proxy, so it waits out an outage here.
+  void produce(Partition partition, const kafka::LogEntry& entry) {
+    if (const Time back = stage_.kafka.coordinator().reachable_at(stage_.clock.host());
+        back > stage_.now())
+      return stage_.clock.at(back, [this, partition, entry] { produce(partition, entry); });
+    const Payment payment = scenario_.workload[entry.payment];
+    topics_->produce(witness_.store(partition, entry), payment.record_key(),
+                     value_of(payment, entry.edition));
+  }
+
+  // Every record that is not committed has met its fate, and nothing is seen to be under way.
+  bool is_at_rest() const {
+    if (witness_.pending.use_count() > 1 || !witness_.group.is_stable(consumers_.running()))
+      return false;
+    return std::ranges::all_of(
+               uncommitted(),
+               [this](PaymentId order) {
+                 const Ledger::Account& account = stage_.ledger.accounts()[index(order)];
+                 return account.charges > 0 || account.parked || account.dead_letters > 0;
+               }) &&
+           stage_.now() - witness_.last_activity > 1s;
+  }
+
+  std::vector<PaymentId> uncommitted() const {
+    std::vector<PaymentId> orders;
+    for (int number = 0; number < witness_.log.partitions(); ++number)
+      std::ranges::copy(
+          witness_.newly_covered_by({Partition{number}, witness_.log.end(Partition{number})}),
+          std::back_inserter(orders));
+    return orders;
+  }
+
+  // With records left uncommitted, a consumer may be waiting unseen on any of its timers.
+  bool is_drained() {
+    if (!is_at_rest() || stage_.scheduler.next_foreground() != sim::never) restless_ = stage_.now();
+    const kafka::ClientSettings& client = scenario_.kafka.client;
+    Duration quiet = plan_.settle + client.processing_time;
+    if (!uncommitted().empty()) {
+      quiet += std::max({client.commit_interval, client.ack_time, client.poll_timeout,
+                         client.backoff_after(client.max_attempts.value_or(1000)),
+                         scenario_.kafka.consumer.auto_commit_interval,
+                         scenario_.kafka.consumer.api_timeout,
+                         redis_.started() ? scenario_.redis.timeout.value_or(0s) : 0s,
+                         database_.started() ? scenario_.database.pool_timeout : 0s});
+    }
+    return stage_.now() - restless_ > quiet;
+  }
+
+  // The verdict rests on what the servers hold, and not on what the proxies saw.
+  void close_books() {
+    const sim::HostId anyone = host_of(ConsumerId{0});
+    witness_.committed = topics_->committed();
+    book_dead_letters(stage_, *topics_, anyone);
+    if (database_.started() && database_.ready()) book_rows(stage_, database_, anyone);
+    if (describer_)
+      outcome_.description =
+          (std::ostringstream() << std::ifstream(workspace_.log("describe")).rdbuf()).str();
+  }
+
+  void catch_up() override {
+    if (zero_) {
+      const Time now(std::chrono::duration_cast<Duration>(Clock::now() - *zero_));
+      stage_.clock.at(now, [] {});
+      while (stage_.scheduler.next_event() <= now) stage_.scheduler.step();
+    }
+    follow_stage();
+  }
+
+  void follow_stage() {
+    stage_.scheduler.run_deferred();
+    consumers_.follow_stage(zero_.has_value());
+    stage_.scheduler.run_deferred();
+    for (Proxy& proxy : proxies_) proxy.follow_stage();
+  }
+
+  sim::Interference intercept(sim::Phase phase, const Exchange& exchange,
+                              sim::Process& caller) override {
+    if (!zero_) return {};
+    sim::CallSite site = site_of(*exchange.operation);
+    for (const PaymentId order : exchange.orders)
+      site.subjects.push_back(static_cast<std::uint32_t>(order));
+    const sim::Interference fault = triggers_.intercept(phase, site, caller);
+    follow_stage();
+    return fault;
+  }
+
+  sim::Process* process_of(ConsumerId consumer) override { return consumers_.process_of(consumer); }
+
+  std::optional<std::uint16_t> upstream(Service service, ConsumerId consumer) override {
+    if (service == Service::kafka) return broker_->listener(consumer);
+    if (service == Service::gateway) return gateways_[index(consumer)].port.number();
+    RealServer& store = service == Service::redis ? static_cast<RealServer&>(redis_) : database_;
+    return store.ready() ? std::optional(store.port.number()) : std::nullopt;
+  }
+
+  const harness::Scenario& scenario_;
+  const Plan& plan_;
+  const Workspace& workspace_;
+  Outcome& outcome_;
+  /// Empty until the first group is stable.
+  std::optional<Clock::time_point> zero_;
+  Time restless_;
+  bool interrupted_ = false;
+
+  boost::asio::io_context io_;
+  boost::asio::signal_set signals_{io_, SIGINT, SIGTERM, SIGHUP};
+  database::Storage storage_;
+  harness::Triggers triggers_;
+  harness::Stage stage_;
+  Witness witness_;
+  std::deque<Listener> gateways_;
+  std::list<Proxy> proxies_;
+  std::vector<Addresses> addresses_;
+  std::optional<Broker> broker_;
+  RedisServer redis_;
+  Postgres database_;
+  std::optional<Topics> topics_;
+  std::optional<Child> describer_;
+  Consumers consumers_;
+  std::optional<harness::Fleet> fleet_;
+  std::optional<harness::OrderSource> orders_;
+  std::optional<RealDirector> director_;
+};
+
+}  // namespace
+
+Outcome play(const harness::Scenario& scenario, const Plan& plan) {
+  if (find_program(plan.command.front()).empty())
+    throw harness::InputError(plan.command.front() + ": there is no such program");
+  Outcome outcome{.simulated = simulate(scenario)};
+  Workspace workspace;
+  const auto keep_logs = [&] {
+    if (const std::string folder = workspace.keep_logs(); !folder.empty())
+      plan.say("The logs are in " + folder);
+  };
+  try {
+    Run(scenario, plan, workspace, outcome).play();
+  } catch (...) {
+    keep_logs();
+    throw;
+  }
+  if (outcome.real.result.verdict != Verdict::safe || !outcome.real.agree_with(outcome.simulated))
+    keep_logs();
+  return outcome;
+}
+
+}  // namespace idemsim::live

@@ -1,0 +1,45 @@
+// The consumer group, as far as its members' own traffic shows it.
+#pragma once
+
+#include <map>
+
+#include "harness/world/stage.hpp"
+
+namespace idemsim::live {
+
+class Membership {
+ public:
+  /// A consumer process, and the client id of one member in it.
+  using Member = std::pair<sim::HostId, std::string>;
+
+  explicit Membership(harness::Stage& stage)
+      : stage_(stage), owners_(index(stage.scenario.kafka.partitions)) {}
+
+  /// It is joining or leaving.
+  void unseat(const Member& member, bool joins);
+  void admit(const Member& member, std::int32_t generation);
+  void assign(const Member& member, std::vector<Partition> partitions);
+  void hear_heartbeat(const Member& member, bool accepted);
+  void forget(sim::HostId host);
+
+  /// Whether each of these has a member, all in one generation, and each partition has one owner.
+  bool is_stable(const std::vector<sim::HostId>& running) const;
+
+  std::uint32_t rebalances = 0;
+
+ private:
+  struct Seat {
+    std::int32_t generation = 0;
+    std::vector<Partition> partitions;
+    bool assigned = false;
+    bool accepted = true;
+  };
+
+  harness::Stage& stage_;
+  std::map<Member, Seat> seats_;
+  std::vector<std::optional<sim::HostId>> owners_;
+  std::int32_t generation_ = 0;
+  bool rebalancing_ = false;
+};
+
+}  // namespace idemsim::live

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "harness/scenario.hpp"
+
+namespace idemsim::live {
+
+/// Refuses a step or a setting that real servers cannot be made to follow, and a script that lasts
+/// beyond `time_limit`.
+void require_playable(const harness::Scenario& scenario, const std::string& source,
+                      Duration time_limit);
+
+}  // namespace idemsim::live

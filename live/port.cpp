@@ -1,0 +1,42 @@
+#include "live/port.hpp"
+
+#include <arpa/inet.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "harness/format/value.hpp"
+
+namespace idemsim::live {
+namespace {
+
+sockaddr_in loopback(std::uint16_t port) {
+  return {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
+}
+
+}  // namespace
+
+Port::Port() : socket_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
+  sockaddr_in address = loopback(0);
+  socklen_t size = sizeof address;
+  auto* plain = reinterpret_cast<sockaddr*>(&address);
+  const int yes = 1;
+  if (bind(socket_, plain, size) != 0 || getsockname(socket_, plain, &size) != 0 ||
+      setsockopt(socket_, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes) != 0) {
+    close(socket_);
+    throw harness::InputError("no port of 127.0.0.1 could be had");
+  }
+  number_ = ntohs(address.sin_port);
+}
+
+Port::~Port() { close(socket_); }
+
+bool Port::is_listened_on() const {
+  const int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  const sockaddr_in address = loopback(number_);
+  const bool answered =
+      connect(probe, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
+  close(probe);
+  return answered;
+}
+
+}  // namespace idemsim::live

@@ -1,0 +1,37 @@
+// Stands between one consumer and one real server, and does to their calls what the script says.
+// The stage's simulated server says whether the real one is to seem down, slow or cut off.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "live/scene.hpp"
+#include "live/sockets.hpp"
+
+namespace idemsim::live {
+
+class Proxy {
+ public:
+  Proxy(boost::asio::io_context& io, Scene& scene, Witness& witness, Service service,
+        harness::ConsumerId consumer);
+
+  std::uint16_t port() const { return listener_.port.number(); }
+  /// Begins or ends an outage, and ends the silences whose callers have given up.
+  void follow_stage();
+
+ private:
+  class Conduit;
+
+  void serve(Socket socket);
+
+  boost::asio::io_context& io_;
+  Scene& scene_;
+  Witness& witness_;
+  Service service_;
+  harness::ConsumerId consumer_;
+  sim::Server& model_;
+  std::vector<std::weak_ptr<Conduit>> conduits_;
+  Listener listener_;
+};
+
+}  // namespace idemsim::live

@@ -1,0 +1,82 @@
+#include "live/report.hpp"
+
+#include <fmt/format.h>
+
+#include "harness/names.hpp"
+#include "reports/json.hpp"
+#include "reports/json_parts.hpp"
+#include "reports/narrator.hpp"
+#include "reports/run_text.hpp"
+#include "reports/text.hpp"
+#include "reports/timeline.hpp"
+
+namespace idemsim::live {
+namespace {
+
+using reports::hanging;
+using reports::Json;
+
+Json json_of(const harness::Scenario& scenario, const Books& books,
+             const reports::TimedLines* trace) {
+  Json json = Json::parse(reports::run_json(scenario, books.result, trace));
+  for (const char* key : {"simulated_ms", "events", "trace_hash", "describe"}) json.erase(key);
+  json["metrics"] = {{"overcharged_cents", books.result.metrics.overcharged},
+                     {"uncollected_cents", books.result.metrics.uncollected}};
+  for (std::uint32_t place = 0; place < books.charges.size(); ++place)
+    json["charges_by_order"][scenario.workload[PaymentId{place}].id] = books.charges[place];
+  for (const auto& offset : books.offsets)
+    json["offsets"].push_back(offset ? Json(*offset) : Json());
+  return json;
+}
+
+std::string comparison(const harness::Scenario& scenario, const Outcome& outcome) {
+  if (outcome.real.agree_with(outcome.simulated))
+    return "agrees on the violations, each order's charges and the offsets";
+  const auto offsets = [&scenario](const Books& books) {
+    return json_of(scenario, books, nullptr)["offsets"].dump();
+  };
+  return fmt::format("DISAGREES. It says: {} It has {} and the offsets {}, where this run has {}.",
+                     reports::verdict_sentence(scenario, outcome.simulated.result),
+                     reports::counted(outcome.simulated.result.charges, "charge"),
+                     offsets(outcome.simulated), offsets(outcome.real));
+}
+
+}  // namespace
+
+std::string text_of(const harness::Scenario& scenario, const Outcome& outcome, bool whole_trace) {
+  const harness::RunResult& result = outcome.real.result;
+  const PaymentId order = result.focus.value_or(PaymentId{0});
+  reports::Timeline timeline(scenario, order);
+  std::string everything = "Everything that was seen:\n";
+  for (const Trace::Entry& entry : outcome.trace) {
+    timeline.add(entry);
+    if (whole_trace)
+      everything += reports::timeline_row(scenario, entry.at, reports::narrate(scenario, entry));
+  }
+  const std::string story =
+      hanging("", "What happened to order " + scenario.workload[order].id + ":") +
+      timeline.render();
+  std::string text = reports::run_heading(scenario, result) +
+                     hanging("Played      ", "on real servers, so it is not deterministic") + "\n" +
+                     (whole_trace ? everything : story) + "\n" +
+                     reports::run_totals(scenario, result) +
+                     hanging("Simulator   ", comparison(scenario, outcome));
+  if (!outcome.description.empty())
+    text += "\nkafka-consumer-groups.sh --describe:\n" + outcome.description;
+  return text;
+}
+
+std::string json_of(const harness::Scenario& scenario, const Outcome& outcome, bool whole_trace) {
+  reports::TimedLines lines;
+  lines.reserve(outcome.trace.size());
+  for (const Trace::Entry& entry : outcome.trace)
+    lines.emplace_back(entry.at, reports::narrate(scenario, entry));
+  Json json = json_of(scenario, outcome.real, whole_trace ? &lines : nullptr);
+  json.update({{"deterministic", false},
+               {"agrees", outcome.real.agree_with(outcome.simulated)},
+               {"simulated", json_of(scenario, outcome.simulated, nullptr)}});
+  if (!outcome.description.empty()) json["describe_text"] = outcome.description;
+  return reports::finished(json);
+}
+
+}  // namespace idemsim::live

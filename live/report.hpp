@@ -1,0 +1,11 @@
+// A live run, in the words and fields of a simulated one.
+#pragma once
+
+#include "live/live.hpp"
+
+namespace idemsim::live {
+
+std::string text_of(const harness::Scenario& scenario, const Outcome& outcome, bool whole_trace);
+std::string json_of(const harness::Scenario& scenario, const Outcome& outcome, bool whole_trace);
+
+}  // namespace idemsim::live

@@ -1,0 +1,240 @@
+#include "live/servers.hpp"
+
+#include <fstream>
+#include <random>
+
+#include <fmt/format.h>
+#include <libpq-fe.h>
+#include <pwd.h>
+#include <unistd.h>
+
+#include "harness/format/value.hpp"
+#include "harness/names.hpp"
+
+namespace idemsim::live {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+using fmt::format;
+
+constexpr const char* tables = R"(
+  CREATE TABLE charges (payment_id text NOT NULL, order_id text, amount bigint);
+  CREATE TABLE parked (payment_id text NOT NULL);
+  CREATE TABLE recipe_keys (id text PRIMARY KEY, status text, since bigint))";
+
+using Rows = std::unique_ptr<PGresult, decltype(&PQclear)>;
+
+[[noreturn]] void lacking(std::string_view what) {
+  throw harness::InputError(format("{} was not found; scripts/setup-live installs it", what));
+}
+
+std::string program(const std::string& name) {
+  std::string path = find_program(name);
+  if (path.empty()) lacking(name);
+  return path;
+}
+
+fs::path variable(const char* name) {
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets one.
+  return value == nullptr ? "" : value;
+}
+
+fs::path kafka_home() {
+  if (!variable("KAFKA_HOME").empty()) return variable("KAFKA_HOME");
+  const fs::path cache = variable("XDG_CACHE_HOME");
+  return (cache.empty() ? variable("HOME") / ".cache" : cache) / "idemsim/kafka";
+}
+
+// Debian keeps the server's programs out of PATH.
+fs::path postgres_programs() {
+  if (const std::string found = find_program("initdb"); !found.empty())
+    return fs::canonical(found).parent_path();
+  for (int version = 30; version >= 12; --version) {
+    fs::path folder = format("/usr/lib/postgresql/{}/bin", version);
+    if (fs::exists(folder / "initdb")) return folder;
+  }
+  lacking("PostgreSQL's initdb");
+}
+
+std::string random_password() {
+  std::random_device source;
+  return format("{:08x}{:08x}{:08x}", source(), source(), source());
+}
+
+}  // namespace
+
+bool RealServer::ready() {
+  if (!child_) to_come_ = launches();
+  if (child_ && child_->running()) {
+    ready_ = ready_ || (to_come_.empty() && answers());
+    return ready_;
+  }
+  if (child_ && (to_come_.empty() || !child_->succeeded()))
+    child_->blame(name_ + (ready_ ? " has stopped" : " did not start"));
+  child_ = std::make_unique<Child>(to_come_.front());
+  to_come_.erase(to_come_.begin());
+  return false;
+}
+
+Broker::Broker(const Workspace& space, const kafka::Settings& settings,
+               std::vector<std::uint16_t> proxies)
+    : RealServer("Kafka", space),
+      settings_(settings),
+      proxies_(std::move(proxies)),
+      class_path_(fs::absolute(kafka_home()) / "libs/*"),
+      listeners_(proxies_.size()) {
+  if (std::error_code error; !fs::is_directory(kafka_home() / "libs", error))
+    lacking(format("Kafka, in {} or in KAFKA_HOME,", kafka_home().string()));
+}
+
+// A broker that lives for a minute gains nothing from the optimising compiler.
+Launch Broker::java(const std::string& log, const std::vector<std::string>& arguments) const {
+  const fs::path home = variable("JAVA_HOME");
+  Launch launch{{program(home.empty() ? "java" : home / "bin/java"), "-Xmx512m", "-XX:+UseSerialGC",
+                 "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-Djava.net.preferIPv4Stack=true",
+                 "-cp", class_path_},
+                workspace.log(log)};
+  launch.command.insert(launch.command.end(), arguments.begin(), arguments.end());
+  return launch;
+}
+
+std::vector<Launch> Broker::launches() {
+  const fs::path folder = workspace.folder("kafka");
+  std::string advertised = format("OWN://127.0.0.1:{}", port.number());
+  std::string listeners = format("{},CONTROLLER://127.0.0.1:{}", advertised, controller_.number());
+  std::string protocols = "OWN:PLAINTEXT,CONTROLLER:PLAINTEXT";
+  for (std::size_t place = 0; place < proxies_.size(); ++place) {
+    listeners += format(",C{}://127.0.0.1:{}", place, listeners_[place].number());
+    advertised += format(",C{}://127.0.0.1:{}", place, proxies_[place]);
+    protocols += format(",C{}:PLAINTEXT", place);
+  }
+  const kafka::BrokerSettings& broker = settings_.broker;
+  const std::string file = folder / "server.properties";
+  // The relative folder spares the path Java's escapes, and its commas.
+  std::ofstream(file) << format(
+      R"(process.roles=broker,controller
+node.id=1
+controller.quorum.voters=1@127.0.0.1:{0}
+listeners={1}
+advertised.listeners={2}
+listener.security.protocol.map={3}
+controller.listener.names=CONTROLLER
+inter.broker.listener.name=OWN
+log.dirs=log
+log.cleaner.enable=false
+num.network.threads=1
+offsets.topic.num.partitions=1
+offsets.topic.replication.factor=1
+transaction.state.log.replication.factor=1
+transaction.state.log.min.isr=1
+group.initial.rebalance.delay.ms={4}
+group.min.session.timeout.ms={5}
+group.max.session.timeout.ms={6}
+group.consumer.session.timeout.ms={7}
+group.consumer.min.session.timeout.ms={7}
+group.consumer.max.session.timeout.ms={7}
+group.consumer.heartbeat.interval.ms={8}
+group.consumer.min.heartbeat.interval.ms={8}
+group.consumer.max.heartbeat.interval.ms={8}
+)",
+      controller_.number(), listeners, advertised, protocols, broker.initial_rebalance_delay / 1ms,
+      broker.min_session_timeout / 1ms, broker.max_session_timeout / 1ms,
+      broker.consumer_session_timeout / 1ms, broker.consumer_heartbeat_interval / 1ms);
+  std::vector all{java("kafka-format", {"kafka.tools.StorageTool", "format", "-t",
+                                        "aWRlbXNpbS1saXZlLXJ1bg", "-c", file}),
+                  java("kafka", {"kafka.Kafka", file})};
+  for (Launch& launch : all) launch.folder = folder;
+  return all;
+}
+
+Launch Broker::describe() const {
+  return java("describe",
+              {"-Dorg.slf4j.simpleLogger.defaultLogLevel=off",
+               "org.apache.kafka.tools.consumer.group.ConsumerGroupCommand", "--bootstrap-server",
+               format("127.0.0.1:{}", port.number()), "--describe", "--group=" + settings_.group});
+}
+
+std::vector<Launch> RedisServer::launches() {
+  return {{{program("redis-server"), "--bind", "127.0.0.1", "--port", std::to_string(port.number()),
+            "--save", "", "--maxmemory", std::to_string(settings_.maxmemory), "--maxmemory-policy",
+            std::string(harness::name_of(settings_.eviction))},
+           workspace.log("redis"),
+           workspace.folder("redis")}};
+}
+
+void RedisServer::forget_everything() {
+  Child client(
+      {{program("redis-cli"), "-h", "127.0.0.1", "-p", std::to_string(port.number()), "FLUSHALL"},
+       workspace.log("redis-cli")});
+  while (client.running()) usleep(1000);
+  if (!client.succeeded()) client.blame("Redis could not be emptied");
+}
+
+Postgres::Postgres(const Workspace& space, const database::Settings& settings)
+    : RealServer("PostgreSQL", space),
+      password(random_password()),
+      settings_(settings),
+      connection_(nullptr, PQfinish) {}
+
+std::vector<Launch> Postgres::launches() {
+  const fs::path programs = postgres_programs();
+  const fs::path folder = workspace.folder("postgres");
+  std::ofstream(folder / "password") << password;
+  std::optional<User> owner;
+  if (geteuid() == 0) {
+    const passwd* nobody = getpwnam("nobody");  // NOLINT(concurrency-mt-unsafe): only here.
+    if (nobody == nullptr || chown(folder.c_str(), nobody->pw_uid, nobody->pw_gid) != 0 ||
+        chown((folder / "password").c_str(), nobody->pw_uid, nobody->pw_gid) != 0) {
+      throw harness::InputError("PostgreSQL will not run as root, nor can it here as nobody");
+    }
+    owner = User{nobody->pw_uid, nobody->pw_gid};
+  }
+  const auto limit = [](const char* name, Timeout timeout) {
+    return format("--{}={}", name, timeout.value_or(0s) / 1ms);
+  };
+  // On SIGQUIT it ends its backends, which are in groups of their own, and frees its shared memory.
+  return {{{programs / "initdb", "-D", "data", "-U", user, "--pwfile=password", "--auth=password",
+            "--no-sync", "--no-locale", "--encoding=UTF8"},
+           workspace.log("initdb"),
+           folder,
+           {},
+           owner},
+          {{programs / "postgres", "-D", "data", "-h", "127.0.0.1", "-p",
+            std::to_string(port.number()), "-k", "", "-F", "--shared_buffers=16MB",
+            "--max_connections=500", limit("lock_timeout", settings_.lock_timeout),
+            limit("statement_timeout", settings_.statement_timeout),
+            limit("idle_in_transaction_session_timeout", settings_.idle_timeout),
+            limit("deadlock_timeout", settings_.deadlock_timeout)},
+           workspace.log("postgres"),
+           folder,
+           {},
+           owner,
+           SIGQUIT}};
+}
+
+// hostaddr keeps PGHOSTADDR from sending libpq elsewhere.
+std::string Postgres::url(std::uint16_t at) const {
+  return format("postgresql://{}:{}@127.0.0.1:{}/postgres?hostaddr=127.0.0.1&sslmode=disable", user,
+                password, at);
+}
+
+bool Postgres::answers() {
+  connection_.reset(PQconnectdb(url(port.number()).c_str()));
+  return PQresultStatus(Rows(PQexec(connection_.get(), tables), PQclear).get()) == PGRES_COMMAND_OK;
+}
+
+std::map<std::string, std::uint32_t> Postgres::count_rows(const std::string& table) {
+  const std::string query =
+      format("SELECT payment_id, count(*) FROM {} GROUP BY payment_id", table);
+  const Rows rows(PQexec(connection_.get(), query.c_str()), PQclear);
+  if (PQresultStatus(rows.get()) != PGRES_TUPLES_OK)
+    throw harness::InputError(format("{} failed: {}", query, PQerrorMessage(connection_.get())));
+  std::map<std::string, std::uint32_t> counts;
+  for (int row = 0; row < PQntuples(rows.get()); ++row)
+    counts[PQgetvalue(rows.get(), row, 0)] =
+        static_cast<std::uint32_t>(std::stoul(PQgetvalue(rows.get(), row, 1)));
+  return counts;
+}
+
+}  // namespace idemsim::live

@@ -1,0 +1,102 @@
+// The real servers. Each starts when it is first asked whether it is ready, and never blocks.
+#pragma once
+
+#include <deque>
+#include <memory>
+
+#include "harness/scenario.hpp"
+#include "live/child.hpp"
+#include "live/port.hpp"
+#include "live/workspace.hpp"
+
+struct pg_conn;
+
+namespace idemsim::live {
+
+class RealServer {
+ public:
+  RealServer(const RealServer&) = delete;
+  RealServer& operator=(const RealServer&) = delete;
+  virtual ~RealServer() = default;
+
+  /// Throws an InputError if it cannot start, or has died.
+  bool ready();
+  bool started() const { return child_ != nullptr; }
+
+  const Port port;
+
+ protected:
+  RealServer(std::string name, const Workspace& space) : workspace(space), name_(std::move(name)) {}
+
+  /// What prepares its files, if anything, and then the server.
+  virtual std::vector<Launch> launches() = 0;
+  virtual bool answers() { return port.is_listened_on(); }
+
+  const Workspace& workspace;
+
+ private:
+  std::string name_;
+  std::vector<Launch> to_come_;
+  std::unique_ptr<Child> child_;
+  bool ready_ = false;
+};
+
+/// One KRaft node. `port` is our own way in.
+class Broker final : public RealServer {
+ public:
+  /// Each consumer gets a listener, which is advertised as its port among `proxies`.
+  Broker(const Workspace& space, const kafka::Settings& settings,
+         std::vector<std::uint16_t> proxies);
+
+  std::uint16_t listener(harness::ConsumerId consumer) const {
+    return listeners_[index(consumer)].number();
+  }
+  /// kafka-consumer-groups.sh --describe.
+  Launch describe() const;
+
+ private:
+  std::vector<Launch> launches() override;
+  Launch java(const std::string& log, const std::vector<std::string>& arguments) const;
+
+  const kafka::Settings& settings_;
+  std::vector<std::uint16_t> proxies_;
+  std::string class_path_;
+  Port controller_;
+  std::deque<Port> listeners_;
+};
+
+class RedisServer final : public RealServer {
+ public:
+  RedisServer(const Workspace& space, const redis::Settings& settings)
+      : RealServer("Redis", space), settings_(settings) {}
+
+  void forget_everything();
+
+ private:
+  std::vector<Launch> launches() override;
+
+  const redis::Settings& settings_;
+};
+
+class Postgres final : public RealServer {
+ public:
+  Postgres(const Workspace& space, const database::Settings& settings);
+
+  /// For libpq, at this port or a proxy's.
+  std::string url(std::uint16_t at) const;
+  /// The committed rows of `charges` or `parked`, by payment id.
+  std::map<std::string, std::uint32_t> count_rows(const std::string& table);
+
+  static constexpr const char* user = "idemsim";
+  /// Random, since other users of the machine can reach the port.
+  const std::string password;
+
+ private:
+  std::vector<Launch> launches() override;
+  bool answers() override;
+
+  const database::Settings& settings_;
+  std::unique_ptr<pg_conn, void (*)(pg_conn*)> connection_;
+};
+
+}  // namespace idemsim::live

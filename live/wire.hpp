@@ -1,0 +1,45 @@
+// Big-endian fields, as Kafka's and PostgreSQL's protocols have them.
+#pragma once
+
+#include <string>
+
+#include <boost/endian/conversion.hpp>
+
+#include "harness/format/value.hpp"
+
+namespace idemsim::live {
+
+class Reader {
+ public:
+  explicit Reader(std::string_view bytes) : rest_(bytes) {}
+
+  std::string_view take(std::size_t size) {
+    if (size > rest_.size())
+      throw harness::InputError("a message to or from the consumer could not be read");
+    const std::string_view taken = rest_.substr(0, size);
+    rest_.remove_prefix(size);
+    return taken;
+  }
+  template <class Integer>
+  Integer number() {
+    const auto* bytes = reinterpret_cast<const unsigned char*>(take(sizeof(Integer)).data());
+    return boost::endian::endian_load<Integer, sizeof(Integer), boost::endian::order::big>(bytes);
+  }
+  std::string_view c_string() {
+    const std::string_view text = take(rest_.find('\0'));
+    take(1);
+    return text;
+  }
+  std::size_t left() const { return rest_.size(); }
+
+ private:
+  std::string_view rest_;
+};
+
+template <class Integer>
+std::string bytes_of(Integer number) {
+  boost::endian::native_to_big_inplace(number);
+  return {reinterpret_cast<const char*>(&number), sizeof number};
+}
+
+}  // namespace idemsim::live

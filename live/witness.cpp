@@ -1,0 +1,121 @@
+#include "live/witness.hpp"
+
+#include <algorithm>
+#include <sstream>
+
+#include <fmt/format.h>
+
+#include "live/topics.hpp"
+
+namespace idemsim::live {
+
+Witness::Witness(harness::Stage& played)
+    : stage(played),
+      group(played),
+      log(played.scenario.kafka.partitions),
+      committed(index(played.scenario.kafka.partitions)) {}
+
+kafka::Position Witness::store(Partition partition, const kafka::LogEntry& entry) {
+  const Offset offset = log.end(partition);
+  log.append(partition, entry);
+  stage.ledger.note_arrival(entry.payment, stage.now());
+  stage.trace.emit(event::Appended{entry.payment, partition, offset});
+  const Payment payment = stage.scenario.workload[entry.payment];
+  names_.insert({{payment.id, entry.payment},
+                 {payment.order_id, entry.payment},
+                 {payment.event_id_of(entry.edition), entry.payment},
+                 {fmt::format("{}@{}", index(partition), index(offset)), entry.payment}});
+  last_activity = stage.now();
+  return {partition, offset};
+}
+
+kafka::Positions Witness::records_in(std::string_view bytes) const {
+  kafka::Positions records;
+  for (std::size_t at = bytes.find(place_header); at != bytes.npos;
+       at = bytes.find(place_header, at + 1)) {
+    // The byte after the name is the length of the value.
+    std::istringstream place(std::string(bytes.substr(at + place_header.size(), 32)));
+    int partition = -1;
+    std::int64_t offset = -1;
+    place.ignore() >> partition;
+    place.ignore() >> offset;
+    const bool known = partition >= 0 && partition < log.partitions() && offset >= 0 &&
+                       Offset{offset} < log.end(Partition{partition});
+    if (known && place.get() == ';') records.push_back({Partition{partition}, Offset{offset}});
+  }
+  return records;
+}
+
+void Witness::hand_over(sim::HostId host, const kafka::Positions& records) {
+  for (const auto& [partition, offset] : records) {
+    const PaymentId order = log.at(partition, offset).payment;
+    last_activity = stage.now();
+    ++stage.ledger[order].attempts;
+    consumers_[host].fetched[order].emplace(partition, offset);
+    // It will lead to no call.
+    if (stage.scenario.workload.malformed(order))
+      stage.trace.emit(event::Delivered{host, order, partition, offset});
+  }
+}
+
+// Of several payments for one order: one that is waiting, or else the one in hand.
+std::optional<PaymentId> Witness::order_named(sim::HostId host, std::string_view text) const {
+  for (std::size_t start = 0; start < text.size();
+       start = std::min(text.find_first_of(":/_-. ", start), text.size()) + 1) {
+    const auto [first, last] = names_.equal_range(text.substr(start));
+    if (first == last) continue;
+    const auto consumer = consumers_.find(host);
+    if (consumer == consumers_.end()) return first->second;
+    const auto is_in_hand = [&](const auto& name) { return name.second == consumer->second.order; };
+    const auto is_waiting = [&](const auto& name) {
+      return consumer->second.fetched.contains(name.second);
+    };
+    auto chosen = std::find_if(first, last, is_waiting);
+    if (chosen == last) chosen = std::find_if(first, last, is_in_hand);
+    return (chosen == last ? first : chosen)->second;
+  }
+  return std::nullopt;
+}
+
+std::optional<PaymentId> Witness::order_in_hand(sim::HostId host) const {
+  const auto consumer = consumers_.find(host);
+  return consumer == consumers_.end() ? std::nullopt : consumer->second.order;
+}
+
+void Witness::see_call(sim::HostId host, PaymentId order, Operation operation) {
+  last_activity = stage.now();
+  Consumer& consumer = consumers_[host];
+  const bool same_order = std::exchange(consumer.order, order) == order;
+  if (!consumer.opening) consumer.opening = operation;
+  const auto waiting = consumer.fetched.find(order);
+  if (waiting == consumer.fetched.end() || (same_order && operation != consumer.opening)) return;
+  const auto [partition, offset] = waiting->second.extract(waiting->second.begin()).value();
+  if (waiting->second.empty()) consumer.fetched.erase(waiting);
+  ++stage.ledger[order].deliveries;
+  stage.trace.emit(event::Delivered{host, order, partition, offset});
+}
+
+void Witness::forget(sim::HostId host) {
+  consumers_.erase(host);
+  group.forget(host);
+}
+
+std::vector<PaymentId> Witness::newly_covered_by(kafka::Position commit) const {
+  std::vector<PaymentId> orders;
+  const Offset from = committed.at(index(commit.partition)).value_or(Offset{0});
+  for (Offset offset = from; offset < std::min(commit.offset, log.end(commit.partition));
+       offset = offset + 1)
+    orders.push_back(log.at(commit.partition, offset).payment);
+  return orders;
+}
+
+void Witness::see_commit(sim::HostId host, kafka::Position commit) {
+  const Offset from =
+      std::exchange(committed.at(index(commit.partition)), commit.offset).value_or(Offset{0});
+  if (from == commit.offset) return;
+  stage.trace.emit(event::OffsetCommitted{host, commit.partition, from, commit.offset});
+  last_activity = stage.now();
+  if (commit.offset > from) last_rise = stage.now();
+}
+
+}  // namespace idemsim::live
