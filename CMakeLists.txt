@@ -23,6 +23,15 @@ if(IDEMSIM_LIVE)
   find_library(RDKAFKA_LIBRARY rdkafka REQUIRED)
 endif()
 
+# Calls and coroutine frames are small and short-lived. The library leaves the choice to its user,
+# and the sanitizers bring their own.
+add_library(idemsim_allocator INTERFACE)
+find_library(MIMALLOC_LIBRARY mimalloc)
+if(MIMALLOC_LIBRARY AND NOT IDEMSIM_FUZZ)
+  target_link_libraries(idemsim_allocator
+    INTERFACE -Wl,--push-state,--no-as-needed ${MIMALLOC_LIBRARY} -Wl,--pop-state)
+endif()
+
 find_program(CCACHE ccache)
 if(CCACHE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})

@@ -1,16 +1,19 @@
 // Prints each benchmark's median as a multiple of the floor's, measured in the same run.
+#include <fstream>
 #include <map>
 #include <string>
 #include <vector>
 
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
-#include <sys/resource.h>
 
 namespace {
 
 class RatioReporter final : public benchmark::BenchmarkReporter {
  public:
+  /// `peers` has a name and a rate on each line.
+  explicit RatioReporter(const char* peers) : peers_(peers) {}
+
   bool ReportContext(const Context& /*context*/) override { return true; }
 
   void ReportRuns(const std::vector<Run>& runs) override {
@@ -21,18 +24,19 @@ class RatioReporter final : public benchmark::BenchmarkReporter {
   }
 
   void Finalize() override {
-    fmt::print("{:<44}{:>14}{:>16}\n", "one ...", "per second", "floor events");
     const auto floor = rates_.find("floor_event");
-    for (const auto& [name, rate] : rates_) {
-      fmt::print("{:<44}{:>14.0f}{:>16}\n", name, rate,
-                 floor == rates_.end() ? "-" : fmt::format("{:.0f}", floor->second / rate));
-    }
-    rusage usage{};
-    getrusage(RUSAGE_SELF, &usage);
-    fmt::print("peak memory of the whole benchmark: {} MB\n", usage.ru_maxrss / 1024);
+    const auto print = [&](const std::string& name, double rate) {
+      fmt::print("{:<44}{:>14.{}f}{:>16}\n", name, rate, rate < 100 ? 3 : 0,
+                 floor == rates_.end() ? "-" : fmt::format("{:.1f}", floor->second / rate));
+    };
+    fmt::print("{:<44}{:>14}{:>16}\n", "one ...", "per second", "floor events");
+    for (const auto& [name, rate] : rates_) print(name, rate);
+    double rate = 0;
+    for (std::string name; peers_ >> name >> rate;) print("round_trip_on/" + name, rate);
   }
 
  private:
+  std::ifstream peers_;
   std::map<std::string, double> rates_;
 };
 
@@ -46,9 +50,10 @@ int main(int argc, char** argv) {
   arguments.insert(arguments.end(), argv + 1, argv + argc);
   int count = static_cast<int>(arguments.size());
   benchmark::Initialize(&count, arguments.data());
-  if (benchmark::ReportUnrecognizedArguments(count, arguments.data())) return 2;
+  const bool has_peers = count == 2 && arguments[1][0] != '-';
+  if (!has_peers && benchmark::ReportUnrecognizedArguments(count, arguments.data())) return 2;
 
-  RatioReporter reporter;
+  RatioReporter reporter(has_peers ? arguments[1] : "");
   benchmark::RunSpecifiedBenchmarks(&reporter);
   return 0;
 }

@@ -1,5 +1,8 @@
 // Whole runs of the simulator. Reading the scenario is not timed.
+#include <utility>
+
 #include <benchmark/benchmark.h>
+#include <fmt/format.h>
 
 #include "harness/format/lua_reader.hpp"
 #include "harness/format/scenario_file.hpp"
@@ -21,19 +24,19 @@ void scale_out_run(benchmark::State& state) {
 }
 BENCHMARK(scale_out_run);
 
-void run_of_exhaustive_search(benchmark::State& state) {
-  const harness::Scenario world =
-      harness::ScenarioFile::load("baseline")
-          .read(std::vector{harness::parse_override("strategy=inbox"),
-                            harness::parse_override("charge=database")});
-  const harness::SearchPlan plan{
-      harness::read_faults(harness::flag_value("crash,drop,fail", "bench")), 2};
-  std::uint64_t runs = 0;
-  for ([[maybe_unused]] auto iteration : state)
-    runs += harness::search(world, plan, {}).coverage.runs;
-  state.SetItemsProcessed(static_cast<std::int64_t>(runs));
+void run_with_idle(benchmark::State& state, const char* time) {
+  const auto resend =
+      fmt::format(R"(script=[{{"at": "{}", "do": "resend", "order": "123"}}])", time);
+  const harness::Scenario scenario =
+      harness::ScenarioFile::load("baseline").read(std::vector{harness::parse_override(resend)});
+  harness::Runner runner;
+  for ([[maybe_unused]] auto iteration : state) {
+    require(runner.run(scenario).charges == 2, "the benchmark outlasts the idle time");
+  }
+  state.SetItemsProcessed(state.iterations());
 }
-BENCHMARK(run_of_exhaustive_search);
+BENCHMARK_CAPTURE(run_with_idle, 10_minutes, "10m");
+BENCHMARK_CAPTURE(run_with_idle, 7_days, "7d");
 
 void run_of_search(benchmark::State& state, const char* recipe, bool in_lua) {
   harness::Scenario world =
@@ -60,18 +63,26 @@ BENCHMARK_CAPTURE(run_of_search, inbox_gateway_key_in_lua, "inbox-gateway-key", 
 
 // Four members keep up with 15 orders a second, so each order is produced, fetched and committed
 // nearly on its own. Batching would make an order cheaper.
-void order_among_100000(benchmark::State& state, const char* strategy) {
-  const harness::ScenarioFile file(R"({"topic": {"partitions": 12},
-      "group": {"members": ["A", "B", "C", "D"]}, "workload": {"count": 100000, "rate": 15}})",
-                                   "bench");
-  const harness::Scenario scenario = file.read(std::vector{harness::parse_override(strategy)});
+void order_among(benchmark::State& state, int orders, int scale, const char* strategy) {
+  std::vector<std::string> members(std::size_t{4} * scale);
+  for (std::size_t place = 0; place < members.size(); ++place)
+    members[place] = fmt::format(R"("m{:02}")", place);
+  const harness::ScenarioFile file(
+      fmt::format(R"({{"strategy": "{}", "topic": {{"partitions": {}}},
+      "group": {{"members": [{}]}}, "workload": {{"count": {}, "rate": {}}}}})",
+                  strategy, 12 * scale, fmt::join(members, ","), orders, 15 * scale),
+      "bench");
+  const harness::Scenario scenario = file.read();
   harness::Runner runner;
   for ([[maybe_unused]] auto iteration : state) {
-    require(runner.run(scenario).charges == 100'000, "the benchmark charges every order");
+    require(std::cmp_equal(runner.run(scenario).charges, orders),
+            "the benchmark charges every order");
   }
-  state.SetItemsProcessed(state.iterations() * 100'000);
+  state.SetItemsProcessed(state.iterations() * orders);
 }
-BENCHMARK_CAPTURE(order_among_100000, none, "strategy=none");
-BENCHMARK_CAPTURE(order_among_100000, layered_bypass, "strategy=layered-bypass");
+BENCHMARK_CAPTURE(order_among, 100k_with_no_guard, 100'000, 1, "none");
+BENCHMARK_CAPTURE(order_among, 100k, 100'000, 1, "layered-bypass");
+BENCHMARK_CAPTURE(order_among, 100k_on_40_members, 100'000, 10, "layered-bypass");
+BENCHMARK_CAPTURE(order_among, 1m, 1'000'000, 1, "layered-bypass")->Repetitions(3);
 
 }  // namespace

@@ -3,7 +3,7 @@ idemsim_embed(idemsim_cli cli starters starters/handler.lua starters/reference.l
   starters/scenario.json)
 
 add_executable(idemsim main.cpp)
-target_link_libraries(idemsim PRIVATE idemsim_cli)
+target_link_libraries(idemsim PRIVATE idemsim_allocator idemsim_cli)
 set_target_properties(idemsim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 if(IDEMSIM_LIVE)
   target_link_libraries(idemsim_cli PRIVATE idemsim_live)

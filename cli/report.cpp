@@ -16,8 +16,8 @@ Exit execute(const Invocation& call) {
     const reports::Json document = store.result(campaign.id);
     if (document.is_null()) {
       throw harness::InputError(
-          fmt::format("{}: campaign {} is not complete; run its command again to finish it, or "
-                      "merge its shards",
+          fmt::format("{}: campaign {} is not complete; run its command again to finish it, merge "
+                      "its shards, or choose another with --campaign",
                       path, campaign.id));
     }
     Delivery(call, reports::text_in(document, "kind")).send(document);

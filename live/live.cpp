@@ -123,6 +123,8 @@ class Run final : public Scene {
                          committed);
     if (director_) director_->account_for_steps(triggers_, books.result);
     books.result.metrics = measure(stage_, stage_.now(), std::nullopt);
+    for (const Ledger::Account& account : stage_.ledger.accounts())
+      books.result.metrics.at_end.dead_letters += account.dead_letters;
     books.result.rebalances = witness_.group.rebalances;
     books.result.simulated = stage_.trace.last_event().time_since_epoch();
     for (int number = 0; number < witness_.log.partitions(); ++number)

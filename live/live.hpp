@@ -31,6 +31,7 @@ struct Books {
   bool agree_with(const Books& other) const {
     return result.verdict == other.result.verdict &&
            result.violations() == other.result.violations() && result.fates == other.result.fates &&
+           result.metrics.at_end.dead_letters == other.result.metrics.at_end.dead_letters &&
            charges == other.charges && offsets == other.offsets;
   }
 };

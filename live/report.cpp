@@ -21,7 +21,8 @@ Json json_of(const harness::Scenario& scenario, const Books& books,
   Json json = Json::parse(reports::run_json(scenario, books.result, trace));
   for (const char* key : {"simulated_ms", "events", "trace_hash", "describe"}) json.erase(key);
   json["metrics"] = {{"overcharged_cents", books.result.metrics.overcharged},
-                     {"uncollected_cents", books.result.metrics.uncollected}};
+                     {"uncollected_cents", books.result.metrics.uncollected},
+                     {"dead_letters", books.result.metrics.at_end.dead_letters}};
   for (std::uint32_t place = 0; place < books.charges.size(); ++place)
     json["charges_by_order"][scenario.workload[PaymentId{place}].id] = books.charges[place];
   for (const auto& offset : books.offsets)

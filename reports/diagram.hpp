@@ -1,4 +1,4 @@
-// One order's story as a sequence diagram. docs/reports.md has the form of its JSON.
+// One order's story as a sequence diagram. pages/story.js declares the form of its JSON.
 #pragma once
 
 #include <set>

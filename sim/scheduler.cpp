@@ -8,8 +8,7 @@
 
 namespace idemsim::sim {
 
-Timer::Timer(Process& owner, std::function<void()> action)
-    : owner_(&owner), action_(std::move(action)), rank_(owner.scheduler().next_order_++) {}
+std::uint64_t Timer::next_rank(Process& owner) { return owner.scheduler().next_order_++; }
 
 void Timer::arm(Time at, Lane lane) { arm(*owner_, at, lane); }
 
@@ -26,7 +25,7 @@ void Timer::arm_on_grid(Time at) {
   owner_->scheduler().insert(*this, at, Lane::background, after_all_others | rank_);
 }
 
-void Timer::cancel() {
+void Timer::withdraw() {
   if (place_ == Place::queued) owner_->scheduler().remove(*this);
   if (place_ == Place::held) std::erase(owner_->held_, this);
   place_ = Place::nowhere;
@@ -40,15 +39,6 @@ void Scheduler::withdraw_timers_of(const Process& owner) {
       remove(*found->timer);
     }
   }
-}
-
-Time Scheduler::next_in(Lane lane) const {
-  const Heap& entries = heaps_[static_cast<std::size_t>(lane)];
-  return entries.empty() ? never : entries.front().at;
-}
-
-Time Scheduler::next_event() const {
-  return std::min(next_in(Lane::foreground), next_in(Lane::background));
 }
 
 void Scheduler::step() {
@@ -116,34 +106,37 @@ void Scheduler::insert(Timer& timer, Time at, Lane lane, std::uint64_t order) {
   timer.place_ = Timer::Place::queued;
   Heap& entries = heap(lane);
   entries.emplace_back();
-  settle(entries, entries.size() - 1, {at, order, &timer});
+  rise(entries.data(), entries.size() - 1, {at, order, &timer});
 }
 
+// The hole sinks to a leaf, and the last entry rises from there. That takes half the comparisons of
+// sinking the entry, and none of them decides a branch.
 void Scheduler::remove(Timer& timer) {
-  Heap& entries = heap(timer.lane_);
-  const Entry last = entries.back();
-  entries.pop_back();
-  if (last.timer != &timer) settle(entries, timer.slot_, last);
+  Heap& entries = heaps_[static_cast<std::size_t>(timer.lane_)];
+  Entry* const heap = entries.data();
+  const std::size_t last = entries.size() - 1;
   timer.place_ = Timer::Place::nowhere;
+  if (std::size_t hole = timer.slot_; hole != last) {
+    for (std::size_t child = 2 * hole + 1; child < last; child = 2 * hole + 1) {
+      child += static_cast<std::size_t>(child + 1 < last && heap[child + 1].before(heap[child]));
+      heap[hole] = heap[child];
+      heap[hole].timer->slot_ = static_cast<std::uint32_t>(hole);
+      hole = child;
+    }
+    rise(heap, hole, heap[last]);
+  }
+  entries.pop_back();
 }
 
-// Moves the hole at `slot` up or down to where `entry` belongs, and fills it.
-void Scheduler::settle(Heap& heap, std::size_t slot, Entry entry) {
-  const auto fill = [&heap](std::size_t hole, const Entry& with) {
-    heap[hole] = with;
-    with.timer->slot_ = static_cast<std::uint32_t>(hole);
-  };
-  while (slot > 0 && entry.before(heap[(slot - 1) / 2])) {
-    fill(slot, heap[(slot - 1) / 2]);
-    slot = (slot - 1) / 2;
+inline void Scheduler::rise(Entry* heap, std::size_t slot, const Entry& entry) {
+  for (; slot > 0 && entry.before(heap[(slot - 1) / 2]); slot = (slot - 1) / 2) {
+    heap[slot] = heap[(slot - 1) / 2];
+    heap[slot].timer->slot_ = static_cast<std::uint32_t>(slot);
   }
-  for (std::size_t child = 2 * slot + 1; child < heap.size(); child = 2 * slot + 1) {
-    if (child + 1 < heap.size() && heap[child + 1].before(heap[child])) ++child;
-    if (!heap[child].before(entry)) break;
-    fill(slot, heap[child]);
-    slot = child;
-  }
-  fill(slot, entry);
+  heap[slot].at = entry.at;
+  heap[slot].order = entry.order;
+  heap[slot].timer = entry.timer;
+  entry.timer->slot_ = static_cast<std::uint32_t>(slot);
 }
 
 }  // namespace idemsim::sim

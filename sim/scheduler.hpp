@@ -5,6 +5,7 @@
 // whole cycles of it up to `next_foreground()`.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <functional>
@@ -26,7 +27,9 @@ class Scheduler;
 /// paused, and not at all if it is dead.
 class Timer {
  public:
-  Timer(Process& owner, std::function<void()> action);
+  template <class Action>
+  Timer(Process& owner, Action action)
+      : owner_(&owner), action_(std::move(action)), rank_(next_rank(owner)) {}
   Timer(const Timer&) = delete;
   Timer& operator=(const Timer&) = delete;
   ~Timer() { cancel(); }
@@ -38,7 +41,9 @@ class Timer {
   /// made. The order of events then does not depend on how many earlier cycles were skipped.
   void arm_on_grid(Time at);
 
-  void cancel();
+  void cancel() {
+    if (armed()) withdraw();
+  }
   bool armed() const { return place_ != Place::nowhere; }
   Time due() const { return due_; }
   Lane lane() const { return lane_; }
@@ -47,6 +52,9 @@ class Timer {
   friend class Process;
   friend class Scheduler;
   enum class Place : std::uint8_t { nowhere, queued, held };
+
+  static std::uint64_t next_rank(Process& owner);
+  void withdraw();
 
   Process* owner_;
   std::function<void()> action_;
@@ -66,7 +74,7 @@ class Scheduler {
   ~Scheduler() = default;
 
   Time now() const { return now_; }
-  Time next_event() const;
+  Time next_event() const { return std::min(next_in(Lane::foreground), next_in(Lane::background)); }
   Time next_foreground() const { return next_in(Lane::foreground); }
   Time last_foreground() const { return last_foreground_; }
   std::uint64_t events(Lane lane) const { return events_[static_cast<std::size_t>(lane)]; }
@@ -90,7 +98,13 @@ class Scheduler {
     Timer* timer;
 
     bool before(const Entry& other) const {
-      return at != other.at ? at < other.at : order < other.order;
+      // One wide comparison has no branch to mispredict.
+      __extension__ using Wide = unsigned __int128;
+      const auto key = [](const Entry& entry) {
+        return Wide{static_cast<std::uint64_t>(entry.at.time_since_epoch().count())} << 64U |
+               entry.order;
+      };
+      return key(*this) < key(other);
     }
   };
   // A binary heap whose timers know their slot. Nearly every timeout is cancelled, and the
@@ -98,10 +112,13 @@ class Scheduler {
   using Heap = std::vector<Entry>;
 
   Heap& heap(Lane lane) { return heaps_[static_cast<std::size_t>(lane)]; }
-  Time next_in(Lane lane) const;
+  Time next_in(Lane lane) const {
+    const Heap& entries = heaps_[static_cast<std::size_t>(lane)];
+    return entries.empty() ? never : entries.front().at;
+  }
   void insert(Timer& timer, Time at, Lane lane, std::uint64_t order);
   void remove(Timer& timer);
-  static void settle(Heap& heap, std::size_t slot, Entry entry);
+  static void rise(Entry* heap, std::size_t slot, const Entry& entry);
   void run_once(Process& owner, Time at, std::function<void()> action);
   void fire(Timer& timer);
   void withdraw_timers_of(const Process& owner);

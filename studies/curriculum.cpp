@@ -133,7 +133,7 @@ std::span<const Lesson> lessons() {
          stuck,
          "After {deadline} without progress the lag was still {lag}, and a good order was waiting "
          "behind the bad one. The consumer looked healthy all the while. Alert on lag.",
-         {"stores order", "malformed"}},
+         {"stores order", "DeserializationException", "repeat"}},
         {"Now it gives up after {attempts} attempts, and sends the record to a dead-letter topic. "
          "What happens?",
          "poison-pill",

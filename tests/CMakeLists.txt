@@ -5,7 +5,7 @@ add_library(test_canaries OBJECT canaries/broken_strategies_test.cpp support/mai
 target_link_libraries(test_canaries PUBLIC idemsim_harness GTest::gtest)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/tests/(canaries/[^/]*|support/main.cpp)$")
+list(FILTER sources EXCLUDE REGEX "/tests/(canaries/[^/]*|live/[^/]*|support/main.cpp)$")
 add_executable(idemsim_tests ${sources})
 target_link_libraries(idemsim_tests
   PRIVATE test_canaries idemsim_cli GTest::gmock rapidcheck nlohmann_json::nlohmann_json
@@ -13,6 +13,16 @@ target_link_libraries(idemsim_tests
 # Without this, Valijson aborts on a bad schema.
 target_compile_definitions(idemsim_tests PRIVATE VALIJSON_USE_EXCEPTIONS=1)
 target_compile_definitions(idemsim_tests PRIVATE IDEMSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# These start real servers, so scripts/test runs them only with --all.
+if(IDEMSIM_LIVE)
+  find_library(HIREDIS_LIBRARY hiredis REQUIRED)
+  file(GLOB live_sources CONFIGURE_DEPENDS live/*_test.cpp)
+  add_executable(idemsim_live_tests ${live_sources} support/main.cpp support/play.cpp)
+  target_link_libraries(idemsim_live_tests
+    PRIVATE idemsim_cli idemsim_live GTest::gmock rapidcheck ${HIREDIS_LIBRARY})
+  target_compile_definitions(idemsim_live_tests PRIVATE IDEMSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+endif()
 
 include(GoogleTest)
 gtest_discover_tests(idemsim_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "models/kafka/placement.hpp"
 #include "sim/connection.hpp"
@@ -100,19 +101,26 @@ bool Cluster::steady() const {
   }
   if (group_->state() != GroupState::stable && group_->state() != GroupState::empty) return false;
 
-  std::size_t sessions = 0;
-  for (const Participant* participant : participants_) {
-    if (!participant->steady()) return false;
-    sessions += participant->keeps_session() ? 1 : 0;
-  }
-  return sessions == group_->size();
+  return std::ranges::all_of(participants_, &Participant::steady);
+}
+
+// A session that nobody keeps up ends at a known time, which is no earlier than the first of all.
+Time Cluster::first_eviction() const {
+  if (std::cmp_equal(std::ranges::count_if(participants_, &Participant::keeps_session),
+                     group_->size()))
+    return sim::never;
+  Time first = sim::never;
+  for (const Group::Seat& seat : group_->seats())
+    first = std::min(first, group_->session_end(seat.credentials).value_or(Time()));
+  return first;
 }
 
 std::int64_t Cluster::skippable_cycles(Duration period, Duration busy) const {
   const sim::Scheduler& scheduler = environment_.network.scheduler;
-  const Duration quiet = std::min(scheduler.next_foreground(), skip_limit_) - scheduler.now();
-  if (quiet <= busy || !steady()) return 0;
-  return (quiet - busy - 1us) / period + 1;
+  const Time disturbed = std::min(scheduler.next_foreground(), skip_limit_);
+  if (disturbed - scheduler.now() <= busy || !steady()) return 0;
+  const Duration quiet = std::min(disturbed, first_eviction()) - scheduler.now();
+  return quiet <= busy ? 0 : (quiet - busy - 1us) / period + 1;
 }
 
 }  // namespace idemsim::kafka

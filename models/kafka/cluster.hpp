@@ -69,6 +69,7 @@ class Cluster {
 
  private:
   bool steady() const;
+  Time first_eviction() const;
 
   Environment& environment_;
   const Settings& settings_;

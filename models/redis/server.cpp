@@ -16,8 +16,12 @@ Server::Server(Environment& environment, sim::Host& host, const Settings& chosen
 
 Answer Server::serve(const Command& command) {
   ++meter_.redis_operations;
-  // A replica refuses a write before it looks at the key.
-  if (endpoint.read_only() && command.kind != Command::Kind::get) return {ErrorKind::read_only};
+  // A replica refuses a write before it looks at the key. A script runs until it comes to one.
+  if (endpoint.read_only() && command.kind != Command::Kind::get) {
+    const auto held = keyspace.peek(command.key, endpoint.now());
+    if (command.kind == Command::Kind::del_if && (!held || held->first != command.value)) return {};
+    return {ErrorKind::read_only};
+  }
   catch_up_on_snapshots();
   Answer answer = keyspace.execute(command, endpoint.now());
   if (answer.changed) {

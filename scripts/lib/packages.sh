@@ -48,10 +48,10 @@ install_packages() {
 }
 
 program_packages=(g++ cmake ninja-build libfmt-dev nlohmann-json3-dev libsqlite3-dev libxxhash-dev
-  libyaml-cpp-dev liblua5.4-dev libpugixml-dev libkainjow-mustache-dev)
+  libyaml-cpp-dev liblua5.4-dev libpugixml-dev libkainjow-mustache-dev libmimalloc-dev)
 developer_packages=(ccache libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev
   libvalijson-dev)
-lint_packages=(clang-format-19 clang-tidy-19 shellcheck lua-check)
+lint_packages=(clang-format-19 shellcheck lua-check)
 live_packages=(librdkafka-dev libpq-dev libcurl4-openssl-dev libhiredis-dev redis-server postgresql jq)
 deep_packages=(clang-19 libclang-rt-19-dev llvm-19 dpkg-dev file git)
 
@@ -59,12 +59,33 @@ install_for_program() { install_packages "${program_packages[@]}"; }
 install_for_bench() { install_packages "${program_packages[@]}" "${developer_packages[@]}"; }
 install_for_tests() {
   install_packages "${program_packages[@]}" "${developer_packages[@]}" "${lint_packages[@]}"
+  # Version 22 leaves system headers alone, and so takes a third of the time.
+  if [[ -n $(apt-cache pkgnames clang-tidy-22 2>/dev/null) ]]; then
+    install_packages clang-tidy-22
+  else
+    install_packages clang-tidy-19
+  fi
 }
 install_for_live() {
   local java=()
   command -v javac >/dev/null || java+=(default-jdk-headless)
   command -v mvn >/dev/null || java+=(maven)
   install_packages "${program_packages[@]}" "${live_packages[@]}" "${java[@]}"
+}
+install_for_pages() {
+  local node=()
+  command -v npm >/dev/null || node+=(npm)
+  install_packages chromium fonts-dejavu-core "${node[@]}"
+  [[ tests/browser/node_modules -nt tests/browser/package-lock.json ]] ||
+    npm --prefix tests/browser ci --silent --no-audit --no-fund
+}
+# Debian's own Rust is too old for the peers, and its "-web" one is not.
+install_for_peers() {
+  local rust=()
+  command -v cargo >/dev/null || rust+=(cargo-web rust-web-clippy rustfmt-web)
+  install_packages python3-venv time "${rust[@]}"
+  python3 -m venv build/python
+  build/python/bin/pip install --quiet --disable-pip-version-check --requirement bench/peers/requirements.txt
 }
 install_for_deep_tests() { install_packages "${deep_packages[@]}"; }
 
@@ -73,9 +94,10 @@ say_what_to_install() {
 
 The program needs: a C++20 compiler, CMake 3.22, Ninja, Boost 1.81 with
 Program_options, fmt 9, nlohmann/json 3.11, SQLite 3, xxHash, yaml-cpp 0.7,
-Lua 5.4, pugixml and Kainjow Mustache.
+Lua 5.4, pugixml and Kainjow Mustache. It is faster with mimalloc.
 The tests also need: GoogleTest, RapidCheck, Google Benchmark, ShellCheck,
-Luacheck, Valijson, clang-format-19 and clang-tidy-19.
+Luacheck, Valijson, clang-format-19 and clang-tidy-22; librdkafka, libpq,
+libcurl and hiredis; Node.js 20 and Chromium; a JDK 17, Maven, Rust and Python.
 TEXT
 }
 

@@ -267,8 +267,8 @@ void open_calls(lua_State* state) {
   make_strict(state, "database call");
   lua_setglobal(state, "db");
 
-  lua_getglobal(state, "math");
-  put(state, std::to_array<luaL_Reg>({{"random", random_number}}));
+  if (lua_getglobal(state, "math") == LUA_TTABLE)
+    put(state, std::to_array<luaL_Reg>({{"random", random_number}}));
   lua_pushglobaltable(state);
   put(state, std::to_array<luaL_Reg>({{"charge", charge},
                                       {"sleep", sleep},

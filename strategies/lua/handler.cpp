@@ -17,7 +17,7 @@ using Kind = Request::Kind;
 struct Compiled {
   std::string bytecode;
   Spelling spelling;
-  bool hides_a_time_limit = false;
+  Needs needs;
 };
 
 std::string bytecode_of(std::string_view source, const Spelling& spelling) {
@@ -45,11 +45,15 @@ void push_handle(lua_State* thread) {
 // A fresh state in which the file's top level has run.
 std::unique_ptr<Machine> boot(const Compiled& compiled, Services* io) {
   auto machine = std::make_unique<Machine>(compiled.spelling);
-  open_library(machine->state());
+  // Nothing that is set up here is garbage.
+  lua_gc(machine->state(), LUA_GCSTOP);
+  open_library(machine->state(), compiled.needs);
   open_calls(machine->state());
   guard_globals(machine->state());
+  lua_gc(machine->state(), LUA_GCRESTART);
 
-  if (io != nullptr && compiled.hides_a_time_limit) io->note_time_limit(std::chrono::hours(24));
+  if (io != nullptr && compiled.needs.hides_a_time_limit)
+    io->note_time_limit(std::chrono::hours(24));
   Delivery top_level{io};
   lua_State* thread = machine->new_thread(top_level);
   const std::string& bytecode = compiled.bytecode;
@@ -170,7 +174,7 @@ Task<Outcome> deliver(Machine& machine, Services& io, const Record& record) {
 
 std::shared_ptr<const Program> compile(std::string_view source, const Spelling& spelling) {
   const auto compiled = std::make_shared<const Compiled>(
-      Compiled{bytecode_of(source, spelling), spelling, hides_a_time_limit(source)});
+      Compiled{bytecode_of(source, spelling), spelling, needs_of(source)});
   check_error_names(source, spelling);
   boot(*compiled, nullptr);
   // The program's own copy never runs, so each process starts with no machine and boots its own.

@@ -217,7 +217,7 @@ void make_strict(lua_State* state, const char* what) {
   lua_setmetatable(state, -2);
 }
 
-void open_library(lua_State* state) {
+void open_library(lua_State* state, const Needs& needs) {
   // With no metatables there are no finalizers, weak tables or closers, which run outside the hook
   // or at the collector's whim.
   luaopen_base(state);
@@ -241,20 +241,24 @@ void open_library(lua_State* state) {
                {"format", plain_format}});
   publish(state, "string");
 
-  luaopen_table(state);
-  remove(state, {"move"});
-  wrap(state, {{"sort", steady_sort},
-               {"concat", bounded_by_length},
-               {"insert", bounded_shift<3>},
-               {"remove", bounded_shift<2>},
-               {"unpack", bounded_results}});
-  publish(state, "table");
+  if (needs.table) {
+    luaopen_table(state);
+    remove(state, {"move"});
+    wrap(state, {{"sort", steady_sort},
+                 {"concat", bounded_by_length},
+                 {"insert", bounded_shift<3>},
+                 {"remove", bounded_shift<2>},
+                 {"unpack", bounded_results}});
+    publish(state, "table");
+  }
 
   // The C library's transcendental functions round differently from one system to the next.
-  luaopen_math(state);
-  remove(state, {"acos", "asin", "atan", "atan2", "cos", "cosh", "exp", "log", "log10", "pow",
-                 "random", "randomseed", "sin", "sinh", "tan", "tanh"});
-  publish(state, "math");
+  if (needs.math) {
+    luaopen_math(state);
+    remove(state, {"acos", "asin", "atan", "atan2", "cos", "cosh", "exp", "log", "log10", "pow",
+                   "random", "randomseed", "sin", "sinh", "tan", "tanh"});
+    publish(state, "math");
+  }
   lua_settop(state, 0);
 }
 

@@ -2,10 +2,12 @@
 
 #include <lua.hpp>
 
+#include "strategies/lua/source_checks.hpp"
+
 namespace idemsim::strategies::lua {
 
 /// Opens the part of Lua's standard library that is bounded, and the same on every run.
-void open_library(lua_State* state);
+void open_library(lua_State* state, const Needs& needs);
 /// Makes reading a name that was never set a mistake, and not nil.
 void guard_globals(lua_State* state);
 

@@ -121,10 +121,11 @@ void check_error_names(std::string_view source, const Spelling& spelling) {
   Comparisons(tokens_of(source), spelling).check();
 }
 
-bool hides_a_time_limit(std::string_view source) {
-  const std::vector<Token> tokens = tokens_of(source);
-  return std::ranges::count(tokens, "now", &Token::text) > 0 &&
-         std::ranges::count(tokens, "millis", &Token::text) == 0;
+Needs needs_of(std::string_view source) {
+  const auto names = [tokens = tokens_of(source)](std::string_view name) {
+    return std::ranges::count(tokens, name, &Token::text) > 0;
+  };
+  return {names("table"), names("math"), names("now") && !names("millis")};
 }
 
 }  // namespace idemsim::strategies::lua

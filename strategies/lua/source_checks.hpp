@@ -10,7 +10,15 @@ namespace idemsim::strategies::lua {
 /// Where the name before the dot is not like an error's, only a near miss is refused.
 void check_error_names(std::string_view source, const Spelling& spelling);
 
-/// Whether it reads the clock and never calls `millis`, so that any time limit is a bare number.
-bool hides_a_time_limit(std::string_view source);
+/// What the names in a source show of it.
+struct Needs {
+  /// Opening a library costs a good part of a short run.
+  bool table = false;
+  bool math = false;
+  /// It reads the clock and never calls `millis`, so any time limit is a bare number.
+  bool hides_a_time_limit = false;
+};
+
+Needs needs_of(std::string_view source);
 
 }  // namespace idemsim::strategies::lua

@@ -107,7 +107,7 @@ TEST_F(Store, AKillOrAFullDiskLeavesTheLastReportAndStoreWhole) {
     for (const rlim_t spare : {0, 8'192, 40'960}) {
       const rlim_t room = std::filesystem::file_size(at("a.db")) + spare;
       EXPECT_EQ(with_room_for(room, killed, compare + Words{"--db", at("a.db")}), ending);
-      EXPECT_EQ(idemsim({"report", at("a.db"), "--format", "html"}).out, before);
+      EXPECT_EQ(idemsim({"report", at("a.db"), "--campaign", "1", "--format", "html"}).out, before);
       EXPECT_EQ(query(at("a.db"), "PRAGMA integrity_check"), "ok");
     }
   }

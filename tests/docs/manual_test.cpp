@@ -26,7 +26,7 @@ void expect_generated(std::string_view page, std::string_view name, const std::s
   if (std::getenv("IDEMSIM_UPDATE_DOCS") != nullptr) {  // NOLINT(concurrency-mt-unsafe)
     std::ofstream(path_of(page), std::ios::binary) << text.replace(from, length, wanted);
   } else {
-    EXPECT_EQ(text.substr(from, length), wanted) << "IDEMSIM_UPDATE_DOCS=1 rewrites " << page;
+    EXPECT_EQ(text.substr(from, length), wanted) << "scripts/update-docs rewrites " << page;
   }
 }
 
@@ -62,6 +62,20 @@ TEST(Manual, TheGuaranteeTableIsCurrent) {
                          reports::survived_faults(row.no_stall), reports::horizon_of(row));
   }
   expect_generated("docs/strategies.md", "guarantees", table);
+}
+
+TEST(Manual, TheReadmesMatrixAndDiagramAreCurrent) {
+  const std::string strategies =
+      "none,db-unique-key,redis-setnx,layered-bypass,gateway-key,inbox-gateway-key";
+  const std::string report = idemsim({"compare", "--format", "markdown", "--set", "charge=gateway",
+                                      "--strategy", strategies})
+                                 .out;
+  const std::size_t table = report.find("| Scenario");
+  expect_generated("README.md", "matrix", report.substr(table, report.find("\n<details>") - table));
+  expect_generated("README.md", "diagram",
+                   "```mermaid\n" +
+                       idemsim({"run", "scale-out-before-commit", "--format", "mermaid"}).out +
+                       "```\n");
 }
 
 TEST(Manual, NamesEveryOperationActionStrategyAndOption) {

@@ -51,7 +51,11 @@ public class Main {
         new FixedBackOff(
             options.duration("strategy.retry.after").toMillis(), FixedBackOff.UNLIMITED_ATTEMPTS);
     handler.setBackOffFunction(
-        (record, error) -> error.getCause() instanceof RedisRecipes.Down ? untilRedisIsBack : null);
+        (record, error) -> isRedisDown(error) ? untilRedisIsBack : null);
     return handler;
+  }
+
+  private static boolean isRedisDown(Throwable error) {
+    return error != null && (error instanceof RedisRecipes.Down || isRedisDown(error.getCause()));
   }
 }

@@ -9,12 +9,12 @@ import java.util.function.Consumer;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.kafka.support.Acknowledgment;
-import org.springframework.kafka.support.KafkaHeaders;
-import org.springframework.messaging.handler.annotation.Header;
 import org.springframework.stereotype.Component;
 
 @Component
 class PaymentListener {
+  private static final String MANUAL = "'${spring.kafka.listener.ack-mode:}'.startsWith('manual')";
+
   private final Duration processingTime;
   private final Consumer<Payment> recipe;
 
@@ -46,15 +46,15 @@ class PaymentListener {
     };
   }
 
-  @KafkaListener(topics = "${idemsim.topic}")
-  void on(
-      Payment payment,
-      @Header(name = KafkaHeaders.ACKNOWLEDGMENT, required = false) Object acknowledgment)
-      throws InterruptedException {
+  @KafkaListener(topics = "${idemsim.topic}", autoStartup = "#{!" + MANUAL + "}")
+  void on(Payment payment) throws InterruptedException {
     Thread.sleep(processingTime.toMillis());
     recipe.accept(payment);
-    if (acknowledgment instanceof Acknowledgment manual) {
-      manual.acknowledge();
-    }
+  }
+
+  @KafkaListener(topics = "${idemsim.topic}", autoStartup = "#{" + MANUAL + "}")
+  void onManual(Payment payment, Acknowledgment acknowledgment) throws InterruptedException {
+    on(payment);
+    acknowledgment.acknowledge();
   }
 }

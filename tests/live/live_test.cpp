@@ -1,0 +1,111 @@
+// `idemsim live` with the reference consumers, which scripts/setup-live has built.
+#include <regex>
+#include <set>
+
+#include <nlohmann/json.hpp>
+#include <sys/wait.h>
+
+#include "tests/support/command_line.hpp"
+
+namespace idemsim::test {
+namespace {
+
+using Json = nlohmann::json;
+
+class Live : public InFolder {
+ protected:
+  // NOLINTBEGIN(concurrency-mt-unsafe): no other thread runs between tests.
+  void SetUp() override {
+    InFolder::SetUp();
+    std::filesystem::permissions(folder, std::filesystem::perms::others_exec,
+                                 std::filesystem::perm_options::add);
+    setenv("TMPDIR", folder.c_str(), 1);
+  }
+  void TearDown() override {
+    EXPECT_EQ(waitpid(-1, nullptr, WNOHANG), -1) << "a child is left";
+    unsetenv("TMPDIR");
+    InFolder::TearDown();
+  }
+  // NOLINTEND(concurrency-mt-unsafe)
+
+  static Json play(std::vector<std::string> arguments) {
+    arguments.insert(arguments.begin(), "live");
+    arguments.insert(arguments.end(),
+                     {"--format", "json", "--", IDEMSIM_SOURCE_DIR "/examples/live/consumer"});
+    const Output output = idemsim(arguments);
+    EXPECT_LT(output.code, 2) << output.err;
+    Json json = Json::parse(output.out);
+    EXPECT_EQ(json["agrees"], true) << json;
+    return json;
+  }
+  static std::string world(const std::string& name) {
+    return IDEMSIM_SOURCE_DIR "/tests/conformance/" + name + ".json";
+  }
+};
+
+TEST_F(Live, RefusesWhatItCannotPlayBeforeAnythingStarts) {
+  for (const auto& [arguments, message] :
+       std::vector<std::pair<std::vector<std::string>, std::string>>{
+           {{"ttl-expiry", "--", "true"}, "it lasts at least 25h, and the --time-limit is 10m"},
+           {{"baseline", "--strategy", "outbox", "--", "true"}, "a relay cannot be played live"},
+           {{"baseline", "--set", R"(script=[{"at": "1s", "do": "vanish", "consumer": "A"}])", "--",
+             "true"},
+            "only simulated"},
+           {{"baseline", "--", "no-such-consumer"}, "there is no such program"}}) {
+    std::vector<std::string> command{"live"};
+    command.insert(command.end(), arguments.begin(), arguments.end());
+    const Output output = idemsim(command);
+    EXPECT_EQ(output.code, 2);
+    EXPECT_TRUE(has(output.err, message));
+    EXPECT_TRUE(std::filesystem::is_empty(folder));
+  }
+}
+
+TEST_F(Live, SaysWhyAConsumerExitedAndKeepsItsLog) {
+  const Output output =
+      idemsim({"live", "baseline", "--", "sh", "-c", "echo no config for $IDEMSIM_TOPIC"});
+  EXPECT_EQ(output.code, 2);
+  EXPECT_TRUE(has(output.err, "It last said: no config for payment-events"));
+  const auto kept = std::filesystem::directory_iterator(folder)->path();
+  EXPECT_TRUE(std::filesystem::exists(kept / "logs/consumer-1-A.log"));
+  EXPECT_FALSE(std::filesystem::exists(kept / "data"));
+}
+
+TEST_F(Live, AnInterruptEndsEveryProcessAndIsNotSafe) {
+  const Output output = idemsim({"live", "crash-after-charge", "--strategy", "layered-bypass", "--",
+                                 "sh", "-c", "sleep 600 & kill -INT $PPID; wait"});
+  EXPECT_EQ(output.code, 3) << output.err;
+  EXPECT_TRUE(has(output.out, "INCONCLUSIVE: the run was interrupted"));
+}
+
+TEST_F(Live, TheScaleOutDoubleChargesOnlyWithALateCommit) {
+  const Json late = play({"scale-out-before-commit", "--describe-at", "15s"});
+  EXPECT_EQ(late["charges_by_order"]["123"], 2);
+  EXPECT_EQ(late["deterministic"], false);
+  EXPECT_EQ(play({"scale-out-with-defaults"})["verdict"], "safe");
+
+  // Ids and hosts are each run's own, and the real tool's rows come in the order of a hash map.
+  const auto layout = [](const std::string& text) {
+    std::multiset<std::string> rows;
+    std::istringstream lines(text.substr(text.find("\nGROUP ")));
+    for (std::string line; std::getline(lines, line);)
+      rows.insert(std::regex_replace(line, std::regex("-[-0-9a-f]{36} /[0-9. ]{14}"), " ID HOST"));
+    return rows;
+  };
+  EXPECT_EQ(layout(late["describe_text"]),
+            layout(idemsim({"run", "scale-out-before-commit", "--describe-at", "15s"}).out));
+}
+
+TEST_F(Live, ASavedCounterexampleReproducesOnSpring) {
+  ASSERT_EQ(idemsim({"explore", world("duplicate"), "--set", "script=[]", "--set",
+                     "consumer.session.timeout.ms=4000", "--set",
+                     "consumer.heartbeat.interval.ms=500", "--strategy", "redis-setnx", "--faults",
+                     "crash", "--max-duration", "10s", "--save", folder})
+                .code,
+            1);
+  EXPECT_EQ(play({folder / "duplicate-redis-setnx-lost-order.json"})["violations"],
+            Json({"lost-order"}));
+}
+
+}  // namespace
+}  // namespace idemsim::test

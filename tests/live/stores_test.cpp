@@ -1,0 +1,209 @@
+// Generated commands go to a model and to the real server, and every reply must be the same.
+#include <set>
+#include <thread>
+
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+#include <hiredis/hiredis.h>
+#include <libpq-fe.h>
+#include <rapidcheck.h>
+
+#include "live/servers.hpp"
+#include "live/sql_state.hpp"
+#include "tests/support/bench_stage.hpp"
+
+namespace idemsim::test {
+namespace {
+
+using fmt::format;
+
+void start(live::RealServer& server) {
+  while (!server.ready()) std::this_thread::sleep_for(10ms);
+}
+
+int one_of(int count) { return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(0, count)); }
+
+class RealRedis {
+ public:
+  explicit RealRedis(std::uint16_t port) : context_(redisConnect("127.0.0.1", port), redisFree) {}
+
+  std::string run(const std::vector<std::string>& words) {
+    std::vector<const char*> pointers(words.size());
+    std::ranges::transform(words, pointers.begin(), &std::string::c_str);
+    const std::unique_ptr<redisReply, void (*)(void*)> reply(
+        static_cast<redisReply*>(redisCommandArgv(context_.get(), static_cast<int>(words.size()),
+                                                  pointers.data(), nullptr)),
+        freeReplyObject);
+    if (reply->type == REDIS_REPLY_STRING) return reply->str;
+    if (reply->type == REDIS_REPLY_ERROR)
+      return std::string_view(reply->str).starts_with("READONLY") ? "read-only" : "invalid-request";
+    return reply->type == REDIS_REPLY_STATUS || reply->integer == 1 ? "changed" : "nothing";
+  }
+
+ private:
+  std::unique_ptr<redisContext, void (*)(redisContext*)> context_;
+};
+
+std::vector<std::string> words_for(const redis::Command& command) {
+  using Kind = redis::Command::Kind;
+  if (command.kind == Kind::get) return {"GET", command.key};
+  if (command.kind == Kind::del) return {"DEL", command.key};
+  if (command.kind == Kind::del_if) {
+    return {"EVAL",
+            "if redis.call('get', KEYS[1]) == ARGV[1] then return redis.call('del', KEYS[1]) end "
+            "return 0",
+            "1", command.key, command.value};
+  }
+  std::vector<std::string> words{"SET", command.key, command.value};
+  if (command.kind == Kind::set_nx) words.emplace_back("NX");
+  if (command.ttl) words.insert(words.end(), {"PX", std::to_string(*command.ttl / 1ms)});
+  return words;
+}
+
+TEST(RealStores, RedisAnswersAsItsModelDoes) {
+  const live::Workspace workspace;
+  const redis::Settings settings;
+  live::RedisServer server(workspace, settings);
+  start(server);
+  RealRedis real(server.port.number());
+  const live::Port silent_primary;
+  EXPECT_TRUE(rc::check([&] {
+    BenchStage model;
+    real.run({"REPLICAOF", "NO", "ONE"});
+    real.run({"FLUSHALL"});
+    const int demoted_at = 20 + one_of(20);
+    for (int step = 0; step < 30; ++step) {
+      if (step == demoted_at) {
+        real.run({"REPLICAOF", "127.0.0.1", std::to_string(silent_primary.number())});
+        model.stage.redis.endpoint.start_outage(sim::Outage::read_only, 1h, model.stage.clock);
+      }
+      const std::array<Timeout, 5> ttls{Timeout(), 1h, 1h, 1ms, 0ms};
+      const redis::Command command{static_cast<redis::Command::Kind>(one_of(5)),
+                                   format("k{}", one_of(2)), format("v{}", one_of(2)),
+                                   ttls.at(one_of(5))};
+      const redis::Answer answer = model.stage.redis.serve(command);
+      std::string said = answer.changed ? "changed" : "nothing";
+      if (command.kind == redis::Command::Kind::get && answer.value) said = *answer.value;
+      if (answer.error) said = harness::name_of(*answer.error);
+      RC_LOG() << format("{}\n", fmt::join(words_for(command), " "));
+      RC_ASSERT(real.run(words_for(command)) == said);
+      if (command.ttl != 1ms) continue;
+      model.wait(3ms);
+      std::this_thread::sleep_for(3ms);
+    }
+  }));
+}
+
+using Kind = database::Statement::Kind;
+using Rows = std::unique_ptr<PGresult, decltype(&PQclear)>;
+
+class RealSession {
+ public:
+  explicit RealSession(const live::Postgres& server)
+      : connection_(PQconnectdb(server.url(server.port.number()).c_str()), PQfinish) {}
+
+  std::string ask(const std::string& sql) {
+    const Rows rows(PQexec(connection_.get(), sql.c_str()), PQclear);
+    return PQntuples(rows.get()) > 0 ? PQgetvalue(rows.get(), 0, 0) : "";
+  }
+
+  void send(const database::Statement& statement) {
+    const std::string& key = statement.target.key;
+    const std::string_view value = statement.row.get("value");
+    const std::string insert = format("INSERT INTO recipe_keys VALUES ('{}', '{}')", key, value);
+    const std::array texts{
+        format("SELECT status FROM recipe_keys WHERE id = '{}'", key),
+        insert,
+        insert + " ON CONFLICT DO NOTHING",
+        format("UPDATE recipe_keys SET status = '{}' WHERE id = '{}'", value, key),
+        std::string("INSERT INTO charges VALUES ('1')"),
+        std::string("COMMIT"),
+        std::string("ROLLBACK")};
+    if (!statement.autocommit && !in_transaction()) ask("BEGIN");
+    PQsendQuery(connection_.get(), texts.at(index(statement.kind)).c_str());
+    heard = "waiting";
+  }
+
+  void listen() {
+    PQconsumeInput(connection_.get());
+    if (heard != "waiting" || PQisBusy(connection_.get()) != 0) return;
+    const Rows rows(PQgetResult(connection_.get()), PQclear);
+    PQclear(PQgetResult(connection_.get()));
+    const std::string_view tag = PQcmdStatus(rows.get());
+    heard = tag == "COMMIT" || tag.ends_with(" 1") ? "changed" : "nothing";
+    if (PQntuples(rows.get()) > 0) heard = PQgetvalue(rows.get(), 0, 0);
+    if (const char* state = PQresultErrorField(rows.get(), PG_DIAG_SQLSTATE))
+      heard = harness::name_of(live::error_of_state(state));
+  }
+
+  bool in_transaction() const { return PQtransactionStatus(connection_.get()) != PQTRANS_IDLE; }
+  int id() const { return PQbackendPID(connection_.get()); }
+
+  std::string heard;
+
+ private:
+  std::unique_ptr<PGconn, decltype(&PQfinish)> connection_;
+};
+
+// Until each session has its answer, or waits for one that has. The pause lets a waiter look for a
+// deadlock before the next statement can make one, as it does in the model.
+void settle(std::array<RealSession, 2>& sessions, RealSession& observer) {
+  while (true) {
+    for (RealSession& session : sessions) session.listen();
+    const auto waiting = std::ranges::count(sessions, "waiting", &RealSession::heard);
+    if (waiting == 0) return;
+    const int waiter = std::ranges::find(sessions, "waiting", &RealSession::heard)->id();
+    if (waiting == 1 && observer.ask(format("SELECT pg_blocking_pids({})", waiter)) != "{}")
+      return std::this_thread::sleep_for(25ms);
+  }
+}
+
+// With more than two sessions, PostgreSQL may wake its waiters in any order.
+TEST(RealStores, PostgresAnswersAsItsModelDoes) {
+  const live::Workspace workspace;
+  const database::Settings settings{.deadlock_timeout = 1ms};
+  live::Postgres server(workspace, settings);
+  start(server);
+  RealSession observer(server);
+  std::set<std::string> seen;
+  EXPECT_TRUE(rc::check([&] {
+    BenchStage model({"database.deadlock_timeout=1ms"});
+    database::Server& database = model.stage.database;
+    const std::array sessions{&database.connect(model.host('A').id(), [] {}),
+                              &database.connect(model.host('B').id(), [] {})};
+    std::array<std::string, 2> heard;
+    observer.ask("TRUNCATE recipe_keys, charges");
+    std::array real{RealSession(server), RealSession(server)};
+    for (int step = 0; step < 20; ++step) {
+      int who = one_of(2);
+      if (heard.at(who) == "waiting") who = 1 - who;
+      const auto kind = static_cast<Kind>(one_of(2) == 0 ? 1 + one_of(3) : one_of(7));
+      const database::Statement statement{
+          kind,
+          {"t", format("k{}", one_of(2))},
+          Row("value", format("v{}", step)),
+          {},
+          kind < Kind::commit && !real.at(who).in_transaction() && one_of(4) == 0};
+      RC_LOG() << format("session {}: kind {} on {}, autocommit {}\n", who, index(kind),
+                         statement.target.key, statement.autocommit);
+      heard.at(who) = "waiting";
+      database.execute(*sessions.at(who), statement,
+                       [&said = heard.at(who)](const database::Answer& answer) {
+                         said = answer.changed ? "changed" : "nothing";
+                         if (answer.row) said = answer.row->get("value");
+                         if (answer.error) said = harness::name_of(*answer.error);
+                       });
+      model.wait(25ms);
+      real.at(who).send(statement);
+      settle(real, observer);
+      RC_ASSERT((std::array{real[0].heard, real[1].heard}) == heard);
+      seen.insert(heard.at(who));
+    }
+    RC_ASSERT(server.count_rows("charges")["1"] == model.charges());
+  }));
+  for (const char* reply : {"waiting", "deadlock", "duplicate-key", "transaction-aborted"})
+    EXPECT_TRUE(seen.contains(reply)) << reply;
+}
+
+}  // namespace
+}  // namespace idemsim::test
