@@ -29,6 +29,10 @@ class Consumers::RealLife final : public harness::Life {
     if (!begun)
       child_.blame(
           fmt::format("consumer {} exited before the group had formed", process.host().name()));
+    // With it gone, what is left would pass for a run that had met every redelivery.
+    if (!stopping &&
+        all_.witness_.stage.scenario.kafka.client.on_exhausted != kafka::OnExhausted::stop)
+      child_.blame(fmt::format("consumer {} exited by itself", process.host().name()));
     on_finish_();
   }
 

@@ -21,8 +21,8 @@ class Consumers {
 
   /// For a Fleet, which must not outlive this.
   std::unique_ptr<harness::Life> launch(sim::Process& process);
-  /// Sends the signals that are due, and notices who has exited. Until the run has `begun`, an exit
-  /// is an InputError.
+  /// Sends the signals that are due, and notices who has exited. An exit that neither the script
+  /// nor the error policy calls for is an InputError.
   void follow_stage(bool begun);
 
   sim::Process* process_of(harness::ConsumerId consumer) const;

@@ -126,15 +126,21 @@ Variables variables_for(const harness::Scenario& scenario, harness::ConsumerId c
   const std::string jdbc = format(
       "jdbc:postgresql://127.0.0.1:{}/postgres?sslmode=disable&socketTimeout={}", database_port,
       std::chrono::ceil<std::chrono::seconds>(scenario.database.timeout.value_or(0s)).count());
-  Variables all{{"SPRING_KAFKA_BOOTSTRAPSERVERS", brokers},
-                {"SPRING_KAFKA_CONSUMER_BOOTSTRAPSERVERS", brokers},
-                {"SPRING_KAFKA_PRODUCER_BOOTSTRAPSERVERS", brokers},
-                {"SPRING_KAFKA_CONSUMER_GROUPID", scenario.kafka.group},
-                {"SPRING_KAFKA_CONSUMER_CLIENTID", name},
-                {"SPRING_DATA_REDIS_URL", format("redis://127.0.0.1:{}", redis_port)},
-                {"SPRING_DATASOURCE_URL", jdbc},
-                {"SPRING_DATASOURCE_USERNAME", Postgres::user},
-                {"SPRING_DATASOURCE_PASSWORD", database.password}};
+  Variables all{
+      {"SPRING_KAFKA_BOOTSTRAPSERVERS", brokers},
+      {"SPRING_KAFKA_CONSUMER_BOOTSTRAPSERVERS", brokers},
+      {"SPRING_KAFKA_PRODUCER_BOOTSTRAPSERVERS", brokers},
+      {"SPRING_KAFKA_CONSUMER_GROUPID", scenario.kafka.group},
+      {"SPRING_KAFKA_CONSUMER_CLIENTID", name},
+      {"SPRING_DATA_REDIS_URL", format("redis://127.0.0.1:{}", redis_port)},
+      {"SPRING_DATASOURCE_URL", jdbc},
+      {"SPRING_DATASOURCE_USERNAME", Postgres::user},
+      {"SPRING_DATASOURCE_PASSWORD", database.password},
+      // Several consumers share this machine, and nothing that they inherit may send them off it.
+      {"SERVER_PORT", "0"},
+      {"PGHOSTADDR", "127.0.0.1"},
+      {"NO_PROXY", "127.0.0.1,localhost"},
+      {"no_proxy", "127.0.0.1,localhost"}};
   add_spring_settings(scenario, all);
   std::string lines;
   for (const auto& [key, value] : kafka_properties(scenario.kafka, name)) {

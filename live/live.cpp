@@ -96,11 +96,12 @@ class Run final : public Scene {
         consumers_(witness_, workspace, plan.command, [this](ConsumerId consumer) {
           return variables_for(scenario_, consumer, addresses_[index(consumer)], database_);
         }) {
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE}) signals_.add(signal);
     signals_.async_wait(
         [this](boost::system::error_code error, int /*signal*/) { interrupted_ = !error; });
     witness_.on_write = [this](sim::HostId by, Service service) {
-      service == Service::kafka ? book_dead_letters(stage_, *topics_, by)
-                                : book_rows(stage_, database_, by);
+      if (service == Service::kafka) return book_dead_letters(stage_, *topics_, by);
+      unbooked_ = book_rows(stage_, database_, by) ? std::nullopt : std::optional(by);
     };
     std::vector<std::uint16_t> advertised;
     for (std::uint32_t place = 0; place < scenario.consumers.size(); ++place)
@@ -208,6 +209,7 @@ class Run final : public Scene {
       for (RealServer* server : std::array<RealServer*, 3>{&*broker_, &redis_, &database_}) {
         if (server->started()) server->ready();
       }
+      if (unbooked_) witness_.on_write(*unbooked_, Service::database);
       if (describer_ && describer_->running()) return false;
       if (is_drained()) ending = Ending::drained;
       const Time progress = std::max(director_->last_disturbance(), witness_.last_rise);
@@ -227,17 +229,17 @@ class Run final : public Scene {
                      value_of(payment, entry.edition));
   }
 
-  // Every record that is not committed has met its fate, and nothing is seen to be under way.
+  bool has_met_its_fate(PaymentId order) const {
+    const Ledger::Account& account = stage_.ledger.accounts()[index(order)];
+    return account.charges > 0 || account.parked || account.dead_letters > 0 ||
+           (!scenario_.is_valid(order) && account.attempts > 0);
+  }
+
+  // No record that is uncommitted is still to be dealt with, and nothing is seen to be under way.
   bool is_at_rest() const {
-    if (witness_.pending.use_count() > 1 || !witness_.group.is_stable(consumers_.running()))
-      return false;
-    return std::ranges::all_of(
-               uncommitted(),
-               [this](PaymentId order) {
-                 const Ledger::Account& account = stage_.ledger.accounts()[index(order)];
-                 return account.charges > 0 || account.parked || account.dead_letters > 0;
-               }) &&
-           stage_.now() - witness_.last_activity > 1s;
+    return witness_.pending.use_count() == 1 && stage_.now() - witness_.last_activity > 1s &&
+           witness_.group.is_stable(consumers_.running()) &&
+           std::ranges::all_of(uncommitted(), std::bind_front(&Run::has_met_its_fate, this));
   }
 
   std::vector<PaymentId> uncommitted() const {
@@ -249,19 +251,21 @@ class Run final : public Scene {
     return orders;
   }
 
-  // With records left uncommitted, a consumer may be waiting unseen on any of its timers.
+  // A consumer may be waiting unseen: to retry, for a store that it cannot reach, or to commit.
   bool is_drained() {
     if (!is_at_rest() || stage_.scheduler.next_foreground() != sim::never) restless_ = stage_.now();
     const kafka::ClientSettings& client = scenario_.kafka.client;
-    Duration quiet = plan_.settle + client.processing_time;
-    if (!uncommitted().empty()) {
+    const kafka::ConsumerSettings& consumer = scenario_.kafka.consumer;
+    Duration quiet = plan_.settle + client.processing_time +
+                     client.backoff_after(client.max_attempts.value_or(1000));
+    bool unfinished = !uncommitted().empty();
+    if (unfinished)
       quiet += std::max({client.commit_interval, client.ack_time, client.poll_timeout,
-                         client.backoff_after(client.max_attempts.value_or(1000)),
-                         scenario_.kafka.consumer.auto_commit_interval,
-                         scenario_.kafka.consumer.api_timeout,
-                         redis_.started() ? scenario_.redis.timeout.value_or(0s) : 0s,
-                         database_.started() ? scenario_.database.pool_timeout : 0s});
-    }
+                         consumer.auto_commit_interval, consumer.api_timeout});
+    for (std::uint32_t order = 0; order < scenario_.workload.size(); ++order)
+      unfinished = unfinished || !has_met_its_fate(PaymentId{order});
+    if (unfinished && redis_.started()) quiet += scenario_.redis.timeout.value_or(0s);
+    if (unfinished && database_.started()) quiet += scenario_.database.pool_timeout;
     return stage_.now() - restless_ > quiet;
   }
 
@@ -270,7 +274,9 @@ class Run final : public Scene {
     const sim::HostId anyone = host_of(ConsumerId{0});
     witness_.committed = topics_->committed();
     book_dead_letters(stage_, *topics_, anyone);
-    if (database_.started() && database_.ready()) book_rows(stage_, database_, anyone);
+    if (database_.started() && database_.ready() && !book_rows(stage_, database_, anyone))
+      throw harness::InputError(
+          "the charges cannot be counted, since a consumer keeps the table locked");
     if (describer_)
       outcome_.description =
           (std::ostringstream() << std::ifstream(workspace_.log("describe")).rdbuf()).str();
@@ -319,10 +325,12 @@ class Run final : public Scene {
   /// Empty until the first group is stable.
   std::optional<Clock::time_point> zero_;
   Time restless_;
+  /// Who has written rows that could not yet be read.
+  std::optional<sim::HostId> unbooked_;
   bool interrupted_ = false;
 
   boost::asio::io_context io_;
-  boost::asio::signal_set signals_{io_, SIGINT, SIGTERM, SIGHUP};
+  boost::asio::signal_set signals_{io_};
   database::Storage storage_;
   harness::Triggers triggers_;
   harness::Stage stage_;

@@ -4,6 +4,8 @@
 #include <set>
 #include <utility>
 
+#include "harness/format/value.hpp"
+
 namespace idemsim::live {
 
 void Membership::unseat(const Member& member, bool joins) {
@@ -26,7 +28,10 @@ void Membership::assign(const Member& member, std::vector<Partition> partitions)
   stage_.trace.emit(
       event::Assigned{member.first, static_cast<kafka::Generation>(seat.generation), partitions});
   for (const Partition partition : partitions) {
-    const auto last = std::exchange(owners_.at(index(partition)), member.first);
+    if (index(partition) >= owners_.size())
+      throw harness::InputError(
+          "the consumer has added partitions to the topic; set topic.partitions to match");
+    const auto last = std::exchange(owners_[index(partition)], member.first);
     if (last && last != member.first)
       stage_.trace.emit(event::PartitionMoved{partition, *last, member.first});
   }

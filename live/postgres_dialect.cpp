@@ -46,12 +46,25 @@ struct Statement {
   std::vector<std::string> parameters;
 };
 
-std::vector<std::string> words_of(const std::string& sql) {
+bool is_a_write(const std::string& verb) {
+  return verb == "insert" || verb == "update" || verb == "delete" || verb == "merge" ||
+         verb == "call";
+}
+
+// From the statement's verb on. That of a WITH is its first write, if it has one.
+std::vector<std::string> words_of(std::string sql) {
+  for (const auto& [opening, closing] : {std::pair{"/*", "*/"}, {"--", "\n"}}) {
+    for (std::size_t at = sql.find(opening); at != sql.npos; at = sql.find(opening, at))
+      sql.replace(at, sql.find(closing, at + 2) - at, " ");
+  }
   std::vector<std::string> words;
   boost::split(words, boost::to_lower_copy(sql), !boost::is_alnum() && !boost::is_any_of("_"));
   std::erase(words, "");
   std::erase(words, "public");
-  return words;
+  if (words.empty() || words.front() != "with") return words;
+  words.front() = "select";
+  const auto write = std::ranges::find_if(words, is_a_write);
+  return {write == words.end() ? words.begin() : write, words.end()};
 }
 
 class PostgresDialect final : public Dialect {
@@ -113,7 +126,7 @@ class PostgresDialect final : public Dialect {
   void answered(Exchange& /*exchange*/, std::string_view reply) override {
     if (!reply.ends_with(message('Z', "I"))) return;
     order_.reset();
-    if (std::exchange(wrote_ledger_, false)) witness.on_write(host, Service::database);
+    if (std::exchange(wrote_, false)) witness.on_write(host, Service::database);
   }
 
   void heard(const Exchange& exchange, std::string_view reply) override {
@@ -164,9 +177,9 @@ class PostgresDialect final : public Dialect {
       exchange.orders = {*order_};
     }
     const bool reads = verb == "select" && std::ranges::count(words, "from") > 0;
-    if (!reads && verb != "insert" && verb != "update") return;
+    if (!reads && !is_a_write(verb)) return;
     const std::string table = verb == "insert" && words.size() > 2 ? words[2] : "";
-    wrote_ledger_ = wrote_ledger_ || table == "charges" || table == "parked";
+    wrote_ = wrote_ || !reads;
     if (table == "parked") return;
 
     std::vector<std::string> pieces;
@@ -190,7 +203,7 @@ class PostgresDialect final : public Dialect {
   std::map<std::string, std::string> prepared_;
   /// That of the open transaction.
   std::optional<PaymentId> order_;
-  bool wrote_ledger_ = false;
+  bool wrote_ = false;
 };
 
 }  // namespace

@@ -16,9 +16,10 @@ bool writes(Operation operation) {
          operation != Operation::db_rollback;
 }
 
-// Heartbeats and fetches go on for ever.
+// Heartbeats, fetches and commits of nothing new go on for ever.
 bool keeps_the_run_going(const Exchange& exchange) {
-  return exchange.operation >= Operation::offset_commit;
+  return exchange.operation > Operation::offset_commit ||
+         (exchange.operation == Operation::offset_commit && !exchange.orders.empty());
 }
 
 // Most callers close a silent connection at their timeout, and for the others we do.
@@ -45,7 +46,10 @@ class Proxy::Conduit {
 
   static Wait<> run(std::shared_ptr<Conduit> self) {
     Proxy& proxy = self->proxy_;
-    while (!proxy.scene_.upstream(proxy.service_, proxy.consumer_)) co_await sleep(20ms);
+    while (!proxy.scene_.upstream(proxy.service_, proxy.consumer_)) {
+      proxy.witness_.last_activity = self->stage_.now();
+      co_await sleep(20ms);
+    }
     const std::uint16_t port = *proxy.scene_.upstream(proxy.service_, proxy.consumer_);
     const bool connected = co_await connect(self->server_, port);
     if (!connected || !self->client_.is_open()) co_return self->cut();

@@ -35,11 +35,13 @@ std::size_t scan(std::string_view bytes, std::vector<std::string>* words = nullp
 std::optional<Operation> operation_of(std::vector<std::string> words) {
   for (std::string& word : words) boost::to_upper(word);
   const std::string& name = words.front();
-  if (name == "GET" || name == "EXISTS") return Operation::redis_get;
-  if (name == "SETNX" ||
+  if (name == "GET" || name == "EXISTS" || name == "HGET" || name == "SISMEMBER")
+    return Operation::redis_get;
+  if (name == "SETNX" || name == "HSETNX" || name == "SADD" ||
       (name == "SET" && words.size() > 3 && std::count(words.begin() + 3, words.end(), "NX") > 0))
     return Operation::redis_set_nx;
-  if (name == "SET" || name == "SETEX" || name == "PSETEX") return Operation::redis_set;
+  if (name == "SET" || name == "SETEX" || name == "PSETEX" || name == "HSET" || name == "INCR")
+    return Operation::redis_set;
   if (name == "DEL" || name == "UNLINK") return Operation::redis_del;
   if (name == "EVAL" || name == "EVALSHA") return Operation::redis_eval;
   return std::nullopt;
@@ -62,6 +64,7 @@ class RedisDialect final : public Dialect {
     if (!exchange.operation) return;
     exchange.key = words[exchange.operation == Operation::redis_eval && words.size() > 3 ? 3 : 1];
     const auto named = witness.order_named(host, exchange.key);
+    if (!named && exchange.operation == Operation::redis_get) return exchange.operation.reset();
     if (const auto order = named ? named : witness.order_in_hand(host)) exchange.orders = {*order};
   }
 

@@ -10,6 +10,7 @@
 
 #include "harness/format/value.hpp"
 #include "harness/names.hpp"
+#include "live/sql_state.hpp"
 
 namespace idemsim::live {
 namespace {
@@ -213,24 +214,26 @@ std::vector<Launch> Postgres::launches() {
            SIGQUIT}};
 }
 
-// hostaddr keeps PGHOSTADDR from sending libpq elsewhere.
 std::string Postgres::url(std::uint16_t at) const {
-  return format("postgresql://{}:{}@127.0.0.1:{}/postgres?hostaddr=127.0.0.1&sslmode=disable", user,
-                password, at);
+  return format("postgresql://{}:{}@127.0.0.1:{}/postgres?sslmode=disable", user, password, at);
 }
 
 bool Postgres::answers() {
-  connection_.reset(PQconnectdb(url(port.number()).c_str()));
+  // hostaddr beats PGHOSTADDR. A consumer that locks a table needs our one thread to let it go.
+  const std::string own = url(port.number()) + "&hostaddr=127.0.0.1&options=--lock_timeout%3D100";
+  connection_.reset(PQconnectdb(own.c_str()));
   return PQresultStatus(Rows(PQexec(connection_.get(), tables), PQclear).get()) == PGRES_COMMAND_OK;
 }
 
-std::map<std::string, std::uint32_t> Postgres::count_rows(const std::string& table) {
+std::optional<Postgres::Counts> Postgres::count_rows(const std::string& table) {
   const std::string query =
       format("SELECT payment_id, count(*) FROM {} GROUP BY payment_id", table);
   const Rows rows(PQexec(connection_.get(), query.c_str()), PQclear);
+  const char* state = PQresultErrorField(rows.get(), PG_DIAG_SQLSTATE);
+  if (state != nullptr && error_of_state(state) == ErrorKind::lock_timeout) return std::nullopt;
   if (PQresultStatus(rows.get()) != PGRES_TUPLES_OK)
     throw harness::InputError(format("{} failed: {}", query, PQerrorMessage(connection_.get())));
-  std::map<std::string, std::uint32_t> counts;
+  Counts counts;
   for (int row = 0; row < PQntuples(rows.get()); ++row)
     counts[PQgetvalue(rows.get(), row, 0)] =
         static_cast<std::uint32_t>(std::stoul(PQgetvalue(rows.get(), row, 1)));

@@ -84,8 +84,9 @@ class Postgres final : public RealServer {
 
   /// For libpq, at this port or a proxy's.
   std::string url(std::uint16_t at) const;
-  /// The committed rows of `charges` or `parked`, by payment id.
-  std::map<std::string, std::uint32_t> count_rows(const std::string& table);
+  /// The committed rows of `charges` or `parked`, by payment id. Empty while it is locked.
+  using Counts = std::map<std::string, std::uint32_t>;
+  std::optional<Counts> count_rows(const std::string& table);
 
   static constexpr const char* user = "idemsim";
   /// Random, since other users of the machine can reach the port.

@@ -12,6 +12,8 @@ namespace {
 
 using Json = nlohmann::json;
 
+constexpr const char* consumer = IDEMSIM_SOURCE_DIR "/examples/live/consumer";
+
 class Live : public InFolder {
  protected:
   // NOLINTBEGIN(concurrency-mt-unsafe): no other thread runs between tests.
@@ -30,8 +32,7 @@ class Live : public InFolder {
 
   static Json play(std::vector<std::string> arguments) {
     arguments.insert(arguments.begin(), "live");
-    arguments.insert(arguments.end(),
-                     {"--format", "json", "--", IDEMSIM_SOURCE_DIR "/examples/live/consumer"});
+    arguments.insert(arguments.end(), {"--format", "json", "--", consumer});
     const Output output = idemsim(arguments);
     EXPECT_LT(output.code, 2) << output.err;
     Json json = Json::parse(output.out);
@@ -69,6 +70,14 @@ TEST_F(Live, SaysWhyAConsumerExitedAndKeepsItsLog) {
   const auto kept = std::filesystem::directory_iterator(folder)->path();
   EXPECT_TRUE(std::filesystem::exists(kept / "logs/consumer-1-A.log"));
   EXPECT_FALSE(std::filesystem::exists(kept / "data"));
+}
+
+TEST_F(Live, ARestartThatFailsIsNotSafe) {
+  const Output output =
+      idemsim({"live", world("crash-after-charge"), "--set", "client.kind=librdkafka", "--", "sh",
+               "-c", R"(mkdir "$TMPDIR/once" && exec "$0")", consumer});
+  EXPECT_EQ(output.code, 2) << output.out;
+  EXPECT_TRUE(has(output.err, "consumer A exited by itself"));
 }
 
 TEST_F(Live, AnInterruptEndsEveryProcessAndIsNotSafe) {

@@ -100,7 +100,8 @@ using Rows = std::unique_ptr<PGresult, decltype(&PQclear)>;
 class RealSession {
  public:
   explicit RealSession(const live::Postgres& server)
-      : connection_(PQconnectdb(server.url(server.port.number()).c_str()), PQfinish) {}
+      : connection_(PQconnectdb((server.url(server.port.number()) + "&hostaddr=127.0.0.1").c_str()),
+                    PQfinish) {}
 
   std::string ask(const std::string& sql) {
     const Rows rows(PQexec(connection_.get(), sql.c_str()), PQclear);
@@ -199,7 +200,7 @@ TEST(RealStores, PostgresAnswersAsItsModelDoes) {
       RC_ASSERT((std::array{real[0].heard, real[1].heard}) == heard);
       seen.insert(heard.at(who));
     }
-    RC_ASSERT(server.count_rows("charges")["1"] == model.charges());
+    RC_ASSERT(server.count_rows("charges").value()["1"] == model.charges());
   }));
   for (const char* reply : {"waiting", "deadlock", "duplicate-key", "transaction-aborted"})
     EXPECT_TRUE(seen.contains(reply)) << reply;
