@@ -18,7 +18,6 @@ constexpr int calls_each = 5'000;
 
 class NoFaults final : public sim::FaultPoints {
  public:
-  virtual ~NoFaults() = default;
   bool watches(std::uint8_t /*operation*/) const override { return false; }
   bool watches_background(std::uint8_t /*operation*/) const override { return false; }
   sim::Interference intercept(sim::Phase /*phase*/, const sim::CallSite& /*site*/,

@@ -23,8 +23,8 @@ std::uint32_t number_in(const std::string& text, const std::string& source, std:
 
 // In this order, since mpirun may itself run in a Slurm job, and each task of an array has rank 0.
 Shard shard_from_environment(const harness::Value& flag) {
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has started.
   const auto variable = [](const char* name) {
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has started.
     return name == nullptr ? nullptr : std::getenv(name);
   };
   for (const auto& [rank, size, first] :

@@ -24,7 +24,7 @@ class Keeper final : public harness::Journal {
   Keeper(const Invocation& call, const reports::Json& plan, const std::string& fingerprint);
   Keeper(const Keeper&) = delete;
   Keeper& operator=(const Keeper&) = delete;
-  virtual ~Keeper() = default;
+  ~Keeper() = default;
 
   bool is_mine(std::uint64_t piece) const override;
   const std::string* recall(const std::string& key) const override;

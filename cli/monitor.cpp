@@ -17,8 +17,8 @@ namespace {
 using namespace std::chrono_literals;
 
 // When Ctrl-C was first pressed.
-// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): a signal handler sets it.
-std::atomic<std::chrono::steady_clock::time_point> interrupted_at;
+// NOLINTNEXTLINE(*-non-const-global-variables,*-static-initialization): a signal handler sets it.
+constinit std::atomic<std::chrono::steady_clock::time_point> interrupted_at;
 constexpr std::chrono::steady_clock::time_point not_yet;
 
 // `timeout` and some shells deliver one interrupt twice, so only a later one ends the program.

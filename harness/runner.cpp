@@ -24,7 +24,7 @@ class Run {
   Run(const Scenario& scenario, const RunOptions& options, database::Storage& storage)
       : options_(options),
         triggers_(scenario.script, [this](const Firing& firing) { director_.fire(firing); }),
-        stage_(scenario, triggers_, storage, options.listener, bool(options.lookout)),
+        stage_(scenario, triggers_, storage, options.listener, options.lookout != nullptr),
         orders_(stage_),
         fleet_(stage_),
         director_(stage_, fleet_, orders_) {

@@ -66,8 +66,9 @@ class GatewayDialect final : public Dialect {
   }
 
   void heard(const Exchange& exchange, std::string_view reply) override {
-    for (std::uint8_t kind = 0; kind < harness::names<ErrorKind>.size(); ++kind) {
-      if (reply.ends_with(body_for(ErrorKind{kind}))) return report(exchange, ErrorKind{kind});
+    for (std::size_t kind = 0; kind < harness::names<ErrorKind>.size(); ++kind) {
+      const auto error = static_cast<ErrorKind>(kind);
+      if (reply.ends_with(body_for(error))) return report(exchange, error);
     }
     report(exchange, event::CallEnded::Found::done);
   }

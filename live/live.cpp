@@ -104,13 +104,14 @@ class Run final : public Scene {
       unbooked_ = book_rows(stage_, database_, by) ? std::nullopt : std::optional(by);
     };
     std::vector<std::uint16_t> advertised;
+    advertised.reserve(scenario.consumers.size());
     for (std::uint32_t place = 0; place < scenario.consumers.size(); ++place)
       advertised.push_back(connect(ConsumerId{place}).front());
     broker_.emplace(workspace, scenario.kafka, std::move(advertised));
   }
   Run(const Run&) = delete;
   Run& operator=(const Run&) = delete;
-  virtual ~Run() = default;
+  ~Run() = default;
 
   void play() {
     Ending ending = Ending::interrupted;
@@ -141,9 +142,10 @@ class Run final : public Scene {
       spawn(io_, serve_gateway(std::move(socket), *this, stage_, host_of(consumer)));
     });
     Addresses& ports = addresses_.emplace_back();
-    for (std::uint8_t service = 0; service < ports.size(); ++service)
+    for (std::size_t service = 0; service < ports.size(); ++service)
       ports.at(service) =
-          proxies_.emplace_back(io_, *this, witness_, Service{service}, consumer).port();
+          proxies_.emplace_back(io_, *this, witness_, static_cast<Service>(service), consumer)
+              .port();
     return ports;
   }
 

@@ -20,7 +20,7 @@ Port::Port() : socket_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
   socklen_t size = sizeof address;
   auto* plain = reinterpret_cast<sockaddr*>(&address);
   const int yes = 1;
-  if (bind(socket_, plain, size) != 0 || getsockname(socket_, plain, &size) != 0 ||
+  if (socket_ < 0 || bind(socket_, plain, size) != 0 || getsockname(socket_, plain, &size) != 0 ||
       setsockopt(socket_, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes) != 0) {
     close(socket_);
     throw harness::InputError("no port of 127.0.0.1 could be had");
@@ -32,6 +32,7 @@ Port::~Port() { close(socket_); }
 
 bool Port::is_listened_on() const {
   const int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  if (probe < 0) return false;
   const sockaddr_in address = loopback(number_);
   const bool answered =
       connect(probe, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;

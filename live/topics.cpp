@@ -93,7 +93,7 @@ void Topics::produce(kafka::Position at, const std::string& key, const std::stri
                           RD_KAFKA_VTYPE_PARTITION, static_cast<std::int32_t>(at.partition),
                           RD_KAFKA_VTYPE_MSGFLAGS, RD_KAFKA_MSG_F_COPY, RD_KAFKA_VTYPE_KEY,
                           key.data(), key.size(), RD_KAFKA_VTYPE_VALUE, value.data(), value.size(),
-                          RD_KAFKA_VTYPE_HEADER, place_header.data(), place.data(),
+                          RD_KAFKA_VTYPE_HEADER, std::string(place_header).c_str(), place.data(),
                           std::ssize(place), RD_KAFKA_VTYPE_END),
         doing);
   const auto queue = owned(rd_kafka_queue_get_main(producer_.get()), rd_kafka_queue_destroy);

@@ -171,7 +171,7 @@ class View {
         const auto tried = [name](const Json& window) {
           return window.at("faults").contains(name);
         };
-        if (std::any_of(windows.begin(), windows.end(), tried)) map["faults"].push_back(name);
+        if (std::ranges::any_of(windows, tried)) map["faults"].push_back(name);
       }
       for (const Json& window : windows) {
         Json row{{"step", window.at("step")}};

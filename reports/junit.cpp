@@ -30,7 +30,7 @@ std::string junit_of(const std::vector<Case>& cases) {
       group.append_attribute(total) = 0;
     return group;
   };
-  const pugi::xml_node all = add_group(document, "testsuites", "idemsim");
+  const pugi::xml_node all = add_group(document.root(), "testsuites", "idemsim");
   pugi::xml_node suite;
   const auto count = [&](const char* total) {
     for (const pugi::xml_node group : {all, suite})

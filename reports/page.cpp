@@ -19,7 +19,7 @@ Data data_of(const Json& json) {
       json.is_object() ? data.set(key, data_of(value)) : data.push_back(data_of(value));
     return data;
   }
-  if (json.is_null() || json == "") return {false};
+  if (json.is_null() || (json.is_string() && json.get<std::string>().empty())) return {false};
   if (json.is_boolean()) return {json.get<bool>()};
   return {json.is_string() ? json.get<std::string>() : json.dump()};
 }

@@ -21,7 +21,7 @@ std::string first_failure(const Json& document) {
     if (cell.at("verdict") != "violated") continue;
     std::string about = text_in(cell, "scenario");
     for (const Json& scenario : document.at("scenarios")) {
-      if (scenario.at("name") == cell.at("scenario") && scenario.at("description") != "")
+      if (scenario.at("name") == cell.at("scenario") && !text_in(scenario, "description").empty())
         about = text_in(cell, "scenario") + ": " + text_in(scenario, "description");
     }
     return "\nTHE FIRST FAILURE\n" + hanging("", text_in(cell, "summary")) + "\n" +

@@ -3,6 +3,7 @@
 
 namespace idemsim::studies {
 
+// NOLINTNEXTLINE(readability-function-size): one table of text.
 std::span<const Lesson> lessons() {
   using enum Prediction;
   static const std::vector<Lesson> all{

@@ -119,7 +119,7 @@ Json folded(std::vector<Json> pieces) {
     const auto shows = [name](const Json& run) {
       return std::count(run.at(2).begin(), run.at(2).end(), Json(name)) > 0;
     };
-    if (std::any_of(runs.begin(), runs.end(), shows)) trial["violations"].push_back(name);
+    if (std::ranges::any_of(runs, shows)) trial["violations"].push_back(name);
   }
   trial.erase("runs");
   trial["violated_runs"] = std::count_if(runs.begin(), runs.end(),

@@ -94,7 +94,8 @@ class Expression {
 
 }  // namespace
 
-Sources::Sources(const std::string& path, std::vector<std::string> profiles, Lookup environment)
+Sources::Sources(const std::string& path, const std::vector<std::string>& profiles,
+                 Lookup environment)
     : active_profiles(profiles), environment_(std::move(environment)) {
   const std::vector<Document> documents = documents_of(path);
   for (const Document& document : documents) {

@@ -15,7 +15,7 @@ class Sources {
  public:
   /// With no `profiles`, the file chooses its own. A profile also brings in the file named after
   /// it, as application-prod.yml is beside application.yml.
-  Sources(const std::string& path, std::vector<std::string> profiles, Lookup environment);
+  Sources(const std::string& path, const std::vector<std::string>& profiles, Lookup environment);
 
   /// In the order they were read. A spelling that another one hides is left out.
   const std::vector<Entry>& entries() const { return entries_; }

@@ -33,7 +33,7 @@ struct Share {
 };
 
 std::string encode(const Share& share);
-Share decode_share(const std::string& json);
+Share decode_share(const std::string& text);
 
 /// Equal for searches that try the same faults.
 std::string key_of(const Alphabet& alphabet);

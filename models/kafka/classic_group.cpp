@@ -28,10 +28,9 @@ std::vector<Subscriber> subscribers_of(const std::list<ClassicGroup::Member>& me
 
 }  // namespace
 
-ClassicGroup::Member::Member(ClassicGroup& group, MemberId member_id,
-                             const JoinRequest& first_request)
+ClassicGroup::Member::Member(ClassicGroup& group, MemberId member_id, JoinRequest first_request)
     : id(member_id),
-      request(first_request),
+      request(std::move(first_request)),
       session(group.process(), [&group, this] { group.expire(*this); }) {}
 
 ClassicGroup::Invitation::Invitation(ClassicGroup& group, MemberId member_id)
@@ -247,7 +246,7 @@ void ClassicGroup::prepare_rebalance() {
 }
 
 void ClassicGroup::complete_join_if_ready() {
-  const auto has_joined = [](const Member& member) { return bool(member.joining); };
+  const auto has_joined = [](const Member& member) { return member.joining != nullptr; };
   if (state() == GroupState::preparing_rebalance && !initial_delay_left_ && invitations_.empty() &&
       std::ranges::all_of(members_, has_joined)) {
     complete_join();
@@ -275,7 +274,7 @@ void ClassicGroup::end_phase() {
 void ClassicGroup::complete_join() {
   initial_delay_left_.reset();
   const auto leader =
-      std::ranges::find_if(members_, [](const Member& each) { return bool(each.joining); });
+      std::ranges::find_if(members_, [](const Member& each) { return each.joining != nullptr; });
   if (leader != members_.end()) {
     members_.splice(members_.begin(), members_, leader);
   } else if (!members_.empty()) {

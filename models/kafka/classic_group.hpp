@@ -18,7 +18,7 @@ class ClassicGroup final : public Group {
   using SyncResponder = std::function<void(SyncReply)>;
 
   struct Member {
-    Member(ClassicGroup& group, MemberId member_id, const JoinRequest& first_request);
+    Member(ClassicGroup& group, MemberId member_id, JoinRequest first_request);
 
     MemberId id;
     JoinRequest request;

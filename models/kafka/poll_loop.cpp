@@ -115,7 +115,8 @@ Positions PollLoop::acknowledge(Position position, bool given_up) {
 void PollLoop::postpone(Position position, Duration delay) {
   if (std::ranges::count(lost_, position.partition) == 0) consumer_.seek(position);
   consumer_.pause(position.partition, thread().now() + delay);
-  const auto rest = std::ranges::subrange(batch_.begin() + std::ptrdiff_t(next_), batch_.end());
+  const auto rest =
+      std::ranges::subrange(batch_.begin() + static_cast<std::ptrdiff_t>(next_), batch_.end());
   batch_.erase(std::ranges::remove(rest, position.partition, &Position::partition).begin(),
                batch_.end());
 }

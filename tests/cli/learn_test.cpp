@@ -15,7 +15,8 @@ TEST_F(Learn, EveryLessonAgreesWithItsRunsAndNeedsNoTerminal) {
 }
 
 TEST_F(Learn, ALessonThatDisagreesWithItsRunFails) {
-  const studies::Experiment& sound = studies::lessons().front().experiments.front();
+  const auto lessons = studies::lessons();
+  const studies::Experiment& sound = lessons.front().experiments.front();
   studies::Experiment wrong = sound;
   wrong.explains = studies::Prediction::lost;
   EXPECT_THROW(studies::perform(wrong), std::logic_error);

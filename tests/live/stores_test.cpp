@@ -49,10 +49,9 @@ std::vector<std::string> words_for(const redis::Command& command) {
   if (command.kind == Kind::get) return {"GET", command.key};
   if (command.kind == Kind::del) return {"DEL", command.key};
   if (command.kind == Kind::del_if) {
-    return {"EVAL",
-            "if redis.call('get', KEYS[1]) == ARGV[1] then return redis.call('del', KEYS[1]) end "
-            "return 0",
-            "1", command.key, command.value};
+    const std::string script =
+        "return redis.call('get', KEYS[1]) == ARGV[1] and redis.call('del', KEYS[1]) or 0";
+    return {"EVAL", script, "1", command.key, command.value};
   }
   std::vector<std::string> words{"SET", command.key, command.value};
   if (command.kind == Kind::set_nx) words.emplace_back("NX");

@@ -7,6 +7,7 @@ namespace idemsim::test {
 
 Output replay(const std::string& command) {
   const std::string script = R"(idemsim() { printf '%s\0' "$@"; }; )" + command;
+  // NOLINTNEXTLINE(bugprone-command-processor): what a shell makes of it is the point.
   std::FILE* shell = popen(("bash -c " + reports::shell_word(script)).c_str(), "r");
   std::vector<std::string> words(1);
   for (int letter = std::fgetc(shell); letter != EOF; letter = std::fgetc(shell)) {
