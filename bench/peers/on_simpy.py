@@ -16,7 +16,7 @@ Process = Generator[simpy.Event, object, None]
 
 def send(world: simpy.Environment, arrival: simpy.Event) -> None:
     """Triggers the event after one way's latency. A callback is cheaper than a process."""
-    world.timeout(random.uniform(1, 3)).callbacks.append(lambda _: arrival.succeed())
+    world.timeout(random.uniform(1, 3)).callbacks.append(arrival.trigger)
 
 
 def call(world: simpy.Environment) -> simpy.Event:
