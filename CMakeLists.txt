@@ -50,6 +50,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   # g++ 12 reports overlapping copies inside std::string that cannot happen (GCC bug 105329).
   add_compile_options(-Wno-restrict)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # g++ takes the sources of a batch for headers, and objects to their local types.
+  add_compile_options(-Wno-subobject-linkage)
+endif()
 if(IDEMSIM_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -60,6 +64,21 @@ target_include_directories(idemsim_api INTERFACE $<BUILD_INTERFACE:${PROJECT_SOU
 target_compile_features(idemsim_api INTERFACE cxx_std_20)
 target_link_libraries(idemsim_api INTERFACE Boost::headers)
 
+# Compiles a target's sources a dozen at a time. Most of a file's cost is in Asio, JSON and
+# GoogleTest, so this cuts the time of the build and of clang-tidy by more than half. Names in
+# unnamed namespaces must therefore differ within a target.
+function(idemsim_batch target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  set(place 0)
+  foreach(source IN LISTS sources)
+    math(EXPR batch "${place} / 12")
+    math(EXPR place "${place} + 1")
+    # Clang's analyser looks into included sources only under this name.
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP UnifiedSource${batch})
+  endforeach()
+endfunction()
+
 # Declares the calling folder's library from every source file in it.
 function(idemsim_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
@@ -67,6 +86,7 @@ function(idemsim_library name)
   add_library(idemsim_${name} STATIC ${sources})
   target_include_directories(idemsim_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_link_libraries(idemsim_${name} ${ARGN})
+  idemsim_batch(idemsim_${name})
 endfunction()
 
 # Builds files of the calling folder into a target, as the function idemsim::NAMESPACE::FUNCTION.

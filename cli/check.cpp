@@ -10,7 +10,7 @@
 namespace idemsim::cli {
 namespace {
 
-Exit execute(const Invocation& call) {
+Exit execute_check(const Invocation& call) {
   const std::string_view format = call.format(harness::spellings("text", "json", "junit"));
   const auto configs = call.configs();
   const harness::CheckPlan plan{call.value("strategy"), configs.empty() ? nullptr : configs.data(),
@@ -51,7 +51,7 @@ Command check_command() {
            seed_flag,
            jobs_flag,
            {"format", "FORMAT", "text (the default), json or junit"}},
-          execute};
+          execute_check};
 }
 
 }  // namespace idemsim::cli

@@ -8,7 +8,7 @@
 namespace idemsim::cli {
 namespace {
 
-Exit execute(const Invocation& call) {
+Exit execute_compare(const Invocation& call) {
   const Delivery delivery(call, "compare");
   harness::ComparisonPlan plan{.configs = call.configs(), .overrides = call.overrides()};
   for (const harness::Value& list : call.values("strategy"))
@@ -62,7 +62,7 @@ Command compare_command() {
        shard_flag,
        jobs_flag,
        {"format", "FORMAT", "text (the default), json, html, markdown, csv or junit"}},
-      execute};
+      execute_compare};
 }
 
 }  // namespace idemsim::cli

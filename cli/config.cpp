@@ -5,7 +5,7 @@
 namespace idemsim::cli {
 namespace {
 
-Exit execute(const Invocation& call) {
+Exit execute_config(const Invocation& call) {
   const bool json = call.wants_json();
   const auto summary = harness::config::summarise(
       harness::config::import_file(call.operands.front(), call.config_choices()), call.overrides());
@@ -27,7 +27,7 @@ Command config_command() {
           "No password or host in it is printed, stored or contacted.\n\n"
           "  idemsim config src/main/resources/application.yml --profile prod\n",
           {profile_flag, binding_flag, dialect_flag, set_flag, format_flag},
-          execute};
+          execute_config};
 }
 
 }  // namespace idemsim::cli

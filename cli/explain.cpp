@@ -13,7 +13,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-Exit execute(const Invocation& call) {
+Exit execute_explain(const Invocation& call) {
   const Delivery delivery(call, "explain");
   // Retrying through a fault of a day, for each of some twenty fixes, would take half a minute.
   harness::SearchPlan plan{.longest = 1h};
@@ -70,7 +70,7 @@ Command explain_command() {
        out_flag,
        db_flag,
        story_format_flag},
-      execute};
+      execute_explain};
 }
 
 }  // namespace idemsim::cli

@@ -56,7 +56,7 @@ std::string save(const std::string& folder, const harness::Counterexample& found
   }
 }
 
-Exit execute(const Invocation& call) {
+Exit execute_explore(const Invocation& call) {
   const Delivery delivery(call, "explore");
   const harness::SearchPlan plan = plan_from(call);
   const unsigned jobs = call.jobs();
@@ -124,7 +124,7 @@ Command explore_command() {
            shard_flag,
            jobs_flag,
            format_flag},
-          execute};
+          execute_explore};
 }
 
 }  // namespace idemsim::cli

@@ -117,7 +117,7 @@ Exit set_or_mark(const Invocation& call, std::int64_t number) {
   return exit_for(exploration.verdict);
 }
 
-Exit execute(const Invocation& call) {
+Exit execute_learn(const Invocation& call) {
   if (const auto number = call.value("exercise"))
     return set_or_mark(call, harness::read_integer(*number, 1, std::ssize(studies::exercises())));
   if (const auto path = call.value("out")) {
@@ -166,7 +166,7 @@ Command learn_command() {
            {"exercise", "N", "Write that exercise's handler, or mark it if it is there"},
            {"strategy", "FILE.lua", "Keep the exercise's handler in this file"},
            jobs_flag},
-          execute};
+          execute_learn};
 }
 
 }  // namespace idemsim::cli

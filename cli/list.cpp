@@ -8,7 +8,7 @@
 namespace idemsim::cli {
 namespace {
 
-Exit execute(const Invocation& call) {
+Exit execute_list(const Invocation& call) {
   std::vector<harness::Scenario> scenarios;
   for (const auto& file : harness::ScenarioFile::built_in()) scenarios.push_back(file.read());
 
@@ -54,7 +54,7 @@ Command list_command() {
           "first three are shown. The JSON always holds them all. `list schema` prints the\n"
           "JSON Schema of a scenario file, for editors.\n",
           {format_flag},
-          execute};
+          execute_list};
 }
 
 }  // namespace idemsim::cli

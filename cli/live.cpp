@@ -11,7 +11,7 @@ namespace {
 
 #ifdef IDEMSIM_LIVE
 
-Exit execute(const Invocation& call) {
+Exit execute_live(const Invocation& call) {
   using namespace std::chrono_literals;
   const bool json = call.wants_json();
   live::Plan plan{{call.operands.begin() + 1, call.operands.end()}, 10min, 2s};
@@ -32,7 +32,7 @@ Exit execute(const Invocation& call) {
 
 #else
 
-Exit execute(const Invocation& /*call*/) {
+Exit execute_live(const Invocation& /*call*/) {
   throw harness::InputError(
       "this idemsim was built without `live`; scripts/setup-live builds one with it");
 }
@@ -65,7 +65,7 @@ Command live_command() {
            set_flag,
            seed_flag,
            format_flag},
-          execute};
+          execute_live};
 }
 
 }  // namespace idemsim::cli

@@ -109,7 +109,7 @@ Exit join(const Invocation& call) {
   return code;
 }
 
-Exit execute(const Invocation& call) {
+Exit execute_merge(const Invocation& call) {
   try {
     return join(call);
   } catch (const Json::exception&) {
@@ -134,7 +134,7 @@ Command merge_command() {
            out_flag,
            jobs_flag,
            {"format", "FORMAT", "text (the default), json, or another that the command has"}},
-          execute};
+          execute_merge};
 }
 
 }  // namespace idemsim::cli

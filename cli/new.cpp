@@ -41,7 +41,7 @@ std::string path_from(const Invocation& call) {
   return path + (kind == "handler" || (!names_a_kind && call.has("like")) ? ".lua" : ".json");
 }
 
-Exit execute(const Invocation& call) {
+Exit execute_new(const Invocation& call) {
   const std::string path = path_from(call);
   const auto recipe = call.value("like");
   const bool handler = iends_with(path, ".lua");
@@ -73,7 +73,7 @@ Command new_command() {
           "  idemsim new mine.lua\n"
           "  idemsim new mine.lua --like redis-setnx\n",
           {{"like", "STRATEGY", "Start the handler from this built-in recipe"}},
-          execute};
+          execute_new};
 }
 
 }  // namespace idemsim::cli

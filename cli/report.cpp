@@ -6,7 +6,7 @@
 namespace idemsim::cli {
 namespace {
 
-Exit execute(const Invocation& call) {
+Exit execute_report(const Invocation& call) {
   const std::string& path = call.operands.front();
   std::optional<std::int64_t> id;
   if (const auto given = call.value("campaign")) id = harness::read_count(*given);
@@ -41,7 +41,7 @@ Command report_command() {
           {{"campaign", "ID", "Which of the store's campaigns (default: the latest)"},
            out_flag,
            {"format", "FORMAT", "text (the default), json, or another that the command has"}},
-          execute};
+          execute_report};
 }
 
 }  // namespace idemsim::cli

@@ -50,7 +50,7 @@ void print_text(const Invocation& call, std::ostream& out, harness::Runner& runn
   }
 }
 
-Exit execute(const Invocation& call) {
+Exit execute_run(const Invocation& call) {
   const Delivery delivery(call, "run");
   harness::RunOptions options;
   if (const auto at = call.value("describe-at"))
@@ -103,7 +103,7 @@ Command run_command() {
        out_flag,
        db_flag,
        story_format_flag},
-      execute};
+      execute_run};
 }
 
 }  // namespace idemsim::cli

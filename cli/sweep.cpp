@@ -5,7 +5,7 @@
 namespace idemsim::cli {
 namespace {
 
-Exit execute(const Invocation& call) {
+Exit execute_sweep(const Invocation& call) {
   const Delivery delivery(call, "sweep");
   const Subject subject(call);
   std::vector<std::string> warnings = subject.warnings;
@@ -44,7 +44,7 @@ Command sweep_command() {
            shard_flag,
            jobs_flag,
            {"format", "FORMAT", "text (the default), json, html, markdown or csv"}},
-          execute};
+          execute_sweep};
 }
 
 }  // namespace idemsim::cli

@@ -9,14 +9,14 @@
 namespace idemsim::live {
 namespace {
 
-sockaddr_in loopback(std::uint16_t port) {
+sockaddr_in local_address(std::uint16_t port) {
   return {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
 }
 
 }  // namespace
 
 Port::Port() : socket_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
-  sockaddr_in address = loopback(0);
+  sockaddr_in address = local_address(0);
   socklen_t size = sizeof address;
   auto* plain = reinterpret_cast<sockaddr*>(&address);
   const int yes = 1;
@@ -33,7 +33,7 @@ Port::~Port() { close(socket_); }
 bool Port::is_listened_on() const {
   const int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
   if (probe < 0) return false;
-  const sockaddr_in address = loopback(number_);
+  const sockaddr_in address = local_address(number_);
   const bool answered =
       connect(probe, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
   close(probe);

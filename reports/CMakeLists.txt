@@ -1,4 +1,4 @@
-idemsim_library(reports 
+idemsim_library(reports
   PUBLIC idemsim_harness nlohmann_json::nlohmann_json
   PRIVATE pugixml::pugixml SQLite::SQLite3)
 idemsim_embed(idemsim_reports reports pages

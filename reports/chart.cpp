@@ -13,8 +13,8 @@ using fmt::format;
 
 constexpr double left = 76;
 constexpr double right = 412;
-constexpr double top = 24;
-constexpr double bottom = 204;
+constexpr double plot_top = 24;
+constexpr double plot_bottom = 204;
 constexpr std::size_t most_ticks = 7;
 // drawing.css gives each its own colour and dashes.
 constexpr std::size_t styles = 6;
@@ -40,14 +40,14 @@ std::string Chart::svg() const {
   const auto x_of = [&](double x) {
     return left + 8 + (right - left - 8) * (x - ticks.front().first) / span;
   };
-  const auto y_of = [&](double y) { return bottom - (bottom - top) * y / most; };
+  const auto y_of = [&](double y) { return plot_bottom - (plot_bottom - plot_top) * y / most; };
 
   const bool named = !series.front().name.empty();
-  Svg svg(440, bottom + 48 + (named ? 18 * static_cast<double>(series.size()) : 0), title);
+  Svg svg(440, plot_bottom + 48 + (named ? 18 * static_cast<double>(series.size()) : 0), title);
   if (band) {
-    svg.rect(x_of(band->first), top, x_of(band->second) - x_of(band->first), bottom - top,
-             "window");
-    svg.text(x_of((band->first + band->second) / 2), top - 8, band_label, "faint middle");
+    svg.rect(x_of(band->first), plot_top, x_of(band->second) - x_of(band->first),
+             plot_bottom - plot_top, "window");
+    svg.text(x_of((band->first + band->second) / 2), plot_top - 8, band_label, "faint middle");
   }
   for (const double y : {0.0, most / 2, most}) {
     svg.path(format("M{} {:.0f}H{}", left, y_of(y), right), "grid");
@@ -55,8 +55,8 @@ std::string Chart::svg() const {
   }
   for (std::size_t tick = 0; tick < ticks.size();
        tick += (ticks.size() + most_ticks - 1) / most_ticks)
-    svg.text(x_of(ticks[tick].first), bottom + 18, ticks[tick].second, "faint middle");
-  svg.text((left + right) / 2, bottom + 36, x_label, "faint middle");
+    svg.text(x_of(ticks[tick].first), plot_bottom + 18, ticks[tick].second, "faint middle");
+  svg.text((left + right) / 2, plot_bottom + 36, x_label, "faint middle");
 
   for (std::size_t place = 0; place < series.size(); ++place) {
     const std::string style = format("line line-{}", place % styles);
@@ -70,7 +70,7 @@ std::string Chart::svg() const {
       if (point.violated)
         marks += format("M{:.0f} {:.0f}m-5-5l10 10m0-10l-10 10", x, y_of(point.y));
     }
-    const double key = bottom + 54 + 18 * static_cast<double>(place);
+    const double key = plot_bottom + 54 + 18 * static_cast<double>(place);
     svg.path(named ? line + format("M{} {}h36", left, key - 4) : line, style);
     if (!marks.empty()) svg.path(marks, style + " solid");
     if (named) svg.text(left + 44, key, series[place].name);

@@ -23,11 +23,11 @@ Json orders_of(const harness::RunResult& result) {
   return orders;
 }
 
-double milliseconds(Duration duration) { return static_cast<double>(duration.count()) / 1e3; }
+double in_milliseconds(Duration duration) { return static_cast<double>(duration.count()) / 1e3; }
 
 Json sample_of(const harness::Sample& sample) {
   const Meter& meter = sample.meter;
-  return {{"at_ms", milliseconds(sample.at.time_since_epoch())},
+  return {{"at_ms", in_milliseconds(sample.at.time_since_epoch())},
           {"lag_by_partition", sample.lag},
           {"peak_lag", meter.peak_lag},
           {"charges", sample.charges},
@@ -36,8 +36,8 @@ Json sample_of(const harness::Sample& sample) {
           {"session_evictions", meter.session_evictions},
           {"dead_letters", sample.dead_letters},
           {"database_operations", meter.database_operations},
-          {"pool_wait_ms", milliseconds(meter.pool_wait)},
-          {"longest_pool_wait_ms", milliseconds(meter.longest_pool_wait)},
+          {"pool_wait_ms", in_milliseconds(meter.pool_wait)},
+          {"longest_pool_wait_ms", in_milliseconds(meter.longest_pool_wait)},
           {"pool_timeouts", meter.pool_timeouts},
           {"redis_operations", meter.redis_operations},
           {"redis_bytes", sample.redis_bytes},
@@ -66,15 +66,15 @@ Json metrics_json(const harness::Metrics& metrics) {
             {"orders_per_second", metrics.throughput},
             {"latency_ms", nullptr},
             {"time_to_recover_ms",
-             metrics.time_to_recover ? Json(milliseconds(*metrics.time_to_recover)) : Json()},
+             metrics.time_to_recover ? Json(in_milliseconds(*metrics.time_to_recover)) : Json()},
             {"dead_letters_charged", metrics.dead_letters_charged},
             {"unrecorded_charges", metrics.unrecorded_charges},
             {"peak_redis_bytes", metrics.peak_redis_bytes}};
   if (const auto& latency = metrics.latency) {
-    json["latency_ms"] = {{"p50", milliseconds(latency->median)},
-                          {"p95", milliseconds(latency->p95)},
-                          {"p99", milliseconds(latency->p99)},
-                          {"max", milliseconds(latency->most)}};
+    json["latency_ms"] = {{"p50", in_milliseconds(latency->median)},
+                          {"p95", in_milliseconds(latency->p95)},
+                          {"p99", in_milliseconds(latency->p99)},
+                          {"max", in_milliseconds(latency->most)}};
   }
   json.update(sample_of(metrics.at_end));
   for (const harness::Sample& sample : metrics.series) json["series"].push_back(sample_of(sample));

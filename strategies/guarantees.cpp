@@ -6,7 +6,7 @@ namespace idemsim::strategies {
 namespace {
 
 // clang-format off
-constexpr auto table = std::to_array<Guarantee>({
+constexpr auto declared = std::to_array<Guarantee>({
     {"none", "gateway", Horizon::none,
      "all,-crash,-vanish,-pause,-rewind,-resend,-gateway,-kafka,-reset:kafka,-reset:gateway,"
      "-crash-broker",
@@ -141,6 +141,6 @@ constexpr auto table = std::to_array<Guarantee>({
 
 }  // namespace
 
-std::span<const Guarantee> guarantees() { return table; }
+std::span<const Guarantee> guarantees() { return declared; }
 
 }  // namespace idemsim::strategies

@@ -1,6 +1,9 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 
+# clang-tidy looks for it beside the batches.
+configure_file(.clang-tidy .clang-tidy COPYONLY)
+
 add_library(test_canaries OBJECT canaries/broken_strategies_test.cpp support/main.cpp)
 target_link_libraries(test_canaries PUBLIC idemsim_harness GTest::gtest)
 
@@ -10,6 +13,7 @@ add_executable(idemsim_tests ${sources})
 target_link_libraries(idemsim_tests
   PRIVATE test_canaries idemsim_cli GTest::gmock rapidcheck nlohmann_json::nlohmann_json
           pugixml::pugixml SQLite::SQLite3)
+idemsim_batch(idemsim_tests)
 # Without this, Valijson aborts on a bad schema.
 target_compile_definitions(idemsim_tests PRIVATE VALIJSON_USE_EXCEPTIONS=1)
 target_compile_definitions(idemsim_tests PRIVATE IDEMSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
@@ -21,6 +25,7 @@ if(IDEMSIM_LIVE)
   add_executable(idemsim_live_tests ${live_sources} support/main.cpp support/play.cpp)
   target_link_libraries(idemsim_live_tests
     PRIVATE idemsim_cli idemsim_live GTest::gmock rapidcheck ${HIREDIS_LIBRARY})
+  idemsim_batch(idemsim_live_tests)
   target_compile_definitions(idemsim_live_tests PRIVATE IDEMSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 endif()
 

@@ -11,6 +11,8 @@
 namespace idemsim::harness::config {
 namespace {
 
+using As = Typed::As;
+
 // Our name, which is Java's, and librdkafka's for the same thing.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 2> renamed{
     {{"fetch.max.wait.ms", "fetch.wait.max.ms"}, {"request.timeout.ms", "socket.timeout.ms"}}};
@@ -18,14 +20,14 @@ constexpr auto only_java = spellings("max.poll.records", "default.api.timeout.ms
 constexpr auto of_the_listener = spellings("ack-mode", "ack-count", "ack-time", "concurrency");
 
 // These can change what is delivered, or when.
-constexpr auto unmodelled =
+constexpr auto unmodelled_names =
     spellings("isolation.level", "fetch.min.bytes", "fetch.max.bytes", "max.partition.fetch.bytes",
               "fetch.message.max.bytes", "queued.min.messages", "queued.max.messages.kbytes",
               "interceptor.classes", "connections.max.idle.ms", "reconnect.backoff.ms",
               "reconnect.backoff.max.ms", "internal.leave.group.on.close", "auto.commit.enable");
 
 // Beginnings of the names that concern connections, formats, metrics or the producer.
-constexpr auto irrelevant = spellings(
+constexpr auto irrelevant_names = spellings(
     "bootstrap.", "metadata.", "security.", "sasl.", "ssl.", "client.", "key.", "value.", "schema.",
     "basic.auth.", "bearer.auth.", "specific.", "spring.json.", "spring.deserializer.", "metric",
     "socket.", "send.buffer.", "receive.buffer.", "api.version.", "broker.", "statistics.", "log",
@@ -49,7 +51,6 @@ std::string_view spelt_for(std::string_view name, bool librdkafka) {
 }
 
 KafkaName meaning_of(std::string_view name, bool librdkafka) {
-  using As = Typed::As;
   if (name == "group.id") return {As::written, "group.name"};
   for (const auto& [ours, theirs] : renamed) {
     if (librdkafka && name == theirs) return {As::written, setting_named(ours)};
@@ -60,8 +61,8 @@ KafkaName meaning_of(std::string_view name, bool librdkafka) {
                    : name == "enable.auto.offset.store";
     return foreign ? KafkaName{} : KafkaName{As::written, setting_named(name)};
   }
-  if (std::ranges::count(unmodelled, name) > 0) return {As::unmodelled};
-  if (std::ranges::any_of(irrelevant, [name](auto start) { return name.starts_with(start); }))
+  if (std::ranges::count(unmodelled_names, name) > 0) return {As::unmodelled};
+  if (std::ranges::any_of(irrelevant_names, [name](auto start) { return name.starts_with(start); }))
     return {As::irrelevant};
   return {};
 }

@@ -25,7 +25,7 @@ constexpr auto shared = std::to_array<Typed>({
     {"retry.topic.enabled", unmodelled},
 });
 
-constexpr auto consumer = std::to_array<Typed>({
+constexpr auto consumer_keys = std::to_array<Typed>({
     {"auto-commit-interval", duration, "consumer.auto.commit.interval.ms"},
     {"auto-offset-reset", written, "consumer.auto.offset.reset"},
     {"enable-auto-commit", flag, "consumer.enable.auto.commit"},
@@ -84,13 +84,13 @@ constexpr auto cache = std::to_array<Typed>({
 void bind_boot(Binder& binder) {
   binder.bind_typed("spring.kafka", shared);
   binder.bind_map("spring.kafka.properties");
-  binder.bind_typed("spring.kafka.consumer", consumer);
+  binder.bind_typed("spring.kafka.consumer", consumer_keys);
   binder.bind_map("spring.kafka.consumer.properties");
   binder.bind_typed("spring.datasource.hikari", pool);
   // The first is the prefix before Boot 3.
   binder.bind_typed("spring.redis", cache);
   binder.bind_typed("spring.data.redis", cache);
-  binder.warn_of_ignored("spring.kafka.consumer", consumer);
+  binder.warn_of_ignored("spring.kafka.consumer", consumer_keys);
   binder.warn_of_ignored("spring.kafka", shared);
 }
 

@@ -39,7 +39,7 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
-std::string quoted(std::string_view text) {
+std::string in_quotes(std::string_view text) {
   constexpr std::size_t longest = 60;
   if (text.size() <= longest) return fmt::format("\"{}\"", text);
   std::size_t cut = longest;
@@ -48,7 +48,7 @@ std::string quoted(std::string_view text) {
 }
 
 [[noreturn]] void refuse_as(const Value& value, std::string_view wanted) {
-  std::string found = value.kind == Kind::string ? quoted(value.text) : value.text.substr(0, 60);
+  std::string found = value.kind == Kind::string ? in_quotes(value.text) : value.text.substr(0, 60);
   if (value.kind == Kind::array) found = "a list";
   if (value.kind == Kind::object) found = "an object";
   value.refuse(fmt::format("expected {}, but found {}", wanted, found));
@@ -73,7 +73,7 @@ Duration within_limits(const Value& value, Duration duration, Duration least) {
 }  // namespace
 
 std::string unknown(std::string_view what, std::string_view given, Words choices) {
-  const std::string complaint = fmt::format("unknown {} {}", what, quoted(given));
+  const std::string complaint = fmt::format("unknown {} {}", what, in_quotes(given));
   const std::string plain = normalised(given.substr(0, limits::name_bytes));
   std::string_view nearest;
   std::size_t best = std::max<std::size_t>(2, (plain.size() + 1) / 3) + 1;

@@ -8,6 +8,7 @@
 #include "harness/limits.hpp"
 
 namespace idemsim::harness {
+namespace settings_table {
 namespace {
 
 using namespace std::chrono_literals;
@@ -85,17 +86,17 @@ void read_offset_reset(S scenario, V value) {
 
 // As redis.conf has it: 1k is 1000 bytes, and 1kb is 1024.
 void read_maxmemory(S scenario, V value) {
-  constexpr auto units = spellings("", "b", "k", "kb", "m", "mb", "g", "gb");
+  constexpr auto suffixes = spellings("", "b", "k", "kb", "m", "mb", "g", "gb");
   constexpr std::array<std::int64_t, 8> bytes{1,         1,       1'000,         1 << 10,
                                               1'000'000, 1 << 20, 1'000'000'000, 1 << 30};
   Value number = value;
   number.text = value.text.substr(0, value.text.find_first_not_of("0123456789"));
   const Value unit = flag_value(value.text.substr(number.text.size()), "");
-  const auto* found =
-      std::ranges::find_if(units, [&unit](std::string_view each) { return is_word(unit, each); });
-  if (number.text.empty() || found == units.end())
+  const auto* found = std::ranges::find_if(
+      suffixes, [&unit](std::string_view each) { return is_word(unit, each); });
+  if (number.text.empty() || found == suffixes.end())
     value.refuse(R"(expected a whole number of bytes, such as "100mb" or "2gb")");
-  const std::int64_t each = bytes.at(static_cast<std::size_t>(found - units.begin()));
+  const std::int64_t each = bytes.at(static_cast<std::size_t>(found - suffixes.begin()));
   scenario.redis.maxmemory = read_integer(number, 0, (std::int64_t{1} << 50) / each) * each;
 }
 
@@ -324,7 +325,8 @@ constexpr auto table = std::to_array<Setting>({
 // clang-format on
 
 }  // namespace
+}  // namespace settings_table
 
-std::span<const Setting> settings() { return table; }
+std::span<const Setting> settings() { return settings_table::table; }
 
 }  // namespace idemsim::harness

@@ -6,9 +6,12 @@
 #include "sim/require.hpp"
 
 namespace idemsim::database {
+namespace {
 
 using Kind = Statement::Kind;
 using Why = event::TransactionAbandoned::Why;
+
+}  // namespace
 
 Server::Session::Session(Server& server, sim::HostId from, std::function<void()> hang_up)
     : from_(from),

@@ -7,6 +7,8 @@
 namespace idemsim::redis {
 namespace {
 
+using Kind = Command::Kind;
+
 using std::chrono::milliseconds;
 
 // Fitted to used_memory over 200,000 keys in Redis 7.0 with jemalloc: a hash entry and its share of
@@ -37,7 +39,6 @@ void Keyspace::expire(Time now) {
 }
 
 Answer Keyspace::execute(const Command& command, Time now) {
-  using Kind = Command::Kind;
   expire(now);
   // The limit is tested before a command runs, so one write can cross it (processCommand).
   const bool sets = command.kind == Kind::set || command.kind == Kind::set_nx;

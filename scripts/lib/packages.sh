@@ -51,7 +51,7 @@ program_packages=(g++ cmake ninja-build libfmt-dev nlohmann-json3-dev libsqlite3
   libyaml-cpp-dev liblua5.4-dev libpugixml-dev libkainjow-mustache-dev libmimalloc-dev)
 developer_packages=(ccache libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev
   libvalijson-dev)
-lint_packages=(clang-format-19 shellcheck lua-check)
+lint_packages=(clang-format-19 shellcheck lua-check jq)
 live_packages=(librdkafka-dev libpq-dev libcurl4-openssl-dev libhiredis-dev redis-server postgresql jq)
 deep_packages=(clang-19 libclang-rt-19-dev llvm-19 dpkg-dev file git)
 
@@ -96,7 +96,7 @@ The program needs: a C++20 compiler, CMake 3.22, Ninja, Boost 1.81 with
 Program_options, fmt 9, nlohmann/json 3.11, SQLite 3, xxHash, yaml-cpp 0.7,
 Lua 5.4, pugixml and Kainjow Mustache. It is faster with mimalloc.
 The tests also need: GoogleTest, RapidCheck, Google Benchmark, ShellCheck,
-Luacheck, Valijson, clang-format-19 and clang-tidy-22; librdkafka, libpq,
+Luacheck, jq, Valijson, clang-format-19 and clang-tidy-22; librdkafka, libpq,
 libcurl and hiredis; Node.js 20 and Chromium; a JDK 17, Maven, Rust and Python.
 TEXT
 }

@@ -8,7 +8,7 @@
 #include "strategies/recipes.hpp"
 #include "tests/support/searching.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::broken_strategies_test {
 namespace {
 
 using strategies::ack_or_error;
@@ -199,4 +199,4 @@ INSTANTIATE_TEST_SUITE_P(Each, BrokenStrategy, testing::ValuesIn(cases),
                          [](const auto& each) { return each.param.name; });
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::broken_strategies_test

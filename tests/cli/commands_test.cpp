@@ -4,7 +4,7 @@
 #include "reports/text.hpp"
 #include "tests/support/command_line.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::commands_test {
 namespace {
 
 using Json = nlohmann::json;
@@ -216,4 +216,4 @@ TEST_F(Commands, ListAndVersion) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::commands_test

@@ -4,7 +4,7 @@
 
 #include "tests/support/config_files.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::cli_config_test {
 namespace {
 
 using ConfigCommand = ConfigFiles;
@@ -151,4 +151,4 @@ TEST_F(ConfigCommand, IsHeldInASavedCounterexample) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::cli_config_test

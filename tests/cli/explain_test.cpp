@@ -4,7 +4,7 @@
 
 #include "tests/support/command_line.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::explain_test {
 namespace {
 
 using Json = nlohmann::json;
@@ -122,4 +122,4 @@ TEST(Explain, FollowsTheOrderThatItIsAskedFor) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::explain_test

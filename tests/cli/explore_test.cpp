@@ -5,7 +5,7 @@
 #include "cli/monitor.hpp"
 #include "tests/support/command_line.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::explore_test {
 namespace {
 
 using namespace std::chrono_literals;
@@ -143,4 +143,4 @@ TEST_F(Explore, RefusesBadFlags) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::explore_test

@@ -1,7 +1,7 @@
 #include "studies/lessons.hpp"
 #include "tests/support/command_line.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::learn_test {
 namespace {
 
 using Learn = InFolder;
@@ -50,4 +50,4 @@ TEST_F(Learn, EachExerciseFailsUntilItIsRepaired) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::learn_test

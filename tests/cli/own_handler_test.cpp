@@ -5,7 +5,7 @@
 #include "strategies/catalogue.hpp"
 #include "tests/support/command_line.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::own_handler_test {
 namespace {
 
 using Json = nlohmann::json;
@@ -132,4 +132,4 @@ TEST_F(Junit, HasACaseForEachExpectationAndKeepsNamesAsText) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::own_handler_test

@@ -5,7 +5,7 @@
 
 #include "tests/support/command_line.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::report_test {
 namespace {
 
 using Json = nlohmann::json;
@@ -135,4 +135,4 @@ TEST_F(Report, ASweepNamesItsCliff) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::report_test

@@ -8,7 +8,7 @@
 
 #include "tests/support/command_line.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::store_test {
 namespace {
 
 using Words = std::vector<std::string>;
@@ -153,4 +153,4 @@ TEST_F(Store, ACampaignPlaysOnlyThePiecesThatItLacks) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::store_test

@@ -10,7 +10,7 @@
 #include "reports/catalogue_text.hpp"
 #include "tests/support/command_line.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::manual_test {
 namespace {
 
 std::filesystem::path path_of(std::string_view page) {
@@ -130,4 +130,4 @@ TEST_F(ManualExamples, GiveTheResultsThatTheyExpect) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::manual_test

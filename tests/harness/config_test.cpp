@@ -5,7 +5,7 @@
 #include "harness/config/import.hpp"
 #include "tests/support/config_files.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::harness_config_test {
 namespace {
 
 using Config = ConfigFiles;
@@ -244,4 +244,4 @@ TEST_F(Config, SaysHowLongEachRecordMayTake) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::harness_config_test

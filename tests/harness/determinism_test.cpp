@@ -8,7 +8,7 @@
 #include "tests/support/generators.hpp"
 #include "tests/support/play.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::determinism_test {
 namespace {
 
 using harness::Runner;
@@ -116,4 +116,4 @@ TEST(IdleTime, HeartbeatsThatAStepNamesArePlayed) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::determinism_test

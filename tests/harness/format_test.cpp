@@ -5,7 +5,7 @@
 #include "harness/format/settings.hpp"
 #include "tests/support/play.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::format_test {
 namespace {
 
 using harness::ScenarioFile;
@@ -250,4 +250,4 @@ TEST(Duration, ReadsUnitsFractionsAndSums) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::format_test

@@ -3,7 +3,7 @@
 #include "harness/check.hpp"
 #include "tests/support/play.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::metrics_test {
 namespace {
 
 TEST(Metrics, CountMoneyAndRecords) {
@@ -113,4 +113,4 @@ TEST(Collections, WhereDuplicatesAreToleratedTheCheapGuardIsQuicker) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::metrics_test

@@ -4,7 +4,7 @@
 #include "tests/support/generators.hpp"
 #include "tests/support/play.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::safety_property_test {
 namespace {
 
 void charges_once_and_loses_nothing(const std::string& strategy, const std::string& charge,
@@ -55,4 +55,4 @@ TEST(Safety, ThePropertyFailsForAClaimThatIsNeverReleased) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::safety_property_test

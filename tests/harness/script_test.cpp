@@ -3,7 +3,7 @@
 
 #include "tests/support/play.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::script_test {
 namespace {
 
 Played scripted(int orders, std::string_view steps, Settings settings = {}) {
@@ -204,4 +204,4 @@ TEST(Script, ADelayedRequestLandsThoughItsCallerGaveUpWhileCutOff) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::script_test

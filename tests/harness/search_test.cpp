@@ -9,7 +9,7 @@
 #include "strategies/program.hpp"
 #include "tests/support/searching.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::search_test {
 namespace {
 
 using harness::SearchPlan;
@@ -270,4 +270,4 @@ TEST(Workers, ThrowTheFirstFailureInOrder) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::search_test

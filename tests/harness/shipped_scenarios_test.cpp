@@ -8,7 +8,7 @@
 #include "tests/support/command_line.hpp"
 #include "tests/support/play.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::shipped_scenarios_test {
 namespace {
 
 using harness::ScenarioFile;
@@ -107,4 +107,4 @@ TEST(ShippedScenarios, ThePoisonPillsRemedyWorks) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::shipped_scenarios_test

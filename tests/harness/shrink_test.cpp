@@ -7,7 +7,7 @@
 #include "tests/support/generators.hpp"
 #include "tests/support/searching.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::shrink_test {
 namespace {
 
 using harness::Failure;
@@ -121,4 +121,4 @@ RC_GTEST_PROP(Shrink, LeavesNothingThatCouldGoAndAFileThatReplays, ()) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::shrink_test

@@ -4,7 +4,7 @@
 
 #include "tests/support/play.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::verdict_test {
 namespace {
 
 using harness::Ending;
@@ -134,4 +134,4 @@ TEST(Verdict, AReplayedDeadLetterIsOffTheBooksThoughItsProducerNeverHears) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::verdict_test

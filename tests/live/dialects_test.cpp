@@ -6,7 +6,7 @@
 #include "live/wire.hpp"
 #include "tests/support/bench_stage.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::dialects_test {
 namespace {
 
 class Dialects : public testing::Test, public BenchStage {
@@ -56,4 +56,4 @@ TEST_F(Dialects, LeaveABackgroundReadOfRedisAlone) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::dialects_test

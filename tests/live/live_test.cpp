@@ -7,7 +7,7 @@
 
 #include "tests/support/command_line.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::live_test {
 namespace {
 
 using Json = nlohmann::json;
@@ -117,4 +117,4 @@ TEST_F(Live, ASavedCounterexampleReproducesOnSpring) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::live_test

@@ -12,7 +12,7 @@
 #include "live/sql_state.hpp"
 #include "tests/support/bench_stage.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::live_stores_test {
 namespace {
 
 using fmt::format;
@@ -206,4 +206,4 @@ TEST(RealStores, PostgresAnswersAsItsModelDoes) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::live_stores_test

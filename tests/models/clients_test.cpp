@@ -3,7 +3,7 @@
 
 #include "tests/support/play.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::clients_test {
 namespace {
 
 constexpr const char* crash_after_charge =
@@ -202,4 +202,4 @@ TEST(Broker, ExpiredOffsetsReplayOrSkip) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::clients_test

@@ -2,7 +2,7 @@
 
 #include "tests/support/play.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::database_client_test {
 namespace {
 
 Played unique_key(const std::string& steps, Settings settings = {}) {
@@ -95,4 +95,4 @@ TEST(DatabaseClient, LosingTheLatestCommitsTakesTheirRowsAndCharges) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::database_client_test

@@ -4,7 +4,7 @@
 
 #include "tests/support/bench_stage.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::database_test {
 namespace {
 
 using Kind = database::Statement::Kind;
@@ -179,4 +179,4 @@ TEST_F(Postgres, LosingEverythingTakesTheChargeRowsToo) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::database_test

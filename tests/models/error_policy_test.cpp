@@ -2,7 +2,7 @@
 
 #include "tests/support/play.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::error_policy_test {
 namespace {
 
 // The second of three orders fails every time.
@@ -115,4 +115,4 @@ TEST(ErrorPolicy, RetryLaterPausesOnlyThatPartitionAndUsesNoAttempt) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::error_policy_test

@@ -2,7 +2,7 @@
 
 #include "tests/support/bench_stage.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::gateway_test {
 namespace {
 
 class Gateway : public testing::Test, public BenchStage {
@@ -83,4 +83,4 @@ TEST(GatewayClient, AnOutageFailsAtOnceAndUsesUpTheDefaultAttempts) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::gateway_test

@@ -10,7 +10,7 @@
 #include "tests/support/bench_stage.hpp"
 #include "tests/support/searching.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::group_property_test {
 namespace {
 
 template <class Value>
@@ -117,4 +117,4 @@ RC_GTEST_PROP(GroupProperty, NoCommitIsAcceptedAgainstTheRules, ()) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::group_property_test

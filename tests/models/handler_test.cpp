@@ -6,7 +6,7 @@
 #include "strategies/program.hpp"
 #include "tests/support/play.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::handler_test {
 namespace {
 
 Played play_with(Handler handler, std::string_view members = "", Settings settings = {}) {
@@ -114,4 +114,4 @@ TEST(Handler, AnExceptionEndsTheRunAndIsNeverAVerdict) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::handler_test

@@ -3,7 +3,7 @@
 
 #include "tests/support/play.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::java_client_test {
 namespace {
 
 Played java(std::string_view commit, int orders, std::string_view script, Settings settings = {}) {
@@ -211,4 +211,4 @@ TEST(JavaClient, ReadsEveryPartitionOfEveryBroker) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::java_client_test

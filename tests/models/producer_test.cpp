@@ -2,7 +2,7 @@
 
 #include "tests/support/play.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::producer_test {
 namespace {
 
 constexpr std::string_view lost_reply =
@@ -37,4 +37,4 @@ TEST(Producer, AnOrderThatItGivesUpIsNotJudged) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::producer_test

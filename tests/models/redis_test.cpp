@@ -3,7 +3,7 @@
 #include "models/redis/keyspace.hpp"
 #include "tests/support/play.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::redis_test {
 namespace {
 
 using Kind = redis::Command::Kind;
@@ -98,4 +98,4 @@ TEST(RedisClient, AReadOnlyServerRefusesEvenAClaimOnAnExistingKey) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::redis_test

@@ -2,7 +2,7 @@
 
 #include "tests/support/play.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::relay_test {
 namespace {
 
 Played outbox(const std::string& steps, Settings settings = {}) {
@@ -58,4 +58,4 @@ TEST(Relay, AScriptThatNamesItIsNotApplicableToOtherStrategies) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::relay_test

@@ -3,7 +3,7 @@
 
 #include "tests/support/play.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::spring_client_test {
 namespace {
 
 Played spring(std::string_view ack_mode, int orders, std::string_view script,
@@ -108,4 +108,4 @@ TEST(SpringClient, ALaterCommitSupersedesOneThatARebalanceRefused) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::spring_client_test

@@ -5,7 +5,7 @@
 #include "models/redis/keyspace.hpp"
 #include "tests/support/play.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::models_stores_test {
 namespace {
 
 using Kind = redis::Command::Kind;
@@ -182,4 +182,4 @@ TEST(GatewayAnswers, AKeyThatComesBackWithAnotherAmountIsRefused) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::models_stores_test

@@ -8,7 +8,7 @@
 #include "harness/format/settings.hpp"
 #include "tests/support/command_line.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::schema_test {
 namespace {
 
 using Json = nlohmann::json;
@@ -65,4 +65,4 @@ TEST(Schema, OffersOnlyWhatTheReaderTakes) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::schema_test

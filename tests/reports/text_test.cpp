@@ -7,7 +7,7 @@
 #include "reports/timeline.hpp"
 #include "tests/support/play.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::text_test {
 namespace {
 
 std::string sentence_of(const Played& run) { return reports::verdict_sentence(run.scenario, run); }
@@ -110,4 +110,4 @@ TEST(DescribeTable, AnEmptyGroupWithNoCommitsHasNoRows) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::text_test

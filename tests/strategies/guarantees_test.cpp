@@ -9,7 +9,7 @@ void PrintTo(const Guarantee& guarantee, std::ostream* out) { *out << guarantee.
 
 }  // namespace idemsim::strategies
 
-namespace idemsim::test {
+namespace idemsim::test::guarantees_test {
 namespace {
 
 using strategies::Guarantee;
@@ -173,4 +173,4 @@ INSTANTIATE_TEST_SUITE_P(Each, Declared,
                          });
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::guarantees_test

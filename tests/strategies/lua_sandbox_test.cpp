@@ -3,7 +3,7 @@
 
 #include "tests/support/lua.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::lua_sandbox_test {
 namespace {
 
 using testing::ElementsAre;
@@ -92,4 +92,4 @@ TEST(LuaSandbox, RandomnessFollowsTheSeed) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::lua_sandbox_test

@@ -6,7 +6,7 @@
 #include "harness/search/search.hpp"
 #include "strategies/lua/handler.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::lua_test {
 namespace {
 
 using testing::ElementsAre;
@@ -208,4 +208,4 @@ TEST(Lua, ACommentOrAnotherTablesKindIsNoMistake) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::lua_test

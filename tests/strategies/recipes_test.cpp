@@ -3,7 +3,7 @@
 
 #include "tests/support/play.hpp"
 
-namespace idemsim::test {
+namespace idemsim::test::recipes_test {
 namespace {
 
 // The calls that the handler made, with a "|" after each delivery.
@@ -187,4 +187,4 @@ TEST(Pitfalls, CheckThenInsertStopsALateDuplicateButNotAZombie) {
 }
 
 }  // namespace
-}  // namespace idemsim::test
+}  // namespace idemsim::test::recipes_test
