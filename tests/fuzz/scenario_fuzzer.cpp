@@ -7,15 +7,12 @@
 #include "reports/timeline.hpp"
 #include "sim/require.hpp"
 
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  using namespace idemsim;
-  harness::Scenario scenario;
-  try {
-    scenario = harness::ScenarioFile({reinterpret_cast<const char*>(data), size}, "fuzz").read();
-  } catch (const harness::InputError&) {
-    return 0;
-  }
-  if (scenario.workload.size() > 100 || scenario.kafka.partitions > 100) return 0;
+namespace {
+
+using namespace idemsim;
+
+void play(harness::Scenario scenario) {
+  if (scenario.workload.size() > 100 || scenario.kafka.partitions > 100) return;
   scenario.max_events = 300;
 
   harness::Runner runner;
@@ -31,5 +28,16 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   };
   require(!ended(skipped) || !ended(played) || skipped.trace_hash == played.trace_hash,
           "skipping idle time changes nothing");
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  try {
+    play(harness::ScenarioFile({reinterpret_cast<const char*>(data), size}, "fuzz").read());
+  } catch (const harness::InputError&) {
+    // A mistake in a Lua handler is refused only once the run reaches it.
+    return 0;
+  }
   return 0;
 }

@@ -141,7 +141,7 @@ TEST(Lua, ASearchOutlastsATimeLimitThatTheHandlerNames) {
     const harness::Scenario world = scenario_from("", {lua_strategy(R"(function handle(record)
         if now() > )" + limit + " then return end charge(record) end")});
     const harness::SearchPlan plan{harness::read_faults(harness::flag_value("crash", "test"))};
-    return harness::search(world, plan, {}).coverage.found()[index(Violation::lost_order)];
+    return harness::search(world, plan, {}).coverage.found().test(index(Violation::lost_order));
   };
   EXPECT_TRUE(found(R"(millis("3d"))"));
   EXPECT_FALSE(found("3 * 86400000"));
