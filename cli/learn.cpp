@@ -16,7 +16,6 @@
 namespace idemsim::cli {
 namespace {
 
-using fmt::format;
 using reports::hanging;
 using reports::text_in;
 
@@ -35,7 +34,7 @@ class Pupil {
 
   void teach(std::size_t number) {
     const studies::Lesson& lesson = studies::lessons()[number - 1];
-    out_ << format("LESSON {} of {}: {}\n\n", number, studies::lessons().size(), lesson.name)
+    out_ << fmt::format("LESSON {} of {}: {}\n\n", number, studies::lessons().size(), lesson.name)
          << hanging("", lesson.introduction);
     for (const studies::Experiment& experiment : lesson.experiments) {
       if (!has_left()) try_out(studies::perform(experiment));
@@ -45,7 +44,7 @@ class Pupil {
 
   bool has_left() const { return left_; }
   std::string score() const {
-    return asked_ == 0 ? "" : format("You predicted {} of {}.\n\n", right_, asked_);
+    return asked_ == 0 ? "" : fmt::format("You predicted {} of {}.\n\n", right_, asked_);
   }
 
  private:
@@ -67,7 +66,7 @@ class Pupil {
   void try_out(const reports::Json& done) {
     out_ << '\n' << hanging("", text_in(done, "question"));
     for (std::size_t choice = 0; choice < letters.size(); ++choice)
-      out_ << format("  {}) {}\n", letters.at(choice), studies::prediction_words.at(choice));
+      out_ << fmt::format("  {}) {}\n", letters.at(choice), studies::prediction_words.at(choice));
     const std::string guess = predict();
     if (left_) return;
     const std::string& answer = text_in(done, "answer");
@@ -76,8 +75,8 @@ class Pupil {
     const std::string_view lead = guess == answer ? "Right: it is" : "Not so: it is";
     out_ << "\n  " << text_in(done, "command") << "\n\n"
          << reports::diagram_text(done.at("diagram")) << '\n'
-         << format("{} {}) {}.\n", guess.empty() ? "It is" : lead, answer,
-                   studies::prediction_words.at(static_cast<std::size_t>(answer[0] - 'a')))
+         << fmt::format("{} {}) {}.\n", guess.empty() ? "It is" : lead, answer,
+                        studies::prediction_words.at(static_cast<std::size_t>(answer[0] - 'a')))
          << hanging("", text_in(done, "explanation"));
   }
 
@@ -92,27 +91,28 @@ class Pupil {
 Exit set_or_mark(const Invocation& call, std::int64_t number) {
   const studies::Exercise& exercise = studies::exercises()[static_cast<std::size_t>(number - 1)];
   const auto chosen = call.value("strategy");
-  const std::string path = chosen ? chosen->text : format("{}.lua", exercise.name);
+  const std::string path = chosen ? chosen->text : fmt::format("{}.lua", exercise.name);
   if (!boost::iends_with(path, ".lua"))
     chosen->refuse("an exercise is answered with a handler in a .lua file");
   if (std::error_code unknown; !std::filesystem::exists(path, unknown)) {
-    write_new_file(path,
-                   format("{}\n{}\n{}",
+    write_new_file(
+        path, fmt::format("{}\n{}\n{}",
                           boost::replace_all_copy(hanging("-- ", exercise.task), "\n   ", "\n-- "),
                           exercise.handler(), text_of(starters(), "reference")));
     call.out << hanging("", exercise.task) << '\n'
-             << hanging("", format("Wrote {}. Give this command again to have it marked, before or "
-                                   "after you repair it.",
-                                   path));
+             << hanging("", fmt::format(
+                                "Wrote {}. Give this command again to have it marked, before or "
+                                "after you repair it.",
+                                path));
     return Exit::ok;
   }
   const harness::Exploration exploration = exercise.mark(path, call.jobs());
   const std::string report = text_in(studies::document_of(exploration, {}), "text");
   const bool passed = exploration.verdict == Verdict::safe;
   call.out << report.substr(0, report.find("\nCRASH WINDOWS")) << '\n'
-           << (passed
-                   ? "PASSED. The bound and the assumptions are in:\n"
-                   : hanging("", format("NOT YET. Hint: {} The whole report is:", exercise.hint)))
+           << (passed ? "PASSED. The bound and the assumptions are in:\n"
+                      : hanging("", fmt::format("NOT YET. Hint: {} The whole report is:",
+                                                exercise.hint)))
            << "  " << exercise.command(path) << '\n';
   return exit_for(exploration.verdict);
 }
@@ -138,13 +138,13 @@ Exit execute_learn(const Invocation& call) {
   call.out << pupil.score();
   if (pupil.has_left()) return Exit::ok;
   if (last < studies::lessons().size()) {
-    call.out << format("Next: idemsim learn {}\n", last + 1);
+    call.out << fmt::format("Next: idemsim learn {}\n", last + 1);
     return Exit::ok;
   }
   call.out << "EXERCISES: repair a handler, and a search marks it.\n";
   for (std::size_t place = 0; place < studies::exercises().size(); ++place)
-    call.out << format("  idemsim learn --exercise {}    {}\n", place + 1,
-                       studies::exercises()[place].name);
+    call.out << fmt::format("  idemsim learn --exercise {}    {}\n", place + 1,
+                            studies::exercises()[place].name);
   return Exit::ok;
 }
 

@@ -11,7 +11,6 @@ namespace idemsim::live {
 namespace {
 
 using namespace std::chrono_literals;
-using fmt::format;
 using harness::name_of;
 using kafka::ClientKind;
 
@@ -28,8 +27,9 @@ std::string assignor_of(const kafka::Settings& settings) {
   if (settings.client.kind == ClientKind::librdkafka)
     return text(
         harness::spellings("range", "roundrobin", "sticky", "cooperative-sticky").at(place));
-  return format("org.apache.kafka.clients.consumer.{}Assignor",
-                harness::spellings("Range", "RoundRobin", "Sticky", "CooperativeSticky").at(place));
+  return fmt::format(
+      "org.apache.kafka.clients.consumer.{}Assignor",
+      harness::spellings("Range", "RoundRobin", "Sticky", "CooperativeSticky").at(place));
 }
 
 // Those that differ from Java's defaults, so that a consumer keeps its own values of the rest.
@@ -122,8 +122,8 @@ Variables variables_for(const harness::Scenario& scenario, harness::ConsumerId c
                         const Addresses& ports, const Postgres& database) {
   const std::string& name = scenario.consumers[index(consumer)];
   const auto& [kafka_port, redis_port, database_port, gateway_port] = ports;
-  const std::string brokers = format("127.0.0.1:{}", kafka_port);
-  const std::string jdbc = format(
+  const std::string brokers = fmt::format("127.0.0.1:{}", kafka_port);
+  const std::string jdbc = fmt::format(
       "jdbc:postgresql://127.0.0.1:{}/postgres?sslmode=disable&socketTimeout={}", database_port,
       std::chrono::ceil<std::chrono::seconds>(scenario.database.timeout.value_or(0s)).count());
   Variables all{
@@ -132,7 +132,7 @@ Variables variables_for(const harness::Scenario& scenario, harness::ConsumerId c
       {"SPRING_KAFKA_PRODUCER_BOOTSTRAPSERVERS", brokers},
       {"SPRING_KAFKA_CONSUMER_GROUPID", scenario.kafka.group},
       {"SPRING_KAFKA_CONSUMER_CLIENTID", name},
-      {"SPRING_DATA_REDIS_URL", format("redis://127.0.0.1:{}", redis_port)},
+      {"SPRING_DATA_REDIS_URL", fmt::format("redis://127.0.0.1:{}", redis_port)},
       {"SPRING_DATASOURCE_URL", jdbc},
       {"SPRING_DATASOURCE_USERNAME", Postgres::user},
       {"SPRING_DATASOURCE_PASSWORD", database.password},
@@ -144,7 +144,7 @@ Variables variables_for(const harness::Scenario& scenario, harness::ConsumerId c
   add_spring_settings(scenario, all);
   std::string lines;
   for (const auto& [key, value] : kafka_properties(scenario.kafka, name)) {
-    lines += format("{}={}\n", key, value);
+    lines += fmt::format("{}={}\n", key, value);
     all["SPRING_KAFKA_CONSUMER_PROPERTIES_" +
         boost::to_upper_copy(boost::replace_all_copy(key, ".", "_"))] = value;
   }
@@ -159,8 +159,8 @@ Variables variables_for(const harness::Scenario& scenario, harness::ConsumerId c
        {"REDIS_HOST", "127.0.0.1"},
        {"REDIS_PORT", std::to_string(redis_port)},
        {"DATABASE_URL", database.url(database_port)},
-       {"JDBC_URL", format("{}&user={}&password={}", jdbc, Postgres::user, database.password)},
-       {"GATEWAY_URL", format("http://127.0.0.1:{}", gateway_port)}});
+       {"JDBC_URL", fmt::format("{}&user={}&password={}", jdbc, Postgres::user, database.password)},
+       {"GATEWAY_URL", fmt::format("http://127.0.0.1:{}", gateway_port)}});
   for (const auto& [key, value] : own) all["IDEMSIM_" + key] = value;
   return all;
 }

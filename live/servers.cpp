@@ -17,7 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
-using fmt::format;
 
 constexpr const char* tables = R"(
   CREATE TABLE charges (payment_id text NOT NULL, order_id text, amount bigint);
@@ -27,7 +26,7 @@ constexpr const char* tables = R"(
 using Rows = std::unique_ptr<PGresult, decltype(&PQclear)>;
 
 [[noreturn]] void lacking(std::string_view what) {
-  throw harness::InputError(format("{} was not found; scripts/setup-live installs it", what));
+  throw harness::InputError(fmt::format("{} was not found; scripts/setup-live installs it", what));
 }
 
 std::string program(const std::string& name) {
@@ -52,7 +51,7 @@ fs::path postgres_programs() {
   if (const std::string found = find_program("initdb"); !found.empty())
     return fs::canonical(found).parent_path();
   for (int version = 30; version >= 12; --version) {
-    fs::path folder = format("/usr/lib/postgresql/{}/bin", version);
+    fs::path folder = fmt::format("/usr/lib/postgresql/{}/bin", version);
     if (fs::exists(folder / "initdb")) return folder;
   }
   lacking("PostgreSQL's initdb");
@@ -60,7 +59,7 @@ fs::path postgres_programs() {
 
 std::string random_password() {
   std::random_device source;
-  return format("{:08x}{:08x}{:08x}", source(), source(), source());
+  return fmt::format("{:08x}{:08x}{:08x}", source(), source(), source());
 }
 
 }  // namespace
@@ -86,7 +85,7 @@ Broker::Broker(const Workspace& space, const kafka::Settings& settings,
       class_path_(fs::absolute(kafka_home()) / "libs/*"),
       listeners_(proxies_.size()) {
   if (std::error_code error; !fs::is_directory(kafka_home() / "libs", error))
-    lacking(format("Kafka, in {} or in KAFKA_HOME,", kafka_home().string()));
+    lacking(fmt::format("Kafka, in {} or in KAFKA_HOME,", kafka_home().string()));
 }
 
 // A broker that lives for a minute gains nothing from the optimising compiler.
@@ -102,18 +101,19 @@ Launch Broker::java(const std::string& log, const std::vector<std::string>& argu
 
 std::vector<Launch> Broker::launches() {
   const fs::path folder = workspace.folder("kafka");
-  std::string advertised = format("OWN://127.0.0.1:{}", port.number());
-  std::string listeners = format("{},CONTROLLER://127.0.0.1:{}", advertised, controller_.number());
+  std::string advertised = fmt::format("OWN://127.0.0.1:{}", port.number());
+  std::string listeners =
+      fmt::format("{},CONTROLLER://127.0.0.1:{}", advertised, controller_.number());
   std::string protocols = "OWN:PLAINTEXT,CONTROLLER:PLAINTEXT";
   for (std::size_t place = 0; place < proxies_.size(); ++place) {
-    listeners += format(",C{}://127.0.0.1:{}", place, listeners_[place].number());
-    advertised += format(",C{}://127.0.0.1:{}", place, proxies_[place]);
-    protocols += format(",C{}:PLAINTEXT", place);
+    listeners += fmt::format(",C{}://127.0.0.1:{}", place, listeners_[place].number());
+    advertised += fmt::format(",C{}://127.0.0.1:{}", place, proxies_[place]);
+    protocols += fmt::format(",C{}:PLAINTEXT", place);
   }
   const kafka::BrokerSettings& broker = settings_.broker;
   const std::string file = folder / "server.properties";
   // The relative folder spares the path Java's escapes, and its commas.
-  std::ofstream(file) << format(
+  std::ofstream(file) << fmt::format(
       R"(process.roles=broker,controller
 node.id=1
 controller.quorum.voters=1@127.0.0.1:{0}
@@ -150,10 +150,10 @@ group.consumer.max.heartbeat.interval.ms={8}
 }
 
 Launch Broker::describe() const {
-  return java("describe",
-              {"-Dorg.slf4j.simpleLogger.defaultLogLevel=off",
-               "org.apache.kafka.tools.consumer.group.ConsumerGroupCommand", "--bootstrap-server",
-               format("127.0.0.1:{}", port.number()), "--describe", "--group=" + settings_.group});
+  return java("describe", {"-Dorg.slf4j.simpleLogger.defaultLogLevel=off",
+                           "org.apache.kafka.tools.consumer.group.ConsumerGroupCommand",
+                           "--bootstrap-server", fmt::format("127.0.0.1:{}", port.number()),
+                           "--describe", "--group=" + settings_.group});
 }
 
 std::vector<Launch> RedisServer::launches() {
@@ -192,7 +192,7 @@ std::vector<Launch> Postgres::launches() {
     owner = User{nobody->pw_uid, nobody->pw_gid};
   }
   const auto limit = [](const char* name, Timeout timeout) {
-    return format("--{}={}", name, timeout.value_or(0s) / 1ms);
+    return fmt::format("--{}={}", name, timeout.value_or(0s) / 1ms);
   };
   // On SIGQUIT it ends its backends, which are in groups of their own, and frees its shared memory.
   return {{{programs / "initdb", "-D", "data", "-U", user, "--pwfile=password", "--auth=password",
@@ -215,7 +215,8 @@ std::vector<Launch> Postgres::launches() {
 }
 
 std::string Postgres::url(std::uint16_t at) const {
-  return format("postgresql://{}:{}@127.0.0.1:{}/postgres?sslmode=disable", user, password, at);
+  return fmt::format("postgresql://{}:{}@127.0.0.1:{}/postgres?sslmode=disable", user, password,
+                     at);
 }
 
 bool Postgres::answers() {
@@ -227,12 +228,13 @@ bool Postgres::answers() {
 
 std::optional<Postgres::Counts> Postgres::count_rows(const std::string& table) {
   const std::string query =
-      format("SELECT payment_id, count(*) FROM {} GROUP BY payment_id", table);
+      fmt::format("SELECT payment_id, count(*) FROM {} GROUP BY payment_id", table);
   const Rows rows(PQexec(connection_.get(), query.c_str()), PQclear);
   const char* state = PQresultErrorField(rows.get(), PG_DIAG_SQLSTATE);
   if (state != nullptr && error_of_state(state) == ErrorKind::lock_timeout) return std::nullopt;
   if (PQresultStatus(rows.get()) != PGRES_TUPLES_OK)
-    throw harness::InputError(format("{} failed: {}", query, PQerrorMessage(connection_.get())));
+    throw harness::InputError(
+        fmt::format("{} failed: {}", query, PQerrorMessage(connection_.get())));
   Counts counts;
   for (int row = 0; row < PQntuples(rows.get()); ++row)
     counts[PQgetvalue(rows.get(), row, 0)] =

@@ -9,8 +9,6 @@
 namespace idemsim::reports {
 namespace {
 
-using fmt::format;
-
 constexpr double left = 76;
 constexpr double right = 412;
 constexpr double plot_top = 24;
@@ -50,7 +48,7 @@ std::string Chart::svg() const {
     svg.text(x_of((band->first + band->second) / 2), plot_top - 8, band_label, "faint middle");
   }
   for (const double y : {0.0, most / 2, most}) {
-    svg.path(format("M{} {:.0f}H{}", left, y_of(y), right), "grid");
+    svg.path(fmt::format("M{} {:.0f}H{}", left, y_of(y), right), "grid");
     svg.text(left - 6, y_of(y) + 4, figure->shown(y), "faint end");
   }
   for (std::size_t tick = 0; tick < ticks.size();
@@ -59,19 +57,19 @@ std::string Chart::svg() const {
   svg.text((left + right) / 2, plot_bottom + 36, x_label, "faint middle");
 
   for (std::size_t place = 0; place < series.size(); ++place) {
-    const std::string style = format("line line-{}", place % styles);
+    const std::string style = fmt::format("line line-{}", place % styles);
     std::string line;
     std::string marks;
     for (const Point& point : series[place].points) {
       const double x = x_of(point.x);
-      line += format("{}{:.0f} {:.0f}", line.empty() ? 'M' : 'L', x, y_of(point.y));
+      line += fmt::format("{}{:.0f} {:.0f}", line.empty() ? 'M' : 'L', x, y_of(point.y));
       if (point.high > point.low)
-        marks += format("M{:.0f} {:.0f}V{:.0f}", x, y_of(point.low), y_of(point.high));
+        marks += fmt::format("M{:.0f} {:.0f}V{:.0f}", x, y_of(point.low), y_of(point.high));
       if (point.violated)
-        marks += format("M{:.0f} {:.0f}m-5-5l10 10m0-10l-10 10", x, y_of(point.y));
+        marks += fmt::format("M{:.0f} {:.0f}m-5-5l10 10m0-10l-10 10", x, y_of(point.y));
     }
     const double key = plot_bottom + 54 + 18 * static_cast<double>(place);
-    svg.path(named ? line + format("M{} {}h36", left, key - 4) : line, style);
+    svg.path(named ? line + fmt::format("M{} {}h36", left, key - 4) : line, style);
     if (!marks.empty()) svg.path(marks, style + " solid");
     if (named) svg.text(left + 44, key, series[place].name);
   }

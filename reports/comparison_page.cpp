@@ -14,7 +14,6 @@
 namespace idemsim::reports {
 namespace {
 
-using fmt::format;
 using Keys = std::span<const std::string_view>;
 
 constexpr auto headline_costs = harness::spellings("latency_p50_ms", "database_operations",
@@ -55,9 +54,9 @@ class View {
 
   std::string finish() {
     Json view{{"title", "Can this consumer charge twice, or lose the order?"},
-              {"scope",
-               format("{} against {}", counted(matrix_.strategies.size(), "strategy", "strategies"),
-                      counted(matrix_.scenarios.size(), "scenario"))},
+              {"scope", fmt::format("{} against {}",
+                                    counted(matrix_.strategies.size(), "strategy", "strategies"),
+                                    counted(matrix_.scenarios.size(), "scenario"))},
               {"caveat", matrix_.caveat()},
               {"headline_costs", headings_of(headline_costs)},
               {"all_costs", headings_of(all_costs)}};
@@ -105,7 +104,7 @@ class View {
       Json row{{"name", matrix_.strategies[strategy]},
                {"figures", figures_of(cost_of(charge, strategy), headline_costs)}};
       for (const auto& [what, where] : exceptions)
-        row["exceptions"].push_back(format("{} in {}", what, fmt::join(where, ", ")));
+        row["exceptions"].push_back(fmt::format("{} in {}", what, fmt::join(where, ", ")));
       const std::string harms = harms_in(trial("windows", charge, strategy));
       row["searched"] = harms.empty() ? "nothing found" : harms;
       row["style"] = harms.empty() ? "safe" : "violated";
@@ -127,8 +126,8 @@ class View {
         Json shown = mark_view(cell);
         shown["story"] = stories_.size();
         stories_.push_back(
-            story_of(cell, format("{} under {}, with a {} charge", matrix_.scenarios[scenario],
-                                  matrix_.strategies[strategy], matrix_.charges[charge])));
+            story_of(cell, fmt::format("{} under {}, with a {} charge", matrix_.scenarios[scenario],
+                                       matrix_.strategies[strategy], matrix_.charges[charge])));
         row["cells"].push_back(std::move(shown));
       }
       all.push_back(std::move(row));

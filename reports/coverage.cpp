@@ -13,7 +13,6 @@
 namespace idemsim::reports {
 namespace {
 
-using fmt::format;
 using harness::Exploration;
 using harness::name_of;
 using End = harness::SearchResult::End;
@@ -21,13 +20,13 @@ using End = harness::SearchResult::End;
 }  // namespace
 
 std::string client_of(const kafka::ClientSettings& client) {
-  const std::string commits =
-      client.kind == kafka::ClientKind::spring
-          ? format("Spring's ack mode {}", name_of(client.ack_mode))
-          : format("{} commits from the {} client", name_of(client.commit), name_of(client.kind));
+  const std::string commits = client.kind == kafka::ClientKind::spring
+                                  ? fmt::format("Spring's ack mode {}", name_of(client.ack_mode))
+                                  : fmt::format("{} commits from the {} client",
+                                                name_of(client.commit), name_of(client.kind));
   if (!client.max_attempts) return commits + ", and unlimited attempts at a record";
-  return format("{}, and {} at a record before it comes to {}", commits,
-                counted(*client.max_attempts, "attempt"), name_of(client.on_exhausted));
+  return fmt::format("{}, and {} at a record before it comes to {}", commits,
+                     counted(*client.max_attempts, "attempt"), name_of(client.on_exhausted));
 }
 
 std::vector<std::string> never_reached(const Exploration& exploration) {
@@ -46,7 +45,7 @@ std::vector<std::string> never_reached(const Exploration& exploration) {
   }
   for (const Service service : {Service::redis, Service::database, Service::gateway}) {
     if (harness::uses(exploration.world, coverage.usage, service)) continue;
-    all.push_back(format("any call to {}", name_of(service)));
+    all.push_back(fmt::format("any call to {}", name_of(service)));
     for (std::size_t kind = 0; kind < idle.size(); ++kind) {
       if (harness::fault_kinds()[kind].service == service) idle.reset(kind);
     }
@@ -73,21 +72,21 @@ std::vector<std::string> assumptions_of(const Exploration& exploration) {
         "the Lua says what the real listener does, and gives its own time limits through millis()");
   }
   for (const harness::TimeLimit& limit : search.alphabet.out_of_reach) {
-    all.push_back(
-        format("no fault outlasts {} ({})", limit.name, harness::format_duration(limit.length)));
+    all.push_back(fmt::format("no fault outlasts {} ({})", limit.name,
+                              harness::format_duration(limit.length)));
   }
   if (std::ranges::count(search.alphabet.faults, harness::Action::fail, &harness::Fault::action) >
       0) {
     all.emplace_back("a call that fails gets an error that a retry can get past");
   }
-  all.push_back(format("Kafka keeps records for {} and offsets for {}",
-                       harness::format_duration(world.kafka.broker.log_retention),
-                       harness::format_duration(world.kafka.broker.offsets_retention)));
+  all.push_back(fmt::format("Kafka keeps records for {} and offsets for {}",
+                            harness::format_duration(world.kafka.broker.log_retention),
+                            harness::format_duration(world.kafka.broker.offsets_retention)));
   if (world.tolerance > 0)
-    all.push_back(format("a share of {} of the orders may be charged twice", world.tolerance));
+    all.push_back(fmt::format("a share of {} of the orders may be charged twice", world.tolerance));
   if (const harness::FaultSet left_out = ~exploration.plan.faults; left_out.any()) {
     all.push_back(
-        format("none of these faults: {}", fmt::join(harness::words_for(left_out), ", ")));
+        fmt::format("none of these faults: {}", fmt::join(harness::words_for(left_out), ", ")));
   }
   return all;
 }

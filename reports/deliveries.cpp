@@ -7,8 +7,6 @@
 
 namespace idemsim::reports {
 
-using fmt::format;
-
 class Deliveries::Reader {
  public:
   explicit Reader(Deliveries& deliveries) : d_(deliveries) {}
@@ -32,21 +30,23 @@ class Deliveries::Reader {
   }
   void operator()(const event::Exhausted& e) const {
     if (e.payment != d_.order_) return;
-    conclude(e.host, format("used up its attempts on {}, and it was given up", d_.last_error_));
+    conclude(e.host,
+             fmt::format("used up its attempts on {}, and it was given up", d_.last_error_));
   }
   void operator()(const event::CallFailed& e) const {
     const bool unknown = e.error == ErrorKind::timeout || e.error == ErrorKind::connection_lost;
     if (e.payment != d_.order_ || e.operation != Operation::charge || !unknown ||
         !d_.doubt_.empty())
       return;
-    d_.doubt_ = format(" {}, the charge ended in {}, which cancels nothing.", during(e.host),
-                       exception_for({service_of(e.operation, d_.scenario_.charge), e.error}));
+    d_.doubt_ = fmt::format(" {}, the charge ended in {}, which cancels nothing.", during(e.host),
+                            exception_for({service_of(e.operation, d_.scenario_.charge), e.error}));
   }
   void operator()(const event::Charged& e) const {
     if (e.payment != d_.order_ || d_.charges_.size() == 4) return;
-    d_.charges_.push_back(d_.charges_.size() == 3 ? "later"
-                                                  : format("at {1} by {0}", d_.name(e.host),
-                                                           clock_time(d_.now_.time_since_epoch())));
+    d_.charges_.push_back(d_.charges_.size() == 3
+                              ? "later"
+                              : fmt::format("at {1} by {0}", d_.name(e.host),
+                                            clock_time(d_.now_.time_since_epoch())));
   }
   void operator()(const event::ChargeForgotten& e) const {
     if (e.payment == d_.order_) d_.last_word_ = "The database lost the row that was its charge.";
@@ -68,7 +68,7 @@ class Deliveries::Reader {
       hand_over(e.host, " missed the rebalance before it had committed");
   }
   void operator()(const event::CommitFailed& e) const {
-    hand_over(e.host, format("'s commit failed with {}", exception_for(e.error)));
+    hand_over(e.host, fmt::format("'s commit failed with {}", exception_for(e.error)));
   }
   void operator()(const event::OffsetReset& e) const {
     for (auto& [place, copy] : d_.copies_) {
@@ -85,7 +85,7 @@ class Deliveries::Reader {
       if (e.to > place.second) {
         copy.handover.clear();
       } else if (e.from > place.second) {
-        copy.handover = format("a late commit by {} moved the offset back", d_.name(e.host));
+        copy.handover = fmt::format("a late commit by {} moved the offset back", d_.name(e.host));
       }
     }
   }
@@ -98,10 +98,10 @@ class Deliveries::Reader {
   std::string during(sim::HostId host) const {
     const auto latest = d_.latest_.find(host);
     if (latest == d_.latest_.end()) return "In " + d_.name(host);
-    return format("In delivery {} to {}", fmt::group_digits(latest->second), d_.name(host));
+    return fmt::format("In delivery {} to {}", fmt::group_digits(latest->second), d_.name(host));
   }
   void conclude(sim::HostId host, std::string_view deed) const {
-    d_.last_word_ = format("{}, the handler {}.", during(host), deed);
+    d_.last_word_ = fmt::format("{}, the handler {}.", during(host), deed);
   }
   void retry(sim::HostId host, const std::string& cause) const {
     for (auto& [place, copy] : d_.copies_) {
@@ -112,7 +112,7 @@ class Deliveries::Reader {
   void hand_over(sim::HostId host, std::string_view cause) const {
     for (auto& [place, copy] : d_.copies_) {
       if (copy.holder == host && copy.handover.empty())
-        copy.handover = format("{}{}", d_.name(host), cause);
+        copy.handover = fmt::format("{}{}", d_.name(host), cause);
     }
   }
 
@@ -133,8 +133,8 @@ std::string Deliveries::reason_for(const event::Delivered& delivery) const {
   }
   if (!copy.handover.empty()) return copy.handover;
   if (!copy.repositioned)
-    return format("{} had fetched it before it lost the partition", name(delivery.host));
-  return format("the group rebalanced before {} had committed the offset", name(copy.holder));
+    return fmt::format("{} had fetched it before it lost the partition", name(delivery.host));
+  return fmt::format("the group rebalanced before {} had committed the offset", name(copy.holder));
 }
 
 std::optional<std::string> Deliveries::add(const Trace::Entry& entry) {
@@ -154,12 +154,13 @@ std::optional<std::string> Deliveries::add(const Trace::Entry& entry) {
 
 std::string Deliveries::account_of(Violation violation) const {
   if (violation == Violation::double_charge) {
-    return format("It was charged {}.{}", fmt::join(charges_, ", and "), doubt_);
+    return fmt::format("It was charged {}.{}", fmt::join(charges_, ", and "), doubt_);
   }
   if (violation == Violation::stall) {
     if (count_ == 0) return "It was never delivered, and the group made no progress.";
-    return format("It was still not done after {}{}.", counted(count_, "delivery", "deliveries"),
-                  last_error_.empty() ? "" : "; the last error was " + last_error_);
+    return fmt::format("It was still not done after {}{}.",
+                       counted(count_, "delivery", "deliveries"),
+                       last_error_.empty() ? "" : "; the last error was " + last_error_);
   }
   if (!last_word_.empty()) return last_word_;
   return count_ == 0 ? "The group's offset moved past it before it was ever delivered."

@@ -10,7 +10,6 @@
 namespace idemsim::reports {
 namespace {
 
-using fmt::format;
 using harness::FixedHost;
 using sim::HostId;
 
@@ -108,26 +107,28 @@ Json state_of(const harness::Scenario& scenario, PaymentId order,
   auto& [offsets, owners, keys, rows, ledger] = lines;
   for (const Partition partition : partitions) {
     const auto& row = glimpse.group.rows[index(partition)];
-    offsets.push_back(format("partition {}: committed {}, end {}", index(partition),
-                             row.committed ? std::to_string(index(*row.committed)) : "nothing",
-                             index(row.end)));
-    owners.push_back(format("partition {}: {}", index(partition),
-                            row.owner
-                                ? name(*row.owner)
-                                : format("nobody ({})", harness::name_of(glimpse.group.state))));
+    offsets.push_back(fmt::format("partition {}: committed {}, end {}", index(partition),
+                                  row.committed ? std::to_string(index(*row.committed)) : "nothing",
+                                  index(row.end)));
+    owners.push_back(
+        fmt::format("partition {}: {}", index(partition),
+                    row.owner ? name(*row.owner)
+                              : fmt::format("nobody ({})", harness::name_of(glimpse.group.state))));
   }
   for (const auto& [key, value, expires] : glimpse.keys) {
-    keys.push_back(format("{} = {}{}", key, value,
-                          expires ? ", until " + clock_time(expires->time_since_epoch()) : ""));
+    keys.push_back(
+        fmt::format("{} = {}{}", key, value,
+                    expires ? ", until " + clock_time(expires->time_since_epoch()) : ""));
   }
   for (const auto& [table, key, fields, writer] : glimpse.rows) {
-    std::string& line = rows.emplace_back(format("{} {}", table, key));
-    for (const auto& [field, value] : fields.fields()) line += format(", {} = {}", field, value);
-    if (writer) line += format(" (not yet committed by {})", name(*writer));
+    std::string& line = rows.emplace_back(fmt::format("{} {}", table, key));
+    for (const auto& [field, value] : fields.fields())
+      line += fmt::format(", {} = {}", field, value);
+    if (writer) line += fmt::format(" (not yet committed by {})", name(*writer));
   }
   const auto amount = static_cast<std::int64_t>(scenario.workload[order].amount);
-  ledger.push_back(format("{}, {} in all", counted(glimpse.charges, "charge"),
-                          money(Cents{amount * glimpse.charges})));
+  ledger.push_back(fmt::format("{}, {} in all", counted(glimpse.charges, "charge"),
+                               money(Cents{amount * glimpse.charges})));
   if (glimpse.dead_letters > 0) ledger.push_back(counted(glimpse.dead_letters, "dead letter"));
   if (glimpse.parked) ledger.emplace_back("parked");
   return lines;
@@ -191,11 +192,13 @@ Json diagram_of(const harness::Scenario& scenario, PaymentId order,
 }
 
 std::string diagram_text(const Json& diagram) {
-  std::string text = hanging("", format("What happened to order {}:", text_in(diagram, "order")));
+  std::string text =
+      hanging("", fmt::format("What happened to order {}:", text_in(diagram, "order")));
   for (const Json& step : diagram.at("steps")) {
-    text += hanging(format("{:>12}  {}", step.value("at", "..."),
-                           step.contains("actor") ? padded(text_in(step, "actor"), 8) + " " : ""),
-                    text_in(step, "text"));
+    text +=
+        hanging(fmt::format("{:>12}  {}", step.value("at", "..."),
+                            step.contains("actor") ? padded(text_in(step, "actor"), 8) + " " : ""),
+                text_in(step, "text"));
   }
   return text;
 }

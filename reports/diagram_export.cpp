@@ -11,8 +11,6 @@
 namespace idemsim::reports {
 namespace {
 
-using fmt::format;
-
 constexpr double margin = 100;
 constexpr double line_height = 16;
 // Of the 12px monospace in drawing.css.
@@ -37,7 +35,7 @@ std::string for_mermaid(std::string_view text) {
   for (const char letter : printable(text)) {
     const bool plain = boost::is_alnum()(letter) || static_cast<unsigned char>(letter) > 0x7f ||
                        boost::is_any_of(" .,()-")(letter);
-    safe += plain ? std::string(1, letter) : format("#{};", int{letter});
+    safe += plain ? std::string(1, letter) : fmt::format("#{};", int{letter});
   }
   return safe;
 }
@@ -69,7 +67,8 @@ std::string diagram_svg(const Json& diagram, const std::string& title) {
     y += height;
   }
   for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
-    svg.path(format("M{:.0f} {}V{}", x_of(static_cast<double>(lane)), top - 8, bottom), "grid");
+    svg.path(fmt::format("M{:.0f} {}V{}", x_of(static_cast<double>(lane)), top - 8, bottom),
+             "grid");
     svg.text(x_of(static_cast<double>(lane)), top - 16, lanes[lane].get<std::string>(),
              "strong middle");
   }
@@ -89,8 +88,9 @@ std::string diagram_svg(const Json& diagram, const std::string& title) {
     y += 9;
     const double head = to > from ? -8 : 8;
     if (kind != "fold") {
-      svg.path(from == to ? format("M{:.0f} {}l4 4-4 4-4-4z", from, y - 4)
-                          : format("M{:.0f} {}H{:.0f}l{} -4v8l{} -4", from, y, to, head, -head),
+      svg.path(from == to
+                   ? fmt::format("M{:.0f} {}l4 4-4 4-4-4z", from, y - 4)
+                   : fmt::format("M{:.0f} {}H{:.0f}l{} -4v8l{} -4", from, y, to, head, -head),
                "arrow " + kind);
     }
     y += 9;
@@ -104,32 +104,35 @@ std::string diagram_mermaid(const Json& diagram, const std::string& title) {
   const Json& lanes = diagram.at("lanes");
   std::string text = "sequenceDiagram\n";
   for (std::size_t lane = 0; lane < lanes.size(); ++lane)
-    text += format("  participant L{} as {}\n", lane, for_mermaid(lanes[lane].get<std::string>()));
+    text +=
+        fmt::format("  participant L{} as {}\n", lane, for_mermaid(lanes[lane].get<std::string>()));
   if (lanes.empty()) return text;
   const auto across = [&](std::string_view words) {
-    return format("  Note over L0{}: {}\n",
-                  lanes.size() > 1 ? format(",L{}", lanes.size() - 1) : "", for_mermaid(words));
+    return fmt::format("  Note over L0{}: {}\n",
+                       lanes.size() > 1 ? fmt::format(",L{}", lanes.size() - 1) : "",
+                       for_mermaid(words));
   };
   text += across(title);
   bool in_window = false;
   for (const Json& step : diagram.at("steps")) {
     if (std::exchange(in_window, step.contains("window")) != in_window)
       text += in_window ? "  rect rgba(255, 190, 0, 0.2)\n" : "  end\n";
-    const std::string label = format("{} {}", step.value("at", "..."), label_of(step));
+    const std::string label = fmt::format("{} {}", step.value("at", "..."), label_of(step));
     const int from = step.value("from", -1);
     const int to = step.value("to", -1);
     if (from < 0) {
       text += across(label);
     } else if (from == to) {
-      text += format("  Note over L{}: {}\n", from, for_mermaid(label));
+      text += fmt::format("  Note over L{}: {}\n", from, for_mermaid(label));
     } else {
-      text += format("  L{}{}L{}: {}\n", from, step.at("kind") == "error" ? "--x" : "->>", to,
-                     for_mermaid(label));
+      text += fmt::format("  L{}{}L{}: {}\n", from, step.at("kind") == "error" ? "--x" : "->>", to,
+                          for_mermaid(label));
     }
   }
   if (in_window) text += "  end\n";
-  return boost::contains(text, "\n  rect ") ? text + across(format("Shaded means {}", window_note))
-                                            : text;
+  return boost::contains(text, "\n  rect ")
+             ? text + across(fmt::format("Shaded means {}", window_note))
+             : text;
 }
 
 }  // namespace idemsim::reports

@@ -14,7 +14,6 @@
 namespace idemsim::reports {
 namespace {
 
-using fmt::format;
 using harness::Explanation;
 using harness::Remedy;
 
@@ -27,7 +26,8 @@ std::string steps_text(const Explanation& explanation) {
     std::string words = describe_step(explanation.scenario, step);
     const bool needed = remaining != explanation.violations;
     if (needed && !remaining.empty()) {
-      words += format(" (without it, only {})", fmt::join(harness::names_of(remaining), " and "));
+      words +=
+          fmt::format(" (without it, only {})", fmt::join(harness::names_of(remaining), " and "));
     }
     text += hanging(needed ? "  needed      " : "  not needed  ", words);
   }
@@ -44,26 +44,27 @@ std::string search_findings(const harness::SearchResult& search, const harness::
   for (std::size_t place = 0; place < harness::violation_count; ++place) {
     const auto& failing = search.coverage.plainest.at(place);
     if (!failing) continue;
-    text += hanging("      ", format("still {}: {}", harness::names<Violation>.at(place),
-                                     failing->script.empty()
-                                         ? "with no fault"
-                                         : summarise_step(*failing, failing->script.back())));
+    text += hanging("      ", fmt::format("still {}: {}", harness::names<Violation>.at(place),
+                                          failing->script.empty()
+                                              ? "with no fault"
+                                              : summarise_step(*failing, failing->script.back())));
   }
   if (!text.empty()) return text;
-  return hanging("      ", format("nothing found in {}{}", counted(search.coverage.runs, "run"),
-                                  harness::verdict_of(search, plan) == Verdict::safe
-                                      ? ""
-                                      : ", but not all came to an end"));
+  return hanging("      ",
+                 fmt::format("nothing found in {}{}", counted(search.coverage.runs, "run"),
+                             harness::verdict_of(search, plan) == Verdict::safe
+                                 ? ""
+                                 : ", but not all came to an end"));
 }
 
 std::string remedies_text(const Explanation& explanation, const std::string& source) {
   const auto longest = explanation.plan.longest;
   std::string text =
       "\n" +
-      hanging("",
-              format("WHAT FIXES IT? Each change was tried alone. Under each is what any single "
-                     "fault{} can still do to this order.",
-                     longest ? " of up to " + harness::format_duration(*longest) : ""));
+      hanging("", fmt::format(
+                      "WHAT FIXES IT? Each change was tried alone. Under each is what any single "
+                      "fault{} can still do to this order.",
+                      longest ? " of up to " + harness::format_duration(*longest) : ""));
   const Remedy* best = nullptr;
   std::array<std::vector<std::string_view>, 4> by_effect;
   for (const Remedy& remedy : explanation.remedies) {
@@ -88,7 +89,7 @@ std::string remedies_text(const Explanation& explanation, const std::string& sou
   for (std::size_t effect = 1; effect < by_effect.size(); ++effect) {
     if (by_effect.at(effect).empty()) continue;
     text += hanging(headings.at(effect),
-                    format("{}{}", fmt::join(by_effect.at(effect), ", "), notes.at(effect)));
+                    fmt::format("{}{}", fmt::join(by_effect.at(effect), ", "), notes.at(effect)));
   }
   if (best != nullptr)
     text += "To see a fix at work:\n  " + run_command(source, best->overrides) + "\n";
@@ -102,15 +103,15 @@ std::string explanation_text(const Explanation& explanation, const std::string& 
   const harness::Scenario& scenario = explanation.scenario;
   const std::string id = scenario.workload[explanation.result.focus.value_or(PaymentId{0})].id;
   std::string text = run_heading(scenario, explanation.result) + "\n" +
-                     hanging("", format("WHAT HAPPENED TO ORDER {}", id)) + timeline + "\n";
+                     hanging("", fmt::format("WHAT HAPPENED TO ORDER {}", id)) + timeline + "\n";
   if (explanation.violations.empty() && explanation.result.ending == harness::Ending::budget) {
     return text + "The run was cut short, so there is nothing to explain yet.\n";
   }
   if (explanation.violations.empty()) {
-    return text +
-           hanging("", format("Nothing went wrong with order {} in this run. `idemsim explore` "
-                              "looks for faults that would harm it.",
-                              id));
+    return text + hanging("", fmt::format(
+                                  "Nothing went wrong with order {} in this run. `idemsim explore` "
+                                  "looks for faults that would harm it.",
+                                  id));
   }
   for (const Violation violation : explanation.result.focus_violations) {
     text += hanging("", deliveries.account_of(violation));

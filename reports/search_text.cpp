@@ -17,7 +17,6 @@
 namespace idemsim::reports {
 namespace {
 
-using fmt::format;
 using harness::Counterexample;
 using harness::Exploration;
 
@@ -35,24 +34,25 @@ std::string scope_of(const Exploration& exploration) {
 std::string headline(const Exploration& exploration) {
   const harness::Coverage& coverage = exploration.search.coverage;
   if (exploration.verdict == Verdict::inconclusive) {
-    return format("INCONCLUSIVE: nothing went wrong in {}, but {}.", counted(coverage.runs, "run"),
-                  fmt::join(shortfalls_of(exploration), ", and "));
+    return fmt::format("INCONCLUSIVE: nothing went wrong in {}, but {}.",
+                       counted(coverage.runs, "run"),
+                       fmt::join(shortfalls_of(exploration), ", and "));
   }
   if (exploration.verdict == Verdict::safe) {
     std::string aside;
     if (coverage.runs_with_parked > 0)
-      aside += format("; {} parked an order", counted(coverage.runs_with_parked, "run"));
+      aside += fmt::format("; {} parked an order", counted(coverage.runs_with_parked, "run"));
     if (coverage.runs_with_dead_letters > 0) {
-      aside +=
-          format("; {} dead-lettered an order", counted(coverage.runs_with_dead_letters, "run"));
+      aside += fmt::format("; {} dead-lettered an order",
+                           counted(coverage.runs_with_dead_letters, "run"));
     }
-    return format("SAFE under {}: {} in {}{}{}.", scope_of(exploration),
-                  exploration.world.tolerance > 0
-                      ? "no order was lost, and duplicates stayed within the tolerance,"
-                      : "no order was charged twice or lost",
-                  counted(coverage.runs, "run"),
-                  coverage.redeliveries == 0 ? ", but no redelivery exercised the guard" : "",
-                  aside);
+    return fmt::format("SAFE under {}: {} in {}{}{}.", scope_of(exploration),
+                       exploration.world.tolerance > 0
+                           ? "no order was lost, and duplicates stayed within the tolerance,"
+                           : "no order was charged twice or lost",
+                       counted(coverage.runs, "run"),
+                       coverage.redeliveries == 0 ? ", but no redelivery exercised the guard" : "",
+                       aside);
   }
   constexpr auto harms = harness::spellings("an order is charged twice", "an order is lost",
                                             "the group stalls", "a good order is set aside");
@@ -60,19 +60,19 @@ std::string headline(const Exploration& exploration) {
   clauses.reserve(exploration.counterexamples.size());
   for (const Counterexample& found : exploration.counterexamples) {
     clauses.push_back(
-        format("{} with {}", harms.at(index(found.violation)),
-               found.faults == 0 ? "no added fault" : counted(found.faults, "fault")));
+        fmt::format("{} with {}", harms.at(index(found.violation)),
+                    found.faults == 0 ? "no added fault" : counted(found.faults, "fault")));
   }
-  return format("VIOLATED: {}.", fmt::join(clauses, ", and "));
+  return fmt::format("VIOLATED: {}.", fmt::join(clauses, ", and "));
 }
 
 std::string exhibit_text(const Counterexample& found, const Exhibit& exhibit) {
   const harness::Scenario& scenario = found.scenario;
-  std::string text = format("\nCOUNTEREXAMPLE: {}\n", harness::name_of(found.violation));
+  std::string text = fmt::format("\nCOUNTEREXAMPLE: {}\n", harness::name_of(found.violation));
   text += hanging("World       ",
-                  format("{}, {}, {} (seed {})", counted(scenario.workload.size(), "order"),
-                         counted(scenario.members, "member"),
-                         counted(scenario.kafka.partitions, "partition"), scenario.seed));
+                  fmt::format("{}, {}, {} (seed {})", counted(scenario.workload.size(), "order"),
+                              counted(scenario.members, "member"),
+                              counted(scenario.kafka.partitions, "partition"), scenario.seed));
   for (const harness::Step& step : scenario.script) {
     text +=
         hanging(step.line == 0 ? "Fault       " : "Own step    ", summarise_step(scenario, step));
@@ -84,16 +84,17 @@ std::string exhibit_text(const Counterexample& found, const Exhibit& exhibit) {
 std::string runs_of(const Exploration& exploration) {
   const harness::SearchResult& search = exploration.search;
   if (exploration.plan.seeds) {
-    return format("{}. How many seeds fail says nothing of how often production would",
-                  fmt::group_digits(search.coverage.runs));
+    return fmt::format("{}. How many seeds fail says nothing of how often production would",
+                       fmt::group_digits(search.coverage.runs));
   }
   std::vector<std::string> levels;
   levels.reserve(search.runs_by_faults.size());
   for (const std::uint64_t runs : search.runs_by_faults) {
-    levels.push_back(format("{} with {}", fmt::group_digits(runs),
-                            levels.empty() ? "no added fault" : std::to_string(levels.size())));
+    levels.push_back(
+        fmt::format("{} with {}", fmt::group_digits(runs),
+                    levels.empty() ? "no added fault" : std::to_string(levels.size())));
   }
-  return format("{}", fmt::join(levels, "; "));
+  return fmt::format("{}", fmt::join(levels, "; "));
 }
 
 std::string coverage_text(const Exploration& exploration) {
@@ -105,8 +106,8 @@ std::string coverage_text(const Exploration& exploration) {
   std::vector<std::string> fired;
   for (std::size_t action = 0; action < by_action.size(); ++action) {
     if (by_action.at(action) == 0) continue;
-    fired.push_back(format("{} {}", fmt::group_digits(by_action.at(action)),
-                           harness::names<harness::Action>.at(action)));
+    fired.push_back(fmt::format("{} {}", fmt::group_digits(by_action.at(action)),
+                                harness::names<harness::Action>.at(action)));
   }
   std::set<Duration> lengths;
   for (const harness::Fault& fault : exploration.search.alphabet.faults)
@@ -118,16 +119,17 @@ std::string coverage_text(const Exploration& exploration) {
 
   std::string text = "\nWHAT WAS COVERED\n";
   const auto row = [&text](std::string_view label, const std::vector<std::string>& items) {
-    if (!items.empty()) text += hanging(padded(label, 12), format("{}", fmt::join(items, ", ")));
+    if (!items.empty())
+      text += hanging(padded(label, 12), fmt::format("{}", fmt::join(items, ", ")));
   };
   row("Bound", {scope_of(exploration) + (exploration.plan.seeds ? "" : ", at this seed's timing")});
   row("But", shortfalls_of(exploration));
   row("Runs", {runs_of(exploration)});
   row("Fired", fired);
   row(exploration.plan.seeds ? "Lasting to" : "Lasting", spelt);
-  row("Guard",
-      {format("{} reached it, in {}", counted(coverage.redeliveries, "redelivery", "redeliveries"),
-              counted(coverage.runs_with_redelivery, "run"))});
+  row("Guard", {fmt::format("{} reached it, in {}",
+                            counted(coverage.redeliveries, "redelivery", "redeliveries"),
+                            counted(coverage.runs_with_redelivery, "run"))});
   row("Not reached", never_reached(exploration));
   std::string_view label = "Assumes";
   for (const std::string& assumption : assumptions_of(exploration)) {

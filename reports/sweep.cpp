@@ -11,8 +11,6 @@
 namespace idemsim::reports {
 namespace {
 
-using fmt::format;
-
 constexpr std::size_t plots_in_a_terminal = 4;
 constexpr double bar_width = 30;
 
@@ -43,19 +41,19 @@ Sweep::Sweep(const Json& document)
 }
 
 std::string Sweep::title() const {
-  return format("{} in {}, under {}",
-                settings.size() == 1 ? settings[0] : settings[0] + " and " + settings[1],
-                text_in(document_, "scenario"), text_in(document_, "strategy"));
+  return fmt::format("{} in {}, under {}",
+                     settings.size() == 1 ? settings[0] : settings[0] + " and " + settings[1],
+                     text_in(document_, "scenario"), text_in(document_, "strategy"));
 }
 
 std::string Sweep::line_of(const Json& point) const {
-  return settings.size() == 1 ? "" : format("with {}={}", settings[1], value_at(point, 1));
+  return settings.size() == 1 ? "" : fmt::format("with {}={}", settings[1], value_at(point, 1));
 }
 
 std::string Sweep::step_to(std::size_t point) const {
-  return format("{} from {} to {}{}{}", settings[0], value_at(points[point - 1], 0),
-                value_at(points[point], 0), settings.size() == 1 ? "" : ", ",
-                line_of(points[point]));
+  return fmt::format("{} from {} to {}{}{}", settings[0], value_at(points[point - 1], 0),
+                     value_at(points[point], 0), settings.size() == 1 ? "" : ", ",
+                     line_of(points[point]));
 }
 
 std::vector<std::string> Sweep::cliffs() const {
@@ -69,14 +67,14 @@ std::vector<std::string> Sweep::cliffs() const {
     if (point % line_length == 0) continue;
     if (outcome(point - 1) != outcome(point))
       all.push_back(
-          format("{}, {} turns to {}.", step_to(point), outcome(point - 1), outcome(point)));
+          fmt::format("{}, {} turns to {}.", step_to(point), outcome(point - 1), outcome(point)));
     if (moving.empty()) continue;
     const Figure& figure = *moving.front();
     const double from = figure.in(points[point - 1].at("spread"));
     const double to = figure.in(points[point].at("spread"));
     if (std::abs(to - from) <= most) continue;
     most = std::abs(to - from);
-    steepest = format(
+    steepest = fmt::format(
         "{}, the steepest step in \"{}\": from {} to {}. No outcome changes along that setting.",
         step_to(point), figure.heading, figure.shown(from), figure.shown(to));
   }
@@ -89,13 +87,13 @@ std::vector<std::string> Sweep::cliffs() const {
 std::string Sweep::outcome_at(const Json& point) const {
   const auto seeds = document_.at("seeds").get<std::uint64_t>();
   if (point.at("verdict") != "violated" || seeds == 1) return outcome_of(point);
-  return format("{} in {} of {}", outcome_of(point), point.at("violated_runs").get<std::uint64_t>(),
-                seeds);
+  return fmt::format("{} in {} of {}", outcome_of(point),
+                     point.at("violated_runs").get<std::uint64_t>(), seeds);
 }
 
 std::string Sweep::caveat() const {
-  return format("Each figure is the median of {}, simulated from the scenario's latencies.",
-                counted(document_.at("seeds").get<std::uint64_t>(), "seed"));
+  return fmt::format("Each figure is the median of {}, simulated from the scenario's latencies.",
+                     counted(document_.at("seeds").get<std::uint64_t>(), "seed"));
 }
 
 std::string Sweep::text() const {
@@ -105,12 +103,12 @@ std::string Sweep::text() const {
   std::size_t width = 0;
   for (const Json& point : points) width = std::max(width, width_of(printable(value_at(point, 0))));
   const auto plot = [&](std::string_view heading, const auto& rest_of) {
-    text += format("\n{}\n", heading);
+    text += fmt::format("\n{}\n", heading);
     for (std::size_t place = 0; place < points.size(); ++place) {
       if (settings.size() > 1 && place % line_length == 0)
         text += hanging(" ", line_of(points[place]));
-      text +=
-          format("  {}  {}\n", padded(value_at(points[place], 0), width), rest_of(points[place]));
+      text += fmt::format("  {}  {}\n", padded(value_at(points[place], 0), width),
+                          rest_of(points[place]));
     }
   };
   plot("Outcome", [this](const Json& point) { return outcome_at(point); });
@@ -120,9 +118,10 @@ std::string Sweep::text() const {
     plot(figure->heading, [&](const Json& point) {
       const double value = figure->in(point.at("spread"));
       const std::string range = figure->range_in(point.at("spread"));
-      return format("|{} {}{}",
-                    std::string(static_cast<std::size_t>(std::ceil(bar_width * value / most)), '#'),
-                    figure->shown(value), range.empty() ? "" : " (" + range + ")");
+      return fmt::format(
+          "|{} {}{}",
+          std::string(static_cast<std::size_t>(std::ceil(bar_width * value / most)), '#'),
+          figure->shown(value), range.empty() ? "" : " (" + range + ")");
     });
   }
   return text + "\n" +

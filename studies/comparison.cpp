@@ -15,7 +15,6 @@ namespace idemsim::studies {
 namespace {
 
 using namespace std::chrono_literals;
-using fmt::format;
 using harness::Comparison;
 using harness::format_duration;
 using harness::name_of;
@@ -58,8 +57,8 @@ Scenario add_world(Study& study, const char* section, const std::string& name,
 
 std::string latency_of(const sim::Latency& latency) {
   if (latency.low() == latency.high()) return format_duration(latency.low());
-  return format(fmt::runtime(latency.has_long_tail() ? "median {}, p99 {}" : "{} to {}"),
-                format_duration(latency.low()), format_duration(latency.high()));
+  return fmt::format(fmt::runtime(latency.has_long_tail() ? "median {}, p99 {}" : "{} to {}"),
+                     format_duration(latency.low()), format_duration(latency.high()));
 }
 
 Json world_of(const Scenario& world, std::uint32_t seeds) {
@@ -72,14 +71,16 @@ Json world_of(const Scenario& world, std::uint32_t seeds) {
   return {
       {"name", world.name},
       {"about",
-       format("{}{}, {}, {}; {}.", counted(world.workload.size(), "order"),
-              world.workload.listed.empty() ? format(" at {} a second", world.workload.rate) : "",
-              counted(world.members, "consumer"), counted(world.kafka.partitions, "partition"),
-              fmt::join(steps, "; "))},
+       fmt::format(
+           "{}{}, {}, {}; {}.", counted(world.workload.size(), "order"),
+           world.workload.listed.empty() ? fmt::format(" at {} a second", world.workload.rate) : "",
+           counted(world.members, "consumer"), counted(world.kafka.partitions, "partition"),
+           fmt::join(steps, "; "))},
       {"seeds", counted(seeds, "seed")},
-      {"latencies", format("Kafka {}, Redis {}, the database {}, the gateway {}",
-                           latency_of(world.kafka.broker.latency), latency_of(world.redis.latency),
-                           latency_of(world.database.latency), latency_of(world.gateway.latency))}};
+      {"latencies",
+       fmt::format("Kafka {}, Redis {}, the database {}, the gateway {}",
+                   latency_of(world.kafka.broker.latency), latency_of(world.redis.latency),
+                   latency_of(world.database.latency), latency_of(world.gateway.latency))}};
 }
 
 Json guarantees_of(const Comparison& layout) {
@@ -106,13 +107,13 @@ void add_outage(Study& study, harness::ComparisonPlan plan, ChargeKind charge) {
   std::erase_if(plan.strategies, std::not_fn(stands));
   std::erase_if(plan.overrides,
                 [](const harness::Override& change) { return change.section == "strategy"; });
-  plan.overrides.push_back(harness::parse_override(format("charge={}", name_of(charge))));
+  plan.overrides.push_back(harness::parse_override(fmt::format("charge={}", name_of(charge))));
   const Scenario world =
       add_world(study, "outage", "redis-outage-under-load", plan, seeds_for_costs, Wants::lag);
   const harness::Step& outage = world.script.at(0);
   Json& shown = study.heading["outage_world"] = world_of(world, seeds_for_costs);
   shown["about"] =
-      format("{} The charge is a {} one.", reports::text_in(shown, "about"), name_of(charge));
+      fmt::format("{} The charge is a {} one.", reports::text_in(shown, "about"), name_of(charge));
   shown["from_ms"] = outage.at.time_since_epoch() / 1ms;
   shown["to_ms"] = (outage.at + outage.duration).time_since_epoch() / 1ms;
 }

@@ -15,8 +15,6 @@
 namespace idemsim::test::live_stores_test {
 namespace {
 
-using fmt::format;
-
 void start(live::RealServer& server) {
   while (!server.ready()) std::this_thread::sleep_for(10ms);
 }
@@ -78,13 +76,13 @@ TEST(RealStores, RedisAnswersAsItsModelDoes) {
       }
       const std::array<Timeout, 5> ttls{Timeout(), 1h, 1h, 1ms, 0ms};
       const redis::Command command{static_cast<redis::Command::Kind>(one_of(5)),
-                                   format("k{}", one_of(2)), format("v{}", one_of(2)),
+                                   fmt::format("k{}", one_of(2)), fmt::format("v{}", one_of(2)),
                                    ttls.at(one_of(5))};
       const redis::Answer answer = model.stage.redis.serve(command);
       std::string said = answer.changed ? "changed" : "nothing";
       if (command.kind == redis::Command::Kind::get && answer.value) said = *answer.value;
       if (answer.error) said = harness::name_of(*answer.error);
-      RC_LOG() << format("{}\n", fmt::join(words_for(command), " "));
+      RC_LOG() << fmt::format("{}\n", fmt::join(words_for(command), " "));
       RC_ASSERT(real.run(words_for(command)) == said);
       if (command.ttl != 1ms) continue;
       model.wait(3ms);
@@ -110,12 +108,13 @@ class RealSession {
   void send(const database::Statement& statement) {
     const std::string& key = statement.target.key;
     const std::string_view value = statement.row.get("value");
-    const std::string insert = format("INSERT INTO recipe_keys VALUES ('{}', '{}')", key, value);
+    const std::string insert =
+        fmt::format("INSERT INTO recipe_keys VALUES ('{}', '{}')", key, value);
     const std::array texts{
-        format("SELECT status FROM recipe_keys WHERE id = '{}'", key),
+        fmt::format("SELECT status FROM recipe_keys WHERE id = '{}'", key),
         insert,
         insert + " ON CONFLICT DO NOTHING",
-        format("UPDATE recipe_keys SET status = '{}' WHERE id = '{}'", value, key),
+        fmt::format("UPDATE recipe_keys SET status = '{}' WHERE id = '{}'", value, key),
         std::string("INSERT INTO charges VALUES ('1')"),
         std::string("COMMIT"),
         std::string("ROLLBACK")};
@@ -153,7 +152,7 @@ void settle(std::array<RealSession, 2>& sessions, RealSession& observer) {
     const auto waiting = std::ranges::count(sessions, "waiting", &RealSession::heard);
     if (waiting == 0) return;
     const int waiter = std::ranges::find(sessions, "waiting", &RealSession::heard)->id();
-    if (waiting == 1 && observer.ask(format("SELECT pg_blocking_pids({})", waiter)) != "{}")
+    if (waiting == 1 && observer.ask(fmt::format("SELECT pg_blocking_pids({})", waiter)) != "{}")
       return std::this_thread::sleep_for(25ms);
   }
 }
@@ -180,12 +179,12 @@ TEST(RealStores, PostgresAnswersAsItsModelDoes) {
       const auto kind = static_cast<Kind>(one_of(2) == 0 ? 1 + one_of(3) : one_of(7));
       const database::Statement statement{
           kind,
-          {"t", format("k{}", one_of(2))},
-          Row("value", format("v{}", step)),
+          {"t", fmt::format("k{}", one_of(2))},
+          Row("value", fmt::format("v{}", step)),
           {},
           kind < Kind::commit && !real.at(who).in_transaction() && one_of(4) == 0};
-      RC_LOG() << format("session {}: kind {} on {}, autocommit {}\n", who, index(kind),
-                         statement.target.key, statement.autocommit);
+      RC_LOG() << fmt::format("session {}: kind {} on {}, autocommit {}\n", who, index(kind),
+                              statement.target.key, statement.autocommit);
       heard.at(who) = "waiting";
       database.execute(*sessions.at(who), statement,
                        [&said = heard.at(who)](const database::Answer& answer) {
