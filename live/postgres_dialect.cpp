@@ -116,8 +116,8 @@ class PostgresDialect final : public Dialect {
     return message('Q', ends ? "ROLLBACK\0"s : "SELECT 1/0\0"s);
   }
   std::string failure(const Exchange& exchange, std::string_view reply) override {
-    const auto* state = std::ranges::find(sql_states, ErrorKind{*exchange.error},
-                                          [](auto pair) { return pair.second; });
+    const auto state = std::ranges::find(sql_states, ErrorKind{*exchange.error},
+                                         [](auto pair) { return pair.second; });
     const std::string code(state == sql_states.end() ? sql_states.front().first : state->first);
     return message('E', "SERROR\0VERROR\0C"s + code + "\0Mfailed by the script\0\0"s) +
            std::string(reply.substr(reply.size() - ready_size));

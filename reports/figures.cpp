@@ -75,7 +75,7 @@ std::string Figure::range_in(const Json& spread) const {
 std::span<const Figure> figures() { return table; }
 
 const Figure& figure(std::string_view key) {
-  const auto* found = std::ranges::find(table, key, &Figure::key);
+  const auto found = std::ranges::find(table, key, &Figure::key);
   require(found != table.end(), "a figure is named by its key");
   return *found;
 }

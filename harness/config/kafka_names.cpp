@@ -45,7 +45,7 @@ bool is_modelled(std::string_view name) {
 }  // namespace
 
 std::string_view spelt_for(std::string_view name, bool librdkafka) {
-  const auto* found =
+  const auto found =
       std::ranges::find_if(renamed, [name](auto pair) { return pair.first == name; });
   return librdkafka && found != renamed.end() ? found->second : name;
 }

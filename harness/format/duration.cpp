@@ -35,7 +35,7 @@ std::optional<Duration> parse_duration(std::string_view text) {
     const std::string_view point = take(text, ".");
     const std::string_view fraction = take(text, digits);
     take(text, " ");
-    const auto* unit = std::ranges::find(units, take(text, "dhmsu"), &Unit::name);
+    const auto unit = std::ranges::find(units, take(text, "dhmsu"), &Unit::name);
     take(text, " ");
     if (whole.empty() || point.size() != (fraction.empty() ? 0U : 1U) || unit == units.end()) {
       return std::nullopt;

@@ -92,7 +92,7 @@ void read_maxmemory(S scenario, V value) {
   Value number = value;
   number.text = value.text.substr(0, value.text.find_first_not_of("0123456789"));
   const Value unit = flag_value(value.text.substr(number.text.size()), "");
-  const auto* found = std::ranges::find_if(
+  const auto found = std::ranges::find_if(
       suffixes, [&unit](std::string_view each) { return is_word(unit, each); });
   if (number.text.empty() || found == suffixes.end())
     value.refuse(R"(expected a whole number of bytes, such as "100mb" or "2gb")");

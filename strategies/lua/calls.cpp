@@ -243,7 +243,7 @@ int transaction_method(lua_State* thread) {
   std::array<std::string_view, statements.size()> names;
   std::ranges::transform(statements, names.begin(), &luaL_Reg::name);
   const std::string_view name = text_at(thread, 2);
-  const auto* found = std::ranges::find(names, name);
+  const auto found = std::ranges::find(names, name);
   if (found == names.end()) return refuse_word(thread, "call of a transaction", name, names);
   lua_pushvalue(thread, 1);
   lua_pushcclosure(thread, statements.at(found - names.begin()).func, 1);
