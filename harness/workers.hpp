@@ -6,10 +6,10 @@
 #include <cstdint>
 #include <exception>
 #include <functional>
+#include <future>
 #include <map>
 #include <mutex>
 #include <optional>
-#include <thread>
 #include <type_traits>
 #include <vector>
 
@@ -65,9 +65,10 @@ void in_order(std::uint64_t count, unsigned jobs, Work work, Take take) {
   };
 
   {
-    std::vector<std::jthread> helpers;
+    // The destructor of each future waits for its thread. libc++ has no std::jthread.
+    std::vector<std::future<void>> helpers;
     for (std::uint64_t job = 1; job < std::min<std::uint64_t>(jobs, count); ++job) {
-      helpers.emplace_back(worker);
+      helpers.push_back(std::async(std::launch::async, worker));
     }
     worker();
   }

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <charconv>
 #include <limits>
+#include <locale>
 #include <numeric>
+#include <sstream>
 
 #include <boost/algorithm/string/trim.hpp>
 #include <fmt/format.h>
@@ -54,12 +56,22 @@ std::string in_quotes(std::string_view text) {
   value.refuse(fmt::format("expected {}, but found {}", wanted, found));
 }
 
-template <class Number>
-std::optional<Number> parse_number(const Value& value) {
-  Number number{};
+std::optional<std::int64_t> parse_integer(const Value& value) {
+  std::int64_t number = 0;
   const char* end = value.text.data() + value.text.size();
   const auto [stop, error] = std::from_chars(value.text.data(), end, number);
   return error == std::errc() && stop == end ? std::optional(number) : std::nullopt;
+}
+
+// libc++ has no std::from_chars for doubles before version 20, and Emscripten's has none at all.
+std::optional<double> parse_real(const std::string& text) {
+  // A stream would also accept blanks, a plus sign in front and, under libc++, hexadecimal.
+  if (text.starts_with('+') || text.find_first_not_of("0123456789.eE+-") != std::string::npos)
+    return std::nullopt;
+  std::istringstream stream(text);
+  stream.imbue(std::locale::classic());
+  double number = 0;
+  return stream >> number && stream.eof() ? std::optional(number) : std::nullopt;
 }
 
 Duration within_limits(const Value& value, Duration duration, Duration least) {
@@ -134,7 +146,7 @@ std::string read_text(const Value& value) {
 }
 
 std::string read_name(const Value& value) {
-  const bool whole_number = value.kind == Kind::number && parse_number<std::int64_t>(value);
+  const bool whole_number = value.kind == Kind::number && parse_integer(value);
   if ((value.kind != Kind::string && !whole_number) || value.text.empty())
     refuse_as(value, "a name");
   if (value.text.size() > limits::name_bytes) {
@@ -150,9 +162,9 @@ bool read_bool(const Value& value) {
 }
 
 std::int64_t read_integer(const Value& value, std::int64_t least, std::int64_t most) {
-  auto number = parse_number<std::int64_t>(value);
+  auto number = parse_integer(value);
   // Some programs write 1000 as 1000.0 or 1e3.
-  const auto real = value.kind == Kind::number ? parse_number<double>(value) : std::nullopt;
+  const auto real = value.kind == Kind::number ? parse_real(value.text) : std::nullopt;
   if (!number && real && *real > -1e15 && *real < 1e15) {
     const auto whole = static_cast<std::int64_t>(*real);
     if (static_cast<double>(whole) == *real) number = whole;
@@ -169,12 +181,12 @@ int read_count(const Value& value, int least) {
 
 std::optional<int> read_count_or(const Value& value, std::string_view word, int least) {
   if (is_word(value, word)) return std::nullopt;
-  if (!parse_number<double>(value)) refuse_as(value, fmt::format("a whole number or \"{}\"", word));
+  if (!parse_real(value.text)) refuse_as(value, fmt::format("a whole number or \"{}\"", word));
   return read_count(value, least);
 }
 
 double read_real(const Value& value, double least, double most) {
-  const auto number = parse_number<double>(value);
+  const auto number = parse_real(value.text);
   if (number && *number >= least && *number <= most) return *number;
   refuse_as(value, fmt::format("a number from {} to {}", least, most));
 }
@@ -187,7 +199,7 @@ Duration read_duration(const Value& value, Duration least) {
 }
 
 Duration read_milliseconds(const Value& value, Duration least) {
-  if (!parse_number<double>(value)) return read_duration(value, least);
+  if (!parse_real(value.text)) return read_duration(value, least);
   const auto most = std::chrono::duration_cast<std::chrono::milliseconds>(limits::duration).count();
   return within_limits(value, std::chrono::milliseconds(read_integer(value, 0, most)), least);
 }

@@ -1,4 +1,4 @@
-#include <thread>
+#include <future>
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>
@@ -48,16 +48,13 @@ TEST(Determinism, TraceHashesArePinned) {
 }
 
 TEST(Determinism, ThreadsShareNothing) {
-  std::array<std::uint64_t, 2> hashes{};
-  {
-    const auto work = [](std::uint64_t& hash) {
-      Runner runner;
-      hash = hash_of_everything(runner, "deadline=1m");
-    };
-    const std::jthread first(work, std::ref(hashes[0]));
-    const std::jthread second(work, std::ref(hashes[1]));
-  }
-  EXPECT_EQ(hashes[0], hashes[1]);
+  const auto work = [] {
+    Runner runner;
+    return hash_of_everything(runner, "deadline=1m");
+  };
+  auto first = std::async(std::launch::async, work);
+  auto second = std::async(std::launch::async, work);
+  EXPECT_EQ(first.get(), second.get());
 }
 
 TEST(Determinism, AnotherSeedGivesAnotherTrace) {
