@@ -103,6 +103,7 @@ function(idemsim_embed target namespace function)
   target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
 endfunction()
 
+add_subdirectory(base)
 add_subdirectory(sim)
 add_subdirectory(models)
 add_subdirectory(strategies)

@@ -4,8 +4,8 @@
 #include <benchmark/benchmark.h>
 #include <boost/program_options/parsers.hpp>
 
+#include "base/require.hpp"
 #include "cli/program.hpp"
-#include "sim/require.hpp"
 
 namespace {
 

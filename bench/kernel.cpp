@@ -4,8 +4,8 @@
 
 #include <benchmark/benchmark.h>
 
+#include "base/require.hpp"
 #include "sim/connection.hpp"
-#include "sim/require.hpp"
 #include "sim/thread.hpp"
 
 namespace {

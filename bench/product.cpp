@@ -4,11 +4,11 @@
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
 
+#include "base/require.hpp"
 #include "harness/format/lua_reader.hpp"
 #include "harness/format/scenario_file.hpp"
 #include "harness/runner.hpp"
 #include "harness/search/search.hpp"
-#include "sim/require.hpp"
 
 namespace {
 

@@ -6,9 +6,9 @@
 #include <boost/program_options/parsers.hpp>
 #include <fmt/core.h>
 
+#include "base/text.hpp"
 #include "harness/format/readers.hpp"
 #include "harness/limits.hpp"
-#include "reports/text.hpp"
 
 namespace idemsim::cli {
 namespace {
@@ -16,7 +16,7 @@ namespace {
 namespace po = boost::program_options;
 
 [[noreturn]] void refuse(const Command& command, std::string_view cause) {
-  throw harness::InputError(fmt::format("{} (see `idemsim {} --help`)", cause, command.name));
+  throw InputError(fmt::format("{} (see `idemsim {} --help`)", cause, command.name));
 }
 
 std::vector<po::option> split(const Command& command, const std::vector<std::string>& arguments) {
@@ -75,8 +75,8 @@ std::string help_for(const Command& command) {
   std::string text = fmt::format("Usage: idemsim {} [FLAGS] {}\n\n{}.\n\n{}\nFlags:\n",
                                  command.name, command.operands, command.summary, command.details);
   for (const Flag& flag : command.flags) {
-    text += reports::hanging(
-        fmt::format("  {:<20} ", fmt::format("--{} {}", flag.name, flag.value_name)), flag.help);
+    text += hanging(fmt::format("  {:<20} ", fmt::format("--{} {}", flag.name, flag.value_name)),
+                    flag.help);
   }
   return text;
 }
@@ -165,8 +165,7 @@ Exit exit_for(Verdict verdict) {
 }
 
 void Invocation::warn(const std::vector<std::string>& warnings) const {
-  for (const std::string& warning : warnings)
-    err << "warning: " << reports::printable(warning) << '\n';
+  for (const std::string& warning : warnings) err << "warning: " << printable(warning) << '\n';
 }
 
 }  // namespace idemsim::cli

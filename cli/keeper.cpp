@@ -5,9 +5,9 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "harness/limits.hpp"
 #include "reports/command_line.hpp"
-#include "reports/text.hpp"
 
 namespace idemsim::cli {
 namespace {

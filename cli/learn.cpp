@@ -5,18 +5,17 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/output_file.hpp"
 #include "cli/starters.hpp"
 #include "reports/diagram.hpp"
-#include "reports/text.hpp"
 #include "studies/exploration.hpp"
 #include "studies/lessons.hpp"
 
 namespace idemsim::cli {
 namespace {
 
-using reports::hanging;
 using reports::text_in;
 
 class Pupil {

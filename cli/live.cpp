@@ -1,10 +1,10 @@
 #include <ostream>
 
+#include "base/text.hpp"
 #include "cli/command.hpp"
 #include "harness/format/readers.hpp"
 #include "live/playable.hpp"
 #include "live/report.hpp"
-#include "reports/text.hpp"
 
 namespace idemsim::cli {
 namespace {
@@ -22,7 +22,7 @@ Exit execute_live(const Invocation& call) {
     plan.describe_at = Time(harness::read_duration(*at));
   if (plan.describe_at > Time(plan.time_limit))
     call.value("describe-at")->refuse("this is past the --time-limit");
-  plan.say = [&call](const std::string& news) { call.err << reports::printable(news) << '\n'; };
+  plan.say = [&call](const std::string& news) { call.err << printable(news) << '\n'; };
   const Subject subject(call);
   live::require_playable(subject.scenario, subject.file.source(), plan.time_limit);
   const live::Outcome outcome = live::play(subject.scenario, plan);
@@ -33,8 +33,7 @@ Exit execute_live(const Invocation& call) {
 #else
 
 Exit execute_live(const Invocation& /*call*/) {
-  throw harness::InputError(
-      "this idemsim was built without `live`; scripts/setup-live builds one with it");
+  throw InputError("this idemsim was built without `live`; scripts/setup-live builds one with it");
 }
 
 #endif

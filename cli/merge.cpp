@@ -3,8 +3,8 @@
 
 #include <fmt/ranges.h>
 
+#include "base/text.hpp"
 #include "cli/keeper.hpp"
-#include "reports/text.hpp"
 #include "studies/exploration.hpp"
 
 namespace idemsim::cli {
@@ -26,17 +26,16 @@ Gathered gather(const std::vector<std::string>& paths) {
     Store store(path, Store::Open::existing);
     const Store::Campaign campaign = store.campaign();
     if (campaign.version != IDEMSIM_VERSION)
-      throw harness::InputError(fmt::format(
-          "{}: idemsim {} wrote this, and only that version can merge it", path, campaign.version));
+      throw InputError(fmt::format("{}: idemsim {} wrote this, and only that version can merge it",
+                                   path, campaign.version));
     if (all.campaign && all.campaign->fingerprint != campaign.fingerprint) {
-      throw harness::InputError(
+      throw InputError(
           fmt::format("{}: this is of a different campaign from {}; shards need the same command, "
                       "files and settings",
                       path, paths.front()));
     }
     if (!campaign.plan.contains("trials") && !campaign.plan.contains("search"))
-      throw harness::InputError(path +
-                                ": this holds one run, which has no shards; try `idemsim report`");
+      throw InputError(path + ": this holds one run, which has no shards; try `idemsim report`");
     all.campaign = campaign;
     all.pieces.merge(store.pieces(campaign.id));
     std::ranges::copy(store.shards(campaign.id), std::back_inserter(all.shards));
@@ -80,7 +79,7 @@ Exit join(const Invocation& call) {
         "and then merge.",
         fmt::join(missing, ", "));
     if (delivery.format() != "json") {
-      call.out << reports::hanging("", sentence);
+      call.out << hanging("", sentence);
       return Exit::inconclusive;
     }
     call.warn({sentence});
@@ -101,8 +100,7 @@ Exit join(const Invocation& call) {
     code = exit_for(exploration.verdict);
   } else {
     document = studies::assemble(plan, keeper);
-    if (document.is_null())
-      throw harness::InputError("one of the stores has lost some of its pieces");
+    if (document.is_null()) throw InputError("one of the stores has lost some of its pieces");
   }
   keeper.keep_result(document);
   delivery.send(document);
@@ -113,7 +111,7 @@ Exit execute_merge(const Invocation& call) {
   try {
     return join(call);
   } catch (const Json::exception&) {
-    throw harness::InputError("one of the stores is damaged");
+    throw InputError("one of the stores is damaged");
   }
 }
 

@@ -7,9 +7,9 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "harness/format/duration.hpp"
+#include "base/duration.hpp"
+#include "base/text.hpp"
 #include "harness/names.hpp"
-#include "reports/text.hpp"
 
 namespace idemsim::cli {
 namespace {
@@ -40,7 +40,7 @@ std::string progress_line(const harness::Progress& progress, std::chrono::durati
   const double rate = static_cast<double>(progress.done) / std::max(spent.count(), 1e-3);
   std::string line =
       fmt::format("{}[{:<{}}] {}% {} runs/s",
-                  progress.faults > 0 ? reports::counted(progress.faults, "fault") + " " : "",
+                  progress.faults > 0 ? counted(progress.faults, "fault") + " " : "",
                   std::string(width * progress.done / total, '#'), width,
                   100 * progress.done / total, fmt::group_digits(static_cast<std::uint64_t>(rate)));
   if (progress.done > 0) {
@@ -48,12 +48,12 @@ std::string progress_line(const harness::Progress& progress, std::chrono::durati
         std::min(static_cast<double>(total - progress.done) / rate, 1e9));
     const Duration rounded = left > 2min ? std::chrono::ceil<std::chrono::minutes>(left)
                                          : std::chrono::ceil<std::chrono::seconds>(left);
-    line += fmt::format(", {} left", harness::format_duration(rounded));
+    line += fmt::format(", {} left", format_duration(rounded));
   }
   for (std::size_t place = 0; place < progress.found.size(); ++place) {
     if (progress.found[place]) line += fmt::format(", {}", harness::names<Violation>.at(place));
   }
-  return line.substr(0, reports::page_width - 1);
+  return line.substr(0, page_width - 1);
 }
 
 Monitor::Monitor(std::ostream& err, std::optional<Duration> time_limit) : err_(err) {

@@ -3,12 +3,12 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/core.h>
 
+#include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/output_file.hpp"
 #include "cli/starters.hpp"
 #include "harness/format/parts.hpp"
 #include "reports/command_line.hpp"
-#include "reports/text.hpp"
 #include "strategies/lua/handler.hpp"
 
 namespace idemsim::cli {
@@ -34,7 +34,7 @@ std::string path_from(const Invocation& call) {
   const std::string& kind = call.operands.front();
   const bool names_a_kind = kind == "handler" || kind == "scenario";
   if (!names_a_kind && call.operands.size() > 1) {
-    throw harness::InputError(fmt::format("unexpected argument \"{}\"", call.operands.back()));
+    throw InputError(fmt::format("unexpected argument \"{}\"", call.operands.back()));
   }
   const std::string& path = call.operands.back();
   if (std::filesystem::path(path).has_extension()) return path;
@@ -46,15 +46,15 @@ Exit execute_new(const Invocation& call) {
   const auto recipe = call.value("like");
   const bool handler = iends_with(path, ".lua");
   if (!handler && (recipe || call.operands.front() == "handler"))
-    throw harness::InputError(path + ": a handler's name must end in .lua");
+    throw InputError(path + ": a handler's name must end in .lua");
   if (!handler && !iends_with(path, ".json") && !iends_with(path, ".jsonc"))
-    throw harness::InputError(
-        path + ": the name must end in .lua for a handler, or in .json for a scenario");
+    throw InputError(path +
+                     ": the name must end in .lua for a handler, or in .json for a scenario");
 
   write_new_file(path,
                  handler ? handler_like(recipe) : std::string(text_of(starters(), "scenario")));
   const std::string word = reports::path_word(path);
-  call.out << fmt::format("Wrote {}. Edit it, and then:\n", reports::printable(path))
+  call.out << fmt::format("Wrote {}. Edit it, and then:\n", printable(path))
            << (handler ? fmt::format("  idemsim explore baseline --strategy {}\n", word)
                        : fmt::format("  idemsim run {0}\n  idemsim check {0}\n", word));
   return Exit::ok;

@@ -8,7 +8,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "harness/format/value.hpp"
+#include "base/input_error.hpp"
 
 namespace idemsim::cli {
 namespace {
@@ -28,7 +28,7 @@ std::error_code write_bytes(const fs::path& path, std::string_view contents) {
 }
 
 [[noreturn]] void refuse_writing(const std::string& path, std::error_code error) {
-  throw harness::InputError(fmt::format("{}: cannot be written: {}", path, error.message()));
+  throw InputError(fmt::format("{}: cannot be written: {}", path, error.message()));
 }
 
 }  // namespace
@@ -51,7 +51,7 @@ void write_whole_file(const std::string& path, std::string_view contents) {
 void write_new_file(const std::string& path, std::string_view contents) {
   const int claimed = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (claimed < 0 && errno == EEXIST)
-    throw harness::InputError(path + ": this exists already, and is left as it is");
+    throw InputError(path + ": this exists already, and is left as it is");
   if (claimed < 0) refuse_writing(path, last_error());
   close(claimed);
   if (const std::error_code error = write_bytes(path, contents)) {
@@ -65,8 +65,7 @@ void prepare_folder(const std::string& path) {
   fs::create_directories(path, error);
   if (!error && access(path.c_str(), W_OK) != 0) error = last_error();
   if (error) {
-    throw harness::InputError(
-        fmt::format("{}: cannot be used as a folder: {}", path, error.message()));
+    throw InputError(fmt::format("{}: cannot be used as a folder: {}", path, error.message()));
   }
 }
 
@@ -78,7 +77,7 @@ void require_a_folder_for(const std::string& path) {
 void refuse_to_overwrite(const std::string& path, const std::string& input) {
   std::error_code missing;
   if (path == input || fs::equivalent(path, input, missing)) {
-    throw harness::InputError(path + ": this command reads that file; choose another name");
+    throw InputError(path + ": this command reads that file; choose another name");
   }
 }
 

@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 
+#include "base/text.hpp"
 #include "cli/command.hpp"
 #include "harness/format/readers.hpp"
-#include "reports/text.hpp"
 
 namespace idemsim::cli {
 namespace {
@@ -53,7 +53,7 @@ Exit dispatch(std::vector<std::string> arguments, std::ostream& out, std::ostrea
   if (command == commands.end()) {
     std::vector<std::string_view> names{"--help", "--version"};
     for (const Command& each : commands) names.insert(names.end() - 2, each.name);
-    throw harness::InputError(harness::unknown("command", arguments.front(), names));
+    throw InputError(harness::unknown("command", arguments.front(), names));
   }
   arguments.erase(arguments.begin());
   const Invocation invocation = parse(*command, arguments, out, err);
@@ -67,13 +67,13 @@ Exit dispatch(std::vector<std::string> arguments, std::ostream& out, std::ostrea
 int run_program(const std::vector<std::string>& arguments, std::ostream& out, std::ostream& err) {
   try {
     const Exit code = dispatch(arguments, out, err);
-    if (!out.flush()) throw harness::InputError("the output could not be written");
+    if (!out.flush()) throw InputError("the output could not be written");
     return static_cast<int>(code);
-  } catch (const harness::InputError& error) {
-    err << "error: " << reports::printable(error.what()) << '\n';
+  } catch (const InputError& error) {
+    err << "error: " << printable(error.what()) << '\n';
     return static_cast<int>(Exit::bad_input);
   } catch (const std::exception& error) {
-    err << "idemsim has a bug: " << reports::printable(error.what())
+    err << "idemsim has a bug: " << printable(error.what())
         << "\nPlease report it with the command and the scenario file.\n";
     return static_cast<int>(Exit::our_bug);
   }

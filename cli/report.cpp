@@ -15,14 +15,14 @@ Exit execute_report(const Invocation& call) {
     const reports::Store::Campaign campaign = store.campaign(id);
     const reports::Json document = store.result(campaign.id);
     if (document.is_null()) {
-      throw harness::InputError(
+      throw InputError(
           fmt::format("{}: campaign {} is not complete; run its command again to finish it, merge "
                       "its shards, or choose another with --campaign",
                       path, campaign.id));
     }
     Delivery(call, reports::text_in(document, "kind")).send(document);
   } catch (const reports::Json::exception&) {
-    throw harness::InputError(path + ": this store is damaged");
+    throw InputError(path + ": this store is damaged");
   }
   return Exit::ok;
 }

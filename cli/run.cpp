@@ -1,5 +1,6 @@
 #include <sstream>
 
+#include "base/text.hpp"
 #include "cli/keeper.hpp"
 #include "harness/format/readers.hpp"
 #include "harness/format/scenario_file.hpp"
@@ -7,7 +8,6 @@
 #include "reports/json.hpp"
 #include "reports/metrics_text.hpp"
 #include "reports/run_text.hpp"
-#include "reports/text.hpp"
 #include "reports/timeline.hpp"
 #include "sdk/story.hpp"
 

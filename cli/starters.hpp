@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "sim/embedded.hpp"
+#include "base/embedded.hpp"
 
 namespace idemsim::cli {
 

@@ -2,9 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "base/ordered_pool.hpp"
 #include "harness/format/lua_reader.hpp"
 #include "harness/format/parts.hpp"
-#include "harness/workers.hpp"
+#include "harness/runner.hpp"
 
 namespace idemsim::harness {
 namespace {
@@ -78,7 +79,7 @@ std::vector<Checked> check(std::span<const ScenarioFile> files, const CheckPlan&
   }
   // Each is read again, since thousands of large scenarios would not fit in memory together.
   auto next = all.begin();
-  in_order(
+  run_in_order<Runner>(
       all.size(), plan.jobs,
       [&](Runner& runner, std::uint64_t place) {
         return runner.run(sources[place]->read(all[place].changes));

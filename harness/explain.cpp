@@ -5,10 +5,11 @@
 
 #include <fmt/format.h>
 
-#include "harness/format/duration.hpp"
+#include "base/duration.hpp"
+#include "base/ordered_pool.hpp"
 #include "harness/limits.hpp"
+#include "harness/runner.hpp"
 #include "harness/search/edits.hpp"
-#include "harness/workers.hpp"
 
 namespace idemsim::harness {
 namespace {
@@ -142,7 +143,7 @@ Explanation explain(const ScenarioFile& file, std::span<const Override> override
   Runner first_runner;
   done.needs_a_fault =
       explainer.remaining_without(first_runner, 0, done.scenario.script.size()) != done.violations;
-  in_order(
+  run_in_order<Runner>(
       done.scenario.script.size(), jobs,
       [&](Runner& runner, std::uint64_t step) {
         return explainer.remaining_without(runner, step, 1);
@@ -153,7 +154,7 @@ Explanation explain(const ScenarioFile& file, std::span<const Override> override
       });
 
   const std::vector<Assignments> changes = changes_to_try(done.scenario, done.result);
-  in_order(
+  run_in_order<Runner>(
       changes.size(), jobs,
       [&](Runner& runner, std::uint64_t place) {
         return explainer.tried(runner, remedy_of(changes[place], overrides), file);

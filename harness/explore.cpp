@@ -4,11 +4,11 @@
 
 #include <fmt/core.h>
 
+#include "base/require.hpp"
 #include "harness/format/scenario_writer.hpp"
 #include "harness/limits.hpp"
 #include "harness/names.hpp"
 #include "harness/runner.hpp"
-#include "sim/require.hpp"
 
 namespace idemsim::harness {
 

@@ -1,6 +1,6 @@
 #include "live/bookkeeper.hpp"
 
-#include "harness/format/value.hpp"
+#include "base/input_error.hpp"
 #include "live/contract.hpp"
 
 namespace idemsim::live {
@@ -8,8 +8,7 @@ namespace {
 
 PaymentId known(std::optional<PaymentId> payment, const std::string& what) {
   if (!payment)
-    throw harness::InputError("the consumer wrote " + what +
-                              ", which names no payment of the scenario");
+    throw InputError("the consumer wrote " + what + ", which names no payment of the scenario");
   return *payment;
 }
 

@@ -9,7 +9,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#include "harness/format/value.hpp"
+#include "base/input_error.hpp"
 
 #if BOOST_VERSION < 108600
 #include <boost/process.hpp>
@@ -59,7 +59,7 @@ Child::Child(const Launch& launch) : log_(launch.log), last_signal_(launch.last_
       process::std_in = process::null, (process::std_out & process::std_err) = log_,
       process::extend::on_exec_setup = [&launch](auto& /*executor*/) { detach(launch); }, error);
   if (error) {
-    throw harness::InputError(
+    throw InputError(
         fmt::format("{}: cannot be started: {}", launch.command.front(), error.message()));
   }
   group_ = child.id();
@@ -97,7 +97,7 @@ void Child::blame(const std::string& what) const {
     const bool frame = line.starts_with('\t') || line.starts_with(' ');
     if (!line.empty() && !frame) last = line.substr(0, 400);
   }
-  throw harness::InputError(last.empty() ? what : fmt::format("{}. It last said: {}", what, last));
+  throw InputError(last.empty() ? what : fmt::format("{}. It last said: {}", what, last));
 }
 
 }  // namespace idemsim::live

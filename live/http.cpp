@@ -6,7 +6,7 @@
 #include <boost/beast/http/string_body.hpp>
 #include <boost/beast/http/write.hpp>
 
-#include "harness/format/value.hpp"
+#include "base/input_error.hpp"
 #include "harness/names.hpp"
 #include "live/contract.hpp"
 #include "live/dialect.hpp"
@@ -24,8 +24,7 @@ std::size_t parse(Parser& parser, std::string_view bytes) {
   const std::size_t size =
       bytes.empty() ? 0 : parser.put(boost::asio::buffer(bytes.data(), bytes.size()), error);
   if (error && error != http::error::need_more)
-    throw harness::InputError("what the consumer sent to the gateway is not HTTP: " +
-                              error.message());
+    throw InputError("what the consumer sent to the gateway is not HTTP: " + error.message());
   return parser.is_done() ? size : 0;
 }
 

@@ -153,7 +153,7 @@ std::vector<Partition> partitions_in(Fields& in, bool by_id) {
   std::vector<Partition> partitions;
   const std::size_t topics = in.length();
   if (topics > 1)
-    throw harness::InputError("the group reads several topics, and a live run follows only one");
+    throw InputError("the group reads several topics, and a live run follows only one");
   if (topics == 1) by_id ? in.take(16) : in.string();
   for (std::size_t count = topics == 1 ? in.length() : 0; count > 0; --count)
     partitions.push_back(Partition{in.number<int32_t>()});
@@ -315,8 +315,8 @@ class KafkaDialect final : public Dialect {
     const Commit commit = commit_in(exchange);
     const std::string& group = witness.stage.scenario.kafka.group;
     if (commit.group != group)
-      throw harness::InputError("the consumer commits for the group " + commit.group +
-                                ", and not for " + group);
+      throw InputError("the consumer commits for the group " + commit.group + ", and not for " +
+                       group);
     return commit.topics.empty() ? kafka::Positions() : commit.topics.front().positions;
   }
 

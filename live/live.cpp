@@ -7,7 +7,7 @@
 #include <boost/asio/signal_set.hpp>
 #include <fmt/format.h>
 
-#include "harness/format/duration.hpp"
+#include "base/duration.hpp"
 #include "harness/runner.hpp"
 #include "harness/search/alphabet.hpp"
 #include "harness/world/director.hpp"
@@ -166,8 +166,8 @@ class Run final : public Scene {
     const auto limit = Clock::now() + time_to_start;
     return wait_until([&] {
       if (Clock::now() < limit) return holds();
-      throw harness::InputError(fmt::format("gave up waiting for {} after {}", what,
-                                            harness::format_duration(time_to_start)));
+      throw InputError(
+          fmt::format("gave up waiting for {} after {}", what, format_duration(time_to_start)));
     });
   }
 
@@ -277,8 +277,7 @@ class Run final : public Scene {
     witness_.committed = topics_->committed();
     book_dead_letters(stage_, *topics_, anyone);
     if (database_.started() && database_.ready() && !book_rows(stage_, database_, anyone))
-      throw harness::InputError(
-          "the charges cannot be counted, since a consumer keeps the table locked");
+      throw InputError("the charges cannot be counted, since a consumer keeps the table locked");
     if (describer_)
       outcome_.description =
           (std::ostringstream() << std::ifstream(workspace_.log("describe")).rdbuf()).str();
@@ -355,7 +354,7 @@ class Run final : public Scene {
 
 Outcome play(const harness::Scenario& scenario, const Plan& plan) {
   if (find_program(plan.command.front()).empty())
-    throw harness::InputError(plan.command.front() + ": there is no such program");
+    throw InputError(plan.command.front() + ": there is no such program");
   Outcome outcome{.simulated = simulate(scenario)};
   Workspace workspace;
   const auto keep_logs = [&] {

@@ -4,7 +4,7 @@
 #include <set>
 #include <utility>
 
-#include "harness/format/value.hpp"
+#include "base/input_error.hpp"
 
 namespace idemsim::live {
 
@@ -29,7 +29,7 @@ void Membership::assign(const Member& member, std::vector<Partition> partitions)
       event::Assigned{member.first, static_cast<kafka::Generation>(seat.generation), partitions});
   for (const Partition partition : partitions) {
     if (index(partition) >= owners_.size())
-      throw harness::InputError(
+      throw InputError(
           "the consumer has added partitions to the topic; set topic.partitions to match");
     const auto last = std::exchange(owners_[index(partition)], member.first);
     if (last && last != member.first)

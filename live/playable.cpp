@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "harness/format/duration.hpp"
-#include "harness/format/value.hpp"
+#include "base/duration.hpp"
+#include "base/input_error.hpp"
 #include "reports/narrator.hpp"
 
 namespace idemsim::live {
@@ -67,24 +67,24 @@ std::string obstacle_in(const harness::Scenario& scenario) {
 void require_playable(const harness::Scenario& scenario, const std::string& source,
                       Duration time_limit) {
   if (const std::string obstacle = obstacle_in(scenario); !obstacle.empty())
-    throw harness::InputError(fmt::format("{}: {} cannot be played live", source, obstacle));
+    throw InputError(fmt::format("{}: {} cannot be played live", source, obstacle));
   Time end;
   for (std::uint32_t place = 0; place < scenario.workload.size(); ++place)
     end = std::max(end, scenario.workload.time_of(PaymentId{place}));
   for (std::uint32_t place = 0; place < scenario.script.size(); ++place) {
     const harness::Step& step = scenario.script[place];
     if (const std::string_view obstacle = obstacle_to(step); !obstacle.empty()) {
-      throw harness::InputError(fmt::format("{}: {} cannot be played live: {}", source,
-                                            reports::describe_step(scenario, place), obstacle));
+      throw InputError(fmt::format("{}: {} cannot be played live: {}", source,
+                                   reports::describe_step(scenario, place), obstacle));
     }
     const Duration restart =
         step.action == Action::crash ? step.restart_after.value_or(Duration()) : Duration();
     end = std::max(end, step.at + step.wait + step.duration + restart);
   }
   if (end.time_since_epoch() <= time_limit) return;
-  throw harness::InputError(fmt::format("{}: it lasts at least {}, and the --time-limit is {}",
-                                        source, harness::format_duration(end.time_since_epoch()),
-                                        harness::format_duration(time_limit)));
+  throw InputError(fmt::format("{}: it lasts at least {}, and the --time-limit is {}", source,
+                               format_duration(end.time_since_epoch()),
+                               format_duration(time_limit)));
 }
 
 }  // namespace idemsim::live

@@ -4,7 +4,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "harness/format/value.hpp"
+#include "base/input_error.hpp"
 
 namespace idemsim::live {
 namespace {
@@ -23,7 +23,7 @@ Port::Port() : socket_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
   if (socket_ < 0 || bind(socket_, plain, size) != 0 || getsockname(socket_, plain, &size) != 0 ||
       setsockopt(socket_, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes) != 0) {
     close(socket_);
-    throw harness::InputError("no port of 127.0.0.1 could be had");
+    throw InputError("no port of 127.0.0.1 could be had");
   }
   number_ = ntohs(address.sin_port);
 }

@@ -2,18 +2,17 @@
 
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "harness/names.hpp"
 #include "reports/json.hpp"
 #include "reports/json_parts.hpp"
 #include "reports/narrator.hpp"
 #include "reports/run_text.hpp"
-#include "reports/text.hpp"
 #include "reports/timeline.hpp"
 
 namespace idemsim::live {
 namespace {
 
-using reports::hanging;
 using reports::Json;
 
 Json json_of(const harness::Scenario& scenario, const Books& books,
@@ -38,7 +37,7 @@ std::string comparison(const harness::Scenario& scenario, const Outcome& outcome
   };
   return fmt::format("DISAGREES. It says: {} It has {} and the offsets {}, where this run has {}.",
                      reports::verdict_sentence(scenario, outcome.simulated.result),
-                     reports::counted(outcome.simulated.result.charges, "charge"),
+                     counted(outcome.simulated.result.charges, "charge"),
                      offsets(outcome.simulated), offsets(outcome.real));
 }
 

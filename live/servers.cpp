@@ -8,7 +8,7 @@
 #include <pwd.h>
 #include <unistd.h>
 
-#include "harness/format/value.hpp"
+#include "base/input_error.hpp"
 #include "harness/names.hpp"
 #include "live/sql_state.hpp"
 
@@ -26,7 +26,7 @@ constexpr const char* tables = R"(
 using Rows = std::unique_ptr<PGresult, decltype(&PQclear)>;
 
 [[noreturn]] void lacking(std::string_view what) {
-  throw harness::InputError(fmt::format("{} was not found; scripts/setup-live installs it", what));
+  throw InputError(fmt::format("{} was not found; scripts/setup-live installs it", what));
 }
 
 std::string program(const std::string& name) {
@@ -187,7 +187,7 @@ std::vector<Launch> Postgres::launches() {
     const passwd* nobody = getpwnam("nobody");  // NOLINT(concurrency-mt-unsafe): only here.
     if (nobody == nullptr || chown(folder.c_str(), nobody->pw_uid, nobody->pw_gid) != 0 ||
         chown((folder / "password").c_str(), nobody->pw_uid, nobody->pw_gid) != 0) {
-      throw harness::InputError("PostgreSQL will not run as root, nor can it here as nobody");
+      throw InputError("PostgreSQL will not run as root, nor can it here as nobody");
     }
     owner = User{nobody->pw_uid, nobody->pw_gid};
   }
@@ -233,8 +233,7 @@ std::optional<Postgres::Counts> Postgres::count_rows(const std::string& table) {
   const char* state = PQresultErrorField(rows.get(), PG_DIAG_SQLSTATE);
   if (state != nullptr && error_of_state(state) == ErrorKind::lock_timeout) return std::nullopt;
   if (PQresultStatus(rows.get()) != PGRES_TUPLES_OK)
-    throw harness::InputError(
-        fmt::format("{} failed: {}", query, PQerrorMessage(connection_.get())));
+    throw InputError(fmt::format("{} failed: {}", query, PQerrorMessage(connection_.get())));
   Counts counts;
   for (int row = 0; row < PQntuples(rows.get()); ++row)
     counts[PQgetvalue(rows.get(), row, 0)] =

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 #include <librdkafka/rdkafka.h>
 
-#include "harness/format/value.hpp"
+#include "base/input_error.hpp"
 
 namespace idemsim::live {
 namespace {
@@ -20,8 +20,7 @@ auto owned(Object* object, void (*destroy)(Object*)) {
 
 void check(rd_kafka_resp_err_t error, std::string_view doing) {
   if (error != RD_KAFKA_RESP_ERR_NO_ERROR)
-    throw harness::InputError(
-        fmt::format("Kafka failed to {}: {}", doing, rd_kafka_err2str(error)));
+    throw InputError(fmt::format("Kafka failed to {}: {}", doing, rd_kafka_err2str(error)));
 }
 
 auto client(rd_kafka_type_t type, std::uint16_t port,
@@ -34,7 +33,7 @@ auto client(rd_kafka_type_t type, std::uint16_t port,
   if (type == RD_KAFKA_PRODUCER) rd_kafka_conf_set_events(configuration, RD_KAFKA_EVENT_DR);
   std::array<char, 256> cause{};
   rd_kafka_t* made = rd_kafka_new(type, configuration, cause.data(), cause.size());
-  if (made == nullptr) throw harness::InputError(fmt::format("librdkafka: {}", cause.data()));
+  if (made == nullptr) throw InputError(fmt::format("librdkafka: {}", cause.data()));
   return owned<rd_kafka_t>(made, [](rd_kafka_t* handle) {
     rd_kafka_destroy_flags(handle, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
   });
@@ -101,8 +100,7 @@ void Topics::produce(kafka::Position at, const std::string& key, const std::stri
   const rd_kafka_message_t* stored = rd_kafka_event_message_next(event.get());
   check(stored->err, doing);
   if (Offset{stored->offset} != at.offset)
-    throw harness::InputError(
-        "the consumer writes to its own topic, which a live run cannot follow");
+    throw InputError("the consumer writes to its own topic, which a live run cannot follow");
 }
 
 bool Topics::set_offsets(const kafka::Positions& positions) {

@@ -5,7 +5,7 @@
 
 #include <boost/endian/conversion.hpp>
 
-#include "harness/format/value.hpp"
+#include "base/input_error.hpp"
 
 namespace idemsim::live {
 
@@ -15,7 +15,7 @@ class Reader {
 
   std::string_view take(std::size_t size) {
     if (size > rest_.size())
-      throw harness::InputError("a message to or from the consumer could not be read");
+      throw InputError("a message to or from the consumer could not be read");
     const std::string_view taken = rest_.substr(0, size);
     rest_.remove_prefix(size);
     return taken;

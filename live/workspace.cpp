@@ -4,7 +4,7 @@
 
 #include <unistd.h>
 
-#include "harness/format/value.hpp"
+#include "base/input_error.hpp"
 
 namespace idemsim::live {
 
@@ -14,7 +14,7 @@ Workspace::Workspace() {
   std::error_code error;
   std::string pattern = fs::absolute(fs::temp_directory_path(error) / "idemsim-live-XXXXXX");
   if (error || mkdtemp(pattern.data()) == nullptr)
-    throw harness::InputError("no temporary folder could be made; check TMPDIR");
+    throw InputError("no temporary folder could be made; check TMPDIR");
   root_ = pattern;
   // PostgreSQL refuses to run as root, and its user must reach its own folder.
   const fs::perms passable = geteuid() == 0 ? fs::perms::others_exec : fs::perms::none;

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "base/index.hpp"
 #include "idemsim/result.hpp"
 
 namespace idemsim {
@@ -48,12 +49,6 @@ constexpr Service service_of(Operation operation, ChargeKind charge) {
   if (operation <= Operation::redis_eval) return Service::redis;
   const bool external = operation == Operation::charge && charge == ChargeKind::gateway;
   return external ? Service::gateway : Service::database;
-}
-
-/// Where an id or an enumerator stands in a table.
-template <class Id>
-constexpr std::size_t index(Id id) {
-  return static_cast<std::size_t>(id);
 }
 
 }  // namespace idemsim

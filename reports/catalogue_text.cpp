@@ -3,9 +3,9 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "harness/format/settings.hpp"
 #include "harness/names.hpp"
-#include "reports/text.hpp"
 
 namespace idemsim::reports {
 namespace {

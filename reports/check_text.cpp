@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "harness/names.hpp"
 #include "reports/command_line.hpp"
-#include "reports/text.hpp"
 
 namespace idemsim::reports {
 namespace {

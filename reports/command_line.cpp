@@ -1,6 +1,6 @@
 #include "reports/command_line.hpp"
 
-#include "reports/text.hpp"
+#include "base/text.hpp"
 
 namespace idemsim::reports {
 

@@ -4,12 +4,12 @@
 
 #include <fmt/ranges.h>
 
-#include "harness/format/duration.hpp"
+#include "base/duration.hpp"
+#include "base/text.hpp"
 #include "harness/names.hpp"
 #include "reports/chart.hpp"
 #include "reports/matrix.hpp"
 #include "reports/page.hpp"
-#include "reports/text.hpp"
 
 namespace idemsim::reports {
 namespace {
@@ -202,7 +202,7 @@ class View {
     }
     for (std::chrono::milliseconds at{}; chart.ticks.empty() || chart.ticks.back().first < end;
          at += std::chrono::minutes(1))
-      chart.ticks.emplace_back(static_cast<double>(at.count()), harness::format_duration(at));
+      chart.ticks.emplace_back(static_cast<double>(at.count()), format_duration(at));
     view["svg"] = chart.svg();
     return view;
   }

@@ -4,9 +4,9 @@
 
 #include <fmt/ranges.h>
 
+#include "base/text.hpp"
 #include "reports/command_line.hpp"
 #include "reports/json_parts.hpp"
-#include "reports/text.hpp"
 
 namespace idemsim::reports {
 

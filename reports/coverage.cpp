@@ -4,11 +4,11 @@
 
 #include <fmt/format.h>
 
-#include "harness/format/duration.hpp"
+#include "base/duration.hpp"
+#include "base/text.hpp"
 #include "harness/names.hpp"
 #include "harness/point.hpp"
 #include "reports/narrator.hpp"
-#include "reports/text.hpp"
 
 namespace idemsim::reports {
 namespace {
@@ -63,25 +63,25 @@ std::vector<std::string> assumptions_of(const Exploration& exploration) {
   std::vector<std::string> all{client_of(world.kafka.client)};
   for (const auto& [length, limit] : search.coverage.usage.limits) {
     if (limit == Limit::key_retention)
-      all.push_back("the gateway keeps a key for " + harness::format_duration(length));
+      all.push_back("the gateway keeps a key for " + format_duration(length));
     if (limit == Limit::redis_ttl)
-      all.push_back("Redis keeps a key for its TTL of " + harness::format_duration(length));
+      all.push_back("Redis keeps a key for its TTL of " + format_duration(length));
   }
   if (world.strategy.lua) {
     all.emplace_back(
         "the Lua says what the real listener does, and gives its own time limits through millis()");
   }
   for (const harness::TimeLimit& limit : search.alphabet.out_of_reach) {
-    all.push_back(fmt::format("no fault outlasts {} ({})", limit.name,
-                              harness::format_duration(limit.length)));
+    all.push_back(
+        fmt::format("no fault outlasts {} ({})", limit.name, format_duration(limit.length)));
   }
   if (std::ranges::count(search.alphabet.faults, harness::Action::fail, &harness::Fault::action) >
       0) {
     all.emplace_back("a call that fails gets an error that a retry can get past");
   }
   all.push_back(fmt::format("Kafka keeps records for {} and offsets for {}",
-                            harness::format_duration(world.kafka.broker.log_retention),
-                            harness::format_duration(world.kafka.broker.offsets_retention)));
+                            format_duration(world.kafka.broker.log_retention),
+                            format_duration(world.kafka.broker.offsets_retention)));
   if (world.tolerance > 0)
     all.push_back(fmt::format("a share of {} of the orders may be charged twice", world.tolerance));
   if (const harness::FaultSet left_out = ~exploration.plan.faults; left_out.any()) {

@@ -1,9 +1,9 @@
 #include <boost/algorithm/string.hpp>
 #include <fmt/ranges.h>
 
+#include "base/text.hpp"
 #include "reports/figures.hpp"
 #include "reports/tables.hpp"
-#include "reports/text.hpp"
 
 namespace idemsim::reports {
 namespace {

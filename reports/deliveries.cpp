@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "reports/exceptions.hpp"
-#include "reports/text.hpp"
 
 namespace idemsim::reports {
 

@@ -4,8 +4,8 @@
 
 #include <fmt/ranges.h>
 
+#include "base/text.hpp"
 #include "harness/names.hpp"
-#include "reports/text.hpp"
 
 namespace idemsim::reports {
 namespace {

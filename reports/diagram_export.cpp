@@ -4,9 +4,9 @@
 #include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "reports/diagram.hpp"
 #include "reports/svg.hpp"
-#include "reports/text.hpp"
 
 namespace idemsim::reports {
 namespace {

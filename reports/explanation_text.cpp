@@ -4,12 +4,12 @@
 
 #include <fmt/format.h>
 
-#include "harness/format/duration.hpp"
+#include "base/duration.hpp"
+#include "base/text.hpp"
 #include "harness/names.hpp"
 #include "reports/command_line.hpp"
 #include "reports/narrator.hpp"
 #include "reports/run_text.hpp"
-#include "reports/text.hpp"
 
 namespace idemsim::reports {
 namespace {
@@ -64,7 +64,7 @@ std::string remedies_text(const Explanation& explanation, const std::string& sou
       hanging("", fmt::format(
                       "WHAT FIXES IT? Each change was tried alone. Under each is what any single "
                       "fault{} can still do to this order.",
-                      longest ? " of up to " + harness::format_duration(*longest) : ""));
+                      longest ? " of up to " + format_duration(*longest) : ""));
   const Remedy* best = nullptr;
   std::array<std::vector<std::string_view>, 4> by_effect;
   for (const Remedy& remedy : explanation.remedies) {

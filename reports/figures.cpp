@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "reports/text.hpp"
-#include "sim/require.hpp"
+#include "base/require.hpp"
+#include "base/text.hpp"
 
 namespace idemsim::reports {
 namespace {

@@ -5,9 +5,9 @@
 #include <fmt/core.h>
 #include <pugixml.hpp>
 
+#include "base/text.hpp"
 #include "reports/check_text.hpp"
 #include "reports/command_line.hpp"
-#include "reports/text.hpp"
 
 namespace idemsim::reports {
 namespace {

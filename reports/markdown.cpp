@@ -1,10 +1,10 @@
 #include <boost/algorithm/string/join.hpp>
 #include <fmt/ranges.h>
 
+#include "base/text.hpp"
 #include "reports/matrix.hpp"
 #include "reports/sweep.hpp"
 #include "reports/tables.hpp"
-#include "reports/text.hpp"
 
 namespace idemsim::reports {
 namespace {

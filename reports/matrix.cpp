@@ -5,8 +5,8 @@
 #include <boost/algorithm/string.hpp>
 #include <fmt/ranges.h>
 
+#include "base/text.hpp"
 #include "harness/names.hpp"
-#include "reports/text.hpp"
 
 namespace idemsim::reports {
 

@@ -5,8 +5,8 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "harness/names.hpp"
-#include "reports/text.hpp"
 
 namespace idemsim::reports {
 namespace {

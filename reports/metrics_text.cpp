@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "reports/text.hpp"
+#include "base/text.hpp"
 
 namespace idemsim::reports {
 namespace {

@@ -4,17 +4,16 @@
 
 #include <fmt/format.h>
 
-#include "harness/format/duration.hpp"
+#include "base/duration.hpp"
+#include "base/text.hpp"
 #include "harness/format/step_words.hpp"
 #include "harness/names.hpp"
 #include "reports/exceptions.hpp"
-#include "reports/text.hpp"
 
 namespace idemsim::reports {
 namespace {
 
 using harness::Action;
-using harness::format_duration;
 using harness::name_of;
 using harness::spellings;
 using sim::HostId;

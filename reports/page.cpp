@@ -3,8 +3,8 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <kainjow/mustache.hpp>
 
-#include "reports/text.hpp"
-#include "sim/require.hpp"
+#include "base/require.hpp"
+#include "base/text.hpp"
 
 namespace idemsim::reports {
 namespace {

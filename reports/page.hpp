@@ -4,8 +4,8 @@
 #include <span>
 #include <string>
 
+#include "base/embedded.hpp"
 #include "reports/json_parts.hpp"
-#include "sim/embedded.hpp"
 
 namespace idemsim::reports {
 

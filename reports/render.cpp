@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "harness/names.hpp"
 #include "reports/diagram.hpp"
 #include "reports/junit.hpp"
@@ -11,7 +12,6 @@
 #include "reports/page.hpp"
 #include "reports/sweep.hpp"
 #include "reports/tables.hpp"
-#include "reports/text.hpp"
 
 namespace idemsim::reports {
 namespace {

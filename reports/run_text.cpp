@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "harness/format/duration.hpp"
+#include "base/duration.hpp"
+#include "base/text.hpp"
 #include "harness/names.hpp"
 #include "reports/narrator.hpp"
-#include "reports/text.hpp"
 
 namespace idemsim::reports {
 namespace {
@@ -21,7 +21,7 @@ std::string stall_clause(const Scenario& scenario, const RunResult& result,
   std::string stalled =
       result.ending == Ending::livelock
           ? "the group repeated itself until its events ran out"
-          : fmt::format("the group stalled for {}", harness::format_duration(scenario.deadline));
+          : fmt::format("the group stalled for {}", format_duration(scenario.deadline));
   if (!finding.first) return stalled;
   const std::string id = scenario.workload[*finding.first].id;
   if (finding.orders == 1) return fmt::format("{}, with order {} stuck", stalled, id);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "harness/format/duration.hpp"
+#include "base/duration.hpp"
 #include "harness/format/scenario_writer.hpp"
 #include "harness/names.hpp"
 #include "reports/command_line.hpp"
@@ -38,7 +38,7 @@ Json alphabet_of(const harness::SearchResult& search) {
         kinds.back()["modes"] = harness::names<sim::Outage>;
     }
     if (fault.duration > Duration::zero() && (new_kind || previous->duration != fault.duration)) {
-      kinds.back()["durations"].push_back(harness::format_duration(fault.duration));
+      kinds.back()["durations"].push_back(format_duration(fault.duration));
     }
     previous = &fault;
   }

@@ -5,13 +5,13 @@
 
 #include <fmt/format.h>
 
-#include "harness/format/duration.hpp"
+#include "base/duration.hpp"
+#include "base/text.hpp"
 #include "harness/names.hpp"
 #include "reports/command_line.hpp"
 #include "reports/coverage.hpp"
 #include "reports/narrator.hpp"
 #include "reports/run_text.hpp"
-#include "reports/text.hpp"
 #include "reports/window_map.hpp"
 
 namespace idemsim::reports {
@@ -115,7 +115,7 @@ std::string coverage_text(const Exploration& exploration) {
   lengths.erase(Duration::zero());
   std::vector<std::string> spelt;
   spelt.reserve(lengths.size());
-  for (const Duration length : lengths) spelt.push_back(harness::format_duration(length));
+  for (const Duration length : lengths) spelt.push_back(format_duration(length));
 
   std::string text = "\nWHAT WAS COVERED\n";
   const auto row = [&text](std::string_view label, const std::vector<std::string>& items) {

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <sqlite3.h>
 
-#include "harness/format/value.hpp"
+#include "base/input_error.hpp"
 #include "reports/figures.hpp"
 
 namespace idemsim::reports {
@@ -61,7 +61,7 @@ Store::Store(std::string path, Open how)
 }
 
 void Store::refuse(std::string_view cause) const {
-  throw harness::InputError(fmt::format("{}: {}", path_, cause));
+  throw InputError(fmt::format("{}: {}", path_, cause));
 }
 
 std::vector<Store::Row> Store::run(const char* sql, const std::vector<std::string>& arguments) {

@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "reports/page.hpp"
-#include "reports/text.hpp"
 
 namespace idemsim::reports {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "reports/matrix.hpp"
-#include "reports/text.hpp"
 
 namespace idemsim::reports {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "reports/text.hpp"
+#include "base/text.hpp"
 
 namespace idemsim::reports {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "sim/embedded.hpp"
+#include "base/embedded.hpp"
 
 namespace idemsim::scenarios {
 

@@ -55,7 +55,7 @@ Scenario Scenario::with(std::string_view key, std::string_view value) const {
 }
 
 Scenario Scenario::with_handler(std::string name, Handler handler) const {
-  if (!handler) throw harness::InputError("with_handler: the handler is empty");
+  if (!handler) throw InputError("with_handler: the handler is empty");
   const Scenario bare = with("strategy", "none");
   const auto program =
       std::make_shared<const strategies::Program>(strategies::Program{std::move(handler)});
@@ -98,8 +98,8 @@ Report Scenario::run() const {
 
 Scenario Scenario::shrunk(Violation violation) const {
   if (Runner().run(state_->scenario).find(violation) == nullptr) {
-    throw harness::InputError(fmt::format("{}: there is no {} to shrink", state_->scenario.name,
-                                          harness::name_of(violation)));
+    throw InputError(fmt::format("{}: there is no {} to shrink", state_->scenario.name,
+                                 harness::name_of(violation)));
   }
   return state_->from_text(
       harness::counterexample_of(state_->file, state_->overrides, state_->scenario, violation)

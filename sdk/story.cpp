@@ -1,8 +1,8 @@
 #include "sdk/story.hpp"
 
-#include "reports/text.hpp"
+#include "base/require.hpp"
+#include "base/text.hpp"
 #include "reports/timeline.hpp"
-#include "sim/require.hpp"
 
 namespace idemsim::sdk {
 
@@ -17,8 +17,7 @@ std::string story_of(harness::Runner& runner, const harness::Scenario& scenario,
   const PaymentId order = result.focus.value_or(PaymentId{0});
   reports::Timeline timeline(scenario, order);
   replay(runner, scenario, result, [&timeline](const Trace::Entry& entry) { timeline.add(entry); });
-  return "\n" +
-         reports::hanging("", "What happened to order " + scenario.workload[order].id + ":") +
+  return "\n" + hanging("", "What happened to order " + scenario.workload[order].id + ":") +
          timeline.render() + "\n";
 }
 

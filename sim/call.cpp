@@ -1,7 +1,7 @@
 #include "sim/call.hpp"
 
+#include "base/require.hpp"
 #include "sim/connection.hpp"
-#include "sim/require.hpp"
 
 namespace idemsim::sim {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/require.hpp"
 #include "sim/process.hpp"
-#include "sim/require.hpp"
 
 namespace idemsim::sim {
 

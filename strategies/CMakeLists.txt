@@ -1,4 +1,4 @@
-idemsim_library(strategies PUBLIC idemsim_api PRIVATE ${LUA_LIBRARIES})
+idemsim_library(strategies PUBLIC idemsim_base PRIVATE ${LUA_LIBRARIES})
 target_include_directories(idemsim_strategies SYSTEM PRIVATE ${LUA_INCLUDE_DIR})
 
 file(GLOB recipes CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} lua/recipes/*.lua)

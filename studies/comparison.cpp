@@ -4,23 +4,21 @@
 
 #include <fmt/ranges.h>
 
-#include "harness/format/duration.hpp"
+#include "base/duration.hpp"
+#include "base/text.hpp"
 #include "harness/names.hpp"
 #include "reports/catalogue_text.hpp"
 #include "reports/coverage.hpp"
 #include "reports/narrator.hpp"
-#include "reports/text.hpp"
 
 namespace idemsim::studies {
 namespace {
 
 using namespace std::chrono_literals;
 using harness::Comparison;
-using harness::format_duration;
 using harness::name_of;
 using harness::Scenario;
 using harness::ScenarioFile;
-using reports::counted;
 using Wants = Trial::Wants;
 
 constexpr std::uint32_t seeds_for_costs = 5;

@@ -4,12 +4,12 @@
 
 #include <fmt/format.h>
 
-#include "harness/format/duration.hpp"
+#include "base/duration.hpp"
+#include "base/text.hpp"
 #include "harness/names.hpp"
 #include "reports/command_line.hpp"
 #include "reports/diagram.hpp"
 #include "reports/page.hpp"
-#include "reports/text.hpp"
 
 namespace idemsim::studies {
 
@@ -17,7 +17,6 @@ std::span<const Embedded> exercise_handlers();
 
 namespace {
 
-using harness::format_duration;
 constexpr Duration longest_marked_fault = std::chrono::minutes(10);
 
 Prediction outcome_of(const harness::RunResult& result) {
@@ -37,14 +36,14 @@ std::string filled(std::string_view text, const harness::Scenario& scenario,
   const harness::Step step = scenario.script.empty() ? harness::Step() : scenario.script.front();
   const harness::Metrics& metrics = result.metrics;
   return fmt::format(
-      fmt::runtime(text), arg("charges", reports::counted(result.charges, "charge")),
-      arg("redeliveries", reports::counted(result.redeliveries, "redelivery", "redeliveries")),
-      arg("rebalances", reports::counted(result.rebalances, "rebalance")),
-      arg("dead_letters", reports::counted(metrics.at_end.dead_letters, "dead letter")),
+      fmt::runtime(text), arg("charges", counted(result.charges, "charge")),
+      arg("redeliveries", counted(result.redeliveries, "redelivery", "redeliveries")),
+      arg("rebalances", counted(result.rebalances, "rebalance")),
+      arg("dead_letters", counted(metrics.at_end.dead_letters, "dead letter")),
       arg("lag", result.lag), arg("stuck", result.count(harness::Fate::stuck)),
-      arg("overcharged", reports::money(metrics.overcharged)),
-      arg("uncollected", reports::money(metrics.uncollected)),
-      arg("slowest", reports::clock_time(metrics.latency ? metrics.latency->most : Duration())),
+      arg("overcharged", money(metrics.overcharged)),
+      arg("uncollected", money(metrics.uncollected)),
+      arg("slowest", clock_time(metrics.latency ? metrics.latency->most : Duration())),
       arg("step_at", format_duration(step.at.time_since_epoch())),
       arg("step_for", format_duration(step.duration)),
       arg("ttl", format_duration(scenario.strategy.options.ttl)),

@@ -1,9 +1,9 @@
 #include "studies/story.hpp"
 
+#include "base/require.hpp"
 #include "reports/diagram.hpp"
 #include "reports/run_text.hpp"
 #include "sdk/story.hpp"
-#include "sim/require.hpp"
 
 namespace idemsim::studies {
 namespace {

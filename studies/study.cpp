@@ -4,10 +4,11 @@
 
 #include <fmt/format.h>
 
-#include "harness/format/duration.hpp"
+#include "base/duration.hpp"
+#include "base/ordered_pool.hpp"
 #include "harness/limits.hpp"
 #include "harness/names.hpp"
-#include "harness/workers.hpp"
+#include "harness/runner.hpp"
 #include "reports/command_line.hpp"
 #include "reports/figures.hpp"
 #include "reports/run_text.hpp"
@@ -42,7 +43,7 @@ Json searched(const Trial& trial) {
        {"map", reports::windows_json(search.windows)},
        {"command", fmt::format("{} --max-duration {}",
                                reports::run_command(trial.file->source(), trial.changes, "explore"),
-                               harness::format_duration(window_bound))}});
+                               format_duration(window_bound))}});
   return piece;
 }
 
@@ -156,9 +157,9 @@ Json Study::plan() const {
     runs += trial.seeds;
   }
   if (runs > harness::limits::study_runs) {
-    throw harness::InputError(fmt::format("--seeds: that makes {} runs, and the limit is {}",
-                                          fmt::group_digits(runs),
-                                          fmt::group_digits(harness::limits::study_runs)));
+    throw InputError(fmt::format("--seeds: that makes {} runs, and the limit is {}",
+                                 fmt::group_digits(runs),
+                                 fmt::group_digits(harness::limits::study_runs)));
   }
   return {{"kind", heading.at("kind")}, {"heading", heading}, {"trials", layout}};
 }
@@ -194,7 +195,7 @@ void Study::conduct(harness::Journal& journal, unsigned jobs) const {
     }
   }
   auto next = pieces.begin();
-  harness::in_order(
+  run_in_order<harness::Runner>(
       pieces.size(), jobs,
       [&](harness::Runner& runner, std::uint64_t place) {
         const auto& [key, trial, first, end] = pieces[place];

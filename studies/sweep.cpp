@@ -33,7 +33,7 @@ Study sweep(const harness::ScenarioFile& file, const std::vector<harness::Overri
             const std::vector<harness::Value>& varied, std::uint32_t seeds,
             std::vector<std::string>& warnings) {
   if (varied.empty())
-    throw harness::InputError("sweep needs --vary KEY=V1,V2,... (see `idemsim sweep --help`)");
+    throw InputError("sweep needs --vary KEY=V1,V2,... (see `idemsim sweep --help`)");
   if (varied.size() > 2) varied.back().refuse("a sweep varies one setting or two");
   std::vector<Axis> axes;
   const harness::Scenario world = file.read(overrides);

@@ -6,7 +6,7 @@
 #include <boost/algorithm/string.hpp>
 #include <fmt/ranges.h>
 
-#include "harness/format/duration.hpp"
+#include "base/duration.hpp"
 
 namespace idemsim::harness::config {
 namespace {

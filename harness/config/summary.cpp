@@ -3,7 +3,7 @@
 #include <boost/algorithm/string.hpp>
 #include <fmt/ranges.h>
 
-#include "harness/format/duration.hpp"
+#include "base/duration.hpp"
 #include "harness/format/readers.hpp"
 
 namespace idemsim::harness::config {

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "harness/format/duration.hpp"
+#include "base/duration.hpp"
 #include "harness/format/parts.hpp"
 #include "harness/format/readers.hpp"
 

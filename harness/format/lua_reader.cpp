@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "harness/format/duration.hpp"
+#include "base/duration.hpp"
 #include "harness/format/input_file.hpp"
 #include "harness/format/readers.hpp"
 

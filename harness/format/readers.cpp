@@ -10,7 +10,7 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <fmt/format.h>
 
-#include "harness/format/duration.hpp"
+#include "base/duration.hpp"
 #include "harness/limits.hpp"
 
 namespace idemsim::harness {

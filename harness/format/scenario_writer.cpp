@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "harness/format/duration.hpp"
+#include "base/duration.hpp"
 #include "harness/format/parts.hpp"
 #include "harness/format/step_words.hpp"
 #include "harness/names.hpp"

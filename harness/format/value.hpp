@@ -3,18 +3,13 @@
 
 #include <cstdint>
 #include <memory>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
 
-namespace idemsim::harness {
+#include "base/input_error.hpp"
 
-/// The user's mistake, not ours. The message names the place and the cause.
-class InputError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
+namespace idemsim::harness {
 
 struct Place {
   /// A file, or a command-line flag.

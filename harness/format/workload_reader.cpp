@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "harness/format/duration.hpp"
+#include "base/duration.hpp"
 #include "harness/format/parts.hpp"
 #include "harness/format/readers.hpp"
 #include "harness/limits.hpp"

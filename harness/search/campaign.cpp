@@ -4,7 +4,7 @@
 #include <numeric>
 #include <tuple>
 
-#include "sim/require.hpp"
+#include "base/require.hpp"
 
 namespace idemsim::harness {
 namespace {

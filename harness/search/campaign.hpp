@@ -3,10 +3,10 @@
 
 #include <span>
 
+#include "base/ordered_pool.hpp"
 #include "harness/runner.hpp"
 #include "harness/search/placement.hpp"
 #include "harness/search/share.hpp"
-#include "harness/workers.hpp"
 
 namespace idemsim::harness {
 
@@ -33,14 +33,15 @@ class Campaign {
   void share_out(std::uint64_t count, bool journalled, Play play_piece, Take take_piece) {
     using Piece = std::invoke_result_t<Play, Runner&, std::uint64_t>;
     Journal* const journal = journalled ? control.journal : nullptr;
-    if (journal == nullptr) return in_order(count, control.jobs, play_piece, take_piece);
+    if (journal == nullptr)
+      return run_in_order<Runner>(count, control.jobs, play_piece, take_piece);
 
     const auto key = [prefix = key_of(result.alphabet) + "/"](std::uint64_t number) {
       return prefix + std::to_string(number);
     };
     std::uint64_t next = 0;
     bool partial = false;
-    in_order(
+    run_in_order<Runner>(
         count, control.jobs,
         [&](Runner& runner, std::uint64_t number) {
           if (const std::string* kept = journal->recall(key(number)))

@@ -2,9 +2,10 @@
 // at a point that its own run reached, so points that only earlier faults lead to are found too.
 #include <algorithm>
 
+#include "base/ordered_pool.hpp"
+#include "harness/runner.hpp"
 #include "harness/search/branching.hpp"
 #include "harness/search/campaign.hpp"
-#include "harness/workers.hpp"
 
 namespace idemsim::harness {
 namespace {

@@ -1,9 +1,10 @@
 // Runs the scenario as it is, and then once for each seed with that seed's storm of faults.
 #include <algorithm>
 
+#include "base/ordered_pool.hpp"
+#include "harness/runner.hpp"
 #include "harness/search/campaign.hpp"
 #include "harness/search/storm.hpp"
-#include "harness/workers.hpp"
 
 namespace idemsim::harness {
 

@@ -4,11 +4,11 @@
 #include <set>
 #include <utility>
 
+#include "base/require.hpp"
 #include "harness/format/step_words.hpp"
 #include "harness/runner.hpp"
 #include "harness/search/alphabet.hpp"
 #include "harness/search/edits.hpp"
-#include "sim/require.hpp"
 
 namespace idemsim::harness {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/require.hpp"
+#include "base/require.hpp"
 
 namespace idemsim::database {
 namespace {

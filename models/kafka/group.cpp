@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/require.hpp"
 #include "models/kafka/commit_policy.hpp"
-#include "sim/require.hpp"
 
 namespace idemsim::kafka {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/require.hpp"
+#include "base/require.hpp"
 
 namespace idemsim::redis {
 namespace {

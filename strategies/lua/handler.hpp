@@ -8,8 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/embedded.hpp"
 #include "idemsim/time.hpp"
-#include "sim/embedded.hpp"
 #include "strategies/catalogue.hpp"
 
 namespace idemsim::strategies::lua {

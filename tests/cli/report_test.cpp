@@ -103,7 +103,7 @@ TEST_F(Report, UsersTextStaysText) {
     for (const char* command : {"compare", "run", "explain"}) {
       const std::string page = as(command, "html");
       EXPECT_FALSE(has(page, "<b>x"));
-      EXPECT_TRUE(has(stories_in(page)[0]["summary"], reports::printable(name)));
+      EXPECT_TRUE(has(stories_in(page)[0]["summary"], printable(name)));
     }
     for (const std::string& xml : {as("compare", "junit"), as("run", "svg")}) {
       pugi::xml_document document;

@@ -4,9 +4,9 @@
 
 #include <boost/algorithm/string.hpp>
 
+#include "base/require.hpp"
 #include "harness/config/placeholders.hpp"
 #include "harness/limits.hpp"
-#include "sim/require.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace idemsim;
@@ -23,7 +23,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const std::string resolved = harness::config::resolve(entry, lookup).text;
     require(resolved.size() <= harness::limits::config_bytes, "a value stays within its limit");
     require(boost::contains(entry.value, "${") || resolved == entry.value, "plain text is kept");
-  } catch (const harness::InputError&) {
+  } catch (const InputError&) {
     return 0;
   }
   return 0;

@@ -3,8 +3,8 @@
 
 #include <boost/algorithm/string.hpp>
 
+#include "base/require.hpp"
 #include "harness/config/entry.hpp"
-#include "sim/require.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace idemsim;
@@ -18,7 +18,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   std::string text(reinterpret_cast<const char*>(data), size);
   try {
     entries_of(text);
-  } catch (const harness::InputError&) {
+  } catch (const InputError&) {
     return 0;
   }
   std::erase(text, '\r');

@@ -1,11 +1,11 @@
 // Any bytes are either refused with an InputError, or play the same way with and without skipping.
 #include <cstdint>
 
+#include "base/require.hpp"
 #include "harness/format/scenario_file.hpp"
 #include "harness/runner.hpp"
 #include "reports/run_text.hpp"
 #include "reports/timeline.hpp"
-#include "sim/require.hpp"
 
 namespace {
 
@@ -35,7 +35,7 @@ void play(harness::Scenario scenario) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   try {
     play(harness::ScenarioFile({reinterpret_cast<const char*>(data), size}, "fuzz").read());
-  } catch (const harness::InputError&) {
+  } catch (const InputError&) {
     // A mistake in a Lua handler is refused only once the run reaches it.
     return 0;
   }

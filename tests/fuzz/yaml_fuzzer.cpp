@@ -1,9 +1,9 @@
 // Any bytes are refused, or flatten to entries within the limits.
 #include <cstdint>
 
+#include "base/require.hpp"
 #include "harness/config/entry.hpp"
 #include "harness/limits.hpp"
-#include "sim/require.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace idemsim;
@@ -14,7 +14,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       for (const auto& entry : document) bytes += entry.key.size() + entry.value.size();
     }
     require(bytes <= 2 * harness::limits::file_bytes, "aliases cannot swell a file past the limit");
-  } catch (const harness::InputError&) {
+  } catch (const InputError&) {
     return 0;
   }
   return 0;

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include "harness/format/duration.hpp"
+#include "base/duration.hpp"
 #include "harness/format/settings.hpp"
 #include "tests/support/play.hpp"
 
@@ -17,7 +17,7 @@ std::string complaint_about(std::string_view text, Settings settings = {}) {
       overrides.push_back(harness::parse_override(setting));
     ScenarioFile(text, "f.json").read(overrides);
     return "accepted";
-  } catch (const harness::InputError& error) {
+  } catch (const InputError& error) {
     return error.what();
   }
 }
@@ -235,7 +235,6 @@ TEST(Format, EveryStatedDefaultIsTheRealOne) {
 }
 
 TEST(Duration, ReadsUnitsFractionsAndSums) {
-  using harness::parse_duration;
   EXPECT_EQ(parse_duration("200ms"), 200ms);
   EXPECT_EQ(parse_duration("7d"), 168h);
   EXPECT_EQ(parse_duration("1.25m"), 75s);
@@ -245,8 +244,8 @@ TEST(Duration, ReadsUnitsFractionsAndSums) {
        {"", "5", "s", "-1s", "1,5s", "1.s", "1M", "1.5us", "1e3s", "1sec", "1..5s"}) {
     EXPECT_EQ(parse_duration(bad), std::nullopt) << bad;
   }
-  EXPECT_EQ(harness::format_duration(90s), "90s");
-  EXPECT_EQ(harness::format_duration(48h), "2d");
+  EXPECT_EQ(format_duration(90s), "90s");
+  EXPECT_EQ(format_duration(48h), "2d");
 }
 
 }  // namespace

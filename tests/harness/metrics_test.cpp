@@ -35,7 +35,7 @@ TEST(Metrics, SamplingChangesNothing) {
   ASSERT_EQ(sampled.metrics.series.size(), 3U);
   EXPECT_EQ(sampled.metrics.series[1].lag, std::vector<std::int64_t>{10});
   EXPECT_EQ(sampled.metrics.series[1].charges, 3U);
-  EXPECT_THROW(harness::Runner().run(scenario, {.sample_every = 1us}), harness::InputError);
+  EXPECT_THROW(harness::Runner().run(scenario, {.sample_every = 1us}), InputError);
 }
 
 TEST(Tolerance, ChangesTheVerdictAndNeverTheCounts) {

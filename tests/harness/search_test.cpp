@@ -2,9 +2,10 @@
 
 #include <gtest/gtest.h>
 
-#include "harness/format/duration.hpp"
+#include "base/duration.hpp"
+#include "base/ordered_pool.hpp"
+#include "harness/runner.hpp"
 #include "harness/search/branching.hpp"
-#include "harness/workers.hpp"
 #include "reports/narrator.hpp"
 #include "strategies/program.hpp"
 #include "tests/support/searching.hpp"
@@ -30,7 +31,7 @@ TEST(FaultSet, IsReadByActionAndService) {
             "crash-broker deploy expire-offsets replay-dead-letters");
   for (const char* wrong :
        {"", "crush", "crash:redis", "lose-data:kafka", "crash,-crash", "crash,,drop"}) {
-    EXPECT_THROW(faults_named(wrong), harness::InputError) << wrong;
+    EXPECT_THROW(faults_named(wrong), InputError) << wrong;
   }
 }
 
@@ -40,7 +41,7 @@ std::string lengths_of(const harness::Scenario& world, std::string_view faults,
   const Usage usage = harness::Runner().run(world).usage;
   for (const auto& fault :
        harness::alphabet_for(world, usage, faults_named(faults), longest).faults) {
-    lengths.push_back(harness::format_duration(fault.duration));
+    lengths.push_back(format_duration(fault.duration));
   }
   return fmt::format("{}", fmt::join(lengths, " "));
 }
@@ -246,7 +247,7 @@ TEST(RandomSearch, FiresEveryKindOfFaultAndTheGroupHeals) {
 
 TEST(Workers, HandResultsOverInOrderUntilToldToStop) {
   std::vector<std::uint64_t> taken;
-  harness::in_order(
+  run_in_order<harness::Runner>(
       1000, 8, [](harness::Runner& /*runner*/, std::uint64_t piece) { return piece; },
       [&taken](std::uint64_t piece) {
         taken.push_back(piece);
@@ -258,13 +259,13 @@ TEST(Workers, HandResultsOverInOrderUntilToldToStop) {
 
 TEST(Workers, ThrowTheFirstFailureInOrder) {
   const auto work = [](harness::Runner& /*runner*/, std::uint64_t piece) {
-    if (piece >= 7) throw harness::InputError(std::to_string(piece));
+    if (piece >= 7) throw InputError(std::to_string(piece));
     return piece;
   };
   try {
-    harness::in_order(100, 8, work, [](std::uint64_t /*piece*/) { return true; });
+    run_in_order<harness::Runner>(100, 8, work, [](std::uint64_t /*piece*/) { return true; });
     FAIL();
-  } catch (const harness::InputError& error) {
+  } catch (const InputError& error) {
     EXPECT_STREQ(error.what(), "7");
   }
 }

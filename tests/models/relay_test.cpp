@@ -54,7 +54,7 @@ TEST(Relay, AScriptThatNamesItIsNotApplicableToOtherStrategies) {
                             {"strategy=inbox"});
   EXPECT_EQ(run.outcome(), "inconclusive");
   EXPECT_FALSE(run.applicable);
-  EXPECT_THROW(outbox("", {"group.members=relay"}), harness::InputError);
+  EXPECT_THROW(outbox("", {"group.members=relay"}), InputError);
 }
 
 }  // namespace

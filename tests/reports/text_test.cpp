@@ -1,4 +1,4 @@
-#include "reports/text.hpp"
+#include "base/text.hpp"
 
 #include <gtest/gtest.h>
 
@@ -25,19 +25,18 @@ std::pair<std::string, std::string> described(const harness::Scenario& scenario,
 }
 
 TEST(Text, ControlCharactersAreSpeltOutAndLettersKept) {
-  EXPECT_EQ(reports::printable("a\x1b[2J\n\xc2\x9b café 注文"), "a\\x1b[2J\\x0a\\u009b café 注文");
+  EXPECT_EQ(printable("a\x1b[2J\n\xc2\x9b café 注文"), "a\\x1b[2J\\x0a\\u009b café 注文");
 }
 
 TEST(Text, WrapsByColumnsNotBytes) {
-  EXPECT_EQ(reports::width_of("café 注文"), 9U);
+  EXPECT_EQ(width_of("café 注文"), 9U);
   const std::string word(38, 'x');
-  EXPECT_EQ(reports::hanging("é ", word + " é" + word + " y"),
-            "é " + word + " é" + word + "\n  y\n");
+  EXPECT_EQ(hanging("é ", word + " é" + word + " y"), "é " + word + " é" + word + "\n  y\n");
 }
 
 TEST(Text, ShellWordsStayText) {
-  EXPECT_EQ(reports::shell_word("a/b.json"), "a/b.json");
-  EXPECT_EQ(reports::shell_word("it's $(x)"), R"('it'\''s $(x)')");
+  EXPECT_EQ(shell_word("a/b.json"), "a/b.json");
+  EXPECT_EQ(shell_word("it's $(x)"), R"('it'\''s $(x)')");
 }
 
 TEST(VerdictSentence, SaysWhatWentWrong) {

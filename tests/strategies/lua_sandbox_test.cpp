@@ -18,7 +18,7 @@ TEST(LuaSandbox, HasNoFilesProcessesClockOrBytecode) {
   EXPECT_THAT(mistake_in("string.dump(handle)"), StartsWith(R"(1: unknown function "dump")"));
   EXPECT_THAT(mistake_in("local s = '' s.dump(handle)"), StartsWith("1: unknown function"));
   EXPECT_THAT([] { play("", {lua_strategy("\x1bLuaT")}); },
-              testing::ThrowsMessage<harness::InputError>(HasSubstr("binary chunk")));
+              testing::ThrowsMessage<InputError>(HasSubstr("binary chunk")));
 }
 
 TEST(LuaSandbox, NoCapCanBeSwallowed) {

@@ -8,8 +8,8 @@
 
 #include <gtest/gtest.h>
 
+#include "base/text.hpp"
 #include "cli/program.hpp"
-#include "reports/text.hpp"
 
 namespace idemsim::test {
 
@@ -45,7 +45,7 @@ inline void expect_to_fit_a_terminal(const std::string& text) {
   std::istringstream lines(text);
   for (std::string line; std::getline(lines, line);) {
     if (line.starts_with("  idemsim run")) continue;
-    EXPECT_LE(reports::width_of(line), 80U) << line;
+    EXPECT_LE(width_of(line), 80U) << line;
   }
   EXPECT_EQ(text.find('\x1b'), std::string::npos);
 }

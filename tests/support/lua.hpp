@@ -28,7 +28,7 @@ inline std::vector<std::string> logs_of(const Played& run) {
 inline std::string mistake_in(const std::string& body, std::string_view members = "") {
   try {
     return "none, but " + play_lua(body, members).outcome();
-  } catch (const harness::InputError& error) {
+  } catch (const InputError& error) {
     const std::string message = error.what();
     return message.substr(message.find("handler:") + std::string_view("handler:").size());
   }

@@ -1,6 +1,6 @@
 #include <cstdio>
 
-#include "reports/text.hpp"
+#include "base/text.hpp"
 #include "tests/support/command_line.hpp"
 
 namespace idemsim::test {
@@ -8,7 +8,7 @@ namespace idemsim::test {
 Output replay(const std::string& command) {
   const std::string script = R"(idemsim() { printf '%s\0' "$@"; }; )" + command;
   // NOLINTNEXTLINE(bugprone-command-processor): what a shell makes of it is the point.
-  std::FILE* shell = popen(("bash -c " + reports::shell_word(script)).c_str(), "r");
+  std::FILE* shell = popen(("bash -c " + shell_word(script)).c_str(), "r");
   std::vector<std::string> words(1);
   for (int letter = std::fgetc(shell); letter != EOF; letter = std::fgetc(shell)) {
     if (letter == 0) {

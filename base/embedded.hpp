@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-#include "sim/require.hpp"
+#include "base/require.hpp"
 
 namespace idemsim {
 

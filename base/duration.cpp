@@ -1,9 +1,9 @@
-#include "harness/format/duration.hpp"
+#include "base/duration.hpp"
 
 #include <algorithm>
 #include <array>
 
-namespace idemsim::harness {
+namespace idemsim {
 namespace {
 
 using namespace std::chrono_literals;
@@ -70,4 +70,4 @@ std::string format_duration(Duration duration) {
   return std::to_string(duration / unit.length).append(unit.name);
 }
 
-}  // namespace idemsim::harness
+}  // namespace idemsim

@@ -8,7 +8,7 @@
 #include "idemsim/record.hpp"
 #include "idemsim/time.hpp"
 
-namespace idemsim::reports {
+namespace idemsim {
 
 inline constexpr std::size_t page_width = 80;
 
@@ -29,4 +29,4 @@ std::string money(Cents amount);
 /// "1.204s", "2m05.000s", "25h00m01s".
 std::string clock_time(Duration since_start);
 
-}  // namespace idemsim::reports
+}  // namespace idemsim

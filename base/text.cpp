@@ -1,10 +1,10 @@
-#include "reports/text.hpp"
+#include "base/text.hpp"
 
 #include <algorithm>
 
 #include <fmt/format.h>
 
-namespace idemsim::reports {
+namespace idemsim {
 
 using namespace std::chrono_literals;
 
@@ -98,4 +98,4 @@ std::string clock_time(Duration since_start) {
   return fmt::format("{}h{:02}m{:02}s", since_start / 1h, since_start % 1h / 1min, seconds);
 }
 
-}  // namespace idemsim::reports
+}  // namespace idemsim

@@ -1,0 +1,2 @@
+find_package(Threads REQUIRED)
+idemsim_library(base PUBLIC idemsim_api fmt::fmt Threads::Threads)
