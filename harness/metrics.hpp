@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "idemsim/record.hpp"
-#include "models/meter.hpp"
+#include "models/ledger/meter.hpp"
 
 namespace idemsim::harness {
 

@@ -11,7 +11,7 @@
 #include "harness/metrics.hpp"
 #include "harness/scenario.hpp"
 #include "idemsim/verdict.hpp"
-#include "models/kafka/group.hpp"
+#include "models/kafka/group/group.hpp"
 
 namespace idemsim::harness {
 

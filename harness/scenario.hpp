@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
+#include "models/common/workload.hpp"
 #include "models/database/settings.hpp"
 #include "models/gateway/settings.hpp"
-#include "models/kafka/settings.hpp"
+#include "models/kafka/common/settings.hpp"
 #include "models/redis/server.hpp"
-#include "models/workload.hpp"
 #include "strategies/catalogue.hpp"
 
 namespace idemsim::harness {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "models/kafka/settings.hpp"
+#include "models/kafka/common/settings.hpp"
 
 struct rd_kafka_s;
 

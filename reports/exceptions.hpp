@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "idemsim/result.hpp"
-#include "models/kafka/protocol.hpp"
+#include "models/kafka/common/protocol.hpp"
 
 namespace idemsim::reports {
 

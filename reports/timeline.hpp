@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "models/kafka/protocol.hpp"
+#include "models/kafka/common/protocol.hpp"
 #include "reports/deliveries.hpp"
 #include "reports/narrator.hpp"
 

@@ -7,8 +7,8 @@
 
 #include "harness/world/life.hpp"
 #include "harness/world/stage.hpp"
-#include "models/kafka/poll_loop.hpp"
-#include "models/relay.hpp"
+#include "models/application/poll_loop.hpp"
+#include "models/application/relay.hpp"
 
 namespace idemsim::harness {
 

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "models/kafka/protocol.hpp"
+#include "models/kafka/common/protocol.hpp"
 #include "sim/process.hpp"
 
 namespace idemsim::harness {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "models/kafka/placement.hpp"
+#include "models/kafka/common/placement.hpp"
 
 namespace idemsim::harness {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "harness/world/stage.hpp"
-#include "models/kafka/producer.hpp"
+#include "models/kafka/client/producer.hpp"
 
 namespace idemsim::harness {
 

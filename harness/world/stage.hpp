@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "harness/scenario.hpp"
+#include "models/application/outbox.hpp"
 #include "models/database/server.hpp"
 #include "models/gateway/server.hpp"
-#include "models/kafka/cluster.hpp"
-#include "models/outbox.hpp"
+#include "models/kafka/broker/cluster.hpp"
 #include "models/redis/server.hpp"
 
 namespace idemsim::harness {

@@ -6,8 +6,8 @@
 #include <optional>
 
 #include "idemsim/handler.hpp"
+#include "models/common/handler_context.hpp"
 #include "models/database/pool.hpp"
-#include "models/handler_context.hpp"
 
 namespace idemsim::database {
 

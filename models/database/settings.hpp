@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/environment.hpp"
+#include "models/common/environment.hpp"
 
 namespace idemsim::database {
 

@@ -1,8 +1,8 @@
 // An HTTP client with one kept-alive connection, a timeout, and no retries of its own.
 #pragma once
 
+#include "models/common/handler_context.hpp"
 #include "models/gateway/server.hpp"
-#include "models/handler_context.hpp"
 
 namespace idemsim::gateway {
 

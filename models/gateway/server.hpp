@@ -7,8 +7,8 @@
 #include <string>
 #include <unordered_map>
 
+#include "models/common/workload.hpp"
 #include "models/gateway/settings.hpp"
-#include "models/workload.hpp"
 
 namespace idemsim::gateway {
 

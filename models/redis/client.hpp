@@ -5,7 +5,7 @@
 #pragma once
 
 #include "idemsim/handler.hpp"
-#include "models/handler_context.hpp"
+#include "models/common/handler_context.hpp"
 #include "models/redis/server.hpp"
 #include "sim/link.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "models/environment.hpp"
+#include "models/common/environment.hpp"
 
 namespace idemsim::redis {
 

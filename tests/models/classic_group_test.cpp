@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "models/kafka/placement.hpp"
+#include "models/kafka/common/placement.hpp"
 #include "tests/support/bench_stage.hpp"
 
 namespace idemsim::kafka {

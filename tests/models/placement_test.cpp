@@ -1,4 +1,4 @@
-#include "models/kafka/placement.hpp"
+#include "models/kafka/common/placement.hpp"
 
 #include <gtest/gtest.h>
 

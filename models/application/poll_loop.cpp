@@ -1,0 +1,196 @@
+#include "models/application/poll_loop.hpp"
+
+#include <algorithm>
+
+namespace idemsim::kafka {
+
+PollLoop::PollLoop(Cluster& cluster, Application& application, const Workload& workload,
+                   std::uint32_t place)
+    : hand_(application.new_hand()),
+      background_(cluster.settings().client.rebalances_in_background() ? &application.new_thread()
+                                                                       : nullptr),
+      wake_both_(thread().process(),
+                 [this] {
+                   background_->wake();
+                   thread().process().running() ? thread().wake() : wake();
+                 }),
+      context_(
+          cluster, thread().process(), [this] { wake(); }, place),
+      settings_(cluster.settings().client),
+      policy_(settings_.kind == ClientKind::spring
+                  ? spring_commit_policy(cluster.settings(), thread().now())
+                  : java_commit_policy(cluster.settings(), thread().now())),
+      consumer_(context_, thread(), background_,
+                [this](Partitions partitions) { return on_revoke(std::move(partitions)); }),
+      dispatcher_(context_, workload) {
+  if (!settings_.has_workers()) return;
+  workers_.emplace(context_, application, dispatcher_, [this] {
+    consumer_.nudge();
+    wake();
+  });
+}
+
+// Either of two threads may be running, so they are woken in an event of their own.
+void PollLoop::wake() { background_ != nullptr ? wake_both_.arm(thread().now()) : thread().wake(); }
+
+void PollLoop::stop() {
+  context_.process.after({}, [this] {
+    consumer_.wake_up();
+    wake();
+  });
+}
+
+Positions PollLoop::in_hand() const {
+  Positions records = workers_ ? workers_->in_hand() : Positions();
+  records.insert(records.end(), batch_.begin() + static_cast<std::ptrdiff_t>(next_), batch_.end());
+  return records;
+}
+
+Task<> PollLoop::run() {
+  while (!consumer_.woken()) {
+    if (auto due = policy_->before_poll(thread().now()); !due.empty()) co_await commit(due);
+    next_ = 0;
+    co_await consumer_.poll(batch_, policy_->next_commit(thread().now()));
+    lost_.clear();
+    if (auto due = policy_->after_poll(batch_, thread().now()); !due.empty()) {
+      const auto error = co_await commit(due);
+      if (error && settings_.kind != ClientKind::spring) batch_.clear();
+    }
+
+    if (workers_) co_await hand_over();
+    if (settings_.listener == ListenerKind::batch && !batch_.empty()) co_await handle_as_batch();
+    while (next_ < batch_.size()) {
+      const Next next = co_await attempt(batch_[next_]);
+      if (next == Next::poll) break;
+      if (next == Next::next_record) ++next_;
+      if (!consumer_.between_records()) continue;
+      seek_back();
+      break;
+    }
+    batch_.clear();
+    next_ = 0;
+  }
+
+  if (workers_) {
+    workers_->stop_retrying();
+    co_await drain_workers();
+  }
+  if (auto due = policy_->on_stop(thread().now()); !due.empty()) co_await commit(due);
+  // Spring unsubscribes before it closes, which leaves close() nothing to auto-commit.
+  if (settings_.kind == ClientKind::spring) {
+    co_await consumer_.unsubscribe();
+  } else {
+    co_await consumer_.close();
+  }
+}
+
+Task<PollLoop::Next> PollLoop::attempt(Position position) {
+  const Outcome outcome = co_await dispatcher_.deliver(hand_, position);
+  if (const auto* error = std::get_if<Error>(&outcome))
+    co_return co_await handle_error(position, *error);
+  if (const auto* later = std::get_if<RetryLater>(&outcome)) {
+    postpone(position, later->after);
+    co_return Next::same_record;
+  }
+  if (auto due = acknowledge(position, false); !due.empty()) {
+    const auto error = co_await commit(due);
+    if (!error) co_return Next::next_record;
+    dispatcher_.report_failure(position, *error);
+    co_return co_await handle_error(position, *error);
+  }
+  co_return Next::next_record;
+}
+
+// Of a partition that has been taken away, only a commit that names the record is still sent.
+Positions PollLoop::acknowledge(Position position, bool given_up) {
+  if (given_up && settings_.on_exhausted == OnExhausted::move_on) return {};
+  const Position next{position.partition, position.offset + 1};
+  Positions due = policy_->after_record(next, given_up, thread().now());
+  std::ranges::count(lost_, position.partition) > 0 ? policy_->forget({position.partition})
+                                                    : consumer_.store(next);
+  return due;
+}
+
+// Takes the partition's records out of the batch, and goes on with the others.
+void PollLoop::postpone(Position position, Duration delay) {
+  if (std::ranges::count(lost_, position.partition) == 0) consumer_.seek(position);
+  consumer_.pause(position.partition, thread().now() + delay);
+  const auto rest =
+      std::ranges::subrange(batch_.begin() + static_cast<std::ptrdiff_t>(next_), batch_.end());
+  batch_.erase(std::ranges::remove(rest, position.partition, &Position::partition).begin(),
+               batch_.end());
+}
+
+Task<PollLoop::Next> PollLoop::handle_error(Position position, Error error) {
+  if (auto due = policy_->before_error_handling(thread().now()); !due.empty()) co_await commit(due);
+  const bool seeks = settings_.retry == Retry::seek || error.kind == ErrorKind::commit_failed;
+
+  if (const int attempts = count_failure(position, error); dispatcher_.may_retry(error, attempts)) {
+    const Time until = thread().now() + settings_.backoff_after(attempts);
+    while (thread().now() < until && !consumer_.woken()) co_await thread().wait(until);
+  } else {
+    failures_.erase(position.partition);
+    const bool recovered = co_await dispatcher_.give_up(thread(), position);
+    if (settings_.on_exhausted == OnExhausted::stop) {
+      // A loop that never seeks leaves its positions past the records that it abandons.
+      if (seeks) seek_back();
+      consumer_.wake_up();
+      co_return Next::poll;
+    }
+    if (auto due = recovered ? acknowledge(position, true) : Positions(); !due.empty())
+      co_await commit(due);
+    if (recovered && (!seeks || settings_.on_exhausted == OnExhausted::move_on))
+      co_return Next::next_record;
+    if (recovered) ++next_;
+  }
+
+  if (!seeks && !consumer_.woken()) co_return Next::same_record;
+  seek_back();
+  co_return Next::poll;
+}
+
+int PollLoop::count_failure(Position position, Error error) {
+  FailedRecord& failed = failures_[position.partition];
+  // FailedRecordTracker starts again when the type of the exception changes.
+  if (failed.offset != position.offset ||
+      (settings_.kind == ClientKind::spring && failed.error != error)) {
+    failed.attempts = 0;
+  }
+  failed = {position.offset, error, failed.attempts + 1};
+  return failed.attempts;
+}
+
+// Each partition goes back to its first record that is still in hand.
+void PollLoop::seek_back() {
+  for (std::size_t record = batch_.size(); record > next_; --record) {
+    const Position& position = batch_[record - 1];
+    const bool first = record - 1 == next_ || batch_[record - 2].partition != position.partition;
+    if (first && std::ranges::count(lost_, position.partition) == 0) consumer_.seek(position);
+  }
+}
+
+// Returns the error, if the policy lets the failure escape.
+Task<std::optional<Error>> PollLoop::commit(Positions positions) {
+  if (policy_->commits_asynchronously()) {
+    consumer_.commit_async(positions);
+    co_return std::nullopt;
+  }
+  const CommitError error = co_await consumer_.commit_sync(positions);
+  if (error == CommitError::none || !policy_->commit_failed(positions, error))
+    co_return std::nullopt;
+  co_return Error{Service::kafka,
+                  error == CommitError::timeout ? ErrorKind::timeout : ErrorKind::commit_failed};
+}
+
+// On librdkafka's own thread there is nothing to wait for or to commit, or there would be a
+// callback.
+Task<> PollLoop::on_revoke(Partitions partitions) {
+  if (workers_ && settings_.drain_on_revoke) co_await drain_workers();
+  Positions positions = policy_->on_revoke(thread().now());
+  if (!positions.empty()) co_await consumer_.commit_sync(std::move(positions));
+  policy_->forget(partitions);
+  if (workers_) workers_->disown(partitions);
+  if (!batch_.empty()) lost_.insert(lost_.end(), partitions.begin(), partitions.end());
+}
+
+}  // namespace idemsim::kafka

@@ -1,0 +1,78 @@
+// The application thread: polls, has each record handled, applies the error policy and commits. It
+// follows Spring's container and DefaultErrorHandler, or a hand-written loop.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+
+#include "models/application/commit_policy.hpp"
+#include "models/application/worker_pool.hpp"
+#include "models/kafka/client/consumer.hpp"
+
+namespace idemsim::kafka {
+
+class PollLoop {
+ public:
+  /// `place` is its number among the consumers of its process.
+  PollLoop(Cluster& cluster, Application& application, const Workload& workload,
+           std::uint32_t place);
+
+  sim::Thread& thread() const { return hand_.thread; }
+  void begin_as(const Group::Seat& seat) { consumer_.begin_as(seat); }
+  /// Ends after `stop`, or when the error policy stops the consumer.
+  Task<> run();
+  /// The records of the current poll are finished first.
+  void stop();
+
+  /// The records that it has polled and not yet dealt with.
+  Positions in_hand() const;
+
+ private:
+  enum class Next : std::uint8_t { next_record, same_record, poll };
+
+  struct FailedRecord {
+    Offset offset{};
+    Error error;
+    int attempts = 0;
+  };
+
+  Task<Next> attempt(Position position);
+  Task<Next> handle_error(Position position, Error error);
+  int count_failure(Position position, Error error);
+  void postpone(Position position, Duration delay);
+  void seek_back();
+
+  Task<> handle_as_batch();
+  Task<bool> give_up_batch();
+  Task<> hand_over();
+  Task<> collect_from_workers();
+  Task<> drain_workers();
+
+  /// Returns what is to be committed now.
+  Positions acknowledge(Position position, bool given_up);
+  Task<std::optional<Error>> commit(Positions positions);
+  Task<> on_revoke(Partitions partitions);
+  void wake();
+  /// Whether Spring's listener returns, and so acknowledges, before a worker has the record.
+  bool acknowledges_on_hand_over() const;
+
+  Hand hand_;
+  sim::Thread* background_;
+  sim::Timer wake_both_;
+  ClientContext context_;
+  const ClientSettings& settings_;
+  std::unique_ptr<CommitPolicy> policy_;
+  Consumer consumer_;
+  Dispatcher dispatcher_;
+  std::optional<WorkerPool> workers_;
+
+  Positions batch_;
+  std::size_t next_ = 0;
+  /// Those of the batch's partitions that have been taken away since it was polled.
+  Partitions lost_;
+  /// In memory, so a restart or another owner starts the count again.
+  std::map<Partition, FailedRecord> failures_;
+};
+
+}  // namespace idemsim::kafka

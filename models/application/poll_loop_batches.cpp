@@ -1,0 +1,99 @@
+// The poll loop's two ways of dealing with a whole poll at once: a batch listener, and workers.
+#include <algorithm>
+#include <utility>
+
+#include "models/application/poll_loop.hpp"
+
+namespace idemsim::kafka {
+
+// FallbackBatchErrorHandler: any error retries the whole batch from its start, while the consumer
+// polls with its partitions paused. Once the attempts are used up, every record is given up.
+Task<> PollLoop::handle_as_batch() {
+  Positions none;
+  bool given_up = false;
+  for (int attempts = 0; !given_up;) {
+    Outcome outcome = Ack{};
+    const auto failed = [&outcome] {
+      return std::holds_alternative<Error>(outcome) || std::holds_alternative<RetryLater>(outcome);
+    };
+    for (std::size_t record = 0; record < batch_.size() && !failed(); ++record) {
+      outcome = co_await dispatcher_.deliver(hand_, batch_[record]);
+    }
+    if (!failed()) break;
+
+    const auto* error = std::get_if<Error>(&outcome);
+    if (error != nullptr && !dispatcher_.may_retry(*error, ++attempts)) {
+      given_up = co_await give_up_batch();
+      attempts = 0;
+    }
+    if (!given_up) {
+      const Duration wait = error != nullptr ? settings_.backoff_after(attempts)
+                                             : std::get<RetryLater>(outcome).after;
+      consumer_.hold(true);
+      co_await consumer_.poll(none, thread().now() + wait);
+      consumer_.hold(false);
+    }
+    if (!given_up && consumer_.woken()) {
+      seek_back();
+      batch_.clear();
+      co_return;
+    }
+  }
+
+  Positions due;
+  for (const Position& record : batch_) {
+    if (std::ranges::count(lost_, record.partition) > 0) continue;
+    for (const Position& position : acknowledge(record, given_up)) put(due, position);
+  }
+  batch_.clear();
+  if (!due.empty()) co_await commit(due);
+}
+
+Task<bool> PollLoop::give_up_batch() {
+  for (const Position& record : batch_) {
+    const bool recovered = co_await dispatcher_.give_up(thread(), record);
+    if (settings_.on_exhausted == OnExhausted::stop) consumer_.wake_up();
+    if (!recovered || settings_.on_exhausted == OnExhausted::stop) co_return false;
+  }
+  co_return true;
+}
+
+bool PollLoop::acknowledges_on_hand_over() const {
+  const bool manual =
+      settings_.ack_mode == AckMode::manual || settings_.ack_mode == AckMode::manual_immediate;
+  return settings_.kind == ClientKind::spring && !manual && !settings_.async_acks;
+}
+
+// With asyncAcks the consumer is paused until the whole poll is acknowledged. Otherwise it is
+// paused while records wait for a worker.
+Task<> PollLoop::hand_over() {
+  const Positions records = std::exchange(batch_, Positions());
+  workers_->submit(records);
+  if (acknowledges_on_hand_over()) {
+    for (const Position& record : records) {
+      if (auto due = acknowledge(record, false); !due.empty()) co_await commit(due);
+    }
+  }
+  co_await collect_from_workers();
+  if (workers_->wants_to_stop()) consumer_.wake_up();
+  consumer_.hold(settings_.async_acks ? !workers_->idle() : workers_->has_backlog());
+  consumer_.set_busy(!workers_->idle());
+}
+
+// Without asyncAcks, Spring takes manual acks in the order in which they come.
+Task<> PollLoop::collect_from_workers() {
+  const bool gap_free = settings_.kind != ClientKind::spring || settings_.async_acks;
+  Positions due;
+  for (const auto& [record, given_up] : workers_->take_finished(gap_free)) {
+    if (acknowledges_on_hand_over()) continue;
+    for (const Position& position : acknowledge(record, given_up)) put(due, position);
+  }
+  if (!due.empty()) co_await commit(due);
+}
+
+Task<> PollLoop::drain_workers() {
+  while (!workers_->idle()) co_await thread().wait();
+  co_await collect_from_workers();
+}
+
+}  // namespace idemsim::kafka

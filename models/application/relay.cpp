@@ -1,0 +1,60 @@
+#include "models/application/relay.hpp"
+
+namespace idemsim {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration poll_interval = 100ms;
+constexpr Duration backoff = 1s;
+
+// The relay may be gone by then, but so is its process, whose events never run.
+void wake_later(sim::Process& process, sim::Thread& thread) {
+  process.after({}, [&thread] { thread.wake(); });
+}
+
+}  // namespace
+
+Relay::Relay(Environment& environment, sim::Thread& thread, ServiceClients& services,
+             Outbox& outbox, const Workload& workload)
+    : environment_(environment),
+      thread_(thread),
+      services_(services),
+      outbox_(outbox),
+      workload_(workload) {
+  outbox.on_entry = [&process = thread.process(), &thread] { wake_later(process, thread); };
+}
+
+void Relay::stop() {
+  stopping_ = true;
+  wake_later(thread_.process(), thread_);
+}
+
+Task<> Relay::run() {
+  const sim::HostId host = thread_.process().host().id();
+  while (!stopping_) {
+    if (outbox_.pending.empty()) {
+      co_await thread_.wait();
+      co_await thread_.sleep(poll_interval);
+      continue;
+    }
+    const PaymentId id = outbox_.pending.front().payment;
+    const Payment payment = workload_[id];
+    const Record record{payment.order_id, payment.event_id, payment.amount, {}, {}, id};
+    environment_.trace.emit(event::Relayed{host, id});
+
+    // Counted down from the top, so that its draws are not those of a delivery.
+    const Outcome outcome = co_await services_.handle(record, ~++environment_.ledger[id].attempts);
+    if (std::holds_alternative<Park>(outcome)) {
+      environment_.ledger.park(id);
+      environment_.trace.emit(event::Handled{host, id, event::Handled::As::parked});
+    } else if (!std::holds_alternative<Ack>(outcome)) {
+      co_await thread_.sleep(backoff);
+      continue;
+    }
+    outbox_.pending.pop_front();
+    outbox_.last_progress = thread_.now();
+  }
+}
+
+}  // namespace idemsim

@@ -1,0 +1,44 @@
+#include "models/application/service_clients.hpp"
+
+namespace idemsim {
+
+ServiceClients::ServiceClients(Environment& environment, sim::Thread& thread,
+                               const Backends& backends, Handler& handler)
+    : ClientSet(environment, thread, backends),
+      Services(redis_client, database_client),
+      charge_(backends.charge),
+      handler_(handler) {}
+
+Task<Outcome> ServiceClients::handle(const Record& record, std::uint32_t occurrence) {
+  context.begin(record, occurrence);
+  const Outcome outcome = co_await handler_(*this, record);
+  if (database_client.has_open_transaction()) co_await database_client.roll_back_open();
+  database_client.forget_transactions();
+  co_return outcome;
+}
+
+Task<Result<>> ServiceClients::charge(const Record& record, std::string key,
+                                      Transaction* transaction) {
+  if (charge_ == ChargeKind::gateway) return gateway_client.charge(record, std::move(key));
+  return database_client.charge(record.payment, transaction);
+}
+
+std::string ServiceClients::new_id() {
+  const sim::Random& random = context.environment().network.random;
+  return sim::uuid_from(random.bits(context.next_key(operation_count)));
+}
+
+void ServiceClients::log(std::string_view text) {
+  context.environment().trace.emit(event::Logged{context.host(), context.payment()}, text);
+}
+
+void ServiceClients::note_time_limit(Duration limit) {
+  context.environment().usage.note(Limit::handlers_own, limit);
+}
+
+void ServiceClients::at_line(int line) {
+  if (SourceLines* lines = context.environment().lines)
+    lines->set(context.host(), context.payment(), line);
+}
+
+}  // namespace idemsim

@@ -1,0 +1,99 @@
+#include "models/application/worker_pool.hpp"
+
+#include <algorithm>
+
+namespace idemsim::kafka {
+
+WorkerPool::WorkerPool(ClientContext& context, Application& application, Dispatcher& dispatcher,
+                       std::function<void()> on_progress)
+    : context_(context),
+      dispatcher_(dispatcher),
+      progress_(context.process, std::move(on_progress)),
+      wake_workers_(context.process, [this] {
+        for (const Hand& hand : hands_) {
+          if (!context_.process.running()) return wake_workers_.arm(context_.now());
+          hand.thread.wake();
+        }
+      }) {
+  for (int worker = 0; worker < context.client().workers; ++worker) {
+    const Hand& hand = hands_.emplace_back(application.new_hand());
+    hand.thread.start(work(hand), [] {});
+  }
+}
+
+void WorkerPool::submit(const Positions& records) {
+  for (const Position& record : records) {
+    const JobPtr& job = queue_.emplace_back(std::make_shared<Job>(Job{record}));
+    unfinished_.push_back(job);
+    unreported_[record.partition].push_back(job);
+  }
+  if (!records.empty()) wake_workers_.arm(context_.now());
+}
+
+Task<> WorkerPool::work(const Hand& hand) {
+  for (;;) {
+    while (queue_.empty()) co_await hand.thread.wait();
+    const JobPtr job = std::move(queue_.front());
+    queue_.pop_front();
+    if (queue_.empty()) progress_.arm(context_.now());
+    if (!wants_to_stop_) job->finished = co_await handle(hand, job->position);
+    unfinished_.erase(std::ranges::find(unfinished_, job));
+    progress_.arm(context_.now());
+  }
+}
+
+// Empty if the record is abandoned, in which case it stays a gap.
+Task<std::optional<WorkerPool::Finished>> WorkerPool::handle(const Hand& hand, Position position) {
+  const ClientSettings& settings = context_.client();
+  for (int attempts = 0;;) {
+    const Outcome outcome = co_await dispatcher_.deliver(hand, position);
+    const auto* error = std::get_if<Error>(&outcome);
+    const auto* later = std::get_if<RetryLater>(&outcome);
+    if (error == nullptr && later == nullptr) co_return Finished{position, false};
+
+    if (error != nullptr && !dispatcher_.may_retry(*error, ++attempts)) {
+      const bool disposed_of = co_await dispatcher_.give_up(hand.thread, position);
+      wants_to_stop_ = wants_to_stop_ || settings.on_exhausted == OnExhausted::stop;
+      if (settings.on_exhausted == OnExhausted::stop) co_return std::nullopt;
+      if (disposed_of) co_return Finished{position, true};
+      attempts = 0;
+    }
+    const Time until =
+        hand.thread.now() + (later != nullptr ? later->after : settings.backoff_after(attempts));
+    while (hand.thread.now() < until && retries_) co_await hand.thread.wait(until);
+    if (!retries_) co_return std::nullopt;
+  }
+}
+
+std::vector<WorkerPool::Finished> WorkerPool::take_finished(bool gap_free) {
+  std::vector<Finished> all;
+  for (auto& [partition, jobs] : unreported_) {
+    for (auto job = jobs.begin(); job != jobs.end() && ((*job)->finished || !gap_free);) {
+      if (!(*job)->finished) {
+        ++job;
+        continue;
+      }
+      all.push_back(*(*job)->finished);
+      job = jobs.erase(job);
+    }
+  }
+  return all;
+}
+
+void WorkerPool::disown(const Partitions& partitions) {
+  for (const Partition partition : partitions) unreported_.erase(partition);
+}
+
+void WorkerPool::stop_retrying() {
+  retries_ = false;
+  wake_workers_.arm(context_.now());
+}
+
+Positions WorkerPool::in_hand() const {
+  Positions records;
+  records.reserve(unfinished_.size());
+  for (const JobPtr& job : unfinished_) records.push_back(job->position);
+  return records;
+}
+
+}  // namespace idemsim::kafka

@@ -1,0 +1,65 @@
+// Threads that handle a consumer's records while it goes on polling. A rebalance does not wait for
+// them, and they finish what they were given, whoever owns its partition by then. A worker retries
+// a record where it stands.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <list>
+#include <map>
+#include <memory>
+
+#include "models/application/dispatcher.hpp"
+
+namespace idemsim::kafka {
+
+class WorkerPool {
+ public:
+  struct Finished {
+    Position position;
+    bool given_up = false;
+  };
+
+  /// `on_progress` is called, in an event of its own, after a record is finished or the backlog is
+  /// gone.
+  WorkerPool(ClientContext& context, Application& application, Dispatcher& dispatcher,
+             std::function<void()> on_progress);
+
+  void submit(const Positions& records);
+  /// With `gap_free`, a record comes only after all before it in its partition.
+  std::vector<Finished> take_finished(bool gap_free);
+  /// Nothing more is reported for the records of these partitions.
+  void disown(const Partitions& partitions);
+  /// Records that fail from now on are abandoned.
+  void stop_retrying();
+
+  bool idle() const { return unfinished_.empty(); }
+  bool has_backlog() const { return !queue_.empty(); }
+  /// The error policy has asked for the consumer to stop.
+  bool wants_to_stop() const { return wants_to_stop_; }
+  Positions in_hand() const;
+
+ private:
+  struct Job {
+    Position position;
+    std::optional<Finished> finished;
+  };
+  using JobPtr = std::shared_ptr<Job>;
+
+  Task<> work(const Hand& hand);
+  Task<std::optional<Finished>> handle(const Hand& hand, Position position);
+
+  ClientContext& context_;
+  Dispatcher& dispatcher_;
+  sim::Timer progress_;
+  sim::Timer wake_workers_;
+  std::list<Hand> hands_;
+  std::deque<JobPtr> queue_;
+  std::list<JobPtr> unfinished_;
+  /// Those that have yet to be reported, in order of offset.
+  std::map<Partition, std::list<JobPtr>> unreported_;
+  bool retries_ = true;
+  bool wants_to_stop_ = false;
+};
+
+}  // namespace idemsim::kafka

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "models/ledger/ledger.hpp"
+#include "models/ledger/meter.hpp"
+#include "models/ledger/source_lines.hpp"
+#include "models/ledger/usage.hpp"
+#include "sim/server.hpp"
+
+namespace idemsim {
+
+/// What every model of one run shares.
+struct Environment {
+  sim::Network& network;
+  Trace& trace;
+  Ledger& ledger;
+  Usage usage;
+  Meter meter;
+  /// Null unless someone listens.
+  SourceLines* lines = nullptr;
+};
+
+/// No limit, if empty.
+using Timeout = std::optional<Duration>;
+
+constexpr sim::Zone zone_of(Service service) { return static_cast<sim::Zone>(service); }
+
+inline sim::CallSite site_of(Operation operation) {
+  return {static_cast<std::uint8_t>(operation), {}};
+}
+
+inline bool is_watched(const Environment& environment, Operation operation) {
+  return environment.network.faults.watches(static_cast<std::uint8_t>(operation));
+}
+
+}  // namespace idemsim

@@ -1,0 +1,83 @@
+#include "models/common/workload.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "models/common/operation.hpp"
+#include "sim/hash.hpp"
+
+namespace idemsim {
+
+namespace {
+
+enum class Trait : std::uint8_t { hot_key, malformed, declined, duplicated, second_payment };
+
+bool has(std::size_t place, Trait trait, double share) {
+  return share > 0 && static_cast<double>(sim::key_of(place, trait) >> 11U) < share * 0x1p53;
+}
+
+}  // namespace
+
+std::string default_event_id(std::string_view id) { return std::string("evt-").append(id); }
+
+Payment Workload::operator[](PaymentId payment) const {
+  if (!listed.empty()) return listed[index(payment)];
+  const std::size_t place = index(payment);
+  const std::string id = std::to_string(place + 1);
+  const bool second = place % 2 == 1 && has(place, Trait::second_payment, 2 * second_payment_share);
+  return {id,
+          second ? std::to_string(place) : id,
+          default_event_id(id),
+          amount,
+          std::nullopt,
+          time_of(payment),
+          malformed(payment),
+          declined(payment),
+          has(place, Trait::duplicated, duplicated_share),
+          has(place, Trait::hot_key, hot_key_share) ? "hot" : ""};
+}
+
+double Workload::microseconds_until(PaymentId payment) const {
+  auto left = static_cast<double>(index(payment));
+  double start = 0;
+  for (const Surge& surge : surges) {
+    const auto begins = static_cast<double>(surge.at.time_since_epoch().count());
+    const auto lasts = static_cast<double>(surge.duration.count());
+    const double before = (begins - start) * rate / 1e6;
+    if (left < before) break;
+    left -= before;
+    if (left < lasts * surge.rate / 1e6) return begins + left * 1e6 / surge.rate;
+    left -= lasts * surge.rate / 1e6;
+    start = begins + lasts;
+  }
+  return start + left * 1e6 / rate;
+}
+
+Time Workload::time_of(PaymentId payment) const {
+  if (!listed.empty()) return listed[index(payment)].at;
+  return Time(Duration(static_cast<Duration::rep>(microseconds_until(payment))));
+}
+
+bool Workload::malformed(PaymentId payment) const {
+  return listed.empty() ? has(index(payment), Trait::malformed, malformed_share)
+                        : listed[index(payment)].malformed;
+}
+
+bool Workload::declined(PaymentId payment) const {
+  return listed.empty() ? has(index(payment), Trait::declined, declined_share)
+                        : listed[index(payment)].declined;
+}
+
+std::optional<PaymentId> Workload::find(std::string_view id) const {
+  if (!listed.empty()) {
+    const auto found = std::ranges::find(listed, id, &Payment::id);
+    if (found == listed.end()) return std::nullopt;
+    return static_cast<PaymentId>(found - listed.begin());
+  }
+  std::uint32_t number = 0;
+  std::from_chars(id.data(), id.data() + id.size(), number);
+  if (number < 1 || number > count || std::to_string(number) != id) return std::nullopt;
+  return PaymentId{number - 1};
+}
+
+}  // namespace idemsim

@@ -1,0 +1,126 @@
+#include "models/kafka/broker/cluster.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "models/kafka/common/placement.hpp"
+#include "sim/connection.hpp"
+
+namespace idemsim::kafka {
+namespace {
+
+std::vector<std::unique_ptr<Broker>> make_brokers(Environment& environment, sim::Host& host,
+                                                  const BrokerSettings& settings, Topics& topics) {
+  std::vector<std::unique_ptr<Broker>> brokers(index(settings.count));
+  for (auto& broker : brokers)
+    broker = std::make_unique<Broker>(environment, host, settings, topics);
+  return brokers;
+}
+
+}  // namespace
+
+Cluster::Cluster(Environment& environment, sim::Host& host, const Settings& settings)
+    : environment_(environment),
+      settings_(settings),
+      topics_{Log(settings.partitions), {}},
+      brokers_(make_brokers(environment, host, settings.broker, topics_)),
+      coordinator_(
+          brokers_[index(coordinator_for(settings.group, settings.broker.count))]->endpoint()),
+      stand_ins_(brokers_.size()),
+      down_until_(brokers_.size()) {
+  if (settings.consumer.protocol == GroupProtocol::classic) {
+    group_ = std::make_unique<ClassicGroup>(environment, coordinator_.process(), settings);
+  } else {
+    group_ = std::make_unique<ConsumerGroup>(environment, coordinator_.process(), settings);
+  }
+  coordinator_.on_availability([this](bool up) { up ? group_->load() : group_->unload(); });
+  std::iota(stand_ins_.begin(), stand_ins_.end(), 0);
+}
+
+bool Cluster::crash_broker(std::size_t broker, Duration duration, sim::Process& clock) {
+  const Time now = clock.now();
+  down_until_[broker] = std::max(down_until_[broker], now + duration);
+  // Whichever can serve first. The broker itself needs no election.
+  std::size_t heir = broker;
+  Time served_from = down_until_[broker];
+  for (std::size_t step = 1; step < brokers_.size(); ++step) {
+    const std::size_t other = (broker + step) % brokers_.size();
+    const Time elected = std::max(now + settings_.broker.election_delay, down_until_[other]);
+    if (elected >= served_from) continue;
+    heir = other;
+    served_from = elected;
+  }
+
+  bool served = false;
+  for (std::size_t work = 0; work < brokers_.size(); ++work) {
+    if (stand_ins_[work] != broker) continue;
+    stand_ins_[work] = heir;
+    served = served || work < index(settings_.partitions) ||
+             &brokers_[work]->endpoint() == &coordinator_;
+    brokers_[work]->endpoint().start_outage(sim::Outage::refuse, served_from - now, clock);
+  }
+  if (heir == broker || !served) return served;
+  const event::LeadersMoved moved{static_cast<std::uint32_t>(broker),
+                                  static_cast<std::uint32_t>(heir)};
+  clock.at(served_from, [this, moved] { environment_.trace.emit(moved); });
+  return true;
+}
+
+bool Cluster::settled() const {
+  if (participants_.size() != group_->size()) return false;
+  if (group_->state() != GroupState::stable && group_->state() != GroupState::empty) return false;
+  if (!std::ranges::all_of(participants_, &Participant::settled)) return false;
+
+  // Even a stable group can leave a partition to nobody, between two cooperative rounds.
+  std::vector<bool> owned(index(settings_.partitions));
+  for (const Group::Seat& seat : group_->seats()) {
+    for (const Partition partition : seat.partitions) owned[index(partition)] = true;
+  }
+  for (int number = 0; number < settings_.partitions; ++number) {
+    const Partition partition{number};
+    if (!owned[index(number)] &&
+        group_->committed(partition).value_or(Offset{0}) < log().end(partition))
+      return false;
+  }
+  return true;
+}
+
+bool Cluster::steady() const {
+  const auto watched = [this](Operation chore) {
+    return environment_.network.faults.watches_background(static_cast<std::uint8_t>(chore));
+  };
+  const ConsumerSettings& consumer = settings_.consumer;
+  if (watched(Operation::heartbeat) || watched(Operation::fetch) ||
+      (consumer.auto_commit && watched(Operation::offset_commit))) {
+    return false;
+  }
+  if (idle_round_trip() >= consumer.heartbeat_interval ||
+      idle_round_trip() + consumer.fetch_max_wait >= consumer.request_timeout) {
+    return false;
+  }
+  if (group_->state() != GroupState::stable && group_->state() != GroupState::empty) return false;
+
+  return std::ranges::all_of(participants_, &Participant::steady);
+}
+
+// A session that nobody keeps up ends at a known time, which is no earlier than the first of all.
+Time Cluster::first_eviction() const {
+  if (std::cmp_equal(std::ranges::count_if(participants_, &Participant::keeps_session),
+                     group_->size()))
+    return sim::never;
+  Time first = sim::never;
+  for (const Group::Seat& seat : group_->seats())
+    first = std::min(first, group_->session_end(seat.credentials).value_or(Time()));
+  return first;
+}
+
+std::int64_t Cluster::skippable_cycles(Duration period, Duration busy) const {
+  const sim::Scheduler& scheduler = environment_.network.scheduler;
+  const Time disturbed = std::min(scheduler.next_foreground(), skip_limit_);
+  if (disturbed - scheduler.now() <= busy || !steady()) return 0;
+  const Duration quiet = std::min(disturbed, first_eviction()) - scheduler.now();
+  return quiet <= busy ? 0 : (quiet - busy - 1us) / period + 1;
+}
+
+}  // namespace idemsim::kafka

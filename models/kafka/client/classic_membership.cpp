@@ -1,0 +1,118 @@
+// JoinGroup, SyncGroup and Heartbeat, after AbstractCoordinator. From sending a join until the
+// application's thread reads the reply, a Java consumer sends no heartbeat.
+#include <algorithm>
+
+#include "models/kafka/client/membership.hpp"
+#include "models/kafka/common/placement.hpp"
+
+namespace idemsim::kafka {
+namespace {
+
+class ClassicMembership final : public Membership {
+ public:
+  explicit ClassicMembership(ClientContext& context) : Membership(context) {}
+
+  void join(const Partitions& owned) override {
+    state_ = State::joining;
+    join_pending_ = true;
+    heartbeat_.cancel();
+    // The eager sticky assignor remembers what the member had, though it has given it up.
+    if (!settings_.eager()) holding_.partitions = owned;
+
+    JoinRequest sent = request();
+    const Duration timeout = std::max(settings_.request_timeout, sent.rebalance_timeout + 5s);
+    connect()->call<JoinReply>(
+        context_.call(Operation::join, timeout),
+        [&group = context_.cluster.classic_group(), sent = std::move(sent)](
+            const sim::Responder<JoinReply>& respond) { group.join(sent, respond); },
+        [this, who = credentials_](const sim::Reply<JoinReply>& reply) {
+          when_attended([this, who, reply] { receive_join(reply, who); });
+        });
+  }
+
+  void now_holds(const Partitions& owned, bool gave_some_up) override {
+    holding_ = {owned, credentials_.generation};
+    rejoin_needed_ = rejoin_needed_ || gave_some_up;
+  }
+
+ private:
+  void receive_join(const sim::Reply<JoinReply>& reply, Credentials sent) {
+    const ErrorCode error = error_of(reply);
+    if (error == ErrorCode::none && state_ == State::joining) return sync(reply.answer);
+    if (error == ErrorCode::member_id_required) credentials_ = reply.answer.credentials;
+    absorb(error, sent);
+    offer({error == ErrorCode::none ? ErrorCode::unknown_member_id : error, {}});
+  }
+
+  void sync(const JoinReply& joined) {
+    state_ = State::syncing;
+    credentials_ = joined.credentials;
+    start_heartbeats();
+    sim::Connection* connection = connect();
+    if (connection == nullptr) return offer({ErrorCode::disconnected, {}});
+
+    Assignment assignment =
+        assign(settings_.assignor, joined.members, context_.cluster.settings().partitions);
+    connection->call<SyncReply>(
+        context_.call(Operation::sync, settings_.request_timeout),
+        [&cluster = context_.cluster, who = credentials_,
+         assignment = std::move(assignment)](const sim::Responder<SyncReply>& respond) {
+          // The leader's assignment is a write to __consumer_offsets.
+          if (!assignment.empty() && cluster.coordinator().read_only()) {
+            return respond({ErrorCode::coordinator_not_available, {}});
+          }
+          cluster.classic_group().sync(who, assignment, respond);
+        },
+        [this, sent = credentials_](sim::Reply<SyncReply> reply) {
+          ErrorCode error = error_of(reply);
+          absorb(error, sent);
+          // A heartbeat may have lost the generation meanwhile.
+          if (error == ErrorCode::none && state_ != State::syncing)
+            error = ErrorCode::illegal_generation;
+          if (error == ErrorCode::none) {
+            state_ = State::stable;
+            rejoin_needed_ = false;
+          }
+          offer({error, std::move(reply.answer.partitions)});
+        });
+  }
+
+  void send_heartbeat(sim::Connection& connection) override {
+    connection.call<Status>(
+        context_.background_call(Operation::heartbeat),
+        [&group = context_.cluster.classic_group(),
+         who = credentials_](const sim::Responder<Status>& respond) {
+          const ErrorCode error = group.heartbeat(who);
+          respond({error},
+                  error == ErrorCode::none ? sim::Lane::background : sim::Lane::foreground);
+        },
+        [this, sent = credentials_](const sim::Reply<Status>& reply) {
+          const ErrorCode error = error_of(reply);
+          const bool rebalancing = error == ErrorCode::rebalance_in_progress;
+          note_heartbeat(error == ErrorCode::none || rebalancing);
+          if (error == ErrorCode::none || (rebalancing && state_ != State::stable)) return;
+          absorb(error, sent);
+          if (rejoin_needed_) context_.wake();
+        });
+  }
+
+  // A static member leaves only by letting its session expire.
+  void send_leave(sim::Connection& connection, MemberId member,
+                  const std::function<void()>& done) override {
+    if (settings_.is_static) return done();
+    connection.call<Status>(
+        context_.call(Operation::leave, settings_.request_timeout),
+        [&group = context_.cluster.classic_group(), member](const sim::Responder<Status>& respond) {
+          respond({group.leave(member)});
+        },
+        [done](const sim::Reply<Status>& /*reply*/) { done(); });
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Membership> Membership::classic(ClientContext& context) {
+  return std::make_unique<ClassicMembership>(context);
+}
+
+}  // namespace idemsim::kafka

@@ -1,0 +1,70 @@
+// What the parts of one Kafka client share.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+
+#include "models/kafka/broker/cluster.hpp"
+#include "sim/link.hpp"
+
+namespace idemsim::kafka {
+
+class ClientContext {
+ public:
+  /// `wake` tells the application thread that what it waits for may have happened.
+  ClientContext(Cluster& target, sim::Process& owner, std::function<void()> wake_application,
+                std::uint32_t place = 0)
+      : cluster(target), process(owner), wake(std::move(wake_application)), thread(place) {}
+
+  Cluster& cluster;
+  sim::Process& process;
+  const std::function<void()> wake;
+  /// Which of its process's consumers this is.
+  const std::uint32_t thread;
+  /// Set by an error that the application cannot go on from.
+  bool fatal = false;
+
+  Time now() const { return process.now(); }
+  sim::HostId host() const { return process.host().id(); }
+  Trace& trace() const { return cluster.environment().trace; }
+  const ConsumerSettings& consumer() const { return cluster.settings().consumer; }
+  const ClientSettings& client() const { return cluster.settings().client; }
+  bool is_librdkafka() const { return client().kind == ClientKind::librdkafka; }
+  sim::Backoff retry_backoff() const {
+    return {consumer().retry_backoff, consumer().retry_backoff_max};
+  }
+
+  /// A connection that is reopened as reconnect.backoff.ms and reconnect.backoff.max.ms have it.
+  sim::Link link_to(sim::Server& broker) const {
+    return {process, broker, sim::OnTimeout::close, {50ms, 1s}};
+  }
+
+  sim::CallOptions call(Operation operation, Duration timeout) {
+    cluster.environment().usage.operations.set(index(operation));
+    return {site_of(operation), next_key(operation), timeout};
+  }
+
+  /// Background calls may be skipped, so they must not use up draws. Should one get a foreground
+  /// reply, its latency is keyed by the time.
+  sim::CallOptions background_call(Operation operation) const {
+    const auto key =
+        sim::key_of(process.host().key() + thread, operation, now().time_since_epoch().count());
+    return {site_of(operation), key, consumer().request_timeout, sim::Lane::background};
+  }
+
+  /// Kafka's clients vary each back-off by up to 20%.
+  Duration jittered(Duration backoff, Operation operation) {
+    return sim::Latency::around(backoff).draw(cluster.environment().network.random,
+                                              next_key(operation));
+  }
+
+ private:
+  std::uint64_t next_key(Operation operation) {
+    return sim::key_of(process.host().key() + thread, operation, draws_[index(operation)]++);
+  }
+
+  std::array<std::uint32_t, operation_count> draws_{};
+};
+
+}  // namespace idemsim::kafka

@@ -1,0 +1,193 @@
+#include "models/kafka/client/committer.hpp"
+
+#include <algorithm>
+
+#include "models/application/commit_policy.hpp"
+
+namespace idemsim::kafka {
+namespace {
+
+// A script step names a commit by the orders that it covers for the first time.
+void list_newly_covered(const Cluster& cluster, const Positions& positions, sim::CallSite& site) {
+  if (!is_watched(cluster.environment(), Operation::offset_commit)) return;
+  site.subjects.clear();
+  for (const auto& [partition, offset] : positions) {
+    const Offset from = cluster.group().committed(partition).value_or(Offset{0});
+    cluster.log().list_payments(partition, from, offset, site.subjects);
+  }
+}
+
+}  // namespace
+
+Committer::Committer(ClientContext& context, Membership& membership, Fetcher& fetcher)
+    : context_(context),
+      settings_(context.consumer()),
+      membership_(membership),
+      fetcher_(fetcher),
+      timer_(context.process, [this] { context_.is_librdkafka() ? commit_stored() : tick(); }),
+      started_(context.now()) {
+  restart_auto_commit();
+}
+
+void Committer::send(const Positions& positions, const Callback& done, sim::Lane lane) {
+  using State = Membership::State;
+  if (positions.empty()) return done(CommitError::none);
+  sim::Connection* connection = membership_.connect();
+  if (connection == nullptr) return done(CommitError::retriable);
+  if (membership_.state() == State::unjoined) return done(CommitError::commit_failed);
+  if (membership_.state() != State::stable && !context_.is_librdkafka()) {
+    // Failing takes a turn of the network client, which reads a join's reply if it is there.
+    membership_.attend();
+    return done(CommitError::rebalance_in_progress);
+  }
+
+  Cluster& cluster = context_.cluster;
+  sim::CallOptions options =
+      lane == sim::Lane::background
+          ? context_.background_call(Operation::offset_commit)
+          : context_.call(Operation::offset_commit, settings_.request_timeout);
+  list_newly_covered(cluster, positions, options.site);
+  const Credentials who = membership_.credentials();
+  connection->call<Status>(
+      std::move(options),
+      [&cluster, from = context_.host(), who, positions](const sim::Responder<Status>& respond) {
+        list_newly_covered(cluster, positions, respond.call().site());
+        const ErrorCode error = cluster.coordinator().read_only()
+                                    ? ErrorCode::coordinator_not_available
+                                    : cluster.group().commit(from, who, positions);
+        respond({error}, error == ErrorCode::none ? sim::Lane::background : sim::Lane::foreground);
+      },
+      [this, who, done,
+       written = stored_.empty() ? Positions() : positions](const sim::Reply<Status>& reply) {
+        const CommitError error = receive(error_of(reply), who);
+        if (error == CommitError::none) {
+          for (const Position& position : written) std::erase(stored_, position);
+        }
+        done(error);
+      });
+}
+
+CommitError Committer::receive(ErrorCode error, Credentials sent) {
+  if (error == ErrorCode::none) return CommitError::none;
+  const bool rejoining =
+      membership_.state() == Membership::State::joining && membership_.credentials() != sent;
+  membership_.absorb(error, sent);
+  if (is_retriable(error)) return CommitError::retriable;
+  return error == ErrorCode::rebalance_in_progress || rejoining ? CommitError::rebalance_in_progress
+                                                                : CommitError::commit_failed;
+}
+
+void Committer::commit_async(const Positions& positions, sim::Lane lane, int retried) {
+  ++async_pending_;
+  const auto finish = [this, positions, retried](CommitError error) {
+    if (error != CommitError::retriable || !context_.is_librdkafka() || retried == 2)
+      return finish_async(positions, error);
+    context_.process.after(context_.retry_backoff().after(retried), [this, positions, retried] {
+      --async_pending_;
+      commit_async(positions, sim::Lane::foreground, retried + 1);
+    });
+  };
+  if (membership_.connect() == nullptr && membership_.coordinator_reachable()) {
+    // It waits for the lookup of the coordinator, which is about to succeed.
+    context_.process.at(membership_.next_attempt(),
+                        [this, positions, finish] { send(positions, finish); });
+  } else {
+    send(positions, finish, lane);
+  }
+}
+
+void Committer::finish_async(const Positions& positions, CommitError error) {
+  --async_pending_;
+  if (error != CommitError::none) {
+    context_.trace().emit(event::CommitFailed{context_.host(), error, positions});
+  }
+  if (error == CommitError::retriable && settings_.auto_commit && !context_.is_librdkafka()) {
+    next_auto_commit_ = context_.now() + context_.retry_backoff().after(0);
+    if (timer_.armed()) timer_.arm(next_auto_commit_);
+  }
+  if (membership_.has_work() || membership_.closing()) context_.wake();
+}
+
+void Committer::store(Position next) {
+  if (!settings_.auto_commit) return;
+  put(stored_, next);
+  if (!timer_.armed())
+    timer_.arm(next_on_grid(started_, settings_.auto_commit_interval, context_.now() + 1us));
+}
+
+void Committer::forget(const Partitions& partitions) { remove_from(stored_, partitions); }
+
+// The timer is skipped during a rebalance, and while the coordinator is out of reach.
+void Committer::commit_stored() {
+  if (stored_.empty()) return;
+  timer_.arm(next_on_grid(
+      started_, settings_.auto_commit_interval,
+      std::max(context_.now() + 1us,
+               membership_.connect() == nullptr ? membership_.next_attempt() : Time())));
+  if (membership_.connect() != nullptr && membership_.state() == Membership::State::stable &&
+      !async_pending()) {
+    commit_async(stored_);
+  }
+}
+
+Positions Committer::automatic_offsets() const {
+  return context_.is_librdkafka() ? stored_ : fetcher_.positions();
+}
+
+bool Committer::up_to_date() const {
+  if (!settings_.auto_commit || context_.is_librdkafka()) return stored_.empty();
+  return std::ranges::all_of(fetcher_.positions(), [this](const Position& position) {
+    return context_.cluster.group().committed(position.partition) == position.offset;
+  });
+}
+
+void Committer::auto_commit_if_due() {
+  if (!settings_.auto_commit || context_.is_librdkafka() || context_.now() < next_auto_commit_ ||
+      membership_.join_pending())
+    return;
+  if (membership_.connect() == nullptr) {
+    // Until the coordinator is found, poll() does not get as far as committing.
+    next_auto_commit_ = membership_.next_attempt();
+    return;
+  }
+  restart_auto_commit();
+  // The real client commits unchanged offsets too. That is idle traffic, like a heartbeat.
+  commit_async(fetcher_.positions(), up_to_date() ? sim::Lane::background : sim::Lane::foreground);
+}
+
+void Committer::restart_auto_commit() {
+  next_auto_commit_ = context_.now() + settings_.auto_commit_interval;
+}
+
+void Committer::keep_auto_committing(bool on) {
+  if (context_.is_librdkafka()) return;
+  if (!on || !settings_.auto_commit || fetcher_.assigned().empty() || membership_.join_pending())
+    return timer_.cancel();
+  timer_.arm_on_grid(std::max(context_.now(), next_auto_commit_));
+}
+
+void Committer::tick() {
+  // Armed first, because whether the cluster is steady depends on it.
+  timer_.arm_on_grid(context_.now());
+  Cluster& cluster = context_.cluster;
+  const Duration interval = settings_.auto_commit_interval;
+  const Duration round_trip = cluster.idle_round_trip();
+  if (const std::int64_t skipped = cluster.skippable_cycles(interval, round_trip)) {
+    next_auto_commit_ = context_.now() + interval * skipped;
+    if (settings_.protocol == GroupProtocol::classic) {
+      cluster.group().renew_session(membership_.credentials().member,
+                                    next_auto_commit_ - interval + round_trip / 2);
+    }
+  } else {
+    auto_commit_if_due();
+  }
+  // The commit may have woken the application, which then has left poll().
+  if (timer_.armed()) keep_auto_committing(true);
+}
+
+bool Committer::steady() const {
+  return !timer_.armed() || context_.is_librdkafka() ||
+         (membership_.heartbeats_steadily() && up_to_date());
+}
+
+}  // namespace idemsim::kafka

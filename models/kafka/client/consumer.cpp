@@ -1,0 +1,334 @@
+#include "models/kafka/client/consumer.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+namespace idemsim::kafka {
+namespace {
+
+constexpr Duration close_timeout = 30s;
+
+Partitions without(const Partitions& all, const Partitions& some) {
+  Partitions rest;
+  std::ranges::set_difference(all, some, std::back_inserter(rest));
+  return rest;
+}
+
+}  // namespace
+
+Consumer::Consumer(ClientContext& context, sim::Thread& thread, sim::Thread* background,
+                   RevokeListener on_revoke)
+    : context_(context),
+      settings_(context.consumer()),
+      thread_(thread),
+      has_background_(background != nullptr),
+      on_revoke_(std::move(on_revoke)),
+      membership_(settings_.protocol == GroupProtocol::classic ? Membership::classic(context)
+                                                               : Membership::kip_848(context)),
+      fetcher_(context),
+      committer_(context, *membership_, fetcher_) {
+  context.cluster.enrol(*this);
+  if (background != nullptr) background->start(tend_in_background(*background), [] {});
+}
+
+void Consumer::begin_as(const Group::Seat& seat) {
+  membership_->begin_as(seat);
+  fetcher_.assign(seat.partitions);
+  context_.trace().emit(
+      event::Assigned{context_.host(), seat.credentials.generation, seat.partitions});
+
+  OffsetFetchReply offsets;
+  for (const Partition partition : seat.partitions) {
+    offsets.entries.push_back(
+        {partition, context_.cluster.group().committed(partition), Offset{0}, Offset{0}});
+  }
+  initial_commit_ = adopt(offsets);
+}
+
+template <class Value>
+auto Consumer::filler(const Slot<Value>& slot) {
+  return [this, slot](Value value) {
+    *slot = std::move(value);
+    context_.wake();
+  };
+}
+
+Task<> Consumer::poll(Positions& records, Time until) {
+  records.clear();
+  membership_->enter_poll();
+  const Time lookup_ends = thread_.now() + context_.client().poll_timeout;
+
+  while (!woken() && !std::exchange(nudged_, false)) {
+    if (!context_.process.running()) {
+      co_await thread_.wait(thread_.now());
+      continue;
+    }
+    // Java's poll() first looks for the coordinator. Without one it cannot rejoin, and once its
+    // timeout has passed it returns what it has fetched regardless.
+    const bool cut_off = !has_background_ && membership_->connect() == nullptr;
+    if (cut_off && thread_.now() < lookup_ends && !context_.is_librdkafka()) {
+      co_await thread_.wait(std::min(membership_->next_attempt(), lookup_ends));
+      continue;
+    }
+    const bool knows_of_loss =
+        context_.is_librdkafka() && membership_->evicted() && !fetcher_.assigned().empty();
+    if (!has_background_ && (!cut_off || knows_of_loss) && needs_tending()) {
+      co_await tend(thread_);
+      continue;
+    }
+
+    committer_.auto_commit_if_due();
+    if (!held_) {
+      // The partitions that librdkafka is giving up are paused.
+      if (!background_tending_) fetcher_.take(records);
+      fetcher_.send_fetches();
+    }
+    if (!records.empty() || thread_.now() >= until) break;
+
+    set_idle(true);
+    const Time reconnect = cut_off ? membership_->next_attempt() : sim::never;
+    co_await thread_.wait(std::min(until, std::min(fetcher_.next_resume(), reconnect)));
+    set_idle(false);
+  }
+  if (context_.is_librdkafka() && settings_.auto_offset_store) {
+    for (const Position& record : records) committer_.store({record.partition, record.offset + 1});
+  }
+  membership_->leave_poll();
+}
+
+void Consumer::set_idle(bool idle) {
+  idle_ = idle;
+  fetcher_.keep_fetching(idle && !held_);
+  committer_.keep_auto_committing(idle);
+}
+
+void Consumer::store(Position next) {
+  if (context_.is_librdkafka() && !settings_.auto_offset_store) committer_.store(next);
+}
+
+bool Consumer::between_records() {
+  if (context_.client().heartbeats == Heartbeats::background) return false;
+  membership_->attend();
+  return membership_->has_work();
+}
+
+bool Consumer::needs_tending() const {
+  return membership_->has_work() || (fetcher_.lacks_positions() && !membership_->join_pending()) ||
+         !initial_commit_.empty();
+}
+
+Task<> Consumer::tend(sim::Thread& thread) {
+  if (membership_->has_outcome()) return complete_join(thread);
+  return membership_->has_work() ? rejoin(thread) : fetch_positions(thread);
+}
+
+Task<> Consumer::tend_in_background(sim::Thread& thread) {
+  while (!woken()) {
+    const bool lost = membership_->evicted() && !fetcher_.assigned().empty();
+    if (!context_.process.running()) {
+      co_await thread.wait(thread.now());
+    } else if (!needs_tending()) {
+      co_await thread.wait();
+    } else if (!lost && membership_->connect() == nullptr) {
+      co_await thread.wait(membership_->next_attempt());
+    } else {
+      background_tending_ = true;
+      co_await tend(thread);
+      background_tending_ = false;
+      context_.wake();
+    }
+  }
+}
+
+Task<> Consumer::rejoin(sim::Thread& thread) {
+  if (!fetcher_.assigned().empty()) {
+    // librdkafka commits as it unassigns, and Java before every join. It is retried for as long as
+    // the rebalance may take, and any other failure is only logged.
+    const bool commits =
+        !context_.is_librdkafka() || (settings_.eager() && !membership_->evicted());
+    if (settings_.auto_commit && commits) {
+      co_await commit_until(thread, committer_.automatic_offsets(),
+                            thread.now() + settings_.time_to_rejoin());
+    }
+    if (woken()) co_return;
+    if (settings_.eager() || membership_->evicted())
+      co_await revoke(fetcher_.assigned(), membership_->evicted());
+  }
+  while (!woken() && membership_->connect() == nullptr)
+    co_await thread.wait(membership_->next_attempt());
+  if (woken() || (membership_->evicted() && !fetcher_.assigned().empty())) co_return;
+
+  // A member that keeps its partitions goes on returning their records while the join is pending.
+  membership_->join(fetcher_.assigned());
+  while (settings_.eager() && membership_->join_pending() && !membership_->has_outcome() &&
+         !woken()) {
+    co_await thread.wait();
+  }
+  if (membership_->has_outcome()) co_await complete_join(thread);
+}
+
+Task<> Consumer::complete_join(sim::Thread& thread) {
+  SyncReply outcome = membership_->take_outcome();
+  if (outcome.error != ErrorCode::none) {
+    if (is_retriable(outcome.error)) co_await thread.sleep(context_.retry_backoff().after(0));
+    co_return;
+  }
+
+  Partitions leaving = without(fetcher_.assigned(), outcome.partitions);
+  const bool gives_some_up = !leaving.empty();
+  if (gives_some_up) {
+    // Java's classic consumer made its auto-commit before the join, and makes none here.
+    if (settings_.auto_commit &&
+        (context_.is_librdkafka() || settings_.protocol == GroupProtocol::consumer)) {
+      co_await commit_until(thread, committer_.automatic_offsets(),
+                            thread.now() + settings_.time_to_rejoin());
+    }
+    co_await revoke(std::move(leaving), false);
+    if (membership_->evicted()) co_return;
+  }
+  context_.trace().emit(
+      event::Assigned{context_.host(), membership_->credentials().generation, outcome.partitions});
+  fetcher_.assign(std::move(outcome.partitions));
+  committer_.restart_auto_commit();
+  membership_->now_holds(fetcher_.assigned(), gives_some_up);
+}
+
+Task<> Consumer::revoke(Partitions partitions, bool lost) {
+  context_.trace().emit(event::Revoked{context_.host(), lost, partitions});
+  initial_commit_.clear();
+  co_await on_revoke_(partitions);
+  committer_.forget(partitions);
+  fetcher_.assign(without(fetcher_.assigned(), partitions));
+}
+
+Task<> Consumer::fetch_positions(sim::Thread& thread) {
+  if (fetcher_.lacks_positions()) {
+    const auto reply = std::make_shared<std::optional<OffsetFetchReply>>();
+    request_offsets(reply);
+    while (!*reply && !woken()) co_await thread.wait();
+    if (!*reply) co_return;
+    if ((*reply)->error != ErrorCode::none) {
+      co_await thread.sleep(context_.retry_backoff().after(0));
+      co_return;
+    }
+    initial_commit_ = adopt(**reply);
+  }
+  Positions positions = std::exchange(initial_commit_, Positions());
+  if (!positions.empty()) co_await commit_sync(std::move(positions));
+}
+
+// The reply also carries the ends of the log, which the real client asks for with ListOffsets.
+void Consumer::request_offsets(const Slot<OffsetFetchReply>& slot) {
+  membership_->connect()->call<OffsetFetchReply>(
+      context_.call(Operation::offset_fetch, settings_.request_timeout),
+      [&cluster = context_.cluster,
+       partitions = fetcher_.unpositioned()](const sim::Responder<OffsetFetchReply>& respond) {
+        OffsetFetchReply reply;
+        for (const Partition partition : partitions) {
+          reply.entries.push_back({partition, cluster.group().committed(partition),
+                                   cluster.log_start(partition), cluster.log().end(partition)});
+        }
+        respond(std::move(reply));
+      },
+      [this, fill = filler(slot)](sim::Reply<OffsetFetchReply> reply) {
+        reply.answer.error = error_of(reply);
+        membership_->absorb(reply.answer.error, membership_->credentials());
+        fill(std::move(reply.answer));
+      });
+}
+
+// Returns what Spring's container commits on assignment, so that a restart cannot skip records.
+Positions Consumer::adopt(const OffsetFetchReply& reply) {
+  const bool commits = settings_.offset_reset == OffsetReset::latest &&
+                       context_.client().kind == ClientKind::spring && !settings_.auto_commit;
+  Positions uncommitted;
+  for (const auto& [partition, committed, start, end] : reply.entries) {
+    if (committed) {
+      fetcher_.seek({partition, *committed});
+      context_.trace().emit(event::Positioned{context_.host(), partition, *committed, true});
+    } else if (fetcher_.reset_position(partition, start, end) && commits) {
+      uncommitted.push_back({partition, end});
+    }
+  }
+  return uncommitted;
+}
+
+Task<CommitError> Consumer::commit_sync(Positions positions) {
+  return commit_until(thread_, std::move(positions), thread_.now() + settings_.api_timeout);
+}
+
+Task<CommitError> Consumer::commit_until(sim::Thread& thread, Positions positions, Time deadline) {
+  if (positions.empty()) co_return CommitError::none;
+  CommitError error = CommitError::timeout;
+  for (int failures = 0; thread.now() < deadline;) {
+    if (membership_->connect() == nullptr) {
+      co_await thread.wait(std::min(membership_->next_attempt(), deadline));
+      continue;
+    }
+    const auto reply = std::make_shared<std::optional<CommitError>>();
+    committer_.send(positions, filler(reply));
+    while (!*reply && thread.now() < deadline) co_await thread.wait(deadline);
+    if (!*reply) break;
+    if (**reply != CommitError::retriable) {
+      error = **reply;
+      break;
+    }
+    const Duration backoff =
+        context_.jittered(context_.retry_backoff().after(failures++), Operation::offset_commit);
+    co_await thread.sleep(std::min(backoff, deadline - thread.now()));
+  }
+  if (error != CommitError::none) {
+    context_.trace().emit(event::CommitFailed{context_.host(), error, std::move(positions)});
+  }
+  co_return error;
+}
+
+Task<> Consumer::unsubscribe() {
+  membership_->stop_heartbeats();
+  const Time deadline = thread_.now() + close_timeout;
+  if (!fetcher_.assigned().empty()) co_await revoke(fetcher_.assigned(), membership_->evicted());
+
+  const auto left = std::make_shared<std::optional<Done>>();
+  const auto fill = filler(left);
+  const std::function<void()> done = [fill] { fill(Done{}); };
+  membership_->leave(done);
+  while (!*left && thread_.now() < deadline) co_await thread_.wait(deadline);
+}
+
+Task<> Consumer::close() {
+  const Time deadline = thread_.now() + close_timeout;
+  if (background_tending_) context_.wake();
+  while (background_tending_ && thread_.now() < deadline) co_await thread_.wait(deadline);
+  if (settings_.auto_commit)
+    co_await commit_until(thread_, committer_.automatic_offsets(), deadline);
+  membership_->stop_heartbeats();
+  while (committer_.async_pending() && thread_.now() < deadline) co_await thread_.wait(deadline);
+  co_await unsubscribe();
+}
+
+bool Consumer::steady() const {
+  if (context_.process.paused())
+    return !membership_->link().awaits_server() && !fetcher_.awaits_server();
+  return (membership_->heartbeats_steadily() || membership_->heartbeat_idle()) &&
+         fetcher_.steady() && committer_.steady();
+}
+
+bool Consumer::keeps_session() const {
+  return context_.process.running() && membership_->heartbeats_steadily();
+}
+
+bool Consumer::settled() const {
+  if (!idle_ || busy_ || held_ || membership_->has_work() || membership_->join_pending() ||
+      !context_.cluster.group().session_end(membership_->credentials()) ||
+      !fetcher_.read_to_end() || !committer_.up_to_date()) {
+    return false;
+  }
+  // Under KIP-848 it can gain a partition in the same epoch, and the reply that says so can be
+  // lost.
+  return std::ranges::any_of(context_.cluster.group().seats(), [this](const Group::Seat& seat) {
+    return seat.credentials == membership_->credentials() && seat.partitions == fetcher_.assigned();
+  });
+}
+
+}  // namespace idemsim::kafka

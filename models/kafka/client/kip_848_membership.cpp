@@ -1,0 +1,133 @@
+// ConsumerGroupHeartbeat, after AbstractMembershipManager. To a script, the heartbeat that joins is
+// a `join`, and the one that acknowledges a new assignment is a `sync`.
+#include <algorithm>
+#include <utility>
+
+#include "models/kafka/client/membership.hpp"
+
+namespace idemsim::kafka {
+namespace {
+
+// UNRELEASED_INSTANCE_ID is fatal. This stands for the restart that an orchestrator would make.
+constexpr Duration restart_delay = 10s;
+
+class Kip848Membership final : public Membership {
+ public:
+  explicit Kip848Membership(ClientContext& context) : Membership(context) {}
+
+  void join(const Partitions& owned) override {
+    if (credentials_.member == MemberId::none) {
+      credentials_.member = context_.cluster.group().new_member_id(context_.process.host());
+    }
+    holding_.partitions = owned;
+    taken_.clear();
+    state_ = State::joining;
+    join_pending_ = true;
+    start_heartbeats();
+    send_heartbeat(*connect());
+  }
+
+  void now_holds(const Partitions& owned, bool /*gave_some_up*/) override {
+    holding_.partitions = owned;
+    if (outcome_ && outcome_->partitions == owned) outcome_.reset();
+    acknowledgement_owed_ = true;
+    acknowledge();
+  }
+
+ private:
+  void acknowledge() {
+    if (!acknowledgement_owed_ || state_ != State::stable || closing()) return;
+    if (sim::Connection* connection = connect()) send_heartbeat(*connection);
+  }
+
+  // An assignment whose reply was lost, or went to a request that had timed out, is news too.
+  bool has_nothing_to_report() const override {
+    return !acknowledgement_owed_ && !outcome_ &&
+           std::ranges::any_of(context_.cluster.group().seats(), [this](const Group::Seat& seat) {
+             return seat.credentials == credentials_ && seat.partitions == holding_.partitions;
+           });
+  }
+
+  void send_heartbeat(sim::Connection& connection) override {
+    if (std::exchange(in_flight_, true)) return;
+    // It answers for what it has been offered too, until it has acted on a later offer.
+    GroupHeartbeat sent = request();
+    Partitions& claimed = sent.holding.partitions;
+    if (taken_ != claimed) claimed.insert(claimed.end(), taken_.begin(), taken_.end());
+    if (outcome_)
+      claimed.insert(claimed.end(), outcome_->partitions.begin(), outcome_->partitions.end());
+    std::ranges::sort(claimed);
+    claimed.erase(std::ranges::unique(claimed).begin(), claimed.end());
+
+    const bool acknowledges = std::exchange(acknowledgement_owed_, false);
+    connection.call<GroupHeartbeatReply>(
+        evicted() || acknowledges ? context_.call(evicted() ? Operation::join : Operation::sync,
+                                                  settings_.request_timeout)
+                                  : context_.background_call(Operation::heartbeat),
+        [&cluster = context_.cluster,
+         sent = std::move(sent)](const sim::Responder<GroupHeartbeatReply>& respond) {
+          // A change is a write to __consumer_offsets.
+          const bool changes = sent.credentials.generation == Generation::none ||
+                               cluster.group().state() != GroupState::stable;
+          if (changes && cluster.coordinator().read_only())
+            return respond({ErrorCode::coordinator_not_available});
+          GroupHeartbeatReply reply = cluster.consumer_group().heartbeat(sent);
+          const bool same = reply.error == ErrorCode::none &&
+                            reply.epoch == sent.credentials.generation &&
+                            reply.partitions == sent.holding.partitions;
+          respond(std::move(reply), same ? sim::Lane::background : sim::Lane::foreground);
+        },
+        [this, who = credentials_](sim::Reply<GroupHeartbeatReply> reply) {
+          receive(std::move(reply), who);
+        });
+  }
+
+  void receive(sim::Reply<GroupHeartbeatReply> reply, Credentials sent) {
+    in_flight_ = false;
+    if (sent != credentials_ || state_ == State::unjoined) return;
+    const ErrorCode error = error_of(reply);
+    note_heartbeat(error == ErrorCode::none);
+    if (error == ErrorCode::unreleased_instance_id && heartbeat_.armed()) {
+      return heartbeat_.arm(context_.now() + restart_delay);
+    }
+    if (error != ErrorCode::none) {
+      absorb(error, sent);
+      return has_work() ? context_.wake() : void();
+    }
+
+    const bool joined = std::exchange(state_, State::stable) == State::joining;
+    credentials_.generation = reply.answer.epoch;
+    rejoin_needed_ = false;
+    if (joined || reply.answer.partitions != holding_.partitions ||
+        (taken_ != holding_.partitions && !taken_.empty())) {
+      offer({ErrorCode::none, std::move(reply.answer.partitions)});
+    } else if (!join_pending_) {
+      outcome_.reset();
+    }
+    acknowledge();
+  }
+
+  void send_leave(sim::Connection& connection, MemberId member,
+                  const std::function<void()>& done) override {
+    connection.call<Status>(
+        context_.call(Operation::leave, settings_.request_timeout),
+        [&group = context_.cluster.consumer_group(),
+         member](const sim::Responder<Status>& respond) {
+          group.leave(member);
+          respond({});
+        },
+        [done](const sim::Reply<Status>& /*reply*/) { done(); });
+  }
+
+  bool in_flight_ = false;
+
+  bool acknowledgement_owed_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Membership> Membership::kip_848(ClientContext& context) {
+  return std::make_unique<Kip848Membership>(context);
+}
+
+}  // namespace idemsim::kafka

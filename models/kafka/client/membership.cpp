@@ -1,0 +1,213 @@
+#include "models/kafka/client/membership.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace idemsim::kafka {
+
+Membership::Membership(ClientContext& context)
+    : context_(context),
+      settings_(context.consumer()),
+      heartbeat_(context.process, [this] { tick(); }),
+      link_(context.link_to(context.cluster.coordinator())),
+      poll_deadline_(context.process, [this] {
+        poll_overdue_ = true;
+        if (connect() != nullptr) give_up_on_polling();
+      }) {}
+
+void Membership::begin_as(const Group::Seat& seat) {
+  credentials_ = seat.credentials;
+  holding_ = {seat.partitions, seat.credentials.generation};
+  state_ = State::stable;
+  rejoin_needed_ = false;
+  connect();
+  start_heartbeats();
+}
+
+sim::Connection* Membership::connect() {
+  const bool was_open = link_.is_open();
+  sim::Connection* connection = link_.connect();
+  if (connection != nullptr && !was_open && !context_.is_librdkafka()) last_heard_ = context_.now();
+  return connection;
+}
+
+bool Membership::coordinator_reachable() const {
+  return link_.server().reachable_at(context_.process.host()) <= context_.now();
+}
+
+JoinRequest Membership::request() const {
+  JoinRequest request =
+      settings_.join_request(context_.process.host(), credentials_, context_.thread);
+  request.holding = holding_;
+  return request;
+}
+
+void Membership::enter_poll() {
+  poll_deadline_.cancel();
+  poll_overdue_ = false;
+  polling_ = true;
+  attend();
+}
+
+// A client that heartbeats between records has no deadline but its session.
+void Membership::leave_poll() {
+  polling_ = false;
+  if (state_ >= State::syncing && beats_unattended()) {
+    poll_deadline_.arm(context_.now() + settings_.max_poll_interval);
+  }
+}
+
+void Membership::attend() {
+  if (waiting_work_) std::exchange(waiting_work_, nullptr)();
+  if (!std::exchange(heartbeat_owed_, false)) return;
+  attended_ = true;
+  tick();
+  attended_ = false;
+}
+
+void Membership::when_attended(std::function<void()> work) {
+  if (polling_ || closing_ || context_.is_librdkafka()) return work();
+  waiting_work_ = std::move(work);
+}
+
+void Membership::offer(SyncReply outcome) {
+  outcome_ = std::move(outcome);
+  context_.wake();
+}
+
+SyncReply Membership::take_outcome() {
+  join_pending_ = false;
+  taken_ = outcome_->partitions;
+  return *std::exchange(outcome_, std::nullopt);
+}
+
+// The application is not interrupted. It finds out when it next commits or polls.
+void Membership::give_up_on_polling() {
+  poll_overdue_ = false;
+  ++context_.cluster.environment().meter.poll_evictions;
+  context_.trace().emit(event::PollTimedOut{context_.host()});
+  leave([] {});
+  if (context_.is_librdkafka()) context_.wake();
+}
+
+void Membership::leave(const std::function<void()>& done) {
+  const MemberId member = credentials_.member;
+  const bool joined = state_ != State::unjoined && member != MemberId::none;
+  reset(true);
+  if (!joined || connect() == nullptr) return done();
+  send_leave(*connect(), member, done);
+}
+
+void Membership::absorb(ErrorCode error, Credentials sent) {
+  switch (error) {
+    case ErrorCode::coordinator_not_available:
+    case ErrorCode::not_coordinator:
+    case ErrorCode::request_timed_out:
+      link_.close();
+      break;
+    case ErrorCode::rebalance_in_progress:
+      rejoin_needed_ = rejoin_needed_ || settings_.protocol == GroupProtocol::classic;
+      break;
+    case ErrorCode::unknown_member_id:
+    case ErrorCode::fenced_instance_id:
+      if (sent == credentials_) reset(settings_.protocol == GroupProtocol::classic);
+      break;
+    case ErrorCode::illegal_generation:
+    case ErrorCode::fenced_member_epoch:
+      if (sent == credentials_) reset(false);
+      break;
+    default:
+      break;
+  }
+}
+
+void Membership::reset(bool forget_id) {
+  state_ = State::unjoined;
+  credentials_ = {forget_id ? MemberId::none : credentials_.member, Generation::none};
+  rejoin_needed_ = true;
+  if (outcome_ || settings_.protocol == GroupProtocol::consumer) join_pending_ = false;
+  outcome_.reset();
+  heartbeat_owed_ = false;
+  heartbeat_.cancel();
+  poll_deadline_.cancel();
+}
+
+void Membership::start_heartbeats() {
+  if (closing_) return;
+  last_heard_ = context_.now();
+  heartbeat_failures_ = 0;
+  heartbeat_.arm_on_grid(context_.now() + settings_.heartbeat_interval);
+}
+
+void Membership::stop_heartbeats() {
+  closing_ = true;
+  heartbeat_owed_ = false;
+  heartbeat_.cancel();
+  poll_deadline_.cancel();
+}
+
+void Membership::tick() {
+  const Time now = context_.now();
+  const Duration interval = settings_.heartbeat_interval;
+  if (!beats_unattended() && !attended_) {
+    heartbeat_owed_ = true;
+    return;
+  }
+  // Java only looks a silent coordinator up again, and keeps its partitions. librdkafka takes them
+  // as lost.
+  const Time silence_ends = last_heard_ + settings_.session_timeout;
+  const bool counts_silence = context_.is_librdkafka() && !evicted();
+  if (now >= silence_ends && counts_silence) {
+    context_.trace().emit(event::SessionPresumedLost{context_.host()});
+    link_.close();
+    reset(true);
+    return context_.wake();
+  }
+  if (now >= silence_ends && !context_.is_librdkafka()) link_.close();
+  sim::Connection* connection = connect();
+  if (connection == nullptr) {
+    return heartbeat_.arm(
+        std::min(link_.next_attempt(), counts_silence ? silence_ends : sim::never));
+  }
+  if (poll_overdue_) return give_up_on_polling();
+
+  // Armed first, because whether the cluster is steady depends on it.
+  heartbeat_.arm_on_grid(now);
+  Cluster& cluster = context_.cluster;
+  const Duration round_trip = cluster.idle_round_trip();
+  // While the application is running, what it does next is not yet among the events.
+  const std::int64_t skipped = attended_ ? 0 : cluster.skippable_cycles(interval, round_trip);
+  heartbeat_.arm_on_grid(now + interval * std::max<std::int64_t>(skipped, 1));
+  if (skipped == 0) return send_heartbeat(*connection);
+
+  const Time last_sent = now + interval * (skipped - 1);
+  cluster.group().renew_session(credentials_.member, last_sent + round_trip / 2);
+  last_heard_ = last_sent + round_trip;
+  heartbeat_failures_ = 0;
+}
+
+void Membership::note_heartbeat(bool answered) {
+  if (answered) {
+    last_heard_ = std::max(last_heard_, context_.now());
+    heartbeat_failures_ = 0;
+  } else if (heartbeat_.armed()) {
+    heartbeat_.arm(context_.now() + context_.retry_backoff().after(heartbeat_failures_++));
+  }
+}
+
+bool Membership::heartbeats_steadily() const {
+  if (!heartbeat_.armed() || heartbeat_.lane() != sim::Lane::background || !beats_unattended())
+    return false;
+  const Cluster& cluster = context_.cluster;
+  const Time next = heartbeat_.due();
+  return cluster.group().session_end(credentials_) > next + cluster.idle_round_trip() / 2 &&
+         link_.steady() && !poll_overdue_ && next - last_heard_ < settings_.session_timeout &&
+         has_nothing_to_report();
+}
+
+bool Membership::heartbeat_idle() const {
+  return !link_.awaits_server() &&
+         (!heartbeat_.armed() || heartbeat_.lane() == sim::Lane::foreground);
+}
+
+}  // namespace idemsim::kafka

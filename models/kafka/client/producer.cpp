@@ -1,0 +1,109 @@
+#include "models/kafka/client/producer.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+namespace idemsim::kafka {
+
+Producer::Sender::Sender(Producer& producer, Broker& target)
+    : broker(target),
+      link(producer.context_.link_to(target.endpoint())),
+      retry(producer.context_.process, [&producer, this] { producer.flush(*this); }) {}
+
+Producer::Producer(ClientContext& context, Operation operation)
+    : context_(context),
+      settings_(context.cluster.settings().producer),
+      operation_(operation),
+      id_(context.cluster.new_producer_id()) {}
+
+void Producer::send(AddressedEntry record, Callback done) {
+  const Cluster& cluster = context_.cluster;
+  const std::size_t leader = cluster.leader_of(record.partition);
+  senders_.resize(cluster.brokers().size());
+  auto& sender = senders_[leader];
+  if (!sender) sender = std::make_unique<Sender>(*this, *cluster.brokers()[leader]);
+
+  sender->waiting.push_back({record, context_.now() + settings_.delivery_timeout, std::move(done)});
+  // An event of its own, so that records sent in one instant share a batch.
+  if (!sender->in_flight && !sender->retry.armed()) sender->retry.arm(context_.now());
+}
+
+void Producer::flush(Sender& sender) {
+  const Time now = context_.now();
+  if (!sender.batch.empty() && sender.batch.front().expires <= now) finish_batch(sender, false);
+  for (; !sender.waiting.empty() && sender.waiting.front().expires <= now;
+       sender.waiting.pop_front()) {
+    finish(sender.waiting.front(), false);
+  }
+  if (sender.batch.empty() && sender.waiting.empty()) return;
+
+  if (sim::Connection* connection = sender.link.connect()) {
+    transmit(sender, *connection);
+  } else {
+    const Outgoing& oldest = sender.batch.empty() ? sender.waiting.front() : sender.batch.front();
+    sender.retry.arm(std::min(sender.link.next_attempt(), oldest.expires));
+  }
+}
+
+void Producer::transmit(Sender& sender, sim::Connection& connection) {
+  if (sender.batch.empty()) {
+    std::ranges::move(sender.waiting, std::back_inserter(sender.batch));
+    sender.waiting.clear();
+    ++sender.sequence;
+  }
+
+  const Duration left = sender.batch.front().expires - context_.now();
+  sim::CallOptions options = context_.call(operation_, std::min(settings_.request_timeout, left));
+  ProduceRequest request{operation_ == Operation::dead_letter, context_.host(),
+                         settings_.idempotent ? std::optional(id_) : std::nullopt, sender.sequence};
+  const bool watched = is_watched(context_.cluster.environment(), operation_);
+  for (const Outgoing& outgoing : sender.batch) {
+    request.records.push_back(outgoing.record);
+    if (watched) {
+      options.site.subjects.push_back(static_cast<std::uint32_t>(outgoing.record.entry.payment));
+    }
+  }
+
+  sender.in_flight = true;
+  connection.call<Status>(
+      std::move(options),
+      [&broker = sender.broker, request = std::move(request),
+       delay = context_.cluster.settings().broker.replication_delay](
+          const sim::Responder<Status>& respond) {
+        const ErrorCode error = broker.produce(request);
+        if (delay == 0s || error != ErrorCode::none) return respond({error});
+        broker.endpoint().process().after(delay, [respond] { respond({}); });
+      },
+      [this, &sender](const sim::Reply<Status>& reply) { receive(sender, error_of(reply)); });
+}
+
+void Producer::receive(Sender& sender, ErrorCode error) {
+  sender.in_flight = false;
+  if (is_retriable(error) && sender.failures < settings_.retries) {
+    const sim::Backoff backoff{settings_.retry_backoff, settings_.retry_backoff_max};
+    const Duration wait = context_.jittered(backoff.after(sender.failures++), operation_);
+    const Time expires = std::max(context_.now(), sender.batch.front().expires);
+    return sender.retry.arm(std::min(context_.now() + wait, expires));
+  }
+  finish_batch(sender, error == ErrorCode::none);
+  flush(sender);
+}
+
+void Producer::finish_batch(Sender& sender, bool acknowledged) {
+  for (Outgoing& outgoing : sender.batch) finish(outgoing, acknowledged);
+  sender.batch.clear();
+  sender.failures = 0;
+}
+
+void Producer::finish(Outgoing& outgoing, bool acknowledged) {
+  if (!acknowledged) {
+    context_.trace().emit(event::SendAbandoned{context_.host(), outgoing.record.entry.payment});
+  }
+  // In an event of its own, since the callback may well send again.
+  if (outgoing.done) {
+    context_.process.after({},
+                           [done = std::move(outgoing.done), acknowledged] { done(acknowledged); });
+  }
+}
+
+}  // namespace idemsim::kafka

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "models/common/operation.hpp"
+#include "models/kafka/common/protocol.hpp"
+
+namespace idemsim::kafka {
+
+/// A record as it is stored. Its contents follow from the workload.
+struct LogEntry {
+  PaymentId payment{};
+  /// Above zero for a copy that was sent again under a new event id.
+  std::uint32_t edition = 0;
+  Time appended;
+};
+
+/// A topic's partitions. Retention only moves their start, so that a verdict can still see it all.
+class Log {
+ public:
+  explicit Log(int partitions) : partitions_(index(partitions)) {}
+
+  Offset append(Partition partition, LogEntry entry) {
+    const Offset offset = end(partition);
+    partitions_[index(partition)].push_back(entry);
+    return offset;
+  }
+
+  int partitions() const { return static_cast<int>(partitions_.size()); }
+  Offset end(Partition partition) const {
+    return static_cast<Offset>(partitions_[index(partition)].size());
+  }
+  /// The first offset that was appended at or after `since`.
+  Offset first_since(Partition partition, Time since) const {
+    const std::vector<LogEntry>& entries = partitions_[index(partition)];
+    if (entries.empty() || entries.front().appended >= since) return Offset{0};
+    return static_cast<Offset>(std::ranges::lower_bound(entries, since, {}, &LogEntry::appended) -
+                               entries.begin());
+  }
+  const LogEntry& at(Partition partition, Offset offset) const {
+    return partitions_[index(partition)][index(offset)];
+  }
+
+  /// Adds the payments from `from` up to `to` to a call's subjects.
+  void list_payments(Partition partition, Offset from, Offset to,
+                     std::vector<std::uint32_t>& subjects) const {
+    for (Offset offset = from; offset < to; offset = offset + 1) {
+      subjects.push_back(static_cast<std::uint32_t>(at(partition, offset).payment));
+    }
+  }
+
+ private:
+  std::vector<std::vector<LogEntry>> partitions_;
+};
+
+}  // namespace idemsim::kafka

@@ -1,0 +1,169 @@
+// The defaults are those of Kafka 4.0's Java clients and broker, and of Spring Kafka 4.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "models/common/environment.hpp"
+#include "models/kafka/common/protocol.hpp"
+
+namespace idemsim::kafka {
+
+using namespace std::chrono_literals;
+
+struct BrokerSettings {
+  int count = 1;
+  sim::Latency latency = sim::Latency::around(2ms);
+  Duration initial_rebalance_delay = 3s;
+  Duration min_session_timeout = 6s;
+  Duration max_session_timeout = 30min;
+  /// Under KIP-848 the broker, and not the consumer, chooses these two.
+  Duration consumer_session_timeout = 45s;
+  Duration consumer_heartbeat_interval = 5s;
+
+  Duration log_retention = std::chrono::days(7);
+  Duration log_retention_check = 5min;
+  Duration offsets_retention = std::chrono::days(7);
+  Duration offsets_retention_check = 10min;
+  /// From an append to its acknowledgement.
+  Duration replication_delay{};
+  /// How long the controller takes to notice a dead broker.
+  Duration election_delay = 9s;
+};
+
+struct ProducerSettings {
+  bool idempotent = true;
+  int retries = 2147483647;
+  Duration request_timeout = 30s;
+  Duration delivery_timeout = 120s;
+  Duration retry_backoff = 100ms;
+  Duration retry_backoff_max = 1s;
+};
+
+enum class Assignor : std::uint8_t { range, round_robin, sticky, cooperative_sticky, uniform };
+enum class GroupProtocol : std::uint8_t { classic, consumer };
+enum class OffsetReset : std::uint8_t { latest, earliest, none };
+
+struct ConsumerSettings {
+  Duration session_timeout = 45s;
+  Duration heartbeat_interval = 3s;
+  Duration max_poll_interval = 5min;
+  /// The poll interval, unless it is set.
+  std::optional<Duration> rebalance_timeout;
+  int max_poll_records = 500;
+  bool auto_commit = false;
+  Duration auto_commit_interval = 5s;
+  OffsetReset offset_reset = OffsetReset::latest;
+  Assignor assignor = Assignor::range;
+  GroupProtocol protocol = GroupProtocol::classic;
+  bool is_static = false;
+  /// librdkafka: a record's offset is stored for committing as the application receives it.
+  bool auto_offset_store = true;
+  Duration fetch_max_wait = 500ms;
+  Duration request_timeout = 30s;
+  Duration api_timeout = 60s;
+  Duration retry_backoff = 100ms;
+  Duration retry_backoff_max = 1s;
+
+  Duration time_to_rejoin() const { return rebalance_timeout.value_or(max_poll_interval); }
+  /// Whether a member gives up all its partitions before it rejoins.
+  bool eager() const {
+    return protocol == GroupProtocol::classic && assignor != Assignor::cooperative_sticky;
+  }
+  JoinRequest join_request(const sim::Host& host, Credentials credentials,
+                           std::uint32_t thread = 0) const {
+    return {&host, credentials, session_timeout, time_to_rejoin(), thread, is_static};
+  }
+};
+
+enum class ClientKind : std::uint8_t { spring, java, librdkafka };
+
+enum class AckMode : std::uint8_t {
+  batch,
+  record,
+  manual,
+  manual_immediate,
+  count,
+  time,
+  count_time,
+};
+
+enum class CommitMode : std::uint8_t {
+  automatic,
+  sync_record,
+  sync_batch,
+  async_record,
+  async_batch,
+  interval,
+  before_processing,
+  /// As that, but if the commit fails the read does, and its records are never handed over.
+  on_read,
+};
+
+enum class Retry : std::uint8_t { seek, in_line };
+enum class Heartbeats : std::uint8_t { background, between_records };
+enum class ListenerKind : std::uint8_t { record, batch };
+
+/// The application around the consumer: Spring's container, or a hand-written poll loop.
+struct ClientSettings {
+  ClientKind kind = ClientKind::spring;
+
+  AckMode ack_mode = AckMode::batch;
+  int ack_count = 1;
+  Duration ack_time = 5s;
+  Duration poll_timeout = 5s;
+
+  CommitMode commit = CommitMode::automatic;
+  Duration commit_interval = 5s;
+  bool commit_on_revoke = false;
+  /// librdkafka: with one, a rebalance waits for the application's next poll.
+  bool rebalance_callback = false;
+  Heartbeats heartbeats = Heartbeats::background;
+
+  ListenerKind listener = ListenerKind::record;
+  /// Consumers in each process.
+  int concurrency = 1;
+  /// Threads that handle each consumer's records.
+  int workers = 1;
+  bool async_acks = false;
+  bool drain_on_revoke = false;
+
+  Duration processing_time{};
+  /// Unlimited, if empty.
+  std::optional<int> max_attempts = 10;
+  Duration backoff{};
+  double backoff_multiplier = 1;
+  Duration backoff_max = 30s;
+  Retry retry = Retry::seek;
+  OnExhausted on_exhausted = OnExhausted::skip;
+
+  bool has_workers() const { return workers > 1 || async_acks; }
+  bool rebalances_in_background() const {
+    return kind == ClientKind::librdkafka && !rebalance_callback && !commit_on_revoke &&
+           !drain_on_revoke;
+  }
+  /// The wait after a record's `attempts`th failure, as Spring's ExponentialBackOff has it.
+  Duration backoff_after(int attempts) const {
+    if (backoff_multiplier == 1) return backoff;
+    auto wait = static_cast<double>(backoff.count());
+    const auto most = static_cast<double>(backoff_max.count());
+    for (int grown = 1; grown < attempts && wait > 0 && wait < most; ++grown)
+      wait *= backoff_multiplier;
+    return Duration(static_cast<Duration::rep>(std::min(wait, most)));
+  }
+};
+
+struct Settings {
+  std::string topic = "payment-events";
+  int partitions = 3;
+  std::string group = "payment-consumer-group";
+  bool offsets_committed = true;
+  BrokerSettings broker;
+  ProducerSettings producer;
+  ConsumerSettings consumer;
+  ClientSettings client;
+};
+
+}  // namespace idemsim::kafka

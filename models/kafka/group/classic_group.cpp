@@ -1,0 +1,322 @@
+#include "models/kafka/group/classic_group.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "models/kafka/common/placement.hpp"
+
+namespace idemsim::kafka {
+namespace {
+
+// How long a member may wait in its very first join (classicGroupNewMemberJoinTimeoutMs).
+constexpr Duration new_member_join_timeout = 5min;
+
+Duration rebalance_timeout_of(const std::list<ClassicGroup::Member>& members) {
+  Duration longest{};
+  for (const auto& member : members) longest = std::max(longest, member.request.rebalance_timeout);
+  return longest;
+}
+
+std::vector<Subscriber> subscribers_of(const std::list<ClassicGroup::Member>& members) {
+  std::vector<Subscriber> subscribers;
+  subscribers.reserve(members.size());
+  for (const auto& member : members)
+    subscribers.push_back(
+        {member.request.host->name(), member.id, member.request.thread, member.request.holding});
+  return subscribers;
+}
+
+}  // namespace
+
+ClassicGroup::Member::Member(ClassicGroup& group, MemberId member_id, JoinRequest first_request)
+    : id(member_id),
+      request(std::move(first_request)),
+      session(group.process(), [&group, this] { group.expire(*this); }) {}
+
+ClassicGroup::Invitation::Invitation(ClassicGroup& group, MemberId member_id)
+    : id(member_id), expiry(group.process(), [&group, member_id] {
+        ClassicGroup& survivor = group;  // The erasure destroys this function.
+        std::erase_if(group.invitations_,
+                      [member_id](const Invitation& each) { return each.id == member_id; });
+        survivor.complete_join_if_ready();
+      }) {}
+
+ClassicGroup::ClassicGroup(Environment& environment, sim::Process& process,
+                           const Settings& settings)
+    : Group(environment, process, settings), phase_(process, [this] { end_phase(); }) {}
+
+void ClassicGroup::begin_with(const std::vector<JoinRequest>& members) {
+  if (members.empty()) return;
+  for (const JoinRequest& request : members) {
+    Member& member = members_.emplace_back(*this, new_member_id(*request.host), request);
+    member.is_new = false;
+    renew(member, process().now());
+  }
+  next_generation();
+  store(assign(settings().consumer.assignor, subscribers_of(members_), settings().partitions));
+}
+
+ClassicGroup::Member* ClassicGroup::find(MemberId member) {
+  const auto found = std::ranges::find(members_, member, &Member::id);
+  return found == members_.end() ? nullptr : &*found;
+}
+
+std::vector<Group::Seat> ClassicGroup::seats() const {
+  std::vector<Seat> all;
+  all.reserve(members_.size());
+  for (const Member& member : members_) {
+    all.push_back(
+        {member.request.host, member.request.thread, {member.id, generation()}, member.partitions});
+  }
+  return all;
+}
+
+std::optional<Time> ClassicGroup::session_end(Credentials who) const {
+  const auto found = std::ranges::find(members_, who.member, &Member::id);
+  if (found == members_.end() || who.generation != generation()) return std::nullopt;
+  return found->session.due();
+}
+
+ErrorCode ClassicGroup::validate(Credentials who) {
+  if (find(who.member) == nullptr) {
+    return std::ranges::count(fenced_, who.member) > 0 ? ErrorCode::fenced_instance_id
+                                                       : ErrorCode::unknown_member_id;
+  }
+  return who.generation == generation() ? ErrorCode::none : ErrorCode::illegal_generation;
+}
+
+JoinReply ClassicGroup::join_reply(const Member& member) const {
+  JoinReply reply{ErrorCode::none, {member.id, generation()}, {}};
+  if (&member == &members_.front()) reply.members = subscribers_of(members_);
+  return reply;
+}
+
+void ClassicGroup::join(const JoinRequest& request, JoinResponder respond) {
+  const MemberId id = request.credentials.member;
+  if (id == MemberId::none && request.is_static)
+    return join_as_instance(request, std::move(respond));
+  if (id == MemberId::none) {
+    Invitation& invitation = invitations_.emplace_back(*this, new_member_id(*request.host));
+    invitation.expiry.arm(process().now() + request.session_timeout);
+    return respond({ErrorCode::member_id_required, {invitation.id, Generation::none}, {}});
+  }
+
+  Member* member = find(id);
+  if (std::erase_if(invitations_, [id](const Invitation& each) { return each.id == id; }) > 0) {
+    member = &members_.emplace_back(*this, id, request);
+    member->session.arm(process().now() + new_member_join_timeout);
+    joined_during_delay_ = true;
+    trace().emit(event::MemberJoined{request.host->id()});
+  } else if (member == nullptr) {
+    return respond({validate(request.credentials), {}, {}});
+  } else if (state() != GroupState::preparing_rebalance &&
+             request.credentials == member->request.credentials &&
+             request.holding == member->request.holding &&
+             (state() == GroupState::completing_rebalance || member != &members_.front())) {
+    // An unchanged join means that the member missed its reply.
+    return respond(join_reply(*member));
+  }
+  member->request = request;
+  member->joining = std::move(respond);
+  rebalance();
+}
+
+// A static member gets its id at once. One that comes back to a stable group takes its old place,
+// with no rebalance.
+void ClassicGroup::join_as_instance(JoinRequest request, JoinResponder respond) {
+  const MemberId id = request.credentials.member = new_member_id(*request.host);
+  const auto old = std::ranges::find_if(
+      members_, [&request](const Member& each) { return request.is_instance_of(each.request); });
+  if (old == members_.end()) {
+    invitations_.emplace_back(*this, id);
+    return join(request, std::move(respond));
+  }
+
+  fenced_.push_back(std::exchange(old->id, id));
+  if (old->joining) std::exchange(old->joining, nullptr)({ErrorCode::fenced_instance_id, {}, {}});
+  if (old->syncing) std::exchange(old->syncing, nullptr)({ErrorCode::fenced_instance_id, {}});
+  trace().emit(event::MemberReplaced{request.host->id()});
+  old->request = request;
+  renew(*old, process().now());
+  if (state() == GroupState::stable) return respond({ErrorCode::none, {id, generation()}, {}});
+  old->joining = std::move(respond);
+  rebalance();
+}
+
+void ClassicGroup::sync(Credentials who, const Assignment& assignment, SyncResponder respond) {
+  if (const ErrorCode error = validate(who); error != ErrorCode::none) return respond({error, {}});
+  if (state() == GroupState::preparing_rebalance) {
+    return respond({ErrorCode::rebalance_in_progress, {}});
+  }
+
+  Member& member = *find(who.member);
+  member.owes_sync = false;
+  member.syncing = std::move(respond);
+  if (state() == GroupState::completing_rebalance && &member == &members_.front()) {
+    store(assignment);
+    count_rebalance();
+  }
+  if (state() != GroupState::stable) return;
+
+  for (Member& each : members_) {
+    if (!each.syncing) continue;
+    renew(each, process().now());
+    std::exchange(each.syncing, nullptr)({ErrorCode::none, each.partitions});
+  }
+  if (std::ranges::none_of(members_, &Member::owes_sync)) phase_.cancel();
+}
+
+void ClassicGroup::store(const Assignment& assignment) {
+  enter(GroupState::stable);
+  for (Member& member : members_) {
+    const auto share = std::ranges::find(assignment, member.id, &Share::member);
+    member.partitions = share == assignment.end() ? std::vector<Partition>() : share->partitions;
+    note_owner(member.partitions, member.request.host->id());
+  }
+}
+
+ErrorCode ClassicGroup::heartbeat(Credentials who) {
+  if (const ErrorCode error = validate(who); error != ErrorCode::none) return error;
+  renew(*find(who.member), process().now());
+  return state() == GroupState::preparing_rebalance ? ErrorCode::rebalance_in_progress
+                                                    : ErrorCode::none;
+}
+
+ErrorCode ClassicGroup::leave(MemberId id) {
+  if (std::erase_if(invitations_, [id](const Invitation& each) { return each.id == id; }) > 0) {
+    complete_join_if_ready();
+    return ErrorCode::none;
+  }
+  Member* member = find(id);
+  if (member == nullptr) return ErrorCode::unknown_member_id;
+  remove(*member, Why::left);
+  rebalance();
+  return ErrorCode::none;
+}
+
+ErrorCode ClassicGroup::admit_commit(Credentials who, const Positions& /*positions*/) {
+  if (const ErrorCode error = validate(who); error != ErrorCode::none) return error;
+  if (state() == GroupState::completing_rebalance) return ErrorCode::rebalance_in_progress;
+  renew(*find(who.member), process().now());
+  return ErrorCode::none;
+}
+
+void ClassicGroup::renew_session(MemberId member, Time time) { renew(*find(member), time); }
+
+void ClassicGroup::renew(Member& member, Time time) {
+  Group::renew(member.session, member.request.session_timeout, time);
+}
+
+void ClassicGroup::expire(Member& member) {
+  if (!member.is_new && (member.joining || member.syncing)) return;
+  remove(member, Why::session_expired);
+  rebalance();
+}
+
+void ClassicGroup::remove(Member& member, Why why) {
+  note_removal(member.request.host->id(), why);
+  if (member.joining) member.joining({ErrorCode::unknown_member_id, {}, {}});
+  if (member.syncing) member.syncing({ErrorCode::unknown_member_id, {}});
+  members_.remove_if([&member](const Member& each) { return &each == &member; });
+}
+
+void ClassicGroup::rebalance() {
+  if (state() != GroupState::preparing_rebalance) prepare_rebalance();
+  complete_join_if_ready();
+}
+
+void ClassicGroup::prepare_rebalance() {
+  for (Member& member : members_) {
+    member.owes_sync = false;
+    if (!member.syncing) continue;
+    renew(member, process().now());
+    std::exchange(member.syncing, nullptr)({ErrorCode::rebalance_in_progress, {}});
+  }
+
+  Duration wait = rebalance_timeout_of(members_);
+  if (state() == GroupState::empty) {
+    const Duration delay = settings().broker.initial_rebalance_delay;
+    initial_delay_left_ = std::max(wait - delay, Duration::zero());
+    joined_during_delay_ = false;
+    wait = delay;
+  }
+  enter(GroupState::preparing_rebalance);
+  phase_.arm(process().now() + wait);
+  trace().emit(event::RebalanceBegan{});
+}
+
+void ClassicGroup::complete_join_if_ready() {
+  const auto has_joined = [](const Member& member) { return member.joining != nullptr; };
+  if (state() == GroupState::preparing_rebalance && !initial_delay_left_ && invitations_.empty() &&
+      std::ranges::all_of(members_, has_joined)) {
+    complete_join();
+  }
+}
+
+void ClassicGroup::end_phase() {
+  if (initial_delay_left_ > Duration::zero() && std::exchange(joined_during_delay_, false)) {
+    const Duration delay =
+        std::min(settings().broker.initial_rebalance_delay, *initial_delay_left_);
+    *initial_delay_left_ -= delay;
+    return phase_.arm(process().now() + delay);
+  }
+
+  const bool joining = state() == GroupState::preparing_rebalance;
+  for (auto next = members_.begin(); next != members_.end();) {
+    Member& member = *next++;
+    // Only its session removes a static member that does not rejoin.
+    if (joining ? !member.joining && !member.request.is_static : member.owes_sync)
+      remove(member, Why::missed_rebalance);
+  }
+  joining ? complete_join() : rebalance();
+}
+
+void ClassicGroup::complete_join() {
+  initial_delay_left_.reset();
+  const auto leader =
+      std::ranges::find_if(members_, [](const Member& each) { return each.joining != nullptr; });
+  if (leader != members_.end()) {
+    members_.splice(members_.begin(), members_, leader);
+  } else if (!members_.empty()) {
+    return phase_.arm(process().now() + rebalance_timeout_of(members_));
+  }
+  next_generation();
+  if (members_.empty()) {
+    enter(GroupState::empty);
+    return phase_.cancel();
+  }
+
+  enter(GroupState::completing_rebalance);
+  for (Member& member : members_) {
+    member.is_new = false;
+    member.owes_sync = true;
+    if (!member.joining) continue;
+    renew(member, process().now());
+    std::exchange(member.joining, nullptr)(join_reply(member));
+  }
+  phase_.arm(process().now() + rebalance_timeout_of(members_));
+}
+
+void ClassicGroup::unload() {
+  phase_.cancel();
+  initial_delay_left_.reset();
+  invitations_.clear();
+  // A member is stored only once its first rebalance is over.
+  members_.remove_if([](const Member& member) { return member.is_new; });
+  for (Member& member : members_) {
+    member.joining = nullptr;
+    member.syncing = nullptr;
+    member.owes_sync = false;
+    member.session.cancel();
+  }
+}
+
+void ClassicGroup::load() {
+  for (Member& member : members_) renew(member, process().now());
+  if (state() == GroupState::preparing_rebalance || state() == GroupState::completing_rebalance) {
+    prepare_rebalance();
+    complete_join_if_ready();
+  }
+}
+
+}  // namespace idemsim::kafka

@@ -1,0 +1,205 @@
+#include "models/kafka/group/consumer_group.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include "models/kafka/common/placement.hpp"
+
+namespace idemsim::kafka {
+
+ConsumerGroup::Member::Member(ConsumerGroup& group, JoinRequest first_request)
+    : id(first_request.credentials.member),
+      request(std::move(first_request)),
+      session(group.process(), [&group, this] { group.remove(*this, Why::session_expired); }),
+      revocation(group.process(), [&group, this] { group.remove(*this, Why::missed_rebalance); }) {}
+
+ConsumerGroup::ConsumerGroup(Environment& environment, sim::Process& process,
+                             const Settings& settings)
+    : Group(environment, process, settings), holds_(index(settings.partitions)) {}
+
+void ConsumerGroup::begin_with(const std::vector<JoinRequest>& members) {
+  if (members.empty()) return;
+  for (JoinRequest request : members) {
+    request.credentials.member = new_member_id(*request.host);
+    renew_session(members_.emplace_back(*this, std::move(request)).id, process().now());
+  }
+  retarget();
+  for (Member& member : members_) reconcile(member, {});
+  enter(GroupState::stable);
+}
+
+std::vector<Group::Seat> ConsumerGroup::seats() const {
+  std::vector<Seat> all;
+  all.reserve(members_.size());
+  for (const Member& member : members_) {
+    all.push_back(
+        {member.request.host, member.request.thread, {member.id, member.epoch}, member.assigned});
+  }
+  return all;
+}
+
+ConsumerGroup::Member* ConsumerGroup::find(MemberId id) {
+  const auto found = std::ranges::find(members_, id, &Member::id);
+  return found == members_.end() ? nullptr : &*found;
+}
+
+std::optional<Time> ConsumerGroup::session_end(Credentials who) const {
+  const auto found = std::ranges::find(members_, who.member, &Member::id);
+  if (found == members_.end() || found->epoch != who.generation || found->away) return std::nullopt;
+  return found->session.due();
+}
+
+void ConsumerGroup::renew_session(MemberId member, Time time) {
+  Member& renewed = *find(member);
+  renew(renewed.session, renewed.request.session_timeout, time);
+}
+
+ConsumerGroup::Member* ConsumerGroup::admit(const GroupHeartbeat& request) {
+  const auto known = std::ranges::find_if(members_, [&request](const Member& each) {
+    return each.id == request.credentials.member || request.is_instance_of(each.request);
+  });
+  if (known == members_.end()) {
+    Member& member = members_.emplace_back(*this, request);
+    trace().emit(event::MemberJoined{request.host->id()});
+    retarget();
+    update_state();
+    return &member;
+  }
+  if (known->id != request.credentials.member && !known->away) return nullptr;
+  known->id = request.credentials.member;
+  if (std::exchange(known->away, false)) trace().emit(event::MemberReplaced{request.host->id()});
+  return &*known;
+}
+
+GroupHeartbeatReply ConsumerGroup::heartbeat(const GroupHeartbeat& request) {
+  const auto& [id, epoch] = request.credentials;
+  const Partitions& reported = request.holding.partitions;
+  Member* member = epoch == Generation::none ? admit(request) : find(id);
+  if (member == nullptr) {
+    return {epoch == Generation::none ? ErrorCode::unreleased_instance_id
+                                      : ErrorCode::unknown_member_id};
+  }
+  // One epoch back is forgiven, since the reply that raised it may have been lost.
+  const bool missed_a_reply =
+      epoch == member->previous_epoch && std::ranges::includes(member->assigned, reported);
+  if (member->away || (epoch != Generation::none && epoch != member->epoch && !missed_a_reply)) {
+    return {ErrorCode::fenced_member_epoch};
+  }
+
+  renew_session(id, process().now());
+  if (state() != GroupState::stable) {
+    reconcile(*member, reported);
+    update_state();
+  }
+  return {ErrorCode::none, member->epoch, member->assigned};
+}
+
+void ConsumerGroup::retarget() {
+  next_generation();
+  std::vector<Subscriber> subscribers;
+  subscribers.reserve(members_.size());
+  for (const Member& member : members_) {
+    subscribers.push_back(
+        {member.request.host->name(), member.id, member.request.thread, {member.target}});
+  }
+  for (Share& share :
+       assign(settings().consumer.assignor, std::move(subscribers), settings().partitions)) {
+    find(share.member)->target = std::move(share.partitions);
+  }
+}
+
+// A member that must give something up stays on its epoch until it has. Then it moves to the
+// group's, and gains those of its target that nobody holds.
+void ConsumerGroup::reconcile(Member& member, const Partitions& reported) {
+  const auto still_holds = [&reported](const Partitions& partitions) {
+    return std::ranges::find_first_of(partitions, reported) != partitions.end();
+  };
+  if (still_holds(member.revoking)) return;
+  release(member.revoking);
+  member.revocation.cancel();
+
+  Partitions kept;
+  std::ranges::set_intersection(member.assigned, member.target, std::back_inserter(kept));
+  std::ranges::set_difference(member.assigned, member.target, std::back_inserter(member.revoking));
+  member.assigned = std::move(kept);
+  if (still_holds(member.revoking)) {
+    return member.revocation.arm(process().now() + member.request.rebalance_timeout);
+  }
+  release(member.revoking);
+
+  if (member.epoch != generation())
+    member.previous_epoch = std::exchange(member.epoch, generation());
+  for (const Partition partition : member.target) {
+    if (holds_[index(partition)].member != nullptr) continue;
+    holds_[index(partition)] = {&member, member.epoch};
+    member.assigned.push_back(partition);
+  }
+  std::ranges::sort(member.assigned);
+  note_owner(member.assigned, member.request.host->id());
+}
+
+void ConsumerGroup::release(Partitions& partitions) {
+  for (const Partition partition : partitions) holds_[index(partition)] = {};
+  partitions.clear();
+}
+
+void ConsumerGroup::update_state() {
+  const bool there = std::ranges::all_of(members_, [this](const Member& member) {
+    return member.epoch == generation() && member.assigned == member.target &&
+           member.revoking.empty();
+  });
+  if (members_.empty()) return enter(GroupState::empty);
+  if (there && state() == GroupState::reconciling) count_rebalance();
+  if (!there && state() != GroupState::reconciling) trace().emit(event::RebalanceBegan{});
+  enter(there ? GroupState::stable : GroupState::reconciling);
+}
+
+void ConsumerGroup::leave(MemberId id) {
+  Member* member = find(id);
+  if (member == nullptr) return;
+  if (!member->request.is_static) return remove(*member, Why::left);
+  member->away = true;
+  release(member->revoking);
+  member->revocation.cancel();
+}
+
+void ConsumerGroup::remove(Member& member, Why why) {
+  note_removal(member.request.host->id(), why);
+  release(member.assigned);
+  release(member.revoking);
+  members_.remove_if([&member](const Member& each) { return &each == &member; });
+  retarget();
+  update_state();
+}
+
+// The state of the group does not matter. An older epoch will do for a partition that the member
+// has held ever since.
+ErrorCode ConsumerGroup::admit_commit(Credentials who, const Positions& positions) {
+  const Member* member = find(who.member);
+  if (member == nullptr) return ErrorCode::unknown_member_id;
+  const bool held_since = std::ranges::all_of(positions, [&](const Position& position) {
+    const Hold& hold = holds_[index(position.partition)];
+    return hold.member == member && hold.since <= who.generation;
+  });
+  const bool accepted =
+      who.generation == member->epoch || (who.generation < member->epoch && held_since);
+  return accepted && !member->away ? ErrorCode::none : ErrorCode::stale_member_epoch;
+}
+
+void ConsumerGroup::unload() {
+  for (Member& member : members_) {
+    member.session.cancel();
+    member.revocation.cancel();
+  }
+}
+
+void ConsumerGroup::load() {
+  for (Member& member : members_) {
+    renew_session(member.id, process().now());
+    if (!member.revoking.empty())
+      member.revocation.arm(process().now() + member.request.rebalance_timeout);
+  }
+}
+
+}  // namespace idemsim::kafka

@@ -1,0 +1,108 @@
+#include "models/kafka/group/group.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/require.hpp"
+#include "models/application/commit_policy.hpp"
+
+namespace idemsim::kafka {
+
+Group::Group(Environment& environment, sim::Process& process, const Settings& settings)
+    : environment_(environment),
+      process_(process),
+      settings_(settings),
+      offsets_(index(settings.partitions),
+               settings.offsets_committed ? std::optional(Offset{0}) : std::nullopt),
+      last_owners_(index(settings.partitions)),
+      last_commits_(index(settings.partitions)) {}
+
+MemberId Group::new_member_id(const sim::Host& host) {
+  ids_issued_.resize(std::max(ids_issued_.size(), index(host.id()) + 1));
+  const std::uint64_t key = sim::key_of(host.key(), ids_issued_[index(host.id())]++);
+  return MemberId{environment_.network.random.bits(key) | 1U};
+}
+
+void Group::write(Partition partition, std::optional<Offset> offset) {
+  const auto before = std::exchange(offsets_[index(partition)], offset);
+  environment_.meter.lag -= offset.value_or(Offset{0}) - before.value_or(Offset{0});
+}
+
+ErrorCode Group::commit(sim::HostId from, Credentials who, const Positions& positions) {
+  if (state_ != GroupState::empty || who.generation != Generation::none) {
+    if (const ErrorCode error = admit_commit(who, positions); error != ErrorCode::none)
+      return error;
+  }
+  for (const auto& [partition, offset] : positions) {
+    const auto before = committed(partition);
+    last_commits_[index(partition)] = process_.now();
+    if (before == offset) continue;
+    write(partition, offset);
+    if (offset > before.value_or(Offset{0})) last_rise_ = process_.now();
+    trace().emit(event::OffsetCommitted{from, partition, before.value_or(Offset{0}), offset});
+  }
+  return ErrorCode::none;
+}
+
+void Group::reset_offset(Position position) {
+  require(state_ == GroupState::empty, "offsets are reset only in an empty group");
+  write(position.partition, position.offset);
+  last_commits_[index(position.partition)] = process_.now();
+  trace().emit(event::OffsetReset{position.partition, position.offset});
+}
+
+void Group::remove_offsets() {
+  require(state_ == GroupState::empty, "offsets are removed only from an empty group");
+  for (int number = 0; number < settings_.partitions; ++number)
+    write(Partition{number}, std::nullopt);
+  trace().emit(event::OffsetsExpired{});
+}
+
+// A classic group's offsets go once it has been empty for the retention period. An empty KIP-848
+// group's are counted from each partition's last commit, which an idle auto-commit keeps making.
+void Group::expire_offsets() {
+  const BrokerSettings& broker = settings_.broker;
+  const bool commits_to_the_end =
+      settings_.consumer.auto_commit && settings_.client.kind != ClientKind::librdkafka;
+  const bool from_emptiness =
+      settings_.consumer.protocol == GroupProtocol::classic || commits_to_the_end;
+  bool any = false;
+  for (int number = 0; number < settings_.partitions; ++number) {
+    const Time due =
+        (from_emptiness ? empty_since_ : last_commits_[index(number)]) + broker.offsets_retention;
+    if (next_on_grid({}, broker.offsets_retention_check, std::max(due, empty_since_)) >=
+        process_.now())
+      continue;
+    any = any || committed(Partition{number});
+    write(Partition{number}, std::nullopt);
+  }
+  if (any) trace().emit(event::OffsetsExpired{});
+}
+
+// Expiry is worked out when a member arrives, since nobody else reads the offsets.
+void Group::enter(GroupState state) {
+  if (state_ == GroupState::empty && state != GroupState::empty) expire_offsets();
+  if (state_ != GroupState::empty && state == GroupState::empty) empty_since_ = process_.now();
+  state_ = state;
+}
+
+void Group::note_removal(sim::HostId member, event::MemberRemoved::Why why) {
+  if (why != event::MemberRemoved::Why::left) ++environment_.meter.session_evictions;
+  trace().emit(event::MemberRemoved{member, why});
+}
+
+void Group::note_owner(const Partitions& partitions, sim::HostId owner) {
+  for (const Partition partition : partitions) {
+    const auto before = std::exchange(last_owners_[index(partition)], owner);
+    if (before && *before != owner) trace().emit(event::PartitionMoved{partition, *before, owner});
+  }
+}
+
+void Group::renew(sim::Timer& session, Duration timeout, Time time) {
+  // Skipping may have moved the deadline ahead already.
+  const bool later_already =
+      session.armed() && session.due() > time + timeout && session.lane() == sim::Lane::background;
+  if (!later_already) session.arm_on_grid(time + timeout);
+}
+
+}  // namespace idemsim::kafka

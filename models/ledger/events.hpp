@@ -1,0 +1,209 @@
+// Everything that a run can report. The order of `Event`'s alternatives and of their fields is
+// part of the trace hash.
+#pragma once
+
+#include <cstdint>
+#include <variant>
+#include <vector>
+
+#include "idemsim/record.hpp"
+#include "idemsim/result.hpp"
+#include "models/common/operation.hpp"
+#include "models/kafka/common/protocol.hpp"
+#include "sim/process.hpp"
+#include "sim/trace.hpp"
+
+namespace idemsim {
+namespace event {
+
+using sim::HostId;
+
+struct Appended {
+  PaymentId payment;
+  Partition partition;
+  Offset offset;
+};
+struct SendAbandoned {
+  HostId host;
+  PaymentId payment;
+};
+
+struct MemberJoined {
+  HostId host;
+};
+struct MemberRemoved {
+  enum class Why : std::uint8_t { left, session_expired, missed_rebalance };
+  HostId host;
+  Why why;
+};
+/// A static member has come back, and takes its old place.
+struct MemberReplaced {
+  HostId host;
+};
+struct RebalanceBegan {};
+struct OffsetsExpired {};
+struct LeadersMoved {
+  std::uint32_t from;
+  std::uint32_t to;
+};
+struct PartitionMoved {
+  Partition partition;
+  HostId from;
+  HostId to;
+};
+struct OffsetCommitted {
+  HostId host;
+  Partition partition;
+  Offset from;
+  Offset to;
+};
+struct OffsetReset {
+  Partition partition;
+  Offset to;
+};
+
+struct Assigned {
+  HostId host;
+  kafka::Generation generation;
+  std::vector<Partition> partitions;
+};
+struct Revoked {
+  HostId host;
+  bool lost;
+  std::vector<Partition> partitions;
+};
+struct Positioned {
+  HostId host;
+  Partition partition;
+  Offset offset;
+  bool committed;
+};
+/// librdkafka has not heard from the coordinator for a session timeout.
+struct SessionPresumedLost {
+  HostId host;
+};
+/// There is no offset to go on from, and auto.offset.reset is none.
+struct NoOffset {
+  HostId host;
+  Partition partition;
+};
+struct PollTimedOut {
+  HostId host;
+};
+struct CommitFailed {
+  HostId host;
+  kafka::CommitError error;
+  kafka::Positions positions;
+};
+
+struct Delivered {
+  HostId host;
+  PaymentId payment;
+  Partition partition;
+  Offset offset;
+};
+struct Relayed {
+  HostId host;
+  PaymentId payment;
+};
+struct CallEnded {
+  enum class Found : std::uint8_t { done, nothing, existing, rolled_back };
+  HostId host;
+  PaymentId payment;
+  Operation operation;
+  Found found;
+};
+struct CallFailed {
+  HostId host;
+  PaymentId payment;
+  Operation operation;
+  ErrorKind error;
+};
+struct Handled {
+  enum class As : std::uint8_t { acknowledged, retry_later, parked };
+  HostId host;
+  PaymentId payment;
+  As as;
+};
+struct AttemptFailed {
+  HostId host;
+  PaymentId payment;
+  Error error;
+};
+struct Exhausted {
+  HostId host;
+  PaymentId payment;
+  kafka::OnExhausted action;
+};
+struct DeadLettered {
+  HostId host;
+  PaymentId payment;
+};
+
+/// The text is the entry's detail.
+struct Logged {
+  HostId host;
+  PaymentId payment;
+};
+
+struct Charged {
+  HostId host;
+  PaymentId payment;
+  std::uint32_t nth;
+};
+struct ChargeReplayed {
+  HostId host;
+  PaymentId payment;
+};
+struct ChargeForgotten {
+  PaymentId payment;
+};
+struct LockAwaited {
+  HostId host;
+  PaymentId payment;
+  HostId holder;
+};
+struct TransactionAbandoned {
+  enum class Why : std::uint8_t { connection_closed, idle_timeout };
+  HostId host;
+  PaymentId payment;
+  Why why;
+};
+
+struct ProcessChanged {
+  enum class To : std::uint8_t { started, stopped, killed, woke };
+  HostId host;
+  To to;
+};
+/// `host` is the step's target, if it has one.
+struct StepFired {
+  std::uint32_t step;
+  HostId host;
+};
+/// The step found nothing to act on, as when it crashes a consumer that is not running.
+struct StepWasted {
+  std::uint32_t step;
+  HostId host;
+};
+struct FaultEnded {
+  std::uint32_t step;
+  HostId host;
+};
+
+}  // namespace event
+
+using Event =
+    std::variant<event::Appended, event::SendAbandoned, event::MemberJoined, event::MemberRemoved,
+                 event::RebalanceBegan, event::PartitionMoved, event::OffsetCommitted,
+                 event::OffsetReset, event::Assigned, event::Revoked, event::Positioned,
+                 event::PollTimedOut, event::CommitFailed, event::Delivered, event::CallEnded,
+                 event::CallFailed, event::Handled, event::AttemptFailed, event::Exhausted,
+                 event::DeadLettered, event::Charged, event::ChargeReplayed, event::ChargeForgotten,
+                 event::LockAwaited, event::TransactionAbandoned, event::ProcessChanged,
+                 event::StepFired, event::StepWasted, event::FaultEnded, event::Relayed,
+                 event::MemberReplaced, event::OffsetsExpired, event::LeadersMoved,
+                 event::SessionPresumedLost, event::NoOffset, event::Logged>;
+
+using Trace = sim::Trace<Event>;
+
+}  // namespace idemsim

@@ -1,0 +1,60 @@
+// Which line of a user's handler each call came from. Only a run that is listened to keeps this.
+#pragma once
+
+#include <map>
+#include <utility>
+
+#include "models/ledger/events.hpp"
+
+namespace idemsim {
+
+class SourceLines {
+ public:
+  void set(sim::HostId host, PaymentId payment, int line) { current_[{host, payment}] = line; }
+  void note_call(sim::HostId host, PaymentId payment, Operation operation) {
+    if (const int line = at(current_, {host, payment})) {
+      calls_[{host, operation}] = line;
+      if (operation == Operation::charge) charges_[{host, payment}] = line;
+    }
+  }
+
+  int of_last_call(sim::HostId host, Operation operation) const {
+    return at(calls_, {host, operation});
+  }
+  /// Zero for an event that is not the handler's doing.
+  int of(const Event& event) const {
+    return std::visit([this](const auto& each) { return line_of(each); }, event);
+  }
+
+ private:
+  template <class Key>
+  static int at(const std::map<Key, int>& lines, const Key& key) {
+    const auto found = lines.find(key);
+    return found == lines.end() ? 0 : found->second;
+  }
+
+  template <class Kind>
+  int line_of(const Kind& happened) const {
+    using boost::mp11::mp_contains;
+    using boost::mp11::mp_list;
+    if constexpr (std::is_same_v<Kind, event::AttemptFailed>) {
+      const auto [service, kind] = happened.error;
+      if (service == Service::kafka && kind != ErrorKind::application) return 0;
+    }
+    if constexpr (mp_contains<mp_list<event::Charged, event::ChargeReplayed>, Kind>::value) {
+      return at(charges_, {happened.host, happened.payment});
+    } else if constexpr (mp_contains<mp_list<event::CallEnded, event::CallFailed, event::Handled,
+                                             event::AttemptFailed, event::Logged>,
+                                     Kind>::value) {
+      return at(current_, {happened.host, happened.payment});
+    } else {
+      return 0;
+    }
+  }
+
+  std::map<std::pair<sim::HostId, PaymentId>, int> current_;
+  std::map<std::pair<sim::HostId, PaymentId>, int> charges_;
+  std::map<std::pair<sim::HostId, Operation>, int> calls_;
+};
+
+}  // namespace idemsim

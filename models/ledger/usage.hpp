@@ -1,0 +1,52 @@
+// The calls that a run was seen to make, and the time limits that the strategy chose for them. A
+// search aims its faults at these.
+#pragma once
+
+#include <algorithm>
+#include <bitset>
+#include <cstdint>
+#include <optional>
+#include <utility>
+
+#include <boost/container/static_vector.hpp>
+
+#include "idemsim/time.hpp"
+#include "models/common/operation.hpp"
+
+namespace idemsim {
+
+enum class Limit : std::uint8_t {
+  redis_timeout,
+  redis_ttl,
+  lock_timeout,
+  idle_timeout,
+  key_retention,
+  handlers_own
+};
+
+struct Usage {
+  std::bitset<operation_count> operations;
+  /// In order. Of a strategy that works out a new limit for every call, the longest are kept.
+  boost::container::static_vector<std::pair<Duration, Limit>, 16> limits;
+
+  void note(Limit limit, std::optional<Duration> duration) {
+    if (!duration || *duration <= Duration::zero()) return;
+    const std::pair entry(*duration, limit);
+    if (std::ranges::find(limits, entry) != limits.end()) return;
+    if (limits.size() < limits.capacity()) {
+      limits.push_back(entry);
+    } else {
+      limits.front() = std::max(limits.front(), entry);
+    }
+    std::ranges::sort(limits);
+  }
+
+  void merge(const Usage& other) {
+    operations |= other.operations;
+    for (const auto& [duration, limit] : other.limits) note(limit, duration);
+  }
+
+  friend bool operator==(const Usage&, const Usage&) = default;
+};
+
+}  // namespace idemsim
