@@ -12,7 +12,7 @@
 #include "models/gateway/settings.hpp"
 #include "models/kafka/common/settings.hpp"
 #include "models/redis/server.hpp"
-#include "strategies/catalogue.hpp"
+#include "strategies/catalogue/catalogue.hpp"
 
 namespace idemsim::harness {
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "harness/scenario.hpp"
-#include "strategies/guarantees.hpp"
+#include "strategies/catalogue/guarantees.hpp"
 
 namespace idemsim::reports {
 

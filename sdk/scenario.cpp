@@ -10,7 +10,7 @@
 #include "harness/search/storm.hpp"
 #include "reports/run_text.hpp"
 #include "sdk/story.hpp"
-#include "strategies/program.hpp"
+#include "strategies/catalogue/program.hpp"
 
 namespace idemsim {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "strategies/program.hpp"
+#include "strategies/catalogue/program.hpp"
 
 namespace idemsim::harness {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <type_traits>
 
+#include "strategies/catalogue/program.hpp"
 #include "strategies/lua/calls.hpp"
 #include "strategies/lua/library.hpp"
 #include "strategies/lua/source_checks.hpp"
 #include "strategies/lua/values.hpp"
-#include "strategies/program.hpp"
 
 namespace idemsim::strategies::lua {
 namespace {

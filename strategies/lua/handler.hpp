@@ -10,7 +10,7 @@
 
 #include "base/embedded.hpp"
 #include "idemsim/time.hpp"
-#include "strategies/catalogue.hpp"
+#include "strategies/catalogue/catalogue.hpp"
 
 namespace idemsim::strategies::lua {
 

@@ -4,8 +4,8 @@
 
 #include <gtest/gtest.h>
 
-#include "strategies/program.hpp"
-#include "strategies/recipes.hpp"
+#include "strategies/catalogue/program.hpp"
+#include "strategies/recipes/recipes.hpp"
 #include "tests/support/searching.hpp"
 
 namespace idemsim::test::broken_strategies_test {

@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 #include <pugixml.hpp>
 
-#include "strategies/catalogue.hpp"
+#include "strategies/catalogue/catalogue.hpp"
 #include "tests/support/command_line.hpp"
 
 namespace idemsim::test::own_handler_test {

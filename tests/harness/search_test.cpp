@@ -7,7 +7,7 @@
 #include "harness/runner.hpp"
 #include "harness/search/branching.hpp"
 #include "reports/narrator.hpp"
-#include "strategies/program.hpp"
+#include "strategies/catalogue/program.hpp"
 #include "tests/support/searching.hpp"
 
 namespace idemsim::test::search_test {

@@ -3,7 +3,7 @@
 
 #include <gtest/gtest.h>
 
-#include "strategies/program.hpp"
+#include "strategies/catalogue/program.hpp"
 #include "tests/support/play.hpp"
 
 namespace idemsim::test::handler_test {

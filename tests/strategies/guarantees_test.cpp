@@ -1,4 +1,4 @@
-#include "strategies/guarantees.hpp"
+#include "strategies/catalogue/guarantees.hpp"
 
 #include "idemsim/testing.hpp"
 #include "tests/support/searching.hpp"

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <rapidcheck.h>
 
-#include "strategies/catalogue.hpp"
+#include "strategies/catalogue/catalogue.hpp"
 
 namespace idemsim::test {
 namespace {

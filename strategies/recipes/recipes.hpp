@@ -3,7 +3,7 @@
 #pragma once
 
 #include "idemsim/handler.hpp"
-#include "strategies/options.hpp"
+#include "strategies/recipes/options.hpp"
 
 namespace idemsim::strategies {
 

@@ -1,6 +1,6 @@
 // The SETNX claim, and its two answers to a Redis outage. Each guards either the bare charge or
 // the whole unique-key transaction.
-#include "strategies/recipes.hpp"
+#include "strategies/recipes/recipes.hpp"
 
 namespace idemsim::strategies {
 namespace {

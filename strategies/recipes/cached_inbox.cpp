@@ -1,4 +1,4 @@
-#include "strategies/recipes.hpp"
+#include "strategies/recipes/recipes.hpp"
 
 namespace idemsim::strategies {
 

@@ -1,9 +1,9 @@
-#include "strategies/catalogue.hpp"
+#include "strategies/catalogue/catalogue.hpp"
 
 #include <algorithm>
 
-#include "strategies/program.hpp"
-#include "strategies/recipes.hpp"
+#include "strategies/catalogue/program.hpp"
+#include "strategies/recipes/recipes.hpp"
 
 namespace idemsim::strategies {
 namespace {

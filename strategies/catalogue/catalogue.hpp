@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "strategies/options.hpp"
+#include "strategies/recipes/options.hpp"
 
 namespace idemsim::strategies {
 
