@@ -5,9 +5,9 @@
 #include <fmt/format.h>
 
 #include "base/require.hpp"
-#include "harness/format/lua_reader.hpp"
-#include "harness/format/scenario_file.hpp"
-#include "harness/runner.hpp"
+#include "harness/engine/executor/simulated_executor.hpp"
+#include "harness/format/scenario/lua_reader.hpp"
+#include "harness/format/scenario/scenario_file.hpp"
 #include "harness/search/search.hpp"
 
 namespace {

@@ -7,8 +7,8 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "harness/format/readers.hpp"
-#include "harness/limits.hpp"
+#include "harness/format/json/readers.hpp"
+#include "harness/spec/limits.hpp"
 
 namespace idemsim::cli {
 namespace {

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "harness/config/import.hpp"
-#include "harness/format/readers.hpp"
-#include "harness/format/scenario_file.hpp"
+#include "harness/format/json/readers.hpp"
+#include "harness/format/scenario/scenario_file.hpp"
 #include "idemsim/verdict.hpp"
 
 namespace idemsim::cli {

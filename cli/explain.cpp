@@ -1,8 +1,8 @@
 #include "harness/explain.hpp"
 
 #include "cli/keeper.hpp"
-#include "harness/format/parts.hpp"
-#include "harness/format/readers.hpp"
+#include "harness/format/json/readers.hpp"
+#include "harness/format/scenario/parts.hpp"
 #include "reports/explanation_text.hpp"
 #include "reports/search_json.hpp"
 #include "reports/timeline.hpp"

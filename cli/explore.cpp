@@ -9,8 +9,8 @@
 #include "cli/keeper.hpp"
 #include "cli/monitor.hpp"
 #include "cli/output_file.hpp"
-#include "harness/format/readers.hpp"
-#include "harness/limits.hpp"
+#include "harness/format/json/readers.hpp"
+#include "harness/spec/limits.hpp"
 #include "studies/exploration.hpp"
 
 namespace idemsim::cli {

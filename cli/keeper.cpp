@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
-#include "harness/limits.hpp"
+#include "harness/spec/limits.hpp"
 #include "reports/command_line.hpp"
 
 namespace idemsim::cli {

@@ -1,6 +1,6 @@
 #include "cli/command.hpp"
-#include "harness/format/readers.hpp"
-#include "harness/format/scenario_file.hpp"
+#include "harness/format/json/readers.hpp"
+#include "harness/format/scenario/scenario_file.hpp"
 #include "reports/catalogue_text.hpp"
 #include "reports/json.hpp"
 #include "reports/schema.hpp"

@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 #include "cli/command.hpp"
-#include "harness/format/readers.hpp"
+#include "harness/format/json/readers.hpp"
 #include "live/playable.hpp"
 #include "live/report.hpp"
 

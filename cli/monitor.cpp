@@ -9,7 +9,7 @@
 
 #include "base/duration.hpp"
 #include "base/text.hpp"
-#include "harness/names.hpp"
+#include "harness/spec/names.hpp"
 
 namespace idemsim::cli {
 namespace {

@@ -7,7 +7,7 @@
 #include "cli/command.hpp"
 #include "cli/output_file.hpp"
 #include "cli/starters.hpp"
-#include "harness/format/parts.hpp"
+#include "harness/format/scenario/parts.hpp"
 #include "reports/command_line.hpp"
 #include "strategies/lua/handler.hpp"
 

@@ -6,7 +6,7 @@
 
 #include "base/text.hpp"
 #include "cli/command.hpp"
-#include "harness/format/readers.hpp"
+#include "harness/format/json/readers.hpp"
 
 namespace idemsim::cli {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "base/text.hpp"
 #include "cli/keeper.hpp"
-#include "harness/format/readers.hpp"
-#include "harness/format/scenario_file.hpp"
+#include "harness/format/json/readers.hpp"
+#include "harness/format/scenario/scenario_file.hpp"
 #include "reports/describe_table.hpp"
 #include "reports/json.hpp"
 #include "reports/metrics_text.hpp"

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "base/ordered_pool.hpp"
-#include "harness/format/lua_reader.hpp"
-#include "harness/format/parts.hpp"
-#include "harness/runner.hpp"
+#include "harness/engine/executor/simulated_executor.hpp"
+#include "harness/format/scenario/lua_reader.hpp"
+#include "harness/format/scenario/parts.hpp"
 
 namespace idemsim::harness {
 namespace {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "harness/config/import.hpp"
-#include "harness/format/expectation.hpp"
-#include "harness/format/scenario_file.hpp"
+#include "harness/format/scenario/expectation.hpp"
+#include "harness/format/scenario/scenario_file.hpp"
 
 namespace idemsim::harness {
 

@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "harness/format/parts.hpp"
-#include "harness/format/readers.hpp"
+#include "harness/format/json/readers.hpp"
+#include "harness/format/scenario/parts.hpp"
 
 namespace idemsim::harness {
 namespace {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "harness/config/import.hpp"
-#include "harness/format/scenario_file.hpp"
-#include "harness/result.hpp"
+#include "harness/format/scenario/scenario_file.hpp"
+#include "harness/spec/result.hpp"
 
 namespace idemsim::harness {
 

@@ -7,9 +7,9 @@
 
 #include "base/duration.hpp"
 #include "base/ordered_pool.hpp"
-#include "harness/limits.hpp"
-#include "harness/runner.hpp"
-#include "harness/search/edits.hpp"
+#include "harness/engine/executor/simulated_executor.hpp"
+#include "harness/search/scenario_edits.hpp"
+#include "harness/spec/limits.hpp"
 
 namespace idemsim::harness {
 namespace {

@@ -5,10 +5,10 @@
 #include <fmt/core.h>
 
 #include "base/require.hpp"
-#include "harness/format/scenario_writer.hpp"
-#include "harness/limits.hpp"
-#include "harness/names.hpp"
-#include "harness/runner.hpp"
+#include "harness/engine/executor/simulated_executor.hpp"
+#include "harness/format/scenario/scenario_writer.hpp"
+#include "harness/spec/limits.hpp"
+#include "harness/spec/names.hpp"
 
 namespace idemsim::harness {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/format/scenario_file.hpp"
+#include "harness/format/scenario/scenario_file.hpp"
 #include "harness/search/search.hpp"
 #include "harness/search/shrink.hpp"
 

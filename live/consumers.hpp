@@ -2,7 +2,7 @@
 // dies when that does.
 #pragma once
 
-#include "harness/world/fleet.hpp"
+#include "harness/engine/world/process_manager.hpp"
 #include "live/contract.hpp"
 #include "live/witness.hpp"
 

@@ -3,7 +3,7 @@
 #include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 
-#include "harness/names.hpp"
+#include "harness/spec/names.hpp"
 #include "live/topics.hpp"
 #include "reports/json_parts.hpp"
 

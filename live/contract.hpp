@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "harness/scenario.hpp"
+#include "harness/spec/scenario.hpp"
 #include "live/servers.hpp"
 
 namespace idemsim::live {

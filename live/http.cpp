@@ -7,7 +7,7 @@
 #include <boost/beast/http/write.hpp>
 
 #include "base/input_error.hpp"
-#include "harness/names.hpp"
+#include "harness/spec/names.hpp"
 #include "live/contract.hpp"
 #include "live/dialect.hpp"
 

@@ -8,11 +8,11 @@
 #include <fmt/format.h>
 
 #include "base/duration.hpp"
-#include "harness/runner.hpp"
+#include "harness/engine/executor/simulated_executor.hpp"
+#include "harness/engine/faults/fault_injector.hpp"
+#include "harness/engine/judge/judge.hpp"
+#include "harness/engine/judge/measure.hpp"
 #include "harness/search/alphabet.hpp"
-#include "harness/world/director.hpp"
-#include "harness/world/judge.hpp"
-#include "harness/world/measure.hpp"
 #include "live/bookkeeper.hpp"
 #include "live/consumers.hpp"
 #include "live/gateway.hpp"

@@ -4,8 +4,8 @@
 #include <functional>
 #include <map>
 
-#include "harness/result.hpp"
-#include "harness/scenario.hpp"
+#include "harness/spec/result.hpp"
+#include "harness/spec/scenario.hpp"
 
 namespace idemsim::live {
 

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "harness/world/stage.hpp"
+#include "harness/engine/world/world.hpp"
 
 namespace idemsim::live {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/scenario.hpp"
+#include "harness/spec/scenario.hpp"
 
 namespace idemsim::live {
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
-#include "harness/names.hpp"
+#include "harness/spec/names.hpp"
 #include "reports/json.hpp"
 #include "reports/json_parts.hpp"
 #include "reports/narrator.hpp"

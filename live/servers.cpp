@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/input_error.hpp"
-#include "harness/names.hpp"
+#include "harness/spec/names.hpp"
 #include "live/sql_state.hpp"
 
 namespace idemsim::live {

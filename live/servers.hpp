@@ -4,7 +4,7 @@
 #include <deque>
 #include <memory>
 
-#include "harness/scenario.hpp"
+#include "harness/spec/scenario.hpp"
 #include "live/child.hpp"
 #include "live/port.hpp"
 #include "live/workspace.hpp"

@@ -6,7 +6,7 @@
 #include <memory>
 #include <set>
 
-#include "harness/world/stage.hpp"
+#include "harness/engine/world/world.hpp"
 #include "live/membership.hpp"
 
 namespace idemsim::live {

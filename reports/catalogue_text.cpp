@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
-#include "harness/format/settings.hpp"
-#include "harness/names.hpp"
+#include "harness/format/settings/settings.hpp"
+#include "harness/spec/names.hpp"
 
 namespace idemsim::reports {
 namespace {

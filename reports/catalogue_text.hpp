@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "harness/scenario.hpp"
+#include "harness/spec/scenario.hpp"
 #include "strategies/catalogue/guarantees.hpp"
 
 namespace idemsim::reports {

@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "harness/format/overrides.hpp"
+#include "harness/format/settings/overrides.hpp"
 
 namespace idemsim::reports {
 

@@ -6,7 +6,7 @@
 
 #include "base/duration.hpp"
 #include "base/text.hpp"
-#include "harness/names.hpp"
+#include "harness/spec/names.hpp"
 #include "reports/chart.hpp"
 #include "reports/matrix.hpp"
 #include "reports/page.hpp"

@@ -6,8 +6,8 @@
 
 #include "base/duration.hpp"
 #include "base/text.hpp"
-#include "harness/names.hpp"
-#include "harness/point.hpp"
+#include "harness/spec/fault_point.hpp"
+#include "harness/spec/names.hpp"
 #include "reports/narrator.hpp"
 
 namespace idemsim::reports {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/result.hpp"
+#include "harness/spec/result.hpp"
 
 namespace idemsim::reports {
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "harness/result.hpp"
+#include "harness/spec/result.hpp"
 
 namespace idemsim::reports {
 

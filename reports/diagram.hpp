@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/glimpse.hpp"
+#include "harness/spec/order_snapshot.hpp"
 #include "reports/json_parts.hpp"
 #include "reports/timeline.hpp"
 

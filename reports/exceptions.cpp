@@ -1,6 +1,6 @@
 #include "reports/exceptions.hpp"
 
-#include "harness/names.hpp"
+#include "harness/spec/names.hpp"
 
 namespace idemsim::reports {
 namespace {

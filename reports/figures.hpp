@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "harness/result.hpp"
+#include "harness/spec/result.hpp"
 #include "reports/json_parts.hpp"
 
 namespace idemsim::reports {

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "harness/format/settings.hpp"
-#include "harness/names.hpp"
+#include "harness/format/settings/settings.hpp"
 #include "harness/search/fault_set.hpp"
+#include "harness/spec/names.hpp"
 #include "reports/catalogue_text.hpp"
 #include "reports/describe_table.hpp"
 #include "reports/json_parts.hpp"

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "harness/result.hpp"
+#include "harness/spec/result.hpp"
 
 namespace idemsim::reports {
 

@@ -6,8 +6,8 @@
 
 #include "base/duration.hpp"
 #include "base/text.hpp"
-#include "harness/format/step_words.hpp"
-#include "harness/names.hpp"
+#include "harness/spec/names.hpp"
+#include "harness/spec/step_words.hpp"
 #include "reports/exceptions.hpp"
 
 namespace idemsim::reports {

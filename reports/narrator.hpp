@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "harness/scenario.hpp"
+#include "harness/spec/scenario.hpp"
 
 namespace idemsim::reports {
 

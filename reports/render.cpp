@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
-#include "harness/names.hpp"
+#include "harness/spec/names.hpp"
 #include "reports/diagram.hpp"
 #include "reports/junit.hpp"
 #include "reports/matrix_text.hpp"

@@ -4,7 +4,7 @@
 
 #include "base/duration.hpp"
 #include "base/text.hpp"
-#include "harness/names.hpp"
+#include "harness/spec/names.hpp"
 #include "reports/narrator.hpp"
 
 namespace idemsim::reports {

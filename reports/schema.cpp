@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "harness/format/settings.hpp"
-#include "harness/format/step_words.hpp"
-#include "harness/names.hpp"
+#include "harness/format/settings/settings.hpp"
+#include "harness/spec/names.hpp"
+#include "harness/spec/step_words.hpp"
 #include "reports/json_parts.hpp"
 
 namespace idemsim::reports {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/duration.hpp"
-#include "harness/format/scenario_writer.hpp"
-#include "harness/names.hpp"
+#include "harness/format/scenario/scenario_writer.hpp"
+#include "harness/spec/names.hpp"
 #include "reports/command_line.hpp"
 #include "reports/coverage.hpp"
 #include "reports/json_parts.hpp"

@@ -7,7 +7,7 @@
 
 #include "base/duration.hpp"
 #include "base/text.hpp"
-#include "harness/names.hpp"
+#include "harness/spec/names.hpp"
 #include "reports/command_line.hpp"
 #include "reports/coverage.hpp"
 #include "reports/narrator.hpp"

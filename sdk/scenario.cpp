@@ -5,9 +5,9 @@
 #include <fmt/core.h>
 
 #include "harness/explore.hpp"
-#include "harness/format/scenario_writer.hpp"
-#include "harness/names.hpp"
-#include "harness/search/storm.hpp"
+#include "harness/format/scenario/scenario_writer.hpp"
+#include "harness/search/random_faults.hpp"
+#include "harness/spec/names.hpp"
 #include "reports/run_text.hpp"
 #include "sdk/story.hpp"
 #include "strategies/catalogue/program.hpp"

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "harness/runner.hpp"
+#include "harness/engine/executor/simulated_executor.hpp"
 
 namespace idemsim::sdk {
 

@@ -1,6 +1,6 @@
 #include "studies/exploration.hpp"
 
-#include "harness/names.hpp"
+#include "harness/spec/names.hpp"
 #include "reports/search_json.hpp"
 #include "sdk/story.hpp"
 

@@ -6,7 +6,7 @@
 
 #include "base/duration.hpp"
 #include "base/text.hpp"
-#include "harness/names.hpp"
+#include "harness/spec/names.hpp"
 #include "reports/command_line.hpp"
 #include "reports/diagram.hpp"
 #include "reports/page.hpp"

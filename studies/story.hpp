@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/runner.hpp"
+#include "harness/engine/executor/simulated_executor.hpp"
 #include "reports/json_parts.hpp"
 
 namespace idemsim::studies {

@@ -6,9 +6,9 @@
 
 #include "base/duration.hpp"
 #include "base/ordered_pool.hpp"
-#include "harness/limits.hpp"
-#include "harness/names.hpp"
-#include "harness/runner.hpp"
+#include "harness/engine/executor/simulated_executor.hpp"
+#include "harness/spec/limits.hpp"
+#include "harness/spec/names.hpp"
 #include "reports/command_line.hpp"
 #include "reports/figures.hpp"
 #include "reports/run_text.hpp"

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "harness/format/scenario_file.hpp"
+#include "harness/format/scenario/scenario_file.hpp"
 #include "harness/journal.hpp"
-#include "harness/result.hpp"
+#include "harness/spec/result.hpp"
 #include "studies/story.hpp"
 
 namespace idemsim::studies {

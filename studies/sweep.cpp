@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "harness/format/readers.hpp"
-#include "harness/limits.hpp"
-#include "harness/names.hpp"
+#include "harness/format/json/readers.hpp"
+#include "harness/spec/limits.hpp"
+#include "harness/spec/names.hpp"
 
 namespace idemsim::studies {
 namespace {

@@ -33,7 +33,7 @@ include(GoogleTest)
 gtest_discover_tests(idemsim_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 
 # Links the broken strategies' tests with a judge that is blind to one violation. They must fail.
-set(judge ${PROJECT_SOURCE_DIR}/harness/world/judge.cpp)
+set(judge ${PROJECT_SOURCE_DIR}/harness/engine/judge/judge.cpp)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${judge})
 function(add_canary violation check)
   file(READ ${judge} sound)

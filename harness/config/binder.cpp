@@ -7,8 +7,8 @@
 
 #include "harness/config/kafka_names.hpp"
 #include "harness/config/relaxed.hpp"
-#include "harness/format/readers.hpp"
-#include "harness/format/settings.hpp"
+#include "harness/format/json/readers.hpp"
+#include "harness/format/settings/settings.hpp"
 
 namespace idemsim::harness::config {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "harness/config/binder.hpp"
 #include "harness/config/relaxed.hpp"
-#include "harness/format/readers.hpp"
-#include "harness/limits.hpp"
+#include "harness/format/json/readers.hpp"
+#include "harness/spec/limits.hpp"
 
 namespace idemsim::harness::config {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/format/value.hpp"
+#include "harness/format/json/value.hpp"
 
 namespace idemsim::harness::config {
 

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "harness/config/placeholders.hpp"
-#include "harness/format/overrides.hpp"
-#include "harness/format/scenario_file.hpp"
-#include "harness/names.hpp"
+#include "harness/format/scenario/scenario_file.hpp"
+#include "harness/format/settings/overrides.hpp"
+#include "harness/spec/names.hpp"
 
 namespace idemsim::harness::config {
 

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "harness/config/relaxed.hpp"
-#include "harness/format/settings.hpp"
+#include "harness/format/settings/settings.hpp"
 
 namespace idemsim::harness::config {
 namespace {

@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 
 #include "harness/config/relaxed.hpp"
-#include "harness/limits.hpp"
-#include "harness/names.hpp"
+#include "harness/spec/limits.hpp"
+#include "harness/spec/names.hpp"
 
 namespace idemsim::harness::config {
 namespace {

@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "harness/config/binder.hpp"
-#include "harness/format/readers.hpp"
+#include "harness/format/json/readers.hpp"
 
 namespace idemsim::harness::config {
 namespace {

@@ -8,9 +8,9 @@
 #include <fmt/format.h>
 
 #include "harness/config/relaxed.hpp"
-#include "harness/format/input_file.hpp"
-#include "harness/limits.hpp"
-#include "harness/names.hpp"
+#include "harness/format/json/input_file.hpp"
+#include "harness/spec/limits.hpp"
+#include "harness/spec/names.hpp"
 
 namespace idemsim::harness::config {
 namespace {

@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "base/duration.hpp"
-#include "harness/format/readers.hpp"
+#include "harness/format/json/readers.hpp"
 
 namespace idemsim::harness::config {
 namespace {

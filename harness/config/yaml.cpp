@@ -13,7 +13,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include "harness/config/entry.hpp"
-#include "harness/limits.hpp"
+#include "harness/spec/limits.hpp"
 
 namespace idemsim::harness::config {
 namespace {

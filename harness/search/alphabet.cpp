@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "harness/format/step_words.hpp"
-#include "harness/limits.hpp"
-#include "harness/names.hpp"
+#include "harness/spec/limits.hpp"
+#include "harness/spec/names.hpp"
+#include "harness/spec/step_words.hpp"
 
 namespace idemsim::harness {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "harness/format/readers.hpp"
+#include "harness/format/json/readers.hpp"
 
 namespace idemsim::harness {
 namespace {

@@ -6,8 +6,8 @@
 #include <span>
 #include <string>
 
-#include "harness/format/value.hpp"
-#include "harness/scenario.hpp"
+#include "harness/format/json/value.hpp"
+#include "harness/spec/scenario.hpp"
 
 namespace idemsim::harness {
 

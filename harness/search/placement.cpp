@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "harness/format/step_words.hpp"
-#include "harness/limits.hpp"
+#include "harness/spec/limits.hpp"
+#include "harness/spec/step_words.hpp"
 
 namespace idemsim::harness {
 

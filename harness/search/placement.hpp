@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "harness/point.hpp"
 #include "harness/search/alphabet.hpp"
+#include "harness/spec/fault_point.hpp"
 
 namespace idemsim::harness {
 

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "harness/journal.hpp"
-#include "harness/result.hpp"
 #include "harness/search/alphabet.hpp"
+#include "harness/spec/result.hpp"
 
 namespace idemsim::harness {
 

@@ -5,10 +5,10 @@
 #include <utility>
 
 #include "base/require.hpp"
-#include "harness/format/step_words.hpp"
-#include "harness/runner.hpp"
+#include "harness/engine/executor/simulated_executor.hpp"
 #include "harness/search/alphabet.hpp"
-#include "harness/search/edits.hpp"
+#include "harness/search/scenario_edits.hpp"
+#include "harness/spec/step_words.hpp"
 
 namespace idemsim::harness {
 namespace {

@@ -1,7 +1,7 @@
 // Cuts a failing scenario down until no single step, order, member or partition can go.
 #pragma once
 
-#include "harness/result.hpp"
+#include "harness/spec/result.hpp"
 
 namespace idemsim::harness {
 

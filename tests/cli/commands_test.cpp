@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
-#include "harness/format/scenario_file.hpp"
+#include "harness/format/scenario/scenario_file.hpp"
 #include "tests/support/command_line.hpp"
 
 namespace idemsim::test::commands_test {

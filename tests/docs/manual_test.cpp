@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
-#include "harness/format/settings.hpp"
-#include "harness/names.hpp"
+#include "harness/format/settings/settings.hpp"
+#include "harness/spec/names.hpp"
 #include "reports/catalogue_text.hpp"
 #include "tests/support/command_line.hpp"
 

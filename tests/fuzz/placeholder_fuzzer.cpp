@@ -6,7 +6,7 @@
 
 #include "base/require.hpp"
 #include "harness/config/placeholders.hpp"
-#include "harness/limits.hpp"
+#include "harness/spec/limits.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace idemsim;

@@ -2,8 +2,8 @@
 #include <cstdint>
 
 #include "base/require.hpp"
-#include "harness/format/scenario_file.hpp"
-#include "harness/runner.hpp"
+#include "harness/engine/executor/simulated_executor.hpp"
+#include "harness/format/scenario/scenario_file.hpp"
 #include "reports/run_text.hpp"
 #include "reports/timeline.hpp"
 

@@ -2,7 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "base/duration.hpp"
-#include "harness/format/settings.hpp"
+#include "harness/format/settings/settings.hpp"
 #include "tests/support/play.hpp"
 
 namespace idemsim::test::format_test {

@@ -4,7 +4,7 @@
 
 #include "base/duration.hpp"
 #include "base/ordered_pool.hpp"
-#include "harness/runner.hpp"
+#include "harness/engine/executor/simulated_executor.hpp"
 #include "harness/search/branching.hpp"
 #include "reports/narrator.hpp"
 #include "strategies/catalogue/program.hpp"

@@ -1,9 +1,9 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
-#include "harness/format/scenario_writer.hpp"
-#include "harness/search/edits.hpp"
-#include "harness/search/storm.hpp"
+#include "harness/format/scenario/scenario_writer.hpp"
+#include "harness/search/random_faults.hpp"
+#include "harness/search/scenario_edits.hpp"
 #include "tests/support/generators.hpp"
 #include "tests/support/searching.hpp"
 

@@ -1,7 +1,7 @@
 // What the proxies make of statements and commands that the reference consumers never send.
 #include <gtest/gtest.h>
 
-#include "harness/names.hpp"
+#include "harness/spec/names.hpp"
 #include "live/dialect.hpp"
 #include "live/wire.hpp"
 #include "tests/support/bench_stage.hpp"

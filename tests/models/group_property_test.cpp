@@ -6,7 +6,7 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
-#include "harness/search/storm.hpp"
+#include "harness/search/random_faults.hpp"
 #include "tests/support/bench_stage.hpp"
 #include "tests/support/searching.hpp"
 

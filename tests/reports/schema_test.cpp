@@ -4,8 +4,8 @@
 #include <valijson/schema_parser.hpp>
 #include <valijson/validator.hpp>
 
-#include "harness/format/scenario_file.hpp"
-#include "harness/format/settings.hpp"
+#include "harness/format/scenario/scenario_file.hpp"
+#include "harness/format/settings/settings.hpp"
 #include "tests/support/command_line.hpp"
 
 namespace idemsim::test::schema_test {

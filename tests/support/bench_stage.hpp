@@ -1,8 +1,8 @@
 // The servers of a run with no consumers, for a test to call by hand.
 #pragma once
 
-#include "harness/world/stage.hpp"
-#include "harness/world/triggers.hpp"
+#include "harness/engine/faults/trigger_matcher.hpp"
+#include "harness/engine/world/world.hpp"
 #include "tests/support/play.hpp"
 
 namespace idemsim::test {

@@ -8,9 +8,9 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/format/scenario_file.hpp"
-#include "harness/names.hpp"
-#include "harness/runner.hpp"
+#include "harness/engine/executor/simulated_executor.hpp"
+#include "harness/format/scenario/scenario_file.hpp"
+#include "harness/spec/names.hpp"
 
 namespace idemsim::test {
 

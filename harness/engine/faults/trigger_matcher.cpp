@@ -1,0 +1,71 @@
+#include "harness/engine/faults/trigger_matcher.hpp"
+
+#include <algorithm>
+
+namespace idemsim::harness {
+namespace {
+
+bool matches(const Trigger& trigger, sim::Phase phase, const sim::CallSite& site,
+             sim::HostId caller) {
+  if (index(trigger.operation) != site.operation) return false;
+  // A fetch usually waits at the broker before its order exists. It changes nothing there, so the
+  // consumer cannot tell a fault before it from one after it.
+  const bool fetches_order = trigger.operation == Operation::fetch && trigger.order;
+  return phase == (fetches_order ? sim::Phase::after : trigger.phase) &&
+         (!trigger.consumer || host_of(*trigger.consumer) == caller) &&
+         (!trigger.order || std::ranges::count(site.subjects, index(*trigger.order)) > 0);
+}
+
+}  // namespace
+
+Triggers::Triggers(const std::vector<Step>& script, std::function<void(const Firing&)> fire)
+    : script_(script), fire_(std::move(fire)) {
+  for (std::uint32_t step = 0; step < script.size(); ++step) {
+    if (!script[step].when) continue;
+    watches_.push_back({step});
+    count_pending(*script[step].when, 1);
+  }
+}
+
+void Triggers::count_pending(const Trigger& trigger, int change) {
+  pending_.at(index(trigger.operation)) += change;
+  if (!trigger.order) pending_without_order_.at(index(trigger.operation)) += change;
+}
+
+sim::Interference Triggers::intercept(sim::Phase phase, const sim::CallSite& site,
+                                      const sim::Process& caller) {
+  seen_.set(site.operation);
+  sim::Interference interference;
+  for (Watch& watch : watches_) {
+    const Step& step = script_[watch.step];
+    const Trigger& trigger = *step.when;
+    if (watch.firings == trigger.times || !matches(trigger, phase, site, caller.host().id()))
+      continue;
+
+    std::optional<PaymentId> order = trigger.order;
+    if (!order && !site.subjects.empty()) order = PaymentId{site.subjects.front()};
+    if (step.action == Action::resend && !step.order && !order) continue;
+    if (++watch.matches < trigger.nth) continue;
+    if (++watch.firings == trigger.times) count_pending(trigger, -1);
+    set_off({watch.step, caller.host().id(), order, watch.firings == 1}, interference);
+  }
+
+  if (!onlooker_ || !is_searched(Operation{site.operation})) return interference;
+  auto added = static_cast<std::uint32_t>(script_.size());
+  onlooker_(phase, site, caller);
+  for (; added < script_.size(); ++added) {
+    set_off({added, caller.host().id(), script_[added].when->order}, interference);
+  }
+  return interference;
+}
+
+void Triggers::set_off(const Firing& firing, sim::Interference& interference) {
+  const Step& step = script_[firing.step];
+  if (step.action == Action::drop) interference.drop = true;
+  if (step.action == Action::reset) interference.reset = true;
+  if (step.action == Action::delay) interference.delay += step.duration;
+  if (step.action == Action::fail && !interference.error) interference.error = step.error;
+  fire_(firing);
+}
+
+}  // namespace idemsim::harness

@@ -1,0 +1,62 @@
+// Decides which script steps each call sets off.
+#pragma once
+
+#include <array>
+#include <bitset>
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "harness/spec/fault_point.hpp"
+
+namespace idemsim::harness {
+
+/// A step going off.
+struct Firing {
+  std::uint32_t step = 0;
+  sim::HostId caller = host_of(FixedHost::script);
+  std::optional<PaymentId> order;
+  bool first = true;
+};
+
+class Triggers final : public sim::FaultPoints {
+ public:
+  Triggers(const std::vector<Step>& script, std::function<void(const Firing&)> fire);
+
+  using Onlooker = std::function<void(sim::Phase, const sim::CallSite&, const sim::Process&)>;
+  /// It sees every searched call, and the steps that it appends to the script fire on that call.
+  void look_on(Onlooker onlooker) { onlooker_ = std::move(onlooker); }
+
+  bool watches(std::uint8_t operation) const override {
+    return pending_.at(operation) > 0 || (onlooker_ && is_searched(Operation{operation}));
+  }
+  bool watches_background(std::uint8_t operation) const override {
+    return pending_without_order_.at(operation) > 0;
+  }
+  sim::Interference intercept(sim::Phase phase, const sim::CallSite& site,
+                              const sim::Process& caller) override;
+
+  /// Whether a call of this kind was made while a step was waiting for one.
+  bool seen(Operation operation) const { return seen_[index(operation)]; }
+
+ private:
+  struct Watch {
+    std::uint32_t step;
+    std::uint64_t matches = 0;
+    std::uint64_t firings = 0;
+  };
+
+  void count_pending(const Trigger& trigger, int change);
+  void set_off(const Firing& firing, sim::Interference& interference);
+
+  const std::vector<Step>& script_;
+  std::function<void(const Firing&)> fire_;
+  Onlooker onlooker_;
+  /// In file order.
+  std::vector<Watch> watches_;
+  std::array<int, operation_count> pending_{};
+  std::array<int, operation_count> pending_without_order_{};
+  std::bitset<operation_count> seen_;
+};
+
+}  // namespace idemsim::harness

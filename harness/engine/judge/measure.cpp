@@ -1,0 +1,81 @@
+#include "harness/engine/judge/measure.hpp"
+
+#include <algorithm>
+
+namespace idemsim::harness {
+namespace {
+
+// By nearest rank.
+Metrics::Latency percentiles_of(std::vector<Duration> waits) {
+  const auto at = [&waits](std::size_t percent) {
+    const auto nth =
+        waits.begin() + static_cast<std::ptrdiff_t>((waits.size() * percent + 99) / 100 - 1);
+    std::ranges::nth_element(waits, nth);
+    return *nth;
+  };
+  return {at(50), at(95), at(99), at(100)};
+}
+
+}  // namespace
+
+Sample sample_of(Stage& stage, Time at) {
+  const kafka::Cluster& cluster = stage.kafka;
+  stage.redis.keyspace.expire(at);
+  Sample sample{at,
+                stage.environment.meter,
+                {},
+                stage.ledger.charges(),
+                cluster.group().rebalances(),
+                cluster.topics().dead_letters.size(),
+                stage.redis.keyspace.used_bytes(),
+                stage.redis.keyspace.evictions()};
+  sample.lag.reserve(index(cluster.log().partitions()));
+  for (int number = 0; number < cluster.log().partitions(); ++number) {
+    const Partition partition{number};
+    sample.lag.push_back(cluster.log().end(partition) -
+                         cluster.group().committed(partition).value_or(Offset{0}));
+  }
+  return sample;
+}
+
+Metrics measure(Stage& stage, Time end, std::optional<Time> faults_end) {
+  const Scenario& scenario = stage.scenario;
+  Metrics metrics{sample_of(stage, end), stage.redis.keyspace.peak_bytes()};
+  std::int64_t overcharged = 0;
+  std::int64_t uncollected = 0;
+  std::vector<Duration> waits;
+  Time first_arrival = sim::never;
+  Time last_charge;
+  Time recovered = faults_end.value_or(Time());
+
+  for (std::uint32_t place = 0; place < scenario.workload.size(); ++place) {
+    const Ledger::Account& account = stage.ledger.accounts()[place];
+    if (account.arrived == sim::never) continue;
+    first_arrival = std::min(first_arrival, account.arrived);
+    const Workload& workload = scenario.workload;
+    const auto amount = static_cast<std::int64_t>(
+        workload.listed.empty() ? workload.amount : workload.listed[place].amount);
+    if (account.charges == 0) {
+      uncollected += scenario.is_valid(PaymentId{place}) ? amount : 0;
+      continue;
+    }
+    overcharged += amount * (account.charges - 1);
+    waits.push_back(account.charged - account.arrived);
+    last_charge = std::max(last_charge, account.charged);
+    if (account.arrived <= faults_end) recovered = std::max(recovered, account.charged);
+    metrics.dead_letters_charged += account.dead_letters > 0 ? 1 : 0;
+    if (scenario.charge == ChargeKind::gateway)
+      metrics.unrecorded_charges += account.charges - (account.recorded ? 1 : 0);
+  }
+
+  metrics.overcharged = Cents{overcharged};
+  metrics.uncollected = Cents{uncollected};
+  if (faults_end) metrics.time_to_recover = recovered - *faults_end;
+  if (waits.empty()) return metrics;
+  const Duration busy = std::max(last_charge - first_arrival, Duration(1));
+  metrics.throughput = static_cast<double>(waits.size()) * 1e6 / static_cast<double>(busy.count());
+  metrics.latency = percentiles_of(std::move(waits));
+  return metrics;
+}
+
+}  // namespace idemsim::harness

@@ -1,0 +1,55 @@
+#include "harness/engine/world/order_producer.hpp"
+
+#include <algorithm>
+
+#include "models/kafka/common/placement.hpp"
+
+namespace idemsim::harness {
+
+OrderSource::OrderSource(Stage& stage, Sink sink)
+    : stage_(stage),
+      sink_(std::move(sink)),
+      workload_(stage.scenario.workload),
+      context_(stage.kafka, stage.spawn(host_of(FixedHost::producer)), nullptr),
+      producer_(context_, Operation::produce),
+      next_(context_.process, [this] { send_due(); }) {
+  for (std::uint32_t place = 0; place < workload_.listed.size(); ++place) {
+    by_time_.push_back(PaymentId{place});
+  }
+  std::ranges::sort(by_time_, {}, [this](PaymentId payment) {
+    return std::pair(workload_.time_of(payment), payment);
+  });
+  next_.arm(workload_.time_of(nth(0)));
+}
+
+void OrderSource::send_due() {
+  for (; sent_ < workload_.size(); ++sent_) {
+    const Time due = workload_.time_of(nth(sent_));
+    if (due > stage_.now()) return next_.arm(due);
+    const PaymentId payment = nth(sent_);
+    if (send({payment}).duplicated)
+      context_.process.after(std::chrono::seconds(1), [this, payment] { send({payment}); });
+  }
+}
+
+Payment OrderSource::send(kafka::LogEntry entry) {
+  Payment payment = workload_[entry.payment];
+  const int partitions = stage_.scenario.kafka.partitions;
+  const Partition partition =
+      payment.partition.value_or(kafka::partition_for(payment.record_key(), partitions));
+  sink_ ? sink_(partition, entry) : producer_.send({partition, entry});
+  return payment;
+}
+
+void OrderSource::resend(PaymentId payment, bool new_event_id) {
+  send({payment, new_event_id ? ++editions_ : 0});
+}
+
+bool OrderSource::replay_dead_letters() {
+  const auto& letters = stage_.kafka.topics().dead_letters;
+  const bool any = replayed_ < letters.size();
+  for (; replayed_ < letters.size(); ++replayed_) producer_.send(letters[replayed_]);
+  return any;
+}
+
+}  // namespace idemsim::harness

@@ -1,0 +1,42 @@
+// A simulated consumer process, or the outbox relay: its threads and their clients.
+#pragma once
+
+#include <functional>
+#include <list>
+#include <optional>
+
+#include "harness/engine/world/consumer_process.hpp"
+#include "harness/engine/world/world.hpp"
+#include "models/application/poll_loop.hpp"
+#include "models/application/relay.hpp"
+
+namespace idemsim::harness {
+
+class Incarnation final : public Life, public kafka::Application {
+ public:
+  Incarnation(Stage& stage, sim::Process& spawned, bool relays);
+
+  void begin_as(const kafka::Group::Seat& seat);
+  /// It finishes once every consumer in it has ended. The first to end stops the rest.
+  void run(std::function<void()> on_finish) override;
+  void stop() override;
+  void unwind() override;
+  kafka::Positions in_hand() const override;
+
+ private:
+  sim::Thread& new_thread() override { return threads_.emplace_back(process); }
+  kafka::Hand new_hand() override;
+  ServiceClients& new_services(sim::Thread& thread);
+
+  Stage& stage_;
+  Handler handler_;
+  std::list<sim::Thread> threads_;
+  database::Pool pool_;
+  std::list<ServiceClients> services_;
+  /// It has the one or the other.
+  std::list<kafka::PollLoop> loops_;
+  std::optional<Relay> relay_;
+  std::size_t running_ = 0;
+};
+
+}  // namespace idemsim::harness

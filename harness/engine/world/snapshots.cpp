@@ -1,0 +1,41 @@
+#include "harness/engine/world/snapshots.hpp"
+
+namespace idemsim::harness {
+
+GroupSnapshot snapshot_of(const kafka::Cluster& cluster) {
+  const kafka::Group& group = cluster.group();
+  GroupSnapshot snapshot{group.state(), {}};
+  for (int number = 0; number < cluster.log().partitions(); ++number) {
+    const Partition partition{number};
+    snapshot.rows.push_back({partition, group.committed(partition), cluster.log().end(partition)});
+  }
+  // A classic group that is not stable reports no assignments.
+  if (group.state() != kafka::GroupState::stable && group.state() != kafka::GroupState::reconciling)
+    return snapshot;
+  for (const kafka::Group::Seat& seat : group.seats()) {
+    for (const Partition partition : seat.partitions) {
+      snapshot.rows[index(partition)].owner = consumer_on(seat.host->id());
+      snapshot.rows[index(partition)].member = seat.credentials.member;
+    }
+  }
+  return snapshot;
+}
+
+Glimpse glimpse_of(Stage& stage, PaymentId order, const std::set<std::string>& keys) {
+  const Ledger::Account& account = stage.ledger[order];
+  Glimpse glimpse{
+      snapshot_of(stage.kafka), {}, {}, account.charges, account.dead_letters, account.parked};
+  for (const std::string& key : keys) {
+    if (const auto held = stage.redis.keyspace.peek(key, stage.now())) {
+      const auto& [value, deadline] = *held;
+      glimpse.keys.push_back(
+          {key, value, deadline == sim::never ? std::nullopt : std::optional(deadline)});
+    }
+    for (auto& [table, row, writer] : stage.database.rows_with_key(key))
+      glimpse.rows.push_back(
+          {table, key, std::move(row), writer ? consumer_on(*writer) : std::nullopt});
+  }
+  return glimpse;
+}
+
+}  // namespace idemsim::harness

@@ -1,0 +1,12 @@
+// Looks at a run's servers without changing them.
+#pragma once
+
+#include "harness/engine/world/world.hpp"
+#include "harness/spec/order_snapshot.hpp"
+
+namespace idemsim::harness {
+
+GroupSnapshot snapshot_of(const kafka::Cluster& cluster);
+Glimpse glimpse_of(Stage& stage, PaymentId order, const std::set<std::string>& keys);
+
+}  // namespace idemsim::harness

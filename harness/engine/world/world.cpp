@@ -1,0 +1,85 @@
+#include "harness/engine/world/world.hpp"
+
+#include <algorithm>
+
+#include "sim/connection.hpp"
+
+namespace idemsim::harness {
+namespace {
+
+std::vector<sim::Host> make_hosts(const Scenario& scenario) {
+  std::vector<sim::Host> hosts;
+  hosts.reserve(fixed_hosts + scenario.consumers.size());
+  const auto add = [&hosts](std::string name) {
+    hosts.emplace_back(static_cast<sim::HostId>(hosts.size()), std::move(name));
+  };
+  for (const char* name : {"script", "producer", "kafka", "redis", "database", "gateway"})
+    add(name);
+  for (const std::string& name : scenario.consumers) add(name);
+  return hosts;
+}
+
+bool needs_history(const Scenario& scenario, Service service) {
+  return std::ranges::any_of(scenario.script, [service](const Step& step) {
+    return step.service == service && (step.last || step.action == Action::restart);
+  });
+}
+
+}  // namespace
+
+Stage::Stage(const Scenario& played, sim::FaultPoints& faults, database::Storage& storage,
+             const Trace::Listener& listener, bool script_may_grow)
+    : scenario(played),
+      hosts_(make_hosts(played)),
+      network_{scheduler, sim::Random(played.seed), faults},
+      clock(spawn(host_of(FixedHost::script))),
+      trace(scheduler, listener ? with_lines(listener) : nullptr),
+      ledger(played.workload.size(), trace),
+      environment{network_, trace, ledger, {}, {}, listener ? &lines_ : nullptr},
+      kafka(environment, host(host_of(FixedHost::kafka)), played.kafka),
+      redis(environment, host(host_of(FixedHost::redis)), played.redis,
+            script_may_grow || needs_history(played, Service::redis)),
+      database(environment, host(host_of(FixedHost::database)), played.database, storage,
+               script_may_grow || needs_history(played, Service::database)),
+      gateway(environment, host(host_of(FixedHost::gateway)), played.gateway, played.workload) {
+  if (!played.strategy.has_relay()) return;
+  database.on_new_row([this](const database::RowKey& row, PaymentId payment) {
+    if (row.table != "outbox") return;
+    outbox.pending.push_back({row.key, payment});
+    if (outbox.on_entry) outbox.on_entry();
+  });
+}
+
+Trace::Listener Stage::with_lines(Trace::Listener listener) {
+  return [this, told = std::move(listener)](Trace::Entry entry) {
+    entry.line = lines_.of(entry.event);
+    if (const auto* fired = std::get_if<event::StepFired>(&entry.event)) {
+      const Step& step = scenario.script[fired->step];
+      const bool on_the_caller =
+          step.when && (!step.consumer || step.consumer == step.when->consumer);
+      if (on_the_caller && step.wait == Duration::zero())
+        entry.line = lines_.of_last_call(fired->host, step.when->operation);
+    }
+    told(entry);
+  };
+}
+
+std::vector<sim::Server*> Stage::servers_of(Service service) {
+  if (service == Service::redis) return {&redis.endpoint};
+  if (service == Service::database) return {&database.endpoint()};
+  if (service == Service::gateway) return {&gateway.endpoint()};
+  std::vector<sim::Server*> brokers;
+  for (const auto& broker : kafka.brokers()) brokers.push_back(&broker->endpoint());
+  return brokers;
+}
+
+void Stage::close_connections_of(const sim::Process& process, bool vanished) {
+  for (const Service service : {Service::kafka, Service::redis, Service::gateway}) {
+    for (sim::Server* server : servers_of(service)) server->close_connections_of(process);
+  }
+  if (!vanished) return database.endpoint().close_connections_of(process);
+  clock.after(scenario.database.keepalive,
+              [this, &process] { database.endpoint().close_connections_of(process); });
+}
+
+}  // namespace idemsim::harness

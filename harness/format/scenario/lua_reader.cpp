@@ -1,0 +1,100 @@
+#include "harness/format/scenario/lua_reader.hpp"
+
+#include <filesystem>
+
+#include <boost/algorithm/string/predicate.hpp>
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "base/duration.hpp"
+#include "harness/format/json/input_file.hpp"
+#include "harness/format/json/readers.hpp"
+
+namespace idemsim::harness {
+namespace {
+
+namespace fs = std::filesystem;
+using Kind = Value::Kind;
+
+std::optional<Duration> duration_within_limits(std::string_view text) {
+  const auto duration = parse_duration(text);
+  return duration <= limits::duration ? duration : std::nullopt;
+}
+
+// A saved counterexample has to hold the handler as a JSON string.
+void require_text(const std::string& source, const std::string& path) {
+  using Json = nlohmann::json;
+  const std::string lenient = Json(source).dump(-1, ' ', false, Json::error_handler_t::replace);
+  const auto kept = Json::parse(lenient).get<std::string>();
+  const auto bad = std::min(std::ranges::mismatch(source, kept).in1, std::ranges::find(source, 0));
+  if (bad == source.end()) return;
+  throw InputError(fmt::format("{}:{}: this is not UTF-8 text; save it as UTF-8", path,
+                               std::count(source.begin(), bad, '\n') + 1));
+}
+
+std::string source_of(const Value& lua) {
+  if (lua.kind != Kind::array) return read_text(lua);
+  std::string source;
+  for (const Value& line : lua.items) source += read_text(line) + "\n";
+  return source;
+}
+
+}  // namespace
+
+bool names_a_handler(const Value& strategy) {
+  return strategy.kind == Kind::string && boost::algorithm::iends_with(strategy.text, ".lua");
+}
+
+Value with_handler_read(Value strategy) {
+  if (!names_a_handler(strategy)) return strategy;
+  const fs::path folder =
+      strategy.place.line > 0 ? fs::path(*strategy.place.source).parent_path() : "";
+  const fs::path path = folder / strategy.text;
+  Value lua = flag_value(read_file(path.string(), limits::handler_bytes), path.string());
+  lua.key = "lua";
+  require_text(lua.text, path.string());
+  if (constexpr std::string_view mark = "\xef\xbb\xbf"; lua.text.starts_with(mark))
+    lua.text.erase(0, mark.size());
+
+  if (lua.text.starts_with("#!")) lua.text.insert(0, "--");
+  // inbox.lua must not pass for the built-in inbox.
+  const std::string stem = path.stem().string();
+  const Value name{Kind::string,
+                   strategies::find(stem) != nullptr ? stem + ".lua" : stem,
+                   {},
+                   "name",
+                   strategy.place};
+  strategy.kind = Kind::object;
+  strategy.text = path.string();
+  strategy.items = {name, std::move(lua)};
+  return strategy;
+}
+
+Strategy read_lua_strategy(const Value& strategy) {
+  for (const Value& member : strategy.items) {
+    if (member.key != "name" && member.key != "lua")
+      member.refuse("a handler in Lua has no options; change it in its source");
+  }
+  const Value& lua = required(strategy, "lua");
+  const std::string source = source_of(lua);
+  if (source.size() > limits::handler_bytes)
+    lua.refuse(fmt::format("larger than the limit of {} MiB", limits::handler_bytes >> 20U));
+
+  const bool has_a_file = !strategy.text.empty();
+  Strategy read{.name = read_name(required(strategy, "name")),
+                .lua = has_a_file ? strategy.text : lua.place.describe("handler")};
+  try {
+    read.program = strategies::lua::compile(
+        source, {names<Service>, names<ErrorKind>, duration_within_limits, unknown});
+  } catch (const strategies::lua::Mistake& mistake) {
+    refuse(read, mistake);
+  }
+  return read;
+}
+
+void refuse(const Strategy& strategy, const strategies::lua::Mistake& mistake) {
+  throw InputError(Place{std::make_shared<const std::string>(*strategy.lua), mistake.line}.describe(
+      mistake.what()));
+}
+
+}  // namespace idemsim::harness

@@ -1,0 +1,168 @@
+#include "harness/format/scenario/scenario_file.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include <fmt/core.h>
+
+#include "harness/format/json/input_file.hpp"
+#include "harness/format/json/readers.hpp"
+#include "harness/format/scenario/expectation.hpp"
+#include "harness/format/scenario/lua_reader.hpp"
+#include "harness/format/scenario/parts.hpp"
+#include "harness/format/settings/settings.hpp"
+#include "harness/spec/limits.hpp"
+#include "scenarios/embedded.hpp"
+
+namespace idemsim::harness {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int newest_format = 1;
+
+std::vector<std::string> files_below(const std::string& folder) {
+  std::vector<std::string> paths;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    const fs::path& path = entry->path();
+    const Value extension = flag_value(path.extension().string(), "");
+    std::error_code dangling;  // Reading the file reports it.
+    if (path.filename().string().starts_with('.')) {
+      entry.disable_recursion_pending();
+    } else if ((is_word(extension, ".json") || is_word(extension, ".jsonc")) &&
+               path.stem().extension() != ".schema" && !entry->is_directory(dangling)) {
+      paths.push_back(path.string());
+    }
+  }
+  if (error) throw InputError(fmt::format("{}: cannot be read: {}", folder, error.message()));
+  if (paths.empty()) throw InputError(folder + ": this folder holds no .json or .jsonc file");
+  std::ranges::sort(paths);
+  return paths;
+}
+
+bool is_folder(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
+}
+
+void require_format(const Value& root) {
+  const Value* format = root.find("format");
+  if (format != nullptr && read_count(*format) > newest_format) {
+    format->refuse(
+        fmt::format("this file needs a newer idemsim; this one reads format {}", newest_format));
+  }
+}
+
+Scenario read_scenario(const Value& root, const std::string& source,
+                       std::vector<std::string>& warnings) {
+  require_format(root);
+  Scenario scenario;
+  scenario.name = fs::path(source).stem().string();
+  read_settings(root, scenario);
+  check_kafka_settings(root, scenario, warnings);
+  read_workload(required(root, "workload"), scenario);
+  const Value* strategy = root.find("strategy");
+  scenario.strategy =
+      read_strategy(strategy != nullptr ? *strategy : flag_value("none", ""), scenario);
+  if (scenario.strategy.has_relay() && !add_relay(scenario)) {
+    required(required(root, "group"), "members")
+        .refuse(R"("relay" is the outbox's process, and cannot be a member)");
+  }
+  if (const Value* script = root.find("script")) read_script(*script, scenario);
+
+  if (scenario.redis.client == redis::ClientKind::jedis &&
+      required(root, "redis").find("timeout") == nullptr) {
+    scenario.redis.timeout = std::chrono::seconds(2);
+  }
+  const bool declines = scenario.workload.declined_share > 0 ||
+                        std::ranges::any_of(scenario.workload.listed, &Payment::declined);
+  if (declines && scenario.charge == ChargeKind::database) {
+    warnings.push_back(
+        required(root, "workload")
+            .place.describe("only a gateway declines, and the charge here is a database row"));
+  }
+  const kafka::ClientSettings& client = scenario.kafka.client;
+  if (std::ssize(scenario.consumers) * client.concurrency * client.workers > limits::threads) {
+    required(root, "client")
+        .refuse(fmt::format("more than the limit of {} handler threads in all", limits::threads));
+  }
+  return scenario;
+}
+
+}  // namespace
+
+ScenarioFile::ScenarioFile(std::string_view text, std::string source)
+    : source_(std::move(source)), root_(parse_json(text, source_)) {
+  require_object(root_);
+  require_format(root_);
+  for (Value& member : root_.items) {
+    if (member.key == "strategy") member = with_handler_read(std::move(member));
+  }
+  // A mistake there is refused by every command, not just by the one that runs them.
+  read_expectations(root_);
+}
+
+ScenarioFile ScenarioFile::load(const std::string& path_or_name) {
+  std::error_code error;
+  const fs::file_type type = fs::status(path_or_name, error).type();
+  if (type != fs::file_type::not_found && type != fs::file_type::directory) {
+    return {read_file(path_or_name), path_or_name};
+  }
+  std::vector<std::string_view> known;
+  for (const auto& [name, folder, text] : scenarios::embedded()) {
+    if (name == path_or_name) return {text, path_or_name};
+    known.push_back(name);
+  }
+  if (type == fs::file_type::directory) {
+    throw InputError(path_or_name + ": this is a folder; name one scenario file");
+  }
+  if (path_or_name.find_first_of("./") != std::string::npos) {
+    throw InputError(path_or_name + ": there is no such file");
+  }
+  throw InputError(unknown("file or built-in scenario", path_or_name, known));
+}
+
+std::vector<ScenarioFile> ScenarioFile::load_all(std::span<const std::string> paths_or_names) {
+  std::vector<ScenarioFile> files;
+  for (const std::string& given : paths_or_names) {
+    if (!is_folder(given)) {
+      files.push_back(load(given));
+      continue;
+    }
+    for (const std::string& path : files_below(given)) files.emplace_back(read_file(path), path);
+  }
+  return files;
+}
+
+ScenarioFile ScenarioFile::built_in_named(const std::string& name) {
+  return {text_of(scenarios::embedded(), name), name};
+}
+
+std::vector<ScenarioFile> ScenarioFile::built_in(std::string_view collection) {
+  std::vector<ScenarioFile> files;
+  for (const auto& [name, folder, text] : scenarios::embedded()) {
+    if (folder == collection) files.emplace_back(text, std::string(name));
+  }
+  return files;
+}
+
+Scenario ScenarioFile::read(std::span<const Override> overrides,
+                            std::vector<std::string>& warnings) const {
+  Value root = root_;
+  for (const Override& change : overrides) apply(change, root);
+  std::vector<std::string> raised;
+  Scenario scenario = read_scenario(root, source_, raised);
+  for (std::string& warning : raised) {
+    if (std::ranges::count(warnings, warning) == 0) warnings.push_back(std::move(warning));
+  }
+  return scenario;
+}
+
+Scenario ScenarioFile::read(std::span<const Override> overrides) const {
+  std::vector<std::string> unheard;
+  return read(overrides, unheard);
+}
+
+}  // namespace idemsim::harness

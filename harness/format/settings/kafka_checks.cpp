@@ -1,0 +1,232 @@
+#include <fmt/core.h>
+
+#include "base/duration.hpp"
+#include "harness/format/json/readers.hpp"
+#include "harness/format/scenario/parts.hpp"
+
+namespace idemsim::harness {
+namespace {
+
+using kafka::AckMode;
+using kafka::ClientKind;
+using kafka::CommitMode;
+
+class Checks {
+ public:
+  Checks(const Value& root, kafka::Settings& settings, std::vector<std::string>& warnings)
+      : root_(root), settings_(settings), warnings_(warnings) {}
+
+  void check_client() {
+    kafka::ClientSettings& client = settings_.client;
+    for (const std::string_view key : keys_foreign_to(client.kind)) refuse_key(key);
+    // A key of another client has only been warned of, and must not act.
+    const kafka::ClientSettings plain;
+    if (client.kind == ClientKind::spring) client.commit_on_revoke = false;
+    if (client.kind != ClientKind::java) client.heartbeats = plain.heartbeats;
+    if (client.kind != ClientKind::spring) {
+      client.async_acks = false;
+      client.listener = plain.listener;
+    }
+    client.kind == ClientKind::spring ? check_spring() : check_java();
+    if (!settings_.consumer.auto_commit)
+      warn("consumer", "auto.commit.interval.ms", "without auto-commit");
+
+    if (client.kind != ClientKind::librdkafka) {
+      warn("consumer", "enable.auto.offset.store", "outside librdkafka");
+    } else {
+      warn("consumer", "max.poll.records", "under librdkafka, whose poll returns one record");
+      if (find("consumer", "request.timeout.ms") == nullptr)
+        settings_.consumer.request_timeout = std::chrono::seconds(60);
+    }
+    if (client.kind == ClientKind::librdkafka && !settings_.consumer.auto_commit)
+      warn("consumer", "enable.auto.offset.store", "without auto-commit");
+    if (client.backoff == Duration::zero())
+      warn("client", "backoff_multiplier", "without a client.backoff");
+    if (client.backoff_multiplier == 1)
+      warn("client", "backoff_max", "without a backoff_multiplier");
+    if (!client.has_workers()) warn("client", "drain_on_revoke", "without workers");
+    if (client.has_workers() || client.listener == kafka::ListenerKind::batch) {
+      warn("client", "retry", "for workers and batch listeners, which retry where they stand");
+    }
+    if (client.has_workers() && client.listener == kafka::ListenerKind::batch) {
+      blame("client", "listener").refuse("a batch listener with workers is not modelled");
+    }
+  }
+
+  void check_protocol() {
+    kafka::ConsumerSettings& consumer = settings_.consumer;
+    if (consumer.protocol == kafka::GroupProtocol::classic) {
+      if (const Value* given = find("consumer", "group.remote.assignor"))
+        given->refuse("this needs group.protocol=consumer");
+      for (const char* key :
+           {"group.consumer.session.timeout.ms", "group.consumer.heartbeat.interval.ms"}) {
+        warn("broker", key, "under the classic protocol");
+      }
+      return check_session_bounds();
+    }
+    const bool tried_out = find("consumer", "group.protocol")->overrides;
+    for (const std::string_view key : keys_of_the_classic_protocol()) {
+      const Value* given = find("consumer", key);
+      if (given != nullptr && (given->overrides || !tried_out)) {
+        given->refuse(
+            "a consumer refuses this with group.protocol=consumer, where the broker decides it");
+      }
+      warn("consumer", key, "with group.protocol=consumer");
+    }
+    const Value* assignor = find("consumer", "group.remote.assignor");
+    consumer.assignor = assignor != nullptr && is_word(*assignor, "range")
+                            ? kafka::Assignor::range
+                            : kafka::Assignor::uniform;
+    consumer.session_timeout = settings_.broker.consumer_session_timeout;
+    consumer.heartbeat_interval = settings_.broker.consumer_heartbeat_interval;
+    if (consumer.heartbeat_interval >= consumer.session_timeout) {
+      blame("broker", "group.consumer.heartbeat.interval.ms")
+          .refuse("the heartbeat interval must be below the session timeout");
+    }
+  }
+
+  void check_spring() {
+    const AckMode mode = settings_.client.ack_mode;
+    if (settings_.client.async_acks && mode != AckMode::manual &&
+        mode != AckMode::manual_immediate) {
+      blame("client", "async_acks").refuse("this needs the ack mode manual or manual-immediate");
+    }
+    if (settings_.client.listener == kafka::ListenerKind::batch && mode == AckMode::record) {
+      blame("client", "listener")
+          .refuse("Spring refuses a batch listener with the ack mode record");
+    }
+    if (settings_.consumer.auto_commit) {
+      if (mode == AckMode::manual || mode == AckMode::manual_immediate) {
+        blame("consumer", "enable.auto.commit")
+            .refuse(fmt::format("Spring refuses auto-commit with the ack mode {}: \"Consumer "
+                                "cannot be configured for auto commit for ackMode {}\"",
+                                name_of(mode),
+                                mode == AckMode::manual ? "MANUAL" : "MANUAL_IMMEDIATE"));
+      }
+      warn("client", "ack_mode", "while enable.auto.commit is true");
+    }
+    if (mode != AckMode::count && mode != AckMode::count_time) {
+      warn("client", "ack_count", "outside the ack modes count and count-time");
+    }
+    if (mode != AckMode::time && mode != AckMode::count_time) {
+      warn("client", "ack_time", "outside the ack modes time and count-time");
+    }
+  }
+
+  void check_java() {
+    const CommitMode mode = settings_.client.commit;
+    const bool automatic = mode == CommitMode::automatic;
+
+    const Value* given = find("consumer", "enable.auto.commit");
+    if (given != nullptr && settings_.consumer.auto_commit != automatic) {
+      given->refuse(fmt::format("this conflicts with client.commit, which is \"{}\"{}",
+                                name_of(mode),
+                                automatic ? "; choose how the application commits" : ""));
+    }
+    settings_.consumer.auto_commit = automatic;
+    if (mode != CommitMode::interval) {
+      warn("client", "commit_interval", "unless client.commit is \"interval\"");
+    }
+  }
+
+  void check_session_bounds() {
+    const kafka::ConsumerSettings& consumer = settings_.consumer;
+    const kafka::BrokerSettings& broker = settings_.broker;
+
+    if (consumer.session_timeout < broker.min_session_timeout ||
+        consumer.session_timeout > broker.max_session_timeout) {
+      blame("consumer", "session.timeout.ms")
+          .refuse(fmt::format("the broker refuses a session timeout of {}: its "
+                              "group.min.session.timeout.ms is {} and its "
+                              "group.max.session.timeout.ms is {}",
+                              format_duration(consumer.session_timeout),
+                              format_duration(broker.min_session_timeout),
+                              format_duration(broker.max_session_timeout)));
+    }
+    if (consumer.heartbeat_interval >= consumer.session_timeout) {
+      blame("consumer", "heartbeat.interval.ms")
+          .refuse(fmt::format("heartbeat.interval.ms ({}) must be below session.timeout.ms ({})",
+                              format_duration(consumer.heartbeat_interval),
+                              format_duration(consumer.session_timeout)));
+    }
+  }
+
+  void check_producer() {
+    kafka::ProducerSettings& producer = settings_.producer;
+    // ProducerConfig turns idempotence off when there are no retries, unless it was asked for.
+    if (producer.retries == 0 && producer.idempotent) {
+      if (const Value* given = find("producer", "enable.idempotence")) {
+        given->refuse("an idempotent producer needs retries above 0");
+      }
+      producer.idempotent = false;
+    }
+    if (producer.delivery_timeout < producer.request_timeout) {
+      if (const Value* given = find("producer", "delivery.timeout.ms")) {
+        given->refuse(fmt::format("this must be at least the producer's request.timeout.ms ({})",
+                                  format_duration(producer.request_timeout)));
+      }
+      producer.delivery_timeout = producer.request_timeout;
+    }
+  }
+
+ private:
+  const Value* find(std::string_view section, std::string_view key) const {
+    const Value* values = root_.find(section);
+    return values == nullptr ? nullptr : values->find(key);
+  }
+
+  // The setting, or the nearest thing to it that was written down.
+  const Value& blame(std::string_view section, std::string_view key) const {
+    if (const Value* value = find(section, key)) return *value;
+    return root_.find(section) != nullptr ? *root_.find(section) : root_;
+  }
+
+  void warn(std::string_view section, std::string_view key, std::string_view when) {
+    if (const Value* value = find(section, key)) {
+      warnings_.push_back(value->place.describe(fmt::format("this has no effect {}", when)));
+    }
+  }
+
+  // Trying a file under another client with --set is no mistake, so that only earns a warning.
+  void refuse_key(std::string_view key) {
+    const Value* value = find("client", key);
+    const Value* kind = find("client", "kind");
+    if (value == nullptr) return;
+    const std::string_view chosen = name_of(settings_.client.kind);
+    if (kind != nullptr && kind->overrides && !value->overrides) {
+      return warn("client", key, fmt::format("under the {} client", chosen));
+    }
+    std::string_view owner =
+        settings_.client.kind == ClientKind::spring || key == "heartbeats" ? "java" : "spring";
+    if (key == "rebalance_callback") owner = "librdkafka";
+    value->refuse(fmt::format(R"(this is for "kind": "{}", and the client is {})", owner, chosen));
+  }
+
+  const Value& root_;
+  kafka::Settings& settings_;
+  std::vector<std::string>& warnings_;
+};
+
+}  // namespace
+
+std::vector<std::string_view> keys_foreign_to(kafka::ClientKind kind) {
+  std::vector<std::string_view> keys{"ack_mode", "ack_count", "ack_time", "async_acks", "listener"};
+  if (kind == ClientKind::spring) keys = {"commit", "commit_interval", "commit_on_revoke"};
+  if (kind != ClientKind::java) keys.emplace_back("heartbeats");
+  if (kind != ClientKind::librdkafka) keys.emplace_back("rebalance_callback");
+  return keys;
+}
+
+std::vector<std::string_view> keys_of_the_classic_protocol() {
+  return {"session.timeout.ms", "heartbeat.interval.ms", "partition.assignment.strategy"};
+}
+
+void check_kafka_settings(const Value& root, Scenario& scenario,
+                          std::vector<std::string>& warnings) {
+  Checks checks(root, scenario.kafka, warnings);
+  checks.check_client();
+  checks.check_protocol();
+  checks.check_producer();
+}
+
+}  // namespace idemsim::harness

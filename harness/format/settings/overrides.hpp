@@ -1,0 +1,28 @@
+// Settings laid over a scenario file, from the command line or from an expectation.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "harness/format/json/value.hpp"
+
+namespace idemsim::harness {
+
+struct Override {
+  /// Empty for a top-level key.
+  std::string section;
+  /// Its `key` says which setting it is.
+  Value value;
+};
+
+/// Refuses a name that is neither a setting nor `strategy.OPTION`. A Lua file is read in.
+Override make_override(std::string_view name, Value value);
+/// Reads the KEY=VALUE of --set.
+Override parse_override(std::string_view assignment);
+
+void apply(const Override& change, Value& root);
+
+/// The name of the strategy that the file itself chooses.
+std::string own_strategy(const Value& root);
+
+}  // namespace idemsim::harness

@@ -1,0 +1,117 @@
+// What one run came to.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/spec/metrics.hpp"
+#include "harness/spec/scenario.hpp"
+#include "idemsim/verdict.hpp"
+#include "models/kafka/group/group.hpp"
+
+namespace idemsim::harness {
+
+using idemsim::Verdict;
+using idemsim::Violation;
+inline constexpr std::size_t violation_count = index(Violation::rejected_order) + 1;
+
+/// Each order is counted under the first of these that fits.
+enum class Fate : std::uint8_t {
+  double_charged,
+  charged_once,
+  parked,
+  dead_lettered,
+  stuck,
+  lost,
+  invalid,
+};
+inline constexpr std::size_t fate_count = index(Fate::invalid) + 1;
+
+enum class Ending : std::uint8_t {
+  drained,
+  deadline,
+  /// The events ran out on a record that would have repeated for ever.
+  livelock,
+  /// The events ran out while there was progress, or a recovery to come.
+  budget,
+  /// The caller called it off, so it proves nothing.
+  interrupted,
+};
+
+struct Finding {
+  Violation violation{};
+  /// How many orders show it, the first of them, and how often that one was charged.
+  std::uint32_t orders = 0;
+  std::optional<PaymentId> first;
+  std::uint32_t first_charges = 0;
+};
+
+/// What kafka-consumer-groups.sh --describe would learn.
+struct GroupSnapshot {
+  struct Row {
+    Partition partition{};
+    std::optional<Offset> committed;
+    Offset end{};
+    std::optional<ConsumerId> owner;
+    kafka::MemberId member{};
+  };
+  kafka::GroupState state{};
+  std::vector<Row> rows;
+};
+
+struct RunResult {
+  Verdict verdict{};
+  /// In order of violation.
+  std::vector<Finding> findings;
+  Ending ending{};
+
+  /// The orders that reached the topic, by fate.
+  std::uint32_t orders = 0;
+  std::array<std::uint32_t, fate_count> fates{};
+  std::uint32_t unsent = 0;
+  /// The order that best tells the run's story.
+  std::optional<PaymentId> focus;
+  /// The violations that this order shows, in order.
+  std::vector<Violation> focus_violations;
+
+  std::uint64_t charges = 0;
+  std::uint64_t redeliveries = 0;
+  std::uint32_t rebalances = 0;
+  std::int64_t lag = 0;
+  Metrics metrics;
+
+  /// Places in the script.
+  std::vector<std::uint32_t> unfired;
+  std::vector<std::uint32_t> without_effect;
+  /// False if a step waited for a handler operation that the strategy never made.
+  bool applicable = true;
+  /// The script left no consumer running, or about to.
+  bool deserted = false;
+  Usage usage;
+
+  Duration simulated{};
+  std::uint64_t events = 0;
+  /// Idle heartbeats, empty fetches and unchanged auto-commits that were played and not skipped.
+  std::uint64_t idle_events = 0;
+  std::uint64_t trace_hash = 0;
+  std::optional<GroupSnapshot> snapshot;
+
+  std::uint32_t count(Fate fate) const { return fates[index(fate)]; }
+  /// Null if the run does not show it.
+  const Finding* find(Violation violation) const {
+    const auto found = std::ranges::find(findings, violation, &Finding::violation);
+    return found == findings.end() ? nullptr : &*found;
+  }
+  std::vector<Violation> violations() const {
+    std::vector<Violation> all;
+    all.reserve(findings.size());
+    for (const Finding& finding : findings) all.push_back(finding.violation);
+    return all;
+  }
+};
+
+}  // namespace idemsim::harness
