@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "cli/command.hpp"
-#include "reports/check_text.hpp"
-#include "reports/json.hpp"
-#include "reports/junit.hpp"
+#include "reports/data/json.hpp"
+#include "reports/data/junit.hpp"
+#include "reports/text/check_text.hpp"
 
 namespace idemsim::cli {
 namespace {

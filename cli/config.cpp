@@ -1,6 +1,6 @@
 #include "cli/command.hpp"
 #include "harness/config/summary.hpp"
-#include "reports/config_text.hpp"
+#include "reports/text/config_text.hpp"
 
 namespace idemsim::cli {
 namespace {

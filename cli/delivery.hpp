@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
-#include "reports/json_parts.hpp"
+#include "reports/data/json_parts.hpp"
 
 namespace idemsim::cli {
 

@@ -3,9 +3,9 @@
 #include "cli/keeper.hpp"
 #include "harness/format/json/readers.hpp"
 #include "harness/format/scenario/parts.hpp"
-#include "reports/explanation_text.hpp"
-#include "reports/search_json.hpp"
-#include "reports/timeline.hpp"
+#include "reports/data/search_json.hpp"
+#include "reports/story/timeline.hpp"
+#include "reports/text/explanation_text.hpp"
 #include "sdk/story.hpp"
 
 namespace idemsim::cli {

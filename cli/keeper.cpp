@@ -7,7 +7,7 @@
 
 #include "base/text.hpp"
 #include "harness/spec/limits.hpp"
-#include "reports/command_line.hpp"
+#include "reports/text/command_line.hpp"
 
 namespace idemsim::cli {
 namespace {

@@ -9,7 +9,7 @@
 #include "cli/command.hpp"
 #include "cli/output_file.hpp"
 #include "cli/starters.hpp"
-#include "reports/diagram.hpp"
+#include "reports/story/diagram.hpp"
 #include "studies/exploration.hpp"
 #include "studies/lessons.hpp"
 

@@ -1,9 +1,9 @@
 #include "cli/command.hpp"
 #include "harness/format/json/readers.hpp"
 #include "harness/format/scenario/scenario_file.hpp"
-#include "reports/catalogue_text.hpp"
-#include "reports/json.hpp"
-#include "reports/schema.hpp"
+#include "reports/data/json.hpp"
+#include "reports/data/schema.hpp"
+#include "reports/text/catalogue_text.hpp"
 
 namespace idemsim::cli {
 namespace {

@@ -8,7 +8,7 @@
 #include "cli/output_file.hpp"
 #include "cli/starters.hpp"
 #include "harness/format/scenario/parts.hpp"
-#include "reports/command_line.hpp"
+#include "reports/text/command_line.hpp"
 #include "strategies/lua/handler.hpp"
 
 namespace idemsim::cli {

@@ -4,11 +4,11 @@
 #include "cli/keeper.hpp"
 #include "harness/format/json/readers.hpp"
 #include "harness/format/scenario/scenario_file.hpp"
-#include "reports/describe_table.hpp"
-#include "reports/json.hpp"
-#include "reports/metrics_text.hpp"
-#include "reports/run_text.hpp"
-#include "reports/timeline.hpp"
+#include "reports/data/json.hpp"
+#include "reports/story/timeline.hpp"
+#include "reports/text/describe_table.hpp"
+#include "reports/text/metrics_text.hpp"
+#include "reports/text/run_text.hpp"
 #include "sdk/story.hpp"
 
 namespace idemsim::cli {

@@ -5,7 +5,7 @@
 
 #include "harness/spec/names.hpp"
 #include "live/topics.hpp"
-#include "reports/json_parts.hpp"
+#include "reports/data/json_parts.hpp"
 
 namespace idemsim::live {
 namespace {

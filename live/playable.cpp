@@ -4,7 +4,7 @@
 
 #include "base/duration.hpp"
 #include "base/input_error.hpp"
-#include "reports/narrator.hpp"
+#include "reports/story/narrator.hpp"
 
 namespace idemsim::live {
 namespace {

@@ -4,11 +4,11 @@
 
 #include "base/text.hpp"
 #include "harness/spec/names.hpp"
-#include "reports/json.hpp"
-#include "reports/json_parts.hpp"
-#include "reports/narrator.hpp"
-#include "reports/run_text.hpp"
-#include "reports/timeline.hpp"
+#include "reports/data/json.hpp"
+#include "reports/data/json_parts.hpp"
+#include "reports/story/narrator.hpp"
+#include "reports/story/timeline.hpp"
+#include "reports/text/run_text.hpp"
 
 namespace idemsim::live {
 namespace {

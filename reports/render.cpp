@@ -6,12 +6,12 @@
 
 #include "base/text.hpp"
 #include "harness/spec/names.hpp"
-#include "reports/diagram.hpp"
-#include "reports/junit.hpp"
-#include "reports/matrix_text.hpp"
-#include "reports/page.hpp"
-#include "reports/sweep.hpp"
-#include "reports/tables.hpp"
+#include "reports/data/junit.hpp"
+#include "reports/data/tables.hpp"
+#include "reports/html/page.hpp"
+#include "reports/story/diagram.hpp"
+#include "reports/text/matrix_text.hpp"
+#include "reports/text/sweep.hpp"
 
 namespace idemsim::reports {
 namespace {

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "reports/json_parts.hpp"
+#include "reports/data/json_parts.hpp"
 
 namespace idemsim::reports {
 

@@ -6,7 +6,7 @@
 #include <sqlite3.h>
 
 #include "base/input_error.hpp"
-#include "reports/figures.hpp"
+#include "reports/data/figures.hpp"
 
 namespace idemsim::reports {
 namespace {

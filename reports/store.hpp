@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "reports/json_parts.hpp"
+#include "reports/data/json_parts.hpp"
 
 struct sqlite3;
 

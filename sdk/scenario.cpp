@@ -8,7 +8,7 @@
 #include "harness/format/scenario/scenario_writer.hpp"
 #include "harness/search/random_faults.hpp"
 #include "harness/spec/names.hpp"
-#include "reports/run_text.hpp"
+#include "reports/text/run_text.hpp"
 #include "sdk/story.hpp"
 #include "strategies/catalogue/program.hpp"
 

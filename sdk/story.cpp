@@ -2,7 +2,7 @@
 
 #include "base/require.hpp"
 #include "base/text.hpp"
-#include "reports/timeline.hpp"
+#include "reports/story/timeline.hpp"
 
 namespace idemsim::sdk {
 

@@ -7,9 +7,9 @@
 #include "base/duration.hpp"
 #include "base/text.hpp"
 #include "harness/spec/names.hpp"
-#include "reports/catalogue_text.hpp"
-#include "reports/coverage.hpp"
-#include "reports/narrator.hpp"
+#include "reports/story/narrator.hpp"
+#include "reports/text/catalogue_text.hpp"
+#include "reports/text/coverage.hpp"
 
 namespace idemsim::studies {
 namespace {

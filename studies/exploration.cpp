@@ -1,7 +1,7 @@
 #include "studies/exploration.hpp"
 
 #include "harness/spec/names.hpp"
-#include "reports/search_json.hpp"
+#include "reports/data/search_json.hpp"
 #include "sdk/story.hpp"
 
 namespace idemsim::studies {

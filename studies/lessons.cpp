@@ -7,9 +7,9 @@
 #include "base/duration.hpp"
 #include "base/text.hpp"
 #include "harness/spec/names.hpp"
-#include "reports/command_line.hpp"
-#include "reports/diagram.hpp"
-#include "reports/page.hpp"
+#include "reports/html/page.hpp"
+#include "reports/story/diagram.hpp"
+#include "reports/text/command_line.hpp"
 
 namespace idemsim::studies {
 

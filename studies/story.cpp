@@ -1,8 +1,8 @@
 #include "studies/story.hpp"
 
 #include "base/require.hpp"
-#include "reports/diagram.hpp"
-#include "reports/run_text.hpp"
+#include "reports/story/diagram.hpp"
+#include "reports/text/run_text.hpp"
 #include "sdk/story.hpp"
 
 namespace idemsim::studies {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "harness/engine/executor/simulated_executor.hpp"
-#include "reports/json_parts.hpp"
+#include "reports/data/json_parts.hpp"
 
 namespace idemsim::studies {
 

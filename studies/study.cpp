@@ -9,9 +9,9 @@
 #include "harness/engine/executor/simulated_executor.hpp"
 #include "harness/spec/limits.hpp"
 #include "harness/spec/names.hpp"
-#include "reports/command_line.hpp"
-#include "reports/figures.hpp"
-#include "reports/run_text.hpp"
+#include "reports/data/figures.hpp"
+#include "reports/text/command_line.hpp"
+#include "reports/text/run_text.hpp"
 #include "sim/hash.hpp"
 
 namespace idemsim::studies {

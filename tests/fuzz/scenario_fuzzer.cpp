@@ -4,8 +4,8 @@
 #include "base/require.hpp"
 #include "harness/engine/executor/simulated_executor.hpp"
 #include "harness/format/scenario/scenario_file.hpp"
-#include "reports/run_text.hpp"
-#include "reports/timeline.hpp"
+#include "reports/story/timeline.hpp"
+#include "reports/text/run_text.hpp"
 
 namespace {
 

@@ -4,7 +4,7 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
-#include "reports/json.hpp"
+#include "reports/data/json.hpp"
 #include "tests/support/generators.hpp"
 #include "tests/support/play.hpp"
 

@@ -6,7 +6,7 @@
 #include "base/ordered_pool.hpp"
 #include "harness/engine/executor/simulated_executor.hpp"
 #include "harness/search/branching.hpp"
-#include "reports/narrator.hpp"
+#include "reports/story/narrator.hpp"
 #include "strategies/catalogue/program.hpp"
 #include "tests/support/searching.hpp"
 

@@ -1,4 +1,4 @@
-#include "reports/schema.hpp"
+#include "reports/data/schema.hpp"
 
 #include <valijson/adapters/nlohmann_json_adapter.hpp>
 #include <valijson/schema_parser.hpp>

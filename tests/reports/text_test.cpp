@@ -2,9 +2,9 @@
 
 #include <gtest/gtest.h>
 
-#include "reports/describe_table.hpp"
-#include "reports/run_text.hpp"
-#include "reports/timeline.hpp"
+#include "reports/story/timeline.hpp"
+#include "reports/text/describe_table.hpp"
+#include "reports/text/run_text.hpp"
 #include "tests/support/play.hpp"
 
 namespace idemsim::test::text_test {

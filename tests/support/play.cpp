@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "reports/narrator.hpp"
+#include "reports/story/narrator.hpp"
 
 namespace idemsim::test {
 namespace {

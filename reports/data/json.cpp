@@ -1,0 +1,177 @@
+#include "reports/data/json.hpp"
+
+#include <fmt/core.h>
+
+#include "harness/format/settings/settings.hpp"
+#include "harness/search/fault_set.hpp"
+#include "harness/spec/names.hpp"
+#include "reports/data/json_parts.hpp"
+#include "reports/text/catalogue_text.hpp"
+#include "reports/text/describe_table.hpp"
+
+namespace idemsim::reports {
+namespace {
+
+using harness::name_of;
+using harness::names_of;
+
+Json orders_of(const harness::RunResult& result) {
+  Json orders{{"total", result.orders}};
+  for (std::size_t fate = 0; fate < harness::fate_count; ++fate) {
+    orders[std::string(harness::names<harness::Fate>.at(fate))] = result.fates.at(fate);
+  }
+  return orders;
+}
+
+double in_milliseconds(Duration duration) { return static_cast<double>(duration.count()) / 1e3; }
+
+Json sample_of(const harness::Sample& sample) {
+  const Meter& meter = sample.meter;
+  return {{"at_ms", in_milliseconds(sample.at.time_since_epoch())},
+          {"lag_by_partition", sample.lag},
+          {"peak_lag", meter.peak_lag},
+          {"charges", sample.charges},
+          {"rebalances", sample.rebalances},
+          {"poll_evictions", meter.poll_evictions},
+          {"session_evictions", meter.session_evictions},
+          {"dead_letters", sample.dead_letters},
+          {"database_operations", meter.database_operations},
+          {"pool_wait_ms", in_milliseconds(meter.pool_wait)},
+          {"longest_pool_wait_ms", in_milliseconds(meter.longest_pool_wait)},
+          {"pool_timeouts", meter.pool_timeouts},
+          {"redis_operations", meter.redis_operations},
+          {"redis_bytes", sample.redis_bytes},
+          {"redis_evictions", sample.redis_evictions}};
+}
+
+Json group_of(const harness::Scenario& scenario, const harness::GroupSnapshot& snapshot) {
+  Json rows = Json::array();
+  for (const auto& row : snapshot.rows) {
+    rows.push_back(
+        {{"partition", row.partition},
+         {"current_offset", row.committed ? Json(*row.committed) : Json()},
+         {"log_end_offset", row.end},
+         {"lag", row.committed ? Json(row.end - *row.committed) : Json()},
+         {"consumer_id", row.owner ? Json(consumer_id(scenario, row)) : Json()},
+         {"client_id", row.owner ? Json(scenario.consumers[index(*row.owner)]) : Json()}});
+  }
+  return {{"state", name_of(snapshot.state)}, {"partitions", rows}};
+}
+
+}  // namespace
+
+Json metrics_json(const harness::Metrics& metrics) {
+  Json json{{"overcharged_cents", metrics.overcharged},
+            {"uncollected_cents", metrics.uncollected},
+            {"orders_per_second", metrics.throughput},
+            {"latency_ms", nullptr},
+            {"time_to_recover_ms",
+             metrics.time_to_recover ? Json(in_milliseconds(*metrics.time_to_recover)) : Json()},
+            {"dead_letters_charged", metrics.dead_letters_charged},
+            {"unrecorded_charges", metrics.unrecorded_charges},
+            {"peak_redis_bytes", metrics.peak_redis_bytes}};
+  if (const auto& latency = metrics.latency) {
+    json["latency_ms"] = {{"p50", in_milliseconds(latency->median)},
+                          {"p95", in_milliseconds(latency->p95)},
+                          {"p99", in_milliseconds(latency->p99)},
+                          {"max", in_milliseconds(latency->most)}};
+  }
+  json.update(sample_of(metrics.at_end));
+  for (const harness::Sample& sample : metrics.series) json["series"].push_back(sample_of(sample));
+  return json;
+}
+
+std::string run_json(const harness::Scenario& scenario, const harness::RunResult& result,
+                     const TimedLines* trace) {
+  Json json{{"format", result_format},
+            {"scenario", scenario.name},
+            {"strategy", scenario.strategy.name},
+            {"charge", name_of(scenario.charge)},
+            {"seed", scenario.seed},
+            {"verdict", name_of(result.verdict)},
+            {"violations", names_of(result.violations())},
+            {"orders", orders_of(result)},
+            {"unsent", result.unsent},
+            {"charges", result.charges},
+            {"redeliveries", result.redeliveries},
+            {"rebalances", result.rebalances},
+            {"lag", result.lag},
+            {"metrics", metrics_json(result.metrics)},
+            {"unfired", result.unfired},
+            {"without_effect", result.without_effect},
+            {"ending", name_of(result.ending)},
+            {"simulated_ms", result.simulated / std::chrono::milliseconds(1)},
+            {"events", result.events},
+            {"trace_hash", fmt::format("{:016x}", result.trace_hash)}};
+  if (result.snapshot) json["describe"] = group_of(scenario, *result.snapshot);
+  if (trace != nullptr) {
+    Json& lines = json["trace"] = Json::array();
+    for (const auto& [at, line] : *trace) {
+      lines.push_back(
+          {{"at_us", at.time_since_epoch().count()}, {"actor", line.actor}, {"text", line.text}});
+    }
+  }
+  return finished(json);
+}
+
+std::string check_json(std::span<const harness::Checked> checks) {
+  Json entries = Json::array();
+  std::size_t passed = 0;
+  for (const harness::Checked& check : checks) {
+    passed += check.passed() ? 1 : 0;
+    entries.push_back({{"source", check.source},
+                       {"line", check.expectation.line},
+                       {"strategy", check.strategy},
+                       {"passed", check.passed()},
+                       {"verdict", name_of(check.result.verdict)},
+                       {"violations", names_of(check.result.violations())},
+                       {"orders", orders_of(check.result)},
+                       {"metrics", metrics_json(check.result.metrics)}});
+  }
+  return finished({{"format", result_format},
+                   {"passed", passed},
+                   {"failed", checks.size() - passed},
+                   {"checks", entries}});
+}
+
+std::string catalogue_json(std::span<const harness::Scenario> scenarios) {
+  Json json{{"format", result_format}};
+  for (const harness::Scenario& scenario : scenarios) {
+    json["scenarios"].push_back({{"name", scenario.name}, {"description", scenario.description}});
+  }
+  for (const auto& strategy : strategies::catalogue()) {
+    json["strategies"].push_back({{"name", strategy.name},
+                                  {"description", strategy.summary},
+                                  {"options", strategy.options}});
+  }
+  for (const strategies::Guarantee& guarantee : strategies::guarantees()) {
+    const auto kinds = [](std::string_view words) {
+      const harness::FaultSet set =
+          harness::read_faults(harness::flag_value(std::string(words), "guarantee"));
+      Json names = Json::array();
+      for (std::size_t kind = 0; kind < set.size(); ++kind) {
+        if (set[kind]) names.push_back(harness::fault_kinds()[kind].name());
+      }
+      return names;
+    };
+    json["guarantees"].push_back(
+        {{"strategy", guarantee.strategy},
+         {"charge", guarantee.charge},
+         {"assumes", strategies::common_assumptions},
+         {"within", horizon_of(guarantee).empty() ? Json() : Json(horizon_of(guarantee))},
+         {"survives",
+          {{"double-charge", kinds(guarantee.no_double_charge)},
+           {"lost-order", kinds(guarantee.no_lost_order)},
+           {"stall", kinds(guarantee.no_stall)}}}});
+  }
+  for (const harness::Setting& setting : harness::settings()) {
+    json["settings"].push_back({{"name", setting.name},
+                                {"default", setting.default_value},
+                                {"description", setting.meaning}});
+  }
+  json["operations"] = harness::names<Operation>;
+  json["actions"] = harness::names<harness::Action>;
+  return finished(json);
+}
+
+}  // namespace idemsim::reports

@@ -1,0 +1,85 @@
+#include "reports/data/junit.hpp"
+
+#include <sstream>
+
+#include <fmt/core.h>
+#include <pugixml.hpp>
+
+#include "base/text.hpp"
+#include "reports/text/check_text.hpp"
+#include "reports/text/command_line.hpp"
+
+namespace idemsim::reports {
+namespace {
+
+struct Case {
+  std::string suite;
+  std::string name;
+  /// "failure", "skipped", or null for a pass.
+  const char* trouble = nullptr;
+  std::string message;
+  std::string command;
+};
+
+std::string junit_of(const std::vector<Case>& cases) {
+  pugi::xml_document document;
+  const auto add_group = [](pugi::xml_node parent, const char* tag, const std::string& name) {
+    pugi::xml_node group = parent.append_child(tag);
+    group.append_attribute("name") = name.c_str();
+    for (const char* total : {"tests", "failures", "errors", "skipped"})
+      group.append_attribute(total) = 0;
+    return group;
+  };
+  const pugi::xml_node all = add_group(document.root(), "testsuites", "idemsim");
+  pugi::xml_node suite;
+  const auto count = [&](const char* total) {
+    for (const pugi::xml_node group : {all, suite})
+      group.attribute(total) = group.attribute(total).as_int() + 1;
+  };
+  for (const Case& each : cases) {
+    const std::string suite_name = printable(each.suite);
+    if (!suite || suite_name != suite.attribute("name").value())
+      suite = add_group(all, "testsuite", suite_name);
+    pugi::xml_node test = suite.append_child("testcase");
+    test.append_attribute("classname") = suite_name.c_str();
+    test.append_attribute("name") = printable(each.name).c_str();
+    count("tests");
+    if (each.trouble == nullptr) continue;
+    pugi::xml_node trouble = test.append_child(each.trouble);
+    trouble.append_attribute("message") = printable(each.message).c_str();
+    trouble.text() = each.command.c_str();
+    count(std::string_view(each.trouble) == "failure" ? "failures" : "skipped");
+  }
+  std::ostringstream text;
+  document.save(text, "  ");
+  return text.str();
+}
+
+}  // namespace
+
+std::string comparison_junit(const Matrix& comparison) {
+  std::vector<Case> cases;
+  cases.reserve(comparison.cells.size());
+  for (const Json& cell : comparison.cells) {
+    const char* trouble = cell.at("verdict") == "violated" ? "failure" : "skipped";
+    cases.push_back(
+        {fmt::format("{} ({} charge)", text_in(cell, "scenario"), text_in(cell, "charge")),
+         text_in(cell, "strategy"), cell.at("verdict") == "safe" ? nullptr : trouble,
+         text_in(cell, "summary"), text_in(cell, "command")});
+  }
+  return junit_of(cases);
+}
+
+std::string check_junit(std::span<const harness::Checked> checks) {
+  std::vector<Case> cases;
+  cases.reserve(checks.size());
+  for (const harness::Checked& check : checks) {
+    cases.push_back({check.source,
+                     fmt::format("{} (line {})", check.strategy, check.expectation.line),
+                     check.passed() ? nullptr : "failure", expected_and_got(check),
+                     run_command(check.source, check.changes)});
+  }
+  return junit_of(cases);
+}
+
+}  // namespace idemsim::reports

@@ -1,0 +1,156 @@
+#include "reports/data/search_json.hpp"
+
+#include <algorithm>
+
+#include "base/duration.hpp"
+#include "harness/format/scenario/scenario_writer.hpp"
+#include "harness/spec/names.hpp"
+#include "reports/data/json_parts.hpp"
+#include "reports/text/command_line.hpp"
+#include "reports/text/coverage.hpp"
+#include "reports/text/window_map.hpp"
+
+namespace idemsim::reports {
+namespace {
+
+using harness::name_of;
+using harness::names_of;
+
+Json names_in(const harness::ViolationSet& violations) {
+  Json names = Json::array();
+  for (std::size_t place = 0; place < violations.size(); ++place) {
+    if (violations[place]) names.push_back(harness::names<Violation>.at(place));
+  }
+  return names;
+}
+
+Json alphabet_of(const harness::SearchResult& search) {
+  Json kinds = Json::array();
+  const harness::Fault* previous = nullptr;
+  for (const harness::Fault& fault : search.alphabet.faults) {
+    const bool new_kind = previous == nullptr || previous->kind != fault.kind;
+    if (new_kind) {
+      kinds.push_back({{"fault", name_of(fault.action())},
+                       {"service", fault.service() ? Json(name_of(*fault.service())) : Json()},
+                       {"durations", Json::array()},
+                       {"fired", search.coverage.fired.at(fault.kind)}});
+      if (fault.action() == harness::Action::outage)
+        kinds.back()["modes"] = harness::names<sim::Outage>;
+    }
+    if (fault.duration > Duration::zero() && (new_kind || previous->duration != fault.duration)) {
+      kinds.back()["durations"].push_back(format_duration(fault.duration));
+    }
+    previous = &fault;
+  }
+  return kinds;
+}
+
+Json heading_of(const harness::Scenario& scenario, Verdict verdict) {
+  return {{"format", result_format},
+          {"scenario", scenario.name},
+          {"strategy", scenario.strategy.name},
+          {"charge", name_of(scenario.charge)},
+          {"seed", scenario.seed},
+          {"verdict", name_of(verdict)}};
+}
+
+Json remedy_of(const harness::Remedy& remedy, const harness::SearchPlan& plan,
+               const std::string& source) {
+  constexpr auto effects = harness::spellings("fixes", "not-struck", "unfinished", "no-help");
+  Json json{{"change", remedy.change},
+            {"effect", effects.at(index(remedy.effect))},
+            {"violations", names_of(remedy.result.violations())},
+            {"command", run_command(source, remedy.overrides)}};
+  if (remedy.search) {
+    json["search"] = {{"verdict", name_of(harness::verdict_of(*remedy.search, plan))},
+                      {"violations", names_in(remedy.search->coverage.found())},
+                      {"runs", remedy.search->coverage.runs}};
+  }
+  return json;
+}
+
+}  // namespace
+
+Json windows_json(std::span<const harness::Window> windows) {
+  Json rows = Json::array();
+  for (const harness::Window& window : windows) {
+    Json faults = Json::object();
+    for (std::size_t action = 0; action < harness::action_count; ++action) {
+      const harness::Window::Cell& cell = window.cells.at(action);
+      if (!cell.tried) continue;
+      const Verdict calm = cell.unfinished ? Verdict::inconclusive : Verdict::safe;
+      faults[std::string(harness::names<harness::Action>.at(action))] = {
+          {"verdict", name_of(cell.violations.any() ? Verdict::violated : calm)},
+          {"violations", names_in(cell.violations)}};
+    }
+    rows.push_back({{"step", label_of(window)}, {"faults", faults}});
+  }
+  return rows;
+}
+
+std::string search_json(const harness::Exploration& exploration,
+                        std::span<const Exhibit> exhibits) {
+  const harness::SearchResult& search = exploration.search;
+  const harness::Coverage& coverage = search.coverage;
+  const harness::SearchPlan& plan = exploration.plan;
+  Json counterexamples = Json::array();
+  for (const harness::Counterexample& found : exploration.counterexamples) {
+    const std::string& path = exhibits[counterexamples.size()].path;
+    counterexamples.push_back({{"violation", name_of(found.violation)},
+                               {"faults", found.faults},
+                               {"path", path.empty() ? Json() : Json(path)},
+                               {"command", path.empty() ? Json() : Json(run_command(path, {}))},
+                               {"scenario", Json::parse(found.text)}});
+  }
+
+  Json json = heading_of(exploration.world, exploration.verdict);
+  json.update({{"violations", names_in(coverage.found())},
+               {"max_faults", plan.seeds ? Json() : Json(plan.max_faults)},
+               {"seeds", plan.seeds ? Json(*plan.seeds) : Json()},
+               {"complete", exploration.complete()},
+               {"covered_faults", search.covered ? Json(*search.covered) : Json()},
+               {"shortfalls", shortfalls_of(exploration)},
+               {"runs", coverage.runs},
+               {"runs_by_faults", search.runs_by_faults},
+               {"unfinished_runs", coverage.unfinished},
+               {"runs_with_parked", coverage.runs_with_parked},
+               {"runs_with_dead_letters", coverage.runs_with_dead_letters},
+               {"redeliveries", coverage.redeliveries},
+               {"alphabet", alphabet_of(search)},
+               {"never_reached", never_reached(exploration)},
+               {"assumptions", assumptions_of(exploration)},
+               {"windows", windows_json(search.windows)},
+               {"counterexamples", counterexamples}});
+  return finished(json);
+}
+
+std::string explanation_json(const harness::Explanation& explanation, const std::string& source,
+                             const Deliveries& deliveries) {
+  const harness::Scenario& scenario = explanation.scenario;
+  const harness::RunResult& result = explanation.result;
+  Json causes = Json::array();
+  for (const Violation violation : result.focus_violations)
+    causes.push_back(deliveries.account_of(violation));
+  Json steps = Json::array();
+  for (const auto& remaining : explanation.without_step) {
+    steps.push_back(
+        {{"step", Json::parse(harness::write_step(scenario, scenario.script[steps.size()]))},
+         {"needed", remaining != explanation.violations}});
+  }
+  Json changes = Json::array();
+  for (const harness::Remedy& remedy : explanation.remedies) {
+    changes.push_back(remedy_of(remedy, explanation.plan, source));
+  }
+
+  Json json = heading_of(scenario, result.verdict);
+  json.update({{"violations", names_of(result.violations())},
+               {"order", scenario.workload[result.focus.value_or(PaymentId{0})].id},
+               {"order_violations", names_of(result.focus_violations)},
+               {"deliveries", deliveries.count()},
+               {"causes", causes},
+               {"steps", steps},
+               {"changes", changes}});
+  return finished(json);
+}
+
+}  // namespace idemsim::reports

@@ -1,0 +1,211 @@
+#include "reports/story/timeline.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+
+namespace idemsim::reports {
+namespace {
+
+constexpr std::size_t most_moments = 2'000'000;
+constexpr std::size_t longest_cycle = 40;
+constexpr std::size_t first_rows = 28;
+constexpr std::size_t last_rows = 14;
+
+Timeline::Row note(std::string text) { return {{}, {"", std::move(text)}}; }
+
+}  // namespace
+
+class Timeline::Relevance {
+ public:
+  enum class Level : std::uint8_t { none, context, consumer_context, story };
+
+  explicit Relevance(const Timeline& timeline) : timeline_(timeline) {}
+
+  template <class Kind>
+  Level operator()(const Kind& event) const {
+    if constexpr (requires { event.payment; }) {
+      return story_if(event.payment == timeline_.order_);
+    } else if constexpr (requires { event.partition; }) {
+      return holds_order(event.partition) ? Level::context : Level::none;
+    } else if constexpr (requires { event.step; }) {
+      return Level::context;
+    } else {
+      return Level::none;
+    }
+  }
+
+  Level operator()(const event::CallEnded& event) const {
+    // The ledger's own line says as much.
+    const bool told =
+        event.operation == Operation::charge && timeline_.scenario_.charge == ChargeKind::gateway;
+    return story_if(event.payment == timeline_.order_ && !told);
+  }
+  Level operator()(const event::OffsetCommitted& event) const {
+    return story_if(std::ranges::any_of(timeline_.copies_, [&](const kafka::Position& copy) {
+      return copy.partition == event.partition &&
+             (copy.offset < event.from) != (copy.offset < event.to);
+    }));
+  }
+  Level operator()(const event::CommitFailed& event) const {
+    return story_if(timeline_.receivers_.contains(event.host) &&
+                    std::ranges::any_of(event.positions, [this](const kafka::Position& position) {
+                      return holds_order(position.partition);
+                    }));
+  }
+  Level operator()(const event::Revoked& event) const {
+    const bool held =
+        std::ranges::any_of(event.partitions, [this](Partition each) { return holds_order(each); });
+    return held ? Level::context : Level::none;
+  }
+  Level operator()(const event::RebalanceBegan& /*event*/) const {
+    return timeline_.copies_.empty() ? Level::none : Level::context;
+  }
+  Level operator()(const event::OffsetsExpired& /*event*/) const { return Level::context; }
+  Level operator()(const event::LeadersMoved& /*event*/) const { return Level::context; }
+  Level operator()(const event::MemberReplaced& /*event*/) const { return Level::consumer_context; }
+  Level operator()(const event::SessionPresumedLost& /*event*/) const {
+    return Level::consumer_context;
+  }
+  Level operator()(const event::MemberRemoved& /*event*/) const { return Level::consumer_context; }
+  Level operator()(const event::PollTimedOut& /*event*/) const { return Level::consumer_context; }
+  Level operator()(const event::ProcessChanged& /*event*/) const { return Level::consumer_context; }
+
+ private:
+  static Level story_if(bool relevant) { return relevant ? Level::story : Level::none; }
+  bool holds_order(Partition partition) const {
+    return std::ranges::count(timeline_.copies_, partition, &kafka::Position::partition) > 0;
+  }
+
+  const Timeline& timeline_;
+};
+
+void Timeline::add(const Trace::Entry& entry) {
+  using Level = Relevance::Level;
+  ++entries_;
+  std::optional<std::string> reason =
+      deliveries_ != nullptr ? deliveries_->add(entry) : std::nullopt;
+  const Level level = std::visit(Relevance(*this), entry.event);
+  if (level == Level::none) return;
+  if (moments_.size() == most_moments) {
+    cut_short_ = true;
+    return;
+  }
+  if (const auto* appended = std::get_if<event::Appended>(&entry.event);
+      appended != nullptr && copies_.size() < longest_cycle) {
+    copies_.push_back({appended->partition, appended->offset});
+  }
+  if (const auto* delivered = std::get_if<event::Delivered>(&entry.event)) {
+    receivers_.insert(delivered->host);
+  }
+
+  if (const auto* relayed = std::get_if<event::Relayed>(&entry.event))
+    receivers_.insert(relayed->host);
+
+  const std::uint32_t line =
+      number_of((deliveries_ != nullptr ? narrate_in_java : narrate)(scenario_, entry));
+  Moment& moment = moments_.emplace_back(Moment{entry.at, line, std::nullopt});
+  moment.entry = entries_ - 1;
+  if (reason) {
+    moment.delivery = static_cast<std::uint32_t>(deliveries_->count());
+    moment.reason = number_of({"", std::move(*reason)});
+  }
+  std::visit(
+      [&](const auto& event) {
+        if constexpr (requires { event.host; }) {
+          if (level == Level::consumer_context) moment.only_for = event.host;
+        }
+      },
+      entry.event);
+  if (level == Level::story) story_ends_ = moments_.size();
+}
+
+std::uint32_t Timeline::number_of(Line line) {
+  const auto [known, fresh] =
+      line_numbers_.try_emplace({line.actor, line.text}, static_cast<std::uint32_t>(lines_.size()));
+  if (fresh) lines_.push_back(std::move(line));
+  return known->second;
+}
+
+Timeline::Row Timeline::row_for(const Moment& moment) const {
+  Row row{moment.at, lines_[moment.line], moment.entry};
+  if (moment.delivery == 0) return row;
+  row.heading = fmt::format("Delivery {}: ", moment.delivery);
+  row.reason = lines_[moment.reason].text;
+  return row;
+}
+
+std::vector<Timeline::Moment> Timeline::selected() const {
+  // A few lines past the order's last show what came of the faults, such as who took over.
+  constexpr std::size_t epilogue = 4;
+  std::vector<Moment> chosen;
+  std::size_t beyond = 0;
+  for (std::size_t place = 0; place < moments_.size(); ++place) {
+    const Moment& moment = moments_[place];
+    if (moment.only_for && !receivers_.empty() && !receivers_.contains(*moment.only_for)) continue;
+    if (place >= story_ends_ && !receivers_.empty() && ++beyond > epilogue) break;
+    chosen.push_back(moment);
+  }
+  return chosen;
+}
+
+std::vector<Timeline::Row> Timeline::rows() const {
+  const std::vector<Moment> moments = selected();
+  std::vector<Row> rows;
+  for (std::size_t at = 0; at < moments.size();) {
+    // The cycle starting here whose repeats cover the most lines.
+    std::size_t length = 1;
+    std::size_t folded = 0;
+    for (std::size_t tried = 1; tried <= longest_cycle; ++tried) {
+      std::size_t same = 0;
+      while (at + tried + same < moments.size() &&
+             moments[at + same].line == moments[at + tried + same].line) {
+        ++same;
+      }
+      if (same >= 2 * tried && same - same % tried > folded + (folded > 0 ? tried : 0)) {
+        length = tried;
+        folded = same - same % tried;
+      }
+    }
+    for (const Moment& moment : std::span(moments).subspan(at, length)) {
+      rows.push_back(row_for(moment));
+    }
+    at += length + folded;
+    if (folded == 0) continue;
+    rows.push_back(note(fmt::format(
+        "{} {}, until {}",
+        length == 1 ? "that happens" : fmt::format("those {} lines repeat", length),
+        counted(folded / length, "more time"), clock_time(moments[at - 1].at.time_since_epoch()))));
+  }
+
+  if (rows.size() > first_rows + last_rows + 4) {
+    const std::size_t omitted = rows.size() - first_rows - last_rows;
+    rows.erase(rows.begin() + first_rows + 1, rows.end() - last_rows);
+    rows[first_rows] = note(counted(omitted, "line") + " left out; --trace shows everything");
+  }
+  if (cut_short_) rows.push_back(note("the story goes on; --trace shows everything"));
+  return rows;
+}
+
+std::string Timeline::render() const {
+  std::string text;
+  for (const Row& row : rows()) {
+    if (!row.heading.empty()) text += hanging("  " + row.heading, row.reason);
+    text += row.entry ? timeline_row(scenario_, row.at, row.line)
+                      : hanging("         ...  ", row.line.text);
+  }
+  return text;
+}
+
+std::string timeline_row(const harness::Scenario& scenario, Time at, const Line& line) {
+  std::size_t width = std::string_view("database").size();
+  for (const std::string& name : scenario.consumers) width = std::max(width, name.size());
+  return hanging(fmt::format("{:>12}  {} ", clock_time(at.time_since_epoch()),
+                             padded(line.actor, std::min<std::size_t>(width, 20))),
+                 line.text);
+}
+
+}  // namespace idemsim::reports

@@ -1,0 +1,74 @@
+// The short story of one order: only the events that bear on it, with repeats folded.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "models/kafka/common/protocol.hpp"
+#include "reports/story/deliveries.hpp"
+#include "reports/story/narrator.hpp"
+
+namespace idemsim::reports {
+
+class Timeline {
+ public:
+  /// With `deliveries`, which it then feeds, each delivery gets a heading and errors get their
+  /// Java names.
+  Timeline(const harness::Scenario& scenario, PaymentId order, Deliveries* deliveries = nullptr)
+      : scenario_(scenario), order_(order), deliveries_(deliveries) {}
+
+  /// To be given every entry of a run's trace.
+  void add(const Trace::Entry& entry);
+  /// A line of the story. One with no `entry` is a note on what was folded or left out.
+  struct Row {
+    Time at;
+    Line line;
+    /// How many entries had been added before it.
+    std::optional<std::uint64_t> entry;
+    /// For a delivery: "Delivery 2: ", and why it came about.
+    std::string heading;
+    std::string reason;
+  };
+  std::vector<Row> rows() const;
+  std::string render() const;
+
+ private:
+  struct Moment {
+    Time at;
+    /// A place in `lines_`.
+    std::uint32_t line;
+    /// Shown only if this consumer ever receives the order.
+    std::optional<sim::HostId> only_for;
+    /// For a delivery: its number, and its reason as a place in `lines_`.
+    std::uint32_t delivery = 0;
+    std::uint32_t reason = 0;
+    std::uint64_t entry = 0;
+  };
+  class Relevance;
+
+  std::vector<Moment> selected() const;
+  std::uint32_t number_of(Line line);
+  Row row_for(const Moment& moment) const;
+
+  const harness::Scenario& scenario_;
+  PaymentId order_;
+  Deliveries* deliveries_;
+  kafka::Positions copies_;
+  std::set<sim::HostId> receivers_;
+  std::map<std::pair<std::string, std::string>, std::uint32_t> line_numbers_;
+  std::vector<Line> lines_;
+  std::vector<Moment> moments_;
+  /// How many moments there were when something last happened to the order itself.
+  std::size_t story_ends_ = 0;
+  std::uint64_t entries_ = 0;
+  bool cut_short_ = false;
+};
+
+/// One line of a timeline or of a whole trace.
+std::string timeline_row(const harness::Scenario& scenario, Time at, const Line& line);
+
+}  // namespace idemsim::reports

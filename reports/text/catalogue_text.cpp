@@ -1,0 +1,77 @@
+#include "reports/text/catalogue_text.hpp"
+
+#include <boost/algorithm/string/replace.hpp>
+#include <fmt/format.h>
+
+#include "base/text.hpp"
+#include "harness/format/settings/settings.hpp"
+#include "harness/spec/names.hpp"
+
+namespace idemsim::reports {
+namespace {
+
+std::string entry(std::string_view name, std::string_view text) {
+  if (width_of(name) > 24) return hanging("  ", name) + hanging(std::string(27, ' '), text);
+  return hanging("  " + padded(name, 24) + " ", text);
+}
+
+}  // namespace
+
+std::string scenarios_text(std::string_view heading, std::span<const harness::Scenario> scenarios) {
+  std::string text = fmt::format("{} (idemsim run NAME):\n", heading);
+  for (const auto& scenario : scenarios) text += entry(scenario.name, scenario.description);
+  return text;
+}
+
+std::string strategies_text() {
+  std::string text = "Strategies (--strategy NAME):\n";
+  for (const auto& strategy : strategies::catalogue())
+    text += entry(strategy.name, strategy.summary);
+  return text;
+}
+
+std::string survived_faults(std::string_view faults) {
+  std::string text = boost::algorithm::replace_first_copy(std::string(faults), ",-", " but ");
+  return boost::algorithm::replace_all_copy(text, ",-", ", ");
+}
+
+std::string_view horizon_of(const strategies::Guarantee& guarantee) {
+  return harness::spellings("", "ttl", "key retention").at(index(guarantee.horizon));
+}
+
+std::string guarantees_text() {
+  std::string text =
+      hanging("", fmt::format("The faults that each strategy survives, given {}. A service stands "
+                              "for its drop, fail, delay, isolate, outage and slow.",
+                              strategies::common_assumptions));
+  for (const strategies::Guarantee& guarantee : strategies::guarantees()) {
+    const std::string_view horizon = horizon_of(guarantee);
+    text += fmt::format("\n{}, with a {} charge{}{}\n", guarantee.strategy, guarantee.charge,
+                        horizon.empty() ? "" : ", within the ", horizon);
+    text += hanging("  No double charge  ", survived_faults(guarantee.no_double_charge));
+    text += hanging("  No lost order     ", survived_faults(guarantee.no_lost_order));
+    text += hanging("  No stall          ", survived_faults(guarantee.no_stall));
+  }
+  return text;
+}
+
+std::string settings_text() {
+  std::string text = "Settings (--set NAME=VALUE), with their defaults:\n";
+  for (const harness::Setting& setting : harness::settings()) {
+    std::string meaning(setting.meaning);
+    std::erase(meaning, '`');
+    text += fmt::format("  {} ({})\n{}", setting.name, setting.default_value,
+                        hanging("      ", meaning));
+  }
+  return text;
+}
+
+std::string script_words_text() {
+  return "Script:\n" +
+         hanging("  before, after  ",
+                 fmt::format("{}", fmt::join(harness::names<Operation>, ", "))) +
+         hanging("  do             ",
+                 fmt::format("{}", fmt::join(harness::names<harness::Action>, ", ")));
+}
+
+}  // namespace idemsim::reports

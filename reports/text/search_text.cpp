@@ -1,0 +1,156 @@
+#include "reports/text/search_text.hpp"
+
+#include <set>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "base/duration.hpp"
+#include "base/text.hpp"
+#include "harness/spec/names.hpp"
+#include "reports/story/narrator.hpp"
+#include "reports/text/command_line.hpp"
+#include "reports/text/coverage.hpp"
+#include "reports/text/run_text.hpp"
+#include "reports/text/window_map.hpp"
+
+namespace idemsim::reports {
+namespace {
+
+using harness::Counterexample;
+using harness::Exploration;
+
+std::string scope_of(const Exploration& exploration) {
+  if (exploration.plan.seeds) {
+    const std::uint64_t runs = exploration.search.coverage.runs;
+    return counted(runs - std::min<std::uint64_t>(runs, 1), "random script");
+  }
+  const auto covered = exploration.search.covered;
+  if (!covered) return "no whole run";
+  if (*covered == 0) return "the scenario as it is, with no added fault";
+  return "every script of up to " + counted(*covered, "added fault");
+}
+
+std::string headline(const Exploration& exploration) {
+  const harness::Coverage& coverage = exploration.search.coverage;
+  if (exploration.verdict == Verdict::inconclusive) {
+    return fmt::format("INCONCLUSIVE: nothing went wrong in {}, but {}.",
+                       counted(coverage.runs, "run"),
+                       fmt::join(shortfalls_of(exploration), ", and "));
+  }
+  if (exploration.verdict == Verdict::safe) {
+    std::string aside;
+    if (coverage.runs_with_parked > 0)
+      aside += fmt::format("; {} parked an order", counted(coverage.runs_with_parked, "run"));
+    if (coverage.runs_with_dead_letters > 0) {
+      aside += fmt::format("; {} dead-lettered an order",
+                           counted(coverage.runs_with_dead_letters, "run"));
+    }
+    return fmt::format("SAFE under {}: {} in {}{}{}.", scope_of(exploration),
+                       exploration.world.tolerance > 0
+                           ? "no order was lost, and duplicates stayed within the tolerance,"
+                           : "no order was charged twice or lost",
+                       counted(coverage.runs, "run"),
+                       coverage.redeliveries == 0 ? ", but no redelivery exercised the guard" : "",
+                       aside);
+  }
+  constexpr auto harms = harness::spellings("an order is charged twice", "an order is lost",
+                                            "the group stalls", "a good order is set aside");
+  std::vector<std::string> clauses;
+  clauses.reserve(exploration.counterexamples.size());
+  for (const Counterexample& found : exploration.counterexamples) {
+    clauses.push_back(
+        fmt::format("{} with {}", harms.at(index(found.violation)),
+                    found.faults == 0 ? "no added fault" : counted(found.faults, "fault")));
+  }
+  return fmt::format("VIOLATED: {}.", fmt::join(clauses, ", and "));
+}
+
+std::string exhibit_text(const Counterexample& found, const Exhibit& exhibit) {
+  const harness::Scenario& scenario = found.scenario;
+  std::string text = fmt::format("\nCOUNTEREXAMPLE: {}\n", harness::name_of(found.violation));
+  text += hanging("World       ",
+                  fmt::format("{}, {}, {} (seed {})", counted(scenario.workload.size(), "order"),
+                              counted(scenario.members, "member"),
+                              counted(scenario.kafka.partitions, "partition"), scenario.seed));
+  for (const harness::Step& step : scenario.script) {
+    text +=
+        hanging(step.line == 0 ? "Fault       " : "Own step    ", summarise_step(scenario, step));
+  }
+  if (!exhibit.path.empty()) text += "Replay      " + run_command(exhibit.path, {}) + "\n";
+  return text + exhibit.timeline.substr(0, exhibit.timeline.size() - 1);
+}
+
+std::string runs_of(const Exploration& exploration) {
+  const harness::SearchResult& search = exploration.search;
+  if (exploration.plan.seeds) {
+    return fmt::format("{}. How many seeds fail says nothing of how often production would",
+                       fmt::group_digits(search.coverage.runs));
+  }
+  std::vector<std::string> levels;
+  levels.reserve(search.runs_by_faults.size());
+  for (const std::uint64_t runs : search.runs_by_faults) {
+    levels.push_back(
+        fmt::format("{} with {}", fmt::group_digits(runs),
+                    levels.empty() ? "no added fault" : std::to_string(levels.size())));
+  }
+  return fmt::format("{}", fmt::join(levels, "; "));
+}
+
+std::string coverage_text(const Exploration& exploration) {
+  const harness::Coverage& coverage = exploration.search.coverage;
+  std::array<std::uint64_t, harness::action_count> by_action{};
+  for (std::size_t kind = 0; kind < harness::fault_kind_count; ++kind) {
+    by_action.at(index(harness::fault_kinds()[kind].action)) += coverage.fired.at(kind);
+  }
+  std::vector<std::string> fired;
+  for (std::size_t action = 0; action < by_action.size(); ++action) {
+    if (by_action.at(action) == 0) continue;
+    fired.push_back(fmt::format("{} {}", fmt::group_digits(by_action.at(action)),
+                                harness::names<harness::Action>.at(action)));
+  }
+  std::set<Duration> lengths;
+  for (const harness::Fault& fault : exploration.search.alphabet.faults)
+    lengths.insert(fault.duration);
+  lengths.erase(Duration::zero());
+  std::vector<std::string> spelt;
+  spelt.reserve(lengths.size());
+  for (const Duration length : lengths) spelt.push_back(format_duration(length));
+
+  std::string text = "\nWHAT WAS COVERED\n";
+  const auto row = [&text](std::string_view label, const std::vector<std::string>& items) {
+    if (!items.empty())
+      text += hanging(padded(label, 12), fmt::format("{}", fmt::join(items, ", ")));
+  };
+  row("Bound", {scope_of(exploration) + (exploration.plan.seeds ? "" : ", at this seed's timing")});
+  row("But", shortfalls_of(exploration));
+  row("Runs", {runs_of(exploration)});
+  row("Fired", fired);
+  row(exploration.plan.seeds ? "Lasting to" : "Lasting", spelt);
+  row("Guard", {fmt::format("{} reached it, in {}",
+                            counted(coverage.redeliveries, "redelivery", "redeliveries"),
+                            counted(coverage.runs_with_redelivery, "run"))});
+  row("Not reached", never_reached(exploration));
+  std::string_view label = "Assumes";
+  for (const std::string& assumption : assumptions_of(exploration)) {
+    text += hanging(padded(std::exchange(label, ""), 12) + "- ", assumption);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string search_text(const Exploration& exploration, std::span<const Exhibit> exhibits) {
+  std::string text = hanging("", headline(exploration)) + "\n" + what_was_run(exploration.world);
+  for (std::size_t place = 0; place < exhibits.size(); ++place) {
+    text += exhibit_text(exploration.counterexamples[place], exhibits[place]);
+  }
+  if (!exploration.search.windows.empty()) text += "\n" + window_map(exploration.search.windows);
+  text += coverage_text(exploration);
+  if (!exhibits.empty() && exhibits.front().path.empty()) {
+    text += "\n--save DIR writes each counterexample as a scenario file.\n";
+  }
+  return text;
+}
+
+}  // namespace idemsim::reports
