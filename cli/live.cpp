@@ -3,7 +3,7 @@
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "harness/format/json/readers.hpp"
-#include "live/playable.hpp"
+#include "live/executor/playable.hpp"
 #include "live/report.hpp"
 
 namespace idemsim::cli {

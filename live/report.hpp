@@ -1,7 +1,7 @@
 // A live run, in the words and fields of a simulated one.
 #pragma once
 
-#include "live/live.hpp"
+#include "live/executor/real_executor.hpp"
 
 namespace idemsim::live {
 

@@ -2,8 +2,8 @@
 #include <gtest/gtest.h>
 
 #include "harness/spec/names.hpp"
-#include "live/dialect.hpp"
-#include "live/wire.hpp"
+#include "live/wire/dialect.hpp"
+#include "live/wire/fields.hpp"
 #include "tests/support/bench_stage.hpp"
 
 namespace idemsim::test::dialects_test {

@@ -8,8 +8,8 @@
 #include <libpq-fe.h>
 #include <rapidcheck.h>
 
-#include "live/servers.hpp"
-#include "live/sql_state.hpp"
+#include "live/servers/servers.hpp"
+#include "live/wire/sql_state.hpp"
 #include "tests/support/bench_stage.hpp"
 
 namespace idemsim::test::live_stores_test {

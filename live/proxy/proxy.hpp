@@ -5,8 +5,8 @@
 #include <memory>
 #include <vector>
 
-#include "live/scene.hpp"
-#include "live/sockets.hpp"
+#include "live/proxy/scene.hpp"
+#include "live/proxy/sockets.hpp"
 
 namespace idemsim::live {
 

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <array>
 
-#include "live/dialect.hpp"
-#include "live/wire.hpp"
+#include "live/wire/dialect.hpp"
+#include "live/wire/fields.hpp"
 
 namespace idemsim::live {
 namespace {

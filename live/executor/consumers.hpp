@@ -3,8 +3,8 @@
 #pragma once
 
 #include "harness/engine/world/process_manager.hpp"
-#include "live/contract.hpp"
-#include "live/witness.hpp"
+#include "live/executor/contract.hpp"
+#include "live/proxy/witness.hpp"
 
 namespace idemsim::live {
 

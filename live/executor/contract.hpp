@@ -4,7 +4,7 @@
 #include <array>
 
 #include "harness/spec/scenario.hpp"
-#include "live/servers.hpp"
+#include "live/servers/servers.hpp"
 
 namespace idemsim::live {
 

@@ -1,8 +1,8 @@
 // The gateway model, served over HTTP to one consumer.
 #pragma once
 
-#include "live/scene.hpp"
-#include "live/sockets.hpp"
+#include "live/proxy/scene.hpp"
+#include "live/proxy/sockets.hpp"
 
 namespace idemsim::live {
 

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "harness/engine/world/world.hpp"
-#include "live/membership.hpp"
+#include "live/proxy/membership.hpp"
 
 namespace idemsim::live {
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "live/witness.hpp"
+#include "live/proxy/witness.hpp"
 
 namespace idemsim::live {
 

@@ -1,4 +1,4 @@
-#include "live/live.hpp"
+#include "live/executor/real_executor.hpp"
 
 #include <fstream>
 #include <list>
@@ -13,10 +13,10 @@
 #include "harness/engine/judge/judge.hpp"
 #include "harness/engine/judge/measure.hpp"
 #include "harness/search/alphabet.hpp"
-#include "live/bookkeeper.hpp"
-#include "live/consumers.hpp"
-#include "live/gateway.hpp"
-#include "live/proxy.hpp"
+#include "live/executor/bookkeeper.hpp"
+#include "live/executor/consumers.hpp"
+#include "live/proxy/gateway.hpp"
+#include "live/proxy/proxy.hpp"
 
 namespace idemsim::live {
 namespace {

@@ -1,7 +1,7 @@
 // What a proxy, or the gateway, needs of the run around it.
 #pragma once
 
-#include "live/dialect.hpp"
+#include "live/wire/dialect.hpp"
 
 namespace idemsim::live {
 

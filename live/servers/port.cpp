@@ -1,4 +1,4 @@
-#include "live/port.hpp"
+#include "live/servers/port.hpp"
 
 #include <arpa/inet.h>
 #include <sys/socket.h>

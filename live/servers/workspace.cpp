@@ -1,4 +1,4 @@
-#include "live/workspace.hpp"
+#include "live/servers/workspace.hpp"
 
 #include <cstdlib>
 

@@ -1,4 +1,4 @@
-#include "live/consumers.hpp"
+#include "live/executor/consumers.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "live/http.hpp"
+#include "live/wire/http.hpp"
 
 #include <sstream>
 
@@ -8,8 +8,8 @@
 
 #include "base/input_error.hpp"
 #include "harness/spec/names.hpp"
-#include "live/contract.hpp"
-#include "live/dialect.hpp"
+#include "live/executor/contract.hpp"
+#include "live/wire/dialect.hpp"
 
 namespace idemsim::live {
 namespace {

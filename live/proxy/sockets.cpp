@@ -1,4 +1,4 @@
-#include "live/sockets.hpp"
+#include "live/proxy/sockets.hpp"
 
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/redirect_error.hpp>

@@ -1,4 +1,4 @@
-#include "live/servers.hpp"
+#include "live/servers/servers.hpp"
 
 #include <fstream>
 #include <random>
@@ -10,7 +10,7 @@
 
 #include "base/input_error.hpp"
 #include "harness/spec/names.hpp"
-#include "live/sql_state.hpp"
+#include "live/wire/sql_state.hpp"
 
 namespace idemsim::live {
 namespace {

@@ -5,9 +5,9 @@
 #include <memory>
 
 #include "harness/spec/scenario.hpp"
-#include "live/child.hpp"
-#include "live/port.hpp"
-#include "live/workspace.hpp"
+#include "live/servers/child.hpp"
+#include "live/servers/port.hpp"
+#include "live/servers/workspace.hpp"
 
 struct pg_conn;
 

@@ -3,9 +3,9 @@
 
 #include <boost/algorithm/string.hpp>
 
-#include "live/dialect.hpp"
-#include "live/sql_state.hpp"
-#include "live/wire.hpp"
+#include "live/wire/dialect.hpp"
+#include "live/wire/fields.hpp"
+#include "live/wire/sql_state.hpp"
 
 namespace idemsim::live {
 namespace {

@@ -1,10 +1,10 @@
-#include "live/contract.hpp"
+#include "live/executor/contract.hpp"
 
 #include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 
 #include "harness/spec/names.hpp"
-#include "live/topics.hpp"
+#include "live/servers/topics.hpp"
 #include "reports/data/json_parts.hpp"
 
 namespace idemsim::live {

@@ -1,4 +1,4 @@
-#include "live/topics.hpp"
+#include "live/servers/topics.hpp"
 
 #include <algorithm>
 #include <array>

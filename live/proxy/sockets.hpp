@@ -10,7 +10,7 @@
 #include <boost/asio/ip/tcp.hpp>
 
 #include "idemsim/time.hpp"
-#include "live/port.hpp"
+#include "live/servers/port.hpp"
 
 namespace idemsim::live {
 

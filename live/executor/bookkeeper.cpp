@@ -1,7 +1,7 @@
-#include "live/bookkeeper.hpp"
+#include "live/executor/bookkeeper.hpp"
 
 #include "base/input_error.hpp"
-#include "live/contract.hpp"
+#include "live/executor/contract.hpp"
 
 namespace idemsim::live {
 namespace {

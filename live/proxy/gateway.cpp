@@ -1,7 +1,7 @@
-#include "live/gateway.hpp"
+#include "live/proxy/gateway.hpp"
 
-#include "live/contract.hpp"
-#include "live/http.hpp"
+#include "live/executor/contract.hpp"
+#include "live/wire/http.hpp"
 
 namespace idemsim::live {
 namespace {

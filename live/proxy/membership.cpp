@@ -1,4 +1,4 @@
-#include "live/membership.hpp"
+#include "live/proxy/membership.hpp"
 
 #include <algorithm>
 #include <set>

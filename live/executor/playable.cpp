@@ -1,4 +1,4 @@
-#include "live/playable.hpp"
+#include "live/executor/playable.hpp"
 
 #include <fmt/format.h>
 

@@ -1,11 +1,11 @@
-#include "live/witness.hpp"
+#include "live/proxy/witness.hpp"
 
 #include <algorithm>
 #include <sstream>
 
 #include <fmt/format.h>
 
-#include "live/topics.hpp"
+#include "live/servers/topics.hpp"
 
 namespace idemsim::live {
 

@@ -4,7 +4,7 @@
 
 #include <boost/algorithm/string/case_conv.hpp>
 
-#include "live/dialect.hpp"
+#include "live/wire/dialect.hpp"
 
 namespace idemsim::live {
 namespace {

@@ -1,4 +1,4 @@
-#include "live/child.hpp"
+#include "live/servers/child.hpp"
 
 #include <fstream>
 #include <utility>

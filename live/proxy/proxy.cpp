@@ -1,4 +1,4 @@
-#include "live/proxy.hpp"
+#include "live/proxy/proxy.hpp"
 
 #include <array>
 #include <deque>
