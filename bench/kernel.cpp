@@ -16,7 +16,7 @@ using namespace std::chrono_literals;
 constexpr int clients = 16;
 constexpr int calls_each = 5'000;
 
-class NoFaults final : public sim::FaultPoints {
+class NoFaults final : public sim::CallInterceptor {
  public:
   bool watches(std::uint8_t /*operation*/) const override { return false; }
   bool watches_background(std::uint8_t /*operation*/) const override { return false; }

@@ -16,9 +16,9 @@ using namespace idemsim;
 
 void scale_out_run(benchmark::State& state) {
   const harness::Scenario scenario = harness::ScenarioFile::load("scale-out-before-commit").read();
-  harness::Runner runner;
+  harness::SimulatedExecutor executor;
   for ([[maybe_unused]] auto iteration : state) {
-    require(runner.run(scenario).charges == 2, "the benchmark plays the double charge");
+    require(executor.run(scenario).charges == 2, "the benchmark plays the double charge");
   }
   state.SetItemsProcessed(state.iterations());
 }
@@ -29,9 +29,9 @@ void run_with_idle(benchmark::State& state, const char* time) {
       fmt::format(R"(script=[{{"at": "{}", "do": "resend", "order": "123"}}])", time);
   const harness::Scenario scenario =
       harness::ScenarioFile::load("baseline").read(std::vector{harness::parse_override(resend)});
-  harness::Runner runner;
+  harness::SimulatedExecutor executor;
   for ([[maybe_unused]] auto iteration : state) {
-    require(runner.run(scenario).charges == 2, "the benchmark outlasts the idle time");
+    require(executor.run(scenario).charges == 2, "the benchmark outlasts the idle time");
   }
   state.SetItemsProcessed(state.iterations());
 }
@@ -73,9 +73,9 @@ void order_among(benchmark::State& state, int orders, int scale, const char* str
                   strategy, 12 * scale, fmt::join(members, ","), orders, 15 * scale),
       "bench");
   const harness::Scenario scenario = file.read();
-  harness::Runner runner;
+  harness::SimulatedExecutor executor;
   for ([[maybe_unused]] auto iteration : state) {
-    require(std::cmp_equal(runner.run(scenario).charges, orders),
+    require(std::cmp_equal(executor.run(scenario).charges, orders),
             "the benchmark charges every order");
   }
   state.SetItemsProcessed(state.iterations() * orders);

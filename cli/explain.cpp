@@ -29,8 +29,8 @@ Exit execute_explain(const Invocation& call) {
   const PaymentId focus = explanation.result.focus.value_or(PaymentId{0});
   reports::Deliveries deliveries(subject.scenario, focus);
   reports::Timeline timeline(subject.scenario, focus, &deliveries);
-  harness::Runner runner;
-  sdk::replay(runner, subject.scenario, explanation.result,
+  harness::SimulatedExecutor executor;
+  sdk::replay(executor, subject.scenario, explanation.result,
               [&timeline](const Trace::Entry& entry) { timeline.add(entry); });
 
   const std::string& source = subject.file.source();

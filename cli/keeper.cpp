@@ -133,9 +133,10 @@ void deliver_story(const Invocation& call, const Delivery& delivery, const Subje
                    const harness::RunResult& result, Json document) {
   const harness::Scenario& scenario = subject.scenario;
   if (call.has("db") || (delivery.format() != "text" && delivery.format() != "json")) {
-    harness::Runner runner;
-    document.update(studies::story_of(
-        runner, scenario, result, reports::run_command(subject.file.source(), subject.overrides)));
+    harness::SimulatedExecutor executor;
+    document.update(
+        studies::story_of(executor, scenario, result,
+                          reports::run_command(subject.file.source(), subject.overrides)));
     document["title"] = fmt::format("{} under {}", scenario.name, scenario.strategy.name);
     document["verdict"] = harness::name_of(result.verdict);
   }

@@ -17,11 +17,11 @@ namespace {
 using harness::RunResult;
 using harness::Scenario;
 
-std::string json_of(const Invocation& call, harness::Runner& runner, const Scenario& scenario,
-                    const RunResult& result) {
+std::string json_of(const Invocation& call, harness::SimulatedExecutor& executor,
+                    const Scenario& scenario, const RunResult& result) {
   reports::TimedLines lines;
   if (call.has("trace")) {
-    sdk::replay(runner, scenario, result, [&](const Trace::Entry& entry) {
+    sdk::replay(executor, scenario, result, [&](const Trace::Entry& entry) {
       lines.emplace_back(entry.at, reports::narrate(scenario, entry));
     });
   }
@@ -29,17 +29,17 @@ std::string json_of(const Invocation& call, harness::Runner& runner, const Scena
 }
 
 // A whole trace may be too long to hold, so it is written as it comes.
-void print_text(const Invocation& call, std::ostream& out, harness::Runner& runner,
+void print_text(const Invocation& call, std::ostream& out, harness::SimulatedExecutor& executor,
                 const Scenario& scenario, const RunResult& result) {
   out << reports::run_heading(scenario, result);
   if (call.has("trace")) {
     out << "\nEverything that happened:\n";
-    sdk::replay(runner, scenario, result, [&](const Trace::Entry& entry) {
+    sdk::replay(executor, scenario, result, [&](const Trace::Entry& entry) {
       out << reports::timeline_row(scenario, entry.at, reports::narrate(scenario, entry));
     });
     out << '\n';
   } else {
-    out << sdk::story_of(runner, scenario, result);
+    out << sdk::story_of(executor, scenario, result);
   }
   out << reports::run_totals(scenario, result) << reports::metrics_text(result);
   if (result.snapshot) {
@@ -60,18 +60,18 @@ Exit execute_run(const Invocation& call) {
   const Subject subject(call);
   const Scenario& scenario = subject.scenario;
 
-  harness::Runner runner;
-  const RunResult result = runner.run(scenario, options);
+  harness::SimulatedExecutor executor;
+  const RunResult result = executor.run(scenario, options);
   if (delivery.format() == "text" && !call.has("out") && !call.has("db")) {
-    print_text(call, call.out, runner, scenario, result);
+    print_text(call, call.out, executor, scenario, result);
     return exit_for(result.verdict);
   }
   std::ostringstream text;
   if (delivery.format() != "json" || call.has("db"))
-    print_text(call, text, runner, scenario, result);
+    print_text(call, text, executor, scenario, result);
   deliver_story(
       call, delivery, subject, result,
-      {{"kind", "run"}, {"text", text.str()}, {"json", json_of(call, runner, scenario, result)}});
+      {{"kind", "run"}, {"text", text.str()}, {"json", json_of(call, executor, scenario, result)}});
   return exit_for(result.verdict);
 }
 

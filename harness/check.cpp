@@ -79,10 +79,10 @@ std::vector<Checked> check(std::span<const ScenarioFile> files, const CheckPlan&
   }
   // Each is read again, since thousands of large scenarios would not fit in memory together.
   auto next = all.begin();
-  run_in_order<Runner>(
+  run_in_order<SimulatedExecutor>(
       all.size(), plan.jobs,
-      [&](Runner& runner, std::uint64_t place) {
-        return runner.run(sources[place]->read(all[place].changes));
+      [&](SimulatedExecutor& executor, std::uint64_t place) {
+        return executor.run(sources[place]->read(all[place].changes));
       },
       [&next](RunResult result) {
         next++->result = std::move(result);

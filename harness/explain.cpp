@@ -84,18 +84,18 @@ class Explainer {
         one_order_(one_order),
         options_{.follow = explanation.result.focus} {}
 
-  std::vector<Violation> remaining_without(Runner& runner, std::size_t first,
+  std::vector<Violation> remaining_without(SimulatedExecutor& executor, std::size_t first,
                                            std::size_t count) const {
     const RunResult result =
-        runner.run(without_steps(explanation_.scenario, first, count), options_);
+        executor.run(without_steps(explanation_.scenario, first, count), options_);
     std::vector<Violation> remaining;
     std::ranges::set_intersection(explanation_.violations, shown_by(result),
                                   std::back_inserter(remaining));
     return remaining;
   }
 
-  Remedy tried(Runner& runner, Remedy remedy, const ScenarioFile& file) const {
-    const RunResult& result = remedy.result = runner.run(file.read(remedy.overrides), options_);
+  Remedy tried(SimulatedExecutor& executor, Remedy remedy, const ScenarioFile& file) const {
+    const RunResult& result = remedy.result = executor.run(file.read(remedy.overrides), options_);
     remedy.effect = Remedy::Effect::fixes;
     if (!std::ranges::includes(explanation_.result.unfired, result.unfired)) {
       remedy.effect = Remedy::Effect::sidesteps;
@@ -134,19 +134,19 @@ Explanation explain(const ScenarioFile& file, std::span<const Override> override
                     Scenario scenario, std::optional<PaymentId> order, const SearchPlan& plan,
                     unsigned jobs) {
   Explanation done{.scenario = std::move(scenario), .plan = plan};
-  done.result = Runner().run(done.scenario, {.follow = order});
+  done.result = SimulatedExecutor().run(done.scenario, {.follow = order});
   done.violations = done.result.focus_violations;
   if (done.violations.empty() && !order) done.violations = done.result.violations();
   if (done.violations.empty()) return done;
 
   const Explainer explainer(done, order.has_value());
-  Runner first_runner;
-  done.needs_a_fault =
-      explainer.remaining_without(first_runner, 0, done.scenario.script.size()) != done.violations;
-  run_in_order<Runner>(
+  SimulatedExecutor first_executor;
+  done.needs_a_fault = explainer.remaining_without(first_executor, 0,
+                                                   done.scenario.script.size()) != done.violations;
+  run_in_order<SimulatedExecutor>(
       done.scenario.script.size(), jobs,
-      [&](Runner& runner, std::uint64_t step) {
-        return explainer.remaining_without(runner, step, 1);
+      [&](SimulatedExecutor& executor, std::uint64_t step) {
+        return explainer.remaining_without(executor, step, 1);
       },
       [&done](std::vector<Violation> remaining) {
         done.without_step.push_back(std::move(remaining));
@@ -154,10 +154,10 @@ Explanation explain(const ScenarioFile& file, std::span<const Override> override
       });
 
   const std::vector<Assignments> changes = changes_to_try(done.scenario, done.result);
-  run_in_order<Runner>(
+  run_in_order<SimulatedExecutor>(
       changes.size(), jobs,
-      [&](Runner& runner, std::uint64_t place) {
-        return explainer.tried(runner, remedy_of(changes[place], overrides), file);
+      [&](SimulatedExecutor& executor, std::uint64_t place) {
+        return explainer.tried(executor, remedy_of(changes[place], overrides), file);
       },
       [&done](Remedy remedy) {
         done.remedies.push_back(std::move(remedy));

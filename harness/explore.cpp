@@ -32,7 +32,7 @@ Counterexample counterexample_of(const ScenarioFile& file, std::span<const Overr
 
   Scenario read_back = ScenarioFile(found.text, scenario.name).read();
   if (!scenario.strategy.can_be_written()) read_back.strategy = scenario.strategy;
-  require(Runner().run(read_back).trace_hash == found.result.trace_hash,
+  require(SimulatedExecutor().run(read_back).trace_hash == found.result.trace_hash,
           "a counterexample plays from its file as it did in the search");
   return found;
 }

@@ -15,8 +15,8 @@
 namespace idemsim {
 
 using harness::Fate;
-using harness::Runner;
 using harness::RunResult;
+using harness::SimulatedExecutor;
 
 struct Scenario::State {
   State(harness::ScenarioFile source, std::vector<harness::Override> changes,
@@ -65,23 +65,24 @@ Scenario Scenario::with_handler(std::string name, Handler handler) const {
 
 Scenario Scenario::with_random_faults(std::uint64_t seed, const Faults& faults) const {
   const harness::Scenario& world = state_->scenario;
-  Runner runner;
+  SimulatedExecutor executor;
   std::uint64_t points = 0;
-  const RunResult calm =
-      runner.run(world, {.lookout = [&points](const harness::Point& /*point*/) { ++points; }});
+  const RunResult calm = executor.run(
+      world, {.lookout = [&points](const harness::FaultPoint& /*point*/) { ++points; }});
   const harness::Alphabet alphabet = harness::alphabet_for(
       world, calm.usage, harness::read_faults(harness::flag_value(faults.kinds, "faults")),
       faults.longest > Duration::zero() ? std::optional(faults.longest) : std::nullopt);
 
-  const harness::Placer placer(world, alphabet, harness::Storm::spares);
-  harness::Storm storm(placer, seed, points);
-  runner.run(storm.scenario(), {.lookout = std::bind_front(&harness::Storm::look, &storm)});
+  const harness::FaultPlacer placer(world, alphabet, harness::RandomFaults::spares);
+  harness::RandomFaults storm(placer, seed, points);
+  executor.run(storm.scenario(),
+               {.lookout = std::bind_front(&harness::RandomFaults::look, &storm)});
   return state_->from_text(
       harness::write_scenario(state_->file, state_->overrides, storm.scenario(), nullptr));
 }
 
 Report Scenario::run() const {
-  const RunResult result = Runner().run(state_->scenario);
+  const RunResult result = SimulatedExecutor().run(state_->scenario);
   return {result.verdict,
           result.violations(),
           reports::verdict_sentence(state_->scenario, result),
@@ -97,7 +98,7 @@ Report Scenario::run() const {
 }
 
 Scenario Scenario::shrunk(Violation violation) const {
-  if (Runner().run(state_->scenario).find(violation) == nullptr) {
+  if (SimulatedExecutor().run(state_->scenario).find(violation) == nullptr) {
     throw InputError(fmt::format("{}: there is no {} to shrink", state_->scenario.name,
                                  harness::name_of(violation)));
   }
@@ -107,16 +108,16 @@ Scenario Scenario::shrunk(Violation violation) const {
 }
 
 std::string Scenario::text() const {
-  const RunResult result = Runner().run(state_->scenario);
+  const RunResult result = SimulatedExecutor().run(state_->scenario);
   return harness::write_scenario(state_->file, state_->overrides, state_->scenario,
                                  result.verdict == Verdict::inconclusive ? nullptr : &result);
 }
 
 std::string Scenario::story() const {
   const harness::Scenario& scenario = state_->scenario;
-  Runner runner;
-  const RunResult result = runner.run(scenario);
-  return reports::run_heading(scenario, result) + sdk::story_of(runner, scenario, result) +
+  SimulatedExecutor executor;
+  const RunResult result = executor.run(scenario);
+  return reports::run_heading(scenario, result) + sdk::story_of(executor, scenario, result) +
          reports::run_totals(scenario, result);
 }
 

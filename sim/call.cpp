@@ -29,30 +29,30 @@ void Call::advance() {
   Process& client = connection.client_;
   const Time healed = connection.server_.isolated_until(client.host());
 
-  if (stage_ == Stage::queued && client.running()) {
-    stage_ = Stage::cleared;
+  if (world_ == World::queued && client.running()) {
+    world_ = World::cleared;
     intercept(Phase::before);
   }
-  switch (stage_) {
-    case Stage::queued:
-    case Stage::cleared:
+  switch (world_) {
+    case World::queued:
+    case World::cleared:
       if (client.running()) {
         send();
       } else {
         hop_.arm(client, client.now(), options_.lane);
       }
       break;
-    case Stage::outbound:
-    case Stage::inbound:
+    case World::outbound:
+    case World::inbound:
       if (client.now() < healed) {
         options_.lane = Lane::foreground;
         hop_.arm(healed);
         break;
       }
-      stage_ = stage_ == Stage::outbound ? Stage::arrived : Stage::returned;
+      world_ = world_ == World::outbound ? World::arrived : World::returned;
       [[fallthrough]];
-    case Stage::arrived:
-    case Stage::returned:
+    case World::arrived:
+    case World::returned:
       connection.take_turn(*this);
       break;
     default:
@@ -61,7 +61,7 @@ void Call::advance() {
 }
 
 void Call::intercept(Phase phase) {
-  FaultPoints& faults = connection_->server_.network().faults;
+  CallInterceptor& faults = connection_->server_.network().faults;
   interference_ = {};
   if (!faults.watches(options_.site.operation)) return;
   interference_ = faults.intercept(phase, options_.site, connection_->client_);
@@ -93,14 +93,14 @@ void Call::send() {
   if (connection_->silent_) {
     fall_silent();
   } else if (failure_ != Failure::none) {
-    travel(Stage::inbound, interference_.delay);
+    travel(World::inbound, interference_.delay);
   } else if (!connection_->is_open()) {
     failure_ = connection_->refused_ ? Failure::refused : Failure::disconnected;
     options_.lane = Lane::foreground;
-    travel(Stage::inbound, one_way_);
+    travel(World::inbound, one_way_);
   } else {
     unsent_ = server.now() < server.isolated_until(connection_->client_.host());
-    travel(Stage::outbound, one_way_ + interference_.delay);
+    travel(World::outbound, one_way_ + interference_.delay);
   }
 }
 
@@ -110,7 +110,7 @@ void Call::answered(Lane lane) {
     options_.lane = Lane::foreground;
     one_way_ = server.one_way(server.latency().draw(server.network().random, options_.key));
   }
-  stage_ = Stage::answered;
+  world_ = World::answered;
   // A fault may take this very server down, so its model must have returned first.
   server.network().scheduler.defer([this] { send_reply(); });
 }
@@ -119,29 +119,29 @@ void Call::send_reply() {
   const CallPtr keep_alive(this);
   intercept(Phase::after);
   if (connection_->closed_) {
-    stage_ = Stage::finished;
+    world_ = World::finished;
   } else if (connection_->silent_) {
     fall_silent();
   } else {
-    travel(Stage::inbound, one_way_ + interference_.delay);
+    travel(World::inbound, one_way_ + interference_.delay);
   }
   connection_->move_on();
 }
 
-void Call::travel(Stage stage, Duration duration) {
-  stage_ = stage;
+void Call::travel(World world, Duration duration) {
+  world_ = world;
   Process& receiver =
-      stage == Stage::outbound ? connection_->server_.process() : connection_->client_;
+      world == World::outbound ? connection_->server_.process() : connection_->client_;
   hop_.arm(receiver, receiver.now() + duration, options_.lane);
 }
 
 void Call::fall_silent() {
-  stage_ = Stage::lost;
+  world_ = World::lost;
   options_.lane = Lane::foreground;
   const Time now = connection_->client_.now();
   if (told_) {
     // Nobody is left to time out, so the next call finds the silence.
-    stage_ = Stage::finished;
+    world_ = World::finished;
   } else if (patience_.armed()) {
     give_up_at(std::max(now, patience_.due()), giving_up_);
   } else {

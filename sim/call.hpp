@@ -8,7 +8,7 @@
 #include <boost/smart_ptr/intrusive_ptr.hpp>
 #include <boost/smart_ptr/intrusive_ref_counter.hpp>
 
-#include "sim/fault_points.hpp"
+#include "sim/call_interceptor.hpp"
 #include "sim/server.hpp"
 
 namespace idemsim::sim {
@@ -53,7 +53,7 @@ class Call : public boost::intrusive_ref_counter<Call, boost::thread_unsafe_coun
   CallSite& site() { return options_.site; }
   Duration work_time() const { return work_time_; }
   /// False once the connection has been reset under the server.
-  bool awaits_answer() const { return stage_ == Stage::serving; }
+  bool awaits_answer() const { return world_ == World::serving; }
   /// False once the caller has died or given up.
   bool awaited() const;
   /// Sends the reply. A background call whose answer matters gets a foreground reply.
@@ -62,7 +62,7 @@ class Call : public boost::intrusive_ref_counter<Call, boost::thread_unsafe_coun
  private:
   friend class Connection;
 
-  enum class Stage : std::uint8_t {
+  enum class World : std::uint8_t {
     queued,    // The process is paused, and the fault point is still ahead.
     cleared,   // Past the fault point, but not sent.
     outbound,  // On the wire.
@@ -82,7 +82,7 @@ class Call : public boost::intrusive_ref_counter<Call, boost::thread_unsafe_coun
   void intercept(Phase phase);
   void send();
   void send_reply();
-  void travel(Stage stage, Duration duration);
+  void travel(World world, Duration duration);
   void fall_silent();
   void give_up_at(Time time, Failure failure);
   void give_up();
@@ -95,7 +95,7 @@ class Call : public boost::intrusive_ref_counter<Call, boost::thread_unsafe_coun
   Interference interference_;
   Duration one_way_{};
   Duration work_time_{};
-  Stage stage_ = Stage::queued;
+  World world_ = World::queued;
   Failure failure_ = Failure::none;
   Failure giving_up_ = Failure::none;
   std::uint8_t error_ = 0;

@@ -29,22 +29,22 @@ void Connection::start(const CallPtr& call) {
 
 Call* Connection::next_to_serve() const {
   const auto found = std::ranges::find_if(
-      calls_, [](const CallPtr& call) { return call->stage_ <= Call::Stage::answered; });
+      calls_, [](const CallPtr& call) { return call->world_ <= Call::World::answered; });
   return found == calls_.end() ? nullptr : found->get();
 }
 
 Call* Connection::next_to_return() const {
   const auto found = std::ranges::find_if(
-      calls_, [](const CallPtr& call) { return call->stage_ != Call::Stage::finished; });
+      calls_, [](const CallPtr& call) { return call->world_ != Call::World::finished; });
   return found == calls_.end() ? nullptr : found->get();
 }
 
 void Connection::take_turn(Call& call) {
-  if (call.stage_ == Call::Stage::arrived && &call == next_to_serve()) {
-    call.stage_ = Call::Stage::serving;
+  if (call.world_ == Call::World::arrived && &call == next_to_serve()) {
+    call.world_ = Call::World::serving;
     call.serve();
-  } else if (call.stage_ == Call::Stage::returned && &call == next_to_return()) {
-    call.stage_ = Call::Stage::finished;
+  } else if (call.world_ == Call::World::returned && &call == next_to_return()) {
+    call.world_ = Call::World::finished;
     if (call.told_) {
       move_on();
     } else {
@@ -57,17 +57,17 @@ void Connection::take_turn(Call& call) {
 void Connection::move_on() {
   const ConnectionPtr keep_alive(this);
   const auto over = [](const CallPtr& call) {
-    return call->stage_ == Call::Stage::finished && call->told_;
+    return call->world_ == Call::World::finished && call->told_;
   };
   // Calls can pile up behind one that hangs, and are not searched until it is over.
   if (calls_.size() < 8 || over(calls_.front())) std::erase_if(calls_, over);
-  const auto nudge = [this](Call* call, Call::Stage waiting) {
-    if (call != nullptr && call->stage_ == waiting && !call->hop_.armed()) {
+  const auto nudge = [this](Call* call, Call::World waiting) {
+    if (call != nullptr && call->world_ == waiting && !call->hop_.armed()) {
       call->hop_.arm(client_.now(), call->options_.lane);
     }
   };
-  nudge(next_to_serve(), Call::Stage::arrived);
-  nudge(next_to_return(), Call::Stage::returned);
+  nudge(next_to_serve(), Call::World::arrived);
+  nudge(next_to_return(), Call::World::returned);
 
   if (close_arrived_ && close_listener_ && !awaits_server()) {
     std::exchange(close_listener_, nullptr)();
@@ -87,11 +87,11 @@ void Connection::close() {
 
   for (const CallPtr& call : calls_) {
     call->options_.lane = Lane::foreground;
-    const bool on_the_wire = call->stage_ == Call::Stage::outbound && !(isolated && call->unsent_);
+    const bool on_the_wire = call->world_ == Call::World::outbound && !(isolated && call->unsent_);
     const bool at_the_server =
-        call->stage_ >= Call::Stage::arrived && call->stage_ <= Call::Stage::answered;
+        call->world_ >= Call::World::arrived && call->world_ <= Call::World::answered;
     if (!on_the_wire && !at_the_server) {
-      call->stage_ = Call::Stage::finished;
+      call->world_ = Call::World::finished;
       call->hop_.cancel();
     } else if (call->hop_.armed() && call->hop_.lane() == Lane::background) {
       call->hop_.arm(std::max(now, call->hop_.due()));
@@ -124,16 +124,16 @@ void Connection::reset() {
   close_hop_.cancel();
 
   for (const CallPtr& call : calls_) {
-    if (call->stage_ < Call::Stage::outbound || call->stage_ > Call::Stage::serving) continue;
+    if (call->world_ < Call::World::outbound || call->world_ > Call::World::serving) continue;
     call->hop_.cancel();
     call->options_.lane = Lane::foreground;
     if (closed_) {
-      call->stage_ = Call::Stage::finished;
+      call->world_ = Call::World::finished;
     } else if (silent_) {
       call->fall_silent();
     } else {
       call->failure_ = Failure::disconnected;
-      call->travel(Call::Stage::inbound, call->one_way_);
+      call->travel(Call::World::inbound, call->one_way_);
     }
   }
   if (close_listener_) std::exchange(close_listener_, nullptr)();

@@ -7,7 +7,7 @@
 
 #include <boost/smart_ptr/intrusive_ptr.hpp>
 
-#include "sim/fault_points.hpp"
+#include "sim/call_interceptor.hpp"
 #include "sim/process.hpp"
 #include "sim/random.hpp"
 
@@ -20,7 +20,7 @@ using ConnectionPtr = boost::intrusive_ptr<Connection>;
 struct Network {
   Scheduler& scheduler;
   Random random;
-  FaultPoints& faults;
+  CallInterceptor& faults;
 };
 
 enum class Outage : std::uint8_t {

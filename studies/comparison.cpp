@@ -173,8 +173,8 @@ void add_first_story(const Study& study, Json& document) {
     if (cells[place].contains("diagram")) return;
     Scenario scenario = study.trials[place].file->read(study.trials[place].changes);
     scenario.seed = cells[place].at("seed").get<std::uint64_t>();
-    harness::Runner runner;
-    cells[place]["diagram"] = diagram_of(runner, scenario, runner.run(scenario));
+    harness::SimulatedExecutor executor;
+    cells[place]["diagram"] = diagram_of(executor, scenario, executor.run(scenario));
     return;
   }
 }

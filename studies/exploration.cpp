@@ -71,13 +71,13 @@ std::string Expedition::fingerprint() const {
 }
 
 Json document_of(const harness::Exploration& exploration, const std::vector<std::string>& paths) {
-  harness::Runner runner;
+  harness::SimulatedExecutor executor;
   std::vector<reports::Exhibit> exhibits;
   Json counterexamples = Json::array();
   for (const harness::Counterexample& found : exploration.counterexamples) {
     harness::RunResult result = found.result;
     if (const auto victim = result.find(found.violation)->first) result.focus = victim;
-    exhibits.push_back({sdk::story_of(runner, found.scenario, result),
+    exhibits.push_back({sdk::story_of(executor, found.scenario, result),
                         paths.empty() ? "" : paths[exhibits.size()]});
     counterexamples.push_back({{"violation", harness::name_of(found.violation)},
                                {"faults", found.faults},

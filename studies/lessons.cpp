@@ -69,13 +69,13 @@ Json perform(const Experiment& experiment) {
     overrides.push_back(harness::parse_override(setting));
   const auto file = harness::ScenarioFile::built_in_named(std::string(experiment.scenario));
   const harness::Scenario scenario = file.read(overrides);
-  harness::Runner runner;
+  harness::SimulatedExecutor executor;
   harness::RunOptions options;
   for (std::uint32_t place = 0; place < scenario.workload.size(); ++place) {
     if (scenario.workload.malformed(PaymentId{place})) options.follow = PaymentId{place};
   }
-  const harness::RunResult result = runner.run(scenario, options);
-  Json done = story_of(runner, scenario, result, reports::run_command(file.source(), overrides));
+  const harness::RunResult result = executor.run(scenario, options);
+  Json done = story_of(executor, scenario, result, reports::run_command(file.source(), overrides));
 
   require(outcome_of(result) == experiment.explains,
           "a lesson explains the outcome that its run has");

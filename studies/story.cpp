@@ -19,13 +19,13 @@ bool is_for(const Trace::Entry& entry, PaymentId order) {
 
 }  // namespace
 
-Json diagram_of(harness::Runner& runner, const harness::Scenario& scenario,
+Json diagram_of(harness::SimulatedExecutor& executor, const harness::Scenario& scenario,
                 const harness::RunResult& result) {
   const PaymentId order = result.focus.value_or(PaymentId{0});
   reports::Deliveries deliveries(scenario, order);
   reports::Timeline timeline(scenario, order, &deliveries);
   std::set<std::string> keys;
-  sdk::replay(runner, scenario, result, [&](const Trace::Entry& entry) {
+  sdk::replay(executor, scenario, result, [&](const Trace::Entry& entry) {
     timeline.add(entry);
     const bool has_a_key =
         is_for<event::CallEnded>(entry, order) || is_for<event::CallFailed>(entry, order);
@@ -40,28 +40,28 @@ Json diagram_of(harness::Runner& runner, const harness::Scenario& scenario,
   std::vector<reports::Moment> moments;
   std::uint64_t entries = 0;
   std::size_t glimpsed = 0;
-  runner.run(scenario,
-             {.listener =
-                  [&](const Trace::Entry& entry) {
-                    if (moments.size() < wanted.size() && wanted[moments.size()] == entries)
-                      moments.push_back({entry.event});
-                    ++entries;
-                  },
-              .interrupted = [&] { return glimpsed == wanted.size(); },
-              .onlooker =
-                  [&](const harness::Glimpser& glimpse) {
-                    for (; glimpsed < moments.size(); ++glimpsed)
-                      moments[glimpsed].glimpse = glimpse(order, keys);
-                  }});
+  executor.run(scenario,
+               {.listener =
+                    [&](const Trace::Entry& entry) {
+                      if (moments.size() < wanted.size() && wanted[moments.size()] == entries)
+                        moments.push_back({entry.event});
+                      ++entries;
+                    },
+                .interrupted = [&] { return glimpsed == wanted.size(); },
+                .onlooker =
+                    [&](const harness::OrderInspector& glimpse) {
+                      for (; glimpsed < moments.size(); ++glimpsed)
+                        moments[glimpsed].glimpse = glimpse(order, keys);
+                    }});
   require(glimpsed == wanted.size(), "every event of a story is seen again");
   return reports::diagram_of(scenario, order, rows, moments);
 }
 
-Json story_of(harness::Runner& runner, const harness::Scenario& scenario,
+Json story_of(harness::SimulatedExecutor& executor, const harness::Scenario& scenario,
               const harness::RunResult& result, std::string command) {
   return {{"summary", reports::verdict_sentence(scenario, result)},
           {"command", std::move(command)},
-          {"diagram", diagram_of(runner, scenario, result)}};
+          {"diagram", diagram_of(executor, scenario, result)}};
 }
 
 }  // namespace idemsim::studies

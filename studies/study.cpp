@@ -48,7 +48,8 @@ Json searched(const Trial& trial) {
 }
 
 // The first seed to give the worst verdict stands for them all.
-Json played(harness::Runner& runner, const Trial& trial, std::uint32_t first, std::uint32_t end) {
+Json played(harness::SimulatedExecutor& executor, const Trial& trial, std::uint32_t first,
+            std::uint32_t end) {
   harness::Scenario scenario = trial.file->read(trial.changes);
   const std::uint64_t own_seed = scenario.seed;
   harness::RunOptions options;
@@ -61,7 +62,7 @@ Json played(harness::Runner& runner, const Trial& trial, std::uint32_t first, st
   bool applicable = false;
   for (std::uint32_t round = first; round < end; ++round) {
     scenario.seed = own_seed + round;
-    RunResult result = runner.run(scenario, options);
+    RunResult result = executor.run(scenario, options);
     runs.push_back(row_of(scenario.seed, result));
     exercised = exercised || result.redeliveries > 0;
     applicable = applicable || result.applicable;
@@ -84,7 +85,7 @@ Json played(harness::Runner& runner, const Trial& trial, std::uint32_t first, st
   for (const harness::Sample& sample : std::exchange(worst.metrics.series, {}))
     piece["lag"].push_back({sample.at.time_since_epoch() / 1ms, sample.meter.lag});
   piece["metrics"] = reports::metrics_json(worst.metrics);
-  if (trial.wants == Wants::story) piece["diagram"] = diagram_of(runner, scenario, worst);
+  if (trial.wants == Wants::story) piece["diagram"] = diagram_of(executor, scenario, worst);
   piece["runs"] = std::move(runs);
   return piece;
 }
@@ -195,13 +196,13 @@ void Study::conduct(harness::Journal& journal, unsigned jobs) const {
     }
   }
   auto next = pieces.begin();
-  run_in_order<harness::Runner>(
+  run_in_order<harness::SimulatedExecutor>(
       pieces.size(), jobs,
-      [&](harness::Runner& runner, std::uint64_t place) {
+      [&](harness::SimulatedExecutor& executor, std::uint64_t place) {
         const auto& [key, trial, first, end] = pieces[place];
         return reports::compact(trial->wants == Wants::crash_windows
                                     ? searched(*trial)
-                                    : played(runner, *trial, first, end));
+                                    : played(executor, *trial, first, end));
       },
       [&](std::string json) {
         journal.record(next++->key, std::move(json));

@@ -17,7 +17,7 @@ constexpr std::size_t most_branches = 1'000'000;
 }  // namespace
 
 // Of repeated attempts the first two are kept, and the last, which is the one that gets through.
-void Branching::look(const Point& point) {
+void Branching::look(const FaultPoint& point) {
   const std::uint64_t number = points_++;
   if ((last_ != nullptr && number < last_->point) || kept_.size() > most_points) return;
 

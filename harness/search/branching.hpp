@@ -19,15 +19,15 @@ class Branching {
  public:
   /// `last` is the run's last added fault, or null. Faults are added in the order in which they
   /// fire, so no point before it is looked at.
-  Branching(const Placer& placer, const Placement* last) : placer_(placer), last_(last) {}
+  Branching(const FaultPlacer& placer, const Placement* last) : placer_(placer), last_(last) {}
 
-  void look(const Point& point);
+  void look(const FaultPoint& point);
   /// In order of point. Empty if there are too many to hold.
   std::optional<std::vector<Branch>> branches() const;
 
  private:
   struct Kept {
-    Placer::Site site;
+    FaultPlacer::Site site;
     bool after_own_reply = false;
   };
   /// The same step of the same consumer, with no fault and no rebalance in between.
@@ -46,7 +46,7 @@ class Branching {
   bool is_redundant(const Placement& placement, const Kept& kept) const;
   bool commutes_with_last(const Placement& placement) const;
 
-  const Placer& placer_;
+  const FaultPlacer& placer_;
   const Placement* last_;
   std::uint64_t points_ = 0;
   std::map<Repeat, Attempts> attempts_;

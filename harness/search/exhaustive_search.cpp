@@ -23,20 +23,20 @@ struct Node {
 };
 using Level = std::vector<Node>;
 
-struct Piece : Share {
+struct Piece : SearchUnit {
   Level nodes;
   bool too_many_children = false;
 };
 
 class Exhaustive {
  public:
-  explicit Exhaustive(Campaign& campaign)
-      : campaign_(campaign),
-        result_(campaign.result),
-        placer_(campaign.world, result_.alphabet, campaign.plan.max_faults) {}
+  explicit Exhaustive(SearchRound& round)
+      : round_(round),
+        result_(round.result),
+        placer_(round.world, result_.alphabet, round.plan.max_faults) {}
 
   void run() {
-    for (; faults_ <= campaign_.plan.max_faults; ++faults_) {
+    for (; faults_ <= round_.plan.max_faults; ++faults_) {
       if (!play_level()) return;
       result_.covered = faults_;
       if (faults_ == 1) result_.windows = std::move(windows_);
@@ -65,16 +65,18 @@ class Exhaustive {
     bool whole = true;
     bool overflow = false;
     result_.runs_by_faults.push_back(0);
-    campaign_.share_out(
-        pieces, faults_ > 0 && faults_ == campaign_.plan.max_faults,
-        [this](Runner& runner, std::uint64_t piece) { return play_piece(runner, piece); },
+    round_.share_out(
+        pieces, faults_ > 0 && faults_ == round_.plan.max_faults,
+        [this](SimulatedExecutor& executor, std::uint64_t piece) {
+          return play_piece(executor, piece);
+        },
         [&](Piece piece) {
           result_.runs_by_faults.back() = progress.done += piece.coverage.runs;
           overflow = overflow || piece.too_many_children || next.size() > most_parents;
           if (!overflow) std::ranges::move(piece.nodes, std::back_inserter(next));
-          for (const Share::Mark& each : piece.marks) mark(each);
+          for (const SearchUnit::Mark& each : piece.marks) mark(each);
           if (piece.interrupted) result_.end = SearchResult::End::interrupted;
-          return whole = campaign_.take(piece.coverage, progress);
+          return whole = round_.take(piece.coverage, progress);
         });
     if (whole && overflow) {
       result_.covered = faults_;
@@ -89,17 +91,17 @@ class Exhaustive {
   std::optional<std::vector<Branch>> children_of(const Branching& branching,
                                                  std::uint32_t faults) const {
     auto branches = branching.branches();
-    if (branches && campaign_.plan.prune && faults > 1) {
+    if (branches && round_.plan.prune && faults > 1) {
       std::erase_if(*branches, [](const Branch& branch) { return branch.redundant; });
     }
     return branches;
   }
 
   static Lookout lookout_for(Branching& branching) {
-    return [&branching](const Point& point) { branching.look(point); };
+    return [&branching](const FaultPoint& point) { branching.look(point); };
   }
 
-  Piece play_piece(Runner& runner, std::uint64_t number) const {
+  Piece play_piece(SimulatedExecutor& executor, std::uint64_t number) const {
     Piece piece;
     Scenario scenario = placer_.world();
     std::vector<std::size_t> kinds;
@@ -109,11 +111,11 @@ class Exhaustive {
     };
     const auto play = [&](const Branch* branch, std::size_t parent) {
       const Placement* last = branch != nullptr ? &branch->placement : nullptr;
-      const bool expands = faults_ < campaign_.plan.max_faults &&
-                           (branch == nullptr || !branch->redundant || !campaign_.plan.prune);
+      const bool expands = faults_ < round_.plan.max_faults &&
+                           (branch == nullptr || !branch->redundant || !round_.plan.prune);
       Branching branching(placer_, last);
-      const auto run = campaign_.play(runner, scenario, kinds,
-                                      expands ? lookout_for(branching) : nullptr, piece.coverage);
+      const auto run = round_.play(executor, scenario, kinds,
+                                   expands ? lookout_for(branching) : nullptr, piece.coverage);
       piece.interrupted = !run;
       if (!run) return;
       const auto children = children_of(branching, faults_ + 1);
@@ -140,8 +142,8 @@ class Exhaustive {
 
     Branching branching(placer_, path.empty() ? nullptr : path.back());
     const RunOptions replay{.lookout = lookout_for(branching),
-                            .interrupted = campaign_.control.interrupted};
-    piece.interrupted = runner.run(scenario, replay).ending == Ending::interrupted;
+                            .interrupted = round_.control.interrupted};
+    piece.interrupted = executor.run(scenario, replay).ending == Ending::interrupted;
     const std::vector<Branch> children = *children_of(branching, faults_);
     const std::uint64_t first = (number - parent->pieces_before) * size_of_piece(*parent);
     const std::uint64_t end = std::min(first + size_of_piece(*parent), parent->children);
@@ -154,35 +156,35 @@ class Exhaustive {
     return piece;
   }
 
-  Share::Mark mark_for(const Placement& placement, const RunResult& run) const {
-    Window::Cell cell{true, run.ending == Ending::budget};
+  SearchUnit::Mark mark_for(const Placement& placement, const RunResult& run) const {
+    CrashWindow::Cell cell{true, run.ending == Ending::budget};
     for (const Finding& finding : run.findings) cell.violations.set(index(finding.violation));
     return {placement.trigger.phase, placement.trigger.operation, placement.ordinal,
             result_.alphabet.faults[placement.fault].action(), cell};
   }
 
-  void mark(const Share::Mark& seen) {
-    const Window row{seen.phase, seen.operation, seen.ordinal};
-    auto window = std::ranges::find_if(windows_, [&row](const Window& each) {
+  void mark(const SearchUnit::Mark& seen) {
+    const CrashWindow row{seen.phase, seen.operation, seen.ordinal};
+    auto window = std::ranges::find_if(windows_, [&row](const CrashWindow& each) {
       return each.phase == row.phase && each.operation == row.operation &&
              each.ordinal == row.ordinal;
     });
     if (window == windows_.end()) window = windows_.insert(window, row);
-    Window::Cell& cell = window->cells.at(index(seen.action));
+    CrashWindow::Cell& cell = window->cells.at(index(seen.action));
     cell = {true, cell.unfinished || seen.cell.unfinished, cell.violations | seen.cell.violations};
   }
 
-  Campaign& campaign_;
+  SearchRound& round_;
   SearchResult& result_;
-  const Placer placer_;
+  const FaultPlacer placer_;
   /// The scripts that have children, by their number of faults.
   std::vector<Level> levels_;
   std::uint32_t faults_ = 0;
-  std::vector<Window> windows_;
+  std::vector<CrashWindow> windows_;
 };
 
 }  // namespace
 
-void search_exhaustively(Campaign& campaign) { Exhaustive(campaign).run(); }
+void search_exhaustively(SearchRound& round) { Exhaustive(round).run(); }
 
 }  // namespace idemsim::harness

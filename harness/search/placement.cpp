@@ -8,7 +8,7 @@
 
 namespace idemsim::harness {
 
-Placer::Placer(Scenario world, const Alphabet& alphabet, std::size_t spares)
+FaultPlacer::FaultPlacer(Scenario world, const Alphabet& alphabet, std::size_t spares)
     : world_(std::move(world)), alphabet_(alphabet), first_spare_(world_.consumers.size()) {
   std::vector<std::string>& names = world_.consumers;
   const std::size_t wanted = std::min(first_spare_ + spares, limits::consumers);
@@ -29,14 +29,14 @@ Placer::Placer(Scenario world, const Alphabet& alphabet, std::size_t spares)
   }
 }
 
-std::optional<ConsumerId> Placer::mainstay() const {
+std::optional<ConsumerId> FaultPlacer::mainstay() const {
   for (std::uint32_t member = 0; member < world_.members; ++member) {
     if (!doomed_[member]) return ConsumerId{member};
   }
   return std::nullopt;
 }
 
-void Placer::capture(const Point& point, std::uint64_t number, Site& site) const {
+void FaultPlacer::capture(const FaultPoint& point, std::uint64_t number, Site& site) const {
   site.placement = {point.trigger, number, point.ordinal, 0, point.caller, {}, point.order};
   site.at = point.at;
   site.caller_waits = point.caller_waits;
@@ -47,7 +47,7 @@ void Placer::capture(const Point& point, std::uint64_t number, Site& site) const
   }
 }
 
-std::vector<ConsumerId> Placer::targets_of(Action action, const Site& site) const {
+std::vector<ConsumerId> FaultPlacer::targets_of(Action action, const Site& site) const {
   const auto holds_the_fort = [&](std::size_t place) {
     return site.presence[place].staying && !doomed_[place] &&
            static_cast<ConsumerId>(place) != world_.relay;
@@ -78,7 +78,7 @@ std::vector<ConsumerId> Placer::targets_of(Action action, const Site& site) cons
   return targets;
 }
 
-void Placer::place(const Site& site, std::vector<Placement>& placements) const {
+void FaultPlacer::place(const Site& site, std::vector<Placement>& placements) const {
   const Service called = service_of(site.placement.trigger.operation, world_.charge);
   std::vector<ConsumerId> targets;
   Placement placement = site.placement;
@@ -96,7 +96,7 @@ void Placer::place(const Site& site, std::vector<Placement>& placements) const {
   }
 }
 
-Step Placer::step_for(const Placement& placement) const {
+Step FaultPlacer::step_for(const Placement& placement) const {
   const Fault& fault = alphabet_.faults[placement.fault];
   Step step{.when = placement.trigger,
             .action = fault.action(),

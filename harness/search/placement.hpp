@@ -21,10 +21,10 @@ struct Placement {
   std::optional<PaymentId> order;
 };
 
-class Placer {
+class FaultPlacer {
  public:
   /// Adds `spares` consumers to the world, for `start` to scale out with.
-  Placer(Scenario world, const Alphabet& alphabet, std::size_t spares);
+  FaultPlacer(Scenario world, const Alphabet& alphabet, std::size_t spares);
 
   const Scenario& world() const { return world_; }
   const Alphabet& alphabet() const { return alphabet_; }
@@ -39,7 +39,7 @@ class Placer {
     bool transaction_open = false;
     std::vector<Presence> presence;
   };
-  void capture(const Point& point, std::uint64_t number, Site& site) const;
+  void capture(const FaultPoint& point, std::uint64_t number, Site& site) const;
 
   /// Appends every fault that would have an effect there, in the alphabet's order.
   void place(const Site& site, std::vector<Placement>& placements) const;

@@ -17,7 +17,7 @@ constexpr std::uint64_t highest_seed = std::numeric_limits<std::int64_t>::max();
 
 }  // namespace
 
-Storm::Storm(const Placer& placer, std::uint64_t seed, std::uint64_t calm_points)
+RandomFaults::RandomFaults(const FaultPlacer& placer, std::uint64_t seed, std::uint64_t calm_points)
     : placer_(placer),
       scenario_(placer.world()),
       random_(sim::key_of(seed & highest_seed, sim::hash_text("storm"))) {
@@ -38,7 +38,7 @@ Storm::Storm(const Placer& placer, std::uint64_t seed, std::uint64_t calm_points
   exact_timing_ = one_in(2);
 }
 
-void Storm::look(const Point& point) {
+void RandomFaults::look(const FaultPoint& point) {
   if (faults_left_ == 0) return;
   // What a fault leads to is where the next one does harm: retries, redeliveries and rebalances.
   const bool in_wake = !kinds_.empty() && (!point.trigger.order || point.trigger.nth > 1 ||
@@ -57,9 +57,9 @@ void Storm::look(const Point& point) {
 }
 
 // Every kind is as likely as another, however many lengths and targets it has.
-std::optional<Placement> Storm::choose(const Point& point) {
+std::optional<Placement> RandomFaults::choose(const FaultPoint& point) {
   const std::vector<Fault>& faults = placer_.alphabet().faults;
-  Placer::Site site;
+  FaultPlacer::Site site;
   placer_.capture(point, 0, site);
   std::vector<Placement> placements;
   placer_.place(site, placements);
@@ -81,7 +81,7 @@ std::optional<Placement> Storm::choose(const Point& point) {
   return chosen[static_cast<std::ptrdiff_t>(below(chosen.size()))];
 }
 
-void Storm::vary_timing(Step& step, const Placement& placement) {
+void RandomFaults::vary_timing(Step& step, const Placement& placement) {
   const auto up_to = [this](Duration most) {
     return std::min<Duration>(most, 1ms * (1 + below(std::max<std::uint64_t>(1, most / 1ms))));
   };

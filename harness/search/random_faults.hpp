@@ -9,25 +9,25 @@
 
 namespace idemsim::harness {
 
-class Storm {
+class RandomFaults {
  public:
   static constexpr std::size_t spares = 3;
 
   /// `calm_points` is how many points the world has with no added fault.
-  Storm(const Placer& placer, std::uint64_t seed, std::uint64_t calm_points);
+  RandomFaults(const FaultPlacer& placer, std::uint64_t seed, std::uint64_t calm_points);
 
   /// The scenario to play with `look` as the lookout. Afterwards it holds the faults that fired.
   const Scenario& scenario() const { return scenario_; }
   const std::vector<std::size_t>& kinds() const { return kinds_; }
-  void look(const Point& point);
+  void look(const FaultPoint& point);
 
  private:
   std::uint64_t below(std::uint64_t bound) { return random_.bits(draws_++) % bound; }
   bool one_in(std::uint64_t odds) { return below(odds) == 0; }
-  std::optional<Placement> choose(const Point& point);
+  std::optional<Placement> choose(const FaultPoint& point);
   void vary_timing(Step& step, const Placement& placement);
 
-  const Placer& placer_;
+  const FaultPlacer& placer_;
   Scenario scenario_;
   std::vector<std::size_t> kinds_;
   sim::Random random_;

@@ -71,7 +71,7 @@ struct Coverage {
 };
 
 /// One step of the handler or the client against each single fault.
-struct Window {
+struct CrashWindow {
   struct Cell {
     bool tried = false;
     bool unfinished = false;
@@ -94,7 +94,7 @@ struct SearchResult {
   std::vector<std::uint64_t> runs_by_faults;
   std::optional<std::uint32_t> covered;
   /// In order of first appearance. Empty unless every single fault was tried.
-  std::vector<Window> windows;
+  std::vector<CrashWindow> windows;
 };
 
 SearchResult search(const Scenario& world, const SearchPlan& plan, const SearchControl& control);

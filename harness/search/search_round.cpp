@@ -10,7 +10,7 @@ namespace idemsim::harness {
 namespace {
 
 void keep_plainer(std::optional<Scenario>& kept, const Scenario& found) {
-  if (!kept || intricacy_of(found) < intricacy_of(*kept)) kept = found;
+  if (!kept || complexity_of(found) < complexity_of(*kept)) kept = found;
 }
 
 }  // namespace
@@ -44,8 +44,8 @@ void Coverage::merge(const Coverage& later) {
   }
 }
 
-Campaign::Campaign(const Scenario& searched, const Usage& usage, const SearchPlan& planned,
-                   const SearchControl& controls)
+SearchRound::SearchRound(const Scenario& searched, const Usage& usage, const SearchPlan& planned,
+                         const SearchControl& controls)
     : world(searched),
       plan(planned),
       control(controls),
@@ -54,12 +54,12 @@ Campaign::Campaign(const Scenario& searched, const Usage& usage, const SearchPla
   result.coverage.usage = usage;
 }
 
-std::optional<RunResult> Campaign::play(Runner& runner, const Scenario& scenario,
-                                        const std::vector<std::size_t>& kinds, Lookout lookout,
-                                        Coverage& coverage) const {
+std::optional<RunResult> SearchRound::play(SimulatedExecutor& executor, const Scenario& scenario,
+                                           const std::vector<std::size_t>& kinds, Lookout lookout,
+                                           Coverage& coverage) const {
   if (control.interrupted && control.interrupted()) return std::nullopt;
   RunResult run =
-      runner.run(scenario, {.lookout = std::move(lookout), .interrupted = control.interrupted});
+      executor.run(scenario, {.lookout = std::move(lookout), .interrupted = control.interrupted});
   if (run.ending == Ending::interrupted) return std::nullopt;
   if (control.sink) control.sink(run);
 
@@ -87,16 +87,16 @@ std::optional<RunResult> Campaign::play(Runner& runner, const Scenario& scenario
   return run;
 }
 
-bool Campaign::holds_a_plainer_find(const Share& share) const {
+bool SearchRound::holds_a_plainer_find(const SearchUnit& share) const {
   for (std::size_t place = 0; place < violation_count; ++place) {
     const auto& kept = result.coverage.plainest.at(place);
-    if (share.finds.at(place) && (!kept || *share.finds.at(place) < intricacy_of(*kept)))
+    if (share.finds.at(place) && (!kept || *share.finds.at(place) < complexity_of(*kept)))
       return true;
   }
   return false;
 }
 
-bool Campaign::take(const Coverage& piece, Progress progress) {
+bool SearchRound::take(const Coverage& piece, Progress progress) {
   Coverage& coverage = result.coverage;
   coverage.merge(piece);
   progress.found = coverage.found();
@@ -118,14 +118,14 @@ SearchResult search(const Scenario& world, const SearchPlan& plan, const SearchC
   // A strategy that works out ever longer limits would otherwise start the search again for ever.
   constexpr int most_rounds = 20;
   Usage usage;
-  for (int round = 1;; ++round) {
-    Campaign campaign(world, usage, plan, control);
-    plan.seeds ? search_at_random(campaign) : search_exhaustively(campaign);
-    if (campaign.outgrown() && round == most_rounds) {
-      campaign.result.end = SearchResult::End::too_many_scripts;
+  for (int rounds = 1;; ++rounds) {
+    SearchRound round(world, usage, plan, control);
+    plan.seeds ? search_at_random(round) : search_exhaustively(round);
+    if (round.outgrown() && rounds == most_rounds) {
+      round.result.end = SearchResult::End::too_many_scripts;
     }
-    if (!campaign.outgrown() || round == most_rounds) return std::move(campaign.result);
-    usage = campaign.result.coverage.usage;
+    if (!round.outgrown() || rounds == most_rounds) return std::move(round.result);
+    usage = round.result.coverage.usage;
   }
 }
 

@@ -10,11 +10,11 @@
 
 namespace idemsim::harness {
 
-class Campaign {
+class SearchRound {
  public:
   /// `usage` is what the strategy has been seen to do.
-  Campaign(const Scenario& searched, const Usage& usage, const SearchPlan& planned,
-           const SearchControl& controls);
+  SearchRound(const Scenario& searched, const Usage& usage, const SearchPlan& planned,
+              const SearchControl& controls);
 
   const Scenario& world;
   const SearchPlan& plan;
@@ -23,40 +23,40 @@ class Campaign {
 
   /// Adds the run to `coverage`. `kinds` are those of the steps after the world's own, and may grow
   /// during the run. Empty if the search is being interrupted.
-  std::optional<RunResult> play(Runner& runner, const Scenario& scenario,
+  std::optional<RunResult> play(SimulatedExecutor& executor, const Scenario& scenario,
                                 const std::vector<std::size_t>& kinds, Lookout lookout,
                                 Coverage& coverage) const;
 
-  /// As `in_order`, for pieces that derive from Share. With `journalled`, a piece is recalled if it
-  /// can be, and otherwise played and recorded, or left to another shard.
+  /// As `in_order`, for pieces that derive from SearchUnit. With `journalled`, a piece is recalled
+  /// if it can be, and otherwise played and recorded, or left to another shard.
   template <class Play, class Take>
   void share_out(std::uint64_t count, bool journalled, Play play_piece, Take take_piece) {
-    using Piece = std::invoke_result_t<Play, Runner&, std::uint64_t>;
+    using Piece = std::invoke_result_t<Play, SimulatedExecutor&, std::uint64_t>;
     Journal* const journal = journalled ? control.journal : nullptr;
     if (journal == nullptr)
-      return run_in_order<Runner>(count, control.jobs, play_piece, take_piece);
+      return run_in_order<SimulatedExecutor>(count, control.jobs, play_piece, take_piece);
 
     const auto key = [prefix = key_of(result.alphabet) + "/"](std::uint64_t number) {
       return prefix + std::to_string(number);
     };
     std::uint64_t next = 0;
     bool partial = false;
-    run_in_order<Runner>(
+    run_in_order<SimulatedExecutor>(
         count, control.jobs,
-        [&](Runner& runner, std::uint64_t number) {
+        [&](SimulatedExecutor& executor, std::uint64_t number) {
           if (const std::string* kept = journal->recall(key(number)))
             return Piece{decode_share(*kept)};
-          if (journal->is_mine(number)) return play_piece(runner, number);
-          return Piece{Share{.origin = Share::Origin::left_to_another}};
+          if (journal->is_mine(number)) return play_piece(executor, number);
+          return Piece{SearchUnit{.origin = SearchUnit::Origin::left_to_another}};
         },
         [&](Piece piece) {
           const std::uint64_t number = next++;
-          partial = partial || piece.origin == Share::Origin::left_to_another;
-          if (piece.origin == Share::Origin::played && !piece.interrupted)
+          partial = partial || piece.origin == SearchUnit::Origin::left_to_another;
+          if (piece.origin == SearchUnit::Origin::played && !piece.interrupted)
             journal->record(key(number), encode(piece));
           if (holds_a_plainer_find(piece)) {
-            Runner runner;
-            piece = play_piece(runner, number);
+            SimulatedExecutor executor;
+            piece = play_piece(executor, number);
           }
           return take_piece(std::move(piece));
         });
@@ -71,13 +71,13 @@ class Campaign {
   bool outgrown() const { return outgrown_; }
 
  private:
-  bool holds_a_plainer_find(const Share& share) const;
+  bool holds_a_plainer_find(const SearchUnit& share) const;
 
   Usage known_;
   bool outgrown_ = false;
 };
 
-void search_exhaustively(Campaign& campaign);
-void search_at_random(Campaign& campaign);
+void search_exhaustively(SearchRound& round);
+void search_at_random(SearchRound& round);
 
 }  // namespace idemsim::harness

@@ -21,7 +21,7 @@ auto counts_of(Counted& coverage) {
 
 }  // namespace
 
-Intricacy intricacy_of(const Scenario& scenario) {
+Complexity complexity_of(const Scenario& scenario) {
   Duration length{};
   for (const Step& step : scenario.script)
     length += step.duration + step.restart_after.value_or(Duration::zero());
@@ -29,7 +29,7 @@ Intricacy intricacy_of(const Scenario& scenario) {
           -std::ranges::count(scenario.script, Action::crash, &Step::action)};
 }
 
-std::string encode(const Share& share) {
+std::string encode(const SearchUnit& share) {
   const Coverage& coverage = share.coverage;
   Json json{{"counts", counts_of(coverage)},
             {"fired", coverage.fired},
@@ -38,16 +38,16 @@ std::string encode(const Share& share) {
   for (const auto& [length, limit] : coverage.usage.limits)
     json["limits"].push_back({length.count(), limit});
   for (const auto& found : coverage.plainest)
-    json["finds"].push_back(found ? Json(intricacy_of(*found)) : Json());
+    json["finds"].push_back(found ? Json(complexity_of(*found)) : Json());
   for (const auto& [phase, operation, ordinal, action, cell] : share.marks)
     json["marks"].push_back(
         {phase, operation, ordinal, action, cell.unfinished, cell.violations.to_ulong()});
   return json.dump();
 }
 
-Share decode_share(const std::string& text) {
+SearchUnit decode_share(const std::string& text) {
   Json json = Json::parse(text);
-  Share share{.origin = Share::Origin::recalled};
+  SearchUnit share{.origin = SearchUnit::Origin::recalled};
   Coverage& coverage = share.coverage;
   std::apply([count = json.at("counts").begin()](
                  auto&... each) mutable { ((count++)->get_to(each), ...); },
@@ -59,7 +59,7 @@ Share decode_share(const std::string& text) {
     coverage.usage.note(limit.at(1).get<Limit>(), Duration(limit.at(0).get<Duration::rep>()));
   for (std::size_t place = 0; place < violation_count; ++place) {
     if (const Json& found = json.at("finds").at(place); !found.is_null())
-      share.finds.at(place) = found.get<Intricacy>();
+      share.finds.at(place) = found.get<Complexity>();
   }
   for (const Json& mark : json["marks"]) {
     share.marks.push_back({mark.at(0).get<sim::Phase>(),

@@ -10,10 +10,10 @@
 namespace idemsim::harness {
 
 /// The lesser of two tells the plainer story.
-using Intricacy = std::tuple<std::size_t, Duration::rep, std::ptrdiff_t>;
-Intricacy intricacy_of(const Scenario& scenario);
+using Complexity = std::tuple<std::size_t, Duration::rep, std::ptrdiff_t>;
+Complexity complexity_of(const Scenario& scenario);
 
-struct Share {
+struct SearchUnit {
   enum class Origin : std::uint8_t { played, recalled, left_to_another };
   /// What one single fault did, for the crash-window map.
   struct Mark {
@@ -21,7 +21,7 @@ struct Share {
     Operation operation{};
     std::uint32_t ordinal = 0;
     Action action{};
-    Window::Cell cell;
+    CrashWindow::Cell cell;
   };
 
   Coverage coverage;
@@ -29,11 +29,11 @@ struct Share {
   bool interrupted = false;
   Origin origin = Origin::played;
   /// A journal holds these in place of `coverage.plainest`.
-  std::array<std::optional<Intricacy>, violation_count> finds;
+  std::array<std::optional<Complexity>, violation_count> finds;
 };
 
-std::string encode(const Share& share);
-Share decode_share(const std::string& text);
+std::string encode(const SearchUnit& share);
+SearchUnit decode_share(const std::string& text);
 
 /// Equal for searches that try the same faults.
 std::string key_of(const Alphabet& alphabet);

@@ -21,7 +21,7 @@ constexpr std::size_t most_listed_orders = 2'000;
 class Shrinker {
  public:
   Shrinker(const Scenario& scenario, Violation violation) : violation_(violation) {
-    best_.result.deserted = true;
+    best_.result.no_consumer_left = true;
     require(keeps(scenario), "the scenario to shrink shows its violation");
   }
 
@@ -47,9 +47,10 @@ class Shrinker {
   // Takes the candidate as the best so far, if it shows the violation.
   bool keeps(Scenario candidate) {
     candidate = tidied(std::move(candidate));
-    RunResult result = runner_.run(candidate);
+    RunResult result = executor_.run(candidate);
     if (result.find(violation_) == nullptr) return false;
-    if (violation_ == Violation::stall && result.deserted && !best_.result.deserted) return false;
+    if (violation_ == Violation::stall && result.no_consumer_left && !best_.result.no_consumer_left)
+      return false;
     if (result.unfired.empty()) {
       best_ = {std::move(candidate), std::move(result)};
       return true;
@@ -174,10 +175,10 @@ class Shrinker {
 
   std::vector<Trigger> calls_of(PaymentId order) {
     std::vector<Trigger> triggers;
-    runner_.run(scenario(), {.lookout = [&](const Point& point) {
-                  if (point.trigger.order == order && point.trigger.nth <= 2)
-                    triggers.push_back(point.trigger);
-                }});
+    executor_.run(scenario(), {.lookout = [&](const FaultPoint& point) {
+                    if (point.trigger.order == order && point.trigger.nth <= 2)
+                      triggers.push_back(point.trigger);
+                  }});
     return triggers;
   }
 
@@ -228,7 +229,7 @@ class Shrinker {
   }
 
   Violation violation_;
-  Runner runner_;
+  SimulatedExecutor executor_;
   Failure best_;
 };
 

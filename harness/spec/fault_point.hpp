@@ -21,7 +21,7 @@ struct Presence {
 };
 
 /// Before or after one call, once the steps that match it have fired.
-struct Point {
+struct FaultPoint {
   /// Matches this point and no other.
   Trigger trigger;
   ConsumerId caller{};
@@ -43,6 +43,6 @@ struct Point {
 
 /// It may append steps with the point's trigger to the script of the scenario that is being played.
 /// They fire at once, just as they would if the scenario were played again.
-using Lookout = std::function<void(const Point&)>;
+using Lookout = std::function<void(const FaultPoint&)>;
 
 }  // namespace idemsim::harness

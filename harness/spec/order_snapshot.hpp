@@ -12,7 +12,7 @@
 
 namespace idemsim::harness {
 
-struct Glimpse {
+struct OrderSnapshot {
   struct Key {
     std::string name;
     std::string value;
@@ -35,6 +35,7 @@ struct Glimpse {
 };
 
 /// `keys` are those that the order's handler uses, in Redis or in any table.
-using Glimpser = std::function<Glimpse(PaymentId order, const std::set<std::string>& keys)>;
+using OrderInspector =
+    std::function<OrderSnapshot(PaymentId order, const std::set<std::string>& keys)>;
 
 }  // namespace idemsim::harness

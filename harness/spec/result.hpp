@@ -90,7 +90,7 @@ struct RunResult {
   /// False if a step waited for a handler operation that the strategy never made.
   bool applicable = true;
   /// The script left no consumer running, or about to.
-  bool deserted = false;
+  bool no_consumer_left = false;
   Usage usage;
 
   Duration simulated{};

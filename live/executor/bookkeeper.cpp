@@ -14,32 +14,32 @@ PaymentId known(std::optional<PaymentId> payment, const std::string& what) {
 
 }  // namespace
 
-bool book_rows(harness::Stage& stage, Postgres& database, sim::HostId by) {
-  const Workload& workload = stage.scenario.workload;
+bool book_rows(harness::World& world, Postgres& database, sim::HostId by) {
+  const Workload& workload = world.scenario.workload;
   const auto charges = database.count_rows("charges");
   const auto parked = database.count_rows("parked");
   if (!charges || !parked) return false;
-  if (stage.scenario.charge == ChargeKind::database) {
+  if (world.scenario.charge == ChargeKind::database) {
     for (const auto& [id, count] : *charges) {
       const PaymentId payment = known(workload.find(id), "a charge with the payment_id " + id);
-      while (stage.ledger[payment].charges < count) stage.ledger.charge(payment, by);
+      while (world.ledger[payment].charges < count) world.ledger.charge(payment, by);
     }
   }
   for (const auto& [id, count] : *parked) {
     const PaymentId payment = known(workload.find(id), "a parked row with the payment_id " + id);
-    if (stage.ledger[payment].parked) continue;
-    stage.ledger.park(payment);
-    stage.trace.emit(event::Handled{by, payment, event::Handled::As::parked});
+    if (world.ledger[payment].parked) continue;
+    world.ledger.park(payment);
+    world.trace.emit(event::Handled{by, payment, event::Handled::As::parked});
   }
   return true;
 }
 
-void book_dead_letters(harness::Stage& stage, Topics& topics, sim::HostId by) {
+void book_dead_letters(harness::World& world, Topics& topics, sim::HostId by) {
   for (const std::string& value : topics.new_dead_letters()) {
     const PaymentId payment =
-        known(payment_in(value, stage.scenario.workload), "the dead letter " + value.substr(0, 80));
-    stage.ledger.add_dead_letter(payment);
-    stage.trace.emit(event::DeadLettered{by, payment});
+        known(payment_in(value, world.scenario.workload), "the dead letter " + value.substr(0, 80));
+    world.ledger.add_dead_letter(payment);
+    world.trace.emit(event::DeadLettered{by, payment});
   }
 }
 

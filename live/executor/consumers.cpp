@@ -6,13 +6,13 @@
 
 namespace idemsim::live {
 
-class Consumers::RealLife final : public harness::Life {
+class Consumers::RealProcess final : public harness::ConsumerProcess {
  public:
-  RealLife(Consumers& all, sim::Process& spawned, const Launch& launch)
-      : Life(spawned), all_(all), child_(launch) {
+  RealProcess(Consumers& all, sim::Process& spawned, const Launch& launch)
+      : ConsumerProcess(spawned), all_(all), child_(launch) {
     all_.lives_.push_back(this);
   }
-  ~RealLife() override {
+  ~RealProcess() override {
     std::erase(all_.lives_, this);
     all_.witness_.forget(process.host().id());
   }
@@ -20,9 +20,9 @@ class Consumers::RealLife final : public harness::Life {
   void run(std::function<void()> on_finish) override { on_finish_ = std::move(on_finish); }
   void stop() override { child_.signal(SIGTERM); }
   void unwind() override { child_.signal(SIGKILL); }
-  kafka::Positions in_hand() const override { return {}; }
+  kafka::Positions in_progress() const override { return {}; }
 
-  void follow_stage(bool begun) {
+  void follow_world(bool begun) {
     if (std::exchange(frozen_, process.paused()) != process.paused())
       child_.signal(frozen_ ? SIGSTOP : SIGCONT);
     if (child_.running()) return;
@@ -31,7 +31,7 @@ class Consumers::RealLife final : public harness::Life {
           fmt::format("consumer {} exited before the group had formed", process.host().name()));
     // With it gone, what is left would pass for a run that had met every redelivery.
     if (!stopping &&
-        all_.witness_.stage.scenario.kafka.client.on_exhausted != kafka::OnExhausted::stop)
+        all_.witness_.world.scenario.kafka.client.on_exhausted != kafka::OnExhausted::stop)
       child_.blame(fmt::format("consumer {} exited by itself", process.host().name()));
     on_finish_();
   }
@@ -43,7 +43,7 @@ class Consumers::RealLife final : public harness::Life {
   bool frozen_ = false;
 };
 
-std::unique_ptr<harness::Life> Consumers::launch(sim::Process& process) {
+std::unique_ptr<harness::ConsumerProcess> Consumers::launch(sim::Process& process) {
   const harness::ConsumerId consumer = *harness::consumer_on(process.host().id());
   std::string name = process.host().name();
   std::ranges::replace(name, '/', '-');
@@ -51,16 +51,16 @@ std::unique_ptr<harness::Life> Consumers::launch(sim::Process& process) {
                    workspace_.log(fmt::format("consumer-{}-{}", ++launches_, name)),
                    {},
                    environment_(consumer)};
-  return std::make_unique<RealLife>(*this, process, how);
+  return std::make_unique<RealProcess>(*this, process, how);
 }
 
 // One that has finished is destroyed only among the scheduler's deferred work.
-void Consumers::follow_stage(bool begun) {
-  for (RealLife* life : lives_) life->follow_stage(begun);
+void Consumers::follow_world(bool begun) {
+  for (RealProcess* life : lives_) life->follow_world(begun);
 }
 
 sim::Process* Consumers::process_of(harness::ConsumerId consumer) const {
-  for (RealLife* life : lives_) {
+  for (RealProcess* life : lives_) {
     if (life->process.host().id() == host_of(consumer)) return &life->process;
   }
   return nullptr;
@@ -69,7 +69,7 @@ sim::Process* Consumers::process_of(harness::ConsumerId consumer) const {
 std::vector<sim::HostId> Consumers::running() const {
   std::vector<sim::HostId> hosts;
   hosts.reserve(lives_.size());
-  for (const RealLife* life : lives_) hosts.push_back(life->process.host().id());
+  for (const RealProcess* life : lives_) hosts.push_back(life->process.host().id());
   return hosts;
 }
 

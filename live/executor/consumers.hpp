@@ -1,4 +1,4 @@
-// The real consumer processes. Each follows a simulated process of the stage: it freezes, wakes and
+// The real consumer processes. Each follows a simulated process of the world: it freezes, wakes and
 // dies when that does.
 #pragma once
 
@@ -19,23 +19,23 @@ class Consumers {
         command_(std::move(command)),
         environment_(std::move(environment)) {}
 
-  /// For a Fleet, which must not outlive this.
-  std::unique_ptr<harness::Life> launch(sim::Process& process);
+  /// For a ProcessManager, which must not outlive this.
+  std::unique_ptr<harness::ConsumerProcess> launch(sim::Process& process);
   /// Sends the signals that are due, and notices who has exited. An exit that neither the script
   /// nor the error policy calls for is an InputError.
-  void follow_stage(bool begun);
+  void follow_world(bool begun);
 
   sim::Process* process_of(harness::ConsumerId consumer) const;
   std::vector<sim::HostId> running() const;
 
  private:
-  class RealLife;
+  class RealProcess;
 
   Witness& witness_;
   const Workspace& workspace_;
   std::vector<std::string> command_;
   Environment environment_;
-  std::vector<RealLife*> lives_;
+  std::vector<RealProcess*> lives_;
   int launches_ = 0;
 };
 

@@ -165,11 +165,11 @@ Variables variables_for(const harness::Scenario& scenario, harness::ConsumerId c
   return all;
 }
 
-std::string value_of(const Payment& payment, std::uint32_t edition) {
+std::string value_of(const Payment& payment, std::uint32_t resend_number) {
   if (payment.malformed) return std::string(garbage) + payment.id;
   return reports::compact({{"payment_id", payment.id},
                            {"order_id", payment.order_id},
-                           {"event_id", payment.event_id_of(edition)},
+                           {"event_id", payment.event_id_of(resend_number)},
                            {"amount", payment.amount}});
 }
 

@@ -40,20 +40,24 @@ Books simulate(const harness::Scenario& scenario) {
     if (const auto* charged = std::get_if<event::Charged>(&entry.event))
       ++books.charges[index(charged->payment)];
   };
-  books.result = harness::Runner().run(scenario, {.listener = count, .describe_at = sim::never});
+  books.result =
+      harness::SimulatedExecutor().run(scenario, {.listener = count, .describe_at = sim::never});
   for (const auto& row : books.result.snapshot->rows) books.offsets.push_back(row.committed);
   return books;
 }
 
-class RealDirector final : public harness::Director {
+class RealFaultInjector final : public harness::FaultInjector {
  public:
-  RealDirector(harness::Fleet& fleet, harness::OrderSource& orders, Witness& witness,
-               Topics& topics, RedisServer& redis)
-      : Director(witness.stage, fleet, orders), witness_(witness), topics_(topics), redis_(redis) {}
+  RealFaultInjector(harness::ProcessManager& processes, harness::OrderProducer& orders,
+                    Witness& witness, Topics& topics, RedisServer& redis)
+      : FaultInjector(witness.world, processes, orders),
+        witness_(witness),
+        topics_(topics),
+        redis_(redis) {}
 
  private:
   void lose_data(const harness::Step& step) override {
-    if (step.service == Service::gateway) return Director::lose_data(step);
+    if (step.service == Service::gateway) return FaultInjector::lose_data(step);
     if (redis_.started() && redis_.ready()) redis_.forget_everything();
   }
 
@@ -64,7 +68,7 @@ class RealDirector final : public harness::Director {
     if (!topics_.set_offsets(positions)) return false;
     for (const auto& [partition, offset] : positions) {
       witness_.committed[index(partition)] = offset;
-      witness_.stage.trace.emit(event::OffsetReset{partition, offset});
+      witness_.world.trace.emit(event::OffsetReset{partition, offset});
     }
     return true;
   }
@@ -74,7 +78,7 @@ class RealDirector final : public harness::Director {
   RedisServer& redis_;
 };
 
-// The script, the gateway and the ledger are those of a simulated run, on a stage whose clock is
+// The script, the gateway and the ledger are those of a simulated run, on a world whose clock is
 // made to follow the wall's.
 class Run final : public Scene {
  public:
@@ -85,12 +89,12 @@ class Run final : public Scene {
         workspace_(workspace),
         outcome_(outcome),
         triggers_(scenario.script,
-                  [this](const harness::Firing& firing) { director_->fire(firing); }),
-        stage_(scenario, triggers_, storage_,
+                  [this](const harness::Firing& firing) { injector_->fire(firing); }),
+        world_(scenario, triggers_, storage_,
                [this](const Trace::Entry& entry) {
                  if (zero_) outcome_.trace.push_back(entry);
                }),
-        witness_(stage_),
+        witness_(world_),
         redis_(workspace, scenario.redis),
         database_(workspace, scenario.database),
         consumers_(witness_, workspace, plan.command, [this](ConsumerId consumer) {
@@ -100,8 +104,8 @@ class Run final : public Scene {
     signals_.async_wait(
         [this](boost::system::error_code error, int /*signal*/) { interrupted_ = !error; });
     witness_.on_write = [this](sim::HostId by, Service service) {
-      if (service == Service::kafka) return book_dead_letters(stage_, *topics_, by);
-      unbooked_ = book_rows(stage_, database_, by) ? std::nullopt : std::optional(by);
+      if (service == Service::kafka) return book_dead_letters(world_, *topics_, by);
+      unbooked_ = book_rows(world_, database_, by) ? std::nullopt : std::optional(by);
     };
     std::vector<std::uint16_t> advertised;
     advertised.reserve(scenario.consumers.size());
@@ -121,25 +125,25 @@ class Run final : public Scene {
     const auto committed = [this](Partition partition) {
       return witness_.committed[index(partition)];
     };
-    books.result = judge(stage_, {ending, director_ && director_->has_unfired_step()}, witness_.log,
+    books.result = judge(world_, {ending, injector_ && injector_->has_unfired_step()}, witness_.log,
                          committed);
-    if (director_) director_->account_for_steps(triggers_, books.result);
-    books.result.metrics = measure(stage_, stage_.now(), std::nullopt);
-    for (const Ledger::Account& account : stage_.ledger.accounts())
+    if (injector_) injector_->account_for_steps(triggers_, books.result);
+    books.result.metrics = measure(world_, world_.now(), std::nullopt);
+    for (const Ledger::Account& account : world_.ledger.accounts())
       books.result.metrics.at_end.dead_letters += account.dead_letters;
     books.result.rebalances = witness_.group.rebalances;
-    books.result.simulated = stage_.trace.last_event().time_since_epoch();
+    books.result.simulated = world_.trace.last_event().time_since_epoch();
     for (int number = 0; number < witness_.log.partitions(); ++number)
       books.result.lag +=
           witness_.log.end(Partition{number}) - committed(Partition{number}).value_or(Offset{0});
-    books.charges = charges_in(stage_.ledger);
+    books.charges = charges_in(world_.ledger);
     books.offsets = witness_.committed;
   }
 
  private:
   const Addresses& connect(ConsumerId consumer) {
     gateways_.emplace_back(io_, [this, consumer](Socket socket) {
-      spawn(io_, serve_gateway(std::move(socket), *this, stage_, host_of(consumer)));
+      spawn(io_, serve_gateway(std::move(socket), *this, world_, host_of(consumer)));
     });
     Addresses& ports = addresses_.emplace_back();
     for (std::size_t service = 0; service < ports.size(); ++service)
@@ -188,7 +192,8 @@ class Run final : public Scene {
   // The wait lets each member find its positions.
   bool form_group() {
     witness_.committed = topics_->committed();
-    fleet_.emplace(stage_, [this](sim::Process& process) { return consumers_.launch(process); });
+    processes_.emplace(world_,
+                       [this](sim::Process& process) { return consumers_.launch(process); });
     auto unstable = Clock::now();
     return prepare("the consumers to form the group " + scenario_.kafka.group, [&] {
       if (!witness_.group.is_stable(consumers_.running())) unstable = Clock::now();
@@ -199,12 +204,12 @@ class Run final : public Scene {
   Ending play_script() {
     plan_.say("Playing the script");
     witness_.group.rebalances = 0;
-    orders_.emplace(stage_, [this](Partition partition, const kafka::LogEntry& entry) {
+    orders_.emplace(world_, [this](Partition partition, const kafka::LogEntry& entry) {
       produce(partition, entry);
     });
-    director_.emplace(*fleet_, *orders_, witness_, *topics_, redis_);
+    injector_.emplace(*processes_, *orders_, witness_, *topics_, redis_);
     if (plan_.describe_at)
-      stage_.clock.at(*plan_.describe_at, [this] { describer_.emplace(broker_->describe()); });
+      world_.clock.at(*plan_.describe_at, [this] { describer_.emplace(broker_->describe()); });
     zero_ = Clock::now();
     Ending ending = Ending::interrupted;
     wait_until([&] {
@@ -214,32 +219,32 @@ class Run final : public Scene {
       if (unbooked_) witness_.on_write(*unbooked_, Service::database);
       if (describer_ && describer_->running()) return false;
       if (is_drained()) ending = Ending::drained;
-      const Time progress = std::max(director_->last_disturbance(), witness_.last_rise);
-      if (!is_at_rest() && stage_.now() > progress + scenario_.deadline) ending = Ending::deadline;
-      return ending != Ending::interrupted || stage_.now().time_since_epoch() > plan_.time_limit;
+      const Time progress = std::max(injector_->last_disturbance(), witness_.last_commit_advance);
+      if (!is_at_rest() && world_.now() > progress + scenario_.deadline) ending = Ending::deadline;
+      return ending != Ending::interrupted || world_.now().time_since_epoch() > plan_.time_limit;
     });
     return ending;
   }
 
   // Our producer has no proxy, so it waits out an outage here.
   void produce(Partition partition, const kafka::LogEntry& entry) {
-    if (const Time back = stage_.kafka.coordinator().reachable_at(stage_.clock.host());
-        back > stage_.now())
-      return stage_.clock.at(back, [this, partition, entry] { produce(partition, entry); });
+    if (const Time back = world_.kafka.coordinator().reachable_at(world_.clock.host());
+        back > world_.now())
+      return world_.clock.at(back, [this, partition, entry] { produce(partition, entry); });
     const Payment payment = scenario_.workload[entry.payment];
     topics_->produce(witness_.store(partition, entry), payment.record_key(),
-                     value_of(payment, entry.edition));
+                     value_of(payment, entry.resend_number));
   }
 
   bool has_met_its_fate(PaymentId order) const {
-    const Ledger::Account& account = stage_.ledger.accounts()[index(order)];
+    const Ledger::Account& account = world_.ledger.accounts()[index(order)];
     return account.charges > 0 || account.parked || account.dead_letters > 0 ||
            (!scenario_.is_valid(order) && account.attempts > 0);
   }
 
   // No record that is uncommitted is still to be dealt with, and nothing is seen to be under way.
   bool is_at_rest() const {
-    return witness_.pending.use_count() == 1 && stage_.now() - witness_.last_activity > 1s &&
+    return witness_.pending.use_count() == 1 && world_.now() - witness_.last_activity > 1s &&
            witness_.group.is_stable(consumers_.running()) &&
            std::ranges::all_of(uncommitted(), std::bind_front(&Run::has_met_its_fate, this));
   }
@@ -255,7 +260,7 @@ class Run final : public Scene {
 
   // A consumer may be waiting unseen: to retry, for a store that it cannot reach, or to commit.
   bool is_drained() {
-    if (!is_at_rest() || stage_.scheduler.next_foreground() != sim::never) restless_ = stage_.now();
+    if (!is_at_rest() || world_.scheduler.next_foreground() != sim::never) restless_ = world_.now();
     const kafka::ClientSettings& client = scenario_.kafka.client;
     const kafka::ConsumerSettings& consumer = scenario_.kafka.consumer;
     Duration quiet = plan_.settle + client.processing_time +
@@ -268,15 +273,15 @@ class Run final : public Scene {
       unfinished = unfinished || !has_met_its_fate(PaymentId{order});
     if (unfinished && redis_.started()) quiet += scenario_.redis.timeout.value_or(0s);
     if (unfinished && database_.started()) quiet += scenario_.database.pool_timeout;
-    return stage_.now() - restless_ > quiet;
+    return world_.now() - restless_ > quiet;
   }
 
   // The verdict rests on what the servers hold, and not on what the proxies saw.
   void close_books() {
     const sim::HostId anyone = host_of(ConsumerId{0});
     witness_.committed = topics_->committed();
-    book_dead_letters(stage_, *topics_, anyone);
-    if (database_.started() && database_.ready() && !book_rows(stage_, database_, anyone))
+    book_dead_letters(world_, *topics_, anyone);
+    if (database_.started() && database_.ready() && !book_rows(world_, database_, anyone))
       throw InputError("the charges cannot be counted, since a consumer keeps the table locked");
     if (describer_)
       outcome_.description =
@@ -286,17 +291,17 @@ class Run final : public Scene {
   void catch_up() override {
     if (zero_) {
       const Time now(std::chrono::duration_cast<Duration>(Clock::now() - *zero_));
-      stage_.clock.at(now, [] {});
-      while (stage_.scheduler.next_event() <= now) stage_.scheduler.step();
+      world_.clock.at(now, [] {});
+      while (world_.scheduler.next_event() <= now) world_.scheduler.step();
     }
-    follow_stage();
+    follow_world();
   }
 
-  void follow_stage() {
-    stage_.scheduler.run_deferred();
-    consumers_.follow_stage(zero_.has_value());
-    stage_.scheduler.run_deferred();
-    for (Proxy& proxy : proxies_) proxy.follow_stage();
+  void follow_world() {
+    world_.scheduler.run_deferred();
+    consumers_.follow_world(zero_.has_value());
+    world_.scheduler.run_deferred();
+    for (Proxy& proxy : proxies_) proxy.follow_world();
   }
 
   sim::Interference intercept(sim::Phase phase, const Exchange& exchange,
@@ -306,7 +311,7 @@ class Run final : public Scene {
     for (const PaymentId order : exchange.orders)
       site.subjects.push_back(static_cast<std::uint32_t>(order));
     const sim::Interference fault = triggers_.intercept(phase, site, caller);
-    follow_stage();
+    follow_world();
     return fault;
   }
 
@@ -333,8 +338,8 @@ class Run final : public Scene {
   boost::asio::io_context io_;
   boost::asio::signal_set signals_{io_};
   database::Storage storage_;
-  harness::Triggers triggers_;
-  harness::Stage stage_;
+  harness::TriggerMatcher triggers_;
+  harness::World world_;
   Witness witness_;
   std::deque<Listener> gateways_;
   std::list<Proxy> proxies_;
@@ -345,9 +350,9 @@ class Run final : public Scene {
   std::optional<Topics> topics_;
   std::optional<Child> describer_;
   Consumers consumers_;
-  std::optional<harness::Fleet> fleet_;
-  std::optional<harness::OrderSource> orders_;
-  std::optional<RealDirector> director_;
+  std::optional<harness::ProcessManager> processes_;
+  std::optional<harness::OrderProducer> orders_;
+  std::optional<RealFaultInjector> injector_;
 };
 
 }  // namespace

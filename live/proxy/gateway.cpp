@@ -6,20 +6,20 @@
 namespace idemsim::live {
 namespace {
 
-// The answer is filled in by an event of the stage.
+// The answer is filled in by an event of the world.
 std::shared_ptr<std::optional<gateway::Answer>> begin(const HttpRequest& request,
-                                                      harness::Stage& stage, sim::HostId caller) {
+                                                      harness::World& world, sim::HostId caller) {
   auto answer = std::make_shared<std::optional<gateway::Answer>>();
-  const auto order = payment_in(request.body, stage.scenario.workload);
+  const auto order = payment_in(request.body, world.scenario.workload);
   if (!request.is_a_charge || !order) {
     *answer = gateway::Answer{ErrorKind::invalid_request};
     return answer;
   }
-  const Payment payment = stage.scenario.workload[*order];
-  sim::Server& endpoint = stage.gateway.endpoint();
+  const Payment payment = world.scenario.workload[*order];
+  sim::Server& endpoint = world.gateway.endpoint();
   const Duration latency =
-      endpoint.latency().draw(endpoint.network().random, stage.now().time_since_epoch().count());
-  stage.gateway.charge({*order, request.idempotency_key, caller,
+      endpoint.latency().draw(endpoint.network().random, world.now().time_since_epoch().count());
+  world.gateway.charge({*order, request.idempotency_key, caller,
                         sim::key_of(sim::hash_text(payment.order_id), payment.amount)},
                        endpoint.work_time(latency),
                        [answer](gateway::Answer given) { *answer = given; });
@@ -28,7 +28,7 @@ std::shared_ptr<std::optional<gateway::Answer>> begin(const HttpRequest& request
 
 }  // namespace
 
-Wait<> serve_gateway(Socket socket, Scene& scene, harness::Stage& stage, sim::HostId caller) {
+Wait<> serve_gateway(Socket socket, Scene& scene, harness::World& world, sim::HostId caller) {
   std::string buffer;
   bool open = true;
   while (open) {
@@ -39,7 +39,7 @@ Wait<> serve_gateway(Socket socket, Scene& scene, harness::Stage& stage, sim::Ho
     }
     buffer.erase(0, request->size);
     scene.catch_up();
-    const auto answer = begin(*request, stage, caller);
+    const auto answer = begin(*request, world, caller);
     while (!*answer) co_await sleep(std::chrono::milliseconds(2));
     open = co_await write(socket, http_answer((*answer)->error));
   }

@@ -6,6 +6,6 @@
 
 namespace idemsim::live {
 
-Wait<> serve_gateway(Socket socket, Scene& scene, harness::Stage& stage, sim::HostId caller);
+Wait<> serve_gateway(Socket socket, Scene& scene, harness::World& world, sim::HostId caller);
 
 }  // namespace idemsim::live

@@ -11,8 +11,8 @@ namespace idemsim::live {
 void Membership::unseat(const Member& member, bool joins) {
   seats_[member].assigned = false;
   if (!joins)
-    stage_.trace.emit(event::MemberRemoved{member.first, event::MemberRemoved::Why::left});
-  if (joins && !std::exchange(rebalancing_, true)) stage_.trace.emit(event::RebalanceBegan{});
+    world_.trace.emit(event::MemberRemoved{member.first, event::MemberRemoved::Why::left});
+  if (joins && !std::exchange(rebalancing_, true)) world_.trace.emit(event::RebalanceBegan{});
 }
 
 void Membership::admit(const Member& member, std::int32_t generation) {
@@ -25,7 +25,7 @@ void Membership::admit(const Member& member, std::int32_t generation) {
 
 void Membership::assign(const Member& member, std::vector<Partition> partitions) {
   Seat& seat = seats_[member];
-  stage_.trace.emit(
+  world_.trace.emit(
       event::Assigned{member.first, static_cast<kafka::Generation>(seat.generation), partitions});
   for (const Partition partition : partitions) {
     if (index(partition) >= owners_.size())
@@ -33,7 +33,7 @@ void Membership::assign(const Member& member, std::vector<Partition> partitions)
           "the consumer has added partitions to the topic; set topic.partitions to match");
     const auto last = std::exchange(owners_[index(partition)], member.first);
     if (last && last != member.first)
-      stage_.trace.emit(event::PartitionMoved{partition, *last, member.first});
+      world_.trace.emit(event::PartitionMoved{partition, *last, member.first});
   }
   seat = {seat.generation, std::move(partitions), true};
 }

@@ -12,8 +12,8 @@ class Membership {
   /// A consumer process, and the client id of one member in it.
   using Member = std::pair<sim::HostId, std::string>;
 
-  explicit Membership(harness::Stage& stage)
-      : stage_(stage), owners_(index(stage.scenario.kafka.partitions)) {}
+  explicit Membership(harness::World& world)
+      : world_(world), owners_(index(world.scenario.kafka.partitions)) {}
 
   /// It is joining or leaving.
   void unseat(const Member& member, bool joins);
@@ -35,7 +35,7 @@ class Membership {
     bool accepted = true;
   };
 
-  harness::Stage& stage_;
+  harness::World& world_;
   std::map<Member, Seat> seats_;
   std::vector<std::optional<sim::HostId>> owners_;
   std::int32_t generation_ = 0;

@@ -36,7 +36,7 @@ class Proxy::Conduit {
  public:
   Conduit(Proxy& proxy, Socket client, sim::Process& caller)
       : proxy_(proxy),
-        stage_(proxy.witness_.stage),
+        world_(proxy.witness_.world),
         caller_(caller),
         client_(std::move(client)),
         server_(proxy.io_) {
@@ -47,7 +47,7 @@ class Proxy::Conduit {
   static Wait<> run(std::shared_ptr<Conduit> self) {
     Proxy& proxy = self->proxy_;
     while (!proxy.scene_.upstream(proxy.service_, proxy.consumer_)) {
-      proxy.witness_.last_activity = self->stage_.now();
+      proxy.witness_.last_activity = self->world_.now();
       co_await sleep(20ms);
     }
     const std::uint16_t port = *proxy.scene_.upstream(proxy.service_, proxy.consumer_);
@@ -62,7 +62,7 @@ class Proxy::Conduit {
     reset(server_);
     silence_.reset();
   }
-  bool has_outlasted_its_caller() const { return silence_ && stage_.now() >= silence_->until; }
+  bool has_outlasted_its_caller() const { return silence_ && world_.now() >= silence_->until; }
 
  private:
   struct Silence {
@@ -154,7 +154,7 @@ class Proxy::Conduit {
     if (exchange.error) reply = dialect_->failure(exchange, reply);
     if (exchange.operation && caller_.alive() && !peer_has_closed(client_))
       dialect_->heard(exchange, reply);
-    if (exchange.operation >= Operation::redis_get) proxy_.witness_.last_activity = stage_.now();
+    if (exchange.operation >= Operation::redis_get) proxy_.witness_.last_activity = world_.now();
     co_await write(client_, std::move(reply));
   }
 
@@ -164,14 +164,14 @@ class Proxy::Conduit {
     exchange.error = fault.error;
     if (fault.drop) {
       silent_ = true;
-      silence_ = Silence{stage_.now() + patience_with(proxy_.service_, stage_.scenario),
+      silence_ = Silence{world_.now() + patience_with(proxy_.service_, world_.scenario),
                          proxy_.witness_.pending};
     }
     if (fault.reset) cut();
     return fault;
   }
 
-  bool is_cut_off() const { return stage_.now() < proxy_.model_.isolated_until(caller_.host()); }
+  bool is_cut_off() const { return world_.now() < proxy_.model_.isolated_until(caller_.host()); }
 
   // The real servers have latencies of their own, so only one far above the defaults is added.
   Wait<> cross(Duration delay) {
@@ -182,7 +182,7 @@ class Proxy::Conduit {
   }
 
   Proxy& proxy_;
-  harness::Stage& stage_;
+  harness::World& world_;
   sim::Process& caller_;
   Socket client_;
   Socket server_;
@@ -200,7 +200,7 @@ Proxy::Proxy(boost::asio::io_context& io, Scene& scene, Witness& witness, Servic
       witness_(witness),
       service_(service),
       consumer_(consumer),
-      model_(*witness.stage.servers_of(service).front()),
+      model_(*witness.world.servers_of(service).front()),
       listener_(io, [this](Socket socket) { serve(std::move(socket)); }) {}
 
 void Proxy::serve(Socket socket) {
@@ -211,7 +211,7 @@ void Proxy::serve(Socket socket) {
   spawn(io_, Conduit::run(std::move(conduit)));
 }
 
-void Proxy::follow_stage() {
+void Proxy::follow_world() {
   listener_.listen(!model_.refusing());
   std::erase_if(conduits_, [](const auto& conduit) { return conduit.expired(); });
   for (const auto& each : conduits_) {

@@ -1,5 +1,5 @@
 // Stands between one consumer and one real server, and does to their calls what the script says.
-// The stage's simulated server says whether the real one is to seem down, slow or cut off.
+// The world's simulated server says whether the real one is to seem down, slow or cut off.
 #pragma once
 
 #include <memory>
@@ -17,7 +17,7 @@ class Proxy {
 
   std::uint16_t port() const { return listener_.port.number(); }
   /// Begins or ends an outage, and ends the silences whose callers have given up.
-  void follow_stage();
+  void follow_world();
 
  private:
   class Conduit;

@@ -7,7 +7,7 @@ namespace idemsim::live {
 
 class Scene {
  public:
-  /// Brings the stage up to the wall clock, and the processes and proxies up to the stage.
+  /// Brings the world up to the wall clock, and the processes and proxies up to the world.
   virtual void catch_up() = 0;
   /// Fires the steps that wait for this call.
   virtual sim::Interference intercept(sim::Phase phase, const Exchange& exchange,

@@ -9,8 +9,8 @@
 
 namespace idemsim::live {
 
-Witness::Witness(harness::Stage& played)
-    : stage(played),
+Witness::Witness(harness::World& played)
+    : world(played),
       group(played),
       log(played.scenario.kafka.partitions),
       committed(index(played.scenario.kafka.partitions)) {}
@@ -18,14 +18,14 @@ Witness::Witness(harness::Stage& played)
 kafka::Position Witness::store(Partition partition, const kafka::LogEntry& entry) {
   const Offset offset = log.end(partition);
   log.append(partition, entry);
-  stage.ledger.note_arrival(entry.payment, stage.now());
-  stage.trace.emit(event::Appended{entry.payment, partition, offset});
-  const Payment payment = stage.scenario.workload[entry.payment];
+  world.ledger.note_arrival(entry.payment, world.now());
+  world.trace.emit(event::Appended{entry.payment, partition, offset});
+  const Payment payment = world.scenario.workload[entry.payment];
   names_.insert({{payment.id, entry.payment},
                  {payment.order_id, entry.payment},
-                 {payment.event_id_of(entry.edition), entry.payment},
+                 {payment.event_id_of(entry.resend_number), entry.payment},
                  {fmt::format("{}@{}", index(partition), index(offset)), entry.payment}});
-  last_activity = stage.now();
+  last_activity = world.now();
   return {partition, offset};
 }
 
@@ -49,12 +49,12 @@ kafka::Positions Witness::records_in(std::string_view bytes) const {
 void Witness::hand_over(sim::HostId host, const kafka::Positions& records) {
   for (const auto& [partition, offset] : records) {
     const PaymentId order = log.at(partition, offset).payment;
-    last_activity = stage.now();
-    ++stage.ledger[order].attempts;
+    last_activity = world.now();
+    ++world.ledger[order].attempts;
     consumers_[host].fetched[order].emplace(partition, offset);
     // It will lead to no call.
-    if (stage.scenario.workload.malformed(order))
-      stage.trace.emit(event::Delivered{host, order, partition, offset});
+    if (world.scenario.workload.malformed(order))
+      world.trace.emit(event::Delivered{host, order, partition, offset});
   }
 }
 
@@ -83,7 +83,7 @@ std::optional<PaymentId> Witness::order_in_hand(sim::HostId host) const {
 }
 
 void Witness::see_call(sim::HostId host, PaymentId order, Operation operation) {
-  last_activity = stage.now();
+  last_activity = world.now();
   Consumer& consumer = consumers_[host];
   const bool same_order = std::exchange(consumer.order, order) == order;
   if (!consumer.opening) consumer.opening = operation;
@@ -91,8 +91,8 @@ void Witness::see_call(sim::HostId host, PaymentId order, Operation operation) {
   if (waiting == consumer.fetched.end() || (same_order && operation != consumer.opening)) return;
   const auto [partition, offset] = waiting->second.extract(waiting->second.begin()).value();
   if (waiting->second.empty()) consumer.fetched.erase(waiting);
-  ++stage.ledger[order].deliveries;
-  stage.trace.emit(event::Delivered{host, order, partition, offset});
+  ++world.ledger[order].deliveries;
+  world.trace.emit(event::Delivered{host, order, partition, offset});
 }
 
 void Witness::forget(sim::HostId host) {
@@ -113,9 +113,9 @@ void Witness::see_commit(sim::HostId host, kafka::Position commit) {
   const Offset from =
       std::exchange(committed.at(index(commit.partition)), commit.offset).value_or(Offset{0});
   if (from == commit.offset) return;
-  stage.trace.emit(event::OffsetCommitted{host, commit.partition, from, commit.offset});
-  last_activity = stage.now();
-  if (commit.offset > from) last_rise = stage.now();
+  world.trace.emit(event::OffsetCommitted{host, commit.partition, from, commit.offset});
+  last_activity = world.now();
+  if (commit.offset > from) last_commit_advance = world.now();
 }
 
 }  // namespace idemsim::live

@@ -13,7 +13,7 @@ namespace idemsim::live {
 
 class Witness {
  public:
-  explicit Witness(harness::Stage& played);
+  explicit Witness(harness::World& played);
 
   /// Returns where it will be.
   kafka::Position store(Partition partition, const kafka::LogEntry& entry);
@@ -32,11 +32,11 @@ class Witness {
   std::vector<PaymentId> newly_covered_by(kafka::Position commit) const;
   void see_commit(sim::HostId host, kafka::Position commit);
 
-  harness::Stage& stage;
+  harness::World& world;
   Membership group;
   kafka::Log log;
   std::vector<std::optional<Offset>> committed;
-  Time last_rise;
+  Time last_commit_advance;
   /// Of a handler's call, a fetch of records, or a commit that moved an offset.
   Time last_activity;
   /// Each call that is under way holds a copy.

@@ -51,12 +51,12 @@ class Dialect {
   /// These add a handler's call to the trace.
   void report(const Exchange& exchange, event::CallEnded::Found found) const {
     if (exchange.orders.empty()) return;
-    witness.stage.trace.emit(
+    witness.world.trace.emit(
         event::CallEnded{host, exchange.orders.front(), *exchange.operation, found}, exchange.key);
   }
   void report(const Exchange& exchange, ErrorKind error) const {
     if (exchange.orders.empty()) return;
-    witness.stage.trace.emit(
+    witness.world.trace.emit(
         event::CallFailed{host, exchange.orders.front(), *exchange.operation, error}, exchange.key);
   }
 

@@ -52,7 +52,7 @@ class GatewayDialect final : public Dialect {
 
   void describe(Exchange& exchange) override {
     const HttpRequest request = *read_http_request(exchange.request);
-    const auto order = payment_in(request.body, witness.stage.scenario.workload);
+    const auto order = payment_in(request.body, witness.world.scenario.workload);
     if (!request.is_a_charge || !order) return;
     exchange.operation = Operation::charge;
     exchange.orders = {*order};

@@ -313,7 +313,7 @@ class KafkaDialect final : public Dialect {
 
   kafka::Positions ours_in(const Exchange& exchange) const {
     const Commit commit = commit_in(exchange);
-    const std::string& group = witness.stage.scenario.kafka.group;
+    const std::string& group = witness.world.scenario.kafka.group;
     if (commit.group != group)
       throw InputError("the consumer commits for the group " + commit.group + ", and not for " +
                        group);
@@ -326,7 +326,7 @@ class KafkaDialect final : public Dialect {
     if (code == 0) return;
     CommitError error = code < 22 ? CommitError::retriable : CommitError::commit_failed;
     if (code == 27) error = CommitError::rebalance_in_progress;
-    witness.stage.trace.emit(event::CommitFailed{host, error, ours_in(exchange)});
+    witness.world.trace.emit(event::CommitFailed{host, error, ours_in(exchange)});
   }
 
   void hear_group(const Header& header, std::string_view reply) const {

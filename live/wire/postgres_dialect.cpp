@@ -153,7 +153,7 @@ class PostgresDialect final : public Dialect {
 
   void closed() override {
     if (!order_) return;
-    witness.stage.trace.emit(event::TransactionAbandoned{
+    witness.world.trace.emit(event::TransactionAbandoned{
         host, *order_, event::TransactionAbandoned::Why::connection_closed});
   }
 
@@ -196,7 +196,7 @@ class PostgresDialect final : public Dialect {
     exchange.key = has_key && table != "charges" ? *named : "";
     exchange.operation = verb == "insert" ? Operation::db_insert : Operation::db_update;
     if (reads) exchange.operation = Operation::db_select;
-    if (table == "charges" && witness.stage.scenario.charge == ChargeKind::database)
+    if (table == "charges" && witness.world.scenario.charge == ChargeKind::database)
       exchange.operation = Operation::charge;
   }
 

@@ -17,7 +17,7 @@ Dispatcher::Dispatcher(ClientContext& context, const Workload& workload)
 Record Dispatcher::read(Position position) const {
   const LogEntry& entry = entry_at(position);
   Payment payment = workload_[entry.payment];
-  if (entry.edition > 0) payment.event_id = payment.event_id_of(entry.edition);
+  if (entry.resend_number > 0) payment.event_id = payment.event_id_of(entry.resend_number);
   return {std::move(payment.order_id),
           std::move(payment.event_id),
           payment.amount,
@@ -26,7 +26,7 @@ Record Dispatcher::read(Position position) const {
           entry.payment};
 }
 
-Task<Outcome> Dispatcher::deliver(const Hand& hand, Position position) {
+Task<Outcome> Dispatcher::deliver(const HandlerThread& hand, Position position) {
   using As = event::Handled::As;
   sim::Thread& thread = hand.thread;
   // A fault on a call that the thread did not wait for may have frozen or killed the process.

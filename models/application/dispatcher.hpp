@@ -11,7 +11,7 @@
 namespace idemsim::kafka {
 
 /// A thread, and the handler with that thread's clients.
-struct Hand {
+struct HandlerThread {
   sim::Thread& thread;
   std::function<Task<Outcome>(const Record&)> listener;
 };
@@ -20,7 +20,7 @@ struct Hand {
 class Application {
  public:
   virtual sim::Thread& new_thread() = 0;
-  virtual Hand new_hand() = 0;
+  virtual HandlerThread new_handler_thread() = 0;
 
  protected:
   ~Application() = default;
@@ -31,7 +31,7 @@ class Dispatcher {
   Dispatcher(ClientContext& context, const Workload& workload);
 
   /// One attempt at the record.
-  Task<Outcome> deliver(const Hand& hand, Position position);
+  Task<Outcome> deliver(const HandlerThread& hand, Position position);
   void report_failure(Position position, Error error) const;
   /// Whether the error policy has another attempt after this many.
   bool may_retry(Error error, int attempts) const;

@@ -6,7 +6,7 @@ namespace idemsim::kafka {
 
 PollLoop::PollLoop(Cluster& cluster, Application& application, const Workload& workload,
                    std::uint32_t place)
-    : hand_(application.new_hand()),
+    : hand_(application.new_handler_thread()),
       background_(cluster.settings().client.rebalances_in_background() ? &application.new_thread()
                                                                        : nullptr),
       wake_both_(thread().process(),
@@ -40,8 +40,8 @@ void PollLoop::stop() {
   });
 }
 
-Positions PollLoop::in_hand() const {
-  Positions records = workers_ ? workers_->in_hand() : Positions();
+Positions PollLoop::in_progress() const {
+  Positions records = workers_ ? workers_->in_progress() : Positions();
   records.insert(records.end(), batch_.begin() + static_cast<std::ptrdiff_t>(next_), batch_.end());
   return records;
 }

@@ -19,14 +19,16 @@ class PollLoop {
            std::uint32_t place);
 
   sim::Thread& thread() const { return hand_.thread; }
-  void begin_as(const Group::Seat& seat) { consumer_.begin_as(seat); }
+  void start_as_member(const Group::MemberAssignment& assigned) {
+    consumer_.start_as_member(assigned);
+  }
   /// Ends after `stop`, or when the error policy stops the consumer.
   Task<> run();
   /// The records of the current poll are finished first.
   void stop();
 
   /// The records that it has polled and not yet dealt with.
-  Positions in_hand() const;
+  Positions in_progress() const;
 
  private:
   enum class Next : std::uint8_t { next_record, same_record, poll };
@@ -57,7 +59,7 @@ class PollLoop {
   /// Whether Spring's listener returns, and so acknowledges, before a worker has the record.
   bool acknowledges_on_hand_over() const;
 
-  Hand hand_;
+  HandlerThread hand_;
   sim::Thread* background_;
   sim::Timer wake_both_;
   ClientContext context_;

@@ -10,13 +10,13 @@ WorkerPool::WorkerPool(ClientContext& context, Application& application, Dispatc
       dispatcher_(dispatcher),
       progress_(context.process, std::move(on_progress)),
       wake_workers_(context.process, [this] {
-        for (const Hand& hand : hands_) {
+        for (const HandlerThread& hand : hands_) {
           if (!context_.process.running()) return wake_workers_.arm(context_.now());
           hand.thread.wake();
         }
       }) {
   for (int worker = 0; worker < context.client().workers; ++worker) {
-    const Hand& hand = hands_.emplace_back(application.new_hand());
+    const HandlerThread& hand = hands_.emplace_back(application.new_handler_thread());
     hand.thread.start(work(hand), [] {});
   }
 }
@@ -30,7 +30,7 @@ void WorkerPool::submit(const Positions& records) {
   if (!records.empty()) wake_workers_.arm(context_.now());
 }
 
-Task<> WorkerPool::work(const Hand& hand) {
+Task<> WorkerPool::work(const HandlerThread& hand) {
   for (;;) {
     while (queue_.empty()) co_await hand.thread.wait();
     const JobPtr job = std::move(queue_.front());
@@ -43,7 +43,8 @@ Task<> WorkerPool::work(const Hand& hand) {
 }
 
 // Empty if the record is abandoned, in which case it stays a gap.
-Task<std::optional<WorkerPool::Finished>> WorkerPool::handle(const Hand& hand, Position position) {
+Task<std::optional<WorkerPool::Finished>> WorkerPool::handle(const HandlerThread& hand,
+                                                             Position position) {
   const ClientSettings& settings = context_.client();
   for (int attempts = 0;;) {
     const Outcome outcome = co_await dispatcher_.deliver(hand, position);
@@ -89,7 +90,7 @@ void WorkerPool::stop_retrying() {
   wake_workers_.arm(context_.now());
 }
 
-Positions WorkerPool::in_hand() const {
+Positions WorkerPool::in_progress() const {
   Positions records;
   records.reserve(unfinished_.size());
   for (const JobPtr& job : unfinished_) records.push_back(job->position);

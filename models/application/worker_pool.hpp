@@ -37,7 +37,7 @@ class WorkerPool {
   bool has_backlog() const { return !queue_.empty(); }
   /// The error policy has asked for the consumer to stop.
   bool wants_to_stop() const { return wants_to_stop_; }
-  Positions in_hand() const;
+  Positions in_progress() const;
 
  private:
   struct Job {
@@ -46,14 +46,14 @@ class WorkerPool {
   };
   using JobPtr = std::shared_ptr<Job>;
 
-  Task<> work(const Hand& hand);
-  Task<std::optional<Finished>> handle(const Hand& hand, Position position);
+  Task<> work(const HandlerThread& hand);
+  Task<std::optional<Finished>> handle(const HandlerThread& hand, Position position);
 
   ClientContext& context_;
   Dispatcher& dispatcher_;
   sim::Timer progress_;
   sim::Timer wake_workers_;
-  std::list<Hand> hands_;
+  std::list<HandlerThread> hands_;
   std::deque<JobPtr> queue_;
   std::list<JobPtr> unfinished_;
   /// Those that have yet to be reported, in order of offset.

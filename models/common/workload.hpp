@@ -29,9 +29,9 @@ struct Payment {
   std::string key;
 
   const std::string& record_key() const { return key.empty() ? order_id : key; }
-  /// That of a copy, which is the order's own for edition 0.
-  std::string event_id_of(std::uint32_t edition) const {
-    return edition == 0 ? event_id : event_id + "-resend-" + std::to_string(edition);
+  /// That of a copy, which is the order's own for resend_number 0.
+  std::string event_id_of(std::uint32_t resend_number) const {
+    return resend_number == 0 ? event_id : event_id + "-resend-" + std::to_string(resend_number);
   }
 };
 

@@ -181,7 +181,7 @@ struct StepFired {
   HostId host;
 };
 /// The step found nothing to act on, as when it crashes a consumer that is not running.
-struct StepWasted {
+struct StepHadNoEffect {
   std::uint32_t step;
   HostId host;
 };
@@ -200,7 +200,7 @@ using Event =
                  event::CallFailed, event::Handled, event::AttemptFailed, event::Exhausted,
                  event::DeadLettered, event::Charged, event::ChargeReplayed, event::ChargeForgotten,
                  event::LockAwaited, event::TransactionAbandoned, event::ProcessChanged,
-                 event::StepFired, event::StepWasted, event::FaultEnded, event::Relayed,
+                 event::StepFired, event::StepHadNoEffect, event::FaultEnded, event::Relayed,
                  event::MemberReplaced, event::OffsetsExpired, event::LeadersMoved,
                  event::SessionPresumedLost, event::NoOffset, event::Logged>;
 

@@ -48,7 +48,7 @@ class Ledger {
     trace_.emit(event::ChargeForgotten{payment});
   }
 
-  void note_fault() { calm_ = false; }
+  void note_fault_fired() { calm_ = false; }
   void park(PaymentId payment) { set_aside(payment).parked = true; }
   void add_dead_letter(PaymentId payment) { ++set_aside(payment).dead_letters; }
   /// One of its dead letters is back in the topic.

@@ -27,6 +27,6 @@ inline const std::string& text_in(const Json& object, const char* key) {
 }
 
 Json metrics_json(const harness::Metrics& metrics);
-Json windows_json(std::span<const harness::Window> windows);
+Json windows_json(std::span<const harness::CrashWindow> windows);
 
 }  // namespace idemsim::reports

@@ -71,12 +71,12 @@ Json remedy_of(const harness::Remedy& remedy, const harness::SearchPlan& plan,
 
 }  // namespace
 
-Json windows_json(std::span<const harness::Window> windows) {
+Json windows_json(std::span<const harness::CrashWindow> windows) {
   Json rows = Json::array();
-  for (const harness::Window& window : windows) {
+  for (const harness::CrashWindow& window : windows) {
     Json faults = Json::object();
     for (std::size_t action = 0; action < harness::action_count; ++action) {
-      const harness::Window::Cell& cell = window.cells.at(action);
+      const harness::CrashWindow::Cell& cell = window.cells.at(action);
       if (!cell.tried) continue;
       const Verdict calm = cell.unfinished ? Verdict::inconclusive : Verdict::safe;
       faults[std::string(harness::names<harness::Action>.at(action))] = {

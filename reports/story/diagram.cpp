@@ -101,7 +101,7 @@ std::string name_of(const harness::Scenario& scenario, HostId lane) {
 
 // Offsets, owners, Redis, rows and the ledger, each as lines of text.
 Json state_of(const harness::Scenario& scenario, PaymentId order,
-              const std::set<Partition>& partitions, const harness::Glimpse& glimpse) {
+              const std::set<Partition>& partitions, const harness::OrderSnapshot& glimpse) {
   const auto name = [&scenario](harness::ConsumerId id) { return scenario.consumers[index(id)]; };
   std::array<std::vector<std::string>, 5> lines;
   auto& [offsets, owners, keys, rows, ledger] = lines;

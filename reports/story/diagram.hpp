@@ -14,7 +14,7 @@ namespace idemsim::reports {
 /// The trace entry behind a row of the timeline, and what the servers held just after it.
 struct Moment {
   Event event;
-  harness::Glimpse glimpse;
+  harness::OrderSnapshot glimpse;
 };
 
 /// `moments` has one for each of the rows that has an entry.

@@ -194,7 +194,7 @@ class Narrator {
   Line operator()(const event::StepFired& e) const {
     return {"script", deed(scenario_.script[e.step], name(e.host))};
   }
-  Line operator()(const event::StepWasted& /*e*/) const {
+  Line operator()(const event::StepHadNoEffect& /*e*/) const {
     return {"script", "finds nothing to act on"};
   }
   Line operator()(const event::FaultEnded& e) const {

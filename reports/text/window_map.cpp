@@ -10,7 +10,7 @@
 namespace idemsim::reports {
 namespace {
 
-using harness::Window;
+using harness::CrashWindow;
 
 struct Column {
   /// The action, and then a mark for each window.
@@ -19,7 +19,7 @@ struct Column {
   bool harmless = true;
 };
 
-std::string mark_of(const Window::Cell& cell) {
+std::string mark_of(const CrashWindow::Cell& cell) {
   if (!cell.tried) return "-";
   if (cell.violations.none()) return cell.unfinished ? "?" : "ok";
   constexpr auto marks = harness::spellings("DOUBLE", "LOST", "STALL", "REJECT");
@@ -31,13 +31,13 @@ std::string mark_of(const Window::Cell& cell) {
   return fmt::format("{}", fmt::join(shown, "+"));
 }
 
-std::vector<Column> columns_of(std::span<const Window> windows) {
+std::vector<Column> columns_of(std::span<const CrashWindow> windows) {
   std::vector<Column> columns;
   for (std::size_t action = 0; action < harness::action_count; ++action) {
     Column column{{std::string(harness::names<harness::Action>.at(action))}};
     bool tried = false;
-    for (const Window& window : windows) {
-      const Window::Cell& cell = window.cells.at(action);
+    for (const CrashWindow& window : windows) {
+      const CrashWindow::Cell& cell = window.cells.at(action);
       column.cells.push_back(mark_of(cell));
       tried = tried || cell.tried;
       column.harmless = column.harmless && cell.violations.none() && !cell.unfinished;
@@ -56,15 +56,15 @@ std::size_t width_of_all(std::span<const Column> columns) {
 
 }  // namespace
 
-std::string label_of(const Window& window) {
+std::string label_of(const CrashWindow& window) {
   return fmt::format("{} {}{}", harness::name_of(window.phase), harness::name_of(window.operation),
                      window.ordinal > 0 ? fmt::format(" {}", window.ordinal + 1) : "");
 }
 
-std::string window_map(std::span<const Window> windows) {
+std::string window_map(std::span<const CrashWindow> windows) {
   std::vector<std::string> labels{""};
   std::size_t label_width = 0;
-  for (const Window& window : windows) {
+  for (const CrashWindow& window : windows) {
     label_width = std::max(label_width, labels.emplace_back("  " + label_of(window)).size() + 1);
   }
 

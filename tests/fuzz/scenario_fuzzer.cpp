@@ -15,14 +15,14 @@ void play(harness::Scenario scenario) {
   if (scenario.workload.size() > 100 || scenario.kafka.partitions > 100) return;
   scenario.max_events = 300;
 
-  harness::Runner runner;
+  harness::SimulatedExecutor executor;
   reports::Timeline timeline(scenario, PaymentId{0});
   const auto skipped =
-      runner.run(scenario, {[&](const Trace::Entry& entry) { timeline.add(entry); }});
+      executor.run(scenario, {[&](const Trace::Entry& entry) { timeline.add(entry); }});
   require(!(reports::run_heading(scenario, skipped) + timeline.render()).empty(),
           "a run has a report");
 
-  const auto played = runner.run(scenario, {.skip_idle = false});
+  const auto played = executor.run(scenario, {.skip_idle = false});
   const auto ended = [](const harness::RunResult& run) {
     return run.ending <= harness::Ending::deadline;
   };

@@ -11,16 +11,16 @@
 namespace idemsim::test::determinism_test {
 namespace {
 
-using harness::Runner;
 using harness::ScenarioFile;
+using harness::SimulatedExecutor;
 
-std::string json_of(Runner& runner, const harness::Scenario& scenario,
+std::string json_of(SimulatedExecutor& executor, const harness::Scenario& scenario,
                     const harness::RunOptions& options = {}) {
-  return reports::run_json(scenario, runner.run(scenario, options), nullptr);
+  return reports::run_json(scenario, executor.run(scenario, options), nullptr);
 }
 
 // Every built-in strategy against every built-in scenario, under both charges.
-std::uint64_t hash_of_everything(Runner& runner, std::string_view setting = "seed=1") {
+std::uint64_t hash_of_everything(SimulatedExecutor& executor, std::string_view setting = "seed=1") {
   std::vector<std::uint64_t> hashes;
   for (const ScenarioFile& file : ScenarioFile::built_in()) {
     for (const auto& strategy : strategies::catalogue()) {
@@ -28,7 +28,7 @@ std::uint64_t hash_of_everything(Runner& runner, std::string_view setting = "see
         const std::vector overrides{
             harness::parse_override(fmt::format("strategy={}", strategy.name)),
             harness::parse_override(charge), harness::parse_override(setting)};
-        hashes.push_back(runner.run(file.read(overrides)).trace_hash);
+        hashes.push_back(executor.run(file.read(overrides)).trace_hash);
       }
     }
   }
@@ -38,10 +38,10 @@ std::uint64_t hash_of_everything(Runner& runner, std::string_view setting = "see
 // These values hold every compiler and build type to the same bytes. A change to a model may move
 // them; nothing else may.
 TEST(Determinism, TraceHashesArePinned) {
-  Runner runner;
+  SimulatedExecutor executor;
   EXPECT_EQ(fmt::format("{:016x}", play_built_in("scale-out-before-commit").trace_hash),
             "f0700599c445ecfb");
-  EXPECT_EQ(fmt::format("{:016x}", hash_of_everything(runner)), "b9c90cd94ba69f67");
+  EXPECT_EQ(fmt::format("{:016x}", hash_of_everything(executor)), "b9c90cd94ba69f67");
   const Played tail = play(
       R"("workload": {"count": 200}, "gateway": {"latency": {"median": "20ms", "p99": "2s"}})");
   EXPECT_EQ(fmt::format("{:016x}", tail.trace_hash), "205c8e9b1aaec18e");
@@ -49,8 +49,8 @@ TEST(Determinism, TraceHashesArePinned) {
 
 TEST(Determinism, ThreadsShareNothing) {
   const auto work = [] {
-    Runner runner;
-    return hash_of_everything(runner, "deadline=1m");
+    SimulatedExecutor executor;
+    return hash_of_everything(executor, "deadline=1m");
   };
   auto first = std::async(std::launch::async, work);
   auto second = std::async(std::launch::async, work);
@@ -81,15 +81,15 @@ harness::Scenario any_scenario() {
 
 RC_GTEST_PROP(Determinism, SkippingIdleTimeChangesNothing, ()) {
   const harness::Scenario scenario = any_scenario();
-  Runner runner;
-  RC_ASSERT(json_of(runner, scenario) == json_of(runner, scenario, {.skip_idle = false}));
+  SimulatedExecutor executor;
+  RC_ASSERT(json_of(executor, scenario) == json_of(executor, scenario, {.skip_idle = false}));
 }
 
 RC_GTEST_PROP(Determinism, NeitherTracingNorAUsedRunnerChangesAnything, ()) {
   const harness::Scenario scenario = any_scenario();
-  Runner runner;
-  const std::string fresh = json_of(runner, scenario);
-  RC_ASSERT(fresh == json_of(runner, scenario, {[](const Trace::Entry& /*entry*/) {}}));
+  SimulatedExecutor executor;
+  const std::string fresh = json_of(executor, scenario);
+  RC_ASSERT(fresh == json_of(executor, scenario, {[](const Trace::Entry& /*entry*/) {}}));
 }
 
 TEST(IdleTime, AWeekCostsNoMoreEventsThanTenMinutes) {
@@ -99,7 +99,7 @@ TEST(IdleTime, AWeekCostsNoMoreEventsThanTenMinutes) {
           fmt::format(R"("workload": {{"orders": [{{"id": "1"}}, {{"id": "2", "at": "{}"}}]}})",
                       gap),
           {client, "group.members=A,B", "topic.partitions=3"});
-      return Runner().run(scenario, {.skip_idle = skip}).idle_events;
+      return SimulatedExecutor().run(scenario, {.skip_idle = skip}).idle_events;
     };
     EXPECT_LE(idle_events("7d", true), idle_events("10m", true) + 20) << client;
     EXPECT_GT(idle_events("10m", false), 20 * idle_events("10m", true)) << client;

@@ -30,12 +30,12 @@ TEST(Metrics, TimeTheOrdersAndTheRecovery) {
 
 TEST(Metrics, SamplingChangesNothing) {
   const auto scenario = scenario_from(batch_of(10), {"gateway.latency=1s"});
-  const auto sampled = harness::Runner().run(scenario, {.sample_every = 4s});
+  const auto sampled = harness::SimulatedExecutor().run(scenario, {.sample_every = 4s});
   EXPECT_EQ(sampled.trace_hash, play(scenario).trace_hash);
   ASSERT_EQ(sampled.metrics.series.size(), 3U);
   EXPECT_EQ(sampled.metrics.series[1].lag, std::vector<std::int64_t>{10});
   EXPECT_EQ(sampled.metrics.series[1].charges, 3U);
-  EXPECT_THROW(harness::Runner().run(scenario, {.sample_every = 1us}), InputError);
+  EXPECT_THROW(harness::SimulatedExecutor().run(scenario, {.sample_every = 1us}), InputError);
 }
 
 TEST(Tolerance, ChangesTheVerdictAndNeverTheCounts) {

@@ -12,7 +12,7 @@ void charges_once_and_loses_nothing(const std::string& strategy, const std::stri
   const std::string text = arbitrary_scenario(strategy, charge, {.fair = true, .days = days});
   RC_LOG() << text << '\n';
   const harness::RunResult result =
-      harness::Runner().run(harness::ScenarioFile(text, "generated").read());
+      harness::SimulatedExecutor().run(harness::ScenarioFile(text, "generated").read());
 
   RC_ASSERT(result.count(Fate::double_charged) == 0U);
   RC_ASSERT(result.count(Fate::lost) == 0U);

@@ -38,7 +38,7 @@ TEST(FaultSet, IsReadByActionAndService) {
 std::string lengths_of(const harness::Scenario& world, std::string_view faults,
                        std::optional<Duration> longest = {}) {
   std::vector<std::string> lengths;
-  const Usage usage = harness::Runner().run(world).usage;
+  const Usage usage = harness::SimulatedExecutor().run(world).usage;
   for (const auto& fault :
        harness::alphabet_for(world, usage, faults_named(faults), longest).faults) {
     lengths.push_back(format_duration(fault.duration));
@@ -60,12 +60,12 @@ TEST(Alphabet, OutlastsEachLimitThatAFaultCanAffectAndTheirSum) {
 
 // The steps that could follow the script, as "crash after charge".
 std::vector<std::string> next_steps(const harness::Scenario& world, std::string_view faults) {
-  const auto alphabet =
-      harness::alphabet_for(world, harness::Runner().run(world).usage, faults_named(faults), {});
-  const harness::Placer placer(world, alphabet, 1);
+  const auto alphabet = harness::alphabet_for(world, harness::SimulatedExecutor().run(world).usage,
+                                              faults_named(faults), {});
+  const harness::FaultPlacer placer(world, alphabet, 1);
   harness::Branching branching(placer, nullptr);
-  harness::Runner().run(placer.world(),
-                        {.lookout = std::bind_front(&harness::Branching::look, &branching)});
+  harness::SimulatedExecutor().run(
+      placer.world(), {.lookout = std::bind_front(&harness::Branching::look, &branching)});
   std::vector<std::string> steps;
   const auto branches = branching.branches();
   for (const harness::Branch& branch : *branches) {
@@ -247,8 +247,8 @@ TEST(RandomSearch, FiresEveryKindOfFaultAndTheGroupHeals) {
 
 TEST(Workers, HandResultsOverInOrderUntilToldToStop) {
   std::vector<std::uint64_t> taken;
-  run_in_order<harness::Runner>(
-      1000, 8, [](harness::Runner& /*runner*/, std::uint64_t piece) { return piece; },
+  run_in_order<harness::SimulatedExecutor>(
+      1000, 8, [](harness::SimulatedExecutor& /*executor*/, std::uint64_t piece) { return piece; },
       [&taken](std::uint64_t piece) {
         taken.push_back(piece);
         return piece < 499;
@@ -258,12 +258,13 @@ TEST(Workers, HandResultsOverInOrderUntilToldToStop) {
 }
 
 TEST(Workers, ThrowTheFirstFailureInOrder) {
-  const auto work = [](harness::Runner& /*runner*/, std::uint64_t piece) {
+  const auto work = [](harness::SimulatedExecutor& /*executor*/, std::uint64_t piece) {
     if (piece >= 7) throw InputError(std::to_string(piece));
     return piece;
   };
   try {
-    run_in_order<harness::Runner>(100, 8, work, [](std::uint64_t /*piece*/) { return true; });
+    run_in_order<harness::SimulatedExecutor>(100, 8, work,
+                                             [](std::uint64_t /*piece*/) { return true; });
     FAIL();
   } catch (const InputError& error) {
     EXPECT_STREQ(error.what(), "7");

@@ -11,28 +11,29 @@ namespace idemsim::test::shrink_test {
 namespace {
 
 using harness::Failure;
-using harness::Runner;
 using harness::ScenarioFile;
+using harness::SimulatedExecutor;
 
 bool shows(const harness::Scenario& scenario, Violation violation) {
-  const harness::RunResult result = Runner().run(harness::tidied(scenario));
-  return result.find(violation) != nullptr && (violation != Violation::stall || !result.deserted);
+  const harness::RunResult result = SimulatedExecutor().run(harness::tidied(scenario));
+  return result.find(violation) != nullptr &&
+         (violation != Violation::stall || !result.no_consumer_left);
 }
 
 TEST(Shrink, CutsAThousandOrdersAndTwentyRandomFaultsDownToThree) {
   const auto world = baseline_with(
       {"strategy=redis-setnx", "workload.count=1000", "workload.rate=10", "group.members=A,B,C"});
   std::uint64_t points = 0;
-  const auto calm =
-      Runner().run(world, {.lookout = [&points](const harness::Point& /*point*/) { ++points; }});
+  const auto calm = SimulatedExecutor().run(
+      world, {.lookout = [&points](const harness::FaultPoint& /*point*/) { ++points; }});
   const auto alphabet = harness::alphabet_for(world, calm.usage, harness::default_faults(), 10min);
-  const harness::Placer placer(world, alphabet, harness::Storm::spares);
+  const harness::FaultPlacer placer(world, alphabet, harness::RandomFaults::spares);
 
   int shrunk = 0;
   for (std::uint64_t seed = 1; shrunk < 3; ++seed) {
-    harness::Storm storm(placer, seed, points);
-    const auto result =
-        Runner().run(storm.scenario(), {.lookout = std::bind_front(&harness::Storm::look, &storm)});
+    harness::RandomFaults storm(placer, seed, points);
+    const auto result = SimulatedExecutor().run(
+        storm.scenario(), {.lookout = std::bind_front(&harness::RandomFaults::look, &storm)});
     if (storm.scenario().script.size() < 20) continue;
     for (const Violation violation : result.violations()) {
       const Failure small = harness::shrink(storm.scenario(), violation);
@@ -87,18 +88,19 @@ RC_GTEST_PROP(ScenarioWriter, AWrittenScenarioPlaysAsTheOriginalDid, ()) {
   const harness::Scenario scenario = file.read(overrides);
   const std::string text = harness::write_scenario(file, overrides, scenario, nullptr);
   RC_LOG() << text;
-  RC_ASSERT(Runner().run(ScenarioFile(text, "written").read()).trace_hash ==
-            Runner().run(scenario).trace_hash);
+  RC_ASSERT(SimulatedExecutor().run(ScenarioFile(text, "written").read()).trace_hash ==
+            SimulatedExecutor().run(scenario).trace_hash);
 }
 
 RC_GTEST_PROP(Shrink, LeavesNothingThatCouldGoAndAFileThatReplays, ()) {
   const ScenarioFile file = any_file();
   const std::vector overrides{harness::parse_override("deadline=2m")};
   const harness::Scenario scenario = file.read(overrides);
-  for (const Violation violation : Runner().run(scenario).violations()) {
+  for (const Violation violation : SimulatedExecutor().run(scenario).violations()) {
     const auto found = harness::counterexample_of(file, overrides, scenario, violation);
     RC_LOG() << found.text;
-    const harness::RunResult replayed = Runner().run(ScenarioFile(found.text, "saved").read());
+    const harness::RunResult replayed =
+        SimulatedExecutor().run(ScenarioFile(found.text, "saved").read());
     RC_ASSERT(replayed.find(violation) != nullptr);
     RC_ASSERT(replayed.unfired.empty());
 

@@ -4,12 +4,12 @@
 #include "harness/spec/names.hpp"
 #include "live/wire/dialect.hpp"
 #include "live/wire/fields.hpp"
-#include "tests/support/bench_stage.hpp"
+#include "tests/support/servers_only.hpp"
 
 namespace idemsim::test::dialects_test {
 namespace {
 
-class Dialects : public testing::Test, public BenchStage {
+class Dialects : public testing::Test, public ServersOnly {
  protected:
   Dialects() {
     witness.store(Partition{0}, {PaymentId{0}});
@@ -25,7 +25,7 @@ class Dialects : public testing::Test, public BenchStage {
     return exchange.operation ? harness::name_of(*exchange.operation) : "none";
   }
 
-  live::Witness witness{stage};
+  live::Witness witness{world};
   sim::HostId caller = host('A').id();
 };
 

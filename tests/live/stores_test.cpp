@@ -10,7 +10,7 @@
 
 #include "live/servers/servers.hpp"
 #include "live/wire/sql_state.hpp"
-#include "tests/support/bench_stage.hpp"
+#include "tests/support/servers_only.hpp"
 
 namespace idemsim::test::live_stores_test {
 namespace {
@@ -65,20 +65,20 @@ TEST(RealStores, RedisAnswersAsItsModelDoes) {
   RealRedis real(server.port.number());
   const live::Port silent_primary;
   EXPECT_TRUE(rc::check([&] {
-    BenchStage model;
+    ServersOnly model;
     real.run({"REPLICAOF", "NO", "ONE"});
     real.run({"FLUSHALL"});
     const int demoted_at = 20 + one_of(20);
     for (int step = 0; step < 30; ++step) {
       if (step == demoted_at) {
         real.run({"REPLICAOF", "127.0.0.1", std::to_string(silent_primary.number())});
-        model.stage.redis.endpoint.start_outage(sim::Outage::read_only, 1h, model.stage.clock);
+        model.world.redis.endpoint.start_outage(sim::Outage::read_only, 1h, model.world.clock);
       }
       const std::array<Timeout, 5> ttls{Timeout(), 1h, 1h, 1ms, 0ms};
       const redis::Command command{static_cast<redis::Command::Kind>(one_of(5)),
                                    fmt::format("k{}", one_of(2)), fmt::format("v{}", one_of(2)),
                                    ttls.at(one_of(5))};
-      const redis::Answer answer = model.stage.redis.serve(command);
+      const redis::Answer answer = model.world.redis.serve(command);
       std::string said = answer.changed ? "changed" : "nothing";
       if (command.kind == redis::Command::Kind::get && answer.value) said = *answer.value;
       if (answer.error) said = harness::name_of(*answer.error);
@@ -166,8 +166,8 @@ TEST(RealStores, PostgresAnswersAsItsModelDoes) {
   RealSession observer(server);
   std::set<std::string> seen;
   EXPECT_TRUE(rc::check([&] {
-    BenchStage model({"database.deadlock_timeout=1ms"});
-    database::Server& database = model.stage.database;
+    ServersOnly model({"database.deadlock_timeout=1ms"});
+    database::Server& database = model.world.database;
     const std::array sessions{&database.connect(model.host('A').id(), [] {}),
                               &database.connect(model.host('B').id(), [] {})};
     std::array<std::string, 2> heard;

@@ -3,15 +3,15 @@
 #include <gtest/gtest.h>
 
 #include "models/kafka/common/placement.hpp"
-#include "tests/support/bench_stage.hpp"
+#include "tests/support/servers_only.hpp"
 
 namespace idemsim::kafka {
 namespace {
 
 // Starts with A and B in a stable group, A leading.
-class ClassicGroupTest : public testing::Test, public test::BenchStage {
+class ClassicGroupTest : public testing::Test, public test::ServersOnly {
  protected:
-  ClassicGroupTest() : BenchStage({"topic.partitions=3"}) {
+  ClassicGroupTest() : ServersOnly({"topic.partitions=3"}) {
     group.begin_with({request('A'), request('B')});
     for (const auto& member : group.members()) {
       who[member.request.host->name().front()] = {member.id, group.generation()};
@@ -56,7 +56,7 @@ class ClassicGroupTest : public testing::Test, public test::BenchStage {
     who.clear();
   }
 
-  ClassicGroup& group = stage.kafka.classic_group();
+  ClassicGroup& group = world.kafka.classic_group();
   std::map<char, Credentials> who;
   std::map<char, JoinReply> joined;
   std::map<char, SyncReply> synced;
@@ -224,7 +224,7 @@ TEST_F(ClassicGroupTest, TheLastCommitWinsWhoeverOwnsThePartition) {
 
 TEST_F(ClassicGroupTest, MembersAndOffsetsOutlastAnOutageOfTheCoordinator) {
   commit(who['A']);
-  stage.kafka.coordinator().start_outage(sim::Outage::refuse, 10min, stage.clock);
+  world.kafka.coordinator().start_outage(sim::Outage::refuse, 10min, world.clock);
   wait(10min + 44s);
   EXPECT_EQ(group.heartbeat(who['A']), ErrorCode::none);
   EXPECT_EQ(group.committed(Partition{2}), Offset{1});

@@ -2,17 +2,17 @@
 
 #include <gtest/gtest.h>
 
-#include "tests/support/bench_stage.hpp"
+#include "tests/support/servers_only.hpp"
 
 namespace idemsim::kafka {
 namespace {
 
 // Starts with A holding all six partitions, at epoch 1.
-class Kip848 : public testing::Test, public test::BenchStage {
+class Kip848 : public testing::Test, public test::ServersOnly {
  protected:
-  Kip848() : BenchStage({"topic.partitions=6", "consumer.group.protocol=consumer"}) {
+  Kip848() : ServersOnly({"topic.partitions=6", "consumer.group.protocol=consumer"}) {
     group.begin_with({scenario.kafka.consumer.join_request(host('A'), {})});
-    who['A'] = group.seats().front().credentials;
+    who['A'] = group.member_assignments().front().credentials;
     who['B'].member = MemberId{2};
   }
 
@@ -39,7 +39,7 @@ class Kip848 : public testing::Test, public test::BenchStage {
                         {{Partition{partition}, Offset{1}}});
   }
 
-  ConsumerGroup& group = stage.kafka.consumer_group();
+  ConsumerGroup& group = world.kafka.consumer_group();
   std::map<char, Credentials> who;
   bool is_static = false;
 };

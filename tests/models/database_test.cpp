@@ -2,14 +2,14 @@
 
 #include <gtest/gtest.h>
 
-#include "tests/support/bench_stage.hpp"
+#include "tests/support/servers_only.hpp"
 
 namespace idemsim::test::database_test {
 namespace {
 
 using Kind = database::Statement::Kind;
 
-class Postgres : public testing::Test, public BenchStage {
+class Postgres : public testing::Test, public ServersOnly {
  protected:
   // What session `name` last heard: "waiting", an error, a row's value, or the rows changed.
   const std::string& run(char name, Kind kind, const std::string& key = "k",
@@ -35,7 +35,7 @@ class Postgres : public testing::Test, public BenchStage {
     run('C', Kind::commit);
   }
 
-  database::Server& server = stage.database;
+  database::Server& server = world.database;
   std::map<char, database::Server::Session*> sessions;
   std::map<char, std::string> heard;
   bool autocommit = false;

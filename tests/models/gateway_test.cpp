@@ -1,15 +1,15 @@
 #include <gtest/gtest.h>
 
-#include "tests/support/bench_stage.hpp"
+#include "tests/support/servers_only.hpp"
 
 namespace idemsim::test::gateway_test {
 namespace {
 
-class Gateway : public testing::Test, public BenchStage {
+class Gateway : public testing::Test, public ServersOnly {
  protected:
   void charge(const std::string& key) {
     answer.reset();
-    stage.gateway.charge({PaymentId{0}, key, host('A').id()}, 100ms,
+    world.gateway.charge({PaymentId{0}, key, host('A').id()}, 100ms,
                          [this](gateway::Answer given) { answer = given; });
   }
   void charge_and_wait(const std::string& key) {
@@ -55,7 +55,7 @@ TEST_F(Gateway, AKeyExpiresCountingFromWhenItWasFirstSeen) {
 TEST_F(Gateway, LosesKeysButNeverCharges) {
   charge_and_wait("old");
   charge_and_wait("new");
-  stage.gateway.lose_keys_since(Time(50ms));
+  world.gateway.lose_keys_since(Time(50ms));
   charge_and_wait("old");
   EXPECT_EQ(charges(), 2U);
   charge_and_wait("new");

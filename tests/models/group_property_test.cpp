@@ -7,8 +7,8 @@
 #include <rapidcheck/gtest.h>
 
 #include "harness/search/random_faults.hpp"
-#include "tests/support/bench_stage.hpp"
 #include "tests/support/searching.hpp"
+#include "tests/support/servers_only.hpp"
 
 namespace idemsim::test::group_property_test {
 namespace {
@@ -35,9 +35,9 @@ RC_GTEST_PROP(GroupProperty, OnceFaultsHealEachPartitionHasOneOwner, ()) {
   RC_PRE(!world.kafka.consumer.is_static ||
          world.kafka.consumer.assignor != kafka::Assignor::cooperative_sticky);
   const auto alphabet = harness::alphabet_for(world, {}, faults_named("all"), 6min);
-  const harness::Placer placer(world, alphabet, harness::Storm::spares);
-  harness::Storm storm(placer,
-                       *rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint32_t>()), 30);
+  const harness::FaultPlacer placer(world, alphabet, harness::RandomFaults::spares);
+  harness::RandomFaults storm(
+      placer, *rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint32_t>()), 30);
 
   // What each consumer itself believes that it holds.
   std::map<sim::HostId, std::set<Partition>> held;
@@ -50,9 +50,9 @@ RC_GTEST_PROP(GroupProperty, OnceFaultsHealEachPartitionHasOneOwner, ()) {
       if (changed->to != event::ProcessChanged::To::woke) held.erase(changed->host);
     }
   };
-  const auto result = harness::Runner().run(
+  const auto result = harness::SimulatedExecutor().run(
       storm.scenario(), {.listener = listen,
-                         .lookout = std::bind_front(&harness::Storm::look, &storm),
+                         .lookout = std::bind_front(&harness::RandomFaults::look, &storm),
                          .describe_at = sim::never});
 
   RC_ASSERT(result.ending == harness::Ending::drained);
@@ -67,8 +67,8 @@ RC_GTEST_PROP(GroupProperty, OnceFaultsHealEachPartitionHasOneOwner, ()) {
 // commit.
 RC_GTEST_PROP(GroupProperty, NoCommitIsAcceptedAgainstTheRules, ()) {
   using namespace kafka;
-  BenchStage bench({any_protocol(), "topic.partitions=3"});
-  Cluster& cluster = bench.stage.kafka;
+  ServersOnly bench({any_protocol(), "topic.partitions=3"});
+  Cluster& cluster = bench.world.kafka;
   const bool classic = bench.scenario.kafka.consumer.protocol == GroupProtocol::classic;
   std::map<char, Credentials> who;
   std::vector<Credentials> seen;
@@ -97,11 +97,12 @@ RC_GTEST_PROP(GroupProperty, NoCommitIsAcceptedAgainstTheRules, ()) {
     seen.push_back(who[name]);
 
     Group& group = cluster.group();
-    const std::vector<Group::Seat> seats = group.seats();
+    const std::vector<Group::MemberAssignment> member_assignments = group.member_assignments();
     const Credentials tried = any_of(seen);
-    const auto seat = std::ranges::find(
-        seats, tried.member, [](const Group::Seat& each) { return each.credentials.member; });
-    const bool current = seat != seats.end() && seat->credentials == tried;
+    const auto assigned = std::ranges::find(
+        member_assignments, tried.member,
+        [](const Group::MemberAssignment& each) { return each.credentials.member; });
+    const bool current = assigned != member_assignments.end() && assigned->credentials == tried;
     const bool outsider =
         group.state() == GroupState::empty && tried.generation == Generation::none;
     const bool accepted = group.commit(bench.host(name).id(), tried,
@@ -110,8 +111,8 @@ RC_GTEST_PROP(GroupProperty, NoCommitIsAcceptedAgainstTheRules, ()) {
       RC_ASSERT(accepted ==
                 (outsider || (current && group.state() != GroupState::completing_rebalance)));
     } else if (accepted) {
-      RC_ASSERT(tried.generation < seat->credentials.generation);
-      RC_ASSERT(std::ranges::count(seat->partitions, Partition{0}) == 1);
+      RC_ASSERT(tried.generation < assigned->credentials.generation);
+      RC_ASSERT(std::ranges::count(assigned->partitions, Partition{0}) == 1);
     }
   }
 }

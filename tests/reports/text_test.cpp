@@ -19,7 +19,8 @@ std::string timeline_of(const Played& run) {
 }
 
 std::pair<std::string, std::string> described(const harness::Scenario& scenario, Duration at) {
-  const auto snapshot = harness::Runner().run(scenario, {.describe_at = Time(at)}).snapshot.value();
+  const auto snapshot =
+      harness::SimulatedExecutor().run(scenario, {.describe_at = Time(at)}).snapshot.value();
   return {reports::describe_warning(scenario, snapshot),
           reports::describe_table(scenario, snapshot)};
 }

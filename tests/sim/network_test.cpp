@@ -12,8 +12,8 @@ namespace {
 using namespace std::chrono_literals;
 using Log = std::vector<std::string>;
 
-// NOLINTNEXTLINE(cppcoreguidelines-virtual-class-destructor): never deleted as a FaultPoints.
-class NetworkTest : public testing::Test, public FaultPoints {
+// NOLINTNEXTLINE(cppcoreguidelines-virtual-class-destructor): never deleted as a CallInterceptor.
+class NetworkTest : public testing::Test, public CallInterceptor {
  protected:
   bool watches(std::uint8_t /*operation*/) const override { return true; }
   bool watches_background(std::uint8_t /*operation*/) const override { return false; }

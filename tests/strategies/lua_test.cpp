@@ -20,15 +20,15 @@ TEST_P(LuaRecipe, PlaysEveryShippedScenarioExactlyAsTheBuiltInDoes) {
   const auto built_in = harness::parse_override("strategy=" + name);
   const auto in_lua =
       harness::parse_override(lua_strategy(text_of(strategies::lua::recipes(), name)));
-  harness::Runner runner;
+  harness::SimulatedExecutor executor;
   for (const auto& file :
        harness::ScenarioFile::load_all(std::vector<std::string>{IDEMSIM_SOURCE_DIR "/scenarios"})) {
     for (const std::string charge : {"gateway", "database"}) {
       // Its Lua form is the one for a gateway.
       if (name == "cached-inbox" && charge == "database") continue;
       const auto kind = harness::parse_override("charge=" + charge);
-      const auto wanted = runner.run(file.read(std::vector{built_in, kind}));
-      const auto got = runner.run(file.read(std::vector{in_lua, kind}));
+      const auto wanted = executor.run(file.read(std::vector{built_in, kind}));
+      const auto got = executor.run(file.read(std::vector{in_lua, kind}));
       EXPECT_EQ(std::tie(got.verdict, got.fates, got.charges, got.trace_hash),
                 std::tie(wanted.verdict, wanted.fates, wanted.charges, wanted.trace_hash))
           << file.source() << ' ' << charge;

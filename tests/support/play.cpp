@@ -68,7 +68,7 @@ harness::Scenario scenario_from(std::string_view members, Settings settings) {
 
 Played play(harness::Scenario scenario) {
   std::vector<Trace::Entry> trace;
-  harness::RunResult result = harness::Runner().run(
+  harness::RunResult result = harness::SimulatedExecutor().run(
       scenario, {[&trace](const Trace::Entry& entry) { trace.push_back(entry); }});
   return {std::move(result), std::move(scenario), std::move(trace)};
 }

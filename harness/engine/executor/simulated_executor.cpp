@@ -23,51 +23,51 @@ class Run {
  public:
   Run(const Scenario& scenario, const RunOptions& options, database::Storage& storage)
       : options_(options),
-        triggers_(scenario.script, [this](const Firing& firing) { director_.fire(firing); }),
-        stage_(scenario, triggers_, storage, options.listener, options.lookout != nullptr),
-        orders_(stage_),
-        fleet_(stage_),
-        director_(stage_, fleet_, orders_) {
+        triggers_(scenario.script, [this](const Firing& firing) { injector_.fire(firing); }),
+        world_(scenario, triggers_, storage, options.listener, options.lookout != nullptr),
+        orders_(world_),
+        processes_(world_),
+        injector_(world_, processes_, orders_) {
     if (!options.lookout) return;
-    spotter_.emplace(stage_, fleet_, director_, options.lookout);
-    triggers_.look_on(std::bind_front(&Spotter::see, &*spotter_));
+    recorder_.emplace(world_, processes_, injector_, options.lookout);
+    triggers_.look_on(std::bind_front(&FaultPointRecorder::see, &*recorder_));
   }
 
   RunResult finish() {
     const Ending ending = play();
-    RunResult result =
-        judge(stage_, {ending, director_.has_unfired_step(), fleet_.in_hand(), options_.follow});
-    result.usage = stage_.environment.usage;
-    director_.account_for_steps(triggers_, result);
+    RunResult result = judge(
+        world_, {ending, injector_.has_unfired_step(), processes_.in_progress(), options_.follow});
+    result.usage = world_.environment.usage;
+    injector_.account_for_steps(triggers_, result);
 
-    const sim::Scheduler& scheduler = stage_.scheduler;
-    const Time last_activity = std::max(scheduler.last_foreground(), stage_.trace.last_event());
+    const sim::Scheduler& scheduler = world_.scheduler;
+    const Time last_activity = std::max(scheduler.last_foreground(), world_.trace.last_event());
     result.simulated = (ending == Ending::deadline ? deadline() : last_activity).time_since_epoch();
-    result.rebalances = stage_.kafka.group().rebalances();
+    result.rebalances = world_.kafka.group().rebalances();
     result.events = scheduler.events(sim::Lane::foreground);
     result.idle_events = scheduler.events(sim::Lane::background);
-    result.trace_hash = stage_.trace.hash();
+    result.trace_hash = world_.trace.hash();
     const Time end(result.simulated);
     sample_until(end);
     result.metrics =
-        measure(stage_, end, ending == Ending::drained ? director_.faults_end() : std::nullopt);
+        measure(world_, end, ending == Ending::drained ? injector_.faults_end() : std::nullopt);
     result.metrics.series = std::move(series_);
-    if (options_.describe_at) result.snapshot = snapshot_ ? snapshot_ : snapshot_of(stage_.kafka);
+    if (options_.describe_at) result.snapshot = snapshot_ ? snapshot_ : snapshot_of(world_.kafka);
     return result;
   }
 
  private:
   Time deadline() const {
-    return std::max({director_.last_disturbance(), stage_.kafka.group().last_rise(),
-                     stage_.outbox.last_progress}) +
-           stage_.scenario.deadline;
+    return std::max({injector_.last_disturbance(), world_.kafka.group().last_commit_advance(),
+                     world_.outbox.last_progress}) +
+           world_.scenario.deadline;
   }
 
   // A small group that rejoins every 100 ms takes some 300 events for each second of an outage.
   std::uint64_t budget() const {
-    const Scenario& scenario = stage_.scenario;
+    const Scenario& scenario = world_.scenario;
     if (scenario.max_events) return *scenario.max_events;
-    const std::uint64_t seconds = director_.time_in_faults() / std::chrono::seconds(1);
+    const std::uint64_t seconds = injector_.time_in_faults() / std::chrono::seconds(1);
     return 5'000'000 + std::uint64_t{200} * scenario.workload.size() +
            std::min<std::uint64_t>(500 * seconds, 50'000'000);
   }
@@ -76,23 +76,23 @@ class Run {
   void sample_until(Time time) {
     if (!options_.sample_every) return;
     for (; next_sample_ < time; next_sample_ += *options_.sample_every) {
-      if (std::ssize(series_) * (stage_.scenario.kafka.partitions + 10) > limits::sampled_values) {
+      if (std::ssize(series_) * (world_.scenario.kafka.partitions + 10) > limits::sampled_values) {
         throw InputError("the run is too long to sample so often; choose a longer interval");
       }
-      series_.push_back(sample_of(stage_, next_sample_));
+      series_.push_back(sample_of(world_, next_sample_));
     }
   }
 
   Ending play() {
-    sim::Scheduler& scheduler = stage_.scheduler;
+    sim::Scheduler& scheduler = world_.scheduler;
     scheduler.run_deferred();
-    const Glimpser glimpser = [this](PaymentId order, const std::set<std::string>& keys) {
-      return glimpse_of(stage_, order, keys);
+    const OrderInspector glimpser = [this](PaymentId order, const std::set<std::string>& keys) {
+      return order_snapshot_of(world_, order, keys);
     };
     if (options_.onlooker) options_.onlooker(glimpser);
     std::uint32_t steps = 0;
-    while (scheduler.next_foreground() != sim::never || !stage_.kafka.settled() ||
-           !stage_.outbox.pending.empty()) {
+    while (scheduler.next_foreground() != sim::never || !world_.kafka.settled() ||
+           !world_.outbox.pending.empty()) {
       const Time next = scheduler.next_event();
       const Time limit = deadline();
       if (next > limit) return Ending::deadline;
@@ -103,16 +103,16 @@ class Run {
       const std::uint64_t allowed = budget();
       if (spent >= allowed || next > end_of_time)
         return livelocked() ? Ending::livelock : Ending::budget;
-      if (spent >= allowed / 2 && halfway_.empty()) halfway_ = stage_.ledger.accounts();
+      if (spent >= allowed / 2 && halfway_.empty()) halfway_ = world_.ledger.accounts();
       if (++steps % 4096 == 0 && options_.interrupted && options_.interrupted()) {
         return Ending::interrupted;
       }
 
       if (options_.describe_at && next > *options_.describe_at && !snapshot_) {
-        snapshot_ = snapshot_of(stage_.kafka);
+        snapshot_ = snapshot_of(world_.kafka);
       }
       sample_until(next);
-      if (options_.skip_idle) stage_.kafka.skip_idle_until(limit);
+      if (options_.skip_idle) world_.kafka.skip_idle_until(limit);
       scheduler.step();
       if (options_.onlooker) options_.onlooker(glimpser);
     }
@@ -121,11 +121,11 @@ class Run {
 
   // In the second half of the budget, some record kept coming back and no new one was reached.
   bool livelocked() const {
-    if (director_.recovery_to_come()) return false;
+    if (injector_.recovery_to_come()) return false;
     bool repeating = false;
     for (std::size_t payment = 0; payment < halfway_.size(); ++payment) {
       const std::uint32_t before = halfway_[payment].attempts;
-      const std::uint32_t now = stage_.ledger.accounts()[payment].attempts;
+      const std::uint32_t now = world_.ledger.accounts()[payment].attempts;
       if (before == 0 && now > 0) return false;
       repeating = repeating || now - before > 20;
     }
@@ -133,12 +133,12 @@ class Run {
   }
 
   const RunOptions& options_;
-  Triggers triggers_;
-  Stage stage_;
-  OrderSource orders_;
-  Fleet fleet_;
-  Director director_;
-  std::optional<Spotter> spotter_;
+  TriggerMatcher triggers_;
+  World world_;
+  OrderProducer orders_;
+  ProcessManager processes_;
+  FaultInjector injector_;
+  std::optional<FaultPointRecorder> recorder_;
   std::vector<Sample> series_;
   Time next_sample_;
   std::vector<Ledger::Account> halfway_;
@@ -147,7 +147,7 @@ class Run {
 
 }  // namespace
 
-RunResult Runner::run(const Scenario& scenario, const RunOptions& options) {
+RunResult SimulatedExecutor::run(const Scenario& scenario, const RunOptions& options) {
   try {
     return Run(scenario, options, storage_).finish();
   } catch (const strategies::lua::Mistake& mistake) {

@@ -24,10 +24,10 @@ struct RunOptions {
   /// How often to add to `Metrics::series`.
   std::optional<Duration> sample_every;
   /// Called between events.
-  std::function<void(const Glimpser&)> onlooker;
+  std::function<void(const OrderInspector&)> onlooker;
 };
 
-class Runner {
+class SimulatedExecutor {
  public:
   RunResult run(const Scenario& scenario, const RunOptions& options = {});
 

@@ -10,17 +10,17 @@
 
 namespace idemsim::harness {
 
-class Director {
+class FaultInjector {
  public:
   struct Tally {
     bool fired = false;
     bool took_effect = false;
   };
 
-  Director(Stage& stage, Fleet& fleet, OrderSource& orders);
-  Director(const Director&) = delete;
-  Director& operator=(const Director&) = delete;
-  virtual ~Director() = default;
+  FaultInjector(World& world, ProcessManager& processes, OrderProducer& orders);
+  FaultInjector(const FaultInjector&) = delete;
+  FaultInjector& operator=(const FaultInjector&) = delete;
+  virtual ~FaultInjector() = default;
 
   void fire(const Firing& firing);
 
@@ -28,7 +28,7 @@ class Director {
   const std::vector<Tally>& tallies() const { return tallies_; }
   bool has_unfired_step() const { return steps_fired_ < tallies_.size(); }
   /// Fills in what became of the script.
-  void account_for_steps(const Triggers& triggers, RunResult& result) const;
+  void account_for_steps(const TriggerMatcher& triggers, RunResult& result) const;
   std::uint32_t steps_fired() const { return steps_fired_; }
   /// The lengths of the timed faults that have fired, each step counted once.
   Duration time_in_faults() const { return time_in_faults_; }
@@ -37,7 +37,7 @@ class Director {
   /// The latest of the last order, a step's first firing, and the end of a timed fault.
   Time last_disturbance() const { return last_disturbance_; }
   /// Whether an order, a timed step or the end of a fault that does not recur is still ahead.
-  bool recovery_to_come() const { return last_recovery_ > stage_.now(); }
+  bool recovery_to_come() const { return last_recovery_ > world_.now(); }
 
  protected:
   virtual void lose_data(const Step& step);
@@ -54,9 +54,9 @@ class Director {
   /// From its action to the end of all that it causes by a timer.
   Duration span_of(const Step& step, bool recurs) const;
 
-  Stage& stage_;
-  Fleet& fleet_;
-  OrderSource& orders_;
+  World& world_;
+  ProcessManager& processes_;
+  OrderProducer& orders_;
   std::vector<Tally> tallies_;
   std::uint32_t steps_fired_ = 0;
   Duration time_in_faults_{};

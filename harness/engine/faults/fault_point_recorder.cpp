@@ -4,23 +4,24 @@
 
 namespace idemsim::harness {
 
-Spotter::Spotter(const Stage& stage, const Fleet& fleet, const Director& director,
-                 const Lookout& lookout)
-    : stage_(stage),
-      director_(director),
+FaultPointRecorder::FaultPointRecorder(const World& world, const ProcessManager& processes,
+                                       const FaultInjector& injector, const Lookout& lookout)
+    : world_(world),
+      injector_(injector),
       lookout_(lookout),
-      presence_([&fleet](ConsumerId consumer) { return fleet.presence(consumer); }),
-      by_order_(stage.scenario.workload.size()),
-      by_consumer_(stage.scenario.consumers.size()) {}
+      presence_([&processes](ConsumerId consumer) { return processes.presence(consumer); }),
+      by_order_(world.scenario.workload.size()),
+      by_consumer_(world.scenario.consumers.size()) {}
 
-std::uint32_t Spotter::count(Counts& counts, sim::Phase phase, Operation operation) {
+std::uint32_t FaultPointRecorder::count(Counts& counts, sim::Phase phase, Operation operation) {
   for (Count& each : counts) {
     if (each.phase == phase && each.operation == operation) return ++each.matches;
   }
   return counts.emplace_back(Count{phase, operation, 1}).matches;
 }
 
-void Spotter::see(sim::Phase phase, const sim::CallSite& site, const sim::Process& caller) {
+void FaultPointRecorder::see(sim::Phase phase, const sim::CallSite& site,
+                             const sim::Process& caller) {
   const auto operation = static_cast<Operation>(site.operation);
   const ConsumerId consumer = *consumer_on(caller.host().id());
   Trigger trigger{phase, operation};
@@ -28,7 +29,7 @@ void Spotter::see(sim::Phase phase, const sim::CallSite& site, const sim::Proces
   // Idle calls are skipped at will, so they cannot be counted.
   const bool has_idle_calls =
       operation == Operation::fetch ||
-      (operation == Operation::offset_commit && stage_.scenario.kafka.consumer.auto_commit);
+      (operation == Operation::offset_commit && world_.scenario.kafka.consumer.auto_commit);
   if (!has_idle_calls) {
     trigger.consumer = consumer;
     trigger.nth = count(by_consumer_[index(consumer)], phase, operation);
@@ -47,9 +48,9 @@ void Spotter::see(sim::Phase phase, const sim::CallSite& site, const sim::Proces
     return;
   }
 
-  lookout_({trigger, consumer, caller.alive(), site.ordinal, stage_.now(), last_order_,
-            stage_.kafka.group().generation(), director_.steps_fired(),
-            stage_.database.has_open_transaction(), presence_});
+  lookout_({trigger, consumer, caller.alive(), site.ordinal, world_.now(), last_order_,
+            world_.kafka.group().generation(), injector_.steps_fired(),
+            world_.database.has_open_transaction(), presence_});
 }
 
 }  // namespace idemsim::harness

@@ -7,9 +7,10 @@
 
 namespace idemsim::harness {
 
-class Spotter {
+class FaultPointRecorder {
  public:
-  Spotter(const Stage& stage, const Fleet& fleet, const Director& director, const Lookout& lookout);
+  FaultPointRecorder(const World& world, const ProcessManager& processes,
+                     const FaultInjector& injector, const Lookout& lookout);
 
   void see(sim::Phase phase, const sim::CallSite& site, const sim::Process& caller);
 
@@ -23,8 +24,8 @@ class Spotter {
 
   static std::uint32_t count(Counts& counts, sim::Phase phase, Operation operation);
 
-  const Stage& stage_;
-  const Director& director_;
+  const World& world_;
+  const FaultInjector& injector_;
   const Lookout& lookout_;
   const std::function<Presence(ConsumerId)> presence_;
   std::vector<Counts> by_order_;

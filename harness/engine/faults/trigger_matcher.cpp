@@ -18,7 +18,8 @@ bool matches(const Trigger& trigger, sim::Phase phase, const sim::CallSite& site
 
 }  // namespace
 
-Triggers::Triggers(const std::vector<Step>& script, std::function<void(const Firing&)> fire)
+TriggerMatcher::TriggerMatcher(const std::vector<Step>& script,
+                               std::function<void(const Firing&)> fire)
     : script_(script), fire_(std::move(fire)) {
   for (std::uint32_t step = 0; step < script.size(); ++step) {
     if (!script[step].when) continue;
@@ -27,13 +28,13 @@ Triggers::Triggers(const std::vector<Step>& script, std::function<void(const Fir
   }
 }
 
-void Triggers::count_pending(const Trigger& trigger, int change) {
+void TriggerMatcher::count_pending(const Trigger& trigger, int change) {
   pending_.at(index(trigger.operation)) += change;
   if (!trigger.order) pending_without_order_.at(index(trigger.operation)) += change;
 }
 
-sim::Interference Triggers::intercept(sim::Phase phase, const sim::CallSite& site,
-                                      const sim::Process& caller) {
+sim::Interference TriggerMatcher::intercept(sim::Phase phase, const sim::CallSite& site,
+                                            const sim::Process& caller) {
   seen_.set(site.operation);
   sim::Interference interference;
   for (Watch& watch : watches_) {
@@ -59,7 +60,7 @@ sim::Interference Triggers::intercept(sim::Phase phase, const sim::CallSite& sit
   return interference;
 }
 
-void Triggers::set_off(const Firing& firing, sim::Interference& interference) {
+void TriggerMatcher::set_off(const Firing& firing, sim::Interference& interference) {
   const Step& step = script_[firing.step];
   if (step.action == Action::drop) interference.drop = true;
   if (step.action == Action::reset) interference.reset = true;

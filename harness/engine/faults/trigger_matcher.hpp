@@ -19,9 +19,9 @@ struct Firing {
   bool first = true;
 };
 
-class Triggers final : public sim::FaultPoints {
+class TriggerMatcher final : public sim::CallInterceptor {
  public:
-  Triggers(const std::vector<Step>& script, std::function<void(const Firing&)> fire);
+  TriggerMatcher(const std::vector<Step>& script, std::function<void(const Firing&)> fire);
 
   using Onlooker = std::function<void(sim::Phase, const sim::CallSite&, const sim::Process&)>;
   /// It sees every searched call, and the steps that it appends to the script fire on that call.

@@ -7,9 +7,9 @@ namespace {
 
 enum class Whereabouts : std::uint8_t { never_arrived, passed, still_to_come };
 
-std::vector<Whereabouts> locate(const Stage& stage, const Circumstances& circumstances,
+std::vector<Whereabouts> locate(const World& world, const Circumstances& circumstances,
                                 const kafka::Log& log, const Committed& committed) {
-  std::vector<Whereabouts> all(stage.scenario.workload.size());
+  std::vector<Whereabouts> all(world.scenario.workload.size());
 
   const auto mark = [&](Partition partition, Offset offset, Whereabouts where) {
     Whereabouts& known = all[index(log.at(partition, offset).payment)];
@@ -27,10 +27,10 @@ std::vector<Whereabouts> locate(const Stage& stage, const Circumstances& circums
       mark(partition, offset, offset < passed ? Whereabouts::passed : Whereabouts::still_to_come);
     }
   }
-  for (const auto& [partition, offset] : circumstances.in_hand) {
+  for (const auto& [partition, offset] : circumstances.in_progress) {
     mark(partition, offset, Whereabouts::still_to_come);
   }
-  for (const Outbox::Entry& entry : stage.outbox.pending)
+  for (const Outbox::Entry& entry : world.outbox.pending)
     all[index(entry.payment)] = Whereabouts::still_to_come;
   return all;
 }
@@ -52,17 +52,17 @@ bool shows(Violation violation, Fate fate, bool rejected, bool stalled) {
 
 }  // namespace
 
-RunResult judge(const Stage& stage, const Circumstances& circumstances) {
-  return judge(stage, circumstances, stage.kafka.log(),
-               [&stage](Partition partition) { return stage.kafka.group().committed(partition); });
+RunResult judge(const World& world, const Circumstances& circumstances) {
+  return judge(world, circumstances, world.kafka.log(),
+               [&world](Partition partition) { return world.kafka.group().committed(partition); });
 }
 
-RunResult judge(const Stage& stage, const Circumstances& circumstances, const kafka::Log& log,
+RunResult judge(const World& world, const Circumstances& circumstances, const kafka::Log& log,
                 const Committed& committed) {
   RunResult result{.ending = circumstances.ending};
   const bool stalled = result.ending == Ending::deadline || result.ending == Ending::livelock;
-  const std::vector<Whereabouts> whereabouts = locate(stage, circumstances, log, committed);
-  const std::vector<Ledger::Account>& accounts = stage.ledger.accounts();
+  const std::vector<Whereabouts> whereabouts = locate(world, circumstances, log, committed);
+  const std::vector<Ledger::Account>& accounts = world.ledger.accounts();
 
   std::array findings{Finding{Violation::double_charge}, Finding{Violation::lost_order},
                       Finding{Violation::stall}, Finding{Violation::rejected_order}};
@@ -75,7 +75,7 @@ RunResult judge(const Stage& stage, const Circumstances& circumstances, const ka
     }
     const PaymentId payment{place};
     const Ledger::Account& account = accounts[place];
-    const bool valid = stage.scenario.is_valid(payment);
+    const bool valid = world.scenario.is_valid(payment);
     const Fate fate = fate_of(account, whereabouts[place], valid);
     ++result.orders;
     ++result.fates.at(index(fate));
@@ -99,7 +99,7 @@ RunResult judge(const Stage& stage, const Circumstances& circumstances, const ka
   }
 
   Finding& duplicates = findings.at(index(Violation::double_charge));
-  if (duplicates.orders <= stage.scenario.tolerance * result.orders) duplicates.orders = 0;
+  if (duplicates.orders <= world.scenario.tolerance * result.orders) duplicates.orders = 0;
   std::ranges::copy_if(
       findings, std::back_inserter(result.findings), [stalled](const Finding& finding) {
         return finding.orders > 0 || (stalled && finding.violation == Violation::stall);
@@ -114,7 +114,7 @@ RunResult judge(const Stage& stage, const Circumstances& circumstances, const ka
   if (circumstances.follow) result.focus = circumstances.follow;
   if (result.focus && whereabouts[index(*result.focus)] != Whereabouts::never_arrived) {
     const Ledger::Account& account = accounts[index(*result.focus)];
-    const bool valid = stage.scenario.is_valid(*result.focus);
+    const bool valid = world.scenario.is_valid(*result.focus);
     const Fate fate = fate_of(account, whereabouts[index(*result.focus)], valid);
     for (const Finding& finding : result.findings) {
       if (shows(finding.violation, fate, valid && account.rejected, stalled)) {
@@ -123,7 +123,7 @@ RunResult judge(const Stage& stage, const Circumstances& circumstances, const ka
     }
   }
 
-  result.lag = stage.environment.meter.lag;
+  result.lag = world.environment.meter.lag;
   return result;
 }
 

@@ -18,17 +18,17 @@ Metrics::Latency percentiles_of(std::vector<Duration> waits) {
 
 }  // namespace
 
-Sample sample_of(Stage& stage, Time at) {
-  const kafka::Cluster& cluster = stage.kafka;
-  stage.redis.keyspace.expire(at);
+Sample sample_of(World& world, Time at) {
+  const kafka::Cluster& cluster = world.kafka;
+  world.redis.keyspace.expire(at);
   Sample sample{at,
-                stage.environment.meter,
+                world.environment.meter,
                 {},
-                stage.ledger.charges(),
+                world.ledger.charges(),
                 cluster.group().rebalances(),
                 cluster.topics().dead_letters.size(),
-                stage.redis.keyspace.used_bytes(),
-                stage.redis.keyspace.evictions()};
+                world.redis.keyspace.used_bytes(),
+                world.redis.keyspace.evictions()};
   sample.lag.reserve(index(cluster.log().partitions()));
   for (int number = 0; number < cluster.log().partitions(); ++number) {
     const Partition partition{number};
@@ -38,9 +38,9 @@ Sample sample_of(Stage& stage, Time at) {
   return sample;
 }
 
-Metrics measure(Stage& stage, Time end, std::optional<Time> faults_end) {
-  const Scenario& scenario = stage.scenario;
-  Metrics metrics{sample_of(stage, end), stage.redis.keyspace.peak_bytes()};
+Metrics measure(World& world, Time end, std::optional<Time> faults_end) {
+  const Scenario& scenario = world.scenario;
+  Metrics metrics{sample_of(world, end), world.redis.keyspace.peak_bytes()};
   std::int64_t overcharged = 0;
   std::int64_t uncollected = 0;
   std::vector<Duration> waits;
@@ -49,7 +49,7 @@ Metrics measure(Stage& stage, Time end, std::optional<Time> faults_end) {
   Time recovered = faults_end.value_or(Time());
 
   for (std::uint32_t place = 0; place < scenario.workload.size(); ++place) {
-    const Ledger::Account& account = stage.ledger.accounts()[place];
+    const Ledger::Account& account = world.ledger.accounts()[place];
     if (account.arrived == sim::never) continue;
     first_arrival = std::min(first_arrival, account.arrived);
     const Workload& workload = scenario.workload;

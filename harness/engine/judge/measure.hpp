@@ -1,4 +1,4 @@
-// Reads a run's costs off the stage.
+// Reads a run's costs off the world.
 #pragma once
 
 #include "harness/engine/world/world.hpp"
@@ -7,8 +7,8 @@
 namespace idemsim::harness {
 
 /// `at` is not before the last event, nor after the next.
-Sample sample_of(Stage& stage, Time at);
+Sample sample_of(World& world, Time at);
 /// `faults_end` is empty if recovery is not to be measured.
-Metrics measure(Stage& stage, Time end, std::optional<Time> faults_end);
+Metrics measure(World& world, Time end, std::optional<Time> faults_end);
 
 }  // namespace idemsim::harness

@@ -8,19 +8,19 @@
 
 namespace idemsim::harness {
 
-class Life {
+class ConsumerProcess {
  public:
-  explicit Life(sim::Process& spawned) : process(spawned) {}
-  Life(const Life&) = delete;
-  Life& operator=(const Life&) = delete;
-  virtual ~Life() = default;
+  explicit ConsumerProcess(sim::Process& spawned) : process(spawned) {}
+  ConsumerProcess(const ConsumerProcess&) = delete;
+  ConsumerProcess& operator=(const ConsumerProcess&) = delete;
+  virtual ~ConsumerProcess() = default;
 
   /// `on_finish` is called if it ends without being killed.
   virtual void run(std::function<void()> on_finish) = 0;
   virtual void stop() = 0;
   /// Destroys what was running, among the scheduler's deferred work.
   virtual void unwind() = 0;
-  virtual kafka::Positions in_hand() const = 0;
+  virtual kafka::Positions in_progress() const = 0;
 
   sim::Process& process;
   bool stopping = false;

@@ -6,11 +6,11 @@
 
 namespace idemsim::harness {
 
-OrderSource::OrderSource(Stage& stage, Sink sink)
-    : stage_(stage),
+OrderProducer::OrderProducer(World& world, Sink sink)
+    : world_(world),
       sink_(std::move(sink)),
-      workload_(stage.scenario.workload),
-      context_(stage.kafka, stage.spawn(host_of(FixedHost::producer)), nullptr),
+      workload_(world.scenario.workload),
+      context_(world.kafka, world.spawn(host_of(FixedHost::producer)), nullptr),
       producer_(context_, Operation::produce),
       next_(context_.process, [this] { send_due(); }) {
   for (std::uint32_t place = 0; place < workload_.listed.size(); ++place) {
@@ -22,31 +22,31 @@ OrderSource::OrderSource(Stage& stage, Sink sink)
   next_.arm(workload_.time_of(nth(0)));
 }
 
-void OrderSource::send_due() {
+void OrderProducer::send_due() {
   for (; sent_ < workload_.size(); ++sent_) {
     const Time due = workload_.time_of(nth(sent_));
-    if (due > stage_.now()) return next_.arm(due);
+    if (due > world_.now()) return next_.arm(due);
     const PaymentId payment = nth(sent_);
     if (send({payment}).duplicated)
       context_.process.after(std::chrono::seconds(1), [this, payment] { send({payment}); });
   }
 }
 
-Payment OrderSource::send(kafka::LogEntry entry) {
+Payment OrderProducer::send(kafka::LogEntry entry) {
   Payment payment = workload_[entry.payment];
-  const int partitions = stage_.scenario.kafka.partitions;
+  const int partitions = world_.scenario.kafka.partitions;
   const Partition partition =
       payment.partition.value_or(kafka::partition_for(payment.record_key(), partitions));
   sink_ ? sink_(partition, entry) : producer_.send({partition, entry});
   return payment;
 }
 
-void OrderSource::resend(PaymentId payment, bool new_event_id) {
-  send({payment, new_event_id ? ++editions_ : 0});
+void OrderProducer::resend(PaymentId payment, bool new_event_id) {
+  send({payment, new_event_id ? ++resends_ : 0});
 }
 
-bool OrderSource::replay_dead_letters() {
-  const auto& letters = stage_.kafka.topics().dead_letters;
+bool OrderProducer::replay_dead_letters() {
+  const auto& letters = world_.kafka.topics().dead_letters;
   const bool any = replayed_ < letters.size();
   for (; replayed_ < letters.size(); ++replayed_) producer_.send(letters[replayed_]);
   return any;

@@ -9,11 +9,11 @@
 
 namespace idemsim::harness {
 
-class OrderSource {
+class OrderProducer {
  public:
   /// With a `sink`, the records go there in place of the simulated producer.
   using Sink = std::function<void(Partition, const kafka::LogEntry&)>;
-  explicit OrderSource(Stage& stage, Sink sink = nullptr);
+  explicit OrderProducer(World& world, Sink sink = nullptr);
 
   Time last_order() const { return workload_.time_of(nth(workload_.size() - 1)); }
 
@@ -28,7 +28,7 @@ class OrderSource {
   Payment send(kafka::LogEntry entry);
   void send_due();
 
-  Stage& stage_;
+  World& world_;
   Sink sink_;
   const Workload& workload_;
   kafka::ClientContext context_;
@@ -36,7 +36,7 @@ class OrderSource {
   /// Empty for numbered payments, which are in order already.
   std::vector<PaymentId> by_time_;
   std::uint32_t sent_ = 0;
-  std::uint32_t editions_ = 0;
+  std::uint32_t resends_ = 0;
   std::size_t replayed_ = 0;
   sim::Timer next_;
 };

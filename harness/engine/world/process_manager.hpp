@@ -12,16 +12,16 @@
 
 namespace idemsim::harness {
 
-class Fleet {
+class ProcessManager {
  public:
   /// Starts the scenario's members as a stable group.
-  explicit Fleet(Stage& stage);
+  explicit ProcessManager(World& world);
   /// Starts them as processes of another kind, which form their group themselves.
-  using Launcher = std::function<std::unique_ptr<Life>(sim::Process&)>;
-  Fleet(Stage& stage, Launcher launcher);
-  Fleet(const Fleet&) = delete;
-  Fleet& operator=(const Fleet&) = delete;
-  ~Fleet();
+  using Launcher = std::function<std::unique_ptr<ConsumerProcess>(sim::Process&)>;
+  ProcessManager(World& world, Launcher launcher);
+  ProcessManager(const ProcessManager&) = delete;
+  ProcessManager& operator=(const ProcessManager&) = delete;
+  ~ProcessManager();
 
   /// One that is shutting down starts again once it is gone.
   bool start(ConsumerId consumer);
@@ -38,11 +38,11 @@ class Fleet {
   void reopen();
   bool any_alive() const;
   /// Whether the script has left no consumer but the relay running or about to.
-  bool deserted() const;
+  bool no_consumer_left() const;
   Presence presence(ConsumerId consumer) const;
 
   /// The records that live consumers have polled and not yet dealt with.
-  kafka::Positions in_hand() const;
+  kafka::Positions in_progress() const;
 
  private:
   struct Slot;
@@ -54,11 +54,11 @@ class Fleet {
   void end(Slot& slot, event::ProcessChanged::To how, bool vanishes = false);
   void kill_after(Slot& slot, Duration grace);
 
-  Stage& stage_;
+  World& world_;
   Launcher launcher_;
   std::vector<std::unique_ptr<Slot>> slots_;
   /// Dead, and waiting for their coroutines to unwind.
-  std::vector<std::unique_ptr<Life>> dying_;
+  std::vector<std::unique_ptr<ConsumerProcess>> dying_;
   int shutdowns_ = 0;
   /// An error policy has stopped a consumer.
   bool one_gave_up_ = false;

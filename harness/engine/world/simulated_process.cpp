@@ -7,52 +7,52 @@
 namespace idemsim::harness {
 namespace {
 
-Handler handler_for(Stage& stage, bool relays) {
-  const strategies::Program& program = *stage.scenario.strategy.program;
+Handler handler_for(World& world, bool relays) {
+  const strategies::Program& program = *world.scenario.strategy.program;
   if (!relays) return program.handler;
-  return [relay = program.relay, &outbox = stage.outbox](Services& io, const Record& record) {
+  return [relay = program.relay, &outbox = world.outbox](Services& io, const Record& record) {
     return relay(io, record, outbox.pending.front().key);
   };
 }
 
 }  // namespace
 
-Incarnation::Incarnation(Stage& stage, sim::Process& spawned, bool relays)
-    : Life(spawned),
-      stage_(stage),
-      handler_(handler_for(stage, relays)),
-      pool_(spawned, stage.database) {
-  const Scenario& scenario = stage.scenario;
+SimulatedProcess::SimulatedProcess(World& world, sim::Process& spawned, bool relays)
+    : ConsumerProcess(spawned),
+      world_(world),
+      handler_(handler_for(world, relays)),
+      pool_(spawned, world.database) {
+  const Scenario& scenario = world.scenario;
   if (relays) {
     sim::Thread& thread = new_thread();
-    relay_.emplace(stage.environment, thread, new_services(thread), stage.outbox,
+    relay_.emplace(world.environment, thread, new_services(thread), world.outbox,
                    scenario.workload);
     return;
   }
   for (int place = 0; place < scenario.kafka.client.concurrency; ++place) {
-    loops_.emplace_back(stage.kafka, *this, scenario.workload, place);
+    loops_.emplace_back(world.kafka, *this, scenario.workload, place);
   }
 }
 
-ServiceClients& Incarnation::new_services(sim::Thread& thread) {
-  const Backends backends{stage_.redis, stage_.database, pool_, stage_.gateway,
-                          stage_.scenario.charge};
-  return services_.emplace_back(stage_.environment, thread, backends, handler_);
+ServiceClients& SimulatedProcess::new_services(sim::Thread& thread) {
+  const Backends backends{world_.redis, world_.database, pool_, world_.gateway,
+                          world_.scenario.charge};
+  return services_.emplace_back(world_.environment, thread, backends, handler_);
 }
 
-kafka::Hand Incarnation::new_hand() {
+kafka::HandlerThread SimulatedProcess::new_handler_thread() {
   sim::Thread& thread = new_thread();
   return {thread,
-          [&services = new_services(thread), &ledger = stage_.ledger](const Record& record) {
+          [&services = new_services(thread), &ledger = world_.ledger](const Record& record) {
             return services.handle(record, ++ledger[record.payment].deliveries);
           }};
 }
 
-void Incarnation::begin_as(const kafka::Group::Seat& seat) {
-  std::next(loops_.begin(), seat.thread)->begin_as(seat);
+void SimulatedProcess::start_as_member(const kafka::Group::MemberAssignment& assigned) {
+  std::next(loops_.begin(), assigned.thread)->start_as_member(assigned);
 }
 
-void Incarnation::run(std::function<void()> on_finish) {
+void SimulatedProcess::run(std::function<void()> on_finish) {
   if (relay_) return threads_.front().start(relay_->run(), std::move(on_finish));
   running_ = loops_.size();
   for (kafka::PollLoop& loop : loops_) {
@@ -62,19 +62,19 @@ void Incarnation::run(std::function<void()> on_finish) {
   }
 }
 
-void Incarnation::stop() {
+void SimulatedProcess::stop() {
   if (relay_) relay_->stop();
   for (kafka::PollLoop& loop : loops_) loop.stop();
 }
 
-void Incarnation::unwind() {
+void SimulatedProcess::unwind() {
   for (sim::Thread& thread : threads_) thread.unwind();
 }
 
-kafka::Positions Incarnation::in_hand() const {
+kafka::Positions SimulatedProcess::in_progress() const {
   kafka::Positions records;
   for (const kafka::PollLoop& loop : loops_)
-    std::ranges::copy(loop.in_hand(), std::back_inserter(records));
+    std::ranges::copy(loop.in_progress(), std::back_inserter(records));
   return records;
 }
 

@@ -12,23 +12,23 @@
 
 namespace idemsim::harness {
 
-class Incarnation final : public Life, public kafka::Application {
+class SimulatedProcess final : public ConsumerProcess, public kafka::Application {
  public:
-  Incarnation(Stage& stage, sim::Process& spawned, bool relays);
+  SimulatedProcess(World& world, sim::Process& spawned, bool relays);
 
-  void begin_as(const kafka::Group::Seat& seat);
+  void start_as_member(const kafka::Group::MemberAssignment& assigned);
   /// It finishes once every consumer in it has ended. The first to end stops the rest.
   void run(std::function<void()> on_finish) override;
   void stop() override;
   void unwind() override;
-  kafka::Positions in_hand() const override;
+  kafka::Positions in_progress() const override;
 
  private:
   sim::Thread& new_thread() override { return threads_.emplace_back(process); }
-  kafka::Hand new_hand() override;
+  kafka::HandlerThread new_handler_thread() override;
   ServiceClients& new_services(sim::Thread& thread);
 
-  Stage& stage_;
+  World& world_;
   Handler handler_;
   std::list<sim::Thread> threads_;
   database::Pool pool_;

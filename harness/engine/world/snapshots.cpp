@@ -12,26 +12,26 @@ GroupSnapshot snapshot_of(const kafka::Cluster& cluster) {
   // A classic group that is not stable reports no assignments.
   if (group.state() != kafka::GroupState::stable && group.state() != kafka::GroupState::reconciling)
     return snapshot;
-  for (const kafka::Group::Seat& seat : group.seats()) {
-    for (const Partition partition : seat.partitions) {
-      snapshot.rows[index(partition)].owner = consumer_on(seat.host->id());
-      snapshot.rows[index(partition)].member = seat.credentials.member;
+  for (const kafka::Group::MemberAssignment& assigned : group.member_assignments()) {
+    for (const Partition partition : assigned.partitions) {
+      snapshot.rows[index(partition)].owner = consumer_on(assigned.host->id());
+      snapshot.rows[index(partition)].member = assigned.credentials.member;
     }
   }
   return snapshot;
 }
 
-Glimpse glimpse_of(Stage& stage, PaymentId order, const std::set<std::string>& keys) {
-  const Ledger::Account& account = stage.ledger[order];
-  Glimpse glimpse{
-      snapshot_of(stage.kafka), {}, {}, account.charges, account.dead_letters, account.parked};
+OrderSnapshot order_snapshot_of(World& world, PaymentId order, const std::set<std::string>& keys) {
+  const Ledger::Account& account = world.ledger[order];
+  OrderSnapshot glimpse{
+      snapshot_of(world.kafka), {}, {}, account.charges, account.dead_letters, account.parked};
   for (const std::string& key : keys) {
-    if (const auto held = stage.redis.keyspace.peek(key, stage.now())) {
+    if (const auto held = world.redis.keyspace.peek(key, world.now())) {
       const auto& [value, deadline] = *held;
       glimpse.keys.push_back(
           {key, value, deadline == sim::never ? std::nullopt : std::optional(deadline)});
     }
-    for (auto& [table, row, writer] : stage.database.rows_with_key(key))
+    for (auto& [table, row, writer] : world.database.rows_with_key(key))
       glimpse.rows.push_back(
           {table, key, std::move(row), writer ? consumer_on(*writer) : std::nullopt});
   }

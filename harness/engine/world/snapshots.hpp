@@ -7,6 +7,6 @@
 namespace idemsim::harness {
 
 GroupSnapshot snapshot_of(const kafka::Cluster& cluster);
-Glimpse glimpse_of(Stage& stage, PaymentId order, const std::set<std::string>& keys);
+OrderSnapshot order_snapshot_of(World& world, PaymentId order, const std::set<std::string>& keys);
 
 }  // namespace idemsim::harness

@@ -27,7 +27,7 @@ bool needs_history(const Scenario& scenario, Service service) {
 
 }  // namespace
 
-Stage::Stage(const Scenario& played, sim::FaultPoints& faults, database::Storage& storage,
+World::World(const Scenario& played, sim::CallInterceptor& faults, database::Storage& storage,
              const Trace::Listener& listener, bool script_may_grow)
     : scenario(played),
       hosts_(make_hosts(played)),
@@ -50,7 +50,7 @@ Stage::Stage(const Scenario& played, sim::FaultPoints& faults, database::Storage
   });
 }
 
-Trace::Listener Stage::with_lines(Trace::Listener listener) {
+Trace::Listener World::with_lines(Trace::Listener listener) {
   return [this, told = std::move(listener)](Trace::Entry entry) {
     entry.line = lines_.of(entry.event);
     if (const auto* fired = std::get_if<event::StepFired>(&entry.event)) {
@@ -64,7 +64,7 @@ Trace::Listener Stage::with_lines(Trace::Listener listener) {
   };
 }
 
-std::vector<sim::Server*> Stage::servers_of(Service service) {
+std::vector<sim::Server*> World::servers_of(Service service) {
   if (service == Service::redis) return {&redis.endpoint};
   if (service == Service::database) return {&database.endpoint()};
   if (service == Service::gateway) return {&gateway.endpoint()};
@@ -73,7 +73,7 @@ std::vector<sim::Server*> Stage::servers_of(Service service) {
   return brokers;
 }
 
-void Stage::close_connections_of(const sim::Process& process, bool vanished) {
+void World::close_connections_of(const sim::Process& process, bool vanished) {
   for (const Service service : {Service::kafka, Service::redis, Service::gateway}) {
     for (sim::Server* server : servers_of(service)) server->close_connections_of(process);
   }

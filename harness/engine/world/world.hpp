@@ -13,9 +13,9 @@
 
 namespace idemsim::harness {
 
-class Stage {
+class World {
  public:
-  Stage(const Scenario& played, sim::FaultPoints& faults, database::Storage& storage,
+  World(const Scenario& played, sim::CallInterceptor& faults, database::Storage& storage,
         const Trace::Listener& listener, bool script_may_grow = false);
 
   sim::Host& host(sim::HostId id) { return hosts_[index(id)]; }

@@ -37,7 +37,7 @@ ErrorCode Broker::produce(const ProduceRequest& request) {
     } else {
       const Time now = endpoint_.now();
       const Offset offset =
-          topics_.payments.append(record.partition, {payment, record.entry.edition, now});
+          topics_.payments.append(record.partition, {payment, record.entry.resend_number, now});
       environment_.ledger.note_arrival(payment, now);
       Meter& meter = environment_.meter;
       meter.peak_lag = std::max(meter.peak_lag, ++meter.lag);

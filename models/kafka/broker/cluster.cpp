@@ -74,8 +74,8 @@ bool Cluster::settled() const {
 
   // Even a stable group can leave a partition to nobody, between two cooperative rounds.
   std::vector<bool> owned(index(settings_.partitions));
-  for (const Group::Seat& seat : group_->seats()) {
-    for (const Partition partition : seat.partitions) owned[index(partition)] = true;
+  for (const Group::MemberAssignment& assigned : group_->member_assignments()) {
+    for (const Partition partition : assigned.partitions) owned[index(partition)] = true;
   }
   for (int number = 0; number < settings_.partitions; ++number) {
     const Partition partition{number};
@@ -110,8 +110,8 @@ Time Cluster::first_eviction() const {
                      group_->size()))
     return sim::never;
   Time first = sim::never;
-  for (const Group::Seat& seat : group_->seats())
-    first = std::min(first, group_->session_end(seat.credentials).value_or(Time()));
+  for (const Group::MemberAssignment& assigned : group_->member_assignments())
+    first = std::min(first, group_->session_end(assigned.credentials).value_or(Time()));
   return first;
 }
 

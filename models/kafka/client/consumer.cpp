@@ -32,14 +32,14 @@ Consumer::Consumer(ClientContext& context, sim::Thread& thread, sim::Thread* bac
   if (background != nullptr) background->start(tend_in_background(*background), [] {});
 }
 
-void Consumer::begin_as(const Group::Seat& seat) {
-  membership_->begin_as(seat);
-  fetcher_.assign(seat.partitions);
+void Consumer::start_as_member(const Group::MemberAssignment& assigned) {
+  membership_->start_as_member(assigned);
+  fetcher_.assign(assigned.partitions);
   context_.trace().emit(
-      event::Assigned{context_.host(), seat.credentials.generation, seat.partitions});
+      event::Assigned{context_.host(), assigned.credentials.generation, assigned.partitions});
 
   OffsetFetchReply offsets;
-  for (const Partition partition : seat.partitions) {
+  for (const Partition partition : assigned.partitions) {
     offsets.entries.push_back(
         {partition, context_.cluster.group().committed(partition), Offset{0}, Offset{0}});
   }
@@ -326,9 +326,11 @@ bool Consumer::settled() const {
   }
   // Under KIP-848 it can gain a partition in the same epoch, and the reply that says so can be
   // lost.
-  return std::ranges::any_of(context_.cluster.group().seats(), [this](const Group::Seat& seat) {
-    return seat.credentials == membership_->credentials() && seat.partitions == fetcher_.assigned();
-  });
+  return std::ranges::any_of(context_.cluster.group().member_assignments(),
+                             [this](const Group::MemberAssignment& assigned) {
+                               return assigned.credentials == membership_->credentials() &&
+                                      assigned.partitions == fetcher_.assigned();
+                             });
 }
 
 }  // namespace idemsim::kafka

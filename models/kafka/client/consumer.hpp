@@ -25,7 +25,7 @@ class Consumer final : public Participant {
   ~Consumer() { context_.cluster.withdraw(*this); }
 
   /// Starts as this member of a stable group, at offset 0.
-  void begin_as(const Group::Seat& seat);
+  void start_as_member(const Group::MemberAssignment& assigned);
 
   /// Fills `records`, or returns with none at `until`, after `nudge` or after `wake_up`.
   Task<> poll(Positions& records, Time until);

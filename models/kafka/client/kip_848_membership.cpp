@@ -43,9 +43,11 @@ class Kip848Membership final : public Membership {
   // An assignment whose reply was lost, or went to a request that had timed out, is news too.
   bool has_nothing_to_report() const override {
     return !acknowledgement_owed_ && !outcome_ &&
-           std::ranges::any_of(context_.cluster.group().seats(), [this](const Group::Seat& seat) {
-             return seat.credentials == credentials_ && seat.partitions == holding_.partitions;
-           });
+           std::ranges::any_of(context_.cluster.group().member_assignments(),
+                               [this](const Group::MemberAssignment& assigned) {
+                                 return assigned.credentials == credentials_ &&
+                                        assigned.partitions == holding_.partitions;
+                               });
   }
 
   void send_heartbeat(sim::Connection& connection) override {

@@ -15,9 +15,9 @@ Membership::Membership(ClientContext& context)
         if (connect() != nullptr) give_up_on_polling();
       }) {}
 
-void Membership::begin_as(const Group::Seat& seat) {
-  credentials_ = seat.credentials;
-  holding_ = {seat.partitions, seat.credentials.generation};
+void Membership::start_as_member(const Group::MemberAssignment& assigned) {
+  credentials_ = assigned.credentials;
+  holding_ = {assigned.partitions, assigned.credentials.generation};
   state_ = State::stable;
   rejoin_needed_ = false;
   connect();

@@ -23,7 +23,7 @@ class Membership {
   virtual ~Membership() = default;
 
   /// Starts as a member of a stable group.
-  void begin_as(const Group::Seat& seat);
+  void start_as_member(const Group::MemberAssignment& assigned);
 
   State state() const { return state_; }
   Credentials credentials() const { return credentials_; }

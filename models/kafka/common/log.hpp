@@ -13,7 +13,7 @@ namespace idemsim::kafka {
 struct LogEntry {
   PaymentId payment{};
   /// Above zero for a copy that was sent again under a new event id.
-  std::uint32_t edition = 0;
+  std::uint32_t resend_number = 0;
   Time appended;
 };
 

@@ -61,8 +61,8 @@ ClassicGroup::Member* ClassicGroup::find(MemberId member) {
   return found == members_.end() ? nullptr : &*found;
 }
 
-std::vector<Group::Seat> ClassicGroup::seats() const {
-  std::vector<Seat> all;
+std::vector<Group::MemberAssignment> ClassicGroup::member_assignments() const {
+  std::vector<MemberAssignment> all;
   all.reserve(members_.size());
   for (const Member& member : members_) {
     all.push_back(

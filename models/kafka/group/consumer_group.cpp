@@ -29,8 +29,8 @@ void ConsumerGroup::begin_with(const std::vector<JoinRequest>& members) {
   enter(GroupState::stable);
 }
 
-std::vector<Group::Seat> ConsumerGroup::seats() const {
-  std::vector<Seat> all;
+std::vector<Group::MemberAssignment> ConsumerGroup::member_assignments() const {
+  std::vector<MemberAssignment> all;
   all.reserve(members_.size());
   for (const Member& member : members_) {
     all.push_back(

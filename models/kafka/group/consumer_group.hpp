@@ -14,7 +14,7 @@ class ConsumerGroup final : public Group {
   ConsumerGroup(Environment& environment, sim::Process& process, const Settings& settings);
 
   void begin_with(const std::vector<JoinRequest>& members) override;
-  std::vector<Seat> seats() const override;
+  std::vector<MemberAssignment> member_assignments() const override;
   std::size_t size() const override { return members_.size(); }
   std::optional<Time> session_end(Credentials who) const override;
   void renew_session(MemberId member, Time time) override;

@@ -22,7 +22,7 @@ enum class GroupState : std::uint8_t {
 class Group {
  public:
   /// A member, as the coordinator sees it.
-  struct Seat {
+  struct MemberAssignment {
     const sim::Host* host = nullptr;
     std::uint32_t thread = 0;
     Credentials credentials;
@@ -35,7 +35,7 @@ class Group {
 
   /// Starts as a stable group in generation 1.
   virtual void begin_with(const std::vector<JoinRequest>& members) = 0;
-  virtual std::vector<Seat> seats() const = 0;
+  virtual std::vector<MemberAssignment> member_assignments() const = 0;
   virtual std::size_t size() const = 0;
   /// When the member's session would expire. Empty unless these are its current credentials.
   virtual std::optional<Time> session_end(Credentials who) const = 0;
@@ -58,7 +58,7 @@ class Group {
   GroupState state() const { return state_; }
   Generation generation() const { return generation_; }
   std::optional<Offset> committed(Partition partition) const { return offsets_[index(partition)]; }
-  Time last_rise() const { return last_rise_; }
+  Time last_commit_advance() const { return last_rise_; }
   std::uint32_t rebalances() const { return rebalances_; }
 
  protected:

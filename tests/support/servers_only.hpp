@@ -7,30 +7,30 @@
 
 namespace idemsim::test {
 
-struct BenchStage {
-  explicit BenchStage(Settings settings = {})
+struct ServersOnly {
+  explicit ServersOnly(Settings settings = {})
       : scenario(
             scenario_from(R"("group": {"members": ["A", "B", "C"]},)" + batch_of(3), settings)),
         triggers(scenario.script, nullptr),
-        stage(scenario, triggers, storage, nullptr) {}
+        world(scenario, triggers, storage, nullptr) {}
 
   void wait(Duration duration) {
     bool over = false;
-    stage.clock.after(duration, [&over] { over = true; });
-    while (!over) stage.scheduler.step();
+    world.clock.after(duration, [&over] { over = true; });
+    while (!over) world.scheduler.step();
   }
 
   sim::Host& host(char name) {
-    return stage.host(harness::host_of(static_cast<harness::ConsumerId>(name - 'A')));
+    return world.host(harness::host_of(static_cast<harness::ConsumerId>(name - 'A')));
   }
   std::uint32_t charges(std::uint32_t payment = 0) {
-    return stage.ledger[PaymentId{payment}].charges;
+    return world.ledger[PaymentId{payment}].charges;
   }
 
   harness::Scenario scenario;
-  harness::Triggers triggers;
+  harness::TriggerMatcher triggers;
   database::Storage storage;
-  harness::Stage stage;
+  harness::World world;
 };
 
 }  // namespace idemsim::test

@@ -33,7 +33,7 @@ struct Interference {
   std::optional<std::uint8_t> error;
 };
 
-class FaultPoints {
+class CallInterceptor {
  public:
   virtual bool watches(std::uint8_t operation) const = 0;
   /// Whether a background call could match, in which case none may be skipped.
@@ -43,7 +43,7 @@ class FaultPoints {
   virtual Interference intercept(Phase phase, const CallSite& site, const Process& caller) = 0;
 
  protected:
-  ~FaultPoints() = default;
+  ~CallInterceptor() = default;
 };
 
 }  // namespace idemsim::sim
