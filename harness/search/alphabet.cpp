@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "harness/spec/actions.hpp"
 #include "harness/spec/limits.hpp"
 #include "harness/spec/names.hpp"
-#include "harness/spec/step_words.hpp"
 
 namespace idemsim::harness {
 namespace {
@@ -123,21 +123,21 @@ Alphabet alphabet_for(const Scenario& world, const Usage& usage, const FaultSet&
   for (std::size_t place = 0; place < fault_kind_count; ++place) {
     const FaultKind kind = fault_kinds()[place];
     if (!kinds[place] || (kind.service && !uses(world, usage, *kind.service))) continue;
-    const Action action = kind.action;
-    const bool timed = kills(action) || std::ranges::count(keys_of(action), "for") > 0;
+    const ActionInfo& info = info_of(kind.action);
+    const bool timed = info.timing != Timing::instant;
     for (const Duration length : timed ? lengths_for(kind, all, longest.value_or(limits::duration))
                                        : std::set{Duration::zero()}) {
       alphabet.faults.push_back({place, length});
-      if (action == Action::resend)
+      if (info.takes(StepKey::new_event_id))
         alphabet.faults.push_back({.kind = place, .new_event_id = true});
-      for (int broker = 1; action == Action::crash_broker && broker < world.kafka.broker.count;
+      for (int broker = 1; info.takes(StepKey::broker) && broker < world.kafka.broker.count;
            ++broker) {
         alphabet.faults.push_back(
             {.kind = place, .duration = length, .broker = static_cast<std::uint32_t>(broker)});
       }
-      if (action == Action::failover)
+      if (info.required_keys.contains(StepKey::last))
         alphabet.faults.push_back({.kind = place, .duration = length, .lag = 1min});
-      if (action != Action::outage) continue;
+      if (!info.takes(StepKey::mode)) continue;
       alphabet.faults.push_back({place, length, sim::Outage::hang});
       alphabet.faults.push_back({place, length, sim::Outage::read_only});
     }

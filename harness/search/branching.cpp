@@ -67,8 +67,7 @@ bool Branching::is_redundant(const Placement& placement, const Kept& kept) const
 
   // Nothing sees a store go wrong until it is called, or while a transaction is open in it. Kafka
   // is called all the time.
-  if (const auto service = fault.service();
-      service && action != Action::restart && action != Action::failover) {
+  if (const auto service = fault.service(); service && !info_of(action).depends_on_store_history) {
     if (service == service_of(placement.trigger.operation, placer_.world().charge)) return false;
     if (service != Service::kafka &&
         (service != Service::database || !kept.site.transaction_open)) {
@@ -85,7 +84,7 @@ bool Branching::commutes_with_last(const Placement& placement) const {
   const Fault& earlier = placer_.alphabet().faults[last_->fault];
   const Fault& later = placer_.alphabet().faults[placement.fault];
   const auto acts_on_all = [](const Fault& fault) {
-    return fault.action() >= Action::deploy && fault.action() <= Action::expire_offsets;
+    return info_of(fault.action()).target == Target::group;
   };
   if (acts_on_all(earlier) || acts_on_all(later)) return false;
   if (placement.target && placement.target == last_->target) return false;

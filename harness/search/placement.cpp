@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "harness/spec/limits.hpp"
-#include "harness/spec/step_words.hpp"
+#include "harness/spec/operation_errors.hpp"
 
 namespace idemsim::harness {
 
@@ -105,13 +105,14 @@ Step FaultPlacer::step_for(const Placement& placement) const {
             .mode = fault.mode,
             .new_event_id = fault.new_event_id,
             .broker = fault.broker};
-  if (step.action == Action::failover) step.last = fault.lag;
+  const ActionInfo& action = info_of(step.action);
   if (placement.target != placement.caller) step.consumer = placement.target;
   if (kills(step.action)) step.restart_after = std::exchange(step.duration, {});
-  if (step.action == Action::fail) step.error = default_error(placement.trigger.operation);
-  if (step.action == Action::isolate) step.from = {step.service};
-  if (step.action == Action::slow) step.latency = sim::Latency::fixed(fault.duration);
-  if (step.action == Action::resend && !placement.trigger.order) step.order = placement.order;
+  if (action.required_keys.contains(StepKey::last)) step.last = fault.lag;
+  if (action.takes(StepKey::error)) step.error = default_error(placement.trigger.operation);
+  if (action.takes(StepKey::from)) step.from = {step.service};
+  if (action.takes(StepKey::latency)) step.latency = sim::Latency::fixed(fault.duration);
+  if (action.takes(StepKey::order) && !placement.trigger.order) step.order = placement.order;
   return step;
 }
 

@@ -13,8 +13,6 @@
 
 namespace idemsim::harness {
 
-using ViolationSet = std::bitset<violation_count>;
-
 struct SearchPlan {
   FaultSet faults = default_faults();
   /// Every script of up to this many added faults, unless `seeds` is set.

@@ -8,7 +8,7 @@
 #include "harness/engine/executor/simulated_executor.hpp"
 #include "harness/search/alphabet.hpp"
 #include "harness/search/scenario_edits.hpp"
-#include "harness/spec/step_words.hpp"
+#include "harness/spec/operation_errors.hpp"
 
 namespace idemsim::harness {
 namespace {

@@ -8,11 +8,7 @@
 
 namespace idemsim::harness {
 
-/// Handler operations, offset commits, dead letters, joins, syncs and fetches.
-constexpr bool is_searched(Operation operation) {
-  return operation >= Operation::offset_commit || operation == Operation::fetch ||
-         operation == Operation::join || operation == Operation::sync;
-}
+constexpr bool is_searched(Operation operation) { return info_of(operation).searched; }
 
 struct Presence {
   bool alive = false;

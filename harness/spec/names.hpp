@@ -18,15 +18,9 @@ template <class Enum>
 inline constexpr auto names = nullptr;
 
 template <>
-inline constexpr auto names<Operation> = spellings(
-    "produce", "fetch", "heartbeat", "join", "sync", "leave", "offset-fetch", "offset-commit",
-    "dead-letter", "redis-get", "redis-set-nx", "redis-set", "redis-del", "redis-eval", "db-select",
-    "db-insert", "db-update", "db-commit", "db-rollback", "charge");
+inline constexpr auto names<Operation> = column_of(operations, &OperationInfo::name);
 template <>
-inline constexpr auto names<Action> =
-    spellings("drop", "fail", "delay", "reset", "crash", "pause", "vanish", "start", "stop",
-              "isolate", "outage", "slow", "lose-data", "restart", "failover", "crash-broker",
-              "deploy", "rewind", "expire-offsets", "resend", "replay-dead-letters");
+inline constexpr auto names<Action> = column_of(actions, &ActionInfo::name);
 template <>
 inline constexpr auto names<sim::Phase> = spellings("before", "after");
 template <>
@@ -94,8 +88,7 @@ inline constexpr auto names<kafka::GroupState> =
 template <>
 inline constexpr auto names<Verdict> = spellings("safe", "inconclusive", "violated");
 template <>
-inline constexpr auto names<Violation> =
-    spellings("double-charge", "lost-order", "stall", "rejected-order");
+inline constexpr auto names<Violation> = column_of(violation_table, &ViolationInfo::name);
 template <>
 inline constexpr auto names<Fate> = spellings("double_charged", "charged_once", "parked",
                                               "dead_lettered", "stuck", "lost", "invalid");

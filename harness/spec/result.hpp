@@ -10,14 +10,11 @@
 
 #include "harness/spec/metrics.hpp"
 #include "harness/spec/scenario.hpp"
+#include "harness/spec/violations.hpp"
 #include "idemsim/verdict.hpp"
 #include "models/kafka/group/group.hpp"
 
 namespace idemsim::harness {
-
-using idemsim::Verdict;
-using idemsim::Violation;
-inline constexpr std::size_t violation_count = index(Violation::rejected_order) + 1;
 
 /// Each order is counted under the first of these that fits.
 enum class Fate : std::uint8_t {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/spec/actions.hpp"
 #include "models/common/workload.hpp"
 #include "models/database/settings.hpp"
 #include "models/gateway/settings.hpp"
@@ -18,39 +19,6 @@ namespace idemsim::harness {
 
 /// A place in `Scenario::consumers`.
 enum class ConsumerId : std::uint32_t {};
-
-enum class Action : std::uint8_t {
-  drop,
-  fail,
-  delay,
-  reset,
-  crash,
-  pause,
-  vanish,
-  start,
-  stop,
-  isolate,
-  outage,
-  slow,
-  lose_data,
-  restart,
-  failover,
-  crash_broker,
-  deploy,
-  rewind,
-  expire_offsets,
-  resend,
-  replay_dead_letters,
-};
-
-inline constexpr std::size_t action_count = index(Action::replay_dead_letters) + 1;
-
-/// Whether the action happens to the call that triggers it.
-constexpr bool is_about_the_call(Action action) { return action <= Action::reset; }
-constexpr bool kills(Action action) { return action == Action::crash || action == Action::vanish; }
-constexpr bool targets_a_consumer(Action action) {
-  return action >= Action::crash && action <= Action::isolate;
-}
 
 struct Trigger {
   sim::Phase phase{};

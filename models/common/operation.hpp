@@ -1,14 +1,18 @@
-// The calls that a script can attach a fault to.
+// The table of operations. An operation is a kind of call that a script can attach a fault to.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 
 #include "base/index.hpp"
+#include "base/table.hpp"
 #include "idemsim/result.hpp"
 
 namespace idemsim {
 
+/// Trace hashes and stored searches hold these numbers, so add a new operation at the end.
 enum class Operation : std::uint8_t {
   produce,
   fetch,
@@ -32,11 +36,130 @@ enum class Operation : std::uint8_t {
   charge,
 };
 
-inline constexpr std::size_t operation_count = static_cast<std::size_t>(Operation::charge) + 1;
+/// Who makes a call.
+enum class Caller : std::uint8_t {
+  producer,      ///< The upstream service that sends the orders.
+  kafka_client,  ///< A consumer's Kafka client, or the framework around it.
+  handler,       ///< The strategy's own code.
+};
+
+/// Names the list of errors that a call can be failed with. The lists are in
+/// harness/spec/operation_errors.cpp.
+enum class ErrorFamily : std::uint8_t {
+  produce,
+  fetch,
+  coordinator,
+  group_member,
+  redis,
+  database,
+  charge
+};
+
+struct OperationInfo {
+  Operation operation{};
+  /// As scenario files and results spell it.
+  std::string_view name;
+  Caller caller{};
+  /// For a charge, this holds only if the charge is a call to the gateway; see `service_of`.
+  Service service{};
+  ErrorFamily errors{};
+  /// The call carries or concerns orders, so that a trigger may name one.
+  bool about_orders = false;
+  /// A search adds faults before and after this call.
+  bool searched = false;
+};
+
+inline constexpr auto operations = [] {
+  using enum Operation;
+  const auto handler_call = [](Operation operation, std::string_view name, Service service,
+                               ErrorFamily errors) {
+    return OperationInfo{.operation = operation,
+                         .name = name,
+                         .caller = Caller::handler,
+                         .service = service,
+                         .errors = errors,
+                         .about_orders = true,
+                         .searched = true};
+  };
+  return std::to_array<OperationInfo>({
+      {.operation = produce,
+       .name = "produce",
+       .caller = Caller::producer,
+       .service = Service::kafka,
+       .errors = ErrorFamily::produce,
+       .about_orders = true},
+      {.operation = fetch,
+       .name = "fetch",
+       .caller = Caller::kafka_client,
+       .service = Service::kafka,
+       .errors = ErrorFamily::fetch,
+       .about_orders = true,
+       .searched = true},
+      {.operation = heartbeat,
+       .name = "heartbeat",
+       .caller = Caller::kafka_client,
+       .service = Service::kafka,
+       .errors = ErrorFamily::group_member},
+      {.operation = join,
+       .name = "join",
+       .caller = Caller::kafka_client,
+       .service = Service::kafka,
+       .errors = ErrorFamily::group_member,
+       .searched = true},
+      {.operation = sync,
+       .name = "sync",
+       .caller = Caller::kafka_client,
+       .service = Service::kafka,
+       .errors = ErrorFamily::group_member,
+       .searched = true},
+      {.operation = leave,
+       .name = "leave",
+       .caller = Caller::kafka_client,
+       .service = Service::kafka,
+       .errors = ErrorFamily::group_member},
+      {.operation = offset_fetch,
+       .name = "offset-fetch",
+       .caller = Caller::kafka_client,
+       .service = Service::kafka,
+       .errors = ErrorFamily::coordinator},
+      {.operation = offset_commit,
+       .name = "offset-commit",
+       .caller = Caller::kafka_client,
+       .service = Service::kafka,
+       .errors = ErrorFamily::group_member,
+       .about_orders = true,
+       .searched = true},
+      {.operation = dead_letter,
+       .name = "dead-letter",
+       .caller = Caller::kafka_client,
+       .service = Service::kafka,
+       .errors = ErrorFamily::produce,
+       .about_orders = true,
+       .searched = true},
+      handler_call(redis_get, "redis-get", Service::redis, ErrorFamily::redis),
+      handler_call(redis_set_nx, "redis-set-nx", Service::redis, ErrorFamily::redis),
+      handler_call(redis_set, "redis-set", Service::redis, ErrorFamily::redis),
+      handler_call(redis_del, "redis-del", Service::redis, ErrorFamily::redis),
+      handler_call(redis_eval, "redis-eval", Service::redis, ErrorFamily::redis),
+      handler_call(db_select, "db-select", Service::database, ErrorFamily::database),
+      handler_call(db_insert, "db-insert", Service::database, ErrorFamily::database),
+      handler_call(db_update, "db-update", Service::database, ErrorFamily::database),
+      handler_call(db_commit, "db-commit", Service::database, ErrorFamily::database),
+      handler_call(db_rollback, "db-rollback", Service::database, ErrorFamily::database),
+      handler_call(charge, "charge", Service::gateway, ErrorFamily::charge),
+  });
+}();
+static_assert(is_in_enum_order(operations, &OperationInfo::operation));
+
+inline constexpr std::size_t operation_count = operations.size();
+
+constexpr const OperationInfo& info_of(Operation operation) {
+  return operations.at(index(operation));
+}
 
 /// Whether a strategy makes this call, as opposed to a Kafka client.
 constexpr bool is_handler_operation(Operation operation) {
-  return operation >= Operation::redis_get;
+  return info_of(operation).caller == Caller::handler;
 }
 
 enum class ChargeKind : std::uint8_t {
@@ -44,11 +167,10 @@ enum class ChargeKind : std::uint8_t {
   database,  ///< A row in the consumer's own database, which counts once committed.
 };
 
+/// The service that answers the call.
 constexpr Service service_of(Operation operation, ChargeKind charge) {
-  if (!is_handler_operation(operation)) return Service::kafka;
-  if (operation <= Operation::redis_eval) return Service::redis;
-  const bool external = operation == Operation::charge && charge == ChargeKind::gateway;
-  return external ? Service::gateway : Service::database;
+  if (operation == Operation::charge && charge == ChargeKind::database) return Service::database;
+  return info_of(operation).service;
 }
 
 }  // namespace idemsim

@@ -4,7 +4,7 @@
 
 #include "harness/format/settings/settings.hpp"
 #include "harness/spec/names.hpp"
-#include "harness/spec/step_words.hpp"
+#include "harness/spec/operation_errors.hpp"
 #include "reports/data/json_parts.hpp"
 
 namespace idemsim::reports {

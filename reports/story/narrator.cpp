@@ -7,7 +7,7 @@
 #include "base/duration.hpp"
 #include "base/text.hpp"
 #include "harness/spec/names.hpp"
-#include "harness/spec/step_words.hpp"
+#include "harness/spec/operation_errors.hpp"
 #include "reports/story/exceptions.hpp"
 
 namespace idemsim::reports {

@@ -85,9 +85,7 @@ void FaultInjector::act(const Firing& firing) {
   } else {
     world_.trace.emit(event::StepHadNoEffect{firing.step, host});
   }
-  if (step.action == Action::isolate || step.action == Action::outage ||
-      step.action == Action::slow || step.action == Action::restart ||
-      step.action == Action::failover) {
+  if (info_of(step.action).reports_its_end) {
     world_.clock.after(step.duration, [this, number = firing.step, host] {
       world_.trace.emit(event::FaultEnded{number, host});
     });

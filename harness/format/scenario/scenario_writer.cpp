@@ -8,7 +8,7 @@
 #include "base/duration.hpp"
 #include "harness/format/scenario/parts.hpp"
 #include "harness/spec/names.hpp"
-#include "harness/spec/step_words.hpp"
+#include "harness/spec/operation_errors.hpp"
 
 namespace idemsim::harness {
 namespace {
@@ -67,30 +67,51 @@ Value value_of(const Scenario& scenario, const Trigger& trigger) {
   return when;
 }
 
-// Empty where the key's default says as much.
-std::optional<Value> argument(const Scenario& scenario, const Step& step, std::string_view key) {
-  if (key == "for") return text(step.duration);
-  if (key == "service") return text(name_of(step.service));
-  if (key == "from") return list_of(names_of(step.from));
-  if (key == "latency") return value_of(*step.latency);
-  if (key == "mode") return text(name_of(step.mode));
-  if (key == "halt") return text(name_of(step.halt));
-  if (key == "broker") return number(step.broker);
-  if (key == "every") return text(step.every);
-  if (key == "grace") return text(step.grace);
-  if (key == "consumer" && step.consumer) return text(scenario.consumers[index(*step.consumer)]);
-  if (key == "order" && step.order) return text(scenario.workload[*step.order].id);
-  if (key == "last" && step.last) return text(*step.last);
-  if (key == "new_event_id" && step.new_event_id) return truth();
-  if (key == "restart_after" && step.restart_after != Step().restart_after) {
-    return step.restart_after ? text(*step.restart_after) : text("never");
-  }
-  if (key == "to" && step.to != Offset{0}) {
-    return step.to == Offset{std::numeric_limits<std::int64_t>::max()} ? text("end")
-                                                                       : number(step.to);
-  }
-  if (key == "error" && step.error != default_error(step.when->operation)) {
-    return text(error_name(step));
+// The value of one of the step's keys. Empty if it is the key's default, which need not be written.
+std::optional<Value> argument(const Scenario& scenario, const Step& step, StepKey key) {
+  switch (key) {
+    case StepKey::none:
+      break;
+    case StepKey::duration:
+      return text(step.duration);
+    case StepKey::service:
+      return text(name_of(step.service));
+    case StepKey::from:
+      return list_of(names_of(step.from));
+    case StepKey::latency:
+      return value_of(*step.latency);
+    case StepKey::mode:
+      return text(name_of(step.mode));
+    case StepKey::halt:
+      return text(name_of(step.halt));
+    case StepKey::broker:
+      return number(step.broker);
+    case StepKey::every:
+      return text(step.every);
+    case StepKey::grace:
+      return text(step.grace);
+    case StepKey::consumer:
+      if (step.consumer) return text(scenario.consumers[index(*step.consumer)]);
+      break;
+    case StepKey::order:
+      if (step.order) return text(scenario.workload[*step.order].id);
+      break;
+    case StepKey::last:
+      if (step.last) return text(*step.last);
+      break;
+    case StepKey::new_event_id:
+      if (step.new_event_id) return truth();
+      break;
+    case StepKey::restart_after:
+      if (step.restart_after == Step().restart_after) break;
+      return step.restart_after ? text(*step.restart_after) : text("never");
+    case StepKey::to:
+      if (step.to == Offset{0}) break;
+      return step.to == Offset{std::numeric_limits<std::int64_t>::max()} ? text("end")
+                                                                         : number(step.to);
+    case StepKey::error:
+      if (step.error != default_error(step.when->operation)) return text(error_name(step));
+      break;
   }
   return std::nullopt;
 }
@@ -101,8 +122,9 @@ Value value_of(const Scenario& scenario, const Step& step) {
             : put(value, "at", text(step.at.time_since_epoch()));
   put(value, "do", text(name_of(step.action)));
   if (step.wait > Duration::zero()) put(value, "wait", text(step.wait));
-  for (const std::string_view key : keys_of(step.action)) {
-    if (auto given = argument(scenario, step, key)) put(value, key, std::move(*given));
+  for (const StepKey key : info_of(step.action).keys) {
+    if (auto given = argument(scenario, step, key))
+      put(value, step_key_names.at(index(key)), std::move(*given));
   }
   return value;
 }
@@ -123,7 +145,7 @@ Value value_of(const Payment& payment) {
   return order;
 }
 
-// Of a numbered workload, only the count can have changed.
+// Shrinking changes only the count of a numbered workload, so the rest stays as it was written.
 Value value_of(const Workload& workload, Value as_written) {
   if (workload.listed.empty()) {
     put(as_written, "count", number(workload.count));
@@ -159,7 +181,8 @@ std::string write_scenario(const ScenarioFile& file, std::span<const Override> o
                            const Scenario& scenario, const RunResult* expected) {
   Value settings = file.root();
   for (const Override& change : overrides) apply(change, settings);
-  // Under --set client.kind these are only warned of, but a file may not hold them.
+  // With --set client.kind, another client's settings only get a warning. In a file they are
+  // errors.
   if (settings.find("client") != nullptr) {
     remove(section(settings, "client"), keys_foreign_to(scenario.kafka.client.kind));
   }

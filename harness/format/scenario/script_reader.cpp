@@ -6,7 +6,7 @@
 #include "harness/format/json/readers.hpp"
 #include "harness/format/scenario/parts.hpp"
 #include "harness/spec/limits.hpp"
-#include "harness/spec/step_words.hpp"
+#include "harness/spec/operation_errors.hpp"
 
 namespace idemsim::harness {
 namespace {
@@ -17,10 +17,6 @@ template <class Error>
 std::uint8_t read_error(const Value* value, const std::vector<Error>& errors) {
   const std::size_t choice = value == nullptr ? 0 : read_choice(*value, "error", names_of(errors));
   return static_cast<std::uint8_t>(errors[choice]);
-}
-
-bool concerns_orders(Operation operation) {
-  return operation < Operation::heartbeat || operation >= Operation::offset_commit;
 }
 
 class ScriptReader {
@@ -101,11 +97,12 @@ class ScriptReader {
                     read_enum<Operation>(before != nullptr ? *before : *after, "operation")};
 
     if (const Value* consumer = when.find("consumer")) {
-      if (trigger.operation == Operation::produce) consumer->refuse("no consumer makes this call");
+      if (info_of(trigger.operation).caller == Caller::producer)
+        consumer->refuse("the producer makes this call, not a consumer");
       trigger.consumer = read_consumer(*consumer);
     }
     if (const Value* order = when.find("order")) {
-      if (!concerns_orders(trigger.operation)) order->refuse("this call is about no order");
+      if (!info_of(trigger.operation).about_orders) order->refuse("this call is about no order");
       trigger.order = read_order(*order);
     }
     const auto inside_or_beside = [&](std::string_view key) {
@@ -122,47 +119,36 @@ class ScriptReader {
   }
 
   void read_arguments(const Value& value, Step& step) const {
-    const std::vector<std::string_view> keys = keys_of(step.action);
-    const auto takes = [&keys](std::string_view key) { return std::ranges::count(keys, key) > 0; };
+    const ActionInfo& action = info_of(step.action);
     const Trigger* call = step.when ? &*step.when : nullptr;
-    const bool has_caller = call != nullptr && call->operation != Operation::produce;
-    const bool has_order = call != nullptr && concerns_orders(call->operation);
     // The triggering call stands in for a missing consumer, order or service, if it has one.
-    const auto unless = [&value](bool implied, std::string_view key) {
-      return implied ? value.find(key) : &required(value, key);
+    const bool has_caller = call != nullptr && info_of(call->operation).caller != Caller::producer;
+    const bool has_order = call != nullptr && info_of(call->operation).about_orders;
+    const auto required_unless = [&value](bool optional, std::string_view key) {
+      return optional ? value.find(key) : &required(value, key);
     };
-
-    if (takes("for")) step.duration = read_duration(required(value, "for"), 1us);
-    if (takes("latency")) step.latency = read_latency(required(value, "latency"));
-    if (const Value* name = unless(!takes("consumer") || has_caller, "consumer")) {
+    if (action.takes(StepKey::duration)) step.duration = read_duration(required(value, "for"), 1us);
+    if (action.takes(StepKey::latency)) step.latency = read_latency(required(value, "latency"));
+    if (const Value* name =
+            required_unless(!action.takes(StepKey::consumer) || has_caller, "consumer")) {
       step.consumer = read_consumer(*name);
     }
-    if (const Value* order = unless(!takes("order") || has_order, "order")) {
+    if (const Value* order = required_unless(!action.takes(StepKey::order) || has_order, "order")) {
       step.order = read_order(*order);
     }
-    if (takes("service")) {
-      const Value* service = unless(call != nullptr, "service");
+    if (action.takes(StepKey::service)) {
+      const Value* service = required_unless(call != nullptr, "service");
       step.service = service != nullptr ? read_enum<Service>(*service, "service")
                                         : service_of(step.when->operation, scenario_.charge);
-      if (step.action == Action::lose_data && step.service == Service::kafka) {
-        value.refuse(R"("lose-data" is for redis, database and gateway, not for kafka)");
-      }
-      if (step.action == Action::restart && step.service != Service::redis) {
-        value.refuse(
-            R"("restart" is for redis; for another service use "outage" or "crash-broker")");
-      }
-      if (step.action == Action::failover && step.service != Service::redis &&
-          step.service != Service::database) {
-        value.refuse(R"("failover" is for redis and database; for kafka use "crash-broker")");
-      }
+      if (!action.services.contains(step.service)) value.refuse(action.other_services);
     }
-    if (takes("from")) {
+    if (action.takes(StepKey::from)) {
       for (const Value& service : read_list(required(value, "from"))) {
         step.from.push_back(read_enum<Service>(service, "service"));
       }
       if (step.from.empty()) required(value, "from").refuse("expected at least one service");
     }
-    if (takes("error")) {
+    if (action.takes(StepKey::error)) {
       const Operation failing = step.when->operation;
       step.error = is_handler_operation(failing)
                        ? read_error(value.find("error"), handler_errors(failing))
@@ -173,7 +159,8 @@ class ScriptReader {
     }
     if (const Value* mode = value.find("mode")) step.mode = read_enum<sim::Outage>(*mode, "mode");
     if (step.action == Action::deploy && !step.restart_after) {
-      required(value, "restart_after").refuse("a deploy brings every consumer back");
+      required(value, "restart_after")
+          .refuse("a deploy restarts every consumer, so this must be a duration");
     }
     if (const Value* halt = value.find("halt")) step.halt = read_enum<redis::Halt>(*halt, "value");
     if (const Value* every = value.find("every")) step.every = read_duration(*every, 1us);
@@ -182,7 +169,7 @@ class ScriptReader {
       step.broker =
           static_cast<std::uint32_t>(read_integer(*broker, 0, scenario_.kafka.broker.count - 1));
     }
-    if (const Value* last = unless(step.action != Action::failover, "last"))
+    if (const Value* last = required_unless(!action.required_keys.contains(StepKey::last), "last"))
       step.last = read_duration(*last, 1us);
     if (const Value* fresh = value.find("new_event_id")) step.new_event_id = read_bool(*fresh);
     if (const Value* to = value.find("to");

@@ -1,6 +1,7 @@
-// The keys that each action takes, and the errors that each operation can be failed with.
+// The errors that a `fail` step can give each operation.
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 #include <vector>
 
@@ -8,14 +9,14 @@
 
 namespace idemsim::harness {
 
-std::vector<std::string_view> keys_of(Action action);
-
-/// In both lists the first is the default, and a retry can get past it.
+/// For a call of a Kafka client. The first error is the default, and a retry can get past it.
 std::vector<kafka::ErrorCode> kafka_errors(Operation operation);
+/// The same for a call of the handler.
 std::vector<ErrorKind> handler_errors(Operation operation);
-/// As `Step::error` holds it.
+
+/// The first error of the operation's list, as `Step::error` holds it.
 std::uint8_t default_error(Operation operation);
-/// Of a `fail` step.
+/// The name of the error that a `fail` step gives.
 std::string_view error_name(const Step& step);
 
 }  // namespace idemsim::harness

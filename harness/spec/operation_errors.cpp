@@ -1,4 +1,4 @@
-#include "harness/spec/step_words.hpp"
+#include "harness/spec/operation_errors.hpp"
 
 #include "harness/spec/names.hpp"
 
@@ -6,54 +6,16 @@ namespace idemsim::harness {
 
 using kafka::ErrorCode;
 
-std::vector<std::string_view> keys_of(Action action) {
-  switch (action) {
-    case Action::fail:
-      return {"error"};
-    case Action::delay:
-      return {"for"};
-    case Action::crash:
-    case Action::vanish:
-      return {"consumer", "restart_after"};
-    case Action::pause:
-      return {"consumer", "for"};
-    case Action::start:
-    case Action::stop:
-      return {"consumer"};
-    case Action::isolate:
-      return {"consumer", "from", "for"};
-    case Action::outage:
-      return {"service", "mode", "for"};
-    case Action::slow:
-      return {"service", "latency", "for"};
-    case Action::lose_data:
-      return {"service", "last"};
-    case Action::restart:
-      return {"service", "halt", "for"};
-    case Action::failover:
-      return {"service", "last", "for"};
-    case Action::crash_broker:
-      return {"broker", "for"};
-    case Action::deploy:
-      return {"every", "grace", "restart_after"};
-    case Action::rewind:
-      return {"to"};
-    case Action::resend:
-      return {"order", "new_event_id"};
-    default:
-      return {};
-  }
-}
-
 std::vector<ErrorCode> kafka_errors(Operation operation) {
-  if (operation == Operation::fetch) return {ErrorCode::not_leader_or_follower};
-  if (operation == Operation::produce || operation == Operation::dead_letter) {
+  const ErrorFamily family = info_of(operation).errors;
+  if (family == ErrorFamily::fetch) return {ErrorCode::not_leader_or_follower};
+  if (family == ErrorFamily::produce) {
     return {ErrorCode::not_enough_replicas, ErrorCode::not_leader_or_follower,
             ErrorCode::request_timed_out, ErrorCode::message_too_large};
   }
   std::vector errors{ErrorCode::coordinator_not_available, ErrorCode::not_coordinator,
                      ErrorCode::coordinator_load_in_progress, ErrorCode::request_timed_out};
-  if (operation != Operation::offset_fetch) {
+  if (family == ErrorFamily::group_member) {
     errors.insert(errors.end(), {ErrorCode::rebalance_in_progress, ErrorCode::illegal_generation,
                                  ErrorCode::unknown_member_id});
   }
@@ -61,12 +23,13 @@ std::vector<ErrorCode> kafka_errors(Operation operation) {
 }
 
 std::vector<ErrorKind> handler_errors(Operation operation) {
-  if (operation <= Operation::redis_eval) {
+  const ErrorFamily family = info_of(operation).errors;
+  if (family == ErrorFamily::redis)
     return {ErrorKind::unavailable, ErrorKind::read_only, ErrorKind::out_of_memory};
-  }
   std::vector errors{ErrorKind::unavailable, ErrorKind::read_only, ErrorKind::lock_timeout,
                      ErrorKind::statement_timeout, ErrorKind::deadlock};
-  if (operation == Operation::charge)
+  // A charge is a row in the database or a call to the gateway, and has the errors of both.
+  if (family == ErrorFamily::charge)
     errors.insert(errors.end(), {ErrorKind::conflict, ErrorKind::server_error});
   return errors;
 }

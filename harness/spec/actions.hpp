@@ -1,0 +1,327 @@
+// The table of actions. An action is what a step of a script does: a fault, or something that an
+// operator does, such as a deploy.
+//
+// The scenario reader and writer, the schema, the search, the stories and `live` all read this
+// table. To add a fault, add its enumerator and its row here, and carry it out in
+// FaultInjector::apply.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "base/table.hpp"
+#include "idemsim/result.hpp"
+#include "models/common/operation.hpp"
+
+namespace idemsim::harness {
+
+/// Stored searches hold these numbers, so add a new action at the end.
+enum class Action : std::uint8_t {
+  drop,
+  fail,
+  delay,
+  reset,
+  crash,
+  pause,
+  vanish,
+  start,
+  stop,
+  isolate,
+  outage,
+  slow,
+  lose_data,
+  restart,
+  failover,
+  crash_broker,
+  deploy,
+  rewind,
+  expire_offsets,
+  resend,
+  replay_dead_letters,
+};
+
+/// What an action is done to.
+enum class Target : std::uint8_t {
+  call,      ///< The call that triggers the step. The network carries the action out.
+  consumer,  ///< One consumer process.
+  service,   ///< Kafka, Redis, the database or the gateway.
+  broker,    ///< One Kafka broker.
+  group,     ///< Every consumer of the group.
+  topic,     ///< The topic, which gets records again.
+};
+
+/// Whether an action lasts for a time that a search has to choose, and what that time is.
+enum class Timing : std::uint8_t {
+  instant,
+  lasts,          ///< It lasts for `Step::duration`, which a file gives as "for".
+  until_restart,  ///< It kills a process, which starts again after `Step::restart_after`.
+};
+
+/// The keys that a step can have, besides those that say when it fires.
+enum class StepKey : std::uint8_t {
+  none,
+  consumer,
+  order,
+  service,
+  from,
+  broker,
+  duration,
+  error,
+  restart_after,
+  mode,
+  latency,
+  last,
+  halt,
+  every,
+  grace,
+  to,
+  new_event_id,
+};
+
+/// As scenario files spell each `StepKey`.
+inline constexpr auto step_key_names = std::to_array<std::string_view>(
+    {"", "consumer", "order", "service", "from", "broker", "for", "error", "restart_after", "mode",
+     "latency", "last", "halt", "every", "grace", "to", "new_event_id"});
+
+using ServiceSet = EnumSet<Service>;
+inline constexpr ServiceSet every_service{Service::kafka, Service::redis, Service::database,
+                                          Service::gateway};
+
+struct ActionInfo {
+  Action action{};
+  /// As scenario files, --faults and results spell it.
+  std::string_view name;
+  Target target{};
+  Timing timing = Timing::instant;
+  /// The keys that its step takes, in the order in which they are written.
+  std::array<StepKey, 3> keys{};
+  /// Keys that most actions may leave out, but this one needs.
+  EnumSet<StepKey> required_keys;
+
+  /// The services that it can be aimed at. Empty if it is not about a service.
+  ServiceSet services;
+  /// What to tell a user who aims it at another service.
+  std::string_view other_services;
+
+  /// A search tries it unless --faults says otherwise.
+  bool searched_by_default = false;
+  /// If not empty, the default search aims it at these services only.
+  ServiceSet default_services;
+  /// Naming a service in --faults, as in `--faults redis`, chooses it.
+  bool implied_by_service = false;
+  /// It changes what a store holds according to when it strikes. A search therefore tries it at
+  /// every point, and not only at the calls to that store.
+  bool depends_on_store_history = false;
+
+  /// The trace reports when it is over.
+  bool reports_its_end = false;
+  /// `idemsim live` can carry it out on real servers.
+  bool playable_live = false;
+  /// What a story says when it fires. reports/story/step_text.cpp fills in the {fields}.
+  std::string_view story;
+
+  constexpr bool takes(StepKey key) const { return std::ranges::count(keys, key) > 0; }
+};
+
+inline constexpr auto actions = [] {
+  using Key = StepKey;
+  return std::to_array<ActionInfo>({
+      {.action = Action::drop,
+       .name = "drop",
+       .target = Target::call,
+       .services = every_service,
+       .searched_by_default = true,
+       .implied_by_service = true,
+       .playable_live = true,
+       .story = "drops {message}; the connection goes silent"},
+      {.action = Action::fail,
+       .name = "fail",
+       .target = Target::call,
+       .keys = {Key::error},
+       .services = every_service,
+       .searched_by_default = true,
+       .implied_by_service = true,
+       .playable_live = true,
+       .story = "turns {message} into an error: {error}"},
+      {.action = Action::delay,
+       .name = "delay",
+       .target = Target::call,
+       .timing = Timing::lasts,
+       .keys = {Key::duration},
+       .services = every_service,
+       .searched_by_default = true,
+       .implied_by_service = true,
+       .playable_live = true,
+       .story = "delays {message} for {duration}"},
+      {.action = Action::reset,
+       .name = "reset",
+       .target = Target::call,
+       .services = every_service,
+       .playable_live = true,
+       .story = "resets the connection that carries {message}"},
+      {.action = Action::crash,
+       .name = "crash",
+       .target = Target::consumer,
+       .timing = Timing::until_restart,
+       .keys = {Key::consumer, Key::restart_after},
+       .searched_by_default = true,
+       .playable_live = true,
+       .story = "crashes {consumer}{moment}"},
+      {.action = Action::pause,
+       .name = "pause",
+       .target = Target::consumer,
+       .timing = Timing::lasts,
+       .keys = {Key::consumer, Key::duration},
+       .searched_by_default = true,
+       .playable_live = true,
+       .story = "pauses {consumer} for {duration}{moment}"},
+      {.action = Action::vanish,
+       .name = "vanish",
+       .target = Target::consumer,
+       .timing = Timing::until_restart,
+       .keys = {Key::consumer, Key::restart_after},
+       .story = "powers off {consumer}'s host{moment}, so that no socket is closed"},
+      {.action = Action::start,
+       .name = "start",
+       .target = Target::consumer,
+       .keys = {Key::consumer},
+       .searched_by_default = true,
+       .playable_live = true,
+       .story = "starts {consumer}{moment}"},
+      {.action = Action::stop,
+       .name = "stop",
+       .target = Target::consumer,
+       .keys = {Key::consumer},
+       .searched_by_default = true,
+       .playable_live = true,
+       .story = "tells {consumer} to shut down{moment}"},
+      {.action = Action::isolate,
+       .name = "isolate",
+       .target = Target::consumer,
+       .timing = Timing::lasts,
+       .keys = {Key::consumer, Key::from, Key::duration},
+       .services = every_service,
+       .implied_by_service = true,
+       .reports_its_end = true,
+       .playable_live = true,
+       .story = "cuts {consumer} off from {from} for {duration}"},
+      {.action = Action::outage,
+       .name = "outage",
+       .target = Target::service,
+       .timing = Timing::lasts,
+       .keys = {Key::service, Key::mode, Key::duration},
+       .services = every_service,
+       .searched_by_default = true,
+       .implied_by_service = true,
+       .reports_its_end = true,
+       .playable_live = true,
+       .story = "makes {service} {mode} for {duration}"},
+      {.action = Action::slow,
+       .name = "slow",
+       .target = Target::service,
+       .timing = Timing::lasts,
+       .keys = {Key::service, Key::latency, Key::duration},
+       .services = every_service,
+       .implied_by_service = true,
+       .reports_its_end = true,
+       .playable_live = true,
+       .story = "slows {service} to about {latency} a call for {duration}"},
+      {.action = Action::lose_data,
+       .name = "lose-data",
+       .target = Target::service,
+       .keys = {Key::service, Key::last},
+       .services = {Service::redis, Service::database, Service::gateway},
+       .other_services = R"("lose-data" is for redis, database and gateway, not for kafka)",
+       // No strategy survives the loss of the committed rows or the keys that it relies on.
+       .searched_by_default = true,
+       .default_services = {Service::redis},
+       .playable_live = true,
+       .story = "makes {service} lose {lost}"},
+      {.action = Action::restart,
+       .name = "restart",
+       .target = Target::service,
+       .timing = Timing::lasts,
+       .keys = {Key::service, Key::halt, Key::duration},
+       .services = {Service::redis},
+       .other_services =
+           R"("restart" is for redis; for another service use "outage" or "crash-broker")",
+       .depends_on_store_history = true,
+       .reports_its_end = true,
+       .story = "takes {service} down ({halt}) for {duration}"},
+      {.action = Action::failover,
+       .name = "failover",
+       .target = Target::service,
+       .timing = Timing::lasts,
+       .keys = {Key::service, Key::last, Key::duration},
+       .required_keys = {Key::last},
+       .services = {Service::redis, Service::database},
+       .other_services = R"("failover" is for redis and database; for kafka use "crash-broker")",
+       .depends_on_store_history = true,
+       .reports_its_end = true,
+       .story = "fails {service} over, in {duration}, to a replica that is {last} behind"},
+      {.action = Action::crash_broker,
+       .name = "crash-broker",
+       .target = Target::broker,
+       .timing = Timing::lasts,
+       .keys = {Key::broker, Key::duration},
+       .story = "crashes broker {broker} for {duration}"},
+      {.action = Action::deploy,
+       .name = "deploy",
+       .target = Target::group,
+       .keys = {Key::every, Key::grace, Key::restart_after},
+       .playable_live = true,
+       .story = "begins a rolling deploy, one consumer every {every}"},
+      {.action = Action::rewind,
+       .name = "rewind",
+       .target = Target::group,
+       .keys = {Key::to},
+       .searched_by_default = true,
+       .playable_live = true,
+       .story = "stops the group to reset its offsets"},
+      {.action = Action::expire_offsets,
+       .name = "expire-offsets",
+       .target = Target::group,
+       .story = "stops the group to let its offsets expire"},
+      {.action = Action::resend,
+       .name = "resend",
+       .target = Target::topic,
+       .keys = {Key::order, Key::new_event_id},
+       .searched_by_default = true,
+       .playable_live = true,
+       .story = "sends {order} again{event_id}"},
+      {.action = Action::replay_dead_letters,
+       .name = "replay-dead-letters",
+       .target = Target::topic,
+       .story = "replays the dead letters"},
+  });
+}();
+static_assert(is_in_enum_order(actions, &ActionInfo::action));
+static_assert(std::ranges::all_of(actions, [](const ActionInfo& info) {
+  return (info.timing == Timing::lasts) == info.takes(StepKey::duration);
+}));
+
+inline constexpr std::size_t action_count = actions.size();
+
+constexpr const ActionInfo& info_of(Action action) { return actions.at(index(action)); }
+// Without this, the overload above would hide the one for operations inside this namespace.
+using idemsim::info_of;
+
+constexpr bool is_about_the_call(Action action) { return info_of(action).target == Target::call; }
+constexpr bool targets_a_consumer(Action action) {
+  return info_of(action).target == Target::consumer;
+}
+constexpr bool kills(Action action) { return info_of(action).timing == Timing::until_restart; }
+
+/// The action's keys, as a scenario file spells them.
+inline std::vector<std::string_view> keys_of(Action action) {
+  std::vector<std::string_view> names;
+  for (const StepKey key : info_of(action).keys) {
+    if (key != StepKey::none) names.push_back(step_key_names.at(index(key)));
+  }
+  return names;
+}
+
+}  // namespace idemsim::harness
