@@ -1,5 +1,6 @@
 idemsim_library(harness
   PUBLIC idemsim_models idemsim_strategies
   PRIVATE idemsim_scenarios nlohmann_json::nlohmann_json yaml-cpp)
-# An object of its own, so that the canaries can link another in its place.
-set_source_files_properties(engine/judge/judge.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Each checker is an object file of its own, so that a test can link a blind one in its place.
+file(GLOB checkers engine/judge/*_checker.cpp)
+set_source_files_properties(${checkers} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -32,24 +32,15 @@ endif()
 include(GoogleTest)
 gtest_discover_tests(idemsim_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 
-# Links the broken strategies' tests with a judge that is blind to one violation. They must fail.
-set(judge ${PROJECT_SOURCE_DIR}/harness/engine/judge/judge.cpp)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${judge})
-function(add_canary violation check)
-  file(READ ${judge} sound)
-  string(REPLACE "${check}" "false && ${check}" blind "${sound}")
-  file(CONFIGURE OUTPUT blind_to_${violation}.cpp CONTENT "@blind@" @ONLY)
-  add_executable(blind_to_${violation} ${CMAKE_CURRENT_BINARY_DIR}/blind_to_${violation}.cpp)
-  target_compile_options(blind_to_${violation} PRIVATE -w)
+# Links the broken strategies' tests with a checker that is blind to its violation. They must fail.
+foreach(violation IN ITEMS double_charge lost_order stall rejected_order)
+  add_executable(blind_to_${violation} canaries/blind_checker.cpp)
+  target_compile_definitions(blind_to_${violation} PRIVATE BLIND_CHECKER=${violation}_checker)
   target_link_libraries(blind_to_${violation} PRIVATE test_canaries)
   add_test(NAME Canary.TheSuiteFailsIfBlindTo_${violation} COMMAND blind_to_${violation})
   set_tests_properties(Canary.TheSuiteFailsIfBlindTo_${violation}
     PROPERTIES PASS_REGULAR_EXPRESSION "FAILED  . Each/BrokenStrategy.IsCaught")
-endfunction()
-add_canary(double_charge "account.charges > 1")
-add_canary(lost_order "fate == Fate::lost")
-add_canary(stall "result.ending == Ending::deadline")
-add_canary(rejected_order "account.rejected")
+endforeach()
 
 # Every build compiles the fuzz targets, so that the linter sees them.
 file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*_fuzzer.cpp)

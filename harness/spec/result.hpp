@@ -39,6 +39,11 @@ enum class Ending : std::uint8_t {
   interrupted,
 };
 
+/// Whether the run was ended from outside, so that it proves nothing about what it did not reach.
+constexpr bool was_cut_short(Ending ending) {
+  return ending == Ending::budget || ending == Ending::interrupted;
+}
+
 struct Finding {
   Violation violation{};
   /// How many orders show it, the first of them, and how often that one was charged.

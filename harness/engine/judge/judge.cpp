@@ -1,129 +1,148 @@
 #include "harness/engine/judge/judge.hpp"
 
 #include <algorithm>
+#include <array>
+#include <utility>
+#include <vector>
+
+#include "harness/engine/judge/checker.hpp"
 
 namespace idemsim::harness {
 namespace {
 
-enum class Whereabouts : std::uint8_t { never_arrived, passed, still_to_come };
+// How far an order's records have come. If it has several, the last of these that fits one counts.
+enum class RecordState : std::uint8_t { never_arrived, passed_by_the_group, still_to_come };
 
-std::vector<Whereabouts> locate(const World& world, const Circumstances& circumstances,
-                                const kafka::Log& log, const Committed& committed) {
-  std::vector<Whereabouts> all(world.scenario.workload.size());
+// The offset below which the group will never read this partition again.
+Offset passed_up_to(Partition partition, Ending ending, const kafka::Log& log,
+                    const CommittedOffsets& committed) {
+  // A run that was cut short proves no loss.
+  if (was_cut_short(ending)) return Offset{0};
+  // A drained group has read past every record, whatever it has committed.
+  if (ending == Ending::drained) return log.end(partition);
+  return committed(partition).value_or(Offset{0});
+}
 
-  const auto mark = [&](Partition partition, Offset offset, Whereabouts where) {
-    Whereabouts& known = all[index(log.at(partition, offset).payment)];
-    known = std::max(known, where);
+std::vector<RecordState> record_states(const World& world, const EndOfRun& end,
+                                       const kafka::Log& log, const CommittedOffsets& committed) {
+  std::vector<RecordState> all(world.scenario.workload.size());
+  const auto mark = [&](Partition partition, Offset offset, RecordState state) {
+    RecordState& known = all[index(log.at(partition, offset).payment)];
+    known = std::max(known, state);
   };
-
   for (int number = 0; number < log.partitions(); ++number) {
     const Partition partition{number};
-    // A drained group has read past everything, whatever it committed. A run that was cut short
-    // proves no loss.
-    Offset passed = committed(partition).value_or(Offset{0});
-    if (circumstances.ending == Ending::drained) passed = log.end(partition);
-    if (circumstances.ending >= Ending::budget) passed = Offset{0};
+    const Offset passed = passed_up_to(partition, end.ending, log, committed);
     for (Offset offset{0}; offset < log.end(partition); offset = offset + 1) {
-      mark(partition, offset, offset < passed ? Whereabouts::passed : Whereabouts::still_to_come);
+      mark(partition, offset,
+           offset < passed ? RecordState::passed_by_the_group : RecordState::still_to_come);
     }
   }
-  for (const auto& [partition, offset] : circumstances.in_progress) {
-    mark(partition, offset, Whereabouts::still_to_come);
-  }
+  for (const auto& [partition, offset] : end.in_progress)
+    mark(partition, offset, RecordState::still_to_come);
   for (const Outbox::Entry& entry : world.outbox.pending)
-    all[index(entry.payment)] = Whereabouts::still_to_come;
+    all[index(entry.payment)] = RecordState::still_to_come;
   return all;
 }
 
-Fate fate_of(const Ledger::Account& account, Whereabouts where, bool valid) {
+Fate fate_of(const Ledger::Account& account, RecordState state, bool valid) {
   if (account.charges > 1) return Fate::double_charged;
   if (account.charges == 1) return Fate::charged_once;
   if (account.parked) return Fate::parked;
   if (account.dead_letters > 0) return Fate::dead_lettered;
-  if (where == Whereabouts::still_to_come) return Fate::stuck;
+  if (state == RecordState::still_to_come) return Fate::stuck;
   return valid ? Fate::lost : Fate::invalid;
 }
 
-bool shows(Violation violation, Fate fate, bool rejected, bool stalled) {
-  const std::array shown{fate == Fate::double_charged, fate == Fate::lost,
-                         stalled && fate == Fate::stuck, rejected};
-  return shown.at(index(violation));
+OrderFacts facts_of(const World& world, PaymentId payment, RecordState state) {
+  const Ledger::Account& account = world.ledger.accounts()[index(payment)];
+  const bool valid = world.scenario.is_valid(payment);
+  return {.payment = payment,
+          .fate = fate_of(account, state, valid),
+          .valid = valid,
+          .account = account};
+}
+
+// The orders that show one violation.
+struct Evidence {
+  std::uint32_t orders = 0;
+  std::optional<OrderFacts> example;
+
+  void add(const OrderFacts& order, const Checker& checker) {
+    ++orders;
+    if (!example || (checker.is_better_example && checker.is_better_example(order, *example)))
+      example = order;
+  }
+
+  Finding finding(Violation violation) const {
+    if (!example) return {.violation = violation};
+    return {.violation = violation,
+            .orders = orders,
+            .first = example->payment,
+            .first_charges = example->account.charges};
+  }
+};
+
+// With no violation to show, a report tells the story of the order that had the most trouble.
+std::pair<bool, std::uint32_t> trouble_of(const OrderFacts& order) {
+  return {order.fate != Fate::charged_once, order.account.attempts};
 }
 
 }  // namespace
 
-RunResult judge(const World& world, const Circumstances& circumstances) {
-  return judge(world, circumstances, world.kafka.log(),
+RunResult judge(const World& world, const EndOfRun& end) {
+  return judge(world, end, world.kafka.log(),
                [&world](Partition partition) { return world.kafka.group().committed(partition); });
 }
 
-RunResult judge(const World& world, const Circumstances& circumstances, const kafka::Log& log,
-                const Committed& committed) {
-  RunResult result{.ending = circumstances.ending};
-  const bool stalled = result.ending == Ending::deadline || result.ending == Ending::livelock;
-  const std::vector<Whereabouts> whereabouts = locate(world, circumstances, log, committed);
-  const std::vector<Ledger::Account>& accounts = world.ledger.accounts();
-
-  std::array findings{Finding{Violation::double_charge}, Finding{Violation::lost_order},
-                      Finding{Violation::stall}, Finding{Violation::rejected_order}};
-  // With no violation to show, the story is that of the order that had the hardest time.
+RunResult judge(const World& world, const EndOfRun& end, const kafka::Log& log,
+                const CommittedOffsets& committed) {
+  RunResult result{.ending = end.ending, .lag = world.environment.meter.lag};
+  const std::vector<RecordState> states = record_states(world, end, log, committed);
+  const auto checkers = all_checkers();
+  std::array<Evidence, violation_count> evidence;
   std::pair<bool, std::uint32_t> most_trouble;
-  for (std::uint32_t place = 0; place < accounts.size(); ++place) {
-    if (whereabouts[place] == Whereabouts::never_arrived) {
+
+  for (std::uint32_t number = 0; number < states.size(); ++number) {
+    if (states[number] == RecordState::never_arrived) {
       ++result.unsent;
       continue;
     }
-    const PaymentId payment{place};
-    const Ledger::Account& account = accounts[place];
-    const bool valid = world.scenario.is_valid(payment);
-    const Fate fate = fate_of(account, whereabouts[place], valid);
+    const OrderFacts order = facts_of(world, PaymentId{number}, states[number]);
     ++result.orders;
-    ++result.fates.at(index(fate));
-    result.charges += account.charges;
-    result.redeliveries += std::max(account.deliveries, 1U) - 1;
-
-    const std::pair trouble(fate != Fate::charged_once, account.attempts);
-    if (!result.focus || trouble > most_trouble) {
-      result.focus = payment;
-      most_trouble = trouble;
+    ++result.fates.at(index(order.fate));
+    result.charges += order.account.charges;
+    result.redeliveries += std::max(order.account.deliveries, 1U) - 1;
+    if (!result.focus || trouble_of(order) > most_trouble) {
+      result.focus = order.payment;
+      most_trouble = trouble_of(order);
     }
-    for (Finding& finding : findings) {
-      const Violation violation = finding.violation;
-      if (!shows(violation, fate, valid && account.rejected, stalled)) continue;
-      // A stall is best told by the record that the others are stuck behind.
-      const bool blocks = violation == Violation::stall && finding.first &&
-                          account.attempts > accounts[index(*finding.first)].attempts;
-      if (finding.orders++ == 0 || blocks)
-        finding = {violation, finding.orders, payment, account.charges};
+    for (std::size_t violation = 0; violation < violation_count; ++violation) {
+      const Checker& checker = checkers.at(violation);
+      if (checker.is_shown_by(order, end.ending)) evidence.at(violation).add(order, checker);
     }
   }
 
-  Finding& duplicates = findings.at(index(Violation::double_charge));
-  if (duplicates.orders <= world.scenario.tolerance * result.orders) duplicates.orders = 0;
-  std::ranges::copy_if(
-      findings, std::back_inserter(result.findings), [stalled](const Finding& finding) {
-        return finding.orders > 0 || (stalled && finding.violation == Violation::stall);
-      });
+  const RunFacts run{end.ending, result.orders, world.scenario.tolerance};
+  for (std::size_t violation = 0; violation < violation_count; ++violation) {
+    if (checkers.at(violation).is_violated(evidence.at(violation).orders, run))
+      result.findings.push_back(evidence.at(violation).finding(static_cast<Violation>(violation)));
+  }
   if (!result.findings.empty()) {
     result.verdict = Verdict::violated;
     if (result.findings.front().first) result.focus = result.findings.front().first;
-  } else if (circumstances.step_unfired || result.ending >= Ending::budget) {
+  } else if (end.step_unfired || was_cut_short(end.ending)) {
     result.verdict = Verdict::inconclusive;
   }
 
-  if (circumstances.follow) result.focus = circumstances.follow;
-  if (result.focus && whereabouts[index(*result.focus)] != Whereabouts::never_arrived) {
-    const Ledger::Account& account = accounts[index(*result.focus)];
-    const bool valid = world.scenario.is_valid(*result.focus);
-    const Fate fate = fate_of(account, whereabouts[index(*result.focus)], valid);
+  if (end.follow) result.focus = end.follow;
+  if (result.focus && states[index(*result.focus)] != RecordState::never_arrived) {
+    const OrderFacts focus = facts_of(world, *result.focus, states[index(*result.focus)]);
     for (const Finding& finding : result.findings) {
-      if (shows(finding.violation, fate, valid && account.rejected, stalled)) {
+      if (checkers.at(index(finding.violation)).is_shown_by(focus, end.ending))
         result.focus_violations.push_back(finding.violation);
-      }
     }
   }
-
-  result.lag = world.environment.meter.lag;
   return result;
 }
 

@@ -1,26 +1,32 @@
-// Turns the ledger and the log into a verdict.
+// Works out each order's fate from the ledger and the Kafka log, and asks the checkers for a
+// verdict.
 #pragma once
+
+#include <functional>
+#include <optional>
 
 #include "harness/engine/world/world.hpp"
 #include "harness/spec/result.hpp"
 
 namespace idemsim::harness {
 
-struct Circumstances {
+/// What the judge needs to know of how the run ended.
+struct EndOfRun {
   Ending ending{};
+  /// A step of the script never fired.
   bool step_unfired = false;
-  /// Polled by a live consumer, and not yet dealt with.
+  /// The records that a running consumer has polled and not yet finished with.
   kafka::Positions in_progress;
-  /// The order to make the result's focus, in place of the most telling one.
+  /// The order to make `RunResult::focus`. If empty, the judge picks the most telling one.
   std::optional<PaymentId> follow;
 };
 
-/// Fills in everything that follows from the orders' fates.
-RunResult judge(const World& world, const Circumstances& circumstances);
+/// Fills in the parts of the result that follow from the orders' fates.
+RunResult judge(const World& world, const EndOfRun& end);
 
-/// The same, with a log and committed offsets that are not the world's own.
-using Committed = std::function<std::optional<Offset>(Partition)>;
-RunResult judge(const World& world, const Circumstances& circumstances, const kafka::Log& log,
-                const Committed& committed);
+/// The same for a run on real servers, whose log and committed offsets are not the world's own.
+using CommittedOffsets = std::function<std::optional<Offset>(Partition)>;
+RunResult judge(const World& world, const EndOfRun& end, const kafka::Log& log,
+                const CommittedOffsets& committed);
 
 }  // namespace idemsim::harness
