@@ -1,44 +1,47 @@
-// The moments of a run at which a search may add a fault.
+// A fault point is a moment of a run at which a search may add a fault: just before a call leaves a
+// consumer, or just before its reply arrives.
 #pragma once
 
 #include <cstdint>
-#include <functional>
+#include <optional>
+#include <vector>
 
 #include "harness/spec/scenario.hpp"
 
 namespace idemsim::harness {
 
+/// Whether the calls of this operation have fault points.
 constexpr bool is_searched(Operation operation) { return info_of(operation).searched; }
 
-struct Presence {
+struct ConsumerStatus {
   bool alive = false;
-  /// It is running and means to go on, or it will be started again.
+  /// It is running and has not been told to stop, or it will be started again.
   bool staying = false;
 };
 
-/// Before or after one call, once the steps that match it have fired.
+/// The state at a point is taken after the script's steps that match the point have fired.
 struct FaultPoint {
-  /// Matches this point and no other.
+  /// Matches this point and no other point of the run.
   Trigger trigger;
-  ConsumerId caller{};
-  /// False if the process that made the call has died.
-  bool caller_waits = false;
-  /// How many calls of its kind the handler had made on this delivery.
-  std::uint32_t ordinal = 0;
+  /// How many points the run had passed before this one.
+  std::uint64_t number = 0;
   Time at;
-  /// The call's order, or else the last one that a call was about.
+  ConsumerId caller{};
+  /// False if the process that made the call has died since.
+  bool caller_waits = false;
+  /// How many calls of the same operation the handler had already made in this delivery.
+  std::uint32_t ordinal = 0;
+  /// The order that the call is about, or else the last order that any call was about.
   std::optional<PaymentId> order;
-
   kafka::Generation generation{};
   /// How many of the script's steps have fired so far.
   std::uint32_t steps_fired = 0;
   bool transaction_open = false;
-  /// Valid while the point is being looked at.
-  const std::function<Presence(ConsumerId)>& presence;
+  /// This is a request that directly follows the same consumer's last reply, which is a recorded
+  /// point too. Nothing outside that consumer can have changed between the two.
+  bool follows_own_reply = false;
+  /// Indexed by consumer.
+  std::vector<ConsumerStatus> consumers;
 };
-
-/// It may append steps with the point's trigger to the script of the scenario that is being played.
-/// They fire at once, just as they would if the scenario were played again.
-using Lookout = std::function<void(const FaultPoint&)>;
 
 }  // namespace idemsim::harness

@@ -1,4 +1,4 @@
-// Input past these is refused. docs/scenario-format.md states them.
+// Input that goes past one of these limits is refused. docs/scenario-format.md states them.
 #pragma once
 
 #include <chrono>

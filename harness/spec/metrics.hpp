@@ -10,7 +10,7 @@
 
 namespace idemsim::harness {
 
-/// The totals up to one moment, and the levels at it.
+/// The running totals up to one moment, and the lag and memory at that moment.
 struct Sample {
   Time at;
   Meter meter;
@@ -47,7 +47,7 @@ struct Metrics {
   std::uint32_t dead_letters_charged = 0;
   /// Gateway charges beyond the one that a committed row stands for.
   std::uint64_t unrecorded_charges = 0;
-  /// Only on request.
+  /// Filled in only if `RunOptions::sample_every` is set.
   std::vector<Sample> series;
 };
 

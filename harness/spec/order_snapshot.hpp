@@ -22,7 +22,7 @@ struct OrderSnapshot {
     std::string table;
     std::string key;
     Row fields;
-    /// Who has written it and not yet committed.
+    /// The consumer that has written the row and not yet committed, if any.
     std::optional<ConsumerId> writer;
   };
 

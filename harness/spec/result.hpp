@@ -1,4 +1,4 @@
-// What one run came to.
+// The result of one run.
 #pragma once
 
 #include <algorithm>
@@ -16,7 +16,7 @@
 
 namespace idemsim::harness {
 
-/// Each order is counted under the first of these that fits.
+/// What became of an order. It is counted under the first of these that fits.
 enum class Fate : std::uint8_t {
   double_charged,
   charged_once,
@@ -28,14 +28,17 @@ enum class Fate : std::uint8_t {
 };
 inline constexpr std::size_t fate_count = index(Fate::invalid) + 1;
 
+/// Why a run ended.
 enum class Ending : std::uint8_t {
+  /// Every record was dealt with, and nothing was left to happen.
   drained,
+  /// The group made no progress for the scenario's `deadline`.
   deadline,
-  /// The events ran out on a record that would have repeated for ever.
+  /// The budget of events was used up on a record that would have been retried for ever.
   livelock,
-  /// The events ran out while there was progress, or a recovery to come.
+  /// The budget of events was used up while there was progress, or a fault had yet to end.
   budget,
-  /// The caller called it off, so it proves nothing.
+  /// The caller stopped the run, as on Ctrl-C.
   interrupted,
 };
 
@@ -46,7 +49,8 @@ constexpr bool was_cut_short(Ending ending) {
 
 struct Finding {
   Violation violation{};
-  /// How many orders show it, the first of them, and how often that one was charged.
+  /// How many orders show the violation, the best example among them, and how often that one was
+  /// charged.
   std::uint32_t orders = 0;
   std::optional<PaymentId> first;
   std::uint32_t first_charges = 0;
@@ -86,12 +90,12 @@ struct RunResult {
   std::int64_t lag = 0;
   Metrics metrics;
 
-  /// Places in the script.
+  /// Positions in the script, of the steps that never fired and of those that fired without effect.
   std::vector<std::uint32_t> unfired;
   std::vector<std::uint32_t> without_effect;
   /// False if a step waited for a handler operation that the strategy never made.
   bool applicable = true;
-  /// The script left no consumer running, or about to.
+  /// The script left no consumer running, and none about to start.
   bool no_consumer_left = false;
   Usage usage;
 

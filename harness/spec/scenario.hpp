@@ -17,29 +17,30 @@
 
 namespace idemsim::harness {
 
-/// A place in `Scenario::consumers`.
+/// A position in `Scenario::consumers`.
 enum class ConsumerId : std::uint32_t {};
 
+/// Says on which call a step fires, as in "before the second charge of order 123".
 struct Trigger {
   sim::Phase phase{};
   Operation operation{};
   std::optional<ConsumerId> consumer;
   std::optional<PaymentId> order;
   std::uint32_t nth = 1;
-  /// Always, if empty.
+  /// How many matching calls it fires on, from the `nth`. If empty, it fires on all of them.
   std::optional<std::uint32_t> times = 1;
 
   friend bool operator==(const Trigger&, const Trigger&) = default;
 };
 
-/// Each action reads only its own fields.
+/// One step of a script. An action reads only the fields that its row in actions.hpp has keys for.
 struct Step {
   /// Without a trigger, the step fires at `at`.
   std::optional<Trigger> when;
   Time at;
   Action action{};
   Duration wait{};
-  /// The caller, if empty.
+  /// If empty, the consumer that made the triggering call.
   std::optional<ConsumerId> consumer;
 
   Duration duration{};
@@ -50,20 +51,20 @@ struct Step {
   std::vector<Service> from;
   sim::Outage mode = sim::Outage::refuse;
   std::optional<sim::Latency> latency;
-  /// Everything, if empty.
+  /// The store loses the writes of this last stretch of time. If empty, it loses everything.
   std::optional<Duration> last;
-  /// Cut to the end of each partition.
+  /// The offset to rewind to. One that is past a partition's end means that end.
   Offset to{};
-  /// The order of the triggering call, if empty.
+  /// If empty, the order that the triggering call is about.
   std::optional<PaymentId> order;
   bool new_event_id = false;
   redis::Halt halt = redis::Halt::kill;
   std::uint32_t broker = 0;
-  /// Of a rolling deploy: from one consumer to the next, and from its stop to its kill.
+  /// For a rolling deploy: the time from one consumer to the next, and from a stop to the kill.
   Duration every = std::chrono::minutes(1);
   Duration grace = std::chrono::seconds(30);
 
-  /// In the scenario file. Zero for a step that a search added or changed.
+  /// The step's line in the scenario file. Zero for a step that a search added or changed.
   int line = 0;
 };
 
@@ -88,15 +89,15 @@ struct Scenario {
   Strategy strategy;
   ChargeKind charge = ChargeKind::gateway;
   Duration deadline = std::chrono::hours(1);
-  /// Follows from the workload's size, unless it is set.
+  /// The run's budget of events. If empty, it follows from the workload's size and the faults.
   std::optional<std::uint64_t> max_events;
   /// The share of orders that may be charged more than once without that being a violation.
   double tolerance = 0;
 
-  /// The first `members` of them start in the group, and the script starts the rest.
+  /// The consumers' names. The first `members` start in the group, and the script starts the rest.
   std::vector<std::string> consumers{"A"};
   std::size_t members = 1;
-  /// The one of them that is the outbox relay. It runs only under a strategy that has one.
+  /// The consumer that is the outbox relay. It runs only if the strategy has a relay.
   std::optional<ConsumerId> relay;
 
   kafka::Settings kafka;

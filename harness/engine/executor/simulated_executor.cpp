@@ -2,41 +2,53 @@
 
 #include <algorithm>
 
+#include "base/input_error.hpp"
 #include "harness/engine/faults/fault_injector.hpp"
 #include "harness/engine/faults/fault_point_recorder.hpp"
 #include "harness/engine/judge/judge.hpp"
 #include "harness/engine/judge/measure.hpp"
 #include "harness/engine/world/snapshots.hpp"
-#include "harness/format/json/value.hpp"
 #include "harness/format/scenario/lua_reader.hpp"
 #include "harness/spec/limits.hpp"
 
 namespace idemsim::harness {
 namespace {
 
-// Idle traffic is played out only while a step names it or a fault disturbs it.
+// Heartbeats and empty fetches are played only while a step names them or a fault disturbs them.
+// They are cheap, so this many of them count as one event against the run's budget.
 constexpr std::uint64_t idle_events_per_event = 10;
-// Far below where a microsecond count overflows.
+// No run goes past this time, which is far below where a count of microseconds overflows.
 constexpr Time end_of_time{std::chrono::years(10'000)};
 
+// One play of a scenario: the world, the processes in it, and the event loop.
 class Run {
  public:
-  Run(const Scenario& scenario, const RunOptions& options, database::Storage& storage)
+  Run(const Scenario& scenario, const PlayOptions& play_options, const RunOptions& options,
+      database::Storage& storage)
       : options_(options),
-        triggers_(scenario.script, [this](const Firing& firing) { injector_.fire(firing); }),
-        world_(scenario, triggers_, storage, options.listener, options.lookout != nullptr),
+        script_(scenario.script),
+        triggers_(script_, [this](const Firing& firing) { injector_.fire(firing); }),
+        world_(scenario, triggers_, storage, options.listener,
+               play_options.hook ? &script_ : nullptr),
         orders_(world_),
         processes_(world_),
         injector_(world_, processes_, orders_) {
-    if (!options.lookout) return;
-    recorder_.emplace(world_, processes_, injector_, options.lookout);
-    triggers_.look_on(std::bind_front(&FaultPointRecorder::see, &*recorder_));
+    if (FaultPointRecorder::is_needed_for(play_options))
+      recorder_.emplace(world_, processes_, injector_, triggers_, script_, play_options);
   }
 
-  RunResult finish() {
-    const Ending ending = play();
-    RunResult result = judge(
-        world_, {ending, injector_.has_unfired_step(), processes_.in_progress(), options_.follow});
+  Playback play_to_the_end() {
+    Playback playback{result_of(run_events())};
+    if (recorder_) recorder_->finish(playback);
+    return playback;
+  }
+
+ private:
+  RunResult result_of(Ending ending) {
+    RunResult result = judge(world_, {.ending = ending,
+                                      .step_unfired = injector_.has_unfired_step(),
+                                      .in_progress = processes_.in_progress(),
+                                      .follow = options_.follow});
     result.usage = world_.environment.usage;
     injector_.account_for_steps(triggers_, result);
 
@@ -56,14 +68,15 @@ class Run {
     return result;
   }
 
- private:
+  // A run that has made no progress by this time has stalled.
   Time deadline() const {
     return std::max({injector_.last_disturbance(), world_.kafka.group().last_commit_advance(),
                      world_.outbox.last_progress}) +
            world_.scenario.deadline;
   }
 
-  // A small group that rejoins every 100 ms takes some 300 events for each second of an outage.
+  // How many events the run may use. It grows with the faults, because a small group that tries to
+  // rejoin every 100 ms takes some 300 events for each second of an outage.
   std::uint64_t budget() const {
     const Scenario& scenario = world_.scenario;
     if (scenario.max_events) return *scenario.max_events;
@@ -83,13 +96,13 @@ class Run {
     }
   }
 
-  Ending play() {
+  Ending run_events() {
     sim::Scheduler& scheduler = world_.scheduler;
     scheduler.run_deferred();
-    const OrderInspector glimpser = [this](PaymentId order, const std::set<std::string>& keys) {
+    const OrderInspector inspector = [this](PaymentId order, const std::set<std::string>& keys) {
       return order_snapshot_of(world_, order, keys);
     };
-    if (options_.onlooker) options_.onlooker(glimpser);
+    if (options_.onlooker) options_.onlooker(inspector);
     std::uint32_t steps = 0;
     while (scheduler.next_foreground() != sim::never || !world_.kafka.settled() ||
            !world_.outbox.pending.empty()) {
@@ -114,12 +127,13 @@ class Run {
       sample_until(next);
       if (options_.skip_idle) world_.kafka.skip_idle_until(limit);
       scheduler.step();
-      if (options_.onlooker) options_.onlooker(glimpser);
+      if (options_.onlooker) options_.onlooker(inspector);
     }
     return Ending::drained;
   }
 
-  // In the second half of the budget, some record kept coming back and no new one was reached.
+  // Whether a run that used up its events would have gone on for ever: in the second half of its
+  // budget, some record was retried again and again, and no new record was reached.
   bool livelocked() const {
     if (injector_.recovery_to_come()) return false;
     bool repeating = false;
@@ -133,6 +147,8 @@ class Run {
   }
 
   const RunOptions& options_;
+  /// The run's own copy of the script, to which a fault hook may add.
+  std::vector<Step> script_;
   TriggerMatcher triggers_;
   World world_;
   OrderProducer orders_;
@@ -141,15 +157,33 @@ class Run {
   std::optional<FaultPointRecorder> recorder_;
   std::vector<Sample> series_;
   Time next_sample_;
+  /// The ledger as it was when half of the budget had been used.
   std::vector<Ledger::Account> halfway_;
   std::optional<GroupSnapshot> snapshot_;
 };
 
 }  // namespace
 
+std::unique_ptr<Executor> make_simulated_executor() {
+  return std::make_unique<SimulatedExecutor>();
+}
+
+Capabilities SimulatedExecutor::capabilities() const {
+  return {.deterministic = true, .faults = FaultSet().set()};
+}
+
+Playback SimulatedExecutor::play(const Scenario& scenario, const PlayOptions& options) {
+  return play(scenario, options, {.interrupted = options.interrupted});
+}
+
 RunResult SimulatedExecutor::run(const Scenario& scenario, const RunOptions& options) {
+  return play(scenario, {}, options).result;
+}
+
+Playback SimulatedExecutor::play(const Scenario& scenario, const PlayOptions& play_options,
+                                 const RunOptions& run_options) {
   try {
-    return Run(scenario, options, storage_).finish();
+    return Run(scenario, play_options, run_options, storage_).play_to_the_end();
   } catch (const strategies::lua::Mistake& mistake) {
     refuse(scenario.strategy, mistake);
   }

@@ -1,37 +1,49 @@
-// Plays scenarios. A run owns all its state, so runners on different threads share nothing.
+// Plays scenarios in the simulator. A run owns all its state, so executors on different threads
+// share nothing.
 #pragma once
 
+#include <functional>
 #include <optional>
 
-#include "harness/spec/fault_point.hpp"
+#include "harness/engine/executor/executor.hpp"
 #include "harness/spec/order_snapshot.hpp"
 #include "harness/spec/result.hpp"
 #include "models/database/storage.hpp"
+#include "models/ledger/events.hpp"
 
 namespace idemsim::harness {
 
-/// None of these changes what happens in the run.
+/// Ways to observe a simulated run. None of them changes what happens in it.
 struct RunOptions {
+  /// Gets every event of the trace.
   Trace::Listener listener;
-  Lookout lookout;
-  /// Asked every few thousand events.
+  /// Asked every few thousand events. If it returns true, the run ends as `Ending::interrupted`.
   std::function<bool()> interrupted;
   /// The order to make `RunResult::focus`.
   std::optional<PaymentId> follow;
   /// When to take `RunResult::snapshot`. After the run's end, the group is as the run left it.
   std::optional<Time> describe_at;
+  /// Whether to jump over heartbeats and empty fetches while nothing else happens.
   bool skip_idle = true;
-  /// How often to add to `Metrics::series`.
+  /// How often to add a sample to `Metrics::series`.
   std::optional<Duration> sample_every;
-  /// Called between events.
+  /// Called between events, with a way to look at what the servers hold.
   std::function<void(const OrderInspector&)> onlooker;
 };
 
-class SimulatedExecutor {
+class SimulatedExecutor final : public Executor {
  public:
+  Capabilities capabilities() const override;
+  Playback play(const Scenario& scenario, const PlayOptions& options) override;
+
+  /// Plays the scenario with the means of observation that only the simulator has.
   RunResult run(const Scenario& scenario, const RunOptions& options = {});
 
  private:
+  Playback play(const Scenario& scenario, const PlayOptions& play_options,
+                const RunOptions& run_options);
+
+  /// Opening an SQLite database costs more than a small run, so one is emptied and used again.
   database::Storage storage_;
 };
 

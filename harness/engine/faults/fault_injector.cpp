@@ -11,9 +11,9 @@ FaultInjector::FaultInjector(World& world, ProcessManager& processes, OrderProdu
     : world_(world),
       processes_(processes),
       orders_(orders),
-      tallies_(world.scenario.script.size()),
+      steps_(world.script.size()),
       last_disturbance_(orders.last_order()) {
-  const std::vector<Step>& script = world.scenario.script;
+  const std::vector<Step>& script = world.script;
   for (std::uint32_t step = 0; step < script.size(); ++step) {
     if (script[step].when) continue;
     world.clock.at(script[step].at, [this, step] { fire({step}); });
@@ -25,15 +25,15 @@ FaultInjector::FaultInjector(World& world, ProcessManager& processes, OrderProdu
 void FaultInjector::account_for_steps(const TriggerMatcher& triggers, RunResult& result) const {
   const Scenario& scenario = world_.scenario;
   result.no_consumer_left = processes_.no_consumer_left();
-  for (std::uint32_t step = 0; step < tallies_.size(); ++step) {
-    if (tallies_[step].took_effect) continue;
-    (tallies_[step].fired ? result.without_effect : result.unfired).push_back(step);
-    const auto& when = scenario.script[step].when;
+  for (std::uint32_t step = 0; step < steps_.size(); ++step) {
+    if (steps_[step].took_effect) continue;
+    (steps_[step].fired ? result.without_effect : result.unfired).push_back(step);
+    const auto& when = world_.script[step].when;
     if (!when) continue;
     const bool charge = when->operation == Operation::charge;
     if (is_handler_operation(when->operation) && !charge && !triggers.seen(when->operation))
       result.applicable = false;
-    // Under an outbox only the relay charges, and under other strategies there is no relay.
+    // With an outbox only the relay charges, and other strategies have no relay.
     const bool relay = when->consumer == scenario.relay;
     if (when->consumer && (scenario.strategy.has_relay() ? !relay && charge : relay))
       result.applicable = false;
@@ -41,7 +41,8 @@ void FaultInjector::account_for_steps(const TriggerMatcher& triggers, RunResult&
 }
 
 Duration FaultInjector::span_of(const Step& step, bool recurs) const {
-  // The restarts of a crash loop are no progress, and do not put the deadline off.
+  // A step that crashes a consumer again and again must not postpone the deadline with each
+  // restart.
   const Duration restart = recurs ? 0s : step.restart_after.value_or(0s);
   if (step.action == Action::crash) return restart;
   if (step.action == Action::vanish) return std::max(restart, world_.scenario.database.keepalive);
@@ -51,9 +52,9 @@ Duration FaultInjector::span_of(const Step& step, bool recurs) const {
 }
 
 void FaultInjector::fire(const Firing& firing) {
-  const Step& step = world_.scenario.script[firing.step];
-  tallies_.resize(world_.scenario.script.size());
-  if (!std::exchange(tallies_[firing.step].fired, true)) {
+  const Step& step = world_.script[firing.step];
+  steps_.resize(world_.script.size());
+  if (!std::exchange(steps_[firing.step].fired, true)) {
     ++steps_fired_;
     time_in_faults_ +=
         step.action == Action::vanish ? world_.scenario.database.keepalive : step.duration;
@@ -75,12 +76,12 @@ void FaultInjector::fire(const Firing& firing) {
 }
 
 void FaultInjector::act(const Firing& firing) {
-  const Step& step = world_.scenario.script[firing.step];
+  const Step& step = world_.script[firing.step];
   const sim::HostId host = step.consumer ? host_of(*step.consumer) : firing.caller;
   world_.trace.emit(event::StepFired{firing.step, host});
 
   if (apply(step, firing, consumer_on(host))) {
-    tallies_[firing.step].took_effect = true;
+    steps_[firing.step].took_effect = true;
     world_.ledger.note_fault_fired();
   } else {
     world_.trace.emit(event::StepHadNoEffect{firing.step, host});
@@ -99,7 +100,7 @@ bool FaultInjector::apply(const Step& step, const Firing& firing,
     case Action::fail:
     case Action::delay:
     case Action::reset:
-      return true;  // The network has done it.
+      return true;  // TriggerMatcher has told the network what to do to the call.
     case Action::crash:
     case Action::vanish:
       return processes_.crash(*target, step.restart_after, step.action == Action::vanish);
@@ -132,7 +133,11 @@ bool FaultInjector::apply(const Step& step, const Firing& firing,
       world_.servers_of(step.service)
           .front()
           ->start_outage(sim::Outage::refuse, step.duration, world_.clock);
-      step.action == Action::restart ? world_.redis.halt(step.halt) : lose_data(step);
+      if (step.action == Action::restart) {
+        world_.redis.halt(step.halt);
+      } else {
+        lose_data(step);
+      }
       return true;
     case Action::crash_broker:
       return world_.kafka.crash_broker(step.broker, step.duration, world_.clock);
@@ -167,9 +172,9 @@ void FaultInjector::lose_data(const Step& step) {
 
 bool FaultInjector::deploy(const Step& step) {
   Duration turn{};
-  for (std::uint32_t place = 0; place < world_.scenario.consumers.size(); ++place) {
-    const ConsumerId consumer{place};
-    if (!processes_.presence(consumer).alive) continue;
+  for (std::uint32_t number = 0; number < world_.scenario.consumers.size(); ++number) {
+    const ConsumerId consumer{number};
+    if (!processes_.status_of(consumer).alive) continue;
     world_.clock.after(turn, [this, consumer, grace = step.grace, delay = *step.restart_after] {
       processes_.redeploy(consumer, grace, delay);
     });

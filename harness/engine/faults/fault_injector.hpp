@@ -1,4 +1,4 @@
-// Carries out the script's actions.
+// Carries out a step of the script when it fires, and keeps track of what became of each step.
 #pragma once
 
 #include <vector>
@@ -12,11 +12,6 @@ namespace idemsim::harness {
 
 class FaultInjector {
  public:
-  struct Tally {
-    bool fired = false;
-    bool took_effect = false;
-  };
-
   FaultInjector(World& world, ProcessManager& processes, OrderProducer& orders);
   FaultInjector(const FaultInjector&) = delete;
   FaultInjector& operator=(const FaultInjector&) = delete;
@@ -24,40 +19,47 @@ class FaultInjector {
 
   void fire(const Firing& firing);
 
-  /// By step.
-  const std::vector<Tally>& tallies() const { return tallies_; }
-  bool has_unfired_step() const { return steps_fired_ < tallies_.size(); }
-  /// Fills in what became of the script.
+  bool has_unfired_step() const { return steps_fired_ < steps_.size(); }
+  /// Fills in which steps never fired, and which fired without effect.
   void account_for_steps(const TriggerMatcher& triggers, RunResult& result) const;
   std::uint32_t steps_fired() const { return steps_fired_; }
-  /// The lengths of the timed faults that have fired, each step counted once.
+  /// The total length of the timed faults that have fired, with each step counted once.
   Duration time_in_faults() const { return time_in_faults_; }
   /// When the last step that has fired was over.
   std::optional<Time> faults_end() const { return faults_end_; }
-  /// The latest of the last order, a step's first firing, and the end of a timed fault.
+  /// The stall deadline counts from here: the last order, the last first firing of a step, or the
+  /// end of the last timed fault, whichever is latest.
   Time last_disturbance() const { return last_disturbance_; }
-  /// Whether an order, a timed step or the end of a fault that does not recur is still ahead.
+  /// Whether something is still to come that could end a retry loop: an order, a timed step, or the
+  /// end of a fault that does not recur.
   bool recovery_to_come() const { return last_recovery_ > world_.now(); }
 
  protected:
+  // `live` overrides these two, to do them on the real servers.
   virtual void lose_data(const Step& step);
-  /// False while the group has members.
+  /// Returns false, and does nothing, while the group has members.
   virtual bool reset_offsets(std::optional<Offset> to);
 
  private:
+  struct StepStatus {
+    bool fired = false;
+    bool took_effect = false;
+  };
+
   void act(const Firing& firing);
+  /// Returns whether the step had any effect.
   bool apply(const Step& step, const Firing& firing, std::optional<ConsumerId> target);
 
   bool deploy(const Step& step);
   /// Without `to`, the offsets are removed.
   void reset_offsets_when_empty(std::optional<Offset> to);
-  /// From its action to the end of all that it causes by a timer.
+  /// The time from the step's action until the last timer that the action starts has run out.
   Duration span_of(const Step& step, bool recurs) const;
 
   World& world_;
   ProcessManager& processes_;
   OrderProducer& orders_;
-  std::vector<Tally> tallies_;
+  std::vector<StepStatus> steps_;
   std::uint32_t steps_fired_ = 0;
   Duration time_in_faults_{};
   std::optional<Time> faults_end_;

@@ -1,56 +1,92 @@
 #include "harness/engine/faults/fault_point_recorder.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <utility>
 
 namespace idemsim::harness {
 
 FaultPointRecorder::FaultPointRecorder(const World& world, const ProcessManager& processes,
-                                       const FaultInjector& injector, const Lookout& lookout)
+                                       const FaultInjector& injector, TriggerMatcher& triggers,
+                                       std::vector<Step>& script, const PlayOptions& options)
     : world_(world),
+      processes_(processes),
       injector_(injector),
-      lookout_(lookout),
-      presence_([&processes](ConsumerId consumer) { return processes.presence(consumer); }),
+      script_(script),
+      options_(options),
       by_order_(world.scenario.workload.size()),
-      by_consumer_(world.scenario.consumers.size()) {}
-
-std::uint32_t FaultPointRecorder::count(Counts& counts, sim::Phase phase, Operation operation) {
-  for (Count& each : counts) {
-    if (each.phase == phase && each.operation == operation) return ++each.matches;
-  }
-  return counts.emplace_back(Count{phase, operation, 1}).matches;
+      by_consumer_(world.scenario.consumers.size()) {
+  point_.consumers.resize(world.scenario.consumers.size());
+  triggers.set_observer(std::bind_front(&FaultPointRecorder::observe, this));
 }
 
-void FaultPointRecorder::see(sim::Phase phase, const sim::CallSite& site,
-                             const sim::Process& caller) {
-  const auto operation = static_cast<Operation>(site.operation);
-  const ConsumerId consumer = *consumer_on(caller.host().id());
-  Trigger trigger{phase, operation};
+void FaultPointRecorder::finish(Playback& playback) {
+  playback.too_many_points = list_.has_overflowed();
+  if (!playback.too_many_points) playback.points = std::move(list_).in_order();
+  playback.added_steps.assign(script_.begin() + std::ssize(world_.scenario.script), script_.end());
+}
 
-  // Idle calls are skipped at will, so they cannot be counted.
+std::uint32_t FaultPointRecorder::count(CallCounts& counts, sim::Phase phase, Operation operation) {
+  for (CallCount& each : counts) {
+    if (each.phase == phase && each.operation == operation) return ++each.calls;
+  }
+  return counts.emplace_back(CallCount{phase, operation, 1}).calls;
+}
+
+// A trigger that names the order is preferred to one that names the consumer, since it still fits
+// when the shrinker takes other orders or consumers away.
+std::optional<Trigger> FaultPointRecorder::trigger_for(sim::Phase phase, const sim::CallSite& site,
+                                                       ConsumerId caller) {
+  const auto operation = static_cast<Operation>(site.operation);
+  std::optional<Trigger> trigger;
+  // The simulator skips empty fetches and unchanged auto-commits, so those cannot be counted.
   const bool has_idle_calls =
       operation == Operation::fetch ||
       (operation == Operation::offset_commit && world_.scenario.kafka.consumer.auto_commit);
   if (!has_idle_calls) {
-    trigger.consumer = consumer;
-    trigger.nth = count(by_consumer_[index(consumer)], phase, operation);
+    trigger = Trigger{.phase = phase,
+                      .operation = operation,
+                      .consumer = caller,
+                      .nth = count(by_consumer_[index(caller)], phase, operation)};
   }
-  if (!site.subjects.empty()) {
-    // A batch may hold an order twice, and still matches a step only once.
-    std::vector<std::uint32_t> orders = site.subjects;
-    std::ranges::sort(orders);
-    orders.erase(std::ranges::unique(orders).begin(), orders.end());
-    last_order_ = PaymentId{site.subjects.front()};
-    for (const std::uint32_t order : orders) {
-      const std::uint32_t nth = count(by_order_[order], phase, operation);
-      if (PaymentId{order} == last_order_) trigger = {phase, operation, {}, last_order_, nth};
-    }
-  } else if (has_idle_calls) {
-    return;
-  }
+  if (site.subjects.empty()) return trigger;
 
-  lookout_({trigger, consumer, caller.alive(), site.ordinal, world_.now(), last_order_,
-            world_.kafka.group().generation(), injector_.steps_fired(),
-            world_.database.has_open_transaction(), presence_});
+  // A batch may hold an order twice, and still matches a step only once.
+  std::vector<std::uint32_t> orders = site.subjects;
+  std::ranges::sort(orders);
+  orders.erase(std::ranges::unique(orders).begin(), orders.end());
+  last_order_ = PaymentId{site.subjects.front()};
+  for (const std::uint32_t order : orders) {
+    const std::uint32_t nth = count(by_order_[order], phase, operation);
+    if (PaymentId{order} == last_order_)
+      trigger = Trigger{.phase = phase, .operation = operation, .order = last_order_, .nth = nth};
+  }
+  return trigger;
+}
+
+void FaultPointRecorder::observe(sim::Phase phase, const sim::CallSite& site,
+                                 const sim::Process& caller) {
+  const ConsumerId consumer = *consumer_on(caller.host().id());
+  const std::optional<Trigger> trigger = trigger_for(phase, site, consumer);
+  if (!trigger) return;
+  point_.number = points_passed_++;
+  const bool recorded =
+      options_.record_points_from && point_.number >= *options_.record_points_from;
+  if (!recorded && !options_.hook) return;
+
+  point_.trigger = *trigger;
+  point_.at = world_.now();
+  point_.caller = consumer;
+  point_.caller_waits = caller.alive();
+  point_.ordinal = site.ordinal;
+  point_.order = last_order_;
+  point_.generation = world_.kafka.group().generation();
+  point_.steps_fired = injector_.steps_fired();
+  point_.transaction_open = world_.database.has_open_transaction();
+  processes_.report_statuses(point_.consumers);
+  if (recorded) list_.add(point_);
+  if (!options_.hook) return;
+  if (std::optional<Step> step = options_.hook(point_)) script_.push_back(std::move(*step));
 }
 
 }  // namespace idemsim::harness

@@ -48,19 +48,19 @@ sim::Interference TriggerMatcher::intercept(sim::Phase phase, const sim::CallSit
     if (step.action == Action::resend && !step.order && !order) continue;
     if (++watch.matches < trigger.nth) continue;
     if (++watch.firings == trigger.times) count_pending(trigger, -1);
-    set_off({watch.step, caller.host().id(), order, watch.firings == 1}, interference);
+    fire_step({watch.step, caller.host().id(), order, watch.firings == 1}, interference);
   }
 
-  if (!onlooker_ || !is_searched(Operation{site.operation})) return interference;
+  if (!observer_ || !is_searched(Operation{site.operation})) return interference;
   auto added = static_cast<std::uint32_t>(script_.size());
-  onlooker_(phase, site, caller);
+  observer_(phase, site, caller);
   for (; added < script_.size(); ++added) {
-    set_off({added, caller.host().id(), script_[added].when->order}, interference);
+    fire_step({added, caller.host().id(), script_[added].when->order}, interference);
   }
   return interference;
 }
 
-void TriggerMatcher::set_off(const Firing& firing, sim::Interference& interference) {
+void TriggerMatcher::fire_step(const Firing& firing, sim::Interference& interference) {
   const Step& step = script_[firing.step];
   if (step.action == Action::drop) interference.drop = true;
   if (step.action == Action::reset) interference.reset = true;

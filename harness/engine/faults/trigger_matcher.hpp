@@ -1,4 +1,4 @@
-// Decides which script steps each call sets off.
+// Sees every call that a step could be waiting for, and decides which steps the call triggers.
 #pragma once
 
 #include <array>
@@ -11,11 +11,12 @@
 
 namespace idemsim::harness {
 
-/// A step going off.
+/// One firing of a step.
 struct Firing {
   std::uint32_t step = 0;
   sim::HostId caller = host_of(FixedHost::script);
   std::optional<PaymentId> order;
+  /// False if the step has fired before.
   bool first = true;
 };
 
@@ -23,12 +24,13 @@ class TriggerMatcher final : public sim::CallInterceptor {
  public:
   TriggerMatcher(const std::vector<Step>& script, std::function<void(const Firing&)> fire);
 
-  using Onlooker = std::function<void(sim::Phase, const sim::CallSite&, const sim::Process&)>;
-  /// It sees every searched call, and the steps that it appends to the script fire on that call.
-  void look_on(Onlooker onlooker) { onlooker_ = std::move(onlooker); }
+  using Observer = std::function<void(sim::Phase, const sim::CallSite&, const sim::Process&)>;
+  /// The observer sees every call that has fault points. Steps that it appends to the script fire
+  /// on that same call.
+  void set_observer(Observer observer) { observer_ = std::move(observer); }
 
   bool watches(std::uint8_t operation) const override {
-    return pending_.at(operation) > 0 || (onlooker_ && is_searched(Operation{operation}));
+    return pending_.at(operation) > 0 || (observer_ && is_searched(Operation{operation}));
   }
   bool watches_background(std::uint8_t operation) const override {
     return pending_without_order_.at(operation) > 0;
@@ -40,6 +42,7 @@ class TriggerMatcher final : public sim::CallInterceptor {
   bool seen(Operation operation) const { return seen_[index(operation)]; }
 
  private:
+  /// A step that has a trigger, and how far its counting has come.
   struct Watch {
     std::uint32_t step;
     std::uint64_t matches = 0;
@@ -47,13 +50,14 @@ class TriggerMatcher final : public sim::CallInterceptor {
   };
 
   void count_pending(const Trigger& trigger, int change);
-  void set_off(const Firing& firing, sim::Interference& interference);
+  void fire_step(const Firing& firing, sim::Interference& interference);
 
   const std::vector<Step>& script_;
   std::function<void(const Firing&)> fire_;
-  Onlooker onlooker_;
+  Observer observer_;
   /// In file order.
   std::vector<Watch> watches_;
+  /// For each operation, how many steps are still waiting for it.
   std::array<int, operation_count> pending_{};
   std::array<int, operation_count> pending_without_order_{};
   std::bitset<operation_count> seen_;

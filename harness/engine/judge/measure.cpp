@@ -5,7 +5,7 @@
 namespace idemsim::harness {
 namespace {
 
-// By nearest rank.
+// Each percentile is taken by the nearest-rank method.
 Metrics::Latency percentiles_of(std::vector<Duration> waits) {
   const auto at = [&waits](std::size_t percent) {
     const auto nth =
@@ -48,15 +48,15 @@ Metrics measure(World& world, Time end, std::optional<Time> faults_end) {
   Time last_charge;
   Time recovered = faults_end.value_or(Time());
 
-  for (std::uint32_t place = 0; place < scenario.workload.size(); ++place) {
-    const Ledger::Account& account = world.ledger.accounts()[place];
+  for (std::uint32_t number = 0; number < scenario.workload.size(); ++number) {
+    const Ledger::Account& account = world.ledger.accounts()[number];
     if (account.arrived == sim::never) continue;
     first_arrival = std::min(first_arrival, account.arrived);
     const Workload& workload = scenario.workload;
     const auto amount = static_cast<std::int64_t>(
-        workload.listed.empty() ? workload.amount : workload.listed[place].amount);
+        workload.listed.empty() ? workload.amount : workload.listed[number].amount);
     if (account.charges == 0) {
-      uncollected += scenario.is_valid(PaymentId{place}) ? amount : 0;
+      uncollected += scenario.is_valid(PaymentId{number}) ? amount : 0;
       continue;
     }
     overcharged += amount * (account.charges - 1);

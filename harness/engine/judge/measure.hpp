@@ -1,4 +1,4 @@
-// Reads a run's costs off the world.
+// Works out what a run cost, from the world's counters and the ledger.
 #pragma once
 
 #include "harness/engine/world/world.hpp"
@@ -6,7 +6,7 @@
 
 namespace idemsim::harness {
 
-/// `at` is not before the last event, nor after the next.
+/// `at` must lie between the last event that was played and the next one.
 Sample sample_of(World& world, Time at);
 /// `faults_end` is empty if recovery is not to be measured.
 Metrics measure(World& world, Time end, std::optional<Time> faults_end);

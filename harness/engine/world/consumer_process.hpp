@@ -1,4 +1,5 @@
-// One life of a consumer process or of the outbox relay, simulated or real.
+// A consumer process or the outbox relay, from one start until it ends. It may be simulated or
+// real.
 #pragma once
 
 #include <functional>
@@ -15,11 +16,14 @@ class ConsumerProcess {
   ConsumerProcess& operator=(const ConsumerProcess&) = delete;
   virtual ~ConsumerProcess() = default;
 
-  /// `on_finish` is called if it ends without being killed.
+  /// `on_finish` is called if the process ends without being killed.
   virtual void run(std::function<void()> on_finish) = 0;
+  /// Asks for a graceful shutdown, as SIGTERM does.
   virtual void stop() = 0;
-  /// Destroys what was running, among the scheduler's deferred work.
+  /// Destroys the coroutines of a dead process. It must be called from the scheduler's deferred
+  /// work.
   virtual void unwind() = 0;
+  /// The records that it has polled and not yet finished with.
   virtual kafka::Positions in_progress() const = 0;
 
   sim::Process& process;

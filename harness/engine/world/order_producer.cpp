@@ -13,8 +13,8 @@ OrderProducer::OrderProducer(World& world, Sink sink)
       context_(world.kafka, world.spawn(host_of(FixedHost::producer)), nullptr),
       producer_(context_, Operation::produce),
       next_(context_.process, [this] { send_due(); }) {
-  for (std::uint32_t place = 0; place < workload_.listed.size(); ++place) {
-    by_time_.push_back(PaymentId{place});
+  for (std::uint32_t number = 0; number < workload_.listed.size(); ++number) {
+    by_time_.push_back(PaymentId{number});
   }
   std::ranges::sort(by_time_, {}, [this](PaymentId payment) {
     return std::pair(workload_.time_of(payment), payment);

@@ -1,4 +1,4 @@
-// The upstream service that produces the workload, and whatever the script sends again.
+// The upstream service. It produces the workload's orders, and those that the script sends again.
 #pragma once
 
 #include <functional>
@@ -11,19 +11,19 @@ namespace idemsim::harness {
 
 class OrderProducer {
  public:
-  /// With a `sink`, the records go there in place of the simulated producer.
+  /// With a `sink`, the records go there in number of the simulated producer.
   using Sink = std::function<void(Partition, const kafka::LogEntry&)>;
   explicit OrderProducer(World& world, Sink sink = nullptr);
 
   Time last_order() const { return workload_.time_of(nth(workload_.size() - 1)); }
 
   void resend(PaymentId payment, bool new_event_id);
-  /// False if there were none.
+  /// Returns false if there were no dead letters to replay.
   bool replay_dead_letters();
 
  private:
-  PaymentId nth(std::uint32_t place) const {
-    return by_time_.empty() ? PaymentId{place} : by_time_[place];
+  PaymentId nth(std::uint32_t number) const {
+    return by_time_.empty() ? PaymentId{number} : by_time_[number];
   }
   Payment send(kafka::LogEntry entry);
   void send_due();
@@ -33,7 +33,7 @@ class OrderProducer {
   const Workload& workload_;
   kafka::ClientContext context_;
   kafka::Producer producer_;
-  /// Empty for numbered payments, which are in order already.
+  /// The listed orders, by the time at which they are sent. Numbered orders need no such list.
   std::vector<PaymentId> by_time_;
   std::uint32_t sent_ = 0;
   std::uint32_t resends_ = 0;

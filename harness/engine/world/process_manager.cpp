@@ -9,41 +9,43 @@ namespace idemsim::harness {
 
 using To = event::ProcessChanged::To;
 
+// One consumer of the scenario, across all its restarts.
 struct ProcessManager::Slot {
   Slot(ProcessManager& processes, ConsumerId consumer)
       : host(host_of(consumer)),
-        relays(consumer == processes.world_.scenario.relay),
+        is_relay(consumer == processes.world_.scenario.relay),
         restart(processes.world_.clock, [&processes, consumer] { processes.start(consumer); }) {}
 
   sim::HostId host;
-  bool relays;
+  bool is_relay;
+  /// Null while the consumer is not running.
   std::unique_ptr<ConsumerProcess> live;
   sim::Timer restart;
-  /// It is to start as soon as it may.
+  /// The consumer is to start as soon as nothing prevents it.
   bool wanted = false;
-  /// It is to start this long after it is gone.
-  Timeout comeback;
+  /// The consumer is to start again this long after its process has ended.
+  Timeout restart_delay;
 };
 
 ProcessManager::ProcessManager(World& world) : world_(world) {
   const Scenario& scenario = world.scenario;
   std::vector<kafka::JoinRequest> members;
   add_slots();
-  for (std::size_t place = 0; place < scenario.members; ++place) {
+  for (std::size_t number = 0; number < scenario.members; ++number) {
     for (int thread = 0; thread < scenario.kafka.client.concurrency; ++thread)
       members.push_back(
-          scenario.kafka.consumer.join_request(world.host(slots_[place]->host), {}, thread));
+          scenario.kafka.consumer.join_request(world.host(slots_[number]->host), {}, thread));
   }
   world.kafka.group().begin_with(members);
   for (const kafka::Group::MemberAssignment& assigned : world.kafka.group().member_assignments()) {
     Slot& slot = *slots_[index(*consumer_on(assigned.host->id()))];
-    if (!slot.live) incarnate(slot);
+    if (!slot.live) create_process(slot);
     static_cast<SimulatedProcess&>(*slot.live).start_as_member(assigned);
     if (std::cmp_equal(assigned.thread + 1, scenario.kafka.client.concurrency)) run(slot);
   }
   if (scenario.strategy.has_relay()) {
     Slot& slot = *slots_[index(*scenario.relay)];
-    incarnate(slot);
+    create_process(slot);
     run(slot);
   }
 }
@@ -51,16 +53,16 @@ ProcessManager::ProcessManager(World& world) : world_(world) {
 ProcessManager::ProcessManager(World& world, Launcher launcher)
     : world_(world), launcher_(std::move(launcher)) {
   add_slots();
-  for (std::size_t place = 0; place < world.scenario.members; ++place) {
-    incarnate(*slots_[place]);
-    run(*slots_[place]);
+  for (std::size_t number = 0; number < world.scenario.members; ++number) {
+    create_process(*slots_[number]);
+    run(*slots_[number]);
   }
 }
 
 void ProcessManager::add_slots() {
   slots_.reserve(world_.scenario.consumers.size());
-  for (std::uint32_t place = 0; place < world_.scenario.consumers.size(); ++place)
-    slots_.push_back(std::make_unique<Slot>(*this, ConsumerId{place}));
+  for (std::uint32_t number = 0; number < world_.scenario.consumers.size(); ++number)
+    slots_.push_back(std::make_unique<Slot>(*this, ConsumerId{number}));
 }
 
 ProcessManager::~ProcessManager() {
@@ -73,33 +75,34 @@ ProcessManager::~ProcessManager() {
   world_.scheduler.discard_deferred();
 }
 
-void ProcessManager::incarnate(Slot& slot) {
+void ProcessManager::create_process(Slot& slot) {
   sim::Process& process = world_.spawn(slot.host);
   slot.live = launcher_ ? launcher_(process)
-                        : std::make_unique<SimulatedProcess>(world_, process, slot.relays);
+                        : std::make_unique<SimulatedProcess>(world_, process, slot.is_relay);
 }
 
 void ProcessManager::run(Slot& slot) {
   ConsumerProcess& live = *slot.live;
   live.run([this, &slot, &process = live.process] {
     if (!process.alive()) return;
-    one_gave_up_ = one_gave_up_ || !slot.live->stopping;
+    stopped_by_policy_ = stopped_by_policy_ || !slot.live->stopping;
     end(slot, To::stopped);
   });
 }
 
 void ProcessManager::launch_if_wanted(Slot& slot) {
-  if (!slot.wanted || slot.live || (shutdowns_ > 0 && !slot.relays)) return;
+  if (!slot.wanted || slot.live || (shutdowns_ > 0 && !slot.is_relay)) return;
   slot.wanted = false;
   world_.trace.emit(event::ProcessChanged{slot.host, To::started});
-  incarnate(slot);
+  create_process(slot);
   run(slot);
 }
 
 // The process may be in the middle of a call, so it is only marked dead here. Its sockets close
 // and its coroutine unwinds once the current event has returned, and then it is freed.
 void ProcessManager::end(Slot& slot, To how, bool vanishes) {
-  if (const auto delay = std::exchange(slot.comeback, {})) slot.restart.arm(world_.now() + *delay);
+  if (const auto delay = std::exchange(slot.restart_delay, {}))
+    slot.restart.arm(world_.now() + *delay);
   world_.trace.emit(event::ProcessChanged{slot.host, how});
   ConsumerProcess& dead = *dying_.emplace_back(std::move(slot.live));
   dead.process.kill();
@@ -115,10 +118,10 @@ void ProcessManager::end(Slot& slot, To how, bool vanishes) {
 
 bool ProcessManager::start(ConsumerId consumer) {
   Slot& slot = *slots_[index(consumer)];
-  if (slot.relays && !world_.scenario.strategy.has_relay()) return false;
+  if (slot.is_relay && !world_.scenario.strategy.has_relay()) return false;
   if (slot.wanted || (slot.live && !slot.live->stopping)) return false;
   slot.restart.cancel();
-  slot.comeback.reset();
+  slot.restart_delay.reset();
   slot.wanted = true;
   launch_if_wanted(slot);
   return true;
@@ -127,9 +130,9 @@ bool ProcessManager::start(ConsumerId consumer) {
 bool ProcessManager::stop(ConsumerId consumer) {
   Slot& slot = *slots_[index(consumer)];
   const bool was_coming =
-      std::exchange(slot.wanted, false) || slot.restart.armed() || slot.comeback;
+      std::exchange(slot.wanted, false) || slot.restart.armed() || slot.restart_delay;
   slot.restart.cancel();
-  slot.comeback.reset();
+  slot.restart_delay.reset();
   if (!slot.live || std::exchange(slot.live->stopping, true)) return was_coming;
   slot.live->stop();
   return true;
@@ -139,7 +142,7 @@ bool ProcessManager::crash(ConsumerId consumer, Timeout restart_after, bool vani
   Slot& slot = *slots_[index(consumer)];
   if (!slot.live) return false;
   slot.wanted = false;
-  slot.comeback = restart_after;
+  slot.restart_delay = restart_after;
   end(slot, To::killed, vanishes);
   return true;
 }
@@ -148,7 +151,7 @@ void ProcessManager::redeploy(ConsumerId consumer, Duration grace, Duration rest
   Slot& slot = *slots_[index(consumer)];
   if (!slot.live || slot.live->stopping) return;
   stop(consumer);
-  slot.comeback = restart_after;
+  slot.restart_delay = restart_after;
   kill_after(slot, grace);
 }
 
@@ -172,7 +175,7 @@ bool ProcessManager::pause(ConsumerId consumer, Duration duration) {
 void ProcessManager::shut_down(Duration grace) {
   ++shutdowns_;
   for (const auto& slot : slots_) {
-    if (!slot->live || slot->relays) continue;
+    if (!slot->live || slot->is_relay) continue;
     if (!std::exchange(slot->live->stopping, true)) {
       slot->wanted = true;
       slot->live->stop();
@@ -187,25 +190,31 @@ void ProcessManager::reopen() {
 }
 
 bool ProcessManager::any_alive() const {
-  return std::ranges::any_of(slots_, [](const auto& slot) { return slot->live && !slot->relays; });
+  return std::ranges::any_of(slots_,
+                             [](const auto& slot) { return slot->live && !slot->is_relay; });
 }
 
 bool ProcessManager::no_consumer_left() const {
-  return !one_gave_up_ && std::ranges::none_of(slots_, [this](const auto& slot) {
-    return !slot->relays && presence(*consumer_on(slot->host)).staying;
+  return !stopped_by_policy_ && std::ranges::none_of(slots_, [this](const auto& slot) {
+    return !slot->is_relay && status_of(*consumer_on(slot->host)).staying;
   });
 }
 
-Presence ProcessManager::presence(ConsumerId consumer) const {
+void ProcessManager::report_statuses(std::span<ConsumerStatus> statuses) const {
+  for (std::uint32_t consumer = 0; consumer < statuses.size(); ++consumer)
+    statuses[consumer] = status_of(ConsumerId{consumer});
+}
+
+ConsumerStatus ProcessManager::status_of(ConsumerId consumer) const {
   const Slot& slot = *slots_[index(consumer)];
-  return {slot.live != nullptr, slot.wanted || slot.restart.armed() || slot.comeback ||
+  return {slot.live != nullptr, slot.wanted || slot.restart.armed() || slot.restart_delay ||
                                     (slot.live && !slot.live->stopping)};
 }
 
 kafka::Positions ProcessManager::in_progress() const {
   kafka::Positions records;
   for (const auto& slot : slots_) {
-    if (slot->live && !slot->relays)
+    if (slot->live && !slot->is_relay)
       std::ranges::copy(slot->live->in_progress(), std::back_inserter(records));
   }
   return records;

@@ -1,9 +1,10 @@
-// The consumer processes and the outbox relay, as an orchestrator runs them. Each order returns
-// whether it had any effect.
+// Starts, stops, kills and restarts the consumer processes and the outbox relay, as an orchestrator
+// such as Kubernetes does. A method that returns a bool says whether it had any effect.
 #pragma once
 
 #include <functional>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "harness/engine/world/consumer_process.hpp"
@@ -16,19 +17,20 @@ class ProcessManager {
  public:
   /// Starts the scenario's members as a stable group.
   explicit ProcessManager(World& world);
-  /// Starts them as processes of another kind, which form their group themselves.
+  /// Starts the members through `launcher`, as `live` does. They then form their group themselves.
   using Launcher = std::function<std::unique_ptr<ConsumerProcess>(sim::Process&)>;
   ProcessManager(World& world, Launcher launcher);
   ProcessManager(const ProcessManager&) = delete;
   ProcessManager& operator=(const ProcessManager&) = delete;
   ~ProcessManager();
 
-  /// One that is shutting down starts again once it is gone.
+  /// A consumer that is shutting down starts again once it has ended.
   bool start(ConsumerId consumer);
   bool stop(ConsumerId consumer);
-  /// A host that vanishes closes no socket.
+  /// If the host `vanishes`, as in a power cut, the process's sockets are not closed.
   bool crash(ConsumerId consumer, Timeout restart_after, bool vanishes);
-  /// Stops it, kills it after `grace`, and starts it again `restart_after` it is gone.
+  /// Asks the consumer to stop, and kills it if it is still there after `grace`. It starts again
+  /// `restart_after` later.
   void redeploy(ConsumerId consumer, Duration grace, Duration restart_after);
   bool pause(ConsumerId consumer, Duration duration);
 
@@ -39,7 +41,9 @@ class ProcessManager {
   bool any_alive() const;
   /// Whether the script has left no consumer but the relay running or about to.
   bool no_consumer_left() const;
-  Presence presence(ConsumerId consumer) const;
+  ConsumerStatus status_of(ConsumerId consumer) const;
+  /// Fills in one status for each consumer.
+  void report_statuses(std::span<ConsumerStatus> statuses) const;
 
   /// The records that live consumers have polled and not yet dealt with.
   kafka::Positions in_progress() const;
@@ -48,7 +52,7 @@ class ProcessManager {
   struct Slot;
 
   void add_slots();
-  void incarnate(Slot& slot);
+  void create_process(Slot& slot);
   void run(Slot& slot);
   void launch_if_wanted(Slot& slot);
   void end(Slot& slot, event::ProcessChanged::To how, bool vanishes = false);
@@ -57,11 +61,11 @@ class ProcessManager {
   World& world_;
   Launcher launcher_;
   std::vector<std::unique_ptr<Slot>> slots_;
-  /// Dead, and waiting for their coroutines to unwind.
+  /// Processes that have died, and whose coroutines have yet to be unwound.
   std::vector<std::unique_ptr<ConsumerProcess>> dying_;
   int shutdowns_ = 0;
-  /// An error policy has stopped a consumer.
-  bool one_gave_up_ = false;
+  /// A consumer has stopped of its own accord, because its error policy said so.
+  bool stopped_by_policy_ = false;
 };
 
 }  // namespace idemsim::harness

@@ -7,9 +7,9 @@
 namespace idemsim::harness {
 namespace {
 
-Handler handler_for(World& world, bool relays) {
+Handler handler_for(World& world, bool is_relay) {
   const strategies::Program& program = *world.scenario.strategy.program;
-  if (!relays) return program.handler;
+  if (!is_relay) return program.handler;
   return [relay = program.relay, &outbox = world.outbox](Services& io, const Record& record) {
     return relay(io, record, outbox.pending.front().key);
   };
@@ -17,20 +17,20 @@ Handler handler_for(World& world, bool relays) {
 
 }  // namespace
 
-SimulatedProcess::SimulatedProcess(World& world, sim::Process& spawned, bool relays)
+SimulatedProcess::SimulatedProcess(World& world, sim::Process& spawned, bool is_relay)
     : ConsumerProcess(spawned),
       world_(world),
-      handler_(handler_for(world, relays)),
+      handler_(handler_for(world, is_relay)),
       pool_(spawned, world.database) {
   const Scenario& scenario = world.scenario;
-  if (relays) {
+  if (is_relay) {
     sim::Thread& thread = new_thread();
     relay_.emplace(world.environment, thread, new_services(thread), world.outbox,
                    scenario.workload);
     return;
   }
-  for (int place = 0; place < scenario.kafka.client.concurrency; ++place) {
-    loops_.emplace_back(world.kafka, *this, scenario.workload, place);
+  for (int number = 0; number < scenario.kafka.client.concurrency; ++number) {
+    loops_.emplace_back(world.kafka, *this, scenario.workload, number);
   }
 }
 
@@ -44,7 +44,8 @@ kafka::HandlerThread SimulatedProcess::new_handler_thread() {
   sim::Thread& thread = new_thread();
   return {thread,
           [&services = new_services(thread), &ledger = world_.ledger](const Record& record) {
-            return services.handle(record, ++ledger[record.payment].deliveries);
+            const std::uint32_t delivery = ++ledger[record.payment].deliveries;
+            return services.handle(record, delivery);
           }};
 }
 
@@ -56,8 +57,13 @@ void SimulatedProcess::run(std::function<void()> on_finish) {
   if (relay_) return threads_.front().start(relay_->run(), std::move(on_finish));
   running_ = loops_.size();
   for (kafka::PollLoop& loop : loops_) {
-    loop.thread().start(loop.run(), [this, on_finish, &life = process] {
-      if (life.alive()) --running_ == 0 ? on_finish() : stop();
+    loop.thread().start(loop.run(), [this, on_finish, &self = process] {
+      if (!self.alive()) return;
+      if (--running_ == 0) {
+        on_finish();
+      } else {
+        stop();
+      }
     });
   }
 }

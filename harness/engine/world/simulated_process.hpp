@@ -14,10 +14,10 @@ namespace idemsim::harness {
 
 class SimulatedProcess final : public ConsumerProcess, public kafka::Application {
  public:
-  SimulatedProcess(World& world, sim::Process& spawned, bool relays);
+  SimulatedProcess(World& world, sim::Process& spawned, bool is_relay);
 
   void start_as_member(const kafka::Group::MemberAssignment& assigned);
-  /// It finishes once every consumer in it has ended. The first to end stops the rest.
+  /// The process finishes once all its poll loops have ended. The first to end stops the others.
   void run(std::function<void()> on_finish) override;
   void stop() override;
   void unwind() override;
@@ -33,7 +33,7 @@ class SimulatedProcess final : public ConsumerProcess, public kafka::Application
   std::list<sim::Thread> threads_;
   database::Pool pool_;
   std::list<ServiceClients> services_;
-  /// It has the one or the other.
+  /// A consumer process has one poll loop for each listener thread, and the relay has `relay_`.
   std::list<kafka::PollLoop> loops_;
   std::optional<Relay> relay_;
   std::size_t running_ = 0;

@@ -23,19 +23,19 @@ GroupSnapshot snapshot_of(const kafka::Cluster& cluster) {
 
 OrderSnapshot order_snapshot_of(World& world, PaymentId order, const std::set<std::string>& keys) {
   const Ledger::Account& account = world.ledger[order];
-  OrderSnapshot glimpse{
+  OrderSnapshot snapshot{
       snapshot_of(world.kafka), {}, {}, account.charges, account.dead_letters, account.parked};
   for (const std::string& key : keys) {
     if (const auto held = world.redis.keyspace.peek(key, world.now())) {
       const auto& [value, deadline] = *held;
-      glimpse.keys.push_back(
+      snapshot.keys.push_back(
           {key, value, deadline == sim::never ? std::nullopt : std::optional(deadline)});
     }
     for (auto& [table, row, writer] : world.database.rows_with_key(key))
-      glimpse.rows.push_back(
+      snapshot.rows.push_back(
           {table, key, std::move(row), writer ? consumer_on(*writer) : std::nullopt});
   }
-  return glimpse;
+  return snapshot;
 }
 
 }  // namespace idemsim::harness

@@ -1,4 +1,4 @@
-// Looks at a run's servers without changing them.
+// Reads what a run's servers hold, without changing them.
 #pragma once
 
 #include "harness/engine/world/world.hpp"

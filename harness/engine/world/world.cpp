@@ -19,6 +19,7 @@ std::vector<sim::Host> make_hosts(const Scenario& scenario) {
   return hosts;
 }
 
+// A store keeps the history of its writes only if a step may make it lose the latest ones.
 bool needs_history(const Scenario& scenario, Service service) {
   return std::ranges::any_of(scenario.script, [service](const Step& step) {
     return step.service == service && (step.last || step.action == Action::restart);
@@ -28,8 +29,9 @@ bool needs_history(const Scenario& scenario, Service service) {
 }  // namespace
 
 World::World(const Scenario& played, sim::CallInterceptor& faults, database::Storage& storage,
-             const Trace::Listener& listener, bool script_may_grow)
+             const Trace::Listener& listener, const std::vector<Step>* growing_script)
     : scenario(played),
+      script(growing_script != nullptr ? *growing_script : played.script),
       hosts_(make_hosts(played)),
       network_{scheduler, sim::Random(played.seed), faults},
       clock(spawn(host_of(FixedHost::script))),
@@ -38,9 +40,9 @@ World::World(const Scenario& played, sim::CallInterceptor& faults, database::Sto
       environment{network_, trace, ledger, {}, {}, listener ? &lines_ : nullptr},
       kafka(environment, host(host_of(FixedHost::kafka)), played.kafka),
       redis(environment, host(host_of(FixedHost::redis)), played.redis,
-            script_may_grow || needs_history(played, Service::redis)),
+            growing_script != nullptr || needs_history(played, Service::redis)),
       database(environment, host(host_of(FixedHost::database)), played.database, storage,
-               script_may_grow || needs_history(played, Service::database)),
+               growing_script != nullptr || needs_history(played, Service::database)),
       gateway(environment, host(host_of(FixedHost::gateway)), played.gateway, played.workload) {
   if (!played.strategy.has_relay()) return;
   database.on_new_row([this](const database::RowKey& row, PaymentId payment) {
@@ -51,16 +53,16 @@ World::World(const Scenario& played, sim::CallInterceptor& faults, database::Sto
 }
 
 Trace::Listener World::with_lines(Trace::Listener listener) {
-  return [this, told = std::move(listener)](Trace::Entry entry) {
+  return [this, inner = std::move(listener)](Trace::Entry entry) {
     entry.line = lines_.of(entry.event);
     if (const auto* fired = std::get_if<event::StepFired>(&entry.event)) {
-      const Step& step = scenario.script[fired->step];
+      const Step& step = script[fired->step];
       const bool on_the_caller =
           step.when && (!step.consumer || step.consumer == step.when->consumer);
       if (on_the_caller && step.wait == Duration::zero())
         entry.line = lines_.of_last_call(fired->host, step.when->operation);
     }
-    told(entry);
+    inner(entry);
   };
 }
 

@@ -1,4 +1,4 @@
-// The part of a run that needs no consumer: the clock, the hosts, the ledger and the servers.
+// The part of a run that needs no consumer: the clock, the hosts, the servers and the ledger.
 #pragma once
 
 #include <deque>
@@ -15,11 +15,13 @@ namespace idemsim::harness {
 
 class World {
  public:
+  /// If steps may be added while it runs, `growing_script` is the script that they are added to.
   World(const Scenario& played, sim::CallInterceptor& faults, database::Storage& storage,
-        const Trace::Listener& listener, bool script_may_grow = false);
+        const Trace::Listener& listener, const std::vector<Step>* growing_script = nullptr);
 
   sim::Host& host(sim::HostId id) { return hosts_[index(id)]; }
-  /// It lasts as long as the run, since late calls may still name it as their caller.
+  /// Starts a process on a host. The object is kept until the run ends, even if the process dies,
+  /// because a late request may still name it as its caller.
   sim::Process& spawn(sim::HostId id) { return processes_.emplace_back(scheduler, host(id)); }
   std::vector<sim::Server*> servers_of(Service service);
   /// The database hears of a vanished host only when its keepalive gives up.
@@ -27,9 +29,12 @@ class World {
   Time now() const { return scheduler.now(); }
 
   const Scenario& scenario;
+  /// The scenario's script, and any steps that have been added to it during the run.
+  const std::vector<Step>& script;
   sim::Scheduler scheduler;
 
  private:
+  /// Wraps a listener, so that each entry gets the line of the handler that caused it.
   Trace::Listener with_lines(Trace::Listener listener);
 
   std::vector<sim::Host> hosts_;
@@ -38,7 +43,7 @@ class World {
   SourceLines lines_;
 
  public:
-  /// Runs the script's own timers. No fault touches it.
+  /// The process that runs the script's own timers. No fault strikes it.
   sim::Process& clock;
   Trace trace;
   Ledger ledger;

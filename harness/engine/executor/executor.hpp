@@ -1,0 +1,68 @@
+// An executor plays a scenario, in the simulator or on real servers. The search and the shrinker
+// see nothing of the engine but this header.
+//
+// This is not idemsim::Executor, which is the Asio executor of a handler's coroutine.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "harness/spec/fault_kind.hpp"
+#include "harness/spec/fault_point.hpp"
+#include "harness/spec/result.hpp"
+
+namespace idemsim::harness {
+
+struct Capabilities {
+  /// The same scenario always passes the same fault points and gives the same result.
+  bool deterministic = false;
+  FaultSet faults;
+  /// The longest fault that it can play, if there is a limit.
+  std::optional<Duration> longest_fault;
+};
+
+/// Called at each fault point. A step that it returns must have the point's trigger. That step is
+/// added to the run's own copy of the script and fires at once, just as it would if the scenario
+/// were played again with it.
+using FaultHook = std::function<std::optional<Step>(const FaultPoint&)>;
+
+struct PlayOptions {
+  /// If set, `Playback::points` lists the fault points from this number on.
+  std::optional<std::uint64_t> record_points_from;
+  FaultHook hook;
+  /// Asked from time to time. If it returns true, the run ends as `Ending::interrupted`.
+  std::function<bool()> interrupted;
+};
+
+struct Playback {
+  RunResult result;
+  /// In the order in which they were passed. Of a call that is retried with no fault and no
+  /// rebalance in between, only the first two attempts and the last are listed.
+  std::vector<FaultPoint> points;
+  /// The run passed too many distinct points to list, so `points` is empty.
+  bool too_many_points = false;
+  /// The steps that the hook added. They follow the scenario's own in `result`'s numbering.
+  std::vector<Step> added_steps;
+};
+
+/// An executor is used by one thread at a time.
+class Executor {
+ public:
+  Executor() = default;
+  Executor(const Executor&) = delete;
+  Executor& operator=(const Executor&) = delete;
+  virtual ~Executor() = default;
+
+  virtual Capabilities capabilities() const = 0;
+  virtual Playback play(const Scenario& scenario, const PlayOptions& options) = 0;
+};
+
+/// Called once for each thread that needs an executor.
+using ExecutorFactory = std::function<std::unique_ptr<Executor>()>;
+
+std::unique_ptr<Executor> make_simulated_executor();
+
+}  // namespace idemsim::harness
