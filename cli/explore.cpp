@@ -69,10 +69,11 @@ Exit execute_explore(const Invocation& call) {
   const studies::Expedition expedition{subject.file, subject.overrides, plan};
   Keeper keeper(call, call.has("db") ? expedition.plan() : reports::Json(),
                 expedition.fingerprint());
+  SearchJournal journal(keeper);
   const harness::Exploration exploration = [&] {
     Monitor monitor(call.err, time_limit);
     harness::SearchControl control = monitor.control(jobs);
-    if (call.has("db") || call.has("shard")) control.journal = &keeper;
+    if (call.has("db") || call.has("shard")) control.journal = &journal;
     return harness::explore(subject.file, subject.overrides, subject.scenario, plan, control);
   }();
   const bool finished = exploration.search.end != harness::SearchResult::End::interrupted;

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "cli/delivery.hpp"
+#include "harness/campaign/search_unit_json.hpp"
 #include "harness/journal.hpp"
 #include "reports/store.hpp"
 #include "studies/study.hpp"
@@ -50,6 +51,24 @@ class Keeper final : public harness::Journal {
   reports::Store::Pieces saved_;
   reports::Store::Pieces unsaved_;
   Clock::time_point last_save_ = Clock::now();
+};
+
+/// Keeps a search's units in a campaign.
+class SearchJournal final : public idemsim::Journal<harness::SearchUnit> {
+ public:
+  explicit SearchJournal(Keeper& keeper) : keeper_(keeper) {}
+
+  bool is_mine(std::uint64_t number) const override { return keeper_.is_mine(number); }
+  std::optional<harness::SearchUnit> recall(const std::string& key) const override {
+    const std::string* text = keeper_.recall(key);
+    return text == nullptr ? std::nullopt : std::optional(harness::decode_search_unit(*text));
+  }
+  void record(const std::string& key, const harness::SearchUnit& unit) override {
+    keeper_.record(key, harness::encode(unit));
+  }
+
+ private:
+  Keeper& keeper_;
 };
 
 /// Plays the study, or this shard of it. Null for a shard, which is reported here.

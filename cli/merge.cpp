@@ -94,8 +94,9 @@ Exit join(const Invocation& call) {
   Json document;
   if (plan.at("kind") == "explore") {
     const auto [file, overrides, search] = studies::Expedition::from_plan(plan);
+    SearchJournal journal(keeper);
     const auto exploration = harness::explore(file, overrides, file.read(overrides), search,
-                                              {.jobs = call.jobs(), .journal = &keeper});
+                                              {.jobs = call.jobs(), .journal = &journal});
     document = studies::document_of(exploration, {});
     code = exit_for(exploration.verdict);
   } else {

@@ -29,7 +29,8 @@ struct Exploration {
 
   /// Whether the alphabet was covered up to the bound.
   bool complete() const {
-    return !plan.seeds && search.covered == plan.max_faults && search.coverage.unfinished == 0;
+    return !plan.seeds && search.covered == plan.max_faults && search.coverage.unfinished == 0 &&
+           search.coverage.not_fired == 0;
   }
 };
 

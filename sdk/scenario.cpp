@@ -4,9 +4,10 @@
 
 #include <fmt/core.h>
 
+#include "harness/engine/executor/simulated_executor.hpp"
 #include "harness/explore.hpp"
 #include "harness/format/scenario/scenario_writer.hpp"
-#include "harness/search/random_faults.hpp"
+#include "harness/search/search.hpp"
 #include "harness/spec/names.hpp"
 #include "reports/text/run_text.hpp"
 #include "sdk/story.hpp"
@@ -64,37 +65,27 @@ Scenario Scenario::with_handler(std::string name, Handler handler) const {
 }
 
 Scenario Scenario::with_random_faults(std::uint64_t seed, const Faults& faults) const {
-  const harness::Scenario& world = state_->scenario;
-  SimulatedExecutor executor;
-  std::uint64_t points = 0;
-  const RunResult calm = executor.run(
-      world, {.lookout = [&points](const harness::FaultPoint& /*point*/) { ++points; }});
-  const harness::Alphabet alphabet = harness::alphabet_for(
-      world, calm.usage, harness::read_faults(harness::flag_value(faults.kinds, "faults")),
-      faults.longest > Duration::zero() ? std::optional(faults.longest) : std::nullopt);
-
-  const harness::FaultPlacer placer(world, alphabet, harness::RandomFaults::spares);
-  harness::RandomFaults storm(placer, seed, points);
-  executor.run(storm.scenario(),
-               {.lookout = std::bind_front(&harness::RandomFaults::look, &storm)});
+  harness::SearchPlan plan{harness::read_faults(harness::flag_value(faults.kinds, "faults"))};
+  if (faults.longest > Duration::zero()) plan.longest = faults.longest;
+  const harness::Scenario faulty = harness::with_random_faults(state_->scenario, plan, seed);
   return state_->from_text(
-      harness::write_scenario(state_->file, state_->overrides, storm.scenario(), nullptr));
+      harness::write_scenario(state_->file, state_->overrides, faulty, nullptr));
 }
 
 Report Scenario::run() const {
   const RunResult result = SimulatedExecutor().run(state_->scenario);
-  return {result.verdict,
-          result.violations(),
-          reports::verdict_sentence(state_->scenario, result),
-          result.orders,
-          result.count(Fate::double_charged),
-          result.count(Fate::charged_once),
-          result.count(Fate::parked),
-          result.count(Fate::dead_lettered),
-          result.count(Fate::stuck),
-          result.count(Fate::lost),
-          result.count(Fate::invalid),
-          result.redeliveries};
+  return {.verdict = result.verdict,
+          .violations = result.violations(),
+          .summary = reports::verdict_sentence(state_->scenario, result),
+          .orders = result.orders,
+          .double_charged = result.count(Fate::double_charged),
+          .charged_once = result.count(Fate::charged_once),
+          .parked = result.count(Fate::parked),
+          .dead_lettered = result.count(Fate::dead_lettered),
+          .stuck = result.count(Fate::stuck),
+          .lost = result.count(Fate::lost),
+          .invalid = result.count(Fate::invalid),
+          .redeliveries = result.redeliveries};
 }
 
 Scenario Scenario::shrunk(Violation violation) const {

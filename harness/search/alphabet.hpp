@@ -1,4 +1,5 @@
-// The faults that a search tries in one world, each with its length.
+// A search's alphabet is the list of faults that it builds scripts from. Each entry is a kind of
+// fault with all its arguments but the point, such as "Redis refuses connections for 61s".
 #pragma once
 
 #include <optional>
@@ -13,16 +14,16 @@ namespace idemsim::harness {
 struct TimeLimit {
   std::string_view name;
   Duration length{};
-  /// Only a pause, or a fault of this service, can make it run out. Any fault can, if empty.
+  /// If set, only a pause or a fault of this service can make the limit run out.
   std::optional<Service> service;
-  /// It runs on while a crashed process is down.
+  /// The limit keeps running while a crashed process is down, as a TTL does.
   bool outlives_a_crash = false;
 
   friend bool operator==(const TimeLimit&, const TimeLimit&) = default;
 };
 
 struct Fault {
-  /// A place in `fault_kinds()`.
+  /// A position in `fault_kinds()`.
   std::size_t kind = 0;
   /// For a crash, the time until the restart.
   Duration duration{};
@@ -51,6 +52,7 @@ struct Alphabet {
 Alphabet alphabet_for(const Scenario& world, const Usage& usage, const FaultSet& kinds,
                       std::optional<Duration> longest);
 
+/// Whether the strategy has been seen to call the service. Every strategy uses Kafka.
 bool uses(const Scenario& world, const Usage& usage, Service service);
 
 }  // namespace idemsim::harness

@@ -1,36 +1,53 @@
-// Runs every script of one added fault, then of two, and so on. A script's children add one fault
-// at a point that its own run reached, so points that only earlier faults lead to are found too.
+// Plays every script of one added fault, then of two, and so on. The children of a script each add
+// one fault at a point that the script's own run passed, so the search also reaches the points that
+// only an earlier fault leads to.
 #include <algorithm>
+#include <iterator>
+#include <utility>
 
-#include "base/ordered_pool.hpp"
-#include "harness/engine/executor/simulated_executor.hpp"
+#include "base/require.hpp"
 #include "harness/search/branching.hpp"
 #include "harness/search/search_round.hpp"
 
 namespace idemsim::harness {
+
 namespace {
 
-// About 100 bytes each.
+// Each takes about 100 bytes.
 constexpr std::size_t most_parents = 10'000'000;
 
-struct Node {
-  Placement placement;
-  /// A place in the level above.
-  std::size_t parent = 0;
-  std::uint64_t children = 0;
-  /// Of all the nodes before it in its level.
-  std::uint64_t pieces_before = 0;
+// A script that has children.
+struct Node : SearchUnit::Parent {
+  // The number of the first unit that plays its children.
+  std::uint64_t first_unit = 0;
 };
+// The scripts with one number of added faults.
 using Level = std::vector<Node>;
 
-struct Piece : SearchUnit {
-  Level nodes;
-  bool too_many_children = false;
+// The world's script with faults added, and the kind of each.
+class GrowingScript {
+ public:
+  explicit GrowingScript(const FaultPlacer& placer) : scenario(placer.world()), placer_(placer) {}
+
+  void push(const Placement& placement) {
+    scenario.script.push_back(placer_.step_for(placement));
+    kinds.push_back(placer_.alphabet().faults[placement.fault].kind);
+  }
+  void pop() {
+    scenario.script.pop_back();
+    kinds.pop_back();
+  }
+
+  Scenario scenario;
+  std::vector<std::size_t> kinds;
+
+ private:
+  const FaultPlacer& placer_;
 };
 
-class Exhaustive {
+class ExhaustiveSearch {
  public:
-  explicit Exhaustive(SearchRound& round)
+  explicit ExhaustiveSearch(SearchRound& round)
       : round_(round),
         result_(round.result),
         placer_(round.world, result_.alphabet, round.plan.max_faults) {}
@@ -44,147 +61,161 @@ class Exhaustive {
   }
 
  private:
-  // A piece replays its parent's run to learn the children, so it should not be too small. But the
-  // single faults have one parent, and must be shared out.
-  std::uint64_t size_of_piece(const Node& parent) const {
+  // A unit plays its parent again to learn the children, so it should not be too small. But all the
+  // single faults have the same parent, and must still be shared among the threads.
+  std::uint64_t children_per_unit(const Node& parent) const {
     return faults_ == 1 ? std::clamp<std::uint64_t>(parent.children / 128, 8, 256) : 64;
   }
 
+  // Plays every script with `faults_` added faults. Returns false if the search ends here.
   bool play_level() {
-    std::uint64_t pieces = faults_ == 0 ? 1 : 0;
-    Progress progress{faults_, 0, pieces};
+    std::uint64_t units = faults_ == 0 ? 1 : 0;
+    Progress progress{.faults = faults_, .total = units};
     if (faults_ > 0) {
       for (Node& node : levels_.back()) {
-        node.pieces_before = pieces;
-        pieces += (node.children + size_of_piece(node) - 1) / size_of_piece(node);
+        node.first_unit = units;
+        units += (node.children + children_per_unit(node) - 1) / children_per_unit(node);
         progress.total += node.children;
       }
     }
-
     Level next;
-    bool whole = true;
-    bool overflow = false;
+    bool goes_on = true;
+    bool too_many_scripts = false;
     result_.runs_by_faults.push_back(0);
-    round_.share_out(
-        pieces, faults_ > 0 && faults_ == round_.plan.max_faults,
-        [this](SimulatedExecutor& executor, std::uint64_t piece) {
-          return play_piece(executor, piece);
-        },
-        [&](Piece piece) {
-          result_.runs_by_faults.back() = progress.done += piece.coverage.runs;
-          overflow = overflow || piece.too_many_children || next.size() > most_parents;
-          if (!overflow) std::ranges::move(piece.nodes, std::back_inserter(next));
-          for (const SearchUnit::Mark& each : piece.marks) mark(each);
-          if (piece.interrupted) result_.end = SearchResult::End::interrupted;
-          return whole = round_.take(piece.coverage, progress);
+    round_.run_units(
+        units, faults_ > 0 && faults_ == round_.plan.max_faults,
+        [this](Executor& executor, std::uint64_t number) { return play_unit(executor, number); },
+        [&](const SearchUnit& unit) {
+          progress.done += unit.coverage.runs;
+          result_.runs_by_faults.back() = progress.done;
+          too_many_scripts |= unit.too_many_children || next.size() > most_parents;
+          if (!too_many_scripts) {
+            for (const SearchUnit::Parent& parent : unit.parents) next.push_back({parent});
+          }
+          for (const SearchUnit::SingleFault& fault : unit.single_faults) add_to_map(fault);
+          goes_on = round_.add_to_result(unit, progress);
+          return goes_on;
         });
-    if (whole && overflow) {
+    if (goes_on && too_many_scripts) {
       result_.covered = faults_;
       result_.end = SearchResult::End::too_many_scripts;
       return false;
     }
     levels_.push_back(std::move(next));
-    return whole && result_.end != SearchResult::End::one_shard;
+    return goes_on && result_.end != SearchResult::End::one_shard;
   }
 
-  // The children that are run. Every single fault is, since the crash-window map shows them all.
-  std::optional<std::vector<Branch>> children_of(const Branching& branching,
+  // The children to play, which have `faults` added faults. No single fault is pruned, because the
+  // crash-window map shows them all.
+  std::optional<std::vector<Branch>> children_of(const Playback& run, const Placement* last,
                                                  std::uint32_t faults) const {
-    auto branches = branching.branches();
-    if (branches && round_.plan.prune && faults > 1) {
+    auto branches = branches_of(run, placer_, last);
+    if (branches && round_.plan.prune && faults > 1)
       std::erase_if(*branches, [](const Branch& branch) { return branch.redundant; });
-    }
     return branches;
   }
 
-  static Lookout lookout_for(Branching& branching) {
-    return [&branching](const FaultPoint& point) { branching.look(point); };
-  }
-
-  Piece play_piece(SimulatedExecutor& executor, std::uint64_t number) const {
-    Piece piece;
-    Scenario scenario = placer_.world();
-    std::vector<std::size_t> kinds;
-    const auto add = [&](const Placement& placement) {
-      scenario.script.push_back(placer_.step_for(placement));
-      kinds.push_back(result_.alphabet.faults[placement.fault].kind);
-    };
-    const auto play = [&](const Branch* branch, std::size_t parent) {
-      const Placement* last = branch != nullptr ? &branch->placement : nullptr;
-      const bool expands = faults_ < round_.plan.max_faults &&
-                           (branch == nullptr || !branch->redundant || !round_.plan.prune);
-      Branching branching(placer_, last);
-      const auto run = round_.play(executor, scenario, kinds,
-                                   expands ? lookout_for(branching) : nullptr, piece.coverage);
-      piece.interrupted = !run;
-      if (!run) return;
-      const auto children = children_of(branching, faults_ + 1);
-      piece.too_many_children = piece.too_many_children || !children;
-      if (children && !children->empty()) {
-        piece.nodes.push_back({last != nullptr ? *last : Placement(), parent, children->size()});
-      }
-      if (faults_ == 1) piece.marks.push_back(mark_for(*last, *run));
-    };
-    if (faults_ == 0) {
-      play(nullptr, 0);
-      return piece;
-    }
-
-    const Level& above = levels_.back();
-    const auto parent = std::ranges::upper_bound(above, number, {}, &Node::pieces_before) - 1;
+  // The faults of a node of the last finished level, in the order in which they fire.
+  std::vector<const Placement*> faults_of(const Node& parent) const {
     std::vector<const Placement*> path(faults_ - 1);
-    const Node* node = &*parent;
+    const Node* node = &parent;
     for (std::size_t level = path.size(); level > 0; --level) {
       path[level - 1] = &node->placement;
       node = &levels_[level - 1][node->parent];
     }
-    for (const Placement* placement : path) add(*placement);
+    return path;
+  }
 
-    Branching branching(placer_, path.empty() ? nullptr : path.back());
-    const RunOptions replay{.lookout = lookout_for(branching),
-                            .interrupted = round_.control.interrupted};
-    piece.interrupted = executor.run(scenario, replay).ending == Ending::interrupted;
-    const std::vector<Branch> children = *children_of(branching, faults_);
-    const std::uint64_t first = (number - parent->pieces_before) * size_of_piece(*parent);
-    const std::uint64_t end = std::min(first + size_of_piece(*parent), parent->children);
-    for (std::uint64_t child = first; child < end && !piece.interrupted; ++child) {
-      add(children.at(child).placement);
-      play(&children[child], static_cast<std::size_t>(parent - above.begin()));
-      scenario.script.pop_back();
-      kinds.pop_back();
+  SearchUnit play_unit(Executor& executor, std::uint64_t number) const {
+    SearchUnit unit;
+    GrowingScript script(placer_);
+    if (faults_ == 0) {
+      play_script(executor, script, nullptr, 0, unit);
+      return unit;
     }
-    return piece;
+
+    const Level& above = levels_.back();
+    const auto parent = std::ranges::upper_bound(above, number, {}, &Node::first_unit) - 1;
+    const std::vector<const Placement*> path = faults_of(*parent);
+    for (const Placement* placement : path) script.push(*placement);
+    const Placement* last = path.empty() ? nullptr : path.back();
+    const auto replay = round_.play(executor, script.scenario, options_for_branching(last));
+    unit.interrupted = !replay;
+    if (!replay) return unit;
+    const auto children = children_of(*replay, last, faults_).value_or(std::vector<Branch>());
+
+    const std::uint64_t first = (number - parent->first_unit) * children_per_unit(*parent);
+    const std::uint64_t end = std::min(first + children_per_unit(*parent), parent->children);
+    // On real servers the parent may pass other points this time. Its children are then not the
+    // ones that were counted, so none of them is covered.
+    if (children.size() != parent->children) {
+      require(!round_.deterministic, "a script passes the same points when it is played again");
+      unit.coverage.not_fired = end - first;
+      return unit;
+    }
+    for (std::uint64_t child = first; child < end && !unit.interrupted; ++child) {
+      script.push(children[child].placement);
+      play_script(executor, script, &children[child],
+                  static_cast<std::size_t>(parent - above.begin()), unit);
+      script.pop();
+    }
+    return unit;
   }
 
-  SearchUnit::Mark mark_for(const Placement& placement, const RunResult& run) const {
-    CrashWindow::Cell cell{true, run.ending == Ending::budget};
+  // `branch` is the script's last fault, or null for the run with none.
+  void play_script(Executor& executor, const GrowingScript& script, const Branch* branch,
+                   std::size_t parent, SearchUnit& unit) const {
+    const Placement* last = branch != nullptr ? &branch->placement : nullptr;
+    const bool pruned = branch != nullptr && branch->redundant && round_.plan.prune;
+    const bool has_children = faults_ < round_.plan.max_faults && !pruned;
+    const auto run = round_.play(executor, script.scenario,
+                                 has_children ? options_for_branching(last) : PlayOptions());
+    unit.interrupted = !run;
+    if (!run) return;
+    round_.count_run(script.scenario, script.kinds, run->result, unit.coverage);
+    if (faults_ == 1 && last != nullptr)
+      unit.single_faults.push_back(single_fault(*last, run->result));
+    if (!has_children) return;
+    const auto children = children_of(*run, last, faults_ + 1);
+    unit.too_many_children |= !children;
+    if (children && !children->empty())
+      unit.parents.push_back({last != nullptr ? *last : Placement(), parent, children->size()});
+  }
+
+  SearchUnit::SingleFault single_fault(const Placement& placement, const RunResult& run) const {
+    CrashWindow::Cell cell{.tried = true, .unfinished = run.ending == Ending::budget};
     for (const Finding& finding : run.findings) cell.violations.set(index(finding.violation));
-    return {placement.trigger.phase, placement.trigger.operation, placement.ordinal,
-            result_.alphabet.faults[placement.fault].action(), cell};
+    return {.phase = placement.trigger.phase,
+            .operation = placement.trigger.operation,
+            .ordinal = placement.ordinal,
+            .action = result_.alphabet.faults[placement.fault].action(),
+            .cell = cell};
   }
 
-  void mark(const SearchUnit::Mark& seen) {
-    const CrashWindow row{seen.phase, seen.operation, seen.ordinal};
+  void add_to_map(const SearchUnit::SingleFault& fault) {
+    const CrashWindow row{fault.phase, fault.operation, fault.ordinal};
     auto window = std::ranges::find_if(windows_, [&row](const CrashWindow& each) {
       return each.phase == row.phase && each.operation == row.operation &&
              each.ordinal == row.ordinal;
     });
     if (window == windows_.end()) window = windows_.insert(window, row);
-    CrashWindow::Cell& cell = window->cells.at(index(seen.action));
-    cell = {true, cell.unfinished || seen.cell.unfinished, cell.violations | seen.cell.violations};
+    CrashWindow::Cell& cell = window->cells.at(index(fault.action));
+    cell.tried = true;
+    cell.unfinished |= fault.cell.unfinished;
+    cell.violations |= fault.cell.violations;
   }
 
   SearchRound& round_;
   SearchResult& result_;
   const FaultPlacer placer_;
-  /// The scripts that have children, by their number of faults.
   std::vector<Level> levels_;
+  // The number of added faults in the level that is being played.
   std::uint32_t faults_ = 0;
   std::vector<CrashWindow> windows_;
 };
 
 }  // namespace
 
-void search_exhaustively(SearchRound& round) { Exhaustive(round).run(); }
+void search_exhaustively(SearchRound& round) { ExhaustiveSearch(round).run(); }
 
 }  // namespace idemsim::harness

@@ -12,84 +12,80 @@ FaultPlacer::FaultPlacer(Scenario world, const Alphabet& alphabet, std::size_t s
     : world_(std::move(world)), alphabet_(alphabet), first_spare_(world_.consumers.size()) {
   std::vector<std::string>& names = world_.consumers;
   const std::size_t wanted = std::min(first_spare_ + spares, limits::consumers);
+  // The spares are called A to Z, then A2 to Z2 and so on, leaving out the names that are taken.
   for (std::size_t tried = 0; names.size() < wanted; ++tried) {
     std::string name(1, static_cast<char>('A' + tried % 26));
     if (tried >= 26) name += std::to_string(tried / 26 + 1);
     if (std::ranges::count(names, name) == 0) names.push_back(std::move(name));
   }
 
-  doomed_.resize(names.size());
+  ended_by_script_.resize(names.size());
   for (const Step& step : world_.script) {
     if (step.action != Action::stop && (!kills(step.action) || step.restart_after)) continue;
     if (const auto target = step.consumer ? step.consumer : step.when->consumer) {
-      doomed_[index(*target)] = true;
+      ended_by_script_[index(*target)] = true;
     } else {
-      doomed_.assign(names.size(), true);
+      ended_by_script_.assign(names.size(), true);
     }
   }
 }
 
-std::optional<ConsumerId> FaultPlacer::mainstay() const {
+std::optional<ConsumerId> FaultPlacer::surviving_member() const {
   for (std::uint32_t member = 0; member < world_.members; ++member) {
-    if (!doomed_[member]) return ConsumerId{member};
+    if (!ended_by_script_[member]) return ConsumerId{member};
   }
   return std::nullopt;
 }
 
-void FaultPlacer::capture(const FaultPoint& point, std::uint64_t number, Site& site) const {
-  site.placement = {point.trigger, number, point.ordinal, 0, point.caller, {}, point.order};
-  site.at = point.at;
-  site.caller_waits = point.caller_waits;
-  site.transaction_open = point.transaction_open;
-  site.presence.resize(world_.consumers.size());
-  for (std::uint32_t consumer = 0; consumer < site.presence.size(); ++consumer) {
-    site.presence[consumer] = point.presence(ConsumerId{consumer});
-  }
-}
-
-std::vector<ConsumerId> FaultPlacer::targets_of(Action action, const Site& site) const {
-  const auto holds_the_fort = [&](std::size_t place) {
-    return site.presence[place].staying && !doomed_[place] &&
-           static_cast<ConsumerId>(place) != world_.relay;
+std::vector<ConsumerId> FaultPlacer::targets_of(Action action, const FaultPoint& point) const {
+  const auto will_keep_consuming = [&](std::size_t number) {
+    return point.consumers[number].staying && !ended_by_script_[number] &&
+           static_cast<ConsumerId>(number) != world_.relay;
   };
-  std::size_t holders = 0;
-  for (std::size_t place = 0; place < site.presence.size(); ++place)
-    holders += holds_the_fort(place) ? 1 : 0;
+  std::size_t survivors = 0;
+  for (std::size_t number = 0; number < point.consumers.size(); ++number)
+    survivors += will_keep_consuming(number) ? 1 : 0;
 
   std::vector<ConsumerId> targets;
-  for (std::size_t place = 0; place < site.presence.size(); ++place) {
-    const auto consumer = static_cast<ConsumerId>(place);
-    const auto [alive, staying] = site.presence[place];
+  for (std::size_t number = 0; number < point.consumers.size(); ++number) {
+    const auto consumer = static_cast<ConsumerId>(number);
+    const auto [alive, staying] = point.consumers[number];
     bool fits = alive;
     if (action == Action::start)
-      fits = !staying && (place < world_.members || place >= first_spare_);
+      fits = !staying && (number < world_.members || number >= first_spare_);
+    // The last consumer is never stopped, since every strategy stalls without one.
     if (action == Action::stop) {
       fits = alive && staying && consumer != world_.relay &&
-             holders > (holds_the_fort(place) ? 1U : 0U);
+             survivors > (will_keep_consuming(number) ? 1U : 0U);
     }
     if (fits) targets.push_back(consumer);
-    // One spare is as good as another.
-    if (fits && action == Action::start && place >= first_spare_) break;
+    // The spares are all alike, so starting the first is enough.
+    if (fits && action == Action::start && number >= first_spare_) break;
   }
-  // A fault on the caller tells the plainer story, so it comes first.
-  std::ranges::sort(targets, {}, [&site](ConsumerId each) {
-    return std::pair(each != site.placement.caller, each);
-  });
+  // A fault on the caller is the easiest to understand, so it comes first.
+  std::ranges::sort(targets, {},
+                    [&point](ConsumerId each) { return std::pair(each != point.caller, each); });
   return targets;
 }
 
-void FaultPlacer::place(const Site& site, std::vector<Placement>& placements) const {
-  const Service called = service_of(site.placement.trigger.operation, world_.charge);
+void FaultPlacer::place(const FaultPoint& point, std::vector<Placement>& placements) const {
+  const Service called = service_of(point.trigger.operation, world_.charge);
+  Placement placement{.trigger = point.trigger,
+                      .point = point.number,
+                      .ordinal = point.ordinal,
+                      .caller = point.caller,
+                      .order = point.order};
+  // The alphabet lists an action's faults together, so its targets are worked out once.
+  std::optional<Action> targets_are_for;
   std::vector<ConsumerId> targets;
-  Placement placement = site.placement;
   for (const Fault& fault : alphabet_.faults) {
     const Action action = fault.action();
     if (targets_a_consumer(action)) {
-      if (placement.fault == 0 || (&fault - 1)->action() != action)
-        targets = targets_of(action, site);
+      if (std::exchange(targets_are_for, action) != action) targets = targets_of(action, point);
       for (const ConsumerId target : targets) placements.emplace_back(placement).target = target;
-    } else if (is_about_the_call(action) ? fault.service() == called && site.caller_waits
-                                         : action != Action::resend || placement.order) {
+    } else if (is_about_the_call(action)) {
+      if (fault.service() == called && point.caller_waits) placements.push_back(placement);
+    } else if (placement.order || !info_of(action).takes(StepKey::order)) {
       placements.push_back(placement);
     }
     ++placement.fault;

@@ -1,6 +1,8 @@
-// Which faults can strike at a point, and the script step that each comes to.
+// Works out which faults can strike at a fault point, and the script step that each one becomes.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "harness/search/alphabet.hpp"
@@ -8,51 +10,42 @@
 
 namespace idemsim::harness {
 
+/// One fault at one point.
 struct Placement {
   Trigger trigger;
-  /// How many points the run had passed before this one.
+  /// `FaultPoint::number` and `FaultPoint::ordinal`.
   std::uint64_t point = 0;
   std::uint32_t ordinal = 0;
-  /// A place in the alphabet.
+  /// A position in `Alphabet::faults`.
   std::uint32_t fault = 0;
   ConsumerId caller{};
-  /// For the actions that have one.
+  /// The consumer that the fault is done to, if it is done to one.
   std::optional<ConsumerId> target;
   std::optional<PaymentId> order;
 };
 
 class FaultPlacer {
  public:
-  /// Adds `spares` consumers to the world, for `start` to scale out with.
+  /// Adds `spares` consumers to the world, which a `start` fault can scale out with.
   FaultPlacer(Scenario world, const Alphabet& alphabet, std::size_t spares);
 
   const Scenario& world() const { return world_; }
   const Alphabet& alphabet() const { return alphabet_; }
-  /// A member that the scenario's own script leaves running.
-  std::optional<ConsumerId> mainstay() const;
+  /// The first member that the scenario's own script never ends for good, if there is one.
+  std::optional<ConsumerId> surviving_member() const;
 
-  /// What `place` needs of a point, kept for after the run.
-  struct Site {
-    Placement placement;
-    Time at;
-    bool caller_waits = false;
-    bool transaction_open = false;
-    std::vector<Presence> presence;
-  };
-  void capture(const FaultPoint& point, std::uint64_t number, Site& site) const;
-
-  /// Appends every fault that would have an effect there, in the alphabet's order.
-  void place(const Site& site, std::vector<Placement>& placements) const;
+  /// Appends every fault that would have an effect at the point, in the alphabet's order.
+  void place(const FaultPoint& point, std::vector<Placement>& placements) const;
   Step step_for(const Placement& placement) const;
 
  private:
-  std::vector<ConsumerId> targets_of(Action action, const Site& site) const;
+  std::vector<ConsumerId> targets_of(Action action, const FaultPoint& point) const;
 
   Scenario world_;
   const Alphabet& alphabet_;
   std::size_t first_spare_;
-  /// By consumer: the scenario's own script may end it for good.
-  std::vector<bool> doomed_;
+  /// For each consumer, whether the scenario's own script may end it for good.
+  std::vector<bool> ended_by_script_;
 };
 
 }  // namespace idemsim::harness

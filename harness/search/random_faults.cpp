@@ -12,16 +12,17 @@ using namespace std::chrono_literals;
 
 // Retrying through a fault of this length costs as much as hundreds of other runs.
 constexpr Duration long_fault = 1h;
-// That a scenario file can hold.
+// The highest seed that a scenario file can hold.
 constexpr std::uint64_t highest_seed = std::numeric_limits<std::int64_t>::max();
 
 }  // namespace
 
-RandomFaults::RandomFaults(const FaultPlacer& placer, std::uint64_t seed, std::uint64_t calm_points)
+RandomFaults::RandomFaults(const FaultPlacer& placer, std::uint64_t seed,
+                           std::uint64_t fault_free_points)
     : placer_(placer),
-      scenario_(placer.world()),
-      random_(sim::key_of(seed & highest_seed, sim::hash_text("storm"))) {
-  scenario_.seed = seed & highest_seed;
+      seed_(seed & highest_seed),
+      // Changing this text would change the faults of every seed.
+      random_(sim::key_of(seed_, sim::hash_text("storm"))) {
   const std::vector<Fault>& faults = placer.alphabet().faults;
   if (faults.empty()) return;
 
@@ -29,46 +30,45 @@ RandomFaults::RandomFaults(const FaultPlacer& placer, std::uint64_t seed, std::u
   for (std::size_t kind = 0; kind < fault_kind_count; ++kind) enabled_[kind] = one_in(thinning);
   enabled_.set(faults[below(faults.size())].kind);
 
-  const std::uint64_t most = std::clamp<std::uint64_t>(calm_points, 2, 64);
+  const std::uint64_t most = std::clamp<std::uint64_t>(fault_free_points, 2, 64);
   faults_left_ = 1 + below(std::min(most, std::uint64_t{2} << below(6)));
-  faults_left_ = std::min(faults_left_, limits::steps - scenario_.script.size());
+  faults_left_ = std::min(faults_left_, limits::steps - placer.world().script.size());
   long_faults_left_ = one_in(16) ? 2 : 0;
-  odds_ = std::max<std::uint64_t>(2, calm_points / (faults_left_ + 1));
-  wake_odds_ = std::uint64_t{2} << below(5);
+  odds_ = std::max<std::uint64_t>(2, fault_free_points / (faults_left_ + 1));
+  odds_after_a_fault_ = std::uint64_t{2} << below(5);
   exact_timing_ = one_in(2);
 }
 
-void RandomFaults::look(const FaultPoint& point) {
-  if (faults_left_ == 0) return;
-  // What a fault leads to is where the next one does harm: retries, redeliveries and rebalances.
-  const bool in_wake = !kinds_.empty() && (!point.trigger.order || point.trigger.nth > 1 ||
-                                           point.trigger.order == last_struck_);
-  if (!one_in(in_wake ? wake_odds_ : odds_)) return;
+std::optional<Step> RandomFaults::operator()(const FaultPoint& point) {
+  if (faults_left_ == 0) return std::nullopt;
+  // A second fault does most harm in the retries, redeliveries and rebalances that follow a first.
+  const bool follows_a_fault = !kinds_.empty() && (!point.trigger.order || point.trigger.nth > 1 ||
+                                                   point.trigger.order == last_order_);
+  if (!one_in(follows_a_fault ? odds_after_a_fault_ : odds_)) return std::nullopt;
   const std::optional<Placement> placement = choose(point);
-  if (!placement) return;
+  if (!placement) return std::nullopt;
 
   Step step = placer_.step_for(*placement);
   if (!exact_timing_) vary_timing(step, *placement);
   --faults_left_;
   long_faults_left_ -= placer_.alphabet().faults[placement->fault].duration >= long_fault ? 1 : 0;
-  last_struck_ = point.order;
+  last_order_ = point.order;
   kinds_.push_back(placer_.alphabet().faults[placement->fault].kind);
-  scenario_.script.push_back(std::move(step));
+  return step;
 }
 
-// Every kind is as likely as another, however many lengths and targets it has.
+// Every kind of fault is equally likely, however many lengths and targets it has.
 std::optional<Placement> RandomFaults::choose(const FaultPoint& point) {
   const std::vector<Fault>& faults = placer_.alphabet().faults;
-  FaultPlacer::Site site;
-  placer_.capture(point, 0, site);
   std::vector<Placement> placements;
-  placer_.place(site, placements);
-  // A stop may be postponed, so it cannot go by who is running now.
-  const std::optional<ConsumerId> mainstay = placer_.mainstay();
+  placer_.place(point, placements);
+  // A stop may be given a wait, by which time other consumers may be gone. So one member is never
+  // stopped, whoever else is running now.
+  const std::optional<ConsumerId> survivor = placer_.surviving_member();
   std::erase_if(placements, [&](const Placement& placement) {
     const Fault& fault = faults[placement.fault];
     return !enabled_[fault.kind] || (fault.duration >= long_fault && long_faults_left_ == 0) ||
-           (fault.action() == Action::stop && (!mainstay || placement.target == mainstay));
+           (fault.action() == Action::stop && (!survivor || placement.target == survivor));
   });
   if (placements.empty()) return std::nullopt;
 
@@ -87,7 +87,7 @@ void RandomFaults::vary_timing(Step& step, const Placement& placement) {
   };
   if (step.duration > 0s && one_in(2)) step.duration = up_to(step.duration);
   if (kills(step.action) && one_in(2)) {
-    step.restart_after = up_to(2 * scenario_.kafka.consumer.session_timeout);
+    step.restart_after = up_to(2 * placer_.world().kafka.consumer.session_timeout);
   }
   if (!is_about_the_call(step.action) && one_in(3)) {
     step.wait = up_to(10ms * (std::int64_t{1} << below(13)));

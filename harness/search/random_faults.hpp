@@ -1,7 +1,10 @@
-// One seed's random faults, added to a run as it goes. Each seed turns some kinds of fault off and
-// has its own rate and timing. Once its faults are spent the world heals, and the group must drain.
+// The random faults of one seed, chosen while the run goes on. Each seed turns some kinds of fault
+// off, and has its own rate and timing, as in swarm testing. Once its faults are used up the world
+// heals, and the group must then work off every order.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "harness/search/placement.hpp"
@@ -11,15 +14,18 @@ namespace idemsim::harness {
 
 class RandomFaults {
  public:
+  /// How many spare consumers the placer should have.
   static constexpr std::size_t spares = 3;
 
-  /// `calm_points` is how many points the world has with no added fault.
-  RandomFaults(const FaultPlacer& placer, std::uint64_t seed, std::uint64_t calm_points);
+  /// `fault_free_points` is how many fault points the world passes with no added fault.
+  RandomFaults(const FaultPlacer& placer, std::uint64_t seed, std::uint64_t fault_free_points);
 
-  /// The scenario to play with `look` as the lookout. Afterwards it holds the faults that fired.
-  const Scenario& scenario() const { return scenario_; }
+  /// The seed that the scenario is to be played with.
+  std::uint64_t seed() const { return seed_; }
+  /// The `FaultHook`: the step to add at this point, if any.
+  std::optional<Step> operator()(const FaultPoint& point);
+  /// The kind of each step that it has added.
   const std::vector<std::size_t>& kinds() const { return kinds_; }
-  void look(const FaultPoint& point);
 
  private:
   std::uint64_t below(std::uint64_t bound) { return random_.bits(draws_++) % bound; }
@@ -28,19 +34,19 @@ class RandomFaults {
   void vary_timing(Step& step, const Placement& placement);
 
   const FaultPlacer& placer_;
-  Scenario scenario_;
+  std::uint64_t seed_;
   std::vector<std::size_t> kinds_;
   sim::Random random_;
   std::uint64_t draws_ = 0;
-
   FaultSet enabled_;
   std::uint64_t faults_left_ = 0;
   int long_faults_left_ = 0;
-  /// The odds against a fault at a point, and at one in the wake of the last fault.
+  /// One in this many points gets a fault. The second is for points that an earlier fault led to.
   std::uint64_t odds_ = 1;
-  std::uint64_t wake_odds_ = 1;
+  std::uint64_t odds_after_a_fault_ = 1;
   bool exact_timing_ = true;
-  std::optional<PaymentId> last_struck_;
+  /// The order that the last fault was about.
+  std::optional<PaymentId> last_order_;
 };
 
 }  // namespace idemsim::harness

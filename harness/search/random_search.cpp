@@ -1,47 +1,63 @@
-// Runs the scenario as it is, and then once for each seed with that seed's storm of faults.
+// Plays the scenario as it is, and then once for each seed with that seed's random faults.
 #include <algorithm>
+#include <functional>
+#include <utility>
 
-#include "base/ordered_pool.hpp"
-#include "harness/engine/executor/simulated_executor.hpp"
 #include "harness/search/random_faults.hpp"
 #include "harness/search/search_round.hpp"
 
 namespace idemsim::harness {
 
+namespace {
+
+// Returns false if the search is being interrupted.
+bool play_seed(const SearchRound& round, Executor& executor, const FaultPlacer& placer,
+               RandomFaults faults, Coverage& coverage) {
+  Scenario scenario = placer.world();
+  scenario.seed = faults.seed();
+  auto run = round.play(executor, scenario, {.hook = std::ref(faults)});
+  if (!run) return false;
+  std::ranges::move(run->added_steps, std::back_inserter(scenario.script));
+  round.count_run(scenario, faults.kinds(), run->result, coverage);
+  return true;
+}
+
+}  // namespace
+
 void search_at_random(SearchRound& round) {
   const FaultPlacer placer(round.world, round.result.alphabet, RandomFaults::spares);
   const std::uint64_t seeds = *round.plan.seeds;
+  const std::uint64_t first_seed = round.plan.first_seed.value_or(round.world.seed);
   Progress progress{.total = seeds};
-  const auto take = [&](const SearchUnit& piece) {
-    if (piece.interrupted) round.result.end = SearchResult::End::interrupted;
-    return round.take(piece.coverage, progress);
+
+  // The number of fault points in a run with no added fault sets the rate of the random faults.
+  std::uint64_t points = 0;
+  const auto count_point = [&points](const FaultPoint& /*point*/) {
+    ++points;
+    return std::optional<Step>();
   };
+  SearchUnit first;
+  const auto run =
+      round.play(*round.control.make_executor(), placer.world(), {.hook = count_point});
+  first.interrupted = !run;
+  if (run) round.count_run(placer.world(), {}, run->result, first.coverage);
+  if (!round.add_to_result(first, progress)) return;
 
-  std::uint64_t calm_points = 0;
-  SearchUnit calm;
-  SimulatedExecutor first_executor;
-  calm.interrupted = !round.play(
-      first_executor, placer.world(), {},
-      [&calm_points](const FaultPoint& /*point*/) { ++calm_points; }, calm.coverage);
-  if (!take(calm)) return;
-
-  const std::uint64_t piece_size = std::clamp<std::uint64_t>(1000 / (calm_points + 1), 1, 32);
-  round.share_out((seeds + piece_size - 1) / piece_size, true,
-                  [&](SimulatedExecutor& executor, std::uint64_t number) {
-                    SearchUnit piece;
-                    const std::uint64_t end = std::min(seeds, (number + 1) * piece_size);
-                    for (std::uint64_t next = number * piece_size; next < end && !piece.interrupted;
-                         ++next) {
-                      RandomFaults storm(placer, round.world.seed + next, calm_points);
-                      piece.interrupted =
-                          !round.play(executor, storm.scenario(), storm.kinds(),
-                                      std::bind_front(&RandomFaults::look, &storm), piece.coverage);
+  const std::uint64_t seeds_per_unit = std::clamp<std::uint64_t>(1000 / (points + 1), 1, 32);
+  round.run_units((seeds + seeds_per_unit - 1) / seeds_per_unit, true,
+                  [&](Executor& executor, std::uint64_t number) {
+                    SearchUnit unit;
+                    const std::uint64_t end = std::min(seeds, (number + 1) * seeds_per_unit);
+                    for (std::uint64_t next = number * seeds_per_unit;
+                         next < end && !unit.interrupted; ++next) {
+                      const RandomFaults faults(placer, first_seed + next, points);
+                      unit.interrupted = !play_seed(round, executor, placer, faults, unit.coverage);
                     }
-                    return piece;
+                    return unit;
                   },
-                  [&](const SearchUnit& piece) {
-                    progress.done += piece.coverage.runs;
-                    return take(piece);
+                  [&](const SearchUnit& unit) {
+                    progress.done += unit.coverage.runs;
+                    return round.add_to_result(unit, progress);
                   });
 }
 

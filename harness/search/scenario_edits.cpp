@@ -5,13 +5,13 @@
 namespace idemsim::harness {
 namespace {
 
-// Gives each id its place in `kept`, and drops the steps that name any other.
-template <class Id, class PlaceOf>
+// Replaces each id in the script with `position_of(id)`, and drops a step if that has no value.
+template <class Id, class PositionOf>
 void renumber(std::vector<Step>& script, std::optional<Id> Step::* target,
-              std::optional<Id> Trigger::* filter, PlaceOf place_of) {
-  const auto moved = [&place_of](std::optional<Id>& id) {
+              std::optional<Id> Trigger::* filter, PositionOf position_of) {
+  const auto moved = [&position_of](std::optional<Id>& id) {
     if (!id) return true;
-    id = place_of(*id);
+    id = position_of(*id);
     return id.has_value();
   };
   std::vector<Step> kept;
@@ -23,13 +23,13 @@ void renumber(std::vector<Step>& script, std::optional<Id> Step::* target,
 }
 
 Scenario with_consumers(Scenario scenario, const std::vector<ConsumerId>& kept) {
-  const auto place_of = [&kept](ConsumerId consumer) -> std::optional<ConsumerId> {
+  const auto position_of = [&kept](ConsumerId consumer) -> std::optional<ConsumerId> {
     const auto found = std::ranges::find(kept, consumer);
     if (found == kept.end()) return std::nullopt;
     return static_cast<ConsumerId>(found - kept.begin());
   };
-  renumber(scenario.script, &Step::consumer, &Trigger::consumer, place_of);
-  if (scenario.relay) scenario.relay = place_of(*scenario.relay);
+  renumber(scenario.script, &Step::consumer, &Trigger::consumer, position_of);
+  if (scenario.relay) scenario.relay = position_of(*scenario.relay);
   std::vector<std::string> names;
   names.reserve(kept.size());
   for (const ConsumerId consumer : kept) names.push_back(scenario.consumers[index(consumer)]);
@@ -49,7 +49,7 @@ Scenario with_only_orders(const Scenario& scenario, std::span<const PaymentId> k
   Scenario smaller = scenario;
   Workload& workload = smaller.workload;
   workload.listed.clear();
-  // Numbered orders from the first on need no list, which for millions would not fit in a file.
+  // The first N numbered orders are written as a count. A list of millions would not fit in a file.
   if (scenario.workload.listed.empty() && kept.size() > 100 &&
       index(kept.back()) + 1 == kept.size()) {
     workload.count = static_cast<std::uint32_t>(kept.size());
@@ -67,8 +67,8 @@ Scenario with_only_orders(const Scenario& scenario, std::span<const PaymentId> k
 
 Scenario without_member(Scenario scenario, std::size_t member) {
   std::vector<ConsumerId> kept;
-  for (std::uint32_t place = 0; place < scenario.consumers.size(); ++place) {
-    if (place != member) kept.push_back(ConsumerId{place});
+  for (std::uint32_t number = 0; number < scenario.consumers.size(); ++number) {
+    if (number != member) kept.push_back(ConsumerId{number});
   }
   --scenario.members;
   return with_consumers(std::move(scenario), kept);

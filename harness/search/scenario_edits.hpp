@@ -1,4 +1,4 @@
-// Smaller versions of a scenario. A step that names what is taken away goes with it.
+// Edits that make a scenario smaller. A step that names a removed order or consumer is removed too.
 #pragma once
 
 #include <span>
@@ -9,7 +9,7 @@
 namespace idemsim::harness {
 
 Scenario without_steps(Scenario scenario, std::size_t first, std::size_t count);
-/// `kept` is in order, and not empty.
+/// `kept` must be sorted, and not empty.
 Scenario with_only_orders(const Scenario& scenario, std::span<const PaymentId> kept);
 Scenario without_member(Scenario scenario, std::size_t member);
 Scenario with_partitions(Scenario scenario, int partitions);

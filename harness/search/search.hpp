@@ -1,4 +1,5 @@
-// Looks for violations by adding faults to a scenario's own script.
+// Looks for violations by adding faults to a scenario's own script: every script of up to K added
+// faults, or a number of random ones.
 #pragma once
 
 #include <array>
@@ -7,77 +8,92 @@
 #include <optional>
 #include <vector>
 
-#include "harness/journal.hpp"
+#include "base/work_units.hpp"
+#include "harness/engine/executor/executor.hpp"
 #include "harness/search/alphabet.hpp"
 #include "harness/spec/result.hpp"
 
 namespace idemsim::harness {
 
+/// What to search.
 struct SearchPlan {
   FaultSet faults = default_faults();
-  /// Every script of up to this many added faults, unless `seeds` is set.
+  /// Play every script of up to this many added faults, unless `seeds` is set.
   std::uint32_t max_faults = 1;
-  /// This many random scripts, each under its own seed, counted up from the scenario's.
+  /// Play this many random scripts instead, each with its own seed.
   std::optional<std::uint64_t> seeds;
-  /// No timed fault lasts longer.
+  /// No timed fault lasts longer than this.
   std::optional<Duration> longest;
-  /// The search ends once it has found any of these.
+  /// The search ends as soon as it has found any of these violations.
   ViolationSet stop_at;
+  /// Leave out a script of several faults if another script is known to have the same outcome.
   bool prune = true;
+  /// The seeds of the random scripts count up from this. If empty, from the scenario's own seed.
+  std::optional<std::uint64_t> first_seed;
 };
 
 struct Progress {
-  /// The number of faults that the exhaustive search is at, and its runs with that many.
+  /// The number of faults that the exhaustive search has come to. `done` and `total` count its runs
+  /// with that many faults.
   std::uint32_t faults = 0;
   std::uint64_t done = 0;
   std::uint64_t total = 0;
   ViolationSet found;
 };
 
-/// None of these changes what a search that runs to its end finds. `interrupted` and `sink` are
-/// called on every thread.
+struct SearchUnit;
+
+/// How to run a search. `interrupted` and `on_run` are called on every thread.
 struct SearchControl {
   unsigned jobs = 1;
   std::function<bool()> interrupted;
   std::function<void(const Progress&)> progress;
-  std::function<void(const RunResult&)> sink;
-  /// Shares out and keeps the random scripts, or those with the most faults. May be null.
-  Journal* journal = nullptr;
+  /// Gets each scenario that is played, with its result.
+  std::function<void(const Scenario&, const RunResult&)> on_run;
+  /// If set, it shards and records the random scripts, or the scripts with the most faults.
+  idemsim::Journal<SearchUnit>* journal = nullptr;
+  ExecutorFactory make_executor = make_simulated_executor;
 };
 
-/// What a number of runs came to.
+/// The totals of a number of runs.
 struct Coverage {
   std::uint64_t runs = 0;
-  /// Those that used up their events.
+  /// The runs that used up their budget of events.
   std::uint64_t unfinished = 0;
+  /// The scripts in which an added fault did not fire, however often they were tried. Only an
+  /// executor that is not deterministic has any.
+  std::uint64_t not_fired = 0;
   std::uint64_t redeliveries = 0;
   std::uint64_t runs_with_redelivery = 0;
   std::uint64_t runs_with_parked = 0;
   std::uint64_t runs_with_dead_letters = 0;
-  /// The added faults that had an effect, by kind.
+  /// How many added faults of each kind had an effect.
   std::array<std::uint64_t, fault_kind_count> fired{};
-  /// By step of the scenario's own script.
+  /// For each step of the scenario's own script, whether it fired in any run.
   std::vector<bool> own_steps_fired;
   Usage usage;
-  /// For each violation, the plainest scenario to show it: the one with the fewest faults, then the
-  /// shortest, then the most crashes, and then the first.
+  /// For each violation, the simplest scenario that showed it; see `Complexity`. Of equally simple
+  /// ones, the first is kept.
   std::array<std::optional<Scenario>, violation_count> plainest;
 
   ViolationSet found() const;
   std::uint64_t faults_fired() const;
+  void keep_if_simpler(Violation violation, const Scenario& scenario);
   void merge(const Coverage& later);
 };
 
-/// One step of the handler or the client against each single fault.
+/// A row of the crash-window map: what each single fault does before or after one call.
 struct CrashWindow {
   struct Cell {
     bool tried = false;
     bool unfinished = false;
     ViolationSet violations;
   };
+
   sim::Phase phase{};
   Operation operation{};
   std::uint32_t ordinal = 0;
+  /// Indexed by action.
   std::array<Cell, action_count> cells{};
 };
 
@@ -87,18 +103,22 @@ struct SearchResult {
   Alphabet alphabet;
   Coverage coverage;
   End end = End::covered;
-  /// Of an exhaustive search: the runs with 0, 1, ... added faults, and the most faults for which
-  /// every script was run.
+  /// For an exhaustive search: how many runs had 0, 1, ... added faults, and the highest number of
+  /// faults for which every script was played.
   std::vector<std::uint64_t> runs_by_faults;
   std::optional<std::uint32_t> covered;
-  /// In order of first appearance. Empty unless every single fault was tried.
+  /// In the order in which the calls first came. Empty unless every single fault was tried.
   std::vector<CrashWindow> windows;
 };
 
+/// Faults that the executor cannot play are left out, and `SearchResult::alphabet` shows that.
 SearchResult search(const Scenario& world, const SearchPlan& plan, const SearchControl& control);
 
 /// Safe only if every planned run was played to its end, an added fault fired, and each of the
 /// scenario's own steps fired in some run.
 Verdict verdict_of(const SearchResult& result, const SearchPlan& plan);
+
+/// `world` under that seed, with the faults that a random search adds for that seed.
+Scenario with_random_faults(const Scenario& world, SearchPlan plan, std::uint64_t seed);
 
 }  // namespace idemsim::harness

@@ -1,141 +1,135 @@
 #include "harness/search/search_round.hpp"
 
 #include <algorithm>
-#include <numeric>
-#include <tuple>
+#include <string>
+#include <utility>
+
+#include <fmt/format.h>
 
 #include "base/require.hpp"
+#include "sim/hash.hpp"
 
 namespace idemsim::harness {
+
 namespace {
 
-void keep_plainer(std::optional<Scenario>& kept, const Scenario& found) {
-  if (!kept || complexity_of(found) < complexity_of(*kept)) kept = found;
+// On real servers a call may not come when it came before, so that its fault does not fire.
+constexpr int tries_on_real_servers = 3;
+
+// Units of rounds with different alphabets are different work, so their keys must differ.
+std::string journal_prefix_for(const Alphabet& alphabet) {
+  std::string text;
+  for (const auto& [kind, duration, mode, new_event_id, broker, lag] : alphabet.faults)
+    text += fmt::format("{} {} {} {} {} {};", kind, duration.count(), index(mode), new_event_id,
+                        broker, lag.count());
+  return fmt::format("{:016x}/", sim::hash_text(text));
 }
 
 }  // namespace
 
-ViolationSet Coverage::found() const {
-  ViolationSet set;
-  for (std::size_t place = 0; place < violation_count; ++place)
-    set[place] = plainest.at(place).has_value();
-  return set;
-}
-
-std::uint64_t Coverage::faults_fired() const {
-  return std::accumulate(fired.begin(), fired.end(), std::uint64_t{0});
-}
-
-void Coverage::merge(const Coverage& later) {
-  runs += later.runs;
-  unfinished += later.unfinished;
-  redeliveries += later.redeliveries;
-  runs_with_redelivery += later.runs_with_redelivery;
-  runs_with_parked += later.runs_with_parked;
-  runs_with_dead_letters += later.runs_with_dead_letters;
-  std::ranges::transform(fired, later.fired, fired.begin(), std::plus());
-  own_steps_fired.resize(std::max(own_steps_fired.size(), later.own_steps_fired.size()));
-  for (std::size_t step = 0; step < later.own_steps_fired.size(); ++step) {
-    if (later.own_steps_fired[step]) own_steps_fired[step] = true;
-  }
-  usage.merge(later.usage);
-  for (std::size_t place = 0; place < violation_count; ++place) {
-    if (later.plainest.at(place)) keep_plainer(plainest.at(place), *later.plainest.at(place));
-  }
-}
-
 SearchRound::SearchRound(const Scenario& searched, const Usage& usage, const SearchPlan& planned,
-                         const SearchControl& controls)
+                         const SearchControl& controls, bool is_deterministic)
     : world(searched),
       plan(planned),
       control(controls),
+      deterministic(is_deterministic),
       result{alphabet_for(searched, usage, planned.faults, planned.longest)},
-      known_(usage) {
+      known_usage_(usage) {
   result.coverage.usage = usage;
 }
 
-std::optional<RunResult> SearchRound::play(SimulatedExecutor& executor, const Scenario& scenario,
-                                           const std::vector<std::size_t>& kinds, Lookout lookout,
-                                           Coverage& coverage) const {
-  if (control.interrupted && control.interrupted()) return std::nullopt;
-  RunResult run =
-      executor.run(scenario, {.lookout = std::move(lookout), .interrupted = control.interrupted});
-  if (run.ending == Ending::interrupted) return std::nullopt;
-  if (control.sink) control.sink(run);
+bool SearchRound::an_added_fault_did_not_fire(const RunResult& run) const {
+  return !run.unfired.empty() && run.unfired.back() >= world.script.size();
+}
 
-  const std::size_t own = world.script.size();
-  require(run.unfired.empty() || run.unfired.back() < own, "a fault fires where it was placed");
-  coverage.own_steps_fired.resize(own);
+std::optional<Playback> SearchRound::play(Executor& executor, const Scenario& scenario,
+                                          PlayOptions options) const {
+  options.interrupted = control.interrupted;
+  for (int tries = 1;; ++tries) {
+    if (control.interrupted && control.interrupted()) return std::nullopt;
+    Playback run = executor.play(scenario, options);
+    if (run.result.ending == Ending::interrupted) return std::nullopt;
+    if (!an_added_fault_did_not_fire(run.result)) return run;
+    require(!deterministic, "a fault fires where it was placed");
+    // A violation is worth having whatever caused it.
+    if (tries == tries_on_real_servers || !run.result.findings.empty()) return run;
+  }
+}
+
+void SearchRound::count_run(const Scenario& scenario, const std::vector<std::size_t>& kinds,
+                            const RunResult& run, Coverage& coverage) const {
+  if (control.on_run) control.on_run(scenario, run);
+  const std::size_t own_steps = world.script.size();
+  coverage.own_steps_fired.resize(own_steps);
   for (std::uint32_t step = 0; step < scenario.script.size(); ++step) {
-    if (step < own) {
-      if (!std::ranges::binary_search(run.unfired, step)) coverage.own_steps_fired[step] = true;
+    if (std::ranges::binary_search(run.unfired, step)) continue;
+    if (step < own_steps) {
+      coverage.own_steps_fired[step] = true;
     } else if (!std::ranges::binary_search(run.without_effect, step)) {
-      ++coverage.fired.at(kinds[step - own]);
+      ++coverage.fired.at(kinds[step - own_steps]);
     }
   }
-
   ++coverage.runs;
   coverage.unfinished += run.ending == Ending::budget ? 1 : 0;
+  coverage.not_fired += an_added_fault_did_not_fire(run) ? 1 : 0;
   coverage.redeliveries += run.redeliveries;
   coverage.runs_with_redelivery += run.redeliveries > 0 ? 1 : 0;
   coverage.runs_with_parked += run.count(Fate::parked) > 0 ? 1 : 0;
   coverage.runs_with_dead_letters += run.count(Fate::dead_lettered) > 0 ? 1 : 0;
   coverage.usage.merge(run.usage);
-  for (const Finding& finding : run.findings) {
-    keep_plainer(coverage.plainest.at(index(finding.violation)), scenario);
-  }
-  return run;
+  for (const Finding& finding : run.findings) coverage.keep_if_simpler(finding.violation, scenario);
 }
 
-bool SearchRound::holds_a_plainer_find(const SearchUnit& share) const {
-  for (std::size_t place = 0; place < violation_count; ++place) {
-    const auto& kept = result.coverage.plainest.at(place);
-    if (share.finds.at(place) && (!kept || *share.finds.at(place) < complexity_of(*kept)))
-      return true;
+void SearchRound::run_units(std::uint64_t count, bool journalled,
+                            const std::function<SearchUnit(Executor&, std::uint64_t)>& play_unit,
+                            const std::function<bool(SearchUnit)>& take_unit) {
+  WorkUnits<SearchUnit> work{.count = count, .jobs = control.jobs};
+  if (journalled && control.journal != nullptr) {
+    work.journal = control.journal;
+    work.key_prefix = journal_prefix_for(result.alphabet);
+    work.is_finished = [](const SearchUnit& unit) { return !unit.interrupted; };
+  }
+  const bool has_every_unit = run_work_units(
+      work, control.make_executor,
+      [&](const std::unique_ptr<Executor>& executor, std::uint64_t number) {
+        return play_unit(*executor, number);
+      },
+      [&](std::uint64_t number, SearchUnit unit) {
+        if (has_a_simpler_failure(unit)) unit = play_unit(*control.make_executor(), number);
+        return take_unit(std::move(unit));
+      });
+  if (!has_every_unit && result.end == SearchResult::End::covered)
+    result.end = SearchResult::End::one_shard;
+}
+
+bool SearchRound::has_a_simpler_failure(const SearchUnit& recalled) const {
+  for (std::size_t violation = 0; violation < violation_count; ++violation) {
+    const auto& kept = result.coverage.plainest.at(violation);
+    const auto& found = recalled.recalled_failures.at(violation);
+    if (found && (!kept || *found < complexity_of(*kept))) return true;
   }
   return false;
 }
 
-bool SearchRound::take(const Coverage& piece, Progress progress) {
+bool SearchRound::add_to_result(const SearchUnit& unit, Progress progress) {
   Coverage& coverage = result.coverage;
-  coverage.merge(piece);
+  coverage.merge(unit.coverage);
   progress.found = coverage.found();
   if (control.progress) control.progress(progress);
-
-  if (result.end == SearchResult::End::interrupted) return false;
+  if (unit.interrupted) {
+    result.end = SearchResult::End::interrupted;
+    return false;
+  }
   if ((progress.found & plan.stop_at).any()) {
     result.end = SearchResult::End::found;
     return false;
   }
-  if (coverage.usage != known_) {
-    known_ = coverage.usage;
-    outgrown_ = alphabet_for(world, known_, plan.faults, plan.longest) != result.alphabet;
+  if (coverage.usage != known_usage_) {
+    known_usage_ = coverage.usage;
+    needs_larger_alphabet_ =
+        alphabet_for(world, known_usage_, plan.faults, plan.longest) != result.alphabet;
   }
-  return !outgrown_;
-}
-
-SearchResult search(const Scenario& world, const SearchPlan& plan, const SearchControl& control) {
-  // A strategy that works out ever longer limits would otherwise start the search again for ever.
-  constexpr int most_rounds = 20;
-  Usage usage;
-  for (int rounds = 1;; ++rounds) {
-    SearchRound round(world, usage, plan, control);
-    plan.seeds ? search_at_random(round) : search_exhaustively(round);
-    if (round.outgrown() && rounds == most_rounds) {
-      round.result.end = SearchResult::End::too_many_scripts;
-    }
-    if (!round.outgrown() || rounds == most_rounds) return std::move(round.result);
-    usage = round.result.coverage.usage;
-  }
-}
-
-Verdict verdict_of(const SearchResult& result, const SearchPlan& plan) {
-  const Coverage& coverage = result.coverage;
-  if (coverage.found().any()) return Verdict::violated;
-  const bool earned = result.end == SearchResult::End::covered && coverage.unfinished == 0 &&
-                      std::ranges::count(coverage.own_steps_fired, false) == 0 &&
-                      (coverage.faults_fired() > 0 || (!plan.seeds && plan.max_faults == 0));
-  return earned ? Verdict::safe : Verdict::inconclusive;
+  return !needs_larger_alphabet_;
 }
 
 }  // namespace idemsim::harness

@@ -1,80 +1,59 @@
-// What the exhaustive and the random search share: playing a run, and adding up in order.
+// One round of a search: all its runs with one alphabet. If a run shows that the handler uses a
+// service or a time limit that the alphabet lacks, the round is abandoned and another one starts
+// with a larger alphabet. The exhaustive and the random search share this class.
 #pragma once
 
-#include <span>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
 
-#include "base/ordered_pool.hpp"
-#include "harness/engine/executor/simulated_executor.hpp"
-#include "harness/search/placement.hpp"
+#include "harness/search/search.hpp"
 #include "harness/search/search_unit.hpp"
 
 namespace idemsim::harness {
 
 class SearchRound {
  public:
-  /// `usage` is what the strategy has been seen to do.
+  /// `usage` is what the strategy has been seen to do in earlier rounds.
   SearchRound(const Scenario& searched, const Usage& usage, const SearchPlan& planned,
-              const SearchControl& controls);
+              const SearchControl& controls, bool is_deterministic);
 
   const Scenario& world;
   const SearchPlan& plan;
   const SearchControl& control;
+  /// As `Capabilities::deterministic`.
+  const bool deterministic;
   SearchResult result;
 
-  /// Adds the run to `coverage`. `kinds` are those of the steps after the world's own, and may grow
-  /// during the run. Empty if the search is being interrupted.
-  std::optional<RunResult> play(SimulatedExecutor& executor, const Scenario& scenario,
-                                const std::vector<std::size_t>& kinds, Lookout lookout,
-                                Coverage& coverage) const;
+  /// Plays the scenario. If the executor is not deterministic and an added fault does not fire, it
+  /// tries again a few times. Empty if the search is being interrupted.
+  std::optional<Playback> play(Executor& executor, const Scenario& scenario,
+                               PlayOptions options) const;
 
-  /// As `in_order`, for pieces that derive from SearchUnit. With `journalled`, a piece is recalled
-  /// if it can be, and otherwise played and recorded, or left to another shard.
-  template <class Play, class Take>
-  void share_out(std::uint64_t count, bool journalled, Play play_piece, Take take_piece) {
-    using Piece = std::invoke_result_t<Play, SimulatedExecutor&, std::uint64_t>;
-    Journal* const journal = journalled ? control.journal : nullptr;
-    if (journal == nullptr)
-      return run_in_order<SimulatedExecutor>(count, control.jobs, play_piece, take_piece);
+  /// Adds a run to `coverage`. `kinds` has the kind of each step after the world's own script.
+  void count_run(const Scenario& scenario, const std::vector<std::size_t>& kinds,
+                 const RunResult& run, Coverage& coverage) const;
 
-    const auto key = [prefix = key_of(result.alphabet) + "/"](std::uint64_t number) {
-      return prefix + std::to_string(number);
-    };
-    std::uint64_t next = 0;
-    bool partial = false;
-    run_in_order<SimulatedExecutor>(
-        count, control.jobs,
-        [&](SimulatedExecutor& executor, std::uint64_t number) {
-          if (const std::string* kept = journal->recall(key(number)))
-            return Piece{decode_share(*kept)};
-          if (journal->is_mine(number)) return play_piece(executor, number);
-          return Piece{SearchUnit{.origin = SearchUnit::Origin::left_to_another}};
-        },
-        [&](Piece piece) {
-          const std::uint64_t number = next++;
-          partial = partial || piece.origin == SearchUnit::Origin::left_to_another;
-          if (piece.origin == SearchUnit::Origin::played && !piece.interrupted)
-            journal->record(key(number), encode(piece));
-          if (holds_a_plainer_find(piece)) {
-            SimulatedExecutor executor;
-            piece = play_piece(executor, number);
-          }
-          return take_piece(std::move(piece));
-        });
-    if (partial && result.end == SearchResult::End::covered)
-      result.end = SearchResult::End::one_shard;
-  }
+  /// Gets `count` units from `play_unit`, and gives them to `take_unit` in order until that returns
+  /// false. With `journalled`, a unit may instead be recalled or left to another shard.
+  void run_units(std::uint64_t count, bool journalled,
+                 const std::function<SearchUnit(Executor&, std::uint64_t)>& play_unit,
+                 const std::function<bool(SearchUnit)>& take_unit);
 
-  /// Adds the next piece of work to the result. False if the search is to end here.
-  bool take(const Coverage& piece, Progress progress);
+  /// Adds the next unit to the result. Returns false if the round is to end here.
+  bool add_to_result(const SearchUnit& unit, Progress progress);
 
-  /// The strategy has used a service or a time limit that the alphabet knows nothing of.
-  bool outgrown() const { return outgrown_; }
+  /// The strategy has used a service or a time limit that the alphabet does not cover.
+  bool needs_larger_alphabet() const { return needs_larger_alphabet_; }
 
  private:
-  bool holds_a_plainer_find(const SearchUnit& share) const;
+  bool has_a_simpler_failure(const SearchUnit& recalled) const;
+  bool an_added_fault_did_not_fire(const RunResult& run) const;
 
-  Usage known_;
-  bool outgrown_ = false;
+  Usage known_usage_;
+  bool needs_larger_alphabet_ = false;
 };
 
 void search_exhaustively(SearchRound& round);

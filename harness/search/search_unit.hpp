@@ -1,22 +1,25 @@
-// One piece of a search's work, and its form in a journal.
+// The result of one unit of a search's work. Units are what threads and shards share out, and what
+// a store keeps so that a search can be resumed.
 #pragma once
 
-#include <string>
+#include <array>
+#include <optional>
 #include <tuple>
 #include <vector>
 
+#include "harness/search/placement.hpp"
 #include "harness/search/search.hpp"
 
 namespace idemsim::harness {
 
-/// The lesser of two tells the plainer story.
+/// Orders failing scenarios by how easy they are to understand: the fewest steps first, then the
+/// shortest faults, and then the most crashes, since a crash is the most familiar fault.
 using Complexity = std::tuple<std::size_t, Duration::rep, std::ptrdiff_t>;
 Complexity complexity_of(const Scenario& scenario);
 
 struct SearchUnit {
-  enum class Origin : std::uint8_t { played, recalled, left_to_another };
   /// What one single fault did, for the crash-window map.
-  struct Mark {
+  struct SingleFault {
     sim::Phase phase{};
     Operation operation{};
     std::uint32_t ordinal = 0;
@@ -25,17 +28,24 @@ struct SearchUnit {
   };
 
   Coverage coverage;
-  std::vector<Mark> marks;
+  std::vector<SingleFault> single_faults;
   bool interrupted = false;
-  Origin origin = Origin::played;
-  /// A journal holds these in place of `coverage.plainest`.
-  std::array<std::optional<Complexity>, violation_count> finds;
+
+  /// The scripts of this unit to which the exhaustive search will add a further fault. Only units
+  /// of the last level are recorded in a journal, and those have none.
+  struct Parent {
+    /// The script's last fault.
+    Placement placement;
+    /// The script without that fault, as a position among the parents of the level above.
+    std::size_t parent = 0;
+    std::uint64_t children = 0;
+  };
+  std::vector<Parent> parents;
+  bool too_many_children = false;
+
+  /// A journal keeps no scenarios. A recalled unit has these in place of `coverage.plainest`, and
+  /// is played again if one of them is simpler than any failure that the search already has.
+  std::array<std::optional<Complexity>, violation_count> recalled_failures;
 };
-
-std::string encode(const SearchUnit& share);
-SearchUnit decode_share(const std::string& text);
-
-/// Equal for searches that try the same faults.
-std::string key_of(const Alphabet& alphabet);
 
 }  // namespace idemsim::harness

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "base/require.hpp"
-#include "harness/engine/executor/simulated_executor.hpp"
+#include "harness/engine/executor/executor.hpp"
 #include "harness/search/alphabet.hpp"
 #include "harness/search/scenario_edits.hpp"
 #include "harness/spec/operation_errors.hpp"
@@ -20,17 +20,19 @@ constexpr std::size_t most_listed_orders = 2'000;
 
 class Shrinker {
  public:
-  Shrinker(const Scenario& scenario, Violation violation) : violation_(violation) {
+  Shrinker(const Scenario& scenario, Violation violation, Executor& executor)
+      : violation_(violation), executor_(executor) {
+    // Until there is a best one, it does not matter whether a candidate leaves a consumer running.
     best_.result.no_consumer_left = true;
-    require(keeps(scenario), "the scenario to shrink shows its violation");
+    require(accept_if_failing(scenario), "the scenario to shrink shows its violation");
   }
 
   Failure finish() {
     for (bool smaller = true; smaller;) {
-      smaller = cut_to_the_victim();
+      smaller = keep_only_related_orders();
       smaller |= remove_steps();
-      aim_steps_at_the_victim();
-      smaller |= cut_to_the_victim();
+      move_steps_to_the_failing_order();
+      smaller |= keep_only_related_orders();
       smaller |= remove_orders();
       smaller |= remove_steps();
       smaller |= remove_partitions();
@@ -42,12 +44,14 @@ class Shrinker {
 
  private:
   const Scenario& scenario() const { return best_.scenario; }
-  std::optional<PaymentId> victim() const { return best_.result.find(violation_)->first; }
+  // The order that shows the violation.
+  std::optional<PaymentId> failing_order() const { return best_.result.find(violation_)->first; }
 
-  // Takes the candidate as the best so far, if it shows the violation.
-  bool keeps(Scenario candidate) {
+  // Plays the candidate. If it shows the violation, it becomes the best so far, less any steps that
+  // did not fire.
+  bool accept_if_failing(Scenario candidate) {
     candidate = tidied(std::move(candidate));
-    RunResult result = executor_.run(candidate);
+    RunResult result = executor_.play(candidate, {}).result;
     if (result.find(violation_) == nullptr) return false;
     if (violation_ == Violation::stall && result.no_consumer_left && !best_.result.no_consumer_left)
       return false;
@@ -58,10 +62,11 @@ class Shrinker {
     for (; !result.unfired.empty(); result.unfired.pop_back()) {
       candidate = without_steps(std::move(candidate), result.unfired.back(), 1);
     }
-    return keeps(std::move(candidate));
+    return accept_if_failing(std::move(candidate));
   }
 
-  // Tries to do without each half, then each quarter, down to each one, from the end.
+  // Delta debugging: tries to remove each half of the items, then each quarter, and so on down to
+  // single items, always starting from the end.
   template <class Size, class Without>
   bool remove_in_chunks(Size size, std::size_t least, Without without) {
     const std::size_t before = size();
@@ -70,7 +75,8 @@ class Shrinker {
       for (std::size_t end = size(); end > 0;) {
         const std::size_t count = std::min(chunk, end);
         end -= count;
-        if (size() - count >= least && keeps(without(end, count))) end = std::min(end, size());
+        if (size() - count >= least && accept_if_failing(without(end, count)))
+          end = std::min(end, size());
       }
     }
     return size() < before;
@@ -85,17 +91,18 @@ class Shrinker {
 
   std::vector<PaymentId> orders_from(std::size_t first, std::size_t end) const {
     std::vector<PaymentId> orders;
-    for (std::size_t place = first; place < std::min<std::size_t>(end, scenario().workload.size());
-         ++place) {
-      orders.push_back(static_cast<PaymentId>(place));
+    for (std::size_t position = first;
+         position < std::min<std::size_t>(end, scenario().workload.size()); ++position) {
+      orders.push_back(static_cast<PaymentId>(position));
     }
     return orders;
   }
 
-  // Keeps the orders that the steps name, and ever more of the victim's neighbours.
-  bool cut_to_the_victim() {
+  // Keeps only the failing order and the orders that the steps name. If that loses the violation,
+  // it tries again with more and more of the failing order's neighbours.
+  bool keep_only_related_orders() {
     const std::size_t size = scenario().workload.size();
-    const std::size_t centre = index(victim().value_or(PaymentId{0}));
+    const std::size_t centre = index(failing_order().value_or(PaymentId{0}));
     for (std::size_t reach = 0; reach < most_listed_orders / 2; reach = reach * 4 + 1) {
       std::vector<PaymentId> kept =
           orders_from(centre - std::min(centre, reach), centre + reach + 1);
@@ -106,7 +113,7 @@ class Shrinker {
       std::ranges::sort(kept);
       kept.erase(std::ranges::unique(kept).begin(), kept.end());
       if (kept.size() == size) return false;
-      if (keeps(with_only_orders(scenario(), kept))) return true;
+      if (accept_if_failing(with_only_orders(scenario(), kept))) return true;
     }
     return false;
   }
@@ -122,7 +129,7 @@ class Shrinker {
 
     const std::size_t before = size();
     for (std::size_t tail = before / 2; tail > 0; tail /= 2) {
-      if (tail < size()) keeps(without(size() - tail, tail));
+      if (tail < size()) accept_if_failing(without(size() - tail, tail));
     }
     return size() < before;
   }
@@ -130,7 +137,7 @@ class Shrinker {
   bool remove_members() {
     const std::size_t before = scenario().members;
     for (std::size_t member = before; member-- > 0 && scenario().members > 1;) {
-      keeps(without_member(scenario(), member));
+      accept_if_failing(without_member(scenario(), member));
     }
     return scenario().members < before;
   }
@@ -138,20 +145,21 @@ class Shrinker {
   bool remove_partitions() {
     const int before = scenario().kafka.partitions;
     for (const int fewer : std::set{1, 2, before / 2, before - 1}) {
-      if (fewer >= 1 && fewer < before && keeps(with_partitions(scenario(), fewer))) return true;
+      if (fewer >= 1 && fewer < before && accept_if_failing(with_partitions(scenario(), fewer)))
+        return true;
     }
     return false;
   }
 
-  // A step that fires at a time, or on another order, needs the orders around it to hit the victim.
-  // Moved to one of the victim's own calls, it does not.
-  void aim_steps_at_the_victim() {
-    for (std::size_t place = 0; place < scenario().script.size(); ++place) {
-      const Step step = scenario().script[place];
-      if (scenario().workload.size() == 1 || !victim()) return;
-      if (step.when && step.when->order == victim()) continue;
+  // A step that fires at a time, or on another order's call, hits the failing order only because of
+  // the orders around it. Moving it to one of the failing order's own calls lets those be removed.
+  void move_steps_to_the_failing_order() {
+    for (std::size_t position = 0; position < scenario().script.size(); ++position) {
+      const Step step = scenario().script[position];
+      if (scenario().workload.size() == 1 || !failing_order()) return;
+      if (step.when && step.when->order == failing_order()) continue;
 
-      for (const Trigger& trigger : calls_of(*victim())) {
+      for (const Trigger& trigger : calls_of(*failing_order())) {
         // A fault on a call to another service would be another kind of fault.
         if (is_about_the_call(step.action) &&
             service_of(trigger.operation, scenario().charge) !=
@@ -161,24 +169,25 @@ class Shrinker {
         // The error may be one that another operation cannot have.
         const bool same_call = step.when && step.when->operation == trigger.operation;
         Scenario candidate = scenario();
-        Step& moved = candidate.script[place];
+        Step& moved = candidate.script[position];
         moved.when = trigger;
         moved.wait = {};
         moved.line = 0;
         if (step.action == Action::fail && !same_call)
           moved.error = default_error(trigger.operation);
         if (step.action == Action::resend) moved.order.reset();
-        if (keeps(std::move(candidate))) break;
+        if (accept_if_failing(std::move(candidate))) break;
       }
     }
   }
 
   std::vector<Trigger> calls_of(PaymentId order) {
     std::vector<Trigger> triggers;
-    executor_.run(scenario(), {.lookout = [&](const FaultPoint& point) {
-                    if (point.trigger.order == order && point.trigger.nth <= 2)
-                      triggers.push_back(point.trigger);
-                  }});
+    executor_.play(scenario(), {.hook = [&](const FaultPoint& point) {
+                     if (point.trigger.order == order && point.trigger.nth <= 2)
+                       triggers.push_back(point.trigger);
+                     return std::optional<Step>();
+                   }});
     return triggers;
   }
 
@@ -193,16 +202,16 @@ class Shrinker {
 
   bool simplify_steps() {
     bool simpler = false;
-    for (std::size_t place = 0; place < scenario().script.size(); ++place) {
-      // `change` says whether there was anything to change.
+    for (std::size_t position = 0; position < scenario().script.size(); ++position) {
+      // Tries the step with one change. `change` returns whether it changed anything.
       const auto with = [&](auto change) {
-        if (place >= scenario().script.size()) return false;
-        Step step = scenario().script[place];
+        if (position >= scenario().script.size()) return false;
+        Step step = scenario().script[position];
         if (!change(step)) return false;
         Scenario candidate = scenario();
         step.line = 0;
-        candidate.script[place] = std::move(step);
-        const bool kept = keeps(std::move(candidate));
+        candidate.script[position] = std::move(step);
+        const bool kept = accept_if_failing(std::move(candidate));
         simpler = simpler || kept;
         return kept;
       };
@@ -229,14 +238,18 @@ class Shrinker {
   }
 
   Violation violation_;
-  SimulatedExecutor executor_;
+  Executor& executor_;
   Failure best_;
 };
 
 }  // namespace
 
+Failure shrink(const Scenario& scenario, Violation violation, Executor& executor) {
+  return Shrinker(scenario, violation, executor).finish();
+}
+
 Failure shrink(const Scenario& scenario, Violation violation) {
-  return Shrinker(scenario, violation).finish();
+  return shrink(scenario, violation, *make_simulated_executor());
 }
 
 }  // namespace idemsim::harness

@@ -63,11 +63,10 @@ std::vector<std::string> next_steps(const harness::Scenario& world, std::string_
   const auto alphabet = harness::alphabet_for(world, harness::SimulatedExecutor().run(world).usage,
                                               faults_named(faults), {});
   const harness::FaultPlacer placer(world, alphabet, 1);
-  harness::Branching branching(placer, nullptr);
-  harness::SimulatedExecutor().run(
-      placer.world(), {.lookout = std::bind_front(&harness::Branching::look, &branching)});
+  const auto run =
+      harness::SimulatedExecutor().play(placer.world(), harness::options_for_branching(nullptr));
   std::vector<std::string> steps;
-  const auto branches = branching.branches();
+  const auto branches = harness::branches_of(run, placer, nullptr);
   for (const harness::Branch& branch : *branches) {
     steps.push_back(reports::summarise_step(placer.world(), placer.step_for(branch.placement)));
   }
@@ -190,11 +189,11 @@ TEST_P(Pruning, FindsEveryOutcomeOfTheUnprunedSearch) {
     std::set<std::tuple<std::vector<Violation>, std::array<std::uint32_t, harness::fate_count>,
                         std::uint64_t>>
         seen;
-    const auto sink = [&seen](const harness::RunResult& run) {
+    const auto sink = [&seen](const harness::Scenario& /*played*/, const harness::RunResult& run) {
       seen.emplace(run.violations(), run.fates, std::min<std::uint64_t>(run.charges, 3));
     };
     const SearchPlan plan{.faults = kinds, .max_faults = 2, .longest = 7s, .prune = prune};
-    const std::uint64_t runs = harness::search(world, plan, {.sink = sink}).coverage.runs;
+    const std::uint64_t runs = harness::search(world, plan, {.on_run = sink}).coverage.runs;
     return std::pair(seen, runs);
   };
   const auto [pruned, fewer] = outcomes(true);

@@ -2,7 +2,6 @@
 #include <rapidcheck/gtest.h>
 
 #include "harness/format/scenario/scenario_writer.hpp"
-#include "harness/search/random_faults.hpp"
 #include "harness/search/scenario_edits.hpp"
 #include "tests/support/generators.hpp"
 #include "tests/support/searching.hpp"
@@ -23,20 +22,13 @@ bool shows(const harness::Scenario& scenario, Violation violation) {
 TEST(Shrink, CutsAThousandOrdersAndTwentyRandomFaultsDownToThree) {
   const auto world = baseline_with(
       {"strategy=redis-setnx", "workload.count=1000", "workload.rate=10", "group.members=A,B,C"});
-  std::uint64_t points = 0;
-  const auto calm = SimulatedExecutor().run(
-      world, {.lookout = [&points](const harness::FaultPoint& /*point*/) { ++points; }});
-  const auto alphabet = harness::alphabet_for(world, calm.usage, harness::default_faults(), 10min);
-  const harness::FaultPlacer placer(world, alphabet, harness::RandomFaults::spares);
 
   int shrunk = 0;
   for (std::uint64_t seed = 1; shrunk < 3; ++seed) {
-    harness::RandomFaults storm(placer, seed, points);
-    const auto result = SimulatedExecutor().run(
-        storm.scenario(), {.lookout = std::bind_front(&harness::RandomFaults::look, &storm)});
-    if (storm.scenario().script.size() < 20) continue;
-    for (const Violation violation : result.violations()) {
-      const Failure small = harness::shrink(storm.scenario(), violation);
+    const harness::Scenario faulty = harness::with_random_faults(world, {.longest = 10min}, seed);
+    if (faulty.script.size() < 20) continue;
+    for (const Violation violation : SimulatedExecutor().run(faulty).violations()) {
+      const Failure small = harness::shrink(faulty, violation);
       EXPECT_LE(small.scenario.workload.size(), 3U) << seed;
       EXPECT_LE(small.scenario.script.size(), 3U) << seed;
       EXPECT_TRUE(shows(small.scenario, violation));

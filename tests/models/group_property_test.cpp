@@ -6,7 +6,6 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
-#include "harness/search/random_faults.hpp"
 #include "tests/support/searching.hpp"
 #include "tests/support/servers_only.hpp"
 
@@ -34,10 +33,9 @@ RC_GTEST_PROP(GroupProperty, OnceFaultsHealEachPartitionHasOneOwner, ()) {
   // That pair can leave a partition to nobody, as a test of static members shows.
   RC_PRE(!world.kafka.consumer.is_static ||
          world.kafka.consumer.assignor != kafka::Assignor::cooperative_sticky);
-  const auto alphabet = harness::alphabet_for(world, {}, faults_named("all"), 6min);
-  const harness::FaultPlacer placer(world, alphabet, harness::RandomFaults::spares);
-  harness::RandomFaults storm(
-      placer, *rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint32_t>()), 30);
+  const harness::Scenario faulty = harness::with_random_faults(
+      world, {.faults = faults_named("all"), .longest = 6min},
+      *rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint32_t>()));
 
   // What each consumer itself believes that it holds.
   std::map<sim::HostId, std::set<Partition>> held;
@@ -50,10 +48,8 @@ RC_GTEST_PROP(GroupProperty, OnceFaultsHealEachPartitionHasOneOwner, ()) {
       if (changed->to != event::ProcessChanged::To::woke) held.erase(changed->host);
     }
   };
-  const auto result = harness::SimulatedExecutor().run(
-      storm.scenario(), {.listener = listen,
-                         .lookout = std::bind_front(&harness::RandomFaults::look, &storm),
-                         .describe_at = sim::never});
+  const auto result =
+      harness::SimulatedExecutor().run(faulty, {.listener = listen, .describe_at = sim::never});
 
   RC_ASSERT(result.ending == harness::Ending::drained);
   for (const auto& row : result.snapshot->rows) {

@@ -1,0 +1,68 @@
+#include "harness/campaign/search_unit_json.hpp"
+
+#include <tuple>
+
+#include <nlohmann/json.hpp>
+
+namespace idemsim::harness {
+
+namespace {
+
+using UnitJson = nlohmann::json;
+
+// The counts that are stored as one array, in this order.
+template <class ConstOrNotCoverage>
+auto counts_of(ConstOrNotCoverage& coverage) {
+  return std::tie(coverage.runs, coverage.unfinished, coverage.redeliveries,
+                  coverage.runs_with_redelivery, coverage.runs_with_parked,
+                  coverage.runs_with_dead_letters);
+}
+
+}  // namespace
+
+std::string encode(const SearchUnit& unit) {
+  const Coverage& coverage = unit.coverage;
+  UnitJson json{{"counts", counts_of(coverage)},
+                {"fired", coverage.fired},
+                {"own_steps", coverage.own_steps_fired},
+                {"operations", coverage.usage.operations.to_ulong()}};
+  if (coverage.not_fired > 0) json["not_fired"] = coverage.not_fired;
+  for (const auto& [length, limit] : coverage.usage.limits)
+    json["limits"].push_back({length.count(), limit});
+  for (const auto& found : coverage.plainest)
+    json["finds"].push_back(found ? UnitJson(complexity_of(*found)) : UnitJson());
+  for (const auto& [phase, operation, ordinal, action, cell] : unit.single_faults)
+    json["marks"].push_back(
+        {phase, operation, ordinal, action, cell.unfinished, cell.violations.to_ulong()});
+  return json.dump();
+}
+
+SearchUnit decode_search_unit(const std::string& text) {
+  UnitJson json = UnitJson::parse(text);
+  SearchUnit unit;
+  Coverage& coverage = unit.coverage;
+  std::size_t position = 0;
+  std::apply([&](auto&... count) { (json.at("counts").at(position++).get_to(count), ...); },
+             counts_of(coverage));
+  coverage.not_fired = json.value("not_fired", std::uint64_t{0});
+  json.at("fired").get_to(coverage.fired);
+  json.at("own_steps").get_to(coverage.own_steps_fired);
+  coverage.usage.operations = json.at("operations").get<std::uint64_t>();
+  for (const UnitJson& limit : json["limits"])
+    coverage.usage.note(limit.at(1).get<Limit>(), Duration(limit.at(0).get<Duration::rep>()));
+  for (std::size_t violation = 0; violation < violation_count; ++violation) {
+    if (const UnitJson& found = json.at("finds").at(violation); !found.is_null())
+      unit.recalled_failures.at(violation) = found.get<Complexity>();
+  }
+  for (const UnitJson& mark : json["marks"]) {
+    unit.single_faults.push_back(
+        {.phase = mark.at(0).get<sim::Phase>(),
+         .operation = mark.at(1).get<Operation>(),
+         .ordinal = mark.at(2).get<std::uint32_t>(),
+         .action = mark.at(3).get<Action>(),
+         .cell = {true, mark.at(4).get<bool>(), mark.at(5).get<std::uint64_t>()}});
+  }
+  return unit;
+}
+
+}  // namespace idemsim::harness

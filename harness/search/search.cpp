@@ -1,0 +1,105 @@
+#include "harness/search/search.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "harness/search/search_round.hpp"
+
+namespace idemsim::harness {
+
+namespace {
+
+// A strategy that computes ever longer time limits would otherwise restart the search for ever.
+constexpr int most_rounds = 20;
+
+SearchPlan limited_to(const Capabilities& executor, SearchPlan plan) {
+  plan.faults &= executor.faults;
+  if (executor.longest_fault)
+    plan.longest = std::min(plan.longest.value_or(Duration::max()), *executor.longest_fault);
+  // The arguments for pruning hold only if equal scripts give equal runs.
+  plan.prune = plan.prune && executor.deterministic;
+  return plan;
+}
+
+}  // namespace
+
+ViolationSet Coverage::found() const {
+  ViolationSet set;
+  for (std::size_t violation = 0; violation < violation_count; ++violation)
+    set[violation] = plainest.at(violation).has_value();
+  return set;
+}
+
+std::uint64_t Coverage::faults_fired() const {
+  return std::accumulate(fired.begin(), fired.end(), std::uint64_t{0});
+}
+
+void Coverage::keep_if_simpler(Violation violation, const Scenario& scenario) {
+  std::optional<Scenario>& kept = plainest.at(index(violation));
+  if (!kept || complexity_of(scenario) < complexity_of(*kept)) kept = scenario;
+}
+
+void Coverage::merge(const Coverage& later) {
+  runs += later.runs;
+  unfinished += later.unfinished;
+  not_fired += later.not_fired;
+  redeliveries += later.redeliveries;
+  runs_with_redelivery += later.runs_with_redelivery;
+  runs_with_parked += later.runs_with_parked;
+  runs_with_dead_letters += later.runs_with_dead_letters;
+  std::ranges::transform(fired, later.fired, fired.begin(), std::plus());
+  own_steps_fired.resize(std::max(own_steps_fired.size(), later.own_steps_fired.size()));
+  for (std::size_t step = 0; step < later.own_steps_fired.size(); ++step) {
+    if (later.own_steps_fired[step]) own_steps_fired[step] = true;
+  }
+  usage.merge(later.usage);
+  for (std::size_t violation = 0; violation < violation_count; ++violation) {
+    if (const auto& failing = later.plainest.at(violation))
+      keep_if_simpler(static_cast<Violation>(violation), *failing);
+  }
+}
+
+SearchResult search(const Scenario& world, const SearchPlan& plan, const SearchControl& control) {
+  const Capabilities executor = control.make_executor()->capabilities();
+  const SearchPlan playable = limited_to(executor, plan);
+  Usage usage;
+  for (int rounds = 1;; ++rounds) {
+    SearchRound round(world, usage, playable, control, executor.deterministic);
+    if (plan.seeds) {
+      search_at_random(round);
+    } else {
+      search_exhaustively(round);
+    }
+    if (!round.needs_larger_alphabet()) return std::move(round.result);
+    if (rounds == most_rounds) {
+      round.result.end = SearchResult::End::too_many_scripts;
+      return std::move(round.result);
+    }
+    usage = round.result.coverage.usage;
+  }
+}
+
+Verdict verdict_of(const SearchResult& result, const SearchPlan& plan) {
+  const Coverage& coverage = result.coverage;
+  if (coverage.found().any()) return Verdict::violated;
+  const bool played_everything = result.end == SearchResult::End::covered &&
+                                 coverage.unfinished == 0 && coverage.not_fired == 0;
+  const bool own_steps_fired = std::ranges::count(coverage.own_steps_fired, false) == 0;
+  const bool no_faults_wanted = !plan.seeds && plan.max_faults == 0;
+  return played_everything && own_steps_fired && (coverage.faults_fired() > 0 || no_faults_wanted)
+             ? Verdict::safe
+             : Verdict::inconclusive;
+}
+
+Scenario with_random_faults(const Scenario& world, SearchPlan plan, std::uint64_t seed) {
+  plan.seeds = 1;
+  plan.first_seed = seed;
+  // The random script is the last run of the last round.
+  Scenario last;
+  search(world, plan,
+         {.on_run = [&last](const Scenario& played, const RunResult& /*run*/) { last = played; }});
+  return last;
+}
+
+}  // namespace idemsim::harness
