@@ -25,7 +25,7 @@ Exit execute_live(const Invocation& call) {
   plan.say = [&call](const std::string& news) { call.err << printable(news) << '\n'; };
   const Subject subject(call);
   live::require_playable(subject.scenario, subject.file.source(), plan.time_limit);
-  const live::Outcome outcome = live::play(subject.scenario, plan);
+  const live::Outcome outcome = live::RealExecutor(plan).compare(subject.scenario);
   call.out << (json ? live::json_of : live::text_of)(subject.scenario, outcome, call.has("trace"));
   return exit_for(outcome.real.result.verdict);
 }

@@ -64,6 +64,13 @@ std::string obstacle_in(const harness::Scenario& scenario) {
 
 }  // namespace
 
+harness::FaultSet playable_faults() {
+  return harness::fault_kinds_where([](harness::FaultKind kind) {
+    return obstacle_to({.action = kind.action, .service = kind.service.value_or(Service::kafka)})
+        .empty();
+  });
+}
+
 void require_playable(const harness::Scenario& scenario, const std::string& source,
                       Duration time_limit) {
   if (const std::string obstacle = obstacle_in(scenario); !obstacle.empty())

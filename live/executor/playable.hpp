@@ -1,8 +1,12 @@
 #pragma once
 
+#include "harness/spec/fault_kind.hpp"
 #include "harness/spec/scenario.hpp"
 
 namespace idemsim::live {
+
+/// The kinds of fault that can be played on real servers.
+harness::FaultSet playable_faults();
 
 /// Refuses a step or a setting that real servers cannot be made to follow, and a script that lasts
 /// beyond `time_limit`.

@@ -10,11 +10,13 @@
 #include "base/duration.hpp"
 #include "harness/engine/executor/simulated_executor.hpp"
 #include "harness/engine/faults/fault_injector.hpp"
+#include "harness/engine/faults/fault_point_recorder.hpp"
 #include "harness/engine/judge/judge.hpp"
 #include "harness/engine/judge/measure.hpp"
 #include "harness/search/alphabet.hpp"
 #include "live/executor/bookkeeper.hpp"
 #include "live/executor/consumers.hpp"
+#include "live/executor/playable.hpp"
 #include "live/proxy/gateway.hpp"
 #include "live/proxy/proxy.hpp"
 
@@ -82,18 +84,21 @@ class RealFaultInjector final : public harness::FaultInjector {
 // made to follow the wall's.
 class Run final : public Scene {
  public:
-  Run(const harness::Scenario& scenario, const Plan& plan, const Workspace& workspace,
-      Outcome& outcome)
+  Run(const harness::Scenario& scenario, const Plan& plan, const harness::PlayOptions& options,
+      const Workspace& workspace, Outcome& outcome)
       : scenario_(scenario),
         plan_(plan),
+        options_(options),
+        script_(scenario.script),
         workspace_(workspace),
         outcome_(outcome),
-        triggers_(scenario.script,
-                  [this](const harness::Firing& firing) { injector_->fire(firing); }),
-        world_(scenario, triggers_, storage_,
-               [this](const Trace::Entry& entry) {
-                 if (zero_) outcome_.trace.push_back(entry);
-               }),
+        triggers_(script_, [this](const harness::Firing& firing) { injector_->fire(firing); }),
+        world_(
+            scenario, triggers_, storage_,
+            [this](const Trace::Entry& entry) {
+              if (zero_) outcome_.trace.push_back(entry);
+            },
+            &script_),
         witness_(world_),
         redis_(workspace, scenario.redis),
         database_(workspace, scenario.database),
@@ -117,7 +122,7 @@ class Run final : public Scene {
   Run& operator=(const Run&) = delete;
   ~Run() = default;
 
-  void play() {
+  harness::Playback play() {
     Ending ending = Ending::interrupted;
     if (start_servers() && form_group()) ending = play_script();
     Books& books = outcome_.real;
@@ -138,6 +143,9 @@ class Run final : public Scene {
           witness_.log.end(Partition{number}) - committed(Partition{number}).value_or(Offset{0});
     books.charges = charges_in(world_.ledger);
     books.offsets = witness_.committed;
+    harness::Playback playback{books.result};
+    if (recorder_) recorder_->finish(playback);
+    return playback;
   }
 
  private:
@@ -156,7 +164,7 @@ class Run final : public Scene {
   // False if it is interrupted.
   template <class Condition>
   bool wait_until(Condition holds) {
-    while (!interrupted_) {
+    while (!interrupted_ && !(options_.interrupted && options_.interrupted())) {
       catch_up();
       if (holds()) return true;
       io_.run_for(5ms);
@@ -208,6 +216,8 @@ class Run final : public Scene {
       produce(partition, entry);
     });
     injector_.emplace(*processes_, *orders_, witness_, *topics_, redis_);
+    if (harness::FaultPointRecorder::is_needed_for(options_))
+      recorder_.emplace(world_, *processes_, *injector_, triggers_, script_, options_);
     if (plan_.describe_at)
       world_.clock.at(*plan_.describe_at, [this] { describer_.emplace(broker_->describe()); });
     zero_ = Clock::now();
@@ -326,6 +336,9 @@ class Run final : public Scene {
 
   const harness::Scenario& scenario_;
   const Plan& plan_;
+  const harness::PlayOptions& options_;
+  /// The run's own copy of the script, to which a fault hook may add.
+  std::vector<harness::Step> script_;
   const Workspace& workspace_;
   Outcome& outcome_;
   /// Empty until the first group is stable.
@@ -353,21 +366,45 @@ class Run final : public Scene {
   std::optional<harness::ProcessManager> processes_;
   std::optional<harness::OrderProducer> orders_;
   std::optional<RealFaultInjector> injector_;
+  std::optional<harness::FaultPointRecorder> recorder_;
 };
 
 }  // namespace
 
-Outcome play(const harness::Scenario& scenario, const Plan& plan) {
-  if (find_program(plan.command.front()).empty())
-    throw InputError(plan.command.front() + ": there is no such program");
+RealExecutor::RealExecutor(Plan plan) : plan_(std::move(plan)) {
+  if (find_program(plan_.command.front()).empty())
+    throw InputError(plan_.command.front() + ": there is no such program");
+}
+
+harness::Capabilities RealExecutor::capabilities() const {
+  // The other half of the time is for the consumers to recover in.
+  return {
+      .deterministic = false, .faults = playable_faults(), .longest_fault = plan_.time_limit / 2};
+}
+
+harness::Playback RealExecutor::play(const harness::Scenario& scenario,
+                                     const harness::PlayOptions& options) {
+  require_playable(scenario, scenario.name, plan_.time_limit);
+  harness::Playback playback;
+  play(scenario, options, playback);
+  return playback;
+}
+
+Outcome RealExecutor::compare(const harness::Scenario& scenario) {
+  harness::Playback playback;
+  return play(scenario, {}, playback);
+}
+
+Outcome RealExecutor::play(const harness::Scenario& scenario, const harness::PlayOptions& options,
+                           harness::Playback& playback) {
   Outcome outcome{.simulated = simulate(scenario)};
   Workspace workspace;
   const auto keep_logs = [&] {
     if (const std::string folder = workspace.keep_logs(); !folder.empty())
-      plan.say("The logs are in " + folder);
+      plan_.say("The logs are in " + folder);
   };
   try {
-    Run(scenario, plan, workspace, outcome).play();
+    playback = Run(scenario, plan_, options, workspace, outcome).play();
   } catch (...) {
     keep_logs();
     throw;

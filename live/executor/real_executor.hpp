@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 
+#include "harness/engine/executor/executor.hpp"
 #include "harness/spec/result.hpp"
 #include "harness/spec/scenario.hpp"
 
@@ -44,7 +45,24 @@ struct Outcome {
   std::string description;
 };
 
-/// Every process that it starts is gone when it returns or throws. Ctrl-C ends it as inconclusive.
-Outcome play(const harness::Scenario& scenario, const Plan& plan);
+/// Each play starts its own servers and consumers. Every process that it starts is gone when it
+/// returns or throws. Ctrl-C ends a run as inconclusive.
+class RealExecutor final : public harness::Executor {
+ public:
+  explicit RealExecutor(Plan plan);
+
+  harness::Capabilities capabilities() const override;
+  harness::Playback play(const harness::Scenario& scenario,
+                         const harness::PlayOptions& options) override;
+
+  /// Plays the scenario in the simulator too, and returns all that `idemsim live` shows of both.
+  Outcome compare(const harness::Scenario& scenario);
+
+ private:
+  Outcome play(const harness::Scenario& scenario, const harness::PlayOptions& options,
+               harness::Playback& playback);
+
+  Plan plan_;
+};
 
 }  // namespace idemsim::live
