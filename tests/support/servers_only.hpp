@@ -1,4 +1,4 @@
-// The servers of a run with no consumers, for a test to call by hand.
+// Sets up the servers of a run without any consumers, so that a test can call them directly.
 #pragma once
 
 #include "harness/engine/faults/trigger_matcher.hpp"
