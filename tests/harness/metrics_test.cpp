@@ -68,7 +68,7 @@ TEST(Workload, SharesAreAboutWhatWasAskedFor) {
   const Played skewed = with("workload.hot_key_share=0.5");
   std::size_t most = 0;
   for (int partition = 0; partition < 10; ++partition)
-    most = std::max(most, skewed.times(" in partition " + std::to_string(partition)));
+    most = std::max(most, skewed.events<event::Appended>().with(Partition{partition}).count());
   EXPECT_NEAR(static_cast<double>(most), 550, 50);
 }
 

@@ -40,7 +40,8 @@ TEST(Trigger, AfterIncludesErrorAnswers) {
   const Played run = scripted(1, R"({"at": "5s", "do": "resend", "order": "1"},
       {"when": {"after": "db-insert"}, "nth": 2, "do": "crash"})",
                               {"strategy=db-unique-key"});
-  EXPECT_NEAR(run.when("A dies"), 5, 0.02);
+  EXPECT_NEAR(run.events<event::ProcessChanged>().consumer("A").with(ProcessChange::killed).time(),
+              5, 0.02);
 }
 
 TEST(Trigger, NthAndTimesCountAcrossRestartsInsideWhenOrBesideIt) {
@@ -48,8 +49,10 @@ TEST(Trigger, NthAndTimesCountAcrossRestartsInsideWhenOrBesideIt) {
       scripted(3, R"({"when": {"before": "charge"}, "nth": 2, "times": 3, "do": "crash"})");
   const Played inside =
       scripted(3, R"({"when": {"before": "charge", "nth": 2, "times": 3}, "do": "crash"})");
-  EXPECT_EQ(beside.times("A dies"), 3U);
-  EXPECT_GT(beside.when("A dies"), beside.when("CHARGES order 1"));
+  EXPECT_EQ(
+      beside.events<event::ProcessChanged>().consumer("A").with(ProcessChange::killed).count(), 3U);
+  EXPECT_GT(beside.events<event::ProcessChanged>().consumer("A").with(ProcessChange::killed).time(),
+            beside.events<event::Charged>().order("1").time());
   EXPECT_EQ(beside.trace_hash, inside.trace_hash);
 }
 
@@ -67,13 +70,14 @@ TEST(Trigger, ACommitMatchesTheOrdersThatItNewlyCovers) {
       3,
       R"({"when": {"before": "offset-commit", "order": "2"}, "times": "always", "do": "delay", "for": "1s"})",
       {"client.ack_mode=record"});
-  EXPECT_EQ(run.times("holds A's offset-commit"), 1U);
-  EXPECT_EQ(run.when("holds"), run.when("acknowledges order 2"));
+  EXPECT_EQ(run.events<event::StepFired>().consumer("A").count(), 1U);
+  EXPECT_EQ(run.events<event::StepFired>().time(),
+            run.events<event::Handled>().order("2").with(HandledAs::acknowledged).time());
 }
 
 TEST(Trigger, AFetchMatchesAnOrderThatArrivesWhileItWaits) {
   const Played run = scripted(1, R"({"when": {"before": "fetch", "order": "1"}, "do": "drop"})");
-  EXPECT_GT(run.when("receives order 1"), 30);
+  EXPECT_GT(run.events<event::Delivered>().order("1").time(), 30);
 }
 
 TEST(Trigger, ADatabaseChargeIsNeverAnInsert) {
@@ -103,13 +107,17 @@ TEST(Action, WaitPostponesAndConsumerRedirects) {
   const Played run =
       scripted(1, R"({"when": {"after": "charge"}, "wait": "2h", "do": "crash", "consumer": "B"})",
                {"group.members=A,B"});
-  EXPECT_NEAR(run.when("B dies") - run.when("CHARGES"), 7200, 0.001);
+  EXPECT_NEAR(run.events<event::ProcessChanged>().consumer("B").with(ProcessChange::killed).time() -
+                  run.events<event::Charged>().time(),
+              7200, 0.001);
 }
 
 TEST(Action, ACrashedConsumerIsBackInTenSecondsAndWaitsOutItsOldSession) {
   const Played run = scripted(1, R"({"at": "20s", "do": "crash", "consumer": "A"})");
-  EXPECT_EQ(run.when("A starts"), 30);
-  EXPECT_NEAR(run.when("its session timed out"), 18 + 45, 0.01);
+  EXPECT_EQ(run.events<event::ProcessChanged>().consumer("A").with(ProcessChange::started).time(),
+            30);
+  EXPECT_NEAR(run.events<event::MemberRemoved>().with(RemovalReason::session_expired).time(),
+              18 + 45, 0.01);
 }
 
 TEST(Action, AShortPauseCostsNothingAndALongOneTheMembership) {
@@ -124,14 +132,15 @@ TEST(Action, AShortPauseCostsNothingAndALongOneTheMembership) {
 TEST(Action, StopCancelsAPendingRestartAndStartRevivesTheName) {
   const Played run = scripted(1, R"({"at": "0s", "do": "crash", "consumer": "A"},
       {"at": "5s", "do": "stop", "consumer": "A"}, {"at": "3h", "do": "start", "consumer": "A"})");
-  EXPECT_EQ(run.times_of("A starts"), std::vector<Duration>{3h});
+  EXPECT_EQ(run.events<event::ProcessChanged>().consumer("A").with(ProcessChange::started).times(),
+            std::vector<Duration>{3h});
   EXPECT_EQ(run.outcome(), "safe");
 }
 
 TEST(Action, AGroupMayBeginEmpty) {
   const Played run =
       scripted(1, R"({"at": "5s", "do": "start", "consumer": "A"})", {"group.members="});
-  EXPECT_NEAR(run.when("A receives"), 8, 0.05);
+  EXPECT_NEAR(run.events<event::Delivered>().consumer("A").time(), 8, 0.05);
 }
 
 TEST(Action, IsolationTouchesOnlyTheNamedConsumerAndServices) {
@@ -139,16 +148,18 @@ TEST(Action, IsolationTouchesOnlyTheNamedConsumerAndServices) {
       1, R"({"at": "0s", "do": "isolate", "consumer": "A", "from": ["gateway"], "for": "70s"},
       {"at": "0s", "do": "isolate", "consumer": "B", "from": ["redis"], "for": "5m"})",
       {"strategy=redis-setnx", "group.members=A,B"});
-  EXPECT_LT(run.when("SET NX"), 2);
-  EXPECT_NEAR(run.when("CHARGES"), 70.2, 0.1);
+  EXPECT_LT(run.events<event::CallEnded>().with(Operation::redis_set_nx).time(), 2);
+  EXPECT_NEAR(run.events<event::Charged>().time(), 70.2, 0.1);
   EXPECT_EQ(run.rebalances, 0U);
 }
 
 TEST(Action, SlowChangesTheLatencyForATime) {
   const Played run = scripted(
       2, R"({"at": "0s", "do": "slow", "service": "gateway", "latency": "10s", "for": "5s"})");
-  EXPECT_NEAR(run.when("acknowledges order 1"), 11, 0.01);
-  EXPECT_NEAR(run.when("acknowledges order 2"), 11.2, 0.1);
+  EXPECT_NEAR(run.events<event::Handled>().order("1").with(HandledAs::acknowledged).time(), 11,
+              0.01);
+  EXPECT_NEAR(run.events<event::Handled>().order("2").with(HandledAs::acknowledged).time(), 11.2,
+              0.1);
 }
 
 TEST(Action, AKafkaOutageAloneCausesNoRebalanceAndNoDuplicate) {
@@ -172,15 +183,21 @@ TEST(Action, RewindKillsABusyMemberAndRestartsOnlyThoseThatRan) {
   const Played run =
       scripted(1, R"({"at": "0s", "do": "stop", "consumer": "B"}, {"at": "5s", "do": "rewind"})",
                {"client.processing_time=1m", "group.members=A,B"});
-  EXPECT_EQ(run.when("A dies"), 15);
-  EXPECT_GT(run.when("resets partition 0"), run.when("its session timed out"));
-  EXPECT_EQ(run.times("A starts"), 1U);
-  EXPECT_EQ(run.times("B starts"), 0U);
+  EXPECT_EQ(run.events<event::ProcessChanged>().consumer("A").with(ProcessChange::killed).time(),
+            15);
+  EXPECT_GT(run.events<event::OffsetReset>().with(Partition{0}).time(),
+            run.events<event::MemberRemoved>().with(RemovalReason::session_expired).time());
+  EXPECT_EQ(run.events<event::ProcessChanged>().consumer("A").with(ProcessChange::started).count(),
+            1U);
+  EXPECT_EQ(run.events<event::ProcessChanged>().consumer("B").with(ProcessChange::started).count(),
+            0U);
 }
 
 TEST(Action, ResendDefaultsToTheOrderOfItsTrigger) {
   EXPECT_EQ(scripted(3, R"({"when": {"after": "charge"}, "nth": 2, "do": "resend"})")
-                .times("CHARGES order 2"),
+                .events<event::Charged>()
+                .order("2")
+                .count(),
             2U);
 }
 
@@ -194,7 +211,8 @@ TEST(Action, ReplayedDeadLettersAreProcessedAndLeaveTheBooks) {
 TEST(Script, ADeadConsumersParkedFetchIsAboutNoOrder) {
   const Played run = play(R"("script": [{"at": "900ms", "do": "crash", "consumer": "A"},
       {"when": {"after": "fetch", "order": "1"}, "do": "crash"}])");
-  EXPECT_EQ(run.times("A dies"), 2U);
+  EXPECT_EQ(run.events<event::ProcessChanged>().consumer("A").with(ProcessChange::killed).count(),
+            2U);
 }
 
 TEST(Script, ADelayedRequestLandsThoughItsCallerGaveUpWhileCutOff) {

@@ -77,19 +77,29 @@ TEST(ShippedScenarios, GiveTheReasonedVerdictsWithADatabaseCharge) {
 
 TEST(ShippedScenarios, TheFamousStoryMovesPartitionOneFromAToB) {
   const Played run = play_built_in("scale-out-before-commit");
-  EXPECT_LT(run.when("CHARGES order 123: 49.99, asked by A"),
-            run.when("moves partition 1 from A to B"));
-  EXPECT_LT(run.when("moves partition 1 from A to B"),
-            run.when("CHARGES order 123 AGAIN: 49.99, asked by B"));
+  const double moved = run.events<event::PartitionMoved>()
+                           .with(Partition{1})
+                           .consumer(&event::PartitionMoved::from, "A")
+                           .consumer(&event::PartitionMoved::to, "B")
+                           .time();
+  EXPECT_EQ(run.scenario.workload[run.scenario.workload.find("123").value()].amount, Cents{4999});
+  EXPECT_LT(
+      run.events<event::Charged>().order("123").consumer("A").with(&event::Charged::nth, 1).time(),
+      moved);
+  EXPECT_LT(moved, run.repeated_charges().order("123").consumer("B").time());
   EXPECT_EQ(play_built_in("scale-out-before-commit", {"client.commit_on_revoke=true"}).outcome(),
             "safe");
 }
 
 TEST(ShippedScenarios, WithDefaultsTheCommitLandsInTheMiddleOfARealRebalance) {
   const Played run = play_built_in("scale-out-with-defaults");
-  EXPECT_LT(run.when("starts a rebalance"), run.when("A commits offset 1 on partition 2"));
-  EXPECT_LT(run.when("A commits offset 1 on partition 2"),
-            run.when("moves partition 2 from A to B"));
+  const double committed = run.commits_of(1).consumer("A").with(Partition{2}).time();
+  EXPECT_LT(run.events<event::RebalanceBegan>().time(), committed);
+  EXPECT_LT(committed, run.events<event::PartitionMoved>()
+                           .with(Partition{2})
+                           .consumer(&event::PartitionMoved::from, "A")
+                           .consumer(&event::PartitionMoved::to, "B")
+                           .time());
   EXPECT_EQ(run.rebalances, 1U);
 }
 

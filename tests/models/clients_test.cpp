@@ -13,7 +13,7 @@ constexpr const char* scale_out = R"("script": [{"at": "1s", "do": "start", "con
 TEST(StaticMember, ComesBackWithNoRebalanceAndStillRepeatsItsWork) {
   const Played run = play(crash_after_charge, {"consumer.group.instance.id=pod"});
   EXPECT_EQ(run.rebalances, 0U);
-  EXPECT_LT(run.when("CHARGES order 1 AGAIN"), 12);
+  EXPECT_LT(run.repeated_charges().order("1").time(), 12);
 }
 
 TEST(StaticMember, LeavesOnlyWhenItsSessionExpires) {
@@ -21,7 +21,12 @@ TEST(StaticMember, LeavesOnlyWhenItsSessionExpires) {
        {"consumer.group.protocol=classic", "consumer.group.protocol=consumer"}) {
     const Played run = play(R"("script": [{"at": "2s", "do": "stop", "consumer": "A"}])",
                             {"consumer.group.instance.id=pod", "group.members=A,B", protocol});
-    EXPECT_GE(run.when("removes A from the group: its session timed out"), 45) << protocol;
+    EXPECT_GE(run.events<event::MemberRemoved>()
+                  .consumer("A")
+                  .with(RemovalReason::session_expired)
+                  .time(),
+              45)
+        << protocol;
   }
 }
 
@@ -29,13 +34,16 @@ TEST(StaticMember, OutlastsTheJoinPhaseButNotTheWaitForItsSync) {
   const auto removed_at = [](const char* instance) {
     return play(scale_out, {instance, "client.rebalance_timeout=5s", "client.processing_time=20s",
                             "workload.count=1"})
-        .when("removes A");
+        .events<event::MemberRemoved>()
+        .consumer("A")
+        .time();
   };
   EXPECT_NEAR(removed_at("consumer.group.instance.id=none"), 6, 0.1);
   EXPECT_NEAR(removed_at("consumer.group.instance.id=pod"), 11, 0.1);
 }
 
-// It was to rejoin for the second round, and its successor takes its place with no rebalance.
+// A should have rejoined to start the second round. Its new process replaces the old member without
+// a rebalance, so the second round never happens.
 TEST(StaticMember, ThatRestartsBetweenCooperativeRoundsLeavesAPartitionToNobody) {
   const Played run =
       play(R"("workload": {"orders": [{"id": "1", "partition": 2, "at": "1m"}]}, "script": [
@@ -48,19 +56,30 @@ TEST(StaticMember, ThatRestartsBetweenCooperativeRoundsLeavesAPartitionToNobody)
 TEST(Cooperative, GivesUpOnlyWhatMovesAndTakesTwoRounds) {
   const Played run = play(scale_out, {"consumer.partition.assignment.strategy=cooperative-sticky",
                                       "topic.partitions=3"});
-  EXPECT_EQ(run.times("gives up"), 1U);
-  EXPECT_LT(run.when("A gives up partition 2"),
-            run.when("B is assigned partition 2 in generation 3"));
+  EXPECT_EQ(run.revocations().count(), 1U);
+  EXPECT_EQ(run.events<event::Exhausted>().count(), 0U);
+  EXPECT_EQ(run.events<event::SendAbandoned>().count(), 0U);
+  EXPECT_LT(run.revocations().consumer("A").with(std::vector{Partition{2}}).time(),
+            run.events<event::Assigned>()
+                .consumer("B")
+                .with(std::vector{Partition{2}})
+                .with(kafka::Generation{3})
+                .time());
   const Played mixed = play(
       scale_out,
       {"consumer.partition.assignment.strategy=cooperative-sticky,range", "topic.partitions=3"});
-  EXPECT_EQ(mixed.times("A gives up partitions 0, 1, 2"), 1U);
+  EXPECT_EQ(mixed.revocations()
+                .consumer("A")
+                .with(std::vector{Partition{0}, Partition{1}, Partition{2}})
+                .count(),
+            1U);
 }
 
 TEST(Kip848Client, HandsOverThroughHeartbeats) {
   const Played run = play(scale_out, {"consumer.group.protocol=consumer", "topic.partitions=3"});
-  EXPECT_NEAR(run.when("A gives up partition 2"), 5, 0.1);
-  EXPECT_NEAR(run.when("B is assigned partition 2"), 6, 0.1);
+  EXPECT_NEAR(run.revocations().consumer("A").with(std::vector{Partition{2}}).time(), 5, 0.1);
+  EXPECT_NEAR(run.events<event::Assigned>().consumer("B").with(std::vector{Partition{2}}).time(), 6,
+              0.1);
 }
 
 TEST(Kip848Client, IsNotSettledUntilItHasHeardOfEveryPartition) {
@@ -97,8 +116,8 @@ TEST(Librdkafka, CommitsTheRecordInHandFromItsTimer) {
 TEST(Librdkafka, TakesItsPartitionsAsLostAfterASilentSession) {
   const char* script =
       R"("script": [{"at": "7s", "do": "isolate", "consumer": "A", "from": ["kafka"], "for": "2m"}])";
-  EXPECT_LT(play(script, {"client.kind=librdkafka"}).when("A finds that it has lost"), 60);
-  EXPECT_GT(play(script, {"client.kind=java"}).when("A finds that it has lost"), 127);
+  EXPECT_LT(play(script, {"client.kind=librdkafka"}).partition_losses().consumer("A").time(), 60);
+  EXPECT_GT(play(script, {"client.kind=java"}).partition_losses().consumer("A").time(), 127);
 }
 
 TEST(Librdkafka, RetriesAnAsynchronousCommit) {
@@ -129,7 +148,8 @@ TEST(Workers, OnlyAsyncAcksWaitForAGap) {
 TEST(Concurrency, EachThreadIsAMemberAndTheyShareOnePool) {
   const Played run = play("", {"client.concurrency=3", "topic.partitions=3", "workload.count=30",
                                "strategy=db-unique-key", "database.pool_size=1"});
-  EXPECT_EQ(run.times("is assigned partition"), 3U);
+  const auto has_partitions = [](const event::Assigned& each) { return !each.partitions.empty(); };
+  EXPECT_EQ(run.events<event::Assigned>().where(has_partitions).count(), 3U);
   EXPECT_EQ(run.count(Fate::charged_once), 30U);
   EXPECT_GT(run.metrics.at_end.meter.pool_wait, 1s);
 }
@@ -153,7 +173,8 @@ TEST(Backoff, GrowsUpToItsLimit) {
   const Played run = play(R"("script": [{"when": {"before": "charge"}, "times": 4, "do": "fail"}])",
                           {"client.backoff=1s", "client.backoff_multiplier=3",
                            "client.backoff_max=10s", "client.retry=in-line"});
-  EXPECT_NEAR(run.when("receives", 4) - run.when("receives"), 1 + 3 + 9 + 10, 0.01);
+  EXPECT_NEAR(run.events<event::Delivered>().time(4) - run.events<event::Delivered>().time(),
+              1 + 3 + 9 + 10, 0.01);
 }
 
 TEST(MoveOn, LeavesTheRecordToTheNextCommitOrTheNextOwner) {
@@ -168,18 +189,21 @@ TEST(Deploy, RestartsTheConsumersInTurnAndKillsASlowOne) {
   const Played run =
       play(R"("script": [{"at": "2s", "do": "deploy", "every": "1m", "grace": "5s"}])",
            {"group.members=A,B", "client.processing_time=8s"});
-  EXPECT_EQ(run.when("A dies"), 7);
-  EXPECT_EQ(run.when("A starts"), 17);
-  EXPECT_NEAR(run.when("B has shut down"), 62, 0.1);
+  EXPECT_EQ(run.events<event::ProcessChanged>().consumer("A").with(ProcessChange::killed).time(),
+            7);
+  EXPECT_EQ(run.events<event::ProcessChanged>().consumer("A").with(ProcessChange::started).time(),
+            17);
+  EXPECT_NEAR(run.events<event::ProcessChanged>().consumer("B").with(ProcessChange::stopped).time(),
+              62, 0.1);
 }
 
 TEST(Broker, FailoverStallsItsPartitionsAndCausesNoRebalance) {
   const char* script =
       R"("script": [{"at": "500ms", "do": "crash-broker", "broker": 0, "for": "1m"}])";
   const Played run = play(script, {"broker.count=3", "group.name=3"});
-  EXPECT_NEAR(run.when("CHARGES"), 10.5, 1);
+  EXPECT_NEAR(run.events<event::Charged>().time(), 10.5, 1);
   EXPECT_EQ(run.rebalances, 0U);
-  EXPECT_GT(play(script, {"broker.count=1"}).when("CHARGES"), 60);
+  EXPECT_GT(play(script, {"broker.count=1"}).events<event::Charged>().time(), 60);
 }
 
 TEST(Broker, RetentionDeletesWhatAStoppedGroupHasNotRead) {

@@ -65,20 +65,31 @@ TEST_F(Gateway, LosesKeysButNeverCharges) {
 TEST(GatewayClient, ARequestTakesEffectAfterItsCallerHasTimedOut) {
   const Played run =
       play(R"("script": [{"when": {"before": "charge"}, "do": "delay", "for": "2m"}])");
-  EXPECT_NEAR(run.when("charge: timed out"), 81, 0.01);
-  EXPECT_NEAR(run.when("AGAIN"), 121.2, 0.1);
+  EXPECT_NEAR(run.events<event::CallFailed>()
+                  .with(Operation::charge)
+                  .key("")
+                  .with(ErrorKind::timeout)
+                  .time(),
+              81, 0.01);
+  EXPECT_NEAR(run.repeated_charges().time(), 121.2, 0.1);
 }
 
 TEST(GatewayClient, ARequestTakesEffectAfterItsCallerHasDied) {
   const Played run =
       play(R"("script": [{"when": {"before": "charge"}, "wait": "1ms", "do": "crash"}])");
-  EXPECT_GT(run.when("CHARGES"), run.when("A dies"));
+  EXPECT_GT(run.events<event::Charged>().time(),
+            run.events<event::ProcessChanged>().consumer("A").with(ProcessChange::killed).time());
 }
 
 TEST(GatewayClient, AnOutageFailsAtOnceAndUsesUpTheDefaultAttempts) {
   const Played run =
       play(R"("script": [{"at": "0s", "do": "outage", "service": "gateway", "for": "1m"}])");
-  EXPECT_EQ(run.times("charge: unavailable"), 10U);
+  EXPECT_EQ(run.events<event::CallFailed>()
+                .with(Operation::charge)
+                .key("")
+                .with(ErrorKind::unavailable)
+                .count(),
+            10U);
   EXPECT_EQ(run.outcome(), "lost-order");
 }
 

@@ -1,4 +1,4 @@
-// What must hold under the eager, cooperative and KIP-848 protocols alike.
+// Properties that must hold under each of the eager, cooperative and KIP-848 protocols.
 #include <map>
 #include <set>
 

@@ -36,7 +36,7 @@ TEST(Handler, CanHoldALeaseByItsToken) {
   const Played run =
       play_with(leases, R"("script": [{"when": {"after": "redis-eval"}, "do": "delay", "for": "1s"},
                                                      {"when": {"after": "redis-get"}, "do": "delay", "for": "1s"}])");
-  EXPECT_EQ(run.times("acknowledges"), 1U);
+  EXPECT_EQ(run.events<event::Handled>().with(HandledAs::acknowledged).count(), 1U);
   EXPECT_TRUE(run.unfired.empty());
 }
 
@@ -54,7 +54,11 @@ Task<Outcome> swallows_errors(Services& io, const Record& record) {
 
 TEST(Handler, TheDriverDoesNotReportASilentRollback) {
   const Played run = play_with(swallows_errors, batch_of(2), {"charge=database"});
-  EXPECT_EQ(run.times("COMMIT: rolled back"), 1U);
+  EXPECT_EQ(run.events<event::CallEnded>()
+                .with(Operation::db_commit)
+                .with(CallResult::rolled_back)
+                .count(),
+            1U);
   EXPECT_EQ(run.count(Fate::lost), 1U);
 }
 
@@ -74,7 +78,9 @@ Task<Outcome> forgets_to_commit(Services& io, const Record& record) {
 TEST(Handler, AnOpenTransactionIsRolledBackAndItsConnectionReturned) {
   const Played run =
       play_with(forgets_to_commit, batch_of(3), {"charge=database", "database.pool_size=1"});
-  EXPECT_EQ(run.times("ROLLBACK: ok"), 3U);
+  EXPECT_EQ(
+      run.events<event::CallEnded>().with(Operation::db_rollback).with(CallResult::done).count(),
+      3U);
   EXPECT_EQ(run.count(Fate::lost), 3U);
 }
 

@@ -71,16 +71,22 @@ Played claiming(const std::string& step) {
 
 TEST(RedisClient, AnOutageLooksLikeASixtySecondWait) {
   const Played run = claiming(R"({"at": "0s", "do": "outage", "service": "redis", "for": "90s"})");
-  EXPECT_NEAR(run.when("timed out"), 61, 0.01);
+  EXPECT_NEAR(run.events<event::CallFailed>().with(ErrorKind::timeout).time(), 61, 0.01);
   // Reconnects come at 1, 3, 7, ... 32,767 ms, and then every 30 s.
-  EXPECT_NEAR(run.when("SET NX idemp:payment:1: ok"), 92.767, 0.01);
+  EXPECT_NEAR(run.events<event::CallEnded>()
+                  .with(Operation::redis_set_nx)
+                  .key("idemp:payment:1")
+                  .with(CallResult::done)
+                  .time(),
+              92.767, 0.01);
   EXPECT_EQ(run.outcome(), "safe");
 }
 
 TEST(RedisClient, ATimeoutCancelsNothingSoTheRetryFindsItsOwnKey) {
   const Played run = claiming(
       R"({"at": "500ms", "do": "outage", "service": "redis", "mode": "hang", "for": "90s"})");
-  EXPECT_LT(run.when("timed out"), run.when("already there"));
+  EXPECT_LT(run.events<event::CallFailed>().with(ErrorKind::timeout).time(),
+            run.events<event::CallEnded>().with(CallResult::existing).time());
   EXPECT_EQ(run.outcome(), "lost-order");
 }
 
@@ -94,7 +100,12 @@ TEST(RedisClient, AReadOnlyServerRefusesEvenAClaimOnAnExistingKey) {
   const Played run = claiming(
       R"({"at": "5s", "do": "outage", "service": "redis", "mode": "read-only", "for": "1m"},
                                  {"at": "6s", "do": "resend", "order": "1"})");
-  EXPECT_EQ(run.times("SET NX idemp:payment:1: read-only"), 10U);
+  EXPECT_EQ(run.events<event::CallFailed>()
+                .with(Operation::redis_set_nx)
+                .key("idemp:payment:1")
+                .with(ErrorKind::read_only)
+                .count(),
+            10U);
 }
 
 }  // namespace

@@ -11,14 +11,17 @@ Played outbox(const std::string& steps, Settings settings = {}) {
 
 TEST(Relay, ChargesAfterTheOffsetIsCommittedAndTheRunWaitsForIt) {
   const Played run = outbox("");
-  EXPECT_LT(run.when("A commits offset 1"), run.when("asked by relay"));
+  EXPECT_LT(run.commits_of(1).consumer("A").time(),
+            run.events<event::Charged>().consumer("relay").time());
   EXPECT_EQ(run.redeliveries, 0U);
 }
 
 TEST(Relay, TakesItsRowUpAgainAfterACrash) {
   const Played run = outbox(R"({"when": {"after": "charge"}, "do": "crash"})");
-  EXPECT_EQ(run.times("relay dies"), 1U);
-  EXPECT_EQ(run.times("knows key 1"), 1U);
+  EXPECT_EQ(
+      run.events<event::ProcessChanged>().consumer("relay").with(ProcessChange::killed).count(),
+      1U);
+  EXPECT_EQ(run.events<event::ChargeReplayed>().key("1").count(), 1U);
   EXPECT_EQ(run.outcome(), "safe");
 }
 
@@ -42,11 +45,16 @@ TEST(Relay, ItsProgressPutsTheDeadlineOff) {
 TEST(Relay, FindsARowThatDataLossMadePendingAgain) {
   const Played run =
       outbox(R"({"when": {"after": "db-update"}, "do": "lose-data", "last": "50ms"})");
-  EXPECT_EQ(run.times("takes order 1 from the outbox"), 2U);
+  EXPECT_EQ(run.events<event::Relayed>().order("1").count(), 2U);
 }
 
 TEST(Relay, KeepsRunningThroughARewind) {
-  EXPECT_EQ(outbox(R"({"at": "5s", "do": "rewind"})").times("relay has shut down"), 0U);
+  EXPECT_EQ(outbox(R"({"at": "5s", "do": "rewind"})")
+                .events<event::ProcessChanged>()
+                .consumer("relay")
+                .with(ProcessChange::stopped)
+                .count(),
+            0U);
 }
 
 TEST(Relay, AScriptThatNamesItIsNotApplicableToOtherStrategies) {

@@ -14,27 +14,28 @@ Played spring(std::string_view ack_mode, int orders, std::string_view script,
 }
 
 TEST(SpringClient, EachAckModeCommitsAtItsOwnPoint) {
-  EXPECT_EQ(spring("batch", 6, "").times("commits offset"), 1U);
-  EXPECT_EQ(spring("manual", 6, "").times("commits offset"), 1U);
-  EXPECT_EQ(spring("record", 6, "").times("commits offset"), 6U);
-  EXPECT_EQ(spring("manual-immediate", 6, "").times("commits offset"), 6U);
-  EXPECT_EQ(spring("count", 6, "", {"client.ack_count=2"}).times("commits offset"), 3U);
+  EXPECT_EQ(spring("batch", 6, "").events<event::OffsetCommitted>().count(), 1U);
+  EXPECT_EQ(spring("manual", 6, "").events<event::OffsetCommitted>().count(), 1U);
+  EXPECT_EQ(spring("record", 6, "").events<event::OffsetCommitted>().count(), 6U);
+  EXPECT_EQ(spring("manual-immediate", 6, "").events<event::OffsetCommitted>().count(), 6U);
+  EXPECT_EQ(spring("count", 6, "", {"client.ack_count=2"}).events<event::OffsetCommitted>().count(),
+            3U);
 }
 
 TEST(SpringClient, TheTimeModeChecksAfterEachRecordAndWhileIdle) {
   const Played run = spring("time", 3, "", {"client.processing_time=2s"});
-  EXPECT_NEAR(run.when("commits offset 2"), 5.4, 0.1);
-  EXPECT_NEAR(run.when("commits offset 3"), 10.4, 0.1);
+  EXPECT_NEAR(run.commits_of(2).time(), 5.4, 0.1);
+  EXPECT_NEAR(run.commits_of(3).time(), 10.4, 0.1);
 }
 
 TEST(SpringClient, CountTimeTakesWhicheverComesFirst) {
   const Played run = spring("count-time", 3, "", {"client.ack_count=2", "client.ack_time=2s"});
-  EXPECT_NEAR(run.when("commits offset 2"), 1.4, 0.1);
-  EXPECT_NEAR(run.when("commits offset 3"), 3.4, 0.1);
+  EXPECT_NEAR(run.commits_of(2).time(), 1.4, 0.1);
+  EXPECT_NEAR(run.commits_of(3).time(), 3.4, 0.1);
 }
 
 TEST(SpringClient, AnEmptyPollCommitsAnUnfinishedCount) {
-  EXPECT_NEAR(spring("count", 1, "", {"client.ack_count=5"}).when("commits offset 1"), 6.2, 0.1);
+  EXPECT_NEAR(spring("count", 1, "", {"client.ack_count=5"}).commits_of(1).time(), 6.2, 0.1);
 }
 
 TEST(SpringClient, NoAckModeRepeatsAnythingInAGracefulScaleOut) {
@@ -42,7 +43,7 @@ TEST(SpringClient, NoAckModeRepeatsAnythingInAGracefulScaleOut) {
     const Played run =
         spring(mode, 3, R"({"when": {"after": "charge"}, "do": "start", "consumer": "0"})",
                {"client.ack_count=100", "client.ack_time=1h"});
-    EXPECT_EQ(run.times("moves partition 0"), 1U) << mode;
+    EXPECT_EQ(run.events<event::PartitionMoved>().with(Partition{0}).count(), 1U) << mode;
     EXPECT_EQ(run.redeliveries, 0U) << mode;
   }
 }
@@ -50,7 +51,8 @@ TEST(SpringClient, NoAckModeRepeatsAnythingInAGracefulScaleOut) {
 TEST(SpringClient, StopFinishesThePollAndCommits) {
   const Played run =
       spring("time", 3, R"({"when": {"after": "charge"}, "do": "stop"})", {"client.ack_time=1h"});
-  EXPECT_LT(run.when("commits offset 3"), run.when("removes A from the group: it left"));
+  EXPECT_LT(run.commits_of(3).time(),
+            run.events<event::MemberRemoved>().consumer("A").with(RemovalReason::left).time());
   EXPECT_EQ(run.outcome(), "safe");
 }
 
@@ -71,7 +73,7 @@ TEST(SpringClient, ACommitRefusedByARebalanceIsMadeAgainOnRevocation) {
   const Played run = spring(
       "batch", 1,
       R"({"when": {"before": "offset-commit"}, "do": "fail", "error": "rebalance-in-progress"})");
-  EXPECT_GT(run.when("commits offset 1"), run.when("A gives up"));
+  EXPECT_GT(run.commits_of(1).time(), run.revocations().consumer("A").time());
   EXPECT_EQ(run.redeliveries, 0U);
 }
 
@@ -103,7 +105,7 @@ TEST(SpringClient, ALaterCommitSupersedesOneThatARebalanceRefused) {
   const Played run = play(batch_of(2) + R"(, "script": [
       {"when": {"before": "offset-commit"}, "do": "fail", "error": "rebalance-in-progress"}])",
                           {"client.ack_mode=record"});
-  EXPECT_EQ(run.times("moving it back"), 0U);
+  EXPECT_EQ(run.backward_commits().count(), 0U);
   EXPECT_EQ(run.outcome(), "safe");
 }
 

@@ -1,4 +1,4 @@
-// The stores' limits, and what they lose.
+// Tests the limits of Redis, the database and the gateway, and the data that each can lose.
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
@@ -30,7 +30,7 @@ class RedisMemory : public testing::Test {
   Time now;
 };
 
-// As used_memory gives them in Redis 7.0.15.
+// The expected sizes are those that used_memory reports in Redis 7.0.15.
 TEST_F(RedisMemory, AKeyCostsWhatItDoesInARealServer) {
   const std::string uuid(36, 'u');
   EXPECT_EQ(cost_of("idemp:payment:1234567", 24h, "COMPLETED"), 149);
@@ -99,7 +99,12 @@ TEST(RedisClient, AfterAResetLettuceSendsAgainAndJedisThrows) {
   const Played lettuce = play(script);
   EXPECT_EQ(lettuce.outcome(), "lost-order");
   EXPECT_EQ(lettuce.redeliveries, 0U);
-  EXPECT_EQ(play(script, {"redis.client=jedis"}).times("SET NX idemp:payment:1: connection lost"),
+  EXPECT_EQ(play(script, {"redis.client=jedis"})
+                .events<event::CallFailed>()
+                .with(Operation::redis_set_nx)
+                .key("idemp:payment:1")
+                .with(ErrorKind::connection_lost)
+                .count(),
             1U);
 }
 
@@ -107,13 +112,13 @@ TEST(RedisClient, JedisGivesUpAfterTwoSeconds) {
   const Played run = play(
       R"("strategy": "redis-setnx", "script": [{"when": {"before": "redis-set-nx"}, "do": "drop"}])",
       {"redis.client=jedis"});
-  EXPECT_NEAR(run.when("timed out"), 3, 0.01);
+  EXPECT_NEAR(run.events<event::CallFailed>().with(ErrorKind::timeout).time(), 3, 0.01);
 }
 
 TEST(DatabaseLimits, StatementsQueueForTheDisk) {
   const Played run = play(batch_of(10), {"strategy=inbox", "charge=database", "database.iops=10"});
   EXPECT_EQ(run.metrics.at_end.meter.database_operations, 30U);
-  EXPECT_NEAR(run.when("CHARGES order 10"), 4.06, 0.03);
+  EXPECT_NEAR(run.events<event::Charged>().order("10").time(), 4.06, 0.03);
 }
 
 TEST(DatabaseLimits, AVanishedHostKeepsItsLocksUntilTheKeepalive) {
@@ -123,7 +128,8 @@ TEST(DatabaseLimits, AVanishedHostKeepsItsLocksUntilTheKeepalive) {
                    R"("strategy": "db-unique-key", "charge": "database", "client": {{"max_attempts": "unlimited"}},
                                "script": [{{"when": {{"after": "db-insert"}}, "do": "{}"}}])",
                    action))
-        .when("CHARGES");
+        .events<event::Charged>()
+        .time();
   };
   EXPECT_LT(charged_at("crash"), 46);
   EXPECT_NEAR(charged_at("vanish"), 7876, 0.1);
@@ -148,7 +154,7 @@ TEST(GatewayAnswers, ADeclinedOrderIsNotLostAndItsKeyRepeatsTheDecline) {
       play(R"("strategy": "gateway-key", "workload": {"orders": [{"id": "1", "declined": true}]})");
   EXPECT_EQ(run.outcome(), "safe");
   EXPECT_EQ(run.count(Fate::invalid), 1U);
-  EXPECT_EQ(run.times("repeats its answer"), 9U);
+  EXPECT_EQ(run.events<event::ChargeReplayed>().count(), 9U);
 }
 
 TEST(GatewayAnswers, AServerErrorIsStoredUnderItsKey) {
@@ -164,19 +170,23 @@ TEST(GatewayAnswers, AServerErrorOnARepeatLeavesTheFirstAnswerAlone) {
         R"("strategy": "gateway-key", "script": [{{"at": "5s", "do": "resend", "order": "1"}},
         {{"when": {{"{}": "charge", "nth": 2}}, "do": "fail", "error": "server-error"}}])",
         phase));
-    EXPECT_EQ(run.times("fails on order"), 1U) << phase;
+    EXPECT_EQ(run.events<event::AttemptFailed>().count(), 1U) << phase;
   }
 }
 
 TEST(GatewayAnswers, AKeyThatComesBackWithAnotherAmountIsRefused) {
   const char* orders =
       R"("workload": {"orders": [{"id": "1"}, {"id": "2", "order_id": "1", "amount": 7, "at": "1s"}]})";
-  EXPECT_GT(
-      play(orders, {"strategy=gateway-key", "strategy.key=order-id"}).times("other parameters"),
-      0U);
+  EXPECT_GT(play(orders, {"strategy=gateway-key", "strategy.key=order-id"})
+                .events<event::CallFailed>()
+                .with(ErrorKind::key_mismatch)
+                .count(),
+            0U);
   EXPECT_EQ(play(orders, {"strategy=gateway-key", "strategy.key=order-id",
                           "gateway.compares_payloads=false"})
-                .times("other parameters"),
+                .events<event::CallFailed>()
+                .with(ErrorKind::key_mismatch)
+                .count(),
             0U);
   EXPECT_EQ(play(orders, {"strategy=gateway-key"}).outcome(), "safe");
 }

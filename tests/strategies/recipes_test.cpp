@@ -55,16 +55,24 @@ TEST(Recipes, SetnxFreesItsClaimEvenAfterASuccessfulCharge) {
 TEST(Recipes, AFailedReleaseEscapesInPlaceOfTheFirstError) {
   const Played run = play(R"("script": [)" + fail("charge") + "," + fail("redis-del") + "]",
                           {"strategy=redis-setnx"});
-  EXPECT_EQ(run.times("fails on order 1 (redis: unavailable)"), 1U);
+  EXPECT_EQ(run.events<event::AttemptFailed>()
+                .order("1")
+                .with(Error{Service::redis, ErrorKind::unavailable})
+                .count(),
+            1U);
   EXPECT_EQ(run.outcome(), "lost-order");
 }
 
 TEST(Recipes, FailFastPostponesOnlyForRedis) {
   EXPECT_EQ(play(R"("script": [)" + fail("redis-set-nx") + "]", {"strategy=redis-fail-fast"})
-                .times("seeks back and pauses"),
+                .events<event::Handled>()
+                .with(HandledAs::retry_later)
+                .count(),
             1U);
   EXPECT_EQ(play(R"("script": [)" + fail("charge") + "]", {"strategy=redis-fail-fast"})
-                .times("seeks back and pauses"),
+                .events<event::Handled>()
+                .with(HandledAs::retry_later)
+                .count(),
             0U);
 }
 
@@ -110,8 +118,10 @@ TEST(Recipes, TheInboxParksWhatIsPendingPastNinetyPercentOfTheRetention) {
             time),
         {"strategy=inbox-gateway-key", "gateway.key_retention=10h"});
   };
-  EXPECT_EQ(back_after("8h59m").times("parks order 1"), 0U);
-  EXPECT_EQ(back_after("9h1m").times("parks order 1"), 1U);
+  EXPECT_EQ(back_after("8h59m").events<event::Handled>().order("1").with(HandledAs::parked).count(),
+            0U);
+  EXPECT_EQ(back_after("9h1m").events<event::Handled>().order("1").with(HandledAs::parked).count(),
+            1U);
   EXPECT_EQ(back_after("11h").charges, 1U);
 }
 
@@ -131,7 +141,12 @@ TEST(Recipes, TheRepairedOnesMakeTheirDocumentedCalls) {
 TEST(Recipes, TheCacheCostsATenthOfASecondWhileRedisHangs) {
   const Played run = play(R"("strategy": "cached-inbox",
       "script": [{"at": "0s", "do": "outage", "service": "redis", "mode": "hang", "for": "1m"}])");
-  EXPECT_NEAR(run.when("GET done:1: timed out"), 1.1, 0.01);
+  EXPECT_NEAR(run.events<event::CallFailed>()
+                  .with(Operation::redis_get)
+                  .key("done:1")
+                  .with(ErrorKind::timeout)
+                  .time(),
+              1.1, 0.01);
   EXPECT_EQ(run.outcome(), "safe");
 }
 
@@ -139,8 +154,13 @@ TEST(Recipes, ALeaseKnowsItsOwnTokenAfterLettuceSendsTheClaimAgain) {
   const Played run = play(
       R"("strategy": "redis-lease", "script": [{"when": {"after": "redis-set-nx"}, "do": "drop"}])",
       {"redis.timeout=none", "strategy.lease=1h", "consumer.max.poll.interval.ms=1h"});
-  EXPECT_EQ(run.times("SET NX idemp:payment:1: already there"), 1U);
-  EXPECT_EQ(run.times("receives order 1"), 1U);
+  EXPECT_EQ(run.events<event::CallEnded>()
+                .with(Operation::redis_set_nx)
+                .key("idemp:payment:1")
+                .with(CallResult::existing)
+                .count(),
+            1U);
+  EXPECT_EQ(run.events<event::Delivered>().order("1").count(), 1U);
   EXPECT_EQ(run.charges, 1U);
 }
 
@@ -165,7 +185,10 @@ Played duplicate_under(std::string_view pitfall, std::string_view charge) {
 
 TEST(Pitfalls, RollbackOnlyThrowsOnEveryDuplicate) {
   const Played run = duplicate_under("strategy.pitfall=rollback-only", "charge=gateway");
-  EXPECT_EQ(run.times("UnexpectedRollbackException"), 10U);
+  EXPECT_EQ(run.events<event::AttemptFailed>()
+                .with(Error{Service::database, ErrorKind::unexpected_rollback})
+                .count(),
+            10U);
   EXPECT_EQ(run.charges, 1U);
 }
 
