@@ -6,7 +6,7 @@
 namespace idemsim::sim {
 namespace {
 
-// About how long Linux retransmits before it gives a connection up (tcp_retries2).
+// Roughly how long Linux retransmits before it gives up on a connection (tcp_retries2).
 constexpr Duration tcp_patience = std::chrono::minutes(15);
 
 }  // namespace
@@ -111,7 +111,8 @@ void Call::answered(Lane lane) {
     one_way_ = server.one_way(server.latency().draw(server.network().random, options_.key));
   }
   world_ = World::answered;
-  // A fault may take this very server down, so its model must have returned first.
+  // The reply is deferred because a fault on it may take this server down. The server's model must
+  // have returned before that happens.
   server.network().scheduler.defer([this] { send_reply(); });
 }
 
@@ -140,7 +141,7 @@ void Call::fall_silent() {
   options_.lane = Lane::foreground;
   const Time now = connection_->client_.now();
   if (told_) {
-    // Nobody is left to time out, so the next call finds the silence.
+    // The caller has already timed out. Its next call will find that the connection drops packets.
     world_ = World::finished;
   } else if (patience_.armed()) {
     give_up_at(std::max(now, patience_.due()), giving_up_);

@@ -1,4 +1,4 @@
-// One request and its reply, from the caller to the server and back.
+// Models one request and its reply as they travel from the caller to the server and back.
 #pragma once
 
 #include <cstdint>
@@ -18,16 +18,16 @@ enum class Failure : std::uint8_t {
   timed_out,
   disconnected,
   refused,        ///< The connection was never made.
-  failed_before,  ///< A fault answered in the server's place.
+  failed_before,  ///< A fault answered, and the server never saw the request.
   failed_after,   ///< A fault replaced the server's answer.
 };
 
-/// What the caller hears. `answer` means something only if there is no failure.
+/// The result of a call as the caller sees it. `answer` is valid only if there is no failure.
 template <class Answer>
 struct Reply {
   Answer answer{};
   Failure failure = Failure::none;
-  /// The error that a fault answered with.
+  /// The error code of an injected fault. The calling model decides what the number means.
   std::uint8_t error = 0;
 
   bool injected() const {
@@ -37,7 +37,7 @@ struct Reply {
 
 struct CallOptions {
   CallSite site;
-  /// The key of the latency draw.
+  /// The random key from which the latency of this call is drawn.
   std::uint64_t key = 0;
   std::optional<Duration> timeout;
   Lane lane = Lane::foreground;
@@ -51,26 +51,28 @@ class Call : public boost::intrusive_ref_counter<Call, boost::thread_unsafe_coun
   virtual ~Call();
 
   CallSite& site() { return options_.site; }
+  /// The part of the call's latency that is spent inside the server.
   Duration work_time() const { return work_time_; }
-  /// False once the connection has been reset under the server.
+  /// Whether the server can still answer. It cannot after the connection has been reset.
   bool awaits_answer() const { return world_ == World::serving; }
-  /// False once the caller has died or given up.
+  /// Whether the caller is still waiting. It is not after it has died or timed out.
   bool awaited() const;
-  /// Sends the reply. A background call whose answer matters gets a foreground reply.
+  /// Sends the reply. If `lane` is the foreground, the reply to a background call moves there too.
   void answered(Lane lane);
 
  private:
   friend class Connection;
 
+  /// The stages of a call, in order. Connection compares them with < and >.
   enum class World : std::uint8_t {
-    queued,    // The process is paused, and the fault point is still ahead.
-    cleared,   // Past the fault point, but not sent.
-    outbound,  // On the wire.
-    arrived,   // At the server, behind an earlier request.
+    queued,    // The process is paused, and `before` faults have not been checked yet.
+    cleared,   // `before` faults have been checked, but the request is not sent yet.
+    outbound,  // The request is on the network.
+    arrived,   // The request is at the server, waiting for earlier requests.
     serving,
-    answered,  // About to pass the second fault point.
+    answered,  // The server has answered, and `after` faults are checked next.
     inbound,
-    returned,  // At the caller, behind an earlier reply.
+    returned,  // The reply is at the caller, waiting for earlier replies.
     lost,
     finished,
   };
@@ -100,13 +102,13 @@ class Call : public boost::intrusive_ref_counter<Call, boost::thread_unsafe_coun
   Failure giving_up_ = Failure::none;
   std::uint8_t error_ = 0;
   bool told_ = false;
-  /// It was sent while its host was cut off, so only the sender has a copy.
+  /// The call was sent while its host was isolated, so the request is still in the sender's buffer.
   bool unsent_ = false;
 };
 
 using CallPtr = boost::intrusive_ptr<Call>;
 
-/// The server's handle on a request. It may be kept, and answered in a later event.
+/// The server answers a request by calling this. It may keep it and answer in a later event.
 template <class Answer>
 class Responder {
  public:
@@ -124,6 +126,7 @@ class Responder {
   Answer* slot_;
 };
 
+/// A call together with its answer and its two callbacks. Connection::call creates it.
 template <class Answer, class Serve, class Complete>
 class TypedCall final : public Call {
  public:

@@ -1,4 +1,5 @@
-// The two points in every call at which a fault can strike.
+// The interface through which faults are injected into calls. Every call passes it twice: before
+// the request is sent, and after the server has answered.
 #pragma once
 
 #include <cstdint>
@@ -12,16 +13,17 @@ namespace idemsim::sim {
 class Process;
 
 enum class Phase : std::uint8_t {
-  before,  ///< The request has not left.
-  after,   ///< The server has answered, and the caller has not heard yet.
+  before,  ///< The request has not been sent yet.
+  after,   ///< The server has answered, but the caller has not received the reply yet.
 };
 
-/// What a call is. The network gives no meaning to the numbers.
+/// Describes a call, so that a fault can be matched to it. Only the models interpret the numbers.
 struct CallSite {
   std::uint8_t operation = 0;
-  /// What the call is about. Callers may leave it empty unless the operation is watched.
+  /// The payments that the call is about. Callers need to fill this in only if the operation is
+  /// watched.
   std::vector<std::uint32_t> subjects;
-  /// How many calls of its kind came before it in the same piece of work.
+  /// How many calls of the same operation the handler has already made for this delivery.
   std::uint32_t ordinal = 0;
 };
 
@@ -35,11 +37,14 @@ struct Interference {
 
 class CallInterceptor {
  public:
+  /// Whether some fault is waiting for calls of this operation.
   virtual bool watches(std::uint8_t operation) const = 0;
-  /// Whether a background call could match, in which case none may be skipped.
+  /// Whether a fault could match a background call of this operation. If so, no such call may be
+  /// skipped.
   virtual bool watches_background(std::uint8_t operation) const = 0;
 
-  /// Called for watched operations. It may also pause or kill processes and take servers down.
+  /// Called for each watched operation. Besides changing the call, it may pause or kill processes
+  /// and take servers down.
   virtual Interference intercept(Phase phase, const CallSite& site, const Process& caller) = 0;
 
  protected:

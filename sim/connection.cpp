@@ -53,13 +53,14 @@ void Connection::take_turn(Call& call) {
   }
 }
 
-// Lets whatever was waiting its turn go ahead, each in an event of its own.
+// Removes finished calls, and schedules an event for each call that is now first in its queue.
 void Connection::move_on() {
   const ConnectionPtr keep_alive(this);
   const auto over = [](const CallPtr& call) {
     return call->world_ == Call::World::finished && call->told_;
   };
-  // Calls can pile up behind one that hangs, and are not searched until it is over.
+  // Many calls can queue behind one that hangs. To avoid quadratic time, a long queue is searched
+  // only after its first call has finished.
   if (calls_.size() < 8 || over(calls_.front())) std::erase_if(calls_, over);
   const auto nudge = [this](Call* call, Call::World waiting) {
     if (call != nullptr && call->world_ == waiting && !call->hop_.armed()) {

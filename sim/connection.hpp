@@ -1,5 +1,6 @@
-// A TCP connection. The server takes its requests one at a time and in order, and replies come
-// back in order. Giving up cancels nothing: what was sent still lands.
+// Models a TCP connection. The server handles its requests one at a time and in order, and the
+// replies come back in order. A timeout cancels nothing: a request that was sent still reaches the
+// server.
 #pragma once
 
 #include <cstdint>
@@ -18,27 +19,30 @@ class Connection : public boost::intrusive_ref_counter<Connection, boost::thread
  public:
   static ConnectionPtr open(Process& client, Server& server, OnTimeout on_timeout);
 
-  /// `serve(Responder<Answer>)` runs at the server, perhaps after the caller has died, so it must
-  /// own what it reads. `complete(Reply<Answer>)` runs once in a later event, if the caller lives.
+  /// Makes a call. `serve(Responder<Answer>)` runs at the server, perhaps after the caller has
+  /// died, so it must own the data that it reads. `complete(Reply<Answer>)` runs once in a later
+  /// event, provided that the caller is still alive.
   template <class Answer, class Serve, class Complete>
   void call(CallOptions options, Serve serve, Complete complete) {
     start(new TypedCall<Answer, Serve, Complete>(*this, std::move(options), std::move(serve),
                                                  std::move(complete)));
   }
 
-  /// The caller's end. Its other calls fail, and the server learns of it after what was sent.
+  /// Closes the caller's end. Calls in progress fail. The server notices the close after it has
+  /// handled the requests that were already sent.
   void close();
-  /// The server's end. Requests that it has not answered are lost.
+  /// Closes the server's end. Requests that the server has not answered are lost.
   void reset();
-  /// Tells the server's model, once, that the connection is gone.
+  /// Sets the function that tells the server's model that the connection is gone. It is called
+  /// once.
   void on_close(std::function<void()> listener) { close_listener_ = std::move(listener); }
 
   bool is_open() const { return !closed_ && !reset_; }
   Time lost_at() const { return lost_at_; }
   /// Whether some request is still to be answered.
   bool awaits_server() const;
-  /// Whether background calls pass undisturbed, and nothing else is under way. The server may
-  /// hold each for up to `hold`.
+  /// Whether the connection is healthy and carries only background calls that will be answered
+  /// before they time out. `hold` is the longest time that the server may keep such a call waiting.
   bool steady(Duration hold) const;
 
  private:

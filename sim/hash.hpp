@@ -1,4 +1,5 @@
-// XXH3, whose results are the same on every platform and in every release since xxHash 0.8.
+// Hash functions for random keys and for the trace. They use XXH3, whose results are the same on
+// every platform and in every release since xxHash 0.8.
 #pragma once
 
 #include <array>

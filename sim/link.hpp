@@ -1,5 +1,6 @@
-// A connection that its client library reopens, with a back-off that doubles up to a limit.
-// Attempts that are bound to fail are worked out, not played.
+// Models a connection that the client library reopens after a failure, with a back-off that doubles
+// up to a limit. Attempts that are certain to fail are not simulated one by one: the time of the
+// first attempt that can succeed is calculated.
 #pragma once
 
 #include <optional>
@@ -12,9 +13,9 @@ struct Backoff {
   Duration first;
   Duration limit;
 
-  /// The wait after `failures` earlier ones.
+  /// How long to wait after a failure that follows `failures` earlier failures.
   Duration after(int failures) const;
-  /// The first attempt at or after `target`, when the waiting began at `start`.
+  /// The time of the first attempt at or after `target`, for a back-off that began at `start`.
   Time first_attempt_from(Time start, Time target) const;
 };
 
@@ -23,7 +24,7 @@ class Link {
   Link(Process& client, Server& server, OnTimeout on_timeout, Backoff backoff)
       : client_(&client), server_(&server), on_timeout_(on_timeout), backoff_(backoff) {}
 
-  /// The open connection, or null until `next_attempt()`.
+  /// Returns the open connection. Returns null if the client must wait until `next_attempt()`.
   Connection* connect();
   Time next_attempt() const;
   void close();

@@ -1,3 +1,5 @@
+// Models machines and the processes that run on them. Every event belongs to a process, so pausing
+// or killing a process delays or drops its events.
 #pragma once
 
 #include <cstdint>
@@ -10,17 +12,17 @@
 namespace idemsim::sim {
 
 enum class HostId : std::uint32_t {};
-/// A set of servers that a host can be cut off from as one.
+/// A set of servers from which a host can be isolated together, such as all Kafka brokers.
 enum class Zone : std::uint8_t {};
 
-/// A named machine. It outlives the processes that run on it, and so does its isolation.
+/// A named machine. A host outlives its processes, so a restart does not end a network isolation.
 class Host {
  public:
   Host(HostId id, std::string name);
 
   HostId id() const { return id_; }
   const std::string& name() const { return name_; }
-  /// Identifies the host in random draws. It follows from the name alone.
+  /// Identifies the host in random keys. The value depends only on the host's name.
   std::uint64_t key() const { return key_; }
 
   void isolate(Zone zone, Time until);
@@ -36,14 +38,14 @@ class Host {
   std::vector<Time> isolated_until_;
 };
 
-/// One incarnation of a program. A restart is a new Process, so nothing meant for the old one can
-/// reach it.
+/// One run of a program, from its start to its exit. A restart creates a new Process, so a timer or
+/// a reply that was meant for the old process cannot reach the new one.
 class Process {
  public:
   Process(Scheduler& scheduler, Host& host) : scheduler_(scheduler), host_(host) {}
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
-  /// Withdraws its timers, so that a run can be torn down in any order.
+  /// Cancels the process's timers, so that the parts of a run can be destroyed in any order.
   ~Process();
 
   Scheduler& scheduler() const { return scheduler_; }
@@ -59,7 +61,8 @@ class Process {
   }
   void after(Duration delay, std::function<void()> action) { at(now() + delay, std::move(action)); }
 
-  /// Pauses nest. Once the last has ended, held events run in the order they fell due.
+  /// Pauses can overlap. When the last one ends, the delayed events run in the order in which they
+  /// became due.
   void pause();
   void resume();
   void kill();

@@ -7,7 +7,8 @@
 namespace idemsim::sim {
 namespace {
 
-// The sum of twelve uniform draws, in units of its own 99th percentile.
+// Approximates a normal distribution by the sum of twelve uniform draws. The result is scaled so
+// that its median is 0 and its 99th percentile is 1.
 double bell_curve(const Random& random, std::uint64_t key) {
   constexpr double steps = 1024;
   constexpr double percentile_99 = 2.304;
@@ -19,7 +20,8 @@ double bell_curve(const Random& random, std::uint64_t key) {
   return ((static_cast<double>(sum) + 6) / steps - 6) / percentile_99;
 }
 
-// std::pow differs between C libraries. IEEE 754 fixes the results of products and square roots.
+// Replaces std::pow, whose results differ between C libraries. This uses only products and square
+// roots, whose results IEEE 754 defines exactly.
 double power(double base, double exponent) {
   double result = 1;
   double left = std::abs(exponent);

@@ -1,5 +1,6 @@
-// Keyed randomness. A draw is a pure function of the seed and a key that names its site and
-// occurrence, so adding or removing one draw changes no other.
+// Reproducible random numbers. Each draw is a pure function of the seed and of a key that says
+// where and for which occurrence it is made. Adding or removing one draw therefore changes no other
+// draw.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +17,7 @@ class Random {
 
   std::uint64_t bits(std::uint64_t key) const { return key_of(seed_, key); }
 
-  /// Uniform, with both ends included.
+  /// Draws uniformly between `low` and `high`, both included.
   Duration between(Duration low, Duration high, std::uint64_t key) const {
     const auto span = static_cast<std::uint64_t>((high - low).count()) + 1;
     return low + Duration(static_cast<Duration::rep>(bits(key) % span));
@@ -26,17 +27,17 @@ class Random {
   std::uint64_t seed_;
 };
 
-/// Spells 64 random bits as a version 4 UUID.
+/// Formats 64 random bits as a version 4 UUID.
 std::string uuid_from(std::uint64_t bits);
 
-/// How long a call takes, there and back.
+/// The distribution of a call's round-trip time.
 class Latency {
  public:
   static Latency fixed(Duration value) { return uniform(value, value); }
   static Latency uniform(Duration low, Duration high) { return {Shape::uniform, low, high}; }
-  /// Within 20% of `typical`.
+  /// A uniform distribution within 20% of `typical`.
   static Latency around(Duration typical) { return uniform(typical * 4 / 5, typical * 6 / 5); }
-  /// Close to log-normal. The median must be above zero.
+  /// A distribution that is close to log-normal. The median must be above zero.
   static Latency long_tail(Duration median, Duration p99) {
     return {Shape::long_tail, median, p99};
   }
@@ -45,7 +46,7 @@ class Latency {
   Duration draw(const Random& random, std::uint64_t key) const;
 
   bool has_long_tail() const { return shape_ == Shape::long_tail; }
-  /// The least and the most, or for a long tail the median and the 99th percentile.
+  /// The minimum and the maximum. For a long tail, they are the median and the 99th percentile.
   Duration low() const { return low_; }
   Duration high() const { return high_; }
 

@@ -109,8 +109,9 @@ void Scheduler::insert(Timer& timer, Time at, Lane lane, std::uint64_t order) {
   rise(entries.data(), entries.size() - 1, {at, order, &timer});
 }
 
-// The hole sinks to a leaf, and the last entry rises from there. That takes half the comparisons of
-// sinking the entry, and none of them decides a branch.
+// Moves the gap that the timer leaves down to a leaf, and then sifts the last entry up from there.
+// This needs half as many comparisons as sifting the last entry down, and the choice of a child
+// needs no branch.
 void Scheduler::remove(Timer& timer) {
   Heap& entries = heaps_[static_cast<std::size_t>(timer.lane_)];
   Entry* const heap = entries.data();
@@ -133,6 +134,8 @@ inline void Scheduler::rise(Entry* heap, std::size_t slot, const Entry& entry) {
     heap[slot] = heap[(slot - 1) / 2];
     heap[slot].timer->slot_ = static_cast<std::uint32_t>(slot);
   }
+  // The fields are copied one by one for speed. `insert` has only just built the entry, and copying
+  // it as a whole can make the compiler store it in memory and load it again.
   heap[slot].at = entry.at;
   heap[slot].order = entry.order;
   heap[slot].timer = entry.timer;

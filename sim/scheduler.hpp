@@ -1,8 +1,9 @@
 // Virtual time. The clock jumps from one event to the next, in order of time and then of creation.
 //
-// Events travel in one of two lanes. The background lane carries the traffic of a system with
-// nothing to do, such as heartbeats. It is left out of the event count, and its owners may skip
-// whole cycles of it up to `next_foreground()`.
+// Each event is in one of two queues, called lanes. The background lane holds the traffic of an
+// idle system, such as heartbeats and empty fetches. Background events do not count towards a run's
+// event limit, and a model may skip whole cycles of them up to `next_foreground()`. This is what
+// makes a simulated idle day cheap.
 #pragma once
 
 #include <algorithm>
@@ -23,8 +24,8 @@ enum class Lane : std::uint8_t { foreground, background };
 class Process;
 class Scheduler;
 
-/// An event that can be moved or withdrawn. It runs as part of its process: late if that is
-/// paused, and not at all if it is dead.
+/// An event that can be rescheduled or cancelled. It belongs to a process: it runs late if that
+/// process is paused, and not at all if that process is dead.
 class Timer {
  public:
   template <class Action>
@@ -37,8 +38,9 @@ class Timer {
   void arm(Time at, Lane lane = Lane::foreground);
   void arm(Process& owner, Time at, Lane lane);
 
-  /// Arms a background event that runs last in its instant, at a rank fixed when the timer was
-  /// made. The order of events then does not depend on how many earlier cycles were skipped.
+  /// Schedules the next occurrence of a periodic background event. It runs after all ordinary
+  /// events of the same instant, and periodic timers run in the order in which they were created.
+  /// The order of events then does not depend on how many earlier cycles were skipped.
   void arm_on_grid(Time at);
 
   void cancel() {
@@ -79,13 +81,13 @@ class Scheduler {
   Time last_foreground() const { return last_foreground_; }
   std::uint64_t events(Lane lane) const { return events_[static_cast<std::size_t>(lane)]; }
 
-  /// Runs the next event, and then whatever it deferred.
+  /// Runs the next event, and then the actions that the event deferred.
   void step();
 
   /// Runs `action` once the current event has returned, before any other event.
   void defer(std::function<void()> action) { deferred_.push_back(std::move(action)); }
   void run_deferred();
-  /// Destroys deferred work unrun, which is all that the unwinding of a coroutine needs.
+  /// Destroys the deferred actions without running them. That is enough to unwind a coroutine.
   void discard_deferred();
 
  private:
@@ -107,8 +109,8 @@ class Scheduler {
       return key(*this) < key(other);
     }
   };
-  // A binary heap whose timers know their slot. Nearly every timeout is cancelled, and the
-  // standard heaps would keep each until it fell due.
+  // A binary heap in which each timer knows its index, so that it can be removed at once. Nearly
+  // every timeout is cancelled, and std::priority_queue would keep each one until it was due.
   using Heap = std::vector<Entry>;
 
   Heap& heap(Lane lane) { return heaps_[static_cast<std::size_t>(lane)]; }

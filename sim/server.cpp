@@ -14,7 +14,7 @@ Server::Server(Network& network, Host& host, Zone zone, Latency latency, int wor
       work_percent_(work_percent) {}
 
 Server::~Server() {
-  // Calls and their connection hold each other until the calls finish.
+  // An unfinished call and its connection refer to each other, so this cycle must be broken.
   for (const ConnectionPtr& connection : connections_) connection->calls_.clear();
 }
 

@@ -1,4 +1,5 @@
-// The network's view of a server: how far away it is, whether it is up, and who is connected.
+// The network's view of a server: its latency, whether it is up, and its open connections. What the
+// server does with a request is up to the models.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +17,7 @@ namespace idemsim::sim {
 class Connection;
 using ConnectionPtr = boost::intrusive_ptr<Connection>;
 
-/// What all servers of a run share.
+/// The objects that all servers of a run share.
 struct Network {
   Scheduler& scheduler;
   Random random;
@@ -44,19 +45,22 @@ class Server {
   const Latency& latency() const { return slowed_.empty() ? latency_ : slowed_.back().latency; }
   Duration work_time(Duration latency) const { return latency * work_percent_ / 100; }
   Duration one_way(Duration latency) const { return (latency - work_time(latency)) / 2; }
-  /// One direction of a background call, which draws no randomness.
+  /// The one-way time of a background call. It is fixed, so that skipping the call skips no random
+  /// draw.
   Duration typical_one_way() const { return one_way(latency().typical()); }
 
-  /// `clock` times the end of the fault, and is a process that no fault can touch.
+  /// `clock` is a process that no fault can pause or kill. It runs the event that ends the fault.
   void start_outage(Outage mode, Duration duration, Process& clock);
   void slow_down(Latency latency, Duration duration, Process& clock);
-  /// Called with false as the server starts to refuse connections, and with true once it is back.
+  /// The listener is called with false when the server starts to refuse connections, and with true
+  /// when it accepts them again.
   void on_availability(std::function<void(bool)> listener) { listener_ = std::move(listener); }
 
   bool refusing() const { return refusals_ > 0; }
   bool read_only() const { return now() < read_only_until_; }
   Time isolated_until(const Host& client) const { return client.isolated_until(zone_); }
-  /// When the last fault that keeps this host from connecting ends, or ended.
+  /// The end of the last outage or isolation that keeps this host from connecting. It may be in the
+  /// past.
   Time reachable_at(const Host& client) const;
   bool healthy_for(const Host& client) const;
 

@@ -17,7 +17,8 @@ void Thread::start(Task<> body, std::function<void()> on_finish) {
   boost::asio::co_spawn(
       Executor(scheduler), std::move(body),
       [&scheduler, finish = std::move(on_finish)](const std::exception_ptr& error) {
-        // Deferred, so that neither runs inside the coroutine that has just ended.
+        // This is deferred so that neither `finish` nor the rethrow runs inside the coroutine that
+        // has just ended.
         scheduler.defer([finish, error] { error ? std::rethrow_exception(error) : finish(); });
       });
 }

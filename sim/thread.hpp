@@ -1,5 +1,5 @@
-// A simulated thread: one Asio coroutine that sleeps in virtual time, and that other events of its
-// process wake. Everything else in a simulation is a callback.
+// A simulated thread. It is one Asio coroutine that sleeps in virtual time and is woken by other
+// events of its process. Everything else in a simulation is a callback.
 #pragma once
 
 #include <algorithm>
@@ -19,11 +19,12 @@ class Thread {
  public:
   explicit Thread(Process& process) : process_(process), alarm_(process, [this] { wake(); }) {}
 
-  /// The thread must be `unwind`ed or finished before it is destroyed.
+  /// Starts `body`. Before the Thread is destroyed, the body must finish or `unwind` must be
+  /// called.
   void start(Task<> body, std::function<void()> on_finish);
 
-  /// Destroys the coroutine where it stands, among the scheduler's deferred work. No statement
-  /// after its current suspension runs.
+  /// Abandons the coroutine at its current suspension point, so that none of its later statements
+  /// run. The coroutine is destroyed as part of the scheduler's deferred work.
   void unwind();
 
   /// Continues the coroutine if it is suspended. Only an event of its own process may call this.
@@ -32,7 +33,8 @@ class Thread {
     if (const auto continuation = std::move(suspended_)) continuation->resume();
   }
 
-  /// An awaitable that ends at the next `wake`, or at `until`. Callers check why in a loop.
+  /// Suspends until the next `wake` or until the time `until`. As with Object.wait() in Java, the
+  /// caller must check its condition in a loop.
   auto wait(Time until = never) {
     if (until != never) alarm_.arm(std::max(until, now()));
     return Suspension{this};
@@ -40,7 +42,8 @@ class Thread {
 
   Task<> sleep(Duration duration);
 
-  /// Awaits a callback: `start` is given a function, which it must have called exactly once.
+  /// Turns a callback into an awaitable. `start` receives a function, and must arrange for that
+  /// function to be called exactly once with the result.
   template <class Value, class Start>
   Task<Value> await(Start start) {
     std::optional<Value> result;
@@ -48,7 +51,7 @@ class Thread {
       result.emplace(std::move(value));
       wake();
     });
-    // A fault at the start of the call may have frozen or killed the process.
+    // A fault at the start of the call may have paused or killed the process.
     if (result && !process_.running()) co_await wait(now());
     while (!result) co_await wait();
     co_return std::move(*result);
@@ -58,7 +61,8 @@ class Thread {
   Time now() const { return process_.now(); }
 
  private:
-  // Moving an awaitable's handler inside boost::asio::any_completion_handler overflows the stack.
+  // Holds the suspended coroutine. boost::asio::any_completion_handler cannot be used for this,
+  // because moving an awaitable's handler inside it overflows the stack.
   struct Continuation {
     virtual ~Continuation() = default;
     virtual void resume() = 0;
@@ -80,7 +84,7 @@ class Thread {
     }
   };
 
-  // An Asio asynchronous operation, which an awaitable can await without a frame of its own.
+  // An Asio asynchronous operation. Awaiting it does not allocate another coroutine frame.
   struct Suspension {
     Thread* thread;
 

@@ -1,5 +1,5 @@
-// A run's history as typed values. Every event feeds the hash; only when someone listens is it
-// also built into an entry.
+// Records what happens in a run as typed events. Every event is added to a hash, which shows
+// whether two runs were identical. An Entry is built only if there is a listener.
 #pragma once
 
 #include <cstdint>
@@ -27,7 +27,7 @@ class Trace {
     Event event;
     /// Text for the reader, such as a key. It is not hashed.
     std::string detail;
-    /// Where in a user's source it came about, or zero. It is not hashed.
+    /// The line of the user's handler that caused the event, or zero. It is not hashed.
     int line = 0;
   };
   using Listener = std::function<void(const Entry&)>;
