@@ -7,7 +7,7 @@
 namespace idemsim::kafka {
 namespace {
 
-// max.partition.fetch.bytes of 1 MiB, at about 200 bytes a record.
+// This corresponds to max.partition.fetch.bytes of 1 MiB, at about 200 bytes a record.
 constexpr std::int64_t most_records_per_partition = 5000;
 
 }  // namespace

@@ -1,4 +1,5 @@
-// A broker's data path: appends, and fetches that wait for data. Replication is a delay.
+// Models how a broker appends records and answers fetches, including fetches that wait for data.
+// Replication is modelled only as a delay.
 #pragma once
 
 #include <cstdint>
@@ -14,17 +15,19 @@
 
 namespace idemsim::kafka {
 
+/// A record together with the partition that it is sent to.
 struct AddressedEntry {
   Partition partition{};
   LogEntry entry;
-  /// Its place among the dead letters, if it is one that has not yet been replayed, or a copy.
+  /// The record's index in Topics::dead_letters. It is set on a dead letter that has not been
+  /// replayed yet, and on the copy that replays it.
   std::optional<std::size_t> letter;
 };
 
 struct ProduceRequest {
   bool dead_letters = false;
   sim::HostId from{};
-  /// Empty without idempotence.
+  /// The producer id. It is empty if idempotence is off.
   std::optional<std::uint32_t> producer;
   std::uint64_t sequence = 0;
   std::vector<AddressedEntry> records;
@@ -32,15 +35,15 @@ struct ProduceRequest {
 
 struct Topics {
   Log payments;
-  /// In order of arrival, each with the partition number that it came from.
+  /// The dead letters in order of arrival, each with the partition that it came from.
   std::vector<AddressedEntry> dead_letters;
 };
 
 struct FetchRequest {
   Positions positions;
   Duration max_wait{};
-  /// Whether the caller, if it lives, would still use records from there. Only a script asks, to
-  /// tell which orders a reply is about.
+  /// Whether the consumer would still use records from this position. It is called only to tell a
+  /// script which orders a reply contains, and only while the consumer is alive.
   std::function<bool(Position)> wanted;
 };
 
@@ -49,10 +52,11 @@ class Broker {
   Broker(Environment& environment, sim::Host& host, const BrokerSettings& settings, Topics& topics);
 
   ErrorCode produce(const ProduceRequest& request);
-  /// Answers once any of the partitions has data, or with nothing after `max_wait`.
+  /// Answers as soon as one of the partitions has data, or with an empty reply after `max_wait`.
   void fetch(FetchRequest request, sim::Responder<FetchReply> respond);
 
-  /// The first offset that retention has left. It deletes record by record, not by segment.
+  /// The first offset that retention has not deleted. The model deletes single records, not whole
+  /// segments.
   Offset log_start(Partition partition) const;
 
   sim::Server& endpoint() { return endpoint_; }

@@ -41,7 +41,8 @@ Cluster::Cluster(Environment& environment, sim::Host& host, const Settings& sett
 bool Cluster::crash_broker(std::size_t broker, Duration duration, sim::Process& clock) {
   const Time now = clock.now();
   down_until_[broker] = std::max(down_until_[broker], now + duration);
-  // Whichever can serve first. The broker itself needs no election.
+  // The successor is the broker that can serve soonest. That may be the crashed broker itself,
+  // which needs no election when it is back.
   std::size_t heir = broker;
   Time served_from = down_until_[broker];
   for (std::size_t step = 1; step < brokers_.size(); ++step) {
@@ -72,7 +73,7 @@ bool Cluster::settled() const {
   if (group_->state() != GroupState::stable && group_->state() != GroupState::empty) return false;
   if (!std::ranges::all_of(participants_, &Participant::settled)) return false;
 
-  // Even a stable group can leave a partition to nobody, between two cooperative rounds.
+  // Between two cooperative rounds, even a stable group can have a partition that no member owns.
   std::vector<bool> owned(index(settings_.partitions));
   for (const Group::MemberAssignment& assigned : group_->member_assignments()) {
     for (const Partition partition : assigned.partitions) owned[index(partition)] = true;
@@ -104,7 +105,8 @@ bool Cluster::steady() const {
   return std::ranges::all_of(participants_, &Participant::steady);
 }
 
-// A session that nobody keeps up ends at a known time, which is no earlier than the first of all.
+// The earliest time at which a session could expire. If some member has stopped sending heartbeats,
+// the earliest deadline of all members is a safe lower bound.
 Time Cluster::first_eviction() const {
   if (std::cmp_equal(std::ranges::count_if(participants_, &Participant::keeps_session),
                      group_->size()))

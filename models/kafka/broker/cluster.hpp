@@ -1,4 +1,9 @@
-// The brokers, the topics and the group, and the judge of when their idle traffic may be skipped.
+// The Kafka cluster of a run: its brokers, its topics and its consumer group. The cluster also
+// decides when idle traffic, such as heartbeats and empty fetches, can be skipped.
+//
+// Two words recur in the Kafka models. A client is "steady" if its idle traffic would repeat
+// without changing anything, so that the traffic can be skipped. A client is "settled" if it has no
+// work left, so that the run can end.
 #pragma once
 
 #include <cstdint>
@@ -12,14 +17,15 @@
 
 namespace idemsim::kafka {
 
-/// What the cluster asks of each live consumer.
+/// The interface through which the cluster asks a running consumer about its state.
 class Participant {
  public:
-  /// Whether its background traffic would go on for ever and change nothing.
+  /// Whether the consumer's background traffic would repeat indefinitely and change nothing.
   virtual bool steady() const = 0;
-  /// Whether that traffic keeps a member of the group alive.
+  /// Whether that traffic keeps the consumer's session in the group alive.
   virtual bool keeps_session() const = 0;
-  /// Whether it is a member that has read, handled and committed all it means to.
+  /// Whether the consumer is a member that has read, handled and committed everything that it is
+  /// going to.
   virtual bool settled() const = 0;
 
  protected:
@@ -36,7 +42,7 @@ class Cluster {
   const Log& log() const { return topics_.payments; }
   Group& group() { return *group_; }
   const Group& group() const { return *group_; }
-  /// Each needs the group to be of its protocol.
+  /// Call only the one that matches the group's protocol.
   ClassicGroup& classic_group() { return static_cast<ClassicGroup&>(*group_); }
   ConsumerGroup& consumer_group() { return static_cast<ConsumerGroup&>(*group_); }
 
@@ -49,21 +55,24 @@ class Cluster {
     return brokers_[leader_of(partition)]->log_start(partition);
   }
 
-  /// What the broker leads and coordinates is out of reach until the next live broker has been
-  /// elected in its place, or until it is back. Nothing is lost, and nothing moves back.
-  /// False if it was serving nothing.
+  /// Crashes a broker. Its partitions, and the group if it is the coordinator, are unavailable
+  /// until the next running broker is elected or the crashed broker is back. No data is lost, and
+  /// leadership does not move back afterwards. Returns false if the broker was serving nothing.
   bool crash_broker(std::size_t broker, Duration duration, sim::Process& clock);
 
   void enrol(const Participant& participant) { participants_.push_back(&participant); }
   void withdraw(const Participant& participant) { std::erase(participants_, &participant); }
 
-  /// Whether the group is stable, holds just the live consumers, and has read everything.
+  /// Whether the group is stable, its members are exactly the running consumers, and they have read
+  /// everything.
   bool settled() const;
 
-  /// No cycle that ends at or after `limit` is skipped. Until this is called, none is.
+  /// Allows idle cycles that end before `limit` to be skipped. Nothing is skipped until this is
+  /// called.
   void skip_idle_until(Time limit) { skip_limit_ = limit; }
-  /// How many cycles of a background chore, the first starting now and each lasting `busy`, would
-  /// be over before anything else can happen.
+  /// How many cycles of a periodic background task can be skipped, because they would end before
+  /// anything else can happen. The first cycle starts now, one starts every `period`, and each
+  /// lasts for `busy`.
   std::int64_t skippable_cycles(Duration period, Duration busy) const;
   Duration idle_round_trip() const { return 2 * coordinator_.typical_one_way(); }
 
@@ -77,7 +86,8 @@ class Cluster {
   std::vector<std::unique_ptr<Broker>> brokers_;
   sim::Server& coordinator_;
   std::unique_ptr<Group> group_;
-  /// By broker: the one that now does its work, and when it is itself back from its last crash.
+  /// Both are indexed by broker. They hold the broker that now serves that broker's partitions, and
+  /// the time at which the broker is back from its last crash.
   std::vector<std::size_t> stand_ins_;
   std::vector<Time> down_until_;
   std::vector<const Participant*> participants_;
@@ -85,7 +95,7 @@ class Cluster {
   Time skip_limit_;
 };
 
-/// The error that a reply amounts to, whether the network's, a fault's or the broker's own.
+/// Returns the reply's error, whether it came from the network, an injected fault or the broker.
 template <class Answer>
 ErrorCode error_of(const sim::Reply<Answer>& reply) {
   if (reply.failure == sim::Failure::none) return reply.answer.error;

@@ -1,5 +1,6 @@
-// JoinGroup, SyncGroup and Heartbeat, after AbstractCoordinator. From sending a join until the
-// application's thread reads the reply, a Java consumer sends no heartbeat.
+// Models the client's side of JoinGroup, SyncGroup and Heartbeat, following AbstractCoordinator.
+// After a Java consumer has sent JoinGroup, it sends no heartbeat until the application thread has
+// read the reply.
 #include <algorithm>
 
 #include "models/kafka/client/membership.hpp"
@@ -16,7 +17,8 @@ class ClassicMembership final : public Membership {
     state_ = State::joining;
     join_pending_ = true;
     heartbeat_.cancel();
-    // The eager sticky assignor remembers what the member had, though it has given it up.
+    // In an eager rebalance `owned` is empty, but the sticky assignor still needs the member's
+    // previous partitions, so they are kept.
     if (!settings_.eager()) holding_.partitions = owned;
 
     JoinRequest sent = request();
@@ -66,7 +68,7 @@ class ClassicMembership final : public Membership {
         [this, sent = credentials_](sim::Reply<SyncReply> reply) {
           ErrorCode error = error_of(reply);
           absorb(error, sent);
-          // A heartbeat may have lost the generation meanwhile.
+          // An error in a heartbeat's reply may have reset the generation in the meantime.
           if (error == ErrorCode::none && state_ != State::syncing)
             error = ErrorCode::illegal_generation;
           if (error == ErrorCode::none) {

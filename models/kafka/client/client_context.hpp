@@ -1,4 +1,4 @@
-// What the parts of one Kafka client share.
+// The state that the parts of one Kafka client share: its cluster, its process and its random keys.
 #pragma once
 
 #include <array>
@@ -20,9 +20,9 @@ class ClientContext {
   Cluster& cluster;
   sim::Process& process;
   const std::function<void()> wake;
-  /// Which of its process's consumers this is.
+  /// The index of this consumer among the consumers of its process.
   const std::uint32_t thread;
-  /// Set by an error that the application cannot go on from.
+  /// Set after an error that the application cannot recover from.
   bool fatal = false;
 
   Time now() const { return process.now(); }
@@ -35,7 +35,8 @@ class ClientContext {
     return {consumer().retry_backoff, consumer().retry_backoff_max};
   }
 
-  /// A connection that is reopened as reconnect.backoff.ms and reconnect.backoff.max.ms have it.
+  /// Returns a connection that reconnects with the defaults of reconnect.backoff.ms and
+  /// reconnect.backoff.max.ms.
   sim::Link link_to(sim::Server& broker) const {
     return {process, broker, sim::OnTimeout::close, {50ms, 1s}};
   }
@@ -45,8 +46,8 @@ class ClientContext {
     return {site_of(operation), next_key(operation), timeout};
   }
 
-  /// Background calls may be skipped, so they must not use up draws. Should one get a foreground
-  /// reply, its latency is keyed by the time.
+  /// A background call may be skipped, so it must not advance the counter of random draws. If it
+  /// gets a foreground reply, the latency of that reply is keyed by the current time.
   sim::CallOptions background_call(Operation operation) const {
     const auto key =
         sim::key_of(process.host().key() + thread, operation, now().time_since_epoch().count());

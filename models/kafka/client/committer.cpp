@@ -7,7 +7,8 @@
 namespace idemsim::kafka {
 namespace {
 
-// A script step names a commit by the orders that it covers for the first time.
+// A script step such as {"after": "offset-commit", "order": "2"} matches the first commit that
+// covers the order. This lists the orders that a commit covers for the first time.
 void list_newly_covered(const Cluster& cluster, const Positions& positions, sim::CallSite& site) {
   if (!is_watched(cluster.environment(), Operation::offset_commit)) return;
   site.subjects.clear();
@@ -36,7 +37,8 @@ void Committer::send(const Positions& positions, const Callback& done, sim::Lane
   if (connection == nullptr) return done(CommitError::retriable);
   if (membership_.state() == State::unjoined) return done(CommitError::commit_failed);
   if (membership_.state() != State::stable && !context_.is_librdkafka()) {
-    // Failing takes a turn of the network client, which reads a join's reply if it is there.
+    // Before the Java client fails the commit, it polls the network once. That reads the JoinGroup
+    // reply if it has arrived.
     membership_.attend();
     return done(CommitError::rebalance_in_progress);
   }
@@ -88,7 +90,7 @@ void Committer::commit_async(const Positions& positions, sim::Lane lane, int ret
     });
   };
   if (membership_.connect() == nullptr && membership_.coordinator_reachable()) {
-    // It waits for the lookup of the coordinator, which is about to succeed.
+    // The commit waits for the lookup of the coordinator, which is about to succeed.
     context_.process.at(membership_.next_attempt(),
                         [this, positions, finish] { send(positions, finish); });
   } else {
@@ -117,7 +119,7 @@ void Committer::store(Position next) {
 
 void Committer::forget(const Partitions& partitions) { remove_from(stored_, partitions); }
 
-// The timer is skipped during a rebalance, and while the coordinator is out of reach.
+// librdkafka skips its auto-commit during a rebalance and while the coordinator is unreachable.
 void Committer::commit_stored() {
   if (stored_.empty()) return;
   timer_.arm(next_on_grid(
@@ -167,7 +169,7 @@ void Committer::keep_auto_committing(bool on) {
 }
 
 void Committer::tick() {
-  // Armed first, because whether the cluster is steady depends on it.
+  // The timer is armed first, because Cluster::skippable_cycles looks at it.
   timer_.arm_on_grid(context_.now());
   Cluster& cluster = context_.cluster;
   const Duration interval = settings_.auto_commit_interval;
@@ -181,7 +183,7 @@ void Committer::tick() {
   } else {
     auto_commit_if_due();
   }
-  // The commit may have woken the application, which then has left poll().
+  // The commit may have woken the application. If it has left poll(), the timer was cancelled.
   if (timer_.armed()) keep_auto_committing(true);
 }
 

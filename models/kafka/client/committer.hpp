@@ -1,5 +1,5 @@
-// A consumer's single commit attempts and its auto-commit timer, after ConsumerCoordinator and
-// librdkafka's rdkafka_offset.c.
+// Sends a consumer's offset commits and runs its auto-commit timer, following Java's
+// ConsumerCoordinator and librdkafka's rdkafka_offset.c.
 #pragma once
 
 #include <functional>
@@ -15,25 +15,26 @@ class Committer {
 
   Committer(ClientContext& context, Membership& membership, Fetcher& fetcher);
 
-  /// One attempt. `done` is called at once if nothing can be sent.
+  /// Makes one attempt to commit. If no request can be sent, `done` is called at once.
   void send(const Positions& positions, const Callback& done,
             sim::Lane lane = sim::Lane::foreground);
-  /// commitAsync, which Java never retries, and librdkafka twice.
+  /// Models commitAsync(). Java never retries it, and librdkafka retries it twice.
   void commit_async(const Positions& positions, sim::Lane lane = sim::Lane::foreground,
                     int retried = 0);
   bool async_pending() const { return async_pending_ > 0; }
 
-  /// Java's auto-commit runs only inside poll(). It writes the positions, and knows nothing of
-  /// whether the records before them were handled.
+  /// Java's auto-commit runs only inside poll(). It commits the current positions, whether or not
+  /// the records before them were handled.
   void auto_commit_if_due();
   void keep_auto_committing(bool on);
   void restart_auto_commit();
 
-  /// librdkafka's auto-commit writes the stored offsets, from a timer that needs no poll().
+  /// Stores an offset for librdkafka's auto-commit, which runs from a timer and does not need
+  /// poll().
   void store(Position next);
   void forget(const Partitions& partitions);
 
-  /// What auto-commit would write now.
+  /// The offsets that auto-commit would commit now.
   Positions automatic_offsets() const;
   /// Whether auto-commit has nothing new to write.
   bool up_to_date() const;
@@ -51,7 +52,7 @@ class Committer {
   Fetcher& fetcher_;
   sim::Timer timer_;
   Time next_auto_commit_;
-  /// Those that have not been committed yet.
+  /// The stored offsets that have not been committed yet.
   Positions stored_;
   Time started_;
   int async_pending_ = 0;

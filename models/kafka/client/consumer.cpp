@@ -64,8 +64,8 @@ Task<> Consumer::poll(Positions& records, Time until) {
       co_await thread_.wait(thread_.now());
       continue;
     }
-    // Java's poll() first looks for the coordinator. Without one it cannot rejoin, and once its
-    // timeout has passed it returns what it has fetched regardless.
+    // Java's poll() first looks for the coordinator, because it cannot rejoin without one. Once the
+    // poll timeout has passed, it returns the records that it has fetched anyway.
     const bool cut_off = !has_background_ && membership_->connect() == nullptr;
     if (cut_off && thread_.now() < lookup_ends && !context_.is_librdkafka()) {
       co_await thread_.wait(std::min(membership_->next_attempt(), lookup_ends));
@@ -80,7 +80,7 @@ Task<> Consumer::poll(Positions& records, Time until) {
 
     committer_.auto_commit_if_due();
     if (!held_) {
-      // The partitions that librdkafka is giving up are paused.
+      // librdkafka pauses its partitions while its background thread is revoking them.
       if (!background_tending_) fetcher_.take(records);
       fetcher_.send_fetches();
     }
@@ -143,8 +143,8 @@ Task<> Consumer::tend_in_background(sim::Thread& thread) {
 
 Task<> Consumer::rejoin(sim::Thread& thread) {
   if (!fetcher_.assigned().empty()) {
-    // librdkafka commits as it unassigns, and Java before every join. It is retried for as long as
-    // the rebalance may take, and any other failure is only logged.
+    // librdkafka auto-commits when it unassigns partitions, and Java does so before every join. A
+    // retriable failure is retried until the rebalance timeout. Any other failure is only logged.
     const bool commits =
         !context_.is_librdkafka() || (settings_.eager() && !membership_->evicted());
     if (settings_.auto_commit && commits) {
@@ -238,7 +238,8 @@ void Consumer::request_offsets(const Slot<OffsetFetchReply>& slot) {
       });
 }
 
-// Returns what Spring's container commits on assignment, so that a restart cannot skip records.
+// Seeks to the fetched offsets. Returns the positions that Spring's container commits on assignment
+// so that a restart cannot skip records.
 Positions Consumer::adopt(const OffsetFetchReply& reply) {
   const bool commits = settings_.offset_reset == OffsetReset::latest &&
                        context_.client().kind == ClientKind::spring && !settings_.auto_commit;
@@ -324,8 +325,8 @@ bool Consumer::settled() const {
       !fetcher_.read_to_end() || !committer_.up_to_date()) {
     return false;
   }
-  // Under KIP-848 it can gain a partition in the same epoch, and the reply that says so can be
-  // lost.
+  // Under KIP-848, a member can gain a partition without a new epoch, and the reply that says so
+  // can be lost. The two assignments must therefore be compared.
   return std::ranges::any_of(context_.cluster.group().member_assignments(),
                              [this](const Group::MemberAssignment& assigned) {
                                return assigned.credentials == membership_->credentials() &&

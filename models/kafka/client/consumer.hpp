@@ -1,6 +1,8 @@
-// The blocking calls of a consumer. In Java, partitions change hands only inside poll() and
-// close(), so an evicted consumer finishes its batch first. librdkafka without a rebalance callback
-// hands them over on a thread of its own, whatever the application is doing.
+// Models the blocking calls of a Kafka consumer, such as poll(), commitSync() and close().
+//
+// In Java, partitions are revoked and assigned only inside poll() and close(), so a consumer that
+// was removed from the group still finishes its batch. Without a rebalance callback, librdkafka
+// rebalances on a background thread, whatever the application is doing.
 #pragma once
 
 #include <memory>
@@ -13,33 +15,35 @@ namespace idemsim::kafka {
 
 class Consumer final : public Participant {
  public:
-  /// onPartitionsRevoked and onPartitionsLost.
+  /// Stands for both onPartitionsRevoked and onPartitionsLost.
   using RevokeListener = std::function<Task<>(Partitions)>;
 
-  /// `background` is given if the client rebalances on a thread of its own. The context's `wake`
-  /// must then wake both.
+  /// `background` is null unless the client rebalances on a background thread. If it does, the
+  /// context's `wake` must wake both threads.
   Consumer(ClientContext& context, sim::Thread& thread, sim::Thread* background,
            RevokeListener on_revoke);
   Consumer(const Consumer&) = delete;
   Consumer& operator=(const Consumer&) = delete;
   ~Consumer() { context_.cluster.withdraw(*this); }
 
-  /// Starts as this member of a stable group, at offset 0.
+  /// Starts as the given member of a stable group, at offset 0.
   void start_as_member(const Group::MemberAssignment& assigned);
 
-  /// Fills `records`, or returns with none at `until`, after `nudge` or after `wake_up`.
+  /// Waits for records and puts them in `records`. Returns without any at the time `until`, or
+  /// after `end_current_poll` or `wake_up`.
   Task<> poll(Positions& records, Time until);
   Task<CommitError> commit_sync(Positions positions);
   void commit_async(const Positions& positions) { committer_.commit_async(positions); }
-  /// The application is done with the record before `next`.
+  /// Tells the client that the application has finished the record before `next`.
   void store(Position next);
   void seek(Position position) { fetcher_.seek(position); }
   void pause(Partition partition, Time until) { fetcher_.pause(partition, until); }
   /// Pauses every partition, or resumes them.
   void hold(bool on) { held_ = on; }
-  /// While it is set, other threads are at work on its records.
+  /// Tells the consumer whether worker threads are still handling its records.
   void set_busy(bool on) { busy_ = on; }
-  /// Returns whether the application should drop its batch and poll.
+  /// Called after each record, so that a client without a heartbeat thread can send its heartbeat.
+  /// Returns true if the application should drop its batch and poll.
   bool between_records();
 
   /// Makes the current or the next poll() return at once.
@@ -47,7 +51,7 @@ class Consumer final : public Participant {
   /// Makes this and every later poll() return at once.
   void wake_up() { woken_ = true; }
   bool woken() const { return woken_ || context_.fatal; }
-  /// Gives up the partitions and leaves the group. It makes no auto-commit.
+  /// Revokes the partitions and leaves the group, without an auto-commit.
   Task<> unsubscribe();
   Task<> close();
 
@@ -56,12 +60,14 @@ class Consumer final : public Participant {
   bool settled() const override;
 
  private:
-  /// Where a reply lands, which may be after the caller has stopped waiting.
+  /// Holds a reply. It is shared because the reply may arrive after the caller has stopped waiting.
   template <class Value>
   using Slot = std::shared_ptr<std::optional<Value>>;
   template <class Value>
   auto filler(const Slot<Value>& slot);
 
+  /// Whether the consumer must rejoin, apply a new assignment, fetch offsets or make its initial
+  /// commit.
   bool needs_tending() const;
   Task<> tend(sim::Thread& thread);
   Task<> tend_in_background(sim::Thread& thread);
@@ -82,7 +88,7 @@ class Consumer final : public Participant {
   std::unique_ptr<Membership> membership_;
   Fetcher fetcher_;
   Committer committer_;
-  /// To be committed by the next poll().
+  /// The positions that Spring's container commits on assignment. The next poll() commits them.
   Positions initial_commit_;
   bool idle_ = false;
   bool held_ = false;

@@ -42,7 +42,8 @@ Fetcher::Cursor* Fetcher::find(Partition partition) {
   return found != cursors_.end() && found->partition == partition ? &*found : nullptr;
 }
 
-// After a seek or a rebalance, a reply may answer a question that nobody is asking now.
+// Returns the partition's state if the consumer still wants records from `next`. After a seek or a
+// rebalance, a reply may be for a position that is out of date.
 Fetcher::Cursor* Fetcher::awaiting(Position next) {
   Cursor* cursor = find(next.partition);
   const bool waits =
@@ -141,7 +142,7 @@ void Fetcher::send(Source& source) {
 
 void Fetcher::resume(Source& source) {
   if (!waiting_) return;
-  // Armed first, because whether the cluster is steady depends on it.
+  // The timer is armed first, because Cluster::skippable_cycles looks at it.
   source.next.arm_on_grid(context_.now());
   const Duration cycle = context_.cluster.idle_round_trip() + context_.consumer().fetch_max_wait;
   const std::int64_t skipped = context_.cluster.skippable_cycles(cycle, cycle);

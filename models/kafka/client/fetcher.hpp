@@ -1,5 +1,5 @@
-// A consumer's positions and prefetched records. It keeps one fetch in flight per broker, and
-// asks only for partitions that have nothing buffered (AbstractFetch).
+// Keeps a consumer's positions and prefetched records. Like Java's AbstractFetch, it has at most
+// one fetch in flight per broker, and fetches only partitions that have nothing buffered.
 #pragma once
 
 #include <memory>
@@ -14,7 +14,8 @@ class Fetcher {
  public:
   explicit Fetcher(ClientContext& context);
 
-  /// Replaces the assignment. Partitions that it had keep their positions, and new ones have none.
+  /// Replaces the assignment. Partitions that stay keep their positions, and new partitions have
+  /// none yet.
   void assign(std::vector<Partition> partitions);
   const std::vector<Partition>& assigned() const { return assigned_; }
   bool lacks_positions() const { return unpositioned_ > 0; }
@@ -22,11 +23,13 @@ class Fetcher {
   /// The offset after the last record returned, for each partition that has one.
   Positions positions() const;
 
-  /// Discards what was buffered for the partition. Neither does anything to one that it has lost.
+  /// A seek discards the partition's buffered records. `seek` and `pause` ignore a partition that
+  /// is no longer assigned.
   void seek(Position position);
   void pause(Partition partition, Time until);
   Time next_resume() const;
-  /// Seeks as auto.offset.reset says. False if that is `none`, which is fatal.
+  /// Seeks as auto.offset.reset says. Returns false if the setting is `none`, which is a fatal
+  /// error.
   bool reset_position(Partition partition, Offset start, Offset end);
 
   /// Appends up to max.poll.records buffered records, and moves the positions past them.
@@ -52,9 +55,10 @@ class Fetcher {
 
     std::size_t broker;
     sim::Link link;
-    /// The next fetch: on the grid after an empty one, and in the foreground after a failure.
+    /// Sends the next fetch. This is a periodic background event after an empty reply, and a
+    /// foreground event after a failure.
     sim::Timer next;
-    /// Empty unless a fetch is in flight.
+    /// The positions of the fetch that is in flight, if there is one.
     Positions requested;
   };
 
@@ -67,7 +71,7 @@ class Fetcher {
 
   ClientContext& context_;
   std::vector<Partition> assigned_;
-  /// In order of partition.
+  /// Sorted by partition.
   std::vector<Cursor> cursors_;
   std::size_t unpositioned_ = 0;
   /// The partitions with buffered records, in order of arrival.

@@ -1,5 +1,6 @@
-// ConsumerGroupHeartbeat, after AbstractMembershipManager. To a script, the heartbeat that joins is
-// a `join`, and the one that acknowledges a new assignment is a `sync`.
+// Models the client's side of ConsumerGroupHeartbeat, following AbstractMembershipManager. In a
+// script, the heartbeat that joins the group is called `join`, and the heartbeat that acknowledges
+// a new assignment is called `sync`.
 #include <algorithm>
 #include <utility>
 
@@ -8,7 +9,8 @@
 namespace idemsim::kafka {
 namespace {
 
-// UNRELEASED_INSTANCE_ID is fatal. This stands for the restart that an orchestrator would make.
+// UNRELEASED_INSTANCE_ID is fatal to a real consumer. Trying again after this delay models the
+// restart that an orchestrator would make.
 constexpr Duration restart_delay = 10s;
 
 class Kip848Membership final : public Membership {
@@ -40,7 +42,8 @@ class Kip848Membership final : public Membership {
     if (sim::Connection* connection = connect()) send_heartbeat(*connection);
   }
 
-  // An assignment whose reply was lost, or went to a request that had timed out, is news too.
+  // The assignments are compared because the reply with a new one may have been lost, or may have
+  // answered a request that had timed out.
   bool has_nothing_to_report() const override {
     return !acknowledgement_owed_ && !outcome_ &&
            std::ranges::any_of(context_.cluster.group().member_assignments(),
@@ -52,7 +55,8 @@ class Kip848Membership final : public Membership {
 
   void send_heartbeat(sim::Connection& connection) override {
     if (std::exchange(in_flight_, true)) return;
-    // It answers for what it has been offered too, until it has acted on a later offer.
+    // The member also reports partitions that it was assigned but has not started on, until it has
+    // applied a later assignment.
     GroupHeartbeat sent = request();
     Partitions& claimed = sent.holding.partitions;
     if (taken_ != claimed) claimed.insert(claimed.end(), taken_.begin(), taken_.end());
@@ -68,7 +72,7 @@ class Kip848Membership final : public Membership {
                                   : context_.background_call(Operation::heartbeat),
         [&cluster = context_.cluster,
          sent = std::move(sent)](const sim::Responder<GroupHeartbeatReply>& respond) {
-          // A change is a write to __consumer_offsets.
+          // A change to the group needs a write to __consumer_offsets.
           const bool changes = sent.credentials.generation == Generation::none ||
                                cluster.group().state() != GroupState::stable;
           if (changes && cluster.coordinator().read_only())

@@ -49,7 +49,7 @@ void Membership::enter_poll() {
   attend();
 }
 
-// A client that heartbeats between records has no deadline but its session.
+// A client that sends heartbeats between records has no poll deadline. Only its session can expire.
 void Membership::leave_poll() {
   polling_ = false;
   if (state_ >= State::syncing && beats_unattended()) {
@@ -81,7 +81,7 @@ SyncReply Membership::take_outcome() {
   return *std::exchange(outcome_, std::nullopt);
 }
 
-// The application is not interrupted. It finds out when it next commits or polls.
+// The application thread is not interrupted. It finds out when it next commits or polls.
 void Membership::give_up_on_polling() {
   poll_overdue_ = false;
   ++context_.cluster.environment().meter.poll_evictions;
@@ -153,8 +153,8 @@ void Membership::tick() {
     heartbeat_owed_ = true;
     return;
   }
-  // Java only looks a silent coordinator up again, and keeps its partitions. librdkafka takes them
-  // as lost.
+  // If the coordinator has been silent for a session timeout, Java only looks it up again and keeps
+  // its partitions. librdkafka treats its partitions as lost.
   const Time silence_ends = last_heard_ + settings_.session_timeout;
   const bool counts_silence = context_.is_librdkafka() && !evicted();
   if (now >= silence_ends && counts_silence) {
@@ -171,11 +171,12 @@ void Membership::tick() {
   }
   if (poll_overdue_) return give_up_on_polling();
 
-  // Armed first, because whether the cluster is steady depends on it.
+  // The timer is armed first, because Cluster::skippable_cycles looks at it.
   heartbeat_.arm_on_grid(now);
   Cluster& cluster = context_.cluster;
   const Duration round_trip = cluster.idle_round_trip();
-  // While the application is running, what it does next is not yet among the events.
+  // Nothing can be skipped while the application thread is running, because its next action has not
+  // been scheduled yet.
   const std::int64_t skipped = attended_ ? 0 : cluster.skippable_cycles(interval, round_trip);
   heartbeat_.arm_on_grid(now + interval * std::max<std::int64_t>(skipped, 1));
   if (skipped == 0) return send_heartbeat(*connection);

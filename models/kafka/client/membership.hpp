@@ -1,6 +1,9 @@
-// What a consumer believes about its place in the group, and its heartbeat thread, under either
-// protocol. FindCoordinator is left out: the coordinator is known while the connection to it can be
-// made.
+// A consumer's own view of its group membership, and its heartbeat thread. This is the base class
+// for both protocols. FindCoordinator is not modelled: the coordinator counts as known whenever the
+// consumer can connect to it.
+//
+// A join ends in an "outcome", which is a new assignment or an error. The Consumer takes the
+// outcome and applies it.
 #pragma once
 
 #include <cstdint>
@@ -28,40 +31,47 @@ class Membership {
   State state() const { return state_; }
   Credentials credentials() const { return credentials_; }
   bool closing() const { return closing_; }
-  /// Whether it knows that its partitions may already be someone else's.
+  /// Whether the consumer knows that another member may already own its partitions.
   bool evicted() const { return credentials_.generation == Generation::none; }
 
-  /// The connection to the coordinator, or null until `next_attempt()`.
+  /// Returns the connection to the coordinator, or null if the client must wait until
+  /// `next_attempt()`.
   sim::Connection* connect();
   Time next_attempt() const { return link_.next_attempt(); }
   bool coordinator_reachable() const;
   const sim::Link& link() const { return link_; }
 
-  /// The poll deadline runs only while the application is outside poll().
+  /// max.poll.interval.ms is measured only while the application is outside poll().
   void enter_poll();
   void leave_poll();
-  /// The application has called into the client, which does what had to wait for that.
+  /// Called when the application thread enters the client. Runs the work that had to wait for that
+  /// thread.
   void attend();
 
-  /// Whether the client must call `join`, or take an outcome.
+  /// Whether the consumer must call `join` or `take_outcome`.
   bool has_work() const { return outcome_ || (rejoin_needed_ && !join_pending_); }
   bool join_pending() const { return join_pending_; }
   bool has_outcome() const { return outcome_.has_value(); }
-  /// Needs a connection. `owned` is what it holds on to meanwhile.
+  /// Joins the group. There must be a connection. `owned` lists the partitions that the member
+  /// keeps during the join.
   virtual void join(const Partitions& owned) = 0;
-  /// The partitions that it is to hold from now on, or the error that a join ended in.
+  /// Returns the member's new partitions, or the error that the join ended in.
   SyncReply take_outcome();
-  /// The client has acted on an outcome.
+  /// Called after the consumer has applied an outcome.
   virtual void now_holds(const Partitions& owned, bool gave_some_up) = 0;
 
-  /// Tells the coordinator if it can and should, and forgets its id either way.
+  /// Tells the coordinator that the member leaves, if it is reachable and the protocol calls for
+  /// that. The member id is forgotten in either case.
   void leave(const std::function<void()>& done);
   void stop_heartbeats();
 
-  /// Reacts to an error in the reply to a request that was sent as `sent`.
+  /// Reacts to an error in a reply. `sent` is the member id and generation that the request
+  /// carried.
   void absorb(ErrorCode error, Credentials sent);
 
+  /// Whether heartbeats are succeeding and change nothing, so that they can be skipped.
   bool heartbeats_steadily() const;
+  /// Whether no heartbeat is in flight and no periodic one is scheduled.
   bool heartbeat_idle() const;
 
  protected:
@@ -74,10 +84,11 @@ class Membership {
   virtual bool has_nothing_to_report() const { return true; }
 
   void start_heartbeats();
-  /// Keeps the heartbeat's books: when the coordinator was last heard, and when to try again.
+  /// Records when the coordinator last answered, or schedules a retry if the heartbeat failed.
   void note_heartbeat(bool answered);
   void offer(SyncReply outcome);
-  /// Runs `work` now if the client is being attended to, or else once it is.
+  /// Runs `work` now if the application thread is inside the client, and otherwise when it next
+  /// enters. librdkafka always runs it at once.
   void when_attended(std::function<void()> work);
   JoinRequest request() const;
 
@@ -90,7 +101,7 @@ class Membership {
   bool rejoin_needed_ = true;
   bool join_pending_ = false;
   std::optional<SyncReply> outcome_;
-  /// The last outcome's partitions, which the client may be acting on.
+  /// The partitions of the last outcome, which the consumer may still be applying.
   Partitions taken_;
 
  private:

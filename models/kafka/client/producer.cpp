@@ -24,7 +24,7 @@ void Producer::send(AddressedEntry record, Callback done) {
   if (!sender) sender = std::make_unique<Sender>(*this, *cluster.brokers()[leader]);
 
   sender->waiting.push_back({record, context_.now() + settings_.delivery_timeout, std::move(done)});
-  // An event of its own, so that records sent in one instant share a batch.
+  // The batch is sent from a separate event, so that all records of one instant share it.
   if (!sender->in_flight && !sender->retry.armed()) sender->retry.arm(context_.now());
 }
 
@@ -99,7 +99,7 @@ void Producer::finish(Outgoing& outgoing, bool acknowledged) {
   if (!acknowledged) {
     context_.trace().emit(event::SendAbandoned{context_.host(), outgoing.record.entry.payment});
   }
-  // In an event of its own, since the callback may well send again.
+  // The callback runs in a separate event, because it may send another record.
   if (outgoing.done) {
     context_.process.after({},
                            [done = std::move(outgoing.done), acknowledged] { done(acknowledged); });

@@ -1,5 +1,6 @@
-// The Java producer: retries until the delivery timeout, with or without idempotence. It keeps one
-// batch in flight per broker, which holds whatever was sent while the last was under way.
+// Models the Java producer, which retries until its delivery timeout, with or without idempotence.
+// It has at most one batch in flight per broker. Records that are sent in the meantime form the
+// next batch.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +15,8 @@ namespace idemsim::kafka {
 
 class Producer {
  public:
-  /// Told whether the record was acknowledged. One that was not may still have been appended.
+  /// Receives whether the record was acknowledged. A record that was not acknowledged may still
+  /// have been appended.
   using Callback = std::function<void(bool)>;
 
   /// `operation` is `produce` or `dead_letter`, and chooses the topic.
@@ -52,7 +54,7 @@ class Producer {
   const ProducerSettings& settings_;
   Operation operation_;
   std::uint32_t id_;
-  /// By broker, made on first use.
+  /// Indexed by broker. Each sender is created on first use.
   std::vector<std::unique_ptr<Sender>> senders_;
 };
 

@@ -1,5 +1,6 @@
-// RangeAssignor, RoundRobinAssignor, AbstractStickyAssignor's ConstrainedAssignmentBuilder, and the
-// broker's UniformHomogeneousAssignmentBuilder, for members that all subscribe to one topic.
+// Models Kafka's assignors for members that all subscribe to one topic. The code follows the rules
+// of RangeAssignor, RoundRobinAssignor, AbstractStickyAssignor's ConstrainedAssignmentBuilder and
+// the broker's UniformHomogeneousAssignmentBuilder.
 #include <algorithm>
 #include <tuple>
 
@@ -22,7 +23,8 @@ void deal_by_rank(Assignment& shares, int partitions, bool in_ranges) {
   }
 }
 
-// A partition that is claimed twice stays with the higher generation, or on a tie with neither.
+// Gives each member the partitions that it already owns. If two members claim a partition, the one
+// with the higher generation keeps it. If their generations are equal, neither does.
 void keep_what_is_held(Assignment& shares, const Members& members, int partitions) {
   struct Claim {
     std::optional<Generation> generation;
@@ -86,7 +88,8 @@ void balance_stickily(Assignment& shares, int partitions) {
   }
 }
 
-// A partition that changes hands goes to nobody, until its holder has given it up and rejoined.
+// In a cooperative rebalance, a partition that must move is assigned to nobody until its current
+// owner has revoked it and rejoined.
 void withhold_moves(Assignment& shares, const Members& members, int partitions) {
   std::vector<bool> held(index(partitions));
   for (const Subscriber& member : members) {
@@ -100,7 +103,8 @@ void withhold_moves(Assignment& shares, const Members& members, int partitions) 
   }
 }
 
-// The first members get the extra partitions, whatever they hold.
+// If the partitions do not divide evenly, the first members get one more, regardless of what they
+// own now.
 void balance_uniformly(Assignment& shares, int partitions) {
   const auto quota = [&](std::size_t rank) {
     return index(partitions) / shares.size() + (rank < index(partitions) % shares.size() ? 1 : 0);

@@ -1,3 +1,4 @@
+// The records that the brokers store for one topic.
 #pragma once
 
 #include <algorithm>
@@ -9,7 +10,7 @@
 
 namespace idemsim::kafka {
 
-/// A record as it is stored. Its contents follow from the workload.
+/// A stored record. Its contents are not stored, because they can be looked up in the workload.
 struct LogEntry {
   PaymentId payment{};
   /// Above zero for a copy that was sent again under a new event id.
@@ -17,7 +18,8 @@ struct LogEntry {
   Time appended;
 };
 
-/// A topic's partitions. Retention only moves their start, so that a verdict can still see it all.
+/// A topic's partitions. Records are never removed here. Retention only raises a partition's start
+/// offset, so that the verdict can still take every record into account.
 class Log {
  public:
   explicit Log(int partitions) : partitions_(index(partitions)) {}
@@ -43,7 +45,8 @@ class Log {
     return partitions_[index(partition)][index(offset)];
   }
 
-  /// Adds the payments from `from` up to `to` to a call's subjects.
+  /// Appends the payments at the offsets from `from` up to, but not including, `to` to a call's
+  /// subjects.
   void list_payments(Partition partition, Offset from, Offset to,
                      std::vector<std::uint32_t>& subjects) const {
     for (Offset offset = from; offset < to; offset = offset + 1) {

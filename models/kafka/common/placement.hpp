@@ -1,4 +1,5 @@
-// Where records and partitions go: the Java producer's partitioner and the assignors.
+// Decides which partition a record goes to, which broker coordinates a group, and which member gets
+// each partition.
 #pragma once
 
 #include <cstdint>
@@ -15,7 +16,8 @@ Partition partition_for(std::string_view key, int partitions);
 /// The broker that leads the group's partition of __consumer_offsets.
 int coordinator_for(std::string_view group, int brokers);
 
-/// In order of member id. Where Kafka goes by the order of a hash map, this goes by that order too.
+/// Runs an assignor. The result is sorted by member id. Where Kafka's result depends on the
+/// iteration order of a hash map, this function uses the order of member ids.
 Assignment assign(Assignor assignor, std::vector<Subscriber> members, int partitions);
 
 }  // namespace idemsim::kafka

@@ -23,7 +23,7 @@ constexpr std::int64_t operator-(Offset end, Offset start) {
 
 namespace idemsim::kafka {
 
-/// Under KIP-848, the epoch of a member or of the group.
+/// The generation of a classic group. Under KIP-848, this is the epoch of a member or of the group.
 enum class Generation : std::int32_t { none = -1 };
 /// The UUID that follows the client id in a member's id.
 enum class MemberId : std::uint64_t { none = 0 };
@@ -39,7 +39,8 @@ using Positions = std::vector<Position>;
 
 enum class ErrorCode : std::uint8_t {
   none,
-  /// Not a code on the wire: the connection failed or the request timed out.
+  /// This is not one of Kafka's codes. It means that the connection failed or the request timed
+  /// out.
   disconnected,
   request_timed_out,
   coordinator_load_in_progress,
@@ -47,7 +48,7 @@ enum class ErrorCode : std::uint8_t {
   not_coordinator,
   not_leader_or_follower,
   not_enough_replicas,
-  // No retry helps with the rest.
+  // The errors from here on are not retriable.
   message_too_large,
   illegal_generation,
   unknown_member_id,
@@ -72,16 +73,17 @@ enum class CommitError : std::uint8_t {
   timeout,
 };
 
-/// What becomes of a record whose attempts are used up.
+/// What happens to a record whose attempts are used up.
 enum class OnExhausted : std::uint8_t {
   skip,
   dead_letter,
   stop,
-  /// It is neither acknowledged nor sought back to, so the next commit passes over it.
+  /// The consumer neither acknowledges the record nor seeks back to it, so the next commit skips
+  /// it.
   move_on,
 };
 
-/// Who a request claims to come from.
+/// The member id and the generation that a request carries.
 struct Credentials {
   MemberId member = MemberId::none;
   Generation generation = Generation::none;
@@ -89,10 +91,10 @@ struct Credentials {
   friend bool operator==(const Credentials&, const Credentials&) = default;
 };
 
-/// In order.
+/// A sorted list of partitions.
 using Partitions = std::vector<Partition>;
 
-/// What a member says it holds, and since which generation.
+/// The partitions that a member says it owns, and the generation in which it got them.
 struct Holding {
   Partitions partitions;
   Generation generation = Generation::none;
@@ -103,11 +105,12 @@ struct Holding {
 struct Subscriber {
   std::string_view client_id;
   MemberId member;
-  /// Tells apart the consumers of one process.
+  /// Distinguishes the consumers of one process.
   std::uint32_t thread = 0;
   Holding holding;
 };
 
+/// The partitions that an assignor gives to one member.
 struct Share {
   MemberId member;
   std::vector<Partition> partitions;
@@ -116,11 +119,12 @@ using Assignment = std::vector<Share>;
 
 struct JoinRequest {
   const sim::Host* host = nullptr;
-  /// The generation is part of the subscription, so a new one counts as changed metadata.
+  /// The generation is part of the subscription, so a join with a new generation counts as a change
+  /// of metadata.
   Credentials credentials;
   Duration session_timeout{};
   Duration rebalance_timeout{};
-  /// With the host, this is the instance id of a static member.
+  /// Together with the host, this number forms the group.instance.id of a static member.
   std::uint32_t thread = 0;
   bool is_static = false;
   Holding holding;
@@ -130,20 +134,20 @@ struct JoinRequest {
   }
 };
 
-/// KIP-848's one request. Without an epoch it joins.
+/// KIP-848's ConsumerGroupHeartbeat request. A heartbeat without an epoch joins the group.
 using GroupHeartbeat = JoinRequest;
 
 struct GroupHeartbeatReply {
   ErrorCode error = ErrorCode::none;
   Generation epoch = Generation::none;
-  /// What the member may hold now.
+  /// The partitions that the member may own now.
   Partitions partitions;
 };
 
 struct JoinReply {
   ErrorCode error = ErrorCode::none;
   Credentials credentials;
-  /// Filled in for the leader alone.
+  /// Only the leader receives the list of members.
   std::vector<Subscriber> members;
 };
 
@@ -169,7 +173,7 @@ struct FetchReply {
     Offset from;
     Offset to;
   };
-  /// OFFSET_OUT_OF_RANGE, with what ListOffsets would then say.
+  /// An OFFSET_OUT_OF_RANGE error, together with the offsets that ListOffsets would then return.
   struct Gap {
     Position asked;
     Offset start;
@@ -180,7 +184,7 @@ struct FetchReply {
   std::vector<Gap> gaps;
 };
 
-/// The reply to a request that returns nothing else.
+/// A reply that has only an error code.
 struct Status {
   ErrorCode error = ErrorCode::none;
 };

@@ -1,4 +1,5 @@
-// The defaults are those of Kafka 4.0's Java clients and broker, and of Spring Kafka 4.
+// The settings of the brokers, the producer, the consumer and the application around it. The
+// defaults are those of Kafka 4.0's Java clients and broker, and of Spring Kafka 4.
 #pragma once
 
 #include <algorithm>
@@ -19,7 +20,7 @@ struct BrokerSettings {
   Duration initial_rebalance_delay = 3s;
   Duration min_session_timeout = 6s;
   Duration max_session_timeout = 30min;
-  /// Under KIP-848 the broker, and not the consumer, chooses these two.
+  /// Under KIP-848, the broker sets the session timeout and the heartbeat interval.
   Duration consumer_session_timeout = 45s;
   Duration consumer_heartbeat_interval = 5s;
 
@@ -27,7 +28,7 @@ struct BrokerSettings {
   Duration log_retention_check = 5min;
   Duration offsets_retention = std::chrono::days(7);
   Duration offsets_retention_check = 10min;
-  /// From an append to its acknowledgement.
+  /// The time between an append and its acknowledgement.
   Duration replication_delay{};
   /// How long the controller takes to notice a dead broker.
   Duration election_delay = 9s;
@@ -50,7 +51,7 @@ struct ConsumerSettings {
   Duration session_timeout = 45s;
   Duration heartbeat_interval = 3s;
   Duration max_poll_interval = 5min;
-  /// The poll interval, unless it is set.
+  /// If this is empty, the rebalance timeout is `max_poll_interval`.
   std::optional<Duration> rebalance_timeout;
   int max_poll_records = 500;
   bool auto_commit = false;
@@ -59,7 +60,8 @@ struct ConsumerSettings {
   Assignor assignor = Assignor::range;
   GroupProtocol protocol = GroupProtocol::classic;
   bool is_static = false;
-  /// librdkafka: a record's offset is stored for committing as the application receives it.
+  /// For librdkafka only: whether a record's offset is stored for the next commit as soon as the
+  /// application receives the record.
   bool auto_offset_store = true;
   Duration fetch_max_wait = 500ms;
   Duration request_timeout = 30s;
@@ -98,7 +100,8 @@ enum class CommitMode : std::uint8_t {
   async_batch,
   interval,
   before_processing,
-  /// As that, but if the commit fails the read does, and its records are never handed over.
+  /// Like `before_processing`, but if the commit fails, the read fails too, and the handler never
+  /// receives its records.
   on_read,
 };
 
@@ -118,20 +121,21 @@ struct ClientSettings {
   CommitMode commit = CommitMode::automatic;
   Duration commit_interval = 5s;
   bool commit_on_revoke = false;
-  /// librdkafka: with one, a rebalance waits for the application's next poll.
+  /// For librdkafka only: with a rebalance callback, a rebalance waits for the application's next
+  /// poll.
   bool rebalance_callback = false;
   Heartbeats heartbeats = Heartbeats::background;
 
   ListenerKind listener = ListenerKind::record;
-  /// Consumers in each process.
+  /// The number of consumers in each process.
   int concurrency = 1;
-  /// Threads that handle each consumer's records.
+  /// The number of threads that handle each consumer's records.
   int workers = 1;
   bool async_acks = false;
   bool drain_on_revoke = false;
 
   Duration processing_time{};
-  /// Unlimited, if empty.
+  /// An empty value means that there is no limit.
   std::optional<int> max_attempts = 10;
   Duration backoff{};
   double backoff_multiplier = 1;
@@ -144,7 +148,8 @@ struct ClientSettings {
     return kind == ClientKind::librdkafka && !rebalance_callback && !commit_on_revoke &&
            !drain_on_revoke;
   }
-  /// The wait after a record's `attempts`th failure, as Spring's ExponentialBackOff has it.
+  /// The wait after a record has failed `attempts` times, calculated like Spring's
+  /// ExponentialBackOff.
   Duration backoff_after(int attempts) const {
     if (backoff_multiplier == 1) return backoff;
     auto wait = static_cast<double>(backoff.count());

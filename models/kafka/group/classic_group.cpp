@@ -35,7 +35,7 @@ ClassicGroup::Member::Member(ClassicGroup& group, MemberId member_id, JoinReques
 
 ClassicGroup::Invitation::Invitation(ClassicGroup& group, MemberId member_id)
     : id(member_id), expiry(group.process(), [&group, member_id] {
-        ClassicGroup& survivor = group;  // The erasure destroys this function.
+        ClassicGroup& survivor = group;  // Erasing destroys this lambda and its captures.
         std::erase_if(group.invitations_,
                       [member_id](const Invitation& each) { return each.id == member_id; });
         survivor.complete_join_if_ready();
@@ -113,7 +113,7 @@ void ClassicGroup::join(const JoinRequest& request, JoinResponder respond) {
              request.credentials == member->request.credentials &&
              request.holding == member->request.holding &&
              (state() == GroupState::completing_rebalance || member != &members_.front())) {
-    // An unchanged join means that the member missed its reply.
+    // If the join request has not changed, the member missed its reply, so the reply is sent again.
     return respond(join_reply(*member));
   }
   member->request = request;
@@ -121,8 +121,8 @@ void ClassicGroup::join(const JoinRequest& request, JoinResponder respond) {
   rebalance();
 }
 
-// A static member gets its id at once. One that comes back to a stable group takes its old place,
-// with no rebalance.
+// A static member gets its id without MEMBER_ID_REQUIRED. If it returns to a stable group, it
+// replaces its old member and there is no rebalance.
 void ClassicGroup::join_as_instance(JoinRequest request, JoinResponder respond) {
   const MemberId id = request.credentials.member = new_member_id(*request.host);
   const auto old = std::ranges::find_if(
@@ -264,7 +264,7 @@ void ClassicGroup::end_phase() {
   const bool joining = state() == GroupState::preparing_rebalance;
   for (auto next = members_.begin(); next != members_.end();) {
     Member& member = *next++;
-    // Only its session removes a static member that does not rejoin.
+    // A static member that does not rejoin is removed only when its session expires.
     if (joining ? !member.joining && !member.request.is_static : member.owes_sync)
       remove(member, Why::missed_rebalance);
   }
@@ -301,7 +301,7 @@ void ClassicGroup::unload() {
   phase_.cancel();
   initial_delay_left_.reset();
   invitations_.clear();
-  // A member is stored only once its first rebalance is over.
+  // The coordinator persists a member only after its first rebalance, so new members are lost.
   members_.remove_if([](const Member& member) { return member.is_new; });
   for (Member& member : members_) {
     member.joining = nullptr;

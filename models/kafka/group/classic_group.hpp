@@ -1,5 +1,5 @@
-// The coordinator's side of the classic group protocol, after GroupMetadataManager and ClassicGroup
-// in Kafka 4.0.
+// Models the coordinator's side of the classic group protocol, following GroupMetadataManager and
+// ClassicGroup in Kafka 4.0.
 #pragma once
 
 #include <cstdint>
@@ -23,7 +23,7 @@ class ClassicGroup final : public Group {
     MemberId id;
     JoinRequest request;
     std::vector<Partition> partitions;
-    /// Set while the member's request is parked.
+    /// These are set while the member's JoinGroup or SyncGroup request is waiting for its reply.
     JoinResponder joining;
     SyncResponder syncing;
     bool is_new = true;
@@ -51,7 +51,7 @@ class ClassicGroup final : public Group {
  private:
   using Why = event::MemberRemoved::Why;
 
-  /// An id that was handed out with MEMBER_ID_REQUIRED.
+  /// A member id that was returned with MEMBER_ID_REQUIRED, and that has not been used to join yet.
   struct Invitation {
     Invitation(ClassicGroup& group, MemberId member_id);
 
@@ -74,7 +74,7 @@ class ClassicGroup final : public Group {
   void complete_join();
   void store(const Assignment& assignment);
 
-  /// In order of joining. The first is the leader.
+  /// The members in the order in which they joined. The first one is the leader.
   std::list<Member> members_;
   std::list<Invitation> invitations_;
   /// The ids of static members that have been replaced.
@@ -82,7 +82,8 @@ class ClassicGroup final : public Group {
 
   /// Ends the join phase or the wait for SyncGroup.
   sim::Timer phase_;
-  /// While an empty group waits for more members: how much longer it may.
+  /// How much longer a group that was empty may wait for more members. It is set only during that
+  /// wait.
   std::optional<Duration> initial_delay_left_;
   bool joined_during_delay_ = false;
 };

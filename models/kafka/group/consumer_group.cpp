@@ -80,7 +80,7 @@ GroupHeartbeatReply ConsumerGroup::heartbeat(const GroupHeartbeat& request) {
     return {epoch == Generation::none ? ErrorCode::unreleased_instance_id
                                       : ErrorCode::unknown_member_id};
   }
-  // One epoch back is forgiven, since the reply that raised it may have been lost.
+  // The previous epoch is accepted too, because the reply that raised the epoch may have been lost.
   const bool missed_a_reply =
       epoch == member->previous_epoch && std::ranges::includes(member->assigned, reported);
   if (member->away || (epoch != Generation::none && epoch != member->epoch && !missed_a_reply)) {
@@ -109,8 +109,8 @@ void ConsumerGroup::retarget() {
   }
 }
 
-// A member that must give something up stays on its epoch until it has. Then it moves to the
-// group's, and gains those of its target that nobody holds.
+// A member that must revoke partitions keeps its epoch until it has done so. Then it moves to the
+// group's epoch, and gets those partitions of its target that no other member owns.
 void ConsumerGroup::reconcile(Member& member, const Partitions& reported) {
   const auto still_holds = [&reported](const Partitions& partitions) {
     return std::ranges::find_first_of(partitions, reported) != partitions.end();
@@ -173,8 +173,8 @@ void ConsumerGroup::remove(Member& member, Why why) {
   update_state();
 }
 
-// The state of the group does not matter. An older epoch will do for a partition that the member
-// has held ever since.
+// The state of the group does not matter for a commit. An older epoch is accepted for a partition
+// that the member has owned since that epoch.
 ErrorCode ConsumerGroup::admit_commit(Credentials who, const Positions& positions) {
   const Member* member = find(who.member);
   if (member == nullptr) return ErrorCode::unknown_member_id;

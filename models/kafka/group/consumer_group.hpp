@@ -1,6 +1,7 @@
-// The coordinator's side of the KIP-848 protocol, after GroupMetadataManager, ConsumerGroup and
-// CurrentAssignmentBuilder in Kafka 4.0, with the commit rule of KIP-1251. The broker assigns, and
-// each member moves to its target by itself, through its heartbeats.
+// Models the coordinator's side of the KIP-848 protocol, following GroupMetadataManager,
+// ConsumerGroup and CurrentAssignmentBuilder in Kafka 4.0, with the commit rule of KIP-1251. The
+// broker computes a target assignment, and each member moves towards its own target through its
+// heartbeats.
 #pragma once
 
 #include <list>
@@ -22,7 +23,7 @@ class ConsumerGroup final : public Group {
   void load() override;
 
   GroupHeartbeatReply heartbeat(const GroupHeartbeat& request);
-  /// A static member's partitions wait for it until its session expires.
+  /// Removes a member. A static member keeps its partitions until its session expires.
   void leave(MemberId id);
 
  private:
@@ -37,20 +38,22 @@ class ConsumerGroup final : public Group {
     Generation previous_epoch{0};
     Partitions target;
     Partitions assigned;
-    /// It has been told to give these up, and has not yet said that it has.
+    /// The partitions that the member was told to revoke and has not yet reported as revoked.
     Partitions revoking;
-    /// A static member that has left for now.
+    /// This is a static member that has left and may return.
     bool away = false;
     sim::Timer session;
     sim::Timer revocation;
   };
+  /// The member that owns a partition, and the epoch in which it got the partition.
   struct Hold {
     const Member* member = nullptr;
     Generation since{};
   };
 
   Member* find(MemberId id);
-  /// Null if a static member with this instance id is still there.
+  /// Adds or finds the member that is joining. Returns null if another static member still uses its
+  /// instance id.
   Member* admit(const GroupHeartbeat& request);
   ErrorCode admit_commit(Credentials who, const Positions& positions) override;
   void retarget();
@@ -60,7 +63,7 @@ class ConsumerGroup final : public Group {
   void update_state();
 
   std::list<Member> members_;
-  /// By partition.
+  /// Indexed by partition.
   std::vector<Hold> holds_;
 };
 

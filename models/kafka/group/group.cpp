@@ -58,8 +58,9 @@ void Group::remove_offsets() {
   trace().emit(event::OffsetsExpired{});
 }
 
-// A classic group's offsets go once it has been empty for the retention period. An empty KIP-848
-// group's are counted from each partition's last commit, which an idle auto-commit keeps making.
+// A classic group's offsets expire once the group has been empty for the retention period. In an
+// empty KIP-848 group, the period runs from each partition's last commit. Java's auto-commit
+// commits even while idle, so with it the last commit is when the group became empty.
 void Group::expire_offsets() {
   const BrokerSettings& broker = settings_.broker;
   const bool commits_to_the_end =
@@ -79,7 +80,8 @@ void Group::expire_offsets() {
   if (any) trace().emit(event::OffsetsExpired{});
 }
 
-// Expiry is worked out when a member arrives, since nobody else reads the offsets.
+// Offsets are expired only when a member joins an empty group, because nothing reads them before
+// then.
 void Group::enter(GroupState state) {
   if (state_ == GroupState::empty && state != GroupState::empty) expire_offsets();
   if (state_ != GroupState::empty && state == GroupState::empty) empty_since_ = process_.now();
@@ -99,7 +101,7 @@ void Group::note_owner(const Partitions& partitions, sim::HostId owner) {
 }
 
 void Group::renew(sim::Timer& session, Duration timeout, Time time) {
-  // Skipping may have moved the deadline ahead already.
+  // Skipped heartbeats may already have moved the deadline further ahead.
   const bool later_already =
       session.armed() && session.due() > time + timeout && session.lane() == sim::Lane::background;
   if (!later_already) session.arm_on_grid(time + timeout);

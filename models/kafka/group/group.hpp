@@ -1,5 +1,5 @@
-// What the coordinator keeps of a group under either protocol: its committed offsets, after
-// OffsetMetadataManager in Kafka 4.0, and who has held each partition.
+// The base class of the coordinator's two group protocols. It keeps the committed offsets,
+// following OffsetMetadataManager in Kafka 4.0, and the last owner of each partition.
 #pragma once
 
 #include <cstdint>
@@ -15,13 +15,13 @@ enum class GroupState : std::uint8_t {
   preparing_rebalance,
   completing_rebalance,
   stable,
-  /// KIP-848: some member does not yet hold its target.
+  /// Under KIP-848, some member does not own its target assignment yet.
   reconciling,
 };
 
 class Group {
  public:
-  /// A member, as the coordinator sees it.
+  /// A member and its partitions, as the coordinator sees them.
   struct MemberAssignment {
     const sim::Host* host = nullptr;
     std::uint32_t thread = 0;
@@ -37,19 +37,22 @@ class Group {
   virtual void begin_with(const std::vector<JoinRequest>& members) = 0;
   virtual std::vector<MemberAssignment> member_assignments() const = 0;
   virtual std::size_t size() const = 0;
-  /// When the member's session would expire. Empty unless these are its current credentials.
+  /// When the member's session would expire. Returns nothing if `who` is not a member's current id
+  /// and generation.
   virtual std::optional<Time> session_end(Credentials who) const = 0;
-  /// Stands for skipped heartbeats or commits, the last of which would have arrived at `time`.
+  /// Renews the session in place of skipped heartbeats or commits. `time` is when the last of them
+  /// would have arrived.
   virtual void renew_session(MemberId member, Time time) = 0;
 
-  /// The broker goes down: timers stop and parked requests are forgotten.
+  /// Called when the coordinator goes down. Timers stop, and waiting requests are forgotten.
   virtual void unload() = 0;
-  /// Members and offsets are still there, and every session starts afresh.
+  /// Called when the coordinator is back. Members and offsets are kept, and every session timeout
+  /// starts again.
   virtual void load() = 0;
 
   /// The coordinator checks neither who owns a partition nor that its offset moves forward.
   ErrorCode commit(sim::HostId from, Credentials who, const Positions& positions);
-  /// These two need an empty group.
+  /// The group must be empty for `reset_offset` and `remove_offsets`.
   void reset_offset(Position position);
   void remove_offsets();
 
@@ -88,12 +91,12 @@ class Group {
 
   GroupState state_ = GroupState::empty;
   Generation generation_{0};
-  /// By host.
+  /// How many member ids each host has been given, indexed by host.
   std::vector<std::uint32_t> ids_issued_;
   std::vector<std::optional<Offset>> offsets_;
   std::vector<std::optional<sim::HostId>> last_owners_;
   Time empty_since_;
-  /// By partition.
+  /// The time of the last commit, indexed by partition.
   std::vector<Time> last_commits_;
   Time last_rise_;
   std::uint32_t rebalances_ = 0;
