@@ -29,7 +29,7 @@ Record Dispatcher::read(Position position) const {
 Task<Outcome> Dispatcher::deliver(const HandlerThread& hand, Position position) {
   using As = event::Handled::As;
   sim::Thread& thread = hand.thread;
-  // A fault on a call that the thread did not wait for may have frozen or killed the process.
+  // A fault on an asynchronous call of this thread may have paused or killed the process.
   if (!context_.process.running()) co_await thread.wait(thread.now());
 
   const Time began = thread.now();

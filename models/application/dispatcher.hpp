@@ -1,4 +1,5 @@
-// Hands one record to the handler, and disposes of one that is given up, on whichever thread asks.
+// Delivers one record to the handler, and applies the error policy to a record whose attempts are
+// used up. Both the poll loop and the worker threads use it.
 #pragma once
 
 #include <functional>
@@ -10,13 +11,13 @@
 
 namespace idemsim::kafka {
 
-/// A thread, and the handler with that thread's clients.
+/// A thread, together with a listener that calls the handler with that thread's own clients.
 struct HandlerThread {
   sim::Thread& thread;
   std::function<Task<Outcome>(const Record&)> listener;
 };
 
-/// The process that a consumer runs in.
+/// The process that a consumer runs in. It creates and owns the consumer's threads.
 class Application {
  public:
   virtual sim::Thread& new_thread() = 0;
@@ -30,12 +31,13 @@ class Dispatcher {
  public:
   Dispatcher(ClientContext& context, const Workload& workload);
 
-  /// One attempt at the record.
+  /// Makes one attempt to handle the record.
   Task<Outcome> deliver(const HandlerThread& hand, Position position);
   void report_failure(Position position, Error error) const;
-  /// Whether the error policy has another attempt after this many.
+  /// Whether the error policy allows another attempt after `attempts` failed ones.
   bool may_retry(Error error, int attempts) const;
-  /// False if the dead letter could not be sent, in which case the record is delivered again.
+  /// Gives up on the record, and sends it to the dead-letter topic if the policy says so. Returns
+  /// false if that send failed, in which case the record is delivered again.
   Task<bool> give_up(sim::Thread& thread, Position position);
 
  private:

@@ -13,7 +13,7 @@ class JavaCommitPolicy final : public CommitPolicy {
       : settings_(settings), mode_(settings.commit), due_(now + settings.commit_interval) {}
 
   Positions after_poll(const Positions& batch, Time now) override {
-    // With nothing to commit, the interval has gone round unseen.
+    // While there was nothing to commit, the loop was not woken at each interval, so catch up.
     if (!uncommitted_) due_ = next_on_grid(due_, settings_.commit_interval, now);
     if (mode_ < CommitMode::before_processing) return {};
     Positions positions;
@@ -68,7 +68,8 @@ class JavaCommitPolicy final : public CommitPolicy {
 
   const ClientSettings& settings_;
   CommitMode mode_;
-  /// For the partitions that it holds. A batch commit writes all of it, as commitSync() does.
+  /// The offset after the last handled record of each owned partition. A batch commit writes all of
+  /// these, as commitSync() does.
   Positions handled_;
   bool uncommitted_ = false;
   Time due_;

@@ -1,5 +1,5 @@
-// The rows of the table "outbox" that the relay has yet to deal with, oldest first. It stands for
-// the relay's polling query, so that an empty outbox costs no events.
+// The rows of the table "outbox" that the relay has not processed yet, oldest first. This list
+// replaces the relay's polling query, so that an empty outbox causes no events.
 #pragma once
 
 #include <functional>
@@ -19,7 +19,7 @@ struct Outbox {
 
   std::list<Entry> pending;
   Time last_progress;
-  /// Set while a relay is running.
+  /// Wakes the relay when a row is added. It is set while a relay is running.
   std::function<void()> on_entry;
 };
 

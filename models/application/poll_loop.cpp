@@ -30,7 +30,8 @@ PollLoop::PollLoop(Cluster& cluster, Application& application, const Workload& w
   });
 }
 
-// Either of two threads may be running, so they are woken in an event of their own.
+// With a background thread, the caller may be running on either of the two threads. They are then
+// woken from a separate event.
 void PollLoop::wake() { background_ != nullptr ? wake_both_.arm(thread().now()) : thread().wake(); }
 
 void PollLoop::stop() {
@@ -101,7 +102,8 @@ Task<PollLoop::Next> PollLoop::attempt(Position position) {
   co_return Next::next_record;
 }
 
-// Of a partition that has been taken away, only a commit that names the record is still sent.
+// If the partition has been taken away, only a commit for this one record is still sent. Its offset
+// is not kept for a later commit.
 Positions PollLoop::acknowledge(Position position, bool given_up) {
   if (given_up && settings_.on_exhausted == OnExhausted::move_on) return {};
   const Position next{position.partition, position.offset + 1};
@@ -111,7 +113,8 @@ Positions PollLoop::acknowledge(Position position, bool given_up) {
   return due;
 }
 
-// Takes the partition's records out of the batch, and goes on with the others.
+// Seeks back to the record and pauses its partition. The partition's records are removed from the
+// batch, and the loop continues with the other partitions.
 void PollLoop::postpone(Position position, Duration delay) {
   if (std::ranges::count(lost_, position.partition) == 0) consumer_.seek(position);
   consumer_.pause(position.partition, thread().now() + delay);
@@ -160,7 +163,7 @@ int PollLoop::count_failure(Position position, Error error) {
   return failed.attempts;
 }
 
-// Each partition goes back to its first record that is still in hand.
+// Seeks each partition back to its first record in the batch that is not finished.
 void PollLoop::seek_back() {
   for (std::size_t record = batch_.size(); record > next_; --record) {
     const Position& position = batch_[record - 1];
@@ -169,7 +172,7 @@ void PollLoop::seek_back() {
   }
 }
 
-// Returns the error, if the policy lets the failure escape.
+// Returns an error only if the commit failed and the policy treats that as an exception.
 Task<std::optional<Error>> PollLoop::commit(Positions positions) {
   if (policy_->commits_asynchronously()) {
     consumer_.commit_async(positions);
@@ -182,8 +185,8 @@ Task<std::optional<Error>> PollLoop::commit(Positions positions) {
                   error == CommitError::timeout ? ErrorKind::timeout : ErrorKind::commit_failed};
 }
 
-// On librdkafka's own thread there is nothing to wait for or to commit, or there would be a
-// callback.
+// librdkafka calls this on its background thread only when the application has no rebalance
+// callback. In that case there are no workers to wait for and no offsets to commit.
 Task<> PollLoop::on_revoke(Partitions partitions) {
   if (workers_ && settings_.drain_on_revoke) co_await drain_workers();
   Positions positions = policy_->on_revoke(thread().now());

@@ -1,5 +1,6 @@
-// The application thread: polls, has each record handled, applies the error policy and commits. It
-// follows Spring's container and DefaultErrorHandler, or a hand-written loop.
+// Models the consumer's application thread. It polls, delivers each record to the handler, applies
+// the error policy and commits. It behaves like Spring's listener container with
+// DefaultErrorHandler, or like a hand-written poll loop.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +15,7 @@ namespace idemsim::kafka {
 
 class PollLoop {
  public:
-  /// `place` is its number among the consumers of its process.
+  /// `consumer_index` is this consumer's number among the consumers of its process.
   PollLoop(Cluster& cluster, Application& application, const Workload& workload,
            std::uint32_t place);
 
@@ -22,12 +23,12 @@ class PollLoop {
   void start_as_member(const Group::MemberAssignment& assigned) {
     consumer_.start_as_member(assigned);
   }
-  /// Ends after `stop`, or when the error policy stops the consumer.
+  /// Runs until `stop` is called or the error policy stops the consumer.
   Task<> run();
-  /// The records of the current poll are finished first.
+  /// Asks the loop to stop after it has finished the records of the current poll.
   void stop();
 
-  /// The records that it has polled and not yet dealt with.
+  /// The records that have been polled but not yet finished.
   Positions in_progress() const;
 
  private:
@@ -51,12 +52,13 @@ class PollLoop {
   Task<> collect_from_workers();
   Task<> drain_workers();
 
-  /// Returns what is to be committed now.
+  /// Marks the record as finished, and returns the positions that must be committed now.
   Positions acknowledge(Position position, bool given_up);
   Task<std::optional<Error>> commit(Positions positions);
   Task<> on_revoke(Partitions partitions);
   void wake();
-  /// Whether Spring's listener returns, and so acknowledges, before a worker has the record.
+  /// Whether Spring's listener returns, and so acknowledges, before a worker has handled the
+  /// record.
   bool acknowledges_on_hand_over() const;
 
   HandlerThread hand_;
@@ -71,9 +73,9 @@ class PollLoop {
 
   Positions batch_;
   std::size_t next_ = 0;
-  /// Those of the batch's partitions that have been taken away since it was polled.
+  /// The partitions that have been revoked or lost since the current batch was polled.
   Partitions lost_;
-  /// In memory, so a restart or another owner starts the count again.
+  /// The failure counts are in memory, so they start again after a restart or on another consumer.
   std::map<Partition, FailedRecord> failures_;
 };
 

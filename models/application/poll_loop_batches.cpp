@@ -1,4 +1,5 @@
-// The poll loop's two ways of dealing with a whole poll at once: a batch listener, and workers.
+// The parts of PollLoop that process a whole poll at once: the batch listener, and passing records
+// to worker threads.
 #include <algorithm>
 #include <utility>
 
@@ -6,8 +7,9 @@
 
 namespace idemsim::kafka {
 
-// FallbackBatchErrorHandler: any error retries the whole batch from its start, while the consumer
-// polls with its partitions paused. Once the attempts are used up, every record is given up.
+// Follows Spring's FallbackBatchErrorHandler. After any error the whole batch is retried from its
+// first record, and meanwhile the consumer polls with its partitions paused. Once the attempts are
+// used up, the error policy is applied to every record.
 Task<> PollLoop::handle_as_batch() {
   Positions none;
   bool given_up = false;
@@ -80,7 +82,8 @@ Task<> PollLoop::hand_over() {
   consumer_.set_busy(!workers_->idle());
 }
 
-// Without asyncAcks, Spring takes manual acks in the order in which they come.
+// Without asyncAcks, Spring accepts manual acks in the order in which they arrive, even if an
+// earlier record is unfinished.
 Task<> PollLoop::collect_from_workers() {
   const bool gap_free = settings_.kind != ClientKind::spring || settings_.async_acks;
   Positions due;

@@ -8,7 +8,8 @@ using namespace std::chrono_literals;
 constexpr Duration poll_interval = 100ms;
 constexpr Duration backoff = 1s;
 
-// The relay may be gone by then, but so is its process, whose events never run.
+// The thread may be destroyed before the event is due. That is safe, because its process is then
+// dead, and the events of a dead process never run.
 void wake_later(sim::Process& process, sim::Thread& thread) {
   process.after({}, [&thread] { thread.wake(); });
 }
@@ -43,7 +44,8 @@ Task<> Relay::run() {
     const Record record{payment.order_id, payment.event_id, payment.amount, {}, {}, id};
     environment_.trace.emit(event::Relayed{host, id});
 
-    // Counted down from the top, so that its draws are not those of a delivery.
+    // The attempt number keys the random draws. Inverting its bits keeps the relay's keys apart
+    // from those of the consumer's deliveries, which count up from a small number.
     const Outcome outcome = co_await services_.handle(record, ~++environment_.ledger[id].attempts);
     if (std::holds_alternative<Park>(outcome)) {
       environment_.ledger.park(id);

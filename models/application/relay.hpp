@@ -1,5 +1,5 @@
-// The process that works an outbox off, one row at a time. It is no Kafka consumer, and retries a
-// row for ever.
+// Models the outbox relay, a process that charges for the rows of the outbox one at a time. The
+// relay is not a Kafka consumer, and it retries a failing row without limit.
 #pragma once
 
 #include "models/application/outbox.hpp"
@@ -10,11 +10,11 @@ namespace idemsim {
 
 class Relay {
  public:
-  /// The handler of `services` is called on the payment of the outbox's first entry.
+  /// The relay calls the handler of `services` with the payment of the oldest row in the outbox.
   Relay(Environment& environment, sim::Thread& thread, ServiceClients& services, Outbox& outbox,
         const Workload& workload);
 
-  /// Ends after `stop`, once the row in hand is finished.
+  /// Runs until `stop` has been called and the current row is finished.
   Task<> run();
   void stop();
 

@@ -1,4 +1,5 @@
-// The simulator's side of the public handler interface, for one listener thread.
+// Implements the public Services interface with simulated Redis, database and gateway clients. Each
+// listener thread has its own instance.
 #pragma once
 
 #include "idemsim/handler.hpp"
@@ -11,13 +12,14 @@ namespace idemsim {
 struct Backends {
   redis::Server& redis;
   database::Server& database;
-  /// The process's.
+  /// All threads of the process share this pool.
   database::Pool& pool;
   gateway::Server& gateway;
   ChargeKind charge;
 };
 
-/// Built ahead of the Services base, which refers to them.
+/// This is a base class of ServiceClients so that the clients are constructed before the Services
+/// base class, which refers to them.
 struct ClientSet {
   ClientSet(Environment& environment, sim::Thread& thread, const Backends& backends)
       : context(environment, thread),
@@ -36,8 +38,8 @@ class ServiceClients final : private ClientSet, public Services {
   ServiceClients(Environment& environment, sim::Thread& thread, const Backends& backends,
                  Handler& handler);
 
-  /// Runs the handler on one record, and rolls back what it leaves open. `occurrence`
-  /// keys its random draws.
+  /// Runs the handler on one record, and rolls back any transaction that the handler leaves open.
+  /// `occurrence` is part of the key of every random draw for this call of the handler.
   Task<Outcome> handle(const Record& record, std::uint32_t occurrence);
 
   using Services::charge;
@@ -51,7 +53,7 @@ class ServiceClients final : private ClientSet, public Services {
 
  private:
   ChargeKind charge_;
-  /// The process's, which its threads share.
+  /// All threads of the process share this handler.
   Handler& handler_;
 };
 

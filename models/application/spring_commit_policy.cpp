@@ -1,5 +1,5 @@
-// Spring Kafka's ack modes, after KafkaMessageListenerContainer. In the manual modes the listener
-// calls acknowledge() as its last step.
+// Models Spring Kafka's ack modes, following KafkaMessageListenerContainer. In the manual modes,
+// the listener calls acknowledge() as its last step.
 #include <algorithm>
 #include <utility>
 
@@ -59,13 +59,15 @@ class SpringCommitPolicy final : public CommitPolicy {
 
   bool commits_asynchronously() const override { return false; }
 
-  // The offsets of any other failure are dropped.
+  // Spring keeps the offsets for a retry only if a rebalance refused them. It drops them after any
+  // other failure.
   bool commit_failed(const Positions& positions, CommitError error) override {
     if (error == CommitError::rebalance_in_progress) {
       for (const Position& position : positions) put(refused_, position);
       return false;
     }
-    // The count and time modes commit through doProcessCommits, which swallows this one.
+    // The count and time modes commit through doProcessCommits, which swallows
+    // CommitFailedException.
     return error != CommitError::commit_failed || !(counts() || times());
   }
 
@@ -95,7 +97,8 @@ class SpringCommitPolicy final : public CommitPolicy {
   AckMode mode_;
   bool auto_commit_;
   Positions acks_;
-  /// Refused during a rebalance, and tried again after the next poll or on revocation.
+  /// Offsets whose commit was refused during a rebalance. They are committed again after the next
+  /// poll or on revocation.
   Positions refused_;
   int count_ = 0;
   Time due_;

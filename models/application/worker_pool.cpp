@@ -42,7 +42,8 @@ Task<> WorkerPool::work(const HandlerThread& hand) {
   }
 }
 
-// Empty if the record is abandoned, in which case it stays a gap.
+// Returns nothing if the record is abandoned. It is then never acknowledged, and leaves a gap in
+// the offsets.
 Task<std::optional<WorkerPool::Finished>> WorkerPool::handle(const HandlerThread& hand,
                                                              Position position) {
   const ClientSettings& settings = context_.client();

@@ -1,6 +1,6 @@
-// Threads that handle a consumer's records while it goes on polling. A rebalance does not wait for
-// them, and they finish what they were given, whoever owns its partition by then. A worker retries
-// a record where it stands.
+// Models threads that handle a consumer's records while the consumer continues to poll. A rebalance
+// does not wait for the workers, and they finish their records even if another consumer now owns
+// the partition. A worker retries a failing record itself, without seeking.
 #pragma once
 
 #include <deque>
@@ -20,15 +20,16 @@ class WorkerPool {
     bool given_up = false;
   };
 
-  /// `on_progress` is called, in an event of its own, after a record is finished or the backlog is
-  /// gone.
+  /// `on_progress` is called from a separate event when a record is finished or the queue becomes
+  /// empty.
   WorkerPool(ClientContext& context, Application& application, Dispatcher& dispatcher,
              std::function<void()> on_progress);
 
   void submit(const Positions& records);
-  /// With `gap_free`, a record comes only after all before it in its partition.
+  /// Returns the records that have finished since the last call. With `gap_free`, a record is
+  /// returned only after all earlier records of its partition.
   std::vector<Finished> take_finished(bool gap_free);
-  /// Nothing more is reported for the records of these partitions.
+  /// Stops reporting the records of these partitions. The workers still handle them.
   void disown(const Partitions& partitions);
   /// Records that fail from now on are abandoned.
   void stop_retrying();
@@ -56,7 +57,7 @@ class WorkerPool {
   std::list<HandlerThread> hands_;
   std::deque<JobPtr> queue_;
   std::list<JobPtr> unfinished_;
-  /// Those that have yet to be reported, in order of offset.
+  /// The jobs that `take_finished` has not returned yet, in order of offset.
   std::map<Partition, std::list<JobPtr>> unreported_;
   bool retries_ = true;
   bool wants_to_stop_ = false;

@@ -1,3 +1,4 @@
+// The objects that all models of one run share, and helpers that describe a call to the network.
 #pragma once
 
 #include <cstdint>
@@ -11,18 +12,18 @@
 
 namespace idemsim {
 
-/// What every model of one run shares.
+/// Each run has one Environment, and every model holds a reference to it.
 struct Environment {
   sim::Network& network;
   Trace& trace;
   Ledger& ledger;
   Usage usage;
   Meter meter;
-  /// Null unless someone listens.
+  /// Null unless the run's trace has a listener.
   SourceLines* lines = nullptr;
 };
 
-/// No limit, if empty.
+/// A time limit. An empty value means that there is no limit.
 using Timeout = std::optional<Duration>;
 
 constexpr sim::Zone zone_of(Service service) { return static_cast<sim::Zone>(service); }

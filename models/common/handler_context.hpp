@@ -1,4 +1,5 @@
-// What the Redis, database and gateway clients of one listener thread share: the record in hand.
+// The state that the Redis, database and gateway clients of one listener thread share: which record
+// is being handled, and the random keys of its calls.
 #pragma once
 
 #include <array>
@@ -17,8 +18,8 @@ class HandlerContext {
   HandlerContext(Environment& environment, sim::Thread& thread)
       : environment_(environment), thread_(thread) {}
 
-  /// Random draws are keyed by the record and its delivery, so a fault on one order leaves the
-  /// latencies of all others as they were.
+  /// Starts a delivery. Random draws are keyed by the record and its delivery number, so a fault on
+  /// one order does not change the latencies of other orders.
   void begin(const Record& record, std::uint32_t delivery) {
     payment_ = record.payment;
     delivery_key_ = sim::key_of(sim::hash_text(record.event_id), delivery);
@@ -69,7 +70,7 @@ class HandlerContext {
   std::array<std::uint32_t, operation_count + 1> draws_{};
 };
 
-/// The error that a reply amounts to, whether the network's, a fault's or the server's own.
+/// Returns the reply's error, whether it came from the network, an injected fault or the server.
 template <class Answer>
 std::optional<ErrorKind> error_of(const sim::Reply<Answer>& reply) {
   switch (reply.failure) {

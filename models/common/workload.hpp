@@ -1,4 +1,5 @@
-// The payments of a scenario: listed one by one, or numbered and worked out on demand.
+// The payments of a scenario. They are either listed one by one, or numbered and generated on
+// demand.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +18,7 @@ struct Payment {
   std::string order_id;
   std::string event_id;
   Cents amount{};
-  /// Without one, the key's hash decides.
+  /// If this is empty, the hash of the record's key chooses the partition.
   std::optional<Partition> partition;
   Time at;
   bool malformed = false;
@@ -29,12 +30,13 @@ struct Payment {
   std::string key;
 
   const std::string& record_key() const { return key.empty() ? order_id : key; }
-  /// That of a copy, which is the order's own for resend_number 0.
+  /// The event id of a copy that was sent again. Number 0 is the original record.
   std::string event_id_of(std::uint32_t resend_number) const {
     return resend_number == 0 ? event_id : event_id + "-resend-" + std::to_string(resend_number);
   }
 };
 
+/// A period in which payments arrive at a different rate.
 struct Surge {
   Time at;
   Duration duration{};
@@ -47,14 +49,15 @@ struct Workload {
   std::uint32_t count = 0;
   double rate = 100;
   Cents amount{1000};
-  /// In order, and apart.
+  /// Sorted by time. Surges do not overlap.
   std::vector<Surge> surges;
-  /// Shares of the numbered payments. Which ones they are follows from their numbers alone.
+  /// The fractions of the numbered payments that have each property. Whether a payment has a
+  /// property depends only on its number, not on the seed.
   double hot_key_share = 0;
   double malformed_share = 0;
   double declined_share = 0;
   double duplicated_share = 0;
-  /// These have the order id of the payment before them.
+  /// The fraction of payments that have the same order id as the payment before them.
   double second_payment_share = 0;
 
   std::uint32_t size() const {
@@ -62,7 +65,8 @@ struct Workload {
   }
   Payment operator[](PaymentId payment) const;
   Time time_of(PaymentId payment) const;
-  /// Of a numbered payment. It may be too far off for a Time.
+  /// When a numbered payment is sent. The result is a double because it may be too large for a
+  /// Time.
   double microseconds_until(PaymentId payment) const;
   bool malformed(PaymentId payment) const;
   bool declined(PaymentId payment) const;

@@ -77,7 +77,7 @@ class Client::OpenTransaction final : public Transaction {
   Task<Result<>> commit() override { return client_.execute<Done>(this, {Kind::commit}); }
   Task<Result<>> rollback() override { return client_.execute<Done>(this, {Kind::rollback}); }
 
-  /// Empty once the transaction has ended.
+  /// The borrowed connection. It is empty once the transaction has ended.
   std::optional<Pool::Lease> lease;
   TransactionLimits limits;
   bool begun = false;
@@ -167,7 +167,8 @@ Task<Result<Value>> Client::execute(OpenTransaction* transaction, Statement stat
 
   if (reply.failure == sim::Failure::failed_before && transaction != nullptr &&
       lease->connection->is_open()) {
-    // The error stands for one of the server's, and any of those aborts the transaction.
+    // The injected error represents an error from the server, and any such error aborts the
+    // transaction.
     last ? lease->connection->close() : server_.abort(*lease->session);
   } else if (reply.failure != sim::Failure::none && !reply.injected()) {
     lease->connection->close();
@@ -213,7 +214,7 @@ bool Client::has_open_transaction() const {
 Task<> Client::roll_back_open() {
   for (OpenTransaction& transaction : std::views::reverse(transactions_)) {
     if (!transaction.lease) continue;
-    // If it fails the connection is closed, which rolls back too.
+    // If the rollback fails, the connection is closed, and that also rolls the transaction back.
     [[maybe_unused]] const auto result = co_await transaction.rollback();
   }
 }

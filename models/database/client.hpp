@@ -1,5 +1,5 @@
-// PostgreSQL's JDBC driver over a pool. BEGIN travels with a transaction's first statement, so a
-// transaction with no statement sends nothing at all.
+// Models PostgreSQL's JDBC driver on top of a connection pool. The driver sends BEGIN together with
+// a transaction's first statement, so a transaction without statements sends nothing.
 #pragma once
 
 #include <list>
@@ -25,7 +25,7 @@ class Client final : public Database {
   Task<Result<>> insert(std::string table, std::string key, Row row) override;
   Task<Result<Claim>> insert_if_absent(std::string table, std::string key, Row row) override;
   Task<Result<bool>> update(std::string table, std::string key, Row fields) override;
-  /// Writes a charge row in `transaction`, or in one of its own if that is null.
+  /// Writes a charge row in `transaction`. If that is null, the row is written with autocommit.
   Task<Result<>> charge(PaymentId payment, Transaction* transaction);
 
   bool has_open_transaction() const;

@@ -1,4 +1,5 @@
-// One process's HikariCP pool. A borrower waits for a working connection until its timeout.
+// Models the HikariCP pool of one process. A thread that asks for a connection waits until a
+// working one is available or the pool's timeout passes.
 #pragma once
 
 #include <list>
@@ -15,12 +16,13 @@ class Pool {
  public:
   struct Lease {
     sim::ConnectionPtr connection;
-    /// Valid while the connection is open.
+    /// This pointer is valid only while the connection is open.
     Server::Session* session = nullptr;
     Time last_used;
   };
 
-  /// While it lasts, the thread is woken when a connection comes back, in its turn.
+  /// Keeps a thread in the pool's queue for as long as this object exists. When a connection is
+  /// returned, the waiting threads are woken in order of arrival.
   class Waiting {
    public:
     Waiting(Pool& pool, sim::Thread& thread)
@@ -41,7 +43,7 @@ class Pool {
   bool has_waiters() const { return !waiters_.empty(); }
   /// When a borrower that began to wait at `since` should try again.
   Time next_attempt(Time since) const;
-  /// A connection that is no longer open leaves the pool.
+  /// Returns a connection to the pool. A connection that is no longer open is discarded.
   void give_back(Lease lease);
 
  private:

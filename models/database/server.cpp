@@ -68,7 +68,7 @@ void Server::execute(Session& session, Statement statement, Respond respond) {
   settings_.iops ? queue_for_disk(session) : attempt(session);
 }
 
-// One queue for the whole server, in which each statement takes one turn.
+// Models the IOPS limit as one queue for the whole server. Each statement takes one I/O operation.
 void Server::queue_for_disk(Session& session) {
   const Time now = endpoint_.now();
   const Time done =
@@ -98,7 +98,8 @@ void Server::purge() {
 }
 
 void Server::attempt(Session& session) {
-  // A server that is going down releases locks as it drops sessions, but serves no waiter.
+  // A server that is going down releases locks as it closes sessions, but it must not run the
+  // statements that were waiting for those locks.
   if (endpoint_.refusing()) return;
   purge();
 
@@ -192,7 +193,8 @@ void Server::stop_waiting(Session& session) {
   session.deadlock_timer_.cancel();
 }
 
-// Each waiter looks once, and the one that finds itself in a cycle is the victim (proc.c).
+// Each waiting session checks for a deadlock once. The session that finds itself in a cycle is the
+// one that fails (PostgreSQL's proc.c).
 void Server::check_deadlock(Session& session) {
   const Session* next = &session;
   for (std::size_t hops = 0; hops < sessions_.size() && next->awaited_ != nullptr; ++hops) {

@@ -1,6 +1,6 @@
-// PostgreSQL's concurrency at READ COMMITTED, over rows that SQLite holds: private writes, row
-// locks with waiters, aborted transactions, timeouts, deadlock detection, an IOPS limit
-// and a purge of old rows. Other isolation levels, savepoints and deletes are left out.
+// Models PostgreSQL at READ COMMITTED, on top of rows that SQLite stores. It covers uncommitted
+// writes, row locks, aborted transactions, timeouts, deadlock detection, an IOPS limit and the
+// purging of old rows. Other isolation levels, savepoints and deletes are not modelled.
 #pragma once
 
 #include <cstdint>
@@ -30,9 +30,9 @@ struct Statement {
   RowKey target;
   Row row;
   PaymentId payment{};
-  /// Otherwise it opens a transaction, unless one is open.
+  /// Without autocommit, the statement opens a transaction if none is open.
   bool autocommit = false;
-  /// In place of the server's settings.
+  /// If set, these override the server's settings.
   Timeout lock_timeout;
   Timeout idle_timeout;
 };
@@ -49,31 +49,32 @@ class Server {
   class Session;
   using Respond = std::function<void(Answer)>;
 
-  /// Only with `keeps_history` can it lose just its latest commits.
+  /// `lose_commits_since` can be used only if `keeps_history` is true.
   Server(Environment& environment, sim::Host& host, const Settings& settings, Storage& storage,
          bool keeps_history);
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
   ~Server();
 
-  /// The server calls `hang_up` to end the session, which must lead to `disconnect`.
+  /// Opens a session. To end the session, the server calls `close_connection`, which must result in
+  /// a call of `disconnect`.
   Session& connect(sim::HostId from, std::function<void()> hang_up);
   void disconnect(Session& session);
 
   void execute(Session& session, Statement statement, Respond respond);
-  /// What any error does: the transaction's writes and locks go at once, before the client's
-  /// ROLLBACK, and its later statements fail.
+  /// Aborts the transaction, as any error does. Its writes and locks are released at once, before
+  /// the client sends ROLLBACK, and its later statements fail.
   void abort(Session& session);
 
-  /// Told of each row that a commit inserts, or that data loss takes back to an earlier state, and
-  /// of the payment that it was written for.
+  /// Called for each row that a commit inserts, and for each row that data loss reverts to an
+  /// earlier value. It also receives the payment that the row was written for.
   using RowListener = std::function<void(const RowKey&, PaymentId)>;
   void on_new_row(RowListener listener) { row_listener_ = std::move(listener); }
-  /// A row as a report shows it.
+  /// A committed or uncommitted row, as a report shows it.
   struct Sighting {
     std::string table;
     Row row;
-    /// Who has written it and not yet committed.
+    /// The host that wrote the row, if the write is not committed yet.
     std::optional<sim::HostId> writer;
   };
   std::vector<Sighting> rows_with_key(const std::string& key);
@@ -92,7 +93,7 @@ class Server {
     Session* holder = nullptr;
     PaymentId payment{};
     Row row;
-    /// Empty for an insert.
+    /// The committed row that an update replaces. It is empty for an insert.
     std::optional<Row> replaces;
     std::vector<Session*> waiters;
   };
@@ -132,7 +133,7 @@ class Server {
   Writes writes_;
   std::vector<Undo> history_;
   std::vector<Charge> charges_;
-  /// Committed inserts that are yet to be purged, oldest first.
+  /// When each committed row that has not been purged was inserted, oldest first.
   std::list<std::pair<Time, RowKey>> births_;
   Time disk_free_at_;
   RowListener row_listener_;

@@ -1,3 +1,4 @@
+// The settings of the database server, its driver and its connection pool.
 #pragma once
 
 #include "models/common/environment.hpp"
@@ -12,11 +13,12 @@ struct Settings {
   Timeout statement_timeout;
   Timeout idle_timeout;
   Duration deadlock_timeout = std::chrono::seconds(1);
-  /// Statements and commits per second. No limit, if empty.
+  /// The most statements and commits per second. An empty value means that there is no limit.
   std::optional<int> iops;
   /// The age at which a row is purged, in every table but the outbox.
   Timeout retention;
-  /// How long the server takes to notice a vanished host: Linux's keepalive, 7200s + 9 * 75s.
+  /// How long the server takes to notice a host that vanished without closing its sockets. The
+  /// default is Linux's TCP keepalive, 7200s + 9 * 75s.
   Duration keepalive = std::chrono::seconds(7875);
   int pool_size = 10;
   Duration pool_timeout = std::chrono::seconds(30);

@@ -11,7 +11,7 @@
 namespace idemsim::database {
 namespace {
 
-// Each name and value as "length:text", so that any text may stand in either.
+// Writes each name and value as "length:text", so that both may contain any character.
 std::string encode(const Row& row) {
   std::string text;
   for (const auto& [name, value] : row.fields()) {

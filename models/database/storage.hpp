@@ -1,8 +1,8 @@
-// The rows, in an in-memory SQLite database whose UNIQUE constraint decides every duplicate.
+// Stores the rows in an in-memory SQLite database, whose UNIQUE constraint detects duplicate keys.
 //
-// As in PostgreSQL, an insert enters the unique index at once, and stays invisible until its
-// transaction commits. Opening SQLite costs more than a short run, so one Storage serves a
-// worker's runs in turn.
+// As in PostgreSQL, an insert enters the unique index at once, but stays invisible until its
+// transaction commits. Opening SQLite takes longer than a short run, so each worker thread reuses
+// one Storage for all its runs.
 #pragma once
 
 #include <memory>
@@ -25,14 +25,14 @@ class Storage {
   Storage();
   ~Storage();
 
-  /// Adds an invisible row. False if the constraint refuses it.
+  /// Adds a row that is not yet visible. Returns false if the key already exists.
   bool reserve(const RowKey& key);
   /// Fills in a row and makes it visible.
   void write(const RowKey& key, const Row& row);
   void erase(const RowKey& key);
   std::optional<Row> read(const RowKey& key);
 
-  /// The names of the tables that have a row, in order.
+  /// The sorted names of the tables that have at least one row.
   std::vector<std::string> tables();
 
   void erase_visible();

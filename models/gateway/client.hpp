@@ -1,4 +1,5 @@
-// An HTTP client with one kept-alive connection, a timeout, and no retries of its own.
+// Models the gateway's HTTP client. It has one keep-alive connection and a timeout, and it never
+// retries.
 #pragma once
 
 #include "models/common/handler_context.hpp"

@@ -3,7 +3,8 @@
 namespace idemsim::gateway {
 namespace {
 
-// The share of a call that the gateway spends on it, during which its key is running.
+// The percentage of a call's latency that is spent inside the gateway. During that time, a second
+// request with the same key gets a conflict.
 constexpr int work_percent = 80;
 
 }  // namespace

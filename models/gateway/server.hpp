@@ -1,5 +1,5 @@
-// A card gateway with Stripe's idempotency keys (https://docs.stripe.com/idempotency): a key is
-// absent, running or finished with a stored answer.
+// Models a card gateway with Stripe's idempotency keys (https://docs.stripe.com/idempotency). A key
+// is unknown, or belongs to a request that is still running, or has a stored answer.
 #pragma once
 
 #include <functional>
@@ -14,10 +14,10 @@ namespace idemsim::gateway {
 
 struct Request {
   PaymentId payment{};
-  /// None, if empty.
+  /// The idempotency key. It is empty if the request has none.
   std::string key;
   sim::HostId from{};
-  /// Stands for the parameters.
+  /// A hash of the request's parameters.
   std::uint64_t payload = 0;
 };
 
@@ -30,11 +30,12 @@ class Server {
   Server(Environment& environment, sim::Host& host, const Settings& settings,
          const Workload& workload);
 
-  /// Once begun, a charge goes through whatever becomes of its caller.
+  /// Once a charge has begun, it completes even if the caller times out or dies.
   void charge(Request request, Duration work, std::function<void(Answer)> respond);
 
-  /// The request has ended in a server error, before or after its charge. A key keeps the answer
-  /// of an earlier request.
+  /// Stores an injected server error as the answer for the request's key, unless the key already
+  /// has the answer of an earlier request. `arrived` says whether the gateway processed the request
+  /// before the error.
   void note_server_error(const Request& request, bool arrived);
 
   /// Forgets the keys first seen at or after `since`. Charges are never forgotten.
@@ -49,6 +50,7 @@ class Server {
     std::uint64_t payload = 0;
     bool running = true;
     Answer answer;
+    /// The latest request with this key was not the first one.
     bool repeated = false;
   };
 

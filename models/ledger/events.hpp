@@ -1,5 +1,5 @@
-// Everything that a run can report. The order of `Event`'s alternatives and of their fields is
-// part of the trace hash.
+// The events that a run can report. The order of `Event`'s alternatives and the order of their
+// fields are part of the trace hash, so changing either changes every pinned hash.
 #pragma once
 
 #include <cstdint>
@@ -36,7 +36,7 @@ struct MemberRemoved {
   HostId host;
   Why why;
 };
-/// A static member has come back, and takes its old place.
+/// A static member has returned and replaced its old member.
 struct MemberReplaced {
   HostId host;
 };
@@ -82,7 +82,7 @@ struct Positioned {
 struct SessionPresumedLost {
   HostId host;
 };
-/// There is no offset to go on from, and auto.offset.reset is none.
+/// The partition has no valid offset to read from, and auto.offset.reset is none.
 struct NoOffset {
   HostId host;
   Partition partition;
@@ -140,7 +140,7 @@ struct DeadLettered {
   PaymentId payment;
 };
 
-/// The text is the entry's detail.
+/// The handler wrote a log message. The text is in the trace entry's `detail`.
 struct Logged {
   HostId host;
   PaymentId payment;
@@ -175,7 +175,7 @@ struct ProcessChanged {
   HostId host;
   To to;
 };
-/// `host` is the step's target, if it has one.
+/// A step of the script has run. `host` is the step's target, if it has one.
 struct StepFired {
   std::uint32_t step;
   HostId host;

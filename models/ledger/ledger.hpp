@@ -1,4 +1,5 @@
-// What really became of each payment. Verdicts come from here, and no strategy can read it.
+// Records what really happened to each payment. Verdicts are based on this record, and no strategy
+// can read it.
 #pragma once
 
 #include <algorithm>
@@ -13,18 +14,18 @@ class Ledger {
  public:
   struct Account {
     std::uint32_t charges = 0;
-    /// Calls of the handler.
+    /// How many times the handler was called with this payment.
     std::uint32_t deliveries = 0;
-    /// Deliveries, and also failures before the handler.
+    /// The deliveries, plus the attempts that failed before the handler was called.
     std::uint32_t attempts = 0;
-    /// Those that have not been replayed.
+    /// How many of the payment's dead letters have not been replayed.
     std::uint32_t dead_letters = 0;
     bool parked = false;
-    /// It was parked or dead-lettered before any fault, and still is.
+    /// The payment was parked or dead-lettered before any fault happened, and it still is.
     bool rejected = false;
-    /// The database holds a committed row that was written for it.
+    /// The database holds a committed row that was written for this payment.
     bool recorded = false;
-    /// When it first reached the topic, and was first charged.
+    /// When the payment first reached the topic, and when it was first charged.
     Time arrived = sim::never;
     Time charged = sim::never;
   };
@@ -41,7 +42,7 @@ class Ledger {
     Time& arrived = accounts_[index(payment)].arrived;
     arrived = std::min(arrived, now);
   }
-  /// The database has lost the row that was this charge.
+  /// Called when the database has lost the row that recorded a charge.
   void forget_charge(PaymentId payment) {
     --accounts_[index(payment)].charges;
     --charges_;
@@ -51,7 +52,7 @@ class Ledger {
   void note_fault_fired() { calm_ = false; }
   void park(PaymentId payment) { set_aside(payment).parked = true; }
   void add_dead_letter(PaymentId payment) { ++set_aside(payment).dead_letters; }
-  /// One of its dead letters is back in the topic.
+  /// Called when one of the payment's dead letters is back in the topic.
   void replay_dead_letter(PaymentId payment) {
     Account& account = accounts_[index(payment)];
     if (--account.dead_letters == 0 && !account.parked) account.rejected = false;

@@ -1,4 +1,5 @@
-// Which line of a user's handler each call came from. Only a run that is listened to keeps this.
+// Remembers which line of a user's handler made each call, so that a story can cite the line. It
+// exists only in runs whose trace has a listener.
 #pragma once
 
 #include <map>
@@ -21,7 +22,7 @@ class SourceLines {
   int of_last_call(sim::HostId host, Operation operation) const {
     return at(calls_, {host, operation});
   }
-  /// Zero for an event that is not the handler's doing.
+  /// The line that caused the event, or zero if the handler did not cause it.
   int of(const Event& event) const {
     return std::visit([this](const auto& each) { return line_of(each); }, event);
   }

@@ -1,5 +1,5 @@
-// The calls that a run was seen to make, and the time limits that the strategy chose for them. A
-// search aims its faults at these.
+// Records which operations a run used, and which time limits the strategy set. A search uses this
+// to choose where to inject faults and how long they last.
 #pragma once
 
 #include <algorithm>
@@ -26,7 +26,7 @@ enum class Limit : std::uint8_t {
 
 struct Usage {
   std::bitset<operation_count> operations;
-  /// In order. Of a strategy that works out a new limit for every call, the longest are kept.
+  /// Sorted by duration. If a strategy uses more limits than fit, the longest ones are kept.
   boost::container::static_vector<std::pair<Duration, Limit>, 16> limits;
 
   void note(Limit limit, std::optional<Duration> duration) {

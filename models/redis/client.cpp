@@ -9,7 +9,7 @@ namespace {
 using Found = event::CallEnded::Found;
 using Kind = Command::Kind;
 
-// Lettuce's Delay.exponential().
+// The reconnect back-off of Lettuce's Delay.exponential().
 constexpr sim::Backoff reconnect{std::chrono::milliseconds(1), std::chrono::seconds(30)};
 
 Found found_by(Kind kind, const Answer& answer) {

@@ -1,7 +1,9 @@
-// Lettuce or Jedis, with their defaults. While disconnected Lettuce holds commands until their
-// timeout, and once reconnected it sends unanswered ones again. Jedis connects for each command if
-// it must, throws at once, and drops a connection that timed out. A timeout cancels nothing that
-// was sent.
+// Models the Lettuce and Jedis clients with their default settings.
+//
+// While Lettuce is disconnected, it buffers commands until they time out. After it reconnects, it
+// sends unanswered commands again. Jedis opens a connection when a command needs one, throws at
+// once if that fails, and closes a connection that timed out. In both clients, a timeout does not
+// cancel a command that was already sent.
 #pragma once
 
 #include "idemsim/handler.hpp"
@@ -23,7 +25,7 @@ class Client final : public Redis {
   void set_timeout(Duration timeout) override { timeout_ = timeout; }
 
  private:
-  /// Null while Lettuce waits to reconnect.
+  /// Returns null while Lettuce is waiting to reconnect.
   sim::Connection* connect();
   template <class Value>
   Task<Result<Value>> execute(Operation operation, Command command);
@@ -34,7 +36,7 @@ class Client final : public Redis {
   Server& server_;
   Timeout timeout_;
   sim::Link link_;
-  /// Jedis's.
+  /// Jedis uses this connection, and Lettuce uses `link_`.
   sim::ConnectionPtr connection_;
 };
 

@@ -11,8 +11,9 @@ using Kind = Command::Kind;
 
 using std::chrono::milliseconds;
 
-// Fitted to used_memory over 200,000 keys in Redis 7.0 with jemalloc: a hash entry and its share of
-// the table, the key's string, the value's object, and a second hash entry for a TTL.
+// Estimates the memory that a key uses. The formula was fitted to used_memory for 200,000 keys in
+// Redis 7.0 with jemalloc. It counts a hash entry and its share of the table, the key's string, the
+// value's object, and a second hash entry if there is a TTL.
 std::int64_t bytes_for(const std::string& key, const std::string& value, bool has_ttl) {
   const auto allocated = [](std::size_t size) {
     return static_cast<std::int64_t>((size + 15) / 16 * 16);
@@ -28,8 +29,8 @@ Keyspace::Node* Keyspace::find(const std::string& key) {
   return found == entries_.end() ? nullptr : &*found;
 }
 
-// Redis's clock counts milliseconds, and a key is still alive in its deadline's own (keyIsExpired
-// in db.c).
+// Redis's clock counts whole milliseconds, and a key still exists during the millisecond in which
+// it expires (keyIsExpired in db.c).
 void Keyspace::expire(Time now) {
   const Time clock = std::chrono::floor<milliseconds>(now);
   while (!deadlines_.empty() && deadlines_.begin()->first < clock) {
@@ -111,8 +112,8 @@ bool Keyspace::make_room(Time now) {
   return true;
 }
 
-// The best of a few sampled keys, as maxmemory-samples has it. Redis's pool of earlier samples is
-// left out.
+// Samples a few keys and returns the best one to evict, as Redis does with maxmemory-samples. Redis
+// also keeps a pool of earlier samples, which is not modelled.
 Keyspace::Node* Keyspace::choose_victim() {
   const Eviction policy = settings_.eviction;
   const bool any_key = policy == Eviction::allkeys_lru || policy == Eviction::allkeys_random;

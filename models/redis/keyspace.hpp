@@ -1,4 +1,4 @@
-// Redis 7's string commands, expiry, memory limit and eviction.
+// Models Redis 7's string commands, key expiry, memory limit and eviction.
 #pragma once
 
 #include <cstdint>
@@ -34,7 +34,7 @@ class Keyspace {
   /// What an empty server reports as used_memory.
   static constexpr std::int64_t empty_bytes = 970'000;
 
-  /// Only with `keeps_history` can it lose just its latest writes.
+  /// `lose_writes_since` can be used only if `keeps_history` is true.
   Keyspace(const Settings& settings, sim::Random random, bool keeps_history)
       : settings_(settings), random_(random), keeps_history_(keeps_history) {}
 
@@ -44,9 +44,10 @@ class Keyspace {
   /// Undoes every write made at or after `since`, so deleted keys come back.
   void lose_writes_since(Time since);
 
-  /// Frees the keys whose time is up, as the server's own timer would have.
+  /// Removes the keys that have expired, as Redis's background expiry would have done by now.
   void expire(Time now);
-  /// The key's value and deadline, for a report. It does not count as a use.
+  /// Returns the key's value and expiry time. This does not count as a use of the key for LRU
+  /// eviction.
   std::optional<std::pair<std::string, Time>> peek(const std::string& key, Time now) const;
 
   std::int64_t used_bytes() const { return bytes_; }
@@ -64,8 +65,9 @@ class Keyspace {
   struct Entry {
     Value value;
     Time last_used;
+    /// The index of this entry in `nodes_`.
     std::size_t place = 0;
-    /// Valid if the value has a deadline.
+    /// This iterator is valid only if the value has a TTL.
     Deadlines::iterator expiry;
   };
   struct Undo {
@@ -82,9 +84,9 @@ class Keyspace {
 
   const Settings& settings_;
   sim::Random random_;
-  // Never iterated, so its order cannot show.
+  // This map is never iterated, so its hash order cannot affect a run.
   std::unordered_map<std::string, Entry> entries_;  // determinism: lookup only
-  /// For sampling.
+  /// All entries, in a vector so that eviction can sample them at random.
   std::vector<Node*> nodes_;
   Deadlines deadlines_;
   std::vector<Undo> history_;

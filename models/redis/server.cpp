@@ -16,7 +16,8 @@ Server::Server(Environment& environment, sim::Host& host, const Settings& chosen
 
 Answer Server::serve(const Command& command) {
   ++meter_.redis_operations;
-  // A replica refuses a write before it looks at the key. A script runs until it comes to one.
+  // A read-only replica refuses a write before it looks at the key. A Lua script runs until its
+  // first write, so a compare-and-delete that matches nothing succeeds.
   if (endpoint.read_only() && command.kind != Command::Kind::get) {
     const auto held = keyspace.peek(command.key, endpoint.now());
     if (command.kind == Command::Kind::del_if && (!held || held->first != command.value)) return {};
@@ -31,7 +32,8 @@ Answer Server::serve(const Command& command) {
   return answer;
 }
 
-// The default `save` rules: after so long, if there have been so many changes.
+// Works out which snapshots Redis's default `save` rules would have taken by now. Each rule takes a
+// snapshot after a period, provided that there have been enough changes.
 void Server::catch_up_on_snapshots() {
   constexpr std::array<std::pair<Duration, std::uint64_t>, 3> rules{
       {{60s, 10'000}, {300s, 100}, {3600s, 1}}};
@@ -51,7 +53,8 @@ void Server::halt(Halt how) {
   } else if (settings.persistence == Persistence::snapshots && how != Halt::clean) {
     keyspace.lose_writes_since(last_snapshot_);
   } else if (settings.persistence == Persistence::aof && how == Halt::power_loss) {
-    // appendfsync everysec. A process that is only killed has written everything to the kernel.
+    // With appendfsync everysec, a power loss loses the current second. A process that is only
+    // killed loses nothing, because it has already passed its writes to the kernel.
     keyspace.lose_writes_since(std::chrono::floor<std::chrono::seconds>(now));
   }
   last_snapshot_ = now;

@@ -1,4 +1,5 @@
-// The keyspace behind the network, and what survives when the server goes down.
+// Models a Redis server: it serves commands from a Keyspace, and decides which keys survive a
+// restart.
 #pragma once
 
 #include "models/redis/keyspace.hpp"
@@ -12,8 +13,8 @@ class Server {
   Server(Environment& environment, sim::Host& host, const Settings& chosen, bool keeps_history);
 
   Answer serve(const Command& command);
-  /// Leaves the keys as the server would find them on its disk. Deadlines are absolute, so TTLs run
-  /// on while it is down.
+  /// Stops the server, and keeps only the keys that it would load from disk on restart. Expiry
+  /// times are absolute, so TTLs continue to run while the server is down.
   void halt(Halt how);
 
   const Settings& settings;

@@ -1,3 +1,4 @@
+// The settings of the Redis server and of its client.
 #pragma once
 
 #include <cstdint>
@@ -22,7 +23,7 @@ struct Settings {
   sim::Latency latency = sim::Latency::around(std::chrono::milliseconds(1));
   ClientKind client = ClientKind::lettuce;
   Timeout timeout = std::chrono::seconds(60);
-  /// In bytes. No limit, if zero.
+  /// The memory limit in bytes. Zero means that there is no limit.
   std::int64_t maxmemory = 0;
   Eviction eviction = Eviction::noeviction;
   Persistence persistence = Persistence::snapshots;
