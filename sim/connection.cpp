@@ -22,7 +22,8 @@ ConnectionPtr Connection::open(Process& client, Server& server, OnTimeout on_tim
 
 void Connection::start(const CallPtr& call) {
   if (!client_.alive()) return;
-  if (!std::exchange(listed_, true)) server_.connections_.emplace_back(this);
+  if (!listed_) server_.connections_.emplace_back(this);
+  listed_ = true;
   calls_.push_back(call);
   call->advance();
 }
@@ -73,7 +74,8 @@ void Connection::move_on() {
   if (close_arrived_ && close_listener_ && !awaits_server()) {
     std::exchange(close_listener_, nullptr)();
   }
-  if (!is_open() && calls_.empty() && !close_listener_ && std::exchange(listed_, false)) {
+  if (!is_open() && calls_.empty() && !close_listener_ && listed_) {
+    listed_ = false;
     std::erase(server_.connections_, keep_alive);
   }
 }
@@ -82,9 +84,8 @@ void Connection::close() {
   const Time now = client_.now();
   const bool isolated = now < server_.isolated_until(client_.host());
   if (is_open()) lost_at_ = now;
-  if (!std::exchange(closed_, true) && close_listener_) {
-    close_hop_.arm(now + server_.typical_one_way());
-  }
+  if (!closed_ && close_listener_) close_hop_.arm(now + server_.typical_one_way());
+  closed_ = true;
 
   for (const CallPtr& call : calls_) {
     call->options_.lane = Lane::foreground;

@@ -19,7 +19,10 @@ void Thread::start(Task<> body, std::function<void()> on_finish) {
       [&scheduler, finish = std::move(on_finish)](const std::exception_ptr& error) {
         // This is deferred so that neither `finish` nor the rethrow runs inside the coroutine that
         // has just ended.
-        scheduler.defer([finish, error] { error ? std::rethrow_exception(error) : finish(); });
+        scheduler.defer([finish, error] {
+          if (error) std::rethrow_exception(error);
+          finish();
+        });
       });
 }
 

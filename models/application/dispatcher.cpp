@@ -18,12 +18,12 @@ Record Dispatcher::read(Position position) const {
   const LogEntry& entry = entry_at(position);
   Payment payment = workload_[entry.payment];
   if (entry.resend_number > 0) payment.event_id = payment.event_id_of(entry.resend_number);
-  return {std::move(payment.order_id),
-          std::move(payment.event_id),
-          payment.amount,
-          position.partition,
-          position.offset,
-          entry.payment};
+  return {.order_id = std::move(payment.order_id),
+          .event_id = std::move(payment.event_id),
+          .amount = payment.amount,
+          .partition = position.partition,
+          .offset = position.offset,
+          .payment = entry.payment};
 }
 
 Task<Outcome> Dispatcher::deliver(const HandlerThread& hand, Position position) {

@@ -12,7 +12,11 @@ PollLoop::PollLoop(Cluster& cluster, Application& application, const Workload& w
       wake_both_(thread().process(),
                  [this] {
                    background_->wake();
-                   thread().process().running() ? thread().wake() : wake();
+                   if (thread().process().running()) {
+                     thread().wake();
+                   } else {
+                     wake();
+                   }
                  }),
       context_(
           cluster, thread().process(), [this] { wake(); }, place),
@@ -32,7 +36,13 @@ PollLoop::PollLoop(Cluster& cluster, Application& application, const Workload& w
 
 // With a background thread, the caller may be running on either of the two threads. They are then
 // woken from a separate event.
-void PollLoop::wake() { background_ != nullptr ? wake_both_.arm(thread().now()) : thread().wake(); }
+void PollLoop::wake() {
+  if (background_ != nullptr) {
+    wake_both_.arm(thread().now());
+  } else {
+    thread().wake();
+  }
+}
 
 void PollLoop::stop() {
   context_.process.after({}, [this] {
@@ -108,8 +118,11 @@ Positions PollLoop::acknowledge(Position position, bool given_up) {
   if (given_up && settings_.on_exhausted == OnExhausted::move_on) return {};
   const Position next{position.partition, position.offset + 1};
   Positions due = policy_->after_record(next, given_up, thread().now());
-  std::ranges::count(lost_, position.partition) > 0 ? policy_->forget({position.partition})
-                                                    : consumer_.store(next);
+  if (std::ranges::count(lost_, position.partition) > 0) {
+    policy_->forget({position.partition});
+  } else {
+    consumer_.store(next);
+  }
   return due;
 }
 

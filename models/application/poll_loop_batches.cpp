@@ -24,7 +24,8 @@ Task<> PollLoop::handle_as_batch() {
     if (!failed()) break;
 
     const auto* error = std::get_if<Error>(&outcome);
-    if (error != nullptr && !dispatcher_.may_retry(*error, ++attempts)) {
+    if (error != nullptr) ++attempts;
+    if (error != nullptr && !dispatcher_.may_retry(*error, attempts)) {
       given_up = co_await give_up_batch();
       attempts = 0;
     }

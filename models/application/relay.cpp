@@ -41,12 +41,19 @@ Task<> Relay::run() {
     }
     const PaymentId id = outbox_.pending.front().payment;
     const Payment payment = workload_[id];
-    const Record record{payment.order_id, payment.event_id, payment.amount, {}, {}, id};
+    const Record record{.order_id = payment.order_id,
+                        .event_id = payment.event_id,
+                        .amount = payment.amount,
+                        .partition = {},
+                        .offset = {},
+                        .payment = id};
     environment_.trace.emit(event::Relayed{host, id});
 
+    const std::uint32_t attempt = ++environment_.ledger[id].attempts;
     // The attempt number keys the random draws. Inverting its bits keeps the relay's keys apart
     // from those of the consumer's deliveries, which count up from a small number.
-    const Outcome outcome = co_await services_.handle(record, ~++environment_.ledger[id].attempts);
+    const std::uint32_t occurrence = ~attempt;
+    const Outcome outcome = co_await services_.handle(record, occurrence);
     if (std::holds_alternative<Park>(outcome)) {
       environment_.ledger.park(id);
       environment_.trace.emit(event::Handled{host, id, event::Handled::As::parked});

@@ -53,7 +53,8 @@ Task<std::optional<WorkerPool::Finished>> WorkerPool::handle(const HandlerThread
     const auto* later = std::get_if<RetryLater>(&outcome);
     if (error == nullptr && later == nullptr) co_return Finished{position, false};
 
-    if (error != nullptr && !dispatcher_.may_retry(*error, ++attempts)) {
+    if (error != nullptr) ++attempts;
+    if (error != nullptr && !dispatcher_.may_retry(*error, attempts)) {
       const bool disposed_of = co_await dispatcher_.give_up(hand.thread, position);
       wants_to_stop_ = wants_to_stop_ || settings.on_exhausted == OnExhausted::stop;
       if (settings.on_exhausted == OnExhausted::stop) co_return std::nullopt;

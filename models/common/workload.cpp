@@ -25,16 +25,16 @@ Payment Workload::operator[](PaymentId payment) const {
   const std::size_t place = index(payment);
   const std::string id = std::to_string(place + 1);
   const bool second = place % 2 == 1 && has(place, Trait::second_payment, 2 * second_payment_share);
-  return {id,
-          second ? std::to_string(place) : id,
-          default_event_id(id),
-          amount,
-          std::nullopt,
-          time_of(payment),
-          malformed(payment),
-          declined(payment),
-          has(place, Trait::duplicated, duplicated_share),
-          has(place, Trait::hot_key, hot_key_share) ? "hot" : ""};
+  return {.id = id,
+          .order_id = second ? std::to_string(place) : id,
+          .event_id = default_event_id(id),
+          .amount = amount,
+          .partition = std::nullopt,
+          .at = time_of(payment),
+          .malformed = malformed(payment),
+          .declined = declined(payment),
+          .duplicated = has(place, Trait::duplicated, duplicated_share),
+          .key = has(place, Trait::hot_key, hot_key_share) ? "hot" : ""};
 }
 
 double Workload::microseconds_until(PaymentId payment) const {

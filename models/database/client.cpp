@@ -169,7 +169,11 @@ Task<Result<Value>> Client::execute(OpenTransaction* transaction, Statement stat
       lease->connection->is_open()) {
     // The injected error represents an error from the server, and any such error aborts the
     // transaction.
-    last ? lease->connection->close() : server_.abort(*lease->session);
+    if (last) {
+      lease->connection->close();
+    } else {
+      server_.abort(*lease->session);
+    }
   } else if (reply.failure != sim::Failure::none && !reply.injected()) {
     lease->connection->close();
     if (transaction != nullptr) transaction->broken = true;

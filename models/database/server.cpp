@@ -65,7 +65,11 @@ void Server::execute(Session& session, Statement statement, Respond respond) {
   session.began_ = endpoint_.now();
   if (session.state_ == Session::State::idle) session.state_ = Session::State::open;
   ++environment_.meter.database_operations;
-  settings_.iops ? queue_for_disk(session) : attempt(session);
+  if (settings_.iops) {
+    queue_for_disk(session);
+  } else {
+    attempt(session);
+  }
 }
 
 // Models the IOPS limit as one queue for the whole server. Each statement takes one I/O operation.
@@ -287,7 +291,11 @@ void Server::lose_commits_since(Time since) {
   require(keeps_history_, "the database keeps the history that it is asked to undo");
   for (; !history_.empty() && history_.back().at >= since; history_.pop_back()) {
     const Undo& undo = history_.back();
-    undo.row ? storage_.write(undo.key, *undo.row) : storage_.erase(undo.key);
+    if (undo.row) {
+      storage_.write(undo.key, *undo.row);
+    } else {
+      storage_.erase(undo.key);
+    }
     if (row_listener_ && undo.row) row_listener_(undo.key, undo.payment);
     if (!undo.row) environment_.ledger[undo.payment].recorded = false;
   }

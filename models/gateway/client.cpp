@@ -17,8 +17,10 @@ Task<sim::Reply<Answer>> Client::send(const Request& request) {
 }
 
 Task<Result<>> Client::charge(const Record& record, std::string key) {
-  const Request request{record.payment, std::move(key), context_.host(),
-                        sim::key_of(sim::hash_text(record.order_id), record.amount)};
+  const Request request{.payment = record.payment,
+                        .key = std::move(key),
+                        .from = context_.host(),
+                        .payload = sim::key_of(sim::hash_text(record.order_id), record.amount)};
   const auto reply = co_await send(request);
   if (reply.injected() && ErrorKind{reply.error} == ErrorKind::server_error)
     server_.note_server_error(request, reply.failure == sim::Failure::failed_after);

@@ -34,7 +34,8 @@ class Ledger {
 
   void charge(PaymentId payment, sim::HostId by) {
     Account& account = accounts_[index(payment)];
-    trace_.emit(event::Charged{by, payment, ++account.charges});
+    ++account.charges;
+    trace_.emit(event::Charged{by, payment, account.charges});
     account.charged = std::min(account.charged, trace_.last_event());
     ++charges_;
   }
@@ -55,7 +56,8 @@ class Ledger {
   /// Called when one of the payment's dead letters is back in the topic.
   void replay_dead_letter(PaymentId payment) {
     Account& account = accounts_[index(payment)];
-    if (--account.dead_letters == 0 && !account.parked) account.rejected = false;
+    --account.dead_letters;
+    if (account.dead_letters == 0 && !account.parked) account.rejected = false;
   }
 
   Account& operator[](PaymentId payment) { return accounts_[index(payment)]; }

@@ -40,9 +40,11 @@ ErrorCode Broker::produce(const ProduceRequest& request) {
           topics_.payments.append(record.partition, {payment, record.entry.resend_number, now});
       environment_.ledger.note_arrival(payment, now);
       Meter& meter = environment_.meter;
-      meter.peak_lag = std::max(meter.peak_lag, ++meter.lag);
+      ++meter.lag;
+      meter.peak_lag = std::max(meter.peak_lag, meter.lag);
       environment_.trace.emit(event::Appended{payment, record.partition, offset});
-      if (record.letter && std::exchange(topics_.dead_letters[*record.letter].letter, {})) {
+      if (record.letter && topics_.dead_letters[*record.letter].letter) {
+        topics_.dead_letters[*record.letter].letter.reset();
         environment_.ledger.replay_dead_letter(payment);
       }
     }

@@ -34,7 +34,13 @@ Cluster::Cluster(Environment& environment, sim::Host& host, const Settings& sett
   } else {
     group_ = std::make_unique<ConsumerGroup>(environment, coordinator_.process(), settings);
   }
-  coordinator_.on_availability([this](bool up) { up ? group_->load() : group_->unload(); });
+  coordinator_.on_availability([this](bool up) {
+    if (up) {
+      group_->load();
+    } else {
+      group_->unload();
+    }
+  });
   std::iota(stand_ins_.begin(), stand_ins_.end(), 0);
 }
 

@@ -25,7 +25,14 @@ Committer::Committer(ClientContext& context, Membership& membership, Fetcher& fe
       settings_(context.consumer()),
       membership_(membership),
       fetcher_(fetcher),
-      timer_(context.process, [this] { context_.is_librdkafka() ? commit_stored() : tick(); }),
+      timer_(context.process,
+             [this] {
+               if (context_.is_librdkafka()) {
+                 commit_stored();
+               } else {
+                 tick();
+               }
+             }),
       started_(context.now()) {
   restart_auto_commit();
 }

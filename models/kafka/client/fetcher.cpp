@@ -146,7 +146,11 @@ void Fetcher::resume(Source& source) {
   source.next.arm_on_grid(context_.now());
   const Duration cycle = context_.cluster.idle_round_trip() + context_.consumer().fetch_max_wait;
   const std::int64_t skipped = context_.cluster.skippable_cycles(cycle, cycle);
-  skipped > 0 ? source.next.arm_on_grid(context_.now() + cycle * skipped) : send(source);
+  if (skipped > 0) {
+    source.next.arm_on_grid(context_.now() + cycle * skipped);
+  } else {
+    send(source);
+  }
 }
 
 void Fetcher::receive(Source& source, const sim::Reply<FetchReply>& reply) {
@@ -167,7 +171,11 @@ void Fetcher::receive(Source& source, const sim::Reply<FetchReply>& reply) {
     if (awaiting(asked) != nullptr) reset_position(asked.partition, start, end);
   }
   if (!waiting_) return;
-  buffered || context_.fatal ? context_.wake() : source.next.arm_on_grid(context_.now());
+  if (buffered || context_.fatal) {
+    context_.wake();
+  } else {
+    source.next.arm_on_grid(context_.now());
+  }
 }
 
 bool Fetcher::awaits_server() const {

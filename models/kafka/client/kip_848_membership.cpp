@@ -98,10 +98,12 @@ class Kip848Membership final : public Membership {
     }
     if (error != ErrorCode::none) {
       absorb(error, sent);
-      return has_work() ? context_.wake() : void();
+      if (has_work()) context_.wake();
+      return;
     }
 
-    const bool joined = std::exchange(state_, State::stable) == State::joining;
+    const bool joined = state_ == State::joining;
+    state_ = State::stable;
     credentials_.generation = reply.answer.epoch;
     rejoin_needed_ = false;
     if (joined || reply.answer.partitions != holding_.partitions ||

@@ -66,7 +66,12 @@ void balance_stickily(Assignment& shares, int partitions) {
     const bool extra = share.partitions.size() > least && extras > 0;
     extras -= extra ? 1 : 0;
     share.partitions.resize(std::min(share.partitions.size(), least + (extra ? 1 : 0)));
-    if (!extra) (share.partitions.size() < least ? short_of_least : at_least).push_back(&share);
+    if (extra) continue;
+    if (share.partitions.size() < least) {
+      short_of_least.push_back(&share);
+    } else {
+      at_least.push_back(&share);
+    }
   }
 
   std::size_t turn = 0;
@@ -139,8 +144,11 @@ Assignment assign(Assignor assignor, std::vector<Subscriber> members, int partit
     return shares;
   }
   keep_what_is_held(shares, members, partitions);
-  assignor == Assignor::uniform ? balance_uniformly(shares, partitions)
-                                : balance_stickily(shares, partitions);
+  if (assignor == Assignor::uniform) {
+    balance_uniformly(shares, partitions);
+  } else {
+    balance_stickily(shares, partitions);
+  }
   if (assignor == Assignor::cooperative_sticky) withhold_moves(shares, members, partitions);
   for (Share& share : shares) std::ranges::sort(share.partitions);
   return shares;

@@ -76,7 +76,12 @@ struct ConsumerSettings {
   }
   JoinRequest join_request(const sim::Host& host, Credentials credentials,
                            std::uint32_t thread = 0) const {
-    return {&host, credentials, session_timeout, time_to_rejoin(), thread, is_static};
+    return {.host = &host,
+            .credentials = credentials,
+            .session_timeout = session_timeout,
+            .rebalance_timeout = time_to_rejoin(),
+            .thread = thread,
+            .is_static = is_static};
   }
 };
 

@@ -21,8 +21,10 @@ std::vector<Subscriber> subscribers_of(const std::list<ClassicGroup::Member>& me
   std::vector<Subscriber> subscribers;
   subscribers.reserve(members.size());
   for (const auto& member : members)
-    subscribers.push_back(
-        {member.request.host->name(), member.id, member.request.thread, member.request.holding});
+    subscribers.push_back({.client_id = member.request.host->name(),
+                           .member = member.id,
+                           .thread = member.request.thread,
+                           .holding = member.request.holding});
   return subscribers;
 }
 
@@ -65,8 +67,10 @@ std::vector<Group::MemberAssignment> ClassicGroup::member_assignments() const {
   std::vector<MemberAssignment> all;
   all.reserve(members_.size());
   for (const Member& member : members_) {
-    all.push_back(
-        {member.request.host, member.request.thread, {member.id, generation()}, member.partitions});
+    all.push_back({.host = member.request.host,
+                   .thread = member.request.thread,
+                   .credentials = {member.id, generation()},
+                   .partitions = member.partitions});
   }
   return all;
 }
@@ -124,7 +128,8 @@ void ClassicGroup::join(const JoinRequest& request, JoinResponder respond) {
 // A static member gets its id without MEMBER_ID_REQUIRED. If it returns to a stable group, it
 // replaces its old member and there is no rebalance.
 void ClassicGroup::join_as_instance(JoinRequest request, JoinResponder respond) {
-  const MemberId id = request.credentials.member = new_member_id(*request.host);
+  const MemberId id = new_member_id(*request.host);
+  request.credentials.member = id;
   const auto old = std::ranges::find_if(
       members_, [&request](const Member& each) { return request.is_instance_of(each.request); });
   if (old == members_.end()) {
@@ -132,7 +137,8 @@ void ClassicGroup::join_as_instance(JoinRequest request, JoinResponder respond) 
     return join(request, std::move(respond));
   }
 
-  fenced_.push_back(std::exchange(old->id, id));
+  fenced_.push_back(old->id);
+  old->id = id;
   if (old->joining) std::exchange(old->joining, nullptr)({ErrorCode::fenced_instance_id, {}, {}});
   if (old->syncing) std::exchange(old->syncing, nullptr)({ErrorCode::fenced_instance_id, {}});
   trace().emit(event::MemberReplaced{request.host->id()});
@@ -265,10 +271,14 @@ void ClassicGroup::end_phase() {
   for (auto next = members_.begin(); next != members_.end();) {
     Member& member = *next++;
     // A static member that does not rejoin is removed only when its session expires.
-    if (joining ? !member.joining && !member.request.is_static : member.owes_sync)
-      remove(member, Why::missed_rebalance);
+    const bool missed_join = !member.joining && !member.request.is_static;
+    if (joining ? missed_join : member.owes_sync) remove(member, Why::missed_rebalance);
   }
-  joining ? complete_join() : rebalance();
+  if (joining) {
+    complete_join();
+  } else {
+    rebalance();
+  }
 }
 
 void ClassicGroup::complete_join() {

@@ -22,7 +22,8 @@ void ConsumerGroup::begin_with(const std::vector<JoinRequest>& members) {
   if (members.empty()) return;
   for (JoinRequest request : members) {
     request.credentials.member = new_member_id(*request.host);
-    renew_session(members_.emplace_back(*this, std::move(request)).id, process().now());
+    const Member& member = members_.emplace_back(*this, std::move(request));
+    renew_session(member.id, process().now());
   }
   retarget();
   for (Member& member : members_) reconcile(member, {});
@@ -33,8 +34,10 @@ std::vector<Group::MemberAssignment> ConsumerGroup::member_assignments() const {
   std::vector<MemberAssignment> all;
   all.reserve(members_.size());
   for (const Member& member : members_) {
-    all.push_back(
-        {member.request.host, member.request.thread, {member.id, member.epoch}, member.assigned});
+    all.push_back({.host = member.request.host,
+                   .thread = member.request.thread,
+                   .credentials = {member.id, member.epoch},
+                   .partitions = member.assigned});
   }
   return all;
 }
@@ -100,8 +103,10 @@ void ConsumerGroup::retarget() {
   std::vector<Subscriber> subscribers;
   subscribers.reserve(members_.size());
   for (const Member& member : members_) {
-    subscribers.push_back(
-        {member.request.host->name(), member.id, member.request.thread, {member.target}});
+    subscribers.push_back({.client_id = member.request.host->name(),
+                           .member = member.id,
+                           .thread = member.request.thread,
+                           .holding = {member.target}});
   }
   for (Share& share :
        assign(settings().consumer.assignor, std::move(subscribers), settings().partitions)) {

@@ -19,7 +19,9 @@ Group::Group(Environment& environment, sim::Process& process, const Settings& se
 
 MemberId Group::new_member_id(const sim::Host& host) {
   ids_issued_.resize(std::max(ids_issued_.size(), index(host.id()) + 1));
-  const std::uint64_t key = sim::key_of(host.key(), ids_issued_[index(host.id())]++);
+  const std::uint32_t issued_before = ids_issued_[index(host.id())]++;
+  const std::uint64_t key = sim::key_of(host.key(), issued_before);
+  // Setting the lowest bit keeps the id from being MemberId::none.
   return MemberId{environment_.network.random.bits(key) | 1U};
 }
 
