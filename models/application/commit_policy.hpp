@@ -34,11 +34,4 @@ class CommitPolicy {
 std::unique_ptr<CommitPolicy> java_commit_policy(const Settings& settings, Time now);
 std::unique_ptr<CommitPolicy> spring_commit_policy(const Settings& settings, Time now);
 
-/// Sets a partition's offset, keeping the positions in order of partition.
-void put(Positions& positions, Position position);
-void remove_from(Positions& positions, const Partitions& partitions);
-
-/// The first of `last`, `last + period`, ... that is not before `now`.
-Time next_on_grid(Time last, Duration period, Time now);
-
 }  // namespace idemsim::kafka

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "models/application/poll_loop.hpp"
+#include "models/kafka/common/positions.hpp"
 
 namespace idemsim::kafka {
 

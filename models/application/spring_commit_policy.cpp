@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "models/application/commit_policy.hpp"
+#include "models/common/periodic.hpp"
+#include "models/kafka/common/positions.hpp"
 
 namespace idemsim::kafka {
 namespace {

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "models/application/commit_policy.hpp"
+#include "models/common/periodic.hpp"
+#include "models/kafka/common/positions.hpp"
 
 namespace idemsim::kafka {
 namespace {

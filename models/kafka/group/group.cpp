@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "base/require.hpp"
-#include "models/application/commit_policy.hpp"
+#include "models/common/periodic.hpp"
 
 namespace idemsim::kafka {
 

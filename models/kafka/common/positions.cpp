@@ -1,4 +1,4 @@
-#include "models/application/commit_policy.hpp"
+#include "models/kafka/common/positions.hpp"
 
 #include <algorithm>
 
@@ -17,10 +17,6 @@ void remove_from(Positions& positions, const Partitions& partitions) {
   std::erase_if(positions, [&partitions](const Position& position) {
     return std::ranges::binary_search(partitions, position.partition);
   });
-}
-
-Time next_on_grid(Time last, Duration period, Time now) {
-  return now <= last ? last : last + period * ((now - last + period - 1us) / period);
 }
 
 }  // namespace idemsim::kafka
