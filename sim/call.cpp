@@ -7,53 +7,53 @@ namespace idemsim::sim {
 namespace {
 
 // Roughly how long Linux retransmits before it gives up on a connection (tcp_retries2).
-constexpr Duration tcp_patience = std::chrono::minutes(15);
+constexpr Duration tcp_retransmission_timeout = std::chrono::minutes(15);
 
 }  // namespace
 
 Call::Call(Connection& connection, CallOptions options)
     : connection_(&connection),
       options_(std::move(options)),
-      hop_(connection.client_, [this] { advance(); }),
-      patience_(connection.client_, [this] { give_up(); }) {}
+      step_timer_(connection.client_, [this] { advance(); }),
+      timeout_timer_(connection.client_, [this] { give_up(); }) {}
 
 Call::~Call() = default;
 
 bool Call::awaited() const {
-  return !told_ && !connection_->closed_ && connection_->client_.alive();
+  return !caller_notified_ && !connection_->closed_ && connection_->client_.alive();
 }
 
 void Call::advance() {
   const CallPtr keep_alive(this);
   Connection& connection = *connection_;
   Process& client = connection.client_;
-  const Time healed = connection.server_.isolated_until(client.host());
+  const Time isolation_ends = connection.server_.isolated_until(client.host());
 
-  if (world_ == World::queued && client.running()) {
-    world_ = World::cleared;
+  if (state_ == State::queued && client.running()) {
+    state_ = State::ready_to_send;
     intercept(Phase::before);
   }
-  switch (world_) {
-    case World::queued:
-    case World::cleared:
+  switch (state_) {
+    case State::queued:
+    case State::ready_to_send:
       if (client.running()) {
         send();
       } else {
-        hop_.arm(client, client.now(), options_.lane);
+        step_timer_.arm(client, client.now(), options_.lane);
       }
       break;
-    case World::outbound:
-    case World::inbound:
-      if (client.now() < healed) {
+    case State::outbound:
+    case State::inbound:
+      if (client.now() < isolation_ends) {
         options_.lane = Lane::foreground;
-        hop_.arm(healed);
+        step_timer_.arm(isolation_ends);
         break;
       }
-      world_ = world_ == World::outbound ? World::arrived : World::returned;
+      state_ = state_ == State::outbound ? State::arrived : State::returned;
       [[fallthrough]];
-    case World::arrived:
-    case World::returned:
-      connection.take_turn(*this);
+    case State::arrived:
+    case State::returned:
+      connection.process_if_first(*this);
       break;
     default:
       require(false, "a call moves only while it is under way");
@@ -65,7 +65,7 @@ void Call::intercept(Phase phase) {
   interference_ = {};
   if (!faults.watches(options_.site.operation)) return;
   interference_ = faults.intercept(phase, options_.site, connection_->client_);
-  if (interference_.drop) connection_->silent_ = true;
+  if (interference_.drop) connection_->drops_packets_ = true;
   if (interference_.drop || interference_.reset || interference_.error ||
       interference_.delay > Duration::zero()) {
     options_.lane = Lane::foreground;
@@ -90,17 +90,17 @@ void Call::send() {
   one_way_ = server.one_way(latency);
   work_time_ = server.work_time(latency);
 
-  if (connection_->silent_) {
-    fall_silent();
+  if (connection_->drops_packets_) {
+    lose_in_transit();
   } else if (failure_ != Failure::none) {
-    travel(World::inbound, interference_.delay);
+    travel(State::inbound, interference_.delay);
   } else if (!connection_->is_open()) {
     failure_ = connection_->refused_ ? Failure::refused : Failure::disconnected;
     options_.lane = Lane::foreground;
-    travel(World::inbound, one_way_);
+    travel(State::inbound, one_way_);
   } else {
     unsent_ = server.now() < server.isolated_until(connection_->client_.host());
-    travel(World::outbound, one_way_ + interference_.delay);
+    travel(State::outbound, one_way_ + interference_.delay);
   }
 }
 
@@ -110,7 +110,7 @@ void Call::answered(Lane lane) {
     options_.lane = Lane::foreground;
     one_way_ = server.one_way(server.latency().draw(server.network().random, options_.key));
   }
-  world_ = World::answered;
+  state_ = State::answered;
   // The reply is deferred because a fault on it may take this server down. The server's model must
   // have returned before that happens.
   server.network().scheduler.defer([this] { send_reply(); });
@@ -120,52 +120,53 @@ void Call::send_reply() {
   const CallPtr keep_alive(this);
   intercept(Phase::after);
   if (connection_->closed_) {
-    world_ = World::finished;
-  } else if (connection_->silent_) {
-    fall_silent();
+    state_ = State::finished;
+  } else if (connection_->drops_packets_) {
+    lose_in_transit();
   } else {
-    travel(World::inbound, one_way_ + interference_.delay);
+    travel(State::inbound, one_way_ + interference_.delay);
   }
-  connection_->move_on();
+  connection_->advance_queue();
 }
 
-void Call::travel(World world, Duration duration) {
-  world_ = world;
+void Call::travel(State state, Duration duration) {
+  state_ = state;
   Process& receiver =
-      world == World::outbound ? connection_->server_.process() : connection_->client_;
-  hop_.arm(receiver, receiver.now() + duration, options_.lane);
+      state == State::outbound ? connection_->server_.process() : connection_->client_;
+  step_timer_.arm(receiver, receiver.now() + duration, options_.lane);
 }
 
-void Call::fall_silent() {
-  world_ = World::lost;
+void Call::lose_in_transit() {
+  state_ = State::lost;
   options_.lane = Lane::foreground;
   const Time now = connection_->client_.now();
-  if (told_) {
+  if (caller_notified_) {
     // The caller has already timed out. Its next call will find that the connection drops packets.
-    world_ = World::finished;
-  } else if (patience_.armed()) {
-    give_up_at(std::max(now, patience_.due()), giving_up_);
+    state_ = State::finished;
+  } else if (timeout_timer_.armed()) {
+    give_up_at(std::max(now, timeout_timer_.due()), timeout_failure_);
   } else {
-    give_up_at(now + tcp_patience, Failure::disconnected);
+    give_up_at(now + tcp_retransmission_timeout, Failure::disconnected);
   }
 }
 
 void Call::give_up_at(Time time, Failure failure) {
-  giving_up_ = failure;
-  patience_.arm(time, options_.lane);
+  timeout_failure_ = failure;
+  timeout_timer_.arm(time, options_.lane);
 }
 
 void Call::give_up() {
   const CallPtr keep_alive(this);
-  told_ = true;
-  if (connection_->silent_ || connection_->on_timeout_ == OnTimeout::close) connection_->close();
-  tell_caller(giving_up_);
+  caller_notified_ = true;
+  if (connection_->drops_packets_ || connection_->on_timeout_ == OnTimeout::close)
+    connection_->close();
+  notify_caller(timeout_failure_);
 }
 
-void Call::tell_caller(Failure failure) {
-  told_ = true;
-  patience_.cancel();
-  connection_->move_on();
+void Call::notify_caller(Failure failure) {
+  caller_notified_ = true;
+  timeout_timer_.cancel();
+  connection_->advance_queue();
   complete(failure, error_);
 }
 

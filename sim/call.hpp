@@ -54,7 +54,7 @@ class Call : public boost::intrusive_ref_counter<Call, boost::thread_unsafe_coun
   /// The part of the call's latency that is spent inside the server.
   Duration work_time() const { return work_time_; }
   /// Whether the server can still answer. It cannot after the connection has been reset.
-  bool awaits_answer() const { return world_ == World::serving; }
+  bool awaits_answer() const { return state_ == State::serving; }
   /// Whether the caller is still waiting. It is not after it has died or timed out.
   bool awaited() const;
   /// Sends the reply. If `lane` is the foreground, the reply to a background call moves there too.
@@ -64,11 +64,11 @@ class Call : public boost::intrusive_ref_counter<Call, boost::thread_unsafe_coun
   friend class Connection;
 
   /// The stages of a call, in order. Connection compares them with < and >.
-  enum class World : std::uint8_t {
-    queued,    // The process is paused, and `before` faults have not been checked yet.
-    cleared,   // `before` faults have been checked, but the request is not sent yet.
-    outbound,  // The request is on the network.
-    arrived,   // The request is at the server, waiting for earlier requests.
+  enum class State : std::uint8_t {
+    queued,         // The process is paused, and `before` faults have not been checked yet.
+    ready_to_send,  // `before` faults have been checked, but the request is not sent yet.
+    outbound,       // The request is on the network.
+    arrived,        // The request is at the server, waiting for earlier requests.
     serving,
     answered,  // The server has answered, and `after` faults are checked next.
     inbound,
@@ -84,24 +84,24 @@ class Call : public boost::intrusive_ref_counter<Call, boost::thread_unsafe_coun
   void intercept(Phase phase);
   void send();
   void send_reply();
-  void travel(World world, Duration duration);
-  void fall_silent();
+  void travel(State state, Duration duration);
+  void lose_in_transit();
   void give_up_at(Time time, Failure failure);
   void give_up();
-  void tell_caller(Failure failure);
+  void notify_caller(Failure failure);
 
   ConnectionPtr connection_;
   CallOptions options_;
-  Timer hop_;
-  Timer patience_;
+  Timer step_timer_;
+  Timer timeout_timer_;
   Interference interference_;
   Duration one_way_{};
   Duration work_time_{};
-  World world_ = World::queued;
+  State state_ = State::queued;
   Failure failure_ = Failure::none;
-  Failure giving_up_ = Failure::none;
+  Failure timeout_failure_ = Failure::none;
   std::uint8_t error_ = 0;
-  bool told_ = false;
+  bool caller_notified_ = false;
   /// The call was sent while its host was isolated, so the request is still in the sender's buffer.
   bool unsent_ = false;
 };

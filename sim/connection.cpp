@@ -8,74 +8,74 @@ Connection::Connection(Process& client, Server& server, OnTimeout on_timeout)
     : client_(client),
       server_(server),
       on_timeout_(on_timeout),
-      close_hop_(server.process(), [this] { receive_close(); }),
+      close_timer_(server.process(), [this] { receive_close(); }),
       lost_at_(server.now()),
       reset_(server.refusing()),
       refused_(server.refusing()) {}
 
 ConnectionPtr Connection::open(Process& client, Server& server, OnTimeout on_timeout) {
   ConnectionPtr connection(new Connection(client, server, on_timeout));
-  connection->listed_ = true;
+  connection->known_to_server_ = true;
   server.connections_.push_back(connection);
   return connection;
 }
 
 void Connection::start(const CallPtr& call) {
   if (!client_.alive()) return;
-  if (!listed_) server_.connections_.emplace_back(this);
-  listed_ = true;
+  if (!known_to_server_) server_.connections_.emplace_back(this);
+  known_to_server_ = true;
   calls_.push_back(call);
   call->advance();
 }
 
 Call* Connection::next_to_serve() const {
   const auto found = std::ranges::find_if(
-      calls_, [](const CallPtr& call) { return call->world_ <= Call::World::answered; });
+      calls_, [](const CallPtr& call) { return call->state_ <= Call::State::answered; });
   return found == calls_.end() ? nullptr : found->get();
 }
 
 Call* Connection::next_to_return() const {
   const auto found = std::ranges::find_if(
-      calls_, [](const CallPtr& call) { return call->world_ != Call::World::finished; });
+      calls_, [](const CallPtr& call) { return call->state_ != Call::State::finished; });
   return found == calls_.end() ? nullptr : found->get();
 }
 
-void Connection::take_turn(Call& call) {
-  if (call.world_ == Call::World::arrived && &call == next_to_serve()) {
-    call.world_ = Call::World::serving;
+void Connection::process_if_first(Call& call) {
+  if (call.state_ == Call::State::arrived && &call == next_to_serve()) {
+    call.state_ = Call::State::serving;
     call.serve();
-  } else if (call.world_ == Call::World::returned && &call == next_to_return()) {
-    call.world_ = Call::World::finished;
-    if (call.told_) {
-      move_on();
+  } else if (call.state_ == Call::State::returned && &call == next_to_return()) {
+    call.state_ = Call::State::finished;
+    if (call.caller_notified_) {
+      advance_queue();
     } else {
-      call.tell_caller(call.failure_);
+      call.notify_caller(call.failure_);
     }
   }
 }
 
 // Removes finished calls, and schedules an event for each call that is now first in its queue.
-void Connection::move_on() {
+void Connection::advance_queue() {
   const ConnectionPtr keep_alive(this);
-  const auto over = [](const CallPtr& call) {
-    return call->world_ == Call::World::finished && call->told_;
+  const auto is_finished = [](const CallPtr& call) {
+    return call->state_ == Call::State::finished && call->caller_notified_;
   };
   // Many calls can queue behind one that hangs. To avoid quadratic time, a long queue is searched
   // only after its first call has finished.
-  if (calls_.size() < 8 || over(calls_.front())) std::erase_if(calls_, over);
-  const auto nudge = [this](Call* call, Call::World waiting) {
-    if (call != nullptr && call->world_ == waiting && !call->hop_.armed()) {
-      call->hop_.arm(client_.now(), call->options_.lane);
+  if (calls_.size() < 8 || is_finished(calls_.front())) std::erase_if(calls_, is_finished);
+  const auto schedule_if_waiting = [this](Call* call, Call::State waiting) {
+    if (call != nullptr && call->state_ == waiting && !call->step_timer_.armed()) {
+      call->step_timer_.arm(client_.now(), call->options_.lane);
     }
   };
-  nudge(next_to_serve(), Call::World::arrived);
-  nudge(next_to_return(), Call::World::returned);
+  schedule_if_waiting(next_to_serve(), Call::State::arrived);
+  schedule_if_waiting(next_to_return(), Call::State::returned);
 
   if (close_arrived_ && close_listener_ && !awaits_server()) {
     std::exchange(close_listener_, nullptr)();
   }
-  if (!is_open() && calls_.empty() && !close_listener_ && listed_) {
-    listed_ = false;
+  if (!is_open() && calls_.empty() && !close_listener_ && known_to_server_) {
+    known_to_server_ = false;
     std::erase(server_.connections_, keep_alive);
   }
 }
@@ -84,38 +84,38 @@ void Connection::close() {
   const Time now = client_.now();
   const bool isolated = now < server_.isolated_until(client_.host());
   if (is_open()) lost_at_ = now;
-  if (!closed_ && close_listener_) close_hop_.arm(now + server_.typical_one_way());
+  if (!closed_ && close_listener_) close_timer_.arm(now + server_.typical_one_way());
   closed_ = true;
 
   for (const CallPtr& call : calls_) {
     call->options_.lane = Lane::foreground;
-    const bool on_the_wire = call->world_ == Call::World::outbound && !(isolated && call->unsent_);
+    const bool on_the_wire = call->state_ == Call::State::outbound && !(isolated && call->unsent_);
     const bool at_the_server =
-        call->world_ >= Call::World::arrived && call->world_ <= Call::World::answered;
+        call->state_ >= Call::State::arrived && call->state_ <= Call::State::answered;
     if (!on_the_wire && !at_the_server) {
-      call->world_ = Call::World::finished;
-      call->hop_.cancel();
-    } else if (call->hop_.armed() && call->hop_.lane() == Lane::background) {
-      call->hop_.arm(std::max(now, call->hop_.due()));
+      call->state_ = Call::State::finished;
+      call->step_timer_.cancel();
+    } else if (call->step_timer_.armed() && call->step_timer_.lane() == Lane::background) {
+      call->step_timer_.arm(std::max(now, call->step_timer_.due()));
     }
 
-    if (!client_.alive()) call->told_ = true;
-    if (call->told_) {
-      call->patience_.cancel();
+    if (!client_.alive()) call->caller_notified_ = true;
+    if (call->caller_notified_) {
+      call->timeout_timer_.cancel();
     } else {
       call->give_up_at(now, Failure::disconnected);
     }
   }
-  move_on();
+  advance_queue();
 }
 
 void Connection::receive_close() {
-  const Time healed = server_.isolated_until(client_.host());
-  if (server_.now() < healed) {
-    close_hop_.arm(healed);
+  const Time isolation_ends = server_.isolated_until(client_.host());
+  if (server_.now() < isolation_ends) {
+    close_timer_.arm(isolation_ends);
   } else {
     close_arrived_ = true;
-    move_on();
+    advance_queue();
   }
 }
 
@@ -123,23 +123,23 @@ void Connection::reset() {
   const ConnectionPtr keep_alive(this);
   if (is_open()) lost_at_ = client_.now();
   reset_ = true;
-  close_hop_.cancel();
+  close_timer_.cancel();
 
   for (const CallPtr& call : calls_) {
-    if (call->world_ < Call::World::outbound || call->world_ > Call::World::serving) continue;
-    call->hop_.cancel();
+    if (call->state_ < Call::State::outbound || call->state_ > Call::State::serving) continue;
+    call->step_timer_.cancel();
     call->options_.lane = Lane::foreground;
     if (closed_) {
-      call->world_ = Call::World::finished;
-    } else if (silent_) {
-      call->fall_silent();
+      call->state_ = Call::State::finished;
+    } else if (drops_packets_) {
+      call->lose_in_transit();
     } else {
       call->failure_ = Failure::disconnected;
-      call->travel(Call::World::inbound, call->one_way_);
+      call->travel(Call::State::inbound, call->one_way_);
     }
   }
   if (close_listener_) std::exchange(close_listener_, nullptr)();
-  move_on();
+  advance_queue();
 }
 
 bool Connection::awaits_server() const { return next_to_serve() != nullptr; }
@@ -147,10 +147,10 @@ bool Connection::awaits_server() const { return next_to_serve() != nullptr; }
 bool Connection::steady(Duration hold) const {
   const Duration one_way = server_.typical_one_way();
   const Time answered_by = server_.now() + 2 * one_way + hold;
-  return is_open() && !silent_ && server_.healthy_for(client_.host()) &&
+  return is_open() && !drops_packets_ && server_.healthy_for(client_.host()) &&
          std::ranges::all_of(calls_, [&](const CallPtr& call) {
            return call->options_.lane == Lane::background && call->one_way_ == one_way &&
-                  call->patience_.due() > answered_by;
+                  call->timeout_timer_.due() > answered_by;
          });
 }
 

@@ -52,8 +52,8 @@ class Connection : public boost::intrusive_ref_counter<Connection, boost::thread
   Connection(Process& client, Server& server, OnTimeout on_timeout);
 
   void start(const CallPtr& call);
-  void take_turn(Call& call);
-  void move_on();
+  void process_if_first(Call& call);
+  void advance_queue();
   Call* next_to_serve() const;
   Call* next_to_return() const;
   void receive_close();
@@ -63,14 +63,14 @@ class Connection : public boost::intrusive_ref_counter<Connection, boost::thread
   OnTimeout on_timeout_;
   std::vector<CallPtr> calls_;
   std::function<void()> close_listener_;
-  Timer close_hop_;
+  Timer close_timer_;
   Time lost_at_;
   bool closed_ = false;
   bool close_arrived_ = false;
   bool reset_ = false;
   bool refused_ = false;
-  bool silent_ = false;
-  bool listed_ = false;
+  bool drops_packets_ = false;
+  bool known_to_server_ = false;
 };
 
 }  // namespace idemsim::sim

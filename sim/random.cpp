@@ -9,7 +9,7 @@ namespace {
 
 // Approximates a normal distribution by the sum of twelve uniform draws. The result is scaled so
 // that its median is 0 and its 99th percentile is 1.
-double bell_curve(const Random& random, std::uint64_t key) {
+double approximate_normal(const Random& random, std::uint64_t key) {
   constexpr double steps = 1024;
   constexpr double percentile_99 = 2.304;
   std::uint64_t sum = 0;
@@ -43,7 +43,7 @@ Duration Latency::draw(const Random& random, std::uint64_t key) const {
   if (shape_ == Shape::uniform) return random.between(low_, high_, key);
   const auto median = static_cast<double>(low_.count());
   const auto p99 = static_cast<double>(high_.count());
-  const double value = median * power(p99 / median, bell_curve(random, key));
+  const double value = median * power(p99 / median, approximate_normal(random, key));
   return Duration(static_cast<Duration::rep>(std::min(value, 100 * p99)));
 }
 

@@ -19,7 +19,7 @@ void Timer::arm(Process& owner, Time at, Lane lane) {
   scheduler.insert(*this, at, lane, scheduler.next_order_++);
 }
 
-void Timer::arm_on_grid(Time at) {
+void Timer::arm_periodic(Time at) {
   constexpr std::uint64_t after_all_others = std::uint64_t{1} << 63U;
   cancel();
   owner_->scheduler().insert(*this, at, Lane::background, after_all_others | rank_);
@@ -106,7 +106,7 @@ void Scheduler::insert(Timer& timer, Time at, Lane lane, std::uint64_t order) {
   timer.place_ = Timer::Place::queued;
   Heap& entries = heap(lane);
   entries.emplace_back();
-  rise(entries.data(), entries.size() - 1, {at, order, &timer});
+  sift_up(entries.data(), entries.size() - 1, {at, order, &timer});
 }
 
 // Moves the gap that the timer leaves down to a leaf, and then sifts the last entry up from there.
@@ -124,12 +124,12 @@ void Scheduler::remove(Timer& timer) {
       heap[hole].timer->slot_ = static_cast<std::uint32_t>(hole);
       hole = child;
     }
-    rise(heap, hole, heap[last]);
+    sift_up(heap, hole, heap[last]);
   }
   entries.pop_back();
 }
 
-inline void Scheduler::rise(Entry* heap, std::size_t slot, const Entry& entry) {
+inline void Scheduler::sift_up(Entry* heap, std::size_t slot, const Entry& entry) {
   for (; slot > 0 && entry.before(heap[(slot - 1) / 2]); slot = (slot - 1) / 2) {
     heap[slot] = heap[(slot - 1) / 2];
     heap[slot].timer->slot_ = static_cast<std::uint32_t>(slot);

@@ -41,7 +41,7 @@ class Timer {
   /// Schedules the next occurrence of a periodic background event. It runs after all ordinary
   /// events of the same instant, and periodic timers run in the order in which they were created.
   /// The order of events then does not depend on how many earlier cycles were skipped.
-  void arm_on_grid(Time at);
+  void arm_periodic(Time at);
 
   void cancel() {
     if (armed()) withdraw();
@@ -120,7 +120,7 @@ class Scheduler {
   }
   void insert(Timer& timer, Time at, Lane lane, std::uint64_t order);
   void remove(Timer& timer);
-  static void rise(Entry* heap, std::size_t slot, const Entry& entry);
+  static void sift_up(Entry* heap, std::size_t slot, const Entry& entry);
   void run_once(Process& owner, Time at, std::function<void()> action);
   void fire(Timer& timer);
   void withdraw_timers_of(const Process& owner);

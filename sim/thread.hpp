@@ -75,7 +75,7 @@ class Thread {
     Handler handler;
   };
 
-  struct Hold {
+  struct StoreContinuation {
     Thread* thread;
 
     template <class Handler>
@@ -90,8 +90,9 @@ class Thread {
 
     template <class Token>
     auto operator()(Token&& token) const
-        -> decltype(boost::asio::async_initiate<Token, void()>(std::declval<Hold>(), token)) {
-      return boost::asio::async_initiate<Token, void()>(Hold{thread}, token);
+        -> decltype(boost::asio::async_initiate<Token, void()>(std::declval<StoreContinuation>(),
+                                                               token)) {
+      return boost::asio::async_initiate<Token, void()>(StoreContinuation{thread}, token);
     }
   };
 

@@ -16,7 +16,7 @@ class JavaCommitPolicy final : public CommitPolicy {
 
   Positions after_poll(const Positions& batch, Time now) override {
     // While there was nothing to commit, the loop was not woken at each interval, so catch up.
-    if (!uncommitted_) due_ = next_on_grid(due_, settings_.commit_interval, now);
+    if (!uncommitted_) due_ = next_due_time(due_, settings_.commit_interval, now);
     if (mode_ < CommitMode::before_processing) return {};
     Positions positions;
     for (const Position& record : batch) put(positions, {record.partition, record.offset + 1});

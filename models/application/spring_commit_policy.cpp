@@ -19,7 +19,7 @@ class SpringCommitPolicy final : public CommitPolicy {
         due_(now + settings.client.ack_time) {}
 
   Positions after_poll(const Positions& batch, Time now) override {
-    if (acks_.empty()) due_ = next_on_grid(due_, settings_.ack_time, now);
+    if (acks_.empty()) due_ = next_due_time(due_, settings_.ack_time, now);
     if (batch.empty() && counts() && !acks_.empty()) return take_acks();
     return std::exchange(refused_, {});
   }

@@ -6,7 +6,7 @@
 namespace idemsim {
 
 /// The first of `last`, `last + period`, `last + 2 * period`, ... that is not before `now`.
-inline Time next_on_grid(Time last, Duration period, Time now) {
+inline Time next_due_time(Time last, Duration period, Time now) {
   if (now <= last) return last;
   const auto periods = (now - last + period - Duration(1)) / period;
   return last + period * periods;

@@ -62,8 +62,8 @@ TEST_F(SchedulerTest, KeepsOrderThroughManyMovesAndCancellations) {
 TEST_F(SchedulerTest, GridTimersRunLastInTheirInstantInTheOrderTheyWereMade) {
   Timer first(process, note('b'));
   Timer second(process, note('c'));
-  second.arm_on_grid(Time(1s));
-  first.arm_on_grid(Time(1s));
+  second.arm_periodic(Time(1s));
+  first.arm_periodic(Time(1s));
   process.after(1s, note('a'));
   drain();
   EXPECT_EQ(log, "abc");

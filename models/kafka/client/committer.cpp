@@ -122,7 +122,7 @@ void Committer::store(Position next) {
   if (!settings_.auto_commit) return;
   put(stored_, next);
   if (!timer_.armed())
-    timer_.arm(next_on_grid(started_, settings_.auto_commit_interval, context_.now() + 1us));
+    timer_.arm(next_due_time(started_, settings_.auto_commit_interval, context_.now() + 1us));
 }
 
 void Committer::forget(const Partitions& partitions) { remove_from(stored_, partitions); }
@@ -130,7 +130,7 @@ void Committer::forget(const Partitions& partitions) { remove_from(stored_, part
 // librdkafka skips its auto-commit during a rebalance and while the coordinator is unreachable.
 void Committer::commit_stored() {
   if (stored_.empty()) return;
-  timer_.arm(next_on_grid(
+  timer_.arm(next_due_time(
       started_, settings_.auto_commit_interval,
       std::max(context_.now() + 1us,
                membership_.connect() == nullptr ? membership_.next_attempt() : Time())));
@@ -173,12 +173,12 @@ void Committer::keep_auto_committing(bool on) {
   if (context_.is_librdkafka()) return;
   if (!on || !settings_.auto_commit || fetcher_.assigned().empty() || membership_.join_pending())
     return timer_.cancel();
-  timer_.arm_on_grid(std::max(context_.now(), next_auto_commit_));
+  timer_.arm_periodic(std::max(context_.now(), next_auto_commit_));
 }
 
 void Committer::tick() {
   // The timer is armed first, because Cluster::skippable_cycles looks at it.
-  timer_.arm_on_grid(context_.now());
+  timer_.arm_periodic(context_.now());
   Cluster& cluster = context_.cluster;
   const Duration interval = settings_.auto_commit_interval;
   const Duration round_trip = cluster.idle_round_trip();

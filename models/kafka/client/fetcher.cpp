@@ -143,11 +143,11 @@ void Fetcher::send(Source& source) {
 void Fetcher::resume(Source& source) {
   if (!waiting_) return;
   // The timer is armed first, because Cluster::skippable_cycles looks at it.
-  source.next.arm_on_grid(context_.now());
+  source.next.arm_periodic(context_.now());
   const Duration cycle = context_.cluster.idle_round_trip() + context_.consumer().fetch_max_wait;
   const std::int64_t skipped = context_.cluster.skippable_cycles(cycle, cycle);
   if (skipped > 0) {
-    source.next.arm_on_grid(context_.now() + cycle * skipped);
+    source.next.arm_periodic(context_.now() + cycle * skipped);
   } else {
     send(source);
   }
@@ -174,7 +174,7 @@ void Fetcher::receive(Source& source, const sim::Reply<FetchReply>& reply) {
   if (buffered || context_.fatal) {
     context_.wake();
   } else {
-    source.next.arm_on_grid(context_.now());
+    source.next.arm_periodic(context_.now());
   }
 }
 
@@ -185,8 +185,8 @@ bool Fetcher::awaits_server() const {
 bool Fetcher::steady() const {
   const Log& log = context_.cluster.log();
   return std::ranges::all_of(sources_, [&](const auto& source) {
-    const bool on_grid = source->next.armed() && source->next.lane() == sim::Lane::background;
-    if (source->requested.empty() && !on_grid) return true;
+    const bool periodic = source->next.armed() && source->next.lane() == sim::Lane::background;
+    if (source->requested.empty() && !periodic) return true;
     return source->link.steady(context_.consumer().fetch_max_wait) &&
            std::ranges::none_of(
                source->requested,

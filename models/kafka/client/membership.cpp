@@ -136,7 +136,7 @@ void Membership::start_heartbeats() {
   if (closing_) return;
   last_heard_ = context_.now();
   heartbeat_failures_ = 0;
-  heartbeat_.arm_on_grid(context_.now() + settings_.heartbeat_interval);
+  heartbeat_.arm_periodic(context_.now() + settings_.heartbeat_interval);
 }
 
 void Membership::stop_heartbeats() {
@@ -172,13 +172,13 @@ void Membership::tick() {
   if (poll_overdue_) return give_up_on_polling();
 
   // The timer is armed first, because Cluster::skippable_cycles looks at it.
-  heartbeat_.arm_on_grid(now);
+  heartbeat_.arm_periodic(now);
   Cluster& cluster = context_.cluster;
   const Duration round_trip = cluster.idle_round_trip();
   // Nothing can be skipped while the application thread is running, because its next action has not
   // been scheduled yet.
   const std::int64_t skipped = attended_ ? 0 : cluster.skippable_cycles(interval, round_trip);
-  heartbeat_.arm_on_grid(now + interval * std::max<std::int64_t>(skipped, 1));
+  heartbeat_.arm_periodic(now + interval * std::max<std::int64_t>(skipped, 1));
   if (skipped == 0) return send_heartbeat(*connection);
 
   const Time last_sent = now + interval * (skipped - 1);

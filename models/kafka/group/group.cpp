@@ -73,7 +73,7 @@ void Group::expire_offsets() {
   for (int number = 0; number < settings_.partitions; ++number) {
     const Time due =
         (from_emptiness ? empty_since_ : last_commits_[index(number)]) + broker.offsets_retention;
-    if (next_on_grid({}, broker.offsets_retention_check, std::max(due, empty_since_)) >=
+    if (next_due_time({}, broker.offsets_retention_check, std::max(due, empty_since_)) >=
         process_.now())
       continue;
     any = any || committed(Partition{number});
@@ -106,7 +106,7 @@ void Group::renew(sim::Timer& session, Duration timeout, Time time) {
   // Skipped heartbeats may already have moved the deadline further ahead.
   const bool later_already =
       session.armed() && session.due() > time + timeout && session.lane() == sim::Lane::background;
-  if (!later_already) session.arm_on_grid(time + timeout);
+  if (!later_already) session.arm_periodic(time + timeout);
 }
 
 }  // namespace idemsim::kafka
