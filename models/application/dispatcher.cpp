@@ -26,9 +26,9 @@ Record Dispatcher::read(Position position) const {
           .payment = entry.payment};
 }
 
-Task<Outcome> Dispatcher::deliver(const HandlerThread& hand, Position position) {
+Task<Outcome> Dispatcher::deliver(const HandlerThread& handler_thread, Position position) {
   using As = event::Handled::As;
-  sim::Thread& thread = hand.thread;
+  sim::Thread& thread = handler_thread.thread;
   // A fault on an asynchronous call of this thread may have paused or killed the process.
   if (!context_.process.running()) co_await thread.wait(thread.now());
 
@@ -42,7 +42,7 @@ Task<Outcome> Dispatcher::deliver(const HandlerThread& hand, Position position) 
   Outcome outcome = Error{Service::kafka, ErrorKind::malformed_record};
   if (!workload_.malformed(record.payment)) {
     if (settings_.processing_time > 0s) co_await thread.sleep(settings_.processing_time);
-    outcome = co_await hand.listener(record);
+    outcome = co_await handler_thread.listener(record);
   }
   if (thread.now() < began + shortest_attempt)
     co_await thread.sleep(began + shortest_attempt - thread.now());
@@ -74,8 +74,8 @@ Task<bool> Dispatcher::give_up(sim::Thread& thread, Position position) {
   context_.trace().emit(
       event::Exhausted{context_.host(), entry_at(position).payment, settings_.on_exhausted});
   if (settings_.on_exhausted != OnExhausted::dead_letter) co_return true;
-  const AddressedEntry letter{position.partition, entry_at(position)};
-  const auto send = [this, letter](auto done) { dead_letters_.send(letter, done); };
+  const AddressedEntry dead_letter{position.partition, entry_at(position)};
+  const auto send = [this, dead_letter](auto done) { dead_letters_.send(dead_letter, done); };
   co_return co_await thread.await<bool>(send);
 }
 

@@ -32,7 +32,7 @@ class Dispatcher {
   Dispatcher(ClientContext& context, const Workload& workload);
 
   /// Makes one attempt to handle the record.
-  Task<Outcome> deliver(const HandlerThread& hand, Position position);
+  Task<Outcome> deliver(const HandlerThread& handler_thread, Position position);
   void report_failure(Position position, Error error) const;
   /// Whether the error policy allows another attempt after `attempts` failed ones.
   bool may_retry(Error error, int attempts) const;

@@ -5,8 +5,8 @@
 namespace idemsim::kafka {
 
 PollLoop::PollLoop(Cluster& cluster, Application& application, const Workload& workload,
-                   std::uint32_t place)
-    : hand_(application.new_handler_thread()),
+                   std::uint32_t consumer_index)
+    : handler_thread_(application.new_handler_thread()),
       background_(cluster.settings().client.rebalances_in_background() ? &application.new_thread()
                                                                        : nullptr),
       wake_both_(thread().process(),
@@ -19,7 +19,7 @@ PollLoop::PollLoop(Cluster& cluster, Application& application, const Workload& w
                    }
                  }),
       context_(
-          cluster, thread().process(), [this] { wake(); }, place),
+          cluster, thread().process(), [this] { wake(); }, consumer_index),
       settings_(cluster.settings().client),
       policy_(settings_.kind == ClientKind::spring
                   ? spring_commit_policy(cluster.settings(), thread().now())
@@ -29,7 +29,7 @@ PollLoop::PollLoop(Cluster& cluster, Application& application, const Workload& w
       dispatcher_(context_, workload) {
   if (!settings_.has_workers()) return;
   workers_.emplace(context_, application, dispatcher_, [this] {
-    consumer_.nudge();
+    consumer_.end_current_poll();
     wake();
   });
 }
@@ -68,7 +68,7 @@ Task<> PollLoop::run() {
       if (error && settings_.kind != ClientKind::spring) batch_.clear();
     }
 
-    if (workers_) co_await hand_over();
+    if (workers_) co_await submit_to_workers();
     if (settings_.listener == ListenerKind::batch && !batch_.empty()) co_await handle_as_batch();
     while (next_ < batch_.size()) {
       const Next next = co_await attempt(batch_[next_]);
@@ -96,7 +96,7 @@ Task<> PollLoop::run() {
 }
 
 Task<PollLoop::Next> PollLoop::attempt(Position position) {
-  const Outcome outcome = co_await dispatcher_.deliver(hand_, position);
+  const Outcome outcome = co_await dispatcher_.deliver(handler_thread_, position);
   if (const auto* error = std::get_if<Error>(&outcome))
     co_return co_await handle_error(position, *error);
   if (const auto* later = std::get_if<RetryLater>(&outcome)) {
@@ -205,7 +205,7 @@ Task<> PollLoop::on_revoke(Partitions partitions) {
   Positions positions = policy_->on_revoke(thread().now());
   if (!positions.empty()) co_await consumer_.commit_sync(std::move(positions));
   policy_->forget(partitions);
-  if (workers_) workers_->disown(partitions);
+  if (workers_) workers_->forget(partitions);
   if (!batch_.empty()) lost_.insert(lost_.end(), partitions.begin(), partitions.end());
 }
 

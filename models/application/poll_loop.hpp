@@ -17,11 +17,11 @@ class PollLoop {
  public:
   /// `consumer_index` is this consumer's number among the consumers of its process.
   PollLoop(Cluster& cluster, Application& application, const Workload& workload,
-           std::uint32_t place);
+           std::uint32_t consumer_index);
 
-  sim::Thread& thread() const { return hand_.thread; }
-  void start_as_member(const Group::MemberAssignment& assigned) {
-    consumer_.start_as_member(assigned);
+  sim::Thread& thread() const { return handler_thread_.thread; }
+  void start_as_member(const Group::MemberAssignment& assignment) {
+    consumer_.start_as_member(assignment);
   }
   /// Runs until `stop` is called or the error policy stops the consumer.
   Task<> run();
@@ -48,7 +48,7 @@ class PollLoop {
 
   Task<> handle_as_batch();
   Task<bool> give_up_batch();
-  Task<> hand_over();
+  Task<> submit_to_workers();
   Task<> collect_from_workers();
   Task<> drain_workers();
 
@@ -59,9 +59,9 @@ class PollLoop {
   void wake();
   /// Whether Spring's listener returns, and so acknowledges, before a worker has handled the
   /// record.
-  bool acknowledges_on_hand_over() const;
+  bool acknowledges_on_submit() const;
 
-  HandlerThread hand_;
+  HandlerThread handler_thread_;
   sim::Thread* background_;
   sim::Timer wake_both_;
   ClientContext context_;

@@ -20,7 +20,7 @@ Task<> PollLoop::handle_as_batch() {
       return std::holds_alternative<Error>(outcome) || std::holds_alternative<RetryLater>(outcome);
     };
     for (std::size_t record = 0; record < batch_.size() && !failed(); ++record) {
-      outcome = co_await dispatcher_.deliver(hand_, batch_[record]);
+      outcome = co_await dispatcher_.deliver(handler_thread_, batch_[record]);
     }
     if (!failed()) break;
 
@@ -33,9 +33,9 @@ Task<> PollLoop::handle_as_batch() {
     if (!given_up) {
       const Duration wait = error != nullptr ? settings_.backoff_after(attempts)
                                              : std::get<RetryLater>(outcome).after;
-      consumer_.hold(true);
+      consumer_.pause_all(true);
       co_await consumer_.poll(none, thread().now() + wait);
-      consumer_.hold(false);
+      consumer_.pause_all(false);
     }
     if (!given_up && consumer_.woken()) {
       seek_back();
@@ -62,7 +62,7 @@ Task<bool> PollLoop::give_up_batch() {
   co_return true;
 }
 
-bool PollLoop::acknowledges_on_hand_over() const {
+bool PollLoop::acknowledges_on_submit() const {
   const bool manual =
       settings_.ack_mode == AckMode::manual || settings_.ack_mode == AckMode::manual_immediate;
   return settings_.kind == ClientKind::spring && !manual && !settings_.async_acks;
@@ -70,17 +70,17 @@ bool PollLoop::acknowledges_on_hand_over() const {
 
 // With asyncAcks the consumer is paused until the whole poll is acknowledged. Otherwise it is
 // paused while records wait for a worker.
-Task<> PollLoop::hand_over() {
+Task<> PollLoop::submit_to_workers() {
   const Positions records = std::exchange(batch_, Positions());
   workers_->submit(records);
-  if (acknowledges_on_hand_over()) {
+  if (acknowledges_on_submit()) {
     for (const Position& record : records) {
       if (auto due = acknowledge(record, false); !due.empty()) co_await commit(due);
     }
   }
   co_await collect_from_workers();
   if (workers_->wants_to_stop()) consumer_.wake_up();
-  consumer_.hold(settings_.async_acks ? !workers_->idle() : workers_->has_backlog());
+  consumer_.pause_all(settings_.async_acks ? !workers_->idle() : workers_->has_backlog());
   consumer_.set_busy(!workers_->idle());
 }
 
@@ -90,7 +90,7 @@ Task<> PollLoop::collect_from_workers() {
   const bool gap_free = settings_.kind != ClientKind::spring || settings_.async_acks;
   Positions due;
   for (const auto& [record, given_up] : workers_->take_finished(gap_free)) {
-    if (acknowledges_on_hand_over()) continue;
+    if (acknowledges_on_submit()) continue;
     for (const Position& position : acknowledge(record, given_up)) put(due, position);
   }
   if (!due.empty()) co_await commit(due);

@@ -33,7 +33,7 @@ void ServiceClients::log(std::string_view text) {
 }
 
 void ServiceClients::note_time_limit(Duration limit) {
-  context.environment().usage.note(Limit::handlers_own, limit);
+  context.environment().usage.note(Limit::set_by_handler, limit);
 }
 
 void ServiceClients::at_line(int line) {

@@ -10,14 +10,14 @@ WorkerPool::WorkerPool(ClientContext& context, Application& application, Dispatc
       dispatcher_(dispatcher),
       progress_(context.process, std::move(on_progress)),
       wake_workers_(context.process, [this] {
-        for (const HandlerThread& hand : hands_) {
+        for (const HandlerThread& handler_thread : threads_) {
           if (!context_.process.running()) return wake_workers_.arm(context_.now());
-          hand.thread.wake();
+          handler_thread.thread.wake();
         }
       }) {
   for (int worker = 0; worker < context.client().workers; ++worker) {
-    const HandlerThread& hand = hands_.emplace_back(application.new_handler_thread());
-    hand.thread.start(work(hand), [] {});
+    const HandlerThread& handler_thread = threads_.emplace_back(application.new_handler_thread());
+    handler_thread.thread.start(work(handler_thread), [] {});
   }
 }
 
@@ -30,13 +30,13 @@ void WorkerPool::submit(const Positions& records) {
   if (!records.empty()) wake_workers_.arm(context_.now());
 }
 
-Task<> WorkerPool::work(const HandlerThread& hand) {
+Task<> WorkerPool::work(const HandlerThread& handler_thread) {
   for (;;) {
-    while (queue_.empty()) co_await hand.thread.wait();
+    while (queue_.empty()) co_await handler_thread.thread.wait();
     const JobPtr job = std::move(queue_.front());
     queue_.pop_front();
     if (queue_.empty()) progress_.arm(context_.now());
-    if (!wants_to_stop_) job->finished = co_await handle(hand, job->position);
+    if (!wants_to_stop_) job->finished = co_await handle(handler_thread, job->position);
     unfinished_.erase(std::ranges::find(unfinished_, job));
     progress_.arm(context_.now());
   }
@@ -44,26 +44,27 @@ Task<> WorkerPool::work(const HandlerThread& hand) {
 
 // Returns nothing if the record is abandoned. It is then never acknowledged, and leaves a gap in
 // the offsets.
-Task<std::optional<WorkerPool::Finished>> WorkerPool::handle(const HandlerThread& hand,
+Task<std::optional<WorkerPool::Finished>> WorkerPool::handle(const HandlerThread& handler_thread,
                                                              Position position) {
   const ClientSettings& settings = context_.client();
   for (int attempts = 0;;) {
-    const Outcome outcome = co_await dispatcher_.deliver(hand, position);
+    const Outcome outcome = co_await dispatcher_.deliver(handler_thread, position);
     const auto* error = std::get_if<Error>(&outcome);
     const auto* later = std::get_if<RetryLater>(&outcome);
     if (error == nullptr && later == nullptr) co_return Finished{position, false};
 
     if (error != nullptr) ++attempts;
     if (error != nullptr && !dispatcher_.may_retry(*error, attempts)) {
-      const bool disposed_of = co_await dispatcher_.give_up(hand.thread, position);
+      const bool disposed_of = co_await dispatcher_.give_up(handler_thread.thread, position);
       wants_to_stop_ = wants_to_stop_ || settings.on_exhausted == OnExhausted::stop;
       if (settings.on_exhausted == OnExhausted::stop) co_return std::nullopt;
       if (disposed_of) co_return Finished{position, true};
       attempts = 0;
     }
-    const Time until =
-        hand.thread.now() + (later != nullptr ? later->after : settings.backoff_after(attempts));
-    while (hand.thread.now() < until && retries_) co_await hand.thread.wait(until);
+    const Time until = handler_thread.thread.now() +
+                       (later != nullptr ? later->after : settings.backoff_after(attempts));
+    while (handler_thread.thread.now() < until && retries_)
+      co_await handler_thread.thread.wait(until);
     if (!retries_) co_return std::nullopt;
   }
 }
@@ -83,7 +84,7 @@ std::vector<WorkerPool::Finished> WorkerPool::take_finished(bool gap_free) {
   return all;
 }
 
-void WorkerPool::disown(const Partitions& partitions) {
+void WorkerPool::forget(const Partitions& partitions) {
   for (const Partition partition : partitions) unreported_.erase(partition);
 }
 

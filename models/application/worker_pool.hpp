@@ -30,7 +30,7 @@ class WorkerPool {
   /// returned only after all earlier records of its partition.
   std::vector<Finished> take_finished(bool gap_free);
   /// Stops reporting the records of these partitions. The workers still handle them.
-  void disown(const Partitions& partitions);
+  void forget(const Partitions& partitions);
   /// Records that fail from now on are abandoned.
   void stop_retrying();
 
@@ -47,14 +47,14 @@ class WorkerPool {
   };
   using JobPtr = std::shared_ptr<Job>;
 
-  Task<> work(const HandlerThread& hand);
-  Task<std::optional<Finished>> handle(const HandlerThread& hand, Position position);
+  Task<> work(const HandlerThread& handler_thread);
+  Task<std::optional<Finished>> handle(const HandlerThread& handler_thread, Position position);
 
   ClientContext& context_;
   Dispatcher& dispatcher_;
   sim::Timer progress_;
   sim::Timer wake_workers_;
-  std::list<HandlerThread> hands_;
+  std::list<HandlerThread> threads_;
   std::deque<JobPtr> queue_;
   std::list<JobPtr> unfinished_;
   /// The jobs that `take_finished` has not returned yet, in order of offset.

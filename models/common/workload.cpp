@@ -12,8 +12,8 @@ namespace {
 
 enum class Trait : std::uint8_t { hot_key, malformed, declined, duplicated, second_payment };
 
-bool has(std::size_t place, Trait trait, double share) {
-  return share > 0 && static_cast<double>(sim::key_of(place, trait) >> 11U) < share * 0x1p53;
+bool has(std::size_t number, Trait trait, double share) {
+  return share > 0 && static_cast<double>(sim::key_of(number, trait) >> 11U) < share * 0x1p53;
 }
 
 }  // namespace
@@ -22,19 +22,20 @@ std::string default_event_id(std::string_view id) { return std::string("evt-").a
 
 Payment Workload::operator[](PaymentId payment) const {
   if (!listed.empty()) return listed[index(payment)];
-  const std::size_t place = index(payment);
-  const std::string id = std::to_string(place + 1);
-  const bool second = place % 2 == 1 && has(place, Trait::second_payment, 2 * second_payment_share);
+  const std::size_t number = index(payment);
+  const std::string id = std::to_string(number + 1);
+  const bool second =
+      number % 2 == 1 && has(number, Trait::second_payment, 2 * second_payment_share);
   return {.id = id,
-          .order_id = second ? std::to_string(place) : id,
+          .order_id = second ? std::to_string(number) : id,
           .event_id = default_event_id(id),
           .amount = amount,
           .partition = std::nullopt,
           .at = time_of(payment),
           .malformed = malformed(payment),
           .declined = declined(payment),
-          .duplicated = has(place, Trait::duplicated, duplicated_share),
-          .key = has(place, Trait::hot_key, hot_key_share) ? "hot" : ""};
+          .duplicated = has(number, Trait::duplicated, duplicated_share),
+          .key = has(number, Trait::hot_key, hot_key_share) ? "hot" : ""};
 }
 
 double Workload::microseconds_until(PaymentId payment) const {

@@ -8,16 +8,16 @@ namespace {
 using namespace std::chrono_literals;
 
 // HikariPool hands out a connection untested if it was used this recently (aliveBypassWindowMs).
-constexpr Duration trusted_for = 500ms;
+constexpr Duration alive_bypass_window = 500ms;
 constexpr sim::Backoff reconnect{10ms, 5s};
 
 }  // namespace
 
 Pool::Pool(sim::Process& process, Server& server)
-    : process_(process), server_(server), hand_on_(process, [this] {
+    : process_(process), server_(server), wake_waiters_(process, [this] {
         for (sim::Thread* waiter : std::vector(waiters_.begin(), waiters_.end())) {
           if (exhausted()) return;
-          if (!process_.running()) return hand_on_.arm(process_.now());
+          if (!process_.running()) return wake_waiters_.arm(process_.now());
           waiter->wake();
         }
       }) {}
@@ -31,7 +31,8 @@ std::optional<Pool::Lease> Pool::try_borrow() {
   while (!idle_.empty()) {
     Lease lease = std::move(idle_.back());
     idle_.pop_back();
-    if (now - lease.last_used <= trusted_for || (reachable && lease.connection->is_open())) {
+    if (now - lease.last_used <= alive_bypass_window ||
+        (reachable && lease.connection->is_open())) {
       ++borrowed_;
       return lease;
     }
@@ -58,7 +59,7 @@ Time Pool::next_attempt(Time since) const {
 
 void Pool::give_back(Lease lease) {
   --borrowed_;
-  if (!waiters_.empty()) hand_on_.arm(process_.now());
+  if (!waiters_.empty()) wake_waiters_.arm(process_.now());
   lease.last_used = process_.now();
   if (lease.connection->is_open()) idle_.push_back(std::move(lease));
 }

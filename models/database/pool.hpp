@@ -55,7 +55,7 @@ class Pool {
   std::vector<Lease> idle_;
   int borrowed_ = 0;
   std::list<sim::Thread*> waiters_;
-  sim::Timer hand_on_;
+  sim::Timer wake_waiters_;
 };
 
 }  // namespace idemsim::database

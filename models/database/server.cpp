@@ -13,9 +13,9 @@ using Why = event::TransactionAbandoned::Why;
 
 }  // namespace
 
-Server::Session::Session(Server& server, sim::HostId from, std::function<void()> hang_up)
+Server::Session::Session(Server& server, sim::HostId from, std::function<void()> close_connection)
     : from_(from),
-      hang_up_(std::move(hang_up)),
+      close_connection_(std::move(close_connection)),
       wait_timer_(server.endpoint_.process(),
                   [&server, this] { server.finish(*this, {wait_ends_with_}); }),
       deadlock_timer_(server.endpoint_.process(),
@@ -23,7 +23,7 @@ Server::Session::Session(Server& server, sim::HostId from, std::function<void()>
       idle_timer_(server.endpoint_.process(),
                   [&server, this] {
                     server.abandon(*this, Why::idle_timeout);
-                    server.endpoint_.network().scheduler.defer(hang_up_);
+                    server.endpoint_.network().scheduler.defer(close_connection_);
                   }),
       disk_timer_(server.endpoint_.process(), [&server, this] { server.attempt(*this); }) {}
 
@@ -39,8 +39,8 @@ Server::Server(Environment& environment, sim::Host& host, const Settings& settin
 
 Server::~Server() = default;
 
-Server::Session& Server::connect(sim::HostId from, std::function<void()> hang_up) {
-  return sessions_.emplace_back(*this, from, std::move(hang_up));
+Server::Session& Server::connect(sim::HostId from, std::function<void()> close_connection) {
+  return sessions_.emplace_back(*this, from, std::move(close_connection));
 }
 
 void Server::disconnect(Session& session) {
@@ -90,14 +90,14 @@ void Server::queue_for_disk(Session& session) {
 
 void Server::purge() {
   const Time now = endpoint_.now();
-  for (auto birth = births_.begin();
-       birth != births_.end() && birth->first + *settings_.retention <= now;) {
-    if (writes_.contains(birth->second)) {
-      ++birth;
+  for (auto inserted = insert_times_.begin();
+       inserted != insert_times_.end() && inserted->first + *settings_.retention <= now;) {
+    if (writes_.contains(inserted->second)) {
+      ++inserted;
       continue;
     }
-    storage_.erase(birth->second);
-    birth = births_.erase(birth);
+    storage_.erase(inserted->second);
+    inserted = insert_times_.erase(inserted);
   }
 }
 
@@ -238,7 +238,7 @@ void Server::end_transaction(Session& session, bool commit) {
       storage_.write(key, write.row);
       environment_.ledger[write.payment].recorded = true;
       if (settings_.retention && !write.replaces && key.table != "outbox")
-        births_.emplace_back(now, key);
+        insert_times_.emplace_back(now, key);
       if (row_listener_ && !write.replaces) row_listener_(key, write.payment);
       if (keeps_history_) history_.push_back({now, key, write.payment, std::move(write.replaces)});
     } else if (!write.replaces) {
@@ -262,8 +262,8 @@ void Server::end_transaction(Session& session, bool commit) {
   for (Session* waiter : waiters) attempt(*waiter);
 }
 
-std::vector<Server::Sighting> Server::rows_with_key(const std::string& key) {
-  std::vector<Sighting> all;
+std::vector<Server::RowSnapshot> Server::rows_with_key(const std::string& key) {
+  std::vector<RowSnapshot> all;
   for (const std::string& table : storage_.tables()) {
     if (auto row = storage_.read({table, key})) all.push_back({table, std::move(*row)});
     if (const auto write = writes_.find({table, key}); write != writes_.end())
@@ -280,7 +280,7 @@ bool Server::has_open_transaction() const {
 void Server::lose_everything() {
   storage_.erase_visible();
   history_.clear();
-  births_.clear();
+  insert_times_.clear();
   for (std::uint32_t payment = 0; payment < environment_.ledger.accounts().size(); ++payment) {
     environment_.ledger[PaymentId{payment}].recorded = false;
   }
@@ -299,7 +299,7 @@ void Server::lose_commits_since(Time since) {
     if (row_listener_ && undo.row) row_listener_(undo.key, undo.payment);
     if (!undo.row) environment_.ledger[undo.payment].recorded = false;
   }
-  while (!births_.empty() && births_.back().first >= since) births_.pop_back();
+  while (!insert_times_.empty() && insert_times_.back().first >= since) insert_times_.pop_back();
   forget_charges_since(since);
 }
 

@@ -58,7 +58,7 @@ class Server {
 
   /// Opens a session. To end the session, the server calls `close_connection`, which must result in
   /// a call of `disconnect`.
-  Session& connect(sim::HostId from, std::function<void()> hang_up);
+  Session& connect(sim::HostId from, std::function<void()> close_connection);
   void disconnect(Session& session);
 
   void execute(Session& session, Statement statement, Respond respond);
@@ -71,13 +71,13 @@ class Server {
   using RowListener = std::function<void(const RowKey&, PaymentId)>;
   void on_new_row(RowListener listener) { row_listener_ = std::move(listener); }
   /// A committed or uncommitted row, as a report shows it.
-  struct Sighting {
+  struct RowSnapshot {
     std::string table;
     Row row;
     /// The host that wrote the row, if the write is not committed yet.
     std::optional<sim::HostId> writer;
   };
-  std::vector<Sighting> rows_with_key(const std::string& key);
+  std::vector<RowSnapshot> rows_with_key(const std::string& key);
 
   bool has_open_transaction() const;
 
@@ -134,21 +134,21 @@ class Server {
   std::vector<Undo> history_;
   std::vector<Charge> charges_;
   /// When each committed row that has not been purged was inserted, oldest first.
-  std::list<std::pair<Time, RowKey>> births_;
+  std::list<std::pair<Time, RowKey>> insert_times_;
   Time disk_free_at_;
   RowListener row_listener_;
 };
 
 class Server::Session {
  public:
-  Session(Server& server, sim::HostId from, std::function<void()> hang_up);
+  Session(Server& server, sim::HostId from, std::function<void()> close_connection);
 
  private:
   friend class Server;
   enum class State : std::uint8_t { idle, open, aborted };
 
   sim::HostId from_;
-  std::function<void()> hang_up_;
+  std::function<void()> close_connection_;
   State state_ = State::idle;
   std::vector<Writes::iterator> writes_;
   std::vector<PaymentId> charges_;

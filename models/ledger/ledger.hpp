@@ -50,7 +50,7 @@ class Ledger {
     trace_.emit(event::ChargeForgotten{payment});
   }
 
-  void note_fault_fired() { calm_ = false; }
+  void note_fault_fired() { no_fault_yet_ = false; }
   void park(PaymentId payment) { set_aside(payment).parked = true; }
   void add_dead_letter(PaymentId payment) { ++set_aside(payment).dead_letters; }
   /// Called when one of the payment's dead letters is back in the topic.
@@ -68,14 +68,14 @@ class Ledger {
  private:
   Account& set_aside(PaymentId payment) {
     Account& account = accounts_[index(payment)];
-    account.rejected = account.rejected || calm_;
+    account.rejected = account.rejected || no_fault_yet_;
     return account;
   }
 
   std::vector<Account> accounts_;
   Trace& trace_;
   std::uint64_t charges_ = 0;
-  bool calm_ = true;
+  bool no_fault_yet_ = true;
 };
 
 }  // namespace idemsim

@@ -21,7 +21,7 @@ enum class Limit : std::uint8_t {
   lock_timeout,
   idle_timeout,
   key_retention,
-  handlers_own
+  set_by_handler
 };
 
 struct Usage {

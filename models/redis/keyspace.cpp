@@ -81,8 +81,8 @@ void Keyspace::write(const std::string& key, Node* old, std::optional<Value> val
   }
   if (!value) {
     if (node == nullptr) return;
-    nodes_.back()->second.place = node->second.place;
-    nodes_[node->second.place] = nodes_.back();
+    nodes_.back()->second.slot = node->second.slot;
+    nodes_[node->second.slot] = nodes_.back();
     nodes_.pop_back();
     entries_.erase(entries_.find(key));
     return;
@@ -90,7 +90,7 @@ void Keyspace::write(const std::string& key, Node* old, std::optional<Value> val
 
   if (node == nullptr) {
     node = &*entries_.try_emplace(key).first;
-    node->second.place = nodes_.size();
+    node->second.slot = nodes_.size();
     nodes_.push_back(node);
   }
   Entry& entry = node->second;
@@ -126,10 +126,10 @@ Keyspace::Node* Keyspace::choose_victim() {
   };
   Node* victim = nullptr;
   for (int sample = 0; sample < (random ? 1 : 5); ++sample) {
-    std::size_t place = random_.bits(sim::key_of(evictions_, sample)) % nodes_.size();
-    while (!any_key && nodes_[place]->second.value.deadline == sim::never)
-      place = (place + 1) % nodes_.size();
-    if (victim == nullptr || age(nodes_[place]) < age(victim)) victim = nodes_[place];
+    std::size_t slot = random_.bits(sim::key_of(evictions_, sample)) % nodes_.size();
+    while (!any_key && nodes_[slot]->second.value.deadline == sim::never)
+      slot = (slot + 1) % nodes_.size();
+    if (victim == nullptr || age(nodes_[slot]) < age(victim)) victim = nodes_[slot];
   }
   return victim;
 }

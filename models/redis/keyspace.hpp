@@ -66,7 +66,7 @@ class Keyspace {
     Value value;
     Time last_used;
     /// The index of this entry in `nodes_`.
-    std::size_t place = 0;
+    std::size_t slot = 0;
     /// This iterator is valid only if the value has a TTL.
     Deadlines::iterator expiry;
   };

@@ -20,7 +20,7 @@ class Kip848 : public testing::Test, public test::ServersOnly {
   std::string beat(char name, std::string_view digits) {
     GroupHeartbeat request = scenario.kafka.consumer.join_request(host(name), who[name]);
     request.is_static = is_static;
-    for (const char digit : digits) request.holding.partitions.push_back(Partition{digit - '0'});
+    for (const char digit : digits) request.owned.partitions.push_back(Partition{digit - '0'});
     const GroupHeartbeatReply reply = group.heartbeat(request);
     if (reply.error != ErrorCode::none) return std::string(harness::name_of(reply.error));
     who[name].generation = reply.epoch;

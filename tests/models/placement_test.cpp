@@ -8,7 +8,7 @@ namespace {
 // "01 2" gives partitions 0 and 1 to the first member in order of id, and 2 to the second.
 std::string layout(Assignor assignor, std::vector<Subscriber> members, int partitions) {
   std::string text;
-  for (const Share& share : assign(assignor, std::move(members), partitions)) {
+  for (const MemberPartitions& share : assign(assignor, std::move(members), partitions)) {
     for (const Partition partition : share.partitions) text += std::to_string(index(partition));
     text += ' ';
   }
@@ -53,10 +53,10 @@ TEST(Assignor, RoundRobinDealsInTurn) {
   EXPECT_EQ(layout(Assignor::round_robin, three(), 7), "036 14 25 ");
 }
 
-Subscriber holding(std::string_view name, std::string_view digits, int generation = 1) {
+Subscriber owned(std::string_view name, std::string_view digits, int generation = 1) {
   Subscriber member{
       name, MemberId{static_cast<std::uint64_t>(name.front())}, 0, {{}, Generation{generation}}};
-  for (const char digit : digits) member.holding.partitions.push_back(Partition{digit - '0'});
+  for (const char digit : digits) member.owned.partitions.push_back(Partition{digit - '0'});
   return member;
 }
 
@@ -66,22 +66,22 @@ TEST(Assignor, StickyDealsInTurnFromScratch) {
 
 TEST(Assignor, CooperativeStickyMovesAPartitionInTwoRounds) {
   constexpr Assignor cooperative = Assignor::cooperative_sticky;
-  EXPECT_EQ(layout(cooperative, {holding("A", "024"), holding("B", "135"), holding("C", "")}, 6),
+  EXPECT_EQ(layout(cooperative, {owned("A", "024"), owned("B", "135"), owned("C", "")}, 6),
             "02 13  ");
-  EXPECT_EQ(layout(cooperative, {holding("A", "02"), holding("B", "13"), holding("C", "")}, 6),
+  EXPECT_EQ(layout(cooperative, {owned("A", "02"), owned("B", "13"), owned("C", "")}, 6),
             "02 13 45 ");
-  EXPECT_EQ(layout(cooperative, {holding("A", "02"), holding("C", "45")}, 6), "012 345 ");
-  EXPECT_EQ(layout(cooperative, {holding("A", "012"), holding("B", "")}, 3), "01  ");
-  EXPECT_EQ(layout(Assignor::sticky, {holding("A", "012"), holding("B", "")}, 3), "01 2 ");
+  EXPECT_EQ(layout(cooperative, {owned("A", "02"), owned("C", "45")}, 6), "012 345 ");
+  EXPECT_EQ(layout(cooperative, {owned("A", "012"), owned("B", "")}, 3), "01  ");
+  EXPECT_EQ(layout(Assignor::sticky, {owned("A", "012"), owned("B", "")}, 3), "01 2 ");
 }
 
 TEST(Assignor, StickyGivesADisputedPartitionToTheHigherGeneration) {
-  EXPECT_EQ(layout(Assignor::sticky, {holding("A", "0", 1), holding("B", "0", 2)}, 2), "1 0 ");
+  EXPECT_EQ(layout(Assignor::sticky, {owned("A", "0", 1), owned("B", "0", 2)}, 2), "1 0 ");
 }
 
 TEST(Assignor, UniformKeepsWhatItCanAndFillsMembersOneByOne) {
-  EXPECT_EQ(layout(Assignor::uniform, {holding("A", "012345"), holding("B", "")}, 6), "012 345 ");
-  EXPECT_EQ(layout(Assignor::uniform, {holding("A", ""), holding("B", "04"), holding("C", "")}, 7),
+  EXPECT_EQ(layout(Assignor::uniform, {owned("A", "012345"), owned("B", "")}, 6), "012 345 ");
+  EXPECT_EQ(layout(Assignor::uniform, {owned("A", ""), owned("B", "04"), owned("C", "")}, 7),
             "123 04 56 ");
 }
 

@@ -73,7 +73,7 @@ bool Broker::answer_if_ready(const FetchRequest& request,
   FetchReply reply;
   for (const auto& [partition, from] : request.positions) {
     if (const Offset start = log_start(partition); from < start) {
-      reply.gaps.push_back({{partition, from}, start, log.end(partition)});
+      reply.out_of_range.push_back({{partition, from}, start, log.end(partition)});
       continue;
     }
     const Offset to = std::min(log.end(partition), from + most_records_per_partition);
@@ -84,7 +84,7 @@ bool Broker::answer_if_ready(const FetchRequest& request,
       log.list_payments(partition, from, to, respond.call().site().subjects);
     }
   }
-  if (reply.ranges.empty() && reply.gaps.empty()) return false;
+  if (reply.ranges.empty() && reply.out_of_range.empty()) return false;
   environment_.usage.operations.set(index(Operation::fetch));
   respond(std::move(reply));
   return true;

@@ -27,7 +27,7 @@ Cluster::Cluster(Environment& environment, sim::Host& host, const Settings& sett
       brokers_(make_brokers(environment, host, settings.broker, topics_)),
       coordinator_(
           brokers_[index(coordinator_for(settings.group, settings.broker.count))]->endpoint()),
-      stand_ins_(brokers_.size()),
+      served_by_(brokers_.size()),
       down_until_(brokers_.size()) {
   if (settings.consumer.protocol == GroupProtocol::classic) {
     group_ = std::make_unique<ClassicGroup>(environment, coordinator_.process(), settings);
@@ -41,7 +41,7 @@ Cluster::Cluster(Environment& environment, sim::Host& host, const Settings& sett
       group_->unload();
     }
   });
-  std::iota(stand_ins_.begin(), stand_ins_.end(), 0);
+  std::iota(served_by_.begin(), served_by_.end(), 0);
 }
 
 bool Cluster::crash_broker(std::size_t broker, Duration duration, sim::Process& clock) {
@@ -49,27 +49,27 @@ bool Cluster::crash_broker(std::size_t broker, Duration duration, sim::Process& 
   down_until_[broker] = std::max(down_until_[broker], now + duration);
   // The successor is the broker that can serve soonest. That may be the crashed broker itself,
   // which needs no election when it is back.
-  std::size_t heir = broker;
+  std::size_t successor = broker;
   Time served_from = down_until_[broker];
   for (std::size_t step = 1; step < brokers_.size(); ++step) {
     const std::size_t other = (broker + step) % brokers_.size();
     const Time elected = std::max(now + settings_.broker.election_delay, down_until_[other]);
     if (elected >= served_from) continue;
-    heir = other;
+    successor = other;
     served_from = elected;
   }
 
   bool served = false;
-  for (std::size_t work = 0; work < brokers_.size(); ++work) {
-    if (stand_ins_[work] != broker) continue;
-    stand_ins_[work] = heir;
-    served = served || work < index(settings_.partitions) ||
-             &brokers_[work]->endpoint() == &coordinator_;
-    brokers_[work]->endpoint().start_outage(sim::Outage::refuse, served_from - now, clock);
+  for (std::size_t original = 0; original < brokers_.size(); ++original) {
+    if (served_by_[original] != broker) continue;
+    served_by_[original] = successor;
+    served = served || original < index(settings_.partitions) ||
+             &brokers_[original]->endpoint() == &coordinator_;
+    brokers_[original]->endpoint().start_outage(sim::Outage::refuse, served_from - now, clock);
   }
-  if (heir == broker || !served) return served;
+  if (successor == broker || !served) return served;
   const event::LeadersMoved moved{static_cast<std::uint32_t>(broker),
-                                  static_cast<std::uint32_t>(heir)};
+                                  static_cast<std::uint32_t>(successor)};
   clock.at(served_from, [this, moved] { environment_.trace.emit(moved); });
   return true;
 }
@@ -81,8 +81,8 @@ bool Cluster::settled() const {
 
   // Between two cooperative rounds, even a stable group can have a partition that no member owns.
   std::vector<bool> owned(index(settings_.partitions));
-  for (const Group::MemberAssignment& assigned : group_->member_assignments()) {
-    for (const Partition partition : assigned.partitions) owned[index(partition)] = true;
+  for (const Group::MemberAssignment& assignment : group_->member_assignments()) {
+    for (const Partition partition : assignment.partitions) owned[index(partition)] = true;
   }
   for (int number = 0; number < settings_.partitions; ++number) {
     const Partition partition{number};
@@ -94,8 +94,8 @@ bool Cluster::settled() const {
 }
 
 bool Cluster::steady() const {
-  const auto watched = [this](Operation chore) {
-    return environment_.network.faults.watches_background(static_cast<std::uint8_t>(chore));
+  const auto watched = [this](Operation operation) {
+    return environment_.network.faults.watches_background(static_cast<std::uint8_t>(operation));
   };
   const ConsumerSettings& consumer = settings_.consumer;
   if (watched(Operation::heartbeat) || watched(Operation::fetch) ||
@@ -118,16 +118,16 @@ Time Cluster::first_eviction() const {
                      group_->size()))
     return sim::never;
   Time first = sim::never;
-  for (const Group::MemberAssignment& assigned : group_->member_assignments())
-    first = std::min(first, group_->session_end(assigned.credentials).value_or(Time()));
+  for (const Group::MemberAssignment& assignment : group_->member_assignments())
+    first = std::min(first, group_->session_end(assignment.credentials).value_or(Time()));
   return first;
 }
 
 std::int64_t Cluster::skippable_cycles(Duration period, Duration busy) const {
   const sim::Scheduler& scheduler = environment_.network.scheduler;
-  const Time disturbed = std::min(scheduler.next_foreground(), skip_limit_);
-  if (disturbed - scheduler.now() <= busy || !steady()) return 0;
-  const Duration quiet = std::min(disturbed, first_eviction()) - scheduler.now();
+  const Time next_activity = std::min(scheduler.next_foreground(), skip_limit_);
+  if (next_activity - scheduler.now() <= busy || !steady()) return 0;
+  const Duration quiet = std::min(next_activity, first_eviction()) - scheduler.now();
   return quiet <= busy ? 0 : (quiet - busy - 1us) / period + 1;
 }
 

@@ -60,8 +60,10 @@ class Cluster {
   /// leadership does not move back afterwards. Returns false if the broker was serving nothing.
   bool crash_broker(std::size_t broker, Duration duration, sim::Process& clock);
 
-  void enrol(const Participant& participant) { participants_.push_back(&participant); }
-  void withdraw(const Participant& participant) { std::erase(participants_, &participant); }
+  void add_participant(const Participant& participant) { participants_.push_back(&participant); }
+  void remove_participant(const Participant& participant) {
+    std::erase(participants_, &participant);
+  }
 
   /// Whether the group is stable, its members are exactly the running consumers, and they have read
   /// everything.
@@ -88,7 +90,7 @@ class Cluster {
   std::unique_ptr<Group> group_;
   /// Both are indexed by broker. They hold the broker that now serves that broker's partitions, and
   /// the time at which the broker is back from its last crash.
-  std::vector<std::size_t> stand_ins_;
+  std::vector<std::size_t> served_by_;
   std::vector<Time> down_until_;
   std::vector<const Participant*> participants_;
   std::uint32_t producers_ = 0;

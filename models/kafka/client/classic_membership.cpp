@@ -19,7 +19,7 @@ class ClassicMembership final : public Membership {
     heartbeat_.cancel();
     // In an eager rebalance `owned` is empty, but the sticky assignor still needs the member's
     // previous partitions, so they are kept.
-    if (!settings_.eager()) holding_.partitions = owned;
+    if (!settings_.eager()) owned_.partitions = owned;
 
     JoinRequest sent = request();
     const Duration timeout = std::max(settings_.request_timeout, sent.rebalance_timeout + 5s);
@@ -28,13 +28,13 @@ class ClassicMembership final : public Membership {
         [&group = context_.cluster.classic_group(), sent = std::move(sent)](
             const sim::Responder<JoinReply>& respond) { group.join(sent, respond); },
         [this, who = credentials_](const sim::Reply<JoinReply>& reply) {
-          when_attended([this, who, reply] { receive_join(reply, who); });
+          run_on_application_thread([this, who, reply] { receive_join(reply, who); });
         });
   }
 
-  void now_holds(const Partitions& owned, bool gave_some_up) override {
-    holding_ = {owned, credentials_.generation};
-    rejoin_needed_ = rejoin_needed_ || gave_some_up;
+  void on_assignment_applied(const Partitions& owned, bool revoked_some) override {
+    owned_ = {owned, credentials_.generation};
+    rejoin_needed_ = rejoin_needed_ || revoked_some;
   }
 
  private:
@@ -42,8 +42,8 @@ class ClassicMembership final : public Membership {
     const ErrorCode error = error_of(reply);
     if (error == ErrorCode::none && state_ == State::joining) return sync(reply.answer);
     if (error == ErrorCode::member_id_required) credentials_ = reply.answer.credentials;
-    absorb(error, sent);
-    offer({error == ErrorCode::none ? ErrorCode::unknown_member_id : error, {}});
+    handle_error(error, sent);
+    set_outcome({error == ErrorCode::none ? ErrorCode::unknown_member_id : error, {}});
   }
 
   void sync(const JoinReply& joined) {
@@ -51,7 +51,7 @@ class ClassicMembership final : public Membership {
     credentials_ = joined.credentials;
     start_heartbeats();
     sim::Connection* connection = connect();
-    if (connection == nullptr) return offer({ErrorCode::disconnected, {}});
+    if (connection == nullptr) return set_outcome({ErrorCode::disconnected, {}});
 
     Assignment assignment =
         assign(settings_.assignor, joined.members, context_.cluster.settings().partitions);
@@ -67,7 +67,7 @@ class ClassicMembership final : public Membership {
         },
         [this, sent = credentials_](sim::Reply<SyncReply> reply) {
           ErrorCode error = error_of(reply);
-          absorb(error, sent);
+          handle_error(error, sent);
           // An error in a heartbeat's reply may have reset the generation in the meantime.
           if (error == ErrorCode::none && state_ != State::syncing)
             error = ErrorCode::illegal_generation;
@@ -75,7 +75,7 @@ class ClassicMembership final : public Membership {
             state_ = State::stable;
             rejoin_needed_ = false;
           }
-          offer({error, std::move(reply.answer.partitions)});
+          set_outcome({error, std::move(reply.answer.partitions)});
         });
   }
 
@@ -93,7 +93,7 @@ class ClassicMembership final : public Membership {
           const bool rebalancing = error == ErrorCode::rebalance_in_progress;
           note_heartbeat(error == ErrorCode::none || rebalancing);
           if (error == ErrorCode::none || (rebalancing && state_ != State::stable)) return;
-          absorb(error, sent);
+          handle_error(error, sent);
           if (rejoin_needed_) context_.wake();
         });
   }

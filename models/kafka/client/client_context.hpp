@@ -14,8 +14,11 @@ class ClientContext {
  public:
   /// `wake` tells the application thread that what it waits for may have happened.
   ClientContext(Cluster& target, sim::Process& owner, std::function<void()> wake_application,
-                std::uint32_t place = 0)
-      : cluster(target), process(owner), wake(std::move(wake_application)), thread(place) {}
+                std::uint32_t consumer_index = 0)
+      : cluster(target),
+        process(owner),
+        wake(std::move(wake_application)),
+        thread(consumer_index) {}
 
   Cluster& cluster;
   sim::Process& process;

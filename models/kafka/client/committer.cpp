@@ -47,7 +47,7 @@ void Committer::send(const Positions& positions, const Callback& done, sim::Lane
   if (membership_.state() != State::stable && !context_.is_librdkafka()) {
     // Before the Java client fails the commit, it polls the network once. That reads the JoinGroup
     // reply if it has arrived.
-    membership_.attend();
+    membership_.run_deferred_work();
     return done(CommitError::rebalance_in_progress);
   }
 
@@ -81,7 +81,7 @@ CommitError Committer::receive(ErrorCode error, Credentials sent) {
   if (error == ErrorCode::none) return CommitError::none;
   const bool rejoining =
       membership_.state() == Membership::State::joining && membership_.credentials() != sent;
-  membership_.absorb(error, sent);
+  membership_.handle_error(error, sent);
   if (is_retriable(error)) return CommitError::retriable;
   return error == ErrorCode::rebalance_in_progress || rejoining ? CommitError::rebalance_in_progress
                                                                 : CommitError::commit_failed;

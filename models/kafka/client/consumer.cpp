@@ -28,26 +28,26 @@ Consumer::Consumer(ClientContext& context, sim::Thread& thread, sim::Thread* bac
                                                                : Membership::kip_848(context)),
       fetcher_(context),
       committer_(context, *membership_, fetcher_) {
-  context.cluster.enrol(*this);
-  if (background != nullptr) background->start(tend_in_background(*background), [] {});
+  context.cluster.add_participant(*this);
+  if (background != nullptr) background->start(update_assignment_in_background(*background), [] {});
 }
 
-void Consumer::start_as_member(const Group::MemberAssignment& assigned) {
-  membership_->start_as_member(assigned);
-  fetcher_.assign(assigned.partitions);
+void Consumer::start_as_member(const Group::MemberAssignment& assignment) {
+  membership_->start_as_member(assignment);
+  fetcher_.assign(assignment.partitions);
   context_.trace().emit(
-      event::Assigned{context_.host(), assigned.credentials.generation, assigned.partitions});
+      event::Assigned{context_.host(), assignment.credentials.generation, assignment.partitions});
 
   OffsetFetchReply offsets;
-  for (const Partition partition : assigned.partitions) {
+  for (const Partition partition : assignment.partitions) {
     offsets.entries.push_back(
         {partition, context_.cluster.group().committed(partition), Offset{0}, Offset{0}});
   }
-  initial_commit_ = adopt(offsets);
+  initial_commit_ = apply_fetched_offsets(offsets);
 }
 
 template <class Value>
-auto Consumer::filler(const Slot<Value>& slot) {
+auto Consumer::callback_for(const Slot<Value>& slot) {
   return [this, slot](Value value) {
     *slot = std::move(value);
     context_.wake();
@@ -59,35 +59,35 @@ Task<> Consumer::poll(Positions& records, Time until) {
   membership_->enter_poll();
   const Time lookup_ends = thread_.now() + context_.client().poll_timeout;
 
-  while (!woken() && !std::exchange(nudged_, false)) {
+  while (!woken() && !std::exchange(poll_must_end_, false)) {
     if (!context_.process.running()) {
       co_await thread_.wait(thread_.now());
       continue;
     }
     // Java's poll() first looks for the coordinator, because it cannot rejoin without one. Once the
     // poll timeout has passed, it returns the records that it has fetched anyway.
-    const bool cut_off = !has_background_ && membership_->connect() == nullptr;
-    if (cut_off && thread_.now() < lookup_ends && !context_.is_librdkafka()) {
+    const bool disconnected = !has_background_ && membership_->connect() == nullptr;
+    if (disconnected && thread_.now() < lookup_ends && !context_.is_librdkafka()) {
       co_await thread_.wait(std::min(membership_->next_attempt(), lookup_ends));
       continue;
     }
     const bool knows_of_loss =
         context_.is_librdkafka() && membership_->evicted() && !fetcher_.assigned().empty();
-    if (!has_background_ && (!cut_off || knows_of_loss) && needs_tending()) {
-      co_await tend(thread_);
+    if (!has_background_ && (!disconnected || knows_of_loss) && assignment_needs_update()) {
+      co_await update_assignment(thread_);
       continue;
     }
 
     committer_.auto_commit_if_due();
-    if (!held_) {
+    if (!all_paused_) {
       // librdkafka pauses its partitions while its background thread is revoking them.
-      if (!background_tending_) fetcher_.take(records);
+      if (!updating_in_background_) fetcher_.take(records);
       fetcher_.send_fetches();
     }
     if (!records.empty() || thread_.now() >= until) break;
 
     set_idle(true);
-    const Time reconnect = cut_off ? membership_->next_attempt() : sim::never;
+    const Time reconnect = disconnected ? membership_->next_attempt() : sim::never;
     co_await thread_.wait(std::min(until, std::min(fetcher_.next_resume(), reconnect)));
     set_idle(false);
   }
@@ -99,7 +99,7 @@ Task<> Consumer::poll(Positions& records, Time until) {
 
 void Consumer::set_idle(bool idle) {
   idle_ = idle;
-  fetcher_.keep_fetching(idle && !held_);
+  fetcher_.keep_fetching(idle && !all_paused_);
   committer_.keep_auto_committing(idle);
 }
 
@@ -109,33 +109,33 @@ void Consumer::store(Position next) {
 
 bool Consumer::between_records() {
   if (context_.client().heartbeats == Heartbeats::background) return false;
-  membership_->attend();
+  membership_->run_deferred_work();
   return membership_->has_work();
 }
 
-bool Consumer::needs_tending() const {
+bool Consumer::assignment_needs_update() const {
   return membership_->has_work() || (fetcher_.lacks_positions() && !membership_->join_pending()) ||
          !initial_commit_.empty();
 }
 
-Task<> Consumer::tend(sim::Thread& thread) {
+Task<> Consumer::update_assignment(sim::Thread& thread) {
   if (membership_->has_outcome()) return complete_join(thread);
   return membership_->has_work() ? rejoin(thread) : fetch_positions(thread);
 }
 
-Task<> Consumer::tend_in_background(sim::Thread& thread) {
+Task<> Consumer::update_assignment_in_background(sim::Thread& thread) {
   while (!woken()) {
     const bool lost = membership_->evicted() && !fetcher_.assigned().empty();
     if (!context_.process.running()) {
       co_await thread.wait(thread.now());
-    } else if (!needs_tending()) {
+    } else if (!assignment_needs_update()) {
       co_await thread.wait();
     } else if (!lost && membership_->connect() == nullptr) {
       co_await thread.wait(membership_->next_attempt());
     } else {
-      background_tending_ = true;
-      co_await tend(thread);
-      background_tending_ = false;
+      updating_in_background_ = true;
+      co_await update_assignment(thread);
+      updating_in_background_ = false;
       context_.wake();
     }
   }
@@ -176,8 +176,8 @@ Task<> Consumer::complete_join(sim::Thread& thread) {
   }
 
   Partitions leaving = without(fetcher_.assigned(), outcome.partitions);
-  const bool gives_some_up = !leaving.empty();
-  if (gives_some_up) {
+  const bool revokes_some = !leaving.empty();
+  if (revokes_some) {
     // Java's classic consumer made its auto-commit before the join, and makes none here.
     if (settings_.auto_commit &&
         (context_.is_librdkafka() || settings_.protocol == GroupProtocol::consumer)) {
@@ -191,7 +191,7 @@ Task<> Consumer::complete_join(sim::Thread& thread) {
       event::Assigned{context_.host(), membership_->credentials().generation, outcome.partitions});
   fetcher_.assign(std::move(outcome.partitions));
   committer_.restart_auto_commit();
-  membership_->now_holds(fetcher_.assigned(), gives_some_up);
+  membership_->on_assignment_applied(fetcher_.assigned(), revokes_some);
 }
 
 Task<> Consumer::revoke(Partitions partitions, bool lost) {
@@ -212,7 +212,7 @@ Task<> Consumer::fetch_positions(sim::Thread& thread) {
       co_await thread.sleep(context_.retry_backoff().after(0));
       co_return;
     }
-    initial_commit_ = adopt(**reply);
+    initial_commit_ = apply_fetched_offsets(**reply);
   }
   Positions positions = std::exchange(initial_commit_, Positions());
   if (!positions.empty()) co_await commit_sync(std::move(positions));
@@ -231,16 +231,16 @@ void Consumer::request_offsets(const Slot<OffsetFetchReply>& slot) {
         }
         respond(std::move(reply));
       },
-      [this, fill = filler(slot)](sim::Reply<OffsetFetchReply> reply) {
+      [this, fill = callback_for(slot)](sim::Reply<OffsetFetchReply> reply) {
         reply.answer.error = error_of(reply);
-        membership_->absorb(reply.answer.error, membership_->credentials());
+        membership_->handle_error(reply.answer.error, membership_->credentials());
         fill(std::move(reply.answer));
       });
 }
 
 // Seeks to the fetched offsets. Returns the positions that Spring's container commits on assignment
 // so that a restart cannot skip records.
-Positions Consumer::adopt(const OffsetFetchReply& reply) {
+Positions Consumer::apply_fetched_offsets(const OffsetFetchReply& reply) {
   const bool commits = settings_.offset_reset == OffsetReset::latest &&
                        context_.client().kind == ClientKind::spring && !settings_.auto_commit;
   Positions uncommitted;
@@ -268,7 +268,7 @@ Task<CommitError> Consumer::commit_until(sim::Thread& thread, Positions position
       continue;
     }
     const auto reply = std::make_shared<std::optional<CommitError>>();
-    committer_.send(positions, filler(reply));
+    committer_.send(positions, callback_for(reply));
     while (!*reply && thread.now() < deadline) co_await thread.wait(deadline);
     if (!*reply) break;
     if (**reply != CommitError::retriable) {
@@ -291,7 +291,7 @@ Task<> Consumer::unsubscribe() {
   if (!fetcher_.assigned().empty()) co_await revoke(fetcher_.assigned(), membership_->evicted());
 
   const auto left = std::make_shared<std::optional<Done>>();
-  const auto fill = filler(left);
+  const auto fill = callback_for(left);
   const std::function<void()> done = [fill] { fill(Done{}); };
   membership_->leave(done);
   while (!*left && thread_.now() < deadline) co_await thread_.wait(deadline);
@@ -299,8 +299,8 @@ Task<> Consumer::unsubscribe() {
 
 Task<> Consumer::close() {
   const Time deadline = thread_.now() + close_timeout;
-  if (background_tending_) context_.wake();
-  while (background_tending_ && thread_.now() < deadline) co_await thread_.wait(deadline);
+  if (updating_in_background_) context_.wake();
+  while (updating_in_background_ && thread_.now() < deadline) co_await thread_.wait(deadline);
   if (settings_.auto_commit)
     co_await commit_until(thread_, committer_.automatic_offsets(), deadline);
   membership_->stop_heartbeats();
@@ -320,7 +320,7 @@ bool Consumer::keeps_session() const {
 }
 
 bool Consumer::settled() const {
-  if (!idle_ || busy_ || held_ || membership_->has_work() || membership_->join_pending() ||
+  if (!idle_ || busy_ || all_paused_ || membership_->has_work() || membership_->join_pending() ||
       !context_.cluster.group().session_end(membership_->credentials()) ||
       !fetcher_.read_to_end() || !committer_.up_to_date()) {
     return false;
@@ -328,9 +328,9 @@ bool Consumer::settled() const {
   // Under KIP-848, a member can gain a partition without a new epoch, and the reply that says so
   // can be lost. The two assignments must therefore be compared.
   return std::ranges::any_of(context_.cluster.group().member_assignments(),
-                             [this](const Group::MemberAssignment& assigned) {
-                               return assigned.credentials == membership_->credentials() &&
-                                      assigned.partitions == fetcher_.assigned();
+                             [this](const Group::MemberAssignment& assignment) {
+                               return assignment.credentials == membership_->credentials() &&
+                                      assignment.partitions == fetcher_.assigned();
                              });
 }
 

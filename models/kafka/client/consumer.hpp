@@ -24,10 +24,10 @@ class Consumer final : public Participant {
            RevokeListener on_revoke);
   Consumer(const Consumer&) = delete;
   Consumer& operator=(const Consumer&) = delete;
-  ~Consumer() { context_.cluster.withdraw(*this); }
+  ~Consumer() { context_.cluster.remove_participant(*this); }
 
   /// Starts as the given member of a stable group, at offset 0.
-  void start_as_member(const Group::MemberAssignment& assigned);
+  void start_as_member(const Group::MemberAssignment& assignment);
 
   /// Waits for records and puts them in `records`. Returns without any at the time `until`, or
   /// after `end_current_poll` or `wake_up`.
@@ -39,7 +39,7 @@ class Consumer final : public Participant {
   void seek(Position position) { fetcher_.seek(position); }
   void pause(Partition partition, Time until) { fetcher_.pause(partition, until); }
   /// Pauses every partition, or resumes them.
-  void hold(bool on) { held_ = on; }
+  void pause_all(bool on) { all_paused_ = on; }
   /// Tells the consumer whether worker threads are still handling its records.
   void set_busy(bool on) { busy_ = on; }
   /// Called after each record, so that a client without a heartbeat thread can send its heartbeat.
@@ -47,7 +47,7 @@ class Consumer final : public Participant {
   bool between_records();
 
   /// Makes the current or the next poll() return at once.
-  void nudge() { nudged_ = true; }
+  void end_current_poll() { poll_must_end_ = true; }
   /// Makes this and every later poll() return at once.
   void wake_up() { woken_ = true; }
   bool woken() const { return woken_ || context_.fatal; }
@@ -64,20 +64,20 @@ class Consumer final : public Participant {
   template <class Value>
   using Slot = std::shared_ptr<std::optional<Value>>;
   template <class Value>
-  auto filler(const Slot<Value>& slot);
+  auto callback_for(const Slot<Value>& slot);
 
   /// Whether the consumer must rejoin, apply a new assignment, fetch offsets or make its initial
   /// commit.
-  bool needs_tending() const;
-  Task<> tend(sim::Thread& thread);
-  Task<> tend_in_background(sim::Thread& thread);
+  bool assignment_needs_update() const;
+  Task<> update_assignment(sim::Thread& thread);
+  Task<> update_assignment_in_background(sim::Thread& thread);
   Task<> rejoin(sim::Thread& thread);
   Task<> complete_join(sim::Thread& thread);
   Task<> revoke(Partitions partitions, bool lost);
   Task<> fetch_positions(sim::Thread& thread);
   Task<CommitError> commit_until(sim::Thread& thread, Positions positions, Time deadline);
   void request_offsets(const Slot<OffsetFetchReply>& slot);
-  Positions adopt(const OffsetFetchReply& reply);
+  Positions apply_fetched_offsets(const OffsetFetchReply& reply);
   void set_idle(bool idle);
 
   ClientContext& context_;
@@ -91,11 +91,11 @@ class Consumer final : public Participant {
   /// The positions that Spring's container commits on assignment. The next poll() commits them.
   Positions initial_commit_;
   bool idle_ = false;
-  bool held_ = false;
+  bool all_paused_ = false;
   bool busy_ = false;
-  bool nudged_ = false;
+  bool poll_must_end_ = false;
   bool woken_ = false;
-  bool background_tending_ = false;
+  bool updating_in_background_ = false;
 };
 
 }  // namespace idemsim::kafka

@@ -4,71 +4,71 @@
 
 namespace idemsim::kafka {
 
-Fetcher::Source::Source(Fetcher& fetcher, std::size_t broker_index)
+Fetcher::BrokerConnection::BrokerConnection(Fetcher& fetcher, std::size_t broker_index)
     : broker(broker_index),
       link(fetcher.context_.link_to(fetcher.context_.cluster.brokers()[broker]->endpoint())),
       next(fetcher.context_.process, [&fetcher, this] { fetcher.resume(*this); }) {}
 
 Fetcher::Fetcher(ClientContext& context) : context_(context) {
   for (std::size_t broker = 0; broker < context.cluster.brokers().size(); ++broker) {
-    sources_.push_back(std::make_unique<Source>(*this, broker));
+    connections_.push_back(std::make_unique<BrokerConnection>(*this, broker));
   }
 }
 
 void Fetcher::assign(std::vector<Partition> partitions) {
   assigned_ = std::move(partitions);
   std::ranges::sort(assigned_);
-  std::vector<Cursor> cursors;
-  cursors.reserve(assigned_.size());
+  std::vector<PartitionState> states;
+  states.reserve(assigned_.size());
   for (const Partition partition : assigned_) {
-    const Cursor* kept = find(partition);
-    cursors.push_back(kept != nullptr ? *kept : Cursor{partition});
+    const PartitionState* kept = find(partition);
+    states.push_back(kept != nullptr ? *kept : PartitionState{partition});
   }
-  cursors_ = std::move(cursors);
+  states_ = std::move(states);
   std::erase_if(ready_, [this](Partition partition) { return find(partition) == nullptr; });
   unpositioned_ = unpositioned().size();
 }
 
 Partitions Fetcher::unpositioned() const {
   Partitions all;
-  for (const Cursor& cursor : cursors_) {
-    if (!cursor.position) all.push_back(cursor.partition);
+  for (const PartitionState& state : states_) {
+    if (!state.position) all.push_back(state.partition);
   }
   return all;
 }
 
-Fetcher::Cursor* Fetcher::find(Partition partition) {
-  const auto found = std::ranges::lower_bound(cursors_, partition, {}, &Cursor::partition);
-  return found != cursors_.end() && found->partition == partition ? &*found : nullptr;
+Fetcher::PartitionState* Fetcher::find(Partition partition) {
+  const auto found = std::ranges::lower_bound(states_, partition, {}, &PartitionState::partition);
+  return found != states_.end() && found->partition == partition ? &*found : nullptr;
 }
 
 // Returns the partition's state if the consumer still wants records from `next`. After a seek or a
 // rebalance, a reply may be for a position that is out of date.
-Fetcher::Cursor* Fetcher::awaiting(Position next) {
-  Cursor* cursor = find(next.partition);
+Fetcher::PartitionState* Fetcher::awaiting(Position next) {
+  PartitionState* state = find(next.partition);
   const bool waits =
-      cursor != nullptr && cursor->position == next.offset && cursor->buffered_end == next.offset;
-  return waits ? cursor : nullptr;
+      state != nullptr && state->position == next.offset && state->buffered_end == next.offset;
+  return waits ? state : nullptr;
 }
 
 Positions Fetcher::positions() const {
   Positions positions;
-  for (const Cursor& cursor : cursors_) {
-    if (cursor.position) positions.push_back({cursor.partition, *cursor.position});
+  for (const PartitionState& state : states_) {
+    if (state.position) positions.push_back({state.partition, *state.position});
   }
   return positions;
 }
 
 void Fetcher::seek(Position position) {
   if (find(position.partition) == nullptr) return;
-  Cursor& cursor = *find(position.partition);
-  if (!cursor.position) --unpositioned_;
-  cursor.position = cursor.buffered_end = position.offset;
+  PartitionState& state = *find(position.partition);
+  if (!state.position) --unpositioned_;
+  state.position = state.buffered_end = position.offset;
   std::erase(ready_, position.partition);
 }
 
 void Fetcher::pause(Partition partition, Time until) {
-  if (Cursor* cursor = find(partition)) cursor->paused_until = until;
+  if (PartitionState* state = find(partition)) state->paused_until = until;
 }
 
 bool Fetcher::reset_position(Partition partition, Offset start, Offset end) {
@@ -86,8 +86,8 @@ bool Fetcher::reset_position(Partition partition, Offset start, Offset end) {
 
 Time Fetcher::next_resume() const {
   Time next = sim::never;
-  for (const Cursor& cursor : cursors_) {
-    if (cursor.paused_until > context_.now()) next = std::min(next, cursor.paused_until);
+  for (const PartitionState& state : states_) {
+    if (state.paused_until > context_.now()) next = std::min(next, state.paused_until);
   }
   return next;
 }
@@ -95,111 +95,112 @@ Time Fetcher::next_resume() const {
 void Fetcher::take(Positions& records) {
   const auto limit = context_.is_librdkafka() ? 1 : index(context_.consumer().max_poll_records);
   std::erase_if(ready_, [&](Partition partition) {
-    Cursor& cursor = *find(partition);
-    if (cursor.paused_until > context_.now()) return false;
-    Offset& position = *cursor.position;
-    for (; position < cursor.buffered_end && records.size() < limit; position = position + 1) {
+    PartitionState& state = *find(partition);
+    if (state.paused_until > context_.now()) return false;
+    Offset& position = *state.position;
+    for (; position < state.buffered_end && records.size() < limit; position = position + 1) {
       records.push_back({partition, position});
     }
-    return position == cursor.buffered_end;
+    return position == state.buffered_end;
   });
 }
 
-bool Fetcher::fetchable(const Cursor& cursor, const Source& source) const {
-  return cursor.position == cursor.buffered_end && cursor.paused_until <= context_.now() &&
-         context_.cluster.leader_of(cursor.partition) == source.broker;
+bool Fetcher::fetchable(const PartitionState& state, const BrokerConnection& leader) const {
+  return state.position == state.buffered_end && state.paused_until <= context_.now() &&
+         context_.cluster.leader_of(state.partition) == leader.broker;
 }
 
 void Fetcher::send_fetches() {
-  for (const auto& source : sources_) {
-    const bool backing_off = source->next.armed() && source->next.lane() == sim::Lane::foreground;
-    if (source->requested.empty() && !backing_off) send(*source);
+  for (const auto& leader : connections_) {
+    const bool backing_off = leader->next.armed() && leader->next.lane() == sim::Lane::foreground;
+    if (leader->requested.empty() && !backing_off) send(*leader);
   }
 }
 
-void Fetcher::send(Source& source) {
-  source.next.cancel();
-  for (const Cursor& cursor : cursors_) {
-    if (fetchable(cursor, source)) source.requested.push_back({cursor.partition, *cursor.position});
+void Fetcher::send(BrokerConnection& leader) {
+  leader.next.cancel();
+  for (const PartitionState& state : states_) {
+    if (fetchable(state, leader)) leader.requested.push_back({state.partition, *state.position});
   }
-  if (source.requested.empty()) return;
+  if (leader.requested.empty()) return;
 
-  sim::Connection* connection = source.link.connect();
+  sim::Connection* connection = leader.link.connect();
   if (connection == nullptr) {
-    source.requested.clear();
-    return source.next.arm(source.link.next_attempt());
+    leader.requested.clear();
+    return leader.next.arm(leader.link.next_attempt());
   }
-  FetchRequest request{source.requested, context_.consumer().fetch_max_wait,
+  FetchRequest request{leader.requested, context_.consumer().fetch_max_wait,
                        [this](Position position) { return awaiting(position) != nullptr; }};
   connection->call<FetchReply>(
       context_.background_call(Operation::fetch),
-      [&broker = *context_.cluster.brokers()[source.broker],
+      [&broker = *context_.cluster.brokers()[leader.broker],
        request = std::move(request)](sim::Responder<FetchReply> respond) mutable {
         broker.fetch(std::move(request), std::move(respond));
       },
-      [this, &source](const sim::Reply<FetchReply>& reply) { receive(source, reply); });
+      [this, &leader](const sim::Reply<FetchReply>& reply) { receive(leader, reply); });
 }
 
-void Fetcher::resume(Source& source) {
+void Fetcher::resume(BrokerConnection& leader) {
   if (!waiting_) return;
   // The timer is armed first, because Cluster::skippable_cycles looks at it.
-  source.next.arm_periodic(context_.now());
+  leader.next.arm_periodic(context_.now());
   const Duration cycle = context_.cluster.idle_round_trip() + context_.consumer().fetch_max_wait;
   const std::int64_t skipped = context_.cluster.skippable_cycles(cycle, cycle);
   if (skipped > 0) {
-    source.next.arm_periodic(context_.now() + cycle * skipped);
+    leader.next.arm_periodic(context_.now() + cycle * skipped);
   } else {
-    send(source);
+    send(leader);
   }
 }
 
-void Fetcher::receive(Source& source, const sim::Reply<FetchReply>& reply) {
-  source.requested.clear();
+void Fetcher::receive(BrokerConnection& leader, const sim::Reply<FetchReply>& reply) {
+  leader.requested.clear();
   if (error_of(reply) != ErrorCode::none) {
-    return source.next.arm(context_.now() + context_.retry_backoff().after(0));
+    return leader.next.arm(context_.now() + context_.retry_backoff().after(0));
   }
 
   bool buffered = false;
   for (const auto& [partition, from, to] : reply.answer.ranges) {
-    Cursor* cursor = awaiting({partition, from});
-    if (cursor == nullptr) continue;
-    cursor->buffered_end = to;
+    PartitionState* state = awaiting({partition, from});
+    if (state == nullptr) continue;
+    state->buffered_end = to;
     ready_.push_back(partition);
     buffered = true;
   }
-  for (const auto& [asked, start, end] : reply.answer.gaps) {
+  for (const auto& [asked, start, end] : reply.answer.out_of_range) {
     if (awaiting(asked) != nullptr) reset_position(asked.partition, start, end);
   }
   if (!waiting_) return;
   if (buffered || context_.fatal) {
     context_.wake();
   } else {
-    source.next.arm_periodic(context_.now());
+    leader.next.arm_periodic(context_.now());
   }
 }
 
 bool Fetcher::awaits_server() const {
-  return std::ranges::any_of(sources_, [](const auto& each) { return each->link.awaits_server(); });
+  return std::ranges::any_of(connections_,
+                             [](const auto& each) { return each->link.awaits_server(); });
 }
 
 bool Fetcher::steady() const {
   const Log& log = context_.cluster.log();
-  return std::ranges::all_of(sources_, [&](const auto& source) {
-    const bool periodic = source->next.armed() && source->next.lane() == sim::Lane::background;
-    if (source->requested.empty() && !periodic) return true;
-    return source->link.steady(context_.consumer().fetch_max_wait) &&
+  return std::ranges::all_of(connections_, [&](const auto& leader) {
+    const bool periodic = leader->next.armed() && leader->next.lane() == sim::Lane::background;
+    if (leader->requested.empty() && !periodic) return true;
+    return leader->link.steady(context_.consumer().fetch_max_wait) &&
            std::ranges::none_of(
-               source->requested,
+               leader->requested,
                [&](const Position& asked) { return asked.offset < log.end(asked.partition); }) &&
-           (!waiting_ || std::ranges::none_of(cursors_, [&](const Cursor& cursor) {
-             return fetchable(cursor, *source) && cursor.position < log.end(cursor.partition);
+           (!waiting_ || std::ranges::none_of(states_, [&](const PartitionState& state) {
+             return fetchable(state, *leader) && state.position < log.end(state.partition);
            }));
   });
 }
 
 bool Fetcher::read_to_end() const {
-  return std::ranges::all_of(cursors_, [this](const Cursor& cursor) {
-    return cursor.position >= context_.cluster.log().end(cursor.partition);
+  return std::ranges::all_of(states_, [this](const PartitionState& state) {
+    return state.position >= context_.cluster.log().end(state.partition);
   });
 }
 

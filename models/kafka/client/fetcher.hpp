@@ -43,15 +43,15 @@ class Fetcher {
   bool read_to_end() const;
 
  private:
-  struct Cursor {
+  struct PartitionState {
     Partition partition{};
     std::optional<Offset> position;
     Offset buffered_end{};
     Time paused_until;
   };
 
-  struct Source {
-    Source(Fetcher& fetcher, std::size_t broker_index);
+  struct BrokerConnection {
+    BrokerConnection(Fetcher& fetcher, std::size_t broker_index);
 
     std::size_t broker;
     sim::Link link;
@@ -62,21 +62,21 @@ class Fetcher {
     Positions requested;
   };
 
-  Cursor* find(Partition partition);
-  Cursor* awaiting(Position next);
-  bool fetchable(const Cursor& cursor, const Source& source) const;
-  void send(Source& source);
-  void resume(Source& source);
-  void receive(Source& source, const sim::Reply<FetchReply>& reply);
+  PartitionState* find(Partition partition);
+  PartitionState* awaiting(Position next);
+  bool fetchable(const PartitionState& state, const BrokerConnection& leader) const;
+  void send(BrokerConnection& leader);
+  void resume(BrokerConnection& leader);
+  void receive(BrokerConnection& leader, const sim::Reply<FetchReply>& reply);
 
   ClientContext& context_;
   std::vector<Partition> assigned_;
   /// Sorted by partition.
-  std::vector<Cursor> cursors_;
+  std::vector<PartitionState> states_;
   std::size_t unpositioned_ = 0;
   /// The partitions with buffered records, in order of arrival.
   std::vector<Partition> ready_;
-  std::vector<std::unique_ptr<Source>> sources_;
+  std::vector<std::unique_ptr<BrokerConnection>> connections_;
   bool waiting_ = false;
 };
 

@@ -21,35 +21,35 @@ class Kip848Membership final : public Membership {
     if (credentials_.member == MemberId::none) {
       credentials_.member = context_.cluster.group().new_member_id(context_.process.host());
     }
-    holding_.partitions = owned;
-    taken_.clear();
+    owned_.partitions = owned;
+    last_assignment_.clear();
     state_ = State::joining;
     join_pending_ = true;
     start_heartbeats();
     send_heartbeat(*connect());
   }
 
-  void now_holds(const Partitions& owned, bool /*gave_some_up*/) override {
-    holding_.partitions = owned;
+  void on_assignment_applied(const Partitions& owned, bool /*revoked_some*/) override {
+    owned_.partitions = owned;
     if (outcome_ && outcome_->partitions == owned) outcome_.reset();
-    acknowledgement_owed_ = true;
+    acknowledgement_due_ = true;
     acknowledge();
   }
 
  private:
   void acknowledge() {
-    if (!acknowledgement_owed_ || state_ != State::stable || closing()) return;
+    if (!acknowledgement_due_ || state_ != State::stable || closing()) return;
     if (sim::Connection* connection = connect()) send_heartbeat(*connection);
   }
 
   // The assignments are compared because the reply with a new one may have been lost, or may have
   // answered a request that had timed out.
   bool has_nothing_to_report() const override {
-    return !acknowledgement_owed_ && !outcome_ &&
+    return !acknowledgement_due_ && !outcome_ &&
            std::ranges::any_of(context_.cluster.group().member_assignments(),
-                               [this](const Group::MemberAssignment& assigned) {
-                                 return assigned.credentials == credentials_ &&
-                                        assigned.partitions == holding_.partitions;
+                               [this](const Group::MemberAssignment& assignment) {
+                                 return assignment.credentials == credentials_ &&
+                                        assignment.partitions == owned_.partitions;
                                });
   }
 
@@ -58,14 +58,15 @@ class Kip848Membership final : public Membership {
     // The member also reports partitions that it was assigned but has not started on, until it has
     // applied a later assignment.
     GroupHeartbeat sent = request();
-    Partitions& claimed = sent.holding.partitions;
-    if (taken_ != claimed) claimed.insert(claimed.end(), taken_.begin(), taken_.end());
+    Partitions& claimed = sent.owned.partitions;
+    if (last_assignment_ != claimed)
+      claimed.insert(claimed.end(), last_assignment_.begin(), last_assignment_.end());
     if (outcome_)
       claimed.insert(claimed.end(), outcome_->partitions.begin(), outcome_->partitions.end());
     std::ranges::sort(claimed);
     claimed.erase(std::ranges::unique(claimed).begin(), claimed.end());
 
-    const bool acknowledges = std::exchange(acknowledgement_owed_, false);
+    const bool acknowledges = std::exchange(acknowledgement_due_, false);
     connection.call<GroupHeartbeatReply>(
         evicted() || acknowledges ? context_.call(evicted() ? Operation::join : Operation::sync,
                                                   settings_.request_timeout)
@@ -80,7 +81,7 @@ class Kip848Membership final : public Membership {
           GroupHeartbeatReply reply = cluster.consumer_group().heartbeat(sent);
           const bool same = reply.error == ErrorCode::none &&
                             reply.epoch == sent.credentials.generation &&
-                            reply.partitions == sent.holding.partitions;
+                            reply.partitions == sent.owned.partitions;
           respond(std::move(reply), same ? sim::Lane::background : sim::Lane::foreground);
         },
         [this, who = credentials_](sim::Reply<GroupHeartbeatReply> reply) {
@@ -97,7 +98,7 @@ class Kip848Membership final : public Membership {
       return heartbeat_.arm(context_.now() + restart_delay);
     }
     if (error != ErrorCode::none) {
-      absorb(error, sent);
+      handle_error(error, sent);
       if (has_work()) context_.wake();
       return;
     }
@@ -106,9 +107,9 @@ class Kip848Membership final : public Membership {
     state_ = State::stable;
     credentials_.generation = reply.answer.epoch;
     rejoin_needed_ = false;
-    if (joined || reply.answer.partitions != holding_.partitions ||
-        (taken_ != holding_.partitions && !taken_.empty())) {
-      offer({ErrorCode::none, std::move(reply.answer.partitions)});
+    if (joined || reply.answer.partitions != owned_.partitions ||
+        (last_assignment_ != owned_.partitions && !last_assignment_.empty())) {
+      set_outcome({ErrorCode::none, std::move(reply.answer.partitions)});
     } else if (!join_pending_) {
       outcome_.reset();
     }
@@ -129,7 +130,7 @@ class Kip848Membership final : public Membership {
 
   bool in_flight_ = false;
 
-  bool acknowledgement_owed_ = false;
+  bool acknowledgement_due_ = false;
 };
 
 }  // namespace

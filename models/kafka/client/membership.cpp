@@ -12,12 +12,12 @@ Membership::Membership(ClientContext& context)
       link_(context.link_to(context.cluster.coordinator())),
       poll_deadline_(context.process, [this] {
         poll_overdue_ = true;
-        if (connect() != nullptr) give_up_on_polling();
+        if (connect() != nullptr) leave_after_poll_timeout();
       }) {}
 
-void Membership::start_as_member(const Group::MemberAssignment& assigned) {
-  credentials_ = assigned.credentials;
-  holding_ = {assigned.partitions, assigned.credentials.generation};
+void Membership::start_as_member(const Group::MemberAssignment& assignment) {
+  credentials_ = assignment.credentials;
+  owned_ = {assignment.partitions, assignment.credentials.generation};
   state_ = State::stable;
   rejoin_needed_ = false;
   connect();
@@ -38,7 +38,7 @@ bool Membership::coordinator_reachable() const {
 JoinRequest Membership::request() const {
   JoinRequest request =
       settings_.join_request(context_.process.host(), credentials_, context_.thread);
-  request.holding = holding_;
+  request.owned = owned_;
   return request;
 }
 
@@ -46,43 +46,43 @@ void Membership::enter_poll() {
   poll_deadline_.cancel();
   poll_overdue_ = false;
   polling_ = true;
-  attend();
+  run_deferred_work();
 }
 
 // A client that sends heartbeats between records has no poll deadline. Only its session can expire.
 void Membership::leave_poll() {
   polling_ = false;
-  if (state_ >= State::syncing && beats_unattended()) {
+  if (state_ >= State::syncing && can_heartbeat_now()) {
     poll_deadline_.arm(context_.now() + settings_.max_poll_interval);
   }
 }
 
-void Membership::attend() {
-  if (waiting_work_) std::exchange(waiting_work_, nullptr)();
-  if (!std::exchange(heartbeat_owed_, false)) return;
-  attended_ = true;
+void Membership::run_deferred_work() {
+  if (deferred_work_) std::exchange(deferred_work_, nullptr)();
+  if (!std::exchange(heartbeat_due_, false)) return;
+  on_application_thread_ = true;
   tick();
-  attended_ = false;
+  on_application_thread_ = false;
 }
 
-void Membership::when_attended(std::function<void()> work) {
+void Membership::run_on_application_thread(std::function<void()> work) {
   if (polling_ || closing_ || context_.is_librdkafka()) return work();
-  waiting_work_ = std::move(work);
+  deferred_work_ = std::move(work);
 }
 
-void Membership::offer(SyncReply outcome) {
+void Membership::set_outcome(SyncReply outcome) {
   outcome_ = std::move(outcome);
   context_.wake();
 }
 
 SyncReply Membership::take_outcome() {
   join_pending_ = false;
-  taken_ = outcome_->partitions;
+  last_assignment_ = outcome_->partitions;
   return *std::exchange(outcome_, std::nullopt);
 }
 
 // The application thread is not interrupted. It finds out when it next commits or polls.
-void Membership::give_up_on_polling() {
+void Membership::leave_after_poll_timeout() {
   poll_overdue_ = false;
   ++context_.cluster.environment().meter.poll_evictions;
   context_.trace().emit(event::PollTimedOut{context_.host()});
@@ -98,7 +98,7 @@ void Membership::leave(const std::function<void()>& done) {
   send_leave(*connect(), member, done);
 }
 
-void Membership::absorb(ErrorCode error, Credentials sent) {
+void Membership::handle_error(ErrorCode error, Credentials sent) {
   switch (error) {
     case ErrorCode::coordinator_not_available:
     case ErrorCode::not_coordinator:
@@ -127,7 +127,7 @@ void Membership::reset(bool forget_id) {
   rejoin_needed_ = true;
   if (outcome_ || settings_.protocol == GroupProtocol::consumer) join_pending_ = false;
   outcome_.reset();
-  heartbeat_owed_ = false;
+  heartbeat_due_ = false;
   heartbeat_.cancel();
   poll_deadline_.cancel();
 }
@@ -141,7 +141,7 @@ void Membership::start_heartbeats() {
 
 void Membership::stop_heartbeats() {
   closing_ = true;
-  heartbeat_owed_ = false;
+  heartbeat_due_ = false;
   heartbeat_.cancel();
   poll_deadline_.cancel();
 }
@@ -149,8 +149,8 @@ void Membership::stop_heartbeats() {
 void Membership::tick() {
   const Time now = context_.now();
   const Duration interval = settings_.heartbeat_interval;
-  if (!beats_unattended() && !attended_) {
-    heartbeat_owed_ = true;
+  if (!can_heartbeat_now() && !on_application_thread_) {
+    heartbeat_due_ = true;
     return;
   }
   // If the coordinator has been silent for a session timeout, Java only looks it up again and keeps
@@ -169,7 +169,7 @@ void Membership::tick() {
     return heartbeat_.arm(
         std::min(link_.next_attempt(), counts_silence ? silence_ends : sim::never));
   }
-  if (poll_overdue_) return give_up_on_polling();
+  if (poll_overdue_) return leave_after_poll_timeout();
 
   // The timer is armed first, because Cluster::skippable_cycles looks at it.
   heartbeat_.arm_periodic(now);
@@ -177,7 +177,8 @@ void Membership::tick() {
   const Duration round_trip = cluster.idle_round_trip();
   // Nothing can be skipped while the application thread is running, because its next action has not
   // been scheduled yet.
-  const std::int64_t skipped = attended_ ? 0 : cluster.skippable_cycles(interval, round_trip);
+  const std::int64_t skipped =
+      on_application_thread_ ? 0 : cluster.skippable_cycles(interval, round_trip);
   heartbeat_.arm_periodic(now + interval * std::max<std::int64_t>(skipped, 1));
   if (skipped == 0) return send_heartbeat(*connection);
 
@@ -197,7 +198,7 @@ void Membership::note_heartbeat(bool answered) {
 }
 
 bool Membership::heartbeats_steadily() const {
-  if (!heartbeat_.armed() || heartbeat_.lane() != sim::Lane::background || !beats_unattended())
+  if (!heartbeat_.armed() || heartbeat_.lane() != sim::Lane::background || !can_heartbeat_now())
     return false;
   const Cluster& cluster = context_.cluster;
   const Time next = heartbeat_.due();

@@ -26,7 +26,7 @@ class Membership {
   virtual ~Membership() = default;
 
   /// Starts as a member of a stable group.
-  void start_as_member(const Group::MemberAssignment& assigned);
+  void start_as_member(const Group::MemberAssignment& assignment);
 
   State state() const { return state_; }
   Credentials credentials() const { return credentials_; }
@@ -46,7 +46,7 @@ class Membership {
   void leave_poll();
   /// Called when the application thread enters the client. Runs the work that had to wait for that
   /// thread.
-  void attend();
+  void run_deferred_work();
 
   /// Whether the consumer must call `join` or `take_outcome`.
   bool has_work() const { return outcome_ || (rejoin_needed_ && !join_pending_); }
@@ -58,7 +58,7 @@ class Membership {
   /// Returns the member's new partitions, or the error that the join ended in.
   SyncReply take_outcome();
   /// Called after the consumer has applied an outcome.
-  virtual void now_holds(const Partitions& owned, bool gave_some_up) = 0;
+  virtual void on_assignment_applied(const Partitions& owned, bool revoked_some) = 0;
 
   /// Tells the coordinator that the member leaves, if it is reachable and the protocol calls for
   /// that. The member id is forgotten in either case.
@@ -67,7 +67,7 @@ class Membership {
 
   /// Reacts to an error in a reply. `sent` is the member id and generation that the request
   /// carried.
-  void absorb(ErrorCode error, Credentials sent);
+  void handle_error(ErrorCode error, Credentials sent);
 
   /// Whether heartbeats are succeeding and change nothing, so that they can be skipped.
   bool heartbeats_steadily() const;
@@ -86,10 +86,10 @@ class Membership {
   void start_heartbeats();
   /// Records when the coordinator last answered, or schedules a retry if the heartbeat failed.
   void note_heartbeat(bool answered);
-  void offer(SyncReply outcome);
+  void set_outcome(SyncReply outcome);
   /// Runs `work` now if the application thread is inside the client, and otherwise when it next
   /// enters. librdkafka always runs it at once.
-  void when_attended(std::function<void()> work);
+  void run_on_application_thread(std::function<void()> work);
   JoinRequest request() const;
 
   ClientContext& context_;
@@ -97,29 +97,29 @@ class Membership {
   sim::Timer heartbeat_;
   State state_ = State::unjoined;
   Credentials credentials_;
-  Holding holding_;
+  OwnedPartitions owned_;
   bool rejoin_needed_ = true;
   bool join_pending_ = false;
   std::optional<SyncReply> outcome_;
   /// The partitions of the last outcome, which the consumer may still be applying.
-  Partitions taken_;
+  Partitions last_assignment_;
 
  private:
   void tick();
   void reset(bool forget_id);
-  void give_up_on_polling();
-  bool beats_unattended() const {
+  void leave_after_poll_timeout();
+  bool can_heartbeat_now() const {
     return polling_ || context_.client().heartbeats == Heartbeats::background;
   }
 
   sim::Link link_;
   sim::Timer poll_deadline_;
-  std::function<void()> waiting_work_;
+  std::function<void()> deferred_work_;
   Time last_heard_;
   int heartbeat_failures_ = 0;
   bool polling_ = false;
-  bool attended_ = false;
-  bool heartbeat_owed_ = false;
+  bool on_application_thread_ = false;
+  bool heartbeat_due_ = false;
   bool poll_overdue_ = false;
   bool closing_ = false;
 };

@@ -11,13 +11,13 @@ namespace {
 
 using Members = std::vector<Subscriber>;
 
-void deal_by_rank(Assignment& shares, int partitions, bool in_ranges) {
-  const int count = static_cast<int>(shares.size());
+void assign_by_rank(Assignment& assignment, int partitions, bool in_ranges) {
+  const int count = static_cast<int>(assignment.size());
   for (int rank = 0; rank < count; ++rank) {
     const int size = partitions / count + (rank < partitions % count ? 1 : 0);
     const int start = rank * (partitions / count) + std::min(rank, partitions % count);
     for (int nth = 0; nth < size; ++nth) {
-      shares[index(rank)].partitions.push_back(
+      assignment[index(rank)].partitions.push_back(
           Partition{in_ranges ? start + nth : rank + nth * count});
     }
   }
@@ -25,30 +25,30 @@ void deal_by_rank(Assignment& shares, int partitions, bool in_ranges) {
 
 // Gives each member the partitions that it already owns. If two members claim a partition, the one
 // with the higher generation keeps it. If their generations are equal, neither does.
-void keep_what_is_held(Assignment& shares, const Members& members, int partitions) {
+void keep_owned_partitions(Assignment& assignment, const Members& members, int partitions) {
   struct Claim {
     std::optional<Generation> generation;
     std::optional<std::size_t> member;
   };
   std::vector<Claim> claims(index(partitions));
   for (std::size_t member = 0; member < members.size(); ++member) {
-    const Holding& holding = members[member].holding;
-    for (const Partition partition : holding.partitions) {
+    const OwnedPartitions& owned = members[member].owned;
+    for (const Partition partition : owned.partitions) {
       Claim& claim = claims[index(partition)];
-      if (claim.generation == holding.generation) claim.member.reset();
-      if (claim.generation < holding.generation) claim = {holding.generation, member};
+      if (claim.generation == owned.generation) claim.member.reset();
+      if (claim.generation < owned.generation) claim = {owned.generation, member};
     }
   }
   for (int number = 0; number < partitions; ++number) {
     if (const auto member = claims[index(number)].member)
-      shares[*member].partitions.push_back(Partition{number});
+      assignment[*member].partitions.push_back(Partition{number});
   }
 }
 
-Partitions unassigned(const Assignment& shares, int partitions) {
+Partitions unassigned(const Assignment& assignment, int partitions) {
   std::vector<bool> taken(index(partitions));
-  for (const Share& share : shares) {
-    for (const Partition partition : share.partitions) taken[index(partition)] = true;
+  for (const MemberPartitions& entry : assignment) {
+    for (const Partition partition : entry.partitions) taken[index(partition)] = true;
   }
   Partitions left;
   for (int number = 0; number < partitions; ++number) {
@@ -57,74 +57,76 @@ Partitions unassigned(const Assignment& shares, int partitions) {
   return left;
 }
 
-void balance_stickily(Assignment& shares, int partitions) {
-  const std::size_t least = index(partitions) / shares.size();
-  std::size_t extras = index(partitions) % shares.size();
-  std::vector<Share*> short_of_least;
-  std::vector<Share*> at_least;
-  for (Share& share : shares) {
-    const bool extra = share.partitions.size() > least && extras > 0;
+void balance_stickily(Assignment& assignment, int partitions) {
+  const std::size_t min_quota = index(partitions) / assignment.size();
+  std::size_t extras = index(partitions) % assignment.size();
+  std::vector<MemberPartitions*> below_quota;
+  std::vector<MemberPartitions*> at_quota;
+  for (MemberPartitions& entry : assignment) {
+    const bool extra = entry.partitions.size() > min_quota && extras > 0;
     extras -= extra ? 1 : 0;
-    share.partitions.resize(std::min(share.partitions.size(), least + (extra ? 1 : 0)));
+    entry.partitions.resize(std::min(entry.partitions.size(), min_quota + (extra ? 1 : 0)));
     if (extra) continue;
-    if (share.partitions.size() < least) {
-      short_of_least.push_back(&share);
+    if (entry.partitions.size() < min_quota) {
+      below_quota.push_back(&entry);
     } else {
-      at_least.push_back(&share);
+      at_quota.push_back(&entry);
     }
   }
 
   std::size_t turn = 0;
   std::size_t next_extra = 0;
-  for (const Partition partition : unassigned(shares, partitions)) {
-    if (short_of_least.empty()) {
-      at_least.at(next_extra++)->partitions.push_back(partition);
+  for (const Partition partition : unassigned(assignment, partitions)) {
+    if (below_quota.empty()) {
+      at_quota.at(next_extra++)->partitions.push_back(partition);
       continue;
     }
-    turn %= short_of_least.size();
-    Share* share = short_of_least[turn];
-    share->partitions.push_back(partition);
-    if (share->partitions.size() < least) {
+    turn %= below_quota.size();
+    MemberPartitions* entry = below_quota[turn];
+    entry->partitions.push_back(partition);
+    if (entry->partitions.size() < min_quota) {
       ++turn;
     } else {
-      at_least.push_back(share);
-      std::erase(short_of_least, share);
+      at_quota.push_back(entry);
+      std::erase(below_quota, entry);
     }
   }
 }
 
 // In a cooperative rebalance, a partition that must move is assigned to nobody until its current
 // owner has revoked it and rejoined.
-void withhold_moves(Assignment& shares, const Members& members, int partitions) {
+void withhold_moving_partitions(Assignment& assignment, const Members& members, int partitions) {
   std::vector<bool> held(index(partitions));
   for (const Subscriber& member : members) {
-    for (const Partition partition : member.holding.partitions) held[index(partition)] = true;
+    for (const Partition partition : member.owned.partitions) held[index(partition)] = true;
   }
   for (std::size_t member = 0; member < members.size(); ++member) {
-    std::erase_if(shares[member].partitions, [&](Partition partition) {
+    std::erase_if(assignment[member].partitions, [&](Partition partition) {
       return held[index(partition)] &&
-             !std::ranges::binary_search(members[member].holding.partitions, partition);
+             !std::ranges::binary_search(members[member].owned.partitions, partition);
     });
   }
 }
 
 // If the partitions do not divide evenly, the first members get one more, regardless of what they
 // own now.
-void balance_uniformly(Assignment& shares, int partitions) {
+void balance_uniformly(Assignment& assignment, int partitions) {
   const auto quota = [&](std::size_t rank) {
-    return index(partitions) / shares.size() + (rank < index(partitions) % shares.size() ? 1 : 0);
+    return index(partitions) / assignment.size() +
+           (rank < index(partitions) % assignment.size() ? 1 : 0);
   };
-  Partitions free = unassigned(shares, partitions);
-  for (std::size_t rank = 0; rank < shares.size(); ++rank) {
-    Partitions& held = shares[rank].partitions;
+  Partitions free = unassigned(assignment, partitions);
+  for (std::size_t rank = 0; rank < assignment.size(); ++rank) {
+    Partitions& held = assignment[rank].partitions;
     const auto kept =
         held.begin() + static_cast<std::ptrdiff_t>(std::min(held.size(), quota(rank)));
     free.insert(free.end(), kept, held.end());
     held.erase(kept, held.end());
   }
   auto next = free.begin();
-  for (std::size_t rank = 0; rank < shares.size(); ++rank) {
-    while (shares[rank].partitions.size() < quota(rank)) shares[rank].partitions.push_back(*next++);
+  for (std::size_t rank = 0; rank < assignment.size(); ++rank) {
+    while (assignment[rank].partitions.size() < quota(rank))
+      assignment[rank].partitions.push_back(*next++);
   }
 }
 
@@ -134,24 +136,25 @@ Assignment assign(Assignor assignor, std::vector<Subscriber> members, int partit
   std::ranges::sort(members, {}, [](const Subscriber& each) {
     return std::tuple(each.client_id, each.thread, each.member);
   });
-  Assignment shares;
-  shares.reserve(members.size());
-  for (const Subscriber& member : members) shares.push_back({member.member, {}});
-  if (members.empty()) return shares;
+  Assignment assignment;
+  assignment.reserve(members.size());
+  for (const Subscriber& member : members) assignment.push_back({member.member, {}});
+  if (members.empty()) return assignment;
 
   if (assignor == Assignor::range || assignor == Assignor::round_robin) {
-    deal_by_rank(shares, partitions, assignor == Assignor::range);
-    return shares;
+    assign_by_rank(assignment, partitions, assignor == Assignor::range);
+    return assignment;
   }
-  keep_what_is_held(shares, members, partitions);
+  keep_owned_partitions(assignment, members, partitions);
   if (assignor == Assignor::uniform) {
-    balance_uniformly(shares, partitions);
+    balance_uniformly(assignment, partitions);
   } else {
-    balance_stickily(shares, partitions);
+    balance_stickily(assignment, partitions);
   }
-  if (assignor == Assignor::cooperative_sticky) withhold_moves(shares, members, partitions);
-  for (Share& share : shares) std::ranges::sort(share.partitions);
-  return shares;
+  if (assignor == Assignor::cooperative_sticky)
+    withhold_moving_partitions(assignment, members, partitions);
+  for (MemberPartitions& entry : assignment) std::ranges::sort(entry.partitions);
+  return assignment;
 }
 
 }  // namespace idemsim::kafka

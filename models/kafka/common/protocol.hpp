@@ -95,11 +95,11 @@ struct Credentials {
 using Partitions = std::vector<Partition>;
 
 /// The partitions that a member says it owns, and the generation in which it got them.
-struct Holding {
+struct OwnedPartitions {
   Partitions partitions;
   Generation generation = Generation::none;
 
-  friend bool operator==(const Holding&, const Holding&) = default;
+  friend bool operator==(const OwnedPartitions&, const OwnedPartitions&) = default;
 };
 
 struct Subscriber {
@@ -107,15 +107,15 @@ struct Subscriber {
   MemberId member;
   /// Distinguishes the consumers of one process.
   std::uint32_t thread = 0;
-  Holding holding;
+  OwnedPartitions owned;
 };
 
 /// The partitions that an assignor gives to one member.
-struct Share {
+struct MemberPartitions {
   MemberId member;
   std::vector<Partition> partitions;
 };
-using Assignment = std::vector<Share>;
+using Assignment = std::vector<MemberPartitions>;
 
 struct JoinRequest {
   const sim::Host* host = nullptr;
@@ -127,7 +127,7 @@ struct JoinRequest {
   /// Together with the host, this number forms the group.instance.id of a static member.
   std::uint32_t thread = 0;
   bool is_static = false;
-  Holding holding;
+  OwnedPartitions owned;
 
   bool is_instance_of(const JoinRequest& other) const {
     return is_static && host == other.host && thread == other.thread;
@@ -174,14 +174,14 @@ struct FetchReply {
     Offset to;
   };
   /// An OFFSET_OUT_OF_RANGE error, together with the offsets that ListOffsets would then return.
-  struct Gap {
+  struct OutOfRange {
     Position asked;
     Offset start;
     Offset end;
   };
   ErrorCode error = ErrorCode::none;
   std::vector<Range> ranges;
-  std::vector<Gap> gaps;
+  std::vector<OutOfRange> out_of_range;
 };
 
 /// A reply that has only an error code.

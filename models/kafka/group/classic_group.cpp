@@ -24,7 +24,7 @@ std::vector<Subscriber> subscribers_of(const std::list<ClassicGroup::Member>& me
     subscribers.push_back({.client_id = member.request.host->name(),
                            .member = member.id,
                            .thread = member.request.thread,
-                           .holding = member.request.holding});
+                           .owned = member.request.owned});
   return subscribers;
 }
 
@@ -35,12 +35,12 @@ ClassicGroup::Member::Member(ClassicGroup& group, MemberId member_id, JoinReques
       request(std::move(first_request)),
       session(group.process(), [&group, this] { group.expire(*this); }) {}
 
-ClassicGroup::Invitation::Invitation(ClassicGroup& group, MemberId member_id)
+ClassicGroup::PendingMember::PendingMember(ClassicGroup& group, MemberId member_id)
     : id(member_id), expiry(group.process(), [&group, member_id] {
-        ClassicGroup& survivor = group;  // Erasing destroys this lambda and its captures.
-        std::erase_if(group.invitations_,
-                      [member_id](const Invitation& each) { return each.id == member_id; });
-        survivor.complete_join_if_ready();
+        ClassicGroup& owner = group;  // Erasing destroys this lambda and its captures.
+        std::erase_if(group.pending_members_,
+                      [member_id](const PendingMember& each) { return each.id == member_id; });
+        owner.complete_join_if_ready();
       }) {}
 
 ClassicGroup::ClassicGroup(Environment& environment, sim::Process& process,
@@ -98,15 +98,16 @@ JoinReply ClassicGroup::join_reply(const Member& member) const {
 void ClassicGroup::join(const JoinRequest& request, JoinResponder respond) {
   const MemberId id = request.credentials.member;
   if (id == MemberId::none && request.is_static)
-    return join_as_instance(request, std::move(respond));
+    return join_as_static_member(request, std::move(respond));
   if (id == MemberId::none) {
-    Invitation& invitation = invitations_.emplace_back(*this, new_member_id(*request.host));
-    invitation.expiry.arm(process().now() + request.session_timeout);
-    return respond({ErrorCode::member_id_required, {invitation.id, Generation::none}, {}});
+    PendingMember& pending = pending_members_.emplace_back(*this, new_member_id(*request.host));
+    pending.expiry.arm(process().now() + request.session_timeout);
+    return respond({ErrorCode::member_id_required, {pending.id, Generation::none}, {}});
   }
 
   Member* member = find(id);
-  if (std::erase_if(invitations_, [id](const Invitation& each) { return each.id == id; }) > 0) {
+  if (std::erase_if(pending_members_, [id](const PendingMember& each) { return each.id == id; }) >
+      0) {
     member = &members_.emplace_back(*this, id, request);
     member->session.arm(process().now() + new_member_join_timeout);
     joined_during_delay_ = true;
@@ -115,7 +116,7 @@ void ClassicGroup::join(const JoinRequest& request, JoinResponder respond) {
     return respond({validate(request.credentials), {}, {}});
   } else if (state() != GroupState::preparing_rebalance &&
              request.credentials == member->request.credentials &&
-             request.holding == member->request.holding &&
+             request.owned == member->request.owned &&
              (state() == GroupState::completing_rebalance || member != &members_.front())) {
     // If the join request has not changed, the member missed its reply, so the reply is sent again.
     return respond(join_reply(*member));
@@ -127,13 +128,13 @@ void ClassicGroup::join(const JoinRequest& request, JoinResponder respond) {
 
 // A static member gets its id without MEMBER_ID_REQUIRED. If it returns to a stable group, it
 // replaces its old member and there is no rebalance.
-void ClassicGroup::join_as_instance(JoinRequest request, JoinResponder respond) {
+void ClassicGroup::join_as_static_member(JoinRequest request, JoinResponder respond) {
   const MemberId id = new_member_id(*request.host);
   request.credentials.member = id;
   const auto old = std::ranges::find_if(
       members_, [&request](const Member& each) { return request.is_instance_of(each.request); });
   if (old == members_.end()) {
-    invitations_.emplace_back(*this, id);
+    pending_members_.emplace_back(*this, id);
     return join(request, std::move(respond));
   }
 
@@ -156,7 +157,7 @@ void ClassicGroup::sync(Credentials who, const Assignment& assignment, SyncRespo
   }
 
   Member& member = *find(who.member);
-  member.owes_sync = false;
+  member.sync_pending = false;
   member.syncing = std::move(respond);
   if (state() == GroupState::completing_rebalance && &member == &members_.front()) {
     store(assignment);
@@ -169,14 +170,14 @@ void ClassicGroup::sync(Credentials who, const Assignment& assignment, SyncRespo
     renew(each, process().now());
     std::exchange(each.syncing, nullptr)({ErrorCode::none, each.partitions});
   }
-  if (std::ranges::none_of(members_, &Member::owes_sync)) phase_.cancel();
+  if (std::ranges::none_of(members_, &Member::sync_pending)) phase_.cancel();
 }
 
 void ClassicGroup::store(const Assignment& assignment) {
   enter(GroupState::stable);
   for (Member& member : members_) {
-    const auto share = std::ranges::find(assignment, member.id, &Share::member);
-    member.partitions = share == assignment.end() ? std::vector<Partition>() : share->partitions;
+    const auto entry = std::ranges::find(assignment, member.id, &MemberPartitions::member);
+    member.partitions = entry == assignment.end() ? std::vector<Partition>() : entry->partitions;
     note_owner(member.partitions, member.request.host->id());
   }
 }
@@ -189,7 +190,8 @@ ErrorCode ClassicGroup::heartbeat(Credentials who) {
 }
 
 ErrorCode ClassicGroup::leave(MemberId id) {
-  if (std::erase_if(invitations_, [id](const Invitation& each) { return each.id == id; }) > 0) {
+  if (std::erase_if(pending_members_, [id](const PendingMember& each) { return each.id == id; }) >
+      0) {
     complete_join_if_ready();
     return ErrorCode::none;
   }
@@ -200,7 +202,7 @@ ErrorCode ClassicGroup::leave(MemberId id) {
   return ErrorCode::none;
 }
 
-ErrorCode ClassicGroup::admit_commit(Credentials who, const Positions& /*positions*/) {
+ErrorCode ClassicGroup::validate_commit(Credentials who, const Positions& /*positions*/) {
   if (const ErrorCode error = validate(who); error != ErrorCode::none) return error;
   if (state() == GroupState::completing_rebalance) return ErrorCode::rebalance_in_progress;
   renew(*find(who.member), process().now());
@@ -233,7 +235,7 @@ void ClassicGroup::rebalance() {
 
 void ClassicGroup::prepare_rebalance() {
   for (Member& member : members_) {
-    member.owes_sync = false;
+    member.sync_pending = false;
     if (!member.syncing) continue;
     renew(member, process().now());
     std::exchange(member.syncing, nullptr)({ErrorCode::rebalance_in_progress, {}});
@@ -253,8 +255,8 @@ void ClassicGroup::prepare_rebalance() {
 
 void ClassicGroup::complete_join_if_ready() {
   const auto has_joined = [](const Member& member) { return member.joining != nullptr; };
-  if (state() == GroupState::preparing_rebalance && !initial_delay_left_ && invitations_.empty() &&
-      std::ranges::all_of(members_, has_joined)) {
+  if (state() == GroupState::preparing_rebalance && !initial_delay_left_ &&
+      pending_members_.empty() && std::ranges::all_of(members_, has_joined)) {
     complete_join();
   }
 }
@@ -272,7 +274,7 @@ void ClassicGroup::end_phase() {
     Member& member = *next++;
     // A static member that does not rejoin is removed only when its session expires.
     const bool missed_join = !member.joining && !member.request.is_static;
-    if (joining ? missed_join : member.owes_sync) remove(member, Why::missed_rebalance);
+    if (joining ? missed_join : member.sync_pending) remove(member, Why::missed_rebalance);
   }
   if (joining) {
     complete_join();
@@ -299,7 +301,7 @@ void ClassicGroup::complete_join() {
   enter(GroupState::completing_rebalance);
   for (Member& member : members_) {
     member.is_new = false;
-    member.owes_sync = true;
+    member.sync_pending = true;
     if (!member.joining) continue;
     renew(member, process().now());
     std::exchange(member.joining, nullptr)(join_reply(member));
@@ -310,13 +312,13 @@ void ClassicGroup::complete_join() {
 void ClassicGroup::unload() {
   phase_.cancel();
   initial_delay_left_.reset();
-  invitations_.clear();
+  pending_members_.clear();
   // The coordinator persists a member only after its first rebalance, so new members are lost.
   members_.remove_if([](const Member& member) { return member.is_new; });
   for (Member& member : members_) {
     member.joining = nullptr;
     member.syncing = nullptr;
-    member.owes_sync = false;
+    member.sync_pending = false;
     member.session.cancel();
   }
 }

@@ -27,7 +27,7 @@ class ClassicGroup final : public Group {
     JoinResponder joining;
     SyncResponder syncing;
     bool is_new = true;
-    bool owes_sync = false;
+    bool sync_pending = false;
     sim::Timer session;
   };
 
@@ -52,16 +52,16 @@ class ClassicGroup final : public Group {
   using Why = event::MemberRemoved::Why;
 
   /// A member id that was returned with MEMBER_ID_REQUIRED, and that has not been used to join yet.
-  struct Invitation {
-    Invitation(ClassicGroup& group, MemberId member_id);
+  struct PendingMember {
+    PendingMember(ClassicGroup& group, MemberId member_id);
 
     MemberId id;
     sim::Timer expiry;
   };
 
   Member* find(MemberId member);
-  ErrorCode admit_commit(Credentials who, const Positions& positions) override;
-  void join_as_instance(JoinRequest request, JoinResponder respond);
+  ErrorCode validate_commit(Credentials who, const Positions& positions) override;
+  void join_as_static_member(JoinRequest request, JoinResponder respond);
   ErrorCode validate(Credentials who);
   JoinReply join_reply(const Member& member) const;
   static void renew(Member& member, Time time);
@@ -76,7 +76,7 @@ class ClassicGroup final : public Group {
 
   /// The members in the order in which they joined. The first one is the leader.
   std::list<Member> members_;
-  std::list<Invitation> invitations_;
+  std::list<PendingMember> pending_members_;
   /// The ids of static members that have been replaced.
   std::vector<MemberId> fenced_;
 

@@ -16,7 +16,7 @@ ConsumerGroup::Member::Member(ConsumerGroup& group, JoinRequest first_request)
 
 ConsumerGroup::ConsumerGroup(Environment& environment, sim::Process& process,
                              const Settings& settings)
-    : Group(environment, process, settings), holds_(index(settings.partitions)) {}
+    : Group(environment, process, settings), owners_(index(settings.partitions)) {}
 
 void ConsumerGroup::begin_with(const std::vector<JoinRequest>& members) {
   if (members.empty()) return;
@@ -25,7 +25,7 @@ void ConsumerGroup::begin_with(const std::vector<JoinRequest>& members) {
     const Member& member = members_.emplace_back(*this, std::move(request));
     renew_session(member.id, process().now());
   }
-  retarget();
+  compute_target_assignment();
   for (Member& member : members_) reconcile(member, {});
   enter(GroupState::stable);
 }
@@ -49,7 +49,8 @@ ConsumerGroup::Member* ConsumerGroup::find(MemberId id) {
 
 std::optional<Time> ConsumerGroup::session_end(Credentials who) const {
   const auto found = std::ranges::find(members_, who.member, &Member::id);
-  if (found == members_.end() || found->epoch != who.generation || found->away) return std::nullopt;
+  if (found == members_.end() || found->epoch != who.generation || found->left_temporarily)
+    return std::nullopt;
   return found->session.due();
 }
 
@@ -65,19 +66,20 @@ ConsumerGroup::Member* ConsumerGroup::admit(const GroupHeartbeat& request) {
   if (known == members_.end()) {
     Member& member = members_.emplace_back(*this, request);
     trace().emit(event::MemberJoined{request.host->id()});
-    retarget();
+    compute_target_assignment();
     update_state();
     return &member;
   }
-  if (known->id != request.credentials.member && !known->away) return nullptr;
+  if (known->id != request.credentials.member && !known->left_temporarily) return nullptr;
   known->id = request.credentials.member;
-  if (std::exchange(known->away, false)) trace().emit(event::MemberReplaced{request.host->id()});
+  if (std::exchange(known->left_temporarily, false))
+    trace().emit(event::MemberReplaced{request.host->id()});
   return &*known;
 }
 
 GroupHeartbeatReply ConsumerGroup::heartbeat(const GroupHeartbeat& request) {
   const auto& [id, epoch] = request.credentials;
-  const Partitions& reported = request.holding.partitions;
+  const Partitions& reported = request.owned.partitions;
   Member* member = epoch == Generation::none ? admit(request) : find(id);
   if (member == nullptr) {
     return {epoch == Generation::none ? ErrorCode::unreleased_instance_id
@@ -86,7 +88,8 @@ GroupHeartbeatReply ConsumerGroup::heartbeat(const GroupHeartbeat& request) {
   // The previous epoch is accepted too, because the reply that raised the epoch may have been lost.
   const bool missed_a_reply =
       epoch == member->previous_epoch && std::ranges::includes(member->assigned, reported);
-  if (member->away || (epoch != Generation::none && epoch != member->epoch && !missed_a_reply)) {
+  if (member->left_temporarily ||
+      (epoch != Generation::none && epoch != member->epoch && !missed_a_reply)) {
     return {ErrorCode::fenced_member_epoch};
   }
 
@@ -98,7 +101,7 @@ GroupHeartbeatReply ConsumerGroup::heartbeat(const GroupHeartbeat& request) {
   return {ErrorCode::none, member->epoch, member->assigned};
 }
 
-void ConsumerGroup::retarget() {
+void ConsumerGroup::compute_target_assignment() {
   next_generation();
   std::vector<Subscriber> subscribers;
   subscribers.reserve(members_.size());
@@ -106,11 +109,11 @@ void ConsumerGroup::retarget() {
     subscribers.push_back({.client_id = member.request.host->name(),
                            .member = member.id,
                            .thread = member.request.thread,
-                           .holding = {member.target}});
+                           .owned = {member.target}});
   }
-  for (Share& share :
+  for (MemberPartitions& entry :
        assign(settings().consumer.assignor, std::move(subscribers), settings().partitions)) {
-    find(share.member)->target = std::move(share.partitions);
+    find(entry.member)->target = std::move(entry.partitions);
   }
 }
 
@@ -136,8 +139,8 @@ void ConsumerGroup::reconcile(Member& member, const Partitions& reported) {
   if (member.epoch != generation())
     member.previous_epoch = std::exchange(member.epoch, generation());
   for (const Partition partition : member.target) {
-    if (holds_[index(partition)].member != nullptr) continue;
-    holds_[index(partition)] = {&member, member.epoch};
+    if (owners_[index(partition)].member != nullptr) continue;
+    owners_[index(partition)] = {&member, member.epoch};
     member.assigned.push_back(partition);
   }
   std::ranges::sort(member.assigned);
@@ -145,26 +148,26 @@ void ConsumerGroup::reconcile(Member& member, const Partitions& reported) {
 }
 
 void ConsumerGroup::release(Partitions& partitions) {
-  for (const Partition partition : partitions) holds_[index(partition)] = {};
+  for (const Partition partition : partitions) owners_[index(partition)] = {};
   partitions.clear();
 }
 
 void ConsumerGroup::update_state() {
-  const bool there = std::ranges::all_of(members_, [this](const Member& member) {
+  const bool reconciled = std::ranges::all_of(members_, [this](const Member& member) {
     return member.epoch == generation() && member.assigned == member.target &&
            member.revoking.empty();
   });
   if (members_.empty()) return enter(GroupState::empty);
-  if (there && state() == GroupState::reconciling) count_rebalance();
-  if (!there && state() != GroupState::reconciling) trace().emit(event::RebalanceBegan{});
-  enter(there ? GroupState::stable : GroupState::reconciling);
+  if (reconciled && state() == GroupState::reconciling) count_rebalance();
+  if (!reconciled && state() != GroupState::reconciling) trace().emit(event::RebalanceBegan{});
+  enter(reconciled ? GroupState::stable : GroupState::reconciling);
 }
 
 void ConsumerGroup::leave(MemberId id) {
   Member* member = find(id);
   if (member == nullptr) return;
   if (!member->request.is_static) return remove(*member, Why::left);
-  member->away = true;
+  member->left_temporarily = true;
   release(member->revoking);
   member->revocation.cancel();
 }
@@ -174,22 +177,22 @@ void ConsumerGroup::remove(Member& member, Why why) {
   release(member.assigned);
   release(member.revoking);
   members_.remove_if([&member](const Member& each) { return &each == &member; });
-  retarget();
+  compute_target_assignment();
   update_state();
 }
 
 // The state of the group does not matter for a commit. An older epoch is accepted for a partition
 // that the member has owned since that epoch.
-ErrorCode ConsumerGroup::admit_commit(Credentials who, const Positions& positions) {
+ErrorCode ConsumerGroup::validate_commit(Credentials who, const Positions& positions) {
   const Member* member = find(who.member);
   if (member == nullptr) return ErrorCode::unknown_member_id;
   const bool held_since = std::ranges::all_of(positions, [&](const Position& position) {
-    const Hold& hold = holds_[index(position.partition)];
-    return hold.member == member && hold.since <= who.generation;
+    const Ownership& ownership = owners_[index(position.partition)];
+    return ownership.member == member && ownership.since <= who.generation;
   });
   const bool accepted =
       who.generation == member->epoch || (who.generation < member->epoch && held_since);
-  return accepted && !member->away ? ErrorCode::none : ErrorCode::stale_member_epoch;
+  return accepted && !member->left_temporarily ? ErrorCode::none : ErrorCode::stale_member_epoch;
 }
 
 void ConsumerGroup::unload() {

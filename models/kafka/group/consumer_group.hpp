@@ -41,12 +41,12 @@ class ConsumerGroup final : public Group {
     /// The partitions that the member was told to revoke and has not yet reported as revoked.
     Partitions revoking;
     /// This is a static member that has left and may return.
-    bool away = false;
+    bool left_temporarily = false;
     sim::Timer session;
     sim::Timer revocation;
   };
   /// The member that owns a partition, and the epoch in which it got the partition.
-  struct Hold {
+  struct Ownership {
     const Member* member = nullptr;
     Generation since{};
   };
@@ -55,8 +55,8 @@ class ConsumerGroup final : public Group {
   /// Adds or finds the member that is joining. Returns null if another static member still uses its
   /// instance id.
   Member* admit(const GroupHeartbeat& request);
-  ErrorCode admit_commit(Credentials who, const Positions& positions) override;
-  void retarget();
+  ErrorCode validate_commit(Credentials who, const Positions& positions) override;
+  void compute_target_assignment();
   void reconcile(Member& member, const Partitions& reported);
   void release(Partitions& partitions);
   void remove(Member& member, Why why);
@@ -64,7 +64,7 @@ class ConsumerGroup final : public Group {
 
   std::list<Member> members_;
   /// Indexed by partition.
-  std::vector<Hold> holds_;
+  std::vector<Ownership> owners_;
 };
 
 }  // namespace idemsim::kafka

@@ -32,7 +32,7 @@ void Group::write(Partition partition, std::optional<Offset> offset) {
 
 ErrorCode Group::commit(sim::HostId from, Credentials who, const Positions& positions) {
   if (state_ != GroupState::empty || who.generation != Generation::none) {
-    if (const ErrorCode error = admit_commit(who, positions); error != ErrorCode::none)
+    if (const ErrorCode error = validate_commit(who, positions); error != ErrorCode::none)
       return error;
   }
   for (const auto& [partition, offset] : positions) {
@@ -40,7 +40,7 @@ ErrorCode Group::commit(sim::HostId from, Credentials who, const Positions& posi
     last_commits_[index(partition)] = process_.now();
     if (before == offset) continue;
     write(partition, offset);
-    if (offset > before.value_or(Offset{0})) last_rise_ = process_.now();
+    if (offset > before.value_or(Offset{0})) last_commit_advance_ = process_.now();
     trace().emit(event::OffsetCommitted{from, partition, before.value_or(Offset{0}), offset});
   }
   return ErrorCode::none;
@@ -65,14 +65,14 @@ void Group::remove_offsets() {
 // commits even while idle, so with it the last commit is when the group became empty.
 void Group::expire_offsets() {
   const BrokerSettings& broker = settings_.broker;
-  const bool commits_to_the_end =
+  const bool commits_while_idle =
       settings_.consumer.auto_commit && settings_.client.kind != ClientKind::librdkafka;
-  const bool from_emptiness =
-      settings_.consumer.protocol == GroupProtocol::classic || commits_to_the_end;
+  const bool counts_from_empty =
+      settings_.consumer.protocol == GroupProtocol::classic || commits_while_idle;
   bool any = false;
   for (int number = 0; number < settings_.partitions; ++number) {
-    const Time due =
-        (from_emptiness ? empty_since_ : last_commits_[index(number)]) + broker.offsets_retention;
+    const Time due = (counts_from_empty ? empty_since_ : last_commits_[index(number)]) +
+                     broker.offsets_retention;
     if (next_due_time({}, broker.offsets_retention_check, std::max(due, empty_since_)) >=
         process_.now())
       continue;

@@ -61,13 +61,13 @@ class Group {
   GroupState state() const { return state_; }
   Generation generation() const { return generation_; }
   std::optional<Offset> committed(Partition partition) const { return offsets_[index(partition)]; }
-  Time last_commit_advance() const { return last_rise_; }
+  Time last_commit_advance() const { return last_commit_advance_; }
   std::uint32_t rebalances() const { return rebalances_; }
 
  protected:
   Group(Environment& environment, sim::Process& process, const Settings& settings);
 
-  virtual ErrorCode admit_commit(Credentials who, const Positions& positions) = 0;
+  virtual ErrorCode validate_commit(Credentials who, const Positions& positions) = 0;
 
   void enter(GroupState state);
   void next_generation() { generation_ = Generation{static_cast<std::int32_t>(generation_) + 1}; }
@@ -98,7 +98,7 @@ class Group {
   Time empty_since_;
   /// The time of the last commit, indexed by partition.
   std::vector<Time> last_commits_;
-  Time last_rise_;
+  Time last_commit_advance_;
   std::uint32_t rebalances_ = 0;
 };
 
