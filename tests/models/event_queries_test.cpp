@@ -11,7 +11,8 @@ namespace idemsim::test::event_queries_test {
 namespace {
 
 TEST(EventQueries, EachFilterLeavesOutTheEventsThatDoNotMatch) {
-  const Played run = play(batch_of(3), {"group.members=A,B", "strategy=gateway-key"});
+  const Played run =
+      play(batch_of(3), {"group.members=A,B", "strategy=gateway-key", "strategy.key=order-id"});
   const auto deliveries = run.events<event::Delivered>();
   EXPECT_EQ(deliveries.count(), 3U);
   EXPECT_EQ(deliveries.consumer("A").count(), 3U);
