@@ -1,9 +1,10 @@
-// Puts trace events and script steps into words.
+// Puts trace events into words.
 #pragma once
 
 #include <string>
 
 #include "harness/spec/scenario.hpp"
+#include "reports/story/step_text.hpp"
 
 namespace idemsim::reports {
 
@@ -16,10 +17,5 @@ struct Line {
 Line narrate(const harness::Scenario& scenario, const Trace::Entry& entry);
 /// With the exceptions that a Java listener would see.
 Line narrate_in_java(const harness::Scenario& scenario, const Trace::Entry& entry);
-
-/// Such as `pause for 46s after charge of order 123`.
-std::string summarise_step(const harness::Scenario& scenario, const harness::Step& step);
-/// Such as `script[0] (line 9): crash after charge of order 123`.
-std::string describe_step(const harness::Scenario& scenario, std::uint32_t place);
 
 }  // namespace idemsim::reports
