@@ -15,7 +15,8 @@ struct Unit {
 constexpr std::array<Unit, 6> units{
     {{"d", 24h}, {"h", 1h}, {"m", 1min}, {"s", 1s}, {"ms", 1ms}, {"us", 1us}}};
 
-std::string_view take(std::string_view& text, std::string_view letters) {
+// Removes the leading characters of `text` that are among `letters`, and returns them.
+std::string_view take_prefix(std::string_view& text, std::string_view letters) {
   const std::string_view taken = text.substr(0, text.find_first_not_of(letters));
   text.remove_prefix(taken.size());
   return taken;
@@ -27,16 +28,16 @@ std::optional<Duration> parse_duration(std::string_view text) {
   constexpr std::string_view digits = "0123456789";
   constexpr Duration too_long = Duration::max() / 100;
   Duration total{};
-  take(text, " ");
+  take_prefix(text, " ");
   if (text.empty()) return std::nullopt;
 
   while (!text.empty()) {
-    const std::string_view whole = take(text, digits);
-    const std::string_view point = take(text, ".");
-    const std::string_view fraction = take(text, digits);
-    take(text, " ");
-    const auto unit = std::ranges::find(units, take(text, "dhmsu"), &Unit::name);
-    take(text, " ");
+    const std::string_view whole = take_prefix(text, digits);
+    const std::string_view point = take_prefix(text, ".");
+    const std::string_view fraction = take_prefix(text, digits);
+    take_prefix(text, " ");
+    const auto unit = std::ranges::find(units, take_prefix(text, "dhmsu"), &Unit::name);
+    take_prefix(text, " ");
     if (whole.empty() || point.size() != (fraction.empty() ? 0U : 1U) || unit == units.end()) {
       return std::nullopt;
     }

@@ -10,7 +10,7 @@ namespace idemsim {
 
 /// A file that idemsim_embed() in CMakeLists.txt has built into the program.
 struct Embedded {
-  /// Without its folder and extension.
+  /// The name of the file, without its folder and extension.
   std::string_view name;
   std::string_view folder;
   std::string_view text;

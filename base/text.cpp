@@ -26,7 +26,8 @@ std::string printable(std::string_view text) {
   return plain;
 }
 
-// fmt knows which characters are wide, and shows it only by how much it pads.
+// fmt knows which characters are two columns wide, but has no public function that says so. The
+// width is therefore worked out from how much padding fmt adds.
 std::size_t width_of(std::string_view text) {
   const std::size_t room = 2 * text.size();
   return room - (fmt::formatted_size("{:<{}}", text, room) - text.size());

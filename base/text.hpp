@@ -12,21 +12,26 @@ namespace idemsim {
 
 inline constexpr std::size_t page_width = 80;
 
-/// Spells out control characters, so that users' text cannot steer a terminal or forge a line.
+/// Replaces control characters with escapes such as \x1b, so that text from a user's file cannot
+/// send commands to a terminal or pass for a line of idemsim's own output.
 std::string printable(std::string_view text);
+/// The number of terminal columns that UTF-8 text takes up.
 std::size_t width_of(std::string_view text);
+/// Makes the text printable, and adds spaces on the right until it is `width` columns wide.
 std::string padded(std::string_view text, std::size_t width);
 
-/// `lead`, then `text` made printable and wrapped under itself, then a newline.
+/// A paragraph with a hanging indent. The first line starts with `lead`, and later lines start with
+/// as many spaces. `text` is made printable and wrapped at `page_width`, and a newline ends it.
 std::string hanging(std::string_view lead, std::string_view text);
 
-/// Quoted for a POSIX shell, where it needs to be. Control characters take the form $'\033'.
+/// Quotes the text for a POSIX shell, if it needs quotes. Control characters take the form $'\033'.
 std::string shell_word(std::string_view text);
 
-/// "1 order", "2 orders".
+/// A number with its noun, such as "1 order" or "2 orders". The default plural adds an "s".
 std::string counted(std::uint64_t count, std::string_view singular, std::string_view plural = {});
+/// An amount with two decimals and no currency, such as "49.99".
 std::string money(Cents amount);
-/// "1.204s", "2m05.000s", "25h00m01s".
+/// A time as a timeline shows it, such as "1.204s", "2m05.000s" or "25h00m01s".
 std::string clock_time(Duration since_start);
 
 }  // namespace idemsim
