@@ -1,16 +1,17 @@
 #include "reports/story/exceptions.hpp"
 
-#include "harness/spec/names.hpp"
+#include "base/require.hpp"
 
 namespace idemsim::reports {
 namespace {
 
+// Each service can give only some kinds of error. The rest get the client's general exception.
 std::string_view from_redis(ErrorKind kind) {
   if (kind == ErrorKind::timeout) return "RedisCommandTimeoutException";
   if (kind == ErrorKind::connection_lost) return "RedisConnectionException";
   if (kind == ErrorKind::read_only) return "RedisReadOnlyException";
-  return kind == ErrorKind::unavailable ? "RedisLoadingException"
-                                        : "RedisCommandExecutionException";
+  if (kind == ErrorKind::unavailable) return "RedisLoadingException";
+  return "RedisCommandExecutionException";
 }
 
 std::string_view from_database(ErrorKind kind) {
@@ -48,22 +49,42 @@ std::string_view from_gateway(ErrorKind kind) {
   return kind == ErrorKind::conflict ? "HTTP 409" : "HTTP 503 or ConnectException";
 }
 
+std::string_view from_consumer(ErrorKind kind) {
+  if (kind == ErrorKind::application) return "RuntimeException";
+  if (kind == ErrorKind::malformed_record) return "DeserializationException";
+  return kind == ErrorKind::timeout ? "TimeoutException" : "CommitFailedException";
+}
+
 }  // namespace
 
 std::string_view exception_for(Error error) {
-  if (error.service == Service::redis) return from_redis(error.kind);
-  if (error.service == Service::database) return from_database(error.kind);
-  if (error.service == Service::gateway) return from_gateway(error.kind);
-  if (error.kind == ErrorKind::application) return "RuntimeException";
-  if (error.kind == ErrorKind::malformed_record) return "DeserializationException";
-  return error.kind == ErrorKind::timeout ? "TimeoutException" : "CommitFailedException";
+  switch (error.service) {
+    case Service::kafka:
+      return from_consumer(error.kind);
+    case Service::redis:
+      return from_redis(error.kind);
+    case Service::database:
+      return from_database(error.kind);
+    case Service::gateway:
+      return from_gateway(error.kind);
+  }
+  unknown_enumerator();
 }
 
 std::string_view exception_for(kafka::CommitError error) {
-  constexpr auto exceptions =
-      harness::spellings("", "CommitFailedException", "RebalanceInProgressException",
-                         "RetriableCommitFailedException", "TimeoutException");
-  return exceptions.at(index(error));
+  switch (error) {
+    case kafka::CommitError::none:
+      return "";
+    case kafka::CommitError::commit_failed:
+      return "CommitFailedException";
+    case kafka::CommitError::rebalance_in_progress:
+      return "RebalanceInProgressException";
+    case kafka::CommitError::retriable:
+      return "RetriableCommitFailedException";
+    case kafka::CommitError::timeout:
+      return "TimeoutException";
+  }
+  unknown_enumerator();
 }
 
 }  // namespace idemsim::reports

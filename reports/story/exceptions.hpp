@@ -1,5 +1,5 @@
-// What a Java listener would see each error as, under Lettuce, PostgreSQL's JDBC driver with
-// HikariCP and Spring, and a plain HTTP client.
+// The exception that a Java listener would see for each error. The names assume Lettuce for Redis,
+// PostgreSQL's JDBC driver with HikariCP and Spring for the database, and a plain HTTP client.
 #pragma once
 
 #include <string_view>

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/require.hpp"
 #include "base/text.hpp"
 #include "harness/spec/names.hpp"
 #include "reports/story/exceptions.hpp"
@@ -11,7 +12,6 @@ namespace {
 
 using harness::Action;
 using harness::name_of;
-using harness::spellings;
 using sim::HostId;
 
 template <class Id>
@@ -28,26 +28,180 @@ std::string partition_list(const std::vector<Partition>& partitions) {
   return fmt::format("partition{} {}", partitions.size() > 1 ? "s" : "", fmt::join(numbers, ", "));
 }
 
-std::string_view words_for(ErrorKind error) {
-  constexpr auto words = spellings(
-      "timed out", "connection lost", "unavailable", "read-only", "out of memory",
-      "invalid request", "duplicate key", "transaction already aborted", "lock timeout",
-      "statement timeout", "deadlock", "no connection from the pool", "that key is still in flight",
-      "the record is malformed", "CommitFailedException", "UnexpectedRollbackException", "declined",
-      "that key was used with other parameters", "server error", "its own error");
-  return words.at(index(error));
+std::string_view error_text(ErrorKind error) {
+  switch (error) {
+    case ErrorKind::timeout:
+      return "timed out";
+    case ErrorKind::connection_lost:
+      return "connection lost";
+    case ErrorKind::unavailable:
+      return "unavailable";
+    case ErrorKind::read_only:
+      return "the server is read-only";
+    case ErrorKind::out_of_memory:
+      return "out of memory";
+    case ErrorKind::invalid_request:
+      return "invalid request";
+    case ErrorKind::duplicate_key:
+      return "duplicate key";
+    case ErrorKind::transaction_aborted:
+      return "transaction already aborted";
+    case ErrorKind::lock_timeout:
+      return "lock timeout";
+    case ErrorKind::statement_timeout:
+      return "statement timeout";
+    case ErrorKind::deadlock:
+      return "deadlock";
+    case ErrorKind::pool_timeout:
+      return "no free connection in the pool";
+    case ErrorKind::conflict:
+      return "another request with this key is still running";
+    case ErrorKind::malformed_record:
+      return "the record is malformed";
+    case ErrorKind::commit_failed:
+      return "CommitFailedException";
+    case ErrorKind::unexpected_rollback:
+      return "UnexpectedRollbackException";
+    case ErrorKind::declined:
+      return "the card was declined";
+    case ErrorKind::key_mismatch:
+      return "this key was first used with other parameters";
+    case ErrorKind::server_error:
+      return "server error";
+    case ErrorKind::application:
+      return "an error in the handler's own code";
+  }
+  unknown_enumerator();
 }
 
-std::string call_of(Operation operation, std::string_view key) {
-  if (operation == Operation::charge)
-    return key.empty() ? "charge" : fmt::format("charge with key {}", key);
-  constexpr auto verbs =
-      spellings("Redis GET", "Redis SET NX", "Redis SET", "Redis DEL", "Redis compare-and-delete",
-                "SELECT key", "INSERT key", "UPDATE key", "COMMIT", "ROLLBACK");
-  const std::string_view verb = verbs.at(index(operation) - index(Operation::redis_get));
-  return key.empty() ? std::string(verb) : fmt::format("{} {}", verb, key);
+// A call as its caller would write it. `key` is empty for a call that has none, such as COMMIT.
+std::string call_text(Operation operation, std::string_view key) {
+  const auto with_key = [key](std::string_view call, std::string_view before_key) {
+    return key.empty() ? std::string(call) : fmt::format("{} {}{}", call, before_key, key);
+  };
+  switch (operation) {
+    case Operation::redis_get:
+      return with_key("Redis GET", "");
+    case Operation::redis_set_nx:
+      return with_key("Redis SET NX", "");
+    case Operation::redis_set:
+      return with_key("Redis SET", "");
+    case Operation::redis_del:
+      return with_key("Redis DEL", "");
+    case Operation::redis_eval:
+      return with_key("Redis compare-and-delete", "");
+    case Operation::db_select:
+      return with_key("SELECT", "the row with key ");
+    case Operation::db_insert:
+      return with_key("INSERT", "a row with key ");
+    case Operation::db_update:
+      return with_key("UPDATE", "the row with key ");
+    case Operation::db_commit:
+      return with_key("COMMIT", "");
+    case Operation::db_rollback:
+      return with_key("ROLLBACK", "");
+    case Operation::charge:
+      return with_key("charge", "with idempotency key ");
+    case Operation::produce:
+    case Operation::fetch:
+    case Operation::heartbeat:
+    case Operation::join:
+    case Operation::sync:
+    case Operation::leave:
+    case Operation::offset_fetch:
+    case Operation::offset_commit:
+    case Operation::dead_letter:
+      return with_key(name_of(operation), "");
+  }
+  unknown_enumerator();
 }
 
+// What a call that did not fail returned. SQL statements give their row count, as JDBC does.
+std::string_view reply_text(const event::CallEnded& call) {
+  using Found = event::CallEnded::Found;
+  const Operation operation = call.operation;
+  const bool counts_rows = operation == Operation::db_select || operation == Operation::db_insert ||
+                           operation == Operation::db_update;
+  switch (call.found) {
+    case Found::done:
+      return counts_rows ? "1 row" : "ok";
+    case Found::nothing:
+      if (operation == Operation::redis_eval) return "nothing was deleted";
+      return counts_rows ? "0 rows" : "no such key";
+    case Found::existing:
+      if (operation == Operation::db_select) return "1 row";
+      if (operation == Operation::redis_get) return "found";
+      return counts_rows ? "0 rows, the key is already there" : "the key is already there";
+    case Found::rolled_back:
+      return "rolled back, because an earlier statement failed";
+  }
+  unknown_enumerator();
+}
+
+std::string_view removal_text(event::MemberRemoved::Why why) {
+  switch (why) {
+    case event::MemberRemoved::Why::left:
+      return "it asked to leave";
+    case event::MemberRemoved::Why::session_expired:
+      return "its session timed out";
+    case event::MemberRemoved::Why::missed_rebalance:
+      return "it did not rejoin in time";
+  }
+  unknown_enumerator();
+}
+
+std::string outcome_text(event::Handled::As outcome, const std::string& order) {
+  switch (outcome) {
+    case event::Handled::As::acknowledged:
+      return "acknowledges " + order;
+    case event::Handled::As::retry_later:
+      return fmt::format("seeks back and pauses, to retry {} later", order);
+    case event::Handled::As::parked:
+      return fmt::format("parks {} for reconciliation", order);
+  }
+  unknown_enumerator();
+}
+
+std::string_view recovery_text(kafka::OnExhausted action) {
+  switch (action) {
+    case kafka::OnExhausted::skip:
+      return "skips it";
+    case kafka::OnExhausted::dead_letter:
+      return "sends it to the dead-letter topic";
+    case kafka::OnExhausted::stop:
+      return "shuts down";
+    case kafka::OnExhausted::move_on:
+      return "moves on without acknowledging it";
+  }
+  unknown_enumerator();
+}
+
+std::string_view rollback_text(event::TransactionAbandoned::Why why) {
+  switch (why) {
+    case event::TransactionAbandoned::Why::connection_closed:
+      return "its connection closed";
+    case event::TransactionAbandoned::Why::idle_timeout:
+      return "it was idle for too long";
+  }
+  unknown_enumerator();
+}
+
+std::string_view process_text(event::ProcessChanged::To state) {
+  switch (state) {
+    case event::ProcessChanged::To::started:
+      return "starts";
+    case event::ProcessChanged::To::stopped:
+      return "has shut down";
+    case event::ProcessChanged::To::killed:
+      return "dies";
+    case event::ProcessChanged::To::woke:
+      return "wakes up";
+  }
+  unknown_enumerator();
+}
+
+// A visitor that gives the sentence for each kind of event. `detail` is the text that the trace
+// keeps beside the event: the key of a call, or the line that a handler logged.
 class Narrator {
  public:
   Narrator(const harness::Scenario& scenario, std::string_view detail)
@@ -64,21 +218,21 @@ class Narrator {
     return {"kafka", fmt::format("admits {} to the group", name(e.host))};
   }
   Line operator()(const event::MemberRemoved& e) const {
-    constexpr auto why = spellings("it left", "its session timed out", "it did not rejoin in time");
     return {"kafka",
-            fmt::format("removes {} from the group: {}", name(e.host), why.at(index(e.why)))};
+            fmt::format("removes {} from the group: {}", name(e.host), removal_text(e.why))};
   }
   Line operator()(const event::MemberReplaced& e) const {
-    return {"kafka", fmt::format("gives the static member {} its old place", name(e.host))};
+    return {"kafka",
+            fmt::format("lets the static member {} rejoin with its old partitions", name(e.host))};
   }
   Line operator()(const event::OffsetsExpired& /*e*/) const {
-    return {"kafka", "has let the group's offsets expire"};
+    return {"kafka", "deletes the group's committed offsets, which have expired"};
   }
   Line operator()(const event::LeadersMoved& e) const {
-    return {"kafka", fmt::format("elects broker {} in place of broker {}", e.to, e.from)};
+    return {"kafka", fmt::format("elects broker {} as leader in place of broker {}", e.to, e.from)};
   }
   Line operator()(const event::SessionPresumedLost& e) const {
-    return {name(e.host), "has not heard from the coordinator for a session timeout"};
+    return {name(e.host), "has not heard from the group coordinator for session.timeout.ms"};
   }
   Line operator()(const event::NoOffset& e) const {
     return {name(e.host),
@@ -95,7 +249,7 @@ class Narrator {
   Line operator()(const event::OffsetCommitted& e) const {
     return {name(e.host),
             fmt::format("commits offset {} on partition {}{}", number(e.to), number(e.partition),
-                        e.to < e.from ? ", moving it back" : "")};
+                        e.to < e.from ? ", which moves the committed offset back" : "")};
   }
   Line operator()(const event::OffsetReset& e) const {
     return {"kafka",
@@ -110,13 +264,13 @@ class Narrator {
                                       partition_list(e.partitions))};
   }
   Line operator()(const event::Positioned& e) const {
-    return {name(e.host),
-            fmt::format("reads partition {} from {} {}", number(e.partition),
-                        e.committed ? "committed offset" : "auto.offset.reset's offset",
-                        number(e.offset))};
+    return {name(e.host), fmt::format("reads partition {} from {}offset {}{}", number(e.partition),
+                                      e.committed ? "committed " : "", number(e.offset),
+                                      e.committed ? "" : ", chosen by auto.offset.reset")};
   }
   Line operator()(const event::PollTimedOut& e) const {
-    return {name(e.host), "overruns max.poll.interval.ms: it leaves, but keeps working"};
+    return {name(e.host),
+            "exceeds max.poll.interval.ms and leaves the group, but its handler keeps running"};
   }
   Line operator()(const event::CommitFailed& e) const {
     return {name(e.host), fmt::format("cannot commit its offsets: {}", exception_for(e.error))};
@@ -129,34 +283,31 @@ class Narrator {
     return {name(e.host), fmt::format("takes {} from the outbox", order(e.payment))};
   }
   Line operator()(const event::CallEnded& e) const {
-    constexpr auto found = spellings("ok", "not found", "already there", "rolled back");
-    return {name(e.host),
-            fmt::format("{}: {}", call_of(e.operation, detail_), found.at(index(e.found)))};
+    return {name(e.host), fmt::format("{}: {}", call_text(e.operation, detail_), reply_text(e))};
   }
   Line operator()(const event::CallFailed& e) const {
-    return {name(e.host), fmt::format("{}: {}", call_of(e.operation, detail_), words_for(e.error))};
+    return {name(e.host),
+            fmt::format("{}: {}", call_text(e.operation, detail_), error_text(e.error))};
   }
   Line operator()(const event::Handled& e) const {
-    constexpr auto verbs = spellings("acknowledges", "seeks back and pauses, to retry", "parks");
-    return {name(e.host), fmt::format("{} {}", verbs.at(index(e.as)), order(e.payment))};
+    return {name(e.host), outcome_text(e.as, order(e.payment))};
   }
   Line operator()(const event::AttemptFailed& e) const {
     const bool kafka = e.error.service == Service::kafka;
     const std::string_view cause = kafka && e.error.kind == ErrorKind::timeout
                                        ? "the commit timed out"
-                                       : words_for(e.error.kind);
+                                       : error_text(e.error.kind);
     return {name(e.host),
             fmt::format("fails on {} ({}{}{})", order(e.payment),
                         kafka ? "" : name_of(e.error.service), kafka ? "" : ": ", cause)};
   }
   Line operator()(const event::Exhausted& e) const {
-    constexpr auto then =
-        spellings("skips it", "dead-letters it", "shuts down", "moves on without an ack");
-    return {name(e.host),
-            fmt::format("gives up on {}, and {}", order(e.payment), then.at(index(e.action)))};
+    return {name(e.host), fmt::format("has used up its attempts at {}, and {}", order(e.payment),
+                                      recovery_text(e.action))};
   }
   Line operator()(const event::DeadLettered& e) const {
-    return {"kafka", fmt::format("stores {} in {}-dlt", order(e.payment), scenario_.kafka.topic)};
+    return {"kafka", fmt::format("stores {} in the dead-letter topic {}-dlt", order(e.payment),
+                                 scenario_.kafka.topic)};
   }
   Line operator()(const event::Logged& e) const {
     return {name(e.host), fmt::format("logs: {}", detail_)};
@@ -169,29 +320,29 @@ class Narrator {
   }
   Line operator()(const event::ChargeReplayed& /*e*/) const {
     return {"gateway",
-            fmt::format("knows key {}, and repeats its answer without charging", detail_)};
+            fmt::format("already knows key {}, so it returns its first answer and does not charge",
+                        detail_)};
   }
   Line operator()(const event::ChargeForgotten& e) const {
-    return {"database", fmt::format("loses a charge row of {}", order(e.payment))};
+    return {"database",
+            fmt::format("loses the row that recorded a charge of {}", order(e.payment))};
   }
   Line operator()(const event::LockAwaited& e) const {
-    return {"database",
-            fmt::format("makes {} wait: {} holds key {}", name(e.host), name(e.holder), detail_)};
+    return {"database", fmt::format("makes {} wait, because {} holds the lock on key {}",
+                                    name(e.host), name(e.holder), detail_)};
   }
   Line operator()(const event::TransactionAbandoned& e) const {
-    constexpr auto why = spellings("its connection closed", "it was idle for too long");
     return {"database",
-            fmt::format("rolls back {}'s transaction: {}", name(e.host), why.at(index(e.why)))};
+            fmt::format("rolls back {}'s transaction: {}", name(e.host), rollback_text(e.why))};
   }
   Line operator()(const event::ProcessChanged& e) const {
-    constexpr auto verbs = spellings("starts", "has shut down", "dies", "wakes up");
-    return {name(e.host), std::string(verbs.at(index(e.to)))};
+    return {name(e.host), std::string(process_text(e.to))};
   }
   Line operator()(const event::StepFired& e) const {
     return {"script", narrate_step(scenario_, scenario_.script[e.step], name(e.host))};
   }
   Line operator()(const event::StepHadNoEffect& /*e*/) const {
-    return {"script", "finds nothing to act on"};
+    return {"script", "has no effect, because there is nothing to act on"};
   }
   Line operator()(const event::FaultEnded& e) const {
     const harness::Step& step = scenario_.script[e.step];
@@ -212,6 +363,7 @@ class Narrator {
   std::string_view detail_;
 };
 
+// Adds the line of the handler's source that caused the event, such as " [mine.lua:4]".
 Line with_source(Line line, const harness::Scenario& scenario, const Trace::Entry& entry) {
   if (entry.line == 0) return line;
   const std::string& handler = scenario.strategy.name;

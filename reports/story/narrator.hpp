@@ -8,14 +8,15 @@
 
 namespace idemsim::reports {
 
+/// One sentence of a story, such as "A" and "commits offset 1 on partition 0".
 struct Line {
-  /// A consumer, a service, or "script".
+  /// The subject of the sentence: a consumer, a service, or "script".
   std::string actor;
   std::string text;
 };
 
 Line narrate(const harness::Scenario& scenario, const Trace::Entry& entry);
-/// With the exceptions that a Java listener would see.
+/// Like `narrate`, but errors are named by the exceptions that a Java listener would see.
 Line narrate_in_java(const harness::Scenario& scenario, const Trace::Entry& entry);
 
 }  // namespace idemsim::reports

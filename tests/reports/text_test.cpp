@@ -66,9 +66,24 @@ TEST(Timeline, FollowsOneOrderAmongMany) {
   EXPECT_LT(std::ranges::count(text, '\n'), 15);
 }
 
+TEST(Timeline, GivesTheRowCountOfEachSqlStatement) {
+  const std::string text =
+      timeline_of(play_built_in("crash-after-charge", {"strategy=inbox-gateway-key"}));
+  for (const char* line :
+       {"INSERT a row with key 123: 1 row\n",
+        "INSERT a row with key 123: 0 rows, the key is already",
+        "SELECT the row with key 123: 1 row\n", "UPDATE the row with key 123: 1 row\n"}) {
+    EXPECT_NE(text.find(line), std::string::npos) << line << text;
+  }
+}
+
 TEST(Timeline, FoldsRepeatsAndCountsThemRightly) {
   const Played run = play_built_in("poison-pill", {"deadline=100s"});
-  const std::string repeats = std::to_string(run.times("fails on order 123") - 1);
+  const auto failures = std::ranges::count_if(run.trace, [](const Trace::Entry& entry) {
+    const auto* failed = std::get_if<event::AttemptFailed>(&entry.event);
+    return failed != nullptr && failed->payment == PaymentId{0};
+  });
+  const std::string repeats = std::to_string(failures - 1);
   EXPECT_NE(timeline_of(run).find("those 2 lines repeat " + repeats + " more times"),
             std::string::npos)
       << timeline_of(run);
