@@ -2,121 +2,135 @@
 
 #include <fmt/format.h>
 
+#include "base/require.hpp"
 #include "base/text.hpp"
 #include "reports/story/exceptions.hpp"
 
 namespace idemsim::reports {
 
+// A visitor that notes each event which could explain a later delivery or the order's fate.
 class Deliveries::Reader {
  public:
-  explicit Reader(Deliveries& deliveries) : d_(deliveries) {}
+  explicit Reader(Deliveries& deliveries) : deliveries_(deliveries) {}
 
   template <class Kind>
   void operator()(const Kind& /*event*/) const {}
 
   void operator()(const event::AttemptFailed& e) const {
-    if (e.payment != d_.order_) return;
-    d_.last_error_ = exception_for(e.error);
-    retry(e.host, "the error handler retries after " + d_.last_error_);
+    if (e.payment != deliveries_.order_) return;
+    deliveries_.last_error_ = exception_for(e.error);
+    note_retry(e.host, "the error handler retries after " + deliveries_.last_error_);
   }
   void operator()(const event::Handled& e) const {
     using As = event::Handled::As;
-    if (e.payment != d_.order_) return;
-    if (e.as == As::retry_later) return retry(e.host, "the handler asked to retry later");
-    if (e.as == As::parked) return conclude(e.host, "parked it");
-    conclude(e.host, d_.scenario_.strategy.has_relay()
-                         ? "left it to the outbox, and the relay never charged it"
-                         : "acknowledged it without a charge");
+    if (e.payment != deliveries_.order_) return;
+    if (e.as == As::retry_later) return note_retry(e.host, "the handler asked to retry later");
+    if (e.as == As::parked) return note_outcome(e.host, "parked the order");
+    note_outcome(e.host, deliveries_.scenario_.strategy.has_relay()
+                             ? "left the order to the outbox, but the relay never charged it"
+                             : "acknowledged the order without charging it");
   }
   void operator()(const event::Exhausted& e) const {
-    if (e.payment != d_.order_) return;
-    conclude(e.host,
-             fmt::format("used up its attempts on {}, and it was given up", d_.last_error_));
+    if (e.payment != deliveries_.order_) return;
+    note_outcome(
+        e.host,
+        fmt::format("failed its last attempt with {}, and the consumer gave up on the order",
+                    deliveries_.last_error_));
   }
   void operator()(const event::CallFailed& e) const {
     const bool unknown = e.error == ErrorKind::timeout || e.error == ErrorKind::connection_lost;
-    if (e.payment != d_.order_ || e.operation != Operation::charge || !unknown ||
-        !d_.doubt_.empty())
+    if (e.payment != deliveries_.order_ || e.operation != Operation::charge || !unknown ||
+        !deliveries_.uncertain_charge_.empty())
       return;
-    d_.doubt_ = fmt::format(" {}, the charge ended in {}, which cancels nothing.", during(e.host),
-                            exception_for({service_of(e.operation, d_.scenario_.charge), e.error}));
+    deliveries_.uncertain_charge_ = fmt::format(
+        " {}, the charge call failed with {}, which does not cancel the charge.", during(e.host),
+        exception_for({service_of(e.operation, deliveries_.scenario_.charge), e.error}));
   }
   void operator()(const event::Charged& e) const {
-    if (e.payment != d_.order_ || d_.charges_.size() == 4) return;
-    d_.charges_.push_back(d_.charges_.size() == 3
-                              ? "later"
-                              : fmt::format("at {1} by {0}", d_.name(e.host),
-                                            clock_time(d_.now_.time_since_epoch())));
+    if (e.payment != deliveries_.order_ || deliveries_.charges_.size() == 4) return;
+    deliveries_.charges_.push_back(
+        deliveries_.charges_.size() == 3
+            ? "later"
+            : fmt::format("at {1} by {0}", deliveries_.name(e.host),
+                          clock_time(deliveries_.now_.time_since_epoch())));
   }
   void operator()(const event::ChargeForgotten& e) const {
-    if (e.payment == d_.order_) d_.last_word_ = "The database lost the row that was its charge.";
+    if (e.payment == deliveries_.order_)
+      deliveries_.last_outcome_ = "The database lost the row that recorded the charge.";
   }
 
   void operator()(const event::ProcessChanged& e) const {
     using To = event::ProcessChanged::To;
-    if (e.to == To::killed) hand_over(e.host, " died before it had committed the offset");
-    if (e.to == To::stopped) hand_over(e.host, " shut down without committing the offset");
+    if (e.to == To::killed) note_uncommitted(e.host, " died before it had committed the offset");
+    if (e.to == To::stopped) note_uncommitted(e.host, " shut down without committing the offset");
   }
   void operator()(const event::PollTimedOut& e) const {
-    hand_over(e.host, " overran max.poll.interval.ms, and left the group before it had committed");
+    note_uncommitted(
+        e.host,
+        " exceeded max.poll.interval.ms, and left the group before it had committed the offset");
   }
   void operator()(const event::MemberRemoved& e) const {
     using Why = event::MemberRemoved::Why;
     if (e.why == Why::session_expired)
-      hand_over(e.host, "'s session timed out before it had committed");
+      note_uncommitted(e.host, "'s session timed out before it had committed the offset");
     if (e.why == Why::missed_rebalance)
-      hand_over(e.host, " missed the rebalance before it had committed");
+      note_uncommitted(e.host, " missed the rebalance before it had committed the offset");
   }
   void operator()(const event::CommitFailed& e) const {
-    hand_over(e.host, fmt::format("'s commit failed with {}", exception_for(e.error)));
+    note_uncommitted(e.host, fmt::format("'s commit failed with {}", exception_for(e.error)));
   }
   void operator()(const event::OffsetReset& e) const {
-    for (auto& [place, copy] : d_.copies_) {
-      if (place.first == e.partition) copy.handover = "the group's offsets were reset";
+    for (auto& [position, record] : deliveries_.records_) {
+      if (position.first == e.partition)
+        record.redelivery_reason = "the group's offsets were reset";
     }
   }
   void operator()(const event::OffsetsExpired& /*e*/) const {
-    for (auto& [place, copy] : d_.copies_) copy.handover = "the group's offsets expired";
+    for (auto& [position, record] : deliveries_.records_)
+      record.redelivery_reason = "the group's offsets expired";
   }
   void operator()(const event::OffsetCommitted& e) const {
-    for (auto& [place, copy] : d_.copies_) {
-      if (place.first != e.partition) continue;
-      // What went before a commit that covers the record is no reason for it to come back.
-      if (e.to > place.second) {
-        copy.handover.clear();
-      } else if (e.from > place.second) {
-        copy.handover = fmt::format("a late commit by {} moved the offset back", d_.name(e.host));
+    for (auto& [position, record] : deliveries_.records_) {
+      if (position.first != e.partition) continue;
+      // Once a commit covers the record, earlier failures no longer explain a redelivery.
+      if (e.to > position.second) {
+        record.redelivery_reason.clear();
+      } else if (e.from > position.second) {
+        record.redelivery_reason =
+            fmt::format("a late commit by {} moved the offset back", deliveries_.name(e.host));
       }
     }
   }
   void operator()(const event::Positioned& e) const {
-    for (auto& [place, copy] : d_.copies_)
-      copy.repositioned = copy.repositioned || place.first == e.partition;
+    for (auto& [position, record] : deliveries_.records_)
+      record.repositioned = record.repositioned || position.first == e.partition;
   }
 
  private:
   std::string during(sim::HostId host) const {
-    const auto latest = d_.latest_.find(host);
-    if (latest == d_.latest_.end()) return "In " + d_.name(host);
-    return fmt::format("In delivery {} to {}", fmt::group_digits(latest->second), d_.name(host));
+    const auto latest = deliveries_.latest_delivery_.find(host);
+    if (latest == deliveries_.latest_delivery_.end()) return "In " + deliveries_.name(host);
+    return fmt::format("In delivery {} to {}", fmt::group_digits(latest->second),
+                       deliveries_.name(host));
   }
-  void conclude(sim::HostId host, std::string_view deed) const {
-    d_.last_word_ = fmt::format("{}, the handler {}.", during(host), deed);
+  void note_outcome(sim::HostId host, std::string_view outcome) const {
+    deliveries_.last_outcome_ = fmt::format("{}, the handler {}.", during(host), outcome);
   }
-  void retry(sim::HostId host, const std::string& cause) const {
-    for (auto& [place, copy] : d_.copies_) {
-      if (copy.holder == host) copy.retry = cause;
+  void note_retry(sim::HostId host, const std::string& cause) const {
+    for (auto& [position, record] : deliveries_.records_) {
+      if (record.consumer == host) record.retry_reason = cause;
     }
   }
-  // The first thing to befall the holder is the cause, and the rest follows from it.
-  void hand_over(sim::HostId host, std::string_view cause) const {
-    for (auto& [place, copy] : d_.copies_) {
-      if (copy.holder == host && copy.handover.empty())
-        copy.handover = fmt::format("{}{}", d_.name(host), cause);
+  // Only the first failure is kept, because later ones follow from it: a consumer that has died
+  // also loses its session.
+  void note_uncommitted(sim::HostId host, std::string_view cause) const {
+    for (auto& [position, record] : deliveries_.records_) {
+      if (record.consumer == host && record.redelivery_reason.empty())
+        record.redelivery_reason = fmt::format("{}{}", deliveries_.name(host), cause);
     }
   }
 
-  Deliveries& d_;
+  Deliveries& deliveries_;
 };
 
 const std::string& Deliveries::name(sim::HostId host) const {
@@ -124,17 +138,20 @@ const std::string& Deliveries::name(sim::HostId host) const {
 }
 
 std::string Deliveries::reason_for(const event::Delivered& delivery) const {
-  if (copies_.empty()) return "the first";
-  const auto found = copies_.find({delivery.partition, delivery.offset});
-  if (found == copies_.end()) return "the topic holds another record of it";
-  const Copy& copy = found->second;
-  if (delivery.host == copy.holder && !copy.repositioned) {
-    return copy.retry.empty() ? "the consumer sought back" : copy.retry;
+  if (records_.empty()) return "the order's first delivery";
+  const auto found = records_.find({delivery.partition, delivery.offset});
+  if (found == records_.end()) return "the topic holds another record of the same order";
+  const DeliveredRecord& record = found->second;
+  if (delivery.host == record.consumer && !record.repositioned) {
+    return record.retry_reason.empty() ? "the consumer called seek() to read the record again"
+                                       : record.retry_reason;
   }
-  if (!copy.handover.empty()) return copy.handover;
-  if (!copy.repositioned)
-    return fmt::format("{} had fetched it before it lost the partition", name(delivery.host));
-  return fmt::format("the group rebalanced before {} had committed the offset", name(copy.holder));
+  if (!record.redelivery_reason.empty()) return record.redelivery_reason;
+  if (!record.repositioned)
+    return fmt::format("{} had fetched the record before it lost the partition",
+                       name(delivery.host));
+  return fmt::format("the group rebalanced before {} had committed the offset",
+                     name(record.consumer));
 }
 
 std::optional<std::string> Deliveries::add(const Trace::Entry& entry) {
@@ -145,26 +162,42 @@ std::optional<std::string> Deliveries::add(const Trace::Entry& entry) {
     return std::nullopt;
   }
   std::string reason = reason_for(*delivery);
-  latest_[delivery->host] = ++count_;
+  latest_delivery_[delivery->host] = ++count_;
   // A script that resends without end would otherwise make every event slower than the last.
-  if (copies_.size() > 100) copies_.erase(copies_.begin());
-  copies_[{delivery->partition, delivery->offset}] = {delivery->host};
+  if (records_.size() > 100) records_.erase(records_.begin());
+  records_[{delivery->partition, delivery->offset}] = {delivery->host};
   return reason;
 }
 
+std::string Deliveries::double_charge_account() const {
+  return fmt::format("The order was charged {}.{}", fmt::join(charges_, ", and "),
+                     uncertain_charge_);
+}
+
+std::string Deliveries::stall_account() const {
+  if (count_ == 0) return "The order was never delivered, and the group made no progress.";
+  return fmt::format("The order was still unfinished after {}{}.",
+                     counted(count_, "delivery", "deliveries"),
+                     last_error_.empty() ? "" : "; the last error was " + last_error_);
+}
+
+std::string Deliveries::uncharged_account() const {
+  if (!last_outcome_.empty()) return last_outcome_;
+  if (count_ == 0) return "The group's offset moved past the order before it was ever delivered.";
+  return "The order's offset was committed before the handler had finished with it.";
+}
+
 std::string Deliveries::account_of(Violation violation) const {
-  if (violation == Violation::double_charge) {
-    return fmt::format("It was charged {}.{}", fmt::join(charges_, ", and "), doubt_);
+  switch (violation) {
+    case Violation::double_charge:
+      return double_charge_account();
+    case Violation::stall:
+      return stall_account();
+    case Violation::lost_order:
+    case Violation::rejected_order:
+      return uncharged_account();
   }
-  if (violation == Violation::stall) {
-    if (count_ == 0) return "It was never delivered, and the group made no progress.";
-    return fmt::format("It was still not done after {}{}.",
-                       counted(count_, "delivery", "deliveries"),
-                       last_error_.empty() ? "" : "; the last error was " + last_error_);
-  }
-  if (!last_word_.empty()) return last_word_;
-  return count_ == 0 ? "The group's offset moved past it before it was ever delivered."
-                     : "Its offset was committed before the handler had finished with it.";
+  unknown_enumerator();
 }
 
 }  // namespace idemsim::reports

@@ -1,4 +1,4 @@
-// Why each delivery of one order came about, and what came of it.
+// Works out from a trace why each delivery of one order happened, and how the order ended.
 #pragma once
 
 #include <map>
@@ -15,40 +15,47 @@ class Deliveries {
   Deliveries(const harness::Scenario& scenario, PaymentId order)
       : scenario_(scenario), order_(order) {}
 
-  /// To be given every entry of a run's trace. Returns the reason, if the entry is a delivery.
+  /// Call this with every entry of a run's trace. For a delivery of the order, it returns the
+  /// reason.
   std::optional<std::string> add(const Trace::Entry& entry);
   std::uint64_t count() const { return count_; }
 
-  /// How the deliveries add up to the violation.
+  /// A sentence or two on how the deliveries led to the violation.
   std::string account_of(Violation violation) const;
 
  private:
   class Reader;
 
-  /// One record of the order, since it was last delivered.
-  struct Copy {
-    sim::HostId holder{};
-    /// Why its holder would try again, and why the group would hand it out again.
-    std::string retry;
-    std::string handover;
+  /// What has happened to one Kafka record of the order since it was last delivered. An order has
+  /// several records if the producer sent it more than once.
+  struct DeliveredRecord {
+    sim::HostId consumer{};
+    /// Why the same consumer would process the record again.
+    std::string retry_reason;
+    /// Why the group would deliver the record again from the committed offset.
+    std::string redelivery_reason;
+    /// Whether a consumer has since looked up where to start reading the partition.
     bool repositioned = false;
   };
 
   std::string reason_for(const event::Delivered& delivery) const;
+  std::string double_charge_account() const;
+  std::string stall_account() const;
+  std::string uncharged_account() const;
   const std::string& name(sim::HostId host) const;
 
   const harness::Scenario& scenario_;
   PaymentId order_;
   std::uint64_t count_ = 0;
   Time now_;
-  std::map<std::pair<Partition, Offset>, Copy> copies_;
-  /// By consumer, the number of its latest delivery.
-  std::map<sim::HostId, std::uint64_t> latest_;
+  std::map<std::pair<Partition, Offset>, DeliveredRecord> records_;
+  /// The number of the latest delivery to each consumer.
+  std::map<sim::HostId, std::uint64_t> latest_delivery_;
 
   std::vector<std::string> charges_;
-  /// About the first charge that its caller gave up on.
-  std::string doubt_;
-  std::string last_word_;
+  /// A sentence on the first charge call whose outcome the caller never learned.
+  std::string uncertain_charge_;
+  std::string last_outcome_;
   std::string last_error_;
 };
 

@@ -10,8 +10,10 @@
 namespace idemsim::reports {
 namespace {
 
-constexpr std::size_t most_moments = 2'000'000;
+constexpr std::size_t max_moments = 2'000'000;
+// The longest run of lines that is recognised as repeating.
 constexpr std::size_t longest_cycle = 40;
+// A long timeline keeps this many rows from its start and its end.
 constexpr std::size_t first_rows = 28;
 constexpr std::size_t last_rows = 14;
 
@@ -19,9 +21,15 @@ Timeline::Row note(std::string text) { return {{}, {"", std::move(text)}}; }
 
 }  // namespace
 
+// A visitor that decides whether an event belongs in the order's timeline.
 class Timeline::Relevance {
  public:
-  enum class Level : std::uint8_t { none, context, consumer_context, story };
+  enum class Level : std::uint8_t {
+    none,
+    context,           ///< Affects the order's partition or the whole group.
+    consumer_context,  ///< Matters only if this consumer ever receives the order.
+    story,             ///< Happens to the order itself.
+  };
 
   explicit Relevance(const Timeline& timeline) : timeline_(timeline) {}
 
@@ -39,15 +47,15 @@ class Timeline::Relevance {
   }
 
   Level operator()(const event::CallEnded& event) const {
-    // The ledger's own line says as much.
-    const bool told =
+    // A gateway charge that succeeds already has a line: the one that says CHARGES.
+    const bool shown_by_ledger =
         event.operation == Operation::charge && timeline_.scenario_.charge == ChargeKind::gateway;
-    return story_if(event.payment == timeline_.order_ && !told);
+    return story_if(event.payment == timeline_.order_ && !shown_by_ledger);
   }
   Level operator()(const event::OffsetCommitted& event) const {
-    return story_if(std::ranges::any_of(timeline_.copies_, [&](const kafka::Position& copy) {
-      return copy.partition == event.partition &&
-             (copy.offset < event.from) != (copy.offset < event.to);
+    return story_if(std::ranges::any_of(timeline_.records_, [&](const kafka::Position& record) {
+      return record.partition == event.partition &&
+             (record.offset < event.from) != (record.offset < event.to);
     }));
   }
   Level operator()(const event::CommitFailed& event) const {
@@ -62,7 +70,7 @@ class Timeline::Relevance {
     return held ? Level::context : Level::none;
   }
   Level operator()(const event::RebalanceBegan& /*event*/) const {
-    return timeline_.copies_.empty() ? Level::none : Level::context;
+    return timeline_.records_.empty() ? Level::none : Level::context;
   }
   Level operator()(const event::OffsetsExpired& /*event*/) const { return Level::context; }
   Level operator()(const event::LeadersMoved& /*event*/) const { return Level::context; }
@@ -77,7 +85,7 @@ class Timeline::Relevance {
  private:
   static Level story_if(bool relevant) { return relevant ? Level::story : Level::none; }
   bool holds_order(Partition partition) const {
-    return std::ranges::count(timeline_.copies_, partition, &kafka::Position::partition) > 0;
+    return std::ranges::count(timeline_.records_, partition, &kafka::Position::partition) > 0;
   }
 
   const Timeline& timeline_;
@@ -90,13 +98,13 @@ void Timeline::add(const Trace::Entry& entry) {
       deliveries_ != nullptr ? deliveries_->add(entry) : std::nullopt;
   const Level level = std::visit(Relevance(*this), entry.event);
   if (level == Level::none) return;
-  if (moments_.size() == most_moments) {
+  if (moments_.size() == max_moments) {
     cut_short_ = true;
     return;
   }
   if (const auto* appended = std::get_if<event::Appended>(&entry.event);
-      appended != nullptr && copies_.size() < longest_cycle) {
-    copies_.push_back({appended->partition, appended->offset});
+      appended != nullptr && records_.size() < longest_cycle) {
+    records_.push_back({appended->partition, appended->offset});
   }
   if (const auto* delivered = std::get_if<event::Delivered>(&entry.event)) {
     receivers_.insert(delivered->host);
@@ -124,9 +132,9 @@ void Timeline::add(const Trace::Entry& entry) {
 }
 
 std::uint32_t Timeline::number_of(Line line) {
-  const auto [known, fresh] =
+  const auto [known, inserted] =
       line_numbers_.try_emplace({line.actor, line.text}, static_cast<std::uint32_t>(lines_.size()));
-  if (fresh) lines_.push_back(std::move(line));
+  if (inserted) lines_.push_back(std::move(line));
   return known->second;
 }
 
@@ -139,14 +147,15 @@ Timeline::Row Timeline::row_for(const Moment& moment) const {
 }
 
 std::vector<Timeline::Moment> Timeline::selected() const {
-  // A few lines past the order's last show what came of the faults, such as who took over.
-  constexpr std::size_t epilogue = 4;
+  // A few lines after the order's last event show what the faults led to, such as which consumer
+  // took over the partition.
+  constexpr std::size_t lines_after_order = 4;
   std::vector<Moment> chosen;
   std::size_t beyond = 0;
   for (std::size_t place = 0; place < moments_.size(); ++place) {
     const Moment& moment = moments_[place];
     if (moment.only_for && !receivers_.empty() && !receivers_.contains(*moment.only_for)) continue;
-    if (place >= story_ends_ && !receivers_.empty() && ++beyond > epilogue) break;
+    if (place >= story_ends_ && !receivers_.empty() && ++beyond > lines_after_order) break;
     chosen.push_back(moment);
   }
   return chosen;
@@ -156,7 +165,7 @@ std::vector<Timeline::Row> Timeline::rows() const {
   const std::vector<Moment> moments = selected();
   std::vector<Row> rows;
   for (std::size_t at = 0; at < moments.size();) {
-    // The cycle starting here whose repeats cover the most lines.
+    // Find the repeating run of lines that starts here and whose repeats cover the most lines.
     std::size_t length = 1;
     std::size_t folded = 0;
     for (std::size_t tried = 1; tried <= longest_cycle; ++tried) {
@@ -177,16 +186,18 @@ std::vector<Timeline::Row> Timeline::rows() const {
     if (folded == 0) continue;
     rows.push_back(note(fmt::format(
         "{} {}, until {}",
-        length == 1 ? "that happens" : fmt::format("those {} lines repeat", length),
+        length == 1 ? "that line repeats" : fmt::format("those {} lines repeat", length),
         counted(folded / length, "more time"), clock_time(moments[at - 1].at.time_since_epoch()))));
   }
 
   if (rows.size() > first_rows + last_rows + 4) {
     const std::size_t omitted = rows.size() - first_rows - last_rows;
     rows.erase(rows.begin() + first_rows + 1, rows.end() - last_rows);
-    rows[first_rows] = note(counted(omitted, "line") + " left out; --trace shows everything");
+    rows[first_rows] =
+        note(counted(omitted, "line") + " left out; `run --trace` shows every event");
   }
-  if (cut_short_) rows.push_back(note("the story goes on; --trace shows everything"));
+  if (cut_short_)
+    rows.push_back(note("later events are left out; `run --trace` shows every event"));
   return rows;
 }
 

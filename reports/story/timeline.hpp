@@ -1,4 +1,4 @@
-// The short story of one order: only the events that bear on it, with repeats folded.
+// The short story of one order: only the events that affect it, with repeated lines shown once.
 #pragma once
 
 #include <cstdint>
@@ -16,20 +16,20 @@ namespace idemsim::reports {
 
 class Timeline {
  public:
-  /// With `deliveries`, which it then feeds, each delivery gets a heading and errors get their
-  /// Java names.
+  /// If `deliveries` is given, the timeline passes every entry on to it. Each delivery then gets a
+  /// heading with its reason, and errors are named by their Java exceptions.
   Timeline(const harness::Scenario& scenario, PaymentId order, Deliveries* deliveries = nullptr)
       : scenario_(scenario), order_(order), deliveries_(deliveries) {}
 
-  /// To be given every entry of a run's trace.
+  /// Call this with every entry of a run's trace.
   void add(const Trace::Entry& entry);
-  /// A line of the story. One with no `entry` is a note on what was folded or left out.
+  /// A line of the story. A row with no `entry` is a note that lines were repeated or left out.
   struct Row {
     Time at;
     Line line;
-    /// How many entries had been added before it.
+    /// The position of the row's event in the trace.
     std::optional<std::uint64_t> entry;
-    /// For a delivery: "Delivery 2: ", and why it came about.
+    /// For a delivery: "Delivery 2: ", and the reason for the delivery.
     std::string heading;
     std::string reason;
   };
@@ -37,13 +37,15 @@ class Timeline {
   std::string render() const;
 
  private:
+  /// An event that was kept. Its text is stored once in `lines_`, since a retry loop can repeat
+  /// the same few lines a million times.
   struct Moment {
     Time at;
-    /// A place in `lines_`.
+    /// An index into `lines_`.
     std::uint32_t line;
     /// Shown only if this consumer ever receives the order.
     std::optional<sim::HostId> only_for;
-    /// For a delivery: its number, and its reason as a place in `lines_`.
+    /// For a delivery: its number, and its reason as an index into `lines_`.
     std::uint32_t delivery = 0;
     std::uint32_t reason = 0;
     std::uint64_t entry = 0;
@@ -57,7 +59,8 @@ class Timeline {
   const harness::Scenario& scenario_;
   PaymentId order_;
   Deliveries* deliveries_;
-  kafka::Positions copies_;
+  /// Where the order's records are in the topic.
+  kafka::Positions records_;
   std::set<sim::HostId> receivers_;
   std::map<std::pair<std::string, std::string>, std::uint32_t> line_numbers_;
   std::vector<Line> lines_;

@@ -1,4 +1,5 @@
 #include <iterator>
+#include <sstream>
 
 #include <nlohmann/json.hpp>
 
@@ -14,6 +15,14 @@ Output explain(std::vector<std::string> arguments) {
   return idemsim(arguments);
 }
 
+// Joins the lines, so that a sentence matches wherever it was wrapped.
+std::string unwrapped(const std::string& text) {
+  std::istringstream words(text);
+  std::string joined;
+  for (std::string word; words >> word;) joined += word + " ";
+  return joined;
+}
+
 Json change_in(const Json& json, std::string_view name) {
   for (const Json& change : json["changes"]) {
     if (change["change"].get<std::string>().starts_with(name)) return change;
@@ -27,18 +36,18 @@ TEST(Explain, SaysWhyEachDeliveryCameAbout) {
             "Delivery 2: the group rebalanced before A had committed the offset"},
            {"crash-before-charge", "Delivery 2: A died before it had committed the offset"},
            {"crash-before-charge",
-            "In delivery 2 to A, the handler acknowledged it without a charge."},
+            "In delivery 2 to A, the handler acknowledged the order without charging it."},
            {"gateway-timeout",
             "Delivery 2: the error handler retries after SocketTimeoutException"},
-           {"gateway-timeout", "SocketTimeoutException, which cancels nothing"},
+           {"gateway-timeout", "SocketTimeoutException, which does not cancel the charge"},
            {"slow-batch", ", 8 times"},
-           {"zombie-consumer", "A's session timed out before it had committed"},
+           {"zombie-consumer", "A's session timed out before it had committed the offset"},
            {"manual-replay", "Delivery 2: the group's offsets were reset"},
-           {"producer-resend", "Delivery 2: the topic holds another record of it"},
+           {"producer-resend", "Delivery 2: the topic holds another record of the same order"},
            {"poison-pill", "throws DeserializationException"}}) {
     const Output output = explain({scenario});
     EXPECT_EQ(output.code, 1) << scenario;
-    EXPECT_TRUE(has(output.out, words));
+    EXPECT_TRUE(has(unwrapped(output.out), words));
     expect_to_fit_a_terminal(output.out);
   }
 }
