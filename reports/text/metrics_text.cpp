@@ -15,8 +15,8 @@ std::string megabytes(std::int64_t bytes) {
 
 std::string series_text(const harness::Metrics& metrics) {
   constexpr std::string_view row = "{:>11}{:>8}{:>9}{:>9}{:>9}{:>11}{:>10}{:>12}\n";
-  std::string text = "\nOver time (totals so far, but for lag and memory):\n" +
-                     fmt::format(row, "time", "lag", "worst", "charges", "db ops", "pool wait",
+  std::string text = "\nOver time (lag and memory at that moment; the rest are running totals):\n" +
+                     fmt::format(row, "time", "lag", "max lag", "charges", "db ops", "pool wait",
                                  "redis ops", "redis mem");
   for (const harness::Sample& sample : metrics.series) {
     text += fmt::format(row, clock_time(sample.at.time_since_epoch()), sample.meter.lag,
@@ -24,7 +24,7 @@ std::string series_text(const harness::Metrics& metrics) {
                         sample.meter.database_operations, clock_time(sample.meter.pool_wait),
                         sample.meter.redis_operations, megabytes(sample.redis_bytes));
   }
-  return text + "\"worst\" is the lag of the partition that is furthest behind.\n";
+  return text + "\"lag\" adds up all partitions. \"max lag\" is the partition furthest behind.\n";
 }
 
 }  // namespace
@@ -40,36 +40,37 @@ std::string metrics_text(const harness::RunResult& result) {
                                 money(metrics.uncollected)));
   }
   if (end.dead_letters > 0) {
-    text += hanging("Set aside   ", fmt::format("{}; {} charged all the same",
-                                                counted(end.dead_letters, "dead letter"),
-                                                counted(metrics.dead_letters_charged, "order")));
+    text += hanging("Dead letter ",
+                    fmt::format("{}; {} both dead-lettered and charged",
+                                counted(end.dead_letters, "record") + " in the dead-letter topic",
+                                counted(metrics.dead_letters_charged, "order")));
   }
-  // Rates and percentiles say nothing of a handful of orders.
+  // Rates and percentiles would be misleading for a handful of orders.
   if (result.orders >= 20) {
     if (const auto& latency = metrics.latency) {
       text += hanging(
           "Speed       ",
           fmt::format(
-              "{:.1f} orders/s; from the topic to the charge, median {}, p99 {}, at most {}",
+              "{:.1f} orders/s; time from the topic to the charge: median {}, p99 {}, max {}",
               metrics.throughput, clock_time(latency->median), clock_time(latency->p99),
               clock_time(latency->most)));
     }
     text += hanging("Backlog     ",
-                    fmt::format("a lag of {} at its peak{}", fmt::group_digits(meter.peak_lag),
-                                metrics.time_to_recover
-                                    ? ", recovered " + clock_time(*metrics.time_to_recover) +
-                                          " after the last fault"
-                                    : ""));
+                    fmt::format("consumer lag peaked at {}{}", fmt::group_digits(meter.peak_lag),
+                                metrics.time_to_recover ? "; the group caught up " +
+                                                              clock_time(*metrics.time_to_recover) +
+                                                              " after the last fault"
+                                                        : ""));
     if (meter.database_operations > 0) {
-      text +=
-          hanging("Database    ",
-                  fmt::format("{}; {} waited for the pool, with {}; {} with no row",
-                              counted(meter.database_operations, "operation"),
-                              clock_time(meter.pool_wait), counted(meter.pool_timeouts, "timeout"),
-                              counted(metrics.unrecorded_charges, "charge")));
+      text += hanging("Database    ", fmt::format("{}; {} spent waiting for a pooled connection, "
+                                                  "with {}; {} not recorded in the database",
+                                                  counted(meter.database_operations, "operation"),
+                                                  clock_time(meter.pool_wait),
+                                                  counted(meter.pool_timeouts, "timeout"),
+                                                  counted(metrics.unrecorded_charges, "charge")));
     }
     if (meter.redis_operations > 0) {
-      text += hanging("Redis       ", fmt::format("{}, {} at its peak, {}",
+      text += hanging("Redis       ", fmt::format("{}, peak memory {}, {}",
                                                   counted(meter.redis_operations, "operation"),
                                                   megabytes(metrics.peak_redis_bytes),
                                                   counted(end.redis_evictions, "eviction")));

@@ -6,7 +6,7 @@
 
 namespace idemsim::reports {
 
-/// The figures that bear on this run, and the samples if there are any.
+/// The metrics that are relevant to this run, and the table of samples if any were taken.
 std::string metrics_text(const harness::RunResult& result);
 
 }  // namespace idemsim::reports

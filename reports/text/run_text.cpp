@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/duration.hpp"
+#include "base/require.hpp"
 #include "base/text.hpp"
 #include "harness/spec/names.hpp"
 #include "reports/story/narrator.hpp"
@@ -20,7 +21,7 @@ std::string stall_clause(const Scenario& scenario, const RunResult& result,
                          const harness::Finding& finding) {
   std::string stalled =
       result.ending == Ending::livelock
-          ? "the group repeated itself until its events ran out"
+          ? "the group kept repeating the same work until the run reached max_events"
           : fmt::format("the group stalled for {}", format_duration(scenario.deadline));
   if (!finding.first) return stalled;
   const std::string id = scenario.workload[*finding.first].id;
@@ -29,62 +30,124 @@ std::string stall_clause(const Scenario& scenario, const RunResult& result,
                      counted(finding.orders - 1, "other"));
 }
 
+// The subject of a clause: "order 123 was", or "order 1 and 9 others were".
+std::string affected_orders(const Scenario& scenario, const harness::Finding& finding) {
+  const std::string id = scenario.workload[*finding.first].id;
+  if (finding.orders == 1) return fmt::format("order {} was", id);
+  return fmt::format("order {} and {} were", id, counted(finding.orders - 1, "other"));
+}
+
+std::string double_charge_clause(const Scenario& scenario, const harness::Finding& finding) {
+  const std::string subject = affected_orders(scenario, finding);
+  if (finding.orders > 1) return subject + " charged more than once";
+  if (finding.first_charges == 2) return subject + " charged twice";
+  return subject + " charged " + counted(finding.first_charges, "time");
+}
+
 std::string clause_for(const Scenario& scenario, const RunResult& result,
                        const harness::Finding& finding) {
-  if (finding.violation == Violation::stall) return stall_clause(scenario, result, finding);
-  const std::string id = scenario.workload[*finding.first].id;
-  const std::string subject =
-      finding.orders == 1
-          ? fmt::format("order {} was", id)
-          : fmt::format("order {} and {} were", id, counted(finding.orders - 1, "other"));
-  if (finding.violation == Violation::lost_order) return subject + " lost without being charged";
-  if (finding.violation == Violation::rejected_order) {
-    return subject + " parked or dead-lettered although nothing had gone wrong";
+  switch (finding.violation) {
+    case Violation::double_charge:
+      return double_charge_clause(scenario, finding);
+    case Violation::lost_order:
+      return affected_orders(scenario, finding) + " lost without being charged";
+    case Violation::stall:
+      return stall_clause(scenario, result, finding);
+    case Violation::rejected_order:
+      return affected_orders(scenario, finding) +
+             " parked or dead-lettered although nothing had gone wrong";
   }
-  if (finding.orders > 1) return subject + " charged more than once";
-  return subject + (finding.first_charges == 2
-                        ? " charged twice"
-                        : " charged " + counted(finding.first_charges, "time"));
+  unknown_enumerator();
 }
 
-std::string safe_sentence(const RunResult& result) {
-  std::string text = "SAFE: no order was charged twice or lost";
-  if (const std::uint32_t repeated = result.count(Fate::double_charged)) {
-    text = fmt::format("SAFE within the tolerance: {} of {} charged more than once, and none lost",
-                       fmt::group_digits(repeated), counted(result.orders, "order"));
-  }
-  std::vector<std::string> aside;
-  const auto mention = [&aside](std::uint32_t count, std::string_view what) {
-    if (count > 0) aside.push_back(fmt::format("{} {}", fmt::group_digits(count), what));
-  };
-  mention(result.count(Fate::parked), "parked");
-  mention(result.count(Fate::dead_lettered), "dead-lettered");
-  mention(result.unsent, "never reached the topic");
-  if (!aside.empty()) text += fmt::format(" ({})", fmt::join(aside, ", "));
-  if (result.redeliveries == 0) return text + ", but no redelivery exercised the guard.";
-  return fmt::format("{}, despite {}.", text,
-                     counted(result.redeliveries, "redelivery", "redeliveries"));
-}
-
-}  // namespace
-
-std::string verdict_sentence(const Scenario& scenario, const RunResult& result) {
-  if (result.verdict == harness::Verdict::safe) return safe_sentence(result);
-  if (result.verdict == harness::Verdict::inconclusive) {
-    if (result.ending == Ending::interrupted)
-      return "INCONCLUSIVE: the run was interrupted, or reached its time limit, before it was "
-             "over.";
-    if (result.ending == Ending::budget) {
-      return "INCONCLUSIVE: the run used up its events before it was over; raise max_events.";
-    }
-    return fmt::format("INCONCLUSIVE: nothing went wrong, but {} never fired.",
-                       counted(result.unfired.size(), "script step"));
-  }
+std::string violated_sentence(const Scenario& scenario, const RunResult& result) {
   std::vector<std::string> clauses;
   clauses.reserve(result.findings.size());
   for (const auto& finding : result.findings)
     clauses.push_back(clause_for(scenario, result, finding));
   return fmt::format("VIOLATED: {}.", fmt::join(clauses, ", and "));
+}
+
+// The orders of a safe run that were not charged, such as " (1 parked)". Empty if there are none.
+std::string uncharged_note(const RunResult& result) {
+  std::vector<std::string> counts;
+  const auto mention = [&counts](std::uint32_t count, std::string_view what) {
+    if (count > 0) counts.push_back(fmt::format("{} {}", fmt::group_digits(count), what));
+  };
+  mention(result.count(Fate::parked), "parked");
+  mention(result.count(Fate::dead_lettered), "dead-lettered");
+  mention(result.unsent, "never reached the topic");
+  return counts.empty() ? "" : fmt::format(" ({})", fmt::join(counts, ", "));
+}
+
+std::string safe_sentence(const RunResult& result) {
+  const std::string note = uncharged_note(result);
+  const std::uint32_t repeated = result.count(Fate::double_charged);
+  if (repeated > 0) {
+    return fmt::format(
+        "SAFE within the tolerance: {} of {} {} charged more than once, and none was lost{}.",
+        fmt::group_digits(repeated), counted(result.orders, "order"),
+        repeated == 1 ? "was" : "were", note);
+  }
+  if (result.redeliveries == 0) {
+    return fmt::format(
+        "SAFE{}, but no record was delivered twice, so the deduplication was never tested.", note);
+  }
+  return fmt::format("SAFE: no order was charged twice or lost{}, despite {}.", note,
+                     counted(result.redeliveries, "redelivery", "redeliveries"));
+}
+
+std::string inconclusive_sentence(const RunResult& result) {
+  switch (result.ending) {
+    case Ending::interrupted:
+      return "INCONCLUSIVE: the run was interrupted, or reached its time limit, before it was "
+             "over.";
+    case Ending::budget:
+      return "INCONCLUSIVE: the run reached its limit of simulated events before it was over. "
+             "Raise the max_events setting.";
+    case Ending::drained:
+    case Ending::deadline:
+    case Ending::livelock:
+      return fmt::format(
+          "INCONCLUSIVE: nothing went wrong, but {} never fired, so the scenario was not fully "
+          "tested.",
+          counted(result.unfired.size(), "script step"));
+  }
+  unknown_enumerator();
+}
+
+std::string_view fate_text(Fate fate) {
+  switch (fate) {
+    case Fate::double_charged:
+      return "charged more than once";
+    case Fate::charged_once:
+      return "charged once";
+    case Fate::parked:
+      return "parked";
+    case Fate::dead_lettered:
+      return "dead-lettered";
+    case Fate::stuck:
+      return "stuck";
+    case Fate::lost:
+      return "lost";
+    case Fate::invalid:
+      return "malformed or declined";
+  }
+  unknown_enumerator();
+}
+
+}  // namespace
+
+std::string verdict_sentence(const Scenario& scenario, const RunResult& result) {
+  switch (result.verdict) {
+    case Verdict::safe:
+      return safe_sentence(result);
+    case Verdict::inconclusive:
+      return inconclusive_sentence(result);
+    case Verdict::violated:
+      return violated_sentence(scenario, result);
+  }
+  unknown_enumerator();
 }
 
 std::string what_was_run(const Scenario& scenario) {
@@ -107,21 +170,19 @@ std::string run_heading(const Scenario& scenario, const RunResult& result) {
 }
 
 std::string run_totals(const Scenario& scenario, const RunResult& result) {
-  constexpr auto headings =
-      harness::spellings("charged more than once", "charged once", "parked", "dead-lettered",
-                         "stuck", "lost", "malformed or declined");
   std::vector<std::string> fates;
-  for (std::size_t fate = 0; fate < headings.size(); ++fate) {
+  for (std::size_t fate = 0; fate < harness::fate_count; ++fate) {
     if (result.fates.at(fate) == 0) continue;
-    fates.push_back(
-        fmt::format("{} {}", fmt::group_digits(result.fates.at(fate)), headings.at(fate)));
+    fates.push_back(fmt::format("{} {}", fmt::group_digits(result.fates.at(fate)),
+                                fate_text(static_cast<Fate>(fate))));
   }
   if (result.unsent > 0)
-    fates.push_back(fmt::format("{} not in the topic", fmt::group_digits(result.unsent)));
+    fates.push_back(fmt::format("{} never reached the topic", fmt::group_digits(result.unsent)));
 
   std::string text = hanging("Orders      ", fmt::format("{}", fmt::join(fates, ", ")));
   text += hanging("Totals      ",
-                  fmt::format("{}, {}, {}, lag {} after {}", counted(result.charges, "charge"),
+                  fmt::format("{}, {}, {}; consumer lag {} when the run ended at {}",
+                              counted(result.charges, "charge"),
                               counted(result.redeliveries, "redelivery", "redeliveries"),
                               counted(result.rebalances, "rebalance"),
                               fmt::group_digits(result.lag), clock_time(result.simulated)));
@@ -130,7 +191,8 @@ std::string run_totals(const Scenario& scenario, const RunResult& result) {
   }
   if (!result.applicable) {
     text += hanging("            ",
-                    fmt::format("{} made no such call in this run.", scenario.strategy.name));
+                    fmt::format("The strategy {} never made the call that the step waits for.",
+                                scenario.strategy.name));
   }
   for (const std::uint32_t step : result.without_effect) {
     text += hanging("No effect   ", describe_step(scenario, step));

@@ -1,4 +1,4 @@
-// One run, for a terminal.
+// The result of one run, as text for a terminal.
 #pragma once
 
 #include <string>
@@ -10,10 +10,11 @@ namespace idemsim::reports {
 /// The verdict in one sentence.
 std::string verdict_sentence(const harness::Scenario& scenario, const harness::RunResult& result);
 
+/// The "Scenario" and "Strategy" lines.
 std::string what_was_run(const harness::Scenario& scenario);
-/// The verdict, and what was run.
+/// The top of the report: the verdict, what was run, and the violations.
 std::string run_heading(const harness::Scenario& scenario, const harness::RunResult& result);
-/// The counts, and the steps that did nothing.
+/// The bottom of the report: the counts, and the script steps that never fired or had no effect.
 std::string run_totals(const harness::Scenario& scenario, const harness::RunResult& result);
 
 }  // namespace idemsim::reports

@@ -54,8 +54,8 @@ TEST(VerdictSentence, QualifiesASafeRun) {
             "SAFE: no order was charged twice or lost, despite 1 redelivery.");
   EXPECT_EQ(sentence_of(play_built_in(
                 "poison-pill", {"client.max_attempts=1", "client.on_exhausted=dead-letter"})),
-            "SAFE: no order was charged twice or lost (1 dead-lettered), but no redelivery "
-            "exercised the guard.");
+            "SAFE (1 dead-lettered), but no record was delivered twice, so the deduplication was "
+            "never tested.");
 }
 
 TEST(Timeline, FollowsOneOrderAmongMany) {
