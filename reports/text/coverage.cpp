@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/duration.hpp"
+#include "base/require.hpp"
 #include "base/text.hpp"
 #include "harness/spec/fault_point.hpp"
 #include "harness/spec/names.hpp"
@@ -17,16 +18,49 @@ using harness::Exploration;
 using harness::name_of;
 using End = harness::SearchResult::End;
 
+std::string_view after_last_attempt(kafka::OnExhausted action) {
+  switch (action) {
+    case kafka::OnExhausted::skip:
+      return "skipped";
+    case kafka::OnExhausted::dead_letter:
+      return "sent to the dead-letter topic";
+    case kafka::OnExhausted::stop:
+      return "the consumer stops";
+    case kafka::OnExhausted::move_on:
+      return "left unacknowledged while the consumer moves on";
+  }
+  unknown_enumerator();
+}
+
+// Why a search ended early. Empty for one that ran every script.
+std::string_view early_end_text(End end) {
+  switch (end) {
+    case End::covered:
+      return "";
+    case End::found:
+      return "the search was stopped at the first violation";
+    case End::interrupted:
+      return "the search was stopped before it had finished";
+    case End::too_many_scripts:
+      return "there are too many combinations of faults to try them all (use --seeds for a random "
+             "search)";
+    case End::one_shard:
+      return "this is only one shard of the search (`idemsim merge` joins the shards)";
+  }
+  unknown_enumerator();
+}
+
 }  // namespace
 
 std::string client_of(const kafka::ClientSettings& client) {
   const std::string commits = client.kind == kafka::ClientKind::spring
-                                  ? fmt::format("Spring's ack mode {}", name_of(client.ack_mode))
-                                  : fmt::format("{} commits from the {} client",
-                                                name_of(client.commit), name_of(client.kind));
-  if (!client.max_attempts) return commits + ", and unlimited attempts at a record";
-  return fmt::format("{}, and {} at a record before it comes to {}", commits,
-                     counted(*client.max_attempts, "attempt"), name_of(client.on_exhausted));
+                                  ? fmt::format("Spring's ack mode is {}", name_of(client.ack_mode))
+                                  : fmt::format("the {} client's commit mode is {}",
+                                                name_of(client.kind), name_of(client.commit));
+  if (!client.max_attempts) return commits + ", and a failing record is retried without limit";
+  return fmt::format("{}, and a failing record is tried {}, then {}", commits,
+                     *client.max_attempts == 1 ? "once" : counted(*client.max_attempts, "time"),
+                     after_last_attempt(client.on_exhausted));
 }
 
 std::vector<std::string> never_reached(const Exploration& exploration) {
@@ -39,18 +73,18 @@ std::vector<std::string> never_reached(const Exploration& exploration) {
       all.emplace_back(name_of(operation));
     }
   }
-  harness::FaultSet idle = exploration.plan.faults;
-  for (std::size_t kind = 0; kind < idle.size(); ++kind) {
-    if (coverage.fired.at(kind) > 0) idle.reset(kind);
+  harness::FaultSet never_fired = exploration.plan.faults;
+  for (std::size_t kind = 0; kind < never_fired.size(); ++kind) {
+    if (coverage.fired.at(kind) > 0) never_fired.reset(kind);
   }
   for (const Service service : {Service::redis, Service::database, Service::gateway}) {
     if (harness::uses(exploration.world, coverage.usage, service)) continue;
     all.push_back(fmt::format("any call to {}", name_of(service)));
-    for (std::size_t kind = 0; kind < idle.size(); ++kind) {
-      if (harness::fault_kinds()[kind].service == service) idle.reset(kind);
+    for (std::size_t kind = 0; kind < never_fired.size(); ++kind) {
+      if (harness::fault_kinds()[kind].service == service) never_fired.reset(kind);
     }
   }
-  std::ranges::move(harness::words_for(idle), std::back_inserter(all));
+  std::ranges::move(harness::words_for(never_fired), std::back_inserter(all));
   for (std::uint32_t step = 0; step < coverage.own_steps_fired.size(); ++step) {
     if (!coverage.own_steps_fired[step]) all.push_back(describe_step(exploration.world, step));
   }
@@ -63,30 +97,32 @@ std::vector<std::string> assumptions_of(const Exploration& exploration) {
   std::vector<std::string> all{client_of(world.kafka.client)};
   for (const auto& [length, limit] : search.coverage.usage.limits) {
     if (limit == Limit::key_retention)
-      all.push_back("the gateway keeps a key for " + format_duration(length));
+      all.push_back("the gateway keeps an idempotency key for " + format_duration(length));
     if (limit == Limit::redis_ttl)
       all.push_back("Redis keeps a key for its TTL of " + format_duration(length));
   }
   if (world.strategy.lua) {
     all.emplace_back(
-        "the Lua says what the real listener does, and gives its own time limits through millis()");
+        "the Lua handler does what the real listener does, and declares its own time limits with "
+        "millis()");
   }
   for (const harness::TimeLimit& limit : search.alphabet.out_of_reach) {
-    all.push_back(
-        fmt::format("no fault outlasts {} ({})", limit.name, format_duration(limit.length)));
+    all.push_back(fmt::format("no fault lasts longer than {} ({})", limit.name,
+                              format_duration(limit.length)));
   }
   if (std::ranges::count(search.alphabet.faults, harness::Action::fail, &harness::Fault::action) >
       0) {
-    all.emplace_back("a call that fails gets an error that a retry can get past");
+    all.emplace_back("a call that fails gets a temporary error, so a retry can succeed");
   }
-  all.push_back(fmt::format("Kafka keeps records for {} and offsets for {}",
+  all.push_back(fmt::format("Kafka keeps records for {} and committed offsets for {}",
                             format_duration(world.kafka.broker.log_retention),
                             format_duration(world.kafka.broker.offsets_retention)));
   if (world.tolerance > 0)
-    all.push_back(fmt::format("a share of {} of the orders may be charged twice", world.tolerance));
-  if (const harness::FaultSet left_out = ~exploration.plan.faults; left_out.any()) {
     all.push_back(
-        fmt::format("none of these faults: {}", fmt::join(harness::words_for(left_out), ", ")));
+        fmt::format("a fraction of up to {} of the orders may be charged twice", world.tolerance));
+  if (const harness::FaultSet left_out = ~exploration.plan.faults; left_out.any()) {
+    all.push_back(fmt::format("these faults do not happen: {}",
+                              fmt::join(harness::words_for(left_out), ", ")));
   }
   return all;
 }
@@ -95,22 +131,19 @@ std::vector<std::string> shortfalls_of(const Exploration& exploration) {
   const harness::SearchResult& search = exploration.search;
   const harness::Coverage& coverage = search.coverage;
   std::vector<std::string> all;
-  if (search.end == End::interrupted) all.emplace_back("the search was stopped before its end");
-  if (search.end == End::one_shard)
-    all.emplace_back("this is one shard (`idemsim merge` joins them)");
-  if (search.end == End::found) all.emplace_back("the search was stopped at its first find");
-  if (search.end == End::too_many_scripts)
-    all.emplace_back("there are too many scripts to go on (try --seeds)");
+  if (search.end != End::covered) all.emplace_back(early_end_text(search.end));
   if (coverage.unfinished > 0) {
-    all.push_back(counted(coverage.unfinished, "run") +
-                  " ran out of events (raise max_events, or set client.backoff)");
+    all.push_back(
+        counted(coverage.unfinished, "run") +
+        " reached the limit of simulated events (raise max_events, or set client.backoff)");
   }
   if (search.end != End::covered) return all;
   if (const auto unfired = std::ranges::count(coverage.own_steps_fired, false)) {
-    all.push_back(counted(unfired, "step") + " of the scenario's own script fired in no run");
+    all.push_back(counted(unfired, "step") +
+                  " of the scenario's own script never fired in any run");
   }
   if (coverage.faults_fired() == 0 && (exploration.plan.seeds || exploration.plan.max_faults > 0)) {
-    all.emplace_back("none of the chosen faults had anything to strike");
+    all.emplace_back("none of the chosen faults could be applied to this scenario");
   }
   return all;
 }

@@ -1,4 +1,4 @@
-// What a search did not cover, and what it took for granted, in words.
+// Describes in words what a search did not cover, and what it assumed.
 #pragma once
 
 #include <string>
@@ -8,13 +8,14 @@
 
 namespace idemsim::reports {
 
-/// How it commits, and its error policy.
+/// How the consumer commits offsets, and what it does with a record that keeps failing.
 std::string client_of(const kafka::ClientSettings& client);
 
 /// Calls that no run made, faults that never fired, and the scenario's own unfired steps.
 std::vector<std::string> never_reached(const harness::Exploration& exploration);
+/// The conditions under which the search's verdict holds.
 std::vector<std::string> assumptions_of(const harness::Exploration& exploration);
-/// Why the search proves less than it set out to. Empty if it ran to its end.
+/// The reasons why the search covered less than was asked for. Empty if it covered everything.
 std::vector<std::string> shortfalls_of(const harness::Exploration& exploration);
 
 }  // namespace idemsim::reports

@@ -1,4 +1,4 @@
-// A search, for a terminal.
+// The result of `idemsim explore`, as text for a terminal.
 #pragma once
 
 #include <span>
@@ -8,10 +8,10 @@
 
 namespace idemsim::reports {
 
-/// What goes with a counterexample.
+/// What is shown with a counterexample: the story of its order, and the file that replays it.
 struct Exhibit {
   std::string timeline;
-  /// Empty if it was not saved.
+  /// Empty if the counterexample was not saved.
   std::string path;
 };
 

@@ -1,9 +1,11 @@
 #include "reports/text/window_map.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
 
+#include "base/require.hpp"
 #include "base/text.hpp"
 #include "harness/spec/names.hpp"
 
@@ -13,22 +15,75 @@ namespace {
 using harness::CrashWindow;
 
 struct Column {
-  /// The action, and then a mark for each window.
+  /// The name of the fault, followed by a mark for each row.
   std::vector<std::string> cells;
   std::size_t width = 0;
   bool harmless = true;
 };
 
+std::string_view violation_mark(Violation violation) {
+  switch (violation) {
+    case Violation::double_charge:
+      return "DOUBLE";
+    case Violation::lost_order:
+      return "LOST";
+    case Violation::stall:
+      return "STALL";
+    case Violation::rejected_order:
+      return "REJECT";
+  }
+  unknown_enumerator();
+}
+
+std::string_view mark_meaning(Violation violation) {
+  switch (violation) {
+    case Violation::double_charge:
+      return "an order was charged twice";
+    case Violation::lost_order:
+      return "an order was never charged";
+    case Violation::stall:
+      return "the group stopped making progress";
+    case Violation::rejected_order:
+      return "a valid order was parked or dead-lettered";
+  }
+  unknown_enumerator();
+}
+
 std::string mark_of(const CrashWindow::Cell& cell) {
   if (!cell.tried) return "-";
   if (cell.violations.none()) return cell.unfinished ? "?" : "ok";
-  constexpr auto marks = harness::spellings("DOUBLE", "LOST", "STALL", "REJECT");
   std::vector<std::string_view> shown;
-  for (std::size_t place = 0; place < marks.size(); ++place) {
-    if (cell.violations[place])
-      shown.push_back(marks.at(place).substr(0, cell.violations.count() > 1 ? 1 : 6));
+  for (std::size_t place = 0; place < harness::violation_count; ++place) {
+    if (!cell.violations[place]) continue;
+    const std::string_view mark = violation_mark(static_cast<Violation>(place));
+    shown.push_back(cell.violations.count() > 1 ? mark.substr(0, 1) : mark);
   }
   return fmt::format("{}", fmt::join(shown, "+"));
+}
+
+// Explains the marks that appear in the grid, and no others.
+std::string legend_of(std::span<const CrashWindow> windows, std::span<const Column> columns) {
+  std::string text;
+  const auto explain = [&text](std::string_view mark, std::string_view meaning) {
+    text += hanging("  " + padded(mark, 8), meaning);
+  };
+  CrashWindow::Cell any;
+  for (const CrashWindow& window : windows) {
+    for (const CrashWindow::Cell& cell : window.cells) any.violations |= cell.violations;
+  }
+  for (std::size_t place = 0; place < harness::violation_count; ++place) {
+    const auto violation = static_cast<Violation>(place);
+    if (any.violations[place]) explain(violation_mark(violation), mark_meaning(violation));
+  }
+
+  std::set<std::string> marks;
+  for (const Column& column : columns) marks.insert(column.cells.begin() + 1, column.cells.end());
+  const auto combined = std::ranges::find_if(
+      marks, [](const std::string& mark) { return mark.find('+') != std::string::npos; });
+  if (combined != marks.end()) explain(*combined, "several of these, by their first letters");
+  if (marks.contains("?")) explain("?", "a run reached max_events before it was over");
+  if (marks.contains("-")) explain("-", "this fault was not tried at this step");
+  return text;
 }
 
 std::vector<Column> columns_of(std::span<const CrashWindow> windows) {
@@ -68,7 +123,7 @@ std::string window_map(std::span<const CrashWindow> windows) {
     label_width = std::max(label_width, labels.emplace_back("  " + label_of(window)).size() + 1);
   }
 
-  // Columns with nothing to show make way, from the right, for those that have.
+  // If the grid is too wide, drop the columns that show no harm, starting from the right.
   std::vector<Column> columns = columns_of(windows);
   std::vector<std::string> harmless;
   for (auto column = columns.end();
@@ -78,7 +133,7 @@ std::string window_map(std::span<const CrashWindow> windows) {
     column = columns.erase(column);
   }
 
-  std::string text = "CRASH WINDOWS: the worst that one fault does at each step\n";
+  std::string text = "CRASH WINDOWS: the worst result of one fault (column) at each step (row)\n";
   for (std::span<const Column> left = columns; !left.empty();) {
     std::size_t count = left.size();
     while (count > 1 && label_width + width_of_all(left.first(count)) > page_width) --count;
@@ -91,12 +146,9 @@ std::string window_map(std::span<const CrashWindow> windows) {
     left = left.subspan(count);
   }
   if (!harmless.empty())
-    text += hanging("  ", fmt::format("ok at every step: {}", fmt::join(harmless, ", ")));
-  if (text.find('+') != std::string::npos) {
-    text += "  D+L and the like: several of DOUBLE, LOST and STALL, by first letter\n";
-  }
-  if (text.find('?') != std::string::npos) text += "  ?: a run used up its events\n";
-  return text;
+    text += hanging(
+        "  ", fmt::format("These faults did no harm at any step: {}.", fmt::join(harmless, ", ")));
+  return text + legend_of(windows, columns);
 }
 
 }  // namespace idemsim::reports

@@ -65,10 +65,11 @@ TEST_F(Explore, NeverOverwritesAnotherFile) {
 TEST_F(Explore, APassSaysWhatItCovers) {
   const Output pass = explore("inbox-gateway-key", {});
   EXPECT_EQ(pass.code, 0);
-  EXPECT_TRUE(pass.out.starts_with("SAFE under every script of up to 1 added fault"));
-  for (const char* words :
-       {" crash, ", "redeliveries reached it", "Not reached dead-letter, any call to redis",
-        "the gateway keeps a key for 24h", "no fault outlasts the gateway's key retention (24h)"}) {
+  EXPECT_TRUE(pass.out.starts_with("SAFE under every combination of up to 1 added fault"));
+  for (const char* words : {" crash, ", "redeliveries reached the handler",
+                            "Not reached dead-letter, any call to redis",
+                            "the gateway keeps an idempotency key for 24h",
+                            "no fault lasts longer than the gateway's key retention (24h)"}) {
     EXPECT_TRUE(has(pass.out, words));
   }
   expect_to_fit_a_terminal(pass.out);
@@ -83,6 +84,9 @@ TEST_F(Explore, MapsTheCrashWindows) {
                   "  after redis-set-nx    LOST   LOST\n"
                   "  before charge         ok     LOST\n"
                   "  after charge          DOUBLE ok\n"));
+  EXPECT_TRUE(has(output.out,
+                  "  DOUBLE  an order was charged twice\n  LOST    an order was never charged\n"));
+  EXPECT_FALSE(has(output.out, "STALL")) << "the legend explains only the marks in the grid";
   expect_to_fit_a_terminal(explore("layered-bypass", {"--faults", "all"}).out);
 }
 
@@ -110,7 +114,7 @@ TEST_F(Explore, ATimeLimitMakesItInconclusive) {
   const Output cut =
       explore("inbox", {"--set", "charge=database", "--max-faults", "9", "--time-limit", "50ms"});
   EXPECT_EQ(cut.code, 3);
-  EXPECT_TRUE(has(cut.out, "the search was stopped before its end"));
+  EXPECT_TRUE(has(cut.out, "the search was stopped before it had finished"));
 }
 
 TEST(Monitor, CtrlCInterruptsTheSearch) {

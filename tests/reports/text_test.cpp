@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "reports/story/timeline.hpp"
+#include "reports/text/coverage.hpp"
 #include "reports/text/describe_table.hpp"
 #include "reports/text/run_text.hpp"
 #include "tests/support/play.hpp"
@@ -56,6 +57,13 @@ TEST(VerdictSentence, QualifiesASafeRun) {
                 "poison-pill", {"client.max_attempts=1", "client.on_exhausted=dead-letter"})),
             "SAFE (1 dead-lettered), but no record was delivered twice, so the deduplication was "
             "never tested.");
+}
+
+TEST(ClientSentence, SaysWhatHappensToAFailingRecord) {
+  const auto scenario = scenario_from(
+      "", {"client.ack_mode=record", "client.max_attempts=10", "client.on_exhausted=skip"});
+  EXPECT_EQ(reports::client_of(scenario.kafka.client),
+            "Spring's ack mode is record, and a failing record is tried 10 times, then skipped");
 }
 
 TEST(Timeline, FollowsOneOrderAmongMany) {
