@@ -3,6 +3,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
+#include "base/require.hpp"
 #include "base/text.hpp"
 #include "harness/format/settings/settings.hpp"
 #include "harness/spec/names.hpp"
@@ -36,14 +37,25 @@ std::string survived_faults(std::string_view faults) {
 }
 
 std::string_view horizon_of(const strategies::Guarantee& guarantee) {
-  return harness::spellings("", "ttl", "key retention").at(index(guarantee.horizon));
+  switch (guarantee.horizon) {
+    case strategies::Horizon::none:
+      return "";
+    case strategies::Horizon::ttl:
+      return "ttl";
+    case strategies::Horizon::key_retention:
+      return "key retention";
+  }
+  unknown_enumerator();
 }
 
 std::string guarantees_text() {
   std::string text =
-      hanging("", fmt::format("The faults that each strategy survives, given {}. A service stands "
-                              "for its drop, fail, delay, isolate, outage and slow.",
-                              strategies::common_assumptions));
+      hanging("",
+              "The faults that each strategy survives. For example, \"No double charge: all but "
+              "crash\" means that no combination of faults causes a double charge, unless it "
+              "includes a crash. The name of a service, such as redis, stands for the faults drop, "
+              "fail, delay, isolate, outage and slow on that service.") +
+      "\n" + hanging("", fmt::format("The guarantees assume {}.", strategies::common_assumptions));
   for (const strategies::Guarantee& guarantee : strategies::guarantees()) {
     const std::string_view horizon = horizon_of(guarantee);
     text += fmt::format("\n{}, with a {} charge{}{}\n", guarantee.strategy, guarantee.charge,
@@ -67,7 +79,7 @@ std::string settings_text() {
 }
 
 std::string script_words_text() {
-  return "Script:\n" +
+  return "Script steps (the calls that a step can wait for, and what it can do):\n" +
          hanging("  before, after  ",
                  fmt::format("{}", fmt::join(harness::names<Operation>, ", "))) +
          hanging("  do             ",

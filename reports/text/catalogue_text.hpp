@@ -1,4 +1,4 @@
-// What is built in, for `idemsim list`.
+// The output of `idemsim list`: the built-in scenarios, strategies, guarantees and settings.
 #pragma once
 
 #include <span>
@@ -15,9 +15,9 @@ std::string guarantees_text();
 std::string settings_text();
 std::string script_words_text();
 
-/// "all,-crash,-redis" as "all but crash, redis".
+/// Turns a list of faults such as "all,-crash,-redis" into "all but crash, redis".
 std::string survived_faults(std::string_view faults);
-/// Empty if the guarantee has no time limit.
+/// The time limit within which the guarantee holds, such as "ttl". Empty if there is none.
 std::string_view horizon_of(const strategies::Guarantee& guarantee);
 
 }  // namespace idemsim::reports

@@ -1,4 +1,4 @@
-// A configuration file's effective settings.
+// The output of `idemsim config`: the settings that a configuration file results in.
 #pragma once
 
 #include <string>
@@ -7,7 +7,7 @@
 
 namespace idemsim::reports {
 
-/// Without the warnings, which go to stderr.
+/// The text leaves out the warnings, because the command prints them to stderr.
 std::string config_text(const harness::config::Summary& summary);
 std::string config_json(const harness::config::Summary& summary);
 

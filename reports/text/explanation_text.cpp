@@ -1,10 +1,12 @@
 #include "reports/text/explanation_text.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include <fmt/format.h>
 
 #include "base/duration.hpp"
+#include "base/require.hpp"
 #include "base/text.hpp"
 #include "harness/spec/names.hpp"
 #include "reports/story/narrator.hpp"
@@ -18,7 +20,7 @@ using harness::Explanation;
 using harness::Remedy;
 
 std::string steps_text(const Explanation& explanation) {
-  std::string text = "\nWAS EACH FAULT NEEDED? The scenario was played again without each step.\n";
+  std::string text = "\nWAS EACH FAULT NEEDED? The scenario was rerun without each step in turn.\n";
   if (explanation.without_step.empty())
     return "\nNo fault was needed: the scenario has no script.\n";
   for (std::uint32_t step = 0; step < explanation.without_step.size(); ++step) {
@@ -26,15 +28,16 @@ std::string steps_text(const Explanation& explanation) {
     std::string words = describe_step(explanation.scenario, step);
     const bool needed = remaining != explanation.violations;
     if (needed && !remaining.empty()) {
-      words +=
-          fmt::format(" (without it, only {})", fmt::join(harness::names_of(remaining), " and "));
+      words += fmt::format(" (without this step, what remains is {})",
+                           fmt::join(harness::names_of(remaining), " and "));
     }
     text += hanging(needed ? "  needed      " : "  not needed  ", words);
   }
   if (std::ranges::count(explanation.without_step, explanation.violations) ==
       std::ssize(explanation.without_step)) {
-    text += explanation.needs_a_fault ? "  Any one of them can be spared, but not all.\n"
-                                      : "  It goes wrong with no fault at all.\n";
+    text += explanation.needs_a_fault
+                ? "  Removing any one step does not help, but removing all of them does.\n"
+                : "  The order goes wrong even with no fault at all.\n";
   }
   return text;
 }
@@ -44,17 +47,32 @@ std::string search_findings(const harness::SearchResult& search, const harness::
   for (std::size_t place = 0; place < harness::violation_count; ++place) {
     const auto& failing = search.coverage.plainest.at(place);
     if (!failing) continue;
-    text += hanging("      ", fmt::format("still {}: {}", harness::names<Violation>.at(place),
-                                          failing->script.empty()
-                                              ? "with no fault"
-                                              : summarise_step(*failing, failing->script.back())));
+    text += hanging(
+        "      ",
+        fmt::format("{} is still possible: {}", harness::names<Violation>.at(place),
+                    failing->script.empty() ? "with no fault"
+                                            : summarise_step(*failing, failing->script.back())));
   }
   if (!text.empty()) return text;
   return hanging("      ",
-                 fmt::format("nothing found in {}{}", counted(search.coverage.runs, "run"),
+                 fmt::format("no violation was found in {}{}", counted(search.coverage.runs, "run"),
                              harness::verdict_of(search, plan) == Verdict::safe
                                  ? ""
-                                 : ", but not all came to an end"));
+                                 : ", but the search was incomplete"));
+}
+
+std::string_view effect_heading(Remedy::Effect effect) {
+  switch (effect) {
+    case Remedy::Effect::fixes:
+      return "These changes fix the run";
+    case Remedy::Effect::sidesteps:
+      return "The fault never happened with these changes, so they were not tested";
+    case Remedy::Effect::unfinished:
+      return "With these changes, the run reached max_events before it was over";
+    case Remedy::Effect::no_help:
+      return "These changes do not help";
+  }
+  unknown_enumerator();
 }
 
 std::string remedies_text(const Explanation& explanation, const std::string& source) {
@@ -62,37 +80,35 @@ std::string remedies_text(const Explanation& explanation, const std::string& sou
   std::string text =
       "\n" +
       hanging("", fmt::format(
-                      "WHAT FIXES IT? Each change was tried alone. Under each is what any single "
-                      "fault{} can still do to this order.",
+                      "WHAT FIXES IT? Each of these changes fixes this run on its own. Each was "
+                      "then searched with every single fault{}, and the result is shown under it.",
                       longest ? " of up to " + format_duration(*longest) : ""));
   const Remedy* best = nullptr;
-  std::array<std::vector<std::string_view>, 4> by_effect;
+  std::map<Remedy::Effect, std::vector<std::string_view>> by_effect;
   for (const Remedy& remedy : explanation.remedies) {
     std::string_view change = remedy.change;
     if (change.starts_with("strategy=")) change.remove_prefix(std::string_view("strategy=").size());
-    by_effect.at(index(remedy.effect)).push_back(change);
+    if (remedy.effect != Remedy::Effect::fixes) by_effect[remedy.effect].push_back(change);
     if (!remedy.search) continue;
 
-    std::string aside;
-    if (remedy.result.count(harness::Fate::parked) > 0) aside = " (by parking)";
-    if (remedy.result.count(harness::Fate::dead_lettered) > 0) aside = " (with a dead letter)";
-    text +=
-        hanging("  ", remedy.change + aside) + search_findings(*remedy.search, explanation.plan);
+    std::string note;
+    if (remedy.result.count(harness::Fate::parked) > 0)
+      note = " (parks an order instead of charging it)";
+    if (remedy.result.count(harness::Fate::dead_lettered) > 0)
+      note = " (sends an order to the dead-letter topic)";
+    text += hanging("  ", remedy.change + note) + search_findings(*remedy.search, explanation.plan);
     if (best == nullptr) best = &remedy;
   }
-  if (best == nullptr) text += "  No single change that was tried fixes it.\n";
+  if (best == nullptr) text += "  None of the changes that were tried fixes this run on its own.\n";
 
   text += "\n";
-  constexpr auto headings = harness::spellings("", "Not struck  ", "Unfinished  ", "No help     ");
-  constexpr auto notes =
-      harness::spellings("", " (a step of the script never fired)", " (the events ran out)", "");
-  for (std::size_t effect = 1; effect < by_effect.size(); ++effect) {
-    if (by_effect.at(effect).empty()) continue;
-    text += hanging(headings.at(effect),
-                    fmt::format("{}{}", fmt::join(by_effect.at(effect), ", "), notes.at(effect)));
+  for (const auto& [effect, changes] : by_effect) {
+    text += fmt::format("{}:\n", effect_heading(effect)) +
+            hanging("  ", fmt::to_string(fmt::join(changes, ", ")));
   }
   if (best != nullptr)
-    text += "To see a fix at work:\n  " + run_command(source, best->overrides) + "\n";
+    text +=
+        "To run the scenario with the first fix:\n  " + run_command(source, best->overrides) + "\n";
   return text;
 }
 
@@ -105,7 +121,8 @@ std::string explanation_text(const Explanation& explanation, const std::string& 
   std::string text = run_heading(scenario, explanation.result) + "\n" +
                      hanging("", fmt::format("WHAT HAPPENED TO ORDER {}", id)) + timeline + "\n";
   if (explanation.violations.empty() && explanation.result.ending == harness::Ending::budget) {
-    return text + "The run was cut short, so there is nothing to explain yet.\n";
+    return text +
+           "The run reached max_events before it was over. Raise that setting and try again.\n";
   }
   if (explanation.violations.empty()) {
     return text + hanging("", fmt::format(
@@ -117,7 +134,7 @@ std::string explanation_text(const Explanation& explanation, const std::string& 
     text += hanging("", deliveries.account_of(violation));
   }
   if (explanation.result.focus_violations.empty()) {
-    text += "No order was left stuck, but the group never settled.\n";
+    text += "No order was left stuck, but the consumer group never became stable.\n";
   }
   return text + steps_text(explanation) + remedies_text(explanation, source);
 }

@@ -7,7 +7,8 @@
 
 namespace idemsim::reports {
 
-/// `deliveries` and `timeline` have been fed the run's trace.
+/// The output of `idemsim explain`. `deliveries` and `timeline` must come from the run's whole
+/// trace.
 std::string explanation_text(const harness::Explanation& explanation, const std::string& source,
                              const Deliveries& deliveries, const std::string& timeline);
 

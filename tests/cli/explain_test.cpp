@@ -66,7 +66,8 @@ TEST(Explain, SaysWhenEitherOfTwoFaultsWouldDo) {
   const Output output = explain(
       {"baseline", "--set",
        R"(script=[{"when": {"after": "charge"}, "do": "crash"}, {"at": "5m", "do": "rewind"}])"});
-  EXPECT_TRUE(has(output.out, "Any one of them can be spared, but not all."));
+  EXPECT_TRUE(
+      has(output.out, "Removing any one step does not help, but removing all of them does."));
 }
 
 TEST(Explain, KeepsTwoRecordsOfOneOrderApart) {
