@@ -1,4 +1,4 @@
-# A project of its own, with a strategy and its tests:
+# A standalone project with two handlers and their tests. To build and run it:
 #   cmake -B build && cmake --build build && ctest --test-dir build
 # It uses the installed idemsim, or builds one with -DIDEMSIM_GIT=URL.
 cmake_minimum_required(VERSION 3.22)

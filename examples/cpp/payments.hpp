@@ -4,11 +4,12 @@
 
 namespace payments {
 
-/// Looks for a receipt, charges, and writes the receipt.
+/// Charges the order unless it has a receipt, and then writes the receipt. A crash between the
+/// charge and the write causes a double charge.
 idemsim::Task<idemsim::Outcome> check_then_charge(idemsim::Services& io,
                                                   const idemsim::Record& record);
 
-/// The same, and the gateway is given the order's id as its idempotency key.
+/// Does the same, but sends the order's id to the gateway as an idempotency key.
 idemsim::Task<idemsim::Outcome> charge_with_key(idemsim::Services& io,
                                                 const idemsim::Record& record);
 

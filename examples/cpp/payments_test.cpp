@@ -14,12 +14,12 @@ TEST(Payments, AReceiptAloneDoesNotSurviveACrashAfterTheCharge) {
   EXPECT_THAT(report.violations, testing::ElementsAre(idemsim::Violation::double_charge));
 }
 
-TEST(Payments, AKeyDoes) {
+TEST(Payments, AnIdempotencyKeySurvivesACrashAfterTheCharge) {
   EXPECT_THAT(Scenario::load("crash-after-charge").with_handler("mine", payments::charge_with_key),
               idemsim::is_safe());
 }
 
-// The gateway forgets a key after a day, so the faults stay well short of that.
+// The gateway forgets a key after a day, so no fault here lasts more than ten minutes.
 RC_GTEST_PROP(Payments, AKeySurvivesCrashesPausesAndLostMessages, ()) {
   const auto world = Scenario::load("baseline").with_handler("mine", payments::charge_with_key);
   const idemsim::Faults faults{"crash,pause,drop", std::chrono::minutes(10)};

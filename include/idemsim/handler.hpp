@@ -1,5 +1,6 @@
-// What a handler can call, and what it can answer. The simulator implements these interfaces,
-// and they may gain methods: call them, do not derive from them.
+// A handler is the C++ counterpart of a @KafkaListener method. This header has the services that a
+// handler can call and the outcomes that it can return. The simulator implements these interfaces,
+// and later versions may add methods, so call them but do not derive from them.
 #pragma once
 
 #include <cstdint>
@@ -17,6 +18,7 @@
 
 namespace idemsim {
 
+/// Whether SET NX or INSERT ... ON CONFLICT DO NOTHING wrote the key, or found it already there.
 enum class Claim : std::uint8_t { won, exists };
 
 class Redis {
@@ -24,12 +26,12 @@ class Redis {
   using Ttl = std::optional<Duration>;
 
   virtual Task<Result<std::optional<std::string>>> get(std::string key) = 0;
-  /// Without a TTL the key is kept for ever, whatever TTL it had.
+  /// Without a TTL the key never expires, even if it had a TTL before.
   virtual Task<Result<>> set(std::string key, std::string value, Ttl ttl) = 0;
   virtual Task<Result<Claim>> set_nx(std::string key, std::string value, Ttl ttl) = 0;
-  /// True if a key was deleted.
+  /// Returns true if the key existed and was deleted.
   virtual Task<Result<bool>> del(std::string key) = 0;
-  /// Deletes the key only if it holds `value`, in one script.
+  /// Deletes the key only if it holds `value`. This is atomic, like a Lua script run by EVAL.
   virtual Task<Result<bool>> del_if(std::string key, std::string value) = 0;
 
   /// Replaces the scenario's `redis.timeout` for this process's later commands.
@@ -39,25 +41,26 @@ class Redis {
   ~Redis() = default;
 };
 
-/// Every table has a unique key.
+/// The SQL statements that a handler can run. Every table has one unique key, given as `key`.
 class Statements {
  public:
   virtual Task<Result<std::optional<Row>>> select(std::string table, std::string key) = 0;
   virtual Task<Result<>> insert(std::string table, std::string key, Row row) = 0;
   /// INSERT ... ON CONFLICT DO NOTHING.
   virtual Task<Result<Claim>> insert_if_absent(std::string table, std::string key, Row row) = 0;
-  /// Sets the given fields. True if there was such a row.
+  /// Sets the given fields. Returns true if the row exists.
   virtual Task<Result<bool>> update(std::string table, std::string key, Row fields) = 0;
 
  protected:
   ~Statements() = default;
 };
 
-/// Valid until the handler returns. One that is still open then is rolled back.
+/// A transaction can be used until the handler returns. If it is still open then, it is rolled
+/// back.
 class Transaction : public Statements {
  public:
-  /// An error means that the outcome is unknown. After a failed statement this rolls back and
-  /// reports no error, as PostgreSQL's JDBC driver does.
+  /// An error means that the transaction may or may not have committed. If an earlier statement
+  /// failed, commit() rolls back and reports no error, as PostgreSQL's JDBC driver does.
   virtual Task<Result<>> commit() = 0;
   virtual Task<Result<>> rollback() = 0;
 
@@ -65,16 +68,16 @@ class Transaction : public Statements {
   ~Transaction() = default;
 };
 
-/// Limits for one transaction, in place of the server's.
+/// Timeouts that replace the server's settings for one transaction.
 struct TransactionLimits {
   std::optional<Duration> lock_timeout;
   std::optional<Duration> idle_timeout;
 };
 
-/// Statements on the database itself commit at once.
+/// A statement that is run here, outside a transaction, commits at once (auto-commit).
 class Database : public Statements {
  public:
-  /// Borrows a connection from the pool.
+  /// Borrows a connection from the pool, and starts a transaction on it.
   virtual Task<Result<Transaction*>> begin(TransactionLimits limits) = 0;
   Task<Result<Transaction*>> begin() { return begin(TransactionLimits{}); }
 
@@ -82,14 +85,17 @@ class Database : public Statements {
   ~Database() = default;
 };
 
+/// Everything outside the consumer's process that a handler can reach.
 class Services {
  public:
   Redis& redis;
   Database& db;
 
-  /// A gateway charge is sent with `key` as its Idempotency-Key, if that is not empty, and no
-  /// rollback undoes it. A database charge ignores the key, and is a row written in `transaction`,
-  /// or in one of its own if that is null.
+  /// Charges the customer, in the way that the scenario's `charge` setting chooses.
+  /// - A gateway charge is an HTTP call, which no rollback undoes. It sends `key` as its
+  ///   Idempotency-Key header, unless `key` is empty.
+  /// - A database charge ignores `key`. It writes a row in `transaction`, or in a transaction of
+  ///   its own if `transaction` is null.
   virtual Task<Result<>> charge(const Record& record, std::string key,
                                 Transaction* transaction) = 0;
   Task<Result<>> charge(const Record& record) { return charge(record, "", nullptr); }
@@ -102,15 +108,15 @@ class Services {
 
   virtual Task<> sleep(Duration duration) = 0;
   virtual Time now() const = 0;
-  /// A UUID that follows from the run's seed.
+  /// A new UUID. The same seed gives the same UUIDs, so that a run can be replayed.
   virtual std::string new_id() = 0;
 
   /// Adds a line to the order's story.
   virtual void log(std::string_view text) = 0;
-  /// Tells a search of a length of time that the handler compares the clock with, such as the age
-  /// at which it takes a claim over, so that some faults outlast it.
+  /// Declares a time limit in the handler's own logic, such as the age at which it takes over a
+  /// PENDING row. A search then tries faults that last longer than the limit.
   virtual void note_time_limit(Duration limit) = 0;
-  /// The line of the handler's source that stories show for its next calls and its outcome.
+  /// Sets the source line that a story shows beside the handler's next calls and its outcome.
   virtual void at_line(int line) = 0;
 
  protected:
@@ -118,19 +124,21 @@ class Services {
   ~Services() = default;
 };
 
-/// The record is dealt with, and its offset may be committed.
+/// The handler has finished with the record, and its offset may be committed.
 struct Ack {};
-/// Seek back and pause the partition. No attempt is used up.
+/// The consumer seeks back to the record and pauses the partition, like Spring's `nack()`. This
+/// does not count as a failed attempt.
 struct RetryLater {
   Duration after{};
 };
-/// Record the order durably for reconciliation, and acknowledge it.
+/// The order is stored durably for someone to reconcile, and the record is acknowledged.
 struct Park {};
 
-/// An Error goes to the client's error policy, as an exception would.
+/// Returning an Error is like throwing from a listener: the consumer's error handler takes over.
 using Outcome = std::variant<Ack, RetryLater, Park, Error>;
 
-/// Each consumer process gets its own copy, so whatever a handler remembers dies with the process.
+/// Each consumer process gets its own copy of the handler, so any state that the handler keeps in
+/// memory is lost when the process dies.
 using Handler = std::function<Task<Outcome>(Services&, const Record&)>;
 
 }  // namespace idemsim

@@ -9,8 +9,8 @@ enum class Cents : std::int64_t {};
 enum class Partition : std::int32_t {};
 enum class Offset : std::int64_t {};
 
-/// The payment that a charge is booked against. A real consumer has nothing like it, so a
-/// strategy must not use it as a key.
+/// Identifies a payment in the simulator's ledger, which counts the charges. A real consumer has no
+/// such id, so a handler must not use it as a deduplication key.
 enum class PaymentId : std::uint32_t {};
 
 /// One Kafka record, as a listener receives it.

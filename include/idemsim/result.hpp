@@ -10,11 +10,11 @@ namespace idemsim {
 enum class Service : std::uint8_t { kafka, redis, database, gateway };
 
 enum class ErrorKind : std::uint8_t {
-  timeout,              ///< No answer in time. The call may have taken effect, or may yet.
+  timeout,              ///< No answer in time. The call may have taken effect, or still may.
   connection_lost,      ///< The call may have taken effect.
-  unavailable,          ///< Refused, or answered with a passing error.
-  read_only,            ///< The server takes no writes.
-  out_of_memory,        ///< Redis is over its limit.
+  unavailable,          ///< The call was refused, or got a temporary error.
+  read_only,            ///< The server accepts no writes.
+  out_of_memory,        ///< Redis has reached `maxmemory`.
   invalid_request,      ///< The server rejects the arguments, such as a TTL of zero.
   duplicate_key,        ///< SQLSTATE 23505.
   transaction_aborted,  ///< SQLSTATE 25P02: an earlier statement of the transaction failed.
@@ -26,10 +26,10 @@ enum class ErrorKind : std::uint8_t {
   malformed_record,     ///< The record could not be deserialized.
   commit_failed,        ///< The offset commit that follows the record was refused.
   unexpected_rollback,  ///< Spring refuses to commit a transaction that is marked rollback-only.
-  declined,             ///< HTTP 402: the card is refused, and will be again.
+  declined,             ///< HTTP 402: the card was declined, and a retry will be too.
   key_mismatch,         ///< HTTP 400: this idempotency key was first used with other parameters.
-  server_error,         ///< HTTP 500: the outcome is unknown, and the key may now always get this.
-  application,          ///< The handler's own. Its service is kafka, since no call failed.
+  server_error,         ///< HTTP 500: the outcome is unknown. Retries with this key may get it too.
+  application,          ///< The handler's own code failed. No call did, so its service is kafka.
 };
 
 struct Error {
@@ -42,7 +42,7 @@ struct Error {
 /// The value of a call that has nothing to return.
 struct Done {};
 
-/// A value, or the error that came in its place.
+/// The result of a call: either its value or an error. It converts to true if it holds a value.
 template <class T = Done>
 class [[nodiscard]] Result {
  public:

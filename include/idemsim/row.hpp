@@ -31,7 +31,7 @@ class Row {
     }
   }
 
-  /// Empty if the row has no such field.
+  /// Returns an empty string if the row has no such field.
   std::string_view get(std::string_view name) const {
     const auto found = std::ranges::find(fields_, name, &Field::first);
     return found == fields_.end() ? std::string_view() : found->second;

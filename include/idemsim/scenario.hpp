@@ -1,4 +1,4 @@
-// Scenarios, and playing them from a program.
+// Loads, changes and runs scenarios from a C++ program.
 #pragma once
 
 #include <cstdint>
@@ -13,15 +13,16 @@
 
 namespace idemsim {
 
-/// What one run came to.
+/// The result of one run.
 struct Report {
   Verdict verdict{};
-  /// In the order of the enumerators.
+  /// Sorted in the order in which `Violation` declares them.
   std::vector<Violation> violations;
   /// The verdict in one sentence.
   std::string summary;
 
-  /// The orders that reached the topic, and each under the first of these that fits.
+  /// `orders` is how many reached the topic. Each of those is also counted once below, in the first
+  /// field that applies to it.
   std::uint32_t orders = 0;
   std::uint32_t double_charged = 0;
   std::uint32_t charged_once = 0;
@@ -36,34 +37,35 @@ struct Report {
 
 /// Which faults `Scenario::with_random_faults` draws from.
 struct Faults {
-  /// As for `idemsim explore --faults`, such as "crash,drop,outage:redis".
+  /// A list in the format of `idemsim explore --faults`, such as "crash,drop,outage:redis".
   std::string kinds = "default";
-  /// No timed fault lasts longer, unless this is zero.
+  /// The longest that a fault may last. Zero means no limit.
   Duration longest{};
 };
 
-/// A value: no method changes it. A mistake in what is given throws a std::runtime_error that names
-/// its place and cause.
+/// A scenario is immutable: each `with` method returns a changed copy. Invalid input throws a
+/// std::runtime_error that says what is wrong and where.
 class Scenario {
  public:
-  /// A file, or else a built-in scenario.
+  /// Loads the file at this path or, if there is none, the built-in scenario with this name.
   static Scenario load(const std::string& path_or_name);
   static Scenario parse(std::string_view json);
 
-  /// As `--set KEY=VALUE`.
+  /// Changes one setting, as `--set KEY=VALUE` does.
   Scenario with(std::string_view key, std::string_view value) const;
-  /// With a strategy of the caller's own. Each consumer process gets a copy of `handler`.
+  /// Replaces the strategy with your own handler. Each consumer process gets a copy of `handler`.
   Scenario with_handler(std::string name, Handler handler) const;
-  /// Under that seed, and with the faults that `idemsim explore --seeds` adds for it.
+  /// Sets the seed, and adds the faults that `idemsim explore --seeds` would add for that seed.
   Scenario with_random_faults(std::uint64_t seed, const Faults& faults = {}) const;
 
   Report run() const;
-  /// The smallest form that still shows the violation, which this one must show.
+  /// Removes steps, orders and consumers for as long as the violation remains. Throws if this
+  /// scenario does not show the violation.
   Scenario shrunk(Violation violation) const;
 
-  /// The scenario as a file. A handler of the caller's own is not in it.
+  /// The text of a scenario file. The file cannot hold a handler given to `with_handler`.
   std::string text() const;
-  /// What `idemsim run` prints.
+  /// Runs the scenario, and returns what `idemsim run` would print.
   std::string story() const;
 
  private:
@@ -73,7 +75,7 @@ class Scenario {
   std::shared_ptr<const State> state_;
 };
 
-/// Writes the scenario as a file.
+/// Writes `scenario.text()`.
 std::ostream& operator<<(std::ostream& out, const Scenario& scenario);
 
 }  // namespace idemsim

@@ -21,7 +21,7 @@ class Executor {
 
   template <class Function>
   void execute(Function function) const {
-    // Asio's functions can only be moved, and std::function wants to copy.
+    // Asio's functions are move-only, but std::function needs one that can be copied.
     post([shared = std::make_shared<Function>(std::move(function))] { std::move (*shared)(); });
   }
 
@@ -38,6 +38,7 @@ class Executor {
   sim::Scheduler* scheduler_;
 };
 
+/// The return type of a handler, and of every call that a handler can `co_await`.
 template <class T = void>
 using Task = boost::asio::awaitable<T, Executor>;
 

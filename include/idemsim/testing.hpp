@@ -25,7 +25,7 @@ class ScenarioMatcher {
  public:
   using is_gtest_matcher = void;  // NOLINT(readability-identifier-naming): GoogleTest's name.
 
-  /// Any violation counts, unless one is named.
+  /// The match fails on the violation `avoided` or, if that is empty, on any violation.
   ScenarioMatcher(std::optional<Violation> avoided, std::string description)
       : avoided_(avoided), description_(std::move(description)) {}
 
@@ -63,7 +63,8 @@ inline ScenarioMatcher charges_no_order_twice() {
 inline ScenarioMatcher loses_no_order() { return {Violation::lost_order, "no order is lost"}; }
 inline ScenarioMatcher never_stalls() { return {Violation::stall, "the group does not stall"}; }
 
-/// For use in a RapidCheck property, which then ends at its first failure.
+/// Use this in place of EXPECT_THAT inside a RapidCheck property. The property ends at its first
+/// failure.
 inline void assert_that(const Scenario& scenario, const ScenarioMatcher& matcher) {
   std::ostringstream explanation;
   explanation << "Expected ";
@@ -72,11 +73,12 @@ inline void assert_that(const Scenario& scenario, const ScenarioMatcher& matcher
   if (!matcher.MatchAndExplain(scenario, &explanation)) RC_FAIL(explanation.str());
 }
 
-/// idemsim shrinks a failure itself, by its steps and orders, so RapidCheck is given nothing to
-/// try.
+/// These generators turn RapidCheck's shrinking off, because the matchers shrink a failing scenario
+/// themselves by removing its steps and orders.
 namespace gen {
 
-/// `base`, which must have no script, with 1 to 6 orders, 1 to 3 members and 1 to 3 partitions.
+/// Generates copies of `base` with 1 to 6 orders, 1 to 3 consumers and 1 to 3 partitions. `base`
+/// must have no script.
 inline rc::Gen<Scenario> worlds(const Scenario& base) {
   return rc::gen::noShrink(rc::gen::resize(
       rc::kNominalSize, rc::gen::exec([base] {
@@ -91,14 +93,14 @@ inline rc::Gen<Scenario> worlds(const Scenario& base) {
       })));
 }
 
-/// `world` under a random seed, with random faults on top of its own script.
+/// Generates copies of `world` with a random seed, and random faults added to its own script.
 inline rc::Gen<Scenario> faults_in(const Scenario& world, const Faults& faults = {}) {
   return rc::gen::noShrink(rc::gen::map(
       rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint32_t>()),
       [world, faults](std::uint32_t seed) { return world.with_random_faults(seed, faults); }));
 }
 
-/// Both of those.
+/// Combines `worlds` and `faults_in`: both the size of the scenario and its faults are random.
 inline rc::Gen<Scenario> scenarios(const Scenario& base, const Faults& faults = {}) {
   return rc::gen::noShrink(rc::gen::mapcat(
       worlds(base), [faults](const Scenario& world) { return faults_in(world, faults); }));

@@ -7,7 +7,7 @@ namespace idemsim {
 
 using Duration = std::chrono::microseconds;
 
-/// Keeps simulated instants apart from those of any real clock.
+/// A clock type of its own, so that mixing simulated and real times is a compile error.
 struct VirtualClock {};
 using Time = std::chrono::time_point<VirtualClock, Duration>;
 

@@ -4,13 +4,13 @@
 
 namespace idemsim {
 
-/// From best to worst.
+/// The verdicts are ordered from best to worst.
 enum class Verdict : std::uint8_t { safe, inconclusive, violated };
 
 enum class Violation : std::uint8_t {
   double_charge,   ///< The ledger holds two or more charges for one payment.
-  lost_order,      ///< A valid order was passed over, and nothing will bring it back.
-  stall,           ///< The run reached its deadline.
+  lost_order,      ///< A valid order was never charged, and will not be delivered again.
+  stall,           ///< The group had not finished its work by the scenario's deadline.
   rejected_order,  ///< A valid order was parked or dead-lettered although no fault fired.
 };
 
