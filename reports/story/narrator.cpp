@@ -131,7 +131,7 @@ std::string_view reply_text(const event::CallEnded& call) {
     case Found::existing:
       if (operation == Operation::db_select) return "1 row";
       if (operation == Operation::redis_get) return "found";
-      return counts_rows ? "0 rows, the key is already there" : "the key is already there";
+      return counts_rows ? "0 rows, already there" : "the key is already there";
     case Found::rolled_back:
       return "rolled back, because an earlier statement failed";
   }

@@ -79,10 +79,11 @@ std::string remedies_text(const Explanation& explanation, const std::string& sou
   const auto longest = explanation.plan.longest;
   std::string text =
       "\n" +
-      hanging("", fmt::format(
-                      "WHAT FIXES IT? Each of these changes fixes this run on its own. Each was "
-                      "then searched with every single fault{}, and the result is shown under it.",
-                      longest ? " of up to " + format_duration(*longest) : ""));
+      hanging("",
+              fmt::format(
+                  "WHAT FIXES IT? Each change was tried alone. Each one that fixes this run was "
+                  "then searched with every single fault{}, and the result is shown under it.",
+                  longest ? " of up to " + format_duration(*longest) : ""));
   const Remedy* best = nullptr;
   std::map<Remedy::Effect, std::vector<std::string_view>> by_effect;
   for (const Remedy& remedy : explanation.remedies) {

@@ -180,12 +180,12 @@ std::string run_totals(const Scenario& scenario, const RunResult& result) {
     fates.push_back(fmt::format("{} never reached the topic", fmt::group_digits(result.unsent)));
 
   std::string text = hanging("Orders      ", fmt::format("{}", fmt::join(fates, ", ")));
-  text += hanging("Totals      ",
-                  fmt::format("{}, {}, {}; consumer lag {} when the run ended at {}",
-                              counted(result.charges, "charge"),
-                              counted(result.redeliveries, "redelivery", "redeliveries"),
-                              counted(result.rebalances, "rebalance"),
-                              fmt::group_digits(result.lag), clock_time(result.simulated)));
+  text +=
+      hanging("Totals      ",
+              fmt::format("{}, {}, {}; ended at {} with lag {}", counted(result.charges, "charge"),
+                          counted(result.redeliveries, "redelivery", "redeliveries"),
+                          counted(result.rebalances, "rebalance"), clock_time(result.simulated),
+                          fmt::group_digits(result.lag)));
   for (const std::uint32_t step : result.unfired) {
     text += hanging("Never fired ", describe_step(scenario, step));
   }

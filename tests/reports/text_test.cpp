@@ -78,8 +78,7 @@ TEST(Timeline, GivesTheRowCountOfEachSqlStatement) {
   const std::string text =
       timeline_of(play_built_in("crash-after-charge", {"strategy=inbox-gateway-key"}));
   for (const char* line :
-       {"INSERT a row with key 123: 1 row\n",
-        "INSERT a row with key 123: 0 rows, the key is already",
+       {"INSERT a row with key 123: 1 row\n", "INSERT a row with key 123: 0 rows, already there\n",
         "SELECT the row with key 123: 1 row\n", "UPDATE the row with key 123: 1 row\n"}) {
     EXPECT_NE(text.find(line), std::string::npos) << line << text;
   }
