@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "strategies/lua/machine.hpp"
+#include "strategies/lua/interpreter.hpp"
 #include "strategies/lua/ordering.hpp"
 #include "strategies/lua/values.hpp"
 

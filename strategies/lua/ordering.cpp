@@ -5,7 +5,7 @@
 #include <span>
 #include <tuple>
 
-#include "strategies/lua/machine.hpp"
+#include "strategies/lua/interpreter.hpp"
 
 namespace idemsim::strategies::lua {
 namespace {

@@ -1,7 +1,7 @@
 // How records, errors, outcomes, transactions and rows look to a Lua handler.
 #pragma once
 
-#include "strategies/lua/machine.hpp"
+#include "strategies/lua/interpreter.hpp"
 
 namespace idemsim::strategies::lua {
 

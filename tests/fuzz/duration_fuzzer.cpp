@@ -3,7 +3,7 @@
 
 #include "base/duration.hpp"
 #include "base/require.hpp"
-#include "harness/config/relaxed.hpp"
+#include "harness/config/syntax/relaxed_binding.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace idemsim;

@@ -5,7 +5,7 @@
 #include <boost/algorithm/string.hpp>
 
 #include "base/require.hpp"
-#include "harness/config/placeholders.hpp"
+#include "harness/config/syntax/placeholders.hpp"
 #include "harness/spec/limits.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -4,7 +4,7 @@
 #include <boost/algorithm/string.hpp>
 
 #include "base/require.hpp"
-#include "harness/config/entry.hpp"
+#include "harness/config/syntax/entry.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace idemsim;

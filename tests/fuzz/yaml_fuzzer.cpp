@@ -2,7 +2,7 @@
 #include <cstdint>
 
 #include "base/require.hpp"
-#include "harness/config/entry.hpp"
+#include "harness/config/syntax/entry.hpp"
 #include "harness/spec/limits.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

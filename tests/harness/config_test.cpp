@@ -1,8 +1,8 @@
 // The forms that real configuration files take.
 #include <nlohmann/json.hpp>
 
-#include "harness/config/entry.hpp"
-#include "harness/config/import.hpp"
+#include "harness/config/import/import.hpp"
+#include "harness/config/syntax/entry.hpp"
 #include "tests/support/config_files.hpp"
 
 namespace idemsim::test::harness_config_test {

@@ -1,12 +1,12 @@
-#include "harness/config/binder.hpp"
+#include "harness/config/import/property_mapper.hpp"
 
 #include <algorithm>
 
 #include <boost/algorithm/string.hpp>
 #include <fmt/ranges.h>
 
-#include "harness/config/kafka_names.hpp"
-#include "harness/config/relaxed.hpp"
+#include "harness/config/import/kafka_names.hpp"
+#include "harness/config/syntax/relaxed_binding.hpp"
 #include "harness/format/json/readers.hpp"
 #include "harness/format/settings/settings.hpp"
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "harness/config/binder.hpp"
+#include "harness/config/import/property_mapper.hpp"
 
 namespace idemsim::harness::config {
 

@@ -1,11 +1,11 @@
-#include "harness/config/import.hpp"
+#include "harness/config/import/import.hpp"
 
 #include <algorithm>
 
 #include <fmt/ranges.h>
 
-#include "harness/config/binder.hpp"
-#include "harness/config/relaxed.hpp"
+#include "harness/config/import/property_mapper.hpp"
+#include "harness/config/syntax/relaxed_binding.hpp"
 #include "harness/format/json/readers.hpp"
 #include "harness/format/scenario/parts.hpp"
 

@@ -12,7 +12,7 @@
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
-#include "harness/config/entry.hpp"
+#include "harness/config/syntax/entry.hpp"
 #include "harness/spec/limits.hpp"
 
 namespace idemsim::harness::config {

@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "harness/config/binder.hpp"
+#include "harness/config/import/property_mapper.hpp"
 #include "harness/format/json/readers.hpp"
 
 namespace idemsim::harness::config {

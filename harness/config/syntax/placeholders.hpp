@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "harness/config/entry.hpp"
+#include "harness/config/syntax/entry.hpp"
 
 namespace idemsim::harness::config {
 

@@ -1,4 +1,4 @@
-#include "harness/config/summary.hpp"
+#include "harness/config/import/summary.hpp"
 
 #include <boost/algorithm/string.hpp>
 #include <fmt/ranges.h>

@@ -4,8 +4,8 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/ranges.h>
 
-#include "harness/config/binder.hpp"
-#include "harness/config/relaxed.hpp"
+#include "harness/config/import/property_mapper.hpp"
+#include "harness/config/syntax/relaxed_binding.hpp"
 #include "harness/format/json/readers.hpp"
 #include "harness/spec/limits.hpp"
 

@@ -1,6 +1,6 @@
 // Spring Boot's KafkaProperties, in the order in which buildConsumerProperties merges them.
-#include "harness/config/binder.hpp"
-#include "harness/config/relaxed.hpp"
+#include "harness/config/import/property_mapper.hpp"
+#include "harness/config/syntax/relaxed_binding.hpp"
 
 namespace idemsim::harness::config {
 namespace {

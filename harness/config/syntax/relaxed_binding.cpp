@@ -1,4 +1,4 @@
-#include "harness/config/relaxed.hpp"
+#include "harness/config/syntax/relaxed_binding.hpp"
 
 #include <algorithm>
 #include <vector>

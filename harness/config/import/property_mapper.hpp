@@ -5,8 +5,8 @@
 #include <span>
 #include <string>
 
-#include "harness/config/import.hpp"
-#include "harness/config/sources.hpp"
+#include "harness/config/import/import.hpp"
+#include "harness/config/syntax/sources.hpp"
 
 namespace idemsim::harness::config {
 

@@ -1,11 +1,11 @@
-#include "harness/config/placeholders.hpp"
+#include "harness/config/syntax/placeholders.hpp"
 
 #include <algorithm>
 #include <vector>
 
 #include <fmt/format.h>
 
-#include "harness/config/relaxed.hpp"
+#include "harness/config/syntax/relaxed_binding.hpp"
 #include "harness/spec/limits.hpp"
 #include "harness/spec/names.hpp"
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/config/placeholders.hpp"
+#include "harness/config/syntax/placeholders.hpp"
 #include "harness/format/scenario/scenario_file.hpp"
 #include "harness/format/settings/overrides.hpp"
 #include "harness/spec/names.hpp"

@@ -1,4 +1,4 @@
-#include "strategies/lua/machine.hpp"
+#include "strategies/lua/interpreter.hpp"
 
 #include <algorithm>
 #include <charconv>

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "harness/config/entry.hpp"
-#include "harness/config/placeholders.hpp"
+#include "harness/config/syntax/entry.hpp"
+#include "harness/config/syntax/placeholders.hpp"
 
 namespace idemsim::harness::config {
 

@@ -1,11 +1,11 @@
-#include "harness/config/kafka_names.hpp"
+#include "harness/config/import/kafka_names.hpp"
 
 #include <algorithm>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
-#include "harness/config/relaxed.hpp"
+#include "harness/config/syntax/relaxed_binding.hpp"
 #include "harness/format/settings/settings.hpp"
 
 namespace idemsim::harness::config {

@@ -1,4 +1,4 @@
-#include "harness/config/sources.hpp"
+#include "harness/config/syntax/sources.hpp"
 
 #include <algorithm>
 #include <filesystem>
@@ -7,7 +7,7 @@
 #include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 
-#include "harness/config/relaxed.hpp"
+#include "harness/config/syntax/relaxed_binding.hpp"
 #include "harness/format/json/input_file.hpp"
 #include "harness/spec/limits.hpp"
 #include "harness/spec/names.hpp"

@@ -2,7 +2,7 @@
 #include <charconv>
 #include <memory>
 
-#include "harness/config/entry.hpp"
+#include "harness/config/syntax/entry.hpp"
 
 namespace idemsim::harness::config {
 namespace {
