@@ -12,17 +12,17 @@
 namespace idemsim::harness::config {
 namespace {
 
-using enum Typed::As;
+using enum DeclaredProperty::Conversion;
 
-constexpr auto group = std::to_array<Typed>({{"group", written, "group.name"}});
+constexpr auto group = std::to_array<DeclaredProperty>({{"group", verbatim, "group.name"}});
 
-constexpr auto common = std::to_array<Typed>({
+constexpr auto common = std::to_array<DeclaredProperty>({
     {"back-off-initial-interval", duration, "client.backoff"},
     {"back-off-max-interval", duration, "client.backoff_max"},
-    {"back-off-multiplier", written, "client.backoff_multiplier"},
+    {"back-off-multiplier", verbatim, "client.backoff_multiplier"},
     {"batch-mode", listener, "client.listener"},
-    {"concurrency", written, "client.concurrency"},
-    {"max-attempts", written, "client.max_attempts"},
+    {"concurrency", verbatim, "client.concurrency"},
+    {"max-attempts", verbatim, "client.max_attempts"},
     {"default-retryable", unmodelled},
     {"retry-template-name", unmodelled},
     {"retryable-exceptions", irrelevant},
@@ -35,10 +35,10 @@ constexpr auto common = std::to_array<Typed>({
     {"use-native-decoding", irrelevant},
 });
 
-constexpr auto of_kafka = std::to_array<Typed>({
-    {"ack-mode", written, "client.ack_mode"},
+constexpr auto kafka_binding_keys = std::to_array<DeclaredProperty>({
+    {"ack-mode", verbatim, "client.ack_mode"},
     {"poll-timeout", duration, "client.poll_timeout"},
-    {"start-offset", written, "consumer.auto.offset.reset"},
+    {"start-offset", verbatim, "consumer.auto.offset.reset"},
     {"ack-each-record", irrelevant},
     {"auto-commit-offset", irrelevant},
     {"auto-commit-on-error", unmodelled},
@@ -58,34 +58,34 @@ constexpr auto of_kafka = std::to_array<Typed>({
     {"topic", irrelevant},
 });
 
-std::string chosen_binding(const Binder& binder, const std::optional<Value>& named) {
-  const std::vector<std::string> all = consumer_bindings(binder.sources);
+std::string chosen_binding(const PropertyMapper& mapper, const std::optional<Value>& named) {
+  const std::vector<std::string> all = consumer_bindings(mapper.sources);
   if (named) {
     return all[read_choice(*named, "binding",
                            std::vector<std::string_view>(all.begin(), all.end()))];
   }
   if (all.size() > 1) {
     throw InputError(fmt::format("{}: it has several consumers; choose one with --binding: {}",
-                                 binder.import.path, fmt::join(all, ", ")));
+                                 mapper.import.path, fmt::join(all, ", ")));
   }
   return all.empty() ? "" : all.front();
 }
 
 // The binder retries where it stands. With one attempt, or a batch, that is left to the container.
-void assume_error_policy(Binder& binder, bool dead_letters) {
-  const auto is = [&binder](std::string_view setting, std::string_view text) {
-    const Imported* bound = binder.import.find(setting);
-    return bound != nullptr && bound->value.text == text;
+void derive_error_policy(PropertyMapper& mapper, bool dead_letters) {
+  const auto is = [&mapper](std::string_view setting, std::string_view text) {
+    const ImportedSetting* mapped = mapper.import.find(setting);
+    return mapped != nullptr && mapped->value.text == text;
   };
-  binder.impose("client.on_exhausted", dead_letters ? "dead-letter" : "skip");
+  mapper.set_implied("client.on_exhausted", dead_letters ? "dead-letter" : "skip");
   if (is("client.listener", "batch") && is("client.ack_mode", "record"))
-    binder.impose("client.ack_mode", "batch");
+    mapper.set_implied("client.ack_mode", "batch");
   if (is("client.listener", "batch") || (is("client.max_attempts", "1") && !dead_letters)) {
-    std::erase_if(binder.import.settings, [](const Imported& setting) {
+    std::erase_if(mapper.import.settings, [](const ImportedSetting& setting) {
       return setting.name == "client.max_attempts" || setting.name.starts_with("client.backoff");
     });
-    binder.impose("client.max_attempts", "10");
-    binder.impose("client.backoff", "0s");
+    mapper.set_implied("client.max_attempts", "10");
+    mapper.set_implied("client.backoff", "0s");
     return;
   }
   for (const auto& [setting, value] : {std::pair{"client.max_attempts", "3"},
@@ -93,7 +93,7 @@ void assume_error_policy(Binder& binder, bool dead_letters) {
                                        {"client.backoff_multiplier", "2"},
                                        {"client.backoff_max", "10s"},
                                        {"client.retry", "in-line"}}) {
-    if (binder.import.find(setting) == nullptr) binder.impose(setting, value);
+    if (mapper.import.find(setting) == nullptr) mapper.set_implied(setting, value);
   }
 }
 
@@ -102,11 +102,11 @@ void assume_error_policy(Binder& binder, bool dead_letters) {
 std::vector<std::string> consumer_bindings(const Sources& sources) {
   std::vector<std::string> all;
   for (const Entry& entry : sources.entries()) {
-    auto rest = below("spring.cloud.stream.bindings", entry.key);
-    if (!rest) rest = below("spring.cloud.stream.kafka.bindings", entry.key);
+    auto rest = key_below("spring.cloud.stream.bindings", entry.key);
+    if (!rest) rest = key_below("spring.cloud.stream.kafka.bindings", entry.key);
     if (!rest || all.size() == limits::config_documents) continue;
     const std::string name = rest->substr(0, rest->find('.'));
-    const std::string key = uniform(rest->substr(name.size()));
+    const std::string key = canonical_key(rest->substr(name.size()));
     const bool consumes = boost::contains(name, "-in-") || name == "input" || key == "group" ||
                           key.starts_with("consumer.");
     if (consumes && !boost::contains(name, "-out-") && std::ranges::count(all, name) == 0)
@@ -115,8 +115,8 @@ std::vector<std::string> consumer_bindings(const Sources& sources) {
   return all;
 }
 
-void bind_cloud_stream(Binder& binder, const std::optional<Value>& binding) {
-  const std::string name = binder.import.binding = chosen_binding(binder, binding);
+void map_cloud_stream(PropertyMapper& mapper, const std::optional<Value>& binding) {
+  const std::string name = mapper.import.binding = chosen_binding(mapper, binding);
   const std::array<std::string, 2> scopes{"default", "bindings." + name};
   const auto general = [](const std::string& scope) { return "spring.cloud.stream." + scope; };
   const auto kafka = [](const std::string& scope) {
@@ -125,49 +125,51 @@ void bind_cloud_stream(Binder& binder, const std::optional<Value>& binding) {
 
   // A binding with a group starts at the earliest offset, and an anonymous one at the latest.
   if (std::ranges::any_of(scopes, [&](const std::string& scope) {
-        const Entry* named = binder.sources.find(general(scope) + ".group");
+        const Entry* named = mapper.sources.find(general(scope) + ".group");
         return named != nullptr && !named->value.empty();
       })) {
-    binder.assume("consumer.auto.offset.reset", "earliest");
+    mapper.set_default("consumer.auto.offset.reset", "earliest");
   } else {
-    binder.import.warnings.push_back(
-        binder.import.path +
+    mapper.import.warnings.push_back(
+        mapper.import.path +
         ": the binding has no group, so each start joins a new one and skips "
         "what came before; that is not modelled");
   }
 
-  bind_boot(binder);
-  binder.bind_map("spring.cloud.stream.kafka.binder.configuration");
-  binder.bind_map("spring.cloud.stream.kafka.binder.consumer-properties");
-  for (const std::string& scope : scopes) binder.bind_map(kafka(scope) + ".configuration");
+  map_boot_properties(mapper);
+  mapper.map_kafka_properties("spring.cloud.stream.kafka.binder.configuration");
+  mapper.map_kafka_properties("spring.cloud.stream.kafka.binder.consumer-properties");
+  for (const std::string& scope : scopes)
+    mapper.map_kafka_properties(kafka(scope) + ".configuration");
 
   bool dead_letters = false;
   for (const std::string& scope : scopes) {
-    binder.bind_typed(general(scope), group);
-    binder.bind_typed(general(scope) + ".consumer", common);
-    if (binder.flag_at(kafka(scope) + ".auto-commit-offset") == false)
-      binder.impose("client.ack_mode", "manual");
-    if (binder.flag_at(kafka(scope) + ".ack-each-record") == true)
-      binder.impose("client.ack_mode", "record");
-    binder.bind_typed(kafka(scope), of_kafka);
-    dead_letters = binder.flag_at(kafka(scope) + ".enable-dlq").value_or(dead_letters);
-    binder.warn_of_ignored(general(scope) + ".consumer", common);
-    binder.warn_of_ignored(kafka(scope), of_kafka);
+    mapper.map_declared(general(scope), group);
+    mapper.map_declared(general(scope) + ".consumer", common);
+    if (mapper.flag_at(kafka(scope) + ".auto-commit-offset") == false)
+      mapper.set_implied("client.ack_mode", "manual");
+    if (mapper.flag_at(kafka(scope) + ".ack-each-record") == true)
+      mapper.set_implied("client.ack_mode", "record");
+    mapper.map_declared(kafka(scope), kafka_binding_keys);
+    dead_letters = mapper.flag_at(kafka(scope) + ".enable-dlq").value_or(dead_letters);
+    mapper.warn_of_ignored(general(scope) + ".consumer", common);
+    mapper.warn_of_ignored(kafka(scope), kafka_binding_keys);
   }
-  assume_error_policy(binder, dead_letters);
-  const Imported* automatic = binder.import.find("consumer.enable.auto.commit");
+  derive_error_policy(mapper, dead_letters);
+  const ImportedSetting* automatic = mapper.import.find("consumer.enable.auto.commit");
   if (automatic != nullptr && letters_of(automatic->value.text) == "true" &&
-      binder.import.find("consumer.auto.commit.interval.ms") == nullptr) {
-    binder.assume("consumer.auto.commit.interval.ms", "100");
+      mapper.import.find("consumer.auto.commit.interval.ms") == nullptr) {
+    mapper.set_default("consumer.auto.commit.interval.ms", "100");
   }
 
-  for (const Entry& entry : binder.sources.entries()) {
-    if (below("spring.kafka.listener", entry.key))
-      binder.warn(entry, "this is for @KafkaListener, and a binding ignores it");
-    if (below("spring.cloud.stream.kafka.binder.transaction", entry.key))
-      binder.warn(entry, "transactions are not modelled");
-    if (below("spring.cloud.stream.binders", entry.key) && boost::icontains(entry.key, "consumer"))
-      binder.warn(entry, "the environment of a named binder is not read");
+  for (const Entry& entry : mapper.sources.entries()) {
+    if (key_below("spring.kafka.listener", entry.key))
+      mapper.warn(entry, "this is for @KafkaListener, and a binding ignores it");
+    if (key_below("spring.cloud.stream.kafka.binder.transaction", entry.key))
+      mapper.warn(entry, "transactions are not modelled");
+    if (key_below("spring.cloud.stream.binders", entry.key) &&
+        boost::icontains(entry.key, "consumer"))
+      mapper.warn(entry, "the environment of a named binder is not read");
   }
 }
 

@@ -14,27 +14,27 @@ namespace {
 
 bool has_keys_below(const Sources& sources, std::string_view prefix) {
   return std::ranges::any_of(sources.entries(), [prefix](const Entry& entry) {
-    return below(prefix, entry.key).has_value();
+    return key_below(prefix, entry.key).has_value();
   });
 }
 
-Dialect dialect_of(Binder& binder, const Choices& choices) {
+Dialect dialect_of(PropertyMapper& mapper, const Choices& choices) {
   if (choices.dialect) return *choices.dialect;
-  if (!consumer_bindings(binder.sources).empty()) return Dialect::cloud_stream;
-  if (has_keys_below(binder.sources, "spring.cloud.stream.kafka.binder") &&
-      !has_keys_below(binder.sources, "spring.kafka.listener")) {
+  if (!consumer_bindings(mapper.sources).empty()) return Dialect::cloud_stream;
+  if (has_keys_below(mapper.sources, "spring.cloud.stream.kafka.binder") &&
+      !has_keys_below(mapper.sources, "spring.kafka.listener")) {
     return Dialect::cloud_stream;
   }
-  return has_keys_below(binder.sources, "spring") ? Dialect::spring : plain_dialect(binder);
+  return has_keys_below(mapper.sources, "spring") ? Dialect::spring : guess_plain_client(mapper);
 }
 
 // The last word on a setting before a configuration is laid over the file, or after.
-const Value* in_file(const ScenarioFile& file, std::string_view name) {
+const Value* scenario_value(const ScenarioFile& file, std::string_view name) {
   const Value* section = file.root().find(name.substr(0, name.find('.')));
   return section == nullptr ? nullptr : section->find(name.substr(name.find('.') + 1));
 }
 
-const Value* among(std::span<const Override> overrides, std::string_view name) {
+const Value* last_override(std::span<const Override> overrides, std::string_view name) {
   const Value* last = nullptr;
   for (const auto& [section, value] : overrides) {
     if (fmt::format("{}.{}", section, value.key) == name) last = &value;
@@ -43,57 +43,59 @@ const Value* among(std::span<const Override> overrides, std::string_view name) {
 }
 
 // Whether something that wins over the file leaves no room for this setting of it.
-bool is_displaced(const Imported& setting, std::span<const Override> later) {
-  if (among(later, setting.name) != nullptr) return true;
+bool is_overridden(const ImportedSetting& setting, std::span<const Override> later) {
+  if (last_override(later, setting.name) != nullptr) return true;
   const std::string_view key = std::string_view(setting.name).substr(setting.name.find('.') + 1);
-  if (const Value* kind = among(later, "client.kind"); kind != nullptr) {
+  if (const Value* kind = last_override(later, "client.kind"); kind != nullptr) {
     const auto foreign = keys_foreign_to(read_enum<kafka::ClientKind>(*kind, "client"));
     if (std::ranges::count(foreign, key) > 0) return true;
   }
-  if (const Value* protocol = among(later, "consumer.group.protocol"); protocol != nullptr) {
+  if (const Value* protocol = last_override(later, "consumer.group.protocol");
+      protocol != nullptr) {
     const auto classic = keys_of_the_classic_protocol();
     if (is_word(*protocol, "consumer") ? std::ranges::count(classic, key) > 0
                                        : key == "group.remote.assignor") {
       return true;
     }
   }
-  return key == "enable.auto.commit" && among(later, "client.commit") != nullptr;
+  return key == "enable.auto.commit" && last_override(later, "client.commit") != nullptr;
 }
 
 // How a hand-written poll loop commits is in its code. The file says only whether it must.
-void settle_commits(std::vector<Override>& all, const ScenarioFile& file, const std::string& path) {
+void reconcile_commit_settings(std::vector<Override>& all, const ScenarioFile& file,
+                               const std::string& path) {
   const auto add = [&](std::string_view name, std::string text) {
     all.push_back(make_override(name, flag_value(std::move(text), path)));
   };
   constexpr std::string_view auto_commit = "consumer.enable.auto.commit";
-  const Value* automatic = among(all, auto_commit);
-  if (is_word(*among(all, "client.kind"), "spring")) {
-    const bool acks = among(all, "client.ack_mode") != nullptr;
-    if (acks && automatic == nullptr && in_file(file, auto_commit) != nullptr)
+  const Value* automatic = last_override(all, auto_commit);
+  if (is_word(*last_override(all, "client.kind"), "spring")) {
+    const bool acks = last_override(all, "client.ack_mode") != nullptr;
+    if (acks && automatic == nullptr && scenario_value(file, auto_commit) != nullptr)
       add(auto_commit, "false");
     return;
   }
-  if (among(all, "client.commit") != nullptr) return;
-  const Value* mode = in_file(file, "client.commit");
-  const bool by_hand = mode != nullptr && !is_word(*mode, "auto");
-  if (automatic == nullptr) automatic = in_file(file, auto_commit);
-  if (automatic == nullptr || read_bool(*automatic) != by_hand) return;
-  add("client.commit", by_hand ? "auto" : std::string(assumed_commit));
+  if (last_override(all, "client.commit") != nullptr) return;
+  const Value* mode = scenario_value(file, "client.commit");
+  const bool commits_manually = mode != nullptr && !is_word(*mode, "auto");
+  if (automatic == nullptr) automatic = scenario_value(file, auto_commit);
+  if (automatic == nullptr || read_bool(*automatic) != commits_manually) return;
+  add("client.commit", commits_manually ? "auto" : std::string(assumed_commit));
 }
 
 }  // namespace
 
-const Imported* Import::find(std::string_view name) const {
-  const auto found = std::ranges::find(settings, name, &Imported::name);
+const ImportedSetting* Import::find(std::string_view name) const {
+  const auto found = std::ranges::find(settings, name, &ImportedSetting::name);
   return found == settings.end() ? nullptr : &*found;
 }
 
 std::vector<Override> Import::under(const ScenarioFile& file,
                                     std::span<const Override> later) const {
   std::vector<Override> all;
-  for (const Imported& setting : settings) {
-    if (is_displaced(setting, later)) continue;
-    if (setting.source.empty() && in_file(file, setting.name) != nullptr) continue;
+  for (const ImportedSetting& setting : settings) {
+    if (is_overridden(setting, later)) continue;
+    if (setting.source.empty() && scenario_value(file, setting.name) != nullptr) continue;
     if (setting.missing) {
       setting.value.refuse(
           fmt::format("${{{}}} has no value; set it in the environment, or give --set {}=VALUE",
@@ -102,26 +104,26 @@ std::vector<Override> Import::under(const ScenarioFile& file,
     all.push_back(make_override(setting.name, setting.value));
   }
   all.insert(all.end(), later.begin(), later.end());
-  settle_commits(all, file, path);
+  reconcile_commit_settings(all, file, path);
   return all;
 }
 
 Import import_file(const std::string& path, const Choices& choices) {
   const Sources sources(path, choices.profiles, choices.environment);
   Import import{path, {}, sources.active_profiles, sources.inactive, "", {}, sources.warnings};
-  Binder binder(sources, import);
-  import.dialect = dialect_of(binder, choices);
+  PropertyMapper mapper(sources, import);
+  import.dialect = dialect_of(mapper, choices);
   if (choices.binding && import.dialect != Dialect::cloud_stream)
     choices.binding->refuse(path + " has no Spring Cloud Stream bindings");
 
   if (import.dialect == Dialect::spring) {
-    bind_spring(binder);
+    map_spring(mapper);
   } else if (import.dialect == Dialect::cloud_stream) {
-    bind_cloud_stream(binder, choices.binding);
+    map_cloud_stream(mapper, choices.binding);
   } else {
-    bind_plain(binder);
+    map_plain_client(mapper);
   }
-  binder.finish();
+  mapper.finish();
 
   const std::string_view kind =
       import.dialect == Dialect::cloud_stream ? "spring" : name_of(import.dialect);

@@ -24,7 +24,7 @@ struct Choices {
   Lookup environment;
 };
 
-struct Imported {
+struct ImportedSetting {
   /// Ours, as in "consumer.max.poll.records".
   std::string name;
   /// Its place has the key as the file spells it.
@@ -41,11 +41,11 @@ struct Import {
   std::vector<std::string> profiles;
   std::vector<std::string> inactive_profiles;
   std::string binding;
-  std::vector<Imported> settings;
+  std::vector<ImportedSetting> settings;
   std::vector<std::string> warnings;
 
   /// Null if the setting is left to our own default.
-  const Imported* find(std::string_view name) const;
+  const ImportedSetting* find(std::string_view name) const;
 
   /// What to lay over `file`: these settings, and then `later`, which win. They stand alone, and
   /// give the same run when they are given with --set.

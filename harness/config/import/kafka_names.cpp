@@ -11,13 +11,13 @@
 namespace idemsim::harness::config {
 namespace {
 
-using As = Typed::As;
+using Conversion = DeclaredProperty::Conversion;
 
 // Our name, which is Java's, and librdkafka's for the same thing.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 2> renamed{
     {{"fetch.max.wait.ms", "fetch.wait.max.ms"}, {"request.timeout.ms", "socket.timeout.ms"}}};
 constexpr auto only_java = spellings("max.poll.records", "default.api.timeout.ms");
-constexpr auto of_the_listener = spellings("ack-mode", "ack-count", "ack-time", "concurrency");
+constexpr auto listener_keys = spellings("ack-mode", "ack-count", "ack-time", "concurrency");
 
 // These can change what is delivered, or when.
 constexpr auto unmodelled_names =
@@ -44,30 +44,30 @@ bool is_modelled(std::string_view name) {
 
 }  // namespace
 
-std::string_view spelt_for(std::string_view name, bool librdkafka) {
+std::string_view name_in_client(std::string_view name, bool librdkafka) {
   const auto found =
       std::ranges::find_if(renamed, [name](auto pair) { return pair.first == name; });
   return librdkafka && found != renamed.end() ? found->second : name;
 }
 
-KafkaName meaning_of(std::string_view name, bool librdkafka) {
-  if (name == "group.id") return {As::written, "group.name"};
+KafkaProperty classify_property(std::string_view name, bool librdkafka) {
+  if (name == "group.id") return {Conversion::verbatim, "group.name"};
   for (const auto& [ours, theirs] : renamed) {
-    if (librdkafka && name == theirs) return {As::written, setting_named(ours)};
+    if (librdkafka && name == theirs) return {Conversion::verbatim, setting_named(ours)};
   }
   if (is_modelled(name)) {
     const bool foreign =
-        librdkafka ? spelt_for(name, true) != name || std::ranges::count(only_java, name) > 0
+        librdkafka ? name_in_client(name, true) != name || std::ranges::count(only_java, name) > 0
                    : name == "enable.auto.offset.store";
-    return foreign ? KafkaName{} : KafkaName{As::written, setting_named(name)};
+    return foreign ? KafkaProperty{} : KafkaProperty{Conversion::verbatim, setting_named(name)};
   }
-  if (std::ranges::count(unmodelled_names, name) > 0) return {As::unmodelled};
+  if (std::ranges::count(unmodelled_names, name) > 0) return {Conversion::unmodelled};
   if (std::ranges::any_of(irrelevant_names, [name](auto start) { return name.starts_with(start); }))
-    return {As::irrelevant};
+    return {Conversion::irrelevant};
   return {};
 }
 
-std::optional<std::string_view> resembled(std::string_view key) {
+std::optional<std::string_view> similar_setting(std::string_view key) {
   const std::string letters = letters_of(key);
   for (const Setting& setting : settings()) {
     if (setting.section() != "consumer") continue;
@@ -76,7 +76,7 @@ std::optional<std::string_view> resembled(std::string_view key) {
         letters_of(name.substr(0, name.size() - (name.ends_with(".ms") ? 3 : 0)));
     if (letters.ends_with(stem) || letters.ends_with(stem + "ms")) return name;
   }
-  for (const std::string_view name : of_the_listener) {
+  for (const std::string_view name : listener_keys) {
     if (letters.ends_with(letters_of(name))) return name;
   }
   return std::nullopt;

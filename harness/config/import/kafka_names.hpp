@@ -9,19 +9,19 @@
 
 namespace idemsim::harness::config {
 
-struct KafkaName {
+struct KafkaProperty {
   /// Empty if the client has no such property.
-  std::optional<Typed::As> as;
+  std::optional<DeclaredProperty::Conversion> conversion;
   std::string setting;
 };
 
-KafkaName meaning_of(std::string_view name, bool librdkafka);
+KafkaProperty classify_property(std::string_view name, bool librdkafka);
 
 /// The modelled name that a key ends in, however that is spelt: Kafka's, or ack-mode and the like.
-std::optional<std::string_view> resembled(std::string_view key);
+std::optional<std::string_view> similar_setting(std::string_view key);
 
 /// These take what `resembled` gives.
-std::string_view spelt_for(std::string_view name, bool librdkafka);
+std::string_view name_in_client(std::string_view name, bool librdkafka);
 std::string setting_named(std::string_view name);
 std::string boot_key_of(std::string_view name);
 

@@ -13,22 +13,22 @@
 namespace idemsim::harness::config {
 namespace {
 
-using As = Typed::As;
-constexpr std::size_t most_warnings = 50;
+using Conversion = DeclaredProperty::Conversion;
+constexpr std::size_t max_warnings = 50;
 
-bool is_plain(std::string_view text, const char* signs) {
-  return text.size() < 256 && boost::all(text, boost::is_alnum() || boost::is_any_of(signs));
+bool is_safe_to_print(std::string_view text, const char* punctuation) {
+  return text.size() < 256 && boost::all(text, boost::is_alnum() || boost::is_any_of(punctuation));
 }
 
-void convert(Value& value, As as) {
+void convert(Value& value, Conversion conversion) {
   const std::string word = letters_of(value.text);
-  if (as == As::flag) {
+  if (conversion == Conversion::flag) {
     if (word == "on" || word == "yes" || word == "1") value.text = "true";
     if (word == "off" || word == "no" || word == "0") value.text = "false";
-  } else if (as == As::listener) {
+  } else if (conversion == Conversion::listener) {
     if (word == "single" || word == "false") value.text = "record";
     if (word == "true") value.text = "batch";
-  } else if (as == As::duration) {
+  } else if (conversion == Conversion::duration) {
     const auto duration = parse_boot_duration(value.text);
     if (!duration) value.refuse("expected a duration that Spring reads, such as 500ms, 3s or PT3S");
     value.text = fmt::format("{}ms", duration->count() / 1000);
@@ -43,7 +43,8 @@ void validate(Value& value, std::string_view name) {
   }
   const std::string words =
       boost::replace_all_copy(boost::replace_all_copy(value.text, ", ", ","), " ,", ",");
-  if (!is_plain(words, "._-,")) value.refuse(fmt::format("this is no value for {}", setting.key()));
+  if (!is_safe_to_print(words, "._-,"))
+    value.refuse(fmt::format("this is no value for {}", setting.key()));
   Scenario unused;
   setting.read(unused, value);
 }
@@ -57,38 +58,41 @@ bool is_for_another_client(std::string_view key) {
 
 }  // namespace
 
-void Binder::set(Imported setting) {
-  std::erase_if(import.settings, [&](const Imported& old) { return old.name == setting.name; });
+void PropertyMapper::set(ImportedSetting setting) {
+  std::erase_if(import.settings,
+                [&](const ImportedSetting& old) { return old.name == setting.name; });
   import.settings.push_back(std::move(setting));
 }
 
-void Binder::assume(std::string_view setting, std::string_view value) {
+void PropertyMapper::set_default(std::string_view setting, std::string_view value) {
   set({std::string(setting), flag_value(std::string(value), import.path)});
 }
 
-void Binder::impose(std::string_view setting, std::string_view value) {
+void PropertyMapper::set_implied(std::string_view setting, std::string_view value) {
   set({std::string(setting), flag_value(std::string(value), import.path), "default"});
 }
 
-std::optional<bool> Binder::flag_at(std::string_view key) {
+std::optional<bool> PropertyMapper::flag_at(std::string_view key) {
   Value value = flag_value(text_at(key), "");
   if (value.text.empty()) return std::nullopt;
-  convert(value, As::flag);
+  convert(value, Conversion::flag);
   if (!boost::iequals(value.text, "true") && !boost::iequals(value.text, "false"))
     sources.find(key)->refuse("expected true or false");
   return boost::iequals(value.text, "true");
 }
 
-void Binder::bind(const Entry& entry, As as, std::string_view setting) {
-  seen_.insert(entry.key);
-  if (as == As::irrelevant) return;
-  if (as == As::unmodelled) return warn(entry, "this is not modelled");
+void PropertyMapper::map_entry(const Entry& entry, Conversion conversion,
+                               std::string_view setting) {
+  handled_keys_.insert(entry.key);
+  if (conversion == Conversion::irrelevant) return;
+  if (conversion == Conversion::unmodelled) return warn(entry, "this is not modelled");
 
   std::vector<std::string> names;
   Resolved resolved = sources.resolved(entry, names);
-  seen_.insert(names.begin(), names.end());
-  Imported imported{std::string(setting), flag_value(resolved.text, ""),
-                    fmt::format("{}:{}", *entry.place.source, entry.place.line), resolved.missing};
+  handled_keys_.insert(names.begin(), names.end());
+  ImportedSetting imported{std::string(setting), flag_value(resolved.text, ""),
+                           fmt::format("{}:{}", *entry.place.source, entry.place.line),
+                           resolved.missing};
   imported.value.place = {entry.place.source, entry.place.line, entry.key};
   std::erase_if(names, [](const std::string& name) { return !name.starts_with('$'); });
   if (!names.empty()) imported.source += fmt::format(", from {}", fmt::join(names, " and "));
@@ -97,15 +101,15 @@ void Binder::bind(const Entry& entry, As as, std::string_view setting) {
     return warn(entry, "this is empty, and is left out");
   if (setting == "group.name") {
     // The name changes no verdict.
-    if (resolved.missing || !is_plain(resolved.text, "._-")) return;
+    if (resolved.missing || !is_safe_to_print(resolved.text, "._-")) return;
   } else if (setting == "consumer.group.instance.id") {
     // Only that there is one matters, and it is often the name of a host.
     imported.value.text = "set";
     imported.missing.reset();
   } else if (!resolved.missing) {
-    const bool loose =
+    const bool accepts_numeric_flag =
         import.dialect == Dialect::librdkafka && setting.starts_with("consumer.enable.");
-    convert(imported.value, loose ? As::flag : as);
+    convert(imported.value, accepts_numeric_flag ? Conversion::flag : conversion);
     try {
       validate(imported.value, setting);
     } catch (const InputError&) {
@@ -116,58 +120,60 @@ void Binder::bind(const Entry& entry, As as, std::string_view setting) {
   set(std::move(imported));
 }
 
-void Binder::bind_typed(std::string_view prefix, std::span<const Typed> properties) {
-  for (const auto& [key, as, setting] : properties) {
+void PropertyMapper::map_declared(std::string_view prefix,
+                                  std::span<const DeclaredProperty> properties) {
+  for (const auto& [key, conversion, setting] : properties) {
     const Entry* entry = sources.find(fmt::format("{}.{}", prefix, key));
     if (entry == nullptr) continue;
-    standard_ =
-        standard_ || prefix.starts_with("spring.kafka.") || prefix.starts_with("spring.cloud.");
-    bind(*entry, as, setting);
+    found_standard_key_ = found_standard_key_ || prefix.starts_with("spring.kafka.") ||
+                          prefix.starts_with("spring.cloud.");
+    map_entry(*entry, conversion, setting);
   }
 }
 
-void Binder::bind_map(std::string_view prefix) {
+void PropertyMapper::map_kafka_properties(std::string_view prefix) {
   for (const Entry& entry : sources.entries()) {
-    if (const auto name = below(prefix, entry.key)) bind_kafka(entry, *name);
+    if (const auto name = key_below(prefix, entry.key)) map_kafka_property(entry, *name);
   }
 }
 
-void Binder::bind_kafka(const Entry& entry, std::string_view name) {
+void PropertyMapper::map_kafka_property(const Entry& entry, std::string_view name) {
   const bool in_a_map = entry.key != name;
-  const KafkaName meaning = meaning_of(name, import.dialect == Dialect::librdkafka);
-  if (meaning.as == As::written) {
-    standard_ = true;
-    bind(entry, As::written, meaning.setting);
-    const Imported* bound = import.find(meaning.setting);
-    if (bound != nullptr && name.ends_with(".ms") &&
-        !boost::all(bound->value.text, boost::is_digit()) && bound->value.place.path == entry.key) {
-      bound->value.refuse("Kafka takes only a number of milliseconds here, and would not start");
+  const KafkaProperty meaning = classify_property(name, import.dialect == Dialect::librdkafka);
+  if (meaning.conversion == Conversion::verbatim) {
+    found_standard_key_ = true;
+    map_entry(entry, Conversion::verbatim, meaning.setting);
+    const ImportedSetting* mapped = import.find(meaning.setting);
+    if (mapped != nullptr && name.ends_with(".ms") &&
+        !boost::all(mapped->value.text, boost::is_digit()) &&
+        mapped->value.place.path == entry.key) {
+      mapped->value.refuse("Kafka takes only a number of milliseconds here, and would not start");
     }
-  } else if (meaning.as) {
-    standard_ = standard_ || name.ends_with("deserializer");
-    bind(entry, *meaning.as, "");
+  } else if (meaning.conversion) {
+    found_standard_key_ = found_standard_key_ || name.ends_with("deserializer");
+    map_entry(entry, *meaning.conversion, "");
   } else if (name.starts_with("partition.assignment.strategy.")) {
     warn(entry,
          "Kafka never sees a YAML list, so the default stands; write the assignors on one "
          "line, with commas");
-  } else if (const auto meant = resembled(name); meant && !is_for_another_client(name)) {
-    const std::string_view right = spelt_for(*meant, import.dialect == Dialect::librdkafka);
+  } else if (const auto meant = similar_setting(name); meant && !is_for_another_client(name)) {
+    const std::string_view right = name_in_client(*meant, import.dialect == Dialect::librdkafka);
     if (right == name) return warn(entry, "this client has no such setting, so it is left out");
     if (!in_a_map && letters_of(name).size() > letters_of(*meant).size()) return;
     warn(entry, fmt::format("Kafka ignores this, so the default stands; its name is {}", right));
-  } else if (!entry.value.empty() && is_plain(name, "._-") && name.find('.') != name.npos) {
+  } else if (!entry.value.empty() && is_safe_to_print(name, "._-") && name.find('.') != name.npos) {
     // A line that resembles nothing may be the rest of a secret.
     warn(in_a_map ? entry : Entry{"", "", entry.place},
          "this is no consumer setting that is modelled");
-    seen_.insert(entry.key);
+    handled_keys_.insert(entry.key);
   }
 }
 
-std::string Binder::text_at(std::string_view key) {
+std::string PropertyMapper::text_at(std::string_view key) {
   const Entry* entry = sources.find(key);
   if (entry == nullptr) return "";
-  standard_ = true;
-  seen_.insert(entry->key);
+  found_standard_key_ = true;
+  handled_keys_.insert(entry->key);
   std::vector<std::string> names;
   const Resolved resolved = sources.resolved(*entry, names);
   if (resolved.missing) {
@@ -177,30 +183,32 @@ std::string Binder::text_at(std::string_view key) {
   return resolved.text;
 }
 
-void Binder::warn(const Entry& entry, std::string_view cause) {
-  seen_.insert(entry.key);
-  if (import.warnings.size() == most_warnings)
+void PropertyMapper::warn(const Entry& entry, std::string_view cause) {
+  handled_keys_.insert(entry.key);
+  if (import.warnings.size() == max_warnings)
     import.warnings.push_back(import.path + ": further warnings are left out");
-  if (import.warnings.size() > most_warnings) return;
-  const std::string key = is_plain(entry.key, "._-[]") ? entry.key : "";
+  if (import.warnings.size() > max_warnings) return;
+  const std::string key = is_safe_to_print(entry.key, "._-[]") ? entry.key : "";
   import.warnings.push_back(Place{entry.place.source, entry.place.line, key}.describe(cause));
 }
 
-void Binder::warn_of_ignored(std::string_view prefix, std::span<const Typed> properties) {
+void PropertyMapper::warn_of_ignored(std::string_view prefix,
+                                     std::span<const DeclaredProperty> properties) {
   std::vector<std::string_view> keys;
-  std::ranges::transform(properties, std::back_inserter(keys), &Typed::key);
+  std::ranges::transform(properties, std::back_inserter(keys), &DeclaredProperty::key);
   for (const Entry& entry : sources.entries()) {
-    const auto rest = below(prefix, entry.key);
-    if (!rest || seen_.contains(entry.key) || entry.value.empty()) continue;
-    const auto holds_it = [&rest](const Typed& property) {
-      return property.as == As::irrelevant && below(property.key, *rest).has_value();
+    const auto rest = key_below(prefix, entry.key);
+    if (!rest || handled_keys_.contains(entry.key) || entry.value.empty()) continue;
+    const auto contains_entry = [&rest](const DeclaredProperty& property) {
+      return property.conversion == Conversion::irrelevant &&
+             key_below(property.key, *rest).has_value();
     };
-    if (std::ranges::any_of(properties, holds_it)) continue;
+    if (std::ranges::any_of(properties, contains_entry)) continue;
 
     std::string advice;
-    if (const auto meant = resembled(*rest)) {
+    if (const auto meant = similar_setting(*rest)) {
       advice = "write " + boot_key_of(*meant);
-    } else if (is_plain(*rest, "._-")) {
+    } else if (is_safe_to_print(*rest, "._-")) {
       const std::string guess = unknown("key", *rest, keys);
       advice = guess.substr(std::min(guess.find("did you mean"), guess.size()));
     }
@@ -209,20 +217,21 @@ void Binder::warn_of_ignored(std::string_view prefix, std::span<const Typed> pro
   }
 }
 
-void Binder::finish() {
+void PropertyMapper::finish() {
   for (const Entry& entry : sources.entries()) {
     const std::string letters = letters_of(entry.key);
     const bool about_kafka = import.dialect >= Dialect::java ||
                              letters.find("kafka") != letters.npos ||
                              letters.find("consumer") != letters.npos;
-    if (seen_.contains(entry.key) || !about_kafka || is_for_another_client(entry.key)) continue;
-    if (const auto meant = resembled(entry.key)) {
+    if (handled_keys_.contains(entry.key) || !about_kafka || is_for_another_client(entry.key))
+      continue;
+    if (const auto meant = similar_setting(entry.key)) {
       warn(entry, fmt::format("this is no standard key, so it is left out; it resembles {}. If "
                               "your code passes it on, add --set {}=VALUE",
                               *meant, setting_named(*meant)));
     }
   }
-  if (standard_) return;
+  if (found_standard_key_) return;
   std::string message = import.path + ": no standard consumer setting was found";
   if (!sources.inactive.empty()) {
     message += fmt::format(" in the active documents; choose with --profile among {}",

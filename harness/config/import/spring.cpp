@@ -5,9 +5,9 @@
 namespace idemsim::harness::config {
 namespace {
 
-using enum Typed::As;
+using enum DeclaredProperty::Conversion;
 
-constexpr auto shared = std::to_array<Typed>({
+constexpr auto shared = std::to_array<DeclaredProperty>({
     {"bootstrap-servers", irrelevant},
     {"client-id", irrelevant},
     {"jaas", irrelevant},
@@ -25,15 +25,15 @@ constexpr auto shared = std::to_array<Typed>({
     {"retry.topic.enabled", unmodelled},
 });
 
-constexpr auto consumer_keys = std::to_array<Typed>({
+constexpr auto consumer_keys = std::to_array<DeclaredProperty>({
     {"auto-commit-interval", duration, "consumer.auto.commit.interval.ms"},
-    {"auto-offset-reset", written, "consumer.auto.offset.reset"},
+    {"auto-offset-reset", verbatim, "consumer.auto.offset.reset"},
     {"enable-auto-commit", flag, "consumer.enable.auto.commit"},
     {"fetch-max-wait", duration, "consumer.fetch.max.wait.ms"},
-    {"group-id", written, "group.name"},
+    {"group-id", verbatim, "group.name"},
     {"heartbeat-interval", duration, "consumer.heartbeat.interval.ms"},
     {"max-poll-interval", duration, "consumer.max.poll.interval.ms"},
-    {"max-poll-records", written, "consumer.max.poll.records"},
+    {"max-poll-records", verbatim, "consumer.max.poll.records"},
     {"fetch-min-size", unmodelled},
     {"isolation-level", unmodelled},
     {"bootstrap-servers", irrelevant},
@@ -45,12 +45,12 @@ constexpr auto consumer_keys = std::to_array<Typed>({
     {"properties", irrelevant},
 });
 
-constexpr auto container = std::to_array<Typed>({
-    {"ack-count", written, "client.ack_count"},
-    {"ack-mode", written, "client.ack_mode"},
+constexpr auto container = std::to_array<DeclaredProperty>({
+    {"ack-count", verbatim, "client.ack_count"},
+    {"ack-mode", verbatim, "client.ack_mode"},
     {"ack-time", duration, "client.ack_time"},
     {"async-acks", flag, "client.async_acks"},
-    {"concurrency", written, "client.concurrency"},
+    {"concurrency", verbatim, "client.concurrency"},
     {"poll-timeout", duration, "client.poll_timeout"},
     {"type", listener, "client.listener"},
     {"idle-between-polls", unmodelled},
@@ -68,37 +68,37 @@ constexpr auto container = std::to_array<Typed>({
     {"observation-enabled", irrelevant},
 });
 
-constexpr auto pool = std::to_array<Typed>({
+constexpr auto pool = std::to_array<DeclaredProperty>({
     {"connection-timeout", duration, "database.pool_timeout"},
-    {"maximum-pool-size", written, "database.pool_size"},
+    {"maximum-pool-size", verbatim, "database.pool_size"},
     {"transaction-isolation", unmodelled},
 });
 
-constexpr auto cache = std::to_array<Typed>({
-    {"client-type", written, "redis.client"},
+constexpr auto cache = std::to_array<DeclaredProperty>({
+    {"client-type", verbatim, "redis.client"},
     {"timeout", duration, "redis.timeout"},
 });
 
 }  // namespace
 
-void bind_boot(Binder& binder) {
-  binder.bind_typed("spring.kafka", shared);
-  binder.bind_map("spring.kafka.properties");
-  binder.bind_typed("spring.kafka.consumer", consumer_keys);
-  binder.bind_map("spring.kafka.consumer.properties");
-  binder.bind_typed("spring.datasource.hikari", pool);
+void map_boot_properties(PropertyMapper& mapper) {
+  mapper.map_declared("spring.kafka", shared);
+  mapper.map_kafka_properties("spring.kafka.properties");
+  mapper.map_declared("spring.kafka.consumer", consumer_keys);
+  mapper.map_kafka_properties("spring.kafka.consumer.properties");
+  mapper.map_declared("spring.datasource.hikari", pool);
   // The first is the prefix before Boot 3.
-  binder.bind_typed("spring.redis", cache);
-  binder.bind_typed("spring.data.redis", cache);
-  binder.warn_of_ignored("spring.kafka.consumer", consumer_keys);
-  binder.warn_of_ignored("spring.kafka", shared);
+  mapper.map_declared("spring.redis", cache);
+  mapper.map_declared("spring.data.redis", cache);
+  mapper.warn_of_ignored("spring.kafka.consumer", consumer_keys);
+  mapper.warn_of_ignored("spring.kafka", shared);
 }
 
-void bind_spring(Binder& binder) {
-  bind_boot(binder);
-  binder.bind_typed("spring.kafka.listener", container);
+void map_spring(PropertyMapper& mapper) {
+  map_boot_properties(mapper);
+  mapper.map_declared("spring.kafka.listener", container);
 
-  binder.warn_of_ignored("spring.kafka.listener", container);
+  mapper.warn_of_ignored("spring.kafka.listener", container);
 }
 
 }  // namespace idemsim::harness::config

@@ -19,9 +19,9 @@ Value value_of(int count) { return {Kind::number, std::to_string(count)}; }
 Value value_of(double real) { return {Kind::number, fmt::to_string(real)}; }
 Value value_of(Duration duration) { return {Kind::number, std::to_string(duration / 1ms)}; }
 
-class Lister {
+class SettingLister {
  public:
-  Lister(Summary& summary, const Scenario& scenario, std::span<const Override> overrides)
+  SettingLister(Summary& summary, const Scenario& scenario, std::span<const Override> overrides)
       : summary_(summary), scenario_(scenario), overrides_(overrides) {}
 
   void list_consumer() {
@@ -110,7 +110,7 @@ class Lister {
     }
     std::string source = "default";
     if (const Value* written = given(setting)) {
-      const Imported* imported = summary_.import.find(setting);
+      const ImportedSetting* imported = summary_.import.find(setting);
       if (written->place.line > 0 && imported != nullptr) source = imported->source;
       if (written->place.source->starts_with("--set")) source = "--set";
     }
@@ -202,7 +202,7 @@ Summary summarise(Import import, std::span<const Override> later) {
   const std::vector<Override> overrides = import.under(world, later);
   const Scenario scenario = world.read(overrides, import.warnings);
   Summary summary{std::move(import), {}, hazards_of(scenario)};
-  Lister lister(summary, scenario, overrides);
+  SettingLister lister(summary, scenario, overrides);
   lister.list_consumer();
   lister.list_client();
   lister.list_stores();

@@ -20,7 +20,7 @@ std::string_view take_line(std::string_view& text) {
   return line;
 }
 
-bool goes_on(std::string_view line) {
+bool continues_on_next_line(std::string_view line) {
   return (line.size() - (line.find_last_not_of('\\') + 1)) % 2 == 1;
 }
 
@@ -93,7 +93,7 @@ std::vector<Document> parse_properties(std::string_view text, const std::string&
 
     const int first = number;
     std::string whole;
-    for (; goes_on(line); ++number) {
+    for (; continues_on_next_line(line); ++number) {
       whole += line.substr(0, line.size() - 1);
       line = take_line(text);
       skip(line, blanks);

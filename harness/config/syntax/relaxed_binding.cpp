@@ -40,14 +40,14 @@ std::string letters_of(std::string_view text) {
   return letters;
 }
 
-std::string uniform(std::string_view key) {
+std::string canonical_key(std::string_view key) {
   std::string name;
   for (auto element = take_element(key); !element.empty(); element = take_element(key))
     name.append(name.empty() ? "" : ".").append(letters_of(element));
   return name;
 }
 
-std::optional<std::string> below(std::string_view prefix, std::string_view key) {
+std::optional<std::string> key_below(std::string_view prefix, std::string_view key) {
   for (auto element = take_element(prefix); !element.empty(); element = take_element(prefix)) {
     if (letters_of(take_element(key)) != letters_of(element)) return std::nullopt;
   }

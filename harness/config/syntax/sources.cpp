@@ -35,24 +35,25 @@ std::array<std::string, 3> variables_for(const std::string& name) {
 }
 
 // The key itself, or an item of the list that it names.
-bool is_at(std::string_view key, const Entry& entry) {
-  const auto rest = below(key, entry.key);
+bool has_key(std::string_view key, const Entry& entry) {
+  const auto rest = key_below(key, entry.key);
   return rest ? rest->find_first_not_of("0123456789") == rest->npos
-              : uniform(entry.key) == uniform(key);
+              : canonical_key(entry.key) == canonical_key(key);
 }
 
 bool is_conditional(const Document& document) {
   return std::ranges::any_of(document, [](const Entry& entry) {
-    return is_at(conditions[0], entry) || is_at(conditions[1], entry) || is_at(platform, entry);
+    return has_key(conditions[0], entry) || has_key(conditions[1], entry) ||
+           has_key(platform, entry);
   });
 }
 
 // A profile expression, such as "prod & !(eu | us)". Spring allows no mix of & and | at one level.
-class Expression {
+class ProfileExpression {
  public:
-  Expression(std::string_view text, const std::vector<std::string>& active,
-             std::vector<std::string>& mentioned)
-      : text_(text), active_(active), mentioned_(mentioned) {}
+  ProfileExpression(std::string_view text, const std::vector<std::string>& active,
+                    std::vector<std::string>& mentioned)
+      : text_(text), active_(active), known_profiles_(mentioned) {}
 
   bool holds(std::size_t depth = 0) {
     bool value = operand(depth);
@@ -82,14 +83,15 @@ class Expression {
       take(')');
       return value;
     }
-    const std::string& name = mentioned_.emplace_back(text_.substr(0, text_.find_first_of(" &|)")));
+    const std::string& name =
+        known_profiles_.emplace_back(text_.substr(0, text_.find_first_of(" &|)")));
     text_.remove_prefix(name.size());
     return std::ranges::count(active_, name) > 0;
   }
 
   std::string_view text_;
   const std::vector<std::string>& active_;
-  std::vector<std::string>& mentioned_;
+  std::vector<std::string>& known_profiles_;
 };
 
 }  // namespace
@@ -104,7 +106,7 @@ Sources::Sources(const std::string& path, const std::vector<std::string>& profil
   choose_profiles();
 
   entries_.clear();
-  places_.clear();
+  index_by_key_.clear();
   const auto add_active = [this](const std::vector<Document>& all) {
     for (const Document& document : all) {
       if (is_active(document)) add(document);
@@ -118,32 +120,34 @@ Sources::Sources(const std::string& path, const std::vector<std::string>& profil
       const fs::path sibling = fs::path(path).replace_filename(name);
       std::error_code missing;
       if (name.find('/') != name.npos || !fs::is_regular_file(sibling, missing)) continue;
-      mentioned_.push_back(profile);
+      known_profiles_.push_back(profile);
       add_active(documents_of(sibling.string()));
     }
   }
 
   for (const std::string& profile : profiles) {
-    if (std::ranges::count(mentioned_, profile) == 0) {
+    if (std::ranges::count(known_profiles_, profile) == 0) {
       warnings.push_back(fmt::format("{}: no document or file beside it is for the profile \"{}\"",
                                      path, profile));
     }
   }
   for (const std::string_view extension : spellings(".yaml", ".yml", ".properties")) {
-    const fs::path twin = fs::path(path).replace_extension(extension);
+    const fs::path other_format = fs::path(path).replace_extension(extension);
     std::error_code missing;
-    if (twin.stem() == "application" && twin != path && fs::exists(twin, missing))
-      warnings.push_back(twin.string() + ": Spring reads this file too, and it is left out here");
+    if (other_format.stem() == "application" && other_format != path &&
+        fs::exists(other_format, missing))
+      warnings.push_back(other_format.string() +
+                         ": Spring reads this file too, and it is left out here");
   }
   for (const Entry& entry : entries_) {
-    if (is_at("spring.config.import", entry))
+    if (has_key("spring.config.import", entry))
       warnings.push_back(entry.place.describe("spring.config.import is not followed"));
   }
 }
 
 const Entry* Sources::find(std::string_view key) const {
-  const auto found = places_.find(uniform(key));
-  return found == places_.end() ? nullptr : &entries_[found->second];
+  const auto found = index_by_key_.find(canonical_key(key));
+  return found == index_by_key_.end() ? nullptr : &entries_[found->second];
 }
 
 Resolved Sources::resolved(const Entry& entry, std::vector<std::string>& names) const {
@@ -167,7 +171,7 @@ std::vector<std::string> Sources::list_at(std::string_view key,
                                           std::span<const Entry> entries) const {
   std::vector<std::string> all;
   for (const Entry& entry : entries) {
-    if (!is_at(key, entry)) continue;
+    if (!has_key(key, entry)) continue;
     std::vector<std::string> words;
     const Resolved list = resolved(entry, words);
     if (list.missing)
@@ -199,14 +203,14 @@ void Sources::choose_profiles() {
     if (std::ranges::count(active_profiles, profile) > 0) continue;
     active_profiles.push_back(profile);
     const auto members = list_at("spring.profiles.group." + profile, entries_);
-    if (!members.empty()) mentioned_.push_back(profile);
+    if (!members.empty()) known_profiles_.push_back(profile);
     named.insert(named.end(), members.rbegin(), members.rend());
   }
 }
 
 bool Sources::is_active(const Document& document) {
   for (const Entry& entry : document) {
-    if (!is_at(platform, entry)) continue;
+    if (!has_key(platform, entry)) continue;
     warnings.push_back(entry.place.describe("a document for a cloud platform is left out"));
     return false;
   }
@@ -214,7 +218,7 @@ bool Sources::is_active(const Document& document) {
     const std::vector<std::string> expressions = list_at(key, document);
     bool any = expressions.empty();
     for (const std::string& text : expressions)
-      any = Expression(text, active_profiles, mentioned_).holds() || any;
+      any = ProfileExpression(text, active_profiles, known_profiles_).holds() || any;
     if (any) continue;
     inactive.insert(inactive.end(), expressions.begin(), expressions.end());
     return false;
@@ -226,9 +230,9 @@ bool Sources::is_active(const Document& document) {
 void Sources::add(const Document& document) {
   std::set<std::string> here;
   for (const Entry& entry : document) {
-    const std::string name = uniform(entry.key);
+    const std::string name = canonical_key(entry.key);
     const bool first_here = here.insert(name).second;
-    const auto [place, fresh] = places_.emplace(name, entries_.size());
+    const auto [place, fresh] = index_by_key_.emplace(name, entries_.size());
     if (fresh) {
       entries_.push_back(entry);
       continue;

@@ -38,8 +38,8 @@ class Sources {
 
   Lookup environment_;
   std::vector<Entry> entries_;
-  std::map<std::string, std::size_t> places_;
-  std::vector<std::string> mentioned_;
+  std::map<std::string, std::size_t> index_by_key_;
+  std::vector<std::string> known_profiles_;
 };
 
 }  // namespace idemsim::harness::config

@@ -96,7 +96,7 @@ class Reader final : public YAML::EventHandler {
   using Members = std::vector<std::pair<const Node*, const Node*>>;
 
   Node& add(Node node) {
-    spend(node.line, 0, open_.size());
+    count_against_limits(node.line, 0, open_.size());
     Node& added = nodes_.emplace_back(std::move(node));
     if (!open_.empty()) open_.back().first->items.push_back(&added);
     return added;
@@ -107,11 +107,11 @@ class Reader final : public YAML::EventHandler {
     open_.pop_back();
   }
 
-  void spend(int line, std::size_t bytes, std::size_t depth) {
+  void count_against_limits(int line, std::size_t bytes, std::size_t depth) {
     if (depth > limits::nesting)
       refuse(line, fmt::format("nested deeper than the limit of {}", limits::nesting));
-    spent_ += bytes + sizeof(Entry);
-    if (spent_ > limits::file_bytes) {
+    expanded_bytes_ += bytes + sizeof(Entry);
+    if (expanded_bytes_ > limits::file_bytes) {
       refuse(line, fmt::format("with its aliases written out, this is larger than the limit of "
                                "{} MiB",
                                limits::file_bytes >> 20U));
@@ -119,14 +119,14 @@ class Reader final : public YAML::EventHandler {
   }
 
   // A mapping's own keys win over merged ones, and an earlier merge over a later one.
-  void gather(const Node& mapping, Members& members, std::set<std::string_view>& taken,
-              std::size_t depth) {
+  void collect_members(const Node& mapping, Members& members, std::set<std::string_view>& taken,
+                       std::size_t depth) {
     std::map<std::string_view, int> own;
     std::vector<const Node*> merged;
     for (std::size_t place = 0; place + 1 < mapping.items.size(); place += 2) {
       const Node& key = *mapping.items[place];
       const Node* value = mapping.items[place + 1];
-      spend(key.line, key.text.size() + value->items.size(), depth);
+      count_against_limits(key.line, key.text.size() + value->items.size(), depth);
       if (key.plain && key.text == "<<") {
         const auto added = value->kind == Node::Kind::list ? value->items : std::vector{value};
         merged.insert(merged.end(), added.begin(), added.end());
@@ -140,8 +140,8 @@ class Reader final : public YAML::EventHandler {
     }
     for (const Node* other : merged) {
       if (other->kind != Node::Kind::mapping) refuse(other->line, "only a mapping can be merged");
-      spend(other->line, 0, depth);
-      gather(*other, members, taken, depth + 1);
+      count_against_limits(other->line, 0, depth);
+      collect_members(*other, members, taken, depth + 1);
     }
   }
 
@@ -151,7 +151,7 @@ class Reader final : public YAML::EventHandler {
   }
 
   void flatten(const Node& node, const std::string& path, int line, std::size_t depth) {
-    spend(line, path.size() + node.text.size(), depth);
+    count_against_limits(line, path.size() + node.text.size(), depth);
     if (node.kind == Node::Kind::scalar)
       return documents.back().push_back({path, resolved(node), {file_, line}});
     if (node.kind == Node::Kind::list) {
@@ -163,7 +163,7 @@ class Reader final : public YAML::EventHandler {
     }
     Members members;
     std::set<std::string_view> taken;
-    gather(node, members, taken, depth);
+    collect_members(node, members, taken, depth);
     for (const auto& [key, value] : members) {
       const std::string_view dot = path.empty() || key->text.starts_with('[') ? "" : ".";
       flatten(*value, fmt::format("{}{}{}", path, dot, name_of(*key)), key->line, depth + 1);
@@ -174,7 +174,7 @@ class Reader final : public YAML::EventHandler {
   std::deque<Node> nodes_;
   std::vector<std::pair<Node*, YAML::anchor_t>> open_;
   std::map<YAML::anchor_t, const Node*> anchors_;
-  std::size_t spent_ = 0;
+  std::size_t expanded_bytes_ = 0;
 };
 
 }  // namespace

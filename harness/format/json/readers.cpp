@@ -85,7 +85,7 @@ Duration within_limits(const Value& value, Duration duration, Duration least) {
 }  // namespace
 
 std::string unknown(std::string_view what, std::string_view given, Words choices) {
-  const std::string complaint = fmt::format("unknown {} {}", what, in_quotes(given));
+  const std::string message = fmt::format("unknown {} {}", what, in_quotes(given));
   const std::string plain = normalised(given.substr(0, limits::name_bytes));
   std::string_view nearest;
   std::size_t best = std::max<std::size_t>(2, (plain.size() + 1) / 3) + 1;
@@ -100,9 +100,9 @@ std::string unknown(std::string_view what, std::string_view given, Words choices
       nearest = choice;
     }
   }
-  if (!nearest.empty()) return fmt::format("{}; did you mean \"{}\"?", complaint, nearest);
-  if (choices.empty()) return complaint + "; there are none to choose from";
-  return fmt::format("{}; choose from: {}{}", complaint,
+  if (!nearest.empty()) return fmt::format("{}; did you mean \"{}\"?", message, nearest);
+  if (choices.empty()) return message + "; there are none to choose from";
+  return fmt::format("{}; choose from: {}{}", message,
                      fmt::join(choices.first(std::min<std::size_t>(choices.size(), 24)), ", "),
                      choices.size() > 24 ? ", ..." : "");
 }

@@ -16,7 +16,7 @@ using Json = nlohmann::json;
 using Kind = Value::Kind;
 
 // The parser reports no positions for good input, so its iterator leaves one where we can see it.
-struct WatchedIterator {
+struct TrackingIterator {
   // NOLINTBEGIN(readability-identifier-naming): the standard library's names.
   using iterator_category = std::input_iterator_tag;
   using value_type = char;
@@ -29,11 +29,11 @@ struct WatchedIterator {
   const char** last_read;
 
   reference operator*() const { return *(*last_read = at); }
-  WatchedIterator& operator++() {
+  TrackingIterator& operator++() {
     ++at;
     return *this;
   }
-  bool operator==(const WatchedIterator& other) const { return at == other.at; }
+  bool operator==(const TrackingIterator& other) const { return at == other.at; }
 };
 
 class Builder final : public Json::json_sax_t {
@@ -49,8 +49,8 @@ class Builder final : public Json::json_sax_t {
       refuse(0,
              "this is not UTF-8 text; if it was saved as UTF-16 or \"Unicode\", save it as UTF-8");
     }
-    Json::sax_parse(WatchedIterator{std::to_address(text_.begin()), &last_read_},
-                    WatchedIterator{std::to_address(text_.end()), &last_read_}, this,
+    Json::sax_parse(TrackingIterator{std::to_address(text_.begin()), &last_read_},
+                    TrackingIterator{std::to_address(text_.end()), &last_read_}, this,
                     Json::input_format_t::json, /*strict=*/true, /*ignore_comments=*/true);
     return std::move(root_);
   }

@@ -161,8 +161,8 @@ Scenario ScenarioFile::read(std::span<const Override> overrides,
 }
 
 Scenario ScenarioFile::read(std::span<const Override> overrides) const {
-  std::vector<std::string> unheard;
-  return read(overrides, unheard);
+  std::vector<std::string> ignored_warnings;
+  return read(overrides, ignored_warnings);
 }
 
 }  // namespace idemsim::harness

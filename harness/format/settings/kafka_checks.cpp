@@ -11,23 +11,24 @@ using kafka::AckMode;
 using kafka::ClientKind;
 using kafka::CommitMode;
 
-class Checks {
+class KafkaSettingChecks {
  public:
-  Checks(const Value& root, kafka::Settings& settings, std::vector<std::string>& warnings)
+  KafkaSettingChecks(const Value& root, kafka::Settings& settings,
+                     std::vector<std::string>& warnings)
       : root_(root), settings_(settings), warnings_(warnings) {}
 
   void check_client() {
     kafka::ClientSettings& client = settings_.client;
     for (const std::string_view key : keys_foreign_to(client.kind)) refuse_key(key);
     // A key of another client has only been warned of, and must not act.
-    const kafka::ClientSettings plain;
+    const kafka::ClientSettings defaults;
     if (client.kind == ClientKind::spring) client.commit_on_revoke = false;
-    if (client.kind != ClientKind::java) client.heartbeats = plain.heartbeats;
+    if (client.kind != ClientKind::java) client.heartbeats = defaults.heartbeats;
     if (client.kind != ClientKind::spring) {
       client.async_acks = false;
-      client.listener = plain.listener;
+      client.listener = defaults.listener;
     }
-    client.kind == ClientKind::spring ? check_spring() : check_java();
+    client.kind == ClientKind::spring ? check_spring() : check_poll_loop();
     if (!settings_.consumer.auto_commit)
       warn("consumer", "auto.commit.interval.ms", "without auto-commit");
 
@@ -49,7 +50,7 @@ class Checks {
       warn("client", "retry", "for workers and batch listeners, which retry where they stand");
     }
     if (client.has_workers() && client.listener == kafka::ListenerKind::batch) {
-      blame("client", "listener").refuse("a batch listener with workers is not modelled");
+      nearest_value("client", "listener").refuse("a batch listener with workers is not modelled");
     }
   }
 
@@ -64,10 +65,10 @@ class Checks {
       }
       return check_session_bounds();
     }
-    const bool tried_out = find("consumer", "group.protocol")->overrides;
+    const bool protocol_is_overridden = find("consumer", "group.protocol")->overrides;
     for (const std::string_view key : keys_of_the_classic_protocol()) {
       const Value* given = find("consumer", key);
-      if (given != nullptr && (given->overrides || !tried_out)) {
+      if (given != nullptr && (given->overrides || !protocol_is_overridden)) {
         given->refuse(
             "a consumer refuses this with group.protocol=consumer, where the broker decides it");
       }
@@ -80,7 +81,7 @@ class Checks {
     consumer.session_timeout = settings_.broker.consumer_session_timeout;
     consumer.heartbeat_interval = settings_.broker.consumer_heartbeat_interval;
     if (consumer.heartbeat_interval >= consumer.session_timeout) {
-      blame("broker", "group.consumer.heartbeat.interval.ms")
+      nearest_value("broker", "group.consumer.heartbeat.interval.ms")
           .refuse("the heartbeat interval must be below the session timeout");
     }
   }
@@ -89,15 +90,16 @@ class Checks {
     const AckMode mode = settings_.client.ack_mode;
     if (settings_.client.async_acks && mode != AckMode::manual &&
         mode != AckMode::manual_immediate) {
-      blame("client", "async_acks").refuse("this needs the ack mode manual or manual-immediate");
+      nearest_value("client", "async_acks")
+          .refuse("this needs the ack mode manual or manual-immediate");
     }
     if (settings_.client.listener == kafka::ListenerKind::batch && mode == AckMode::record) {
-      blame("client", "listener")
+      nearest_value("client", "listener")
           .refuse("Spring refuses a batch listener with the ack mode record");
     }
     if (settings_.consumer.auto_commit) {
       if (mode == AckMode::manual || mode == AckMode::manual_immediate) {
-        blame("consumer", "enable.auto.commit")
+        nearest_value("consumer", "enable.auto.commit")
             .refuse(fmt::format("Spring refuses auto-commit with the ack mode {}: \"Consumer "
                                 "cannot be configured for auto commit for ackMode {}\"",
                                 name_of(mode),
@@ -113,7 +115,7 @@ class Checks {
     }
   }
 
-  void check_java() {
+  void check_poll_loop() {
     const CommitMode mode = settings_.client.commit;
     const bool automatic = mode == CommitMode::automatic;
 
@@ -135,7 +137,7 @@ class Checks {
 
     if (consumer.session_timeout < broker.min_session_timeout ||
         consumer.session_timeout > broker.max_session_timeout) {
-      blame("consumer", "session.timeout.ms")
+      nearest_value("consumer", "session.timeout.ms")
           .refuse(fmt::format("the broker refuses a session timeout of {}: its "
                               "group.min.session.timeout.ms is {} and its "
                               "group.max.session.timeout.ms is {}",
@@ -144,7 +146,7 @@ class Checks {
                               format_duration(broker.max_session_timeout)));
     }
     if (consumer.heartbeat_interval >= consumer.session_timeout) {
-      blame("consumer", "heartbeat.interval.ms")
+      nearest_value("consumer", "heartbeat.interval.ms")
           .refuse(fmt::format("heartbeat.interval.ms ({}) must be below session.timeout.ms ({})",
                               format_duration(consumer.heartbeat_interval),
                               format_duration(consumer.session_timeout)));
@@ -176,7 +178,7 @@ class Checks {
   }
 
   // The setting, or the nearest thing to it that was written down.
-  const Value& blame(std::string_view section, std::string_view key) const {
+  const Value& nearest_value(std::string_view section, std::string_view key) const {
     if (const Value* value = find(section, key)) return *value;
     return root_.find(section) != nullptr ? *root_.find(section) : root_;
   }
@@ -223,7 +225,7 @@ std::vector<std::string_view> keys_of_the_classic_protocol() {
 
 void check_kafka_settings(const Value& root, Scenario& scenario,
                           std::vector<std::string>& warnings) {
-  Checks checks(root, scenario.kafka, warnings);
+  KafkaSettingChecks checks(root, scenario.kafka, warnings);
   checks.check_client();
   checks.check_protocol();
   checks.check_producer();

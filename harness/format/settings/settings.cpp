@@ -38,16 +38,16 @@ const Setting& find_key(std::string_view section, std::string_view key, const Pl
   if (std::ranges::count(unmodelled, fmt::format("{}.{}", section, key)) > 0) {
     throw InputError(place.describe("this setting is not modelled"));
   }
-  const std::string complaint = unknown("key", key, keys_of(section));
+  const std::string message = unknown("key", key, keys_of(section));
   for (const Setting& setting : settings()) {
     if (setting.key() != key && setting.name != key) continue;
-    const std::string home = setting.section().empty()
-                                 ? "at the top level"
-                                 : fmt::format("in \"{}\"", setting.section());
+    const std::string location = setting.section().empty()
+                                     ? "at the top level"
+                                     : fmt::format("in \"{}\"", setting.section());
     throw InputError(place.describe(
-        fmt::format(R"(unknown key "{}"; there is a "{}" {})", key, setting.key(), home)));
+        fmt::format(R"(unknown key "{}"; there is a "{}" {})", key, setting.key(), location)));
   }
-  throw InputError(place.describe(complaint));
+  throw InputError(place.describe(message));
 }
 
 void read_setting(std::string_view section, const Value& value, Scenario& scenario) {
