@@ -7,133 +7,133 @@ namespace {
 
 // clang-format off
 constexpr auto declared = std::to_array<Guarantee>({
-    {"none", "gateway", Horizon::none,
+    {"none", "gateway", TimeLimit::none,
      "all,-crash,-vanish,-pause,-rewind,-resend,-gateway,-kafka,-reset:kafka,-reset:gateway,"
      "-crash-broker",
      "all,-expire-offsets"},
-    {"none", "database", Horizon::none,
+    {"none", "database", TimeLimit::none,
      "all,-crash,-vanish,-pause,-rewind,-resend,-database,-kafka,-reset:kafka,"
      "-reset:database,-crash-broker,-failover:database",
      "all,-lose-data:database,-failover:database,-expire-offsets"},
-    {"db-unique-key", "gateway", Horizon::none,
+    {"db-unique-key", "gateway", TimeLimit::none,
      "all,-crash,-vanish,-pause,-database,-gateway,-lose-data:database,-reset:database,"
      "-reset:gateway,-failover:database",
      "all,-expire-offsets"},
-    {"db-unique-key", "database", Horizon::none,
+    {"db-unique-key", "database", TimeLimit::none,
      "all",
      "all,-lose-data:database,-failover:database,-expire-offsets"},
-    {"db-separate-txn", "gateway", Horizon::none,
+    {"db-separate-txn", "gateway", TimeLimit::none,
      "all,-resend,-lose-data:database,-failover:database",
      "all,-crash,-vanish,-pause,-database,-drop:gateway,-fail:gateway,-outage:gateway,"
      "-isolate:gateway,-reset:database,-reset:gateway,-failover:database,-expire-offsets"},
-    {"db-separate-txn", "database", Horizon::none,
+    {"db-separate-txn", "database", TimeLimit::none,
      "all,-resend,-lose-data:database",
      "all,-crash,-vanish,-pause,-database,-lose-data:database,-reset:database,"
      "-failover:database,-expire-offsets"},
-    {"redis-setnx", "gateway", Horizon::ttl,
+    {"redis-setnx", "gateway", TimeLimit::ttl,
      "all,-redis,-gateway,-lose-data:redis,-reset:gateway,-restart,-failover:redis",
      "all,-crash,-vanish,-pause,-redis,-drop:gateway,-fail:gateway,-outage:gateway,"
      "-isolate:gateway,-reset:gateway,-reset:redis,-restart,-failover:redis,-expire-offsets"},
-    {"redis-setnx", "database", Horizon::ttl,
+    {"redis-setnx", "database", TimeLimit::ttl,
      "all,-redis,-database,-lose-data:redis,-reset:database,-restart,-failover:redis",
      "all,-crash,-vanish,-pause,-redis,-drop:database,-fail:database,-outage:database,"
      "-isolate:database,-lose-data:database,-reset:database,-reset:redis,-restart,-failover,"
      "-expire-offsets"},
-    {"redis-setnx-no-release", "gateway", Horizon::ttl,
+    {"redis-setnx-no-release", "gateway", TimeLimit::ttl,
      "all,-resend,-lose-data:redis,-restart,-failover:redis",
      "all,-crash,-vanish,-pause,-redis,-drop:gateway,-fail:gateway,-outage:gateway,"
      "-isolate:gateway,-reset:gateway,-reset:redis,-restart,-failover:redis,-expire-offsets"},
-    {"redis-setnx-no-release", "database", Horizon::ttl,
+    {"redis-setnx-no-release", "database", TimeLimit::ttl,
      "all,-resend,-lose-data:redis,-restart,-failover:redis",
      "all,-crash,-vanish,-pause,-redis,-drop:database,-fail:database,-outage:database,"
      "-isolate:database,-lose-data:database,-reset:database,-reset:redis,-restart,-failover,"
      "-expire-offsets"},
-    {"redis-fail-fast", "gateway", Horizon::ttl,
+    {"redis-fail-fast", "gateway", TimeLimit::ttl,
      "all,-redis,-gateway,-lose-data:redis,-reset:gateway,-restart,-failover:redis",
      "all,-crash,-vanish,-pause,-redis,-drop:gateway,-fail:gateway,-outage:gateway,"
      "-isolate:gateway,-reset:gateway,-reset:redis,-restart,-failover:redis,-expire-offsets"},
-    {"redis-fail-fast", "database", Horizon::ttl,
+    {"redis-fail-fast", "database", TimeLimit::ttl,
      "all,-redis,-database,-lose-data:redis,-reset:database,-restart,-failover:redis",
      "all,-crash,-vanish,-pause,-redis,-drop:database,-fail:database,-outage:database,"
      "-isolate:database,-lose-data:database,-reset:database,-reset:redis,-restart,-failover,"
      "-expire-offsets"},
-    {"redis-bypass", "gateway", Horizon::ttl,
+    {"redis-bypass", "gateway", TimeLimit::ttl,
      "all,-redis,-gateway,-lose-data:redis,-reset:gateway,-restart,-failover:redis",
      "all,-crash,-vanish,-pause,-drop:redis,-delay:redis,-outage:redis,-isolate:redis,"
      "-slow:redis,-drop:gateway,-fail:gateway,-outage:gateway,-isolate:gateway,-reset:gateway,"
      "-reset:redis,-restart,-failover:redis,-expire-offsets"},
-    {"redis-bypass", "database", Horizon::ttl,
+    {"redis-bypass", "database", TimeLimit::ttl,
      "all,-redis,-database,-lose-data:redis,-reset:database,-restart,-failover:redis",
      "all,-crash,-vanish,-pause,-drop:redis,-delay:redis,-outage:redis,-isolate:redis,"
      "-slow:redis,-drop:database,-fail:database,-outage:database,-isolate:database,"
      "-lose-data:database,-reset:database,-reset:redis,-restart,-failover,-expire-offsets"},
-    {"layered-fail-fast", "gateway", Horizon::ttl,
+    {"layered-fail-fast", "gateway", TimeLimit::ttl,
      "all,-database,-gateway,-lose-data:redis,-lose-data:database,-reset:database,"
      "-reset:gateway,-restart,-failover",
      "all,-crash,-vanish,-pause,-redis,-database,-drop:gateway,-fail:gateway,-outage:gateway,"
      "-isolate:gateway,-reset:database,-reset:gateway,-reset:redis,-restart,-failover,"
      "-expire-offsets"},
-    {"layered-fail-fast", "database", Horizon::none,
+    {"layered-fail-fast", "database", TimeLimit::none,
      "all",
      "all,-crash,-vanish,-pause,-redis,-database,-lose-data:database,-reset:database,"
      "-reset:redis,-restart,-failover,-expire-offsets"},
-    {"layered-bypass", "gateway", Horizon::ttl,
+    {"layered-bypass", "gateway", TimeLimit::ttl,
      "all,-redis,-database,-gateway,-lose-data:redis,-reset:database,-reset:gateway,-restart,"
      "-failover",
      "all,-crash,-vanish,-pause,-database,-drop:redis,-delay:redis,-outage:redis,"
      "-isolate:redis,-slow:redis,-drop:gateway,-fail:gateway,-outage:gateway,-isolate:gateway,"
      "-reset:database,-reset:gateway,-reset:redis,-restart,-failover,-expire-offsets"},
-    {"layered-bypass", "database", Horizon::none,
+    {"layered-bypass", "database", TimeLimit::none,
      "all",
      "all,-crash,-vanish,-pause,-database,-drop:redis,-delay:redis,-outage:redis,"
      "-isolate:redis,-slow:redis,-lose-data:database,-reset:database,-reset:redis,-restart,"
      "-failover,-expire-offsets"},
-    {"gateway-key", "gateway", Horizon::key_retention,
+    {"gateway-key", "gateway", TimeLimit::key_retention,
      "all,-resend,-lose-data:gateway",
      "all,-expire-offsets"},
-    {"gateway-key", "database", Horizon::none,
+    {"gateway-key", "database", TimeLimit::none,
      "all,-crash,-vanish,-pause,-rewind,-resend,-database,-kafka,-reset:kafka,"
      "-reset:database,-crash-broker,-failover:database",
      "all,-lose-data:database,-failover:database,-expire-offsets"},
-    {"inbox", "gateway", Horizon::none,
+    {"inbox", "gateway", TimeLimit::none,
      "all,-crash,-vanish,-pause,-database,-gateway,-lose-data:database,-reset:database,"
      "-reset:gateway,-failover:database",
      "all,-expire-offsets"},
-    {"inbox", "database", Horizon::none,
+    {"inbox", "database", TimeLimit::none,
      "all",
      "all,-lose-data:database,-failover:database,-expire-offsets"},
-    {"inbox-gateway-key", "gateway", Horizon::key_retention,
+    {"inbox-gateway-key", "gateway", TimeLimit::key_retention,
      "all,-lose-data:gateway",
      "all,-expire-offsets"},
-    {"inbox-gateway-key", "database", Horizon::none,
+    {"inbox-gateway-key", "database", TimeLimit::none,
      "all,-crash,-vanish,-pause,-database,-kafka,-lose-data:database,-reset:kafka,"
      "-reset:database,-failover:database",
      "all,-lose-data:database,-failover:database,-expire-offsets"},
-    {"cached-inbox", "gateway", Horizon::key_retention,
+    {"cached-inbox", "gateway", TimeLimit::key_retention,
      "all,-lose-data:gateway",
      "all,-expire-offsets"},
-    {"cached-inbox", "database", Horizon::none,
+    {"cached-inbox", "database", TimeLimit::none,
      "all",
      "all,-lose-data:database,-failover:database,-expire-offsets"},
-    {"redis-lease", "gateway", Horizon::ttl,
+    {"redis-lease", "gateway", TimeLimit::ttl,
      "all,-crash,-vanish,-pause,-redis,-gateway,-lose-data:redis,-reset:gateway,-restart,"
      "-failover:redis",
      "all,-expire-offsets"},
-    {"redis-lease", "database", Horizon::ttl,
+    {"redis-lease", "database", TimeLimit::ttl,
      "all,-crash,-vanish,-pause,-redis,-database,-lose-data:redis,-reset:database,-restart,"
      "-failover",
      "all,-lose-data:database,-failover:database,-expire-offsets"},
-    {"outbox", "gateway", Horizon::key_retention,
+    {"outbox", "gateway", TimeLimit::key_retention,
      "all,-lose-data:gateway",
      "all,-lose-data:database,-failover:database,-expire-offsets"},
-    {"outbox", "database", Horizon::none,
+    {"outbox", "database", TimeLimit::none,
      "all,-crash,-vanish,-database,-lose-data:database,-reset:database,-failover:database,"
      "-deploy",
      "all,-lose-data:database,-failover:database,-expire-offsets"},
-    {"claim-and-park", "gateway", Horizon::none,
+    {"claim-and-park", "gateway", TimeLimit::none,
      "all,-lose-data:database,-failover:database",
      "all,-expire-offsets"},
-    {"claim-and-park", "database", Horizon::none,
+    {"claim-and-park", "database", TimeLimit::none,
      "all,-lose-data:database,-failover:database",
      "all,-lose-data:database,-failover:database,-expire-offsets"},
 });

@@ -9,14 +9,14 @@
 namespace idemsim::strategies {
 
 /// What must not run out between an order's first delivery and its last.
-enum class Horizon : std::uint8_t { none, ttl, key_retention };
+enum class TimeLimit : std::uint8_t { none, ttl, key_retention };
 
 /// Each set of faults is written as for `explore --faults`. No mix of its faults brings the
 /// violation about, and with any one more kind some mix does.
 struct Guarantee {
   std::string_view strategy;
   std::string_view charge;
-  Horizon horizon;
+  TimeLimit time_limit;
   std::string_view no_double_charge;
   std::string_view no_lost_order;
   std::string_view no_stall = "all";

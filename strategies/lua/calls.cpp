@@ -20,13 +20,13 @@ constexpr double instructions_per_call = 20;
 Services& services_of(lua_State* thread) {
   const Delivery& delivery = delivery_of(thread);
   if (delivery.number == 0) luaL_error(thread, "this can be called only while handle is running");
-  spend(thread, instructions_per_call);
+  count_instructions(thread, instructions_per_call);
   delivery.io->at_line(current_line(thread));
   return *delivery.io;
 }
 
 // An argument that nothing reads is likely meant to do something.
-void take_at_most(lua_State* thread, int count, const char* usage) {
+void check_argument_count(lua_State* thread, int count, const char* usage) {
   if (lua_gettop(thread) > count) luaL_error(thread, "too many arguments; write %s", usage);
 }
 
@@ -40,22 +40,22 @@ int finish(lua_State* thread, int /*status*/, lua_KContext /*context*/) {
   return results > 0 && error_at(thread, -1) != nullptr ? lua_error(thread) : results;
 }
 
-int send(lua_State* thread) {
+int yield_for_request(lua_State* thread) {
   if (lua_isyieldable(thread) == 0)
     return luaL_error(thread, "a callback of table.sort or string.gsub cannot wait for a service");
   lua_settop(thread, 0);
   return lua_yieldk(thread, 0, 0, finish);
 }
 
-std::string_view sent_text(lua_State* thread, int index, const char* what) {
+std::string_view text_argument(lua_State* thread, int index, const char* what) {
   if (lua_isstring(thread, index) == 0) {
     luaL_error(thread, "the %s must be a string or a number, but is %s", what,
                lua_isnone(thread, index) ? "missing" : luaL_typename(thread, index));
   }
   const std::string_view text = text_at(thread, index);
-  if (text.size() > caps::sent_bytes) {
+  if (text.size() > limits::sent_bytes) {
     luaL_error(thread, "the %s is longer than the limit of %d bytes", what,
-               static_cast<int>(caps::sent_bytes));
+               static_cast<int>(limits::sent_bytes));
   }
   return text;
 }
@@ -68,13 +68,13 @@ Duration timeout_at(lua_State* thread, int index) {
 
 // Calls `read(name)` for each option in the table at `index`, with its value on top of the stack.
 template <class Read>
-void read_options(lua_State* thread, int index, Spelling::Words names, Read read) {
+void read_options(lua_State* thread, int index, ScenarioSyntax::Words names, Read read) {
   luaL_checktype(thread, index, LUA_TTABLE);
   push_sorted_keys(thread, index);
   for (lua_Integer place = 1; lua_rawgeti(thread, -1, place) != LUA_TNIL; ++place) {
     push_as_text(thread, -1);
     const std::string_view name = text_at(thread, -1);
-    if (std::ranges::count(names, name) == 0) refuse_word(thread, "option", name, names);
+    if (std::ranges::count(names, name) == 0) raise_unknown_name(thread, "option", name, names);
     lua_rawget(thread, index);
     read(name);
     lua_pop(thread, 2);
@@ -86,13 +86,13 @@ template <Kind Command>
 int redis_command(lua_State* thread) {
   constexpr bool writes = Command == Kind::set || Command == Kind::set_nx;
   constexpr bool has_value = writes || Command == Kind::del_if;
-  take_at_most(thread, 1 + int{has_value} + int{writes},
-               writes ? "(key, value, ttl)" : (has_value ? "(key, value)" : "(key)"));
+  check_argument_count(thread, 1 + int{has_value} + int{writes},
+                       writes ? "(key, value, ttl)" : (has_value ? "(key, value)" : "(key)"));
   Request& request = new_request(thread, Command);
-  request.key = sent_text(thread, 1, "key");
-  if (has_value) request.value = sent_text(thread, 2, "value");
+  request.key = text_argument(thread, 1, "key");
+  if (has_value) request.value = text_argument(thread, 2, "value");
   if (!lua_isnoneornil(thread, 3)) request.duration = duration_at(thread, 3);
-  return send(thread);
+  return yield_for_request(thread);
 }
 
 int redis_timeout(lua_State* thread) {
@@ -106,31 +106,31 @@ int statement(lua_State* thread) {
   Request& request = new_request(thread, Statement);
   request.transaction = transaction_at(thread, lua_upvalueindex(1));
   if (lua_rawequal(thread, 1, lua_upvalueindex(1)) != 0) lua_remove(thread, 1);
-  if (Statement == Kind::commit || Statement == Kind::rollback) return send(thread);
+  if (Statement == Kind::commit || Statement == Kind::rollback) return yield_for_request(thread);
 
-  Statement == Kind::select ? take_at_most(thread, 2, "(table, key)")
-                            : take_at_most(thread, 3, "(table, key, fields)");
-  request.table = sent_text(thread, 1, "table");
-  request.key = sent_text(thread, 2, "key");
+  Statement == Kind::select ? check_argument_count(thread, 2, "(table, key)")
+                            : check_argument_count(thread, 3, "(table, key, fields)");
+  request.table = text_argument(thread, 1, "table");
+  request.key = text_argument(thread, 2, "key");
   if (Statement == Kind::update || !lua_isnoneornil(thread, 3)) read_row(thread, 3, request.row);
-  return send(thread);
+  return yield_for_request(thread);
 }
 
 int begin(lua_State* thread) {
   static constexpr std::array names{"lock_timeout"sv, "idle_timeout"sv};
-  take_at_most(thread, 1, R"(db.begin() or db.begin{lock_timeout = "5s"})");
+  check_argument_count(thread, 1, R"(db.begin() or db.begin{lock_timeout = "5s"})");
   Request& request = new_request(thread, Kind::begin);
-  if (lua_isnoneornil(thread, 1)) return send(thread);
+  if (lua_isnoneornil(thread, 1)) return yield_for_request(thread);
   read_options(thread, 1, names, [&](std::string_view name) {
     (name == names[0] ? request.lock_timeout : request.idle_timeout) = timeout_at(thread, -1);
   });
-  return send(thread);
+  return yield_for_request(thread);
 }
 
 int charge(lua_State* thread) {
   static constexpr std::array names{"key"sv, "tx"sv};
   constexpr const char* usage = "charge(record), charge(record, key, tx) or charge(record, tx)";
-  take_at_most(thread, 3, usage);
+  check_argument_count(thread, 3, usage);
   Request& request = new_request(thread, Kind::charge);
   if (!record_at(thread, 1, request.record))
     return luaL_error(thread, "the record must come first; write %s", usage);
@@ -140,7 +140,7 @@ int charge(lua_State* thread) {
     } else if (!request.key.empty()) {
       luaL_error(thread, "this is no transaction; write %s", usage);
     } else {
-      request.key = sent_text(thread, index, "key");
+      request.key = text_argument(thread, index, "key");
     }
   };
   for (int index = 2; index <= lua_gettop(thread); ++index) {
@@ -150,12 +150,12 @@ int charge(lua_State* thread) {
       read_key_or_transaction(index);
     }
   }
-  return send(thread);
+  return yield_for_request(thread);
 }
 
 int sleep(lua_State* thread) {
   new_request(thread, Kind::sleep).duration = duration_at(thread, 1);
-  return send(thread);
+  return yield_for_request(thread);
 }
 
 int now(lua_State* thread) {
@@ -208,14 +208,14 @@ int print(lua_State* thread) {
     lua_concat(thread, 3);
   }
   if (delivery_of(thread).number > 0)
-    services_of(thread).log(text_at(thread, -1).substr(0, caps::sent_bytes));
+    services_of(thread).log(text_at(thread, -1).substr(0, limits::sent_bytes));
   return 0;
 }
 
-template <Answer::Kind Made>
-int answer(lua_State* thread) {
-  const bool has_delay = Made == Answer::Kind::retry_later && !lua_isnoneornil(thread, 1);
-  push_answer(thread, {Made, has_delay ? duration_at(thread, 1) : 1s});
+template <HandlerResult::Kind Made>
+int handler_result(lua_State* thread) {
+  const bool has_delay = Made == HandlerResult::Kind::retry_later && !lua_isnoneornil(thread, 1);
+  push_handler_result(thread, {Made, has_delay ? duration_at(thread, 1) : 1s});
   delivery_of(thread).outcome_line = current_line(thread);
   return 1;
 }
@@ -244,7 +244,7 @@ int transaction_method(lua_State* thread) {
   std::ranges::transform(statements, names.begin(), &luaL_Reg::name);
   const std::string_view name = text_at(thread, 2);
   const auto found = std::ranges::find(names, name);
-  if (found == names.end()) return refuse_word(thread, "call of a transaction", name, names);
+  if (found == names.end()) return raise_unknown_name(thread, "call of a transaction", name, names);
   lua_pushvalue(thread, 1);
   lua_pushcclosure(thread, statements.at(found - names.begin()).func, 1);
   return 1;
@@ -270,15 +270,16 @@ void open_calls(lua_State* state) {
   if (lua_getglobal(state, "math") == LUA_TTABLE)
     put(state, std::to_array<luaL_Reg>({{"random", random_number}}));
   lua_pushglobaltable(state);
-  put(state, std::to_array<luaL_Reg>({{"charge", charge},
-                                      {"sleep", sleep},
-                                      {"now", now},
-                                      {"millis", millis},
-                                      {"new_id", new_id},
-                                      {"print", print},
-                                      {"ack", answer<Answer::Kind::ack>},
-                                      {"retry_later", answer<Answer::Kind::retry_later>},
-                                      {"park", answer<Answer::Kind::park>}}));
+  put(state,
+      std::to_array<luaL_Reg>({{"charge", charge},
+                               {"sleep", sleep},
+                               {"now", now},
+                               {"millis", millis},
+                               {"new_id", new_id},
+                               {"print", print},
+                               {"ack", handler_result<HandlerResult::Kind::ack>},
+                               {"retry_later", handler_result<HandlerResult::Kind::retry_later>},
+                               {"park", handler_result<HandlerResult::Kind::park>}}));
   lua_settop(state, 0);
 }
 

@@ -16,20 +16,21 @@ using Kind = Request::Kind;
 // Our own compilation of a checked source. No bytecode comes from outside.
 struct Compiled {
   std::string bytecode;
-  Spelling spelling;
-  Needs needs;
+  ScenarioSyntax syntax;
+  SourceFeatures features;
 };
 
-std::string bytecode_of(std::string_view source, const Spelling& spelling) {
-  const Machine machine(spelling);
-  if (luaL_loadbufferx(machine.state(), source.data(), source.size(), chunk_name, "t") != LUA_OK)
-    throw mistake_of(machine.state());
+std::string bytecode_of(std::string_view source, const ScenarioSyntax& syntax) {
+  const Interpreter interpreter(syntax);
+  if (luaL_loadbufferx(interpreter.state(), source.data(), source.size(), chunk_name, "t") !=
+      LUA_OK)
+    throw bug_from_error(interpreter.state());
   std::string bytecode;
   const auto append = [](lua_State* /*state*/, const void* bytes, std::size_t size, void* into) {
     static_cast<std::string*>(into)->append(static_cast<const char*>(bytes), size);
     return 0;
   };
-  lua_dump(machine.state(), append, &bytecode, /*strip=*/0);
+  lua_dump(interpreter.state(), append, &bytecode, /*strip=*/0);
   return bytecode;
 }
 
@@ -37,34 +38,34 @@ void push_handle(lua_State* thread) {
   lua_pushglobaltable(thread);
   push_text(thread, "handle");
   if (lua_rawget(thread, -2) != LUA_TFUNCTION) {
-    throw Mistake(0, "it defines no handler; write `function handle(record)`, without `local`");
+    throw HandlerBug(0, "it defines no handler; write `function handle(record)`, without `local`");
   }
   lua_remove(thread, -2);
 }
 
 // A fresh state in which the file's top level has run.
-std::unique_ptr<Machine> boot(const Compiled& compiled, Services* io) {
-  auto machine = std::make_unique<Machine>(compiled.spelling);
+std::unique_ptr<Interpreter> start_interpreter(const Compiled& compiled, Services* io) {
+  auto interpreter = std::make_unique<Interpreter>(compiled.syntax);
   // Nothing that is set up here is garbage.
-  lua_gc(machine->state(), LUA_GCSTOP);
-  open_library(machine->state(), compiled.needs);
-  open_calls(machine->state());
-  guard_globals(machine->state());
-  lua_gc(machine->state(), LUA_GCRESTART);
+  lua_gc(interpreter->state(), LUA_GCSTOP);
+  open_library(interpreter->state(), compiled.features);
+  open_calls(interpreter->state());
+  make_globals_strict(interpreter->state());
+  lua_gc(interpreter->state(), LUA_GCRESTART);
 
-  if (io != nullptr && compiled.needs.hides_a_time_limit)
+  if (io != nullptr && compiled.features.has_undeclared_time_limit)
     io->note_time_limit(std::chrono::hours(24));
   Delivery top_level{io};
-  lua_State* thread = machine->new_thread(top_level);
+  lua_State* thread = interpreter->new_thread(top_level);
   const std::string& bytecode = compiled.bytecode;
   if (luaL_loadbufferx(thread, bytecode.data(), bytecode.size(), chunk_name, "b") != LUA_OK ||
-      machine->resume(thread, 0) != LUA_OK) {
-    throw mistake_of(thread);
+      interpreter->resume(thread, 0) != LUA_OK) {
+    throw bug_from_error(thread);
   }
   lua_settop(thread, 0);
   push_handle(thread);
-  machine->release(thread);
-  return machine;
+  interpreter->release(thread);
+  return interpreter;
 }
 
 template <class Value>
@@ -84,7 +85,7 @@ void push_result(lua_State* thread, const Result<Value>& result) {
 }
 
 template <class Value>
-Task<> answer_with(lua_State* thread, Task<Result<Value>> call) {
+Task<> await_and_push(lua_State* thread, Task<Result<Value>> call) {
   push_result(thread, co_await std::move(call));
 }
 
@@ -94,94 +95,97 @@ Task<> perform(lua_State* thread, Services& io, const Request& request) {
       request.transaction != nullptr ? static_cast<Statements&>(*request.transaction) : io.db;
   switch (request.kind) {
     case Kind::get:
-      return answer_with(thread, io.redis.get(key));
+      return await_and_push(thread, io.redis.get(key));
     case Kind::set:
-      return answer_with(thread, io.redis.set(key, request.value, request.duration));
+      return await_and_push(thread, io.redis.set(key, request.value, request.duration));
     case Kind::set_nx:
-      return answer_with(thread, io.redis.set_nx(key, request.value, request.duration));
+      return await_and_push(thread, io.redis.set_nx(key, request.value, request.duration));
     case Kind::del:
-      return answer_with(thread, io.redis.del(key));
+      return await_and_push(thread, io.redis.del(key));
     case Kind::del_if:
-      return answer_with(thread, io.redis.del_if(key, request.value));
+      return await_and_push(thread, io.redis.del_if(key, request.value));
     case Kind::select:
-      return answer_with(thread, db.select(request.table, key));
+      return await_and_push(thread, db.select(request.table, key));
     case Kind::insert:
-      return answer_with(thread, db.insert(request.table, key, request.row));
+      return await_and_push(thread, db.insert(request.table, key, request.row));
     case Kind::insert_if_absent:
-      return answer_with(thread, db.insert_if_absent(request.table, key, request.row));
+      return await_and_push(thread, db.insert_if_absent(request.table, key, request.row));
     case Kind::update:
-      return answer_with(thread, db.update(request.table, key, request.row));
+      return await_and_push(thread, db.update(request.table, key, request.row));
     case Kind::commit:
-      return answer_with(thread, request.transaction->commit());
+      return await_and_push(thread, request.transaction->commit());
     case Kind::rollback:
-      return answer_with(thread, request.transaction->rollback());
+      return await_and_push(thread, request.transaction->rollback());
     case Kind::begin:
-      return answer_with(thread, io.db.begin({request.lock_timeout, request.idle_timeout}));
+      return await_and_push(thread, io.db.begin({request.lock_timeout, request.idle_timeout}));
     case Kind::charge:
-      return answer_with(thread, io.charge(request.record, key, request.transaction));
+      return await_and_push(thread, io.charge(request.record, key, request.transaction));
     default:
       return io.sleep(*request.duration);
   }
 }
 
-Outcome escaped(lua_State* thread, Services& io) {
+Outcome outcome_of_error(lua_State* thread, Services& io) {
   io.at_line(current_line(thread));
   if (const Error* error = error_at(thread, -1)) return *error;
   lua_checkstack(thread, LUA_MINSTACK);
   push_as_text(thread, -1);
-  io.log(text_at(thread, -1).substr(0, caps::sent_bytes));
+  io.log(text_at(thread, -1).substr(0, limits::sent_bytes));
   return Error{Service::kafka, ErrorKind::application};
 }
 
-Outcome returned(lua_State* thread, const Delivery& delivery) {
+Outcome outcome_of_return(lua_State* thread, const Delivery& delivery) {
   delivery.io->at_line(delivery.return_line);
   lua_settop(thread, 1);
   if (const Error* error = error_at(thread, 1)) return *error;
-  if (const Answer* answer = answer_at(thread, 1)) {
-    if (answer->kind == Answer::Kind::retry_later) return RetryLater{answer->after};
-    return answer->kind == Answer::Kind::park ? Outcome(Park{}) : Ack{};
+  if (const HandlerResult* handler_result = handler_result_at(thread, 1)) {
+    if (handler_result->kind == HandlerResult::Kind::retry_later)
+      return RetryLater{handler_result->after};
+    return handler_result->kind == HandlerResult::Kind::park ? Outcome(Park{}) : Ack{};
   }
   if (!lua_isnil(thread, 1)) {
-    throw Mistake(
+    throw HandlerBug(
         delivery.return_line,
         std::string("handle returned a ") + luaL_typename(thread, 1) +
             "; return nothing to acknowledge, retry_later() or park(), or raise an error");
   }
   if (delivery.outcome_line != 0) {
-    throw Mistake(delivery.outcome_line,
-                  "this has no effect unless handle returns it, as in `return park()`");
+    throw HandlerBug(delivery.outcome_line,
+                     "this has no effect unless handle returns it, as in `return park()`");
   }
   return Ack{};
 }
 
 // A crash destroys this coroutine, so the Lua one is never resumed and has nothing to catch.
-Task<Outcome> deliver(Machine& machine, Services& io, const Record& record) {
-  Delivery delivery{&io, ++machine.deliveries};
-  lua_State* thread = machine.new_thread(delivery);
+Task<Outcome> deliver(Interpreter& interpreter, Services& io, const Record& record) {
+  Delivery delivery{&io, ++interpreter.deliveries};
+  lua_State* thread = interpreter.new_thread(delivery);
   push_handle(thread);
   push_record(thread, record);
-  int status = machine.resume(thread, 1);
+  int status = interpreter.resume(thread, 1);
   while (status == LUA_YIELD) {
     co_await perform(thread, io, delivery.request);
-    status = machine.resume(thread, lua_gettop(thread));
+    status = interpreter.resume(thread, lua_gettop(thread));
   }
-  const Outcome outcome = status == LUA_OK ? returned(thread, delivery) : escaped(thread, io);
-  machine.release(thread);
+  const Outcome outcome =
+      status == LUA_OK ? outcome_of_return(thread, delivery) : outcome_of_error(thread, io);
+  interpreter.release(thread);
   co_return outcome;
 }
 
 }  // namespace
 
-std::shared_ptr<const Program> compile(std::string_view source, const Spelling& spelling) {
+std::shared_ptr<const Program> compile(std::string_view source, const ScenarioSyntax& syntax) {
   const auto compiled = std::make_shared<const Compiled>(
-      Compiled{bytecode_of(source, spelling), spelling, needs_of(source)});
-  check_error_names(source, spelling);
-  boot(*compiled, nullptr);
+      Compiled{bytecode_of(source, syntax), syntax, features_of(source)});
+  check_error_names(source, syntax);
+  start_interpreter(*compiled, nullptr);
   // The program's own copy never runs, so each process starts with no machine and boots its own.
-  return std::make_shared<const Program>(Program{
-      [compiled, machine = std::shared_ptr<Machine>()](Services& io, const Record& record) mutable {
-        if (!machine) machine = boot(*compiled, &io);
-        return deliver(*machine, io, record);
+  return std::make_shared<const Program>(
+      Program{[compiled, interpreter = std::shared_ptr<Interpreter>()](
+                  Services& io, const Record& record) mutable {
+        if (!interpreter) interpreter = start_interpreter(*compiled, &io);
+        return deliver(*interpreter, io, record);
       }});
 }
 

@@ -15,16 +15,16 @@
 namespace idemsim::strategies::lua {
 
 /// A mistake in the handler itself, as opposed to an error that it is meant to meet.
-class Mistake : public std::runtime_error {
+class HandlerBug : public std::runtime_error {
  public:
-  Mistake(int at_line, const std::string& cause) : std::runtime_error(cause), line(at_line) {}
+  HandlerBug(int at_line, const std::string& cause) : std::runtime_error(cause), line(at_line) {}
 
   /// Zero if no one line is to blame.
   int line;
 };
 
 /// A handler spells things as a scenario file does.
-struct Spelling {
+struct ScenarioSyntax {
   using Words = std::span<const std::string_view>;
 
   /// By Service, and by ErrorKind.
@@ -35,7 +35,7 @@ struct Spelling {
 };
 
 /// Throws a Mistake, as the program's handler does for one that shows only when it runs.
-std::shared_ptr<const Program> compile(std::string_view source, const Spelling& spelling);
+std::shared_ptr<const Program> compile(std::string_view source, const ScenarioSyntax& syntax);
 
 /// The built-in recipes that have a Lua form, by name.
 std::span<const Embedded> recipes();

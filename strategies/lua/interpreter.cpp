@@ -16,104 +16,107 @@ constexpr int hook_events = LUA_MASKCOUNT | LUA_MASKRET;
 constexpr std::size_t string_overhead = 32;
 
 std::string out_of_memory() {
-  return "the handler holds more than the limit of " + std::to_string(caps::memory_bytes >> 20U) +
+  return "the handler holds more than the limit of " + std::to_string(limits::memory_bytes >> 20U) +
          " MiB";
 }
 
 }  // namespace
 
-Machine::Machine(const Spelling& words) : spelling(words), state_(lua_newstate(allocate, this)) {
+Interpreter::Interpreter(const ScenarioSyntax& words)
+    : syntax(words), state_(lua_newstate(allocate, this)) {
   if (state_ == nullptr) throw std::bad_alloc();
 }
 
-Machine& Machine::of(lua_State* thread) {
+Interpreter& Interpreter::of(lua_State* thread) {
   void* self = nullptr;
   lua_getallocf(thread, &self);
-  return *static_cast<Machine*>(self);
+  return *static_cast<Interpreter*>(self);
 }
 
 // Passing a cap only calls the hook early, where the line is known and garbage can be collected
 // first. An allocation fails only far beyond it.
-void* Machine::allocate(void* self, void* block, std::size_t old_size, std::size_t size) {
-  Machine& machine = *static_cast<Machine*>(self);
+void* Interpreter::allocate(void* self, void* block, std::size_t old_size, std::size_t size) {
+  Interpreter& interpreter = *static_cast<Interpreter*>(self);
   // For a new block, Lua passes the kind of object in place of a size.
   const std::size_t held = block == nullptr ? 0 : old_size;
   if (size == 0) {
     std::free(block);
-    machine.bytes_ -= held;
+    interpreter.bytes_ -= held;
     return nullptr;
   }
   if (block == nullptr && old_size == LUA_TSTRING)
-    machine.longest_string_ = std::max(machine.longest_string_, size);
-  if (size > held && machine.running_ != nullptr) {
-    if (size > 3 * caps::memory_bytes || machine.bytes_ + size - held > 3 * caps::memory_bytes) {
-      machine.exhausted_ = true;
+    interpreter.longest_string_ = std::max(interpreter.longest_string_, size);
+  if (size > held && interpreter.running_ != nullptr) {
+    if (size > 3 * limits::memory_bytes ||
+        interpreter.bytes_ + size - held > 3 * limits::memory_bytes) {
+      interpreter.out_of_memory_ = true;
       return nullptr;
     }
-    machine.note_growth(block == nullptr && old_size == LUA_TSTRING ? size : 0);
+    interpreter.note_growth(block == nullptr && old_size == LUA_TSTRING ? size : 0);
   }
   void* moved = std::realloc(block, size);
-  if (moved != nullptr) machine.bytes_ += size - held;
+  if (moved != nullptr) interpreter.bytes_ += size - held;
   return moved;
 }
 
-void Machine::note_growth(std::size_t string_size) {
+void Interpreter::note_growth(std::size_t string_size) {
   // Whether a short string is allocated at all depends on when garbage was last collected.
   if (string_size > 128)
     delivery_of(running_).instructions_left -= static_cast<std::int64_t>(string_size / 16);
-  long_string_ = long_string_ || string_size > caps::string_bytes + string_overhead;
-  if (long_string_ || bytes_ > caps::memory_bytes) lua_sethook(running_, watch, hook_events, 1);
+  long_string_ = long_string_ || string_size > limits::string_bytes + string_overhead;
+  if (long_string_ || bytes_ > limits::memory_bytes)
+    lua_sethook(running_, enforce_limits, hook_events, 1);
 }
 
-void Machine::watch(lua_State* thread, lua_Debug* event) {
-  Machine& machine = of(thread);
-  if (machine.long_string_) {
+void Interpreter::enforce_limits(lua_State* thread, lua_Debug* event) {
+  Interpreter& interpreter = of(thread);
+  if (interpreter.long_string_) {
     luaL_error(thread, "a string is longer than the limit of %d KiB",
-               static_cast<int>(caps::string_bytes >> 10U));
+               static_cast<int>(limits::string_bytes >> 10U));
   }
   if (event->event == LUA_HOOKRET) {
     lua_getinfo(thread, "l", event);
     if (event->currentline > 0) delivery_of(thread).return_line = event->currentline;
     return;
   }
-  if (machine.bytes_ > caps::memory_bytes) {
+  if (interpreter.bytes_ > limits::memory_bytes) {
     lua_gc(thread, LUA_GCCOLLECT);
-    spend(thread, static_cast<double>(caps::instructions) / 20);
-    if (machine.bytes_ > caps::memory_bytes) {
+    count_instructions(thread, static_cast<double>(limits::instructions) / 20);
+    if (interpreter.bytes_ > limits::memory_bytes) {
       push_text(thread, out_of_memory());
       lua_error(thread);
     }
   }
   // Passing on `...` is one instruction, however long the list.
-  if (lua_getlocal(thread, event, -caps::arguments - 1) != nullptr)
-    luaL_error(thread, "a call has more than the limit of %d arguments", caps::arguments);
+  if (lua_getlocal(thread, event, -limits::arguments - 1) != nullptr)
+    luaL_error(thread, "a call has more than the limit of %d arguments", limits::arguments);
   // So is comparing two strings, or reading one as a number.
-  const std::size_t weight = 1 + machine.longest_string_ / 256;
-  spend(thread, lua_gethookcount(thread) * static_cast<double>(weight));
-  lua_sethook(thread, watch, hook_events, hook_interval);
+  const std::size_t weight = 1 + interpreter.longest_string_ / 256;
+  count_instructions(thread, lua_gethookcount(thread) * static_cast<double>(weight));
+  lua_sethook(thread, enforce_limits, hook_events, hook_interval);
 }
 
-lua_State* Machine::new_thread(Delivery& delivery) {
+lua_State* Interpreter::new_thread(Delivery& delivery) {
   lua_State* thread = lua_newthread(state_);
   lua_rawsetp(state_, LUA_REGISTRYINDEX, thread);
   *static_cast<Delivery**>(lua_getextraspace(thread)) = &delivery;
-  lua_sethook(thread, watch, hook_events, hook_interval);
+  lua_sethook(thread, enforce_limits, hook_events, hook_interval);
   return thread;
 }
 
-void Machine::release(lua_State* thread) {
+void Interpreter::release(lua_State* thread) {
   lua_pushnil(state_);
   lua_rawsetp(state_, LUA_REGISTRYINDEX, thread);
 }
 
-int Machine::resume(lua_State* thread, int arguments) {
+int Interpreter::resume(lua_State* thread, int arguments) {
   int results = 0;
   running_ = thread;
   const int status = lua_resume(thread, nullptr, arguments, &results);
   running_ = nullptr;
   if (status == LUA_OK || status == LUA_YIELD || is_catchable(thread)) return status;
-  if (exhausted_) throw Mistake(current_line(thread), out_of_memory());
-  throw mistake_of(thread);
+  if (out_of_memory_) throw HandlerBug(current_line(thread), out_of_memory());
+  throw bug_from_error(thread);
 }
 
 Delivery& delivery_of(lua_State* thread) {
@@ -129,7 +132,7 @@ int current_line(lua_State* thread) {
   return 0;
 }
 
-void spend(lua_State* thread, double instructions) {
+void count_instructions(lua_State* thread, double instructions) {
   std::int64_t& left = delivery_of(thread).instructions_left;
   if (instructions <= static_cast<double>(left)) {
     left -= static_cast<std::int64_t>(instructions);
@@ -137,7 +140,7 @@ void spend(lua_State* thread, double instructions) {
   }
   lua_pushfstring(thread,
                   "the handler has used up its %d million instructions; is there an endless loop?",
-                  static_cast<int>(caps::instructions / 1'000'000));
+                  static_cast<int>(limits::instructions / 1'000'000));
   lua_error(thread);
 }
 
@@ -145,11 +148,11 @@ bool is_catchable(lua_State* thread) {
   return delivery_of(thread).thrown || error_at(thread, -1) != nullptr;
 }
 
-Mistake mistake_of(lua_State* thread) {
+HandlerBug bug_from_error(lua_State* thread) {
   std::string_view cause = lua_isstring(thread, -1) != 0 ? text_at(thread, -1) : "an error";
   // The main state, which only compiles, has no frame and no delivery.
   int line = current_line(thread);
-  if (line > 0 && delivery_of(thread).mistake_line > 0) line = delivery_of(thread).mistake_line;
+  if (line > 0 && delivery_of(thread).bug_line > 0) line = delivery_of(thread).bug_line;
   const std::string prefix = std::string(chunk_name + 1) + ":";
   if (cause.starts_with(prefix)) {
     const char* end = std::to_address(cause.end());
@@ -169,9 +172,9 @@ void push_text(lua_State* thread, std::string_view text) {
   lua_pushlstring(thread, text.data(), text.size());
 }
 
-int refuse_word(lua_State* thread, const char* what, std::string_view given,
-                Spelling::Words choices) {
-  push_text(thread, Machine::of(thread).spelling.unknown(what, given, choices));
+int raise_unknown_name(lua_State* thread, const char* what, std::string_view given,
+                       ScenarioSyntax::Words choices) {
+  push_text(thread, Interpreter::of(thread).syntax.unknown(what, given, choices));
   return lua_error(thread);
 }
 

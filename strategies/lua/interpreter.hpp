@@ -23,7 +23,7 @@ class Transaction;
 
 namespace idemsim::strategies::lua {
 
-namespace caps {
+namespace limits {
 /// For one delivery. Work inside library functions and calls to services count towards it.
 inline constexpr std::int64_t instructions = 10'000'000;
 inline constexpr std::size_t memory_bytes = std::size_t{32} << 20U;
@@ -31,7 +31,7 @@ inline constexpr std::size_t string_bytes = std::size_t{16} << 10U;
 /// Of a key, a value or a row that is sent to a service.
 inline constexpr std::size_t sent_bytes = 1024;
 inline constexpr int arguments = 250;
-}  // namespace caps
+}  // namespace limits
 
 /// What a suspended handler is waiting for.
 struct Request {
@@ -71,7 +71,7 @@ struct Delivery {
   Services* io = nullptr;
   /// Zero for the top level.
   std::uint64_t number = 0;
-  std::int64_t instructions_left = caps::instructions;
+  std::int64_t instructions_left = limits::instructions;
   Request request;
   /// The error under way comes from `error`, so it is no mistake.
   bool thrown = false;
@@ -79,17 +79,17 @@ struct Delivery {
   int return_line = 0;
   int outcome_line = 0;
   /// Where a mistake was made inside pcall.
-  int mistake_line = 0;
+  int bug_line = 0;
 };
 
-class Machine {
+class Interpreter {
  public:
-  explicit Machine(const Spelling& words);
-  Machine(const Machine&) = delete;
-  Machine& operator=(const Machine&) = delete;
-  ~Machine() { lua_close(state_); }
+  explicit Interpreter(const ScenarioSyntax& words);
+  Interpreter(const Interpreter&) = delete;
+  Interpreter& operator=(const Interpreter&) = delete;
+  ~Interpreter() { lua_close(state_); }
 
-  static Machine& of(lua_State* thread);
+  static Interpreter& of(lua_State* thread);
 
   lua_State* state() const { return state_; }
   /// A coroutine for `delivery`, which lives until it is released.
@@ -98,19 +98,19 @@ class Machine {
   /// As lua_resume, under the caps. Throws a Mistake for an error that no handler may catch.
   int resume(lua_State* thread, int arguments);
 
-  const Spelling& spelling;
+  const ScenarioSyntax& syntax;
   std::uint64_t deliveries = 0;
 
  private:
   static void* allocate(void* self, void* block, std::size_t old_size, std::size_t size);
-  static void watch(lua_State* thread, lua_Debug* event);
+  static void enforce_limits(lua_State* thread, lua_Debug* event);
   void note_growth(std::size_t string_size);
 
   std::size_t bytes_ = 0;
   std::size_t longest_string_ = 0;
   lua_State* running_ = nullptr;
   bool long_string_ = false;
-  bool exhausted_ = false;
+  bool out_of_memory_ = false;
   lua_State* state_;
 };
 
@@ -118,19 +118,19 @@ Delivery& delivery_of(lua_State* thread);
 /// The line of the handler that is running, or zero.
 int current_line(lua_State* thread);
 /// Counts work that Lua's own hook does not see.
-void spend(lua_State* thread, double instructions);
+void count_instructions(lua_State* thread, double instructions);
 /// Whether the error on top of the stack is one that a handler may catch.
 bool is_catchable(lua_State* thread);
 
 /// Lua starts its messages with this name and the line.
 inline constexpr const char* chunk_name = "=handler";
 /// From the message on top of the stack.
-Mistake mistake_of(lua_State* thread);
+HandlerBug bug_from_error(lua_State* thread);
 
 std::string_view text_at(lua_State* thread, int index);
 void push_text(lua_State* thread, std::string_view text);
 /// Raises the mistake `unknown WHAT "GIVEN"`, with the nearest choice.
-int refuse_word(lua_State* thread, const char* what, std::string_view given,
-                Spelling::Words choices);
+int raise_unknown_name(lua_State* thread, const char* what, std::string_view given,
+                       ScenarioSyntax::Words choices);
 
 }  // namespace idemsim::strategies::lua

@@ -25,7 +25,7 @@ int finish_pcall(lua_State* thread, int status, lua_KContext /*context*/) {
 
 // A mistake is raised again once pcall has unwound the stack, and its line would be gone by then.
 int note_line(lua_State* thread) {
-  int& line = delivery_of(thread).mistake_line;
+  int& line = delivery_of(thread).bug_line;
   if (line == 0 && !is_catchable(thread)) line = current_line(thread);
   return 1;
 }
@@ -60,7 +60,7 @@ int call_original(lua_State* thread) {
 }
 
 // A match backtracks over every way to share the subject among the pattern's repeats.
-double worst_match(std::string_view pattern, std::size_t subject) {
+double worst_case_match_cost(std::string_view pattern, std::size_t subject) {
   double ways = 1;
   double repeats = 0;
   const auto repeat = [&] {
@@ -89,27 +89,29 @@ double worst_match(std::string_view pattern, std::size_t subject) {
 }
 
 int bounded_match(lua_State* thread) {
-  const double cost = worst_match(text_at(thread, 2), text_at(thread, 1).size()) / 32;
-  if (cost > static_cast<double>(caps::instructions))
+  const double cost = worst_case_match_cost(text_at(thread, 2), text_at(thread, 1).size()) / 32;
+  if (cost > static_cast<double>(limits::instructions))
     return luaL_error(thread, "this pattern has too many repeats for a string of this length");
-  spend(thread, cost);
+  count_instructions(thread, cost);
   return call_original(thread);
 }
 
 int bounded_find(lua_State* thread) {
   if (lua_toboolean(thread, 4) == 0) return bounded_match(thread);
-  spend(thread, static_cast<double>(text_at(thread, 1).size() * text_at(thread, 2).size()) / 64);
+  count_instructions(
+      thread, static_cast<double>(text_at(thread, 1).size() * text_at(thread, 2).size()) / 64);
   return call_original(thread);
 }
 
 int bounded_rep(lua_State* thread) {
-  spend(thread, static_cast<double>(std::max<lua_Integer>(luaL_checkinteger(thread, 2), 0)));
+  count_instructions(thread,
+                     static_cast<double>(std::max<lua_Integer>(luaL_checkinteger(thread, 2), 0)));
   return call_original(thread);
 }
 
 int bounded_by_length(lua_State* thread) {
   if (lua_type(thread, 1) == LUA_TTABLE || lua_type(thread, 1) == LUA_TSTRING)
-    spend(thread, static_cast<double>(lua_rawlen(thread, 1)) / 4);
+    count_instructions(thread, static_cast<double>(lua_rawlen(thread, 1)) / 4);
   return call_original(thread);
 }
 
@@ -121,13 +123,13 @@ int bounded_shift(lua_State* thread) {
 
 int bounded_results(lua_State* thread) {
   const int results = call_original(thread);
-  if (results <= caps::arguments) return results;
-  return luaL_error(thread, "this gives more than the limit of %d values", caps::arguments);
+  if (results <= limits::arguments) return results;
+  return luaL_error(thread, "this gives more than the limit of %d values", limits::arguments);
 }
 
 int plain_format(lua_State* thread) {
   const std::string_view format = text_at(thread, 1);
-  spend(thread, static_cast<double>(format.size()));
+  count_instructions(thread, static_cast<double>(format.size()));
   for (std::size_t at = format.find('%'); at != std::string_view::npos;
        at = format.find('%', at + 1)) {
     at = format.find_first_not_of("-+ #0123456789.", at + 1);
@@ -143,37 +145,37 @@ int plain_format(lua_State* thread) {
 }
 
 // Pushes the message for a name that the table at index 1 lacks.
-void complain(lua_State* thread, const char* what, std::string_view name) {
+void push_unknown_name_message(lua_State* thread, const char* what, std::string_view name) {
   push_sorted_keys(thread, 1);
   std::vector<std::string_view> known;
   for (lua_Integer place = 1; lua_rawgeti(thread, -1, place) != LUA_TNIL; ++place) {
     if (lua_type(thread, -1) == LUA_TSTRING) known.push_back(text_at(thread, -1));
     lua_pop(thread, 1);
   }
-  push_text(thread, Machine::of(thread).spelling.unknown(what, name, known));
+  push_text(thread, Interpreter::of(thread).syntax.unknown(what, name, known));
 }
 
 int missing_field(lua_State* thread) {
   // A catch block may ask these of a text that was thrown.
   if (text_at(thread, 2) == "kind" || text_at(thread, 2) == "service") return 0;
-  complain(thread, lua_tostring(thread, lua_upvalueindex(1)), text_at(thread, 2));
+  push_unknown_name_message(thread, lua_tostring(thread, lua_upvalueindex(1)), text_at(thread, 2));
   return lua_error(thread);
 }
 
 // The upvalue of these two holds the names that have been set, if only to nil.
 
 int missing_global(lua_State* thread) {
-  constexpr std::array withheld{"io"sv,     "os"sv,        "require"sv,      "package"sv,
-                                "load"sv,   "loadfile"sv,  "dofile"sv,       "debug"sv,
-                                "utf8"sv,   "coroutine"sv, "setmetatable"sv, "getmetatable"sv,
-                                "rawget"sv, "rawset"sv,    "xpcall"sv,       "collectgarbage"sv,
-                                "_G"sv};
+  constexpr std::array unavailable{"io"sv,     "os"sv,        "require"sv,      "package"sv,
+                                   "load"sv,   "loadfile"sv,  "dofile"sv,       "debug"sv,
+                                   "utf8"sv,   "coroutine"sv, "setmetatable"sv, "getmetatable"sv,
+                                   "rawget"sv, "rawset"sv,    "xpcall"sv,       "collectgarbage"sv,
+                                   "_G"sv};
   const std::string_view name = text_at(thread, 2);
   lua_pushvalue(thread, 2);
   if (lua_rawget(thread, lua_upvalueindex(1)) != LUA_TNIL) return 0;
-  if (std::ranges::count(withheld, name) > 0)
+  if (std::ranges::count(unavailable, name) > 0)
     return luaL_error(thread, "%s is not available to a handler", lua_tostring(thread, 2));
-  complain(thread, "name", name);
+  push_unknown_name_message(thread, "name", name);
   return lua_error(thread);
 }
 
@@ -217,7 +219,7 @@ void make_strict(lua_State* state, const char* what) {
   lua_setmetatable(state, -2);
 }
 
-void open_library(lua_State* state, const Needs& needs) {
+void open_library(lua_State* state, const SourceFeatures& features) {
   // With no metatables there are no finalizers, weak tables or closers, which run outside the hook
   // or at the collector's whim.
   luaopen_base(state);
@@ -241,10 +243,10 @@ void open_library(lua_State* state, const Needs& needs) {
                {"format", plain_format}});
   publish(state, "string");
 
-  if (needs.table) {
+  if (features.table) {
     luaopen_table(state);
     remove(state, {"move"});
-    wrap(state, {{"sort", steady_sort},
+    wrap(state, {{"sort", stable_sort_table},
                  {"concat", bounded_by_length},
                  {"insert", bounded_shift<3>},
                  {"remove", bounded_shift<2>},
@@ -253,7 +255,7 @@ void open_library(lua_State* state, const Needs& needs) {
   }
 
   // The C library's transcendental functions round differently from one system to the next.
-  if (needs.math) {
+  if (features.math) {
     luaopen_math(state);
     remove(state, {"acos", "asin", "atan", "atan2", "cos", "cosh", "exp", "log", "log10", "pow",
                    "random", "randomseed", "sin", "sinh", "tan", "tanh"});
@@ -262,13 +264,13 @@ void open_library(lua_State* state, const Needs& needs) {
   lua_settop(state, 0);
 }
 
-void guard_globals(lua_State* state) {
+void make_globals_strict(lua_State* state) {
   lua_pushglobaltable(state);
   lua_createtable(state, 0, 2);
   lua_newtable(state);
-  constexpr std::array<luaL_Reg, 3> guards{
+  constexpr std::array<luaL_Reg, 3> metamethods{
       {{"__index", missing_global}, {"__newindex", new_global}, {}}};
-  luaL_setfuncs(state, guards.data(), 1);
+  luaL_setfuncs(state, metamethods.data(), 1);
   lua_setmetatable(state, -2);
   lua_settop(state, 0);
 }

@@ -7,9 +7,9 @@
 namespace idemsim::strategies::lua {
 
 /// Opens the part of Lua's standard library that is bounded, and the same on every run.
-void open_library(lua_State* state, const Needs& needs);
+void open_library(lua_State* state, const SourceFeatures& features);
 /// Makes reading a name that was never set a mistake, and not nil.
-void guard_globals(lua_State* state);
+void make_globals_strict(lua_State* state);
 
 /// Makes reading a missing field of the table on top of the stack a mistake. `what` is such as
 /// "Redis call".

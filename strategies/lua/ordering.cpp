@@ -49,7 +49,7 @@ void for_each_key(lua_State* thread, int table, Visit visit) {
   for (lua_pushnil(thread); lua_next(thread, table) != 0;) {
     lua_pop(thread, 1);
     const Key key = key_at(thread, -1);
-    spend(thread, 1 + static_cast<double>(key.text.size()) / 64);
+    count_instructions(thread, 1 + static_cast<double>(key.text.size()) / 64);
     visit(key);
   }
 }
@@ -72,7 +72,8 @@ int step(lua_State* thread) {
 void push_sorted_keys(lua_State* thread, int table) {
   std::size_t count = 0;
   for_each_key(thread, table, [&count](const Key& /*key*/) { ++count; });
-  spend(thread, static_cast<double>(count) * static_cast<double>(std::bit_width(count)));
+  count_instructions(thread,
+                     static_cast<double>(count) * static_cast<double>(std::bit_width(count)));
   const std::span keys(static_cast<Key*>(lua_newuserdatauv(thread, count * sizeof(Key), 0)), count);
   for_each_key(thread, table, [next = keys.begin()](const Key& key) mutable { *next++ = key; });
   std::ranges::sort(keys, {}, &Key::rank);
@@ -114,11 +115,11 @@ int ordered_next(lua_State* thread) {
 }
 
 // An insertion sort, which is stable and is safe with any comparison.
-int steady_sort(lua_State* thread) {
+int stable_sort_table(lua_State* thread) {
   luaL_checktype(thread, 1, LUA_TTABLE);
   lua_settop(thread, 2);
   const auto goes_before = [thread] {
-    spend(thread, 1);
+    count_instructions(thread, 1);
     if (lua_isnil(thread, 2)) return lua_compare(thread, 3, 4, LUA_OPLT) != 0;
     for (const int index : {2, 3, 4}) lua_pushvalue(thread, index);
     lua_call(thread, 2, 1);

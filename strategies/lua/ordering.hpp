@@ -11,6 +11,6 @@ void push_sorted_keys(lua_State* thread, int table);
 
 int ordered_pairs(lua_State* thread);
 int ordered_next(lua_State* thread);
-int steady_sort(lua_State* thread);
+int stable_sort_table(lua_State* thread);
 
 }  // namespace idemsim::strategies::lua

@@ -67,8 +67,8 @@ bool names_an_error(std::string_view name) {
 
 class Comparisons {
  public:
-  Comparisons(std::vector<Token> tokens, const Spelling& spelling)
-      : tokens_(std::move(tokens)), spelling_(spelling) {}
+  Comparisons(std::vector<Token> tokens, const ScenarioSyntax& syntax)
+      : tokens_(std::move(tokens)), syntax_(syntax) {}
 
   void check() {
     for (std::size_t at = 1; at + 1 < tokens_.size(); ++at) {
@@ -99,29 +99,29 @@ class Comparisons {
   void compare(Operand operand, const Token& other) const {
     if (operand.is == Operand::Is::other || other.text.find_first_of("\"'") != 0) return;
     const bool service = operand.is == Operand::Is::service;
-    const Spelling::Words words = service ? spelling_.services : spelling_.error_kinds;
+    const ScenarioSyntax::Words words = service ? syntax_.services : syntax_.error_kinds;
     const bool known = std::ranges::count(words, other.text.substr(1)) > 0;
     if (operand.is == Operand::Is::error && known)
-      throw Mistake(other.line, "an error never equals a string; compare its .kind");
+      throw HandlerBug(other.line, "an error never equals a string; compare its .kind");
     if (operand.is == Operand::Is::error || known) return;
     const std::string cause =
-        spelling_.unknown(service ? "service" : "kind of error", other.text.substr(1), words);
+        syntax_.unknown(service ? "service" : "kind of error", other.text.substr(1), words);
     if (operand.of_an_error || boost::contains(cause, "; did you mean"))
-      throw Mistake(other.line, cause);
+      throw HandlerBug(other.line, cause);
   }
 
   std::vector<Token> tokens_;
-  const Spelling& spelling_;
+  const ScenarioSyntax& syntax_;
   std::map<std::string_view, Operand> aliases_;
 };
 
 }  // namespace
 
-void check_error_names(std::string_view source, const Spelling& spelling) {
-  Comparisons(tokens_of(source), spelling).check();
+void check_error_names(std::string_view source, const ScenarioSyntax& syntax) {
+  Comparisons(tokens_of(source), syntax).check();
 }
 
-Needs needs_of(std::string_view source) {
+SourceFeatures features_of(std::string_view source) {
   const auto names = [tokens = tokens_of(source)](std::string_view name) {
     return std::ranges::count(tokens, name, &Token::text) > 0;
   };

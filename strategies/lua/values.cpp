@@ -47,7 +47,8 @@ int record_field(lua_State* thread) {
                            static_cast<lua_Integer>(record.offset)};
   const std::string_view name = text_at(thread, 2);
   const auto place = static_cast<int>(std::ranges::find(names, name) - names.begin());
-  if (place == std::ssize(names)) return refuse_word(thread, "field of a record", name, names);
+  if (place == std::ssize(names))
+    return raise_unknown_name(thread, "field of a record", name, names);
   if (place < 2) {
     lua_getiuservalue(thread, 1, place + 1);
   } else {
@@ -60,16 +61,16 @@ int record_field(lua_State* thread) {
 int error_field(lua_State* thread) {
   static constexpr std::array names{"service"sv, "kind"sv};
   const Error error = *error_at(thread, 1);
-  const Spelling& spelling = Machine::of(thread).spelling;
+  const ScenarioSyntax& syntax = Interpreter::of(thread).syntax;
   const std::string_view name = text_at(thread, 2);
   if (name != names[0] && name != names[1])
-    return refuse_word(thread, "field of an error", name, names);
-  push_text(thread, name == names[0] ? spelling.services[static_cast<std::size_t>(error.service)]
-                                     : spelling.error_kinds[static_cast<std::size_t>(error.kind)]);
+    return raise_unknown_name(thread, "field of an error", name, names);
+  push_text(thread, name == names[0] ? syntax.services[static_cast<std::size_t>(error.service)]
+                                     : syntax.error_kinds[static_cast<std::size_t>(error.kind)]);
   return 1;
 }
 
-int joined(lua_State* thread) {
+int concatenate(lua_State* thread) {
   push_as_text(thread, 1);
   push_as_text(thread, 2);
   lua_concat(thread, 2);
@@ -133,7 +134,7 @@ bool record_at(lua_State* thread, int index, Record& record) {
 void push_error(lua_State* thread, Error error) {
   push_object(thread, error, "error", error_field);
   lua_getmetatable(thread, -1);
-  lua_pushcfunction(thread, joined);
+  lua_pushcfunction(thread, concatenate);
   lua_setfield(thread, -2, "__concat");
   lua_pop(thread, 1);
 }
@@ -142,12 +143,12 @@ const Error* error_at(lua_State* thread, int index) {
   return object_at<Error>(thread, index, "error");
 }
 
-void push_answer(lua_State* thread, Answer answer) {
-  push_object(thread, answer, "outcome", nullptr);
+void push_handler_result(lua_State* thread, HandlerResult handler_result) {
+  push_object(thread, handler_result, "outcome", nullptr);
 }
 
-const Answer* answer_at(lua_State* thread, int index) {
-  return object_at<Answer>(thread, index, "outcome");
+const HandlerResult* handler_result_at(lua_State* thread, int index) {
+  return object_at<HandlerResult>(thread, index, "outcome");
 }
 
 void push_transaction(lua_State* thread, Transaction* transaction, lua_CFunction methods) {
@@ -185,9 +186,9 @@ void read_row(lua_State* thread, int index, Row& row) {
     store_field(thread, lua_tostring(thread, -2));
     const std::string_view stored = text_at(thread, -1);
     bytes += name.size() + stored.size();
-    if (bytes > caps::sent_bytes) {
+    if (bytes > limits::sent_bytes) {
       luaL_error(thread, "a row is larger than the limit of %d bytes",
-                 static_cast<int>(caps::sent_bytes));
+                 static_cast<int>(limits::sent_bytes));
     }
     row.set(std::string(name), std::string(stored));
     lua_pop(thread, 2);
@@ -197,10 +198,10 @@ void read_row(lua_State* thread, int index, Row& row) {
 
 void push_as_text(lua_State* thread, int index) {
   if (const Error* error = error_at(thread, index)) {
-    const Spelling& spelling = Machine::of(thread).spelling;
-    push_text(thread, spelling.services[static_cast<std::size_t>(error->service)]);
+    const ScenarioSyntax& syntax = Interpreter::of(thread).syntax;
+    push_text(thread, syntax.services[static_cast<std::size_t>(error->service)]);
     push_text(thread, ": ");
-    push_text(thread, spelling.error_kinds[static_cast<std::size_t>(error->kind)]);
+    push_text(thread, syntax.error_kinds[static_cast<std::size_t>(error->kind)]);
     lua_concat(thread, 3);
   } else if (lua_type(thread, index) >= LUA_TTABLE) {
     lua_pushstring(thread, luaL_typename(thread, index));
@@ -211,7 +212,7 @@ void push_as_text(lua_State* thread, int index) {
 
 Duration duration_at(lua_State* thread, int index) {
   const auto duration = lua_type(thread, index) == LUA_TSTRING
-                            ? Machine::of(thread).spelling.duration(text_at(thread, index))
+                            ? Interpreter::of(thread).syntax.duration(text_at(thread, index))
                             : std::nullopt;
   if (duration) return *duration;
   if (lua_isnone(thread, index)) lua_settop(thread, index);

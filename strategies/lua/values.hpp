@@ -6,7 +6,7 @@
 namespace idemsim::strategies::lua {
 
 /// What `ack()`, `retry_later()` and `park()` make.
-struct Answer {
+struct HandlerResult {
   enum class Kind : std::uint8_t { ack, retry_later, park };
   Kind kind{};
   Duration after{};
@@ -19,8 +19,8 @@ bool record_at(lua_State* thread, int index, Record& record);
 void push_error(lua_State* thread, Error error);
 const Error* error_at(lua_State* thread, int index);
 
-void push_answer(lua_State* thread, Answer answer);
-const Answer* answer_at(lua_State* thread, int index);
+void push_handler_result(lua_State* thread, HandlerResult handler_result);
+const HandlerResult* handler_result_at(lua_State* thread, int index);
 
 /// `methods` finds a transaction's method by its name.
 void push_transaction(lua_State* thread, Transaction* transaction, lua_CFunction methods);

@@ -9,8 +9,8 @@ Task<Outcome> cached_inbox(Services& io, const Record& record, const Options& op
   const auto cached = co_await io.redis.get(key);
   if (cached && cached->has_value()) co_return Ack{};
 
-  Recipe* guard = options.charges_a_row ? inbox : inbox_gateway_key;
-  const Outcome outcome = co_await guard(io, record, options);
+  Recipe* inbox_recipe = options.charges_a_row ? inbox : inbox_gateway_key;
+  const Outcome outcome = co_await inbox_recipe(io, record, options);
   if (std::holds_alternative<Ack>(outcome)) {
     [[maybe_unused]] const auto remembered = co_await io.redis.set(key, "1", options.ttl);
   }

@@ -68,7 +68,7 @@ TEST_F(ConfigCommand, ShowsNoSecretAnywhere) {
   }
 }
 
-TEST_F(ConfigCommand, RefusesFilesThatSwell) {
+TEST_F(ConfigCommand, RefusesFilesThatExpandPastALimit) {
   std::string bomb = "a0: &a0 {x: 1}\n";
   std::string merges = bomb;
   std::string doubling = "max.poll.records=${a30}\na0=x\n";
@@ -89,7 +89,7 @@ TEST_F(ConfigCommand, RefusesFilesThatSwell) {
       has(refusal("a.properties", "max.poll.records=${a}\na=${b}\nb=${a}"), "${a} leads back"));
 }
 
-TEST_F(ConfigCommand, StandsBetweenTheScenarioAndSet) {
+TEST_F(ConfigCommand, OverridesTheScenarioAndIsOverriddenBySet) {
   const std::string config = write("a.yml", "spring.kafka.consumer.max-poll-records: 1");
   EXPECT_EQ(idemsim({"run", "slow-batch"}).code, 1);
   EXPECT_EQ(idemsim({"run", "slow-batch", "--config", config}).code, 0);

@@ -10,7 +10,7 @@ namespace {
 
 using harness::ScenarioFile;
 
-std::string complaint_about(std::string_view text, Settings settings = {}) {
+std::string error_for_file(std::string_view text, Settings settings = {}) {
   try {
     std::vector<harness::Override> overrides;
     for (const std::string_view setting : settings)
@@ -23,14 +23,14 @@ std::string complaint_about(std::string_view text, Settings settings = {}) {
 }
 
 // `members` go on line 2.
-std::string complaint(std::string_view members, Settings settings = {}) {
-  return complaint_about(fmt::format("{{\"workload\": {{\"count\": 3}},\n{}}}", members), settings);
+std::string error_for(std::string_view members, Settings settings = {}) {
+  return error_for_file(fmt::format("{{\"workload\": {{\"count\": 3}},\n{}}}", members), settings);
 }
 
-void expect_complaints(std::initializer_list<std::pair<std::string_view, std::string_view>> cases) {
+void expect_errors(std::initializer_list<std::pair<std::string_view, std::string_view>> cases) {
   for (const auto& [members, start] : cases) {
     const std::string expected = fmt::format("f.json:2: {}", start);
-    EXPECT_EQ(complaint(members).substr(0, expected.size()), expected) << complaint(members);
+    EXPECT_EQ(error_for(members).substr(0, expected.size()), expected) << error_for(members);
   }
 }
 
@@ -54,26 +54,26 @@ TEST(Format, AFileAsPeopleSaveItGivesTheSameRun) {
 }
 
 TEST(Format, BrokenJsonIsRefusedWithItsLine) {
-  EXPECT_EQ(complaint_about("{\r\n\"seed\": 1,\r\n\r\n\"seed\": 2}"),
+  EXPECT_EQ(error_for_file("{\r\n\"seed\": 1,\r\n\r\n\"seed\": 2}"),
             "f.json:4: the key \"seed\" is repeated; it is first on line 2");
-  EXPECT_EQ(complaint_about("{\n\"seed\": 1, // one\n\n}"),
+  EXPECT_EQ(error_for_file("{\n\"seed\": 1, // one\n\n}"),
             "f.json:2: a trailing comma before '}'; JSON allows none, so remove it");
-  EXPECT_EQ(complaint_about("{\"script\": [\n{},\n]}"),
+  EXPECT_EQ(error_for_file("{\"script\": [\n{},\n]}"),
             "f.json:2: a trailing comma before ']'; JSON allows none, so remove it");
   EXPECT_EQ(
-      complaint_about("{\"seed\": 1\n\"name\": \"x\"}"),
+      error_for_file("{\"seed\": 1\n\"name\": \"x\"}"),
       "f.json:2: not valid JSON: unexpected string literal; expected '}' (is a comma missing?)");
-  EXPECT_EQ(complaint_about("{\n\"name\": \"caf\xe9\"}"),
+  EXPECT_EQ(error_for_file("{\n\"name\": \"caf\xe9\"}"),
             "f.json:2: this is not UTF-8 text; save it as UTF-8");
-  EXPECT_TRUE(complaint_about(std::string_view("\xff\xfe{\0}\0", 6))
+  EXPECT_TRUE(error_for_file(std::string_view("\xff\xfe{\0}\0", 6))
                   .starts_with("f.json: this is not UTF-8 text"));
-  EXPECT_EQ(complaint_about(" \n"), "f.json: it is empty; expected a JSON object");
-  EXPECT_EQ(complaint_about("[]"), "f.json:1: expected an object, but found a list");
-  EXPECT_EQ(complaint_about("{}"), "f.json:1: the key \"workload\" is missing");
+  EXPECT_EQ(error_for_file(" \n"), "f.json: it is empty; expected a JSON object");
+  EXPECT_EQ(error_for_file("[]"), "f.json:1: expected an object, but found a list");
+  EXPECT_EQ(error_for_file("{}"), "f.json:1: the key \"workload\" is missing");
 }
 
 TEST(Format, AMisspellingGetsTheNearestName) {
-  expect_complaints({
+  expect_errors({
       {R"("stratgy": "none")", R"(stratgy: unknown key "stratgy"; did you mean "strategy"?)"},
       {R"("strategy": "redis-setnxx")",
        R"(strategy: unknown strategy "redis-setnxx"; did you mean "redis-setnx"?)"},
@@ -95,7 +95,7 @@ TEST(Format, AMisspellingGetsTheNearestName) {
 }
 
 TEST(Format, NoKeyIsIgnored) {
-  expect_complaints({
+  expect_errors({
       {R"("strategy": {"name": "inbox", "ttl": "1h"})", "strategy.ttl: unknown inbox option"},
       {R"("client": {"commit": "interval"})", R"(client.commit: this is for "kind": "java")"},
       {R"("client": {"kind": "java", "ack_mode": "record"})",
@@ -115,7 +115,7 @@ TEST(Format, NoKeyIsIgnored) {
 }
 
 TEST(Format, WhatIsNotModelledSaysSo) {
-  expect_complaints({
+  expect_errors({
       {R"("producer": {"acks": 1})", "producer.acks: only acks=all is modelled"},
       {R"("client": {"workers": 4, "listener": "batch"})",
        "client.listener: a batch listener with workers is not modelled"},
@@ -127,7 +127,7 @@ TEST(Format, WhatIsNotModelledSaysSo) {
 }
 
 TEST(Format, WhatARealClientRefusesIsRefused) {
-  expect_complaints({
+  expect_errors({
       {R"("client": {"ack_mode": "MANUAL"}, "consumer": {"enable.auto.commit": true})",
        "consumer.enable.auto.commit: Spring refuses"},
       {R"("client": {"kind": "java", "commit": "interval"}, "consumer": {"enable.auto.commit": true})",
@@ -142,7 +142,7 @@ TEST(Format, WhatARealClientRefusesIsRefused) {
 }
 
 TEST(Format, ValuesAreCheckedByType) {
-  expect_complaints({
+  expect_errors({
       {R"("format": 2)", "format: this file needs a newer idemsim"},
       {R"("deadline": 30)", "deadline: expected a duration with a unit"},
       {R"("redis": {"timeout": "0s"})",
@@ -158,14 +158,14 @@ TEST(Format, ValuesAreCheckedByType) {
       {R"("script": [{"at": "1s", "do": "lose-data", "service": "kafka"}])",
        R"(script[0]: "lose-data" is for)"},
   });
-  EXPECT_NE(complaint_about(R"({"workload": {"orders": [{"id": "1", "amount": 49.99}]}})")
+  EXPECT_NE(error_for_file(R"({"workload": {"orders": [{"id": "1", "amount": 49.99}]}})")
                 .find("whole cents"),
             std::string::npos);
-  EXPECT_NE(complaint_about(R"({"workload": {"orders": [{"id": "1", "partition": 3}]}})")
+  EXPECT_NE(error_for_file(R"({"workload": {"orders": [{"id": "1", "partition": 3}]}})")
                 .find("no partition 3"),
             std::string::npos);
   EXPECT_NE(
-      complaint_about(R"({"workload": {"orders": [{"id": "1"}, {"id": 1}]}})").find("already used"),
+      error_for_file(R"({"workload": {"orders": [{"id": "1"}, {"id": 1}]}})").find("already used"),
       std::string::npos);
 }
 
@@ -178,15 +178,15 @@ TEST(Format, InputPastALimitIsRefused) {
         R"("group": {"members": [")" + members + "\"]}",
         R"("script": )" + std::string(100'000, '['),
         R"("name": ")" + std::string(256, 'x') + "\""}) {
-    EXPECT_NE(complaint(text).find("limit"), std::string::npos) << complaint(text);
+    EXPECT_NE(error_for(text).find("limit"), std::string::npos) << error_for(text);
   }
-  EXPECT_NE(complaint_about(R"({"workload": {"count": 10000001}})").find("limit"),
+  EXPECT_NE(error_for_file(R"({"workload": {"count": 10000001}})").find("limit"),
             std::string::npos);
-  EXPECT_NE(complaint_about(R"({"workload": {"count": 10000, "rate": 0.00001}})").find("limit"),
+  EXPECT_NE(error_for_file(R"({"workload": {"count": 10000, "rate": 0.00001}})").find("limit"),
             std::string::npos);
 }
 
-TEST(Format, ASettingWithNoEffectEarnsAWarning) {
+TEST(Format, ASettingWithNoEffectGivesAWarning) {
   std::vector<std::string> warnings;
   ScenarioFile::load("scale-out-before-commit")
       .read(std::vector{harness::parse_override("client.kind=spring")}, warnings);
@@ -207,7 +207,7 @@ TEST(Format, SetSplitsAtTheFirstDotAndReadsByType) {
   EXPECT_EQ(scenario.workload.size(), 4U);
   EXPECT_EQ(scenario.kafka.consumer.assignor, kafka::Assignor::round_robin);
   EXPECT_EQ(
-      complaint(R"("seed": 1)", {"topic.partitions=many"}),
+      error_for(R"("seed": 1)", {"topic.partitions=many"}),
       R"(--set topic.partitions: expected a whole number from 1 to the limit of 10000, but found "many")");
 }
 

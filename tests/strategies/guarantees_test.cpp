@@ -13,7 +13,7 @@ namespace idemsim::test::guarantees_test {
 namespace {
 
 using strategies::Guarantee;
-using strategies::Horizon;
+using strategies::TimeLimit;
 using Assignments = std::vector<std::string>;
 
 // The longest fault that the tests try. A few dozen of them stay within a day.
@@ -48,7 +48,7 @@ class Declared : public testing::TestWithParam<Guarantee> {
   static void expect_to_hold(std::string_view faults, const ScenarioMatcher& matcher) {
     Scenario base = Scenario::load("baseline");
     for (const std::string& setting :
-         settings(GetParam().horizon == Horizon::none ? "5m" : "24h")) {
+         settings(GetParam().time_limit == TimeLimit::none ? "5m" : "24h")) {
       base = base.with(setting.substr(0, setting.find('=')), setting.substr(setting.find('=') + 1));
     }
     // There are about a hundred of these properties, so each gets a fifth of the usual cases.
@@ -156,10 +156,10 @@ TEST_P(Declared, AnyOmittedFaultBreaksIt) {
   }
 }
 
-TEST_P(Declared, ItsHorizonIsNeeded) {
+TEST_P(Declared, ItsTimeLimitIsNeeded) {
   const harness::SearchPlan plan{faults_named(GetParam().no_double_charge), 0, 300, longest};
   EXPECT_EQ(finds(Violation::double_charge, {"group.members=A"}, plan, "20s"),
-            GetParam().horizon != Horizon::none);
+            GetParam().time_limit != TimeLimit::none);
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, Declared,

@@ -14,7 +14,6 @@ namespace idemsim::harness {
 namespace {
 
 namespace fs = std::filesystem;
-using Kind = Value::Kind;
 
 std::optional<Duration> duration_within_limits(std::string_view text) {
   const auto duration = parse_duration(text);
@@ -33,7 +32,7 @@ void require_text(const std::string& source, const std::string& path) {
 }
 
 std::string source_of(const Value& lua) {
-  if (lua.kind != Kind::array) return read_text(lua);
+  if (lua.kind != Value::Kind::array) return read_text(lua);
   std::string source;
   for (const Value& line : lua.items) source += read_text(line) + "\n";
   return source;
@@ -42,7 +41,8 @@ std::string source_of(const Value& lua) {
 }  // namespace
 
 bool names_a_handler(const Value& strategy) {
-  return strategy.kind == Kind::string && boost::algorithm::iends_with(strategy.text, ".lua");
+  return strategy.kind == Value::Kind::string &&
+         boost::algorithm::iends_with(strategy.text, ".lua");
 }
 
 Value with_handler_read(Value strategy) {
@@ -59,12 +59,12 @@ Value with_handler_read(Value strategy) {
   if (lua.text.starts_with("#!")) lua.text.insert(0, "--");
   // inbox.lua must not pass for the built-in inbox.
   const std::string stem = path.stem().string();
-  const Value name{Kind::string,
+  const Value name{Value::Kind::string,
                    strategies::find(stem) != nullptr ? stem + ".lua" : stem,
                    {},
                    "name",
                    strategy.place};
-  strategy.kind = Kind::object;
+  strategy.kind = Value::Kind::object;
   strategy.text = path.string();
   strategy.items = {name, std::move(lua)};
   return strategy;
@@ -86,15 +86,15 @@ Strategy read_lua_strategy(const Value& strategy) {
   try {
     read.program = strategies::lua::compile(
         source, {names<Service>, names<ErrorKind>, duration_within_limits, unknown});
-  } catch (const strategies::lua::Mistake& mistake) {
-    refuse(read, mistake);
+  } catch (const strategies::lua::HandlerBug& bug) {
+    refuse(read, bug);
   }
   return read;
 }
 
-void refuse(const Strategy& strategy, const strategies::lua::Mistake& mistake) {
-  throw InputError(Place{std::make_shared<const std::string>(*strategy.lua), mistake.line}.describe(
-      mistake.what()));
+void refuse(const Strategy& strategy, const strategies::lua::HandlerBug& bug) {
+  throw InputError(
+      Place{std::make_shared<const std::string>(*strategy.lua), bug.line}.describe(bug.what()));
 }
 
 }  // namespace idemsim::harness

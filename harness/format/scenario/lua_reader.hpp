@@ -17,6 +17,6 @@ Value with_handler_read(Value strategy);
 /// Of an object with `lua`.
 Strategy read_lua_strategy(const Value& strategy);
 
-[[noreturn]] void refuse(const Strategy& strategy, const strategies::lua::Mistake& mistake);
+[[noreturn]] void refuse(const Strategy& strategy, const strategies::lua::HandlerBug& bug);
 
 }  // namespace idemsim::harness
