@@ -19,7 +19,9 @@ constexpr double instructions_per_call = 20;
 
 Services& services_of(lua_State* thread) {
   const Delivery& delivery = delivery_of(thread);
-  if (delivery.number == 0) luaL_error(thread, "this can be called only while handle is running");
+  if (delivery.number == 0)
+    luaL_error(thread,
+               "this can be called only while handle is running; move the call into handle");
   count_instructions(thread, instructions_per_call);
   delivery.io->at_line(current_line(thread));
   return *delivery.io;
@@ -138,7 +140,7 @@ int charge(lua_State* thread) {
     if (Transaction* transaction = transaction_at(thread, index)) {
       request.transaction = transaction;
     } else if (!request.key.empty()) {
-      luaL_error(thread, "this is no transaction; write %s", usage);
+      luaL_error(thread, "expected a transaction from db.begin() after the key; write %s", usage);
     } else {
       request.key = text_argument(thread, index, "key");
     }

@@ -38,7 +38,8 @@ void push_handle(lua_State* thread) {
   lua_pushglobaltable(thread);
   push_text(thread, "handle");
   if (lua_rawget(thread, -2) != LUA_TFUNCTION) {
-    throw HandlerBug(0, "it defines no handler; write `function handle(record)`, without `local`");
+    throw HandlerBug(
+        0, "the file defines no handler; write `function handle(record)`, without `local`");
   }
   lua_remove(thread, -2);
 }
@@ -150,8 +151,9 @@ Outcome outcome_of_return(lua_State* thread, const Delivery& delivery) {
             "; return nothing to acknowledge, retry_later() or park(), or raise an error");
   }
   if (delivery.outcome_line != 0) {
-    throw HandlerBug(delivery.outcome_line,
-                     "this has no effect unless handle returns it, as in `return park()`");
+    throw HandlerBug(
+        delivery.outcome_line,
+        "this call has no effect unless handle returns its result, as in `return park()`");
   }
   return Ack{};
 }

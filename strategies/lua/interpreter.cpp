@@ -16,8 +16,8 @@ constexpr int hook_events = LUA_MASKCOUNT | LUA_MASKRET;
 constexpr std::size_t string_overhead = 32;
 
 std::string out_of_memory() {
-  return "the handler holds more than the limit of " + std::to_string(limits::memory_bytes >> 20U) +
-         " MiB";
+  return "the handler uses more memory than the limit of " +
+         std::to_string(limits::memory_bytes >> 20U) + " MiB";
 }
 
 }  // namespace

@@ -42,7 +42,9 @@ int selective_pcall(lua_State* thread) {
 int raise(lua_State* thread) {
   lua_settop(thread, 1);
   // As after a pcall that succeeded.
-  if (lua_isnil(thread, 1)) return luaL_error(thread, "error was given nil to raise");
+  if (lua_isnil(thread, 1))
+    return luaL_error(
+        thread, "error() was called with nil; raise an error only when pcall has returned false");
   delivery_of(thread).thrown = true;
   return lua_error(thread);
 }
@@ -91,7 +93,9 @@ double worst_case_match_cost(std::string_view pattern, std::size_t subject) {
 int bounded_match(lua_State* thread) {
   const double cost = worst_case_match_cost(text_at(thread, 2), text_at(thread, 1).size()) / 32;
   if (cost > static_cast<double>(limits::instructions))
-    return luaL_error(thread, "this pattern has too many repeats for a string of this length");
+    return luaL_error(thread,
+                      "this pattern could take too long on a string of this length, because it has "
+                      "too many repeats (*, +, - or ?); simplify the pattern");
   count_instructions(thread, cost);
   return call_original(thread);
 }
@@ -124,7 +128,8 @@ int bounded_shift(lua_State* thread) {
 int bounded_results(lua_State* thread) {
   const int results = call_original(thread);
   if (results <= limits::arguments) return results;
-  return luaL_error(thread, "this gives more than the limit of %d values", limits::arguments);
+  return luaL_error(thread, "this call returns more than the limit of %d values",
+                    limits::arguments);
 }
 
 int plain_format(lua_State* thread) {
@@ -134,7 +139,9 @@ int plain_format(lua_State* thread) {
        at = format.find('%', at + 1)) {
     at = format.find_first_not_of("-+ #0123456789.", at + 1);
     if (at == std::string_view::npos) break;
-    if (format[at] == 'p') return luaL_error(thread, "a handler cannot print an address");
+    if (format[at] == 'p')
+      return luaL_error(thread,
+                        "%%p is not available, because a memory address differs from run to run");
   }
   for (int index = 2; index <= lua_gettop(thread); ++index) {
     if (lua_type(thread, index) < LUA_TTABLE) continue;

@@ -33,7 +33,9 @@ Key key_at(lua_State* thread, int index) {
   } else if (key.type == LUA_TBOOLEAN) {
     key.whole = lua_toboolean(thread, index);
   } else if (key.type != LUA_TNIL) {
-    luaL_error(thread, "only a table whose keys are strings, numbers or booleans has an order");
+    luaL_error(thread,
+               "only a table whose keys are strings, numbers or booleans can be iterated, because "
+               "other keys have no repeatable order");
   }
   return key;
 }

@@ -102,7 +102,9 @@ class Comparisons {
     const ScenarioSyntax::Words words = service ? syntax_.services : syntax_.error_kinds;
     const bool known = std::ranges::count(words, other.text.substr(1)) > 0;
     if (operand.is == Operand::Is::error && known)
-      throw HandlerBug(other.line, "an error never equals a string; compare its .kind");
+      throw HandlerBug(
+          other.line,
+          "an error never equals a string; compare its kind, as in err.kind == \"timeout\"");
     if (operand.is == Operand::Is::error || known) return;
     const std::string cause =
         syntax_.unknown(service ? "service" : "kind of error", other.text.substr(1), words);

@@ -160,7 +160,9 @@ Transaction* transaction_at(lua_State* thread, int index) {
   const auto* open = object_at<OpenTransaction>(thread, index, "transaction");
   if (open == nullptr) return nullptr;
   if (open->delivery != delivery_of(thread).number)
-    luaL_error(thread, "this transaction belongs to another call of handle");
+    luaL_error(
+        thread,
+        "this transaction belongs to another call of handle; call db.begin() for each record");
   return open->transaction;
 }
 

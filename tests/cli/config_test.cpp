@@ -79,14 +79,15 @@ TEST_F(ConfigCommand, RefusesFilesThatExpandPastALimit) {
   }
   EXPECT_TRUE(has(refusal("a.yml", bomb), "with its aliases written out"));
   EXPECT_TRUE(has(refusal("a.yml", merges), "with its aliases written out"));
-  EXPECT_TRUE(has(refusal("a.yml", "a: &a [*a]"), "an alias holds itself"));
+  EXPECT_TRUE(has(refusal("a.yml", "a: &a [*a]"),
+                  "alias refers to a value that contains the alias itself"));
   EXPECT_TRUE(has(refusal("a.yml", times("{a: ", 99) + times("}", 99)), "nested deeper"));
   EXPECT_TRUE(has(refusal("a.yml", times("- ", 400'000)), "nested deeper"));
   EXPECT_TRUE(has(refusal("a.yml", times("[", 900'000)), "opening brackets"));
   EXPECT_TRUE(has(refusal("a.yml", times("#", 2'000'000)), "limit of 1 MiB"));
   EXPECT_TRUE(has(refusal("a.properties", doubling), "limit of 1000 placeholders"));
-  EXPECT_TRUE(
-      has(refusal("a.properties", "max.poll.records=${a}\na=${b}\nb=${a}"), "${a} leads back"));
+  EXPECT_TRUE(has(refusal("a.properties", "max.poll.records=${a}\na=${b}\nb=${a}"),
+                  "${a} refers to itself"));
 }
 
 TEST_F(ConfigCommand, OverridesTheScenarioAndIsOverriddenBySet) {

@@ -158,7 +158,7 @@ TEST_F(Config, WarnsOfKeysThatLookRightAndAreIgnored) {
   EXPECT_TRUE(has(output.err, "write spring.kafka.consumer.properties.session.timeout.ms"));
   EXPECT_TRUE(has(output.err, "did you mean \"max-poll-records\""));
   EXPECT_TRUE(has(output.err, "isolation-level: this is not modelled"));
-  EXPECT_TRUE(has(output.err, "its name is enable.auto.commit"));
+  EXPECT_TRUE(has(output.err, "the correct name is enable.auto.commit"));
   EXPECT_TRUE(has(output.err, "Kafka never sees a YAML list"));
 }
 

@@ -55,7 +55,7 @@ TEST(Format, AFileAsPeopleSaveItGivesTheSameRun) {
 
 TEST(Format, BrokenJsonIsRefusedWithItsLine) {
   EXPECT_EQ(error_for_file("{\r\n\"seed\": 1,\r\n\r\n\"seed\": 2}"),
-            "f.json:4: the key \"seed\" is repeated; it is first on line 2");
+            "f.json:4: the key \"seed\" is repeated; it first appears on line 2");
   EXPECT_EQ(error_for_file("{\n\"seed\": 1, // one\n\n}"),
             "f.json:2: a trailing comma before '}'; JSON allows none, so remove it");
   EXPECT_EQ(error_for_file("{\"script\": [\n{},\n]}"),
@@ -67,7 +67,7 @@ TEST(Format, BrokenJsonIsRefusedWithItsLine) {
             "f.json:2: this is not UTF-8 text; save it as UTF-8");
   EXPECT_TRUE(error_for_file(std::string_view("\xff\xfe{\0}\0", 6))
                   .starts_with("f.json: this is not UTF-8 text"));
-  EXPECT_EQ(error_for_file(" \n"), "f.json: it is empty; expected a JSON object");
+  EXPECT_EQ(error_for_file(" \n"), "f.json: the input is empty; expected a JSON object");
   EXPECT_EQ(error_for_file("[]"), "f.json:1: expected an object, but found a list");
   EXPECT_EQ(error_for_file("{}"), "f.json:1: the key \"workload\" is missing");
 }
@@ -97,9 +97,10 @@ TEST(Format, AMisspellingGetsTheNearestName) {
 TEST(Format, NoKeyIsIgnored) {
   expect_errors({
       {R"("strategy": {"name": "inbox", "ttl": "1h"})", "strategy.ttl: unknown inbox option"},
-      {R"("client": {"commit": "interval"})", R"(client.commit: this is for "kind": "java")"},
+      {R"("client": {"commit": "interval"})",
+       R"(client.commit: this setting applies to "kind": "java")"},
       {R"("client": {"kind": "java", "ack_mode": "record"})",
-       R"(client.ack_mode: this is for "kind": "spring")"},
+       R"(client.ack_mode: this setting applies to "kind": "spring")"},
       {R"("script": [{"at": "1s", "do": "crash", "consumer": "A", "for": "1s"}])",
        R"(script[0].for: "crash" takes no "for")"},
       {R"("script": [{"when": {"after": "charge"}, "do": "drop", "order": "1"}])",
@@ -110,7 +111,7 @@ TEST(Format, NoKeyIsIgnored) {
        "script[0].times: this counts calls"},
       {R"("script": [{"when": {"after": "join", "order": "1"}, "do": "drop"}])",
        "script[0].when.order: this call is about no order"},
-      {R"("expect": [{"strategy": "inbox"}])", "expect[0]: this expects nothing"},
+      {R"("expect": [{"strategy": "inbox"}])", "expect[0]: this entry checks nothing"},
   });
 }
 
@@ -191,7 +192,8 @@ TEST(Format, ASettingWithNoEffectGivesAWarning) {
   ScenarioFile::load("scale-out-before-commit")
       .read(std::vector{harness::parse_override("client.kind=spring")}, warnings);
   ASSERT_EQ(warnings.size(), 2U);
-  EXPECT_TRUE(warnings[0].ends_with("client.commit: this has no effect under the spring client"));
+  EXPECT_TRUE(
+      warnings[0].ends_with("client.commit: this setting has no effect under the spring client"));
 }
 
 TEST(Format, SetSplitsAtTheFirstDotAndReadsByType) {

@@ -25,7 +25,7 @@ TEST(LuaSandbox, NoCapCanBeSwallowed) {
   const std::vector<std::pair<std::string, std::string>> excesses{
       {"while true do end", "used up its 10 million instructions"},
       {"while true do sleep('0s') end", "used up its"},
-      {"local t = {} for i = 1, 1e9 do t[i] = {i} end", "more than the limit of 32 MiB"},
+      {"local t = {} for i = 1, 1e9 do t[i] = {i} end", "more memory than the limit of 32 MiB"},
       {"local s = 'x' while true do s = s .. s end", "longer than the limit of 16 KiB"},
       {"local s = ('x'):rep(16000) while true do s:upper() end", "used up its"},
       {"local s = ('x'):rep(16000) s:gsub('.', s:sub(1, 99))", "limit of"},
@@ -80,7 +80,8 @@ TEST(LuaSandbox, SortsStablyAndMatchesPatterns) {
 TEST(LuaSandbox, ShowsNoAddress) {
   EXPECT_THAT(logs_of(play_lua("print({}, tostring(handle), ('%s %5s'):format({}, record))")),
               ElementsAre("table function table userdata"));
-  EXPECT_EQ(mistake_in("string.format('%% %-20p', 'x')"), "1: a handler cannot print an address");
+  EXPECT_EQ(mistake_in("string.format('%% %-20p', 'x')"),
+            "1: %p is not available, because a memory address differs from run to run");
 }
 
 TEST(LuaSandbox, RandomnessFollowsTheSeed) {

@@ -180,7 +180,8 @@ TEST(Lua, AMistakeIsRefusedWithItsLineEvenUnderPcall) {
 
 TEST(Lua, AnOutcomeThatWouldQuietlyAcknowledgeIsRefused) {
   EXPECT_THAT(mistake_in("\nreturn false"), StartsWith("2: handle returned a boolean"));
-  EXPECT_THAT(mistake_in("\npark()\ncharge(record)"), StartsWith("2: this has no effect unless"));
+  EXPECT_THAT(mistake_in("\npark()\ncharge(record)"),
+              StartsWith("2: this call has no effect unless"));
 }
 
 TEST(Lua, ATransactionEndsWithItsDelivery) {
@@ -191,7 +192,7 @@ TEST(Lua, ATransactionEndsWithItsDelivery) {
 
 TEST(Lua, TheTopLevelMustDefineHandleAndCallNoService) {
   EXPECT_THAT(mistake_in("end\nredis.get('k') do"), StartsWith("2: this can be called only while"));
-  EXPECT_THAT(mistake_in("end handle = nil do"), StartsWith(" it defines no handler"));
+  EXPECT_THAT(mistake_in("end handle = nil do"), StartsWith(" the file defines no handler"));
 }
 
 TEST(Lua, ThrownTextHasNoKindAndASetInAPatternIsNoRepeat) {

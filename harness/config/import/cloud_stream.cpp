@@ -65,8 +65,9 @@ std::string chosen_binding(const PropertyMapper& mapper, const std::optional<Val
                            std::vector<std::string_view>(all.begin(), all.end()))];
   }
   if (all.size() > 1) {
-    throw InputError(fmt::format("{}: it has several consumers; choose one with --binding: {}",
-                                 mapper.import.path, fmt::join(all, ", ")));
+    throw InputError(
+        fmt::format("{}: this file has several consumer bindings; choose one with --binding: {}",
+                    mapper.import.path, fmt::join(all, ", ")));
   }
   return all.empty() ? "" : all.front();
 }
@@ -132,8 +133,8 @@ void map_cloud_stream(PropertyMapper& mapper, const std::optional<Value>& bindin
   } else {
     mapper.import.warnings.push_back(
         mapper.import.path +
-        ": the binding has no group, so each start joins a new one and skips "
-        "what came before; that is not modelled");
+        ": the binding has no group, so on every start the consumer joins a new group and skips "
+        "all earlier records; the simulation does not model that");
   }
 
   map_boot_properties(mapper);
@@ -164,12 +165,16 @@ void map_cloud_stream(PropertyMapper& mapper, const std::optional<Value>& bindin
 
   for (const Entry& entry : mapper.sources.entries()) {
     if (key_below("spring.kafka.listener", entry.key))
-      mapper.warn(entry, "this is for @KafkaListener, and a binding ignores it");
+      mapper.warn(
+          entry,
+          "this key applies only to @KafkaListener, so a Spring Cloud Stream binding ignores it");
     if (key_below("spring.cloud.stream.kafka.binder.transaction", entry.key))
-      mapper.warn(entry, "transactions are not modelled");
+      mapper.warn(entry, "Kafka transactions are not modelled, so the simulation ignores this key");
     if (key_below("spring.cloud.stream.binders", entry.key) &&
         boost::icontains(entry.key, "consumer"))
-      mapper.warn(entry, "the environment of a named binder is not read");
+      mapper.warn(
+          entry,
+          "idemsim does not read the environment of a named binder; give this setting with --set");
   }
 }
 

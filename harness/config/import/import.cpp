@@ -97,9 +97,9 @@ std::vector<Override> Import::under(const ScenarioFile& file,
     if (is_overridden(setting, later)) continue;
     if (setting.source.empty() && scenario_value(file, setting.name) != nullptr) continue;
     if (setting.missing) {
-      setting.value.refuse(
-          fmt::format("${{{}}} has no value; set it in the environment, or give --set {}=VALUE",
-                      *setting.missing, setting.name));
+      setting.value.refuse(fmt::format(
+          "${{{}}} has no value; set it as an environment variable, or add --set {}=VALUE",
+          *setting.missing, setting.name));
     }
     all.push_back(make_override(setting.name, setting.value));
   }
@@ -114,7 +114,7 @@ Import import_file(const std::string& path, const Choices& choices) {
   PropertyMapper mapper(sources, import);
   import.dialect = dialect_of(mapper, choices);
   if (choices.binding && import.dialect != Dialect::cloud_stream)
-    choices.binding->refuse(path + " has no Spring Cloud Stream bindings");
+    choices.binding->refuse(path + " has no Spring Cloud Stream bindings; remove --binding");
 
   if (import.dialect == Dialect::spring) {
     map_spring(mapper);

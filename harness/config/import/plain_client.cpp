@@ -35,7 +35,7 @@ Dialect guess_plain_client(PropertyMapper& mapper) {
   if (java == librdkafka) {
     mapper.import.warnings.push_back(
         mapper.import.path +
-        ": this could be for the Java client or for librdkafka, and Java was "
+        ": this file could be for the Java client or for librdkafka, and Java was "
         "assumed; choose with --dialect java or --dialect librdkafka");
   }
   return librdkafka && !java ? Dialect::librdkafka : Dialect::java;
@@ -44,15 +44,17 @@ Dialect guess_plain_client(PropertyMapper& mapper) {
 void map_plain_client(PropertyMapper& mapper) {
   if (const Entry* streams = mapper.sources.find("application.id");
       streams != nullptr && mapper.sources.find("group.id") == nullptr) {
-    streams->refuse("application.id makes this a Kafka Streams file, which is not modelled");
+    streams->refuse(
+        "application.id shows that this file configures Kafka Streams, which is not modelled; give "
+        "a consumer's configuration file instead");
   }
   for (const Entry& entry : mapper.sources.entries()) mapper.map_kafka_property(entry, entry.key);
 
   const ImportedSetting* automatic = mapper.import.find("consumer.enable.auto.commit");
   if (automatic != nullptr && !automatic->missing && !read_bool(automatic->value)) {
     mapper.import.warnings.push_back(automatic->value.place.describe(
-        fmt::format("the file cannot say how your code commits; unless the scenario or --set "
-                    "client.commit=MODE does, {} is assumed",
+        fmt::format("auto-commit is off, and this file does not show how your code commits; {} is "
+                    "assumed, unless the scenario or --set client.commit=MODE gives another mode",
                     assumed_commit)));
   }
 }

@@ -30,7 +30,9 @@ void convert(Value& value, Conversion conversion) {
     if (word == "true") value.text = "batch";
   } else if (conversion == Conversion::duration) {
     const auto duration = parse_boot_duration(value.text);
-    if (!duration) value.refuse("expected a duration that Spring reads, such as 500ms, 3s or PT3S");
+    if (!duration)
+      value.refuse(
+          "expected a duration in one of Spring Boot's formats, such as 500ms, 3s or PT3S");
     value.text = fmt::format("{}ms", duration->count() / 1000);
   }
 }
@@ -44,7 +46,9 @@ void validate(Value& value, std::string_view name) {
   const std::string words =
       boost::replace_all_copy(boost::replace_all_copy(value.text, ", ", ","), " ,", ",");
   if (!is_safe_to_print(words, "._-,"))
-    value.refuse(fmt::format("this is no value for {}", setting.key()));
+    value.refuse(fmt::format(
+        "this is not a valid value for {}; it is not shown, in case it contains a secret",
+        setting.key()));
   Scenario unused;
   setting.read(unused, value);
 }
@@ -85,7 +89,8 @@ void PropertyMapper::map_entry(const Entry& entry, Conversion conversion,
                                std::string_view setting) {
   handled_keys_.insert(entry.key);
   if (conversion == Conversion::irrelevant) return;
-  if (conversion == Conversion::unmodelled) return warn(entry, "this is not modelled");
+  if (conversion == Conversion::unmodelled)
+    return warn(entry, "this is not modelled, so the simulation ignores it");
 
   std::vector<std::string> names;
   Resolved resolved = sources.resolved(entry, names);
@@ -98,7 +103,7 @@ void PropertyMapper::map_entry(const Entry& entry, Conversion conversion,
   if (!names.empty()) imported.source += fmt::format(", from {}", fmt::join(names, " and "));
 
   if (!resolved.missing && resolved.text.empty())
-    return warn(entry, "this is empty, and is left out");
+    return warn(entry, "the value is empty, so the simulation ignores this key");
   if (setting == "group.name") {
     // The name changes no verdict.
     if (resolved.missing || !is_safe_to_print(resolved.text, "._-")) return;
@@ -114,7 +119,9 @@ void PropertyMapper::map_entry(const Entry& entry, Conversion conversion,
       validate(imported.value, setting);
     } catch (const InputError&) {
       if (entry.value.find("${") == std::string::npos) throw;
-      imported.value.refuse("its placeholder gives no value that this setting takes");
+      imported.value.refuse(
+          "the placeholder resolves to a value that is not valid for this setting; the value is "
+          "not shown, in case it is a secret");
     }
   }
   set(std::move(imported));
@@ -147,24 +154,28 @@ void PropertyMapper::map_kafka_property(const Entry& entry, std::string_view nam
     if (mapped != nullptr && name.ends_with(".ms") &&
         !boost::all(mapped->value.text, boost::is_digit()) &&
         mapped->value.place.path == entry.key) {
-      mapped->value.refuse("Kafka takes only a number of milliseconds here, and would not start");
+      mapped->value.refuse(
+          "Kafka accepts only a number of milliseconds here, so the consumer would not start; "
+          "write 10000 for 10s");
     }
   } else if (meaning.conversion) {
     found_standard_key_ = found_standard_key_ || name.ends_with("deserializer");
     map_entry(entry, *meaning.conversion, "");
   } else if (name.starts_with("partition.assignment.strategy.")) {
     warn(entry,
-         "Kafka never sees a YAML list, so the default stands; write the assignors on one "
+         "Kafka never sees a YAML list, so its default is used; write the assignors on one "
          "line, with commas");
   } else if (const auto meant = similar_setting(name); meant && !is_for_another_client(name)) {
     const std::string_view right = name_in_client(*meant, import.dialect == Dialect::librdkafka);
-    if (right == name) return warn(entry, "this client has no such setting, so it is left out");
+    if (right == name)
+      return warn(entry, "this Kafka client has no such setting, so the simulation ignores it");
     if (!in_a_map && letters_of(name).size() > letters_of(*meant).size()) return;
-    warn(entry, fmt::format("Kafka ignores this, so the default stands; its name is {}", right));
+    warn(entry,
+         fmt::format("Kafka ignores this key and uses its default; the correct name is {}", right));
   } else if (!entry.value.empty() && is_safe_to_print(name, "._-") && name.find('.') != name.npos) {
     // A line that resembles nothing may be the rest of a secret.
     warn(in_a_map ? entry : Entry{"", "", entry.place},
-         "this is no consumer setting that is modelled");
+         "this key is not a consumer setting that idemsim models, so the simulation ignores it");
     handled_keys_.insert(entry.key);
   }
 }
@@ -178,7 +189,7 @@ std::string PropertyMapper::text_at(std::string_view key) {
   const Resolved resolved = sources.resolved(*entry, names);
   if (resolved.missing) {
     entry->refuse(
-        fmt::format("${{{}}} has no value; set it in the environment", *resolved.missing));
+        fmt::format("${{{}}} has no value; set it as an environment variable", *resolved.missing));
   }
   return resolved.text;
 }
@@ -186,7 +197,7 @@ std::string PropertyMapper::text_at(std::string_view key) {
 void PropertyMapper::warn(const Entry& entry, std::string_view cause) {
   handled_keys_.insert(entry.key);
   if (import.warnings.size() == max_warnings)
-    import.warnings.push_back(import.path + ": further warnings are left out");
+    import.warnings.push_back(import.path + ": there are more warnings, which are not shown");
   if (import.warnings.size() > max_warnings) return;
   const std::string key = is_safe_to_print(entry.key, "._-[]") ? entry.key : "";
   import.warnings.push_back(Place{entry.place.source, entry.place.line, key}.describe(cause));
@@ -212,7 +223,7 @@ void PropertyMapper::warn_of_ignored(std::string_view prefix,
       const std::string guess = unknown("key", *rest, keys);
       advice = guess.substr(std::min(guess.find("did you mean"), guess.size()));
     }
-    warn(entry, fmt::format("Spring ignores this, so the default stands{}{}",
+    warn(entry, fmt::format("Spring ignores this key and uses the default{}{}",
                             advice.empty() ? "" : "; ", advice));
   }
 }
@@ -226,15 +237,17 @@ void PropertyMapper::finish() {
     if (handled_keys_.contains(entry.key) || !about_kafka || is_for_another_client(entry.key))
       continue;
     if (const auto meant = similar_setting(entry.key)) {
-      warn(entry, fmt::format("this is no standard key, so it is left out; it resembles {}. If "
-                              "your code passes it on, add --set {}=VALUE",
-                              *meant, setting_named(*meant)));
+      warn(entry,
+           fmt::format(
+               "this is not a standard key, so the simulation ignores it; it resembles {}. If "
+               "your code passes it to the consumer, add --set {}=VALUE",
+               *meant, setting_named(*meant)));
     }
   }
   if (found_standard_key_) return;
   std::string message = import.path + ": no standard consumer setting was found";
   if (!sources.inactive.empty()) {
-    message += fmt::format(" in the active documents; choose with --profile among {}",
+    message += fmt::format(" in the active documents; use --profile to activate one of {}",
                            fmt::join(sources.inactive, ", "));
   }
   std::erase_if(import.warnings,

@@ -132,14 +132,15 @@ std::string commit_hazard(const kafka::ConsumerSettings& consumer,
   const std::string interval = format_duration(consumer.auto_commit_interval);
   if (consumer.auto_commit && client.kind == ClientKind::librdkafka && consumer.auto_offset_store) {
     return fmt::format(
-        "An offset is stored as its record is delivered, and committed every {} "
-        "whether or not the handler has finished. A crash can lose that order; "
-        "enable.auto.offset.store=false lets your code store it afterwards.",
+        "librdkafka stores an offset as soon as it delivers the record, and commits every {} "
+        "whether or not the handler has finished. A crash can lose that order. With "
+        "enable.auto.offset.store=false, your code stores the offset after processing.",
         interval);
   }
   if (consumer.auto_commit)
     return fmt::format(
-        "Offsets are committed every {}, so a crash redelivers all that was handled since.",
+        "Offsets are committed every {}, so a crash redelivers every record that was handled since "
+        "the last commit.",
         interval);
   const bool by_batch =
       client.kind == ClientKind::spring
@@ -163,11 +164,13 @@ std::vector<std::string> hazards_of(const Scenario& scenario) {
   const std::string each = format_duration(share < 1ms ? share : share - share % 1ms);
   all.push_back(
       batch == 1
-          ? fmt::format("A record that takes over {} evicts the consumer, and is redelivered.",
+          ? fmt::format("If a record takes longer than {}, the consumer is removed from the group "
+                        "and the record is redelivered.",
                         each)
           : fmt::format("Each record may take {} on average. Beyond that, a full batch of {} "
-                        "overruns max.poll.interval.ms: the consumer is evicted, and what it has "
-                        "not committed is redelivered.",
+                        "overruns max.poll.interval.ms: the consumer is removed from the group, "
+                        "and the records that it has "
+                        "not committed are redelivered.",
                         each, batch));
   all.push_back(commit_hazard(consumer, client));
   if (client.kind == ClientKind::spring && client.max_attempts &&
@@ -184,12 +187,14 @@ std::vector<std::string> hazards_of(const Scenario& scenario) {
   }
   if (consumer.heartbeat_interval * 3 > consumer.session_timeout) {
     all.emplace_back(
-        "Fewer than three heartbeats fit in a session, so a late one can evict a "
-        "consumer that is still charging.");
+        "session.timeout.ms is less than three heartbeat intervals, so a late heartbeat can remove "
+        "a "
+        "consumer from the group while it is still charging.");
   }
   if (client.concurrency > scenario.database.pool_size) {
     all.push_back(
-        fmt::format("{} consumers share {} database connections, so handlers wait for one.",
+        fmt::format("{} consumers share {} database connections, so handlers may have to wait for "
+                    "a connection.",
                     client.concurrency, scenario.database.pool_size));
   }
   return all;

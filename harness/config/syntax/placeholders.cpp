@@ -44,8 +44,9 @@ class Resolver {
   std::string expanded(std::string_view text, std::size_t depth) {
     bytes_ += text.size();
     if (depth > limits::nesting || bytes_ > limits::config_bytes) {
-      entry_.refuse(fmt::format("its placeholders go past the limit of {} levels or {} MiB",
-                                limits::nesting, limits::config_bytes >> 20U));
+      entry_.refuse(
+          fmt::format("the placeholders in this value expand past the limit of {} levels or {} MiB",
+                      limits::nesting, limits::config_bytes >> 20U));
     }
     std::string out;
     for (std::size_t start = text.find("${"); start != text.npos; start = text.find("${")) {
@@ -59,12 +60,18 @@ class Resolver {
 
   std::string value_of(std::string_view placeholder, std::size_t depth) {
     if (++count_ > limits::placeholders)
-      entry_.refuse(fmt::format("more than the limit of {} placeholders", limits::placeholders));
+      entry_.refuse(fmt::format("this value needs more than the limit of {} placeholders",
+                                limits::placeholders));
     const std::size_t colon = find_outside_braces(placeholder, ':');
     const std::string name = expanded(placeholder.substr(0, colon), depth);
-    if (names_a_secret(name)) entry_.refuse("a placeholder here names a secret, and none is read");
+    if (names_a_secret(name))
+      entry_.refuse(
+          "the name of a placeholder here looks like a password or another secret, and idemsim "
+          "never reads secrets; replace the placeholder with its value");
     if (std::ranges::count(open_, name) > 0)
-      entry_.refuse(fmt::format("the placeholder ${{{}}} leads back to itself", name));
+      entry_.refuse(fmt::format(
+          "the placeholder ${{{}}} refers to itself, directly or through other placeholders",
+          name));
 
     if (const auto found = lookup_(name)) {
       open_.push_back(name);

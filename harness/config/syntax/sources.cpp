@@ -127,8 +127,10 @@ Sources::Sources(const std::string& path, const std::vector<std::string>& profil
 
   for (const std::string& profile : profiles) {
     if (std::ranges::count(known_profiles_, profile) == 0) {
-      warnings.push_back(fmt::format("{}: no document or file beside it is for the profile \"{}\"",
-                                     path, profile));
+      warnings.push_back(
+          fmt::format("{}: neither a document in this file nor a file in the same folder is for "
+                      "the profile \"{}\"",
+                      path, profile));
     }
   }
   for (const std::string_view extension : spellings(".yaml", ".yml", ".properties")) {
@@ -137,11 +139,14 @@ Sources::Sources(const std::string& path, const std::vector<std::string>& profil
     if (other_format.stem() == "application" && other_format != path &&
         fs::exists(other_format, missing))
       warnings.push_back(other_format.string() +
-                         ": Spring reads this file too, and it is left out here");
+                         ": Spring reads this file too, but idemsim does not; give its consumer "
+                         "settings with --set");
   }
   for (const Entry& entry : entries_) {
     if (has_key("spring.config.import", entry))
-      warnings.push_back(entry.place.describe("spring.config.import is not followed"));
+      warnings.push_back(
+          entry.place.describe("spring.config.import is not followed, so the simulation ignores "
+                               "the imported settings; give them with --set"));
   }
 }
 
@@ -175,14 +180,18 @@ std::vector<std::string> Sources::list_at(std::string_view key,
     std::vector<std::string> words;
     const Resolved list = resolved(entry, words);
     if (list.missing)
-      entry.refuse(fmt::format("${{{}}} has no value; choose with --profile", *list.missing));
+      entry.refuse(
+          fmt::format("${{{}}} has no value; set it as an environment variable, or name the "
+                      "profiles with --profile",
+                      *list.missing));
     boost::split(words, list.text, boost::is_any_of(","));
     for (std::string& word : words) {
       boost::trim(word);
       if (!word.empty()) all.push_back(std::move(word));
     }
     if (all.size() > limits::config_documents)
-      entry.refuse(fmt::format("more than the limit of {} profiles", limits::config_documents));
+      entry.refuse(fmt::format("this list has more than the limit of {} profiles",
+                               limits::config_documents));
   }
   return all;
 }
@@ -211,7 +220,8 @@ void Sources::choose_profiles() {
 bool Sources::is_active(const Document& document) {
   for (const Entry& entry : document) {
     if (!has_key(platform, entry)) continue;
-    warnings.push_back(entry.place.describe("a document for a cloud platform is left out"));
+    warnings.push_back(entry.place.describe(
+        "this document applies only on a cloud platform, so the simulation ignores it"));
     return false;
   }
   for (const std::string_view key : conditions) {

@@ -49,8 +49,9 @@ class Reader final : public YAML::EventHandler {
 
   void OnDocumentStart(const YAML::Mark& mark) override {
     if (documents.size() == limits::config_documents) {
-      refuse(mark.line + 1, fmt::format("not valid YAML, or more than the limit of {} documents",
-                                        limits::config_documents));
+      refuse(mark.line + 1,
+             fmt::format("the file is not valid YAML, or has more than the limit of {} documents",
+                         limits::config_documents));
     }
     documents.emplace_back();
     anchors_.clear();
@@ -74,7 +75,8 @@ class Reader final : public YAML::EventHandler {
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto found = anchors_.find(anchor);
-    if (found == anchors_.end() || open_.empty()) refuse(mark.line + 1, "an alias holds itself");
+    if (found == anchors_.end() || open_.empty())
+      refuse(mark.line + 1, "this YAML alias refers to a value that contains the alias itself");
     open_.back().first->items.push_back(found->second);
   }
   void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
@@ -109,12 +111,13 @@ class Reader final : public YAML::EventHandler {
 
   void count_against_limits(int line, std::size_t bytes, std::size_t depth) {
     if (depth > limits::nesting)
-      refuse(line, fmt::format("nested deeper than the limit of {}", limits::nesting));
+      refuse(line, fmt::format("the YAML is nested deeper than the limit of {}", limits::nesting));
     expanded_bytes_ += bytes + sizeof(Entry);
     if (expanded_bytes_ > limits::file_bytes) {
-      refuse(line, fmt::format("with its aliases written out, this is larger than the limit of "
-                               "{} MiB",
-                               limits::file_bytes >> 20U));
+      refuse(line,
+             fmt::format("with its aliases written out, this file is larger than the limit of "
+                         "{} MiB",
+                         limits::file_bytes >> 20U));
     }
   }
 
@@ -133,13 +136,15 @@ class Reader final : public YAML::EventHandler {
         continue;
       }
       if (const auto [first, fresh] = own.emplace(name_of(key), key.line); !fresh) {
-        refuse(key.line, fmt::format("this key is also on line {}, and Spring refuses a key twice",
+        refuse(key.line, fmt::format("this key is also on line {}, and Spring refuses duplicate "
+                                     "keys; remove one of them",
                                      first->second));
       }
       if (taken.insert(name_of(key)).second) members.emplace_back(&key, value);
     }
     for (const Node* other : merged) {
-      if (other->kind != Node::Kind::mapping) refuse(other->line, "only a mapping can be merged");
+      if (other->kind != Node::Kind::mapping)
+        refuse(other->line, "the merge key << needs a mapping or a list of mappings");
       count_against_limits(other->line, 0, depth);
       collect_members(*other, members, taken, depth + 1);
     }
@@ -183,8 +188,8 @@ std::vector<Document> parse_yaml(std::string_view text, const std::string& sourc
   Reader reader(source);
   // The scanner holds every open bracket before it reports the first.
   if (std::ranges::count_if(text, boost::is_any_of("[{")) > limits::config_brackets) {
-    reader.refuse(
-        0, fmt::format("more than the limit of {} opening brackets", limits::config_brackets));
+    reader.refuse(0, fmt::format("the file has more than the limit of {} opening brackets",
+                                 limits::config_brackets));
   }
   std::string lines(text);
   // YAML ends a line at a lone carriage return too, and yaml-cpp does not.

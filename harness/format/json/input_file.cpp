@@ -19,7 +19,8 @@ std::string read_file(const std::string& path, std::size_t limit) {
     text.append(block, 0, static_cast<std::size_t>(file.gcount()));
   }
   if (text.size() > limit) {
-    throw InputError(fmt::format("{}: larger than the limit of {} MiB", path, limit >> 20U));
+    throw InputError(
+        fmt::format("{}: this file is larger than the limit of {} MiB", path, limit >> 20U));
   }
   if (!file.eof()) {
     throw InputError(

@@ -82,7 +82,7 @@ class Builder final : public Json::json_sax_t {
     }
     const auto [first, fresh] = open_.back().key_lines.emplace(name, key_line_);
     if (!fresh) {
-      refuse(key_line_, fmt::format("the key \"{}\" is repeated; it is first on line {}", name,
+      refuse(key_line_, fmt::format("the key \"{}\" is repeated; it first appears on line {}", name,
                                     first->second));
     }
     key_ = std::move(name);
@@ -100,7 +100,8 @@ class Builder final : public Json::json_sax_t {
                                      *last_read_));
     }
     if (mentions("ill-formed UTF-8")) refuse(line(), "this is not UTF-8 text; save it as UTF-8");
-    if (values_ == 0 && mentions("end of input")) refuse(0, "it is empty; expected a JSON object");
+    if (values_ == 0 && mentions("end of input"))
+      refuse(0, "the input is empty; expected a JSON object");
 
     const std::size_t dash = cause.find(" - ");
     cause.remove_prefix(dash != cause.npos ? dash + 3 : cause.find("] ") + 2);
@@ -129,7 +130,8 @@ class Builder final : public Json::json_sax_t {
     last_line_ = line();
     after_key_ = false;
     if (++values_ > limits::values) {
-      refuse(last_line_, fmt::format("more than the limit of {} values", limits::values));
+      refuse(last_line_,
+             fmt::format("the file has more than the limit of {} values", limits::values));
     }
     Value& value = open_.empty() ? root_ : open_.back().value->items.emplace_back();
     value = {kind, std::move(text), {}, {}, {source_, last_line_, ""}};
@@ -137,7 +139,8 @@ class Builder final : public Json::json_sax_t {
 
     if (kind == Kind::array || kind == Kind::object) open_.push_back({&value, {}});
     if (open_.size() > limits::nesting) {
-      refuse(last_line_, fmt::format("nested deeper than the limit of {}", limits::nesting));
+      refuse(last_line_,
+             fmt::format("the JSON is nested deeper than the limit of {}", limits::nesting));
     }
     return true;
   }

@@ -23,8 +23,10 @@ void read_violations(const Value& list, Expectation& expectation) {
   const Verdict implied = violations.empty() ? Verdict::safe : Verdict::violated;
   if (!expectation.verdict) expectation.verdict = implied;
   if ((expectation.verdict == Verdict::violated) == violations.empty()) {
-    list.refuse(fmt::format("no run with the verdict {} has these violations",
-                            name_of(*expectation.verdict)));
+    list.refuse(
+        fmt::format("the verdict {} contradicts this list; list at least one violation for the "
+                    "verdict violated, and none for any other",
+                    name_of(*expectation.verdict)));
   }
 }
 
@@ -54,7 +56,7 @@ Expectation read_entry(const Value& entry) {
   if (const Value* list = entry.find("violations")) read_violations(*list, expectation);
   if (const Value* counts = entry.find("orders")) read_counts(*counts, expectation);
   if (!expectation.verdict && expectation.orders.empty()) {
-    entry.refuse(R"(this expects nothing; give "verdict", "violations" or "orders")");
+    entry.refuse(R"(this entry checks nothing; add "verdict", "violations" or "orders")");
   }
   return expectation;
 }
@@ -81,7 +83,7 @@ std::vector<Expectation> read_expectations(const Value& root) {
   if (expect == nullptr) return {};
   if (expect->kind != Value::Kind::array) require_object(*expect);
   if (expect->items.size() > limits::expectations) {
-    expect->refuse(fmt::format("more than the limit of {} entries", limits::expectations));
+    expect->refuse(fmt::format("this has more than the limit of {} entries", limits::expectations));
   }
 
   std::vector<Expectation> all;

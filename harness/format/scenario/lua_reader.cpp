@@ -73,12 +73,13 @@ Value with_handler_read(Value strategy) {
 Strategy read_lua_strategy(const Value& strategy) {
   for (const Value& member : strategy.items) {
     if (member.key != "name" && member.key != "lua")
-      member.refuse("a handler in Lua has no options; change it in its source");
+      member.refuse("a handler in Lua has no options; edit the Lua source instead");
   }
   const Value& lua = required(strategy, "lua");
   const std::string source = source_of(lua);
   if (source.size() > limits::handler_bytes)
-    lua.refuse(fmt::format("larger than the limit of {} MiB", limits::handler_bytes >> 20U));
+    lua.refuse(fmt::format("the handler is larger than the limit of {} MiB",
+                           limits::handler_bytes >> 20U));
 
   const bool has_a_file = !strategy.text.empty();
   Strategy read{.name = read_name(required(strategy, "name")),

@@ -68,7 +68,8 @@ Scenario read_scenario(const Value& root, const std::string& source,
       read_strategy(strategy != nullptr ? *strategy : flag_value("none", ""), scenario);
   if (scenario.strategy.has_relay() && !add_relay(scenario)) {
     required(required(root, "group"), "members")
-        .refuse(R"("relay" is the outbox's process, and cannot be a member)");
+        .refuse(
+            R"(the outbox strategy uses the name "relay" for its relay process; give this member another name)");
   }
   if (const Value* script = root.find("script")) read_script(*script, scenario);
 
@@ -79,14 +80,16 @@ Scenario read_scenario(const Value& root, const std::string& source,
   const bool declines = scenario.workload.declined_share > 0 ||
                         std::ranges::any_of(scenario.workload.listed, &Payment::declined);
   if (declines && scenario.charge == ChargeKind::database) {
-    warnings.push_back(
-        required(root, "workload")
-            .place.describe("only a gateway declines, and the charge here is a database row"));
+    warnings.push_back(required(root, "workload")
+                           .place.describe("no order will be declined, because only a gateway "
+                                           "declines and this scenario has charge=database"));
   }
   const kafka::ClientSettings& client = scenario.kafka.client;
   if (std::ssize(scenario.consumers) * client.concurrency * client.workers > limits::threads) {
     required(root, "client")
-        .refuse(fmt::format("more than the limit of {} handler threads in all", limits::threads));
+        .refuse(fmt::format("consumers x concurrency x workers comes to more than the limit of {} "
+                            "handler threads; lower one of them",
+                            limits::threads));
   }
   return scenario;
 }

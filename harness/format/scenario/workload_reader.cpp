@@ -42,14 +42,16 @@ Payment read_order(const Value& order, const Scenario& scenario) {
 void read_surges(const Value& list, std::vector<Surge>& surges) {
   if (list.kind != Value::Kind::array) list.refuse(R"(expected a list of {"at", "for", "rate"})");
   if (list.items.size() > limits::surges)
-    list.refuse(fmt::format("more than the limit of {} surges", limits::surges));
+    list.refuse(fmt::format("this list has more than the limit of {} surges", limits::surges));
   for (const Value& item : list.items) {
     require_keys(item, spellings("at", "for", "rate"));
     const Surge surge{Time(read_duration(required(item, "at"))),
                       read_duration(required(item, "for"), Duration(1)),
                       read_real(required(item, "rate"), 0, 1e9)};
     if (!surges.empty() && surge.at < surges.back().at + surges.back().duration) {
-      item.refuse("this begins before the surge above it has ended");
+      item.refuse(
+          "this surge begins before the previous one has ended; list surges in time order, without "
+          "overlap");
     }
     surges.push_back(surge);
   }
@@ -87,11 +89,13 @@ void read_workload(const Value& workload, Scenario& scenario) {
   }
 
   if (const Value* rate = workload.find("rate")) {
-    rate->refuse(R"("rate" goes with "count"; each listed order has its own "at")");
+    rate->refuse(
+        R"("rate" applies only with "count"; give each listed order its own "at" instead)");
   }
   for (const Value& member : workload.items) {
     if (member.key == "surges" || member.key.ends_with("_share"))
-      member.refuse(R"(this goes with "count", not with listed orders)");
+      member.refuse(
+          R"(this key applies only with "count"; remove it, or replace "orders" with "count")");
   }
   if (orders->kind != Value::Kind::array || orders->items.empty()) {
     orders->refuse("expected a list of at least one order");

@@ -33,7 +33,7 @@ class KafkaSettingChecks {
       warn("consumer", "auto.commit.interval.ms", "without auto-commit");
 
     if (client.kind != ClientKind::librdkafka) {
-      warn("consumer", "enable.auto.offset.store", "outside librdkafka");
+      warn("consumer", "enable.auto.offset.store", "unless client.kind is librdkafka");
     } else {
       warn("consumer", "max.poll.records", "under librdkafka, whose poll returns one record");
       if (find("consumer", "request.timeout.ms") == nullptr)
@@ -47,7 +47,9 @@ class KafkaSettingChecks {
       warn("client", "backoff_max", "without a backoff_multiplier");
     if (!client.has_workers()) warn("client", "drain_on_revoke", "without workers");
     if (client.has_workers() || client.listener == kafka::ListenerKind::batch) {
-      warn("client", "retry", "for workers and batch listeners, which retry where they stand");
+      warn(
+          "client", "retry",
+          "for workers and batch listeners, which always retry in the same thread without polling");
     }
     if (client.has_workers() && client.listener == kafka::ListenerKind::batch) {
       nearest_value("client", "listener").refuse("a batch listener with workers is not modelled");
@@ -58,7 +60,9 @@ class KafkaSettingChecks {
     kafka::ConsumerSettings& consumer = settings_.consumer;
     if (consumer.protocol == kafka::GroupProtocol::classic) {
       if (const Value* given = find("consumer", "group.remote.assignor"))
-        given->refuse("this needs group.protocol=consumer");
+        given->refuse(
+            "this setting applies only with group.protocol=consumer; set that, or remove this "
+            "setting");
       for (const char* key :
            {"group.consumer.session.timeout.ms", "group.consumer.heartbeat.interval.ms"}) {
         warn("broker", key, "under the classic protocol");
@@ -70,7 +74,8 @@ class KafkaSettingChecks {
       const Value* given = find("consumer", key);
       if (given != nullptr && (given->overrides || !protocol_is_overridden)) {
         given->refuse(
-            "a consumer refuses this with group.protocol=consumer, where the broker decides it");
+            "Kafka refuses this setting with group.protocol=consumer, because the broker decides "
+            "its value; remove it");
       }
       warn("consumer", key, "with group.protocol=consumer");
     }
@@ -91,11 +96,15 @@ class KafkaSettingChecks {
     if (settings_.client.async_acks && mode != AckMode::manual &&
         mode != AckMode::manual_immediate) {
       nearest_value("client", "async_acks")
-          .refuse("this needs the ack mode manual or manual-immediate");
+          .refuse(
+              "async_acks needs manual acknowledgement; set client.ack_mode to manual or "
+              "manual-immediate");
     }
     if (settings_.client.listener == kafka::ListenerKind::batch && mode == AckMode::record) {
       nearest_value("client", "listener")
-          .refuse("Spring refuses a batch listener with the ack mode record");
+          .refuse(
+              "Spring refuses a batch listener with the ack mode record; choose another "
+              "client.ack_mode");
     }
     if (settings_.consumer.auto_commit) {
       if (mode == AckMode::manual || mode == AckMode::manual_immediate) {
@@ -108,10 +117,10 @@ class KafkaSettingChecks {
       warn("client", "ack_mode", "while enable.auto.commit is true");
     }
     if (mode != AckMode::count && mode != AckMode::count_time) {
-      warn("client", "ack_count", "outside the ack modes count and count-time");
+      warn("client", "ack_count", "unless client.ack_mode is count or count-time");
     }
     if (mode != AckMode::time && mode != AckMode::count_time) {
-      warn("client", "ack_time", "outside the ack modes time and count-time");
+      warn("client", "ack_time", "unless client.ack_mode is time or count-time");
     }
   }
 
@@ -123,7 +132,8 @@ class KafkaSettingChecks {
     if (given != nullptr && settings_.consumer.auto_commit != automatic) {
       given->refuse(fmt::format("this conflicts with client.commit, which is \"{}\"{}",
                                 name_of(mode),
-                                automatic ? "; choose how the application commits" : ""));
+                                automatic ? "; set client.commit to the way that your code commits"
+                                          : "; remove one of the two"));
     }
     settings_.consumer.auto_commit = automatic;
     if (mode != CommitMode::interval) {
@@ -185,7 +195,8 @@ class KafkaSettingChecks {
 
   void warn(std::string_view section, std::string_view key, std::string_view when) {
     if (const Value* value = find(section, key)) {
-      warnings_.push_back(value->place.describe(fmt::format("this has no effect {}", when)));
+      warnings_.push_back(
+          value->place.describe(fmt::format("this setting has no effect {}", when)));
     }
   }
 
@@ -201,7 +212,9 @@ class KafkaSettingChecks {
     std::string_view owner =
         settings_.client.kind == ClientKind::spring || key == "heartbeats" ? "java" : "spring";
     if (key == "rebalance_callback") owner = "librdkafka";
-    value->refuse(fmt::format(R"(this is for "kind": "{}", and the client is {})", owner, chosen));
+    value->refuse(fmt::format(
+        R"(this setting applies to "kind": "{}", but the client is {}; remove it, or change client.kind)",
+        owner, chosen));
   }
 
   const Value& root_;

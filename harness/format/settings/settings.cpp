@@ -36,7 +36,7 @@ const Setting& find_key(std::string_view section, std::string_view key, const Pl
     if (setting.section() == section && setting.key() == key) return setting;
   }
   if (std::ranges::count(unmodelled, fmt::format("{}.{}", section, key)) > 0) {
-    throw InputError(place.describe("this setting is not modelled"));
+    throw InputError(place.describe("this setting is not modelled; remove it"));
   }
   const std::string message = unknown("key", key, keys_of(section));
   for (const Setting& setting : settings()) {
