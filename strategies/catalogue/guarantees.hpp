@@ -24,9 +24,10 @@ struct Guarantee {
 
 /// What every guarantee takes for granted. The scenario `baseline` is such a world.
 inline constexpr std::string_view common_assumptions =
-    "the strategy's default options; Spring's batch ack mode; unlimited attempts; a timeout on "
-    "every call; one payment for each order id; polls that take under 10s when nothing is wrong; "
-    "faults that end; rewinds that go backwards";
+    "the strategy's default options; Spring's batch ack mode; unlimited retries; a timeout on "
+    "every call; one payment for each order id; batches that take under 10s to process when there "
+    "is no fault; "
+    "faults that eventually end; offset resets that only move backwards";
 
 /// In the catalogue's order, with a gateway charge and then with a database charge.
 std::span<const Guarantee> guarantees();
