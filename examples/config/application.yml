@@ -6,7 +6,7 @@ spring:
       group-id: payment-service
       auto-offset-reset: earliest
       max-poll-records: ${BATCH_SIZE:200}
-      # This looks right, and Spring Boot has no such key.
+      # This looks right, but Spring Boot has no such key and ignores it.
       session-timeout-ms: 10000
     listener:
       ack-mode: record

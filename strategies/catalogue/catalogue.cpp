@@ -1,3 +1,4 @@
+// One row for each built-in strategy: its name, summary, options, defaults and recipe.
 #include "strategies/catalogue/catalogue.hpp"
 
 #include <algorithm>

@@ -10,7 +10,7 @@
 
 namespace idemsim::strategies {
 
-/// A handler behind a pointer, so that code which only passes it on need not include Asio.
+/// Program is only declared here, so that code which just passes one on need not include Asio.
 struct Program;
 
 struct BuiltIn {

@@ -1,3 +1,5 @@
+// One row for each strategy and kind of charge. The first list of faults causes no double charge,
+// and the second causes no lost order. "all,-crash" means every fault except a crash.
 #include "strategies/catalogue/guarantees.hpp"
 
 #include <array>

@@ -1,5 +1,5 @@
-// What each built-in strategy survives. The property tests, the manual and `idemsim list` all read
-// this one declaration.
+// The faults that each built-in strategy survives. The property tests, the manual and `idemsim
+// list` all read this one table.
 #pragma once
 
 #include <cstdint>
@@ -8,11 +8,12 @@
 
 namespace idemsim::strategies {
 
-/// What must not run out between an order's first delivery and its last.
+/// The guarantee holds only if an order's last delivery comes within this time of its first: the
+/// Redis key's TTL, or the time for which the gateway remembers an idempotency key.
 enum class TimeLimit : std::uint8_t { none, ttl, key_retention };
 
-/// Each set of faults is written as for `explore --faults`. No mix of its faults brings the
-/// violation about, and with any one more kind some mix does.
+/// Each set of faults is written as for `explore --faults`. No combination of the faults in a set
+/// causes the violation. If any other kind of fault is added, some combination does.
 struct Guarantee {
   std::string_view strategy;
   std::string_view charge;
@@ -22,7 +23,7 @@ struct Guarantee {
   std::string_view no_stall = "all";
 };
 
-/// What every guarantee takes for granted. The scenario `baseline` is such a world.
+/// What every guarantee assumes. The scenario `baseline` meets these assumptions.
 inline constexpr std::string_view common_assumptions =
     "the strategy's default options; Spring's batch ack mode; unlimited retries; a timeout on "
     "every call; one payment for each order id; batches that take under 10s to process when there "

@@ -1,3 +1,4 @@
+// The code that a strategy runs: its record handler and, for an outbox, its relay.
 #pragma once
 
 #include "idemsim/handler.hpp"
@@ -6,8 +7,8 @@ namespace idemsim::strategies {
 
 struct Program {
   Handler handler;
-  /// If set, a process named "relay" calls it on each row of the table "outbox", by its key, until
-  /// it acknowledges or parks.
+  /// If this is set, a process named "relay" calls it with the key of each row in the table
+  /// "outbox", and repeats the call until it returns Ack or Park.
   std::function<Task<Outcome>(Services&, const Record&, std::string key)> relay;
 };
 

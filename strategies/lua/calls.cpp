@@ -1,3 +1,4 @@
+// Implements redis.*, db.*, charge and the other functions that a Lua handler can call.
 #include "strategies/lua/calls.hpp"
 
 #include <array>
@@ -27,7 +28,7 @@ Services& services_of(lua_State* thread) {
   return *delivery.io;
 }
 
-// An argument that nothing reads is likely meant to do something.
+// Lua ignores extra arguments, but the author probably expected them to do something.
 void check_argument_count(lua_State* thread, int count, const char* usage) {
   if (lua_gettop(thread) > count) luaL_error(thread, "too many arguments; write %s", usage);
 }
@@ -102,7 +103,8 @@ int redis_timeout(lua_State* thread) {
   return 0;
 }
 
-// A transaction's method has it as its upvalue, so tx.commit() and tx:commit() are the same.
+// Each method of a transaction holds the transaction as its upvalue, so tx.commit() and tx:commit()
+// both work.
 template <Kind Statement>
 int statement(lua_State* thread) {
   Request& request = new_request(thread, Statement);
@@ -222,7 +224,7 @@ int handler_result(lua_State* thread) {
   return 1;
 }
 
-// On `db` itself, the last two are left out.
+// The methods of a transaction. `db` has the same ones, except for commit and rollback.
 constexpr std::array<luaL_Reg, 6> statements{
     {{"select", statement<Kind::select>},
      {"insert", statement<Kind::insert>},
@@ -231,7 +233,7 @@ constexpr std::array<luaL_Reg, 6> statements{
      {"commit", statement<Kind::commit>},
      {"rollback", statement<Kind::rollback>}}};
 
-// Into the table on top of the stack.
+// Adds the functions to the table on top of the stack.
 void put(lua_State* state, std::span<const luaL_Reg> functions) {
   for (const auto& [name, function] : functions) {
     lua_pushcfunction(state, function);

@@ -1,5 +1,5 @@
-// The handler's vocabulary. A call that takes simulated time fills in its delivery's Request and
-// yields. It is resumed with its results, or with an error to raise.
+// The functions that idemsim gives a Lua handler. A call that takes simulated time fills in its
+// delivery's Request and yields. It is resumed with its results, or with an error to raise.
 #pragma once
 
 #include <lua.hpp>
@@ -7,7 +7,7 @@
 namespace idemsim::strategies::lua {
 
 void open_calls(lua_State* state);
-/// The __index of a transaction.
+/// The __index metamethod of a transaction, which looks a method up by its name.
 int transaction_method(lua_State* thread);
 
 }  // namespace idemsim::strategies::lua

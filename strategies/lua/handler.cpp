@@ -1,3 +1,5 @@
+// Compiles a Lua handler, and runs it as one Lua coroutine for each record. Whenever the coroutine
+// yields, this file makes the requested call to a simulated service and resumes it.
 #include "strategies/lua/handler.hpp"
 
 #include <type_traits>
@@ -13,7 +15,7 @@ namespace {
 
 using Kind = Request::Kind;
 
-// Our own compilation of a checked source. No bytecode comes from outside.
+// The bytecode always comes from compiling the source here, because Lua does not verify bytecode.
 struct Compiled {
   std::string bytecode;
   ScenarioSyntax syntax;
@@ -44,10 +46,10 @@ void push_handle(lua_State* thread) {
   lua_remove(thread, -2);
 }
 
-// A fresh state in which the file's top level has run.
+// Creates an interpreter, and runs the top level of the handler's file in it.
 std::unique_ptr<Interpreter> start_interpreter(const Compiled& compiled, Services* io) {
   auto interpreter = std::make_unique<Interpreter>(compiled.syntax);
-  // Nothing that is set up here is garbage.
+  // The set-up creates no garbage, so collecting during it would only waste time.
   lua_gc(interpreter->state(), LUA_GCSTOP);
   open_library(interpreter->state(), compiled.features);
   open_calls(interpreter->state());
@@ -158,7 +160,8 @@ Outcome outcome_of_return(lua_State* thread, const Delivery& delivery) {
   return Ack{};
 }
 
-// A crash destroys this coroutine, so the Lua one is never resumed and has nothing to catch.
+// A simulated crash destroys this C++ coroutine. The Lua coroutine is then never resumed, so pcall
+// cannot catch a crash.
 Task<Outcome> deliver(Interpreter& interpreter, Services& io, const Record& record) {
   Delivery delivery{&io, ++interpreter.deliveries};
   lua_State* thread = interpreter.new_thread(delivery);
@@ -182,7 +185,8 @@ std::shared_ptr<const Program> compile(std::string_view source, const ScenarioSy
       Compiled{bytecode_of(source, syntax), syntax, features_of(source)});
   check_error_names(source, syntax);
   start_interpreter(*compiled, nullptr);
-  // The program's own copy never runs, so each process starts with no machine and boots its own.
+  // Each consumer process copies this handler before it has run, so each process starts its own
+  // interpreter on its first record.
   return std::make_shared<const Program>(
       Program{[compiled, interpreter = std::shared_ptr<Interpreter>()](
                   Services& io, const Record& record) mutable {

@@ -14,27 +14,30 @@
 
 namespace idemsim::strategies::lua {
 
-/// A mistake in the handler itself, as opposed to an error that it is meant to meet.
+/// A bug in the handler's Lua code, such as a misspelt name. Unlike a service's error, it cannot be
+/// caught with pcall, and it ends the command.
 class HandlerBug : public std::runtime_error {
  public:
   HandlerBug(int at_line, const std::string& cause) : std::runtime_error(cause), line(at_line) {}
 
-  /// Zero if no one line is to blame.
+  /// The line of the bug, or zero if it has no single line.
   int line;
 };
 
-/// A handler spells things as a scenario file does.
+/// How scenario files write services, errors and durations, which handlers write the same way. The
+/// caller passes this in, because strategies/ must not depend on the scenario format.
 struct ScenarioSyntax {
   using Words = std::span<const std::string_view>;
 
-  /// By Service, and by ErrorKind.
+  /// The names of the values of Service and of ErrorKind, in the order of those enums.
   Words services;
   Words error_kinds;
   std::optional<Duration> (*duration)(std::string_view text);
   std::string (*unknown)(std::string_view what, std::string_view given, Words choices);
 };
 
-/// Throws a Mistake, as the program's handler does for one that shows only when it runs.
+/// Throws a HandlerBug for a bug that shows at once. The returned handler throws one for a bug that
+/// shows only when its line runs.
 std::shared_ptr<const Program> compile(std::string_view source, const ScenarioSyntax& syntax);
 
 /// The built-in recipes that have a Lua form, by name.

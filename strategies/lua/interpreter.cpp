@@ -1,3 +1,4 @@
+// Runs Lua coroutines, and enforces the limits through Lua's allocator and debug hook.
 #include "strategies/lua/interpreter.hpp"
 
 #include <algorithm>
@@ -33,8 +34,9 @@ Interpreter& Interpreter::of(lua_State* thread) {
   return *static_cast<Interpreter*>(self);
 }
 
-// Passing a cap only calls the hook early, where the line is known and garbage can be collected
-// first. An allocation fails only far beyond it.
+// Exceeding the memory limit does not fail the allocation. It makes the hook run at the next
+// instruction, where the line is known and garbage can be collected first. An allocation fails only
+// at three times the limit.
 void* Interpreter::allocate(void* self, void* block, std::size_t old_size, std::size_t size) {
   Interpreter& interpreter = *static_cast<Interpreter*>(self);
   // For a new block, Lua passes the kind of object in place of a size.
@@ -60,7 +62,8 @@ void* Interpreter::allocate(void* self, void* block, std::size_t old_size, std::
 }
 
 void Interpreter::note_growth(std::size_t string_size) {
-  // Whether a short string is allocated at all depends on when garbage was last collected.
+  // Only long strings count as work. Lua interns short ones, so whether they are allocated depends
+  // on when garbage was last collected.
   if (string_size > 128)
     delivery_of(running_).instructions_left -= static_cast<std::int64_t>(string_size / 16);
   long_string_ = long_string_ || string_size > limits::string_bytes + string_overhead;
@@ -87,10 +90,11 @@ void Interpreter::enforce_limits(lua_State* thread, lua_Debug* event) {
       lua_error(thread);
     }
   }
-  // Passing on `...` is one instruction, however long the list.
+  // Passing on `...` counts as one instruction however long the list is, so its length is limited.
   if (lua_getlocal(thread, event, -limits::arguments - 1) != nullptr)
     luaL_error(thread, "a call has more than the limit of %d arguments", limits::arguments);
-  // So is comparing two strings, or reading one as a number.
+  // Comparing two strings or converting one to a number is also a single instruction, so every
+  // instruction is weighted by the longest string so far.
   const std::size_t weight = 1 + interpreter.longest_string_ / 256;
   count_instructions(thread, lua_gethookcount(thread) * static_cast<double>(weight));
   lua_sethook(thread, enforce_limits, hook_events, hook_interval);

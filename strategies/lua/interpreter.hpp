@@ -1,4 +1,4 @@
-// One Lua state, which is the memory of one consumer process, and the caps on it.
+// The Lua interpreter of one simulated consumer process, and the limits on its time and memory.
 //
 // Lua raises errors with longjmp. So no function that Lua calls may hold an object with a
 // destructor while it calls back into Lua.
@@ -24,11 +24,11 @@ class Transaction;
 namespace idemsim::strategies::lua {
 
 namespace limits {
-/// For one delivery. Work inside library functions and calls to services count towards it.
+/// The limit for one record. Work inside library functions and calls to services count towards it.
 inline constexpr std::int64_t instructions = 10'000'000;
 inline constexpr std::size_t memory_bytes = std::size_t{32} << 20U;
 inline constexpr std::size_t string_bytes = std::size_t{16} << 10U;
-/// Of a key, a value or a row that is sent to a service.
+/// The limit for a key, a value or a row that is sent to a service.
 inline constexpr std::size_t sent_bytes = 1024;
 inline constexpr int arguments = 250;
 }  // namespace limits
@@ -73,12 +73,13 @@ struct Delivery {
   std::uint64_t number = 0;
   std::int64_t instructions_left = limits::instructions;
   Request request;
-  /// The error under way comes from `error`, so it is no mistake.
+  /// Whether the current error was raised by the handler's own call of `error`, and so is not a
+  /// bug.
   bool thrown = false;
-  /// Where a function last returned, and where an outcome was last made.
+  /// The lines where a function last returned, and where ack, retry_later or park was last called.
   int return_line = 0;
   int outcome_line = 0;
-  /// Where a mistake was made inside pcall.
+  /// The line of a bug that happened inside pcall.
   int bug_line = 0;
 };
 
@@ -92,10 +93,10 @@ class Interpreter {
   static Interpreter& of(lua_State* thread);
 
   lua_State* state() const { return state_; }
-  /// A coroutine for `delivery`, which lives until it is released.
+  /// Creates a Lua coroutine for `delivery`, which lives until it is released.
   lua_State* new_thread(Delivery& delivery);
   void release(lua_State* thread);
-  /// As lua_resume, under the caps. Throws a Mistake for an error that no handler may catch.
+  /// Calls lua_resume within the limits. Throws a HandlerBug for an error that pcall may not catch.
   int resume(lua_State* thread, int arguments);
 
   const ScenarioSyntax& syntax;
@@ -124,12 +125,12 @@ bool is_catchable(lua_State* thread);
 
 /// Lua starts its messages with this name and the line.
 inline constexpr const char* chunk_name = "=handler";
-/// From the message on top of the stack.
+/// Makes a HandlerBug from the error message on top of the stack.
 HandlerBug bug_from_error(lua_State* thread);
 
 std::string_view text_at(lua_State* thread, int index);
 void push_text(lua_State* thread, std::string_view text);
-/// Raises the mistake `unknown WHAT "GIVEN"`, with the nearest choice.
+/// Raises the Lua error `unknown WHAT "GIVEN"`, and suggests the most similar choice.
 int raise_unknown_name(lua_State* thread, const char* what, std::string_view given,
                        ScenarioSyntax::Words choices);
 

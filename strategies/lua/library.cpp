@@ -1,3 +1,5 @@
+// Removes or wraps the functions of Lua's standard library that could run without limit, reach
+// outside the simulation, or give different results from run to run.
 #include "strategies/lua/library.hpp"
 
 #include <algorithm>
@@ -23,13 +25,15 @@ int finish_pcall(lua_State* thread, int status, lua_KContext /*context*/) {
   return 2;
 }
 
-// A mistake is raised again once pcall has unwound the stack, and its line would be gone by then.
+// pcall's message handler. A bug is raised again after pcall has unwound the stack, so its line
+// must be saved now.
 int note_line(lua_State* thread) {
   int& line = delivery_of(thread).bug_line;
   if (line == 0 && !is_catchable(thread)) line = current_line(thread);
   return 1;
 }
 
+// A pcall that catches the errors of services and of `error`, but never a bug in the handler.
 int selective_pcall(lua_State* thread) {
   luaL_checktype(thread, 1, LUA_TFUNCTION);
   lua_pushcfunction(thread, note_line);
@@ -41,7 +45,7 @@ int selective_pcall(lua_State* thread) {
 
 int raise(lua_State* thread) {
   lua_settop(thread, 1);
-  // As after a pcall that succeeded.
+  // This usually comes from error(err) after a pcall that succeeded, where err is nil.
   if (lua_isnil(thread, 1))
     return luaL_error(
         thread, "error() was called with nil; raise an error only when pcall has returned false");
@@ -55,13 +59,14 @@ int plain_tostring(lua_State* thread) {
   return 1;
 }
 
-// The functions below check what a call of their upvalue would cost, and then make it.
+// Each wrapper below counts the cost of a library function, which is its upvalue, and calls it.
 
 int call_original(lua_State* thread) {
   return lua_tocfunction(thread, lua_upvalueindex(1))(thread);
 }
 
-// A match backtracks over every way to share the subject among the pattern's repeats.
+// Estimates the most steps that a match can take. Lua backtracks over every way of dividing the
+// string among the pattern's repeats.
 double worst_case_match_cost(std::string_view pattern, std::size_t subject) {
   double ways = 1;
   double repeats = 0;
@@ -119,7 +124,7 @@ int bounded_by_length(lua_State* thread) {
   return call_original(thread);
 }
 
-// Adding at the end, or taking from it, moves nothing.
+// Inserting or removing at the end of a list shifts no elements, so it costs nothing extra.
 template <int Arguments>
 int bounded_shift(lua_State* thread) {
   return lua_gettop(thread) < Arguments ? call_original(thread) : bounded_by_length(thread);
@@ -163,13 +168,13 @@ void push_unknown_name_message(lua_State* thread, const char* what, std::string_
 }
 
 int missing_field(lua_State* thread) {
-  // A catch block may ask these of a text that was thrown.
+  // A handler may read err.kind or err.service when err is a string from error("text").
   if (text_at(thread, 2) == "kind" || text_at(thread, 2) == "service") return 0;
   push_unknown_name_message(thread, lua_tostring(thread, lua_upvalueindex(1)), text_at(thread, 2));
   return lua_error(thread);
 }
 
-// The upvalue of these two holds the names that have been set, if only to nil.
+// The next two functions share an upvalue: the set of globals that were ever assigned, even nil.
 
 int missing_global(lua_State* thread) {
   constexpr std::array unavailable{"io"sv,     "os"sv,        "require"sv,      "package"sv,
@@ -227,8 +232,8 @@ void make_strict(lua_State* state, const char* what) {
 }
 
 void open_library(lua_State* state, const SourceFeatures& features) {
-  // With no metatables there are no finalizers, weak tables or closers, which run outside the hook
-  // or at the collector's whim.
+  // Without metatables a handler has no finalizers, weak tables or to-be-closed variables. Those
+  // would run outside the hook, or depend on when garbage is collected.
   luaopen_base(state);
   remove(state, {"_G", "collectgarbage", "dofile", "getmetatable", "load", "loadfile", "rawequal",
                  "rawget", "rawlen", "rawset", "setmetatable", "warn", "xpcall"});

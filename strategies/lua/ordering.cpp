@@ -1,3 +1,4 @@
+// Implements pairs, next and table.sort so that their order is the same on every run.
 #include "strategies/lua/ordering.hpp"
 
 #include <algorithm>
@@ -13,10 +14,10 @@ namespace {
 struct Key {
   int type = LUA_TNIL;
   lua_Number number = 0;
-  /// Tells apart the integers that round to one `number`. A boolean's value too.
+  /// Distinguishes integers that round to the same `number`. It also holds a boolean's value.
   lua_Integer whole = 0;
   bool is_integer = false;
-  /// Lives as long as the table holds the key.
+  /// This view is valid for as long as the table holds the key.
   std::string_view text;
 
   auto rank() const { return std::tie(type, number, whole, is_integer, text); }

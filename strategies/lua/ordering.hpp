@@ -1,5 +1,5 @@
-// Stock Lua walks a table in the order of hashes that are seeded from addresses, and picks the
-// pivots of its sort from the clock. These stand in for those functions.
+// Deterministic replacements for pairs, next and table.sort. Stock Lua iterates in the order of
+// hashes that are seeded from addresses, and picks the pivots of its sort from the clock.
 #pragma once
 
 #include <lua.hpp>

@@ -1,3 +1,4 @@
+// Splits a handler's source into tokens, to find misspelt error names and the libraries it uses.
 #include "strategies/lua/source_checks.hpp"
 
 #include <algorithm>
@@ -24,7 +25,7 @@ std::size_t past_long_bracket(std::string_view source, std::size_t at) {
   return std::min(source.find(closer, second), source.size() - closer.size()) + closer.size();
 }
 
-// Of a source that Lua has accepted.
+// The source has already compiled, so this need not handle syntax errors.
 std::vector<Token> tokens_of(std::string_view source) {
   constexpr std::string_view word =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
@@ -56,7 +57,7 @@ std::vector<Token> tokens_of(std::string_view source) {
 struct Operand {
   enum class Is : std::uint8_t { other, error, kind, service };
   Is is = Is::other;
-  /// False for a field of something that may as well be a row.
+  /// Whether the variable's name suggests an error. If not, `x.kind` may be a column of a row.
   bool of_an_error = false;
 };
 

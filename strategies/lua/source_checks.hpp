@@ -1,3 +1,4 @@
+// Checks that are made on a Lua handler's source text before it runs.
 #pragma once
 
 #include <string_view>
@@ -6,16 +7,19 @@
 
 namespace idemsim::strategies::lua {
 
-/// Refuses a comparison such as `err.kind == "duplicate_key"`, which would quietly never hold.
-/// Where the name before the dot is not like an error's, only a near miss is refused.
+/// Refuses a comparison such as `err.kind == "duplicate_key"`, which could never be true because
+/// the kind is "duplicate-key". If the variable's name does not suggest an error, only a text that
+/// is close to a real kind is refused.
 void check_error_names(std::string_view source, const ScenarioSyntax& syntax);
 
-/// What the names in a source show of it.
+/// What a handler uses, judging by the names in its source.
 struct SourceFeatures {
-  /// Opening a library costs a good part of a short run.
+  /// Whether it uses each library. Opening one takes much of a short run, so unused ones are
+  /// skipped.
   bool table = false;
   bool math = false;
-  /// It reads the clock and never calls `millis`, so any time limit is a bare number.
+  /// The handler calls `now` but never `millis`, so any time limit in it is a plain number that a
+  /// search cannot see.
   bool has_undeclared_time_limit = false;
 };
 

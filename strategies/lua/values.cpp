@@ -1,3 +1,4 @@
+// Converts records, errors, transactions, rows and durations between C++ and Lua.
 #include "strategies/lua/values.hpp"
 
 #include <array>
@@ -9,7 +10,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-// Its two ids are its user values.
+// The numeric fields of a record. Its order id and event id are stored as Lua user values.
 struct RecordNumbers {
   Cents amount;
   Partition partition;
@@ -57,7 +58,7 @@ int record_field(lua_State* thread) {
   return 1;
 }
 
-// What a handler raises itself has no service, and never comes to it as one of these.
+// Reads a field of a service's error. What a handler raises with error("text") stays a string.
 int error_field(lua_State* thread) {
   static constexpr std::array names{"service"sv, "kind"sv};
   const Error error = *error_at(thread, 1);
@@ -77,7 +78,8 @@ int concatenate(lua_State* thread) {
   return 1;
 }
 
-// As in a spreadsheet, text that would be read as something else is stored behind a quote.
+// A row stores only text. As in a spreadsheet, a string that looks like a number or a boolean is
+// stored with a leading quote, so that it is read back as a string.
 constexpr char text_mark = '\'';
 
 void push_field(lua_State* thread, const std::string& stored) {

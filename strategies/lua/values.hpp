@@ -12,7 +12,7 @@ struct HandlerResult {
   Duration after{};
 };
 
-/// Each `_at` gives null or false for a value of another type.
+/// Each function ending in `_at` returns null or false if the Lua value has another type.
 void push_record(lua_State* thread, const Record& record);
 bool record_at(lua_State* thread, int index, Record& record);
 
@@ -24,14 +24,14 @@ const HandlerResult* handler_result_at(lua_State* thread, int index);
 
 /// `methods` finds a transaction's method by its name.
 void push_transaction(lua_State* thread, Transaction* transaction, lua_CFunction methods);
-/// Refuses one that another delivery began.
+/// Raises an error if the transaction was begun for another record.
 Transaction* transaction_at(lua_State* thread, int index);
 
 /// A row holds text, but a handler gets back the numbers and booleans that it wrote.
 void push_row(lua_State* thread, const Row& row);
 void read_row(lua_State* thread, int index, Row& row);
 
-/// As `tostring`, but never with an address.
+/// Works like `tostring`, but never includes a memory address.
 void push_as_text(lua_State* thread, int index);
 Duration duration_at(lua_State* thread, int index);
 

@@ -1,3 +1,4 @@
+// The strategy cached-inbox: a Redis cache of finished orders in front of a database inbox.
 #include "strategies/recipes/recipes.hpp"
 
 namespace idemsim::strategies {

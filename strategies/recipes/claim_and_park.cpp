@@ -1,8 +1,10 @@
+// The strategy claim-and-park, for a gateway that has no idempotency keys.
 #include "strategies/recipes/recipes.hpp"
 
 namespace idemsim::strategies {
 
-// For a gateway without keys. It calls at most once, and leaves every doubt to reconciliation.
+// Charges at most once. An order that was started but not finished may or may not have been
+// charged, so it is parked for reconciliation.
 Task<Outcome> claim_and_park(Services& io, const Record& record, const Options& options) {
   const auto key = key_of(record, options);
   const auto claimed = co_await io.db.insert_if_absent("claims", key, Row("status", "STARTED"));

@@ -1,3 +1,4 @@
+// The strategy db-separate-txn: the deduplication key has a transaction of its own.
 #include "strategies/recipes/recipes.hpp"
 
 namespace idemsim::strategies {

@@ -1,3 +1,4 @@
+// The strategy db-unique-key, and the pitfalls that its Spring and JPA versions often have.
 #include "strategies/recipes/recipes.hpp"
 
 namespace idemsim::strategies {
@@ -51,7 +52,8 @@ Task<Outcome> db_unique_key(Services& io, const Record& record, const Options& o
   const auto work = co_await work_in(transaction, io, record, options);
   if (work) co_return ack_or_error(co_await transaction.commit());
 
-  // Here, and not when the handler returns, because a layered recipe goes on to free its claim.
+  // Roll back now and not when the handler returns, because a layered recipe deletes its Redis key
+  // after this call.
   const auto undone = co_await transaction.rollback();
   // An insert that is flushed at commit fails outside the listener's try block.
   if (!work.failed_with(ErrorKind::duplicate_key) || options.pitfall == Pitfall::deferred_insert) {

@@ -1,3 +1,4 @@
+// The strategy gateway-key: the consumer keeps no record of what it has charged.
 #include "strategies/recipes/recipes.hpp"
 
 namespace idemsim::strategies {

@@ -1,8 +1,10 @@
+// The strategy inbox: a table of processed keys, written with INSERT ... ON CONFLICT DO NOTHING.
 #include "strategies/recipes/recipes.hpp"
 
 namespace idemsim::strategies {
 
-// The key and the charge commit together. The timeouts keep a frozen holder from blocking others.
+// The key and a database charge commit together. The timeouts stop a frozen consumer's row lock
+// from blocking the others.
 Task<Outcome> inbox(Services& io, const Record& record, const Options& options) {
   const TransactionLimits limits{options.lock_timeout, options.idle_timeout};
   const auto begun = co_await io.db.begin(limits);

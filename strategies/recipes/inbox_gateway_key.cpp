@@ -1,3 +1,4 @@
+// The strategy inbox-gateway-key: an inbox row together with an Idempotency-Key for the gateway.
 #include "strategies/recipes/recipes.hpp"
 
 namespace idemsim::strategies {

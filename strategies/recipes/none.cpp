@@ -1,3 +1,4 @@
+// The strategy none, which charges every record without checking for duplicates.
 #include "strategies/recipes/recipes.hpp"
 
 namespace idemsim::strategies {

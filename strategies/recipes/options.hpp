@@ -1,3 +1,4 @@
+// The options of the built-in strategies, and the deduplication key that they select.
 #pragma once
 
 #include <cstdint>
@@ -8,10 +9,10 @@
 
 namespace idemsim::strategies {
 
-/// What a recipe tells one payment from another by.
+/// The part of a record that a recipe uses as its deduplication key.
 enum class KeyKind : std::uint8_t { order_id, event_id, offset };
 
-/// What the Java of db-unique-key often really does.
+/// Common ways in which Spring and JPA code departs from what db-unique-key intends.
 enum class Pitfall : std::uint8_t {
   none,
   rollback_only,

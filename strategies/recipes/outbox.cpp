@@ -1,3 +1,4 @@
+// The strategy outbox: the consumer writes an outbox row, and a relay process makes the charge.
 #include "strategies/recipes/recipes.hpp"
 
 namespace idemsim::strategies {

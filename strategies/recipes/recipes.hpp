@@ -1,5 +1,5 @@
-// The built-in recipes, each as people run it, faults included. They use the public interface
-// alone. Returning early rolls back whatever transaction is still open.
+// The built-in recipes, each written as it is commonly deployed, flaws included. They use only the
+// public interface. Returning early rolls back any transaction that is still open.
 #pragma once
 
 #include "idemsim/handler.hpp"

@@ -1,8 +1,10 @@
+// The strategy redis-lease: a Redis lock that has an owner token and an expiry.
 #include "strategies/recipes/recipes.hpp"
 
 namespace idemsim::strategies {
 
-// A claim that expires, so a crash loses nothing. Nothing fences a holder that outlives its lease.
+// The lock expires, so a crash loses no order. But nothing stops a consumer whose lock has expired
+// from charging anyway.
 Task<Outcome> redis_lease(Services& io, const Record& record, const Options& options) {
   const auto key = "idemp:payment:" + key_of(record, options);
   const auto token = io.new_id();

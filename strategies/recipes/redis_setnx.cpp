@@ -1,5 +1,5 @@
-// The SETNX claim, and its two answers to a Redis outage. Each guards either the bare charge or
-// the whole unique-key transaction.
+// The strategies that claim an order with Redis SET NX, and their two responses to a Redis outage:
+// fail fast or bypass. Each wraps either the charge alone or the whole db-unique-key transaction.
 #include "strategies/recipes/recipes.hpp"
 
 namespace idemsim::strategies {
@@ -36,7 +36,7 @@ Task<Outcome> fail_fast(Recipe* work, Services& io, const Record& record, const 
   co_return outcome;
 }
 
-// Carries on without Redis. A claim that fails counts as won.
+// Carries on without Redis. If SET NX fails with an error, the order is treated as new.
 Task<Outcome> bypass(Recipe* work, Services& io, const Record& record, const Options& options) {
   const auto key = claim_key(record, options);
   const auto claimed = co_await io.redis.set_nx(key, "PROCESSING", options.ttl);

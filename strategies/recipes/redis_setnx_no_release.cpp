@@ -1,3 +1,4 @@
+// The strategy redis-setnx-no-release, which keeps its Redis key even if the charge fails.
 #include "strategies/recipes/recipes.hpp"
 
 namespace idemsim::strategies {

@@ -1,4 +1,4 @@
-// Configuration files as people save them, as they should not, and under other commands.
+// Tests --config from the command line: encodings, secrets, size limits, and other commands.
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 

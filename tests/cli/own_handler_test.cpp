@@ -1,4 +1,4 @@
-// From `new` to a bounded pass, and into a CI system.
+// Tests a user's own Lua handler from the command line, from `idemsim new` to a JUnit report.
 #include <nlohmann/json.hpp>
 #include <pugixml.hpp>
 

@@ -36,7 +36,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   try {
     play(harness::ScenarioFile({reinterpret_cast<const char*>(data), size}, "fuzz").read());
   } catch (const InputError&) {
-    // A mistake in a Lua handler is refused only once the run reaches it.
+    // A bug in a Lua handler is refused only once the run reaches it.
     return 0;
   }
   return 0;

@@ -13,7 +13,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
          harness::config::parse_yaml({reinterpret_cast<const char*>(data), size}, "fuzz")) {
       for (const auto& entry : document) bytes += entry.key.size() + entry.value.size();
     }
-    require(bytes <= 2 * harness::limits::file_bytes, "aliases cannot swell a file past the limit");
+    require(bytes <= 2 * harness::limits::file_bytes,
+            "aliases cannot expand a file past the limit");
   } catch (const InputError&) {
     return 0;
   }

@@ -1,4 +1,4 @@
-// The forms that real configuration files take.
+// Tests the import of Spring, Spring Cloud Stream, Java and librdkafka configuration files.
 #include <nlohmann/json.hpp>
 
 #include "harness/config/import/import.hpp"

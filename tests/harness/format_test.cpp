@@ -1,3 +1,4 @@
+// Tests how scenario files and --set are read, and the errors that bad input gives.
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 

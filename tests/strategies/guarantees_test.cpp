@@ -1,3 +1,4 @@
+// Tests that each declared guarantee holds, and that none of them could be made stronger.
 #include "strategies/catalogue/guarantees.hpp"
 
 #include "idemsim/testing.hpp"
@@ -44,7 +45,7 @@ class Declared : public testing::TestWithParam<Guarantee> {
     return all;
   }
 
-  // A guarantee that has no horizon must hold while keys expire all around it.
+  // A guarantee without a time limit must hold even when keys expire after five minutes.
   static void expect_to_hold(std::string_view faults, const ScenarioMatcher& matcher) {
     Scenario base = Scenario::load("baseline");
     for (const std::string& setting :
@@ -84,7 +85,7 @@ class Declared : public testing::TestWithParam<Guarantee> {
         kind.action == harness::Action::delay ? R"(, "for": "5s")" : "");
   }
 
-  // The cheap places are looked in first.
+  // Tries the cheapest searches first.
   static bool is_broken_by(std::size_t added, const harness::FaultSet& declared,
                            Violation violation) {
     const harness::FaultSet alone = harness::FaultSet().set(added);

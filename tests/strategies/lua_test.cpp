@@ -1,4 +1,4 @@
-// The vocabulary of a handler in Lua.
+// Tests the functions that a Lua handler can call, and the errors for bugs in a handler.
 #include "tests/support/lua.hpp"
 
 #include <gmock/gmock.h>

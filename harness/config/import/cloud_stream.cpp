@@ -1,4 +1,5 @@
-// Spring Cloud Stream's Kafka binder, as KafkaMessageChannelBinder sets up one consumer binding.
+// Maps the properties of one Spring Cloud Stream consumer binding, with the precedence and the
+// defaults of KafkaMessageChannelBinder.
 #include <algorithm>
 
 #include <boost/algorithm/string/predicate.hpp>
@@ -72,7 +73,8 @@ std::string chosen_binding(const PropertyMapper& mapper, const std::optional<Val
   return all.empty() ? "" : all.front();
 }
 
-// The binder retries where it stands. With one attempt, or a batch, that is left to the container.
+// Spring Cloud Stream retries a record in the listener's thread, without polling. With
+// max-attempts=1 or a batch listener, it leaves retries to the listener container's error handler.
 void derive_error_policy(PropertyMapper& mapper, bool dead_letters) {
   const auto is = [&mapper](std::string_view setting, std::string_view text) {
     const ImportedSetting* mapped = mapper.import.find(setting);

@@ -1,3 +1,5 @@
+// Detects a configuration file's dialect, imports its settings, and merges them with a scenario's
+// settings and with --set.
 #include "harness/config/import/import.hpp"
 
 #include <algorithm>
@@ -28,7 +30,7 @@ Dialect dialect_of(PropertyMapper& mapper, const Choices& choices) {
   return has_keys_below(mapper.sources, "spring") ? Dialect::spring : guess_plain_client(mapper);
 }
 
-// The last word on a setting before a configuration is laid over the file, or after.
+// Returns the value that the scenario file itself gives to a setting, or null.
 const Value* scenario_value(const ScenarioFile& file, std::string_view name) {
   const Value* section = file.root().find(name.substr(0, name.find('.')));
   return section == nullptr ? nullptr : section->find(name.substr(name.find('.') + 1));
@@ -42,7 +44,8 @@ const Value* last_override(std::span<const Override> overrides, std::string_view
   return last;
 }
 
-// Whether something that wins over the file leaves no room for this setting of it.
+// Whether a later override replaces this imported setting, or makes it invalid by choosing another
+// client, group protocol or commit mode.
 bool is_overridden(const ImportedSetting& setting, std::span<const Override> later) {
   if (last_override(later, setting.name) != nullptr) return true;
   const std::string_view key = std::string_view(setting.name).substr(setting.name.find('.') + 1);
@@ -61,7 +64,8 @@ bool is_overridden(const ImportedSetting& setting, std::span<const Override> lat
   return key == "enable.auto.commit" && last_override(later, "client.commit") != nullptr;
 }
 
-// How a hand-written poll loop commits is in its code. The file says only whether it must.
+// Keeps enable.auto.commit and the commit mode consistent. A configuration file says whether
+// auto-commit is on, but only the application's code says how it commits when it is off.
 void reconcile_commit_settings(std::vector<Override>& all, const ScenarioFile& file,
                                const std::string& path) {
   const auto add = [&](std::string_view name, std::string text) {

@@ -1,4 +1,4 @@
-// Turns a real consumer's configuration file into settings of ours.
+// Turns a real consumer's configuration file, such as application.yml, into idemsim's settings.
 #pragma once
 
 #include <optional>
@@ -17,7 +17,7 @@ enum class Dialect : std::uint8_t { spring, cloud_stream, java, librdkafka };
 
 struct Choices {
   std::vector<std::string> profiles;
-  /// Of Spring Cloud Stream.
+  /// The Spring Cloud Stream binding to import.
   std::optional<Value> binding;
   std::optional<Dialect> dialect;
   /// Environment variables, for placeholders. May be null.
@@ -25,13 +25,14 @@ struct Choices {
 };
 
 struct ImportedSetting {
-  /// Ours, as in "consumer.max.poll.records".
+  /// The name of idemsim's setting, such as "consumer.max.poll.records".
   std::string name;
-  /// Its place has the key as the file spells it.
+  /// The value's place includes the key as it is written in the file.
   Value value;
-  /// Such as "application.yml:12". Empty for the framework's own default, which a scenario beats.
+  /// Where the value came from, such as "application.yml:12". It is empty for a framework's
+  /// default, which a scenario's own value overrides.
   std::string source;
-  /// A placeholder that has no value.
+  /// The name of a placeholder in the value that could not be resolved.
   std::optional<std::string> missing;
 };
 
@@ -44,15 +45,15 @@ struct Import {
   std::vector<ImportedSetting> settings;
   std::vector<std::string> warnings;
 
-  /// Null if the setting is left to our own default.
+  /// Returns null if the file does not give this setting.
   const ImportedSetting* find(std::string_view name) const;
 
-  /// What to lay over `file`: these settings, and then `later`, which win. They stand alone, and
-  /// give the same run when they are given with --set.
+  /// Returns the overrides to apply to `file`: the imported settings, followed by `later`, which
+  /// win. The list is complete, so passing the same values with --set gives the same run.
   std::vector<Override> under(const ScenarioFile& file, std::span<const Override> later) const;
 };
 
-/// Refuses a file with no standard setting in it.
+/// Throws an InputError if the file has no standard consumer setting.
 Import import_file(const std::string& path, const Choices& choices);
 
 }  // namespace idemsim::harness::config

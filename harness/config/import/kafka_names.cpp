@@ -1,3 +1,4 @@
+// Lists the Kafka client properties that are modelled, not modelled, or irrelevant to a verdict.
 #include "harness/config/import/kafka_names.hpp"
 
 #include <algorithm>
@@ -13,20 +14,21 @@ namespace {
 
 using Conversion = DeclaredProperty::Conversion;
 
-// Our name, which is Java's, and librdkafka's for the same thing.
+// The Java client's name for a property, which idemsim uses too, and librdkafka's name for it.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 2> renamed{
     {{"fetch.max.wait.ms", "fetch.wait.max.ms"}, {"request.timeout.ms", "socket.timeout.ms"}}};
 constexpr auto only_java = spellings("max.poll.records", "default.api.timeout.ms");
 constexpr auto listener_keys = spellings("ack-mode", "ack-count", "ack-time", "concurrency");
 
-// These can change what is delivered, or when.
+// These can change what is delivered, or when, but are not simulated. Each gets a warning.
 constexpr auto unmodelled_names =
     spellings("isolation.level", "fetch.min.bytes", "fetch.max.bytes", "max.partition.fetch.bytes",
               "fetch.message.max.bytes", "queued.min.messages", "queued.max.messages.kbytes",
               "interceptor.classes", "connections.max.idle.ms", "reconnect.backoff.ms",
               "reconnect.backoff.max.ms", "internal.leave.group.on.close", "auto.commit.enable");
 
-// Beginnings of the names that concern connections, formats, metrics or the producer.
+// Prefixes of the properties for connections, formats, metrics or the producer. They are ignored
+// without a warning.
 constexpr auto irrelevant_names = spellings(
     "bootstrap.", "metadata.", "security.", "sasl.", "ssl.", "client.", "key.", "value.", "schema.",
     "basic.auth.", "bearer.auth.", "specific.", "spring.json.", "spring.deserializer.", "metric",

@@ -1,4 +1,4 @@
-// The names of the Java consumer's and librdkafka's properties, and what each is to us.
+// Recognises the property names of the Java consumer and of librdkafka, including misspelt ones.
 #pragma once
 
 #include <optional>
@@ -17,10 +17,12 @@ struct KafkaProperty {
 
 KafkaProperty classify_property(std::string_view name, bool librdkafka);
 
-/// The modelled name that a key ends in, however that is spelt: Kafka's, or ack-mode and the like.
+/// Returns the modelled property that `key` ends in, ignoring case and punctuation. For example,
+/// app.maxPollRecords gives max.poll.records. Listener properties such as ack-mode count too.
 std::optional<std::string_view> similar_setting(std::string_view key);
 
-/// These take what `resembled` gives.
+/// These three take a name from `similar_setting`. They return its name in the Kafka client, in
+/// idemsim's settings, and in a Spring Boot file.
 std::string_view name_in_client(std::string_view name, bool librdkafka);
 std::string setting_named(std::string_view name);
 std::string boot_key_of(std::string_view name);

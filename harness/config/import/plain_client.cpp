@@ -1,4 +1,4 @@
-// A file of Kafka's own names, for the Java consumer or for librdkafka.
+// Maps a file that uses Kafka's own property names, for the Java consumer or for librdkafka.
 #include <algorithm>
 
 #include <fmt/format.h>

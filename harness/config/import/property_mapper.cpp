@@ -1,3 +1,5 @@
+// Converts and validates each property that maps to a setting, and writes the warnings about the
+// properties that do not.
 #include "harness/config/import/property_mapper.hpp"
 
 #include <algorithm>
@@ -16,6 +18,7 @@ namespace {
 using Conversion = DeclaredProperty::Conversion;
 constexpr std::size_t max_warnings = 50;
 
+// A short text of letters, digits and the given punctuation is unlikely to contain a secret.
 bool is_safe_to_print(std::string_view text, const char* punctuation) {
   return text.size() < 256 && boost::all(text, boost::is_alnum() || boost::is_any_of(punctuation));
 }
@@ -37,7 +40,8 @@ void convert(Value& value, Conversion conversion) {
   }
 }
 
-// A missing line break can run a secret into the value above it, and messages quote bad values.
+// A missing line break can join a secret to the value above it. The settings' readers quote a bad
+// value in their messages, so a suspicious value is refused here first, without being shown.
 void validate(Value& value, std::string_view name) {
   const Setting& setting = find_setting(name, value.place);
   for (const std::string_view word : setting.shape.words) {
@@ -105,10 +109,11 @@ void PropertyMapper::map_entry(const Entry& entry, Conversion conversion,
   if (!resolved.missing && resolved.text.empty())
     return warn(entry, "the value is empty, so the simulation ignores this key");
   if (setting == "group.name") {
-    // The name changes no verdict.
+    // The group's name affects no verdict, so an unusable name is skipped without an error.
     if (resolved.missing || !is_safe_to_print(resolved.text, "._-")) return;
   } else if (setting == "consumer.group.instance.id") {
-    // Only that there is one matters, and it is often the name of a host.
+    // The simulation only needs to know that an instance id is set. The id is often a host name, so
+    // it is not kept.
     imported.value.text = "set";
     imported.missing.reset();
   } else if (!resolved.missing) {
@@ -173,7 +178,7 @@ void PropertyMapper::map_kafka_property(const Entry& entry, std::string_view nam
     warn(entry,
          fmt::format("Kafka ignores this key and uses its default; the correct name is {}", right));
   } else if (!entry.value.empty() && is_safe_to_print(name, "._-") && name.find('.') != name.npos) {
-    // A line that resembles nothing may be the rest of a secret.
+    // An unrecognised line may be the second half of a secret, so its key is not shown.
     warn(in_a_map ? entry : Entry{"", "", entry.place},
          "this key is not a consumer setting that idemsim models, so the simulation ignores it");
     handled_keys_.insert(entry.key);

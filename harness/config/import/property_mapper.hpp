@@ -1,4 +1,5 @@
-// Binds a file's keys to our settings, and accounts for the keys that are left over.
+// Maps the properties of a configuration file to idemsim's settings, and warns about the properties
+// that are left over. Each dialect has a function here that says which properties to map.
 #pragma once
 
 #include <set>
@@ -10,10 +11,10 @@
 
 namespace idemsim::harness::config {
 
-/// Taken for a poll loop whose file turns auto-commit off.
+/// The commit mode that is assumed for a hand-written poll loop whose file turns auto-commit off.
 inline constexpr std::string_view assumed_commit = "sync-batch";
 
-/// A property that a framework declares, and converts by its type.
+/// A property that Spring declares with a type, such as spring.kafka.consumer.max-poll-records.
 struct DeclaredProperty {
   enum class Conversion : std::uint8_t {
     verbatim,
@@ -23,9 +24,10 @@ struct DeclaredProperty {
     unmodelled,
     irrelevant
   };
-  /// In kebab-case.
+  /// The key after its prefix, in kebab-case.
   std::string_view key;
   Conversion conversion{};
+  /// The name of the idemsim setting that the property maps to, if there is one.
   std::string_view setting;
 };
 
@@ -33,23 +35,25 @@ class PropertyMapper {
  public:
   PropertyMapper(const Sources& from, Import& into) : sources(from), import(into) {}
 
-  /// Of two bindings to one setting, the later wins.
+  /// Maps the declared properties under `prefix`. If two properties map to the same setting, the
+  /// one that is mapped later wins.
   void map_declared(std::string_view prefix, std::span<const DeclaredProperty> properties);
-  /// The keys below `prefix`, which go to the Kafka consumer as they are spelt.
+  /// Maps the keys under `prefix`, which Spring passes to the Kafka consumer exactly as written.
   void map_kafka_properties(std::string_view prefix);
   void map_kafka_property(const Entry& entry, std::string_view name);
-  /// The framework's own default, which a scenario beats.
+  /// Records the framework's default for a setting. A scenario's own value overrides it.
   void set_default(std::string_view setting, std::string_view value);
-  /// What follows from the file, and so beats a scenario.
+  /// Records a value that the file implies without stating it. It overrides a scenario's value.
   void set_implied(std::string_view setting, std::string_view value);
   std::optional<bool> flag_at(std::string_view key);
-  /// The value of a property that is no setting of ours, or empty.
+  /// Returns the resolved value of a property that maps to no setting, or "" if it is absent.
   std::string text_at(std::string_view key);
 
-  /// Warns of each key below `prefix` that nothing has bound.
+  /// Warns about each key under `prefix` that has not been mapped.
   void warn_of_ignored(std::string_view prefix, std::span<const DeclaredProperty> properties);
   void warn(const Entry& entry, std::string_view cause);
-  /// Warns of keys under other prefixes, and refuses a file that had nothing standard.
+  /// Warns about keys under custom prefixes that look like consumer settings. Throws if the file
+  /// has no standard consumer setting at all.
   void finish();
 
   const Sources& sources;
@@ -64,14 +68,15 @@ class PropertyMapper {
   bool found_standard_key_ = false;
 };
 
-/// Spring Boot's properties for the Kafka consumer and the stores, without the listener's.
+/// Maps Spring Boot's properties for the Kafka consumer, the database pool and Redis. The
+/// listener's properties are left to `map_spring`, because Spring Cloud Stream ignores them.
 void map_boot_properties(PropertyMapper& mapper);
 void map_spring(PropertyMapper& mapper);
 
 std::vector<std::string> consumer_bindings(const Sources& sources);
 void map_cloud_stream(PropertyMapper& mapper, const std::optional<Value>& binding);
 
-/// Warns if it has to guess.
+/// Tells a Java client's file from a librdkafka one, and warns if the keys do not settle it.
 Dialect guess_plain_client(PropertyMapper& mapper);
 void map_plain_client(PropertyMapper& mapper);
 

@@ -1,4 +1,4 @@
-// Spring Boot's KafkaProperties, in the order in which buildConsumerProperties merges them.
+// Maps Spring Boot's KafkaProperties, in the order in which buildConsumerProperties merges them.
 #include "harness/config/import/property_mapper.hpp"
 #include "harness/config/syntax/relaxed_binding.hpp"
 
@@ -87,7 +87,7 @@ void map_boot_properties(PropertyMapper& mapper) {
   mapper.map_declared("spring.kafka.consumer", consumer_keys);
   mapper.map_kafka_properties("spring.kafka.consumer.properties");
   mapper.map_declared("spring.datasource.hikari", pool);
-  // The first is the prefix before Boot 3.
+  // Spring Boot 3 renamed spring.redis to spring.data.redis.
   mapper.map_declared("spring.redis", cache);
   mapper.map_declared("spring.data.redis", cache);
   mapper.warn_of_ignored("spring.kafka.consumer", consumer_keys);

@@ -1,3 +1,4 @@
+// Lists the effective settings for `idemsim config`, and words the risks that they carry.
 #include "harness/config/import/summary.hpp"
 
 #include <boost/algorithm/string.hpp>

@@ -1,4 +1,4 @@
-// What a configuration comes to: every effective value, and the risks that follow from them.
+// The result of `idemsim config`: every effective value, and the risks that follow from them.
 #pragma once
 
 #include <span>
@@ -10,7 +10,7 @@
 namespace idemsim::harness::config {
 
 struct Effective {
-  /// Kafka's name, or ours for the client's and the stores' settings.
+  /// Kafka's name for a consumer property, or idemsim's name for any other setting.
   std::string name;
   /// Durations are in milliseconds.
   Value value;
@@ -24,7 +24,7 @@ struct Summary {
   std::vector<std::string> hazards;
 };
 
-/// Refuses what the real client would refuse at start-up.
+/// Throws an InputError for settings that the real client would refuse at start-up.
 Summary summarise(Import import, std::span<const Override> later);
 
 }  // namespace idemsim::harness::config

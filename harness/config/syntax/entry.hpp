@@ -12,7 +12,7 @@ namespace idemsim::harness::config {
 struct Entry {
   /// As written, with dots between the levels of YAML and "[0]" for an item of a list.
   std::string key;
-  /// It may be a secret. Only that of a modelled setting is ever shown.
+  /// The value may be a secret, so it is shown only if it belongs to a modelled setting.
   std::string value;
   Place place;
 
@@ -21,13 +21,13 @@ struct Entry {
   }
 };
 
-/// In file order.
+/// The entries of one document, in file order. A file may hold several documents.
 using Document = std::vector<Entry>;
 
-/// As java.util.Properties reads it. A line `#---` begins another document, as in Spring Boot.
+/// Parses text as java.util.Properties does. As in Spring Boot, `#---` begins another document.
 std::vector<Document> parse_properties(std::string_view text, const std::string& source);
 
-/// As Spring Boot reads it: YAML 1.1, with merge keys, and no key twice in a mapping.
+/// Parses text as Spring Boot does: YAML 1.1 with merge keys, and with duplicate keys refused.
 std::vector<Document> parse_yaml(std::string_view text, const std::string& source);
 
 }  // namespace idemsim::harness::config

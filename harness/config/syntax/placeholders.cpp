@@ -1,3 +1,4 @@
+// Expands nested placeholders, within limits on their depth, their number and the result's size.
 #include "harness/config/syntax/placeholders.hpp"
 
 #include <algorithm>
@@ -12,7 +13,7 @@
 namespace idemsim::harness::config {
 namespace {
 
-// By its last word, so that TOKEN_SERVICE_GROUP is none.
+// Only the end of the name counts, so that TOKEN_SERVICE_GROUP is not taken for a secret.
 bool names_a_secret(const std::string& name) {
   return std::ranges::any_of(
       spellings("password", "passwd", "pass", "pwd", "passphrase", "secret", "jaas", "jaasconfig",
@@ -20,7 +21,7 @@ bool names_a_secret(const std::string& name) {
       [letters = letters_of(name)](std::string_view word) { return letters.ends_with(word); });
 }
 
-// The first `wanted` outside inner braces.
+// Returns the position of the first `wanted` character that is not inside nested braces.
 std::size_t find_outside_braces(std::string_view text, char wanted) {
   std::size_t depth = 0;
   for (std::size_t place = 0; place < text.size(); ++place) {

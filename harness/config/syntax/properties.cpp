@@ -1,3 +1,4 @@
+// Parses a .properties file by the rules of java.util.Properties.
 #include <algorithm>
 #include <charconv>
 #include <memory>
@@ -20,11 +21,12 @@ std::string_view take_line(std::string_view& text) {
   return line;
 }
 
+// A line continues if it ends in an odd number of backslashes.
 bool continues_on_next_line(std::string_view line) {
   return (line.size() - (line.find_last_not_of('\\') + 1)) % 2 == 1;
 }
 
-// Nothing that is modelled is spelt outside ASCII, so other escapes are kept as they are written.
+// All modelled keys and values are ASCII, so a Unicode escape beyond ASCII is kept as written.
 void take_escape(std::string_view& text, std::string& out) {
   constexpr std::string_view letters = "tnrf";
   constexpr std::string_view meanings = "\t\n\r\f";

@@ -1,3 +1,4 @@
+// Compares keys and parses durations by the rules of Spring Boot's relaxed binding.
 #include "harness/config/syntax/relaxed_binding.hpp"
 
 #include <algorithm>
@@ -11,7 +12,8 @@
 namespace idemsim::harness::config {
 namespace {
 
-// Dots split a key, except within brackets. Empty once the key is used up.
+// Removes and returns the key's first element, or "" if none is left. Dots separate elements,
+// except within brackets.
 std::string_view take_element(std::string_view& key) {
   key.remove_prefix(std::min(key.find_first_not_of(".]"), key.size()));
   const bool bracketed = key.starts_with('[');

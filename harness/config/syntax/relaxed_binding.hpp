@@ -1,4 +1,4 @@
-// Spring Boot's relaxed binding: the spellings that it takes for one name or one value.
+// Spring Boot's relaxed binding, under which max-poll-records and maxPollRecords are the same key.
 #pragma once
 
 #include <optional>
@@ -9,14 +9,14 @@
 
 namespace idemsim::harness::config {
 
-/// Its letters and digits alone, in lower case.
+/// Returns only the letters and digits of `text`, in lower case.
 std::string letters_of(std::string_view text);
 
-/// Equal for the spellings of a key that Boot takes as one.
+/// Returns the same text for all spellings that Spring Boot treats as one key.
 std::string canonical_key(std::string_view key);
 
-/// What follows `prefix` in `key`, as a map of Kafka's properties would hold it: spelt as it was
-/// written, but with dots for brackets. Empty if `key` is not below `prefix`.
+/// Returns the part of `key` after `prefix`, or nothing if the key is not under that prefix. The
+/// part keeps its spelling, as in a map of Kafka properties, but brackets become dots.
 std::optional<std::string> key_below(std::string_view prefix, std::string_view key);
 
 /// Reads "1S", "500ms", "PT3S" or a number of milliseconds. Empty if it is none of them.

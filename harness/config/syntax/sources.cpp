@@ -1,3 +1,4 @@
+// Works out the active Spring profiles, and merges the documents and files that they select.
 #include "harness/config/syntax/sources.hpp"
 
 #include <algorithm>
@@ -34,7 +35,7 @@ std::array<std::string, 3> variables_for(const std::string& name) {
   return {name, boost::erase_all_copy(upper, "-"), boost::replace_all_copy(upper, "-", "_")};
 }
 
-// The key itself, or an item of the list that it names.
+// Whether the entry has this key, or is an item of the list with this key.
 bool has_key(std::string_view key, const Entry& entry) {
   const auto rest = key_below(key, entry.key);
   return rest ? rest->find_first_not_of("0123456789") == rest->npos
@@ -203,7 +204,7 @@ void Sources::choose_profiles() {
   if (named.empty()) named = list_at("spring.profiles.default", entries_);
   if (named.empty()) named = {"default"};
 
-  // Each is followed by the members of its group.
+  // Each profile is followed by the members of the profile group of the same name.
   active_profiles.clear();
   std::ranges::reverse(named);
   while (!named.empty() && active_profiles.size() < limits::config_documents) {
@@ -236,7 +237,8 @@ bool Sources::is_active(const Document& document) {
   return true;
 }
 
-// Of two spellings in one document Boot takes the one in kebab-case, and otherwise the first.
+// If one document spells a key in two ways, Spring Boot prefers the kebab-case spelling, and
+// otherwise the first. A later document always overrides an earlier one.
 void Sources::add(const Document& document) {
   std::set<std::string> here;
   for (const Entry& entry : document) {

@@ -1,4 +1,4 @@
-// The entries that are in force: those of the active documents, each key once.
+// The entries that Spring Boot would use: those of the active profiles, with one entry per key.
 #pragma once
 
 #include <map>
@@ -13,20 +13,21 @@ namespace idemsim::harness::config {
 
 class Sources {
  public:
-  /// With no `profiles`, the file chooses its own. A profile also brings in the file named after
-  /// it, as application-prod.yml is beside application.yml.
+  /// If `profiles` is empty, the file's spring.profiles.active chooses them. An active profile also
+  /// loads its own file from the same folder, such as application-prod.yml.
   Sources(const std::string& path, const std::vector<std::string>& profiles, Lookup environment);
 
-  /// In the order they were read. A spelling that another one hides is left out.
+  /// Returns the entries in the order in which they were read, without the overridden ones.
   const std::vector<Entry>& entries() const { return entries_; }
-  /// By any spelling. Null if there is none.
+  /// Finds a key under any of its relaxed spellings. Returns null if there is none.
   const Entry* find(std::string_view key) const;
 
-  /// Adds each name that it looks up to `names`, with a "$" before those of the environment.
+  /// Resolves the entry's placeholders. Each name that supplies a value is added to `names`, with a
+  /// "$" in front if it is an environment variable.
   Resolved resolved(const Entry& entry, std::vector<std::string>& names) const;
 
   std::vector<std::string> active_profiles;
-  /// The conditions of the documents that were left out.
+  /// The profile expressions of the documents that are not active.
   std::vector<std::string> inactive;
   std::vector<std::string> warnings;
 

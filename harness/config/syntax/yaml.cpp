@@ -1,5 +1,6 @@
-// The parser's events build a tree in which an alias shares its node. Only the flattening expands
-// aliases, and it counts what it makes, so that a small file cannot swell.
+// Parses a YAML file into flat entries. The parser's events build a tree in which an alias shares
+// its anchor's node. Aliases are expanded only while the tree is flattened, and the output is
+// counted, so that a small file cannot expand until memory runs out.
 #include <algorithm>
 #include <cstdlib>
 #include <deque>
@@ -24,11 +25,11 @@ struct Node {
   int line = 0;
   std::string text;
   bool plain = false;
-  /// Of a mapping: keys and values in turn.
+  /// A list's items, or a mapping's keys and values in alternation.
   std::vector<const Node*> items;
 };
 
-// What SnakeYAML makes of an unquoted boolean or integer.
+// Converts an unquoted boolean or integer as SnakeYAML does, so `yes` is true and 1_000 is 1000.
 std::string resolved(const Node& scalar) {
   if (!scalar.plain) return scalar.text;
   const std::string word = boost::to_lower_copy(scalar.text);
@@ -186,7 +187,7 @@ class Reader final : public YAML::EventHandler {
 
 std::vector<Document> parse_yaml(std::string_view text, const std::string& source) {
   Reader reader(source);
-  // The scanner holds every open bracket before it reports the first.
+  // yaml-cpp buffers all open brackets before it reports the first, so they are counted up front.
   if (std::ranges::count_if(text, boost::is_any_of("[{")) > limits::config_brackets) {
     reader.refuse(0, fmt::format("the file has more than the limit of {} opening brackets",
                                  limits::config_brackets));
@@ -200,7 +201,7 @@ std::vector<Document> parse_yaml(std::string_view text, const std::string& sourc
     while (parser.HandleNextDocument(reader)) {
     }
   } catch (const YAML::Exception& error) {
-    // What follows a colon in the message is quoted from the file.
+    // The part of the message after a colon quotes the file, and might show a secret.
     reader.refuse(error.mark.line + 1,
                   "not valid YAML: " + error.msg.substr(0, error.msg.find(':')));
   }

@@ -1,3 +1,4 @@
+// Reads a user's file into memory, and stops as soon as the size limit is passed.
 #include "harness/format/json/input_file.hpp"
 
 #include <cerrno>
@@ -9,7 +10,7 @@
 
 namespace idemsim::harness {
 
-// In blocks, since a pipe has no size to check first.
+// The file is read in blocks, because a pipe has no size that could be checked first.
 std::string read_file(const std::string& path, std::size_t limit) {
   std::ifstream file(path, std::ios::binary);
   std::string text;

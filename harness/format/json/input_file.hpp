@@ -1,3 +1,4 @@
+// Reads a file that the user has named, within a size limit.
 #pragma once
 
 #include <string>
@@ -6,7 +7,8 @@
 
 namespace idemsim::harness {
 
-/// The bytes of a user's file or pipe. Refuses one past `limit`, which is a whole number of MiB.
+/// Returns the contents of a file or pipe. Throws an InputError if it cannot be read or is larger
+/// than `limit`, which must be a whole number of MiB.
 std::string read_file(const std::string& path, std::size_t limit = limits::file_bytes);
 
 }  // namespace idemsim::harness

@@ -1,3 +1,4 @@
+// Converts JSON values to typed ones, and words the errors, including "did you mean" suggestions.
 #include "harness/format/json/readers.hpp"
 
 #include <algorithm>

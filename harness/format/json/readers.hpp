@@ -1,5 +1,5 @@
-// Typed readings of a Value. Each throws an InputError that says what it wanted. A number or a
-// boolean may also be given as a string, as Kafka's own configuration has them.
+// Functions that read a Value as one type. Each throws an InputError that says what was expected. A
+// number or a boolean may also be given as a string, as in Kafka's own configuration.
 #pragma once
 
 #include <cstdint>
@@ -15,11 +15,12 @@ namespace idemsim::harness {
 
 using Words = std::span<const std::string_view>;
 
-/// `unknown key "x"; did you mean "y"?`, or the choices if none is near.
+/// Returns a message such as `unknown key "x"; did you mean "y"?`. If no choice is similar, the
+/// message lists the choices.
 std::string unknown(std::string_view what, std::string_view given, Words choices);
 
 void require_object(const Value& value);
-/// An object with none but these keys.
+/// Requires an object whose keys are all among `keys`.
 void require_keys(const Value& value, Words keys);
 const Value& required(const Value& object, std::string_view key);
 /// An array's items. A string counts as a list with commas between its items.
@@ -31,7 +32,7 @@ std::string read_name(const Value& value);
 bool read_bool(const Value& value);
 std::int64_t read_integer(const Value& value, std::int64_t least, std::int64_t most);
 int read_count(const Value& value, int least = 1);
-/// A count, or empty for `word`.
+/// Reads a count, or returns nothing if the value is `word`, such as "unlimited".
 std::optional<int> read_count_or(const Value& value, std::string_view word, int least = 1);
 double read_real(const Value& value, double least, double most);
 
@@ -51,7 +52,7 @@ Enum read_enum(const Value& value, std::string_view what) {
   return static_cast<Enum>(read_choice(value, what, names<Enum>));
 }
 
-/// Refuses words that the format has a place for, but that no model stands behind.
+/// Refuses each of `words`, which are valid in the real system but are not simulated.
 void refuse_unmodelled(const Value& value, Words words);
 
 }  // namespace idemsim::harness

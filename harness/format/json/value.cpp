@@ -1,3 +1,4 @@
+// Parses JSON with nlohmann's SAX interface, and records the line and the path of every value.
 #include "harness/format/json/value.hpp"
 
 #include <algorithm>
@@ -15,7 +16,8 @@ namespace {
 using Json = nlohmann::json;
 using Kind = Value::Kind;
 
-// The parser reports no positions for good input, so its iterator leaves one where we can see it.
+// The parser reports positions only for errors. This iterator records the last character that the
+// parser has read, which gives the line of each value.
 struct TrackingIterator {
   // NOLINTBEGIN(readability-identifier-naming): the standard library's names.
   using iterator_category = std::input_iterator_tag;
@@ -151,7 +153,8 @@ class Builder final : public Json::json_sax_t {
       value.key = std::move(key_);
       value.place.line = key_line_;
     }
-    // No real path is this long, and a copy in every value below would swell a small file.
+    // No valid scenario has a path this long. Copying it into every nested value would let a small
+    // file use a lot of memory.
     if (path.size() > 100) return;
     value.place.path = parent.kind == Kind::array
                            ? fmt::format("{}[{}]", path, parent.items.size() - 1)

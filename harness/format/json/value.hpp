@@ -1,4 +1,4 @@
-// A JSON value that remembers where it was written, so that every complaint can name the place.
+// A JSON value that remembers where it was written, so that every error can name the place.
 #pragma once
 
 #include <cstdint>
@@ -33,7 +33,7 @@ struct Value {
   /// Its name, if it is a member of an object.
   std::string key;
   Place place;
-  /// Whether it was laid over the file, by --set or by an expectation.
+  /// Whether the value overrides the file's own, because it came from --set or an expectation.
   bool overrides = false;
 
   /// Null if there is no such member.
@@ -46,7 +46,7 @@ struct Value {
 /// Reads UTF-8 JSON with comments. A repeated key is refused.
 Value parse_json(std::string_view text, const std::string& source);
 
-/// On one line.
+/// Writes the value as JSON on one line.
 std::string to_json(const Value& value);
 
 /// A value given on the command line. Each setting reads such text by its own type.

@@ -1,3 +1,4 @@
+// Reads a scenario's "expect" key in its short and long forms, and compares it with a result.
 #include "harness/format/scenario/expectation.hpp"
 
 #include <algorithm>

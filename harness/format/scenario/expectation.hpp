@@ -10,15 +10,15 @@
 
 namespace idemsim::harness {
 
-/// What is left empty is not checked.
+/// One expected result. A field that is empty is not checked.
 struct Expectation {
   /// Empty for the file's own strategy, which then keeps its options.
   std::optional<Value> strategy;
   std::vector<Override> settings;
   std::optional<Verdict> verdict;
-  /// The exact set, in order.
+  /// The exact set of violations, sorted.
   std::optional<std::vector<Violation>> violations;
-  /// An empty fate stands for the total.
+  /// The expected number of orders with each fate. An empty fate stands for all orders.
   std::vector<std::pair<std::optional<Fate>, std::uint32_t>> orders;
   int line = 0;
 

@@ -1,3 +1,4 @@
+// Loads and compiles a Lua handler, and reports a bug in it with the file and line.
 #include "harness/format/scenario/lua_reader.hpp"
 
 #include <filesystem>
@@ -20,7 +21,7 @@ std::optional<Duration> duration_within_limits(std::string_view text) {
   return duration <= limits::duration ? duration : std::nullopt;
 }
 
-// A saved counterexample has to hold the handler as a JSON string.
+// A saved counterexample contains the handler as a JSON string, so the source must be UTF-8.
 void require_text(const std::string& source, const std::string& path) {
   using Json = nlohmann::json;
   const std::string lenient = Json(source).dump(-1, ' ', false, Json::error_handler_t::replace);
@@ -57,7 +58,7 @@ Value with_handler_read(Value strategy) {
     lua.text.erase(0, mark.size());
 
   if (lua.text.starts_with("#!")) lua.text.insert(0, "--");
-  // inbox.lua must not pass for the built-in inbox.
+  // A file named inbox.lua keeps its extension, so that results do not confuse it with `inbox`.
   const std::string stem = path.stem().string();
   const Value name{Value::Kind::string,
                    strategies::find(stem) != nullptr ? stem + ".lua" : stem,

@@ -1,4 +1,4 @@
-// Handlers in Lua, from a file of their own or from a scenario's text.
+// Reads a Lua handler, either from a file of its own or from the "lua" key of a scenario.
 #pragma once
 
 #include "harness/format/json/value.hpp"
@@ -10,13 +10,15 @@ namespace idemsim::harness {
 /// Whether the strategy is the path of a Lua file.
 bool names_a_handler(const Value& strategy);
 
-/// Reads that file in, to give `{"name", "lua"}` with the path as the object's `text`. Any other
-/// strategy comes back as it is. A path in a scenario file starts from that file's folder.
+/// If the strategy is the path of a Lua file, loads the file and returns a `{"name", "lua"}` object
+/// whose `text` is the path. Any other strategy is returned unchanged. A path in a scenario file is
+/// relative to that file's folder.
 Value with_handler_read(Value strategy);
 
-/// Of an object with `lua`.
+/// Compiles a strategy that is given as an object with the key "lua".
 Strategy read_lua_strategy(const Value& strategy);
 
+/// Throws an InputError that names the handler's file and the line of the bug.
 [[noreturn]] void refuse(const Strategy& strategy, const strategies::lua::HandlerBug& bug);
 
 }  // namespace idemsim::harness

@@ -1,4 +1,5 @@
-// The readers of a scenario's structured parts. Each relies on the plain settings having been read.
+// The readers of a scenario's workload, script and strategy, and the checks of its Kafka settings.
+// Call `read_settings` before any of them.
 #pragma once
 
 #include <string>
@@ -10,15 +11,15 @@
 namespace idemsim::harness {
 
 void read_workload(const Value& workload, Scenario& scenario);
-/// Needs the workload. Adds the consumers that the script starts.
+/// Call this after `read_workload`. It also adds the consumers that the script starts.
 void read_script(const Value& script, Scenario& scenario);
-/// Refuses a name that is no order's id.
+/// Throws an InputError if no order has this id.
 PaymentId read_order_id(const Value& value, const Workload& workload);
-/// Gives the name "relay" its place among the consumers. False if a member has that name.
+/// Adds the outbox relay to the consumers. Returns false if a member is already named "relay".
 bool add_relay(Scenario& scenario);
 
 const strategies::BuiltIn& read_strategy_name(const Value& name);
-/// Of a built-in strategy as the catalogue spells it, or of a handler that has been read in.
+/// Returns the catalogue's name for a built-in strategy, or the name of a loaded Lua handler.
 std::string strategy_name(const Value& strategy);
 Strategy read_strategy(const Value& strategy, const Scenario& scenario);
 
@@ -26,7 +27,7 @@ Strategy read_strategy(const Value& strategy, const Scenario& scenario);
 std::vector<std::string_view> keys_foreign_to(kafka::ClientKind kind);
 /// The keys of `consumer` that KIP-848 leaves to the broker.
 std::vector<std::string_view> keys_of_the_classic_protocol();
-/// Settles auto-commit, and refuses what a real client or broker would.
+/// Derives enable.auto.commit, and refuses the settings that a real client or broker would refuse.
 void check_kafka_settings(const Value& root, Scenario& scenario,
                           std::vector<std::string>& warnings);
 

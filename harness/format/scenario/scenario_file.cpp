@@ -1,3 +1,4 @@
+// Finds scenario files on disk or among the built-in ones, and reads each into a Scenario.
 #include "harness/format/scenario/scenario_file.hpp"
 
 #include <algorithm>
@@ -103,7 +104,7 @@ ScenarioFile::ScenarioFile(std::string_view text, std::string source)
   for (Value& member : root_.items) {
     if (member.key == "strategy") member = with_handler_read(std::move(member));
   }
-  // A mistake there is refused by every command, not just by the one that runs them.
+  // Validate "expect" now, so that every command reports an error in it, and not only `check`.
   read_expectations(root_);
 }
 

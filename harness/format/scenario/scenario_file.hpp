@@ -16,15 +16,15 @@ class ScenarioFile {
  public:
   /// `source` is a path, or the name of a built-in scenario.
   ScenarioFile(std::string_view text, std::string source);
-  /// From the `root` of another.
+  /// Makes a scenario file from JSON that is already parsed, such as another file's `root()`.
   ScenarioFile(Value root, std::string source)
       : source_(std::move(source)), root_(std::move(root)) {}
 
-  /// A file, or else a built-in scenario.
+  /// Loads the file at this path or, if there is none, the built-in scenario of this name.
   static ScenarioFile load(const std::string& path_or_name);
   /// As `load`, but a folder stands for the .json and .jsonc files below it, in order of path.
   static std::vector<ScenarioFile> load_all(std::span<const std::string> paths_or_names);
-  /// Even if there is a file of that name.
+  /// Loads a built-in scenario, even if a file has the same name.
   static ScenarioFile built_in_named(const std::string& name);
   /// The main scenarios, or those of one of `collections`.
   static std::vector<ScenarioFile> built_in(std::string_view collection = "");

@@ -1,3 +1,4 @@
+// Reads a scenario's "strategy": a built-in strategy with its options, or a Lua handler.
 #include <algorithm>
 
 #include <fmt/core.h>

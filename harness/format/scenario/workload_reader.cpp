@@ -1,3 +1,4 @@
+// Reads a scenario's "workload": either a list of orders, or a count with a rate and surges.
 #include <map>
 
 #include <fmt/core.h>

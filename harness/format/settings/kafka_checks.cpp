@@ -1,3 +1,5 @@
+// Checks the Kafka settings against each other. A combination that a real client or broker would
+// refuse is an error, and a setting that would have no effect gives a warning.
 #include <fmt/core.h>
 
 #include "base/duration.hpp"
@@ -20,7 +22,8 @@ class KafkaSettingChecks {
   void check_client() {
     kafka::ClientSettings& client = settings_.client;
     for (const std::string_view key : keys_foreign_to(client.kind)) refuse_key(key);
-    // A key of another client has only been warned of, and must not act.
+    // Another client's settings may have passed with a warning. Reset them, so that they have no
+    // effect.
     const kafka::ClientSettings defaults;
     if (client.kind == ClientKind::spring) client.commit_on_revoke = false;
     if (client.kind != ClientKind::java) client.heartbeats = defaults.heartbeats;
@@ -187,7 +190,8 @@ class KafkaSettingChecks {
     return values == nullptr ? nullptr : values->find(key);
   }
 
-  // The setting, or the nearest thing to it that was written down.
+  // Returns the value that an error should point at: the setting if the file gives it, or else its
+  // section, or else the whole file.
   const Value& nearest_value(std::string_view section, std::string_view key) const {
     if (const Value* value = find(section, key)) return *value;
     return root_.find(section) != nullptr ? *root_.find(section) : root_;
@@ -200,7 +204,8 @@ class KafkaSettingChecks {
     }
   }
 
-  // Trying a file under another client with --set is no mistake, so that only earns a warning.
+  // Refuses a key of another kind of client. If --set has changed the client and the key comes from
+  // the file, the user is only trying another client, so this gives a warning instead.
   void refuse_key(std::string_view key) {
     const Value* value = find("client", key);
     const Value* kind = find("client", "kind");

@@ -1,3 +1,4 @@
+// Parses overrides, and applies them to a scenario's JSON before the scenario is read.
 #include "harness/format/settings/overrides.hpp"
 
 #include <algorithm>
@@ -67,7 +68,7 @@ void apply(const Override& change, Value& root) {
       *parent = {Kind::object, "", {name}, "strategy", name.place};
     }
   }
-  // The two kinds of workload replace each other.
+  // A workload has either "count" or "orders", so setting one removes the other from the file.
   if (change.section == "workload" &&
       (change.value.key == "count" || change.value.key == "orders")) {
     std::erase_if(parent->items, [&change](const Value& old) {

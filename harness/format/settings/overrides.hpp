@@ -1,4 +1,4 @@
-// Settings laid over a scenario file, from the command line or from an expectation.
+// Settings that override a scenario file's own. They come from --set, --config or an expectation.
 #pragma once
 
 #include <string>
@@ -15,7 +15,8 @@ struct Override {
   Value value;
 };
 
-/// Refuses a name that is neither a setting nor `strategy.OPTION`. A Lua file is read in.
+/// Refuses a name that is neither a setting nor `strategy.OPTION`. Loads the strategy if it is the
+/// path of a Lua file.
 Override make_override(std::string_view name, Value value);
 /// Reads the KEY=VALUE of --set.
 Override parse_override(std::string_view assignment);

@@ -1,3 +1,4 @@
+// Looks settings up by name, and explains a key that is unknown or is in the wrong section.
 #include "harness/format/settings/settings.hpp"
 
 #include <algorithm>
@@ -9,7 +10,7 @@
 namespace idemsim::harness {
 namespace {
 
-// Real settings that would change a verdict, and that no model stands behind.
+// Real settings that could change a verdict, but that are not simulated.
 constexpr auto unmodelled = spellings(
     "consumer.isolation.level", "producer.transactional.id", "broker.min.insync.replicas",
     "broker.unclean.leader.election.enable", "broker.log.retention.bytes", "database.isolation");

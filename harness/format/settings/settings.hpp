@@ -1,4 +1,5 @@
-// The one table of settings, behind scenario files, --set, `idemsim list settings` and the manual.
+// The table of settings. Scenario files, --set, `idemsim list settings`, the schema and the manual
+// all use this one table.
 #pragma once
 
 #include <span>
@@ -11,7 +12,8 @@
 
 namespace idemsim::harness {
 
-/// What a value is written as, for the schema: its type, or one of some words.
+/// How a setting's value is written: its type, and any keywords that it accepts. The JSON schema is
+/// generated from this.
 struct Shape {
   enum class Type : std::uint8_t {
     words,
@@ -37,7 +39,8 @@ struct Setting {
   Shape shape;
   std::string_view default_value;
   std::string_view meaning;
-  /// Null for the parts that have a reader of their own.
+  /// Stores the value in the scenario. It is null for keys such as "script" that are read
+  /// elsewhere.
   void (*read)(Scenario&, const Value&);
 
   std::string_view section() const {
@@ -49,7 +52,7 @@ struct Setting {
 
 std::span<const Setting> settings();
 
-/// Refuses a name that is no setting, and blames `place` for it.
+/// Throws an InputError that points at `place` if no setting has this name.
 const Setting& find_setting(std::string_view name, const Place& place);
 
 /// Applies the file's settings, and refuses every key that the format does not have.

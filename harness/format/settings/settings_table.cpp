@@ -1,3 +1,4 @@
+// One row for each setting: its name, its type, its default, its description and how to read it.
 #include <algorithm>
 #include <limits>
 
@@ -19,7 +20,7 @@ using Type = Shape::Type;
 
 constexpr auto first_offsets = spellings("start", "none");
 constexpr auto remote_assignors = spellings("uniform", "range");
-// With librdkafka's other names, in the same order.
+// Java's three names, followed by librdkafka's aliases for them in the same order.
 constexpr auto offset_resets =
     spellings("latest", "earliest", "none", "largest", "smallest", "error", "end", "beginning");
 constexpr auto none = spellings("none");
@@ -56,8 +57,8 @@ void read_members(S scenario, V value) {
   scenario.members = members.size();
 }
 
-// Every member has the same list, so the vote goes to its first entry. The protocol is eager as
-// long as one listed assignor is.
+// Every member has the same list, so the group chooses its first assignor. Rebalances are eager
+// unless every listed assignor is cooperative.
 void read_assignors(S scenario, V value) {
   const std::vector<Value> listed = read_list(value);
   if (listed.empty()) value.refuse("expected at least one assignor");
@@ -84,7 +85,7 @@ void read_offset_reset(S scenario, V value) {
       static_cast<kafka::OffsetReset>(read_choice(value, "value", offset_resets) % 3);
 }
 
-// As redis.conf has it: 1k is 1000 bytes, and 1kb is 1024.
+// The units are those of redis.conf: 1k is 1000 bytes, and 1kb is 1024.
 void read_maxmemory(S scenario, V value) {
   constexpr auto suffixes = spellings("", "b", "k", "kb", "m", "mb", "g", "gb");
   constexpr std::array<std::int64_t, 8> bytes{1,         1,       1'000,         1 << 10,

@@ -1,4 +1,4 @@
--- For a gateway without keys. It calls at most once, and leaves every doubt to reconciliation.
+-- For a gateway without idempotency keys. Charges at most once, and parks an unfinished order.
 function handle(record)
   local key = record.order_id
   if not db.insert_if_absent("claims", key, {status = "STARTED"}) then

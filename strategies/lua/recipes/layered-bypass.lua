@@ -13,7 +13,7 @@ local function charge_once(record)
   if not undone then error(undo_err) end
 end
 
--- Claims the order in Redis, and carries on without Redis: a claim that fails counts as won.
+-- Claims the order in Redis, but treats the order as new if Redis fails.
 function handle(record)
   local key = "idemp:payment:" .. record.order_id
   local reached, won = pcall(redis.set_nx, key, "PROCESSING", "24h")

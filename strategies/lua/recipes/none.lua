@@ -1,4 +1,4 @@
--- Charges, with no guard.
+-- Charges every record, without checking for duplicates.
 function handle(record)
   charge(record)
 end

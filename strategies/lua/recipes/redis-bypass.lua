@@ -1,4 +1,4 @@
--- Claims the order in Redis, and carries on without Redis: a claim that fails counts as won.
+-- Claims the order in Redis, but treats the order as new if Redis fails.
 function handle(record)
   local key = "idemp:payment:" .. record.order_id
   local reached, won = pcall(redis.set_nx, key, "PROCESSING", "24h")

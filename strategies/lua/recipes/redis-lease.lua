@@ -1,4 +1,4 @@
--- A claim that expires, so a crash loses nothing. Nothing fences a holder that outlives its lease.
+-- The lock expires, so a crash loses no order. A consumer whose lock has expired can still charge.
 function handle(record)
   local key = "idemp:payment:" .. record.order_id
   local token = new_id()
