@@ -170,8 +170,7 @@ std::vector<std::string> hazards_of(const Scenario& scenario) {
                         each)
           : fmt::format("Each record may take {} on average. Beyond that, a full batch of {} "
                         "overruns max.poll.interval.ms: the consumer is removed from the group, "
-                        "and the records that it has "
-                        "not committed are redelivered.",
+                        "and the records that it has not committed are redelivered.",
                         each, batch));
   all.push_back(commit_hazard(consumer, client));
   if (client.kind == ClientKind::spring && client.max_attempts &&
@@ -189,8 +188,7 @@ std::vector<std::string> hazards_of(const Scenario& scenario) {
   if (consumer.heartbeat_interval * 3 > consumer.session_timeout) {
     all.emplace_back(
         "session.timeout.ms is less than three heartbeat intervals, so a late heartbeat can remove "
-        "a "
-        "consumer from the group while it is still charging.");
+        "a consumer from the group while it is still charging.");
   }
   if (client.concurrency > scenario.database.pool_size) {
     all.push_back(

@@ -68,7 +68,7 @@ class Resolver {
     if (names_a_secret(name))
       entry_.refuse(
           "the name of a placeholder here looks like a password or another secret, and idemsim "
-          "never reads secrets; replace the placeholder with its value");
+          "never reads secrets; if the value is not a secret, rename the placeholder");
     if (std::ranges::count(open_, name) > 0)
       entry_.refuse(fmt::format(
           "the placeholder ${{{}}} refers to itself, directly or through other placeholders",

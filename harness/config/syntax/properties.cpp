@@ -79,10 +79,9 @@ bool separates_documents(std::string_view line) {
 std::vector<Document> parse_properties(std::string_view text, const std::string& source) {
   const auto file = std::make_shared<const std::string>(source);
   if (text.find('\0') != text.npos) {
-    throw InputError(
-        source +
-        R"(: Java cannot read this file, because it contains NUL bytes; if it was saved as UTF-16 or )"
-        R"("Unicode", save it as UTF-8)");
+    throw InputError(source +
+                     ": Java cannot read this file, because it contains NUL bytes; if it was saved "
+                     "as UTF-16 or \"Unicode\", save it as UTF-8");
   }
   if (constexpr std::string_view mark = "\xef\xbb\xbf"; text.starts_with(mark))
     text.remove_prefix(mark.size());
