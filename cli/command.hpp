@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/config/import.hpp"
+#include "harness/config/import/import.hpp"
 #include "harness/format/json/readers.hpp"
 #include "harness/format/scenario/scenario_file.hpp"
 #include "idemsim/verdict.hpp"

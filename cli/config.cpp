@@ -1,5 +1,5 @@
 #include "cli/command.hpp"
-#include "harness/config/summary.hpp"
+#include "harness/config/import/summary.hpp"
 #include "reports/text/config_text.hpp"
 
 namespace idemsim::cli {

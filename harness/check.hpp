@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/config/import.hpp"
+#include "harness/config/import/import.hpp"
 #include "harness/format/scenario/expectation.hpp"
 #include "harness/format/scenario/scenario_file.hpp"
 

@@ -37,12 +37,12 @@ std::string survived_faults(std::string_view faults) {
 }
 
 std::string_view horizon_of(const strategies::Guarantee& guarantee) {
-  switch (guarantee.horizon) {
-    case strategies::Horizon::none:
+  switch (guarantee.time_limit) {
+    case strategies::TimeLimit::none:
       return "";
-    case strategies::Horizon::ttl:
+    case strategies::TimeLimit::ttl:
       return "ttl";
-    case strategies::Horizon::key_retention:
+    case strategies::TimeLimit::key_retention:
       return "key retention";
   }
   unknown_enumerator();

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "harness/config/summary.hpp"
+#include "harness/config/import/summary.hpp"
 
 namespace idemsim::reports {
 

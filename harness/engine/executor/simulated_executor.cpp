@@ -184,8 +184,8 @@ Playback SimulatedExecutor::play(const Scenario& scenario, const PlayOptions& pl
                                  const RunOptions& run_options) {
   try {
     return Run(scenario, play_options, run_options, storage_).play_to_the_end();
-  } catch (const strategies::lua::Mistake& mistake) {
-    refuse(scenario.strategy, mistake);
+  } catch (const strategies::lua::HandlerBug& bug) {
+    refuse(scenario.strategy, bug);
   }
 }
 
