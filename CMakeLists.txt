@@ -19,17 +19,27 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 option(IDEMSIM_LIVE "Build `idemsim live`, which needs librdkafka and libpq" OFF)
 if(IDEMSIM_LIVE)
+  if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    message(FATAL_ERROR "`idemsim live` needs Linux. Configure with -DIDEMSIM_LIVE=OFF.")
+  endif()
   find_package(PostgreSQL REQUIRED)
   find_library(RDKAFKA_LIBRARY rdkafka REQUIRED)
 endif()
 
-# Calls and coroutine frames are small and short-lived. The library leaves the choice to its user,
-# and the sanitizers bring their own.
+# The program links mimalloc, which is faster for small, short-lived coroutine frames. The library
+# leaves the allocator to its user, and the sanitizers bring their own.
 add_library(idemsim_allocator INTERFACE)
 find_library(MIMALLOC_LIBRARY mimalloc)
 if(MIMALLOC_LIBRARY AND NOT IDEMSIM_FUZZ)
-  target_link_libraries(idemsim_allocator
-    INTERFACE -Wl,--push-state,--no-as-needed ${MIMALLOC_LIBRARY} -Wl,--pop-state)
+  # No source file names mimalloc, so a GNU linker would drop it. Other linkers lack these flags.
+  include(CheckLinkerFlag)
+  check_linker_flag(CXX "-Wl,--push-state,--no-as-needed,--pop-state" LINKER_HAS_PUSH_STATE)
+  if(LINKER_HAS_PUSH_STATE)
+    set(mimalloc -Wl,--push-state,--no-as-needed ${MIMALLOC_LIBRARY} -Wl,--pop-state)
+  else()
+    set(mimalloc ${MIMALLOC_LIBRARY})
+  endif()
+  target_link_libraries(idemsim_allocator INTERFACE ${mimalloc})
 endif()
 
 find_program(CCACHE ccache)
