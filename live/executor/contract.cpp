@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "harness/spec/names.hpp"
-#include "live/servers/topics.hpp"
+#include "live/servers/kafka_client.hpp"
 #include "reports/data/json_parts.hpp"
 
 namespace idemsim::live {

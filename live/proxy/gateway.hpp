@@ -1,7 +1,7 @@
 // The gateway model, served over HTTP to one consumer.
 #pragma once
 
-#include "live/proxy/scene.hpp"
+#include "live/proxy/proxy_context.hpp"
 #include "live/proxy/sockets.hpp"
 
 namespace idemsim::live {

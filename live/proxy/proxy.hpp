@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "live/proxy/scene.hpp"
+#include "live/proxy/proxy_context.hpp"
 #include "live/proxy/sockets.hpp"
 
 namespace idemsim::live {

@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "harness/spec/scenario.hpp"
-#include "live/servers/child.hpp"
+#include "live/servers/child_process.hpp"
 #include "live/servers/port.hpp"
 #include "live/servers/workspace.hpp"
 

@@ -9,7 +9,7 @@
 #include "base/input_error.hpp"
 #include "harness/spec/names.hpp"
 #include "live/executor/contract.hpp"
-#include "live/wire/dialect.hpp"
+#include "live/wire/protocol.hpp"
 
 namespace idemsim::live {
 namespace {

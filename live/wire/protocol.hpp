@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "live/proxy/witness.hpp"
+#include "live/proxy/traffic_observer.hpp"
 
 namespace idemsim::live {
 

@@ -1,4 +1,4 @@
-#include "live/servers/child.hpp"
+#include "live/servers/child_process.hpp"
 
 #include <fstream>
 #include <utility>

@@ -1,11 +1,11 @@
-#include "live/proxy/witness.hpp"
+#include "live/proxy/traffic_observer.hpp"
 
 #include <algorithm>
 #include <sstream>
 
 #include <fmt/format.h>
 
-#include "live/servers/topics.hpp"
+#include "live/servers/kafka_client.hpp"
 
 namespace idemsim::live {
 

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <array>
 
-#include "live/wire/dialect.hpp"
 #include "live/wire/fields.hpp"
+#include "live/wire/protocol.hpp"
 
 namespace idemsim::live {
 namespace {

@@ -1,9 +1,9 @@
 // Brings into the ledger what the real servers hold: charge rows, parked orders and dead letters.
 #pragma once
 
-#include "live/proxy/witness.hpp"
+#include "live/proxy/traffic_observer.hpp"
+#include "live/servers/kafka_client.hpp"
 #include "live/servers/servers.hpp"
-#include "live/servers/topics.hpp"
 
 namespace idemsim::live {
 

@@ -1,4 +1,4 @@
-#include "live/servers/topics.hpp"
+#include "live/servers/kafka_client.hpp"
 
 #include <algorithm>
 #include <array>

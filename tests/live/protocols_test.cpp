@@ -2,8 +2,8 @@
 #include <gtest/gtest.h>
 
 #include "harness/spec/names.hpp"
-#include "live/wire/dialect.hpp"
 #include "live/wire/fields.hpp"
+#include "live/wire/protocol.hpp"
 #include "tests/support/servers_only.hpp"
 
 namespace idemsim::test::dialects_test {

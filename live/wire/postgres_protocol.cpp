@@ -3,8 +3,8 @@
 
 #include <boost/algorithm/string.hpp>
 
-#include "live/wire/dialect.hpp"
 #include "live/wire/fields.hpp"
+#include "live/wire/protocol.hpp"
 #include "live/wire/sql_state.hpp"
 
 namespace idemsim::live {

@@ -1,7 +1,7 @@
 // What a proxy, or the gateway, needs of the run around it.
 #pragma once
 
-#include "live/wire/dialect.hpp"
+#include "live/wire/protocol.hpp"
 
 namespace idemsim::live {
 

@@ -1,4 +1,4 @@
-#include "live/executor/bookkeeper.hpp"
+#include "live/executor/ledger_import.hpp"
 
 #include "base/input_error.hpp"
 #include "live/executor/contract.hpp"

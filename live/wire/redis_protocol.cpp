@@ -4,7 +4,7 @@
 
 #include <boost/algorithm/string/case_conv.hpp>
 
-#include "live/wire/dialect.hpp"
+#include "live/wire/protocol.hpp"
 
 namespace idemsim::live {
 namespace {
