@@ -8,13 +8,13 @@ namespace idemsim::live {
 
 class Consumers::RealProcess final : public harness::ConsumerProcess {
  public:
-  RealProcess(Consumers& all, sim::Process& spawned, const Launch& launch)
+  RealProcess(Consumers& all, sim::Process& spawned, const LaunchOptions& launch)
       : ConsumerProcess(spawned), all_(all), child_(launch) {
-    all_.lives_.push_back(this);
+    all_.processes_.push_back(this);
   }
   ~RealProcess() override {
-    std::erase(all_.lives_, this);
-    all_.witness_.forget(process.host().id());
+    std::erase(all_.processes_, this);
+    all_.observer_.forget(process.host().id());
   }
 
   void run(std::function<void()> on_finish) override { on_finish_ = std::move(on_finish); }
@@ -22,54 +22,55 @@ class Consumers::RealProcess final : public harness::ConsumerProcess {
   void unwind() override { child_.signal(SIGKILL); }
   kafka::Positions in_progress() const override { return {}; }
 
-  void follow_world(bool begun) {
-    if (std::exchange(frozen_, process.paused()) != process.paused())
-      child_.signal(frozen_ ? SIGSTOP : SIGCONT);
+  void sync_with_world(bool begun) {
+    if (std::exchange(paused_, process.paused()) != process.paused())
+      child_.signal(paused_ ? SIGSTOP : SIGCONT);
     if (child_.running()) return;
     if (!begun)
-      child_.blame(
+      child_.fail_with_log(
           fmt::format("consumer {} exited before the group had formed", process.host().name()));
     // With it gone, what is left would pass for a run that had met every redelivery.
     if (!stopping &&
-        all_.witness_.world.scenario.kafka.client.on_exhausted != kafka::OnExhausted::stop)
-      child_.blame(fmt::format("consumer {} exited by itself", process.host().name()));
+        all_.observer_.world.scenario.kafka.client.on_exhausted != kafka::OnExhausted::stop)
+      child_.fail_with_log(fmt::format("consumer {} exited by itself", process.host().name()));
     on_finish_();
   }
 
  private:
   Consumers& all_;
-  Child child_;
+  ChildProcess child_;
   std::function<void()> on_finish_;
-  bool frozen_ = false;
+  bool paused_ = false;
 };
 
 std::unique_ptr<harness::ConsumerProcess> Consumers::launch(sim::Process& process) {
   const harness::ConsumerId consumer = *harness::consumer_on(process.host().id());
   std::string name = process.host().name();
   std::ranges::replace(name, '/', '-');
-  const Launch how{command_,
-                   workspace_.log(fmt::format("consumer-{}-{}", ++launches_, name)),
-                   {},
-                   environment_(consumer)};
+  const LaunchOptions how{command_,
+                          workspace_.log(fmt::format("consumer-{}-{}", ++launches_, name)),
+                          {},
+                          environment_(consumer)};
   return std::make_unique<RealProcess>(*this, process, how);
 }
 
 // One that has finished is destroyed only among the scheduler's deferred work.
-void Consumers::follow_world(bool begun) {
-  for (RealProcess* life : lives_) life->follow_world(begun);
+void Consumers::sync_with_world(bool begun) {
+  for (RealProcess* running_process : processes_) running_process->sync_with_world(begun);
 }
 
 sim::Process* Consumers::process_of(harness::ConsumerId consumer) const {
-  for (RealProcess* life : lives_) {
-    if (life->process.host().id() == host_of(consumer)) return &life->process;
+  for (RealProcess* running_process : processes_) {
+    if (running_process->process.host().id() == host_of(consumer)) return &running_process->process;
   }
   return nullptr;
 }
 
 std::vector<sim::HostId> Consumers::running() const {
   std::vector<sim::HostId> hosts;
-  hosts.reserve(lives_.size());
-  for (const RealProcess* life : lives_) hosts.push_back(life->process.host().id());
+  hosts.reserve(processes_.size());
+  for (const RealProcess* running_process : processes_)
+    hosts.push_back(running_process->process.host().id());
   return hosts;
 }
 

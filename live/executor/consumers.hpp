@@ -10,11 +10,11 @@ namespace idemsim::live {
 
 class Consumers {
  public:
-  using Environment = std::function<Variables(harness::ConsumerId)>;
+  using Environment = std::function<EnvironmentVariables(harness::ConsumerId)>;
 
-  Consumers(Witness& witness, const Workspace& workspace, std::vector<std::string> command,
+  Consumers(TrafficObserver& observer, const Workspace& workspace, std::vector<std::string> command,
             Environment environment)
-      : witness_(witness),
+      : observer_(observer),
         workspace_(workspace),
         command_(std::move(command)),
         environment_(std::move(environment)) {}
@@ -23,7 +23,7 @@ class Consumers {
   std::unique_ptr<harness::ConsumerProcess> launch(sim::Process& process);
   /// Sends the signals that are due, and notices who has exited. An exit that neither the script
   /// nor the error policy calls for is an InputError.
-  void follow_world(bool begun);
+  void sync_with_world(bool begun);
 
   sim::Process* process_of(harness::ConsumerId consumer) const;
   std::vector<sim::HostId> running() const;
@@ -31,11 +31,11 @@ class Consumers {
  private:
   class RealProcess;
 
-  Witness& witness_;
+  TrafficObserver& observer_;
   const Workspace& workspace_;
   std::vector<std::string> command_;
   Environment environment_;
-  std::vector<RealProcess*> lives_;
+  std::vector<RealProcess*> processes_;
   int launches_ = 0;
 };
 

@@ -14,7 +14,7 @@ using namespace std::chrono_literals;
 using harness::name_of;
 using kafka::ClientKind;
 
-constexpr std::string_view garbage = "not JSON: ";
+constexpr std::string_view malformed_prefix = "not JSON: ";
 
 std::string text(std::string_view word) { return std::string(word); }
 std::string text(bool flag) { return flag ? "true" : "false"; }
@@ -33,14 +33,14 @@ std::string assignor_of(const kafka::Settings& settings) {
 }
 
 // Those that differ from Java's defaults, so that a consumer keeps its own values of the rest.
-Variables kafka_properties(const kafka::Settings& settings, const std::string& name) {
+EnvironmentVariables kafka_properties(const kafka::Settings& settings, const std::string& name) {
   using Consumer = kafka::ConsumerSettings;
   const Consumer& consumer = settings.consumer;
-  const Consumer usual;
+  const Consumer defaults;
   const bool java = settings.client.kind != ClientKind::librdkafka;
-  Variables all;
+  EnvironmentVariables all;
   const auto add = [&](const char* key, auto field) {
-    if (consumer.*field != usual.*field) all[key] = text(consumer.*field);
+    if (consumer.*field != defaults.*field) all[key] = text(consumer.*field);
   };
   if (consumer.protocol == kafka::GroupProtocol::consumer) {
     all["group.protocol"] = "consumer";
@@ -49,7 +49,7 @@ Variables kafka_properties(const kafka::Settings& settings, const std::string& n
   } else {
     add("session.timeout.ms", &Consumer::session_timeout);
     add("heartbeat.interval.ms", &Consumer::heartbeat_interval);
-    if (consumer.assignor != usual.assignor)
+    if (consumer.assignor != defaults.assignor)
       all["partition.assignment.strategy"] = assignor_of(settings);
   }
   add("max.poll.interval.ms", &Consumer::max_poll_interval);
@@ -65,13 +65,13 @@ Variables kafka_properties(const kafka::Settings& settings, const std::string& n
   }
   if (consumer.auto_commit || settings.client.kind != ClientKind::spring)
     all["enable.auto.commit"] = text(consumer.auto_commit);
-  if (consumer.offset_reset != usual.offset_reset)
+  if (consumer.offset_reset != defaults.offset_reset)
     all["auto.offset.reset"] = name_of(consumer.offset_reset);
   if (consumer.is_static) all["group.instance.id"] = name;
   return all;
 }
 
-Variables of_the_application(const harness::Scenario& scenario) {
+EnvironmentVariables application_variables(const harness::Scenario& scenario) {
   const kafka::ClientSettings& client = scenario.kafka.client;
   const strategies::Options& options = scenario.strategy.options;
   return {{"STRATEGY", scenario.strategy.name},
@@ -97,17 +97,17 @@ Variables of_the_application(const harness::Scenario& scenario) {
           {"GATEWAY_TIMEOUT_MS", text(scenario.gateway.timeout)}};
 }
 
-void add_spring_settings(const harness::Scenario& scenario, Variables& all) {
-  const auto add = [&all](const char* name, auto value, auto usual) {
-    if (value != usual) all[name] = text(value);
+void add_spring_settings(const harness::Scenario& scenario, EnvironmentVariables& all) {
+  const auto add = [&all](const char* name, auto value, auto defaults) {
+    if (value != defaults) all[name] = text(value);
   };
   const kafka::ClientSettings& client = scenario.kafka.client;
-  const kafka::ClientSettings usual;
-  add("SPRING_KAFKA_LISTENER_ACKMODE", name_of(client.ack_mode), name_of(usual.ack_mode));
-  add("SPRING_KAFKA_LISTENER_ACKCOUNT", client.ack_count, usual.ack_count);
-  add("SPRING_KAFKA_LISTENER_ACKTIME", client.ack_time, usual.ack_time);
-  add("SPRING_KAFKA_LISTENER_POLLTIMEOUT", client.poll_timeout, usual.poll_timeout);
-  add("SPRING_KAFKA_LISTENER_CONCURRENCY", client.concurrency, usual.concurrency);
+  const kafka::ClientSettings defaults;
+  add("SPRING_KAFKA_LISTENER_ACKMODE", name_of(client.ack_mode), name_of(defaults.ack_mode));
+  add("SPRING_KAFKA_LISTENER_ACKCOUNT", client.ack_count, defaults.ack_count);
+  add("SPRING_KAFKA_LISTENER_ACKTIME", client.ack_time, defaults.ack_time);
+  add("SPRING_KAFKA_LISTENER_POLLTIMEOUT", client.poll_timeout, defaults.poll_timeout);
+  add("SPRING_KAFKA_LISTENER_CONCURRENCY", client.concurrency, defaults.concurrency);
   add("SPRING_DATA_REDIS_TIMEOUT", scenario.redis.timeout, redis::Settings().timeout);
   const database::Settings& database = scenario.database;
   add("SPRING_DATASOURCE_HIKARI_MAXIMUMPOOLSIZE", database.pool_size,
@@ -118,15 +118,16 @@ void add_spring_settings(const harness::Scenario& scenario, Variables& all) {
 
 }  // namespace
 
-Variables variables_for(const harness::Scenario& scenario, harness::ConsumerId consumer,
-                        const Addresses& ports, const Postgres& database) {
+EnvironmentVariables consumer_environment(const harness::Scenario& scenario,
+                                          harness::ConsumerId consumer, const ProxyPorts& ports,
+                                          const Postgres& database) {
   const std::string& name = scenario.consumers[index(consumer)];
   const auto& [kafka_port, redis_port, database_port, gateway_port] = ports;
   const std::string brokers = fmt::format("127.0.0.1:{}", kafka_port);
   const std::string jdbc = fmt::format(
       "jdbc:postgresql://127.0.0.1:{}/postgres?sslmode=disable&socketTimeout={}", database_port,
       std::chrono::ceil<std::chrono::seconds>(scenario.database.timeout.value_or(0s)).count());
-  Variables all{
+  EnvironmentVariables all{
       {"SPRING_KAFKA_BOOTSTRAPSERVERS", brokers},
       {"SPRING_KAFKA_CONSUMER_BOOTSTRAPSERVERS", brokers},
       {"SPRING_KAFKA_PRODUCER_BOOTSTRAPSERVERS", brokers},
@@ -148,7 +149,7 @@ Variables variables_for(const harness::Scenario& scenario, harness::ConsumerId c
     all["SPRING_KAFKA_CONSUMER_PROPERTIES_" +
         boost::to_upper_copy(boost::replace_all_copy(key, ".", "_"))] = value;
   }
-  Variables own = of_the_application(scenario);
+  EnvironmentVariables own = application_variables(scenario);
   own.insert(
       {{"CONSUMER", name},
        {"BOOTSTRAP_SERVERS", brokers},
@@ -165,8 +166,8 @@ Variables variables_for(const harness::Scenario& scenario, harness::ConsumerId c
   return all;
 }
 
-std::string value_of(const Payment& payment, std::uint32_t resend_number) {
-  if (payment.malformed) return std::string(garbage) + payment.id;
+std::string record_value(const Payment& payment, std::uint32_t resend_number) {
+  if (payment.malformed) return std::string(malformed_prefix) + payment.id;
   return reports::compact({{"payment_id", payment.id},
                            {"order_id", payment.order_id},
                            {"event_id", payment.event_id_of(resend_number)},
@@ -174,7 +175,8 @@ std::string value_of(const Payment& payment, std::uint32_t resend_number) {
 }
 
 std::optional<PaymentId> payment_in(std::string_view value, const Workload& workload) {
-  if (value.starts_with(garbage)) return workload.find(value.substr(garbage.size()));
+  if (value.starts_with(malformed_prefix))
+    return workload.find(value.substr(malformed_prefix.size()));
   const auto json = reports::Json::parse(value, nullptr, /*allow_exceptions=*/false);
   if (!json.contains("payment_id") || !json.at("payment_id").is_string()) return std::nullopt;
   return workload.find(reports::text_in(json, "payment_id"));

@@ -9,12 +9,13 @@
 namespace idemsim::live {
 
 /// The ports of one consumer's proxies, by Service.
-using Addresses = std::array<std::uint16_t, 4>;
+using ProxyPorts = std::array<std::uint16_t, 4>;
 
-Variables variables_for(const harness::Scenario& scenario, harness::ConsumerId consumer,
-                        const Addresses& ports, const Postgres& database);
+EnvironmentVariables consumer_environment(const harness::Scenario& scenario,
+                                          harness::ConsumerId consumer, const ProxyPorts& ports,
+                                          const Postgres& database);
 
-std::string value_of(const Payment& payment, std::uint32_t resend_number);
+std::string record_value(const Payment& payment, std::uint32_t resend_number);
 
 /// The payment that a record's value, or a charge's body, names.
 std::optional<PaymentId> payment_in(std::string_view value, const Workload& workload);

@@ -14,7 +14,7 @@ PaymentId known(std::optional<PaymentId> payment, const std::string& what) {
 
 }  // namespace
 
-bool book_rows(harness::World& world, Postgres& database, sim::HostId by) {
+bool import_database_rows(harness::World& world, Postgres& database, sim::HostId by) {
   const Workload& workload = world.scenario.workload;
   const auto charges = database.count_rows("charges");
   const auto parked = database.count_rows("parked");
@@ -34,8 +34,8 @@ bool book_rows(harness::World& world, Postgres& database, sim::HostId by) {
   return true;
 }
 
-void book_dead_letters(harness::World& world, Topics& topics, sim::HostId by) {
-  for (const std::string& value : topics.new_dead_letters()) {
+void import_dead_letters(harness::World& world, KafkaClient& kafka_client, sim::HostId by) {
+  for (const std::string& value : kafka_client.new_dead_letters()) {
     const PaymentId payment =
         known(payment_in(value, world.scenario.workload), "the dead letter " + value.substr(0, 80));
     world.ledger.add_dead_letter(payment);

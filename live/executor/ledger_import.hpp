@@ -8,7 +8,7 @@
 namespace idemsim::live {
 
 /// `by` is the consumer that most likely wrote them. False while a table is locked.
-bool book_rows(harness::World& world, Postgres& database, sim::HostId by);
-void book_dead_letters(harness::World& world, Topics& topics, sim::HostId by);
+bool import_database_rows(harness::World& world, Postgres& database, sim::HostId by);
+void import_dead_letters(harness::World& world, KafkaClient& kafka_client, sim::HostId by);
 
 }  // namespace idemsim::live

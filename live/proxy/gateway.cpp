@@ -28,7 +28,8 @@ std::shared_ptr<std::optional<gateway::Answer>> begin(const HttpRequest& request
 
 }  // namespace
 
-Wait<> serve_gateway(Socket socket, Scene& scene, harness::World& world, sim::HostId caller) {
+Awaitable<> serve_gateway(Socket socket, ProxyContext& context, harness::World& world,
+                          sim::HostId caller) {
   std::string buffer;
   bool open = true;
   while (open) {
@@ -38,7 +39,7 @@ Wait<> serve_gateway(Socket socket, Scene& scene, harness::World& world, sim::Ho
       continue;
     }
     buffer.erase(0, request->size);
-    scene.catch_up();
+    context.catch_up();
     const auto answer = begin(*request, world, caller);
     while (!*answer) co_await sleep(std::chrono::milliseconds(2));
     open = co_await write(socket, http_answer((*answer)->error));

@@ -6,6 +6,7 @@
 
 namespace idemsim::live {
 
-Wait<> serve_gateway(Socket socket, Scene& scene, harness::World& world, sim::HostId caller);
+Awaitable<> serve_gateway(Socket socket, ProxyContext& context, harness::World& world,
+                          sim::HostId caller);
 
 }  // namespace idemsim::live

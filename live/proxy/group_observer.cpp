@@ -8,25 +8,25 @@
 
 namespace idemsim::live {
 
-void Membership::unseat(const Member& member, bool joins) {
-  seats_[member].assigned = false;
+void GroupObserver::on_join_or_leave(const Member& member, bool joins) {
+  members_[member].assigned = false;
   if (!joins)
     world_.trace.emit(event::MemberRemoved{member.first, event::MemberRemoved::Why::left});
   if (joins && !std::exchange(rebalancing_, true)) world_.trace.emit(event::RebalanceBegan{});
 }
 
-void Membership::admit(const Member& member, std::int32_t generation) {
-  seats_[member].generation = generation;
+void GroupObserver::on_generation(const Member& member, std::int32_t generation) {
+  members_[member].generation = generation;
   if (generation <= generation_) return;
   generation_ = generation;
   rebalancing_ = false;
   ++rebalances;
 }
 
-void Membership::assign(const Member& member, std::vector<Partition> partitions) {
-  Seat& seat = seats_[member];
+void GroupObserver::on_assignment(const Member& member, std::vector<Partition> partitions) {
+  MemberState& state = members_[member];
   world_.trace.emit(
-      event::Assigned{member.first, static_cast<kafka::Generation>(seat.generation), partitions});
+      event::Assigned{member.first, static_cast<kafka::Generation>(state.generation), partitions});
   for (const Partition partition : partitions) {
     if (index(partition) >= owners_.size())
       throw InputError(
@@ -35,28 +35,29 @@ void Membership::assign(const Member& member, std::vector<Partition> partitions)
     if (last && last != member.first)
       world_.trace.emit(event::PartitionMoved{partition, *last, member.first});
   }
-  seat = {seat.generation, std::move(partitions), true};
+  state = {state.generation, std::move(partitions), true};
 }
 
-void Membership::hear_heartbeat(const Member& member, bool accepted) {
-  seats_[member].accepted = accepted;
+void GroupObserver::on_heartbeat_response(const Member& member, bool accepted) {
+  members_[member].accepted = accepted;
 }
 
-void Membership::forget(sim::HostId host) {
-  std::erase_if(seats_, [host](const auto& seat) { return seat.first.first == host; });
+void GroupObserver::forget(sim::HostId host) {
+  std::erase_if(members_, [host](const auto& state) { return state.first.first == host; });
 }
 
-bool Membership::is_stable(const std::vector<sim::HostId>& running) const {
-  std::set<sim::HostId> seated;
+bool GroupObserver::is_stable(const std::vector<sim::HostId>& running) const {
+  std::set<sim::HostId> hosts_with_members;
   std::vector<int> holders(owners_.size());
-  for (const auto& [member, seat] : seats_) {
-    if (!seat.assigned || !seat.accepted || seat.generation != seats_.begin()->second.generation)
+  for (const auto& [member, state] : members_) {
+    if (!state.assigned || !state.accepted ||
+        state.generation != members_.begin()->second.generation)
       return false;
-    seated.insert(member.first);
-    for (const Partition partition : seat.partitions) ++holders[index(partition)];
+    hosts_with_members.insert(member.first);
+    for (const Partition partition : state.partitions) ++holders[index(partition)];
   }
-  return running.empty() ||
-         (seated.size() == running.size() && std::ranges::count(holders, 1) == std::ssize(holders));
+  return running.empty() || (hosts_with_members.size() == running.size() &&
+                             std::ranges::count(holders, 1) == std::ssize(holders));
 }
 
 }  // namespace idemsim::live

@@ -7,19 +7,19 @@
 
 namespace idemsim::live {
 
-class Membership {
+class GroupObserver {
  public:
   /// A consumer process, and the client id of one member in it.
   using Member = std::pair<sim::HostId, std::string>;
 
-  explicit Membership(harness::World& world)
+  explicit GroupObserver(harness::World& world)
       : world_(world), owners_(index(world.scenario.kafka.partitions)) {}
 
   /// It is joining or leaving.
-  void unseat(const Member& member, bool joins);
-  void admit(const Member& member, std::int32_t generation);
-  void assign(const Member& member, std::vector<Partition> partitions);
-  void hear_heartbeat(const Member& member, bool accepted);
+  void on_join_or_leave(const Member& member, bool joins);
+  void on_generation(const Member& member, std::int32_t generation);
+  void on_assignment(const Member& member, std::vector<Partition> partitions);
+  void on_heartbeat_response(const Member& member, bool accepted);
   void forget(sim::HostId host);
 
   /// Whether each of these has a member, all in one generation, and each partition has one owner.
@@ -28,7 +28,7 @@ class Membership {
   std::uint32_t rebalances = 0;
 
  private:
-  struct Seat {
+  struct MemberState {
     std::int32_t generation = 0;
     std::vector<Partition> partitions;
     bool assigned = false;
@@ -36,7 +36,7 @@ class Membership {
   };
 
   harness::World& world_;
-  std::map<Member, Seat> seats_;
+  std::map<Member, MemberState> members_;
   std::vector<std::optional<sim::HostId>> owners_;
   std::int32_t generation_ = 0;
   bool rebalancing_ = false;

@@ -12,25 +12,25 @@ namespace idemsim::live {
 
 class Proxy {
  public:
-  Proxy(boost::asio::io_context& io, Scene& scene, Witness& witness, Service service,
-        harness::ConsumerId consumer);
+  Proxy(boost::asio::io_context& io, ProxyContext& context, TrafficObserver& observer,
+        Service service, harness::ConsumerId consumer);
 
   std::uint16_t port() const { return listener_.port.number(); }
   /// Begins or ends an outage, and ends the silences whose callers have given up.
-  void follow_world();
+  void sync_with_world();
 
  private:
-  class Conduit;
+  class Connection;
 
   void serve(Socket socket);
 
   boost::asio::io_context& io_;
-  Scene& scene_;
-  Witness& witness_;
+  ProxyContext& context_;
+  TrafficObserver& observer_;
   Service service_;
   harness::ConsumerId consumer_;
   sim::Server& model_;
-  std::vector<std::weak_ptr<Conduit>> conduits_;
+  std::vector<std::weak_ptr<Connection>> connections_;
   Listener listener_;
 };
 

@@ -5,7 +5,7 @@
 
 namespace idemsim::live {
 
-class Scene {
+class ProxyContext {
  public:
   /// Brings the world up to the wall clock, and the processes and proxies up to the world.
   virtual void catch_up() = 0;
@@ -18,7 +18,7 @@ class Scene {
   virtual std::optional<std::uint16_t> upstream(Service service, harness::ConsumerId consumer) = 0;
 
  protected:
-  ~Scene() = default;
+  ~ProxyContext() = default;
 };
 
 }  // namespace idemsim::live

@@ -17,33 +17,33 @@ asio::ip::tcp::endpoint loopback(std::uint16_t port) {
   return {asio::ip::address_v4::loopback(), port};
 }
 
-void send_at_once(Socket& socket) {
+void disable_nagle(Socket& socket) {
   error_code ignored;
   ignored = socket.set_option(asio::ip::tcp::no_delay(true), ignored);
 }
 
 }  // namespace
 
-void spawn(asio::io_context& io, Wait<> work) {
+void spawn(asio::io_context& io, Awaitable<> work) {
   asio::co_spawn(io, std::move(work), [](const std::exception_ptr& failure) {
     if (failure) std::rethrow_exception(failure);
   });
 }
 
-Wait<> sleep(Duration duration) {
+Awaitable<> sleep(Duration duration) {
   asio::steady_timer timer(co_await asio::this_coro::executor, duration);
   co_await timer.async_wait(asio::use_awaitable);
 }
 
-Wait<bool> connect(Socket& socket, std::uint16_t port) {
+Awaitable<bool> connect(Socket& socket, std::uint16_t port) {
   error_code error;
   const auto address = loopback(port);
   co_await socket.async_connect(address, asio::redirect_error(asio::use_awaitable, error));
-  send_at_once(socket);
+  disable_nagle(socket);
   co_return !error;
 }
 
-Wait<bool> read_more(Socket& socket, std::string& buffer) {
+Awaitable<bool> read_more(Socket& socket, std::string& buffer) {
   error_code error;
   std::string more(16'384, '\0');
   const std::size_t size = co_await socket.async_read_some(
@@ -52,7 +52,7 @@ Wait<bool> read_more(Socket& socket, std::string& buffer) {
   co_return !error;
 }
 
-Wait<bool> write(Socket& socket, std::string bytes) {
+Awaitable<bool> write(Socket& socket, std::string bytes) {
   error_code error;
   co_await asio::async_write(socket, asio::buffer(bytes),
                              asio::redirect_error(asio::use_awaitable, error));
@@ -80,7 +80,7 @@ void Listener::listen(bool wanted) {
 void Listener::accept() {
   acceptor_.async_accept([this](error_code error, Socket socket) {
     if (error == asio::error::operation_aborted || !acceptor_.is_open()) return;
-    send_at_once(socket);
+    disable_nagle(socket);
     if (!error) serve_(std::move(socket));
     accept();
   });

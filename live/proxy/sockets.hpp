@@ -16,16 +16,16 @@ namespace idemsim::live {
 
 using Socket = boost::asio::ip::tcp::socket;
 template <class Value = void>
-using Wait = boost::asio::awaitable<Value>;
+using Awaitable = boost::asio::awaitable<Value>;
 
 /// An exception in it comes out of the context's `run`.
-void spawn(boost::asio::io_context& io, Wait<> work);
-Wait<> sleep(Duration duration);
+void spawn(boost::asio::io_context& io, Awaitable<> work);
+Awaitable<> sleep(Duration duration);
 
 /// Each of these is false once the connection is gone.
-Wait<bool> connect(Socket& socket, std::uint16_t port);
-Wait<bool> read_more(Socket& socket, std::string& buffer);
-Wait<bool> write(Socket& socket, std::string bytes);
+Awaitable<bool> connect(Socket& socket, std::uint16_t port);
+Awaitable<bool> read_more(Socket& socket, std::string& buffer);
+Awaitable<bool> write(Socket& socket, std::string bytes);
 
 /// Closes it so that the peer gets a reset.
 void reset(Socket& socket);

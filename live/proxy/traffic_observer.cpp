@@ -9,13 +9,14 @@
 
 namespace idemsim::live {
 
-Witness::Witness(harness::World& played)
+TrafficObserver::TrafficObserver(harness::World& played)
     : world(played),
       group(played),
       log(played.scenario.kafka.partitions),
       committed(index(played.scenario.kafka.partitions)) {}
 
-kafka::Position Witness::store(Partition partition, const kafka::LogEntry& entry) {
+kafka::Position TrafficObserver::record_produced(Partition partition,
+                                                 const kafka::LogEntry& entry) {
   const Offset offset = log.end(partition);
   log.append(partition, entry);
   world.ledger.note_arrival(entry.payment, world.now());
@@ -29,12 +30,12 @@ kafka::Position Witness::store(Partition partition, const kafka::LogEntry& entry
   return {partition, offset};
 }
 
-kafka::Positions Witness::records_in(std::string_view bytes) const {
+kafka::Positions TrafficObserver::records_in(std::string_view bytes) const {
   kafka::Positions records;
-  for (std::size_t at = bytes.find(place_header); at != bytes.npos;
-       at = bytes.find(place_header, at + 1)) {
+  for (std::size_t at = bytes.find(position_header); at != bytes.npos;
+       at = bytes.find(position_header, at + 1)) {
     // The byte after the name is the length of the value.
-    std::istringstream place(std::string(bytes.substr(at + place_header.size(), 32)));
+    std::istringstream place(std::string(bytes.substr(at + position_header.size(), 32)));
     int partition = -1;
     std::int64_t offset = -1;
     place.ignore() >> partition;
@@ -46,7 +47,7 @@ kafka::Positions Witness::records_in(std::string_view bytes) const {
   return records;
 }
 
-void Witness::hand_over(sim::HostId host, const kafka::Positions& records) {
+void TrafficObserver::on_fetch_response(sim::HostId host, const kafka::Positions& records) {
   for (const auto& [partition, offset] : records) {
     const PaymentId order = log.at(partition, offset).payment;
     last_activity = world.now();
@@ -59,48 +60,50 @@ void Witness::hand_over(sim::HostId host, const kafka::Positions& records) {
 }
 
 // Of several payments for one order: one that is waiting, or else the one in hand.
-std::optional<PaymentId> Witness::order_named(sim::HostId host, std::string_view text) const {
+std::optional<PaymentId> TrafficObserver::order_named(sim::HostId host,
+                                                      std::string_view text) const {
   for (std::size_t start = 0; start < text.size();
        start = std::min(text.find_first_of(":/_-. ", start), text.size()) + 1) {
     const auto [first, last] = names_.equal_range(text.substr(start));
     if (first == last) continue;
     const auto consumer = consumers_.find(host);
     if (consumer == consumers_.end()) return first->second;
-    const auto is_in_hand = [&](const auto& name) { return name.second == consumer->second.order; };
+    const auto is_current = [&](const auto& name) { return name.second == consumer->second.order; };
     const auto is_waiting = [&](const auto& name) {
       return consumer->second.fetched.contains(name.second);
     };
     auto chosen = std::find_if(first, last, is_waiting);
-    if (chosen == last) chosen = std::find_if(first, last, is_in_hand);
+    if (chosen == last) chosen = std::find_if(first, last, is_current);
     return (chosen == last ? first : chosen)->second;
   }
   return std::nullopt;
 }
 
-std::optional<PaymentId> Witness::order_in_hand(sim::HostId host) const {
+std::optional<PaymentId> TrafficObserver::current_order(sim::HostId host) const {
   const auto consumer = consumers_.find(host);
   return consumer == consumers_.end() ? std::nullopt : consumer->second.order;
 }
 
-void Witness::see_call(sim::HostId host, PaymentId order, Operation operation) {
+void TrafficObserver::on_handler_call(sim::HostId host, PaymentId order, Operation operation) {
   last_activity = world.now();
   Consumer& consumer = consumers_[host];
   const bool same_order = std::exchange(consumer.order, order) == order;
-  if (!consumer.opening) consumer.opening = operation;
+  if (!consumer.first_operation) consumer.first_operation = operation;
   const auto waiting = consumer.fetched.find(order);
-  if (waiting == consumer.fetched.end() || (same_order && operation != consumer.opening)) return;
+  if (waiting == consumer.fetched.end() || (same_order && operation != consumer.first_operation))
+    return;
   const auto [partition, offset] = waiting->second.extract(waiting->second.begin()).value();
   if (waiting->second.empty()) consumer.fetched.erase(waiting);
   ++world.ledger[order].deliveries;
   world.trace.emit(event::Delivered{host, order, partition, offset});
 }
 
-void Witness::forget(sim::HostId host) {
+void TrafficObserver::forget(sim::HostId host) {
   consumers_.erase(host);
   group.forget(host);
 }
 
-std::vector<PaymentId> Witness::newly_covered_by(kafka::Position commit) const {
+std::vector<PaymentId> TrafficObserver::orders_committed_by(kafka::Position commit) const {
   std::vector<PaymentId> orders;
   const Offset from = committed.at(index(commit.partition)).value_or(Offset{0});
   for (Offset offset = from; offset < std::min(commit.offset, log.end(commit.partition));
@@ -109,7 +112,7 @@ std::vector<PaymentId> Witness::newly_covered_by(kafka::Position commit) const {
   return orders;
 }
 
-void Witness::see_commit(sim::HostId host, kafka::Position commit) {
+void TrafficObserver::on_commit(sim::HostId host, kafka::Position commit) {
   const Offset from =
       std::exchange(committed.at(index(commit.partition)), commit.offset).value_or(Offset{0});
   if (from == commit.offset) return;

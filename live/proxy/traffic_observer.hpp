@@ -11,29 +11,29 @@
 
 namespace idemsim::live {
 
-class Witness {
+class TrafficObserver {
  public:
-  explicit Witness(harness::World& played);
+  explicit TrafficObserver(harness::World& played);
 
   /// Returns where it will be.
-  kafka::Position store(Partition partition, const kafka::LogEntry& entry);
+  kafka::Position record_produced(Partition partition, const kafka::LogEntry& entry);
   /// The records among these bytes of Kafka's protocol.
   kafka::Positions records_in(std::string_view bytes) const;
-  void hand_over(sim::HostId host, const kafka::Positions& records);
+  void on_fetch_response(sim::HostId host, const kafka::Positions& records);
 
   /// The order whose id or event id is this text, or ends it after a separator.
   std::optional<PaymentId> order_named(sim::HostId host, std::string_view text) const;
   /// That of the consumer's last call.
-  std::optional<PaymentId> order_in_hand(sim::HostId host) const;
+  std::optional<PaymentId> current_order(sim::HostId host) const;
   /// A handler's first call after a fetch is what shows a delivery.
-  void see_call(sim::HostId host, PaymentId order, Operation operation);
+  void on_handler_call(sim::HostId host, PaymentId order, Operation operation);
   void forget(sim::HostId host);
 
-  std::vector<PaymentId> newly_covered_by(kafka::Position commit) const;
-  void see_commit(sim::HostId host, kafka::Position commit);
+  std::vector<PaymentId> orders_committed_by(kafka::Position commit) const;
+  void on_commit(sim::HostId host, kafka::Position commit);
 
   harness::World& world;
-  Membership group;
+  GroupObserver group;
   kafka::Log log;
   std::vector<std::optional<Offset>> committed;
   Time last_commit_advance;
@@ -48,7 +48,7 @@ class Witness {
   struct Consumer {
     std::map<PaymentId, std::set<std::pair<Partition, Offset>>> fetched;
     std::optional<PaymentId> order;
-    std::optional<Operation> opening;
+    std::optional<Operation> first_operation;
   };
 
   std::multimap<std::string, PaymentId, std::less<>> names_;

@@ -29,7 +29,7 @@ namespace process = boost::process::v1;
 #endif
 
 // Between fork and exec. A change of user clears the signal, so that comes last.
-void detach(const Launch& launch) {
+void detach(const LaunchOptions& launch) {
   setpgid(0, 0);
   close_range(3, ~0U, CLOSE_RANGE_CLOEXEC);
   if (!launch.folder.empty() && chdir(launch.folder.c_str()) != 0) _exit(126);
@@ -37,7 +37,7 @@ void detach(const Launch& launch) {
                       setuid(launch.user->id) != 0)) {
     _exit(126);
   }
-  prctl(PR_SET_PDEATHSIG, launch.last_signal);
+  prctl(PR_SET_PDEATHSIG, launch.kill_signal);
 }
 
 }  // namespace
@@ -47,7 +47,8 @@ std::string find_program(const std::string& name) {
   return access(name.c_str(), X_OK) == 0 ? name : "";
 }
 
-Child::Child(const Launch& launch) : log_(launch.log), last_signal_(launch.last_signal) {
+ChildProcess::ChildProcess(const LaunchOptions& launch)
+    : log_(launch.log), kill_signal_(launch.kill_signal) {
   // What a wrapper script leaves behind becomes ours to wait for.
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   process::environment environment = boost::this_process::environment();
@@ -66,16 +67,16 @@ Child::Child(const Launch& launch) : log_(launch.log), last_signal_(launch.last_
   child.detach();
 }
 
-Child::~Child() {
-  signal(last_signal_);
+ChildProcess::~ChildProcess() {
+  signal(kill_signal_);
   reap(0);
 }
 
-void Child::signal(int number) const {
+void ChildProcess::signal(int number) const {
   if (group_ != 0) kill(-group_, number);
 }
 
-void Child::reap(int flags) {
+void ChildProcess::reap(int flags) {
   while (group_ != 0) {
     int status = 0;
     const pid_t ended = waitpid(-group_, &status, flags);
@@ -85,12 +86,12 @@ void Child::reap(int flags) {
   }
 }
 
-bool Child::running() {
+bool ChildProcess::running() {
   reap(WNOHANG);
   return group_ != 0;
 }
 
-void Child::blame(const std::string& what) const {
+void ChildProcess::fail_with_log(const std::string& what) const {
   std::ifstream log(log_);
   std::string last;
   for (std::string line; std::getline(log, line);) {

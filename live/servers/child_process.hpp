@@ -12,49 +12,49 @@
 
 namespace idemsim::live {
 
-using Variables = std::map<std::string, std::string>;
+using EnvironmentVariables = std::map<std::string, std::string>;
 
 struct User {
   uid_t id;
   gid_t group;
 };
 
-struct Launch {
+struct LaunchOptions {
   std::vector<std::string> command;
   /// Takes its output and its errors.
   std::filesystem::path log;
   /// Where it runs, if not where we do.
   std::filesystem::path folder;
   /// On top of our own environment.
-  Variables variables;
+  EnvironmentVariables variables;
   std::optional<User> user;
   /// What ends it at once. It also gets this if we are killed.
-  int last_signal = SIGKILL;
+  int kill_signal = SIGKILL;
 };
 
 /// Empty if PATH has no such program.
 std::string find_program(const std::string& name);
 
 /// It leads a process group of its own, which gets every signal. So Ctrl-C reaches only us.
-class Child {
+class ChildProcess {
  public:
-  explicit Child(const Launch& launch);
-  Child(const Child&) = delete;
-  Child& operator=(const Child&) = delete;
-  ~Child();
+  explicit ChildProcess(const LaunchOptions& launch);
+  ChildProcess(const ChildProcess&) = delete;
+  ChildProcess& operator=(const ChildProcess&) = delete;
+  ~ChildProcess();
 
   void signal(int number) const;
   /// Until the last of its group has ended.
   bool running();
   bool succeeded() const { return status_ == 0; }
   /// Throws an InputError with the end of its log.
-  [[noreturn]] void blame(const std::string& what) const;
+  [[noreturn]] void fail_with_log(const std::string& what) const;
 
  private:
   void reap(int flags);
 
   std::filesystem::path log_;
-  int last_signal_;
+  int kill_signal_;
   /// Zero once it is gone, since the number may then be another's.
   pid_t group_ = 0;
   int status_ = 0;

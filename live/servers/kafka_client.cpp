@@ -11,7 +11,7 @@
 namespace idemsim::live {
 namespace {
 
-constexpr int patience_ms = 30'000;
+constexpr int timeout_ms = 30'000;
 
 template <class Object>
 auto owned(Object* object, void (*destroy)(Object*)) {
@@ -49,7 +49,7 @@ auto partitions_of(const std::string& topic, int count) {
 
 auto next_event(rd_kafka_queue_t* queue, rd_kafka_event_type_t type, std::string_view doing) {
   while (true) {
-    auto event = owned(rd_kafka_queue_poll(queue, patience_ms), rd_kafka_event_destroy);
+    auto event = owned(rd_kafka_queue_poll(queue, timeout_ms), rd_kafka_event_destroy);
     if (!event) check(RD_KAFKA_RESP_ERR__TIMED_OUT, doing);
     if (rd_kafka_event_type(event.get()) == type) return event;
   }
@@ -73,7 +73,7 @@ void create(rd_kafka_t* handle, const std::string& name, int partitions) {
 
 }  // namespace
 
-Topics::Topics(std::uint16_t port, const kafka::Settings& settings)
+KafkaClient::KafkaClient(std::uint16_t port, const kafka::Settings& settings)
     : settings_(settings),
       producer_(client(RD_KAFKA_PRODUCER, port, {{"linger.ms", "0"}})),
       reader_(client(RD_KAFKA_CONSUMER, port,
@@ -84,7 +84,7 @@ Topics::Topics(std::uint16_t port, const kafka::Settings& settings)
   create(producer_.get(), dead_letter_topic(settings), settings.partitions);
 }
 
-void Topics::produce(kafka::Position at, const std::string& key, const std::string& value) {
+void KafkaClient::produce(kafka::Position at, const std::string& key, const std::string& value) {
   const std::string place =
       fmt::format("{}@{};", static_cast<int>(at.partition), static_cast<std::int64_t>(at.offset));
   constexpr const char* doing = "store an order";
@@ -92,7 +92,7 @@ void Topics::produce(kafka::Position at, const std::string& key, const std::stri
                           RD_KAFKA_VTYPE_PARTITION, static_cast<std::int32_t>(at.partition),
                           RD_KAFKA_VTYPE_MSGFLAGS, RD_KAFKA_MSG_F_COPY, RD_KAFKA_VTYPE_KEY,
                           key.data(), key.size(), RD_KAFKA_VTYPE_VALUE, value.data(), value.size(),
-                          RD_KAFKA_VTYPE_HEADER, std::string(place_header).c_str(), place.data(),
+                          RD_KAFKA_VTYPE_HEADER, std::string(position_header).c_str(), place.data(),
                           std::ssize(place), RD_KAFKA_VTYPE_END),
         doing);
   const auto queue = owned(rd_kafka_queue_get_main(producer_.get()), rd_kafka_queue_destroy);
@@ -103,7 +103,7 @@ void Topics::produce(kafka::Position at, const std::string& key, const std::stri
     throw InputError("the consumer writes to its own topic, which a live run cannot follow");
 }
 
-bool Topics::set_offsets(const kafka::Positions& positions) {
+bool KafkaClient::set_offsets(const kafka::Positions& positions) {
   const auto list = partitions_of(settings_.topic, settings_.partitions);
   for (const auto& [partition, offset] : positions)
     list->elems[static_cast<int>(partition)].offset = static_cast<std::int64_t>(offset);
@@ -112,9 +112,9 @@ bool Topics::set_offsets(const kafka::Positions& positions) {
                       [](const auto& each) { return each.err != 0; });
 }
 
-std::vector<std::optional<Offset>> Topics::committed() {
+std::vector<std::optional<Offset>> KafkaClient::committed() {
   const auto list = partitions_of(settings_.topic, settings_.partitions);
-  check(rd_kafka_committed(reader_.get(), list.get(), patience_ms), "give the group's offsets");
+  check(rd_kafka_committed(reader_.get(), list.get(), timeout_ms), "give the group's offsets");
   std::vector<std::optional<Offset>> offsets(static_cast<std::size_t>(list->cnt));
   for (int partition = 0; partition < list->cnt; ++partition) {
     if (const std::int64_t offset = list->elems[partition].offset; offset >= 0)
@@ -123,16 +123,16 @@ std::vector<std::optional<Offset>> Topics::committed() {
   return offsets;
 }
 
-std::int64_t Topics::end_of(const std::string& topic, int partition) {
+std::int64_t KafkaClient::end_of(const std::string& topic, int partition) {
   std::int64_t start = 0;
   std::int64_t end = 0;
   check(rd_kafka_query_watermark_offsets(producer_.get(), topic.c_str(), partition, &start, &end,
-                                         patience_ms),
+                                         timeout_ms),
         "give the end of " + topic);
   return end;
 }
 
-std::vector<std::string> Topics::new_dead_letters() {
+std::vector<std::string> KafkaClient::new_dead_letters() {
   const std::string topic = dead_letter_topic(settings_);
   constexpr const char* doing = "give the dead letters";
   std::int64_t total = 0;
@@ -143,7 +143,7 @@ std::vector<std::string> Topics::new_dead_letters() {
   std::vector<std::string> values;
   for (; dead_letters_ < total; ++dead_letters_) {
     const auto letter =
-        owned(rd_kafka_consumer_poll(reader_.get(), patience_ms), rd_kafka_message_destroy);
+        owned(rd_kafka_consumer_poll(reader_.get(), timeout_ms), rd_kafka_message_destroy);
     check(letter ? letter->err : RD_KAFKA_RESP_ERR__TIMED_OUT, doing);
     values.emplace_back(static_cast<const char*>(letter->payload), letter->len);
   }

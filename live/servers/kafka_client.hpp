@@ -13,17 +13,17 @@ namespace idemsim::live {
 
 /// The header that says where a record is, as "PARTITION@OFFSET;". A proxy finds a fetch's records
 /// by it, without reading batches.
-inline constexpr std::string_view place_header = "idemsim-place";
+inline constexpr std::string_view position_header = "idemsim-place";
 
 inline std::string dead_letter_topic(const kafka::Settings& settings) {
   return settings.topic + "-dlt";
 }
 
 /// Each call waits for the broker, and throws an InputError if that fails.
-class Topics {
+class KafkaClient {
  public:
   /// Creates the topic and its dead-letter topic.
-  Topics(std::uint16_t port, const kafka::Settings& settings);
+  KafkaClient(std::uint16_t port, const kafka::Settings& settings);
 
   /// `at` is where the record must land.
   void produce(kafka::Position at, const std::string& key, const std::string& value);

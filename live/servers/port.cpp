@@ -34,10 +34,10 @@ bool Port::is_listened_on() const {
   const int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
   if (probe < 0) return false;
   const sockaddr_in address = local_address(number_);
-  const bool answered =
+  const bool on_reply_from_server =
       connect(probe, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
   close(probe);
-  return answered;
+  return on_reply_from_server;
 }
 
 }  // namespace idemsim::live

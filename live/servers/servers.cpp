@@ -65,15 +65,15 @@ std::string random_password() {
 }  // namespace
 
 bool RealServer::ready() {
-  if (!child_) to_come_ = launches();
+  if (!child_) pending_launches_ = launches();
   if (child_ && child_->running()) {
-    ready_ = ready_ || (to_come_.empty() && answers());
+    ready_ = ready_ || (pending_launches_.empty() && answers());
     return ready_;
   }
-  if (child_ && (to_come_.empty() || !child_->succeeded()))
-    child_->blame(name_ + (ready_ ? " has stopped" : " did not start"));
-  child_ = std::make_unique<Child>(to_come_.front());
-  to_come_.erase(to_come_.begin());
+  if (child_ && (pending_launches_.empty() || !child_->succeeded()))
+    child_->fail_with_log(name_ + (ready_ ? " has stopped" : " did not start"));
+  child_ = std::make_unique<ChildProcess>(pending_launches_.front());
+  pending_launches_.erase(pending_launches_.begin());
   return false;
 }
 
@@ -89,17 +89,18 @@ Broker::Broker(const Workspace& space, const kafka::Settings& settings,
 }
 
 // A broker that lives for a minute gains nothing from the optimising compiler.
-Launch Broker::java(const std::string& log, const std::vector<std::string>& arguments) const {
+LaunchOptions Broker::java(const std::string& log,
+                           const std::vector<std::string>& arguments) const {
   const fs::path home = variable("JAVA_HOME");
-  Launch launch{{program(home.empty() ? "java" : home / "bin/java"), "-Xmx512m", "-XX:+UseSerialGC",
-                 "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-Djava.net.preferIPv4Stack=true",
-                 "-cp", class_path_},
-                workspace.log(log)};
+  LaunchOptions launch{{program(home.empty() ? "java" : home / "bin/java"), "-Xmx512m",
+                        "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData",
+                        "-Djava.net.preferIPv4Stack=true", "-cp", class_path_},
+                       workspace.log(log)};
   launch.command.insert(launch.command.end(), arguments.begin(), arguments.end());
   return launch;
 }
 
-std::vector<Launch> Broker::launches() {
+std::vector<LaunchOptions> Broker::launches() {
   const fs::path folder = workspace.folder("kafka");
   std::string advertised = fmt::format("OWN://127.0.0.1:{}", port.number());
   std::string listeners =
@@ -145,18 +146,18 @@ group.consumer.max.heartbeat.interval.ms={8}
   std::vector all{java("kafka-format", {"kafka.tools.StorageTool", "format", "-t",
                                         "aWRlbXNpbS1saXZlLXJ1bg", "-c", file}),
                   java("kafka", {"kafka.Kafka", file})};
-  for (Launch& launch : all) launch.folder = folder;
+  for (LaunchOptions& launch : all) launch.folder = folder;
   return all;
 }
 
-Launch Broker::describe() const {
+LaunchOptions Broker::describe() const {
   return java("describe", {"-Dorg.slf4j.simpleLogger.defaultLogLevel=off",
                            "org.apache.kafka.tools.consumer.group.ConsumerGroupCommand",
                            "--bootstrap-server", fmt::format("127.0.0.1:{}", port.number()),
                            "--describe", "--group=" + settings_.group});
 }
 
-std::vector<Launch> RedisServer::launches() {
+std::vector<LaunchOptions> RedisServer::launches() {
   return {{{program("redis-server"), "--bind", "127.0.0.1", "--port", std::to_string(port.number()),
             "--save", "", "--maxmemory", std::to_string(settings_.maxmemory), "--maxmemory-policy",
             std::string(harness::name_of(settings_.eviction))},
@@ -164,12 +165,12 @@ std::vector<Launch> RedisServer::launches() {
            workspace.folder("redis")}};
 }
 
-void RedisServer::forget_everything() {
-  Child client(
+void RedisServer::flush_all() {
+  ChildProcess client(
       {{program("redis-cli"), "-h", "127.0.0.1", "-p", std::to_string(port.number()), "FLUSHALL"},
        workspace.log("redis-cli")});
   while (client.running()) usleep(1000);
-  if (!client.succeeded()) client.blame("Redis could not be emptied");
+  if (!client.succeeded()) client.fail_with_log("Redis could not be emptied");
 }
 
 Postgres::Postgres(const Workspace& space, const database::Settings& settings)
@@ -178,7 +179,7 @@ Postgres::Postgres(const Workspace& space, const database::Settings& settings)
       settings_(settings),
       connection_(nullptr, PQfinish) {}
 
-std::vector<Launch> Postgres::launches() {
+std::vector<LaunchOptions> Postgres::launches() {
   const fs::path programs = postgres_programs();
   const fs::path folder = workspace.folder("postgres");
   std::ofstream(folder / "password") << password;

@@ -29,15 +29,15 @@ class RealServer {
   RealServer(std::string name, const Workspace& space) : workspace(space), name_(std::move(name)) {}
 
   /// What prepares its files, if anything, and then the server.
-  virtual std::vector<Launch> launches() = 0;
+  virtual std::vector<LaunchOptions> launches() = 0;
   virtual bool answers() { return port.is_listened_on(); }
 
   const Workspace& workspace;
 
  private:
   std::string name_;
-  std::vector<Launch> to_come_;
-  std::unique_ptr<Child> child_;
+  std::vector<LaunchOptions> pending_launches_;
+  std::unique_ptr<ChildProcess> child_;
   bool ready_ = false;
 };
 
@@ -52,11 +52,11 @@ class Broker final : public RealServer {
     return listeners_[index(consumer)].number();
   }
   /// kafka-consumer-groups.sh --describe.
-  Launch describe() const;
+  LaunchOptions describe() const;
 
  private:
-  std::vector<Launch> launches() override;
-  Launch java(const std::string& log, const std::vector<std::string>& arguments) const;
+  std::vector<LaunchOptions> launches() override;
+  LaunchOptions java(const std::string& log, const std::vector<std::string>& arguments) const;
 
   const kafka::Settings& settings_;
   std::vector<std::uint16_t> proxies_;
@@ -70,10 +70,10 @@ class RedisServer final : public RealServer {
   RedisServer(const Workspace& space, const redis::Settings& settings)
       : RealServer("Redis", space), settings_(settings) {}
 
-  void forget_everything();
+  void flush_all();
 
  private:
-  std::vector<Launch> launches() override;
+  std::vector<LaunchOptions> launches() override;
 
   const redis::Settings& settings_;
 };
@@ -93,7 +93,7 @@ class Postgres final : public RealServer {
   const std::string password;
 
  private:
-  std::vector<Launch> launches() override;
+  std::vector<LaunchOptions> launches() override;
   bool answers() override;
 
   const database::Settings& settings_;

@@ -38,9 +38,9 @@ std::string body_for(ErrorKind error) {
   return R"({"error":")" + std::string(harness::name_of(error)) + "\"}";
 }
 
-class GatewayDialect final : public Dialect {
+class GatewayProtocol final : public Protocol {
  public:
-  using Dialect::Dialect;
+  using Protocol::Protocol;
 
   std::size_t request_size(std::string_view bytes) override {
     return read_http_request(bytes).value_or(HttpRequest()).size;
@@ -50,21 +50,23 @@ class GatewayDialect final : public Dialect {
     return parse(parser, bytes);
   }
 
-  void describe(Exchange& exchange) override {
+  void parse_request(Exchange& exchange) override {
     const HttpRequest request = *read_http_request(exchange.request);
-    const auto order = payment_in(request.body, witness.world.scenario.workload);
+    const auto order = payment_in(request.body, observer.world.scenario.workload);
     if (!request.is_a_charge || !order) return;
     exchange.operation = Operation::charge;
     exchange.orders = {*order};
     exchange.key = request.idempotency_key;
   }
 
-  std::string stand_in(const Exchange& /*exchange*/) override { return "GET / HTTP/1.1\r\n\r\n"; }
-  std::string failure(const Exchange& exchange, std::string_view /*reply*/) override {
+  std::string substitute_request(const Exchange& /*exchange*/) override {
+    return "GET / HTTP/1.1\r\n\r\n";
+  }
+  std::string error_reply(const Exchange& exchange, std::string_view /*reply*/) override {
     return http_answer(ErrorKind{*exchange.error});
   }
 
-  void heard(const Exchange& exchange, std::string_view reply) override {
+  void on_reply_to_client(const Exchange& exchange, std::string_view reply) override {
     for (std::size_t kind = 0; kind < harness::names<ErrorKind>.size(); ++kind) {
       const auto error = static_cast<ErrorKind>(kind);
       if (reply.ends_with(body_for(error))) return report(exchange, error);
@@ -95,8 +97,8 @@ std::string http_answer(std::optional<ErrorKind> error) {
   return bytes.str();
 }
 
-std::unique_ptr<Dialect> gateway_dialect(Witness& witness, sim::HostId host) {
-  return std::make_unique<GatewayDialect>(witness, host);
+std::unique_ptr<Protocol> gateway_protocol(TrafficObserver& observer, sim::HostId host) {
+  return std::make_unique<GatewayProtocol>(observer, host);
 }
 
 }  // namespace idemsim::live

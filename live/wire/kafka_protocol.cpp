@@ -165,9 +165,9 @@ std::string framed(const std::string& message) {
 }
 
 // The fields of a reply that says no more than its error.
-class Refusal {
+class ErrorResponse {
  public:
-  Refusal(Header header, int16_t code) : header_(std::move(header)), code_(bytes_of(code)) {}
+  ErrorResponse(Header header, int16_t code) : header_(std::move(header)), code_(bytes_of(code)) {}
 
   std::string to(const Exchange& exchange) const {
     return framed(
@@ -222,9 +222,9 @@ class Refusal {
   std::string code_;
 };
 
-class KafkaDialect final : public Dialect {
+class KafkaProtocol final : public Protocol {
  public:
-  using Dialect::Dialect;
+  using Protocol::Protocol;
 
   std::size_t request_size(std::string_view bytes) override {
     const std::size_t size =
@@ -235,48 +235,50 @@ class KafkaDialect final : public Dialect {
     return request_size(bytes);
   }
 
-  void describe(Exchange& exchange) override {
+  void parse_request(Exchange& exchange) override {
     Fields in(exchange.request, false);
     const Header header = header_of(in);
     exchange.operation = operation_of(header, in);
     if (exchange.operation == Operation::join || exchange.operation == Operation::leave)
-      witness.group.unseat({host, header.client}, exchange.operation == Operation::join);
+      observer.group.on_join_or_leave({host, header.client}, exchange.operation == Operation::join);
     if (header.api == Api::offset_commit) {
-      for (const kafka::Position& position : ours_in(exchange))
-        std::ranges::copy(witness.newly_covered_by(position), std::back_inserter(exchange.orders));
+      for (const kafka::Position& position : committed_positions(exchange))
+        std::ranges::copy(observer.orders_committed_by(position),
+                          std::back_inserter(exchange.orders));
     }
     if (header.api != Api::produce) return;
     in.flexible = header.version >= 9;
     in.skip_tags();
     in.string();
     exchange.has_reply = in.number<int16_t>() != 0;
-    name_records(exchange, exchange.request);
+    add_orders_in(exchange, exchange.request);
   }
 
-  std::string stand_in(const Exchange& exchange) override {
+  std::string substitute_request(const Exchange& exchange) override {
     return framed(bytes_of(static_cast<int16_t>(Api::api_versions)) + bytes_of(int16_t{0}) +
                   bytes_of(header_of(exchange).correlation) + bytes_of(int16_t{0}));
   }
-  std::string failure(const Exchange& exchange, std::string_view /*reply*/) override {
-    return Refusal(header_of(exchange), codes.at(*exchange.error)).to(exchange);
+  std::string error_reply(const Exchange& exchange, std::string_view /*reply*/) override {
+    return ErrorResponse(header_of(exchange), codes.at(*exchange.error)).to(exchange);
   }
 
-  void answered(Exchange& exchange, std::string_view reply) override {
-    if (exchange.operation == Operation::fetch) name_records(exchange, reply);
-    if (exchange.operation == Operation::dead_letter) witness.on_write(host, Service::kafka);
+  void on_reply_from_server(Exchange& exchange, std::string_view reply) override {
+    if (exchange.operation == Operation::fetch) add_orders_in(exchange, reply);
+    if (exchange.operation == Operation::dead_letter) observer.on_write(host, Service::kafka);
     if (exchange.operation != Operation::offset_commit) return;
     auto errors = errors_of_commit(header_of(exchange), reply);
-    for (const kafka::Position& position : ours_in(exchange)) {
-      if (errors[position.partition] == 0) witness.see_commit(host, position);
+    for (const kafka::Position& position : committed_positions(exchange)) {
+      if (errors[position.partition] == 0) observer.on_commit(host, position);
     }
   }
 
-  void heard(const Exchange& exchange, std::string_view reply) override {
+  void on_reply_to_client(const Exchange& exchange, std::string_view reply) override {
     const Header header = header_of(exchange);
-    if (header.api == Api::fetch) witness.hand_over(host, witness.records_in(reply));
-    if (header.api == Api::offset_commit) hear_commit(exchange, errors_of_commit(header, reply));
+    if (header.api == Api::fetch) observer.on_fetch_response(host, observer.records_in(reply));
+    if (header.api == Api::offset_commit)
+      on_commit_response(exchange, errors_of_commit(header, reply));
     if (exchange.operation >= Operation::heartbeat && exchange.operation <= Operation::sync)
-      hear_group(header, reply);
+      on_group_response(header, reply);
   }
 
  private:
@@ -306,56 +308,58 @@ class KafkaDialect final : public Dialect {
     return in.varint() == 0 ? Operation::heartbeat : Operation::sync;
   }
 
-  void name_records(Exchange& exchange, std::string_view bytes) const {
-    for (const auto& [partition, offset] : witness.records_in(bytes))
-      exchange.orders.push_back(witness.log.at(partition, offset).payment);
+  void add_orders_in(Exchange& exchange, std::string_view bytes) const {
+    for (const auto& [partition, offset] : observer.records_in(bytes))
+      exchange.orders.push_back(observer.log.at(partition, offset).payment);
   }
 
-  kafka::Positions ours_in(const Exchange& exchange) const {
+  kafka::Positions committed_positions(const Exchange& exchange) const {
     const Commit commit = commit_in(exchange);
-    const std::string& group = witness.world.scenario.kafka.group;
+    const std::string& group = observer.world.scenario.kafka.group;
     if (commit.group != group)
       throw InputError("the consumer commits for the group " + commit.group + ", and not for " +
                        group);
     return commit.topics.empty() ? kafka::Positions() : commit.topics.front().positions;
   }
 
-  void hear_commit(const Exchange& exchange, const std::map<Partition, int16_t>& errors) const {
+  void on_commit_response(const Exchange& exchange,
+                          const std::map<Partition, int16_t>& errors) const {
     using kafka::CommitError;
     const int16_t code = errors.empty() ? int16_t{0} : errors.begin()->second;
     if (code == 0) return;
     CommitError error = code < 22 ? CommitError::retriable : CommitError::commit_failed;
     if (code == 27) error = CommitError::rebalance_in_progress;
-    witness.world.trace.emit(event::CommitFailed{host, error, ours_in(exchange)});
+    observer.world.trace.emit(event::CommitFailed{host, error, committed_positions(exchange)});
   }
 
-  void hear_group(const Header& header, std::string_view reply) const {
-    const Membership::Member member{host, header.client};
+  void on_group_response(const Header& header, std::string_view reply) const {
+    const GroupObserver::Member member{host, header.client};
     Fields in = body_of(header, reply);
     const bool accepted = in.number<int16_t>() == 0;
-    witness.group.hear_heartbeat(member, accepted);
+    observer.group.on_heartbeat_response(member, accepted);
     if (!accepted) return;
-    if (header.api == Api::join) witness.group.admit(member, in.number<int32_t>());
+    if (header.api == Api::join) observer.group.on_generation(member, in.number<int32_t>());
     if (header.api == Api::sync) {
       for (int skipped = 0; header.version >= 5 && skipped < 2; ++skipped) in.string();
       const std::string_view bytes = in.take(in.length());
       Fields assignment(bytes.substr(std::min<std::size_t>(bytes.size(), 2)), false);
-      witness.group.assign(
+      observer.group.on_assignment(
           member, bytes.empty() ? std::vector<Partition>() : partitions_in(assignment, false));
     }
     if (header.api != Api::consumer_heartbeat) return;
     in.string();
     in.string();
-    witness.group.admit(member, in.number<int32_t>());
+    observer.group.on_generation(member, in.number<int32_t>());
     in.take(4);
-    if (in.number<std::int8_t>() >= 0) witness.group.assign(member, partitions_in(in, true));
+    if (in.number<std::int8_t>() >= 0)
+      observer.group.on_assignment(member, partitions_in(in, true));
   }
 };
 
 }  // namespace
 
-std::unique_ptr<Dialect> kafka_dialect(Witness& witness, sim::HostId host) {
-  return std::make_unique<KafkaDialect>(witness, host);
+std::unique_ptr<Protocol> kafka_protocol(TrafficObserver& observer, sim::HostId host) {
+  return std::make_unique<KafkaProtocol>(observer, host);
 }
 
 }  // namespace idemsim::live

@@ -67,9 +67,9 @@ std::vector<std::string> words_of(std::string sql) {
   return {write == words.end() ? words.begin() : write, words.end()};
 }
 
-class PostgresDialect final : public Dialect {
+class PostgresProtocol final : public Protocol {
  public:
-  using Dialect::Dialect;
+  using Protocol::Protocol;
 
   std::size_t request_size(std::string_view bytes) override {
     if (!is_opening(bytes))
@@ -94,7 +94,7 @@ class PostgresDialect final : public Dialect {
     });
   }
 
-  void describe(Exchange& exchange) override {
+  void parse_request(Exchange& exchange) override {
     if (is_opening(exchange.request)) return;
     until(exchange.request, [&](Message each) {
       Reader in(each.body);
@@ -110,12 +110,12 @@ class PostgresDialect final : public Dialect {
   }
 
   // Any error aborts the transaction, and one at its end rolls it back.
-  std::string stand_in(const Exchange& exchange) override {
+  std::string substitute_request(const Exchange& exchange) override {
     const bool ends =
         exchange.operation == Operation::db_commit || exchange.operation == Operation::db_rollback;
     return message('Q', ends ? "ROLLBACK\0"s : "SELECT 1/0\0"s);
   }
-  std::string failure(const Exchange& exchange, std::string_view reply) override {
+  std::string error_reply(const Exchange& exchange, std::string_view reply) override {
     const auto state = std::ranges::find(sql_states, ErrorKind{*exchange.error},
                                          [](auto pair) { return pair.second; });
     const std::string code(state == sql_states.end() ? sql_states.front().first : state->first);
@@ -123,13 +123,13 @@ class PostgresDialect final : public Dialect {
            std::string(reply.substr(reply.size() - ready_size));
   }
 
-  void answered(Exchange& /*exchange*/, std::string_view reply) override {
+  void on_reply_from_server(Exchange& /*exchange*/, std::string_view reply) override {
     if (!reply.ends_with(message('Z', "I"))) return;
     order_.reset();
-    if (std::exchange(wrote_, false)) witness.on_write(host, Service::database);
+    if (std::exchange(wrote_, false)) observer.on_write(host, Service::database);
   }
 
-  void heard(const Exchange& exchange, std::string_view reply) override {
+  void on_reply_to_client(const Exchange& exchange, std::string_view reply) override {
     std::string_view tag;
     std::optional<ErrorKind> error;
     until(reply, [&](Message each) {
@@ -151,9 +151,9 @@ class PostgresDialect final : public Dialect {
     report(exchange, exchange.operation == Operation::db_insert ? Found::existing : Found::nothing);
   }
 
-  void closed() override {
+  void on_close() override {
     if (!order_) return;
-    witness.world.trace.emit(event::TransactionAbandoned{
+    observer.world.trace.emit(event::TransactionAbandoned{
         host, *order_, event::TransactionAbandoned::Why::connection_closed});
   }
 
@@ -187,16 +187,16 @@ class PostgresDialect final : public Dialect {
     for (std::size_t quoted = 1; quoted < pieces.size(); quoted += 2)
       statement.parameters.push_back(pieces[quoted]);
     const auto named = std::ranges::find_if(statement.parameters, [this](const std::string& text) {
-      return witness.order_named(host, text).has_value();
+      return observer.order_named(host, text).has_value();
     });
     const bool has_key = named != statement.parameters.end();
-    if (!has_key && (reads || !witness.order_in_hand(host))) return;
-    order_ = has_key ? witness.order_named(host, *named) : witness.order_in_hand(host);
+    if (!has_key && (reads || !observer.current_order(host))) return;
+    order_ = has_key ? observer.order_named(host, *named) : observer.current_order(host);
     exchange.orders = {*order_};
     exchange.key = has_key && table != "charges" ? *named : "";
     exchange.operation = verb == "insert" ? Operation::db_insert : Operation::db_update;
     if (reads) exchange.operation = Operation::db_select;
-    if (table == "charges" && witness.world.scenario.charge == ChargeKind::database)
+    if (table == "charges" && observer.world.scenario.charge == ChargeKind::database)
       exchange.operation = Operation::charge;
   }
 
@@ -208,8 +208,8 @@ class PostgresDialect final : public Dialect {
 
 }  // namespace
 
-std::unique_ptr<Dialect> postgres_dialect(Witness& witness, sim::HostId host) {
-  return std::make_unique<PostgresDialect>(witness, host);
+std::unique_ptr<Protocol> postgres_protocol(TrafficObserver& observer, sim::HostId host) {
+  return std::make_unique<PostgresProtocol>(observer, host);
 }
 
 }  // namespace idemsim::live

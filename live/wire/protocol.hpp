@@ -23,50 +23,50 @@ struct Exchange {
 };
 
 /// One for each connection. What it cannot read is an InputError.
-class Dialect {
+class Protocol {
  public:
-  Dialect(Witness& seen, sim::HostId caller) : witness(seen), host(caller) {}
-  Dialect(const Dialect&) = delete;
-  Dialect& operator=(const Dialect&) = delete;
-  virtual ~Dialect() = default;
+  Protocol(TrafficObserver& seen, sim::HostId caller) : observer(seen), host(caller) {}
+  Protocol(const Protocol&) = delete;
+  Protocol& operator=(const Protocol&) = delete;
+  virtual ~Protocol() = default;
 
   /// Of the first message among the bytes, or zero if it is not all there.
   virtual std::size_t request_size(std::string_view bytes) = 0;
   /// `awaited` is null if the server speaks unasked.
   virtual std::size_t reply_size(std::string_view bytes, const Exchange* awaited) = 0;
-  virtual void describe(Exchange& exchange) = 0;
+  virtual void parse_request(Exchange& exchange) = 0;
 
   /// What the server is sent for a request that is to fail before it. So every request has a reply,
   /// and they stay in order.
-  virtual std::string stand_in(const Exchange& exchange) = 0;
+  virtual std::string substitute_request(const Exchange& exchange) = 0;
   /// What the caller gets in place of `reply`.
-  virtual std::string failure(const Exchange& exchange, std::string_view reply) = 0;
+  virtual std::string error_reply(const Exchange& exchange, std::string_view reply) = 0;
 
   /// The server has served it, whether or not the caller will hear.
-  virtual void answered(Exchange& /*exchange*/, std::string_view /*reply*/) {}
-  virtual void heard(const Exchange& exchange, std::string_view reply) = 0;
-  virtual void closed() {}
+  virtual void on_reply_from_server(Exchange& /*exchange*/, std::string_view /*reply*/) {}
+  virtual void on_reply_to_client(const Exchange& exchange, std::string_view reply) = 0;
+  virtual void on_close() {}
 
  protected:
   /// These add a handler's call to the trace.
   void report(const Exchange& exchange, event::CallEnded::Found found) const {
     if (exchange.orders.empty()) return;
-    witness.world.trace.emit(
+    observer.world.trace.emit(
         event::CallEnded{host, exchange.orders.front(), *exchange.operation, found}, exchange.key);
   }
   void report(const Exchange& exchange, ErrorKind error) const {
     if (exchange.orders.empty()) return;
-    witness.world.trace.emit(
+    observer.world.trace.emit(
         event::CallFailed{host, exchange.orders.front(), *exchange.operation, error}, exchange.key);
   }
 
-  Witness& witness;
+  TrafficObserver& observer;
   sim::HostId host;
 };
 
-std::unique_ptr<Dialect> kafka_dialect(Witness& witness, sim::HostId host);
-std::unique_ptr<Dialect> redis_dialect(Witness& witness, sim::HostId host);
-std::unique_ptr<Dialect> postgres_dialect(Witness& witness, sim::HostId host);
-std::unique_ptr<Dialect> gateway_dialect(Witness& witness, sim::HostId host);
+std::unique_ptr<Protocol> kafka_protocol(TrafficObserver& observer, sim::HostId host);
+std::unique_ptr<Protocol> redis_protocol(TrafficObserver& observer, sim::HostId host);
+std::unique_ptr<Protocol> postgres_protocol(TrafficObserver& observer, sim::HostId host);
+std::unique_ptr<Protocol> gateway_protocol(TrafficObserver& observer, sim::HostId host);
 
 }  // namespace idemsim::live

@@ -47,29 +47,31 @@ std::optional<Operation> operation_of(std::vector<std::string> words) {
   return std::nullopt;
 }
 
-class RedisDialect final : public Dialect {
+class RedisProtocol final : public Protocol {
  public:
-  using Dialect::Dialect;
+  using Protocol::Protocol;
 
   std::size_t request_size(std::string_view bytes) override { return scan(bytes); }
   std::size_t reply_size(std::string_view bytes, const Exchange* /*awaited*/) override {
     return scan(bytes);
   }
 
-  void describe(Exchange& exchange) override {
+  void parse_request(Exchange& exchange) override {
     std::vector<std::string> words;
     scan(exchange.request, &words);
     if (words.size() < 2) return;
     exchange.operation = operation_of(words);
     if (!exchange.operation) return;
     exchange.key = words[exchange.operation == Operation::redis_eval && words.size() > 3 ? 3 : 1];
-    const auto named = witness.order_named(host, exchange.key);
+    const auto named = observer.order_named(host, exchange.key);
     if (!named && exchange.operation == Operation::redis_get) return exchange.operation.reset();
-    if (const auto order = named ? named : witness.order_in_hand(host)) exchange.orders = {*order};
+    if (const auto order = named ? named : observer.current_order(host)) exchange.orders = {*order};
   }
 
-  std::string stand_in(const Exchange& /*exchange*/) override { return "*1\r\n$4\r\nPING\r\n"; }
-  std::string failure(const Exchange& exchange, std::string_view /*reply*/) override {
+  std::string substitute_request(const Exchange& /*exchange*/) override {
+    return "*1\r\n$4\r\nPING\r\n";
+  }
+  std::string error_reply(const Exchange& exchange, std::string_view /*reply*/) override {
     const ErrorKind error{*exchange.error};
     if (error == ErrorKind::read_only)
       return "-READONLY You can't write against a read only replica.\r\n";
@@ -78,7 +80,7 @@ class RedisDialect final : public Dialect {
     return "-LOADING Redis is loading the dataset in memory\r\n";
   }
 
-  void heard(const Exchange& exchange, std::string_view reply) override {
+  void on_reply_to_client(const Exchange& exchange, std::string_view reply) override {
     if (reply.starts_with("-READONLY")) return report(exchange, ErrorKind::read_only);
     if (reply.starts_with("-OOM")) return report(exchange, ErrorKind::out_of_memory);
     if (reply.starts_with("-LOADING")) return report(exchange, ErrorKind::unavailable);
@@ -93,8 +95,8 @@ class RedisDialect final : public Dialect {
 
 }  // namespace
 
-std::unique_ptr<Dialect> redis_dialect(Witness& witness, sim::HostId host) {
-  return std::make_unique<RedisDialect>(witness, host);
+std::unique_ptr<Protocol> redis_protocol(TrafficObserver& observer, sim::HostId host) {
+  return std::make_unique<RedisProtocol>(observer, host);
 }
 
 }  // namespace idemsim::live
