@@ -1,4 +1,4 @@
-// A live run, in the words and fields of a simulated one.
+// Prints a live run with the same text and JSON fields as a simulated run.
 #pragma once
 
 #include "live/executor/real_executor.hpp"

@@ -29,7 +29,7 @@ class Consumers::RealProcess final : public harness::ConsumerProcess {
     if (!begun)
       child_.fail_with_log(
           fmt::format("consumer {} exited before the group had formed", process.host().name()));
-    // With it gone, what is left would pass for a run that had met every redelivery.
+    // A consumer that has exited cannot charge twice, so the rest of the run would look safe.
     if (!stopping &&
         all_.observer_.world.scenario.kafka.client.on_exhausted != kafka::OnExhausted::stop)
       child_.fail_with_log(fmt::format("consumer {} exited by itself", process.host().name()));
@@ -54,7 +54,7 @@ std::unique_ptr<harness::ConsumerProcess> Consumers::launch(sim::Process& proces
   return std::make_unique<RealProcess>(*this, process, how);
 }
 
-// One that has finished is destroyed only among the scheduler's deferred work.
+// The list cannot change during this loop: the scheduler destroys a finished process only later.
 void Consumers::sync_with_world(bool begun) {
   for (RealProcess* running_process : processes_) running_process->sync_with_world(begun);
 }

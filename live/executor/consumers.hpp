@@ -1,5 +1,5 @@
-// The real consumer processes. Each follows a simulated process of the world: it freezes, wakes and
-// dies when that does.
+// The real consumer processes. Each one mirrors a simulated process: when the script pauses,
+// resumes or crashes the simulated process, the real one gets SIGSTOP, SIGCONT or SIGKILL.
 #pragma once
 
 #include "harness/engine/world/process_manager.hpp"
@@ -19,10 +19,10 @@ class Consumers {
         command_(std::move(command)),
         environment_(std::move(environment)) {}
 
-  /// For a ProcessManager, which must not outlive this.
+  /// Starts the consumer's command for a ProcessManager, which must not outlive this object.
   std::unique_ptr<harness::ConsumerProcess> launch(sim::Process& process);
-  /// Sends the signals that are due, and notices who has exited. An exit that neither the script
-  /// nor the error policy calls for is an InputError.
+  /// Sends the signals that are due, and detects consumers that have exited. Throws an InputError
+  /// for an exit that neither the script nor the error policy explains.
   void sync_with_world(bool begun);
 
   sim::Process* process_of(harness::ConsumerId consumer) const;

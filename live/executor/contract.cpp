@@ -32,7 +32,8 @@ std::string assignor_of(const kafka::Settings& settings) {
       harness::spellings("Range", "RoundRobin", "Sticky", "CooperativeSticky").at(place));
 }
 
-// Those that differ from Java's defaults, so that a consumer keeps its own values of the rest.
+// Only the properties that differ from the Java client's defaults are passed on, so that the
+// consumer keeps its own values for the others.
 EnvironmentVariables kafka_properties(const kafka::Settings& settings, const std::string& name) {
   using Consumer = kafka::ConsumerSettings;
   const Consumer& consumer = settings.consumer;
@@ -137,7 +138,8 @@ EnvironmentVariables consumer_environment(const harness::Scenario& scenario,
       {"SPRING_DATASOURCE_URL", jdbc},
       {"SPRING_DATASOURCE_USERNAME", Postgres::user},
       {"SPRING_DATASOURCE_PASSWORD", database.password},
-      // Several consumers share this machine, and nothing that they inherit may send them off it.
+      // The consumers must not compete for an HTTP port, and no inherited proxy or PostgreSQL
+      // variable may send their calls to another host.
       {"SERVER_PORT", "0"},
       {"PGHOSTADDR", "127.0.0.1"},
       {"NO_PROXY", "127.0.0.1,localhost"},

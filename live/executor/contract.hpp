@@ -8,7 +8,7 @@
 
 namespace idemsim::live {
 
-/// The ports of one consumer's proxies, by Service.
+/// The ports of one consumer's proxies, indexed by Service.
 using ProxyPorts = std::array<std::uint16_t, 4>;
 
 EnvironmentVariables consumer_environment(const harness::Scenario& scenario,
@@ -17,7 +17,7 @@ EnvironmentVariables consumer_environment(const harness::Scenario& scenario,
 
 std::string record_value(const Payment& payment, std::uint32_t resend_number);
 
-/// The payment that a record's value, or a charge's body, names.
+/// Finds the payment whose id is in a record's value or in the body of a charge request.
 std::optional<PaymentId> payment_in(std::string_view value, const Workload& workload);
 
 }  // namespace idemsim::live

@@ -1,4 +1,4 @@
-// Brings into the ledger what the real servers hold: charge rows, parked orders and dead letters.
+// Copies the charge rows, parked orders and dead letters from the real servers into the ledger.
 #pragma once
 
 #include "live/proxy/traffic_observer.hpp"
@@ -7,7 +7,8 @@
 
 namespace idemsim::live {
 
-/// `by` is the consumer that most likely wrote them. False while a table is locked.
+/// `by` is the consumer that most likely wrote the rows. Returns false, and imports nothing, while
+/// a consumer has one of the tables locked.
 bool import_database_rows(harness::World& world, Postgres& database, sim::HostId by);
 void import_dead_letters(harness::World& world, KafkaClient& kafka_client, sim::HostId by);
 

@@ -6,7 +6,7 @@
 namespace idemsim::live {
 namespace {
 
-// The answer is filled in by an event of the world.
+// Starts a charge in the gateway model. The returned answer stays empty until the model replies.
 std::shared_ptr<std::optional<gateway::Answer>> begin(const HttpRequest& request,
                                                       harness::World& world, sim::HostId caller) {
   auto answer = std::make_shared<std::optional<gateway::Answer>>();

@@ -1,4 +1,4 @@
-// The consumer group, as far as its members' own traffic shows it.
+// Tracks the consumer group's members, generation and assignments from their Kafka traffic.
 #pragma once
 
 #include <map>
@@ -15,14 +15,15 @@ class GroupObserver {
   explicit GroupObserver(harness::World& world)
       : world_(world), owners_(index(world.scenario.kafka.partitions)) {}
 
-  /// It is joining or leaving.
+  /// The member has asked to join or to leave the group, and so has no assignment for now.
   void on_join_or_leave(const Member& member, bool joins);
   void on_generation(const Member& member, std::int32_t generation);
   void on_assignment(const Member& member, std::vector<Partition> partitions);
   void on_heartbeat_response(const Member& member, bool accepted);
   void forget(sim::HostId host);
 
-  /// Whether each of these has a member, all in one generation, and each partition has one owner.
+  /// Whether every running consumer has a member in the group, all members are in the same
+  /// generation, and every partition has exactly one owner.
   bool is_stable(const std::vector<sim::HostId>& running) const;
 
   std::uint32_t rebalances = 0;

@@ -16,13 +16,14 @@ bool writes(Operation operation) {
          operation != Operation::db_rollback;
 }
 
-// Heartbeats, fetches and commits of nothing new go on for ever.
+// An idle consumer still sends heartbeats, fetches and repeated commits, so these are not activity.
 bool keeps_the_run_going(const Exchange& exchange) {
   return exchange.operation > Operation::offset_commit ||
          (exchange.operation == Operation::offset_commit && !exchange.orders.empty());
 }
 
-// Most callers close a silent connection at their timeout, and for the others we do.
+// How long a dropped call may hang. Most clients close the connection at their own timeout, and the
+// proxy closes it a second later for those that do not.
 Duration timeout_for(Service service, const harness::Scenario& scenario) {
   const std::array timeouts{Timeout(), scenario.redis.timeout, scenario.database.timeout,
                             scenario.gateway.timeout};
@@ -31,7 +32,7 @@ Duration timeout_for(Service service, const harness::Scenario& scenario) {
 
 }  // namespace
 
-// One connection. Each direction is a coroutine, which keeps it alive.
+// One client connection. A coroutine forwards each direction, and the two share ownership of it.
 class Proxy::Connection {
  public:
   Connection(Proxy& proxy, Socket client, sim::Process& caller)
@@ -87,7 +88,7 @@ class Proxy::Connection {
       if (!dropping_) co_await send(std::move(exchange));
     }
     dropped_call_.reset();
-    // What was sent is still served, and the server learns of the end only when it can be reached.
+    // The server still handles what was sent, and sees the close only once the network allows it.
     co_await wait_for_network(0s);
     boost::system::error_code ignored;
     ignored = server_.shutdown(Socket::shutdown_send, ignored);
@@ -96,7 +97,7 @@ class Proxy::Connection {
   Awaitable<> send(Exchange exchange) {
     proxy_.context_.catch_up();
     const bool was_alive = caller_.alive();
-    // What a dead process had sent says nothing of the group, or of its successor.
+    // A request from a crashed consumer must not be taken for one from its restarted process.
     if (!was_alive && proxy_.service_ == Service::kafka) co_return;
     protocol_->parse_request(exchange);
     if (keeps_the_run_going(exchange)) exchange.pending = proxy_.observer_.pending;
@@ -177,7 +178,8 @@ class Proxy::Connection {
 
   bool is_cut_off() const { return world_.now() < proxy_.model_.isolated_until(caller_.host()); }
 
-  // The real servers have latencies of their own, so only one far above the defaults is added.
+  // Waits out the delay, and any network partition or pause of the server. The real servers have
+  // their own latency, so the scenario's latency is added only if it is far above the defaults.
   Awaitable<> wait_for_network(Duration delay) {
     const Duration one_way = proxy_.model_.typical_one_way();
     if (one_way > poll_interval) delay += one_way;
@@ -193,7 +195,7 @@ class Proxy::Connection {
   std::unique_ptr<Protocol> protocol_;
   std::deque<Exchange> awaited_;
   bool dropping_ = false;
-  /// While the caller still waits on a silent connection.
+  /// Set while the client still waits for the reply to a dropped call.
   std::optional<DroppedCall> dropped_call_;
 };
 

@@ -1,5 +1,5 @@
-// Stands between one consumer and one real server, and does to their calls what the script says.
-// The world's simulated server says whether the real one is to seem down, slow or cut off.
+// A TCP proxy between one consumer and one real server, which injects the script's faults. The
+// state of the simulated server decides whether the real one appears down, slow or unreachable.
 #pragma once
 
 #include <memory>
@@ -16,7 +16,7 @@ class Proxy {
         Service service, harness::ConsumerId consumer);
 
   std::uint16_t port() const { return listener_.port.number(); }
-  /// Begins or ends an outage, and ends the silences whose callers have given up.
+  /// Begins or ends an outage, and closes connections on which a dropped call has timed out.
   void sync_with_world();
 
  private:

@@ -1,4 +1,4 @@
-// What a proxy, or the gateway, needs of the run around it.
+// What the proxies and the gateway need from the live run that owns them.
 #pragma once
 
 #include "live/wire/protocol.hpp"
@@ -7,14 +7,16 @@ namespace idemsim::live {
 
 class ProxyContext {
  public:
-  /// Brings the world up to the wall clock, and the processes and proxies up to the world.
+  /// Advances the simulated clock to the wall clock, and applies what happened meanwhile to the
+  /// real processes and the proxies.
   virtual void catch_up() = 0;
-  /// Fires the steps that wait for this call.
+  /// Fires the script's steps that this call triggers, and returns the fault to inject into it.
   virtual sim::Interference intercept(sim::Phase phase, const Exchange& exchange,
                                       sim::Process& caller) = 0;
   /// Null if the consumer is not running.
   virtual sim::Process* process_of(harness::ConsumerId consumer) = 0;
-  /// Where the real server listens for that consumer, once it does. Asking starts it.
+  /// The port of the real server for that consumer, or nothing until the server is ready. The first
+  /// call starts the server.
   virtual std::optional<std::uint16_t> upstream(Service service, harness::ConsumerId consumer) = 0;
 
  protected:

@@ -1,4 +1,4 @@
-// What the proxies and the gateway do with a socket. All of it runs on one thread.
+// Socket operations for the proxies and the gateway. They all run on one thread.
 #pragma once
 
 #include <functional>
@@ -18,20 +18,20 @@ using Socket = boost::asio::ip::tcp::socket;
 template <class Value = void>
 using Awaitable = boost::asio::awaitable<Value>;
 
-/// An exception in it comes out of the context's `run`.
+/// Starts a coroutine. An exception that it throws is rethrown by the io_context's `run`.
 void spawn(boost::asio::io_context& io, Awaitable<> work);
 Awaitable<> sleep(Duration duration);
 
-/// Each of these is false once the connection is gone.
+/// Each of these returns false once the connection is closed.
 Awaitable<bool> connect(Socket& socket, std::uint16_t port);
 Awaitable<bool> read_more(Socket& socket, std::string& buffer);
 Awaitable<bool> write(Socket& socket, std::string bytes);
 
-/// Closes it so that the peer gets a reset.
+/// Closes the socket so that the peer gets a TCP reset.
 void reset(Socket& socket);
 bool peer_has_closed(Socket& socket);
 
-/// While it does not listen, its port refuses connections.
+/// Accepts connections on a loopback port. After listen(false) the port refuses them.
 class Listener {
  public:
   Listener(boost::asio::io_context& io, std::function<void(Socket)> serve)

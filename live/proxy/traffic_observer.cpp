@@ -53,13 +53,14 @@ void TrafficObserver::on_fetch_response(sim::HostId host, const kafka::Positions
     last_activity = world.now();
     ++world.ledger[order].attempts;
     consumers_[host].fetched[order].emplace(partition, offset);
-    // It will lead to no call.
+    // A malformed record causes no handler call, so the fetch is the only sign of its delivery.
     if (world.scenario.workload.malformed(order))
       world.trace.emit(event::Delivered{host, order, partition, offset});
   }
 }
 
-// Of several payments for one order: one that is waiting, or else the one in hand.
+// If the text matches several payments, this prefers one that the consumer has fetched and not yet
+// handled, and then the one that it is handling now.
 std::optional<PaymentId> TrafficObserver::order_named(sim::HostId host,
                                                       std::string_view text) const {
   for (std::size_t start = 0; start < text.size();

@@ -1,5 +1,5 @@
-// What the proxies have seen of the orders: where each record is, who has fetched it, and which
-// order a call is about.
+// Follows the orders through the proxies' traffic: the partition and offset of each record, which
+// consumer has fetched it, and which order a Redis, SQL or gateway call belongs to.
 #pragma once
 
 #include <map>
@@ -15,17 +15,18 @@ class TrafficObserver {
  public:
   explicit TrafficObserver(harness::World& played);
 
-  /// Returns where it will be.
+  /// Notes a record that is about to be produced, and returns the position that it will have.
   kafka::Position record_produced(Partition partition, const kafka::LogEntry& entry);
-  /// The records among these bytes of Kafka's protocol.
+  /// Finds the records in a Fetch response or a Produce request, by their position headers.
   kafka::Positions records_in(std::string_view bytes) const;
   void on_fetch_response(sim::HostId host, const kafka::Positions& records);
 
   /// The order whose id or event id is this text, or ends it after a separator.
   std::optional<PaymentId> order_named(sim::HostId host, std::string_view text) const;
-  /// That of the consumer's last call.
+  /// The order that the consumer's last call belonged to.
   std::optional<PaymentId> current_order(sim::HostId host) const;
-  /// A handler's first call after a fetch is what shows a delivery.
+  /// A proxy cannot see the listener being invoked, so the first call about a fetched record counts
+  /// as its delivery.
   void on_handler_call(sim::HostId host, PaymentId order, Operation operation);
   void forget(sim::HostId host);
 
@@ -37,9 +38,9 @@ class TrafficObserver {
   kafka::Log log;
   std::vector<std::optional<Offset>> committed;
   Time last_commit_advance;
-  /// Of a handler's call, a fetch of records, or a commit that moved an offset.
+  /// The time of the last handler call, fetch of records, or commit that moved an offset.
   Time last_activity;
-  /// Each call that is under way holds a copy.
+  /// Each call in progress holds a copy, so a use count of 1 means that no call is in progress.
   const std::shared_ptr<bool> pending = std::make_shared<bool>();
   /// Called when a consumer may have written a charge, a parked order or a dead letter.
   std::function<void(sim::HostId, Service)> on_write;

@@ -28,7 +28,7 @@ namespace process = boost::process;
 namespace process = boost::process::v1;
 #endif
 
-// Between fork and exec. A change of user clears the signal, so that comes last.
+// Runs between fork and exec. A change of user clears the parent-death signal, so that is set last.
 void detach(const LaunchOptions& launch) {
   setpgid(0, 0);
   close_range(3, ~0U, CLOSE_RANGE_CLOEXEC);
@@ -49,7 +49,8 @@ std::string find_program(const std::string& name) {
 
 ChildProcess::ChildProcess(const LaunchOptions& launch)
     : log_(launch.log), kill_signal_(launch.kill_signal) {
-  // What a wrapper script leaves behind becomes ours to wait for.
+  // Processes that a wrapper script leaves behind become our children, so that we can wait for
+  // them.
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   process::environment environment = boost::this_process::environment();
   for (const auto& [name, value] : launch.variables) environment[name] = value;

@@ -1,4 +1,4 @@
-// A program that we have started, with all that it starts in turn.
+// A child process, together with every process that it starts in turn.
 #pragma once
 
 #include <csignal>
@@ -21,21 +21,22 @@ struct User {
 
 struct LaunchOptions {
   std::vector<std::string> command;
-  /// Takes its output and its errors.
+  /// The file that receives standard output and standard error.
   std::filesystem::path log;
-  /// Where it runs, if not where we do.
+  /// The working directory. If it is empty, idemsim's own is used.
   std::filesystem::path folder;
-  /// On top of our own environment.
+  /// Added to idemsim's own environment.
   EnvironmentVariables variables;
   std::optional<User> user;
-  /// What ends it at once. It also gets this if we are killed.
+  /// The signal that ends the process at once. The kernel also sends it if idemsim is killed.
   int kill_signal = SIGKILL;
 };
 
-/// Empty if PATH has no such program.
+/// Returns the program's path, or an empty string if it is not on the PATH.
 std::string find_program(const std::string& name);
 
-/// It leads a process group of its own, which gets every signal. So Ctrl-C reaches only us.
+/// The child leads its own process group, and signals go to that whole group. Ctrl-C in the
+/// terminal therefore reaches only idemsim, which then shuts the children down.
 class ChildProcess {
  public:
   explicit ChildProcess(const LaunchOptions& launch);
@@ -44,10 +45,10 @@ class ChildProcess {
   ~ChildProcess();
 
   void signal(int number) const;
-  /// Until the last of its group has ended.
+  /// True until the last process of the group has exited.
   bool running();
   bool succeeded() const { return status_ == 0; }
-  /// Throws an InputError with the end of its log.
+  /// Throws an InputError that says `what`, followed by the last message in the log.
   [[noreturn]] void fail_with_log(const std::string& what) const;
 
  private:
@@ -55,7 +56,7 @@ class ChildProcess {
 
   std::filesystem::path log_;
   int kill_signal_;
-  /// Zero once it is gone, since the number may then be another's.
+  /// Zero once the group has exited, because the system may then reuse the id.
   pid_t group_ = 0;
   int status_ = 0;
 };

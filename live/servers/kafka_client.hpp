@@ -1,4 +1,5 @@
-// Our own client of the real broker: the producer of orders, and the operator of the group.
+// idemsim's own client of the real broker. It creates the topics, produces the orders, reads the
+// dead letters, and reads and resets the group's offsets.
 #pragma once
 
 #include <memory>
@@ -11,8 +12,8 @@ struct rd_kafka_s;
 
 namespace idemsim::live {
 
-/// The header that says where a record is, as "PARTITION@OFFSET;". A proxy finds a fetch's records
-/// by it, without reading batches.
+/// The record header that holds "PARTITION@OFFSET;". It lets a proxy find the records in a Fetch
+/// response without parsing record batches.
 inline constexpr std::string_view position_header = "idemsim-place";
 
 inline std::string dead_letter_topic(const kafka::Settings& settings) {
@@ -25,12 +26,12 @@ class KafkaClient {
   /// Creates the topic and its dead-letter topic.
   KafkaClient(std::uint16_t port, const kafka::Settings& settings);
 
-  /// `at` is where the record must land.
+  /// Throws an InputError unless the record is stored at the position `at`.
   void produce(kafka::Position at, const std::string& key, const std::string& value);
-  /// False while the group has members, or has no coordinator yet.
+  /// Commits offsets for the group. Returns false while it has members, or has no coordinator yet.
   bool set_offsets(const kafka::Positions& positions);
   std::vector<std::optional<Offset>> committed();
-  /// The values of all that have come since the last call.
+  /// Returns the values of the dead letters that have arrived since the last call.
   std::vector<std::string> new_dead_letters();
 
  private:

@@ -1,12 +1,12 @@
-// A loopback port that is ours for the whole run.
+// A loopback port that is reserved for the whole run.
 #pragma once
 
 #include <cstdint>
 
 namespace idemsim::live {
 
-/// It holds the port with a socket that never listens. A server can bind beside that, but the
-/// system gives the number to no other program, so we never connect to a stranger.
+/// Reserves the port with a socket that never listens. Our server can still bind to the port, but
+/// the system hands it to no other program, so idemsim never connects to someone else's server.
 class Port {
  public:
   Port();

@@ -88,7 +88,7 @@ Broker::Broker(const Workspace& space, const kafka::Settings& settings,
     lacking(fmt::format("Kafka, in {} or in KAFKA_HOME,", kafka_home().string()));
 }
 
-// A broker that lives for a minute gains nothing from the optimising compiler.
+// The broker runs for about a minute, so these JVM options favour a fast start.
 LaunchOptions Broker::java(const std::string& log,
                            const std::vector<std::string>& arguments) const {
   const fs::path home = variable("JAVA_HOME");
@@ -113,7 +113,7 @@ std::vector<LaunchOptions> Broker::launches() {
   }
   const kafka::BrokerSettings& broker = settings_.broker;
   const std::string file = folder / "server.properties";
-  // The relative folder spares the path Java's escapes, and its commas.
+  // log.dirs is relative, because an absolute path might hold a comma or need escaping.
   std::ofstream(file) << fmt::format(
       R"(process.roles=broker,controller
 node.id=1
@@ -195,7 +195,8 @@ std::vector<LaunchOptions> Postgres::launches() {
   const auto limit = [](const char* name, Timeout timeout) {
     return fmt::format("--{}={}", name, timeout.value_or(0s) / 1ms);
   };
-  // On SIGQUIT it ends its backends, which are in groups of their own, and frees its shared memory.
+  // PostgreSQL is stopped with SIGQUIT, because SIGKILL would leave its shared memory behind, and
+  // its backends too, which have their own process groups.
   return {{{programs / "initdb", "-D", "data", "-U", user, "--pwfile=password", "--auth=password",
             "--no-sync", "--no-locale", "--encoding=UTF8"},
            workspace.log("initdb"),
@@ -221,7 +222,8 @@ std::string Postgres::url(std::uint16_t at) const {
 }
 
 bool Postgres::answers() {
-  // hostaddr beats PGHOSTADDR. A consumer that locks a table needs our one thread to let it go.
+  // hostaddr overrides any inherited PGHOSTADDR. The lock timeout prevents a deadlock: a consumer
+  // can release a table lock only through the proxy, which runs on this same thread.
   const std::string own = url(port.number()) + "&hostaddr=127.0.0.1&options=--lock_timeout%3D100";
   connection_.reset(PQconnectdb(own.c_str()));
   return PQresultStatus(Rows(PQexec(connection_.get(), tables), PQclear).get()) == PGRES_COMMAND_OK;

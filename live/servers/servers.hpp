@@ -1,4 +1,5 @@
-// The real servers. Each starts when it is first asked whether it is ready, and never blocks.
+// The real Kafka, Redis and PostgreSQL servers. The first call of ready() starts a server, and no
+// call of it waits for the start to finish.
 #pragma once
 
 #include <deque>
@@ -19,7 +20,7 @@ class RealServer {
   RealServer& operator=(const RealServer&) = delete;
   virtual ~RealServer() = default;
 
-  /// Throws an InputError if it cannot start, or has died.
+  /// Throws an InputError if the server cannot start, or has exited.
   bool ready();
   bool started() const { return child_ != nullptr; }
 
@@ -28,7 +29,7 @@ class RealServer {
  protected:
   RealServer(std::string name, const Workspace& space) : workspace(space), name_(std::move(name)) {}
 
-  /// What prepares its files, if anything, and then the server.
+  /// The commands to run in order: any that prepare the server's files, and then the server itself.
   virtual std::vector<LaunchOptions> launches() = 0;
   virtual bool answers() { return port.is_listened_on(); }
 
@@ -41,17 +42,17 @@ class RealServer {
   bool ready_ = false;
 };
 
-/// One KRaft node. `port` is our own way in.
+/// A single KRaft node. `port` is the listener for idemsim's own client, which has no proxy.
 class Broker final : public RealServer {
  public:
-  /// Each consumer gets a listener, which is advertised as its port among `proxies`.
+  /// Each consumer gets its own listener, which advertises that consumer's port in `proxies`.
   Broker(const Workspace& space, const kafka::Settings& settings,
          std::vector<std::uint16_t> proxies);
 
   std::uint16_t listener(harness::ConsumerId consumer) const {
     return listeners_[index(consumer)].number();
   }
-  /// kafka-consumer-groups.sh --describe.
+  /// The command that `kafka-consumer-groups.sh --describe` would run.
   LaunchOptions describe() const;
 
  private:
@@ -82,9 +83,10 @@ class Postgres final : public RealServer {
  public:
   Postgres(const Workspace& space, const database::Settings& settings);
 
-  /// For libpq, at this port or a proxy's.
+  /// The libpq URL for the given port, which is the server's own or a proxy's.
   std::string url(std::uint16_t at) const;
-  /// The committed rows of `charges` or `parked`, by payment id. Empty while it is locked.
+  /// The number of committed rows of `charges` or `parked`, by payment id. count_rows() returns
+  /// nothing while the table is locked.
   using Counts = std::map<std::string, std::uint32_t>;
   std::optional<Counts> count_rows(const std::string& table);
 

@@ -11,7 +11,7 @@ class Workspace {
   Workspace();
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
-  /// Removes it all, or all but the logs.
+  /// Removes the folder. After keep_logs() the logs stay.
   ~Workspace();
 
   /// A new folder for a server's files.
@@ -19,7 +19,7 @@ class Workspace {
   std::filesystem::path log(const std::string& name) const {
     return root_ / "logs" / (name + ".log");
   }
-  /// Returns where they are, if there are any.
+  /// Keeps the logs after the run, and returns their folder, or an empty string if there are none.
   std::string keep_logs();
 
  private:

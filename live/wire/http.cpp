@@ -16,7 +16,7 @@ namespace {
 
 namespace http = boost::beast::http;
 
-// Returns its size, or zero.
+// Returns the size of the first message, or zero if that message is incomplete.
 template <class Parser>
 std::size_t parse(Parser& parser, std::string_view bytes) {
   parser.eager(true);

@@ -1,4 +1,4 @@
-// The gateway's HTTP API, as bytes.
+// Parses the requests of the gateway's HTTP API, and writes its responses.
 #pragma once
 
 #include <optional>
@@ -16,7 +16,8 @@ struct HttpRequest {
   std::string body;
 };
 
-/// The first among the bytes, once it is all there. What is not HTTP is an InputError.
+/// Returns the first request in the bytes, or nothing if it is incomplete. Throws an InputError if
+/// the bytes are not HTTP.
 std::optional<HttpRequest> read_http_request(std::string_view bytes);
 
 std::string http_answer(std::optional<ErrorKind> error);

@@ -24,7 +24,7 @@ enum class Api : int16_t {
   consumer_heartbeat = 68,
 };
 
-// By kafka::ErrorCode.
+// Kafka's numeric error codes, indexed by kafka::ErrorCode.
 constexpr std::array<int16_t, 12> codes{0, 13, 7, 14, 15, 16, 6, 19, 10, 22, 25, 27};
 
 struct Header {
@@ -32,7 +32,7 @@ struct Header {
   int16_t version = 0;
   int32_t correlation = 0;
   std::string client;
-  /// With compact strings and arrays, and tagged fields.
+  /// Whether this version uses compact strings and arrays, and tagged fields.
   bool flexible = false;
 };
 
@@ -87,7 +87,8 @@ Header header_of(const Exchange& exchange) {
   return header_of(in);
 }
 
-// The first version of each group API that begins its reply with a throttle time.
+// Whether the response begins with throttle_time_ms. Each group API added it in a different
+// version.
 bool is_throttled(const Header& header) {
   if (header.api == Api::offset_commit) return header.version >= 3;
   return header.version >= (header.api == Api::join ? 2 : 1) ||
@@ -103,7 +104,7 @@ Fields body_of(const Header& header, std::string_view reply) {
 
 struct Commit {
   std::string group;
-  /// Its name, or from version 10 its id.
+  /// A topic is identified by its name, or from version 10 on by its id.
   struct Topic {
     std::string name;
     kafka::Positions positions;
@@ -164,7 +165,7 @@ std::string framed(const std::string& message) {
   return bytes_of(static_cast<int32_t>(message.size())) + message;
 }
 
-// The fields of a reply that says no more than its error.
+// Builds a response that has an error code, and every other field empty.
 class ErrorResponse {
  public:
   ErrorResponse(Header header, int16_t code) : header_(std::move(header)), code_(bytes_of(code)) {}
@@ -282,7 +283,8 @@ class KafkaProtocol final : public Protocol {
   }
 
  private:
-  // KIP-848 has one request for all four. One that names its partitions acknowledges them.
+  // KIP-848 uses ConsumerGroupHeartbeat to join, sync, heartbeat and leave. A request that lists
+  // the member's partitions acknowledges an assignment, so it counts as a sync.
   static std::optional<Operation> operation_of(const Header& header, Fields in) {
     for (const auto& [api, operation] : {std::pair{Api::produce, Operation::dead_letter},
                                          {Api::fetch, Operation::fetch},

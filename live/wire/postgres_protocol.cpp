@@ -1,4 +1,4 @@
-// PostgreSQL's protocol 3. An exchange is all up to a Sync or a simple Query, and its answer.
+// PostgreSQL's protocol 3. One request is all the messages up to a Sync or a simple Query.
 #include <algorithm>
 
 #include <boost/algorithm/string.hpp>
@@ -38,7 +38,7 @@ std::string message(char type, const std::string& body) {
   return type + bytes_of(static_cast<std::int32_t>(body.size() + 4)) + body;
 }
 
-// The messages that open a connection have no type, and so begin with a zero of their length.
+// Startup messages have no type byte, so their first byte is the zero high byte of their length.
 bool is_opening(std::string_view request) { return request.starts_with('\0'); }
 
 struct Statement {
@@ -51,7 +51,8 @@ bool is_a_write(const std::string& verb) {
          verb == "call";
 }
 
-// From the statement's verb on. That of a WITH is its first write, if it has one.
+// Splits a statement into lower-case words, starting at its verb. The verb of a WITH statement is
+// its first INSERT, UPDATE or other write, and otherwise SELECT.
 std::vector<std::string> words_of(std::string sql) {
   for (const auto& [opening, closing] : {std::pair{"/*", "*/"}, {"--", "\n"}}) {
     for (std::size_t at = sql.find(opening); at != sql.npos; at = sql.find(opening, at))
@@ -81,7 +82,7 @@ class PostgresProtocol final : public Protocol {
     return size <= bytes.size() ? size : 0;
   }
 
-  // A reply ends when the server is ready, or asks for a password.
+  // A reply ends with ReadyForQuery, or with a request for a password.
   std::size_t reply_size(std::string_view bytes, const Exchange* awaited) override {
     if (awaited != nullptr && is_opening(awaited->request) &&
         Reader(std::string_view(awaited->request).substr(4)).number<std::int32_t>() >=
@@ -109,7 +110,7 @@ class PostgresProtocol final : public Protocol {
     });
   }
 
-  // Any error aborts the transaction, and one at its end rolls it back.
+  // A failed statement must abort the real transaction, and a failed COMMIT must roll it back.
   std::string substitute_request(const Exchange& exchange) override {
     const bool ends =
         exchange.operation == Operation::db_commit || exchange.operation == Operation::db_rollback;
@@ -167,7 +168,7 @@ class PostgresProtocol final : public Protocol {
     return statement;
   }
 
-  // What a driver, a pool or a migration runs is about no order, and so is no operation.
+  // Statements from a driver, a pool or a migration belong to no order, so they get no operation.
   void classify(Statement statement, Exchange& exchange) {
     const std::vector<std::string> words = words_of(statement.sql);
     if (words.empty()) return;
@@ -201,7 +202,7 @@ class PostgresProtocol final : public Protocol {
   }
 
   std::map<std::string, std::string> prepared_;
-  /// That of the open transaction.
+  /// The order that the open transaction belongs to.
   std::optional<PaymentId> order_;
   bool wrote_ = false;
 };

@@ -1,4 +1,5 @@
-// Just enough of one protocol to tell its messages apart, name their operations, and fail them.
+// Just enough of a server's wire protocol to split it into messages, to tell which operation a
+// request is, and to answer a request with an error.
 #pragma once
 
 #include <memory>
@@ -8,21 +9,21 @@
 
 namespace idemsim::live {
 
-/// One request, on its way to being answered.
+/// One request that is waiting for its reply.
 struct Exchange {
   std::string request;
   bool has_reply = true;
   /// Empty for a handshake, a ping and the like.
   std::optional<Operation> operation;
   std::vector<PaymentId> orders;
-  /// For the timeline.
+  /// The Redis key, row key or idempotency key to show in the timeline.
   std::string key;
   /// The error that the caller is to get: an ErrorKind, or for Kafka an ErrorCode.
   std::optional<std::uint8_t> error;
   std::shared_ptr<bool> pending;
 };
 
-/// One for each connection. What it cannot read is an InputError.
+/// Each connection has its own instance. A message that cannot be parsed throws an InputError.
 class Protocol {
  public:
   Protocol(TrafficObserver& seen, sim::HostId caller) : observer(seen), host(caller) {}
@@ -30,19 +31,19 @@ class Protocol {
   Protocol& operator=(const Protocol&) = delete;
   virtual ~Protocol() = default;
 
-  /// Of the first message among the bytes, or zero if it is not all there.
+  /// The size of the first message in the bytes, or zero if that message is incomplete.
   virtual std::size_t request_size(std::string_view bytes) = 0;
-  /// `awaited` is null if the server speaks unasked.
+  /// `awaited` is the oldest unanswered request, or null if there is none.
   virtual std::size_t reply_size(std::string_view bytes, const Exchange* awaited) = 0;
   virtual void parse_request(Exchange& exchange) = 0;
 
-  /// What the server is sent for a request that is to fail before it. So every request has a reply,
-  /// and they stay in order.
+  /// A harmless request to send in place of one that must fail before it reaches the server. The
+  /// server then still replies to every request, which keeps the replies in order.
   virtual std::string substitute_request(const Exchange& exchange) = 0;
-  /// What the caller gets in place of `reply`.
+  /// The error that the client gets in place of `reply`.
   virtual std::string error_reply(const Exchange& exchange, std::string_view reply) = 0;
 
-  /// The server has served it, whether or not the caller will hear.
+  /// Called when the server has handled the request, even if the reply never reaches the client.
   virtual void on_reply_from_server(Exchange& /*exchange*/, std::string_view /*reply*/) {}
   virtual void on_reply_to_client(const Exchange& exchange, std::string_view reply) = 0;
   virtual void on_close() {}

@@ -1,4 +1,4 @@
-// RESP 2 and 3, without subscriptions.
+// Redis's protocols RESP 2 and RESP 3, without subscriptions.
 #include <algorithm>
 #include <charconv>
 
@@ -11,7 +11,8 @@ namespace {
 
 using Found = event::CallEnded::Found;
 
-// The size of the first value, or zero if it is not all there. Its bulk strings go to `words`.
+// Returns the size of the first value, or zero if it is incomplete. Adds its bulk strings to
+// `words`.
 std::size_t scan(std::string_view bytes, std::vector<std::string>* words = nullptr) {
   std::size_t at = 0;
   for (std::int64_t left = 1; left > 0; --left) {
