@@ -35,10 +35,12 @@ std::string comparison(const harness::Scenario& scenario, const Outcome& outcome
   const auto offsets = [&scenario](const Books& books) {
     return json_of(scenario, books, nullptr)["offsets"].dump();
   };
-  return fmt::format("DISAGREES. It says: {} It has {} and the offsets {}, where this run has {}.",
-                     reports::verdict_sentence(scenario, outcome.simulated.result),
-                     counted(outcome.simulated.result.charges, "charge"),
-                     offsets(outcome.simulated), offsets(outcome.real));
+  return fmt::format(
+      "DISAGREES. Its verdict is {} It counted {} and ended with the committed offsets {}. The "
+      "real run ended with {}.",
+      reports::verdict_sentence(scenario, outcome.simulated.result),
+      counted(outcome.simulated.result.charges, "charge"), offsets(outcome.simulated),
+      offsets(outcome.real));
 }
 
 }  // namespace
@@ -47,7 +49,7 @@ std::string text_of(const harness::Scenario& scenario, const Outcome& outcome, b
   const harness::RunResult& result = outcome.real.result;
   const PaymentId order = result.focus.value_or(PaymentId{0});
   reports::Timeline timeline(scenario, order);
-  std::string everything = "Everything that was seen:\n";
+  std::string everything = "Every event that the proxies saw:\n";
   for (const Trace::Entry& entry : outcome.trace) {
     timeline.add(entry);
     if (whole_trace)
@@ -57,7 +59,7 @@ std::string text_of(const harness::Scenario& scenario, const Outcome& outcome, b
       hanging("", "What happened to order " + scenario.workload[order].id + ":") +
       timeline.render();
   std::string text = reports::run_heading(scenario, result) +
-                     hanging("Played      ", "on real servers, so it is not deterministic") + "\n" +
+                     hanging("Played      ", "on real servers, so another run may differ") + "\n" +
                      (whole_trace ? everything : story) + "\n" +
                      reports::run_totals(scenario, result) +
                      hanging("Simulator   ", comparison(scenario, outcome));

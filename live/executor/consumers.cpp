@@ -32,7 +32,9 @@ class Consumers::RealProcess final : public harness::ConsumerProcess {
     // A consumer that has exited cannot charge twice, so the rest of the run would look safe.
     if (!stopping &&
         all_.observer_.world.scenario.kafka.client.on_exhausted != kafka::OnExhausted::stop)
-      child_.fail_with_log(fmt::format("consumer {} exited by itself", process.host().name()));
+      child_.fail_with_log(
+          fmt::format("consumer {} exited by itself, but it must run until it gets SIGTERM",
+                      process.host().name()));
     on_finish_();
   }
 

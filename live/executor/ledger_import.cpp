@@ -8,7 +8,7 @@ namespace {
 
 PaymentId known(std::optional<PaymentId> payment, const std::string& what) {
   if (!payment)
-    throw InputError("the consumer wrote " + what + ", which names no payment of the scenario");
+    throw InputError("the consumer wrote " + what + ", but the scenario has no such payment");
   return *payment;
 }
 

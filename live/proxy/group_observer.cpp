@@ -30,7 +30,8 @@ void GroupObserver::on_assignment(const Member& member, std::vector<Partition> p
   for (const Partition partition : partitions) {
     if (index(partition) >= owners_.size())
       throw InputError(
-          "the consumer has added partitions to the topic; set topic.partitions to match");
+          "the consumer added partitions to the topic. Set topic.partitions to the number that it "
+          "expects");
     const auto last = std::exchange(owners_[index(partition)], member.first);
     if (last && last != member.first)
       world_.trace.emit(event::PartitionMoved{partition, *last, member.first});

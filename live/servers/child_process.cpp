@@ -99,7 +99,8 @@ void ChildProcess::fail_with_log(const std::string& what) const {
     const bool frame = line.starts_with('\t') || line.starts_with(' ');
     if (!line.empty() && !frame) last = line.substr(0, 400);
   }
-  throw InputError(last.empty() ? what : fmt::format("{}. It last said: {}", what, last));
+  throw InputError(
+      last.empty() ? what : fmt::format("{}. The last message in its log is: {}", what, last));
 }
 
 }  // namespace idemsim::live

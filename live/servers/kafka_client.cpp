@@ -100,7 +100,9 @@ void KafkaClient::produce(kafka::Position at, const std::string& key, const std:
   const rd_kafka_message_t* stored = rd_kafka_event_message_next(event.get());
   check(stored->err, doing);
   if (Offset{stored->offset} != at.offset)
-    throw InputError("the consumer writes to its own topic, which a live run cannot follow");
+    throw InputError(
+        "the consumer produces records to the topic that it consumes, which `live` does not "
+        "support");
 }
 
 bool KafkaClient::set_offsets(const kafka::Positions& positions) {
@@ -114,7 +116,8 @@ bool KafkaClient::set_offsets(const kafka::Positions& positions) {
 
 std::vector<std::optional<Offset>> KafkaClient::committed() {
   const auto list = partitions_of(settings_.topic, settings_.partitions);
-  check(rd_kafka_committed(reader_.get(), list.get(), timeout_ms), "give the group's offsets");
+  check(rd_kafka_committed(reader_.get(), list.get(), timeout_ms),
+        "return the group's committed offsets");
   std::vector<std::optional<Offset>> offsets(static_cast<std::size_t>(list->cnt));
   for (int partition = 0; partition < list->cnt; ++partition) {
     if (const std::int64_t offset = list->elems[partition].offset; offset >= 0)
@@ -128,13 +131,13 @@ std::int64_t KafkaClient::end_of(const std::string& topic, int partition) {
   std::int64_t end = 0;
   check(rd_kafka_query_watermark_offsets(producer_.get(), topic.c_str(), partition, &start, &end,
                                          timeout_ms),
-        "give the end of " + topic);
+        "return the end offset of " + topic);
   return end;
 }
 
 std::vector<std::string> KafkaClient::new_dead_letters() {
   const std::string topic = dead_letter_topic(settings_);
-  constexpr const char* doing = "give the dead letters";
+  constexpr const char* doing = "return the dead letters";
   std::int64_t total = 0;
   for (int partition = 0; partition < settings_.partitions; ++partition)
     total += end_of(topic, partition);

@@ -23,7 +23,7 @@ Port::Port() : socket_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
   if (socket_ < 0 || bind(socket_, plain, size) != 0 || getsockname(socket_, plain, &size) != 0 ||
       setsockopt(socket_, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes) != 0) {
     close(socket_);
-    throw InputError("no port of 127.0.0.1 could be had");
+    throw InputError("could not reserve a TCP port on 127.0.0.1");
   }
   number_ = ntohs(address.sin_port);
 }

@@ -170,7 +170,7 @@ void RedisServer::flush_all() {
       {{program("redis-cli"), "-h", "127.0.0.1", "-p", std::to_string(port.number()), "FLUSHALL"},
        workspace.log("redis-cli")});
   while (client.running()) usleep(1000);
-  if (!client.succeeded()) client.fail_with_log("Redis could not be emptied");
+  if (!client.succeeded()) client.fail_with_log("FLUSHALL failed on Redis");
 }
 
 Postgres::Postgres(const Workspace& space, const database::Settings& settings)
@@ -188,7 +188,9 @@ std::vector<LaunchOptions> Postgres::launches() {
     const passwd* nobody = getpwnam("nobody");  // NOLINT(concurrency-mt-unsafe): only here.
     if (nobody == nullptr || chown(folder.c_str(), nobody->pw_uid, nobody->pw_gid) != 0 ||
         chown((folder / "password").c_str(), nobody->pw_uid, nobody->pw_gid) != 0) {
-      throw InputError("PostgreSQL will not run as root, nor can it here as nobody");
+      throw InputError(
+          "PostgreSQL refuses to run as root, and its files could not be given to the user nobody. "
+          "Run idemsim as an ordinary user");
     }
     owner = User{nobody->pw_uid, nobody->pw_gid};
   }

@@ -14,7 +14,8 @@ Workspace::Workspace() {
   std::error_code error;
   std::string pattern = fs::absolute(fs::temp_directory_path(error) / "idemsim-live-XXXXXX");
   if (error || mkdtemp(pattern.data()) == nullptr)
-    throw InputError("no temporary folder could be made; check TMPDIR");
+    throw InputError(
+        "could not create a temporary folder. Check that TMPDIR names a writable folder");
   root_ = pattern;
   // PostgreSQL refuses to run as root, and its user must reach its own folder.
   const fs::perms passable = geteuid() == 0 ? fs::perms::others_exec : fs::perms::none;

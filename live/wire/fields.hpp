@@ -15,7 +15,9 @@ class Reader {
 
   std::string_view take(std::size_t size) {
     if (size > rest_.size())
-      throw InputError("a message to or from the consumer could not be read");
+      throw InputError(
+          "the proxy could not parse a message between the consumer and Kafka or PostgreSQL. The "
+          "consumer must connect in plain text, without TLS");
     const std::string_view taken = rest_.substr(0, size);
     rest_.remove_prefix(size);
     return taken;

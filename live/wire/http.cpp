@@ -24,7 +24,8 @@ std::size_t parse(Parser& parser, std::string_view bytes) {
   const std::size_t size =
       bytes.empty() ? 0 : parser.put(boost::asio::buffer(bytes.data(), bytes.size()), error);
   if (error && error != http::error::need_more)
-    throw InputError("what the consumer sent to the gateway is not HTTP: " + error.message());
+    throw InputError("the consumer sent the gateway a request that is not plain HTTP: " +
+                     error.message());
   return parser.is_done() ? size : 0;
 }
 

@@ -154,7 +154,9 @@ std::vector<Partition> partitions_in(Fields& in, bool by_id) {
   std::vector<Partition> partitions;
   const std::size_t topics = in.length();
   if (topics > 1)
-    throw InputError("the group reads several topics, and a live run follows only one");
+    throw InputError(
+        "the consumer subscribes to several topics, but `live` supports only the one in "
+        "IDEMSIM_TOPIC");
   if (topics == 1) by_id ? in.take(16) : in.string();
   for (std::size_t count = topics == 1 ? in.length() : 0; count > 0; --count)
     partitions.push_back(Partition{in.number<int32_t>()});
@@ -319,8 +321,8 @@ class KafkaProtocol final : public Protocol {
     const Commit commit = commit_in(exchange);
     const std::string& group = observer.world.scenario.kafka.group;
     if (commit.group != group)
-      throw InputError("the consumer commits for the group " + commit.group + ", and not for " +
-                       group);
+      throw InputError("the consumer commits offsets for the group " + commit.group +
+                       ", but it must use the group in IDEMSIM_GROUP, which is " + group);
     return commit.topics.empty() ? kafka::Positions() : commit.topics.front().positions;
   }
 

@@ -66,7 +66,7 @@ TEST_F(Live, SaysWhyAConsumerExitedAndKeepsItsLog) {
   const Output output =
       idemsim({"live", "baseline", "--", "sh", "-c", "echo no config for $IDEMSIM_TOPIC"});
   EXPECT_EQ(output.code, 2);
-  EXPECT_TRUE(has(output.err, "It last said: no config for payment-events"));
+  EXPECT_TRUE(has(output.err, "The last message in its log is: no config for payment-events"));
   const auto kept = std::filesystem::directory_iterator(folder)->path();
   EXPECT_TRUE(std::filesystem::exists(kept / "logs/consumer-1-A.log"));
   EXPECT_FALSE(std::filesystem::exists(kept / "data"));
