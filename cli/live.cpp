@@ -5,14 +5,28 @@
 #include "harness/format/json/readers.hpp"
 #include "live/executor/playable.hpp"
 #include "live/report.hpp"
+#include "live/servers/installation.hpp"
 
 namespace idemsim::cli {
 namespace {
 
 #ifdef IDEMSIM_LIVE
 
+Exit set_up_live(const Invocation& call) {
+  if (!call.operands.empty() || call.flags.size() > 1)
+    throw InputError("--setup takes no scenario and no other flag (see `idemsim live --help`)");
+  const bool ready = live::set_up([&call](const std::string& line) {
+    call.out << printable(line) << '\n' << std::flush;
+  });
+  if (!ready) throw InputError("`live` cannot run until Java and Kafka are both there");
+  return Exit::ok;
+}
+
 Exit execute_live(const Invocation& call) {
   using namespace std::chrono_literals;
+  if (call.has("setup")) return set_up_live(call);
+  if (call.operands.size() < 2)
+    throw InputError("live needs SCENARIO -- COMMAND... (see `idemsim live --help`)");
   const bool json = call.wants_json();
   live::Plan plan{{call.operands.begin() + 1, call.operands.end()}, 10min, 2s};
   if (const auto limit = call.value("time-limit"))
@@ -21,7 +35,7 @@ Exit execute_live(const Invocation& call) {
   if (const auto at = call.value("describe-at"))
     plan.describe_at = Time(harness::read_duration(*at));
   if (plan.describe_at > Time(plan.time_limit))
-    call.value("describe-at")->refuse("this is past the --time-limit");
+    call.value("describe-at")->refuse("this time is later than the --time-limit");
   plan.say = [&call](const std::string& news) { call.err << printable(news) << '\n'; };
   const Subject subject(call);
   live::require_playable(subject.scenario, subject.file.source(), plan.time_limit);
@@ -33,7 +47,9 @@ Exit execute_live(const Invocation& call) {
 #else
 
 Exit execute_live(const Invocation& /*call*/) {
-  throw InputError("this idemsim was built without `live`; scripts/setup-live builds one with it");
+  throw InputError(
+      "this idemsim was built without `live`. In a checkout, run scripts/setup-live to build it "
+      "with `live`. The tarball and the .deb include it");
 }
 
 #endif
@@ -41,30 +57,35 @@ Exit execute_live(const Invocation& /*call*/) {
 }  // namespace
 
 Command live_command() {
-  return {"live",
-          "SCENARIO -- COMMAND...",
-          2,
-          SIZE_MAX,
-          "Play a scenario against real servers and a real consumer",
-          "Starts Kafka, and Redis and PostgreSQL if they are needed, and runs COMMAND once\n"
-          "for each consumer, with the addresses in IDEMSIM_* and Spring Boot's variables.\n"
-          "The exit code is that of `run`. docs/live.md has the consumer's contract.\n\n"
-          "  scripts/setup-live\n"
-          "  idemsim live scale-out-before-commit -- examples/live/consumer\n",
-          {{"time-limit", "TIME", "Refuse a longer script, and end a longer run (default: 10m)"},
-           {"settle", "TIME",
-            "How long the consumers must be quiet for the run to be over (default: 2s)"},
-           {"trace", "", "Show every event that was seen, not just one order's"},
-           {"describe-at", "TIME", "Run kafka-consumer-groups.sh --describe at that time"},
-           strategy_flag,
-           config_flag,
-           profile_flag,
-           binding_flag,
-           dialect_flag,
-           set_flag,
-           seed_flag,
-           format_flag},
-          execute_live};
+  return {
+      "live",
+      "SCENARIO -- COMMAND...",
+      0,  // --setup takes no operands, so execute_live() counts them.
+      SIZE_MAX,
+      "Play a scenario against real servers and a real consumer",
+      "Starts Kafka, and Redis and PostgreSQL if they are needed, and runs COMMAND once\n"
+      "for each consumer, with the addresses in IDEMSIM_* and Spring Boot's variables.\n"
+      "The exit codes are the same as for `run`. docs/live.md says what the consumer\n"
+      "must do.\n\n"
+      "  idemsim live --setup\n"
+      "  idemsim live crash-after-charge -- java -jar target/my-service.jar\n",
+      {{"setup", "", "Fetch Kafka's jars, and say how to install anything else that is missing"},
+       {"time-limit", "TIME",
+        "Refuse a script that is longer than this, and stop a run that takes longer (default: "
+        "10m)"},
+       {"settle", "TIME",
+        "End the run once the consumers have been idle for this long (default: 2s)"},
+       {"trace", "", "Show the events of every order, not just of one"},
+       {"describe-at", "TIME", "Run kafka-consumer-groups.sh --describe at that time"},
+       strategy_flag,
+       config_flag,
+       profile_flag,
+       binding_flag,
+       dialect_flag,
+       set_flag,
+       seed_flag,
+       format_flag},
+      execute_live};
 }
 
 }  // namespace idemsim::cli

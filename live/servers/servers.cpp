@@ -10,6 +10,7 @@
 
 #include "base/input_error.hpp"
 #include "harness/spec/names.hpp"
+#include "live/servers/installation.hpp"
 #include "live/wire/sql_state.hpp"
 
 namespace idemsim::live {
@@ -24,38 +25,6 @@ constexpr const char* tables = R"(
   CREATE TABLE recipe_keys (id text PRIMARY KEY, status text, since bigint))";
 
 using Rows = std::unique_ptr<PGresult, decltype(&PQclear)>;
-
-[[noreturn]] void lacking(std::string_view what) {
-  throw InputError(fmt::format("{} was not found; scripts/setup-live installs it", what));
-}
-
-std::string program(const std::string& name) {
-  std::string path = find_program(name);
-  if (path.empty()) lacking(name);
-  return path;
-}
-
-fs::path variable(const char* name) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets one.
-  return value == nullptr ? "" : value;
-}
-
-fs::path kafka_home() {
-  if (!variable("KAFKA_HOME").empty()) return variable("KAFKA_HOME");
-  const fs::path cache = variable("XDG_CACHE_HOME");
-  return (cache.empty() ? variable("HOME") / ".cache" : cache) / "idemsim/kafka";
-}
-
-// Debian keeps the server's programs out of PATH.
-fs::path postgres_programs() {
-  if (const std::string found = find_program("initdb"); !found.empty())
-    return fs::canonical(found).parent_path();
-  for (int version = 30; version >= 12; --version) {
-    fs::path folder = fmt::format("/usr/lib/postgresql/{}/bin", version);
-    if (fs::exists(folder / "initdb")) return folder;
-  }
-  lacking("PostgreSQL's initdb");
-}
 
 std::string random_password() {
   std::random_device source;
@@ -82,19 +51,14 @@ Broker::Broker(const Workspace& space, const kafka::Settings& settings,
     : RealServer("Kafka", space),
       settings_(settings),
       proxies_(std::move(proxies)),
-      class_path_(fs::absolute(kafka_home()) / "libs/*"),
-      listeners_(proxies_.size()) {
-  if (std::error_code error; !fs::is_directory(kafka_home() / "libs", error))
-    lacking(fmt::format("Kafka, in {} or in KAFKA_HOME,", kafka_home().string()));
-}
+      class_path_(kafka_jars_folder() / "*"),
+      listeners_(proxies_.size()) {}
 
 // The broker runs for about a minute, so these JVM options favour a fast start.
 LaunchOptions Broker::java(const std::string& log,
                            const std::vector<std::string>& arguments) const {
-  const fs::path home = variable("JAVA_HOME");
-  LaunchOptions launch{{program(home.empty() ? "java" : home / "bin/java"), "-Xmx512m",
-                        "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData",
-                        "-Djava.net.preferIPv4Stack=true", "-cp", class_path_},
+  LaunchOptions launch{{java_program(), "-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1",
+                        "-XX:-UsePerfData", "-Djava.net.preferIPv4Stack=true", "-cp", class_path_},
                        workspace.log(log)};
   launch.command.insert(launch.command.end(), arguments.begin(), arguments.end());
   return launch;
@@ -158,17 +122,18 @@ LaunchOptions Broker::describe() const {
 }
 
 std::vector<LaunchOptions> RedisServer::launches() {
-  return {{{program("redis-server"), "--bind", "127.0.0.1", "--port", std::to_string(port.number()),
-            "--save", "", "--maxmemory", std::to_string(settings_.maxmemory), "--maxmemory-policy",
+  return {{{redis_program("redis-server"), "--bind", "127.0.0.1", "--port",
+            std::to_string(port.number()), "--save", "", "--maxmemory",
+            std::to_string(settings_.maxmemory), "--maxmemory-policy",
             std::string(harness::name_of(settings_.eviction))},
            workspace.log("redis"),
            workspace.folder("redis")}};
 }
 
 void RedisServer::flush_all() {
-  ChildProcess client(
-      {{program("redis-cli"), "-h", "127.0.0.1", "-p", std::to_string(port.number()), "FLUSHALL"},
-       workspace.log("redis-cli")});
+  ChildProcess client({{redis_program("redis-cli"), "-h", "127.0.0.1", "-p",
+                        std::to_string(port.number()), "FLUSHALL"},
+                       workspace.log("redis-cli")});
   while (client.running()) usleep(1000);
   if (!client.succeeded()) client.fail_with_log("FLUSHALL failed on Redis");
 }
@@ -180,7 +145,7 @@ Postgres::Postgres(const Workspace& space, const database::Settings& settings)
       connection_(nullptr, PQfinish) {}
 
 std::vector<LaunchOptions> Postgres::launches() {
-  const fs::path programs = postgres_programs();
+  const fs::path programs = postgres_programs_folder();
   const fs::path folder = workspace.folder("postgres");
   std::ofstream(folder / "password") << password;
   std::optional<User> owner;

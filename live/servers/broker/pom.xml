@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
-  <!-- The jars of the broker and its tools, for scripts/setup-live. -->
+  <!-- The jars of the broker and its tools. idemsim carries this file, and fetches them with Maven. -->
   <groupId>idemsim</groupId>
   <artifactId>broker</artifactId>
   <version>1</version>

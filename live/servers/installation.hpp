@@ -1,0 +1,21 @@
+// Finds the programs and jars that `live` needs, and fetches Kafka for `idemsim live --setup`.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+
+namespace idemsim::live {
+
+/// Each of these throws an InputError that says how to install what is missing.
+std::filesystem::path java_program();
+std::filesystem::path kafka_jars_folder();
+std::filesystem::path redis_program(const std::string& name);
+std::filesystem::path postgres_programs_folder();
+
+/// Fetches Kafka's jars with Maven, unless they are already there or KAFKA_HOME is set. Passes to
+/// `say` one line about each thing that `live` needs: where it is, or how to install it. Returns
+/// whether Java and Kafka are ready, since only some scenarios need Redis and PostgreSQL.
+bool set_up(const std::function<void(const std::string&)>& say);
+
+}  // namespace idemsim::live
