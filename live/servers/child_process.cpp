@@ -8,6 +8,7 @@
 #include <grp.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "base/input_error.hpp"
 
@@ -15,8 +16,16 @@
 #include <boost/process.hpp>
 #include <boost/process/extend.hpp>
 #else
-#include <boost/process/v1.hpp>
+// Boost 1.88 has no header that includes the whole of version 1.
+#include <boost/process/v1/args.hpp>
+#include <boost/process/v1/child.hpp>
+#include <boost/process/v1/env.hpp>
+#include <boost/process/v1/environment.hpp>
+#include <boost/process/v1/error.hpp>
+#include <boost/process/v1/exe.hpp>
 #include <boost/process/v1/extend.hpp>
+#include <boost/process/v1/io.hpp>
+#include <boost/process/v1/search_path.hpp>
 #endif
 
 namespace idemsim::live {
