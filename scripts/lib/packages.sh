@@ -53,7 +53,8 @@ developer_packages=(ccache libgtest-dev libgmock-dev librapidcheck-dev libbenchm
   libvalijson-dev)
 lint_packages=(clang-format-19 shellcheck lua-check jq)
 live_packages=(librdkafka-dev libpq-dev libcurl4-openssl-dev libhiredis-dev redis-server postgresql jq)
-deep_packages=(clang-19 libclang-rt-19-dev llvm-19 dpkg-dev file git)
+libcxx_packages=(clang-19 libc++-19-dev libc++abi-19-dev)
+deep_packages=(libclang-rt-19-dev llvm-19 dpkg-dev file git bzip2 xz-utils)
 
 install_for_program() { install_packages "${program_packages[@]}"; }
 install_for_bench() { install_packages "${program_packages[@]}" "${developer_packages[@]}"; }
@@ -87,7 +88,7 @@ install_for_peers() {
   python3 -m venv build/python
   build/python/bin/pip install --quiet --disable-pip-version-check --requirement bench/peers/requirements.txt
 }
-install_for_deep_tests() { install_packages "${deep_packages[@]}"; }
+install_for_deep_tests() { install_packages "${libcxx_packages[@]}" "${deep_packages[@]}"; }
 
 say_what_to_install() {
   cat <<'TEXT'
