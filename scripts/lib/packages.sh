@@ -52,7 +52,8 @@ program_packages=(g++ cmake ninja-build libfmt-dev nlohmann-json3-dev libsqlite3
 developer_packages=(ccache libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev
   libvalijson-dev)
 lint_packages=(clang-format-19 shellcheck lua-check jq)
-live_packages=(librdkafka-dev libpq-dev libcurl4-openssl-dev libhiredis-dev redis-server postgresql jq)
+live_build_packages=(librdkafka-dev libpq-dev libcurl4-openssl-dev)
+live_packages=("${live_build_packages[@]}" libhiredis-dev redis-server postgresql jq)
 libcxx_packages=(clang-19 libc++-19-dev libc++abi-19-dev)
 deep_packages=(libclang-rt-19-dev llvm-19 dpkg-dev file git bzip2 xz-utils)
 
@@ -88,6 +89,9 @@ install_for_peers() {
   python3 -m venv build/python
   build/python/bin/pip install --quiet --disable-pip-version-check --requirement bench/peers/requirements.txt
 }
+install_for_libcxx_check() {
+  install_packages "${program_packages[@]}" "${live_build_packages[@]}" "${libcxx_packages[@]}" ccache jq
+}
 install_for_deep_tests() { install_packages "${libcxx_packages[@]}" "${deep_packages[@]}"; }
 
 say_what_to_install() {
@@ -97,8 +101,9 @@ The program needs: a C++20 compiler, CMake 3.22, Ninja, Boost 1.81 with
 Program_options, fmt 9, nlohmann/json 3.11, SQLite 3, xxHash, yaml-cpp 0.7,
 Lua 5.4, pugixml and Kainjow Mustache. It is faster with mimalloc.
 The tests also need: GoogleTest, RapidCheck, Google Benchmark, ShellCheck,
-Luacheck, jq, Valijson, clang-format-19 and clang-tidy-22; librdkafka, libpq,
-libcurl and hiredis; Node.js 20 and Chromium; a JDK 17, Maven, Rust and Python.
+Luacheck, jq, Valijson, clang-format-19, clang-tidy-22 and clang-19 with libc++;
+librdkafka, libpq, libcurl and hiredis; Node.js 20 and Chromium; a JDK 17,
+Maven, Rust and Python.
 TEXT
 }
 
