@@ -1,9 +1,10 @@
 # What `cmake --install` and `cpack` give: the program, the schema, the manual and the library.
+# scripts/package makes the tarball from the component `program`, which leaves the library out.
 include(CMakePackageConfigHelpers)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/idemsim)
 set_target_properties(idemsim_sdk PROPERTIES EXPORT_NAME idemsim)
-install(TARGETS idemsim)
+install(TARGETS idemsim COMPONENT program)
 install(TARGETS idemsim_sdk idemsim_reports idemsim_harness idemsim_scenarios idemsim_strategies
                 idemsim_models idemsim_sim idemsim_base idemsim_api
         EXPORT idemsim ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/idemsim)
@@ -12,9 +13,11 @@ write_basic_package_version_file(idemsim-config-version.cmake COMPATIBILITY AnyN
 install(FILES cmake/idemsim-config.cmake ${PROJECT_BINARY_DIR}/idemsim-config-version.cmake
         DESTINATION ${package_folder})
 install(DIRECTORY include/idemsim TYPE INCLUDE)
-install(FILES scenarios/scenario.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/idemsim)
-install(FILES README.md TYPE DOC)
-install(DIRECTORY docs examples TYPE DOC PATTERN build EXCLUDE)
+install(FILES scenarios/scenario.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/idemsim
+        COMPONENT program)
+install(FILES README.md TYPE DOC COMPONENT program)
+install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS COMPONENT program
+        PATTERN build EXCLUDE PATTERN target EXCLUDE)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The idemsim developers")
@@ -27,5 +30,10 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
     "libboost${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev, libfmt-dev, nlohmann-json3-dev, \
 libsqlite3-dev, libyaml-cpp-dev, liblua5.4-dev, libpugixml-dev")
+if(IDEMSIM_LIVE)
+  # Only `idemsim live` needs these. A recommendation would install and start two servers.
+  string(APPEND CPACK_DEBIAN_PACKAGE_SUGGESTS
+         ", default-jdk-headless, maven, redis-server, postgresql")
+endif()
 set(CPACK_STRIP_FILES ON)
 include(CPack)

@@ -89,6 +89,9 @@ install_for_peers() {
   python3 -m venv build/python
   build/python/bin/pip install --quiet --disable-pip-version-check --requirement bench/peers/requirements.txt
 }
+install_for_packaging() {
+  install_packages "${program_packages[@]}" "${live_build_packages[@]}" dpkg-dev file patchelf
+}
 install_for_libcxx_check() {
   install_packages "${program_packages[@]}" "${live_build_packages[@]}" "${libcxx_packages[@]}" ccache jq
 }
