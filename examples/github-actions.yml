@@ -1,5 +1,5 @@
-# Checks the scenarios, and searches the handler, on every push. The repository holds the .deb
-# that `cpack` made, in tools/.
+# On every push, checks the scenarios and searches for faults that break the handler.
+# It expects idemsim's tarball in the repository's tools/ folder.
 name: idemsim
 on: [push, pull_request]
 jobs:
@@ -7,7 +7,9 @@ jobs:
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v4
-      - run: sudo apt-get update && sudo apt-get install --yes ./tools/idemsim_*.deb
+      - run: |
+          tar xzf tools/idemsim-*.tar.gz --directory "$RUNNER_TEMP" --strip-components 1
+          echo "$RUNNER_TEMP/bin" >> "$GITHUB_PATH"
       - run: idemsim check scenarios/ --format junit > idemsim.xml
       - run: >
           idemsim explore baseline --strategy handler.lua

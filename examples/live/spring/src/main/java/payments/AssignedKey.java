@@ -3,7 +3,7 @@ package payments;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Table;
 
-/** An assigned id and nothing more, so save() merges it. */
+/** An entity with an assigned id and no isNew(), so save() merges it and misses a duplicate. */
 @Entity
 @Table(name = "recipe_keys")
 class AssignedKey extends KeyRow {

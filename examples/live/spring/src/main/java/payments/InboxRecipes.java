@@ -6,7 +6,7 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Service;
 import org.springframework.transaction.annotation.Transactional;
 
-/** The two repaired recipes, which never let a duplicate raise an error. */
+/** The two inbox recipes, which detect a duplicate without raising an SQL error. */
 @Lazy
 @Service
 class InboxRecipes {

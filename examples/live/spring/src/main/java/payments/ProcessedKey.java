@@ -4,7 +4,7 @@ import jakarta.persistence.Entity;
 import jakarta.persistence.Table;
 import org.springframework.data.domain.Persistable;
 
-/** It says that it is new, so save() inserts it. */
+/** An entity whose isNew() is true, so save() runs an INSERT. */
 @Entity
 @Table(name = "recipe_keys")
 class ProcessedKey extends KeyRow implements Persistable<String> {

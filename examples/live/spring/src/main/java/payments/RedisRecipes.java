@@ -10,7 +10,7 @@ import org.springframework.dao.DataAccessException;
 import org.springframework.data.redis.core.StringRedisTemplate;
 import org.springframework.stereotype.Service;
 
-/** The SETNX claim, and its answers to an outage. Each guards some other work. */
+/** Deduplication by Redis SETNX, with the different ways to handle a Redis outage. */
 @Lazy
 @Service
 class RedisRecipes {

@@ -9,7 +9,7 @@ import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.TransactionTemplate;
 
-/** The unique key on JPA, as it is meant and as it is often written. */
+/** Deduplication by a unique key with JPA: the correct version, and the common mistakes. */
 @Lazy
 @Service
 class UniqueKeyRecipes {
