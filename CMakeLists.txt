@@ -22,6 +22,10 @@ else()
   find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS program_options)
   find_package(fmt 9 REQUIRED)
   find_package(yaml-cpp 0.7 REQUIRED)
+  if(NOT TARGET yaml-cpp)
+    # Version 0.8 renamed the target.
+    add_library(yaml-cpp ALIAS yaml-cpp::yaml-cpp)
+  endif()
   find_package(pugixml REQUIRED)
 endif()
 
