@@ -14,8 +14,8 @@
 #include "harness/engine/judge/judge.hpp"
 #include "harness/engine/judge/measure.hpp"
 #include "harness/search/alphabet.hpp"
-#include "live/executor/bookkeeper.hpp"
 #include "live/executor/consumers.hpp"
+#include "live/executor/ledger_import.hpp"
 #include "live/executor/playable.hpp"
 #include "live/proxy/gateway.hpp"
 #include "live/proxy/proxy.hpp"
@@ -51,38 +51,38 @@ Books simulate(const harness::Scenario& scenario) {
 class RealFaultInjector final : public harness::FaultInjector {
  public:
   RealFaultInjector(harness::ProcessManager& processes, harness::OrderProducer& orders,
-                    Witness& witness, Topics& topics, RedisServer& redis)
-      : FaultInjector(witness.world, processes, orders),
-        witness_(witness),
+                    TrafficObserver& observer, KafkaClient& topics, RedisServer& redis)
+      : FaultInjector(observer.world, processes, orders),
+        observer_(observer),
         topics_(topics),
         redis_(redis) {}
 
  private:
   void lose_data(const harness::Step& step) override {
     if (step.service == Service::gateway) return FaultInjector::lose_data(step);
-    if (redis_.started() && redis_.ready()) redis_.forget_everything();
+    if (redis_.started() && redis_.ready()) redis_.flush_all();
   }
 
   bool reset_offsets(std::optional<Offset> to) override {
     kafka::Positions positions;
-    for (int number = 0; number < witness_.log.partitions(); ++number)
-      positions.push_back({Partition{number}, std::min(*to, witness_.log.end(Partition{number}))});
+    for (int number = 0; number < observer_.log.partitions(); ++number)
+      positions.push_back({Partition{number}, std::min(*to, observer_.log.end(Partition{number}))});
     if (!topics_.set_offsets(positions)) return false;
     for (const auto& [partition, offset] : positions) {
-      witness_.committed[index(partition)] = offset;
-      witness_.world.trace.emit(event::OffsetReset{partition, offset});
+      observer_.committed[index(partition)] = offset;
+      observer_.world.trace.emit(event::OffsetReset{partition, offset});
     }
     return true;
   }
 
-  Witness& witness_;
-  Topics& topics_;
+  TrafficObserver& observer_;
+  KafkaClient& topics_;
   RedisServer& redis_;
 };
 
 // The script, the gateway and the ledger are those of a simulated run, on a world whose clock is
 // made to follow the wall's.
-class Run final : public Scene {
+class Run final : public ProxyContext {
  public:
   Run(const harness::Scenario& scenario, const Plan& plan, const harness::PlayOptions& options,
       const Workspace& workspace, Outcome& outcome)
@@ -99,18 +99,18 @@ class Run final : public Scene {
               if (zero_) outcome_.trace.push_back(entry);
             },
             &script_),
-        witness_(world_),
+        observer_(world_),
         redis_(workspace, scenario.redis),
         database_(workspace, scenario.database),
-        consumers_(witness_, workspace, plan.command, [this](ConsumerId consumer) {
-          return variables_for(scenario_, consumer, addresses_[index(consumer)], database_);
+        consumers_(observer_, workspace, plan.command, [this](ConsumerId consumer) {
+          return consumer_environment(scenario_, consumer, addresses_[index(consumer)], database_);
         }) {
     for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE}) signals_.add(signal);
     signals_.async_wait(
         [this](boost::system::error_code error, int /*signal*/) { interrupted_ = !error; });
-    witness_.on_write = [this](sim::HostId by, Service service) {
-      if (service == Service::kafka) return book_dead_letters(world_, *topics_, by);
-      unbooked_ = book_rows(world_, database_, by) ? std::nullopt : std::optional(by);
+    observer_.on_write = [this](sim::HostId by, Service service) {
+      if (service == Service::kafka) return import_dead_letters(world_, *topics_, by);
+      unbooked_ = import_database_rows(world_, database_, by) ? std::nullopt : std::optional(by);
     };
     std::vector<std::uint16_t> advertised;
     advertised.reserve(scenario.consumers.size());
@@ -128,35 +128,35 @@ class Run final : public Scene {
     Books& books = outcome_.real;
     if (zero_) close_books();
     const auto committed = [this](Partition partition) {
-      return witness_.committed[index(partition)];
+      return observer_.committed[index(partition)];
     };
-    books.result = judge(world_, {ending, injector_ && injector_->has_unfired_step()}, witness_.log,
-                         committed);
+    books.result = judge(world_, {ending, injector_ && injector_->has_unfired_step()},
+                         observer_.log, committed);
     if (injector_) injector_->account_for_steps(triggers_, books.result);
     books.result.metrics = measure(world_, world_.now(), std::nullopt);
     for (const Ledger::Account& account : world_.ledger.accounts())
       books.result.metrics.at_end.dead_letters += account.dead_letters;
-    books.result.rebalances = witness_.group.rebalances;
+    books.result.rebalances = observer_.group.rebalances;
     books.result.simulated = world_.trace.last_event().time_since_epoch();
-    for (int number = 0; number < witness_.log.partitions(); ++number)
+    for (int number = 0; number < observer_.log.partitions(); ++number)
       books.result.lag +=
-          witness_.log.end(Partition{number}) - committed(Partition{number}).value_or(Offset{0});
+          observer_.log.end(Partition{number}) - committed(Partition{number}).value_or(Offset{0});
     books.charges = charges_in(world_.ledger);
-    books.offsets = witness_.committed;
+    books.offsets = observer_.committed;
     harness::Playback playback{books.result};
     if (recorder_) recorder_->finish(playback);
     return playback;
   }
 
  private:
-  const Addresses& connect(ConsumerId consumer) {
+  const ProxyPorts& connect(ConsumerId consumer) {
     gateways_.emplace_back(io_, [this, consumer](Socket socket) {
       spawn(io_, serve_gateway(std::move(socket), *this, world_, host_of(consumer)));
     });
-    Addresses& ports = addresses_.emplace_back();
+    ProxyPorts& ports = addresses_.emplace_back();
     for (std::size_t service = 0; service < ports.size(); ++service)
       ports.at(service) =
-          proxies_.emplace_back(io_, *this, witness_, static_cast<Service>(service), consumer)
+          proxies_.emplace_back(io_, *this, observer_, static_cast<Service>(service), consumer)
               .port();
     return ports;
   }
@@ -199,23 +199,23 @@ class Run final : public Scene {
 
   // The wait lets each member find its positions.
   bool form_group() {
-    witness_.committed = topics_->committed();
+    observer_.committed = topics_->committed();
     processes_.emplace(world_,
                        [this](sim::Process& process) { return consumers_.launch(process); });
     auto unstable = Clock::now();
     return prepare("the consumers to form the group " + scenario_.kafka.group, [&] {
-      if (!witness_.group.is_stable(consumers_.running())) unstable = Clock::now();
+      if (!observer_.group.is_stable(consumers_.running())) unstable = Clock::now();
       return Clock::now() - unstable > 1s;
     });
   }
 
   Ending play_script() {
     plan_.say("Playing the script");
-    witness_.group.rebalances = 0;
+    observer_.group.rebalances = 0;
     orders_.emplace(world_, [this](Partition partition, const kafka::LogEntry& entry) {
       produce(partition, entry);
     });
-    injector_.emplace(*processes_, *orders_, witness_, *topics_, redis_);
+    injector_.emplace(*processes_, *orders_, observer_, *topics_, redis_);
     if (harness::FaultPointRecorder::is_needed_for(options_))
       recorder_.emplace(world_, *processes_, *injector_, triggers_, script_, options_);
     if (plan_.describe_at)
@@ -226,10 +226,10 @@ class Run final : public Scene {
       for (RealServer* server : std::array<RealServer*, 3>{&*broker_, &redis_, &database_}) {
         if (server->started()) server->ready();
       }
-      if (unbooked_) witness_.on_write(*unbooked_, Service::database);
+      if (unbooked_) observer_.on_write(*unbooked_, Service::database);
       if (describer_ && describer_->running()) return false;
       if (is_drained()) ending = Ending::drained;
-      const Time progress = std::max(injector_->last_disturbance(), witness_.last_commit_advance);
+      const Time progress = std::max(injector_->last_disturbance(), observer_.last_commit_advance);
       if (!is_at_rest() && world_.now() > progress + scenario_.deadline) ending = Ending::deadline;
       return ending != Ending::interrupted || world_.now().time_since_epoch() > plan_.time_limit;
     });
@@ -242,8 +242,8 @@ class Run final : public Scene {
         back > world_.now())
       return world_.clock.at(back, [this, partition, entry] { produce(partition, entry); });
     const Payment payment = scenario_.workload[entry.payment];
-    topics_->produce(witness_.store(partition, entry), payment.record_key(),
-                     value_of(payment, entry.resend_number));
+    topics_->produce(observer_.record_produced(partition, entry), payment.record_key(),
+                     record_value(payment, entry.resend_number));
   }
 
   bool has_met_its_fate(PaymentId order) const {
@@ -254,16 +254,16 @@ class Run final : public Scene {
 
   // No record that is uncommitted is still to be dealt with, and nothing is seen to be under way.
   bool is_at_rest() const {
-    return witness_.pending.use_count() == 1 && world_.now() - witness_.last_activity > 1s &&
-           witness_.group.is_stable(consumers_.running()) &&
+    return observer_.pending.use_count() == 1 && world_.now() - observer_.last_activity > 1s &&
+           observer_.group.is_stable(consumers_.running()) &&
            std::ranges::all_of(uncommitted(), std::bind_front(&Run::has_met_its_fate, this));
   }
 
   std::vector<PaymentId> uncommitted() const {
     std::vector<PaymentId> orders;
-    for (int number = 0; number < witness_.log.partitions(); ++number)
+    for (int number = 0; number < observer_.log.partitions(); ++number)
       std::ranges::copy(
-          witness_.newly_covered_by({Partition{number}, witness_.log.end(Partition{number})}),
+          observer_.orders_committed_by({Partition{number}, observer_.log.end(Partition{number})}),
           std::back_inserter(orders));
     return orders;
   }
@@ -289,9 +289,10 @@ class Run final : public Scene {
   // The verdict rests on what the servers hold, and not on what the proxies saw.
   void close_books() {
     const sim::HostId anyone = host_of(ConsumerId{0});
-    witness_.committed = topics_->committed();
-    book_dead_letters(world_, *topics_, anyone);
-    if (database_.started() && database_.ready() && !book_rows(world_, database_, anyone))
+    observer_.committed = topics_->committed();
+    import_dead_letters(world_, *topics_, anyone);
+    if (database_.started() && database_.ready() &&
+        !import_database_rows(world_, database_, anyone))
       throw InputError("the charges cannot be counted, since a consumer keeps the table locked");
     if (describer_)
       outcome_.description =
@@ -304,14 +305,14 @@ class Run final : public Scene {
       world_.clock.at(now, [] {});
       while (world_.scheduler.next_event() <= now) world_.scheduler.step();
     }
-    follow_world();
+    sync_with_world();
   }
 
-  void follow_world() {
+  void sync_with_world() {
     world_.scheduler.run_deferred();
-    consumers_.follow_world(zero_.has_value());
+    consumers_.sync_with_world(zero_.has_value());
     world_.scheduler.run_deferred();
-    for (Proxy& proxy : proxies_) proxy.follow_world();
+    for (Proxy& proxy : proxies_) proxy.sync_with_world();
   }
 
   sim::Interference intercept(sim::Phase phase, const Exchange& exchange,
@@ -321,7 +322,7 @@ class Run final : public Scene {
     for (const PaymentId order : exchange.orders)
       site.subjects.push_back(static_cast<std::uint32_t>(order));
     const sim::Interference fault = triggers_.intercept(phase, site, caller);
-    follow_world();
+    sync_with_world();
     return fault;
   }
 
@@ -353,15 +354,15 @@ class Run final : public Scene {
   database::Storage storage_;
   harness::TriggerMatcher triggers_;
   harness::World world_;
-  Witness witness_;
+  TrafficObserver observer_;
   std::deque<Listener> gateways_;
   std::list<Proxy> proxies_;
-  std::vector<Addresses> addresses_;
+  std::vector<ProxyPorts> addresses_;
   std::optional<Broker> broker_;
   RedisServer redis_;
   Postgres database_;
-  std::optional<Topics> topics_;
-  std::optional<Child> describer_;
+  std::optional<KafkaClient> topics_;
+  std::optional<ChildProcess> describer_;
   Consumers consumers_;
   std::optional<harness::ProcessManager> processes_;
   std::optional<harness::OrderProducer> orders_;
