@@ -15,16 +15,16 @@ namespace {
 
 using reports::Json;
 
-Json json_of(const harness::Scenario& scenario, const Books& books,
+Json json_of(const harness::Scenario& scenario, const EndState& state,
              const reports::TimedLines* trace) {
-  Json json = Json::parse(reports::run_json(scenario, books.result, trace));
+  Json json = Json::parse(reports::run_json(scenario, state.result, trace));
   for (const char* key : {"simulated_ms", "events", "trace_hash", "describe"}) json.erase(key);
-  json["metrics"] = {{"overcharged_cents", books.result.metrics.overcharged},
-                     {"uncollected_cents", books.result.metrics.uncollected},
-                     {"dead_letters", books.result.metrics.at_end.dead_letters}};
-  for (std::uint32_t place = 0; place < books.charges.size(); ++place)
-    json["charges_by_order"][scenario.workload[PaymentId{place}].id] = books.charges[place];
-  for (const auto& offset : books.offsets)
+  json["metrics"] = {{"overcharged_cents", state.result.metrics.overcharged},
+                     {"uncollected_cents", state.result.metrics.uncollected},
+                     {"dead_letters", state.result.metrics.at_end.dead_letters}};
+  for (std::uint32_t place = 0; place < state.charges.size(); ++place)
+    json["charges_by_order"][scenario.workload[PaymentId{place}].id] = state.charges[place];
+  for (const auto& offset : state.offsets)
     json["offsets"].push_back(offset ? Json(*offset) : Json());
   return json;
 }
@@ -32,8 +32,8 @@ Json json_of(const harness::Scenario& scenario, const Books& books,
 std::string comparison(const harness::Scenario& scenario, const Outcome& outcome) {
   if (outcome.real.agree_with(outcome.simulated))
     return "agrees on the violations, each order's charges and the offsets";
-  const auto offsets = [&scenario](const Books& books) {
-    return json_of(scenario, books, nullptr)["offsets"].dump();
+  const auto offsets = [&scenario](const EndState& state) {
+    return json_of(scenario, state, nullptr)["offsets"].dump();
   };
   return fmt::format(
       "DISAGREES. Its verdict is {} It counted {} and ended with the committed offsets {}. The "

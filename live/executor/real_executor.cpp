@@ -36,16 +36,16 @@ std::vector<std::uint32_t> charges_in(const Ledger& ledger) {
   return charges;
 }
 
-Books simulate(const harness::Scenario& scenario) {
-  Books books{{}, std::vector<std::uint32_t>(scenario.workload.size())};
-  const auto count = [&books](const Trace::Entry& entry) {
+EndState simulate(const harness::Scenario& scenario) {
+  EndState state{{}, std::vector<std::uint32_t>(scenario.workload.size())};
+  const auto count = [&state](const Trace::Entry& entry) {
     if (const auto* charged = std::get_if<event::Charged>(&entry.event))
-      ++books.charges[index(charged->payment)];
+      ++state.charges[index(charged->payment)];
   };
-  books.result =
+  state.result =
       harness::SimulatedExecutor().run(scenario, {.listener = count, .describe_at = sim::never});
-  for (const auto& row : books.result.snapshot->rows) books.offsets.push_back(row.committed);
-  return books;
+  for (const auto& row : state.result.snapshot->rows) state.offsets.push_back(row.committed);
+  return state;
 }
 
 class RealFaultInjector final : public harness::FaultInjector {
@@ -80,8 +80,8 @@ class RealFaultInjector final : public harness::FaultInjector {
   RedisServer& redis_;
 };
 
-// The script, the gateway and the ledger are those of a simulated run, on a world whose clock is
-// made to follow the wall's.
+// One run on real servers. It uses the simulator's own script, gateway and ledger, in a world whose
+// clock is made to follow the wall clock.
 class Run final : public ProxyContext {
  public:
   Run(const harness::Scenario& scenario, const Plan& plan, const harness::PlayOptions& options,
@@ -110,7 +110,8 @@ class Run final : public ProxyContext {
         [this](boost::system::error_code error, int /*signal*/) { interrupted_ = !error; });
     observer_.on_write = [this](sim::HostId by, Service service) {
       if (service == Service::kafka) return import_dead_letters(world_, *topics_, by);
-      unbooked_ = import_database_rows(world_, database_, by) ? std::nullopt : std::optional(by);
+      uncounted_writer_ =
+          import_database_rows(world_, database_, by) ? std::nullopt : std::optional(by);
     };
     std::vector<std::uint16_t> advertised;
     advertised.reserve(scenario.consumers.size());
@@ -125,25 +126,25 @@ class Run final : public ProxyContext {
   harness::Playback play() {
     Ending ending = Ending::interrupted;
     if (start_servers() && form_group()) ending = play_script();
-    Books& books = outcome_.real;
-    if (zero_) close_books();
+    EndState& state = outcome_.real;
+    if (zero_) read_final_state();
     const auto committed = [this](Partition partition) {
       return observer_.committed[index(partition)];
     };
-    books.result = judge(world_, {ending, injector_ && injector_->has_unfired_step()},
+    state.result = judge(world_, {ending, injector_ && injector_->has_unfired_step()},
                          observer_.log, committed);
-    if (injector_) injector_->account_for_steps(triggers_, books.result);
-    books.result.metrics = measure(world_, world_.now(), std::nullopt);
+    if (injector_) injector_->account_for_steps(triggers_, state.result);
+    state.result.metrics = measure(world_, world_.now(), std::nullopt);
     for (const Ledger::Account& account : world_.ledger.accounts())
-      books.result.metrics.at_end.dead_letters += account.dead_letters;
-    books.result.rebalances = observer_.group.rebalances;
-    books.result.simulated = world_.trace.last_event().time_since_epoch();
+      state.result.metrics.at_end.dead_letters += account.dead_letters;
+    state.result.rebalances = observer_.group.rebalances;
+    state.result.simulated = world_.trace.last_event().time_since_epoch();
     for (int number = 0; number < observer_.log.partitions(); ++number)
-      books.result.lag +=
+      state.result.lag +=
           observer_.log.end(Partition{number}) - committed(Partition{number}).value_or(Offset{0});
-    books.charges = charges_in(world_.ledger);
-    books.offsets = observer_.committed;
-    harness::Playback playback{books.result};
+    state.charges = charges_in(world_.ledger);
+    state.offsets = observer_.committed;
+    harness::Playback playback{state.result};
     if (recorder_) recorder_->finish(playback);
     return playback;
   }
@@ -161,7 +162,7 @@ class Run final : public ProxyContext {
     return ports;
   }
 
-  // False if it is interrupted.
+  // Returns false if the run is interrupted first.
   template <class Condition>
   bool wait_until(Condition holds) {
     while (!interrupted_ && !(options_.interrupted && options_.interrupted())) {
@@ -183,7 +184,7 @@ class Run final : public ProxyContext {
     });
   }
 
-  // A store that the simulated strategy leaves alone starts only if the consumer connects to it.
+  // A store that the strategy did not use in the simulator is started only if a consumer connects.
   bool start_servers() {
     const auto is_used = [this](Service service) {
       return uses(scenario_, outcome_.simulated.result.usage, service);
@@ -197,7 +198,7 @@ class Run final : public ProxyContext {
     });
   }
 
-  // The wait lets each member find its positions.
+  // The group must stay stable for a second, which lets each member fetch its committed offsets.
   bool form_group() {
     observer_.committed = topics_->committed();
     processes_.emplace(world_,
@@ -226,7 +227,7 @@ class Run final : public ProxyContext {
       for (RealServer* server : std::array<RealServer*, 3>{&*broker_, &redis_, &database_}) {
         if (server->started()) server->ready();
       }
-      if (unbooked_) observer_.on_write(*unbooked_, Service::database);
+      if (uncounted_writer_) observer_.on_write(*uncounted_writer_, Service::database);
       if (describer_ && describer_->running()) return false;
       if (is_drained()) ending = Ending::drained;
       const Time progress = std::max(injector_->last_disturbance(), observer_.last_commit_advance);
@@ -236,7 +237,7 @@ class Run final : public ProxyContext {
     return ending;
   }
 
-  // Our producer has no proxy, so it waits out an outage here.
+  // The producer does not go through a proxy, so it waits here until a Kafka outage is over.
   void produce(Partition partition, const kafka::LogEntry& entry) {
     if (const Time back = world_.kafka.coordinator().reachable_at(world_.clock.host());
         back > world_.now())
@@ -246,17 +247,17 @@ class Run final : public ProxyContext {
                      record_value(payment, entry.resend_number));
   }
 
-  bool has_met_its_fate(PaymentId order) const {
+  bool is_dealt_with(PaymentId order) const {
     const Ledger::Account& account = world_.ledger.accounts()[index(order)];
     return account.charges > 0 || account.parked || account.dead_letters > 0 ||
            (!scenario_.is_valid(order) && account.attempts > 0);
   }
 
-  // No record that is uncommitted is still to be dealt with, and nothing is seen to be under way.
+  // Whether every uncommitted record has been dealt with, and the proxies see no call under way.
   bool is_at_rest() const {
     return observer_.pending.use_count() == 1 && world_.now() - observer_.last_activity > 1s &&
            observer_.group.is_stable(consumers_.running()) &&
-           std::ranges::all_of(uncommitted(), std::bind_front(&Run::has_met_its_fate, this));
+           std::ranges::all_of(uncommitted(), std::bind_front(&Run::is_dealt_with, this));
   }
 
   std::vector<PaymentId> uncommitted() const {
@@ -268,9 +269,11 @@ class Run final : public ProxyContext {
     return orders;
   }
 
-  // A consumer may be waiting unseen: to retry, for a store that it cannot reach, or to commit.
+  // A quiet consumer may only be waiting: to retry, to reach a store, or to commit. So the run is
+  // over only once the consumers have been quiet for longer than any of those waits.
   bool is_drained() {
-    if (!is_at_rest() || world_.scheduler.next_foreground() != sim::never) restless_ = world_.now();
+    if (!is_at_rest() || world_.scheduler.next_foreground() != sim::never)
+      last_active_ = world_.now();
     const kafka::ClientSettings& client = scenario_.kafka.client;
     const kafka::ConsumerSettings& consumer = scenario_.kafka.consumer;
     Duration quiet = plan_.settle + client.processing_time +
@@ -280,14 +283,14 @@ class Run final : public ProxyContext {
       quiet += std::max({client.commit_interval, client.ack_time, client.poll_timeout,
                          consumer.auto_commit_interval, consumer.api_timeout});
     for (std::uint32_t order = 0; order < scenario_.workload.size(); ++order)
-      unfinished = unfinished || !has_met_its_fate(PaymentId{order});
+      unfinished = unfinished || !is_dealt_with(PaymentId{order});
     if (unfinished && redis_.started()) quiet += scenario_.redis.timeout.value_or(0s);
     if (unfinished && database_.started()) quiet += scenario_.database.pool_timeout;
-    return world_.now() - restless_ > quiet;
+    return world_.now() - last_active_ > quiet;
   }
 
   // The verdict rests on what the servers hold, and not on what the proxies saw.
-  void close_books() {
+  void read_final_state() {
     const sim::HostId anyone = host_of(ConsumerId{0});
     observer_.committed = topics_->committed();
     import_dead_letters(world_, *topics_, anyone);
@@ -342,11 +345,11 @@ class Run final : public ProxyContext {
   std::vector<harness::Step> script_;
   const Workspace& workspace_;
   Outcome& outcome_;
-  /// Empty until the first group is stable.
+  /// The wall clock's time at the script's time 0. Empty until the group is first stable.
   std::optional<Clock::time_point> zero_;
-  Time restless_;
-  /// Who has written rows that could not yet be read.
-  std::optional<sim::HostId> unbooked_;
+  Time last_active_;
+  /// The consumer that has written rows which could not be counted yet, because of a lock.
+  std::optional<sim::HostId> uncounted_writer_;
   bool interrupted_ = false;
 
   boost::asio::io_context io_;
