@@ -1,8 +1,8 @@
 // A search as a campaign: all that it needs, in a form that a store can keep and `merge` take up.
 #pragma once
 
-#include "harness/explore.hpp"
-#include "studies/study.hpp"
+#include "studies/explore.hpp"
+#include "studies/trials/trial.hpp"
 
 namespace idemsim::studies {
 

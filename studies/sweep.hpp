@@ -1,6 +1,6 @@
 #pragma once
 
-#include "studies/study.hpp"
+#include "studies/trials/trial.hpp"
 
 namespace idemsim::studies {
 

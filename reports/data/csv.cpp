@@ -2,8 +2,8 @@
 #include <fmt/ranges.h>
 
 #include "base/text.hpp"
-#include "reports/data/figures.hpp"
 #include "reports/data/tables.hpp"
+#include "studies/trials/figures.hpp"
 
 namespace idemsim::reports {
 namespace {

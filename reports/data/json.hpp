@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "harness/check.hpp"
 #include "reports/story/narrator.hpp"
+#include "studies/check.hpp"
 
 namespace idemsim::reports {
 

@@ -6,8 +6,8 @@
 #include <pugixml.hpp>
 
 #include "base/text.hpp"
+#include "reports/story/command_line.hpp"
 #include "reports/text/check_text.hpp"
-#include "reports/text/command_line.hpp"
 
 namespace idemsim::reports {
 namespace {

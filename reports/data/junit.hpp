@@ -4,8 +4,8 @@
 #include <span>
 #include <string>
 
-#include "harness/check.hpp"
-#include "reports/data/matrix.hpp"
+#include "reports/text/outcome_text.hpp"
+#include "studies/check.hpp"
 
 namespace idemsim::reports {
 

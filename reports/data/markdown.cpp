@@ -2,9 +2,9 @@
 #include <fmt/ranges.h>
 
 #include "base/text.hpp"
-#include "reports/data/matrix.hpp"
 #include "reports/data/tables.hpp"
-#include "reports/text/sweep.hpp"
+#include "reports/text/outcome_text.hpp"
+#include "reports/text/sweep_text.hpp"
 
 namespace idemsim::reports {
 namespace {

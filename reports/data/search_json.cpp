@@ -6,7 +6,7 @@
 #include "harness/format/scenario/scenario_writer.hpp"
 #include "harness/spec/names.hpp"
 #include "reports/data/json_parts.hpp"
-#include "reports/text/command_line.hpp"
+#include "reports/story/command_line.hpp"
 #include "reports/text/coverage.hpp"
 #include "reports/text/window_map.hpp"
 

@@ -4,9 +4,9 @@
 #include <span>
 #include <string>
 
-#include "harness/explain.hpp"
 #include "reports/story/deliveries.hpp"
 #include "reports/text/search_text.hpp"
+#include "studies/explain.hpp"
 
 namespace idemsim::reports {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "reports/data/figures.hpp"
+#include "studies/trials/figures.hpp"
 
 namespace idemsim::reports {
 

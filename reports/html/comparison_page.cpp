@@ -7,9 +7,9 @@
 #include "base/duration.hpp"
 #include "base/text.hpp"
 #include "harness/spec/names.hpp"
-#include "reports/data/matrix.hpp"
 #include "reports/html/chart.hpp"
 #include "reports/html/page.hpp"
+#include "reports/text/outcome_text.hpp"
 
 namespace idemsim::reports {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "reports/html/chart.hpp"
 #include "reports/html/page.hpp"
-#include "reports/text/sweep.hpp"
+#include "reports/text/sweep_text.hpp"
 
 namespace idemsim::reports {
 namespace {

@@ -1,4 +1,4 @@
-#include "studies/lessons.hpp"
+#include "studies/lessons/lessons.hpp"
 #include "tests/support/command_line.hpp"
 
 namespace idemsim::test::learn_test {

@@ -1,0 +1,69 @@
+#include "studies/compare/compare.hpp"
+
+#include <algorithm>
+
+#include "cli/output_file.hpp"
+#include "harness/campaign/campaign.hpp"
+#include "reports/documents/formats.hpp"
+
+namespace idemsim::cli {
+namespace {
+
+Exit execute_compare(const Invocation& call) {
+  const Delivery delivery(call, "compare");
+  harness::ComparisonPlan plan{.configs = call.configs(), .overrides = call.overrides()};
+  for (const harness::Value& list : call.values("strategy"))
+    std::ranges::move(harness::read_list(list), std::back_inserter(plan.strategies));
+  const auto files = call.operands.empty() ? harness::ScenarioFile::built_in()
+                                           : harness::ScenarioFile::load_all(call.operands);
+  for (const harness::Value& path : call.values("out")) {
+    for (const auto& file : files) refuse_to_overwrite(path.text, file.source());
+  }
+
+  std::vector<std::string> warnings;
+  const studies::Study study = studies::comparison(
+      files, plan, call.seeds(1), delivery.format() == "html" || call.has("db"), warnings);
+  call.warn(warnings);
+  reports::Json document = conduct(call, study, delivery);
+  if (document.is_null()) return Exit::ok;
+  if (delivery.format() == "text" || call.has("print")) studies::add_first_story(study, document);
+  delivery.send(document);
+  if (call.has("print") && call.has("out")) call.out << reports::render(document, "text");
+  return Exit::ok;
+}
+
+}  // namespace
+
+Command compare_command() {
+  return {
+      "compare",
+      "[PATH...]",
+      0,
+      SIZE_MAX,
+      "Run the strategies against scenarios, under both kinds of charge",
+      "A PATH is a file, a folder or a built-in name. Without one, every built-in\n"
+      "scenario is used. --set charge=... keeps one kind of charge. The exit code is 0\n"
+      "whatever the verdicts.\n\n"
+      "  idemsim compare --out report.html\n"
+      "  idemsim compare mine.json --strategy mine.lua,inbox --seeds 20\n"
+      "  idemsim compare --strategy mine.lua --config old.yml --config new.yml\n",
+      {{"strategy", "NAMES",
+        "Compare only these built-in strategies and .lua files, with commas between them", true},
+       {"config", "FILE",
+        "Take settings from a real configuration file. Several are compared side by side", true},
+       profile_flag,
+       binding_flag,
+       dialect_flag,
+       set_flag,
+       seed_flag,
+       {"seeds", "N", "Run each cell under N seeds, and keep its worst verdict"},
+       out_flag,
+       {"print", "", "With --out, print the text report too"},
+       db_flag,
+       shard_flag,
+       jobs_flag,
+       {"format", "FORMAT", "text (the default), json, html, markdown, csv or junit"}},
+      execute_compare};
+}
+
+}  // namespace idemsim::cli

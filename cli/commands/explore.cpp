@@ -1,0 +1,131 @@
+#include "studies/explore.hpp"
+
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+#include <fmt/core.h>
+
+#include "cli/monitor.hpp"
+#include "cli/output_file.hpp"
+#include "harness/campaign/campaign.hpp"
+#include "harness/format/json/readers.hpp"
+#include "harness/spec/limits.hpp"
+#include "studies/exploration.hpp"
+
+namespace idemsim::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+harness::SearchPlan plan_from(const Invocation& call) {
+  harness::SearchPlan plan;
+  if (const auto bound = call.value("max-faults")) {
+    if (call.has("seeds")) bound->refuse("give either --max-faults or --seeds");
+    plan.max_faults = static_cast<std::uint32_t>(
+        harness::read_integer(*bound, 0, harness::limits::search_faults));
+  }
+  if (const auto seeds = call.value("seeds"))
+    plan.seeds = harness::read_integer(*seeds, 1, harness::limits::search_seeds);
+  if (const auto faults = call.value("faults")) plan.faults = harness::read_faults(*faults);
+  if (const auto longest = call.value("max-duration"))
+    plan.longest = harness::read_duration(*longest, 1ms);
+  if (call.has("fail-fast")) plan.stop_at.set();
+  return plan;
+}
+
+// A file that holds something else is kept, and the new one gets a number.
+std::string save(const std::string& folder, const harness::Counterexample& found) {
+  std::string stem = found.scenario.name;
+  for (char& letter : stem) {
+    if (letter == '/' || letter == '\\' || static_cast<unsigned char>(letter) < ' ') letter = '-';
+  }
+  stem.erase(0, stem.find_first_not_of(".-"));
+  for (int number = 1;; ++number) {
+    const std::string name = number == 1 ? stem + ".json" : fmt::format("{}-{}.json", stem, number);
+    const std::filesystem::path path = std::filesystem::path(folder) / name;
+    std::error_code unreadable;
+    if (!std::filesystem::exists(std::filesystem::symlink_status(path, unreadable))) {
+      write_whole_file(path.string(), found.text);
+      return path.string();
+    }
+    if (std::filesystem::file_size(path, unreadable) != found.text.size()) continue;
+    std::ostringstream held;
+    held << std::ifstream(path, std::ios::binary).rdbuf();
+    if (held.str() == found.text) return path.string();
+  }
+}
+
+Exit execute_explore(const Invocation& call) {
+  const Delivery delivery(call, "explore");
+  const harness::SearchPlan plan = plan_from(call);
+  const unsigned jobs = call.jobs();
+  std::optional<Duration> time_limit;
+  if (const auto limit = call.value("time-limit")) time_limit = harness::read_duration(*limit, 1ms);
+  const Subject subject(call);
+  const auto folder = call.value("save");
+  if (folder) prepare_folder(folder->text);
+
+  const studies::Expedition expedition{subject.file, subject.overrides, plan};
+  Keeper keeper(call, call.has("db") ? expedition.plan() : reports::Json(),
+                expedition.fingerprint());
+  SearchJournal journal(keeper);
+  const harness::Exploration exploration = [&] {
+    Monitor monitor(call.err, time_limit);
+    harness::SearchControl control = monitor.control(jobs);
+    if (call.has("db") || call.has("shard")) control.journal = &journal;
+    return harness::explore(subject.file, subject.overrides, subject.scenario, plan, control);
+  }();
+  const bool finished = exploration.search.end != harness::SearchResult::End::interrupted;
+  keeper.settle(finished);
+
+  std::vector<std::string> paths;
+  for (const harness::Counterexample& found : exploration.counterexamples) {
+    if (folder) paths.push_back(save(folder->text, found));
+  }
+  const reports::Json document = studies::document_of(exploration, paths);
+  if (finished && keeper.shard().count == 1) keeper.keep_result(document);
+  delivery.send(document);
+  return exit_for(exploration.verdict);
+}
+
+}  // namespace
+
+Command explore_command() {
+  return {"explore",
+          "SCENARIO",
+          1,
+          1,
+          "Search for the fewest faults that double-charge or lose an order",
+          "Adds faults to the scenario's own script, and shrinks each kind of violation\n"
+          "that it finds. Search a small world such as `baseline` exhaustively, and a big\n"
+          "one with --seeds. Ctrl-C prints what has been covered. The exit code is 0 for\n"
+          "safe within the bound, 1 for violated and 3 for inconclusive.\n\n"
+          "  idemsim explore baseline --strategy redis-setnx --save found/\n"
+          "  idemsim explore baseline --strategy inbox --set charge=database --max-faults 2\n"
+          "  idemsim explore baseline --set workload.count=1000 --seeds 200\n",
+          {{"max-faults", "K", "Run every script of up to K added faults (default: 1)"},
+           {"seeds", "N", "Run N random scripts instead"},
+           {"faults", "LIST",
+            "The faults to add, with commas between them: an action such as crash, a service such "
+            "as redis, both as in outage:redis, default, or all. A leading - takes one away"},
+           {"max-duration", "TIME", "Try no fault that lasts longer, in simulated time"},
+           {"save", "DIR", "Write each counterexample there as a scenario file"},
+           {"fail-fast", "", "Stop at the first violation"},
+           {"time-limit", "TIME", "Stop searching after this much real time, such as 10m"},
+           strategy_flag,
+           config_flag,
+           profile_flag,
+           binding_flag,
+           dialect_flag,
+           set_flag,
+           seed_flag,
+           out_flag,
+           db_flag,
+           shard_flag,
+           jobs_flag,
+           format_flag},
+          execute_explore};
+}
+
+}  // namespace idemsim::cli

@@ -1,0 +1,171 @@
+#include <filesystem>
+#include <iostream>
+
+#include <boost/algorithm/string.hpp>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "base/text.hpp"
+#include "cli/command.hpp"
+#include "cli/output_file.hpp"
+#include "cli/starters.hpp"
+#include "reports/story/diagram.hpp"
+#include "studies/exploration.hpp"
+#include "studies/lessons/lessons.hpp"
+
+namespace idemsim::cli {
+namespace {
+
+using reports::text_in;
+
+class Pupil {
+ public:
+  explicit Pupil(const Invocation& call)
+      : out_(call.out),
+        at_a_terminal_(&call.out == &std::cout && isatty(STDIN_FILENO) != 0 &&
+                       isatty(STDOUT_FILENO) != 0) {
+    if (const auto given = call.value("answers")) {
+      for (const harness::Value& letter : harness::read_list(*given))
+        answers_.push_back(harness::read_choice(letter, "answer", letters));
+      at_a_terminal_ = false;
+    }
+  }
+
+  void teach(std::size_t number) {
+    const studies::Lesson& lesson = studies::lessons()[number - 1];
+    out_ << fmt::format("LESSON {} of {}: {}\n\n", number, studies::lessons().size(), lesson.name)
+         << hanging("", lesson.introduction);
+    for (const studies::Experiment& experiment : lesson.experiments) {
+      if (!has_left()) try_out(studies::perform(experiment));
+    }
+    out_ << '\n';
+  }
+
+  bool has_left() const { return left_; }
+  std::string score() const {
+    return asked_ == 0 ? "" : fmt::format("You predicted {} of {}.\n\n", right_, asked_);
+  }
+
+ private:
+  static constexpr auto letters = harness::spellings("a", "b", "c", "d");
+
+  // Empty for no prediction.
+  std::string predict() {
+    if (asked_ < answers_.size()) return std::string(letters.at(answers_[asked_]));
+    for (std::string line; at_a_terminal_;) {
+      out_ << "Your prediction (a to d, Enter to skip, q to quit): " << std::flush;
+      left_ = !std::getline(std::cin, line);
+      line = boost::to_lower_copy(boost::trim_copy(line));
+      left_ = left_ || line == "q";
+      if (left_ || line.empty() || std::ranges::count(letters, line) > 0) return line;
+    }
+    return "";
+  }
+
+  void try_out(const reports::Json& done) {
+    out_ << '\n' << hanging("", text_in(done, "question"));
+    for (std::size_t choice = 0; choice < letters.size(); ++choice)
+      out_ << fmt::format("  {}) {}\n", letters.at(choice), studies::prediction_words.at(choice));
+    const std::string guess = predict();
+    if (left_) return;
+    const std::string& answer = text_in(done, "answer");
+    asked_ += guess.empty() ? 0 : 1;
+    right_ += guess == answer ? 1 : 0;
+    const std::string_view lead = guess == answer ? "Right: it is" : "Not so: it is";
+    out_ << "\n  " << text_in(done, "command") << "\n\n"
+         << reports::diagram_text(done.at("diagram")) << '\n'
+         << fmt::format("{} {}) {}.\n", guess.empty() ? "It is" : lead, answer,
+                        studies::prediction_words.at(static_cast<std::size_t>(answer[0] - 'a')))
+         << hanging("", text_in(done, "explanation"));
+  }
+
+  std::ostream& out_;
+  bool at_a_terminal_;
+  std::vector<std::size_t> answers_;
+  std::size_t asked_ = 0;
+  std::size_t right_ = 0;
+  bool left_ = false;
+};
+
+Exit set_or_mark(const Invocation& call, std::int64_t number) {
+  const studies::Exercise& exercise = studies::exercises()[static_cast<std::size_t>(number - 1)];
+  const auto chosen = call.value("strategy");
+  const std::string path = chosen ? chosen->text : fmt::format("{}.lua", exercise.name);
+  if (!boost::iends_with(path, ".lua"))
+    chosen->refuse("an exercise is answered with a handler in a .lua file");
+  if (std::error_code unknown; !std::filesystem::exists(path, unknown)) {
+    write_new_file(
+        path, fmt::format("{}\n{}\n{}",
+                          boost::replace_all_copy(hanging("-- ", exercise.task), "\n   ", "\n-- "),
+                          exercise.handler(), text_of(starters(), "reference")));
+    call.out << hanging("", exercise.task) << '\n'
+             << hanging("", fmt::format(
+                                "Wrote {}. Give this command again to have it marked, before or "
+                                "after you repair it.",
+                                path));
+    return Exit::ok;
+  }
+  const harness::Exploration exploration = exercise.mark(path, call.jobs());
+  const std::string report = text_in(studies::document_of(exploration, {}), "text");
+  const bool passed = exploration.verdict == Verdict::safe;
+  call.out << report.substr(0, report.find("\nCRASH WINDOWS")) << '\n'
+           << (passed ? "PASSED. The bound and the assumptions are in:\n"
+                      : hanging("", fmt::format("NOT YET. Hint: {} The whole report is:",
+                                                exercise.hint)))
+           << "  " << exercise.command(path) << '\n';
+  return exit_for(exploration.verdict);
+}
+
+Exit execute_learn(const Invocation& call) {
+  if (const auto number = call.value("exercise"))
+    return set_or_mark(call, harness::read_integer(*number, 1, std::ssize(studies::exercises())));
+  if (const auto path = call.value("out")) {
+    if (!boost::iends_with(path->text, ".html")) path->refuse("the name must end in .html");
+    write_whole_file(path->text, studies::lessons_page());
+    return Exit::ok;
+  }
+
+  std::size_t first = 1;
+  std::size_t last = studies::lessons().size();
+  if (!call.operands.empty()) {
+    first = last = static_cast<std::size_t>(harness::read_integer(
+        harness::flag_value(call.operands.front(), "learn"), 1, std::ssize(studies::lessons())));
+  }
+  Pupil pupil(call);
+  for (std::size_t number = first; number <= last && !pupil.has_left(); ++number)
+    pupil.teach(number);
+  call.out << pupil.score();
+  if (pupil.has_left()) return Exit::ok;
+  if (last < studies::lessons().size()) {
+    call.out << fmt::format("Next: idemsim learn {}\n", last + 1);
+    return Exit::ok;
+  }
+  call.out << "EXERCISES: repair a handler, and a search marks it.\n";
+  for (std::size_t place = 0; place < studies::exercises().size(); ++place)
+    call.out << fmt::format("  idemsim learn --exercise {}    {}\n", place + 1,
+                            studies::exercises()[place].name);
+  return Exit::ok;
+}
+
+}  // namespace
+
+Command learn_command() {
+  return {"learn",
+          "[LESSON]",
+          0,
+          1,
+          "Learn why the double charge happens, by predicting real runs",
+          "LESSON is a number; without one, all are given in turn. With no terminal,\n"
+          "nothing is asked, and each answer follows its question.\n\n"
+          "  idemsim learn\n"
+          "  idemsim learn --out lessons.html\n"
+          "  idemsim learn --exercise 1\n",
+          {{"answers", "LIST", "The predictions, as in b,c, in place of being asked"},
+           {"out", "FILE", "Write all the lessons as one HTML page"},
+           {"exercise", "N", "Write that exercise's handler, or mark it if it is there"},
+           {"strategy", "FILE.lua", "Keep the exercise's handler in this file"},
+           jobs_flag},
+          execute_learn};
+}
+
+}  // namespace idemsim::cli

@@ -1,0 +1,79 @@
+#include <filesystem>
+
+#include <boost/algorithm/string/predicate.hpp>
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "cli/command.hpp"
+#include "cli/output_file.hpp"
+#include "cli/starters.hpp"
+#include "harness/format/scenario/parts.hpp"
+#include "reports/story/command_line.hpp"
+#include "strategies/lua/handler.hpp"
+
+namespace idemsim::cli {
+namespace {
+
+using boost::algorithm::iends_with;
+
+std::string handler_like(const std::optional<harness::Value>& recipe) {
+  std::string_view steps = text_of(starters(), "handler");
+  if (recipe) {
+    const strategies::BuiltIn& built_in = harness::read_strategy_name(*recipe);
+    if (built_in.has_relay) {
+      recipe->refuse(fmt::format("{} needs a relay process, which a handler in Lua cannot have",
+                                 built_in.name));
+    }
+    steps = text_of(strategies::lua::recipes(), built_in.name);
+  }
+  return fmt::format("{}\n{}", steps, text_of(starters(), "reference"));
+}
+
+// `new handler` stands for `new handler.lua`, and `new handler mine` for `new mine.lua`.
+std::string path_from(const Invocation& call) {
+  const std::string& kind = call.operands.front();
+  const bool names_a_kind = kind == "handler" || kind == "scenario";
+  if (!names_a_kind && call.operands.size() > 1) {
+    throw InputError(fmt::format("unexpected argument \"{}\"", call.operands.back()));
+  }
+  const std::string& path = call.operands.back();
+  if (std::filesystem::path(path).has_extension()) return path;
+  return path + (kind == "handler" || (!names_a_kind && call.has("like")) ? ".lua" : ".json");
+}
+
+Exit execute_new(const Invocation& call) {
+  const std::string path = path_from(call);
+  const auto recipe = call.value("like");
+  const bool handler = iends_with(path, ".lua");
+  if (!handler && (recipe || call.operands.front() == "handler"))
+    throw InputError(path + ": a handler's name must end in .lua");
+  if (!handler && !iends_with(path, ".json") && !iends_with(path, ".jsonc"))
+    throw InputError(path +
+                     ": the name must end in .lua for a handler, or in .json for a scenario");
+
+  write_new_file(path,
+                 handler ? handler_like(recipe) : std::string(text_of(starters(), "scenario")));
+  const std::string word = reports::path_word(path);
+  call.out << fmt::format("Wrote {}. Edit it, and then:\n", printable(path))
+           << (handler ? fmt::format("  idemsim explore baseline --strategy {}\n", word)
+                       : fmt::format("  idemsim run {0}\n  idemsim check {0}\n", word));
+  return Exit::ok;
+}
+
+}  // namespace
+
+Command new_command() {
+  return {"new",
+          "FILE",
+          1,
+          2,
+          "Write a commented scenario (.json) or handler (.lua) to start from",
+          "It never overwrites a file. `new handler` and `new scenario` choose the name.\n\n"
+          "  idemsim new mine.json\n"
+          "  idemsim new mine.lua\n"
+          "  idemsim new mine.lua --like redis-setnx\n",
+          {{"like", "STRATEGY", "Start the handler from this built-in recipe"}},
+          execute_new};
+}
+
+}  // namespace idemsim::cli

@@ -1,0 +1,109 @@
+#include <sstream>
+
+#include "base/text.hpp"
+#include "harness/campaign/campaign.hpp"
+#include "harness/format/json/readers.hpp"
+#include "harness/format/scenario/scenario_file.hpp"
+#include "reports/data/json.hpp"
+#include "reports/story/timeline.hpp"
+#include "reports/text/describe_table.hpp"
+#include "reports/text/metrics_text.hpp"
+#include "reports/text/run_text.hpp"
+#include "sdk/story.hpp"
+
+namespace idemsim::cli {
+namespace {
+
+using harness::RunResult;
+using harness::Scenario;
+
+std::string json_of(const Invocation& call, harness::SimulatedExecutor& executor,
+                    const Scenario& scenario, const RunResult& result) {
+  reports::TimedLines lines;
+  if (call.has("trace")) {
+    sdk::replay(executor, scenario, result, [&](const Trace::Entry& entry) {
+      lines.emplace_back(entry.at, reports::narrate(scenario, entry));
+    });
+  }
+  return reports::run_json(scenario, result, call.has("trace") ? &lines : nullptr);
+}
+
+// A whole trace may be too long to hold, so it is written as it comes.
+void print_text(const Invocation& call, std::ostream& out, harness::SimulatedExecutor& executor,
+                const Scenario& scenario, const RunResult& result) {
+  out << reports::run_heading(scenario, result);
+  if (call.has("trace")) {
+    out << "\nEverything that happened:\n";
+    sdk::replay(executor, scenario, result, [&](const Trace::Entry& entry) {
+      out << reports::timeline_row(scenario, entry.at, reports::narrate(scenario, entry));
+    });
+    out << '\n';
+  } else {
+    out << sdk::story_of(executor, scenario, result);
+  }
+  out << reports::run_totals(scenario, result) << reports::metrics_text(result);
+  if (result.snapshot) {
+    out << "\nkafka-consumer-groups.sh --describe, at " << call.value("describe-at")->text << ":\n"
+        << std::flush;
+    call.err << reports::describe_warning(scenario, *result.snapshot);
+    out << reports::describe_table(scenario, *result.snapshot);
+  }
+}
+
+Exit execute_run(const Invocation& call) {
+  const Delivery delivery(call, "run");
+  harness::RunOptions options;
+  if (const auto at = call.value("describe-at"))
+    options.describe_at = Time(harness::read_duration(*at));
+  if (const auto every = call.value("metrics-every"))
+    options.sample_every = harness::read_duration(*every, std::chrono::milliseconds(1));
+  const Subject subject(call);
+  const Scenario& scenario = subject.scenario;
+
+  harness::SimulatedExecutor executor;
+  const RunResult result = executor.run(scenario, options);
+  if (delivery.format() == "text" && !call.has("out") && !call.has("db")) {
+    print_text(call, call.out, executor, scenario, result);
+    return exit_for(result.verdict);
+  }
+  std::ostringstream text;
+  if (delivery.format() != "json" || call.has("db"))
+    print_text(call, text, executor, scenario, result);
+  deliver_story(
+      call, delivery, subject, result,
+      {{"kind", "run"}, {"text", text.str()}, {"json", json_of(call, executor, scenario, result)}});
+  return exit_for(result.verdict);
+}
+
+}  // namespace
+
+Command run_command() {
+  return {
+      "run",
+      "SCENARIO",
+      1,
+      1,
+      "Play one scenario and give its verdict",
+      "SCENARIO is a JSON file, or a name from `idemsim list`. The exit code is 0 for\n"
+      "safe, 1 for violated and 3 for inconclusive.\n\n"
+      "  idemsim run crash-after-charge\n"
+      "  idemsim run crash-after-charge --set charge=database\n"
+      "  idemsim run poison-pill --describe-at 10m\n",
+      {strategy_flag,
+       config_flag,
+       profile_flag,
+       binding_flag,
+       dialect_flag,
+       set_flag,
+       seed_flag,
+       {"trace", "", "Show every event, not just one order's"},
+       {"metrics-every", "TIME", "Add the lag and the costs over time, such as every 10s"},
+       {"describe-at", "TIME",
+        "Add what kafka-consumer-groups.sh --describe shows at that simulated time, such as 45s"},
+       out_flag,
+       db_flag,
+       story_format_flag},
+      execute_run};
+}
+
+}  // namespace idemsim::cli

@@ -1,0 +1,50 @@
+#include "studies/sweep.hpp"
+
+#include "harness/campaign/campaign.hpp"
+
+namespace idemsim::cli {
+namespace {
+
+Exit execute_sweep(const Invocation& call) {
+  const Delivery delivery(call, "sweep");
+  const Subject subject(call);
+  std::vector<std::string> warnings = subject.warnings;
+  const studies::Study study =
+      studies::sweep(subject.file, subject.overrides, call.values("vary"), call.seeds(5), warnings);
+  call.warn({warnings.begin() + std::ssize(subject.warnings), warnings.end()});
+  if (const reports::Json document = conduct(call, study, delivery); !document.is_null())
+    delivery.send(document);
+  return Exit::ok;
+}
+
+}  // namespace
+
+Command sweep_command() {
+  return {"sweep",
+          "SCENARIO",
+          1,
+          1,
+          "Vary one or two settings, and plot where the cliff is",
+          "The exit code is 0 whatever the verdicts.\n\n"
+          "  idemsim sweep ttl-against-memory --vary strategy.ttl=1m,5m,15m,1h,2h\n"
+          "  idemsim sweep poll-interval-overrun --vary consumer.max.poll.records=100,300,500\n"
+          "  idemsim sweep slow-database --vary database.pool_size=1,2,4,8 --out pool.html\n",
+          {{"vary", "KEY=V1,V2",
+            "A setting and its values. A second gives a line for each of its values", true},
+           {"seeds", "N", "Run each point under N seeds (default: 5)"},
+           strategy_flag,
+           config_flag,
+           profile_flag,
+           binding_flag,
+           dialect_flag,
+           set_flag,
+           seed_flag,
+           out_flag,
+           db_flag,
+           shard_flag,
+           jobs_flag,
+           {"format", "FORMAT", "text (the default), json, html, markdown or csv"}},
+          execute_sweep};
+}
+
+}  // namespace idemsim::cli

@@ -1,0 +1,58 @@
+#include "cli/output.hpp"
+
+#include <algorithm>
+
+#include <boost/algorithm/string/predicate.hpp>
+#include <fmt/ranges.h>
+
+#include "cli/output_file.hpp"
+#include "reports/documents/formats.hpp"
+
+namespace idemsim::cli {
+namespace {
+
+constexpr std::array<std::pair<std::string_view, std::string_view>, 9> extensions{
+    {{".txt", "text"},
+     {".json", "json"},
+     {".html", "html"},
+     {".htm", "html"},
+     {".md", "markdown"},
+     {".csv", "csv"},
+     {".xml", "junit"},
+     {".svg", "svg"},
+     {".mmd", "mermaid"}}};
+
+std::string_view format_by_extension(const harness::Value& path, harness::Words formats) {
+  std::vector<std::string_view> known;
+  for (const auto& [extension, format] : extensions) {
+    if (std::ranges::count(formats, format) == 0) continue;
+    if (boost::iends_with(path.text, extension)) return format;
+    known.push_back(extension);
+  }
+  path.refuse(fmt::format("the name must end in one of {}, or --format must be given",
+                          fmt::join(known, ", ")));
+}
+
+}  // namespace
+
+Delivery::Delivery(const Invocation& call, std::string_view kind)
+    : call_(call), path_(call.value("out")) {
+  const harness::Words formats = reports::formats_of(kind);
+  format_ =
+      path_ && !call.has("format") ? format_by_extension(*path_, formats) : call.format(formats);
+  if (!path_) return;
+  for (const std::string& input : call.operands) refuse_to_overwrite(path_->text, input);
+  for (const char* flag : {"config", "strategy", "db"}) {
+    for (const harness::Value& input : call.values(flag))
+      refuse_to_overwrite(path_->text, input.text);
+  }
+  require_a_folder_for(path_->text);
+}
+
+void Delivery::send(const reports::Json& document) const {
+  const std::string text = reports::render(document, format_);
+  if (path_) return write_whole_file(path_->text, text);
+  call_.out << text;
+}
+
+}  // namespace idemsim::cli

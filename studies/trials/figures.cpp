@@ -1,0 +1,83 @@
+#include "studies/trials/figures.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/require.hpp"
+#include "base/text.hpp"
+
+namespace idemsim::reports {
+namespace {
+
+using enum Figure::Unit;
+using harness::Fate;
+using R = const harness::RunResult&;
+
+template <class Number>
+double real(Number number) {
+  return static_cast<double>(static_cast<std::int64_t>(number));
+}
+double real(Duration duration) { return real(duration.count()) / 1e3; }
+
+// clang-format off
+constexpr auto table = std::to_array<Figure>({
+  {"double_charged", "Charged twice", count, [](R r) { return real(r.count(Fate::double_charged)); }},
+  {"lost", "Lost", count, [](R r) { return real(r.count(Fate::lost)); }},
+  {"parked", "Parked", count, [](R r) { return real(r.count(Fate::parked)); }},
+  {"dead_letters", "Dead letters", count, [](R r) { return real(r.metrics.at_end.dead_letters); }},
+  {"cents_at_risk", "Money at risk", cents,
+   [](R r) { return real(r.metrics.overcharged) + real(r.metrics.uncollected); }},
+  {"poll_evictions", "Poll evictions", count,
+   [](R r) { return real(r.metrics.at_end.meter.poll_evictions); }},
+  {"session_evictions", "Session evictions", count,
+   [](R r) { return real(r.metrics.at_end.meter.session_evictions); }},
+  {"peak_redis_bytes", "Redis memory", bytes, [](R r) {
+     return r.metrics.at_end.meter.redis_operations == 0 ? 0 : real(r.metrics.peak_redis_bytes); }},
+  {"peak_lag", "Peak lag", count, [](R r) { return real(r.metrics.at_end.meter.peak_lag); }},
+  {"latency_p99_ms", "p99 latency", milliseconds,
+   [](R r) { return r.metrics.latency ? real(r.metrics.latency->p99) : 0; }},
+  {"latency_p50_ms", "Median latency", milliseconds,
+   [](R r) { return r.metrics.latency ? real(r.metrics.latency->median) : 0; }},
+  {"orders_per_second", "Orders a second", rate, [](R r) { return r.metrics.throughput; }},
+  {"database_operations", "Database operations", count,
+   [](R r) { return real(r.metrics.at_end.meter.database_operations); }},
+  {"pool_wait_ms", "Pool wait", milliseconds, [](R r) { return real(r.metrics.at_end.meter.pool_wait); }},
+  {"redis_evictions", "Redis evictions", count, [](R r) { return real(r.metrics.at_end.redis_evictions); }},
+  {"rebalances", "Rebalances", count, [](R r) { return real(r.rebalances); }},
+});
+// clang-format on
+
+}  // namespace
+
+std::string Figure::shown(double value) const {
+  if (unit == rate) return fmt::format("{:.1f}", value);
+  if (unit == cents) return money(static_cast<Cents>(static_cast<std::int64_t>(value)));
+  if (unit == count || value == 0)
+    return fmt::format("{}", fmt::group_digits(static_cast<std::uint64_t>(value)));
+  if (unit == bytes) return fmt::format("{:.2f} MB", value / 1e6);
+  if (value < 1e3) return fmt::format("{:.0f} ms", value);
+  if (value < 120e3) return fmt::format("{:.1f} s", value / 1e3);
+  return value < 7200e3 ? fmt::format("{:.1f} min", value / 60e3)
+                        : fmt::format("{:.1f} h", value / 3600e3);
+}
+
+double Figure::in(const Json& spread, const char* which) const {
+  return spread.at(std::string(key)).at(which).get<double>();
+}
+
+std::string Figure::range_in(const Json& spread) const {
+  const std::string least = shown(in(spread, "min"));
+  const std::string most = shown(in(spread, "max"));
+  return least == most ? "" : least + " to " + most;
+}
+
+std::span<const Figure> figures() { return table; }
+
+const Figure& figure(std::string_view key) {
+  const auto found = std::ranges::find(table, key, &Figure::key);
+  require(found != table.end(), "a figure is named by its key");
+  return *found;
+}
+
+}  // namespace idemsim::reports
