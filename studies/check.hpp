@@ -9,32 +9,33 @@
 #include "harness/format/scenario/expectation.hpp"
 #include "harness/format/scenario/scenario_file.hpp"
 
-namespace idemsim::harness {
+namespace idemsim::studies {
 
+/// One expectation, and the run that tested it.
 struct Checked {
   std::string source;
   std::string strategy;
-  /// What was laid over the file for this run.
-  std::vector<Override> changes;
-  Expectation expectation;
-  RunResult result;
+  /// The overrides that were applied to the file for this run.
+  std::vector<harness::Override> changes;
+  harness::Expectation expectation;
+  harness::RunResult result;
 
   bool passed() const { return expectation.met_by(result); }
 };
 
 struct CheckPlan {
-  /// With one, the entries about it are run, or else those about the file's own strategy with it in
-  /// that one's place.
-  std::optional<Value> strategy;
-  /// May be null.
-  const config::Import* config = nullptr;
+  /// If set, only the entries about this strategy are run. If a file has none, its entries about
+  /// its own strategy are run with this strategy instead.
+  std::optional<harness::Value> strategy;
+  /// The imported configuration file, or null.
+  const harness::config::Import* config = nullptr;
   /// An entry's own settings win over these.
-  std::vector<Override> overrides;
+  std::vector<harness::Override> overrides;
   unsigned jobs = 1;
 };
 
-/// Refuses a file that expects nothing.
-std::vector<Checked> check(std::span<const ScenarioFile> files, const CheckPlan& plan,
+/// Throws an InputError for a file that has no expectations.
+std::vector<Checked> check(std::span<const harness::ScenarioFile> files, const CheckPlan& plan,
                            std::vector<std::string>& warnings);
 
-}  // namespace idemsim::harness
+}  // namespace idemsim::studies

@@ -11,14 +11,15 @@
 #include "harness/search/scenario_edits.hpp"
 #include "harness/spec/limits.hpp"
 
-namespace idemsim::harness {
+namespace idemsim::studies {
 namespace {
 
 using namespace std::chrono_literals;
 using Assignments = std::vector<std::string>;
 
-std::vector<Assignments> changes_to_try(const Scenario& scenario, const RunResult& result) {
-  const Strategy& strategy = scenario.strategy;
+std::vector<Assignments> changes_to_try(const harness::Scenario& scenario,
+                                        const harness::RunResult& result) {
+  const harness::Strategy& strategy = scenario.strategy;
   const kafka::ClientSettings& client = scenario.kafka.client;
   const auto takes = [&strategy](std::string_view option) {
     return strategy.built_in != nullptr &&
@@ -39,14 +40,15 @@ std::vector<Assignments> changes_to_try(const Scenario& scenario, const RunResul
   if (takes("ttl")) {
     const Duration longer =
         std::chrono::ceil<std::chrono::days>(std::max(7 * strategy.options.ttl, result.simulated));
-    changes.push_back({"strategy.ttl=" + format_duration(std::min(longer, limits::duration))});
+    changes.push_back(
+        {"strategy.ttl=" + format_duration(std::min(longer, harness::limits::duration))});
   }
   if (client.kind != kafka::ClientKind::spring && !client.commit_on_revoke) {
     changes.push_back({"client.commit_on_revoke=true"});
   }
   if (client.max_attempts) {
     changes.push_back({"client.max_attempts=unlimited"});
-    // Nobody retries for ever with no pause.
+    // Unlimited retries with no backoff would be a busy loop, which nobody would configure.
     if (client.backoff == 0s) changes.back().emplace_back("client.backoff=1s");
   }
   if (!client.max_attempts || client.on_exhausted != kafka::OnExhausted::dead_letter) {
@@ -62,16 +64,16 @@ std::vector<Assignments> changes_to_try(const Scenario& scenario, const RunResul
   return changes;
 }
 
-Remedy remedy_of(const Assignments& change, std::span<const Override> overrides) {
+Remedy remedy_of(const Assignments& change, std::span<const harness::Override> overrides) {
   Remedy remedy{fmt::format("{}", fmt::join(change, " ")), {overrides.begin(), overrides.end()}};
   if (change.front().starts_with("strategy=")) {
-    std::erase_if(remedy.overrides, [](const Override& old) {
+    std::erase_if(remedy.overrides, [](const harness::Override& old) {
       return old.section == "strategy" || (old.section.empty() && old.value.key == "strategy");
     });
-    remedy.overrides.insert(remedy.overrides.begin(), parse_override(change.front()));
+    remedy.overrides.insert(remedy.overrides.begin(), harness::parse_override(change.front()));
   } else {
     for (const std::string& assignment : change)
-      remedy.overrides.push_back(parse_override(assignment));
+      remedy.overrides.push_back(harness::parse_override(assignment));
   }
   return remedy;
 }
@@ -84,33 +86,35 @@ class Explainer {
         one_order_(one_order),
         options_{.follow = explanation.result.focus} {}
 
-  std::vector<Violation> remaining_without(SimulatedExecutor& executor, std::size_t first,
+  std::vector<Violation> remaining_without(harness::SimulatedExecutor& executor, std::size_t first,
                                            std::size_t count) const {
-    const RunResult result =
-        executor.run(without_steps(explanation_.scenario, first, count), options_);
+    const harness::RunResult result =
+        executor.run(harness::without_steps(explanation_.scenario, first, count), options_);
     std::vector<Violation> remaining;
     std::ranges::set_intersection(explanation_.violations, shown_by(result),
                                   std::back_inserter(remaining));
     return remaining;
   }
 
-  Remedy tried(SimulatedExecutor& executor, Remedy remedy, const ScenarioFile& file) const {
-    const RunResult& result = remedy.result = executor.run(file.read(remedy.overrides), options_);
+  Remedy tried(harness::SimulatedExecutor& executor, Remedy remedy,
+               const harness::ScenarioFile& file) const {
+    const harness::RunResult& result = remedy.result =
+        executor.run(file.read(remedy.overrides), options_);
     remedy.effect = Remedy::Effect::fixes;
     if (!std::ranges::includes(explanation_.result.unfired, result.unfired)) {
       remedy.effect = Remedy::Effect::sidesteps;
     }
-    if (result.ending == Ending::budget) remedy.effect = Remedy::Effect::unfinished;
+    if (result.ending == harness::Ending::budget) remedy.effect = Remedy::Effect::unfinished;
     if (!is_better(result)) remedy.effect = Remedy::Effect::no_help;
     return remedy;
   }
 
  private:
   // The harm must be gone, and not just moved to another order.
-  bool is_better(const RunResult& result) const {
+  bool is_better(const harness::RunResult& result) const {
     return shown_by(result).empty() &&
-           std::ranges::all_of(result.findings, [this](const Finding& finding) {
-             const Finding* before = explanation_.result.find(finding.violation);
+           std::ranges::all_of(result.findings, [this](const harness::Finding& finding) {
+             const harness::Finding* before = explanation_.result.find(finding.violation);
              if (std::ranges::count(explanation_.violations, finding.violation) == 0) {
                return before != nullptr && finding.orders <= before->orders;
              }
@@ -118,34 +122,34 @@ class Explainer {
            });
   }
 
-  std::vector<Violation> shown_by(const RunResult& result) const {
+  std::vector<Violation> shown_by(const harness::RunResult& result) const {
     return explanation_.result.focus_violations.empty() ? result.violations()
                                                         : result.focus_violations;
   }
 
   const Explanation& explanation_;
   bool one_order_;
-  RunOptions options_;
+  harness::RunOptions options_;
 };
 
 }  // namespace
 
-Explanation explain(const ScenarioFile& file, std::span<const Override> overrides,
-                    Scenario scenario, std::optional<PaymentId> order, const SearchPlan& plan,
-                    unsigned jobs) {
+Explanation explain(const harness::ScenarioFile& file, std::span<const harness::Override> overrides,
+                    harness::Scenario scenario, std::optional<PaymentId> order,
+                    const harness::SearchPlan& plan, unsigned jobs) {
   Explanation done{.scenario = std::move(scenario), .plan = plan};
-  done.result = SimulatedExecutor().run(done.scenario, {.follow = order});
+  done.result = harness::SimulatedExecutor().run(done.scenario, {.follow = order});
   done.violations = done.result.focus_violations;
   if (done.violations.empty() && !order) done.violations = done.result.violations();
   if (done.violations.empty()) return done;
 
   const Explainer explainer(done, order.has_value());
-  SimulatedExecutor first_executor;
+  harness::SimulatedExecutor first_executor;
   done.needs_a_fault = explainer.remaining_without(first_executor, 0,
                                                    done.scenario.script.size()) != done.violations;
-  run_in_order<SimulatedExecutor>(
+  run_in_order<harness::SimulatedExecutor>(
       done.scenario.script.size(), jobs,
-      [&](SimulatedExecutor& executor, std::uint64_t step) {
+      [&](harness::SimulatedExecutor& executor, std::uint64_t step) {
         return explainer.remaining_without(executor, step, 1);
       },
       [&done](std::vector<Violation> remaining) {
@@ -154,9 +158,9 @@ Explanation explain(const ScenarioFile& file, std::span<const Override> override
       });
 
   const std::vector<Assignments> changes = changes_to_try(done.scenario, done.result);
-  run_in_order<SimulatedExecutor>(
+  run_in_order<harness::SimulatedExecutor>(
       changes.size(), jobs,
-      [&](SimulatedExecutor& executor, std::uint64_t place) {
+      [&](harness::SimulatedExecutor& executor, std::uint64_t place) {
         return explainer.tried(executor, remedy_of(changes[place], overrides), file);
       },
       [&done](Remedy remedy) {
@@ -166,12 +170,13 @@ Explanation explain(const ScenarioFile& file, std::span<const Override> override
 
   for (Remedy& remedy : done.remedies) {
     if (remedy.effect != Remedy::Effect::fixes) continue;
-    Scenario world = file.read(remedy.overrides);
+    harness::Scenario world = file.read(remedy.overrides);
     world.script.clear();
-    world = tidied(with_only_orders(world, std::array{done.result.focus.value_or(PaymentId{0})}));
-    // What a fault does to a valid order is the question.
+    world = harness::tidied(
+        harness::with_only_orders(world, std::array{done.result.focus.value_or(PaymentId{0})}));
+    // The search asks what a fault does to a valid order.
     world.workload.listed.front().malformed = false;
-    remedy.search = search(world, plan, {jobs});
+    remedy.search = harness::search(world, plan, {jobs});
   }
   std::ranges::sort(done.remedies, {}, [](const Remedy& remedy) {
     return std::tuple(remedy.effect, remedy.search ? remedy.search->coverage.found().count() : 0,
@@ -180,4 +185,4 @@ Explanation explain(const ScenarioFile& file, std::span<const Override> override
   return done;
 }
 
-}  // namespace idemsim::harness
+}  // namespace idemsim::studies

@@ -1,4 +1,4 @@
-// Finds out, by playing variations, why an order went wrong and what would have saved it.
+// Runs variations of a scenario, to find out why an order went wrong and what would have saved it.
 #pragma once
 
 #include <optional>
@@ -9,7 +9,7 @@
 #include "harness/format/scenario/scenario_file.hpp"
 #include "harness/search/search.hpp"
 
-namespace idemsim::harness {
+namespace idemsim::studies {
 
 /// One change to the strategy or the settings.
 struct Remedy {
@@ -23,32 +23,34 @@ struct Remedy {
 
   /// Such as "strategy=inbox".
   std::string change;
-  /// Everything that is laid over the file.
-  std::vector<Override> overrides;
+  /// All the overrides for this run, the change included.
+  std::vector<harness::Override> overrides;
   Effect effect{};
-  RunResult result;
-  /// For one that fixes: every single fault, in a world with this order alone and no script.
-  std::optional<SearchResult> search;
+  harness::RunResult result;
+  /// Only for a change that fixes the case: a search of every single fault, in a scenario that has
+  /// this order alone and no script.
+  std::optional<harness::SearchResult> search;
 };
 
 struct Explanation {
-  Scenario scenario;
-  /// Its focus is the order in question.
-  RunResult result;
+  harness::Scenario scenario;
+  /// `result.focus` is the order that is explained.
+  harness::RunResult result;
   /// What went wrong with that order, or with the run if no order shows it.
   std::vector<Violation> violations;
-  /// By step: those of `violations` that remain without it. Empty if there are none to explain.
+  /// For each step of the script, the `violations` that remain when that step is left out. Empty if
+  /// nothing went wrong.
   std::vector<std::vector<Violation>> without_step;
-  /// False if they all remain with no script at all.
+  /// False if all the violations also happen with an empty script.
   bool needs_a_fault = false;
-  /// By effect, and the fixes by how little the search finds against them.
+  /// Sorted by effect. Among the fixes, the one with the fewest violations in its search is first.
   std::vector<Remedy> remedies;
-  SearchPlan plan;
+  harness::SearchPlan plan;
 };
 
-/// `scenario` is what `file` reads as with `overrides`.
-Explanation explain(const ScenarioFile& file, std::span<const Override> overrides,
-                    Scenario scenario, std::optional<PaymentId> order, const SearchPlan& plan,
-                    unsigned jobs);
+/// `scenario` is `file` read with `overrides`.
+Explanation explain(const harness::ScenarioFile& file, std::span<const harness::Override> overrides,
+                    harness::Scenario scenario, std::optional<PaymentId> order,
+                    const harness::SearchPlan& plan, unsigned jobs);
 
-}  // namespace idemsim::harness
+}  // namespace idemsim::studies

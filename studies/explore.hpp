@@ -1,4 +1,4 @@
-// A search of a scenario file, with each violation shrunk to a file of its own.
+// Searches a scenario file for violations, and shrinks each one to a scenario file of its own.
 #pragma once
 
 #include <span>
@@ -9,9 +9,9 @@
 #include "harness/search/search.hpp"
 #include "harness/search/shrink.hpp"
 
-namespace idemsim::harness {
+namespace idemsim::studies {
 
-struct Counterexample : Failure {
+struct Counterexample : harness::Failure {
   Violation violation{};
   /// How many faults it took on top of the scenario's own script.
   std::uint32_t faults = 0;
@@ -19,27 +19,36 @@ struct Counterexample : Failure {
   std::string text;
 };
 
+/// Everything that defines a search. A store keeps it, so that `merge` can finish the search.
+struct SearchRequest {
+  harness::ScenarioFile file;
+  std::vector<harness::Override> overrides;
+  harness::SearchPlan plan;
+};
+
 struct Exploration {
-  Scenario world;
-  SearchPlan plan;
-  SearchResult search;
+  harness::Scenario world;
+  harness::SearchPlan plan;
+  harness::SearchResult search;
   Verdict verdict{};
   /// In order of violation.
   std::vector<Counterexample> counterexamples;
 
-  /// Whether the alphabet was covered up to the bound.
+  /// Whether every script of up to `plan.max_faults` faults was run to its end.
   bool complete() const {
     return !plan.seeds && search.covered == plan.max_faults && search.coverage.unfinished == 0 &&
            search.coverage.not_fired == 0;
   }
 };
 
-/// `world` is what `file` reads as with `overrides`.
-Exploration explore(const ScenarioFile& file, std::span<const Override> overrides, Scenario world,
-                    const SearchPlan& plan, const SearchControl& control);
+/// `world` is `file` read with `overrides`.
+Exploration explore(const harness::ScenarioFile& file, std::span<const harness::Override> overrides,
+                    harness::Scenario world, const harness::SearchPlan& plan,
+                    const harness::SearchControl& control);
 
-/// `failing` is such a world, with any script that shows the violation.
-Counterexample counterexample_of(const ScenarioFile& file, std::span<const Override> overrides,
-                                 const Scenario& failing, Violation violation);
+/// `failing` is `file` read with `overrides`, with any script that shows the violation.
+Counterexample counterexample_of(const harness::ScenarioFile& file,
+                                 std::span<const harness::Override> overrides,
+                                 const harness::Scenario& failing, Violation violation);
 
-}  // namespace idemsim::harness
+}  // namespace idemsim::studies

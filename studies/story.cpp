@@ -1,9 +1,10 @@
 #include "studies/story.hpp"
 
+#include <set>
+
 #include "base/require.hpp"
-#include "reports/story/diagram.hpp"
-#include "reports/text/run_text.hpp"
-#include "sdk/story.hpp"
+#include "base/text.hpp"
+#include "reports/story/verdict.hpp"
 
 namespace idemsim::studies {
 namespace {
@@ -19,13 +20,29 @@ bool is_for(const Trace::Entry& entry, PaymentId order) {
 
 }  // namespace
 
-Json diagram_of(harness::SimulatedExecutor& executor, const harness::Scenario& scenario,
-                const harness::RunResult& result) {
+void replay(harness::SimulatedExecutor& executor, const harness::Scenario& scenario,
+            const harness::RunResult& result, Trace::Listener listener) {
+  require(executor.run(scenario, {std::move(listener)}).trace_hash == result.trace_hash,
+          "a scenario plays the same way twice");
+}
+
+std::string timeline_of(harness::SimulatedExecutor& executor, const harness::Scenario& scenario,
+                        const harness::RunResult& result) {
+  const PaymentId order = result.focus.value_or(PaymentId{0});
+  reports::Timeline timeline(scenario, order);
+  replay(executor, scenario, result,
+         [&timeline](const Trace::Entry& entry) { timeline.add(entry); });
+  return "\n" + hanging("", "What happened to order " + scenario.workload[order].id + ":") +
+         timeline.render() + "\n";
+}
+
+reports::Diagram diagram_of(harness::SimulatedExecutor& executor, const harness::Scenario& scenario,
+                            const harness::RunResult& result) {
   const PaymentId order = result.focus.value_or(PaymentId{0});
   reports::Deliveries deliveries(scenario, order);
   reports::Timeline timeline(scenario, order, &deliveries);
   std::set<std::string> keys;
-  sdk::replay(executor, scenario, result, [&](const Trace::Entry& entry) {
+  replay(executor, scenario, result, [&](const Trace::Entry& entry) {
     timeline.add(entry);
     const bool has_a_key =
         is_for<event::CallEnded>(entry, order) || is_for<event::CallFailed>(entry, order);
@@ -37,31 +54,31 @@ Json diagram_of(harness::SimulatedExecutor& executor, const harness::Scenario& s
   for (const auto& row : rows) {
     if (row.entry) wanted.push_back(*row.entry);
   }
-  std::vector<reports::Moment> moments;
+  std::vector<reports::ObservedEvent> events;
   std::uint64_t entries = 0;
-  std::size_t glimpsed = 0;
+  std::size_t inspected = 0;
   executor.run(scenario,
                {.listener =
                     [&](const Trace::Entry& entry) {
-                      if (moments.size() < wanted.size() && wanted[moments.size()] == entries)
-                        moments.push_back({entry.event});
+                      if (events.size() < wanted.size() && wanted[events.size()] == entries)
+                        events.push_back({entry.event});
                       ++entries;
                     },
-                .interrupted = [&] { return glimpsed == wanted.size(); },
+                .interrupted = [&] { return inspected == wanted.size(); },
                 .onlooker =
-                    [&](const harness::OrderInspector& glimpse) {
-                      for (; glimpsed < moments.size(); ++glimpsed)
-                        moments[glimpsed].glimpse = glimpse(order, keys);
+                    [&](const harness::OrderInspector& inspect) {
+                      for (; inspected < events.size(); ++inspected)
+                        events[inspected].snapshot = inspect(order, keys);
                     }});
-  require(glimpsed == wanted.size(), "every event of a story is seen again");
-  return reports::diagram_of(scenario, order, rows, moments);
+  require(inspected == wanted.size(), "every event of a story is seen again");
+  return reports::diagram_of(scenario, order, rows, events);
 }
 
-Json story_of(harness::SimulatedExecutor& executor, const harness::Scenario& scenario,
-              const harness::RunResult& result, std::string command) {
-  return {{"summary", reports::verdict_sentence(scenario, result)},
-          {"command", std::move(command)},
-          {"diagram", diagram_of(executor, scenario, result)}};
+Story story_of(harness::SimulatedExecutor& executor, const harness::Scenario& scenario,
+               const harness::RunResult& result, std::string command) {
+  return {.summary = reports::verdict_sentence(scenario, result),
+          .command = std::move(command),
+          .diagram = diagram_of(executor, scenario, result)};
 }
 
 }  // namespace idemsim::studies

@@ -4,7 +4,6 @@
 
 #include "harness/format/json/readers.hpp"
 #include "harness/spec/limits.hpp"
-#include "harness/spec/names.hpp"
 
 namespace idemsim::studies {
 namespace {
@@ -29,28 +28,24 @@ Axis axis_of(const harness::Value& flag) {
 
 }  // namespace
 
-Study sweep(const harness::ScenarioFile& file, const std::vector<harness::Override>& overrides,
-            const std::vector<harness::Value>& varied, std::uint32_t seeds,
-            std::vector<std::string>& warnings) {
+Study<Sweep> sweep(const harness::ScenarioFile& file,
+                   const std::vector<harness::Override>& overrides,
+                   const std::vector<harness::Value>& varied, std::uint32_t seeds,
+                   std::vector<std::string>& warnings) {
   if (varied.empty())
     throw InputError("sweep needs --vary KEY=V1,V2,... (see `idemsim sweep --help`)");
   if (varied.size() > 2) varied.back().refuse("a sweep varies one setting or two");
   std::vector<Axis> axes;
   const harness::Scenario world = file.read(overrides);
-  Study study{{{"format", reports::result_format},
-               {"kind", "sweep"},
-               {"scenario", world.name},
-               {"strategy", world.strategy.name},
-               {"seeds", seeds}}};
+  Study<Sweep> study{{.scenario = world.name, .strategy = world.strategy.name, .seeds = seeds}};
   for (const harness::Value& flag : varied) {
     const Axis& axis = axes.emplace_back(axis_of(flag));
     if (axes.size() == 2 && axes[0].setting == axis.setting)
       flag.refuse("this setting is varied twice");
-    if (axis.setting == "strategy") study.heading["strategy"] = "each strategy";
-    study.heading["settings"].push_back(axis.setting);
-    Json texts = Json::array();
+    if (axis.setting == "strategy") study.heading.strategy = "each strategy";
+    study.heading.settings.push_back(axis.setting);
+    std::vector<std::string>& texts = study.heading.values.emplace_back();
     for (const harness::Value& value : axis.values) texts.push_back(value.text);
-    study.heading["values"].push_back(std::move(texts));
   }
 
   const auto shared = std::make_shared<const harness::ScenarioFile>(file);
@@ -58,11 +53,11 @@ Study sweep(const harness::ScenarioFile& file, const std::vector<harness::Overri
   for (std::size_t point = 0; point < length * (axes.size() == 2 ? axes[1].values.size() : 1);
        ++point) {
     std::vector<harness::Override> changes = overrides;
-    Json values = Json::array();
+    std::vector<std::string> values;
     for (const Axis& axis : axes) {
       const harness::Value& value = axis.values[values.empty() ? point % length : point / length];
       values.push_back(value.text);
-      // A strategy is chosen before its options are set.
+      // Choosing a strategy resets its options, so that override must come first.
       const bool chooses = axis.setting == "strategy";
       if (chooses)
         std::erase_if(changes, [](const harness::Override& old) {
@@ -72,16 +67,20 @@ Study sweep(const harness::ScenarioFile& file, const std::vector<harness::Overri
                      harness::make_override(axis.setting, value));
     }
     const harness::Scenario scenario = file.read(changes, warnings);
-    study.trials.push_back({"points",
-                            {{"values", values},
-                             {"scenario", scenario.name},
-                             {"strategy", scenario.strategy.name},
-                             {"charge", harness::name_of(scenario.charge)}},
-                            shared,
-                            std::move(changes),
-                            seeds});
+    study.trials.push_back({.section = Section::points,
+                            .label = {.values = std::move(values),
+                                      .scenario = scenario.name,
+                                      .strategy = scenario.strategy.name,
+                                      .charge = scenario.charge},
+                            .file = shared,
+                            .changes = std::move(changes),
+                            .seeds = seeds});
   }
   return study;
+}
+
+void Sweep::add(Section /*section*/, std::vector<TrialUnit> units) {
+  points.push_back(combine_seeds(std::move(units)));
 }
 
 }  // namespace idemsim::studies

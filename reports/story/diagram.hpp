@@ -1,28 +1,86 @@
-// One order's story as a sequence diagram. pages/story.js declares the form of its JSON.
+// The story of one order as a sequence diagram.
 #pragma once
 
-#include <set>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "harness/spec/names.hpp"
 #include "harness/spec/order_snapshot.hpp"
-#include "reports/data/json_parts.hpp"
 #include "reports/story/timeline.hpp"
 
 namespace idemsim::reports {
 
-/// The trace entry behind a row of the timeline, and what the servers held just after it.
-struct Moment {
-  Event event;
-  harness::OrderSnapshot glimpse;
+struct Diagram {
+  enum class StepKind : std::uint8_t {
+    step,
+    /// An offset commit.
+    commit,
+    error,
+    /// The order's first charge, and any later charge of the same order.
+    charge,
+    again,
+    fault,
+    /// A note that stands for events which were left out, such as repeated retries.
+    fold,
+  };
+
+  /// An arrow between two lanes. If `from` equals `to`, it is drawn as a note on that lane.
+  struct Message {
+    std::string at;
+    std::string actor;
+    /// Indexes into `lanes`.
+    std::size_t from = 0;
+    std::size_t to = 0;
+  };
+
+  struct Step {
+    StepKind kind{};
+    std::string text;
+    /// Empty for a fold.
+    std::optional<Message> message;
+    /// Only for a delivery: its number, and why the record was delivered.
+    std::string why;
+    /// An index into `states`.
+    std::size_t state = 0;
+    /// Whether the order has been charged and its offset is not yet committed.
+    bool in_window = false;
+
+    std::string time() const { return message ? message->at : "..."; }
+  };
+
+  /// What the servers hold about the order, as lines of text.
+  struct ServerState {
+    std::vector<std::string> offsets;
+    std::vector<std::string> owners;
+    std::vector<std::string> redis_keys;
+    std::vector<std::string> rows;
+    std::vector<std::string> ledger;
+
+    bool operator==(const ServerState&) const = default;
+  };
+
+  std::string order;
+  std::vector<std::string> lanes;
+  std::vector<Step> steps;
+  std::vector<ServerState> states;
 };
 
-/// `moments` has one for each of the rows that has an entry.
-Json diagram_of(const harness::Scenario& scenario, PaymentId order,
-                const std::vector<Timeline::Row>& rows, const std::vector<Moment>& moments);
+/// The event behind a row of the timeline, and what the servers held just after that event.
+struct ObservedEvent {
+  Event event;
+  harness::OrderSnapshot snapshot;
+};
 
-std::string diagram_text(const Json& diagram);
-std::string diagram_svg(const Json& diagram, const std::string& title);
-std::string diagram_mermaid(const Json& diagram, const std::string& title);
+/// `events` has one element for each row that has a trace entry.
+Diagram diagram_of(const harness::Scenario& scenario, PaymentId order,
+                   const std::vector<Timeline::Row>& rows,
+                   const std::vector<ObservedEvent>& events);
 
 }  // namespace idemsim::reports
+
+/// Stores keep these names, and the pages use them as CSS classes.
+template <>
+inline constexpr auto idemsim::harness::names<idemsim::reports::Diagram::StepKind> =
+    idemsim::harness::spellings("step", "commit", "error", "charge", "again", "fault", "fold");

@@ -1,16 +1,22 @@
+// Plans the trials of `idemsim compare`.
 #pragma once
 
+#include <span>
+#include <string>
+#include <vector>
+
+#include "studies/compare/comparison.hpp"
 #include "studies/compare/grid.hpp"
-#include "studies/trials/trial.hpp"
 
 namespace idemsim::studies {
 
-/// With `in_full`, it has all that the HTML report shows: each cell's story, the crash windows, the
+/// `with_details` adds what only the HTML report shows: each cell's diagram, the crash windows, the
 /// costs under load, and fail-fast against bypass.
-Study comparison(std::span<const harness::ScenarioFile> files, const harness::ComparisonPlan& plan,
-                 std::uint32_t seeds, bool in_full, std::vector<std::string>& warnings);
+Study<Comparison> compare(std::span<const harness::ScenarioFile> files, const ComparisonPlan& plan,
+                          std::uint32_t seeds, bool with_details,
+                          std::vector<std::string>& warnings);
 
-/// The text report tells the first failure's story, even if no other cell has one.
-void add_first_story(const Study& study, Json& document);
+/// Gives the first violated cell a diagram if it has none, because the text report shows it.
+void add_first_failure_diagram(const Study<Comparison>& study, Comparison& comparison);
 
 }  // namespace idemsim::studies

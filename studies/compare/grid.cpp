@@ -7,64 +7,66 @@
 #include "harness/format/json/readers.hpp"
 #include "harness/format/scenario/parts.hpp"
 
-namespace idemsim::harness {
+namespace idemsim::studies {
 namespace {
 
-Override setting(std::string_view name, std::string_view value) {
-  return make_override(name, flag_value(std::string(value), "compare"));
+harness::Override setting(std::string_view name, std::string_view value) {
+  return harness::make_override(name, harness::flag_value(std::string(value), "compare"));
 }
 
-struct Contender {
+/// One column of the grid: a strategy, under one configuration file if any is given.
+struct Column {
   std::string name;
-  /// What to lay over a file to choose it.
-  Override choice;
+  /// The override that selects this strategy in a scenario file.
+  harness::Override choice;
   /// Null for a handler in Lua.
   const strategies::BuiltIn* built_in = nullptr;
-  const config::Import* config = nullptr;
+  const harness::config::Import* config = nullptr;
 
   bool takes(std::string_view option) const {
     return built_in != nullptr && std::ranges::count(built_in->options, option) > 0;
   }
 };
 
-Contender contender(const Value& strategy) {
-  Override choice = make_override("strategy", strategy);
-  const std::string name = strategy_name(choice.value);
+Column column_for(const harness::Value& strategy) {
+  harness::Override choice = harness::make_override("strategy", strategy);
+  const std::string name = harness::strategy_name(choice.value);
   if (choice.value.find("lua") != nullptr) return {name, std::move(choice)};
   return {name, setting("strategy", name), strategies::find(name)};
 }
 
-// Unless some are named: the files' own handlers, and every built-in strategy.
-std::vector<Contender> contenders(std::span<const ScenarioFile> files, std::vector<Value> named) {
+// If no strategy is named, the files' own Lua handlers and every built-in strategy are compared.
+std::vector<Column> columns_for(std::span<const harness::ScenarioFile> files,
+                                std::vector<harness::Value> named) {
   if (named.empty()) {
-    for (const ScenarioFile& file : files) {
-      const Value* own = file.root().find("strategy");
+    for (const harness::ScenarioFile& file : files) {
+      const harness::Value* own = file.root().find("strategy");
       if (own != nullptr && own->find("lua") != nullptr) named.push_back(*own);
     }
     for (const auto& strategy : strategies::catalogue())
-      named.push_back(flag_value(std::string(strategy.name), "compare"));
+      named.push_back(harness::flag_value(std::string(strategy.name), "compare"));
   }
-  std::vector<Contender> all;
-  for (const Value& strategy : named) {
-    Contender next = contender(strategy);
-    const auto is_next = [&next](const Contender& other) {
-      return to_json(other.choice.value) == to_json(next.choice.value);
+  std::vector<Column> all;
+  for (const harness::Value& strategy : named) {
+    Column next = column_for(strategy);
+    const auto is_next = [&next](const Column& other) {
+      return harness::to_json(other.choice.value) == harness::to_json(next.choice.value);
     };
     if (std::ranges::any_of(all, is_next)) continue;
     const std::string name = next.name;
-    for (int copy = 2; std::ranges::count(all, next.name, &Contender::name) > 0; ++copy)
+    for (int copy = 2; std::ranges::count(all, next.name, &Column::name) > 0; ++copy)
       next.name = fmt::format("{} ({})", name, copy);
     all.push_back(std::move(next));
   }
   return all;
 }
 
-std::vector<Contender> under_each(const std::vector<config::Import>& configs,
-                                  const std::vector<Contender>& strategies) {
-  std::vector<Contender> all;
-  for (const Contender& strategy : strategies) {
+std::vector<Column> with_each_config(const std::vector<harness::config::Import>& configs,
+                                     const std::vector<Column>& strategies) {
+  std::vector<Column> all;
+  for (const Column& strategy : strategies) {
     if (configs.empty()) all.push_back(strategy);
-    for (const config::Import& config : configs) {
+    for (const harness::config::Import& config : configs) {
       all.emplace_back(strategy).config = &config;
       if (configs.size() > 1) all.back().name += " with " + config.path;
     }
@@ -72,29 +74,32 @@ std::vector<Contender> under_each(const std::vector<config::Import>& configs,
   return all;
 }
 
-// An option such as `ttl` goes to the strategies that have it.
-std::vector<Override> changes_for(const ScenarioFile& file, const Contender& strategy,
-                                  const std::vector<Override>& overrides) {
-  std::vector<Override> changes;
-  const Value* own = file.root().find("strategy");
+// An option such as `ttl` is passed only to the strategies that have that option.
+std::vector<harness::Override> changes_for(const harness::ScenarioFile& file,
+                                           const Column& strategy,
+                                           const std::vector<harness::Override>& overrides) {
+  std::vector<harness::Override> changes;
+  const harness::Value* own = file.root().find("strategy");
   const bool is_own =
       own != nullptr && own->items.size() > 1 &&
       (strategy.built_in != nullptr
-           ? own->find("lua") == nullptr && strategy.built_in->name == strategy_name(*own)
-           : to_json(*own) == to_json(strategy.choice.value));
+           ? own->find("lua") == nullptr && strategy.built_in->name == harness::strategy_name(*own)
+           : harness::to_json(*own) == harness::to_json(strategy.choice.value));
 
-  std::ranges::copy_if(overrides, std::back_inserter(changes), [&](const Override& change) {
-    if (change.section.empty()) return change.value.key != "charge";
-    return change.section != "strategy" || strategy.takes(change.value.key);
-  });
+  std::ranges::copy_if(overrides, std::back_inserter(changes),
+                       [&](const harness::Override& change) {
+                         if (change.section.empty()) return change.value.key != "charge";
+                         return change.section != "strategy" || strategy.takes(change.value.key);
+                       });
   if (strategy.config != nullptr) changes = strategy.config->under(file, changes);
   if (!is_own) changes.insert(changes.begin(), strategy.choice);
   return changes;
 }
 
-void check_overrides(const std::vector<Override>& overrides, const std::vector<Contender>& chosen) {
+void check_overrides(const std::vector<harness::Override>& overrides,
+                     const std::vector<Column>& chosen) {
   std::vector<std::string_view> options;
-  for (const Contender& strategy : chosen) {
+  for (const Column& strategy : chosen) {
     if (strategy.built_in == nullptr) continue;
     std::ranges::copy_if(
         strategy.built_in->options, std::back_inserter(options),
@@ -104,48 +109,50 @@ void check_overrides(const std::vector<Override>& overrides, const std::vector<C
     if (section.empty() && value.key == "strategy")
       value.refuse("choose strategies with --strategy");
     if (section == "strategy" && std::ranges::count(options, value.key) == 0) {
-      value.refuse(unknown("option", value.key, options));
+      value.refuse(harness::unknown("option", value.key, options));
     }
   }
 }
 
 }  // namespace
 
-Comparison lay_out(std::span<const ScenarioFile> files, const ComparisonPlan& plan,
-                   std::vector<std::string>& warnings) {
-  const std::vector<Contender> named = contenders(files, plan.strategies);
-  const std::vector<Contender> chosen = under_each(plan.configs, named);
+ComparisonGrid lay_out(std::span<const harness::ScenarioFile> files, const ComparisonPlan& plan,
+                       std::vector<std::string>& warnings) {
+  const std::vector<Column> named = columns_for(files, plan.strategies);
+  const std::vector<Column> chosen = with_each_config(plan.configs, named);
   check_overrides(plan.overrides, chosen);
 
-  Comparison comparison{.charges = {ChargeKind::gateway, ChargeKind::database}};
+  ComparisonGrid grid{.charges = {ChargeKind::gateway, ChargeKind::database}};
   for (const auto& [section, value] : plan.overrides) {
     if (section.empty() && value.key == "charge") {
-      comparison.charges = {read_enum<ChargeKind>(value, "kind of charge")};
+      grid.charges = {harness::read_enum<ChargeKind>(value, "kind of charge")};
     }
   }
-  for (const Contender& strategy : named) comparison.choices.push_back(strategy.choice.value);
-  for (const Contender& strategy : chosen) {
-    comparison.strategies.push_back(strategy.name);
-    comparison.built_ins.push_back(strategy.built_in);
+  for (const Column& strategy : named) grid.choices.push_back(strategy.choice.value);
+  for (const Column& strategy : chosen) {
+    grid.strategies.push_back(strategy.name);
+    grid.built_ins.push_back(strategy.built_in);
   }
-  for (const ScenarioFile& file : files) {
-    // With its own strategy and charge, so that a mistake in either is refused.
-    const Value* written = file.root().find("strategy");
-    Contender own = contender(written != nullptr ? *written : flag_value("none", "compare"));
+  for (const harness::ScenarioFile& file : files) {
+    // Each file is also read with its own strategy and charge, so that a mistake in either is
+    // reported.
+    const harness::Value* written = file.root().find("strategy");
+    Column own = column_for(written != nullptr ? *written : harness::flag_value("none", "compare"));
     own.config = chosen.front().config;
-    comparison.scenarios.push_back(file.read(changes_for(file, own, plan.overrides), warnings));
+    grid.scenarios.push_back(file.read(changes_for(file, own, plan.overrides), warnings));
   }
 
-  for (const ChargeKind charge : comparison.charges) {
+  for (const ChargeKind charge : grid.charges) {
     for (std::size_t scenario = 0; scenario < files.size(); ++scenario) {
       for (std::size_t strategy = 0; strategy < chosen.size(); ++strategy) {
-        Cell& cell = comparison.cells.emplace_back(Cell{charge, scenario, strategy});
+        ComparisonGrid::Cell& cell =
+            grid.cells.emplace_back(ComparisonGrid::Cell{charge, scenario, strategy});
         cell.changes = changes_for(files[scenario], chosen[strategy], plan.overrides);
-        cell.changes.push_back(setting("charge", name_of(charge)));
+        cell.changes.push_back(setting("charge", harness::name_of(charge)));
       }
     }
   }
-  return comparison;
+  return grid;
 }
 
-}  // namespace idemsim::harness
+}  // namespace idemsim::studies

@@ -1,4 +1,4 @@
-// The cells of a comparison: strategies against scenarios, under both kinds of charge.
+// Decides which cells a comparison has: strategies against scenarios, under each kind of charge.
 #pragma once
 
 #include <span>
@@ -9,41 +9,41 @@
 #include "harness/format/scenario/scenario_file.hpp"
 #include "harness/spec/result.hpp"
 
-namespace idemsim::harness {
+namespace idemsim::studies {
 
 struct ComparisonPlan {
-  /// Names and Lua files. If empty, every built-in strategy and the files' own handlers. A file's
-  /// own strategy keeps its options.
-  std::vector<Value> strategies;
-  /// With several, each strategy is played under each.
-  std::vector<config::Import> configs;
-  /// Setting `charge` narrows the comparison to that kind.
-  std::vector<Override> overrides;
+  /// Names of built-in strategies, and Lua files. If this is empty, every built-in strategy and the
+  /// files' own handlers are compared. A file's own strategy keeps its options.
+  std::vector<harness::Value> strategies;
+  /// If there are several, each strategy is run under each of them.
+  std::vector<harness::config::Import> configs;
+  /// Setting `charge` narrows the comparison to that kind of charge.
+  std::vector<harness::Override> overrides;
 };
 
-struct Cell {
-  ChargeKind charge{};
-  /// Places in the comparison's lists.
-  std::size_t scenario = 0;
-  std::size_t strategy = 0;
-  /// What to lay over the scenario's file.
-  std::vector<Override> changes;
-};
+struct ComparisonGrid {
+  struct Cell {
+    ChargeKind charge{};
+    /// Indexes into `scenarios` and `strategies`.
+    std::size_t scenario = 0;
+    std::size_t strategy = 0;
+    /// The overrides to apply to the scenario's file.
+    std::vector<harness::Override> changes;
+  };
 
-struct Comparison {
   std::vector<ChargeKind> charges;
-  /// Each under its own strategy.
-  std::vector<Scenario> scenarios;
+  /// Each scenario as it reads with its own strategy.
+  std::vector<harness::Scenario> scenarios;
   std::vector<std::string> strategies;
-  /// By strategy. Null for a handler in Lua.
+  /// One for each of `strategies`. Null for a handler in Lua.
   std::vector<const strategies::BuiltIn*> built_ins;
-  /// As `ComparisonPlan::strategies`, to compare the same ones in another world.
-  std::vector<Value> choices;
-  /// By charge, then scenario, then strategy.
+  /// A value for `ComparisonPlan::strategies` that selects the same strategies in other scenarios.
+  std::vector<harness::Value> choices;
+  /// Ordered by charge, then scenario, then strategy.
   std::vector<Cell> cells;
 };
 
-Comparison lay_out(std::span<const ScenarioFile> files, const ComparisonPlan& plan,
-                   std::vector<std::string>& warnings);
+ComparisonGrid lay_out(std::span<const harness::ScenarioFile> files, const ComparisonPlan& plan,
+                       std::vector<std::string>& warnings);
 
-}  // namespace idemsim::harness
+}  // namespace idemsim::studies

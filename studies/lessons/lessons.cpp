@@ -1,15 +1,13 @@
 #include "studies/lessons/lessons.hpp"
 
-#include <sstream>
-
 #include <fmt/format.h>
 
 #include "base/duration.hpp"
+#include "base/embedded.hpp"
+#include "base/require.hpp"
 #include "base/text.hpp"
 #include "harness/spec/names.hpp"
-#include "reports/html/page.hpp"
 #include "reports/story/command_line.hpp"
-#include "reports/story/diagram.hpp"
 
 namespace idemsim::studies {
 
@@ -17,21 +15,17 @@ std::span<const Embedded> exercise_handlers();
 
 namespace {
 
-constexpr Duration longest_marked_fault = std::chrono::minutes(10);
+constexpr Duration longest_graded_fault = std::chrono::minutes(10);
 
-Prediction outcome_of(const harness::RunResult& result) {
+Prediction right_prediction(const harness::RunResult& result) {
   if (result.verdict == Verdict::safe) return Prediction::once;
   require(result.findings.size() == 1 && result.findings[0].violation <= Violation::stall,
           "a lesson's run has one of the outcomes to choose from");
   return static_cast<Prediction>(1 + index(result.findings[0].violation));
 }
 
-std::string letter_of(std::size_t choice) {
-  return std::string(1, static_cast<char>('a' + choice));
-}
-
-std::string filled(std::string_view text, const harness::Scenario& scenario,
-                   const harness::RunResult& result) {
+std::string with_figures(std::string_view text, const harness::Scenario& scenario,
+                         const harness::RunResult& result) {
   using fmt::arg;
   const harness::Step step = scenario.script.empty() ? harness::Step() : scenario.script.front();
   const harness::Metrics& metrics = result.metrics;
@@ -62,7 +56,7 @@ std::vector<harness::Override> overrides_for(const Exercise& exercise, const std
 
 }  // namespace
 
-Json perform(const Experiment& experiment) {
+ExperimentResult run_experiment(const Experiment& experiment) {
   std::vector<harness::Override> overrides;
   overrides.reserve(experiment.settings.size());
   for (const std::string_view setting : experiment.settings)
@@ -75,22 +69,23 @@ Json perform(const Experiment& experiment) {
     if (scenario.workload.malformed(PaymentId{place})) options.follow = PaymentId{place};
   }
   const harness::RunResult result = executor.run(scenario, options);
-  Json done = story_of(executor, scenario, result, reports::run_command(file.source(), overrides));
+  Story story =
+      story_of(executor, scenario, result, reports::run_command(file.source(), overrides));
 
-  require(outcome_of(result) == experiment.explains,
+  require(right_prediction(result) == experiment.explains,
           "a lesson explains the outcome that its run has");
-  std::string story;
-  for (const Json& step : done["diagram"]["steps"])
-    story += step.value("actor", "") + " " + step.value("text", "") + "\n";
+  std::string told;
+  for (const reports::Diagram::Step& step : story.diagram.steps)
+    told += (step.message ? step.message->actor : "") + " " + step.text + "\n";
   std::size_t place = 0;
   for (const std::string_view words : experiment.evidence) {
-    place = story.find(words, place);
+    place = told.find(words, place);
     require(place++ != std::string::npos, "a lesson tells of what its run shows");
   }
-  done.update({{"question", filled(experiment.question, scenario, result)},
-               {"answer", letter_of(index(outcome_of(result)))},
-               {"explanation", filled(experiment.explanation, scenario, result)}});
-  return done;
+  return {.question = with_figures(experiment.question, scenario, result),
+          .answer = right_prediction(result),
+          .explanation = with_figures(experiment.explanation, scenario, result),
+          .story = std::move(story)};
 }
 
 std::string_view Exercise::handler() const { return text_of(exercise_handlers(), name); }
@@ -98,44 +93,17 @@ std::string_view Exercise::handler() const { return text_of(exercise_handlers(),
 std::string Exercise::command(const std::string& path) const {
   return fmt::format("{} --max-duration {}",
                      reports::run_command("baseline", overrides_for(*this, path), "explore"),
-                     format_duration(longest_marked_fault));
+                     format_duration(longest_graded_fault));
 }
 
-harness::Exploration Exercise::mark(const std::string& path, unsigned jobs) const {
+Exploration Exercise::grade(const std::string& path, unsigned jobs) const {
   const auto file = harness::ScenarioFile::built_in_named("baseline");
   const auto overrides = overrides_for(*this, path);
-  return harness::explore(file, overrides, file.read(overrides), {.longest = longest_marked_fault},
-                          {jobs});
+  return explore(file, overrides, file.read(overrides), {.longest = longest_graded_fault}, {jobs});
 }
 
-std::string lessons_page() {
-  Json view{{"title", "Why customers get charged twice"}};
-  for (std::size_t choice = 0; choice < prediction_words.size(); ++choice)
-    view["choices"].push_back(
-        {{"letter", letter_of(choice)}, {"words", prediction_words.at(choice)}});
-  Json stories = Json::array();
-  for (const Lesson& lesson : lessons()) {
-    Json shown{{"number", view["lessons"].size() + 1},
-               {"name", lesson.name},
-               {"introduction", lesson.introduction}};
-    for (const Experiment& experiment : lesson.experiments) {
-      Json done = perform(experiment);
-      done["story"] = stories.size();
-      stories.push_back(reports::story_of(done));
-      shown["experiments"].push_back(std::move(done));
-    }
-    view["lessons"].push_back(std::move(shown));
-  }
-  for (const Exercise& exercise : exercises()) {
-    Json shown{{"number", view["exercises"].size() + 1},
-               {"name", exercise.name},
-               {"task", exercise.task},
-               {"hint", exercise.hint}};
-    std::istringstream handler{std::string(exercise.handler())};
-    for (std::string line; std::getline(handler, line);) shown["lines"].push_back(line);
-    view["exercises"].push_back(std::move(shown));
-  }
-  return reports::page("lessons", view, stories);
+std::string letter_of(Prediction prediction) {
+  return std::string(1, static_cast<char>('a' + index(prediction)));
 }
 
 }  // namespace idemsim::studies

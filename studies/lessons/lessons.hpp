@@ -1,6 +1,7 @@
 // The lessons and exercises of `idemsim learn`.
 #pragma once
 
+#include <array>
 #include <span>
 #include <string>
 #include <vector>
@@ -15,16 +16,19 @@ inline constexpr std::array<std::string_view, 4> prediction_words{
     "each order is charged once", "an order is charged twice", "an order is never charged",
     "the partition is stuck"};
 
-/// Its text takes each figure from the run, as {charges}, or from the scenario, as
-/// {gateway_timeout}.
+/// "a" to "d".
+std::string letter_of(Prediction prediction);
+
+/// A question about one run. The texts hold placeholders, which are filled in from the run, as
+/// {charges} is, or from the scenario, as {gateway_timeout} is.
 struct Experiment {
   std::string_view question;
   std::string_view scenario;
   std::vector<std::string_view> settings;
-  /// What the explanation is written for.
+  /// The outcome that the explanation describes.
   Prediction explains{};
   std::string_view explanation;
-  /// Words of the run's story that the explanation rests on, in order.
+  /// Words that the run's story must contain, in this order, for the explanation to be true.
   std::vector<std::string_view> evidence;
 };
 
@@ -36,25 +40,30 @@ struct Lesson {
 
 std::span<const Lesson> lessons();
 
-/// With `question`, `answer` as a letter, `explanation`, and the run's story. It is our own bug if
-/// the run disagrees with the explanation.
-Json perform(const Experiment& experiment);
+/// An experiment's texts with the figures filled in, and the story of its run.
+struct ExperimentResult {
+  std::string question;
+  Prediction answer{};
+  std::string explanation;
+  Story story;
+};
+
+/// Throws std::logic_error if the run disagrees with the explanation, which is a bug in idemsim.
+ExperimentResult run_experiment(const Experiment& experiment);
 
 struct Exercise {
-  /// Its handler is exercises/NAME.lua.
+  /// The broken handler is exercises/NAME.lua.
   std::string_view name;
   std::string_view task;
   std::string_view hint;
   ChargeKind charge{};
 
   std::string_view handler() const;
-  /// The command that `mark` stands for.
+  /// The `idemsim explore` command that does the same search as `grade`.
   std::string command(const std::string& path) const;
-  harness::Exploration mark(const std::string& path, unsigned jobs) const;
+  Exploration grade(const std::string& path, unsigned jobs) const;
 };
 
 std::span<const Exercise> exercises();
-
-std::string lessons_page();
 
 }  // namespace idemsim::studies

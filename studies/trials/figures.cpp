@@ -1,13 +1,11 @@
 #include "studies/trials/figures.hpp"
 
 #include <algorithm>
-
-#include <fmt/format.h>
+#include <array>
 
 #include "base/require.hpp"
-#include "base/text.hpp"
 
-namespace idemsim::reports {
+namespace idemsim::studies {
 namespace {
 
 using enum Figure::Unit;
@@ -50,26 +48,8 @@ constexpr auto table = std::to_array<Figure>({
 
 }  // namespace
 
-std::string Figure::shown(double value) const {
-  if (unit == rate) return fmt::format("{:.1f}", value);
-  if (unit == cents) return money(static_cast<Cents>(static_cast<std::int64_t>(value)));
-  if (unit == count || value == 0)
-    return fmt::format("{}", fmt::group_digits(static_cast<std::uint64_t>(value)));
-  if (unit == bytes) return fmt::format("{:.2f} MB", value / 1e6);
-  if (value < 1e3) return fmt::format("{:.0f} ms", value);
-  if (value < 120e3) return fmt::format("{:.1f} s", value / 1e3);
-  return value < 7200e3 ? fmt::format("{:.1f} min", value / 60e3)
-                        : fmt::format("{:.1f} h", value / 3600e3);
-}
-
-double Figure::in(const Json& spread, const char* which) const {
-  return spread.at(std::string(key)).at(which).get<double>();
-}
-
-std::string Figure::range_in(const Json& spread) const {
-  const std::string least = shown(in(spread, "min"));
-  const std::string most = shown(in(spread, "max"));
-  return least == most ? "" : least + " to " + most;
+const Spread& Figure::in(const Spreads& spreads) const {
+  return spreads.by_figure.at(static_cast<std::size_t>(this - table.data()));
 }
 
 std::span<const Figure> figures() { return table; }
@@ -80,4 +60,4 @@ const Figure& figure(std::string_view key) {
   return *found;
 }
 
-}  // namespace idemsim::reports
+}  // namespace idemsim::studies

@@ -1,31 +1,41 @@
-// The costs and counts that reports set side by side. Every one is simulated.
+// The costs and counts that reports put side by side. All of them are simulated.
 #pragma once
 
+#include <cstdint>
 #include <span>
-#include <string>
 #include <string_view>
+#include <vector>
 
 #include "harness/spec/result.hpp"
-#include "reports/data/json_parts.hpp"
 
-namespace idemsim::reports {
+namespace idemsim::studies {
+
+/// How one figure varied over the seeds of a trial.
+struct Spread {
+  double min = 0;
+  double median = 0;
+  double max = 0;
+};
+
+struct Spreads {
+  /// In the order of `figures()`.
+  std::vector<Spread> by_figure;
+};
 
 struct Figure {
   enum class Unit : std::uint8_t { count, rate, milliseconds, bytes, cents };
+  /// The name in JSON and CSV.
   std::string_view key;
   std::string_view heading;
   Unit unit{};
   double (*of)(const harness::RunResult&);
 
-  std::string shown(double value) const;
-  /// From a `spread`, which has each figure's `min`, `median` and `max` over the seeds.
-  double in(const Json& spread, const char* which = "median") const;
-  /// Such as "12 to 15". Empty if the seeds agree.
-  std::string range_in(const Json& spread) const;
+  /// This figure must be an element of `figures()`, and not a copy of one.
+  const Spread& in(const Spreads& spreads) const;
 };
 
-/// Stored results list a run's figures in this order, so new ones go at the end.
+/// Stores list a run's figures in this order, so add new ones at the end.
 std::span<const Figure> figures();
 const Figure& figure(std::string_view key);
 
-}  // namespace idemsim::reports
+}  // namespace idemsim::studies

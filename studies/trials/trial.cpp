@@ -1,228 +1,145 @@
 #include "studies/trials/trial.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 
 #include "base/duration.hpp"
-#include "base/ordered_pool.hpp"
 #include "harness/engine/executor/simulated_executor.hpp"
 #include "harness/spec/limits.hpp"
-#include "harness/spec/names.hpp"
 #include "reports/story/command_line.hpp"
-#include "reports/text/run_text.hpp"
-#include "sim/hash.hpp"
-#include "studies/trials/figures.hpp"
+#include "reports/story/verdict.hpp"
+#include "studies/story.hpp"
 
 namespace idemsim::studies {
 namespace {
 
-using namespace std::chrono_literals;
-using harness::name_of;
-using harness::RunResult;
-using Wants = Trial::Wants;
+// A study with few trials is cut into about this many units, so that threads and shards have
+// enough work to share.
+constexpr std::size_t units_wanted = 128;
+constexpr Duration lag_sample_interval = std::chrono::seconds(5);
 
-// A few trials of many seeds are cut up, so that threads and shards have enough to share.
-std::uint32_t pieces_of(const Trial& trial, std::size_t trials) {
-  return static_cast<std::uint32_t>(std::clamp<std::size_t>(128 / trials, 1, trial.seeds));
+/// The seeds of one work unit, as offsets from the scenario's own seed.
+struct SeedRange {
+  const Trial* trial = nullptr;
+  std::uint32_t first = 0;
+  std::uint32_t end = 0;
+};
+
+std::vector<SeedRange> seed_ranges_of(std::span<const Trial> trials) {
+  const std::vector<TrialSlot> slots = slots_of(trials);
+  std::vector<SeedRange> ranges;
+  for (std::size_t place = 0; place < trials.size(); ++place) {
+    const Trial& trial = trials[place];
+    const std::uint32_t count = slots[place].units;
+    for (std::uint32_t part = 0; part < count; ++part)
+      ranges.push_back({&trial, trial.seeds * part / count, trial.seeds * (part + 1) / count});
+  }
+  return ranges;
 }
 
-Json searched(const Trial& trial) {
+CrashWindowMap search_crash_windows(const Trial& trial) {
   const harness::SearchPlan plan{.longest = window_bound};
   const harness::SearchResult search = harness::search(trial.file->read(trial.changes), plan, {});
-  Json piece = trial.label;
-  Json violations = Json::array();
-  for (std::size_t place = 0; place < harness::violation_count; ++place) {
-    if (search.coverage.plainest.at(place))
-      violations.push_back(harness::names<Violation>.at(place));
-  }
-  piece.update(
-      {{"verdict", name_of(harness::verdict_of(search, plan))},
-       {"violations", violations},
-       {"runs", search.coverage.runs},
-       {"map", reports::windows_json(search.windows)},
-       {"command", fmt::format("{} --max-duration {}",
-                               reports::run_command(trial.file->source(), trial.changes, "explore"),
-                               format_duration(window_bound))}});
-  return piece;
+  return {
+      .label = trial.label,
+      .outcome = {.verdict = harness::verdict_of(search, plan),
+                  .violations = violations_in(search.coverage.found())},
+      .runs = search.coverage.runs,
+      .rows = rows_of(search.windows),
+      .command = fmt::format("{} --max-duration {}",
+                             reports::run_command(trial.file->source(), trial.changes, "explore"),
+                             format_duration(window_bound))};
 }
 
-// The first seed to give the worst verdict stands for them all.
-Json played(harness::SimulatedExecutor& executor, const Trial& trial, std::uint32_t first,
-            std::uint32_t end) {
+SeedRuns run_seeds(harness::SimulatedExecutor& executor, const SeedRange& range) {
+  const Trial& trial = *range.trial;
   harness::Scenario scenario = trial.file->read(trial.changes);
   const std::uint64_t own_seed = scenario.seed;
   harness::RunOptions options;
-  if (trial.wants == Wants::lag) options.sample_every = 5s;
+  if (trial.kind == TrialKind::lag) options.sample_every = lag_sample_interval;
 
-  Json runs = Json::array();
-  RunResult worst;
-  std::uint64_t seed = 0;
-  bool exercised = false;
-  bool applicable = false;
-  for (std::uint32_t round = first; round < end; ++round) {
-    scenario.seed = own_seed + round;
-    RunResult result = executor.run(scenario, options);
-    runs.push_back(row_of(scenario.seed, result));
-    exercised = exercised || result.redeliveries > 0;
-    applicable = applicable || result.applicable;
-    if (round > first && result.verdict <= worst.verdict) continue;
+  SeedRuns unit{{.label = trial.label, .outcome = {.exercised = false, .applicable = false}}};
+  harness::RunResult worst;
+  for (std::uint32_t offset = range.first; offset < range.end; ++offset) {
+    scenario.seed = own_seed + offset;
+    harness::RunResult result = executor.run(scenario, options);
+    unit.runs.push_back(summary_of(scenario.seed, result));
+    if (result.redeliveries > 0) unit.outcome.exercised = true;
+    if (result.applicable) unit.outcome.applicable = true;
+    if (offset > range.first && result.verdict <= worst.verdict) continue;
     worst = std::move(result);
-    seed = scenario.seed;
+    unit.seed = scenario.seed;
   }
 
-  scenario.seed = seed;
+  scenario.seed = unit.seed;
   std::vector<harness::Override> changes = trial.changes;
-  if (seed != own_seed) changes.push_back(harness::parse_override(fmt::format("seed={}", seed)));
-  Json piece = trial.label;
-  piece.update({{"verdict", name_of(worst.verdict)},
-                {"violations", Json::array()},
-                {"exercised", exercised},
-                {"applicable", applicable},
-                {"seed", seed},
-                {"summary", reports::verdict_sentence(scenario, worst)},
-                {"command", reports::run_command(trial.file->source(), changes)}});
-  for (const harness::Sample& sample : std::exchange(worst.metrics.series, {}))
-    piece["lag"].push_back({sample.at.time_since_epoch() / 1ms, sample.meter.lag});
-  piece["metrics"] = reports::metrics_json(worst.metrics);
-  if (trial.wants == Wants::story) piece["diagram"] = diagram_of(executor, scenario, worst);
-  piece["runs"] = std::move(runs);
-  return piece;
-}
-
-Json spread_of(const Json& runs) {
-  Json spread;
-  std::vector<double> values(runs.size());
-  for (std::size_t place = 0; place < reports::figures().size(); ++place) {
-    for (std::size_t run = 0; run < runs.size(); ++run)
-      values[run] = runs[run].at(3 + place).get<double>();
-    std::ranges::sort(values);
-    spread[std::string(reports::figures()[place].key)] = {
-        {"min", values.front()},
-        {"median", values[(values.size() - 1) / 2]},
-        {"max", values.back()}};
+  if (unit.seed != own_seed)
+    changes.push_back(harness::parse_override(fmt::format("seed={}", unit.seed)));
+  unit.outcome.verdict = worst.verdict;
+  unit.summary = reports::verdict_sentence(scenario, worst);
+  unit.command = reports::run_command(trial.file->source(), changes);
+  for (const harness::Sample& sample : std::exchange(worst.metrics.series, {})) {
+    const auto at =
+        std::chrono::duration_cast<std::chrono::milliseconds>(sample.at.time_since_epoch());
+    unit.lag.push_back({at, sample.meter.lag});
   }
-  return spread;
-}
-
-Json folded(std::vector<Json> pieces) {
-  if (pieces.front().contains("map")) return std::move(pieces.front());
-  const auto rank = [](const Json& piece) {
-    return std::ranges::find(harness::names<Verdict>, reports::text_in(piece, "verdict"));
-  };
-  Json trial = *std::ranges::max_element(pieces, {}, rank);
-  Json runs = Json::array();
-  for (Json& piece : pieces) {
-    for (const char* key : {"exercised", "applicable"})
-      trial[key] = trial.at(key) == true || piece.at(key) == true;
-    for (Json& run : piece.at("runs")) runs.push_back(std::move(run));
-  }
-  for (const std::string_view name : harness::names<Violation>) {
-    const auto shows = [name](const Json& run) {
-      return std::count(run.at(2).begin(), run.at(2).end(), Json(name)) > 0;
-    };
-    if (std::ranges::any_of(runs, shows)) trial["violations"].push_back(name);
-  }
-  trial.erase("runs");
-  trial["violated_runs"] = std::count_if(runs.begin(), runs.end(),
-                                         [](const Json& run) { return run.at(1) == "violated"; });
-  trial["spread"] = spread_of(runs);
-  return trial;
+  unit.metrics = worst.metrics;
+  if (trial.kind == TrialKind::story) unit.diagram = diagram_of(executor, scenario, worst);
+  return unit;
 }
 
 }  // namespace
 
-Json row_of(std::uint64_t seed, const RunResult& result) {
-  Json row = Json::array({seed, name_of(result.verdict), harness::names_of(result.violations())});
-  for (const reports::Figure& figure : reports::figures()) row.push_back(figure.of(result));
-  return row;
-}
-
-std::string contents_of(const harness::ScenarioFile& file,
-                        std::span<const harness::Override> changes) {
-  std::string text = harness::to_json(file.root());
-  for (const auto& [section, value] : changes)
-    text += fmt::format("\n{}.{}={}", section, value.key, harness::to_json(value));
-  return text;
-}
-
-std::string fingerprint_of(std::string_view contents) {
-  return fmt::format("{:016x}", sim::hash_text(fmt::format("{} {}", IDEMSIM_VERSION, contents)));
-}
-
-Json Study::plan() const {
-  Json layout = Json::array();
+std::vector<TrialSlot> slots_of(std::span<const Trial> trials) {
+  std::vector<TrialSlot> slots;
   std::uint64_t runs = 0;
   for (const Trial& trial : trials) {
-    layout.push_back({{"section", trial.section}, {"pieces", pieces_of(trial, trials.size())}});
+    const std::size_t units = std::clamp<std::size_t>(units_wanted / trials.size(), 1, trial.seeds);
+    slots.push_back({trial.section, static_cast<std::uint32_t>(units)});
     runs += trial.seeds;
   }
   if (runs > harness::limits::study_runs) {
-    throw InputError(fmt::format("--seeds: that makes {} runs, and the limit is {}",
-                                 fmt::group_digits(runs),
-                                 fmt::group_digits(harness::limits::study_runs)));
+    throw InputError(
+        fmt::format("--seeds: that makes {} runs, and the limit is {}; use fewer seeds",
+                    fmt::group_digits(runs), fmt::group_digits(harness::limits::study_runs)));
   }
-  return {{"kind", heading.at("kind")}, {"heading", heading}, {"trials", layout}};
+  return slots;
 }
 
-std::string Study::fingerprint() const {
-  std::string text = reports::compact(heading);
-  const harness::ScenarioFile* last = nullptr;
-  const harness::ScenarioFile nothing("{}", "");
-  for (const Trial& trial : trials) {
-    const bool same_file = std::exchange(last, trial.file.get()) == trial.file.get();
-    text +=
-        fmt::format("{} {} {} {}\n", trial.file->source(), trial.seeds, index(trial.wants),
-                    sim::hash_text(contents_of(same_file ? nothing : *trial.file, trial.changes)));
-  }
-  return fingerprint_of(text);
-}
-
-void Study::conduct(harness::Journal& journal, unsigned jobs) const {
-  struct Piece {
-    std::string key;
-    const Trial* trial;
-    std::uint32_t first;
-    std::uint32_t end;
-  };
-  std::vector<Piece> pieces;
-  std::uint64_t number = 0;
-  for (const Trial& trial : trials) {
-    const std::uint32_t count = pieces_of(trial, trials.size());
-    for (std::uint32_t part = 0; part < count; ++part, ++number) {
-      if (!journal.is_mine(number) || journal.recall(std::to_string(number)) != nullptr) continue;
-      pieces.push_back({std::to_string(number), &trial, trial.seeds * part / count,
-                        trial.seeds * (part + 1) / count});
-    }
-  }
-  auto next = pieces.begin();
-  run_in_order<harness::SimulatedExecutor>(
-      pieces.size(), jobs,
-      [&](harness::SimulatedExecutor& executor, std::uint64_t place) {
-        const auto& [key, trial, first, end] = pieces[place];
-        return reports::compact(trial->wants == Wants::crash_windows
-                                    ? searched(*trial)
-                                    : played(executor, *trial, first, end));
+std::optional<std::vector<TrialUnit>> run_trials(std::span<const Trial> trials,
+                                                 Journal<TrialUnit>* journal, unsigned jobs) {
+  const std::vector<SeedRange> ranges = seed_ranges_of(trials);
+  std::vector<TrialUnit> units;
+  const bool has_every_unit = run_work_units(
+      WorkUnits<TrialUnit>{.count = ranges.size(), .jobs = jobs, .journal = journal},
+      [] { return harness::SimulatedExecutor(); },
+      [&ranges](harness::SimulatedExecutor& executor, std::uint64_t number) -> TrialUnit {
+        const SeedRange& range = ranges[number];
+        if (range.trial->kind == TrialKind::crash_windows)
+          return search_crash_windows(*range.trial);
+        return run_seeds(executor, range);
       },
-      [&](std::string json) {
-        journal.record(next++->key, std::move(json));
+      [&units](std::uint64_t /*number*/, TrialUnit unit) {
+        units.push_back(std::move(unit));
         return true;
       });
+  if (!has_every_unit) return std::nullopt;
+  return units;
 }
 
-Json assemble(const Json& plan, const harness::Journal& journal) {
-  Json document = plan.at("heading");
-  std::uint64_t number = 0;
-  for (const Json& trial : plan.at("trials")) {
-    std::vector<Json> pieces;
-    while (pieces.size() < trial.at("pieces").get<std::size_t>()) {
-      const std::string* piece = journal.recall(std::to_string(number++));
-      if (piece == nullptr) return {};
-      pieces.push_back(Json::parse(*piece));
+std::optional<std::vector<TrialUnit>> recall_trials(std::span<const TrialSlot> slots,
+                                                    const Journal<TrialUnit>& journal) {
+  std::vector<TrialUnit> units;
+  for (const TrialSlot& slot : slots) {
+    for (std::uint32_t part = 0; part < slot.units; ++part) {
+      std::optional<TrialUnit> unit = journal.recall(std::to_string(units.size()));
+      if (!unit) return std::nullopt;
+      units.push_back(std::move(*unit));
     }
-    document[reports::text_in(trial, "section")].push_back(folded(std::move(pieces)));
   }
-  return document;
+  return units;
 }
 
 }  // namespace idemsim::studies

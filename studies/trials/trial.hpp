@@ -1,56 +1,87 @@
-// A list of trials that are played in independent pieces, and put together into one document.
+// Comparisons and sweeps are lists of trials. Each trial is cut into work units, which can run on
+// any thread or shard, and the units are then assembled into one result.
 #pragma once
 
+#include <chrono>
+#include <cstdint>
+#include <iterator>
 #include <memory>
+#include <optional>
 #include <span>
-#include <string>
 #include <vector>
 
+#include "base/work_units.hpp"
 #include "harness/format/scenario/scenario_file.hpp"
-#include "harness/journal.hpp"
-#include "harness/spec/result.hpp"
-#include "studies/story.hpp"
+#include "studies/trials/trial_result.hpp"
 
 namespace idemsim::studies {
 
-struct Trial {
-  enum class Wants : std::uint8_t { figures, story, lag, crash_windows };
+/// The list of the result that a trial goes into.
+enum class Section : std::uint8_t { cells, windows, costs, outage, points };
 
-  /// The list of the document that it goes in, and the fields that it starts with.
-  std::string section;
-  Json label;
-  std::shared_ptr<const harness::ScenarioFile> file;
-  std::vector<harness::Override> changes;
-  /// Counted up from the scenario's own.
-  std::uint32_t seeds = 1;
-  Wants wants = Wants::figures;
+/// What a trial finds out. Fingerprints include these numbers, so add new kinds at the end.
+enum class TrialKind : std::uint8_t {
+  /// The verdict and the figures of each seed.
+  figures,
+  /// The same, and the diagram of the worst run.
+  story,
+  /// The same, and the lag over time of the worst run.
+  lag,
+  /// A search of every single fault.
+  crash_windows,
 };
 
-/// No fault of a crash-window map lasts longer.
+/// No fault in a crash-window map lasts longer.
 inline constexpr Duration window_bound = std::chrono::minutes(10);
 
-struct Study {
-  /// The document without its trials. It has a `kind`.
-  Json heading;
-  std::vector<Trial> trials;
-
-  /// All that `assemble` needs but the pieces. Refuses a study of too many runs.
-  Json plan() const;
-  std::string fingerprint() const;
-  /// Plays and records the pieces that are the journal's and not yet in it.
-  void conduct(harness::Journal& journal, unsigned jobs) const;
+struct Trial {
+  Section section{};
+  TrialLabel label;
+  std::shared_ptr<const harness::ScenarioFile> file;
+  std::vector<harness::Override> changes;
+  /// How many seeds to run, counting up from the scenario's own seed.
+  std::uint32_t seeds = 1;
+  TrialKind kind = TrialKind::figures;
 };
 
-/// Null if a piece is missing. It simulates nothing.
-Json assemble(const Json& plan, const harness::Journal& journal);
+/// A `Result` has a member `add(Section, std::vector<TrialUnit>)`, which takes one trial's units.
+template <class Result>
+struct Study {
+  /// The result before any trial has been added.
+  Result heading;
+  std::vector<Trial> trials;
+};
 
-/// Its seed, verdict, violations and figures, as a piece lists them.
-Json row_of(std::uint64_t seed, const harness::RunResult& result);
+/// Where a trial goes in the result, and how many work units it has.
+struct TrialSlot {
+  Section section{};
+  std::uint32_t units = 1;
+};
 
-/// What the file and the changes say, wherever they are kept.
-std::string contents_of(const harness::ScenarioFile& file,
-                        std::span<const harness::Override> changes);
-/// Differs between versions too, since their results may.
-std::string fingerprint_of(std::string_view contents);
+/// Throws an InputError if the trials add up to too many runs.
+std::vector<TrialSlot> slots_of(std::span<const Trial> trials);
+
+/// Runs the units that `journal` does not have, and returns all the units in order. The result is
+/// empty if a unit was left to another shard. `journal` may be null.
+std::optional<std::vector<TrialUnit>> run_trials(std::span<const Trial> trials,
+                                                 Journal<TrialUnit>* journal, unsigned jobs);
+
+/// Reads all the units from a journal, and simulates nothing. Empty if a unit is missing.
+std::optional<std::vector<TrialUnit>> recall_trials(std::span<const TrialSlot> slots,
+                                                    const Journal<TrialUnit>& journal);
+
+template <class Result>
+Result assemble(Result heading, std::span<const TrialSlot> slots, std::vector<TrialUnit> units) {
+  auto next = std::make_move_iterator(units.begin());
+  for (const TrialSlot& slot : slots) {
+    heading.add(slot.section, std::vector<TrialUnit>(next, next + slot.units));
+    next += slot.units;
+  }
+  return heading;
+}
 
 }  // namespace idemsim::studies
+
+template <>
+inline constexpr auto idemsim::harness::names<idemsim::studies::Section> =
+    idemsim::harness::spellings("cells", "windows", "costs", "outage", "points");

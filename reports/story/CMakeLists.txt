@@ -1,0 +1,1 @@
+idemsim_library(story PUBLIC idemsim_harness)

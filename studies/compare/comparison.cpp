@@ -1,0 +1,61 @@
+#include "studies/compare/comparison.hpp"
+
+#include <algorithm>
+
+namespace idemsim::studies {
+
+void Comparison::add(Section section, std::vector<TrialUnit> units) {
+  if (section == Section::windows) {
+    windows.push_back(std::get<CrashWindowMap>(std::move(units.at(0))));
+  } else if (section == Section::costs) {
+    costs.push_back(combine_seeds(std::move(units)));
+  } else if (section == Section::outage) {
+    outage.push_back(combine_seeds(std::move(units)));
+  } else {
+    cells.push_back(combine_seeds(std::move(units)));
+  }
+}
+
+const TrialResult& Comparison::cell(std::size_t charge, std::size_t scenario,
+                                    std::size_t strategy) const {
+  return cells.at((charge * scenarios.size() + scenario) * strategies.size() + strategy);
+}
+
+const CrashWindowMap& Comparison::windows_of(std::size_t charge, std::size_t strategy) const {
+  return windows.at(charge * strategies.size() + strategy);
+}
+
+const TrialResult& Comparison::costs_of(std::size_t charge, std::size_t strategy) const {
+  if (details && details->cost_scenario.compared)
+    return cell(charge, *details->cost_scenario.compared, strategy);
+  return costs.at(charge * strategies.size() + strategy);
+}
+
+std::size_t Comparison::safe_count(std::size_t charge, std::size_t strategy) const {
+  std::size_t count = 0;
+  for (std::size_t scenario = 0; scenario < scenarios.size(); ++scenario) {
+    if (cell(charge, scenario, strategy).outcome.verdict == Verdict::safe) ++count;
+  }
+  return count;
+}
+
+std::vector<std::size_t> Comparison::best_strategies(std::size_t charge) const {
+  std::vector<std::size_t> best;
+  std::size_t most = 1;
+  for (std::size_t strategy = 0; strategy < strategies.size(); ++strategy) {
+    const std::size_t safe = safe_count(charge, strategy);
+    if (safe > most) best.clear();
+    if (safe >= most) best.push_back(strategy);
+    most = std::max(most, safe);
+  }
+  return best;
+}
+
+std::optional<std::size_t> Comparison::first_violated_cell() const {
+  for (std::size_t place = 0; place < cells.size(); ++place) {
+    if (cells[place].outcome.verdict == Verdict::violated) return place;
+  }
+  return std::nullopt;
+}
+
+}  // namespace idemsim::studies
