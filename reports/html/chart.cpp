@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "reports/html/svg.hpp"
+#include "reports/text/figure_text.hpp"
 
 namespace idemsim::reports {
 namespace {
@@ -17,7 +18,8 @@ constexpr std::size_t most_ticks = 7;
 // drawing.css gives each its own colour and dashes.
 constexpr std::size_t styles = 6;
 
-// The least of 2, 4, 6, 8 or 10 times a power of ten that is enough, so that its half is whole.
+// The top of the y axis is 2, 4, 6, 8 or 10 times a power of ten, so that the middle label is
+// whole.
 double ceiling_of(double most) {
   for (std::int64_t power = 1;; power *= 10) {
     for (const std::int64_t factor : {2, 4, 6, 8, 10}) {
@@ -49,7 +51,7 @@ std::string Chart::svg() const {
   }
   for (const double y : {0.0, most / 2, most}) {
     svg.path(fmt::format("M{} {:.0f}H{}", left, y_of(y), right), "grid");
-    svg.text(left - 6, y_of(y) + 4, figure->shown(y), "faint end");
+    svg.text(left - 6, y_of(y) + 4, figure_text(*figure, y), "faint end");
   }
   for (std::size_t tick = 0; tick < ticks.size();
        tick += (ticks.size() + most_ticks - 1) / most_ticks)

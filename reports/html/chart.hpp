@@ -25,12 +25,12 @@ struct Chart {
   };
 
   std::string title;
-  const Figure* figure = nullptr;
+  const studies::Figure* figure = nullptr;
   std::string x_label;
   /// From the least x to the greatest.
   std::vector<std::pair<double, std::string>> ticks;
   std::vector<Series> series;
-  /// A stretch of x to shade, and its name.
+  /// A range of x to shade, and its label.
   std::optional<std::pair<double, double>> band;
   std::string band_label;
 

@@ -1,19 +1,20 @@
-// A diagram as a picture, and as Mermaid's text.
+#include "reports/html/diagram_export.hpp"
+
 #include <algorithm>
+#include <utility>
 
 #include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 
 #include "base/text.hpp"
 #include "reports/html/svg.hpp"
-#include "reports/story/diagram.hpp"
 
 namespace idemsim::reports {
 namespace {
 
 constexpr double margin = 100;
 constexpr double line_height = 16;
-// Of the 12px monospace in drawing.css.
+// The width of one letter in the 12px monospace font of drawing.css.
 constexpr double letter_width = 7.3;
 constexpr std::string_view window_note = "charged, and the offset is not yet committed";
 
@@ -24,9 +25,9 @@ std::vector<std::string> wrapped(std::string_view text) {
   return lines;
 }
 
-// An arrow's tail says who acts. A note and a fault say it themselves.
-std::string label_of(const Json& step) {
-  return (step.at("kind") == "fault" ? "FAULT: " : "") + text_in(step, "text");
+// The label leaves out the actor, because the lane where the arrow starts shows who acts.
+std::string label_of(const Diagram::Step& step) {
+  return (step.kind == Diagram::StepKind::fault ? "FAULT: " : "") + step.text;
 }
 
 // Mermaid reads punctuation as syntax, and has its own form of character references.
@@ -42,8 +43,8 @@ std::string for_mermaid(std::string_view text) {
 
 }  // namespace
 
-std::string diagram_svg(const Json& diagram, const std::string& title) {
-  const Json& lanes = diagram.at("lanes");
+std::string diagram_svg(const Diagram& diagram, const std::string& title) {
+  const std::vector<std::string>& lanes = diagram.lanes;
   const double room = std::max(static_cast<double>(page_width) * letter_width + 16,
                                90 * static_cast<double>(lanes.size()));
   const auto x_of = [&](double lane) {
@@ -55,39 +56,38 @@ std::string diagram_svg(const Json& diagram, const std::string& title) {
 
   const double top = height_of(title) + 56;
   double bottom = top;
-  for (const Json& step : diagram.at("steps")) bottom += height_of(label_of(step)) + 18;
+  for (const Diagram::Step& step : diagram.steps) bottom += height_of(label_of(step)) + 18;
   Svg svg(margin + room + 8, bottom + 36, title);
   double y = 6;
   for (const std::string& line : wrapped(title)) svg.text(12, y += line_height, line, "strong");
 
   y = top;
-  for (const Json& step : diagram.at("steps")) {
+  for (const Diagram::Step& step : diagram.steps) {
     const double height = height_of(label_of(step)) + 18;
-    if (step.contains("window")) svg.rect(4, y, margin + room, height, "window");
+    if (step.in_window) svg.rect(4, y, margin + room, height, "window");
     y += height;
   }
   for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
     svg.path(fmt::format("M{:.0f} {}V{}", x_of(static_cast<double>(lane)), top - 8, bottom),
              "grid");
-    svg.text(x_of(static_cast<double>(lane)), top - 16, lanes[lane].get<std::string>(),
-             "strong middle");
+    svg.text(x_of(static_cast<double>(lane)), top - 16, lanes[lane], "strong middle");
   }
 
   y = top;
-  for (const Json& step : diagram.at("steps")) {
-    const std::string& kind = text_in(step, "kind");
-    const double from = x_of(step.value("from", 0.0));
-    const double to = x_of(step.value("to", 0.0));
-    svg.text(margin - 8, y + line_height, step.value("at", "..."), "faint end");
+  for (const Diagram::Step& step : diagram.steps) {
+    const std::string kind(harness::name_of(step.kind));
+    const double from = x_of(step.message ? static_cast<double>(step.message->from) : 0);
+    const double to = x_of(step.message ? static_cast<double>(step.message->to) : 0);
+    svg.text(margin - 8, y + line_height, step.time(), "faint end");
     for (const std::string& line : wrapped(label_of(step))) {
       const double width = letter_width * static_cast<double>(width_of(line));
       const double x = std::max(margin, std::min((from + to - width) / 2, margin + room - width));
       svg.text(x, y += line_height, line,
-               (kind + (step.contains("window") ? " over-window" : " over-paper")).c_str());
+               (kind + (step.in_window ? " over-window" : " over-paper")).c_str());
     }
     y += 9;
     const double head = to > from ? -8 : 8;
-    if (kind != "fold") {
+    if (step.message) {
       svg.path(from == to
                    ? fmt::format("M{:.0f} {}l4 4-4 4-4-4z", from, y - 4)
                    : fmt::format("M{:.0f} {}H{:.0f}l{} -4v8l{} -4", from, y, to, head, -head),
@@ -100,12 +100,11 @@ std::string diagram_svg(const Json& diagram, const std::string& title) {
   return svg.file();
 }
 
-std::string diagram_mermaid(const Json& diagram, const std::string& title) {
-  const Json& lanes = diagram.at("lanes");
+std::string diagram_mermaid(const Diagram& diagram, const std::string& title) {
+  const std::vector<std::string>& lanes = diagram.lanes;
   std::string text = "sequenceDiagram\n";
   for (std::size_t lane = 0; lane < lanes.size(); ++lane)
-    text +=
-        fmt::format("  participant L{} as {}\n", lane, for_mermaid(lanes[lane].get<std::string>()));
+    text += fmt::format("  participant L{} as {}\n", lane, for_mermaid(lanes[lane]));
   if (lanes.empty()) return text;
   const auto across = [&](std::string_view words) {
     return fmt::format("  Note over L0{}: {}\n",
@@ -114,18 +113,21 @@ std::string diagram_mermaid(const Json& diagram, const std::string& title) {
   };
   text += across(title);
   bool in_window = false;
-  for (const Json& step : diagram.at("steps")) {
-    if (std::exchange(in_window, step.contains("window")) != in_window)
+  for (const Diagram::Step& step : diagram.steps) {
+    if (std::exchange(in_window, step.in_window) != in_window)
       text += in_window ? "  rect rgba(255, 190, 0, 0.2)\n" : "  end\n";
-    const std::string label = fmt::format("{} {}", step.value("at", "..."), label_of(step));
-    const int from = step.value("from", -1);
-    const int to = step.value("to", -1);
-    if (from < 0) {
+    const std::string label = fmt::format("{} {}", step.time(), label_of(step));
+    if (!step.message) {
       text += across(label);
-    } else if (from == to) {
+      continue;
+    }
+    const std::size_t from = step.message->from;
+    const std::size_t to = step.message->to;
+    if (from == to) {
       text += fmt::format("  Note over L{}: {}\n", from, for_mermaid(label));
     } else {
-      text += fmt::format("  L{}{}L{}: {}\n", from, step.at("kind") == "error" ? "--x" : "->>", to,
+      text += fmt::format("  L{}{}L{}: {}\n", from,
+                          step.kind == Diagram::StepKind::error ? "--x" : "->>", to,
                           for_mermaid(label));
     }
   }

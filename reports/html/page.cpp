@@ -1,10 +1,14 @@
 #include "reports/html/page.hpp"
 
+#include <sstream>
+
 #include <boost/algorithm/string/replace.hpp>
 #include <kainjow/mustache.hpp>
 
 #include "base/require.hpp"
 #include "base/text.hpp"
+#include "reports/data/result_fields.hpp"
+#include "reports/text/figure_text.hpp"
 
 namespace idemsim::reports {
 namespace {
@@ -45,16 +49,26 @@ std::string page(std::string_view name, const Json& view, const Json& stories) {
   data.set("body", filled(name, data));
   for (const char* part : {"drawing", "style", "story"})
     data.set(part, std::string(text_of(pages(), part)));
-  // With no "<", no text can end the script that holds it.
+  // "<" is escaped, so that a user's text cannot close the <script> element that holds it.
   data.set("stories", boost::replace_all_copy(compact(made_printable(stories)), "<", "\\u003c"));
   return filled("frame", data);
 }
 
-Json story_of(const Json& run, const std::string& heading) {
-  Json story = run.at("diagram");
-  story.update(
-      {{"heading", heading}, {"summary", run.at("summary")}, {"command", run.at("command")}});
-  return story;
+Json story_view(const studies::Story& story, const std::string& heading) {
+  Json view = encode(story.diagram);
+  view.update({{"heading", heading}, {"summary", story.summary}, {"command", story.command}});
+  return view;
+}
+
+Json lines_view(std::string_view text) {
+  Json lines = Json::array();
+  std::istringstream stream{std::string(text)};
+  for (std::string line; std::getline(stream, line);) lines.push_back(line);
+  return lines;
+}
+
+Json figure_view(const studies::Figure& figure, const studies::Spreads& spreads) {
+  return {{"value", median_text(figure, spreads)}, {"range", range_text(figure, spreads)}};
 }
 
 }  // namespace idemsim::reports

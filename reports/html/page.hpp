@@ -6,6 +6,8 @@
 
 #include "base/embedded.hpp"
 #include "reports/data/json_parts.hpp"
+#include "studies/story.hpp"
+#include "studies/trials/figures.hpp"
 
 namespace idemsim::reports {
 
@@ -14,10 +16,11 @@ std::span<const Embedded> pages();
 /// `view` fills the template, and has the page's `title`. `stories` are for story.js.
 std::string page(std::string_view name, const Json& view, const Json& stories = Json::array());
 
-/// What story.js shows of a cell, a run or a lesson, which has `summary`, `command` and `diagram`.
-Json story_of(const Json& run, const std::string& heading = "");
-
-std::string comparison_page(const Json& document);
-std::string sweep_page(const Json& document);
+/// An element of `stories`. pages/story.js declares its form.
+Json story_view(const studies::Story& story, const std::string& heading = "");
+/// A list of lines, for a <pre> element.
+Json lines_view(std::string_view text);
+/// The median over the seeds, and the range.
+Json figure_view(const studies::Figure& figure, const studies::Spreads& spreads);
 
 }  // namespace idemsim::reports

@@ -1,49 +1,50 @@
 #include <fmt/format.h>
 
+#include "harness/spec/names.hpp"
 #include "reports/html/chart.hpp"
 #include "reports/html/page.hpp"
+#include "reports/html/pages.hpp"
 #include "reports/text/sweep_text.hpp"
 
 namespace idemsim::reports {
 namespace {
 
-std::string chart_of(const Sweep& sweep, const Figure& figure) {
-  Chart chart{fmt::format("{} against {}", figure.heading, sweep.settings[0]), &figure,
-              sweep.settings[0]};
+std::string chart_of(const studies::Sweep& sweep, const studies::Figure& figure) {
+  Chart chart{.title = fmt::format("{} against {}", figure.heading, sweep.settings.at(0)),
+              .figure = &figure,
+              .x_label = sweep.settings.at(0)};
   for (std::size_t place = 0; place < sweep.points.size(); ++place) {
-    const Json& point = sweep.points[place];
-    const Json& spread = point.at("spread");
-    const auto x = static_cast<double>(place % sweep.line_length);
-    if (place < sweep.line_length)
-      chart.ticks.emplace_back(x, point.at("values").at(0).get<std::string>());
-    if (x == 0) chart.series.push_back({sweep.line_of(point)});
-    chart.series.back().points.push_back({x, figure.in(spread), figure.in(spread, "min"),
-                                          figure.in(spread, "max"),
-                                          point.at("verdict") == "violated"});
+    const studies::TrialResult& point = sweep.points[place];
+    const studies::Spread& spread = figure.in(point.spreads);
+    const auto x = static_cast<double>(place % sweep.line_length());
+    if (place < sweep.line_length()) chart.ticks.emplace_back(x, point.label.values.at(0));
+    if (x == 0) chart.series.push_back({line_of(sweep, point)});
+    chart.series.back().points.push_back({.x = x,
+                                          .y = spread.median,
+                                          .low = spread.min,
+                                          .high = spread.max,
+                                          .violated = point.outcome.verdict == Verdict::violated});
   }
   return chart.svg();
 }
 
 }  // namespace
 
-std::string sweep_page(const Json& document) {
-  const Sweep sweep(document);
-  Json view{{"title", sweep.title()},
-            {"cliffs", sweep.cliffs()},
-            {"caveat", sweep.caveat()},
+std::string sweep_page(const studies::Sweep& sweep) {
+  const std::vector<const studies::Figure*> changing = changing_figures(sweep);
+  Json view{{"title", title_of(sweep)},
+            {"turning_points", turning_points(sweep)},
+            {"caveat", caveat_of(sweep)},
             {"settings", sweep.settings}};
-  for (const Figure* figure : sweep.moving)
+  for (const studies::Figure* figure : changing)
     view["charts"].push_back({{"heading", figure->heading}, {"svg", chart_of(sweep, *figure)}});
-  for (const Json& point : sweep.points) {
-    Json row{{"values", point.at("values")},
-             {"outcome", sweep.outcome_at(point)},
-             {"verdict", point.at("verdict")},
-             {"command", point.at("command")}};
-    for (const Figure* figure : sweep.moving) {
-      const Json& spread = point.at("spread");
-      row["figures"].push_back(
-          {{"value", figure->shown(figure->in(spread))}, {"range", figure->range_in(spread)}});
-    }
+  for (const studies::TrialResult& point : sweep.points) {
+    Json row{{"values", point.label.values},
+             {"outcome", outcome_at(sweep, point)},
+             {"verdict", harness::name_of(point.outcome.verdict)},
+             {"command", point.command}};
+    for (const studies::Figure* figure : changing)
+      row["figures"].push_back(figure_view(*figure, point.spreads));
     view["rows"].push_back(std::move(row));
   }
   return page("sweep", view);

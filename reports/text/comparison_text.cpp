@@ -3,19 +3,23 @@
 #include <algorithm>
 
 #include <boost/algorithm/string/case_conv.hpp>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/text.hpp"
 #include "harness/spec/names.hpp"
+#include "reports/text/diagram_text.hpp"
+#include "reports/text/outcome_text.hpp"
 
 namespace idemsim::reports {
 namespace {
 
+using studies::Comparison;
+
 constexpr std::size_t cell_width = 4;
 constexpr std::size_t block_columns = 10;
 
-std::string row(std::string_view label, std::size_t label_width,
-                const std::vector<std::string>& cells) {
+std::string matrix_row(std::string_view label, std::size_t label_width,
+                       const std::vector<std::string>& cells) {
   std::string text = padded(label, label_width);
   // A name that does not fit gets a line of its own, and is never cut.
   if (width_of(text) > label_width) text += "\n" + std::string(label_width, ' ');
@@ -32,35 +36,36 @@ std::string column_heads(const std::vector<std::string>& names, std::size_t labe
     for (std::size_t later = column + 1; later < names.size(); ++later) text += "   |";
     text += "\n";
   }
-  return text + row("", label_width, std::vector<std::string>(names.size(), "|"));
+  return text + matrix_row("", label_width, std::vector<std::string>(names.size(), "|"));
 }
 
-// The strategies from `first` up to `last`, as columns.
-std::string block(const Matrix& comparison, std::size_t charge, std::size_t first, std::size_t last,
-                  std::size_t label_width) {
+// The part of the matrix for the strategies from `first` up to, but not including, `last`.
+std::string block(const Comparison& comparison, std::size_t charge, std::size_t first,
+                  std::size_t last, std::size_t label_width) {
   const auto columns = [&](auto cell_of) {
     std::vector<std::string> cells;
     for (std::size_t strategy = first; strategy < last; ++strategy)
       cells.push_back(cell_of(strategy));
     return cells;
   };
-  std::string text =
-      column_heads(columns([&](std::size_t at) { return comparison.strategies[at]; }), label_width);
+  std::string text = column_heads(
+      columns([&](std::size_t at) { return comparison.strategies[at].name; }), label_width);
   for (std::size_t scenario = 0; scenario < comparison.scenarios.size(); ++scenario) {
-    text +=
-        row(comparison.scenarios[scenario], label_width,
-            columns([&](std::size_t at) { return mark_of(comparison.at(charge, scenario, at)); }));
+    const auto mark = [&](std::size_t strategy) {
+      return mark_of(comparison.cell(charge, scenario, strategy).outcome);
+    };
+    text += matrix_row(comparison.scenarios[scenario].name, label_width, columns(mark));
   }
-  return text + row("safe in", label_width, columns([&](std::size_t at) {
-                      return std::to_string(comparison.safe_in(charge, at));
-                    })) +
-         "\n";
+  const auto total = [&](std::size_t strategy) {
+    return std::to_string(comparison.safe_count(charge, strategy));
+  };
+  return text + matrix_row("safe in", label_width, columns(total)) + "\n";
 }
 
-std::string section(const Matrix& comparison, std::size_t charge, std::size_t label_width) {
-  const auto [kind, meaning] = comparison.kind_of(charge);
+std::string section(const Comparison& comparison, std::size_t charge, std::size_t label_width) {
+  const auto [kind, meaning] = heading_of(comparison.charges[charge]);
   std::string text = fmt::format("{} ({})\n", boost::to_upper_copy(std::string(kind)), meaning) +
-                     hanging("", "Best: " + comparison.answer(charge) + ".") + "\n";
+                     hanging("", "Best: " + best_sentence(comparison, charge) + ".") + "\n";
   const std::size_t strategies = comparison.strategies.size();
   for (std::size_t first = 0; first < strategies; first += block_columns)
     text +=
@@ -68,37 +73,86 @@ std::string section(const Matrix& comparison, std::size_t charge, std::size_t la
   return text;
 }
 
-}  // namespace
-
-std::string matrix_text(const Matrix& comparison) {
-  std::size_t label_width = 0;
-  for (const auto& scenario : comparison.scenarios) {
-    label_width = std::max(label_width, width_of(printable(scenario)));
-  }
-  for (const std::string& name : comparison.strategies)
-    label_width = std::max(label_width, name.size() + 2);
+std::size_t label_width_of(const Comparison& comparison) {
+  std::size_t width = 0;
+  for (const auto& scenario : comparison.scenarios)
+    width = std::max(width, width_of(printable(scenario.name)));
+  for (const auto& strategy : comparison.strategies)
+    width = std::max(width, strategy.name.size() + 2);
   const std::size_t room =
       page_width - cell_width * std::min(block_columns, comparison.strategies.size());
-  label_width = std::clamp<std::size_t>(label_width, 8, room);
+  return std::clamp<std::size_t>(width, 8, room);
+}
 
-  std::string text;
-  for (std::size_t charge = 0; charge < comparison.charges.size(); ++charge) {
-    text += section(comparison, charge, label_width);
+std::string legend_of(const Comparison& comparison) {
+  bool several = false;
+  bool inconclusive = false;
+  for (const studies::TrialResult& cell : comparison.cells) {
+    several = several || cell.outcome.violations.size() > 1;
+    inconclusive = inconclusive || cell.outcome.verdict == Verdict::inconclusive;
   }
-  text +=
+  std::string text =
       "ok   safe, and met a redelivery        -    safe, but met no redelivery\n"
       "DBL  an order was charged twice        LST  an order was lost\n"
       "STL  the group stalled                 REJ  a good order was set aside\n";
-  const auto shown = [&comparison](auto test) {
-    return std::any_of(comparison.cells.begin(), comparison.cells.end(), test);
-  };
-  if (shown([](const Json& cell) { return cell.at("violations").size() > 1; })) {
-    text += "D+L  several of those, by first letter\n";
-  }
-  if (shown([](const Json& cell) { return cell.at("verdict") == "inconclusive"; })) {
+  if (several) text += "D+L  several of those, by first letter\n";
+  if (inconclusive)
     text += "?    inconclusive                      n/a  a step names a call it never made\n";
+  return text;
+}
+
+std::string first_failure(const Comparison& comparison) {
+  const std::optional<std::size_t> place = comparison.first_violated_cell();
+  if (!place) return "";
+  const studies::TrialResult& cell = comparison.cells[*place];
+  std::string about = cell.label.scenario;
+  for (const studies::ComparedScenario& scenario : comparison.scenarios) {
+    if (scenario.name == cell.label.scenario && !scenario.description.empty())
+      about = scenario.name + ": " + scenario.description;
   }
-  return text + "\n" + hanging("", comparison.caveat());
+  return "\nTHE FIRST FAILURE\n" + hanging("", cell.summary) + "\n" +
+         hanging("Scenario    ", about) +
+         hanging("Strategy    ", fmt::format("{}, with a {} charge (seed {})", cell.label.strategy,
+                                             harness::name_of(cell.label.charge), cell.seed)) +
+         (cell.diagram ? "\n" + diagram_text(*cell.diagram) : "") +
+         "\nTo play it again, or with other names any cell:\n  " + cell.command + "\n";
+}
+
+}  // namespace
+
+ChargeHeading heading_of(ChargeKind charge) {
+  if (charge == ChargeKind::gateway) return {"Gateway charge", "a call that no rollback undoes"};
+  return {"Database charge", "a row in the consumer's own database"};
+}
+
+std::string best_sentence(const Comparison& comparison, std::size_t charge) {
+  const std::vector<std::size_t> best = comparison.best_strategies(charge);
+  if (best.empty()) return "no strategy was safe in any scenario";
+  std::vector<std::string_view> names;
+  names.reserve(best.size());
+  for (const std::size_t place : best) names.emplace_back(comparison.strategies[place].name);
+  const bool several = names.size() > 1;
+  return fmt::format("{} safe in {} of {}",
+                     several && names.size() == comparison.strategies.size()
+                         ? "every strategy was"
+                         : fmt::format("{} {}", fmt::join(names, ", "), several ? "were" : "was"),
+                     comparison.safe_count(charge, best.front()),
+                     counted(comparison.scenarios.size(), "scenario"));
+}
+
+std::string caveat_of(const Comparison& comparison) {
+  return fmt::format("Each cell is {}, and says nothing of other faults.",
+                     comparison.seeds == 1
+                         ? "one run of its script"
+                         : fmt::format("the worst of {} seeds", comparison.seeds));
+}
+
+std::string comparison_text(const Comparison& comparison) {
+  std::string text;
+  for (std::size_t charge = 0; charge < comparison.charges.size(); ++charge)
+    text += section(comparison, charge, label_width_of(comparison));
+  return text + legend_of(comparison) + "\n" + hanging("", caveat_of(comparison)) +
+         first_failure(comparison);
 }
 
 }  // namespace idemsim::reports

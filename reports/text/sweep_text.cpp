@@ -6,126 +6,137 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
+#include "reports/text/figure_text.hpp"
 #include "reports/text/outcome_text.hpp"
 
 namespace idemsim::reports {
 namespace {
 
+using studies::Figure;
+using studies::Sweep;
+using studies::TrialResult;
+
 constexpr std::size_t plots_in_a_terminal = 4;
 constexpr double bar_width = 30;
 
-std::string value_at(const Json& point, std::size_t setting) {
-  return point.at("values").at(setting).get<std::string>();
-}
-
-std::pair<double, double> bounds_of(const Figure& figure, const Json& points) {
+std::pair<double, double> bounds_of(const Figure& figure, const Sweep& sweep) {
   std::pair<double, double> bounds(HUGE_VAL, 0);
-  for (const Json& point : points) {
-    const double value = figure.in(point.at("spread"));
+  for (const TrialResult& point : sweep.points) {
+    const double value = figure.in(point.spreads).median;
     bounds = {std::min(bounds.first, value), std::max(bounds.second, value)};
   }
   return bounds;
 }
 
+// Such as "strategy.ttl from 24h to 7d".
+std::string step_to(const Sweep& sweep, std::size_t point) {
+  return fmt::format("{} from {} to {}{}{}", sweep.settings.at(0),
+                     sweep.points[point - 1].label.values.at(0),
+                     sweep.points[point].label.values.at(0), sweep.settings.size() == 1 ? "" : ", ",
+                     line_of(sweep, sweep.points[point]));
+}
+
+// One row for each point: its value, and then `text_of(point)`.
+template <class TextOf>
+std::string plot(const Sweep& sweep, std::string_view heading, TextOf text_of) {
+  std::size_t width = 0;
+  for (const TrialResult& point : sweep.points)
+    width = std::max(width, width_of(printable(point.label.values.at(0))));
+  std::string text = fmt::format("\n{}\n", heading);
+  for (std::size_t place = 0; place < sweep.points.size(); ++place) {
+    const TrialResult& point = sweep.points[place];
+    if (sweep.settings.size() > 1 && place % sweep.line_length() == 0)
+      text += hanging(" ", line_of(sweep, point));
+    text += fmt::format("  {}  {}\n", padded(point.label.values.at(0), width), text_of(point));
+  }
+  return text;
+}
+
 }  // namespace
 
-Sweep::Sweep(const Json& document)
-    : points(document.at("points")),
-      settings(document.at("settings").get<std::vector<std::string>>()),
-      line_length(document.at("values").at(0).size()),
-      document_(document) {
-  for (const Figure& figure : figures()) {
-    const auto [least, most] = bounds_of(figure, points);
-    if (most - least > most / 20) moving.push_back(&figure);
-  }
-}
-
-std::string Sweep::title() const {
+std::string title_of(const Sweep& sweep) {
+  const std::vector<std::string>& settings = sweep.settings;
   return fmt::format("{} in {}, under {}",
-                     settings.size() == 1 ? settings[0] : settings[0] + " and " + settings[1],
-                     text_in(document_, "scenario"), text_in(document_, "strategy"));
+                     settings.size() == 1 ? settings[0] : settings.at(0) + " and " + settings.at(1),
+                     sweep.scenario, sweep.strategy);
 }
 
-std::string Sweep::line_of(const Json& point) const {
-  return settings.size() == 1 ? "" : fmt::format("with {}={}", settings[1], value_at(point, 1));
+std::vector<const Figure*> changing_figures(const Sweep& sweep) {
+  std::vector<const Figure*> changing;
+  for (const Figure& figure : studies::figures()) {
+    const auto [least, most] = bounds_of(figure, sweep);
+    if (most - least > most / 20) changing.push_back(&figure);
+  }
+  return changing;
 }
 
-std::string Sweep::step_to(std::size_t point) const {
-  return fmt::format("{} from {} to {}{}{}", settings[0], value_at(points[point - 1], 0),
-                     value_at(points[point], 0), settings.size() == 1 ? "" : ", ",
-                     line_of(points[point]));
+std::string line_of(const Sweep& sweep, const TrialResult& point) {
+  if (sweep.settings.size() == 1) return "";
+  return fmt::format("with {}={}", sweep.settings.at(1), point.label.values.at(1));
 }
 
-std::vector<std::string> Sweep::cliffs() const {
-  const auto outcome = [this](std::size_t point) {
-    return points[point].at("verdict") == "safe" ? "safe" : outcome_of(points[point]);
+std::vector<std::string> turning_points(const Sweep& sweep) {
+  const auto outcome = [&sweep](std::size_t point) {
+    const studies::Outcome& found = sweep.points[point].outcome;
+    return found.verdict == Verdict::safe ? "safe" : outcome_text(found);
   };
+  const std::vector<const Figure*> changing = changing_figures(sweep);
   std::vector<std::string> all;
   std::string steepest;
   double most = 0;
-  for (std::size_t point = 1; point < points.size(); ++point) {
-    if (point % line_length == 0) continue;
+  for (std::size_t point = 1; point < sweep.points.size(); ++point) {
+    if (point % sweep.line_length() == 0) continue;
     if (outcome(point - 1) != outcome(point))
-      all.push_back(
-          fmt::format("{}, {} turns to {}.", step_to(point), outcome(point - 1), outcome(point)));
-    if (moving.empty()) continue;
-    const Figure& figure = *moving.front();
-    const double from = figure.in(points[point - 1].at("spread"));
-    const double to = figure.in(points[point].at("spread"));
+      all.push_back(fmt::format("{}, {} turns to {}.", step_to(sweep, point), outcome(point - 1),
+                                outcome(point)));
+    if (changing.empty()) continue;
+    const Figure& figure = *changing.front();
+    const double from = figure.in(sweep.points[point - 1].spreads).median;
+    const double to = figure.in(sweep.points[point].spreads).median;
     if (std::abs(to - from) <= most) continue;
     most = std::abs(to - from);
     steepest = fmt::format(
         "{}, the steepest step in \"{}\": from {} to {}. No outcome changes along that setting.",
-        step_to(point), figure.heading, figure.shown(from), figure.shown(to));
+        step_to(sweep, point), figure.heading, figure_text(figure, from), figure_text(figure, to));
   }
-  if (all.empty())
-    all.push_back(steepest.empty() ? "every value of " + settings[0] + ", much the same happens."
-                                   : steepest);
-  return all;
+  if (!all.empty()) return all;
+  if (!steepest.empty()) return {steepest};
+  return {"every value of " + sweep.settings.at(0) + ", much the same happens."};
 }
 
-std::string Sweep::outcome_at(const Json& point) const {
-  const auto seeds = document_.at("seeds").get<std::uint64_t>();
-  if (point.at("verdict") != "violated" || seeds == 1) return outcome_of(point);
-  return fmt::format("{} in {} of {}", outcome_of(point),
-                     point.at("violated_runs").get<std::uint64_t>(), seeds);
+std::string outcome_at(const Sweep& sweep, const TrialResult& point) {
+  if (point.outcome.verdict != Verdict::violated || sweep.seeds == 1)
+    return outcome_text(point.outcome);
+  return fmt::format("{} in {} of {}", outcome_text(point.outcome), point.violated_runs,
+                     sweep.seeds);
 }
 
-std::string Sweep::caveat() const {
+std::string caveat_of(const Sweep& sweep) {
   return fmt::format("Each figure is the median of {}, simulated from the scenario's latencies.",
-                     counted(document_.at("seeds").get<std::uint64_t>(), "seed"));
+                     counted(sweep.seeds, "seed"));
 }
 
-std::string Sweep::text() const {
-  std::string text = hanging("SWEEP of ", title()) + "\n";
-  for (const std::string& cliff : cliffs()) text += hanging("At ", cliff);
+std::string sweep_text(const Sweep& sweep) {
+  std::string text = hanging("SWEEP of ", title_of(sweep)) + "\n";
+  for (const std::string& change : turning_points(sweep)) text += hanging("At ", change);
+  text += plot(sweep, "Outcome",
+               [&sweep](const TrialResult& point) { return outcome_at(sweep, point); });
 
-  std::size_t width = 0;
-  for (const Json& point : points) width = std::max(width, width_of(printable(value_at(point, 0))));
-  const auto plot = [&](std::string_view heading, const auto& rest_of) {
-    text += fmt::format("\n{}\n", heading);
-    for (std::size_t place = 0; place < points.size(); ++place) {
-      if (settings.size() > 1 && place % line_length == 0)
-        text += hanging(" ", line_of(points[place]));
-      text += fmt::format("  {}  {}\n", padded(value_at(points[place], 0), width),
-                          rest_of(points[place]));
-    }
-  };
-  plot("Outcome", [this](const Json& point) { return outcome_at(point); });
-  for (const Figure* figure :
-       std::span(moving).first(std::min(moving.size(), plots_in_a_terminal))) {
-    const double most = bounds_of(*figure, points).second;
-    plot(figure->heading, [&](const Json& point) {
-      const double value = figure->in(point.at("spread"));
-      const std::string range = figure->range_in(point.at("spread"));
-      return fmt::format(
-          "|{} {}{}",
-          std::string(static_cast<std::size_t>(std::ceil(bar_width * value / most)), '#'),
-          figure->shown(value), range.empty() ? "" : " (" + range + ")");
+  std::vector<const Figure*> plotted = changing_figures(sweep);
+  plotted.resize(std::min(plotted.size(), plots_in_a_terminal));
+  for (const Figure* figure : plotted) {
+    const double most = bounds_of(*figure, sweep).second;
+    text += plot(sweep, figure->heading, [&](const TrialResult& point) {
+      const double value = figure->in(point.spreads).median;
+      const std::string bar(static_cast<std::size_t>(std::ceil(bar_width * value / most)), '#');
+      const std::string range = range_text(*figure, point.spreads);
+      return fmt::format("|{} {}{}", bar, figure_text(*figure, value),
+                         range.empty() ? "" : " (" + range + ")");
     });
   }
   return text + "\n" +
-         hanging("", caveat() + " The other formats hold every figure, and each point's command.");
+         hanging("", caveat_of(sweep) +
+                         " The other formats hold every figure, and each point's command.");
 }
 
 }  // namespace idemsim::reports

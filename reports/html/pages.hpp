@@ -1,0 +1,21 @@
+// The HTML pages. Each is one file that loads nothing else.
+#pragma once
+
+#include <string>
+
+#include "studies/compare/comparison.hpp"
+#include "studies/story.hpp"
+#include "studies/sweep.hpp"
+
+namespace idemsim::reports {
+
+/// The comparison must have its `details`.
+std::string comparison_page(const studies::Comparison& comparison);
+std::string sweep_page(const studies::Sweep& sweep);
+/// `text` is the report that a terminal would show.
+std::string run_page(const std::string& title, const studies::Story& story,
+                     const std::string& text);
+/// Runs every experiment of every lesson.
+std::string lessons_page();
+
+}  // namespace idemsim::reports
