@@ -1,6 +1,13 @@
 idemsim_library(reports
-  PUBLIC idemsim_harness nlohmann_json::nlohmann_json
-  PRIVATE pugixml::pugixml SQLite::SQLite3)
+  PUBLIC idemsim_studies nlohmann_json::nlohmann_json
+  PRIVATE pugixml::pugixml)
+
+# story/ is a library of its own, because the studies use it and the other reports use the studies.
+add_subdirectory(story)
+get_target_property(sources idemsim_reports SOURCES)
+list(FILTER sources EXCLUDE REGEX "/reports/story/[^/]*$")
+set_property(TARGET idemsim_reports PROPERTY SOURCES ${sources})
+
 idemsim_embed(idemsim_reports reports pages
   html/pages/frame.html html/pages/comparison.html html/pages/sweep.html html/pages/run.html html/pages/lessons.html
   html/pages/drawing.css html/pages/style.css html/pages/story.js)

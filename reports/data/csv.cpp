@@ -1,59 +1,103 @@
-#include <boost/algorithm/string.hpp>
+#include <functional>
+
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/ranges.h>
 
 #include "base/text.hpp"
+#include "harness/spec/names.hpp"
 #include "reports/data/tables.hpp"
 #include "studies/trials/figures.hpp"
 
 namespace idemsim::reports {
 namespace {
 
-using Fields = std::vector<std::string>;
+using studies::TrialResult;
 
 // A spreadsheet would run text that begins like a formula, unless an apostrophe comes first.
-std::string field_of(const Json& value) {
-  if (!value.is_string() && !value.is_array()) return value.dump();
-  std::string text = printable(value.is_array() ? boost::join(value.get<Fields>(), " ")
-                                                : value.get<std::string>());
+std::string csv_field(std::string_view raw) {
+  std::string text = printable(raw);
   if (text.find_first_of("=+-@") == text.find_first_not_of(' ') && !text.empty())
     text.insert(0, "'");
   if (text.find_first_of(",;\"") == std::string::npos) return text;
   return '"' + boost::replace_all_copy(text, "\"", "\"\"") + '"';
 }
 
-std::string csv_of(const Json& rows, const Json& settings, const Fields& keys) {
-  Fields fields;
-  for (const Json& setting : settings) fields.push_back(field_of(setting));
-  fields.insert(fields.end(), keys.begin(), keys.end());
-  for (const Figure& figure : figures()) {
-    for (const char* suffix : {"", "_min", "_max"})
-      fields.push_back(fmt::format("{}{}", figure.key, suffix));
+struct CsvColumn {
+  std::string name;
+  std::function<std::string(const TrialResult&)> text_of;
+};
+using CsvColumns = std::vector<CsvColumn>;
+
+void add_outcome_columns(CsvColumns& columns) {
+  columns.push_back({"verdict", [](const TrialResult& trial) {
+                       return std::string(harness::name_of(trial.outcome.verdict));
+                     }});
+  columns.push_back({"violations", [](const TrialResult& trial) {
+                       return fmt::format(
+                           "{}", fmt::join(harness::names_of(trial.outcome.violations), " "));
+                     }});
+}
+
+// The columns that end the rows of both comparisons and sweeps.
+void add_result_columns(CsvColumns& columns) {
+  using studies::Spread;
+  columns.push_back({"seed", [](const TrialResult& trial) { return fmt::to_string(trial.seed); }});
+  columns.push_back({"violated_runs",
+                     [](const TrialResult& trial) { return fmt::to_string(trial.violated_runs); }});
+  for (const studies::Figure& figure : studies::figures()) {
+    const auto add = [&](std::string_view suffix, double Spread::* member) {
+      columns.push_back(
+          {fmt::format("{}{}", figure.key, suffix), [&figure, member](const TrialResult& trial) {
+             return fmt::to_string(figure.in(trial.spreads).*member);
+           }});
+    };
+    add("", &Spread::median);
+    add("_min", &Spread::min);
+    add("_max", &Spread::max);
   }
-  std::string text = boost::join(fields, ",") + ",command\r\n";
-  for (const Json& row : rows) {
+  columns.push_back({"command", [](const TrialResult& trial) { return trial.command; }});
+}
+
+std::string csv_of(const CsvColumns& columns, const std::vector<TrialResult>& trials) {
+  std::vector<std::string> fields;
+  fields.reserve(columns.size());
+  for (const CsvColumn& column : columns) fields.push_back(csv_field(column.name));
+  std::string text = fmt::format("{}\r\n", fmt::join(fields, ","));
+  for (const TrialResult& trial : trials) {
     fields.clear();
-    for (const Json& value : row.value("values", Json::array())) fields.push_back(field_of(value));
-    for (const std::string& key : keys) fields.push_back(field_of(row.at(key)));
-    for (const Figure& figure : figures()) {
-      for (const char* which : {"median", "min", "max"})
-        fields.push_back(fmt::to_string(figure.in(row.at("spread"), which)));
-    }
-    text += fmt::format("{},{}\r\n", fmt::join(fields, ","), field_of(row.at("command")));
+    for (const CsvColumn& column : columns) fields.push_back(csv_field(column.text_of(trial)));
+    text += fmt::format("{}\r\n", fmt::join(fields, ","));
   }
   return text;
 }
 
 }  // namespace
 
-std::string comparison_csv(const Json& document) {
-  return csv_of(document.at("cells"), Json::array(),
-                {"scenario", "strategy", "charge", "verdict", "violations", "exercised",
-                 "applicable", "seed", "violated_runs"});
+std::string comparison_csv(const studies::Comparison& comparison) {
+  CsvColumns columns{{"scenario", [](const TrialResult& trial) { return trial.label.scenario; }},
+                     {"strategy", [](const TrialResult& trial) { return trial.label.strategy; }},
+                     {"charge", [](const TrialResult& trial) {
+                        return std::string(harness::name_of(trial.label.charge));
+                      }}};
+  add_outcome_columns(columns);
+  columns.push_back({"exercised", [](const TrialResult& trial) {
+                       return fmt::format("{}", trial.outcome.exercised);
+                     }});
+  columns.push_back({"applicable", [](const TrialResult& trial) {
+                       return fmt::format("{}", trial.outcome.applicable);
+                     }});
+  add_result_columns(columns);
+  return csv_of(columns, comparison.cells);
 }
 
-std::string sweep_csv(const Json& document) {
-  return csv_of(document.at("points"), document.at("settings"),
-                {"verdict", "violations", "seed", "violated_runs"});
+std::string sweep_csv(const studies::Sweep& sweep) {
+  CsvColumns columns;
+  for (std::size_t place = 0; place < sweep.settings.size(); ++place)
+    columns.push_back({sweep.settings[place],
+                       [place](const TrialResult& trial) { return trial.label.values.at(place); }});
+  add_outcome_columns(columns);
+  add_result_columns(columns);
+  return csv_of(columns, sweep.points);
 }
 
 }  // namespace idemsim::reports

@@ -6,7 +6,8 @@
 #include "harness/search/fault_set.hpp"
 #include "harness/spec/names.hpp"
 #include "reports/data/json_parts.hpp"
-#include "reports/text/catalogue_text.hpp"
+#include "reports/data/result_fields.hpp"
+#include "reports/story/descriptions.hpp"
 #include "reports/text/describe_table.hpp"
 
 namespace idemsim::reports {
@@ -21,27 +22,6 @@ Json orders_of(const harness::RunResult& result) {
     orders[std::string(harness::names<harness::Fate>.at(fate))] = result.fates.at(fate);
   }
   return orders;
-}
-
-double in_milliseconds(Duration duration) { return static_cast<double>(duration.count()) / 1e3; }
-
-Json sample_of(const harness::Sample& sample) {
-  const Meter& meter = sample.meter;
-  return {{"at_ms", in_milliseconds(sample.at.time_since_epoch())},
-          {"lag_by_partition", sample.lag},
-          {"peak_lag", meter.peak_lag},
-          {"charges", sample.charges},
-          {"rebalances", sample.rebalances},
-          {"poll_evictions", meter.poll_evictions},
-          {"session_evictions", meter.session_evictions},
-          {"dead_letters", sample.dead_letters},
-          {"database_operations", meter.database_operations},
-          {"pool_wait_ms", in_milliseconds(meter.pool_wait)},
-          {"longest_pool_wait_ms", in_milliseconds(meter.longest_pool_wait)},
-          {"pool_timeouts", meter.pool_timeouts},
-          {"redis_operations", meter.redis_operations},
-          {"redis_bytes", sample.redis_bytes},
-          {"redis_evictions", sample.redis_evictions}};
 }
 
 Json group_of(const harness::Scenario& scenario, const harness::GroupSnapshot& snapshot) {
@@ -60,27 +40,6 @@ Json group_of(const harness::Scenario& scenario, const harness::GroupSnapshot& s
 
 }  // namespace
 
-Json metrics_json(const harness::Metrics& metrics) {
-  Json json{{"overcharged_cents", metrics.overcharged},
-            {"uncollected_cents", metrics.uncollected},
-            {"orders_per_second", metrics.throughput},
-            {"latency_ms", nullptr},
-            {"time_to_recover_ms",
-             metrics.time_to_recover ? Json(in_milliseconds(*metrics.time_to_recover)) : Json()},
-            {"dead_letters_charged", metrics.dead_letters_charged},
-            {"unrecorded_charges", metrics.unrecorded_charges},
-            {"peak_redis_bytes", metrics.peak_redis_bytes}};
-  if (const auto& latency = metrics.latency) {
-    json["latency_ms"] = {{"p50", in_milliseconds(latency->median)},
-                          {"p95", in_milliseconds(latency->p95)},
-                          {"p99", in_milliseconds(latency->p99)},
-                          {"max", in_milliseconds(latency->most)}};
-  }
-  json.update(sample_of(metrics.at_end));
-  for (const harness::Sample& sample : metrics.series) json["series"].push_back(sample_of(sample));
-  return json;
-}
-
 std::string run_json(const harness::Scenario& scenario, const harness::RunResult& result,
                      const TimedLines* trace) {
   Json json{{"format", result_format},
@@ -96,7 +55,7 @@ std::string run_json(const harness::Scenario& scenario, const harness::RunResult
             {"redeliveries", result.redeliveries},
             {"rebalances", result.rebalances},
             {"lag", result.lag},
-            {"metrics", metrics_json(result.metrics)},
+            {"metrics", encode(result.metrics)},
             {"unfired", result.unfired},
             {"without_effect", result.without_effect},
             {"ending", name_of(result.ending)},
@@ -114,10 +73,10 @@ std::string run_json(const harness::Scenario& scenario, const harness::RunResult
   return finished(json);
 }
 
-std::string check_json(std::span<const harness::Checked> checks) {
+std::string check_json(std::span<const studies::Checked> checks) {
   Json entries = Json::array();
   std::size_t passed = 0;
-  for (const harness::Checked& check : checks) {
+  for (const studies::Checked& check : checks) {
     passed += check.passed() ? 1 : 0;
     entries.push_back({{"source", check.source},
                        {"line", check.expectation.line},
@@ -126,7 +85,7 @@ std::string check_json(std::span<const harness::Checked> checks) {
                        {"verdict", name_of(check.result.verdict)},
                        {"violations", names_of(check.result.violations())},
                        {"orders", orders_of(check.result)},
-                       {"metrics", metrics_json(check.result.metrics)}});
+                       {"metrics", encode(check.result.metrics)}});
   }
   return finished({{"format", result_format},
                    {"passed", passed},
@@ -172,6 +131,29 @@ std::string catalogue_json(std::span<const harness::Scenario> scenarios) {
   json["operations"] = harness::names<Operation>;
   json["actions"] = harness::names<harness::Action>;
   return finished(json);
+}
+
+// What only the HTML report needs is left out, so that the JSON is the same with and without --db.
+std::string comparison_json(const studies::Comparison& comparison) {
+  Json cells = encode(comparison.cells);
+  for (Json& cell : cells) cell.erase("diagram");
+  return finished({{"format", result_format}, {"seeds", comparison.seeds}, {"cells", cells}});
+}
+
+std::string sweep_json(const studies::Sweep& sweep) { return finished(encode(sweep)); }
+
+std::string finished_shard_json(const harness::Shard& shard) {
+  return finished({{"format", result_format},
+                   {"complete", false},
+                   {"shard", shard.number},
+                   {"shards", shard.count}});
+}
+
+std::string missing_shards_json(const std::vector<std::string>& missing) {
+  return finished({{"format", result_format},
+                   {"verdict", "inconclusive"},
+                   {"complete", false},
+                   {"missing_shards", missing}});
 }
 
 }  // namespace idemsim::reports

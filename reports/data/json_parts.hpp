@@ -5,15 +5,14 @@
 
 #include <nlohmann/json.hpp>
 
-#include "harness/search/search.hpp"
-
 namespace idemsim::reports {
 
 using Json = nlohmann::ordered_json;
 
 inline constexpr int result_format = 1;
 
-// A path or a flag can hold bytes that are not UTF-8.
+/// Indented, with a final newline. Bytes that are not UTF-8, which a path or a flag can hold, are
+/// replaced.
 inline std::string finished(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
@@ -25,8 +24,5 @@ inline std::string compact(const Json& json) {
 inline const std::string& text_in(const Json& object, const char* key) {
   return object.at(key).get_ref<const std::string&>();
 }
-
-Json metrics_json(const harness::Metrics& metrics);
-Json windows_json(std::span<const harness::CrashWindow> windows);
 
 }  // namespace idemsim::reports

@@ -6,6 +6,7 @@
 #include <pugixml.hpp>
 
 #include "base/text.hpp"
+#include "harness/spec/names.hpp"
 #include "reports/story/command_line.hpp"
 #include "reports/text/check_text.hpp"
 
@@ -57,27 +58,31 @@ std::string junit_of(const std::vector<Case>& cases) {
 
 }  // namespace
 
-std::string comparison_junit(const Matrix& comparison) {
+std::string comparison_junit(const studies::Comparison& comparison) {
   std::vector<Case> cases;
   cases.reserve(comparison.cells.size());
-  for (const Json& cell : comparison.cells) {
-    const char* trouble = cell.at("verdict") == "violated" ? "failure" : "skipped";
-    cases.push_back(
-        {fmt::format("{} ({} charge)", text_in(cell, "scenario"), text_in(cell, "charge")),
-         text_in(cell, "strategy"), cell.at("verdict") == "safe" ? nullptr : trouble,
-         text_in(cell, "summary"), text_in(cell, "command")});
+  for (const studies::TrialResult& cell : comparison.cells) {
+    const Verdict verdict = cell.outcome.verdict;
+    const char* trouble = verdict == Verdict::violated ? "failure" : "skipped";
+    cases.push_back({.suite = fmt::format("{} ({} charge)", cell.label.scenario,
+                                          harness::name_of(cell.label.charge)),
+                     .name = cell.label.strategy,
+                     .trouble = verdict == Verdict::safe ? nullptr : trouble,
+                     .message = cell.summary,
+                     .command = cell.command});
   }
   return junit_of(cases);
 }
 
-std::string check_junit(std::span<const harness::Checked> checks) {
+std::string check_junit(std::span<const studies::Checked> checks) {
   std::vector<Case> cases;
   cases.reserve(checks.size());
-  for (const harness::Checked& check : checks) {
-    cases.push_back({check.source,
-                     fmt::format("{} (line {})", check.strategy, check.expectation.line),
-                     check.passed() ? nullptr : "failure", expected_and_got(check),
-                     run_command(check.source, check.changes)});
+  for (const studies::Checked& check : checks) {
+    cases.push_back({.suite = check.source,
+                     .name = fmt::format("{} (line {})", check.strategy, check.expectation.line),
+                     .trouble = check.passed() ? nullptr : "failure",
+                     .message = expected_and_got(check),
+                     .command = run_command(check.source, check.changes)});
   }
   return junit_of(cases);
 }

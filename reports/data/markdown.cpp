@@ -1,8 +1,9 @@
-#include <boost/algorithm/string/join.hpp>
 #include <fmt/ranges.h>
 
 #include "base/text.hpp"
 #include "reports/data/tables.hpp"
+#include "reports/text/comparison_text.hpp"
+#include "reports/text/figure_text.hpp"
 #include "reports/text/outcome_text.hpp"
 #include "reports/text/sweep_text.hpp"
 
@@ -33,8 +34,8 @@ std::string head(const std::vector<std::string>& cells) {
   return row(cells) + row(std::vector<std::string>(cells.size(), "---"));
 }
 
-std::string mark(const Json& cell) {
-  return cell.at("verdict") == "violated" ? "**" + mark_of(cell) + "**" : mark_of(cell);
+std::string mark(const studies::Outcome& outcome) {
+  return outcome.verdict == Verdict::violated ? "**" + mark_of(outcome) + "**" : mark_of(outcome);
 }
 
 // A command holds no line break, so no fence inside it can begin a line.
@@ -48,19 +49,19 @@ std::string fitted(std::string text, const std::string& ending) {
 
 }  // namespace
 
-std::string comparison_markdown(const Json& document) {
-  const Matrix matrix(document);
+std::string comparison_markdown(const studies::Comparison& comparison) {
   std::string text = "## Can this consumer charge twice, or lose the order?\n";
-  for (std::size_t charge = 0; charge < matrix.charges.size(); ++charge) {
-    const auto [kind, meaning] = matrix.kind_of(charge);
-    text += fmt::format("\n**{}** ({}): {}.\n\n", kind, meaning, escaped(matrix.answer(charge)));
+  for (std::size_t charge = 0; charge < comparison.charges.size(); ++charge) {
+    const auto [kind, meaning] = charge_heading(comparison.charges[charge]);
+    text += fmt::format("\n**{}** ({}): {}.\n\n", kind, meaning,
+                        escaped(best_sentence(comparison, charge)));
     std::vector<std::string> cells{"Scenario"};
-    for (const std::string& name : matrix.strategies) cells.push_back(escaped(name));
+    for (const auto& strategy : comparison.strategies) cells.push_back(escaped(strategy.name));
     text += head(cells);
-    for (std::size_t scenario = 0; scenario < matrix.scenarios.size(); ++scenario) {
-      cells = {escaped(matrix.scenarios[scenario])};
-      for (std::size_t strategy = 0; strategy < matrix.strategies.size(); ++strategy)
-        cells.push_back(mark(matrix.at(charge, scenario, strategy)));
+    for (std::size_t scenario = 0; scenario < comparison.scenarios.size(); ++scenario) {
+      cells = {escaped(comparison.scenarios[scenario].name)};
+      for (std::size_t strategy = 0; strategy < comparison.strategies.size(); ++strategy)
+        cells.push_back(mark(comparison.cell(charge, scenario, strategy).outcome));
       text += row(cells);
     }
   }
@@ -69,15 +70,14 @@ std::string comparison_markdown(const Json& document) {
       "\nok: safe, and met a redelivery. -: safe, but met none. DBL: charged twice. LST: lost. "
       "STL: stalled. REJ: a good order set aside. D+L: several. ?: inconclusive. n/a: a step "
       "names a call that was never made. " +
-      matrix.caveat() + "\n";
+      caveat_of(comparison) + "\n";
   std::string failures;
   std::size_t count = 0;
-  for (const Json& cell : matrix.cells) {
-    if (cell.at("verdict") != "violated" || ++count > failures_shown) continue;
+  for (const studies::TrialResult& cell : comparison.cells) {
+    if (cell.outcome.verdict != Verdict::violated || ++count > failures_shown) continue;
     const std::string failure =
-        fmt::format("\nUnder {} in {}: {}\n\n{}", escaped(text_in(cell, "strategy")),
-                    escaped(text_in(cell, "scenario")), escaped(text_in(cell, "summary")),
-                    fenced(text_in(cell, "command")));
+        fmt::format("\nUnder {} in {}: {}\n\n{}", escaped(cell.label.strategy),
+                    escaped(cell.label.scenario), escaped(cell.summary), fenced(cell.command));
     if (failures.size() + failure.size() < 4'500) failures += failure;
   }
   if (!failures.empty()) {
@@ -88,25 +88,25 @@ std::string comparison_markdown(const Json& document) {
   return fitted(std::move(text), ending);
 }
 
-std::string sweep_markdown(const Json& document) {
-  const Sweep sweep(document);
-  std::string text = fmt::format("## {}\n\n", escaped(sweep.title()));
-  for (const std::string& cliff : sweep.cliffs()) text += "- At " + escaped(cliff) + "\n";
+std::string sweep_markdown(const studies::Sweep& sweep) {
+  const std::vector<const studies::Figure*> changing = changing_figures(sweep);
+  std::string text = fmt::format("## {}\n\n", escaped(title_of(sweep)));
+  for (const std::string& change : turning_points(sweep)) text += "- At " + escaped(change) + "\n";
   std::vector<std::string> cells;
   cells.reserve(sweep.settings.size());
   for (const std::string& setting : sweep.settings) cells.push_back(escaped(setting));
   cells.emplace_back("Outcome");
-  for (const Figure* figure : sweep.moving) cells.emplace_back(figure->heading);
+  for (const studies::Figure* figure : changing) cells.emplace_back(figure->heading);
   text += "\n" + head(cells);
-  for (const Json& point : sweep.points) {
+  for (const studies::TrialResult& point : sweep.points) {
     cells.clear();
-    for (const Json& value : point.at("values")) cells.push_back(escaped(value.get<std::string>()));
-    cells.push_back(sweep.outcome_at(point));
-    for (const Figure* figure : sweep.moving)
-      cells.push_back(figure->shown(figure->in(point.at("spread"))));
+    for (const std::string& value : point.label.values) cells.push_back(escaped(value));
+    cells.push_back(outcome_at(sweep, point));
+    for (const studies::Figure* figure : changing)
+      cells.push_back(median_text(*figure, point.spreads));
     text += row(cells);
   }
-  return fitted(std::move(text), "\n" + sweep.caveat() + "\n");
+  return fitted(std::move(text), "\n" + caveat_of(sweep) + "\n");
 }
 
 }  // namespace idemsim::reports

@@ -6,9 +6,9 @@
 #include "harness/format/scenario/scenario_writer.hpp"
 #include "harness/spec/names.hpp"
 #include "reports/data/json_parts.hpp"
+#include "reports/data/result_fields.hpp"
 #include "reports/story/command_line.hpp"
 #include "reports/text/coverage.hpp"
-#include "reports/text/window_map.hpp"
 
 namespace idemsim::reports {
 namespace {
@@ -17,11 +17,7 @@ using harness::name_of;
 using harness::names_of;
 
 Json names_in(const harness::ViolationSet& violations) {
-  Json names = Json::array();
-  for (std::size_t place = 0; place < violations.size(); ++place) {
-    if (violations[place]) names.push_back(harness::names<Violation>.at(place));
-  }
-  return names;
+  return encode(studies::violations_in(violations));
 }
 
 Json alphabet_of(const harness::SearchResult& search) {
@@ -54,7 +50,7 @@ Json heading_of(const harness::Scenario& scenario, Verdict verdict) {
           {"verdict", name_of(verdict)}};
 }
 
-Json remedy_of(const harness::Remedy& remedy, const harness::SearchPlan& plan,
+Json remedy_of(const studies::Remedy& remedy, const harness::SearchPlan& plan,
                const std::string& source) {
   constexpr auto effects = harness::spellings("fixes", "not-struck", "unfinished", "no-help");
   Json json{{"change", remedy.change},
@@ -71,31 +67,14 @@ Json remedy_of(const harness::Remedy& remedy, const harness::SearchPlan& plan,
 
 }  // namespace
 
-Json windows_json(std::span<const harness::CrashWindow> windows) {
-  Json rows = Json::array();
-  for (const harness::CrashWindow& window : windows) {
-    Json faults = Json::object();
-    for (std::size_t action = 0; action < harness::action_count; ++action) {
-      const harness::CrashWindow::Cell& cell = window.cells.at(action);
-      if (!cell.tried) continue;
-      const Verdict calm = cell.unfinished ? Verdict::inconclusive : Verdict::safe;
-      faults[std::string(harness::names<harness::Action>.at(action))] = {
-          {"verdict", name_of(cell.violations.any() ? Verdict::violated : calm)},
-          {"violations", names_in(cell.violations)}};
-    }
-    rows.push_back({{"step", label_of(window)}, {"faults", faults}});
-  }
-  return rows;
-}
-
-std::string search_json(const harness::Exploration& exploration,
-                        std::span<const Exhibit> exhibits) {
+std::string search_json(const studies::Exploration& exploration,
+                        std::span<const CounterexampleStory> stories) {
   const harness::SearchResult& search = exploration.search;
   const harness::Coverage& coverage = search.coverage;
   const harness::SearchPlan& plan = exploration.plan;
   Json counterexamples = Json::array();
-  for (const harness::Counterexample& found : exploration.counterexamples) {
-    const std::string& path = exhibits[counterexamples.size()].path;
+  for (const studies::Counterexample& found : exploration.counterexamples) {
+    const std::string& path = stories[counterexamples.size()].path;
     counterexamples.push_back({{"violation", name_of(found.violation)},
                                {"faults", found.faults},
                                {"path", path.empty() ? Json() : Json(path)},
@@ -119,12 +98,12 @@ std::string search_json(const harness::Exploration& exploration,
                {"alphabet", alphabet_of(search)},
                {"never_reached", never_reached(exploration)},
                {"assumptions", assumptions_of(exploration)},
-               {"windows", windows_json(search.windows)},
+               {"windows", encode(studies::rows_of(search.windows))},
                {"counterexamples", counterexamples}});
   return finished(json);
 }
 
-std::string explanation_json(const harness::Explanation& explanation, const std::string& source,
+std::string explanation_json(const studies::Explanation& explanation, const std::string& source,
                              const Deliveries& deliveries) {
   const harness::Scenario& scenario = explanation.scenario;
   const harness::RunResult& result = explanation.result;
@@ -138,7 +117,7 @@ std::string explanation_json(const harness::Explanation& explanation, const std:
          {"needed", remaining != explanation.violations}});
   }
   Json changes = Json::array();
-  for (const harness::Remedy& remedy : explanation.remedies) {
+  for (const studies::Remedy& remedy : explanation.remedies) {
     changes.push_back(remedy_of(remedy, explanation.plan, source));
   }
 

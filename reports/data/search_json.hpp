@@ -10,8 +10,9 @@
 
 namespace idemsim::reports {
 
-std::string search_json(const harness::Exploration& exploration, std::span<const Exhibit> exhibits);
-std::string explanation_json(const harness::Explanation& explanation, const std::string& source,
+std::string search_json(const studies::Exploration& exploration,
+                        std::span<const CounterexampleStory> stories);
+std::string explanation_json(const studies::Explanation& explanation, const std::string& source,
                              const Deliveries& deliveries);
 
 }  // namespace idemsim::reports

@@ -3,16 +3,17 @@
 
 #include <string>
 
-#include "reports/data/json_parts.hpp"
+#include "studies/compare/comparison.hpp"
+#include "studies/sweep.hpp"
 
 namespace idemsim::reports {
 
-/// It stays within the 65,536 characters of a comment on GitHub, and says so if it had to be cut.
-std::string comparison_markdown(const Json& document);
-std::string sweep_markdown(const Json& document);
+/// The text fits the 65,536 characters of a GitHub comment, and says so if it had to be cut.
+std::string comparison_markdown(const studies::Comparison& comparison);
+std::string sweep_markdown(const studies::Sweep& sweep);
 
 /// A row for each cell or point.
-std::string comparison_csv(const Json& document);
-std::string sweep_csv(const Json& document);
+std::string comparison_csv(const studies::Comparison& comparison);
+std::string sweep_csv(const studies::Sweep& sweep);
 
 }  // namespace idemsim::reports

@@ -1,16 +1,51 @@
-// A finished result, in any of its formats. A document holds all that any of them shows.
+// The formats that each kind of result can be written in.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <string>
+#include <string_view>
+#include <vector>
 
-#include "reports/data/json_parts.hpp"
+#include "base/require.hpp"
+#include "reports/documents/documents.hpp"
+#include "studies/compare/comparison.hpp"
+#include "studies/sweep.hpp"
 
 namespace idemsim::reports {
 
-/// `kind` is the command that makes the document. The first format is text.
-std::span<const std::string_view> formats_of(std::string_view kind);
+template <class Result>
+struct Format {
+  /// The value of --format.
+  std::string_view name;
+  std::string (*render)(const Result&);
+};
 
-std::string render(const Json& document, std::string_view format);
+/// The first format is the default.
+template <class Result>
+std::span<const Format<Result>> formats_of();
+template <>
+std::span<const Format<studies::Comparison>> formats_of();
+template <>
+std::span<const Format<studies::Sweep>> formats_of();
+template <>
+std::span<const Format<RunDocument>> formats_of();
+template <>
+std::span<const Format<SearchDocument>> formats_of();
+
+template <class Result>
+std::vector<std::string_view> format_names() {
+  std::vector<std::string_view> names;
+  for (const Format<Result>& format : formats_of<Result>()) names.push_back(format.name);
+  return names;
+}
+
+template <class Result>
+std::string render(const Result& result, std::string_view format) {
+  const auto formats = formats_of<Result>();
+  const auto found = std::ranges::find(formats, format, &Format<Result>::name);
+  require(found != formats.end(), "a result is rendered in one of its own formats");
+  return found->render(result);
+}
 
 }  // namespace idemsim::reports

@@ -140,7 +140,7 @@ Json crash_windows_view(const studies::CrashWindowMap& map) {
 }
 
 Json charge_view(const Comparison& comparison, std::size_t charge, Json& stories) {
-  const auto [kind, meaning] = heading_of(comparison.charges[charge]);
+  const auto [kind, meaning] = charge_heading(comparison.charges[charge]);
   Json view{{"kind", kind},
             {"meaning", meaning},
             {"answer", best_sentence(comparison, charge)},

@@ -63,7 +63,7 @@ std::string block(const Comparison& comparison, std::size_t charge, std::size_t 
 }
 
 std::string section(const Comparison& comparison, std::size_t charge, std::size_t label_width) {
-  const auto [kind, meaning] = heading_of(comparison.charges[charge]);
+  const auto [kind, meaning] = charge_heading(comparison.charges[charge]);
   std::string text = fmt::format("{} ({})\n", boost::to_upper_copy(std::string(kind)), meaning) +
                      hanging("", "Best: " + best_sentence(comparison, charge) + ".") + "\n";
   const std::size_t strategies = comparison.strategies.size();
@@ -120,7 +120,7 @@ std::string first_failure(const Comparison& comparison) {
 
 }  // namespace
 
-ChargeHeading heading_of(ChargeKind charge) {
+ChargeHeading charge_heading(ChargeKind charge) {
   if (charge == ChargeKind::gateway) return {"Gateway charge", "a call that no rollback undoes"};
   return {"Database charge", "a row in the consumer's own database"};
 }

@@ -13,7 +13,7 @@ struct ChargeHeading {
   std::string_view kind;
   std::string_view meaning;
 };
-ChargeHeading heading_of(ChargeKind charge);
+ChargeHeading charge_heading(ChargeKind charge);
 
 /// Such as "inbox, outbox were safe in 14 of 15 scenarios". `charge` is an index into `charges`.
 std::string best_sentence(const studies::Comparison& comparison, std::size_t charge);

@@ -1,0 +1,122 @@
+#include "reports/data/stored.hpp"
+
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "harness/campaign/fingerprint.hpp"
+#include "sim/hash.hpp"
+
+namespace idemsim::reports {
+namespace {
+
+// A value is stored with its line and path, because a report names the lines of a script.
+Json stored_value(const harness::Value& value) {
+  Json items = Json::array();
+  for (const harness::Value& item : value.items) items.push_back(stored_value(item));
+  return Json::array({value.kind, value.text, items, value.key, value.place.line, value.place.path,
+                      value.overrides});
+}
+
+harness::Value restored_value(const Json& json, const std::shared_ptr<const std::string>& source) {
+  harness::Value value{.kind = json.at(0).get<harness::Value::Kind>(),
+                       .text = json.at(1).get<std::string>(),
+                       .key = json.at(3).get<std::string>(),
+                       .place = {source, json.at(4).get<int>(), json.at(5).get<std::string>()},
+                       .overrides = json.at(6).get<bool>()};
+  for (const Json& item : json.at(2)) value.items.push_back(restored_value(item, source));
+  return value;
+}
+
+// Zero stands for no seeds, and for no limit on a fault's duration.
+Json stored_search_plan(const harness::SearchPlan& plan) {
+  return {{"faults", plan.faults.to_string()},
+          {"max_faults", plan.max_faults},
+          {"seeds", plan.seeds.value_or(0)},
+          {"longest_us", plan.longest.value_or(Duration::zero()).count()},
+          {"stop_at", plan.stop_at.to_ulong()}};
+}
+
+harness::SearchPlan restored_search_plan(const Json& json) {
+  harness::SearchPlan plan{.faults = harness::FaultSet(text_in(json, "faults")),
+                           .max_faults = json.at("max_faults").get<std::uint32_t>(),
+                           .stop_at = json.at("stop_at").get<std::uint64_t>()};
+  if (json.at("seeds") != 0) plan.seeds = json.at("seeds").get<std::uint64_t>();
+  if (json.at("longest_us") != 0)
+    plan.longest = Duration(json.at("longest_us").get<Duration::rep>());
+  return plan;
+}
+
+}  // namespace
+
+std::string study_fingerprint(const std::string& heading, std::span<const studies::Trial> trials) {
+  std::string text = heading;
+  const harness::ScenarioFile* last = nullptr;
+  const harness::ScenarioFile nothing("{}", "");
+  for (const studies::Trial& trial : trials) {
+    // Neighbouring trials share a file, which is hashed only once because it may be large.
+    const bool same_file = std::exchange(last, trial.file.get()) == trial.file.get();
+    const std::string contents =
+        harness::contents_of(same_file ? nothing : *trial.file, trial.changes);
+    text += fmt::format("{} {} {} {}\n", trial.file->source(), trial.seeds, index(trial.kind),
+                        sim::hash_text(contents));
+  }
+  return harness::fingerprint_of(text);
+}
+
+harness::CampaignPlan plan_of(const studies::SearchRequest& request) {
+  Json overrides = Json::array();
+  for (const auto& [section, value] : request.overrides)
+    overrides.push_back(Json::array({section, stored_value(value)}));
+  const Json search = stored_search_plan(request.plan);
+  return {.kind = "explore",
+          .fingerprint = harness::fingerprint_of(
+              search.dump() + harness::contents_of(request.file, request.overrides)),
+          .json = compact({{"kind", "explore"},
+                           {"source", request.file.source()},
+                           {"scenario", stored_value(request.file.root())},
+                           {"overrides", overrides},
+                           {"search", search}})};
+}
+
+studies::SearchRequest search_request_from(const std::string& plan) {
+  const Json json = Json::parse(plan);
+  const auto source = std::make_shared<const std::string>(text_in(json, "source"));
+  studies::SearchRequest request{.file = {restored_value(json.at("scenario"), source), *source},
+                                 .plan = restored_search_plan(json.at("search"))};
+  for (const Json& change : json.at("overrides"))
+    request.overrides.push_back(
+        {change.at(0).get<std::string>(), restored_value(change.at(1), source)});
+  return request;
+}
+
+harness::CampaignPlan single_run_plan(const std::string& kind, const harness::ScenarioFile& file,
+                                      std::span<const harness::Override> overrides) {
+  return {.kind = kind,
+          .fingerprint = harness::fingerprint_of(kind + harness::contents_of(file, overrides)),
+          .json = compact({{"kind", kind}})};
+}
+
+std::vector<harness::StoredRun> runs_in_unit(const std::string& json) {
+  const Json unit = Json::parse(json);
+  if (!unit.contains("runs") || !unit.at("runs").is_array()) return {};
+  const auto [label, runs] = decode<studies::LabelledRuns>(unit);
+  std::vector<harness::StoredRun> rows;
+  for (const studies::RunSummary& run : runs) {
+    Json figures;
+    for (std::size_t place = 0; place < std::min(run.figures.size(), studies::figures().size());
+         ++place)
+      figures[std::string(studies::figures()[place].key)] = run.figures[place];
+    rows.push_back({.scenario = label.scenario,
+                    .strategy = label.strategy,
+                    .charge = std::string(harness::name_of(label.charge)),
+                    .settings_json = to_stored(label.values),
+                    .seed = run.seed,
+                    .verdict = std::string(harness::name_of(run.verdict)),
+                    .violations_json = to_stored(run.violations),
+                    .figures_json = compact(figures)});
+  }
+  return rows;
+}
+
+}  // namespace idemsim::reports
