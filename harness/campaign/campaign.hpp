@@ -1,81 +1,94 @@
-// A campaign's journal: --db and --shard.
+// A campaign is the work of one command, cut into numbered work units. It decides which units this
+// process runs (--shard), and saves finished units (--db) so that a later process can skip them.
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <optional>
+#include <string>
+#include <utility>
+#include <vector>
 
-#include "cli/output.hpp"
+#include "base/work_units.hpp"
 #include "harness/campaign/store.hpp"
-#include "harness/journal.hpp"
-#include "studies/trials/trial.hpp"
 
-namespace idemsim::cli {
+namespace idemsim::harness {
 
-inline constexpr Flag db_flag{
-    "db", "FILE",
-    "Keep the results in this SQLite store, and take up what it holds of the same command. {shard} "
-    "in the name stands for the shard's number"};
-inline constexpr Flag shard_flag{
-    "shard", "I/N",
-    "Play only that share, from 1, for `idemsim merge`. auto takes it from Open MPI or Slurm"};
-
-class Keeper final : public harness::Journal {
+class Campaign {
  public:
-  Keeper(const Invocation& call, const reports::Json& plan, const std::string& fingerprint);
-  Keeper(const Keeper&) = delete;
-  Keeper& operator=(const Keeper&) = delete;
-  ~Keeper() = default;
+  /// A campaign that saves nothing.
+  explicit Campaign(Shard shard = {}) : shard_(shard) {}
+  /// Begins the campaign in a store, or resumes it if the store has the same fingerprint. "{shard}"
+  /// in the path stands for the shard's number.
+  Campaign(Shard shard, const std::string& store_path, const CampaignPlan& plan,
+           RunsInUnit runs_in);
 
-  bool is_mine(std::uint64_t piece) const override;
-  const std::string* recall(const std::string& key) const override;
-  void record(const std::string& key, std::string json) override;
+  const Shard& shard() const { return shard_; }
+  bool has_store() const { return store_.has_value(); }
 
-  /// Takes in what other stores hold.
-  void adopt(reports::Store::Pieces pieces, const std::vector<reports::Shard>& shards);
-  /// Saves what is left, and lets `recall` see all that was recorded.
-  void settle(bool finished);
-  void keep_result(const reports::Json& document);
+  /// The JSON of a unit that an earlier process finished, or null. Any thread may call this.
+  const std::string* recall(const std::string& key) const;
+  /// Units are saved in batches, so a kill loses at most the last half second of work.
+  void record(const std::string& key, std::string json);
 
-  const reports::Shard& shard() const { return shard_; }
+  /// For `idemsim merge`: takes in the units and shards of other stores. Returns every shard that
+  /// is now known, including those that this campaign's store already had.
+  std::vector<Shard> merge(Store::Units units, std::vector<Shard> shards);
+  /// Saves the remaining units, and whether this shard got to the end of its work.
+  void end_shard(bool finished);
+  /// Saves the remaining units and the result, which `idemsim report` can then show.
+  void save_result(StoredResult result);
 
  private:
   using Clock = std::chrono::steady_clock;
-  void save(const std::vector<reports::Shard>& shards = {});
+  void save(std::vector<Shard> shards, std::optional<StoredResult> result = std::nullopt);
 
-  reports::Shard shard_;
+  Shard shard_;
+  /// A merge is not a shard, so it adds no row of its own to the table `shards`.
   bool merging_ = false;
-  std::optional<reports::Store> store_;
-  std::int64_t campaign_ = 0;
-  reports::Store::Pieces recalled_;
-  reports::Store::Pieces saved_;
-  reports::Store::Pieces unsaved_;
+  std::optional<Store> store_;
+  std::int64_t id_ = 0;
+  RunsInUnit runs_in_ = nullptr;
+  Store::Units earlier_;
+  Store::Units unsaved_;
   Clock::time_point last_save_ = Clock::now();
 };
 
-/// Keeps a search's units in a campaign.
-class SearchJournal final : public idemsim::Journal<harness::SearchUnit> {
+/// A campaign as the journal that `run_work_units` takes, for one type of work unit.
+template <class Unit>
+class CampaignJournal final : public Journal<Unit> {
  public:
-  explicit SearchJournal(Keeper& keeper) : keeper_(keeper) {}
+  using Encode = std::string (*)(const Unit&);
+  using Decode = Unit (*)(const std::string&);
 
-  bool is_mine(std::uint64_t number) const override { return keeper_.is_mine(number); }
-  std::optional<harness::SearchUnit> recall(const std::string& key) const override {
-    const std::string* text = keeper_.recall(key);
-    return text == nullptr ? std::nullopt : std::optional(harness::decode_search_unit(*text));
+  CampaignJournal(Campaign& campaign, Encode encode, Decode decode)
+      : campaign_(campaign), encode_(encode), decode_(decode) {}
+
+  bool is_mine(std::uint64_t unit) const override { return campaign_.shard().owns(unit); }
+  std::optional<Unit> recall(const std::string& key) const override {
+    const std::string* json = campaign_.recall(key);
+    if (json == nullptr) return std::nullopt;
+    return decode_(*json);
   }
-  void record(const std::string& key, const harness::SearchUnit& unit) override {
-    keeper_.record(key, harness::encode(unit));
+  void record(const std::string& key, const Unit& unit) override {
+    if (campaign_.has_store()) campaign_.record(key, encode_(unit));
   }
 
  private:
-  Keeper& keeper_;
+  Campaign& campaign_;
+  Encode encode_;
+  Decode decode_;
 };
 
-/// Plays the study, or this shard of it. Null for a shard, which is reported here.
-reports::Json conduct(const Invocation& call, const studies::Study& study,
-                      const Delivery& delivery);
+/// What the stores of one campaign's shards hold between them.
+struct ShardStores {
+  CampaignPlan plan;
+  Store::Units units;
+  std::vector<Shard> shards;
+};
 
-/// For `run` and `explain`: `document` has `text` and `json`, and gets the rest.
-void deliver_story(const Invocation& call, const Delivery& delivery, const Subject& subject,
-                   const harness::RunResult& result, reports::Json document);
+/// Reads the latest campaign of each store. Throws an InputError unless they are all the same
+/// campaign, from this version of idemsim.
+ShardStores read_shard_stores(const std::vector<std::string>& paths);
 
-}  // namespace idemsim::cli
+}  // namespace idemsim::harness

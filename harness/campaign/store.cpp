@@ -1,21 +1,22 @@
 #include "harness/campaign/store.hpp"
 
+#include <array>
 #include <filesystem>
 
 #include <fmt/format.h>
 #include <sqlite3.h>
 
 #include "base/input_error.hpp"
-#include "studies/trials/figures.hpp"
+#include "harness/campaign/fingerprint.hpp"
 
-namespace idemsim::reports {
+namespace idemsim::harness {
 namespace {
 
 // "idem", in ASCII.
 constexpr std::string_view application_id = "1768187245";
 constexpr int schema_version = 1;
 
-constexpr std::array tables{
+constexpr std::array store_tables{
     "CREATE TABLE campaigns (id INTEGER PRIMARY KEY, kind TEXT NOT NULL,"
     " fingerprint TEXT NOT NULL UNIQUE, version TEXT NOT NULL, turn INTEGER NOT NULL,"
     " plan TEXT NOT NULL, result TEXT)",
@@ -37,8 +38,8 @@ Store::Store(std::string path, Open how)
   if (how == Open::existing && !std::filesystem::exists(path_, unknown))
     refuse("there is no such file");
   sqlite3* handle = nullptr;
-  // Reading may have to undo a killed writer's half-written transaction. With "./" before it, a
-  // name such as :memory: is a file like any other.
+  // The file is opened for writing even to read it, because SQLite may have to roll back the
+  // transaction of a killed process. The "./" makes a name such as :memory: an ordinary file.
   const int code = sqlite3_open_v2(
       (std::filesystem::path(".") / path_).c_str(), &handle,
       SQLITE_OPEN_READWRITE | (how == Open::or_create ? SQLITE_OPEN_CREATE : 0), nullptr);
@@ -54,7 +55,8 @@ Store::Store(std::string path, Open how)
   }
   if (is_empty()) return;
   if (run("PRAGMA application_id")[0][0] != application_id)
-    refuse("this database is not a results store, and is left as it is");
+    refuse(
+        "this database is not a results store, so idemsim has not changed it; choose another file");
   if (std::stoi(run("PRAGMA user_version")[0][0]) > schema_version)
     refuse(
         fmt::format("this store needs a newer idemsim; this one reads version {}", schema_version));
@@ -101,22 +103,26 @@ void Store::in_transaction(Work work) {
 void Store::create_schema() {
   run(fmt::format("PRAGMA application_id = {}", application_id).c_str());
   run(fmt::format("PRAGMA user_version = {}", schema_version).c_str());
-  for (const char* table : tables) run(table);
+  for (const char* table : store_tables) run(table);
 }
 
-Store::Campaign Store::campaign(std::optional<std::int64_t> id) {
-  if (run("SELECT 1 FROM sqlite_schema").empty()) refuse("it holds no campaign");
+StoredCampaign Store::campaign(std::optional<std::int64_t> id) {
+  if (run("SELECT 1 FROM sqlite_schema").empty()) refuse("this store holds no campaign");
   const auto rows =
-      run("SELECT id, fingerprint, version, plan FROM campaigns"
+      run("SELECT id, version, kind, fingerprint, plan FROM campaigns"
           " WHERE id = ?1 OR ?1 = '' ORDER BY turn DESC LIMIT 1",
           {id ? std::to_string(*id) : ""});
   if (rows.empty())
-    refuse(id ? fmt::format("it holds no campaign {}", *id) : "it holds no campaign");
-  return {std::stoll(rows[0][0]), rows[0][1], rows[0][2], Json::parse(rows[0][3])};
+    refuse(id ? fmt::format("this store holds no campaign {}", *id)
+              : "this store holds no campaign");
+  const Row& row = rows[0];
+  return {.id = std::stoll(row[0]),
+          .version = row[1],
+          .plan = {.kind = row[2], .fingerprint = row[3], .json = row[4]}};
 }
 
-Store::Pieces Store::pieces(std::int64_t campaign) {
-  Pieces all;
+Store::Units Store::units(std::int64_t campaign) {
+  Units all;
   for (Row& row :
        run("SELECT key, data FROM pieces WHERE campaign = ?", {std::to_string(campaign)}))
     all.emplace(std::move(row[0]), std::move(row[1]));
@@ -134,54 +140,54 @@ std::vector<Shard> Store::shards(std::int64_t campaign) {
   return all;
 }
 
-Json Store::result(std::int64_t campaign) {
-  return Json::parse(
-      run("SELECT result FROM campaigns WHERE id = ?", {std::to_string(campaign)}).at(0)[0]);
+std::optional<std::string> Store::result(std::int64_t campaign) {
+  const auto rows = run("SELECT result FROM campaigns WHERE id = ? AND result IS NOT NULL",
+                        {std::to_string(campaign)});
+  if (rows.empty()) return std::nullopt;
+  return rows[0][0];
 }
 
-std::int64_t Store::begin(const Campaign& campaign) {
+std::int64_t Store::begin(const CampaignPlan& plan) {
   return std::stoll(
       run("INSERT INTO campaigns (kind, fingerprint, version, plan, turn)"
           " VALUES (?, ?, ?, ?, (SELECT coalesce(max(turn), 0) + 1 FROM campaigns))"
           " ON CONFLICT (fingerprint) DO UPDATE SET turn = excluded.turn RETURNING id",
-          {text_in(campaign.plan, "kind"), campaign.fingerprint, campaign.version,
-           compact(campaign.plan)})[0][0]);
+          {plan.kind, plan.fingerprint, std::string(program_version()), plan.json})[0][0]);
 }
 
-void Store::add_runs(const std::string& campaign, const std::string& key, const Json& piece) {
-  if (!piece.contains("runs") || !piece.at("runs").is_array()) return;
-  for (const Json& each : piece.at("runs")) {
-    Json named;
-    for (std::size_t place = 3; place < each.size(); ++place)
-      named[std::string(figures()[place - 3].key)] = each[place];
-    run("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        {campaign, key, text_in(piece, "scenario"), text_in(piece, "strategy"),
-         text_in(piece, "charge"), compact(piece.value("values", Json::array())), each.at(0).dump(),
-         each.at(1).get<std::string>(), each.at(2).dump(), named.dump()});
+void Store::add_units(const std::string& campaign, const Units& units, RunsInUnit runs_in) {
+  for (const auto& [key, json] : units) {
+    const bool is_new =
+        !run("INSERT OR IGNORE INTO pieces VALUES (?, ?, ?) RETURNING 1", {campaign, key, json})
+             .empty();
+    if (!is_new) continue;
+    for (const StoredRun& each : runs_in(json)) {
+      run("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+          {campaign, key, each.scenario, each.strategy, each.charge, each.settings_json,
+           std::to_string(each.seed), each.verdict, each.violations_json, each.figures_json});
+    }
   }
 }
 
-void Store::save(std::int64_t campaign, const Pieces& pieces, const std::vector<Shard>& shards,
-                 const Json& result) {
+void Store::add_result(const std::string& campaign, const StoredResult& result) {
+  run("UPDATE campaigns SET result = ? WHERE id = ?", {result.json, campaign});
+  for (const StoredCounterexample& found : result.counterexamples) {
+    run("INSERT OR REPLACE INTO counterexamples VALUES (?, ?, ?, ?)",
+        {campaign, found.violation, std::to_string(found.faults), found.scenario});
+  }
+}
+
+void Store::save(std::int64_t campaign, const Update& update, RunsInUnit runs_in) {
   const std::string id = std::to_string(campaign);
   in_transaction([&] {
-    for (const auto& [key, data] : pieces) {
-      if (!run("INSERT OR IGNORE INTO pieces VALUES (?, ?, ?) RETURNING 1", {id, key, data})
-               .empty())
-        add_runs(id, key, Json::parse(data));
-    }
-    for (const auto& [number, count, finished] : shards) {
+    add_units(id, update.units, runs_in);
+    for (const auto& [number, count, finished] : update.shards) {
       run("INSERT INTO shards VALUES (?, ?, ?, ?) ON CONFLICT (campaign, count, number)"
           " DO UPDATE SET finished = max(finished, excluded.finished)",
           {id, std::to_string(number), std::to_string(count), finished ? "1" : "0"});
     }
-    if (result.is_null()) return;
-    run("UPDATE campaigns SET result = ? WHERE id = ?", {compact(result), id});
-    for (const Json& found : result.value("counterexamples", Json::array())) {
-      run("INSERT OR REPLACE INTO counterexamples VALUES (?, ?, ?, ?)",
-          {id, text_in(found, "violation"), found.at("faults").dump(), text_in(found, "scenario")});
-    }
+    if (update.result) add_result(id, *update.result);
   });
 }
 
-}  // namespace idemsim::reports
+}  // namespace idemsim::harness

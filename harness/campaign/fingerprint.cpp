@@ -1,0 +1,22 @@
+#include "harness/campaign/fingerprint.hpp"
+
+#include <fmt/format.h>
+
+#include "sim/hash.hpp"
+
+namespace idemsim::harness {
+
+std::string_view program_version() { return IDEMSIM_VERSION; }
+
+std::string contents_of(const ScenarioFile& file, std::span<const Override> overrides) {
+  std::string text = to_json(file.root());
+  for (const auto& [section, value] : overrides)
+    text += fmt::format("\n{}.{}={}", section, value.key, to_json(value));
+  return text;
+}
+
+std::string fingerprint_of(std::string_view contents) {
+  return fmt::format("{:016x}", sim::hash_text(fmt::format("{} {}", program_version(), contents)));
+}
+
+}  // namespace idemsim::harness
