@@ -1,4 +1,4 @@
-idemsim_library(cli PUBLIC idemsim_studies PRIVATE Boost::program_options)
+idemsim_library(cli PUBLIC idemsim_sdk PRIVATE Boost::program_options)
 idemsim_embed(idemsim_cli cli starters starters/handler.lua starters/reference.lua
   starters/scenario.json)
 

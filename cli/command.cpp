@@ -149,7 +149,7 @@ unsigned Invocation::jobs() const {
                : std::max(1U, std::thread::hardware_concurrency());
 }
 
-Subject::Subject(const Invocation& call)
+LoadedScenario::LoadedScenario(const Invocation& call)
     : file(harness::ScenarioFile::load(call.operands.front())), overrides(call.overrides()) {
   for (const auto& config : call.configs()) overrides = config.under(file, overrides);
   if (const auto strategy = call.value("strategy")) {

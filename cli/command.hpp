@@ -76,8 +76,8 @@ struct Invocation {
 
 /// The one scenario that a command is about, with --strategy, --config, --set and --seed laid
 /// over it.
-struct Subject {
-  explicit Subject(const Invocation& call);
+struct LoadedScenario {
+  explicit LoadedScenario(const Invocation& call);
 
   harness::ScenarioFile file;
   std::vector<harness::Override> overrides;

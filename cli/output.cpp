@@ -1,12 +1,12 @@
 #include "cli/output.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/ranges.h>
 
 #include "cli/output_file.hpp"
-#include "reports/documents/formats.hpp"
 
 namespace idemsim::cli {
 namespace {
@@ -35,9 +35,8 @@ std::string_view format_by_extension(const harness::Value& path, harness::Words 
 
 }  // namespace
 
-Delivery::Delivery(const Invocation& call, std::string_view kind)
+Output::Output(const Invocation& call, const std::vector<std::string_view>& formats)
     : call_(call), path_(call.value("out")) {
-  const harness::Words formats = reports::formats_of(kind);
   format_ =
       path_ && !call.has("format") ? format_by_extension(*path_, formats) : call.format(formats);
   if (!path_) return;
@@ -49,8 +48,7 @@ Delivery::Delivery(const Invocation& call, std::string_view kind)
   require_a_folder_for(path_->text);
 }
 
-void Delivery::send(const reports::Json& document) const {
-  const std::string text = reports::render(document, format_);
+void Output::write_text(const std::string& text) const {
   if (path_) return write_whole_file(path_->text, text);
   call_.out << text;
 }

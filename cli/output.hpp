@@ -1,4 +1,4 @@
-// Where a document goes, and in what format: --out and --format.
+// Where a result goes, and in what format: --out and --format.
 #pragma once
 
 #include <optional>
@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
-#include "reports/data/json_parts.hpp"
+#include "reports/documents/formats.hpp"
 
 namespace idemsim::cli {
 
@@ -15,15 +15,21 @@ inline constexpr Flag out_flag{
 inline constexpr Flag story_format_flag{
     "format", "FORMAT", "text (the default), json, or the diagram as html, svg or mermaid"};
 
-class Delivery {
+class Output {
  public:
-  /// Refuses now what would fail after a long run. `kind` is that of the document.
-  Delivery(const Invocation& call, std::string_view kind);
+  /// Checks the format and the path now, so that a mistake is not found only after a long run.
+  Output(const Invocation& call, const std::vector<std::string_view>& formats);
 
   std::string_view format() const { return format_; }
-  void send(const reports::Json& document) const;
+
+  template <class Result>
+  void write(const Result& result) const {
+    write_text(reports::render(result, format_));
+  }
 
  private:
+  void write_text(const std::string& text) const;
+
   const Invocation& call_;
   std::optional<harness::Value> path_;
   std::string_view format_;

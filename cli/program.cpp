@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "cli/command.hpp"
+#include "harness/campaign/fingerprint.hpp"
 #include "harness/format/json/readers.hpp"
 
 namespace idemsim::cli {
@@ -38,7 +39,7 @@ Exit dispatch(std::vector<std::string> arguments, std::ostream& out, std::ostrea
     return Exit::bad_input;
   }
   if (arguments.front() == "--version") {
-    out << "idemsim " IDEMSIM_VERSION "\n";
+    out << "idemsim " << harness::program_version() << '\n';
     return Exit::ok;
   }
   if (arguments.front() == "--help" || arguments.front() == "-h" || arguments.front() == "help") {

@@ -13,18 +13,18 @@ namespace {
 Exit execute_check(const Invocation& call) {
   const std::string_view format = call.format(harness::spellings("text", "json", "junit"));
   const auto configs = call.configs();
-  const harness::CheckPlan plan{call.value("strategy"), configs.empty() ? nullptr : configs.data(),
+  const studies::CheckPlan plan{call.value("strategy"), configs.empty() ? nullptr : configs.data(),
                                 call.overrides(), call.jobs()};
   std::vector<std::string> warnings;
   const auto checks =
-      harness::check(harness::ScenarioFile::load_all(call.operands), plan, warnings);
+      studies::check(harness::ScenarioFile::load_all(call.operands), plan, warnings);
   call.warn(warnings);
   if (format == "junit") {
     call.out << reports::check_junit(checks);
   } else {
     call.out << (format == "json" ? reports::check_json(checks) : reports::check_text(checks));
   }
-  return std::ranges::all_of(checks, &harness::Checked::passed) ? Exit::ok : Exit::violated;
+  return std::ranges::all_of(checks, &studies::Checked::passed) ? Exit::ok : Exit::violated;
 }
 
 }  // namespace

@@ -2,16 +2,16 @@
 
 #include <algorithm>
 
+#include "cli/campaign.hpp"
 #include "cli/output_file.hpp"
-#include "harness/campaign/campaign.hpp"
 #include "reports/documents/formats.hpp"
 
 namespace idemsim::cli {
 namespace {
 
 Exit execute_compare(const Invocation& call) {
-  const Delivery delivery(call, "compare");
-  harness::ComparisonPlan plan{.configs = call.configs(), .overrides = call.overrides()};
+  const Output output(call, reports::format_names<studies::Comparison>());
+  studies::ComparisonPlan plan{.configs = call.configs(), .overrides = call.overrides()};
   for (const harness::Value& list : call.values("strategy"))
     std::ranges::move(harness::read_list(list), std::back_inserter(plan.strategies));
   const auto files = call.operands.empty() ? harness::ScenarioFile::built_in()
@@ -21,14 +21,15 @@ Exit execute_compare(const Invocation& call) {
   }
 
   std::vector<std::string> warnings;
-  const studies::Study study = studies::comparison(
-      files, plan, call.seeds(1), delivery.format() == "html" || call.has("db"), warnings);
+  const bool with_details = output.format() == "html" || call.has("db");
+  const auto study = studies::compare(files, plan, call.seeds(1), with_details, warnings);
   call.warn(warnings);
-  reports::Json document = conduct(call, study, delivery);
-  if (document.is_null()) return Exit::ok;
-  if (delivery.format() == "text" || call.has("print")) studies::add_first_story(study, document);
-  delivery.send(document);
-  if (call.has("print") && call.has("out")) call.out << reports::render(document, "text");
+  std::optional<studies::Comparison> comparison = run_study(call, study, output);
+  if (!comparison) return Exit::ok;
+  if (output.format() == "text" || call.has("print"))
+    studies::add_first_failure_diagram(study, *comparison);
+  output.write(*comparison);
+  if (call.has("print") && call.has("out")) call.out << reports::render(*comparison, "text");
   return Exit::ok;
 }
 

@@ -1,12 +1,12 @@
 #include "studies/explain.hpp"
 
-#include "harness/campaign/campaign.hpp"
+#include "cli/campaign.hpp"
 #include "harness/format/json/readers.hpp"
 #include "harness/format/scenario/parts.hpp"
 #include "reports/data/search_json.hpp"
 #include "reports/story/timeline.hpp"
 #include "reports/text/explanation_text.hpp"
-#include "sdk/story.hpp"
+#include "studies/story.hpp"
 
 namespace idemsim::cli {
 namespace {
@@ -14,31 +14,31 @@ namespace {
 using namespace std::chrono_literals;
 
 Exit execute_explain(const Invocation& call) {
-  const Delivery delivery(call, "explain");
+  const Output output(call, reports::format_names<reports::RunDocument>());
   // Retrying through a fault of a day, for each of some twenty fixes, would take half a minute.
   harness::SearchPlan plan{.longest = 1h};
   if (const auto longest = call.value("max-duration"))
     plan.longest = harness::read_duration(*longest, 1ms);
-  const Subject subject(call);
+  const LoadedScenario loaded(call);
   std::optional<PaymentId> order;
   if (const auto id = call.value("order"))
-    order = harness::read_order_id(*id, subject.scenario.workload);
+    order = harness::read_order_id(*id, loaded.scenario.workload);
 
-  const harness::Explanation explanation =
-      harness::explain(subject.file, subject.overrides, subject.scenario, order, plan, call.jobs());
+  const studies::Explanation explanation =
+      studies::explain(loaded.file, loaded.overrides, loaded.scenario, order, plan, call.jobs());
   const PaymentId focus = explanation.result.focus.value_or(PaymentId{0});
-  reports::Deliveries deliveries(subject.scenario, focus);
-  reports::Timeline timeline(subject.scenario, focus, &deliveries);
+  reports::Deliveries deliveries(loaded.scenario, focus);
+  reports::Timeline timeline(loaded.scenario, focus, &deliveries);
   harness::SimulatedExecutor executor;
-  sdk::replay(executor, subject.scenario, explanation.result,
-              [&timeline](const Trace::Entry& entry) { timeline.add(entry); });
+  studies::replay(executor, loaded.scenario, explanation.result,
+                  [&timeline](const Trace::Entry& entry) { timeline.add(entry); });
 
-  const std::string& source = subject.file.source();
-  deliver_story(
-      call, delivery, subject, explanation.result,
-      {{"kind", "explain"},
-       {"text", reports::explanation_text(explanation, source, deliveries, timeline.render())},
-       {"json", reports::explanation_json(explanation, source, deliveries)}});
+  const std::string& source = loaded.file.source();
+  write_run_document(
+      call, output, loaded, explanation.result,
+      {.kind = "explain",
+       .text = reports::explanation_text(explanation, source, deliveries, timeline.render()),
+       .json = reports::explanation_json(explanation, source, deliveries)});
   return exit_for(explanation.result.verdict);
 }
 

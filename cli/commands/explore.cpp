@@ -6,12 +6,11 @@
 
 #include <fmt/core.h>
 
+#include "cli/campaign.hpp"
 #include "cli/monitor.hpp"
 #include "cli/output_file.hpp"
-#include "harness/campaign/campaign.hpp"
 #include "harness/format/json/readers.hpp"
 #include "harness/spec/limits.hpp"
-#include "studies/exploration.hpp"
 
 namespace idemsim::cli {
 namespace {
@@ -35,7 +34,7 @@ harness::SearchPlan plan_from(const Invocation& call) {
 }
 
 // A file that holds something else is kept, and the new one gets a number.
-std::string save(const std::string& folder, const harness::Counterexample& found) {
+std::string save(const std::string& folder, const studies::Counterexample& found) {
   std::string stem = found.scenario.name;
   for (char& letter : stem) {
     if (letter == '/' || letter == '\\' || static_cast<unsigned char>(letter) < ' ') letter = '-';
@@ -57,35 +56,35 @@ std::string save(const std::string& folder, const harness::Counterexample& found
 }
 
 Exit execute_explore(const Invocation& call) {
-  const Delivery delivery(call, "explore");
+  const Output output(call, reports::format_names<reports::SearchDocument>());
   const harness::SearchPlan plan = plan_from(call);
   const unsigned jobs = call.jobs();
   std::optional<Duration> time_limit;
   if (const auto limit = call.value("time-limit")) time_limit = harness::read_duration(*limit, 1ms);
-  const Subject subject(call);
+  const LoadedScenario loaded(call);
   const auto folder = call.value("save");
   if (folder) prepare_folder(folder->text);
 
-  const studies::Expedition expedition{subject.file, subject.overrides, plan};
-  Keeper keeper(call, call.has("db") ? expedition.plan() : reports::Json(),
-                expedition.fingerprint());
-  SearchJournal journal(keeper);
-  const harness::Exploration exploration = [&] {
+  harness::Campaign campaign = open_campaign(call, [&] {
+    return reports::plan_of(studies::SearchRequest{loaded.file, loaded.overrides, plan});
+  });
+  auto journal = search_journal(campaign);
+  const studies::Exploration exploration = [&] {
     Monitor monitor(call.err, time_limit);
     harness::SearchControl control = monitor.control(jobs);
     if (call.has("db") || call.has("shard")) control.journal = &journal;
-    return harness::explore(subject.file, subject.overrides, subject.scenario, plan, control);
+    return studies::explore(loaded.file, loaded.overrides, loaded.scenario, plan, control);
   }();
   const bool finished = exploration.search.end != harness::SearchResult::End::interrupted;
-  keeper.settle(finished);
+  campaign.end_shard(finished);
 
   std::vector<std::string> paths;
-  for (const harness::Counterexample& found : exploration.counterexamples) {
+  for (const studies::Counterexample& found : exploration.counterexamples) {
     if (folder) paths.push_back(save(folder->text, found));
   }
-  const reports::Json document = studies::document_of(exploration, paths);
-  if (finished && keeper.shard().count == 1) keeper.keep_result(document);
-  delivery.send(document);
+  const reports::SearchDocument document = reports::document_of(exploration, paths);
+  if (finished && campaign.shard().count == 1) save_result(campaign, document);
+  output.write(document);
   return exit_for(exploration.verdict);
 }
 

@@ -9,18 +9,18 @@
 #include "cli/command.hpp"
 #include "cli/output_file.hpp"
 #include "cli/starters.hpp"
-#include "reports/story/diagram.hpp"
-#include "studies/exploration.hpp"
+#include "reports/documents/documents.hpp"
+#include "reports/html/pages.hpp"
+#include "reports/text/diagram_text.hpp"
 #include "studies/lessons/lessons.hpp"
 
 namespace idemsim::cli {
 namespace {
 
-using reports::text_in;
-
-class Pupil {
+// Presents lessons in a terminal, asks for predictions, and keeps the score.
+class Quiz {
  public:
-  explicit Pupil(const Invocation& call)
+  explicit Quiz(const Invocation& call)
       : out_(call.out),
         at_a_terminal_(&call.out == &std::cout && isatty(STDIN_FILENO) != 0 &&
                        isatty(STDOUT_FILENO) != 0) {
@@ -36,12 +36,12 @@ class Pupil {
     out_ << fmt::format("LESSON {} of {}: {}\n\n", number, studies::lessons().size(), lesson.name)
          << hanging("", lesson.introduction);
     for (const studies::Experiment& experiment : lesson.experiments) {
-      if (!has_left()) try_out(studies::perform(experiment));
+      if (!has_quit()) ask_and_explain(studies::run_experiment(experiment));
     }
     out_ << '\n';
   }
 
-  bool has_left() const { return left_; }
+  bool has_quit() const { return quit_; }
   std::string score() const {
     return asked_ == 0 ? "" : fmt::format("You predicted {} of {}.\n\n", right_, asked_);
   }
@@ -49,34 +49,34 @@ class Pupil {
  private:
   static constexpr auto letters = harness::spellings("a", "b", "c", "d");
 
-  // Empty for no prediction.
+  // Returns a letter, or an empty text if the user makes no prediction.
   std::string predict() {
     if (asked_ < answers_.size()) return std::string(letters.at(answers_[asked_]));
     for (std::string line; at_a_terminal_;) {
       out_ << "Your prediction (a to d, Enter to skip, q to quit): " << std::flush;
-      left_ = !std::getline(std::cin, line);
+      quit_ = !std::getline(std::cin, line);
       line = boost::to_lower_copy(boost::trim_copy(line));
-      left_ = left_ || line == "q";
-      if (left_ || line.empty() || std::ranges::count(letters, line) > 0) return line;
+      quit_ = quit_ || line == "q";
+      if (quit_ || line.empty() || std::ranges::count(letters, line) > 0) return line;
     }
     return "";
   }
 
-  void try_out(const reports::Json& done) {
-    out_ << '\n' << hanging("", text_in(done, "question"));
+  void ask_and_explain(const studies::ExperimentResult& result) {
+    out_ << '\n' << hanging("", result.question);
     for (std::size_t choice = 0; choice < letters.size(); ++choice)
       out_ << fmt::format("  {}) {}\n", letters.at(choice), studies::prediction_words.at(choice));
     const std::string guess = predict();
-    if (left_) return;
-    const std::string& answer = text_in(done, "answer");
+    if (quit_) return;
+    const std::string answer = studies::letter_of(result.answer);
     asked_ += guess.empty() ? 0 : 1;
     right_ += guess == answer ? 1 : 0;
     const std::string_view lead = guess == answer ? "Right: it is" : "Not so: it is";
-    out_ << "\n  " << text_in(done, "command") << "\n\n"
-         << reports::diagram_text(done.at("diagram")) << '\n'
+    out_ << "\n  " << result.story.command << "\n\n"
+         << reports::diagram_text(result.story.diagram) << '\n'
          << fmt::format("{} {}) {}.\n", guess.empty() ? "It is" : lead, answer,
-                        studies::prediction_words.at(static_cast<std::size_t>(answer[0] - 'a')))
-         << hanging("", text_in(done, "explanation"));
+                        studies::prediction_words.at(index(result.answer)))
+         << hanging("", result.explanation);
   }
 
   std::ostream& out_;
@@ -84,10 +84,10 @@ class Pupil {
   std::vector<std::size_t> answers_;
   std::size_t asked_ = 0;
   std::size_t right_ = 0;
-  bool left_ = false;
+  bool quit_ = false;
 };
 
-Exit set_or_mark(const Invocation& call, std::int64_t number) {
+Exit write_or_grade(const Invocation& call, std::int64_t number) {
   const studies::Exercise& exercise = studies::exercises()[static_cast<std::size_t>(number - 1)];
   const auto chosen = call.value("strategy");
   const std::string path = chosen ? chosen->text : fmt::format("{}.lua", exercise.name);
@@ -105,8 +105,8 @@ Exit set_or_mark(const Invocation& call, std::int64_t number) {
                                 path));
     return Exit::ok;
   }
-  const harness::Exploration exploration = exercise.mark(path, call.jobs());
-  const std::string report = text_in(studies::document_of(exploration, {}), "text");
+  const studies::Exploration exploration = exercise.grade(path, call.jobs());
+  const std::string report = reports::document_of(exploration, {}).text;
   const bool passed = exploration.verdict == Verdict::safe;
   call.out << report.substr(0, report.find("\nCRASH WINDOWS")) << '\n'
            << (passed ? "PASSED. The bound and the assumptions are in:\n"
@@ -118,10 +118,11 @@ Exit set_or_mark(const Invocation& call, std::int64_t number) {
 
 Exit execute_learn(const Invocation& call) {
   if (const auto number = call.value("exercise"))
-    return set_or_mark(call, harness::read_integer(*number, 1, std::ssize(studies::exercises())));
+    return write_or_grade(call,
+                          harness::read_integer(*number, 1, std::ssize(studies::exercises())));
   if (const auto path = call.value("out")) {
     if (!boost::iends_with(path->text, ".html")) path->refuse("the name must end in .html");
-    write_whole_file(path->text, studies::lessons_page());
+    write_whole_file(path->text, reports::lessons_page());
     return Exit::ok;
   }
 
@@ -131,11 +132,10 @@ Exit execute_learn(const Invocation& call) {
     first = last = static_cast<std::size_t>(harness::read_integer(
         harness::flag_value(call.operands.front(), "learn"), 1, std::ssize(studies::lessons())));
   }
-  Pupil pupil(call);
-  for (std::size_t number = first; number <= last && !pupil.has_left(); ++number)
-    pupil.teach(number);
-  call.out << pupil.score();
-  if (pupil.has_left()) return Exit::ok;
+  Quiz quiz(call);
+  for (std::size_t number = first; number <= last && !quiz.has_quit(); ++number) quiz.teach(number);
+  call.out << quiz.score();
+  if (quiz.has_quit()) return Exit::ok;
   if (last < studies::lessons().size()) {
     call.out << fmt::format("Next: idemsim learn {}\n", last + 1);
     return Exit::ok;

@@ -1,119 +1,45 @@
-#include <algorithm>
-#include <set>
-
 #include <fmt/ranges.h>
 
 #include "base/text.hpp"
-#include "harness/campaign/campaign.hpp"
-#include "studies/exploration.hpp"
+#include "cli/campaign.hpp"
+#include "cli/campaign_kinds.hpp"
+#include "reports/data/json.hpp"
 
 namespace idemsim::cli {
 namespace {
 
-using reports::Json;
-using reports::Shard;
-using reports::Store;
-
-struct Gathered {
-  std::optional<Store::Campaign> campaign;
-  Store::Pieces pieces;
-  std::vector<Shard> shards;
-};
-
-Gathered gather(const std::vector<std::string>& paths) {
-  Gathered all;
-  for (const std::string& path : paths) {
-    Store store(path, Store::Open::existing);
-    const Store::Campaign campaign = store.campaign();
-    if (campaign.version != IDEMSIM_VERSION)
-      throw InputError(fmt::format("{}: idemsim {} wrote this, and only that version can merge it",
-                                   path, campaign.version));
-    if (all.campaign && all.campaign->fingerprint != campaign.fingerprint) {
-      throw InputError(
-          fmt::format("{}: this is of a different campaign from {}; shards need the same command, "
-                      "files and settings",
-                      path, paths.front()));
-    }
-    if (!campaign.plan.contains("trials") && !campaign.plan.contains("search"))
-      throw InputError(path + ": this holds one run, which has no shards; try `idemsim report`");
-    all.campaign = campaign;
-    all.pieces.merge(store.pieces(campaign.id));
-    std::ranges::copy(store.shards(campaign.id), std::back_inserter(all.shards));
+void report_missing_shards(const Invocation& call, const Output& output,
+                           const std::vector<std::string>& missing) {
+  const std::string sentence = fmt::format(
+      "INCONCLUSIVE: these shards are missing or unfinished: {}. Run each again with its --db, "
+      "and then merge.",
+      fmt::join(missing, ", "));
+  if (output.format() != "json") {
+    call.out << hanging("", sentence);
+    return;
   }
-  return all;
+  call.warn({sentence});
+  call.out << reports::missing_shards_json(missing);
 }
 
-// Such as "2/4". The stores may hold several ways of cutting the campaign, and any whole one will
-// do.
-std::vector<std::string> missing_among(const std::vector<Shard>& shards) {
-  std::map<std::uint32_t, std::set<std::uint32_t>> finished;
-  for (const Shard& shard : shards) {
-    auto& numbers = finished[shard.count];
-    if (shard.finished) numbers.insert(shard.number);
-  }
-  std::vector<std::string> missing{"all"};
-  for (const auto& [count, numbers] : finished) {
-    missing.clear();
-    for (std::uint32_t number = 1; number <= count; ++number) {
-      if (!numbers.contains(number)) missing.push_back(fmt::format("{}/{}", number, count));
-    }
-    if (missing.empty()) break;
-  }
-  return missing;
-}
-
-Exit join(const Invocation& call) {
-  Gathered all = gather(call.operands);
-  const Json& plan = all.campaign->plan;
-  const Delivery delivery(call, reports::text_in(plan, "kind"));
-  Keeper keeper(call, plan, all.campaign->fingerprint);
-  if (call.has("db")) {
-    Store into(call.value("db")->text, Store::Open::existing);
-    std::ranges::copy(into.shards(into.campaign().id), std::back_inserter(all.shards));
-  }
-  keeper.adopt(std::move(all.pieces), all.shards);
-
-  if (const auto missing = missing_among(all.shards); !missing.empty()) {
-    const std::string sentence = fmt::format(
-        "INCONCLUSIVE: these shards are missing or unfinished: {}. Run each again with its --db, "
-        "and then merge.",
-        fmt::join(missing, ", "));
-    if (delivery.format() != "json") {
-      call.out << hanging("", sentence);
-      return Exit::inconclusive;
-    }
-    call.warn({sentence});
-    call.out << reports::finished({{"format", reports::result_format},
-                                   {"verdict", "inconclusive"},
-                                   {"complete", false},
-                                   {"missing_shards", missing}});
-    return Exit::inconclusive;
-  }
-
-  Exit code = Exit::ok;
-  Json document;
-  if (plan.at("kind") == "explore") {
-    const auto [file, overrides, search] = studies::Expedition::from_plan(plan);
-    SearchJournal journal(keeper);
-    const auto exploration = harness::explore(file, overrides, file.read(overrides), search,
-                                              {.jobs = call.jobs(), .journal = &journal});
-    document = studies::document_of(exploration, {});
-    code = exit_for(exploration.verdict);
-  } else {
-    document = studies::assemble(plan, keeper);
-    if (document.is_null()) throw InputError("one of the stores has lost some of its pieces");
-  }
-  keeper.keep_result(document);
-  delivery.send(document);
-  return code;
+Exit merge_stores(const Invocation& call) {
+  harness::ShardStores stores = harness::read_shard_stores(call.operands);
+  const std::string& first_path = call.operands.front();
+  const CampaignKind& kind = campaign_kind(stores.plan.kind, first_path);
+  if (kind.merge == nullptr)
+    throw InputError(first_path +
+                     ": this store holds one run, which has no shards; try `idemsim report`");
+  const Output output(call, kind.formats);
+  harness::Campaign campaign = open_campaign(call, [&stores] { return stores.plan; });
+  const std::vector<std::string> missing =
+      harness::missing_among(campaign.merge(std::move(stores.units), std::move(stores.shards)));
+  if (missing.empty()) return kind.merge(stores.plan.json, campaign, call.jobs(), output);
+  report_missing_shards(call, output, missing);
+  return Exit::inconclusive;
 }
 
 Exit execute_merge(const Invocation& call) {
-  try {
-    return join(call);
-  } catch (const Json::exception&) {
-    throw InputError("one of the stores is damaged");
-  }
+  return reports::reading_store("one of the stores", [&call] { return merge_stores(call); });
 }
 
 }  // namespace

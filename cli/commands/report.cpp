@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
+#include "cli/campaign_kinds.hpp"
 #include "cli/output.hpp"
 #include "harness/campaign/store.hpp"
+#include "reports/data/stored.hpp"
 
 namespace idemsim::cli {
 namespace {
@@ -10,20 +12,18 @@ Exit execute_report(const Invocation& call) {
   const std::string& path = call.operands.front();
   std::optional<std::int64_t> id;
   if (const auto given = call.value("campaign")) id = harness::read_count(*given);
-  reports::Store store(path, reports::Store::Open::existing);
-  try {
-    const reports::Store::Campaign campaign = store.campaign(id);
-    const reports::Json document = store.result(campaign.id);
-    if (document.is_null()) {
-      throw InputError(
-          fmt::format("{}: campaign {} is not complete; run its command again to finish it, merge "
-                      "its shards, or choose another with --campaign",
-                      path, campaign.id));
-    }
-    Delivery(call, reports::text_in(document, "kind")).send(document);
-  } catch (const reports::Json::exception&) {
-    throw InputError(path + ": this store is damaged");
+  harness::Store store(path, harness::Store::Open::existing);
+  const harness::StoredCampaign campaign = store.campaign(id);
+  const std::optional<std::string> result = store.result(campaign.id);
+  if (!result) {
+    throw InputError(
+        fmt::format("{}: campaign {} is not complete; run its command again to finish it, merge "
+                    "its shards, or choose another with --campaign",
+                    path, campaign.id));
   }
+  const CampaignKind& kind = campaign_kind(campaign.plan.kind, path);
+  const Output output(call, kind.formats);
+  reports::reading_store(path + ": this store", [&] { kind.report(*result, output); });
   return Exit::ok;
 }
 

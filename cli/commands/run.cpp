@@ -1,7 +1,7 @@
 #include <sstream>
 
 #include "base/text.hpp"
-#include "harness/campaign/campaign.hpp"
+#include "cli/campaign.hpp"
 #include "harness/format/json/readers.hpp"
 #include "harness/format/scenario/scenario_file.hpp"
 #include "reports/data/json.hpp"
@@ -9,7 +9,7 @@
 #include "reports/text/describe_table.hpp"
 #include "reports/text/metrics_text.hpp"
 #include "reports/text/run_text.hpp"
-#include "sdk/story.hpp"
+#include "studies/story.hpp"
 
 namespace idemsim::cli {
 namespace {
@@ -21,7 +21,7 @@ std::string json_of(const Invocation& call, harness::SimulatedExecutor& executor
                     const Scenario& scenario, const RunResult& result) {
   reports::TimedLines lines;
   if (call.has("trace")) {
-    sdk::replay(executor, scenario, result, [&](const Trace::Entry& entry) {
+    studies::replay(executor, scenario, result, [&](const Trace::Entry& entry) {
       lines.emplace_back(entry.at, reports::narrate(scenario, entry));
     });
   }
@@ -34,12 +34,12 @@ void print_text(const Invocation& call, std::ostream& out, harness::SimulatedExe
   out << reports::run_heading(scenario, result);
   if (call.has("trace")) {
     out << "\nEverything that happened:\n";
-    sdk::replay(executor, scenario, result, [&](const Trace::Entry& entry) {
+    studies::replay(executor, scenario, result, [&](const Trace::Entry& entry) {
       out << reports::timeline_row(scenario, entry.at, reports::narrate(scenario, entry));
     });
     out << '\n';
   } else {
-    out << sdk::story_of(executor, scenario, result);
+    out << studies::timeline_of(executor, scenario, result);
   }
   out << reports::run_totals(scenario, result) << reports::metrics_text(result);
   if (result.snapshot) {
@@ -51,27 +51,27 @@ void print_text(const Invocation& call, std::ostream& out, harness::SimulatedExe
 }
 
 Exit execute_run(const Invocation& call) {
-  const Delivery delivery(call, "run");
+  const Output output(call, reports::format_names<reports::RunDocument>());
   harness::RunOptions options;
   if (const auto at = call.value("describe-at"))
     options.describe_at = Time(harness::read_duration(*at));
   if (const auto every = call.value("metrics-every"))
     options.sample_every = harness::read_duration(*every, std::chrono::milliseconds(1));
-  const Subject subject(call);
-  const Scenario& scenario = subject.scenario;
+  const LoadedScenario loaded(call);
+  const Scenario& scenario = loaded.scenario;
 
   harness::SimulatedExecutor executor;
   const RunResult result = executor.run(scenario, options);
-  if (delivery.format() == "text" && !call.has("out") && !call.has("db")) {
+  if (output.format() == "text" && !call.has("out") && !call.has("db")) {
     print_text(call, call.out, executor, scenario, result);
     return exit_for(result.verdict);
   }
   std::ostringstream text;
-  if (delivery.format() != "json" || call.has("db"))
+  if (output.format() != "json" || call.has("db"))
     print_text(call, text, executor, scenario, result);
-  deliver_story(
-      call, delivery, subject, result,
-      {{"kind", "run"}, {"text", text.str()}, {"json", json_of(call, executor, scenario, result)}});
+  write_run_document(
+      call, output, loaded, result,
+      {.kind = "run", .text = text.str(), .json = json_of(call, executor, scenario, result)});
   return exit_for(result.verdict);
 }
 

@@ -1,19 +1,18 @@
 #include "studies/sweep.hpp"
 
-#include "harness/campaign/campaign.hpp"
+#include "cli/campaign.hpp"
 
 namespace idemsim::cli {
 namespace {
 
 Exit execute_sweep(const Invocation& call) {
-  const Delivery delivery(call, "sweep");
-  const Subject subject(call);
-  std::vector<std::string> warnings = subject.warnings;
-  const studies::Study study =
-      studies::sweep(subject.file, subject.overrides, call.values("vary"), call.seeds(5), warnings);
-  call.warn({warnings.begin() + std::ssize(subject.warnings), warnings.end()});
-  if (const reports::Json document = conduct(call, study, delivery); !document.is_null())
-    delivery.send(document);
+  const Output output(call, reports::format_names<studies::Sweep>());
+  const LoadedScenario loaded(call);
+  std::vector<std::string> warnings = loaded.warnings;
+  const auto study =
+      studies::sweep(loaded.file, loaded.overrides, call.values("vary"), call.seeds(5), warnings);
+  call.warn({warnings.begin() + std::ssize(loaded.warnings), warnings.end()});
+  if (const auto sweep = run_study(call, study, output)) output.write(*sweep);
   return Exit::ok;
 }
 

@@ -19,10 +19,10 @@ TEST_F(Learn, ALessonThatDisagreesWithItsRunFails) {
   const studies::Experiment& sound = lessons.front().experiments.front();
   studies::Experiment wrong = sound;
   wrong.explains = studies::Prediction::lost;
-  EXPECT_THROW(studies::perform(wrong), std::logic_error);
+  EXPECT_THROW(studies::run_experiment(wrong), std::logic_error);
   wrong = sound;
   std::ranges::reverse(wrong.evidence);
-  EXPECT_THROW(studies::perform(wrong), std::logic_error);
+  EXPECT_THROW(studies::run_experiment(wrong), std::logic_error);
 }
 
 TEST_F(Learn, EachExerciseFailsUntilItIsRepaired) {

@@ -7,7 +7,7 @@
 
 #include "harness/format/settings/settings.hpp"
 #include "harness/spec/names.hpp"
-#include "reports/text/catalogue_text.hpp"
+#include "reports/story/descriptions.hpp"
 #include "tests/support/command_line.hpp"
 
 namespace idemsim::test::manual_test {

@@ -1,0 +1,61 @@
+#include "cli/campaign.hpp"
+
+#include <fmt/format.h>
+
+#include "harness/campaign/search_unit_json.hpp"
+#include "reports/data/json.hpp"
+#include "reports/story/command_line.hpp"
+
+namespace idemsim::cli {
+namespace {
+
+template <class Unit, Unit (*Decode)(const std::string&)>
+Unit read_unit(const std::string& json) {
+  return reports::reading_store("the results store", [&json] { return Decode(json); });
+}
+
+}  // namespace
+
+harness::CampaignJournal<studies::TrialUnit> trial_journal(harness::Campaign& campaign) {
+  using studies::TrialUnit;
+  return {campaign, reports::to_stored<TrialUnit>,
+          read_unit<TrialUnit, reports::from_stored<TrialUnit>>};
+}
+
+harness::CampaignJournal<harness::SearchUnit> search_journal(harness::Campaign& campaign) {
+  return {campaign, harness::encode, read_unit<harness::SearchUnit, harness::decode_search_unit>};
+}
+
+void report_finished_shard(const Invocation& call, const Output& output,
+                           const harness::Shard& shard) {
+  if (output.format() == "json") {
+    call.out << reports::finished_shard_json(shard);
+    return;
+  }
+  call.out << fmt::format(
+      "Shard {} of {} is done. `idemsim merge` joins the shards into a report.\n", shard.number,
+      shard.count);
+}
+
+void write_run_document(const Invocation& call, const Output& output, const LoadedScenario& loaded,
+                        const harness::RunResult& result, reports::RunDocument document) {
+  const harness::Scenario& scenario = loaded.scenario;
+  document.title = fmt::format("{} under {}", scenario.name, scenario.strategy.name);
+  document.verdict = result.verdict;
+  if (call.has("db") || (output.format() != "text" && output.format() != "json")) {
+    harness::SimulatedExecutor executor;
+    document.story = studies::story_of(
+        executor, scenario, result, reports::run_command(loaded.file.source(), loaded.overrides));
+  }
+  harness::Campaign campaign = open_campaign(
+      call, [&] { return reports::single_run_plan(document.kind, loaded.file, loaded.overrides); });
+  const studies::LabelledRuns unit{.label = {.scenario = scenario.name,
+                                             .strategy = scenario.strategy.name,
+                                             .charge = scenario.charge},
+                                   .runs = {studies::summary_of(scenario.seed, result)}};
+  campaign.record("0", reports::to_stored(unit));
+  save_result(campaign, document);
+  output.write(document);
+}
+
+}  // namespace idemsim::cli

@@ -1,0 +1,69 @@
+#include "cli/campaign_kinds.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "cli/campaign.hpp"
+
+namespace idemsim::cli {
+namespace {
+
+template <class Result>
+void write_stored(const std::string& result, const Output& output) {
+  output.write(reports::from_stored<Result>(result));
+}
+
+template <class Result>
+Exit merge_study(const std::string& plan, harness::Campaign& campaign, unsigned /*jobs*/,
+                 const Output& output) {
+  const auto study = reports::from_stored<reports::StoredStudy<Result>>(plan);
+  auto units = studies::recall_trials(study.trials, trial_journal(campaign));
+  if (!units)
+    throw InputError(
+        "one of the stores has lost some of its results; run its shard again with the same --db");
+  const Result result = studies::assemble(study.heading, study.trials, std::move(*units));
+  save_result(campaign, result);
+  output.write(result);
+  return Exit::ok;
+}
+
+// The search is started again. It finds its work units in the campaign, and then shrinks.
+Exit merge_search(const std::string& plan, harness::Campaign& campaign, unsigned jobs,
+                  const Output& output) {
+  const studies::SearchRequest request = reports::search_request_from(plan);
+  auto journal = search_journal(campaign);
+  const studies::Exploration exploration =
+      studies::explore(request.file, request.overrides, request.file.read(request.overrides),
+                       request.plan, {.jobs = jobs, .journal = &journal});
+  const reports::SearchDocument document = reports::document_of(exploration, {});
+  save_result(campaign, document);
+  output.write(document);
+  return exit_for(exploration.verdict);
+}
+
+template <class Result>
+CampaignKind kind_with_result(std::string_view name, decltype(CampaignKind::merge) merge) {
+  return {.name = name,
+          .formats = reports::format_names<Result>(),
+          .report = write_stored<Result>,
+          .merge = merge};
+}
+
+}  // namespace
+
+const CampaignKind& campaign_kind(std::string_view name, const std::string& store) {
+  static const std::vector<CampaignKind> kinds{
+      kind_with_result<reports::RunDocument>("run", nullptr),
+      kind_with_result<reports::RunDocument>("explain", nullptr),
+      kind_with_result<reports::SearchDocument>("explore", merge_search),
+      kind_with_result<studies::Comparison>("compare", merge_study<studies::Comparison>),
+      kind_with_result<studies::Sweep>("sweep", merge_study<studies::Sweep>),
+  };
+  const auto found = std::ranges::find(kinds, name, &CampaignKind::name);
+  if (found != kinds.end()) return *found;
+  throw InputError(fmt::format(
+      "{}: this store holds the results of `{}`, which needs a newer idemsim", store, name));
+}
+
+}  // namespace idemsim::cli
