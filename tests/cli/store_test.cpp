@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
+#include "harness/campaign/fingerprint.hpp"
 #include "tests/support/command_line.hpp"
 
 namespace idemsim::test::store_test {
@@ -85,6 +86,36 @@ TEST_F(Store, OpensVersionOne) {
     EXPECT_TRUE(
         has(idemsim({"report", at("a.db"), "--campaign", campaign, "--format", format}).out, part));
   }
+}
+
+TEST_F(Store, MergesShardsOfVersionOne) {
+  query(at("a.db"), contents_of(IDEMSIM_SOURCE_DIR "/tests/cli/stores/version-1-shards.sql"));
+  EXPECT_TRUE(
+      has(idemsim({"report", at("a.db"), "--campaign", "1", "--format", "svg"}).out, "AGAIN"));
+  // `merge` refuses the stores of other releases, although their format is the same.
+  query(at("a.db"), fmt::format("UPDATE campaigns SET version = '{}'", harness::program_version()));
+  for (const auto& [campaign, format, part] : {std::array{"2", "csv", "500,violated,double-charge"},
+                                               {"3", "json", R"("complete": true)"},
+                                               {"4", "html", "crash-after-charge under none"}}) {
+    query(at("a.db"), fmt::format("UPDATE campaigns SET turn = (id = {})", campaign));
+    const Output merged = idemsim({"merge", at("a.db"), "--format", format});
+    EXPECT_TRUE(has(merged.out, part)) << merged.err;
+  }
+}
+
+TEST_F(Store, RefusesDamagedResultsAndUnknownKinds) {
+  const Words command = sweep + Words{"--seeds", "1", "--db", at("a.db")};
+  idemsim(command);
+  query(at("a.db"),
+        "UPDATE campaigns SET result = replace(result, 'violated', 'odd'); UPDATE pieces SET data "
+        "= '{}'");
+  for (const Words& reader : {Words{"report", at("a.db")}, Words{"merge", at("a.db")}, command}) {
+    const Output output = idemsim(reader);
+    EXPECT_EQ(output.code, 2);
+    EXPECT_TRUE(has(output.err, "is damaged"));
+  }
+  query(at("a.db"), "UPDATE campaigns SET kind = 'future'");
+  EXPECT_TRUE(has(idemsim({"report", at("a.db")}).err, "needs a newer idemsim"));
 }
 
 TEST_F(Store, LeavesOtherFilesAlone) {
