@@ -9,6 +9,7 @@
 #include "harness/format/scenario/scenario_writer.hpp"
 #include "harness/spec/limits.hpp"
 #include "harness/spec/names.hpp"
+#include "studies/story.hpp"
 
 namespace idemsim::studies {
 
@@ -53,6 +54,13 @@ Exploration explore(const harness::ScenarioFile& file, std::span<const harness::
     }
   }
   return done;
+}
+
+std::string timeline_of(const Counterexample& found) {
+  harness::RunResult result = found.result;
+  if (const auto order = result.find(found.violation)->first) result.focus = order;
+  harness::SimulatedExecutor executor;
+  return timeline_of(executor, found.scenario, result);
 }
 
 }  // namespace idemsim::studies

@@ -51,4 +51,7 @@ Counterexample counterexample_of(const harness::ScenarioFile& file,
                                  std::span<const harness::Override> overrides,
                                  const harness::Scenario& failing, Violation violation);
 
+/// The timeline of the first order that shows the violation.
+std::string timeline_of(const Counterexample& found);
+
 }  // namespace idemsim::studies

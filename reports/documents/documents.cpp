@@ -9,13 +9,9 @@ namespace idemsim::reports {
 SearchDocument document_of(const studies::Exploration& exploration,
                            const std::vector<std::string>& paths) {
   SearchDocument document{.verdict = exploration.verdict};
-  harness::SimulatedExecutor executor;
   std::vector<CounterexampleStory> stories;
   for (const studies::Counterexample& found : exploration.counterexamples) {
-    harness::RunResult result = found.result;
-    if (const auto order = result.find(found.violation)->first) result.focus = order;
-    stories.push_back({studies::timeline_of(executor, found.scenario, result),
-                       paths.empty() ? "" : paths[stories.size()]});
+    stories.push_back({studies::timeline_of(found), paths.empty() ? "" : paths[stories.size()]});
     document.counterexamples.push_back(
         {std::string(harness::name_of(found.violation)), found.faults, found.text});
   }

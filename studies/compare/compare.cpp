@@ -10,7 +10,7 @@
 #include "harness/campaign/fingerprint.hpp"
 #include "harness/spec/names.hpp"
 #include "reports/story/descriptions.hpp"
-#include "reports/story/narrator.hpp"
+#include "reports/story/step_text.hpp"
 #include "strategies/catalogue/guarantees.hpp"
 #include "studies/story.hpp"
 
