@@ -28,7 +28,7 @@ std::vector<po::option> split(const Command& command, const std::vector<std::str
                             : known.add_options()(name.c_str(), po::value<std::string>(), "");
   }
   try {
-    // An abbreviation that works today would break when a flag is added.
+    // Abbreviated flags are refused, because one that works today could break when a flag is added.
     constexpr int style =
         po::command_line_style::unix_style & ~po::command_line_style::allow_guessing;
     return po::command_line_parser(arguments).options(known).style(style).run().options;
@@ -48,7 +48,7 @@ std::vector<po::option> split(const Command& command, const std::vector<std::str
 
 Invocation parse(const Command& command, const std::vector<std::string>& arguments,
                  std::ostream& out, std::ostream& err) {
-  Invocation invocation{{}, {}, out, err};
+  Invocation invocation{.out = out, .err = err};
   for (const po::option& option : split(command, arguments)) {
     auto& values =
         option.position_key >= 0 ? invocation.operands : invocation.flags[option.string_key];

@@ -1,4 +1,4 @@
-// What each command declares, and what it is given.
+// How a command declares its flags and help, and the parsed command line that it receives.
 #pragma once
 
 #include <cstdint>
@@ -26,7 +26,7 @@ enum class Exit : std::uint8_t {
 
 struct Flag {
   std::string_view name;
-  /// Empty for a switch.
+  /// Empty for a flag that takes no value.
   std::string_view value_name;
   std::string_view help;
   bool repeats = false;
@@ -41,14 +41,15 @@ inline constexpr Flag strategy_flag{"strategy", "NAME",
                                     "Replace the scenario's strategy and its options with a "
                                     "built-in one, or with a handler in a FILE.lua"};
 inline constexpr Flag config_flag{"config", "FILE",
-                                  "Take settings from a real configuration file. They win over the "
-                                  "scenario's, and --set over them"};
+                                  "Take settings from a real configuration file. They override the "
+                                  "scenario's settings, and --set overrides them"};
 inline constexpr Flag profile_flag{"profile", "NAMES", "The Spring profiles that are active", true};
-inline constexpr Flag binding_flag{"binding", "NAME", "Which Spring Cloud Stream consumer to read"};
-inline constexpr Flag dialect_flag{"dialect", "NAME",
-                                   "Read the file as spring, cloud-stream, java or librdkafka"};
-inline constexpr Flag jobs_flag{"jobs", "N",
-                                "Use N threads (default: all cores). The result is the same"};
+inline constexpr Flag binding_flag{"binding", "NAME",
+                                   "The Spring Cloud Stream binding to take settings from"};
+inline constexpr Flag dialect_flag{
+    "dialect", "NAME", "Read the configuration file as spring, cloud-stream, java or librdkafka"};
+inline constexpr Flag jobs_flag{
+    "jobs", "N", "Use N threads (default: all cores). The result does not depend on N"};
 inline constexpr Flag format_flag{"format", "text|json", "How to print the result (default: text)"};
 
 struct Invocation {
@@ -61,7 +62,7 @@ struct Invocation {
   std::vector<harness::Value> values(std::string_view flag) const;
   std::optional<harness::Value> value(std::string_view flag) const;
 
-  /// One of `formats`: that of --format, or else the first.
+  /// The element of `formats` that --format names, or the first one if the flag is not given.
   std::string_view format(harness::Words formats) const;
   bool wants_json() const { return format(harness::spellings("text", "json")) == "json"; }
   /// From --set and --seed.
@@ -74,15 +75,15 @@ struct Invocation {
   void warn(const std::vector<std::string>& warnings) const;
 };
 
-/// The one scenario that a command is about, with --strategy, --config, --set and --seed laid
-/// over it.
+/// The one scenario that a command is about, with --strategy, --config, --set and --seed
+/// applied to it.
 struct LoadedScenario {
   explicit LoadedScenario(const Invocation& call);
 
   harness::ScenarioFile file;
   std::vector<harness::Override> overrides;
   harness::Scenario scenario;
-  /// Already printed.
+  /// These have already been printed.
   std::vector<std::string> warnings;
 };
 
@@ -94,7 +95,7 @@ struct Command {
   std::size_t least_operands;
   std::size_t most_operands;
   std::string_view summary;
-  /// Already wrapped.
+  /// The help below the summary, already wrapped to 80 columns.
   std::string_view details;
   std::vector<Flag> flags;
   Exit (*execute)(const Invocation&);

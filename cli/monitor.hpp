@@ -1,4 +1,4 @@
-// The wall clock's part in a search: the time limit, Ctrl-C, and a progress bar on a terminal.
+// Everything in a search that depends on real time: the time limit, Ctrl-C and the progress bar.
 #pragma once
 
 #include <chrono>
@@ -16,7 +16,7 @@ std::string progress_line(const harness::Progress& progress, std::chrono::durati
 
 class Monitor {
  public:
-  /// Until it is destroyed, a first Ctrl-C interrupts the search. A second ends the program.
+  /// While a monitor exists, the first Ctrl-C interrupts the search and a second ends the program.
   Monitor(std::ostream& err, std::optional<Duration> time_limit);
   Monitor(const Monitor&) = delete;
   Monitor& operator=(const Monitor&) = delete;

@@ -29,8 +29,9 @@ std::string_view format_by_extension(const harness::Value& path, harness::Words 
     if (boost::iends_with(path.text, extension)) return format;
     known.push_back(extension);
   }
-  path.refuse(fmt::format("the name must end in one of {}, or --format must be given",
-                          fmt::join(known, ", ")));
+  path.refuse(
+      fmt::format("cannot tell the format from this name; end it in one of {}, or give --format",
+                  fmt::join(known, ", ")));
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 
 std::error_code last_error() { return {errno, std::generic_category()}; }
 
-// A full disk may show only when the bytes are forced out.
+// A full disk may be reported only by fflush or fsync, so both are checked.
 std::error_code write_bytes(const fs::path& path, std::string_view contents) {
   std::FILE* file = std::fopen(path.c_str(), "wb");
   if (file == nullptr) return last_error();
@@ -35,7 +35,7 @@ std::error_code write_bytes(const fs::path& path, std::string_view contents) {
 
 void write_whole_file(const std::string& path, std::string_view contents) {
   std::error_code error;
-  // A device or a pipe cannot be replaced, and a link is followed.
+  // A device or a pipe cannot be replaced, so it is written in place. A symbolic link is followed.
   const bool in_place = fs::is_other(path, error);
   const fs::path resolved = in_place ? fs::path(path) : fs::weakly_canonical(path, error);
   const fs::path draft = in_place ? path : fmt::format("{}.{}.tmp", resolved.string(), getpid());
@@ -51,7 +51,8 @@ void write_whole_file(const std::string& path, std::string_view contents) {
 void write_new_file(const std::string& path, std::string_view contents) {
   const int claimed = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (claimed < 0 && errno == EEXIST)
-    throw InputError(path + ": this exists already, and is left as it is");
+    throw InputError(
+        path + ": this file exists already, so idemsim has not changed it; choose another name");
   if (claimed < 0) refuse_writing(path, last_error());
   close(claimed);
   if (const std::error_code error = write_bytes(path, contents)) {
@@ -77,7 +78,8 @@ void require_a_folder_for(const std::string& path) {
 void refuse_to_overwrite(const std::string& path, const std::string& input) {
   std::error_code missing;
   if (path == input || fs::equivalent(path, input, missing)) {
-    throw InputError(path + ": this command reads that file; choose another name");
+    throw InputError(
+        path + ": this command reads that file, so it cannot also write it; choose another name");
   }
 }
 

@@ -8,10 +8,10 @@ namespace idemsim::cli {
 /// Replaces the file in one step, so that an error or a kill leaves the old one whole.
 void write_whole_file(const std::string& path, std::string_view contents);
 
-/// The same, but it refuses a name that is taken.
+/// Creates the file, and throws an InputError if it already exists.
 void write_new_file(const std::string& path, std::string_view contents);
 
-/// Makes the folder, and those above it, unless it is there. Refuses one that cannot be written to.
+/// Creates the folder and its parents if needed. Throws an InputError if it is not writable.
 void prepare_folder(const std::string& path);
 
 /// Refuses a path whose folder is missing.

@@ -13,8 +13,10 @@ namespace {
 Exit execute_check(const Invocation& call) {
   const std::string_view format = call.format(harness::spellings("text", "json", "junit"));
   const auto configs = call.configs();
-  const studies::CheckPlan plan{call.value("strategy"), configs.empty() ? nullptr : configs.data(),
-                                call.overrides(), call.jobs()};
+  const studies::CheckPlan plan{.strategy = call.value("strategy"),
+                                .config = configs.empty() ? nullptr : configs.data(),
+                                .overrides = call.overrides(),
+                                .jobs = call.jobs()};
   std::vector<std::string> warnings;
   const auto checks =
       studies::check(harness::ScenarioFile::load_all(call.operands), plan, warnings);
@@ -30,28 +32,29 @@ Exit execute_check(const Invocation& call) {
 }  // namespace
 
 Command check_command() {
-  return {"check",
-          "PATH...",
-          1,
-          SIZE_MAX,
-          "Run every \"expect\" entry of scenario files, as a regression test",
-          "A PATH is a file, a folder of .json and .jsonc files, or a built-in name. The\n"
-          "exit code is 0 if every result is as expected, and 1 if any is not. A file that\n"
-          "expects nothing is an error.\n\n"
-          "  idemsim check scenarios/\n"
-          "  idemsim check crash-after-charge --seed 7\n",
-          {{"strategy", "NAME",
-            "Run only the entries about this strategy or FILE.lua. If there are none, put it in "
-            "the place of the file's own"},
-           config_flag,
-           profile_flag,
-           binding_flag,
-           dialect_flag,
-           set_flag,
-           seed_flag,
-           jobs_flag,
-           {"format", "FORMAT", "text (the default), json or junit"}},
-          execute_check};
+  return {.name = "check",
+          .operands = "PATH...",
+          .least_operands = 1,
+          .most_operands = SIZE_MAX,
+          .summary = "Run every \"expect\" entry of scenario files, as a regression test",
+          .details =
+              "A PATH is a file, a folder of .json and .jsonc files, or a built-in name. The\n"
+              "exit code is 0 if every result is as expected, and 1 if any is not. A file that\n"
+              "expects nothing is an error.\n\n"
+              "  idemsim check scenarios/\n"
+              "  idemsim check crash-after-charge --seed 7\n",
+          .flags = {{"strategy", "NAME",
+                     "Run only the entries about this strategy or FILE.lua. If a file has none, "
+                     "run this strategy in place of the file's own"},
+                    config_flag,
+                    profile_flag,
+                    binding_flag,
+                    dialect_flag,
+                    set_flag,
+                    seed_flag,
+                    jobs_flag,
+                    {"format", "FORMAT", "text (the default), json or junit"}},
+          .execute = execute_check};
 }
 
 }  // namespace idemsim::cli

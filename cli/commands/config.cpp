@@ -17,17 +17,18 @@ Exit execute_config(const Invocation& call) {
 }  // namespace
 
 Command config_command() {
-  return {"config",
-          "FILE",
-          1,
-          1,
-          "Show what a real configuration file comes to, and its hazards",
-          "FILE is Spring Boot or Spring Cloud Stream YAML or properties, or the properties\n"
-          "of the Java consumer or librdkafka. Other commands take it as --config FILE.\n"
-          "No password or host in it is printed, stored or contacted.\n\n"
-          "  idemsim config src/main/resources/application.yml --profile prod\n",
-          {profile_flag, binding_flag, dialect_flag, set_flag, format_flag},
-          execute_config};
+  return {.name = "config",
+          .operands = "FILE",
+          .least_operands = 1,
+          .most_operands = 1,
+          .summary = "Show the settings in a real configuration file, and their risks",
+          .details =
+              "FILE is Spring Boot or Spring Cloud Stream YAML or properties, or the properties\n"
+              "of the Java consumer or librdkafka. Other commands take it as --config FILE.\n"
+              "No password or host in it is printed, stored or contacted.\n\n"
+              "  idemsim config src/main/resources/application.yml --profile prod\n",
+          .flags = {profile_flag, binding_flag, dialect_flag, set_flag, format_flag},
+          .execute = execute_config};
 }
 
 }  // namespace idemsim::cli

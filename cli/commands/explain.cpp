@@ -15,7 +15,8 @@ using namespace std::chrono_literals;
 
 Exit execute_explain(const Invocation& call) {
   const Output output(call, reports::format_names<reports::RunDocument>());
-  // Retrying through a fault of a day, for each of some twenty fixes, would take half a minute.
+  // Without this limit, simulating the retries through a day-long fault for each of about twenty
+  // fixes would take half a minute.
   harness::SearchPlan plan{.longest = 1h};
   if (const auto longest = call.value("max-duration"))
     plan.longest = harness::read_duration(*longest, 1ms);
@@ -46,31 +47,33 @@ Exit execute_explain(const Invocation& call) {
 
 Command explain_command() {
   return {
-      "explain",
-      "SCENARIO",
-      1,
-      1,
-      "Say why an order went wrong, and which changes would fix it",
-      "Follows one order through each delivery, plays the scenario again without each\n"
-      "step, and then tries single changes of strategy and settings. Each change that\n"
-      "fixes this case is searched with every single fault. The exit code is that of\n"
-      "`run`.\n\n"
-      "  idemsim explain scale-out-before-commit\n"
-      "  idemsim explain slow-batch --order 2\n",
-      {{"order", "ID", "The order to follow (default: the first that went wrong)"},
-       {"max-duration", "TIME", "Search the fixes with no fault that lasts longer (default: 1h)"},
-       strategy_flag,
-       config_flag,
-       profile_flag,
-       binding_flag,
-       dialect_flag,
-       set_flag,
-       seed_flag,
-       jobs_flag,
-       out_flag,
-       db_flag,
-       story_format_flag},
-      execute_explain};
+      .name = "explain",
+      .operands = "SCENARIO",
+      .least_operands = 1,
+      .most_operands = 1,
+      .summary = "Say why an order went wrong, and which changes would fix it",
+      .details =
+          "Follows one order through each of its deliveries. Then runs the scenario again\n"
+          "without each step of its script, and with single changes to the strategy and\n"
+          "the settings. Each change that fixes this case is also tested against every\n"
+          "single fault. The exit code is the same as that of `run`.\n\n"
+          "  idemsim explain scale-out-before-commit\n"
+          "  idemsim explain slow-batch --order 2\n",
+      .flags = {{"order", "ID", "The order to follow (default: the first that went wrong)"},
+                {"max-duration", "TIME",
+                 "When testing the fixes, try no fault that lasts longer than this (default: 1h)"},
+                strategy_flag,
+                config_flag,
+                profile_flag,
+                binding_flag,
+                dialect_flag,
+                set_flag,
+                seed_flag,
+                jobs_flag,
+                out_flag,
+                db_flag,
+                story_format_flag},
+      .execute = execute_explain};
 }
 
 }  // namespace idemsim::cli

@@ -33,7 +33,7 @@ harness::SearchPlan plan_from(const Invocation& call) {
   return plan;
 }
 
-// A file that holds something else is kept, and the new one gets a number.
+// An existing file with other contents is never overwritten. The new file gets a number instead.
 std::string save(const std::string& folder, const studies::Counterexample& found) {
   std::string stem = found.scenario.name;
   for (char& letter : stem) {
@@ -91,25 +91,30 @@ Exit execute_explore(const Invocation& call) {
 }  // namespace
 
 Command explore_command() {
-  return {"explore",
-          "SCENARIO",
-          1,
-          1,
-          "Search for the fewest faults that double-charge or lose an order",
-          "Adds faults to the scenario's own script, and shrinks each kind of violation\n"
-          "that it finds. Search a small world such as `baseline` exhaustively, and a big\n"
-          "one with --seeds. Ctrl-C prints what has been covered. The exit code is 0 for\n"
-          "safe within the bound, 1 for violated and 3 for inconclusive.\n\n"
+  return {
+      .name = "explore",
+      .operands = "SCENARIO",
+      .least_operands = 1,
+      .most_operands = 1,
+      .summary = "Search for the fewest faults that double-charge or lose an order",
+      .details =
+          "Adds faults to the scenario's own script. For each kind of violation that it\n"
+          "finds, it reports the smallest scenario that still shows the violation. Search\n"
+          "a small scenario such as `baseline` exhaustively, and a large one with --seeds.\n"
+          "Ctrl-C stops the search and prints what it has covered. The exit code is 0 if\n"
+          "no violation was found, 1 for violated and 3 for inconclusive.\n\n"
           "  idemsim explore baseline --strategy redis-setnx --save found/\n"
           "  idemsim explore baseline --strategy inbox --set charge=database --max-faults 2\n"
           "  idemsim explore baseline --set workload.count=1000 --seeds 200\n",
+      .flags =
           {{"max-faults", "K", "Run every script of up to K added faults (default: 1)"},
            {"seeds", "N", "Run N random scripts instead"},
            {"faults", "LIST",
             "The faults to add, with commas between them: an action such as crash, a service such "
-            "as redis, both as in outage:redis, default, or all. A leading - takes one away"},
-           {"max-duration", "TIME", "Try no fault that lasts longer, in simulated time"},
-           {"save", "DIR", "Write each counterexample there as a scenario file"},
+            "as redis, both as in outage:redis, default, or all. Put - before a fault to leave it "
+            "out"},
+           {"max-duration", "TIME", "Try no fault that lasts longer than this, in simulated time"},
+           {"save", "DIR", "Write each counterexample to this folder as a scenario file"},
            {"fail-fast", "", "Stop at the first violation"},
            {"time-limit", "TIME", "Stop searching after this much real time, such as 10m"},
            strategy_flag,
@@ -124,7 +129,7 @@ Command explore_command() {
            shard_flag,
            jobs_flag,
            format_flag},
-          execute_explore};
+      .execute = execute_explore};
 }
 
 }  // namespace idemsim::cli

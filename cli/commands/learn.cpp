@@ -43,7 +43,7 @@ class Quiz {
 
   bool has_quit() const { return quit_; }
   std::string score() const {
-    return asked_ == 0 ? "" : fmt::format("You predicted {} of {}.\n\n", right_, asked_);
+    return asked_ == 0 ? "" : fmt::format("You predicted {} of {} correctly.\n\n", right_, asked_);
   }
 
  private:
@@ -71,10 +71,10 @@ class Quiz {
     const std::string answer = studies::letter_of(result.answer);
     asked_ += guess.empty() ? 0 : 1;
     right_ += guess == answer ? 1 : 0;
-    const std::string_view lead = guess == answer ? "Right: it is" : "Not so: it is";
+    const std::string_view lead = guess == answer ? "Right. The answer is" : "Wrong. The answer is";
     out_ << "\n  " << result.story.command << "\n\n"
          << reports::diagram_text(result.story.diagram) << '\n'
-         << fmt::format("{} {}) {}.\n", guess.empty() ? "It is" : lead, answer,
+         << fmt::format("{} {}) {}.\n", guess.empty() ? "The answer is" : lead, answer,
                         studies::prediction_words.at(index(result.answer)))
          << hanging("", result.explanation);
   }
@@ -100,8 +100,8 @@ Exit write_or_grade(const Invocation& call, std::int64_t number) {
                           exercise.handler(), text_of(starters(), "reference")));
     call.out << hanging("", exercise.task) << '\n'
              << hanging("", fmt::format(
-                                "Wrote {}. Give this command again to have it marked, before or "
-                                "after you repair it.",
+                                "Wrote {}. Repair the handler in that file, and run this command "
+                                "again to test it. You can also run it now, to see the bug.",
                                 path));
     return Exit::ok;
   }
@@ -109,8 +109,8 @@ Exit write_or_grade(const Invocation& call, std::int64_t number) {
   const std::string report = reports::document_of(exploration, {}).text;
   const bool passed = exploration.verdict == Verdict::safe;
   call.out << report.substr(0, report.find("\nCRASH WINDOWS")) << '\n'
-           << (passed ? "PASSED. The bound and the assumptions are in:\n"
-                      : hanging("", fmt::format("NOT YET. Hint: {} The whole report is:",
+           << (passed ? "PASSED. To see which faults were tried and what was assumed, run:\n"
+                      : hanging("", fmt::format("NOT YET. Hint: {} For the whole report, run:",
                                                 exercise.hint)))
            << "  " << exercise.command(path) << '\n';
   return exit_for(exploration.verdict);
@@ -140,7 +140,7 @@ Exit execute_learn(const Invocation& call) {
     call.out << fmt::format("Next: idemsim learn {}\n", last + 1);
     return Exit::ok;
   }
-  call.out << "EXERCISES: repair a handler, and a search marks it.\n";
+  call.out << "EXERCISES: repair a broken handler, and idemsim tests it against every fault.\n";
   for (std::size_t place = 0; place < studies::exercises().size(); ++place)
     call.out << fmt::format("  idemsim learn --exercise {}    {}\n", place + 1,
                             studies::exercises()[place].name);
@@ -150,22 +150,26 @@ Exit execute_learn(const Invocation& call) {
 }  // namespace
 
 Command learn_command() {
-  return {"learn",
-          "[LESSON]",
-          0,
-          1,
-          "Learn why the double charge happens, by predicting real runs",
-          "LESSON is a number; without one, all are given in turn. With no terminal,\n"
-          "nothing is asked, and each answer follows its question.\n\n"
+  return {
+      .name = "learn",
+      .operands = "[LESSON]",
+      .least_operands = 0,
+      .most_operands = 1,
+      .summary = "Learn why double charges happen, by predicting the results of runs",
+      .details =
+          "LESSON is a number. Without one, all the lessons are shown in order. If the\n"
+          "input or the output is not a terminal, nothing is asked, and each answer\n"
+          "follows its question.\n\n"
           "  idemsim learn\n"
           "  idemsim learn --out lessons.html\n"
           "  idemsim learn --exercise 1\n",
-          {{"answers", "LIST", "The predictions, as in b,c, in place of being asked"},
-           {"out", "FILE", "Write all the lessons as one HTML page"},
-           {"exercise", "N", "Write that exercise's handler, or mark it if it is there"},
-           {"strategy", "FILE.lua", "Keep the exercise's handler in this file"},
-           jobs_flag},
-          execute_learn};
+      .flags = {{"answers", "LIST", "Give the predictions in advance, such as b,c"},
+                {"out", "FILE", "Write all the lessons as one HTML page"},
+                {"exercise", "N",
+                 "Write the broken handler of exercise N, or test the handler if its file exists"},
+                {"strategy", "FILE.lua", "Keep the exercise's handler in this file"},
+                jobs_flag},
+      .execute = execute_learn};
 }
 
 }  // namespace idemsim::cli

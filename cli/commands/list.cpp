@@ -15,7 +15,7 @@ Exit execute_list(const Invocation& call) {
   std::string scenario_list = reports::scenarios_text("Scenarios", scenarios);
   const std::string main_ones =
       scenario_list +
-      "  (`idemsim list scenarios` adds rebalance routes, public incidents and costs)\n";
+      "  (`idemsim list scenarios` shows more: rebalances, public incidents and costs)\n";
   for (const std::string_view collection : harness::ScenarioFile::collections) {
     const std::size_t first = scenarios.size();
     for (const auto& file : harness::ScenarioFile::built_in(collection))
@@ -45,16 +45,17 @@ Exit execute_list(const Invocation& call) {
 }  // namespace
 
 Command list_command() {
-  return {"list",
-          "[TOPIC]",
-          0,
-          1,
-          "Show the built-in scenarios, strategies, guarantees and settings",
-          "TOPIC is scenarios, strategies, script, settings or guarantees. Without one, the\n"
-          "first three are shown. The JSON always holds them all. `list schema` prints the\n"
-          "JSON Schema of a scenario file, for editors.\n",
-          {format_flag},
-          execute_list};
+  return {.name = "list",
+          .operands = "[TOPIC]",
+          .least_operands = 0,
+          .most_operands = 1,
+          .summary = "Show the built-in scenarios, strategies, guarantees and settings",
+          .details =
+              "TOPIC is scenarios, strategies, script, settings or guarantees. Without one, the\n"
+              "first three are shown. The JSON always has every topic. `list schema` prints the\n"
+              "JSON Schema of a scenario file, for editors.\n",
+          .flags = {format_flag},
+          .execute = execute_list};
 }
 
 }  // namespace idemsim::cli

@@ -45,21 +45,25 @@ Exit execute_merge(const Invocation& call) {
 }  // namespace
 
 Command merge_command() {
-  return {"merge",
-          "STORE...",
-          1,
-          SIZE_MAX,
-          "Join the stores of a campaign's shards into one report",
-          "The report and the exit code are those that one process would have given. If a\n"
-          "shard is missing or unfinished it is named, and the exit code is 3.\n\n"
+  return {
+      .name = "merge",
+      .operands = "STORE...",
+      .least_operands = 1,
+      .most_operands = SIZE_MAX,
+      .summary = "Join the results of several --shard runs into one report",
+      .details =
+          "The report and the exit code are the same as if one process had done all the\n"
+          "work. If a shard is missing or unfinished, merge names it and exits with 3.\n\n"
           "  idemsim explore baseline --max-faults 2 --shard 1/2 --db part-1.db\n"
           "  idemsim explore baseline --max-faults 2 --shard 2/2 --db part-2.db\n"
           "  idemsim merge part-*.db --db all.db\n",
-          {{"db", "FILE", "Keep the joined campaign in this store"},
+      .flags =
+          {{"db", "FILE", "Save the joined results in this store"},
            out_flag,
            jobs_flag,
-           {"format", "FORMAT", "text (the default), json, or another that the command has"}},
-          execute_merge};
+           {"format", "FORMAT",
+            "text (the default), json, or another format of the command that wrote the stores"}},
+      .execute = execute_merge};
 }
 
 }  // namespace idemsim::cli

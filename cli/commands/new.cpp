@@ -63,17 +63,20 @@ Exit execute_new(const Invocation& call) {
 }  // namespace
 
 Command new_command() {
-  return {"new",
-          "FILE",
-          1,
-          2,
-          "Write a commented scenario (.json) or handler (.lua) to start from",
-          "It never overwrites a file. `new handler` and `new scenario` choose the name.\n\n"
-          "  idemsim new mine.json\n"
-          "  idemsim new mine.lua\n"
-          "  idemsim new mine.lua --like redis-setnx\n",
-          {{"like", "STRATEGY", "Start the handler from this built-in recipe"}},
-          execute_new};
+  return {.name = "new",
+          .operands = "FILE",
+          .least_operands = 1,
+          .most_operands = 2,
+          .summary = "Write a commented scenario (.json) or handler (.lua) to start from",
+          .details =
+              "It never overwrites a file. `new handler` writes handler.lua, and `new scenario`\n"
+              "writes scenario.json.\n\n"
+              "  idemsim new mine.json\n"
+              "  idemsim new mine.lua\n"
+              "  idemsim new mine.lua --like redis-setnx\n",
+          .flags = {{"like", "STRATEGY",
+                     "Start the handler from the Lua version of this built-in strategy"}},
+          .execute = execute_new};
 }
 
 }  // namespace idemsim::cli

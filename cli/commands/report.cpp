@@ -30,18 +30,24 @@ Exit execute_report(const Invocation& call) {
 }  // namespace
 
 Command report_command() {
-  return {"report",
-          "STORE",
-          1,
-          1,
-          "Write a report again from a results store, without simulating",
-          "STORE was written with --db. The formats are those of the command that wrote it.\n\n"
-          "  idemsim compare --db results.db\n"
-          "  idemsim report results.db --out report.html\n",
-          {{"campaign", "ID", "Which of the store's campaigns (default: the latest)"},
-           out_flag,
-           {"format", "FORMAT", "text (the default), json, or another that the command has"}},
-          execute_report};
+  return {.name = "report",
+          .operands = "STORE",
+          .least_operands = 1,
+          .most_operands = 1,
+          .summary = "Write a report again from a results store, without simulating",
+          .details =
+              "STORE is a file that another command wrote with --db. The report can be written\n"
+              "in any format of that command.\n\n"
+              "  idemsim compare --db results.db\n"
+              "  idemsim report results.db --out report.html\n",
+          .flags =
+              {{"campaign", "ID",
+                "Which of the commands saved in the store to report, counted from 1 (default: the "
+                "latest)"},
+               out_flag,
+               {"format", "FORMAT",
+                "text (the default), json, or another format of the command that wrote the store"}},
+          .execute = execute_report};
 }
 
 }  // namespace idemsim::cli

@@ -28,7 +28,7 @@ std::string json_of(const Invocation& call, harness::SimulatedExecutor& executor
   return reports::run_json(scenario, result, call.has("trace") ? &lines : nullptr);
 }
 
-// A whole trace may be too long to hold, so it is written as it comes.
+// A whole trace may be too long to hold in memory, so each event is written as it happens.
 void print_text(const Invocation& call, std::ostream& out, harness::SimulatedExecutor& executor,
                 const Scenario& scenario, const RunResult& result) {
   out << reports::run_heading(scenario, result);
@@ -78,32 +78,34 @@ Exit execute_run(const Invocation& call) {
 }  // namespace
 
 Command run_command() {
-  return {
-      "run",
-      "SCENARIO",
-      1,
-      1,
-      "Play one scenario and give its verdict",
-      "SCENARIO is a JSON file, or a name from `idemsim list`. The exit code is 0 for\n"
-      "safe, 1 for violated and 3 for inconclusive.\n\n"
-      "  idemsim run crash-after-charge\n"
-      "  idemsim run crash-after-charge --set charge=database\n"
-      "  idemsim run poison-pill --describe-at 10m\n",
-      {strategy_flag,
-       config_flag,
-       profile_flag,
-       binding_flag,
-       dialect_flag,
-       set_flag,
-       seed_flag,
-       {"trace", "", "Show every event, not just one order's"},
-       {"metrics-every", "TIME", "Add the lag and the costs over time, such as every 10s"},
-       {"describe-at", "TIME",
-        "Add what kafka-consumer-groups.sh --describe shows at that simulated time, such as 45s"},
-       out_flag,
-       db_flag,
-       story_format_flag},
-      execute_run};
+  return {.name = "run",
+          .operands = "SCENARIO",
+          .least_operands = 1,
+          .most_operands = 1,
+          .summary = "Run one scenario and give its verdict",
+          .details =
+              "SCENARIO is a JSON file, or a name from `idemsim list`. The exit code is 0 for\n"
+              "safe, 1 for violated and 3 for inconclusive.\n\n"
+              "  idemsim run crash-after-charge\n"
+              "  idemsim run crash-after-charge --set charge=database\n"
+              "  idemsim run poison-pill --describe-at 10m\n",
+          .flags = {strategy_flag,
+                    config_flag,
+                    profile_flag,
+                    binding_flag,
+                    dialect_flag,
+                    set_flag,
+                    seed_flag,
+                    {"trace", "", "Show every event, and not only those of one order"},
+                    {"metrics-every", "TIME",
+                     "Also show the lag and the costs at this interval, such as 10s"},
+                    {"describe-at", "TIME",
+                     "Also show what kafka-consumer-groups.sh --describe prints at that simulated "
+                     "time, such as 45s"},
+                    out_flag,
+                    db_flag,
+                    story_format_flag},
+          .execute = execute_run};
 }
 
 }  // namespace idemsim::cli

@@ -19,31 +19,34 @@ Exit execute_sweep(const Invocation& call) {
 }  // namespace
 
 Command sweep_command() {
-  return {"sweep",
-          "SCENARIO",
-          1,
-          1,
-          "Vary one or two settings, and plot where the cliff is",
-          "The exit code is 0 whatever the verdicts.\n\n"
-          "  idemsim sweep ttl-against-memory --vary strategy.ttl=1m,5m,15m,1h,2h\n"
-          "  idemsim sweep poll-interval-overrun --vary consumer.max.poll.records=100,300,500\n"
-          "  idemsim sweep slow-database --vary database.pool_size=1,2,4,8 --out pool.html\n",
-          {{"vary", "KEY=V1,V2",
-            "A setting and its values. A second gives a line for each of its values", true},
-           {"seeds", "N", "Run each point under N seeds (default: 5)"},
-           strategy_flag,
-           config_flag,
-           profile_flag,
-           binding_flag,
-           dialect_flag,
-           set_flag,
-           seed_flag,
-           out_flag,
-           db_flag,
-           shard_flag,
-           jobs_flag,
-           {"format", "FORMAT", "text (the default), json, html, markdown or csv"}},
-          execute_sweep};
+  return {.name = "sweep",
+          .operands = "SCENARIO",
+          .least_operands = 1,
+          .most_operands = 1,
+          .summary = "Vary one or two settings, and show where the outcome changes",
+          .details =
+              "The exit code is 0 whatever the verdicts are.\n\n"
+              "  idemsim sweep ttl-against-memory --vary strategy.ttl=1m,5m,15m,1h,2h\n"
+              "  idemsim sweep poll-interval-overrun --vary consumer.max.poll.records=100,300,500\n"
+              "  idemsim sweep slow-database --vary database.pool_size=1,2,4,8 --out pool.html\n",
+          .flags = {{"vary", "KEY=V1,V2",
+                     "A setting and its values. With a second --vary, the plot has one line for "
+                     "each value of the second setting",
+                     true},
+                    {"seeds", "N", "Run each point with N seeds (default: 5)"},
+                    strategy_flag,
+                    config_flag,
+                    profile_flag,
+                    binding_flag,
+                    dialect_flag,
+                    set_flag,
+                    seed_flag,
+                    out_flag,
+                    db_flag,
+                    shard_flag,
+                    jobs_flag,
+                    {"format", "FORMAT", "text (the default), json, html, markdown or csv"}},
+          .execute = execute_sweep};
 }
 
 }  // namespace idemsim::cli

@@ -120,7 +120,7 @@ TEST_F(Report, UsersTextStaysText) {
   }
 }
 
-TEST_F(Report, ASweepNamesItsCliff) {
+TEST_F(Report, ASweepSaysWhereTheOutcomeChanges) {
   const std::vector<std::string> command{"sweep",       "ttl-expiry", "--strategy",
                                          "redis-setnx", "--vary",     "strategy.ttl=1h,24h,7d"};
   const Output text = idemsim(command);

@@ -174,7 +174,7 @@ TEST_F(Store, AShardAloneIsNeverSafe) {
   EXPECT_EQ(idemsim({"merge", at("1.db")}).code, 3);
 }
 
-TEST_F(Store, ACampaignPlaysOnlyThePiecesThatItLacks) {
+TEST_F(Store, ACampaignPlaysOnlyTheUnitsThatItLacks) {
   const std::string whole = idemsim(sweep + Words{"--db", at("a.db"), "--format", "csv"}).out;
   query(at("a.db"), "DELETE FROM pieces WHERE key > '4'; UPDATE campaigns SET result = NULL");
   EXPECT_EQ(idemsim({"report", at("a.db")}).code, 2);
