@@ -27,7 +27,8 @@ std::vector<harness::Expectation> expectations_about(const harness::Value& strat
   });
   if (all.empty()) {
     throw InputError(
-        fmt::format("{}: it expects nothing of {}, or of its own strategy", file.source(), name));
+        fmt::format("{}: no \"expect\" entry is about {} or about the file's own strategy; add one",
+                    file.source(), name));
   }
   // An entry about a built-in strategy keeps its options.
   if (!named || harness::names_a_handler(strategy)) {
@@ -77,8 +78,10 @@ std::vector<Checked> check(std::span<const harness::ScenarioFile> files, const C
       if (expectation.strategy)
         changes.insert(changes.begin(), harness::make_override("strategy", *expectation.strategy));
       const harness::Scenario scenario = file.read(changes, warnings);
-      all.push_back(
-          {file.source(), scenario.strategy.name, std::move(changes), std::move(expectation)});
+      all.push_back({.source = file.source(),
+                     .strategy = scenario.strategy.name,
+                     .changes = std::move(changes),
+                     .expectation = std::move(expectation)});
       sources.push_back(&file);
     }
   }

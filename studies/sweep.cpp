@@ -21,8 +21,8 @@ Axis axis_of(const harness::Value& flag) {
   Axis axis{setting, harness::read_list(
                          harness::flag_value(flag.text.substr(equals + 1), "--vary " + setting))};
   if (axis.values.empty() || axis.values.size() > harness::limits::sweep_values)
-    flag.refuse(
-        fmt::format("expected from 1 value to the limit of {}", harness::limits::sweep_values));
+    flag.refuse(fmt::format("expected at least 1 value, and no more than the limit of {}",
+                            harness::limits::sweep_values));
   return axis;
 }
 
@@ -34,7 +34,7 @@ Study<Sweep> sweep(const harness::ScenarioFile& file,
                    std::vector<std::string>& warnings) {
   if (varied.empty())
     throw InputError("sweep needs --vary KEY=V1,V2,... (see `idemsim sweep --help`)");
-  if (varied.size() > 2) varied.back().refuse("a sweep varies one setting or two");
+  if (varied.size() > 2) varied.back().refuse("a sweep can vary at most two settings");
   std::vector<Axis> axes;
   const harness::Scenario world = file.read(overrides);
   Study<Sweep> study{{.scenario = world.name, .strategy = world.strategy.name, .seeds = seeds}};

@@ -38,13 +38,14 @@ std::string mark(const studies::Outcome& outcome) {
   return outcome.verdict == Verdict::violated ? "**" + mark_of(outcome) + "**" : mark_of(outcome);
 }
 
-// A command holds no line break, so no fence inside it can begin a line.
+// A command has no line breaks, so backticks in it cannot close the code block.
 std::string fenced(const std::string& command) { return "```sh\n" + command + "\n```\n"; }
 
 std::string fitted(std::string text, const std::string& ending) {
   if (text.size() <= most_bytes) return text + ending;
   text.erase(text.rfind("|\n", most_bytes) + 2);
-  return text + "\nThe rest is cut to fit; the CSV and the HTML report hold it all.\n";
+  return text +
+         "\nThe rest is cut to fit a GitHub comment. The CSV and HTML reports are complete.\n";
 }
 
 }  // namespace
@@ -67,9 +68,10 @@ std::string comparison_markdown(const studies::Comparison& comparison) {
   }
 
   std::string ending =
-      "\nok: safe, and met a redelivery. -: safe, but met none. DBL: charged twice. LST: lost. "
-      "STL: stalled. REJ: a good order set aside. D+L: several. ?: inconclusive. n/a: a step "
-      "names a call that was never made. " +
+      "\nok: safe, although a record was delivered twice. -: safe, but no record was delivered "
+      "twice. DBL: an order was charged twice. LST: an order was lost. STL: the group stalled. "
+      "REJ: a valid order was parked or dead-lettered. D+L: several of these. ?: inconclusive. "
+      "n/a: the fault waits for a call that the strategy never makes. " +
       caveat_of(comparison) + "\n";
   std::string failures;
   std::size_t count = 0;

@@ -92,12 +92,18 @@ std::string legend_of(const Comparison& comparison) {
     inconclusive = inconclusive || cell.outcome.verdict == Verdict::inconclusive;
   }
   std::string text =
-      "ok   safe, and met a redelivery        -    safe, but met no redelivery\n"
-      "DBL  an order was charged twice        LST  an order was lost\n"
-      "STL  the group stalled                 REJ  a good order was set aside\n";
-  if (several) text += "D+L  several of those, by first letter\n";
-  if (inconclusive)
-    text += "?    inconclusive                      n/a  a step names a call it never made\n";
+      "ok   safe, although a record was delivered twice\n"
+      "-    safe, but no record was delivered twice, so deduplication was not tested\n"
+      "DBL  an order was charged twice\n"
+      "LST  an order was lost: it was never charged\n"
+      "STL  the consumer group stopped making progress\n"
+      "REJ  a valid order was parked or dead-lettered\n";
+  if (several) text += "D+L  several of these, by their first letters\n";
+  if (inconclusive) {
+    text +=
+        "?    inconclusive\n"
+        "n/a  the scenario's fault waits for a call that this strategy never makes\n";
+  }
   return text;
 }
 
@@ -115,13 +121,15 @@ std::string first_failure(const Comparison& comparison) {
          hanging("Strategy    ", fmt::format("{}, with a {} charge (seed {})", cell.label.strategy,
                                              harness::name_of(cell.label.charge), cell.seed)) +
          (cell.diagram ? "\n" + diagram_text(*cell.diagram) : "") +
-         "\nTo play it again, or with other names any cell:\n  " + cell.command + "\n";
+         "\nTo run it again (change the scenario and the strategy for any other cell):\n  " +
+         cell.command + "\n";
 }
 
 }  // namespace
 
 ChargeHeading charge_heading(ChargeKind charge) {
-  if (charge == ChargeKind::gateway) return {"Gateway charge", "a call that no rollback undoes"};
+  if (charge == ChargeKind::gateway)
+    return {"Gateway charge", "an external call, which a rollback cannot undo"};
   return {"Database charge", "a row in the consumer's own database"};
 }
 
@@ -141,10 +149,11 @@ std::string best_sentence(const Comparison& comparison, std::size_t charge) {
 }
 
 std::string caveat_of(const Comparison& comparison) {
-  return fmt::format("Each cell is {}, and says nothing of other faults.",
+  return fmt::format("Each cell is {}. Only that scenario's faults were tried.",
                      comparison.seeds == 1
-                         ? "one run of its script"
-                         : fmt::format("the worst of {} seeds", comparison.seeds));
+                         ? "one run of one scenario"
+                         : fmt::format("the worst of {} runs of one scenario, with different seeds",
+                                       comparison.seeds));
 }
 
 std::string comparison_text(const Comparison& comparison) {

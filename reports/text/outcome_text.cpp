@@ -21,7 +21,8 @@ std::string mark_of(const studies::Outcome& outcome) {
 }
 
 std::string outcome_text(const studies::Outcome& outcome) {
-  if (outcome.verdict == Verdict::safe) return outcome.exercised ? "safe" : "safe, not exercised";
+  if (outcome.verdict == Verdict::safe)
+    return outcome.exercised ? "safe" : "safe, but nothing was redelivered";
   if (outcome.verdict == Verdict::inconclusive)
     return outcome.applicable ? "inconclusive" : "not applicable";
   std::string text = fmt::format("{}", fmt::join(harness::names_of(outcome.violations), " and "));

@@ -96,12 +96,14 @@ std::vector<std::string> turning_points(const Sweep& sweep) {
     if (std::abs(to - from) <= most) continue;
     most = std::abs(to - from);
     steepest = fmt::format(
-        "{}, the steepest step in \"{}\": from {} to {}. No outcome changes along that setting.",
+        "{}, \"{}\" changes the most: from {} to {}. The outcome is the same at every value of "
+        "that setting.",
         step_to(sweep, point), figure.heading, figure_text(figure, from), figure_text(figure, to));
   }
   if (!all.empty()) return all;
   if (!steepest.empty()) return {steepest};
-  return {"every value of " + sweep.settings.at(0) + ", much the same happens."};
+  return {"every value of " + sweep.settings.at(0) +
+          ", the outcome is the same and the figures are nearly the same."};
 }
 
 std::string outcome_at(const Sweep& sweep, const TrialResult& point) {
@@ -136,7 +138,8 @@ std::string sweep_text(const Sweep& sweep) {
   }
   return text + "\n" +
          hanging("", caveat_of(sweep) +
-                         " The other formats hold every figure, and each point's command.");
+                         " The JSON and CSV formats have every figure, and the command that "
+                         "repeats each point.");
 }
 
 }  // namespace idemsim::reports

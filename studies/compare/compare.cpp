@@ -129,7 +129,7 @@ std::optional<OutageScenario> add_outage(Study<Comparison>& study, ComparisonPla
   using std::chrono::milliseconds;
   const harness::Step& step = scenario.script.at(0);
   OutageScenario outage{describe_load(scenario, seeds_for_costs)};
-  outage.about += fmt::format(" The charge is a {} one.", name_of(charge));
+  outage.about += fmt::format(" It uses a {} charge.", name_of(charge));
   outage.from = duration_cast<milliseconds>(step.at.time_since_epoch());
   outage.to = duration_cast<milliseconds>((step.at + step.duration).time_since_epoch());
   return outage;

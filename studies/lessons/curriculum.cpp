@@ -8,103 +8,110 @@ std::span<const Lesson> lessons() {
   using enum Prediction;
   static const std::vector<Lesson> all{
       {"At least once",
-       "Kafka remembers one number for each partition: the committed offset. Whoever owns the "
-       "partition next starts from there. A consumer charges first and commits afterwards, and "
-       "no transaction spans the two.",
-       {{"A plain consumer charges the card, and its process dies before it commits the offset. "
+       "Kafka remembers one number for each partition: the committed offset. The next consumer to "
+       "own the partition starts from that offset. A consumer charges first and commits the offset "
+       "afterwards, and no transaction covers both steps.",
+       {{"A consumer with no deduplication charges the card, and its process dies before it "
+         "commits the offset. "
          "Then it restarts. What happens?",
          "crash-after-charge",
          {"strategy=none"},
          twice,
-         "Kafka never heard that the record was handled. Once the dead member's session of "
-         "{session} ran out, it handed the record out again: {charges}, and {overcharged} too "
-         "much. Kafka did what it promises, which is at least once.",
+         "The offset was never committed, so Kafka did not know that the record had been handled. "
+         "When the dead consumer's session timed out after {session}, Kafka delivered the record "
+         "again. The result is {charges}, and the customer paid {overcharged} too much. This is "
+         "what at-least-once delivery means.",
          {"CHARGES", "dies", "session timed out", "receives", "AGAIN"}},
-        {"So commit first. The consumer now commits the offset, and dies just before the charge. "
+        {"Now the consumer commits the offset first, and dies just before the charge. "
          "What happens?",
          "crash-before-charge",
          {"strategy=none", "client.kind=java", "client.commit=before-processing"},
          lost,
-         "The offset says that the record is done, so nobody reads it again. {uncollected} is "
-         "never collected, and the lag is {lag}, so no alarm rings. The order of the two steps "
-         "only chooses the failure.",
+         "The committed offset says that the record is done, so no consumer reads it again. "
+         "{uncollected} is never collected, and because the lag is {lag}, no alert fires. Swapping "
+         "the two steps only turns a double charge into a lost order.",
          {"commits offset", "dies"}}}},
       {"A plain scale-out",
-       "A new member makes the group rebalance, and partitions move. Blog posts blame the double"
-       " charge on that.",
+       "When a consumer joins, the group rebalances and partitions move between consumers. Double "
+       "charges are often blamed on that.",
        {{"With Spring's default settings, consumer B starts while A is in the middle of a charge. "
-         "There is no guard. What happens?",
+         "There is no deduplication. What happens?",
          "scale-out-with-defaults",
          {},
          once,
-         "A rebalance waits for each member to poll again. A finished its batch and committed "
-         "before it gave the partition up: {rebalances}, {redeliveries}. With the defaults, a "
-         "graceful scale-out repeats nothing.",
+         "A rebalance waits for each member to poll again. Consumer A finished its batch and "
+         "committed before it gave up the partition, so the run had {rebalances} and "
+         "{redeliveries}. With the default settings, a graceful scale-out delivers nothing twice.",
          {"starts a rebalance", "CHARGES", "A commits offset"}},
-        {"This consumer commits by hand every {commit_interval}, and not when it loses a "
-         "partition. B starts just after A's charge. What happens?",
+        {"This consumer commits manually every {commit_interval}, and does not commit when a "
+         "partition is revoked. B starts just after A's charge. What happens?",
          "scale-out-before-commit",
          {},
          twice,
-         "A gave the partition up with its work uncommitted, and B began from the old offset: "
-         "{charges}. The cause is the late commit. The scale-out only brought it to light.",
+         "A gave up the partition before it had committed, so B started from the old offset. The "
+         "result is {charges}. The cause is the late commit, and the scale-out only exposed it.",
          {"asked by A", "from A to B", "AGAIN"}}}},
       {"The unique key",
-       "The usual guard is a table with a unique key. The handler inserts the order's id and "
+       "The usual way to deduplicate is a table with a unique key. The handler inserts the order's "
+       "id and "
        "charges, in one transaction. A second insert fails, and that delivery is skipped.",
        {{"The charge is a row in the same database. The consumer dies after it has written the "
          "charge, and before the transaction commits. What happens?",
          "crash-after-charge",
          {"strategy=db-unique-key", "charge=database"},
          once,
-         "The crash rolled back the key and the charge together, and the redelivery wrote both: "
-         "{charges}. When the effect is inside the transaction, the unique key is exact.",
+         "The crash rolled back the key and the charge together, and the redelivery wrote both "
+         "again. The result is {charges}. When the charge is inside the transaction, the unique "
+         "key makes it happen exactly once.",
          {"dies", "rolls back", "CHARGES"}},
-        {"The same code and the same crash, but the charge is a call to a payment gateway. What "
+        {"The code and the crash are the same, but the charge is a call to a payment gateway. What "
          "happens?",
          "crash-after-charge",
          {"strategy=db-unique-key"},
          twice,
-         "The rollback took the key away, and could not take the money back. The redelivery found "
-         "no key, and charged again: {overcharged} too much. A transaction cannot undo an external"
+         "The rollback removed the key, but it could not refund the money. The redelivery found no "
+         "key and charged again, so the customer paid {overcharged} too much. A transaction cannot "
+         "undo an external"
          " call.",
          {"CHARGES", "rolls back", "AGAIN"}}}},
       {"SETNX and the lost order",
-       "Redis offers a quick guard: claim the order with SET NX, and skip it if the key is "
-       "there. No rollback takes that claim away.",
+       "Redis offers a fast way to deduplicate: claim the order with SET NX, and skip the order if "
+       "its key already exists. A database rollback does not remove that key.",
        {{"The consumer claims the order, charges, and dies before it commits the offset. What "
          "happens?",
          "crash-after-charge",
          {"strategy=redis-setnx"},
          once,
-         "The claim outlived the crash, so the redelivery was skipped: {charges}. This is the case"
-         " that the recipe was made for.",
+         "The key was still in Redis after the crash, so the redelivery was skipped. The result is "
+         "{charges}. This is the case that SET NX is meant for.",
          {"CHARGES", "dies", "already there"}},
-        {"Now it dies one step sooner: after the claim, and before the charge. What happens?",
+        {"Now the consumer dies one step sooner: after the claim, and before the charge. What "
+         "happens?",
          "crash-before-charge",
          {"strategy=redis-setnx"},
          lost,
-         "The claim says that someone began, and the handler reads it as done. The redelivery was "
-         "acknowledged with {charges}, the lag is {lag}, and {uncollected} is gone without a "
-         "trace. To the next consumer, this crash and the last one look the same.",
+         "The key only means that a consumer started on the order, but the handler takes it to "
+         "mean that the order is done. The redelivery was acknowledged with {charges}. The lag is "
+         "{lag}, and nothing shows that {uncollected} was never collected. The next consumer "
+         "cannot tell this crash from the previous one.",
          {"SET NX", "dies", "already there", "acknowledges"}}}},
       {"The TTL",
-       "Redis keys take memory, so each gets a time to live. The guard is only as long as that "
-       "memory.",
+       "Redis keys take memory, so each key gets a time to live (TTL). Once an order's key has "
+       "expired, the order can be charged again.",
        {{"Keys live for {ttl}. After {step_at}, an operator replays the topic from the start. What"
          " happens?",
          "manual-replay",
          {"strategy=redis-setnx"},
          once,
-         "The keys were still there, and turned away {redeliveries}.",
+         "The keys had not expired, so the handler skipped {redeliveries}.",
          {"resets partition", "already there"}},
         {"Keys live for {ttl}, and the replay comes after {step_at}. What happens?",
          "ttl-expiry",
          {"strategy=redis-setnx"},
          twice,
-         "The key had expired, and the old order looked new: {charges}. A TTL must outlast the "
-         "oldest record that can come back, and that is the topic's retention, not the usual "
-         "retry.",
+         "The key had expired, so the old order looked new. The result is {charges}. The TTL must "
+         "cover the oldest record that can be delivered again, so it depends on the topic's "
+         "retention and not on the retry delay.",
          {"CHARGES", "resets partition", "AGAIN"}}}},
       {"Fail fast, or bypass",
        "When Redis is down, a handler can wait for it or go on without it. In both runs Redis is"
@@ -113,62 +120,67 @@ std::span<const Lesson> lessons() {
          "redis-outage",
          {"strategy=redis-bypass"},
          twice,
-         "With no guard, the duplicate was charged like any order: {overcharged} too much. Bypass "
-         "keeps the orders moving, and is safe only with another guard behind it.",
+         "Without Redis, the duplicate was charged like any other order, so the customer paid "
+         "{overcharged} too much. Bypassing keeps orders moving, but it is safe only with a second "
+         "check, such as a unique key.",
          {"refuse connections", "timed out", "AGAIN"}},
         {"The handler fails fast instead: it pauses the partition, and tries again until Redis is "
          "back. What happens?",
          "redis-outage",
          {"strategy=redis-fail-fast"},
          once,
-         "Nothing was repeated, and the price was time: the new order waited {slowest} for its "
-         "charge. Fail fast turns an outage of the cache into an outage of payments.",
+         "No order was charged twice, but the new order waited {slowest} for its charge. Failing "
+         "fast turns a Redis outage into an outage of payments.",
          {"refuse connections", "seeks back", "back to normal", "CHARGES"}}}},
       {"Poison records",
-       "A partition is read in order. A record that can never be handled stands in front of all "
-       "that follow it.",
+       "A partition is read in order. A record that can never be handled blocks all the records "
+       "after it.",
        {{"The second of three records is malformed, and the consumer retries without limit so as "
          "to lose nothing. What happens?",
          "poison-pill",
          {},
          stuck,
          "After {deadline} without progress the lag was still {lag}, and a good order was waiting "
-         "behind the bad one. The consumer looked healthy all the while. Alert on lag.",
+         "behind the bad one. The consumer looked healthy the whole time, so set an alert on the "
+         "lag.",
          {"stores order", "DeserializationException", "repeat"}},
-        {"Now it gives up after {attempts} attempts, and sends the record to a dead-letter topic. "
+        {"Now the consumer gives up after {attempts} attempts, and sends the record to a "
+         "dead-letter topic. "
          "What happens?",
          "poison-pill",
          {"client.max_attempts=3", "client.on_exhausted=dead-letter"},
          once,
-         "The partition moved on: {charges}, {dead_letters}, and a lag of {lag}. Someone must now "
-         "read that topic, since a good order ends up there too when an outage outlasts its "
-         "attempts.",
+         "The partition is no longer blocked. The run ended with {charges}, {dead_letters} and a "
+         "lag of {lag}. Someone must read the dead-letter topic, because a valid order also ends "
+         "up there if an outage lasts longer than its retries.",
          {"commits offset"}}}},
       {"Gateway keys",
-       "Only the gateway knows whether the money moved. Given an idempotency key that it has "
-       "seen, it repeats its first answer and charges nothing.",
+       "Only the gateway knows whether the money moved. When a request has an idempotency key that "
+       "the gateway has seen before, the gateway repeats its first answer and charges nothing.",
        {{"The charge succeeds, but its reply is lost. After {gateway_timeout} the call times out, "
          "and is retried with the same key. What happens?",
          "gateway-timeout",
          {"strategy=gateway-key"},
          once,
-         "A timeout cancels nothing, so no guard on our side could know. The gateway recognised "
-         "the key: {charges}.",
+         "A timeout does not cancel the charge, and the consumer cannot know whether it went "
+         "through. The gateway recognised the key, so the result is {charges}.",
          {"CHARGES", "timed out", "knows key"}},
         {"The gateway keeps its keys for {key_retention}. The topic is replayed after {step_at}. "
          "What happens?",
          "ttl-expiry",
          {"strategy=gateway-key"},
          twice,
-         "The gateway had forgotten the key: {charges}. Its memory is a TTL too.",
+         "The gateway had forgotten the key, so the result is {charges}. The gateway's key "
+         "retention is a TTL too.",
          {"CHARGES", "resets partition", "AGAIN"}},
-        {"Combine them: a PENDING row, the charge with a key, and then DONE. The same replay after"
-         " {step_at}. What happens?",
+        {"Now the handler uses both: it inserts a PENDING row, charges with a key, and then sets "
+         "the row to DONE. The topic is again replayed after {step_at}. What happens?",
          "ttl-expiry",
          {"strategy=inbox-gateway-key"},
          once,
-         "The row remembers for good, and the key covers the short time in which the row is in "
-         "doubt. A row that is still PENDING when the key may have expired is parked for a person "
+         "The row never expires, and the gateway's key covers the short time in which the row is "
+         "PENDING. A row that is still PENDING when the key may have expired is parked for a "
+         "person "
          "to settle.",
          {"CHARGES", "resets partition", "already there"}}}},
   };
@@ -186,8 +198,9 @@ std::span<const Exercise> exercises() {
       {"claim-and-forget",
        "The charge is a call to the gateway. This handler claims the order in Redis, and loses "
        "it if anything goes wrong before the charge. Make it safe against any one fault.",
-       "Mark the order only when it is done, and let the gateway settle the doubt: "
-       "charge(record, key). A producer may resend an order under a new event id.",
+       "Mark the order only when it is done, and give the gateway an idempotency key with "
+       "charge(record, key), so that a retry is safe. A producer may resend an order under a new "
+       "event id.",
        ChargeKind::gateway},
       {"swallow-errors",
        "The charge is a call to the gateway. This handler has an idempotency key, and a catch "

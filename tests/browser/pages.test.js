@@ -76,7 +76,7 @@ test("a cell of the report opens a story that can be stepped through", async () 
 test("a lesson answers a prediction", async () => {
   await visit(write("lessons", "learn"), "lessons", async (page, inspect) => {
     await page.locator("[data-choice=a]").first().click();
-    assert.match(await page.getByRole("status").first().innerText(), /Not so/);
+    assert.match(await page.getByRole("status").first().innerText(), /Wrong/);
     await inspect("page", false);
   });
 });

@@ -137,7 +137,7 @@ for (const choice of all("[data-choice]")) {
       other.ariaPressed = `${other === choice}`;
     }
     one(experiment, "[role=status]").textContent =
-      choice === right ? "Right." : `Not so. The run says: ${right.textContent}.`;
+      choice === right ? "Right." : `Wrong. The answer is ${right.textContent}.`;
     one(experiment, "details").setAttribute("open", "");
   });
 }
