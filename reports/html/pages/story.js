@@ -48,7 +48,7 @@ function drawStep(list, step, lanes) {
   track.style.setProperty("--middle", `${(50 * (from + to + 1)) / lanes}%`);
 
   const lead = step.kind === "fault" ? "Fault:" : actor;
-  const isCall = /^(Redis|[A-Z]{5,} key|COMMIT|ROLLBACK|charge)/.test(step.text);
+  const isCall = /^(Redis|SELECT|INSERT|UPDATE|COMMIT|ROLLBACK|charge)/.test(step.text);
   const label = add(track, "div", "label", `${lead}${isCall ? ":" : ""} ${step.text}`);
   if (step.why) add(label, "small", "", step.why);
   const direction = ["left", "here", "right"][Math.sign(to - from) + 1];
