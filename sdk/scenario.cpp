@@ -5,13 +5,13 @@
 #include <fmt/core.h>
 
 #include "harness/engine/executor/simulated_executor.hpp"
-#include "harness/explore.hpp"
 #include "harness/format/scenario/scenario_writer.hpp"
 #include "harness/search/search.hpp"
 #include "harness/spec/names.hpp"
 #include "reports/text/run_text.hpp"
-#include "sdk/story.hpp"
 #include "strategies/catalogue/program.hpp"
+#include "studies/explore.hpp"
+#include "studies/story.hpp"
 
 namespace idemsim {
 
@@ -94,7 +94,7 @@ Scenario Scenario::shrunk(Violation violation) const {
                                  harness::name_of(violation)));
   }
   return state_->from_text(
-      harness::counterexample_of(state_->file, state_->overrides, state_->scenario, violation)
+      studies::counterexample_of(state_->file, state_->overrides, state_->scenario, violation)
           .text);
 }
 
@@ -108,7 +108,7 @@ std::string Scenario::story() const {
   const harness::Scenario& scenario = state_->scenario;
   SimulatedExecutor executor;
   const RunResult result = executor.run(scenario);
-  return reports::run_heading(scenario, result) + sdk::story_of(executor, scenario, result) +
+  return reports::run_heading(scenario, result) + studies::timeline_of(executor, scenario, result) +
          reports::run_totals(scenario, result);
 }
 

@@ -1,12 +1,11 @@
 #include "reports/text/catalogue_text.hpp"
 
-#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
-#include "base/require.hpp"
 #include "base/text.hpp"
 #include "harness/format/settings/settings.hpp"
 #include "harness/spec/names.hpp"
+#include "reports/story/descriptions.hpp"
 
 namespace idemsim::reports {
 namespace {
@@ -29,23 +28,6 @@ std::string strategies_text() {
   for (const auto& strategy : strategies::catalogue())
     text += entry(strategy.name, strategy.summary);
   return text;
-}
-
-std::string survived_faults(std::string_view faults) {
-  std::string text = boost::algorithm::replace_first_copy(std::string(faults), ",-", " but ");
-  return boost::algorithm::replace_all_copy(text, ",-", ", ");
-}
-
-std::string_view horizon_of(const strategies::Guarantee& guarantee) {
-  switch (guarantee.time_limit) {
-    case strategies::TimeLimit::none:
-      return "";
-    case strategies::TimeLimit::ttl:
-      return "ttl";
-    case strategies::TimeLimit::key_retention:
-      return "key retention";
-  }
-  unknown_enumerator();
 }
 
 std::string guarantees_text() {

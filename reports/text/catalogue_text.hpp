@@ -15,9 +15,4 @@ std::string guarantees_text();
 std::string settings_text();
 std::string script_words_text();
 
-/// Turns a list of faults such as "all,-crash,-redis" into "all but crash, redis".
-std::string survived_faults(std::string_view faults);
-/// The time limit within which the guarantee holds, such as "ttl". Empty if there is none.
-std::string_view horizon_of(const strategies::Guarantee& guarantee);
-
 }  // namespace idemsim::reports

@@ -6,13 +6,13 @@
 
 #include "base/text.hpp"
 #include "harness/spec/names.hpp"
-#include "reports/text/command_line.hpp"
+#include "reports/story/command_line.hpp"
 
 namespace idemsim::reports {
 namespace {
 
-using harness::Checked;
 using harness::name_of;
+using studies::Checked;
 
 std::string outcome(harness::Verdict verdict, const std::vector<harness::Violation>& violations) {
   if (violations.empty()) return std::string(name_of(verdict));

@@ -7,7 +7,7 @@
 #include "base/require.hpp"
 #include "base/text.hpp"
 #include "reports/data/json_parts.hpp"
-#include "reports/text/command_line.hpp"
+#include "reports/story/command_line.hpp"
 
 namespace idemsim::reports {
 namespace {

@@ -9,28 +9,15 @@
 #include "base/text.hpp"
 #include "harness/spec/fault_point.hpp"
 #include "harness/spec/names.hpp"
+#include "reports/story/descriptions.hpp"
 #include "reports/story/narrator.hpp"
 
 namespace idemsim::reports {
 namespace {
 
-using harness::Exploration;
 using harness::name_of;
+using studies::Exploration;
 using End = harness::SearchResult::End;
-
-std::string_view after_last_attempt(kafka::OnExhausted action) {
-  switch (action) {
-    case kafka::OnExhausted::skip:
-      return "skipped";
-    case kafka::OnExhausted::dead_letter:
-      return "sent to the dead-letter topic";
-    case kafka::OnExhausted::stop:
-      return "the consumer stops";
-    case kafka::OnExhausted::move_on:
-      return "left unacknowledged while the consumer moves on";
-  }
-  unknown_enumerator();
-}
 
 // Why a search ended early. Empty for one that ran every script.
 std::string_view early_end_text(End end) {
@@ -51,17 +38,6 @@ std::string_view early_end_text(End end) {
 }
 
 }  // namespace
-
-std::string client_of(const kafka::ClientSettings& client) {
-  const std::string commits = client.kind == kafka::ClientKind::spring
-                                  ? fmt::format("Spring's ack mode is {}", name_of(client.ack_mode))
-                                  : fmt::format("the {} client's commit mode is {}",
-                                                name_of(client.kind), name_of(client.commit));
-  if (!client.max_attempts) return commits + ", and a failing record is retried without limit";
-  return fmt::format("{}, and a failing record is tried {}, then {}", commits,
-                     *client.max_attempts == 1 ? "once" : counted(*client.max_attempts, "time"),
-                     after_last_attempt(client.on_exhausted));
-}
 
 std::vector<std::string> never_reached(const Exploration& exploration) {
   const harness::Coverage& coverage = exploration.search.coverage;

@@ -9,15 +9,15 @@
 #include "base/require.hpp"
 #include "base/text.hpp"
 #include "harness/spec/names.hpp"
+#include "reports/story/command_line.hpp"
 #include "reports/story/narrator.hpp"
-#include "reports/text/command_line.hpp"
 #include "reports/text/run_text.hpp"
 
 namespace idemsim::reports {
 namespace {
 
-using harness::Explanation;
-using harness::Remedy;
+using studies::Explanation;
+using studies::Remedy;
 
 std::string steps_text(const Explanation& explanation) {
   std::string text = "\nWAS EACH FAULT NEEDED? The scenario was rerun without each step in turn.\n";

@@ -4,11 +4,9 @@
 #include <string>
 
 #include "harness/spec/result.hpp"
+#include "reports/story/verdict.hpp"
 
 namespace idemsim::reports {
-
-/// The verdict in one sentence.
-std::string verdict_sentence(const harness::Scenario& scenario, const harness::RunResult& result);
 
 /// The "Scenario" and "Strategy" lines.
 std::string what_was_run(const harness::Scenario& scenario);

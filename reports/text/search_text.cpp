@@ -9,8 +9,8 @@
 #include "base/require.hpp"
 #include "base/text.hpp"
 #include "harness/spec/names.hpp"
+#include "reports/story/command_line.hpp"
 #include "reports/story/narrator.hpp"
-#include "reports/text/command_line.hpp"
 #include "reports/text/coverage.hpp"
 #include "reports/text/run_text.hpp"
 #include "reports/text/window_map.hpp"
@@ -18,8 +18,8 @@
 namespace idemsim::reports {
 namespace {
 
-using harness::Counterexample;
-using harness::Exploration;
+using studies::Counterexample;
+using studies::Exploration;
 
 std::string scope_of(const Exploration& exploration) {
   if (exploration.plan.seeds) {
@@ -94,7 +94,7 @@ std::string headline(const Exploration& exploration) {
   unknown_enumerator();
 }
 
-std::string counterexample_text(const Counterexample& found, const Exhibit& exhibit) {
+std::string counterexample_text(const Counterexample& found, const CounterexampleStory& story) {
   const harness::Scenario& scenario = found.scenario;
   std::string text = fmt::format("\nCOUNTEREXAMPLE: {}\n", harness::name_of(found.violation));
   text += hanging("Setup       ",
@@ -105,8 +105,8 @@ std::string counterexample_text(const Counterexample& found, const Exhibit& exhi
     text +=
         hanging(step.line == 0 ? "Fault       " : "Script step ", summarise_step(scenario, step));
   }
-  if (!exhibit.path.empty()) text += "Replay      " + run_command(exhibit.path, {}) + "\n";
-  return text + exhibit.timeline.substr(0, exhibit.timeline.size() - 1);
+  if (!story.path.empty()) text += "Replay      " + run_command(story.path, {}) + "\n";
+  return text + story.timeline.substr(0, story.timeline.size() - 1);
 }
 
 std::string runs_of(const Exploration& exploration) {
@@ -173,14 +173,15 @@ std::string coverage_text(const Exploration& exploration) {
 
 }  // namespace
 
-std::string search_text(const Exploration& exploration, std::span<const Exhibit> exhibits) {
+std::string search_text(const Exploration& exploration,
+                        std::span<const CounterexampleStory> stories) {
   std::string text = hanging("", headline(exploration)) + "\n" + what_was_run(exploration.world);
-  for (std::size_t place = 0; place < exhibits.size(); ++place) {
-    text += counterexample_text(exploration.counterexamples[place], exhibits[place]);
+  for (std::size_t place = 0; place < stories.size(); ++place) {
+    text += counterexample_text(exploration.counterexamples[place], stories[place]);
   }
   if (!exploration.search.windows.empty()) text += "\n" + window_map(exploration.search.windows);
   text += coverage_text(exploration);
-  if (!exhibits.empty() && exhibits.front().path.empty()) {
+  if (!stories.empty() && stories.front().path.empty()) {
     text += "\nAdd --save DIR to write each counterexample as a scenario file.\n";
   }
   return text;

@@ -4,17 +4,18 @@
 #include <span>
 #include <string>
 
-#include "harness/explore.hpp"
+#include "studies/explore.hpp"
 
 namespace idemsim::reports {
 
 /// What is shown with a counterexample: the story of its order, and the file that replays it.
-struct Exhibit {
+struct CounterexampleStory {
   std::string timeline;
   /// Empty if the counterexample was not saved.
   std::string path;
 };
 
-std::string search_text(const harness::Exploration& exploration, std::span<const Exhibit> exhibits);
+std::string search_text(const studies::Exploration& exploration,
+                        std::span<const CounterexampleStory> stories);
 
 }  // namespace idemsim::reports

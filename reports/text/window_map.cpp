@@ -8,6 +8,7 @@
 #include "base/require.hpp"
 #include "base/text.hpp"
 #include "harness/spec/names.hpp"
+#include "reports/story/descriptions.hpp"
 
 namespace idemsim::reports {
 namespace {
@@ -110,11 +111,6 @@ std::size_t width_of_all(std::span<const Column> columns) {
 }
 
 }  // namespace
-
-std::string label_of(const CrashWindow& window) {
-  return fmt::format("{} {}{}", harness::name_of(window.phase), harness::name_of(window.operation),
-                     window.ordinal > 0 ? fmt::format(" {}", window.ordinal + 1) : "");
-}
 
 std::string window_map(std::span<const CrashWindow> windows) {
   std::vector<std::string> labels{""};

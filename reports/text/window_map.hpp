@@ -7,9 +7,6 @@
 
 namespace idemsim::reports {
 
-/// Such as "after db-insert", or "after db-insert 2" for the second INSERT of one delivery.
-std::string label_of(const harness::CrashWindow& window);
-
 /// A grid with a row for each step of handling a record and a column for each kind of fault. A cell
 /// shows the worst result of that one fault at that step.
 std::string window_map(std::span<const harness::CrashWindow> windows);

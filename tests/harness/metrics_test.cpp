@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "harness/check.hpp"
+#include "studies/check.hpp"
 #include "tests/support/play.hpp"
 
 namespace idemsim::test::metrics_test {
@@ -78,7 +78,7 @@ TEST(Collections, EachScenarioShowsItsSymptomAndItsRemedyUnderSeveralSeeds) {
     for (const char* seed : {"seed=1", "seed=2"}) {
       const auto files = harness::ScenarioFile::built_in(collection);
       for (const auto& check :
-           harness::check(files, {.overrides = {harness::parse_override(seed)}}, warnings)) {
+           studies::check(files, {.overrides = {harness::parse_override(seed)}}, warnings)) {
         EXPECT_TRUE(check.passed()) << check.source << ':' << check.expectation.line << ' ' << seed;
       }
     }

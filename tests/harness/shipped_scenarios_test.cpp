@@ -4,7 +4,7 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
-#include "harness/check.hpp"
+#include "studies/check.hpp"
 #include "tests/support/command_line.hpp"
 #include "tests/support/play.hpp"
 
@@ -18,7 +18,7 @@ TEST(ShippedScenarios, EachExpectsSomethingOfEveryStrategyAndGetsItUnderSeveralS
   std::vector<std::string> warnings;
   for (const char* seed : {"seed=1", "seed=2", "seed=3"}) {
     const auto checks =
-        harness::check(files, {.overrides = {harness::parse_override(seed)}}, warnings);
+        studies::check(files, {.overrides = {harness::parse_override(seed)}}, warnings);
     EXPECT_EQ(checks.size(), files.size() * strategies::catalogue().size());
     for (const auto& check : checks)
       EXPECT_TRUE(check.passed()) << check.source << ' ' << check.strategy << ' ' << seed;

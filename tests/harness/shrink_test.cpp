@@ -89,7 +89,7 @@ RC_GTEST_PROP(Shrink, LeavesNothingThatCouldGoAndAFileThatReplays, ()) {
   const std::vector overrides{harness::parse_override("deadline=2m")};
   const harness::Scenario scenario = file.read(overrides);
   for (const Violation violation : SimulatedExecutor().run(scenario).violations()) {
-    const auto found = harness::counterexample_of(file, overrides, scenario, violation);
+    const auto found = studies::counterexample_of(file, overrides, scenario, violation);
     RC_LOG() << found.text;
     const harness::RunResult replayed =
         SimulatedExecutor().run(ScenarioFile(found.text, "saved").read());

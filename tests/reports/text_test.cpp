@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "reports/story/descriptions.hpp"
 #include "reports/story/timeline.hpp"
 #include "reports/text/coverage.hpp"
 #include "reports/text/describe_table.hpp"

@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "harness/explore.hpp"
+#include "studies/explore.hpp"
 #include "tests/support/play.hpp"
 
 namespace idemsim::test {

@@ -37,10 +37,10 @@ Exit execute_live(const Invocation& call) {
   if (plan.describe_at > Time(plan.time_limit))
     call.value("describe-at")->refuse("this time is later than the --time-limit");
   plan.say = [&call](const std::string& news) { call.err << printable(news) << '\n'; };
-  const Subject subject(call);
-  live::require_playable(subject.scenario, subject.file.source(), plan.time_limit);
-  const live::Outcome outcome = live::RealExecutor(plan).compare(subject.scenario);
-  call.out << (json ? live::json_of : live::text_of)(subject.scenario, outcome, call.has("trace"));
+  const LoadedScenario loaded(call);
+  live::require_playable(loaded.scenario, loaded.file.source(), plan.time_limit);
+  const live::Outcome outcome = live::RealExecutor(plan).compare(loaded.scenario);
+  call.out << (json ? live::json_of : live::text_of)(loaded.scenario, outcome, call.has("trace"));
   return exit_for(outcome.real.result.verdict);
 }
 

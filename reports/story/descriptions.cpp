@@ -1,0 +1,65 @@
+#include "reports/story/descriptions.hpp"
+
+#include <boost/algorithm/string/replace.hpp>
+#include <fmt/format.h>
+
+#include "base/require.hpp"
+#include "base/text.hpp"
+#include "harness/spec/names.hpp"
+
+namespace idemsim::reports {
+namespace {
+
+using harness::CrashWindow;
+using harness::name_of;
+
+std::string_view after_last_attempt(kafka::OnExhausted action) {
+  switch (action) {
+    case kafka::OnExhausted::skip:
+      return "skipped";
+    case kafka::OnExhausted::dead_letter:
+      return "sent to the dead-letter topic";
+    case kafka::OnExhausted::stop:
+      return "the consumer stops";
+    case kafka::OnExhausted::move_on:
+      return "left unacknowledged while the consumer moves on";
+  }
+  unknown_enumerator();
+}
+
+}  // namespace
+
+std::string client_of(const kafka::ClientSettings& client) {
+  const std::string commits = client.kind == kafka::ClientKind::spring
+                                  ? fmt::format("Spring's ack mode is {}", name_of(client.ack_mode))
+                                  : fmt::format("the {} client's commit mode is {}",
+                                                name_of(client.kind), name_of(client.commit));
+  if (!client.max_attempts) return commits + ", and a failing record is retried without limit";
+  return fmt::format("{}, and a failing record is tried {}, then {}", commits,
+                     *client.max_attempts == 1 ? "once" : counted(*client.max_attempts, "time"),
+                     after_last_attempt(client.on_exhausted));
+}
+
+std::string survived_faults(std::string_view faults) {
+  std::string text = boost::algorithm::replace_first_copy(std::string(faults), ",-", " but ");
+  return boost::algorithm::replace_all_copy(text, ",-", ", ");
+}
+
+std::string_view horizon_of(const strategies::Guarantee& guarantee) {
+  switch (guarantee.time_limit) {
+    case strategies::TimeLimit::none:
+      return "";
+    case strategies::TimeLimit::ttl:
+      return "ttl";
+    case strategies::TimeLimit::key_retention:
+      return "key retention";
+  }
+  unknown_enumerator();
+}
+
+std::string label_of(const CrashWindow& window) {
+  return fmt::format("{} {}{}", harness::name_of(window.phase), harness::name_of(window.operation),
+                     window.ordinal > 0 ? fmt::format(" {}", window.ordinal + 1) : "");
+}
+
+}  // namespace idemsim::reports

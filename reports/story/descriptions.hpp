@@ -1,0 +1,24 @@
+// Short descriptions that studies keep in their results.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "harness/search/search.hpp"
+#include "strategies/catalogue/guarantees.hpp"
+
+namespace idemsim::reports {
+
+/// How the consumer commits offsets, and what it does with a record that keeps failing.
+std::string client_of(const kafka::ClientSettings& client);
+
+/// Turns a list of faults such as "all,-crash,-redis" into "all but crash, redis".
+std::string survived_faults(std::string_view faults);
+
+/// The time limit within which the guarantee holds, such as "ttl". Empty if there is none.
+std::string_view horizon_of(const strategies::Guarantee& guarantee);
+
+/// Such as "after db-insert", or "after db-insert 2" for the second INSERT of one delivery.
+std::string label_of(const harness::CrashWindow& window);
+
+}  // namespace idemsim::reports
