@@ -4,8 +4,9 @@
 #include "cli/command.hpp"
 #include "harness/format/json/readers.hpp"
 #include "live/executor/playable.hpp"
-#include "live/report.hpp"
+#include "live/executor/real_executor.hpp"
 #include "live/servers/installation.hpp"
+#include "reports/documents/live_report.hpp"
 
 namespace idemsim::cli {
 namespace {
@@ -40,7 +41,8 @@ Exit execute_live(const Invocation& call) {
   const LoadedScenario loaded(call);
   live::require_playable(loaded.scenario, loaded.file.source(), plan.time_limit);
   const live::Outcome outcome = live::RealExecutor(plan).compare(loaded.scenario);
-  call.out << (json ? live::json_of : live::text_of)(loaded.scenario, outcome, call.has("trace"));
+  call.out << (json ? reports::live_json : reports::live_text)(loaded.scenario, outcome,
+                                                               call.has("trace"));
   return exit_for(outcome.real.result.verdict);
 }
 

@@ -2,10 +2,10 @@
 
 #include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include "harness/spec/names.hpp"
 #include "live/servers/kafka_client.hpp"
-#include "reports/data/json_parts.hpp"
 
 namespace idemsim::live {
 namespace {
@@ -170,18 +170,19 @@ EnvironmentVariables consumer_environment(const harness::Scenario& scenario,
 
 std::string record_value(const Payment& payment, std::uint32_t resend_number) {
   if (payment.malformed) return std::string(malformed_prefix) + payment.id;
-  return reports::compact({{"payment_id", payment.id},
-                           {"order_id", payment.order_id},
-                           {"event_id", payment.event_id_of(resend_number)},
-                           {"amount", payment.amount}});
+  return nlohmann::ordered_json({{"payment_id", payment.id},
+                                 {"order_id", payment.order_id},
+                                 {"event_id", payment.event_id_of(resend_number)},
+                                 {"amount", payment.amount}})
+      .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 std::optional<PaymentId> payment_in(std::string_view value, const Workload& workload) {
   if (value.starts_with(malformed_prefix))
     return workload.find(value.substr(malformed_prefix.size()));
-  const auto json = reports::Json::parse(value, nullptr, /*allow_exceptions=*/false);
+  const auto json = nlohmann::json::parse(value, nullptr, /*allow_exceptions=*/false);
   if (!json.contains("payment_id") || !json.at("payment_id").is_string()) return std::nullopt;
-  return workload.find(reports::text_in(json, "payment_id"));
+  return workload.find(json.at("payment_id").get<std::string>());
 }
 
 }  // namespace idemsim::live
