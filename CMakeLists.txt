@@ -90,37 +90,19 @@ target_include_directories(idemsim_api INTERFACE $<BUILD_INTERFACE:${PROJECT_SOU
 target_compile_features(idemsim_api INTERFACE cxx_std_20)
 target_link_libraries(idemsim_api INTERFACE Boost::headers)
 
-# Puts the given sources into unity batches of twelve, whose names begin with the prefix.
-function(idemsim_assign_batches prefix)
-  set(position 0)
-  foreach(source IN LISTS ARGN)
-    math(EXPR batch "${position} / 12")
-    math(EXPR position "${position} + 1")
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${prefix}${batch})
-  endforeach()
-endfunction()
-
 # Compiles a target's sources a dozen at a time. Most of a file's cost is in Asio, JSON and
 # GoogleTest, so this cuts the time of the build and of clang-tidy by more than half. Names in
 # unnamed namespaces must therefore differ within a target.
 function(idemsim_batch target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${IDEMSIM_BATCHES} UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
-  set(parsers "")
-  set(others "")
+  set(position 0)
   foreach(source IN LISTS sources)
-    cmake_path(ABSOLUTE_PATH source OUTPUT_VARIABLE path)
-    cmake_path(RELATIVE_PATH path BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
-    if(path MATCHES "^(base|harness/format|harness/config)/")
-      list(APPEND parsers ${source})
-    else()
-      list(APPEND others ${source})
-    endif()
+    math(EXPR batch "${position} / 12")
+    math(EXPR position "${position} + 1")
+    # Clang's analyser looks into included sources only if the batch's name has "UnifiedSource" in it.
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP UnifiedSource${batch})
   endforeach()
-  # Clang's analyser looks into included sources only if the batch's name has "UnifiedSource" in it.
-  idemsim_assign_batches(UnifiedSource ${others})
-  # The parsers are batched apart, so that cmake/fuzzer_coverage.txt can name their batches.
-  idemsim_assign_batches(UnifiedSourceParsers ${parsers})
 endfunction()
 
 # Declares the calling folder's library from every source file in it.

@@ -1,0 +1,1 @@
+idemsim_library(search PUBLIC idemsim_engine)

@@ -1,0 +1,1 @@
+idemsim_library(spec PUBLIC idemsim_models idemsim_strategies)
