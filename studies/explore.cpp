@@ -48,7 +48,7 @@ Exploration explore(const harness::ScenarioFile& file, std::span<const harness::
   done.search = harness::search(done.world, plan, control);
   done.verdict = harness::verdict_of(done.search, plan);
   for (std::size_t place = 0; place < harness::violation_count; ++place) {
-    if (const auto& failing = done.search.coverage.plainest.at(place)) {
+    if (const auto& failing = done.search.coverage.simplest_failure.at(place)) {
       done.counterexamples.push_back(
           counterexample_of(file, overrides, *failing, static_cast<Violation>(place)));
     }

@@ -65,7 +65,7 @@ reports::Diagram diagram_of(harness::SimulatedExecutor& executor, const harness:
                       ++entries;
                     },
                 .interrupted = [&] { return inspected == wanted.size(); },
-                .onlooker =
+                .between_events =
                     [&](const harness::OrderInspector& inspect) {
                       for (; inspected < events.size(); ++inspected)
                         events[inspected].snapshot = inspect(order, keys);

@@ -29,7 +29,7 @@ std::string encode(const SearchUnit& unit) {
   if (coverage.not_fired > 0) json["not_fired"] = coverage.not_fired;
   for (const auto& [length, limit] : coverage.usage.limits)
     json["limits"].push_back({length.count(), limit});
-  for (const auto& found : coverage.plainest)
+  for (const auto& found : coverage.simplest_failure)
     json["finds"].push_back(found ? UnitJson(complexity_of(*found)) : UnitJson());
   for (const auto& [phase, operation, ordinal, action, cell] : unit.single_faults)
     json["marks"].push_back(

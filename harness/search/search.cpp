@@ -27,7 +27,7 @@ SearchPlan limited_to(const Capabilities& executor, SearchPlan plan) {
 ViolationSet Coverage::found() const {
   ViolationSet set;
   for (std::size_t violation = 0; violation < violation_count; ++violation)
-    set[violation] = plainest.at(violation).has_value();
+    set[violation] = simplest_failure.at(violation).has_value();
   return set;
 }
 
@@ -36,7 +36,7 @@ std::uint64_t Coverage::faults_fired() const {
 }
 
 void Coverage::keep_if_simpler(Violation violation, const Scenario& scenario) {
-  std::optional<Scenario>& kept = plainest.at(index(violation));
+  std::optional<Scenario>& kept = simplest_failure.at(index(violation));
   if (!kept || complexity_of(scenario) < complexity_of(*kept)) kept = scenario;
 }
 
@@ -55,7 +55,7 @@ void Coverage::merge(const Coverage& later) {
   }
   usage.merge(later.usage);
   for (std::size_t violation = 0; violation < violation_count; ++violation) {
-    if (const auto& failing = later.plainest.at(violation))
+    if (const auto& failing = later.simplest_failure.at(violation))
       keep_if_simpler(static_cast<Violation>(violation), *failing);
   }
 }

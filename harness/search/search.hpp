@@ -74,7 +74,7 @@ struct Coverage {
   Usage usage;
   /// For each violation, the simplest scenario that showed it; see `Complexity`. Of equally simple
   /// ones, the first is kept.
-  std::array<std::optional<Scenario>, violation_count> plainest;
+  std::array<std::optional<Scenario>, violation_count> simplest_failure;
 
   ViolationSet found() const;
   std::uint64_t faults_fired() const;

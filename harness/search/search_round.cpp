@@ -104,7 +104,7 @@ void SearchRound::run_units(std::uint64_t count, bool journalled,
 
 bool SearchRound::has_a_simpler_failure(const SearchUnit& recalled) const {
   for (std::size_t violation = 0; violation < violation_count; ++violation) {
-    const auto& kept = result.coverage.plainest.at(violation);
+    const auto& kept = result.coverage.simplest_failure.at(violation);
     const auto& found = recalled.recalled_failures.at(violation);
     if (found && (!kept || *found < complexity_of(*kept))) return true;
   }

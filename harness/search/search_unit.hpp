@@ -43,8 +43,9 @@ struct SearchUnit {
   std::vector<Parent> parents;
   bool too_many_children = false;
 
-  /// A journal keeps no scenarios. A recalled unit has these in place of `coverage.plainest`, and
-  /// is played again if one of them is simpler than any failure that the search already has.
+  /// A journal keeps no scenarios. A recalled unit has these in place of
+  /// `coverage.simplest_failure`, and is played again if one of them is simpler than any failure
+  /// that the search already has.
   std::array<std::optional<Complexity>, violation_count> recalled_failures;
 };
 

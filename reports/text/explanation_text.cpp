@@ -45,7 +45,7 @@ std::string steps_text(const Explanation& explanation) {
 std::string search_findings(const harness::SearchResult& search, const harness::SearchPlan& plan) {
   std::string text;
   for (std::size_t place = 0; place < harness::violation_count; ++place) {
-    const auto& failing = search.coverage.plainest.at(place);
+    const auto& failing = search.coverage.simplest_failure.at(place);
     if (!failing) continue;
     text += hanging(
         "      ",

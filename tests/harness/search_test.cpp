@@ -116,7 +116,7 @@ TEST(Exhaustive, ReachesPointsThatOnlyAnEarlierFaultLeadsTo) {
   const auto layered = baseline_with({"strategy=layered-bypass", "charge=database"});
   EXPECT_EQ(outcome_of(layered, {faults_named("fail"), 1}), "safe");
   const SearchResult result = harness::search(layered, {faults_named("fail"), 2}, {});
-  const auto& lost = result.coverage.plainest.at(index(Violation::lost_order));
+  const auto& lost = result.coverage.simplest_failure.at(index(Violation::lost_order));
   ASSERT_TRUE(lost);
   EXPECT_EQ(lost->script.at(1).when->operation, Operation::redis_del);
 }
@@ -125,7 +125,7 @@ TEST(Exhaustive, BeginsWithTheRunThatHasNoAddedFault) {
   const auto world = harness::ScenarioFile::load("crash-after-charge").read();
   const SearchResult result = harness::search(world, {faults_named("crash"), 1}, {});
   EXPECT_EQ(result.runs_by_faults.at(0), 1U);
-  EXPECT_EQ(result.coverage.plainest.at(0)->script.size(), world.script.size());
+  EXPECT_EQ(result.coverage.simplest_failure.at(0)->script.size(), world.script.size());
 }
 
 TEST(Exhaustive, PassesTheInboxWithADatabaseCharge) {

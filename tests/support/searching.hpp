@@ -24,7 +24,8 @@ inline std::string outcome_of(const harness::Scenario& world, const harness::Sea
   const harness::SearchResult result = harness::search(world, plan, {});
   std::vector<std::string_view> found;
   for (std::size_t place = 0; place < harness::violation_count; ++place) {
-    if (result.coverage.plainest.at(place)) found.push_back(harness::names<Violation>.at(place));
+    if (result.coverage.simplest_failure.at(place))
+      found.push_back(harness::names<Violation>.at(place));
   }
   if (found.empty()) found.push_back(harness::name_of(harness::verdict_of(result, plan)));
   return fmt::format("{}", fmt::join(found, " "));

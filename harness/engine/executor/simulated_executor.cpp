@@ -102,7 +102,7 @@ class Run {
     const OrderInspector inspector = [this](PaymentId order, const std::set<std::string>& keys) {
       return order_snapshot_of(world_, order, keys);
     };
-    if (options_.onlooker) options_.onlooker(inspector);
+    if (options_.between_events) options_.between_events(inspector);
     std::uint32_t steps = 0;
     while (scheduler.next_foreground() != sim::never || !world_.kafka.settled() ||
            !world_.outbox.pending.empty()) {
@@ -127,7 +127,7 @@ class Run {
       sample_until(next);
       if (options_.skip_idle) world_.kafka.skip_idle_until(limit);
       scheduler.step();
-      if (options_.onlooker) options_.onlooker(inspector);
+      if (options_.between_events) options_.between_events(inspector);
     }
     return Ending::drained;
   }

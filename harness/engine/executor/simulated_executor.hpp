@@ -28,7 +28,7 @@ struct RunOptions {
   /// How often to add a sample to `Metrics::series`.
   std::optional<Duration> sample_every;
   /// Called between events, with a way to look at what the servers hold.
-  std::function<void(const OrderInspector&)> onlooker;
+  std::function<void(const OrderInspector&)> between_events;
 };
 
 class SimulatedExecutor final : public Executor {
