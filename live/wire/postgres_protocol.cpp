@@ -181,7 +181,6 @@ class PostgresProtocol final : public Protocol {
     if (!reads && !is_a_write(verb)) return;
     const std::string table = verb == "insert" && words.size() > 2 ? words[2] : "";
     wrote_ = wrote_ || !reads;
-    if (table == "parked") return;
 
     std::vector<std::string> pieces;
     boost::split(pieces, statement.sql, boost::is_any_of("'"));
@@ -194,9 +193,10 @@ class PostgresProtocol final : public Protocol {
     if (!has_key && (reads || !observer.current_order(host))) return;
     order_ = has_key ? observer.order_named(host, *named) : observer.current_order(host);
     exchange.orders = {*order_};
-    exchange.key = has_key && table != "charges" ? *named : "";
+    exchange.key = has_key && table != "charges" && table != "parked" ? *named : "";
     exchange.operation = verb == "insert" ? Operation::db_insert : Operation::db_update;
     if (reads) exchange.operation = Operation::db_select;
+    if (table == "parked") exchange.operation = Operation::park;
     if (table == "charges" && observer.world.scenario.charge == ChargeKind::database)
       exchange.operation = Operation::charge;
   }

@@ -52,10 +52,7 @@ Task<Outcome> Dispatcher::deliver(const HandlerThread& handler_thread, Position 
     co_return outcome;
   }
   As as = std::holds_alternative<Ack>(outcome) ? As::acknowledged : As::retry_later;
-  if (std::holds_alternative<Park>(outcome)) {
-    as = As::parked;
-    ledger.park(record.payment);
-  }
+  if (std::holds_alternative<Park>(outcome)) as = As::parked;
   context_.trace().emit(event::Handled{context_.host(), record.payment, as});
   co_return outcome;
 }

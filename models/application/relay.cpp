@@ -55,7 +55,6 @@ Task<> Relay::run() {
     const std::uint32_t occurrence = ~attempt;
     const Outcome outcome = co_await services_.handle(record, occurrence);
     if (std::holds_alternative<Park>(outcome)) {
-      environment_.ledger.park(id);
       environment_.trace.emit(event::Handled{host, id, event::Handled::As::parked});
     } else if (!std::holds_alternative<Ack>(outcome)) {
       co_await thread_.sleep(backoff);

@@ -14,6 +14,11 @@ Task<Outcome> ServiceClients::handle(const Record& record, std::uint32_t occurre
   const Outcome outcome = co_await handler_(*this, record);
   if (database_client.has_open_transaction()) co_await database_client.roll_back_open();
   database_client.forget_transactions();
+  // Parking is an INSERT with autocommit. If it fails, the handler has failed with that error.
+  if (std::holds_alternative<Park>(outcome)) {
+    const Result<> parked = co_await database_client.park();
+    if (!parked) co_return parked.error();
+  }
   co_return outcome;
 }
 
@@ -25,7 +30,7 @@ Task<Result<>> ServiceClients::charge(const Record& record, std::string key,
 
 std::string ServiceClients::new_id() {
   const sim::Random& random = context.environment().network.random;
-  return sim::uuid_from(random.bits(context.next_key(operation_count)));
+  return sim::uuid_from(random.bits(context.next_key()));
 }
 
 void ServiceClients::log(std::string_view text) {

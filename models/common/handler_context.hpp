@@ -23,7 +23,8 @@ class HandlerContext {
   void begin(const Record& record, std::uint32_t delivery) {
     payment_ = record.payment;
     delivery_key_ = sim::key_of(sim::hash_text(record.event_id), delivery);
-    draws_ = {};
+    calls_ = {};
+    other_draws_ = 0;
   }
 
   Environment& environment() const { return environment_; }
@@ -32,16 +33,17 @@ class HandlerContext {
   sim::HostId host() const { return process().host().id(); }
   PaymentId payment() const { return payment_; }
 
-  /// `site` is an operation's index, or `operation_count` for draws of any other kind.
-  std::uint64_t next_key(std::size_t site) {
-    return sim::key_of(delivery_key_, site, draws_[site]++);
+  std::uint64_t next_key(Operation operation) {
+    return sim::key_of(delivery_key_, key_number_of(operation), calls_[index(operation)]++);
   }
+  /// For a draw that belongs to no call, such as a new id.
+  std::uint64_t next_key() { return sim::key_of(delivery_key_, other_draws_key, other_draws_++); }
 
   template <class Answer, class Serve>
   Task<sim::Reply<Answer>> call(sim::Connection& connection, Operation operation, Timeout timeout,
                                 Serve serve) {
-    const std::uint32_t ordinal = draws_[index(operation)];
-    sim::CallOptions options{site_of(operation), next_key(index(operation)), timeout};
+    const std::uint32_t ordinal = calls_[index(operation)];
+    sim::CallOptions options{site_of(operation), next_key(operation), timeout};
     options.site.ordinal = ordinal;
     environment_.usage.operations.set(index(operation));
     if (environment_.lines != nullptr) environment_.lines->note_call(host(), payment_, operation);
@@ -63,11 +65,18 @@ class HandlerContext {
   }
 
  private:
+  /// Saved scenarios depend on these numbers for their latencies and ids, so they must not change.
+  static constexpr std::size_t other_draws_key = 20;
+  static constexpr std::size_t key_number_of(Operation operation) {
+    return index(operation) < other_draws_key ? index(operation) : index(operation) + 1;
+  }
+
   Environment& environment_;
   sim::Thread& thread_;
   PaymentId payment_{};
   std::uint64_t delivery_key_ = 0;
-  std::array<std::uint32_t, operation_count + 1> draws_{};
+  std::array<std::uint32_t, operation_count> calls_{};
+  std::uint32_t other_draws_ = 0;
 };
 
 /// Returns the reply's error, whether it came from the network, an injected fault or the server.

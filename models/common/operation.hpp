@@ -34,6 +34,7 @@ enum class Operation : std::uint8_t {
   db_commit,
   db_rollback,
   charge,
+  park,
 };
 
 /// Who makes a call.
@@ -147,6 +148,7 @@ inline constexpr auto operations = [] {
       handler_call(db_commit, "db-commit", Service::database, ErrorFamily::database),
       handler_call(db_rollback, "db-rollback", Service::database, ErrorFamily::database),
       handler_call(charge, "charge", Service::gateway, ErrorFamily::charge),
+      handler_call(park, "park", Service::database, ErrorFamily::database),
   });
 }();
 static_assert(is_in_enum_order(operations, &OperationInfo::operation));

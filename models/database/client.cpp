@@ -21,6 +21,8 @@ Operation operation_of(Kind kind) {
       return Operation::db_update;
     case Kind::charge:
       return Operation::charge;
+    case Kind::park:
+      return Operation::park;
     case Kind::commit:
       return Operation::db_commit;
     default:
@@ -209,6 +211,8 @@ Task<Result<>> Client::charge(PaymentId payment, Transaction* transaction) {
   return execute<Done>(static_cast<OpenTransaction*>(transaction),
                        {.kind = Kind::charge, .payment = payment});
 }
+
+Task<Result<>> Client::park() { return execute<Done>(nullptr, {.kind = Kind::park}); }
 
 bool Client::has_open_transaction() const {
   return std::ranges::any_of(transactions_,

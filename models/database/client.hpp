@@ -27,6 +27,8 @@ class Client final : public Database {
   Task<Result<bool>> update(std::string table, std::string key, Row fields) override;
   /// Writes a charge row in `transaction`. If that is null, the row is written with autocommit.
   Task<Result<>> charge(PaymentId payment, Transaction* transaction);
+  /// Writes the current order into the table of parked orders, with autocommit.
+  Task<Result<>> park();
 
   bool has_open_transaction() const;
   Task<> roll_back_open();

@@ -124,6 +124,10 @@ void Server::attempt(Session& session) {
   } else if (kind == Kind::charge) {
     session.charges_.push_back(session.statement_.payment);
     answer = Answer{.changed = true};
+  } else if (kind == Kind::park) {
+    parked_.emplace_back(endpoint_.now(), session.statement_.payment);
+    environment_.ledger.park(session.statement_.payment);
+    answer = Answer{.changed = true};
   } else {
     answer = kind == Kind::update ? update(session) : insert(session);
   }
@@ -284,7 +288,7 @@ void Server::lose_everything() {
   for (std::uint32_t payment = 0; payment < environment_.ledger.accounts().size(); ++payment) {
     environment_.ledger[PaymentId{payment}].recorded = false;
   }
-  forget_charges_since(Time{});
+  forget_effects_since(Time{});
 }
 
 void Server::lose_commits_since(Time since) {
@@ -300,13 +304,17 @@ void Server::lose_commits_since(Time since) {
     if (!undo.row) environment_.ledger[undo.payment].recorded = false;
   }
   while (!insert_times_.empty() && insert_times_.back().first >= since) insert_times_.pop_back();
-  forget_charges_since(since);
+  forget_effects_since(since);
 }
 
-void Server::forget_charges_since(Time since) {
+void Server::forget_effects_since(Time since) {
   for (; !charges_.empty() && charges_.back().at >= since; charges_.pop_back()) {
     environment_.ledger.forget_charge(charges_.back().payment);
   }
+  for (; !parked_.empty() && parked_.back().first >= since; parked_.pop_back())
+    environment_.ledger[parked_.back().second].parked = false;
+  // An order may have been parked more than once.
+  for (const auto& [at, payment] : parked_) environment_.ledger[payment].parked = true;
 }
 
 }  // namespace idemsim::database

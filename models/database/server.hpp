@@ -22,6 +22,8 @@ struct Statement {
     insert_if_absent,
     update,
     charge,
+    /// Always has autocommit.
+    park,
     commit,
     rollback,
   };
@@ -122,7 +124,7 @@ class Server {
   void finish(Session& session, Answer answer);
   void end_transaction(Session& session, bool commit);
   void abandon(Session& session, event::TransactionAbandoned::Why why);
-  void forget_charges_since(Time since);
+  void forget_effects_since(Time since);
 
   Environment& environment_;
   const Settings& settings_;
@@ -133,6 +135,8 @@ class Server {
   Writes writes_;
   std::vector<Undo> history_;
   std::vector<Charge> charges_;
+  /// The rows of parked orders, oldest first.
+  std::vector<std::pair<Time, PaymentId>> parked_;
   /// When each committed row that has not been purged was inserted, oldest first.
   std::list<std::pair<Time, RowKey>> insert_times_;
   Time disk_free_at_;

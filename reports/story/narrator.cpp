@@ -102,6 +102,8 @@ std::string call_text(Operation operation, std::string_view key) {
       return with_key("ROLLBACK", "");
     case Operation::charge:
       return with_key("charge", "with idempotency key ");
+    case Operation::park:
+      return "INSERT INTO parked";
     case Operation::produce:
     case Operation::fetch:
     case Operation::heartbeat:
@@ -121,7 +123,7 @@ std::string_view reply_text(const event::CallEnded& call) {
   using Found = event::CallEnded::Found;
   const Operation operation = call.operation;
   const bool counts_rows = operation == Operation::db_select || operation == Operation::db_insert ||
-                           operation == Operation::db_update;
+                           operation == Operation::db_update || operation == Operation::park;
   switch (call.found) {
     case Found::done:
       return counts_rows ? "1 row" : "ok";
