@@ -85,7 +85,8 @@ Report Scenario::run() const {
           .stuck = result.count(Fate::stuck),
           .lost = result.count(Fate::lost),
           .invalid = result.count(Fate::invalid),
-          .redeliveries = result.redeliveries};
+          .redeliveries = result.redeliveries,
+          .incomplete = result.doubt.has_value()};
 }
 
 Scenario Scenario::shrunk(Violation violation) const {

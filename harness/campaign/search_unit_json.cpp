@@ -26,6 +26,8 @@ std::string encode(const SearchUnit& unit) {
                 {"fired", coverage.fired},
                 {"own_steps", coverage.own_steps_fired},
                 {"operations", coverage.usage.operations.to_ulong()}};
+  json["own_script_had_effect"] = coverage.own_script_had_effect;
+  json["had_valid_order"] = coverage.had_valid_order;
   if (coverage.not_fired > 0) json["not_fired"] = coverage.not_fired;
   for (const auto& [length, limit] : coverage.usage.limits)
     json["limits"].push_back({length.count(), limit});
@@ -45,6 +47,8 @@ SearchUnit decode_search_unit(const std::string& text) {
   std::apply([&](auto&... count) { (json.at("counts").at(position++).get_to(count), ...); },
              counts_of(coverage));
   coverage.not_fired = json.value("not_fired", std::uint64_t{0});
+  coverage.own_script_had_effect = json.value("own_script_had_effect", false);
+  coverage.had_valid_order = json.value("had_valid_order", false);
   json.at("fired").get_to(coverage.fired);
   json.at("own_steps").get_to(coverage.own_steps_fired);
   coverage.usage.operations = json.at("operations").get<std::uint64_t>();

@@ -53,6 +53,8 @@ void Coverage::merge(const Coverage& later) {
   for (std::size_t step = 0; step < later.own_steps_fired.size(); ++step) {
     if (later.own_steps_fired[step]) own_steps_fired[step] = true;
   }
+  own_script_had_effect |= later.own_script_had_effect;
+  had_valid_order |= later.had_valid_order;
   usage.merge(later.usage);
   for (std::size_t violation = 0; violation < violation_count; ++violation) {
     if (const auto& failing = later.simplest_failure.at(violation))
@@ -85,9 +87,10 @@ Verdict verdict_of(const SearchResult& result, const SearchPlan& plan) {
   if (coverage.found().any()) return Verdict::violated;
   const bool played_everything = result.end == SearchResult::End::covered &&
                                  coverage.unfinished == 0 && coverage.not_fired == 0;
-  const bool own_steps_fired = std::ranges::count(coverage.own_steps_fired, false) == 0;
+  const bool tested_the_world = std::ranges::count(coverage.own_steps_fired, false) == 0 &&
+                                coverage.own_script_had_effect && coverage.had_valid_order;
   const bool no_faults_wanted = !plan.seeds && plan.max_faults == 0;
-  return played_everything && own_steps_fired && (coverage.faults_fired() > 0 || no_faults_wanted)
+  return played_everything && tested_the_world && (coverage.faults_fired() > 0 || no_faults_wanted)
              ? Verdict::safe
              : Verdict::inconclusive;
 }
@@ -97,8 +100,13 @@ Scenario with_random_faults(const Scenario& world, SearchPlan plan, std::uint64_
   plan.first_seed = seed;
   // The random script is the last run of the last round.
   Scenario last;
-  search(world, plan,
-         {.on_run = [&last](const Scenario& played, const RunResult& /*run*/) { last = played; }});
+  bool had_effect = true;
+  search(world, plan, {.on_run = [&](const Scenario& played, const RunResult& run) {
+           last = played;
+           had_effect = run.doubt != Doubt::script_had_no_effect;
+         }});
+  // Steps that all had no effect would make the run inconclusive, through no fault of the caller.
+  if (!had_effect) last.script = world.script;
   return last;
 }
 

@@ -71,6 +71,10 @@ struct Coverage {
   std::array<std::uint64_t, fault_kind_count> fired{};
   /// For each step of the scenario's own script, whether it fired in any run.
   std::vector<bool> own_steps_fired;
+  /// In some run, a step of the scenario's own script had an effect, or there is no such script.
+  bool own_script_had_effect = false;
+  /// In some run, a valid order reached the topic.
+  bool had_valid_order = false;
   Usage usage;
   /// For each violation, the simplest scenario that showed it; see `Complexity`. Of equally simple
   /// ones, the first is kept.
@@ -114,8 +118,8 @@ struct SearchResult {
 /// Faults that the executor cannot play are left out, and `SearchResult::alphabet` shows that.
 SearchResult search(const Scenario& world, const SearchPlan& plan, const SearchControl& control);
 
-/// Safe only if every planned run was played to its end, an added fault fired, and each of the
-/// scenario's own steps fired in some run.
+/// Safe only if every planned run was played to its end, an added fault had an effect, a valid
+/// order reached the topic, and the scenario's own script fired in full and had an effect.
 Verdict verdict_of(const SearchResult& result, const SearchPlan& plan);
 
 /// `world` under that seed, with the faults that a random search adds for that seed.

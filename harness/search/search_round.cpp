@@ -63,12 +63,16 @@ void SearchRound::count_run(const Scenario& scenario, const std::vector<std::siz
   coverage.own_steps_fired.resize(own_steps);
   for (std::uint32_t step = 0; step < scenario.script.size(); ++step) {
     if (std::ranges::binary_search(run.unfired, step)) continue;
+    const bool had_effect = !std::ranges::binary_search(run.without_effect, step);
     if (step < own_steps) {
       coverage.own_steps_fired[step] = true;
-    } else if (!std::ranges::binary_search(run.without_effect, step)) {
+      coverage.own_script_had_effect |= had_effect;
+    } else if (had_effect) {
       ++coverage.fired.at(kinds[step - own_steps]);
     }
   }
+  coverage.own_script_had_effect |= own_steps == 0;
+  coverage.had_valid_order |= run.valid_orders > 0;
   ++coverage.runs;
   coverage.unfinished += run.ending == Ending::budget ? 1 : 0;
   coverage.not_fired += an_added_fault_did_not_fire(run) ? 1 : 0;

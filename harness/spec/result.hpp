@@ -47,6 +47,9 @@ constexpr bool was_cut_short(Ending ending) {
   return ending == Ending::budget || ending == Ending::interrupted;
 }
 
+/// Why a run does not show what it was meant to. A run with no violation is then inconclusive.
+enum class Doubt : std::uint8_t { cut_short, step_unfired, no_valid_order, script_had_no_effect };
+
 struct Finding {
   Violation violation{};
   /// How many orders show the violation, the best example among them, and how often that one was
@@ -54,6 +57,8 @@ struct Finding {
   std::uint32_t orders = 0;
   std::optional<PaymentId> first;
   std::uint32_t first_charges = 0;
+  /// The first few orders that show the violation. They may have gone wrong in different ways.
+  std::vector<PaymentId> examples;
 };
 
 /// What kafka-consumer-groups.sh --describe would learn.
@@ -74,11 +79,17 @@ struct RunResult {
   /// In order of violation.
   std::vector<Finding> findings;
   Ending ending{};
+  /// The first that applies. It is set for a violated run too.
+  std::optional<Doubt> doubt;
 
   /// The orders that reached the topic, by fate.
   std::uint32_t orders = 0;
   std::array<std::uint32_t, fate_count> fates{};
   std::uint32_t unsent = 0;
+  /// Of the orders that reached the topic: those that ought to be charged, and how many of those
+  /// were parked or dead-lettered, whether or not they were charged as well.
+  std::uint32_t valid_orders = 0;
+  std::uint32_t valid_orders_set_aside = 0;
   /// The order that best tells the run's story.
   std::optional<PaymentId> focus;
   /// The violations that this order shows, in order.

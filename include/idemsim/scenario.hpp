@@ -33,6 +33,10 @@ struct Report {
   std::uint32_t invalid = 0;
 
   std::uint64_t redeliveries = 0;
+  /// The run did not test what it was meant to: it was cut short, a step never fired, no step had
+  /// any effect, or no valid order reached the topic. The violations that it lists are real, but it
+  /// says nothing about the others.
+  bool incomplete = false;
 };
 
 /// Which faults `Scenario::with_random_faults` draws from.

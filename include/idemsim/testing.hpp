@@ -34,7 +34,7 @@ class ScenarioMatcher {
     const Report report = scenario.run();
     const auto shown = std::ranges::find_if(
         report.violations, [this](Violation each) { return avoided_.value_or(each) == each; });
-    if (shown == report.violations.end() && report.verdict != Verdict::inconclusive) return true;
+    if (shown == report.violations.end() && !report.incomplete) return true;
     if (out == nullptr) return false;
     if (shown == report.violations.end()) {
       *out << "which proves nothing:\n" << scenario.story();

@@ -131,7 +131,9 @@ class Run final : public ProxyContext {
     const auto committed = [this](Partition partition) {
       return observer_.committed[index(partition)];
     };
-    state.result = judge(world_, {ending, injector_ && injector_->has_unfired_step()},
+    state.result = judge(world_,
+                         {ending, injector_ && injector_->has_unfired_step(),
+                          injector_ && injector_->had_no_effect()},
                          observer_.log, committed);
     if (injector_) injector_->account_for_steps(triggers_, state.result);
     state.result.metrics = measure(world_, world_.now(), std::nullopt);

@@ -97,20 +97,23 @@ std::string safe_sentence(const RunResult& result) {
 }
 
 std::string inconclusive_sentence(const RunResult& result) {
-  switch (result.ending) {
-    case Ending::interrupted:
-      return "INCONCLUSIVE: the run was interrupted, or reached its time limit, before it was "
-             "over.";
-    case Ending::budget:
-      return "INCONCLUSIVE: the run reached its limit of simulated events before it was over. "
-             "Raise the max_events setting.";
-    case Ending::drained:
-    case Ending::deadline:
-    case Ending::livelock:
+  switch (*result.doubt) {
+    case harness::Doubt::cut_short:
+      return result.ending == Ending::interrupted
+                 ? "INCONCLUSIVE: the run was interrupted, or reached its time limit, before it "
+                   "was over."
+                 : "INCONCLUSIVE: the run reached its limit of simulated events before it was "
+                   "over. Raise the max_events setting.";
+    case harness::Doubt::step_unfired:
       return fmt::format(
           "INCONCLUSIVE: nothing went wrong, but {} never fired, so the scenario was not fully "
           "tested.",
           counted(result.unfired.size(), "script step"));
+    case harness::Doubt::no_valid_order:
+      return "INCONCLUSIVE: no valid order reached the topic, so there was nothing to charge.";
+    case harness::Doubt::script_had_no_effect:
+      return "INCONCLUSIVE: nothing went wrong, but no step of the script had any effect, so the "
+             "scenario was not tested.";
   }
   unknown_enumerator();
 }

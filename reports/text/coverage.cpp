@@ -118,6 +118,9 @@ std::vector<std::string> shortfalls_of(const Exploration& exploration) {
     all.push_back(counted(unfired, "step") +
                   " of the scenario's own script never fired in any run");
   }
+  if (!coverage.had_valid_order) all.emplace_back("no valid order reached the topic in any run");
+  if (!coverage.own_script_had_effect && std::ranges::count(coverage.own_steps_fired, false) == 0)
+    all.emplace_back("no step of the scenario's own script had any effect in any run");
   if (coverage.faults_fired() == 0 && (exploration.plan.seeds || exploration.plan.max_faults > 0)) {
     all.emplace_back("none of the chosen faults could be applied to this scenario");
   }

@@ -47,6 +47,7 @@ class Run {
   RunResult result_of(Ending ending) {
     RunResult result = judge(world_, {.ending = ending,
                                       .step_unfired = injector_.has_unfired_step(),
+                                      .script_had_no_effect = injector_.had_no_effect(),
                                       .in_progress = processes_.in_progress(),
                                       .follow = options_.follow});
     result.usage = world_.environment.usage;

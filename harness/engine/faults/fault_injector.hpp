@@ -1,6 +1,7 @@
 // Carries out a step of the script when it fires, and keeps track of what became of each step.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "harness/engine/faults/trigger_matcher.hpp"
@@ -20,6 +21,10 @@ class FaultInjector {
   void fire(const Firing& firing);
 
   bool has_unfired_step() const { return steps_fired_ < steps_.size(); }
+  /// Whether the script has steps, and none of them has had any effect.
+  bool had_no_effect() const {
+    return !steps_.empty() && std::ranges::none_of(steps_, &StepStatus::took_effect);
+  }
   /// Fills in which steps never fired, and which fired without effect.
   void account_for_steps(const TriggerMatcher& triggers, RunResult& result) const;
   std::uint32_t steps_fired() const { return steps_fired_; }

@@ -67,9 +67,11 @@ OrderFacts facts_of(const World& world, PaymentId payment, RecordState state) {
 struct Evidence {
   std::uint32_t orders = 0;
   std::optional<OrderFacts> example;
+  std::vector<PaymentId> first_few;
 
   void add(const OrderFacts& order, const Checker& checker) {
-    ++orders;
+    constexpr std::uint32_t most_examples = 8;
+    if (++orders <= most_examples) first_few.push_back(order.payment);
     if (!example || (checker.is_better_example && checker.is_better_example(order, *example)))
       example = order;
   }
@@ -79,13 +81,22 @@ struct Evidence {
     return {.violation = violation,
             .orders = orders,
             .first = example->payment,
-            .first_charges = example->account.charges};
+            .first_charges = example->account.charges,
+            .examples = first_few};
   }
 };
 
 // With no violation to show, a report tells the story of the order that had the most trouble.
 std::pair<bool, std::uint32_t> trouble_of(const OrderFacts& order) {
   return {order.fate != Fate::charged_once, order.account.attempts};
+}
+
+std::optional<Doubt> doubt_about(const EndOfRun& end, std::uint32_t valid_orders) {
+  if (was_cut_short(end.ending)) return Doubt::cut_short;
+  if (end.step_unfired) return Doubt::step_unfired;
+  if (valid_orders == 0) return Doubt::no_valid_order;
+  if (end.script_had_no_effect) return Doubt::script_had_no_effect;
+  return std::nullopt;
 }
 
 }  // namespace
@@ -111,6 +122,10 @@ RunResult judge(const World& world, const EndOfRun& end, const kafka::Log& log,
     const OrderFacts order = facts_of(world, PaymentId{number}, states[number]);
     ++result.orders;
     ++result.fates.at(index(order.fate));
+    if (order.valid) {
+      ++result.valid_orders;
+      if (order.account.parked || order.account.dead_letters > 0) ++result.valid_orders_set_aside;
+    }
     result.charges += order.account.charges;
     result.redeliveries += std::max(order.account.deliveries, 1U) - 1;
     if (!result.focus || trouble_of(order) > most_trouble) {
@@ -128,10 +143,11 @@ RunResult judge(const World& world, const EndOfRun& end, const kafka::Log& log,
     if (checkers.at(violation).is_violated(evidence.at(violation).orders, run))
       result.findings.push_back(evidence.at(violation).finding(static_cast<Violation>(violation)));
   }
+  result.doubt = doubt_about(end, result.valid_orders);
   if (!result.findings.empty()) {
     result.verdict = Verdict::violated;
     if (result.findings.front().first) result.focus = result.findings.front().first;
-  } else if (end.step_unfired || was_cut_short(end.ending)) {
+  } else if (result.doubt) {
     result.verdict = Verdict::inconclusive;
   }
 

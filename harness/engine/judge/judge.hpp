@@ -15,6 +15,8 @@ struct EndOfRun {
   Ending ending{};
   /// A step of the script never fired.
   bool step_unfired = false;
+  /// The script has steps, and none of them had any effect.
+  bool script_had_no_effect = false;
   /// The records that a running consumer has polled and not yet finished with.
   kafka::Positions in_progress;
   /// The order to make `RunResult::focus`. If empty, the judge picks the most telling one.
