@@ -68,6 +68,15 @@ std::vector<ConsumerId> FaultPlacer::targets_of(Action action, const FaultPoint&
   return targets;
 }
 
+void FaultPlacer::place_on_the_call(const Placement& placement,
+                                    std::vector<Placement>& placements) const {
+  if (!info_of(alphabet_.faults[placement.fault].action()).takes(StepKey::error))
+    return placements.push_back(placement);
+  const Trigger& call = placement.trigger;
+  for (const std::uint8_t error : errors_to_search(call.operation, call.phase, world_.charge))
+    placements.emplace_back(placement).error = error;
+}
+
 void FaultPlacer::place(const FaultPoint& point, std::vector<Placement>& placements) const {
   const Service called = service_of(point.trigger.operation, world_.charge);
   Placement placement{.trigger = point.trigger,
@@ -84,7 +93,7 @@ void FaultPlacer::place(const FaultPoint& point, std::vector<Placement>& placeme
       if (std::exchange(targets_are_for, action) != action) targets = targets_of(action, point);
       for (const ConsumerId target : targets) placements.emplace_back(placement).target = target;
     } else if (is_about_the_call(action)) {
-      if (fault.service() == called && point.caller_waits) placements.push_back(placement);
+      if (fault.service() == called && point.caller_waits) place_on_the_call(placement, placements);
     } else if (placement.order || !info_of(action).takes(StepKey::order)) {
       placements.push_back(placement);
     }
@@ -105,7 +114,7 @@ Step FaultPlacer::step_for(const Placement& placement) const {
   if (placement.target != placement.caller) step.consumer = placement.target;
   if (kills(step.action)) step.restart_after = std::exchange(step.duration, {});
   if (action.required_keys.contains(StepKey::last)) step.last = fault.lag;
-  if (action.takes(StepKey::error)) step.error = default_error(placement.trigger.operation);
+  step.error = placement.error;
   if (action.takes(StepKey::from)) step.from = {step.service};
   if (action.takes(StepKey::latency)) step.latency = sim::Latency::fixed(fault.duration);
   if (action.takes(StepKey::order) && !placement.trigger.order) step.order = placement.order;

@@ -22,6 +22,8 @@ struct Placement {
   /// The consumer that the fault is done to, if it is done to one.
   std::optional<ConsumerId> target;
   std::optional<PaymentId> order;
+  /// For a `fail`, as `Step::error`.
+  std::uint8_t error = 0;
 };
 
 class FaultPlacer {
@@ -39,6 +41,7 @@ class FaultPlacer {
   Step step_for(const Placement& placement) const;
 
  private:
+  void place_on_the_call(const Placement& placement, std::vector<Placement>& placements) const;
   std::vector<ConsumerId> targets_of(Action action, const FaultPoint& point) const;
 
   Scenario world_;

@@ -217,6 +217,11 @@ class Shrinker {
       };
       with([](Step& step) { return std::exchange(step.wait, 0s) > 0s; });
       with([](Step& step) { return std::exchange(step.new_event_id, false); });
+      with([](Step& step) {
+        if (!info_of(step.action).takes(StepKey::error)) return false;
+        const std::uint8_t usual = default_error(step.when->operation);
+        return std::exchange(step.error, usual) != usual;
+      });
       with([](Step& step) { return std::exchange(step.restart_after, 10s) != 10s; });
       with([](Step& step) { return step.when && std::exchange(step.when->times, 1U) != 1U; });
       for (const std::uint32_t nth : {1U, 2U}) {

@@ -160,6 +160,7 @@ inline constexpr auto actions = [] {
        .name = "reset",
        .target = Target::call,
        .services = every_service,
+       .searched_by_default = true,
        .playable_live = true,
        .story = "resets the connection that carries {message}"},
       {.action = Action::crash,

@@ -34,6 +34,57 @@ std::vector<ErrorKind> handler_errors(Operation operation) {
   return errors;
 }
 
+namespace {
+
+// Before a call, the server refuses it. After a call, the server has done the work and the caller
+// is still told of an error, which few errors allow.
+std::vector<ErrorKind> real_handler_errors(Operation operation, sim::Phase phase, Service service) {
+  using enum ErrorKind;
+  // A load balancer's 503 or the gateway's own 500 can come before or after the money has moved.
+  if (service == Service::gateway) return {unavailable, server_error};
+  // Only a failure on the way back, as in a proxy or a shutdown, hides a store's success.
+  if (phase == sim::Phase::after) return {unavailable};
+  if (service == Service::redis) {
+    if (operation == Operation::redis_get) return {unavailable};
+    // Redis accepts commands that free memory even when it is full.
+    if (operation == Operation::redis_del || operation == Operation::redis_eval)
+      return {unavailable, read_only};
+    return {unavailable, read_only, out_of_memory};
+  }
+  // COMMIT and ROLLBACK take no locks, and statement_timeout does not apply to them.
+  if (operation == Operation::db_commit || operation == Operation::db_rollback)
+    return {unavailable};
+  // A SELECT takes no row lock, but it can time out behind a migration's lock on the table.
+  if (operation == Operation::db_select) return {unavailable, lock_timeout, statement_timeout};
+  return {unavailable, read_only, lock_timeout, statement_timeout, deadlock};
+}
+
+std::vector<ErrorCode> real_kafka_errors(Operation operation, sim::Phase phase) {
+  std::vector<ErrorCode> errors = kafka_errors(operation);
+  if (phase == sim::Phase::before) return errors;
+  // A broker that has appended a record or an offset can still time out waiting for its replicas.
+  std::erase_if(errors, [usual = errors.front()](ErrorCode error) {
+    return error != usual && error != ErrorCode::request_timed_out;
+  });
+  return errors;
+}
+
+template <class Error>
+std::vector<std::uint8_t> as_step_errors(const std::vector<Error>& errors) {
+  std::vector<std::uint8_t> numbers;
+  numbers.reserve(errors.size());
+  for (const Error error : errors) numbers.push_back(static_cast<std::uint8_t>(error));
+  return numbers;
+}
+
+}  // namespace
+
+std::vector<std::uint8_t> errors_to_search(Operation operation, sim::Phase phase,
+                                           ChargeKind charge) {
+  if (!is_handler_operation(operation)) return as_step_errors(real_kafka_errors(operation, phase));
+  return as_step_errors(real_handler_errors(operation, phase, service_of(operation, charge)));
+}
+
 std::string_view error_name(const Step& step) {
   return is_handler_operation(step.when->operation) ? name_of(ErrorKind{step.error})
                                                     : name_of(kafka::ErrorCode{step.error});

@@ -14,6 +14,12 @@ std::vector<kafka::ErrorCode> kafka_errors(Operation operation);
 /// The same for a call of the handler.
 std::vector<ErrorKind> handler_errors(Operation operation);
 
+/// The errors that a search gives a call, as `Step::error` holds them, with the default first. They
+/// are those that the real server can give there, whatever state it is in. An error that follows
+/// from its state, such as a duplicate key, a decline or a 409, is left to the model.
+std::vector<std::uint8_t> errors_to_search(Operation operation, sim::Phase phase,
+                                           ChargeKind charge);
+
 /// The first error of the operation's list, as `Step::error` holds it.
 std::uint8_t default_error(Operation operation);
 /// The name of the error that a `fail` step gives.

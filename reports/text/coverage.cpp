@@ -86,10 +86,6 @@ std::vector<std::string> assumptions_of(const Exploration& exploration) {
     all.push_back(fmt::format("no fault lasts longer than {} ({})", limit.name,
                               format_duration(limit.length)));
   }
-  if (std::ranges::count(search.alphabet.faults, harness::Action::fail, &harness::Fault::action) >
-      0) {
-    all.emplace_back("a call that fails gets a temporary error, so a retry can succeed");
-  }
   all.push_back(fmt::format("Kafka keeps records for {} and committed offsets for {}",
                             format_duration(world.kafka.broker.log_retention),
                             format_duration(world.kafka.broker.offsets_retention)));
