@@ -5,6 +5,7 @@
 
 #include "base/require.hpp"
 #include "base/text.hpp"
+#include "harness/search/search.hpp"
 #include "harness/spec/names.hpp"
 
 namespace idemsim::reports {
@@ -38,6 +39,15 @@ std::string client_of(const kafka::ClientSettings& client) {
   return fmt::format("{}, and a failing record is tried {}, then {}", commits,
                      *client.max_attempts == 1 ? "once" : counted(*client.max_attempts, "time"),
                      after_last_attempt(client.on_exhausted));
+}
+
+std::string retry_bound_text() {
+  return fmt::format(
+      "a call that is retried gets faults on its first {} attempts and its last; after an earlier "
+      "fault, on its first {} and its last, and the calls of one kind after the {} in a delivery "
+      "count as retries",
+      harness::listed_with_no_fault - 1, harness::listed_after_a_fault - 1,
+      fmt::format("first {}", harness::calls_before_a_loop));
 }
 
 std::string survived_faults(std::string_view faults) {

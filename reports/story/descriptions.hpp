@@ -12,6 +12,9 @@ namespace idemsim::reports {
 /// How the consumer commits offsets, and what it does with a record that keeps failing.
 std::string client_of(const kafka::ClientSettings& client);
 
+/// Which attempts of a retried call an exhaustive search adds faults to.
+std::string retry_bound_text();
+
 /// Turns a list of faults such as "all,-crash,-redis" into "all but crash, redis".
 std::string survived_faults(std::string_view faults);
 

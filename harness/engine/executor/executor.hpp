@@ -37,10 +37,16 @@ struct PlayOptions {
   std::function<bool()> interrupted;
 };
 
+/// Of a call that is retried with no fault and no rebalance in between, `Playback::points` lists
+/// this many attempts: the first ones, and the last.
+inline constexpr int listed_with_no_fault = 8;
+inline constexpr int listed_after_a_fault = 3;
+/// After a fault, further calls of one kind in one delivery are taken for a retry loop.
+inline constexpr std::uint32_t calls_before_a_loop = 32;
+
 struct Playback {
   RunResult result;
-  /// In the order in which they were passed. Of a call that is retried with no fault and no
-  /// rebalance in between, only the first two attempts and the last are listed.
+  /// In the order in which they were passed.
   std::vector<FaultPoint> points;
   /// The run passed too many distinct points to list, so `points` is empty.
   bool too_many_points = false;

@@ -8,25 +8,26 @@ namespace {
 
 // Longer than a reply takes to travel back, and shorter than any back-off that matters.
 constexpr Duration directly_after = std::chrono::milliseconds(50);
-// A handler that makes one kind of call more often than this in a delivery is taken to be retrying.
-constexpr std::uint32_t most_ordinals = 8;
 constexpr std::size_t most_points = 20'000;
-constexpr int attempts_listed = 3;
 
 }  // namespace
 
 void FaultPointList::add(const FaultPoint& point) {
   if (has_overflowed()) return;
   const Trigger& trigger = point.trigger;
-  Attempts& attempts =
-      attempts_[{point.steps_fired, point.generation, point.caller, trigger.order,
-                 trigger.operation, trigger.phase, std::min(point.ordinal, most_ordinals)}];
+  // Until a fault has fired, every call of a delivery is listed, and more of the redeliveries.
+  const bool after_a_fault = point.steps_fired > 0;
+  const std::uint32_t ordinal =
+      after_a_fault ? std::min(point.ordinal, calls_before_a_loop) : point.ordinal;
+  const int attempts_listed = after_a_fault ? listed_after_a_fault : listed_with_no_fault;
+  Attempts& attempts = attempts_[{point.steps_fired, point.generation, point.caller, trigger.order,
+                                  trigger.operation, trigger.phase, ordinal}];
   if (attempts.listed < attempts_listed) {
     ++attempts.listed;
     attempts.latest = points_.size();
     points_.emplace_back();
   }
-  // From the third attempt on, each one replaces the one before.
+  // Once the list has enough attempts, each further one replaces the one before.
   FaultPoint& listed = points_[attempts.latest] = point;
   const std::optional<Reply> reply = std::exchange(previous_reply_, {});
   listed.follows_own_reply =

@@ -9,7 +9,7 @@
 #include <tuple>
 #include <vector>
 
-#include "harness/spec/fault_point.hpp"
+#include "harness/engine/executor/executor.hpp"
 
 namespace idemsim::harness {
 
