@@ -94,6 +94,32 @@ std::set<Duration> lengths_for(FaultKind kind, const std::vector<TimeLimit>& all
   return lengths;
 }
 
+// The rung below 24 hours finds what goes wrong before the gateway forgets its keys.
+std::set<Duration> rungs_up_to(Duration top) {
+  // A longer retention must not make every outage take months.
+  top = std::min<Duration>(top, std::chrono::days(30));
+  std::set<Duration> rungs{top};
+  for (const Duration rung : std::initializer_list<Duration>{2min, 20min, 3h, 23h, 50h}) {
+    if (rung < top) rungs.insert(rung);
+  }
+  return rungs;
+}
+
+// Adds the fault once for each value of its other arguments.
+void add_with_each_argument(const Fault& fault, const Scenario& world, std::vector<Fault>& faults) {
+  const ActionInfo& action = info_of(fault.action());
+  faults.push_back(fault);
+  if (action.takes(StepKey::new_event_id)) faults.emplace_back(fault).new_event_id = true;
+  for (int broker = 1; action.takes(StepKey::broker) && broker < world.kafka.broker.count; ++broker)
+    faults.emplace_back(fault).broker = static_cast<std::uint32_t>(broker);
+  if (action.required_keys.contains(StepKey::last)) faults.emplace_back(fault).lag = 1min;
+  if (!action.takes(StepKey::mode)) return;
+  faults.emplace_back(fault).mode = sim::Outage::hang;
+  const bool too_costly = fault.from_ladder && fault.service() == Service::kafka &&
+                          fault.duration > longest_read_only_kafka;
+  if (!too_costly) faults.emplace_back(fault).mode = sim::Outage::read_only;
+}
+
 }  // namespace
 
 bool uses(const Scenario& world, const Usage& usage, Service service) {
@@ -106,41 +132,53 @@ bool uses(const Scenario& world, const Usage& usage, Service service) {
   return service == Service::kafka;
 }
 
+Duration longest_default_fault(const Scenario& world) {
+  const kafka::BrokerSettings& broker = world.kafka.broker;
+  return std::min(broker.log_retention, broker.offsets_retention) / 10 * 9;
+}
+
 Alphabet alphabet_for(const Scenario& world, const Usage& usage, const FaultSet& kinds,
-                      std::optional<Duration> longest) {
+                      std::optional<Duration> longest, Ladder ladder) {
   Alphabet alphabet;
   const std::vector<TimeLimit> all = limits_in(world, usage);
   // Kafka's own retentions defeat every strategy, so they are outlasted only on request.
-  if ((kinds & read_faults(flag_value("expire-offsets", "search"))).none()) {
-    const Duration retained =
-        std::min(world.kafka.broker.log_retention, world.kafka.broker.offsets_retention);
-    longest = std::min(longest.value_or(limits::duration), retained / 10 * 9);
-  }
+  const FaultSet expiry =
+      fault_kinds_where([](FaultKind kind) { return kind.action == Action::expire_offsets; });
+  if ((kinds & expiry).none())
+    longest = std::min(longest.value_or(limits::duration), longest_default_fault(world));
   std::ranges::copy_if(
       all, std::back_inserter(alphabet.out_of_reach),
       [longest](const TimeLimit& limit) { return longest && limit.length >= *longest; });
 
-  for (std::size_t place = 0; place < fault_kind_count; ++place) {
-    const FaultKind kind = fault_kinds()[place];
-    if (!kinds[place] || (kind.service && !uses(world, usage, *kind.service))) continue;
-    const ActionInfo& info = info_of(kind.action);
-    const bool timed = info.timing != Timing::instant;
-    for (const Duration length : timed ? lengths_for(kind, all, longest.value_or(limits::duration))
-                                       : std::set{Duration::zero()}) {
-      alphabet.faults.push_back({place, length});
-      if (info.takes(StepKey::new_event_id))
-        alphabet.faults.push_back({.kind = place, .new_event_id = true});
-      for (int broker = 1; info.takes(StepKey::broker) && broker < world.kafka.broker.count;
-           ++broker) {
-        alphabet.faults.push_back(
-            {.kind = place, .duration = length, .broker = static_cast<std::uint32_t>(broker)});
-      }
-      if (info.required_keys.contains(StepKey::last))
-        alphabet.faults.push_back({.kind = place, .duration = length, .lag = 1min});
-      if (!info.takes(StepKey::mode)) continue;
-      alphabet.faults.push_back({place, length, sim::Outage::hang});
-      alphabet.faults.push_back({place, length, sim::Outage::read_only});
+  const Duration most = longest.value_or(limits::duration);
+  const std::set<Duration> rungs = ladder == Ladder::none
+                                       ? std::set<Duration>()
+                                       : rungs_up_to(std::min(most, longest_default_fault(world)));
+  const auto add = [&](Fault fault) {
+    if (ladder == Ladder::long_faults_only) {
+      if (fault.duration + fault.wait <= short_fault) return;
+      fault.from_ladder = true;
     }
+    add_with_each_argument(fault, world, alphabet.faults);
+  };
+  for (std::size_t number = 0; number < fault_kind_count; ++number) {
+    const FaultKind kind = fault_kinds()[number];
+    if (!kinds[number] || (kind.service && !uses(world, usage, *kind.service))) continue;
+    const ActionInfo& action = info_of(kind.action);
+    if (action.timing == Timing::instant) {
+      add({.kind = number});
+      if (ladder == Ladder::none || !action.redelivers) continue;
+      // A late redelivery outlasts the same limits as a process that is down for that long.
+      std::set<Duration> waits = lengths_for({Action::crash, std::nullopt}, all, most);
+      waits.insert(rungs.begin(), rungs.end());
+      for (const Duration wait : waits) add({.kind = number, .wait = wait, .from_ladder = true});
+      continue;
+    }
+    const std::set<Duration> known = lengths_for(kind, all, most);
+    std::set<Duration> lengths = known;
+    lengths.insert(rungs.upper_bound(*known.begin()), rungs.end());
+    for (const Duration length : lengths)
+      add({.kind = number, .duration = length, .from_ladder = !known.contains(length)});
   }
   return alphabet;
 }

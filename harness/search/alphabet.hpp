@@ -33,6 +33,11 @@ struct Fault {
   /// How far behind the replica of a failover is.
   Duration lag = std::chrono::milliseconds(1);
 
+  /// How long after its point the fault comes, as for an event that is sent again a day later.
+  Duration wait{};
+  /// It is on the ladder of long faults. An exhaustive search plays those only as single faults.
+  bool from_ladder = false;
+
   Action action() const { return fault_kinds()[kind].action; }
   std::optional<Service> service() const { return fault_kinds()[kind].service; }
   friend bool operator==(const Fault&, const Fault&) = default;
@@ -47,10 +52,29 @@ struct Alphabet {
   friend bool operator==(const Alphabet&, const Alphabet&) = default;
 };
 
+/// The ladder is a fixed list of lengths, from minutes to days. It finds the time limits that a
+/// handler does not declare, such as `now() - since < 1800000`.
+enum class Ladder : std::uint8_t {
+  /// Only the lengths that follow from the known time limits.
+  none,
+  /// Those, and the ladder.
+  added,
+  /// Only the faults that last or wait longer than `short_fault`, all counted as the ladder's.
+  long_faults_only,
+};
+
+inline constexpr Duration short_fault = std::chrono::minutes(10);
+/// While Kafka is read-only, a consumer tries to rejoin ten times a second, which is costly to
+/// play. Longer outages of Kafka on the ladder refuse connections or hang.
+inline constexpr Duration longest_read_only_kafka = std::chrono::hours(1);
+
 /// A timed fault comes in a short length, one just past each limit that it can affect, and one past
 /// their sum. If any of those would be longer than `longest`, that takes their place.
 Alphabet alphabet_for(const Scenario& world, const Usage& usage, const FaultSet& kinds,
-                      std::optional<Duration> longest);
+                      std::optional<Duration> longest, Ladder ladder = Ladder::none);
+
+/// The top of the ladder: a little less than the time for which Kafka keeps records and offsets.
+Duration longest_default_fault(const Scenario& world);
 
 /// Whether the strategy has been seen to call the service. Every strategy uses Kafka.
 bool uses(const Scenario& world, const Usage& usage, Service service);

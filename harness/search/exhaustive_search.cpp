@@ -105,14 +105,34 @@ class ExhaustiveSearch {
     return goes_on && result_.end != SearchResult::End::one_shard;
   }
 
-  // The children to play, which have `faults` added faults. No single fault is pruned, because the
-  // crash-window map shows them all.
+  // The children to play, which have `faults` added faults.
   std::optional<std::vector<Branch>> children_of(const Playback& run, const Placement* last,
                                                  std::uint32_t faults) const {
     auto branches = branches_of(run, placer_, last);
-    if (branches && round_.plan.prune && faults > 1)
-      std::erase_if(*branches, [](const Branch& branch) { return branch.redundant; });
+    if (!branches) return branches;
+    std::erase_if(*branches, [this, faults](const Branch& branch) {
+      if (faults == 1) return !plays_as_a_single_fault(branch);
+      return fault_of(branch).from_ladder || (round_.plan.prune && branch.redundant);
+    });
     return branches;
+  }
+
+  const Fault& fault_of(const Branch& branch) const {
+    return result_.alphabet.faults[branch.placement.fault];
+  }
+
+  // Only the ladder's faults are pruned, because the crash-window map shows the others everywhere.
+  bool plays_as_a_single_fault(const Branch& branch) const {
+    const SearchPlan& plan = round_.plan;
+    const Placement& placement = branch.placement;
+    const Fault& fault = fault_of(branch);
+    // Each slice learns its own alphabet, so a fault's position in that must not decide its slice.
+    if ((placement.point + fault.kind) % plan.slices != plan.slice) return false;
+    if (!fault.from_ladder || !plan.prune) return true;
+    // A fault at the fetch is already there when the handler starts, as it borrows a connection.
+    if (placement.trigger.operation == Operation::fetch) return true;
+    // It makes no difference from which of an order's calls a wait of hours is counted.
+    return !branch.redundant && fault.wait == Duration::zero();
   }
 
   // The faults of a node of the last finished level, in the order in which they fire.
@@ -166,7 +186,8 @@ class ExhaustiveSearch {
   void play_script(Executor& executor, const GrowingScript& script, const Branch* branch,
                    std::size_t parent, SearchUnit& unit) const {
     const Placement* last = branch != nullptr ? &branch->placement : nullptr;
-    const bool pruned = branch != nullptr && branch->redundant && round_.plan.prune;
+    const bool pruned = branch != nullptr &&
+                        (fault_of(*branch).from_ladder || (branch->redundant && round_.plan.prune));
     const bool has_children = faults_ < round_.plan.max_faults && !pruned;
     const auto run = round_.play(executor, script.scenario,
                                  has_children ? options_for_branching(last) : PlayOptions());

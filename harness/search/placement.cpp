@@ -105,6 +105,7 @@ Step FaultPlacer::step_for(const Placement& placement) const {
   const Fault& fault = alphabet_.faults[placement.fault];
   Step step{.when = placement.trigger,
             .action = fault.action(),
+            .wait = fault.wait,
             .duration = fault.duration,
             .service = fault.service().value_or(Service::kafka),
             .mode = fault.mode,

@@ -15,6 +15,8 @@ constexpr Duration long_fault = 1h;
 // The highest seed that a scenario file can hold.
 constexpr std::uint64_t highest_seed = std::numeric_limits<std::int64_t>::max();
 
+bool is_long(const Fault& fault) { return fault.duration + fault.wait >= long_fault; }
+
 }  // namespace
 
 RandomFaults::RandomFaults(const FaultPlacer& placer, std::uint64_t seed,
@@ -51,7 +53,7 @@ std::optional<Step> RandomFaults::operator()(const FaultPoint& point) {
   Step step = placer_.step_for(*placement);
   if (!exact_timing_) vary_timing(step, *placement);
   --faults_left_;
-  long_faults_left_ -= placer_.alphabet().faults[placement->fault].duration >= long_fault ? 1 : 0;
+  long_faults_left_ -= is_long(placer_.alphabet().faults[placement->fault]) ? 1 : 0;
   last_order_ = point.order;
   kinds_.push_back(placer_.alphabet().faults[placement->fault].kind);
   return step;
@@ -67,7 +69,7 @@ std::optional<Placement> RandomFaults::choose(const FaultPoint& point) {
   const std::optional<ConsumerId> survivor = placer_.surviving_member();
   std::erase_if(placements, [&](const Placement& placement) {
     const Fault& fault = faults[placement.fault];
-    return !enabled_[fault.kind] || (fault.duration >= long_fault && long_faults_left_ == 0) ||
+    return !enabled_[fault.kind] || (is_long(fault) && long_faults_left_ == 0) ||
            (fault.action() == Action::stop && (!survivor || placement.target == survivor));
   });
   if (placements.empty()) return std::nullopt;
@@ -89,7 +91,7 @@ void RandomFaults::vary_timing(Step& step, const Placement& placement) {
   if (kills(step.action) && one_in(2)) {
     step.restart_after = up_to(2 * placer_.world().kafka.consumer.session_timeout);
   }
-  if (!is_about_the_call(step.action) && one_in(3)) {
+  if (!is_about_the_call(step.action) && step.wait == 0s && one_in(3)) {
     step.wait = up_to(10ms * (std::int64_t{1} << below(13)));
     step.consumer = placement.target;
   }

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "harness/search/scenario_edits.hpp"
 #include "harness/search/search_round.hpp"
 
 namespace idemsim::harness {
@@ -20,6 +21,25 @@ SearchPlan limited_to(const Capabilities& executor, SearchPlan plan) {
   // The arguments for pruning hold only if equal scripts give equal runs.
   plan.prune = plan.prune && executor.deterministic;
   return plan;
+}
+
+// A few random scripts may never take a handler down its error paths, where it can use other
+// services and time limits. So a random search first tries the single faults that lead there, on
+// one order.
+Usage usage_on_error_paths(const Scenario& world, const SearchControl& control) {
+  Scenario small = with_only_orders(world, std::array{PaymentId{0}});
+  small.script.clear();
+  small.workload.listed.front().malformed = false;
+  small.max_events = 2'000;
+  const FaultSet faults = fault_kinds_where([](FaultKind kind) {
+    return kind.service != Service::kafka &&
+           (kind.action == Action::fail || kind.action == Action::drop ||
+            kind.action == Action::crash);
+  });
+  const SearchPlan plan{.faults = faults, .longest = Step().restart_after, .ladder = Ladder::none};
+  return search(tidied(std::move(small)), plan,
+                {.interrupted = control.interrupted, .make_executor = control.make_executor})
+      .coverage.usage;
 }
 
 }  // namespace
@@ -64,8 +84,11 @@ void Coverage::merge(const Coverage& later) {
 
 SearchResult search(const Scenario& world, const SearchPlan& plan, const SearchControl& control) {
   const Capabilities executor = control.make_executor()->capabilities();
-  const SearchPlan playable = limited_to(executor, plan);
-  Usage usage;
+  SearchPlan playable = limited_to(executor, plan);
+  if (!plan.ladder)
+    playable.ladder = world.strategy.built_in == nullptr ? Ladder::added : Ladder::none;
+  Usage usage =
+      plan.seeds && executor.deterministic ? usage_on_error_paths(world, control) : Usage();
   for (int rounds = 1;; ++rounds) {
     SearchRound round(world, usage, playable, control, executor.deterministic);
     if (plan.seeds) {

@@ -30,6 +30,13 @@ struct SearchPlan {
   bool prune = true;
   /// The seeds of the random scripts count up from this. If empty, from the scenario's own seed.
   std::optional<std::uint64_t> first_seed;
+  /// If empty, a user's own handler gets the ladder. A built-in strategy needs none, because it
+  /// declares all its time limits.
+  std::optional<Ladder> ladder;
+  /// An exhaustive search can be cut into `slices` searches, which between them play every script.
+  /// This one plays those whose first fault falls to number `slice`, and the run with no fault.
+  std::uint32_t slice = 0;
+  std::uint32_t slices = 1;
 };
 
 struct Progress {

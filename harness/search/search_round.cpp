@@ -19,9 +19,11 @@ constexpr int tries_on_real_servers = 3;
 // Units of rounds with different alphabets are different work, so their keys must differ.
 std::string journal_prefix_for(const Alphabet& alphabet) {
   std::string text;
-  for (const auto& [kind, duration, mode, new_event_id, broker, lag] : alphabet.faults)
-    text += fmt::format("{} {} {} {} {} {};", kind, duration.count(), index(mode), new_event_id,
-                        broker, lag.count());
+  for (const Fault& fault : alphabet.faults) {
+    text +=
+        fmt::format("{} {} {} {} {} {} {};", fault.kind, fault.duration.count(), index(fault.mode),
+                    fault.new_event_id, fault.broker, fault.lag.count(), fault.wait.count());
+  }
   return fmt::format("{:016x}/", sim::hash_text(text));
 }
 
@@ -33,7 +35,7 @@ SearchRound::SearchRound(const Scenario& searched, const Usage& usage, const Sea
       plan(planned),
       control(controls),
       deterministic(is_deterministic),
-      result{alphabet_for(searched, usage, planned.faults, planned.longest)},
+      result{alphabet_for(searched, usage, planned.faults, planned.longest, *planned.ladder)},
       known_usage_(usage) {
   result.coverage.usage = usage;
 }
@@ -130,8 +132,8 @@ bool SearchRound::add_to_result(const SearchUnit& unit, Progress progress) {
   }
   if (coverage.usage != known_usage_) {
     known_usage_ = coverage.usage;
-    needs_larger_alphabet_ =
-        alphabet_for(world, known_usage_, plan.faults, plan.longest) != result.alphabet;
+    needs_larger_alphabet_ = alphabet_for(world, known_usage_, plan.faults, plan.longest,
+                                          *plan.ladder) != result.alphabet;
   }
   return !needs_larger_alphabet_;
 }

@@ -115,6 +115,8 @@ struct ActionInfo {
   /// It changes what a store holds according to when it strikes. A search therefore tries it at
   /// every point, and not only at the calls to that store.
   bool depends_on_store_history = false;
+  /// It makes the consumers see an order again, so a search also tries it hours and days later.
+  bool redelivers = false;
 
   /// The trace reports when it is over.
   bool reports_its_end = false;
@@ -280,6 +282,7 @@ inline constexpr auto actions = [] {
        .target = Target::group,
        .keys = {Key::to},
        .searched_by_default = true,
+       .redelivers = true,
        .playable_live = true,
        .story = "stops the group to reset its offsets"},
       {.action = Action::expire_offsets,
@@ -291,6 +294,7 @@ inline constexpr auto actions = [] {
        .target = Target::topic,
        .keys = {Key::order, Key::new_event_id},
        .searched_by_default = true,
+       .redelivers = true,
        .playable_live = true,
        .story = "sends {order} again{event_id}"},
       {.action = Action::replay_dead_letters,

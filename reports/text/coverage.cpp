@@ -77,10 +77,19 @@ std::vector<std::string> assumptions_of(const Exploration& exploration) {
     if (limit == Limit::redis_ttl)
       all.push_back("Redis keeps a key for its TTL of " + format_duration(length));
   }
-  if (world.strategy.lua) {
+  if (world.strategy.lua) all.emplace_back("the Lua handler does what the real listener does");
+  if (!exploration.plan.seeds && exploration.plan.max_faults > 1 &&
+      std::ranges::count(search.alphabet.faults, true, &harness::Fault::from_ladder) > 0) {
     all.emplace_back(
-        "the Lua handler does what the real listener does, and declares its own time limits with "
-        "millis()");
+        "in a script of several faults, none lasts much longer than the time limits that are "
+        "known, "
+        "which include those that the handler declares with millis()");
+  }
+  if (std::ranges::any_of(search.alphabet.faults, [](const harness::Fault& fault) {
+        return fault.from_ladder && fault.duration > harness::longest_read_only_kafka;
+      })) {
+    all.emplace_back(
+        "Kafka is never read-only for much longer than the time limits that are known");
   }
   for (const harness::TimeLimit& limit : search.alphabet.out_of_reach) {
     all.push_back(fmt::format("no fault lasts longer than {} ({})", limit.name,

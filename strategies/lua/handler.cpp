@@ -56,8 +56,6 @@ std::unique_ptr<Interpreter> start_interpreter(const Compiled& compiled, Service
   make_globals_strict(interpreter->state());
   lua_gc(interpreter->state(), LUA_GCRESTART);
 
-  if (io != nullptr && compiled.features.has_undeclared_time_limit)
-    io->note_time_limit(std::chrono::hours(24));
   Delivery top_level{io};
   lua_State* thread = interpreter->new_thread(top_level);
   const std::string& bytecode = compiled.bytecode;

@@ -128,7 +128,7 @@ SourceFeatures features_of(std::string_view source) {
   const auto names = [tokens = tokens_of(source)](std::string_view name) {
     return std::ranges::count(tokens, name, &Token::text) > 0;
   };
-  return {names("table"), names("math"), names("now") && !names("millis")};
+  return {names("table"), names("math")};
 }
 
 }  // namespace idemsim::strategies::lua

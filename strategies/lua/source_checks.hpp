@@ -18,9 +18,6 @@ struct SourceFeatures {
   /// skipped.
   bool table = false;
   bool math = false;
-  /// The handler calls `now` but never `millis`, so any time limit in it is a plain number that a
-  /// search cannot see.
-  bool has_undeclared_time_limit = false;
 };
 
 SourceFeatures features_of(std::string_view source);
