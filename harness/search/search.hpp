@@ -60,6 +60,8 @@ struct SearchControl {
   /// If set, it shards and records the random scripts, or the scripts with the most faults.
   idemsim::Journal<SearchUnit>* journal = nullptr;
   ExecutorFactory make_executor = make_simulated_executor;
+  /// As `PlayOptions::record_lines`, for `on_run`.
+  bool record_lines = false;
 };
 
 /// The totals of a number of runs.

@@ -47,6 +47,7 @@ bool SearchRound::an_added_fault_did_not_fire(const RunResult& run) const {
 std::optional<Playback> SearchRound::play(Executor& executor, const Scenario& scenario,
                                           PlayOptions options) const {
   options.interrupted = control.interrupted;
+  options.record_lines = control.record_lines;
   for (int tries = 1;; ++tries) {
     if (control.interrupted && control.interrupted()) return std::nullopt;
     Playback run = executor.play(scenario, options);

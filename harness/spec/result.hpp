@@ -109,6 +109,8 @@ struct RunResult {
   /// The script left no consumer running, and none about to start.
   bool no_consumer_left = false;
   Usage usage;
+  /// With `PlayOptions::record_lines`: for each line number of a Lua handler, whether it ran.
+  std::vector<bool> lines_reached;
 
   Duration simulated{};
   std::uint64_t events = 0;

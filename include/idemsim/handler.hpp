@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 #include "idemsim/record.hpp"
 #include "idemsim/result.hpp"
@@ -118,6 +119,9 @@ class Services {
   virtual void note_time_limit(Duration limit) = 0;
   /// Sets the source line that a story shows beside the handler's next calls and its outcome.
   virtual void at_line(int line) = 0;
+  /// For a handler that is interpreted, as a Lua one is: where to mark each source line that runs,
+  /// by its number. It is null unless the run records that.
+  virtual std::vector<bool>* lines_reached() { return nullptr; }
 
  protected:
   Services(Redis& redis_client, Database& database) : redis(redis_client), db(database) {}

@@ -50,6 +50,7 @@ class ServiceClients final : private ClientSet, public Services {
   void log(std::string_view text) override;
   void note_time_limit(Duration limit) override;
   void at_line(int line) override;
+  std::vector<bool>* lines_reached() override { return context.environment().lines_reached; }
 
  private:
   ChargeKind charge_;

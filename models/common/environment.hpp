@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "models/ledger/ledger.hpp"
 #include "models/ledger/meter.hpp"
@@ -21,6 +22,8 @@ struct Environment {
   Meter meter;
   /// Null unless the run's trace has a listener.
   SourceLines* lines = nullptr;
+  /// Null unless the run records which lines of the handler it reaches.
+  std::vector<bool>* lines_reached = nullptr;
 };
 
 /// A time limit. An empty value means that there is no limit.

@@ -1,6 +1,8 @@
 // The code that a strategy runs: its record handler and, for an outbox, its relay.
 #pragma once
 
+#include <vector>
+
 #include "idemsim/handler.hpp"
 
 namespace idemsim::strategies {
@@ -10,6 +12,8 @@ struct Program {
   /// If this is set, a process named "relay" calls it with the key of each row in the table
   /// "outbox", and repeats the call until it returns Ack or Park.
   std::function<Task<Outcome>(Services&, const Record&, std::string key)> relay;
+  /// For a handler in Lua: the numbers of the source lines that can run, in order.
+  std::vector<int> executable_lines;
 };
 
 }  // namespace idemsim::strategies

@@ -6,6 +6,7 @@
 
 #include "strategies/catalogue/program.hpp"
 #include "strategies/lua/calls.hpp"
+#include "strategies/lua/executable_lines.hpp"
 #include "strategies/lua/library.hpp"
 #include "strategies/lua/source_checks.hpp"
 #include "strategies/lua/values.hpp"
@@ -56,6 +57,7 @@ std::unique_ptr<Interpreter> start_interpreter(const Compiled& compiled, Service
   make_globals_strict(interpreter->state());
   lua_gc(interpreter->state(), LUA_GCRESTART);
 
+  if (io != nullptr) interpreter->record_lines_in(io->lines_reached());
   Delivery top_level{io};
   lua_State* thread = interpreter->new_thread(top_level);
   const std::string& bytecode = compiled.bytecode;
@@ -185,12 +187,14 @@ std::shared_ptr<const Program> compile(std::string_view source, const ScenarioSy
   start_interpreter(*compiled, nullptr);
   // Each consumer process copies this handler before it has run, so each process starts its own
   // interpreter on its first record.
+  Handler handler = [compiled, interpreter = std::shared_ptr<Interpreter>()](
+                        Services& io, const Record& record) mutable {
+    if (!interpreter) interpreter = start_interpreter(*compiled, &io);
+    return deliver(*interpreter, io, record);
+  };
   return std::make_shared<const Program>(
-      Program{[compiled, interpreter = std::shared_ptr<Interpreter>()](
-                  Services& io, const Record& record) mutable {
-        if (!interpreter) interpreter = start_interpreter(*compiled, &io);
-        return deliver(*interpreter, io, record);
-      }});
+      Program{.handler = std::move(handler),
+              .executable_lines = executable_lines(source, compiled->bytecode)});
 }
 
 }  // namespace idemsim::strategies::lua

@@ -12,7 +12,6 @@ namespace idemsim::strategies::lua {
 namespace {
 
 constexpr int hook_interval = 1000;
-constexpr int hook_events = LUA_MASKCOUNT | LUA_MASKRET;
 // Lua's own header of a string, and a little more.
 constexpr std::size_t string_overhead = 32;
 
@@ -61,18 +60,29 @@ void* Interpreter::allocate(void* self, void* block, std::size_t old_size, std::
   return moved;
 }
 
+void Interpreter::set_hook(lua_State* thread, int interval) const {
+  const int events = LUA_MASKCOUNT | LUA_MASKRET | (lines_reached_ != nullptr ? LUA_MASKLINE : 0);
+  lua_sethook(thread, enforce_limits, events, interval);
+}
+
 void Interpreter::note_growth(std::size_t string_size) {
   // Only long strings count as work. Lua interns short ones, so whether they are allocated depends
   // on when garbage was last collected.
   if (string_size > 128)
     delivery_of(running_).instructions_left -= static_cast<std::int64_t>(string_size / 16);
   long_string_ = long_string_ || string_size > limits::string_bytes + string_overhead;
-  if (long_string_ || bytes_ > limits::memory_bytes)
-    lua_sethook(running_, enforce_limits, hook_events, 1);
+  if (long_string_ || bytes_ > limits::memory_bytes) set_hook(running_, 1);
 }
 
 void Interpreter::enforce_limits(lua_State* thread, lua_Debug* event) {
   Interpreter& interpreter = of(thread);
+  if (event->event == LUA_HOOKLINE) {
+    std::vector<bool>& reached = *interpreter.lines_reached_;
+    const auto line = static_cast<std::size_t>(event->currentline);
+    if (line >= reached.size()) reached.resize(line + 1);
+    reached[line] = true;
+    return;
+  }
   if (interpreter.long_string_) {
     luaL_error(thread, "a string is longer than the limit of %d KiB",
                static_cast<int>(limits::string_bytes >> 10U));
@@ -97,14 +107,14 @@ void Interpreter::enforce_limits(lua_State* thread, lua_Debug* event) {
   // instruction is weighted by the longest string so far.
   const std::size_t weight = 1 + interpreter.longest_string_ / 256;
   count_instructions(thread, lua_gethookcount(thread) * static_cast<double>(weight));
-  lua_sethook(thread, enforce_limits, hook_events, hook_interval);
+  interpreter.set_hook(thread, hook_interval);
 }
 
 lua_State* Interpreter::new_thread(Delivery& delivery) {
   lua_State* thread = lua_newthread(state_);
   lua_rawsetp(state_, LUA_REGISTRYINDEX, thread);
   *static_cast<Delivery**>(lua_getextraspace(thread)) = &delivery;
-  lua_sethook(thread, enforce_limits, hook_events, hook_interval);
+  set_hook(thread, hook_interval);
   return thread;
 }
 

@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <lua.hpp>
 
@@ -93,6 +94,8 @@ class Interpreter {
   static Interpreter& of(lua_State* thread);
 
   lua_State* state() const { return state_; }
+  /// From now on, each line that runs is marked in `lines`, unless that is null.
+  void record_lines_in(std::vector<bool>* lines) { lines_reached_ = lines; }
   /// Creates a Lua coroutine for `delivery`, which lives until it is released.
   lua_State* new_thread(Delivery& delivery);
   void release(lua_State* thread);
@@ -105,8 +108,10 @@ class Interpreter {
  private:
   static void* allocate(void* self, void* block, std::size_t old_size, std::size_t size);
   static void enforce_limits(lua_State* thread, lua_Debug* event);
+  void set_hook(lua_State* thread, int interval) const;
   void note_growth(std::size_t string_size);
 
+  std::vector<bool>* lines_reached_ = nullptr;
   std::size_t bytes_ = 0;
   std::size_t longest_string_ = 0;
   lua_State* running_ = nullptr;

@@ -35,6 +35,8 @@ struct PlayOptions {
   FaultHook hook;
   /// Asked from time to time. If it returns true, the run ends as `Ending::interrupted`.
   std::function<bool()> interrupted;
+  /// Fill in `RunResult::lines_reached`, if the executor can see into the handler.
+  bool record_lines = false;
 };
 
 /// Of a call that is retried with no fault and no rebalance in between, `Playback::points` lists

@@ -33,6 +33,7 @@ class Run {
         orders_(world_),
         processes_(world_),
         injector_(world_, processes_, orders_) {
+    if (play_options.record_lines) world_.environment.lines_reached = &lines_reached_;
     if (FaultPointRecorder::is_needed_for(play_options))
       recorder_.emplace(world_, processes_, injector_, triggers_, script_, play_options);
   }
@@ -51,6 +52,7 @@ class Run {
                                       .in_progress = processes_.in_progress(),
                                       .follow = options_.follow});
     result.usage = world_.environment.usage;
+    result.lines_reached = lines_reached_;
     injector_.account_for_steps(triggers_, result);
 
     const sim::Scheduler& scheduler = world_.scheduler;
@@ -150,6 +152,7 @@ class Run {
   const RunOptions& options_;
   /// The run's own copy of the script, to which a fault hook may add.
   std::vector<Step> script_;
+  std::vector<bool> lines_reached_;
   TriggerMatcher triggers_;
   World world_;
   OrderProducer orders_;
