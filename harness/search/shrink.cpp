@@ -20,8 +20,9 @@ constexpr std::size_t most_listed_orders = 2'000;
 
 class Shrinker {
  public:
-  Shrinker(const Scenario& scenario, Violation violation, Executor& executor)
-      : violation_(violation), executor_(executor) {
+  Shrinker(const Scenario& scenario, Violation violation, Executor& executor,
+           const ShrinkOptions& options)
+      : violation_(violation), executor_(executor), options_(options) {
     // Until there is a best one, it does not matter whether a candidate leaves a consumer running.
     best_.result.no_consumer_left = true;
     require(accept_if_failing(scenario), "the scenario to shrink shows its violation");
@@ -39,6 +40,7 @@ class Shrinker {
       smaller |= remove_members();
       smaller |= simplify_steps();
     }
+    if (options_.find_shortest_lengths) find_shortest_lengths();
     return std::move(best_);
   }
 
@@ -50,12 +52,17 @@ class Shrinker {
   // Plays the candidate. If it shows the violation, it becomes the best so far, less any steps that
   // did not fire.
   bool accept_if_failing(Scenario candidate) {
+    if (has_best_ && options_.interrupted && options_.interrupted()) return false;
     candidate = tidied(std::move(candidate));
     RunResult result = executor_.play(candidate, {}).result;
     if (result.find(violation_) == nullptr) return false;
     if (violation_ == Violation::stall && result.no_consumer_left && !best_.result.no_consumer_left)
       return false;
     if (result.unfired.empty()) {
+      if (has_best_ && options_.is_the_same_failure &&
+          !options_.is_the_same_failure(candidate, result))
+        return false;
+      has_best_ = true;
       best_ = {std::move(candidate), std::move(result)};
       return true;
     }
@@ -234,6 +241,7 @@ class Shrinker {
       with([](Step& step) { return step.when && std::exchange(step.when->consumer, {}); });
       for (const Duration length : lengths()) {
         with([length](Step& step) { return std::exchange(step.duration, length) > length; });
+        with([length](Step& step) { return std::exchange(step.wait, length) > length; });
         with([length](Step& step) {
           return length > 10s && std::exchange(step.restart_after, length) > length;
         });
@@ -242,15 +250,45 @@ class Shrinker {
     return simpler;
   }
 
+  void find_shortest_lengths() {
+    for (std::size_t position = 0; position < scenario().script.size(); ++position) {
+      bisect(position, 0s, [](Step& step) -> Duration& { return step.duration; });
+      bisect(position, 0s, [](Step& step) -> Duration& { return step.wait; });
+      if (position < scenario().script.size() && scenario().script[position].restart_after) {
+        bisect(position, *Step().restart_after,
+               [](Step& step) -> Duration& { return *step.restart_after; });
+      }
+    }
+  }
+
+  // Shortens one length of a step, but not down to `too_short`. It tries only round values.
+  template <class LengthOf>
+  void bisect(std::size_t position, Duration too_short, LengthOf length_of) {
+    const std::size_t steps = scenario().script.size();
+    while (position < steps && scenario().script.size() == steps) {
+      Scenario candidate = scenario();
+      Duration& length = length_of(candidate.script[position]);
+      const Duration unit = length > 30min ? Duration(1min) : Duration(1s);
+      const Duration middle = (too_short + length) / 2 / unit * unit;
+      if (middle <= too_short) return;
+      length = middle;
+      if (!accept_if_failing(std::move(candidate))) too_short = middle;
+    }
+  }
+
   Violation violation_;
   Executor& executor_;
+  const ShrinkOptions& options_;
+  /// False until the scenario itself has been played.
+  bool has_best_ = false;
   Failure best_;
 };
 
 }  // namespace
 
-Failure shrink(const Scenario& scenario, Violation violation, Executor& executor) {
-  return Shrinker(scenario, violation, executor).finish();
+Failure shrink(const Scenario& scenario, Violation violation, Executor& executor,
+               const ShrinkOptions& options) {
+  return Shrinker(scenario, violation, executor, options).finish();
 }
 
 Failure shrink(const Scenario& scenario, Violation violation) {

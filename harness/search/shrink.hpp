@@ -2,6 +2,8 @@
 // remove the failure.
 #pragma once
 
+#include <functional>
+
 #include "harness/engine/executor/executor.hpp"
 #include "harness/spec/result.hpp"
 
@@ -12,9 +14,21 @@ struct Failure {
   RunResult result;
 };
 
+struct ShrinkOptions {
+  /// If set, a smaller scenario is accepted only if this holds too. It keeps the shrinker from
+  /// drifting to another bug with the same violation.
+  std::function<bool(const Scenario&, const RunResult&)> is_the_same_failure;
+  /// Also find, to the second or, from half an hour on, to the minute, how long each fault and each
+  /// wait must be.
+  bool find_shortest_lengths = false;
+  /// If this returns true, the smallest scenario so far is the result.
+  std::function<bool()> interrupted;
+};
+
 /// `scenario` must show the violation. Every step of the result fires, and its timed faults are as
 /// short as the world's timeouts allow. A stall is never shrunk to one that merely has no consumer.
-Failure shrink(const Scenario& scenario, Violation violation, Executor& executor);
+Failure shrink(const Scenario& scenario, Violation violation, Executor& executor,
+               const ShrinkOptions& options = {});
 /// The same, in the simulator.
 Failure shrink(const Scenario& scenario, Violation violation);
 
