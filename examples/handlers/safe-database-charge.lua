@@ -1,0 +1,11 @@
+-- A listener that passes `idemsim verify` when the charge is a row in its own database.
+--
+-- The inbox row and the charge commit in one transaction, so either both exist or neither does. The
+-- two timeouts keep a frozen consumer's row lock from blocking the consumer that takes over.
+function handle(record)
+  local tx = db.begin{lock_timeout = "5s", idle_timeout = "60s"}
+  if tx:insert_if_absent("inbox", record.order_id) then
+    charge(record, tx)
+  end
+  tx:commit()
+end
