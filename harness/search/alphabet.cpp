@@ -96,8 +96,7 @@ std::set<Duration> lengths_for(FaultKind kind, const std::vector<TimeLimit>& all
 
 // The rung below 24 hours finds what goes wrong before the gateway forgets its keys.
 std::set<Duration> rungs_up_to(Duration top) {
-  // A longer retention must not make every outage take months.
-  top = std::min<Duration>(top, std::chrono::days(30));
+  top = std::min(top, top_of_ladder);
   std::set<Duration> rungs{top};
   for (const Duration rung : std::initializer_list<Duration>{2min, 20min, 3h, 23h, 50h}) {
     if (rung < top) rungs.insert(rung);

@@ -64,6 +64,8 @@ enum class Ladder : std::uint8_t {
 };
 
 inline constexpr Duration short_fault = std::chrono::minutes(10);
+/// A longer retention in Kafka must not make every outage take months to play.
+inline constexpr Duration top_of_ladder = std::chrono::days(30);
 /// While Kafka is read-only, a consumer tries to rejoin ten times a second, which is costly to
 /// play. Longer outages of Kafka on the ladder refuse connections or hang.
 inline constexpr Duration longest_read_only_kafka = std::chrono::hours(1);

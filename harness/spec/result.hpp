@@ -111,6 +111,8 @@ struct RunResult {
   Usage usage;
   /// With `PlayOptions::record_lines`: for each line number of a Lua handler, whether it ran.
   std::vector<bool> lines_reached;
+  /// If the run had a listener: the line of the last call or return of a Lua handler.
+  int last_handler_line = 0;
 
   Duration simulated{};
   std::uint64_t events = 0;

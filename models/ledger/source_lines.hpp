@@ -11,7 +11,11 @@ namespace idemsim {
 
 class SourceLines {
  public:
-  void set(sim::HostId host, PaymentId payment, int line) { current_[{host, payment}] = line; }
+  void set(sim::HostId host, PaymentId payment, int line) {
+    current_[{host, payment}] = line;
+    latest_ = line;
+  }
+  int latest() const { return latest_; }
   void note_call(sim::HostId host, PaymentId payment, Operation operation) {
     if (const int line = at(current_, {host, payment})) {
       calls_[{host, operation}] = line;
@@ -56,6 +60,7 @@ class SourceLines {
   std::map<std::pair<sim::HostId, PaymentId>, int> current_;
   std::map<std::pair<sim::HostId, PaymentId>, int> charges_;
   std::map<std::pair<sim::HostId, Operation>, int> calls_;
+  int latest_ = 0;
 };
 
 }  // namespace idemsim

@@ -53,6 +53,8 @@ class Run {
                                       .follow = options_.follow});
     result.usage = world_.environment.usage;
     result.lines_reached = lines_reached_;
+    if (const SourceLines* lines = world_.environment.lines)
+      result.last_handler_line = lines->latest();
     injector_.account_for_steps(triggers_, result);
 
     const sim::Scheduler& scheduler = world_.scheduler;

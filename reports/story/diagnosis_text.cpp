@@ -1,0 +1,132 @@
+// Puts a diagnosis into one sentence.
+#include <vector>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "base/duration.hpp"
+#include "base/require.hpp"
+#include "base/text.hpp"
+#include "harness/spec/names.hpp"
+#include "reports/story/diagnosis.hpp"
+#include "reports/story/step_text.hpp"
+
+namespace idemsim::reports {
+
+namespace {
+
+using harness::name_of;
+
+std::string at_line(int line) { return line > 0 ? fmt::format(" at line {}", line) : ""; }
+
+std::string_view how_it_ended(const Diagnosis::Call& call) {
+  using Found = event::CallEnded::Found;
+  if (call.failed) return "fails";
+  switch (call.found) {
+    case Found::done:
+      return call.operation == Operation::redis_get ? "finds the key" : "succeeds";
+    case Found::nothing:
+      return "finds nothing";
+    case Found::existing:
+      return "finds the key";
+    case Found::rolled_back:
+      return "rolls back";
+  }
+  unknown_enumerator();
+}
+
+// Such as " at line 9 (after the db-select at line 5 finds the key)".
+std::string place_in_handler(const Diagnosis& diagnosis) {
+  const auto& call = diagnosis.after;
+  if (!call) return at_line(diagnosis.line);
+  return fmt::format("{} (after the {}{} {})", at_line(diagnosis.line), name_of(call->operation),
+                     at_line(call->line), how_it_ended(*call));
+}
+
+// Such as `the gateway error "declined" at line 4`.
+std::string raised_error(const Diagnosis& diagnosis) {
+  if (!diagnosis.error) return "an error";
+  const auto [service, kind] = *diagnosis.error;
+  if (kind == ErrorKind::application) return "the handler's own error" + at_line(diagnosis.line);
+  return fmt::format("the {}error \"{}\"{}",
+                     service == Service::kafka ? "" : fmt::format("{} ", name_of(service)),
+                     name_of(kind), at_line(diagnosis.line));
+}
+
+std::string what_goes_wrong(const harness::Scenario& scenario, const Diagnosis& diagnosis,
+                            const std::string& order) {
+  using Kind = Diagnosis::Kind;
+  const std::string place = place_in_handler(diagnosis);
+  switch (diagnosis.kind) {
+    case Kind::charged_again:
+      return fmt::format("{} is charged a second time{}", order, place);
+    case Kind::acknowledged_uncharged:
+      return fmt::format("{} is acknowledged{} without having been charged", order, place);
+    case Kind::skipped_by_error_handler:
+      return fmt::format("{} is skipped by the error handler after {} that end in {}", order,
+                         counted(scenario.kafka.client.max_attempts.value_or(1), "attempt"),
+                         raised_error(diagnosis));
+    case Kind::committed_unfinished:
+      return fmt::format("{} is lost, because the group moves past it before it is charged", order);
+    case Kind::lost_by_database:
+      return fmt::format("{} is lost together with the database's row for its charge", order);
+    case Kind::keeps_failing:
+      return fmt::format("{} blocks its partition, because it keeps failing with {}", order,
+                         raised_error(diagnosis));
+    case Kind::keeps_retrying_later:
+      return fmt::format("{} blocks its partition, because it keeps being put off{}", order, place);
+    case Kind::never_returns:
+      return fmt::format("{} blocks its partition, because the handler does not return", order);
+    case Kind::group_stuck:
+      return "The consumer group stops making progress";
+    case Kind::parked:
+      return fmt::format("{} is parked{} although it is valid", order, place);
+    case Kind::dead_lettered:
+      return fmt::format("{} is dead-lettered after {} although it is valid", order,
+                         raised_error(diagnosis));
+  }
+  unknown_enumerator();
+}
+
+std::string fault_phrase(const harness::Scenario& scenario, harness::Step step) {
+  const harness::ActionInfo& action = info_of(step.action);
+  const std::string target =
+      step.consumer ? "consumer " + scenario.consumers[index(*step.consumer)] : "the consumer";
+  const Duration wait = std::exchange(step.wait, {});
+  std::string text = narrate_step(scenario, step, target);
+  if (action.timing == harness::Timing::until_restart &&
+      step.restart_after > harness::Step().restart_after) {
+    text += fmt::format(" and keeps it down for {}", format_duration(*step.restart_after));
+  }
+  const bool names_its_moment = action.target == harness::Target::call ||
+                                action.story.find("{moment}") != std::string_view::npos;
+  if (step.when && !names_its_moment) {
+    text += fmt::format(", {}{} {}", wait > Duration::zero() ? format_duration(wait) + " " : "",
+                        name_of(step.when->phase), name_of(step.when->operation));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string faults_clause(const harness::Scenario& scenario) {
+  std::vector<std::string> phrases;
+  phrases.reserve(scenario.script.size());
+  for (const harness::Step& step : scenario.script) phrases.push_back(fault_phrase(scenario, step));
+  return fmt::format("a fault {}", fmt::join(phrases, ", and another "));
+}
+
+std::string diagnosis_sentence(const harness::Scenario& scenario, const Diagnosis& diagnosis,
+                               std::optional<PaymentId> order) {
+  const std::string subject = order ? "Order " + scenario.workload[*order].id : "An order";
+  const std::string what = what_goes_wrong(scenario, diagnosis, subject);
+  if (scenario.script.empty()) return what + ", with no fault at all.";
+  const bool must_be_long = std::ranges::any_of(scenario.script, [](const harness::Step& step) {
+    return step.duration + step.wait > std::chrono::seconds(1) ||
+           step.restart_after > harness::Step().restart_after;
+  });
+  return fmt::format("{}, when {}{}.", what, faults_clause(scenario),
+                     must_be_long ? " (a shorter time is not enough)" : "");
+}
+
+}  // namespace idemsim::reports
