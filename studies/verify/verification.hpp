@@ -1,0 +1,140 @@
+// What `verify` is asked, and what it answers.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/work_units.hpp"
+#include "harness/format/settings/overrides.hpp"
+#include "harness/search/fault_set.hpp"
+#include "harness/spec/names.hpp"
+#include "studies/explore.hpp"
+
+namespace idemsim::studies {
+
+/// Everything that defines a verification. A store keeps it, so that `merge` can finish the work.
+struct VerifyRequest {
+  /// As --strategy takes it: a recipe's name, or a Lua file that `with_handler_read` has read.
+  harness::Value strategy;
+  /// A handler in C++, which takes the place of `strategy`. It cannot be stored.
+  std::optional<harness::Strategy> own_handler;
+  /// The settings of --config, followed by those of --set.
+  std::vector<harness::Override> settings;
+  /// With a configuration file, the framework's own error policy applies in place of ours.
+  bool has_config = false;
+  /// Each flag that affects the result, such as "--set charge=database", quoted for a shell. They
+  /// go into the commands that a report prints.
+  std::vector<std::string> flags;
+
+  harness::FaultSet faults = harness::default_faults();
+  /// If empty, it is 1, and pairs of faults are also tried to reach lines that no single fault did.
+  std::optional<std::uint32_t> max_faults;
+  std::optional<Duration> longest;
+  /// Stop at the first finding that is not a limit.
+  bool fail_fast = false;
+  bool find_fixes = true;
+};
+
+struct VerifyProgress {
+  /// Such as "Searching" or "Checking a fix".
+  std::string_view stage;
+  /// The work units of that stage.
+  std::uint64_t done = 0;
+  std::uint64_t total = 0;
+};
+
+struct VerifyUnit;
+
+/// None of these changes what a verification that runs to its end finds.
+struct VerifyControl {
+  unsigned jobs = 1;
+  /// Called on every thread.
+  std::function<bool()> interrupted;
+  std::function<void(const VerifyProgress&)> progress;
+  /// If set, it shards and records the main search. What follows from that search, such as
+  /// shrinking and looking for a fix, is done by the process that has all of its units.
+  Journal<VerifyUnit>* journal = nullptr;
+};
+
+enum class Cause : std::uint8_t {
+  handler,
+  /// The shipped correct handler fails in the same way under these settings.
+  settings,
+  /// The failure disappears if the gateway and Kafka never forget anything.
+  limit,
+};
+
+/// A change with which the whole verification was run again, and came out safe.
+struct Fix {
+  /// One or two sentences.
+  std::string description;
+  /// The name of a shipped handler to use instead, or empty.
+  std::string handler;
+  /// Each as KEY=VALUE.
+  std::vector<std::string> settings;
+  /// The command that shows that it holds.
+  std::string command;
+};
+
+struct VerifyFinding {
+  Violation violation{};
+  Cause cause{};
+  std::string summary;
+  /// The line of the Lua handler, or zero.
+  int line = 0;
+  /// The name of the world in which it was found.
+  std::string world;
+  /// The shrunk scenario, its result and its file.
+  Counterexample counterexample;
+  std::optional<Fix> fix;
+};
+
+struct SearchedWorld {
+  std::string name;
+  std::string description;
+  std::uint64_t runs = 0;
+};
+
+struct Verification {
+  /// The handler's name.
+  std::string handler;
+  ChargeKind charge{};
+  Verdict verdict{};
+  /// The verdict in a sentence or two, which for SAFE states the bound and the shortest limit.
+  std::string summary;
+  /// Those of the findings that are not limits, in order of violation.
+  std::vector<Violation> violations;
+  /// Those with the fewest and shortest faults first.
+  std::vector<VerifyFinding> findings;
+
+  /// Everything within the bound was played. If not, `not_covered` says what was not.
+  bool complete = false;
+  std::vector<std::string> not_covered;
+  /// The bound, and what is taken for granted. Each is a clause with no full stop.
+  std::vector<std::string> assumptions;
+  /// For a safe handler: what no configuration file shows, and would make it fail.
+  std::vector<std::string> depends_on;
+  /// For a safe handler with no configuration file: whether Spring's default error handler, which
+  /// skips a record after ten attempts, would lose an order.
+  std::optional<bool> default_policy_loses_an_order;
+  /// The single faults that get a valid order parked or dead-lettered, as "fail before charge".
+  std::vector<std::string> parked_by;
+  /// The lines of a Lua handler that no run reached.
+  std::vector<int> unreached_lines;
+
+  std::vector<SearchedWorld> worlds;
+  std::uint64_t runs = 0;
+  /// This process played only its shard of the main search.
+  bool is_one_shard = false;
+  /// Ctrl-C or the time limit cut the main search short.
+  bool interrupted = false;
+};
+
+}  // namespace idemsim::studies
+
+template <>
+inline constexpr auto idemsim::harness::names<idemsim::studies::Cause> =
+    idemsim::harness::spellings("handler", "settings", "limit");
