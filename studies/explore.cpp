@@ -13,17 +13,31 @@
 
 namespace idemsim::studies {
 
+Counterexample written_counterexample(const harness::ScenarioFile& file,
+                                      std::span<const harness::Override> overrides,
+                                      harness::Failure failure, Violation violation) {
+  Counterexample found{std::move(failure), violation};
+  const harness::Scenario& scenario = found.scenario;
+  found.text = harness::write_scenario(file, overrides, scenario, &found.result);
+
+  harness::Scenario read_back = harness::ScenarioFile(found.text, scenario.name).read();
+  if (!scenario.strategy.can_be_written()) read_back.strategy = scenario.strategy;
+  require(harness::SimulatedExecutor().run(read_back).trace_hash == found.result.trace_hash,
+          "a counterexample plays from its file as it did in the search");
+  return found;
+}
+
 Counterexample counterexample_of(const harness::ScenarioFile& file,
                                  std::span<const harness::Override> overrides,
                                  const harness::Scenario& failing, Violation violation) {
-  Counterexample found{harness::shrink(failing, violation), violation};
-  harness::Scenario& scenario = found.scenario;
+  harness::Failure small = harness::shrink(failing, violation);
+  harness::Scenario& scenario = small.scenario;
   // After shrinking, the scenario's own steps may be enough to show the violation. They were not
   // enough in the scenario that was searched, so at least one added fault is counted.
   const auto added = [](const harness::Scenario& each) {
     return static_cast<std::uint32_t>(std::ranges::count(each.script, 0, &harness::Step::line));
   };
-  found.faults = std::min(std::max(added(scenario), 1U), added(failing));
+  const std::uint32_t faults = std::min(std::max(added(scenario), 1U), added(failing));
 
   const std::string what =
       fmt::format("{}-{}", scenario.strategy.name, harness::name_of(violation));
@@ -32,12 +46,8 @@ Counterexample counterexample_of(const harness::ScenarioFile& file,
   scenario.description =
       fmt::format("The smallest {} that was found in {} under {}", harness::name_of(violation),
                   failing.name, scenario.strategy.name);
-  found.text = harness::write_scenario(file, overrides, scenario, &found.result);
-
-  harness::Scenario read_back = harness::ScenarioFile(found.text, scenario.name).read();
-  if (!scenario.strategy.can_be_written()) read_back.strategy = scenario.strategy;
-  require(harness::SimulatedExecutor().run(read_back).trace_hash == found.result.trace_hash,
-          "a counterexample plays from its file as it did in the search");
+  Counterexample found = written_counterexample(file, overrides, std::move(small), violation);
+  found.faults = faults;
   return found;
 }
 
@@ -56,11 +66,16 @@ Exploration explore(const harness::ScenarioFile& file, std::span<const harness::
   return done;
 }
 
-std::string timeline_of(const Counterexample& found) {
+harness::RunResult focused_result(const Counterexample& found) {
   harness::RunResult result = found.result;
-  if (const auto order = result.find(found.violation)->first) result.focus = order;
+  if (const auto order = found.order ? found.order : result.find(found.violation)->first)
+    result.focus = order;
+  return result;
+}
+
+std::string timeline_of(const Counterexample& found) {
   harness::SimulatedExecutor executor;
-  return timeline_of(executor, found.scenario, result);
+  return timeline_of(executor, found.scenario, focused_result(found));
 }
 
 }  // namespace idemsim::studies

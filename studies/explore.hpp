@@ -17,6 +17,8 @@ struct Counterexample : harness::Failure {
   std::uint32_t faults = 0;
   /// The scenario file, which has been read back and played to the same violations.
   std::string text;
+  /// The order whose story to tell, if that is not simply the first to show the violation.
+  std::optional<PaymentId> order;
 };
 
 /// Everything that defines a search. A store keeps it, so that `merge` can finish the search.
@@ -51,7 +53,15 @@ Counterexample counterexample_of(const harness::ScenarioFile& file,
                                  std::span<const harness::Override> overrides,
                                  const harness::Scenario& failing, Violation violation);
 
-/// The timeline of the first order that shows the violation.
+/// Writes a failure of `file` out as a file of its own, and checks that this plays the same way.
+Counterexample written_counterexample(const harness::ScenarioFile& file,
+                                      std::span<const harness::Override> overrides,
+                                      harness::Failure failure, Violation violation);
+
+/// The counterexample's result, with the order that shows the violation as its focus.
+harness::RunResult focused_result(const Counterexample& found);
+
+/// The timeline of the order that shows the violation.
 std::string timeline_of(const Counterexample& found);
 
 }  // namespace idemsim::studies

@@ -1,0 +1,64 @@
+// Plays searches of worlds as work units, and adds up what they find.
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "harness/search/search_unit.hpp"
+#include "studies/verify/classifier.hpp"
+#include "studies/verify/worlds.hpp"
+
+namespace idemsim::studies {
+
+/// The result of one slice of one world's search, or the sum of several. A store keeps these.
+struct VerifyUnit {
+  struct Failure {
+    Signature signature;
+    harness::Complexity complexity;
+    std::string world;
+    /// The scenario file, before it is shrunk.
+    std::string scenario;
+  };
+
+  std::uint64_t runs = 0;
+  /// The runs that used up their budget of events.
+  std::uint64_t unfinished = 0;
+  std::uint64_t faults_fired = 0;
+  bool too_many_scripts = false;
+  bool interrupted = false;
+  /// The simplest one for each signature, in the order in which the signatures first came.
+  std::vector<Failure> failures;
+  /// For each line number of a Lua handler, whether it ran.
+  std::vector<bool> lines_reached;
+  std::set<std::string> parked_by;
+
+  /// Whether any failure is not a limit.
+  bool is_violated() const;
+  void merge(const VerifyUnit& later);
+};
+
+struct WorldsResult {
+  VerifyUnit total;
+  /// For each search: its own sum, without the failures, and how many of its slices that is of.
+  struct Part {
+    VerifyUnit total;
+    std::uint32_t slices_played = 0;
+  };
+  std::vector<Part> parts;
+  /// False if some units were left to other shards.
+  bool has_every_shard = true;
+  /// Every slice of every search was played, and every run came to its end.
+  bool complete = false;
+
+  bool is_safe() const { return complete && !total.is_violated(); }
+};
+
+/// With `request.fail_fast`, it stops after the first unit that has a failure other than a limit.
+/// `stage` is for the progress bar.
+WorldsResult search_worlds(const VerifyRequest& request, std::span<const WorldSearch> searches,
+                           const VerifyControl& control, std::string_view stage);
+
+}  // namespace idemsim::studies
