@@ -1,0 +1,170 @@
+#include "studies/verify/bound.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "base/duration.hpp"
+#include "base/text.hpp"
+#include "reports/story/descriptions.hpp"
+
+namespace idemsim::studies {
+
+namespace {
+
+Duration longest_fault_of(const VerifyRequest& request, const harness::Scenario& world) {
+  return std::min({request.longest.value_or(Duration::max()), harness::longest_default_fault(world),
+                   harness::top_of_ladder});
+}
+
+// Such as "any one fault" or "up to 2 faults".
+std::string number_of_faults(const VerifyRequest& request) {
+  const std::uint32_t faults = request.max_faults.value_or(1);
+  if (faults == 0) return "no fault";
+  return faults == 1 ? "any one fault" : fmt::format("up to {} faults", faults);
+}
+
+std::string timeout_text(std::optional<Duration> timeout) {
+  return timeout ? format_duration(*timeout) : "never";
+}
+
+std::string back_off_text(const kafka::ClientSettings& client) {
+  if (client.backoff_multiplier <= 1)
+    return fmt::format("the wait between attempts is {}", format_duration(client.backoff));
+  return fmt::format("the wait between attempts grows from {} to {}",
+                     format_duration(client.backoff), format_duration(client.backoff_max));
+}
+
+std::string name_of_search(const WorldSearch& search) {
+  const bool is_long = search.plan.ladder == harness::Ladder::long_faults_only;
+  return fmt::format("{} in the world {}", is_long ? "the long faults" : "the short faults",
+                     search.world.name);
+}
+
+std::string harm_of(Violation violation) {
+  switch (violation) {
+    case Violation::double_charge:
+      return "charge an order twice";
+    case Violation::lost_order:
+      return "lose an order";
+    case Violation::stall:
+      return "stall";
+    case Violation::rejected_order:
+      return "set a valid order aside";
+  }
+  unknown_enumerator();
+}
+
+std::string safe_summary(const Verification& done, const VerifyRequest& request,
+                         const harness::Scenario& world) {
+  std::string text = fmt::format(
+      "SAFE: {} charged no order twice, lost none and never stalled, under {}{} ({} in {}).",
+      done.handler, number_of_faults(request),
+      request.max_faults == 0U ? ""
+                               : " of up to " + format_duration(longest_fault_of(request, world)),
+      counted(done.runs, "run"), counted(done.worlds.size(), "world"));
+  if (!done.findings.empty()) {
+    const VerifyFinding& limit = done.findings.front();
+    text += fmt::format(
+        " The limit is how long the gateway and Kafka remember things: it can {} when {}.",
+        harm_of(limit.violation), reports::faults_clause(limit.counterexample.scenario));
+  }
+  if (!done.depends_on.empty())
+    text += fmt::format(" It is safe only if {}.", fmt::join(done.depends_on, ", and if "));
+  return text;
+}
+
+}  // namespace
+
+std::vector<std::string> assumptions_of(const VerifyRequest& request,
+                                        const harness::Scenario& world) {
+  const std::string short_fault = format_duration(harness::short_fault);
+  std::vector<std::string> all{fmt::format("each run has {}, and no fault lasts longer than {}",
+                                           number_of_faults(request),
+                                           format_duration(longest_fault_of(request, world)))};
+  if (request.max_faults > 1U) {
+    all.push_back(
+        fmt::format("several faults strike only in the worlds one-order and one-consumer, and then "
+                    "each lasts at "
+                    "most {}",
+                    short_fault));
+  }
+  all.push_back(fmt::format(
+      "the world one-order gets every fault at every length; the other worlds get the faults that "
+      "the manual lists for them, and of those longer than {} only crashes, pauses and late "
+      "redeliveries",
+      short_fault));
+  if (const harness::FaultSet left_out = ~request.faults; left_out.any()) {
+    all.push_back(fmt::format("these faults do not happen: {}",
+                              fmt::join(harness::words_for(left_out), ", ")));
+  }
+  all.push_back(fmt::format("Kafka is not read-only for longer than {}",
+                            format_duration(harness::longest_read_only_kafka)));
+  all.push_back(reports::retry_bound_text());
+  all.push_back(reports::client_of(world.kafka.client));
+  all.push_back(back_off_text(world.kafka.client));
+  all.push_back(
+      fmt::format("a call times out after {} at Redis, {} at the database and {} at the gateway",
+                  timeout_text(world.redis.timeout), timeout_text(world.database.timeout),
+                  timeout_text(world.gateway.timeout)));
+  if (world.charge == ChargeKind::gateway) {
+    all.push_back(fmt::format("the gateway keeps an idempotency key for {}",
+                              format_duration(world.gateway.key_retention)));
+  }
+  all.push_back(fmt::format("Kafka keeps records for {} and committed offsets for {}",
+                            format_duration(world.kafka.broker.log_retention),
+                            format_duration(world.kafka.broker.offsets_retention)));
+  if (!has_second_payments(request)) all.emplace_back("an order has one payment");
+  all.push_back(
+      fmt::format("a stall is {} without progress after the last fault has ended, and an order "
+                  "that is parked or "
+                  "dead-lettered after a fault is no violation",
+                  format_duration(world.deadline)));
+  if (world.strategy.lua) all.emplace_back("the Lua handler does what the real listener does");
+  return all;
+}
+
+std::vector<std::string> not_covered_in(std::span<const WorldSearch> searches,
+                                        const WorldsResult& result) {
+  std::vector<std::string> all;
+  for (std::size_t number = 0; number < searches.size(); ++number) {
+    const std::string name = name_of_search(searches[number]);
+    const std::uint32_t slices = searches[number].plan.slices;
+    const WorldsResult::Part& part = result.parts[number];
+    if (part.slices_played == 0) {
+      all.push_back(name);
+    } else if (part.slices_played < slices) {
+      all.push_back(
+          fmt::format("{} of the {} parts of {}", slices - part.slices_played, slices, name));
+    }
+    if (part.total.too_many_scripts)
+      all.push_back(fmt::format("{}, of which there are too many to list", name));
+    if (part.total.unfinished > 0) {
+      all.push_back(fmt::format(
+          "the end of {} of {}, which reached the limit of simulated events (raise max_events, or "
+          "wait longer between attempts)",
+          counted(part.total.unfinished, "run"), name));
+    }
+  }
+  return all;
+}
+
+std::string summary_of(const Verification& done, const VerifyRequest& request,
+                       const harness::Scenario& world) {
+  if (done.verdict == Verdict::safe) return safe_summary(done, request, world);
+  if (done.verdict == Verdict::violated) {
+    std::vector<std::string> harms;
+    harms.reserve(done.violations.size());
+    for (const Violation violation : done.violations) harms.push_back(harm_of(violation));
+    return fmt::format("VIOLATED: {} can {}.", done.handler, fmt::join(harms, ", and can "));
+  }
+  std::string_view reason = "some runs could not be played to their end";
+  if (done.complete) reason = "none of the chosen faults had anything to strike";
+  if (done.is_one_shard) reason = "this is only one shard (`idemsim merge` joins the shards)";
+  if (done.interrupted) reason = "the search was stopped before it had finished";
+  return fmt::format("INCONCLUSIVE: nothing went wrong in {}, but {}.", counted(done.runs, "run"),
+                     reason);
+}
+
+}  // namespace idemsim::studies

@@ -1,0 +1,26 @@
+// Checks a handler with no hint from the user. It searches a set of small worlds, tells the
+// failures apart by their cause and their place in the handler, shrinks each, and looks for a fix.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "base/embedded.hpp"
+#include "studies/verify/verification.hpp"
+
+namespace idemsim::studies {
+
+/// Throws an InputError for a handler that does not load, has a bug in its Lua, or never returns,
+/// and for a setting that would change the worlds' orders, consumers or scripts.
+Verification verify(const VerifyRequest& request, const VerifyControl& control);
+
+/// The command line that makes this request.
+std::string verify_command(const VerifyRequest& request);
+
+/// The shipped handlers that pass, safe-gateway-charge and safe-database-charge.
+std::span<const Embedded> safe_handlers();
+
+/// The `VerifyRequest::strategy` for a Lua file, a recipe's name, or a shipped handler's name.
+harness::Value strategy_to_verify(harness::Value name_or_path);
+
+}  // namespace idemsim::studies
