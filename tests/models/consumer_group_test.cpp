@@ -72,7 +72,15 @@ TEST_F(Kip848, AMemberThatDoesNotRevokeInTimeIsRemoved) {
   }
 }
 
-TEST_F(Kip848, ACommitNeedsTheEpochOrAPartitionHeldSince) {
+TEST_F(Kip848, ACommitNeedsTheMembersCurrentEpoch) {
+  hand_half_to_b();
+  EXPECT_EQ(commit('A', 1, 0), ErrorCode::stale_member_epoch) << "although A still owns it";
+  EXPECT_EQ(commit('A', 3, 0), ErrorCode::stale_member_epoch);
+  EXPECT_EQ(commit('A', 2, 0), ErrorCode::none);
+}
+
+TEST_F(Kip848, UnderKip1251ACommitNeedsTheEpochOrAPartitionHeldSince) {
+  scenario.kafka.broker.accepts_older_epochs = true;
   beat('B', "");
   beat('A', "012345");
   EXPECT_EQ(commit('A', 1, 5), ErrorCode::none) << "while it is revoking";

@@ -66,8 +66,8 @@ class KafkaSettingChecks {
         given->refuse(
             "this setting applies only with group.protocol=consumer; set that, or remove this "
             "setting");
-      for (const char* key :
-           {"group.consumer.session.timeout.ms", "group.consumer.heartbeat.interval.ms"}) {
+      for (const char* key : {"group.consumer.session.timeout.ms",
+                              "group.consumer.heartbeat.interval.ms", "accepts_older_epochs"}) {
         warn("broker", key, "under the classic protocol");
       }
       return check_session_bounds();

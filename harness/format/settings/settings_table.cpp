@@ -262,6 +262,8 @@ constexpr auto table = std::to_array<Setting>({
    [](S s, V v) { s.kafka.broker.consumer_session_timeout = read_milliseconds(v, 1ms); }},
   {"broker.group.consumer.heartbeat.interval.ms", milliseconds, "5000", "The time between heartbeats when `group.protocol` is `consumer`",
    [](S s, V v) { s.kafka.broker.consumer_heartbeat_interval = read_milliseconds(v, 1ms); }},
+  {"broker.accepts_older_epochs", flag, "false", "When `group.protocol` is `consumer`, whether a commit with an older member epoch is accepted for a partition that the member still owns (KIP-1251). Kafka 4.2 and earlier refuse such a commit",
+   [](S s, V v) { s.kafka.broker.accepts_older_epochs = read_bool(v); }},
   {"broker.log.retention.ms", milliseconds, "604800000", "The age at which a record is deleted",
    [](S s, V v) { s.kafka.broker.log_retention = read_milliseconds(v, 1ms); }},
   {"broker.log.retention.check.interval.ms", milliseconds, "300000", "How often the broker checks for records to delete",

@@ -23,6 +23,8 @@ struct BrokerSettings {
   /// Under KIP-848, the broker sets the session timeout and the heartbeat interval.
   Duration consumer_session_timeout = 45s;
   Duration consumer_heartbeat_interval = 5s;
+  /// Whether the broker has the commit rule of KIP-1251, which came after Kafka 4.2.
+  bool accepts_older_epochs = false;
 
   Duration log_retention = std::chrono::days(7);
   Duration log_retention_check = 5min;

@@ -181,8 +181,8 @@ void ConsumerGroup::remove(Member& member, Why why) {
   update_state();
 }
 
-// The state of the group does not matter for a commit. An older epoch is accepted for a partition
-// that the member has owned since that epoch.
+// The state of the group does not matter for a commit. The commit must carry the member's current
+// epoch. KIP-1251 also accepts an older epoch for a partition that the member has owned since then.
 ErrorCode ConsumerGroup::validate_commit(Credentials who, const Positions& positions) {
   const Member* member = find(who.member);
   if (member == nullptr) return ErrorCode::unknown_member_id;
@@ -190,8 +190,9 @@ ErrorCode ConsumerGroup::validate_commit(Credentials who, const Positions& posit
     const Ownership& ownership = owners_[index(position.partition)];
     return ownership.member == member && ownership.since <= who.generation;
   });
-  const bool accepted =
-      who.generation == member->epoch || (who.generation < member->epoch && held_since);
+  const bool older_epoch_accepted =
+      settings().broker.accepts_older_epochs && who.generation < member->epoch && held_since;
+  const bool accepted = who.generation == member->epoch || older_epoch_accepted;
   return accepted && !member->left_temporarily ? ErrorCode::none : ErrorCode::stale_member_epoch;
 }
 

@@ -1,7 +1,6 @@
 // Models the coordinator's side of the KIP-848 protocol, following GroupMetadataManager,
-// ConsumerGroup and CurrentAssignmentBuilder in Kafka 4.0, with the commit rule of KIP-1251. The
-// broker computes a target assignment, and each member moves towards its own target through its
-// heartbeats.
+// ConsumerGroup and CurrentAssignmentBuilder in Kafka 4.0. The broker computes a target assignment,
+// and each member moves towards its own target through its heartbeats.
 #pragma once
 
 #include <list>
