@@ -1,5 +1,5 @@
-// Models the gateway's HTTP client. It has one keep-alive connection and a timeout, and it never
-// retries.
+// Models the gateway's HTTP client. It has one keep-alive connection and a timeout. With
+// `http_retries`, it repeats requests like Apache HttpClient 5's DefaultHttpRequestRetryStrategy.
 #pragma once
 
 #include "models/common/handler_context.hpp"
@@ -15,6 +15,7 @@ class Client {
 
  private:
   Task<sim::Reply<Answer>> send(const Request& request);
+  bool should_retry(const sim::Reply<Answer>& reply, int retries) const;
 
   HandlerContext& context_;
   Server& server_;

@@ -15,6 +15,8 @@ struct Settings {
   /// v1 API.
   bool stores_errors = true;
   bool compares_payloads = true;
+  /// How many times the HTTP client itself repeats a request that was answered with 429 or 503.
+  int http_retries = 0;
 };
 
 }  // namespace idemsim::gateway

@@ -190,6 +190,11 @@ struct FaultEnded {
   HostId host;
 };
 
+/// The gateway's HTTP client is going to repeat a request, without the handler's knowledge.
+struct HttpRetried {
+  HostId host;
+  PaymentId payment;
+};
 }  // namespace event
 
 using Event =
@@ -202,7 +207,7 @@ using Event =
                  event::LockAwaited, event::TransactionAbandoned, event::ProcessChanged,
                  event::StepFired, event::StepHadNoEffect, event::FaultEnded, event::Relayed,
                  event::MemberReplaced, event::OffsetsExpired, event::LeadersMoved,
-                 event::SessionPresumedLost, event::NoOffset, event::Logged>;
+                 event::SessionPresumedLost, event::NoOffset, event::Logged, event::HttpRetried>;
 
 using Trace = sim::Trace<Event>;
 

@@ -340,6 +340,12 @@ class Narrator {
   Line operator()(const event::ProcessChanged& e) const {
     return {name(e.host), std::string(process_text(e.to))};
   }
+  Line operator()(const event::HttpRetried& e) const {
+    return {
+        name(e.host),
+        fmt::format("gets HTTP 503 for {}, so its HTTP client waits and sends the request again",
+                    order(e.payment))};
+  }
   Line operator()(const event::StepFired& e) const {
     return {"script", narrate_step(scenario_, scenario_.script[e.step], name(e.host))};
   }

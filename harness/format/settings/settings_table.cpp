@@ -324,6 +324,8 @@ constexpr auto table = std::to_array<Setting>({
    [](S s, V v) { s.gateway.stores_errors = read_bool(v); }},
   {"gateway.compares_payloads", flag, "true", "Whether the gateway refuses an idempotency key that is reused with a different order or amount",
    [](S s, V v) { s.gateway.compares_payloads = read_bool(v); }},
+  {"gateway.http_retries", count, "0", "How many times the HTTP client itself repeats a charge, after 1 s, when the answer is 429 or 503. Set it to 1 for the defaults of Apache HttpClient 5, which Spring Boot uses if it is on the classpath",
+   [](S s, V v) { s.gateway.http_retries = read_count(v, 0); }},
 });
 // clang-format on
 
