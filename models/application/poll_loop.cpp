@@ -84,7 +84,11 @@ Task<> PollLoop::run() {
 
   if (workers_) {
     workers_->stop_retrying();
-    co_await drain_workers();
+    if (settings_.drain_workers) {
+      co_await drain_workers();
+    } else {
+      co_await collect_from_workers();
+    }
   }
   if (auto due = policy_->on_stop(thread().now()); !due.empty()) co_await commit(due);
   // Spring unsubscribes before it closes, which leaves close() nothing to auto-commit.

@@ -195,19 +195,22 @@ struct HttpRetried {
   HostId host;
   PaymentId payment;
 };
+/// Spring has stopped waiting for the listener containers, and the process is about to exit.
+struct ShutdownTimedOut {
+  HostId host;
+};
 }  // namespace event
 
-using Event =
-    std::variant<event::Appended, event::SendAbandoned, event::MemberJoined, event::MemberRemoved,
-                 event::RebalanceBegan, event::PartitionMoved, event::OffsetCommitted,
-                 event::OffsetReset, event::Assigned, event::Revoked, event::Positioned,
-                 event::PollTimedOut, event::CommitFailed, event::Delivered, event::CallEnded,
-                 event::CallFailed, event::Handled, event::AttemptFailed, event::Exhausted,
-                 event::DeadLettered, event::Charged, event::ChargeReplayed, event::ChargeForgotten,
-                 event::LockAwaited, event::TransactionAbandoned, event::ProcessChanged,
-                 event::StepFired, event::StepHadNoEffect, event::FaultEnded, event::Relayed,
-                 event::MemberReplaced, event::OffsetsExpired, event::LeadersMoved,
-                 event::SessionPresumedLost, event::NoOffset, event::Logged, event::HttpRetried>;
+using Event = std::variant<
+    event::Appended, event::SendAbandoned, event::MemberJoined, event::MemberRemoved,
+    event::RebalanceBegan, event::PartitionMoved, event::OffsetCommitted, event::OffsetReset,
+    event::Assigned, event::Revoked, event::Positioned, event::PollTimedOut, event::CommitFailed,
+    event::Delivered, event::CallEnded, event::CallFailed, event::Handled, event::AttemptFailed,
+    event::Exhausted, event::DeadLettered, event::Charged, event::ChargeReplayed,
+    event::ChargeForgotten, event::LockAwaited, event::TransactionAbandoned, event::ProcessChanged,
+    event::StepFired, event::StepHadNoEffect, event::FaultEnded, event::Relayed,
+    event::MemberReplaced, event::OffsetsExpired, event::LeadersMoved, event::SessionPresumedLost,
+    event::NoOffset, event::Logged, event::HttpRetried, event::ShutdownTimedOut>;
 
 using Trace = sim::Trace<Event>;
 

@@ -346,6 +346,10 @@ class Narrator {
         fmt::format("gets HTTP 503 for {}, so its HTTP client waits and sends the request again",
                     order(e.payment))};
   }
+  Line operator()(const event::ShutdownTimedOut& e) const {
+    return {name(e.host),
+            "is still busy after spring.lifecycle.timeout-per-shutdown-phase, and exits anyway"};
+  }
   Line operator()(const event::StepFired& e) const {
     return {"script", narrate_step(scenario_, scenario_.script[e.step], name(e.host))};
   }

@@ -63,6 +63,15 @@ TEST_F(Config, GivesOneResultForEverySpelling) {
             wanted);
 }
 
+TEST_F(Config, ReadsTheShutdownTimeout) {
+  for (const std::string consumer :
+       {"spring.kafka.consumer.group-id=g\n", "spring.cloud.stream.bindings.pay-in-0.group=g\n"}) {
+    read("a.properties", consumer + "spring.lifecycle.timeout-per-shutdown-phase=2m\n");
+    EXPECT_EQ(at("shutdown_timeout"), "120000 from a.properties:2");
+    EXPECT_EQ(output.err, "");
+  }
+}
+
 TEST_F(Config, FlattensTheKeysOfAMap) {
   read("a.yml",
        "spring.kafka.consumer.properties:\n  max.poll.records: 1_0\n  auto:\n"

@@ -68,8 +68,8 @@ class PropertyMapper {
   bool found_standard_key_ = false;
 };
 
-/// Maps Spring Boot's properties for the Kafka consumer, the database pool and Redis. The
-/// listener's properties are left to `map_spring`, because Spring Cloud Stream ignores them.
+/// Maps Spring Boot's properties for the Kafka consumer, shutdown, the database pool and Redis.
+/// The listener's properties are left to `map_spring`, because Spring Cloud Stream ignores them.
 void map_boot_properties(PropertyMapper& mapper);
 void map_spring(PropertyMapper& mapper);
 

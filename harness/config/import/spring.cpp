@@ -79,6 +79,10 @@ constexpr auto cache = std::to_array<DeclaredProperty>({
     {"timeout", duration, "redis.timeout"},
 });
 
+constexpr auto lifecycle = std::to_array<DeclaredProperty>({
+    {"timeout-per-shutdown-phase", duration, "client.shutdown_timeout"},
+});
+
 }  // namespace
 
 void map_boot_properties(PropertyMapper& mapper) {
@@ -86,6 +90,7 @@ void map_boot_properties(PropertyMapper& mapper) {
   mapper.map_kafka_properties("spring.kafka.properties");
   mapper.map_declared("spring.kafka.consumer", consumer_keys);
   mapper.map_kafka_properties("spring.kafka.consumer.properties");
+  mapper.map_declared("spring.lifecycle", lifecycle);
   mapper.map_declared("spring.datasource.hikari", pool);
   // Spring Boot 3 renamed spring.redis to spring.data.redis.
   mapper.map_declared("spring.redis", cache);

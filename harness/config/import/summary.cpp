@@ -62,6 +62,8 @@ class SettingLister {
       add_if_given("client.ack_time", client.ack_time);
       add_if_given("client.async_acks", client.async_acks);
       add("client.listener", name_of(client.listener));
+      if (client.shutdown_timeout)
+        add_if_given("client.shutdown_timeout", *client.shutdown_timeout);
     } else {
       add("client.commit", name_of(client.commit));
     }

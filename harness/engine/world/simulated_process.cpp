@@ -21,7 +21,8 @@ SimulatedProcess::SimulatedProcess(World& world, sim::Process& spawned, bool is_
     : ConsumerProcess(spawned),
       world_(world),
       handler_(handler_for(world, is_relay)),
-      pool_(spawned, world.database) {
+      pool_(spawned, world.database),
+      shutdown_deadline_(spawned, [this] { exit_without_waiting(); }) {
   const Scenario& scenario = world.scenario;
   if (is_relay) {
     sim::Thread& thread = new_thread();
@@ -56,21 +57,38 @@ void SimulatedProcess::start_as_member(const kafka::Group::MemberAssignment& ass
 void SimulatedProcess::run(std::function<void()> on_finish) {
   if (relay_) return threads_.front().start(relay_->run(), std::move(on_finish));
   running_ = loops_.size();
+  on_finish_ = std::move(on_finish);
   for (kafka::PollLoop& loop : loops_) {
-    loop.thread().start(loop.run(), [this, on_finish, &self = process] {
+    loop.thread().start(loop.run(), [this, &self = process] {
       if (!self.alive()) return;
       if (--running_ == 0) {
-        on_finish();
+        on_finish_();
       } else {
-        stop();
+        stop_poll_loops();
       }
     });
   }
 }
 
 void SimulatedProcess::stop() {
-  if (relay_) relay_->stop();
+  if (relay_) return relay_->stop();
+  // The wait starts in an event of the process, because a paused process handles SIGTERM only when
+  // it resumes.
+  if (const Timeout timeout = world_.scenario.kafka.client.shutdown_timeout) {
+    process.after({}, [this, timeout] { shutdown_deadline_.arm(process.now() + *timeout); });
+  }
+  stop_poll_loops();
+}
+
+void SimulatedProcess::stop_poll_loops() {
   for (kafka::PollLoop& loop : loops_) loop.stop();
+}
+
+// DefaultLifecycleProcessor only logs the containers that are still running. The JVM then halts, so
+// they neither commit nor leave the group.
+void SimulatedProcess::exit_without_waiting() {
+  world_.trace.emit(event::ShutdownTimedOut{process.host().id()});
+  on_finish_();
 }
 
 void SimulatedProcess::unwind() {

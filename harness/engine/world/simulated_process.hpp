@@ -19,6 +19,7 @@ class SimulatedProcess final : public ConsumerProcess, public kafka::Application
   void start_as_member(const kafka::Group::MemberAssignment& assigned);
   /// The process finishes once all its poll loops have ended. The first to end stops the others.
   void run(std::function<void()> on_finish) override;
+  /// A Spring application exits after its shutdown timeout, even if a poll loop is still running.
   void stop() override;
   void unwind() override;
   kafka::Positions in_progress() const override;
@@ -27,6 +28,8 @@ class SimulatedProcess final : public ConsumerProcess, public kafka::Application
   sim::Thread& new_thread() override { return threads_.emplace_back(process); }
   kafka::HandlerThread new_handler_thread() override;
   ServiceClients& new_services(sim::Thread& thread);
+  void stop_poll_loops();
+  void exit_without_waiting();
 
   World& world_;
   Handler handler_;
@@ -37,6 +40,8 @@ class SimulatedProcess final : public ConsumerProcess, public kafka::Application
   std::list<kafka::PollLoop> loops_;
   std::optional<Relay> relay_;
   std::size_t running_ = 0;
+  std::function<void()> on_finish_;
+  sim::Timer shutdown_deadline_;
 };
 
 }  // namespace idemsim::harness

@@ -30,6 +30,7 @@ class KafkaSettingChecks {
     if (client.kind != ClientKind::spring) {
       client.async_acks = false;
       client.listener = defaults.listener;
+      client.shutdown_timeout.reset();
     }
     client.kind == ClientKind::spring ? check_spring() : check_poll_loop();
     if (!settings_.consumer.auto_commit)
@@ -48,7 +49,10 @@ class KafkaSettingChecks {
       warn("client", "backoff_multiplier", "without a client.backoff");
     if (client.backoff_multiplier == 1)
       warn("client", "backoff_max", "without a backoff_multiplier");
-    if (!client.has_workers()) warn("client", "drain_on_revoke", "without workers");
+    if (!client.has_workers()) {
+      warn("client", "drain_on_revoke", "without workers");
+      warn("client", "drain_workers", "without workers");
+    }
     if (client.has_workers() || client.listener == kafka::ListenerKind::batch) {
       warn(
           "client", "retry",
@@ -230,7 +234,8 @@ class KafkaSettingChecks {
 }  // namespace
 
 std::vector<std::string_view> keys_foreign_to(kafka::ClientKind kind) {
-  std::vector<std::string_view> keys{"ack_mode", "ack_count", "ack_time", "async_acks", "listener"};
+  std::vector<std::string_view> keys{"ack_mode",   "ack_count", "ack_time",
+                                     "async_acks", "listener",  "shutdown_timeout"};
   if (kind == ClientKind::spring) keys = {"commit", "commit_interval", "commit_on_revoke"};
   if (kind != ClientKind::java) keys.emplace_back("heartbeats");
   if (kind != ClientKind::librdkafka) keys.emplace_back("rebalance_callback");

@@ -140,6 +140,10 @@ struct ClientSettings {
   int workers = 1;
   bool async_acks = false;
   bool drain_on_revoke = false;
+  /// Whether a consumer that is stopping waits for its workers.
+  bool drain_workers = true;
+  /// For Spring only: spring.lifecycle.timeout-per-shutdown-phase.
+  Timeout shutdown_timeout = 30s;
 
   Duration processing_time{};
   /// An empty value means that there is no limit.
