@@ -24,7 +24,7 @@ PollLoop::PollLoop(Cluster& cluster, Application& application, const Workload& w
       policy_(settings_.kind == ClientKind::spring
                   ? spring_commit_policy(cluster.settings(), thread().now())
                   : java_commit_policy(cluster.settings(), thread().now())),
-      consumer_(context_, thread(), background_,
+      consumer_(context_, workload, thread(), background_,
                 [this](Partitions partitions) { return on_revoke(std::move(partitions)); }),
       dispatcher_(context_, workload) {
   if (!settings_.has_workers()) return;

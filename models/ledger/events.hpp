@@ -199,6 +199,13 @@ struct HttpRetried {
 struct ShutdownTimedOut {
   HostId host;
 };
+/// The deserializer throws inside poll(). It does so on every later poll too, without an event.
+struct PollFailed {
+  HostId host;
+  PaymentId payment;
+  Partition partition;
+  Offset offset;
+};
 }  // namespace event
 
 using Event = std::variant<
@@ -210,7 +217,7 @@ using Event = std::variant<
     event::ChargeForgotten, event::LockAwaited, event::TransactionAbandoned, event::ProcessChanged,
     event::StepFired, event::StepHadNoEffect, event::FaultEnded, event::Relayed,
     event::MemberReplaced, event::OffsetsExpired, event::LeadersMoved, event::SessionPresumedLost,
-    event::NoOffset, event::Logged, event::HttpRetried, event::ShutdownTimedOut>;
+    event::NoOffset, event::Logged, event::HttpRetried, event::ShutdownTimedOut, event::PollFailed>;
 
 using Trace = sim::Trace<Event>;
 

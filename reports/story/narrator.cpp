@@ -350,6 +350,11 @@ class Narrator {
     return {name(e.host),
             "is still busy after spring.lifecycle.timeout-per-shutdown-phase, and exits anyway"};
   }
+  Line operator()(const event::PollFailed& e) const {
+    return {name(e.host), fmt::format("cannot deserialize {} (partition {}, offset {}), so every "
+                                      "poll() throws RecordDeserializationException",
+                                      order(e.payment), number(e.partition), number(e.offset))};
+  }
   Line operator()(const event::StepFired& e) const {
     return {"script", narrate_step(scenario_, scenario_.script[e.step], name(e.host))};
   }

@@ -40,6 +40,8 @@ class KafkaSettingChecks {
       warn("consumer", "enable.auto.offset.store", "unless client.kind is librdkafka");
     } else {
       warn("consumer", "max.poll.records", "under librdkafka, whose poll returns one record");
+      warn("client", "deserializer_throws", "under librdkafka, whose poll returns bytes");
+      client.deserializer_throws = false;
       if (find("consumer", "request.timeout.ms") == nullptr)
         settings_.consumer.request_timeout = std::chrono::seconds(60);
     }

@@ -17,8 +17,8 @@ Partitions without(const Partitions& all, const Partitions& some) {
 
 }  // namespace
 
-Consumer::Consumer(ClientContext& context, sim::Thread& thread, sim::Thread* background,
-                   RevokeListener on_revoke)
+Consumer::Consumer(ClientContext& context, const Workload& workload, sim::Thread& thread,
+                   sim::Thread* background, RevokeListener on_revoke)
     : context_(context),
       settings_(context.consumer()),
       thread_(thread),
@@ -26,7 +26,7 @@ Consumer::Consumer(ClientContext& context, sim::Thread& thread, sim::Thread* bac
       on_revoke_(std::move(on_revoke)),
       membership_(settings_.protocol == GroupProtocol::classic ? Membership::classic(context)
                                                                : Membership::kip_848(context)),
-      fetcher_(context),
+      fetcher_(context, workload),
       committer_(context, *membership_, fetcher_) {
   context.cluster.add_participant(*this);
   if (background != nullptr) background->start(update_assignment_in_background(*background), [] {});

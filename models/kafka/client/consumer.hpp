@@ -20,8 +20,8 @@ class Consumer final : public Participant {
 
   /// `background` is null unless the client rebalances on a background thread. If it does, the
   /// context's `wake` must wake both threads.
-  Consumer(ClientContext& context, sim::Thread& thread, sim::Thread* background,
-           RevokeListener on_revoke);
+  Consumer(ClientContext& context, const Workload& workload, sim::Thread& thread,
+           sim::Thread* background, RevokeListener on_revoke);
   Consumer(const Consumer&) = delete;
   Consumer& operator=(const Consumer&) = delete;
   ~Consumer() { context_.cluster.remove_participant(*this); }

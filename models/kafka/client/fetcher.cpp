@@ -1,6 +1,7 @@
 #include "models/kafka/client/fetcher.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace idemsim::kafka {
 
@@ -9,7 +10,8 @@ Fetcher::BrokerConnection::BrokerConnection(Fetcher& fetcher, std::size_t broker
       link(fetcher.context_.link_to(fetcher.context_.cluster.brokers()[broker]->endpoint())),
       next(fetcher.context_.process, [&fetcher, this] { fetcher.resume(*this); }) {}
 
-Fetcher::Fetcher(ClientContext& context) : context_(context) {
+Fetcher::Fetcher(ClientContext& context, const Workload& workload)
+    : context_(context), workload_(workload) {
   for (std::size_t broker = 0; broker < context.cluster.brokers().size(); ++broker) {
     connections_.push_back(std::make_unique<BrokerConnection>(*this, broker));
   }
@@ -92,17 +94,41 @@ Time Fetcher::next_resume() const {
   return next;
 }
 
+// FetchCollector finishes one partition's buffered records before it turns to the next. A record
+// that cannot be deserialized therefore holds up the consumer's other partitions too.
 void Fetcher::take(Positions& records) {
   const auto limit = context_.is_librdkafka() ? 1 : index(context_.consumer().max_poll_records);
+  bool blocked = false;
   std::erase_if(ready_, [&](Partition partition) {
     PartitionState& state = *find(partition);
-    if (state.paused_until > context_.now()) return false;
+    if (blocked || state.paused_until > context_.now()) return false;
     Offset& position = *state.position;
     for (; position < state.buffered_end && records.size() < limit; position = position + 1) {
+      blocked = deserializer_throws_at({partition, position});
+      if (blocked) break;
       records.push_back({partition, position});
     }
+    if (blocked && records.empty()) report_poll_failure(state);
     return position == state.buffered_end;
   });
+}
+
+bool Fetcher::deserializer_throws_at(Position position) const {
+  return context_.client().deserializer_throws &&
+         workload_.malformed(
+             context_.cluster.log().at(position.partition, position.offset).payment);
+}
+
+// The application logs the exception and polls again at once, with the same result. That loop is
+// modelled as one poll() that waits, because it too keeps the consumer in its group.
+void Fetcher::report_poll_failure(PartitionState& state) {
+  const Offset offset = *state.position;
+  if (std::exchange(state.reported_failure, offset) == offset) return;
+  context_.trace().emit(
+      event::PollFailed{.host = context_.host(),
+                        .payment = context_.cluster.log().at(state.partition, offset).payment,
+                        .partition = state.partition,
+                        .offset = offset});
 }
 
 bool Fetcher::fetchable(const PartitionState& state, const BrokerConnection& leader) const {

@@ -6,13 +6,14 @@
 #include <optional>
 #include <vector>
 
+#include "models/common/workload.hpp"
 #include "models/kafka/client/client_context.hpp"
 
 namespace idemsim::kafka {
 
 class Fetcher {
  public:
-  explicit Fetcher(ClientContext& context);
+  Fetcher(ClientContext& context, const Workload& workload);
 
   /// Replaces the assignment. Partitions that stay keep their positions, and new partitions have
   /// none yet.
@@ -32,7 +33,8 @@ class Fetcher {
   /// error.
   bool reset_position(Partition partition, Offset start, Offset end);
 
-  /// Appends up to max.poll.records buffered records, and moves the positions past them.
+  /// Appends up to max.poll.records buffered records, and moves the positions past them. It
+  /// stops at a record that makes the deserializer throw.
   void take(Positions& records);
   void send_fetches();
   /// While the application waits in poll(), each empty fetch is followed by another.
@@ -48,6 +50,8 @@ class Fetcher {
     std::optional<Offset> position;
     Offset buffered_end{};
     Time paused_until;
+    /// The offset at which poll() was last reported to throw.
+    std::optional<Offset> reported_failure;
   };
 
   struct BrokerConnection {
@@ -64,12 +68,15 @@ class Fetcher {
 
   PartitionState* find(Partition partition);
   PartitionState* awaiting(Position next);
+  bool deserializer_throws_at(Position position) const;
+  void report_poll_failure(PartitionState& state);
   bool fetchable(const PartitionState& state, const BrokerConnection& leader) const;
   void send(BrokerConnection& leader);
   void resume(BrokerConnection& leader);
   void receive(BrokerConnection& leader, const sim::Reply<FetchReply>& reply);
 
   ClientContext& context_;
+  const Workload& workload_;
   std::vector<Partition> assigned_;
   /// Sorted by partition.
   std::vector<PartitionState> states_;

@@ -145,6 +145,10 @@ struct ClientSettings {
   /// For Spring only: spring.lifecycle.timeout-per-shutdown-phase.
   Timeout shutdown_timeout = 30s;
 
+  /// Whether a malformed record makes poll() throw. Otherwise it fails after poll() has returned
+  /// it, and the error policy applies.
+  bool deserializer_throws = false;
+
   Duration processing_time{};
   /// An empty value means that there is no limit.
   std::optional<int> max_attempts = 10;
