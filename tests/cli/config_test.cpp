@@ -39,6 +39,23 @@ TEST_F(ConfigCommand, ReadsFilesAsEditorsSaveThem) {
   }
 }
 
+TEST_F(ConfigCommand, AnUnwrappedJsonDeserializerStallsOnAMalformedRecord) {
+  const std::string scenario =
+      write("poison.json", R"({"topic": {"partitions": 1}, "deadline": "8s",
+      "workload": {"orders": [{"id": "1"}, {"id": "2", "at": "1s", "malformed": true}, {"id": "3", "at": "2s"}]}})");
+  const auto run_with = [&](const std::string& deserializer) {
+    const std::string file = write(
+        "a.yml",
+        "spring.kafka.consumer.value-deserializer: org.springframework.kafka.support.serializer." +
+            deserializer);
+    return idemsim({"run", scenario, "--config", file});
+  };
+  const Output stalled = run_with("JacksonJsonDeserializer");
+  EXPECT_EQ(stalled.code, 1);
+  EXPECT_TRUE(has(stalled.out, "RecordDeserializationException")) << stalled.out;
+  EXPECT_EQ(run_with("ErrorHandlingDeserializer").code, 0);
+}
+
 TEST_F(ConfigCommand, ShowsNoSecretAnywhere) {
   const std::string good =
       "max.poll.records=5\nbootstrap.servers=hunter2.example:9092\nssl.key.password=hunter2\n"

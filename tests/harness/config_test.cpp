@@ -72,6 +72,53 @@ TEST_F(Config, ReadsTheShutdownTimeout) {
   }
 }
 
+TEST_F(Config, KnowsWhichDeserializersCanThrow) {
+  const auto throws = [this](const std::string& key, const std::string& value) {
+    read("a.properties", "spring.kafka.consumer.key-deserializer=a.b." + key +
+                             "\nspring.kafka.consumer.value-deserializer=a.b." + value + "\n");
+    return at("deserializer_throws");
+  };
+  for (const char* value :
+       {"StringDeserializer", "ByteArrayDeserializer", "ErrorHandlingDeserializer"}) {
+    EXPECT_EQ(throws("StringDeserializer", value), "false from a.properties:2") << value;
+    EXPECT_FALSE(has(json["hazards"].dump(), "every poll() fails"));
+  }
+  for (const char* value : {"JsonDeserializer", "KafkaAvroDeserializer", "OurOwnDeserializer"}) {
+    EXPECT_EQ(throws("ErrorHandlingDeserializer", value), "true from a.properties:2") << value;
+    EXPECT_TRUE(has(json["hazards"].dump(), "every poll() fails"));
+  }
+  EXPECT_EQ(throws("UUIDDeserializer", "ErrorHandlingDeserializer"), "true from a.properties:1");
+}
+
+TEST_F(Config, TakesTheDeserializerThatKafkaWouldGet) {
+  const std::string boot = "spring.kafka.consumer.value-deserializer=JsonDeserializer\n";
+  read("a.properties",
+       "spring.kafka.consumer.properties.value.deserializer=StringDeserializer\n" + boot);
+  EXPECT_EQ(at("deserializer_throws"), "false from a.properties:1");
+  read("a.properties", "spring.kafka.properties.value.deserializer=JsonDeserializer\n");
+  EXPECT_FALSE(json["settings"].contains("deserializer_throws"));
+
+  const std::string binding = "spring.cloud.stream.bindings.pay-in-0.group=g\n";
+  read("a.properties", binding);
+  EXPECT_FALSE(json["settings"].contains("deserializer_throws"));
+  read("a.properties", binding + boot);
+  EXPECT_EQ(at("deserializer_throws"), "true from a.properties:2");
+  read("a.properties", binding +
+                           "spring.cloud.stream.kafka.bindings.pay-in-0.consumer.configuration."
+                           "value.deserializer=ErrorHandlingDeserializer\n" +
+                           boot);
+  EXPECT_EQ(at("deserializer_throws"), "false from a.properties:2");
+
+  read("c.properties", "value.deserializer=LongDeserializer\n");
+  EXPECT_EQ(at("deserializer_throws"), "true from c.properties:1");
+}
+
+TEST_F(Config, AssumesThatAnUnknownDeserializerThrows) {
+  read("a.properties", "spring.kafka.consumer.value-deserializer=${NO_SUCH_DESERIALIZER}\n");
+  EXPECT_EQ(at("deserializer_throws"), "true from a.properties:1");
+  EXPECT_TRUE(has(output.err, "--set client.deserializer_throws=false"));
+}
+
 TEST_F(Config, FlattensTheKeysOfAMap) {
   read("a.yml",
        "spring.kafka.consumer.properties:\n  max.poll.records: 1_0\n  auto:\n"

@@ -140,10 +140,11 @@ void map_cloud_stream(PropertyMapper& mapper, const std::optional<Value>& bindin
   }
 
   map_boot_properties(mapper);
-  mapper.map_kafka_properties("spring.cloud.stream.kafka.binder.configuration");
-  mapper.map_kafka_properties("spring.cloud.stream.kafka.binder.consumer-properties");
-  for (const std::string& scope : scopes)
-    mapper.map_kafka_properties(kafka(scope) + ".configuration");
+  std::vector<std::string> binder_maps{"spring.cloud.stream.kafka.binder.configuration",
+                                       "spring.cloud.stream.kafka.binder.consumer-properties"};
+  for (const std::string& scope : scopes) binder_maps.push_back(kafka(scope) + ".configuration");
+  for (const std::string& prefix : binder_maps) mapper.map_kafka_properties(prefix);
+  map_boot_deserializers(mapper, binder_maps);
 
   bool dead_letters = false;
   for (const std::string& scope : scopes) {

@@ -49,6 +49,7 @@ void map_plain_client(PropertyMapper& mapper) {
         "a consumer's configuration file instead");
   }
   for (const Entry& entry : mapper.sources.entries()) mapper.map_kafka_property(entry, entry.key);
+  if (mapper.import.dialect == Dialect::java) map_plain_deserializers(mapper);
 
   const ImportedSetting* automatic = mapper.import.find("consumer.enable.auto.commit");
   if (automatic != nullptr && !automatic->missing && !read_bool(automatic->value)) {

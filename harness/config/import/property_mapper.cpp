@@ -80,6 +80,14 @@ void PropertyMapper::set_implied(std::string_view setting, std::string_view valu
   set({std::string(setting), flag_value(std::string(value), import.path), "default"});
 }
 
+void PropertyMapper::set_derived(std::string_view setting, std::string_view value,
+                                 const Entry& entry) {
+  ImportedSetting derived{std::string(setting), flag_value(std::string(value), ""),
+                          fmt::format("{}:{}", *entry.place.source, entry.place.line)};
+  derived.value.place = {entry.place.source, entry.place.line, entry.key};
+  set(std::move(derived));
+}
+
 std::optional<bool> PropertyMapper::flag_at(std::string_view key) {
   Value value = flag_value(text_at(key), "");
   if (value.text.empty()) return std::nullopt;

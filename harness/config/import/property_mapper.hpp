@@ -45,6 +45,8 @@ class PropertyMapper {
   void set_default(std::string_view setting, std::string_view value);
   /// Records a value that the file implies without stating it. It overrides a scenario's value.
   void set_implied(std::string_view setting, std::string_view value);
+  /// Records a value that follows from `entry`, with that entry as its source.
+  void set_derived(std::string_view setting, std::string_view value, const Entry& entry);
   std::optional<bool> flag_at(std::string_view key);
   /// Returns the resolved value of a property that maps to no setting, or "" if it is absent.
   std::string text_at(std::string_view key);
@@ -75,6 +77,12 @@ void map_spring(PropertyMapper& mapper);
 
 std::vector<std::string> consumer_bindings(const Sources& sources);
 void map_cloud_stream(PropertyMapper& mapper, const std::optional<Value>& binding);
+
+/// Sets client.deserializer_throws from Spring Boot's deserializer properties. `binder_maps` are
+/// the prefixes of Spring Cloud Stream's maps of Kafka properties, from the lowest priority up.
+void map_boot_deserializers(PropertyMapper& mapper, std::span<const std::string> binder_maps = {});
+/// The same, for a file that uses Kafka's own property names.
+void map_plain_deserializers(PropertyMapper& mapper);
 
 /// Tells a Java client's file from a librdkafka one, and warns if the keys do not settle it.
 Dialect guess_plain_client(PropertyMapper& mapper);

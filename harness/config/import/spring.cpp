@@ -101,6 +101,7 @@ void map_boot_properties(PropertyMapper& mapper) {
 
 void map_spring(PropertyMapper& mapper) {
   map_boot_properties(mapper);
+  map_boot_deserializers(mapper);
   mapper.map_declared("spring.kafka.listener", container);
 
   mapper.warn_of_ignored("spring.kafka.listener", container);

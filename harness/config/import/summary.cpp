@@ -68,6 +68,7 @@ class SettingLister {
       add("client.commit", name_of(client.commit));
     }
     add("client.concurrency", client.concurrency);
+    add_if_given("client.deserializer_throws", client.deserializer_throws);
     add_if_given("client.poll_timeout", client.poll_timeout);
     if (client.max_attempts) add_if_given("client.max_attempts", *client.max_attempts);
     add_if_given("client.backoff", client.backoff);
@@ -181,6 +182,15 @@ std::vector<std::string> hazards_of(const Scenario& scenario) {
         fmt::format("Unless your code sets an error handler, a record that fails {} "
                     "times is logged and skipped, and its order is lost.",
                     *client.max_attempts));
+  }
+  if (client.deserializer_throws) {
+    all.push_back(
+        fmt::format("If the deserializer throws on a malformed record, every poll() fails and all "
+                    "of that consumer's partitions wait. {} If your code already deals with this, "
+                    "add --set client.deserializer_throws=false.",
+                    client.kind == ClientKind::spring
+                        ? "Wrap the deserializer in ErrorHandlingDeserializer."
+                        : "Catch RecordDeserializationException and seek past the record."));
   }
   if (consumer.offset_reset == kafka::OffsetReset::latest) {
     all.emplace_back(
