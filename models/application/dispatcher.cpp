@@ -51,6 +51,10 @@ Task<Outcome> Dispatcher::deliver(const HandlerThread& handler_thread, Position 
     report_failure(position, *error);
     co_return outcome;
   }
+  if (std::holds_alternative<RetryLater>(outcome) && settings_.nack_throws()) {
+    context_.trace().emit(event::NackRefused{context_.host(), record.payment});
+    co_return outcome;
+  }
   As as = std::holds_alternative<Ack>(outcome) ? As::acknowledged : As::retry_later;
   if (std::holds_alternative<Park>(outcome)) as = As::parked;
   context_.trace().emit(event::Handled{context_.host(), record.payment, as});

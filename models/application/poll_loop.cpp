@@ -210,6 +210,8 @@ Task<> PollLoop::on_revoke(Partitions partitions) {
   if (!positions.empty()) co_await consumer_.commit_sync(std::move(positions));
   policy_->forget(partitions);
   if (workers_) workers_->forget(partitions);
+  // The container no longer waits for the acks of these partitions, although the workers go on.
+  if (settings_.async_acks) consumer_.pause_all(workers_->has_missing_acks());
   if (!batch_.empty()) lost_.insert(lost_.end(), partitions.begin(), partitions.end());
 }
 

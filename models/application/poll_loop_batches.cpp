@@ -63,9 +63,7 @@ Task<bool> PollLoop::give_up_batch() {
 }
 
 bool PollLoop::acknowledges_on_submit() const {
-  const bool manual =
-      settings_.ack_mode == AckMode::manual || settings_.ack_mode == AckMode::manual_immediate;
-  return settings_.kind == ClientKind::spring && !manual && !settings_.async_acks;
+  return settings_.kind == ClientKind::spring && !settings_.has_manual_acks();
 }
 
 // With asyncAcks the consumer is paused until the whole poll is acknowledged. Otherwise it is
@@ -80,7 +78,8 @@ Task<> PollLoop::submit_to_workers() {
   }
   co_await collect_from_workers();
   if (workers_->wants_to_stop()) consumer_.wake_up();
-  consumer_.pause_all(settings_.async_acks ? !workers_->idle() : workers_->has_backlog());
+  consumer_.pause_all(settings_.async_acks ? workers_->has_missing_acks()
+                                           : workers_->has_backlog());
   consumer_.set_busy(!workers_->idle());
 }
 

@@ -36,9 +36,23 @@ Task<> WorkerPool::work(const HandlerThread& handler_thread) {
     const JobPtr job = std::move(queue_.front());
     queue_.pop_front();
     if (queue_.empty()) progress_.arm(context_.now());
-    if (!wants_to_stop_) job->finished = co_await handle(handler_thread, job->position);
+    if (!wants_to_stop_) {
+      const std::optional<Finished> finished = co_await handle(handler_thread, job->position);
+      if (finished) finish(*job, *finished);
+    }
     unfinished_.erase(std::ranges::find(unfinished_, job));
     progress_.arm(context_.now());
+  }
+}
+
+// With asyncAcks, the container matches an ack to a record by its offset. A late ack from before a
+// rebalance therefore counts if the same record has been polled again.
+void WorkerPool::finish(Job& job, const Finished& finished) {
+  job.finished = finished;
+  const auto pending = unreported_.find(job.position.partition);
+  if (!context_.client().async_acks || pending == unreported_.end()) return;
+  for (const JobPtr& other : pending->second) {
+    if (other->position == job.position) other->finished = finished;
   }
 }
 
@@ -52,12 +66,16 @@ Task<std::optional<WorkerPool::Finished>> WorkerPool::handle(const HandlerThread
     const auto* error = std::get_if<Error>(&outcome);
     const auto* later = std::get_if<RetryLater>(&outcome);
     if (error == nullptr && later == nullptr) co_return Finished{position, false};
+    // The exception from nack() ends the worker's task, and the container never sees it.
+    if (later != nullptr && settings.nack_throws()) co_return std::nullopt;
 
     if (error != nullptr) ++attempts;
     if (error != nullptr && !dispatcher_.may_retry(*error, attempts)) {
       const bool disposed_of = co_await dispatcher_.give_up(handler_thread.thread, position);
       wants_to_stop_ = wants_to_stop_ || settings.on_exhausted == OnExhausted::stop;
       if (settings.on_exhausted == OnExhausted::stop) co_return std::nullopt;
+      if (settings.on_exhausted == OnExhausted::move_on && settings.async_acks)
+        co_return std::nullopt;
       if (disposed_of) co_return Finished{position, true};
       attempts = 0;
     }
@@ -82,6 +100,12 @@ std::vector<WorkerPool::Finished> WorkerPool::take_finished(bool gap_free) {
     }
   }
   return all;
+}
+
+bool WorkerPool::has_missing_acks() const {
+  return std::ranges::any_of(unreported_, [](const auto& partition) {
+    return std::ranges::any_of(partition.second, [](const JobPtr& job) { return !job->finished; });
+  });
 }
 
 void WorkerPool::forget(const Partitions& partitions) {

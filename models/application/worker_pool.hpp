@@ -36,6 +36,9 @@ class WorkerPool {
 
   bool idle() const { return unfinished_.empty(); }
   bool has_backlog() const { return !queue_.empty(); }
+  /// Whether a record of a partition that has not been forgotten is still unacknowledged. That is
+  /// so while a worker has the record, and for ever if the worker abandons it.
+  bool has_missing_acks() const;
   /// The error policy has asked for the consumer to stop.
   bool wants_to_stop() const { return wants_to_stop_; }
   Positions in_progress() const;
@@ -49,6 +52,7 @@ class WorkerPool {
 
   Task<> work(const HandlerThread& handler_thread);
   Task<std::optional<Finished>> handle(const HandlerThread& handler_thread, Position position);
+  void finish(Job& job, const Finished& finished);
 
   ClientContext& context_;
   Dispatcher& dispatcher_;

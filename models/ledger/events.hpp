@@ -206,18 +206,25 @@ struct PollFailed {
   Partition partition;
   Offset offset;
 };
+/// A worker thread has called Spring's nack(), which throws. The record stays unacknowledged.
+struct NackRefused {
+  HostId host;
+  PaymentId payment;
+};
 }  // namespace event
 
-using Event = std::variant<
-    event::Appended, event::SendAbandoned, event::MemberJoined, event::MemberRemoved,
-    event::RebalanceBegan, event::PartitionMoved, event::OffsetCommitted, event::OffsetReset,
-    event::Assigned, event::Revoked, event::Positioned, event::PollTimedOut, event::CommitFailed,
-    event::Delivered, event::CallEnded, event::CallFailed, event::Handled, event::AttemptFailed,
-    event::Exhausted, event::DeadLettered, event::Charged, event::ChargeReplayed,
-    event::ChargeForgotten, event::LockAwaited, event::TransactionAbandoned, event::ProcessChanged,
-    event::StepFired, event::StepHadNoEffect, event::FaultEnded, event::Relayed,
-    event::MemberReplaced, event::OffsetsExpired, event::LeadersMoved, event::SessionPresumedLost,
-    event::NoOffset, event::Logged, event::HttpRetried, event::ShutdownTimedOut, event::PollFailed>;
+using Event =
+    std::variant<event::Appended, event::SendAbandoned, event::MemberJoined, event::MemberRemoved,
+                 event::RebalanceBegan, event::PartitionMoved, event::OffsetCommitted,
+                 event::OffsetReset, event::Assigned, event::Revoked, event::Positioned,
+                 event::PollTimedOut, event::CommitFailed, event::Delivered, event::CallEnded,
+                 event::CallFailed, event::Handled, event::AttemptFailed, event::Exhausted,
+                 event::DeadLettered, event::Charged, event::ChargeReplayed, event::ChargeForgotten,
+                 event::LockAwaited, event::TransactionAbandoned, event::ProcessChanged,
+                 event::StepFired, event::StepHadNoEffect, event::FaultEnded, event::Relayed,
+                 event::MemberReplaced, event::OffsetsExpired, event::LeadersMoved,
+                 event::SessionPresumedLost, event::NoOffset, event::Logged, event::HttpRetried,
+                 event::ShutdownTimedOut, event::PollFailed, event::NackRefused>;
 
 using Trace = sim::Trace<Event>;
 

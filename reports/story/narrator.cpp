@@ -304,8 +304,10 @@ class Narrator {
                         kafka ? "" : name_of(e.error.service), kafka ? "" : ": ", cause)};
   }
   Line operator()(const event::Exhausted& e) const {
-    return {name(e.host), fmt::format("has used up its attempts at {}, and {}", order(e.payment),
-                                      recovery_text(e.action))};
+    return {name(e.host),
+            fmt::format("has used up its attempts at {}, and {}{}", order(e.payment),
+                        recovery_text(e.action),
+                        e.action == kafka::OnExhausted::move_on ? async_acks_pause_text() : "")};
   }
   Line operator()(const event::DeadLettered& e) const {
     return {"kafka", fmt::format("stores {} in the dead-letter topic {}-dlt", order(e.payment),
@@ -355,6 +357,11 @@ class Narrator {
                                       "poll() throws RecordDeserializationException",
                                       order(e.payment), number(e.partition), number(e.offset))};
   }
+  Line operator()(const event::NackRefused& e) const {
+    return {name(e.host), fmt::format("calls nack() on a worker thread, which throws "
+                                      "IllegalStateException, so {} is never acknowledged{}",
+                                      order(e.payment), async_acks_pause_text())};
+  }
   Line operator()(const event::StepFired& e) const {
     return {"script", narrate_step(scenario_, scenario_.script[e.step], name(e.host))};
   }
@@ -370,6 +377,11 @@ class Narrator {
 
  private:
   std::string order(PaymentId payment) const { return "order " + scenario_.workload[payment].id; }
+
+  // What follows when a record is left unacknowledged.
+  std::string_view async_acks_pause_text() const {
+    return scenario_.kafka.client.async_acks ? "; with asyncAcks, the consumer stays paused" : "";
+  }
 
   std::string name(HostId host) const {
     const auto consumer = harness::consumer_on(host);

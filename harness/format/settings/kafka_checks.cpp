@@ -101,14 +101,12 @@ class KafkaSettingChecks {
   }
 
   void check_spring() {
-    const AckMode mode = settings_.client.ack_mode;
-    if (settings_.client.async_acks && mode != AckMode::manual &&
-        mode != AckMode::manual_immediate) {
-      nearest_value("client", "async_acks")
-          .refuse(
-              "async_acks needs manual acknowledgement; set client.ack_mode to manual or "
-              "manual-immediate");
+    // KafkaMessageListenerContainer.determineAckMode makes the same change.
+    if (settings_.client.async_acks && !settings_.client.has_manual_acks()) {
+      warn("client", "ack_mode", "with async_acks, which makes Spring use the ack mode manual");
+      settings_.client.ack_mode = AckMode::manual;
     }
+    const AckMode mode = settings_.client.ack_mode;
     if (settings_.client.listener == kafka::ListenerKind::batch && mode == AckMode::record) {
       nearest_value("client", "listener")
           .refuse(

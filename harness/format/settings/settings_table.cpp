@@ -160,7 +160,7 @@ constexpr auto table = std::to_array<Setting>({
    [](S s, V v) { s.kafka.client.ack_count = read_count(v); }},
   {"client.ack_time", duration, "5s", "Spring only. The time between commits in the ack modes `time` and `count-time`",
    [](S s, V v) { s.kafka.client.ack_time = read_duration(v, 1ms); }},
-  {"client.async_acks", flag, "false", "Spring only. Workers may acknowledge in any order, and an offset is committed once all earlier records are acknowledged",
+  {"client.async_acks", flag, "false", "Spring only. Workers may acknowledge in any order, and an offset is committed once all earlier records are acknowledged. The consumer is paused until its whole poll is acknowledged",
    [](S s, V v) { s.kafka.client.async_acks = read_bool(v); }},
   {"client.listener", one_of<kafka::ListenerKind>, "record", "Spring only. `record` for a record listener, or `batch` for a batch listener, whose whole batch is retried after an error",
    [](S s, V v) { s.kafka.client.listener = read_enum<kafka::ListenerKind>(v, "listener"); }},

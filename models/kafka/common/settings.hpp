@@ -159,6 +159,13 @@ struct ClientSettings {
   OnExhausted on_exhausted = OnExhausted::skip;
 
   bool has_workers() const { return workers > 1 || async_acks; }
+  bool has_manual_acks() const {
+    return kind == ClientKind::spring &&
+           (ack_mode == AckMode::manual || ack_mode == AckMode::manual_immediate);
+  }
+  /// A listener that acknowledges manually asks for a later retry with nack(). Spring allows that
+  /// only on the consumer's own thread, and never with asyncAcks.
+  bool nack_throws() const { return has_manual_acks() && has_workers(); }
   bool rebalances_in_background() const {
     return kind == ClientKind::librdkafka && !rebalance_callback && !commit_on_revoke &&
            !drain_on_revoke;
