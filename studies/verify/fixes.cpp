@@ -56,6 +56,10 @@ std::vector<Change> changes_of_settings(const harness::Scenario& world) {
     changes.push_back({{"client.commit=sync-batch", "consumer.enable.auto.commit=false"},
                        {"commit synchronously after each poll has been handled"}});
   }
+  if (client.deserializer_throws) {
+    changes.push_back(change("client.deserializer_throws=false",
+                             "wrap the deserializer in an ErrorHandlingDeserializer"));
+  }
   if (client.workers > 0) {
     changes.push_back({{"client.workers=0", "client.async_acks=false"},
                        {"handle records on the consumer's own thread"}});
