@@ -101,6 +101,7 @@ struct Command {
   Exit (*execute)(const Invocation&);
 };
 
+Command verify_command();
 Command run_command();
 Command check_command();
 Command compare_command();

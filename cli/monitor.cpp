@@ -32,17 +32,20 @@ void on_interrupt(int signal) {
 
 constexpr std::string_view clear_line = "\r\x1b[K";
 
+std::string bar_of(std::uint64_t done, std::uint64_t total) {
+  constexpr std::uint64_t width = 16;
+  return fmt::format("[{:<{}}] {}%", std::string(width * done / total, '#'), width,
+                     100 * done / total);
+}
+
 }  // namespace
 
 std::string progress_line(const harness::Progress& progress, std::chrono::duration<double> spent) {
-  constexpr std::uint64_t width = 16;
   const std::uint64_t total = std::max<std::uint64_t>(progress.total, 1);
   const double rate = static_cast<double>(progress.done) / std::max(spent.count(), 1e-3);
-  std::string line =
-      fmt::format("{}[{:<{}}] {}% {} runs/s",
-                  progress.faults > 0 ? counted(progress.faults, "fault") + " " : "",
-                  std::string(width * progress.done / total, '#'), width,
-                  100 * progress.done / total, fmt::group_digits(static_cast<std::uint64_t>(rate)));
+  std::string line = fmt::format(
+      "{}{} {} runs/s", progress.faults > 0 ? counted(progress.faults, "fault") + " " : "",
+      bar_of(progress.done, total), fmt::group_digits(static_cast<std::uint64_t>(rate)));
   if (progress.done > 0) {
     const std::chrono::duration<double> left(
         std::min(static_cast<double>(total - progress.done) / rate, 1e9));
@@ -54,6 +57,11 @@ std::string progress_line(const harness::Progress& progress, std::chrono::durati
     if (progress.found[place]) line += fmt::format(", {}", harness::names<Violation>.at(place));
   }
   return line.substr(0, page_width - 1);
+}
+
+std::string progress_line(const studies::VerifyProgress& progress) {
+  const std::uint64_t total = std::max<std::uint64_t>(progress.total, 1);
+  return fmt::format("{} {}", progress.stage, bar_of(progress.done, total));
 }
 
 Monitor::Monitor(std::ostream& err, std::optional<Duration> time_limit) : err_(err) {
@@ -70,13 +78,22 @@ Monitor::~Monitor() {
   if (shown_) err_ << clear_line << std::flush;
 }
 
+bool Monitor::is_interrupted() const {
+  return interrupted_at.load() != not_yet || (deadline_ && Clock::now() >= *deadline_);
+}
+
+bool Monitor::has_terminal() const { return &err_ == &std::cerr && isatty(STDERR_FILENO) != 0; }
+
 harness::SearchControl Monitor::control(unsigned jobs) {
-  harness::SearchControl control{jobs, [this] {
-                                   return interrupted_at.load() != not_yet ||
-                                          (deadline_ && Clock::now() >= *deadline_);
-                                 }};
-  if (&err_ == &std::cerr && isatty(STDERR_FILENO) != 0)
-    control.progress = std::bind_front(&Monitor::show, this);
+  harness::SearchControl control{jobs, [this] { return is_interrupted(); }};
+  if (has_terminal()) control.progress = std::bind_front(&Monitor::show, this);
+  return control;
+}
+
+studies::VerifyControl Monitor::verify_control(unsigned jobs) {
+  studies::VerifyControl control{jobs, [this] { return is_interrupted(); }};
+  if (has_terminal())
+    control.progress = [this](const studies::VerifyProgress& now) { draw(progress_line(now)); };
   return control;
 }
 
@@ -85,10 +102,15 @@ void Monitor::show(const harness::Progress& progress) {
   if (progress.faults != last_.faults || progress.done < last_.done) level_began_ = last_heard_;
   last_ = progress;
   last_heard_ = now;
+  draw(progress_line(progress, now - level_began_));
+}
+
+void Monitor::draw(const std::string& line) {
+  const Clock::time_point now = Clock::now();
   if (now - last_shown_ < 200ms) return;
   last_shown_ = now;
   shown_ = true;
-  err_ << clear_line << progress_line(progress, now - level_began_) << std::flush;
+  err_ << clear_line << line << std::flush;
 }
 
 }  // namespace idemsim::cli

@@ -8,11 +8,15 @@
 #include <string>
 
 #include "harness/search/search.hpp"
+#include "studies/verify/verification.hpp"
 
 namespace idemsim::cli {
 
 /// One line, such as "2 faults [####    ] 41% 12,000 runs/s, 14s left".
 std::string progress_line(const harness::Progress& progress, std::chrono::duration<double> spent);
+
+/// One line, such as "Searching [######          ] 41%".
+std::string progress_line(const studies::VerifyProgress& progress);
 
 class Monitor {
  public:
@@ -23,11 +27,16 @@ class Monitor {
   ~Monitor();
 
   harness::SearchControl control(unsigned jobs);
+  studies::VerifyControl verify_control(unsigned jobs);
 
  private:
   using Clock = std::chrono::steady_clock;
 
+  bool is_interrupted() const;
+  bool has_terminal() const;
   void show(const harness::Progress& progress);
+  /// Replaces the bar, unless it was drawn only a moment ago.
+  void draw(const std::string& line);
 
   std::ostream& err_;
   std::optional<Clock::time_point> deadline_;

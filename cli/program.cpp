@@ -31,9 +31,9 @@ std::string overview(const std::vector<Command>& commands) {
 
 Exit dispatch(std::vector<std::string> arguments, std::ostream& out, std::ostream& err) {
   const std::vector commands{
-      run_command(),   check_command(),  compare_command(), explore_command(), explain_command(),
-      sweep_command(), live_command(),   learn_command(),   config_command(),  new_command(),
-      list_command(),  report_command(), merge_command()};
+      verify_command(),  run_command(),   check_command(),  compare_command(), explore_command(),
+      explain_command(), sweep_command(), live_command(),   learn_command(),   config_command(),
+      new_command(),     list_command(),  report_command(), merge_command()};
   if (arguments.empty()) {
     err << overview(commands);
     return Exit::bad_input;

@@ -1,21 +1,14 @@
 #include "studies/explore.hpp"
 
-#include <filesystem>
-#include <fstream>
-#include <sstream>
-
-#include <fmt/core.h>
-
 #include "cli/campaign.hpp"
 #include "cli/monitor.hpp"
 #include "cli/output_file.hpp"
+#include "cli/search_options.hpp"
 #include "harness/format/json/readers.hpp"
 #include "harness/spec/limits.hpp"
 
 namespace idemsim::cli {
 namespace {
-
-using namespace std::chrono_literals;
 
 harness::SearchPlan plan_from(const Invocation& call) {
   harness::SearchPlan plan;
@@ -27,40 +20,16 @@ harness::SearchPlan plan_from(const Invocation& call) {
   if (const auto seeds = call.value("seeds"))
     plan.seeds = harness::read_integer(*seeds, 1, harness::limits::search_seeds);
   if (const auto faults = call.value("faults")) plan.faults = harness::read_faults(*faults);
-  if (const auto longest = call.value("max-duration"))
-    plan.longest = harness::read_duration(*longest, 1ms);
+  plan.longest = duration_from(call, "max-duration");
   if (call.has("fail-fast")) plan.stop_at.set();
   return plan;
-}
-
-// An existing file with other contents is never overwritten. The new file gets a number instead.
-std::string save(const std::string& folder, const studies::Counterexample& found) {
-  std::string stem = found.scenario.name;
-  for (char& letter : stem) {
-    if (letter == '/' || letter == '\\' || static_cast<unsigned char>(letter) < ' ') letter = '-';
-  }
-  stem.erase(0, stem.find_first_not_of(".-"));
-  for (int number = 1;; ++number) {
-    const std::string name = number == 1 ? stem + ".json" : fmt::format("{}-{}.json", stem, number);
-    const std::filesystem::path path = std::filesystem::path(folder) / name;
-    std::error_code unreadable;
-    if (!std::filesystem::exists(std::filesystem::symlink_status(path, unreadable))) {
-      write_whole_file(path.string(), found.text);
-      return path.string();
-    }
-    if (std::filesystem::file_size(path, unreadable) != found.text.size()) continue;
-    std::ostringstream held;
-    held << std::ifstream(path, std::ios::binary).rdbuf();
-    if (held.str() == found.text) return path.string();
-  }
 }
 
 Exit execute_explore(const Invocation& call) {
   const Output output(call, reports::format_names<reports::SearchDocument>());
   const harness::SearchPlan plan = plan_from(call);
   const unsigned jobs = call.jobs();
-  std::optional<Duration> time_limit;
-  if (const auto limit = call.value("time-limit")) time_limit = harness::read_duration(*limit, 1ms);
+  const std::optional<Duration> time_limit = duration_from(call, "time-limit");
   const LoadedScenario loaded(call);
   const auto folder = call.value("save");
   if (folder) prepare_folder(folder->text);
@@ -80,7 +49,7 @@ Exit execute_explore(const Invocation& call) {
 
   std::vector<std::string> paths;
   for (const studies::Counterexample& found : exploration.counterexamples) {
-    if (folder) paths.push_back(save(folder->text, found));
+    if (folder) paths.push_back(save_counterexample(folder->text, found));
   }
   const reports::SearchDocument document = reports::document_of(exploration, paths);
   if (finished && campaign.shard().count == 1) save_result(campaign, document);
@@ -91,45 +60,40 @@ Exit execute_explore(const Invocation& call) {
 }  // namespace
 
 Command explore_command() {
-  return {
-      .name = "explore",
-      .operands = "SCENARIO",
-      .least_operands = 1,
-      .most_operands = 1,
-      .summary = "Search for the fewest faults that double-charge or lose an order",
-      .details =
-          "Adds faults to the scenario's own script. For each kind of violation that it\n"
-          "finds, it reports the smallest scenario that still shows the violation. Search\n"
-          "a small scenario such as `baseline` exhaustively, and a large one with --seeds.\n"
-          "Ctrl-C stops the search and prints what it has covered. The exit code is 0 if\n"
-          "no violation was found, 1 for violated and 3 for inconclusive.\n\n"
-          "  idemsim explore baseline --strategy redis-setnx --save found/\n"
-          "  idemsim explore baseline --strategy inbox --set charge=database --max-faults 2\n"
-          "  idemsim explore baseline --set workload.count=1000 --seeds 200\n",
-      .flags =
-          {{"max-faults", "K", "Run every script of up to K added faults (default: 1)"},
-           {"seeds", "N", "Run N random scripts instead"},
-           {"faults", "LIST",
-            "The faults to add, with commas between them: an action such as crash, a service such "
-            "as redis, both as in outage:redis, default, or all. Put - before a fault to leave it "
-            "out"},
-           {"max-duration", "TIME", "Try no fault that lasts longer than this, in simulated time"},
-           {"save", "DIR", "Write each counterexample to this folder as a scenario file"},
-           {"fail-fast", "", "Stop at the first violation"},
-           {"time-limit", "TIME", "Stop searching after this much real time, such as 10m"},
-           strategy_flag,
-           config_flag,
-           profile_flag,
-           binding_flag,
-           dialect_flag,
-           set_flag,
-           seed_flag,
-           out_flag,
-           db_flag,
-           shard_flag,
-           jobs_flag,
-           format_flag},
-      .execute = execute_explore};
+  return {.name = "explore",
+          .operands = "SCENARIO",
+          .least_operands = 1,
+          .most_operands = 1,
+          .summary = "Search for the fewest faults that double-charge or lose an order",
+          .details =
+              "Adds faults to the scenario's own script. For each kind of violation that it\n"
+              "finds, it reports the smallest scenario that still shows the violation. Search\n"
+              "a small scenario such as `baseline` exhaustively, and a large one with --seeds.\n"
+              "Ctrl-C stops the search and prints what it has covered. The exit code is 0 if\n"
+              "no violation was found, 1 for violated and 3 for inconclusive.\n\n"
+              "  idemsim explore baseline --strategy redis-setnx --save found/\n"
+              "  idemsim explore baseline --strategy inbox --set charge=database --max-faults 2\n"
+              "  idemsim explore baseline --set workload.count=1000 --seeds 200\n",
+          .flags = {{"max-faults", "K", "Run every script of up to K added faults (default: 1)"},
+                    {"seeds", "N", "Run N random scripts instead"},
+                    faults_flag,
+                    max_duration_flag,
+                    {"save", "DIR", "Write each counterexample to this folder as a scenario file"},
+                    {"fail-fast", "", "Stop at the first violation"},
+                    time_limit_flag,
+                    strategy_flag,
+                    config_flag,
+                    profile_flag,
+                    binding_flag,
+                    dialect_flag,
+                    set_flag,
+                    seed_flag,
+                    out_flag,
+                    db_flag,
+                    shard_flag,
+                    jobs_flag,
+                    format_flag},
+          .execute = execute_explore};
 }
 
 }  // namespace idemsim::cli

@@ -5,10 +5,12 @@
 #include "reports/data/json.hpp"
 #include "reports/data/junit.hpp"
 #include "reports/data/tables.hpp"
+#include "reports/data/verify_json.hpp"
 #include "reports/html/diagram_export.hpp"
 #include "reports/html/pages.hpp"
 #include "reports/text/comparison_text.hpp"
 #include "reports/text/sweep_text.hpp"
+#include "reports/text/verify_text.hpp"
 
 namespace idemsim::reports {
 
@@ -58,6 +60,15 @@ std::span<const Format<SearchDocument>> formats_of() {
   static constexpr auto formats = std::to_array<Format<SearchDocument>>({
       {"text", [](const SearchDocument& search) { return search.text; }},
       {"json", [](const SearchDocument& search) { return search.json; }},
+  });
+  return formats;
+}
+
+template <>
+std::span<const Format<VerifyDocument>> formats_of() {
+  static constexpr auto formats = std::to_array<Format<VerifyDocument>>({
+      {"text", verify_text},
+      {"json", verify_json},
   });
   return formats;
 }

@@ -9,6 +9,7 @@
 
 #include "base/require.hpp"
 #include "reports/documents/documents.hpp"
+#include "reports/documents/verify_document.hpp"
 #include "studies/compare/comparison.hpp"
 #include "studies/sweep.hpp"
 
@@ -32,6 +33,8 @@ template <>
 std::span<const Format<RunDocument>> formats_of();
 template <>
 std::span<const Format<SearchDocument>> formats_of();
+template <>
+std::span<const Format<VerifyDocument>> formats_of();
 
 template <class Result>
 std::vector<std::string_view> format_names() {

@@ -1,0 +1,135 @@
+#include "studies/verify/verify.hpp"
+
+#include <algorithm>
+
+#include <boost/algorithm/string/predicate.hpp>
+#include <fmt/format.h>
+
+#include "base/text.hpp"
+#include "cli/campaign.hpp"
+#include "cli/monitor.hpp"
+#include "cli/output_file.hpp"
+#include "cli/search_options.hpp"
+#include "harness/spec/limits.hpp"
+#include "reports/story/command_line.hpp"
+#include "studies/verify/worlds.hpp"
+
+namespace idemsim::cli {
+namespace {
+
+harness::Value handler_from(const Invocation& call) {
+  const std::string& operand = call.operands.front();
+  if (boost::iends_with(operand, ".json") || boost::iends_with(operand, ".jsonc")) {
+    throw InputError(fmt::format(
+        "{}: verify takes a handler in a .lua file or a strategy's name, and chooses the scenarios "
+        "itself; to search a scenario file, use `idemsim explore {}`",
+        operand, reports::path_word(operand)));
+  }
+  return studies::strategy_to_verify(harness::flag_value(operand, "verify"));
+}
+
+std::vector<std::string> flags_that_affect_the_result(const Invocation& call) {
+  std::vector<std::string> words;
+  for (const char* flag : {"config", "profile", "binding", "dialect", "set", "seed", "max-faults",
+                           "faults", "max-duration"}) {
+    for (const harness::Value& value : call.values(flag)) {
+      // A value such as -crash would be taken for a flag if it stood alone.
+      words.push_back(fmt::format("--{}{}{}", flag, value.text.starts_with('-') ? '=' : ' ',
+                                  shell_word(value.text)));
+    }
+  }
+  for (const char* flag : {"fail-fast", "no-fixes"}) {
+    if (call.has(flag)) words.push_back(fmt::format("--{}", flag));
+  }
+  return words;
+}
+
+studies::VerifyRequest verify_request_from(const Invocation& call) {
+  studies::VerifyRequest request{.strategy = handler_from(call),
+                                 .settings = call.overrides(),
+                                 .has_config = call.has("config"),
+                                 .flags = flags_that_affect_the_result(call),
+                                 .longest = duration_from(call, "max-duration"),
+                                 .fail_fast = call.has("fail-fast"),
+                                 .find_fixes = !call.has("no-fixes")};
+  for (const auto& config : call.configs())
+    request.settings = config.under(harness::ScenarioFile("{}", "verify"), request.settings);
+  if (const auto faults = call.value("faults")) request.faults = harness::read_faults(*faults);
+  if (const auto bound = call.value("max-faults")) {
+    request.max_faults = static_cast<std::uint32_t>(
+        harness::read_integer(*bound, 0, harness::limits::search_faults));
+  }
+  return request;
+}
+
+// Every world has the same settings, so one world gives all of their warnings.
+std::vector<std::string> warnings_about(const studies::VerifyRequest& request) {
+  const studies::VerifyWorld world = studies::load_world(request, "one-order");
+  std::vector<std::string> warnings;
+  world.file.read(world.overrides, warnings);
+  return warnings;
+}
+
+Exit execute_verify(const Invocation& call) {
+  const Output output(call, reports::format_names<reports::VerifyDocument>());
+  const unsigned jobs = call.jobs();
+  const std::optional<Duration> time_limit = duration_from(call, "time-limit");
+  const studies::VerifyRequest request = verify_request_from(call);
+  call.warn(warnings_about(request));
+  const auto folder = call.value("save");
+  if (folder) prepare_folder(folder->text);
+
+  studies::Verification done = [&] {
+    Monitor monitor(call.err, time_limit);
+    studies::VerifyControl control = monitor.verify_control(jobs);
+    return studies::verify(request, control);
+  }();
+
+  std::vector<std::string> paths;
+  for (const studies::VerifyFinding& finding : done.findings) {
+    if (folder) paths.push_back(save_counterexample(folder->text, finding.counterexample));
+  }
+  const reports::VerifyDocument document =
+      reports::document_of(request, std::move(done), paths, /*with_diagrams=*/false);
+  output.write(document);
+  return exit_for(document.result.verdict);
+}
+
+}  // namespace
+
+Command verify_command() {
+  return {
+      .name = "verify",
+      .operands = "HANDLER",
+      .least_operands = 1,
+      .most_operands = 1,
+      .summary = "Find out whether a handler can double-charge, lose an order or stall",
+      .details =
+          "HANDLER is a .lua file, a built-in strategy, or one of the handlers that pass:\n"
+          "safe-gateway-charge and safe-database-charge. verify chooses the orders, the\n"
+          "consumers and the faults itself. Each finding has a cause, a small scenario that\n"
+          "shows it and, if one was found, a fix. Ctrl-C stops the search and prints what\n"
+          "it has found. The exit code is 0 for safe, 1 for violated and 3 for inconclusive.\n\n"
+          "  idemsim verify mine.lua --save found/\n"
+          "  idemsim verify mine.lua --config application.yml --out report.html\n"
+          "  idemsim verify inbox --set charge=database\n",
+      .flags = {config_flag,
+                profile_flag,
+                binding_flag,
+                dialect_flag,
+                set_flag,
+                {"seed", "N", "Use this seed for the latencies in every world"},
+                {"save", "DIR", "Write each finding to this folder as a scenario file"},
+                {"max-faults", "K", "Try up to K faults in one run (default: 1)"},
+                faults_flag,
+                max_duration_flag,
+                time_limit_flag,
+                {"fail-fast", "", "Stop at the first violation"},
+                {"no-fixes", "", "Do not search for a fix, which takes longer than the findings"},
+                out_flag,
+                jobs_flag,
+                format_flag},
+      .execute = execute_verify};
+}
+
+}  // namespace idemsim::cli

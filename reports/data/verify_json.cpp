@@ -1,0 +1,26 @@
+#include "reports/data/verify_json.hpp"
+
+namespace idemsim::reports {
+
+std::string verify_json(const VerifyDocument& document) {
+  const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
+  Json findings = Json::array();
+  for (const VerifyDocument::Finding& finding : document.findings) {
+    findings.push_back({{"violation", encode(finding.violation)},
+                        {"cause", encode(finding.cause)},
+                        {"summary", finding.summary},
+                        {"line", finding.line == 0 ? Json() : Json(finding.line)},
+                        {"world", finding.world},
+                        {"faults", finding.faults},
+                        {"path", or_null(finding.path)},
+                        {"command", or_null(finding.command)},
+                        {"scenario", Json::parse(finding.scenario)},
+                        {"fix", encode(finding.fix)}});
+  }
+  Json json = encode(document.result);
+  json["command"] = document.command;
+  json["findings"] = findings;
+  return finished(json);
+}
+
+}  // namespace idemsim::reports

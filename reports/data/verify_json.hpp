@@ -1,0 +1,56 @@
+// The result of `verify`, for other programs. docs/results.md lists the fields.
+#pragma once
+
+#include <string>
+
+#include "reports/data/json_codec.hpp"
+#include "reports/documents/verify_document.hpp"
+
+namespace idemsim::reports {
+
+std::string verify_json(const VerifyDocument& document);
+
+template <>
+struct Fields<studies::Fix> {
+  static void list(auto& field, auto& fix) {
+    field("description", fix.description);
+    field("handler", fix.handler);
+    field("settings", fix.settings);
+    field("command", fix.command);
+  }
+};
+
+template <>
+struct Fields<studies::SearchedWorld> {
+  static void list(auto& field, auto& world) {
+    field("name", world.name);
+    field("description", world.description);
+    field("runs", world.runs);
+  }
+};
+
+/// All but the findings.
+template <>
+struct Fields<studies::Verification> {
+  static void list(auto& field, auto& result) {
+    field.constant("format", result_format);
+    field("handler", result.handler);
+    field("charge", result.charge);
+    field("verdict", result.verdict);
+    field("summary", result.summary);
+    field("violations", result.violations);
+    field("complete", result.complete);
+    field("not_covered", result.not_covered);
+    field("assumptions", result.assumptions);
+    field("depends_on", result.depends_on);
+    field("default_policy_loses_an_order", result.default_policy_loses_an_order);
+    field("parked_by", result.parked_by);
+    field("unreached_lines", result.unreached_lines);
+    field("worlds", result.worlds);
+    field("runs", result.runs);
+    field("is_one_shard", result.is_one_shard);
+    field("interrupted", result.interrupted);
+  }
+};
+
+}  // namespace idemsim::reports

@@ -1,0 +1,59 @@
+#include "reports/documents/verify_document.hpp"
+
+#include <algorithm>
+#include <sstream>
+#include <utility>
+
+#include <boost/algorithm/string/trim.hpp>
+
+#include "reports/story/command_line.hpp"
+#include "studies/verify/verify.hpp"
+
+namespace idemsim::reports {
+namespace {
+
+std::string line_of_handler(const harness::Value& strategy, int number) {
+  const auto lua = std::ranges::find(strategy.items, "lua", &harness::Value::key);
+  if (lua == strategy.items.end()) return "";
+  std::istringstream source(lua->text);
+  std::string line;
+  for (int read = 0; read < number; ++read) {
+    if (!std::getline(source, line)) return "";
+  }
+  std::ranges::replace(line, '\t', ' ');
+  return boost::trim_copy(line);
+}
+
+}  // namespace
+
+VerifyDocument document_of(const studies::VerifyRequest& request, studies::Verification done,
+                           const std::vector<std::string>& paths, bool with_diagrams) {
+  VerifyDocument document{.command = studies::verify_command(request)};
+  harness::SimulatedExecutor executor;
+  for (const studies::VerifyFinding& found : std::exchange(done.findings, {})) {
+    const studies::Counterexample& example = found.counterexample;
+    VerifyDocument::Finding finding{.violation = found.violation,
+                                    .cause = found.cause,
+                                    .summary = found.summary,
+                                    .line = found.line,
+                                    .code = line_of_handler(request.strategy, found.line),
+                                    .world = found.world,
+                                    .faults = example.faults,
+                                    .scenario = example.text,
+                                    .timeline = boost::trim_copy(studies::timeline_of(example)),
+                                    .fix = found.fix};
+    if (!paths.empty()) {
+      finding.path = paths.at(document.findings.size());
+      finding.command = run_command(finding.path, {});
+    }
+    if (with_diagrams) {
+      finding.diagram =
+          studies::diagram_of(executor, example.scenario, studies::focused_result(example));
+    }
+    document.findings.push_back(std::move(finding));
+  }
+  document.result = std::move(done);
+  return document;
+}
+
+}  // namespace idemsim::reports

@@ -1,0 +1,152 @@
+#include "reports/text/verify_text.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "base/require.hpp"
+#include "base/text.hpp"
+#include "harness/spec/names.hpp"
+
+namespace idemsim::reports {
+namespace {
+
+constexpr std::size_t most_stories = 3;
+constexpr std::size_t most_gaps = 3;
+
+// Turns "fail before charge" and "fail after charge" into "fail (at charge)".
+std::string parking_faults(const std::vector<std::string>& labels) {
+  std::map<std::string, std::vector<std::string>> calls_by_fault;
+  for (const std::string& label : labels) {
+    std::vector<std::string>& calls = calls_by_fault[label.substr(0, label.find(' '))];
+    const std::string call = label.substr(label.rfind(' ') + 1);
+    if (std::ranges::count(calls, call) == 0) calls.push_back(call);
+  }
+  std::vector<std::string> groups;
+  groups.reserve(calls_by_fault.size());
+  for (const auto& [fault, calls] : calls_by_fault) {
+    groups.push_back(calls.size() > 2 ? fmt::format("{} (at {} calls)", fault, calls.size())
+                                      : fmt::format("{} (at {})", fault, fmt::join(calls, " or ")));
+  }
+  return fmt::format("{}", fmt::join(groups, ", "));
+}
+
+std::string gaps_text(const std::vector<std::string>& gaps) {
+  if (gaps.empty()) return "";
+  std::string text = "\nNot covered:\n";
+  for (std::size_t place = 0; place < std::min(gaps.size(), most_gaps); ++place)
+    text += hanging("- ", gaps[place]);
+  if (gaps.size() > most_gaps)
+    text += fmt::format("- {} more, which --format json lists\n", gaps.size() - most_gaps);
+  return text;
+}
+
+std::string notes_text(const studies::Verification& result) {
+  std::string text;
+  for (const std::string& note : notes_on(result)) text += hanging("- ", note);
+  return text;
+}
+
+std::string safe_verification_text(const VerifyDocument& document) {
+  const studies::Verification& result = document.result;
+  std::string text = hanging("", result.summary);
+  text += hanging("- ", result.charge == ChargeKind::gateway
+                            ? "It assumes that the charge is a call to a payment gateway."
+                            : "It assumes that the charge is a write to the database.");
+  text += notes_text(result);
+  for (const VerifyDocument::Finding& limit : document.findings) {
+    if (!limit.command.empty()) text += "- Replay a limit: " + limit.command + "\n";
+  }
+  return text + fmt::format("--format md or --format json lists all {}.\n",
+                            counted(result.assumptions.size(), "assumption"));
+}
+
+std::string findings_text(const VerifyDocument& document) {
+  std::string text;
+  std::size_t number = 0;
+  std::size_t stories = 0;
+  for (const VerifyDocument::Finding& finding : document.findings) {
+    const std::string lead = fmt::format("{}. ", ++number);
+    const std::string indent(lead.size(), ' ');
+    text += "\n" + hanging(lead, finding_title(finding)) + hanging(indent, finding.summary);
+    if (!finding.code.empty())
+      text += hanging(fmt::format("{}  {} | ", indent, finding.line), finding.code);
+    if (!finding.command.empty()) text += indent + "Replay: " + finding.command + "\n";
+    if (!finding.is_limit() && ++stories <= most_stories) text += "\n" + finding.timeline + "\n";
+  }
+  return text;
+}
+
+std::string violated_verification_text(const VerifyDocument& document) {
+  std::string text = hanging("", document.result.summary) + findings_text(document) +
+                     gaps_text(document.result.not_covered);
+  if (!document.findings.empty() && document.findings.front().path.empty()) {
+    text += "\nTo replay a finding with `idemsim run`, save each as a scenario file:\n  " +
+            saving_command(document) + "\n";
+  }
+  if (const studies::Fix* fix = fix_in(document))
+    text += "\n" + hanging("Fix: ", fix->description) + "  " + fix->command + "\n";
+  return text;
+}
+
+}  // namespace
+
+std::string finding_title(const VerifyDocument::Finding& finding) {
+  const std::string_view violation = harness::name_of(finding.violation);
+  switch (finding.cause) {
+    case studies::Cause::handler:
+      return fmt::format("{}, caused by the handler", violation);
+    case studies::Cause::settings:
+      return fmt::format("{}, caused by the settings", violation);
+    case studies::Cause::limit:
+      return fmt::format("{}, a limit of what the gateway and Kafka remember", violation);
+  }
+  unknown_enumerator();
+}
+
+const studies::Fix* fix_in(const VerifyDocument& document) {
+  for (const VerifyDocument::Finding& finding : document.findings) {
+    if (finding.fix) return &*finding.fix;
+  }
+  return nullptr;
+}
+
+std::vector<std::string> notes_on(const studies::Verification& result) {
+  std::vector<std::string> notes;
+  if (!result.parked_by.empty()) {
+    notes.push_back(fmt::format("These faults get an order parked or dead-lettered: {}.",
+                                parking_faults(result.parked_by)));
+  }
+  if (result.default_policy_loses_an_order) {
+    notes.emplace_back(*result.default_policy_loses_an_order
+                           ? "It assumes that a failed record is retried without limit. Spring's "
+                             "default error handler, which skips it, would lose an order."
+                           : "Spring's default error handler would lose no order either.");
+  }
+  if (!result.unreached_lines.empty()) {
+    notes.push_back(fmt::format("No run reached {} {} of the handler.",
+                                result.unreached_lines.size() == 1 ? "line" : "lines",
+                                fmt::join(result.unreached_lines, ", ")));
+  }
+  return notes;
+}
+
+std::string saving_command(const VerifyDocument& document) {
+  return document.command + " --save found/";
+}
+
+std::string verify_text(const VerifyDocument& document) {
+  switch (document.result.verdict) {
+    case Verdict::safe:
+      return safe_verification_text(document);
+    case Verdict::inconclusive:
+      return hanging("", document.result.summary) + gaps_text(document.result.not_covered);
+    case Verdict::violated:
+      return violated_verification_text(document);
+  }
+  unknown_enumerator();
+}
+
+}  // namespace idemsim::reports
