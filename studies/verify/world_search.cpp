@@ -20,10 +20,10 @@ void add_lines(std::vector<bool>& lines, const std::vector<bool>& more) {
 
 // Such as "fail before charge" or "outage:redis after fetch".
 std::string label_of_fault(const harness::Step& step) {
-  const bool names_a_service = info_of(step.action).takes(harness::StepKey::service);
-  const harness::FaultKind kind{step.action,
-                                names_a_service ? std::optional(step.service) : std::nullopt};
-  return fmt::format("{} {} {}", kind.name(), harness::name_of(step.when->phase),
+  std::string fault(harness::name_of(step.action));
+  if (info_of(step.action).takes(harness::StepKey::service))
+    fault.append(":").append(harness::name_of(step.service));
+  return fmt::format("{} {} {}", fault, harness::name_of(step.when->phase),
                      harness::name_of(step.when->operation));
 }
 
