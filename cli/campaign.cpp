@@ -26,6 +26,12 @@ harness::CampaignJournal<harness::SearchUnit> search_journal(harness::Campaign& 
   return {campaign, harness::encode, read_unit<harness::SearchUnit, harness::decode_search_unit>};
 }
 
+harness::CampaignJournal<studies::VerifyUnit> verify_journal(harness::Campaign& campaign) {
+  using studies::VerifyUnit;
+  return {campaign, reports::to_stored<VerifyUnit>,
+          read_unit<VerifyUnit, reports::from_stored<VerifyUnit>>};
+}
+
 void report_finished_shard(const Invocation& call, const Output& output,
                            const harness::Shard& shard) {
   if (output.format() == "json") {

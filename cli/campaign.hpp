@@ -7,7 +7,7 @@
 #include "cli/output.hpp"
 #include "harness/campaign/campaign.hpp"
 #include "harness/search/search_unit.hpp"
-#include "reports/data/stored.hpp"
+#include "reports/data/stored_verify.hpp"
 
 namespace idemsim::cli {
 
@@ -31,6 +31,7 @@ harness::Campaign open_campaign(const Invocation& call, MakePlan make_plan) {
 
 harness::CampaignJournal<studies::TrialUnit> trial_journal(harness::Campaign& campaign);
 harness::CampaignJournal<harness::SearchUnit> search_journal(harness::Campaign& campaign);
+harness::CampaignJournal<studies::VerifyUnit> verify_journal(harness::Campaign& campaign);
 
 template <class Result>
 void save_result(harness::Campaign& campaign, const Result& result) {

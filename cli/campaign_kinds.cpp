@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "cli/campaign.hpp"
+#include "studies/verify/verify.hpp"
 
 namespace idemsim::cli {
 namespace {
@@ -42,6 +43,19 @@ Exit merge_search(const std::string& plan, harness::Campaign& campaign, unsigned
   return exit_for(exploration.verdict);
 }
 
+// As for a search. The findings are then shrunk, and a fix is looked for.
+Exit merge_verification(const std::string& plan, harness::Campaign& campaign, unsigned jobs,
+                        const Output& output) {
+  const studies::VerifyRequest request = reports::verify_request_from(plan);
+  auto journal = verify_journal(campaign);
+  const reports::VerifyDocument document =
+      reports::document_of(request, studies::verify(request, {.jobs = jobs, .journal = &journal}),
+                           {}, campaign.has_store() || output.format() == "html");
+  if (campaign.has_store()) campaign.save_result(reports::stored_verification(document));
+  output.write(document);
+  return exit_for(document.result.verdict);
+}
+
 template <class Result>
 CampaignKind kind_with_result(std::string_view name, decltype(CampaignKind::merge) merge) {
   return {.name = name,
@@ -57,6 +71,7 @@ const CampaignKind& campaign_kind(std::string_view name, const std::string& stor
       kind_with_result<reports::RunDocument>("run", nullptr),
       kind_with_result<reports::RunDocument>("explain", nullptr),
       kind_with_result<reports::SearchDocument>("explore", merge_search),
+      kind_with_result<reports::VerifyDocument>("verify", merge_verification),
       kind_with_result<studies::Comparison>("compare", merge_study<studies::Comparison>),
       kind_with_result<studies::Sweep>("sweep", merge_study<studies::Sweep>),
   };

@@ -16,12 +16,14 @@ std::optional<Duration> duration_from(const Invocation& call, std::string_view f
   return harness::read_duration(*given, std::chrono::milliseconds(1));
 }
 
-std::string save_counterexample(const std::string& folder, const studies::Counterexample& found) {
+std::string save_counterexample(const std::string& folder, const studies::Counterexample& found,
+                                std::string_view prefix) {
   std::string stem = found.scenario.name;
   for (char& letter : stem) {
     if (letter == '/' || letter == '\\' || static_cast<unsigned char>(letter) < ' ') letter = '-';
   }
   stem.erase(0, stem.find_first_not_of(".-"));
+  stem.insert(0, prefix);
   for (int number = 1;; ++number) {
     const std::string name = number == 1 ? stem + ".json" : fmt::format("{}-{}.json", stem, number);
     const std::filesystem::path path = std::filesystem::path(folder) / name;

@@ -23,6 +23,7 @@ std::optional<Duration> duration_from(const Invocation& call, std::string_view f
 
 /// Writes the scenario file to the folder, and returns its path. An existing file with other
 /// contents is never overwritten. The new file gets a number instead.
-std::string save_counterexample(const std::string& folder, const studies::Counterexample& found);
+std::string save_counterexample(const std::string& folder, const studies::Counterexample& found,
+                                std::string_view prefix = "");
 
 }  // namespace idemsim::cli

@@ -10,5 +10,5 @@ set_property(TARGET idemsim_reports PROPERTY SOURCES ${sources})
 
 idemsim_embed(idemsim_reports reports pages
   html/pages/frame.html html/pages/comparison.html html/pages/sweep.html html/pages/run.html html/pages/lessons.html
-  html/pages/drawing.css html/pages/style.css html/pages/story.js)
+  html/pages/verify.html html/pages/drawing.css html/pages/style.css html/pages/story.js)
 target_include_directories(idemsim_reports SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})

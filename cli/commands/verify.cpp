@@ -44,7 +44,7 @@ std::vector<std::string> flags_that_affect_the_result(const Invocation& call) {
   return words;
 }
 
-studies::VerifyRequest verify_request_from(const Invocation& call) {
+studies::VerifyRequest request_to_verify(const Invocation& call) {
   studies::VerifyRequest request{.strategy = handler_from(call),
                                  .settings = call.overrides(),
                                  .has_config = call.has("config"),
@@ -74,23 +74,35 @@ Exit execute_verify(const Invocation& call) {
   const Output output(call, reports::format_names<reports::VerifyDocument>());
   const unsigned jobs = call.jobs();
   const std::optional<Duration> time_limit = duration_from(call, "time-limit");
-  const studies::VerifyRequest request = verify_request_from(call);
+  const studies::VerifyRequest request = request_to_verify(call);
   call.warn(warnings_about(request));
   const auto folder = call.value("save");
   if (folder) prepare_folder(folder->text);
 
+  harness::Campaign campaign = open_campaign(call, [&] { return reports::plan_of(request); });
+  auto journal = verify_journal(campaign);
+  bool was_stopped = false;
   studies::Verification done = [&] {
     Monitor monitor(call.err, time_limit);
     studies::VerifyControl control = monitor.verify_control(jobs);
-    return studies::verify(request, control);
+    if (call.has("db") || call.has("shard")) control.journal = &journal;
+    studies::Verification result = studies::verify(request, control);
+    was_stopped = control.interrupted();
+    return result;
   }();
+  campaign.end_shard(!done.interrupted);
 
   std::vector<std::string> paths;
   for (const studies::VerifyFinding& finding : done.findings) {
-    if (folder) paths.push_back(save_counterexample(folder->text, finding.counterexample));
+    // The name tells a limit from the findings that a repaired handler must pass.
+    const std::string_view prefix = finding.cause == studies::Cause::limit ? "limit-" : "";
+    if (folder) paths.push_back(save_counterexample(folder->text, finding.counterexample, prefix));
   }
-  const reports::VerifyDocument document =
-      reports::document_of(request, std::move(done), paths, /*with_diagrams=*/false);
+  const reports::VerifyDocument document = reports::document_of(
+      request, std::move(done), paths, campaign.has_store() || output.format() == "html");
+  // Shrinking and the search for a fix can be cut short too, after the main search has finished.
+  if (campaign.has_store() && campaign.shard().count == 1 && !was_stopped)
+    campaign.save_result(reports::stored_verification(document));
   output.write(document);
   return exit_for(document.result.verdict);
 }
@@ -109,7 +121,7 @@ Command verify_command() {
           "safe-gateway-charge and safe-database-charge. verify chooses the orders, the\n"
           "consumers and the faults itself. Each finding has a cause, a small scenario that\n"
           "shows it and, if one was found, a fix. Ctrl-C stops the search and prints what\n"
-          "it has found. The exit code is 0 for safe, 1 for violated and 3 for inconclusive.\n\n"
+          "it has found. The exit code is 0 if safe, 1 if violated and 3 if inconclusive.\n\n"
           "  idemsim verify mine.lua --save found/\n"
           "  idemsim verify mine.lua --config application.yml --out report.html\n"
           "  idemsim verify inbox --set charge=database\n",
@@ -127,8 +139,10 @@ Command verify_command() {
                 {"fail-fast", "", "Stop at the first violation"},
                 {"no-fixes", "", "Do not search for a fix, which takes longer than the findings"},
                 out_flag,
+                db_flag,
+                shard_flag,
                 jobs_flag,
-                format_flag},
+                {"format", "FORMAT", "text (the default), json, junit, md or html"}},
       .execute = execute_verify};
 }
 

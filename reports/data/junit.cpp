@@ -9,6 +9,7 @@
 #include "harness/spec/names.hpp"
 #include "reports/story/command_line.hpp"
 #include "reports/text/check_text.hpp"
+#include "reports/text/verify_text.hpp"
 
 namespace idemsim::reports {
 namespace {
@@ -16,10 +17,11 @@ namespace {
 struct Case {
   std::string suite;
   std::string name;
-  /// "failure", "skipped", or null for a pass.
+  /// "failure", "error", "skipped", or null for a pass.
   const char* trouble = nullptr;
   std::string message;
-  std::string command;
+  /// The command that replays the case, and anything else that explains it.
+  std::string details;
 };
 
 std::string junit_of(const std::vector<Case>& cases) {
@@ -48,8 +50,9 @@ std::string junit_of(const std::vector<Case>& cases) {
     if (each.trouble == nullptr) continue;
     pugi::xml_node trouble = test.append_child(each.trouble);
     trouble.append_attribute("message") = printable(each.message).c_str();
-    trouble.text() = each.command.c_str();
-    count(std::string_view(each.trouble) == "failure" ? "failures" : "skipped");
+    trouble.text() = each.details.c_str();
+    const std::string kind = each.trouble;
+    count(kind == "skipped" ? "skipped" : (kind + "s").c_str());
   }
   std::ostringstream text;
   document.save(text, "  ");
@@ -69,7 +72,7 @@ std::string comparison_junit(const studies::Comparison& comparison) {
                      .name = cell.label.strategy,
                      .trouble = verdict == Verdict::safe ? nullptr : trouble,
                      .message = cell.summary,
-                     .command = cell.command});
+                     .details = cell.command});
   }
   return junit_of(cases);
 }
@@ -82,7 +85,34 @@ std::string check_junit(std::span<const studies::Checked> checks) {
                      .name = fmt::format("{} (line {})", check.strategy, check.expectation.line),
                      .trouble = check.passed() ? nullptr : "failure",
                      .message = expected_and_got(check),
-                     .command = run_command(check.source, check.changes)});
+                     .details = run_command(check.source, check.changes)});
+  }
+  return junit_of(cases);
+}
+
+std::string verify_junit(const VerifyDocument& document) {
+  const studies::Verification& result = document.result;
+  std::vector<Case> cases;
+  if (result.verdict != Verdict::violated) {
+    std::string gaps;
+    for (const std::string& gap : result.not_covered) gaps += hanging("Not covered: ", gap);
+    cases.push_back({.suite = result.handler,
+                     .name = "no double charge, lost order or stall",
+                     .trouble = result.verdict == Verdict::safe ? nullptr : "error",
+                     .message = result.summary,
+                     .details = gaps + document.command});
+  }
+  std::size_t number = 0;
+  for (const VerifyDocument::Finding& finding : document.findings) {
+    std::string details = finding.timeline + "\n\n" +
+                          (finding.command.empty() ? saving_command(document) : finding.command);
+    if (finding.fix)
+      details += "\n\n" + hanging("Fix: ", finding.fix->description) + finding.fix->command;
+    cases.push_back({.suite = result.handler,
+                     .name = fmt::format("{}. {}", ++number, finding_title(finding)),
+                     .trouble = finding.is_limit() ? "skipped" : "failure",
+                     .message = finding.summary,
+                     .details = details});
   }
   return junit_of(cases);
 }

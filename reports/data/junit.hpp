@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 
+#include "reports/documents/verify_document.hpp"
 #include "studies/check.hpp"
 #include "studies/compare/comparison.hpp"
 
@@ -14,5 +15,9 @@ std::string check_junit(std::span<const studies::Checked> checks);
 
 /// A suite for each scenario and charge. A violation fails, and an inconclusive cell is skipped.
 std::string comparison_junit(const studies::Comparison& comparison);
+
+/// A case for each finding, which fails unless the finding is a limit. A safe handler also has a
+/// case that passes, and an inconclusive search has one that is an error.
+std::string verify_junit(const VerifyDocument& document);
 
 }  // namespace idemsim::reports

@@ -1,3 +1,4 @@
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/ranges.h>
 
 #include "base/text.hpp"
@@ -6,12 +7,14 @@
 #include "reports/text/figure_text.hpp"
 #include "reports/text/outcome_text.hpp"
 #include "reports/text/sweep_text.hpp"
+#include "reports/text/verify_text.hpp"
 
 namespace idemsim::reports {
 namespace {
 
 constexpr std::size_t most_bytes = 60'000;
 constexpr std::size_t failures_shown = 10;
+constexpr std::size_t timelines_shown = 3;
 
 std::string escaped(std::string_view text) {
   std::string safe;
@@ -40,6 +43,35 @@ std::string mark(const studies::Outcome& outcome) {
 
 // A command has no line breaks, so backticks in it cannot close the code block.
 std::string fenced(const std::string& command) { return "```sh\n" + command + "\n```\n"; }
+
+// Unlike a fenced block, an indented one cannot be closed by the text in it.
+std::string indented_block(const std::string& text) {
+  return "    " + boost::replace_all_copy(text, "\n", "\n    ") + "\n";
+}
+
+std::string bullets(const std::vector<std::string>& items) {
+  std::string text;
+  for (const std::string& item : items) text += "- " + escaped(item) + "\n";
+  return text;
+}
+
+std::string findings_markdown(const VerifyDocument& document) {
+  std::string text;
+  std::size_t number = 0;
+  std::size_t timelines = 0;
+  for (const VerifyDocument::Finding& finding : document.findings) {
+    text += fmt::format("\n### {}. {}\n\n{}\n", ++number, finding_title(finding),
+                        escaped(finding.summary));
+    if (!finding.code.empty())
+      text += "\n" + indented_block(fmt::format("{} | {}", finding.line, printable(finding.code)));
+    if (!finding.command.empty()) text += "\n" + fenced(finding.command);
+    if (!finding.is_limit() && ++timelines <= timelines_shown) {
+      text += fmt::format("\n<details><summary>Timeline</summary>\n\n{}\n</details>\n",
+                          indented_block(finding.timeline));
+    }
+  }
+  return text;
+}
 
 std::string fitted(std::string text, const std::string& ending) {
   if (text.size() <= most_bytes) return text + ending;
@@ -109,6 +141,18 @@ std::string sweep_markdown(const studies::Sweep& sweep) {
     text += row(cells);
   }
   return fitted(std::move(text), "\n" + caveat_of(sweep) + "\n");
+}
+
+std::string verify_markdown(const VerifyDocument& document) {
+  const studies::Verification& result = document.result;
+  std::string text = fmt::format("## Verification of {}\n\n{}\n\n{}", escaped(result.handler),
+                                 escaped(result.summary), fenced(document.command));
+  if (const auto notes = notes_on(result); !notes.empty()) text += "\n" + bullets(notes);
+  text += findings_markdown(document);
+  if (const studies::Fix* fix = fix_in(document))
+    text += fmt::format("\n### Fix\n\n{}\n\n{}", escaped(fix->description), fenced(fix->command));
+  if (!result.not_covered.empty()) text += "\n### Not covered\n\n" + bullets(result.not_covered);
+  return text + "\n### Assumptions\n\n" + bullets(result.assumptions);
 }
 
 }  // namespace idemsim::reports

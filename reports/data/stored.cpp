@@ -28,6 +28,21 @@ harness::Value restored_value(const Json& json, const std::shared_ptr<const std:
   return value;
 }
 
+Json stored_overrides(std::span<const harness::Override> overrides) {
+  Json json = Json::array();
+  for (const auto& [section, value] : overrides)
+    json.push_back(Json::array({section, stored_value(value)}));
+  return json;
+}
+
+std::vector<harness::Override> restored_overrides(
+    const Json& json, const std::shared_ptr<const std::string>& source) {
+  std::vector<harness::Override> overrides;
+  for (const Json& change : json)
+    overrides.push_back({change.at(0).get<std::string>(), restored_value(change.at(1), source)});
+  return overrides;
+}
+
 // Zero stands for no seeds, and for no limit on a fault's duration.
 Json stored_search_plan(const harness::SearchPlan& plan) {
   return {{"faults", plan.faults.to_string()},
@@ -65,9 +80,6 @@ std::string study_fingerprint(const std::string& heading, std::span<const studie
 }
 
 harness::CampaignPlan plan_of(const studies::SearchRequest& request) {
-  Json overrides = Json::array();
-  for (const auto& [section, value] : request.overrides)
-    overrides.push_back(Json::array({section, stored_value(value)}));
   const Json search = stored_search_plan(request.plan);
   return {.kind = "explore",
           .fingerprint = harness::fingerprint_of(
@@ -75,19 +87,46 @@ harness::CampaignPlan plan_of(const studies::SearchRequest& request) {
           .json = compact({{"kind", "explore"},
                            {"source", request.file.source()},
                            {"scenario", stored_value(request.file.root())},
-                           {"overrides", overrides},
+                           {"overrides", stored_overrides(request.overrides)},
                            {"search", search}})};
 }
 
 studies::SearchRequest search_request_from(const std::string& plan) {
   const Json json = Json::parse(plan);
   const auto source = std::make_shared<const std::string>(text_in(json, "source"));
-  studies::SearchRequest request{.file = {restored_value(json.at("scenario"), source), *source},
-                                 .plan = restored_search_plan(json.at("search"))};
-  for (const Json& change : json.at("overrides"))
-    request.overrides.push_back(
-        {change.at(0).get<std::string>(), restored_value(change.at(1), source)});
-  return request;
+  return {.file = {restored_value(json.at("scenario"), source), *source},
+          .overrides = restored_overrides(json.at("overrides"), source),
+          .plan = restored_search_plan(json.at("search"))};
+}
+
+harness::CampaignPlan plan_of(const studies::VerifyRequest& request) {
+  Json plan{{"kind", "verify"},
+            {"has_config", request.has_config},
+            {"faults", request.faults.to_string()},
+            {"max_faults", encode(request.max_faults)},
+            {"longest_ms", encode(request.longest)},
+            {"fail_fast", request.fail_fast},
+            {"find_fixes", request.find_fixes}};
+  const std::string fingerprint = harness::fingerprint_of(
+      plan.dump() + harness::contents_of({request.strategy, "verify"}, request.settings));
+  plan.update({{"strategy", stored_value(request.strategy)},
+               {"settings", stored_overrides(request.settings)},
+               {"flags", request.flags}});
+  return {.kind = "verify", .fingerprint = fingerprint, .json = compact(plan)};
+}
+
+studies::VerifyRequest verify_request_from(const std::string& plan) {
+  const Json json = Json::parse(plan);
+  const auto source = std::make_shared<const std::string>("verify");
+  return {.strategy = restored_value(json.at("strategy"), source),
+          .settings = restored_overrides(json.at("settings"), source),
+          .has_config = json.at("has_config").get<bool>(),
+          .flags = json.at("flags").get<std::vector<std::string>>(),
+          .faults = harness::FaultSet(text_in(json, "faults")),
+          .max_faults = decode<std::optional<std::uint32_t>>(json.at("max_faults")),
+          .longest = decode<std::optional<Duration>>(json.at("longest_ms")),
+          .fail_fast = json.at("fail_fast").get<bool>(),
+          .find_fixes = json.at("find_fixes").get<bool>()};
 }
 
 harness::CampaignPlan single_run_plan(const std::string& kind, const harness::ScenarioFile& file,

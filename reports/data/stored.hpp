@@ -8,6 +8,7 @@
 #include "harness/campaign/store.hpp"
 #include "reports/data/result_fields.hpp"
 #include "studies/explore.hpp"
+#include "studies/verify/verification.hpp"
 
 namespace idemsim::reports {
 
@@ -80,6 +81,9 @@ harness::CampaignPlan plan_of(const studies::Study<Result>& study) {
 
 harness::CampaignPlan plan_of(const studies::SearchRequest& request);
 studies::SearchRequest search_request_from(const std::string& plan);
+
+harness::CampaignPlan plan_of(const studies::VerifyRequest& request);
+studies::VerifyRequest verify_request_from(const std::string& plan);
 
 /// `kind` is "run" or "explain". Such a campaign has one work unit, which is a `LabelledRuns`.
 harness::CampaignPlan single_run_plan(const std::string& kind, const harness::ScenarioFile& file,

@@ -69,6 +69,10 @@ std::span<const Format<VerifyDocument>> formats_of() {
   static constexpr auto formats = std::to_array<Format<VerifyDocument>>({
       {"text", verify_text},
       {"json", verify_json},
+      {"junit", verify_junit},
+      {"md", verify_markdown},
+      {"markdown", verify_markdown},
+      {"html", verify_page},
   });
   return formats;
 }

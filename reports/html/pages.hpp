@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "reports/documents/verify_document.hpp"
 #include "studies/compare/comparison.hpp"
 #include "studies/story.hpp"
 #include "studies/sweep.hpp"
@@ -15,6 +16,8 @@ std::string sweep_page(const studies::Sweep& sweep);
 /// `text` is the report that a terminal would show.
 std::string run_page(const std::string& title, const studies::Story& story,
                      const std::string& text);
+/// The document must have its diagrams.
+std::string verify_page(const VerifyDocument& document);
 /// Runs every experiment of every lesson.
 std::string lessons_page();
 
