@@ -56,12 +56,19 @@ Exit merge_verification(const std::string& plan, harness::Campaign& campaign, un
   return exit_for(document.result.verdict);
 }
 
+template <auto RequestFrom>
+harness::CampaignPlan plan_for_this_build(const std::string& plan) {
+  return reports::plan_of(RequestFrom(plan));
+}
+
 template <class Result>
-CampaignKind kind_with_result(std::string_view name, decltype(CampaignKind::merge) merge) {
+CampaignKind kind_with_result(std::string_view name, decltype(CampaignKind::merge) merge,
+                              decltype(CampaignKind::plan_again) plan_again = nullptr) {
   return {.name = name,
           .formats = reports::format_names<Result>(),
           .report = write_stored<Result>,
-          .merge = merge};
+          .merge = merge,
+          .plan_again = plan_again};
 }
 
 }  // namespace
@@ -70,8 +77,10 @@ const CampaignKind& campaign_kind(std::string_view name, const std::string& stor
   static const std::vector<CampaignKind> kinds{
       kind_with_result<reports::RunDocument>("run", nullptr),
       kind_with_result<reports::RunDocument>("explain", nullptr),
-      kind_with_result<reports::SearchDocument>("explore", merge_search),
-      kind_with_result<reports::VerifyDocument>("verify", merge_verification),
+      kind_with_result<reports::SearchDocument>("explore", merge_search,
+                                                plan_for_this_build<reports::search_request_from>),
+      kind_with_result<reports::VerifyDocument>("verify", merge_verification,
+                                                plan_for_this_build<reports::verify_request_from>),
       kind_with_result<studies::Comparison>("compare", merge_study<studies::Comparison>),
       kind_with_result<studies::Sweep>("sweep", merge_study<studies::Sweep>),
   };
@@ -79,6 +88,11 @@ const CampaignKind& campaign_kind(std::string_view name, const std::string& stor
   if (found != kinds.end()) return *found;
   throw InputError(fmt::format(
       "{}: this store holds the results of `{}`, which needs a newer idemsim", store, name));
+}
+
+std::string written_by_another_build(const std::string& store, const harness::CampaignPlan& plan) {
+  return fmt::format("{} was written by another build of idemsim ({}; this is {})", store,
+                     plan.build, harness::program_build());
 }
 
 }  // namespace idemsim::cli

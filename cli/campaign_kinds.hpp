@@ -21,9 +21,15 @@ struct CampaignKind {
   /// command has no --shard.
   Exit (*merge)(const std::string& plan, harness::Campaign& campaign, unsigned jobs,
                 const Output& output);
+  /// Set if `merge` simulates as well. Such a merge cannot use the work units of another build, so
+  /// it starts again from the plan that this returns, which is the stored plan for this build.
+  harness::CampaignPlan (*plan_again)(const std::string& plan);
 };
 
 /// Throws an InputError, which names `store`, for a kind that this version does not know.
 const CampaignKind& campaign_kind(std::string_view name, const std::string& store);
+
+/// Such as "a.db was written by another build of idemsim (0.1.0; this is 0.1.0+5f2c9a41d07b3e68)".
+std::string written_by_another_build(const std::string& store, const harness::CampaignPlan& plan);
 
 }  // namespace idemsim::cli

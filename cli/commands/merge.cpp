@@ -22,6 +22,21 @@ void report_missing_shards(const Invocation& call, const Output& output,
   call.out << reports::missing_shards_json(missing);
 }
 
+// No result may rest on the runs of two builds.
+void keep_builds_apart(const Invocation& call, const CampaignKind& kind,
+                       harness::ShardStores& stores) {
+  if (stores.plan.build == harness::program_build()) return;
+  const std::string fact = written_by_another_build(call.operands.front(), stores.plan);
+  if (kind.plan_again == nullptr) {
+    call.warn(
+        {fact + ". The report shows that build's results; run the shards again for this build's"});
+    return;
+  }
+  call.warn({fact + ". Its runs are not used, so the whole search is run again by this build"});
+  stores.plan = kind.plan_again(stores.plan.json);
+  stores.units.clear();
+}
+
 Exit merge_stores(const Invocation& call) {
   harness::ShardStores stores = harness::read_shard_stores(call.operands);
   const std::string& first_path = call.operands.front();
@@ -30,6 +45,7 @@ Exit merge_stores(const Invocation& call) {
     throw InputError(first_path +
                      ": this store holds one run, which has no shards; try `idemsim report`");
   const Output output(call, kind.formats);
+  keep_builds_apart(call, kind, stores);
   harness::Campaign campaign = open_campaign(call, [&stores] { return stores.plan; });
   const std::vector<std::string> missing =
       harness::missing_among(campaign.merge(std::move(stores.units), std::move(stores.shards)));

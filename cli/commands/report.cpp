@@ -23,6 +23,10 @@ Exit execute_report(const Invocation& call) {
   }
   const CampaignKind& kind = campaign_kind(campaign.plan.kind, path);
   const Output output(call, kind.formats);
+  if (campaign.plan.build != harness::program_build()) {
+    call.warn({written_by_another_build(path, campaign.plan) +
+               ". The report shows that build's results; run the command again for this build's"});
+  }
   reports::reading_store(path + ": this store", [&] { kind.report(*result, output); });
   return Exit::ok;
 }

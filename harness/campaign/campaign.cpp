@@ -67,10 +67,17 @@ ShardStores read_shard_stores(const std::vector<std::string>& paths) {
   for (const std::string& path : paths) {
     Store store(path, Store::Open::existing);
     const StoredCampaign campaign = store.campaign();
-    if (campaign.version != program_version()) {
-      throw InputError(
-          fmt::format("{}: idemsim {} wrote this store, and only that version can merge it", path,
-                      campaign.version));
+    const std::string& build = campaign.plan.build;
+    if (const std::string version = build.substr(0, build.find('+'));
+        version != program_version()) {
+      throw InputError(fmt::format(
+          "{}: idemsim {} wrote this store, and only that version can merge it", path, version));
+    }
+    if (&path != &paths.front() && build != all.plan.build) {
+      throw InputError(fmt::format(
+          "{}: build {} of idemsim wrote this store, but build {} wrote {}; run every shard with "
+          "the same build",
+          path, build, all.plan.build, paths.front()));
     }
     if (&path != &paths.front() && campaign.plan.fingerprint != all.plan.fingerprint) {
       throw InputError(

@@ -88,7 +88,7 @@ struct ShardStores {
 };
 
 /// Reads the latest campaign of each store. Throws an InputError unless they are all the same
-/// campaign, from this version of idemsim.
+/// campaign, from one build of this version of idemsim.
 ShardStores read_shard_stores(const std::vector<std::string>& paths);
 
 }  // namespace idemsim::harness

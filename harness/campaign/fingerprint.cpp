@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include "harness/campaign/build_id.hpp"
 #include "sim/hash.hpp"
 
 namespace idemsim::harness {
 
 std::string_view program_version() { return IDEMSIM_VERSION; }
+
+std::string program_build() { return fmt::format("{}+{}", program_version(), build_id()); }
 
 std::string contents_of(const ScenarioFile& file, std::span<const Override> overrides) {
   std::string text = to_json(file.root());
@@ -16,7 +19,7 @@ std::string contents_of(const ScenarioFile& file, std::span<const Override> over
 }
 
 std::string fingerprint_of(std::string_view contents) {
-  return fmt::format("{:016x}", sim::hash_text(fmt::format("{} {}", program_version(), contents)));
+  return fmt::format("{:016x}", sim::hash_text(fmt::format("{} {}", program_build(), contents)));
 }
 
 }  // namespace idemsim::harness

@@ -7,7 +7,6 @@
 #include <sqlite3.h>
 
 #include "base/input_error.hpp"
-#include "harness/campaign/fingerprint.hpp"
 
 namespace idemsim::harness {
 namespace {
@@ -117,8 +116,7 @@ StoredCampaign Store::campaign(std::optional<std::int64_t> id) {
               : "this store holds no campaign");
   const Row& row = rows[0];
   return {.id = std::stoll(row[0]),
-          .version = row[1],
-          .plan = {.kind = row[2], .fingerprint = row[3], .json = row[4]}};
+          .plan = {.kind = row[2], .fingerprint = row[3], .json = row[4], .build = row[1]}};
 }
 
 Store::Units Store::units(std::int64_t campaign) {
@@ -152,7 +150,7 @@ std::int64_t Store::begin(const CampaignPlan& plan) {
       run("INSERT INTO campaigns (kind, fingerprint, version, plan, turn)"
           " VALUES (?, ?, ?, ?, (SELECT coalesce(max(turn), 0) + 1 FROM campaigns))"
           " ON CONFLICT (fingerprint) DO UPDATE SET turn = excluded.turn RETURNING id",
-          {plan.kind, plan.fingerprint, std::string(program_version()), plan.json})[0][0]);
+          {plan.kind, plan.fingerprint, plan.build, plan.json})[0][0]);
 }
 
 void Store::add_units(const std::string& campaign, const Units& units, RunsInUnit runs_in) {

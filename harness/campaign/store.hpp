@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "base/input_error.hpp"
+#include "harness/campaign/fingerprint.hpp"
 #include "harness/campaign/shard.hpp"
 
 struct sqlite3;
@@ -24,12 +25,12 @@ struct CampaignPlan {
   std::string fingerprint;
   /// What `idemsim merge` needs, besides the work units, to make the result.
   std::string json;
+  /// The build of idemsim that plays the work units. The first stores have only a version here.
+  std::string build = program_build();
 };
 
 struct StoredCampaign {
   std::int64_t id = 0;
-  /// The version of idemsim that began it.
-  std::string version;
   CampaignPlan plan;
 };
 
