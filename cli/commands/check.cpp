@@ -10,6 +10,26 @@
 namespace idemsim::cli {
 namespace {
 
+// The file with one expectation, that the run is safe, in place of its own.
+harness::ScenarioFile expecting_safe(const harness::ScenarioFile& file) {
+  harness::Value root = file.root();
+  harness::Value expect =
+      harness::ScenarioFile(R"({"expect": [{"verdict": "safe"}]})", file.source()).root().items[0];
+  // Reports know by the missing line that the expectation is the flag's.
+  expect.items[0].place.line = 0;
+  std::erase_if(root.items, [](const harness::Value& item) { return item.key == "expect"; });
+  root.items.push_back(std::move(expect));
+  return {std::move(root), file.source()};
+}
+
+std::vector<harness::ScenarioFile> files_to_check(const Invocation& call) {
+  const auto expected = call.value("expect");
+  if (expected) harness::read_choice(*expected, "expectation", harness::spellings("safe"));
+  std::vector<harness::ScenarioFile> files = harness::ScenarioFile::load_all(call.operands);
+  if (expected) std::ranges::transform(files, files.begin(), expecting_safe);
+  return files;
+}
+
 Exit execute_check(const Invocation& call) {
   const std::string_view format = call.format(harness::spellings("text", "json", "junit"));
   const auto configs = call.configs();
@@ -18,13 +38,17 @@ Exit execute_check(const Invocation& call) {
                                 .overrides = call.overrides(),
                                 .jobs = call.jobs()};
   std::vector<std::string> warnings;
-  const auto checks =
-      studies::check(harness::ScenarioFile::load_all(call.operands), plan, warnings);
+  const auto checks = studies::check(files_to_check(call), plan, warnings);
   call.warn(warnings);
   if (format == "junit") {
     call.out << reports::check_junit(checks);
   } else {
     call.out << (format == "json" ? reports::check_json(checks) : reports::check_text(checks));
+  }
+  if (call.has("expect")) {
+    Verdict worst = Verdict::safe;
+    for (const studies::Checked& each : checks) worst = std::max(worst, each.result.verdict);
+    return exit_for(worst);
   }
   return std::ranges::all_of(checks, &studies::Checked::passed) ? Exit::ok : Exit::violated;
 }
@@ -32,29 +56,36 @@ Exit execute_check(const Invocation& call) {
 }  // namespace
 
 Command check_command() {
-  return {.name = "check",
-          .operands = "PATH...",
-          .least_operands = 1,
-          .most_operands = SIZE_MAX,
-          .summary = "Run every \"expect\" entry of scenario files, as a regression test",
-          .details =
-              "A PATH is a file, a folder of .json and .jsonc files, or a built-in name. The\n"
-              "exit code is 0 if every result is as expected, and 1 if any is not. A file that\n"
-              "expects nothing is an error.\n\n"
-              "  idemsim check scenarios/\n"
-              "  idemsim check crash-after-charge --seed 7\n",
-          .flags = {{"strategy", "NAME",
-                     "Run only the entries about this strategy or FILE.lua. If a file has none, "
-                     "run this strategy in place of the file's own"},
-                    config_flag,
-                    profile_flag,
-                    binding_flag,
-                    dialect_flag,
-                    set_flag,
-                    seed_flag,
-                    jobs_flag,
-                    {"format", "FORMAT", "text (the default), json or junit"}},
-          .execute = execute_check};
+  return {
+      .name = "check",
+      .operands = "PATH...",
+      .least_operands = 1,
+      .most_operands = SIZE_MAX,
+      .summary = "Run every \"expect\" entry of scenario files, as a regression test",
+      .details =
+          "A PATH is a file, a folder of .json and .jsonc files, or a built-in name. The\n"
+          "exit code is 0 if every result is as expected, and 1 if any is not. A file that\n"
+          "expects nothing is an error.\n\n"
+          "With --expect safe, a saved counterexample guards its repair. The exit code is 1\n"
+          "if a run is violated, and otherwise 3 if one is inconclusive, as it is when the\n"
+          "handler no longer makes the call that a fault waits for.\n\n"
+          "  idemsim check found/ --strategy mine.lua --expect safe\n"
+          "  idemsim check scenarios/\n"
+          "  idemsim check crash-after-charge --seed 7\n",
+      .flags = {{"strategy", "NAME",
+                 "Run only the entries about this strategy or FILE.lua. If a file has none, "
+                 "run this strategy in place of the file's own"},
+                {"expect", "safe",
+                 "Run each file once and expect no violation, whatever its own \"expect\" says"},
+                config_flag,
+                profile_flag,
+                binding_flag,
+                dialect_flag,
+                set_flag,
+                seed_flag,
+                jobs_flag,
+                {"format", "FORMAT", "text (the default), json or junit"}},
+      .execute = execute_check};
 }
 
 }  // namespace idemsim::cli

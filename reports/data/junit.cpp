@@ -81,11 +81,14 @@ std::string check_junit(std::span<const studies::Checked> checks) {
   std::vector<Case> cases;
   cases.reserve(checks.size());
   for (const studies::Checked& check : checks) {
-    cases.push_back({.suite = check.source,
-                     .name = fmt::format("{} (line {})", check.strategy, check.expectation.line),
-                     .trouble = check.passed() ? nullptr : "failure",
-                     .message = expected_and_got(check),
-                     .details = run_command(check.source, check.changes)});
+    cases.push_back(
+        {.suite = check.source,
+         .name = check.expectation.line == 0
+                     ? check.strategy
+                     : fmt::format("{} (line {})", check.strategy, check.expectation.line),
+         .trouble = check.passed() ? nullptr : "failure",
+         .message = expected_and_got(check),
+         .details = run_command(check.source, check.changes)});
   }
   return junit_of(cases);
 }

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "base/require.hpp"
 #include "base/text.hpp"
 #include "harness/spec/names.hpp"
 #include "reports/story/command_line.hpp"
@@ -17,6 +18,23 @@ using studies::Checked;
 std::string outcome(harness::Verdict verdict, const std::vector<harness::Violation>& violations) {
   if (violations.empty()) return std::string(name_of(verdict));
   return fmt::format("{}", fmt::join(harness::names_of(violations), " and "));
+}
+
+std::string_view doubt_text(harness::Doubt doubt) {
+  switch (doubt) {
+    case harness::Doubt::cut_short:
+      return "the run reached its limit of simulated events; raise max_events";
+    case harness::Doubt::step_unfired:
+      return "a step of the script never fired, so the file no longer tests this handler. If the "
+             "handler no longer makes the call that the step waits for, run `idemsim verify` and "
+             "then replace or delete the file";
+    case harness::Doubt::no_valid_order:
+      return "no valid order reached the topic";
+    case harness::Doubt::script_had_no_effect:
+      return "no step of the script had any effect, so the file no longer tests this handler. Run "
+             "`idemsim verify` and then replace or delete the file";
+  }
+  unknown_enumerator();
 }
 
 }  // namespace
@@ -34,6 +52,11 @@ std::string expected_and_got(const Checked& check) {
     wanted.push_back(fmt::format("{} {}", count, heading));
     got.push_back(
         fmt::format("{} {}", fate ? check.result.count(*fate) : check.result.orders, heading));
+  }
+  if (expected.line == 0) {
+    const bool in_doubt = check.result.verdict == Verdict::inconclusive;
+    return fmt::format("{}: expected safe; got {}{}", check.strategy, got.front(),
+                       in_doubt ? fmt::format(": {}", doubt_text(*check.result.doubt)) : "");
   }
   return fmt::format("line {}, {}: expected {}; got {}", expected.line, check.strategy,
                      fmt::join(wanted, ", "), fmt::join(got, ", "));

@@ -7,7 +7,8 @@
 
 namespace idemsim::reports {
 
-/// Such as "line 9, inbox: expected safe; got double-charge".
+/// Such as "line 9, inbox: expected safe; got double-charge". The expectation of
+/// --expect safe has no line, and an inconclusive run is then given its reason.
 std::string expected_and_got(const studies::Checked& check);
 
 /// The output of `idemsim check`: a line for each file, each failed expectation, and the totals.
