@@ -20,11 +20,12 @@ std::string overview(const std::vector<Command>& commands) {
     text += fmt::format("  {:<9}{}\n", command.name, command.summary);
   return text +
          "\nTry:\n"
+         "  idemsim new mine.lua\n"
+         "  idemsim verify mine.lua\n"
          "  idemsim run scale-out-before-commit\n"
          "  idemsim run scale-out-before-commit --strategy db-unique-key\n"
          "  idemsim compare --out report.html\n"
-         "  idemsim learn\n"
-         "  idemsim explore baseline --strategy redis-setnx\n\n"
+         "  idemsim learn\n\n"
          "`idemsim COMMAND --help` explains a command, and --version prints the version.\n"
          "Exit codes: 0 safe, 1 violated, 2 bad input, 3 inconclusive, 70 a bug in idemsim\n";
 }

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <filesystem>
 
 #include <boost/algorithm/string/predicate.hpp>
@@ -10,6 +11,7 @@
 #include "harness/format/scenario/parts.hpp"
 #include "reports/story/command_line.hpp"
 #include "strategies/lua/handler.hpp"
+#include "studies/verify/verify.hpp"
 
 namespace idemsim::cli {
 namespace {
@@ -18,7 +20,10 @@ using boost::algorithm::iends_with;
 
 std::string handler_like(const std::optional<harness::Value>& recipe) {
   std::string_view steps = text_of(starters(), "handler");
-  if (recipe) {
+  const auto safe = studies::safe_handlers();
+  if (recipe && std::ranges::count(safe, recipe->text, &Embedded::name) > 0) {
+    steps = text_of(safe, recipe->text);
+  } else if (recipe) {
     const strategies::BuiltIn& built_in = harness::read_strategy_name(*recipe);
     if (built_in.has_relay) {
       recipe->refuse(fmt::format("{} needs a relay process, which a handler in Lua cannot have",
@@ -54,8 +59,10 @@ Exit execute_new(const Invocation& call) {
   write_new_file(path,
                  handler ? handler_like(recipe) : std::string(text_of(starters(), "scenario")));
   const std::string word = reports::path_word(path);
+  const bool charges_in_database = recipe && recipe->text == "safe-database-charge";
   call.out << fmt::format("Wrote {}. Edit it, and then:\n", printable(path))
-           << (handler ? fmt::format("  idemsim explore baseline --strategy {}\n", word)
+           << (handler ? fmt::format("  idemsim verify {}{}\n", word,
+                                     charges_in_database ? " --set charge=database" : "")
                        : fmt::format("  idemsim run {0}\n  idemsim check {0}\n", word));
   return Exit::ok;
 }
@@ -63,20 +70,23 @@ Exit execute_new(const Invocation& call) {
 }  // namespace
 
 Command new_command() {
-  return {.name = "new",
-          .operands = "FILE",
-          .least_operands = 1,
-          .most_operands = 2,
-          .summary = "Write a commented scenario (.json) or handler (.lua) to start from",
-          .details =
-              "It never overwrites a file. `new handler` writes handler.lua, and `new scenario`\n"
-              "writes scenario.json.\n\n"
-              "  idemsim new mine.json\n"
-              "  idemsim new mine.lua\n"
-              "  idemsim new mine.lua --like redis-setnx\n",
-          .flags = {{"like", "STRATEGY",
-                     "Start the handler from the Lua version of this built-in strategy"}},
-          .execute = execute_new};
+  return {
+      .name = "new",
+      .operands = "FILE",
+      .least_operands = 1,
+      .most_operands = 2,
+      .summary = "Write a commented scenario (.json) or handler (.lua) to start from",
+      .details =
+          "It never overwrites a file. `new handler` writes handler.lua, and `new scenario`\n"
+          "writes scenario.json.\n\n"
+          "  idemsim new mine.json\n"
+          "  idemsim new mine.lua\n"
+          "  idemsim new mine.lua --like redis-setnx\n"
+          "  idemsim new mine.lua --like safe-gateway-charge\n",
+      .flags = {{"like", "STRATEGY",
+                 "Start the handler from the Lua version of this built-in strategy, or from one "
+                 "that passes `idemsim verify`: safe-gateway-charge or safe-database-charge"}},
+      .execute = execute_new};
 }
 
 }  // namespace idemsim::cli

@@ -1,3 +1,5 @@
+-- Check this handler with `idemsim verify FILE.lua`.
+--
 -- Returning acknowledges the record. An error goes to the client's error policy, as an exception
 -- would, unless pcall catches it.
 --
