@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 #include <idemsim/testing.hpp>
+#include <idemsim/verify.hpp>
 #include <rapidcheck/gtest.h>
 
 namespace {
@@ -17,6 +18,17 @@ TEST(Payments, AReceiptAloneDoesNotSurviveACrashAfterTheCharge) {
 TEST(Payments, AnIdempotencyKeySurvivesACrashAfterTheCharge) {
   EXPECT_THAT(Scenario::load("crash-after-charge").with_handler("mine", payments::charge_with_key),
               idemsim::is_safe());
+}
+
+// Leave out the options to search every fault, which takes longer.
+const idemsim::VerifyOptions short_crashes{
+    .faults = "crash", .longest = std::chrono::minutes(1), .find_fixes = false};
+
+TEST(Payments, VerifyFindsTheDoubleChargeByItself) {
+  const auto report = idemsim::verify("mine", payments::check_then_charge, short_crashes);
+  ASSERT_EQ(report.verdict, idemsim::Verdict::violated);
+  EXPECT_THAT(report.findings.front().scenario.run().violations,
+              testing::Contains(idemsim::Violation::double_charge));
 }
 
 // The gateway forgets a key after a day, so no fault here lasts more than ten minutes.
