@@ -24,11 +24,11 @@ TEST(Payments, AnIdempotencyKeySurvivesACrashAfterTheCharge) {
 const idemsim::VerifyOptions short_crashes{
     .faults = "crash", .longest = std::chrono::minutes(1), .find_fixes = false};
 
-TEST(Payments, VerifyFindsTheDoubleChargeByItself) {
+TEST(Payments, VerifyFindsTheBugsWithNoScenarioGiven) {
   const auto report = idemsim::verify("mine", payments::check_then_charge, short_crashes);
   ASSERT_EQ(report.verdict, idemsim::Verdict::violated);
-  EXPECT_THAT(report.findings.front().scenario.run().violations,
-              testing::Contains(idemsim::Violation::double_charge));
+  for (const auto& finding : report.findings)
+    EXPECT_THAT(finding.scenario.run().violations, testing::Contains(finding.violation));
 }
 
 // The gateway forgets a key after a day, so no fault here lasts more than ten minutes.

@@ -89,6 +89,27 @@ test("a sweep is plotted", async () => {
   });
 });
 
+test("a verification shows what its JSON says, with a story for each finding", async () => {
+  const handler = join(folder, "mine.lua");
+  writeFileSync(handler, "function handle(record)\n  pcall(charge, record) -- <img src=x>\nend\n");
+  const command = ["verify", handler, "--faults", "crash", "--max-duration", "1m"];
+  const store = join(folder, "verify.db");
+  const path = write("verify", ...command, "--db", store);
+  const json = JSON.parse(execFileSync(program, ["report", store, "--format", "json"]).toString());
+  await visit(path, "verify", async (page, inspect) => {
+    assert.equal(await page.locator("#answer").innerText(), json.summary);
+    assert.deepEqual(await page.locator("[data-part=summary]").allInnerTexts(), json.findings.map(({ summary }) => summary));
+    assert.deepEqual(await page.locator("#assumptions li").allInnerTexts(), json.assumptions);
+    assert.equal(await page.locator("#fix code").innerText(), json.findings[0].fix.command);
+    const first = page.locator("[data-finding='1']");
+    assert.ok((await first.innerText()).includes("2 | pcall(charge, record) -- <img src=x>"));
+    assert.equal(await page.locator("img").count(), 0);
+    await first.locator("[data-part=steps] li").last().click();
+    assert.match(await first.locator("[data-part=state]").innerText(), /2 charges/);
+    await inspect("page");
+  });
+});
+
 test("names stay text", async () => {
   const id = "</script><img src=x onerror=alert(1)> \"'| 订单";
   const scenario = join(folder, "names.json");

@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 
 #include "harness/campaign/fingerprint.hpp"
+#include "sim/hash.hpp"
 #include "tests/support/command_line.hpp"
 
 namespace idemsim::test::store_test {
@@ -54,6 +55,8 @@ class Store : public InFolder {
   const Words compare{"compare", "crash-after-charge", "redis-outage", "--strategy", "none,inbox"};
   const Words explore{"explore",  "baseline",   "--strategy",   "redis-setnx",
                       "--faults", "crash,fail", "--max-faults", "2"};
+  const Words verify{"verify", "redis-setnx",    "--set", "charge=database", "--faults",
+                     "crash",  "--max-duration", "1m",    "--no-fixes"};
   const Words sweep{"sweep", "slow-batch", "--vary", "consumer.max.poll.records=1,500"};
 };
 
@@ -62,6 +65,7 @@ TEST_F(Store, GivesEachReportAgain) {
            {compare, {"html", "text", "json", "markdown", "csv", "junit"}},
            {sweep, {"html", "text", "csv"}},
            {explore, {"text", "json"}},
+           {verify, {"text", "json", "junit", "md", "html"}},
            {{"run", "crash-after-charge"}, {"text", "json", "svg", "mermaid", "html"}}}) {
     idemsim(command + Words{"--db", at("a.db")});
     for (const std::string& format : formats) {
@@ -100,6 +104,43 @@ TEST_F(Store, MergesShardsOfVersionOne) {
     query(at("a.db"), fmt::format("UPDATE campaigns SET turn = (id = {})", campaign));
     const Output merged = idemsim({"merge", at("a.db"), "--format", format});
     EXPECT_TRUE(has(merged.out, part)) << merged.err;
+  }
+}
+
+TEST_F(Store, AFingerprintDependsOnTheBuild) {
+  EXPECT_EQ(harness::program_build().size(), harness::program_version().size() + 17);
+  EXPECT_EQ(harness::fingerprint_of("x"),
+            fmt::format("{:016x}", sim::hash_text(harness::program_build() + " x")));
+}
+
+TEST_F(Store, SaysWhenAnotherBuildWroteIt) {
+  idemsim(sweep + Words{"--db", at("a.db")});
+  const Output own = idemsim({"report", at("a.db")});
+  EXPECT_EQ(own.err, "");
+  query(at("a.db"), "UPDATE campaigns SET version = version || '0'");
+  // The joined store must not pass the results off as this build's either.
+  for (const Words& reader :
+       {Words{"report", at("a.db")}, Words{"merge", at("a.db"), "--db", at("all.db")},
+        Words{"report", at("all.db")}}) {
+    const Output output = idemsim(reader);
+    EXPECT_EQ(output.out, own.out);
+    EXPECT_TRUE(has(output.err, "written by another build"));
+  }
+  idemsim(sweep + Words{"--db", at("b.db")});
+  EXPECT_TRUE(has(idemsim({"merge", at("b.db"), at("a.db")}).err, "with the same build"));
+}
+
+TEST_F(Store, AMergeRunsTheSearchOfAnotherBuildAgain) {
+  for (const Words& command : {explore, verify}) {
+    const std::string store = at(command[0] + ".db");
+    const Output own = idemsim(command + Words{"--db", store});
+    query(store, "UPDATE pieces SET data = '{}'");
+    EXPECT_TRUE(has(idemsim({"merge", store}).err, "is damaged"));
+    query(store, "UPDATE campaigns SET version = version || '0'");
+    const Output merged = idemsim({"merge", store, "--db", at("all.db")});
+    EXPECT_EQ(merged.out, own.out);
+    EXPECT_TRUE(has(merged.err, "the whole search is run again"));
+    EXPECT_EQ(idemsim({"report", at("all.db")}).err, "");
   }
 }
 
@@ -146,7 +187,7 @@ TEST_F(Store, AKillOrAFullDiskLeavesTheLastReportAndStoreWhole) {
 
 TEST_F(Store, ShardsMergeToTheReportOfOneProcess) {
   const Words random{"explore", "baseline", "--seeds", "200", "--max-duration", "2m"};
-  for (const Words& command : {compare, sweep, explore, random}) {
+  for (const Words& command : {compare, sweep, explore, random, verify}) {
     Words merge{"merge", "--format", "json"};
     for (int shard = 1; shard <= 3; ++shard) {
       if (shard == 3) {
