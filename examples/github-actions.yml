@@ -1,4 +1,4 @@
-# On every push, checks the scenarios and searches for faults that break the handler.
+# On every push, verifies the handler, and checks that the bugs found earlier stay repaired.
 # It expects idemsim's tarball in the repository's tools/ folder.
 name: idemsim
 on: [push, pull_request]
@@ -10,14 +10,19 @@ jobs:
       - run: |
           tar xzf tools/idemsim-*.tar.gz --directory "$RUNNER_TEMP" --strip-components 1
           echo "$RUNNER_TEMP/bin" >> "$GITHUB_PATH"
-      - run: idemsim check scenarios/ --format junit > idemsim.xml
       - run: >
-          idemsim explore baseline --strategy handler.lua
-          --config src/main/resources/application.yml --max-duration 1h --save found/
+          idemsim verify handler.lua --config src/main/resources/application.yml
+          --save found/ --db verify.db --out verify.xml
+      - if: ${{ !cancelled() }}
+        run: idemsim report verify.db --format md >> "$GITHUB_STEP_SUMMARY"
+      # repaired/ holds findings that an earlier `verify --save` wrote, and that you have committed.
+      - if: ${{ !cancelled() && hashFiles('repaired/*.json') != '' }}
+        run: idemsim check repaired/ --strategy handler.lua --expect safe --format junit > check.xml
       - uses: actions/upload-artifact@v4
         if: always()
         with:
           name: idemsim
           path: |
-            idemsim.xml
+            verify.xml
+            check.xml
             found/
