@@ -6,8 +6,11 @@
 
 #include <fmt/format.h>
 
+#include "base/duration.hpp"
 #include "base/require.hpp"
+#include "base/text.hpp"
 #include "harness/format/json/readers.hpp"
+#include "studies/verify/paths.hpp"
 
 namespace idemsim::studies {
 
@@ -52,7 +55,8 @@ constexpr auto search_rows = std::to_array<SearchRow>({
     {.world = "midnight", .faults = all_but_kafka_outages},
     {.world = "end-of-hour", .faults = all_but_kafka_outages},
     {.world = "malformed-record", .faults = all_but_kafka_outages, .slices = 4},
-    {.world = "days-apart", .faults = all_but_kafka_outages},
+    {.world = "hours-apart", .faults = all_but_kafka_outages, .slices = 4},
+    {.world = "days-apart", .faults = all_but_kafka_outages, .slices = 4},
     {.world = "unusual-values",
      .faults = "crash,drop,fail,reset,resend,rewind,lose-data",
      .slices = 4},
@@ -61,6 +65,10 @@ constexpr auto search_rows = std::to_array<SearchRow>({
     {.world = "one-consumer", .faults = late_redeliveries, .lengths = Ladder::long_faults_only},
     {.world = "one-poll", .faults = late_redeliveries, .lengths = Ladder::long_faults_only},
     {.world = "threads", .faults = late_redeliveries, .lengths = Ladder::long_faults_only},
+    {.world = "two-consumers",
+     .faults = "outage,-outage:kafka",
+     .lengths = Ladder::long_faults_only,
+     .slices = 8},
     {.world = "one-order", .lengths = Ladder::long_faults_only, .slices = 24},
 });
 
@@ -154,6 +162,21 @@ bool has_only_chosen_faults(const harness::Scenario& world, const VerifyRequest&
   });
 }
 
+// The world one-order, with the amount and the time at which the handler takes another path.
+WorldSearch search_of_path(const PathExample& example, std::size_t number,
+                           const VerifyRequest& request) {
+  WorldSearch search = search_of({.world = "one-order", .faults = all_but_kafka_outages}, request);
+  VerifyWorld& world = search.world;
+  world.name = fmt::format("other-path-{}", number);
+  Payment& order = world.scenario.workload.listed.front();
+  order.amount = example.amount;
+  order.at = example.at;
+  world.scenario.description =
+      fmt::format("An order of {} at {}, for which the handler takes another path.",
+                  money(example.amount), format_duration(example.at.time_since_epoch()));
+  return search;
+}
+
 }  // namespace
 
 VerifyWorld load_world(const VerifyRequest& request, std::string_view name) {
@@ -175,14 +198,17 @@ VerifyWorld load_world(const VerifyRequest& request, std::string_view name) {
 }
 
 std::vector<WorldSearch> searches_for(const VerifyRequest& request) {
-  const ChargeKind charge = load_world(request, "one-order").scenario.charge;
+  const VerifyWorld one_order = load_world(request, "one-order");
   std::vector<WorldSearch> searches;
   for (const SearchRow& row : search_rows) {
-    if (!applies(row, request, charge)) continue;
+    if (!applies(row, request, one_order.scenario.charge)) continue;
     WorldSearch search = search_of(row, request);
     if (has_only_chosen_faults(search.world.scenario, request))
       searches.push_back(std::move(search));
   }
+  std::size_t paths = 0;
+  for (const PathExample& example : examples_of_other_paths(one_order, request))
+    searches.push_back(search_of_path(example, ++paths, request));
   return searches;
 }
 

@@ -31,7 +31,7 @@ struct WorldSearch {
 
 VerifyWorld load_world(const VerifyRequest& request, std::string_view name);
 
-/// The main search, with the cheapest parts first.
+/// The main search. The long faults, which cost the most, come after the short ones.
 std::vector<WorldSearch> searches_for(const VerifyRequest& request);
 
 /// Pairs of short faults on one order, to reach the lines that no single fault reached.

@@ -1,0 +1,102 @@
+#include "studies/verify/paths.hpp"
+
+#include <charconv>
+#include <set>
+#include <string>
+#include <variant>
+
+#include <fmt/format.h>
+
+#include "harness/engine/executor/simulated_executor.hpp"
+
+namespace idemsim::studies {
+
+namespace {
+
+constexpr std::int64_t largest_amount = 2'000'000'000;
+constexpr std::string_view decimal_digits = "0123456789";
+
+// The whole numbers in a Lua handler's source, among which are any thresholds that it has.
+std::set<std::int64_t> numbers_in(const VerifyRequest& request) {
+  constexpr std::size_t most_numbers = 200;
+  const harness::Value* lua = request.own_handler ? nullptr : request.strategy.find("lua");
+  std::string_view text = lua != nullptr ? std::string_view(lua->text) : "";
+  std::set<std::int64_t> numbers;
+  while (numbers.size() < most_numbers && text.find_first_of(decimal_digits) != text.npos) {
+    text.remove_prefix(text.find_first_of(decimal_digits));
+    std::int64_t number = 0;
+    const char* end = std::from_chars(text.data(), std::to_address(text.end()), number).ptr;
+    text.remove_prefix(end - text.data());
+    if (number > 0 && number < largest_amount) numbers.insert(number);
+  }
+  return numbers;
+}
+
+std::set<std::int64_t> amounts_to_try(const std::set<std::int64_t>& numbers) {
+  std::set<std::int64_t> amounts;
+  for (std::int64_t amount = 1; amount < largest_amount; amount += amount / 4 + 1)
+    amounts.insert(amount);
+  for (std::int64_t round = 10; round < largest_amount; round *= 10) amounts.insert(round);
+  for (const std::int64_t number : numbers) amounts.insert({number - 1, number, number + 1});
+  amounts.erase(0);
+  return amounts;
+}
+
+std::set<Duration> times_to_try(const Usage& usage) {
+  using namespace std::chrono_literals;
+  std::set<Duration> times;
+  for (Duration time = 1s; time < 1h; time += 1min) times.insert(time);
+  for (Duration time = 1s; time < 24h; time += 5min) times.insert(time);
+  for (Duration time = 1s; time < std::chrono::days(8); time += 1h) times.insert(time);
+  for (Duration time = 12h; time < std::chrono::days(32); time += 24h) times.insert(time);
+  for (const auto& [length, limit] : usage.limits) {
+    if (limit == Limit::set_by_handler && length < std::chrono::days(366))
+      times.insert(length + 1s);
+  }
+  return times;
+}
+
+// The lines that run and the calls that are made, with the shape of their keys. A key's digits are
+// left out, or else a key that holds the time would make every order a new path.
+std::string path_of(const harness::Scenario& scenario, harness::SimulatedExecutor& executor) {
+  std::string path;
+  const auto note_call = [&path](const Trace::Entry& entry) {
+    const auto* call = std::get_if<event::CallEnded>(&entry.event);
+    if (call == nullptr && !std::holds_alternative<event::Handled>(entry.event)) return;
+    std::string key = entry.detail;
+    std::erase_if(key,
+                  [](char letter) { return decimal_digits.find(letter) != std::string::npos; });
+    path += fmt::format("{} {} {};", entry.line, call != nullptr ? index(call->operation) : 0, key);
+  };
+  executor.run(scenario, {.listener = note_call});
+  for (const bool reached : executor.play(scenario, {.record_lines = true}).result.lines_reached)
+    path += reached ? '1' : '0';
+  return path;
+}
+
+}  // namespace
+
+std::vector<PathExample> examples_of_other_paths(const VerifyWorld& world,
+                                                 const VerifyRequest& request) {
+  harness::SimulatedExecutor executor;
+  harness::Scenario scenario = world.scenario;
+  // An order that is retried without end has shown its path long before the usual deadline.
+  scenario.deadline = std::chrono::minutes(1);
+  Payment& order = scenario.workload.listed.front();
+  const PathExample usual{order.amount, order.at};
+  const Usage usage = executor.run(scenario).usage;
+
+  std::set<std::string> known{path_of(scenario, executor)};
+  std::vector<PathExample> examples;
+  const auto try_order = [&](PathExample example) {
+    order.amount = example.amount;
+    order.at = example.at;
+    if (known.insert(path_of(scenario, executor)).second) examples.push_back(example);
+  };
+  for (const std::int64_t amount : amounts_to_try(numbers_in(request)))
+    try_order({Cents{amount}, usual.at});
+  for (const Duration time : times_to_try(usage)) try_order({usual.amount, Time(time)});
+  return examples;
+}
+
+}  // namespace idemsim::studies

@@ -1,0 +1,21 @@
+// A handler may take another path for some amounts, or at some times of the day or the week. This
+// plays one order with no fault at many times and amounts, to find one example of each path. Each
+// example then becomes a world, and gets every short fault.
+#pragma once
+
+#include <vector>
+
+#include "studies/verify/worlds.hpp"
+
+namespace idemsim::studies {
+
+struct PathExample {
+  Cents amount{};
+  Time at;
+};
+
+/// One for each path but that of the order in `world`, which has just one.
+std::vector<PathExample> examples_of_other_paths(const VerifyWorld& world,
+                                                 const VerifyRequest& request);
+
+}  // namespace idemsim::studies
