@@ -268,7 +268,7 @@ class Shrinker {
     while (position < steps && scenario().script.size() == steps) {
       Scenario candidate = scenario();
       Duration& length = length_of(candidate.script[position]);
-      const Duration unit = length > 30min ? Duration(1min) : Duration(1s);
+      const Duration unit = length > 5min ? Duration(1min) : Duration(1s);
       const Duration middle = (too_short + length) / 2 / unit * unit;
       if (middle <= too_short) return;
       length = middle;

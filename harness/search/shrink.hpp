@@ -18,7 +18,7 @@ struct ShrinkOptions {
   /// If set, a smaller scenario is accepted only if this holds too. It keeps the shrinker from
   /// drifting to another bug with the same violation.
   std::function<bool(const Scenario&, const RunResult&)> is_the_same_failure;
-  /// Also find, to the second or, from half an hour on, to the minute, how long each fault and each
+  /// Also find, to the second or, from five minutes on, to the minute, how long each fault and each
   /// wait must be.
   bool find_shortest_lengths = false;
   /// If this returns true, the smallest scenario so far is the result.

@@ -58,6 +58,7 @@ class Diagnoser::Reader {
   void operator()(const event::Exhausted& exhausted) {
     History& order = orders_[exhausted.payment];
     Diagnosis diagnosis = order.last_failure;
+    if (exhausted.action == kafka::OnExhausted::skip) order.stuck = {Kind::group_stuck};
     if (exhausted.action == kafka::OnExhausted::dead_letter) {
       diagnosis.kind = Kind::dead_lettered;
       order.rejected = diagnosis;
@@ -65,6 +66,16 @@ class Diagnoser::Reader {
       diagnosis.kind = Kind::skipped_by_error_handler;
       order.lost = diagnosis;
     }
+  }
+
+  void operator()(const event::PollFailed& failed) {
+    orders_[failed.payment].stuck = {.kind = Kind::keeps_failing,
+                                     .error = Error{Service::kafka, ErrorKind::malformed_record}};
+    ++orders_[failed.payment].deliveries;
+  }
+
+  void operator()(const event::DeadLettered& letter) {
+    orders_[letter.payment].stuck = {Kind::group_stuck};
   }
 
   void operator()(const event::ChargeForgotten& forgotten) {
@@ -100,6 +111,18 @@ class Diagnoser::Reader {
 
 void Diagnoser::add(const Trace::Entry& entry) {
   std::visit(Reader(orders_, entry.line), entry.event);
+}
+
+std::optional<PaymentId> Diagnoser::blocking_order() const {
+  std::optional<PaymentId> blocking;
+  std::uint32_t most_deliveries = 0;
+  for (const auto& [order, history] : orders_) {
+    if (history.stuck.kind == Diagnosis::Kind::group_stuck || history.deliveries <= most_deliveries)
+      continue;
+    blocking = order;
+    most_deliveries = history.deliveries;
+  }
+  return blocking;
 }
 
 Diagnosis Diagnoser::diagnose(Violation violation, std::optional<PaymentId> order) const {

@@ -57,7 +57,10 @@ class Diagnoser {
   /// To be given every entry of the run's trace.
   void add(const Trace::Entry& entry);
 
-  /// `order` is empty for a stall in which no order is stuck.
+  /// For a stall: the unfinished order that was tried most often, which holds up the others. It may
+  /// have been charged already.
+  std::optional<PaymentId> blocking_order() const;
+  /// `order` is empty for a stall that no order is to blame for.
   Diagnosis diagnose(Violation violation, std::optional<PaymentId> order) const;
 
  private:

@@ -100,11 +100,17 @@ std::string fault_phrase(const harness::Scenario& scenario, harness::Step step) 
   }
   const bool names_its_moment = action.target == harness::Target::call ||
                                 action.story.find("{moment}") != std::string_view::npos;
+  if (!step.when) text += " at " + format_duration(step.at.time_since_epoch());
   if (step.when && !names_its_moment) {
     text += fmt::format(", {}{} {}", wait > Duration::zero() ? format_duration(wait) + " " : "",
                         name_of(step.when->phase), name_of(step.when->operation));
   }
-  return text;
+  if (!step.when) return text;
+  std::vector<std::string> which;
+  if (step.when->order && scenario.workload.size() > 1)
+    which.push_back("for order " + scenario.workload[*step.when->order].id);
+  if (step.when->nth > 1) which.push_back(fmt::format("call number {}", step.when->nth));
+  return which.empty() ? text : fmt::format("{} ({})", text, fmt::join(which, ", "));
 }
 
 }  // namespace
@@ -126,7 +132,7 @@ std::string diagnosis_sentence(const harness::Scenario& scenario, const Diagnosi
            step.restart_after > harness::Step().restart_after;
   });
   return fmt::format("{}, when {}{}.", what, faults_clause(scenario),
-                     must_be_long ? " (a shorter time is not enough)" : "");
+                     must_be_long ? " (about the shortest time that does it)" : "");
 }
 
 }  // namespace idemsim::reports

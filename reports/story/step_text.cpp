@@ -28,6 +28,20 @@ std::string moment_of(const harness::Step& step) {
   return fmt::format(" {} {}", name_of(step.when->phase), name_of(step.when->operation));
 }
 
+std::string_view service_in_story(Service service) {
+  switch (service) {
+    case Service::kafka:
+      return "Kafka";
+    case Service::redis:
+      return "Redis";
+    case Service::database:
+      return "the database";
+    case Service::gateway:
+      return "the gateway";
+  }
+  unknown_enumerator();
+}
+
 std::string_view behaviour_in(sim::Outage mode) {
   switch (mode) {
     case sim::Outage::refuse:
@@ -75,7 +89,8 @@ std::string narrate_step(const harness::Scenario& scenario, const harness::Step&
       fmt::arg("message", step.when ? message_of(step, target) : ""),
       fmt::arg("error", action.takes(StepKey::error) ? harness::error_name(step) : ""),
       fmt::arg("duration", format_duration(step.duration)),
-      fmt::arg("service", name_of(step.service)), fmt::arg("mode", behaviour_in(step.mode)),
+      fmt::arg("service", service_in_story(step.service)),
+      fmt::arg("mode", behaviour_in(step.mode)),
       fmt::arg("from", fmt::format("{}", fmt::join(harness::names_of(step.from), ", "))),
       fmt::arg("latency", format_duration(latency)), fmt::arg("last", last),
       fmt::arg("lost", step.last ? "the writes of the last " + last : "all its data"),

@@ -37,14 +37,20 @@ Scenario with_settings_of(const Scenario& assumed, Scenario scenario) {
   return forgetting_nothing(std::move(scenario));
 }
 
-// The orders that show a finding. For a stall that is only the one that holds up the others.
-std::vector<std::optional<PaymentId>> orders_behind(const harness::Finding& finding) {
-  if (finding.violation == Violation::stall) return {finding.first};
+std::vector<std::optional<PaymentId>> orders_to_diagnose(const harness::Finding& finding,
+                                                         const reports::Diagnoser& diagnoser) {
+  if (finding.violation == Violation::stall) return {diagnoser.blocking_order()};
   return {finding.examples.begin(), finding.examples.end()};
 }
 
-bool shows(const harness::Finding& finding, std::optional<PaymentId> order) {
-  return !order || std::ranges::count(orders_behind(finding), order) > 0;
+// Whether the finding of another play of the scenario is about this order too. A stall is about
+// every order, unless it is a declined card or a malformed record that holds up the others.
+bool concerns(const harness::Finding& finding, std::optional<PaymentId> order,
+              const Scenario& scenario) {
+  if (!order) return true;
+  if (finding.violation != Violation::stall)
+    return std::ranges::count(finding.examples, *order) > 0;
+  return !finding.first || finding.first == order || scenario.is_valid(*finding.first);
 }
 
 }  // namespace
@@ -61,17 +67,17 @@ std::vector<ClassifiedFailure> Classifier::classify(const Scenario& scenario,
 
   std::vector<ClassifiedFailure> failures;
   for (const harness::Finding& finding : run.findings) {
-    for (const std::optional<PaymentId> order : orders_behind(finding)) {
+    for (const std::optional<PaymentId> order : orders_to_diagnose(finding, diagnoser)) {
       Signature signature{finding.violation, diagnoser.diagnose(finding.violation, order)};
       if (unlimited && !was_cut_short(unlimited->ending)) {
         const harness::Finding* still = unlimited->find(finding.violation);
-        signature.is_limit = still == nullptr || !shows(*still, order);
+        signature.is_limit = still == nullptr || !concerns(*still, order, scenario);
       }
       if (assumed_ && !signature.is_limit) {
         if (!as_assumed) as_assumed = executor_.run(with_settings_of(*assumed_, scenario));
         signature.needs_own_settings = std::ranges::none_of(
             as_assumed->findings,
-            [order](const harness::Finding& any) { return shows(any, order); });
+            [&](const harness::Finding& any) { return concerns(any, order, scenario); });
       }
       failures.push_back({signature, order});
     }

@@ -128,7 +128,7 @@ std::vector<VerifyFinding> findings_from(const VerifyRequest& request,
       });
   // The sentence settles a tie, so that the order does not depend on the sorting algorithm.
   std::ranges::sort(findings, {}, [](const VerifyFinding& finding) {
-    return std::tuple(complexity_of(finding.counterexample.scenario), finding.violation,
+    return std::tuple(complexity_with_span(finding.counterexample.scenario), finding.violation,
                       finding.cause, finding.line, finding.summary, finding.counterexample.text);
   });
   return findings;

@@ -39,7 +39,7 @@ class RunCollector {
     if (run.valid_orders_set_aside > 0 && run.findings.empty() && has_one_added_fault)
       unit_.parked_by.insert(label_of_fault(scenario.script.front()));
     if (run.findings.empty() || !reaches_a_wanted_line(run)) return;
-    const harness::Complexity complexity = complexity_of(scenario);
+    const harness::Complexity complexity = complexity_with_span(scenario);
     for (const ClassifiedFailure& failure : classifier_.classify(scenario, run)) {
       const auto known = std::ranges::find(simplest_, failure.signature, &Simplest::signature);
       if (known == simplest_.end()) {
@@ -103,6 +103,15 @@ VerifyUnit play_slice(const WorldSearch& search, std::uint32_t slice, Classifier
 }
 
 }  // namespace
+
+harness::Complexity complexity_with_span(const harness::Scenario& scenario) {
+  const Workload& workload = scenario.workload;
+  const Duration span =
+      workload.time_of(PaymentId{workload.size() - 1}) - workload.time_of(PaymentId{0});
+  harness::Complexity complexity = complexity_of(scenario);
+  std::get<1>(complexity) += span.count();
+  return complexity;
+}
 
 bool VerifyUnit::is_violated() const {
   return std::ranges::any_of(failures,

@@ -13,6 +13,10 @@
 
 namespace idemsim::studies {
 
+/// As `complexity_of`, but the time from the first order to the last counts as a fault's length
+/// does.
+harness::Complexity complexity_with_span(const harness::Scenario& scenario);
+
 /// The result of one slice of one world's search, or the sum of several. A store keeps these.
 struct VerifyUnit {
   struct Failure {
