@@ -79,7 +79,6 @@ std::string safe_summary(const Verification& done, const VerifyRequest& request,
 
 std::vector<std::string> assumptions_of(const VerifyRequest& request,
                                         const harness::Scenario& world) {
-  const std::string short_fault = format_duration(harness::short_fault);
   std::vector<std::string> all{fmt::format("each run has {}, and no fault lasts longer than {}",
                                            number_of_faults(request),
                                            format_duration(longest_fault_of(request, world)))};
@@ -88,13 +87,12 @@ std::vector<std::string> assumptions_of(const VerifyRequest& request,
         fmt::format("several faults strike only in the worlds one-order and one-consumer, and then "
                     "each lasts at "
                     "most {}",
-                    short_fault));
+                    format_duration(harness::short_fault)));
   }
-  all.push_back(fmt::format(
-      "the world one-order gets every fault at every length; the other worlds get the faults that "
-      "the manual lists for them, and of those longer than {} only crashes, pauses and late "
-      "redeliveries",
-      short_fault));
+  all.emplace_back(
+      "the world one-order gets every fault at every length, and the other worlds get the faults "
+      "that "
+      "the manual lists for them; a world that stalls with no fault gets none");
   if (const harness::FaultSet left_out = ~request.faults; left_out.any()) {
     all.push_back(fmt::format("these faults do not happen: {}",
                               fmt::join(harness::words_for(left_out), ", ")));

@@ -162,6 +162,13 @@ bool has_only_chosen_faults(const harness::Scenario& world, const VerifyRequest&
   });
 }
 
+// Such a world is a finding as it is. Every fault in it would lead to the same stall, at the cost
+// of an hour of retries each.
+bool stalls_with_no_fault(const harness::Scenario& world) {
+  return harness::make_simulated_executor()->play(world, {}).result.find(Violation::stall) !=
+         nullptr;
+}
+
 // The world one-order, with the amount and the time at which the handler takes another path.
 WorldSearch search_of_path(const PathExample& example, std::size_t number,
                            const VerifyRequest& request) {
@@ -209,6 +216,11 @@ std::vector<WorldSearch> searches_for(const VerifyRequest& request) {
   std::size_t paths = 0;
   for (const PathExample& example : examples_of_other_paths(one_order, request))
     searches.push_back(search_of_path(example, ++paths, request));
+  for (WorldSearch& search : searches) {
+    if (search.plan.max_faults == 0 || !stalls_with_no_fault(search.world.scenario)) continue;
+    search.plan.max_faults = 0;
+    search.plan.slices = 1;
+  }
   return searches;
 }
 
