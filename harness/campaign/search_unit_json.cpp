@@ -34,8 +34,8 @@ std::string encode(const SearchUnit& unit) {
   for (const auto& found : coverage.simplest_failure)
     json["finds"].push_back(found ? UnitJson(complexity_of(*found)) : UnitJson());
   for (const auto& [phase, operation, ordinal, action, cell] : unit.single_faults)
-    json["marks"].push_back(
-        {phase, operation, ordinal, action, cell.unfinished, cell.violations.to_ulong()});
+    json["marks"].push_back({phase, operation, ordinal, action, cell.unfinished,
+                             cell.violations.to_ulong(), cell.parks});
   return json.dump();
 }
 
@@ -59,12 +59,14 @@ SearchUnit decode_search_unit(const std::string& text) {
       unit.recalled_failures.at(violation) = found.get<Complexity>();
   }
   for (const UnitJson& mark : json["marks"]) {
-    unit.single_faults.push_back(
-        {.phase = mark.at(0).get<sim::Phase>(),
-         .operation = mark.at(1).get<Operation>(),
-         .ordinal = mark.at(2).get<std::uint32_t>(),
-         .action = mark.at(3).get<Action>(),
-         .cell = {true, mark.at(4).get<bool>(), mark.at(5).get<std::uint64_t>()}});
+    unit.single_faults.push_back({.phase = mark.at(0).get<sim::Phase>(),
+                                  .operation = mark.at(1).get<Operation>(),
+                                  .ordinal = mark.at(2).get<std::uint32_t>(),
+                                  .action = mark.at(3).get<Action>(),
+                                  .cell = {.tried = true,
+                                           .unfinished = mark.at(4).get<bool>(),
+                                           .violations = mark.at(5).get<std::uint64_t>(),
+                                           .parks = mark.size() > 6 && mark.at(6).get<bool>()}});
   }
   return unit;
 }

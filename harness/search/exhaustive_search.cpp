@@ -204,7 +204,9 @@ class ExhaustiveSearch {
   }
 
   SearchUnit::SingleFault single_fault(const Placement& placement, const RunResult& run) const {
-    CrashWindow::Cell cell{.tried = true, .unfinished = run.ending == Ending::budget};
+    CrashWindow::Cell cell{.tried = true,
+                           .unfinished = run.ending == Ending::budget,
+                           .parks = run.valid_orders_set_aside > 0};
     for (const Finding& finding : run.findings) cell.violations.set(index(finding.violation));
     return {.phase = placement.trigger.phase,
             .operation = placement.trigger.operation,
@@ -223,6 +225,7 @@ class ExhaustiveSearch {
     CrashWindow::Cell& cell = window->cells.at(index(fault.action));
     cell.tried = true;
     cell.unfinished |= fault.cell.unfinished;
+    cell.parks |= fault.cell.parks;
     cell.violations |= fault.cell.violations;
   }
 

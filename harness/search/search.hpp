@@ -101,6 +101,8 @@ struct CrashWindow {
     bool tried = false;
     bool unfinished = false;
     ViolationSet violations;
+    /// In some run, a valid order was parked or dead-lettered.
+    bool parks = false;
   };
 
   sim::Phase phase{};

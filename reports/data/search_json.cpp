@@ -8,6 +8,7 @@
 #include "reports/data/json_parts.hpp"
 #include "reports/data/result_fields.hpp"
 #include "reports/story/command_line.hpp"
+#include "reports/story/descriptions.hpp"
 #include "reports/text/coverage.hpp"
 
 namespace idemsim::reports {
@@ -65,6 +66,18 @@ Json remedy_of(const studies::Remedy& remedy, const harness::SearchPlan& plan,
   return json;
 }
 
+// Such as "fail before charge".
+std::vector<std::string> parking_faults_in(std::span<const harness::CrashWindow> windows) {
+  std::vector<std::string> faults;
+  for (const harness::CrashWindow& window : windows) {
+    for (const harness::ActionInfo& action : harness::actions) {
+      if (window.cells.at(index(action.action)).parks)
+        faults.push_back(std::string(action.name) + " " + label_of(window));
+    }
+  }
+  return faults;
+}
+
 }  // namespace
 
 std::string search_json(const studies::Exploration& exploration,
@@ -99,6 +112,7 @@ std::string search_json(const studies::Exploration& exploration,
                {"never_reached", never_reached(exploration)},
                {"assumptions", assumptions_of(exploration)},
                {"windows", encode(studies::rows_of(search.windows))},
+               {"parked_by", parking_faults_in(search.windows)},
                {"counterexamples", counterexamples}});
   return finished(json);
 }

@@ -45,14 +45,15 @@ std::string_view mark_meaning(Violation violation) {
     case Violation::stall:
       return "the group stopped making progress";
     case Violation::rejected_order:
-      return "a valid order was parked or dead-lettered";
+      return "a valid order was parked or dead-lettered before any fault";
   }
   unknown_enumerator();
 }
 
 std::string mark_of(const CrashWindow::Cell& cell) {
   if (!cell.tried) return "-";
-  if (cell.violations.none()) return cell.unfinished ? "?" : "ok";
+  if (cell.violations.none() && cell.unfinished) return "?";
+  if (cell.violations.none()) return cell.parks ? "park" : "ok";
   std::vector<std::string_view> shown;
   for (std::size_t place = 0; place < harness::violation_count; ++place) {
     if (!cell.violations[place]) continue;
@@ -82,6 +83,8 @@ std::string legend_of(std::span<const CrashWindow> windows, std::span<const Colu
   const auto combined = std::ranges::find_if(
       marks, [](const std::string& mark) { return mark.find('+') != std::string::npos; });
   if (combined != marks.end()) explain(*combined, "several of these, by their first letters");
+  if (marks.contains("park"))
+    explain("park", "no violation, but a valid order was parked or dead-lettered");
   if (marks.contains("?")) explain("?", "a run reached max_events before it was over");
   if (marks.contains("-")) explain("-", "this fault was not tried at this step");
   return text;
@@ -96,7 +99,8 @@ std::vector<Column> columns_of(std::span<const CrashWindow> windows) {
       const CrashWindow::Cell& cell = window.cells.at(action);
       column.cells.push_back(mark_of(cell));
       tried = tried || cell.tried;
-      column.harmless = column.harmless && cell.violations.none() && !cell.unfinished;
+      column.harmless =
+          column.harmless && cell.violations.none() && !cell.unfinished && !cell.parks;
     }
     for (const std::string& cell : column.cells) column.width = std::max(column.width, cell.size());
     if (tried) columns.push_back(std::move(column));
