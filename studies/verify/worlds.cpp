@@ -31,6 +31,7 @@ struct SearchRow {
   std::uint32_t most_faults = 1;
   std::uint32_t slices = 2;
   Needs needs = Needs::nothing;
+  Duration longest = Duration::max();
 };
 
 // An outage of Kafka is costly to play, and to a handler it is a redelivery, as a lost commit is.
@@ -68,7 +69,8 @@ constexpr auto search_rows = std::to_array<SearchRow>({
     {.world = "two-consumers",
      .faults = "outage,-outage:kafka",
      .lengths = Ladder::long_faults_only,
-     .slices = 8},
+     .slices = 8,
+     .longest = std::chrono::hours(3)},
     {.world = "one-order", .lengths = Ladder::long_faults_only, .slices = 24},
 });
 
@@ -144,6 +146,7 @@ WorldSearch search_of(const SearchRow& row, const VerifyRequest& request) {
   plan.faults = request.faults & faults_named(row.faults);
   plan.max_faults = std::min(request.max_faults.value_or(1), row.most_faults);
   plan.longest = request.longest;
+  if (row.longest < request.longest.value_or(Duration::max())) plan.longest = row.longest;
   if (row.lengths != Ladder::long_faults_only)
     plan.longest = std::min(request.longest.value_or(Duration::max()), harness::short_fault);
   plan.ladder = row.lengths;
