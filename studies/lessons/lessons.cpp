@@ -51,7 +51,9 @@ std::string with_figures(std::string_view text, const harness::Scenario& scenari
 
 std::vector<harness::Override> overrides_for(const Exercise& exercise, const std::string& path) {
   return {harness::make_override("strategy", harness::flag_value(path, "learn")),
-          harness::parse_override(fmt::format("charge={}", harness::name_of(exercise.charge)))};
+          harness::parse_override(fmt::format("charge={}", harness::name_of(exercise.charge))),
+          // An HTTP 500 that every retry gets again is beyond what the lessons teach.
+          harness::parse_override("gateway.stores_errors=false")};
 }
 
 }  // namespace
