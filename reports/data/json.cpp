@@ -121,7 +121,8 @@ std::string catalogue_json(std::span<const harness::Scenario> scenarios) {
          {"survives",
           {{"double-charge", kinds(guarantee.no_double_charge)},
            {"lost-order", kinds(guarantee.no_lost_order)},
-           {"stall", kinds(guarantee.no_stall)}}}});
+           {"stall", kinds(guarantee.no_stall)}}},
+         {"stalls_on_a_declined_card", guarantee.stalls_on_a_declined_card}});
   }
   for (const harness::Setting& setting : harness::settings()) {
     json["settings"].push_back({{"name", setting.name},

@@ -55,6 +55,11 @@ std::string survived_faults(std::string_view faults) {
   return boost::algorithm::replace_all_copy(text, ",-", ", ");
 }
 
+std::string faults_without_a_stall(const strategies::Guarantee& guarantee) {
+  return survived_faults(guarantee.no_stall) +
+         (guarantee.stalls_on_a_declined_card ? "; stalls on a declined card" : "");
+}
+
 std::string_view horizon_of(const strategies::Guarantee& guarantee) {
   switch (guarantee.time_limit) {
     case strategies::TimeLimit::none:

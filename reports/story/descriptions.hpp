@@ -18,6 +18,9 @@ std::string retry_bound_text();
 /// Turns a list of faults such as "all,-crash,-redis" into "all but crash, redis".
 std::string survived_faults(std::string_view faults);
 
+/// As `survived_faults` for the stalls, and whether a declined card causes one.
+std::string faults_without_a_stall(const strategies::Guarantee& guarantee);
+
 /// The time limit within which the guarantee holds, such as "ttl". Empty if there is none.
 std::string_view horizon_of(const strategies::Guarantee& guarantee);
 

@@ -44,7 +44,7 @@ std::string guarantees_text() {
                         horizon.empty() ? "" : ", within the ", horizon);
     text += hanging("  No double charge  ", survived_faults(guarantee.no_double_charge));
     text += hanging("  No lost order     ", survived_faults(guarantee.no_lost_order));
-    text += hanging("  No stall          ", survived_faults(guarantee.no_stall));
+    text += hanging("  No stall          ", faults_without_a_stall(guarantee));
   }
   return text;
 }

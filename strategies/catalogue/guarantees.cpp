@@ -1,5 +1,6 @@
 // One row for each strategy and kind of charge. The first list of faults causes no double charge,
-// and the second causes no lost order. "all,-crash" means every fault except a crash.
+// the second no lost order, and the third no stall. "all,-crash" means every fault except a crash.
+// The tests hold each row against `verify` and against random search.
 #include "strategies/catalogue/guarantees.hpp"
 
 #include <array>
@@ -7,12 +8,15 @@
 namespace idemsim::strategies {
 namespace {
 
+constexpr bool stalls_on_a_declined_card = true;
+
 // clang-format off
 constexpr auto declared = std::to_array<Guarantee>({
     {"none", "gateway", TimeLimit::none,
      "all,-crash,-vanish,-pause,-rewind,-resend,-gateway,-kafka,-reset:kafka,-reset:gateway,"
      "-crash-broker",
-     "all,-expire-offsets"},
+     "all,-expire-offsets",
+     "all", stalls_on_a_declined_card},
     {"none", "database", TimeLimit::none,
      "all,-crash,-vanish,-pause,-rewind,-resend,-database,-kafka,-reset:kafka,"
      "-reset:database,-crash-broker,-failover:database",
@@ -20,7 +24,8 @@ constexpr auto declared = std::to_array<Guarantee>({
     {"db-unique-key", "gateway", TimeLimit::none,
      "all,-crash,-vanish,-pause,-database,-gateway,-lose-data:database,-reset:database,"
      "-reset:gateway,-failover:database",
-     "all,-expire-offsets"},
+     "all,-expire-offsets",
+     "all", stalls_on_a_declined_card},
     {"db-unique-key", "database", TimeLimit::none,
      "all",
      "all,-lose-data:database,-failover:database,-expire-offsets"},
@@ -35,7 +40,8 @@ constexpr auto declared = std::to_array<Guarantee>({
     {"redis-setnx", "gateway", TimeLimit::ttl,
      "all,-redis,-gateway,-lose-data:redis,-reset:gateway,-restart,-failover:redis",
      "all,-crash,-vanish,-pause,-redis,-drop:gateway,-fail:gateway,-outage:gateway,"
-     "-isolate:gateway,-reset:gateway,-reset:redis,-restart,-failover:redis,-expire-offsets"},
+     "-isolate:gateway,-reset:gateway,-reset:redis,-restart,-failover:redis,-expire-offsets",
+     "all", stalls_on_a_declined_card},
     {"redis-setnx", "database", TimeLimit::ttl,
      "all,-redis,-database,-lose-data:redis,-reset:database,-restart,-failover:redis",
      "all,-crash,-vanish,-pause,-redis,-drop:database,-fail:database,-outage:database,"
@@ -53,7 +59,8 @@ constexpr auto declared = std::to_array<Guarantee>({
     {"redis-fail-fast", "gateway", TimeLimit::ttl,
      "all,-redis,-gateway,-lose-data:redis,-reset:gateway,-restart,-failover:redis",
      "all,-crash,-vanish,-pause,-redis,-drop:gateway,-fail:gateway,-outage:gateway,"
-     "-isolate:gateway,-reset:gateway,-reset:redis,-restart,-failover:redis,-expire-offsets"},
+     "-isolate:gateway,-reset:gateway,-reset:redis,-restart,-failover:redis,-expire-offsets",
+     "all", stalls_on_a_declined_card},
     {"redis-fail-fast", "database", TimeLimit::ttl,
      "all,-redis,-database,-lose-data:redis,-reset:database,-restart,-failover:redis",
      "all,-crash,-vanish,-pause,-redis,-drop:database,-fail:database,-outage:database,"
@@ -63,7 +70,8 @@ constexpr auto declared = std::to_array<Guarantee>({
      "all,-redis,-gateway,-lose-data:redis,-reset:gateway,-restart,-failover:redis",
      "all,-crash,-vanish,-pause,-drop:redis,-delay:redis,-outage:redis,-isolate:redis,"
      "-slow:redis,-drop:gateway,-fail:gateway,-outage:gateway,-isolate:gateway,-reset:gateway,"
-     "-reset:redis,-restart,-failover:redis,-expire-offsets"},
+     "-reset:redis,-restart,-failover:redis,-expire-offsets",
+     "all", stalls_on_a_declined_card},
     {"redis-bypass", "database", TimeLimit::ttl,
      "all,-redis,-database,-lose-data:redis,-reset:database,-restart,-failover:redis",
      "all,-crash,-vanish,-pause,-drop:redis,-delay:redis,-outage:redis,-isolate:redis,"
@@ -74,7 +82,8 @@ constexpr auto declared = std::to_array<Guarantee>({
      "-reset:gateway,-restart,-failover",
      "all,-crash,-vanish,-pause,-redis,-database,-drop:gateway,-fail:gateway,-outage:gateway,"
      "-isolate:gateway,-reset:database,-reset:gateway,-reset:redis,-restart,-failover,"
-     "-expire-offsets"},
+     "-expire-offsets",
+     "all", stalls_on_a_declined_card},
     {"layered-fail-fast", "database", TimeLimit::none,
      "all",
      "all,-crash,-vanish,-pause,-redis,-database,-lose-data:database,-reset:database,"
@@ -84,7 +93,8 @@ constexpr auto declared = std::to_array<Guarantee>({
      "-failover",
      "all,-crash,-vanish,-pause,-database,-drop:redis,-delay:redis,-outage:redis,"
      "-isolate:redis,-slow:redis,-drop:gateway,-fail:gateway,-outage:gateway,-isolate:gateway,"
-     "-reset:database,-reset:gateway,-reset:redis,-restart,-failover,-expire-offsets"},
+     "-reset:database,-reset:gateway,-reset:redis,-restart,-failover,-expire-offsets",
+     "all", stalls_on_a_declined_card},
     {"layered-bypass", "database", TimeLimit::none,
      "all",
      "all,-crash,-vanish,-pause,-database,-drop:redis,-delay:redis,-outage:redis,"
@@ -92,7 +102,8 @@ constexpr auto declared = std::to_array<Guarantee>({
      "-failover,-expire-offsets"},
     {"gateway-key", "gateway", TimeLimit::key_retention,
      "all,-resend,-lose-data:gateway",
-     "all,-expire-offsets"},
+     "all,-expire-offsets",
+     "all,-fail:gateway", stalls_on_a_declined_card},
     {"gateway-key", "database", TimeLimit::none,
      "all,-crash,-vanish,-pause,-rewind,-resend,-database,-kafka,-reset:kafka,"
      "-reset:database,-crash-broker,-failover:database",
@@ -100,34 +111,39 @@ constexpr auto declared = std::to_array<Guarantee>({
     {"inbox", "gateway", TimeLimit::none,
      "all,-crash,-vanish,-pause,-database,-gateway,-lose-data:database,-reset:database,"
      "-reset:gateway,-failover:database",
-     "all,-expire-offsets"},
+     "all,-expire-offsets",
+     "all", stalls_on_a_declined_card},
     {"inbox", "database", TimeLimit::none,
      "all",
      "all,-lose-data:database,-failover:database,-expire-offsets"},
     {"inbox-gateway-key", "gateway", TimeLimit::key_retention,
      "all,-lose-data:gateway",
-     "all,-expire-offsets"},
+     "all,-expire-offsets",
+     "all,-fail:gateway", stalls_on_a_declined_card},
     {"inbox-gateway-key", "database", TimeLimit::none,
      "all,-crash,-vanish,-pause,-database,-kafka,-lose-data:database,-reset:kafka,"
      "-reset:database,-failover:database",
      "all,-lose-data:database,-failover:database,-expire-offsets"},
     {"cached-inbox", "gateway", TimeLimit::key_retention,
      "all,-lose-data:gateway",
-     "all,-expire-offsets"},
+     "all,-expire-offsets",
+     "all,-fail:gateway", stalls_on_a_declined_card},
     {"cached-inbox", "database", TimeLimit::none,
      "all",
      "all,-lose-data:database,-failover:database,-expire-offsets"},
     {"redis-lease", "gateway", TimeLimit::ttl,
      "all,-crash,-vanish,-pause,-redis,-gateway,-lose-data:redis,-reset:gateway,-restart,"
      "-failover:redis",
-     "all,-expire-offsets"},
+     "all,-expire-offsets",
+     "all", stalls_on_a_declined_card},
     {"redis-lease", "database", TimeLimit::ttl,
      "all,-crash,-vanish,-pause,-redis,-database,-lose-data:redis,-reset:database,-restart,"
      "-failover",
      "all,-lose-data:database,-failover:database,-expire-offsets"},
     {"outbox", "gateway", TimeLimit::key_retention,
      "all,-lose-data:gateway",
-     "all,-lose-data:database,-failover:database,-expire-offsets"},
+     "all,-lose-data:database,-failover:database,-expire-offsets",
+     "all,-fail:gateway", stalls_on_a_declined_card},
     {"outbox", "database", TimeLimit::none,
      "all,-crash,-vanish,-database,-lose-data:database,-reset:database,-failover:database,"
      "-deploy",

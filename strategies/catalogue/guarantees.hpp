@@ -21,14 +21,18 @@ struct Guarantee {
   std::string_view no_double_charge;
   std::string_view no_lost_order;
   std::string_view no_stall = "all";
+  /// The strategy retries a declined card for ever, which is a stall with no fault at all.
+  bool stalls_on_a_declined_card = false;
 };
 
 /// What every guarantee assumes. The scenario `baseline` meets these assumptions.
 inline constexpr std::string_view common_assumptions =
     "the strategy's default options; Spring's batch ack mode; unlimited retries; a timeout on "
     "every call; one payment for each order id; batches that take under 10s to process when there "
-    "is no fault; "
-    "faults that eventually end; offset resets that only move backwards";
+    "is no fault; faults that eventually end; offset resets that only move backwards; and neither "
+    "of two settings with which every strategy can stall: a deserializer that throws inside "
+    "poll(), "
+    "and static membership with the cooperative-sticky assignor";
 
 /// In the catalogue's order, with a gateway charge and then with a database charge.
 std::span<const Guarantee> guarantees();

@@ -91,7 +91,7 @@ std::vector<GuaranteeRow> guarantees_of(const ComparisonGrid& grid) {
                     .charge = std::string(row.charge),
                     .no_double_charge = reports::survived_faults(row.no_double_charge),
                     .no_lost_order = reports::survived_faults(row.no_lost_order),
-                    .no_stall = reports::survived_faults(row.no_stall),
+                    .no_stall = reports::faults_without_a_stall(row),
                     .within = std::string(reports::horizon_of(row))});
   }
   return rows;

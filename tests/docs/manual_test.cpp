@@ -59,7 +59,7 @@ TEST(Manual, TheGuaranteeTableIsCurrent) {
     table += fmt::format("| `{}` | {} | {} | {} | {} | {} |\n", row.strategy, row.charge,
                          reports::survived_faults(row.no_double_charge),
                          reports::survived_faults(row.no_lost_order),
-                         reports::survived_faults(row.no_stall), reports::horizon_of(row));
+                         reports::faults_without_a_stall(row), reports::horizon_of(row));
   }
   expect_generated("docs/strategies.md", "guarantees", table);
 }

@@ -2,6 +2,7 @@
 #include "strategies/catalogue/guarantees.hpp"
 
 #include "idemsim/testing.hpp"
+#include "studies/verify/world_search.hpp"
 #include "tests/support/searching.hpp"
 
 namespace idemsim::strategies {
@@ -73,7 +74,7 @@ class Declared : public testing::TestWithParam<Guarantee> {
 
   // Search leaves heartbeats alone, but a script need not.
   static std::string eviction_by(harness::FaultKind kind) {
-    if (kind.service != Service::kafka || kind.action > harness::Action::outage) return "";
+    if (kind.service != Service::kafka) return "";
     if (kind.action == harness::Action::outage) {
       return R"({"at": "1s", "do": "outage", "service": "kafka", "mode": "hang", "for": "2s"})";
     }
@@ -142,6 +143,54 @@ TEST_P(Declared, NoOrderIsChargedTwice) {
 }
 TEST_P(Declared, NoOrderIsLost) { expect_to_hold(GetParam().no_lost_order, loses_no_order()); }
 TEST_P(Declared, TheGroupNeverStalls) { expect_to_hold(GetParam().no_stall, never_stalls()); }
+
+// With no hint, in all of verify's worlds. Only the world with a declined card may stall.
+TEST_P(Declared, VerifyAgrees) {
+  const Guarantee& guarantee = GetParam();
+  studies::VerifyRequest request{
+      .strategy = harness::flag_value(std::string(guarantee.strategy), ""), .longest = 1min};
+  for (const std::string& setting :
+       settings(guarantee.time_limit == TimeLimit::none ? "5m" : "6d")) {
+    if (!setting.starts_with("strategy="))
+      request.settings.push_back(harness::parse_override(setting));
+  }
+  for (const auto& [violation, words] :
+       {std::pair(Violation::double_charge, guarantee.no_double_charge),
+        std::pair(Violation::lost_order, guarantee.no_lost_order),
+        std::pair(Violation::stall, guarantee.no_stall)}) {
+    request.faults = faults_named(words);
+    bool stalled_on_a_declined_card = false;
+    for (const auto& failure :
+         studies::search_worlds(request, studies::searches_for(request), {}, "").total.failures) {
+      if (failure.signature.violation != violation) continue;
+      const auto& error = failure.signature.diagnosis.error;
+      const bool declined = violation == Violation::stall && failure.world == "declined-card" &&
+                            (!error || error->kind == ErrorKind::declined);
+      EXPECT_TRUE(declined) << failure.scenario;
+      stalled_on_a_declined_card |= declined;
+    }
+    if (violation == Violation::stall) {
+      EXPECT_EQ(stalled_on_a_declined_card, guarantee.stalls_on_a_declined_card);
+    }
+  }
+}
+
+TEST(Guarantees, RandomSearchFindsAStallUnderJustTheMembershipThatIsRuledOut) {
+  for (const std::string_view assignor : {"range", "roundrobin", "cooperative-sticky", ""}) {
+    for (const bool is_static : {false, true}) {
+      const auto world = baseline_with(
+          {"strategy=inbox", "charge=database", "workload.count=12", "topic.partitions=6",
+           assignor.empty() ? "consumer.group.protocol=consumer"
+                            : fmt::format("consumer.partition.assignment.strategy={}", assignor),
+           is_static ? "consumer.group.instance.id=pod" : "consumer.group.instance.id=none"});
+      const harness::SearchPlan plan{
+          .faults = faults_named("all"), .seeds = 2'000, .longest = 2min};
+      EXPECT_EQ(harness::search(world, plan, {}).coverage.found()[index(Violation::stall)],
+                is_static && assignor == "cooperative-sticky")
+          << assignor << (is_static ? ", static" : "");
+    }
+  }
+}
 
 TEST_P(Declared, AnyOmittedFaultBreaksIt) {
   const Guarantee& guarantee = GetParam();
