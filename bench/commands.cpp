@@ -44,7 +44,7 @@ BENCHMARK_CAPTURE(command, search_of_3_faults_on_2_threads,
 BENCHMARK_CAPTURE(command, verify_inbox, "verify inbox --set charge=database --jobs 2", 0)
     ->UseRealTime()
     ->Repetitions(2);
-BENCHMARK_CAPTURE(command, verify_inbox_gateway_key, "verify inbox-gateway-key --jobs 2", 0)
+BENCHMARK_CAPTURE(command, verify_inbox_gateway_key, "verify inbox-gateway-key --jobs 2", 1)
     ->UseRealTime()
     ->Repetitions(2);
 BENCHMARK_CAPTURE(command, verify_redis_fail_fast, "verify redis-fail-fast --jobs 2", 1)

@@ -1,7 +1,7 @@
 -- A listener that passes `idemsim verify` when the charge is a call to a payment gateway.
 --
 -- The idempotency key makes a retry harmless for as long as the gateway remembers the key. The row
--- covers the time after that. An order whose outcome cannot be known is parked for a person to check.
+-- covers the time after that. An order whose outcome cannot be known is parked for review.
 local PARK_AFTER = millis("21h") -- Well within the 24 hours for which the gateway keeps a key.
 
 function handle(record)
