@@ -63,7 +63,7 @@ TEST_F(Explore, NeverOverwritesAnotherFile) {
 }
 
 TEST_F(Explore, APassSaysWhatItCovers) {
-  const Output pass = explore("inbox-gateway-key", {});
+  const Output pass = explore("inbox-gateway-key", {"--set", "gateway.stores_errors=false"});
   EXPECT_EQ(pass.code, 0);
   EXPECT_TRUE(pass.out.starts_with("SAFE under every combination of up to 1 added fault"));
   for (const char* words : {" crash, ", "redeliveries reached the handler",
@@ -73,6 +73,13 @@ TEST_F(Explore, APassSaysWhatItCovers) {
     EXPECT_TRUE(has(pass.out, words));
   }
   expect_to_fit_a_terminal(pass.out);
+}
+
+TEST_F(Explore, FindsTheStallOnAnErrorThatTheGatewayStores) {
+  const Output output = explore("inbox-gateway-key", {"--faults", "fail:gateway"});
+  EXPECT_EQ(output.code, 1);
+  EXPECT_TRUE(has(output.out, "COUNTEREXAMPLE: stall"));
+  EXPECT_TRUE(has(output.out, "server-error"));
 }
 
 TEST_F(Explore, MapsTheCrashWindows) {

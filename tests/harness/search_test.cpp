@@ -22,12 +22,12 @@ std::string words_of(std::string_view list) {
 
 TEST(FaultSet, IsReadByActionAndService) {
   EXPECT_EQ(words_of("default"),
-            "drop fail delay crash pause start stop outage lose-data:redis rewind resend");
+            "drop fail delay reset crash pause start stop outage lose-data:redis rewind resend");
   EXPECT_EQ(words_of(" Crash , outage:redis,lose_data"), "crash outage:redis lose-data:redis");
   EXPECT_EQ(words_of("-drop,-fail,-delay,-outage:kafka,-pause,-start,-stop,-rewind,-resend"),
-            "crash outage:redis outage:database outage:gateway lose-data:redis");
+            "reset crash outage:redis outage:database outage:gateway lose-data:redis");
   EXPECT_EQ(words_of("all,-default"),
-            "reset vanish isolate slow lose-data:database lose-data:gateway restart failover "
+            "vanish isolate slow lose-data:database lose-data:gateway restart failover "
             "crash-broker deploy expire-offsets replay-dead-letters");
   for (const char* wrong :
        {"", "crush", "crash:redis", "lose-data:kafka", "crash,-crash", "crash,,drop"}) {
@@ -88,6 +88,35 @@ TEST(Branching, OffersTheFirstTwoAndTheLastOfRepeatedAttempts) {
             "after charge");
 }
 
+TEST(Branching, OffersEveryErrorThatACallCanHave) {
+  EXPECT_EQ(
+      fmt::format("{}", fmt::join(next_steps(baseline_with({}), "fail:gateway"), ", ")),
+      "fail before charge, fail with server-error before charge, fail after charge, fail with "
+      "server-error after charge");
+  const auto steps = next_steps(baseline_with({"strategy=inbox", "charge=database"}), "fail");
+  EXPECT_EQ(std::ranges::count(steps, "fail with deadlock before db-insert"), 1);
+  EXPECT_EQ(std::ranges::count(steps, "fail with deadlock after db-insert"), 0);
+  EXPECT_EQ(std::ranges::count(steps, "fail with server-error before charge"), 0);
+}
+
+TEST(Exhaustive, ItsSlicesBetweenThemPlayEveryScriptOnce) {
+  const auto world = baseline_with({"strategy=inbox", "charge=database"});
+  const auto runs_by_faults = [&world](std::uint32_t slice, std::uint32_t slices) {
+    const SearchPlan plan{.faults = faults_named("crash,drop"),
+                          .max_faults = 2,
+                          .longest = 10s,
+                          .slice = slice,
+                          .slices = slices};
+    return harness::search(world, plan, {}).runs_by_faults;
+  };
+  const auto whole = runs_by_faults(0, 1);
+  for (const std::size_t faults : {1U, 2U}) {
+    EXPECT_EQ(runs_by_faults(0, 3).at(faults) + runs_by_faults(1, 3).at(faults) +
+                  runs_by_faults(2, 3).at(faults),
+              whole.at(faults));
+  }
+}
+
 TEST(Branching, OffersJoinsSyncsAndDeadLetters) {
   const auto steps = next_steps(
       baseline_with(
@@ -111,7 +140,8 @@ TEST(Branching, NeverStopsTheLastMember) {
 
 TEST(Exhaustive, ReachesPointsThatOnlyAnEarlierFaultLeadsTo) {
   // The claim is released only after a failed charge, and is stuck only if the release fails too.
-  const auto world = baseline_with({"strategy=redis-setnx", "strategy.gateway_key=true"});
+  const auto world = baseline_with(
+      {"strategy=redis-setnx", "strategy.gateway_key=true", "gateway.stores_errors=false"});
   EXPECT_EQ(outcome_of(world, {faults_named("fail:gateway"), 2}), "safe");
   const auto layered = baseline_with({"strategy=layered-bypass", "charge=database"});
   EXPECT_EQ(outcome_of(layered, {faults_named("fail"), 1}), "safe");
@@ -232,8 +262,17 @@ TEST(Verdict, ASearchThatProvesLessThanItSetOutToIsInconclusive) {
   EXPECT_GT(cut.coverage.runs, 1U);
 }
 
+TEST(RandomSearch, OneSeedKnowsTheServicesThatOnlyAnErrorPathUses) {
+  harness::Scenario world = baseline_with({});
+  world.strategy.program =
+      std::make_shared<strategies::Program>(strategies::Program{leases_only_on_a_retry});
+  const SearchPlan plan{.faults = faults_named("outage:redis"), .seeds = 1, .longest = 20s};
+  EXPECT_FALSE(harness::search(world, plan, {}).alphabet.faults.empty());
+}
+
 TEST(RandomSearch, FiresEveryKindOfFaultAndTheGroupHeals) {
-  const auto world = baseline_with({"strategy=cached-inbox", "workload.count=20"});
+  const auto world =
+      baseline_with({"strategy=cached-inbox", "workload.count=20", "gateway.stores_errors=false"});
   const SearchPlan plan{.seeds = 150, .longest = 2min};
   const SearchResult result = harness::search(world, plan, {});
   EXPECT_EQ(harness::verdict_of(result, plan), Verdict::safe);

@@ -151,7 +151,8 @@ TEST(DatabaseLimits, FailoverLosesTheLatestCommits) {
 
 TEST(GatewayAnswers, ADeclinedOrderIsNotLostAndItsKeyRepeatsTheDecline) {
   const Played run =
-      play(R"("strategy": "gateway-key", "workload": {"orders": [{"id": "1", "declined": true}]})");
+      play(R"("strategy": "gateway-key", "workload": {"orders": [{"id": "1", "declined": true},
+                                                               {"id": "2"}]})");
   EXPECT_EQ(run.outcome(), "safe");
   EXPECT_EQ(run.count(Fate::invalid), 1U);
   EXPECT_EQ(run.events<event::ChargeReplayed>().count(), 9U);

@@ -49,6 +49,17 @@ TEST(PublicApi, MatchersTellViolationsApart) {
   EXPECT_THAT(unfired, testing::Not(idemsim::loses_no_order()));
 }
 
+TEST(PublicApi, NoMatcherAcceptsARunThatStalledBeforeItsFaultFired) {
+  const auto stalled = idemsim::Scenario::parse(R"({
+      "client": {"max_attempts": "unlimited", "backoff": "1m"},
+      "workload": {"orders": [{"id": "1", "partition": 0, "declined": true},
+                              {"id": "2", "partition": 0}]},
+      "script": [{"when": {"after": "charge", "order": "2"}, "do": "crash"}]})");
+  EXPECT_EQ(stalled.run().violations, std::vector{idemsim::Violation::stall});
+  EXPECT_THAT(stalled, testing::Not(idemsim::charges_no_order_twice()));
+  EXPECT_THAT(stalled.with("script", "[]"), idemsim::charges_no_order_twice());
+}
+
 TEST(PublicApi, AHandlerSurvivesShrinking) {
   const auto small = idemsim::Scenario::load("crash-after-charge")
                          .with_handler("mine", charges_with_a_key)

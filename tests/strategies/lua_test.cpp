@@ -55,10 +55,10 @@ TEST(Lua, TheStoryPointsAtTheHandlersOwnLines) {
       db.insert("paid", record.order_id))",
                               crash_after_charge);
   EXPECT_EQ(run.outcome(), "double-charge");
-  EXPECT_EQ(run.times("SELECT key 1: not found [mine.lua:2]"), 2U);
+  EXPECT_EQ(run.times("SELECT the row with key 1: 0 rows [mine.lua:2]"), 2U);
   EXPECT_EQ(run.times("crashes A after charge [mine.lua:3]"), 1U);
   EXPECT_EQ(run.times("AGAIN: 10.00, asked by A [mine.lua:3]"), 1U);
-  EXPECT_EQ(run.times("INSERT key 1: ok [mine.lua:4]"), 1U);
+  EXPECT_EQ(run.times("INSERT a row with key 1: 1 row [mine.lua:4]"), 1U);
 }
 
 TEST(Lua, AnEarlyReturnIsShownWhereItStands) {
@@ -136,7 +136,7 @@ TEST(Lua, TakesATransactionWithADotOrAColonAndByName) {
   EXPECT_EQ(run.outcome(), "lost-order");
 }
 
-TEST(Lua, ASearchOutlastsATimeLimitThatTheHandlerNames) {
+TEST(Lua, ASearchOutlastsATimeLimitWhetherOrNotTheHandlerDeclaresIt) {
   const auto found = [](const std::string& limit) {
     const harness::Scenario world = scenario_from("", {lua_strategy(R"(function handle(record)
         if now() > )" + limit + " then return end charge(record) end")});
@@ -144,7 +144,9 @@ TEST(Lua, ASearchOutlastsATimeLimitThatTheHandlerNames) {
     return harness::search(world, plan, {}).coverage.found().test(index(Violation::lost_order));
   };
   EXPECT_TRUE(found(R"(millis("3d"))"));
-  EXPECT_FALSE(found("3 * 86400000"));
+  EXPECT_TRUE(found("3 * 86400000"));
+  // No fault lasts as long as Kafka keeps its records.
+  EXPECT_FALSE(found("7 * 86400000"));
 }
 
 TEST(Lua, AMistakeIsRefusedWithItsLineEvenUnderPcall) {
