@@ -1,6 +1,8 @@
 // Tests that each declared guarantee holds, and that none of them could be made stronger.
 #include "strategies/catalogue/guarantees.hpp"
 
+#include <map>
+
 #include "idemsim/testing.hpp"
 #include "studies/verify/world_search.hpp"
 #include "tests/support/searching.hpp"
@@ -154,14 +156,18 @@ TEST_P(Declared, VerifyAgrees) {
     if (!setting.starts_with("strategy="))
       request.settings.push_back(harness::parse_override(setting));
   }
+  std::map<std::string_view, std::vector<studies::VerifyUnit::Failure>> failures_under;
   for (const auto& [violation, words] :
        {std::pair(Violation::double_charge, guarantee.no_double_charge),
         std::pair(Violation::lost_order, guarantee.no_lost_order),
         std::pair(Violation::stall, guarantee.no_stall)}) {
-    request.faults = faults_named(words);
+    if (!failures_under.contains(words)) {
+      request.faults = faults_named(words);
+      failures_under[words] =
+          studies::search_worlds(request, studies::searches_for(request), {}, "").total.failures;
+    }
     bool stalled_on_a_declined_card = false;
-    for (const auto& failure :
-         studies::search_worlds(request, studies::searches_for(request), {}, "").total.failures) {
+    for (const auto& failure : failures_under.at(words)) {
       if (failure.signature.violation != violation) continue;
       const auto& error = failure.signature.diagnosis.error;
       const bool declined = violation == Violation::stall && failure.world == "declined-card" &&
