@@ -15,6 +15,7 @@ namespace idemsim {
 namespace {
 
 std::optional<std::string> environment_variable(const std::string& name) {
+  // determinism: the environment is an input, for the placeholders of a configuration file.
   const char* text = std::getenv(name.c_str());  // NOLINT(concurrency-mt-unsafe): only read.
   return text == nullptr ? std::nullopt : std::optional<std::string>(text);
 }

@@ -40,6 +40,7 @@ class Campaign {
   void save_result(StoredResult result);
 
  private:
+  // determinism: the clock decides only when finished units are saved.
   using Clock = std::chrono::steady_clock;
   void save(std::vector<Shard> shards, std::optional<StoredResult> result = std::nullopt);
 

@@ -23,7 +23,7 @@ std::uint32_t number_in(const std::string& text, const std::string& source, std:
 Shard shard_from_environment(const Value& flag) {
   const auto variable = [](const char* name) {
     // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has started.
-    return name == nullptr ? nullptr : std::getenv(name);
+    return name == nullptr ? nullptr : std::getenv(name);  // determinism: picks the shard
   };
   for (const auto& [rank, size, first] :
        {std::array<const char*, 3>{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},

@@ -78,7 +78,7 @@ std::string diagram_svg(const Diagram& diagram, const std::string& title) {
     const std::string kind(harness::name_of(step.kind));
     const double from = x_of(step.message ? static_cast<double>(step.message->from) : 0);
     const double to = x_of(step.message ? static_cast<double>(step.message->to) : 0);
-    svg.text(margin - 8, y + line_height, step.time(), "faint end");
+    svg.text(margin - 8, y + line_height, step.time_text(), "faint end");
     for (const std::string& line : wrapped(label_of(step))) {
       const double width = letter_width * static_cast<double>(width_of(line));
       const double x = std::max(margin, std::min((from + to - width) / 2, margin + room - width));
@@ -116,7 +116,7 @@ std::string diagram_mermaid(const Diagram& diagram, const std::string& title) {
   for (const Diagram::Step& step : diagram.steps) {
     if (std::exchange(in_window, step.in_window) != in_window)
       text += in_window ? "  rect rgba(255, 190, 0, 0.2)\n" : "  end\n";
-    const std::string label = fmt::format("{} {}", step.time(), label_of(step));
+    const std::string label = fmt::format("{} {}", step.time_text(), label_of(step));
     if (!step.message) {
       text += across(label);
       continue;

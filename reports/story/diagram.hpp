@@ -47,7 +47,7 @@ struct Diagram {
     /// Whether the order has been charged and its offset is not yet committed.
     bool in_window = false;
 
-    std::string time() const { return message ? message->at : "..."; }
+    std::string time_text() const { return message ? message->at : "..."; }
   };
 
   /// What the servers hold about the order, as lines of text.
