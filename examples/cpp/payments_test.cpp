@@ -20,11 +20,10 @@ TEST(Payments, AnIdempotencyKeySurvivesACrashAfterTheCharge) {
               idemsim::is_safe());
 }
 
-// Leave out the options to search every fault, which takes longer.
-const idemsim::VerifyOptions short_crashes{
-    .faults = "crash", .longest = std::chrono::minutes(1), .find_fixes = false};
-
 TEST(Payments, VerifyFindsTheBugsWithNoScenarioGiven) {
+  // Leave out the options to search every fault, which takes longer.
+  const idemsim::VerifyOptions short_crashes{
+      .faults = "crash", .longest = std::chrono::minutes(1), .find_fixes = false};
   const auto report = idemsim::verify("mine", payments::check_then_charge, short_crashes);
   ASSERT_EQ(report.verdict, idemsim::Verdict::violated);
   for (const auto& finding : report.findings)

@@ -25,8 +25,8 @@ std::set<std::int64_t> numbers_in(const VerifyRequest& request) {
   while (numbers.size() < most_numbers && text.find_first_of(decimal_digits) != text.npos) {
     text.remove_prefix(text.find_first_of(decimal_digits));
     std::int64_t number = 0;
-    const char* end = std::from_chars(text.data(), std::to_address(text.end()), number).ptr;
-    text.remove_prefix(end - text.data());
+    const char* begin = std::to_address(text.begin());
+    text.remove_prefix(std::from_chars(begin, begin + text.size(), number).ptr - begin);
     if (number > 0 && number < largest_amount) numbers.insert(number);
   }
   return numbers;
