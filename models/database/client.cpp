@@ -102,8 +102,10 @@ Task<std::optional<Pool::Lease>> Client::wait_for_connection() {
   const Pool::Waiting waiting(pool_, thread);
   std::optional<Pool::Lease> lease;
   while (!lease && thread.now() < deadline) {
-    co_await thread.wait(std::min(pool_.next_attempt(since), deadline));
-    lease = pool_.try_borrow();
+    const Time next_attempt = pool_.next_attempt(since);
+    co_await thread.wait(std::min(next_attempt, deadline));
+    // HikariCP connects only at the times of its back-off. A borrower's timeout is not one of them.
+    if (thread.now() < deadline || next_attempt <= deadline) lease = pool_.try_borrow();
   }
   Meter& meter = context_.environment().meter;
   meter.pool_wait += thread.now() - since;

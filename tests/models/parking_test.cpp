@@ -30,6 +30,18 @@ TEST(Parking, FailsWhileTheDatabaseIsDownAndTheErrorHandlerThenSkipsTheRecord) {
   EXPECT_EQ(parking_with(outage, {"client.max_attempts=unlimited"}).count(Fate::parked), 1U);
 }
 
+// The pool's last attempt to connect comes some five seconds before a borrower's timeout.
+TEST(Parking, FailsIfTheDatabaseReturnsAfterThePoolsLastAttemptToConnect) {
+  const auto with_outage_for = [](std::string_view length) {
+    return parking_with(
+        fmt::format(R"(, {{"at": "1s", "do": "outage", "service": "database", "for": "{}"}})",
+                    length),
+        {"client.max_attempts=1"});
+  };
+  EXPECT_EQ(with_outage_for("24s").count(Fate::parked), 1U);
+  EXPECT_EQ(with_outage_for("29s").outcome(), "lost-order");
+}
+
 TEST(Parking, CountsOnceTheRowIsCommittedThoughTheReplyIsLost) {
   const auto failing = [](std::string_view phase) {
     return parking_with(fmt::format(R"(, {{"when": {{"{}": "park"}}, "do": "fail"}})", phase),
