@@ -347,12 +347,11 @@ TEST(SampleInputs, AParkThatFailsLosesTheOrder) {
 TEST(SampleInputs, ExploreFindsWhatNeedsOnlyOneOrder) {
   for (const auto& [name, charge, faults] : {std::tuple("deadlock", "database", "fail"),
                                              std::tuple("lettuce-replay", "gateway", "reset"),
-                                             std::tuple("bare-limit", "gateway", "crash,pause"),
+                                             std::tuple("bare-limit", "gateway", "outage:database"),
                                              std::tuple("many-calls", "gateway", "crash")}) {
     const std::string handler = handlers() / "samples" / (std::string(name) + ".lua");
     EXPECT_EQ(idemsim({"explore", "baseline", "--strategy", handler, "--set",
-                       std::string("charge=") + charge, "--set", "gateway.key_retention=30d",
-                       "--faults", faults})
+                       std::string("charge=") + charge, "--max-duration", "1h", "--faults", faults})
                   .code,
               1)
         << name;
