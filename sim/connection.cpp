@@ -147,7 +147,7 @@ bool Connection::awaits_server() const { return next_to_serve() != nullptr; }
 bool Connection::steady(Duration hold) const {
   const Duration one_way = server_.typical_one_way();
   const Time answered_by = server_.now() + 2 * one_way + hold;
-  return is_open() && !drops_packets_ && server_.healthy_for(client_.host()) &&
+  return is_open() && !drops_packets_ && server_.answers(client_.host()) &&
          std::ranges::all_of(calls_, [&](const CallPtr& call) {
            return call->options_.lane == Lane::background && call->one_way_ == one_way &&
                   call->timeout_timer_.due() > answered_by;

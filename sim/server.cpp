@@ -45,8 +45,8 @@ Time Server::reachable_at(const Host& client) const {
   return std::max(down_until_, isolated_until(client));
 }
 
-bool Server::healthy_for(const Host& client) const {
-  return reachable_at(client) <= now() && process_.running() && !refusing() && !read_only();
+bool Server::answers(const Host& client) const {
+  return reachable_at(client) <= now() && process_.running() && !refusing();
 }
 
 void Server::close_connections_of(const Process& client) {

@@ -62,7 +62,8 @@ class Server {
   /// The end of the last outage or isolation that keeps this host from connecting. It may be in the
   /// past.
   Time reachable_at(const Host& client) const;
-  bool healthy_for(const Host& client) const;
+  /// Whether the server answers this host. It may still refuse writes.
+  bool answers(const Host& client) const;
 
   /// Closes the sockets of a process that has died.
   void close_connections_of(const Process& client);

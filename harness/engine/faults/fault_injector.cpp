@@ -187,9 +187,9 @@ bool FaultInjector::deploy(const Step& step) {
 void FaultInjector::reset_offsets_when_empty(std::optional<Offset> to) {
   const Time reachable = world_.kafka.coordinator().reachable_at(world_.clock.host());
   world_.clock.at(std::max(world_.now(), reachable) + 1s, [this, to] {
-    const bool done = !processes_.any_alive() &&
-                      world_.kafka.coordinator().healthy_for(world_.clock.host()) &&
-                      reset_offsets(to);
+    const sim::Server& coordinator = world_.kafka.coordinator();
+    const bool done = !processes_.any_alive() && coordinator.answers(world_.clock.host()) &&
+                      !coordinator.read_only() && reset_offsets(to);
     done ? processes_.reopen() : reset_offsets_when_empty(to);
   });
 }

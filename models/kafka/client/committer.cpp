@@ -197,7 +197,8 @@ void Committer::tick() {
 
 bool Committer::steady() const {
   return !timer_.armed() || context_.is_librdkafka() ||
-         (membership_.heartbeats_steadily() && up_to_date());
+         (membership_.heartbeats_steadily() && up_to_date() &&
+          !context_.cluster.coordinator().read_only());
 }
 
 }  // namespace idemsim::kafka
