@@ -8,6 +8,12 @@ namespace idemsim {
 
 using namespace std::chrono_literals;
 
+std::string whole_text_of(const TextWriter& write) {
+  std::string text;
+  write([&text](std::string_view piece) { text += piece; });
+  return text;
+}
+
 std::string printable(std::string_view text) {
   std::string plain;
   plain.reserve(text.size());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -11,6 +12,12 @@
 namespace idemsim {
 
 inline constexpr std::size_t page_width = 80;
+
+/// Takes a text piece by piece, if it may be too long to hold in memory. A writer makes such a
+/// text.
+using TextSink = std::function<void(std::string_view)>;
+using TextWriter = std::function<void(const TextSink&)>;
+std::string whole_text_of(const TextWriter& write);
 
 /// Replaces control characters with escapes such as \x1b, so that text from a user's file cannot
 /// send commands to a terminal or pass for a line of idemsim's own output.

@@ -43,16 +43,23 @@ void report_finished_shard(const Invocation& call, const Output& output,
       shard.count);
 }
 
+std::string title_of_run(const harness::Scenario& scenario) {
+  return fmt::format("{} under {}", scenario.name, scenario.strategy.name);
+}
+
+studies::Story story_of_run(const LoadedScenario& loaded, const harness::RunResult& result) {
+  harness::SimulatedExecutor executor;
+  return studies::story_of(executor, loaded.scenario, result,
+                           reports::run_command(loaded.file.source(), loaded.overrides));
+}
+
 void write_run_document(const Invocation& call, const Output& output, const LoadedScenario& loaded,
                         const harness::RunResult& result, reports::RunDocument document) {
   const harness::Scenario& scenario = loaded.scenario;
-  document.title = fmt::format("{} under {}", scenario.name, scenario.strategy.name);
+  document.title = title_of_run(scenario);
   document.verdict = result.verdict;
-  if (call.has("db") || (output.format() != "text" && output.format() != "json")) {
-    harness::SimulatedExecutor executor;
-    document.story = studies::story_of(
-        executor, scenario, result, reports::run_command(loaded.file.source(), loaded.overrides));
-  }
+  if (call.has("db") || (output.format() != "text" && output.format() != "json"))
+    document.story = story_of_run(loaded, result);
   harness::Campaign campaign = open_campaign(
       call, [&] { return reports::single_run_plan(document.kind, loaded.file, loaded.overrides); });
   const studies::LabelledRuns unit{.label = {.scenario = scenario.name,

@@ -62,6 +62,9 @@ std::optional<Result> run_study(const Invocation& call, const studies::Study<Res
   return result;
 }
 
+std::string title_of_run(const harness::Scenario& scenario);
+studies::Story story_of_run(const LoadedScenario& loaded, const harness::RunResult& result);
+
 /// Saves and writes the report of `run` or `explain`. The caller sets the kind, the text and the
 /// JSON of `document`, and this function adds the rest.
 void write_run_document(const Invocation& call, const Output& output, const LoadedScenario& loaded,

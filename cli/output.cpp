@@ -49,9 +49,9 @@ Output::Output(const Invocation& call, const std::vector<std::string_view>& form
   require_a_folder_for(path_->text);
 }
 
-void Output::write_text(const std::string& text) const {
-  if (path_) return write_whole_file(path_->text, text);
-  call_.out << text;
+void Output::stream(const TextWriter& write) const {
+  if (path_) return write_whole_file(path_->text, write);
+  write([this](std::string_view piece) { call_.out << piece; });
 }
 
 }  // namespace idemsim::cli

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/text.hpp"
 #include "cli/command.hpp"
 #include "reports/documents/formats.hpp"
 
@@ -24,12 +25,13 @@ class Output {
 
   template <class Result>
   void write(const Result& result) const {
-    write_text(reports::render(result, format_));
+    const std::string text = reports::render(result, format_);
+    stream([&text](const TextSink& out) { out(text); });
   }
+  /// Writes a text that is already in the chosen format.
+  void stream(const TextWriter& write) const;
 
  private:
-  void write_text(const std::string& text) const;
-
   const Invocation& call_;
   std::optional<harness::Value> path_;
   std::string_view format_;

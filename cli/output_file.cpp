@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
+#include <memory>
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -18,13 +19,22 @@ namespace fs = std::filesystem;
 std::error_code last_error() { return {errno, std::generic_category()}; }
 
 // A full disk may be reported only by fflush or fsync, so both are checked.
-std::error_code write_bytes(const fs::path& path, std::string_view contents) {
-  std::FILE* file = std::fopen(path.c_str(), "wb");
-  if (file == nullptr) return last_error();
-  const bool written = std::fwrite(contents.data(), 1, contents.size(), file) == contents.size() &&
-                       std::fflush(file) == 0 && (fsync(fileno(file)) == 0 || errno == EINVAL);
-  const std::error_code error = written ? std::error_code() : last_error();
-  return std::fclose(file) == 0 || error ? error : last_error();
+std::error_code write_bytes(const fs::path& path, const TextWriter& write) {
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "wb"), std::fclose);
+  if (!file) return last_error();
+  std::error_code error;
+  write([&](std::string_view piece) {
+    if (!error && std::fwrite(piece.data(), 1, piece.size(), file.get()) != piece.size())
+      error = last_error();
+  });
+  if (!error &&
+      (std::fflush(file.get()) != 0 || (fsync(fileno(file.get())) != 0 && errno != EINVAL)))
+    error = last_error();
+  return std::fclose(file.release()) == 0 || error ? error : last_error();
+}
+
+TextWriter writer_of(std::string_view contents) {
+  return [contents](const TextSink& out) { out(contents); };
 }
 
 [[noreturn]] void refuse_writing(const std::string& path, std::error_code error) {
@@ -34,17 +44,28 @@ std::error_code write_bytes(const fs::path& path, std::string_view contents) {
 }  // namespace
 
 void write_whole_file(const std::string& path, std::string_view contents) {
+  write_whole_file(path, writer_of(contents));
+}
+
+void write_whole_file(const std::string& path, const TextWriter& write) {
   std::error_code error;
   // A device or a pipe cannot be replaced, so it is written in place. A symbolic link is followed.
   const bool in_place = fs::is_other(path, error);
   const fs::path resolved = in_place ? fs::path(path) : fs::weakly_canonical(path, error);
   const fs::path draft = in_place ? path : fmt::format("{}.{}.tmp", resolved.string(), getpid());
-  if (!error) error = write_bytes(draft, contents);
+  const auto discard_draft = [&] {
+    std::error_code ignored;
+    if (!in_place) fs::remove(draft, ignored);
+  };
+  try {
+    if (!error) error = write_bytes(draft, write);
+  } catch (...) {
+    discard_draft();
+    throw;
+  }
   if (!error && !in_place) fs::rename(draft, resolved, error);
   if (!error) return;
-
-  std::error_code ignored;
-  if (!in_place) fs::remove(draft, ignored);
+  discard_draft();
   refuse_writing(path, error);
 }
 
@@ -55,7 +76,7 @@ void write_new_file(const std::string& path, std::string_view contents) {
         path + ": this file exists already, so idemsim has not changed it; choose another name");
   if (claimed < 0) refuse_writing(path, last_error());
   close(claimed);
-  if (const std::error_code error = write_bytes(path, contents)) {
+  if (const std::error_code error = write_bytes(path, writer_of(contents))) {
     std::remove(path.c_str());
     refuse_writing(path, error);
   }

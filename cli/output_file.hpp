@@ -3,10 +3,13 @@
 #include <string>
 #include <string_view>
 
+#include "base/text.hpp"
+
 namespace idemsim::cli {
 
 /// Replaces the file in one step, so that an error or a kill leaves the old one whole.
 void write_whole_file(const std::string& path, std::string_view contents);
+void write_whole_file(const std::string& path, const TextWriter& write);
 
 /// Creates the file, and throws an InputError if it already exists.
 void write_new_file(const std::string& path, std::string_view contents);

@@ -1,10 +1,11 @@
-#include <sstream>
+#include <functional>
 
 #include "base/text.hpp"
 #include "cli/campaign.hpp"
 #include "harness/format/json/readers.hpp"
 #include "harness/format/scenario/scenario_file.hpp"
 #include "reports/data/json.hpp"
+#include "reports/html/pages.hpp"
 #include "reports/story/timeline.hpp"
 #include "reports/text/describe_table.hpp"
 #include "reports/text/metrics_text.hpp"
@@ -17,38 +18,43 @@ namespace {
 using harness::RunResult;
 using harness::Scenario;
 
-std::string json_of(const Invocation& call, harness::SimulatedExecutor& executor,
-                    const Scenario& scenario, const RunResult& result) {
-  reports::TimedLines lines;
-  if (call.has("trace")) {
-    studies::replay(executor, scenario, result, [&](const Trace::Entry& entry) {
-      lines.emplace_back(entry.at, reports::narrate(scenario, entry));
-    });
-  }
-  return reports::run_json(scenario, result, call.has("trace") ? &lines : nullptr);
-}
-
 // A whole trace may be too long to hold in memory, so each event is written as it happens.
-void print_text(const Invocation& call, std::ostream& out, harness::SimulatedExecutor& executor,
-                const Scenario& scenario, const RunResult& result) {
-  out << reports::run_heading(scenario, result);
-  if (call.has("trace")) {
-    out << "\nEverything that happened:\n";
+struct RunReport {
+  const Invocation& call;
+  harness::SimulatedExecutor& executor;
+  const Scenario& scenario;
+  const RunResult& result;
+
+  void write_trace(const reports::TimedLineSink& out) const {
     studies::replay(executor, scenario, result, [&](const Trace::Entry& entry) {
-      out << reports::timeline_row(scenario, entry.at, reports::narrate(scenario, entry));
+      out(entry.at, reports::narrate(scenario, entry));
     });
-    out << '\n';
-  } else {
-    out << studies::timeline_of(executor, scenario, result);
   }
-  out << reports::run_totals(scenario, result) << reports::metrics_text(result);
-  if (result.snapshot) {
-    out << "\nkafka-consumer-groups.sh --describe, at " << call.value("describe-at")->text << ":\n"
-        << std::flush;
+
+  void write_json(const TextSink& out) const {
+    if (!call.has("trace")) return out(reports::run_json(scenario, result, nullptr));
+    reports::write_run_json(scenario, result, std::bind_front(&RunReport::write_trace, this), out);
+  }
+
+  void write_text(const TextSink& out) const {
+    out(reports::run_heading(scenario, result));
+    if (call.has("trace")) {
+      out("\nEverything that happened:\n");
+      write_trace([&](Time at, const reports::Line& line) {
+        out(reports::timeline_row(scenario, at, line));
+      });
+      out("\n");
+    } else {
+      out(studies::timeline_of(executor, scenario, result));
+    }
+    out(reports::run_totals(scenario, result) + reports::metrics_text(result));
+    if (!result.snapshot) return;
+    out("\nkafka-consumer-groups.sh --describe, at " + call.value("describe-at")->text + ":\n");
+    call.out << std::flush;
     call.err << reports::describe_warning(scenario, *result.snapshot);
-    out << reports::describe_table(scenario, *result.snapshot);
+    out(reports::describe_table(scenario, *result.snapshot));
   }
-}
+};
 
 Exit execute_run(const Invocation& call) {
   const Output output(call, reports::format_names<reports::RunDocument>());
@@ -62,16 +68,21 @@ Exit execute_run(const Invocation& call) {
 
   harness::SimulatedExecutor executor;
   const RunResult result = executor.run(scenario, options);
-  if (output.format() == "text" && !call.has("out") && !call.has("db")) {
-    print_text(call, call.out, executor, scenario, result);
-    return exit_for(result.verdict);
+  const RunReport report{call, executor, scenario, result};
+  const TextWriter text = std::bind_front(&RunReport::write_text, &report);
+  const TextWriter json = std::bind_front(&RunReport::write_json, &report);
+  const std::string_view format = output.format();
+  if (call.has("db")) {
+    write_run_document(call, output, loaded, result,
+                       {.kind = "run", .text = whole_text_of(text), .json = whole_text_of(json)});
+  } else if (format == "text" || format == "json") {
+    output.stream(format == "text" ? text : json);
+  } else if (format == "html") {
+    output.stream(std::bind_front(reports::write_run_page, title_of_run(scenario),
+                                  story_of_run(loaded, result), text));
+  } else {
+    output.write(reports::RunDocument{.story = story_of_run(loaded, result)});
   }
-  std::ostringstream text;
-  if (output.format() != "json" || call.has("db"))
-    print_text(call, text, executor, scenario, result);
-  write_run_document(
-      call, output, loaded, result,
-      {.kind = "run", .text = text.str(), .json = json_of(call, executor, scenario, result)});
   return exit_for(result.verdict);
 }
 

@@ -1,5 +1,6 @@
 #include "reports/data/json.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
 #include "harness/format/settings/settings.hpp"
@@ -38,6 +39,10 @@ Json group_of(const harness::Scenario& scenario, const harness::GroupSnapshot& s
   return {{"state", name_of(snapshot.state)}, {"partitions", rows}};
 }
 
+Json trace_entry_of(Time at, const Line& line) {
+  return {{"at_us", at.time_since_epoch().count()}, {"actor", line.actor}, {"text", line.text}};
+}
+
 }  // namespace
 
 std::string run_json(const harness::Scenario& scenario, const harness::RunResult& result,
@@ -65,12 +70,27 @@ std::string run_json(const harness::Scenario& scenario, const harness::RunResult
   if (result.snapshot) json["describe"] = group_of(scenario, *result.snapshot);
   if (trace != nullptr) {
     Json& lines = json["trace"] = Json::array();
-    for (const auto& [at, line] : *trace) {
-      lines.push_back(
-          {{"at_us", at.time_since_epoch().count()}, {"actor", line.actor}, {"text", line.text}});
-    }
+    for (const auto& [at, line] : *trace) lines.push_back(trace_entry_of(at, line));
   }
   return finished(json);
+}
+
+// The trace is the last member, so its entries go between the last brackets of an empty one.
+void write_run_json(const harness::Scenario& scenario, const harness::RunResult& result,
+                    const std::function<void(const TimedLineSink&)>& trace, const TextSink& out) {
+  const TimedLines no_lines;
+  const std::string frame = run_json(scenario, result, &no_lines);
+  const std::size_t end_of_trace = frame.rfind(']');
+  out(std::string_view(frame).substr(0, end_of_trace));
+  bool is_first = true;
+  trace([&](Time at, const Line& line) {
+    std::string entry = finished(trace_entry_of(at, line));
+    entry.pop_back();
+    out(std::exchange(is_first, false) ? "\n    " : ",\n    ");
+    out(boost::replace_all_copy(entry, "\n", "\n    "));
+  });
+  if (!is_first) out("\n  ");
+  out(std::string_view(frame).substr(end_of_trace));
 }
 
 std::string check_json(std::span<const studies::Checked> checks) {

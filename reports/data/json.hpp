@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/text.hpp"
 #include "harness/campaign/shard.hpp"
 #include "reports/story/narrator.hpp"
 #include "studies/check.hpp"
@@ -19,6 +20,10 @@ using TimedLines = std::vector<std::pair<Time, Line>>;
 /// `trace` may be null.
 std::string run_json(const harness::Scenario& scenario, const harness::RunResult& result,
                      const TimedLines* trace);
+using TimedLineSink = std::function<void(Time, const Line&)>;
+/// Writes what `run_json` returns for a trace, without holding the trace. `trace` makes its lines.
+void write_run_json(const harness::Scenario& scenario, const harness::RunResult& result,
+                    const std::function<void(const TimedLineSink&)>& trace, const TextSink& out);
 std::string check_json(std::span<const studies::Checked> checks);
 std::string catalogue_json(std::span<const harness::Scenario> scenarios);
 std::string comparison_json(const studies::Comparison& comparison);

@@ -44,7 +44,11 @@ std::span<const Format<RunDocument>> formats_of() {
   static constexpr auto formats = std::to_array<Format<RunDocument>>({
       {"text", [](const RunDocument& run) { return run.text; }},
       {"json", [](const RunDocument& run) { return run.json; }},
-      {"html", [](const RunDocument& run) { return run_page(run.title, run.story, run.text); }},
+      {"html",
+       [](const RunDocument& run) {
+         const auto text = [&run](const TextSink& out) { out(run.text); };
+         return whole_text_of(std::bind_front(write_run_page, run.title, run.story, text));
+       }},
       {"svg",
        [](const RunDocument& run) { return diagram_svg(run.story.diagram, run.story.summary); }},
       {"mermaid",

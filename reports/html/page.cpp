@@ -67,6 +67,13 @@ Json lines_view(std::string_view text) {
   return lines;
 }
 
+std::string lines_as_html(std::string_view text) {
+  std::string html;
+  for (const Json& line : lines_view(text))
+    html += kainjow::mustache::html_escape(printable(line.get<std::string>())) + "&#10;";
+  return html;
+}
+
 Json figure_view(const studies::Figure& figure, const studies::Spreads& spreads) {
   return {{"value", median_text(figure, spreads)}, {"range", range_text(figure, spreads)}};
 }

@@ -20,6 +20,8 @@ std::string page(std::string_view name, const Json& view, const Json& stories = 
 Json story_view(const studies::Story& story, const std::string& heading = "");
 /// A list of lines, for a <pre> element.
 Json lines_view(std::string_view text);
+/// The same lines, as a template would write them.
+std::string lines_as_html(std::string_view text);
 /// The median over the seeds, and the range.
 Json figure_view(const studies::Figure& figure, const studies::Spreads& spreads);
 

@@ -3,10 +3,14 @@
 
 namespace idemsim::reports {
 
-std::string run_page(const std::string& title, const studies::Story& story,
-                     const std::string& text) {
-  return page("run", {{"title", title}, {"lines", lines_view(text)}},
-              Json::array({story_view(story)}));
+// The text of a whole trace may be very long, so it does not go through the template.
+void write_run_page(const std::string& title, const studies::Story& story, const TextWriter& text,
+                    const TextSink& out) {
+  const std::string frame = page("run", {{"title", title}}, Json::array({story_view(story)}));
+  const std::size_t end_of_text = frame.find("</pre>");
+  out(std::string_view(frame).substr(0, end_of_text));
+  text([&out](std::string_view lines) { out(lines_as_html(lines)); });
+  out(std::string_view(frame).substr(end_of_text));
 }
 
 }  // namespace idemsim::reports

@@ -63,6 +63,22 @@ TEST_F(Commands, TraceAndDescribeAddToTheResultAndChangeNothing) {
   EXPECT_EQ(full, plain);
 }
 
+// With --db the report is held in memory for the store, and without it each event is written at
+// once.
+TEST_F(Commands, AStreamedTraceIsTheSameAsAStoredOne) {
+  for (const std::string format : {"text", "json", "html"}) {
+    const std::string file = (folder / ("trace." + format)).string();
+    const std::string store = (folder / (format + ".db")).string();
+    idemsim({"run", "zombie-consumer", "--trace", "--format", format, "--out", file});
+    EXPECT_EQ(
+        contents_of(file),
+        idemsim({"run", "zombie-consumer", "--trace", "--format", format, "--db", store}).out);
+    EXPECT_TRUE(has(contents_of(file), "receives order 123"));
+  }
+  const std::string json = contents_of(folder / "trace.json");
+  EXPECT_EQ(nlohmann::ordered_json::parse(json).dump(2) + "\n", json);
+}
+
 TEST_F(Commands, DescribeWarnsOnStderr) {
   const Output run = idemsim({"run", "scale-out-before-commit", "--describe-at", "2s"});
   EXPECT_TRUE(has(run.out, "\n\nGROUP "));
