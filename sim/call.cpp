@@ -2,6 +2,7 @@
 
 #include "base/require.hpp"
 #include "sim/connection.hpp"
+#include "sim/hash.hpp"
 
 namespace idemsim::sim {
 namespace {
@@ -89,6 +90,8 @@ void Call::send() {
                                : server.latency().draw(server.network().random, options_.key);
   one_way_ = server.one_way(latency);
   work_time_ = server.work_time(latency);
+  note_action(Failure::none);
+  if (latency_may_change_the_outcome()) server.network().scheduler.activity().note_change();
 
   if (connection_->drops_packets_) {
     lose_in_transit();
@@ -166,8 +169,28 @@ void Call::give_up() {
 void Call::notify_caller(Failure failure) {
   caller_notified_ = true;
   timeout_timer_.cancel();
+  note_action(failure);
   connection_->advance_queue();
   complete(failure, error_);
+}
+
+void Call::note_action(Failure failure) const {
+  const Process& client = connection_->client_;
+  ActivityLog& activity = client.scheduler().activity();
+  if (!activity.recording() || options_.lane == Lane::background) return;
+  const CallSite& site = options_.site;
+  activity.note_action(
+      key_of(client.host().id(), site.operation, site.ordinal, caller_notified_, failure),
+      client.now());
+}
+
+// If it may, then the thousandth attempt at a call can end differently from the first ten.
+bool Call::latency_may_change_the_outcome() const {
+  if (options_.lane == Lane::background) return false;
+  const Latency& latency = connection_->server_.latency();
+  return latency.has_long_tail() ||
+         (options_.timeout && latency.low() < latency.high() &&
+          latency.low() <= *options_.timeout && *options_.timeout <= latency.high());
 }
 
 }  // namespace idemsim::sim

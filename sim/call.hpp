@@ -89,6 +89,9 @@ class Call : public boost::intrusive_ref_counter<Call, boost::thread_unsafe_coun
   void give_up_at(Time time, Failure failure);
   void give_up();
   void notify_caller(Failure failure);
+  /// Tells the activity log that the call has reached its present state.
+  void note_action(Failure failure) const;
+  bool latency_may_change_the_outcome() const;
 
   ConnectionPtr connection_;
   CallOptions options_;

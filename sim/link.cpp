@@ -29,7 +29,10 @@ Time Link::next_attempt() const {
 Connection* Link::connect() {
   if (is_open()) return connection_.get();
   if (!first_tried_) first_tried_ = client_->now();
-  if (next_attempt() > client_->now()) return nullptr;
+  if (const Time attempt = next_attempt(); attempt > client_->now()) {
+    client_->scheduler().activity().note_fixed_deadline(attempt);
+    return nullptr;
+  }
   connection_ = Connection::open(*client_, *server_, on_timeout_);
   return connection_->is_open() ? connection_.get() : nullptr;
 }

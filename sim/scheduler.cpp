@@ -22,7 +22,9 @@ void Timer::arm(Process& owner, Time at, Lane lane) {
 void Timer::arm_periodic(Time at) {
   constexpr std::uint64_t after_all_others = std::uint64_t{1} << 63U;
   cancel();
-  owner_->scheduler().insert(*this, at, Lane::background, after_all_others | rank_);
+  Scheduler& scheduler = owner_->scheduler();
+  scheduler.insert(*this, at, Lane::background, after_all_others | rank_);
+  if (scheduler.activity_.recording()) scheduler.activity_.note_background_action(rank_);
 }
 
 void Timer::withdraw() {
@@ -86,6 +88,39 @@ void Scheduler::run_deferred() {
 void Scheduler::discard_deferred() {
   // Destroying one action may defer another.
   while (!deferred_.empty()) std::exchange(deferred_, {}).clear();
+}
+
+void Scheduler::list_due_times(std::vector<Time>& times) const {
+  times.clear();
+  for (const Heap& entries : heaps_) {
+    for (const Entry& entry : entries) times.push_back(entry.at);
+  }
+  std::ranges::sort(times);
+}
+
+Time Scheduler::first_still_due(std::span<const Time> times) const {
+  Time first = never;
+  for (const Heap& entries : heaps_) {
+    for (const Entry& entry : entries) {
+      if (std::ranges::binary_search(times, entry.at)) first = std::min(first, entry.at);
+    }
+  }
+  return first;
+}
+
+void Scheduler::jump(Duration length, Time horizon) {
+  require(now_ + length < horizon, "a jump passes no timer that stays where it is");
+  now_ += length;
+  last_foreground_ += length;
+  skipped_ += length;
+  for (Heap& entries : heaps_) {
+    for (std::size_t slot = 0; slot < entries.size(); ++slot) {
+      Entry entry = entries[slot];
+      if (entry.at < horizon) entry.timer->due_ = entry.at += length;
+      // The entries before this slot already form a heap.
+      sift_up(entries.data(), slot, entry);
+    }
+  }
 }
 
 void Scheduler::run_once(Process& owner, Time at, std::function<void()> action) {

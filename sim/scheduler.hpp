@@ -11,9 +11,11 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "idemsim/time.hpp"
+#include "sim/activity_log.hpp"
 
 namespace idemsim::sim {
 
@@ -90,6 +92,18 @@ class Scheduler {
   /// Destroys the deferred actions without running them. That is enough to unwind a coroutine.
   void discard_deferred();
 
+  ActivityLog& activity() { return activity_; }
+  const ActivityLog& activity() const { return activity_; }
+  /// Replaces `times` with the time at which each pending timer is due, in order.
+  void list_due_times(std::vector<Time>& times) const;
+  /// The earliest of `times`, which must be in order, at which some timer is still due.
+  Time first_still_due(std::span<const Time> times) const;
+  /// Moves the clock forward, together with every timer that is due before `horizon`. The clock
+  /// must stay before `horizon`.
+  void jump(Duration length, Time horizon);
+  /// The sum of all jumps.
+  Duration skipped() const { return skipped_; }
+
  private:
   friend class Process;
   friend class Timer;
@@ -127,6 +141,8 @@ class Scheduler {
 
   Time now_;
   Time last_foreground_;
+  Duration skipped_{};
+  ActivityLog activity_;
   std::uint64_t next_order_ = 0;
   std::array<Heap, 2> heaps_;
   std::array<std::uint64_t, 2> events_{};

@@ -32,15 +32,18 @@ class Trace {
   };
   using Listener = std::function<void(const Entry&)>;
 
-  Trace(const Scheduler& scheduler, Listener listener)
+  Trace(Scheduler& scheduler, Listener listener)
       : scheduler_(scheduler), listener_(std::move(listener)) {}
 
   template <class Kind>
   void emit(Kind event, std::string_view detail = {}) {
     last_event_ = scheduler_.now();
     add(last_event_.time_since_epoch().count());
+    const std::size_t after_the_time = words_.size();
     add(boost::mp11::mp_find<Event, Kind>::value);
     add(event);
+    if (ActivityLog& activity = scheduler_.activity(); activity.recording())
+      activity.note_action(hash_words(std::span(words_).subspan(after_the_time)), last_event_);
     if (words_.size() >= block) words_.assign(1, hash());
     if (listener_) listener_(Entry{last_event_, std::move(event), std::string(detail)});
   }
@@ -66,7 +69,7 @@ class Trace {
     for (const Value& value : values) add(value);
   }
 
-  const Scheduler& scheduler_;
+  Scheduler& scheduler_;
   Listener listener_;
   std::vector<std::uint64_t> words_{0};
   Time last_event_;

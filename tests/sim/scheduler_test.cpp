@@ -71,6 +71,19 @@ TEST_F(SchedulerTest, GridTimersRunLastInTheirInstantInTheOrderTheyWereMade) {
   EXPECT_EQ(scheduler.events(Lane::background), 2U);
 }
 
+TEST_F(SchedulerTest, AJumpTakesAlongOnlyTheTimersBeforeItsHorizon) {
+  process.after(1s, note('a'));
+  process.after(20s, note('c'));
+  process.after(100s, note('b'));
+  scheduler.jump(90s, Time(100s));
+  EXPECT_EQ(scheduler.now(), Time(90s));
+  EXPECT_EQ(scheduler.next_event(), Time(91s));
+  drain();
+  EXPECT_EQ(log, "abc");
+  EXPECT_EQ(scheduler.now(), Time(110s));
+  EXPECT_EQ(scheduler.skipped(), 90s);
+}
+
 TEST_F(SchedulerTest, DeferredWorkRunsBeforeTheNextEvent) {
   process.after(1s, [this] {
     scheduler.defer(note('b'));
