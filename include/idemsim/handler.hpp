@@ -109,6 +109,11 @@ class Services {
 
   virtual Task<> sleep(Duration duration) = 0;
   virtual Time now() const = 0;
+  /// `now()`, for a handler that only stores the time, and `now() > deadline`. A search must play
+  /// every retry that calls `now()`. With these two it knows when the handler's answer can change,
+  /// and may skip the retries before that.
+  virtual Time timestamp() const { return now(); }
+  virtual bool has_passed(Time deadline) const { return now() > deadline; }
   /// A new UUID. The same seed gives the same UUIDs, so that a run can be replayed.
   virtual std::string new_id() = 0;
 

@@ -68,6 +68,9 @@ void Dispatcher::report_failure(Position position, Error error) const {
 bool Dispatcher::may_retry(Error error, int attempts) const {
   if (settings_.kind == ClientKind::spring && error.kind == ErrorKind::malformed_record)
     return false;
+  const bool counts_attempts = settings_.max_attempts || settings_.backoff_after(attempts) !=
+                                                             settings_.backoff_after(attempts + 1);
+  if (counts_attempts) context_.activity().note_change();
   return !settings_.max_attempts || attempts < *settings_.max_attempts;
 }
 

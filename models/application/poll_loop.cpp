@@ -61,7 +61,10 @@ Task<> PollLoop::run() {
   while (!consumer_.woken()) {
     if (auto due = policy_->before_poll(thread().now()); !due.empty()) co_await commit(due);
     next_ = 0;
-    co_await consumer_.poll(batch_, policy_->next_commit(thread().now()));
+    const Time next_commit = policy_->next_commit(thread().now());
+    // Offsets are waiting for a time or a count, which each cycle brings nearer.
+    if (next_commit != sim::never) context_.activity().note_change();
+    co_await consumer_.poll(batch_, next_commit);
     lost_.clear();
     if (auto due = policy_->after_poll(batch_, thread().now()); !due.empty()) {
       const auto error = co_await commit(due);

@@ -11,6 +11,7 @@ ServiceClients::ServiceClients(Environment& environment, sim::Thread& thread,
 
 Task<Outcome> ServiceClients::handle(const Record& record, std::uint32_t occurrence) {
   context.begin(record, occurrence);
+  sleeps_ = 0;
   const Outcome outcome = co_await handler_(*this, record);
   if (database_client.has_open_transaction()) co_await database_client.roll_back_open();
   database_client.forget_transactions();
@@ -26,6 +27,25 @@ Task<Result<>> ServiceClients::charge(const Record& record, std::string key,
                                       Transaction* transaction) {
   if (charge_ == ChargeKind::gateway) return gateway_client.charge(record, std::move(key));
   return database_client.charge(record.payment, transaction);
+}
+
+// A loop inside one delivery may keep a count in a local variable. Numbering the sleeps, as the
+// calls are numbered, keeps it from looking like a repetition.
+Task<> ServiceClients::sleep(Duration duration) {
+  context.environment().activity().note_action(sim::key_of(context.host(), ++sleeps_), timestamp());
+  return context.thread().sleep(duration);
+}
+
+// The handler may do anything with the time, so its next attempt may differ from this one.
+Time ServiceClients::now() const {
+  context.environment().activity().note_change();
+  return timestamp();
+}
+
+bool ServiceClients::has_passed(Time deadline) const {
+  if (timestamp() > deadline) return true;
+  context.environment().activity().note_fixed_deadline(deadline);
+  return false;
 }
 
 std::string ServiceClients::new_id() {

@@ -44,8 +44,10 @@ class ServiceClients final : private ClientSet, public Services {
 
   using Services::charge;
   Task<Result<>> charge(const Record& record, std::string key, Transaction* transaction) override;
-  Task<> sleep(Duration duration) override { return context.thread().sleep(duration); }
-  Time now() const override { return context.thread().now(); }
+  Task<> sleep(Duration duration) override;
+  Time now() const override;
+  Time timestamp() const override { return context.thread().now(); }
+  bool has_passed(Time deadline) const override;
   std::string new_id() override;
   void log(std::string_view text) override;
   void note_time_limit(Duration limit) override;
@@ -56,6 +58,8 @@ class ServiceClients final : private ClientSet, public Services {
   ChargeKind charge_;
   /// All threads of the process share this handler.
   Handler& handler_;
+  /// How often the handler has slept in this delivery.
+  std::uint32_t sleeps_ = 0;
 };
 
 }  // namespace idemsim

@@ -24,6 +24,8 @@ struct Environment {
   SourceLines* lines = nullptr;
   /// Null unless the run records which lines of the handler it reaches.
   std::vector<bool>* lines_reached = nullptr;
+
+  sim::ActivityLog& activity() const { return network.scheduler.activity(); }
 };
 
 /// A time limit. An empty value means that there is no limit.

@@ -101,6 +101,13 @@ void Server::purge() {
   }
 }
 
+Time Server::next_purge(Time since) const {
+  for (const auto& [inserted, row] : insert_times_) {
+    if (inserted + *settings_.retention >= since) return inserted + *settings_.retention;
+  }
+  return sim::never;
+}
+
 void Server::attempt(Session& session) {
   // A server that is going down releases locks as it closes sessions, but it must not run the
   // statements that were waiting for those locks.
@@ -127,6 +134,7 @@ void Server::attempt(Session& session) {
   } else if (kind == Kind::park) {
     parked_.emplace_back(endpoint_.now(), session.statement_.payment);
     environment_.ledger.park(session.statement_.payment);
+    environment_.activity().note_change();
     answer = Answer{.changed = true};
   } else {
     answer = kind == Kind::update ? update(session) : insert(session);
@@ -235,6 +243,8 @@ void Server::end_transaction(Session& session, bool commit) {
   const Time now = endpoint_.now();
   session.state_ = Session::State::idle;
 
+  if (commit && (!session.writes_.empty() || !session.charges_.empty()))
+    environment_.activity().note_change();
   std::vector<Session*> waiters;
   for (const auto& entry : session.writes_) {
     auto& [key, write] = *entry;

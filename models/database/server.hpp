@@ -82,6 +82,8 @@ class Server {
   std::vector<RowSnapshot> rows_with_key(const std::string& key);
 
   bool has_open_transaction() const;
+  /// When the first row is due to be purged that was not due by `since`.
+  Time next_purge(Time since) const;
 
   void lose_everything();
   void lose_commits_since(Time since);

@@ -1,5 +1,7 @@
 #include "models/gateway/server.hpp"
 
+#include <algorithm>
+
 namespace idemsim::gateway {
 namespace {
 
@@ -33,6 +35,7 @@ void Server::charge(Request request, Duration work, std::function<void(Answer)> 
       return respond(key.answer);
     }
     key = Key{now, request.payload};
+    environment_.activity().note_change();
   }
   endpoint_.process().after(work, [this, request = std::move(request),
                                    respond = std::move(respond)] { respond(finish(request)); });
@@ -62,10 +65,20 @@ void Server::note_server_error(const Request& request, bool arrived) {
     return;
   }
   key.answer.error = ErrorKind::server_error;
+  environment_.activity().note_change();
 }
 
 void Server::lose_keys_since(Time since) {
   std::erase_if(keys_, [since](const auto& entry) { return entry.second.first_seen >= since; });
+}
+
+Time Server::next_key_expiry(Time since) const {
+  Time first = sim::never;
+  for (const auto& [name, key] : keys_) {
+    const Time expiry = key.first_seen + settings_.key_retention;
+    if (expiry >= since) first = std::min(first, expiry);
+  }
+  return first;
 }
 
 }  // namespace idemsim::gateway

@@ -40,6 +40,8 @@ class Server {
 
   /// Forgets the keys first seen at or after `since`. Charges are never forgotten.
   void lose_keys_since(Time since);
+  /// When the first key expires that had not expired by `since`.
+  Time next_key_expiry(Time since) const;
 
   const Settings& settings() const { return settings_; }
   sim::Server& endpoint() { return endpoint_; }
@@ -60,7 +62,7 @@ class Server {
   const Settings& settings_;
   const Workload& workload_;
   sim::Server endpoint_;
-  std::unordered_map<std::string, Key> keys_;  // determinism: lookup and erase only
+  std::unordered_map<std::string, Key> keys_;  // determinism: no result depends on the order
 };
 
 }  // namespace idemsim::gateway

@@ -96,6 +96,7 @@ void Keyspace::write(const std::string& key, Node* old, std::optional<Value> val
   Entry& entry = node->second;
   entry.value = std::move(*value);
   entry.last_used = now;
+  entry.written = now;
   const bool has_ttl = entry.value.deadline != sim::never;
   if (has_ttl) entry.expiry = deadlines_.emplace_hint(deadlines_.end(), entry.value.deadline, node);
   bytes_ += bytes_for(key, entry.value.text, has_ttl);
@@ -138,6 +139,17 @@ std::optional<std::pair<std::string, Time>> Keyspace::peek(const std::string& ke
   const auto found = entries_.find(key);
   if (found == entries_.end() || found->second.value.deadline < now) return std::nullopt;
   return std::pair(found->second.value.text, found->second.value.deadline);
+}
+
+std::size_t Keyspace::keys_written_before(Time time, Time now) const {
+  return std::ranges::count_if(nodes_, [time, now](const Node* node) {
+    return node->second.written < time && node->second.value.deadline >= now;
+  });
+}
+
+Time Keyspace::next_expiry(Time since) const {
+  const auto first = deadlines_.lower_bound(std::chrono::floor<milliseconds>(since));
+  return first == deadlines_.end() ? sim::never : first->first;
 }
 
 void Keyspace::lose_everything() {

@@ -50,6 +50,11 @@ class Keyspace {
   /// eviction.
   std::optional<std::pair<std::string, Time>> peek(const std::string& key, Time now) const;
 
+  /// How many keys exist at `now` that were last written before `time`.
+  std::size_t keys_written_before(Time time, Time now) const;
+  /// When the first key expires that had not expired by `since`.
+  Time next_expiry(Time since) const;
+
   std::int64_t used_bytes() const { return bytes_; }
   std::int64_t peak_bytes() const { return peak_bytes_; }
   std::uint64_t evictions() const { return evictions_; }
@@ -65,6 +70,7 @@ class Keyspace {
   struct Entry {
     Value value;
     Time last_used;
+    Time written;
     /// The index of this entry in `nodes_`.
     std::size_t slot = 0;
     /// This iterator is valid only if the value has a TTL.

@@ -26,10 +26,17 @@ Answer Server::serve(const Command& command) {
   catch_up_on_snapshots();
   Answer answer = keyspace.execute(command, endpoint.now());
   if (answer.changed) {
+    ++writes_;
     ++unsaved_changes_;
     last_change_ = endpoint.now();
   }
   return answer;
+}
+
+void Server::note_skipped_writes(std::uint64_t count) {
+  if (count == 0) return;
+  unsaved_changes_ += count;
+  last_change_ = endpoint.now();
 }
 
 // Works out which snapshots Redis's default `save` rules would have taken by now. Each rule takes a

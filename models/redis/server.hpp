@@ -17,6 +17,11 @@ class Server {
   /// times are absolute, so TTLs continue to run while the server is down.
   void halt(Halt how);
 
+  /// How many commands have changed a key.
+  std::uint64_t writes() const { return writes_; }
+  /// Counts writes that a skipped retry loop would have made, since they bring on snapshots.
+  void note_skipped_writes(std::uint64_t count);
+
   const Settings& settings;
   sim::Server endpoint;
   Keyspace keyspace;
@@ -28,6 +33,7 @@ class Server {
   Time last_snapshot_;
   Time last_change_;
   std::uint64_t unsaved_changes_ = 0;
+  std::uint64_t writes_ = 0;
 };
 
 }  // namespace idemsim::redis

@@ -7,7 +7,7 @@ namespace idemsim::strategies {
 // it. An order that is still pending by then may or may not have been charged, so it is parked.
 Task<Outcome> inbox_gateway_key(Services& io, const Record& record, const Options& options) {
   const auto key = key_of(record, options);
-  const auto claimed = co_await io.db.insert_if_absent("inbox", key, pending_since(io.now()));
+  const auto claimed = co_await io.db.insert_if_absent("inbox", key, pending_since(io.timestamp()));
   if (!claimed) co_return claimed.error();
 
   if (*claimed == Claim::exists) {
@@ -16,7 +16,7 @@ Task<Outcome> inbox_gateway_key(Services& io, const Record& record, const Option
     if (!*found) co_return RetryLater{options.retry_after};
     const Row& row = **found;
     if (row.get("status") == "DONE") co_return Ack{};
-    if (age_of(row, io.now()) > options.park_after) co_return Park{};
+    if (io.has_passed(start_of(row) + options.park_after)) co_return Park{};
   }
 
   const auto charged = co_await io.charge(record, key);

@@ -14,7 +14,7 @@ Task<Outcome> outbox(Services& io, const Record& record, const Options& options)
   const auto claimed = co_await transaction.insert_if_absent("inbox", key, Row());
   if (!claimed) co_return claimed.error();
   if (*claimed == Claim::won) {
-    const auto queued = co_await transaction.insert("outbox", key, pending_since(io.now()));
+    const auto queued = co_await transaction.insert("outbox", key, pending_since(io.timestamp()));
     if (!queued) co_return queued.error();
   }
   co_return ack_or_error(co_await transaction.commit());
@@ -26,7 +26,7 @@ Task<Outcome> outbox_relay(Services& io, const Record& record, std::string key,
   const auto found = co_await io.db.select("outbox", key);
   if (!found) co_return found.error();
   if (!*found || (*found)->get("status") == "DONE") co_return Ack{};
-  if (age_of(**found, io.now()) > options.park_after) co_return Park{};
+  if (io.has_passed(start_of(**found) + options.park_after)) co_return Park{};
 
   const auto charged = co_await io.charge(record, key);
   if (!charged) co_return charged.error();

@@ -33,8 +33,8 @@ inline Row pending_since(Time now) {
   return Row("status", "PENDING").with("since", std::to_string(now.time_since_epoch().count()));
 }
 
-inline Duration age_of(const Row& pending, Time now) {
-  return now - Time(Duration(std::stoll(std::string(pending.get("since")))));
+inline Time start_of(const Row& pending) {
+  return Time(Duration(std::stoll(std::string(pending.get("since")))));
 }
 
 /// Acknowledges, or lets the error escape.

@@ -99,7 +99,7 @@ Task<Outcome> keyed(Services& io, const Record& record, Bug bug) {
     const auto found = co_await io.db.select("inbox", record.order_id);
     if (!found) co_return found.error();
     if ((*found)->get("status") == "DONE" || bug == Bug::reads_pending_as_done) co_return Ack{};
-    if (strategies::age_of(**found, io.now()) > 9min && bug != Bug::trusts_the_key_for_ever)
+    if (io.has_passed(strategies::start_of(**found) + 9min) && bug != Bug::trusts_the_key_for_ever)
       co_return Park{};
   }
 

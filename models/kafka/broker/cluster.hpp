@@ -27,6 +27,9 @@ class Participant {
   /// Whether the consumer is a member that has read, handled and committed everything that it is
   /// going to.
   virtual bool settled() const = 0;
+  /// The clock has jumped over cycles of a loop. Whatever the consumer has done after `since`, it
+  /// would have done in those cycles too.
+  virtual void note_jump(Duration skipped, Time since) = 0;
 
  protected:
   ~Participant() = default;
@@ -60,7 +63,7 @@ class Cluster {
   /// leadership does not move back afterwards. Returns false if the broker was serving nothing.
   bool crash_broker(std::size_t broker, Duration duration, sim::Process& clock);
 
-  void add_participant(const Participant& participant) { participants_.push_back(&participant); }
+  void add_participant(Participant& participant) { participants_.push_back(&participant); }
   void remove_participant(const Participant& participant) {
     std::erase(participants_, &participant);
   }
@@ -68,6 +71,9 @@ class Cluster {
   /// Whether the group is stable, its members are exactly the running consumers, and they have read
   /// everything.
   bool settled() const;
+  void note_jump(Duration skipped, Time since) {
+    for (Participant* participant : participants_) participant->note_jump(skipped, since);
+  }
 
   /// Allows idle cycles that end before `limit` to be skipped. Nothing is skipped until this is
   /// called.
@@ -92,7 +98,7 @@ class Cluster {
   /// the time at which the broker is back from its last crash.
   std::vector<std::size_t> served_by_;
   std::vector<Time> down_until_;
-  std::vector<const Participant*> participants_;
+  std::vector<Participant*> participants_;
   std::uint32_t producers_ = 0;
   Time skip_limit_;
 };

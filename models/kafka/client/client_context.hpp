@@ -63,6 +63,14 @@ class ClientContext {
                                               next_key(operation));
   }
 
+  /// The times that a client compares with the clock, without keeping a timer for them.
+  enum class Deadline : std::uint8_t { commit, auto_commit, silence, partition_resumes };
+  void note_deadline(Deadline kind, Time deadline, Partition partition = {}) const {
+    if (sim::ActivityLog& log = activity(); log.recording())
+      log.note_deadline(sim::key_of(host(), thread, kind, partition), deadline);
+  }
+  sim::ActivityLog& activity() const { return cluster.environment().activity(); }
+
  private:
   std::uint64_t next_key(Operation operation) {
     return sim::key_of(process.host().key() + thread, operation, draws_[index(operation)]++);

@@ -152,9 +152,9 @@ bool Committer::up_to_date() const {
 }
 
 void Committer::auto_commit_if_due() {
-  if (!settings_.auto_commit || context_.is_librdkafka() || context_.now() < next_auto_commit_ ||
-      membership_.join_pending())
-    return;
+  if (!settings_.auto_commit || context_.is_librdkafka() || membership_.join_pending()) return;
+  if (context_.now() < next_auto_commit_)
+    return context_.note_deadline(ClientContext::Deadline::auto_commit, next_auto_commit_);
   if (membership_.connect() == nullptr) {
     // Until the coordinator is found, poll() does not get as far as committing.
     next_auto_commit_ = membership_.next_attempt();

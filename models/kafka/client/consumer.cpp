@@ -263,6 +263,7 @@ Task<CommitError> Consumer::commit_until(sim::Thread& thread, Positions position
   if (positions.empty()) co_return CommitError::none;
   CommitError error = CommitError::timeout;
   for (int failures = 0; thread.now() < deadline;) {
+    context_.note_deadline(ClientContext::Deadline::commit, deadline);
     if (membership_->connect() == nullptr) {
       co_await thread.wait(std::min(membership_->next_attempt(), deadline));
       continue;

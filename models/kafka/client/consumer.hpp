@@ -58,6 +58,7 @@ class Consumer final : public Participant {
   bool steady() const override;
   bool keeps_session() const override;
   bool settled() const override;
+  void note_jump(Duration skipped, Time since) override { membership_->note_jump(skipped, since); }
 
  private:
   /// Holds a reply. It is shared because the reply may arrive after the caller has stopped waiting.

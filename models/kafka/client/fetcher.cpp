@@ -94,10 +94,20 @@ Time Fetcher::next_resume() const {
   return next;
 }
 
+void Fetcher::note_pauses() const {
+  if (!context_.activity().recording()) return;
+  for (const PartitionState& state : states_) {
+    if (state.paused_until <= context_.now()) continue;
+    context_.note_deadline(ClientContext::Deadline::partition_resumes, state.paused_until,
+                           state.partition);
+  }
+}
+
 // FetchCollector finishes one partition's buffered records before it turns to the next. A record
 // that cannot be deserialized therefore holds up the consumer's other partitions too.
 void Fetcher::take(Positions& records) {
   const auto limit = context_.is_librdkafka() ? 1 : index(context_.consumer().max_poll_records);
+  note_pauses();
   bool blocked = false;
   std::erase_if(ready_, [&](Partition partition) {
     PartitionState& state = *find(partition);

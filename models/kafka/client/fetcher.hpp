@@ -69,6 +69,7 @@ class Fetcher {
   PartitionState* find(Partition partition);
   PartitionState* awaiting(Position next);
   bool deserializer_throws_at(Position position) const;
+  void note_pauses() const;
   void report_poll_failure(PartitionState& state);
   bool fetchable(const PartitionState& state, const BrokerConnection& leader) const;
   void send(BrokerConnection& leader);

@@ -157,6 +157,7 @@ void Membership::tick() {
   // its partitions. librdkafka treats its partitions as lost.
   const Time silence_ends = last_heard_ + settings_.session_timeout;
   const bool counts_silence = context_.is_librdkafka() && !evicted();
+  if (now < silence_ends) context_.note_deadline(ClientContext::Deadline::silence, silence_ends);
   if (now >= silence_ends && counts_silence) {
     context_.trace().emit(event::SessionPresumedLost{context_.host()});
     link_.close();

@@ -73,6 +73,10 @@ class Membership {
   bool heartbeats_steadily() const;
   /// Whether no heartbeat is in flight and no periodic one is scheduled.
   bool heartbeat_idle() const;
+  /// As `Participant::note_jump`.
+  void note_jump(Duration skipped, Time since) {
+    if (last_heard_ >= since) last_heard_ += skipped;
+  }
 
  protected:
   explicit Membership(ClientContext& context);

@@ -79,6 +79,8 @@ void Producer::transmit(Sender& sender, sim::Connection& connection) {
 
 void Producer::receive(Sender& sender, ErrorCode error) {
   sender.in_flight = false;
+  // Each failure counts towards the limits on retries and on the time for delivery.
+  context_.activity().note_change();
   if (is_retriable(error) && sender.failures < settings_.retries) {
     const sim::Backoff backoff{settings_.retry_backoff, settings_.retry_backoff_max};
     const Duration wait = context_.jittered(backoff.after(sender.failures++), operation_);

@@ -27,6 +27,7 @@ MemberId Group::new_member_id(const sim::Host& host) {
 
 void Group::write(Partition partition, std::optional<Offset> offset) {
   const auto before = std::exchange(offsets_[index(partition)], offset);
+  environment_.activity().note_change();
   environment_.meter.lag -= offset.value_or(Offset{0}) - before.value_or(Offset{0});
 }
 
