@@ -9,17 +9,23 @@
 namespace idemsim::strategies {
 namespace {
 
+// No recipe remembers anything from one record to the next.
+std::optional<std::uint64_t> no_memory(const Handler& /*handler*/) { return 0; }
+
 template <Recipe& Steps>
 std::shared_ptr<const Program> bind(const Options& options) {
-  return std::make_shared<Program>(Program{
-      [options](Services& io, const Record& record) { return Steps(io, record, options); }});
+  const auto handler = [options](Services& io, const Record& record) {
+    return Steps(io, record, options);
+  };
+  return std::make_shared<Program>(Program{.handler = handler, .memory_of = no_memory});
 }
 
 std::shared_ptr<const Program> bind_outbox(const Options& options) {
   const auto relay = [options](Services& io, const Record& record, std::string key) {
     return outbox_relay(io, record, std::move(key), options);
   };
-  return std::make_shared<Program>(Program{bind<outbox>(options)->handler, relay});
+  return std::make_shared<Program>(
+      Program{.handler = bind<outbox>(options)->handler, .relay = relay, .memory_of = no_memory});
 }
 
 }  // namespace

@@ -1,6 +1,8 @@
 // The code that a strategy runs: its record handler and, for an outbox, its relay.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "idemsim/handler.hpp"
@@ -14,6 +16,9 @@ struct Program {
   std::function<Task<Outcome>(Services&, const Record&, std::string key)> relay;
   /// For a handler in Lua: the numbers of the source lines that can run, in order.
   std::vector<int> executable_lines;
+  /// Hashes what a copy of `handler` remembers between records, or returns nothing if it cannot.
+  /// This is null for a user's handler in C++, whose memory can never be read.
+  std::optional<std::uint64_t> (*memory_of)(const Handler&) = nullptr;
 };
 
 }  // namespace idemsim::strategies

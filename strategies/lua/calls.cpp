@@ -190,6 +190,7 @@ double random_share(Services& io) {
 
 int random_number(lua_State* thread) {
   const double share = random_share(services_of(thread));
+  ++Interpreter::of(thread).random_draws;
   if (lua_gettop(thread) == 0) {
     lua_pushnumber(thread, share);
     return 1;

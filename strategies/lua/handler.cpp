@@ -8,6 +8,7 @@
 #include "strategies/lua/calls.hpp"
 #include "strategies/lua/executable_lines.hpp"
 #include "strategies/lua/library.hpp"
+#include "strategies/lua/memory_digest.hpp"
 #include "strategies/lua/source_checks.hpp"
 #include "strategies/lua/values.hpp"
 
@@ -178,6 +179,27 @@ Task<Outcome> deliver(Interpreter& interpreter, Services& io, const Record& reco
   co_return outcome;
 }
 
+// Each consumer process copies the handler before it has run, so each process starts its own
+// interpreter on its first record.
+struct LuaHandler {
+  std::shared_ptr<const Compiled> compiled;
+  std::shared_ptr<Interpreter> interpreter;
+
+  Task<Outcome> operator()(Services& io, const Record& record) {
+    if (!interpreter) interpreter = start_interpreter(*compiled, &io);
+    return deliver(*interpreter, io, record);
+  }
+};
+
+// A random number may send any attempt another way, so each draw counts as a change of memory.
+std::optional<std::uint64_t> memory_of(const Handler& handler) {
+  const Interpreter* interpreter = handler.target<LuaHandler>()->interpreter.get();
+  if (interpreter == nullptr) return 0;
+  const std::optional<std::uint64_t> globals = digest_of_globals(interpreter->state());
+  if (!globals) return std::nullopt;
+  return *globals + interpreter->random_draws;
+}
+
 }  // namespace
 
 std::shared_ptr<const Program> compile(std::string_view source, const ScenarioSyntax& syntax) {
@@ -185,16 +207,10 @@ std::shared_ptr<const Program> compile(std::string_view source, const ScenarioSy
       Compiled{bytecode_of(source, syntax), syntax, features_of(source)});
   check_error_names(source, syntax);
   start_interpreter(*compiled, nullptr);
-  // Each consumer process copies this handler before it has run, so each process starts its own
-  // interpreter on its first record.
-  Handler handler = [compiled, interpreter = std::shared_ptr<Interpreter>()](
-                        Services& io, const Record& record) mutable {
-    if (!interpreter) interpreter = start_interpreter(*compiled, &io);
-    return deliver(*interpreter, io, record);
-  };
   return std::make_shared<const Program>(
-      Program{.handler = std::move(handler),
-              .executable_lines = executable_lines(source, compiled->bytecode)});
+      Program{.handler = LuaHandler{compiled},
+              .executable_lines = executable_lines(source, compiled->bytecode),
+              .memory_of = memory_of});
 }
 
 }  // namespace idemsim::strategies::lua

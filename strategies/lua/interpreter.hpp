@@ -104,6 +104,7 @@ class Interpreter {
 
   const ScenarioSyntax& syntax;
   std::uint64_t deliveries = 0;
+  std::uint64_t random_draws = 0;
 
  private:
   static void* allocate(void* self, void* block, std::size_t old_size, std::size_t size);

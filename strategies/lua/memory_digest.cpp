@@ -1,0 +1,111 @@
+#include "strategies/lua/memory_digest.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <vector>
+
+#include <boost/container_hash/hash.hpp>
+
+#include "strategies/lua/interpreter.hpp"
+
+namespace idemsim::strategies::lua {
+namespace {
+
+// Digests are only compared with each other, so it does not matter if another Boost gives others.
+template <class... Parts>
+std::uint64_t hash_of(const Parts&... parts) {
+  std::size_t hash = 0;
+  (boost::hash_combine(hash, parts), ...);
+  return hash;
+}
+
+class MemoryReader {
+ public:
+  explicit MemoryReader(lua_State* state) : state_(state) {}
+
+  bool has_failed() const { return failed_; }
+
+  std::uint64_t digest_at(int index) {
+    const int type = lua_type(state_, index);
+    failed_ = failed_ || ++values_ > most_values;
+    return failed_ ? 0 : hash_of(type, contents_at(lua_absindex(state_, index), type));
+  }
+
+ private:
+  static constexpr int most_values = 5000;
+  static constexpr std::size_t deepest = 50;
+
+  std::uint64_t contents_at(int index, int type) {
+    switch (type) {
+      case LUA_TNIL:
+      case LUA_TBOOLEAN:
+        return static_cast<std::uint64_t>(lua_toboolean(state_, index));
+      case LUA_TNUMBER:
+        return lua_isinteger(state_, index) != 0
+                   ? hash_of(lua_tointeger(state_, index))
+                   : std::bit_cast<std::uint64_t>(lua_tonumber(state_, index));
+      case LUA_TSTRING:
+        return hash_of(text_at(state_, index));
+      case LUA_TTABLE:
+      case LUA_TFUNCTION:
+        return container_at(index, type);
+      default:
+        failed_ = true;
+        return 0;
+    }
+  }
+
+  // A value that contains itself stands for its depth the second time.
+  std::uint64_t container_at(int index, int type) {
+    const void* container = lua_topointer(state_, index);
+    if (const auto known = std::ranges::find(path_, container); known != path_.end())
+      return static_cast<std::uint64_t>(known - path_.begin());
+    failed_ = path_.size() == deepest || lua_checkstack(state_, 4) == 0;
+    if (failed_) return 0;
+    path_.push_back(container);
+    const std::uint64_t digest = type == LUA_TTABLE ? table_at(index) : function_at(index);
+    path_.pop_back();
+    return digest;
+  }
+
+  // A sum does not depend on the order in which Lua lists the keys.
+  std::uint64_t table_at(int index) {
+    std::uint64_t sum = 0;
+    for (lua_pushnil(state_); lua_next(state_, index) != 0; lua_pop(state_, 1)) {
+      const std::uint64_t key = digest_at(-2);
+      sum += hash_of(key, digest_at(-1));
+    }
+    return hash_of(sum);
+  }
+
+  // A function is known by its place in the source, and by the variables that it has captured.
+  std::uint64_t function_at(int index) {
+    lua_Debug source;
+    lua_pushvalue(state_, index);
+    lua_getinfo(state_, ">S", &source);
+    std::uint64_t digest = hash_of(source.linedefined, source.lastlinedefined);
+    for (int upvalue = 1; lua_getupvalue(state_, index, upvalue) != nullptr; ++upvalue) {
+      digest = hash_of(digest, digest_at(-1));
+      lua_pop(state_, 1);
+    }
+    return digest;
+  }
+
+  lua_State* state_;
+  /// The tables and functions that lead from the globals to the present value.
+  std::vector<const void*> path_;
+  int values_ = 0;
+  bool failed_ = false;
+};
+
+}  // namespace
+
+std::optional<std::uint64_t> digest_of_globals(lua_State* state) {
+  MemoryReader reader(state);
+  lua_pushglobaltable(state);
+  const std::uint64_t digest = reader.digest_at(-1);
+  lua_pop(state, 1);
+  return reader.has_failed() ? std::nullopt : std::optional(digest);
+}
+
+}  // namespace idemsim::strategies::lua
