@@ -40,6 +40,8 @@ struct FaultPoint {
   /// This is a request that directly follows the same consumer's last reply, which is a recorded
   /// point too. Nothing outside that consumer can have changed between the two.
   bool follows_own_reply = false;
+  /// The run has jumped over retries, so `trigger` fits only a run that does the same.
+  bool after_a_skip = false;
   /// Indexed by consumer.
   std::vector<ConsumerStatus> consumers;
 };

@@ -115,6 +115,9 @@ struct RunResult {
   int last_handler_line = 0;
 
   Duration simulated{};
+  /// How much of that time was jumped over in retry loops, which only a search asks for. If any
+  /// was, the counts of deliveries are estimates.
+  Duration skipped{};
   std::uint64_t events = 0;
   /// Idle heartbeats, empty fetches and unchanged auto-commits that were played and not skipped.
   std::uint64_t idle_events = 0;

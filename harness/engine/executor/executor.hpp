@@ -37,6 +37,10 @@ struct PlayOptions {
   std::function<bool()> interrupted;
   /// Fill in `RunResult::lines_reached`, if the executor can see into the handler.
   bool record_lines = false;
+  /// If set, the executor may jump over the middle of a long retry loop. This is how many steps at
+  /// the start of the script were written for a run that is played in full. The triggers of later
+  /// steps count only the calls that are played, as those of this run's fault points do.
+  std::optional<std::size_t> skip_repeats_with_exact_steps;
 };
 
 /// Of a call that is retried with no fault and no rebalance in between, `Playback::points` lists

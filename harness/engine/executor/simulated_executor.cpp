@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/input_error.hpp"
+#include "harness/engine/executor/repeat_skipper.hpp"
 #include "harness/engine/faults/fault_injector.hpp"
 #include "harness/engine/faults/fault_point_recorder.hpp"
 #include "harness/engine/judge/judge.hpp"
@@ -10,6 +11,7 @@
 #include "harness/engine/world/snapshots.hpp"
 #include "harness/format/scenario/lua_reader.hpp"
 #include "harness/spec/limits.hpp"
+#include "strategies/catalogue/program.hpp"
 
 namespace idemsim::harness {
 namespace {
@@ -36,6 +38,12 @@ class Run {
     if (play_options.record_lines) world_.environment.lines_reached = &lines_reached_;
     if (FaultPointRecorder::is_needed_for(play_options))
       recorder_.emplace(world_, processes_, injector_, triggers_, script_, play_options);
+    // A scenario's own limit on events must be reached as it would be in `run`.
+    if (play_options.skip_repeats_with_exact_steps && !scenario.max_events &&
+        scenario.strategy.program->memory_of != nullptr) {
+      triggers_.count_exactly_for(*play_options.skip_repeats_with_exact_steps);
+      skipper_.emplace(world_);
+    }
   }
 
   Playback play_to_the_end() {
@@ -60,6 +68,7 @@ class Run {
     const sim::Scheduler& scheduler = world_.scheduler;
     const Time last_activity = std::max(scheduler.last_foreground(), world_.trace.last_event());
     result.simulated = (ending == Ending::deadline ? deadline() : last_activity).time_since_epoch();
+    result.skipped = scheduler.skipped();
     result.rebalances = world_.kafka.group().rebalances();
     result.events = scheduler.events(sim::Lane::foreground);
     result.idle_events = scheduler.events(sim::Lane::background);
@@ -133,6 +142,7 @@ class Run {
       if (options_.skip_idle) world_.kafka.skip_idle_until(limit);
       scheduler.step();
       if (options_.between_events) options_.between_events(inspector);
+      if (skipper_ && skipper_->is_due()) skipper_->look(deadline());
     }
     return Ending::drained;
   }
@@ -161,6 +171,7 @@ class Run {
   ProcessManager processes_;
   FaultInjector injector_;
   std::optional<FaultPointRecorder> recorder_;
+  std::optional<RepeatSkipper> skipper_;
   std::vector<Sample> series_;
   Time next_sample_;
   /// The ledger as it was when half of the budget had been used.

@@ -67,9 +67,15 @@ void FaultInjector::fire(const Firing& firing) {
     last_disturbance_ = std::max(last_disturbance_, over);
   }
   if (!recurs) last_recovery_ = std::max(last_recovery_, over);
+  // A step that fails every call of a kind is part of the retry loop that it causes.
+  const bool is_part_of_a_loop = recurs && is_about_the_call(step.action) && step.duration == 0s;
+  if (!is_part_of_a_loop) world_.scheduler.activity().note_change();
 
   if (step.wait > 0s) {
-    world_.clock.after(step.wait, [this, firing] { act(firing); });
+    world_.clock.after(step.wait, [this, firing] {
+      world_.scheduler.activity().note_change();
+      act(firing);
+    });
   } else {
     act(firing);
   }

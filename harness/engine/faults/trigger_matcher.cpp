@@ -46,7 +46,10 @@ sim::Interference TriggerMatcher::intercept(sim::Phase phase, const sim::CallSit
     std::optional<PaymentId> order = trigger.order;
     if (!order && !site.subjects.empty()) order = PaymentId{site.subjects.front()};
     if (step.action == Action::resend && !step.order && !order) continue;
-    if (++watch.matches < trigger.nth) continue;
+    if (++watch.matches < trigger.nth) {
+      if (watch.step < exact_steps_) caller.scheduler().activity().note_change();
+      continue;
+    }
     if (++watch.firings == trigger.times) count_pending(trigger, -1);
     fire_step({watch.step, caller.host().id(), order, watch.firings == 1}, interference);
   }

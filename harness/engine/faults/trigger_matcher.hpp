@@ -29,6 +29,9 @@ class TriggerMatcher final : public sim::CallInterceptor {
   /// on that same call.
   void set_observer(Observer observer) { observer_ = std::move(observer); }
 
+  /// The first `steps` steps must see every call that they count, so no such call may be skipped.
+  void count_exactly_for(std::size_t steps) { exact_steps_ = steps; }
+
   bool watches(std::uint8_t operation) const override {
     return pending_.at(operation) > 0 || (observer_ && is_searched(Operation{operation}));
   }
@@ -55,6 +58,7 @@ class TriggerMatcher final : public sim::CallInterceptor {
   const std::vector<Step>& script_;
   std::function<void(const Firing&)> fire_;
   Observer observer_;
+  std::size_t exact_steps_ = 0;
   /// In file order.
   std::vector<Watch> watches_;
   /// For each operation, how many steps are still waiting for it.

@@ -43,11 +43,18 @@ ServiceClients& SimulatedProcess::new_services(sim::Thread& thread) {
 
 kafka::HandlerThread SimulatedProcess::new_handler_thread() {
   sim::Thread& thread = new_thread();
-  return {thread,
-          [&services = new_services(thread), &ledger = world_.ledger](const Record& record) {
-            const std::uint32_t delivery = ++ledger[record.payment].deliveries;
+  return {thread, [this, &services = new_services(thread)](const Record& record) {
+            if (world_.scheduler.activity().recording()) note_a_change_of_memory();
+            const std::uint32_t delivery = ++world_.ledger[record.payment].deliveries;
             return services.handle(record, delivery);
           }};
+}
+
+void SimulatedProcess::note_a_change_of_memory() {
+  const std::optional<std::uint64_t> memory = world_.scenario.strategy.program->memory_of(handler_);
+  if (!memory || (last_memory_ && last_memory_ != memory))
+    world_.scheduler.activity().note_change();
+  last_memory_ = memory;
 }
 
 void SimulatedProcess::start_as_member(const kafka::Group::MemberAssignment& assigned) {

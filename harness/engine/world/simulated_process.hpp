@@ -28,11 +28,14 @@ class SimulatedProcess final : public ConsumerProcess, public kafka::Application
   sim::Thread& new_thread() override { return threads_.emplace_back(process); }
   kafka::HandlerThread new_handler_thread() override;
   ServiceClients& new_services(sim::Thread& thread);
+  /// Tells the activity log if the handler's memory differs from when this was last called.
+  void note_a_change_of_memory();
   void stop_poll_loops();
   void exit_without_waiting();
 
   World& world_;
   Handler handler_;
+  std::optional<std::uint64_t> last_memory_;
   std::list<sim::Thread> threads_;
   database::Pool pool_;
   std::list<ServiceClients> services_;

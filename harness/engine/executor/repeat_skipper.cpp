@@ -1,0 +1,103 @@
+#include "harness/engine/executor/repeat_skipper.hpp"
+
+#include <algorithm>
+
+namespace idemsim::harness {
+
+void RepeatSkipper::look(Time limit) {
+  const sim::ActivityLog& activity = world_.scheduler.activity();
+  if (activity.changes() != changes_) return start_again();
+  if (waits_for_a_redis_key_to_go()) return;
+  if (activity.recording()) {
+    if (redis_is_as_it_was()) {
+      jump_if_repeating(limit);
+    } else {
+      // The key may be there to stay, so the next two windows are compared with this state.
+      world_.scheduler.activity().stop_recording();
+      unchanged_since_ = world_.now();
+    }
+    // Longer windows find a loop around the one that was just skipped, or a slower one.
+    window_events_ += window_events_ / 2;
+  }
+  open_window();
+}
+
+void RepeatSkipper::start_again() {
+  world_.scheduler.activity().stop_recording();
+  changes_ = world_.scheduler.activity().changes();
+  unchanged_since_ = world_.now();
+  window_events_ = first_window_events;
+  next_look_ = world_.scheduler.events(sim::Lane::foreground) + lead_in_events;
+}
+
+void RepeatSkipper::open_window() {
+  sim::Scheduler& scheduler = world_.scheduler;
+  if (!scheduler.activity().recording())
+    redis_keys_ = world_.redis.keyspace.keys_written_before(unchanged_since_, world_.now());
+  scheduler.activity().open_window();
+  window_.at = scheduler.now();
+  scheduler.list_due_times(window_.timers);
+  window_.accounts = world_.ledger.accounts();
+  window_.redis_writes = world_.redis.writes();
+  next_look_ = scheduler.events(sim::Lane::foreground) + window_events_;
+}
+
+// A loop that takes a lock in each cycle is looked at while it does not hold the lock.
+bool RepeatSkipper::waits_for_a_redis_key_to_go() const {
+  const redis::Keyspace& keyspace = world_.redis.keyspace;
+  return world_.redis.writes() != window_.redis_writes &&
+         world_.scheduler.events(sim::Lane::foreground) < next_look_ + first_window_events &&
+         keyspace.keys_written_before(sim::never, world_.now()) !=
+             keyspace.keys_written_before(unchanged_since_, world_.now());
+}
+
+// A Redis write is not reported as a change, because a handler that takes a lock and releases it
+// again leaves nothing behind.
+bool RepeatSkipper::redis_is_as_it_was() const {
+  const redis::Keyspace& keyspace = world_.redis.keyspace;
+  return keyspace.keys_written_before(unchanged_since_, world_.now()) == redis_keys_ &&
+         keyspace.keys_written_before(sim::never, world_.now()) == redis_keys_;
+}
+
+// The stores keep no timers for what they forget. Kafka's retentions start at several moments, but
+// none can end before its own length has passed, so nothing is skipped after that.
+Time RepeatSkipper::next_expiry() const {
+  const kafka::BrokerSettings& broker = world_.scenario.kafka.broker;
+  return std::min({world_.redis.keyspace.next_expiry(window_.at),
+                   world_.database.next_purge(window_.at),
+                   world_.gateway.next_key_expiry(window_.at),
+                   Time(std::min(broker.log_retention, broker.offsets_retention))});
+}
+
+void RepeatSkipper::jump_if_repeating(Time limit) {
+  sim::Scheduler& scheduler = world_.scheduler;
+  const auto repetition = scheduler.activity().repetition();
+  if (!repetition) return;
+  // A timer that is due when it was due a window ago is not part of the loop. The end of each fault
+  // is such a timer.
+  const Time horizon = std::min({limit, repetition->first_deadline, next_expiry(),
+                                 scheduler.first_still_due(window_.timers)});
+  const Duration window = scheduler.now() - window_.at;
+  const Duration room = horizon - scheduler.now() - window;
+  if (room < window) return;
+  const Duration skipped = room / repetition->period * repetition->period;
+  scheduler.jump(skipped, horizon);
+  world_.kafka.note_jump(skipped, window_.at);
+  add_estimated_counts(skipped, window);
+}
+
+void RepeatSkipper::add_estimated_counts(Duration skipped, Duration window) {
+  const double windows = static_cast<double>(skipped.count()) / static_cast<double>(window.count());
+  const auto estimate = [windows](std::uint64_t in_the_window) {
+    return static_cast<std::uint32_t>(
+        std::min(static_cast<double>(in_the_window) * windows, double{1U << 24U}));
+  };
+  for (std::uint32_t payment = 0; payment < window_.accounts.size(); ++payment) {
+    Ledger::Account& account = world_.ledger[PaymentId{payment}];
+    account.deliveries += estimate(account.deliveries - window_.accounts[payment].deliveries);
+    account.attempts += estimate(account.attempts - window_.accounts[payment].attempts);
+  }
+  world_.redis.note_skipped_writes(estimate(world_.redis.writes() - window_.redis_writes));
+}
+
+}  // namespace idemsim::harness

@@ -1,0 +1,58 @@
+// Jumps over the middle of a retry loop. A day-long outage makes a consumer do the same thing
+// 86,400 times, and only the first and the last of those can matter.
+//
+// The run is watched in windows of growing length. It repeats if nothing has changed, and two
+// consecutive windows hold the same actions. The clock and the loop's own timers then move forward
+// by a whole number of cycles, to one window before the next thing that could end the loop.
+// Latencies vary, so the run is one that could have happened, and not the very one that its seed
+// gives when it is played in full.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "harness/engine/world/world.hpp"
+
+namespace idemsim::harness {
+
+class RepeatSkipper {
+ public:
+  explicit RepeatSkipper(World& world) : world_(world) {}
+
+  /// Whether `look` has anything to do. Ask this between events.
+  bool is_due() const { return world_.scheduler.events(sim::Lane::foreground) >= next_look_; }
+  /// Ends the current window, and jumps if the run repeats. No jump comes near `limit`.
+  void look(Time limit);
+
+ private:
+  /// The world as it was when the current window was opened.
+  struct WindowStart {
+    Time at;
+    std::vector<Time> timers;
+    std::vector<Ledger::Account> accounts;
+    std::uint64_t redis_writes = 0;
+  };
+
+  /// How many events are played with no change before the first window, and in that window.
+  static constexpr std::uint64_t lead_in_events = 40;
+  static constexpr std::uint64_t first_window_events = 40;
+
+  void start_again();
+  void open_window();
+  bool waits_for_a_redis_key_to_go() const;
+  bool redis_is_as_it_was() const;
+  Time next_expiry() const;
+  void jump_if_repeating(Time limit);
+  void add_estimated_counts(Duration skipped, Duration window);
+
+  World& world_;
+  std::uint64_t next_look_ = lead_in_events;
+  std::uint64_t changes_ = 0;
+  std::uint64_t window_events_ = first_window_events;
+  /// When the run was last seen to have changed, and how many Redis keys there were then.
+  Time unchanged_since_;
+  std::size_t redis_keys_ = 0;
+  WindowStart window_;
+};
+
+}  // namespace idemsim::harness
