@@ -21,6 +21,7 @@ harness::SearchPlan plan_from(const Invocation& call) {
     plan.seeds = harness::read_integer(*seeds, 1, harness::limits::search_seeds);
   if (const auto faults = call.value("faults")) plan.faults = harness::read_faults(*faults);
   plan.longest = duration_from(call, "max-duration");
+  plan.plain = call.has("plain");
   if (call.has("fail-fast")) plan.stop_at.set();
   return plan;
 }
@@ -80,6 +81,7 @@ Command explore_command() {
                     max_duration_flag,
                     {"save", "DIR", "Write each counterexample to this folder as a scenario file"},
                     {"fail-fast", "", "Stop at the first violation"},
+                    plain_flag,
                     time_limit_flag,
                     strategy_flag,
                     config_flag,

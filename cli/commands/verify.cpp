@@ -38,7 +38,7 @@ std::vector<std::string> flags_that_affect_the_result(const Invocation& call) {
                                   shell_word(value.text)));
     }
   }
-  for (const char* flag : {"fail-fast", "no-fixes"}) {
+  for (const char* flag : {"fail-fast", "no-fixes", "plain"}) {
     if (call.has(flag)) words.push_back(fmt::format("--{}", flag));
   }
   return words;
@@ -51,7 +51,8 @@ studies::VerifyRequest request_to_verify(const Invocation& call) {
                                  .flags = flags_that_affect_the_result(call),
                                  .longest = duration_from(call, "max-duration"),
                                  .fail_fast = call.has("fail-fast"),
-                                 .find_fixes = !call.has("no-fixes")};
+                                 .find_fixes = !call.has("no-fixes"),
+                                 .plain = call.has("plain")};
   for (const auto& config : call.configs())
     request.settings = config.under(harness::ScenarioFile("{}", "verify"), request.settings);
   if (const auto faults = call.value("faults")) request.faults = harness::read_faults(*faults);
@@ -135,6 +136,7 @@ Command verify_command() {
                 {"max-faults", "K", "Try up to K faults in one run (default: 1)"},
                 faults_flag,
                 max_duration_flag,
+                plain_flag,
                 time_limit_flag,
                 {"fail-fast", "", "Stop at the first violation"},
                 {"no-fixes", "", "Do not search for a fix, which takes longer than the findings"},

@@ -31,8 +31,13 @@ std::string encode(const SearchUnit& unit) {
   if (coverage.not_fired > 0) json["not_fired"] = coverage.not_fired;
   for (const auto& [length, limit] : coverage.usage.limits)
     json["limits"].push_back({length.count(), limit});
-  for (const auto& found : coverage.simplest_failure)
-    json["finds"].push_back(found ? UnitJson(complexity_of(*found)) : UnitJson());
+  json["runs_with_skips"] = coverage.runs_with_skips;
+  for (std::size_t violation = 0; violation < violation_count; ++violation) {
+    std::optional<Complexity> simplest = unit.unconfirmed_failures.at(violation);
+    const auto& found = coverage.simplest_failure.at(violation);
+    if (found && (!simplest || complexity_of(*found) < *simplest)) simplest = complexity_of(*found);
+    json["finds"].push_back(simplest ? UnitJson(*simplest) : UnitJson());
+  }
   for (const auto& [phase, operation, ordinal, action, cell] : unit.single_faults)
     json["marks"].push_back({phase, operation, ordinal, action, cell.unfinished,
                              cell.violations.to_ulong(), cell.parks});
@@ -47,6 +52,7 @@ SearchUnit decode_search_unit(const std::string& text) {
   std::apply([&](auto&... count) { (json.at("counts").at(position++).get_to(count), ...); },
              counts_of(coverage));
   coverage.not_fired = json.value("not_fired", std::uint64_t{0});
+  coverage.runs_with_skips = json.value("runs_with_skips", std::uint64_t{0});
   coverage.own_script_had_effect = json.value("own_script_had_effect", false);
   coverage.had_valid_order = json.value("had_valid_order", false);
   json.at("fired").get_to(coverage.fired);
@@ -56,7 +62,7 @@ SearchUnit decode_search_unit(const std::string& text) {
     coverage.usage.note(limit.at(1).get<Limit>(), Duration(limit.at(0).get<Duration::rep>()));
   for (std::size_t violation = 0; violation < violation_count; ++violation) {
     if (const UnitJson& found = json.at("finds").at(violation); !found.is_null())
-      unit.recalled_failures.at(violation) = found.get<Complexity>();
+      unit.unconfirmed_failures.at(violation) = found.get<Complexity>();
   }
   for (const UnitJson& mark : json["marks"]) {
     unit.single_faults.push_back({.phase = mark.at(0).get<sim::Phase>(),

@@ -7,6 +7,7 @@
 
 #include "base/require.hpp"
 #include "harness/search/branching.hpp"
+#include "harness/search/growing_script.hpp"
 #include "harness/search/search_round.hpp"
 
 namespace idemsim::harness {
@@ -24,26 +25,7 @@ struct Node : SearchUnit::Parent {
 // The scripts with one number of added faults.
 using Level = std::vector<Node>;
 
-// The world's script with faults added, and the kind of each.
-class GrowingScript {
- public:
-  explicit GrowingScript(const FaultPlacer& placer) : scenario(placer.world()), placer_(placer) {}
-
-  void push(const Placement& placement) {
-    scenario.script.push_back(placer_.step_for(placement));
-    kinds.push_back(placer_.alphabet().faults[placement.fault].kind);
-  }
-  void pop() {
-    scenario.script.pop_back();
-    kinds.pop_back();
-  }
-
-  Scenario scenario;
-  std::vector<std::size_t> kinds;
-
- private:
-  const FaultPlacer& placer_;
-};
+using Confirm = SearchRound::Confirm;
 
 class ExhaustiveSearch {
  public:
@@ -82,20 +64,21 @@ class ExhaustiveSearch {
     bool goes_on = true;
     bool too_many_scripts = false;
     result_.runs_by_faults.push_back(0);
-    round_.run_units(
-        units, faults_ > 0 && faults_ == round_.plan.max_faults,
-        [this](Executor& executor, std::uint64_t number) { return play_unit(executor, number); },
-        [&](const SearchUnit& unit) {
-          progress.done += unit.coverage.runs;
-          result_.runs_by_faults.back() = progress.done;
-          too_many_scripts |= unit.too_many_children || next.size() > most_parents;
-          if (!too_many_scripts) {
-            for (const SearchUnit::Parent& parent : unit.parents) next.push_back({parent});
-          }
-          for (const SearchUnit::SingleFault& fault : unit.single_faults) add_to_map(fault);
-          goes_on = round_.add_to_result(unit, progress);
-          return goes_on;
-        });
+    round_.run_units(units, faults_ > 0 && faults_ == round_.plan.max_faults,
+                     std::bind_front(&ExhaustiveSearch::play_unit, this),
+                     [&](const SearchUnit& unit) {
+                       progress.done += unit.coverage.runs;
+                       result_.runs_by_faults.back() = progress.done;
+                       too_many_scripts |= unit.too_many_children || next.size() > most_parents;
+                       if (!too_many_scripts) {
+                         for (const SearchUnit::Parent& parent : unit.parents)
+                           next.push_back({parent});
+                       }
+                       for (const SearchUnit::SingleFault& fault : unit.single_faults)
+                         add_to_map(fault);
+                       goes_on = round_.add_to_result(unit, progress);
+                       return goes_on;
+                     });
     if (goes_on && too_many_scripts) {
       result_.covered = faults_;
       result_.end = SearchResult::End::too_many_scripts;
@@ -146,11 +129,11 @@ class ExhaustiveSearch {
     return path;
   }
 
-  SearchUnit play_unit(Executor& executor, std::uint64_t number) const {
+  SearchUnit play_unit(Executor& executor, std::uint64_t number, Confirm confirm) const {
     SearchUnit unit;
     GrowingScript script(placer_);
     if (faults_ == 0) {
-      play_script(executor, script, nullptr, 0, unit);
+      play_script(executor, script, nullptr, 0, confirm, unit);
       return unit;
     }
 
@@ -159,7 +142,7 @@ class ExhaustiveSearch {
     const std::vector<const Placement*> path = faults_of(*parent);
     for (const Placement* placement : path) script.push(*placement);
     const Placement* last = path.empty() ? nullptr : path.back();
-    const auto replay = round_.play(executor, script.scenario, options_for_branching(last));
+    const auto replay = play(executor, script, options_for_branching(last));
     unit.interrupted = !replay;
     if (!replay) return unit;
     const auto children = children_of(*replay, last, faults_).value_or(std::vector<Branch>());
@@ -176,7 +159,7 @@ class ExhaustiveSearch {
     for (std::uint64_t child = first; child < end && !unit.interrupted; ++child) {
       script.push(children[child].placement);
       play_script(executor, script, &children[child],
-                  static_cast<std::size_t>(parent - above.begin()), unit);
+                  static_cast<std::size_t>(parent - above.begin()), confirm, unit);
       script.pop();
     }
     return unit;
@@ -184,23 +167,66 @@ class ExhaustiveSearch {
 
   // `branch` is the script's last fault, or null for the run with none.
   void play_script(Executor& executor, const GrowingScript& script, const Branch* branch,
-                   std::size_t parent, SearchUnit& unit) const {
+                   std::size_t parent, Confirm confirm, SearchUnit& unit) const {
     const Placement* last = branch != nullptr ? &branch->placement : nullptr;
     const bool pruned = branch != nullptr &&
                         (fault_of(*branch).from_ladder || (branch->redundant && round_.plan.prune));
     const bool has_children = faults_ < round_.plan.max_faults && !pruned;
-    const auto run = round_.play(executor, script.scenario,
-                                 has_children ? options_for_branching(last) : PlayOptions());
+    const auto run =
+        play(executor, script, has_children ? options_for_branching(last) : PlayOptions());
     unit.interrupted = !run;
     if (!run) return;
-    round_.count_run(script.scenario, script.kinds, run->result, unit.coverage);
-    if (faults_ == 1 && last != nullptr)
-      unit.single_faults.push_back(single_fault(*last, run->result));
+    if (run->result.skipped == Duration::zero() || run->result.findings.empty()) {
+      count(script, script.scenario, run->result, unit);
+    } else if (faults_ <= 1 || round_.control.on_run) {
+      count_in_full(executor, script, unit);
+    } else {
+      count(script, script.scenario, run->result, unit);
+      keep_failure(executor, script, run->result, confirm, unit);
+    }
     if (!has_children) return;
     const auto children = children_of(*run, last, faults_ + 1);
     unit.too_many_children |= !children;
     if (children && !children->empty())
       unit.parents.push_back({last != nullptr ? *last : Placement(), parent, children->size()});
+  }
+
+  std::optional<Playback> play(Executor& executor, const GrowingScript& script,
+                               PlayOptions options) const {
+    if (!round_.plan.plain) options.skip_repeats_with_exact_steps = round_.world.script.size();
+    return round_.play(executor, script.scenario, std::move(options));
+  }
+
+  void count(const GrowingScript& script, const Scenario& played, const RunResult& run,
+             SearchUnit& unit) const {
+    round_.count_run(played, script.kinds, run, unit.coverage);
+    if (faults_ == 1) unit.single_faults.push_back(single_fault(script.placements.back(), run));
+  }
+
+  // A failure is shown only as `run` would play it. If that run does not fail, there is none.
+  void count_in_full(Executor& executor, const GrowingScript& script, SearchUnit& unit) const {
+    if (const auto full = play_in_full(round_, executor, script, unit.interrupted))
+      count(script, full->scenario, full->result, unit);
+  }
+
+  // Thousands of pairs may fail in the same way, so only the simplest so far is played in full.
+  void keep_failure(Executor& executor, const GrowingScript& script, const RunResult& run,
+                    Confirm confirm, SearchUnit& unit) const {
+    const Complexity complexity = complexity_of(script.scenario);
+    bool is_wanted = false;
+    for (const Finding& finding : run.findings) {
+      unit.keep_unconfirmed(finding.violation, complexity);
+      const auto& kept = unit.coverage.simplest_failure.at(index(finding.violation));
+      is_wanted |= confirm == Confirm::yes && (!kept || complexity < complexity_of(*kept)) &&
+                   round_.would_be_simplest(finding.violation, complexity);
+    }
+    if (!is_wanted) return;
+    if (const auto full = play_in_full(round_, executor, script, unit.interrupted)) {
+      for (const Finding& finding : full->result.findings) {
+        if (run.find(finding.violation) != nullptr)
+          unit.coverage.keep_if_simpler(finding.violation, full->scenario);
+      }
+    }
   }
 
   SearchUnit::SingleFault single_fault(const Placement& placement, const RunResult& run) const {

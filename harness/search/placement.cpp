@@ -83,7 +83,9 @@ void FaultPlacer::place(const FaultPoint& point, std::vector<Placement>& placeme
                       .point = point.number,
                       .ordinal = point.ordinal,
                       .caller = point.caller,
-                      .order = point.order};
+                      .order = point.order,
+                      .after_a_skip = point.after_a_skip,
+                      .at = point.at};
   // The alphabet lists an action's faults together, so its targets are worked out once.
   std::optional<Action> targets_are_for;
   std::vector<ConsumerId> targets;

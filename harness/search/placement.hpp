@@ -24,6 +24,9 @@ struct Placement {
   std::optional<PaymentId> order;
   /// For a `fail`, as `Step::error`.
   std::uint8_t error = 0;
+  /// `FaultPoint::after_a_skip` and `FaultPoint::at`.
+  bool after_a_skip = false;
+  Time at;
 };
 
 class FaultPlacer {

@@ -20,6 +20,7 @@ SearchPlan limited_to(const Capabilities& executor, SearchPlan plan) {
     plan.longest = std::min(plan.longest.value_or(Duration::max()), *executor.longest_fault);
   // The arguments for pruning hold only if equal scripts give equal runs.
   plan.prune = plan.prune && executor.deterministic;
+  plan.plain = plan.plain || !executor.deterministic;
   return plan;
 }
 
@@ -64,6 +65,7 @@ void Coverage::merge(const Coverage& later) {
   runs += later.runs;
   unfinished += later.unfinished;
   not_fired += later.not_fired;
+  runs_with_skips += later.runs_with_skips;
   redeliveries += later.redeliveries;
   runs_with_redelivery += later.runs_with_redelivery;
   runs_with_parked += later.runs_with_parked;

@@ -28,6 +28,8 @@ struct SearchPlan {
   ViolationSet stop_at;
   /// Leave out a script of several faults if another script is known to have the same outcome.
   bool prune = true;
+  /// Play every retry of every run. This is slower, and is what the shortcuts are tested against.
+  bool plain = false;
   /// The seeds of the random scripts count up from this. If empty, from the scenario's own seed.
   std::optional<std::uint64_t> first_seed;
   /// If empty, a user's own handler gets the ladder. A built-in strategy needs none, because it
@@ -72,6 +74,8 @@ struct Coverage {
   /// The scripts in which an added fault did not fire, however often they were tried. Only an
   /// executor that is not deterministic has any.
   std::uint64_t not_fired = 0;
+  /// The runs in which retries were skipped. If there are any, `redeliveries` is an estimate.
+  std::uint64_t runs_with_skips = 0;
   std::uint64_t redeliveries = 0;
   std::uint64_t runs_with_redelivery = 0;
   std::uint64_t runs_with_parked = 0;

@@ -84,11 +84,14 @@ void SearchRound::count_run(const Scenario& scenario, const std::vector<std::siz
   coverage.runs_with_parked += run.count(Fate::parked) > 0 ? 1 : 0;
   coverage.runs_with_dead_letters += run.count(Fate::dead_lettered) > 0 ? 1 : 0;
   coverage.usage.merge(run.usage);
+  if (run.skipped > Duration::zero()) {
+    ++coverage.runs_with_skips;
+    return;
+  }
   for (const Finding& finding : run.findings) coverage.keep_if_simpler(finding.violation, scenario);
 }
 
-void SearchRound::run_units(std::uint64_t count, bool journalled,
-                            const std::function<SearchUnit(Executor&, std::uint64_t)>& play_unit,
+void SearchRound::run_units(std::uint64_t count, bool journalled, const UnitPlayer& play_unit,
                             const std::function<bool(SearchUnit)>& take_unit) {
   WorkUnits<SearchUnit> work{.count = count, .jobs = control.jobs};
   if (journalled && control.journal != nullptr) {
@@ -99,21 +102,26 @@ void SearchRound::run_units(std::uint64_t count, bool journalled,
   const bool has_every_unit = run_work_units(
       work, control.make_executor,
       [&](const std::unique_ptr<Executor>& executor, std::uint64_t number) {
-        return play_unit(*executor, number);
+        return play_unit(*executor, number, Confirm::no);
       },
       [&](std::uint64_t number, SearchUnit unit) {
-        if (has_a_simpler_failure(unit)) unit = play_unit(*control.make_executor(), number);
+        if (has_a_simpler_failure(unit))
+          unit = play_unit(*control.make_executor(), number, Confirm::yes);
         return take_unit(std::move(unit));
       });
   if (!has_every_unit && result.end == SearchResult::End::covered)
     result.end = SearchResult::End::one_shard;
 }
 
-bool SearchRound::has_a_simpler_failure(const SearchUnit& recalled) const {
+bool SearchRound::would_be_simplest(Violation violation, const Complexity& complexity) const {
+  const auto& kept = result.coverage.simplest_failure.at(index(violation));
+  return !kept || complexity < complexity_of(*kept);
+}
+
+bool SearchRound::has_a_simpler_failure(const SearchUnit& unit) const {
   for (std::size_t violation = 0; violation < violation_count; ++violation) {
-    const auto& kept = result.coverage.simplest_failure.at(violation);
-    const auto& found = recalled.recalled_failures.at(violation);
-    if (found && (!kept || *found < complexity_of(*kept))) return true;
+    const auto& found = unit.unconfirmed_failures.at(violation);
+    if (found && would_be_simplest(static_cast<Violation>(violation), *found)) return true;
   }
   return false;
 }

@@ -32,14 +32,22 @@ class SearchRound {
   std::optional<Playback> play(Executor& executor, const Scenario& scenario,
                                PlayOptions options) const;
 
-  /// Adds a run to `coverage`. `kinds` has the kind of each step after the world's own script.
+  /// Adds a run to `coverage`. `kinds` has the kind of each step after the world's own script. A
+  /// failure is kept only if the run was played in full.
   void count_run(const Scenario& scenario, const std::vector<std::size_t>& kinds,
                  const RunResult& run, Coverage& coverage) const;
 
+  /// Whether a failure is simpler than any of its kind in `result`. Call it only in `take_unit`,
+  /// or when a unit is played with `Confirm::yes`.
+  bool would_be_simplest(Violation violation, const Complexity& complexity) const;
+
+  /// Whether a unit is being played again for the scenarios of its failures. That is done in order,
+  /// on one thread.
+  enum class Confirm : std::uint8_t { no, yes };
+  using UnitPlayer = std::function<SearchUnit(Executor&, std::uint64_t, Confirm)>;
   /// Gets `count` units from `play_unit`, and gives them to `take_unit` in order until that returns
   /// false. With `journalled`, a unit may instead be recalled or left to another shard.
-  void run_units(std::uint64_t count, bool journalled,
-                 const std::function<SearchUnit(Executor&, std::uint64_t)>& play_unit,
+  void run_units(std::uint64_t count, bool journalled, const UnitPlayer& play_unit,
                  const std::function<bool(SearchUnit)>& take_unit);
 
   /// Adds the next unit to the result. Returns false if the round is to end here.
@@ -49,7 +57,7 @@ class SearchRound {
   bool needs_larger_alphabet() const { return needs_larger_alphabet_; }
 
  private:
-  bool has_a_simpler_failure(const SearchUnit& recalled) const;
+  bool has_a_simpler_failure(const SearchUnit& unit) const;
   bool an_added_fault_did_not_fire(const RunResult& run) const;
 
   Usage known_usage_;

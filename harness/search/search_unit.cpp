@@ -12,4 +12,9 @@ Complexity complexity_of(const Scenario& scenario) {
           -std::ranges::count(scenario.script, Action::crash, &Step::action)};
 }
 
+void SearchUnit::keep_unconfirmed(Violation violation, const Complexity& complexity) {
+  std::optional<Complexity>& kept = unconfirmed_failures.at(index(violation));
+  if (!kept || complexity < *kept) kept = complexity;
+}
+
 }  // namespace idemsim::harness

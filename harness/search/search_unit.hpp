@@ -43,10 +43,12 @@ struct SearchUnit {
   std::vector<Parent> parents;
   bool too_many_children = false;
 
-  /// A journal keeps no scenarios. A recalled unit has these in place of
-  /// `coverage.simplest_failure`, and is played again if one of them is simpler than any failure
-  /// that the search already has.
-  std::array<std::optional<Complexity>, violation_count> recalled_failures;
+  /// The simplest failures for which the unit has no scenario, because it was recalled from a
+  /// journal, or because their runs skipped retries. The unit is played again if one of them is
+  /// simpler than any failure that the search already has.
+  std::array<std::optional<Complexity>, violation_count> unconfirmed_failures;
+
+  void keep_unconfirmed(Violation violation, const Complexity& complexity);
 };
 
 }  // namespace idemsim::harness

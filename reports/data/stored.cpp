@@ -49,13 +49,15 @@ Json stored_search_plan(const harness::SearchPlan& plan) {
           {"max_faults", plan.max_faults},
           {"seeds", plan.seeds.value_or(0)},
           {"longest_us", plan.longest.value_or(Duration::zero()).count()},
-          {"stop_at", plan.stop_at.to_ulong()}};
+          {"stop_at", plan.stop_at.to_ulong()},
+          {"plain", plan.plain}};
 }
 
 harness::SearchPlan restored_search_plan(const Json& json) {
   harness::SearchPlan plan{.faults = harness::FaultSet(text_in(json, "faults")),
                            .max_faults = json.at("max_faults").get<std::uint32_t>(),
-                           .stop_at = json.at("stop_at").get<std::uint64_t>()};
+                           .stop_at = json.at("stop_at").get<std::uint64_t>(),
+                           .plain = json.value("plain", false)};
   if (json.at("seeds") != 0) plan.seeds = json.at("seeds").get<std::uint64_t>();
   if (json.at("longest_us") != 0)
     plan.longest = Duration(json.at("longest_us").get<Duration::rep>());
@@ -106,7 +108,8 @@ harness::CampaignPlan plan_of(const studies::VerifyRequest& request) {
             {"max_faults", encode(request.max_faults)},
             {"longest_ms", encode(request.longest)},
             {"fail_fast", request.fail_fast},
-            {"find_fixes", request.find_fixes}};
+            {"find_fixes", request.find_fixes},
+            {"plain", request.plain}};
   const std::string fingerprint = harness::fingerprint_of(
       plan.dump() + harness::contents_of({request.strategy, "verify"}, request.settings));
   plan.update({{"strategy", stored_value(request.strategy)},
@@ -126,7 +129,8 @@ studies::VerifyRequest verify_request_from(const std::string& plan) {
           .max_faults = decode<std::optional<std::uint32_t>>(json.at("max_faults")),
           .longest = decode<std::optional<Duration>>(json.at("longest_ms")),
           .fail_fast = json.at("fail_fast").get<bool>(),
-          .find_fixes = json.at("find_fixes").get<bool>()};
+          .find_fixes = json.at("find_fixes").get<bool>(),
+          .plain = json.value("plain", false)};
 }
 
 harness::CampaignPlan single_run_plan(const std::string& kind, const harness::ScenarioFile& file,

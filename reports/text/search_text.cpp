@@ -160,9 +160,10 @@ std::string coverage_text(const Exploration& exploration) {
   row("Runs", {runs_of(exploration)});
   row("Injected", fired);
   row("Durations", durations);
-  row("Duplicates", {fmt::format("{} reached the handler, in {}",
-                                 counted(coverage.redeliveries, "redelivery", "redeliveries"),
-                                 counted(coverage.runs_with_redelivery, "run"))});
+  row("Duplicates",
+      {fmt::format("{}{} reached the handler, in {}", coverage.runs_with_skips > 0 ? "about " : "",
+                   counted(coverage.redeliveries, "redelivery", "redeliveries"),
+                   counted(coverage.runs_with_redelivery, "run"))});
   row("Not reached", never_reached(exploration));
   std::string_view label = "Assumes";
   for (const std::string& assumption : assumptions_of(exploration)) {

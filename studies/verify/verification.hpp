@@ -36,6 +36,8 @@ struct VerifyRequest {
   /// Stop at the first finding that is not a limit.
   bool fail_fast = false;
   bool find_fixes = true;
+  /// As `SearchPlan::plain`.
+  bool plain = false;
 };
 
 struct VerifyProgress {

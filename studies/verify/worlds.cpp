@@ -150,6 +150,7 @@ WorldSearch search_of(const SearchRow& row, const VerifyRequest& request) {
   if (row.lengths != Ladder::long_faults_only)
     plan.longest = std::min(request.longest.value_or(Duration::max()), harness::short_fault);
   plan.ladder = row.lengths;
+  plan.plain = request.plain;
   plan.slices = plan.max_faults == 0 ? 1 : row.slices * (plan.max_faults > 1 ? 8 : 1);
   return search;
 }

@@ -1,0 +1,68 @@
+#include "harness/search/growing_script.hpp"
+
+#include <chrono>
+
+#include "harness/search/branching.hpp"
+
+namespace idemsim::harness {
+namespace {
+
+bool is_the_same_fault(const Placement& one, const Placement& other) {
+  Trigger trigger = one.trigger;
+  trigger.nth = other.trigger.nth;
+  return trigger == other.trigger && one.ordinal == other.ordinal && one.fault == other.fault &&
+         one.target == other.target && one.error == other.error;
+}
+
+std::optional<Placement> nearest_to(const Placement& wanted, const std::vector<Branch>& branches) {
+  const auto distance = [&wanted](const Placement& placement) {
+    return std::chrono::abs(placement.at - wanted.at);
+  };
+  std::optional<Placement> nearest;
+  for (const auto& [placement, redundant] : branches) {
+    if (is_the_same_fault(placement, wanted) &&
+        (!nearest || distance(placement) < distance(*nearest)))
+      nearest = placement;
+  }
+  return nearest;
+}
+
+}  // namespace
+
+void GrowingScript::push(const Placement& placement) {
+  scenario.script.push_back(placer.step_for(placement));
+  placements.push_back(placement);
+  kinds.push_back(placer.alphabet().faults[placement.fault].kind);
+}
+
+void GrowingScript::pop() {
+  scenario.script.pop_back();
+  placements.pop_back();
+  kinds.pop_back();
+}
+
+std::optional<Failure> play_in_full(const SearchRound& round, Executor& executor,
+                                    const GrowingScript& script, bool& interrupted) {
+  GrowingScript full(script.placer);
+  const auto play = [&](const PlayOptions& options) {
+    std::optional<Playback> run = round.play(executor, full.scenario, options);
+    interrupted = !run;
+    return run;
+  };
+  for (const Placement& wanted : script.placements) {
+    std::optional<Placement> placement = wanted;
+    if (wanted.after_a_skip) {
+      const Placement* last = full.placements.empty() ? nullptr : &full.placements.back();
+      const auto run = play(options_for_branching(last));
+      const auto branches = run ? branches_of(*run, script.placer, last) : std::nullopt;
+      placement = branches ? nearest_to(wanted, *branches) : std::nullopt;
+    }
+    if (!placement) return std::nullopt;
+    full.push(*placement);
+  }
+  std::optional<Playback> run = play({});
+  if (!run) return std::nullopt;
+  return Failure{std::move(full.scenario), std::move(run->result)};
+}
+
+}  // namespace idemsim::harness
