@@ -94,6 +94,11 @@ TEST(RealStores, RedisAnswersAsItsModelDoes) {
 using Kind = database::Statement::Kind;
 using Rows = std::unique_ptr<PGresult, decltype(&PQclear)>;
 
+// In the order of their SQL in `RealSession::send`. A park is only an INSERT into another table.
+constexpr std::array compared_kinds{Kind::select,  Kind::insert, Kind::insert_if_absent,
+                                    Kind::update,  Kind::charge, Kind::commit,
+                                    Kind::rollback};
+
 class RealSession {
  public:
   explicit RealSession(const live::Postgres& server)
@@ -118,8 +123,9 @@ class RealSession {
         std::string("INSERT INTO charges VALUES ('1')"),
         std::string("COMMIT"),
         std::string("ROLLBACK")};
+    const auto place = std::ranges::find(compared_kinds, statement.kind) - compared_kinds.begin();
     if (!statement.autocommit && !in_transaction()) ask("BEGIN");
-    PQsendQuery(connection_.get(), texts.at(index(statement.kind)).c_str());
+    PQsendQuery(connection_.get(), texts.at(place).c_str());
     heard = "waiting";
   }
 
@@ -176,7 +182,7 @@ TEST(RealStores, PostgresAnswersAsItsModelDoes) {
     for (int step = 0; step < 20; ++step) {
       int who = one_of(2);
       if (heard.at(who) == "waiting") who = 1 - who;
-      const auto kind = static_cast<Kind>(one_of(2) == 0 ? 1 + one_of(3) : one_of(7));
+      const Kind kind = compared_kinds.at(one_of(2) == 0 ? 1 + one_of(3) : one_of(7));
       const database::Statement statement{
           kind,
           {"t", fmt::format("k{}", one_of(2))},
