@@ -136,8 +136,11 @@ TEST(SkippedRetries, TheSimplestPairIsPlayedInFullWithAnyNumberOfJobs) {
   const SearchResult three = harness::search(world, plan, {.jobs = 3});
   expect_a_late_reset_that_reproduces(one, 2);
   EXPECT_EQ(one.coverage.redeliveries, three.coverage.redeliveries);
-  EXPECT_EQ(one.coverage.simplest_failure.at(index(Violation::lost_order)).value().script,
-            three.coverage.simplest_failure.at(index(Violation::lost_order)).value().script);
+  const auto hash_of_failure = [](const SearchResult& result) {
+    const auto& failing = result.coverage.simplest_failure.at(index(Violation::lost_order));
+    return failing ? harness::SimulatedExecutor().run(*failing).trace_hash : 0;
+  };
+  EXPECT_EQ(hash_of_failure(one), hash_of_failure(three));
 }
 
 }  // namespace
