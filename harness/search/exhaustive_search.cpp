@@ -205,7 +205,7 @@ class ExhaustiveSearch {
 
   // A failure is shown only as `run` would play it. If that run does not fail, there is none.
   void count_in_full(Executor& executor, const GrowingScript& script, SearchUnit& unit) const {
-    if (const auto full = play_in_full(round_, executor, script, unit.interrupted))
+    if (const auto full = play_in_full(round_, executor, script, unit))
       count(script, full->scenario, full->result, unit);
   }
 
@@ -221,7 +221,7 @@ class ExhaustiveSearch {
                    round_.would_be_simplest(finding.violation, complexity);
     }
     if (!is_wanted) return;
-    if (const auto full = play_in_full(round_, executor, script, unit.interrupted)) {
+    if (const auto full = play_in_full(round_, executor, script, unit)) {
       for (const Finding& finding : full->result.findings) {
         if (run.find(finding.violation) != nullptr)
           unit.coverage.keep_if_simpler(finding.violation, full->scenario);

@@ -42,11 +42,11 @@ void GrowingScript::pop() {
 }
 
 std::optional<Failure> play_in_full(const SearchRound& round, Executor& executor,
-                                    const GrowingScript& script, bool& interrupted) {
+                                    const GrowingScript& script, SearchUnit& unit) {
   GrowingScript full(script.placer);
   const auto play = [&](const PlayOptions& options) {
     std::optional<Playback> run = round.play(executor, full.scenario, options);
-    interrupted = !run;
+    unit.interrupted = !run;
     return run;
   };
   for (const Placement& wanted : script.placements) {
@@ -57,7 +57,10 @@ std::optional<Failure> play_in_full(const SearchRound& round, Executor& executor
       const auto branches = run ? branches_of(*run, script.placer, last) : std::nullopt;
       placement = branches ? nearest_to(wanted, *branches) : std::nullopt;
     }
-    if (!placement) return std::nullopt;
+    if (!placement) {
+      unit.coverage.not_fired += unit.interrupted ? 0 : 1;
+      return std::nullopt;
+    }
     full.push(*placement);
   }
   std::optional<Playback> run = play({});

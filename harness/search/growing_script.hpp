@@ -27,8 +27,9 @@ class GrowingScript {
 
 /// Plays the script with no retry skipped. A fault that was placed after skipped retries is moved
 /// to the same call of the full run, at the nearest time. The result is empty if there is no such
-/// call, or if the search is being interrupted, which sets `interrupted`.
+/// call, or if the search is being interrupted. Either is noted in `unit`, so that the search
+/// cannot end as safe.
 std::optional<Failure> play_in_full(const SearchRound& round, Executor& executor,
-                                    const GrowingScript& script, bool& interrupted);
+                                    const GrowingScript& script, SearchUnit& unit);
 
 }  // namespace idemsim::harness

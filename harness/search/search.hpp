@@ -71,8 +71,8 @@ struct Coverage {
   std::uint64_t runs = 0;
   /// The runs that used up their budget of events.
   std::uint64_t unfinished = 0;
-  /// The scripts in which an added fault did not fire, however often they were tried. Only an
-  /// executor that is not deterministic has any.
+  /// The scripts in which an added fault did not fire, however often they were tried. That happens
+  /// on real servers, or if a fault that follows skipped retries has no place in the full run.
   std::uint64_t not_fired = 0;
   /// The runs in which retries were skipped. If there are any, `redeliveries` is an estimate.
   std::uint64_t runs_with_skips = 0;

@@ -119,6 +119,10 @@ std::vector<std::string> shortfalls_of(const Exploration& exploration) {
         counted(coverage.unfinished, "run") +
         " reached the limit of simulated events (raise max_events, or set client.backoff)");
   }
+  if (coverage.not_fired > 0) {
+    all.push_back(counted(coverage.not_fired, "failing run") +
+                  " with skipped retries could not be played again in full (add --plain)");
+  }
   if (search.end != End::covered) return all;
   if (const auto unfired = std::ranges::count(coverage.own_steps_fired, false)) {
     all.push_back(counted(unfired, "step") +

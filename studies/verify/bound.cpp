@@ -140,8 +140,8 @@ std::vector<std::string> not_covered_in(std::span<const WorldSearch> searches,
       all.push_back(fmt::format("{}, of which there are too many to list", name));
     if (part.total.unfinished > 0) {
       all.push_back(fmt::format(
-          "the end of {} of {}, which reached the limit of simulated events (raise max_events, or "
-          "wait longer between attempts)",
+          "the end of {} of {}, which could not be played in full (raise max_events, wait longer "
+          "between attempts, or add --plain)",
           counted(part.total.unfinished, "run"), name));
     }
   }

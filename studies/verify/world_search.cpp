@@ -55,7 +55,7 @@ class RunCollector {
     const VerifyWorld& world = search_.world;
     // Every slice plays the run with no fault, which counts once.
     unit_.runs = result.coverage.runs - (slice > 0 && result.coverage.runs > 0 ? 1 : 0);
-    unit_.unfinished = result.coverage.unfinished;
+    unit_.unfinished = result.coverage.unfinished + result.coverage.not_fired;
     unit_.faults_fired = result.coverage.faults_fired();
     unit_.too_many_scripts = result.end == End::too_many_scripts;
     unit_.interrupted = result.end == End::interrupted;
