@@ -62,8 +62,7 @@ void ActivityLog::stop_recording() {
 
 std::optional<ActivityLog::Repetition> ActivityLog::repetition() const {
   const auto same_key = [](const auto& one, const auto& other) { return one.first == other.first; };
-  if (!std::equal(previous_.begin(), previous_.end(), current_.begin(), current_.end(), same_key))
-    return std::nullopt;
+  if (!std::ranges::equal(previous_, current_, same_key)) return std::nullopt;
   const Entry* rarest = nullptr;
   Time first_deadline = Time::max();
   for (const auto& [key, entry] : current_) {

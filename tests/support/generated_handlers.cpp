@@ -106,7 +106,7 @@ std::vector<std::string> arbitrary_settings() {
       "client.max_attempts=" + pick_text({"unlimited", "unlimited", "unlimited", "200"}),
   };
   using Settings = std::vector<std::string>;
-  const Settings client = pick<Settings>({
+  const auto client = pick<Settings>({
       {},
       {},
       {"client.ack_mode=record"},
@@ -119,7 +119,7 @@ std::vector<std::string> arbitrary_settings() {
       {"client.kind=librdkafka", "client.commit=sync-record"},
       {"consumer.group.protocol=consumer"},
   });
-  const Settings world = pick<Settings>({
+  const auto world = pick<Settings>({
       {},
       {},
       {R"(workload.orders=[{"id": "1", "at": "1s"}, {"id": "2", "at": "5m"}])"},
