@@ -25,6 +25,7 @@ class HandlerContext {
     delivery_key_ = sim::key_of(sim::hash_text(record.event_id), delivery);
     calls_ = {};
     other_draws_ = 0;
+    failures_ = 0;
   }
 
   Environment& environment() const { return environment_; }
@@ -59,7 +60,10 @@ class HandlerContext {
   void report(Operation operation, event::CallEnded::Found found, std::string_view detail) const {
     environment_.trace.emit(event::CallEnded{host(), payment_, operation, found}, detail);
   }
-  Error fail(Operation operation, Error error, std::string_view detail) const {
+  /// A call can fail without being sent, as when the pool has no connection. Failures are numbered
+  /// so that a loop of them inside one delivery does not look like a repetition.
+  Error fail(Operation operation, Error error, std::string_view detail) {
+    environment_.activity().note_action(sim::key_of(host(), operation, ++failures_), thread_.now());
     environment_.trace.emit(event::CallFailed{host(), payment_, operation, error.kind}, detail);
     return error;
   }
@@ -77,6 +81,7 @@ class HandlerContext {
   std::uint64_t delivery_key_ = 0;
   std::array<std::uint32_t, operation_count> calls_{};
   std::uint32_t other_draws_ = 0;
+  std::uint32_t failures_ = 0;
 };
 
 /// Returns the reply's error, whether it came from the network, an injected fault or the server.

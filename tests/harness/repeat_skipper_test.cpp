@@ -94,6 +94,19 @@ INSTANTIATE_TEST_SUITE_P(
         Habit{"ErrorHandler", "", "client.max_attempts=900"}),
     [](const auto& test) { return test.param.name; });
 
+// No call is sent while the pool has no connection, so only the failures show the loop's progress.
+TEST(RepeatSkipper, PlaysALoopOfPoolTimeoutsInsideOneDelivery) {
+  const std::string handler = R"(function handle(record)
+      for n = 1, 300 do
+        if pcall(db.select, "paid", "it") then charge(record) return end
+      end
+    end)";
+  const RunResult run = play_with_skips(
+      {R"(script=[{"at": "0s", "do": "outage", "service": "database", "for": "3h"}])",
+       "consumer.max.poll.interval.ms=86400000", lua_strategy(handler)});
+  EXPECT_EQ(run.count(Fate::lost), 1U);
+}
+
 TEST(RepeatSkipper, PlaysEveryCallThatTheScriptCounts) {
   const RunResult run = play_with_skips({R"(script=[
       {"when": {"before": "charge"}, "times": "always", "do": "fail"},
