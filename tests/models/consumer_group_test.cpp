@@ -1,3 +1,4 @@
+#include <limits>
 #include <map>
 
 #include <gtest/gtest.h>
@@ -101,6 +102,31 @@ TEST_F(Kip848, ANewProcessIsRefusedUntilItsInstanceIdIsReleased) {
   EXPECT_EQ(beat('B', ""), "unreleased-instance-id");
   group.leave(old);
   EXPECT_EQ(beat('B', ""), "2: 345");
+}
+
+// Whether the only partition is taken from B, which has it, when A joins with that member id.
+bool newcomer_takes_the_partition(MemberId id, bool is_static) {
+  test::ServersOnly servers({"topic.partitions=1", "consumer.group.protocol=consumer",
+                             "consumer.group.remote.assignor=range"});
+  ConsumerSettings& consumer = servers.scenario.kafka.consumer;
+  consumer.is_static = is_static;
+  ConsumerGroup& group = servers.world.kafka.consumer_group();
+  group.begin_with({consumer.join_request(servers.host('B'), {})});
+  const Credentials owner = group.member_assignments().front().credentials;
+  group.heartbeat(consumer.join_request(servers.host('A'), {.member = id}));
+  return group.heartbeat(consumer.join_request(servers.host('B'), owner)).partitions.empty();
+}
+
+constexpr MemberId lowest_id{1};
+constexpr MemberId highest_id{std::numeric_limits<std::uint64_t>::max()};
+
+TEST(Kip848Range, RanksMembersByTheirRandomIds) {
+  EXPECT_TRUE(newcomer_takes_the_partition(lowest_id, /*is_static=*/false));
+  EXPECT_FALSE(newcomer_takes_the_partition(highest_id, /*is_static=*/false));
+}
+
+TEST(Kip848Range, RanksStaticMembersByTheirInstanceIds) {
+  EXPECT_TRUE(newcomer_takes_the_partition(highest_id, /*is_static=*/true));
 }
 
 }  // namespace

@@ -8,6 +8,15 @@
 #include "models/kafka/common/placement.hpp"
 
 namespace idemsim::kafka {
+namespace {
+
+// The broker's range assignor sorts members by instance id, or else by member id. A KIP-848 member
+// id is random, whereas a classic one begins with the client id.
+bool ranks_by_member_id(const ConsumerSettings& consumer) {
+  return consumer.assignor == Assignor::range && !consumer.is_static;
+}
+
+}  // namespace
 
 ConsumerGroup::Member::Member(ConsumerGroup& group, JoinRequest first_request)
     : id(first_request.credentials.member),
@@ -21,8 +30,14 @@ ConsumerGroup::ConsumerGroup(Environment& environment, sim::Process& process,
 
 void ConsumerGroup::begin_with(const std::vector<JoinRequest>& members) {
   if (members.empty()) return;
+  std::vector<MemberId> ids;
+  ids.reserve(members.size());
+  for (const JoinRequest& request : members) ids.push_back(new_member_id(*request.host));
+  // The first members are alike, so the one with the lowest id may as well be the one named first.
+  if (ranks_by_member_id(settings().consumer)) std::ranges::sort(ids);
+  auto id = ids.begin();
   for (JoinRequest request : members) {
-    request.credentials.member = new_member_id(*request.host);
+    request.credentials.member = *id++;
     const Member& member = members_.emplace_back(*this, std::move(request));
     renew_session(member.id, process().now());
   }
@@ -107,10 +122,11 @@ void ConsumerGroup::compute_target_assignment() {
   std::vector<Subscriber> subscribers;
   subscribers.reserve(members_.size());
   for (const Member& member : members_) {
-    subscribers.push_back({.client_id = member.request.host->name(),
-                           .member = member.id,
-                           .thread = member.request.thread,
-                           .owned = {member.target}});
+    Subscriber& subscriber =
+        subscribers.emplace_back(Subscriber{.member = member.id, .owned = {member.target}});
+    if (ranks_by_member_id(settings().consumer)) continue;
+    subscriber.client_id = member.request.host->name();
+    subscriber.thread = member.request.thread;
   }
   for (MemberPartitions& entry :
        assign(settings().consumer.assignor, std::move(subscribers), settings().partitions)) {
@@ -217,6 +233,7 @@ void ConsumerGroup::add_to(sim::StateDigest& digest) const {
   digest.add(members_.size());
   for (const Member& member : members_) {
     add_member_id(digest, member.id);
+    if (ranks_by_member_id(settings().consumer)) digest.add(member.id);
     add_generation(digest, member.epoch, generation());
     add_generation(digest, member.previous_epoch, generation());
     digest.add(member.request.host->id(), member.request.thread, member.target, member.assigned,

@@ -117,6 +117,8 @@ void Group::add_to(sim::StateDigest& digest) const {
   digest.add(state_, offsets_);
   if (state_ == GroupState::empty) digest.add_wait(empty_since_ + retention);
   if (settings_.consumer.protocol == GroupProtocol::classic) return;
+  // These counts decide the next member ids, by which the broker's range assignor ranks members.
+  if (settings_.consumer.assignor == Assignor::range) digest.add(ids_issued_);
   for (const Time committed_at : last_commits_) digest.add_wait(committed_at + retention);
 }
 
