@@ -85,6 +85,11 @@ TEST(Assignor, UniformKeepsWhatItCanAndFillsMembersOneByOne) {
             "123 04 56 ");
 }
 
+TEST(Assignor, UniformLeavesAnExtraPartitionWithItsOwner) {
+  EXPECT_EQ(layout(Assignor::uniform, {owned("A", ""), owned("B", "0")}, 1), " 0 ");
+  EXPECT_EQ(layout(Assignor::uniform, {owned("A", ""), owned("B", "012")}, 3), "2 01 ");
+}
+
 TEST(Partitioner, PlacesAKeyAsJavaDoes) {
   EXPECT_EQ(partition_for("order-123", 3), Partition{1});
   EXPECT_EQ(partition_for("order-123", 12), Partition{1});

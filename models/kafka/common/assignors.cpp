@@ -108,24 +108,35 @@ void withhold_moving_partitions(Assignment& assignment, const Members& members, 
   }
 }
 
-// If the partitions do not divide evenly, the first members get one more, regardless of what they
-// own now.
+// If the partitions do not divide evenly, some members get one more. As in Kafka 4.2, the members
+// that already own that many come first.
+std::vector<std::size_t> uniform_quotas(const Assignment& assignment, int partitions) {
+  const std::size_t min_quota = index(partitions) / assignment.size();
+  std::size_t extras = index(partitions) % assignment.size();
+  std::vector<std::size_t> quotas(assignment.size(), min_quota);
+  for (const bool owns_an_extra : {true, false}) {
+    for (std::size_t rank = 0; rank < assignment.size() && extras > 0; ++rank) {
+      if ((assignment[rank].partitions.size() > min_quota) != owns_an_extra) continue;
+      ++quotas[rank];
+      --extras;
+    }
+  }
+  return quotas;
+}
+
 void balance_uniformly(Assignment& assignment, int partitions) {
-  const auto quota = [&](std::size_t rank) {
-    return index(partitions) / assignment.size() +
-           (rank < index(partitions) % assignment.size() ? 1 : 0);
-  };
+  const std::vector<std::size_t> quotas = uniform_quotas(assignment, partitions);
   Partitions free = unassigned(assignment, partitions);
   for (std::size_t rank = 0; rank < assignment.size(); ++rank) {
     Partitions& held = assignment[rank].partitions;
     const auto kept =
-        held.begin() + static_cast<std::ptrdiff_t>(std::min(held.size(), quota(rank)));
+        held.begin() + static_cast<std::ptrdiff_t>(std::min(held.size(), quotas[rank]));
     free.insert(free.end(), kept, held.end());
     held.erase(kept, held.end());
   }
   auto next = free.begin();
   for (std::size_t rank = 0; rank < assignment.size(); ++rank) {
-    while (assignment[rank].partitions.size() < quota(rank))
+    while (assignment[rank].partitions.size() < quotas[rank])
       assignment[rank].partitions.push_back(*next++);
   }
 }
