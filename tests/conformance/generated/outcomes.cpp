@@ -17,7 +17,9 @@ sim::Latency draw_start_up(Draws& draws, kafka::ClientKind kind) {
   const bool is_busy = draws.one_in(2);
   if (kind == kafka::ClientKind::librdkafka)
     return sim::Latency::uniform(10ms, is_busy ? 500ms : 50ms);
-  if (kind == kafka::ClientKind::java) return sim::Latency::uniform(500ms, is_busy ? 6s : 1s);
+  // Even a plain Java consumer has taken 24 s, on two cores that were also compiling.
+  if (kind == kafka::ClientKind::java)
+    return sim::Latency::uniform(500ms, is_busy ? draws.one_of<Duration>({6s, 24s}) : 1s);
   return sim::Latency::uniform(2s, is_busy ? 30s : 4s);
 }
 
