@@ -34,6 +34,15 @@ void vary_step(Draws& draws, harness::Step& step) {
   if (step.action == harness::Action::crash_broker) step.duration += draws.between(3s, 25s);
 }
 
+// On a busy machine an order has taken 700 ms to reach its consumer, and the next one no time.
+void delay_some_orders(Draws& draws, std::vector<Payment>& orders) {
+  Time previous;
+  for (Payment& order : orders) {
+    if (draws.one_in(2)) order.at += draws.between(0s, 700ms);
+    previous = order.at = std::max(order.at, previous);
+  }
+}
+
 // A lone broker that restarts loads its groups, and so starts their sessions, some seconds before
 // it lets clients in.
 void delay_the_brokers_return(Draws& draws, std::vector<harness::Step>& script) {
@@ -115,6 +124,7 @@ harness::Scenario with_timing(harness::Scenario scenario, std::uint32_t number) 
     const auto busy = sim::Latency::uniform(500us, 30ms);
     scenario.kafka.broker.latency = scenario.redis.latency = scenario.database.latency = busy;
     scenario.kafka.client.processing_time += draws.between(0s, draws.one_in(4) ? 500ms : 30ms);
+    if (draws.one_in(4)) delay_some_orders(draws, scenario.workload.listed);
   }
   scenario.kafka.client.start_up_time = draw_start_up(draws, scenario.kafka.client.kind);
   // On real servers, the time that a consumer takes to start does not count towards a stall.
