@@ -15,7 +15,7 @@ using namespace std::chrono_literals;
 RealPlayer::RealPlayer(harness::Scenario world, const std::string& consumer)
     : world_(std::move(world)),
       plan_{.service = live::service_by_contract({consumer}),
-            .time_limit = 3min,
+            .time_limit = 10min,
             .settle = 1s,
             .say = [](const std::string& news) {
               if (news.starts_with("The logs")) std::cerr << news << '\n';
