@@ -50,7 +50,20 @@ class Statements {
   /// INSERT ... ON CONFLICT DO NOTHING.
   virtual Task<Result<Claim>> insert_if_absent(std::string table, std::string key, Row row) = 0;
   /// Sets the given fields. Returns true if the row exists.
-  virtual Task<Result<bool>> update(std::string table, std::string key, Row fields) = 0;
+  Task<Result<bool>> update(std::string table, std::string key, Row fields) {
+    return update(std::move(table), std::move(key), std::move(fields), Row());
+  }
+  /// Sets the fields only if the row has every value of `where`, and returns true if it did. After
+  /// a wait for the row's lock, the condition is tested again.
+  virtual Task<Result<bool>> update(std::string table, std::string key, Row fields, Row where) = 0;
+  /// Adds to a whole number, which is 0 if there is no such row or field yet, and returns the sum.
+  /// This is one atomic INSERT ... ON CONFLICT DO UPDATE.
+  virtual Task<Result<std::int64_t>> add(std::string table, std::string key, std::string field,
+                                         std::int64_t amount) = 0;
+  /// Returns true if the row existed.
+  virtual Task<Result<bool>> delete_row(std::string table, std::string key) = 0;
+  /// Returns the keys of the rows that have every value of `where`, in order. It takes no lock.
+  virtual Task<Result<std::vector<std::string>>> scan(std::string table, Row where) = 0;
 
  protected:
   ~Statements() = default;
@@ -60,6 +73,9 @@ class Statements {
 /// back.
 class Transaction : public Statements {
  public:
+  /// Locks the row until the transaction ends. A row that does not exist cannot be locked.
+  virtual Task<Result<std::optional<Row>>> select_for_update(std::string table,
+                                                             std::string key) = 0;
   /// An error means that the transaction may or may not have committed. If an earlier statement
   /// failed, commit() rolls back and reports no error, as PostgreSQL's JDBC driver does.
   virtual Task<Result<>> commit() = 0;

@@ -37,6 +37,8 @@ enum class Operation : std::uint8_t {
   park,
   http,
   publish,
+  db_delete,
+  db_select_for_update,
 };
 
 /// Who makes a call.
@@ -169,6 +171,9 @@ inline constexpr auto operations = [] {
        .about_orders = true,
        .searched = true,
        .only_live = true},
+      handler_call(db_delete, "db-delete", Service::database, ErrorFamily::database),
+      handler_call(db_select_for_update, "db-select-for-update", Service::database,
+                   ErrorFamily::database),
   });
 }();
 static_assert(is_in_enum_order(operations, &OperationInfo::operation));

@@ -4,6 +4,8 @@
 #include <ranges>
 #include <type_traits>
 
+#include "models/common/counter.hpp"
+
 namespace idemsim::database {
 namespace {
 
@@ -13,11 +15,17 @@ using Kind = Statement::Kind;
 Operation operation_of(Kind kind) {
   switch (kind) {
     case Kind::select:
+    case Kind::scan:
       return Operation::db_select;
+    case Kind::select_for_update:
+      return Operation::db_select_for_update;
+    case Kind::delete_row:
+      return Operation::db_delete;
     case Kind::insert:
     case Kind::insert_if_absent:
       return Operation::db_insert;
     case Kind::update:
+    case Kind::add:
       return Operation::db_update;
     case Kind::charge:
       return Operation::charge;
@@ -33,7 +41,9 @@ Operation operation_of(Kind kind) {
 Found found_by(Kind kind, const Answer& answer) {
   if (answer.changed || kind == Kind::rollback) return Found::done;
   if (kind == Kind::commit) return Found::rolled_back;
-  return answer.row || kind == Kind::insert_if_absent ? Found::existing : Found::nothing;
+  if (answer.keys.size() > 1) return Found::several;
+  const bool exists = answer.row || !answer.keys.empty() || kind == Kind::insert_if_absent;
+  return exists ? Found::existing : Found::nothing;
 }
 
 template <class Value>
@@ -44,37 +54,28 @@ Value value_of(const Answer& answer) {
     return answer.changed;
   } else if constexpr (std::is_same_v<Value, Done>) {
     return {};
+  } else if constexpr (std::is_same_v<Value, std::int64_t>) {
+    return whole_number_in(answer.row->fields().front().second).value_or(0);
+  } else if constexpr (std::is_same_v<Value, std::vector<std::string>>) {
+    return answer.keys;
   } else {
     return answer.row;
   }
 }
 
-Statement on_row(Kind kind, std::string table, std::string key, Row row = {}) {
-  return {kind, {std::move(table), std::move(key)}, std::move(row)};
-}
-
 }  // namespace
 
-class Client::OpenTransaction final : public Transaction {
+class Client::OpenTransaction final : public StatementBuilder<Transaction, OpenTransaction> {
  public:
   OpenTransaction(Client& client, Pool::Lease borrowed, TransactionLimits chosen)
       : lease(std::move(borrowed)), limits(chosen), client_(client) {}
 
-  Task<Result<std::optional<Row>>> select(std::string table, std::string key) override {
-    return client_.execute<std::optional<Row>>(
-        this, on_row(Kind::select, std::move(table), std::move(key)));
+  template <class Value>
+  Task<Result<Value>> run(Statement statement) {
+    return client_.execute<Value>(this, std::move(statement));
   }
-  Task<Result<>> insert(std::string table, std::string key, Row row) override {
-    return client_.execute<Done>(
-        this, on_row(Kind::insert, std::move(table), std::move(key), std::move(row)));
-  }
-  Task<Result<Claim>> insert_if_absent(std::string table, std::string key, Row row) override {
-    return client_.execute<Claim>(
-        this, on_row(Kind::insert_if_absent, std::move(table), std::move(key), std::move(row)));
-  }
-  Task<Result<bool>> update(std::string table, std::string key, Row fields) override {
-    return client_.execute<bool>(
-        this, on_row(Kind::update, std::move(table), std::move(key), std::move(fields)));
+  Task<Result<std::optional<Row>>> select_for_update(std::string table, std::string key) override {
+    return on_row<std::optional<Row>>(Kind::select_for_update, {std::move(table), std::move(key)});
   }
   Task<Result<>> commit() override { return client_.execute<Done>(this, {Kind::commit}); }
   Task<Result<>> rollback() override { return client_.execute<Done>(this, {Kind::rollback}); }
@@ -198,25 +199,13 @@ Task<Result<Value>> Client::execute(OpenTransaction* transaction, Statement stat
   co_return value_of<Value>(reply.answer);
 }
 
-Task<Result<std::optional<Row>>> Client::select(std::string table, std::string key) {
-  return execute<std::optional<Row>>(nullptr,
-                                     on_row(Kind::select, std::move(table), std::move(key)));
-}
-
-Task<Result<>> Client::insert(std::string table, std::string key, Row row) {
-  return execute<Done>(nullptr,
-                       on_row(Kind::insert, std::move(table), std::move(key), std::move(row)));
-}
-
-Task<Result<Claim>> Client::insert_if_absent(std::string table, std::string key, Row row) {
-  return execute<Claim>(
-      nullptr, on_row(Kind::insert_if_absent, std::move(table), std::move(key), std::move(row)));
-}
-
-Task<Result<bool>> Client::update(std::string table, std::string key, Row fields) {
-  return execute<bool>(nullptr,
-                       on_row(Kind::update, std::move(table), std::move(key), std::move(fields)));
-}
+// Other files call these through the inline members of StatementBuilder.
+template Task<Result<Done>> Client::execute(OpenTransaction*, Statement);
+template Task<Result<bool>> Client::execute(OpenTransaction*, Statement);
+template Task<Result<Claim>> Client::execute(OpenTransaction*, Statement);
+template Task<Result<std::int64_t>> Client::execute(OpenTransaction*, Statement);
+template Task<Result<std::optional<Row>>> Client::execute(OpenTransaction*, Statement);
+template Task<Result<std::vector<std::string>>> Client::execute(OpenTransaction*, Statement);
 
 Task<Result<>> Client::charge(PaymentId payment, Transaction* transaction) {
   return execute<Done>(static_cast<OpenTransaction*>(transaction),

@@ -8,10 +8,11 @@
 #include "idemsim/handler.hpp"
 #include "models/common/handler_context.hpp"
 #include "models/database/pool.hpp"
+#include "models/database/statement_builder.hpp"
 
 namespace idemsim::database {
 
-class Client final : public Database {
+class Client final : public StatementBuilder<Database, Client> {
  public:
   Client(HandlerContext& context, Server& server, Pool& pool);
   Client(const Client&) = delete;
@@ -21,10 +22,11 @@ class Client final : public Database {
   using Database::begin;
   Task<Result<Transaction*>> begin(TransactionLimits limits) override;
 
-  Task<Result<std::optional<Row>>> select(std::string table, std::string key) override;
-  Task<Result<>> insert(std::string table, std::string key, Row row) override;
-  Task<Result<Claim>> insert_if_absent(std::string table, std::string key, Row row) override;
-  Task<Result<bool>> update(std::string table, std::string key, Row fields) override;
+  /// Runs a statement with autocommit.
+  template <class Value>
+  Task<Result<Value>> run(Statement statement) {
+    return execute<Value>(nullptr, std::move(statement));
+  }
   /// Writes a charge row in `transaction`. If that is null, the row is written with autocommit.
   Task<Result<>> charge(PaymentId payment, Transaction* transaction);
   /// Writes the current order into the table of parked orders, with autocommit.

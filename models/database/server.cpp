@@ -63,6 +63,7 @@ void Server::execute(Session& session, Statement statement, Respond respond) {
   session.statement_ = std::move(statement);
   session.respond_ = std::move(respond);
   session.began_ = endpoint_.now();
+  session.has_waited_ = session.awaited_row_is_gone_ = false;
   if (session.state_ == Session::State::idle) session.state_ = Session::State::open;
   ++environment_.meter.database_operations;
   if (settings_.iops) {
@@ -122,65 +123,10 @@ void Server::attempt(Session& session) {
     answer = Answer{.changed = kind == Kind::commit && !aborted};
     const bool has_writes = !session.writes_.empty() || !session.charges_.empty();
     if (answer->changed && has_writes && endpoint_.read_only()) answer = {{ErrorKind::read_only}};
-  } else if (aborted) {
-    answer = Answer{ErrorKind::transaction_aborted};
-  } else if (kind == Kind::select) {
-    answer = Answer{.row = visible_row(session)};
-  } else if (endpoint_.read_only()) {
-    answer = Answer{ErrorKind::read_only};
-  } else if (kind == Kind::charge) {
-    session.charges_.push_back(session.statement_.payment);
-    answer = Answer{.changed = true};
-  } else if (kind == Kind::park) {
-    parked_.emplace_back(endpoint_.now(), session.statement_.payment);
-    environment_.ledger.park(session.statement_.payment);
-    environment_.activity().note_change();
-    answer = Answer{.changed = true};
   } else {
-    answer = kind == Kind::update ? update(session) : insert(session);
+    answer = aborted ? Answer{ErrorKind::transaction_aborted} : run(session);
   }
   if (answer) finish(session, std::move(*answer));
-}
-
-std::optional<Row> Server::visible_row(const Session& session) {
-  const auto write = writes_.find(session.statement_.target);
-  if (write != writes_.end() && write->second.holder == &session) return write->second.row;
-  return storage_.read(session.statement_.target);
-}
-
-std::optional<Answer> Server::insert(Session& session) {
-  Statement& statement = session.statement_;
-  const auto write = writes_.find(statement.target);
-  if (write != writes_.end() && write->second.holder != &session) {
-    // ON CONFLICT DO NOTHING waits too: the other transaction may still roll back.
-    wait_for(session, write->second);
-    return std::nullopt;
-  }
-  if (write != writes_.end() || !storage_.reserve(statement.target)) {
-    return statement.kind == Kind::insert ? Answer{ErrorKind::duplicate_key} : Answer{};
-  }
-  session.writes_.push_back(
-      writes_
-          .emplace(statement.target, Write{&session, statement.payment, std::move(statement.row)})
-          .first);
-  return Answer{.changed = true};
-}
-
-std::optional<Answer> Server::update(Session& session) {
-  const Statement& statement = session.statement_;
-  auto write = writes_.find(statement.target);
-  if (write == writes_.end() || write->second.holder != &session) {
-    std::optional<Row> row = storage_.read(statement.target);
-    if (!row) return Answer{};
-    if (write != writes_.end()) {
-      wait_for(session, write->second);
-      return std::nullopt;
-    }
-    write = writes_.emplace(statement.target, Write{&session, statement.payment, *row, row}).first;
-    session.writes_.push_back(write);
-  }
-  for (const auto& [name, value] : statement.row.fields()) write->second.row.set(name, value);
-  return Answer{.changed = true};
 }
 
 void Server::wait_for(Session& session, Write& write) {
@@ -189,6 +135,7 @@ void Server::wait_for(Session& session, Write& write) {
                           statement.target.key);
   write.waiters.push_back(&session);
   session.awaited_ = &write;
+  session.has_waited_ = true;
 
   const Time now = endpoint_.now();
   const Timeout lock = statement.lock_timeout ? statement.lock_timeout : settings_.lock_timeout;
@@ -239,26 +186,39 @@ void Server::abort(Session& session) {
   session.state_ = Session::State::aborted;
 }
 
+void Server::make_visible(const RowKey& key, Write& write) {
+  const Time now = endpoint_.now();
+  environment_.activity().note_change();
+  if (write.deleted)
+    insert_times_.remove_if([&key](const auto& each) { return each.second == key; });
+  if (write.row) {
+    storage_.write(key, *write.row);
+    environment_.ledger[write.payment].recorded = true;
+  } else {
+    storage_.erase(key);
+  }
+  if (write.row && (!write.replaces || write.deleted)) {
+    if (settings_.retention && key.table != "outbox") insert_times_.emplace_back(now, key);
+    if (row_listener_) row_listener_(key, write.payment);
+  }
+  if (keeps_history_) history_.push_back({now, key, write.payment, std::move(write.replaces)});
+}
+
 void Server::end_transaction(Session& session, bool commit) {
   const Time now = endpoint_.now();
   session.state_ = Session::State::idle;
 
-  if (commit && (!session.writes_.empty() || !session.charges_.empty()))
-    environment_.activity().note_change();
+  if (commit && !session.charges_.empty()) environment_.activity().note_change();
   std::vector<Session*> waiters;
   for (const auto& entry : session.writes_) {
     auto& [key, write] = *entry;
-    if (commit) {
-      storage_.write(key, write.row);
-      environment_.ledger[write.payment].recorded = true;
-      if (settings_.retention && !write.replaces && key.table != "outbox")
-        insert_times_.emplace_back(now, key);
-      if (row_listener_ && !write.replaces) row_listener_(key, write.payment);
-      if (keeps_history_) history_.push_back({now, key, write.payment, std::move(write.replaces)});
+    if (commit && write.modified) {
+      make_visible(key, write);
     } else if (!write.replaces) {
       storage_.erase(key);
     }
     for (Session* waiter : std::vector(write.waiters)) {
+      waiter->awaited_row_is_gone_ = commit && write.deleted;
       stop_waiting(*waiter);
       waiters.push_back(waiter);
     }
@@ -280,8 +240,9 @@ std::vector<Server::RowSnapshot> Server::rows_with_key(const std::string& key) {
   std::vector<RowSnapshot> all;
   for (const std::string& table : storage_.tables()) {
     if (auto row = storage_.read({table, key})) all.push_back({table, std::move(*row)});
-    if (const auto write = writes_.find({table, key}); write != writes_.end())
-      all.push_back({table, write->second.row, write->second.holder->from_});
+    if (const auto write = writes_.find({table, key});
+        write != writes_.end() && write->second.modified && write->second.row)
+      all.push_back({table, *write->second.row, write->second.holder->from_});
   }
   return all;
 }
@@ -306,6 +267,7 @@ void Server::lose_commits_since(Time since) {
   for (; !history_.empty() && history_.back().at >= since; history_.pop_back()) {
     const Undo& undo = history_.back();
     if (undo.row) {
+      storage_.reserve(undo.key);
       storage_.write(undo.key, *undo.row);
     } else {
       storage_.erase(undo.key);

@@ -1,6 +1,6 @@
 // Models PostgreSQL at READ COMMITTED, on top of rows that SQLite stores. It covers uncommitted
 // writes, row locks, aborted transactions, timeouts, deadlock detection, an IOPS limit and the
-// purging of old rows. Other isolation levels, savepoints and deletes are not modelled.
+// purging of old rows. Other isolation levels and savepoints are not modelled.
 #pragma once
 
 #include <cstdint>
@@ -21,6 +21,12 @@ struct Statement {
     insert,
     insert_if_absent,
     update,
+    /// `row` has one field, whose value is the number to add.
+    add,
+    delete_row,
+    /// `target` has no key.
+    scan,
+    select_for_update,
     charge,
     /// Always has autocommit.
     park,
@@ -37,14 +43,22 @@ struct Statement {
   /// If set, these override the server's settings.
   Timeout lock_timeout;
   Timeout idle_timeout;
+  /// The values that a row must have to be updated, or to be found by a scan.
+  Row where;
 };
 
 struct Answer {
   std::optional<ErrorKind> error;
   /// A row was written, or the transaction was committed.
   bool changed = false;
+  /// The row that was selected, or the field that was added to.
   std::optional<Row> row;
+  /// The keys that a scan found.
+  std::vector<std::string> keys;
 };
+
+/// Whether the row has every field of `where`, with the same value.
+bool matches(const Row& row, const Row& where);
 
 class Server {
  public:
@@ -81,6 +95,12 @@ class Server {
   };
   std::vector<RowSnapshot> rows_with_key(const std::string& key);
 
+  /// The committed rows, for a reader that is outside the simulation.
+  Storage& committed_rows() {
+    purge();
+    return storage_;
+  }
+
   bool has_open_transaction() const;
   /// When the first row is due to be purged that was not due by `since`.
   Time next_purge(Time since) const;
@@ -95,13 +115,18 @@ class Server {
   void add_to(sim::StateDigest& digest) const;
 
  private:
-  /// An uncommitted write, which is also the row's lock.
+  /// A row's lock, together with what its holder has written and not yet committed.
   struct Write {
     Session* holder = nullptr;
     PaymentId payment{};
-    Row row;
-    /// The committed row that an update replaces. It is empty for an insert.
+    /// It is empty if the holder has deleted the row.
+    std::optional<Row> row;
+    /// The committed row. It is empty for an insert.
     std::optional<Row> replaces;
+    /// False while the row is only locked.
+    bool modified = true;
+    /// The holder has deleted the row. If `row` is set, it is a new one with the same key.
+    bool deleted = false;
     std::vector<Session*> waiters;
   };
   using Writes = std::map<RowKey, Write>;
@@ -120,14 +145,20 @@ class Server {
   void queue_for_disk(Session& session);
   void purge();
   void attempt(Session& session);
+  /// These return nothing if the statement has to wait for a lock.
+  std::optional<Answer> run(Session& session);
   std::optional<Answer> insert(Session& session);
-  std::optional<Answer> update(Session& session);
+  std::optional<Answer> add(Session& session);
+  std::optional<Answer> lock_and_change(Session& session);
   std::optional<Row> visible_row(const Session& session);
+  std::vector<std::string> scan(const Session& session);
+  Write& lock(Session& session, std::optional<Row> committed);
   void wait_for(Session& session, Write& write);
   void stop_waiting(Session& session);
   void check_deadlock(Session& session);
   void finish(Session& session, Answer answer);
   void end_transaction(Session& session, bool commit);
+  void make_visible(const RowKey& key, Write& write);
   void abandon(Session& session, event::TransactionAbandoned::Why why);
   void forget_effects_since(Time since);
 
@@ -166,6 +197,9 @@ class Server::Session {
   Respond respond_;
   Time began_;
   Write* awaited_ = nullptr;
+  /// The statement has waited for its row, and the holder of the lock has deleted that row.
+  bool has_waited_ = false;
+  bool awaited_row_is_gone_ = false;
   ErrorKind wait_ends_with_{};
   sim::Timer wait_timer_;
   sim::Timer deadlock_timer_;

@@ -53,17 +53,15 @@ class Storage::Sqlite {
   Statement next_table = prepare("SELECT name FROM rows WHERE name > ?1 ORDER BY name LIMIT 1");
   Statement dump =
       prepare("SELECT name, key, fields FROM rows WHERE fields IS NOT NULL ORDER BY name, key");
+  Statement read_all =
+      prepare("SELECT key, fields FROM rows WHERE name = ?1 AND fields IS NOT NULL");
   Statement read =
       prepare("SELECT fields FROM rows WHERE name = ?1 AND key = ?2 AND fields IS NOT NULL");
 
   /// Returns SQLITE_DONE, SQLITE_CONSTRAINT, or SQLITE_ROW with its first column in `column`.
   int run(const Statement& statement, std::initializer_list<std::string_view> arguments = {},
           std::string* column = nullptr) {
-    int position = 0;
-    for (const std::string_view argument : arguments) {
-      sqlite3_bind_blob(statement.get(), ++position, argument.data(),
-                        static_cast<int>(argument.size()), SQLITE_STATIC);
-    }
+    bind(statement, arguments);
     const int code = sqlite3_step(statement.get());
     if (code == SQLITE_ROW && column != nullptr) *column = text_of(statement, 0);
     sqlite3_reset(statement.get());
@@ -72,7 +70,9 @@ class Storage::Sqlite {
   }
 
   /// Every column of every row of a query.
-  static std::vector<std::string> cells_of(const Statement& statement) {
+  static std::vector<std::string> cells_of(const Statement& statement,
+                                           std::initializer_list<std::string_view> arguments = {}) {
+    bind(statement, arguments);
     std::vector<std::string> cells;
     while (sqlite3_step(statement.get()) == SQLITE_ROW) {
       for (int column = 0; column < sqlite3_column_count(statement.get()); ++column)
@@ -83,6 +83,14 @@ class Storage::Sqlite {
   }
 
  private:
+  static void bind(const Statement& statement, std::initializer_list<std::string_view> arguments) {
+    int position = 0;
+    for (const std::string_view argument : arguments) {
+      sqlite3_bind_blob(statement.get(), ++position, argument.data(),
+                        static_cast<int>(argument.size()), SQLITE_STATIC);
+    }
+  }
+
   static std::string_view text_of(const Statement& statement, int column) {
     const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement.get(), column));
     return {bytes, bytes + sqlite3_column_bytes(statement.get(), column)};
@@ -163,6 +171,14 @@ std::optional<Row> Storage::read(const RowKey& key) {
   std::string fields;
   if (db.run(db.read, {key.table, key.key}, &fields) != SQLITE_ROW) return std::nullopt;
   return decode(fields);
+}
+
+std::map<std::string, Row> Storage::read_all(const std::string& table) {
+  const std::vector<std::string> cells = Sqlite::cells_of(sqlite().read_all, {table});
+  std::map<std::string, Row> rows;
+  for (std::size_t key = 0; key < cells.size(); key += 2)
+    rows.emplace(cells[key], decode(cells[key + 1]));
+  return rows;
 }
 
 std::vector<std::string> Storage::dump() {

@@ -5,9 +5,11 @@
 // one Storage for all its runs.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "idemsim/row.hpp"
 
@@ -31,6 +33,8 @@ class Storage {
   void write(const RowKey& key, const Row& row);
   void erase(const RowKey& key);
   std::optional<Row> read(const RowKey& key);
+  /// The visible rows of a table, by key.
+  std::map<std::string, Row> read_all(const std::string& table);
 
   /// The sorted names of the tables that have at least one row.
   std::vector<std::string> tables();

@@ -107,7 +107,7 @@ struct Relayed {
   PaymentId payment;
 };
 struct CallEnded {
-  enum class Found : std::uint8_t { done, nothing, existing, rolled_back };
+  enum class Found : std::uint8_t { done, nothing, existing, rolled_back, several };
   HostId host;
   PaymentId payment;
   Operation operation;

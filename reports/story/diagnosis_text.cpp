@@ -31,6 +31,8 @@ std::string_view how_it_ended(const Diagnosis::Call& call) {
       return "finds the key";
     case Found::rolled_back:
       return "rolls back";
+    case Found::several:
+      return "finds several rows";
   }
   unknown_enumerator();
 }

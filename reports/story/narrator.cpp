@@ -91,11 +91,15 @@ std::string call_text(Operation operation, std::string_view key) {
     case Operation::redis_eval:
       return with_key("Redis compare-and-delete", "");
     case Operation::db_select:
-      return with_key("SELECT", "the row with key ");
+      return key.empty() ? "SELECT the matching rows" : with_key("SELECT", "the row with key ");
     case Operation::db_insert:
       return with_key("INSERT", "a row with key ");
     case Operation::db_update:
       return with_key("UPDATE", "the row with key ");
+    case Operation::db_delete:
+      return with_key("DELETE", "the row with key ");
+    case Operation::db_select_for_update:
+      return with_key("SELECT FOR UPDATE", "the row with key ");
     case Operation::db_commit:
       return with_key("COMMIT", "");
     case Operation::db_rollback:
@@ -124,8 +128,11 @@ std::string call_text(Operation operation, std::string_view key) {
 std::string_view reply_text(const event::CallEnded& call) {
   using Found = event::CallEnded::Found;
   const Operation operation = call.operation;
-  const bool counts_rows = operation == Operation::db_select || operation == Operation::db_insert ||
-                           operation == Operation::db_update || operation == Operation::park;
+  const bool selects =
+      operation == Operation::db_select || operation == Operation::db_select_for_update;
+  const bool counts_rows = selects || operation == Operation::db_insert ||
+                           operation == Operation::db_update || operation == Operation::db_delete ||
+                           operation == Operation::park;
   switch (call.found) {
     case Found::done:
       return counts_rows ? "1 row" : "ok";
@@ -133,11 +140,13 @@ std::string_view reply_text(const event::CallEnded& call) {
       if (operation == Operation::redis_eval) return "nothing was deleted";
       return counts_rows ? "0 rows" : "no such key";
     case Found::existing:
-      if (operation == Operation::db_select) return "1 row";
+      if (selects) return "1 row";
       if (operation == Operation::redis_get) return "found";
       return counts_rows ? "0 rows, already there" : "the key is already there";
     case Found::rolled_back:
       return "rolled back, because an earlier statement failed";
+    case Found::several:
+      return "several rows";
   }
   unknown_enumerator();
 }
