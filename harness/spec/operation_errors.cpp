@@ -46,8 +46,9 @@ std::vector<ErrorKind> real_handler_errors(Operation operation, sim::Phase phase
   if (phase == sim::Phase::after) return {unavailable};
   if (service == Service::redis) {
     if (operation == Operation::redis_get) return {unavailable};
-    // Redis accepts commands that free memory even when it is full.
-    if (operation == Operation::redis_del || operation == Operation::redis_eval)
+    // Redis accepts commands that take no memory even when it is full.
+    if (operation == Operation::redis_del || operation == Operation::redis_expire ||
+        operation == Operation::redis_eval)
       return {unavailable, read_only};
     return {unavailable, read_only, out_of_memory};
   }

@@ -34,6 +34,10 @@ class Redis {
   virtual Task<Result<bool>> del(std::string key) = 0;
   /// Deletes the key only if it holds `value`. This is atomic, like a Lua script run by EVAL.
   virtual Task<Result<bool>> del_if(std::string key, std::string value) = 0;
+  /// Gives the key a new TTL, and returns false if there is no such key. A TTL of zero deletes it.
+  virtual Task<Result<bool>> expire(std::string key, Duration ttl) = 0;
+  /// Adds 1 to a counter that starts at 0, and returns the sum. The key keeps its TTL.
+  virtual Task<Result<std::int64_t>> incr(std::string key) = 0;
 
   /// Replaces the scenario's `redis.timeout` for this process's later commands.
   virtual void set_timeout(Duration timeout) = 0;

@@ -39,6 +39,8 @@ enum class Operation : std::uint8_t {
   publish,
   db_delete,
   db_select_for_update,
+  redis_expire,
+  redis_incr,
 };
 
 /// Who makes a call.
@@ -174,6 +176,8 @@ inline constexpr auto operations = [] {
       handler_call(db_delete, "db-delete", Service::database, ErrorFamily::database),
       handler_call(db_select_for_update, "db-select-for-update", Service::database,
                    ErrorFamily::database),
+      handler_call(redis_expire, "redis-expire", Service::redis, ErrorFamily::redis),
+      handler_call(redis_incr, "redis-incr", Service::redis, ErrorFamily::redis),
   });
 }();
 static_assert(is_in_enum_order(operations, &OperationInfo::operation));

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <type_traits>
 
+#include "models/common/counter.hpp"
+
 namespace idemsim::redis {
 namespace {
 
@@ -25,6 +27,8 @@ Value value_of(const Answer& answer) {
     return answer.changed;
   } else if constexpr (std::is_same_v<Value, Done>) {
     return {};
+  } else if constexpr (std::is_same_v<Value, std::int64_t>) {
+    return whole_number_in(*answer.value).value_or(0);
   } else {
     return answer.value;
   }
@@ -106,6 +110,14 @@ Task<Result<bool>> Client::del(std::string key) {
 
 Task<Result<bool>> Client::del_if(std::string key, std::string value) {
   return execute<bool>(Operation::redis_eval, {Kind::del_if, std::move(key), std::move(value)});
+}
+
+Task<Result<bool>> Client::expire(std::string key, Duration ttl) {
+  return execute<bool>(Operation::redis_expire, {Kind::expire, std::move(key), "", ttl});
+}
+
+Task<Result<std::int64_t>> Client::incr(std::string key) {
+  return execute<std::int64_t>(Operation::redis_incr, {Kind::incr, std::move(key)});
 }
 
 void Client::add_to(sim::StateDigest& digest) const {

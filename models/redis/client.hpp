@@ -22,6 +22,8 @@ class Client final : public Redis {
   Task<Result<Claim>> set_nx(std::string key, std::string value, Ttl ttl) override;
   Task<Result<bool>> del(std::string key) override;
   Task<Result<bool>> del_if(std::string key, std::string value) override;
+  Task<Result<bool>> expire(std::string key, Duration ttl) override;
+  Task<Result<std::int64_t>> incr(std::string key) override;
   void set_timeout(Duration timeout) override { timeout_ = timeout; }
 
   void add_to(sim::StateDigest& digest) const;

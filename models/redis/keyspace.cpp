@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/require.hpp"
+#include "models/common/counter.hpp"
 
 namespace idemsim::redis {
 namespace {
@@ -43,12 +44,14 @@ Answer Keyspace::execute(const Command& command, Time now) {
   expire(now);
   // The limit is tested before a command runs, so one write can cross it (processCommand).
   const bool sets = command.kind == Kind::set || command.kind == Kind::set_nx;
-  if (!make_room(now) && sets) return {ErrorKind::out_of_memory};
+  if (!make_room(now) && (sets || command.kind == Kind::incr)) return {ErrorKind::out_of_memory};
 
   Node* live = find(command.key);
   if (live != nullptr) live->second.last_used = now;
   if (command.kind == Kind::get)
     return live != nullptr ? Answer{.value = live->second.value.text} : Answer{};
+
+  if (command.kind == Kind::incr) return increment(command.key, live, now);
 
   std::optional<Value> next;
   if (sets) {
@@ -59,9 +62,19 @@ Answer Keyspace::execute(const Command& command, Time now) {
   } else if (live == nullptr ||
              (command.kind == Kind::del_if && live->second.value.text != command.value)) {
     return {};
+  } else if (command.kind == Kind::expire && command.ttl >= milliseconds(1)) {
+    next = Value{live->second.value.text, std::chrono::floor<milliseconds>(now) + *command.ttl};
   }
   change(command.key, live, std::move(next), now);
   return {.changed = true};
+}
+
+Answer Keyspace::increment(const std::string& key, Node* live, Time now) {
+  const Value old = live != nullptr ? live->second.value : Value{"0", sim::never};
+  const std::optional<std::string> sum = increased(old.text, 1);
+  if (!sum) return {ErrorKind::invalid_request};
+  change(key, live, Value{*sum, old.deadline}, now);
+  return {.changed = true, .value = sum};
 }
 
 void Keyspace::change(const std::string& key, Node* old, std::optional<Value> value, Time now) {

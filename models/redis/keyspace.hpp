@@ -15,7 +15,7 @@
 namespace idemsim::redis {
 
 struct Command {
-  enum class Kind : std::uint8_t { get, set, set_nx, del, del_if };
+  enum class Kind : std::uint8_t { get, set, set_nx, del, del_if, expire, incr };
 
   Kind kind{};
   std::string key;
@@ -86,6 +86,7 @@ class Keyspace {
     std::optional<Value> value;
   };
 
+  Answer increment(const std::string& key, Node* live, Time now);
   void change(const std::string& key, Node* old, std::optional<Value> value, Time now);
   void write(const std::string& key, Node* old, std::optional<Value> value, Time now);
   Node* find(const std::string& key);

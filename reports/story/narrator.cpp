@@ -90,6 +90,10 @@ std::string call_text(Operation operation, std::string_view key) {
       return with_key("Redis DEL", "");
     case Operation::redis_eval:
       return with_key("Redis compare-and-delete", "");
+    case Operation::redis_expire:
+      return with_key("Redis EXPIRE", "");
+    case Operation::redis_incr:
+      return with_key("Redis INCR", "");
     case Operation::db_select:
       return key.empty() ? "SELECT the matching rows" : with_key("SELECT", "the row with key ");
     case Operation::db_insert:
