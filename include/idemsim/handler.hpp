@@ -127,6 +127,26 @@ class Services {
     return charge(record, "", &transaction);
   }
 
+  /// Asks the gateway how many charges of the record's payment have finished. A charge that is
+  /// still running does not count.
+  virtual Task<Result<std::int64_t>> find_charges(const Record& record) = 0;
+  /// Pays the money back, with `key` as the Idempotency-Key unless that is empty. `record` is the
+  /// payment or its cancellation. The gateway does not check that there was a charge to refund.
+  virtual Task<Result<>> refund(const Record& record, std::string key) = 0;
+  /// Any other outside effect, such as an email. Its receiver drops a repeat with the same `key`,
+  /// unless that is empty. The name must be in `HandlerSet::effects` or the scenario's `effects`.
+  virtual Task<Result<>> effect(std::string name, const Record& record, std::string key) = 0;
+  /// Sends the record on to a topic and waits for the broker, like `send(...).get()`. The record is
+  /// part of the listener's Kafka transaction, if there is one.
+  virtual Task<Result<>> produce(std::string topic, const Record& record) = 0;
+
+  /// The record of the payment with this order id, or else with this payment id. It lets a job act
+  /// on an order that it has found in a table, and makes no call.
+  virtual std::optional<Record> order(std::string_view id) = 0;
+  /// In a batch or a job, says which order the next calls are for, so that stories and scripts can
+  /// name it. `order` and each call that takes a record do this too.
+  virtual void turn_to(const Record& record) = 0;
+
   virtual Task<> sleep(Duration duration) = 0;
   virtual Time now() const = 0;
   /// `now()`, for a handler that only stores the time, and `now() > deadline`. The built-in recipes
@@ -154,7 +174,12 @@ class Services {
 };
 
 /// The handler has finished with the record, and its offset may be committed.
-struct Ack {};
+struct Ack {
+  bool calls_acknowledge = true;
+};
+/// The handler returns without calling `acknowledge()`. Where the container acknowledges by itself,
+/// as in the ack modes batch and record, this is the same as `Ack{}`.
+inline constexpr Ack no_ack{.calls_acknowledge = false};
 /// The consumer seeks back to the record and pauses the partition, like Spring's `nack()`. This
 /// does not count as a failed attempt.
 struct RetryLater {

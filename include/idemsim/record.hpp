@@ -21,6 +21,17 @@ struct Record {
   Partition partition{};
   Offset offset{};
   PaymentId payment{};
+  /// The Kafka record's key. For a row that a relay reads, it is the row's key.
+  std::string key;
+  /// Differs between two payments for one order, and stays the same when one is sent again.
+  std::string payment_id;
+  /// It is empty if the record does not come from a topic, as in a background job.
+  std::string topic;
+  /// "payment", unless the workload gives another type, such as "cancellation".
+  std::string type = "payment";
+  /// Spring's delivery attempt, from 1. Unless it comes from a retry topic's header, it is counted
+  /// in memory, and starts again after a restart or on another consumer.
+  std::uint32_t attempt = 1;
 };
 
 }  // namespace idemsim

@@ -30,6 +30,8 @@ enum class ErrorKind : std::uint8_t {
   key_mismatch,         ///< HTTP 400: this idempotency key was first used with other parameters.
   server_error,         ///< HTTP 500: the outcome is unknown. Retries with this key may get it too.
   application,          ///< The handler's own code failed. No call did, so its service is kafka.
+  send_failed,          ///< The producer has given up on a record, which may have been stored.
+  fenced,               ///< The Kafka transaction has timed out, or another producer has ended it.
 };
 
 struct Error {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "idemsim/handler.hpp"
+#include "idemsim/handler_set.hpp"
 #include "idemsim/verdict.hpp"
 
 namespace idemsim {
@@ -37,6 +37,8 @@ struct Report {
   /// any effect, or no valid order reached the topic. The violations that it lists are real, but it
   /// says nothing about the others.
   bool incomplete = false;
+  /// The orders that were dealt with and needed no charge. They are in none of the counts above.
+  std::uint32_t no_charge_due = 0;
 };
 
 /// Which faults `Scenario::with_random_faults` draws from.
@@ -59,6 +61,8 @@ class Scenario {
   Scenario with(std::string_view key, std::string_view value) const;
   /// Replaces the strategy with your own handler. Each consumer process gets a copy of `handler`.
   Scenario with_handler(std::string name, Handler handler) const;
+  /// The same for an application with a batch listener, jobs, effects or invariants.
+  Scenario with_handlers(std::string name, const HandlerSetFactory& factory) const;
   /// Sets the seed, and adds the faults that `idemsim explore --seeds` would add for that seed.
   Scenario with_random_faults(std::uint64_t seed, const Faults& faults = {}) const;
 

@@ -66,7 +66,12 @@ struct VerifyReport {
 VerifyReport verify(const std::string& name, const Handler& handler,
                     const VerifyOptions& options = {});
 
-/// Verifies the Lua file at this path, or the built-in strategy with this name.
+/// The same for an application with a batch listener, jobs, effects or invariants.
+VerifyReport verify_handlers(const std::string& name, const HandlerSetFactory& factory,
+                             const VerifyOptions& options = {});
+
+/// Verifies the Lua file or the scenario file at this path, or the built-in strategy with this
+/// name.
 VerifyReport verify(const std::string& path_or_name, const VerifyOptions& options = {});
 
 }  // namespace idemsim

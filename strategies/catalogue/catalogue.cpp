@@ -21,11 +21,10 @@ std::shared_ptr<const Program> bind(const Options& options) {
 }
 
 std::shared_ptr<const Program> bind_outbox(const Options& options) {
-  const auto relay = [options](Services& io, const Record& record, std::string key) {
-    return outbox_relay(io, record, std::move(key), options);
-  };
-  return std::make_shared<Program>(
-      Program{.handler = bind<outbox>(options)->handler, .relay = relay, .memory_of = no_memory});
+  return std::make_shared<Program>(Program{.handler = bind<outbox>(options)->handler,
+                                           .relay = bind<outbox_relay>(options),
+                                           .relay_table = "outbox",
+                                           .memory_of = no_memory});
 }
 
 }  // namespace

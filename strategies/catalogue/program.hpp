@@ -1,20 +1,37 @@
-// The code that a strategy runs: its record handler and, for an outbox, its relay.
+// The code that a strategy runs, and what is known about that code before it runs.
 #pragma once
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
-#include "idemsim/handler.hpp"
+#include "idemsim/handler_set.hpp"
 
 namespace idemsim::strategies {
 
 struct Program {
   Handler handler;
-  /// If this is set, a process named "relay" calls it with the key of each row in the table
-  /// "outbox", and repeats the call until it returns Ack or Park.
-  std::function<Task<Outcome>(Services&, const Record&, std::string key)> relay;
-  /// For a handler in Lua: the numbers of the source lines that can run, in order.
+  /// If this is set, it is called at the start of each process, on a set that holds that process's
+  /// copy of `handler`. It adds the batch listener, the jobs and the invariants.
+  std::function<void(HandlerSet&)> complete;
+  /// If this is set, the strategy comes with a relay for the table `relay_table`.
+  std::shared_ptr<const Program> relay;
+  std::string relay_table;
+
+  bool may_charge = true;
+  bool handles_records = true;
+  bool handles_batches = false;
+  bool handles_cancellations = false;
+  bool has_invariants = false;
+  /// The period of the job that runs least often. It is zero if there are no jobs.
+  Duration longest_period{};
+  /// The effects that it brings about and the topics that it sends to, as far as they are known.
+  std::vector<std::string> effects;
+  std::vector<std::string> topics;
+
+  /// For a handler in Lua: its source, and the numbers of the lines that can run, in order.
+  std::string source;
   std::vector<int> executable_lines;
   /// Hashes what a copy of `handler` remembers between records, or returns nothing if it cannot.
   /// This is null for a user's handler in C++, whose memory can never be read.
@@ -22,6 +39,21 @@ struct Program {
   /// Whether the handler may branch on the time of day, or on a random number.
   bool may_read_the_clock = false;
   bool may_draw_random_numbers = false;
+
+  /// Fills `handlers` for a process that starts. The set must then stay where it is.
+  void start(HandlerSet& handlers) const {
+    handlers.handle = handler;
+    if (complete) complete(handlers);
+  }
+  /// Sets the fields above that describe the batch listener, the jobs and the invariants.
+  void describe(const HandlerSet& handlers);
 };
+
+/// Throws an InputError if the factory's set has no listener, or has a job or an invariant that
+/// cannot run.
+std::shared_ptr<const Program> program_of(const HandlerSetFactory& factory);
+
+/// A job that ran more often would only use up a run's events.
+inline constexpr Duration shortest_period = std::chrono::milliseconds(100);
 
 }  // namespace idemsim::strategies

@@ -20,9 +20,8 @@ Task<Outcome> outbox(Services& io, const Record& record, const Options& options)
   co_return ack_or_error(co_await transaction.commit());
 }
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): a coroutine owns its arguments.
-Task<Outcome> outbox_relay(Services& io, const Record& record, std::string key,
-                           const Options& options) {
+Task<Outcome> outbox_relay(Services& io, const Record& record, const Options& options) {
+  const std::string& key = record.key;
   const auto found = co_await io.db.select("outbox", key);
   if (!found) co_return found.error();
   if (!*found || (*found)->get("status") == "DONE") co_return Ack{};

@@ -25,9 +25,8 @@ Recipe cached_inbox;
 Recipe redis_lease;
 Recipe outbox;
 Recipe claim_and_park;
-
-Task<Outcome> outbox_relay(Services& io, const Record& record, std::string key,
-                           const Options& options);
+/// The relay of `outbox`. The record's key is that of the outbox row.
+Recipe outbox_relay;
 
 inline Row pending_since(Time now) {
   return Row("status", "PENDING").with("since", std::to_string(now.time_since_epoch().count()));

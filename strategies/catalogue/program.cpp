@@ -1,0 +1,36 @@
+#include "strategies/catalogue/program.hpp"
+
+#include <algorithm>
+
+#include "base/input_error.hpp"
+
+namespace idemsim::strategies {
+
+void Program::describe(const HandlerSet& handlers) {
+  handles_batches = handlers.handle_batch != nullptr;
+  has_invariants = !handlers.invariants.empty();
+  for (const HandlerSet::Job& job : handlers.jobs)
+    longest_period = std::max(longest_period, job.every);
+}
+
+std::shared_ptr<const Program> program_of(const HandlerSetFactory& factory) {
+  const HandlerSet first = factory ? factory() : HandlerSet();
+  if (!first.handle && !first.handle_batch)
+    throw InputError("the handler set has neither `handle` nor `handle_batch`");
+  for (const HandlerSet::Job& job : first.jobs) {
+    if (!job.run || job.every < shortest_period)
+      throw InputError("each job needs a function, and a period of at least 100ms");
+  }
+  for (const HandlerSet::Invariant& invariant : first.invariants) {
+    if (!invariant.holds)
+      throw InputError("the invariant \"" + invariant.name + "\" has no function");
+  }
+  Program program{.complete = [factory](HandlerSet& handlers) { handlers = factory(); },
+                  .handles_records = first.handle != nullptr,
+                  .handles_cancellations = first.handles_cancellations,
+                  .effects = first.effects};
+  program.describe(first);
+  return std::make_shared<const Program>(std::move(program));
+}
+
+}  // namespace idemsim::strategies
