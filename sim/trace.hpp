@@ -29,6 +29,20 @@ class Trace {
     std::string detail;
     /// The line of the user's handler that caused the event, or zero. It is not hashed.
     int line = 0;
+    /// Which of the run's handlers that line is in. It is not hashed.
+    std::uint32_t source = 0;
+    /// Tells apart the parts of a world that report the same kinds of event.
+    std::uint32_t scope = 0;
+  };
+  /// Emits events in one scope.
+  struct Scoped {
+    Trace& trace;
+    std::uint32_t scope;
+
+    template <class Kind>
+    void emit(Kind event, std::string_view detail = {}) const {
+      trace.emit(std::move(event), detail, scope);
+    }
   };
   using Listener = std::function<void(const Entry&)>;
 
@@ -36,16 +50,21 @@ class Trace {
       : scheduler_(scheduler), listener_(std::move(listener)) {}
 
   template <class Kind>
-  void emit(Kind event, std::string_view detail = {}) {
+  void emit(Kind event, std::string_view detail = {}, std::uint32_t scope = 0) {
     last_event_ = scheduler_.now();
     add(last_event_.time_since_epoch().count());
     const std::size_t after_the_time = words_.size();
     add(boost::mp11::mp_find<Event, Kind>::value);
     add(event);
+    if (scope != 0) add(scope);
     if (ActivityLog& activity = scheduler_.activity(); activity.recording())
       activity.note_action(hash_words(std::span(words_).subspan(after_the_time)), last_event_);
     if (words_.size() >= block) words_.assign(1, hash());
-    if (listener_) listener_(Entry{last_event_, std::move(event), std::string(detail)});
+    if (!listener_) return;
+    listener_(Entry{.at = last_event_,
+                    .event = std::move(event),
+                    .detail = std::string(detail),
+                    .scope = scope});
   }
 
   std::uint64_t hash() const { return hash_words(words_); }

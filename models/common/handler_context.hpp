@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "models/common/environment.hpp"
+#include "models/common/workload.hpp"
 #include "sim/connection.hpp"
 #include "sim/thread.hpp"
 
@@ -26,6 +27,16 @@ class HandlerContext {
     calls_ = {};
     other_draws_ = 0;
     failures_ = 0;
+  }
+
+  /// Starts a run of a background job, which is about no order until it turns to one.
+  void begin_job(std::uint64_t key) {
+    begin({.payment = no_payment}, 0);
+    delivery_key_ = key;
+  }
+  void turn_to(PaymentId payment) {
+    payment_ = payment;
+    if (SourceLines* lines = environment_.lines) lines->set(host(), payment, lines->latest());
   }
 
   Environment& environment() const { return environment_; }
@@ -49,7 +60,7 @@ class HandlerContext {
     options.site.on_a_held_connection = on_a_held_connection;
     environment_.usage.operations.set(index(operation));
     if (environment_.lines != nullptr) environment_.lines->note_call(host(), payment_, operation);
-    if (is_watched(environment_, operation)) {
+    if (is_watched(environment_, operation) && payment_ != no_payment) {
       options.site.subjects.push_back(static_cast<std::uint32_t>(payment_));
     }
     return thread_.await<sim::Reply<Answer>>(

@@ -41,6 +41,13 @@ enum class Operation : std::uint8_t {
   db_select_for_update,
   redis_expire,
   redis_incr,
+  gateway_find,
+  refund,
+  effect,
+  txn_init,
+  txn_offset_commit,
+  txn_commit,
+  txn_abort,
 };
 
 /// Who makes a call.
@@ -74,8 +81,8 @@ struct OperationInfo {
   bool about_orders = false;
   /// A search adds faults before and after this call.
   bool searched = false;
-  /// Only a real service makes this call.
-  bool only_live = false;
+  /// Few worlds have this call, so a search does not report that it never saw one.
+  bool is_rare = false;
 };
 
 inline constexpr auto operations = [] {
@@ -89,6 +96,16 @@ inline constexpr auto operations = [] {
                          .errors = errors,
                          .about_orders = true,
                          .searched = true};
+  };
+  const auto transaction_call = [](Operation operation, std::string_view name, bool in_one) {
+    return OperationInfo{.operation = operation,
+                         .name = name,
+                         .caller = Caller::kafka_client,
+                         .service = Service::kafka,
+                         .errors = ErrorFamily::coordinator,
+                         .about_orders = in_one,
+                         .searched = in_one,
+                         .is_rare = true};
   };
   return std::to_array<OperationInfo>({
       {.operation = produce,
@@ -164,7 +181,7 @@ inline constexpr auto operations = [] {
        .errors = ErrorFamily::charge,
        .about_orders = true,
        .searched = true,
-       .only_live = true},
+       .is_rare = true},
       {.operation = publish,
        .name = "publish",
        .caller = Caller::kafka_client,
@@ -172,12 +189,19 @@ inline constexpr auto operations = [] {
        .errors = ErrorFamily::produce,
        .about_orders = true,
        .searched = true,
-       .only_live = true},
+       .is_rare = true},
       handler_call(db_delete, "db-delete", Service::database, ErrorFamily::database),
       handler_call(db_select_for_update, "db-select-for-update", Service::database,
                    ErrorFamily::database),
       handler_call(redis_expire, "redis-expire", Service::redis, ErrorFamily::redis),
       handler_call(redis_incr, "redis-incr", Service::redis, ErrorFamily::redis),
+      handler_call(gateway_find, "gateway-find", Service::gateway, ErrorFamily::charge),
+      handler_call(refund, "refund", Service::gateway, ErrorFamily::charge),
+      handler_call(effect, "effect", Service::gateway, ErrorFamily::charge),
+      transaction_call(txn_init, "txn-init", false),
+      transaction_call(txn_offset_commit, "txn-offset-commit", true),
+      transaction_call(txn_commit, "txn-commit", true),
+      transaction_call(txn_abort, "txn-abort", true),
   });
 }();
 static_assert(is_in_enum_order(operations, &OperationInfo::operation));
@@ -196,6 +220,7 @@ constexpr bool is_handler_operation(Operation operation) {
 enum class ChargeKind : std::uint8_t {
   gateway,   ///< An external call, which no rollback undoes.
   database,  ///< A row in the consumer's own database, which counts once committed.
+  none,      ///< There is no charge to judge, only effects and invariants.
 };
 
 /// The service that answers the call.

@@ -81,4 +81,29 @@ std::optional<PaymentId> Workload::find(std::string_view id) const {
   return PaymentId{number - 1};
 }
 
+std::optional<PaymentId> Workload::find_order(std::string_view order_id) const {
+  if (listed.empty()) return find(order_id);
+  const auto found = std::ranges::find_if(listed, [order_id](const Payment& payment) {
+    return payment.order_id == order_id && payment.type.empty();
+  });
+  if (found == listed.end()) return std::nullopt;
+  return static_cast<PaymentId>(found - listed.begin());
+}
+
+PaymentId Workload::payment_of(PaymentId record) const {
+  if (is_a_payment(record)) return record;
+  return find_order(listed[index(record)].order_id).value_or(record);
+}
+
+Record Workload::record_of(PaymentId id, std::uint32_t resend_number) const {
+  Payment payment = (*this)[id];
+  Record record{.amount = payment.amount, .payment = id, .key = payment.record_key()};
+  record.event_id =
+      resend_number > 0 ? payment.event_id_of(resend_number) : std::move(payment.event_id);
+  record.order_id = std::move(payment.order_id);
+  record.payment_id = std::move(payment.id);
+  if (!payment.type.empty()) record.type = std::move(payment.type);
+  return record;
+}
+
 }  // namespace idemsim

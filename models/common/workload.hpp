@@ -8,10 +8,14 @@
 #include <string_view>
 #include <vector>
 
+#include "base/index.hpp"
 #include "idemsim/record.hpp"
 #include "idemsim/time.hpp"
 
 namespace idemsim {
+
+/// Stands in for the order of a call that concerns none, as in a background job.
+inline constexpr PaymentId no_payment{UINT32_MAX};
 
 struct Payment {
   std::string id;
@@ -28,7 +32,10 @@ struct Payment {
   bool duplicated = false;
   /// The record's key, if that is not the order id.
   std::string key;
+  /// It is empty for a record that is a payment, and so is to be charged.
+  std::string type;
 
+  bool is_a_cancellation() const { return type == "cancellation"; }
   const std::string& record_key() const { return key.empty() ? order_id : key; }
   /// The event id of a copy that was sent again. Number 0 is the original record.
   std::string event_id_of(std::uint32_t resend_number) const {
@@ -71,6 +78,18 @@ struct Workload {
   bool malformed(PaymentId payment) const;
   bool declined(PaymentId payment) const;
   std::optional<PaymentId> find(std::string_view id) const;
+  /// The first payment with this order id.
+  std::optional<PaymentId> find_order(std::string_view order_id) const;
+  bool is_a_payment(PaymentId record) const {
+    return listed.empty() || listed[index(record)].type.empty();
+  }
+  bool is_a_cancellation(PaymentId record) const {
+    return !listed.empty() && listed[index(record)].is_a_cancellation();
+  }
+  /// The payment that a record of another type is about, or else the record itself.
+  PaymentId payment_of(PaymentId record) const;
+  /// The record as a handler sees it, but for its place in a topic.
+  Record record_of(PaymentId id, std::uint32_t resend_number = 0) const;
 };
 
 std::string default_event_id(std::string_view id);

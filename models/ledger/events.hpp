@@ -1,5 +1,7 @@
 // The events that a run can report. The order of `Event`'s alternatives and the order of their
 // fields are part of the trace hash, so changing either changes every pinned hash.
+//
+// The scope of an event of a consumer or its group is `kafka::Settings::listener`.
 #pragma once
 
 #include <cstdint>
@@ -120,7 +122,7 @@ struct CallFailed {
   ErrorKind error;
 };
 struct Handled {
-  enum class As : std::uint8_t { acknowledged, retry_later, parked };
+  enum class As : std::uint8_t { acknowledged, retry_later, parked, unacknowledged };
   HostId host;
   PaymentId payment;
   As as;
@@ -229,6 +231,53 @@ struct EffectHappened {
   std::uint32_t nth;
 };
 
+/// A record has been stored in another topic than the first. The entry's `detail` names the topic.
+struct Published {
+  HostId host;
+  PaymentId payment;
+  Partition partition;
+  Offset offset;
+  bool in_a_transaction;
+};
+/// A new leader lacks a record that the old one had acknowledged. `detail` names the topic.
+struct RecordTruncated {
+  PaymentId payment;
+};
+/// There is one of these for each order that the Kafka transaction has a record or an offset of.
+struct KafkaTransactionEnded {
+  enum class How : std::uint8_t { committed, aborted, timed_out, replaced };
+  HostId host;
+  PaymentId payment;
+  How how;
+};
+/// The container has caught ProducerFencedException, and drops this record without seeking back.
+struct ProducerFenced {
+  HostId host;
+  PaymentId payment;
+};
+struct Refunded {
+  HostId host;
+  PaymentId payment;
+  /// The payment has now had more refunds than charges.
+  bool surplus;
+};
+/// A handler has acknowledged the cancellation of this payment.
+struct OrderCancelled {
+  HostId host;
+  PaymentId payment;
+};
+/// The receiver of a refund or an effect knows the request's key, which is the entry's `detail`.
+struct RepeatDropped {
+  HostId host;
+  PaymentId payment;
+  Operation operation;
+};
+/// The entry's `detail` has the invariant's name.
+struct InvariantBroken {
+  std::uint32_t application;
+  int line;
+};
+
 }  // namespace event
 
 using Event = std::variant<
@@ -241,7 +290,9 @@ using Event = std::variant<
     event::StepFired, event::StepHadNoEffect, event::FaultEnded, event::Relayed,
     event::MemberReplaced, event::OffsetsExpired, event::LeadersMoved, event::SessionPresumedLost,
     event::NoOffset, event::Logged, event::HttpRetried, event::ShutdownTimedOut, event::PollFailed,
-    event::NackRefused, event::RealCallEnded, event::EffectHappened>;
+    event::NackRefused, event::RealCallEnded, event::EffectHappened, event::Published,
+    event::RecordTruncated, event::KafkaTransactionEnded, event::ProducerFenced, event::Refunded,
+    event::OrderCancelled, event::RepeatDropped, event::InvariantBroken>;
 
 using Trace = sim::Trace<Event>;
 

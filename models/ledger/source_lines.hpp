@@ -16,10 +16,15 @@ class SourceLines {
     latest_ = line;
   }
   int latest() const { return latest_; }
+  /// The handler has returned, so a record that is sent now comes from its error handler.
+  void forget_effect(sim::HostId host, PaymentId payment) { effects_.erase({host, payment}); }
   void note_call(sim::HostId host, PaymentId payment, Operation operation) {
     if (const int line = at(current_, {host, payment})) {
       calls_[{host, operation}] = line;
       if (operation == Operation::charge) charges_[{host, payment}] = line;
+      if (operation == Operation::effect || operation == Operation::publish ||
+          operation == Operation::refund)
+        effects_[{host, payment}] = line;
     }
   }
 
@@ -44,10 +49,21 @@ class SourceLines {
     using boost::mp11::mp_list;
     if constexpr (std::is_same_v<Kind, event::AttemptFailed>) {
       const auto [service, kind] = happened.error;
-      if (service == Service::kafka && kind != ErrorKind::application) return 0;
+      const bool from_the_handler =
+          kind == ErrorKind::application || kind == ErrorKind::send_failed;
+      if (service == Service::kafka && !from_the_handler) return 0;
+    }
+    if constexpr (std::is_same_v<Kind, event::CallFailed>) {
+      if (info_of(happened.operation).errors == ErrorFamily::coordinator) return 0;
     }
     if constexpr (mp_contains<mp_list<event::Charged, event::ChargeReplayed>, Kind>::value) {
       return at(charges_, {happened.host, happened.payment});
+    } else if constexpr (mp_contains<
+                             mp_list<event::EffectHappened, event::RepeatDropped, event::Published>,
+                             Kind>::value) {
+      return at(effects_, {happened.host, happened.payment});
+    } else if constexpr (std::is_same_v<Kind, event::InvariantBroken>) {
+      return happened.line;
     } else if constexpr (mp_contains<mp_list<event::CallEnded, event::CallFailed, event::Handled,
                                              event::AttemptFailed, event::Logged>,
                                      Kind>::value) {
@@ -59,6 +75,7 @@ class SourceLines {
 
   std::map<std::pair<sim::HostId, PaymentId>, int> current_;
   std::map<std::pair<sim::HostId, PaymentId>, int> charges_;
+  std::map<std::pair<sim::HostId, PaymentId>, int> effects_;
   std::map<std::pair<sim::HostId, Operation>, int> calls_;
   int latest_ = 0;
 };
