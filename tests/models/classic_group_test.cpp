@@ -56,7 +56,7 @@ class ClassicGroupTest : public testing::Test, public test::ServersOnly {
     who.clear();
   }
 
-  ClassicGroup& group = world.kafka.classic_group();
+  ClassicGroup& group = world.kafka.first().classic_group();
   std::map<char, Credentials> who;
   std::map<char, JoinReply> joined;
   std::map<char, SyncReply> synced;
@@ -224,7 +224,7 @@ TEST_F(ClassicGroupTest, TheLastCommitWinsWhoeverOwnsThePartition) {
 
 TEST_F(ClassicGroupTest, MembersAndOffsetsOutlastAnOutageOfTheCoordinator) {
   commit(who['A']);
-  world.kafka.coordinator().start_outage(sim::Outage::refuse, 10min, world.clock);
+  world.kafka.first().coordinator().start_outage(sim::Outage::refuse, 10min, world.clock);
   wait(10min + 44s);
   EXPECT_EQ(group.heartbeat(who['A']), ErrorCode::none);
   EXPECT_EQ(group.committed(Partition{2}), Offset{1});

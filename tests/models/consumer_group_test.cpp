@@ -40,7 +40,7 @@ class Kip848 : public testing::Test, public test::ServersOnly {
                         {{Partition{partition}, Offset{1}}});
   }
 
-  ConsumerGroup& group = world.kafka.consumer_group();
+  ConsumerGroup& group = world.kafka.first().consumer_group();
   std::map<char, Credentials> who;
   bool is_static = false;
 };

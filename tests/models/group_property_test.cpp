@@ -64,7 +64,7 @@ RC_GTEST_PROP(GroupProperty, OnceFaultsHealEachPartitionHasOneOwner, ()) {
 RC_GTEST_PROP(GroupProperty, NoCommitIsAcceptedAgainstTheRules, ()) {
   using namespace kafka;
   ServersOnly bench({any_protocol(), "topic.partitions=3"});
-  Cluster& cluster = bench.world.kafka;
+  Subscription& subscription = bench.world.kafka.first();
   const bool classic = bench.scenario.kafka.consumer.protocol == GroupProtocol::classic;
   std::map<char, Credentials> who;
   std::vector<Credentials> seen;
@@ -79,20 +79,20 @@ RC_GTEST_PROP(GroupProperty, NoCommitIsAcceptedAgainstTheRules, ()) {
     if (deed == 3) {
       bench.wait(any_of<Duration>({4s, 50s}));
     } else if (deed == 2) {
-      classic ? void(cluster.classic_group().leave(who[name].member))
-              : cluster.consumer_group().leave(who[name].member);
+      classic ? void(subscription.classic_group().leave(who[name].member))
+              : subscription.consumer_group().leave(who[name].member);
       who.erase(name);
     } else if (!classic) {
-      who[name].generation = cluster.consumer_group().heartbeat(request).epoch;
+      who[name].generation = subscription.consumer_group().heartbeat(request).epoch;
     } else if (deed == 0) {
-      cluster.classic_group().join(
+      subscription.classic_group().join(
           request, [&who, name](const JoinReply& reply) { who[name] = reply.credentials; });
     } else {
-      cluster.classic_group().sync(who[name], {}, [](const SyncReply& /*reply*/) {});
+      subscription.classic_group().sync(who[name], {}, [](const SyncReply& /*reply*/) {});
     }
     seen.push_back(who[name]);
 
-    Group& group = cluster.group();
+    Group& group = subscription.group();
     const std::vector<Group::MemberAssignment> member_assignments = group.member_assignments();
     const Credentials tried = any_of(seen);
     const auto assigned = std::ranges::find(

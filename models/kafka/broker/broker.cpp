@@ -13,45 +13,39 @@ constexpr std::int64_t most_records_per_partition = 5000;
 }  // namespace
 
 Broker::Broker(Environment& environment, sim::Host& host, const BrokerSettings& settings,
-               Topics& topics)
+               Topics& topics, TransactionCoordinator& transactions)
     : environment_(environment),
       settings_(settings),
       topics_(topics),
+      transactions_(transactions),
       endpoint_(environment.network, host, zone_of(Service::kafka), settings.latency) {}
 
 ErrorCode Broker::produce(const ProduceRequest& request) {
   if (endpoint_.read_only()) return ErrorCode::not_enough_replicas;
+  if (request.transaction && transactions_.is_fenced(*request.transaction))
+    return ErrorCode::producer_fenced;
   if (request.producer) {
     // A batch that was seen before is acknowledged and not appended (ProducerStateEntry).
     std::uint64_t& last = last_sequence_[*request.producer];
     if (request.sequence <= last) return ErrorCode::none;
     last = request.sequence;
   }
+  append(request);
+  return ErrorCode::none;
+}
 
-  for (const AddressedEntry& record : request.records) {
-    const PaymentId payment = record.entry.payment;
-    if (request.dead_letters) {
-      topics_.dead_letters.push_back({record.partition, record.entry, topics_.dead_letters.size()});
-      environment_.ledger.add_dead_letter(payment);
-      environment_.trace.emit(event::DeadLettered{request.from, payment});
-    } else {
-      const Time now = endpoint_.now();
-      const Offset offset =
-          topics_.payments.append(record.partition, {payment, record.entry.resend_number, now});
-      environment_.ledger.note_arrival(payment, now);
-      Meter& meter = environment_.meter;
-      ++meter.lag;
-      meter.peak_lag = std::max(meter.peak_lag, meter.lag);
-      environment_.trace.emit(event::Appended{payment, record.partition, offset});
-      if (record.letter && topics_.dead_letters[*record.letter].letter) {
-        topics_.dead_letters[*record.letter].letter.reset();
-        environment_.ledger.replay_dead_letter(payment);
-      }
-    }
+void Broker::append(const ProduceRequest& request) {
+  for (AddressedEntry record : request.records) {
+    if (request.transaction) record.entry.state = LogEntry::State::in_transaction;
+    const Position stored = topics_.append(record, request.from);
+    if (request.transaction) transactions_.add_record(*request.transaction, record.topic, stored);
   }
+  answer_waiting_fetches();
+}
+
+void Broker::answer_waiting_fetches() {
   waiting_.remove_if(
       [this](const WaitingFetch& fetch) { return answer_if_ready(fetch.request, fetch.respond); });
-  return ErrorCode::none;
 }
 
 Broker::WaitingFetch::WaitingFetch(Broker& broker, FetchRequest asked,
@@ -69,14 +63,15 @@ void Broker::fetch(FetchRequest request, sim::Responder<FetchReply> respond) {
 
 bool Broker::answer_if_ready(const FetchRequest& request,
                              const sim::Responder<FetchReply>& respond) {
-  const Log& log = topics_.payments;
+  const Log& log = topics_.log(request.topic);
   FetchReply reply;
   for (const auto& [partition, from] : request.positions) {
-    if (const Offset start = log_start(partition); from < start) {
+    if (const Offset start = log_start(request.topic, partition); from < start) {
       reply.out_of_range.push_back({{partition, from}, start, log.end(partition)});
       continue;
     }
-    const Offset to = std::min(log.end(partition), from + most_records_per_partition);
+    const Offset to =
+        std::min(log.readable_end(partition, request.isolation), from + most_records_per_partition);
     if (to <= from) continue;
     reply.ranges.push_back({partition, from, to});
     if (is_watched(environment_, Operation::fetch) && respond.call().awaited() &&
@@ -90,11 +85,11 @@ bool Broker::answer_if_ready(const FetchRequest& request,
   return true;
 }
 
-Offset Broker::log_start(Partition partition) const {
+Offset Broker::log_start(TopicId topic, Partition partition) const {
   const Time now = endpoint_.now();
   if (now < Time(settings_.log_retention)) return Offset{0};
   const Time last_check = now - now.time_since_epoch() % settings_.log_retention_check;
-  return topics_.payments.first_since(partition, last_check - settings_.log_retention);
+  return topics_.log(topic).first_since(partition, last_check - settings_.log_retention);
 }
 
 void Broker::expire(WaitingFetch& fetch) {

@@ -9,37 +9,25 @@
 #include <optional>
 #include <vector>
 
-#include "models/kafka/common/log.hpp"
+#include "models/kafka/broker/topics.hpp"
+#include "models/kafka/broker/transaction_coordinator.hpp"
 #include "models/kafka/common/settings.hpp"
 #include "sim/call.hpp"
 
 namespace idemsim::kafka {
 
-/// A record together with the partition that it is sent to.
-struct AddressedEntry {
-  Partition partition{};
-  LogEntry entry;
-  /// The record's index in Topics::dead_letters. It is set on a dead letter that has not been
-  /// replayed yet, and on the copy that replays it.
-  std::optional<std::size_t> letter;
-};
-
 struct ProduceRequest {
-  bool dead_letters = false;
   sim::HostId from{};
   /// The producer id. It is empty if idempotence is off.
   std::optional<std::uint32_t> producer;
   std::uint64_t sequence = 0;
   std::vector<AddressedEntry> records;
-};
-
-struct Topics {
-  Log payments;
-  /// The dead letters in order of arrival, each with the partition that it came from.
-  std::vector<AddressedEntry> dead_letters;
+  std::optional<ProducerEpoch> transaction;
 };
 
 struct FetchRequest {
+  TopicId topic{};
+  Isolation isolation{};
   Positions positions;
   Duration max_wait{};
   /// Whether the consumer would still use records from this position. It is called only to tell a
@@ -49,15 +37,19 @@ struct FetchRequest {
 
 class Broker {
  public:
-  Broker(Environment& environment, sim::Host& host, const BrokerSettings& settings, Topics& topics);
+  Broker(Environment& environment, sim::Host& host, const BrokerSettings& settings, Topics& topics,
+         TransactionCoordinator& transactions);
 
   ErrorCode produce(const ProduceRequest& request);
+  /// Stores the records of a request that has already been accepted.
+  void append(const ProduceRequest& request);
+  void answer_waiting_fetches();
   /// Answers as soon as one of the partitions has data, or with an empty reply after `max_wait`.
   void fetch(FetchRequest request, sim::Responder<FetchReply> respond);
 
   /// The first offset that retention has not deleted. The model deletes single records, not whole
   /// segments.
-  Offset log_start(Partition partition) const;
+  Offset log_start(TopicId topic, Partition partition) const;
 
   sim::Server& endpoint() { return endpoint_; }
 
@@ -76,6 +68,7 @@ class Broker {
   Environment& environment_;
   const BrokerSettings& settings_;
   Topics& topics_;
+  TransactionCoordinator& transactions_;
   sim::Server endpoint_;
   std::list<WaitingFetch> waiting_;
   std::map<std::uint32_t, std::uint64_t> last_sequence_;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "models/common/operation.hpp"
-#include "models/kafka/common/protocol.hpp"
+#include "models/kafka/common/settings.hpp"
 
 namespace idemsim::kafka {
 
@@ -16,6 +16,12 @@ struct LogEntry {
   /// Above zero for a copy that was sent again under a new event id.
   std::uint32_t resend_number = 0;
   Time appended;
+  /// The header that Spring's retry topics count the attempts in.
+  std::uint16_t attempt = 1;
+  /// How many handlers have sent the record on, one after another.
+  std::uint16_t hops = 0;
+  enum class State : std::uint8_t { committed, in_transaction, aborted };
+  State state = State::committed;
 };
 
 /// A topic's partitions. Records are never removed here. Retention only raises a partition's start
@@ -27,12 +33,29 @@ class Log {
   Offset append(Partition partition, LogEntry entry) {
     const Offset offset = end(partition);
     partitions_[index(partition)].push_back(entry);
+    if (entry.state == LogEntry::State::in_transaction) open_.push_back({partition, offset});
     return offset;
+  }
+  /// The markers that end a transaction take no offsets of their own in the model.
+  void end_transaction(Position record, LogEntry::State state) {
+    partitions_[index(record.partition)][index(record.offset)].state = state;
+    std::erase(open_, record);
   }
 
   int partitions() const { return static_cast<int>(partitions_.size()); }
   Offset end(Partition partition) const {
     return static_cast<Offset>(partitions_[index(partition)].size());
+  }
+  /// The offset up to which a consumer may read. For read_committed, that is the last stable
+  /// offset: the first record of a transaction that is still open.
+  Offset readable_end(Partition partition, Isolation isolation) const {
+    if (isolation == Isolation::read_uncommitted) return end(partition);
+    const auto first = std::ranges::find(open_, partition, &Position::partition);
+    return first == open_.end() ? end(partition) : first->offset;
+  }
+  bool is_hidden(Partition partition, Offset offset, Isolation isolation) const {
+    return isolation == Isolation::read_committed &&
+           at(partition, offset).state == LogEntry::State::aborted;
   }
   /// The first offset that was appended at or after `since`.
   Offset first_since(Partition partition, Time since) const {
@@ -56,6 +79,8 @@ class Log {
 
  private:
   std::vector<std::vector<LogEntry>> partitions_;
+  /// The records of open transactions, oldest first.
+  Positions open_;
 };
 
 }  // namespace idemsim::kafka

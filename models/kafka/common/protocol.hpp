@@ -28,6 +28,9 @@ enum class Generation : std::int32_t { none = -1 };
 /// The UUID that follows the client id in a member's id.
 enum class MemberId : std::uint64_t { none = 0 };
 
+/// A position in the cluster's list of topics. The orders are sent to the first.
+enum class TopicId : std::uint32_t { first };
+
 /// The next offset to read in a partition.
 struct Position {
   Partition partition;
@@ -58,6 +61,9 @@ enum class ErrorCode : std::uint8_t {
   fenced_member_epoch,
   stale_member_epoch,
   unreleased_instance_id,
+  producer_fenced,
+  /// An open transaction holds an offset of the partition. The consumer asks again by itself.
+  unstable_offset_commit,
 };
 
 constexpr bool is_retriable(ErrorCode code) {

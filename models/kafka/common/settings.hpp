@@ -34,6 +34,9 @@ struct BrokerSettings {
   Duration replication_delay{};
   /// How long the controller takes to notice a dead broker.
   Duration election_delay = 9s;
+  /// How often the transaction coordinator looks for transactions that have timed out.
+  Duration transaction_check = 10s;
+  Duration max_transaction_timeout = 15min;
   /// In a simulated outage the coordinator is down or frozen, and no session expires. `live` puts
   /// the outage into a proxy in front of a broker that keeps running, and sets this to compare.
   bool runs_during_outages = false;
@@ -46,8 +49,16 @@ struct ProducerSettings {
   Duration delivery_timeout = 120s;
   Duration retry_backoff = 100ms;
   Duration retry_backoff_max = 1s;
+  /// False for acks=1.
+  bool waits_for_replicas = true;
+  /// Whether the container runs the listener in a Kafka transaction.
+  bool transactional = false;
+  Duration transaction_timeout = 60s;
+  /// How long a call such as commitTransaction() waits.
+  Duration max_block = 60s;
 };
 
+enum class Isolation : std::uint8_t { read_uncommitted, read_committed };
 enum class Assignor : std::uint8_t { range, round_robin, sticky, cooperative_sticky, uniform };
 enum class GroupProtocol : std::uint8_t { classic, consumer };
 enum class OffsetReset : std::uint8_t { latest, earliest, none };
@@ -65,6 +76,7 @@ struct ConsumerSettings {
   Assignor assignor = Assignor::range;
   GroupProtocol protocol = GroupProtocol::classic;
   bool is_static = false;
+  Isolation isolation = Isolation::read_uncommitted;
   /// For librdkafka only: whether a record's offset is stored for the next commit as soon as the
   /// application receives the record.
   bool auto_offset_store = true;
@@ -115,7 +127,8 @@ enum class CommitMode : std::uint8_t {
   on_read,
 };
 
-enum class Retry : std::uint8_t { seek, in_line };
+enum class Retry : std::uint8_t { seek, in_line, topics };
+enum class FirstCommit : std::uint8_t { database, kafka };
 enum class Heartbeats : std::uint8_t { background, between_records };
 enum class ListenerKind : std::uint8_t { record, batch };
 
@@ -163,6 +176,10 @@ struct ClientSettings {
   Retry retry = Retry::seek;
   OnExhausted on_exhausted = OnExhausted::skip;
 
+  /// These two apply only in a Kafka transaction.
+  FirstCommit commits_first = FirstCommit::database;
+  bool stops_when_fenced = false;
+
   bool has_workers() const { return workers > 1 || async_acks; }
   bool has_manual_acks() const {
     return kind == ClientKind::spring &&
@@ -187,6 +204,7 @@ struct ClientSettings {
   }
 };
 
+/// The settings of one listener: a consumer group that reads one topic.
 struct Settings {
   std::string topic = "payment-events";
   int partitions = 3;
@@ -196,6 +214,21 @@ struct Settings {
   ProducerSettings producer;
   ConsumerSettings consumer;
   ClientSettings client;
+
+  /// Its position among the listeners of the run.
+  std::uint32_t listener = 0;
+  /// If it listens to a retry topic, this is the topic that the records first came from.
+  std::string retries_of;
+
+  const std::string& main_topic() const { return retries_of.empty() ? topic : retries_of; }
+  std::string dead_letter_topic() const { return main_topic() + "-dlt"; }
+  /// The suffix of the topic that takes a record after it has failed `attempts` times, as Spring's
+  /// DestinationTopicPropertiesFactory chooses it. Attempts with the same delay share a topic.
+  std::string retry_suffix(int attempts) const {
+    const int last = client.max_attempts.value_or(1) - 1;
+    if (client.backoff_after(1) == client.backoff_after(last)) return "-retry";
+    return "-retry-" + std::to_string(client.backoff_after(attempts) / 1ms);
+  }
 };
 
 }  // namespace idemsim::kafka

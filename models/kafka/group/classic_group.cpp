@@ -203,8 +203,10 @@ ErrorCode ClassicGroup::leave(MemberId id) {
   return ErrorCode::none;
 }
 
-ErrorCode ClassicGroup::validate_commit(Credentials who, const Positions& /*positions*/) {
-  if (const ErrorCode error = validate(who); error != ErrorCode::none) return error;
+ErrorCode ClassicGroup::validate_commit(Credentials who, const Positions& /*positions*/,
+                                        bool in_transaction) {
+  if (const ErrorCode error = validate(who); error != ErrorCode::none || in_transaction)
+    return error;
   if (state() == GroupState::completing_rebalance) return ErrorCode::rebalance_in_progress;
   renew(*find(who.member), process().now());
   return ErrorCode::none;

@@ -61,7 +61,8 @@ class ClassicGroup final : public Group {
   };
 
   Member* find(MemberId member);
-  ErrorCode validate_commit(Credentials who, const Positions& positions) override;
+  ErrorCode validate_commit(Credentials who, const Positions& positions,
+                            bool in_transaction) override;
   void join_as_static_member(JoinRequest request, JoinResponder respond);
   ErrorCode validate(Credentials who);
   JoinReply join_reply(const Member& member) const;

@@ -200,7 +200,8 @@ void ConsumerGroup::remove(Member& member, Why why) {
 
 // The state of the group does not matter for a commit. The commit must carry the member's current
 // epoch. KIP-1251 also accepts an older epoch for a partition that the member has owned since then.
-ErrorCode ConsumerGroup::validate_commit(Credentials who, const Positions& positions) {
+ErrorCode ConsumerGroup::validate_commit(Credentials who, const Positions& positions,
+                                         bool /*in_transaction*/) {
   const Member* member = find(who.member);
   if (member == nullptr) return ErrorCode::unknown_member_id;
   const bool held_since = std::ranges::all_of(positions, [&](const Position& position) {

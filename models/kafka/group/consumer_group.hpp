@@ -55,7 +55,8 @@ class ConsumerGroup final : public Group {
   /// Adds or finds the member that is joining. Returns null if another static member still uses its
   /// instance id.
   Member* admit(const GroupHeartbeat& request);
-  ErrorCode validate_commit(Credentials who, const Positions& positions) override;
+  ErrorCode validate_commit(Credentials who, const Positions& positions,
+                            bool in_transaction) override;
   void compute_target_assignment();
   void reconcile(Member& member, const Partitions& reported);
   void release(Partitions& partitions);

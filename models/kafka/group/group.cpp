@@ -28,16 +28,26 @@ MemberId Group::new_member_id(const sim::Host& host) {
 void Group::write(Partition partition, std::optional<Offset> offset) {
   const auto before = std::exchange(offsets_[index(partition)], offset);
   environment_.activity().note_change();
-  environment_.meter.lag -= offset.value_or(Offset{0}) - before.value_or(Offset{0});
+  if (settings_.listener == 0)
+    environment_.meter.lag -= offset.value_or(Offset{0}) - before.value_or(Offset{0});
 }
 
 ErrorCode Group::commit(sim::HostId from, Credentials who, const Positions& positions) {
   if (state_ != GroupState::empty || who.generation != Generation::none) {
-    const ErrorCode error = validate_commit(who, positions);
+    const ErrorCode error = validate_commit(who, positions, false);
     if (error == ErrorCode::illegal_generation || error == ErrorCode::stale_member_epoch)
       ++outdated_commits_;
     if (error != ErrorCode::none) return error;
   }
+  store(from, positions);
+  return ErrorCode::none;
+}
+
+ErrorCode Group::validate_transactional_commit(Credentials who, const Positions& positions) {
+  return validate_commit(who, positions, true);
+}
+
+void Group::store(sim::HostId from, const Positions& positions) {
   for (const auto& [partition, offset] : positions) {
     const auto before = committed(partition);
     last_commits_[index(partition)] = process_.now();
@@ -46,7 +56,6 @@ ErrorCode Group::commit(sim::HostId from, Credentials who, const Positions& posi
     if (offset > before.value_or(Offset{0})) last_commit_advance_ = process_.now();
     trace().emit(event::OffsetCommitted{from, partition, before.value_or(Offset{0}), offset});
   }
-  return ErrorCode::none;
 }
 
 void Group::reset_offset(Position position) {

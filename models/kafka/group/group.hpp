@@ -52,6 +52,9 @@ class Group {
 
   /// The coordinator checks neither who owns a partition nor that its offset moves forward.
   ErrorCode commit(sim::HostId from, Credentials who, const Positions& positions);
+  /// The offsets of a transaction are checked when they are sent, and stored when it commits.
+  ErrorCode validate_transactional_commit(Credentials who, const Positions& positions);
+  void store(sim::HostId from, const Positions& positions);
   /// The group must be empty for `reset_offset` and `remove_offsets`.
   void reset_offset(Position position);
   void remove_offsets();
@@ -71,7 +74,8 @@ class Group {
  protected:
   Group(Environment& environment, sim::Process& process, const Settings& settings);
 
-  virtual ErrorCode validate_commit(Credentials who, const Positions& positions) = 0;
+  virtual ErrorCode validate_commit(Credentials who, const Positions& positions,
+                                    bool in_transaction) = 0;
 
   void enter(GroupState state);
   void next_generation() { generation_ = Generation{static_cast<std::int32_t>(generation_) + 1}; }
@@ -81,7 +85,7 @@ class Group {
   /// Moves a session's timer to `time` plus the timeout.
   static void renew(sim::Timer& session, Duration timeout, Time time);
 
-  Trace& trace() const { return environment_.trace; }
+  Trace::Scoped trace() const { return {environment_.trace, settings_.listener}; }
   sim::Process& process() const { return process_; }
   const Settings& settings() const { return settings_; }
 
