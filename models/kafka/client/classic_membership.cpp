@@ -25,7 +25,7 @@ class ClassicMembership final : public Membership {
     const Duration timeout = std::max(settings_.request_timeout, sent.rebalance_timeout + 5s);
     connect()->call<JoinReply>(
         context_.call(Operation::join, timeout),
-        [&group = context_.cluster.classic_group(), sent = std::move(sent)](
+        [&group = context_.subscription.classic_group(), sent = std::move(sent)](
             const sim::Responder<JoinReply>& respond) { group.join(sent, respond); },
         [this, who = credentials_](const sim::Reply<JoinReply>& reply) {
           run_on_application_thread([this, who, reply] { receive_join(reply, who); });
@@ -50,8 +50,8 @@ class ClassicMembership final : public Membership {
     state_ = State::syncing;
     credentials_ = joined.credentials;
     start_heartbeats();
-    send_sync(assign(settings_.assignor, joined.members, context_.cluster.settings().partitions),
-              0);
+    send_sync(
+        assign(settings_.assignor, joined.members, context_.subscription.settings().partitions), 0);
   }
 
   // Java joins again after any failure. librdkafka first repeats a SyncGroup that got no answer.
@@ -74,13 +74,13 @@ class ClassicMembership final : public Membership {
         context_.is_librdkafka() ? settings_.session_timeout + 3s : settings_.request_timeout;
     connection->call<SyncReply>(
         context_.call(Operation::sync, timeout),
-        [&cluster = context_.cluster, who = credentials_,
+        [&subscription = context_.subscription, who = credentials_,
          assignment](const sim::Responder<SyncReply>& respond) {
           // The leader's assignment is a write to __consumer_offsets.
-          if (!assignment.empty() && cluster.coordinator().read_only()) {
+          if (!assignment.empty() && subscription.coordinator().read_only()) {
             return respond({ErrorCode::coordinator_not_available, {}});
           }
-          cluster.classic_group().sync(who, assignment, respond);
+          subscription.classic_group().sync(who, assignment, respond);
         },
         [this, sent = credentials_, assignment, retried](sim::Reply<SyncReply> reply) {
           ErrorCode error = error_of(reply);
@@ -105,7 +105,7 @@ class ClassicMembership final : public Membership {
                                  : settings_.request_timeout;
     connection.call<Status>(
         context_.background_call(Operation::heartbeat, timeout),
-        [&group = context_.cluster.classic_group(),
+        [&group = context_.subscription.classic_group(),
          who = credentials_](const sim::Responder<Status>& respond) {
           const ErrorCode error = group.heartbeat(who);
           respond({error},
@@ -127,9 +127,8 @@ class ClassicMembership final : public Membership {
     if (settings_.is_static) return done();
     connection.call<Status>(
         context_.call(Operation::leave, settings_.request_timeout),
-        [&group = context_.cluster.classic_group(), member](const sim::Responder<Status>& respond) {
-          respond({group.leave(member)});
-        },
+        [&group = context_.subscription.classic_group(),
+         member](const sim::Responder<Status>& respond) { respond({group.leave(member)}); },
         [done](const sim::Reply<Status>& /*reply*/) { done(); });
   }
 };

@@ -1,4 +1,4 @@
-// The state that the parts of one Kafka client share: its cluster, its process and its random keys.
+// The state that the parts of one Kafka client share: its group, its process and its random keys.
 #pragma once
 
 #include <array>
@@ -13,14 +13,16 @@ namespace idemsim::kafka {
 class ClientContext {
  public:
   /// `wake` tells the application thread that what it waits for may have happened.
-  ClientContext(Cluster& target, sim::Process& owner, std::function<void()> wake_application,
+  ClientContext(Subscription& target, sim::Process& owner, std::function<void()> wake_application,
                 std::uint32_t consumer_index = 0)
-      : cluster(target),
+      : cluster(target.cluster),
+        subscription(target),
         process(owner),
         wake(std::move(wake_application)),
         thread(consumer_index) {}
 
   Cluster& cluster;
+  Subscription& subscription;
   sim::Process& process;
   const std::function<void()> wake;
   /// The index of this consumer among the consumers of its process.
@@ -30,9 +32,11 @@ class ClientContext {
 
   Time now() const { return process.now(); }
   sim::HostId host() const { return process.host().id(); }
-  Trace& trace() const { return cluster.environment().trace; }
-  const ConsumerSettings& consumer() const { return cluster.settings().consumer; }
-  const ClientSettings& client() const { return cluster.settings().client; }
+  Trace::Scoped trace() const {
+    return {cluster.environment().trace, subscription.settings().listener};
+  }
+  const ConsumerSettings& consumer() const { return subscription.settings().consumer; }
+  const ClientSettings& client() const { return subscription.settings().client; }
   bool is_librdkafka() const { return client().kind == ClientKind::librdkafka; }
   sim::Backoff retry_backoff() const {
     return {consumer().retry_backoff, consumer().retry_backoff_max};
@@ -45,7 +49,7 @@ class ClientContext {
   sim::Link link_to(sim::Server& broker) const {
     if (!is_librdkafka())
       return {process, broker, sim::OnTimeout::close, {50ms, 1s}, consumer().request_timeout};
-    const Duration first = draw(sim::Latency::uniform(75ms, 150ms), process.host().key() + thread);
+    const Duration first = draw(sim::Latency::uniform(75ms, 150ms), own_key());
     return {process,      broker, sim::OnTimeout::close,
             {first, 10s}, 10s,    sim::FirstReconnection::at_once};
   }
@@ -59,8 +63,7 @@ class ClientContext {
   /// A background call may be skipped, so it must not advance the counter of random draws. If it
   /// gets a foreground reply, the latency of that reply is keyed by the current time.
   sim::CallOptions background_call(Operation operation, Timeout timeout = {}) const {
-    const auto key =
-        sim::key_of(process.host().key() + thread, operation, now().time_since_epoch().count());
+    const auto key = sim::key_of(own_key(), operation, now().time_since_epoch().count());
     return {site_of(operation), key,
             noticed_after(timeout.value_or(consumer().request_timeout), key),
             sim::Lane::background};
@@ -72,14 +75,24 @@ class ClientContext {
   }
 
   /// The times that a client compares with the clock, without keeping a timer for them.
-  enum class Deadline : std::uint8_t { commit, auto_commit, silence, partition_resumes };
+  enum class Deadline : std::uint8_t {
+    commit,
+    auto_commit,
+    silence,
+    partition_resumes,
+    transaction
+  };
   void note_deadline(Deadline kind, Time deadline, Partition partition = {}) const {
     if (sim::ActivityLog& log = activity(); log.recording())
-      log.note_deadline(sim::key_of(host(), thread, kind, partition), deadline);
+      log.note_deadline(sim::key_of(host(), own_key(), kind, partition), deadline);
   }
   sim::ActivityLog& activity() const { return cluster.environment().activity(); }
 
  private:
+  std::uint64_t own_key() const {
+    return process.host().key() + thread + (std::uint64_t{subscription.settings().listener} << 32U);
+  }
+
   Duration draw(const sim::Latency& range, std::uint64_t key) const {
     return range.draw(cluster.environment().network.random, key);
   }
@@ -91,7 +104,7 @@ class ClientContext {
   }
 
   std::uint64_t next_key(Operation operation) {
-    return sim::key_of(process.host().key() + thread, operation, draws_[index(operation)]++);
+    return sim::key_of(own_key(), operation, draws_[index(operation)]++);
   }
 
   std::array<std::uint32_t, operation_count> draws_{};

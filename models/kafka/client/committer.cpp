@@ -11,12 +11,13 @@ namespace {
 
 // A script step such as {"after": "offset-commit", "order": "2"} matches the first commit that
 // covers the order. This lists the orders that a commit covers for the first time.
-void list_newly_covered(const Cluster& cluster, const Positions& positions, sim::CallSite& site) {
-  if (!is_watched(cluster.environment(), Operation::offset_commit)) return;
+void list_newly_covered(const Subscription& subscription, const Positions& positions,
+                        sim::CallSite& site) {
+  if (!is_watched(subscription.cluster.environment(), Operation::offset_commit)) return;
   site.subjects.clear();
   for (const auto& [partition, offset] : positions) {
-    const Offset from = cluster.group().committed(partition).value_or(Offset{0});
-    cluster.log().list_payments(partition, from, offset, site.subjects);
+    const Offset from = subscription.group().committed(partition).value_or(Offset{0});
+    subscription.log().list_payments(partition, from, offset, site.subjects);
   }
 }
 
@@ -66,22 +67,23 @@ void Committer::send(const Positions& positions, const Callback& done, sim::Lane
 
 void Committer::transmit(sim::Connection& connection, const Positions& positions, Credentials who,
                          LibrdkafkaCommits::OnReply on_reply, sim::Lane lane) {
-  Cluster& cluster = context_.cluster;
+  Subscription& subscription = context_.subscription;
   sim::CallOptions options =
       lane == sim::Lane::background
           ? context_.background_call(Operation::offset_commit)
           : context_.call(Operation::offset_commit, settings_.request_timeout);
-  list_newly_covered(cluster, positions, options.site);
+  list_newly_covered(subscription, positions, options.site);
   connection.call<Status>(
       std::move(options),
-      [&cluster, from = context_.host(), who, positions](const sim::Responder<Status>& respond) {
-        list_newly_covered(cluster, positions, respond.call().site());
-        const ErrorCode error = cluster.coordinator().read_only()
+      [&subscription, from = context_.host(), who,
+       positions](const sim::Responder<Status>& respond) {
+        list_newly_covered(subscription, positions, respond.call().site());
+        const ErrorCode error = subscription.coordinator().read_only()
                                     ? ErrorCode::coordinator_not_available
-                                    : cluster.group().commit(from, who, positions);
-        if (const Duration wait = cluster.wait_for_replicas();
+                                    : subscription.group().commit(from, who, positions);
+        if (const Duration wait = subscription.cluster.wait_for_replicas();
             wait > 0s && error == ErrorCode::none)
-          return cluster.coordinator().process().after(wait, [respond] { respond({}); });
+          return subscription.coordinator().process().after(wait, [respond] { respond({}); });
         respond({error}, error == ErrorCode::none ? sim::Lane::background : sim::Lane::foreground);
       },
       [this, who, on_reply = std::move(on_reply),
@@ -178,7 +180,7 @@ Positions Committer::offsets_before_giving_up(const Partitions& leaving) const {
 bool Committer::up_to_date() const {
   if (!settings_.auto_commit || context_.is_librdkafka()) return stored_.empty();
   return std::ranges::all_of(fetcher_.positions(), [this](const Position& position) {
-    return context_.cluster.group().committed(position.partition) == position.offset;
+    return context_.subscription.group().committed(position.partition) == position.offset;
   });
 }
 
@@ -210,14 +212,14 @@ void Committer::keep_auto_committing(bool on) {
 void Committer::tick() {
   // The timer is armed first, because Cluster::skippable_cycles looks at it.
   timer_.arm_periodic(context_.now());
-  Cluster& cluster = context_.cluster;
+  Subscription& subscription = context_.subscription;
   const Duration interval = settings_.auto_commit_interval;
-  const Duration round_trip = cluster.idle_round_trip();
-  if (const std::int64_t skipped = cluster.skippable_cycles(interval, round_trip)) {
+  const Duration round_trip = subscription.idle_round_trip();
+  if (const std::int64_t skipped = subscription.cluster.skippable_cycles(interval, round_trip)) {
     next_auto_commit_ = context_.now() + interval * skipped;
     if (settings_.protocol == GroupProtocol::classic) {
-      cluster.group().renew_session(membership_.credentials().member,
-                                    next_auto_commit_ - interval + round_trip / 2);
+      subscription.group().renew_session(membership_.credentials().member,
+                                         next_auto_commit_ - interval + round_trip / 2);
     }
   } else {
     auto_commit_if_due();
@@ -229,7 +231,7 @@ void Committer::tick() {
 bool Committer::steady() const {
   return !timer_.armed() || context_.is_librdkafka() ||
          (membership_.heartbeats_steadily() && up_to_date() &&
-          !context_.cluster.coordinator().read_only());
+          !context_.subscription.coordinator().read_only());
 }
 
 void Committer::add_to(sim::StateDigest& digest) const {

@@ -34,12 +34,13 @@ Consumer::Consumer(ClientContext& context, const Workload& workload, sim::Thread
                                                                : Membership::kip_848(context)),
       fetcher_(context, workload),
       committer_(context, *membership_, fetcher_) {
-  context.cluster.add_participant(*this);
+  context.subscription.add_participant(*this);
   if (background != nullptr) background->start(update_assignment_in_background(*background), [] {});
 }
 
 void Consumer::start_as_member(const Group::MemberAssignment& assignment) {
   membership_->start_as_member(assignment);
+  joined_as_ = assignment.credentials;
   fetcher_.assign(assignment.partitions);
   context_.trace().emit(
       event::Assigned{context_.host(), assignment.credentials.generation, assignment.partitions});
@@ -47,7 +48,7 @@ void Consumer::start_as_member(const Group::MemberAssignment& assignment) {
   OffsetFetchReply offsets;
   for (const Partition partition : assignment.partitions) {
     offsets.entries.push_back(
-        {partition, context_.cluster.group().committed(partition), Offset{0}, Offset{0}});
+        {partition, context_.subscription.group().committed(partition), Offset{0}, Offset{0}});
   }
   initial_commit_ = apply_fetched_offsets(offsets);
 }
@@ -111,6 +112,14 @@ void Consumer::set_idle(bool idle) {
 
 void Consumer::store(Position next) {
   if (context_.is_librdkafka() && !settings_.auto_offset_store) committer_.store(next);
+}
+
+// The classic consumer updates it only when a join completes, and KIP-848's with each new epoch.
+Credentials Consumer::group_metadata() const {
+  const Credentials present = membership_->credentials();
+  const bool follows_the_epoch =
+      settings_.protocol == GroupProtocol::consumer && present.generation != Generation::none;
+  return follows_the_epoch ? present : joined_as_;
 }
 
 bool Consumer::between_records() {
@@ -196,6 +205,7 @@ Task<> Consumer::complete_join(sim::Thread& thread) {
   }
   context_.trace().emit(
       event::Assigned{context_.host(), membership_->credentials().generation, outcome.partitions});
+  joined_as_ = membership_->credentials();
   fetcher_.assign(std::move(outcome.partitions));
   committer_.restart_auto_commit();
   membership_->on_assignment_applied(fetcher_.assigned(), revokes_some);
@@ -229,12 +239,16 @@ Task<> Consumer::fetch_positions(sim::Thread& thread) {
 void Consumer::request_offsets(const Slot<OffsetFetchReply>& slot) {
   membership_->connect()->call<OffsetFetchReply>(
       context_.call(Operation::offset_fetch, settings_.request_timeout),
-      [&cluster = context_.cluster,
+      [&subscription = context_.subscription,
        partitions = fetcher_.unpositioned()](const sim::Responder<OffsetFetchReply>& respond) {
+        if (subscription.cluster.transactions().has_pending_offsets(subscription.group(),
+                                                                    partitions))
+          return respond({ErrorCode::unstable_offset_commit});
         OffsetFetchReply reply;
         for (const Partition partition : partitions) {
-          reply.entries.push_back({partition, cluster.group().committed(partition),
-                                   cluster.log_start(partition), cluster.log().end(partition)});
+          reply.entries.push_back({partition, subscription.group().committed(partition),
+                                   subscription.log_start(partition),
+                                   subscription.readable_end(partition)});
         }
         respond(std::move(reply));
       },
@@ -338,13 +352,13 @@ bool Consumer::keeps_session() const {
 
 bool Consumer::settled() const {
   if (!idle_ || busy_ || all_paused_ || membership_->has_work() || membership_->join_pending() ||
-      !context_.cluster.group().session_end(membership_->credentials()) ||
+      !context_.subscription.group().session_end(membership_->credentials()) ||
       !fetcher_.read_to_end() || !committer_.up_to_date()) {
     return false;
   }
   // Under KIP-848, a member can gain a partition without a new epoch, and the reply that says so
   // can be lost. The two assignments must therefore be compared.
-  return std::ranges::any_of(context_.cluster.group().member_assignments(),
+  return std::ranges::any_of(context_.subscription.group().member_assignments(),
                              [this](const Group::MemberAssignment& assignment) {
                                return assignment.credentials == membership_->credentials() &&
                                       assignment.partitions == fetcher_.assigned();
@@ -363,6 +377,8 @@ void Consumer::add_to(sim::StateDigest& digest, bool commits) const {
   }
   digest.add(idle_, all_paused_, busy_, poll_must_end_, updating_in_background_);
   add_positions(digest, initial_commit_);
+  if (context_.subscription.settings().producer.transactional)
+    digest.add(group_metadata() == membership_->credentials());
   membership_->add_to(digest);
   fetcher_.add_to(digest);
   committer_.add_to(digest);

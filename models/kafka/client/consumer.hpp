@@ -24,7 +24,7 @@ class Consumer final : public Participant {
            sim::Thread* background, RevokeListener on_revoke);
   Consumer(const Consumer&) = delete;
   Consumer& operator=(const Consumer&) = delete;
-  ~Consumer() { context_.cluster.remove_participant(*this); }
+  ~Consumer() { context_.subscription.remove_participant(*this); }
 
   /// Starts as the given member of a stable group, at offset 0.
   void start_as_member(const Group::MemberAssignment& assignment);
@@ -34,6 +34,8 @@ class Consumer final : public Participant {
   Task<> poll(Positions& records, Time until);
   Task<CommitError> commit_sync(Positions positions);
   void commit_async(const Positions& positions) { committer_.commit_async(positions); }
+  /// Who a transaction's offsets are sent as. It may be out of date, which fences a zombie.
+  Credentials group_metadata() const;
   /// Tells the client that the application has finished the record before `next`.
   void store(Position next);
   void seek(Position position) { fetcher_.seek(position); }
@@ -100,6 +102,7 @@ class Consumer final : public Participant {
   Committer committer_;
   /// The positions that Spring's container commits on assignment. The next poll() commits them.
   Positions initial_commit_;
+  Credentials joined_as_;
   /// When the current poll() stops looking for the coordinator.
   Time lookup_ends_;
   /// How many threads are waiting for a commit, and the latest commit if it has not ended. That

@@ -107,6 +107,8 @@ void Fetcher::note_pauses() const {
 // that cannot be deserialized therefore holds up the consumer's other partitions too.
 void Fetcher::take(Positions& records) {
   const auto limit = context_.is_librdkafka() ? 1 : index(context_.consumer().max_poll_records);
+  const Log& log = context_.subscription.log();
+  const Isolation isolation = context_.consumer().isolation;
   note_pauses();
   bool blocked = false;
   std::erase_if(ready_, [&](Partition partition) {
@@ -114,6 +116,7 @@ void Fetcher::take(Positions& records) {
     if (blocked || state.paused_until > context_.now()) return false;
     Offset& position = *state.position;
     for (; position < state.buffered_end && records.size() < limit; position = position + 1) {
+      if (log.is_hidden(partition, position, isolation)) continue;
       blocked = deserializer_throws_at({partition, position});
       if (blocked) break;
       records.push_back({partition, position});
@@ -126,7 +129,7 @@ void Fetcher::take(Positions& records) {
 bool Fetcher::deserializer_throws_at(Position position) const {
   return context_.client().deserializer_throws &&
          workload_.malformed(
-             context_.cluster.log().at(position.partition, position.offset).payment);
+             context_.subscription.log().at(position.partition, position.offset).payment);
 }
 
 // The application logs the exception and polls again at once, with the same result. That loop is
@@ -136,7 +139,7 @@ void Fetcher::report_poll_failure(PartitionState& state) {
   if (std::exchange(state.reported_failure, offset) == offset) return;
   context_.trace().emit(
       event::PollFailed{.host = context_.host(),
-                        .payment = context_.cluster.log().at(state.partition, offset).payment,
+                        .payment = context_.subscription.log().at(state.partition, offset).payment,
                         .partition = state.partition,
                         .offset = offset});
 }
@@ -165,8 +168,12 @@ void Fetcher::send(BrokerConnection& leader) {
     leader.requested.clear();
     return leader.next.arm(leader.link.next_attempt());
   }
-  FetchRequest request{leader.requested, context_.consumer().fetch_max_wait,
-                       [this](Position position) { return awaiting(position) != nullptr; }};
+  FetchRequest request{
+      .topic = context_.subscription.topic(),
+      .isolation = context_.consumer().isolation,
+      .positions = leader.requested,
+      .max_wait = context_.consumer().fetch_max_wait,
+      .wanted = [this](Position position) { return awaiting(position) != nullptr; }};
   connection->call<FetchReply>(
       context_.background_call(Operation::fetch),
       [&broker = *context_.cluster.brokers()[leader.broker],
@@ -180,7 +187,8 @@ void Fetcher::resume(BrokerConnection& leader) {
   if (!waiting_) return;
   // The timer is armed first, because Cluster::skippable_cycles looks at it.
   leader.next.arm_periodic(context_.now());
-  const Duration cycle = context_.cluster.idle_round_trip() + context_.consumer().fetch_max_wait;
+  const Duration cycle =
+      context_.subscription.idle_round_trip() + context_.consumer().fetch_max_wait;
   const std::int64_t skipped = context_.cluster.skippable_cycles(cycle, cycle);
   if (skipped > 0) {
     leader.next.arm_periodic(context_.now() + cycle * skipped);
@@ -220,23 +228,25 @@ bool Fetcher::has_request_under_way() const {
 }
 
 bool Fetcher::steady() const {
-  const Log& log = context_.cluster.log();
+  const Subscription& topic = context_.subscription;
   return std::ranges::all_of(connections_, [&](const auto& leader) {
     const bool periodic = leader->next.armed() && leader->next.lane() == sim::Lane::background;
     if (leader->requested.empty() && !periodic) return true;
     return leader->link.steady(context_.consumer().fetch_max_wait) &&
-           std::ranges::none_of(
-               leader->requested,
-               [&](const Position& asked) { return asked.offset < log.end(asked.partition); }) &&
+           std::ranges::none_of(leader->requested,
+                                [&](const Position& asked) {
+                                  return asked.offset < topic.readable_end(asked.partition);
+                                }) &&
            (!waiting_ || std::ranges::none_of(states_, [&](const PartitionState& state) {
-             return fetchable(state, *leader) && state.position < log.end(state.partition);
+             return fetchable(state, *leader) &&
+                    state.position < topic.readable_end(state.partition);
            }));
   });
 }
 
 bool Fetcher::read_to_end() const {
   return std::ranges::all_of(states_, [this](const PartitionState& state) {
-    return state.position >= context_.cluster.log().end(state.partition);
+    return state.position >= context_.subscription.log().end(state.partition);
   });
 }
 

@@ -19,7 +19,7 @@ class Kip848Membership final : public Membership {
 
   void join(const Partitions& owned) override {
     if (credentials_.member == MemberId::none) {
-      credentials_.member = context_.cluster.group().new_member_id(context_.process.host());
+      credentials_.member = context_.subscription.group().new_member_id(context_.process.host());
     }
     owned_.partitions = owned;
     last_assignment_.clear();
@@ -51,7 +51,7 @@ class Kip848Membership final : public Membership {
   // answered a request that had timed out.
   bool has_nothing_to_report() const override {
     return !acknowledgement_due_ && !outcome_ &&
-           std::ranges::any_of(context_.cluster.group().member_assignments(),
+           std::ranges::any_of(context_.subscription.group().member_assignments(),
                                [this](const Group::MemberAssignment& assignment) {
                                  return assignment.credentials == credentials_ &&
                                         assignment.partitions == owned_.partitions;
@@ -80,14 +80,14 @@ class Kip848Membership final : public Membership {
         evicted() || acknowledges
             ? context_.call(evicted() ? Operation::join : Operation::sync, timeout)
             : context_.background_call(Operation::heartbeat, timeout),
-        [&cluster = context_.cluster,
+        [&subscription = context_.subscription,
          sent = std::move(sent)](const sim::Responder<GroupHeartbeatReply>& respond) {
           // A change to the group needs a write to __consumer_offsets.
           const bool changes = sent.credentials.generation == Generation::none ||
-                               cluster.group().state() != GroupState::stable;
-          if (changes && cluster.coordinator().read_only())
+                               subscription.group().state() != GroupState::stable;
+          if (changes && subscription.coordinator().read_only())
             return respond({ErrorCode::coordinator_not_available});
-          GroupHeartbeatReply reply = cluster.consumer_group().heartbeat(sent);
+          GroupHeartbeatReply reply = subscription.consumer_group().heartbeat(sent);
           const bool same = reply.error == ErrorCode::none &&
                             reply.epoch == sent.credentials.generation &&
                             reply.partitions == sent.owned.partitions;
@@ -130,7 +130,7 @@ class Kip848Membership final : public Membership {
                   const std::function<void()>& done) override {
     connection.call<Status>(
         context_.call(Operation::leave, settings_.request_timeout),
-        [&group = context_.cluster.consumer_group(),
+        [&group = context_.subscription.consumer_group(),
          member](const sim::Responder<Status>& respond) {
           group.leave(member);
           respond({});

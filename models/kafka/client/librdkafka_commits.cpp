@@ -57,7 +57,7 @@ void LibrdkafkaCommits::defer(Commit commit) {
 // The client first asks for the coordinator again, so the requests that are retried go ahead.
 void LibrdkafkaCommits::wait_for_the_coordinator(const Commit& commit, Time until) {
   if (membership_.connect() != nullptr)
-    return context_.process.after(context_.cluster.idle_round_trip(),
+    return context_.process.after(context_.subscription.idle_round_trip(),
                                   [this, commit] { start(commit); });
   if (context_.now() >= until) return finish(commit, CommitError::timeout);
   context_.process.at(std::min(membership_.next_attempt(), until),

@@ -11,7 +11,7 @@ Membership::Membership(ClientContext& context)
     : context_(context),
       settings_(context.consumer()),
       heartbeat_(context.process, [this] { tick(); }),
-      link_(context.link_to(context.cluster.coordinator())),
+      link_(context.link_to(context.subscription.coordinator())),
       poll_deadline_(context.process, [this] {
         poll_overdue_ = true;
         if (may_leave_now()) leave_after_poll_timeout();
@@ -189,17 +189,17 @@ void Membership::tick() {
 
   // The timer is armed first, because Cluster::skippable_cycles looks at it.
   heartbeat_.arm_periodic(now);
-  Cluster& cluster = context_.cluster;
-  const Duration round_trip = cluster.idle_round_trip();
+  Subscription& subscription = context_.subscription;
+  const Duration round_trip = subscription.idle_round_trip();
   // Nothing can be skipped while the application thread is running, because its next action has not
   // been scheduled yet.
   const std::int64_t skipped =
-      on_application_thread_ ? 0 : cluster.skippable_cycles(interval, round_trip);
+      on_application_thread_ ? 0 : subscription.cluster.skippable_cycles(interval, round_trip);
   heartbeat_.arm_periodic(now + interval * std::max<std::int64_t>(skipped, 1));
   if (skipped == 0) return send_heartbeat(*connection);
 
   const Time last_sent = now + interval * (skipped - 1);
-  cluster.group().renew_session(credentials_.member, last_sent + round_trip / 2);
+  subscription.group().renew_session(credentials_.member, last_sent + round_trip / 2);
   last_heard_ = last_sent + round_trip;
   heartbeat_failures_ = 0;
 }
@@ -216,9 +216,10 @@ void Membership::note_heartbeat(bool answered) {
 bool Membership::heartbeats_steadily() const {
   if (!heartbeat_.armed() || heartbeat_.lane() != sim::Lane::background || !can_heartbeat_now())
     return false;
-  const Cluster& cluster = context_.cluster;
+  const Subscription& subscription = context_.subscription;
   const Time next = heartbeat_.due();
-  return cluster.group().session_end(credentials_) > next + cluster.idle_round_trip() / 2 &&
+  return subscription.group().session_end(credentials_) >
+             next + subscription.idle_round_trip() / 2 &&
          link_.steady() && !poll_overdue_ && next - last_heard_ < settings_.session_timeout &&
          has_nothing_to_report();
 }
@@ -230,7 +231,7 @@ bool Membership::heartbeat_idle() const {
 
 void Membership::add_to(sim::StateDigest& digest) const {
   if (closing_ || deferred_work_) return digest.refuse();
-  add_claims(digest, credentials_, owned_, context_.cluster.group().generation());
+  add_claims(digest, credentials_, owned_, context_.subscription.group().generation());
   digest.add(state_, rejoin_needed_, join_pending_, last_assignment_, heartbeat_due_, poll_overdue_,
              outcome_.has_value(), heartbeat_.armed());
   if (outcome_) digest.add(outcome_->error, outcome_->partitions);

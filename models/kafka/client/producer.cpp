@@ -16,9 +16,17 @@ void append(Cluster& cluster, Broker& broker, const ProduceRequest& request,
     });
   }
   const ErrorCode error = broker.produce(request);
-  const Duration delay = cluster.settings().broker.replication_delay;
+  const Duration delay = cluster.settings().replication_delay;
   if (delay == 0s || error != ErrorCode::none) return respond({error});
   process.after(delay, [respond] { respond({}); });
+}
+
+void append_for_the_leaders_ack(Cluster& cluster, Broker& broker, const ProduceRequest& request,
+                                const sim::Responder<Status>& respond) {
+  if (cluster.brokers().size() == 1 || broker.endpoint().read_only())
+    return respond({broker.produce(request)});
+  cluster.append_before_replication(broker, request);
+  respond({});
 }
 
 }  // namespace
@@ -30,7 +38,7 @@ Producer::Sender::Sender(Producer& producer, Broker& target)
 
 Producer::Producer(ClientContext& context, Operation operation)
     : context_(context),
-      settings_(context.cluster.settings().producer),
+      settings_(context.subscription.settings().producer),
       operation_(operation),
       id_(context.cluster.new_producer_id()) {}
 
@@ -48,10 +56,11 @@ void Producer::send(AddressedEntry record, Callback done) {
 
 void Producer::flush(Sender& sender) {
   const Time now = context_.now();
-  if (!sender.batch.empty() && sender.batch.front().expires <= now) finish_batch(sender, false);
+  if (!sender.batch.empty() && sender.batch.front().expires <= now)
+    finish_batch(sender, ErrorCode::request_timed_out);
   for (; !sender.waiting.empty() && sender.waiting.front().expires <= now;
        sender.waiting.pop_front()) {
-    finish(sender.waiting.front(), false);
+    finish(sender.waiting.front(), ErrorCode::request_timed_out);
   }
   if (sender.batch.empty() && sender.waiting.empty()) return;
 
@@ -72,8 +81,10 @@ void Producer::transmit(Sender& sender, sim::Connection& connection) {
 
   const Duration left = sender.batch.front().expires - context_.now();
   sim::CallOptions options = context_.call(operation_, std::min(settings_.request_timeout, left));
-  ProduceRequest request{operation_ == Operation::dead_letter, context_.host(),
-                         settings_.idempotent ? std::optional(id_) : std::nullopt, sender.sequence};
+  ProduceRequest request{.from = context_.host(),
+                         .producer = settings_.idempotent ? std::optional(id_) : std::nullopt,
+                         .sequence = sender.sequence,
+                         .transaction = transaction_};
   const bool watched = is_watched(context_.cluster.environment(), operation_);
   for (const Outgoing& outgoing : sender.batch) {
     request.records.push_back(outgoing.record);
@@ -85,8 +96,9 @@ void Producer::transmit(Sender& sender, sim::Connection& connection) {
   sender.in_flight = true;
   connection.call<Status>(
       std::move(options),
-      [&cluster = context_.cluster, &broker = sender.broker, request = std::move(request)](
-          const sim::Responder<Status>& respond) { append(cluster, broker, request, respond); },
+      [&cluster = context_.cluster, &broker = sender.broker, request = std::move(request),
+       serve = settings_.waits_for_replicas ? append : append_for_the_leaders_ack](
+          const sim::Responder<Status>& respond) { serve(cluster, broker, request, respond); },
       [this, &sender](const sim::Reply<Status>& reply) { receive(sender, error_of(reply)); });
 }
 
@@ -100,24 +112,23 @@ void Producer::receive(Sender& sender, ErrorCode error) {
     const Time expires = std::max(context_.now(), sender.batch.front().expires);
     return sender.retry.arm(std::min(context_.now() + wait, expires));
   }
-  finish_batch(sender, error == ErrorCode::none);
+  finish_batch(sender, error);
   flush(sender);
 }
 
-void Producer::finish_batch(Sender& sender, bool acknowledged) {
-  for (Outgoing& outgoing : sender.batch) finish(outgoing, acknowledged);
+void Producer::finish_batch(Sender& sender, ErrorCode error) {
+  for (Outgoing& outgoing : sender.batch) finish(outgoing, error);
   sender.batch.clear();
   sender.failures = 0;
 }
 
-void Producer::finish(Outgoing& outgoing, bool acknowledged) {
-  if (!acknowledged) {
+void Producer::finish(Outgoing& outgoing, ErrorCode error) {
+  if (error != ErrorCode::none) {
     context_.trace().emit(event::SendAbandoned{context_.host(), outgoing.record.entry.payment});
   }
   // The callback runs in a separate event, because it may send another record.
   if (outgoing.done) {
-    context_.process.after({},
-                           [done = std::move(outgoing.done), acknowledged] { done(acknowledged); });
+    context_.process.after({}, [done = std::move(outgoing.done), error] { done(error); });
   }
 }
 

@@ -15,14 +15,15 @@ namespace idemsim::kafka {
 
 class Producer {
  public:
-  /// Receives whether the record was acknowledged. A record that was not acknowledged may still
-  /// have been appended.
-  using Callback = std::function<void(bool)>;
+  /// Receives `none` if the record was acknowledged. After an error, it may still have been stored.
+  using Callback = std::function<void(ErrorCode)>;
 
-  /// `operation` is `produce` or `dead_letter`, and chooses the topic.
+  /// `operation` is `produce`, `dead_letter` or `publish`.
   Producer(ClientContext& context, Operation operation);
 
   void send(AddressedEntry record, Callback done = nullptr);
+  /// Later batches belong to this transaction. Call this only while no record is under way.
+  void join(const ProducerEpoch& transaction) { transaction_ = transaction; }
 
   void add_to(sim::StateDigest& digest) const;
 
@@ -49,13 +50,14 @@ class Producer {
   void flush(Sender& sender);
   void transmit(Sender& sender, sim::Connection& connection);
   void receive(Sender& sender, ErrorCode error);
-  void finish(Outgoing& outgoing, bool acknowledged);
-  void finish_batch(Sender& sender, bool acknowledged);
+  void finish(Outgoing& outgoing, ErrorCode error);
+  void finish_batch(Sender& sender, ErrorCode error);
 
   ClientContext& context_;
   const ProducerSettings& settings_;
   Operation operation_;
   std::uint32_t id_;
+  std::optional<ProducerEpoch> transaction_;
   /// Indexed by broker. Each sender is created on first use.
   std::vector<std::unique_ptr<Sender>> senders_;
 };

@@ -1,0 +1,60 @@
+// Models the Java producer's TransactionManager, as Spring's DefaultKafkaProducerFactory uses it.
+// Spring closes a producer whose commit or abort has failed, and makes a new one with a new
+// transactional.id.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "models/kafka/client/producer.hpp"
+#include "sim/thread.hpp"
+
+namespace idemsim::kafka {
+
+/// Each call waits on `thread` for up to max.block.ms, and returns its error if it fails.
+class TransactionalProducer {
+ public:
+  TransactionalProducer(ClientContext& context, sim::Thread& thread);
+
+  /// `orders` are the records that the transaction is for, so that a script can name them.
+  Task<std::optional<Error>> begin(std::vector<PaymentId> orders);
+  Task<ErrorCode> send(AddressedEntry record);
+  Task<std::optional<Error>> send_offsets(Credentials member, Positions positions);
+  /// After a timeout, the transaction may have committed, or still may.
+  Task<std::optional<Error>> commit();
+  Task<std::optional<Error>> abort();
+
+  void add_to(sim::StateDigest& digest) const { digest.add(epoch_.has_value()); }
+
+ private:
+  struct Reply {
+    ErrorCode error = ErrorCode::none;
+    ProducerEpoch epoch;
+  };
+  using Serve = std::function<Reply()>;
+
+  /// Sends the request again after each retriable error.
+  Task<Reply> request(Operation operation, Serve serve);
+  Task<sim::Reply<Reply>> call(sim::Connection& connection, Operation operation, Duration timeout,
+                               const Serve& serve);
+  Task<std::optional<Error>> end(bool commit);
+  Error report(Operation operation, ErrorCode code) const;
+  void close();
+
+  ClientContext& context_;
+  sim::Thread& thread_;
+  const ProducerSettings& settings_;
+  TransactionCoordinator& coordinator_;
+  sim::Link link_;
+  Producer producer_;
+  TransactionalId id_;
+  /// Empty until initTransactions() has succeeded for `id_`.
+  std::optional<ProducerEpoch> epoch_;
+  std::vector<PaymentId> orders_;
+  /// The transaction has sent a record or an offset. One that has not ends without a request.
+  bool started_ = false;
+  /// After such an error, the transaction can only be aborted.
+  std::optional<Error> error_;
+};
+
+}  // namespace idemsim::kafka
