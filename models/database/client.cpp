@@ -77,7 +77,9 @@ class Client::OpenTransaction final : public StatementBuilder<Transaction, OpenT
   Task<Result<std::optional<Row>>> select_for_update(std::string table, std::string key) override {
     return on_row<std::optional<Row>>(Kind::select_for_update, {std::move(table), std::move(key)});
   }
-  Task<Result<>> commit() override { return client_.execute<Done>(this, {Kind::commit}); }
+  Task<Result<>> commit() override {
+    return client_.defers_commits_ ? mark() : run<Done>({Kind::commit});
+  }
   Task<Result<>> rollback() override { return client_.execute<Done>(this, {Kind::rollback}); }
 
   /// The borrowed connection. It is empty once the transaction has ended.
@@ -86,8 +88,14 @@ class Client::OpenTransaction final : public StatementBuilder<Transaction, OpenT
   bool begun = false;
   /// The driver has seen the connection fail.
   bool broken = false;
+  bool marked_for_commit = false;
 
  private:
+  Task<Result<>> mark() {
+    marked_for_commit = true;
+    co_return Done{};
+  }
+
   Client& client_;
 };
 
@@ -219,9 +227,19 @@ bool Client::has_open_transaction() const {
                              [](const auto& each) { return each.lease.has_value(); });
 }
 
-Task<> Client::roll_back_open() {
+Task<Result<>> Client::commit_marked() {
+  for (OpenTransaction& transaction : transactions_) {
+    if (!transaction.lease || !transaction.marked_for_commit) continue;
+    Statement commit{Kind::commit};
+    const Result<> committed = co_await transaction.run<Done>(std::move(commit));
+    if (!committed) co_return committed;
+  }
+  co_return Done{};
+}
+
+Task<> Client::roll_back_open(bool keeps_marked) {
   for (OpenTransaction& transaction : std::views::reverse(transactions_)) {
-    if (!transaction.lease) continue;
+    if (!transaction.lease || (keeps_marked && transaction.marked_for_commit)) continue;
     // If the rollback fails, the connection is closed, and that also rolls the transaction back.
     [[maybe_unused]] const auto result = co_await transaction.rollback();
   }

@@ -32,8 +32,14 @@ class Client final : public StatementBuilder<Database, Client> {
   /// Writes the current order into the table of parked orders, with autocommit.
   Task<Result<>> park();
 
+  /// From now on a handler's commit() only marks its transaction, as in an inner @Transactional
+  /// method. `commit_marked` then commits it.
+  void defer_commits() { defers_commits_ = true; }
+  Task<Result<>> commit_marked();
+
   bool has_open_transaction() const;
-  Task<> roll_back_open();
+  /// Rolls back the open transactions, and leaves the marked ones open if `keeps_marked` is true.
+  Task<> roll_back_open(bool keeps_marked = false);
   void forget_transactions();
 
  private:
@@ -49,6 +55,7 @@ class Client final : public StatementBuilder<Database, Client> {
   Server& server_;
   Pool& pool_;
   std::list<OpenTransaction> transactions_;
+  bool defers_commits_ = false;
 };
 
 }  // namespace idemsim::database

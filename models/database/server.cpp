@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/require.hpp"
+#include "models/common/workload.hpp"
 
 namespace idemsim::database {
 namespace {
@@ -193,12 +194,13 @@ void Server::make_visible(const RowKey& key, Write& write) {
     insert_times_.remove_if([&key](const auto& each) { return each.second == key; });
   if (write.row) {
     storage_.write(key, *write.row);
-    environment_.ledger[write.payment].recorded = true;
+    if (write.payment != no_payment) environment_.ledger[write.payment].recorded = true;
   } else {
     storage_.erase(key);
   }
   if (write.row && (!write.replaces || write.deleted)) {
-    if (settings_.retention && key.table != "outbox") insert_times_.emplace_back(now, key);
+    if (settings_.retention && std::ranges::count(settings_.kept_tables, key.table) == 0)
+      insert_times_.emplace_back(now, key);
     if (row_listener_) row_listener_(key, write.payment);
   }
   if (keeps_history_) history_.push_back({now, key, write.payment, std::move(write.replaces)});
@@ -273,7 +275,7 @@ void Server::lose_commits_since(Time since) {
       storage_.erase(undo.key);
     }
     if (row_listener_ && undo.row) row_listener_(undo.key, undo.payment);
-    if (!undo.row) environment_.ledger[undo.payment].recorded = false;
+    if (!undo.row && undo.payment != no_payment) environment_.ledger[undo.payment].recorded = false;
   }
   while (!insert_times_.empty() && insert_times_.back().first >= since) insert_times_.pop_back();
   forget_effects_since(since);

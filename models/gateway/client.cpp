@@ -1,5 +1,7 @@
 #include "models/gateway/client.hpp"
 
+#include <type_traits>
+
 namespace idemsim::gateway {
 namespace {
 
@@ -16,30 +18,62 @@ Task<sim::Reply<Answer>> Client::send(const Request& request) {
         sim::Connection::open(context_.process(), server_.endpoint(), sim::OnTimeout::close);
   }
   return context_.call<Answer>(
-      *connection_, Operation::charge, server_.settings().timeout,
+      *connection_, request.operation, server_.settings().timeout,
       [&server = server_, sent = request](const sim::Responder<Answer>& respond) mutable {
-        server.charge(std::move(sent), respond.call().work_time(), respond);
+        server.serve(std::move(sent), respond.call().work_time(), respond);
       });
 }
 
-Task<Result<>> Client::charge(const Record& record, std::string key) {
-  const Request request{.payment = record.payment,
-                        .key = std::move(key),
-                        .from = context_.host(),
-                        .payload = sim::key_of(sim::hash_text(record.order_id), record.amount)};
+template <class Value>
+Task<Result<Value>> Client::execute(Request request) {
+  request.from = context_.host();
   for (int retries = 0;; ++retries) {
     const auto reply = co_await send(request);
     if (reply.injected() && ErrorKind{reply.error} == ErrorKind::server_error)
       server_.note_server_error(request, reply.failure == sim::Failure::failed_after);
-    const std::optional<ErrorKind> kind = error_of(reply);
-    if (!kind) break;
-    const Error error = context_.fail(Operation::charge, {Service::gateway, *kind}, request.key);
-    if (!should_retry(reply, retries)) co_return error;
-    context_.environment().trace.emit(event::HttpRetried{context_.host(), record.payment});
-    co_await context_.thread().sleep(http_retry_interval);
+    if (const std::optional<ErrorKind> kind = error_of(reply)) {
+      const Error error = context_.fail(request.operation, {Service::gateway, *kind}, request.key);
+      if (!should_retry(reply, retries)) co_return error;
+      context_.environment().trace.emit(event::HttpRetried{context_.host(), context_.payment()});
+      co_await context_.thread().sleep(http_retry_interval);
+      continue;
+    }
+    using Found = event::CallEnded::Found;
+    if constexpr (std::is_same_v<Value, Done>) {
+      context_.report(request.operation, Found::done, request.key);
+      co_return Done{};
+    } else {
+      context_.report(request.operation,
+                      reply.answer.charges > 0 ? Found::existing : Found::nothing, "");
+      co_return reply.answer.charges;
+    }
   }
-  context_.report(Operation::charge, event::CallEnded::Found::done, request.key);
-  co_return Done{};
+}
+
+Task<Result<>> Client::charge(const Record& record, PaymentId payment, std::string key) {
+  return execute<Done>({.payment = payment,
+                        .key = std::move(key),
+                        .payload = sim::key_of(sim::hash_text(record.order_id), record.amount)});
+}
+
+// Charges and refunds share their keys, so a refund with the key of its charge is refused.
+Task<Result<>> Client::refund(const Record& record, PaymentId payment, std::string key) {
+  return execute<Done>(
+      {.payment = payment,
+       .key = std::move(key),
+       .payload = sim::key_of(sim::hash_text(record.order_id), record.amount, Operation::refund),
+       .operation = Operation::refund});
+}
+
+Task<Result<std::int64_t>> Client::find_charges(PaymentId payment) {
+  return execute<std::int64_t>({.payment = payment, .operation = Operation::gateway_find});
+}
+
+Task<Result<>> Client::bring_about(EffectId effect, const Record& record, std::string key) {
+  return execute<Done>({.payment = record.payment,
+                        .key = std::move(key),
+                        .operation = Operation::effect,
+                        .effect = effect});
 }
 
 // A POST is not idempotent, so HttpClient does not repeat it after an I/O error such as a timeout

@@ -11,9 +11,15 @@ class Client {
  public:
   Client(HandlerContext& context, Server& server) : context_(context), server_(server) {}
 
-  Task<Result<>> charge(const Record& record, std::string key);
+  /// For each of these three, `payment` is the one that the record is about.
+  Task<Result<>> charge(const Record& record, PaymentId payment, std::string key);
+  Task<Result<>> refund(const Record& record, PaymentId payment, std::string key);
+  Task<Result<std::int64_t>> find_charges(PaymentId payment);
+  Task<Result<>> bring_about(EffectId effect, const Record& record, std::string key);
 
  private:
+  template <class Value>
+  Task<Result<Value>> execute(Request request);
   Task<sim::Reply<Answer>> send(const Request& request);
   bool should_retry(const sim::Reply<Answer>& reply, int retries) const;
 

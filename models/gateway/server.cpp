@@ -9,6 +9,14 @@ namespace {
 // request with the same key gets a conflict.
 constexpr int work_percent = 80;
 
+std::string stored_key_of(const Request& request) {
+  if (request.operation != Operation::effect || request.key.empty()) return request.key;
+  return std::string(1, '\0')
+      .append(std::to_string(index(request.effect)))
+      .append(":")
+      .append(request.key);
+}
+
 }  // namespace
 
 Server::Server(Environment& environment, sim::Host& host, const Settings& settings,
@@ -19,38 +27,55 @@ Server::Server(Environment& environment, sim::Host& host, const Settings& settin
       endpoint_(environment.network, host, zone_of(Service::gateway), settings.latency,
                 work_percent) {}
 
-void Server::charge(Request request, Duration work, std::function<void(Answer)> respond) {
+void Server::serve(Request request, Duration work, std::function<void(Answer)> respond) {
   const Time now = endpoint_.now();
+  if (request.operation == Operation::gateway_find) {
+    const Answer found{.charges = environment_.ledger[request.payment].charges};
+    return endpoint_.process().after(work,
+                                     [found, respond = std::move(respond)] { respond(found); });
+  }
   if (endpoint_.read_only()) return respond({ErrorKind::unavailable});
 
   if (!request.key.empty()) {
-    const auto [entry, fresh] = keys_.try_emplace(request.key);
+    const auto [entry, fresh] = keys_.try_emplace(stored_key_of(request));
     Key& key = entry->second;
     key.repeated = !fresh;
     if (!fresh && key.running) return respond({ErrorKind::conflict});
     if (!fresh && now - key.first_seen <= settings_.key_retention) {
       if (settings_.compares_payloads && key.payload != request.payload)
         return respond({ErrorKind::key_mismatch});
-      environment_.trace.emit(event::ChargeReplayed{request.from, request.payment}, request.key);
+      if (request.operation == Operation::charge) {
+        environment_.trace.emit(event::ChargeReplayed{request.from, request.payment}, request.key);
+      } else {
+        environment_.trace.emit(
+            event::RepeatDropped{request.from, request.payment, request.operation}, request.key);
+      }
       return respond(key.answer);
     }
     key = Key{now, request.payload};
     environment_.activity().note_change();
   }
-  ++charges_running_;
+  ++requests_running_;
   endpoint_.process().after(work, [this, request = std::move(request),
                                    respond = std::move(respond)] { respond(finish(request)); });
 }
 
 Answer Server::finish(const Request& request) {
-  --charges_running_;
+  --requests_running_;
   Answer answer;
-  if (workload_.declined(request.payment)) {
+  if (request.operation == Operation::effect) {
+    environment_.ledger.count_effect(request.effect, request.payment, request.from,
+                                     request.operation);
+    environment_.activity().note_change();
+  } else if (request.operation == Operation::refund) {
+    environment_.ledger.refund(request.payment, request.from);
+    environment_.activity().note_change();
+  } else if (workload_.declined(request.payment)) {
     answer.error = ErrorKind::declined;
   } else {
     environment_.ledger.charge(request.payment, request.from);
   }
-  if (const auto key = keys_.find(request.key); key != keys_.end()) {
+  if (const auto key = keys_.find(stored_key_of(request)); key != keys_.end()) {
     key->second.running = false;
     key->second.answer = answer;
   }
@@ -58,7 +83,8 @@ Answer Server::finish(const Request& request) {
 }
 
 void Server::note_server_error(const Request& request, bool arrived) {
-  if (request.key.empty() || !settings_.stores_errors) return;
+  if (request.key.empty() || !settings_.stores_errors || request.operation == Operation::effect)
+    return;
   const auto [entry, fresh] = keys_.try_emplace(request.key);
   Key& key = entry->second;
   if (fresh || (!key.running && endpoint_.now() - key.first_seen > settings_.key_retention)) {
@@ -84,7 +110,7 @@ Time Server::next_key_expiry(Time since) const {
 }
 
 void Server::add_to(sim::StateDigest& digest) const {
-  if (charges_running_ > 0) digest.refuse();
+  if (requests_running_ > 0) digest.refuse();
   for (const auto& [name, key] : keys_) {
     digest.add_in_any_order(
         sim::key_of(sim::hash_text(name), key.payload, key.answer.error.has_value(),

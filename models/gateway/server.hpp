@@ -1,5 +1,8 @@
 // Models a card gateway with Stripe's idempotency keys (https://docs.stripe.com/idempotency). A key
 // is unknown, or belongs to a request that is still running, or has a stored answer.
+//
+// The receivers of other effects, such as a mail service, are served here too. Each has keys of its
+// own, compares no parameters and stores no errors.
 #pragma once
 
 #include <functional>
@@ -19,10 +22,15 @@ struct Request {
   sim::HostId from{};
   /// A hash of the request's parameters.
   std::uint64_t payload = 0;
+  /// `charge`, `refund`, `effect` or `gateway_find`.
+  Operation operation = Operation::charge;
+  EffectId effect{};
 };
 
 struct Answer {
   std::optional<ErrorKind> error;
+  /// The result of a lookup.
+  std::int64_t charges = 0;
 };
 
 class Server {
@@ -30,8 +38,8 @@ class Server {
   Server(Environment& environment, sim::Host& host, const Settings& settings,
          const Workload& workload);
 
-  /// Once a charge has begun, it completes even if the caller times out or dies.
-  void charge(Request request, Duration work, std::function<void(Answer)> respond);
+  /// Once a request has begun, it completes even if the caller times out or dies.
+  void serve(Request request, Duration work, std::function<void(Answer)> respond);
 
   /// Stores an injected server error as the answer for the request's key, unless the key already
   /// has the answer of an earlier request. `arrived` says whether the gateway processed the request
@@ -64,7 +72,7 @@ class Server {
   const Settings& settings_;
   const Workload& workload_;
   sim::Server endpoint_;
-  int charges_running_ = 0;
+  int requests_running_ = 0;
   std::unordered_map<std::string, Key> keys_;  // determinism: no result depends on the order
 };
 

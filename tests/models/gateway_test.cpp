@@ -9,8 +9,8 @@ class Gateway : public testing::Test, public ServersOnly {
  protected:
   void charge(const std::string& key) {
     answer.reset();
-    world.gateway.charge({PaymentId{0}, key, host('A').id()}, 100ms,
-                         [this](gateway::Answer given) { answer = given; });
+    world.gateway.serve({PaymentId{0}, key, host('A').id()}, 100ms,
+                        [this](gateway::Answer given) { answer = given; });
   }
   void charge_and_wait(const std::string& key) {
     charge(key);
