@@ -1,5 +1,5 @@
-// The rows of the table "outbox" that the relay has not processed yet, oldest first. This list
-// replaces the relay's polling query, so that an empty outbox causes no events.
+// The new rows of a table that a relay reads, as far as it has not processed them yet, oldest
+// first. This list replaces the relay's polling query, so that an empty outbox causes no events.
 #pragma once
 
 #include <functional>
@@ -17,6 +17,7 @@ struct Outbox {
     PaymentId payment;
   };
 
+  std::string table;
   std::list<Entry> pending;
   Time last_progress;
   /// Wakes the relay when a row is added. It is set while a relay is running.

@@ -16,13 +16,16 @@ void wake_later(sim::Process& process, sim::Thread& thread) {
 
 }  // namespace
 
-Relay::Relay(Environment& environment, sim::Thread& thread, ServiceClients& services,
+Relay::Relay(kafka::Subscription& subscription, sim::Thread& thread, ServiceClients& services,
              Outbox& outbox, const Workload& workload)
-    : environment_(environment),
+    : environment_(subscription.cluster.environment()),
       thread_(thread),
       services_(services),
       outbox_(outbox),
-      workload_(workload) {
+      workload_(workload),
+      context_(subscription, thread.process(), nullptr),
+      publisher_(context_, workload) {
+  services.publish_with(publisher_);
   outbox.on_entry = [&process = thread.process(), &thread] { wake_later(process, thread); };
 }
 
@@ -40,14 +43,9 @@ Task<> Relay::run() {
       continue;
     }
     const PaymentId id = outbox_.pending.front().payment;
-    const Payment payment = workload_[id];
-    const Record record{.order_id = payment.order_id,
-                        .event_id = payment.event_id,
-                        .amount = payment.amount,
-                        .partition = {},
-                        .offset = {},
-                        .payment = id};
-    environment_.trace.emit(event::Relayed{host, id});
+    Record record = workload_.record_of(id);
+    record.key = outbox_.pending.front().key;
+    environment_.trace.emit(event::Relayed{host, id}, outbox_.table);
 
     const std::uint32_t attempt = ++environment_.ledger[id].attempts;
     // The attempt number keys the random draws. Inverting its bits keeps the relay's keys apart

@@ -1,4 +1,4 @@
-// Models the outbox relay, a process that charges for the rows of the outbox one at a time. The
+// Models a relay: an application whose handler gets the new rows of a table, one at a time. A
 // relay is not a Kafka consumer, and it retries a failing row without limit.
 #pragma once
 
@@ -10,9 +10,10 @@ namespace idemsim {
 
 class Relay {
  public:
-  /// The relay calls the handler of `services` with the payment of the oldest row in the outbox.
-  Relay(Environment& environment, sim::Thread& thread, ServiceClients& services, Outbox& outbox,
-        const Workload& workload);
+  /// The relay calls the handler of `services` with the payment of the oldest row in the outbox. It
+  /// sends with the producer settings of `subscription`.
+  Relay(kafka::Subscription& subscription, sim::Thread& thread, ServiceClients& services,
+        Outbox& outbox, const Workload& workload);
 
   /// Runs until `stop` has been called and the current row is finished.
   Task<> run();
@@ -24,6 +25,8 @@ class Relay {
   ServiceClients& services_;
   Outbox& outbox_;
   const Workload& workload_;
+  kafka::ClientContext context_;
+  kafka::Publisher publisher_;
   bool stopping_ = false;
 };
 

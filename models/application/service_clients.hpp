@@ -2,7 +2,8 @@
 // listener thread has its own instance.
 #pragma once
 
-#include "idemsim/handler.hpp"
+#include "idemsim/handler_set.hpp"
+#include "models/application/publisher.hpp"
 #include "models/database/client.hpp"
 #include "models/gateway/client.hpp"
 #include "models/redis/client.hpp"
@@ -16,6 +17,9 @@ struct Backends {
   database::Pool& pool;
   gateway::Server& gateway;
   ChargeKind charge;
+  const Workload& workload;
+  /// A run records the lines of only one handler.
+  bool records_lines = false;
 };
 
 /// This is a base class of ServiceClients so that the clients are constructed before the Services
@@ -35,15 +39,35 @@ struct ClientSet {
 
 class ServiceClients final : private ClientSet, public Services {
  public:
+  /// All threads of the process share `handlers`.
   ServiceClients(Environment& environment, sim::Thread& thread, const Backends& backends,
-                 Handler& handler);
+                 HandlerSet& handlers);
+
+  /// Call this before the handler first runs.
+  void publish_with(kafka::Publisher& publisher) { publisher_ = &publisher; }
+  bool has_batch_handler() const { return handlers_.handle_batch != nullptr; }
 
   /// Runs the handler on one record, and rolls back any transaction that the handler leaves open.
   /// `occurrence` is part of the key of every random draw for this call of the handler.
   Task<Outcome> handle(const Record& record, std::uint32_t occurrence);
+  Task<BatchOutcome> handle_batch(std::span<const Record> records, std::uint32_t occurrence);
+  Task<> run_job(const HandlerSet::Job& job, std::uint64_t key);
+
+  /// The handler's database transactions then stay open until `end_deferred_transactions`.
+  void defer_database_commits() {
+    database_client.defer_commits();
+    defers_commits_ = true;
+  }
+  Task<Result<>> end_deferred_transactions(bool commit);
 
   using Services::charge;
   Task<Result<>> charge(const Record& record, std::string key, Transaction* transaction) override;
+  Task<Result<std::int64_t>> find_charges(const Record& record) override;
+  Task<Result<>> refund(const Record& record, std::string key) override;
+  Task<Result<>> effect(std::string name, const Record& record, std::string key) override;
+  Task<Result<>> produce(std::string topic, const Record& record) override;
+  std::optional<Record> order(std::string_view id) override;
+  void turn_to(const Record& record) override;
   Task<> sleep(Duration duration) override;
   Time now() const override;
   Time timestamp() const override;
@@ -52,15 +76,26 @@ class ServiceClients final : private ClientSet, public Services {
   void log(std::string_view text) override;
   void note_time_limit(Duration limit) override;
   void at_line(int line) override;
-  std::vector<bool>* lines_reached() override { return context.environment().lines_reached; }
+  std::vector<bool>* lines_reached() override {
+    return records_lines_ ? context.environment().lines_reached : nullptr;
+  }
 
   /// Adds what the clients keep from one record to the next.
   void add_to(sim::StateDigest& digest) const { redis_client.add_to(digest); }
 
  private:
+  void require_a_gateway(std::string_view call) const;
+  Task<Result<>> send(kafka::AddressedEntry record, std::string topic);
+  Task<Outcome> park(std::span<const Record> records);
+
   ChargeKind charge_;
-  /// All threads of the process share this handler.
-  Handler& handler_;
+  const Workload& workload_;
+  bool records_lines_;
+  HandlerSet& handlers_;
+  kafka::Publisher* publisher_ = nullptr;
+  /// The handler is a batch listener or a job.
+  bool has_several_orders_ = false;
+  bool defers_commits_ = false;
   /// How often the handler has slept in this delivery.
   std::uint32_t sleeps_ = 0;
 };

@@ -1,0 +1,41 @@
+#include "models/application/job_runner.hpp"
+
+namespace idemsim {
+namespace {
+
+// Keeps the random keys of a job's producer apart from those of the process's consumers.
+constexpr std::uint32_t first_job_thread = 1U << 20U;
+
+}  // namespace
+
+JobRunner::JobRunner(kafka::Subscription& subscription, sim::Thread& thread,
+                     ServiceClients& services, const HandlerSet::Job& job, std::uint32_t number,
+                     const Workload& workload)
+    : thread_(thread),
+      services_(services),
+      job_(job),
+      context_(subscription, thread.process(), nullptr, first_job_thread + number),
+      publisher_(context_, workload) {
+  services.publish_with(publisher_);
+}
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): a coroutine owns its arguments.
+Task<> JobRunner::run(std::function<void()> before_each_run) {
+  const std::uint64_t job = sim::key_of(thread_.process().host().key(), context_.thread);
+  for (;;) {
+    next_run_ = thread_.now() + job_.every;
+    co_await thread_.sleep(job_.every);
+    next_run_.reset();
+    before_each_run();
+    context_.activity().note_action(job, thread_.now());
+    // The key has the time in it, so that a process that restarts does not draw the same ids again.
+    co_await services_.run_job(job_, sim::key_of(job, thread_.now().time_since_epoch().count()));
+  }
+}
+
+void JobRunner::add_to(sim::StateDigest& digest) const {
+  if (!next_run_) return digest.refuse();
+  digest.add_wait(*next_run_);
+}
+
+}  // namespace idemsim
