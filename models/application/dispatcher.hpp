@@ -1,20 +1,17 @@
-// Delivers one record to the handler, and applies the error policy to a record whose attempts are
-// used up. Both the poll loop and the worker threads use it.
+// Delivers records to the handler, and sends on a record that has failed, to a retry topic or the
+// dead-letter topic. Both the poll loop and the worker threads use it.
 #pragma once
 
-#include <functional>
+#include <span>
 
-#include "idemsim/handler.hpp"
-#include "models/common/workload.hpp"
-#include "models/kafka/client/producer.hpp"
-#include "sim/thread.hpp"
+#include "models/application/service_clients.hpp"
 
 namespace idemsim::kafka {
 
-/// A thread, together with a listener that calls the handler with that thread's own clients.
+/// A thread, together with the clients through which it runs the handler.
 struct HandlerThread {
   sim::Thread& thread;
-  std::function<Task<Outcome>(const Record&)> listener;
+  ServiceClients& services;
 };
 
 /// The process that a consumer runs in. It creates and owns the consumer's threads.
@@ -22,34 +19,59 @@ class Application {
  public:
   virtual sim::Thread& new_thread() = 0;
   virtual HandlerThread new_handler_thread() = 0;
+  /// Called just before the handler gets a record. Returns the number of the order's delivery.
+  virtual std::uint32_t count_delivery(PaymentId payment) = 0;
 
  protected:
   ~Application() = default;
 };
 
+/// Whether the handler has returned `no_ack`, and the container does not acknowledge by itself.
+inline bool withholds_the_ack(const Outcome& outcome, const Settings& settings) {
+  const auto* ack = std::get_if<Ack>(&outcome);
+  return ack != nullptr && !ack->calls_acknowledge && !settings.producer.transactional &&
+         (settings.client.kind != ClientKind::spring || settings.client.has_manual_acks());
+}
+
 class Dispatcher {
  public:
-  Dispatcher(ClientContext& context, const Workload& workload);
+  Dispatcher(ClientContext& context, Application& application, const Workload& workload,
+             TransactionalProducer* transaction);
 
-  /// Makes one attempt to handle the record.
-  Task<Outcome> deliver(const HandlerThread& handler_thread, Position position);
+  /// Makes one attempt to handle the record, which has failed `failures` times in this consumer.
+  Task<Outcome> deliver(const HandlerThread& handler_thread, Position position, int failures);
+  /// The same for a batch listener. A handler for single records is called with each in turn.
+  Task<BatchOutcome> deliver_batch(const HandlerThread& handler_thread, const Positions& batch,
+                                   int failures);
   void report_failure(Position position, Error error) const;
   /// Whether the error policy allows another attempt after `attempts` failed ones.
   bool may_retry(Error error, int attempts) const;
   /// Gives up on the record, and sends it to the dead-letter topic if the policy says so. Returns
   /// false if that send failed, in which case the record is delivered again.
   Task<bool> give_up(sim::Thread& thread, Position position);
+  /// Sends the record to its next retry topic, or else gives up on it. The result is as above.
+  Task<bool> forward(sim::Thread& thread, Position position, Error error);
 
- private:
-  Record read(Position position) const;
   const LogEntry& entry_at(Position position) const {
-    return context_.cluster.log().at(position.partition, position.offset);
+    return context_.subscription.log().at(position.partition, position.offset);
   }
 
+  void add_to(sim::StateDigest& digest) const { publisher_.add_to(digest); }
+
+ private:
+  /// Reports the delivery, and returns the record.
+  Record receive(Position position, int failures) const;
+  void report_outcome(Position position, const Outcome& outcome) const;
+  Task<BatchOutcome> deliver_whole_batch(const HandlerThread& handler_thread,
+                                         const Positions& batch, int failures);
+  AddressedEntry copy_for(const std::string& topic, Position position) const;
+
   ClientContext& context_;
+  Application& application_;
   const ClientSettings& settings_;
   const Workload& workload_;
   Producer dead_letters_;
+  Publisher publisher_;
 };
 
 }  // namespace idemsim::kafka

@@ -6,11 +6,12 @@
 
 namespace idemsim::kafka {
 
-PollLoop::PollLoop(Cluster& cluster, Application& application, const Workload& workload,
+PollLoop::PollLoop(Subscription& subscription, Application& application, const Workload& workload,
                    std::uint32_t consumer_index)
     : handler_thread_(application.new_handler_thread()),
-      background_(cluster.settings().client.rebalances_in_background() ? &application.new_thread()
-                                                                       : nullptr),
+      background_(subscription.settings().client.rebalances_in_background()
+                      ? &application.new_thread()
+                      : nullptr),
       wake_both_(thread().process(),
                  [this] {
                    background_->wake();
@@ -21,14 +22,19 @@ PollLoop::PollLoop(Cluster& cluster, Application& application, const Workload& w
                    }
                  }),
       context_(
-          cluster, thread().process(), [this] { wake(); }, consumer_index),
-      settings_(cluster.settings().client),
+          subscription, thread().process(), [this] { wake(); }, consumer_index),
+      settings_(subscription.settings().client),
       policy_(settings_.kind == ClientKind::spring
-                  ? spring_commit_policy(cluster.settings(), thread().now())
-                  : java_commit_policy(cluster.settings(), thread().now())),
+                  ? spring_commit_policy(subscription.settings(), thread().now())
+                  : java_commit_policy(subscription.settings(), thread().now())),
       consumer_(context_, workload, thread(), background_,
                 [this](Partitions partitions) { return on_revoke(std::move(partitions)); }),
-      dispatcher_(context_, workload) {
+      transaction_(subscription.settings().producer.transactional
+                       ? std::make_unique<TransactionalProducer>(context_, thread())
+                       : nullptr),
+      dispatcher_(context_, application, workload, transaction_.get()) {
+  if (transaction_ && settings_.commits_first == FirstCommit::kafka)
+    handler_thread_.services.defer_database_commits();
   if (!settings_.has_workers()) return;
   workers_.emplace(context_, application, dispatcher_, [this] {
     consumer_.end_current_poll();
@@ -53,10 +59,10 @@ void PollLoop::stop() {
   });
 }
 
-Positions PollLoop::in_progress() const {
+void PollLoop::list_in_progress(std::vector<PaymentId>& orders) const {
   Positions records = workers_ ? workers_->in_progress() : Positions();
   records.insert(records.end(), batch_.begin() + static_cast<std::ptrdiff_t>(next_), batch_.end());
-  return records;
+  for (const Position& record : records) orders.push_back(dispatcher_.entry_at(record).payment);
 }
 
 Task<> PollLoop::run() {
@@ -77,6 +83,7 @@ Task<> PollLoop::run() {
     }
 
     if (workers_) co_await submit_to_workers();
+    if (transaction_) co_await handle_in_transactions();
     if (settings_.listener == ListenerKind::batch && !batch_.empty()) co_await handle_as_batch();
     while (next_ < batch_.size()) {
       const Next next = co_await attempt(batch_[next_]);
@@ -108,7 +115,18 @@ Task<> PollLoop::run() {
 }
 
 Task<PollLoop::Next> PollLoop::attempt(Position position) {
-  const Outcome outcome = co_await dispatcher_.deliver(handler_thread_, position);
+  // The container of a retry topic pauses the partition until the record is due.
+  if (const LogEntry& entry = dispatcher_.entry_at(position); entry.attempt > 1) {
+    const Duration wait =
+        entry.appended + settings_.backoff_after(entry.attempt - 1) - thread().now();
+    if (wait > 0s) {
+      postpone(position, wait);
+      co_return Next::same_record;
+    }
+  }
+  const Outcome outcome =
+      co_await dispatcher_.deliver(handler_thread_, position, failures_of(position));
+  if (withholds_the_ack(outcome, context_.subscription.settings())) co_return Next::next_record;
   if (const auto* error = std::get_if<Error>(&outcome))
     co_return co_await handle_error(position, *error);
   if (const auto* later = std::get_if<RetryLater>(&outcome)) {
@@ -130,6 +148,8 @@ Task<PollLoop::Next> PollLoop::attempt(Position position) {
 // is not kept for a later commit.
 Positions PollLoop::acknowledge(Position position, bool given_up) {
   if (given_up && settings_.on_exhausted == OnExhausted::move_on) return {};
+  // DefaultAfterRollbackProcessor leaves a recovered record's offset to the next transaction.
+  if (transaction_) return {};
   const Position next{position.partition, position.offset + 1};
   Positions due = policy_->after_record(next, given_up, thread().now());
   if (std::ranges::count(lost_, position.partition) > 0) {
@@ -153,11 +173,18 @@ void PollLoop::postpone(Position position, Duration delay) {
 
 Task<PollLoop::Next> PollLoop::handle_error(Position position, Error error) {
   if (auto due = policy_->before_error_handling(thread().now()); !due.empty()) co_await commit(due);
-  const bool seeks = settings_.retry == Retry::seek || error.kind == ErrorKind::commit_failed;
+  const bool seeks = settings_.retry != Retry::in_line || error.kind == ErrorKind::commit_failed ||
+                     transaction_ || settings_.listener == ListenerKind::batch;
 
-  if (const int attempts = count_failure(position, error); dispatcher_.may_retry(error, attempts)) {
-    const Time until = thread().now() + settings_.backoff_after(attempts);
-    while (thread().now() < until && !consumer_.woken()) co_await thread().wait(until);
+  if (settings_.retry == Retry::topics) {
+    // The error handler of retry topics has commitRecovered set.
+    const bool forwarded = co_await dispatcher_.forward(thread(), position, error);
+    if (auto due = forwarded ? acknowledge(position, false) : Positions(); !due.empty())
+      co_await commit(due);
+    if (forwarded) ++next_;
+  } else if (const int attempts = count_failure(position, error);
+             dispatcher_.may_retry(error, attempts)) {
+    co_await back_off(attempts);
   } else {
     failures_.erase(position.partition);
     const bool recovered = co_await dispatcher_.give_up(thread(), position);
@@ -177,6 +204,18 @@ Task<PollLoop::Next> PollLoop::handle_error(Position position, Error error) {
   if (!seeks && !consumer_.woken()) co_return Next::same_record;
   seek_back();
   co_return Next::poll;
+}
+
+Task<> PollLoop::back_off(int attempts) {
+  const Time until = thread().now() + settings_.backoff_after(attempts);
+  while (thread().now() < until && !consumer_.woken()) co_await thread().wait(until);
+}
+
+int PollLoop::failures_of(Position position) const {
+  const auto failed = failures_.find(position.partition);
+  return failed != failures_.end() && failed->second.offset == position.offset
+             ? failed->second.attempts
+             : 0;
 }
 
 int PollLoop::count_failure(Position position, Error error) {
@@ -232,6 +271,9 @@ void PollLoop::add_to(sim::StateDigest& digest) const {
   consumer_.add_to(digest, awaits_ != Awaits::poll);
   policy_->add_to(digest, thread().now());
   if (workers_) workers_->add_to(digest);
+  if (transaction_) transaction_->add_to(digest);
+  dispatcher_.add_to(digest);
+  if (rollbacks_ > 0) digest.add(settings_.backoff_after(rollbacks_).count());
   if (!settings_.max_attempts && settings_.backoff_multiplier == 1) return;
   for (const auto& [partition, failed] : failures_) {
     digest.add(partition, failed.offset, failed.error.service, failed.error.kind,

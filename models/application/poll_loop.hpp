@@ -16,7 +16,7 @@ namespace idemsim::kafka {
 class PollLoop {
  public:
   /// `consumer_index` is this consumer's number among the consumers of its process.
-  PollLoop(Cluster& cluster, Application& application, const Workload& workload,
+  PollLoop(Subscription& subscription, Application& application, const Workload& workload,
            std::uint32_t consumer_index);
 
   sim::Thread& thread() const { return handler_thread_.thread; }
@@ -28,8 +28,12 @@ class PollLoop {
   /// Asks the loop to stop after it has finished the records of the current poll.
   void stop();
 
-  /// The records that have been polled but not yet finished.
-  Positions in_progress() const;
+  /// Whether it is the consumer with this index in this group.
+  bool is(const Subscription& subscription, std::uint32_t consumer_index) const {
+    return &context_.subscription == &subscription && context_.thread == consumer_index;
+  }
+  /// Appends the orders that have been polled but not yet finished.
+  void list_in_progress(std::vector<PaymentId>& orders) const;
 
   void add_to(sim::StateDigest& digest) const;
 
@@ -46,15 +50,22 @@ class PollLoop {
 
   Task<Next> attempt(Position position);
   Task<Next> handle_error(Position position, Error error);
+  Task<> back_off(int attempts);
+  int failures_of(Position position) const;
   int count_failure(Position position, Error error);
   void postpone(Position position, Duration delay);
   void seek_back();
 
   Task<> handle_as_batch();
+  Task<> fail_batch_at(std::size_t place, Error error);
   Task<bool> give_up_batch();
   Task<> submit_to_workers();
   Task<> collect_from_workers();
   Task<> drain_workers();
+
+  Task<> handle_in_transactions();
+  Task<Outcome> run_transaction(const Positions& records);
+  Task<std::optional<Error>> commit_transaction(const Positions& records, bool sends_offsets);
 
   /// Marks the record as finished, and returns the positions that must be committed now.
   Positions acknowledge(Position position, bool given_up);
@@ -72,6 +83,8 @@ class PollLoop {
   const ClientSettings& settings_;
   std::unique_ptr<CommitPolicy> policy_;
   Consumer consumer_;
+  /// Null unless the listener runs in Kafka transactions.
+  std::unique_ptr<TransactionalProducer> transaction_;
   Dispatcher dispatcher_;
   std::optional<WorkerPool> workers_;
 
@@ -82,6 +95,8 @@ class PollLoop {
   Partitions lost_;
   /// The failure counts are in memory, so they start again after a restart or on another consumer.
   std::map<Partition, FailedRecord> failures_;
+  /// How many transactions of a batch listener have been rolled back since one last committed.
+  int rollbacks_ = 0;
 };
 
 }  // namespace idemsim::kafka

@@ -15,16 +15,14 @@ Task<> PollLoop::handle_as_batch() {
   Positions none;
   bool given_up = false;
   for (int attempts = 0; !given_up;) {
-    Outcome outcome = Ack{};
-    const auto failed = [&outcome] {
-      return std::holds_alternative<Error>(outcome) || std::holds_alternative<RetryLater>(outcome);
-    };
-    for (std::size_t record = 0; record < batch_.size() && !failed(); ++record) {
-      outcome = co_await dispatcher_.deliver(handler_thread_, batch_[record]);
-    }
-    if (!failed()) break;
-
+    const BatchOutcome result = co_await dispatcher_.deliver_batch(
+        handler_thread_, batch_, attempts + failures_of(batch_.front()));
+    const Outcome& outcome = result.outcome;
     const auto* error = std::get_if<Error>(&outcome);
+    if (result.failed_at) co_return co_await fail_batch_at(*result.failed_at, *error);
+    if (withholds_the_ack(outcome, context_.subscription.settings())) co_return batch_.clear();
+    if (error == nullptr && !std::holds_alternative<RetryLater>(outcome)) break;
+
     if (error != nullptr) ++attempts;
     if (error != nullptr && !dispatcher_.may_retry(*error, attempts)) {
       given_up = co_await give_up_batch();
@@ -51,6 +49,21 @@ Task<> PollLoop::handle_as_batch() {
   }
   batch_.clear();
   if (!due.empty()) co_await commit(due);
+}
+
+// Follows FailedBatchProcessor. It commits the records before the one that failed, and then treats
+// that one as the error handler of a record listener would.
+Task<> PollLoop::fail_batch_at(std::size_t place, Error error) {
+  Positions before;
+  for (next_ = 0; next_ < place; ++next_)
+    put(before, {batch_[next_].partition, batch_[next_].offset + 1});
+  co_await consumer_.commit_sync(std::move(before));
+  if (co_await handle_error(batch_[place], error) == Next::next_record) {
+    ++next_;
+    seek_back();
+  }
+  batch_.clear();
+  next_ = 0;
 }
 
 Task<bool> PollLoop::give_up_batch() {

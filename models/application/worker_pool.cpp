@@ -62,7 +62,8 @@ Task<std::optional<WorkerPool::Finished>> WorkerPool::handle(const HandlerThread
                                                              Position position) {
   const ClientSettings& settings = context_.client();
   for (int attempts = 0;;) {
-    const Outcome outcome = co_await dispatcher_.deliver(handler_thread, position);
+    const Outcome outcome = co_await dispatcher_.deliver(handler_thread, position, attempts);
+    if (withholds_the_ack(outcome, context_.subscription.settings())) co_return std::nullopt;
     const auto* error = std::get_if<Error>(&outcome);
     const auto* later = std::get_if<RetryLater>(&outcome);
     if (error == nullptr && later == nullptr) co_return Finished{position, false};
