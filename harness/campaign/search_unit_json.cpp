@@ -62,7 +62,8 @@ SearchUnit decode_search_unit(const std::string& text) {
   coverage.usage.operations = json.at("operations").get<std::uint64_t>();
   for (const UnitJson& limit : json["limits"])
     coverage.usage.note(limit.at(1).get<Limit>(), Duration(limit.at(0).get<Duration::rep>()));
-  for (std::size_t violation = 0; violation < violation_count; ++violation) {
+  // A unit that an older version stored knows fewer violations.
+  for (std::size_t violation = 0; violation < json.at("finds").size(); ++violation) {
     if (const UnitJson& found = json.at("finds").at(violation); !found.is_null())
       unit.unconfirmed_failures.at(violation) = found.get<Complexity>();
   }

@@ -28,7 +28,7 @@ inline constexpr auto names<sim::Outage> = spellings("refuse", "hang", "read-onl
 template <>
 inline constexpr auto names<Service> = spellings("kafka", "redis", "database", "gateway");
 template <>
-inline constexpr auto names<ChargeKind> = spellings("gateway", "database");
+inline constexpr auto names<ChargeKind> = spellings("gateway", "database", "none");
 template <>
 inline constexpr auto names<strategies::KeyKind> = spellings("order-id", "event-id", "offset");
 template <>
@@ -39,15 +39,15 @@ inline constexpr auto names<ErrorKind> = spellings(
     "timeout", "connection-lost", "unavailable", "read-only", "out-of-memory", "invalid-request",
     "duplicate-key", "transaction-aborted", "lock-timeout", "statement-timeout", "deadlock",
     "pool-timeout", "conflict", "malformed-record", "commit-failed", "unexpected-rollback",
-    "declined", "key-mismatch", "server-error", "application");
+    "declined", "key-mismatch", "server-error", "application", "send-failed", "fenced");
 
 template <>
-inline constexpr auto names<kafka::ErrorCode> =
-    spellings("none", "disconnected", "request-timed-out", "coordinator-load-in-progress",
-              "coordinator-not-available", "not-coordinator", "not-leader-or-follower",
-              "not-enough-replicas", "message-too-large", "illegal-generation", "unknown-member-id",
-              "rebalance-in-progress", "member-id-required", "fenced-instance-id",
-              "fenced-member-epoch", "stale-member-epoch", "unreleased-instance-id");
+inline constexpr auto names<kafka::ErrorCode> = spellings(
+    "none", "disconnected", "request-timed-out", "coordinator-load-in-progress",
+    "coordinator-not-available", "not-coordinator", "not-leader-or-follower", "not-enough-replicas",
+    "message-too-large", "illegal-generation", "unknown-member-id", "rebalance-in-progress",
+    "member-id-required", "fenced-instance-id", "fenced-member-epoch", "stale-member-epoch",
+    "unreleased-instance-id", "producer-fenced", "unstable-offset-commit");
 template <>
 inline constexpr auto names<kafka::ClientKind> = spellings("spring", "java", "librdkafka");
 template <>
@@ -58,7 +58,14 @@ inline constexpr auto names<kafka::CommitMode> =
     spellings("auto", "sync-record", "sync-batch", "async-record", "async-batch", "interval",
               "before-processing", "on-read");
 template <>
-inline constexpr auto names<kafka::Retry> = spellings("seek", "in-line");
+inline constexpr auto names<kafka::Retry> = spellings("seek", "in-line", "topics");
+template <>
+inline constexpr auto names<kafka::Isolation> = spellings("read-uncommitted", "read-committed");
+template <>
+inline constexpr auto names<kafka::FirstCommit> = spellings("database", "kafka");
+template <>
+inline constexpr auto names<Times> =
+    spellings("exactly-once", "at-least-once", "at-most-once", "any");
 template <>
 inline constexpr auto names<kafka::OnExhausted> =
     spellings("skip", "dead-letter", "stop", "move-on");
@@ -90,8 +97,9 @@ inline constexpr auto names<Verdict> = spellings("safe", "inconclusive", "violat
 template <>
 inline constexpr auto names<Violation> = column_of(violation_table, &ViolationInfo::name);
 template <>
-inline constexpr auto names<Fate> = spellings("double_charged", "charged_once", "parked",
-                                              "dead_lettered", "stuck", "lost", "invalid");
+inline constexpr auto names<Fate> =
+    spellings("double_charged", "charged_once", "parked", "dead_lettered", "stuck", "lost",
+              "invalid", "no_charge_due");
 template <>
 inline constexpr auto names<Ending> =
     spellings("drained", "deadline", "livelock", "budget", "interrupted");

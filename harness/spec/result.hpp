@@ -25,8 +25,10 @@ enum class Fate : std::uint8_t {
   stuck,
   lost,
   invalid,
+  /// It was cancelled, or is no payment, or the scenario has no charge.
+  no_charge_due,
 };
-inline constexpr std::size_t fate_count = index(Fate::invalid) + 1;
+inline constexpr std::size_t fate_count = index(Fate::no_charge_due) + 1;
 
 /// Why a run ended.
 enum class Ending : std::uint8_t {
@@ -50,6 +52,9 @@ constexpr bool was_cut_short(Ending ending) {
 /// Why a run does not show what it was meant to. A run with no violation is then inconclusive.
 enum class Doubt : std::uint8_t { cut_short, step_unfired, no_valid_order, script_had_no_effect };
 
+/// What a double charge has one too many of.
+enum class Surplus : std::uint8_t { charge, refund, charge_after_cancellation };
+
 struct Finding {
   Violation violation{};
   /// How many orders show the violation, the best example among them, and how often that one was
@@ -59,6 +64,9 @@ struct Finding {
   std::uint32_t first_charges = 0;
   /// The first few orders that show the violation. They may have gone wrong in different ways.
   std::vector<PaymentId> examples;
+  /// The names of the effects or the invariants that went wrong.
+  std::vector<std::string> subjects;
+  Surplus first_surplus{};
 };
 
 /// What kafka-consumer-groups.sh --describe would learn.

@@ -1,6 +1,7 @@
 // A world and a script, checked and ready to run.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -12,6 +13,7 @@
 #include "models/database/settings.hpp"
 #include "models/gateway/settings.hpp"
 #include "models/kafka/common/settings.hpp"
+#include "models/ledger/effect.hpp"
 #include "models/redis/server.hpp"
 #include "strategies/catalogue/catalogue.hpp"
 
@@ -84,6 +86,24 @@ struct Strategy {
   bool has_relay() const { return built_in != nullptr && built_in->has_relay; }
 };
 
+struct Topic {
+  std::string name;
+  /// If empty, it has as many partitions as the first topic.
+  std::optional<int> partitions;
+};
+
+/// A service besides the one that the scenario's top-level keys describe.
+struct Application {
+  std::string name;
+  Strategy strategy;
+  /// Its `broker` and `partitions` are not used, since the scenario has those.
+  kafka::Settings kafka;
+  /// If this is not empty, it is a relay, which reads the new rows of this table and no topic.
+  std::string table;
+  /// The names of its consumers.
+  std::vector<std::string> members;
+};
+
 struct Scenario {
   std::string name;
   std::string description;
@@ -96,7 +116,8 @@ struct Scenario {
   /// The share of orders that may be charged more than once without that being a violation.
   double tolerance = 0;
 
-  /// The consumers' names. The first `members` start in the group, and the script starts the rest.
+  /// The consumers' names. The first `members` start in the first application's group. The members
+  /// of other applications start too, and the script starts the rest.
   std::vector<std::string> consumers{"A"};
   std::size_t members = 1;
   /// The consumer that is the outbox relay. It runs only if the strategy has a relay.
@@ -109,7 +130,35 @@ struct Scenario {
   Workload workload;
   std::vector<Step> script;
 
-  /// Whether the order ought to be charged. A row in the database cannot be declined.
+  /// These two are besides the first topic and the first application, which `kafka` describes.
+  std::vector<Topic> topics;
+  std::vector<Application> applications;
+  /// The effects that the scenario says something about. A handler may have others.
+  std::vector<ExpectedEffect> effects;
+
+  /// Applications are numbered from 0, which is the first. A strategy's own relay comes last.
+  std::uint32_t application_of(ConsumerId consumer) const {
+    for (std::uint32_t number = 0; number < applications.size(); ++number) {
+      if (std::ranges::count(applications[number].members, consumers[index(consumer)]) > 0)
+        return number + 1;
+    }
+    return consumer == relay ? static_cast<std::uint32_t>(applications.size()) + 1 : 0;
+  }
+  const Strategy& strategy_of(std::uint32_t application) const {
+    return application == 0 || application > applications.size()
+               ? strategy
+               : applications[application - 1].strategy;
+  }
+  const kafka::Settings& kafka_of(std::uint32_t application) const {
+    return application == 0 || application > applications.size()
+               ? kafka
+               : applications[application - 1].kafka;
+  }
+
+  bool is_to_be_charged(PaymentId payment) const {
+    return charge != ChargeKind::none && workload.is_a_payment(payment) && is_valid(payment);
+  }
+  /// Whether the record ought to be acted on. A row in the database cannot be declined.
   bool is_valid(PaymentId payment) const {
     return !workload.malformed(payment) &&
            (charge != ChargeKind::gateway || !workload.declined(payment));

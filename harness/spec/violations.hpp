@@ -42,6 +42,10 @@ inline constexpr auto violation_table = std::to_array<ViolationInfo>({
      .name = "missing-effect",
      .code = "MIS",
      .meaning = "an effect never happened"},
+    {.violation = Violation::broken_invariant,
+     .name = "broken-invariant",
+     .code = "INV",
+     .meaning = "one of the handler's invariants did not hold"},
 });
 static_assert(is_in_enum_order(violation_table, &ViolationInfo::violation));
 
