@@ -6,6 +6,7 @@
 #include "harness/spec/names.hpp"
 #include "harness/spec/operation_errors.hpp"
 #include "reports/data/json_parts.hpp"
+#include "strategies/lua/handler.hpp"
 
 namespace idemsim::reports {
 namespace {
@@ -44,6 +45,7 @@ Json strategy() {
                   {"pitfall", one_of<strategies::Pitfall>()},
                   {"gateway_key", typed("boolean")}});
   const Json source = either({typed("string"), list_of(typed("string"))});
+  for (const Embedded& pattern : strategies::lua::patterns()) built_in.push_back(pattern.name);
   return either({words(built_in),
                  {{"type", "string"}, {"pattern", "\\.lua$"}},
                  object(options, {"name"}),
@@ -96,7 +98,27 @@ Json expect() {
                                  {"orders", object(counts)}}))});
 }
 
+Json map_of(const Json& value) { return Json{{"type", "object"}, {"additionalProperties", value}}; }
+
+Json application() {
+  Json members{{"strategy", defined("strategy")},
+               {"members", either({typed("string"), list_of(defined("name"))})}};
+  for (const char* key : {"topic", "table", "group"}) members[key] = defined("name");
+  for (const char* key : {"client", "consumer", "producer"})
+    members[key] = {{"$ref", fmt::format("#/properties/{}", key)}};
+  return object(members, {"strategy"});
+}
+
 Json structured(std::string_view name) {
+  if (name == "applications") return map_of(application());
+  if (name == "effects")
+    return map_of(either(
+        {one_of<Times>(), object({{"times", one_of<Times>()}, {"topic", defined("name")}})}));
+  if (name == "topics") {
+    const Json topic =
+        object({{"name", defined("name")}, {"partitions", typed("integer")}}, {"name"});
+    return either({typed("string"), list_of(either({defined("name"), topic}))});
+  }
   if (name == "strategy") return either(std::vector(1, defined("strategy")));
   if (name == "script") return list_of(step());
   if (name == "expect") return expect();
@@ -107,7 +129,8 @@ Json structured(std::string_view name) {
   }
   Json order{
       {"amount", typed("integer")}, {"partition", typed("integer")}, {"at", defined("duration")}};
-  for (const char* key : {"id", "order_id", "event_id", "key"}) order[key] = defined("name");
+  for (const char* key : {"id", "order_id", "event_id", "key", "type"})
+    order[key] = defined("name");
   for (const char* key : {"malformed", "declined", "duplicated"}) order[key] = typed("boolean");
   return list_of(object(order, {"id"}));
 }
@@ -125,6 +148,9 @@ Json shape_of(const harness::Setting& setting) {
   if (type == Type::duration || type == Type::milliseconds) allowed.push_back(defined("duration"));
   if (type == Type::latency) allowed.push_back(defined("latency"));
   if (type == Type::count_or_text) allowed.push_back(defined("name"));
+  // Kafka's own spelling has an underscore.
+  if (setting.name == "consumer.isolation.level")
+    allowed.push_back(words({"read_uncommitted", "read_committed"}));
   if (!choices.empty()) allowed.push_back(words({choices.begin(), choices.end()}));
   return allowed.size() == 1 && !allowed.front().contains("$ref") ? allowed.front()
                                                                   : either(allowed);

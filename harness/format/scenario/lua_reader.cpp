@@ -39,15 +39,28 @@ std::string source_of(const Value& lua) {
   return source;
 }
 
+const Embedded* pattern_named(const Value& strategy) {
+  const auto all = strategies::lua::patterns();
+  const auto found = std::ranges::find(all, strategy.text, &Embedded::name);
+  return found == all.end() ? nullptr : &*found;
+}
+
 }  // namespace
 
 bool names_a_handler(const Value& strategy) {
   return strategy.kind == Value::Kind::string &&
-         boost::algorithm::iends_with(strategy.text, ".lua");
+         (boost::algorithm::iends_with(strategy.text, ".lua") ||
+          pattern_named(strategy) != nullptr);
 }
 
 Value with_handler_read(Value strategy) {
   if (!names_a_handler(strategy)) return strategy;
+  if (const Embedded* pattern = pattern_named(strategy)) {
+    strategy.kind = Value::Kind::object;
+    strategy.items = {{Value::Kind::string, strategy.text, {}, "name", strategy.place},
+                      {Value::Kind::string, std::string(pattern->text), {}, "lua", strategy.place}};
+    return strategy;
+  }
   const fs::path folder =
       strategy.place.line > 0 ? fs::path(*strategy.place.source).parent_path() : "";
   const fs::path path = folder / strategy.text;
@@ -71,6 +84,15 @@ Value with_handler_read(Value strategy) {
   return strategy;
 }
 
+Value with_handlers_read(Value applications) {
+  for (Value& application : applications.items) {
+    for (Value& member : application.items) {
+      if (member.key == "strategy") member = with_handler_read(std::move(member));
+    }
+  }
+  return applications;
+}
+
 Strategy read_lua_strategy(const Value& strategy) {
   for (const Value& member : strategy.items) {
     if (member.key != "name" && member.key != "lua")
@@ -87,16 +109,16 @@ Strategy read_lua_strategy(const Value& strategy) {
                 .lua = has_a_file ? strategy.text : lua.place.describe("handler")};
   try {
     read.program = strategies::lua::compile(
-        source, {names<Service>, names<ErrorKind>, duration_within_limits, unknown});
+        source, {names<Service>, names<ErrorKind>, duration_within_limits, unknown}, *read.lua);
   } catch (const strategies::lua::HandlerBug& bug) {
-    refuse(read, bug);
+    refuse({bug.line, bug.what(), *read.lua});
   }
   return read;
 }
 
-void refuse(const Strategy& strategy, const strategies::lua::HandlerBug& bug) {
+void refuse(const strategies::lua::HandlerBug& bug) {
   throw InputError(
-      Place{std::make_shared<const std::string>(*strategy.lua), bug.line}.describe(bug.what()));
+      Place{std::make_shared<const std::string>(bug.file), bug.line}.describe(bug.what()));
 }
 
 }  // namespace idemsim::harness

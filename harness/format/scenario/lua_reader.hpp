@@ -7,18 +7,20 @@
 
 namespace idemsim::harness {
 
-/// Whether the strategy is the path of a Lua file.
+/// Whether the strategy is the path of a Lua file, or the name of a recipe that is written in Lua.
 bool names_a_handler(const Value& strategy);
 
 /// If the strategy is the path of a Lua file, loads the file and returns a `{"name", "lua"}` object
 /// whose `text` is the path. Any other strategy is returned unchanged. A path in a scenario file is
 /// relative to that file's folder.
 Value with_handler_read(Value strategy);
+/// The same for the strategy of each of a scenario's applications.
+Value with_handlers_read(Value applications);
 
 /// Compiles a strategy that is given as an object with the key "lua".
 Strategy read_lua_strategy(const Value& strategy);
 
 /// Throws an InputError that names the handler's file and the line of the bug.
-[[noreturn]] void refuse(const Strategy& strategy, const strategies::lua::HandlerBug& bug);
+[[noreturn]] void refuse(const strategies::lua::HandlerBug& bug);
 
 }  // namespace idemsim::harness

@@ -15,6 +15,8 @@ void read_workload(const Value& workload, Scenario& scenario);
 void read_script(const Value& script, Scenario& scenario);
 /// Throws an InputError if no order has this id.
 PaymentId read_order_id(const Value& value, const Workload& workload);
+/// Reads "topics", "applications" and "effects". Call this once the scenario has its strategy.
+void read_pipeline(const Value& root, Scenario& scenario, std::vector<std::string>& warnings);
 /// Adds the outbox relay to the consumers. Returns false if a member is already named "relay".
 bool add_relay(Scenario& scenario);
 

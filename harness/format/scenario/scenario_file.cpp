@@ -69,6 +69,7 @@ Scenario read_scenario(const Value& root, const std::string& source,
   const Value* strategy = root.find("strategy");
   scenario.strategy =
       read_strategy(strategy != nullptr ? *strategy : flag_value("none", ""), scenario);
+  read_pipeline(root, scenario, warnings);
   if (scenario.strategy.has_relay() && !add_relay(scenario)) {
     required(required(root, "group"), "members")
         .refuse(
@@ -82,10 +83,11 @@ Scenario read_scenario(const Value& root, const std::string& source,
   }
   const bool declines = scenario.workload.declined_share > 0 ||
                         std::ranges::any_of(scenario.workload.listed, &Payment::declined);
-  if (declines && scenario.charge == ChargeKind::database) {
+  if (declines && scenario.charge != ChargeKind::gateway) {
     warnings.push_back(required(root, "workload")
                            .place.describe("no order will be declined, because only a gateway "
-                                           "declines and this scenario has charge=database"));
+                                           "declines and this scenario has charge=" +
+                                           std::string(name_of(scenario.charge))));
   }
   const kafka::ClientSettings& client = scenario.kafka.client;
   if (std::ssize(scenario.consumers) * client.concurrency * client.workers > limits::threads) {
@@ -110,6 +112,7 @@ ScenarioFile::ScenarioFile(std::string_view text, std::string source)
   require_format(root_);
   for (Value& member : root_.items) {
     if (member.key == "strategy") member = with_handler_read(std::move(member));
+    if (member.key == "applications") member = with_handlers_read(std::move(member));
   }
   // Validate "expect" now, so that every command reports an error in it, and not only `check`.
   read_expectations(root_);

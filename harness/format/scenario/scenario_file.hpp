@@ -28,7 +28,8 @@ class ScenarioFile {
   static ScenarioFile built_in_named(const std::string& name);
   /// The main scenarios, or those of one of `collections`.
   static std::vector<ScenarioFile> built_in(std::string_view collection = "");
-  static constexpr std::array<std::string_view, 3> collections{"routes", "incidents", "costs"};
+  static constexpr std::array<std::string_view, 4> collections{"routes", "incidents", "costs",
+                                                               "pipelines"};
 
   /// Later overrides win. Settings that have no effect add to `warnings`, once each.
   Scenario read(std::span<const Override> overrides, std::vector<std::string>& warnings) const;

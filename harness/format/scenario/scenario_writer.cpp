@@ -145,6 +145,7 @@ Value value_of(const Payment& payment) {
   if (payment.declined) put(order, "declined", truth());
   if (payment.duplicated) put(order, "duplicated", truth());
   if (!payment.key.empty()) put(order, "key", text(payment.key));
+  if (!payment.type.empty()) put(order, "type", text(payment.type));
   return order;
 }
 
@@ -210,6 +211,9 @@ std::string write_scenario(const ScenarioFile& file, std::span<const Override> o
   put(section(root, "topic"), "partitions", number(scenario.kafka.partitions));
   put(section(root, "group"), "members",
       list_of(std::span(scenario.consumers).first(scenario.members)));
+  for (const Application& application : scenario.applications)
+    put(section(section(root, "applications"), application.name), "members",
+        list_of(application.members));
   put(root, "workload", std::move(workload));
   Value& script = put(root, "script", {Kind::array});
   for (const Step& step : scenario.script) script.items.push_back(value_of(scenario, step));

@@ -27,6 +27,7 @@ Duration Options::* duration_option(std::string_view name) {
 const strategies::BuiltIn& read_strategy_name(const Value& name) {
   std::vector<std::string_view> all;
   for (const auto& built_in : strategies::catalogue()) all.push_back(built_in.name);
+  if (names_a_handler(name)) name.refuse("this strategy is written in Lua, so it has no options");
   return strategies::catalogue()[read_choice(name, "strategy", all)];
 }
 

@@ -13,7 +13,7 @@ namespace {
 
 Payment read_order(const Value& order, const Scenario& scenario) {
   require_keys(order, spellings("id", "order_id", "event_id", "amount", "partition", "at",
-                                "malformed", "declined", "duplicated", "key"));
+                                "malformed", "declined", "duplicated", "key", "type"));
   const std::string id = read_name(required(order, "id"));
   Payment payment{id, id, default_event_id(id), scenario.workload.amount};
   if (const Value* value = order.find("order_id")) payment.order_id = read_name(*value);
@@ -37,6 +37,8 @@ Payment read_order(const Value& order, const Scenario& scenario) {
   if (const Value* value = order.find("declined")) payment.declined = read_bool(*value);
   if (const Value* value = order.find("duplicated")) payment.duplicated = read_bool(*value);
   if (const Value* value = order.find("key")) payment.key = read_name(*value);
+  if (const Value* value = order.find("type"); value != nullptr && !is_word(*value, "payment"))
+    payment.type = is_word(*value, "cancellation") ? "cancellation" : read_name(*value);
   return payment;
 }
 

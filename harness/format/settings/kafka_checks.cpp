@@ -1,12 +1,14 @@
 // Checks the Kafka settings against each other. A combination that a real client or broker would
 // refuse is an error, and a setting that would have no effect gives a warning.
 #include <algorithm>
+#include <climits>
 
 #include <fmt/core.h>
 
 #include "base/duration.hpp"
 #include "harness/format/json/readers.hpp"
 #include "harness/format/scenario/parts.hpp"
+#include "harness/spec/limits.hpp"
 
 namespace idemsim::harness {
 namespace {
@@ -46,6 +48,8 @@ class KafkaSettingChecks {
            "under librdkafka, whose commits have no such limit");
       warn("client", "deserializer_throws", "under librdkafka, whose poll returns bytes");
       client.deserializer_throws = false;
+      if (find("consumer", "isolation.level") == nullptr)
+        settings_.consumer.isolation = kafka::Isolation::read_committed;
       if (find("consumer", "request.timeout.ms") == nullptr)
         settings_.consumer.request_timeout = std::chrono::seconds(60);
       check_librdkafka();
@@ -61,12 +65,63 @@ class KafkaSettingChecks {
       warn("client", "drain_workers", "without workers");
     }
     if (client.has_workers() || client.listener == kafka::ListenerKind::batch) {
+      if (client.retry == kafka::Retry::topics)
+        nearest_value("client", "retry")
+            .refuse("retry topics need a record listener without workers");
       warn(
           "client", "retry",
           "for workers and batch listeners, which always retry in the same thread without polling");
     }
     if (client.has_workers() && client.listener == kafka::ListenerKind::batch) {
       nearest_value("client", "listener").refuse("a batch listener with workers is not modelled");
+    }
+  }
+
+  // The defaults are those of @RetryableTopic.
+  void check_retry_topics() {
+    kafka::ClientSettings& client = settings_.client;
+    if (client.retry != kafka::Retry::topics) return;
+    if (client.kind != ClientKind::spring)
+      nearest_value("client", "retry").refuse("retry topics are modelled only for Spring");
+    if (find("client", "max_attempts") == nullptr) client.max_attempts = 3;
+    if (find("client", "backoff") == nullptr) client.backoff = std::chrono::seconds(1);
+    if (find("client", "on_exhausted") == nullptr)
+      client.on_exhausted = kafka::OnExhausted::dead_letter;
+    if (client.max_attempts.value_or(INT_MAX) > limits::retry_topic_attempts) {
+      nearest_value("client", "max_attempts")
+          .refuse(fmt::format("retry topics need a number of attempts, up to the limit of {}",
+                              limits::retry_topic_attempts));
+    }
+    if (client.on_exhausted != kafka::OnExhausted::skip &&
+        client.on_exhausted != kafka::OnExhausted::dead_letter)
+      nearest_value("client", "on_exhausted")
+          .refuse("after the last retry topic, Spring can only dead-letter or skip a record");
+  }
+
+  void check_transactions() {
+    const kafka::ProducerSettings& producer = settings_.producer;
+    const kafka::ClientSettings& client = settings_.client;
+    if (!producer.transactional) {
+      constexpr std::string_view when = "without a producer.transactional.id";
+      for (const char* key : {"transaction.timeout.ms", "max.block.ms"})
+        warn("producer", key, when);
+      for (const char* key : {"commits_first", "stop_when_fenced"}) warn("client", key, when);
+      return;
+    }
+    const Value& id = nearest_value("producer", "transactional.id");
+    if (client.kind != ClientKind::spring || client.has_workers())
+      id.refuse("Kafka transactions are modelled only for a Spring listener without workers");
+    if (client.retry == kafka::Retry::topics)
+      id.refuse("Spring cannot combine container transactions with retry topics");
+    if (settings_.consumer.auto_commit)
+      id.refuse("a transaction commits the offsets itself; turn enable.auto.commit off");
+    if (!producer.idempotent)
+      id.refuse("a transactional producer must be idempotent, which needs acks=all and retries");
+    if (producer.transaction_timeout > settings_.broker.max_transaction_timeout) {
+      nearest_value("producer", "transaction.timeout.ms")
+          .refuse(
+              fmt::format("the broker refuses a timeout above its transaction.max.timeout.ms of {}",
+                          format_duration(settings_.broker.max_transaction_timeout)));
     }
   }
 
@@ -220,6 +275,12 @@ class KafkaSettingChecks {
       }
       producer.idempotent = false;
     }
+    // It does the same for acks=1.
+    if (!producer.waits_for_replicas && producer.idempotent) {
+      if (const Value* given = find("producer", "enable.idempotence"))
+        given->refuse("an idempotent producer needs acks=all");
+      producer.idempotent = false;
+    }
     if (producer.delivery_timeout < producer.request_timeout) {
       if (const Value* given = find("producer", "delivery.timeout.ms")) {
         given->refuse(fmt::format("this must be at least the producer's request.timeout.ms ({})",
@@ -290,9 +351,11 @@ std::vector<std::string_view> keys_of_the_classic_protocol() {
 void check_kafka_settings(const Value& root, Scenario& scenario,
                           std::vector<std::string>& warnings) {
   KafkaSettingChecks checks(root, scenario.kafka, warnings);
+  checks.check_retry_topics();
   checks.check_client();
   checks.check_protocol();
   checks.check_producer();
+  checks.check_transactions();
 }
 
 }  // namespace idemsim::harness

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include <boost/algorithm/string/split.hpp>
 #include <fmt/core.h>
 
 #include "harness/format/json/readers.hpp"
@@ -21,11 +22,43 @@ Value& member_of(Value& object, const Value& like) {
   return found != object.items.end() ? *found : object.items.emplace_back(like);
 }
 
+// The name is applications.NAME.KEY, or applications.NAME.SECTION.KEY for a Kafka setting.
+Override override_of_an_application(std::string_view name, Value value) {
+  const std::size_t after_the_name = name.find('.', name.find('.') + 1);
+  if (after_the_name == std::string_view::npos)
+    value.refuse("name one of the application's keys, as in applications.NAME.strategy");
+  const std::size_t split = std::min(name.find('.', after_the_name + 1), name.rfind('.'));
+  if (name.substr(after_the_name) == ".strategy") value = with_handler_read(std::move(value));
+  value.key = name.substr(split + 1);
+  value.overrides = true;
+  return {std::string(name.substr(0, split)), std::move(value)};
+}
+
+// Returns the object that such an override's key belongs in.
+Value& section_of_an_application(const Override& change, Value& root) {
+  std::vector<std::string> path;
+  boost::split(path, change.section, [](char letter) { return letter == '.'; });
+  const auto object = [&change](const std::string& key) {
+    return Value{.kind = Kind::object, .key = key, .place = change.value.place};
+  };
+  Value& applications = member_of(root, object(path.at(0)));
+  if (applications.find(path.at(1)) == nullptr) {
+    std::vector<std::string_view> known;
+    known.reserve(applications.items.size());
+    for (const Value& application : applications.items) known.emplace_back(application.key);
+    change.value.refuse(unknown("application", path.at(1), known));
+  }
+  Value& application = member_of(applications, object(path.at(1)));
+  return path.size() > 2 ? member_of(application, object(path.at(2))) : application;
+}
+
 }  // namespace
 
 Override make_override(std::string_view name, Value value) {
   constexpr std::string_view option = "strategy.";
   if (name == "strategy") value = with_handler_read(std::move(value));
+  if (name == "applications") value = with_handlers_read(std::move(value));
+  if (name.starts_with("applications.")) return override_of_an_application(name, std::move(value));
   Override change{"strategy", std::move(value)};
   change.value.overrides = true;
   if (name.starts_with(option)) {
@@ -54,7 +87,9 @@ Override parse_override(std::string_view assignment) {
 
 void apply(const Override& change, Value& root) {
   Value* parent = &root;
-  if (!change.section.empty()) {
+  if (change.section.starts_with("applications.")) {
+    parent = &section_of_an_application(change, root);
+  } else if (!change.section.empty()) {
     const bool option = change.section == "strategy";
     const Value empty{option ? Kind::string : Kind::object,
                       option ? "none" : "",

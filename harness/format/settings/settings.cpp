@@ -11,9 +11,9 @@ namespace idemsim::harness {
 namespace {
 
 // Real settings that could change a verdict, but that are not simulated.
-constexpr auto unmodelled = spellings(
-    "consumer.isolation.level", "producer.transactional.id", "broker.min.insync.replicas",
-    "broker.unclean.leader.election.enable", "broker.log.retention.bytes", "database.isolation");
+constexpr auto unmodelled =
+    spellings("broker.min.insync.replicas", "broker.unclean.leader.election.enable",
+              "broker.log.retention.bytes", "database.isolation");
 
 bool is_section(std::string_view name) {
   return !name.empty() && std::ranges::count(settings(), name, &Setting::section) > 0;

@@ -85,6 +85,18 @@ void read_offset_reset(S scenario, V value) {
       static_cast<kafka::OffsetReset>(read_choice(value, "value", offset_resets) % 3);
 }
 
+void read_acks(S scenario, V value) {
+  scenario.kafka.producer.waits_for_replicas = is_word(value, "all") || value.text == "-1";
+  if (!scenario.kafka.producer.waits_for_replicas && value.text != "1")
+    value.refuse("only acks=all and acks=1 are modelled");
+}
+
+void read_kept_tables(S scenario, V value) {
+  scenario.database.kept_tables.clear();
+  for (const Value& table : read_list(value))
+    scenario.database.kept_tables.push_back(read_name(table));
+}
+
 // The units are those of redis.conf: 1k is 1000 bytes, and 1kb is 1024.
 void read_maxmemory(S scenario, V value) {
   constexpr auto suffixes = spellings("", "b", "k", "kb", "m", "mb", "g", "gb");
@@ -112,7 +124,7 @@ constexpr auto table = std::to_array<Setting>({
   {"seed", count, "1", "The random seed, which decides every latency and generated id",
    [](S s, V v) { s.seed = read_integer(v, 0, std::numeric_limits<std::int64_t>::max()); }},
   {"strategy", structured, "none", "The handler: a built-in strategy's name, the path of a Lua file, or an object with `name` and either options or `lua`", nullptr},
-  {"charge", one_of<ChargeKind>, "gateway", "`gateway` is an external call; `database` is a row in the consumer's own database",
+  {"charge", one_of<ChargeKind>, "gateway", "`gateway` is an external call; `database` is a row in the consumer's own database; with `none`, only effects and invariants are judged",
    [](S s, V v) { s.charge = read_enum<ChargeKind>(v, "kind of charge"); }},
   {"deadline", duration, "1h", "A run that makes no progress for this long is reported as a stall",
    [](S s, V v) { s.deadline = read_duration(v, 1ms); }},
@@ -120,6 +132,9 @@ constexpr auto table = std::to_array<Setting>({
    [](S s, V v) { s.max_events = read_integer(v, 1, limits::events); }},
   {"tolerance", real, "0", "The share of orders, from 0 to 1, that may be charged more than once without a violation",
    [](S s, V v) { s.tolerance = read_real(v, 0, 1); }},
+  {"topics", structured, "none", "Further topics that handlers send to: a list of names, or of objects with `name` and `partitions`", nullptr},
+  {"applications", structured, "none", "Further services by name, each with its `strategy`, and the `topic` or `table` that it reads", nullptr},
+  {"effects", structured, "none", "How often each named effect or output topic may happen for an order: `exactly-once`, `at-least-once`, `at-most-once` or `any`", nullptr},
   {"script", structured, "empty", "The faults to inject, and other steps such as starting a consumer", nullptr},
   {"expect", structured, "empty", "The results that `check` requires", nullptr},
 
@@ -202,10 +217,14 @@ constexpr auto table = std::to_array<Setting>({
    [](S s, V v) { s.kafka.client.backoff_multiplier = read_real(v, 1, 100); }},
   {"client.backoff_max", duration, "30s", "The longest wait that `backoff_multiplier` can lead to",
    [](S s, V v) { s.kafka.client.backoff_max = read_duration(v, 1ms); }},
-  {"client.retry", one_of<kafka::Retry>, "seek", "`seek` seeks back to the failed record and polls again. `in-line` retries without polling",
+  {"client.retry", one_of<kafka::Retry>, "seek", "`seek` seeks back to the failed record and polls again. `in-line` retries without polling. `topics` is Spring's retry topics, whose defaults are 3 attempts 1 s apart and then `dead-letter`",
    [](S s, V v) { s.kafka.client.retry = read_enum<kafka::Retry>(v, "value"); }},
   {"client.on_exhausted", one_of<kafka::OnExhausted>, "skip", "What happens after the last attempt fails: `skip` the record, send it to the `dead-letter` topic, `stop` the consumer, or `move-on` without acknowledging or seeking",
    [](S s, V v) { s.kafka.client.on_exhausted = read_enum<kafka::OnExhausted>(v, "value"); }},
+  {"client.commits_first", one_of<kafka::FirstCommit>, "database", "In a Kafka transaction: whether the handler's `database` transaction commits first, as with `@Transactional` on the listener, or `kafka` does",
+   [](S s, V v) { s.kafka.client.commits_first = read_enum<kafka::FirstCommit>(v, "value"); }},
+  {"client.stop_when_fenced", flag, "false", "In a Kafka transaction: Spring's `stopContainerWhenFenced`",
+   [](S s, V v) { s.kafka.client.stops_when_fenced = read_bool(v); }},
 
   {"consumer.session.timeout.ms", milliseconds, "45000", "The coordinator removes a member that sends no heartbeat for this long",
    [](S s, V v) { s.kafka.consumer.session_timeout = read_milliseconds(v, 1ms); }},
@@ -230,6 +249,8 @@ constexpr auto table = std::to_array<Setting>({
    [](S s, V v) { s.kafka.consumer.assignor = read_choice(v, "assignor", remote_assignors) == 0 ? kafka::Assignor::uniform : kafka::Assignor::range; }},
   {"consumer.group.instance.id", count_or_text, "none", "Any value turns on static membership. Each member then uses its own name as its instance id",
    [](S s, V v) { s.kafka.consumer.is_static = !read_name(v).empty() && !is_word(v, "none"); }},
+  {"consumer.isolation.level", one_of<kafka::Isolation>, "read_uncommitted; read_committed for librdkafka", "With `read_committed`, the consumer waits for open transactions, and skips the records of aborted ones",
+   [](S s, V v) { s.kafka.consumer.isolation = read_enum<kafka::Isolation>(v, "isolation level"); }},
   {"consumer.fetch.max.wait.ms", milliseconds, "500", "How long the broker waits for records before it answers a fetch with none",
    [](S s, V v) { s.kafka.consumer.fetch_max_wait = read_milliseconds(v, 1ms); }},
   {"consumer.request.timeout.ms", milliseconds, "30000", "How long the consumer waits for the reply to a request",
@@ -243,8 +264,14 @@ constexpr auto table = std::to_array<Setting>({
 
   {"producer.enable.idempotence", flag, "true", "Whether the broker discards a retried batch that it has already written",
    [](S s, V v) { s.kafka.producer.idempotent = read_bool(v); }},
-  {"producer.acks", count_or_text, "all", "Only `all` is modelled",
-   [](S /*s*/, V v) { if (!is_word(v, "all") && v.text != "-1") v.refuse("only acks=all is modelled"); }},
+  {"producer.acks", count_or_text, "all", "`all`, or `1`, with which the leader acknowledges a record before its followers have it",
+   read_acks},
+  {"producer.transactional.id", count_or_text, "none", "Spring only. Any value, like a `transaction-id-prefix`, runs the listener in a Kafka transaction. Each consumer has an id of its own",
+   [](S s, V v) { s.kafka.producer.transactional = !read_name(v).empty() && !is_word(v, "none"); }},
+  {"producer.transaction.timeout.ms", milliseconds, "60000", "The coordinator aborts a transaction this long after its first record or offset",
+   [](S s, V v) { s.kafka.producer.transaction_timeout = read_milliseconds(v, 1ms); }},
+  {"producer.max.block.ms", milliseconds, "60000", "How long a call such as `commitTransaction()` waits for the coordinator",
+   [](S s, V v) { s.kafka.producer.max_block = read_milliseconds(v, 1ms); }},
   {"producer.retries", count, "2147483647", "How many times the producer retries a batch",
    [](S s, V v) { s.kafka.producer.retries = read_count(v, 0); }},
   {"producer.request.timeout.ms", milliseconds, "30000", "How long the producer waits for the reply to a request",
@@ -282,7 +309,11 @@ constexpr auto table = std::to_array<Setting>({
    [](S s, V v) { s.kafka.broker.election_delay = read_milliseconds(v, 1ms); }},
   {"broker.offsets.retention.minutes", count, "10080", "How long an empty group's offsets are kept",
    [](S s, V v) { s.kafka.broker.offsets_retention = std::chrono::minutes(read_integer(v, 1, limits::duration / 1min)); }},
-  {"broker.replication_delay", duration, "0s", "The time from writing a record until the broker acknowledges it",
+  {"broker.transaction.max.timeout.ms", milliseconds, "900000", "The longest transaction timeout that the broker accepts",
+   [](S s, V v) { s.kafka.broker.max_transaction_timeout = read_milliseconds(v, 1ms); }},
+  {"broker.transaction.abort.timed.out.transaction.cleanup.interval.ms", milliseconds, "10000", "How often the broker checks for transactions that have timed out",
+   [](S s, V v) { s.kafka.broker.transaction_check = read_milliseconds(v, 1ms); }},
+  {"broker.replication_delay", duration, "0s", "The time from writing a record until the followers have it. With acks=1 that takes at least one round trip",
    [](S s, V v) { s.kafka.broker.replication_delay = read_duration(v); }},
 
   {"redis.latency", latency, "within 20% of 1ms", "The round-trip time of a Redis command",
@@ -315,6 +346,7 @@ constexpr auto table = std::to_array<Setting>({
    [](S s, V v) { s.database.iops = read_count_or(v, "unlimited"); }},
   {"database.retention", timeout, "none", "The age at which deduplication rows are purged",
    [](S s, V v) { s.database.retention = read_timeout(v); }},
+  {"database.kept_tables", list, "outbox", "The tables that `retention` does not purge", read_kept_tables},
   {"database.keepalive", duration, "7875s", "How long the database takes to notice that a client's host is gone, and to release its locks",
    [](S s, V v) { s.database.keepalive = read_duration(v, 1ms); }},
   {"database.pool_size", count, "10", "The size of each consumer process's connection pool",
