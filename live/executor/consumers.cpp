@@ -20,7 +20,6 @@ class Consumers::RealProcess final : public harness::ConsumerProcess {
   void run(std::function<void()> on_finish) override { on_finish_ = std::move(on_finish); }
   void stop() override { child_.signal(SIGTERM); }
   void unwind() override { child_.signal(SIGKILL); }
-  kafka::Positions in_progress() const override { return {}; }
 
   void sync_with_world() {
     if (std::exchange(paused_, process.paused()) != process.paused())

@@ -7,7 +7,7 @@ namespace idemsim::live {
 
 void OrderSender::send_over_the_network(Partition partition, const kafka::LogEntry& entry) {
   harness::World& world = observer_.world;
-  const Duration one_way = world.kafka.coordinator().typical_one_way();
+  const Duration one_way = world.kafka.first().coordinator().typical_one_way();
   if (one_way < std::chrono::milliseconds(10)) return send(partition, entry);
   world.clock.after(one_way, [this, partition, entry] { send(partition, entry); });
 }
@@ -16,7 +16,7 @@ void OrderSender::send_over_the_network(Partition partition, const kafka::LogEnt
 // must not wait inside the Kafka client, because the proxies run on the same thread.
 void OrderSender::send(Partition partition, const kafka::LogEntry& entry) {
   harness::World& world = observer_.world;
-  const Time back = world.kafka.coordinator().reachable_at(world.clock.host());
+  const Time back = world.kafka.first().coordinator().reachable_at(world.clock.host());
   if (back > world.now() || !takes_records_(partition) || !prepare(entry.payment)) {
     return world.clock.at(std::max(back, world.now() + std::chrono::milliseconds(200)),
                           [this, partition, entry] { send(partition, entry); });

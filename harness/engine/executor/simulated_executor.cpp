@@ -8,6 +8,7 @@
 #include "harness/engine/executor/still_stretch_recorder.hpp"
 #include "harness/engine/faults/fault_injector.hpp"
 #include "harness/engine/faults/fault_point_recorder.hpp"
+#include "harness/engine/judge/invariants.hpp"
 #include "harness/engine/judge/judge.hpp"
 #include "harness/engine/judge/measure.hpp"
 #include "harness/engine/world/snapshots.hpp"
@@ -36,7 +37,16 @@ class Run {
                play_options.hook ? &script_ : nullptr),
         orders_(world_),
         processes_(world_),
-        injector_(world_, processes_, orders_) {
+        injector_(world_, processes_, orders_),
+        has_jobs_(world_.pipeline.longest_period() > Duration::zero()) {
+    using strategies::Program;
+    const Pipeline& pipeline = world_.pipeline;
+    if (scenario.charge == ChargeKind::none && pipeline.effects.empty() &&
+        !pipeline.any(&Program::has_invariants)) {
+      throw InputError(scenario.name +
+                       ": with charge=none there is nothing to judge, because no "
+                       "handler has an effect, an output topic or an invariant");
+    }
     if (play_options.record_lines) world_.environment.lines_reached = &lines_reached_;
     if (FaultPointRecorder::is_needed_for(play_options))
       recorder_.emplace(world_, processes_, injector_, triggers_, script_, play_options);
@@ -46,9 +56,9 @@ class Run {
       triggers_.count_exactly_for(*play_options.skip_repeats_with_exact_steps);
       skipper_.emplace(world_);
     }
-    const strategies::Program& program = *scenario.strategy.program;
-    if (play_options.record_still_stretches && skipper_ && !program.may_read_the_clock &&
-        !program.may_draw_random_numbers)
+    if (play_options.record_still_stretches && skipper_ &&
+        !pipeline.any(&Program::may_read_the_clock) &&
+        !pipeline.any(&Program::may_draw_random_numbers))
       stillness_.emplace(world_);
     if (play_options.state_horizon && recorder_ && !scenario.max_events) {
       recorder_->read_states_with(StateReader{.world = world_,
@@ -69,22 +79,23 @@ class Run {
 
  private:
   RunResult result_of(Ending ending) {
-    RunResult result = judge(world_, {.ending = ending,
-                                      .step_unfired = injector_.has_unfired_step(),
-                                      .script_had_no_effect = injector_.had_no_effect(),
-                                      .in_progress = processes_.in_progress(),
-                                      .follow = options_.follow});
+    const sim::Scheduler& scheduler = world_.scheduler;
+    const Time last_activity = std::max(scheduler.last_foreground(), world_.trace.last_event());
+    EndOfRun end_of_run{.ending = ending,
+                        .step_unfired = injector_.has_unfired_step(),
+                        .script_had_no_effect = injector_.had_no_effect(),
+                        .in_progress = processes_.in_progress(),
+                        .follow = options_.follow};
+    if (ending == Ending::drained) end_of_run.broken_invariants = check_invariants(world_);
+    RunResult result = judge(world_, end_of_run);
     result.usage = world_.environment.usage;
     result.lines_reached = lines_reached_;
     if (const SourceLines* lines = world_.environment.lines)
       result.last_handler_line = lines->latest();
     injector_.account_for_steps(triggers_, result);
 
-    const sim::Scheduler& scheduler = world_.scheduler;
-    const Time last_activity = std::max(scheduler.last_foreground(), world_.trace.last_event());
     result.simulated = (ending == Ending::deadline ? deadline() : last_activity).time_since_epoch();
     result.skipped = scheduler.skipped();
-    result.rebalances = world_.kafka.group().rebalances();
     result.events = scheduler.events(sim::Lane::foreground);
     result.idle_events = scheduler.events(sim::Lane::background);
     result.trace_hash = world_.trace.hash();
@@ -92,16 +103,27 @@ class Run {
     if (options_.sample_every) sample_until(end);
     result.metrics =
         measure(world_, end, ending == Ending::drained ? injector_.faults_end() : std::nullopt);
+    result.rebalances = result.metrics.at_end.rebalances;
     result.metrics.series = std::move(series_);
-    if (options_.describe_at) result.snapshot = snapshot_ ? snapshot_ : snapshot_of(world_.kafka);
+    if (options_.describe_at)
+      result.snapshot = snapshot_ ? snapshot_ : snapshot_of(world_.kafka.first());
     return result;
   }
 
+  Time last_progress() const {
+    Time last = std::max(injector_.last_disturbance(), world_.kafka.last_commit_advance());
+    for (const Outbox& outbox : world_.outboxes) last = std::max(last, outbox.last_progress);
+    return last;
+  }
+
   // A run that has made no progress by this time has stalled.
-  Time deadline() const {
-    return std::max({injector_.last_disturbance(), world_.kafka.group().last_commit_advance(),
-                     world_.outbox.last_progress}) +
-           world_.scenario.deadline;
+  Time deadline() const { return std::max(last_progress(), last_idle_) + world_.scenario.deadline; }
+
+  bool consumers_are_idle() const { return world_.kafka.settled() && !world_.has_rows_to_relay(); }
+
+  // Jobs never stop, so a run that has them ends when they have had time to finish their work.
+  Time end_of_jobs() const {
+    return last_progress() + world_.scenario.deadline + world_.time_for_jobs();
   }
 
   // How many events the run may use. It grows with the faults, because a small group that tries to
@@ -132,9 +154,12 @@ class Run {
     };
     if (options_.between_events) options_.between_events(inspector);
     std::uint32_t steps = 0;
-    while (scheduler.next_foreground() != sim::never || !world_.kafka.settled() ||
-           !world_.outbox.pending.empty()) {
+    while (scheduler.next_foreground() != sim::never || !consumers_are_idle()) {
       const Time next = scheduler.next_event();
+      if (has_jobs_ && consumers_are_idle()) {
+        if (next > end_of_jobs()) return Ending::drained;
+        last_idle_ = next;
+      }
       const Time limit = deadline();
       if (next > limit) return Ending::deadline;
 
@@ -150,7 +175,7 @@ class Run {
       }
 
       if (options_.describe_at && next > *options_.describe_at && !snapshot_) {
-        snapshot_ = snapshot_of(world_.kafka);
+        snapshot_ = snapshot_of(world_.kafka.first());
       }
       if (options_.sample_every) sample_until(next);
       if (options_.skip_idle) world_.kafka.skip_idle_until(limit);
@@ -165,7 +190,8 @@ class Run {
 
   void skip_repeats() {
     const Time before = world_.now();
-    skipper_->look(deadline());
+    const bool only_jobs_run = has_jobs_ && consumers_are_idle();
+    skipper_->look(only_jobs_run ? end_of_jobs() : deadline());
     if (stillness_ && world_.now() > before) stillness_->after_jump(skipper_->repeating_since());
   }
 
@@ -192,6 +218,9 @@ class Run {
   OrderProducer orders_;
   ProcessManager processes_;
   FaultInjector injector_;
+  bool has_jobs_;
+  /// In a run with jobs: until when the consumers last had nothing to do.
+  Time last_idle_;
   std::optional<FaultPointRecorder> recorder_;
   std::optional<RepeatSkipper> skipper_;
   std::optional<StillStretchRecorder> stillness_;
@@ -225,7 +254,7 @@ Playback SimulatedExecutor::play(const Scenario& scenario, const PlayOptions& pl
   try {
     return Run(scenario, play_options, run_options, storage_).play_to_the_end();
   } catch (const strategies::lua::HandlerBug& bug) {
-    refuse(scenario.strategy, bug);
+    refuse(bug);
   }
 }
 

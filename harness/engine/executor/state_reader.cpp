@@ -17,22 +17,23 @@ void add_network(World& world, const FaultPoint& point, sim::StateDigest& digest
 
 // A delivery's number selects its random draws. That matters only if the handler acts on them.
 void add_history(const World& world, sim::StateDigest& digest) {
-  const strategies::Program& program = *world.scenario.strategy.program;
-  if (program.may_read_the_clock || world.environment.handler_read_the_clock)
+  if (world.pipeline.any(&strategies::Program::may_read_the_clock) ||
+      world.environment.handler_read_the_clock)
     digest.add(world.now().time_since_epoch() / std::chrono::seconds(1));
-  if (!program.may_draw_random_numbers) return;
+  if (!world.pipeline.any(&strategies::Program::may_draw_random_numbers)) return;
   for (const Ledger::Account& account : world.ledger.accounts()) digest.add(account.deliveries);
 }
 
 }  // namespace
 
 std::optional<RunState> StateReader::operator()(const FaultPoint& point) const {
-  if (is_handler_operation(point.trigger.operation) || !world.outbox.pending.empty())
+  if (is_handler_operation(point.trigger.operation) || world.has_rows_to_relay())
     return std::nullopt;
 
   // A run that makes no progress ends one deadline after its last fault.
   const Time undisturbed = std::max(world.now(), injector.last_disturbance());
-  sim::StateDigest digest(world.now(), undisturbed + horizon + world.scenario.deadline);
+  sim::StateDigest digest(world.now(),
+                          undisturbed + horizon + world.scenario.deadline + world.time_for_jobs());
   RunState state{};
   const auto read = [&](StatePart part, const auto& add) {
     if (digest.refused()) return;
@@ -49,7 +50,10 @@ std::optional<RunState> StateReader::operator()(const FaultPoint& point) const {
     orders.add_to(digest);
   });
   read(StatePart::network, [&] { add_network(world, point, digest); });
-  read(StatePart::group, [&] { world.kafka.group().add_to(digest); });
+  read(StatePart::group, [&] {
+    for (const auto& subscription : world.kafka.subscriptions())
+      subscription->group().add_to(digest);
+  });
   read(StatePart::topics, [&] { world.kafka.add_to(digest); });
   read(StatePart::ledger, [&] { world.ledger.add_to(digest); });
   read(StatePart::database, [&] { world.database.add_to(digest); });

@@ -72,6 +72,7 @@ void FaultInjector::fire(const Firing& firing) {
   }
   const bool acts_later =
       step.wait > 0s || step.action == Action::deploy || step.action == Action::vanish;
+  world_.environment.faults_end = std::max(world_.environment.faults_end, over);
   acting_until_ = std::max(acting_until_, acts_later ? over : world_.now());
   if (!recurs) last_recovery_ = std::max(last_recovery_, over);
   // A step that fails every call of a kind is part of the retry loop that it causes.
@@ -202,9 +203,9 @@ bool FaultInjector::deploy(const Step& step) {
 
 // The operator tries the reset once a second, and Kafka refuses it while the group has members.
 void FaultInjector::reset_offsets_when_empty(std::optional<Offset> to) {
-  const Time reachable = world_.kafka.coordinator().reachable_at(world_.clock.host());
+  const Time reachable = world_.kafka.first().coordinator().reachable_at(world_.clock.host());
   world_.clock.at(std::max(world_.now(), reachable) + 1s, [this, to] {
-    const sim::Server& coordinator = world_.kafka.coordinator();
+    const sim::Server& coordinator = world_.kafka.first().coordinator();
     const bool done = !processes_.any_alive() && coordinator.answers(world_.clock.host()) &&
                       !coordinator.read_only() && reset_offsets(to);
     done ? processes_.reopen() : reset_offsets_when_empty(to);
@@ -212,13 +213,13 @@ void FaultInjector::reset_offsets_when_empty(std::optional<Offset> to) {
 }
 
 bool FaultInjector::reset_offsets(std::optional<Offset> to) {
-  kafka::Cluster& cluster = world_.kafka;
-  if (cluster.group().state() != kafka::GroupState::empty) return false;
-  if (!to) cluster.group().remove_offsets();
-  for (int number = 0; to && number < cluster.log().partitions(); ++number) {
+  kafka::Subscription& first = world_.kafka.first();
+  if (first.group().state() != kafka::GroupState::empty) return false;
+  if (!to) first.group().remove_offsets();
+  for (int number = 0; to && number < first.log().partitions(); ++number) {
     const Partition partition{number};
-    cluster.group().reset_offset(
-        {partition, std::clamp(*to, cluster.log_start(partition), cluster.log().end(partition))});
+    first.group().reset_offset(
+        {partition, std::clamp(*to, first.log_start(partition), first.log().end(partition))});
   }
   return true;
 }

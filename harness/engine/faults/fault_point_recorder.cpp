@@ -42,7 +42,10 @@ std::optional<Trigger> FaultPointRecorder::trigger_for(sim::Phase phase, const s
   // The simulator skips empty fetches and unchanged auto-commits, so those cannot be counted.
   const bool has_idle_calls =
       operation == Operation::fetch ||
-      (operation == Operation::offset_commit && world_.scenario.kafka.consumer.auto_commit);
+      (operation == Operation::offset_commit &&
+       std::ranges::any_of(world_.pipeline.listeners, [](const kafka::Settings& listener) {
+         return listener.consumer.auto_commit;
+       }));
   if (!has_idle_calls) {
     trigger = Trigger{.phase = phase,
                       .operation = operation,
@@ -81,7 +84,11 @@ void FaultPointRecorder::observe(sim::Phase phase, const sim::CallSite& site,
   point_.caller_waits = caller.alive();
   point_.ordinal = site.ordinal;
   point_.order = last_order_;
-  point_.generation = world_.kafka.group().generation();
+  // The sum changes with a rebalance of any group.
+  std::int32_t generations = 0;
+  for (const auto& subscription : world_.kafka.subscriptions())
+    generations += static_cast<std::int32_t>(subscription->group().generation());
+  point_.generation = kafka::Generation{generations};
   point_.steps_fired = injector_.steps_fired();
   point_.transaction_open = world_.database.has_open_transaction();
   point_.continues_a_transaction =

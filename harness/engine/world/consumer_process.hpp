@@ -1,10 +1,11 @@
-// A consumer process or the outbox relay, from one start until it ends. It may be simulated or
+// A consumer process or a relay, from one start until it ends. It may be simulated or
 // real.
 #pragma once
 
 #include <functional>
+#include <vector>
 
-#include "models/kafka/common/protocol.hpp"
+#include "idemsim/record.hpp"
 #include "sim/process.hpp"
 
 namespace idemsim::harness {
@@ -23,8 +24,8 @@ class ConsumerProcess {
   /// Destroys the coroutines of a dead process. It must be called from the scheduler's deferred
   /// work.
   virtual void unwind() = 0;
-  /// The records that it has polled and not yet finished with.
-  virtual kafka::Positions in_progress() const = 0;
+  /// Appends the orders that it has polled and not yet finished with, if that can be known.
+  virtual void list_in_progress(std::vector<PaymentId>& /*orders*/) const {}
   /// The state of a real process cannot be read.
   virtual void add_to(sim::StateDigest& digest) const { digest.refuse(); }
   virtual void add_handler_memory_to(sim::StateDigest& digest) const { digest.refuse(); }

@@ -10,7 +10,7 @@ OrderProducer::OrderProducer(World& world, Sink sink)
     : world_(world),
       sink_(std::move(sink)),
       workload_(world.scenario.workload),
-      context_(world.kafka, world.spawn(host_of(FixedHost::producer)), nullptr),
+      context_(world.kafka.first(), world.spawn(host_of(FixedHost::producer)), nullptr),
       producer_(context_, Operation::produce),
       next_(context_.process, [this] { send_due(); }) {
   if (sink_) return;
@@ -50,7 +50,7 @@ void OrderProducer::resend(PaymentId payment, bool new_event_id) {
 }
 
 bool OrderProducer::replay_dead_letters() {
-  const auto& letters = world_.kafka.topics().dead_letters;
+  const auto& letters = world_.kafka.topics().dead_letters();
   const bool any = replayed_ < letters.size();
   for (; replayed_ < letters.size(); ++replayed_) producer_.send(letters[replayed_]);
   return any;

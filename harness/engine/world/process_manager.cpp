@@ -13,12 +13,12 @@ using To = event::ProcessChanged::To;
 struct ProcessManager::Slot {
   Slot(ProcessManager& processes, ConsumerId consumer)
       : host(host_of(consumer)),
-        is_relay(consumer == processes.world_.scenario.relay),
+        application(processes.world_.scenario.application_of(consumer)),
         restart(processes.world_.clock, [&processes, consumer] { processes.start(consumer); }),
         started_up(processes.world_.clock, [&processes, this] { processes.launch(*this); }) {}
 
   sim::HostId host;
-  bool is_relay;
+  std::uint32_t application;
   /// Null while the consumer is not running.
   std::unique_ptr<ConsumerProcess> live;
   sim::Timer restart;
@@ -32,25 +32,42 @@ struct ProcessManager::Slot {
 };
 
 ProcessManager::ProcessManager(World& world) : world_(world) {
-  const Scenario& scenario = world.scenario;
-  std::vector<kafka::JoinRequest> members;
   add_slots();
-  for (std::size_t number = 0; number < scenario.members; ++number) {
-    for (int thread = 0; thread < scenario.kafka.client.concurrency; ++thread)
-      members.push_back(
-          scenario.kafka.consumer.join_request(world.host(slots_[number]->host), {}, thread));
+  for (std::uint32_t number = 0; number < world.pipeline.applications.size(); ++number)
+    start_members(number);
+}
+
+void ProcessManager::start_members(std::uint32_t application) {
+  std::vector<Slot*> members;
+  for (std::size_t number = 0; number < slots_.size(); ++number) {
+    if (application == 0 ? number < world_.scenario.members
+                         : slots_[number]->application == application)
+      members.push_back(slots_[number].get());
   }
-  world.kafka.group().begin_with(members);
-  for (const kafka::Group::MemberAssignment& assigned : world.kafka.group().member_assignments()) {
-    Slot& slot = *slots_[index(*consumer_on(assigned.host->id()))];
-    if (!slot.live) create_process(slot);
-    static_cast<SimulatedProcess&>(*slot.live).start_as_member(assigned);
-    if (std::cmp_equal(assigned.thread + 1, scenario.kafka.client.concurrency)) run(slot);
+  const std::vector<std::uint32_t>& listeners = world_.pipeline.applications[application].listeners;
+  for (const std::uint32_t listener : listeners) {
+    kafka::Subscription& subscription = *world_.kafka.subscriptions()[listener];
+    const kafka::Settings& settings = subscription.settings();
+    std::vector<kafka::JoinRequest> requests;
+    for (const Slot* member : members) {
+      for (int thread = 0; thread < settings.client.concurrency; ++thread)
+        requests.push_back(settings.consumer.join_request(world_.host(member->host), {}, thread));
+    }
+    subscription.group().begin_with(requests);
+    for (const kafka::Group::MemberAssignment& assigned :
+         subscription.group().member_assignments()) {
+      Slot& slot = *slots_[index(*consumer_on(assigned.host->id()))];
+      if (!slot.live) create_process(slot);
+      static_cast<SimulatedProcess&>(*slot.live).start_as_member(subscription, assigned);
+      if (listener == listeners.back() &&
+          std::cmp_equal(assigned.thread + 1, settings.client.concurrency))
+        run(slot);
+    }
   }
-  if (scenario.strategy.has_relay()) {
-    Slot& slot = *slots_[index(*scenario.relay)];
-    create_process(slot);
-    run(slot);
+  if (!listeners.empty()) return;
+  for (Slot* relay : members) {
+    create_process(*relay);
+    run(*relay);
   }
 }
 
@@ -82,7 +99,7 @@ ProcessManager::~ProcessManager() {
 void ProcessManager::create_process(Slot& slot) {
   sim::Process& process = world_.spawn(slot.host);
   slot.live = launcher_ ? launcher_(process)
-                        : std::make_unique<SimulatedProcess>(world_, process, slot.is_relay);
+                        : std::make_unique<SimulatedProcess>(world_, process, slot.application);
 }
 
 void ProcessManager::run(Slot& slot) {
@@ -95,13 +112,16 @@ void ProcessManager::run(Slot& slot) {
 }
 
 bool ProcessManager::may_launch(const Slot& slot) const {
-  return slot.wanted && !slot.live && (shutdowns_ == 0 || slot.is_relay);
+  return slot.wanted && !slot.live && (shutdowns_ == 0 || slot.application != 0);
 }
 
 // A real process takes its own time to start.
 void ProcessManager::launch_if_wanted(Slot& slot) {
   if (!may_launch(slot)) return;
-  const sim::Latency& start_up = world_.scenario.kafka.client.start_up_time;
+  const std::vector<std::uint32_t>& listeners =
+      world_.pipeline.applications[slot.application].listeners;
+  const sim::Latency& start_up =
+      world_.pipeline.listeners[listeners.empty() ? 0 : listeners.front()].client.start_up_time;
   if (launcher_ || start_up.high() == Duration::zero()) return launch(slot);
   const std::uint64_t key = sim::key_of(world_.host(slot.host).key(), ++slot.launches);
   slot.started_up.arm(world_.now() + start_up.draw(world_.environment.network.random, key));
@@ -135,7 +155,8 @@ void ProcessManager::end(Slot& slot, To how, bool vanishes) {
 
 bool ProcessManager::start(ConsumerId consumer) {
   Slot& slot = *slots_[index(consumer)];
-  if (slot.is_relay && !world_.scenario.strategy.has_relay()) return false;
+  // A script may name the relay although the strategy has none.
+  if (slot.application >= world_.pipeline.applications.size()) return false;
   if (slot.wanted || (slot.live && !slot.live->stopping)) return false;
   slot.restart.cancel();
   slot.restart_delay.reset();
@@ -193,7 +214,7 @@ bool ProcessManager::pause(ConsumerId consumer, Duration duration, bool timeout_
 void ProcessManager::shut_down(Duration grace) {
   ++shutdowns_;
   for (const auto& slot : slots_) {
-    if (!slot->live || slot->is_relay) continue;
+    if (!slot->live || slot->application != 0) continue;
     if (!std::exchange(slot->live->stopping, true)) {
       slot->wanted = true;
       slot->live->stop();
@@ -209,13 +230,17 @@ void ProcessManager::reopen() {
 
 bool ProcessManager::any_alive() const {
   return std::ranges::any_of(slots_,
-                             [](const auto& slot) { return slot->live && !slot->is_relay; });
+                             [](const auto& slot) { return slot->live && slot->application == 0; });
 }
 
 bool ProcessManager::no_consumer_left() const {
-  return !stopped_by_policy_ && std::ranges::none_of(slots_, [this](const auto& slot) {
-    return !slot->is_relay && status_of(*consumer_on(slot->host)).staying;
-  });
+  if (stopped_by_policy_) return false;
+  std::vector<bool> has_a_consumer(world_.scenario.applications.size() + 1);
+  for (const auto& slot : slots_) {
+    if (slot->application < has_a_consumer.size() && status_of(*consumer_on(slot->host)).staying)
+      has_a_consumer[slot->application] = true;
+  }
+  return std::ranges::count(has_a_consumer, false) > 0;
 }
 
 void ProcessManager::report_statuses(std::span<ConsumerStatus> statuses) const {
@@ -229,13 +254,12 @@ ConsumerStatus ProcessManager::status_of(ConsumerId consumer) const {
                                     (slot.live && !slot.live->stopping)};
 }
 
-kafka::Positions ProcessManager::in_progress() const {
-  kafka::Positions records;
+std::vector<PaymentId> ProcessManager::in_progress() const {
+  std::vector<PaymentId> orders;
   for (const auto& slot : slots_) {
-    if (slot->live && !slot->is_relay)
-      std::ranges::copy(slot->live->in_progress(), std::back_inserter(records));
+    if (slot->live) slot->live->list_in_progress(orders);
   }
-  return records;
+  return orders;
 }
 
 void ProcessManager::add_to(sim::StateDigest& digest) const {

@@ -1,4 +1,4 @@
-// Starts, stops, kills and restarts the consumer processes and the outbox relay, as an orchestrator
+// Starts, stops, kills and restarts the consumer processes and the relays, as an orchestrator
 // such as Kubernetes does. A method that returns a bool says whether it had any effect.
 #pragma once
 
@@ -15,7 +15,7 @@ namespace idemsim::harness {
 
 class ProcessManager {
  public:
-  /// Starts the scenario's members as a stable group.
+  /// Starts the scenario's members as stable groups.
   explicit ProcessManager(World& world);
   /// Starts the members through `launcher`, as `live` does. They then form their group themselves.
   using Launcher = std::function<std::unique_ptr<ConsumerProcess>(sim::Process&)>;
@@ -34,19 +34,19 @@ class ProcessManager {
   void redeploy(ConsumerId consumer, Duration grace, Duration restart_after);
   bool pause(ConsumerId consumer, Duration duration, bool timeout_wins);
 
-  /// Stops every consumer but the relay, and kills those that are still there after `grace`. None
-  /// starts until the matching `reopen`, and then those that were running do too.
+  /// Stops every consumer of the first application, and kills those that are still there after
+  /// `grace`. None starts until the matching `reopen`, and then those that were running do too.
   void shut_down(Duration grace);
   void reopen();
   bool any_alive() const;
-  /// Whether the script has left no consumer but the relay running or about to.
+  /// Whether the script has left some application with no consumer running or about to.
   bool no_consumer_left() const;
   ConsumerStatus status_of(ConsumerId consumer) const;
   /// Fills in one status for each consumer.
   void report_statuses(std::span<ConsumerStatus> statuses) const;
 
-  /// The records that live consumers have polled and not yet dealt with.
-  kafka::Positions in_progress() const;
+  /// The orders that live consumers have polled and not yet dealt with.
+  std::vector<PaymentId> in_progress() const;
 
   void add_to(sim::StateDigest& digest) const;
   void add_handler_memory_to(sim::StateDigest& digest) const;
@@ -55,6 +55,7 @@ class ProcessManager {
   struct Slot;
 
   void add_slots();
+  void start_members(std::uint32_t application);
   void create_process(Slot& slot);
   void run(Slot& slot);
   bool may_launch(const Slot& slot) const;

@@ -1,67 +1,78 @@
 #include "harness/engine/world/simulated_process.hpp"
 
-#include <algorithm>
-
 #include "strategies/catalogue/program.hpp"
 
 namespace idemsim::harness {
-namespace {
 
-Handler handler_for(World& world, bool is_relay) {
-  const strategies::Program& program = *world.scenario.strategy.program;
-  if (!is_relay) return program.handler;
-  return [relay = program.relay, &outbox = world.outbox](Services& io, const Record& record) {
-    return relay(io, record, outbox.pending.front().key);
-  };
-}
-
-}  // namespace
-
-SimulatedProcess::SimulatedProcess(World& world, sim::Process& spawned, bool is_relay)
+SimulatedProcess::SimulatedProcess(World& world, sim::Process& spawned, std::uint32_t application)
     : ConsumerProcess(spawned),
       world_(world),
-      handler_(handler_for(world, is_relay)),
+      application_(application),
+      part_(world.pipeline.applications[application]),
       pool_(spawned, world.database),
       shutdown_deadline_(spawned, [this] { exit_without_waiting(); }) {
-  const Scenario& scenario = world.scenario;
-  if (is_relay) {
-    sim::Thread& thread = new_thread();
-    relay_.emplace(world.environment, thread, new_services(thread), world.outbox,
-                   scenario.workload);
-    return;
+  part_.program->start(handlers_);
+  const Workload& workload = world.scenario.workload;
+  const auto& subscriptions = world.kafka.subscriptions();
+  for (const std::uint32_t listener : part_.listeners) {
+    kafka::Subscription& subscription = *subscriptions[listener];
+    for (int number = 0; number < subscription.settings().client.concurrency; ++number)
+      loops_.emplace_back(subscription, *this, workload, number);
   }
-  for (int number = 0; number < scenario.kafka.client.concurrency; ++number) {
-    loops_.emplace_back(world.kafka, *this, scenario.workload, number);
+  kafka::Subscription& own = *subscriptions[part_.listeners.empty() ? 0 : part_.listeners.front()];
+  if (!part_.table.empty()) {
+    sim::Thread& thread = new_thread();
+    relay_.emplace(own, thread, new_services(thread), world.outbox_of(part_), workload);
+  }
+  for (const HandlerSet::Job& job : handlers_.jobs) {
+    sim::Thread& thread = new_thread();
+    jobs_.emplace_back(own, thread, new_services(thread), job, jobs_.size(), workload);
   }
 }
 
 ServiceClients& SimulatedProcess::new_services(sim::Thread& thread) {
-  const Backends backends{world_.redis, world_.database, pool_, world_.gateway,
-                          world_.scenario.charge};
-  return services_.emplace_back(world_.environment, thread, backends, handler_);
+  const Backends backends{.redis = world_.redis,
+                          .database = world_.database,
+                          .pool = pool_,
+                          .gateway = world_.gateway,
+                          .charge = world_.scenario.charge,
+                          .workload = world_.scenario.workload,
+                          .records_lines = application_ == 0};
+  return services_.emplace_back(world_.environment, thread, backends, handlers_);
 }
 
 kafka::HandlerThread SimulatedProcess::new_handler_thread() {
   sim::Thread& thread = new_thread();
-  return {thread, [this, &services = new_services(thread)](const Record& record) {
-            if (world_.scheduler.activity().recording()) note_a_change_of_memory();
-            const std::uint32_t delivery = ++world_.ledger[record.payment].deliveries;
-            return services.handle(record, delivery);
-          }};
+  return {thread, new_services(thread)};
+}
+
+std::uint32_t SimulatedProcess::count_delivery(PaymentId payment) {
+  note_a_change_of_memory();
+  Ledger::Account& account = world_.ledger[payment];
+  account.applications |= static_cast<std::uint16_t>(1U << application_);
+  return ++account.deliveries;
 }
 
 void SimulatedProcess::note_a_change_of_memory() {
-  const std::optional<std::uint64_t> memory = world_.scenario.strategy.program->memory_of(handler_);
+  if (!world_.scheduler.activity().recording()) return;
+  const auto memory_of = part_.program->memory_of;
+  const std::optional<std::uint64_t> memory =
+      memory_of != nullptr ? memory_of(handlers_.handle) : std::nullopt;
   if (!memory || (last_memory_ && last_memory_ != memory))
     world_.scheduler.activity().note_change();
   last_memory_ = memory;
 }
 
-void SimulatedProcess::start_as_member(const kafka::Group::MemberAssignment& assigned) {
-  std::next(loops_.begin(), assigned.thread)->start_as_member(assigned);
+void SimulatedProcess::start_as_member(const kafka::Subscription& subscription,
+                                       const kafka::Group::MemberAssignment& assigned) {
+  for (kafka::PollLoop& loop : loops_) {
+    if (loop.is(subscription, assigned.thread)) loop.start_as_member(assigned);
+  }
 }
 
 void SimulatedProcess::run(std::function<void()> on_finish) {
+  for (JobRunner& job : jobs_)
+    job.thread().start(job.run([this] { note_a_change_of_memory(); }), [] {});
   if (relay_) return threads_.front().start(relay_->run(), std::move(on_finish));
   running_ = loops_.size();
   on_finish_ = std::move(on_finish);
@@ -81,7 +92,8 @@ void SimulatedProcess::stop() {
   if (relay_) return relay_->stop();
   // The wait starts in an event of the process, because a paused process handles SIGTERM only when
   // it resumes.
-  if (const Timeout timeout = world_.scenario.kafka.client.shutdown_timeout) {
+  const kafka::Settings& settings = world_.pipeline.listeners[part_.listeners.front()];
+  if (const Timeout timeout = settings.client.shutdown_timeout) {
     process.after({}, [this, timeout] { shutdown_deadline_.arm(process.now() + *timeout); });
   }
   stop_poll_loops();
@@ -102,24 +114,24 @@ void SimulatedProcess::unwind() {
   for (sim::Thread& thread : threads_) thread.unwind();
 }
 
-kafka::Positions SimulatedProcess::in_progress() const {
-  kafka::Positions records;
-  for (const kafka::PollLoop& loop : loops_)
-    std::ranges::copy(loop.in_progress(), std::back_inserter(records));
-  return records;
+void SimulatedProcess::list_in_progress(std::vector<PaymentId>& orders) const {
+  for (const kafka::PollLoop& loop : loops_) loop.list_in_progress(orders);
 }
 
 void SimulatedProcess::add_to(sim::StateDigest& digest) const {
   if (stopping || process.paused()) return digest.refuse();
   for (const kafka::PollLoop& loop : loops_) loop.add_to(digest);
+  for (const JobRunner& job : jobs_) job.add_to(digest);
+  // The time at which a job runs selects its random draws.
+  if (!jobs_.empty() && part_.program->may_draw_random_numbers) digest.refuse();
   for (const ServiceClients& services : services_) services.add_to(digest);
   pool_.add_to(digest);
 }
 
 void SimulatedProcess::add_handler_memory_to(sim::StateDigest& digest) const {
-  const auto memory_of = world_.scenario.strategy.program->memory_of;
+  const auto memory_of = part_.program->memory_of;
   const std::optional<std::uint64_t> memory =
-      memory_of != nullptr ? memory_of(handler_) : std::nullopt;
+      memory_of != nullptr ? memory_of(handlers_.handle) : std::nullopt;
   if (!memory) digest.refuse();
   digest.add(memory);
 }

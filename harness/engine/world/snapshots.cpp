@@ -2,12 +2,13 @@
 
 namespace idemsim::harness {
 
-GroupSnapshot snapshot_of(const kafka::Cluster& cluster) {
-  const kafka::Group& group = cluster.group();
+GroupSnapshot snapshot_of(const kafka::Subscription& subscription) {
+  const kafka::Group& group = subscription.group();
   GroupSnapshot snapshot{group.state(), {}, group.outdated_commits()};
-  for (int number = 0; number < cluster.log().partitions(); ++number) {
+  for (int number = 0; number < subscription.log().partitions(); ++number) {
     const Partition partition{number};
-    snapshot.rows.push_back({partition, group.committed(partition), cluster.log().end(partition)});
+    snapshot.rows.push_back(
+        {partition, group.committed(partition), subscription.log().end(partition)});
   }
   // A classic group that is not stable reports no assignments.
   if (group.state() != kafka::GroupState::stable && group.state() != kafka::GroupState::reconciling)
@@ -23,8 +24,12 @@ GroupSnapshot snapshot_of(const kafka::Cluster& cluster) {
 
 OrderSnapshot order_snapshot_of(World& world, PaymentId order, const std::set<std::string>& keys) {
   const Ledger::Account& account = world.ledger[order];
-  OrderSnapshot snapshot{
-      snapshot_of(world.kafka), {}, {}, account.charges, account.dead_letters, account.parked};
+  OrderSnapshot snapshot{snapshot_of(world.kafka.first()),
+                         {},
+                         {},
+                         account.charges,
+                         account.dead_letters,
+                         account.parked};
   for (const std::string& key : keys) {
     if (const auto held = world.redis.keyspace.peek(key, world.now())) {
       const auto& [value, deadline] = *held;

@@ -6,7 +6,7 @@
 
 namespace idemsim::harness {
 
-GroupSnapshot snapshot_of(const kafka::Cluster& cluster);
+GroupSnapshot snapshot_of(const kafka::Subscription& subscription);
 OrderSnapshot order_snapshot_of(World& world, PaymentId order, const std::set<std::string>& keys);
 
 }  // namespace idemsim::harness

@@ -26,35 +26,74 @@ bool needs_history(const Scenario& scenario, Service service) {
   });
 }
 
+std::uint32_t application_behind(const Event& event, const Scenario& scenario) {
+  const auto application_of = [&scenario](const auto& each) -> std::uint32_t {
+    if constexpr (requires { each.application; }) {
+      return each.application;
+    } else if constexpr (requires { each.host; }) {
+      const std::optional<ConsumerId> consumer = consumer_on(each.host);
+      return consumer && consumer != scenario.relay ? scenario.application_of(*consumer) : 0;
+    } else {
+      return 0;
+    }
+  };
+  return std::visit(application_of, event);
+}
+
 }  // namespace
 
 World::World(const Scenario& played, sim::CallInterceptor& faults, database::Storage& storage,
              const Trace::Listener& listener, const std::vector<Step>* growing_script)
     : scenario(played),
       script(growing_script != nullptr ? *growing_script : played.script),
+      pipeline(pipeline_of(played)),
       hosts_(make_hosts(played)),
       network_{scheduler, sim::Random(played.seed), faults},
       clock(spawn(host_of(FixedHost::script))),
       trace(scheduler, listener ? with_lines(listener) : nullptr),
-      ledger(played.workload.size(), trace),
+      ledger(played.workload.size(), trace, pipeline.effects),
       environment{network_, trace, ledger, {}, {}, listener ? &lines_ : nullptr},
-      kafka(environment, host(host_of(FixedHost::kafka)), played.kafka),
+      kafka(environment, host(host_of(FixedHost::kafka)), pipeline.topics, pipeline.listeners),
       redis(environment, host(host_of(FixedHost::redis)), played.redis,
             growing_script != nullptr || needs_history(played, Service::redis)),
       database(environment, host(host_of(FixedHost::database)), played.database, storage,
                growing_script != nullptr || needs_history(played, Service::database)),
       gateway(environment, host(host_of(FixedHost::gateway)), played.gateway, played.workload) {
-  if (!played.strategy.has_relay()) return;
+  for (const Pipeline::Part& application : pipeline.applications) {
+    if (!application.table.empty()) outboxes.push_back({application.table});
+  }
+  if (outboxes.empty()) return;
   database.on_new_row([this](const database::RowKey& row, PaymentId payment) {
-    if (row.table != "outbox") return;
-    outbox.pending.push_back({row.key, payment});
-    if (outbox.on_entry) outbox.on_entry();
+    const auto outbox = std::ranges::find(outboxes, row.table, &Outbox::table);
+    if (outbox == outboxes.end() || payment == no_payment) return;
+    outbox->pending.push_back({row.key, payment});
+    if (outbox->on_entry) outbox->on_entry();
   });
+}
+
+Outbox& World::outbox_of(const Pipeline::Part& relay) {
+  return *std::ranges::find(outboxes, relay.table, &Outbox::table);
+}
+
+Duration World::time_for_jobs() const {
+  const Duration period = pipeline.longest_period();
+  if (period == Duration::zero()) return {};
+  Duration longest_limit{};
+  for (const auto& [length, limit] : environment.usage.limits) {
+    if (limit == Limit::set_by_handler) longest_limit = length;
+  }
+  return 2 * period + longest_limit;
+}
+
+bool World::has_rows_to_relay() const {
+  return std::ranges::any_of(outboxes,
+                             [](const Outbox& outbox) { return !outbox.pending.empty(); });
 }
 
 Trace::Listener World::with_lines(Trace::Listener listener) {
   return [this, inner = std::move(listener)](Trace::Entry entry) {
     entry.line = lines_.of(entry.event);
+    if (!scenario.applications.empty()) entry.source = application_behind(entry.event, scenario);
     if (const auto* fired = std::get_if<event::StepFired>(&entry.event)) {
       const Step& step = script[fired->step];
       const bool on_the_caller =

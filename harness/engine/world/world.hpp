@@ -4,7 +4,7 @@
 #include <deque>
 #include <vector>
 
-#include "harness/spec/scenario.hpp"
+#include "harness/spec/pipeline.hpp"
 #include "models/application/outbox.hpp"
 #include "models/database/server.hpp"
 #include "models/gateway/server.hpp"
@@ -30,11 +30,18 @@ class World {
   /// timer. Kafka's retentions start at several moments. From the first at which one could end, the
   /// result is that moment, even though it is before `since`.
   Time next_expiry(Time since) const;
+  Outbox& outbox_of(const Pipeline::Part& relay);
+  bool has_rows_to_relay() const;
+  /// How much longer than the scenario's `deadline` a run goes on for its jobs: two periods, and
+  /// the longest time limit that a handler has declared, such as the age at which it reconciles a
+  /// row.
+  Duration time_for_jobs() const;
   Time now() const { return scheduler.now(); }
 
   const Scenario& scenario;
   /// The scenario's script, and any steps that have been added to it during the run.
   const std::vector<Step>& script;
+  const Pipeline pipeline;
   sim::Scheduler scheduler;
 
  private:
@@ -56,7 +63,8 @@ class World {
   redis::Server redis;
   database::Server database;
   gateway::Server gateway;
-  Outbox outbox;
+  /// One for each relay.
+  std::vector<Outbox> outboxes;
 };
 
 }  // namespace idemsim::harness
