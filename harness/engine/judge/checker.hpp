@@ -14,9 +14,11 @@ namespace idemsim::harness {
 struct OrderFacts {
   PaymentId payment{};
   Fate fate{};
-  /// The order ought to be charged: it is not malformed, and its card is not declined.
+  /// The order ought to be acted on: it is not malformed, and its card is not declined.
   bool valid = false;
   Ledger::Account account;
+  /// What the payment has had one too many of, if anything.
+  std::optional<Surplus> surplus;
 };
 
 struct RunFacts {
@@ -25,6 +27,7 @@ struct RunFacts {
   std::uint32_t orders = 0;
   /// The share of orders that the scenario allows to be charged more than once.
   double tolerance = 0;
+  bool broke_an_invariant = false;
 };
 
 struct Checker {
@@ -48,12 +51,13 @@ Checker stall_checker();
 Checker rejected_order_checker();
 Checker repeated_effect_checker();
 Checker missing_effect_checker();
+Checker broken_invariant_checker();
 
 /// Indexed by violation.
 inline std::array<Checker, violation_count> all_checkers() {
   return std::to_array({double_charge_checker(), lost_order_checker(), stall_checker(),
                         rejected_order_checker(), repeated_effect_checker(),
-                        missing_effect_checker()});
+                        missing_effect_checker(), broken_invariant_checker()});
 }
 
 }  // namespace idemsim::harness

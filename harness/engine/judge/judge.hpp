@@ -1,4 +1,4 @@
-// Works out each order's fate from the ledger and the Kafka log, and asks the checkers for a
+// Works out each order's fate from the ledger and the Kafka logs, and asks the checkers for a
 // verdict.
 #pragma once
 
@@ -17,10 +17,11 @@ struct EndOfRun {
   bool step_unfired = false;
   /// The script has steps, and none of them had any effect.
   bool script_had_no_effect = false;
-  /// The records that a running consumer has polled and not yet finished with.
-  kafka::Positions in_progress;
+  /// The orders that a running consumer has polled and not yet finished with.
+  std::vector<PaymentId> in_progress;
   /// The order to make `RunResult::focus`. If empty, the judge picks the most telling one.
   std::optional<PaymentId> follow;
+  std::vector<std::string> broken_invariants;
 };
 
 /// Fills in the parts of the result that follow from the orders' fates.

@@ -19,21 +19,24 @@ Metrics::Latency percentiles_of(std::vector<Duration> waits) {
 }  // namespace
 
 Sample sample_of(World& world, Time at) {
-  const kafka::Cluster& cluster = world.kafka;
+  const kafka::Subscription& first = world.kafka.first();
+  std::uint32_t rebalances = 0;
+  for (const auto& subscription : world.kafka.subscriptions())
+    rebalances += subscription->group().rebalances();
   world.redis.keyspace.expire(at);
   Sample sample{at,
                 world.environment.meter,
                 {},
                 world.ledger.charges(),
-                cluster.group().rebalances(),
-                cluster.topics().dead_letters.size(),
+                rebalances,
+                world.kafka.topics().dead_letters().size(),
                 world.redis.keyspace.used_bytes(),
                 world.redis.keyspace.evictions()};
-  sample.lag.reserve(index(cluster.log().partitions()));
-  for (int number = 0; number < cluster.log().partitions(); ++number) {
+  sample.lag.reserve(index(first.log().partitions()));
+  for (int number = 0; number < first.log().partitions(); ++number) {
     const Partition partition{number};
-    sample.lag.push_back(cluster.log().end(partition) -
-                         cluster.group().committed(partition).value_or(Offset{0}));
+    sample.lag.push_back(first.log().end(partition) -
+                         first.group().committed(partition).value_or(Offset{0}));
   }
   return sample;
 }
@@ -56,7 +59,8 @@ Metrics measure(World& world, Time end, std::optional<Time> faults_end) {
     const auto amount = static_cast<std::int64_t>(
         workload.listed.empty() ? workload.amount : workload.listed[number].amount);
     if (account.charges == 0) {
-      uncollected += scenario.is_valid(PaymentId{number}) ? amount : 0;
+      uncollected +=
+          scenario.is_to_be_charged(PaymentId{number}) && !account.cancelled ? amount : 0;
       continue;
     }
     overcharged += amount * (account.charges - 1);

@@ -1,0 +1,66 @@
+#include "harness/engine/judge/invariants.hpp"
+
+#include "strategies/catalogue/program.hpp"
+
+namespace idemsim::harness {
+namespace {
+
+class StoresOfAWorld final
+    : public FinalState {  // NOLINT(*-virtual-class-destructor): it is final.
+ public:
+  explicit StoresOfAWorld(World& world) : world_(world), rows_(world.database.committed_rows()) {}
+
+  std::optional<std::string> redis_get(const std::string& key) override {
+    const auto held = world_.redis.keyspace.peek(key, world_.now());
+    return held ? std::optional(held->first) : std::nullopt;
+  }
+  std::optional<Row> select(const std::string& table, const std::string& key) override {
+    return rows_.read({table, key});
+  }
+  std::vector<std::string> scan(const std::string& table, const Row& where) override {
+    std::vector<std::string> keys;
+    for (const auto& [key, row] : rows_.read_all(table)) {
+      if (database::matches(row, where)) keys.push_back(key);
+    }
+    return keys;
+  }
+  std::int64_t find_charges(const Record& record) override {
+    return world_.ledger[world_.scenario.workload.payment_of(record.payment)].charges;
+  }
+
+ private:
+  World& world_;
+  database::Storage& rows_;
+};
+
+std::vector<Record> valid_records(const World& world) {
+  std::vector<Record> records;
+  for (std::uint32_t number = 0; number < world.scenario.workload.size(); ++number) {
+    const PaymentId payment{number};
+    if (world.ledger.accounts()[number].arrived != sim::never && world.scenario.is_valid(payment))
+      records.push_back(world.scenario.workload.record_of(payment));
+  }
+  return records;
+}
+
+}  // namespace
+
+std::vector<std::string> check_invariants(World& world) {
+  std::vector<std::string> broken;
+  for (std::uint32_t number = 0; number < world.pipeline.applications.size(); ++number) {
+    const strategies::Program& program = *world.pipeline.applications[number].program;
+    if (!program.has_invariants) continue;
+    const std::vector<Record> records = valid_records(world);
+    StoresOfAWorld stores(world);
+    HandlerSet handlers;
+    program.start(handlers);
+    for (const HandlerSet::Invariant& invariant : handlers.invariants) {
+      if (invariant.holds(stores, records)) continue;
+      world.trace.emit(event::InvariantBroken{number, invariant.line}, invariant.name);
+      broken.push_back(invariant.name);
+    }
+  }
+  return broken;
+}
+
+}  // namespace idemsim::harness
