@@ -16,14 +16,19 @@ Duration just_past(Duration limit) {
   return std::min(limit + (limit < 1s ? limit / 10 + 1ms : 1s), limits::duration);
 }
 
-std::vector<TimeLimit> limits_in(const Scenario& world, const Usage& usage) {
-  std::vector<TimeLimit> all;
+// Adds the limits that one application meets.
+void add_limits(const Scenario& world, const kafka::Settings& listener, const Usage& usage,
+                std::vector<TimeLimit>& all) {
   const auto add = [&all](std::string_view name, Timeout length, std::optional<Service> service,
                           bool outlives_a_crash = false) {
-    if (length > 0s) all.push_back({name, *length, service, outlives_a_crash});
+    const auto is_the_same = [&](const TimeLimit& known) {
+      return known.name == name && known.length == length;
+    };
+    if (length > 0s && std::ranges::none_of(all, is_the_same))
+      all.push_back({name, *length, service, outlives_a_crash});
   };
   // The error policy gives up after this long, if each attempt waits for the timeout.
-  const kafka::ClientSettings& client = world.kafka.client;
+  const kafka::ClientSettings& client = listener.client;
   const auto attempts_at = [&client](Duration timeout) -> Timeout {
     if (!client.max_attempts) return std::nullopt;
     const Duration each =
@@ -32,16 +37,22 @@ std::vector<TimeLimit> limits_in(const Scenario& world, const Usage& usage) {
                                                           : each * *client.max_attempts;
   };
   add("the attempts at a record", attempts_at(0s), {});
-  const kafka::ConsumerSettings& consumer = world.kafka.consumer;
+  const kafka::ConsumerSettings& consumer = listener.consumer;
   add("request.timeout.ms", consumer.request_timeout, Service::kafka);
   add("session.timeout.ms", consumer.session_timeout, Service::kafka, true);
-  if (world.kafka.client.kind != kafka::ClientKind::librdkafka)
+  if (listener.client.kind != kafka::ClientKind::librdkafka)
     add("default.api.timeout.ms", consumer.api_timeout, Service::kafka);
   add("max.poll.interval.ms", consumer.max_poll_interval, {});
   add("the rebalance timeout", consumer.rebalance_timeout, {});
-  if (usage.operations[index(Operation::dead_letter)]) {
-    add("the producer's request.timeout.ms", world.kafka.producer.request_timeout, Service::kafka);
-    add("delivery.timeout.ms", world.kafka.producer.delivery_timeout, Service::kafka);
+  if (listener.producer.transactional) {
+    add("transaction.timeout.ms",
+        listener.producer.transaction_timeout + world.kafka.broker.transaction_check, {});
+    add("max.block.ms", listener.producer.max_block, Service::kafka);
+  }
+  if (usage.operations[index(Operation::dead_letter)] ||
+      usage.operations[index(Operation::publish)]) {
+    add("the producer's request.timeout.ms", listener.producer.request_timeout, Service::kafka);
+    add("delivery.timeout.ms", listener.producer.delivery_timeout, Service::kafka);
   }
   if (uses(world, usage, Service::database)) {
     const database::Settings& database = world.database;
@@ -69,6 +80,12 @@ std::vector<TimeLimit> limits_in(const Scenario& world, const Usage& usage) {
         limit == Limit::redis_ttl || limit >= Limit::key_retention);
     if (callers) add("the attempts at Redis", attempts_at(length), Service::redis);
   }
+}
+
+std::vector<TimeLimit> limits_in(const Scenario& world, const Usage& usage) {
+  std::vector<TimeLimit> all;
+  for (std::uint32_t application = 0; application <= world.applications.size(); ++application)
+    add_limits(world, world.kafka_of(application), usage, all);
   std::ranges::sort(all, {},
                     [](const TimeLimit& each) { return std::pair(each.length, each.name); });
   return all;

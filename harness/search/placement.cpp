@@ -67,7 +67,7 @@ std::optional<ConsumerId> FaultPlacer::surviving_member() const {
 std::vector<ConsumerId> FaultPlacer::targets_of(Action action, const FaultPoint& point) const {
   const auto will_keep_consuming = [&](std::size_t number) {
     return point.consumers[number].staying && !ended_by_script_[number] &&
-           static_cast<ConsumerId>(number) != world_.relay;
+           world_.application_of(static_cast<ConsumerId>(number)) == 0;
   };
   std::size_t survivors = 0;
   for (std::size_t number = 0; number < point.consumers.size(); ++number)
@@ -82,7 +82,7 @@ std::vector<ConsumerId> FaultPlacer::targets_of(Action action, const FaultPoint&
       fits = !staying && (number < world_.members || number >= first_spare_);
     // The last consumer is never stopped, since every strategy stalls without one.
     if (action == Action::stop) {
-      fits = alive && staying && consumer != world_.relay &&
+      fits = alive && staying && world_.application_of(consumer) == 0 &&
              survivors > (will_keep_consuming(number) ? 1U : 0U);
     }
     if (fits) targets.push_back(consumer);
@@ -100,9 +100,11 @@ void FaultPlacer::place_on_the_call(const Placement& placement,
   if (!info_of(alphabet_.faults[placement.fault].action()).takes(StepKey::error))
     return placements.push_back(placement);
   const Trigger& call = placement.trigger;
+  const kafka::GroupProtocol protocol =
+      world_.kafka_of(world_.application_of(placement.caller)).consumer.protocol;
   for (const std::uint8_t error : errors_to_search(call.operation, call.phase, world_.charge)) {
     if (is_handler_operation(call.operation) ||
-        a_broker_sends(kafka::ErrorCode{error}, call.operation, world_.kafka.consumer.protocol))
+        a_broker_sends(kafka::ErrorCode{error}, call.operation, protocol))
       placements.emplace_back(placement).error = error;
   }
 }

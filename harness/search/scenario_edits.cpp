@@ -70,7 +70,9 @@ Scenario without_member(Scenario scenario, std::size_t member) {
   for (std::uint32_t number = 0; number < scenario.consumers.size(); ++number) {
     if (number != member) kept.push_back(ConsumerId{number});
   }
-  --scenario.members;
+  if (member < scenario.members) --scenario.members;
+  for (Application& application : scenario.applications)
+    std::erase(application.members, scenario.consumers[member]);
   return with_consumers(std::move(scenario), kept);
 }
 
@@ -90,6 +92,11 @@ Scenario tidied(Scenario scenario) {
   };
   for (std::uint32_t member = 0; member < scenario.members; ++member)
     kept.push_back(ConsumerId{member});
+  for (const Application& application : scenario.applications) {
+    for (const std::string& name : application.members)
+      keep(static_cast<ConsumerId>(std::ranges::find(scenario.consumers, name) -
+                                   scenario.consumers.begin()));
+  }
   if (scenario.strategy.has_relay()) keep(*scenario.relay);
   for (const Step& step : scenario.script) {
     const bool names_relay =

@@ -142,11 +142,21 @@ class Shrinker {
   }
 
   bool remove_members() {
-    const std::size_t before = scenario().members;
-    for (std::size_t member = before; member-- > 0 && scenario().members > 1;) {
-      accept_if_failing(without_member(scenario(), member));
+    const std::size_t before = scenario().consumers.size();
+    for (std::size_t member = before; member-- > 0;) {
+      if (member < scenario().consumers.size() && has_another_member(member))
+        accept_if_failing(without_member(scenario(), member));
     }
-    return scenario().members < before;
+    return scenario().consumers.size() < before;
+  }
+
+  // Whether this consumer starts in a group, and is not the only one that does.
+  bool has_another_member(std::size_t consumer) const {
+    const Scenario& world = scenario();
+    const std::uint32_t application = world.application_of(static_cast<ConsumerId>(consumer));
+    if (application == 0) return consumer < world.members && world.members > 1;
+    return application <= world.applications.size() &&
+           world.applications[application - 1].members.size() > 1;
   }
 
   bool remove_partitions() {
