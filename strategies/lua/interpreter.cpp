@@ -39,7 +39,7 @@ bool Interpreter::restore() {
   bytes_ = saved_bytes_;
   longest_string_ = saved_longest_string_;
   deliveries = 0;
-  random_draws = 0;
+  varying_reads = 0;
   lines_reached_ = nullptr;
   running_ = nullptr;
   return true;

@@ -19,6 +19,7 @@
 #include "strategies/lua/heap.hpp"
 
 namespace idemsim {
+class FinalState;
 class Services;
 class Transaction;
 }  // namespace idemsim
@@ -33,6 +34,8 @@ inline constexpr std::size_t string_bytes = std::size_t{16} << 10U;
 /// The limit for a key, a value or a row that is sent to a service.
 inline constexpr std::size_t sent_bytes = 1024;
 inline constexpr int arguments = 250;
+/// The limit for jobs and invariants together.
+inline constexpr int declarations = 32;
 }  // namespace limits
 
 /// What a suspended handler is waiting for.
@@ -43,22 +46,36 @@ struct Request {
     set_nx,
     del,
     del_if,
+    expire,
+    incr,
     select,
     insert,
     insert_if_absent,
     update,
+    add,
+    delete_row,
+    scan,
+    select_for_update,
     commit,
     rollback,
     begin,
     charge,
+    find_charges,
+    refund,
+    effect,
+    produce,
     sleep,
   };
 
   Kind kind{};
-  std::string table;
+  /// The name of a table, an effect or a topic.
+  std::string name;
   std::string key;
+  /// A Redis value, or the field to add to.
   std::string value;
+  std::int64_t amount = 0;
   Row row;
+  Row where;
   /// A TTL, or the length of a sleep.
   std::optional<Duration> duration;
   std::optional<Duration> lock_timeout;
@@ -67,12 +84,16 @@ struct Request {
   Record record;
 };
 
-/// One call of `handle`, or the run of the file's top level.
+/// One call of a listener, a job or an invariant, or the run of the file's top level.
 struct Delivery {
-  /// Null while the file is only being checked.
+  /// Null while the file is only being checked, and for an invariant.
   Services* io = nullptr;
-  /// Zero for the top level.
+  /// Zero for the top level and for an invariant.
   std::uint64_t number = 0;
+  /// What an invariant reads.
+  FinalState* final_state = nullptr;
+  /// The size of a batch. It is zero for any other call.
+  std::size_t records = 0;
   std::int64_t instructions_left = limits::instructions;
   Request request;
   /// Whether the current error was raised by the handler's own call of `error`, and so is not a
@@ -111,7 +132,9 @@ class Interpreter {
 
   const ScenarioSyntax& syntax;
   std::uint64_t deliveries = 0;
-  std::uint64_t random_draws = 0;
+  /// How often the handler has read something that differs from one attempt to the next, such as a
+  /// random number.
+  std::uint64_t varying_reads = 0;
 
  private:
   static void* allocate(void* self, void* block, std::size_t old_size, std::size_t size);

@@ -1,8 +1,10 @@
 // Converts records, errors, transactions, rows and durations between C++ and Lua.
 #include "strategies/lua/values.hpp"
 
+#include <algorithm>
 #include <array>
 
+#include "idemsim/handler.hpp"
 #include "strategies/lua/ordering.hpp"
 
 namespace idemsim::strategies::lua {
@@ -10,12 +12,27 @@ namespace {
 
 using namespace std::string_view_literals;
 
-// The numeric fields of a record. Its order id and event id are stored as Lua user values.
-struct RecordNumbers {
+constexpr std::array record_texts{&Record::order_id,   &Record::event_id, &Record::key,
+                                  &Record::payment_id, &Record::topic,    &Record::type};
+// The fields of `record_texts`, followed by the numbers.
+constexpr std::array record_fields{"order_id"sv, "event_id"sv, "key"sv,    "payment_id"sv,
+                                   "topic"sv,    "type"sv,     "amount"sv, "partition"sv,
+                                   "offset"sv,   "attempt"sv};
+
+// A record as Lua holds it. Its texts follow it in the same block, so that a Lua string is made
+// only for a field that the handler reads.
+struct StoredRecord {
   Cents amount;
   Partition partition;
   Offset offset;
   PaymentId payment;
+  std::uint32_t attempt;
+  std::array<std::size_t, record_texts.size() + 1> starts;
+
+  std::string_view text(std::size_t place) const {
+    return {reinterpret_cast<const char*>(this + 1) + starts.at(place),
+            starts.at(place + 1) - starts.at(place)};
+  }
 };
 
 struct OpenTransaction {
@@ -24,14 +41,16 @@ struct OpenTransaction {
 };
 
 template <class Value>
-void push_object(lua_State* thread, const Value& value, const char* type, lua_CFunction fields,
-                 int user_values = 0) {
-  *static_cast<Value*>(lua_newuserdatauv(thread, sizeof(Value), user_values)) = value;
+Value* push_object(lua_State* thread, const Value& value, const char* type, lua_CFunction fields,
+                   std::size_t further_bytes = 0) {
+  auto* object = static_cast<Value*>(lua_newuserdatauv(thread, sizeof(Value) + further_bytes, 0));
+  *object = value;
   if (luaL_newmetatable(thread, type) != 0 && fields != nullptr) {
     lua_pushcfunction(thread, fields);
     lua_setfield(thread, -2, "__index");
   }
   lua_setmetatable(thread, -2);
+  return object;
 }
 
 template <class Value>
@@ -39,21 +58,26 @@ const Value* object_at(lua_State* thread, int index, const char* type) {
   return static_cast<const Value*>(luaL_testudata(thread, index, type));
 }
 
+void turn_to(Services& io, PaymentId payment) { io.turn_to({.payment = payment}); }
+
+// In a batch, the calls that follow a look at a record are taken to be about that record.
 int record_field(lua_State* thread) {
-  static constexpr std::array names{"order_id"sv, "event_id"sv, "amount"sv, "partition"sv,
-                                    "offset"sv};
-  const RecordNumbers& record = *object_at<RecordNumbers>(thread, 1, "record");
+  const StoredRecord& record = *object_at<StoredRecord>(thread, 1, "record");
   const std::array numbers{static_cast<lua_Integer>(record.amount),
                            static_cast<lua_Integer>(record.partition),
-                           static_cast<lua_Integer>(record.offset)};
+                           static_cast<lua_Integer>(record.offset), lua_Integer{record.attempt}};
   const std::string_view name = text_at(thread, 2);
-  const auto place = static_cast<int>(std::ranges::find(names, name) - names.begin());
-  if (place == std::ssize(names))
-    return raise_unknown_name(thread, "field of a record", name, names);
-  if (place < 2) {
-    lua_getiuservalue(thread, 1, place + 1);
+  const auto place =
+      static_cast<std::size_t>(std::ranges::find(record_fields, name) - record_fields.begin());
+  if (place == record_fields.size())
+    return raise_unknown_name(thread, "field of a record", name, record_fields);
+  if (const Delivery& delivery = delivery_of(thread); delivery.records > 0)
+    turn_to(*delivery.io, record.payment);
+  if (name == record_fields.back()) ++Interpreter::of(thread).varying_reads;
+  if (place < record_texts.size()) {
+    push_text(thread, record.text(place));
   } else {
-    lua_pushinteger(thread, numbers.at(place - 2));
+    lua_pushinteger(thread, numbers.at(place - record_texts.size()));
   }
   return 1;
 }
@@ -113,23 +137,38 @@ void store_field(lua_State* thread, const char* name) {
 }  // namespace
 
 void push_record(lua_State* thread, const Record& record) {
-  push_object(thread, RecordNumbers{record.amount, record.partition, record.offset, record.payment},
-              "record", record_field, 2);
-  push_text(thread, record.order_id);
-  lua_setiuservalue(thread, -2, 1);
-  push_text(thread, record.event_id);
-  lua_setiuservalue(thread, -2, 2);
+  StoredRecord stored{.amount = record.amount,
+                      .partition = record.partition,
+                      .offset = record.offset,
+                      .payment = record.payment,
+                      .attempt = record.attempt,
+                      .starts = {}};
+  for (std::size_t place = 0; place < record_texts.size(); ++place)
+    stored.starts.at(place + 1) = stored.starts.at(place) + (record.*record_texts.at(place)).size();
+  auto* texts = reinterpret_cast<char*>(
+      push_object(thread, stored, "record", record_field, stored.starts.back()) + 1);
+  for (const auto text : record_texts) texts = std::ranges::copy(record.*text, texts).out;
+}
+
+void push_records(lua_State* thread, std::span<const Record> records) {
+  lua_createtable(thread, static_cast<int>(records.size()), 0);
+  lua_Integer place = 0;
+  for (const Record& record : records) {
+    push_record(thread, record);
+    lua_rawseti(thread, -2, ++place);
+  }
 }
 
 bool record_at(lua_State* thread, int index, Record& record) {
-  const auto* numbers = object_at<RecordNumbers>(thread, index, "record");
-  if (numbers == nullptr) return false;
-  record = {"", "", numbers->amount, numbers->partition, numbers->offset, numbers->payment};
-  lua_getiuservalue(thread, index, 1);
-  lua_getiuservalue(thread, index, 2);
-  record.order_id = text_at(thread, -2);
-  record.event_id = text_at(thread, -1);
-  lua_pop(thread, 2);
+  const auto* stored = object_at<StoredRecord>(thread, index, "record");
+  if (stored == nullptr) return false;
+  record.amount = stored->amount;
+  record.partition = stored->partition;
+  record.offset = stored->offset;
+  record.payment = stored->payment;
+  record.attempt = stored->attempt;
+  for (std::size_t place = 0; place < record_texts.size(); ++place)
+    record.*record_texts.at(place) = stored->text(place);
   return true;
 }
 

@@ -1,19 +1,24 @@
 // How records, errors, outcomes, transactions and rows look to a Lua handler.
 #pragma once
 
+#include <span>
+
 #include "strategies/lua/interpreter.hpp"
 
 namespace idemsim::strategies::lua {
 
-/// What `ack()`, `retry_later()` and `park()` make.
+/// What `ack()`, `retry_later()`, `park()`, `no_ack()` and `fail_at()` make.
 struct HandlerResult {
-  enum class Kind : std::uint8_t { ack, retry_later, park };
+  enum class Kind : std::uint8_t { ack, retry_later, park, no_ack, fail_at };
   Kind kind{};
   Duration after{};
+  std::size_t failed_at = 0;
+  Error error;
 };
 
 /// Each function ending in `_at` returns null or false if the Lua value has another type.
 void push_record(lua_State* thread, const Record& record);
+void push_records(lua_State* thread, std::span<const Record> records);
 bool record_at(lua_State* thread, int index, Record& record);
 
 void push_error(lua_State* thread, Error error);
