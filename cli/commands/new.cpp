@@ -24,6 +24,9 @@ std::string handler_like(const std::optional<harness::Value>& recipe) {
   const auto safe = studies::safe_handlers();
   if (recipe && std::ranges::count(safe, recipe->text, &Embedded::name) > 0) {
     steps = text_of(safe, recipe->text);
+  } else if (recipe &&
+             std::ranges::count(strategies::lua::patterns(), recipe->text, &Embedded::name) > 0) {
+    steps = text_of(strategies::lua::patterns(), recipe->text);
   } else if (recipe) {
     const strategies::BuiltIn& built_in = harness::read_strategy_name(*recipe);
     if (built_in.has_relay) {

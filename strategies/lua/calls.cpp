@@ -1,13 +1,14 @@
-// Implements redis.*, db.*, charge and the other functions that a Lua handler can call.
+// Implements charge, effect, produce and the other global functions that a Lua handler can call.
 #include "strategies/lua/calls.hpp"
 
 #include <array>
 #include <charconv>
+#include <utility>
 
 #include "idemsim/handler.hpp"
+#include "strategies/lua/arguments.hpp"
+#include "strategies/lua/declarations.hpp"
 #include "strategies/lua/library.hpp"
-#include "strategies/lua/ordering.hpp"
-#include "strategies/lua/values.hpp"
 
 namespace idemsim::strategies::lua {
 namespace {
@@ -15,121 +16,6 @@ namespace {
 using namespace std::chrono_literals;
 using namespace std::string_view_literals;
 using Kind = Request::Kind;
-
-constexpr double instructions_per_call = 20;
-
-Services& services_of(lua_State* thread) {
-  const Delivery& delivery = delivery_of(thread);
-  if (delivery.number == 0)
-    luaL_error(thread,
-               "this can be called only while handle is running; move the call into handle");
-  count_instructions(thread, instructions_per_call);
-  delivery.io->at_line(current_line(thread));
-  return *delivery.io;
-}
-
-// Lua ignores extra arguments, but the author probably expected them to do something.
-void check_argument_count(lua_State* thread, int count, const char* usage) {
-  if (lua_gettop(thread) > count) luaL_error(thread, "too many arguments; write %s", usage);
-}
-
-Request& new_request(lua_State* thread, Kind kind) {
-  services_of(thread);
-  return delivery_of(thread).request = {.kind = kind};
-}
-
-int finish(lua_State* thread, int /*status*/, lua_KContext /*context*/) {
-  const int results = lua_gettop(thread);
-  return results > 0 && error_at(thread, -1) != nullptr ? lua_error(thread) : results;
-}
-
-int yield_for_request(lua_State* thread) {
-  if (lua_isyieldable(thread) == 0)
-    return luaL_error(thread, "a callback of table.sort or string.gsub cannot wait for a service");
-  lua_settop(thread, 0);
-  return lua_yieldk(thread, 0, 0, finish);
-}
-
-std::string_view text_argument(lua_State* thread, int index, const char* what) {
-  if (lua_isstring(thread, index) == 0) {
-    luaL_error(thread, "the %s must be a string or a number, but is %s", what,
-               lua_isnone(thread, index) ? "missing" : luaL_typename(thread, index));
-  }
-  const std::string_view text = text_at(thread, index);
-  if (text.size() > limits::sent_bytes) {
-    luaL_error(thread, "the %s is longer than the limit of %d bytes", what,
-               static_cast<int>(limits::sent_bytes));
-  }
-  return text;
-}
-
-Duration timeout_at(lua_State* thread, int index) {
-  const Duration timeout = duration_at(thread, index);
-  if (timeout < 1ms) luaL_error(thread, "a timeout must be at least 1ms");
-  return timeout;
-}
-
-// Calls `read(name)` for each option in the table at `index`, with its value on top of the stack.
-template <class Read>
-void read_options(lua_State* thread, int index, ScenarioSyntax::Words names, Read read) {
-  luaL_checktype(thread, index, LUA_TTABLE);
-  push_sorted_keys(thread, index);
-  for (lua_Integer place = 1; lua_rawgeti(thread, -1, place) != LUA_TNIL; ++place) {
-    push_as_text(thread, -1);
-    const std::string_view name = text_at(thread, -1);
-    if (std::ranges::count(names, name) == 0) raise_unknown_name(thread, "option", name, names);
-    lua_rawget(thread, index);
-    read(name);
-    lua_pop(thread, 2);
-  }
-  lua_pop(thread, 2);
-}
-
-template <Kind Command>
-int redis_command(lua_State* thread) {
-  constexpr bool writes = Command == Kind::set || Command == Kind::set_nx;
-  constexpr bool has_value = writes || Command == Kind::del_if;
-  check_argument_count(thread, 1 + int{has_value} + int{writes},
-                       writes ? "(key, value, ttl)" : (has_value ? "(key, value)" : "(key)"));
-  Request& request = new_request(thread, Command);
-  request.key = text_argument(thread, 1, "key");
-  if (has_value) request.value = text_argument(thread, 2, "value");
-  if (!lua_isnoneornil(thread, 3)) request.duration = duration_at(thread, 3);
-  return yield_for_request(thread);
-}
-
-int redis_timeout(lua_State* thread) {
-  services_of(thread).redis.set_timeout(timeout_at(thread, 1));
-  return 0;
-}
-
-// Each method of a transaction holds the transaction as its upvalue, so tx.commit() and tx:commit()
-// both work.
-template <Kind Statement>
-int statement(lua_State* thread) {
-  Request& request = new_request(thread, Statement);
-  request.transaction = transaction_at(thread, lua_upvalueindex(1));
-  if (lua_rawequal(thread, 1, lua_upvalueindex(1)) != 0) lua_remove(thread, 1);
-  if (Statement == Kind::commit || Statement == Kind::rollback) return yield_for_request(thread);
-
-  Statement == Kind::select ? check_argument_count(thread, 2, "(table, key)")
-                            : check_argument_count(thread, 3, "(table, key, fields)");
-  request.table = text_argument(thread, 1, "table");
-  request.key = text_argument(thread, 2, "key");
-  if (Statement == Kind::update || !lua_isnoneornil(thread, 3)) read_row(thread, 3, request.row);
-  return yield_for_request(thread);
-}
-
-int begin(lua_State* thread) {
-  static constexpr std::array names{"lock_timeout"sv, "idle_timeout"sv};
-  check_argument_count(thread, 1, R"(db.begin() or db.begin{lock_timeout = "5s"})");
-  Request& request = new_request(thread, Kind::begin);
-  if (lua_isnoneornil(thread, 1)) return yield_for_request(thread);
-  read_options(thread, 1, names, [&](std::string_view name) {
-    (name == names[0] ? request.lock_timeout : request.idle_timeout) = timeout_at(thread, -1);
-  });
-  return yield_for_request(thread);
-}
 
 int charge(lua_State* thread) {
   static constexpr std::array names{"key"sv, "tx"sv};
@@ -155,6 +41,47 @@ int charge(lua_State* thread) {
     }
   }
   return yield_for_request(thread);
+}
+
+// For a call that takes a record, with a name before it if `place` is 2, and perhaps a key after
+// it.
+int call_with_record(lua_State* thread, Kind kind, int place, bool takes_a_key, const char* usage) {
+  check_argument_count(thread, place + int{takes_a_key}, usage);
+  Request& request = new_request(thread, kind);
+  if (!record_at(thread, place, request.record))
+    return luaL_error(thread, "the record must come %s; write %s", place == 1 ? "first" : "second",
+                      usage);
+  if (place > 1) request.name = text_argument(thread, 1, "name");
+  if (!lua_isnoneornil(thread, place + 1)) request.key = text_argument(thread, place + 1, "key");
+  return yield_for_request(thread);
+}
+
+int find_charges(lua_State* thread) {
+  return call_with_record(thread, Kind::find_charges, 1, false, "gateway.find(record)");
+}
+int refund(lua_State* thread) {
+  return call_with_record(thread, Kind::refund, 1, true, "refund(record, key)");
+}
+int effect(lua_State* thread) {
+  return call_with_record(thread, Kind::effect, 2, true, "effect(name, record, key)");
+}
+int produce(lua_State* thread) {
+  return call_with_record(thread, Kind::produce, 2, false, "produce(topic, record)");
+}
+
+// The record is kept in the request, because a Lua error would skip the destructor of a local one.
+bool look_up_order(Services& io, std::string_view id, Record& into) {
+  std::optional<Record> found = io.order(id);
+  if (found) into = std::move(*found);
+  return found.has_value();
+}
+
+int order(lua_State* thread) {
+  check_argument_count(thread, 1, "order(id)");
+  Record& record = delivery_of(thread).request.record;
+  if (!look_up_order(services_of(thread), text_argument(thread, 1, "id"), record)) return 0;
+  push_record(thread, record);
+  return 1;
 }
 
 int sleep(lua_State* thread) {
@@ -190,7 +117,7 @@ double random_share(Services& io) {
 
 int random_number(lua_State* thread) {
   const double share = random_share(services_of(thread));
-  ++Interpreter::of(thread).random_draws;
+  ++Interpreter::of(thread).varying_reads;
   if (lua_gettop(thread) == 0) {
     lua_pushnumber(thread, share);
     return 1;
@@ -225,58 +152,45 @@ int handler_result(lua_State* thread) {
   return 1;
 }
 
-// The methods of a transaction. `db` has the same ones, except for commit and rollback.
-constexpr std::array<luaL_Reg, 6> statements{
-    {{"select", statement<Kind::select>},
-     {"insert", statement<Kind::insert>},
-     {"insert_if_absent", statement<Kind::insert_if_absent>},
-     {"update", statement<Kind::update>},
-     {"commit", statement<Kind::commit>},
-     {"rollback", statement<Kind::rollback>}}};
-
-// Adds the functions to the table on top of the stack.
-void put(lua_State* state, std::span<const luaL_Reg> functions) {
-  for (const auto& [name, function] : functions) {
-    lua_pushcfunction(state, function);
-    lua_setfield(state, -2, name);
+int fail_at(lua_State* thread) {
+  constexpr const char* usage = "return fail_at(index, err)";
+  check_argument_count(thread, 2, usage);
+  Delivery& delivery = delivery_of(thread);
+  if (delivery.records == 0) return luaL_error(thread, "only handle_batch can fail at an index");
+  const lua_Integer place = lua_type(thread, 1) == LUA_TNUMBER ? lua_tointeger(thread, 1) : 0;
+  if (place < 1 || std::cmp_greater(place, delivery.records)) {
+    return luaL_error(thread, "the index must be from 1 to %d, the size of the batch; write %s",
+                      static_cast<int>(delivery.records), usage);
   }
+  const Error* error = error_at(thread, 2);
+  if (error == nullptr) services_of(thread).log(text_argument(thread, 2, "error"));
+  push_handler_result(
+      thread, {.kind = HandlerResult::Kind::fail_at,
+               .failed_at = static_cast<std::size_t>(place - 1),
+               .error = error != nullptr ? *error : Error{Service::kafka, ErrorKind::application}});
+  delivery.outcome_line = current_line(thread);
+  return 1;
 }
 
 }  // namespace
 
-int transaction_method(lua_State* thread) {
-  std::array<std::string_view, statements.size()> names;
-  std::ranges::transform(statements, names.begin(), &luaL_Reg::name);
-  const std::string_view name = text_at(thread, 2);
-  const auto found = std::ranges::find(names, name);
-  if (found == names.end()) return raise_unknown_name(thread, "call of a transaction", name, names);
-  lua_pushvalue(thread, 1);
-  lua_pushcclosure(thread, statements.at(found - names.begin()).func, 1);
-  return 1;
-}
-
 void open_calls(lua_State* state) {
-  lua_createtable(state, 0, 6);
-  put(state, std::to_array<luaL_Reg>({{"get", redis_command<Kind::get>},
-                                      {"set", redis_command<Kind::set>},
-                                      {"set_nx", redis_command<Kind::set_nx>},
-                                      {"del", redis_command<Kind::del>},
-                                      {"del_if", redis_command<Kind::del_if>},
-                                      {"set_timeout", redis_timeout}}));
-  make_strict(state, "Redis call");
-  lua_setglobal(state, "redis");
-
-  lua_createtable(state, 0, 5);
-  put(state, std::span(statements).first(4));
-  put(state, std::to_array<luaL_Reg>({{"begin", begin}}));
-  make_strict(state, "database call");
-  lua_setglobal(state, "db");
+  open_store_calls(state);
+  open_declarations(state);
+  lua_createtable(state, 0, 1);
+  put(state, std::to_array<luaL_Reg>({{"find", find_charges}}));
+  make_strict(state, "gateway call");
+  lua_setglobal(state, "gateway");
 
   if (lua_getglobal(state, "math") == LUA_TTABLE)
     put(state, std::to_array<luaL_Reg>({{"random", random_number}}));
   lua_pushglobaltable(state);
   put(state,
       std::to_array<luaL_Reg>({{"charge", charge},
+                               {"refund", refund},
+                               {"effect", effect},
+                               {"produce", produce},
+                               {"order", order},
                                {"sleep", sleep},
                                {"now", now},
                                {"millis", millis},
@@ -284,7 +198,9 @@ void open_calls(lua_State* state) {
                                {"print", print},
                                {"ack", handler_result<HandlerResult::Kind::ack>},
                                {"retry_later", handler_result<HandlerResult::Kind::retry_later>},
-                               {"park", handler_result<HandlerResult::Kind::park>}}));
+                               {"park", handler_result<HandlerResult::Kind::park>},
+                               {"no_ack", handler_result<HandlerResult::Kind::no_ack>},
+                               {"fail_at", fail_at}}));
   lua_settop(state, 0);
 }
 

@@ -7,6 +7,8 @@
 namespace idemsim::strategies::lua {
 
 void open_calls(lua_State* state);
+/// The part of that which sets `redis` and `db`.
+void open_store_calls(lua_State* state);
 /// The __index metamethod of a transaction, which looks a method up by its name.
 int transaction_method(lua_State* thread);
 

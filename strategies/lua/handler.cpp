@@ -1,26 +1,26 @@
-// Compiles a Lua handler, and runs it as one Lua coroutine for each record. Whenever the coroutine
-// yields, this file makes the requested call to a simulated service and resumes it.
+// Compiles a Lua handler, and runs it as one Lua coroutine for each record, batch, job or
+// invariant. Whenever the coroutine yields, the call that it has requested is made, and it resumes.
 #include "strategies/lua/handler.hpp"
 
-#include <type_traits>
+#include <algorithm>
 
 #include "strategies/catalogue/program.hpp"
-#include "strategies/lua/calls.hpp"
+#include "strategies/lua/declarations.hpp"
 #include "strategies/lua/executable_lines.hpp"
 #include "strategies/lua/interpreter_pool.hpp"
 #include "strategies/lua/memory_digest.hpp"
+#include "strategies/lua/requests.hpp"
 #include "strategies/lua/source_checks.hpp"
 #include "strategies/lua/values.hpp"
 
 namespace idemsim::strategies::lua {
 namespace {
 
-using Kind = Request::Kind;
-
 // The bytecode always comes from compiling the source here, because Lua does not verify bytecode.
 struct Compiled {
   std::string bytecode;
   std::unique_ptr<InterpreterPool> interpreters;
+  std::string file;
   /// The digest of the globals when only the top level of the file has run.
   std::optional<std::uint64_t> initial_memory;
 };
@@ -39,14 +39,26 @@ std::string bytecode_of(std::string_view source, const ScenarioSyntax& syntax) {
   return bytecode;
 }
 
-void push_handle(lua_State* thread) {
+// Returns false, and pushes nothing, if the global is not a function.
+bool push_function(lua_State* thread, std::string_view name) {
   lua_pushglobaltable(thread);
-  push_text(thread, "handle");
-  if (lua_rawget(thread, -2) != LUA_TFUNCTION) {
-    throw HandlerBug(
-        0, "the file defines no handler; write `function handle(record)`, without `local`");
-  }
+  push_text(thread, name);
+  const bool is_defined = lua_rawget(thread, -2) == LUA_TFUNCTION;
   lua_remove(thread, -2);
+  if (!is_defined) lua_pop(thread, 1);
+  return is_defined;
+}
+
+bool defines(lua_State* state, std::string_view name) {
+  const bool is_defined = push_function(state, name);
+  if (is_defined) lua_pop(state, 1);
+  return is_defined;
+}
+
+void push_listener(lua_State* thread, std::string_view name) {
+  if (push_function(thread, name)) return;
+  throw HandlerBug(0,
+                   "the file defines no handler; write `function handle(record)`, without `local`");
 }
 
 // Borrows an interpreter, and runs the top level of the handler's file in it.
@@ -60,67 +72,8 @@ std::shared_ptr<Interpreter> start_interpreter(const Compiled& compiled, Service
       interpreter->resume(thread, 0) != LUA_OK) {
     throw bug_from_error(thread);
   }
-  lua_settop(thread, 0);
-  push_handle(thread);
   interpreter->release(thread);
   return interpreter;
-}
-
-template <class Value>
-void push_result(lua_State* thread, const Result<Value>& result) {
-  if (!result) return push_error(thread, result.error());
-  if constexpr (std::is_same_v<Value, Claim>) {
-    lua_pushboolean(thread, static_cast<int>(*result == Claim::won));
-  } else if constexpr (std::is_same_v<Value, bool>) {
-    lua_pushboolean(thread, static_cast<int>(*result));
-  } else if constexpr (std::is_same_v<Value, Transaction*>) {
-    push_transaction(thread, *result, transaction_method);
-  } else if constexpr (std::is_same_v<Value, std::optional<Row>>) {
-    *result ? push_row(thread, **result) : lua_pushnil(thread);
-  } else if constexpr (std::is_same_v<Value, std::optional<std::string>>) {
-    *result ? push_text(thread, **result) : lua_pushnil(thread);
-  }
-}
-
-template <class Value>
-Task<> await_and_push(lua_State* thread, Task<Result<Value>> call) {
-  push_result(thread, co_await std::move(call));
-}
-
-Task<> perform(lua_State* thread, Services& io, const Request& request) {
-  const std::string& key = request.key;
-  Statements& db =
-      request.transaction != nullptr ? static_cast<Statements&>(*request.transaction) : io.db;
-  switch (request.kind) {
-    case Kind::get:
-      return await_and_push(thread, io.redis.get(key));
-    case Kind::set:
-      return await_and_push(thread, io.redis.set(key, request.value, request.duration));
-    case Kind::set_nx:
-      return await_and_push(thread, io.redis.set_nx(key, request.value, request.duration));
-    case Kind::del:
-      return await_and_push(thread, io.redis.del(key));
-    case Kind::del_if:
-      return await_and_push(thread, io.redis.del_if(key, request.value));
-    case Kind::select:
-      return await_and_push(thread, db.select(request.table, key));
-    case Kind::insert:
-      return await_and_push(thread, db.insert(request.table, key, request.row));
-    case Kind::insert_if_absent:
-      return await_and_push(thread, db.insert_if_absent(request.table, key, request.row));
-    case Kind::update:
-      return await_and_push(thread, db.update(request.table, key, request.row));
-    case Kind::commit:
-      return await_and_push(thread, request.transaction->commit());
-    case Kind::rollback:
-      return await_and_push(thread, request.transaction->rollback());
-    case Kind::begin:
-      return await_and_push(thread, io.db.begin({request.lock_timeout, request.idle_timeout}));
-    case Kind::charge:
-      return await_and_push(thread, io.charge(request.record, key, request.transaction));
-    default:
-      return io.sleep(*request.duration);
-  }
 }
 
 Outcome outcome_of_error(lua_State* thread, Services& io) {
@@ -137,9 +90,18 @@ Outcome outcome_of_return(lua_State* thread, const Delivery& delivery) {
   lua_settop(thread, 1);
   if (const Error* error = error_at(thread, 1)) return *error;
   if (const HandlerResult* handler_result = handler_result_at(thread, 1)) {
-    if (handler_result->kind == HandlerResult::Kind::retry_later)
-      return RetryLater{handler_result->after};
-    return handler_result->kind == HandlerResult::Kind::park ? Outcome(Park{}) : Ack{};
+    switch (handler_result->kind) {
+      case HandlerResult::Kind::retry_later:
+        return RetryLater{handler_result->after};
+      case HandlerResult::Kind::park:
+        return Park{};
+      case HandlerResult::Kind::no_ack:
+        return no_ack;
+      case HandlerResult::Kind::fail_at:
+        return handler_result->error;
+      case HandlerResult::Kind::ack:
+        return Ack{};
+    }
   }
   if (!lua_isnil(thread, 1)) {
     throw HandlerBug(
@@ -155,60 +117,165 @@ Outcome outcome_of_return(lua_State* thread, const Delivery& delivery) {
   return Ack{};
 }
 
-// A simulated crash destroys this C++ coroutine. The Lua coroutine is then never resumed, so pcall
-// cannot catch a crash.
-Task<Outcome> deliver(Interpreter& interpreter, Services& io, const Record& record) {
-  Delivery delivery{&io, ++interpreter.deliveries};
-  lua_State* thread = interpreter.new_thread(delivery);
-  push_handle(thread);
-  push_record(thread, record);
-  int status = interpreter.resume(thread, 1);
-  while (status == LUA_YIELD) {
-    co_await perform(thread, io, delivery.request);
-    status = interpreter.resume(thread, lua_gettop(thread));
-  }
-  const Outcome outcome =
-      status == LUA_OK ? outcome_of_return(thread, delivery) : outcome_of_error(thread, io);
-  interpreter.release(thread);
-  co_return outcome;
+Outcome outcome_of(lua_State* thread, int status, const Delivery& delivery) {
+  return status == LUA_OK ? outcome_of_return(thread, delivery)
+                          : outcome_of_error(thread, *delivery.io);
+}
+
+BatchOutcome outcome_of_batch(lua_State* thread, int status, const Delivery& delivery) {
+  BatchOutcome result{outcome_of(thread, status, delivery)};
+  const HandlerResult* returned = status == LUA_OK ? handler_result_at(thread, 1) : nullptr;
+  if (returned != nullptr && returned->kind == HandlerResult::Kind::fail_at)
+    result.failed_at = returned->failed_at;
+  return result;
+}
+
+Result<> outcome_of_job(lua_State* thread, int status, const Delivery& delivery) {
+  if (status != LUA_OK) return std::get<Error>(outcome_of_error(thread, *delivery.io));
+  if (delivery.outcome_line != 0)
+    throw HandlerBug(delivery.outcome_line, "a job has no record to acknowledge, retry or park");
+  return Done{};
 }
 
 // Each consumer process copies the handler before it has run, so each process starts its own
-// interpreter on its first record.
+// interpreter when it first needs one.
 struct LuaHandler {
   std::shared_ptr<const Compiled> compiled;
   std::shared_ptr<Interpreter> interpreter;
 
   Task<Outcome> operator()(Services& io, const Record& record) {
-    if (!interpreter) interpreter = start_interpreter(*compiled, &io);
-    return deliver(*interpreter, io, record);
+    const auto push_call = [&record](lua_State* thread) {
+      push_listener(thread, "handle");
+      push_record(thread, record);
+    };
+    return run(io, 0, push_call, outcome_of);
+  }
+
+  Task<BatchOutcome> handle_batch(Services& io, std::span<const Record> records) {
+    const auto push_call = [records](lua_State* thread) {
+      push_listener(thread, "handle_batch");
+      push_records(thread, records);
+    };
+    return run(io, records.size(), push_call, outcome_of_batch);
+  }
+
+  Task<Result<>> run_job(Services& io, std::size_t position) {
+    return run(
+        io, 0, [position](lua_State* thread) { push_declared_function(thread, position); },
+        outcome_of_job);
+  }
+
+  // `push_call` pushes a function and its arguments. A simulated crash destroys this C++ coroutine.
+  // The Lua coroutine is then never resumed, so pcall cannot catch a crash.
+  template <class Value, class PushCall>
+  Task<Value> run(Services& io, std::size_t records, PushCall push_call,
+                  Value (*read_result)(lua_State*, int, const Delivery&)) {
+    try {
+      if (!interpreter) interpreter = start_interpreter(*compiled, &io);
+      Delivery delivery{.io = &io, .number = ++interpreter->deliveries, .records = records};
+      lua_State* thread = interpreter->new_thread(delivery);
+      push_call(thread);
+      int status = interpreter->resume(thread, lua_gettop(thread) - 1);
+      while (status == LUA_YIELD) {
+        co_await perform(thread, io, delivery.request);
+        status = interpreter->resume(thread, lua_gettop(thread));
+      }
+      const Value result = read_result(thread, status, delivery);
+      interpreter->release(thread);
+      co_return result;
+    } catch (HandlerBug& bug) {
+      bug.file = compiled->file;
+      throw;
+    }
+  }
+
+  // An invariant that calls error() does not hold.
+  bool holds(std::size_t position, FinalState& state, std::span<const Record> records) {
+    try {
+      if (!interpreter) interpreter = start_interpreter(*compiled, nullptr);
+      Delivery delivery{.final_state = &state};
+      lua_State* thread = interpreter->new_thread(delivery);
+      push_declared_function(thread, position);
+      push_records(thread, records);
+      int status = interpreter->resume(thread, 1);
+      while (status == LUA_YIELD) {
+        answer(thread, state, delivery.request);
+        status = interpreter->resume(thread, lua_gettop(thread));
+      }
+      const bool is_true =
+          status == LUA_OK && lua_type(thread, 1) == LUA_TBOOLEAN && lua_toboolean(thread, 1) != 0;
+      interpreter->release(thread);
+      return is_true;
+    } catch (HandlerBug& bug) {
+      bug.file = compiled->file;
+      throw;
+    }
   }
 };
 
-// A random number may send any attempt another way, so each draw counts as a change of memory.
+// Adds functions that share the interpreter of the set's own `handle`.
+void complete(HandlerSet& handlers, bool handles_batches,
+              const std::vector<Declaration>& declarations) {
+  LuaHandler* lua = handlers.handle.target<LuaHandler>();
+  if (handles_batches) handlers.handle_batch = std::bind_front(&LuaHandler::handle_batch, lua);
+  for (std::size_t position = 0; position < declarations.size(); ++position) {
+    const auto& [period, name, line] = declarations[position];
+    if (name.empty()) {
+      handlers.jobs.push_back(
+          {period, [lua, position](Services& io) { return lua->run_job(io, position); }});
+    } else {
+      handlers.invariants.push_back(
+          {name, std::bind_front(&LuaHandler::holds, lua, position), line});
+    }
+  }
+}
+
+// A random number or the attempt's number may send any attempt another way, so each read of one
+// counts as a change of memory.
 std::optional<std::uint64_t> memory_of(const Handler& handler) {
   const auto& [compiled, interpreter] = *handler.target<LuaHandler>();
   if (!interpreter) return compiled->initial_memory;
   const std::optional<std::uint64_t> globals = digest_of_globals(interpreter->state());
   if (!globals) return std::nullopt;
-  return *globals + interpreter->random_draws;
+  return *globals + interpreter->varying_reads;
 }
 
 }  // namespace
 
-std::shared_ptr<const Program> compile(std::string_view source, const ScenarioSyntax& syntax) {
+std::shared_ptr<const Program> compile(std::string_view source, const ScenarioSyntax& syntax,
+                                       std::string file) {
   std::string bytecode = bytecode_of(source, syntax);
   const SourceFeatures features = features_of(source);
-  const auto compiled = std::make_shared<Compiled>(
-      Compiled{std::move(bytecode), std::make_unique<InterpreterPool>(syntax, features)});
+  const auto compiled = std::make_shared<Compiled>(Compiled{
+      std::move(bytecode), std::make_unique<InterpreterPool>(syntax, features), std::move(file)});
   check_error_names(source, syntax);
-  compiled->initial_memory = digest_of_globals(start_interpreter(*compiled, nullptr)->state());
-  return std::make_shared<const Program>(
-      Program{.handler = LuaHandler{compiled},
-              .executable_lines = executable_lines(source, compiled->bytecode),
-              .memory_of = memory_of,
-              .may_read_the_clock = features.clock,
-              .may_draw_random_numbers = features.random});
+  const std::shared_ptr<Interpreter> interpreter = start_interpreter(*compiled, nullptr);
+  lua_State* state = interpreter->state();
+  compiled->initial_memory = digest_of_globals(state);
+  const bool handles_records = defines(state, "handle");
+  const bool handles_batches = defines(state, "handle_batch");
+  if (!handles_records && !handles_batches) push_listener(state, "handle");
+
+  Program program{.handler = LuaHandler{compiled},
+                  .may_charge = features.charge,
+                  .handles_records = handles_records,
+                  .handles_cancellations = features.cancellations,
+                  .effects = names_given_to("effect", source),
+                  .topics = names_given_to("produce", source),
+                  .source = std::string(source),
+                  .executable_lines = executable_lines(source, compiled->bytecode),
+                  .memory_of = memory_of,
+                  .may_read_the_clock = features.clock,
+                  .may_draw_random_numbers = features.random};
+  if (auto declarations = declarations_in(state); handles_batches || !declarations.empty()) {
+    program.complete = [handles_batches, declared = std::move(declarations)](HandlerSet& handlers) {
+      complete(handlers, handles_batches, declared);
+    };
+    HandlerSet handlers;
+    program.start(handlers);
+    program.describe(handlers);
+  }
+  return std::make_shared<const Program>(std::move(program));
 }
 
 }  // namespace idemsim::strategies::lua

@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "base/embedded.hpp"
 #include "idemsim/time.hpp"
@@ -18,10 +19,13 @@ namespace idemsim::strategies::lua {
 /// caught with pcall, and it ends the command.
 class HandlerBug : public std::runtime_error {
  public:
-  HandlerBug(int at_line, const std::string& cause) : std::runtime_error(cause), line(at_line) {}
+  HandlerBug(int at_line, const std::string& cause, std::string in_file = "")
+      : std::runtime_error(cause), line(at_line), file(std::move(in_file)) {}
 
   /// The line of the bug, or zero if it has no single line.
   int line;
+  /// As it was given to `compile`. It is set on a bug that shows during a run.
+  std::string file;
 };
 
 /// How scenario files write services, errors and durations, which handlers write the same way. The
@@ -38,9 +42,12 @@ struct ScenarioSyntax {
 
 /// Throws a HandlerBug for a bug that shows at once. The returned handler throws one for a bug that
 /// shows only when its line runs.
-std::shared_ptr<const Program> compile(std::string_view source, const ScenarioSyntax& syntax);
+std::shared_ptr<const Program> compile(std::string_view source, const ScenarioSyntax& syntax,
+                                       std::string file = "");
 
 /// The built-in recipes that have a Lua form, by name.
 std::span<const Embedded> recipes();
+/// The recipes that exist only in Lua. They use jobs, conditional updates or transactions.
+std::span<const Embedded> patterns();
 
 }  // namespace idemsim::strategies::lua

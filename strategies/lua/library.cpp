@@ -280,6 +280,12 @@ void make_globals_strict(lua_State* state) {
   lua_pushglobaltable(state);
   lua_createtable(state, 0, 2);
   lua_newtable(state);
+  // A handler may use these names for variables of its own, and so set them to nil.
+  for (const char* name : {"effect", "every", "fail_at", "gateway", "invariant", "no_ack", "order",
+                           "produce", "refund"}) {
+    lua_pushboolean(state, 1);
+    lua_setfield(state, -2, name);
+  }
   constexpr std::array<luaL_Reg, 3> metamethods{
       {{"__index", missing_global}, {"__newindex", new_global}, {}}};
   luaL_setfuncs(state, metamethods.data(), 1);

@@ -6,7 +6,7 @@
 
 #include <boost/container_hash/hash.hpp>
 
-#include "strategies/lua/interpreter.hpp"
+#include "strategies/lua/declarations.hpp"
 
 namespace idemsim::strategies::lua {
 namespace {
@@ -106,8 +106,11 @@ class MemoryReader {
 std::optional<std::uint64_t> digest_of_globals(lua_State* state) {
   MemoryReader reader(state);
   lua_pushglobaltable(state);
-  const std::uint64_t digest = reader.digest_at(-1);
-  lua_pop(state, 1);
+  const std::uint64_t globals = reader.digest_at(-1);
+  // A job may have captured variables that no global reaches.
+  push_declarations(state);
+  const std::uint64_t digest = hash_of(globals, reader.digest_at(-1));
+  lua_pop(state, 2);
   return reader.has_failed() ? std::nullopt : std::optional(digest);
 }
 

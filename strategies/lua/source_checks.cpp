@@ -137,7 +137,30 @@ SourceFeatures features_of(std::string_view source) {
   return {.table = names("table"),
           .math = names("math"),
           .clock = names("now") || names("_ENV"),
-          .random = names("random") || names("_ENV") || indexes_math};
+          .random = names("random") || names("_ENV") || indexes_math,
+          .charge = names("charge") || names("_ENV"),
+          .cancellations = names("\"cancellation") || names("'cancellation")};
+}
+
+std::vector<std::string> names_given_to(std::string_view function, std::string_view source) {
+  const std::vector<Token> tokens = tokens_of(source);
+  const auto text = [&tokens](std::size_t at) { return at < tokens.size() ? tokens[at].text : ""; };
+  std::vector<std::string> names;
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    const std::string_view before = text(at - 1);
+    if (text(at) != function || before == "." || before == ":") continue;
+    const bool names_a_field = before == "{" || before == ",";
+    if (before == "function" || before == "local" || (text(at + 1) == "=" && !names_a_field))
+      return {};
+    // The name follows the bracket of a call, or the comma in pcall(effect, "email", record).
+    const std::string_view argument = text(at + 2);
+    const bool is_called = text(at + 1) == "(" || (text(at + 1) == "," && text(at - 2) == "pcall");
+    const bool is_plain = argument.find_first_of("\"'") == 0 &&
+                          argument.find('\\') == argument.npos && text(at + 3) == ",";
+    if (is_called && is_plain && std::ranges::count(names, argument.substr(1)) == 0)
+      names.emplace_back(argument.substr(1));
+  }
+  return names;
 }
 
 }  // namespace idemsim::strategies::lua

@@ -1,7 +1,9 @@
 // Checks that are made on a Lua handler's source text before it runs.
 #pragma once
 
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "strategies/lua/handler.hpp"
 
@@ -21,7 +23,14 @@ struct SourceFeatures {
   /// Whether it can reach `now` and `math.random`.
   bool clock = false;
   bool random = false;
+  bool charge = false;
+  /// Whether it has the string "cancellation".
+  bool cancellations = false;
 };
+
+/// The plain strings that are the first argument of the built-in `function`, as in effect("email",
+/// record). A handler that has a variable of its own with that name gives none.
+std::vector<std::string> names_given_to(std::string_view function, std::string_view source);
 
 SourceFeatures features_of(std::string_view source);
 
