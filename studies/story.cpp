@@ -32,7 +32,7 @@ std::string timeline_of(harness::SimulatedExecutor& executor, const harness::Sce
   reports::Timeline timeline(scenario, order);
   replay(executor, scenario, result,
          [&timeline](const Trace::Entry& entry) { timeline.add(entry); });
-  return "\n" + hanging("", "What happened to order " + scenario.workload[order].id + ":") +
+  return "\n" + hanging("", "What happened to " + reports::record_name(scenario, order) + ":") +
          timeline.render() + "\n";
 }
 

@@ -38,6 +38,8 @@ std::string harm_text(const Harm& harm) {
       return fmt::format("has the effect \"{}\" more than once", harm.effect);
     case Violation::missing_effect:
       return fmt::format("never has the effect \"{}\"", harm.effect);
+    case Violation::broken_invariant:
+      return "breaks an invariant";
   }
   unknown_enumerator();
 }

@@ -115,6 +115,7 @@ harness::CampaignPlan plan_of(const studies::VerifyRequest& request) {
   plan.update({{"strategy", stored_value(request.strategy)},
                {"settings", stored_overrides(request.settings)},
                {"flags", request.flags}});
+  if (!request.scenario_path.empty()) plan["scenario_path"] = request.scenario_path;
   return {.kind = "verify", .fingerprint = fingerprint, .json = compact(plan)};
 }
 
@@ -130,7 +131,8 @@ studies::VerifyRequest verify_request_from(const std::string& plan) {
           .longest = decode<std::optional<Duration>>(json.at("longest_ms")),
           .fail_fast = json.at("fail_fast").get<bool>(),
           .find_fixes = json.at("find_fixes").get<bool>(),
-          .plain = json.value("plain", false)};
+          .plain = json.value("plain", false),
+          .scenario_path = json.value("scenario_path", "")};
 }
 
 harness::CampaignPlan single_run_plan(const std::string& kind, const harness::ScenarioFile& file,

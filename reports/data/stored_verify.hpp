@@ -33,11 +33,13 @@ struct Fields<Diagnosis::Call> {
 template <>
 struct Fields<Diagnosis> {
   static void list(auto& field, auto& diagnosis) {
-    auto& [kind, line, after, error] = diagnosis;
+    auto& [kind, line, after, error, application, subject] = diagnosis;
     field("kind", kind);
     field("line", line);
     field("after", after);
     field("error", error);
+    field.unless_empty("application", application);
+    field.unless_empty("subject", subject);
   }
 };
 

@@ -7,15 +7,14 @@
 #include <boost/algorithm/string/trim.hpp>
 
 #include "reports/story/command_line.hpp"
+#include "strategies/catalogue/program.hpp"
 #include "studies/verify/verify.hpp"
 
 namespace idemsim::reports {
 namespace {
 
-std::string line_of_handler(const harness::Value& strategy, int number) {
-  const auto lua = std::ranges::find(strategy.items, "lua", &harness::Value::key);
-  if (lua == strategy.items.end()) return "";
-  std::istringstream source(lua->text);
+std::string line_of_handler(const harness::Strategy& strategy, int number) {
+  std::istringstream source(strategy.program->source);
   std::string line;
   for (int read = 0; read < number; ++read) {
     if (!std::getline(source, line)) return "";
@@ -32,16 +31,17 @@ VerifyDocument document_of(const studies::VerifyRequest& request, studies::Verif
   harness::SimulatedExecutor executor;
   for (const studies::VerifyFinding& found : std::exchange(done.findings, {})) {
     const studies::Counterexample& example = found.counterexample;
-    VerifyDocument::Finding finding{.violation = found.violation,
-                                    .cause = found.cause,
-                                    .summary = found.summary,
-                                    .line = found.line,
-                                    .code = line_of_handler(request.strategy, found.line),
-                                    .world = found.world,
-                                    .faults = example.faults,
-                                    .scenario = example.text,
-                                    .timeline = boost::trim_copy(studies::timeline_of(example)),
-                                    .fix = found.fix};
+    VerifyDocument::Finding finding{
+        .violation = found.violation,
+        .cause = found.cause,
+        .summary = found.summary,
+        .line = found.line,
+        .code = line_of_handler(example.scenario.strategy_of(found.application), found.line),
+        .world = found.world,
+        .faults = example.faults,
+        .scenario = example.text,
+        .timeline = boost::trim_copy(studies::timeline_of(example)),
+        .fix = found.fix};
     if (!paths.empty()) {
       finding.path = paths.at(document.findings.size());
       finding.command = run_command(finding.path, {});

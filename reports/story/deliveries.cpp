@@ -1,9 +1,12 @@
 #include "reports/story/deliveries.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "base/require.hpp"
 #include "base/text.hpp"
+#include "harness/spec/pipeline.hpp"
 #include "reports/story/exceptions.hpp"
 
 namespace idemsim::reports {
@@ -11,7 +14,8 @@ namespace idemsim::reports {
 // A visitor that notes each event which could explain a later delivery or the order's fate.
 class Deliveries::Reader {
  public:
-  explicit Reader(Deliveries& deliveries) : deliveries_(deliveries) {}
+  Reader(Deliveries& deliveries, const Trace::Entry& entry)
+      : deliveries_(deliveries), scope_(entry.scope), detail_(entry.detail) {}
 
   template <class Kind>
   void operator()(const Kind& /*event*/) const {}
@@ -25,6 +29,8 @@ class Deliveries::Reader {
     using As = event::Handled::As;
     if (e.payment != deliveries_.order_) return;
     if (e.as == As::retry_later) return note_retry(e.host, "the handler asked to retry later");
+    if (e.as == As::unacknowledged)
+      return note_outcome(e.host, "returned without acknowledging the order");
     if (e.as == As::parked) return note_outcome(e.host, "parked the order");
     note_outcome(e.host, deliveries_.scenario_.strategy.has_relay()
                              ? "left the order to the outbox, but the relay never charged it"
@@ -54,6 +60,30 @@ class Deliveries::Reader {
             : fmt::format("at {1} by {0}", deliveries_.name(e.host),
                           clock_time(deliveries_.now_.time_since_epoch())));
   }
+  void operator()(const event::EffectHappened& e) const {
+    if (e.payment == deliveries_.order_ && e.nth == 2)
+      deliveries_.repeated_effect_ =
+          fmt::format("{}, the effect \"{}\" happened again.", during(e.host), detail_);
+  }
+  void operator()(const event::Refunded& e) const {
+    if (e.payment == deliveries_.order_ && e.surplus)
+      deliveries_.cancellation_ = fmt::format(
+          "{} refunded the order when it had no charge left to refund.", deliveries_.name(e.host));
+  }
+  void operator()(const event::OrderCancelled& e) const {
+    if (e.payment == deliveries_.order_ && deliveries_.cancellation_.empty())
+      deliveries_.cancellation_ = "The order was charged after its cancellation had been handled.";
+  }
+  void operator()(const event::ProducerFenced& e) const {
+    if (e.payment == deliveries_.order_)
+      deliveries_.last_outcome_ =
+          "The producer was fenced, and the container dropped the record without seeking back.";
+  }
+  void operator()(const event::RecordTruncated& e) const {
+    if (e.payment == deliveries_.order_)
+      deliveries_.last_outcome_ =
+          "The leader acknowledged the record, and crashed before a follower had it.";
+  }
   void operator()(const event::ChargeForgotten& e) const {
     if (e.payment == deliveries_.order_)
       deliveries_.last_outcome_ = "The database lost the row that recorded the charge.";
@@ -81,7 +111,7 @@ class Deliveries::Reader {
   }
   void operator()(const event::OffsetReset& e) const {
     for (auto& [position, record] : deliveries_.records_) {
-      if (position.first == e.partition)
+      if (position.first == std::pair(scope_, e.partition))
         record.redelivery_reason = "the group's offsets were reset";
     }
   }
@@ -91,7 +121,7 @@ class Deliveries::Reader {
   }
   void operator()(const event::OffsetCommitted& e) const {
     for (auto& [position, record] : deliveries_.records_) {
-      if (position.first != e.partition) continue;
+      if (position.first != std::pair(scope_, e.partition)) continue;
       // Once a commit covers the record, earlier failures no longer explain a redelivery.
       if (e.to > position.second) {
         record.redelivery_reason.clear();
@@ -103,7 +133,7 @@ class Deliveries::Reader {
   }
   void operator()(const event::Positioned& e) const {
     for (auto& [position, record] : deliveries_.records_)
-      record.repositioned = record.repositioned || position.first == e.partition;
+      record.repositioned = record.repositioned || position.first == std::pair(scope_, e.partition);
   }
 
  private:
@@ -131,15 +161,21 @@ class Deliveries::Reader {
   }
 
   Deliveries& deliveries_;
+  std::uint32_t scope_;
+  std::string_view detail_;
 };
 
 const std::string& Deliveries::name(sim::HostId host) const {
   return scenario_.consumers[index(*harness::consumer_on(host))];
 }
 
-std::string Deliveries::reason_for(const event::Delivered& delivery) const {
+std::string Deliveries::reason_for(const event::Delivered& delivery, std::uint32_t scope) const {
   if (records_.empty()) return "the order's first delivery";
-  const auto found = records_.find({delivery.partition, delivery.offset});
+  const auto found = records_.find({{scope, delivery.partition}, delivery.offset});
+  if (std::ranges::none_of(records_,
+                           [scope](const auto& known) { return known.first.first.first == scope; }))
+    return "the order has reached the topic " +
+           harness::pipeline_of(scenario_).listeners.at(scope).topic;
   if (found == records_.end()) return "the topic holds another record of the same order";
   const DeliveredRecord& record = found->second;
   if (delivery.host == record.consumer && !record.repositioned) {
@@ -158,14 +194,14 @@ std::optional<std::string> Deliveries::add(const Trace::Entry& entry) {
   now_ = entry.at;
   const auto* delivery = std::get_if<event::Delivered>(&entry.event);
   if (delivery == nullptr || delivery->payment != order_) {
-    std::visit(Reader(*this), entry.event);
+    std::visit(Reader(*this, entry), entry.event);
     return std::nullopt;
   }
-  std::string reason = reason_for(*delivery);
+  std::string reason = reason_for(*delivery, entry.scope);
   latest_delivery_[delivery->host] = ++count_;
   // A script that resends without end would otherwise make every event slower than the last.
   if (records_.size() > 100) records_.erase(records_.begin());
-  records_[{delivery->partition, delivery->offset}] = {delivery->host};
+  records_[{{entry.scope, delivery->partition}, delivery->offset}] = {delivery->host};
   return reason;
 }
 
@@ -190,13 +226,18 @@ std::string Deliveries::uncharged_account() const {
 std::string Deliveries::account_of(Violation violation) const {
   switch (violation) {
     case Violation::double_charge:
+      return charges_.size() < 2 && !cancellation_.empty() ? cancellation_
+                                                           : double_charge_account();
     case Violation::repeated_effect:
-      return double_charge_account();
+      return repeated_effect_;
+    case Violation::missing_effect:
+      return "No record of the order was left to deliver, and one of its effects had not happened.";
+    case Violation::broken_invariant:
+      return "The invariant did not hold for what the run had left in the stores.";
     case Violation::stall:
       return stall_account();
     case Violation::lost_order:
     case Violation::rejected_order:
-    case Violation::missing_effect:
       return uncharged_account();
   }
   unknown_enumerator();

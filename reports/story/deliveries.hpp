@@ -38,7 +38,7 @@ class Deliveries {
     bool repositioned = false;
   };
 
-  std::string reason_for(const event::Delivered& delivery) const;
+  std::string reason_for(const event::Delivered& delivery, std::uint32_t scope) const;
   std::string double_charge_account() const;
   std::string stall_account() const;
   std::string uncharged_account() const;
@@ -48,7 +48,8 @@ class Deliveries {
   PaymentId order_;
   std::uint64_t count_ = 0;
   Time now_;
-  std::map<std::pair<Partition, Offset>, DeliveredRecord> records_;
+  /// By the scope of the listener, the partition and the offset.
+  std::map<std::pair<std::pair<std::uint32_t, Partition>, Offset>, DeliveredRecord> records_;
   /// The number of the latest delivery to each consumer.
   std::map<sim::HostId, std::uint64_t> latest_delivery_;
 
@@ -56,6 +57,9 @@ class Deliveries {
   /// A sentence on the first charge call whose outcome the caller never learned.
   std::string uncertain_charge_;
   std::string last_outcome_;
+  std::string repeated_effect_;
+  /// What went wrong with a refund or a cancellation, if the order has a surplus of that kind.
+  std::string cancellation_;
   std::string last_error_;
 };
 

@@ -36,8 +36,9 @@ std::string client_of(const kafka::ClientSettings& client) {
                                   : fmt::format("the {} client's commit mode is {}",
                                                 name_of(client.kind), name_of(client.commit));
   if (!client.max_attempts) return commits + ", and a failing record is retried without limit";
-  return fmt::format("{}, and a failing record is tried {}, then {}", commits,
+  return fmt::format("{}, and a failing record is tried {}{}, then {}", commits,
                      *client.max_attempts == 1 ? "once" : counted(*client.max_attempts, "time"),
+                     client.retry == kafka::Retry::topics ? " through retry topics" : "",
                      after_last_attempt(client.on_exhausted));
 }
 

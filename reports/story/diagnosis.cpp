@@ -1,5 +1,6 @@
 #include "reports/story/diagnosis.hpp"
 
+#include <algorithm>
 #include <variant>
 
 #include "base/require.hpp"
@@ -10,7 +11,8 @@ class Diagnoser::Reader {
  public:
   using Kind = Diagnosis::Kind;
 
-  Reader(std::map<PaymentId, History>& orders, int line) : orders_(orders), line_(line) {}
+  Reader(Diagnoser& diagnoser, const Trace::Entry& entry)
+      : diagnoser_(diagnoser), orders_(diagnoser.orders_), entry_(entry), line_(entry.line) {}
 
   void operator()(const event::Delivered& delivered) { begin(delivered.payment, delivered.host); }
   void operator()(const event::Relayed& relayed) { begin(relayed.payment, relayed.host); }
@@ -27,7 +29,31 @@ class Diagnoser::Reader {
   // A charge whose caller died before the reply has no CallEnded.
   void operator()(const event::Charged& charged) {
     Diagnosis& diagnosis = orders_[charged.payment].charged;
-    if (diagnosis.line == 0) diagnosis.line = line_;
+    if (diagnosis.line == 0) diagnosis = here(diagnosis.kind, diagnosis.after);
+    orders_[charged.payment].charges = charged.nth;
+  }
+
+  void operator()(const event::EffectHappened& effect) {
+    History& order = orders_[effect.payment];
+    std::optional<Diagnosis::Call> before = order.by_host[effect.host].last_call;
+    // A transaction's record counts only at the commit, long after the call that sent it.
+    if (effect.operation == Operation::publish) before.reset();
+    order.effects[entry_.detail] = {here(Kind::effect_repeated, before), effect.nth};
+  }
+  void operator()(const event::Refunded& refund) {
+    if (refund.surplus) orders_[refund.payment].surplus_refund = here(Kind::refunded_wrongly);
+  }
+  void operator()(const event::InvariantBroken& /*broken*/) {
+    diagnoser_.invariants_[entry_.detail] = here(Kind::invariant_broken);
+  }
+  // These two undo whatever the handlers have done with the record before.
+  void operator()(const event::ProducerFenced& fenced) {
+    orders_[fenced.payment].lost = {
+        {.kind = Kind::dropped_after_a_fence, .application = entry_.source}};
+    orders_[fenced.payment].stuck = {Kind::group_stuck};
+  }
+  void operator()(const event::RecordTruncated& truncated) {
+    orders_[truncated.payment].lost = {{.kind = Kind::cut_off_by_an_election}};
   }
 
   void operator()(const event::Handled& handled) {
@@ -35,15 +61,15 @@ class Diagnoser::Reader {
     const auto& last_call = order.by_host[handled.host].last_call;
     switch (handled.as) {
       case event::Handled::As::acknowledged:
-        // The first acknowledgement loses the order. Later ones only find it marked as done.
-        if (!order.lost) order.lost = {Kind::acknowledged_uncharged, line_, last_call};
+      case event::Handled::As::unacknowledged:
+        note_loss(order, here(Kind::acknowledged_uncharged, last_call));
         order.stuck = {Kind::group_stuck};
         break;
       case event::Handled::As::retry_later:
-        order.stuck = {Kind::keeps_retrying_later, line_, last_call};
+        order.stuck = here(Kind::keeps_retrying_later, last_call);
         break;
       case event::Handled::As::parked:
-        order.rejected = {Kind::parked, line_, last_call};
+        order.rejected = here(Kind::parked, last_call);
         order.stuck = {Kind::group_stuck};
         break;
     }
@@ -51,7 +77,10 @@ class Diagnoser::Reader {
 
   void operator()(const event::AttemptFailed& failed) {
     History& order = orders_[failed.payment];
-    order.last_failure = {.kind = Kind::keeps_failing, .line = line_, .error = failed.error};
+    order.last_failure = {.kind = Kind::keeps_failing,
+                          .line = line_,
+                          .error = failed.error,
+                          .application = entry_.source};
     order.stuck = order.last_failure;
   }
 
@@ -62,9 +91,9 @@ class Diagnoser::Reader {
     if (exhausted.action == kafka::OnExhausted::dead_letter) {
       diagnosis.kind = Kind::dead_lettered;
       order.rejected = diagnosis;
-    } else if (exhausted.action != kafka::OnExhausted::stop && !order.lost) {
+    } else if (exhausted.action != kafka::OnExhausted::stop) {
       diagnosis.kind = Kind::skipped_by_error_handler;
-      order.lost = diagnosis;
+      note_loss(order, diagnosis);
     }
   }
 
@@ -79,7 +108,7 @@ class Diagnoser::Reader {
   }
 
   void operator()(const event::ChargeForgotten& forgotten) {
-    orders_[forgotten.payment].lost = {Kind::lost_by_database};
+    orders_[forgotten.payment].lost = {{.kind = Kind::lost_by_database}};
   }
 
   void operator()(const auto& /*other*/) {}
@@ -100,18 +129,28 @@ class Diagnoser::Reader {
     // Of two consumers that both charge, the one that got the record later ought to have held back.
     if (call.operation == Operation::charge && delivery.number >= order.delivery_of_last_charge) {
       order.delivery_of_last_charge = delivery.number;
-      order.charged = {Kind::charged_again, call.line, delivery.last_call};
+      order.charged = here(Kind::charged_again, delivery.last_call);
     }
     delivery.last_call = call;
   }
 
+  Diagnosis here(Kind kind, std::optional<Diagnosis::Call> after = {}) const {
+    return {.kind = kind, .line = line_, .after = after, .application = entry_.source};
+  }
+
+  // The first acknowledgement loses the order. Later ones only find it marked as done.
+  static void note_loss(History& order, const Diagnosis& diagnosis) {
+    if (std::ranges::count(order.lost, diagnosis.application, &Diagnosis::application) == 0)
+      order.lost.push_back(diagnosis);
+  }
+
+  Diagnoser& diagnoser_;
   std::map<PaymentId, History>& orders_;
+  const Trace::Entry& entry_;
   int line_;
 };
 
-void Diagnoser::add(const Trace::Entry& entry) {
-  std::visit(Reader(orders_, entry.line), entry.event);
-}
+void Diagnoser::add(const Trace::Entry& entry) { std::visit(Reader(*this, entry), entry.event); }
 
 std::optional<PaymentId> Diagnoser::blocking_order() const {
   std::optional<PaymentId> blocking;
@@ -125,20 +164,41 @@ std::optional<PaymentId> Diagnoser::blocking_order() const {
   return blocking;
 }
 
-Diagnosis Diagnoser::diagnose(Violation violation, std::optional<PaymentId> order) const {
+std::uint32_t Diagnoser::count_of(const std::string& effect, PaymentId order) const {
+  const auto found = orders_.find(order);
+  return found != orders_.end() && found->second.effects.contains(effect)
+             ? found->second.effects.at(effect).second
+             : 0;
+}
+
+Diagnosis Diagnoser::diagnose(Violation violation, std::optional<PaymentId> order,
+                              const std::string& subject, std::uint32_t responsible) const {
   const auto found = order ? orders_.find(*order) : orders_.end();
-  const History history = found != orders_.end() ? found->second : History();
+  History history = found != orders_.end() ? found->second : History();
+  const auto about_the_subject = [&subject](Diagnosis diagnosis) {
+    diagnosis.subject = subject;
+    return diagnosis;
+  };
   switch (violation) {
     case Violation::double_charge:
+      if (history.charges > 1) return history.charged;
+      history.charged.kind = Diagnosis::Kind::charged_after_cancellation;
+      return history.surplus_refund.value_or(history.charged);
     case Violation::repeated_effect:
-      return history.charged;
+      return about_the_subject(history.effects[subject].first);
     case Violation::lost_order:
-    case Violation::missing_effect:
-      return history.lost.value_or(Diagnosis{Diagnosis::Kind::committed_unfinished});
+    case Violation::missing_effect: {
+      // If the order never reached that application, the last one that had it did not pass it on.
+      if (history.lost.empty()) history.lost.push_back({Diagnosis::Kind::committed_unfinished});
+      const auto own = std::ranges::find(history.lost, responsible, &Diagnosis::application);
+      return about_the_subject(own != history.lost.end() ? *own : history.lost.back());
+    }
     case Violation::stall:
       return history.stuck;
     case Violation::rejected_order:
       return history.rejected;
+    case Violation::broken_invariant:
+      return about_the_subject(invariants_.at(subject));
   }
   unknown_enumerator();
 }

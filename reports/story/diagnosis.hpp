@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "harness/spec/result.hpp"
 #include "models/ledger/events.hpp"
@@ -29,6 +30,16 @@ struct Diagnosis {
     /// rejected-order
     parked,
     dead_lettered,
+    /// double-charge
+    refunded_wrongly,
+    charged_after_cancellation,
+    /// lost-order or missing-effect
+    dropped_after_a_fence,
+    cut_off_by_an_election,
+    /// repeated-effect
+    effect_repeated,
+    /// broken-invariant
+    invariant_broken,
   };
 
   /// A call of the handler, and how it ended.
@@ -48,6 +59,10 @@ struct Diagnosis {
   std::optional<Call> after;
   /// The error that the handler raised, for the kinds that have one.
   std::optional<Error> error;
+  /// The application whose handler the lines are in.
+  std::uint32_t application = 0;
+  /// The name of the effect or the invariant, if the violation is about one.
+  std::string subject;
 
   friend bool operator==(const Diagnosis&, const Diagnosis&) = default;
 };
@@ -61,7 +76,11 @@ class Diagnoser {
   /// have been charged already.
   std::optional<PaymentId> blocking_order() const;
   /// `order` is empty for a stall that no order is to blame for.
-  Diagnosis diagnose(Violation violation, std::optional<PaymentId> order) const;
+  /// `subject` is one of the finding's subjects, and `responsible` the application that ought to
+  /// have made the charge or brought that effect about.
+  Diagnosis diagnose(Violation violation, std::optional<PaymentId> order,
+                     const std::string& subject = "", std::uint32_t responsible = 0) const;
+  std::uint32_t count_of(const std::string& effect, PaymentId order) const;
 
  private:
   struct Delivery {
@@ -75,13 +94,19 @@ class Diagnoser {
     std::uint32_t delivery_of_last_charge = 0;
     Diagnosis charged{Diagnosis::Kind::charged_again};
     Diagnosis last_failure{Diagnosis::Kind::keeps_failing};
-    std::optional<Diagnosis> lost;
+    /// By application, in the order in which they first let the order go.
+    std::vector<Diagnosis> lost;
+    /// Where each effect last happened, and how often it has.
+    std::map<std::string, std::pair<Diagnosis, std::uint32_t>> effects;
+    std::uint32_t charges = 0;
+    std::optional<Diagnosis> surplus_refund;
     Diagnosis stuck{Diagnosis::Kind::group_stuck};
     Diagnosis rejected{Diagnosis::Kind::dead_lettered};
   };
   class Reader;
 
   std::map<PaymentId, History> orders_;
+  std::map<std::string, Diagnosis> invariants_;
 };
 
 /// One sentence: what goes wrong and where, after which faults, and how long they must last.

@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "harness/spec/names.hpp"
 #include "reports/story/diagnosis.hpp"
+#include "reports/story/narrator.hpp"
 #include "reports/story/step_text.hpp"
 
 namespace idemsim::reports {
@@ -28,7 +29,7 @@ std::string_view how_it_ended(const Diagnosis::Call& call) {
     case Found::nothing:
       return "finds nothing";
     case Found::existing:
-      return "finds the key";
+      return call.operation == Operation::gateway_find ? "finds a charge" : "finds the key";
     case Found::rolled_back:
       return "rolls back";
     case Found::several:
@@ -56,20 +57,28 @@ std::string raised_error(const Diagnosis& diagnosis) {
 }
 
 std::string what_goes_wrong(const harness::Scenario& scenario, const Diagnosis& diagnosis,
-                            const std::string& order) {
+                            const std::string& order, bool is_a_cancellation) {
   using Kind = Diagnosis::Kind;
   const std::string place = place_in_handler(diagnosis);
+  const std::string effect = fmt::format("the effect \"{}\"", diagnosis.subject);
+  const std::string_view paid = is_a_cancellation ? "refunded" : "charged";
+  const bool lacks_an_effect = !diagnosis.subject.empty();
+  const std::string lost = lacks_an_effect ? "never gets " + effect : "is lost";
   switch (diagnosis.kind) {
     case Kind::charged_again:
       return fmt::format("{} is charged a second time{}", order, place);
     case Kind::acknowledged_uncharged:
-      return fmt::format("{} is acknowledged{} without having been charged", order, place);
+      return fmt::format("{} is acknowledged{} without {}", order, place,
+                         lacks_an_effect ? effect : fmt::format("having been {}", paid));
     case Kind::skipped_by_error_handler:
-      return fmt::format("{} is skipped by the error handler after {} that end in {}", order,
-                         counted(scenario.kafka.client.max_attempts.value_or(1), "attempt"),
-                         raised_error(diagnosis));
+      return fmt::format(
+          "{} is skipped by the error handler after {} that end in {}", order,
+          counted(scenario.kafka_of(diagnosis.application).client.max_attempts.value_or(1),
+                  "attempt"),
+          raised_error(diagnosis));
     case Kind::committed_unfinished:
-      return fmt::format("{} is lost, because the group moves past it before it is charged", order);
+      return fmt::format("{} {}, because the group moves past it before it is {}", order, lost,
+                         lacks_an_effect ? "handled" : paid);
     case Kind::lost_by_database:
       return fmt::format("{} is lost together with the database's row for its charge", order);
     case Kind::keeps_failing:
@@ -86,6 +95,22 @@ std::string what_goes_wrong(const harness::Scenario& scenario, const Diagnosis& 
     case Kind::dead_lettered:
       return fmt::format("{} is dead-lettered after {} although it is valid", order,
                          raised_error(diagnosis));
+    case Kind::refunded_wrongly:
+      return fmt::format("{} is refunded more often than it has been charged", order);
+    case Kind::charged_after_cancellation:
+      return fmt::format("{} is charged{} after its cancellation, and is not refunded", order,
+                         place);
+    case Kind::dropped_after_a_fence:
+      return fmt::format(
+          "{} {}, because its transaction times out and the container does not seek back", order,
+          lost);
+    case Kind::cut_off_by_an_election:
+      return fmt::format("{} {}, because the new leader lacks a record that was sent with acks=1",
+                         order, lost);
+    case Kind::effect_repeated:
+      return fmt::format("{} gets {} a second time{}", order, effect, place);
+    case Kind::invariant_broken:
+      return fmt::format("The invariant \"{}\"{} does not hold", diagnosis.subject, place);
   }
   unknown_enumerator();
 }
@@ -126,8 +151,12 @@ std::string faults_clause(const harness::Scenario& scenario) {
 
 std::string diagnosis_sentence(const harness::Scenario& scenario, const Diagnosis& diagnosis,
                                std::optional<PaymentId> order) {
-  const std::string subject = order ? "Order " + scenario.workload[*order].id : "An order";
-  const std::string what = what_goes_wrong(scenario, diagnosis, subject);
+  std::string subject = order ? record_name(scenario, *order) : "an order";
+  subject.front() = static_cast<char>(subject.front() - 'a' + 'A');
+  std::string what = what_goes_wrong(scenario, diagnosis, subject,
+                                     order && scenario.workload.is_a_cancellation(*order));
+  if (!scenario.applications.empty() && diagnosis.line > 0)
+    what += ", in " + file_name(scenario.strategy_of(diagnosis.application));
   if (scenario.script.empty()) return what + ", with no fault at all.";
   const bool must_be_long = std::ranges::any_of(scenario.script, [](const harness::Step& step) {
     return step.duration + step.wait > std::chrono::seconds(1) ||

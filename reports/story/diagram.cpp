@@ -55,6 +55,13 @@ class Arrows {
     return {e.host, called(e.operation), e.failed ? StepKind::error : StepKind::step};
   }
   Arrow operator()(const event::EffectHappened& e) const { return {e.host, called(e.operation)}; }
+  Arrow operator()(const event::Published& e) const { return {lane_of(e.host), kafka_host}; }
+  Arrow operator()(const event::KafkaTransactionEnded& /*e*/) const { return on(Service::kafka); }
+  Arrow operator()(const event::RepeatDropped& e) const { return {e.host, called(e.operation)}; }
+  Arrow operator()(const event::Refunded& e) const {
+    return {e.host, called(Operation::refund), e.surplus ? StepKind::again : StepKind::step};
+  }
+  Arrow operator()(const event::InvariantBroken& /*e*/) const { return on(Service::database); }
   Arrow operator()(const event::Charged& e) const {
     return {e.host, called(Operation::charge), e.nth > 1 ? StepKind::again : StepKind::charge};
   }

@@ -52,6 +52,8 @@ std::string_view from_gateway(ErrorKind kind) {
 std::string_view from_consumer(ErrorKind kind) {
   if (kind == ErrorKind::application) return "RuntimeException";
   if (kind == ErrorKind::malformed_record) return "DeserializationException";
+  if (kind == ErrorKind::send_failed) return "KafkaProducerException";
+  if (kind == ErrorKind::fenced) return "ProducerFencedException";
   return kind == ErrorKind::timeout ? "TimeoutException" : "CommitFailedException";
 }
 

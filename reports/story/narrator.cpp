@@ -5,6 +5,7 @@
 #include "base/require.hpp"
 #include "base/text.hpp"
 #include "harness/spec/names.hpp"
+#include "harness/spec/pipeline.hpp"
 #include "reports/story/exceptions.hpp"
 
 namespace idemsim::reports {
@@ -70,6 +71,10 @@ std::string_view error_text(ErrorKind error) {
       return "server error";
     case ErrorKind::application:
       return "an error in the handler's own code";
+    case ErrorKind::send_failed:
+      return "the record could not be sent";
+    case ErrorKind::fenced:
+      return "the producer is fenced";
   }
   unknown_enumerator();
 }
@@ -112,6 +117,22 @@ std::string call_text(Operation operation, std::string_view key) {
       return with_key("charge", "with idempotency key ");
     case Operation::park:
       return "INSERT INTO parked";
+    case Operation::gateway_find:
+      return "look up the charge";
+    case Operation::refund:
+      return with_key("refund", "with idempotency key ");
+    case Operation::effect:
+      return with_key("effect", "with key ");
+    case Operation::publish:
+      return with_key("send", "to ");
+    case Operation::txn_init:
+      return "initTransactions()";
+    case Operation::txn_offset_commit:
+      return "sendOffsetsToTransaction()";
+    case Operation::txn_commit:
+      return "commitTransaction()";
+    case Operation::txn_abort:
+      return "abortTransaction()";
     case Operation::produce:
     case Operation::fetch:
     case Operation::heartbeat:
@@ -122,7 +143,6 @@ std::string call_text(Operation operation, std::string_view key) {
     case Operation::offset_commit:
     case Operation::dead_letter:
     case Operation::http:
-    case Operation::publish:
       return with_key(name_of(operation), "");
   }
   unknown_enumerator();
@@ -141,11 +161,12 @@ std::string_view reply_text(const event::CallEnded& call) {
     case Found::done:
       return counts_rows ? "1 row" : "ok";
     case Found::nothing:
+      if (operation == Operation::gateway_find) return "none";
       if (operation == Operation::redis_eval) return "nothing was deleted";
       return counts_rows ? "0 rows" : "no such key";
     case Found::existing:
       if (selects) return "1 row";
-      if (operation == Operation::redis_get) return "found";
+      if (operation == Operation::redis_get || operation == Operation::gateway_find) return "found";
       return counts_rows ? "0 rows, already there" : "the key is already there";
     case Found::rolled_back:
       return "rolled back, because an earlier statement failed";
@@ -175,6 +196,8 @@ std::string outcome_text(event::Handled::As outcome, const std::string& order) {
       return fmt::format("seeks back and pauses, to retry {} later", order);
     case event::Handled::As::parked:
       return fmt::format("parks {} for reconciliation", order);
+    case event::Handled::As::unacknowledged:
+      return "returns without acknowledging " + order;
   }
   unknown_enumerator();
 }
@@ -203,6 +226,20 @@ std::string_view rollback_text(event::TransactionAbandoned::Why why) {
   unknown_enumerator();
 }
 
+std::string_view ending_text(event::KafkaTransactionEnded::How how) {
+  switch (how) {
+    case event::KafkaTransactionEnded::How::committed:
+      return "commits {}'s transaction";
+    case event::KafkaTransactionEnded::How::aborted:
+      return "aborts {}'s transaction, as it has asked";
+    case event::KafkaTransactionEnded::How::timed_out:
+      return "aborts {}'s transaction, which has outlasted transaction.timeout.ms";
+    case event::KafkaTransactionEnded::How::replaced:
+      return "aborts {}'s old transaction, because its producer has started again";
+  }
+  unknown_enumerator();
+}
+
 std::string_view process_text(event::ProcessChanged::To state) {
   switch (state) {
     case event::ProcessChanged::To::started:
@@ -221,8 +258,11 @@ std::string_view process_text(event::ProcessChanged::To state) {
 // keeps beside the event: the key of a call, or the line that a handler logged.
 class Narrator {
  public:
-  Narrator(const harness::Scenario& scenario, std::string_view detail)
-      : scenario_(scenario), detail_(detail) {}
+  Narrator(const harness::Scenario& scenario, const Trace::Entry& entry)
+      : scenario_(scenario),
+        detail_(entry.detail),
+        scope_(entry.scope),
+        application_(entry.source) {}
 
   Line operator()(const event::Appended& e) const {
     return {"kafka", fmt::format("stores {} in partition {} at offset {}", order(e.payment),
@@ -232,11 +272,11 @@ class Narrator {
     return {name(e.host), fmt::format("gives up sending {}", order(e.payment))};
   }
   Line operator()(const event::MemberJoined& e) const {
-    return {"kafka", fmt::format("admits {} to the group", name(e.host))};
+    return {"kafka", fmt::format("admits {} to {}", name(e.host), group())};
   }
   Line operator()(const event::MemberRemoved& e) const {
     return {"kafka",
-            fmt::format("removes {} from the group: {}", name(e.host), removal_text(e.why))};
+            fmt::format("removes {} from {}: {}", name(e.host), group(), removal_text(e.why))};
   }
   Line operator()(const event::MemberReplaced& e) const {
     return {"kafka",
@@ -257,33 +297,36 @@ class Narrator {
                         number(e.partition))};
   }
   Line operator()(const event::RebalanceBegan& /*e*/) const {
-    return {"kafka", "starts a rebalance"};
+    return {"kafka", scope_ == 0 ? "starts a rebalance" : "starts a rebalance of " + group()};
   }
   Line operator()(const event::PartitionMoved& e) const {
-    return {"kafka", fmt::format("moves partition {} from {} to {}", number(e.partition),
-                                 name(e.from), name(e.to))};
+    return {"kafka", fmt::format("moves partition {}{} from {} to {}", number(e.partition),
+                                 of_topic(), name(e.from), name(e.to))};
   }
   Line operator()(const event::OffsetCommitted& e) const {
-    return {name(e.host),
-            fmt::format("commits offset {} on partition {}{}", number(e.to), number(e.partition),
-                        e.to < e.from ? ", which moves the committed offset back" : "")};
+    return {
+        name(e.host),
+        fmt::format("commits offset {} on partition {}{}{}", number(e.to), number(e.partition),
+                    of_topic(), e.to < e.from ? ", which moves the committed offset back" : "")};
   }
   Line operator()(const event::OffsetReset& e) const {
     return {"kafka",
             fmt::format("resets partition {} to offset {}", number(e.partition), number(e.to))};
   }
   Line operator()(const event::Assigned& e) const {
-    return {name(e.host), fmt::format("is assigned {} in generation {}",
-                                      partition_list(e.partitions), number(e.generation))};
+    return {name(e.host),
+            fmt::format("is assigned {}{} in generation {}", partition_list(e.partitions),
+                        of_topic(), number(e.generation))};
   }
   Line operator()(const event::Revoked& e) const {
-    return {name(e.host), fmt::format("{} {}", e.lost ? "finds that it has lost" : "gives up",
-                                      partition_list(e.partitions))};
+    return {name(e.host), fmt::format("{} {}{}", e.lost ? "finds that it has lost" : "gives up",
+                                      partition_list(e.partitions), of_topic())};
   }
   Line operator()(const event::Positioned& e) const {
-    return {name(e.host), fmt::format("reads partition {} from {}offset {}{}", number(e.partition),
-                                      e.committed ? "committed " : "", number(e.offset),
-                                      e.committed ? "" : ", chosen by auto.offset.reset")};
+    return {name(e.host),
+            fmt::format("reads partition {}{} from {}offset {}{}", number(e.partition), of_topic(),
+                        e.committed ? "committed " : "", number(e.offset),
+                        e.committed ? "" : ", chosen by auto.offset.reset")};
   }
   Line operator()(const event::PollTimedOut& e) const {
     return {name(e.host),
@@ -293,11 +336,13 @@ class Narrator {
     return {name(e.host), fmt::format("cannot commit its offsets: {}", exception_for(e.error))};
   }
   Line operator()(const event::Delivered& e) const {
-    return {name(e.host), fmt::format("receives {} (partition {}, offset {})", order(e.payment),
-                                      number(e.partition), number(e.offset))};
+    return {name(e.host), fmt::format("receives {} (partition {}{}, offset {})", order(e.payment),
+                                      number(e.partition), of_topic(), number(e.offset))};
   }
   Line operator()(const event::Relayed& e) const {
-    return {name(e.host), fmt::format("takes {} from the outbox", order(e.payment))};
+    return {name(e.host),
+            fmt::format("takes {} from the {}", order(e.payment),
+                        detail_ == "outbox" ? "outbox" : fmt::format("table {}", detail_))};
   }
   Line operator()(const event::CallEnded& e) const {
     return {name(e.host), fmt::format("{}: {}", call_text(e.operation, detail_), reply_text(e))};
@@ -310,9 +355,48 @@ class Narrator {
     return {name(e.host), std::string(detail_)};
   }
   Line operator()(const event::EffectHappened& e) const {
-    return {std::string(name_of(info_of(e.operation).service)),
+    return {std::string(e.operation == Operation::effect ? "receiver"
+                                                         : name_of(info_of(e.operation).service)),
             fmt::format("has the EFFECT \"{}\" of {}{}, asked by {}", detail_, order(e.payment),
                         e.nth > 1 ? " AGAIN" : "", name(e.host))};
+  }
+  Line operator()(const event::Published& e) const {
+    return {"kafka",
+            fmt::format("stores {} in partition {} of {} at offset {}{}", order(e.payment),
+                        number(e.partition), detail_, number(e.offset),
+                        e.in_a_transaction ? ", in " + name(e.host) + "'s transaction" : "")};
+  }
+  Line operator()(const event::RecordTruncated& e) const {
+    return {
+        "kafka",
+        fmt::format(
+            "LOSES {} from {}: the old leader had acknowledged it, and the new one never got it",
+            order(e.payment), detail_)};
+  }
+  Line operator()(const event::KafkaTransactionEnded& e) const {
+    return {"kafka", fmt::format(fmt::runtime(ending_text(e.how)), name(e.host))};
+  }
+  Line operator()(const event::ProducerFenced& e) const {
+    const bool stops = scenario_.kafka_of(application_).client.stops_when_fenced;
+    return {name(e.host),
+            fmt::format("logs ProducerFencedException, and {} without seeking back to {}",
+                        stops ? "stops" : "polls on", order(e.payment))};
+  }
+  Line operator()(const event::Refunded& e) const {
+    return {"gateway", fmt::format("REFUNDS {}{}: {}, asked by {}", order(e.payment),
+                                   e.surplus ? " WITH NO CHARGE LEFT" : "",
+                                   money(scenario_.workload[e.payment].amount), name(e.host))};
+  }
+  Line operator()(const event::OrderCancelled& e) const {
+    return {name(e.host), fmt::format("has handled the cancellation of {}", order(e.payment))};
+  }
+  Line operator()(const event::RepeatDropped& e) const {
+    return {e.operation == Operation::effect ? "receiver" : "gateway",
+            fmt::format("already knows key {}, so it does not repeat the {}", detail_,
+                        name_of(e.operation))};
+  }
+  Line operator()(const event::InvariantBroken& /*e*/) const {
+    return {"judge", fmt::format("finds that the INVARIANT \"{}\" does not hold", detail_)};
   }
   Line operator()(const event::Handled& e) const {
     return {name(e.host), outcome_text(e.as, order(e.payment))};
@@ -400,11 +484,20 @@ class Narrator {
   }
 
  private:
-  std::string order(PaymentId payment) const { return "order " + scenario_.workload[payment].id; }
+  std::string order(PaymentId payment) const {
+    return payment == no_payment ? "a job's request" : record_name(scenario_, payment);
+  }
+
+  // The first topic and the first group go without saying.
+  kafka::Settings listener() const { return harness::pipeline_of(scenario_).listeners.at(scope_); }
+  std::string of_topic() const { return scope_ == 0 ? "" : " of " + listener().topic; }
+  std::string group() const { return scope_ == 0 ? "the group" : "the group " + listener().group; }
 
   // What follows when a record is left unacknowledged.
   std::string_view async_acks_pause_text() const {
-    return scenario_.kafka.client.async_acks ? "; with asyncAcks, the consumer stays paused" : "";
+    return scenario_.kafka_of(application_).client.async_acks
+               ? "; with asyncAcks, the consumer stays paused"
+               : "";
   }
 
   std::string name(HostId host) const {
@@ -414,31 +507,41 @@ class Narrator {
 
   const harness::Scenario& scenario_;
   std::string_view detail_;
+  std::uint32_t scope_;
+  std::uint32_t application_;
 };
 
 // Adds the line of the handler's source that caused the event, such as " [mine.lua:4]".
 Line with_source(Line line, const harness::Scenario& scenario, const Trace::Entry& entry) {
   if (entry.line == 0) return line;
-  const std::string& handler = scenario.strategy.name;
-  const bool needs_extension = scenario.strategy.lua && !handler.ends_with(".lua");
-  line.text += fmt::format(" [{}{}:{}]", handler, needs_extension ? ".lua" : "", entry.line);
+  line.text += fmt::format(" [{}:{}]", file_name(scenario.strategy_of(entry.source)), entry.line);
   return line;
 }
 
 }  // namespace
 
+std::string record_name(const harness::Scenario& scenario, PaymentId record) {
+  const Payment payment = scenario.workload[record];
+  return payment.type.empty() ? "order " + payment.id
+                              : fmt::format("the {} of order {}", payment.type, payment.order_id);
+}
+
+std::string file_name(const harness::Strategy& strategy) {
+  return strategy.lua && !strategy.name.ends_with(".lua") ? strategy.name + ".lua" : strategy.name;
+}
+
 Line narrate(const harness::Scenario& scenario, const Trace::Entry& entry) {
-  return with_source(std::visit(Narrator(scenario, entry.detail), entry.event), scenario, entry);
+  return with_source(std::visit(Narrator(scenario, entry), entry.event), scenario, entry);
 }
 
 Line narrate_in_java(const harness::Scenario& scenario, const Trace::Entry& entry) {
-  Line line = std::visit(Narrator(scenario, entry.detail), entry.event);
+  Line line = std::visit(Narrator(scenario, entry), entry.event);
   if (const auto* failed = std::get_if<event::CallFailed>(&entry.event)) {
     const Error error{service_of(failed->operation, scenario.charge), failed->error};
     line.text += fmt::format(" ({})", exception_for(error));
   } else if (const auto* attempt = std::get_if<event::AttemptFailed>(&entry.event)) {
-    line.text = fmt::format("throws {} on order {}", exception_for(attempt->error),
-                            scenario.workload[attempt->payment].id);
+    line.text = fmt::format("throws {} on {}", exception_for(attempt->error),
+                            record_name(scenario, attempt->payment));
   }
   return with_source(std::move(line), scenario, entry);
 }

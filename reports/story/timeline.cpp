@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "strategies/catalogue/program.hpp"
 
 namespace idemsim::reports {
 namespace {
@@ -31,7 +32,8 @@ class Timeline::Relevance {
     story,             ///< Happens to the order itself.
   };
 
-  explicit Relevance(const Timeline& timeline) : timeline_(timeline) {}
+  Relevance(const Timeline& timeline, const kafka::Positions& records)
+      : timeline_(timeline), records_(records) {}
 
   template <class Kind>
   Level operator()(const Kind& event) const {
@@ -47,13 +49,24 @@ class Timeline::Relevance {
   }
 
   Level operator()(const event::CallEnded& event) const {
-    // A gateway charge that succeeds already has a line: the one that says CHARGES.
-    const bool shown_by_ledger =
-        event.operation == Operation::charge && timeline_.scenario_.charge == ChargeKind::gateway;
-    return story_if(event.payment == timeline_.order_ && !shown_by_ledger);
+    // A gateway charge that succeeds already has a line: the one that says CHARGES. So have effects
+    // and records that are sent on.
+    const bool shown_by_ledger = (event.operation == Operation::charge &&
+                                  timeline_.scenario_.charge == ChargeKind::gateway) ||
+                                 event.operation == Operation::effect ||
+                                 event.operation == Operation::publish;
+    const bool ends_a_transaction =
+        event.operation == Operation::db_commit || event.operation == Operation::db_rollback;
+    return story_if((event.payment == timeline_.order_ && !shown_by_ledger) ||
+                    (ends_a_transaction && timeline_.batches_.contains(event.host)));
   }
+  Level operator()(const event::CallFailed& event) const {
+    return story_if(event.payment == timeline_.order_ || (is_handler_operation(event.operation) &&
+                                                          timeline_.batches_.contains(event.host)));
+  }
+  Level operator()(const event::InvariantBroken& /*event*/) const { return Level::story; }
   Level operator()(const event::OffsetCommitted& event) const {
-    return story_if(std::ranges::any_of(timeline_.records_, [&](const kafka::Position& record) {
+    return story_if(std::ranges::any_of(records_, [&](const kafka::Position& record) {
       return record.partition == event.partition &&
              (record.offset < event.from) != (record.offset < event.to);
     }));
@@ -70,7 +83,7 @@ class Timeline::Relevance {
     return held ? Level::context : Level::none;
   }
   Level operator()(const event::RebalanceBegan& /*event*/) const {
-    return timeline_.records_.empty() ? Level::none : Level::context;
+    return records_.empty() ? Level::none : Level::context;
   }
   Level operator()(const event::OffsetsExpired& /*event*/) const { return Level::context; }
   Level operator()(const event::LeadersMoved& /*event*/) const { return Level::context; }
@@ -85,10 +98,12 @@ class Timeline::Relevance {
  private:
   static Level story_if(bool relevant) { return relevant ? Level::story : Level::none; }
   bool holds_order(Partition partition) const {
-    return std::ranges::count(timeline_.records_, partition, &kafka::Position::partition) > 0;
+    return std::ranges::count(records_, partition, &kafka::Position::partition) > 0;
   }
 
   const Timeline& timeline_;
+  /// The order's records in the topic that the event is about.
+  const kafka::Positions& records_;
 };
 
 void Timeline::add(const Trace::Entry& entry) {
@@ -96,22 +111,13 @@ void Timeline::add(const Trace::Entry& entry) {
   ++entries_;
   std::optional<std::string> reason =
       deliveries_ != nullptr ? deliveries_->add(entry) : std::nullopt;
-  const Level level = std::visit(Relevance(*this), entry.event);
+  const Level level = std::visit(Relevance(*this, records_[entry.scope]), entry.event);
   if (level == Level::none) return;
   if (moments_.size() == max_moments) {
     cut_short_ = true;
     return;
   }
-  if (const auto* appended = std::get_if<event::Appended>(&entry.event);
-      appended != nullptr && records_.size() < longest_cycle) {
-    records_.push_back({appended->partition, appended->offset});
-  }
-  if (const auto* delivered = std::get_if<event::Delivered>(&entry.event)) {
-    receivers_.insert(delivered->host);
-  }
-
-  if (const auto* relayed = std::get_if<event::Relayed>(&entry.event))
-    receivers_.insert(relayed->host);
+  note_whereabouts(entry);
 
   const std::uint32_t line =
       number_of((deliveries_ != nullptr ? narrate_in_java : narrate)(scenario_, entry));
@@ -129,6 +135,28 @@ void Timeline::add(const Trace::Entry& entry) {
       },
       entry.event);
   if (level == Level::story) story_ends_ = moments_.size();
+}
+
+// A listener of a later topic is followed from its first delivery of the order.
+void Timeline::note_whereabouts(const Trace::Entry& entry) {
+  const auto add_record = [&records = records_[entry.scope]](kafka::Position record) {
+    if (records.size() < longest_cycle && std::ranges::count(records, record) == 0)
+      records.push_back(record);
+  };
+  if (const auto* appended = std::get_if<event::Appended>(&entry.event))
+    add_record({appended->partition, appended->offset});
+  if (const auto* relayed = std::get_if<event::Relayed>(&entry.event))
+    receivers_.insert(relayed->host);
+  if (const auto* handled = std::get_if<event::Handled>(&entry.event))
+    batches_.erase(handled->host);
+  if (const auto* failed = std::get_if<event::AttemptFailed>(&entry.event))
+    batches_.erase(failed->host);
+  if (const auto* delivered = std::get_if<event::Delivered>(&entry.event)) {
+    receivers_.insert(delivered->host);
+    add_record({delivered->partition, delivered->offset});
+    if (!scenario_.strategy_of(entry.source).program->handles_records)
+      batches_.insert(delivered->host);
+  }
 }
 
 std::uint32_t Timeline::number_of(Line line) {

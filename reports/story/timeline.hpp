@@ -52,6 +52,7 @@ class Timeline {
   };
   class Relevance;
 
+  void note_whereabouts(const Trace::Entry& entry);
   std::vector<Moment> selected() const;
   std::uint32_t number_of(Line line);
   Row row_for(const Moment& moment) const;
@@ -59,8 +60,10 @@ class Timeline {
   const harness::Scenario& scenario_;
   PaymentId order_;
   Deliveries* deliveries_;
-  /// Where the order's records are in the topic.
-  kafka::Positions records_;
+  /// Where the order's records are, by the scope of the listener that reads them.
+  std::map<std::uint32_t, kafka::Positions> records_;
+  /// The consumers whose batch listener is at work on the order.
+  std::set<sim::HostId> batches_;
   std::set<sim::HostId> receivers_;
   std::map<std::pair<std::string, std::string>, std::uint32_t> line_numbers_;
   std::vector<Line> lines_;

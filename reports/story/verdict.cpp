@@ -1,11 +1,15 @@
 #include "reports/story/verdict.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/duration.hpp"
 #include "base/require.hpp"
 #include "base/text.hpp"
 #include "harness/spec/names.hpp"
+#include "harness/spec/pipeline.hpp"
+#include "reports/story/narrator.hpp"
+#include "strategies/catalogue/program.hpp"
 
 namespace idemsim::reports {
 namespace {
@@ -31,16 +35,27 @@ std::string stall_clause(const Scenario& scenario, const RunResult& result,
 
 // The subject of a clause: "order 123 was", or "order 1 and 9 others were".
 std::string affected_orders(const Scenario& scenario, const harness::Finding& finding) {
-  const std::string id = scenario.workload[*finding.first].id;
-  if (finding.orders == 1) return fmt::format("order {} was", id);
-  return fmt::format("order {} and {} were", id, counted(finding.orders - 1, "other"));
+  const std::string first = record_name(scenario, *finding.first);
+  if (finding.orders == 1) return first + " was";
+  return fmt::format("{} and {} were", first, counted(finding.orders - 1, "other"));
 }
 
 std::string double_charge_clause(const Scenario& scenario, const harness::Finding& finding) {
   const std::string subject = affected_orders(scenario, finding);
+  if (finding.first_surplus == harness::Surplus::refund)
+    return subject + " refunded more often than charged";
+  if (finding.first_surplus == harness::Surplus::charge_after_cancellation)
+    return subject + " charged after being cancelled";
   if (finding.orders > 1) return subject + " charged more than once";
   if (finding.first_charges == 2) return subject + " charged twice";
   return subject + " charged " + counted(finding.first_charges, "time");
+}
+
+// Such as `the effect "email"`. A real service's findings name no effect.
+std::string named(std::string_view kind, const harness::Finding& finding) {
+  if (finding.subjects.empty()) return "one of its effects";
+  return fmt::format("the {}{} \"{}\"", kind, finding.subjects.size() > 1 ? "s" : "",
+                     fmt::join(finding.subjects, "\" and \""));
 }
 
 std::string clause_for(const Scenario& scenario, const RunResult& result,
@@ -49,16 +64,20 @@ std::string clause_for(const Scenario& scenario, const RunResult& result,
     case Violation::double_charge:
       return double_charge_clause(scenario, finding);
     case Violation::lost_order:
-      return affected_orders(scenario, finding) + " lost without being charged";
+      return affected_orders(scenario, finding) + " lost without being " +
+             (scenario.workload.is_a_cancellation(*finding.first) ? "refunded" : "charged");
     case Violation::stall:
       return stall_clause(scenario, result, finding);
     case Violation::rejected_order:
       return affected_orders(scenario, finding) +
              " parked or dead-lettered although nothing had gone wrong";
     case Violation::repeated_effect:
-      return affected_orders(scenario, finding) + " given one of its effects too often";
+      return affected_orders(scenario, finding) + " given " + named("effect", finding) +
+             " too often";
     case Violation::missing_effect:
-      return affected_orders(scenario, finding) + " left without one of its effects";
+      return affected_orders(scenario, finding) + " left without " + named("effect", finding);
+    case Violation::broken_invariant:
+      return named("invariant", finding) + " did not hold";
   }
   unknown_enumerator();
 }
@@ -83,7 +102,18 @@ std::string uncharged_note(const RunResult& result) {
   return counts.empty() ? "" : fmt::format(" ({})", fmt::join(counts, ", "));
 }
 
-std::string safe_sentence(const RunResult& result) {
+std::string what_held(const Scenario& scenario) {
+  const harness::Pipeline pipeline = harness::pipeline_of(scenario);
+  std::vector<std::string_view> clauses;
+  if (scenario.charge != ChargeKind::none)
+    clauses.emplace_back("no order was charged twice or lost");
+  if (!pipeline.effects.empty()) clauses.emplace_back("no effect was repeated or missing");
+  if (pipeline.any(&strategies::Program::has_invariants))
+    clauses.emplace_back("each invariant held");
+  return fmt::format("{}", fmt::join(clauses, ", and "));
+}
+
+std::string safe_sentence(const Scenario& scenario, const RunResult& result) {
   const std::string note = uncharged_note(result);
   const std::uint32_t repeated = result.count(Fate::double_charged);
   if (repeated > 0) {
@@ -96,7 +126,7 @@ std::string safe_sentence(const RunResult& result) {
     return fmt::format(
         "SAFE{}, but no record was delivered twice, so the deduplication was never tested.", note);
   }
-  return fmt::format("SAFE: no order was charged twice or lost{}, despite {}.", note,
+  return fmt::format("SAFE: {}{}, despite {}.", what_held(scenario), note,
                      counted(result.redeliveries, "redelivery", "redeliveries"));
 }
 
@@ -127,7 +157,7 @@ std::string inconclusive_sentence(const RunResult& result) {
 std::string verdict_sentence(const Scenario& scenario, const RunResult& result) {
   switch (result.verdict) {
     case Verdict::safe:
-      return safe_sentence(result);
+      return safe_sentence(scenario, result);
     case Verdict::inconclusive:
       return inconclusive_sentence(result);
     case Verdict::violated:

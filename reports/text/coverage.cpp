@@ -44,7 +44,7 @@ std::vector<std::string> never_reached(const Exploration& exploration) {
   std::vector<std::string> all;
   for (std::size_t place = 0; place < operation_count; ++place) {
     const auto operation = static_cast<Operation>(place);
-    if (info_of(operation).only_live) continue;
+    if (info_of(operation).is_rare) continue;
     const bool expected = !is_handler_operation(operation) || operation == Operation::charge;
     if (expected && harness::is_searched(operation) && !coverage.usage.operations[place]) {
       all.emplace_back(name_of(operation));

@@ -30,6 +30,8 @@ std::string_view fate_text(Fate fate) {
       return "lost";
     case Fate::invalid:
       return "malformed or declined";
+    case Fate::no_charge_due:
+      return "with no charge due";
   }
   unknown_enumerator();
 }
@@ -37,12 +39,22 @@ std::string_view fate_text(Fate fate) {
 }  // namespace
 
 std::string what_was_run(const Scenario& scenario) {
-  const std::string text =
+  std::string text =
       hanging("Scenario    ",
               scenario.name + (scenario.description.empty() ? "" : ": ") + scenario.description);
-  return text + hanging("Strategy    ",
-                        fmt::format("{}, with a {} charge (seed {})", scenario.strategy.name,
-                                    harness::name_of(scenario.charge), scenario.seed));
+  const std::string charge = scenario.charge == ChargeKind::none
+                                 ? "no"
+                                 : fmt::format("a {}", harness::name_of(scenario.charge));
+  text += hanging("Strategy    ", fmt::format("{}, with {} charge (seed {})",
+                                              scenario.strategy.name, charge, scenario.seed));
+  for (const harness::Application& application : scenario.applications) {
+    text += hanging("Then        ",
+                    fmt::format("{} reads the {} with {}", application.name,
+                                application.table.empty() ? "topic " + application.kafka.topic
+                                                          : "table " + application.table,
+                                application.strategy.name));
+  }
+  return text;
 }
 
 std::string run_heading(const Scenario& scenario, const RunResult& result) {

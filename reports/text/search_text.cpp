@@ -71,6 +71,8 @@ std::string_view harm_text(Violation violation) {
       return "an effect is repeated";
     case Violation::missing_effect:
       return "an effect is missing";
+    case Violation::broken_invariant:
+      return "an invariant does not hold";
   }
   unknown_enumerator();
 }

@@ -52,7 +52,7 @@ std::string notes_text(const studies::Verification& result) {
 std::string safe_verification_text(const VerifyDocument& document) {
   const studies::Verification& result = document.result;
   std::string text = hanging("", result.summary);
-  if (!result.on_real_servers) {
+  if (!result.on_real_servers && result.charge != ChargeKind::none) {
     text += hanging("- ", result.charge == ChargeKind::gateway
                               ? "It assumes that the charge is a call to a payment gateway."
                               : "It assumes that the charge is a write to the database.");

@@ -36,6 +36,8 @@ std::string_view violation_mark(Violation violation) {
       return "AGAIN";
     case Violation::missing_effect:
       return "MISSING";
+    case Violation::broken_invariant:
+      return "BROKEN";
   }
   unknown_enumerator();
 }
@@ -54,6 +56,8 @@ std::string_view mark_meaning(Violation violation) {
       return "an effect happened too often";
     case Violation::missing_effect:
       return "an effect never happened";
+    case Violation::broken_invariant:
+      return "an invariant did not hold";
   }
   unknown_enumerator();
 }
