@@ -64,6 +64,12 @@ Scenario Scenario::with_handler(std::string name, Handler handler) const {
                    harness::Strategy{std::move(name), program});
 }
 
+Scenario Scenario::with_handlers(std::string name, const HandlerSetFactory& factory) const {
+  const Scenario bare = with("strategy", "none");
+  return State::of(bare.state_->file, bare.state_->overrides,
+                   harness::Strategy{std::move(name), strategies::program_of(factory)});
+}
+
 Scenario Scenario::with_random_faults(std::uint64_t seed, const Faults& faults) const {
   harness::SearchPlan plan{harness::read_faults(harness::flag_value(faults.kinds, "faults"))};
   if (faults.longest > Duration::zero()) plan.longest = faults.longest;
@@ -86,7 +92,8 @@ Report Scenario::run() const {
           .lost = result.count(Fate::lost),
           .invalid = result.count(Fate::invalid),
           .redeliveries = result.redeliveries,
-          .incomplete = result.doubt.has_value()};
+          .incomplete = result.doubt.has_value(),
+          .no_charge_due = result.count(Fate::no_charge_due)};
 }
 
 Scenario Scenario::shrunk(Violation violation) const {

@@ -29,7 +29,6 @@ std::uint32_t option_within(const char* name, std::uint32_t value, std::uint32_t
 studies::VerifyRequest request_for(const std::string& strategy, const VerifyOptions& options,
                                    std::vector<std::string>& warnings) {
   studies::VerifyRequest request{
-      .strategy = studies::strategy_to_verify(harness::flag_value(strategy, "verify")),
       .has_config = !options.config.empty(),
       .faults = harness::read_faults(harness::flag_value(options.faults, "faults")),
       .find_fixes = options.find_fixes};
@@ -48,6 +47,7 @@ studies::VerifyRequest request_for(const std::string& strategy, const VerifyOpti
     request.settings = config.under(harness::ScenarioFile("{}", "verify"), request.settings);
     warnings = config.warnings;
   }
+  studies::set_subject(request, strategy);
   const studies::VerifyWorld world = studies::load_world(request, "one-order");
   world.file.read(world.overrides, warnings);
   return request;
@@ -98,6 +98,15 @@ VerifyReport verify(const std::string& name, const Handler& handler, const Verif
   // A scenario file cannot hold a C++ handler.
   for (VerifyReport::Finding& finding : report.findings)
     finding.scenario = finding.scenario.with_handler(name, handler);
+  return report;
+}
+
+VerifyReport verify_handlers(const std::string& name, const HandlerSetFactory& factory,
+                             const VerifyOptions& options) {
+  VerifyReport report =
+      verify_strategy("none", harness::Strategy{name, strategies::program_of(factory)}, options);
+  for (VerifyReport::Finding& finding : report.findings)
+    finding.scenario = finding.scenario.with_handlers(name, factory);
   return report;
 }
 

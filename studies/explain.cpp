@@ -10,6 +10,7 @@
 #include "harness/engine/executor/simulated_executor.hpp"
 #include "harness/search/scenario_edits.hpp"
 #include "harness/spec/limits.hpp"
+#include "harness/spec/pipeline.hpp"
 
 namespace idemsim::studies {
 namespace {
@@ -46,7 +47,7 @@ std::vector<Assignments> changes_to_try(const harness::Scenario& scenario,
   if (client.kind != kafka::ClientKind::spring && !client.commit_on_revoke) {
     changes.push_back({"client.commit_on_revoke=true"});
   }
-  if (client.max_attempts) {
+  if (client.max_attempts && client.retry != kafka::Retry::topics) {
     changes.push_back({"client.max_attempts=unlimited"});
     // Unlimited retries with no backoff would be a busy loop, which nobody would configure.
     if (client.backoff == 0s) changes.back().emplace_back("client.backoff=1s");
@@ -55,6 +56,8 @@ std::vector<Assignments> changes_to_try(const harness::Scenario& scenario,
     changes.push_back({"client.on_exhausted=dead-letter"});
     if (!client.max_attempts) changes.back().emplace_back("client.max_attempts=10");
   }
+  // A built-in strategy only charges, so it cannot stand in for a handler that does more.
+  if (!harness::only_charges(scenario)) return changes;
   const bool has_member_named_relay =
       !scenario.relay && std::ranges::count(scenario.consumers, "relay") > 0;
   for (const strategies::BuiltIn& other : strategies::catalogue()) {

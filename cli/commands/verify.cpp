@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include <boost/algorithm/string/predicate.hpp>
 #include <fmt/format.h>
 
 #include "base/text.hpp"
@@ -18,17 +17,6 @@
 
 namespace idemsim::cli {
 namespace {
-
-harness::Value handler_from(const Invocation& call) {
-  const std::string& operand = call.operands.front();
-  if (boost::iends_with(operand, ".json") || boost::iends_with(operand, ".jsonc")) {
-    throw InputError(fmt::format(
-        "{}: verify takes a handler in a .lua file, a strategy's name or a NAME.service.json, and "
-        "chooses the scenarios itself; to search a scenario file, use `idemsim explore {}`",
-        operand, reports::path_word(operand)));
-  }
-  return studies::strategy_to_verify(harness::flag_value(operand, "verify"));
-}
 
 std::vector<std::string> flags_that_affect_the_result(const Invocation& call) {
   std::vector<std::string> words;
@@ -47,8 +35,7 @@ std::vector<std::string> flags_that_affect_the_result(const Invocation& call) {
 }
 
 studies::VerifyRequest request_to_verify(const Invocation& call) {
-  studies::VerifyRequest request{.strategy = handler_from(call),
-                                 .settings = call.overrides(),
+  studies::VerifyRequest request{.settings = call.overrides(),
                                  .has_config = call.has("config"),
                                  .flags = flags_that_affect_the_result(call),
                                  .longest = duration_from(call, "max-duration"),
@@ -57,6 +44,7 @@ studies::VerifyRequest request_to_verify(const Invocation& call) {
                                  .plain = call.has("plain")};
   for (const auto& config : call.configs())
     request.settings = config.under(harness::ScenarioFile("{}", "verify"), request.settings);
+  studies::set_subject(request, call.operands.front());
   if (const auto faults = call.value("faults")) request.faults = harness::read_faults(*faults);
   if (const auto bound = call.value("max-faults")) {
     request.max_faults = static_cast<std::uint32_t>(
@@ -127,11 +115,14 @@ Command verify_command() {
           "consumers and the faults itself. Each finding has a cause, a small scenario that\n"
           "shows it and, if one was found, a fix. Ctrl-C stops the search and prints what\n"
           "it has found. The exit code is 0 if safe, 1 if violated and 3 if inconclusive.\n\n"
+          "With a scenario file in place of HANDLER, it searches that file's applications\n"
+          "under its settings, and ignores its orders and its script.\n\n"
           "With NAME.service.json in place of HANDLER, it searches your real service on\n"
           "real servers. `idemsim new NAME.service.json` writes such a file.\n\n"
           "  idemsim verify mine.lua --save found/\n"
           "  idemsim verify mine.lua --config application.yml --out report.html\n"
           "  idemsim verify inbox --set charge=database\n"
+          "  idemsim verify pipeline.json\n"
           "  idemsim verify payments.service.json --save found/\n",
       .flags = {config_flag,
                 profile_flag,

@@ -7,7 +7,9 @@
 
 #include "base/duration.hpp"
 #include "base/text.hpp"
+#include "harness/spec/pipeline.hpp"
 #include "reports/story/descriptions.hpp"
+#include "strategies/catalogue/program.hpp"
 
 namespace idemsim::studies {
 
@@ -56,15 +58,52 @@ std::string harm_of(Violation violation) {
       return "repeat an effect";
     case Violation::missing_effect:
       return "leave out an effect";
+    case Violation::broken_invariant:
+      return "break an invariant";
   }
   unknown_enumerator();
+}
+
+std::string what_never_happened(const harness::Scenario& world) {
+  const harness::Pipeline pipeline = harness::pipeline_of(world);
+  std::vector<std::string_view> clauses;
+  if (world.charge != ChargeKind::none) clauses.emplace_back("charged no order twice, lost none");
+  if (!pipeline.effects.empty()) clauses.emplace_back("had each effect as often as it should");
+  if (pipeline.any(&strategies::Program::has_invariants))
+    clauses.emplace_back("broke no invariant");
+  return fmt::format("{} and never stalled", fmt::join(clauses, ", "));
+}
+
+void add_assumptions_of_pipeline(const harness::Scenario& world, std::vector<std::string>& all) {
+  const harness::Pipeline pipeline = harness::pipeline_of(world);
+  for (const ExpectedEffect& effect : pipeline.effects) {
+    all.push_back(fmt::format("the {} \"{}\" is judged as {}",
+                              effect.topic.empty() ? "effect" : "output", effect.name,
+                              harness::name_of(effect.times)));
+  }
+  for (const harness::Application& application : world.applications) {
+    if (application.table.empty())
+      all.push_back(
+          fmt::format("in {}, {}", application.name, reports::client_of(application.kafka.client)));
+  }
+  if (!world.applications.empty()) {
+    all.emplace_back(
+        "the applications share one database and one Redis, and only the first one is scaled, "
+        "rewound or has its lines followed");
+  }
+  if (pipeline.longest_period() > Duration::zero()) {
+    all.push_back(
+        fmt::format("the jobs finish their work within {}, two periods and the longest time given "
+                    "to millis(), after the last fault",
+                    format_duration(world.deadline)));
+  }
 }
 
 std::string safe_summary(const Verification& done, const VerifyRequest& request,
                          const harness::Scenario& world) {
   std::string text = fmt::format(
-      "SAFE: {} charged no order twice, lost none and never stalled, under {}{} ({} in {}).",
-      done.handler, number_of_faults(request),
+      "SAFE: {} {}, under {}{} ({} in {}).", done.handler, what_never_happened(world),
+      number_of_faults(request),
       request.max_faults == 0U ? ""
                                : " of up to " + format_duration(longest_fault_of(request, world)),
       counted(done.runs, "run"), counted(done.worlds.size(), "world"));
@@ -124,6 +163,7 @@ std::vector<std::string> assumptions_of(const VerifyRequest& request,
                   "that is parked or "
                   "dead-lettered after a fault is no violation",
                   format_duration(world.deadline)));
+  add_assumptions_of_pipeline(world, all);
   if (world.strategy.lua) all.emplace_back("the Lua handler does what the real listener does");
   return all;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "harness/spec/limits.hpp"
+#include "strategies/catalogue/program.hpp"
 #include "studies/story.hpp"
 #include "studies/verify/worlds.hpp"
 
@@ -31,23 +32,55 @@ Scenario with_settings_of(const Scenario& assumed, Scenario scenario) {
   scenario.kafka.client = assumed.kafka.client;
   scenario.kafka.client.concurrency = concurrency;
   scenario.kafka.consumer = assumed.kafka.consumer;
+  scenario.kafka.producer = assumed.kafka.producer;
   scenario.redis = assumed.redis;
   scenario.database = assumed.database;
   scenario.gateway = assumed.gateway;
   return forgetting_nothing(std::move(scenario));
 }
 
-std::vector<std::optional<PaymentId>> orders_to_diagnose(const harness::Finding& finding,
-                                                         const reports::Diagnoser& diagnoser) {
-  if (finding.violation == Violation::stall) return {diagnoser.blocking_order()};
-  return {finding.examples.begin(), finding.examples.end()};
+// The last application that charges or, given a subject, that has this effect.
+std::uint32_t responsible_for(const std::string& subject, const Scenario& scenario) {
+  for (auto number = static_cast<std::uint32_t>(scenario.applications.size()); number > 0;
+       --number) {
+    const strategies::Program& program = *scenario.strategy_of(number).program;
+    const bool has_the_effect =
+        std::ranges::count(program.effects, subject) + std::ranges::count(program.topics, subject) >
+        0;
+    if (subject.empty() ? program.may_charge : has_the_effect) return number;
+  }
+  return 0;
+}
+
+// One for each order, or for each pair of an order and an effect, that shows the violation.
+std::vector<ClassifiedFailure> diagnosed(const harness::Finding& finding,
+                                         const reports::Diagnoser& diagnoser,
+                                         const Scenario& scenario) {
+  const Violation violation = finding.violation;
+  std::vector<std::optional<PaymentId>> orders(finding.examples.begin(), finding.examples.end());
+  if (violation == Violation::stall) orders = {diagnoser.blocking_order()};
+  if (violation == Violation::broken_invariant) orders = {std::nullopt};
+  std::vector<ClassifiedFailure> all;
+  for (const std::optional<PaymentId> order : orders) {
+    for (const std::string& subject :
+         finding.subjects.empty() ? std::vector<std::string>(1) : finding.subjects) {
+      if (violation == Violation::repeated_effect && diagnoser.count_of(subject, *order) < 2)
+        continue;
+      if (violation == Violation::missing_effect && diagnoser.count_of(subject, *order) > 0)
+        continue;
+      all.push_back({{violation, diagnoser.diagnose(violation, order, subject,
+                                                    responsible_for(subject, scenario))},
+                     order});
+    }
+  }
+  return all;
 }
 
 // Whether the finding of another play of the scenario is about this order too. A stall is about
 // every order, unless it is a declined card or a malformed record that holds up the others.
 bool concerns(const harness::Finding& finding, std::optional<PaymentId> order,
               const Scenario& scenario) {
-  if (!order) return true;
+  if (!order || finding.violation == Violation::broken_invariant) return true;
   if (finding.violation != Violation::stall)
     return std::ranges::count(finding.examples, *order) > 0;
   return !finding.first || finding.first == order || scenario.is_valid(*finding.first);
@@ -67,8 +100,9 @@ std::vector<ClassifiedFailure> Classifier::classify(const Scenario& scenario,
 
   std::vector<ClassifiedFailure> failures;
   for (const harness::Finding& finding : run.findings) {
-    for (const std::optional<PaymentId> order : orders_to_diagnose(finding, diagnoser)) {
-      Signature signature{finding.violation, diagnoser.diagnose(finding.violation, order)};
+    for (ClassifiedFailure& failure : diagnosed(finding, diagnoser, scenario)) {
+      Signature& signature = failure.signature;
+      const std::optional<PaymentId> order = failure.order;
       if (unlimited && !was_cut_short(unlimited->ending)) {
         const harness::Finding* still = unlimited->find(finding.violation);
         signature.is_limit = still == nullptr || !concerns(*still, order, scenario);
@@ -79,7 +113,7 @@ std::vector<ClassifiedFailure> Classifier::classify(const Scenario& scenario,
             as_assumed->findings,
             [&](const harness::Finding& any) { return concerns(any, order, scenario); });
       }
-      failures.push_back({signature, order});
+      failures.push_back(std::move(failure));
     }
   }
   return failures;

@@ -9,6 +9,7 @@
 #include "base/require.hpp"
 #include "harness/search/shrink.hpp"
 #include "harness/spec/limits.hpp"
+#include "harness/spec/pipeline.hpp"
 #include "studies/verify/fixes.hpp"
 
 namespace idemsim::studies {
@@ -21,7 +22,8 @@ struct BlamedFailure {
 };
 
 bool fail_in_the_same_way(const Signature& one, const Signature& other) {
-  return one.violation == other.violation && one.diagnosis.kind == other.diagnosis.kind;
+  return one.violation == other.violation && one.diagnosis.kind == other.diagnosis.kind &&
+         one.diagnosis.subject == other.diagnosis.subject;
 }
 
 // How the shipped correct handler fails under the request's settings.
@@ -40,9 +42,19 @@ std::vector<BlamedFailure> with_causes(const VerifyRequest& request,
                                        const std::vector<VerifyUnit::Failure>& failures,
                                        const VerifyControl& control) {
   std::optional<std::vector<VerifyUnit::Failure>> of_safe_handler;
+  const bool has_a_stand_in = harness::only_charges(load_world(request, "one-order").scenario);
   const auto cause_of = [&](const Signature& signature) {
     if (signature.is_limit) return Cause::limit;
     if (!signature.needs_own_settings) return Cause::handler;
+    // No shipped handler can stand in for one that does more than charge. The settings are then to
+    // blame if nothing fails that way without them.
+    if (!has_a_stand_in) {
+      const bool fails_anyway = std::ranges::any_of(failures, [&signature](const auto& other) {
+        return !other.signature.needs_own_settings &&
+               fail_in_the_same_way(signature, other.signature);
+      });
+      return fails_anyway ? Cause::handler : Cause::settings;
+    }
     if (!of_safe_handler) of_safe_handler = failures_of_safe_handler(request, control);
     const bool shared = std::ranges::any_of(*of_safe_handler, [&signature](const auto& other) {
       return fail_in_the_same_way(signature, other.signature);
@@ -96,6 +108,7 @@ VerifyFinding shrunk_finding(const VerifyRequest& request, const BlamedFailure& 
       .cause = blamed.cause,
       .summary = diagnosis_sentence(small.scenario, signature.diagnosis, failure->order),
       .line = signature.diagnosis.line,
+      .application = signature.diagnosis.application,
       .world = blamed.failure->world};
   const std::string name =
       fmt::format("{}-{}", failing.strategy.name, harness::name_of(signature.violation));

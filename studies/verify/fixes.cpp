@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "harness/spec/pipeline.hpp"
 #include "studies/verify/verify.hpp"
 
 namespace idemsim::studies {
@@ -40,7 +41,7 @@ std::vector<Change> changes_of_settings(const harness::Scenario& world) {
   const bool spring = client.kind == kafka::ClientKind::spring;
   std::vector<Change> changes;
   // Only Spring knows that a malformed record is not worth retrying.
-  if (spring && client.max_attempts) {
+  if (spring && client.max_attempts && client.retry != kafka::Retry::topics) {
     changes.push_back(change("client.max_attempts=unlimited",
                              "retry a failing record without limit, with a back-off"));
   } else if (!spring && !client.max_attempts) {
@@ -64,6 +65,8 @@ std::vector<Change> changes_of_settings(const harness::Scenario& world) {
     changes.push_back({{"client.workers=0", "client.async_acks=false"},
                        {"handle records on the consumer's own thread"}});
   }
+  if (!world.kafka.producer.waits_for_replicas)
+    changes.push_back(change("producer.acks=all", "send with acks=all"));
   if (!world.database.timeout)
     changes.push_back(change("database.timeout=30s", "set a socket timeout for the database"));
   if (!world.gateway.timeout)
@@ -107,6 +110,7 @@ class FixSearch {
         if (auto fix = check(request_, both, "")) return fix;
       }
     }
+    if (!harness::only_charges(world_) || !request_.scenario_path.empty()) return std::nullopt;
     const VerifyRequest replaced = with_safe_handler(request_, world_.charge);
     if (replaced.strategy.text == request_.strategy.text) return std::nullopt;
     // The handler's own bugs may have hidden that the settings need a change too.

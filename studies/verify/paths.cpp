@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "harness/engine/executor/simulated_executor.hpp"
+#include "strategies/catalogue/program.hpp"
 
 namespace idemsim::studies {
 
@@ -16,11 +17,13 @@ namespace {
 constexpr std::int64_t largest_amount = 2'000'000'000;
 constexpr std::string_view decimal_digits = "0123456789";
 
-// The whole numbers in a Lua handler's source, among which are any thresholds that it has.
-std::set<std::int64_t> numbers_in(const VerifyRequest& request) {
+// The whole numbers in the Lua handlers' sources, among which are any thresholds that they have.
+std::set<std::int64_t> numbers_in(const harness::Scenario& world) {
   constexpr std::size_t most_numbers = 200;
-  const harness::Value* lua = request.own_handler ? nullptr : request.strategy.find("lua");
-  std::string_view text = lua != nullptr ? std::string_view(lua->text) : "";
+  std::string sources;
+  for (std::uint32_t application = 0; application <= world.applications.size(); ++application)
+    sources += world.strategy_of(application).program->source;
+  std::string_view text = sources;
   std::set<std::int64_t> numbers;
   while (numbers.size() < most_numbers && text.find_first_of(decimal_digits) != text.npos) {
     text.remove_prefix(text.find_first_of(decimal_digits));
@@ -76,8 +79,7 @@ std::string path_of(const harness::Scenario& scenario, harness::SimulatedExecuto
 
 }  // namespace
 
-std::vector<PathExample> examples_of_other_paths(const VerifyWorld& world,
-                                                 const VerifyRequest& request) {
+std::vector<PathExample> examples_of_other_paths(const VerifyWorld& world) {
   harness::SimulatedExecutor executor;
   harness::Scenario scenario = world.scenario;
   // An order that is retried without end has shown its path long before the usual deadline.
@@ -93,7 +95,7 @@ std::vector<PathExample> examples_of_other_paths(const VerifyWorld& world,
     order.at = example.at;
     if (known.insert(path_of(scenario, executor)).second) examples.push_back(example);
   };
-  for (const std::int64_t amount : amounts_to_try(numbers_in(request)))
+  for (const std::int64_t amount : amounts_to_try(numbers_in(scenario)))
     try_order({Cents{amount}, usual.at});
   for (const Duration time : times_to_try(usage)) try_order({usual.amount, Time(time)});
   return examples;

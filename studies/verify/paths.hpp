@@ -15,7 +15,6 @@ struct PathExample {
 };
 
 /// One for each path but that of the order in `world`, which has just one.
-std::vector<PathExample> examples_of_other_paths(const VerifyWorld& world,
-                                                 const VerifyRequest& request);
+std::vector<PathExample> examples_of_other_paths(const VerifyWorld& world);
 
 }  // namespace idemsim::studies

@@ -38,6 +38,8 @@ struct VerifyRequest {
   bool find_fixes = true;
   /// As `SearchPlan::plain`.
   bool plain = false;
+  /// The scenario file that `strategy` and the first of `settings` were taken from, if any.
+  std::string scenario_path;
 };
 
 struct VerifyProgress {
@@ -87,6 +89,8 @@ struct VerifyFinding {
   std::string summary;
   /// The line of the Lua handler, or zero.
   int line = 0;
+  /// The application whose handler that line is in.
+  std::uint32_t application = 0;
   /// The name of the world in which it was found.
   std::string world;
   /// The shrunk scenario, its result and its file.

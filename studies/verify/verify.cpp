@@ -2,13 +2,16 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <utility>
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <fmt/format.h>
 
 #include "base/duration.hpp"
 #include "harness/format/scenario/lua_reader.hpp"
 #include "reports/story/command_line.hpp"
+#include "scenarios/embedded.hpp"
 #include "strategies/catalogue/program.hpp"
 #include "studies/verify/bound.hpp"
 #include "studies/verify/findings.hpp"
@@ -32,7 +35,7 @@ void refuse_a_handler_that_never_returns(const harness::Scenario& world) {
       "the handler has not returned after {} of simulated time, with no fault; is there an endless "
       "loop?",
       format_duration(std::chrono::ceil<std::chrono::minutes>(run.simulated)));
-  if (world.strategy.lua) harness::refuse(world.strategy, {run.last_handler_line, cause});
+  if (world.strategy.lua) harness::refuse({run.last_handler_line, cause, *world.strategy.lua});
   throw InputError(fmt::format("{}: {}", world.strategy.name, cause));
 }
 
@@ -87,7 +90,8 @@ class Variations {
           "the application waits for its worker threads when it shuts down");
     }
     const bool has_our_policy = !request_.has_config && !is_set(request_, "client.max_attempts") &&
-                                world_.kafka.client.kind == kafka::ClientKind::spring;
+                                world_.kafka.client.kind == kafka::ClientKind::spring &&
+                                world_.kafka.client.retry != kafka::Retry::topics;
     if (has_our_policy) {
       done.default_policy_loses_an_order =
           fails_with({"client.max_attempts=10", "client.backoff=0s", "client.on_exhausted=skip"},
@@ -116,6 +120,11 @@ class Variations {
   const harness::Scenario& world_;
   const VerifyControl& control_;
 };
+
+std::string name_of_subject(const VerifyRequest& request, const harness::Scenario& world) {
+  if (request.scenario_path.empty() || world.applications.empty()) return world.strategy.name;
+  return std::filesystem::path(request.scenario_path).stem().string();
+}
 
 std::vector<Violation> violations_among(const std::vector<VerifyFinding>& findings) {
   std::vector<Violation> violations;
@@ -147,7 +156,7 @@ Verification verify(const VerifyRequest& request, const VerifyControl& control) 
     unreached = unreached_in(world, result.total.lines_reached);
   }
 
-  Verification done{.handler = world.strategy.name,
+  Verification done{.handler = name_of_subject(request, world),
                     .charge = world.charge,
                     .findings = findings_from(request, result.total.failures, later),
                     .not_covered = not_covered_in(searches, result),
@@ -184,9 +193,27 @@ Verification verify(const VerifyRequest& request, const VerifyControl& control) 
 }
 
 std::string verify_command(const VerifyRequest& request) {
-  std::string command = "idemsim verify " + reports::path_word(request.strategy.text);
+  std::string command =
+      "idemsim verify " + reports::path_word(request.scenario_path.empty() ? request.strategy.text
+                                                                           : request.scenario_path);
   for (const std::string& flag : request.flags) command += " " + flag;
   return command;
+}
+
+void set_subject(VerifyRequest& request, const std::string& operand) {
+  const bool is_a_file =
+      boost::iends_with(operand, ".json") || boost::iends_with(operand, ".jsonc");
+  const bool is_built_in = std::ranges::count(scenarios::embedded(), operand, &Embedded::name) > 0;
+  if (!is_a_file && !is_built_in) {
+    request.strategy = strategy_to_verify(harness::flag_value(operand, "verify"));
+    return;
+  }
+  const harness::ScenarioFile file = harness::ScenarioFile::load(operand);
+  const harness::Value* strategy = file.root().find("strategy");
+  request.strategy = strategy != nullptr ? *strategy : harness::flag_value("none", "verify");
+  request.scenario_path = operand;
+  const std::vector<harness::Override> settings = settings_to_verify_in(file);
+  request.settings.insert(request.settings.begin(), settings.begin(), settings.end());
 }
 
 harness::Value strategy_to_verify(harness::Value name_or_path) {

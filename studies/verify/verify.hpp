@@ -20,6 +20,10 @@ std::string verify_command(const VerifyRequest& request);
 /// The shipped handlers that pass, safe-gateway-charge and safe-database-charge.
 std::span<const Embedded> safe_handlers();
 
+/// Sets what the request is to verify: a handler, or the applications of a scenario. A scenario's
+/// settings go before those that the request has.
+void set_subject(VerifyRequest& request, const std::string& operand);
+
 /// The `VerifyRequest::strategy` for a Lua file, a recipe's name, or a shipped handler's name.
 harness::Value strategy_to_verify(harness::Value name_or_path);
 

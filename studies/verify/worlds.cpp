@@ -10,6 +10,8 @@
 #include "base/require.hpp"
 #include "base/text.hpp"
 #include "harness/format/json/readers.hpp"
+#include "harness/spec/pipeline.hpp"
+#include "strategies/catalogue/program.hpp"
 #include "studies/verify/paths.hpp"
 
 namespace idemsim::studies {
@@ -19,7 +21,7 @@ namespace {
 using harness::Ladder;
 using harness::Override;
 
-enum class Needs : std::uint8_t { nothing, gateway_charge, second_payments };
+enum class Needs : std::uint8_t { nothing, gateway_charge, second_payments, cancellations };
 
 struct SearchRow {
   std::string_view world;
@@ -53,6 +55,10 @@ constexpr auto search_rows = std::to_array<SearchRow>({
     {.world = "one-consumer", .most_faults = any_number, .slices = 8},
     {.world = "resent-event", .faults = all_but_kafka_outages, .slices = 4},
     {.world = "second-payment", .faults = all_but_kafka_outages, .needs = Needs::second_payments},
+    {.world = "cancellation",
+     .faults = all_but_kafka_outages,
+     .slices = 4,
+     .needs = Needs::cancellations},
     {.world = "midnight", .faults = all_but_kafka_outages},
     {.world = "end-of-hour", .faults = all_but_kafka_outages},
     {.world = "malformed-record", .faults = all_but_kafka_outages, .slices = 4},
@@ -94,11 +100,20 @@ const harness::Value* setting_in(const VerifyRequest& request, std::string_view 
 
 constexpr std::string_view second_payment_setting = "workload.second_payment_share";
 
+bool changes_the_world(const Override& setting) {
+  const std::string name = name_of_setting(setting);
+  return setting.section == "workload" || name == "script" || name == "group.members" ||
+         name == "topic.partitions";
+}
+
+bool describes_the_pipeline(const Override& setting) {
+  const std::string name = name_of_setting(setting);
+  return name == "topics" || name == "effects" || name.starts_with("applications");
+}
+
 void refuse_if_it_changes_the_world(const Override& setting) {
   const std::string name = name_of_setting(setting);
-  const bool is_the_worlds = setting.section == "workload" || name == "script" ||
-                             name == "group.members" || name == "topic.partitions";
-  if (is_the_worlds) {
+  if (changes_the_world(setting)) {
     setting.value.refuse(
         "verify chooses the orders, consumers, partitions and faults itself; to search a world of "
         "your own, use `idemsim explore`");
@@ -111,6 +126,8 @@ std::vector<std::string_view> assumed_settings(const VerifyRequest& request) {
   std::vector<std::string_view> assumed{"redis.timeout=60s", "database.timeout=30s",
                                         "gateway.timeout=80s"};
   const harness::Value* attempts = setting_in(request, "client.max_attempts");
+  const harness::Value* retry = setting_in(request, "client.retry");
+  if (retry != nullptr && harness::is_word(*retry, "topics")) return assumed;
   const bool retries_for_ever =
       attempts != nullptr ? harness::is_word(*attempts, "unlimited") : !request.has_config;
   if (!retries_for_ever) return assumed;
@@ -124,7 +141,7 @@ std::vector<std::string_view> assumed_settings(const VerifyRequest& request) {
   return assumed;
 }
 
-bool applies(const SearchRow& row, const VerifyRequest& request, ChargeKind charge) {
+bool applies(const SearchRow& row, const VerifyRequest& request, const harness::Scenario& world) {
   if (row.lengths == Ladder::long_faults_only &&
       (request.max_faults == 0U ||
        request.longest.value_or(Duration::max()) <= harness::short_fault))
@@ -133,9 +150,11 @@ bool applies(const SearchRow& row, const VerifyRequest& request, ChargeKind char
     case Needs::nothing:
       return true;
     case Needs::gateway_charge:
-      return charge == ChargeKind::gateway;
+      return world.charge == ChargeKind::gateway;
     case Needs::second_payments:
       return has_second_payments(request);
+    case Needs::cancellations:
+      return harness::pipeline_of(world).any(&strategies::Program::handles_cancellations);
   }
   unknown_enumerator();
 }
@@ -188,7 +207,36 @@ WorldSearch search_of_path(const PathExample& example, std::size_t number,
   return search;
 }
 
+// The topics that the handler sends to, and that the world lacks.
+harness::Value topics_to_add(const harness::Scenario& world) {
+  harness::Value topics{harness::Value::Kind::array};
+  for (const std::string& name : world.strategy.program->topics) {
+    if (std::ranges::count(harness::pipeline_of(world).topics, name, &kafka::TopicSettings::name) ==
+        0)
+      topics.items.push_back(harness::flag_value(name, "verify"));
+  }
+  return topics;
+}
+
 }  // namespace
+
+std::vector<Override> settings_to_verify_in(const harness::ScenarioFile& file) {
+  constexpr auto left_out = harness::spellings("format", "$schema", "name", "description",
+                                               "strategy", "expect", "workload", "script");
+  constexpr auto whole = harness::spellings("topics", "applications", "effects");
+  file.read();
+  std::vector<Override> settings;
+  for (const harness::Value& member : file.root().items) {
+    if (std::ranges::count(left_out, member.key) > 0) continue;
+    if (member.kind != harness::Value::Kind::object || std::ranges::count(whole, member.key) > 0) {
+      settings.push_back({"", member});
+      continue;
+    }
+    for (const harness::Value& setting : member.items) settings.push_back({member.key, setting});
+  }
+  std::erase_if(settings, changes_the_world);
+  return settings;
+}
 
 VerifyWorld load_world(const VerifyRequest& request, std::string_view name) {
   std::vector<Override> overrides{harness::make_override("strategy", request.strategy)};
@@ -202,6 +250,13 @@ VerifyWorld load_world(const VerifyRequest& request, std::string_view name) {
   harness::ScenarioFile file(text_of(verify_worlds(), name), std::string(name));
   harness::Scenario scenario = file.read(overrides);
   if (request.own_handler) scenario.strategy = *request.own_handler;
+  // A handler on its own has no scenario to list its topics in.
+  if (request.scenario_path.empty() && !is_set(request, "topics")) {
+    if (harness::Value topics = topics_to_add(scenario); !topics.items.empty()) {
+      overrides.push_back(harness::make_override("topics", std::move(topics)));
+      scenario = file.read(overrides);
+    }
+  }
   return {.name = std::string(name),
           .file = std::move(file),
           .overrides = std::move(overrides),
@@ -212,13 +267,13 @@ std::vector<WorldSearch> searches_for(const VerifyRequest& request) {
   const VerifyWorld one_order = load_world(request, "one-order");
   std::vector<WorldSearch> searches;
   for (const SearchRow& row : search_rows) {
-    if (!applies(row, request, one_order.scenario.charge)) continue;
+    if (!applies(row, request, one_order.scenario)) continue;
     WorldSearch search = search_of(row, request);
     if (has_only_chosen_faults(search.world.scenario, request))
       searches.push_back(std::move(search));
   }
   std::size_t paths = 0;
-  for (const PathExample& example : examples_of_other_paths(one_order, request))
+  for (const PathExample& example : examples_of_other_paths(one_order))
     searches.push_back(search_of_path(example, ++paths, request));
   for (WorldSearch& search : searches) {
     if (search.plan.max_faults == 0 || !stalls_with_no_fault(search.world.scenario)) continue;
@@ -248,7 +303,8 @@ WorldSearch quick_search(const VerifyRequest& request, std::string_view world) {
 
 bool has_own_settings(const VerifyRequest& request) {
   return request.has_config || std::ranges::any_of(request.settings, [](const Override& setting) {
-           return setting.section != "strategy" && name_of_setting(setting) != "charge";
+           return setting.section != "strategy" && name_of_setting(setting) != "charge" &&
+                  !describes_the_pipeline(setting);
          });
 }
 

@@ -29,6 +29,9 @@ struct WorldSearch {
   std::vector<int> wanted_lines;
 };
 
+/// The file's settings, without its strategy and without what the worlds choose themselves.
+std::vector<harness::Override> settings_to_verify_in(const harness::ScenarioFile& file);
+
 VerifyWorld load_world(const VerifyRequest& request, std::string_view name);
 
 /// The main search. The long faults, which cost the most, come after the short ones.
