@@ -14,6 +14,10 @@ import tools.jackson.databind.json.JsonMapper;
 /** Moves the money: a call to the gateway, or a row in the current transaction. */
 @Service
 class Charges {
+  static class Declined extends RuntimeException {
+    private static final long serialVersionUID = 1;
+  }
+
   private final HttpClient http = HttpClient.newHttpClient();
   private final JsonMapper json = new JsonMapper();
   private final Options options;
@@ -51,6 +55,9 @@ class Charges {
     }
     try {
       var response = http.send(request.build(), HttpResponse.BodyHandlers.ofString());
+      if (response.statusCode() == 402) {
+        throw new Declined();
+      }
       if (response.statusCode() != 200) {
         throw new IOException("the gateway said " + response.body());
       }

@@ -24,13 +24,13 @@ class WorkerListener implements SmartLifecycle {
   private static final Logger LOG = LoggerFactory.getLogger(WorkerListener.class);
 
   private final Options options;
-  private final PaymentListener handler;
+  private final PaymentHandler handler;
   private final DeadLetterPublishingRecoverer deadLetters;
   private final ExecutorService workers;
   private final CountDownLatch stopping = new CountDownLatch(1);
   private volatile boolean running;
 
-  WorkerListener(Options options, PaymentListener handler, KafkaTemplate<?, ?> template) {
+  WorkerListener(Options options, PaymentHandler handler, KafkaTemplate<?, ?> template) {
     this.options = options;
     this.handler = handler;
     deadLetters = new DeadLetterPublishingRecoverer(template);
@@ -56,7 +56,7 @@ class WorkerListener implements SmartLifecycle {
         return null;
       } catch (RuntimeException e) {
         LOG.warn("Offset {} of {} failed: {}", record.offset(), record.partition(), e.toString());
-        if (Main.isRedisDown(e)) {
+        if (ErrorHandling.isRedisDown(e)) {
           acknowledgment.nack(options.duration("strategy.retry.after"));
           return null;
         }
