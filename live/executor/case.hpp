@@ -17,12 +17,15 @@ struct EndState {
   /// The coordinator refused a commit for its old generation or epoch. That depends on timing, so
   /// only a comparison that allows for many timings looks at it.
   bool had_an_outdated_commit = false;
+  /// How many records of each payment a read_committed reader sees in the scenario's output
+  /// topics. Empty if it has none.
+  std::vector<std::uint32_t> outputs;
 
   bool agree_with(const EndState& other) const {
     return result.verdict == other.result.verdict &&
            result.violations() == other.result.violations() && result.fates == other.result.fates &&
            result.metrics.at_end.dead_letters == other.result.metrics.at_end.dead_letters &&
-           charges == other.charges && offsets == other.offsets;
+           charges == other.charges && offsets == other.offsets && outputs == other.outputs;
   }
 };
 

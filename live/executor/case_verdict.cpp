@@ -22,6 +22,10 @@ void copy_accounts(RealWorld& real, PlayedCase& played, Ledger& ledger) {
     const PaymentId order{played.first_order + place};
     Ledger::Account& account = ledger[PaymentId{place}] = real.world.ledger[order];
     played.state.charges.push_back(account.charges);
+    for (const ExpectedEffect& output : real.world.ledger.effects()) {
+      played.state.outputs.resize(place + 1);
+      played.state.outputs.back() += real.effects.records_in(output.topic, order);
+    }
     if (!charge.is_too_many(account.charges)) account.charges = std::min(account.charges, 1U);
     for (WrongEffect& wrong : wrong_effects_of(real, order, /*only_missing=*/false)) {
       wrong.order = PaymentId{place};
@@ -36,7 +40,7 @@ void copy_accounts(RealWorld& real, PlayedCase& played, Ledger& ledger) {
 
 std::vector<WrongEffect> wrong_effects_of(RealWorld& real, PaymentId order, bool only_missing) {
   std::vector<WrongEffect> wrong;
-  for (const Effect& effect : real.plan.service.effects) {
+  for (const Effect& effect : real.effects.all()) {
     const std::uint32_t count = real.effects.count_of(effect, order);
     if (effect.is_too_few(count) || (!only_missing && effect.is_too_many(count)))
       wrong.push_back({order, effect.name, count});
@@ -46,29 +50,36 @@ std::vector<WrongEffect> wrong_effects_of(RealWorld& real, PaymentId order, bool
 
 // The judge looks at a whole world, so it is given one that holds this case alone.
 void judge_case(RealWorld& real, const CaseEnd& end, PlayedCase& played) {
-  const harness::Scenario& scenario = played.played.scenario;
+  harness::Scenario scenario = played.played.scenario;
+  // The accounts already say which effects are wrong, including those of the output topics.
+  scenario.topics.clear();
+  scenario.effects.clear();
   database::Storage storage;
   harness::TriggerMatcher unused_triggers(scenario.script, nullptr);
   harness::World own(scenario, unused_triggers, storage, nullptr);
   copy_accounts(real, played, own.ledger);
 
-  const TopicObserver& topic = real.observer.topic;
-  kafka::Log log(scenario.kafka.partitions);
-  std::vector<std::optional<Offset>>& committed = played.state.offsets;
+  // The partitions of the retry topics follow those of the first topic, in one log.
+  const int partitions = scenario.kafka.partitions;
+  kafka::Log log(partitions * static_cast<int>(real.observer.topics.size()));
+  std::vector<std::optional<Offset>> committed;
   std::int64_t lag = 0;
-  for (int number = 0; number < scenario.kafka.partitions; ++number) {
-    const Partition partition{number};
+  for (int number = 0; number < log.partitions(); ++number) {
+    const TopicObserver& topic = real.observer.topics[number / partitions];
+    const Partition partition{number % partitions};
+    const Partition in_log{number};
+    const Offset first = number < partitions ? end.first_offsets[number] : Offset{0};
     Offset passed{0};
-    for (const auto& [offset, order] :
-         topic.between(partition, end.first_offsets[number], topic.end(partition))) {
+    for (const auto& [offset, order] : topic.between(partition, first, topic.end(partition))) {
       const PaymentId own_order{static_cast<std::uint32_t>(order) - played.first_order};
       if (index(own_order) >= scenario.workload.size()) continue;
-      log.append(partition, {own_order});
-      if (offset < topic.committed_or_zero(partition)) passed = log.end(partition);
+      log.append(in_log, {own_order});
+      if (offset < topic.committed_or_zero(partition)) passed = log.end(in_log);
     }
-    lag += log.end(partition) - passed;
-    committed.push_back(topic.committed[number] ? std::optional(passed) : std::nullopt);
+    lag += log.end(in_log) - passed;
+    committed.push_back(topic.committed[index(partition)] ? std::optional(passed) : std::nullopt);
   }
+  played.state.offsets.assign(committed.begin(), committed.begin() + partitions);
 
   harness::RunResult steps;
   real.injector->account_for_steps(real.triggers, steps);

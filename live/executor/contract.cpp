@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/spec/names.hpp"
+#include "harness/spec/pipeline.hpp"
 
 namespace idemsim::live {
 namespace {
@@ -65,8 +66,16 @@ EnvironmentVariables kafka_properties(const kafka::Settings& settings, const std
     all["enable.auto.commit"] = text(consumer.auto_commit);
   if (consumer.offset_reset != defaults.offset_reset)
     all["auto.offset.reset"] = name_of(consumer.offset_reset);
+  if (java && consumer.isolation != defaults.isolation) all["isolation.level"] = "read_committed";
+  if (!java && consumer.isolation == defaults.isolation)
+    all["isolation.level"] = "read_uncommitted";
   if (consumer.is_static) all["group.instance.id"] = name;
   return all;
+}
+
+// A handler of whole batches makes the listener a batch listener, whatever the setting says.
+kafka::ListenerKind listener_of(const harness::Scenario& scenario) {
+  return harness::pipeline_of(scenario).listeners.front().client.listener;
 }
 
 EnvironmentVariables application_variables(const harness::Scenario& scenario) {
@@ -89,6 +98,12 @@ EnvironmentVariables application_variables(const harness::Scenario& scenario) {
           {"CLIENT_PROCESSING_TIME_MS", text(client.processing_time)},
           {"CLIENT_MAX_ATTEMPTS", text(client.max_attempts.value_or(0))},
           {"CLIENT_BACKOFF_MS", text(client.backoff)},
+          {"CLIENT_BACKOFF_MULTIPLIER", fmt::format("{}", client.backoff_multiplier)},
+          {"CLIENT_BACKOFF_MAX_MS", text(client.backoff_max)},
+          {"CLIENT_LISTENER", text(name_of(listener_of(scenario)))},
+          {"CLIENT_RETRY", text(name_of(client.retry))},
+          {"CLIENT_COMMITS_FIRST", text(name_of(client.commits_first))},
+          {"CLIENT_STOP_WHEN_FENCED", text(client.stops_when_fenced)},
           {"CLIENT_ON_EXHAUSTED", text(name_of(client.on_exhausted))},
           {"CLIENT_WORKERS", text(client.workers)},
           {"CLIENT_DRAIN_WORKERS", text(client.drain_workers)},
@@ -110,6 +125,7 @@ void add_spring_settings(const harness::Scenario& scenario, EnvironmentVariables
   add("SPRING_KAFKA_LISTENER_POLLTIMEOUT", client.poll_timeout, defaults.poll_timeout);
   add("SPRING_KAFKA_LISTENER_CONCURRENCY", client.concurrency, defaults.concurrency);
   add("SPRING_KAFKA_LISTENER_ASYNCACKS", client.async_acks, defaults.async_acks);
+  add("SPRING_KAFKA_LISTENER_TYPE", name_of(listener_of(scenario)), name_of(defaults.listener));
   if (client.shutdown_timeout) {
     add("SPRING_LIFECYCLE_TIMEOUTPERSHUTDOWNPHASE", client.shutdown_timeout,
         defaults.shutdown_timeout);
@@ -119,6 +135,10 @@ void add_spring_settings(const harness::Scenario& scenario, EnvironmentVariables
       kafka::ProducerSettings().request_timeout);
   add("SPRING_KAFKA_PRODUCER_PROPERTIES_DELIVERY_TIMEOUT_MS", producer.delivery_timeout,
       kafka::ProducerSettings().delivery_timeout);
+  add("SPRING_KAFKA_PRODUCER_PROPERTIES_TRANSACTION_TIMEOUT_MS", producer.transaction_timeout,
+      kafka::ProducerSettings().transaction_timeout);
+  add("SPRING_KAFKA_PRODUCER_PROPERTIES_MAX_BLOCK_MS", producer.max_block,
+      kafka::ProducerSettings().max_block);
   add("SPRING_DATA_REDIS_TIMEOUT", scenario.redis.timeout, redis::Settings().timeout);
   const database::Settings& database = scenario.database;
   add("SPRING_DATASOURCE_HIKARI_MAXIMUMPOOLSIZE", database.pool_size,
@@ -174,6 +194,10 @@ EnvironmentVariables consumer_environment(const harness::Scenario& scenario,
       {"NO_PROXY", "127.0.0.1,localhost"},
       {"no_proxy", "127.0.0.1,localhost"}};
   add_spring_settings(scenario, all);
+  // A restarted consumer has the same id, and so fences the process that it replaces.
+  const std::string transactional_id = scenario.kafka.producer.transactional ? name + "-tx-" : "";
+  if (!transactional_id.empty())
+    all["SPRING_KAFKA_PRODUCER_TRANSACTIONIDPREFIX"] = transactional_id;
   std::string lines;
   for (const auto& [key, value] : kafka_properties(scenario.kafka, name)) {
     lines += fmt::format("{}={}\n", key, value);
@@ -186,6 +210,7 @@ EnvironmentVariables consumer_environment(const harness::Scenario& scenario,
               {"GROUP", scenario.kafka.group},
               {"TOPIC", scenario.kafka.topic},
               {"DEAD_LETTER_TOPIC", service.dead_letters_for(scenario)},
+              {"TRANSACTIONAL_ID", transactional_id},
               {"KAFKA_PROPERTIES", lines},
               {"REDIS_HOST", addresses.at("redis_host")},
               {"REDIS_PORT", addresses.at("redis_port")},

@@ -16,7 +16,36 @@ PaymentId known_payment(std::optional<PaymentId> payment, const std::string& wha
   return *payment;
 }
 
+std::vector<Effect> with_outputs(std::vector<Effect> effects,
+                                 std::span<const ExpectedEffect> outputs) {
+  for (const ExpectedEffect& output : outputs) {
+    const bool is_known = std::ranges::any_of(effects, [&output](const Effect& effect) {
+      return effect.kind == Effect::Kind::topic && effect.source.text == output.topic;
+    });
+    if (is_known || output.times == Times::any) continue;
+    Effect& effect = effects.emplace_back();
+    effect.name = output.name;
+    effect.kind = Effect::Kind::topic;
+    effect.source = harness::flag_value(output.topic, "");
+    if (!output.is_too_many(2)) effect.times = Effect::Times::at_least_once;
+    if (!output.is_too_few(0)) effect.times = Effect::Times::at_most_once;
+  }
+  return effects;
+}
+
 }  // namespace
+
+EffectCounter::EffectCounter(TrafficObserver& observer, Postgres& database)
+    : observer_(observer),
+      world_(observer.world),
+      service_(observer.service),
+      database_(database),
+      effects_(with_outputs(service_.effects, world_.ledger.effects())) {}
+
+std::uint32_t EffectCounter::records_in(const std::string& topic, PaymentId order) const {
+  const auto found = records_.find({topic, order});
+  return found == records_.end() ? 0 : found->second;
+}
 
 std::uint32_t EffectCounter::count_of(const Effect& effect, PaymentId order) const {
   if (effect.is_the_charge()) return world_.ledger[order].charges;
@@ -58,11 +87,14 @@ void EffectCounter::add(const StoredRecord& stored) {
 
   if (topic == world_.scenario.kafka.topic) return observer_.on_record(position, order);
   observer_.note_activity({order});
+  ++records_[{topic, order}];
+  TopicObserver* retries = observer_.topic_named(topic);
+  if (retries != nullptr && retries->has(position.partition)) retries->add(position, order);
   if (topic == service_.dead_letters_for(world_.scenario)) {
     world_.ledger.add_dead_letter(order);
     world_.trace.emit(event::DeadLettered{sender, order}, topic);
   }
-  for (const Effect& effect : service_.effects) {
+  for (const Effect& effect : effects_) {
     if (effect.kind == Effect::Kind::topic && effect.source.text == topic)
       add(effect, order, sender);
   }

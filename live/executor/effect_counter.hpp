@@ -10,11 +10,10 @@ namespace idemsim::live {
 
 class EffectCounter {
  public:
-  EffectCounter(TrafficObserver& observer, Postgres& database)
-      : observer_(observer),
-        world_(observer.world),
-        service_(observer.service),
-        database_(database) {}
+  EffectCounter(TrafficObserver& observer, Postgres& database);
+
+  /// The service's own effects, and then those of the scenario's output topics that it lacks.
+  const std::vector<Effect>& all() const { return effects_; }
 
   void add(const Effect& effect, PaymentId order, sim::HostId by);
   void add(const StoredRecord& stored);
@@ -23,6 +22,8 @@ class EffectCounter {
   bool count_rows(const std::set<PaymentId>& orders, sim::HostId by);
 
   std::uint32_t count_of(const Effect& effect, PaymentId order) const;
+  /// How many records of the order a read_committed reader has seen in that topic.
+  std::uint32_t records_in(const std::string& topic, PaymentId order) const;
 
  private:
   bool count_rows_of(PaymentId order, sim::HostId by);
@@ -34,7 +35,9 @@ class EffectCounter {
   harness::World& world_;
   const ServiceFile& service_;
   Postgres& database_;
+  std::vector<Effect> effects_;
   std::map<std::pair<std::string, PaymentId>, std::uint32_t> counts_;
+  std::map<std::pair<std::string, PaymentId>, std::uint32_t> records_;
 };
 
 }  // namespace idemsim::live

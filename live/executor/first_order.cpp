@@ -8,9 +8,10 @@
 namespace idemsim::live {
 namespace {
 
-std::string effect_text(const ServiceFile& service, const harness::Scenario& scenario,
+std::string effect_text(const RealWorld& real, const harness::Scenario& scenario,
                         const WrongEffect& wrong) {
-  const Effect& effect = *std::ranges::find(service.effects, wrong.name, &Effect::name);
+  const ServiceFile& service = real.plan.service;
+  const Effect& effect = *std::ranges::find(real.effects.all(), wrong.name, &Effect::name);
   std::string source = effect.source.text;
   if (effect.kind == Effect::Kind::topic) source = "a record in " + source;
   if (effect.from_contract && scenario.charge == ChargeKind::database) source = "a row in charges";
@@ -56,7 +57,7 @@ void require_its_effects(Session& session, const PlayedCase& played) {
   std::vector<std::string> clauses;
   clauses.reserve(played.wrong_effects.size());
   for (const WrongEffect& wrong : played.wrong_effects)
-    clauses.push_back(effect_text(real.plan.service, played.played.scenario, wrong));
+    clauses.push_back(effect_text(real, played.played.scenario, wrong));
   if (result.valid_orders_set_aside > 0)
     clauses.emplace_back("the order was parked or dead-lettered");
   if (has_stalled) clauses.emplace_back("the service did not finish with the record");

@@ -164,7 +164,7 @@ bool OpenCase::lacks_an_effect(PaymentId order) const {
 
 bool OpenCase::has_uncommitted_record() const {
   return std::ranges::any_of(
-      orders_, [this](PaymentId order) { return real_.observer.topic.is_uncommitted(order); });
+      orders_, [this](PaymentId order) { return real_.observer.is_uncommitted(order); });
 }
 
 // With asyncAcks, a record that has had its effects and is never acknowledged pauses the consumer.
@@ -221,7 +221,10 @@ std::optional<Ending> OpenCase::ending() {
   const Time now = real_.world.now();
   if (now - start_ > real_.plan.time_limit) return Ending::interrupted;
   const auto is_unfinished = [this](PaymentId order) {
-    return (real_.observer.topic.is_uncommitted(order) && !is_dealt_with(order)) ||
+    // After a rollback, a record that is given up stays uncommitted until the next transaction.
+    const bool may_be_given_up =
+        spec().scenario.kafka.producer.transactional && real_.observer.topic.was_read_past(order);
+    return (real_.observer.is_uncommitted(order) && !is_dealt_with(order) && !may_be_given_up) ||
            holds_up_its_consumer(order);
   };
   const bool is_working = has_pending_call() || now - last_activity() < 1s ||
@@ -242,7 +245,7 @@ std::optional<Ending> OpenCase::ending() {
       std::ranges::any_of(orders_, std::bind_front(&OpenCase::lacks_an_effect, this));
   const bool may_commit =
       has_uncommitted_record() || std::ranges::any_of(orders_, [this](PaymentId order) {
-        return real_.observer.topic.has_an_unanswered_commit(order);
+        return real_.observer.has_an_unanswered_commit(order);
       });
   const Duration wait = always + (may_commit ? if_uncommitted : 0s) + (lacks ? if_lacking : 0s);
   if (!is_overdue && now - last_busy_ <= wait) return std::nullopt;

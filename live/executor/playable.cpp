@@ -6,7 +6,9 @@
 
 #include "base/duration.hpp"
 #include "base/input_error.hpp"
+#include "harness/spec/pipeline.hpp"
 #include "reports/story/narrator.hpp"
+#include "strategies/catalogue/program.hpp"
 
 namespace idemsim::live {
 namespace {
@@ -22,6 +24,8 @@ std::string_view obstacle_to(const harness::Step& step) {
   const Operation operation = step.when.value_or(harness::Trigger()).operation;
   if (step.when && info_of(operation).caller == Caller::producer)
     return "the producer talks to the broker directly, so no fault can strike its calls";
+  if (step.when && operation >= Operation::db_delete && operation <= Operation::effect)
+    return "the proxies do not tell that call from others of its server";
   if (!info_of(step.action).playable_live) return "that action is only simulated";
 
   // These three actions can be played, but not with every argument.
@@ -37,6 +41,21 @@ std::string_view obstacle_to(const harness::Step& step) {
   if (step.action == Action::fail &&
       (operation == Operation::fetch || operation == Operation::offset_fetch))
     return "that call can be dropped, delayed or reset, but not failed";
+  return "";
+}
+
+// The same for the topics, effects and handlers that the scenario adds to its one listener.
+std::string_view obstacle_in_pipeline(const harness::Scenario& scenario) {
+  const harness::Pipeline pipeline = harness::pipeline_of(scenario);
+  if (pipeline.any(&strategies::Program::has_invariants) || pipeline.longest_period() > Duration())
+    return "a strategy with invariants or jobs, which are only simulated";
+  if (std::ranges::count(pipeline.effects, "", &ExpectedEffect::topic) > 0)
+    return "an effect other than a record in a topic";
+  if (std::ranges::count(pipeline.topics, scenario.kafka.partitions,
+                         &kafka::TopicSettings::partitions) < std::ssize(pipeline.topics))
+    return "topics with different numbers of partitions";
+  if (pipeline.listeners.size() > 1 && scenario.kafka.broker.count > 1)
+    return "retry topics on several brokers, because their groups would share one coordinator";
   return "";
 }
 
@@ -65,7 +84,7 @@ std::string obstacle_in(const harness::Scenario& scenario) {
     return fmt::format("more than the limit of {} orders", most_live_orders);
   if (scenario.consumers.size() > most_consumers)
     return fmt::format("more than the limit of {} consumers", most_consumers);
-  return "";
+  return std::string(obstacle_in_pipeline(scenario));
 }
 
 }  // namespace

@@ -59,6 +59,12 @@ Patience patience_for(const harness::Scenario& scenario, const std::set<Service>
                 client.backoff_after(client.max_attempts.value_or(1000)),
       .if_uncommitted = std::max({client.commit_interval, client.ack_time, client.poll_timeout,
                                   consumer.auto_commit_interval, consumer.api_timeout})};
+  // A blocked call gives up, or the coordinator aborts the transaction, and work then resumes.
+  if (const kafka::ProducerSettings& producer = scenario.kafka.producer; producer.transactional) {
+    patience.if_uncommitted =
+        std::max({patience.if_uncommitted, producer.max_block,
+                  producer.transaction_timeout + scenario.kafka.broker.transaction_check});
+  }
   if (stores.contains(Service::redis)) patience.if_lacking += scenario.redis.timeout.value_or(0s);
   if (stores.contains(Service::database)) patience.if_lacking += scenario.database.pool_timeout;
   return patience;

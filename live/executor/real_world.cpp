@@ -144,6 +144,9 @@ bool RealWorld::start(const std::set<Service>& needed) {
 bool RealWorld::start_servers(const std::set<Service>& needed) {
   plan.say("Waiting for the servers to start");
   std::vector<std::string> other_topics{plan.service.dead_letters_for(scenario)};
+  for (const kafka::TopicSettings& topic : world.kafka.topics().all()) {
+    if (!topic.dead_letters_of) other_topics.push_back(topic.name);
+  }
   for (const Effect& effect : plan.service.effects) {
     if (effect.kind == Effect::Kind::topic) other_topics.push_back(effect.source.text);
   }
@@ -154,7 +157,7 @@ bool RealWorld::start_servers(const std::set<Service>& needed) {
                            !needed.contains(Service::database) || database.ready()};
     if (std::ranges::count(ready, false) > 0) return false;
     if (!kafka_client) kafka_client.emplace(cluster->own_addresses(), scenario.kafka, other_topics);
-    return !scenario.kafka.offsets_committed || kafka_client->set_offsets({});
+    return !scenario.kafka.offsets_committed || commit_all_records();
   });
 }
 
@@ -245,13 +248,19 @@ bool RealWorld::abandon_all_records() {
       processes->crash(*harness::consumer_on(host), std::nullopt, /*vanishes=*/false);
     }
     sync_with_world();
-    kafka::Positions ends;
-    for (int number = 0; number < scenario.kafka.partitions; ++number)
-      ends.push_back({Partition{number}, observer.topic.end(Partition{number})});
-    if (!kafka_client->set_offsets(ends)) return false;
-    observer.topic.committed = kafka_client->committed();
-    return true;
+    return commit_all_records();
   });
+}
+
+bool RealWorld::commit_all_records() {
+  for (TopicObserver& topic : observer.topics) {
+    kafka::Positions ends;
+    for (int number = 0; number < topic.listener.partitions; ++number)
+      ends.push_back({Partition{number}, topic.end(Partition{number})});
+    if (!kafka_client->set_offsets(topic.listener, ends)) return false;
+    for (const auto& [partition, end] : ends) topic.committed[index(partition)] = end;
+  }
+  return true;
 }
 
 void RealWorld::leave_the_group_for(sim::HostId host) {

@@ -103,6 +103,7 @@ class RealWorld final : public ProxyContext {
   std::optional<std::string> on_exit(harness::ConsumerId consumer);
   void record(const Trace::Entry& entry);
   bool start_servers(const std::set<Service>& needed);
+  bool commit_all_records();
   bool run_setup();
   bool takes_records(Partition partition);
   bool wait_for_the_group();

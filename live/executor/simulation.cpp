@@ -1,15 +1,20 @@
 #include "live/executor/simulation.hpp"
 
 #include "harness/engine/executor/simulated_executor.hpp"
+#include "harness/spec/pipeline.hpp"
 
 namespace idemsim::live {
 
 EndState simulate(harness::Scenario scenario) {
   scenario.kafka.broker.runs_during_outages = true;
   EndState state{{}, std::vector<std::uint32_t>(scenario.workload.size())};
+  if (!harness::pipeline_of(scenario).effects.empty())
+    state.outputs.resize(scenario.workload.size());
   const auto count = [&state](const Trace::Entry& entry) {
     if (const auto* charged = std::get_if<event::Charged>(&entry.event))
       ++state.charges[index(charged->payment)];
+    if (const auto* output = std::get_if<event::EffectHappened>(&entry.event))
+      ++state.outputs[index(output->payment)];
   };
   state.result =
       harness::SimulatedExecutor().run(scenario, {.listener = count, .describe_at = sim::never});

@@ -76,10 +76,10 @@ HttpServer::PendingResponse HttpServer::respond_to(const HttpRequest& request, s
     const std::string success =
         http_response(request, match.effect->status, rendered(match.effect->reply, values));
     gateway_for(*match.effect)
-        .charge(request_for(request, match, caller), endpoint.work_time(latency),
-                [response, request, success](gateway::Answer answer) {
-                  *response = answer.error ? http_error(request, *answer.error) : success;
-                });
+        .serve(request_for(request, match, caller), endpoint.work_time(latency),
+               [response, request, success](gateway::Answer answer) {
+                 *response = answer.error ? http_error(request, *answer.error) : success;
+               });
   }
   return response;
 }

@@ -145,7 +145,8 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
     protocol_->parse_request(exchange);
     for (const Call& call : exchange.calls) {
       if (keeps_the_run_going(call)) mark_as_pending(exchange, call);
-      if (was_alive && call.operation >= Operation::redis_get)
+      if (was_alive &&
+          (is_handler_operation(call.operation) || call.operation == Operation::publish))
         proxy_.observer_.on_handler_call(caller_.host().id(), call.orders.front(), call.operation);
     }
 

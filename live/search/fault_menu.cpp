@@ -121,8 +121,8 @@ bool FaultMenu::is_worth_playing(const Step& step, const SeenPoint& point,
       return &point == &points.back();
     // The servers hold the same before a call as after the one before it.
     case Action::crash:
-      return !step.consumer && (!is_before || operation == Operation::offset_commit) &&
-             (is_before || operation != Operation::offset_commit || &point != &points.back());
+      return !step.consumer && (!is_before || commits_offsets(operation)) &&
+             (is_before || !commits_offsets(operation) || &point != &points.back());
     // A consumer that wakes up goes on with the call that it was about to make.
     case Action::pause:
       return !step.consumer && is_before;

@@ -103,7 +103,7 @@ class ServiceSearch {
     result_.cases[1] = 2;
     if (request_.max_faults == 0U) return;
     if (std::ranges::none_of(baseline.points, [](const SeenPoint& point) {
-          return point.trigger.operation == Operation::offset_commit;
+          return commits_offsets(point.trigger.operation);
         }))
       result_.not_covered.emplace_back(
           "faults at the offset commit, since none came within 10s of an order");

@@ -90,6 +90,11 @@ auto producer_after_placing_the_group(const std::string& brokers, const kafka::S
     create(producer.get(), "__consumer_offsets", 1, count,
            kafka::coordinator_for(settings.group, count));
   }
+  // In the model, the group's coordinator is also that of the transactions.
+  if (const int count = settings.broker.count; settings.producer.transactional) {
+    create(producer.get(), "__transaction_state", 1, count,
+           kafka::coordinator_for(settings.group, count));
+  }
   return producer;
 }
 
@@ -124,7 +129,8 @@ KafkaRecord record_in(const rd_kafka_message_t& message) {
 
 KafkaClient::KafkaClient(const std::string& brokers, const kafka::Settings& settings,
                          std::vector<std::string> other_topics)
-    : settings_(settings),
+    : brokers_(brokers),
+      settings_(settings),
       topics_(std::move(other_topics)),
       producer_(producer_after_placing_the_group(brokers, settings)),
       inspector_(client(RD_KAFKA_CONSUMER, brokers,
@@ -137,6 +143,8 @@ KafkaClient::KafkaClient(const std::string& brokers, const kafka::Settings& sett
                       {"enable.partition.eof", "true"},
                       {"isolation.level", "read_committed"}})) {
   topics_.push_back(settings.topic);
+  std::ranges::sort(topics_);
+  topics_.erase(std::ranges::unique(topics_).begin(), topics_.end());
   for (const std::string& topic : topics_)
     create(producer_.get(), topic, settings.partitions, settings.broker.count, 0);
 }
@@ -171,11 +179,17 @@ Offset KafkaClient::produce(Partition partition, const KafkaRecord& record) {
   return Offset{stored->offset};
 }
 
-bool KafkaClient::set_offsets(const kafka::Positions& positions) {
-  const auto list = partitions_of(settings_.topic, settings_.partitions);
+bool KafkaClient::set_offsets(const kafka::Settings& listener, const kafka::Positions& positions) {
+  const std::string& group = listener.group;
+  if (group != settings_.group && !of_other_groups_.contains(group)) {
+    of_other_groups_.emplace(group, client(RD_KAFKA_CONSUMER, brokers_,
+                                           {{"group.id", group}, {"enable.auto.commit", "false"}}));
+  }
+  const Client& committer = group == settings_.group ? inspector_ : of_other_groups_.at(group);
+  const auto list = partitions_of(listener.topic, listener.partitions);
   for (const auto& [partition, offset] : positions)
     list->elems[static_cast<int>(partition)].offset = static_cast<std::int64_t>(offset);
-  return rd_kafka_commit(inspector_.get(), list.get(), /*async=*/0) == RD_KAFKA_RESP_ERR_NO_ERROR &&
+  return rd_kafka_commit(committer.get(), list.get(), /*async=*/0) == RD_KAFKA_RESP_ERR_NO_ERROR &&
          std::none_of(list->elems, list->elems + list->cnt,
                       [](const auto& each) { return each.err != 0; });
 }

@@ -37,7 +37,9 @@ class KafkaClient {
   std::vector<std::size_t> in_sync_replicas(Partition partition);
   Offset produce(Partition partition, const KafkaRecord& record);
   /// Commits offsets for the group. Returns false while it has members, or has no coordinator yet.
-  bool set_offsets(const kafka::Positions& positions);
+  bool set_offsets(const kafka::Positions& positions) { return set_offsets(settings_, positions); }
+  /// The same for the group and topic of any listener.
+  bool set_offsets(const kafka::Settings& listener, const kafka::Positions& positions);
   std::vector<std::optional<Offset>> committed();
 
   /// Starts to read all the topics, as a `read_committed` consumer. Call it once the service has
@@ -51,12 +53,15 @@ class KafkaClient {
  private:
   using Client = std::unique_ptr<rd_kafka_s, void (*)(rd_kafka_s*)>;
 
+  std::string brokers_;
   const kafka::Settings& settings_;
   std::vector<std::string> topics_;
   Client producer_;
   /// It does not wait for open transactions, and `reader_` does.
   Client inspector_;
   Client reader_;
+  /// A client can commit only for its own group.
+  std::map<std::string, Client> of_other_groups_;
   std::map<std::pair<std::string, int>, std::int64_t> read_up_to_;
 };
 

@@ -116,12 +116,15 @@ group.consumer.max.session.timeout.ms={7}
 group.consumer.heartbeat.interval.ms={8}
 group.consumer.min.heartbeat.interval.ms={8}
 group.consumer.max.heartbeat.interval.ms={8}
+transaction.abort.timed.out.transaction.cleanup.interval.ms={9}
+transaction.max.timeout.ms={10}
 )",
       nodes_.size() - 1, controller_port_.number(), broker.election_delay / 1ms,
       std::max<Duration::rep>(1, broker.election_delay * 2 / 9 / 1ms),
       broker.initial_rebalance_delay / 1ms, broker.min_session_timeout / 1ms,
       broker.max_session_timeout / 1ms, broker.consumer_session_timeout / 1ms,
-      broker.consumer_heartbeat_interval / 1ms);
+      broker.consumer_heartbeat_interval / 1ms, broker.transaction_check / 1ms,
+      broker.max_transaction_timeout / 1ms);
 }
 
 LaunchOptions KafkaCluster::describe() const {

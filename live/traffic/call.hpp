@@ -30,6 +30,10 @@ constexpr bool is_a_write(Operation operation) {
          operation != Operation::db_rollback;
 }
 
+constexpr bool commits_offsets(Operation operation) {
+  return operation == Operation::offset_commit || operation == Operation::txn_commit;
+}
+
 /// Replaces each word that could be an id, a time or a hash with "#".
 std::string without_ids(std::string_view text);
 /// Cuts the bytes to `most` characters, and escapes those that are not printable ASCII.

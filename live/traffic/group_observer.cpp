@@ -9,6 +9,12 @@
 
 namespace idemsim::live {
 
+bool GroupObserver::is_followed(std::string_view group) const {
+  return std::ranges::any_of(world_.kafka.subscriptions(), [group](const auto& subscription) {
+    return subscription->settings().group == group;
+  });
+}
+
 void GroupObserver::on_join(const Member& member, std::optional<Duration> asked_session_timeout) {
   if (!member.id.empty()) {
     members_[member].assigned = false;
@@ -85,21 +91,28 @@ void GroupObserver::forget(sim::HostId host) {
 }
 
 bool GroupObserver::is_stable(const std::vector<sim::HostId>& running) const {
+  return std::ranges::all_of(world_.kafka.subscriptions(), [&](const auto& subscription) {
+    return is_stable(subscription->settings(), running.size());
+  });
+}
+
+bool GroupObserver::is_stable(const kafka::Settings& listener, std::size_t running) const {
   std::set<sim::HostId> hosts_with_members;
   std::set<std::int32_t> generations;
   std::vector<int> holders(owners_.size());
   for (const auto& [member, state] : members_) {
-    if (!is_ours(member.group)) continue;
+    if (member.group != listener.group) continue;
     if (!state.assigned || !state.accepted) return false;
     generations.insert(state.generation);
     hosts_with_members.insert(member.host);
-    const auto held = state.assignment.find(world_.scenario.kafka.topic);
+    const auto held = state.assignment.find(listener.topic);
     if (held == state.assignment.end()) continue;
-    for (const Partition partition : held->second) ++holders[index(partition)];
+    for (const Partition partition : held->second) {
+      if (index(partition) < holders.size()) ++holders[index(partition)];
+    }
   }
-  return running.empty() ||
-         (generations.size() == 1 && hosts_with_members.size() == running.size() &&
-          std::ranges::count(holders, 1) == std::ssize(holders));
+  return running == 0 || (generations.size() == 1 && hosts_with_members.size() == running &&
+                          std::ranges::count(holders, 1) == std::ssize(holders));
 }
 
 bool GroupObserver::has_joined(sim::HostId host) const {

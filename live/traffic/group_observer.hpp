@@ -29,6 +29,8 @@ class GroupObserver {
       : world_(world), owners_(index(world.scenario.kafka.partitions)) {}
 
   bool is_ours(std::string_view group) const { return group == world_.scenario.kafka.group; }
+  /// Whether it is the scenario's group, or that of one of its retry topics.
+  bool is_followed(std::string_view group) const;
 
   /// Under KIP-848 the broker sets the session timeout, and the member names none.
   void on_join(const Member& member, std::optional<Duration> asked_session_timeout);
@@ -43,7 +45,8 @@ class GroupObserver {
   void forget(sim::HostId host);
 
   /// Whether every running consumer has a member in the group, all members are in the same
-  /// generation, and every partition has exactly one owner.
+  /// generation, and every partition has exactly one owner. The same goes for the group of each
+  /// retry topic.
   bool is_stable(const std::vector<sim::HostId>& running) const;
   /// Whether some member on that host, of any group, has been given its partitions.
   bool has_joined(sim::HostId host) const;
@@ -68,6 +71,8 @@ class GroupObserver {
     bool accepted = true;
     std::optional<Time> last_heartbeat;
   };
+
+  bool is_stable(const kafka::Settings& listener, std::size_t running) const;
 
   harness::World& world_;
   std::map<Member, MemberState> members_;

@@ -1,5 +1,5 @@
-// The topic of the orders, as far as it has been seen: which order is at each offset, and what the
-// group has committed.
+// The topic of the orders, or one of its retry topics, as far as it has been seen: which order is
+// at each offset, and what the topic's group has committed.
 #pragma once
 
 #include <algorithm>
@@ -12,10 +12,11 @@ namespace idemsim::live {
 
 class TopicObserver {
  public:
-  explicit TopicObserver(int partitions)
-      : committed(index(partitions)),
-        orders_(index(partitions)),
-        fetched_from_(index(partitions)) {}
+  explicit TopicObserver(const kafka::Settings& of_listener)
+      : listener(of_listener),
+        committed(index(listener.partitions)),
+        orders_(index(listener.partitions)),
+        fetched_from_(index(listener.partitions)) {}
 
   bool has(Partition partition) const { return index(partition) < orders_.size(); }
   /// Returns false if that record was already known.
@@ -42,6 +43,16 @@ class TopicObserver {
     return found == positions_.end() ? kafka::Positions() : found->second;
   }
 
+  /// The orders that this commit would move the group past.
+  std::vector<PaymentId> orders_committed_by(kafka::Position commit) const {
+    std::vector<PaymentId> orders;
+    if (!has(commit.partition)) return orders;
+    const Offset from = committed_or_zero(commit.partition);
+    for (const auto& [offset, order] : between(commit.partition, from, commit.offset))
+      orders.push_back(order);
+    return orders;
+  }
+
   Offset committed_or_zero(Partition partition) const {
     return committed[index(partition)].value_or(Offset{0});
   }
@@ -66,6 +77,8 @@ class TopicObserver {
   }
   void on_fetch_sent(sim::HostId host) { idle_since_.erase(host); }
   void on_fetch_answered(sim::HostId host, Time now) { idle_since_[host] = now; }
+  /// The coordinator withholds the offsets while an open transaction holds some.
+  void on_offset_fetch(sim::HostId host, Time now) { idle_since_.try_emplace(host, now); }
   /// A consumer that polls keeps a fetch waiting at the broker, unless its partitions are paused.
   bool has_stopped_fetching(sim::HostId host, Time now) const {
     const auto idle = idle_since_.find(host);
@@ -79,6 +92,7 @@ class TopicObserver {
     });
   }
 
+  const kafka::Settings& listener;
   std::vector<std::optional<Offset>> committed;
 
  private:

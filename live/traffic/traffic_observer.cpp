@@ -5,9 +5,23 @@
 #include <fmt/format.h>
 
 namespace idemsim::live {
+namespace {
+
+std::deque<TopicObserver> observers_for(const harness::World& world) {
+  std::deque<TopicObserver> topics;
+  for (const auto& subscription : world.kafka.subscriptions())
+    topics.emplace_back(subscription->settings());
+  return topics;
+}
+
+}  // namespace
 
 TrafficObserver::TrafficObserver(harness::World& played, const ServiceFile& watched)
-    : world(played), service(watched), group(played), topic(played.scenario.kafka.partitions) {}
+    : world(played),
+      service(watched),
+      group(played),
+      topics(observers_for(played)),
+      topic(topics.front()) {}
 
 void TrafficObserver::note_activity(const std::vector<PaymentId>& orders) {
   activity.last = world.now();
@@ -34,24 +48,32 @@ void TrafficObserver::on_fetch_response(sim::HostId host, kafka::Position positi
     world.trace.emit(event::Delivered{host, order, position.partition, position.offset});
 }
 
-std::vector<PaymentId> TrafficObserver::orders_committed_by(kafka::Position commit) const {
-  std::vector<PaymentId> orders;
-  if (!topic.has(commit.partition)) return orders;
-  const Offset from = topic.committed_or_zero(commit.partition);
-  for (const auto& [offset, order] : topic.between(commit.partition, from, commit.offset))
-    orders.push_back(order);
-  return orders;
+void TrafficObserver::on_commit(sim::HostId host, TopicObserver& of_topic, kafka::Position commit) {
+  if (!of_topic.has(commit.partition)) return;
+  const Offset from = of_topic.committed_or_zero(commit.partition);
+  const std::vector<PaymentId> orders = of_topic.orders_committed_by(commit);
+  if (from != commit.offset) note_activity(orders);
+  of_topic.on_unanswered_commit(host, orders);
+  of_topic.committed[index(commit.partition)] = commit.offset;
+  if (commit.offset > from) last_commit_advance = world.now();
+  if (from != commit.offset && &of_topic == &topic)
+    world.trace.emit(event::OffsetCommitted{host, commit.partition, from, commit.offset});
 }
 
-void TrafficObserver::on_commit(sim::HostId host, kafka::Position commit) {
-  if (!topic.has(commit.partition)) return;
-  const Offset from = topic.committed_or_zero(commit.partition);
-  if (from != commit.offset) note_activity(orders_committed_by(commit));
-  topic.on_unanswered_commit(host, orders_committed_by(commit));
-  topic.committed[index(commit.partition)] = commit.offset;
-  if (from == commit.offset) return;
-  world.trace.emit(event::OffsetCommitted{host, commit.partition, from, commit.offset});
-  if (commit.offset > from) last_commit_advance = world.now();
+TopicObserver* TrafficObserver::topic_named(std::string_view name) {
+  const auto found = std::ranges::find_if(
+      topics, [name](const TopicObserver& each) { return each.listener.topic == name; });
+  return found == topics.end() ? nullptr : &*found;
+}
+
+bool TrafficObserver::is_uncommitted(PaymentId order) const {
+  return std::ranges::any_of(
+      topics, [order](const TopicObserver& each) { return each.is_uncommitted(order); });
+}
+
+bool TrafficObserver::has_an_unanswered_commit(PaymentId order) const {
+  return std::ranges::any_of(
+      topics, [order](const TopicObserver& each) { return each.has_an_unanswered_commit(order); });
 }
 
 // Long ids leave no doubt, so all of them count. Short ones turn up by chance, so only the best
@@ -86,10 +108,10 @@ std::vector<PaymentId> TrafficObserver::orders_named(sim::HostId host, const Clu
 std::optional<PaymentId> TrafficObserver::order_in_progress(const Consumer& consumer) const {
   const auto is_in_progress = [this](PaymentId order) {
     const auto named = last_named_.find(order);
-    return topic.is_uncommitted(order) ||
+    return is_uncommitted(order) ||
            (named != last_named_.end() && world.now() - named->second < std::chrono::seconds(1));
   };
-  if (consumer.order && topic.is_uncommitted(*consumer.order)) return consumer.order;
+  if (consumer.order && is_uncommitted(*consumer.order)) return consumer.order;
   for (const auto& [order, records] : consumer.fetched) {
     if (is_in_progress(order)) return order;
   }
@@ -150,7 +172,7 @@ void TrafficObserver::on_handler_call(sim::HostId host, PaymentId order, Operati
 }
 
 void TrafficObserver::forget(sim::HostId host) {
-  topic.forget_unanswered_commits(host);
+  for (TopicObserver& each : topics) each.forget_unanswered_commits(host);
   consumers_.erase(host);
   lacking_a_script.erase(host);
   group.forget(host);

@@ -2,6 +2,7 @@
 // which order a call to Redis, the database or an HTTP server belongs to.
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <memory>
 
@@ -39,8 +40,12 @@ class TrafficObserver {
 
   void on_record(kafka::Position position, PaymentId order);
   void on_fetch_response(sim::HostId host, kafka::Position position, PaymentId order);
-  void on_commit(sim::HostId host, kafka::Position commit);
-  std::vector<PaymentId> orders_committed_by(kafka::Position commit) const;
+  void on_commit(sim::HostId host, TopicObserver& of_topic, kafka::Position commit);
+  /// Null unless it is the topic of the orders or one of its retry topics.
+  TopicObserver* topic_named(std::string_view name);
+  /// These two look at the retry topics as well.
+  bool is_uncommitted(PaymentId order) const;
+  bool has_an_unanswered_commit(PaymentId order) const;
 
   std::vector<PaymentId> orders_named(sim::HostId host, const Clues& clues);
   /// The order that the consumer seems to be working on. If it is idle, the last one that it did.
@@ -64,7 +69,9 @@ class TrafficObserver {
   harness::World& world;
   const ServiceFile& service;
   GroupObserver group;
-  TopicObserver topic;
+  /// The topic of the orders, and then its retry topics.
+  std::deque<TopicObserver> topics;
+  TopicObserver& topic;
   OrderFinder finder;
 
   Activity activity;
@@ -77,6 +84,8 @@ class TrafficObserver {
   std::map<std::string, std::string, std::less<>> topic_names;
   /// The offsets that each transactional id has sent in its open transaction.
   std::map<std::string, kafka::Positions> offsets_in_transaction;
+  /// The orders whose offsets each transactional id has last tried to send.
+  std::map<std::string, std::vector<PaymentId>> orders_in_transaction;
   /// Who last sent a record to each topic, and for which order.
   std::map<std::string, std::pair<sim::HostId, std::optional<PaymentId>>> last_sender;
   /// The consumers whose last EVALSHA named a script that Redis did not have.

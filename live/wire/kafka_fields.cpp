@@ -26,6 +26,7 @@ FirstVersions first_versions_of(Api api) {
       {Api::heartbeat, 4, 1},
       {Api::leave, 4, 1},
       {Api::sync, 4, 1},
+      {Api::init_producer_id, 2, 0},
       {Api::end_transaction, 3, 0},
       {Api::transaction_offset_commit, 3, 0},
       {Api::consumer_heartbeat, 0, 0, 0},

@@ -19,6 +19,7 @@ enum class Api : std::int16_t {
   sync = 14,
   sasl_handshake = 17,
   api_versions = 18,
+  init_producer_id = 22,
   end_transaction = 26,
   transaction_offset_commit = 28,
   consumer_heartbeat = 68,

@@ -71,7 +71,7 @@ std::optional<Operation> observe_group_request(TrafficObserver& observer, sim::H
   if (operation == Operation::join) observer.group.on_join(member, session_timeout);
   if (operation == Operation::leave) observer.group.on_leave(member);
   if (operation == Operation::heartbeat) observer.group.on_heartbeat(member);
-  return observer.group.is_ours(member.group) ? std::optional(operation) : std::nullopt;
+  return observer.group.is_followed(member.group) ? std::optional(operation) : std::nullopt;
 }
 
 void observe_group_response(TrafficObserver& observer, sim::HostId host,

@@ -44,6 +44,10 @@ class ErrorResponse {
                                   minus_one + minus_one + (version >= 5 ? minus_one : "") +
                                       (version >= 8 ? length(0) + empty : "")) +
                bytes_of(std::int32_t{0});
+      case Api::init_producer_id: {
+        const std::string no_producer = minus_one + bytes_of(std::int16_t{-1});
+        return code_ + no_producer + (version >= 6 ? no_producer : "");
+      }
       case Api::end_transaction:
         return code_ + (version >= 5 ? minus_one + bytes_of(std::int16_t{-1}) : "");
       case Api::join:
