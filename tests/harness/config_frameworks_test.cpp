@@ -115,6 +115,24 @@ TEST_F(ConfigRules, EndSpringsRetryTopicsInADeadLetter) {
   EXPECT_EQ(at("max_attempts"), "4 from a.properties:3");
   EXPECT_EQ(at("on_exhausted"), "dead-letter from a.properties:2");
   EXPECT_FALSE(has(json["hazards"].dump(), "its order is lost"));
+  EXPECT_EQ(at("retry"), "topics from a.properties:2");
+}
+
+TEST_F(ConfigRules, RetryInPlaceIfTheListenerCannotHaveRetryTopics) {
+  EXPECT_TRUE(
+      has(warnings_for("spring.kafka.retry.topic.enabled=true\nspring.kafka.listener.type=batch"),
+          "retried in place"));
+  EXPECT_EQ(at("retry"), "seek from a.properties:2");
+}
+
+TEST_F(ConfigRules, RunTheListenerInATransactionIfThereIsAPrefix) {
+  warnings_for(
+      "spring.kafka.producer.transaction-id-prefix=tx-${random.uuid}\n"
+      "spring.kafka.producer.properties.transaction.timeout.ms=5000\n"
+      "spring.kafka.consumer.isolation-level=read_committed");
+  EXPECT_EQ(at("producer.transactional.id"), "set from a.properties:2");
+  EXPECT_EQ(at("producer.transaction.timeout.ms"), "5000 from a.properties:3");
+  EXPECT_EQ(at("isolation.level"), "read-committed from a.properties:4");
 }
 
 TEST_F(ConfigRules, GiveABindingItsBindersSettingsAndBootsAckMode) {

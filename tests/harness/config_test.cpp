@@ -208,7 +208,7 @@ TEST_F(Config, AppliesOnlyTheActiveDocuments) {
 TEST_F(Config, WarnsOfKeysThatLookRightAndAreIgnored) {
   read("a.yml",
        "spring.kafka.consumer:\n  session-timeout-ms: 10000\n  max-pol-records: 1\n"
-       "  isolation-level: read_committed\n  properties:\n    enable-auto-commit: true\n"
+       "  fetch-min-size: 10\n  properties:\n    enable-auto-commit: true\n"
        "    partition.assignment.strategy: [roundrobin]\n");
   EXPECT_EQ(at("session.timeout.ms"), "45000 from default");
   EXPECT_EQ(at("enable.auto.commit"), "false from default");
@@ -216,7 +216,7 @@ TEST_F(Config, WarnsOfKeysThatLookRightAndAreIgnored) {
   EXPECT_TRUE(has(output.err, "a.yml:2: spring.kafka.consumer.session-timeout-ms: Spring ignores"));
   EXPECT_TRUE(has(output.err, "write spring.kafka.consumer.properties.session.timeout.ms"));
   EXPECT_TRUE(has(output.err, "did you mean \"max-poll-records\""));
-  EXPECT_TRUE(has(output.err, "isolation-level: this is not modelled"));
+  EXPECT_TRUE(has(output.err, "fetch-min-size: this is not modelled"));
   EXPECT_TRUE(has(output.err, "the correct name is enable.auto.commit"));
   EXPECT_TRUE(has(output.err, "Kafka never sees a YAML list"));
 }

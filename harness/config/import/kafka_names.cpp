@@ -22,7 +22,7 @@ constexpr auto listener_keys = spellings("ack-mode", "ack-count", "ack-time", "c
 
 // These can change what is delivered, or when, but are not simulated. Each gets a warning.
 constexpr auto unmodelled_names =
-    spellings("isolation.level", "fetch.min.bytes", "fetch.max.bytes", "max.partition.fetch.bytes",
+    spellings("fetch.min.bytes", "fetch.max.bytes", "max.partition.fetch.bytes",
               "fetch.message.max.bytes", "queued.min.messages", "queued.max.messages.kbytes",
               "interceptor.classes", "connections.max.idle.ms", "reconnect.backoff.ms",
               "reconnect.backoff.max.ms", "internal.leave.group.on.close", "auto.commit.enable");

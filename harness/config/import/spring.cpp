@@ -21,7 +21,6 @@ constexpr auto shared = std::to_array<DeclaredProperty>({
     {"consumer", irrelevant},
     {"listener", irrelevant},
     {"properties", irrelevant},
-    {"producer.transaction-id-prefix", unmodelled},
 });
 
 constexpr auto consumer_keys = std::to_array<DeclaredProperty>({
@@ -34,7 +33,7 @@ constexpr auto consumer_keys = std::to_array<DeclaredProperty>({
     {"max-poll-interval", duration, "consumer.max.poll.interval.ms"},
     {"max-poll-records", verbatim, "consumer.max.poll.records"},
     {"fetch-min-size", unmodelled},
-    {"isolation-level", unmodelled},
+    {"isolation-level", verbatim, "consumer.isolation.level"},
     {"bootstrap-servers", irrelevant},
     {"client-id", irrelevant},
     {"key-deserializer", irrelevant},
@@ -78,6 +77,11 @@ constexpr auto retry_topic = std::to_array<DeclaredProperty>({
     {"multiplier", verbatim, "client.backoff_multiplier"},
 });
 
+constexpr auto transaction_limits = std::to_array<DeclaredProperty>({
+    {"transaction.timeout.ms", verbatim, "producer.transaction.timeout.ms"},
+    {"max.block.ms", verbatim, "producer.max.block.ms"},
+});
+
 constexpr auto lifecycle = std::to_array<DeclaredProperty>({
     {"timeout-per-shutdown-phase", duration, "client.shutdown_timeout"},
 });
@@ -91,9 +95,16 @@ void map_retry_topics(PropertyMapper& mapper) {
   mapper.set_derived("client.on_exhausted", "dead-letter", entry);
   mapper.map_declared("spring.kafka.retry.topic", retry_topic);
   mapper.map_declared("spring.kafka.retry.topic.backoff", std::span(retry_topic).subspan(1));
-  mapper.warn(entry,
-              "retry topics are simulated as the same attempts in place, and then the dead-letter "
-              "topic; so later records do not overtake the one that failed");
+  mapper.set_derived("client.retry", "topics", entry);
+}
+
+// With a prefix, Boot makes a KafkaTransactionManager and gives it to the listener containers.
+void map_transactions(PropertyMapper& mapper) {
+  const Entry* prefix = mapper.sources.find("spring.kafka.producer.transaction-id-prefix");
+  if (prefix == nullptr || prefix->value.empty()) return;
+  mapper.set_derived("producer.transactional.id", "set", *prefix);
+  mapper.map_declared("spring.kafka.properties", transaction_limits);
+  mapper.map_declared("spring.kafka.producer.properties", transaction_limits);
 }
 
 }  // namespace
@@ -116,6 +127,7 @@ void map_boot_container(PropertyMapper& mapper) {
 void map_spring(PropertyMapper& mapper) {
   const Sources& sources = mapper.sources;
   map_retry_topics(mapper);
+  map_transactions(mapper);
   map_boot_properties(mapper);
   map_boot_deserializers(mapper);
   map_boot_container(mapper);

@@ -47,6 +47,7 @@ class SettingLister {
           std::string_view(consumer.assignor == kafka::Assignor::range ? "range" : "uniform"));
     }
     add("consumer.group.instance.id", std::string_view(consumer.is_static ? "set" : "none"));
+    add_if_given("consumer.isolation.level", name_of(consumer.isolation));
     add("consumer.fetch.max.wait.ms", consumer.fetch_max_wait);
     add("consumer.request.timeout.ms", consumer.request_timeout);
     if (!librdkafka) add("consumer.default.api.timeout.ms", consumer.api_timeout);
@@ -77,6 +78,12 @@ class SettingLister {
     add_if_given("client.backoff_max", client.backoff_max);
     add_if_given("client.retry", name_of(client.retry));
     add_if_given("client.on_exhausted", name_of(client.on_exhausted));
+    if (const kafka::ProducerSettings& producer = scenario_.kafka.producer;
+        producer.transactional) {
+      add("producer.transactional.id", std::string_view("set"));
+      add("producer.transaction.timeout.ms", producer.transaction_timeout);
+      add("producer.max.block.ms", producer.max_block);
+    }
   }
 
   void list_stores() {
@@ -198,7 +205,13 @@ std::vector<std::string> hazards_of(const Scenario& scenario, Dialect dialect) {
                           "overruns max.poll.interval.ms: the consumer is removed from the group, "
                           "and the records that it has not committed are redelivered.",
                           each, batch));
-  all.push_back(commit_hazard(consumer, client));
+  if (scenario.kafka.producer.transactional) {
+    all.emplace_back(
+        "A Kafka transaction covers the offset and the records that the listener sends. After a "
+        "rollback, every other call is made again, such as a charge.");
+  } else {
+    all.push_back(commit_hazard(consumer, client));
+  }
   if (client.kind == ClientKind::spring && client.max_attempts &&
       client.on_exhausted == kafka::OnExhausted::skip) {
     all.push_back(

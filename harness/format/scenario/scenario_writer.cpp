@@ -195,6 +195,15 @@ std::string write_scenario(const ScenarioFile& file, std::span<const Override> o
     remove(section(settings, "consumer"), keys_of_the_classic_protocol());
   }
 
+  // A configuration file may have asked for these two, although they could not apply.
+  const Value* retry =
+      settings.find("client") != nullptr ? settings.find("client")->find("retry") : nullptr;
+  if (retry != nullptr && retry->text == "topics" &&
+      scenario.kafka.client.retry != kafka::Retry::topics)
+    remove(section(settings, "client"), spellings("retry"));
+  if (settings.find("producer") != nullptr && !scenario.kafka.producer.transactional)
+    remove(section(settings, "producer"), spellings("transactional.id"));
+
   Value root{Kind::object};
   put(root, "format", number(1));
   put(root, "name", text(scenario.name));

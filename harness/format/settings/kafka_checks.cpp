@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <climits>
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <fmt/core.h>
 
 #include "base/duration.hpp"
@@ -65,9 +66,6 @@ class KafkaSettingChecks {
       warn("client", "drain_workers", "without workers");
     }
     if (client.has_workers() || client.listener == kafka::ListenerKind::batch) {
-      if (client.retry == kafka::Retry::topics)
-        nearest_value("client", "retry")
-            .refuse("retry topics need a record listener without workers");
       warn(
           "client", "retry",
           "for workers and batch listeners, which always retry in the same thread without polling");
@@ -81,43 +79,42 @@ class KafkaSettingChecks {
   void check_retry_topics() {
     kafka::ClientSettings& client = settings_.client;
     if (client.retry != kafka::Retry::topics) return;
-    if (client.kind != ClientKind::spring)
-      nearest_value("client", "retry").refuse("retry topics are modelled only for Spring");
     if (find("client", "max_attempts") == nullptr) client.max_attempts = 3;
     if (find("client", "backoff") == nullptr) client.backoff = std::chrono::seconds(1);
     if (find("client", "on_exhausted") == nullptr)
       client.on_exhausted = kafka::OnExhausted::dead_letter;
-    if (client.max_attempts.value_or(INT_MAX) > limits::retry_topic_attempts) {
-      nearest_value("client", "max_attempts")
-          .refuse(fmt::format("retry topics need a number of attempts, up to the limit of {}",
-                              limits::retry_topic_attempts));
+
+    std::string obstacle;
+    if (client.kind != ClientKind::spring || client.has_workers() ||
+        client.listener == kafka::ListenerKind::batch) {
+      obstacle = "retry topics need a Spring record listener without workers";
+    } else if (client.max_attempts.value_or(INT_MAX) > limits::retry_topic_attempts) {
+      obstacle = fmt::format("retry topics need a client.max_attempts of at most {}",
+                             limits::retry_topic_attempts);
+    } else if (client.on_exhausted != kafka::OnExhausted::skip &&
+               client.on_exhausted != kafka::OnExhausted::dead_letter) {
+      obstacle = "after the last retry topic, Spring can only dead-letter or skip a record";
     }
-    if (client.on_exhausted != kafka::OnExhausted::skip &&
-        client.on_exhausted != kafka::OnExhausted::dead_letter)
-      nearest_value("client", "on_exhausted")
-          .refuse("after the last retry topic, Spring can only dead-letter or skip a record");
+    if (obstacle.empty()) return;
+    refuse_unless_imported(*find("client", "retry"), obstacle,
+                           "a failed record is retried in place");
+    client.retry = kafka::Retry::seek;
   }
 
   void check_transactions() {
-    const kafka::ProducerSettings& producer = settings_.producer;
-    const kafka::ClientSettings& client = settings_.client;
+    kafka::ProducerSettings& producer = settings_.producer;
+    if (const std::string_view obstacle = obstacle_to_transactions();
+        producer.transactional && !obstacle.empty()) {
+      refuse_unless_imported(*find("producer", "transactional.id"), obstacle,
+                             "the listener runs without a transaction");
+      producer.transactional = false;
+    }
     if (!producer.transactional) {
       constexpr std::string_view when = "without a producer.transactional.id";
       for (const char* key : {"transaction.timeout.ms", "max.block.ms"})
         warn("producer", key, when);
       for (const char* key : {"commits_first", "stop_when_fenced"}) warn("client", key, when);
-      return;
-    }
-    const Value& id = nearest_value("producer", "transactional.id");
-    if (client.kind != ClientKind::spring || client.has_workers())
-      id.refuse("Kafka transactions are modelled only for a Spring listener without workers");
-    if (client.retry == kafka::Retry::topics)
-      id.refuse("Spring cannot combine container transactions with retry topics");
-    if (settings_.consumer.auto_commit)
-      id.refuse("a transaction commits the offsets itself; turn enable.auto.commit off");
-    if (!producer.idempotent)
-      id.refuse("a transactional producer must be idempotent, which needs acks=all and retries");
-    if (producer.transaction_timeout > settings_.broker.max_transaction_timeout) {
+    } else if (producer.transaction_timeout > settings_.broker.max_transaction_timeout) {
       nearest_value("producer", "transaction.timeout.ms")
           .refuse(
               fmt::format("the broker refuses a timeout above its transaction.max.timeout.ms of {}",
@@ -291,6 +288,27 @@ class KafkaSettingChecks {
   }
 
  private:
+  std::string_view obstacle_to_transactions() const {
+    const kafka::ClientSettings& client = settings_.client;
+    if (client.kind != ClientKind::spring || client.has_workers())
+      return "Kafka transactions are modelled only for a Spring listener without workers";
+    if (client.retry == kafka::Retry::topics)
+      return "Spring cannot combine container transactions with retry topics";
+    if (settings_.consumer.auto_commit)
+      return "a transaction commits the offsets itself, so enable.auto.commit must be off";
+    return settings_.producer.idempotent
+               ? ""
+               : "a transactional producer must be idempotent, which needs acks=all and retries";
+  }
+
+  // What a Spring Boot file turns on need not apply to every listener of the application.
+  void refuse_unless_imported(const Value& given, std::string_view cause,
+                              std::string_view instead) {
+    if (!boost::istarts_with(given.place.path, "spring")) given.refuse(cause);
+    warnings_.push_back(
+        given.place.describe(fmt::format("{}, so in the simulation {}", cause, instead)));
+  }
+
   const Value* find(std::string_view section, std::string_view key) const {
     const Value* values = root_.find(section);
     return values == nullptr ? nullptr : values->find(key);
