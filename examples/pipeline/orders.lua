@@ -1,0 +1,5 @@
+-- Stores the order, and asks for its payment. A redelivery asks again, so payments must deduplicate.
+function handle(record)
+  db.insert_if_absent("orders", record.order_id, {status = "PLACED"})
+  produce("payment-commands", record)
+end
