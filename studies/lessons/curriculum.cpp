@@ -183,6 +183,35 @@ std::span<const Lesson> lessons() {
          "person "
          "to settle.",
          {"CHARGES", "resets partition", "already there"}}}},
+      {"Exactly once",
+       "A Kafka transaction commits a listener's output records together with its offset. Either "
+       "both count or neither does, and this is what Kafka calls exactly-once processing.",
+       {{"One service forwards each order in a transaction, and dies just before the commit. A "
+         "second service reads the forwarded orders with isolation.level=read_committed, and "
+         "charges with no deduplication. What happens?",
+         "aborted-record-is-read",
+         {"applications.billing.consumer.isolation.level=read_committed"},
+         once,
+         "Kafka aborted the first transaction, and the redelivery wrote the record again. The "
+         "second service saw only the committed record, so the result is {charges}. From one "
+         "topic to the next, exactly-once holds.",
+         {"in A's transaction", "dies", "aborts", "commits A's transaction", "CHARGES"}},
+        {"The crash is the same, but the second service has the Java client's default, "
+         "read_uncommitted. What happens?",
+         "aborted-record-is-read",
+         {},
+         twice,
+         "An abort removes nothing from the topic. It only marks the record, and the default "
+         "consumer ignores that mark. The customer paid {overcharged} too much.",
+         {"in A's transaction", "dies", "CHARGES", "aborts", "AGAIN"}},
+        {"Now the transactional listener calls the gateway itself, sends its output record, and "
+         "dies just before the commit. What happens?",
+         "transactional-listener",
+         {},
+         twice,
+         "The abort took back the output record and the offset, but not the money. The result is "
+         "{charges}. A transaction covers only Kafka, so a charge still needs an idempotency key.",
+         {"CHARGES", "dies", "aborts", "AGAIN"}}}},
   };
   return all;
 }

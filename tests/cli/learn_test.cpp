@@ -9,7 +9,7 @@ using Learn = InFolder;
 TEST_F(Learn, EveryLessonAgreesWithItsRunsAndNeedsNoTerminal) {
   const Output output = idemsim({"learn"});
   ASSERT_EQ(output.code, 0) << output.err;
-  EXPECT_TRUE(has(output.out, "LESSON 8 of 8"));
+  EXPECT_TRUE(has(output.out, "LESSON 9 of 9"));
   expect_to_fit_a_terminal(output.out);
   EXPECT_TRUE(has(idemsim({"learn", "1", "--answers", "b,a"}).out, "You predicted 1 of 2"));
 }
