@@ -16,7 +16,7 @@ Exit execute_list(const Invocation& call) {
   std::string scenario_list = reports::scenarios_text("Scenarios", scenarios);
   const std::string main_ones =
       scenario_list +
-      "  (`idemsim list scenarios` shows more: rebalances, public incidents and costs)\n";
+      "  (`idemsim list scenarios` shows more: rebalances, incidents, costs, pipelines)\n";
   for (const std::string_view collection : harness::ScenarioFile::collections) {
     const std::size_t first = scenarios.size();
     for (const auto& file : harness::ScenarioFile::built_in(collection))

@@ -6,6 +6,7 @@
 #include "harness/format/settings/settings.hpp"
 #include "harness/spec/names.hpp"
 #include "reports/story/descriptions.hpp"
+#include "strategies/lua/handler.hpp"
 
 namespace idemsim::reports {
 namespace {
@@ -27,6 +28,11 @@ std::string strategies_text() {
   std::string text = "Strategies (--strategy NAME):\n";
   for (const auto& strategy : strategies::catalogue())
     text += entry(strategy.name, strategy.summary);
+  // The first sentence of such a file's opening comment says what it is.
+  for (const Embedded& recipe : strategies::lua::patterns()) {
+    const std::string_view comment = recipe.text.substr(std::string_view("-- ").size());
+    text += entry(recipe.name, fmt::format("{} (in Lua)", comment.substr(0, comment.find('.'))));
+  }
   return text;
 }
 
