@@ -102,9 +102,11 @@ std::string outcome_text(const live::EndState& state) {
       result.findings.empty()
           ? std::string(harness::name_of(result.verdict))
           : fmt::format("{}", fmt::join(harness::names_of(result.violations()), ", "));
-  return fmt::format("{}; {}; charges {}; dead letters {}; offsets {}{}", verdict,
+  const std::string outputs =
+      state.outputs.empty() ? "" : fmt::format("; outputs {}", fmt::join(state.outputs, ", "));
+  return fmt::format("{}; {}; charges {}; dead letters {}; offsets {}{}{}", verdict,
                      fmt::join(fates, ", "), fmt::join(state.charges, ", "),
-                     result.metrics.at_end.dead_letters, fmt::join(offsets, ", "),
+                     result.metrics.at_end.dead_letters, fmt::join(offsets, ", "), outputs,
                      state.had_an_outdated_commit ? "; an outdated commit was refused" : "");
 }
 

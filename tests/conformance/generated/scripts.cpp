@@ -54,7 +54,9 @@ bool serves(Aim aim, const harness::Step& step, const std::vector<harness::Step>
   if (aim == Aim::broker_crash) return earlier.empty() && step.action == Action::crash_broker;
   if (aim != Aim::commit_during_a_rebalance) return false;
   if (earlier.empty()) {
-    return step.action == Action::delay && step.when->operation == Operation::offset_commit &&
+    return step.action == Action::delay &&
+           (step.when->operation == Operation::offset_commit ||
+            step.when->operation == Operation::txn_offset_commit) &&
            step.when->phase == sim::Phase::before;
   }
   const bool changes_the_members =

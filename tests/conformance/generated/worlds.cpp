@@ -46,11 +46,30 @@ void draw_group(Draws& draws, bool is_librdkafka, Json& world) {
                     "cooperative-sticky"});
 }
 
-void draw_recipe(Draws& draws, Json& world) {
-  const std::string recipe =
-      draws.one_of({"none", "gateway-key", "db-unique-key", "db-separate-txn", "inbox",
-                    "inbox-gateway-key", "redis-setnx", "redis-setnx-no-release", "redis-fail-fast",
-                    "redis-bypass", "layered-fail-fast", "layered-bypass"});
+// Three worlds in ten have one of the Spring listeners other than the plain one.
+enum class Listener : std::uint8_t { plain, transactional, retry_topics, batch };
+
+Listener listener_of_world(std::uint32_t number) {
+  return static_cast<Listener>(std::max(number % 10, 6U) - 6);
+}
+
+// The same handler as examples/live/spring/batch-fail-at.lua.
+constexpr const char* batch_fail_at = R"(function handle_batch(records)
+  for index, record in ipairs(records) do
+    local charged, err = pcall(charge, record)
+    if not charged then return fail_at(index, err) end
+  end
+end)";
+
+// The reference consumer has the fail-fast recipes only in its plain listener.
+void draw_recipe(Draws& draws, Listener listener, Json& world) {
+  std::string recipe;
+  do {
+    recipe =
+        draws.one_of({"none", "gateway-key", "db-unique-key", "db-separate-txn", "inbox",
+                      "inbox-gateway-key", "redis-setnx", "redis-setnx-no-release",
+                      "redis-fail-fast", "redis-bypass", "layered-fail-fast", "layered-bypass"});
+  } while (listener != Listener::plain && recipe.ends_with("fail-fast"));
   world["strategy"]["name"] = recipe;
   if (recipe == "db-unique-key" && draws.one_in(2)) {
     world["strategy"]["pitfall"] =
@@ -59,15 +78,51 @@ void draw_recipe(Draws& draws, Json& world) {
   if (!recipe.ends_with("gateway-key") && draws.one_in(3)) world["charge"] = "database";
 }
 
-void draw_spring(Draws& draws, Json& world) {
-  draw_recipe(draws, world);
+void draw_transactions(Draws& draws, Json& world) {
+  world["strategy"] = "exactly-once";
+  world["topics"] = Json::array({"payments-done"});
+  world["producer"].update(
+      {{"transactional.id", "payments"}, {"transaction.timeout.ms", 4000}, {"max.block.ms", 6500}});
+  world["broker"]["transaction.abort.timed.out.transaction.cleanup.interval.ms"] = 500;
+  if (draws.one_in(2)) world["consumer"]["isolation.level"] = "read_committed";
+  if (draws.one_in(4)) world["client"]["listener"] = "batch";
+}
+
+void draw_retry_topics(Draws& draws, Json& world) {
+  draw_recipe(draws, Listener::retry_topics, world);
+  world["client"].update({{"retry", "topics"}, {"on_exhausted", "skip"}});
+  if (draws.one_in(2)) world["client"]["backoff_multiplier"] = 2;
+  // `live` cannot give each group the coordinator that it has in the model.
+  world["broker"].erase("count");
+  world["broker"].erase("broker.session.timeout.ms");
+}
+
+void draw_batches(Draws& draws, Json& world) {
+  world["client"]["listener"] = "batch";
+  if (draws.one_in(2)) return draw_recipe(draws, Listener::batch, world);
+  world["strategy"] = {{"name", "batch-fail-at"}, {"lua", batch_fail_at}};
+}
+
+bool is_possible(const std::string& mode, Listener listener, const Json& client) {
+  if (mode == "async-acks") return listener == Listener::plain;
+  if (mode == "auto-commit") return listener == Listener::plain || listener == Listener::batch;
+  return mode != "record" || !client.contains("listener");
+}
+
+void draw_spring(Draws& draws, Listener listener, Json& world) {
+  if (listener == Listener::plain) draw_recipe(draws, listener, world);
+  if (listener == Listener::transactional) draw_transactions(draws, world);
+  if (listener == Listener::retry_topics) draw_retry_topics(draws, world);
+  if (listener == Listener::batch) draw_batches(draws, world);
   Json& client = world["client"];
   client["poll_timeout"] = "1s";
   if (draws.one_in(3)) client["on_exhausted"] = "dead-letter";
   if (draws.one_in(4)) client["shutdown_timeout"] = "2s";
-  const std::string mode =
-      draws.one_of({"batch", "batch", "record", "record", "manual", "manual-immediate", "count",
-                    "time", "count-time", "auto-commit", "async-acks", "async-acks"});
+  std::string mode;
+  do {
+    mode = draws.one_of({"batch", "batch", "record", "record", "manual", "manual-immediate",
+                         "count", "time", "count-time", "auto-commit", "async-acks", "async-acks"});
+  } while (!is_possible(mode, listener, client));
   if (mode == "auto-commit") {
     world["consumer"].update({{"enable.auto.commit", true}, {"auto.commit.interval.ms", 2000}});
   } else if (mode == "async-acks") {
@@ -103,13 +158,18 @@ void draw_poll_loop(Draws& draws, bool is_librdkafka, Json& world) {
 harness::ScenarioFile generate_world(std::uint64_t seed, std::uint32_t number) {
   Draws draws(sim::key_of(seed, number));
   Json world = Json::parse(shared_settings);
+  const Listener listener = listener_of_world(number);
   const std::string kind =
-      draws.one_of({"spring", "spring", "spring", "java", "java", "librdkafka"});
+      listener != Listener::plain
+          ? "spring"
+          : draws.one_of({"spring", "spring", "spring", "java", "java", "librdkafka"});
   const bool is_librdkafka = kind == "librdkafka";
   world["client"]["kind"] = kind;
   draw_group(draws, is_librdkafka, world);
-  kind == "spring" ? draw_spring(draws, world) : draw_poll_loop(draws, is_librdkafka, world);
-  if (draws.one_in(4)) world["client"]["max_attempts"] = "unlimited";
+  kind == "spring" ? draw_spring(draws, listener, world)
+                   : draw_poll_loop(draws, is_librdkafka, world);
+  if (draws.one_in(4) && listener != Listener::retry_topics)
+    world["client"]["max_attempts"] = "unlimited";
   if (draws.one_in(4)) world["client"]["processing_time"] = "500ms";
   if (!is_librdkafka && draws.one_in(6)) world["client"]["deserializer_throws"] = true;
   return {world.dump(), fmt::format("seed-{}-world-{}", seed, number)};
