@@ -139,6 +139,9 @@ class Services {
   /// Sends the record on to a topic and waits for the broker, like `send(...).get()`. The record is
   /// part of the listener's Kafka transaction, if there is one.
   virtual Task<Result<>> produce(std::string topic, const Record& record) = 0;
+  /// Like a `send(...)` whose future is ignored. The record is in the process's memory until the
+  /// broker has it, and the handler never hears of a failure.
+  virtual Task<> produce_without_waiting(std::string topic, const Record& record) = 0;
 
   /// The record of the payment with this order id, or else with this payment id. It lets a job act
   /// on an order that it has found in a table, and makes no call.

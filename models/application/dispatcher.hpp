@@ -51,6 +51,7 @@ class Dispatcher {
   Task<bool> give_up(sim::Thread& thread, Position position);
   /// Sends the record to its next retry topic, or else gives up on it. The result is as above.
   Task<bool> forward(sim::Thread& thread, Position position, Error error);
+  Task<> close_producer(sim::Thread& thread) { return publisher_.close(thread); }
 
   const LogEntry& entry_at(Position position) const {
     return context_.subscription.log().at(position.partition, position.offset);

@@ -112,6 +112,7 @@ Task<> PollLoop::run() {
   } else {
     co_await consumer_.close();
   }
+  co_await dispatcher_.close_producer(thread());
 }
 
 Task<PollLoop::Next> PollLoop::attempt(Position position) {

@@ -10,6 +10,8 @@ namespace idemsim::kafka {
 namespace {
 
 constexpr std::uint32_t most_rounds = 500;
+// DefaultKafkaProducerFactory.DEFAULT_PHYSICAL_CLOSE_TIMEOUT.
+constexpr Duration producer_close_timeout = 30s;
 
 std::string unknown_topic_message(std::string_view name, const Topics& topics) {
   std::string message = "there is no topic \"" + std::string(name) + "\"; the topics are ";
@@ -65,6 +67,17 @@ Task<ErrorCode> Publisher::send(sim::Thread& thread, AddressedEntry record) {
   if (transaction_ != nullptr) return transaction_->send(record);
   if (!producer_) producer_.emplace(context_, Operation::publish);
   return thread.await<ErrorCode>([this, record](auto done) { producer_->send(record, done); });
+}
+
+void Publisher::send_without_waiting(AddressedEntry record) {
+  if (transaction_ != nullptr) return transaction_->send_without_waiting(record);
+  if (!producer_) producer_.emplace(context_, Operation::publish);
+  producer_->send_after_linger(record);
+}
+
+Task<> Publisher::close(sim::Thread& thread) {
+  if (producer_)
+    co_await producer_->wait_for_records(thread, thread.now() + producer_close_timeout);
 }
 
 }  // namespace idemsim::kafka

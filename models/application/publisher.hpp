@@ -19,6 +19,9 @@ class Publisher {
   /// Throws an InputError if there is no such topic, or if the order would be sent on for ever.
   AddressedEntry address(std::string_view topic, const Record& record) const;
   Task<ErrorCode> send(sim::Thread& thread, AddressedEntry record);
+  void send_without_waiting(AddressedEntry record);
+  /// Gives the records that nobody waits for their time to be sent, as an orderly shutdown does.
+  Task<> close(sim::Thread& thread);
 
   void add_to(sim::StateDigest& digest) const {
     if (producer_) producer_->add_to(digest);

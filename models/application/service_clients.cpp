@@ -110,12 +110,30 @@ Task<Result<>> ServiceClients::effect(std::string name, const Record& record, st
                                     std::move(key));
 }
 
-Task<Result<>> ServiceClients::produce(std::string topic, const Record& record) {
+kafka::AddressedEntry ServiceClients::begin_to_produce(std::string_view topic,
+                                                       const Record& record) {
   turn_to(record);
   const kafka::AddressedEntry addressed = publisher_->address(topic, record);
   if (SourceLines* lines = context.environment().lines)
     lines->note_call(context.host(), context.payment(), Operation::publish);
+  return addressed;
+}
+
+Task<Result<>> ServiceClients::produce(std::string topic, const Record& record) {
+  const kafka::AddressedEntry addressed = begin_to_produce(topic, record);
   return send(addressed, std::move(topic));
+}
+
+Task<> ServiceClients::produce_without_waiting(std::string topic, const Record& record) {
+  const kafka::AddressedEntry addressed = begin_to_produce(topic, record);
+  return queue(addressed, std::move(topic));
+}
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): a coroutine owns its arguments.
+Task<> ServiceClients::queue(kafka::AddressedEntry record, std::string topic) {
+  publisher_->send_without_waiting(record);
+  context.report(Operation::publish, event::CallEnded::Found::queued, topic);
+  co_return;
 }
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): a coroutine owns its arguments.

@@ -109,7 +109,7 @@ struct Relayed {
   PaymentId payment;
 };
 struct CallEnded {
-  enum class Found : std::uint8_t { done, nothing, existing, rolled_back, several };
+  enum class Found : std::uint8_t { done, nothing, existing, rolled_back, several, queued };
   HostId host;
   PaymentId payment;
   Operation operation;

@@ -34,6 +34,8 @@ std::string_view how_it_ended(const Diagnosis::Call& call) {
       return "rolls back";
     case Found::several:
       return "finds several rows";
+    case Found::queued:
+      return "leaves its record in the producer's buffer";
   }
   unknown_enumerator();
 }

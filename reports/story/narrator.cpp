@@ -172,6 +172,8 @@ std::string_view reply_text(const event::CallEnded& call) {
       return "rolled back, because an earlier statement failed";
     case Found::several:
       return "several rows";
+    case Found::queued:
+      return "in the producer's buffer, and the handler does not wait";
   }
   unknown_enumerator();
 }

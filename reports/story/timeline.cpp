@@ -51,10 +51,11 @@ class Timeline::Relevance {
   Level operator()(const event::CallEnded& event) const {
     // A gateway charge that succeeds already has a line: the one that says CHARGES. So have effects
     // and records that are sent on.
-    const bool shown_by_ledger = (event.operation == Operation::charge &&
-                                  timeline_.scenario_.charge == ChargeKind::gateway) ||
-                                 event.operation == Operation::effect ||
-                                 event.operation == Operation::publish;
+    const bool shown_by_ledger =
+        (event.operation == Operation::charge &&
+         timeline_.scenario_.charge == ChargeKind::gateway) ||
+        event.operation == Operation::effect ||
+        (event.operation == Operation::publish && event.found != event::CallEnded::Found::queued);
     const bool ends_a_transaction =
         event.operation == Operation::db_commit || event.operation == Operation::db_rollback;
     return story_if((event.payment == timeline_.order_ && !shown_by_ledger) ||

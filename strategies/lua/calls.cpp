@@ -1,6 +1,7 @@
 // Implements charge, effect, produce and the other global functions that a Lua handler can call.
 #include "strategies/lua/calls.hpp"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <utility>
@@ -65,8 +66,22 @@ int refund(lua_State* thread) {
 int effect(lua_State* thread) {
   return call_with_record(thread, Kind::effect, 2, true, "effect(name, record, key)");
 }
+
 int produce(lua_State* thread) {
-  return call_with_record(thread, Kind::produce, 2, false, "produce(topic, record)");
+  static constexpr std::array names{"wait"sv};
+  constexpr const char* usage = "produce(topic, record) or produce(topic, record, {wait = false})";
+  check_argument_count(thread, 3, usage);
+  bool waits = true;
+  if (!lua_isnoneornil(thread, 3)) {
+    if (!lua_istable(thread, 3)) return luaL_error(thread, "write %s", usage);
+    read_options(thread, 3, names, [&](std::string_view /*name*/) {
+      if (!lua_isboolean(thread, -1)) luaL_error(thread, "wait must be true or false");
+      waits = lua_toboolean(thread, -1) != 0;
+    });
+  }
+  lua_settop(thread, std::min(lua_gettop(thread), 2));
+  return call_with_record(thread, waits ? Kind::produce : Kind::produce_without_waiting, 2, false,
+                          usage);
 }
 
 // The record is kept in the request, because a Lua error would skip the destructor of a local one.

@@ -64,6 +64,7 @@ struct Request {
     refund,
     effect,
     produce,
+    produce_without_waiting,
     sleep,
   };
 

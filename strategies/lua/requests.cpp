@@ -92,6 +92,8 @@ Task<> start(lua_State* thread, Services& io, const Request& request) {
       return await_and_push(thread, io.effect(request.name, request.record, key));
     case Kind::produce:
       return await_and_push(thread, io.produce(request.name, request.record));
+    case Kind::produce_without_waiting:
+      return io.produce_without_waiting(request.name, request.record);
     default:
       return io.sleep(*request.duration);
   }

@@ -15,6 +15,24 @@ inline Played play_lua(const std::string& body, std::string_view members = "") {
   return play(members, {lua_strategy("function handle(record) " + body + "\nend")});
 }
 
+/// `source` is a whole file.
+inline Played play_file(std::string_view source, std::string_view members = "",
+                        Settings settings = {}) {
+  const std::string strategy =
+      lua_strategy(source).replace(0, std::string_view("strategy=").size(), R"("strategy": )");
+  return play(members.empty() ? strategy : strategy + ", " + std::string(members), settings);
+}
+
+/// The message with which the scenario is refused, when it is read or when it runs.
+inline std::string refusal_of(std::string_view source, std::string_view members = "",
+                              Settings settings = {}) {
+  try {
+    return "none, but " + play_file(source, members, settings).outcome();
+  } catch (const InputError& error) {
+    return error.what();
+  }
+}
+
 /// What the handler printed.
 inline std::vector<std::string> logs_of(const Played& run) {
   std::vector<std::string> logs;

@@ -6,6 +6,8 @@
 namespace idemsim::kafka {
 namespace {
 
+constexpr Duration default_linger = 5ms;
+
 // No consumer sees a record before the in-sync replicas have it, so the model appends it only then.
 void append(Cluster& cluster, Broker& broker, const ProduceRequest& request,
             const sim::Responder<Status>& respond) {
@@ -42,7 +44,24 @@ Producer::Producer(ClientContext& context, Operation operation)
       operation_(operation),
       id_(context.cluster.new_producer_id()) {}
 
-void Producer::send(AddressedEntry record, Callback done) {
+void Producer::send(AddressedEntry record, Callback done) { enqueue(record, std::move(done), 0s); }
+
+void Producer::send_after_linger(AddressedEntry record, Callback done) {
+  ++unawaited_;
+  const auto count_down = [this, done = std::move(done)](ErrorCode error) {
+    if (done) done(error);
+    if (--unawaited_ == 0 && waiter_ != nullptr) waiter_->wake();
+  };
+  enqueue(record, count_down, default_linger);
+}
+
+Task<> Producer::wait_for_records(sim::Thread& thread, Time until) {
+  waiter_ = &thread;
+  while (unawaited_ > 0 && thread.now() < until) co_await thread.wait(until);
+  waiter_ = nullptr;
+}
+
+void Producer::enqueue(AddressedEntry record, Callback done, Duration linger) {
   const Cluster& cluster = context_.cluster;
   const std::size_t leader = cluster.leader_of(record.partition);
   senders_.resize(cluster.brokers().size());
@@ -51,7 +70,7 @@ void Producer::send(AddressedEntry record, Callback done) {
 
   sender->waiting.push_back({record, context_.now() + settings_.delivery_timeout, std::move(done)});
   // The batch is sent from a separate event, so that all records of one instant share it.
-  if (!sender->in_flight && !sender->retry.armed()) sender->retry.arm(context_.now());
+  if (!sender->in_flight && !sender->retry.armed()) sender->retry.arm(context_.now() + linger);
 }
 
 void Producer::flush(Sender& sender) {
@@ -133,6 +152,7 @@ void Producer::finish(Outgoing& outgoing, ErrorCode error) {
 }
 
 void Producer::add_to(sim::StateDigest& digest) const {
+  if (unawaited_ > 0) digest.refuse();
   for (const auto& sender : senders_) {
     if (sender && (!sender->batch.empty() || !sender->waiting.empty())) digest.refuse();
   }

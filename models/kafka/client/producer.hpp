@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "models/kafka/client/client_context.hpp"
+#include "sim/thread.hpp"
 
 namespace idemsim::kafka {
 
@@ -22,6 +23,11 @@ class Producer {
   Producer(ClientContext& context, Operation operation);
 
   void send(AddressedEntry record, Callback done = nullptr);
+  /// As `send`, but the record first waits for linger.ms, so the caller's next request can overtake
+  /// it.
+  void send_after_linger(AddressedEntry record, Callback done = nullptr);
+  /// Waits until each record that was given to `send_after_linger` has succeeded or failed.
+  Task<> wait_for_records(sim::Thread& thread, Time until = sim::never);
   /// Later batches belong to this transaction. Call this only while no record is under way.
   void join(const ProducerEpoch& transaction) { transaction_ = transaction; }
 
@@ -47,6 +53,7 @@ class Producer {
     bool in_flight = false;
   };
 
+  void enqueue(AddressedEntry record, Callback done, Duration linger);
   void flush(Sender& sender);
   void transmit(Sender& sender, sim::Connection& connection);
   void receive(Sender& sender, ErrorCode error);
@@ -58,6 +65,9 @@ class Producer {
   Operation operation_;
   std::uint32_t id_;
   std::optional<ProducerEpoch> transaction_;
+  std::size_t unawaited_ = 0;
+  /// The thread that is in `wait_for_records`, if any.
+  sim::Thread* waiter_ = nullptr;
   /// Indexed by broker. Each sender is created on first use.
   std::vector<std::unique_ptr<Sender>> senders_;
 };

@@ -102,8 +102,17 @@ Task<ErrorCode> TransactionalProducer::send(AddressedEntry record) {
   co_return code;
 }
 
+void TransactionalProducer::send_without_waiting(AddressedEntry record) {
+  if (error_) return;
+  started_ = true;
+  producer_.send_after_linger(record, [this](ErrorCode code) {
+    if (code != ErrorCode::none) error_ = Error{Service::kafka, ErrorKind::send_failed};
+  });
+}
+
 Task<std::optional<Error>> TransactionalProducer::send_offsets(Credentials member,
                                                                Positions positions) {
+  co_await producer_.wait_for_records(thread_);
   if (error_) co_return error_;
   started_ = true;
   const Serve add = [&coordinator = coordinator_, &group = context_.subscription.group(),
@@ -119,12 +128,14 @@ Task<std::optional<Error>> TransactionalProducer::send_offsets(Credentials membe
 }
 
 Task<std::optional<Error>> TransactionalProducer::commit() {
+  co_await producer_.wait_for_records(thread_);
   if (!error_) co_return co_await end(true);
   close();
   co_return error_;
 }
 
 Task<std::optional<Error>> TransactionalProducer::abort() {
+  co_await producer_.wait_for_records(thread_);
   if (!epoch_) co_return std::nullopt;
   co_return co_await end(false);
 }

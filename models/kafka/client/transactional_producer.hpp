@@ -19,6 +19,8 @@ class TransactionalProducer {
   /// `orders` are the records that the transaction is for, so that a script can name them.
   Task<std::optional<Error>> begin(std::vector<PaymentId> orders);
   Task<ErrorCode> send(AddressedEntry record);
+  /// The transaction waits for the record before it ends, and fails if the record does.
+  void send_without_waiting(AddressedEntry record);
   Task<std::optional<Error>> send_offsets(Credentials member, Positions positions);
   /// After a timeout, the transaction may have committed, or still may.
   Task<std::optional<Error>> commit();
