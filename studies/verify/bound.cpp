@@ -99,6 +99,24 @@ void add_assumptions_of_pipeline(const harness::Scenario& world, std::vector<std
   }
 }
 
+// What a transaction promises is worth saying even if the verdict is VIOLATED for another reason.
+std::string outputs_that_held(const Verification& done, const harness::Scenario& world) {
+  const auto is_about_an_effect = [](const VerifyFinding& finding) {
+    return finding.violation == Violation::repeated_effect ||
+           finding.violation == Violation::missing_effect;
+  };
+  if (!done.complete || std::ranges::any_of(done.findings, is_about_an_effect)) return "";
+  std::vector<std::string> topics;
+  for (const ExpectedEffect& effect : harness::pipeline_of(world).effects) {
+    if (!effect.topic.empty() && effect.times == Times::exactly_once)
+      topics.push_back(effect.topic);
+  }
+  if (topics.empty()) return "";
+  return fmt::format(
+      " In none of the {} did a read_committed reader of {} get an order twice or miss one.",
+      counted(done.runs, "run"), fmt::join(topics, " or "));
+}
+
 std::string safe_summary(const Verification& done, const VerifyRequest& request,
                          const harness::Scenario& world) {
   std::string text = fmt::format(
@@ -200,7 +218,8 @@ std::string summary_of(const Verification& done, const VerifyRequest& request,
     std::vector<std::string> harms;
     harms.reserve(done.violations.size());
     for (const Violation violation : done.violations) harms.push_back(harm_of(violation));
-    return fmt::format("VIOLATED: {} can {}.", done.handler, fmt::join(harms, ", and can "));
+    return fmt::format("VIOLATED: {} can {}.{}", done.handler, fmt::join(harms, ", and can "),
+                       outputs_that_held(done, world));
   }
   std::string_view reason = "some runs could not be played to their end";
   if (done.complete) reason = "none of the chosen faults had anything to strike";
