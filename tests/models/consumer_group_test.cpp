@@ -110,7 +110,7 @@ bool newcomer_takes_the_partition(MemberId id, bool is_static) {
                              "consumer.group.remote.assignor=range"});
   ConsumerSettings& consumer = servers.scenario.kafka.consumer;
   consumer.is_static = is_static;
-  ConsumerGroup& group = servers.world.kafka.consumer_group();
+  ConsumerGroup& group = servers.world.kafka.first().consumer_group();
   group.begin_with({consumer.join_request(servers.host('B'), {})});
   const Credentials owner = group.member_assignments().front().credentials;
   group.heartbeat(consumer.join_request(servers.host('A'), {.member = id}));
