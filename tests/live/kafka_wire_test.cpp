@@ -28,6 +28,8 @@ std::string topics(const std::string& name, const std::string& rest) {
 
 class KafkaWire : public WireTest {
  protected:
+  explicit KafkaWire(kafka::Settings settings = {}) : WireTest(std::move(settings)) {}
+
   void join(const std::string& member, const std::string& assignment) {
     const std::string group = text(scenario.kafka.group);
     live::Exchange joining = send(*protocol, request(Api::join, 0, group + int32(9000) + text("")));
@@ -100,6 +102,62 @@ TEST_F(KafkaWire, CommitsTheOffsetsOfATransactionOnlyWhenItCommits) {
     EXPECT_EQ(observer.topic.is_uncommitted(short_order), !commits);
   }
   EXPECT_TRUE(observer.topic.is_uncommitted(long_order));
+}
+
+class KafkaWireInTransactions : public KafkaWire {
+ protected:
+  KafkaWireInTransactions() : KafkaWire({.producer = {.transactional = true}}) {}
+};
+
+TEST_F(KafkaWireInTransactions, NamesEachCallOfATransaction) {
+  const std::string producer(10, '\0');
+  const auto init = [this](const std::string& id) {
+    return calls_in(send(*protocol, request(Api::init_producer_id, 0, text(id) + int32(0))));
+  };
+  EXPECT_EQ(init(""), "");
+  EXPECT_EQ(init("tx"), "txn-init");
+
+  live::Exchange sent = send(
+      *protocol, request(Api::transaction_offset_commit, 0,
+                         text("tx") + text(scenario.kafka.group) + producer +
+                             topics(scenario.kafka.topic, bytes_of(std::int64_t{2}) + text(""))));
+  EXPECT_EQ(calls_in(sent), "txn-offset-commit 103");
+  answer(*protocol, sent, response(int32(0) + topics(scenario.kafka.topic, int16(0))));
+  EXPECT_EQ(
+      calls_in(send(*protocol, request(Api::end_transaction, 0, text("tx") + producer + '\0'))),
+      "txn-abort 103");
+
+  // A commit that is sent again is still about the same order.
+  for (int tries = 0; tries < 2; ++tries) {
+    live::Exchange ended =
+        send(*protocol, request(Api::end_transaction, 0, text("tx") + producer + '\1'));
+    EXPECT_EQ(calls_in(ended), "txn-commit 103");
+    answer(*protocol, ended, response(int32(0) + int16(0)));
+    EXPECT_FALSE(observer.is_uncommitted(other_order));
+  }
+}
+
+class KafkaWireWithRetryTopics : public KafkaWire {
+ protected:
+  KafkaWireWithRetryTopics() : KafkaWire({.client = {.retry = kafka::Retry::topics}}) {}
+
+  std::string commit(const std::string& suffix, std::int64_t offset) {
+    const std::string topic = scenario.kafka.topic + suffix;
+    live::Exchange exchange =
+        send(*protocol, request(Api::offset_commit, 5,
+                                text(scenario.kafka.group + suffix) + int32(1) + text("member") +
+                                    topics(topic, bytes_of(offset) + text(""))));
+    answer(*protocol, exchange, response(int32(0) + topics(topic, int16(0))));
+    return calls_in(exchange);
+  }
+};
+
+TEST_F(KafkaWireWithRetryTopics, TakesAnOrderForUncommittedUntilItsRetryIs) {
+  observer.topic_named("payment-events-retry")->add({Partition{0}, Offset{0}}, other_order);
+  EXPECT_EQ(commit("", 2), "offset-commit 102 103");
+  EXPECT_TRUE(observer.is_uncommitted(other_order));
+  EXPECT_EQ(commit("-retry", 1), "offset-commit 103");
+  EXPECT_FALSE(observer.is_uncommitted(other_order));
 }
 
 }  // namespace

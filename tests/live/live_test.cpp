@@ -42,6 +42,9 @@ TEST_F(Live, RefusesWhatItCannotPlayBeforeAnythingStarts) {
            {{"baseline", "--set", R"(script=[{"at": "1s", "do": "vanish", "consumer": "A"}])", "--",
              "true"},
             "only simulated"},
+           {{"baseline", "--strategy", "intent-reconciler", "--", "true"}, "invariants or jobs"},
+           {{"baseline", "--set", "client.retry=topics", "--set", "broker.count=3", "--", "true"},
+            "retry topics on several brokers"},
            {{"baseline", "--", "no-such-consumer"}, "there is no such program"}}) {
     std::vector<std::string> command{"live"};
     command.insert(command.end(), arguments.begin(), arguments.end());

@@ -33,6 +33,8 @@ class RealRedis {
                                                   pointers.data(), nullptr)),
         freeReplyObject);
     if (reply->type == REDIS_REPLY_STRING) return reply->str;
+    if (reply->type == REDIS_REPLY_INTEGER && words.front() == "INCR")
+      return std::to_string(reply->integer);
     if (reply->type == REDIS_REPLY_ERROR)
       return std::string_view(reply->str).starts_with("READONLY") ? "read-only" : "invalid-request";
     return reply->type == REDIS_REPLY_STATUS || reply->integer == 1 ? "changed" : "nothing";
@@ -46,6 +48,9 @@ std::vector<std::string> words_for(const redis::Command& command) {
   using Kind = redis::Command::Kind;
   if (command.kind == Kind::get) return {"GET", command.key};
   if (command.kind == Kind::del) return {"DEL", command.key};
+  if (command.kind == Kind::incr) return {"INCR", command.key};
+  if (command.kind == Kind::expire)
+    return {"PEXPIRE", command.key, std::to_string(*command.ttl / 1ms)};
   if (command.kind == Kind::del_if) {
     const std::string script =
         "return redis.call('get', KEYS[1]) == ARGV[1] and redis.call('del', KEYS[1]) or 0";
@@ -75,12 +80,14 @@ TEST(RealStores, RedisAnswersAsItsModelDoes) {
         model.world.redis.endpoint.start_outage(sim::Outage::read_only, 1h, model.world.clock);
       }
       const std::array<Timeout, 5> ttls{Timeout(), 1h, 1h, 1ms, 0ms};
-      const redis::Command command{static_cast<redis::Command::Kind>(one_of(5)),
-                                   fmt::format("k{}", one_of(2)), fmt::format("v{}", one_of(2)),
-                                   ttls.at(one_of(5))};
+      const std::array values{"1", "2", "01", "text", "9223372036854775807"};
+      const auto kind = static_cast<redis::Command::Kind>(one_of(7));
+      const bool needs_a_ttl = kind == redis::Command::Kind::expire;
+      const redis::Command command{kind, fmt::format("k{}", one_of(2)), values.at(one_of(5)),
+                                   ttls.at(needs_a_ttl ? 1 + one_of(4) : one_of(5))};
       const redis::Answer answer = model.world.redis.serve(command);
       std::string said = answer.changed ? "changed" : "nothing";
-      if (command.kind == redis::Command::Kind::get && answer.value) said = *answer.value;
+      if (answer.value) said = *answer.value;
       if (answer.error) said = harness::name_of(*answer.error);
       RC_LOG() << fmt::format("{}\n", fmt::join(words_for(command), " "));
       RC_ASSERT(real.run(words_for(command)) == said);
@@ -95,8 +102,11 @@ using Kind = database::Statement::Kind;
 using Rows = std::unique_ptr<PGresult, decltype(&PQclear)>;
 
 // In the order of their SQL in `RealSession::send`. A park is only an INSERT into another table.
-constexpr std::array compared_kinds{Kind::select,  Kind::insert, Kind::insert_if_absent,
-                                    Kind::update,  Kind::charge, Kind::commit,
+constexpr std::array compared_kinds{Kind::insert,     Kind::insert_if_absent,
+                                    Kind::update,     Kind::add,
+                                    Kind::delete_row, Kind::select_for_update,
+                                    Kind::select,     Kind::scan,
+                                    Kind::charge,     Kind::commit,
                                     Kind::rollback};
 
 class RealSession {
@@ -115,11 +125,23 @@ class RealSession {
     const std::string_view value = statement.row.get("value");
     const std::string insert =
         fmt::format("INSERT INTO recipe_keys VALUES ('{}', '{}')", key, value);
+    const std::string_view wanted = statement.where.get("value");
+    const std::string condition = wanted.empty() ? "true" : fmt::format("status = '{}'", wanted);
+    const std::string select = fmt::format("SELECT status FROM recipe_keys WHERE id = '{}'", key);
     const std::array texts{
-        fmt::format("SELECT status FROM recipe_keys WHERE id = '{}'", key),
         insert,
         insert + " ON CONFLICT DO NOTHING",
-        fmt::format("UPDATE recipe_keys SET status = '{}' WHERE id = '{}'", value, key),
+        fmt::format("UPDATE recipe_keys SET status = '{}' WHERE id = '{}' AND {}", value, key,
+                    condition),
+        insert +
+            " ON CONFLICT (id) DO UPDATE SET status = recipe_keys.status::int + "
+            "excluded.status::int RETURNING status",
+        fmt::format("DELETE FROM recipe_keys WHERE id = '{}'", key),
+        select + " FOR UPDATE",
+        select,
+        fmt::format(
+            "SELECT string_agg(id, '' ORDER BY id) FROM recipe_keys WHERE {} HAVING count(*) > 0",
+            condition),
         std::string("INSERT INTO charges VALUES ('1')"),
         std::string("COMMIT"),
         std::string("ROLLBACK")};
@@ -179,23 +201,29 @@ TEST(RealStores, PostgresAnswersAsItsModelDoes) {
     std::array<std::string, 2> heard;
     observer.ask("TRUNCATE recipe_keys, charges");
     std::array real{RealSession(server), RealSession(server)};
-    for (int step = 0; step < 20; ++step) {
+    for (int step = 0; step < 30; ++step) {
       int who = one_of(2);
       if (heard.at(who) == "waiting") who = 1 - who;
-      const Kind kind = compared_kinds.at(one_of(2) == 0 ? 1 + one_of(3) : one_of(7));
+      const Kind kind =
+          compared_kinds.at(one_of(3) == 0 ? 9 + one_of(3) / 2 : one_of(one_of(2) == 0 ? 6 : 9));
+      const bool writes_a_value = kind != Kind::delete_row && kind != Kind::select_for_update;
+      const bool has_a_condition = (kind == Kind::update || kind == Kind::scan) && one_of(3) > 0;
       const database::Statement statement{
-          kind,
-          {"t", fmt::format("k{}", one_of(2))},
-          Row("value", fmt::format("v{}", step)),
-          {},
-          kind < Kind::commit && !real.at(who).in_transaction() && one_of(4) == 0};
-      RC_LOG() << fmt::format("session {}: kind {} on {}, autocommit {}\n", who, index(kind),
-                              statement.target.key, statement.autocommit);
+          .kind = kind,
+          .target = {"t", fmt::format("k{}", one_of(2))},
+          .row = writes_a_value ? Row("value", std::to_string(one_of(2))) : Row(),
+          .autocommit = kind < Kind::commit && !real.at(who).in_transaction() && one_of(4) == 0,
+          .where = has_a_condition ? Row("value", std::to_string(one_of(2))) : Row()};
+      RC_LOG() << fmt::format("session {}: kind {} on {} with {} where {}, autocommit {}\n", who,
+                              index(kind), statement.target.key, statement.row.get("value"),
+                              statement.where.get("value"), statement.autocommit);
       heard.at(who) = "waiting";
       database.execute(*sessions.at(who), statement,
                        [&said = heard.at(who)](const database::Answer& answer) {
                          said = answer.changed ? "changed" : "nothing";
                          if (answer.row) said = answer.row->get("value");
+                         if (!answer.keys.empty())
+                           said = fmt::format("{}", fmt::join(answer.keys, ""));
                          if (answer.error) said = harness::name_of(*answer.error);
                        });
       model.wait(25ms);

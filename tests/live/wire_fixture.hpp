@@ -18,7 +18,8 @@ class WireTest : public testing::Test {
   static constexpr PaymentId long_order{2};   // 730000007
 
   /// The consumer has fetched all three orders, and is working on 103.
-  WireTest() {
+  explicit WireTest(kafka::Settings settings = {})
+      : scenario(with_three_orders(std::move(settings))) {
     for (const PaymentId order : {short_order, other_order, long_order}) {
       const kafka::Position position{Partition{0}, Offset{static_cast<std::int64_t>(order)}};
       observer.finder.add(order, scenario.workload[order], 0);
@@ -63,10 +64,16 @@ class WireTest : public testing::Test {
     return told;
   }
 
-  harness::Scenario scenario{
-      .workload = {.listed = {{.id = "102", .order_id = "102", .event_id = "evt-102"},
-                              {.id = "103", .order_id = "103", .event_id = "evt-103"},
-                              live::fresh_order(7)}}};
+  static harness::Scenario with_three_orders(kafka::Settings settings) {
+    harness::Scenario made;
+    made.kafka = std::move(settings);
+    made.workload.listed = {{.id = "102", .order_id = "102", .event_id = "evt-102"},
+                            {.id = "103", .order_id = "103", .event_id = "evt-103"},
+                            live::fresh_order(7)};
+    return made;
+  }
+
+  harness::Scenario scenario;
   live::ServiceFile service = live::service_by_contract({"service"});
   std::vector<Trace::Entry> trace;
   database::Storage storage;
