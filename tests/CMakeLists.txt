@@ -1,6 +1,9 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 
+# The tests spend their time in the product's code, and optimising their own is slow.
+add_compile_options($<$<CONFIG:Release>:-O1>)
+
 # clang-tidy looks for it beside the batches.
 configure_file(.clang-tidy .clang-tidy COPYONLY)
 
