@@ -1,13 +1,16 @@
 #include "studies/verify/paths.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <set>
 #include <string>
 #include <variant>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "harness/engine/executor/simulated_executor.hpp"
+#include "harness/spec/limits.hpp"
+#include "harness/spec/pipeline.hpp"
 #include "strategies/catalogue/program.hpp"
 
 namespace idemsim::studies {
@@ -60,20 +63,28 @@ std::set<Duration> times_to_try(const Usage& usage) {
 }
 
 // The lines that run and the calls that are made, with the shape of their keys. A key's digits are
-// left out, or else a key that holds the time would make every order a new path.
+// left out, or else a key that holds the time would make every order a new path. For the same
+// reason, it does not count how often and when a background job makes its calls.
 std::string path_of(const harness::Scenario& scenario, harness::SimulatedExecutor& executor) {
-  std::string path;
-  const auto note_call = [&path](const Trace::Entry& entry) {
+  const bool has_jobs = harness::pipeline_of(scenario).longest_period() > Duration::zero();
+  std::vector<std::string> calls;
+  const auto note_call = [&](const Trace::Entry& entry) {
     const auto* call = std::get_if<event::CallEnded>(&entry.event);
     if (call == nullptr && !std::holds_alternative<event::Handled>(entry.event)) return;
     std::string key = entry.detail;
     std::erase_if(key,
                   [](char letter) { return decimal_digits.find(letter) != std::string::npos; });
-    path += fmt::format("{} {} {};", entry.line, call != nullptr ? index(call->operation) : 0, key);
+    std::string text =
+        fmt::format("{} {} {};", entry.line, call != nullptr ? index(call->operation) : 0, key);
+    if (!has_jobs || std::ranges::count(calls, text) == 0) calls.push_back(std::move(text));
   };
-  executor.run(scenario, {.listener = note_call});
-  for (const bool reached : executor.play(scenario, {.record_lines = true}).result.lines_reached)
-    path += reached ? '1' : '0';
+  harness::PlayOptions options{.record_lines = true};
+  // The jobs would otherwise be played through all the days before the order arrives.
+  if (has_jobs) options.skip_repeats_with_exact_steps = 0;
+  const harness::Playback run = executor.play(scenario, options, {.listener = note_call});
+  if (has_jobs) std::ranges::sort(calls);
+  std::string path = fmt::format("{}", fmt::join(calls, ""));
+  for (const bool reached : run.result.lines_reached) path += reached ? '1' : '0';
   return path;
 }
 
@@ -84,6 +95,9 @@ std::vector<PathExample> examples_of_other_paths(const VerifyWorld& world) {
   harness::Scenario scenario = world.scenario;
   // An order that is retried without end has shown its path long before the usual deadline.
   scenario.deadline = std::chrono::minutes(1);
+  // No repeats are skipped once Kafka may delete something, and a handler cannot tell if it does.
+  scenario.kafka.broker.log_retention = harness::limits::duration;
+  scenario.kafka.broker.offsets_retention = harness::limits::duration;
   Payment& order = scenario.workload.listed.front();
   const PathExample usual{order.amount, order.at};
   const Usage usage = executor.run(scenario).usage;

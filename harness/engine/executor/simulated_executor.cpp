@@ -126,6 +126,16 @@ class Run {
     return last_progress() + world_.scenario.deadline + world_.time_for_jobs();
   }
 
+  // Looking at the consumers is costly, so once they have been seen idle, they are left alone for a
+  // simulated second.
+  bool only_jobs_are_left(Time next) {
+    const bool jobs_have_had_their_time = next > end_of_jobs();
+    if (next < last_idle_ + std::chrono::seconds(1) && !jobs_have_had_their_time) return false;
+    if (!consumers_are_idle()) return false;
+    last_idle_ = next;
+    return jobs_have_had_their_time;
+  }
+
   // How many events the run may use. It grows with the faults, because a small group that tries to
   // rejoin every 100 ms takes some 300 events for each second of an outage.
   std::uint64_t budget() const {
@@ -156,10 +166,7 @@ class Run {
     std::uint32_t steps = 0;
     while (scheduler.next_foreground() != sim::never || !consumers_are_idle()) {
       const Time next = scheduler.next_event();
-      if (has_jobs_ && consumers_are_idle()) {
-        if (next > end_of_jobs()) return Ending::drained;
-        last_idle_ = next;
-      }
+      if (has_jobs_ && only_jobs_are_left(next)) return Ending::drained;
       const Time limit = deadline();
       if (next > limit) return Ending::deadline;
 

@@ -38,11 +38,10 @@ class SimulatedExecutor final : public Executor {
 
   /// Plays the scenario with the means of observation that only the simulator has.
   RunResult run(const Scenario& scenario, const RunOptions& options = {});
-
- private:
   Playback play(const Scenario& scenario, const PlayOptions& play_options,
                 const RunOptions& run_options);
 
+ private:
   /// Opening an SQLite database costs more than a small run, so one is emptied and used again.
   database::Storage storage_;
 };
