@@ -47,7 +47,7 @@ TEST_F(Commands, RunJsonHasTheContractedFields) {
             Json::parse(R"({"format": 1, "scenario": "scale-out-before-commit", "strategy": "none",
       "charge": "gateway", "seed": 9, "verdict": "violated", "violations": ["double-charge"],
       "orders": {"total": 1, "double_charged": 1, "charged_once": 0, "parked": 0, "dead_lettered": 0,
-                 "stuck": 0, "lost": 0, "invalid": 0},
+                 "stuck": 0, "lost": 0, "invalid": 0, "no_charge_due": 0},
       "unsent": 0, "charges": 2, "redeliveries": 1, "rebalances": 1, "lag": 0, "unfired": [],
       "without_effect": [], "ending": "drained"})"));
 }

@@ -108,10 +108,10 @@ TEST_F(VerifyCommand, WarnsOnceAboutAConfigurationFile) {
   EXPECT_EQ(output.err, warnings);
 }
 
-TEST_F(VerifyCommand, SendsAScenarioFileToExplore) {
+TEST_F(VerifyCommand, NamesAScenarioFileThatIsMissing) {
   const Output output = idemsim({"verify", "world.json"});
   EXPECT_EQ(output.code, 2);
-  EXPECT_TRUE(has(output.err, "idemsim explore world.json"));
+  EXPECT_TRUE(has(output.err, "world.json: there is no such file"));
 }
 
 TEST_F(VerifyCommand, ASavedFindingGuardsItsRepair) {

@@ -118,11 +118,9 @@ TEST(Format, NoKeyIsIgnored) {
 
 TEST(Format, WhatIsNotModelledSaysSo) {
   expect_errors({
-      {R"("producer": {"acks": 1})", "producer.acks: only acks=all is modelled"},
+      {R"("producer": {"acks": 0})", "producer.acks: only acks=all and acks=1 are modelled"},
       {R"("client": {"workers": 4, "listener": "batch"})",
        "client.listener: a batch listener with workers is not modelled"},
-      {R"("consumer": {"isolation.level": "read_committed"})",
-       "consumer.isolation.level: this setting is not modelled"},
       {R"("redis": {"maxmemory_policy": "allkeys-lfu"})",
        R"(redis.maxmemory_policy: "allkeys-lfu" is not modelled)"},
   });

@@ -11,7 +11,8 @@ namespace {
 // Starts with A holding all six partitions, at epoch 1.
 class Kip848 : public testing::Test, public test::ServersOnly {
  protected:
-  Kip848() : ServersOnly({"topic.partitions=6", "consumer.group.protocol=consumer"}) {
+  explicit Kip848(const char* setting = "broker.accepts_older_epochs=false")
+      : ServersOnly({"topic.partitions=6", "consumer.group.protocol=consumer", setting}) {
     group.begin_with({scenario.kafka.consumer.join_request(host('A'), {})});
     who['A'] = group.member_assignments().front().credentials;
     who['B'].member = MemberId{2};
@@ -80,8 +81,12 @@ TEST_F(Kip848, ACommitNeedsTheMembersCurrentEpoch) {
   EXPECT_EQ(commit('A', 2, 0), ErrorCode::none);
 }
 
-TEST_F(Kip848, UnderKip1251ACommitNeedsTheEpochOrAPartitionHeldSince) {
-  scenario.kafka.broker.accepts_older_epochs = true;
+class Kip1251 : public Kip848 {
+ protected:
+  Kip1251() : Kip848("broker.accepts_older_epochs=true") {}
+};
+
+TEST_F(Kip1251, ACommitNeedsTheEpochOrAPartitionHeldSince) {
   beat('B', "");
   beat('A', "012345");
   EXPECT_EQ(commit('A', 1, 5), ErrorCode::none) << "while it is revoking";
@@ -106,10 +111,11 @@ TEST_F(Kip848, ANewProcessIsRefusedUntilItsInstanceIdIsReleased) {
 
 // Whether the only partition is taken from B, which has it, when A joins with that member id.
 bool newcomer_takes_the_partition(MemberId id, bool is_static) {
-  test::ServersOnly servers({"topic.partitions=1", "consumer.group.protocol=consumer",
-                             "consumer.group.remote.assignor=range"});
-  ConsumerSettings& consumer = servers.scenario.kafka.consumer;
-  consumer.is_static = is_static;
+  test::ServersOnly servers(
+      {"topic.partitions=1", "consumer.group.protocol=consumer",
+       "consumer.group.remote.assignor=range",
+       is_static ? "consumer.group.instance.id=payments" : "consumer.group.instance.id=none"});
+  const ConsumerSettings& consumer = servers.scenario.kafka.consumer;
   ConsumerGroup& group = servers.world.kafka.first().consumer_group();
   group.begin_with({consumer.join_request(servers.host('B'), {})});
   const Credentials owner = group.member_assignments().front().credentials;

@@ -27,7 +27,7 @@ TEST(Guarantees, AreDeclaredForEveryStrategyAndCharge) {
   auto next = strategies::guarantees().begin();
   ASSERT_EQ(strategies::guarantees().size(), 2 * strategies::catalogue().size());
   for (const auto& strategy : strategies::catalogue()) {
-    for (const std::string_view charge : harness::names<ChargeKind>) {
+    for (const std::string_view charge : {"gateway", "database"}) {
       EXPECT_EQ(next->strategy, strategy.name);
       EXPECT_EQ(next++->charge, charge);
     }
