@@ -107,6 +107,13 @@ TEST(PipelineOfOne, ExactlyOnceChargesTwiceAndWritesItsOutputOnce) {
   EXPECT_TRUE(has(found.out, "did a read_committed reader of payments-done get an order twice"));
 }
 
+TEST(PipelineOfOne, TheNumberOfTimesThatAJobHasRunMakesNoNewPath) {
+  const Output output =
+      idemsim({"verify", "intent-reconciler", "--max-faults", "0", "--format", "json"});
+  EXPECT_EQ(output.code, 0) << output.err;
+  EXPECT_FALSE(has(output.out, "other-path-9"));
+}
+
 TEST(VerifyPipeline, ClearsTheRepair) {
   const Output cleared =
       idemsim({"verify", example("pipeline.json"), "--set",
