@@ -7,6 +7,7 @@
 #include "live/service/order_ids.hpp"
 #include "live/wire/fields.hpp"
 #include "live/wire/protocol.hpp"
+#include "strategies/catalogue/catalogue.hpp"
 
 namespace {
 
@@ -91,7 +92,8 @@ void follow(live::Protocol& protocol, Service service, Input& input) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   Input input{{reinterpret_cast<const char*>(data), size}};
-  harness::Scenario scenario{.workload = {.listed = {live::fresh_order(1)}}};
+  harness::Scenario scenario{.strategy = {.program = strategies::find("none")->program({})},
+                             .workload = {.listed = {live::fresh_order(1)}}};
   scenario.kafka.topic = scenario.kafka.group = "a";
   live::ServiceFile file = live::service_by_contract({"service"});
   if (input.below(2) == 1) file.path = "fuzz.service.json";

@@ -8,6 +8,7 @@
 #include "live/service/order_ids.hpp"
 #include "live/wire/fields.hpp"
 #include "live/wire/protocol.hpp"
+#include "strategies/catalogue/catalogue.hpp"
 
 namespace idemsim::test {
 
@@ -65,7 +66,7 @@ class WireTest : public testing::Test {
   }
 
   static harness::Scenario with_three_orders(kafka::Settings settings) {
-    harness::Scenario made;
+    harness::Scenario made{.strategy = {.program = strategies::find("none")->program({})}};
     made.kafka = std::move(settings);
     made.workload.listed = {{.id = "102", .order_id = "102", .event_id = "evt-102"},
                             {.id = "103", .order_id = "103", .event_id = "evt-103"},
