@@ -41,7 +41,7 @@ TEST(Determinism, TraceHashesArePinned) {
   SimulatedExecutor executor;
   EXPECT_EQ(fmt::format("{:016x}", play_built_in("scale-out-before-commit").trace_hash),
             "f0700599c445ecfb");
-  EXPECT_EQ(fmt::format("{:016x}", hash_of_everything(executor)), "33e33c40c3b9c67e");
+  EXPECT_EQ(fmt::format("{:016x}", hash_of_everything(executor)), "18222770363e2e36");
   const Played tail = play(
       R"("workload": {"count": 200}, "gateway": {"latency": {"median": "20ms", "p99": "2s"}})");
   EXPECT_EQ(fmt::format("{:016x}", tail.trace_hash), "205c8e9b1aaec18e");

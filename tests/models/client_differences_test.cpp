@@ -1,4 +1,6 @@
 // Tests the rules in which the classic Java client, the KIP-848 one and librdkafka differ.
+#include <set>
+
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
@@ -95,6 +97,34 @@ TEST(ClientDifferences, ARetriedCommitOfLibrdkafkaCanMoveTheOffsetBack) {
       "script": [{"when": {"before": "offset-commit"}, "do": "reset"}])",
                           {"gateway.latency=20ms"});
   EXPECT_LT(run.commits_of(2).time(), run.commits_of(1).time());
+}
+
+TEST(ClientDifferences, LibrdkafkaTakesUpToASecondToCommitAgainAfterAReset) {
+  std::vector<double> times;
+  for (int seed = 1; seed <= 20; ++seed) {
+    const std::string setting = fmt::format("seed={}", seed);
+    const Played run = play(R"("client": {"kind": "librdkafka", "commit": "async-record"},
+        "script": [{"when": {"before": "offset-commit"}, "do": "reset"}])",
+                            {setting});
+    times.push_back(run.commits_of(1).time() - run.events<event::StepFired>().time());
+  }
+  EXPECT_LT(std::ranges::min(times), 0.5);
+  EXPECT_GT(std::ranges::max(times), 0.8);
+  EXPECT_LT(std::ranges::max(times), 1.2);
+}
+
+TEST(ClientDifferences, AfterALongPauseJavaMayHandleARecordAgainBeforeItsNextHeartbeat) {
+  std::set<std::size_t> charges;
+  for (int seed = 1; seed <= 20; ++seed) {
+    const std::string setting = fmt::format("seed={}", seed);
+    const Played run = play(R"("topics": ["payments-done"], "client": {"backoff": "200ms"},
+        "producer": {"transactional.id": "payments"},
+        "script": [{"when": {"before": "publish"}, "do": "pause", "for": "50s"}])",
+                            {"strategy=exactly-once", setting});
+    charges.insert(run.events<event::Charged>().count());
+  }
+  EXPECT_TRUE(charges.contains(2));
+  EXPECT_TRUE(charges.contains(3));
 }
 
 TEST(ClientDifferences, LibrdkafkaCommitsAnOffsetAgainWhenItCloses) {

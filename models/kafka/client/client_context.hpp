@@ -73,6 +73,10 @@ class ClientContext {
   Duration jittered(Duration backoff, Operation operation) {
     return draw(sim::Latency::around(backoff), next_key(operation));
   }
+  /// The wait for the next turn of a loop with this period, whose phase the model does not follow.
+  Duration up_to(Duration period, Operation operation) {
+    return draw(sim::Latency::uniform(Duration::zero(), period), next_key(operation));
+  }
 
   /// The times that a client compares with the clock, without keeping a timer for them.
   enum class Deadline : std::uint8_t {

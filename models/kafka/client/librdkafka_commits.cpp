@@ -39,8 +39,10 @@ void LibrdkafkaCommits::receive(Commit commit, ErrorCode code, CommitError error
   if (error != CommitError::retriable) return finish(commit, error);
   if (commit.retries < most_retries) {
     mark_as_late(commit);
-    const Duration backoff = context_.jittered(context_.retry_backoff().after(commit.retries++),
-                                               Operation::offset_commit);
+    Duration backoff = context_.jittered(context_.retry_backoff().after(commit.retries++),
+                                         Operation::offset_commit);
+    // rd_kafka_cgrp_serve looks for a coordinator that it has lost only once a second.
+    if (code == ErrorCode::disconnected) backoff += context_.up_to(1s, Operation::offset_commit);
     return context_.process.after(backoff, [this, commit] { send(commit); });
   }
   if (code == ErrorCode::request_timed_out || code == ErrorCode::coordinator_load_in_progress)

@@ -179,13 +179,20 @@ void Membership::tick() {
     reset(true);
     return context_.wake();
   }
-  if (now >= silence_ends && !context_.is_librdkafka()) link_.close();
+  const bool looks_up_again = now >= silence_ends && !context_.is_librdkafka();
+  if (looks_up_again) link_.close();
   sim::Connection* connection = connect();
   if (connection == nullptr) {
     return heartbeat_.arm(
         std::min(link_.next_attempt(), counts_silence ? silence_ends : sim::never));
   }
   if (poll_overdue_ && may_leave_now()) return leave_after_poll_timeout();
+  // Outside poll(), only the heartbeat thread turns the network, once in each retry.backoff.ms. The
+  // lookup, the new connection and the heartbeat take it up to eight turns.
+  if (looks_up_again && !polling_ && settings_.protocol == GroupProtocol::classic) {
+    return heartbeat_.arm(
+        now + context_.up_to(8 * context_.retry_backoff().after(0), Operation::heartbeat));
+  }
 
   // The timer is armed first, because Cluster::skippable_cycles looks at it.
   heartbeat_.arm_periodic(now);
