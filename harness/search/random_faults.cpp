@@ -34,7 +34,8 @@ RandomFaults::RandomFaults(const FaultPlacer& placer, std::uint64_t seed,
 
   const std::uint64_t most = std::clamp<std::uint64_t>(fault_free_points, 2, 64);
   faults_left_ = 1 + below(std::min(most, std::uint64_t{2} << below(6)));
-  faults_left_ = std::min(faults_left_, limits::steps - placer.world().script.size());
+  faults_left_ =
+      std::min<std::uint64_t>(faults_left_, limits::steps - placer.world().script.size());
   long_faults_left_ = one_in(16) ? 2 : 0;
   odds_ = std::max<std::uint64_t>(2, fault_free_points / (faults_left_ + 1));
   odds_after_a_fault_ = std::uint64_t{2} << below(5);

@@ -1,23 +1,26 @@
 #include "strategies/lua/memory_digest.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <vector>
 
-#include <boost/container_hash/hash.hpp>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 #include "strategies/lua/declarations.hpp"
 
 namespace idemsim::strategies::lua {
 namespace {
 
-// Digests are only compared with each other, so it does not matter if another Boost gives others.
+// The hash has 64 bits even where std::size_t has 32, as in a browser.
 template <class... Parts>
-std::uint64_t hash_of(const Parts&... parts) {
-  std::size_t hash = 0;
-  (boost::hash_combine(hash, parts), ...);
-  return hash;
+std::uint64_t hash_of(Parts... parts) {
+  const std::array words{static_cast<std::uint64_t>(parts)...};
+  return XXH3_64bits(words.data(), sizeof words);
 }
+
+std::uint64_t hash_of(std::string_view text) { return XXH3_64bits(text.data(), text.size()); }
 
 class MemoryReader {
  public:
@@ -80,7 +83,8 @@ class MemoryReader {
 
   // A function is known by its place in the source, and by the variables that it has captured.
   std::uint64_t function_at(int index) {
-    std::uint64_t digest = hash_of(lua_tocfunction(state_, index));
+    // determinism: digests are only compared with each other, within one process.
+    std::uint64_t digest = hash_of(std::bit_cast<std::uintptr_t>(lua_tocfunction(state_, index)));
     if (lua_iscfunction(state_, index) == 0) {
       lua_Debug source;
       lua_pushvalue(state_, index);
