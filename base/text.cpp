@@ -98,7 +98,7 @@ std::string counted(std::uint64_t count, std::string_view singular, std::string_
 
 std::string money(Cents amount) {
   const auto cents = static_cast<std::int64_t>(amount);
-  return fmt::format("{}.{:02}", cents / 100, cents % 100);
+  return fmt::format("{}.{:02}", fmt::group_digits(cents / 100), cents % 100);
 }
 
 std::string clock_time(Duration since_start) {

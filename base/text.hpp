@@ -38,7 +38,7 @@ std::string shell_word(std::string_view text);
 
 /// A number with its noun, such as "1 order" or "2 orders". The default plural adds an "s".
 std::string counted(std::uint64_t count, std::string_view singular, std::string_view plural = {});
-/// An amount with two decimals and no currency, such as "49.99".
+/// An amount with two decimals and no currency, such as "1,249.99".
 std::string money(Cents amount);
 /// A time as a timeline shows it, such as "1.204s", "2m05.000s" or "25h00m01s".
 std::string clock_time(Duration since_start);

@@ -19,35 +19,36 @@ Exit execute_sweep(const Invocation& call) {
 }  // namespace
 
 Command sweep_command() {
-  return {.name = "sweep",
-          .operands = "SCENARIO",
-          .least_operands = 1,
-          .most_operands = 1,
-          .summary = "Vary one or two settings, and show where the outcome changes",
-          .details =
-              "The exit code is 0 whatever the verdicts are.\n\n"
-              "  idemsim sweep ttl-against-memory --vary strategy.ttl=1m,5m,15m,1h,2h\n"
-              "  idemsim sweep poll-interval-overrun --vary consumer.max.poll.records=100,300,500\n"
-              "  idemsim sweep slow-database --vary database.pool_size=1,2,4,8 --out pool.html\n",
-          .flags = {{"vary", "KEY=V1,V2",
-                     "A setting and its values. With a second --vary, the plot has one line for "
-                     "each value of the second setting",
-                     true},
-                    {"seeds", "N", "Run each point with N seeds (default: 5)"},
-                    strategy_flag,
-                    config_flag,
-                    profile_flag,
-                    binding_flag,
-                    env_file_flag,
-                    dialect_flag,
-                    set_flag,
-                    seed_flag,
-                    out_flag,
-                    db_flag,
-                    shard_flag,
-                    jobs_flag,
-                    {"format", "FORMAT", "text (the default), json, html, markdown or csv"}},
-          .execute = execute_sweep};
+  return {
+      .name = "sweep",
+      .operands = "SCENARIO",
+      .least_operands = 1,
+      .most_operands = 1,
+      .summary = "Vary one or two settings, and show where the outcome changes",
+      .details =
+          "The exit code is 0 whatever the verdicts are.\n\n"
+          "  idemsim sweep ttl-against-memory --vary strategy.ttl=1m,5m,15m,1h,2h\n"
+          "  idemsim sweep poll-interval-overrun --vary consumer.max.poll.records=100,300,500\n"
+          "  idemsim sweep slow-database --set charge=gateway --vary database.pool_size=2,4,8\n",
+      .flags = {{"vary", "KEY=V1,V2",
+                 "A setting and its values. With a second --vary, the plot has one line for "
+                 "each value of the second setting",
+                 true},
+                {"seeds", "N", "Run each point with N seeds (default: 5)"},
+                strategy_flag,
+                config_flag,
+                profile_flag,
+                binding_flag,
+                env_file_flag,
+                dialect_flag,
+                set_flag,
+                seed_flag,
+                out_flag,
+                db_flag,
+                shard_flag,
+                jobs_flag,
+                {"format", "FORMAT", "text (the default), json, html, markdown or csv"}},
+      .execute = execute_sweep};
 }
 
 }  // namespace idemsim::cli

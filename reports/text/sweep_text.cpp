@@ -23,6 +23,7 @@ std::pair<double, double> bounds_of(const Figure& figure, const Sweep& sweep) {
   std::pair<double, double> bounds(HUGE_VAL, 0);
   for (const TrialResult& point : sweep.points) {
     const double value = figure.in(point.spreads).median;
+    if (figure.is_missing(value)) continue;
     bounds = {std::min(bounds.first, value), std::max(bounds.second, value)};
   }
   return bounds;
@@ -65,7 +66,11 @@ std::vector<const Figure*> changing_figures(const Sweep& sweep) {
   std::vector<const Figure*> changing;
   for (const Figure& figure : studies::figures()) {
     const auto [least, most] = bounds_of(figure, sweep);
-    if (most - least > most / 20) changing.push_back(&figure);
+    const auto lacks_it = [&figure](const TrialResult& point) {
+      return figure.is_missing(figure.in(point.spreads).median);
+    };
+    const bool some_lack_it = most > 0 && std::ranges::any_of(sweep.points, lacks_it);
+    if (most - least > most / 20 || some_lack_it) changing.push_back(&figure);
   }
   return changing;
 }
@@ -93,17 +98,21 @@ std::vector<std::string> turning_points(const Sweep& sweep) {
     const Figure& figure = *changing.front();
     const double from = figure.in(sweep.points[point - 1].spreads).median;
     const double to = figure.in(sweep.points[point].spreads).median;
-    if (std::abs(to - from) <= most) continue;
+    if (std::abs(to - from) <= most || figure.is_missing(from) || figure.is_missing(to)) continue;
     most = std::abs(to - from);
-    steepest = fmt::format(
-        "{}, \"{}\" changes the most: from {} to {}. The outcome is the same at every value of "
-        "that setting.",
-        step_to(sweep, point), figure.heading, figure_text(figure, from), figure_text(figure, to));
+    steepest = fmt::format("{}, \"{}\" changes the most: from {} to {}.", step_to(sweep, point),
+                           figure.heading, figure_text(figure, from), figure_text(figure, to));
   }
   if (!all.empty()) return all;
-  if (!steepest.empty()) return {steepest};
-  return {"every value of " + sweep.settings.at(0) +
-          ", the outcome is the same and the figures are nearly the same."};
+  // The lines of a sweep with two settings can each have an outcome of their own.
+  for (std::size_t first = 0; first < sweep.points.size(); first += sweep.line_length()) {
+    const std::string line = line_of(sweep, sweep.points[first]);
+    all.push_back(fmt::format("every value of {}{}{}, the outcome is the same: {}.",
+                              sweep.settings.at(0), line.empty() ? "" : ", ", line,
+                              outcome(first)));
+  }
+  if (!steepest.empty()) all.push_back(steepest);
+  return all;
 }
 
 std::string outcome_at(const Sweep& sweep, const TrialResult& point) {
@@ -130,7 +139,7 @@ std::string sweep_text(const Sweep& sweep) {
     const double most = bounds_of(*figure, sweep).second;
     text += plot(sweep, figure->heading, [&](const TrialResult& point) {
       const double value = figure->in(point.spreads).median;
-      const std::string bar(static_cast<std::size_t>(std::ceil(bar_width * value / most)), '#');
+      const std::string bar(static_cast<std::size_t>(std::ceil(bar_width * (value / most))), '#');
       const std::string range = range_text(*figure, point.spreads);
       return fmt::format("|{} {}{}", bar, figure_text(*figure, value),
                          range.empty() ? "" : " (" + range + ")");

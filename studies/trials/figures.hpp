@@ -29,6 +29,11 @@ struct Figure {
   std::string_view heading;
   Unit unit{};
   double (*of)(const harness::RunResult&);
+  /// A latency is 0 for a run that charged nothing. That is no measurement, so reports leave it
+  /// out.
+  bool needs_a_charge = false;
+
+  bool is_missing(double value) const { return needs_a_charge && value == 0; }
 
   /// This figure must be an element of `figures()`, and not a copy of one.
   const Spread& in(const Spreads& spreads) const;

@@ -10,9 +10,12 @@ namespace {
 
 Spreads spreads_of(const std::vector<RunSummary>& runs) {
   Spreads spreads;
-  std::vector<double> values(runs.size());
   for (std::size_t place = 0; place < figures().size(); ++place) {
-    for (std::size_t run = 0; run < runs.size(); ++run) values[run] = runs[run].figures.at(place);
+    std::vector<double> values;
+    for (const RunSummary& run : runs) {
+      if (!figures()[place].is_missing(run.figures.at(place))) values.push_back(run.figures[place]);
+    }
+    if (values.empty()) values.push_back(0);
     std::ranges::sort(values);
     spreads.by_figure.push_back(
         {.min = values.at(0), .median = values[(values.size() - 1) / 2], .max = values.back()});
