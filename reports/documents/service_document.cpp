@@ -40,15 +40,16 @@ std::vector<ObservedEvent> observed_events(const live::PlayedCase& played, Payme
   std::vector<ObservedEvent> events;
   std::size_t applied = 0;
   for (const Timeline::Row& row : rows) {
-    if (!row.entry) continue;
-    for (; applied <= *row.entry; ++applied) {
+    const std::optional<std::uint64_t> observed = row.observed();
+    if (!observed) continue;
+    for (; applied <= *observed; ++applied) {
       const Trace::Entry& entry = played.trace[applied];
       std::visit(apply, entry.event);
       const auto* effect = std::get_if<event::EffectHappened>(&entry.event);
       if (effect != nullptr && effect->payment == order && entry.detail == "charge")
         state.charges = effect->nth;
     }
-    events.push_back({played.trace[*row.entry].event, state});
+    events.push_back({played.trace[*observed], state});
   }
   return events;
 }
@@ -58,8 +59,9 @@ VerifyDocument::Finding finding_of(const live::ServiceFinding& found) {
   Timeline timeline(scenario, found.order);
   for (const Trace::Entry& entry : found.confirmation.trace) timeline.add(entry);
   const std::vector<Timeline::Row> rows = timeline.rows();
-  Diagram diagram = diagram_of(scenario, found.order, rows,
-                               observed_events(found.confirmation, found.order, rows));
+  Diagram diagram =
+      diagram_of(scenario, found.order, rows,
+                 observed_events(found.confirmation, found.order, rows), found.violation);
   for (Diagram::ServerState& state : diagram.states)
     state.redis_keys = state.rows = {"not read from a real server"};
   return {.violation = found.violation,

@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "harness/spec/names.hpp"
+#include "reports/story/step_notes.hpp"
 
 namespace idemsim::reports {
 namespace {
@@ -120,9 +121,30 @@ std::string name_of(const harness::Scenario& scenario, HostId lane) {
                          .at(index(lane) - index(kafka_host)));
 }
 
+// While the group rebalances, the broker names no owner, but the old one goes on working.
+std::string owner_of(const harness::Scenario& scenario, Partition partition,
+                     const ObservedEvent& observed) {
+  const harness::GroupSnapshot& group = observed.snapshot.group;
+  const std::optional<harness::ConsumerId> owner = group.rows[index(partition)].owner;
+  std::vector<std::string_view> others;
+  for (const auto& [held, holder] : observed.holders) {
+    if (held == partition && holder != owner)
+      others.emplace_back(scenario.consumers[index(holder)]);
+  }
+  if (owner && others.empty()) return scenario.consumers[index(*owner)];
+  if (owner) {
+    return fmt::format("{}, but {} has not given it up", scenario.consumers[index(*owner)],
+                       fmt::join(others, " and "));
+  }
+  if (others.empty()) return fmt::format("nobody (the group is {})", harness::name_of(group.state));
+  return fmt::format("{}, which has not given it up (the group is {})", fmt::join(others, " and "),
+                     harness::name_of(group.state));
+}
+
 Diagram::ServerState state_of(const harness::Scenario& scenario, PaymentId order,
                               const std::set<Partition>& partitions,
-                              const harness::OrderSnapshot& snapshot) {
+                              const ObservedEvent& observed) {
+  const harness::OrderSnapshot& snapshot = observed.snapshot;
   const auto name = [&scenario](harness::ConsumerId id) { return scenario.consumers[index(id)]; };
   Diagram::ServerState state;
   auto& [offsets, owners, keys, rows, ledger] = state;
@@ -131,10 +153,8 @@ Diagram::ServerState state_of(const harness::Scenario& scenario, PaymentId order
     offsets.push_back(fmt::format("partition {}: committed {}, end {}", index(partition),
                                   row.committed ? std::to_string(index(*row.committed)) : "nothing",
                                   index(row.end)));
-    owners.push_back(fmt::format(
-        "partition {}: {}", index(partition),
-        row.owner ? name(*row.owner)
-                  : fmt::format("nobody ({})", harness::name_of(snapshot.group.state))));
+    owners.push_back(
+        fmt::format("partition {}: {}", index(partition), owner_of(scenario, partition, observed)));
   }
   for (const auto& [key, value, expires] : snapshot.keys) {
     keys.push_back(
@@ -171,46 +191,115 @@ void mark_uncommitted_charges(std::vector<Diagram::Step>& steps) {
   }
 }
 
+class DiagramBuilder {
+ public:
+  DiagramBuilder(const harness::Scenario& scenario, PaymentId order,
+                 const std::vector<ObservedEvent>& events)
+      : scenario_(scenario), order_(order), diagram_{.order = scenario.workload[order].id} {
+    std::vector<Arrow> arrows;
+    arrows.reserve(events.size());
+    for (const ObservedEvent& observed : events) {
+      arrows.push_back(std::visit(Arrows(scenario), observed.entry.event));
+      if (const auto* appended = std::get_if<event::Appended>(&observed.entry.event))
+        partitions_.insert(appended->partition);
+    }
+    lanes_ = lanes_of(arrows);
+    for (const HostId lane : lanes_) diagram_.lanes.push_back(name_of(scenario, lane));
+  }
+
+  void add_event(const Timeline::Row& row, const ObservedEvent& observed) {
+    add_expiries_before(observed);
+    const Trace::Entry& entry = observed.entry;
+    const Arrow arrow = std::visit(Arrows(scenario_), entry.event);
+    add({.kind = arrow.kind,
+         .text = row.line.text,
+         .message = message(row.at, row.line.actor, arrow),
+         .why = row.heading + row.reason,
+         .line = entry.source == 0 ? entry.line : 0},
+        observed, &entry);
+  }
+
+  /// `last` is null if the events that the row stands for are not known.
+  void add_fold(const Timeline::Row& row, const ObservedEvent* last) {
+    add({.kind = StepKind::fold, .text = row.line.text}, last != nullptr ? *last : latest_,
+        nullptr);
+  }
+
+  Diagram finish(std::optional<Violation> violation) && {
+    mark_uncommitted_charges(diagram_.steps);
+    add_notes(diagram_.steps, entries_, scenario_, violation);
+    return std::move(diagram_);
+  }
+
+ private:
+  Diagram::Message message(Time at, std::string actor, const Arrow& arrow) const {
+    const auto place_of = [this](HostId lane) {
+      return static_cast<std::size_t>(std::ranges::find(lanes_, lane) - lanes_.begin());
+    };
+    return {.at = clock_time(at.time_since_epoch()),
+            .actor = std::move(actor),
+            .from = place_of(arrow.from),
+            .to = place_of(arrow.to)};
+  }
+
+  void add(Diagram::Step step, ObservedEvent observed, const Trace::Entry* entry) {
+    Diagram::ServerState state = state_of(scenario_, order_, partitions_, observed);
+    if (diagram_.states.empty() || diagram_.states.back() != state)
+      diagram_.states.push_back(std::move(state));
+    step.state = diagram_.states.size() - 1;
+    step.time = observed.entry.at;
+    diagram_.steps.push_back(std::move(step));
+    entries_.push_back(entry);
+    latest_ = std::move(observed);
+  }
+
+  // A key expires without an event, so the expiry is read from the states before and after it.
+  void add_expiries_before(const ObservedEvent& next) {
+    using Key = harness::OrderSnapshot::Key;
+    const HostId redis = harness::host_of(FixedHost::redis);
+    if (std::ranges::count(lanes_, redis) == 0) return;
+    std::vector<Key> expired = latest_.snapshot.keys;
+    std::erase_if(expired, [&next](const Key& key) {
+      return !key.expires || *key.expires > next.entry.at ||
+             std::ranges::count(next.snapshot.keys, key.name, &Key::name) > 0;
+    });
+    std::ranges::sort(expired, {},
+                      [](const Key& key) { return std::pair(*key.expires, key.name); });
+    for (const Key& key : expired) {
+      ObservedEvent after = latest_;
+      after.entry.at = *key.expires;
+      std::erase_if(after.snapshot.keys, [&key](const Key& held) { return held.name == key.name; });
+      add({.text = fmt::format("deletes the key {}, whose TTL has run out", key.name),
+           .message = message(*key.expires, "redis", {redis, redis})},
+          std::move(after), nullptr);
+    }
+  }
+
+  const harness::Scenario& scenario_;
+  PaymentId order_;
+  Diagram diagram_;
+  std::set<Partition> partitions_;
+  std::vector<HostId> lanes_;
+  /// For each step, the event behind it, or null.
+  std::vector<const Trace::Entry*> entries_;
+  ObservedEvent latest_;
+};
+
 }  // namespace
 
 Diagram diagram_of(const harness::Scenario& scenario, PaymentId order,
-                   const std::vector<Timeline::Row>& rows,
-                   const std::vector<ObservedEvent>& events) {
-  std::vector<Arrow> arrows;
-  arrows.reserve(events.size());
-  std::set<Partition> partitions;
-  for (const ObservedEvent& observed : events) {
-    arrows.push_back(std::visit(Arrows(scenario), observed.event));
-    if (const auto* appended = std::get_if<event::Appended>(&observed.event))
-      partitions.insert(appended->partition);
-  }
-  const std::vector<HostId> lanes = lanes_of(arrows);
-  const auto place_of = [&lanes](HostId lane) {
-    return static_cast<std::size_t>(std::ranges::find(lanes, lane) - lanes.begin());
-  };
-
-  Diagram diagram{.order = scenario.workload[order].id};
-  for (const HostId lane : lanes) diagram.lanes.push_back(name_of(scenario, lane));
+                   const std::vector<Timeline::Row>& rows, const std::vector<ObservedEvent>& events,
+                   std::optional<Violation> violation) {
+  DiagramBuilder builder(scenario, order, events);
   std::size_t next = 0;
   for (const Timeline::Row& row : rows) {
-    Diagram::Step step{.kind = StepKind::fold, .text = row.line.text};
     if (row.entry) {
-      Diagram::ServerState state = state_of(scenario, order, partitions, events.at(next).snapshot);
-      if (diagram.states.empty() || diagram.states.back() != state)
-        diagram.states.push_back(std::move(state));
-      const Arrow& arrow = arrows[next++];
-      step.kind = arrow.kind;
-      step.message = {.at = clock_time(row.at.time_since_epoch()),
-                      .actor = row.line.actor,
-                      .from = place_of(arrow.from),
-                      .to = place_of(arrow.to)};
-      if (!row.heading.empty()) step.why = row.heading + row.reason;
+      builder.add_event(row, events.at(next++));
+    } else {
+      builder.add_fold(row, row.last_folded ? &events.at(next++) : nullptr);
     }
-    step.state = std::max<std::size_t>(diagram.states.size(), 1) - 1;
-    diagram.steps.push_back(std::move(step));
   }
-  mark_uncommitted_charges(diagram.steps);
-  return diagram;
+  return std::move(builder).finish(violation);
 }
 
 }  // namespace idemsim::reports

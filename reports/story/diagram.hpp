@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -46,6 +47,14 @@ struct Diagram {
     std::size_t state = 0;
     /// Whether the order has been charged and its offset is not yet committed.
     bool in_window = false;
+    /// The line of the first application's Lua handler, or zero.
+    int line = 0;
+    /// What this step has to do with the violation, if anything.
+    std::string note;
+    /// Of the steps with a note, this is the one that decided the outcome.
+    bool matters = false;
+    /// When it happened. For a fold, that is when the last of its events did. It is not stored.
+    Time time;
 
     std::string time_text() const { return message ? message->at : "..."; }
   };
@@ -62,6 +71,8 @@ struct Diagram {
   };
 
   std::string order;
+  /// One sentence on how the violation came about. Empty if the order shows none.
+  std::string cause;
   std::vector<std::string> lanes;
   std::vector<Step> steps;
   std::vector<ServerState> states;
@@ -69,14 +80,17 @@ struct Diagram {
 
 /// The event behind a row of the timeline, and what the servers held just after that event.
 struct ObservedEvent {
-  Event event;
+  Trace::Entry entry;
   harness::OrderSnapshot snapshot;
+  /// The consumers that have each partition in their own view, which may lag behind the broker's.
+  std::set<std::pair<Partition, harness::ConsumerId>> holders;
 };
 
-/// `events` has one element for each row that has a trace entry.
+/// `events` has one element for each row that has an `observed()` event. The steps that led to
+/// `violation` get notes.
 Diagram diagram_of(const harness::Scenario& scenario, PaymentId order,
-                   const std::vector<Timeline::Row>& rows,
-                   const std::vector<ObservedEvent>& events);
+                   const std::vector<Timeline::Row>& rows, const std::vector<ObservedEvent>& events,
+                   std::optional<Violation> violation);
 
 }  // namespace idemsim::reports
 

@@ -18,7 +18,9 @@ constexpr std::size_t longest_cycle = 40;
 constexpr std::size_t first_rows = 28;
 constexpr std::size_t last_rows = 14;
 
-Timeline::Row note(std::string text) { return {{}, {"", std::move(text)}}; }
+Timeline::Row note(std::string text, std::optional<std::uint64_t> last_folded = {}) {
+  return {.line = {"", std::move(text)}, .last_folded = last_folded};
+}
 
 }  // namespace
 
@@ -213,17 +215,20 @@ std::vector<Timeline::Row> Timeline::rows() const {
     }
     at += length + folded;
     if (folded == 0) continue;
-    rows.push_back(note(fmt::format(
-        "{} {}, until {}",
-        length == 1 ? "that line repeats" : fmt::format("those {} lines repeat", length),
-        counted(folded / length, "more time"), clock_time(moments[at - 1].at.time_since_epoch()))));
+    rows.push_back(note(fmt::format("{} {}, until {}",
+                                    length == 1 ? "that line repeats"
+                                                : fmt::format("those {} lines repeat", length),
+                                    counted(folded / length, "more time"),
+                                    clock_time(moments[at - 1].at.time_since_epoch())),
+                        moments[at - 1].entry));
   }
 
   if (rows.size() > first_rows + last_rows + 4) {
     const std::size_t omitted = rows.size() - first_rows - last_rows;
+    const std::optional<std::uint64_t> last_omitted = rows[first_rows + omitted - 1].observed();
     rows.erase(rows.begin() + first_rows + 1, rows.end() - last_rows);
     rows[first_rows] =
-        note(counted(omitted, "line") + " left out; `run --trace` shows every event");
+        note(counted(omitted, "line") + " left out; `run --trace` shows every event", last_omitted);
   }
   if (cut_short_)
     rows.push_back(note("later events are left out; `run --trace` shows every event"));

@@ -32,6 +32,11 @@ class Timeline {
     /// For a delivery: "Delivery 2: ", and the reason for the delivery.
     std::string heading;
     std::string reason;
+    /// For a note: the position of the last event that it stands for.
+    std::optional<std::uint64_t> last_folded;
+
+    /// The event after which a diagram shows the servers' state for this row.
+    std::optional<std::uint64_t> observed() const { return entry ? entry : last_folded; }
   };
   std::vector<Row> rows() const;
   std::string render() const;
