@@ -1,9 +1,13 @@
 #include "studies/story.hpp"
 
+#include <algorithm>
 #include <set>
+#include <utility>
 
 #include "base/require.hpp"
 #include "base/text.hpp"
+#include "reports/story/diagnosis.hpp"
+#include "reports/story/partition_holders.hpp"
 #include "reports/story/verdict.hpp"
 
 namespace idemsim::studies {
@@ -18,7 +22,89 @@ bool is_for(const Trace::Entry& entry, PaymentId order) {
   return call != nullptr && call->payment == order && !entry.detail.empty();
 }
 
+// A stall and a broken invariant are violations of the whole run, and not of one order.
+std::optional<Violation> violation_to_explain(const harness::RunResult& result,
+                                              std::optional<PaymentId> blocking) {
+  if (!result.focus_violations.empty()) return result.focus_violations.front();
+  if (result.find(Violation::stall) != nullptr && (!blocking || blocking == result.focus))
+    return Violation::stall;
+  if (result.find(Violation::broken_invariant) != nullptr) return Violation::broken_invariant;
+  return std::nullopt;
+}
+
+std::string cause_of(const harness::Scenario& scenario, const harness::Finding& finding,
+                     PaymentId order, const reports::Diagnoser& diagnoser,
+                     const std::string& redelivery) {
+  const Violation violation = finding.violation;
+  const auto subject = std::ranges::find_if(finding.subjects, [&](const std::string& name) {
+    const std::uint32_t times = diagnoser.count_of(name, order);
+    return violation == Violation::repeated_effect ? times > 1 : times == 0;
+  });
+  const bool waits_for_another = violation == Violation::stall && diagnoser.blocking_order();
+  const PaymentId culprit = waits_for_another ? *diagnoser.blocking_order() : order;
+  const reports::Diagnosis diagnosis =
+      diagnoser.diagnose(violation, culprit, subject != finding.subjects.end() ? *subject : "");
+  return reports::cause_sentence(scenario, diagnosis, culprit, redelivery);
+}
+
+// Whether the order is charged, or has an effect, for the second time.
+bool is_a_repeat(const Trace::Entry& entry, PaymentId order) {
+  const auto* charged = std::get_if<event::Charged>(&entry.event);
+  const auto* effect = std::get_if<event::EffectHappened>(&entry.event);
+  return (charged != nullptr && charged->payment == order && charged->nth > 1) ||
+         (effect != nullptr && effect->payment == order && effect->nth > 1);
+}
+
+// Plays the run again, and looks at the servers after the event of each row.
+std::vector<reports::ObservedEvent> observe(harness::SimulatedExecutor& executor,
+                                            const harness::Scenario& scenario, PaymentId order,
+                                            const std::vector<reports::Timeline::Row>& rows,
+                                            const std::set<std::string>& keys) {
+  std::vector<std::uint64_t> wanted;
+  for (const auto& row : rows) {
+    if (row.observed()) wanted.push_back(*row.observed());
+  }
+  std::vector<reports::ObservedEvent> events;
+  reports::PartitionHolders holders;
+  bool has_begun = false;
+  std::uint64_t entries = 0;
+  std::size_t inspected = 0;
+  const auto listen = [&](const Trace::Entry& entry) {
+    holders.add(entry);
+    if (events.size() < wanted.size() && wanted[events.size()] == entries)
+      events.push_back({.entry = entry, .holders = holders.all});
+    ++entries;
+  };
+  const auto inspect_with = [&](const harness::OrderInspector& inspect) {
+    if (!std::exchange(has_begun, true)) holders.begin_with(inspect(order, keys).group);
+    for (; inspected < events.size(); ++inspected)
+      events[inspected].snapshot = inspect(order, keys);
+  };
+  executor.run(scenario, {.listener = listen,
+                          .interrupted = [&] { return inspected == wanted.size(); },
+                          .between_events = inspect_with});
+  // An invariant is checked when the run is over, and changes nothing.
+  for (; inspected < events.size() && inspected > 0; ++inspected)
+    events[inspected].snapshot = events[inspected - 1].snapshot;
+  require(inspected == wanted.size(), "every event of a story is seen again");
+  return events;
+}
+
 }  // namespace
+
+harness::RunResult with_focus_on_the_cause(harness::SimulatedExecutor& executor,
+                                           const harness::Scenario& scenario,
+                                           harness::RunResult result) {
+  if (result.findings.empty() || result.findings.front().violation != Violation::stall)
+    return result;
+  reports::Diagnoser diagnoser;
+  replay(executor, scenario, result, [&](const Trace::Entry& entry) { diagnoser.add(entry); });
+  if (const auto blocking = diagnoser.blocking_order(); blocking && blocking != result.focus) {
+    result.focus = blocking;
+    result.focus_violations.clear();
+  }
+  return result;
+}
 
 void replay(harness::SimulatedExecutor& executor, const harness::Scenario& scenario,
             const harness::RunResult& result, Trace::Listener listener) {
@@ -37,41 +123,32 @@ std::string timeline_of(harness::SimulatedExecutor& executor, const harness::Sce
 }
 
 reports::Diagram diagram_of(harness::SimulatedExecutor& executor, const harness::Scenario& scenario,
-                            const harness::RunResult& result) {
+                            const harness::RunResult& result, std::optional<Violation> violation) {
   const PaymentId order = result.focus.value_or(PaymentId{0});
   reports::Deliveries deliveries(scenario, order);
   reports::Timeline timeline(scenario, order, &deliveries);
+  reports::Diagnoser diagnoser;
   std::set<std::string> keys;
+  std::optional<std::string> before_the_first_repeat;
   replay(executor, scenario, result, [&](const Trace::Entry& entry) {
     timeline.add(entry);
+    if (!result.findings.empty()) diagnoser.add(entry);
+    if (!before_the_first_repeat && is_a_repeat(entry, order))
+      before_the_first_repeat = deliveries.latest_redelivery();
     const bool has_a_key =
         is_for<event::CallEnded>(entry, order) || is_for<event::CallFailed>(entry, order);
     if (has_a_key && keys.size() < most_keys) keys.insert(entry.detail);
   });
 
+  if (!violation) violation = violation_to_explain(result, diagnoser.blocking_order());
   const std::vector<reports::Timeline::Row> rows = timeline.rows();
-  std::vector<std::uint64_t> wanted;
-  for (const auto& row : rows) {
-    if (row.entry) wanted.push_back(*row.entry);
+  reports::Diagram diagram = reports::diagram_of(
+      scenario, order, rows, observe(executor, scenario, order, rows, keys), violation);
+  if (violation) {
+    diagram.cause = cause_of(scenario, *result.find(*violation), order, diagnoser,
+                             before_the_first_repeat.value_or(deliveries.latest_redelivery()));
   }
-  std::vector<reports::ObservedEvent> events;
-  std::uint64_t entries = 0;
-  std::size_t inspected = 0;
-  executor.run(scenario,
-               {.listener =
-                    [&](const Trace::Entry& entry) {
-                      if (events.size() < wanted.size() && wanted[events.size()] == entries)
-                        events.push_back({entry.event});
-                      ++entries;
-                    },
-                .interrupted = [&] { return inspected == wanted.size(); },
-                .between_events =
-                    [&](const harness::OrderInspector& inspect) {
-                      for (; inspected < events.size(); ++inspected)
-                        events[inspected].snapshot = inspect(order, keys);
-                    }});
-  require(inspected == wanted.size(), "every event of a story is seen again");
-  return reports::diagram_of(scenario, order, rows, events);
+  return diagram;
 }
 
 Story story_of(harness::SimulatedExecutor& executor, const harness::Scenario& scenario,

@@ -169,11 +169,15 @@ const std::string& Deliveries::name(sim::HostId host) const {
   return scenario_.consumers[index(*harness::consumer_on(host))];
 }
 
+bool Deliveries::has_reached(std::uint32_t scope) const {
+  return std::ranges::any_of(
+      records_, [scope](const auto& known) { return known.first.first.first == scope; });
+}
+
 std::string Deliveries::reason_for(const event::Delivered& delivery, std::uint32_t scope) const {
   if (records_.empty()) return "the order's first delivery";
   const auto found = records_.find({{scope, delivery.partition}, delivery.offset});
-  if (std::ranges::none_of(records_,
-                           [scope](const auto& known) { return known.first.first.first == scope; }))
+  if (!has_reached(scope))
     return "the order has reached the topic " +
            harness::pipeline_of(scenario_).listeners.at(scope).topic;
   if (found == records_.end()) return "the topic holds another record of the same order";
@@ -198,6 +202,7 @@ std::optional<std::string> Deliveries::add(const Trace::Entry& entry) {
     return std::nullopt;
   }
   std::string reason = reason_for(*delivery, entry.scope);
+  if (has_reached(entry.scope)) latest_redelivery_ = reason;
   latest_delivery_[delivery->host] = ++count_;
   // A script that resends without end would otherwise make every event slower than the last.
   if (records_.size() > 100) records_.erase(records_.begin());

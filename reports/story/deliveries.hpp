@@ -19,6 +19,8 @@ class Deliveries {
   /// reason.
   std::optional<std::string> add(const Trace::Entry& entry);
   std::uint64_t count() const { return count_; }
+  /// The reason for the latest delivery to a listener that had had the order before, or empty.
+  const std::string& latest_redelivery() const { return latest_redelivery_; }
 
   /// A sentence or two on how the deliveries led to the violation.
   std::string account_of(Violation violation) const;
@@ -38,6 +40,7 @@ class Deliveries {
     bool repositioned = false;
   };
 
+  bool has_reached(std::uint32_t scope) const;
   std::string reason_for(const event::Delivered& delivery, std::uint32_t scope) const;
   std::string double_charge_account() const;
   std::string stall_account() const;
@@ -61,6 +64,7 @@ class Deliveries {
   /// What went wrong with a refund or a cancellation, if the order has a surplus of that kind.
   std::string cancellation_;
   std::string last_error_;
+  std::string latest_redelivery_;
 };
 
 }  // namespace idemsim::reports

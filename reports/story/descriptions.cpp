@@ -3,6 +3,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
+#include "base/duration.hpp"
 #include "base/require.hpp"
 #include "base/text.hpp"
 #include "harness/search/search.hpp"
@@ -28,7 +29,26 @@ std::string_view after_last_attempt(kafka::OnExhausted action) {
   unknown_enumerator();
 }
 
+std::string timeout_text(std::optional<Duration> timeout) {
+  return timeout ? format_duration(*timeout) : "never";
+}
+
+std::string back_off_text(const kafka::ClientSettings& client) {
+  if (client.backoff_multiplier <= 1)
+    return fmt::format("the wait between attempts is {}", format_duration(client.backoff));
+  return fmt::format("the wait between attempts grows from {} to {}",
+                     format_duration(client.backoff), format_duration(client.backoff_max));
+}
+
 }  // namespace
+
+std::vector<std::string> consumer_settings_of(const harness::Scenario& scenario) {
+  return {
+      client_of(scenario.kafka.client), back_off_text(scenario.kafka.client),
+      fmt::format("a call times out after {} at Redis, {} at the database and {} at the gateway",
+                  timeout_text(scenario.redis.timeout), timeout_text(scenario.database.timeout),
+                  timeout_text(scenario.gateway.timeout))};
+}
 
 std::string client_of(const kafka::ClientSettings& client) {
   const std::string commits = client.kind == kafka::ClientKind::spring

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "harness/search/search.hpp"
 #include "strategies/catalogue/guarantees.hpp"
@@ -16,6 +17,8 @@ std::string client_of(const kafka::ClientSettings& client);
 std::string retry_bound_text();
 /// What a search of several faults assumes, in order to leave out scripts that repeat others.
 std::string merging_bound_text();
+/// The retry policy, the back-off and the timeouts, each as a clause.
+std::vector<std::string> consumer_settings_of(const harness::Scenario& scenario);
 
 /// Turns a list of faults such as "all,-crash,-redis" into "all but crash, redis".
 std::string survived_faults(std::string_view faults);

@@ -114,6 +114,11 @@ class Diagnoser {
 std::string diagnosis_sentence(const harness::Scenario& scenario, const Diagnosis& diagnosis,
                                std::optional<PaymentId> order);
 
+/// One sentence for any run: what goes wrong and where. `redelivery` is why the order had been
+/// delivered again by then, or empty.
+std::string cause_sentence(const harness::Scenario& scenario, const Diagnosis& diagnosis,
+                           PaymentId order, const std::string& redelivery);
+
 /// Such as "a fault crashes the consumer after charge".
 std::string faults_clause(const harness::Scenario& scenario);
 

@@ -151,6 +151,22 @@ std::string faults_clause(const harness::Scenario& scenario) {
   return fmt::format("a fault {}", fmt::join(phrases, ", and another "));
 }
 
+std::string cause_sentence(const harness::Scenario& scenario, const Diagnosis& diagnosis,
+                           PaymentId order, const std::string& redelivery) {
+  using Kind = Diagnosis::Kind;
+  std::string subject = record_name(scenario, order);
+  const bool follows_from_it = diagnosis.kind == Kind::charged_again ||
+                               diagnosis.kind == Kind::acknowledged_uncharged ||
+                               diagnosis.kind == Kind::effect_repeated;
+  if (follows_from_it && !redelivery.empty()) {
+    subject = fmt::format("Because {}, {} is delivered again and", redelivery, subject);
+  } else {
+    subject.front() = static_cast<char>(subject.front() - 'a' + 'A');
+  }
+  return what_goes_wrong(scenario, diagnosis, subject, scenario.workload.is_a_cancellation(order)) +
+         ".";
+}
+
 std::string diagnosis_sentence(const harness::Scenario& scenario, const Diagnosis& diagnosis,
                                std::optional<PaymentId> order) {
   std::string subject = order ? record_name(scenario, *order) : "an order";

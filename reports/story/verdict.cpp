@@ -1,5 +1,7 @@
 #include "reports/story/verdict.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -85,8 +87,13 @@ std::string clause_for(const Scenario& scenario, const RunResult& result,
 std::string violated_sentence(const Scenario& scenario, const RunResult& result) {
   std::vector<std::string> clauses;
   clauses.reserve(result.findings.size());
-  for (const auto& finding : result.findings)
+  for (harness::Finding finding : result.findings) {
+    // Of several orders, the sentence names the one whose story is told.
+    if (std::ranges::count(result.focus_violations, finding.violation) > 0 && finding.orders > 1 &&
+        finding.first_surplus == harness::Surplus::charge)
+      finding.first = result.focus;
     clauses.push_back(clause_for(scenario, result, finding));
+  }
   return fmt::format("VIOLATED: {}.", fmt::join(clauses, ", and "));
 }
 

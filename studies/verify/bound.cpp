@@ -27,17 +27,6 @@ std::string number_of_faults(const VerifyRequest& request) {
   return faults == 1 ? "any one fault" : fmt::format("up to {} faults", faults);
 }
 
-std::string timeout_text(std::optional<Duration> timeout) {
-  return timeout ? format_duration(*timeout) : "never";
-}
-
-std::string back_off_text(const kafka::ClientSettings& client) {
-  if (client.backoff_multiplier <= 1)
-    return fmt::format("the wait between attempts is {}", format_duration(client.backoff));
-  return fmt::format("the wait between attempts grows from {} to {}",
-                     format_duration(client.backoff), format_duration(client.backoff_max));
-}
-
 std::string name_of_search(const WorldSearch& search) {
   const bool is_long = search.plan.ladder == harness::Ladder::long_faults_only;
   return fmt::format("{} in the world {}", is_long ? "the long faults" : "the short faults",
@@ -162,12 +151,8 @@ std::vector<std::string> assumptions_of(const VerifyRequest& request,
                             format_duration(harness::longest_read_only_kafka)));
   all.push_back(reports::retry_bound_text());
   if (request.max_faults > 1U && !request.plain) all.push_back(reports::merging_bound_text());
-  all.push_back(reports::client_of(world.kafka.client));
-  all.push_back(back_off_text(world.kafka.client));
-  all.push_back(
-      fmt::format("a call times out after {} at Redis, {} at the database and {} at the gateway",
-                  timeout_text(world.redis.timeout), timeout_text(world.database.timeout),
-                  timeout_text(world.gateway.timeout)));
+  for (std::string& setting : reports::consumer_settings_of(world))
+    all.push_back(std::move(setting));
   if (world.charge == ChargeKind::gateway) {
     all.push_back(fmt::format("the gateway keeps an idempotency key for {}",
                               format_duration(world.gateway.key_retention)));
