@@ -47,10 +47,14 @@ std::string title_of_run(const harness::Scenario& scenario) {
   return fmt::format("{} under {}", scenario.name, scenario.strategy.name);
 }
 
-studies::Story story_of_run(const LoadedScenario& loaded, const harness::RunResult& result) {
+studies::Story story_of_run(const LoadedScenario& loaded, const harness::RunResult& result,
+                            std::optional<studies::CheckedFix> fix) {
   harness::SimulatedExecutor executor;
-  return studies::story_of(executor, loaded.scenario, result,
-                           reports::run_command(loaded.file.source(), loaded.overrides));
+  studies::Story story =
+      studies::story_of(executor, loaded.scenario, result,
+                        reports::run_command(loaded.file.source(), loaded.overrides));
+  story.fix = std::move(fix);
+  return story;
 }
 
 void write_run_document(const Invocation& call, const Output& output, const LoadedScenario& loaded,
@@ -58,8 +62,9 @@ void write_run_document(const Invocation& call, const Output& output, const Load
   const harness::Scenario& scenario = loaded.scenario;
   document.title = title_of_run(scenario);
   document.verdict = result.verdict;
+  document.changed_settings = reports::settings_in(loaded.overrides);
   if (call.has("db") || (output.format() != "text" && output.format() != "json"))
-    document.story = story_of_run(loaded, result);
+    document.story = story_of_run(loaded, result, std::move(document.story.fix));
   harness::Campaign campaign = open_campaign(
       call, [&] { return reports::single_run_plan(document.kind, loaded.file, loaded.overrides); });
   const studies::LabelledRuns unit{.label = {.scenario = scenario.name,

@@ -63,10 +63,11 @@ std::optional<Result> run_study(const Invocation& call, const studies::Study<Res
 }
 
 std::string title_of_run(const harness::Scenario& scenario);
-studies::Story story_of_run(const LoadedScenario& loaded, const harness::RunResult& result);
+studies::Story story_of_run(const LoadedScenario& loaded, const harness::RunResult& result,
+                            std::optional<studies::CheckedFix> fix);
 
-/// Saves and writes the report of `run` or `explain`. The caller sets the kind, the text and the
-/// JSON of `document`, and this function adds the rest.
+/// Saves and writes the report of `run` or `explain`. The caller sets the kind, the text, the
+/// JSON and the fix of `document`, and this function adds the rest.
 void write_run_document(const Invocation& call, const Output& output, const LoadedScenario& loaded,
                         const harness::RunResult& result, reports::RunDocument document);
 

@@ -3,20 +3,35 @@
 #include <algorithm>
 #include <tuple>
 
-#include <fmt/format.h>
+#include <boost/algorithm/string/replace.hpp>
+#include <fmt/ranges.h>
 
 #include "base/duration.hpp"
 #include "base/ordered_pool.hpp"
+#include "base/text.hpp"
 #include "harness/engine/executor/simulated_executor.hpp"
 #include "harness/search/scenario_edits.hpp"
 #include "harness/spec/limits.hpp"
+#include "harness/spec/names.hpp"
 #include "harness/spec/pipeline.hpp"
+#include "reports/story/command_line.hpp"
 
 namespace idemsim::studies {
 namespace {
 
 using namespace std::chrono_literals;
 using Assignments = std::vector<std::string>;
+
+// With more events, each further run of the scenario takes a noticeable time.
+constexpr std::uint64_t most_events_for_a_quick_fix = 200'000;
+
+// Empty if the client has them already, or cannot have them.
+Assignments unlimited_retries(const kafka::ClientSettings& client) {
+  if (!client.max_attempts || client.retry == kafka::Retry::topics) return {};
+  // Unlimited retries with no backoff would be a busy loop, which nobody would configure.
+  if (client.backoff == 0s) return {"client.max_attempts=unlimited", "client.backoff=1s"};
+  return {"client.max_attempts=unlimited"};
+}
 
 std::vector<Assignments> changes_to_try(const harness::Scenario& scenario,
                                         const harness::RunResult& result) {
@@ -47,11 +62,8 @@ std::vector<Assignments> changes_to_try(const harness::Scenario& scenario,
   if (client.kind != kafka::ClientKind::spring && !client.commit_on_revoke) {
     changes.push_back({"client.commit_on_revoke=true"});
   }
-  if (client.max_attempts && client.retry != kafka::Retry::topics) {
-    changes.push_back({"client.max_attempts=unlimited"});
-    // Unlimited retries with no backoff would be a busy loop, which nobody would configure.
-    if (client.backoff == 0s) changes.back().emplace_back("client.backoff=1s");
-  }
+  if (Assignments retries = unlimited_retries(client); !retries.empty())
+    changes.push_back(std::move(retries));
   if (!client.max_attempts || client.on_exhausted != kafka::OnExhausted::dead_letter) {
     changes.push_back({"client.on_exhausted=dead-letter"});
     if (!client.max_attempts) changes.back().emplace_back("client.max_attempts=10");
@@ -73,10 +85,11 @@ Remedy remedy_of(const Assignments& change, std::span<const harness::Override> o
     std::erase_if(remedy.overrides, [](const harness::Override& old) {
       return old.section == "strategy" || (old.section.empty() && old.value.key == "strategy");
     });
-    remedy.overrides.insert(remedy.overrides.begin(), harness::parse_override(change.front()));
-  } else {
-    for (const std::string& assignment : change)
-      remedy.overrides.push_back(harness::parse_override(assignment));
+  }
+  for (const std::string& assignment : change) {
+    remedy.overrides.insert(
+        assignment.starts_with("strategy=") ? remedy.overrides.begin() : remedy.overrides.end(),
+        harness::parse_override(assignment));
   }
   return remedy;
 }
@@ -135,19 +148,72 @@ class Explainer {
   harness::RunOptions options_;
 };
 
+void search_with(Remedy& remedy, const Explanation& explanation, const harness::ScenarioFile& file,
+                 unsigned jobs) {
+  if (remedy.effect != Remedy::Effect::fixes) return;
+  harness::Scenario world = file.read(remedy.overrides);
+  world.script.clear();
+  world = harness::tidied(harness::with_only_orders(
+      world, std::array{explanation.result.focus.value_or(PaymentId{0})}));
+  // The search asks what a fault does to a valid order.
+  world.workload.listed.front().malformed = false;
+  remedy.search = harness::search(world, explanation.plan, {jobs});
+}
+
+bool passes_its_search(const Remedy& remedy, const harness::SearchPlan& plan) {
+  return remedy.search && harness::verdict_of(*remedy.search, plan) == Verdict::safe;
+}
+
+// An error handler that gives a record up loses orders under every strategy. So if no single change
+// passes its search, those that only lose orders are tried again with unlimited retries.
+void add_fixes_with_retries(Explanation& done, const std::vector<Assignments>& changes,
+                            const Explainer& explainer, const harness::ScenarioFile& file,
+                            std::span<const harness::Override> overrides, unsigned jobs) {
+  const Assignments retries = unlimited_retries(done.scenario.kafka.client);
+  const auto passes = [&done](const Remedy& remedy) {
+    return passes_its_search(remedy, done.plan);
+  };
+  if (retries.empty() || std::ranges::any_of(done.remedies, passes)) return;
+  const auto only_lost_orders = harness::ViolationSet().set(index(Violation::lost_order));
+  harness::SimulatedExecutor executor;
+  for (std::size_t place = 0; place < changes.size(); ++place) {
+    const std::optional<harness::SearchResult>& search = done.remedies[place].search;
+    if (!search || search->coverage.found() != only_lost_orders || changes[place] == retries)
+      continue;
+    Assignments both = changes[place];
+    both.insert(both.end(), retries.begin(), retries.end());
+    Remedy remedy = explainer.tried(executor, remedy_of(both, overrides), file);
+    search_with(remedy, done, file, jobs);
+    if (passes(remedy)) done.remedies.push_back(std::move(remedy));
+  }
+}
+
+std::string makes_the_run_safe(const Remedy& remedy) {
+  std::string_view price;
+  if (remedy.result.count(harness::Fate::parked) > 0)
+    price = ", but an order is parked for a person to settle";
+  if (remedy.result.count(harness::Fate::dead_lettered) > 0)
+    price = ", but an order goes to the dead-letter topic";
+  return fmt::format("With {}, this no longer happens{}.",
+                     boost::replace_all_copy(remedy.change, " ", " and "), price);
+}
+
 }  // namespace
 
 Explanation explain(const harness::ScenarioFile& file, std::span<const harness::Override> overrides,
                     harness::Scenario scenario, std::optional<PaymentId> order,
                     const harness::SearchPlan& plan, unsigned jobs) {
   Explanation done{.scenario = std::move(scenario), .plan = plan};
-  done.result = harness::SimulatedExecutor().run(done.scenario, {.follow = order});
+  harness::SimulatedExecutor first_executor;
+  done.result = first_executor.run(done.scenario, {.follow = order});
+  if (!order) done.result = with_focus_on_the_cause(first_executor, done.scenario, done.result);
   done.violations = done.result.focus_violations;
   if (done.violations.empty() && !order) done.violations = done.result.violations();
   if (done.violations.empty()) return done;
 
+  done.cause =
+      diagram_of(first_executor, done.scenario, done.result, done.violations.front()).cause;
   const Explainer explainer(done, order.has_value());
-  harness::SimulatedExecutor first_executor;
   done.needs_a_fault = explainer.remaining_without(first_executor, 0,
                                                    done.scenario.script.size()) != done.violations;
   run_in_order<harness::SimulatedExecutor>(
@@ -171,21 +237,63 @@ Explanation explain(const harness::ScenarioFile& file, std::span<const harness::
         return true;
       });
 
-  for (Remedy& remedy : done.remedies) {
-    if (remedy.effect != Remedy::Effect::fixes) continue;
-    harness::Scenario world = file.read(remedy.overrides);
-    world.script.clear();
-    world = harness::tidied(
-        harness::with_only_orders(world, std::array{done.result.focus.value_or(PaymentId{0})}));
-    // The search asks what a fault does to a valid order.
-    world.workload.listed.front().malformed = false;
-    remedy.search = harness::search(world, plan, {jobs});
-  }
+  for (Remedy& remedy : done.remedies) search_with(remedy, done, file, jobs);
+  add_fixes_with_retries(done, changes, explainer, file, overrides, jobs);
   std::ranges::sort(done.remedies, {}, [](const Remedy& remedy) {
     return std::tuple(remedy.effect, remedy.search ? remedy.search->coverage.found().count() : 0,
-                      remedy.change);
+                      remedy.sets_an_order_aside(), remedy.change);
   });
   return done;
+}
+
+std::optional<CheckedFix> best_fix_of(const Explanation& explanation, const std::string& source) {
+  if (explanation.remedies.empty() || !explanation.remedies.front().search) return std::nullopt;
+  const Remedy& best = explanation.remedies.front();
+  const harness::Coverage& coverage = best.search->coverage;
+  std::vector<std::string_view> found;
+  for (std::size_t place = 0; place < harness::violation_count; ++place) {
+    if (coverage.found()[place]) found.push_back(harness::names<Violation>.at(place));
+  }
+  std::string outcome = "was incomplete";
+  if (!found.empty()) outcome = fmt::format("still finds {}", fmt::join(found, " and "));
+  if (passes_its_search(best, explanation.plan))
+    outcome = "finds no violation in " + counted(coverage.runs, "run");
+  const std::optional<Duration> longest = explanation.plan.longest;
+  return CheckedFix{
+      fmt::format("{} A search of every single fault{} then {}.", makes_the_run_safe(best),
+                  longest ? " of up to " + format_duration(*longest) : "", outcome),
+      reports::run_command(source, best.overrides)};
+}
+
+std::optional<CheckedFix> quick_fix_for(const harness::ScenarioFile& file,
+                                        std::span<const harness::Override> overrides,
+                                        const harness::Scenario& scenario,
+                                        const harness::RunResult& result) {
+  if (result.findings.empty() || result.events > most_events_for_a_quick_fix) return std::nullopt;
+  const harness::SearchPlan plan{.longest = 10min, .stop_at = harness::ViolationSet().set()};
+  try {
+    return best_fix_of(explain(file, overrides, scenario, std::nullopt, plan, 1), file.source());
+  } catch (const InputError& /*refused*/) {
+    // A search can reach a bug in a Lua handler that the run did not. The run's story still holds.
+    return std::nullopt;
+  }
+}
+
+std::optional<CheckedFix> settings_that_fix(const harness::ScenarioFile& file,
+                                            std::span<const harness::Override> overrides,
+                                            const harness::Scenario& scenario,
+                                            const harness::RunResult& result) {
+  if (result.findings.empty() || result.events > most_events_for_a_quick_fix) return std::nullopt;
+  harness::SimulatedExecutor executor;
+  for (const Assignments& change : changes_to_try(scenario, result)) {
+    if (change.front().starts_with("strategy=")) break;
+    Remedy remedy = remedy_of(change, overrides);
+    remedy.result = executor.run(file.read(remedy.overrides));
+    if (remedy.result.verdict == Verdict::safe)
+      return CheckedFix{makes_the_run_safe(remedy),
+                        reports::run_command(file.source(), remedy.overrides)};
+  }
+  return std::nullopt;
 }
 
 }  // namespace idemsim::studies

@@ -8,10 +8,11 @@
 
 #include "harness/format/scenario/scenario_file.hpp"
 #include "harness/search/search.hpp"
+#include "studies/story.hpp"
 
 namespace idemsim::studies {
 
-/// One change to the strategy or the settings.
+/// One change to the strategy or the settings, or such a change together with unlimited retries.
 struct Remedy {
   enum class Effect : std::uint8_t {
     fixes,
@@ -30,6 +31,10 @@ struct Remedy {
   /// Only for a change that fixes the case: a search of every single fault, in a scenario that has
   /// this order alone and no script.
   std::optional<harness::SearchResult> search;
+
+  bool sets_an_order_aside() const {
+    return result.count(harness::Fate::parked) + result.count(harness::Fate::dead_lettered) > 0;
+  }
 };
 
 struct Explanation {
@@ -38,6 +43,8 @@ struct Explanation {
   harness::RunResult result;
   /// What went wrong with that order, or with the run if no order shows it.
   std::vector<Violation> violations;
+  /// One sentence on how that came about.
+  std::string cause;
   /// For each step of the script, the `violations` that remain when that step is left out. Empty if
   /// nothing went wrong.
   std::vector<std::vector<Violation>> without_step;
@@ -52,5 +59,22 @@ struct Explanation {
 Explanation explain(const harness::ScenarioFile& file, std::span<const harness::Override> overrides,
                     harness::Scenario scenario, std::optional<PaymentId> order,
                     const harness::SearchPlan& plan, unsigned jobs);
+
+/// The first of the explanation's fixes, in words. `source` is the scenario file's.
+std::optional<CheckedFix> best_fix_of(const Explanation& explanation, const std::string& source);
+
+/// The same from a quicker explanation, whose searches end at their first violation. It is empty
+/// for a run so long that trying each change would take too much time.
+std::optional<CheckedFix> quick_fix_for(const harness::ScenarioFile& file,
+                                        std::span<const harness::Override> overrides,
+                                        const harness::Scenario& scenario,
+                                        const harness::RunResult& result);
+
+/// The first change of settings with which the run is safe under the same strategy. Nothing is
+/// searched.
+std::optional<CheckedFix> settings_that_fix(const harness::ScenarioFile& file,
+                                            std::span<const harness::Override> overrides,
+                                            const harness::Scenario& scenario,
+                                            const harness::RunResult& result);
 
 }  // namespace idemsim::studies

@@ -39,7 +39,8 @@ Exit execute_explain(const Invocation& call) {
       call, output, loaded, explanation.result,
       {.kind = "explain",
        .text = reports::explanation_text(explanation, source, deliveries, timeline.render()),
-       .json = reports::explanation_json(explanation, source, deliveries)});
+       .json = reports::explanation_json(explanation, source, deliveries),
+       .story = {.fix = studies::best_fix_of(explanation, source)}});
   return exit_for(explanation.result.verdict);
 }
 

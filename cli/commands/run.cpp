@@ -6,10 +6,12 @@
 #include "harness/format/scenario/scenario_file.hpp"
 #include "reports/data/json.hpp"
 #include "reports/html/pages.hpp"
+#include "reports/story/command_line.hpp"
 #include "reports/story/timeline.hpp"
 #include "reports/text/describe_table.hpp"
 #include "reports/text/metrics_text.hpp"
 #include "reports/text/run_text.hpp"
+#include "studies/explain.hpp"
 #include "studies/story.hpp"
 
 namespace idemsim::cli {
@@ -67,21 +69,30 @@ Exit execute_run(const Invocation& call) {
   const Scenario& scenario = loaded.scenario;
 
   harness::SimulatedExecutor executor;
-  const RunResult result = executor.run(scenario, options);
+  const RunResult result =
+      studies::with_focus_on_the_cause(executor, scenario, executor.run(scenario, options));
   const RunReport report{call, executor, scenario, result};
   const TextWriter text = std::bind_front(&RunReport::write_text, &report);
   const TextWriter json = std::bind_front(&RunReport::write_json, &report);
   const std::string_view format = output.format();
+  std::optional<studies::CheckedFix> fix;
+  if (call.has("db") || format == "html")
+    fix = studies::quick_fix_for(loaded.file, loaded.overrides, scenario, result);
   if (call.has("db")) {
     write_run_document(call, output, loaded, result,
-                       {.kind = "run", .text = whole_text_of(text), .json = whole_text_of(json)});
+                       {.kind = "run",
+                        .text = whole_text_of(text),
+                        .json = whole_text_of(json),
+                        .story = {.fix = fix}});
   } else if (format == "text" || format == "json") {
     output.stream(format == "text" ? text : json);
   } else if (format == "html") {
-    output.stream(std::bind_front(reports::write_run_page, title_of_run(scenario),
-                                  story_of_run(loaded, result), text));
+    const reports::RunDocument page{.story = story_of_run(loaded, result, fix),
+                                    .title = title_of_run(scenario),
+                                    .changed_settings = reports::settings_in(loaded.overrides)};
+    output.stream(std::bind_front(reports::write_run_page, page, text));
   } else {
-    output.write(reports::RunDocument{.story = story_of_run(loaded, result)});
+    output.write(reports::RunDocument{.story = story_of_run(loaded, result, fix)});
   }
   return exit_for(result.verdict);
 }

@@ -142,6 +142,7 @@ std::string explanation_json(const studies::Explanation& explanation, const std:
                {"order", scenario.workload[result.focus.value_or(PaymentId{0})].id},
                {"order_violations", names_of(result.focus_violations)},
                {"deliveries", deliveries.count()},
+               {"cause", explanation.cause},
                {"causes", causes},
                {"steps", steps},
                {"changes", changes}});

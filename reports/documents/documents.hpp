@@ -21,6 +21,8 @@ struct RunDocument {
   studies::Story story;
   std::string title;
   Verdict verdict{};
+  /// Each as KEY=VALUE.
+  std::vector<std::string> changed_settings;
 };
 
 struct SearchDocument {

@@ -1,6 +1,7 @@
 #include "reports/documents/formats.hpp"
 
 #include <array>
+#include <functional>
 
 #include "reports/data/json.hpp"
 #include "reports/data/junit.hpp"
@@ -46,8 +47,7 @@ std::span<const Format<RunDocument>> formats_of() {
       {"json", [](const RunDocument& run) { return run.json; }},
       {"html",
        [](const RunDocument& run) {
-         return whole_text_of(
-             std::bind_front(write_run_page, run.title, run.story, writer_of(run.text)));
+         return whole_text_of(std::bind_front(write_run_page, std::cref(run), writer_of(run.text)));
        }},
       {"svg",
        [](const RunDocument& run) { return diagram_svg(run.story.diagram, run.story.summary); }},

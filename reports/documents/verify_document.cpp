@@ -27,7 +27,8 @@ std::string line_of_handler(const harness::Strategy& strategy, int number) {
 
 VerifyDocument document_of(const studies::VerifyRequest& request, studies::Verification done,
                            const std::vector<std::string>& paths, bool with_diagrams) {
-  VerifyDocument document{.command = studies::verify_command(request)};
+  VerifyDocument document{.command = studies::verify_command(request),
+                          .changed_settings = settings_in(request.settings)};
   harness::SimulatedExecutor executor;
   for (const studies::VerifyFinding& found : std::exchange(done.findings, {})) {
     const studies::Counterexample& example = found.counterexample;
@@ -47,8 +48,8 @@ VerifyDocument document_of(const studies::VerifyRequest& request, studies::Verif
       finding.command = run_command(finding.path, {});
     }
     if (with_diagrams) {
-      finding.diagram =
-          studies::diagram_of(executor, example.scenario, studies::focused_result(example));
+      finding.diagram = studies::diagram_of(executor, example.scenario,
+                                            studies::focused_result(example), found.violation);
     }
     document.findings.push_back(std::move(finding));
   }

@@ -37,6 +37,8 @@ struct VerifyDocument {
 
   /// The command line that repeats the verification.
   std::string command;
+  /// Each as KEY=VALUE.
+  std::vector<std::string> changed_settings;
   /// Its `findings` are empty, because they are kept below in a form that can be stored.
   studies::Verification result;
   std::vector<Finding> findings;

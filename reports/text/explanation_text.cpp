@@ -79,11 +79,11 @@ std::string remedies_text(const Explanation& explanation, const std::string& sou
   const auto longest = explanation.plan.longest;
   std::string text =
       "\n" +
-      hanging("",
-              fmt::format(
-                  "WHAT FIXES IT? Each change was tried alone. Each one that fixes this run was "
-                  "then searched with every single fault{}, and the result is shown under it.",
-                  longest ? " of up to " + format_duration(*longest) : ""));
+      hanging("", fmt::format(
+                      "WHAT FIXES IT? Each change was tried alone, and some with unlimited "
+                      "attempts too. Each one that fixes this run was "
+                      "then searched with every single fault{}, and the result is shown under it.",
+                      longest ? " of up to " + format_duration(*longest) : ""));
   const Remedy* best = nullptr;
   std::map<Remedy::Effect, std::vector<std::string_view>> by_effect;
   for (const Remedy& remedy : explanation.remedies) {
@@ -119,8 +119,11 @@ std::string explanation_text(const Explanation& explanation, const std::string& 
                              const Deliveries& deliveries, const std::string& timeline) {
   const harness::Scenario& scenario = explanation.scenario;
   const std::string id = scenario.workload[explanation.result.focus.value_or(PaymentId{0})].id;
-  std::string text = run_heading(scenario, explanation.result) + "\n" +
-                     hanging("", fmt::format("WHAT HAPPENED TO ORDER {}", id)) + timeline + "\n";
+  std::string text = run_heading(scenario, explanation.result);
+  if (!explanation.cause.empty()) text += hanging("Cause       ", explanation.cause);
+  if (const auto fix = studies::best_fix_of(explanation, source))
+    text += hanging("Fix         ", fix->description);
+  text += "\n" + hanging("", fmt::format("WHAT HAPPENED TO ORDER {}", id)) + timeline + "\n";
   if (explanation.violations.empty() && explanation.result.ending == harness::Ending::budget) {
     return text +
            "The run reached max_events before it was over. Raise that setting and try again.\n";
@@ -134,7 +137,8 @@ std::string explanation_text(const Explanation& explanation, const std::string& 
   for (const Violation violation : explanation.result.focus_violations) {
     text += hanging("", deliveries.account_of(violation));
   }
-  if (explanation.result.focus_violations.empty()) {
+  const harness::Finding* stall = explanation.result.find(Violation::stall);
+  if (explanation.result.focus_violations.empty() && stall != nullptr && stall->orders == 0) {
     text += "No order was left stuck, but the consumer group never became stable.\n";
   }
   return text + steps_text(explanation) + remedies_text(explanation, source);
