@@ -72,10 +72,11 @@ class Quiz {
     asked_ += guess.empty() ? 0 : 1;
     right_ += guess == answer ? 1 : 0;
     const std::string_view lead = guess == answer ? "Right. The answer is" : "Wrong. The answer is";
-    out_ << "\n  " << result.story.command << "\n\n"
-         << reports::diagram_text(result.story.diagram) << '\n'
-         << fmt::format("{} {}) {}.\n", guess.empty() ? "The answer is" : lead, answer,
-                        studies::prediction_words.at(index(result.answer)))
+    out_ << "\n  " << result.stories.front().command << "\n\n";
+    for (const studies::Story& story : result.stories)
+      out_ << reports::diagram_text(story.diagram) << '\n';
+    out_ << hanging("", fmt::format("{} {}) {}.", guess.empty() ? "The answer is" : lead, answer,
+                                    studies::prediction_words.at(index(result.answer))))
          << hanging("", result.explanation);
   }
 

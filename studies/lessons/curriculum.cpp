@@ -6,6 +6,8 @@ namespace idemsim::studies {
 // NOLINTNEXTLINE(readability-function-size): one table of text.
 std::span<const Lesson> lessons() {
   using enum Prediction;
+  constexpr std::string_view crash_before_commit =
+      R"(script=[{"when":{"before":"db-commit"},"do":"crash"}])";
   static const std::vector<Lesson> all{
       {"At least once",
        "Kafka remembers one number for each partition: the committed offset. The next consumer to "
@@ -58,16 +60,16 @@ std::span<const Lesson> lessons() {
        {{"The charge is a row in the same database. The consumer dies after it has written the "
          "charge, and before the transaction commits. What happens?",
          "crash-after-charge",
-         {"strategy=db-unique-key", "charge=database"},
+         {"strategy=db-unique-key", "charge=database", crash_before_commit},
          once,
          "The crash rolled back the key and the charge together, and the redelivery wrote both "
          "again. The result is {charges}. When the charge is inside the transaction, the unique "
          "key makes it happen exactly once.",
-         {"dies", "rolls back", "CHARGES"}},
+         {"charge: ok", "dies", "rolls back", "CHARGES"}},
         {"The code and the crash are the same, but the charge is a call to a payment gateway. What "
          "happens?",
          "crash-after-charge",
-         {"strategy=db-unique-key"},
+         {"strategy=db-unique-key", crash_before_commit},
          twice,
          "The rollback removed the key, but it could not refund the money. The redelivery found no "
          "key and charged again, so the customer paid {overcharged} too much. A transaction cannot "
@@ -112,7 +114,7 @@ std::span<const Lesson> lessons() {
          "The key had expired, so the old order looked new. The result is {charges}. The TTL must "
          "cover the oldest record that can be delivered again, so it depends on the topic's "
          "retention and not on the retry delay.",
-         {"CHARGES", "resets partition", "AGAIN"}}}},
+         {"CHARGES", "TTL has run out", "resets partition", "AGAIN"}}}},
       {"Fail fast, or bypass",
        "When Redis is down, a handler can wait for it or go on without it. In both runs Redis is"
        " down for a while, and in that time a new order and a duplicate arrive.",
@@ -129,9 +131,11 @@ std::span<const Lesson> lessons() {
          "redis-outage",
          {"strategy=redis-fail-fast"},
          once,
-         "No order was charged twice, but the new order waited {slowest} for its charge. Failing "
-         "fast turns a Redis outage into an outage of payments.",
-         {"refuse connections", "seeks back", "back to normal", "CHARGES"}}}},
+         "The duplicate was skipped once Redis was back, but the new order waited {slowest} for "
+         "its "
+         "charge. Failing fast turns a Redis outage into an outage of payments.",
+         {"refuse connections", "seeks back", "back to normal", "CHARGES", "already there"},
+         "123"}}},
       {"Poison records",
        "A partition is read in order. A record that can never be handled blocks all the records "
        "after it.",
@@ -143,17 +147,20 @@ std::span<const Lesson> lessons() {
          "After {deadline} without progress the lag was still {lag}, and a good order was waiting "
          "behind the bad one. The consumer looked healthy the whole time, so set an alert on the "
          "lag.",
-         {"stores order", "DeserializationException", "repeat"}},
+         {"stores order", "DeserializationException", "repeat", "stores order 124"},
+         "124"},
         {"Now the consumer gives up after {attempts} attempts, and sends the record to a "
          "dead-letter topic. "
          "What happens?",
          "poison-pill",
          {"client.max_attempts=3", "client.on_exhausted=dead-letter"},
-         once,
-         "The partition is no longer blocked. The run ended with {charges}, {dead_letters} and a "
+         lost,
+         "The malformed order is never charged, but it no longer blocks the partition. The run "
+         "ended with {charges}, {dead_letters} and a "
          "lag of {lag}. Someone must read the dead-letter topic, because a valid order also ends "
          "up there if an outage lasts longer than its retries.",
-         {"commits offset"}}}},
+         {"dead-letter topic", "commits offset", "CHARGES order 124"},
+         "124"}}},
       {"Gateway keys",
        "Only the gateway knows whether the money moved. When a request has an idempotency key that "
        "the gateway has seen before, the gateway repeats its first answer and charges nothing.",

@@ -1,5 +1,7 @@
 #include "studies/lessons/lessons.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "base/duration.hpp"
@@ -16,13 +18,6 @@ std::span<const Embedded> exercise_handlers();
 namespace {
 
 constexpr Duration longest_graded_fault = std::chrono::minutes(10);
-
-Prediction right_prediction(const harness::RunResult& result) {
-  if (result.verdict == Verdict::safe) return Prediction::once;
-  require(result.findings.size() == 1 && result.findings[0].violation <= Violation::stall,
-          "a lesson's run has one of the outcomes to choose from");
-  return static_cast<Prediction>(1 + index(result.findings[0].violation));
-}
 
 std::string with_figures(std::string_view text, const harness::Scenario& scenario,
                          const harness::RunResult& result) {
@@ -58,6 +53,18 @@ std::vector<harness::Override> overrides_for(const Exercise& exercise, const std
 
 }  // namespace
 
+Prediction right_prediction(const harness::RunResult& result) {
+  using harness::Fate;
+  const std::uint32_t passed_over = result.count(Fate::lost) + result.count(Fate::parked) +
+                                    result.count(Fate::dead_lettered) + result.count(Fate::invalid);
+  // In the order of the predictions.
+  const std::array holds{result.count(Fate::charged_once) == result.orders,
+                         result.count(Fate::double_charged) > 0, passed_over > 0,
+                         result.find(Violation::stall) != nullptr};
+  require(std::ranges::count(holds, true) == 1, "exactly one choice of a lesson is true");
+  return static_cast<Prediction>(std::ranges::find(holds, true) - holds.begin());
+}
+
 ExperimentResult run_experiment(const Experiment& experiment) {
   std::vector<harness::Override> overrides;
   overrides.reserve(experiment.settings.size());
@@ -71,14 +78,20 @@ ExperimentResult run_experiment(const Experiment& experiment) {
     if (scenario.workload.malformed(PaymentId{place})) options.follow = PaymentId{place};
   }
   const harness::RunResult result = executor.run(scenario, options);
-  Story story =
-      story_of(executor, scenario, result, reports::run_command(file.source(), overrides));
+  const std::string command = reports::run_command(file.source(), overrides);
+  std::vector<Story> stories{story_of(executor, scenario, result, command)};
+  if (!experiment.other_order.empty()) {
+    options.follow = scenario.workload.find(experiment.other_order);
+    stories.push_back(story_of(executor, scenario, executor.run(scenario, options), command));
+  }
 
   require(right_prediction(result) == experiment.explains,
           "a lesson explains the outcome that its run has");
   std::string told;
-  for (const reports::Diagram::Step& step : story.diagram.steps)
-    told += (step.message ? step.message->actor : "") + " " + step.text + "\n";
+  for (const Story& story : stories) {
+    for (const reports::Diagram::Step& step : story.diagram.steps)
+      told += (step.message ? step.message->actor : "") + " " + step.text + "\n";
+  }
   std::size_t place = 0;
   for (const std::string_view words : experiment.evidence) {
     place = told.find(words, place);
@@ -87,7 +100,7 @@ ExperimentResult run_experiment(const Experiment& experiment) {
   return {.question = with_figures(experiment.question, scenario, result),
           .answer = right_prediction(result),
           .explanation = with_figures(experiment.explanation, scenario, result),
-          .story = std::move(story)};
+          .stories = std::move(stories)};
 }
 
 std::string_view Exercise::handler() const { return text_of(exercise_handlers(), name); }

@@ -13,8 +13,8 @@ namespace idemsim::studies {
 
 enum class Prediction : std::uint8_t { once, twice, lost, stuck };
 inline constexpr std::array<std::string_view, 4> prediction_words{
-    "each order is charged once", "an order is charged twice", "an order is never charged",
-    "the partition is stuck"};
+    "each order is charged once", "an order is charged twice",
+    "an order is never charged, and the consumer moves on", "the partition is stuck"};
 
 /// "a" to "d".
 std::string letter_of(Prediction prediction);
@@ -28,8 +28,10 @@ struct Experiment {
   /// The outcome that the explanation describes.
   Prediction explains{};
   std::string_view explanation;
-  /// Words that the run's story must contain, in this order, for the explanation to be true.
+  /// Words that the run's stories must contain, in this order, for the explanation to be true.
   std::vector<std::string_view> evidence;
+  /// The id of a further order that the texts speak of, whose story is told too.
+  std::string_view other_order;
 };
 
 struct Lesson {
@@ -45,8 +47,12 @@ struct ExperimentResult {
   std::string question;
   Prediction answer{};
   std::string explanation;
-  Story story;
+  /// The second, if there is one, is that of `Experiment::other_order`.
+  std::vector<Story> stories;
 };
+
+/// The one choice that is true of the run.
+Prediction right_prediction(const harness::RunResult& result);
 
 /// Throws std::logic_error if the run disagrees with the explanation, which is a bug in idemsim.
 ExperimentResult run_experiment(const Experiment& experiment);
