@@ -4,6 +4,7 @@
 
 #include "harness/format/json/readers.hpp"
 #include "harness/spec/limits.hpp"
+#include "reports/story/command_line.hpp"
 
 namespace idemsim::studies {
 namespace {
@@ -46,6 +47,13 @@ Study<Sweep> sweep(const harness::ScenarioFile& file,
     study.heading.settings.push_back(axis.setting);
     std::vector<std::string>& texts = study.heading.values.emplace_back();
     for (const harness::Value& value : axis.values) texts.push_back(value.text);
+  }
+
+  study.heading.changed_settings = reports::settings_in(overrides);
+  for (const Axis& axis : axes) {
+    std::erase_if(study.heading.changed_settings, [&axis](const std::string& setting) {
+      return setting.starts_with(axis.setting + "=");
+    });
   }
 
   const auto shared = std::make_shared<const harness::ScenarioFile>(file);

@@ -16,6 +16,8 @@ struct Sweep {
   /// The one or two settings that are varied, and the values of each.
   std::vector<std::string> settings;
   std::vector<std::vector<std::string>> values;
+  /// The settings that are the same at every point, each as KEY=VALUE.
+  std::vector<std::string> changed_settings;
   /// One line of points along the first setting for each value of the second setting.
   std::vector<TrialResult> points;
 

@@ -157,7 +157,10 @@ std::string catalogue_json(std::span<const harness::Scenario> scenarios) {
 // What only the HTML report needs is left out, so that the JSON is the same with and without --db.
 std::string comparison_json(const studies::Comparison& comparison) {
   Json cells = encode(comparison.cells);
-  for (Json& cell : cells) cell.erase("diagram");
+  for (Json& cell : cells) {
+    cell.erase("diagram");
+    cell.erase("fix");
+  }
   return finished({{"format", result_format}, {"seeds", comparison.seeds}, {"cells", cells}});
 }
 

@@ -83,6 +83,9 @@ struct Fields<Diagram::Step> {
     field.unless_empty("why", step.why);
     field("state", step.state);
     field.unless_empty("window", step.in_window);
+    field.unless_empty("line", step.line);
+    field.unless_empty("note", step.note);
+    field.unless_empty("matters", step.matters);
   }
 };
 
@@ -102,9 +105,18 @@ template <>
 struct Fields<Diagram> {
   static void list(auto& field, auto& diagram) {
     field("order", diagram.order);
+    field.unless_empty("cause", diagram.cause);
     field("lanes", diagram.lanes);
     field("steps", diagram.steps);
     field("states", diagram.states);
+  }
+};
+
+template <>
+struct Fields<studies::CheckedFix> {
+  static void list(auto& field, auto& fix) {
+    field("description", fix.description);
+    field("command", fix.command);
   }
 };
 
@@ -114,6 +126,7 @@ struct Fields<studies::Story> {
     field("summary", story.summary);
     field("command", story.command);
     field("diagram", story.diagram);
+    field.unless_empty("fix", story.fix);
   }
 };
 
@@ -178,6 +191,7 @@ struct Fields<studies::WorstRun> {
     field.unless_empty("lag", run.lag);
     field("metrics", run.metrics);
     field.unless_empty("diagram", run.diagram);
+    field.unless_empty("fix", run.fix);
   }
 };
 
@@ -191,10 +205,19 @@ struct Fields<studies::TrialResult> {
 };
 
 template <>
+struct Fields<studies::FaultExample> {
+  static void list(auto& field, auto& example) {
+    field("fault", example.fault);
+    field("flag", example.flag);
+  }
+};
+
+template <>
 struct Fields<studies::CrashWindowRow> {
   static void list(auto& field, auto& row) {
     field("step", row.step);
     field("faults", row.faults);
+    field.unless_empty("examples", row.examples);
   }
 };
 
@@ -206,6 +229,21 @@ struct Fields<studies::CrashWindowMap> {
     field("runs", map.runs);
     field("map", map.rows);
     field("command", map.command);
+    field.unless_empty("run_command", map.run_command);
+    field.unless_empty("settings", map.settings);
+  }
+};
+
+template <>
+struct Fields<studies::VerifiedStrategy> {
+  static void list(auto& field, auto& verified) {
+    field.include(verified.label);
+    field("verdict", verified.verdict);
+    field("summary", verified.summary);
+    field("command", verified.command);
+    field("settings", verified.settings);
+    field("parked_by", verified.parked_by);
+    field("default_policy_loses_an_order", verified.default_policy_loses_an_order);
   }
 };
 
@@ -252,6 +290,7 @@ struct Codec<studies::TrialUnit> {
   }
   static studies::TrialUnit read(const Json& json) {
     if (json.contains("map")) return decode<studies::CrashWindowMap>(json);
+    if (json.contains("parked_by")) return decode<studies::VerifiedStrategy>(json);
     return decode<studies::SeedRuns>(json);
   }
 };
@@ -342,11 +381,14 @@ struct Fields<studies::Comparison> {
     field("charges", comparison.charges);
     field("scenarios", comparison.scenarios);
     field("strategies", comparison.strategies);
+    field.unless_empty("changed_settings", comparison.changed_settings);
     field.include_if_has("window_bound", comparison.details);
     field.unless_empty("cells", comparison.cells);
     field.unless_empty("windows", comparison.windows);
     field.unless_empty("costs", comparison.costs);
     field.unless_empty("outage", comparison.outage);
+    field.unless_empty("verified", comparison.verified);
+    field.unless_empty("shipped_costs", comparison.shipped_costs);
   }
 };
 
@@ -360,6 +402,7 @@ struct Fields<studies::Sweep> {
     field("seeds", sweep.seeds);
     field("settings", sweep.settings);
     field("values", sweep.values);
+    field.unless_empty("changed_settings", sweep.changed_settings);
     field.unless_empty("points", sweep.points);
   }
 };
@@ -375,6 +418,7 @@ struct Fields<RunDocument> {
     field.include(document.story);
     field("title", document.title);
     field("verdict", document.verdict);
+    field.unless_empty("changed_settings", document.changed_settings);
   }
 };
 

@@ -104,6 +104,7 @@ template <>
 struct Fields<VerifyDocument> {
   static void list(auto& field, auto& document) {
     field("command", document.command);
+    field.unless_empty("changed_settings", document.changed_settings);
     field("result", document.result);
     field("findings", document.findings);
   }

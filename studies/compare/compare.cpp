@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 
 #include <fmt/ranges.h>
 
@@ -9,10 +10,12 @@
 #include "base/text.hpp"
 #include "harness/campaign/fingerprint.hpp"
 #include "harness/spec/names.hpp"
+#include "reports/story/command_line.hpp"
 #include "reports/story/descriptions.hpp"
 #include "reports/story/step_text.hpp"
 #include "strategies/catalogue/guarantees.hpp"
 #include "studies/story.hpp"
+#include "studies/verify/verify.hpp"
 
 namespace idemsim::studies {
 namespace {
@@ -60,6 +63,22 @@ std::string latency_of(const sim::Latency& latency) {
                      format_duration(latency.low()), format_duration(latency.high()));
 }
 
+// Such as " (of which 4 are malformed)". Those explain some of the costs.
+std::string unusual_orders(const Workload& workload) {
+  std::map<std::string_view, std::uint32_t> counts;
+  for (std::uint32_t number = 0; number < workload.size(); ++number) {
+    const Payment order = workload[PaymentId{number}];
+    if (order.duplicated) ++counts["sent twice"];
+    if (order.malformed) ++counts["malformed"];
+    if (order.declined) ++counts["declined"];
+  }
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [what, count] : counts)
+    parts.push_back(fmt::format("{} {}", counted(count, "is", "are"), what));
+  return parts.empty() ? "" : fmt::format(" (of which {})", fmt::join(parts, " and "));
+}
+
 LoadScenario describe_load(const Scenario& scenario, std::uint32_t seeds) {
   std::vector<std::string> steps;
   for (const harness::Step& step :
@@ -72,8 +91,8 @@ LoadScenario describe_load(const Scenario& scenario, std::uint32_t seeds) {
                                : "";
   return {
       .name = scenario.name,
-      .about = fmt::format("{}{}, {}, {}; {}.", counted(scenario.workload.size(), "order"), rate,
-                           counted(scenario.members, "consumer"),
+      .about = fmt::format("{}{}{}, {}, {}; {}.", counted(scenario.workload.size(), "order"), rate,
+                           unusual_orders(scenario.workload), counted(scenario.members, "consumer"),
                            counted(scenario.kafka.partitions, "partition"), fmt::join(steps, "; ")),
       .seeds = counted(seeds, "seed"),
       .latencies =
@@ -135,8 +154,54 @@ std::optional<OutageScenario> add_outage(Study<Comparison>& study, ComparisonPla
   return outage;
 }
 
+// The shipped handlers are candidates for the report's answer, though the matrix has no column for
+// them. Each is verified, and its costs are taken from the same scenario as the others'.
+void add_shipped_handler(Study<Comparison>& study, ChargeKind charge, const Trial& for_costs) {
+  const std::string name = fmt::format("safe-{}-charge", name_of(charge));
+  const harness::Override choice =
+      harness::make_override("strategy", strategy_to_verify(harness::flag_value(name, "compare")));
+  const auto with_the_handler = [&](Trial trial, Section section) {
+    std::erase_if(trial.changes, [](const harness::Override& change) {
+      return change.section == "strategy" ||
+             (change.section.empty() &&
+              (change.value.key == "strategy" || change.value.key == "charge"));
+    });
+    trial.changes.insert(trial.changes.begin(), choice);
+    trial.changes.push_back(harness::parse_override(fmt::format("charge={}", name_of(charge))));
+    trial.section = section;
+    trial.label.strategy = name;
+    trial.label.charge = charge;
+    return trial;
+  };
+  Trial verification = with_the_handler(
+      *std::ranges::find(study.trials, Section::verified, &Trial::section), Section::verified);
+  Trial costs = with_the_handler(for_costs, Section::shipped_costs);
+  costs.kind = TrialKind::figures;
+  study.trials.push_back(std::move(verification));
+  study.trials.push_back(std::move(costs));
+}
+
+std::vector<std::string> changed_settings_of(const ComparisonPlan& plan) {
+  std::vector<std::string> all;
+  for (const harness::config::Import& config : plan.configs) {
+    const std::string origin = plan.configs.size() > 1 ? " (" + config.path + ")" : "";
+    for (const harness::config::ImportedSetting& setting : config.settings) {
+      const auto is_set = [&setting](const std::string& given) {
+        return given.starts_with(setting.name + "=");
+      };
+      if (!setting.source.empty() &&
+          std::ranges::none_of(reports::settings_in(plan.overrides), is_set))
+        all.push_back(fmt::format("{}={}{}", setting.name, setting.value.text, origin));
+    }
+  }
+  for (std::string& setting : reports::settings_in(plan.overrides))
+    all.push_back(std::move(setting));
+  return all;
+}
+
 ComparisonDetails add_details(Study<Comparison>& study, const ComparisonGrid& grid,
                               ComparisonPlan plan) {
+  const bool compares_every_recipe = plan.strategies.empty() && plan.configs.size() <= 1;
   plan.strategies = grid.choices;
   // Only the settings that describe the user's consumer and services carry over to other scenarios.
   std::erase_if(plan.overrides, [](const harness::Override& change) {
@@ -150,6 +215,15 @@ ComparisonDetails add_details(Study<Comparison>& study, const ComparisonGrid& gr
                             .guarantees_assume = std::string(strategies::common_assumptions)};
   details.cost_scenario = add_costs(study, grid, plan);
   details.outage_scenario = add_outage(study, plan, grid.charges.front());
+  if (grid.charges.front() == ChargeKind::none) return details;
+
+  add_built_in_scenario(study, Section::verified, "baseline", plan, 1, TrialKind::verification);
+  if (!compares_every_recipe) return details;
+  const std::optional<std::size_t> compared = details.cost_scenario.compared;
+  const Trial for_costs = compared
+                              ? study.trials.at(*compared * grid.strategies.size())
+                              : *std::ranges::find(study.trials, Section::costs, &Trial::section);
+  for (const ChargeKind charge : grid.charges) add_shipped_handler(study, charge, for_costs);
   return details;
 }
 
@@ -161,7 +235,8 @@ Study<Comparison> compare(std::span<const ScenarioFile> files, const ComparisonP
   const ComparisonGrid grid = lay_out(files, plan, warnings);
   Study<Comparison> study{{.version = std::string(harness::program_version()),
                            .seeds = seeds,
-                           .charges = grid.charges}};
+                           .charges = grid.charges,
+                           .changed_settings = changed_settings_of(plan)}};
   for (const Scenario& scenario : grid.scenarios) {
     study.heading.scenarios.push_back(
         {scenario.name, scenario.description, reports::client_of(scenario.kafka.client)});
@@ -185,7 +260,8 @@ void add_first_failure_diagram(const Study<Comparison>& study, Comparison& compa
   Scenario scenario = trial.file->read(trial.changes);
   scenario.seed = comparison.cells[*place].seed;
   harness::SimulatedExecutor executor;
-  comparison.cells[*place].diagram = diagram_of(executor, scenario, executor.run(scenario));
+  comparison.cells[*place].diagram = diagram_of(
+      executor, scenario, with_focus_on_the_cause(executor, scenario, executor.run(scenario)));
 }
 
 }  // namespace idemsim::studies

@@ -10,8 +10,8 @@
 
 namespace idemsim::studies {
 
-/// `with_details` adds what only the HTML report shows: each cell's diagram, the crash windows, the
-/// costs under load, and fail-fast against bypass.
+/// `with_details` adds what only the HTML report shows: each cell's diagram, what `verify` finds,
+/// the crash windows, the costs under load, and fail-fast against bypass.
 Study<Comparison> compare(std::span<const harness::ScenarioFile> files, const ComparisonPlan& plan,
                           std::uint32_t seeds, bool with_details,
                           std::vector<std::string>& warnings);

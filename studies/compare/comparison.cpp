@@ -1,6 +1,7 @@
 #include "studies/compare/comparison.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 namespace idemsim::studies {
 
@@ -11,6 +12,10 @@ void Comparison::add(Section section, std::vector<TrialUnit> units) {
     costs.push_back(combine_seeds(std::move(units)));
   } else if (section == Section::outage) {
     outage.push_back(combine_seeds(std::move(units)));
+  } else if (section == Section::verified) {
+    verified.push_back(std::get<VerifiedStrategy>(std::move(units.at(0))));
+  } else if (section == Section::shipped_costs) {
+    shipped_costs.push_back(combine_seeds(std::move(units)));
   } else {
     cells.push_back(combine_seeds(std::move(units)));
   }
@@ -49,6 +54,31 @@ std::vector<std::size_t> Comparison::best_strategies(std::size_t charge) const {
     most = std::max(most, safe);
   }
   return best;
+}
+
+std::vector<Comparison::Candidate> Comparison::candidates(std::size_t charge) const {
+  std::vector<Candidate> all;
+  if (verified.empty()) return all;
+  all.reserve(strategies.size() + 1);
+  for (std::size_t strategy = 0; strategy < strategies.size(); ++strategy) {
+    all.push_back({&verified.at(charge * strategies.size() + strategy), &costs_of(charge, strategy),
+                   strategy});
+  }
+  if (!shipped_costs.empty()) {
+    all.push_back(
+        {&verified.at(charges.size() * strategies.size() + charge), &shipped_costs.at(charge)});
+  }
+  std::ranges::sort(all, {}, [this](const Candidate& candidate) {
+    const bool passes = candidate.verified->verdict == Verdict::safe;
+    const auto cost = [&](std::string_view key) {
+      return passes ? figure(key).in(candidate.costs->spreads).median : 0;
+    };
+    return std::tuple(!passes, cost("cents_at_risk"),
+                      passes ? candidate.verified->parked_by.size() : 0,
+                      cost("peak_redis_bytes") > 0, cost("database_operations"),
+                      cost("latency_p50_ms"), candidate.strategy.value_or(strategies.size()));
+  });
+  return all;
 }
 
 std::optional<std::size_t> Comparison::first_violated_cell() const {

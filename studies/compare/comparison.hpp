@@ -72,6 +72,8 @@ struct Comparison {
   std::vector<ChargeKind> charges;
   std::vector<ComparedScenario> scenarios;
   std::vector<ComparedStrategy> strategies;
+  /// What --set and --config have changed, each as KEY=VALUE.
+  std::vector<std::string> changed_settings;
   std::optional<ComparisonDetails> details;
 
   /// Ordered by charge, then scenario, then strategy.
@@ -80,6 +82,19 @@ struct Comparison {
   std::vector<CrashWindowMap> windows;
   std::vector<TrialResult> costs;
   std::vector<TrialResult> outage;
+  /// Empty in a result that was stored before reports ran `verify`. If every built-in strategy is
+  /// compared, it ends with the shipped handler for each kind of charge.
+  std::vector<VerifiedStrategy> verified;
+  /// The costs of those shipped handlers.
+  std::vector<TrialResult> shipped_costs;
+
+  /// A strategy that `verify` has searched.
+  struct Candidate {
+    const VerifiedStrategy* verified;
+    const TrialResult* costs;
+    /// Empty for a shipped handler, which has no column.
+    std::optional<std::size_t> strategy;
+  };
 
   void add(Section section, std::vector<TrialUnit> units);
 
@@ -90,6 +105,9 @@ struct Comparison {
   std::size_t safe_count(std::size_t charge, std::size_t strategy) const;
   /// The strategies that were safe in the most scenarios. Empty if none was safe in any.
   std::vector<std::size_t> best_strategies(std::size_t charge) const;
+  /// Those that pass come first, ordered by the money at risk, then by how many faults get an order
+  /// parked, then by whether they need Redis, and last by their database operations and latency.
+  std::vector<Candidate> candidates(std::size_t charge) const;
   /// An index into `cells`.
   std::optional<std::size_t> first_violated_cell() const;
 };

@@ -5,12 +5,13 @@
 
 #include <fmt/format.h>
 
-#include "base/duration.hpp"
 #include "harness/engine/executor/simulated_executor.hpp"
 #include "harness/spec/limits.hpp"
 #include "reports/story/command_line.hpp"
 #include "reports/story/verdict.hpp"
+#include "studies/explain.hpp"
 #include "studies/story.hpp"
+#include "studies/trials/search_trials.hpp"
 
 namespace idemsim::studies {
 namespace {
@@ -37,20 +38,6 @@ std::vector<SeedRange> seed_ranges_of(std::span<const Trial> trials) {
       ranges.push_back({&trial, trial.seeds * part / count, trial.seeds * (part + 1) / count});
   }
   return ranges;
-}
-
-CrashWindowMap search_crash_windows(const Trial& trial) {
-  const harness::SearchPlan plan{.longest = window_bound};
-  const harness::SearchResult search = harness::search(trial.file->read(trial.changes), plan, {});
-  return {
-      .label = trial.label,
-      .outcome = {.verdict = harness::verdict_of(search, plan),
-                  .violations = violations_in(search.coverage.found())},
-      .runs = search.coverage.runs,
-      .rows = rows_of(search.windows),
-      .command = fmt::format("{} --max-duration {}",
-                             reports::run_command(trial.file->source(), trial.changes, "explore"),
-                             format_duration(window_bound))};
 }
 
 SeedRuns run_seeds(harness::SimulatedExecutor& executor, const SeedRange& range) {
@@ -86,7 +73,11 @@ SeedRuns run_seeds(harness::SimulatedExecutor& executor, const SeedRange& range)
     unit.lag.push_back({at, sample.meter.lag});
   }
   unit.metrics = worst.metrics;
-  if (trial.kind == TrialKind::story) unit.diagram = diagram_of(executor, scenario, worst);
+  if (trial.kind == TrialKind::story) {
+    unit.diagram =
+        diagram_of(executor, scenario, with_focus_on_the_cause(executor, scenario, worst));
+    unit.fix = settings_that_fix(*trial.file, changes, scenario, worst);
+  }
   return unit;
 }
 
@@ -119,6 +110,7 @@ std::optional<std::vector<TrialUnit>> run_trials(std::span<const Trial> trials,
         const SeedRange& range = ranges[number];
         if (range.trial->kind == TrialKind::crash_windows)
           return search_crash_windows(*range.trial);
+        if (range.trial->kind == TrialKind::verification) return verify_strategy(*range.trial);
         return run_seeds(executor, range);
       },
       [&units](std::uint64_t /*number*/, TrialUnit unit) {

@@ -17,7 +17,15 @@
 namespace idemsim::studies {
 
 /// The list of the result that a trial goes into.
-enum class Section : std::uint8_t { cells, windows, costs, outage, points };
+enum class Section : std::uint8_t {
+  cells,
+  windows,
+  costs,
+  outage,
+  points,
+  verified,
+  shipped_costs
+};
 
 /// What a trial finds out. Fingerprints include these numbers, so add new kinds at the end.
 enum class TrialKind : std::uint8_t {
@@ -29,6 +37,8 @@ enum class TrialKind : std::uint8_t {
   lag,
   /// A search of every single fault.
   crash_windows,
+  /// `verify`, of the strategy that the first change chooses, under the other changes.
+  verification,
 };
 
 /// No fault in a crash-window map lasts longer.
@@ -84,4 +94,5 @@ Result assemble(Result heading, std::span<const TrialSlot> slots, std::vector<Tr
 
 template <>
 inline constexpr auto idemsim::harness::names<idemsim::studies::Section> =
-    idemsim::harness::spellings("cells", "windows", "costs", "outage", "points");
+    idemsim::harness::spellings("cells", "windows", "costs", "outage", "points", "verified",
+                                "shipped-costs");

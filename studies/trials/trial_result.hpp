@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "harness/search/search.hpp"
-#include "reports/story/diagram.hpp"
+#include "studies/story.hpp"
 #include "studies/trials/figures.hpp"
 
 namespace idemsim::studies {
@@ -70,6 +70,7 @@ struct WorstRun {
   harness::Metrics metrics;
   /// Only for TrialKind::story.
   std::optional<reports::Diagram> diagram;
+  std::optional<CheckedFix> fix;
 };
 
 /// Some of a trial's seeds. The violations are listed in `runs`, and not in `outcome`.
@@ -83,12 +84,21 @@ struct TrialResult : WorstRun {
   Spreads spreads;
 };
 
+struct FaultExample {
+  /// Such as "a fault crashes the consumer after charge".
+  std::string fault;
+  /// The flag that adds it to `CrashWindowMap::run_command`.
+  std::string flag;
+};
+
 /// What each single fault does at one step of the handler or the client.
 struct CrashWindowRow {
   /// Such as "after db-insert".
   std::string step;
   /// Only the faults that were tried at this step.
   std::map<harness::Action, Outcome> faults;
+  /// In a comparison: the simplest run of each fault that has a violation.
+  std::map<harness::Action, FaultExample> examples;
 };
 
 std::vector<CrashWindowRow> rows_of(std::span<const harness::CrashWindow> windows);
@@ -102,10 +112,29 @@ struct CrashWindowMap {
   std::vector<CrashWindowRow> rows;
   /// The command that repeats the search.
   std::string command;
+  /// The command that plays the scenario with no fault.
+  std::string run_command;
+  /// The retry policy and the timeouts that the search ran with, as clauses.
+  std::vector<std::string> settings;
+};
+
+/// What `verify` says of one strategy. It stops at the first violation.
+struct VerifiedStrategy {
+  TrialLabel label;
+  Verdict verdict{};
+  /// The verdict with its bound or, if that is "violated", the finding.
+  std::string summary;
+  /// Empty for a handler that has no file of its own.
+  std::string command;
+  /// As for a crash-window map.
+  std::vector<std::string> settings;
+  /// As `Verification::parked_by`.
+  std::vector<std::string> parked_by;
+  bool default_policy_loses_an_order = false;
 };
 
 /// The result of one work unit, which is what threads and shards share out and a store keeps.
-using TrialUnit = std::variant<SeedRuns, CrashWindowMap>;
+using TrialUnit = std::variant<SeedRuns, CrashWindowMap, VerifiedStrategy>;
 
 /// Joins the units of one trial, which are all SeedRuns, in the order of their seeds.
 TrialResult combine_seeds(std::vector<TrialUnit> units);

@@ -1,0 +1,91 @@
+#include "studies/trials/search_trials.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "base/duration.hpp"
+#include "base/text.hpp"
+#include "harness/format/scenario/scenario_writer.hpp"
+#include "harness/search/search_unit.hpp"
+#include "reports/story/command_line.hpp"
+#include "reports/story/descriptions.hpp"
+#include "reports/story/diagnosis.hpp"
+#include "studies/verify/verify.hpp"
+#include "studies/verify/worlds.hpp"
+
+namespace idemsim::studies {
+namespace {
+
+// The simplest failing scenario of each cell of a crash-window map, by its row's label.
+using FailingScripts = std::map<std::pair<std::string, harness::Action>, harness::Scenario>;
+
+void keep_if_simplest(FailingScripts& kept, const harness::Scenario& scenario,
+                      const harness::RunResult& run) {
+  if (run.findings.empty() || scenario.script.size() != 1 || !scenario.script.front().when) return;
+  const harness::Step& step = scenario.script.front();
+  const harness::Trigger& call = *step.when;
+  // Before the fault, the one order has had one delivery, so its calls count from that.
+  const std::uint32_t ordinal = is_handler_operation(call.operation) ? call.nth - 1 : 0;
+  const auto [known, is_new] = kept.try_emplace(
+      {reports::label_of({call.phase, call.operation, ordinal}), step.action}, scenario);
+  if (!is_new && complexity_of(scenario) < complexity_of(known->second)) known->second = scenario;
+}
+
+FaultExample example_of(const harness::Scenario& failing) {
+  return {reports::faults_clause(failing),
+          "--set " + shell_word(fmt::format("script=[{}]",
+                                            harness::write_step(failing, failing.script.front())))};
+}
+
+}  // namespace
+
+CrashWindowMap search_crash_windows(const Trial& trial) {
+  const harness::Scenario world = trial.file->read(trial.changes);
+  const harness::SearchPlan plan{.longest = window_bound};
+  FailingScripts failing;
+  const harness::SearchResult search =
+      harness::search(world, plan, {.on_run = [&failing](const auto& scenario, const auto& run) {
+                        keep_if_simplest(failing, scenario, run);
+                      }});
+  std::vector<CrashWindowRow> rows = rows_of(search.windows);
+  for (const auto& [cell, scenario] : failing) {
+    const auto row = std::ranges::find(rows, cell.first, &CrashWindowRow::step);
+    if (row != rows.end()) row->examples.emplace(cell.second, example_of(scenario));
+  }
+  const std::string& source = trial.file->source();
+  return {.label = trial.label,
+          .outcome = {.verdict = harness::verdict_of(search, plan),
+                      .violations = violations_in(search.coverage.found())},
+          .runs = search.coverage.runs,
+          .rows = std::move(rows),
+          .command = fmt::format("{} --max-duration {}",
+                                 reports::run_command(source, trial.changes, "explore"),
+                                 format_duration(window_bound)),
+          .run_command = reports::run_command(source, trial.changes),
+          .settings = reports::consumer_settings_of(world)};
+}
+
+VerifiedStrategy verify_strategy(const Trial& trial) {
+  const VerifyRequest request{.strategy = trial.changes.at(0).value,
+                              .settings = {trial.changes.begin() + 1, trial.changes.end()},
+                              .fail_fast = true,
+                              .find_fixes = false};
+  const Verification done = verify(request, {});
+  VerifiedStrategy verified{
+      .label = trial.label,
+      .verdict = done.verdict,
+      .summary = done.summary,
+      .settings = reports::consumer_settings_of(load_world(request, "one-order").scenario),
+      .parked_by = done.parked_by,
+      .default_policy_loses_an_order = done.default_policy_loses_an_order.value_or(false)};
+  const auto finding = std::ranges::find_if(
+      done.findings, [](const VerifyFinding& each) { return each.cause != Cause::limit; });
+  if (finding != done.findings.end()) verified.summary = finding->summary;
+  if (!request.strategy.text.empty())
+    verified.command = reports::run_command(request.strategy.text, request.settings, "verify");
+  return verified;
+}
+
+}  // namespace idemsim::studies
