@@ -16,8 +16,12 @@ struct Chart {
     /// The spread over the seeds, drawn as a whisker.
     double low = y;
     double high = y;
-    /// Drawn as a cross.
+    /// Drawn with a cross over it.
     bool violated = false;
+    /// Its x in words.
+    std::string label;
+    /// The point before it has no value, so no line leads here.
+    bool follows_a_gap = false;
   };
   struct Series {
     std::string name;

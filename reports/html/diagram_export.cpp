@@ -14,8 +14,6 @@ namespace {
 
 constexpr double margin = 100;
 constexpr double line_height = 16;
-// The width of one letter in the 12px monospace font of drawing.css.
-constexpr double letter_width = 7.3;
 constexpr std::string_view window_note = "charged, and the offset is not yet committed";
 
 std::vector<std::string> wrapped(std::string_view text) {

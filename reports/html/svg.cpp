@@ -55,6 +55,10 @@ pugi::xml_node Svg::text(double x, double y, const std::string& words, const cha
   return node;
 }
 
+void Svg::set_least_width(double width) {
+  root_.append_attribute("style") = fmt::format("min-width: {:.0f}px", width).c_str();
+}
+
 std::string Svg::file() {
   root_.insert_child_after("style", root_.first_child()).text() =
       std::string(text_of(pages(), "drawing")).c_str();

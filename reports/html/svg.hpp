@@ -7,6 +7,9 @@
 
 namespace idemsim::reports {
 
+/// The width of one letter in the 12px monospace font of drawing.css.
+inline constexpr double letter_width = 7.3;
+
 class Svg {
  public:
   Svg(double width, double height, const std::string& title);
@@ -14,6 +17,9 @@ class Svg {
   pugi::xml_node rect(double x, double y, double width, double height, const char* style);
   pugi::xml_node path(const std::string& data, const std::string& style);
   pugi::xml_node text(double x, double y, const std::string& words, const char* style = "");
+
+  /// A page may shrink it to this width, and must scroll it if there is less room.
+  void set_least_width(double width);
 
   /// As a file of its own, with its colours for light and dark.
   std::string file();

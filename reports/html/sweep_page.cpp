@@ -1,3 +1,5 @@
+#include <utility>
+
 #include <fmt/format.h>
 
 #include "harness/spec/names.hpp"
@@ -13,17 +15,22 @@ std::string chart_of(const studies::Sweep& sweep, const studies::Figure& figure)
   Chart chart{.title = fmt::format("{} against {}", figure.heading, sweep.settings.at(0)),
               .figure = &figure,
               .x_label = sweep.settings.at(0)};
+  bool is_missing = false;
   for (std::size_t place = 0; place < sweep.points.size(); ++place) {
     const studies::TrialResult& point = sweep.points[place];
     const studies::Spread& spread = figure.in(point.spreads);
     const auto x = static_cast<double>(place % sweep.line_length());
     if (place < sweep.line_length()) chart.ticks.emplace_back(x, point.label.values.at(0));
     if (x == 0) chart.series.push_back({line_of(sweep, point)});
+    const bool follows_a_gap = std::exchange(is_missing, figure.is_missing(spread.median));
+    if (is_missing) continue;
     chart.series.back().points.push_back({.x = x,
                                           .y = spread.median,
                                           .low = spread.min,
                                           .high = spread.max,
-                                          .violated = point.outcome.verdict == Verdict::violated});
+                                          .violated = point.outcome.verdict == Verdict::violated,
+                                          .label = point.label.values.at(0),
+                                          .follows_a_gap = follows_a_gap});
   }
   return chart.svg();
 }
@@ -33,6 +40,7 @@ std::string chart_of(const studies::Sweep& sweep, const studies::Figure& figure)
 std::string sweep_page(const studies::Sweep& sweep) {
   const std::vector<const studies::Figure*> changing = changing_figures(sweep);
   Json view{{"title", title_of(sweep)},
+            {"changed_settings", sweep.changed_settings},
             {"turning_points", turning_points(sweep)},
             {"caveat", caveat_of(sweep)},
             {"settings", sweep.settings}};
@@ -47,7 +55,7 @@ std::string sweep_page(const studies::Sweep& sweep) {
       row["figures"].push_back(figure_view(*figure, point.spreads));
     view["rows"].push_back(std::move(row));
   }
-  return page("sweep", view);
+  return Page{"sweep", view}.html();
 }
 
 }  // namespace idemsim::reports
