@@ -1,7 +1,5 @@
 // The HTML report. It turns a comparison into the data that pages/comparison.html shows.
 #include <algorithm>
-#include <map>
-#include <set>
 #include <stdexcept>
 
 #include <fmt/ranges.h>
@@ -11,10 +9,11 @@
 #include "harness/spec/names.hpp"
 #include "reports/data/result_fields.hpp"
 #include "reports/html/chart.hpp"
+#include "reports/html/comparison_answer.hpp"
+#include "reports/html/crash_windows_view.hpp"
 #include "reports/html/page.hpp"
 #include "reports/html/pages.hpp"
 #include "reports/text/comparison_text.hpp"
-#include "reports/text/outcome_text.hpp"
 
 namespace idemsim::reports {
 namespace {
@@ -23,8 +22,6 @@ using studies::Comparison;
 using studies::TrialResult;
 using Keys = std::span<const std::string_view>;
 
-constexpr auto headline_costs = harness::spellings("latency_p50_ms", "database_operations",
-                                                   "peak_redis_bytes", "cents_at_risk");
 constexpr auto all_costs = harness::spellings(
     "orders_per_second", "latency_p50_ms", "latency_p99_ms", "peak_lag", "database_operations",
     "peak_redis_bytes", "dead_letters", "parked", "cents_at_risk");
@@ -44,55 +41,10 @@ Json figures_of(const TrialResult& trial, Keys keys) {
   return all;
 }
 
-// A class of style.css.
-std::string_view style_of(const studies::Outcome& outcome) {
-  if (outcome.verdict != Verdict::violated)
-    return outcome.verdict == Verdict::safe && outcome.exercised ? "safe" : "quiet";
-  if (outcome.violations == std::vector{Violation::lost_order}) return "lost";
-  return outcome.violations == std::vector{Violation::stall} ? "stalled" : "violated";
-}
-
-Json outcome_view(const studies::Outcome& outcome) {
-  return {
-      {"mark", mark_of(outcome)}, {"style", style_of(outcome)}, {"outcome", outcome_text(outcome)}};
-}
-
 Json cost_row(const TrialResult& trial, Keys keys) {
   Json row = outcome_view(trial.outcome);
   row.update({{"name", trial.label.strategy}, {"figures", figures_of(trial, keys)}});
   return row;
-}
-
-// Such as "double charge in ttl-expiry, manual-replay".
-Json exceptions_view(const Comparison& comparison, std::size_t charge, std::size_t strategy) {
-  std::map<std::string, std::vector<std::string_view>> exceptions;
-  for (std::size_t scenario = 0; scenario < comparison.scenarios.size(); ++scenario) {
-    const TrialResult& cell = comparison.cell(charge, scenario, strategy);
-    const std::string& name = comparison.scenarios[scenario].name;
-    if (cell.outcome.verdict != Verdict::safe) {
-      exceptions[outcome_text(cell.outcome)].emplace_back(name);
-    } else if (studies::figure("cents_at_risk").in(cell.spreads).max > 0) {
-      exceptions["money left to reconcile"].emplace_back(name);
-    }
-  }
-  Json all = Json::array();
-  for (const auto& [what, where] : exceptions)
-    all.push_back(fmt::format("{} in {}", what, fmt::join(where, ", ")));
-  return all;
-}
-
-Json best_view(const Comparison& comparison, std::size_t charge) {
-  Json all = Json::array();
-  for (const std::size_t strategy : comparison.best_strategies(charge)) {
-    const studies::Outcome& searched = comparison.windows_of(charge, strategy).outcome;
-    const bool safe = searched.verdict == Verdict::safe;
-    all.push_back({{"name", comparison.strategies[strategy].name},
-                   {"figures", figures_of(comparison.costs_of(charge, strategy), headline_costs)},
-                   {"exceptions", exceptions_view(comparison, charge, strategy)},
-                   {"searched", safe ? "nothing found" : outcome_text(searched)},
-                   {"style", safe ? "safe" : "violated"}});
-  }
-  return all;
 }
 
 // Adds each cell's story to `stories`.
@@ -104,10 +56,16 @@ Json matrix_view(const Comparison& comparison, std::size_t charge, Json& stories
       const TrialResult& cell = comparison.cell(charge, scenario, strategy);
       Json shown = outcome_view(cell.outcome);
       shown["story"] = stories.size();
-      stories.push_back(
+      const auto& [values, scenario_name, strategy_name, kind] = cell.label;
+      shown["heading"] = fmt::format("{} under {}, with a {} charge", scenario_name, strategy_name,
+                                     harness::name_of(kind));
+      Json story =
           story_view({cell.summary, cell.command, cell.diagram.value_or(Diagram())},
-                     fmt::format("{} under {}, with a {} charge", cell.label.scenario,
-                                 cell.label.strategy, harness::name_of(cell.label.charge))));
+                     fmt::format("{}/{}/{}", harness::name_of(kind), scenario_name, strategy_name),
+                     text_in(shown, "heading"));
+      if (Json fix = fix_view(comparison, charge, scenario, strategy); !fix.is_null())
+        story["fix"] = std::move(fix);
+      stories.push_back(std::move(story));
       row["cells"].push_back(std::move(shown));
     }
     rows.push_back(std::move(row));
@@ -115,42 +73,20 @@ Json matrix_view(const Comparison& comparison, std::size_t charge, Json& stories
   return rows;
 }
 
-Json crash_windows_view(const studies::CrashWindowMap& map) {
-  std::set<harness::Action> tried;
-  for (const studies::CrashWindowRow& row : map.rows) {
-    for (const auto& [action, outcome] : row.faults) tried.insert(action);
-  }
-  Json view = outcome_view(map.outcome);
-  view.update({{"name", map.label.strategy},
-               {"runs", counted(map.runs, "run")},
-               {"command", map.command},
-               {"faults", Json::array()},
-               {"steps", Json::array()}});
-  for (const harness::Action action : tried) view["faults"].push_back(harness::name_of(action));
-  for (const studies::CrashWindowRow& row : map.rows) {
-    Json shown{{"step", row.step}};
-    for (const harness::Action action : tried) {
-      shown["cells"].push_back(row.faults.contains(action)
-                                   ? outcome_view(row.faults.at(action))
-                                   : Json{{"mark", ""}, {"style", "quiet"}});
-    }
-    view["steps"].push_back(std::move(shown));
-  }
-  return view;
-}
-
 Json charge_view(const Comparison& comparison, std::size_t charge, Json& stories) {
   const auto [kind, meaning] = charge_heading(comparison.charges[charge]);
   Json view{{"kind", kind},
             {"meaning", meaning},
-            {"answer", best_sentence(comparison, charge)},
-            {"best", best_view(comparison, charge)},
+            {"charge", harness::name_of(comparison.charges[charge])},
+            {"answer", answer_view(comparison, charge)},
             {"rows", matrix_view(comparison, charge, stories)}};
   for (std::size_t strategy = 0; strategy < comparison.strategies.size(); ++strategy) {
     view["totals"].push_back(comparison.safe_count(charge, strategy));
     view["costs"].push_back(cost_row(comparison.costs_of(charge, strategy), all_costs));
     view["maps"].push_back(crash_windows_view(comparison.windows_of(charge, strategy)));
   }
+  if (!comparison.shipped_costs.empty())
+    view["costs"].push_back(cost_row(comparison.shipped_costs.at(charge), all_costs));
   return view;
 }
 
@@ -169,7 +105,9 @@ Json outage_view(const studies::OutageScenario& scenario, const std::vector<Tria
     view["rows"].push_back(cost_row(trial, outage_costs));
     Chart::Series& line = chart.series.emplace_back(Chart::Series{trial.label.strategy});
     for (const studies::LagSample& sample : trial.lag)
-      line.points.push_back({x_of(sample.at), static_cast<double>(sample.lag)});
+      line.points.push_back({.x = x_of(sample.at),
+                             .y = static_cast<double>(sample.lag),
+                             .label = format_duration(sample.at)});
     if (!line.points.empty()) end = std::max(end, line.points.back().x);
   }
   for (std::chrono::milliseconds at{}; chart.ticks.empty() || chart.ticks.back().first < end;
@@ -191,7 +129,10 @@ std::string comparison_page(const Comparison& comparison) {
                              counted(comparison.strategies.size(), "strategy", "strategies"),
                              counted(comparison.scenarios.size(), "scenario"))},
        {"caveat", caveat_of(comparison)},
-       {"headline_costs", headings_of(headline_costs)},
+       {"changed_settings", comparison.changed_settings},
+       {"beyond_every_strategy", beyond_every_strategy(comparison)},
+       {"window_faults", faults_view(comparison)},
+       {"window_settings", common_settings_of_maps(comparison)},
        {"all_costs", headings_of(all_costs)},
        {"version", comparison.version},
        {"strategies", encode(comparison.strategies)},
@@ -202,7 +143,7 @@ std::string comparison_page(const Comparison& comparison) {
     view["charges"].push_back(charge_view(comparison, charge, stories));
   if (details.outage_scenario)
     view["outage"] = outage_view(*details.outage_scenario, comparison.outage);
-  return page("comparison", view, stories);
+  return Page{"comparison", view, stories}.html();
 }
 
 }  // namespace idemsim::reports

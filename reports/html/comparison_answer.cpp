@@ -1,0 +1,156 @@
+#include "reports/html/comparison_answer.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include <fmt/ranges.h>
+
+#include "base/text.hpp"
+#include "reports/data/result_fields.hpp"
+#include "reports/text/comparison_text.hpp"
+#include "reports/text/figure_text.hpp"
+#include "reports/text/outcome_text.hpp"
+#include "strategies/catalogue/catalogue.hpp"
+
+namespace idemsim::reports {
+namespace {
+
+using studies::Comparison;
+using Candidate = Comparison::Candidate;
+
+bool passes(const Candidate& candidate) { return candidate.verified->verdict == Verdict::safe; }
+
+std::string description_of(const Comparison& comparison, const Candidate& candidate) {
+  if (candidate.strategy) return comparison.strategies[*candidate.strategy].description;
+  return candidate.verified->label.charge == ChargeKind::gateway
+             ? "Writes a PENDING row, charges with the order id as the idempotency key, and parks "
+               "an order whose outcome it cannot learn"
+             : "Inserts an inbox row and the charge in one transaction";
+}
+
+std::string costs_in_words(const Candidate& candidate) {
+  const auto cost = [&candidate](std::string_view key) {
+    return median_text(studies::figure(key), candidate.costs->spreads);
+  };
+  std::string text =
+      fmt::format("median latency {}, {} database operations, money at risk {}",
+                  cost("latency_p50_ms"), cost("database_operations"), cost("cents_at_risk"));
+  if (studies::figure("peak_redis_bytes").in(candidate.costs->spreads).max > 0)
+    text += fmt::format(", Redis memory {}", cost("peak_redis_bytes"));
+  return text;
+}
+
+std::string parking_in_words(const Candidate& candidate) {
+  std::set<std::string> faults;
+  for (const std::string& label : candidate.verified->parked_by)
+    faults.insert(label.substr(0, label.find(' ')));
+  if (faults.empty()) return "No single fault gets an order parked.";
+  return fmt::format("Some faults ({1}) can get an order parked for a person to settle, in {0}.",
+                     counted(candidate.verified->parked_by.size(), "way"), fmt::join(faults, ", "));
+}
+
+bool no_strategy_is_safe_in(const Comparison& comparison, std::size_t charge,
+                            std::size_t scenario) {
+  for (std::size_t strategy = 0; strategy < comparison.strategies.size(); ++strategy) {
+    if (comparison.cell(charge, scenario, strategy).outcome.verdict != Verdict::violated)
+      return false;
+  }
+  return comparison.strategies.size() > 1;
+}
+
+// Such as "In the matrix: double charge in ttl-expiry." A scenario can go beyond verify's bound, or
+// have other settings.
+std::string exceptions_in_words(const Comparison& comparison, std::size_t charge,
+                                const Candidate& candidate) {
+  if (!candidate.strategy) return "";
+  std::map<std::string, std::vector<std::string_view>> exceptions;
+  for (std::size_t scenario = 0; scenario < comparison.scenarios.size(); ++scenario) {
+    const studies::Outcome& outcome =
+        comparison.cell(charge, scenario, *candidate.strategy).outcome;
+    if (outcome.verdict == Verdict::violated &&
+        !no_strategy_is_safe_in(comparison, charge, scenario))
+      exceptions[outcome_text(outcome)].emplace_back(comparison.scenarios[scenario].name);
+  }
+  std::vector<std::string> parts;
+  parts.reserve(exceptions.size());
+  for (const auto& [what, where] : exceptions)
+    parts.push_back(fmt::format("{} in {}", what, fmt::join(where, ", ")));
+  return parts.empty() ? "" : fmt::format("The matrix shows {}.", fmt::join(parts, "; "));
+}
+
+Json candidate_view(const Comparison& comparison, std::size_t charge, const Candidate& candidate) {
+  const studies::VerifiedStrategy& verified = *candidate.verified;
+  const strategies::BuiltIn* built_in = strategies::find(verified.label.strategy);
+  const bool can_be_copied = !candidate.strategy || (built_in != nullptr && !built_in->has_relay);
+  return {{"name", verified.label.strategy},
+          {"description", description_of(comparison, candidate)},
+          {"verdict", encode(verified.verdict)},
+          {"passes", passes(candidate)},
+          {"summary", verified.summary},
+          {"settings", fmt::format("{}", fmt::join(verified.settings, "; "))},
+          {"needs_retries", verified.default_policy_loses_an_order},
+          {"costs", costs_in_words(candidate)},
+          {"parking", parking_in_words(candidate)},
+          {"exceptions", exceptions_in_words(comparison, charge, candidate)},
+          {"command", verified.command},
+          {"copy_command",
+           can_be_copied ? "idemsim new mine.lua --like " + verified.label.strategy : ""}};
+}
+
+}  // namespace
+
+Json answer_view(const Comparison& comparison, std::size_t charge) {
+  const std::vector<Candidate> candidates = comparison.candidates(charge);
+  const auto passing = static_cast<std::size_t>(std::ranges::count_if(candidates, passes));
+  Json view{{"was_verified", !candidates.empty()},
+            {"in_the_matrix", best_sentence(comparison, charge)},
+            {"passing", fmt::format("{} of {}", passing, candidates.size())},
+            {"best", nullptr},
+            {"candidates", Json::array()}};
+  for (const Candidate& candidate : candidates)
+    view["candidates"].push_back(candidate_view(comparison, charge, candidate));
+  if (passing > 0) view["best"] = view["candidates"].front();
+  if (!candidates.empty()) view["tried_with"] = view["candidates"].back()["settings"];
+  return view;
+}
+
+Json fix_view(const Comparison& comparison, std::size_t charge, std::size_t scenario,
+              std::size_t strategy) {
+  const studies::TrialResult& cell = comparison.cell(charge, scenario, strategy);
+  if (cell.outcome.verdict != Verdict::violated) return nullptr;
+  for (const Candidate& other : comparison.candidates(charge)) {
+    if (!passes(other) && cell.fix) break;
+    if (!other.strategy) continue;
+    const studies::TrialResult& safe = comparison.cell(charge, scenario, *other.strategy);
+    if (safe.outcome.verdict != Verdict::safe) continue;
+    const bool parks = studies::figure("parked").in(safe.spreads).max > 0;
+    return {
+        {"description", fmt::format("Under {} this scenario is safe{}. That strategy {} verify.",
+                                    safe.label.strategy,
+                                    parks ? ", but an order is parked for a person to settle" : "",
+                                    passes(other) ? "passes" : "does not pass")},
+        {"command", safe.command},
+        {"story", &safe - comparison.cells.data()}};
+  }
+  return encode(cell.fix);
+}
+
+Json beyond_every_strategy(const Comparison& comparison) {
+  Json all = Json::array();
+  for (std::size_t scenario = 0; scenario < comparison.scenarios.size(); ++scenario) {
+    bool for_every_charge = true;
+    std::optional<studies::CheckedFix> fix;
+    for (std::size_t charge = 0; charge < comparison.charges.size(); ++charge) {
+      for_every_charge = for_every_charge && no_strategy_is_safe_in(comparison, charge, scenario);
+      if (!fix) fix = comparison.cell(charge, scenario, 0).fix;
+    }
+    if (!for_every_charge) continue;
+    all.push_back({{"name", comparison.scenarios[scenario].name},
+                   {"description", comparison.scenarios[scenario].description},
+                   {"fix", fix ? fix->description : ""}});
+  }
+  return all;
+}
+
+}  // namespace idemsim::reports
