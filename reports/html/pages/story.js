@@ -1,10 +1,16 @@
-// Draws the stories that a page holds, and steps through them. Users' text is only ever set as text.
+// Draws a story and steps through it. Users' text is only ever set as text.
+// The scripts of a page share one scope, and the playground has this one too.
+/* exported all, drawStory */
+"use strict";
 
 /**
  * @typedef {{kind: string, text: string, state: number, at?: string, actor?: string, from?: number,
- *   to?: number, why?: string, window?: boolean}} Step
- * @typedef {{heading: string, summary: string, command: string, lanes: string[], steps: Step[],
- *   states: string[][][]}} Story
+ *   to?: number, why?: string, window?: boolean, line?: number, note?: string, matters?: boolean}} Step
+ * @typedef {{description: string, command?: string, story?: number}} Fix
+ * @typedef {{id: string, heading: string, summary: string, command: string, cause?: string, fix?: Fix,
+ *   lanes: string[], steps: Step[], states: string[][][]}} Story
+ * @typedef {{home: HTMLElement, story: Story, place: number, show: (place: number) => void,
+ *   move: (by: number) => void, showFix: (fix?: Fix) => void}} StoryView
  */
 
 const STATE_HEADINGS = ["Offsets", "Owner", "Redis", "Rows", "Ledger"];
@@ -33,111 +39,151 @@ function add(parent, tag, style = "", text = "") {
 }
 
 /**
+ * @param {ParentNode} parent
+ * @param {string} selector
+ * @returns {HTMLElement[]}
+ */
+function all(parent, selector) {
+  return /** @type {HTMLElement[]} */ ([...parent.querySelectorAll(selector)]);
+}
+
+/** @param {ParentNode} parent */
+function addCopyButtons(parent) {
+  for (const block of all(parent, ".command:not(:has(button))")) {
+    const button = add(block, "button", "", "Copy");
+    button.ariaLive = "polite";
+    button.addEventListener("click", () => {
+      const code = one(block, "code");
+      navigator.clipboard.writeText(code.textContent ?? "").then(
+        () => (button.textContent = "Copied"),
+        () => getSelection()?.selectAllChildren(code),
+      );
+    });
+    button.addEventListener("blur", () => (button.textContent = "Copy"));
+  }
+}
+
+/**
+ * @param {Step} step
+ * @returns {string}
+ */
+function sentenceOf(step) {
+  const lead = step.kind === "fault" ? "Fault:" : (step.actor ?? "");
+  const isCall = /^(Redis|SELECT|INSERT|UPDATE|DELETE|COMMIT|ROLLBACK|charge)/.test(step.text);
+  return `${lead}${isCall ? ":" : ""} ${step.text}`;
+}
+
+/**
  * @param {HTMLElement} list
  * @param {Step} step
  * @param {number} lanes
  * @returns {HTMLElement}
  */
 function drawStep(list, step, lanes) {
-  const { from = 0, to = lanes - 1, actor = "" } = step;
+  const { from = 0, to = lanes - 1 } = step;
   const row = add(list, "li", step.kind + (step.window ? " in-window" : ""));
+  add(row, "span", "number", `${list.children.length}`);
   add(row, "span", "at", step.at ?? "…");
   const track = add(row, "div", "track");
   const place = { lanes, first: Math.min(from, to), span: Math.abs(to - from) };
   for (const [name, value] of Object.entries(place)) track.style.setProperty(`--${name}`, `${value}`);
   track.style.setProperty("--middle", `${(50 * (from + to + 1)) / lanes}%`);
 
-  const lead = step.kind === "fault" ? "Fault:" : actor;
-  const isCall = /^(Redis|SELECT|INSERT|UPDATE|COMMIT|ROLLBACK|charge)/.test(step.text);
-  const label = add(track, "div", "label", `${lead}${isCall ? ":" : ""} ${step.text}`);
+  const label = add(track, "div", "label", sentenceOf(step));
   if (step.why) add(label, "small", "", step.why);
   const direction = ["left", "here", "right"][Math.sign(to - from) + 1];
   if (step.kind !== "fold") add(track, "div", `shaft ${direction}`);
+  if (step.note) add(track, "p", step.matters ? "remark matters" : "remark", (step.matters ? "★ " : "") + step.note);
   return row;
 }
 
 /**
+ * Only the list scrolls, so that the buttons stay under the pointer.
+ * @param {HTMLElement} sequence
+ * @param {HTMLElement} row
+ */
+function bringIntoView(sequence, row) {
+  const above = row.offsetTop - one(sequence, ".lanes").offsetHeight;
+  const below = row.offsetTop + row.offsetHeight - sequence.clientHeight;
+  sequence.scrollTop = Math.min(above, Math.max(sequence.scrollTop, below));
+}
+
+/**
+ * @param {HTMLElement} list
+ * @param {string[][]} state
+ * @param {string[][] | undefined} before
+ */
+function drawState(list, state, before) {
+  list.replaceChildren();
+  state.forEach((lines, topic) => {
+    const changed = before && `${lines}` !== `${before[topic]}`;
+    add(list, "dt", "", STATE_HEADINGS[topic]);
+    add(list, "dd", changed ? "changed" : "", lines.join("\n") || "nothing");
+  });
+}
+
+/**
+ * When the reader moves to a step, `home` sends the event "step", whose detail is the view.
  * @param {HTMLElement} home
  * @param {Story} story
- * @returns {(key: string) => void} what an arrow key does
+ * @returns {StoryView}
  */
-function draw(home, story) {
-  const template = /** @type {HTMLTemplateElement} */ (one(document, "#story"));
+function drawStory(home, story) {
+  const template = /** @type {HTMLTemplateElement} */ (one(document, "template#story"));
   home.replaceChildren(template.content.cloneNode(true));
   /** @param {string} name */
   const part = (name) => one(home, `[data-part=${name}]`);
-  part("summary").textContent = story.summary;
-  part("command").textContent = story.command;
+  /** @type {(name: string, inner: string, text?: string) => void} */
+  const fill = (name, inner, text = "") => {
+    part(name).hidden = !text;
+    (inner ? one(part(name), inner) : part(name)).textContent = text;
+  };
+  fill("summary", "", story.summary);
+  fill("cause", "span", story.cause);
+  fill("command", "code", story.command);
+  addCopyButtons(home);
+  part("story").hidden = story.steps.length === 0;
   for (const name of story.lanes) add(part("lanes"), "span", "", name).title = name;
   const rows = story.steps.map((step) => drawStep(part("steps"), step, story.lanes.length));
 
-  let current = 0;
-  /** @param {number} place */
-  const stateAt = (place) => story.states[story.steps[place]?.state] ?? [];
-  /** @param {number} place */
-  const show = (place) => {
-    rows[current]?.removeAttribute("aria-current");
-    current = Math.max(0, Math.min(place, rows.length - 1));
-    rows[current]?.setAttribute("aria-current", "step");
-    part("position").textContent = `${Math.min(current + 1, rows.length)} of ${rows.length}`;
-    part("back").ariaDisabled = `${current === 0}`;
-    part("next").ariaDisabled = `${current >= rows.length - 1}`;
-    part("state").replaceChildren();
-    stateAt(current).forEach((lines, topic) => {
-      const changed = current > 0 && `${lines}` !== `${stateAt(current - 1)[topic]}`;
-      add(part("state"), "dt", "", STATE_HEADINGS[topic]);
-      add(part("state"), "dd", changed ? "changed" : "", lines.join("\n") || "nothing");
-    });
+  /** @type {StoryView} */
+  const view = {
+    home,
+    story,
+    place: 0,
+    show(wanted) {
+      if (rows.length === 0) return;
+      rows[view.place].removeAttribute("aria-current");
+      const place = (view.place = Math.max(0, Math.min(wanted, rows.length - 1)));
+      rows[place].setAttribute("aria-current", "step");
+      bringIntoView(part("sequence"), rows[place]);
+      part("position").textContent = `Step ${place + 1} of ${rows.length}`;
+      part("back").ariaDisabled = `${place === 0}`;
+      part("next").ariaDisabled = `${place === rows.length - 1}`;
+      drawState(part("state"), story.states[story.steps[place].state], story.states[story.steps[place - 1]?.state]);
+    },
+    move(by) {
+      if (rows.length === 0) return;
+      view.show(view.place + by);
+      const step = story.steps[view.place];
+      part("spoken").textContent = `Step ${view.place + 1}: ${sentenceOf(step)}. ${step.why ?? ""} ${step.note ?? ""}`;
+      home.dispatchEvent(new CustomEvent("step", { bubbles: true, detail: view }));
+    },
+    showFix(fix) {
+      fill("fix", "span", fix?.description);
+      fill("fix-command", "code", fix?.command);
+      const link = one(part("fix"), "a");
+      link.hidden = fix?.story === undefined;
+      if (!link.hidden) link.dataset.opens = `${fix?.story}`;
+    },
   };
-  /** @param {number} by */
-  const move = (by) => {
-    show(current + by);
-    rows[current]?.scrollIntoView({ block: "nearest" });
-  };
-  rows.forEach((row, place) => row.addEventListener("click", () => show(place)));
-  part("back").addEventListener("click", () => move(-1));
-  part("next").addEventListener("click", () => move(1));
-  show(0);
-  return (key) => {
-    if (key === "ArrowLeft" || key === "ArrowRight") move(key === "ArrowLeft" ? -1 : 1);
-  };
-}
-
-/** @type {Story[]} */
-const stories = JSON.parse(one(document, "#stories").textContent ?? "");
-
-/**
- * @param {string} selector
- * @returns {NodeListOf<HTMLElement>}
- */
-const all = (selector) => document.querySelectorAll(selector);
-
-for (const home of all("[data-shows]")) {
-  const press = draw(home, stories[Number(home.dataset.shows)]);
-  home.addEventListener("keydown", (event) => press(event.key));
-}
-
-for (const cell of all("[data-opens]")) {
-  cell.addEventListener("click", () => {
-    const story = stories[Number(cell.dataset.opens)];
-    const dialog = /** @type {HTMLDialogElement} */ (one(document, "dialog"));
-    one(dialog, "#opened").textContent = story.heading;
-    const press = draw(one(dialog, "#opened-story"), story);
-    dialog.onkeydown = (event) => press(event.key);
-    dialog.showModal();
-    dialog.scrollTop = 0;
-  });
-}
-
-for (const choice of all("[data-choice]")) {
-  choice.addEventListener("click", () => {
-    const experiment = /** @type {HTMLElement} */ (choice.closest("[data-answer]"));
-    const right = one(experiment, `[data-choice=${experiment.dataset.answer}]`);
-    for (const other of experiment.querySelectorAll("[data-choice]")) {
-      other.ariaPressed = `${other === choice}`;
-    }
-    one(experiment, "[role=status]").textContent =
-      choice === right ? "Right." : `Wrong. The answer is ${right.textContent}.`;
-    one(experiment, "details").setAttribute("open", "");
-  });
+  const decisive = story.steps.findIndex((step) => step.matters);
+  part("decisive").hidden = decisive < 0;
+  part("decisive").addEventListener("click", () => view.move(decisive - view.place));
+  part("back").addEventListener("click", () => view.move(-1));
+  part("next").addEventListener("click", () => view.move(1));
+  rows.forEach((row, place) => row.addEventListener("click", () => view.move(place - view.place)));
+  view.showFix(story.fix);
+  view.show(0);
+  return view;
 }
