@@ -8,7 +8,6 @@ get_target_property(sources idemsim_reports SOURCES)
 list(FILTER sources EXCLUDE REGEX "/reports/story/[^/]*$")
 set_property(TARGET idemsim_reports PROPERTY SOURCES ${sources})
 
-idemsim_embed(idemsim_reports reports pages
-  html/pages/frame.html html/pages/comparison.html html/pages/sweep.html html/pages/run.html html/pages/lessons.html
-  html/pages/verify.html html/pages/drawing.css html/pages/style.css html/pages/story.js)
+file(GLOB pages CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} html/pages/*)
+idemsim_embed(idemsim_reports reports pages ${pages})
 target_include_directories(idemsim_reports SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})

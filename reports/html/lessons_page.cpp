@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "reports/html/page.hpp"
 #include "reports/html/pages.hpp"
 #include "studies/lessons/lessons.hpp"
@@ -18,11 +20,20 @@ std::string lessons_page() {
                {"introduction", lesson.introduction}};
     for (const studies::Experiment& experiment : lesson.experiments) {
       const studies::ExperimentResult result = studies::run_experiment(experiment);
-      shown["experiments"].push_back({{"question", result.question},
-                                      {"answer", studies::letter_of(result.answer)},
-                                      {"explanation", result.explanation},
-                                      {"story", stories.size()}});
-      stories.push_back(story_view(result.story));
+      const std::string number =
+          fmt::format("{}.{}", view["lessons"].size() + 1, shown["experiments"].size() + 1);
+      Json asked{{"question_number", number},
+                 {"question", result.question},
+                 {"answer", studies::letter_of(result.answer)},
+                 {"explanation", result.explanation}};
+      for (const studies::Story& story : result.stories) {
+        asked["stories"].push_back({{"story", stories.size()}, {"order", story.diagram.order}});
+        Json told = story_view(story, fmt::format("{}/{}", number, story.diagram.order));
+        // The verdict of the whole run, and its command, are given once.
+        if (&story != &result.stories.front()) told.update({{"summary", ""}, {"command", ""}});
+        stories.push_back(std::move(told));
+      }
+      shown["experiments"].push_back(std::move(asked));
     }
     view["lessons"].push_back(std::move(shown));
   }
@@ -34,7 +45,7 @@ std::string lessons_page() {
                                  {"hint", exercise.hint},
                                  {"lines", lines_view(exercise.handler())}});
   }
-  return page("lessons", view, stories);
+  return Page{"lessons", view, stories}.html();
 }
 
 }  // namespace idemsim::reports

@@ -1,5 +1,6 @@
 #include "reports/html/page.hpp"
 
+#include <set>
 #include <sstream>
 
 #include <boost/algorithm/string/replace.hpp>
@@ -9,6 +10,7 @@
 #include "base/text.hpp"
 #include "reports/data/result_fields.hpp"
 #include "reports/text/figure_text.hpp"
+#include "reports/text/outcome_text.hpp"
 
 namespace idemsim::reports {
 namespace {
@@ -42,21 +44,50 @@ std::string filled(std::string_view name, const Data& data) {
   return text;
 }
 
+// Two scenarios may have the same name, but an address must lead to one story.
+Json with_distinct_ids(Json stories) {
+  std::set<std::string> taken;
+  for (Json& story : stories) {
+    std::string id = text_in(story, "id");
+    while (!taken.insert(id).second) id += "-again";
+    story["id"] = id;
+  }
+  return stories;
+}
+
+// A class of style.css.
+std::string_view style_of(const studies::Outcome& outcome) {
+  if (outcome.verdict != Verdict::violated)
+    return outcome.verdict == Verdict::safe && outcome.exercised ? "safe" : "quiet";
+  if (outcome.violations == std::vector{Violation::lost_order}) return "lost";
+  return outcome.violations == std::vector{Violation::stall} ? "stalled" : "violated";
+}
+
 }  // namespace
 
-std::string page(std::string_view name, const Json& view, const Json& stories) {
+std::string Page::html() const {
   Data data = data_of(made_printable(view));
-  data.set("body", filled(name, data));
-  for (const char* part : {"drawing", "style", "story"})
+  data.set("has_changed_settings", !view.value("changed_settings", Json::array()).empty());
+  data.set("body", filled(form, data));
+  for (const char* part : {"drawing", "style", "story-style", "story-template", "story",
+                           "addresses", "tables", "quiz", "start"})
     data.set(part, std::string(text_of(pages(), part)));
   // "<" is escaped, so that a user's text cannot close the <script> element that holds it.
-  data.set("stories", boost::replace_all_copy(compact(made_printable(stories)), "<", "\\u003c"));
+  data.set("stories", boost::replace_all_copy(compact(with_distinct_ids(made_printable(stories))),
+                                              "<", "\\u003c"));
   return filled("frame", data);
 }
 
-Json story_view(const studies::Story& story, const std::string& heading) {
+Json Page::parts() const {
+  return {{"body", filled(form, data_of(made_printable(view)))},
+          {"stories", with_distinct_ids(made_printable(stories))}};
+}
+
+Json story_view(const studies::Story& story, const std::string& id, const std::string& heading) {
   Json view = encode(story.diagram);
-  view.update({{"heading", heading}, {"summary", story.summary}, {"command", story.command}});
+  view.update(
+      {{"id", id}, {"heading", heading}, {"summary", story.summary}, {"command", story.command}});
+  if (story.fix) view["fix"] = encode(*story.fix);
   return view;
 }
 
@@ -72,6 +103,11 @@ std::string lines_as_html(std::string_view text) {
   for (const Json& line : lines_view(text))
     html += kainjow::mustache::html_escape(printable(line.get<std::string>())) + "&#10;";
   return html;
+}
+
+Json outcome_view(const studies::Outcome& outcome) {
+  return {
+      {"mark", mark_of(outcome)}, {"style", style_of(outcome)}, {"outcome", outcome_text(outcome)}};
 }
 
 Json figure_view(const studies::Figure& figure, const studies::Spreads& spreads) {

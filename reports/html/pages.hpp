@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/text.hpp"
+#include "reports/documents/documents.hpp"
 #include "reports/documents/verify_document.hpp"
 #include "studies/compare/comparison.hpp"
 #include "studies/story.hpp"
@@ -14,11 +15,12 @@ namespace idemsim::reports {
 /// The comparison must have its `details`.
 std::string comparison_page(const studies::Comparison& comparison);
 std::string sweep_page(const studies::Sweep& sweep);
-/// `text` writes the report that a terminal would show, in whole lines.
-void write_run_page(const std::string& title, const studies::Story& story, const TextWriter& text,
-                    const TextSink& out);
+/// `text` writes the report that a terminal would show, in whole lines, in place of `run.text`.
+void write_run_page(const RunDocument& run, const TextWriter& text, const TextSink& out);
 /// The document must have its diagrams.
 std::string verify_page(const VerifyDocument& document);
+struct Page;
+Page page_of(const VerifyDocument& document);
 /// Runs every experiment of every lesson.
 std::string lessons_page();
 

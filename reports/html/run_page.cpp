@@ -4,9 +4,11 @@
 namespace idemsim::reports {
 
 // The text of a whole trace may be very long, so it does not go through the template.
-void write_run_page(const std::string& title, const studies::Story& story, const TextWriter& text,
-                    const TextSink& out) {
-  const std::string frame = page("run", {{"title", title}}, Json::array({story_view(story)}));
+void write_run_page(const RunDocument& run, const TextWriter& text, const TextSink& out) {
+  const Page page{"run",
+                  {{"title", run.title}, {"changed_settings", run.changed_settings}},
+                  Json::array({story_view(run.story, "run")})};
+  const std::string frame = page.html();
   const std::size_t end_of_text = frame.find("</pre>");
   out(std::string_view(frame).substr(0, end_of_text));
   text([&out](std::string_view lines) { out(lines_as_html(lines)); });

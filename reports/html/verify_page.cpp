@@ -5,10 +5,12 @@
 
 namespace idemsim::reports {
 
-std::string verify_page(const VerifyDocument& document) {
+Page page_of(const VerifyDocument& document) {
   const studies::Verification& result = document.result;
   const studies::Fix* fix = fix_in(document);
   Json view{{"title", "Verification of " + result.handler},
+            {"changed_settings", document.changed_settings},
+            {"verdict", encode(result.verdict)},
             {"answer", result.summary},
             {"command", document.command},
             {"notes", notes_on(result)},
@@ -25,11 +27,18 @@ std::string verify_page(const VerifyDocument& document) {
                                 {"line", finding.line},
                                 {"code", finding.code},
                                 {"story", stories.size()}});
-    stories.push_back(story_view(
-        {finding.summary, finding.command.empty() ? saving_command(document) : finding.command,
-         finding.diagram}));
+    studies::Story story{finding.summary,
+                         finding.command.empty() ? saving_command(document) : finding.command,
+                         finding.diagram};
+    // The finding's own sentence gives the cause, together with the faults.
+    story.diagram.cause.clear();
+    if (finding.fix)
+      story.fix = {finding.fix->description + " With that, the verification passes."};
+    stories.push_back(story_view(story, "finding-" + std::to_string(stories.size() + 1)));
   }
-  return page("verify", view, stories);
+  return {"verify", std::move(view), std::move(stories)};
 }
+
+std::string verify_page(const VerifyDocument& document) { return page_of(document).html(); }
 
 }  // namespace idemsim::reports
