@@ -4,18 +4,13 @@
 #include <pugixml.hpp>
 
 #include "tests/support/command_line.hpp"
+#include "tests/support/pages.hpp"
 
 namespace idemsim::test::report_test {
 namespace {
 
 using Json = nlohmann::json;
 using Report = InFolder;
-
-Json stories_in(const std::string& page) {
-  const std::string opening = R"(id="stories">)";
-  const std::size_t from = page.find(opening) + opening.size();
-  return Json::parse(page.substr(from, page.find("</script>", from) - from));
-}
 
 void expect_to_replay(const Json& cell) {
   const Output again = replay(cell["command"].get<std::string>() + " --format json");
@@ -48,6 +43,9 @@ TEST_F(Report, TheDefaultPageIsSmallAndLoadsNothing) {
   const std::string page = idemsim({"compare", "--format", "html"}).out;
   EXPECT_LT(page.size(), 3'000'000U);
   EXPECT_GT(stories_in(page).size(), 400U);
+  EXPECT_TRUE(has(page, "Use <code>safe-gateway-charge</code>"));
+  EXPECT_TRUE(has(page, "No strategy helps in <b>poison-pill</b>"));
+  EXPECT_TRUE(has(page, "40 are sent twice"));
   for (const char* sign : {"src=", "<link rel=\"stylesheet", "@import", "href=\"http"})
     EXPECT_EQ(page.find(sign), std::string::npos) << sign;
   EXPECT_LT(idemsim({"compare", "--format", "markdown"}).out.size(), 65'536U);

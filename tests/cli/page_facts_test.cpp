@@ -1,0 +1,199 @@
+// Holds what the pages say against the runs that they are about.
+#include <boost/algorithm/string.hpp>
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include "harness/format/scenario/scenario_file.hpp"
+#include "studies/lessons/lessons.hpp"
+#include "tests/support/command_line.hpp"
+#include "tests/support/pages.hpp"
+
+namespace idemsim::test::page_facts_test {
+namespace {
+
+using Json = nlohmann::json;
+using PageFacts = InFolder;
+using Words = std::vector<std::string>;
+
+std::string page_of(Words command) {
+  command.insert(command.end(), {"--format", "html"});
+  const Output output = idemsim(command);
+  EXPECT_NE(output.code, 2) << output.err;
+  return output.out;
+}
+
+Json story_of(const Words& command) { return stories_in(page_of(command)).at(0); }
+
+// The texts between each `from` and the next `to`.
+Words parts_between(const std::string& page, const std::string& from, const std::string& to) {
+  Words parts;
+  for (std::size_t at = page.find(from); at != std::string::npos; at = page.find(from, at)) {
+    at += from.size();
+    parts.push_back(page.substr(at, page.find(to, at) - at));
+  }
+  return parts;
+}
+
+std::string unescaped(const std::string& attribute) {
+  return boost::replace_all_copy(boost::replace_all_copy(attribute, "&quot;", "\""), "&apos;", "'");
+}
+
+std::string decisive_step_of(const Json& story) {
+  for (const Json& step : story["steps"]) {
+    if (step.contains("matters"))
+      return step["text"].get<std::string>() + ": " + step.value("note", "");
+  }
+  return "";
+}
+
+TEST_F(PageFacts, ADeadLetteredOrderIsNeverCharged) {
+  EXPECT_TRUE(has(idemsim({"learn", "7", "--answers", "d,c"}).out, "You predicted 2 of 2"));
+  harness::RunResult lost_and_stuck{.findings = {{.violation = Violation::stall}}, .orders = 2};
+  lost_and_stuck.fates.at(index(harness::Fate::lost)) = 1;
+  EXPECT_THROW(studies::right_prediction(lost_and_stuck), std::logic_error);
+}
+
+TEST_F(PageFacts, ALessonsDiagramsShowWhatItsTextSpeaksOf) {
+  idemsim({"learn", "--out", folder / "lessons.html"});
+  std::map<std::string, Json> stories;
+  for (const Json& story : stories_in(contents_of(folder / "lessons.html")))
+    stories[story["id"]] = story;
+  const std::string rolled_back = stories.at("3.1/123")["steps"].dump();
+  EXPECT_LT(rolled_back.find("charge: ok"), rolled_back.find("rolls back"));
+  EXPECT_TRUE(has(stories.at("5.2/123").dump(), "whose TTL has run out"));
+  EXPECT_FALSE(has(stories.at("5.1/1").dump(), "whose TTL has run out"));
+  EXPECT_TRUE(has(stories.at("6.2/123").dump(), "the key is already there"));
+  EXPECT_TRUE(has(stories.at("7.1/124").dump(), "stores order 124"));
+  EXPECT_TRUE(has(stories.at("7.1/123")["states"].back().dump(), "committed 1, end 3"));
+}
+
+TEST_F(PageFacts, AConsumerOwnsItsPartitionUntilItGivesItUp) {
+  for (const char* assignor : {"range", "cooperative-sticky"}) {
+    const Json story =
+        story_of({"run", "scale-out-before-commit", "--set",
+                  std::string("consumer.partition.assignment.strategy=") + assignor});
+    std::size_t acknowledgements = 0;
+    for (const Json& step : story["steps"]) {
+      if (!step["text"].get<std::string>().starts_with("acknowledges")) continue;
+      ++acknowledgements;
+      const std::string owner = story["states"][step["state"].get<std::size_t>()][1][0];
+      EXPECT_THAT(owner, testing::StartsWith("partition 1: " + step["actor"].get<std::string>()));
+    }
+    EXPECT_GT(acknowledgements, 0U);
+  }
+  EXPECT_TRUE(
+      has(story_of({"run", "zombie-consumer"})["states"].dump(), "but A has not given it up"));
+}
+
+TEST_F(PageFacts, AReportStatesTheSettingsThatItsSearchesHad) {
+  const Words compare{"compare", "baseline", "--strategy", "none", "--set", "charge=gateway"};
+  EXPECT_TRUE(has(page_of(compare), "retried without limit"));
+  Words limited = compare;
+  limited.insert(limited.end(), {"--set", "client.max_attempts=3"});
+  const std::string page = page_of(limited);
+  EXPECT_THAT(parts_between(page, "id=\"window-settings\">", "</p>"),
+              testing::ElementsAre(testing::HasSubstr("is tried 3 times")));
+  EXPECT_FALSE(has(page, "without limit"));
+}
+
+TEST_F(PageFacts, ChangedSettingsStandAtTheTop) {
+  const std::string config = write("application.yml", "spring.kafka.consumer.max-poll-records: 7");
+  for (const Words& command : {Words{"run", "baseline"}, Words{"explain", "baseline"},
+                               Words{"sweep", "baseline", "--vary", "seed=1,2"},
+                               Words{"compare", "baseline", "--strategy", "none"},
+                               Words{"verify", "none", "--no-fixes", "--max-faults", "0"}}) {
+    EXPECT_FALSE(has(page_of(command), "id=\"changed-settings\"")) << command[0];
+    Words changed = command;
+    changed.insert(changed.end(), {"--config", config, "--set", "redis.timeout=7s"});
+    const std::string top = parts_between(page_of(changed), "</h1>", "</p>").at(0);
+    EXPECT_TRUE(has(top, "consumer.max.poll.records=7"));
+    EXPECT_TRUE(has(top, "redis.timeout=7s"));
+  }
+}
+
+TEST_F(PageFacts, ARunThatChargedNothingHasNoLatency) {
+  const std::string page =
+      page_of({"sweep", "crash-before-charge", "--vary", "strategy=redis-setnx,inbox"});
+  EXPECT_TRUE(has(page, "nothing charged"));
+  for (const std::string& figure : parts_between(page, "<figure>", "</figure>")) {
+    if (figure.find("latency") == std::string::npos) continue;
+    EXPECT_FALSE(has(figure, "<title>redis-setnx:"));
+    EXPECT_TRUE(has(figure, "<title>inbox:"));
+  }
+}
+
+TEST_F(PageFacts, ASweepWithOneOutcomeNamesIt) {
+  EXPECT_TRUE(
+      has(idemsim({"sweep", "crash-after-charge", "--strategy", "none", "--vary", "seed=1,2"}).out,
+          "the outcome is the same: double charge"));
+}
+
+TEST_F(PageFacts, AStallIsToldFromTheRecordThatBlocksThePartition) {
+  for (const char* command : {"run", "explain"}) {
+    const Json story = story_of({command, "duplicate-becomes-poison"});
+    EXPECT_THAT(story["cause"], testing::StartsWith("Order 3 blocks its partition"));
+    EXPECT_TRUE(has(decisive_step_of(story), "throws"));
+  }
+}
+
+TEST_F(PageFacts, TheHeadingNamesTheOrderThatIsExplained) {
+  EXPECT_THAT(
+      story_of({"explain", "slow-batch", "--order", "2", "--max-duration", "1s"})["summary"],
+      testing::StartsWith("VIOLATED: order 2 and"));
+}
+
+TEST_F(PageFacts, AStoryMarksTheMissingCommitAndOffersAFixThatPassesItsSearch) {
+  const Json story = story_of({"run", "scale-out-before-commit"});
+  EXPECT_THAT(decisive_step_of(story), testing::AllOf(testing::StartsWith("gives up partitions"),
+                                                      testing::HasSubstr("The commit is missing")));
+  EXPECT_TRUE(has(story["steps"].dump(), "Acknowledging is not a commit"));
+  EXPECT_TRUE(has(story["cause"], "the group rebalanced before A had committed the offset"));
+
+  const Json fix = story_of({"explain", "crash-before-charge", "--max-duration", "10m"})["fix"];
+  EXPECT_TRUE(has(fix["description"], "client.max_attempts=unlimited"));
+  EXPECT_TRUE(has(fix["description"], "finds no violation"));
+  EXPECT_EQ(replay(fix["command"]).code, 0);
+}
+
+TEST_F(PageFacts, EveryShippedViolationHasACause) {
+  for (const std::string_view collection : {"", "routes", "incidents", "pipelines"}) {
+    for (const harness::ScenarioFile& file : harness::ScenarioFile::built_in(collection)) {
+      const harness::Scenario scenario = file.read();
+      harness::SimulatedExecutor executor;
+      const harness::RunResult result =
+          studies::with_focus_on_the_cause(executor, scenario, executor.run(scenario));
+      const reports::Diagram diagram = studies::diagram_of(executor, scenario, result);
+      EXPECT_EQ(diagram.cause.empty(), result.findings.empty()) << scenario.name;
+      EXPECT_LE(std::ranges::count(diagram.steps, true, &reports::Diagram::Step::matters),
+                result.findings.empty() ? 0 : 1)
+          << scenario.name;
+    }
+  }
+}
+
+TEST_F(PageFacts, TheAnswerIsAStrategyThatVerifyPassesAndEachCommandDoesWhatThePageSays) {
+  // Both are safe in this scenario, so the matrix alone could not choose.
+  const std::string page = page_of({"compare", "crash-after-charge", "poison-pill", "--strategy",
+                                    "redis-setnx,inbox", "--set", "charge=database"});
+  EXPECT_THAT(parts_between(page, "Use <code>", "<"), testing::ElementsAre("inbox"));
+  EXPECT_TRUE(has(page, "1 of 2 pass"));
+  for (const Json& story : stories_in(page)) {
+    EXPECT_EQ(story.contains("fix"), story["summary"].get<std::string>().starts_with("VIOLATED"));
+    if (story.contains("fix")) {
+      EXPECT_EQ(replay(story["fix"]["command"]).code, 0);
+    }
+  }
+
+  const std::string map = parts_between(page, "class=\"map grid\"", "</table>").at(0);
+  const std::string run = parts_between(map, "data-run=\"", "\"").at(0);
+  const Words failing = parts_between(map, "data-flag=\"", "\"");
+  EXPECT_GT(failing.size(), 20U);
+  EXPECT_EQ(failing.size(), parts_between(map, "<td class=\"violated\"", ">").size() +
+                                parts_between(map, "<td class=\"lost\"", ">").size() +
+                                parts_between(map, "<td class=\"stalled\"", ">").size());
+  for (const std::string& flag : failing)
+    EXPECT_EQ(replay(fmt::format("{} {}", run, unescaped(flag))).code, 1) << flag;
+}
+
+}  // namespace
+}  // namespace idemsim::test::page_facts_test
