@@ -1,20 +1,13 @@
-// Opens each kind of page in Chromium with the network off. SCREENSHOTS=FOLDER also saves pictures.
+// Works through each kind of page that the command line writes, at desktop and phone sizes.
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { fileURLToPath, pathToFileURL } from "node:url";
-import axe from "axe-core";
-import { chromium } from "playwright-core";
+import { DESKTOP, browser, program, visit } from "./browser.js";
 
-const program = fileURLToPath(new URL("../../build/release/idemsim", import.meta.url));
 const folder = mkdtempSync(join(tmpdir(), "idemsim-pages-"));
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM ?? execFileSync("which", ["chromium"]).toString().trim(),
-  args: ["--disable-quic", "--disable-component-update", "--disable-sync"],
-});
 after(async () => {
   await browser.close();
   rmSync(folder, { recursive: true });
@@ -27,65 +20,133 @@ function write(name, ...command) {
   return path;
 }
 
-async function visit(path, name, act, looks = [[1280, "light"], [390, "dark"]]) {
-  if (process.env.SCREENSHOTS) looks = [...looks, [1280, "dark"], [390, "light"]];
-  for (const [width, colorScheme] of looks) {
-    const page = await browser.newPage({ offline: true, colorScheme, viewport: { width, height: 860 } });
-    const complaints = [];
-    page.on("console", (message) => complaints.push(message.text()));
-    page.on("pageerror", (error) => complaints.push(error.message));
-    page.on("request", (request) => /^(file|data):/.test(request.url()) || complaints.push(request.url()));
-    await page.goto(pathToFileURL(path).href);
-    await page.evaluate(axe.source);
-    await act(page, async (moment, fullPage = true) => {
-      const { violations } = await page.evaluate("axe.run({resultTypes: ['violations']})");
-      const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
-      assert.deepEqual(serious.map(({ id, nodes }) => `${id}: ${nodes[0].html}`), []);
-      assert.ok((await page.evaluate("document.documentElement.scrollWidth")) <= width);
-      if (!process.env.SCREENSHOTS) return;
-      const picture = `${name}-${moment}-${width}-${colorScheme}.png`;
-      await page.screenshot({ path: join(process.env.SCREENSHOTS, picture), fullPage });
-    });
-    assert.deepEqual(complaints, []);
-    await page.close();
-  }
-}
+const isInSight = (locator) =>
+  locator.evaluate((element) => {
+    const { left, top, width, height } = element.getBoundingClientRect();
+    return element.contains(document.elementFromPoint(left + width / 2, top + height / 2));
+  });
+const hashOf = (page) => decodeURIComponent(new URL(page.url()).hash);
 
-test("a cell of the report opens a story that can be stepped through", async () => {
-  await visit(write("report", "compare"), "report", async (page, inspect) => {
-    await page.locator("summary", { hasText: "redis-setnx" }).first().click();
-    await inspect("page");
-    const row = page.locator(".matrix tr", { hasText: "crash-after-charge" }).first();
-    await row.locator("button").nth(1).click();
+const report = write("report", "compare");
+const CELL = { name: /^DBL: double charge in crash-after-charge under db-unique-key, with a gateway/ };
+
+test("the report leads with the answer", async () => {
+  await visit(report, "report", async (page, inspect) => {
+    const answers = page.locator(".answer .verdict");
+    assert.equal(await answers.count(), 2);
+    const firstScreen = page.viewportSize().width > 1000 ? ".answer > .command" : ".in-short";
+    for (const part of await page.locator(firstScreen).all()) assert.ok(await isInSight(part));
+    assert.match(await page.locator(".beyond").innerText(), /poison-pill.*dead-letter/);
+    await inspect("answer");
+  });
+});
+
+test("a cell of the report opens a story that has an address", async () => {
+  await visit(report, "report", async (page, inspect) => {
+    await page.getByRole("link", CELL).click();
     const story = page.locator("dialog");
     const state = () => story.locator("[data-part=state]").innerText();
-    assert.match(await story.innerText(), /idemsim run crash-after-charge --strategy db-unique-key/);
+    assert.equal(hashOf(page), "#story=gateway/crash-after-charge/db-unique-key");
+    assert.match(await story.innerText(), /Cause: Because A died[^]*Fix: Under [^]*idemsim run crash-after-charge --strategy db-unique-key/);
     assert.match(await state(), /0 charges/);
-    while (!/1 charge,/.test(await state())) await story.locator("[data-part=next]").click();
+    await page.keyboard.press("ArrowRight");
+    assert.match(hashOf(page), /&step=2$/);
+
+    // The pointer stays where it is, and must still reach the last step.
+    const { x, y } = await story.locator("[data-part=next]").boundingBox();
+    while (!/1 charge,/.test(await state())) await page.mouse.click(x + 9, y + 9);
     assert.match(await state(), /not yet committed by A/);
-    await inspect("story", false);
-    await story.locator("[data-part=back]").click();
-    assert.match(await state(), /0 charges/);
-    for (let step = 0; step < 40; step++) await page.keyboard.press("ArrowRight");
+    for (let step = 0; step < 20; step++) await page.mouse.click(x + 9, y + 9);
     assert.match(await state(), /2 charges/);
+    assert.ok(await isInSight(story.locator("[aria-current]")));
+    await story.locator("[data-part=decisive]").click();
+    assert.match(await story.locator("[aria-current]").innerText(), /The commit is missing/);
+    await inspect("story");
+
+    const position = await story.locator("[data-part=position]").innerText();
+    await page.reload();
+    assert.equal(await story.locator("[data-part=position]").innerText(), position);
+    await story.getByRole("link", { name: "See that run" }).click();
+    assert.match(await story.locator("[data-part=summary]").innerText(), /^SAFE/);
+    await story.getByRole("button", { name: "Copy" }).first().click();
+    await story.getByRole("button", { name: "Copied" }).waitFor();
+    assert.ok(await isInSight(story.getByRole("button", { name: "Close" })));
+    await page.goBack();
+    assert.equal(await story.locator("[data-part=position]").innerText(), position);
     await page.keyboard.press("Escape");
+    await page.waitForURL((url) => !url.hash);
     assert.equal(await story.isVisible(), false);
   });
 });
 
-test("a lesson answers a prediction", async () => {
-  await visit(write("lessons", "learn"), "lessons", async (page, inspect) => {
-    await page.locator("[data-choice=a]").first().click();
-    assert.match(await page.getByRole("status").first().innerText(), /Wrong/);
-    await inspect("page", false);
+test("the report's tables work by keyboard, on a phone and in print", async () => {
+  await visit(report, "report", async (page, inspect) => {
+    const matrix = page.locator(".matrix").first();
+    assert.equal(await matrix.locator("a[tabindex='0']").count(), 1);
+    await page.getByRole("link", CELL).focus();
+    for (const key of ["ArrowDown", "ArrowLeft", "Enter"]) await page.keyboard.press(key);
+    assert.equal(hashOf(page), "#story=gateway/crash-before-charge/none");
+    await page.goBack();
+    assert.equal(await page.locator("dialog").isVisible(), false);
+
+    await matrix.locator("a").last().focus();
+    assert.ok(await isInSight(matrix.locator("tbody th").last()));
+    const overflows = await matrix.evaluate(({ parentElement: box }) => box.scrollWidth > box.clientWidth + 1);
+    assert.equal(await page.locator(".more:has(+ .scroll .matrix)").first().isVisible(), overflows);
+    await inspect("matrix");
+
+    await page.locator("details:has(.map) summary", { hasText: "redis-setnx" }).first().click();
+    await page.getByRole("link", { name: /for crash before charge under redis-setnx, with a gateway/ }).click();
+    assert.match(await page.locator("dialog").innerText(), /lost order[^]*idemsim run baseline --strategy redis-setnx.*script=/);
+    await inspect("window");
+    await page.goBack();
+
+    await page.emulateMedia({ media: "print" });
+    await page.setViewportSize({ width: 700, height: 1000 });
+    const widest = await page.evaluate(() => Math.max(...[...document.querySelectorAll("table")].map((table) => table.getBoundingClientRect().right)));
+    assert.ok(widest <= 700, `${widest}`);
   });
 });
 
-test("a sweep is plotted", async () => {
-  const vary = ["--vary", "consumer.max.poll.records=1,100,300,500", "--seeds", "2"];
-  await visit(write("sweep", "sweep", "poll-interval-overrun", ...vary), "sweep", async (page, inspect) => {
-    assert.ok((await page.locator("figure svg").count()) > 1);
+test("the lessons keep their answers, their score and their place", async () => {
+  await visit(write("lessons", "learn"), "lessons", async (page, inspect) => {
+    const choose = (question, letter) => page.locator(`[id='question-${question}'] [data-choice=${letter}]`).click();
+    await choose("1.1", "a");
+    await choose("7.2", "c");
+    await page.reload();
+    assert.match(await page.locator("[id='question-1.1'] [role=status]").innerText(), /Wrong/);
+    assert.match(await page.locator("[id='question-7.2'] [role=status]").innerText(), /Right/);
+    assert.match(await page.locator("#score").innerText(), /1 right of 2 answered[^]*Go on with question 1.2/);
+    assert.ok(await isInSight(page.locator("[id='question-7.2'] button.right")));
+    await inspect("answered");
+    await page.getByRole("button", { name: "Start again" }).click();
+    assert.equal(await page.locator("button.right, button.wrong").count(), 0);
+  });
+});
+
+test("a sweep's plots have every value and label, and none overlap", async () => {
+  const vary = ["--vary", "strategy=redis-setnx,inbox,none,layered-fail-fast,inbox-gateway-key,outbox,redis-lease,claim-and-park"];
+  await visit(write("sweep", "sweep", "crash-before-charge", ...vary, "--seeds", "2"), "sweep", async (page, inspect) => {
+    const plot = page.locator("figure", { hasText: "Database operations" });
+    const column = (await page.locator("thead th").allInnerTexts()).indexOf("Database operations");
+    const rows = await page.locator("tbody tr").evaluateAll((all) => all.map(({ cells }) => [...cells].map(({ firstChild }) => firstChild.textContent)));
+    assert.deepEqual(await plot.locator(".mark title").allTextContents(), rows.map((row) => `${row[0]}: ${row[column]}`));
+    const boxes = await plot.locator("text").evaluateAll((all) => all.map((text) => text.getBoundingClientRect().toJSON()));
+    const overlap = (a, b) => a !== b && a.left < b.right && b.left < a.right && a.top < b.bottom - 2 && b.top < a.bottom - 2;
+    assert.ok(!boxes.some((box) => boxes.some((other) => overlap(box, other))));
+    await inspect("page", true);
+  });
+});
+
+test("an explanation opens with its cause and a fix, and its steps can be read on a projector", async () => {
+  const path = write("explain", "explain", "crash-before-charge", "--max-duration", "10m");
+  await visit(path, "explain", async (page, inspect) => {
+    for (const part of ["cause", "fix"]) assert.ok(await isInSight(page.locator(`[data-part=${part}]`)));
+    await page.keyboard.press("ArrowRight");
+    assert.equal(hashOf(page), "#story=run&step=2");
     await inspect("page");
+    await page.setViewportSize({ width: 1920, height: 1080 });
+    assert.ok(await page.locator(".label").first().evaluate((label) => parseFloat(getComputedStyle(label).fontSize) >= 20));
   });
 });
 
@@ -106,7 +167,7 @@ test("a verification shows what its JSON says, with a story for each finding", a
     assert.equal(await page.locator("img").count(), 0);
     await first.locator("[data-part=steps] li").last().click();
     assert.match(await first.locator("[data-part=state]").innerText(), /2 charges/);
-    await inspect("page");
+    await inspect("page", true);
   });
 });
 
@@ -119,5 +180,5 @@ test("names stay text", async () => {
     assert.ok((await page.locator("[data-part=summary]").innerText()).includes(id));
     assert.equal(await page.locator("img").count(), 0);
     await inspect("page");
-  });
+  }, [DESKTOP]);
 });
