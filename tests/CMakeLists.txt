@@ -14,7 +14,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/tests/(canaries/[^/]*|live/[^/]*|support/main.cpp)$")
 add_executable(idemsim_tests ${sources})
 target_link_libraries(idemsim_tests
-  PRIVATE test_canaries idemsim_cli GTest::gmock rapidcheck nlohmann_json::nlohmann_json
+  PRIVATE test_canaries idemsim_cli idemsim_playground GTest::gmock rapidcheck nlohmann_json::nlohmann_json
           pugixml::pugixml SQLite::SQLite3)
 idemsim_batch(idemsim_tests)
 # Without this, Valijson aborts on a bad schema.

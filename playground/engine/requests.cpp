@@ -1,0 +1,213 @@
+#include "playground/engine/requests.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
+
+#include "base/embedded.hpp"
+#include "base/text.hpp"
+#include "harness/config/import/import.hpp"
+#include "harness/format/json/readers.hpp"
+#include "harness/format/scenario/lua_reader.hpp"
+#include "harness/format/scenario/scenario_writer.hpp"
+#include "playground/engine/stories.hpp"
+#include "reports/data/verify_json.hpp"
+#include "reports/html/page.hpp"
+#include "reports/html/pages.hpp"
+#include "reports/story/command_line.hpp"
+#include "studies/lessons/lessons.hpp"
+#include "studies/verify/fixes.hpp"
+#include "studies/verify/verify.hpp"
+
+namespace idemsim::playground {
+
+std::span<const Embedded> starters();
+
+namespace {
+
+using harness::Override;
+using reports::text_in;
+using Reply = std::function<void(const Json&)>;
+
+harness::Value handler_in(const Json& request) {
+  return harness::with_handler_read(
+      harness::flag_value(text_in(request, "handler"), "the handler"));
+}
+
+std::vector<Override> overrides_in(const Json& request) {
+  std::vector<Override> overrides;
+  for (const Json& setting : request.at("settings"))
+    overrides.push_back(harness::parse_override(setting.get<std::string>()));
+  overrides.push_back(harness::parse_override("charge=" + text_in(request, "charge")));
+  return overrides;
+}
+
+void list_catalogue(const Json& /*request*/, const Reply& reply) {
+  Json handlers = Json::array();
+  const auto add = [&handlers](std::string_view group, std::string_view name,
+                               std::string_view source) -> Json& {
+    return handlers.emplace_back(
+        Json{{"group", group},
+             {"name", name},
+             {"source", source},
+             {"charge", name == "safe-database-charge" ? "database" : "gateway"}});
+  };
+  add("Your own", "first-attempt", text_of(starters(), "handler"));
+  for (const Embedded& file : studies::safe_handlers())
+    add("Handlers that pass", file.name, file.text);
+  for (const auto files : {strategies::lua::recipes(), strategies::lua::patterns()}) {
+    for (const Embedded& file : files) add("Recipes", file.name, file.text);
+  }
+  int number = 0;
+  for (const studies::Exercise& exercise : studies::exercises()) {
+    add("Exercises", exercise.name, exercise.handler())
+        .update({{"charge", harness::name_of(exercise.charge)},
+                 {"exercise",
+                  {{"number", ++number}, {"task", exercise.task}, {"hint", exercise.hint}}}});
+  }
+  Json scenarios = Json::array();
+  for (const harness::ScenarioFile& file : harness::ScenarioFile::built_in())
+    scenarios.push_back({{"name", file.source()}, {"description", file.read().description}});
+  reply({{"kind", "catalogue"},
+         {"handlers", handlers},
+         {"scenarios", scenarios},
+         {"reference", text_of(starters(), "reference")}});
+}
+
+void check_syntax(const Json& request, const Reply& reply) {
+  harness::read_lua_strategy(handler_in(request));
+  reply({{"kind", "checked"}});
+}
+
+// The settings go into links, so none of them may hold the file's own text. Reading them as a
+// scenario's checks every value but the names, and those are left out or replaced.
+void read_config(const Json& request, const Reply& reply) {
+  harness::config::Choices choices;
+  for (const harness::Value& name :
+       harness::read_list(harness::flag_value(text_in(request, "profiles"), "the profiles")))
+    choices.profiles.push_back(name.text);
+  const auto import = harness::config::import_file(text_in(request, "file"), choices);
+  const harness::ScenarioFile nothing(R"({"workload": {"count": 1}})", "the configuration");
+  std::vector<Override> overrides = import.under(nothing, {});
+  std::vector<std::string> warnings = import.warnings;
+  nothing.read(overrides, warnings);
+  std::erase_if(overrides, [](const Override& setting) {
+    return setting.section == "group" || setting.section == "topic";
+  });
+  for (Override& setting : overrides) {
+    if (setting.value.key.ends_with(".id") && !harness::is_word(setting.value, "none"))
+      setting.value.text = "payments";
+  }
+  reply({{"kind", "settings"},
+         {"settings", reports::settings_in(overrides)},
+         {"warnings", warnings}});
+}
+
+Json report_of(const studies::VerifyRequest& request, const studies::Verification& done) {
+  const reports::VerifyDocument document = reports::document_of(request, done, {}, true);
+  Json report = reports::page_of(document).parts();
+  for (std::size_t place = 0; place < document.findings.size(); ++place) {
+    Json& story = report["stories"][place];
+    story = with_its_scenario(story, document.findings[place].scenario);
+  }
+  report.update(
+      {{"kind", "report"}, {"verdict", harness::name_of(done.verdict)}, {"runs", done.runs}});
+  return report;
+}
+
+// The findings are sent first, because the search for a fix takes longer than they do.
+void verify_handler(const Json& asked, const Reply& reply) {
+  studies::VerifyRequest request{.strategy = handler_in(asked),
+                                 .settings = overrides_in(asked),
+                                 .has_config = !asked.at("settings").empty(),
+                                 .flags = {"--set charge=" + text_in(asked, "charge")},
+                                 .find_fixes = false};
+  if (request.has_config) request.flags.emplace_back("--config application.yml");
+  const studies::VerifyControl control{.progress = [&reply](const studies::VerifyProgress& now) {
+    reply({{"kind", "progress"}, {"stage", now.stage}, {"done", now.done}, {"total", now.total}});
+  }};
+  studies::Verification done = studies::verify(request, control);
+  reply(report_of(request, done));
+  if (done.verdict != Verdict::violated || !asked.value("find_fix", true)) return;
+
+  const std::optional<studies::Fix> fix = studies::find_fix(request, done.findings, control);
+  for (studies::VerifyFinding& finding : done.findings) {
+    if (finding.cause != studies::Cause::limit) finding.fix = fix;
+  }
+  Json report = report_of(request, done);
+  report.update({{"kind", "fix"}, {"fix", reports::encode(fix)}});
+  reply(report);
+}
+
+// Without a handler, the scenario keeps its own strategy and settings.
+void run_scenario(const Json& request, const Reply& reply) {
+  const auto file = harness::ScenarioFile::built_in_named(text_in(request, "name"));
+  std::vector<Override> overrides;
+  if (request.contains("handler")) {
+    overrides = overrides_in(request);
+    overrides.insert(overrides.begin(), harness::make_override("strategy", handler_in(request)));
+  }
+  const harness::Scenario scenario = file.read(overrides);
+  const harness::RunResult result = harness::SimulatedExecutor().run(scenario);
+  Json answer{{"kind", "story"}, {"trace_hash", fmt::format("{:016x}", result.trace_hash)}};
+  if (request.contains("handler"))
+    answer["story"] =
+        story_of_file(harness::write_scenario(file, overrides, scenario, &result), "");
+  reply(answer);
+}
+
+void replay_scenario(const Json& request, const Reply& reply) {
+  std::string text = text_in(request, "scenario");
+  const std::string& order = text_in(request, "order");
+  if (request.contains("fault")) {
+    const Json& fault = request.at("fault");
+    text = with_added_fault(text, order,
+                            {.step = fault.at("step").get<std::size_t>(),
+                             .consumer = text_in(fault, "consumer"),
+                             .pause = fault.value("pause", "")});
+  }
+  reply({{"kind", "story"}, {"story", story_of_file(text, order)}});
+}
+
+void grade_exercise(const Json& request, const Reply& reply) {
+  const auto number =
+      harness::read_integer(harness::flag_value(request.at("number").dump(), "the exercise"), 1,
+                            std::ssize(studies::exercises()));
+  const studies::Exploration exploration =
+      studies::exercises()[static_cast<std::size_t>(number - 1)].grade(text_in(request, "handler"),
+                                                                       1);
+  Json stories = Json::array();
+  for (const studies::Counterexample& found : exploration.counterexamples) {
+    Json& story = stories.emplace_back(story_of_file(found.text, ""));
+    story["id"] = fmt::format("finding-{}", stories.size());
+  }
+  reply({{"kind", "grade"},
+         {"verdict", harness::name_of(exploration.verdict)},
+         {"runs", exploration.search.coverage.runs},
+         {"stories", stories}});
+}
+
+void dispatch(const Json& request, const Reply& reply) {
+  constexpr auto names =
+      harness::spellings("catalogue", "check", "settings", "verify", "run", "replay", "grade");
+  constexpr std::array handlers{list_catalogue, check_syntax,    read_config,   verify_handler,
+                                run_scenario,   replay_scenario, grade_exercise};
+  const harness::Value asked = harness::flag_value(text_in(request, "do"), "the request");
+  handlers.at(harness::read_choice(asked, "request", names))(request, reply);
+}
+
+}  // namespace
+
+void answer(const std::string& request, const std::function<void(const std::string&)>& reply) {
+  const Reply send = [&reply](const Json& message) { reply(reports::compact(message)); };
+  try {
+    dispatch(Json::parse(request), send);
+  } catch (const InputError& error) {
+    send({{"kind", "error"}, {"message", printable(error.what())}});
+  } catch (const std::exception& error) {
+    send({{"kind", "error"}, {"message", "idemsim has a bug: " + printable(error.what())}});
+  }
+}
+
+}  // namespace idemsim::playground
