@@ -1,0 +1,125 @@
+// Shows the engine's results with the reports' own story code, and adds the means to change a story.
+/* global one, add, addCopyButtons, drawStory, shown, showStories, followAddress */
+
+/** @typedef {import("./engine.js").PlayableStory} PlayableStory */
+/** @typedef {{step: number, consumer: string, pause?: string}} Fault */
+
+/**
+ * @param {PlayableStory} story
+ * @returns {string} the handler that the story was played with
+ */
+function handlerOf(story) {
+  const source = JSON.parse(story.scenario).strategy?.lua ?? "";
+  return Array.isArray(source) ? source.join("\n") : source;
+}
+
+/** @param {PlayableStory} story */
+function download(story) {
+  const href = URL.createObjectURL(new Blob([story.scenario], { type: "application/json" }));
+  Object.assign(document.createElement("a"), { href, download: "scenario.json" }).click();
+}
+
+export class Results {
+  #root;
+  #page;
+
+  /**
+   * @param {HTMLElement} root
+   * @param {{addFault: (story: PlayableStory, fault: Fault) => Promise<PlayableStory | undefined>,
+   *   onChanged: (story: PlayableStory | undefined) => void, markLine: (handler: string, line: number) => void,
+   *   load: (name: string) => void}} page `onChanged` gets nothing once a story is as it was found
+   */
+  constructor(root, page) {
+    this.#root = root;
+    this.#page = page;
+    root.addEventListener("step", (event) => this.#showLine(/** @type {CustomEvent<StoryView>} */ (event).detail));
+  }
+
+  /** @param {{body: string, stories: PlayableStory[]}} report whose body the engine has escaped */
+  showReport({ body, stories }) {
+    this.#root.innerHTML = body;
+    this.#showStories(stories);
+  }
+
+  /** @param {{body: string, stories: PlayableStory[], fix: {handler: string} | null}} report */
+  showFix({ body, stories, fix }) {
+    if (!fix) return;
+    const report = Object.assign(document.createElement("template"), { innerHTML: body });
+    const section = one(report.content, "#fix");
+    one(this.#root, "[data-finding]:last-of-type").after(section);
+    addCopyButtons(section);
+    if (fix.handler) add(section, "button", "", `Open ${fix.handler}`).onclick = () => this.#page.load(fix.handler);
+    for (const story of stories) {
+      const view = /** @type {StoryView} */ (shown.inPage.get(story.id));
+      if (/** @type {PlayableStory} */ (view.story).scenario === story.scenario) view.showFix(story.fix);
+    }
+  }
+
+  /**
+   * @param {PlayableStory[]} stories
+   * @param {{text: string, verdict: string}} [answer]
+   */
+  showAlone(stories, answer) {
+    this.#root.replaceChildren();
+    if (answer) add(this.#root, "p", `verdict outcome ${answer.verdict}`, answer.text).id = "answer";
+    stories.forEach((_, place) => (add(this.#root, "div").dataset.shows = `${place}`));
+    this.#showStories(stories);
+  }
+
+  /** @param {PlayableStory[]} stories */
+  #showStories(stories) {
+    showStories(this.#root, stories);
+    addCopyButtons(this.#root);
+    followAddress();
+    // The last one to be prepared marks its line in the editor.
+    for (const view of [...shown.inPage.values()].reverse()) this.#addTools(view, []);
+  }
+
+  /** @param {StoryView} view */
+  #showLine(view) {
+    const step = view.story.steps[view.place];
+    const story = /** @type {PlayableStory} */ (view.story);
+    const handler = handlerOf(story);
+    const line = step?.line ?? 0;
+    one(view.home, "[data-tool=line]").textContent = line ? `${line} | ${handler.split("\n")[line - 1]?.trim()}` : "";
+    this.#page.markLine(handler, line);
+    const involved = [step?.from, step?.to].map((lane) => story.lanes[lane ?? -1]);
+    const consumer = involved.find((name) => story.consumers.includes(name));
+    if (consumer) /** @type {HTMLSelectElement} */ (one(view.home, "[data-tool=consumer]")).value = consumer;
+  }
+
+  /**
+   * @param {StoryView} view
+   * @param {PlayableStory[]} earlier what Undo goes back through
+   */
+  #addTools(view, earlier) {
+    const story = /** @type {PlayableStory} */ (view.story);
+    const template = /** @type {HTMLTemplateElement} */ (one(document, "#story-tools"));
+    one(view.home, ".controls").after(template.content.cloneNode(true));
+    /** @param {string} name */
+    const tool = (name) => /** @type {HTMLInputElement} */ (one(view.home, `[data-tool=${name}]`));
+    for (const name of story.consumers) add(tool("consumer"), "option", "", name);
+
+    /** @type {(next: PlayableStory, before: PlayableStory[], focus: string) => void} */
+    const replace = (next, before, focus) => {
+      const changed = drawStory(view.home, { ...next, id: story.id });
+      shown.inPage.set(story.id, changed);
+      changed.show(view.place);
+      this.#addTools(changed, before);
+      tool(focus).focus({ preventScroll: true });
+      one(view.home, "[data-part=spoken]").textContent = next.summary;
+      this.#page.onChanged(before.length > 0 ? next : undefined);
+    };
+    for (const action of ["crash", "pause"]) {
+      tool(action).onclick = async () => {
+        const pause = action === "pause" ? tool("length").value || "0s" : undefined;
+        const next = await this.#page.addFault(story, { step: view.place, consumer: tool("consumer").value, pause });
+        if (next && shown.inPage.get(story.id) === view) replace(next, [...earlier, story], action);
+      };
+    }
+    tool("undo").hidden = earlier.length === 0;
+    tool("undo").onclick = () => replace(earlier[earlier.length - 1], earlier.slice(0, -1), "crash");
+    tool("download").onclick = () => download(story);
+    this.#showLine(view);
+  }
+}
