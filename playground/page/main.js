@@ -1,0 +1,288 @@
+// Connects the form, the editor, the engine and the results.
+/* global one, add, address */
+import { Editor, lineIn } from "./editor.js";
+import { Cancelled, Engine, HANDLER_FILE } from "./engine.js";
+import { linkTo, sharedIn } from "./link.js";
+import { Results } from "./results.js";
+import { keep, restored } from "./storage.js";
+
+/** @typedef {import("./link.js").Action} Action */
+/** @typedef {import("./engine.js").Reply} Reply */
+/** @typedef {import("./engine.js").Starter} Starter */
+
+const FROM_A_LINK = "from-a-link";
+
+/** @param {string} id */
+const field = (id) => /** @type {HTMLInputElement} */ (one(document, `#${id}`));
+
+// A search can take a while, so everything else has an engine of its own.
+const searches = new Engine();
+const quick = new Engine();
+
+/** What outlives the tab: the edited text of each starter, and the exercises that were solved. */
+const keptForGood = () =>
+  restored("localStorage", { drafts: /** @type {Record<string, string>} */ ({}), solved: /** @type {string[]} */ ([]) });
+
+/** What only this tab keeps. The configuration may hold secrets, so it goes no further. */
+const tab = restored("sessionStorage", {
+  start: "first-attempt",
+  handler: /** @type {string | undefined} */ (undefined),
+  charge: "gateway",
+  config: "",
+  "config-name": "application.yml",
+  profiles: "",
+  linkSettings: /** @type {string[]} */ ([]),
+  /** What the results show, and what they showed before a fault was added to a story. */
+  action: /** @type {Action | undefined} */ (undefined),
+  original: /** @type {Action | undefined} */ (undefined),
+});
+const FORM_FIELDS = /** @type {const} */ (["charge", "config", "config-name", "profiles"]);
+
+/** @type {Starter[]} */
+let starters = [];
+const starter = () => starters.find(({ name }) => name === tab.start);
+let isLoadingText = false;
+
+function save() {
+  for (const id of FORM_FIELDS) tab[id] = field(id).value;
+  tab.handler = editor.text;
+  if (!keep("sessionStorage", tab)) field("status").textContent = "This browser does not keep the text over a reload.";
+}
+
+// A verdict on view must not pass for that of a handler which has not been verified.
+function noteAChange() {
+  field("link").hidden = true;
+  field("outdated").hidden = !field("results").querySelector(".verdict") && field("cancel").hidden;
+}
+
+/** @param {{draft?: string, solved?: string}} change */
+function keepForGood({ draft, solved }) {
+  const kept = keptForGood();
+  if (draft !== undefined) kept.drafts[tab.start] = draft;
+  if (solved) kept.solved = [...new Set([...kept.solved, solved])];
+  keep("localStorage", kept);
+}
+
+const editor = new Editor(
+  field("editor"),
+  (text) =>
+    quick.ask({ do: "check", handler: HANDLER_FILE }, { [HANDLER_FILE]: text }).then(
+      () => "",
+      (error) => error.message,
+    ),
+  () => {
+    if (isLoadingText) return;
+    keepForGood({ draft: editor.text });
+    save();
+    noteAChange();
+  },
+);
+
+/** @param {unknown} [error] */
+function showError(error) {
+  const message = error instanceof Error ? error.message : "";
+  field("error").textContent = message;
+  field("error").hidden = !message;
+  if (message) editor.mark(lineIn(message));
+}
+
+const results = new Results(field("results"), {
+  async addFault({ scenario, order }, fault) {
+    showError();
+    const reply = await quick.ask({ do: "replay", scenario, order, fault }).catch(showError);
+    return reply?.kind === "story" ? reply.story : undefined;
+  },
+  onChanged(story) {
+    if (field("cancel").hidden) field("status").textContent = "";
+    tab.action = story ? { do: "replay", scenario: story.scenario, order: story.order } : tab.original;
+    save();
+  },
+  markLine: (handler, line) => editor.mark(handler.trim() === editor.text.trim() ? line : 0),
+  load: (name) => startFrom(name),
+});
+
+function showStarter() {
+  const { exercise } = starter() ?? {};
+  const { solved } = keptForGood();
+  for (const option of /** @type {HTMLSelectElement} */ (one(document, "#start")).options) {
+    option.textContent = option.value + (solved.includes(option.value) ? " ✓" : "");
+  }
+  field("start").value = tab.start;
+  field("reset").hidden = !starter();
+  field("exercise").hidden = !exercise;
+  field("task").textContent = exercise?.task ?? "";
+  field("hint").textContent = exercise?.hint ?? "";
+  field("verify").textContent = exercise ? "Mark my answer" : "Verify";
+  field("charge").disabled = Boolean(exercise);
+  field("configuration").hidden = Boolean(exercise);
+}
+
+/**
+ * Each starter has a draft of its own, so choosing another loses no text.
+ * @param {string} name
+ * @param {string} [text]
+ * @param {string} [charge]
+ */
+function startFrom(name, text, charge) {
+  tab.start = name;
+  isLoadingText = true;
+  editor.text = text ?? keptForGood().drafts[name] ?? starter()?.source ?? "";
+  isLoadingText = false;
+  field("charge").value = charge ?? starter()?.charge ?? "gateway";
+  showStarter();
+  save();
+  noteAChange();
+}
+
+/** @returns {Promise<string[]>} */
+async function readSettings() {
+  const [text, file, profiles] = ["config", "config-name", "profiles"].map((id) => field(id).value);
+  field("settings").hidden = true;
+  const reply = text.trim() ? await quick.ask({ do: "settings", file, profiles }, { [file]: text }) : undefined;
+  const { settings, warnings } = reply?.kind === "settings" ? reply : { settings: tab.linkSettings, warnings: [] };
+  field("settings").textContent = [...warnings.map((warning) => `warning: ${warning}`), ...settings].join("\n");
+  field("settings").hidden = settings.length === 0;
+  field("forget-settings").hidden = Boolean(reply) || settings.length === 0;
+  return settings;
+}
+
+/** @param {Reply} reply */
+function showReply(reply) {
+  if (reply.kind === "progress") {
+    Object.assign(field("progress"), { value: reply.done, max: reply.total });
+    if (field("status").textContent !== `${reply.stage}…`) field("status").textContent = `${reply.stage}…`;
+  }
+  if (reply.kind === "report") results.showReport(reply);
+  if (reply.kind === "fix") results.showFix(reply);
+  if (reply.kind === "story") results.showAlone([reply.story]);
+  if (reply.kind !== "grade") return;
+  const passed = reply.verdict === "safe";
+  const text = passed
+    ? `PASSED: no fault of up to 10 minutes made an order go wrong in ${reply.runs.toLocaleString("en")} runs.`
+    : `NOT YET. ${reply.stories.length > 0 ? "This is how an order goes wrong." : "Some runs did not finish."}`;
+  results.showAlone(reply.stories, { text, verdict: reply.verdict });
+  if (passed) keepForGood({ solved: tab.start });
+  showStarter();
+}
+
+let latestAction = 0;
+
+/** @param {Action} action */
+async function carryOut(action) {
+  const number = ++latestAction;
+  searches.cancel();
+  tab.action = tab.original = action;
+  save();
+  showError();
+  field("outdated").hidden = true;
+  field("progress").removeAttribute("value");
+  field("progress").hidden = field("cancel").hidden = false;
+  field("status").textContent = "Working…";
+  // An earlier verdict must not pass for this handler's.
+  results.showAlone([]);
+  let status = "";
+  try {
+    const { exercise } = starter() ?? {};
+    const handler = editor.text;
+    const settings = exercise || action.do === "replay" ? [] : await readSettings();
+    if (number !== latestAction) return;
+    const asked = exercise && action.do === "verify" ? { do: "grade", number: exercise.number } : action;
+    const request = { ...asked, handler: HANDLER_FILE, charge: field("charge").value, settings };
+    const last = await searches.ask(request, { [HANDLER_FILE]: handler }, showReply);
+    const verdict = field("results").querySelector(".verdict")?.textContent ?? "";
+    status = `Done. ${verdict.split(/[:.]/)[0]}.${last.kind === "fix" && !last.fix ? " No fix was found." : ""}`;
+  } catch (error) {
+    if (error instanceof Cancelled) status = "Cancelled.";
+    else showError(error);
+  }
+  if (number !== latestAction) return;
+  field("status").textContent = status;
+  field("progress").hidden = field("cancel").hidden = true;
+}
+
+/** @param {Action} action */
+function begin(action) {
+  history.replaceState(null, "", location.href.split("#")[0]);
+  carryOut(action);
+}
+
+async function share() {
+  showError();
+  const settings = starter()?.exercise ? [] : await readSettings();
+  const { start, charge, action = { do: "verify" } } = tab;
+  field("link").value = await linkTo({ start, handler: editor.text, charge, settings, action });
+  field("link").hidden = false;
+  field("link").select();
+}
+
+/** @returns {Promise<boolean>} whether the address held a link */
+async function openLink() {
+  const rest = address();
+  const packed = rest.get("try");
+  if (packed === null) return false;
+  // A reload must show the reader's edits, and not the link again.
+  rest.delete("try");
+  history.replaceState(null, "", location.href.split("#")[0] + (`${rest}` && `#${rest}`));
+  const { start, handler, charge, settings, action } = await sharedIn(packed);
+  const isAnExercise = starters.some(({ name, exercise }) => name === start && exercise);
+  tab.linkSettings = settings;
+  field("config").value = "";
+  field("configuration").toggleAttribute("open", settings.length > 0);
+  startFrom(isAnExercise ? start : FROM_A_LINK, handler, charge);
+  carryOut(action);
+  return true;
+}
+
+/** @param {Extract<Reply, {kind: "catalogue"}>} catalogue */
+function fillForm({ handlers, scenarios, reference }) {
+  starters = handlers;
+  for (const group of new Set(handlers.map(({ group }) => group))) {
+    const list = Object.assign(add(field("start"), "optgroup"), { label: group });
+    const names = handlers.filter((handler) => handler.group === group).map(({ name }) => name);
+    if (group === handlers[0].group) names.push(FROM_A_LINK);
+    for (const name of names) list.append(new Option(name, name));
+  }
+  for (const { name, description } of scenarios) field("scenario").append(new Option(`${name}: ${description}`, name));
+  field("scenario").value = tab.action?.do === "run" ? tab.action.name : "crash-after-charge";
+  field("reference").textContent = reference.replaceAll(/^-- ?/gm, "");
+  for (const id of FORM_FIELDS) field(id).value = tab[id];
+  field("configuration").toggleAttribute("open", Boolean(tab.config) || tab.linkSettings.length > 0);
+  for (const id of ["verify", "run", "share"]) field(id).disabled = false;
+  field("status").textContent = "";
+}
+
+function listen() {
+  field("start").onchange = () => startFrom(field("start").value);
+  field("reset").onclick = () => (editor.text = starter()?.source ?? "");
+  field("verify").onclick = () => begin({ do: "verify" });
+  field("run").onclick = () => begin({ do: "run", name: field("scenario").value });
+  field("cancel").onclick = () => {
+    searches.cancel();
+    quick.cancel();
+    field("verify").focus();
+  };
+  field("share").onclick = () => share().catch(showError);
+  field("forget-settings").onclick = () => {
+    tab.linkSettings = [];
+    save();
+    noteAChange();
+    readSettings();
+  };
+  for (const id of FORM_FIELDS) {
+    field(id).addEventListener("input", save);
+    field(id).addEventListener("input", noteAChange);
+  }
+  addEventListener("hashchange", () => openLink().catch(showError));
+}
+
+async function start() {
+  const catalogue = await quick.ask({ do: "catalogue" });
+  if (catalogue.kind === "catalogue") fillForm(catalogue);
+  startFrom(tab.start, tab.handler, tab.charge);
+  listen();
+  if (!(await openLink()) && tab.action) carryOut(tab.action);
+}
+
+// The tests and the benchmark reach the engine through this.
+Object.assign(window, { Engine });
+start().catch(showError);
