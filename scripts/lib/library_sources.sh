@@ -54,3 +54,22 @@ fetch_library_sources() {
   unpack_source "$apt" "boost$(installed_boost)" "$sources/boost" '*/libs/program_options/src'
   rm -r "$apt"
 }
+
+# Adds the sources of Lua and SQLite, which only the build for the browser compiles itself.
+fetch_sources_for_the_browser() {
+  local sources=$PWD/build/library-sources
+  local apt=$sources/apt
+  fetch_library_sources
+  [[ -d $sources/lua && -d $sources/sqlite ]] && return 0
+  echo "Fetching the sources of Lua and SQLite"
+  rm -rf "$apt" "$sources"/{lua,sqlite}
+  update_source_lists "$apt"
+  unpack_source "$apt" lua5.4 "$sources/lua" '*/src'
+  unpack_source "$apt" sqlite3 "$apt/sqlite" '*'
+  # SQLite's own makefile joins its sources into one file.
+  (cd "$apt/sqlite" && ./configure --disable-tcl && make sqlite3.c) >/dev/null
+  mkdir "$apt/joined"
+  mv "$apt"/sqlite/sqlite3.[ch] "$apt/joined"
+  mv "$apt/joined" "$sources/sqlite"
+  rm -r "$apt"
+}

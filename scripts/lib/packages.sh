@@ -92,6 +92,7 @@ install_for_pages() {
   install_packages chromium fonts-dejavu-core "${node[@]}"
   [[ tests/browser/node_modules -nt tests/browser/package-lock.json ]] ||
     npm --prefix tests/browser ci --silent --no-audit --no-fund
+  install_playground_modules
 }
 # Debian's own Rust is too old for the peers, and its "-web" one is not.
 install_for_peers() {
@@ -100,6 +101,25 @@ install_for_peers() {
   install_packages python3-venv time "${rust[@]}"
   python3 -m venv build/python
   build/python/bin/pip install --quiet --disable-pip-version-check --requirement bench/peers/requirements.txt
+}
+# Debian's own Emscripten is too old for C++20, so it comes from conda-forge.
+install_for_playground() {
+  local node=()
+  command -v npm >/dev/null || node+=(npm)
+  install_packages "${program_packages[@]}" ccache make tcl "${node[@]}"
+  install_playground_modules
+  [[ -x build/emscripten/bin/emcc ]] && return
+  if ! command -v micromamba >/dev/null; then
+    echo "The playground is built with Emscripten, which micromamba installs. Install that first:"
+    echo "  https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html"
+    return 1
+  fi
+  echo "Installing Emscripten in build/emscripten"
+  micromamba create --quiet --yes --prefix "$PWD/build/emscripten" --channel conda-forge emscripten=4.0.9
+}
+install_playground_modules() {
+  [[ playground/node_modules -nt playground/package-lock.json ]] ||
+    npm --prefix playground ci --silent --no-audit --no-fund
 }
 install_for_packaging() {
   install_packages "${program_packages[@]}" "${live_build_packages[@]}" dpkg-dev file patchelf
