@@ -1,0 +1,190 @@
+// Works through build/playground.html, which scripts/playground builds.
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { basename } from "node:path";
+import { after, test } from "node:test";
+import { gunzipSync, gzipSync } from "node:zlib";
+import { DESKTOP, PHONE, browser, inProject, program, visit } from "./browser.js";
+
+after(() => browser.close());
+
+const path = inProject("build/playground.html");
+const native = (...words) => JSON.parse(spawnSync(program, [...words, "--format", "json"]).stdout.toString());
+
+function open(act, looks = [DESKTOP]) {
+  return visit(path, "playground", async (page, inspect) => {
+    page.setDefaultTimeout(Number(process.env.PATIENCE ?? 180_000));
+    await page.locator("#verify:enabled").waitFor();
+    await act(page, inspect);
+  }, looks);
+}
+
+const type = (page, text) => page.locator(".cm-content").fill(text);
+const handlerIn = async (page) => (await page.locator(".cm-line").allTextContents()).join("\n");
+
+async function verify(page) {
+  await page.locator("#verify").click();
+  return page.locator("#answer").innerText();
+}
+
+async function linkOf(page) {
+  await page.locator("#share").click();
+  await page.locator("#link").waitFor();
+  return page.locator("#link").inputValue();
+}
+
+// As another reader would, who has none of this browser's storage.
+async function elsewhere(link, act) {
+  const page = await browser.newPage({ offline: true });
+  page.setDefaultTimeout(Number(process.env.PATIENCE ?? 180_000));
+  await page.goto(link);
+  await act(page);
+  await page.close();
+}
+
+test("it is one file of less than 6 MB", () => assert.ok(statSync(path).size < 6e6));
+
+test("every shipped scenario has the native program's trace hash", async () => {
+  const names = readdirSync(inProject("scenarios"), { recursive: true })
+    .filter((file) => /^[^.]*\.json$/.test(file))
+    .map((file) => basename(file, ".json"));
+  assert.ok(names.length >= 50);
+  await open(async (page) => {
+    const hashes = await page.evaluate(async (names) => {
+      const engine = new window.Engine();
+      return (await Promise.all(names.map((name) => engine.ask({ do: "run", name })))).map((reply) => reply.trace_hash);
+    }, names);
+    assert.deepEqual(hashes, names.map((name) => native("run", name).trace_hash));
+  });
+});
+
+test("the README's first attempt is verified, repaired and verified again, and a link shows the same", async () => {
+  await open(async (page, inspect) => {
+    assert.ok(readFileSync(inProject("README.md"), "utf8").includes((await handlerIn(page)).replace(/^--.*\n/, "")));
+    assert.match(await verify(page), /^VIOLATED: mine can charge an order twice, and can stall/);
+    const found = await page.locator("[data-part=summary]").allInnerTexts();
+    const expected = native("verify", inProject("cli/starters/handler.lua"), "--no-fixes").findings;
+    assert.deepEqual(found, expected.map(({ summary }) => summary));
+
+    const story = page.locator("[data-finding]", { hasText: "charged a second time" }).first();
+    await story.locator("li", { hasText: "AGAIN" }).click();
+    assert.equal((await page.locator(".marked-line").innerText()).trim(), "charge(record)");
+    const position = await story.locator("[data-part=position]").innerText();
+    await elsewhere(await linkOf(page), async (other) => {
+      await other.locator("#answer").waitFor();
+      assert.deepEqual(await other.locator("[data-part=summary]").allInnerTexts(), found);
+      assert.ok((await other.locator("[data-part=position]").allInnerTexts()).includes(position));
+    });
+    await page.locator("#fix").waitFor();
+    await inspect("finding");
+
+    await page.getByRole("button", { name: "Open safe-gateway-charge" }).click();
+    assert.ok(await page.locator("#outdated").isVisible());
+    const answer = await verify(page);
+    const shipped = native("verify", "safe-gateway-charge").summary;
+    assert.equal(answer, shipped.replace("safe-gateway-charge", "mine"));
+    await inspect("safe");
+  });
+});
+
+test("a fault that is added to a story changes its outcome, and the download replays", async () => {
+  await open(async (page, inspect) => {
+    await page.locator("#start").selectOption("redis-setnx");
+    await page.locator("#scenario").selectOption("baseline");
+    await page.locator("#run").click();
+    const summary = page.locator("[data-part=summary]");
+    assert.match(await summary.innerText(), /^SAFE/);
+    await page.locator("[data-part=steps] li", { hasText: "SET NX" }).click();
+    await page.getByRole("button", { name: "crashes" }).click();
+    await summary.filter({ hasText: "lost without being charged" }).waitFor();
+    await inspect("crash");
+
+    const [download] = await Promise.all([page.waitForEvent("download"), page.locator("[data-tool=download]").click()]);
+    assert.deepEqual(native("run", await download.path()).violations, ["lost-order"]);
+    await elsewhere(await linkOf(page), async (other) => {
+      assert.equal(await other.locator("[data-part=summary]").innerText(), await summary.innerText());
+    });
+    await page.getByRole("button", { name: "Undo" }).click();
+    await page.getByRole("button", { name: "pauses" }).click();
+    await page.locator("li.fault", { hasText: "pauses B for 6m" }).waitFor();
+  }, [DESKTOP, PHONE]);
+});
+
+test("a configuration is applied, and its secrets stay out of links and lasting storage", async () => {
+  await open(async (page) => {
+    await page.locator("#configuration summary").click();
+    await page.locator("#config").fill("spring.datasource.password: SECRET\nspring.kafka.consumer:\n  group-id: SECRET\n  max-poll-records: 7");
+    await page.locator("#run").click();
+    await page.locator("[data-part=steps] li").first().click();
+    await page.getByRole("button", { name: "crashes" }).click();
+    await page.getByRole("button", { name: "Undo" }).waitFor();
+    const link = await linkOf(page);
+    const carried = gunzipSync(Buffer.from(/try=([^&]*)/.exec(link)[1], "base64url")).toString();
+    assert.match(carried, /consumer.max.poll.records=7/);
+    assert.doesNotMatch(carried + (await page.evaluate(() => JSON.stringify(localStorage))), /SECRET/);
+    await elsewhere(link, (other) => other.locator("[data-part=summary]").waitFor());
+    await page.reload();
+    await page.locator("#verify:enabled").waitFor();
+    assert.match(await page.locator("#config").inputValue(), /SECRET/);
+  });
+});
+
+test("an exercise is marked in the page", async () => {
+  await open(async (page, inspect) => {
+    await page.locator("#start").selectOption("check-then-insert");
+    assert.match(await verify(page), /^NOT YET/);
+    await inspect("exercise");
+    await type(page, `function handle(record)
+      local tx = db.begin()
+      if tx:insert_if_absent("receipts", record.order_id) then charge(record, tx) end
+      tx:commit()
+    end`);
+    assert.match(await verify(page), /^PASSED/);
+    assert.match(await page.locator("#start option:checked").innerText(), /✓/);
+  });
+});
+
+test("a syntax error shows at its line, an endless loop and Cancel leave the page alive, and a reload loses no text", async () => {
+  await open(async (page, inspect) => {
+    const broken = "function handle(record)\n  charge(record record)\nend";
+    await type(page, broken);
+    assert.match(await page.locator(".cm-line:has(.cm-lintRange-error)").innerText(), /record record/);
+    await page.reload();
+    await page.locator("#verify:enabled").click();
+    assert.equal(await handlerIn(page), broken);
+    assert.match(await page.locator("#error:visible").innerText(), /^mine.lua:2:/);
+    await inspect("error");
+
+    await type(page, "function handle(record)\n  while true do end\nend");
+    await page.locator("#verify").click();
+    await page.locator("#error", { hasText: "endless" }).waitFor();
+
+    await page.locator("#start").selectOption("intent-reconciler");
+    await page.locator("#verify").click();
+    await page.locator("#status", { hasText: "Searching" }).waitFor();
+    await page.locator("#cancel").click();
+    await page.locator("#status", { hasText: "Cancelled" }).waitFor();
+    assert.equal(await page.locator("#answer").count(), 0);
+    await page.locator("#run").click();
+    await page.locator("[data-part=summary]").waitFor();
+  });
+});
+
+test("what a link carries stays text, and a damaged link says so", async () => {
+  const markup = "</script><img src=x onerror=alert(1)>";
+  const handler = `function handle(record)\n  print("${markup}") charge(record) -- ${markup}\nend`;
+  const linkWith = (action) => {
+    const shared = { format: 1, start: markup, handler, charge: "gateway", settings: [], action };
+    return `file://${path}#try=${gzipSync(JSON.stringify(shared)).toString("base64url")}`;
+  };
+  const scenario = JSON.stringify({ name: markup, group: { members: [markup] }, workload: { orders: [{ id: markup }] } });
+  for (const action of [{ do: "verify" }, { do: "replay", scenario, order: markup }]) {
+    await elsewhere(linkWith(action), async (page) => {
+      await page.locator("[data-part=summary]").first().waitFor();
+      assert.ok((await page.locator("#results").innerText()).includes(markup));
+      assert.equal(await page.locator("#results img").count(), 0);
+    });
+  }
+  await elsewhere(linkWith({ do: "verify" }).slice(0, -20), (page) => page.locator("#error", { hasText: "damaged" }).waitFor());
+});
