@@ -5,3 +5,5 @@ file(GLOB recipes CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} lua/rec
 idemsim_embed(idemsim_strategies strategies::lua recipes ${recipes})
 file(GLOB patterns CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} lua/patterns/*.lua)
 idemsim_embed(idemsim_strategies strategies::lua patterns ${patterns})
+idemsim_embed(idemsim_strategies strategies::lua safe_handlers
+  ../examples/handlers/safe-gateway-charge.lua ../examples/handlers/safe-database-charge.lua)

@@ -5,5 +5,3 @@ idemsim_embed(idemsim_studies studies exercise_handlers
 
 file(GLOB worlds CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} verify/worlds/*.json)
 idemsim_embed(idemsim_studies studies verify_worlds ${worlds})
-idemsim_embed(idemsim_studies studies safe_handlers
-  ../examples/handlers/safe-gateway-charge.lua ../examples/handlers/safe-database-charge.lua)

@@ -76,6 +76,8 @@ std::vector<Assignments> changes_to_try(const harness::Scenario& scenario,
     if (&other == strategy.built_in || (other.has_relay && has_member_named_relay)) continue;
     changes.push_back({fmt::format("strategy={}", other.name)});
   }
+  const std::string shipped = fmt::format("safe-{}-charge", harness::name_of(scenario.charge));
+  if (shipped != strategy.name) changes.push_back({"strategy=" + shipped});
   return changes;
 }
 
@@ -190,8 +192,7 @@ void add_fixes_with_retries(Explanation& done, const std::vector<Assignments>& c
 
 std::string makes_the_run_safe(const Remedy& remedy) {
   std::string_view price;
-  if (remedy.result.count(harness::Fate::parked) > 0)
-    price = ", but an order is parked for a person to settle";
+  if (remedy.sets_an_order_aside()) price = ", but an order is set aside for a person to settle";
   if (remedy.result.count(harness::Fate::dead_lettered) > 0)
     price = ", but an order goes to the dead-letter topic";
   return fmt::format("With {}, this no longer happens{}.",
@@ -241,7 +242,8 @@ Explanation explain(const harness::ScenarioFile& file, std::span<const harness::
   add_fixes_with_retries(done, changes, explainer, file, overrides, jobs);
   std::ranges::sort(done.remedies, {}, [](const Remedy& remedy) {
     return std::tuple(remedy.effect, remedy.search ? remedy.search->coverage.found().count() : 0,
-                      remedy.sets_an_order_aside(), remedy.change);
+                      remedy.sets_an_order_aside(),
+                      remedy.search ? remedy.search->coverage.runs_with_parked : 0, remedy.change);
   });
   return done;
 }

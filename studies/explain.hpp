@@ -33,7 +33,7 @@ struct Remedy {
   std::optional<harness::SearchResult> search;
 
   bool sets_an_order_aside() const {
-    return result.count(harness::Fate::parked) + result.count(harness::Fate::dead_lettered) > 0;
+    return result.valid_orders_set_aside + result.count(harness::Fate::dead_lettered) > 0;
   }
 };
 
@@ -50,7 +50,8 @@ struct Explanation {
   std::vector<std::vector<Violation>> without_step;
   /// False if all the violations also happen with an empty script.
   bool needs_a_fault = false;
-  /// Sorted by effect. Among the fixes, the one with the fewest violations in its search is first.
+  /// Sorted by effect. Among the fixes, the one with the fewest violations in its search is first,
+  /// and of those the one that parks the fewest orders.
   std::vector<Remedy> remedies;
   harness::SearchPlan plan;
 };

@@ -12,7 +12,6 @@
 #include "harness/format/scenario/parts.hpp"
 #include "reports/story/command_line.hpp"
 #include "strategies/lua/handler.hpp"
-#include "studies/verify/verify.hpp"
 
 namespace idemsim::cli {
 namespace {
@@ -21,7 +20,7 @@ using boost::algorithm::iends_with;
 
 std::string handler_like(const std::optional<harness::Value>& recipe) {
   std::string_view steps = text_of(starters(), "handler");
-  const auto safe = studies::safe_handlers();
+  const auto safe = strategies::lua::safe_handlers();
   if (recipe && std::ranges::count(safe, recipe->text, &Embedded::name) > 0) {
     steps = text_of(safe, recipe->text);
   } else if (recipe &&

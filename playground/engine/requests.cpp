@@ -54,7 +54,7 @@ void list_catalogue(const Json& /*request*/, const Reply& reply) {
              {"charge", name == "safe-database-charge" ? "database" : "gateway"}});
   };
   add("Your own", "first-attempt", text_of(starters(), "handler"));
-  for (const Embedded& file : studies::safe_handlers())
+  for (const Embedded& file : strategies::lua::safe_handlers())
     add("Handlers that pass", file.name, file.text);
   for (const auto files : {strategies::lua::recipes(), strategies::lua::patterns()}) {
     for (const Embedded& file : files) add("Recipes", file.name, file.text);

@@ -49,5 +49,7 @@ std::shared_ptr<const Program> compile(std::string_view source, const ScenarioSy
 std::span<const Embedded> recipes();
 /// The recipes that exist only in Lua. They use jobs, conditional updates or transactions.
 std::span<const Embedded> patterns();
+/// The shipped handlers that pass `verify`, safe-gateway-charge and safe-database-charge.
+std::span<const Embedded> safe_handlers();
 
 }  // namespace idemsim::strategies::lua

@@ -15,7 +15,6 @@
 #include "reports/story/step_text.hpp"
 #include "strategies/catalogue/guarantees.hpp"
 #include "studies/story.hpp"
-#include "studies/verify/verify.hpp"
 
 namespace idemsim::studies {
 namespace {
@@ -159,7 +158,7 @@ std::optional<OutageScenario> add_outage(Study<Comparison>& study, ComparisonPla
 void add_shipped_handler(Study<Comparison>& study, ChargeKind charge, const Trial& for_costs) {
   const std::string name = fmt::format("safe-{}-charge", name_of(charge));
   const harness::Override choice =
-      harness::make_override("strategy", strategy_to_verify(harness::flag_value(name, "compare")));
+      harness::make_override("strategy", harness::flag_value(name, "compare"));
   const auto with_the_handler = [&](Trial trial, Section section) {
     std::erase_if(trial.changes, [](const harness::Override& change) {
       return change.section == "strategy" ||

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "harness/format/scenario/lua_reader.hpp"
 #include "harness/spec/pipeline.hpp"
 #include "studies/verify/verify.hpp"
 
@@ -152,7 +153,7 @@ class FixSearch {
 }  // namespace
 
 VerifyRequest with_safe_handler(VerifyRequest request, ChargeKind charge) {
-  request.strategy = strategy_to_verify(
+  request.strategy = harness::with_handler_read(
       harness::flag_value(fmt::format("safe-{}-charge", harness::name_of(charge)), "verify"));
   request.own_handler.reset();
   // A recipe's options mean nothing to the shipped handler.

@@ -205,7 +205,7 @@ void set_subject(VerifyRequest& request, const std::string& operand) {
       boost::iends_with(operand, ".json") || boost::iends_with(operand, ".jsonc");
   const bool is_built_in = std::ranges::count(scenarios::embedded(), operand, &Embedded::name) > 0;
   if (!is_a_file && !is_built_in) {
-    request.strategy = strategy_to_verify(harness::flag_value(operand, "verify"));
+    request.strategy = harness::with_handler_read(harness::flag_value(operand, "verify"));
     return;
   }
   const harness::ScenarioFile file = harness::ScenarioFile::load(operand);
@@ -214,19 +214,6 @@ void set_subject(VerifyRequest& request, const std::string& operand) {
   request.scenario_path = operand;
   const std::vector<harness::Override> settings = settings_to_verify_in(file);
   request.settings.insert(request.settings.begin(), settings.begin(), settings.end());
-}
-
-harness::Value strategy_to_verify(harness::Value name_or_path) {
-  using Kind = harness::Value::Kind;
-  const auto shipped = std::ranges::find(safe_handlers(), name_or_path.text, &Embedded::name);
-  if (shipped == safe_handlers().end()) return harness::with_handler_read(std::move(name_or_path));
-  const auto member = [&name_or_path](const char* key, std::string_view text) {
-    return harness::Value{
-        .kind = Kind::string, .text = std::string(text), .key = key, .place = name_or_path.place};
-  };
-  name_or_path.kind = Kind::object;
-  name_or_path.items = {member("name", shipped->name), member("lua", shipped->text)};
-  return name_or_path;
 }
 
 }  // namespace idemsim::studies

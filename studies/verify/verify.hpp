@@ -2,10 +2,8 @@
 // failures apart by their cause and their place in the handler, shrinks each, and looks for a fix.
 #pragma once
 
-#include <span>
-#include <string_view>
+#include <string>
 
-#include "base/embedded.hpp"
 #include "studies/verify/verification.hpp"
 
 namespace idemsim::studies {
@@ -17,14 +15,8 @@ Verification verify(const VerifyRequest& request, const VerifyControl& control);
 /// The command line that makes this request.
 std::string verify_command(const VerifyRequest& request);
 
-/// The shipped handlers that pass, safe-gateway-charge and safe-database-charge.
-std::span<const Embedded> safe_handlers();
-
 /// Sets what the request is to verify: a handler, or the applications of a scenario. A scenario's
 /// settings go before those that the request has.
 void set_subject(VerifyRequest& request, const std::string& operand);
-
-/// The `VerifyRequest::strategy` for a Lua file, a recipe's name, or a shipped handler's name.
-harness::Value strategy_to_verify(harness::Value name_or_path);
 
 }  // namespace idemsim::studies

@@ -8,6 +8,7 @@
 #include <gtest/gtest.h>
 
 #include "harness/engine/executor/simulated_executor.hpp"
+#include "harness/format/scenario/lua_reader.hpp"
 #include "tests/support/command_line.hpp"
 #include "tests/support/searching.hpp"
 
@@ -25,7 +26,7 @@ std::filesystem::path handlers() { return IDEMSIM_SOURCE_DIR "/tests/handlers"; 
 
 VerifyRequest request_for(const std::string& handler, const Words& settings = {}) {
   VerifyRequest request{
-      .strategy = studies::strategy_to_verify(harness::flag_value(handler, "test")),
+      .strategy = harness::with_handler_read(harness::flag_value(handler, "test")),
       .find_fixes = false};
   for (const std::string& setting : settings)
     request.settings.push_back(harness::parse_override(setting));

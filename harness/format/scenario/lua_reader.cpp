@@ -40,9 +40,11 @@ std::string source_of(const Value& lua) {
 }
 
 const Embedded* pattern_named(const Value& strategy) {
-  const auto all = strategies::lua::patterns();
-  const auto found = std::ranges::find(all, strategy.text, &Embedded::name);
-  return found == all.end() ? nullptr : &*found;
+  for (const auto all : {strategies::lua::patterns(), strategies::lua::safe_handlers()}) {
+    const auto found = std::ranges::find(all, strategy.text, &Embedded::name);
+    if (found != all.end()) return &*found;
+  }
+  return nullptr;
 }
 
 }  // namespace
