@@ -124,12 +124,11 @@ Json fix_view(const Comparison& comparison, std::size_t charge, std::size_t scen
     if (!other.strategy) continue;
     const studies::TrialResult& safe = comparison.cell(charge, scenario, *other.strategy);
     if (safe.outcome.verdict != Verdict::safe) continue;
-    const bool parks = studies::figure("parked").in(safe.spreads).max > 0;
+    const bool parks = !other.verified->parked_by.empty();
     return {
-        {"description", fmt::format("Under {} this scenario is safe{}. That strategy {} verify.",
-                                    safe.label.strategy,
-                                    parks ? ", but an order is parked for a person to settle" : "",
-                                    passes(other) ? "passes" : "does not pass")},
+        {"description", fmt::format("Under {} this scenario is safe. That strategy {} verify{}.",
+                                    safe.label.strategy, passes(other) ? "passes" : "does not pass",
+                                    parks ? ", and parks orders for a person to settle" : "")},
         {"command", safe.command},
         {"story", &safe - comparison.cells.data()}};
   }

@@ -139,6 +139,17 @@ class NoteWriter {
                       "The offset is committed, although the order is unfinished.");
   }
 
+  Place note_the_surplus() const {
+    const auto again =
+        all<event::Charged>([](const event::Charged& charge) { return charge.nth > 1; });
+    if (!again.empty()) return note_first(again, "Nothing stops the second charge.");
+    const auto refunds =
+        all<event::Refunded>([](const event::Refunded& refund) { return refund.surplus; });
+    if (!refunds.empty()) return note_first(refunds, "There is no charge left to refund.");
+    if (all<event::OrderCancelled>().empty()) return std::nullopt;
+    return note_last(all<event::Charged>(), "The order has been cancelled by now.");
+  }
+
   Place note_the_stall() const {
     const auto put_off = all<event::Handled>(
         [](const event::Handled& handled) { return handled.as == HandledAs::retry_later; });
@@ -152,9 +163,7 @@ class NoteWriter {
   Place note_the_harm(Violation violation) const {
     switch (violation) {
       case Violation::double_charge:
-        return note_first(
-            all<event::Charged>([](const event::Charged& charge) { return charge.nth > 1; }),
-            "Nothing stops the second charge.");
+        return note_the_surplus();
       case Violation::repeated_effect:
         return note_first(all<event::EffectHappened>(
                               [](const event::EffectHappened& effect) { return effect.nth > 1; }),

@@ -91,6 +91,7 @@ test("the report's tables work by keyboard, on a phone and in print", async () =
 
     await matrix.locator("a").last().focus();
     assert.ok(await isInSight(matrix.locator("tbody th").last()));
+    if (page.viewportSize().width < 500) assert.ok(await isInSight(matrix.locator("thead th").last()));
     const overflows = await matrix.evaluate(({ parentElement: box }) => box.scrollWidth > box.clientWidth + 1);
     assert.equal(await page.locator(".more:has(+ .scroll .matrix)").first().isVisible(), overflows);
     await inspect("matrix");

@@ -68,7 +68,7 @@ test("the README's first attempt is verified, repaired and verified again, and a
     assert.deepEqual(found, expected.map(({ summary }) => summary));
 
     const story = page.locator("[data-finding]", { hasText: "charged a second time" }).first();
-    await story.locator("li", { hasText: "AGAIN" }).click();
+    await story.locator("li.again").click();
     assert.equal((await page.locator(".marked-line").innerText()).trim(), "charge(record)");
     const position = await story.locator("[data-part=position]").innerText();
     await elsewhere(await linkOf(page), async (other) => {

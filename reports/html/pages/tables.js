@@ -1,5 +1,5 @@
 // Makes the cells of the crash-window maps open, lets the arrow keys move through a table of links,
-// and says when a table is wider than the screen.
+// and says when a table is larger than the screen.
 /* global one, all, add */
 /* exported storiesOfCrashWindows, prepareTables */
 
@@ -74,8 +74,9 @@ function prepareTables() {
   for (const table of all(document, "table.grid")) addArrowKeys(/** @type {HTMLTableElement} */ (table));
   for (const box of all(document, ".scroll")) {
     const hint = Object.assign(document.createElement("p"), { className: "note more", hidden: true });
-    hint.textContent = "Scroll sideways for the rest →";
+    hint.textContent = "Scroll for the rest →";
     box.before(hint);
-    new ResizeObserver(() => requestAnimationFrame(() => (hint.hidden = box.scrollWidth <= box.clientWidth + 1))).observe(box);
+    const fits = () => box.scrollWidth <= box.clientWidth + 1 && box.scrollHeight <= box.clientHeight + 1;
+    new ResizeObserver(() => requestAnimationFrame(() => (hint.hidden = fits()))).observe(box);
   }
 }
