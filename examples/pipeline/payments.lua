@@ -1,5 +1,5 @@
--- Charges as safe-gateway-charge does, and then announces the payment. It announces a payment that it
--- finds PAID too, because the last attempt may have died before it could.
+-- Charges as safe-gateway-charge does, and then announces the payment. It announces a payment
+-- that it finds PAID too, because the last attempt may have died before it could.
 local PARK_AFTER = millis("21h")
 
 function handle(record)
