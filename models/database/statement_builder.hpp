@@ -51,10 +51,11 @@ class StatementBuilder : public Interface {
 
   template <class Value>
   Task<Result<Value>> on_row(Kind kind, RowKey target, Row row = {}, Row where = {}) {
-    return static_cast<Runner&>(*this).template run<Value>({.kind = kind,
-                                                            .target = std::move(target),
-                                                            .row = std::move(row),
-                                                            .where = std::move(where)});
+    Statement statement{.kind = kind,
+                        .target = std::move(target),
+                        .row = std::move(row),
+                        .where = std::move(where)};
+    return static_cast<Runner&>(*this).template run<Value>(std::move(statement));
   }
 
  private:

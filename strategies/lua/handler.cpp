@@ -216,7 +216,7 @@ struct LuaHandler {
 // Adds functions that share the interpreter of the set's own `handle`.
 void complete(HandlerSet& handlers, bool handles_batches,
               const std::vector<Declaration>& declarations) {
-  LuaHandler* lua = handlers.handle.target<LuaHandler>();
+  auto* lua = handlers.handle.target<LuaHandler>();
   if (handles_batches) handlers.handle_batch = std::bind_front(&LuaHandler::handle_batch, lua);
   for (std::size_t position = 0; position < declarations.size(); ++position) {
     const auto& [period, name, line] = declarations[position];
