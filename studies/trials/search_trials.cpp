@@ -72,7 +72,14 @@ VerifiedStrategy verify_strategy(const Trial& trial) {
                               .settings = {trial.changes.begin() + 1, trial.changes.end()},
                               .fail_fast = true,
                               .find_fixes = false};
-  const Verification done = verify(request, {});
+  Verification done;
+  try {
+    done = verify(request, {});
+  } catch (const InputError& bug) {
+    // Its worlds can reach a bug in a Lua handler that no scenario does. The matrix still holds.
+    done.verdict = Verdict::inconclusive;
+    done.summary = fmt::format("It could not be verified: {}", bug.what());
+  }
   VerifiedStrategy verified{
       .label = trial.label,
       .verdict = done.verdict,

@@ -171,6 +171,17 @@ TEST_F(PageFacts, EveryShippedViolationHasACause) {
   }
 }
 
+TEST_F(PageFacts, AHandlerThatBreaksOnlyUnderVerifyIsNoAnswerAndStillGetsItsReport) {
+  const std::string handler = write("mine.lua", R"(function handle(record)
+    if record.amount > 1000000 then return record.missing.field end
+    charge(record)
+  end)");
+  const std::string page =
+      page_of({"compare", "baseline", "--strategy", handler, "--set", "charge=database"});
+  EXPECT_TRUE(has(page, "It could not be verified"));
+  EXPECT_TRUE(has(page, "0 of 1 pass"));
+}
+
 TEST_F(PageFacts, TheAnswerIsAStrategyThatVerifyPassesAndEachCommandDoesWhatThePageSays) {
   // Both are safe in this scenario, so the matrix alone could not choose.
   const std::string page = page_of({"compare", "crash-after-charge", "poison-pill", "--strategy",
