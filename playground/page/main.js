@@ -38,6 +38,8 @@ const tab = restored("sessionStorage", {
 });
 const FORM_FIELDS = /** @type {const} */ (["charge", "config", "config-name", "profiles"]);
 
+for (const id of FORM_FIELDS) field(id).value = tab[id];
+
 /** @type {Starter[]} */
 let starters = [];
 const starter = () => starters.find(({ name }) => name === tab.start);
@@ -245,7 +247,6 @@ function fillForm({ handlers, scenarios, reference }) {
   for (const { name, description } of scenarios) field("scenario").append(new Option(`${name}: ${description}`, name));
   field("scenario").value = tab.action?.do === "run" ? tab.action.name : "crash-after-charge";
   field("reference").textContent = reference.replaceAll(/^-- ?/gm, "");
-  for (const id of FORM_FIELDS) field(id).value = tab[id];
   field("configuration").toggleAttribute("open", Boolean(tab.config) || tab.linkSettings.length > 0);
   for (const id of ["verify", "run", "share"]) field(id).disabled = false;
   field("status").textContent = "";

@@ -25,7 +25,12 @@ const isInSight = (locator) =>
     const { left, top, width, height } = element.getBoundingClientRect();
     return element.contains(document.elementFromPoint(left + width / 2, top + height / 2));
   });
-const hashOf = (page) => decodeURIComponent(new URL(page.url()).hash);
+const hashOf = (page) => page.evaluate(() => decodeURIComponent(location.hash));
+const goBack = (page) =>
+  page.evaluate(() => new Promise((done) => {
+    addEventListener("popstate", () => done());
+    history.back();
+  }));
 
 const report = write("report", "compare");
 const CELL = { name: /^DBL: double charge in crash-after-charge under db-unique-key, with a gateway/ };
@@ -46,11 +51,11 @@ test("a cell of the report opens a story that has an address", async () => {
     await page.getByRole("link", CELL).click();
     const story = page.locator("dialog");
     const state = () => story.locator("[data-part=state]").innerText();
-    assert.equal(hashOf(page), "#story=gateway/crash-after-charge/db-unique-key");
+    assert.equal(await hashOf(page), "#story=gateway/crash-after-charge/db-unique-key");
     assert.match(await story.innerText(), /Cause: Because A died[^]*Fix: Under [^]*idemsim run crash-after-charge --strategy db-unique-key/);
     assert.match(await state(), /0 charges/);
     await page.keyboard.press("ArrowRight");
-    assert.match(hashOf(page), /&step=2$/);
+    assert.match(await hashOf(page), /&step=2$/);
 
     // The pointer stays where it is, and must still reach the last step.
     const { x, y } = await story.locator("[data-part=next]").boundingBox();
@@ -71,10 +76,10 @@ test("a cell of the report opens a story that has an address", async () => {
     await story.getByRole("button", { name: "Copy" }).first().click();
     await story.getByRole("button", { name: "Copied" }).waitFor();
     assert.ok(await isInSight(story.getByRole("button", { name: "Close" })));
-    await page.goBack();
+    await goBack(page);
     assert.equal(await story.locator("[data-part=position]").innerText(), position);
     await page.keyboard.press("Escape");
-    await page.waitForURL((url) => !url.hash);
+    await page.waitForFunction(() => !location.hash);
     assert.equal(await story.isVisible(), false);
   });
 });
@@ -85,8 +90,8 @@ test("the report's tables work by keyboard, on a phone and in print", async () =
     assert.equal(await matrix.locator("a[tabindex='0']").count(), 1);
     await page.getByRole("link", CELL).focus();
     for (const key of ["ArrowDown", "ArrowLeft", "Enter"]) await page.keyboard.press(key);
-    assert.equal(hashOf(page), "#story=gateway/crash-before-charge/none");
-    await page.goBack();
+    assert.equal(await hashOf(page), "#story=gateway/crash-before-charge/none");
+    await goBack(page);
     assert.equal(await page.locator("dialog").isVisible(), false);
 
     await matrix.locator("a").last().focus();
@@ -100,7 +105,7 @@ test("the report's tables work by keyboard, on a phone and in print", async () =
     await page.getByRole("link", { name: /for crash before charge under redis-setnx, with a gateway/ }).click();
     assert.match(await page.locator("dialog").innerText(), /lost order[^]*idemsim run baseline --strategy redis-setnx.*script=/);
     await inspect("window");
-    await page.goBack();
+    await goBack(page);
 
     await page.emulateMedia({ media: "print" });
     await page.setViewportSize({ width: 700, height: 1000 });
@@ -144,7 +149,7 @@ test("an explanation opens with its cause and a fix, and its steps can be read o
   await visit(path, "explain", async (page, inspect) => {
     for (const part of ["cause", "fix"]) assert.ok(await isInSight(page.locator(`[data-part=${part}]`)));
     await page.keyboard.press("ArrowRight");
-    assert.equal(hashOf(page), "#story=run&step=2");
+    assert.equal(await hashOf(page), "#story=run&step=2");
     await inspect("page");
     await page.setViewportSize({ width: 1920, height: 1080 });
     assert.ok(await page.locator(".label").first().evaluate((label) => parseFloat(getComputedStyle(label).fontSize) >= 20));

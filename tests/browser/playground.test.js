@@ -20,7 +20,10 @@ function open(act, looks = [DESKTOP]) {
   }, looks);
 }
 
-const type = (page, text) => page.locator(".cm-content").fill(text);
+async function type(page, text) {
+  await page.locator(".cm-content").press("Control+A");
+  await page.keyboard.insertText(text);
+}
 const handlerIn = async (page) => (await page.locator(".cm-line").allTextContents()).join("\n");
 
 async function verify(page) {
@@ -150,9 +153,10 @@ test("a syntax error shows at its line, an endless loop and Cancel leave the pag
     const broken = "function handle(record)\n  charge(record record)\nend";
     await type(page, broken);
     assert.match(await page.locator(".cm-line:has(.cm-lintRange-error)").innerText(), /record record/);
+    const typed = await handlerIn(page);
     await page.reload();
     await page.locator("#verify:enabled").click();
-    assert.equal(await handlerIn(page), broken);
+    assert.equal(await handlerIn(page), typed);
     assert.match(await page.locator("#error:visible").innerText(), /^mine.lua:2:/);
     await inspect("error");
 

@@ -98,13 +98,15 @@ function drawStep(list, step, lanes) {
 }
 
 /**
- * Only the list scrolls, so that the buttons stay under the pointer.
+ * Only the list scrolls, and not the page, so that the buttons stay under the pointer.
  * @param {HTMLElement} sequence
  * @param {HTMLElement} row
  */
 function bringIntoView(sequence, row) {
   const above = row.offsetTop - one(sequence, ".lanes").offsetHeight;
-  const below = row.offsetTop + row.offsetHeight - sequence.clientHeight;
+  // On a small screen, the end of the list may be below the screen's edge.
+  const room = 0.96 * innerHeight - sequence.getBoundingClientRect().top;
+  const below = row.offsetTop + row.offsetHeight - (room > 0 ? Math.min(room, sequence.clientHeight) : sequence.clientHeight);
   sequence.scrollTop = Math.min(above, Math.max(sequence.scrollTop, below));
 }
 
