@@ -79,7 +79,7 @@ test("a cell of the report opens a story that has an address", async () => {
     await goBack(page);
     assert.equal(await story.locator("[data-part=position]").innerText(), position);
     await page.keyboard.press("Escape");
-    await page.waitForFunction(() => !location.hash);
+    while (await hashOf(page)) await page.waitForTimeout(20);
     assert.equal(await story.isVisible(), false);
   });
 });
