@@ -43,7 +43,8 @@ TEST_F(Live, RefusesWhatItCannotPlayBeforeAnythingStarts) {
              "true"},
             "only simulated"},
            {{"baseline", "--strategy", "intent-reconciler", "--", "true"}, "invariants or jobs"},
-           {{"baseline", "--set", "client.retry=topics", "--set", "broker.count=3", "--", "true"},
+           {{"baseline", "--set", "client.retry=topics", "--set", "client.max_attempts=3", "--set",
+             "broker.count=3", "--", "true"},
             "retry topics on several brokers"},
            {{"baseline", "--", "no-such-consumer"}, "there is no such program"}}) {
     std::vector<std::string> command{"live"};
