@@ -15,6 +15,8 @@
 #include "harness/spec/names.hpp"
 #include "harness/spec/pipeline.hpp"
 #include "reports/story/command_line.hpp"
+#include "studies/trials/trial_result.hpp"
+#include "studies/verify/fixes.hpp"
 
 namespace idemsim::studies {
 namespace {
@@ -76,7 +78,7 @@ std::vector<Assignments> changes_to_try(const harness::Scenario& scenario,
     if (&other == strategy.built_in || (other.has_relay && has_member_named_relay)) continue;
     changes.push_back({fmt::format("strategy={}", other.name)});
   }
-  const std::string shipped = fmt::format("safe-{}-charge", harness::name_of(scenario.charge));
+  const std::string shipped = safe_handler_for(scenario.charge);
   if (shipped != strategy.name) changes.push_back({"strategy=" + shipped});
   return changes;
 }
@@ -252,10 +254,7 @@ std::optional<CheckedFix> best_fix_of(const Explanation& explanation, const std:
   if (explanation.remedies.empty() || !explanation.remedies.front().search) return std::nullopt;
   const Remedy& best = explanation.remedies.front();
   const harness::Coverage& coverage = best.search->coverage;
-  std::vector<std::string_view> found;
-  for (std::size_t place = 0; place < harness::violation_count; ++place) {
-    if (coverage.found()[place]) found.push_back(harness::names<Violation>.at(place));
-  }
+  const auto found = harness::names_of(violations_in(coverage.found()));
   std::string outcome = "was incomplete";
   if (!found.empty()) outcome = fmt::format("still finds {}", fmt::join(found, " and "));
   if (passes_its_search(best, explanation.plan))

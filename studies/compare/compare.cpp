@@ -15,6 +15,7 @@
 #include "reports/story/step_text.hpp"
 #include "strategies/catalogue/guarantees.hpp"
 #include "studies/story.hpp"
+#include "studies/verify/fixes.hpp"
 
 namespace idemsim::studies {
 namespace {
@@ -156,7 +157,7 @@ std::optional<OutageScenario> add_outage(Study<Comparison>& study, ComparisonPla
 // The shipped handlers are candidates for the report's answer, though the matrix has no column for
 // them. Each is verified, and its costs are taken from the same scenario as the others'.
 void add_shipped_handler(Study<Comparison>& study, ChargeKind charge, const Trial& for_costs) {
-  const std::string name = fmt::format("safe-{}-charge", name_of(charge));
+  const std::string name = safe_handler_for(charge);
   const harness::Override choice =
       harness::make_override("strategy", harness::flag_value(name, "compare"));
   const auto with_the_handler = [&](Trial trial, Section section) {
@@ -181,6 +182,7 @@ void add_shipped_handler(Study<Comparison>& study, ChargeKind charge, const Tria
 }
 
 std::vector<std::string> changed_settings_of(const ComparisonPlan& plan) {
+  const std::vector<std::string> from_flags = reports::settings_in(plan.overrides);
   std::vector<std::string> all;
   for (const harness::config::Import& config : plan.configs) {
     const std::string origin = plan.configs.size() > 1 ? " (" + config.path + ")" : "";
@@ -188,13 +190,11 @@ std::vector<std::string> changed_settings_of(const ComparisonPlan& plan) {
       const auto is_set = [&setting](const std::string& given) {
         return given.starts_with(setting.name + "=");
       };
-      if (!setting.source.empty() &&
-          std::ranges::none_of(reports::settings_in(plan.overrides), is_set))
+      if (!setting.source.empty() && std::ranges::none_of(from_flags, is_set))
         all.push_back(fmt::format("{}={}{}", setting.name, setting.value.text, origin));
     }
   }
-  for (std::string& setting : reports::settings_in(plan.overrides))
-    all.push_back(std::move(setting));
+  all.insert(all.end(), from_flags.begin(), from_flags.end());
   return all;
 }
 

@@ -152,9 +152,13 @@ class FixSearch {
 
 }  // namespace
 
+std::string safe_handler_for(ChargeKind charge) {
+  return fmt::format("safe-{}-charge", harness::name_of(charge));
+}
+
 VerifyRequest with_safe_handler(VerifyRequest request, ChargeKind charge) {
-  request.strategy = harness::with_handler_read(
-      harness::flag_value(fmt::format("safe-{}-charge", harness::name_of(charge)), "verify"));
+  request.strategy =
+      harness::with_handler_read(harness::flag_value(safe_handler_for(charge), "verify"));
   request.own_handler.reset();
   // A recipe's options mean nothing to the shipped handler.
   std::erase_if(request.settings,

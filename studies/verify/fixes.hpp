@@ -2,10 +2,14 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "studies/verify/world_search.hpp"
 
 namespace idemsim::studies {
+
+/// The name of the shipped handler that passes with this kind of charge.
+std::string safe_handler_for(ChargeKind charge);
 
 /// The request with the shipped handler for its kind of charge in place of its own.
 VerifyRequest with_safe_handler(VerifyRequest request, ChargeKind charge);
