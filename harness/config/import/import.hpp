@@ -48,6 +48,10 @@ struct Import {
   std::string binding;
   std::vector<ImportedSetting> settings;
   std::vector<std::string> warnings;
+  /// What could change a verdict, and was not followed or is not modelled. A result that would be
+  /// safe is then inconclusive. Each is a clause with no full stop, which names the file, the line
+  /// and the key, and never a secret.
+  std::vector<std::string> not_understood;
 
   /// Returns null if the file does not give this setting.
   const ImportedSetting* find(std::string_view name) const;
