@@ -13,8 +13,9 @@ std::string program_build() { return fmt::format("{}+{}", program_version(), bui
 
 std::string contents_of(const ScenarioFile& file, std::span<const Override> overrides) {
   std::string text = to_json(file.root());
-  for (const auto& [section, value] : overrides)
-    text += fmt::format("\n{}.{}={}", section, value.key, to_json(value));
+  for (const auto& [section, value, is_default] : overrides)
+    text += fmt::format("\n{}.{}={}{}", section, value.key, to_json(value),
+                        is_default ? " by default" : "");
   return text;
 }
 

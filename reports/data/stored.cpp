@@ -30,8 +30,8 @@ harness::Value restored_value(const Json& json, const std::shared_ptr<const std:
 
 Json stored_overrides(std::span<const harness::Override> overrides) {
   Json json = Json::array();
-  for (const auto& [section, value] : overrides)
-    json.push_back(Json::array({section, stored_value(value)}));
+  for (const auto& [section, value, is_default] : overrides)
+    json.push_back(Json::array({section, stored_value(value), is_default}));
   return json;
 }
 
@@ -39,7 +39,8 @@ std::vector<harness::Override> restored_overrides(
     const Json& json, const std::shared_ptr<const std::string>& source) {
   std::vector<harness::Override> overrides;
   for (const Json& change : json)
-    overrides.push_back({change.at(0).get<std::string>(), restored_value(change.at(1), source)});
+    overrides.push_back({change.at(0).get<std::string>(), restored_value(change.at(1), source),
+                         change.size() > 2 && change.at(2).get<bool>()});
   return overrides;
 }
 

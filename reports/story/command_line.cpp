@@ -17,7 +17,7 @@ bool chooses_the_strategy(const harness::Override& change) {
 }
 
 std::string assignment_of(const harness::Override& change) {
-  const auto& [section, value] = change;
+  const auto& [section, value, is_default] = change;
   return section + (section.empty() ? "" : ".") + value.key + "=" +
          (is_plain_text(value) ? value.text : harness::to_json(value));
 }

@@ -105,7 +105,7 @@ void check_overrides(const std::vector<harness::Override>& overrides,
         strategy.built_in->options, std::back_inserter(options),
         [&](std::string_view name) { return std::ranges::count(options, name) == 0; });
   }
-  for (const auto& [section, value] : overrides) {
+  for (const auto& [section, value, is_default] : overrides) {
     if (section.empty() && value.key == "strategy")
       value.refuse("choose strategies with --strategy");
     if (section == "strategy" && std::ranges::count(options, value.key) == 0) {
@@ -123,7 +123,7 @@ ComparisonGrid lay_out(std::span<const harness::ScenarioFile> files, const Compa
   check_overrides(plan.overrides, chosen);
 
   ComparisonGrid grid{.charges = {ChargeKind::gateway, ChargeKind::database}};
-  for (const auto& [section, value] : plan.overrides) {
+  for (const auto& [section, value, is_default] : plan.overrides) {
     if (section.empty() && value.key == "charge") {
       grid.charges = {harness::read_enum<ChargeKind>(value, "kind of charge")};
     }

@@ -43,7 +43,7 @@ const Value* scenario_value(const ScenarioFile& file, std::string_view name) {
 
 const Value* last_override(std::span<const Override> overrides, std::string_view name) {
   const Value* last = nullptr;
-  for (const auto& [section, value] : overrides) {
+  for (const auto& [section, value, is_default] : overrides) {
     if (fmt::format("{}.{}", section, value.key) == name) last = &value;
   }
   return last;
@@ -111,6 +111,7 @@ std::vector<Override> Import::under(const ScenarioFile& file,
           *setting.missing, setting.name));
     }
     all.push_back(make_override(setting.name, setting.value));
+    all.back().is_default = setting.source.empty();
   }
   all.insert(all.end(), later.begin(), later.end());
   reconcile_commit_settings(all, file, path);

@@ -96,7 +96,7 @@ class SettingLister {
  private:
   const Value* given(std::string_view setting) const {
     const Value* last = nullptr;
-    for (const auto& [section, value] : overrides_) {
+    for (const auto& [section, value, is_default] : overrides_) {
       if (fmt::format("{}.{}", section, value.key) == setting) last = &value;
     }
     return last;

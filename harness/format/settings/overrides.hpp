@@ -13,6 +13,9 @@ struct Override {
   std::string section;
   /// Its `key` says which setting it is.
   Value value;
+  /// True for a framework's default that --config brings along, which the file itself does not
+  /// give. What a handler or a scenario states wins over it.
+  bool is_default = false;
 };
 
 /// Refuses a name that is neither a setting nor `strategy.OPTION`. Loads the strategy if it is the
