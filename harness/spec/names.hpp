@@ -60,6 +60,8 @@ inline constexpr auto names<kafka::CommitMode> =
 template <>
 inline constexpr auto names<kafka::Retry> = spellings("seek", "in-line", "topics");
 template <>
+inline constexpr auto names<kafka::RetryTopicSuffix> = spellings("delay", "index");
+template <>
 inline constexpr auto names<kafka::Isolation> = spellings("read-uncommitted", "read-committed");
 template <>
 inline constexpr auto names<kafka::FirstCommit> = spellings("database", "kafka");

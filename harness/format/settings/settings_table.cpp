@@ -219,6 +219,8 @@ constexpr auto table = std::to_array<Setting>({
    [](S s, V v) { s.kafka.client.backoff_max = read_duration(v, 1ms); }},
   {"client.retry", one_of<kafka::Retry>, "seek", "`seek` seeks back to the failed record and polls again. `in-line` retries without polling. `topics` is Spring's retry topics, whose defaults are 3 attempts 1 s apart and then `dead-letter`",
    [](S s, V v) { s.kafka.client.retry = read_enum<kafka::Retry>(v, "value"); }},
+  {"client.retry_topic_suffix", one_of<kafka::RetryTopicSuffix>, "delay", "What ends the names of retry topics whose delays differ: the `delay` in milliseconds, as with `@RetryableTopic`, or the `index`, as with `spring.kafka.retry.topic.enabled`",
+   [](S s, V v) { s.kafka.client.retry_topic_suffix = read_enum<kafka::RetryTopicSuffix>(v, "value"); }},
   {"client.on_exhausted", one_of<kafka::OnExhausted>, "skip", "What happens after the last attempt fails: `skip` the record, send it to the `dead-letter` topic, `stop` the consumer, or `move-on` without acknowledging or seeking",
    [](S s, V v) { s.kafka.client.on_exhausted = read_enum<kafka::OnExhausted>(v, "value"); }},
   {"client.commits_first", one_of<kafka::FirstCommit>, "database", "In a Kafka transaction: whether the handler's `database` transaction commits first, as with `@Transactional` on the listener, or `kafka` does",

@@ -128,6 +128,8 @@ enum class CommitMode : std::uint8_t {
 };
 
 enum class Retry : std::uint8_t { seek, in_line, topics };
+/// Spring's TopicSuffixingStrategy.
+enum class RetryTopicSuffix : std::uint8_t { delay, index };
 enum class FirstCommit : std::uint8_t { database, kafka };
 enum class Heartbeats : std::uint8_t { background, between_records };
 enum class ListenerKind : std::uint8_t { record, batch };
@@ -174,6 +176,7 @@ struct ClientSettings {
   double backoff_multiplier = 1;
   Duration backoff_max = 30s;
   Retry retry = Retry::seek;
+  RetryTopicSuffix retry_topic_suffix = RetryTopicSuffix::delay;
   OnExhausted on_exhausted = OnExhausted::skip;
 
   /// These two apply only in a Kafka transaction.
@@ -227,7 +230,11 @@ struct Settings {
   std::string retry_suffix(int attempts) const {
     const int last = client.max_attempts.value_or(1) - 1;
     if (client.backoff_after(1) == client.backoff_after(last)) return "-retry";
-    return "-retry-" + std::to_string(client.backoff_after(attempts) / 1ms);
+    const Duration delay = client.backoff_after(attempts);
+    if (client.retry_topic_suffix == RetryTopicSuffix::delay)
+      return "-retry-" + std::to_string(delay / 1ms);
+    while (attempts > 1 && client.backoff_after(attempts - 1) == delay) --attempts;
+    return "-retry-" + std::to_string(attempts - 1);
   }
 };
 
