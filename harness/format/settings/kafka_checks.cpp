@@ -9,6 +9,7 @@
 #include "base/duration.hpp"
 #include "harness/format/json/readers.hpp"
 #include "harness/format/scenario/parts.hpp"
+#include "harness/format/settings/settings.hpp"
 #include "harness/spec/limits.hpp"
 
 namespace idemsim::harness {
@@ -17,6 +18,16 @@ namespace {
 using kafka::AckMode;
 using kafka::ClientKind;
 using kafka::CommitMode;
+
+// A real configuration file often spells a default out, which is no mistake.
+bool spells_out_the_default(std::string_view section, const Value& value) {
+  if (!value.overrides || value.place.line == 0) return false;
+  const std::string usual(
+      find_setting(fmt::format("{}.{}", section, value.key), value.place).default_value);
+  const auto length = parse_duration(value.text);
+  return value.text == usual || value.text == usual + ".0" ||
+         (length && (length == parse_duration(usual) || length == parse_duration(usual + "ms")));
+}
 
 class KafkaSettingChecks {
  public:
@@ -322,7 +333,8 @@ class KafkaSettingChecks {
   }
 
   void warn(std::string_view section, std::string_view key, std::string_view when) {
-    if (const Value* value = find(section, key)) {
+    const Value* value = find(section, key);
+    if (value != nullptr && !spells_out_the_default(section, *value)) {
       warnings_.push_back(
           value->place.describe(fmt::format("this setting has no effect {}", when)));
     }
