@@ -34,9 +34,10 @@ Exit merge_search(const std::string& plan, harness::Campaign& campaign, unsigned
                   const Output& output) {
   const studies::SearchRequest request = reports::search_request_from(plan);
   auto journal = search_journal(campaign);
-  const studies::Exploration exploration =
+  studies::Exploration exploration =
       studies::explore(request.file, request.overrides, request.file.read(request.overrides),
                        request.plan, {.jobs = jobs, .journal = &journal});
+  exploration.note_not_understood(request.not_understood);
   const reports::SearchDocument document = reports::document_of(exploration, {});
   save_result(campaign, document);
   output.write(document);

@@ -122,6 +122,8 @@ std::vector<harness::config::Import> Invocation::configs() const {
   for (const harness::Value& path : values("config")) {
     all.push_back(harness::config::import_file(path.text, config_choices()));
     warn(all.back().warnings);
+    for (const std::string& part : all.back().not_understood)
+      err << "not understood: " << printable(part) << '\n';
   }
   for (const char* flag : {"profile", "binding", "env-file", "dialect"}) {
     if (all.empty() && has(flag)) value(flag)->refuse("this needs --config FILE");
@@ -152,7 +154,10 @@ unsigned Invocation::jobs() const {
 
 LoadedScenario::LoadedScenario(const Invocation& call)
     : file(harness::ScenarioFile::load(call.operands.front())), overrides(call.overrides()) {
-  for (const auto& config : call.configs()) overrides = config.under(file, overrides);
+  for (const auto& config : call.configs()) {
+    overrides = config.under(file, overrides);
+    not_understood = config.not_understood;
+  }
   if (const auto strategy = call.value("strategy")) {
     overrides.insert(overrides.begin(), harness::make_override("strategy", *strategy));
   }

@@ -90,6 +90,8 @@ struct LoadedScenario {
   harness::Scenario scenario;
   /// These have already been printed.
   std::vector<std::string> warnings;
+  /// As `Import::not_understood`. The command passes this on to its result.
+  std::vector<std::string> not_understood;
 };
 
 Exit exit_for(Verdict verdict);

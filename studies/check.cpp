@@ -92,7 +92,8 @@ std::vector<Checked> check(std::span<const harness::ScenarioFile> files, const C
       [&](harness::SimulatedExecutor& executor, std::uint64_t place) {
         return executor.run(sources[place]->read(all[place].changes));
       },
-      [&next](harness::RunResult result) {
+      [&](harness::RunResult result) {
+        if (plan.config != nullptr) result.note_not_understood(plan.config->not_understood);
         next++->result = std::move(result);
         return true;
       });

@@ -26,6 +26,8 @@ struct SearchRequest {
   harness::ScenarioFile file;
   std::vector<harness::Override> overrides;
   harness::SearchPlan plan;
+  /// As `Import::not_understood`.
+  std::vector<std::string> not_understood;
 };
 
 struct Exploration {
@@ -35,11 +37,18 @@ struct Exploration {
   Verdict verdict{};
   /// In order of violation.
   std::vector<Counterexample> counterexamples;
+  std::vector<std::string> not_understood;
+
+  /// As `RunResult::note_not_understood`.
+  void note_not_understood(const std::vector<std::string>& parts) {
+    not_understood = parts;
+    if (!parts.empty() && verdict == Verdict::safe) verdict = Verdict::inconclusive;
+  }
 
   /// Whether every script of up to `plan.max_faults` faults was run to its end.
   bool complete() const {
     return !plan.seeds && search.covered == plan.max_faults && search.coverage.unfinished == 0 &&
-           search.coverage.not_fired == 0;
+           search.coverage.not_fired == 0 && not_understood.empty();
   }
 };
 

@@ -50,7 +50,12 @@ Exit execute_check(const Invocation& call) {
     for (const studies::Checked& each : checks) worst = std::max(worst, each.result.verdict);
     return exit_for(worst);
   }
-  return std::ranges::all_of(checks, &studies::Checked::passed) ? Exit::ok : Exit::violated;
+  if (std::ranges::all_of(checks, &studies::Checked::passed)) return Exit::ok;
+  const auto has_failed = [](const studies::Checked& each) {
+    return !each.passed() && (each.result.verdict != Verdict::inconclusive ||
+                              each.result.doubt != harness::Doubt::not_understood);
+  };
+  return std::ranges::any_of(checks, has_failed) ? Exit::violated : Exit::inconclusive;
 }
 
 }  // namespace

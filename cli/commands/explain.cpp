@@ -25,8 +25,9 @@ Exit execute_explain(const Invocation& call) {
   if (const auto id = call.value("order"))
     order = harness::read_order_id(*id, loaded.scenario.workload);
 
-  const studies::Explanation explanation =
+  studies::Explanation explanation =
       studies::explain(loaded.file, loaded.overrides, loaded.scenario, order, plan, call.jobs());
+  explanation.result.note_not_understood(loaded.not_understood);
   const PaymentId focus = explanation.result.focus.value_or(PaymentId{0});
   reports::Deliveries deliveries(loaded.scenario, focus);
   reports::Timeline timeline(loaded.scenario, focus, &deliveries);

@@ -36,15 +36,17 @@ Exit execute_explore(const Invocation& call) {
   if (folder) prepare_folder(folder->text);
 
   harness::Campaign campaign = open_campaign(call, [&] {
-    return reports::plan_of(studies::SearchRequest{loaded.file, loaded.overrides, plan});
+    return reports::plan_of(
+        studies::SearchRequest{loaded.file, loaded.overrides, plan, loaded.not_understood});
   });
   auto journal = search_journal(campaign);
-  const studies::Exploration exploration = [&] {
+  studies::Exploration exploration = [&] {
     Monitor monitor(call.err, time_limit);
     harness::SearchControl control = monitor.control(jobs);
     if (call.has("db") || call.has("shard")) control.journal = &journal;
     return studies::explore(loaded.file, loaded.overrides, loaded.scenario, plan, control);
   }();
+  exploration.note_not_understood(loaded.not_understood);
   const bool finished = exploration.search.end != harness::SearchResult::End::interrupted;
   campaign.end_shard(finished);
 

@@ -69,8 +69,9 @@ Exit execute_run(const Invocation& call) {
   const Scenario& scenario = loaded.scenario;
 
   harness::SimulatedExecutor executor;
-  const RunResult result =
+  RunResult result =
       studies::with_focus_on_the_cause(executor, scenario, executor.run(scenario, options));
+  result.note_not_understood(loaded.not_understood);
   const RunReport report{call, executor, scenario, result};
   const TextWriter text = std::bind_front(&RunReport::write_text, &report);
   const TextWriter json = std::bind_front(&RunReport::write_json, &report);

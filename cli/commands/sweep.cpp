@@ -9,8 +9,9 @@ Exit execute_sweep(const Invocation& call) {
   const Output output(call, reports::format_names<studies::Sweep>());
   const LoadedScenario loaded(call);
   std::vector<std::string> warnings = loaded.warnings;
-  const auto study =
+  auto study =
       studies::sweep(loaded.file, loaded.overrides, call.values("vary"), call.seeds(5), warnings);
+  for (studies::Trial& trial : study.trials) trial.not_understood = loaded.not_understood;
   call.warn({warnings.begin() + std::ssize(loaded.warnings), warnings.end()});
   if (const auto sweep = run_study(call, study, output)) output.write(*sweep);
   return Exit::ok;

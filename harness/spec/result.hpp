@@ -50,7 +50,13 @@ constexpr bool was_cut_short(Ending ending) {
 }
 
 /// Why a run does not show what it was meant to. A run with no violation is then inconclusive.
-enum class Doubt : std::uint8_t { cut_short, step_unfired, no_valid_order, script_had_no_effect };
+enum class Doubt : std::uint8_t {
+  cut_short,
+  step_unfired,
+  no_valid_order,
+  script_had_no_effect,
+  not_understood
+};
 
 /// What a double charge has one too many of.
 enum class Surplus : std::uint8_t { charge, refund, charge_after_cancellation };
@@ -91,6 +97,8 @@ struct RunResult {
   Ending ending{};
   /// The first that applies. It is set for a violated run too.
   std::optional<Doubt> doubt;
+  /// The parts of the user's configuration that could change the verdict, and that the run lacked.
+  std::vector<std::string> not_understood;
 
   /// The orders that reached the topic, by fate.
   std::uint32_t orders = 0;
@@ -133,6 +141,14 @@ struct RunResult {
   std::uint64_t idle_events = 0;
   std::uint64_t trace_hash = 0;
   std::optional<GroupSnapshot> snapshot;
+
+  /// A violation still stands, but a run that lacked a part of the configuration is never safe.
+  void note_not_understood(const std::vector<std::string>& parts) {
+    not_understood = parts;
+    if (parts.empty()) return;
+    if (!doubt) doubt = Doubt::not_understood;
+    verdict = std::max(verdict, Verdict::inconclusive);
+  }
 
   std::uint32_t count(Fate fate) const { return fates[index(fate)]; }
   /// Null if the run does not show it.

@@ -67,6 +67,7 @@ std::string run_json(const harness::Scenario& scenario, const harness::RunResult
             {"simulated_ms", result.simulated / std::chrono::milliseconds(1)},
             {"events", result.events},
             {"trace_hash", fmt::format("{:016x}", result.trace_hash)}};
+  if (!result.not_understood.empty()) json["not_understood"] = result.not_understood;
   if (result.snapshot) json["describe"] = group_of(scenario, *result.snapshot);
   if (trace != nullptr) {
     Json& lines = json["trace"] = Json::array();

@@ -51,7 +51,7 @@ Json heading_of(const harness::Scenario& scenario, Verdict verdict) {
           {"verdict", name_of(verdict)}};
 }
 
-Json remedy_of(const studies::Remedy& remedy, const harness::SearchPlan& plan,
+Json remedy_of(const studies::Remedy& remedy, const studies::Explanation& explanation,
                const std::string& source) {
   constexpr auto effects = harness::spellings("fixes", "not-struck", "unfinished", "no-help");
   Json json{{"change", remedy.change},
@@ -59,7 +59,10 @@ Json remedy_of(const studies::Remedy& remedy, const harness::SearchPlan& plan,
             {"violations", names_of(remedy.result.violations())},
             {"command", run_command(source, remedy.overrides)}};
   if (remedy.search) {
-    json["search"] = {{"verdict", name_of(harness::verdict_of(*remedy.search, plan))},
+    Verdict verdict = harness::verdict_of(*remedy.search, explanation.plan);
+    if (!explanation.result.not_understood.empty())
+      verdict = std::max(verdict, Verdict::inconclusive);
+    json["search"] = {{"verdict", name_of(verdict)},
                       {"violations", names_in(remedy.search->coverage.found())},
                       {"runs", remedy.search->coverage.runs}};
   }
@@ -134,7 +137,7 @@ std::string explanation_json(const studies::Explanation& explanation, const std:
   }
   Json changes = Json::array();
   for (const studies::Remedy& remedy : explanation.remedies) {
-    changes.push_back(remedy_of(remedy, explanation.plan, source));
+    changes.push_back(remedy_of(remedy, explanation, source));
   }
 
   Json json = heading_of(scenario, result.verdict);
@@ -146,6 +149,7 @@ std::string explanation_json(const studies::Explanation& explanation, const std:
                {"causes", causes},
                {"steps", steps},
                {"changes", changes}});
+  if (!result.not_understood.empty()) json["not_understood"] = result.not_understood;
   return finished(json);
 }
 

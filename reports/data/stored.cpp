@@ -76,8 +76,8 @@ std::string study_fingerprint(const std::string& heading, std::span<const studie
     const bool same_file = std::exchange(last, trial.file.get()) == trial.file.get();
     const std::string contents =
         harness::contents_of(same_file ? nothing : *trial.file, trial.changes);
-    text += fmt::format("{} {} {} {}\n", trial.file->source(), trial.seeds, index(trial.kind),
-                        sim::hash_text(contents));
+    text += fmt::format("{} {} {} {} {}\n", trial.file->source(), trial.seeds, index(trial.kind),
+                        sim::hash_text(contents), trial.not_understood.size());
   }
   return harness::fingerprint_of(text);
 }
@@ -86,11 +86,13 @@ harness::CampaignPlan plan_of(const studies::SearchRequest& request) {
   const Json search = stored_search_plan(request.plan);
   return {.kind = "explore",
           .fingerprint = harness::fingerprint_of(
-              search.dump() + harness::contents_of(request.file, request.overrides)),
+              search.dump() + harness::contents_of(request.file, request.overrides) +
+              std::to_string(request.not_understood.size())),
           .json = compact({{"kind", "explore"},
                            {"source", request.file.source()},
                            {"scenario", stored_value(request.file.root())},
                            {"overrides", stored_overrides(request.overrides)},
+                           {"not_understood", request.not_understood},
                            {"search", search}})};
 }
 
@@ -99,7 +101,8 @@ studies::SearchRequest search_request_from(const std::string& plan) {
   const auto source = std::make_shared<const std::string>(text_in(json, "source"));
   return {.file = {restored_value(json.at("scenario"), source), *source},
           .overrides = restored_overrides(json.at("overrides"), source),
-          .plan = restored_search_plan(json.at("search"))};
+          .plan = restored_search_plan(json.at("search")),
+          .not_understood = json.value("not_understood", std::vector<std::string>())};
 }
 
 harness::CampaignPlan plan_of(const studies::VerifyRequest& request) {

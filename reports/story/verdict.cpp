@@ -155,6 +155,11 @@ std::string inconclusive_sentence(const RunResult& result) {
     case harness::Doubt::script_had_no_effect:
       return "INCONCLUSIVE: nothing went wrong, but no step of the script had any effect, so the "
              "scenario was not tested.";
+    case harness::Doubt::not_understood:
+      return fmt::format(
+          "INCONCLUSIVE: nothing went wrong, but a part of the configuration was not understood: "
+          "{}.",
+          fmt::join(result.not_understood, "; "));
   }
   unknown_enumerator();
 }

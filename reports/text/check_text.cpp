@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/require.hpp"
 #include "base/text.hpp"
@@ -20,8 +20,8 @@ std::string outcome(harness::Verdict verdict, const std::vector<harness::Violati
   return fmt::format("{}", fmt::join(harness::names_of(violations), " and "));
 }
 
-std::string_view doubt_text(harness::Doubt doubt) {
-  switch (doubt) {
+std::string doubt_text(const harness::RunResult& result) {
+  switch (*result.doubt) {
     case harness::Doubt::cut_short:
       return "the run reached its limit of simulated events; raise max_events";
     case harness::Doubt::step_unfired:
@@ -33,6 +33,9 @@ std::string_view doubt_text(harness::Doubt doubt) {
     case harness::Doubt::script_had_no_effect:
       return "no step of the script had any effect, so the file no longer tests this handler. Run "
              "`idemsim verify` and then replace or delete the file";
+    case harness::Doubt::not_understood:
+      return fmt::format("a part of the configuration was not understood: {}",
+                         fmt::join(result.not_understood, "; "));
   }
   unknown_enumerator();
 }
@@ -53,11 +56,11 @@ std::string expected_and_got(const Checked& check) {
     got.push_back(
         fmt::format("{} {}", fate ? check.result.count(*fate) : check.result.orders, heading));
   }
-  if (expected.line == 0) {
-    const bool in_doubt = check.result.verdict == Verdict::inconclusive;
-    return fmt::format("{}: expected safe; got {}{}", check.strategy, got.front(),
-                       in_doubt ? fmt::format(": {}", doubt_text(*check.result.doubt)) : "");
-  }
+  if (check.result.verdict == Verdict::inconclusive &&
+      (expected.line == 0 || check.result.doubt == harness::Doubt::not_understood))
+    got.front() += ": " + doubt_text(check.result);
+  if (expected.line == 0)
+    return fmt::format("{}: expected safe; got {}", check.strategy, got.front());
   return fmt::format("line {}, {}: expected {}; got {}", expected.line, check.strategy,
                      fmt::join(wanted, ", "), fmt::join(got, ", "));
 }

@@ -125,6 +125,8 @@ std::vector<std::string> shortfalls_of(const Exploration& exploration) {
     all.push_back(counted(coverage.not_fired, "failing run") +
                   " with skipped retries could not be played again in full (add --plain)");
   }
+  for (const std::string& part : exploration.not_understood)
+    all.push_back("a part of the configuration was not understood: " + part);
   if (search.end != End::covered) return all;
   if (const auto unfired = std::ranges::count(coverage.own_steps_fired, false)) {
     all.push_back(counted(unfired, "step") +

@@ -43,7 +43,8 @@ void add_trials(Study<Comparison>& study, Section section, std::span<const Scena
                             .file = shared[cell.scenario],
                             .changes = cell.changes,
                             .seeds = seeds,
-                            .kind = kind});
+                            .kind = kind,
+                            .not_understood = grid.not_understood[cell.strategy]});
   }
 }
 

@@ -132,6 +132,8 @@ ComparisonGrid lay_out(std::span<const harness::ScenarioFile> files, const Compa
   for (const Column& strategy : chosen) {
     grid.strategies.push_back(strategy.name);
     grid.built_ins.push_back(strategy.built_in);
+    grid.not_understood.emplace_back();
+    if (strategy.config != nullptr) grid.not_understood.back() = strategy.config->not_understood;
   }
   for (const harness::ScenarioFile& file : files) {
     // Each file is also read with its own strategy and charge, so that a mistake in either is

@@ -37,6 +37,8 @@ struct ComparisonGrid {
   std::vector<std::string> strategies;
   /// One for each of `strategies`. Null for a handler in Lua.
   std::vector<const strategies::BuiltIn*> built_ins;
+  /// One for each of `strategies`: what was not understood in its configuration file.
+  std::vector<std::vector<std::string>> not_understood;
   /// A value for `ComparisonPlan::strategies` that selects the same strategies in other scenarios.
   std::vector<harness::Value> choices;
   /// Ordered by charge, then scenario, then strategy.

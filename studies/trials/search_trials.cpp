@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/duration.hpp"
 #include "base/text.hpp"
@@ -33,6 +33,10 @@ void keep_if_simplest(FailingScripts& kept, const harness::Scenario& scenario,
   if (!is_new && complexity_of(scenario) < complexity_of(known->second)) known->second = scenario;
 }
 
+Verdict as_far_as_understood(Verdict verdict, const Trial& trial) {
+  return trial.not_understood.empty() ? verdict : std::max(verdict, Verdict::inconclusive);
+}
+
 FaultExample example_of(const harness::Scenario& failing) {
   return {reports::faults_clause(failing),
           "--set " + shell_word(fmt::format("script=[{}]",
@@ -56,7 +60,7 @@ CrashWindowMap search_crash_windows(const Trial& trial) {
   }
   const std::string& source = trial.file->source();
   return {.label = trial.label,
-          .outcome = {.verdict = harness::verdict_of(search, plan),
+          .outcome = {.verdict = as_far_as_understood(harness::verdict_of(search, plan), trial),
                       .violations = violations_in(search.coverage.found())},
           .runs = search.coverage.runs,
           .rows = std::move(rows),
@@ -90,6 +94,12 @@ VerifiedStrategy verify_strategy(const Trial& trial) {
   const auto finding = std::ranges::find_if(
       done.findings, [](const VerifyFinding& each) { return each.cause != Cause::limit; });
   if (finding != done.findings.end()) verified.summary = finding->summary;
+  verified.verdict = as_far_as_understood(done.verdict, trial);
+  if (verified.verdict != done.verdict) {
+    verified.summary =
+        fmt::format("Nothing went wrong, but a part of the configuration was not understood: {}.",
+                    fmt::join(trial.not_understood, "; "));
+  }
   if (!request.strategy.text.empty())
     verified.command = reports::run_command(request.strategy.text, request.settings, "verify");
   return verified;

@@ -52,6 +52,7 @@ SeedRuns run_seeds(harness::SimulatedExecutor& executor, const SeedRange& range)
   for (std::uint32_t offset = range.first; offset < range.end; ++offset) {
     scenario.seed = own_seed + offset;
     harness::RunResult result = executor.run(scenario, options);
+    result.note_not_understood(trial.not_understood);
     unit.runs.push_back(summary_of(scenario.seed, result));
     if (result.redeliveries > 0) unit.outcome.exercised = true;
     if (result.applicable) unit.outcome.applicable = true;

@@ -52,6 +52,8 @@ struct Trial {
   /// How many seeds to run, counting up from the scenario's own seed.
   std::uint32_t seeds = 1;
   TrialKind kind = TrialKind::figures;
+  /// As `Import::not_understood`.
+  std::vector<std::string> not_understood;
 };
 
 /// A `Result` has a member `add(Section, std::vector<TrialUnit>)`, which takes one trial's units.
