@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "harness/config/syntax/entry.hpp"
+#include "harness/config/syntax/templates.hpp"
 
 namespace idemsim::harness::config {
 namespace {
@@ -94,6 +95,7 @@ std::vector<Document> parse_properties(std::string_view text, const std::string&
     // A backslash does not continue a comment.
     if (line.empty() || line.front() == '#' || line.front() == '!') continue;
 
+    refuse_a_directive(line, {file, number});
     const int first = number;
     std::string whole;
     for (; continues_on_next_line(line); ++number) {

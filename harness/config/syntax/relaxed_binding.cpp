@@ -60,6 +60,19 @@ std::optional<std::string> key_below(std::string_view prefix, std::string_view k
   return fmt::to_string(fmt::join(rest, "."));
 }
 
+bool is_key_or_item(std::string_view name, std::string_view key) {
+  const auto rest = key_below(name, key);
+  return rest ? rest->find_first_not_of("0123456789") == rest->npos
+              : canonical_key(key) == canonical_key(name);
+}
+
+bool is_the_same_value(std::string_view one, std::string_view other) {
+  const auto length = parse_boot_duration(one);
+  if (length) return length == parse_boot_duration(other);
+  const bool is_negative = one.starts_with('-');
+  return is_negative == other.starts_with('-') && letters_of(one) == letters_of(other);
+}
+
 std::optional<Duration> parse_boot_duration(std::string_view text) {
   std::string lower = boost::to_lower_copy(std::string(text));
   if (lower.starts_with('+')) lower.erase(0, 1);

@@ -19,6 +19,12 @@ std::string canonical_key(std::string_view key);
 /// part keeps its spelling, as in a map of Kafka properties, but brackets become dots.
 std::optional<std::string> key_below(std::string_view prefix, std::string_view key);
 
+/// Whether `key` is `name`, or an item of the list with that name.
+bool is_key_or_item(std::string_view name, std::string_view key);
+
+/// Whether two texts spell one value, as FALSE and false do, or 5s and 5000.
+bool is_the_same_value(std::string_view one, std::string_view other);
+
 /// Reads "1S", "500ms", "PT3S" or a number of milliseconds. Empty if it is none of them.
 std::optional<Duration> parse_boot_duration(std::string_view text);
 

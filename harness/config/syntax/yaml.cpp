@@ -14,6 +14,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include "harness/config/syntax/entry.hpp"
+#include "harness/config/syntax/templates.hpp"
 #include "harness/spec/limits.hpp"
 
 namespace idemsim::harness::config {
@@ -25,6 +26,7 @@ struct Node {
   int line = 0;
   std::string text;
   bool plain = false;
+  bool is_null = false;
   /// A list's items, or a mapping's keys and values in alternation.
   std::vector<const Node*> items;
 };
@@ -44,7 +46,8 @@ std::string resolved(const Node& scalar) {
 
 class Reader final : public YAML::EventHandler {
  public:
-  explicit Reader(const std::string& source) : file_(std::make_shared<const std::string>(source)) {}
+  Reader(const std::string& source, const MaskedText& masked)
+      : file_(std::make_shared<const std::string>(source)), masked_(masked) {}
 
   std::vector<Document> documents;
 
@@ -68,11 +71,14 @@ class Reader final : public YAML::EventHandler {
     }
   }
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-    anchors_[anchor] = &add({Node::Kind::scalar, mark.line + 1});
+    anchors_[anchor] = &add({.kind = Node::Kind::scalar, .line = mark.line + 1, .is_null = true});
   }
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
-    anchors_[anchor] = &add({Node::Kind::scalar, mark.line + 1, value, tag == "?"});
+    const bool plain = tag == "?";
+    // Inside a block of text, a directive belongs to that text and not to this file.
+    if (plain) masked_.refuse_a_directive_in(value, file_);
+    anchors_[anchor] = &add({Node::Kind::scalar, mark.line + 1, masked_.restored(value), plain});
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto found = anchors_.find(anchor);
@@ -91,6 +97,7 @@ class Reader final : public YAML::EventHandler {
   void OnSequenceEnd() override { close(); }
   void OnMapEnd() override { close(); }
 
+  void refuse_a_directive() const { masked_.refuse_a_directive_in(masked_.text(), file_); }
   [[noreturn]] void refuse(int line, std::string_view cause) const {
     throw InputError(Place{file_, line}.describe(cause));
   }
@@ -158,8 +165,10 @@ class Reader final : public YAML::EventHandler {
 
   void flatten(const Node& node, const std::string& path, int line, std::size_t depth) {
     count_against_limits(line, path.size() + node.text.size(), depth);
-    if (node.kind == Node::Kind::scalar)
-      return documents.back().push_back({path, resolved(node), {file_, line}});
+    if (node.kind == Node::Kind::scalar) {
+      return documents.back().push_back(
+          {.key = path, .value = resolved(node), .place = {file_, line}, .is_null = node.is_null});
+    }
     if (node.kind == Node::Kind::list) {
       for (std::size_t place = 0; place < node.items.size(); ++place) {
         flatten(*node.items[place], fmt::format("{}[{}]", path, place), node.items[place]->line,
@@ -177,6 +186,7 @@ class Reader final : public YAML::EventHandler {
   }
 
   std::shared_ptr<const std::string> file_;
+  const MaskedText& masked_;
   std::deque<Node> nodes_;
   std::vector<std::pair<Node*, YAML::anchor_t>> open_;
   std::map<YAML::anchor_t, const Node*> anchors_;
@@ -185,6 +195,7 @@ class Reader final : public YAML::EventHandler {
 
 // Names a common cause that the parser would report in its own terms, and often on another line.
 void refuse_text_that_is_not_yaml(const Reader& reader, const std::string& text) {
+  reader.refuse_a_directive();
   std::istringstream lines(text);
   int number = 1;
   for (std::string line; std::getline(lines, line); ++number) {
@@ -194,24 +205,23 @@ void refuse_text_that_is_not_yaml(const Reader& reader, const std::string& text)
       reader.refuse(number, "this line is the fence of a Markdown code block; remove it");
     if (line.find('\t') < indent)
       reader.refuse(number, "YAML cannot be indented with tabs; use spaces");
-    if (boost::contains(line, "{{"))
-      reader.refuse(number, "this is a template; give what `helm template` makes of it");
   }
 }
 
 }  // namespace
 
 std::vector<Document> parse_yaml(std::string_view text, const std::string& source) {
-  Reader reader(source);
+  std::string lines(text);
+  // YAML ends a line at a lone carriage return too, and yaml-cpp does not.
+  if (lines.find('\n') == std::string::npos) std::ranges::replace(lines, '\r', '\n');
+  const MaskedText masked(lines);
+  Reader reader(source, masked);
   // yaml-cpp buffers all open brackets before it reports the first, so they are counted up front.
   if (std::ranges::count_if(text, boost::is_any_of("[{")) > limits::config_brackets) {
     reader.refuse(0, fmt::format("the file has more than the limit of {} opening brackets",
                                  limits::config_brackets));
   }
-  std::string lines(text);
-  // YAML ends a line at a lone carriage return too, and yaml-cpp does not.
-  if (lines.find('\n') == std::string::npos) std::ranges::replace(lines, '\r', '\n');
-  std::istringstream stream(lines);
+  std::istringstream stream(masked.text());
   try {
     YAML::Parser parser(stream);
     while (parser.HandleNextDocument(reader)) {
