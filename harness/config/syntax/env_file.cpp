@@ -4,6 +4,8 @@
 #include <boost/algorithm/string.hpp>
 
 #include "harness/config/syntax/entry.hpp"
+#include "harness/config/syntax/substitution.hpp"
+#include "harness/config/syntax/templates.hpp"
 
 namespace idemsim::harness::config {
 namespace {
@@ -29,14 +31,7 @@ std::string without_comment(const std::string& value) {
 
 }  // namespace
 
-Entry variable_entry(const std::string& name, std::string value, Place place) {
-  return {.key = boost::replace_all_copy(boost::to_lower_copy(name), "_", "."),
-          .value = std::move(value),
-          .place = std::move(place),
-          .variable = name};
-}
-
-Document parse_env(std::string_view text, const std::string& source) {
+Document parse_env(std::string_view text, const std::string& source, const Lookup& shell) {
   const auto file = std::make_shared<const std::string>(source);
   if (text.find('\0') != text.npos) {
     throw InputError(source +
@@ -50,10 +45,16 @@ Document parse_env(std::string_view text, const std::string& source) {
   text = lines;
 
   Document variables;
+  Substitution substitution(Substitution::Syntax::shell, shell);
+  const auto add = [&](Entry variable, bool is_literal) {
+    variables.push_back(is_literal ? std::move(variable) : substitution.applied_to(variable));
+    substitution.define(variables.back());
+  };
   for (int number = 1; !text.empty(); ++number) {
     const Place place{file, number};
     std::string line = take_env_line(text);
     if (line.empty() || line.starts_with('#')) continue;
+    refuse_a_directive(line, place);
     if (line.starts_with("export ")) line.erase(0, line.find(' '));
     const std::size_t equals = line.find('=');
     const std::string name = boost::trim_copy(line.substr(0, equals));
@@ -64,7 +65,7 @@ Document parse_env(std::string_view text, const std::string& source) {
 
     std::string value = boost::trim_copy(line.substr(equals + 1));
     if (!value.starts_with('"') && !value.starts_with('\'')) {
-      variables.push_back(variable_entry(name, without_comment(line.substr(equals + 1)), place));
+      add(variable_entry(name, without_comment(line.substr(equals + 1)), place), false);
       continue;
     }
     for (bool is_closed = closing_quote(value) != std::string::npos; !is_closed; ++number) {
@@ -73,7 +74,8 @@ Document parse_env(std::string_view text, const std::string& source) {
       is_closed = closing_quote(value.front() + more) != std::string::npos;
       value += "\n" + more;
     }
-    variables.push_back(variable_entry(name, value.substr(1, closing_quote(value) - 1), place));
+    add(variable_entry(name, value.substr(1, closing_quote(value) - 1), place),
+        value.starts_with('\''));
   }
   return variables;
 }

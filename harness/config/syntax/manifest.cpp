@@ -1,246 +1,264 @@
-// Finds a consumer's environment variables and files in a Kubernetes manifest or a Compose file.
-// Secrets are never read.
+// Chooses the consumer among the containers of a manifest. The settings of two services must never
+// be mixed.
+#include "harness/config/syntax/manifest.hpp"
+
 #include <algorithm>
-#include <map>
 
 #include <boost/algorithm/string.hpp>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include "harness/config/syntax/config_file.hpp"
+#include "harness/config/syntax/placeholders.hpp"
 #include "harness/config/syntax/relaxed_binding.hpp"
+#include "harness/format/json/readers.hpp"
 #include "harness/spec/names.hpp"
 
 namespace idemsim::harness::config {
 namespace {
 
-/// The entries of one part of a manifest, by their keys within that part.
-using Part = std::map<std::string, Entry>;
+/// How clearly a key shows a consumer.
+enum class Evidence : std::uint8_t { none, producer, mentions_kafka, framework, consumer };
 
-std::string text_in(const Part& part, const std::string& key) {
-  const auto found = part.find(key);
-  return found == part.end() ? "" : found->second.value;
-}
-
-Part part_of(const Document& document) {
-  Part part;
-  for (const Entry& entry : document) part.emplace(entry.key, entry);
-  return part;
-}
-
-bool configures_a_consumer(const Entry& entry) {
-  return std::ranges::any_of(
-      spellings("spring.kafka", "spring.cloud.stream", "mp.messaging", "kafka.consumers"),
-      [&entry](std::string_view prefix) { return key_below(prefix, entry.key).has_value(); });
-}
-
-bool mentions_kafka(const Entry& entry) { return boost::icontains(entry.key, "kafka"); }
-
-bool configures_a_broker(const Entry& entry) {
-  return entry.variable.ends_with("_LISTENERS") || entry.variable.ends_with("_BROKER_ID") ||
-         boost::contains(entry.variable, "ZOOKEEPER");
-}
-
-// Returns the containers of a Kubernetes object, or the services of a Compose file.
-std::map<std::string, Part> containers_in(const Document& document) {
-  std::map<std::string, Part> containers;
-  for (const Entry& entry : document) {
-    const std::string& key = entry.key;
-    constexpr std::string_view services = "services.";
-    const std::size_t end = key.starts_with(services)
-                                ? key.find('.', services.size())
-                                : key.find('.', std::min(key.find(".containers["), key.size()) + 1);
-    if (end != std::string::npos)
-      containers[key.substr(0, end)].emplace(key.substr(end + 1), entry);
-  }
-  return containers;
-}
-
-class ManifestReader {
- public:
-  explicit ManifestReader(const std::vector<Document>& documents) {
-    for (const Document& document : documents) {
-      if (text_in(part_of(document), "kind") == "ConfigMap") read_config_map(document);
-    }
-    for (const Document& document : documents) {
-      for (const auto& [name, container] : containers_in(document))
-        environments_.push_back(environment_of(container));
-    }
-    for (const auto& [name, map] : config_maps_) {
-      if (!map.is_used && !map.variables.empty())
-        environments_.push_back({.variables = map.variables});
-    }
-    std::erase_if(environments_, [](const ConfigFile& each) {
-      return std::ranges::any_of(each.variables, configures_a_broker) &&
-             std::ranges::none_of(each.variables, configures_a_consumer);
-    });
-  }
-
-  ConfigFile result() const {
-    ConfigFile file;
-    const auto has = [](auto fits) {
-      return [fits](const ConfigFile& each) { return std::ranges::any_of(each.variables, fits); };
-    };
-    const ConfigFile* environment = the_only(environments_, has(configures_a_consumer));
-    if (environment == nullptr) environment = the_only(environments_, has(mentions_kafka));
-    if (environment == nullptr && environments_.size() == 1) environment = environments_.data();
-    if (environment != nullptr) file = *environment;
-
-    const ConfigFile* files = the_only(mounted_, [](const ConfigFile& each) {
-      return std::ranges::any_of(each.documents, [](const Document& document) {
-        return std::ranges::any_of(document, configures_a_consumer);
-      });
-    });
-    if (files != nullptr) file.documents = files->documents;
-    file.warnings.insert(file.warnings.end(), warnings_.begin(), warnings_.end());
-    return file;
-  }
-
- private:
-  struct ConfigMap {
-    Document variables;
-    bool is_used = false;
+Evidence evidence_in(const Entry& entry) {
+  const std::string key = letters_of(entry.key);
+  const auto starts_with_any = [&key](Words starts) {
+    return std::ranges::any_of(starts, [&key](auto start) { return key.starts_with(start); });
   };
+  const auto has_any = [&key](Words parts) {
+    return std::ranges::any_of(parts, [&key](auto part) { return boost::contains(key, part); });
+  };
+  const bool is_a_frameworks = starts_with_any(
+      spellings("springkafka", "springcloudstream", "mpmessaging", "kafkaconsumers"));
+  if (!is_a_frameworks && !has_any(spellings("kafka")) && key != "groupid") return Evidence::none;
+  if (has_any(spellings("producer", "outgoing", "out0", "kafkatemplate")))
+    return Evidence::producer;
+  const bool consumes =
+      has_any(spellings("consumer", "kafkalistener", "kafkaretry", "incoming", "in0", "group"));
+  if (is_a_frameworks) return consumes ? Evidence::consumer : Evidence::framework;
+  return consumes ? Evidence::framework : Evidence::mentions_kafka;
+}
 
-  // The settings of two services must never be mixed.
-  template <class Predicate>
-  static const ConfigFile* the_only(const std::vector<ConfigFile>& candidates, Predicate fits) {
-    const auto first = std::ranges::find_if(candidates, fits);
-    if (first == candidates.end()) return nullptr;
-    const auto second = std::find_if(first + 1, candidates.end(), fits);
-    if (second == candidates.end()) return &*first;
-    const auto place_of = [](const ConfigFile& file) {
-      return (file.variables.empty() ? file.documents.front() : file.variables).back().place;
-    };
-    throw InputError(place_of(*second).describe(fmt::format(
-        "this container or ConfigMap has settings for Kafka, and so has the one at line {}; give a "
-        "copy of the file with only the consumer's",
-        place_of(*first).line)));
-  }
-
-  void read_config_map(const Document& document) {
-    constexpr std::string_view data = "data.";
-    ConfigMap& map = config_maps_[text_in(part_of(document), "metadata.name")];
-    std::vector<Document>& files = mounted_.emplace_back().documents;
-    Document properties;
+// Returns the strongest evidence, and the first entry that gives it.
+std::pair<Evidence, const Entry*> evidence_in(const ConfigFile& file) {
+  std::pair<Evidence, const Entry*> best{Evidence::none, nullptr};
+  bool produces = false;
+  const auto weigh = [&](const Document& document) {
     for (const Entry& entry : document) {
-      if (!entry.key.starts_with(data)) continue;
-      const std::string name = entry.key.substr(data.size());
-      if (name.ends_with(".yml") || name.ends_with(".yaml") || name.ends_with(".properties")) {
-        read_mounted_file(name, entry, files);
-      } else if (boost::contains(name, ".")) {
-        properties.push_back({name, entry.value, entry.place});
-      } else {
-        map.variables.push_back(variable_entry(name, entry.value, entry.place));
-      }
+      const Evidence evidence = evidence_in(entry);
+      produces = produces || evidence == Evidence::producer;
+      if (evidence > best.first) best = {evidence, &entry};
     }
-    files.push_back(std::move(properties));
-    std::erase_if(files, [](const Document& each) { return each.empty(); });
-  }
+  };
+  std::ranges::for_each(file.documents, weigh);
+  for (const Document* each : {&file.variables, &file.arguments, &file.other_keys}) weigh(*each);
+  if (produces && best.first != Evidence::consumer) best.first = Evidence::producer;
+  return best;
+}
 
-  void read_mounted_file(const std::string& name, const Entry& entry,
-                         std::vector<Document>& files) {
-    constexpr std::string_view with_a_profile = "application-";
-    const std::string stem = name.substr(0, name.rfind('.'));
-    if (stem != "application" && !stem.starts_with(with_a_profile)) {
-      return warnings_.push_back(entry.place.describe(
-          "only the application.* files of a ConfigMap are read; if this one configures the "
-          "consumer, give it as a file of its own"));
-    }
-    // The blank lines keep the line numbers those of the manifest.
-    std::vector<Document> documents =
-        parse_by_name(name, std::string(entry.place.line, '\n') + entry.value, *entry.place.source);
-    const bool is_for_a_profile = stem != "application";
-    for (Document& document : documents) {
-      if (!is_for_a_profile) break;
-      document.push_back(
-          {"spring.config.activate.on-profile", stem.substr(with_a_profile.size()), entry.place});
-    }
-    files.insert(is_for_a_profile ? files.end() : files.begin(), documents.begin(),
-                 documents.end());
-  }
+// The broker, its tools and its web pages have variables that mention Kafka too.
+bool belongs_to_kafka_itself(const ConfigFile& container) {
+  const auto is_kafkas = [](const Entry& entry) {
+    const std::string& name = entry.variable;
+    return name.ends_with("_LISTENERS") || name.ends_with("_BROKER_ID") ||
+           name.ends_with("_PROCESS_ROLES") || boost::contains(name, "ZOOKEEPER") ||
+           name.starts_with("KAFKA_CLUSTERS_") || name.starts_with("CONNECT_GROUP_ID");
+  };
+  return std::ranges::any_of(container.variables, is_kafkas) &&
+         evidence_in(container).first != Evidence::consumer;
+}
 
-  // Kubernetes lets `env` win over `envFrom`.
-  ConfigFile environment_of(const Part& container) {
-    ConfigFile environment;
-    for (const auto& [key, entry] : container) {
-      if (key.starts_with("envFrom[") && key.ends_with(".configMapRef.name")) {
-        add_config_map(entry, text_in(container, key.substr(0, key.find('.')) + ".prefix"),
-                       environment);
-      } else if (key.starts_with("env_file")) {
-        environment.warnings.push_back(
-            entry.place.describe("env_file is not followed; give that file with --env-file"));
-      } else if (boost::contains(entry.value, "--spring.")) {
-        environment.warnings.push_back(entry.place.describe(
-            "arguments are not read; give the consumer's settings among them with --set"));
-      }
-    }
-    for (const auto& [key, entry] : container) {
-      constexpr std::string_view compose = "environment";
-      if (key.starts_with("env[") && key.substr(key.find('.') + 1) == "name") {
-        environment.variables.push_back(
-            variable_at(container, key.substr(0, key.find('.')), entry));
-      } else if (key.starts_with("environment.")) {
-        environment.variables.push_back(
-            variable_entry(key.substr(compose.size() + 1), entry.value, entry.place));
-      } else if (const std::size_t equals = entry.value.find('=');
-                 key.starts_with("environment[") && equals != std::string::npos) {
-        environment.variables.push_back(variable_entry(
-            entry.value.substr(0, equals), entry.value.substr(equals + 1), entry.place));
-      }
-    }
-    return environment;
+const ConfigFile* the_consumer(const std::vector<ConfigFile>& candidates,
+                               const Surroundings& surroundings) {
+  for (const std::string& name : {surroundings.container, surroundings.application}) {
+    const auto named = std::ranges::find(candidates, name, &ConfigFile::container);
+    if (!name.empty() && named != candidates.end()) return &*named;
   }
+  if (candidates.size() == 1) return candidates.data();
 
-  void add_config_map(const Entry& reference, const std::string& prefix, ConfigFile& environment) {
-    const auto found = config_maps_.find(reference.value);
-    if (found == config_maps_.end()) {
-      return environment.warnings.push_back(reference.place.describe(
-          "this ConfigMap is not in the file, so its variables are not read"));
-    }
-    found->second.is_used = true;
-    for (const Entry& each : found->second.variables)
-      environment.variables.push_back(
-          variable_entry(prefix + each.variable, each.value, each.place));
+  std::vector<const ConfigFile*> best;
+  Evidence strongest = Evidence::producer;
+  for (const ConfigFile& candidate : candidates) {
+    const Evidence evidence = evidence_in(candidate).first;
+    if (evidence > strongest) best.clear();
+    strongest = std::max(strongest, evidence);
+    if (evidence == strongest) best.push_back(&candidate);
   }
-
-  Entry variable_at(const Part& container, const std::string& item, const Entry& name) {
-    Entry variable = variable_entry(name.value, text_in(container, item + ".value"), name.place);
-    variable.has_value = container.contains(item + ".value");
-    const std::string reference = item + ".valueFrom.configMapKeyRef.";
-    const auto map = config_maps_.find(text_in(container, reference + "name"));
-    if (variable.has_value || map == config_maps_.end()) return variable;
-    map->second.is_used = true;
-    for (const Entry& each : map->second.variables) {
-      if (each.variable == text_in(container, reference + "key"))
-        return variable_entry(name.value, each.value, each.place);
-    }
-    return variable;
-  }
-
-  std::map<std::string, ConfigMap> config_maps_;
-  /// The variables of each container, and the files of each ConfigMap.
-  std::vector<ConfigFile> environments_;
-  std::vector<ConfigFile> mounted_;
-  std::vector<std::string> warnings_;
-};
+  if (best.size() <= 1) return best.empty() ? nullptr : best.front();
+  std::vector<std::string_view> names;
+  names.reserve(best.size());
+  for (const ConfigFile* each : best) names.emplace_back(each->container);
+  evidence_in(*best[1]).second->refuse(
+      fmt::format("this container or ConfigMap has settings for Kafka, and so has the one at line "
+                  "{}; choose one with --binding: {}",
+                  evidence_in(*best[0]).second->place.line, fmt::join(names, ", ")));
+}
 
 }  // namespace
 
-bool is_a_manifest(const std::vector<Document>& documents) {
-  return std::ranges::any_of(documents, [](const Document& document) {
-    const Part root = part_of(document);
-    if (root.contains("apiVersion") && root.contains("kind")) return true;
-    return std::ranges::any_of(containers_in(document), [](const auto& named) {
-      const Part& service = named.second;
-      return named.first.starts_with("services.") &&
-             (service.contains("image") || service.contains("build") ||
-              service.contains("build.context"));
-    });
-  });
+Part::Part(const Document& document) {
+  for (const Entry& entry : document) entries_.emplace(entry.key, entry);
 }
 
-ConfigFile read_manifest(const std::vector<Document>& documents) {
-  return ManifestReader(documents).result();
+const Entry* Part::find(const std::string& key) const {
+  const auto found = entries_.find(key);
+  return found == entries_.end() ? nullptr : &found->second;
+}
+
+std::string Part::text(const std::string& key) const {
+  const Entry* entry = find(key);
+  return entry == nullptr ? "" : entry->value;
+}
+
+Part Part::below(const std::string& key) const {
+  Part part;
+  for (auto next = entries_.lower_bound(key);
+       next != entries_.end() && next->first.starts_with(key); ++next) {
+    std::string rest = next->first.substr(key.size());
+    if (!rest.empty() && !rest.starts_with('.') && !rest.starts_with('[')) continue;
+    if (rest.starts_with('.')) rest.erase(0, 1);
+    part.entries_.emplace(rest, next->second).first->second.key = rest;
+  }
+  return part;
+}
+
+std::vector<Part> Part::items(const std::string& key) const {
+  std::vector<Part> all;
+  for (Part item = below(key + "[0]"); !item.empty();
+       item = below(fmt::format("{}[{}]", key, all.size())))
+    all.push_back(item);
+  return all;
+}
+
+Document Part::entries() const {
+  Document all;
+  for (const auto& [key, entry] : entries_) all.push_back(entry);
+  std::ranges::stable_sort(all, {}, [](const Entry& entry) { return entry.place.line; });
+  return all;
+}
+
+std::optional<Entry> named_variable(const Part& item) {
+  const Entry* name = item.find("name");
+  if (name == nullptr) return std::nullopt;
+  Entry variable = variable_entry(name->value, item.text("value"), name->place);
+  if (item.below("valueFrom").empty()) return variable;
+  variable.unknown =
+      has_no_value(name->value) + " here, because it comes from a Secret, a ConfigMap or the pod";
+  // These fields differ from pod to pod, whatever the variable is called.
+  const std::string field = item.text("valueFrom.fieldRef.fieldPath");
+  if (field == "metadata.name" || field == "metadata.uid" || field == "status.podIP")
+    variable.value = "${POD_NAME}";
+  return variable;
+}
+
+Document variables_in(const Part& block) {
+  Document variables;
+  const std::vector<Part> items = block.items("");
+  for (const Entry& entry : items.empty() ? block.entries() : Document()) {
+    if (entry.key.empty()) continue;
+    variables.push_back(variable_entry(entry.key, entry.value, entry.place));
+    variables.back().is_null = entry.is_null;
+  }
+  for (const Part& item : items) {
+    if (const Entry* line = item.find("")) {
+      const std::size_t equals = line->value.find('=');
+      const bool is_bare = equals == std::string::npos;
+      variables.push_back(variable_entry(line->value.substr(0, equals),
+                                         is_bare ? "" : line->value.substr(equals + 1),
+                                         line->place));
+      variables.back().is_null = is_bare;
+    } else if (const auto variable = named_variable(item)) {
+      variables.push_back(*variable);
+    }
+  }
+  return variables;
+}
+
+bool names_an_application_file(const std::string& name) {
+  const std::string stem = name.substr(0, name.rfind('.'));
+  return (stem == "application" || stem.starts_with("application-")) &&
+         (name.ends_with(".yml") || name.ends_with(".yaml") || name.ends_with(".properties"));
+}
+
+void read_embedded_file(const std::string& name, const Entry& text, ConfigFile& into) {
+  const bool is_the_applications = names_an_application_file(name);
+  if (!is_the_applications && !boost::icontains(text.value, "kafka") &&
+      !boost::contains(text.value, "group.id") && !boost::contains(text.value, "stream"))
+    return;
+  ConfigFile file;
+  try {
+    // The blank lines keep the line numbers those of the manifest.
+    const int lines_above = text.place.line - (boost::contains(text.value, "\n") ? 0 : 1);
+    file.documents =
+        parse_by_name(name, std::string(lines_above, '\n') + text.value, *text.place.source);
+  } catch (const InputError& /*another_syntax*/) {
+    if (is_the_applications) throw;
+  }
+  if (!is_the_applications) {
+    const auto is_a_clients = [](const Entry& entry) {
+      return entry.key == "group.id" || key_below("spring", entry.key) ||
+             key_below("mp.messaging", entry.key);
+    };
+    const auto has_a_client = [&](const Document& each) {
+      return std::ranges::any_of(each, is_a_clients);
+    };
+    if (std::ranges::none_of(file.documents, has_a_client)) return;
+    if (!into.documents.empty()) {
+      return into.not_understood.push_back(
+          {{text.place.source, text.place.line, name},
+           "this file was not read, because another one beside it configures the application too"});
+    }
+  }
+  constexpr std::string_view with_a_profile = "application-";
+  const bool is_for_a_profile = name.starts_with(with_a_profile);
+  for (Document& document : file.documents) {
+    if (!is_for_a_profile) break;
+    document.push_back({"spring.config.activate.on-profile",
+                        name.substr(0, name.rfind('.')).substr(with_a_profile.size()), text.place});
+  }
+  into.documents.insert(is_for_a_profile ? into.documents.end() : into.documents.begin(),
+                        file.documents.begin(), file.documents.end());
+}
+
+void note_mounted_files(const Entry& path, const std::string& key, ConfigFile& container) {
+  std::vector<std::string> parts;
+  boost::split(parts, path.value, boost::is_any_of(":"));
+  const auto is_read_by_spring = [](const std::string& part) {
+    return (part.starts_with('/') && (part.ends_with("/config") || part.ends_with("/config/"))) ||
+           names_an_application_file(part.substr(part.rfind('/') + 1));
+  };
+  if (!container.documents.empty() || std::ranges::none_of(parts, is_read_by_spring)) return;
+  container.not_understood.push_back(
+      {{path.place.source, path.place.line, key},
+       "the files of this volume were not read (give the application's own file, and this one "
+       "with --env-file)"});
+}
+
+std::optional<ConfigFile> read_manifest(const std::vector<Document>& documents,
+                                        const Surroundings& surroundings) {
+  ConfigFile::Kind kind = ConfigFile::Kind::kubernetes;
+  std::optional<Manifest> manifest = read_kubernetes(documents, surroundings);
+  if (!manifest) {
+    kind = ConfigFile::Kind::compose;
+    manifest = read_compose(documents, surroundings);
+  }
+  if (!manifest) {
+    kind = ConfigFile::Kind::helm_values;
+    manifest = read_helm_values(documents);
+  }
+  if (!manifest) return std::nullopt;
+
+  std::erase_if(manifest->containers, belongs_to_kafka_itself);
+  const ConfigFile* container = the_consumer(manifest->containers, surroundings);
+  ConfigFile file = container != nullptr ? *container : ConfigFile();
+  if (const ConfigFile* files =
+          file.documents.empty() ? the_consumer(manifest->unmounted, surroundings) : nullptr) {
+    file.documents = files->documents;
+    file.not_understood.insert(file.not_understood.end(), files->not_understood.begin(),
+                               files->not_understood.end());
+    if (file.container.empty() || files->container == surroundings.container)
+      file.container = files->container;
+  }
+  file.kind = kind;
+  return file;
 }
 
 }  // namespace idemsim::harness::config

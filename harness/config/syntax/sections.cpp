@@ -11,7 +11,16 @@
 namespace idemsim::harness::config {
 namespace {
 
-enum class Section : std::uint8_t { shared, consumer, another_client, unknown };
+enum class Section : std::uint8_t { shared, consumer, producer, other };
+
+struct IniSection {
+  /// Null for the lines above the first heading.
+  const Entry* heading = nullptr;
+  Section kind = Section::shared;
+  Document entries;
+
+  bool has(std::string_view key) const { return std::ranges::count(entries, key, &Entry::key) > 0; }
+};
 
 // To the parser of properties, [kafka consumer] is a key and a value.
 bool is_a_heading(const Entry& entry) {
@@ -21,11 +30,44 @@ bool is_a_heading(const Entry& entry) {
 
 Section section_of(const Entry& heading) {
   const std::string name = letters_of(heading.key + heading.value);
-  if (boost::contains(name, "producer") || boost::contains(name, "admin"))
-    return Section::another_client;
+  if (boost::contains(name, "producer")) return Section::producer;
   if (boost::contains(name, "consumer")) return Section::consumer;
   constexpr auto shared = spellings("default", "common", "kafka", "kafkaclient", "librdkafka");
-  return std::ranges::count(shared, name) > 0 ? Section::shared : Section::unknown;
+  return std::ranges::count(shared, name) > 0 ? Section::shared : Section::other;
+}
+
+std::vector<IniSection> sections_of(const Document& document) {
+  std::vector<IniSection> sections(1);
+  for (const Entry& entry : document) {
+    if (is_a_heading(entry)) {
+      sections.push_back({&entry, section_of(entry)});
+    } else if (!entry.key.starts_with(';') &&
+               (sections.size() == 1 || !boost::icontains(sections.back().heading->key, "admin"))) {
+      sections.back().entries.push_back(entry);
+    }
+  }
+  return sections;
+}
+
+// A section with another name, such as [cluster], is known by a key that no other section has.
+void recognise_by_key(std::vector<IniSection>& sections, std::string_view key, Section kind) {
+  const auto has_the_key = [key](const IniSection& section) { return section.has(key); };
+  if (std::ranges::count_if(sections, has_the_key) != 1) return;
+  IniSection& section = *std::ranges::find_if(sections, has_the_key);
+  if (section.kind == Section::other) section.kind = kind;
+}
+
+void refuse_a_second_consumer(const std::vector<IniSection>& sections) {
+  const Entry* first = nullptr;
+  for (const IniSection& section : sections) {
+    if (section.kind != Section::consumer) continue;
+    if (first != nullptr) {
+      section.heading->refuse(fmt::format(
+          "line {} begins a consumer's section too; give a copy of the file with only one",
+          first->place.line));
+    }
+    first = section.heading;
+  }
 }
 
 }  // namespace
@@ -33,32 +75,20 @@ Section section_of(const Entry& heading) {
 void keep_the_consumers_sections(ConfigFile& file) {
   for (Document& document : file.documents) {
     if (std::ranges::none_of(document, is_a_heading)) continue;
-    Document shared;
-    Document own;
-    Section section = Section::shared;
-    int consumer_line = 0;
-    for (const Entry& entry : document) {
-      if (entry.key.starts_with(';')) continue;
-      if (!is_a_heading(entry)) {
-        if (section == Section::shared) shared.push_back(entry);
-        if (section == Section::consumer) own.push_back(entry);
-        continue;
+    std::vector<IniSection> sections = sections_of(document);
+    refuse_a_second_consumer(sections);
+    recognise_by_key(sections, "group.id", Section::shared);
+    recognise_by_key(sections, "bootstrap.servers", Section::shared);
+    std::ranges::stable_sort(sections, {}, &IniSection::kind);
+
+    Document kept;
+    for (IniSection& section : sections) {
+      for (Entry& entry : section.entries) {
+        if (section.kind == Section::producer) entry.key.insert(0, "producer.");
+        (section.kind == Section::other ? file.other_keys : kept).push_back(std::move(entry));
       }
-      section = section_of(entry);
-      if (section == Section::unknown) {
-        file.warnings.push_back(entry.place.describe(
-            "this section is not read; if it configures the consumer, name it [consumer]"));
-      }
-      if (section != Section::consumer) continue;
-      if (consumer_line > 0) {
-        entry.refuse(fmt::format(
-            "line {} begins a consumer's section too; give a copy of the file with only one",
-            consumer_line));
-      }
-      consumer_line = entry.place.line;
     }
-    document = std::move(shared);
-    document.insert(document.end(), own.begin(), own.end());
+    document = std::move(kept);
   }
 }
 
