@@ -1,1 +1,1 @@
-idemsim_library(config PUBLIC idemsim_format PRIVATE nlohmann_json::nlohmann_json yaml-cpp)
+idemsim_library(config PUBLIC idemsim_format PRIVATE idemsim_scenarios nlohmann_json::nlohmann_json yaml-cpp)

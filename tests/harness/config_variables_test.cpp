@@ -17,18 +17,31 @@ spec:
 )";
 
 TEST_F(ConfigVariables, OverrideTheFileUnderEachNameThatSpringBinds) {
-  const std::string path = write("a.properties", "spring.kafka.consumer.maxPollRecords=500\n");
   for (const std::string variable :
        {"SPRING_KAFKA_CONSUMER_MAX_POLL_RECORDS", "SPRING_KAFKA_CONSUMER_MAXPOLLRECORDS",
-        "SPRING_KAFKA_CONSUMER_PROPERTIES_MAX_POLL_RECORDS"}) {
-    const auto import = harness::config::import_file(
-        path, {.environment = [&](const std::string& name) -> std::optional<std::string> {
-          return name == variable ? std::optional("10") : std::nullopt;
-        }});
-    EXPECT_EQ(import.find("consumer.max.poll.records")->value.text, "10");
-    EXPECT_EQ(import.find("consumer.max.poll.records")->source, "$" + variable);
-    ASSERT_EQ(import.warnings.size(), 1U);
-    EXPECT_TRUE(has(import.warnings.front(), variable + ": this variable is set"));
+        "SPRING_KAFKA_CONSUMER_PROPERTIES_MAX_POLL_RECORDS",
+        "SPRING_KAFKA_CONSUMER_MAX-POLL-RECORDS", "spring_kafka_consumer_maxpollrecords",
+        "spring.kafka.consumer.maxPollRecords"}) {
+    read("a.properties", "spring.kafka.consumer.maxPollRecords=500\n",
+         {"--env-file", write("a.env", variable + "=10")});
+    EXPECT_EQ(at("max.poll.records"), "10 from a.env:1") << variable;
+    EXPECT_EQ(output.err, "") << variable;
+  }
+}
+
+TEST_F(ConfigVariables, OfIdemsimsOwnShellOverrideNothing) {
+  write("a-dev.properties", "spring.kafka.listener.concurrency=2");
+  const auto shell = [](const std::string& name) -> std::optional<std::string> {
+    return name == "SPRING_PROFILES_ACTIVE" ? "dev" : "10";
+  };
+  for (const auto& [name, text] :
+       {std::pair{"a.properties", "spring.kafka.consumer.max-poll-records=7"},
+        {"a.properties", "spring.kafka.consumer.max-poll-records=${BATCH:7}"},
+        {"a.properties", "spring.kafka.consumer.max-poll-records=${app.batch}\napp.batch=7"},
+        {"a.env", "SPRING_KAFKA_CONSUMER_MAX_POLL_RECORDS=${BATCH:-7}"}}) {
+    const auto import = harness::config::import_file(write(name, text), {.environment = shell});
+    EXPECT_EQ(import.find("consumer.max.poll.records")->value.text, "7") << text;
+    EXPECT_EQ(import.find("client.concurrency"), nullptr) << text;
   }
 }
 
@@ -44,7 +57,7 @@ TEST_F(ConfigVariables, AreReadFromADotEnvFileAsPeopleWriteIt) {
   }
   EXPECT_TRUE(has(refusal("a.env", "A=1\nB=\"2\n"), "a.env:2: the quote that opens here"));
   EXPECT_TRUE(has(refusal("a.env", "A=\"1\n2\"\nspring: x\n"), "a.env:3: expected NAME=value"));
-  EXPECT_TRUE(has(refusal("a.env", "MAX_POLL_RECORDS=10"), "it resembles max.poll.records"));
+  EXPECT_TRUE(has(refusal("a.env", "MAX_POLL_RECORDS=10"), "--set consumer.max.poll.records=10"));
 }
 
 TEST_F(ConfigVariables, OfAnEnvFileFillPlaceholdersAndChooseProfiles) {
@@ -106,7 +119,12 @@ TEST_F(ConfigVariables, OfTwoServicesAreNeverMixed) {
           "compose.yaml",
           billing + "  mail: {build: ., environment: {SPRING_KAFKA_LISTENER_ACK_MODE: record}}"),
       "compose.yaml:4: this container or ConfigMap has settings for Kafka, and so has the one at "
-      "line 3"));
+      "line 3; choose one with --binding: billing, mail"));
+  read("compose.yaml",
+       billing + "  mail: {build: ., environment: {SPRING_KAFKA_LISTENER_ACK_MODE: record}}",
+       {"--binding", "mail"});
+  EXPECT_EQ(at("ack_mode"), "record from compose.yaml:4");
+  EXPECT_EQ(at("max.poll.records"), "500 from default");
 }
 
 }  // namespace

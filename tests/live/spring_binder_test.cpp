@@ -21,12 +21,8 @@ void add_if_generated(Settings& settings, const std::string& name, std::string v
 }
 
 Settings read_by_idemsim(const std::filesystem::path& folder, const Configuration& configuration) {
-  const auto environment = [&](const std::string& name) -> std::optional<std::string> {
-    const auto found = configuration.variables.find(name);
-    return found == configuration.variables.end() ? std::nullopt : std::optional(found->second);
-  };
-  const harness::config::Import import =
-      harness::config::import_file(folder / configuration.main_file, {.environment = environment});
+  const harness::config::Import import = harness::config::import_file(
+      folder / configuration.main_file, {.variables_file = folder / "variables"});
   Settings settings;
   for (const harness::config::ImportedSetting& setting : import.settings) {
     if (!setting.source.empty()) add_if_generated(settings, setting.name, setting.value.text);
@@ -56,10 +52,7 @@ TEST_F(SpringBinder, GivesTheSameSettingsForGeneratedFiles) {
     const Configuration configuration(seed);
     for (const auto& [name, text] : configuration.files)
       write(fmt::format("{}/{}", seed, name), text);
-    std::string variables;
-    for (const auto& [name, value] : configuration.variables)
-      variables += fmt::format("{}={}\n", name, value);
-    write(fmt::format("{}/variables", seed), variables);
+    write(fmt::format("{}/variables", seed), configuration.variables_text());
     binder.command.push_back(std::to_string(seed));
   }
   live::output_of(binder, "Spring Boot's binder");

@@ -14,8 +14,16 @@ class ConfigFiles : public InFolder {
   void read(const std::string& name, std::string_view text, Flags flags = {}) {
     flags.insert(flags.begin(), {"config", write(name, text), "--format", "json"});
     output = idemsim(flags);
-    if (output.code != 0) throw std::runtime_error(output.err);
+    if (output.code != 0 && output.code != 3) throw std::runtime_error(output.err);
     json = nlohmann::json::parse(output.out);
+    EXPECT_EQ(output.code == 3, !json.at("not_understood").empty());
+  }
+
+  /// What the last `read` did not understand, a line for each part.
+  std::string not_understood() const {
+    std::string lines;
+    for (const auto& part : json.at("not_understood")) lines += part.get<std::string>() + "\n";
+    return lines;
   }
 
   /// Such as "7 from a.yml:2".

@@ -48,7 +48,24 @@ inline std::vector<Property> properties() {
        "listener.ack-mode",
        {"record", "BATCH", "manual_immediate", "count-time"}},
       {"client.concurrency", "listener.concurrency", {"1", "2", "3"}},
-      {"client.poll_timeout", "listener.poll-timeout", durations}};
+      {"client.poll_timeout", "listener.poll-timeout", durations},
+      {"producer.acks", "producer.acks", {"all", "1", "-1"}},
+      {"producer.acks", "producer.properties.acks", {"all", "1"}},
+      {"producer.acks", "properties.acks", {"all", "1"}},
+      {"producer.retries", "producer.retries", {"0", "3", "10"}}};
+}
+
+/// Keys from which idemsim derives its settings, so that Spring Boot has no value to compare.
+inline std::vector<Property> derived_properties() {
+  return {{"",
+           "consumer.value-deserializer",
+           {"org.apache.kafka.common.serialization.StringDeserializer",
+            "org.apache.kafka.common.serialization.LongDeserializer",
+            "org.springframework.kafka.support.serializer.ErrorHandlingDeserializer"}},
+          {"", "listener.type", {"single", "batch"}},
+          {"", "listener.async-acks", {"false", "false", "true"}},
+          {"", "retry.topic.enabled", {"true", "false"}},
+          {"", "producer.transaction-id-prefix", {"tx-", "tx-${HOSTNAME:local}-"}}};
 }
 
 // One application's files and environment variables.
@@ -59,6 +76,10 @@ class Configuration {
     main_file = is_yaml ? "application.yml" : "application.properties";
     Settings first = draw_document();
     first["spring.kafka.consumer.group-id"] = "payments";
+    for (const Property& property : derived_properties()) {
+      if (draws_.one_in(4))
+        first[fmt::format("spring.kafka.{}", property.key)] = draws_.element_of(property.values);
+    }
     const std::string active = draws_.one_of({"prod", "eu", "prod,eu", "eu,prod"});
     if (draws_.one_in(2)) first["spring.profiles.active"] = active;
     if (draws_.one_in(4)) variables["SPRING_PROFILES_ACTIVE"] = draws_.one_of({"prod", "eu,prod"});
@@ -73,16 +94,22 @@ class Configuration {
     for (const char* profile : {"prod", "eu"}) {
       if (draws_.one_in(2)) continue;
       const bool yaml = draws_.one_in(2);
-      const std::string name =
-          fmt::format("application-{}.{}", profile, yaml ? "yml" : "properties");
-      files[name] = text_of(draw_document(), yaml);
+      add_file(fmt::format("application-{}", profile), yaml);
     }
+    if (draws_.one_in(6)) add_file("application", !is_yaml);
     for (const Property& property : properties()) {
       if (!draws_.one_in(12)) continue;
       std::string name = boost::to_upper_copy(fmt::format("spring.kafka.{}", property.key));
       boost::replace_all(name, "-", draws_.one_in(2) ? "" : "_");
       variables[boost::replace_all_copy(name, ".", "_")] = draws_.element_of(property.values);
     }
+  }
+
+  /// As the lines of a .env file.
+  std::string variables_text() const {
+    std::string text;
+    for (const auto& [name, value] : variables) text += fmt::format("{}={}\n", name, value);
+    return text;
   }
 
   std::string main_file;
@@ -97,7 +124,28 @@ class Configuration {
       const std::string key = "spring.kafka." + relaxed(property.key);
       document[key] = draw_value(property, document);
     }
+    std::vector<std::string> locations;
+    while (imports_ < 5 && draws_.one_in(4)) locations.push_back(draw_import());
+    if (!locations.empty())
+      document["spring.config.import"] = fmt::to_string(fmt::join(locations, ","));
     return document;
+  }
+
+  // Returns the file's name.
+  std::string add_file(const std::string& stem, bool is_yaml) {
+    std::string name = stem + (is_yaml ? ".yml" : ".properties");
+    files[name] = text_of(draw_document(), is_yaml);
+    return name;
+  }
+
+  std::string draw_import() {
+    const std::string stem = fmt::format("kafka{}", ++imports_);
+    const bool is_yaml = draws_.one_in(2);
+    for (const char* profile : {"prod", "eu"}) {
+      if (draws_.one_in(2)) add_file(fmt::format("{}-{}", stem, profile), is_yaml);
+    }
+    const std::string name = add_file(stem, is_yaml);
+    return draws_.one_in(2) ? "optional:" + name : name;
   }
 
   std::string relaxed(std::string_view key) {
@@ -147,6 +195,7 @@ class Configuration {
 
   conformance::Draws draws_;
   int placeholders_ = 0;
+  int imports_ = 0;
 };
 
 }  // namespace idemsim::test::spring_configurations

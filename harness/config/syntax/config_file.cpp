@@ -33,50 +33,42 @@ void refuse_other_formats(const std::string& path) {
   }
 }
 
-// Maven replaces a token such as @project.version@ before Spring reads the file. Its value is
-// unknown here, so it becomes a placeholder, which is an error only if a setting needs it.
-std::string with_placeholders_for_maven_tokens(std::string_view text) {
-  constexpr std::string_view before_a_value = " \t=";
-  const auto is_in_a_name = boost::is_alnum() || boost::is_any_of("._-");
-  std::string out;
-  for (std::size_t start = text.find('@'); start != text.npos; start = text.find('@')) {
-    out += text.substr(0, start);
-    text.remove_prefix(start + 1);
-    const std::string_view name = text.substr(0, text.find('@'));
-    const bool is_a_token = !out.empty() && before_a_value.find(out.back()) != text.npos &&
-                            !name.empty() && name.size() < text.size() &&
-                            boost::all(name, is_in_a_name);
-    out += is_a_token ? fmt::format("${{{}}}", name) : "@";
-    text.remove_prefix(is_a_token ? name.size() + 1 : 0);
-  }
-  return out.append(text);
+ConfigFile read_env_file(std::string_view text, const std::string& path, const Lookup& shell) {
+  ConfigFile file{.kind = ConfigFile::Kind::variables, .variables = parse_env(text, path, shell)};
+  read_arguments(file, {});
+  return file;
 }
 
 }  // namespace
 
 std::vector<Document> parse_by_name(const std::string& name, std::string_view text,
                                     const std::string& source) {
-  const std::string filled = with_placeholders_for_maven_tokens(text);
-  return is_yaml(name) ? parse_yaml(filled, source) : parse_properties(filled, source);
+  return is_yaml(name) ? parse_yaml(text, source) : parse_properties(text, source);
 }
 
-ConfigFile read_config_file(const std::string& path) {
+bool is_a_file(const std::string& path) {
+  std::error_code missing;
+  return std::filesystem::is_regular_file(path, missing);
+}
+
+ConfigFile read_config_file(const std::string& path, const Surroundings& surroundings) {
   const std::string text = read_file(path, limits::config_bytes);
   refuse_other_formats(path);
   if (has_extension(path, "env") && !is_yaml(path) && !has_extension(path, "properties"))
-    return {.variables = parse_env(text, path)};
-  ConfigFile file{parse_by_name(path, text, path)};
-  if (is_yaml(path)) return is_a_manifest(file.documents) ? read_manifest(file.documents) : file;
+    return read_env_file(text, path, surroundings.shell);
+  ConfigFile file{.documents = parse_by_name(path, text, path)};
+  if (is_yaml(path)) return read_manifest(file.documents, surroundings).value_or(file);
   keep_the_consumers_sections(file);
   return file;
 }
 
-ConfigFile read_variables_file(const std::string& path) {
+ConfigFile read_variables_file(const std::string& path, const Surroundings& surroundings) {
   const std::string text = read_file(path, limits::config_bytes);
-  if (!is_yaml(path)) return {.variables = parse_env(text, path)};
-  const std::vector<Document> documents = parse_yaml(text, path);
-  if (is_a_manifest(documents)) return read_manifest(documents);
-  throw InputError(path + ": expected a .env file, a Kubernetes manifest or a Docker Compose file");
+  if (!is_yaml(path)) return read_env_file(text, path, surroundings.shell);
+  if (auto file = read_manifest(parse_yaml(text, path), surroundings)) return std::move(*file);
+  throw InputError(path +
+                   ": expected a .env file, a Kubernetes manifest, a Docker Compose file or a Helm "
+                   "chart's values");
 }
 
 }  // namespace idemsim::harness::config

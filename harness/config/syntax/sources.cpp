@@ -2,7 +2,6 @@
 #include "harness/config/syntax/sources.hpp"
 
 #include <algorithm>
-#include <filesystem>
 #include <functional>
 #include <set>
 #include <utility>
@@ -10,7 +9,7 @@
 #include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 
-#include "harness/config/syntax/config_file.hpp"
+#include "harness/config/syntax/config_data.hpp"
 #include "harness/config/syntax/relaxed_binding.hpp"
 #include "harness/spec/limits.hpp"
 #include "harness/spec/names.hpp"
@@ -18,29 +17,27 @@
 namespace idemsim::harness::config {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr auto conditions = spellings("spring.config.activate.on-profile", "spring.profiles");
-constexpr std::string_view platform = "spring.config.activate.oncloudplatform";
 
-// Spring finds ${app.max-poll} in APP_MAXPOLL and in APP_MAX_POLL.
-std::array<std::string, 3> variables_for(const std::string& name) {
-  const std::string upper = boost::replace_all_copy(boost::to_upper_copy(name), ".", "_");
-  return {name, boost::erase_all_copy(upper, "-"), boost::replace_all_copy(upper, "-", "_")};
+bool has_key(std::string_view key, const Entry& entry) { return is_key_or_item(key, entry.key); }
+
+bool could_change_a_verdict(const Entry& entry) {
+  const std::string key = letters_of(entry.key);
+  const auto has = [&key](std::string_view part) { return boost::contains(key, part); };
+  return std::ranges::any_of(spellings("kafka", "springcloudstream", "hikari", "redistimeout",
+                                       "springconfigimport"),
+                             has) &&
+         std::ranges::none_of(spellings("bootstrap", "brokers", "ssl", "sasl", "security", "jaas"),
+                              has);
 }
 
-// Whether the entry has this key, or is an item of the list with this key.
-bool has_key(std::string_view key, const Entry& entry) {
-  const auto rest = key_below(key, entry.key);
-  return rest ? rest->find_first_not_of("0123456789") == rest->npos
-              : canonical_key(entry.key) == canonical_key(key);
-}
-
-bool is_conditional(const Document& document) {
-  return std::ranges::any_of(document, [](const Entry& entry) {
-    return has_key(conditions[0], entry) || has_key(conditions[1], entry) ||
-           has_key(platform, entry);
-  });
+std::string application_name_in(const ConfigFile& file) {
+  for (const Document& document : file.documents) {
+    for (const Entry& entry : document) {
+      if (has_key("spring.application.name", entry)) return entry.value;
+    }
+  }
+  return "";
 }
 
 // A profile expression, such as "prod & !(eu | us)". Spring allows no mix of & and | at one level.
@@ -91,49 +88,93 @@ class ProfileExpression {
 
 }  // namespace
 
-Sources::Sources(const std::string& path, const std::vector<std::string>& profiles,
-                 Lookup environment, const std::string& variables_file)
-    : active_profiles(profiles), environment_(std::move(environment)) {
-  ConfigFile file = read_config_file(path);
-  if (!variables_file.empty()) {
-    const ConfigFile more = read_variables_file(variables_file);
-    file.documents.insert(file.documents.end(), more.documents.begin(), more.documents.end());
-    file.variables.insert(file.variables.end(), more.variables.begin(), more.variables.end());
-    file.warnings.insert(file.warnings.end(), more.warnings.begin(), more.warnings.end());
+Sources::Sources(const std::string& path, const SourceChoices& choices)
+    : active_profiles(choices.profiles), shell_(choices.shell) {
+  Surroundings surroundings{.container = choices.container,
+                            .shell = shell_,
+                            .is_the_only_file = choices.variables_file.empty()};
+  ConfigFile file = read_config_file(path, surroundings);
+  ConfigFile more;
+  if (!choices.variables_file.empty()) {
+    surroundings.application = application_name_in(file);
+    more = read_variables_file(choices.variables_file, surroundings);
+    // Compose substitutes these variables, so its file is read again with them.
+    surroundings.variables = more.variables;
+    if (file.kind == ConfigFile::Kind::compose) file = read_config_file(path, surroundings);
   }
-  warnings = file.warnings;
-  for (const Entry& entry : file.variables) file_variables_.insert_or_assign(entry.variable, entry);
+  kind = file.kind;
+  add_variables(file);
+  add_variables(more);
 
+  // A variable that names a mounted file adds nothing to a manifest that holds that file.
+  const bool has_mounted_files =
+      !more.documents.empty() || (kind != ConfigFile::Kind::application && !file.documents.empty());
+  ConfigData data(path, file, has_mounted_files ? more.documents : imports_in_variables());
   for (const Document& document : file.documents) {
     if (!is_conditional(document)) add(document);
   }
-  choose_profiles();
-  entries_.clear();
-  index_by_key_.clear();
-  add_files(path, file.documents);
+  add_files(data, false);
+  choose_profiles(data.own_profile);
+  add_files(data, true);
+  std::ranges::copy(data.not_understood, std::back_inserter(not_understood));
+  std::ranges::copy(data.profiles_with_a_file, std::back_inserter(known_profiles_));
   apply_quarkus_profiles();
-  for (const auto& [name, entry] : file_variables_) entries_.push_back(*variable_named(name));
-  warn_of_what_is_not_read(path, profiles);
+  for (const auto* each : {&variables_, &arguments_}) {
+    for (const auto& [key, entry] : *each) entries_.push_back(entry);
+  }
+
+  for (const std::string& profile : choices.profiles) {
+    if (std::ranges::count(known_profiles_, profile) > 0) continue;
+    not_understood.push_back(
+        {{std::make_shared<const std::string>(path), 0, "--profile " + profile},
+         "neither a document in this file nor a file in the same folder is for that profile"});
+  }
 }
 
-void Sources::add_files(const std::string& path, const std::vector<Document>& documents) {
-  const auto add_active = [this](const std::vector<Document>& all) {
-    for (const Document& document : all) {
-      if (is_active(document)) add(document);
-    }
-  };
-  add_active(documents);
-  for (const std::string& profile : active_profiles) {
-    for (const std::string_view extension : spellings("yaml", "yml", "properties")) {
-      const std::string name =
-          fmt::format("{}-{}.{}", fs::path(path).stem().string(), profile, extension);
-      const fs::path sibling = fs::path(path).replace_filename(name);
-      std::error_code missing;
-      if (name.find('/') != name.npos || !fs::is_regular_file(sibling, missing)) continue;
-      known_profiles_.push_back(profile);
-      add_active(read_config_file(sibling.string()).documents);
-    }
+void Sources::add_variables(const ConfigFile& file) {
+  for (const Entry& entry : file.variables)
+    variables_.insert_or_assign(canonical_key(entry.key), entry);
+  for (const Entry& entry : file.arguments)
+    arguments_.insert_or_assign(canonical_key(entry.key), entry);
+  std::ranges::copy(file.other_keys, std::back_inserter(other_keys));
+  std::ranges::copy(file.not_understood, std::back_inserter(not_understood));
+  if (!file.container.empty()) container = file.container;
+  is_on_kubernetes_ |=
+      file.kind == ConfigFile::Kind::kubernetes || file.kind == ConfigFile::Kind::helm_values;
+}
+
+// spring.config.location takes the place of application.yml, so a user who gives the application's
+// own file has already followed it.
+std::vector<Document> Sources::imports_in_variables() const {
+  std::vector<Document> documents;
+  for (const std::string_view key : spellings(
+           "spring.config.location", "spring.config.additional-location", "spring.config.import")) {
+    const Entry* variable = variable_for(key);
+    if (variable == nullptr ||
+        (kind == ConfigFile::Kind::application && key.ends_with(".location")))
+      continue;
+    documents.push_back({*variable});
+    documents.back().front().key = "spring.config.import";
   }
+  return documents;
+}
+
+// The documents that need no profile are read first, because they choose the profiles.
+void Sources::add_files(ConfigData& data, bool profiles_are_known) {
+  const std::vector<const Document*> documents =
+      data.load({.profiles = profiles_are_known ? active_profiles : std::vector<std::string>(),
+                 .is_active =
+                     [&](const Document& document) {
+                       return profiles_are_known ? is_active(document) : !is_conditional(document);
+                     },
+                 .resolve =
+                     [this](const Entry& entry) {
+                       std::vector<std::string> names;
+                       return resolved(entry, names);
+                     }});
+  entries_.clear();
+  index_by_key_.clear();
+  for (const Document* document : documents) add(*document);
 }
 
 // Quarkus puts the profile in front of the key, as in %prod.kafka.max.poll.records.
@@ -170,54 +211,25 @@ void Sources::lift(std::string_view prefix) {
   add(lifted);
 }
 
-void Sources::warn_of_what_is_not_read(const std::string& path,
-                                       const std::vector<std::string>& profiles) {
-  for (const std::string& profile : profiles) {
-    if (std::ranges::count(known_profiles_, profile) == 0) {
-      warnings.push_back(
-          fmt::format("{}: neither a document in this file nor a file in the same folder is for "
-                      "the profile \"{}\"",
-                      path, profile));
-    }
-  }
-  for (const std::string_view extension : spellings(".yaml", ".yml", ".properties")) {
-    const fs::path other_format = fs::path(path).replace_extension(extension);
-    std::error_code missing;
-    if (other_format.stem() == "application" && other_format != path &&
-        fs::exists(other_format, missing))
-      warnings.push_back(other_format.string() +
-                         ": Spring reads this file too, but idemsim does not; give its consumer "
-                         "settings with --set");
-  }
-  for (const Entry& entry : entries_) {
-    if (has_key("spring.config.import", entry))
-      warnings.push_back(
-          entry.place.describe("spring.config.import is not followed, so the simulation ignores "
-                               "the imported settings; give them with --set"));
-    if (entry.variable == "SPRING_APPLICATION_JSON" || boost::contains(entry.value, "-Dspring."))
-      warnings.push_back(
-          entry.place.describe("the Spring properties inside this value are not read; give the "
-                               "consumer's settings among them with --set"));
-  }
-}
-
+// Spring finds app.max-poll in APP_MAXPOLL and in APP_MAX_POLL.
 const Entry* Sources::variable_named(const std::string& name) const {
-  if (auto value = environment_ ? environment_(name) : std::nullopt) {
-    const Place place{std::make_shared<const std::string>("the environment")};
-    return &process_variables_.try_emplace(name, variable_entry(name, *value, place)).first->second;
+  if (const auto found = arguments_.find(canonical_key(name)); found != arguments_.end())
+    return &found->second;
+  const std::string dotted = boost::replace_all_copy(name, "_", ".");
+  for (const std::string& key : {dotted, boost::replace_all_copy(dotted, "-", ".")}) {
+    if (const auto found = variables_.find(canonical_key(key)); found != variables_.end())
+      return &found->second;
   }
-  const auto found = file_variables_.find(name);
-  return found == file_variables_.end() ? nullptr : &found->second;
+  return nullptr;
 }
 
 const Entry* Sources::variable_for(std::string_view key) const {
   // Kafka's own clients read no variables.
-  if (!key.starts_with("spring.") && !key.starts_with("mp.") && !key.starts_with("kafka."))
-    return nullptr;
-  for (const std::string& name : variables_for(std::string(key))) {
-    if (const Entry* variable = variable_named(name)) return variable;
-  }
-  return nullptr;
+  const auto starts = [key](std::string_view prefix) { return key.starts_with(prefix); };
+  return std::ranges::any_of(spellings("spring.", "mp.", "kafka.", "quarkus.", "micronaut."),
+                             starts)
+             ? variable_named(std::string(key))
+             : nullptr;
 }
 
 const Entry* Sources::find_in_files(std::string_view key) const {
@@ -235,25 +247,51 @@ bool Sources::has_keys_below(std::string_view prefix) const {
       entries_, [prefix](const Entry& entry) { return key_below(prefix, entry.key).has_value(); });
 }
 
+std::vector<std::string> Sources::names_below(std::string_view prefix) const {
+  std::vector<std::string> all;
+  // In a variable's name, the end of a channel's name cannot be told from a hyphen in it. So the
+  // variables give the names only if the files give none.
+  for (const bool from_variables : {false, true}) {
+    if (!all.empty()) break;
+    for (const Entry& entry : entries_) {
+      const auto rest = key_below(prefix, entry.key);
+      if (!rest || entry.variable.empty() == from_variables) continue;
+      const std::string name = rest->substr(0, rest->find('.'));
+      if (all.size() < limits::config_documents && std::ranges::count(all, name) == 0)
+        all.push_back(name);
+    }
+  }
+  return all;
+}
+
 Resolved Sources::resolved(const Entry& entry, std::vector<std::string>& names) const {
-  if (!entry.has_value) return {"", entry.variable};
+  if (!entry.unknown.empty()) return {"", entry.variable, entry.unknown, entry.value};
   // A variable whose value is unknown is set all the same, so its placeholder's default is not
   // used.
-  std::optional<std::string> unknown;
-  Resolved result = resolve(entry, [&](const std::string& name) -> std::optional<std::string> {
-    for (const std::string& spelling : variables_for(name)) {
-      const Entry* variable = variable_named(spelling);
-      if (variable == nullptr) continue;
-      names.insert(names.end(), {"$" + spelling, variable->key});
-      if (!variable->has_value) unknown = spelling;
-      return variable->value;
-    }
-    const Entry* other = find_in_files(name);
+  const Entry* unknown = nullptr;
+  const Lookup in_the_files = [&](const std::string& name) -> std::optional<std::string> {
+    const Entry* variable = variable_named(name);
+    const Entry* other = variable != nullptr ? variable : find_in_files(name);
     if (other == nullptr) return std::nullopt;
+    if (variable != nullptr) names.push_back("$" + variable->variable);
     names.push_back(other->key);
-    return other->value;
-  });
-  if (unknown) result.missing = unknown;
+    if (other->unknown.empty()) return other->value;
+    unknown = other;
+    return "";
+  };
+  const Lookup in_the_shell = [&](const std::string& name) {
+    const std::string upper = boost::to_upper_copy(
+        boost::replace_all_copy(boost::replace_all_copy(name, ".", "_"), "-", "_"));
+    std::optional<std::string> value = shell_ ? shell_(upper) : std::nullopt;
+    if (value) names.push_back("$" + upper);
+    return value;
+  };
+  Resolved result = resolve(entry, in_the_files, in_the_shell);
+  if (unknown != nullptr) {
+    result.missing = unknown->variable;
+    result.why = unknown->unknown;
+    result.written += " " + unknown->value;
+  }
   boost::trim(result.text);
   return result;
 }
@@ -265,11 +303,7 @@ std::vector<std::string> Sources::list_at(std::string_view key,
     if (!has_key(key, entry)) continue;
     std::vector<std::string> words;
     const Resolved list = resolved(entry, words);
-    if (list.missing)
-      entry.refuse(
-          fmt::format("${{{}}} has no value; set it as an environment variable, or name the "
-                      "profiles with --profile",
-                      *list.missing));
+    if (list.missing) entry.refuse(list.why + "; name the profiles with --profile");
     boost::split(words, list.text, boost::is_any_of(","));
     for (std::string& word : words) {
       boost::trim(word);
@@ -282,14 +316,19 @@ std::vector<std::string> Sources::list_at(std::string_view key,
   return all;
 }
 
-void Sources::choose_profiles() {
+void Sources::choose_profiles(const std::string& own_profile) {
   const auto profiles_at = [this](std::string_view key) {
     const Entry* variable = variable_for(key);
     return list_at(key,
                    variable != nullptr ? std::span(variable, 1) : std::span<const Entry>(entries_));
   };
   std::vector<std::string> named = profiles_at("spring.profiles.include");
-  if (active_profiles.empty()) active_profiles = profiles_at("spring.profiles.active");
+  if (!own_profile.empty() && std::ranges::count(active_profiles, own_profile) == 0)
+    active_profiles.push_back(own_profile);
+  for (const std::string_view key :
+       spellings("spring.profiles.active", "quarkus.profile", "micronaut.environments")) {
+    if (active_profiles.empty()) active_profiles = profiles_at(key);
+  }
   named.insert(named.end(), active_profiles.begin(), active_profiles.end());
   if (named.empty()) named = profiles_at("spring.profiles.default");
   if (named.empty())
@@ -309,13 +348,20 @@ void Sources::choose_profiles() {
   }
 }
 
-bool Sources::is_active(const Document& document) {
-  for (const Entry& entry : document) {
-    if (!has_key(platform, entry)) continue;
-    warnings.push_back(entry.place.describe(
-        "this document applies only on a cloud platform, so the simulation ignores it"));
-    return false;
+// Spring Boot finds out by itself where it runs, which a file alone does not show.
+bool Sources::is_on_its_platform(const Entry& platform, const Document& document) {
+  if (const Entry* forced = find("spring.main.cloud-platform"))
+    return letters_of(forced->value) == letters_of(platform.value);
+  if (is_on_kubernetes_) return letters_of(platform.value) == "kubernetes";
+  if (std::ranges::any_of(document, could_change_a_verdict)) {
+    not_understood.push_back({platform.place_with_key(),
+                              "this document applies only on a cloud platform, and was left out "
+                              "(give your Kubernetes manifest with --env-file)"});
   }
+  return false;
+}
+
+bool Sources::is_active(const Document& document) {
   for (const std::string_view key : conditions) {
     const std::vector<std::string> expressions = list_at(key, document);
     if (key == conditions[1] && !expressions.empty()) {
@@ -331,7 +377,9 @@ bool Sources::is_active(const Document& document) {
     inactive.insert(inactive.end(), expressions.begin(), expressions.end());
     return false;
   }
-  return true;
+  const auto platform = std::ranges::find_if(
+      document, std::bind_front(has_key, "spring.config.activate.on-cloud-platform"));
+  return platform == document.end() || is_on_its_platform(*platform, document);
 }
 
 // If one document spells a key in two ways, Spring Boot prefers the kebab-case spelling, and

@@ -6,18 +6,27 @@
 #include <string>
 #include <vector>
 
-#include "harness/config/syntax/entry.hpp"
+#include "harness/config/syntax/config_file.hpp"
 #include "harness/config/syntax/placeholders.hpp"
 
 namespace idemsim::harness::config {
 
+class ConfigData;
+
+struct SourceChoices {
+  /// If this is empty, the file's spring.profiles.active chooses them.
+  std::vector<std::string> profiles;
+  /// As `Choices::environment`.
+  Lookup shell;
+  /// Its variables win over the files' keys. May be empty.
+  std::string variables_file;
+  /// The container to take from a manifest that has several. May be empty.
+  std::string container;
+};
+
 class Sources {
  public:
-  /// If `profiles` is empty, the file's spring.profiles.active chooses them. An active profile also
-  /// loads its own file from the same folder, such as application-prod.yml. `environment` wins over
-  /// the variables of `variables_file`, which may be empty, and those win over the files' keys.
-  Sources(const std::string& path, const std::vector<std::string>& profiles, Lookup environment,
-          const std::string& variables_file);
+  Sources(const std::string& path, const SourceChoices& choices);
 
   /// Lets each key under `prefix` override the same key without that prefix.
   void lift(std::string_view prefix);
@@ -26,11 +35,13 @@ class Sources {
   const std::vector<Entry>& entries() const { return entries_; }
   /// Finds a key under any of its relaxed spellings. Returns null if there is none.
   const Entry* find(std::string_view key) const;
-  /// The two halves of `find`: the environment variable that a framework would take for the key,
+  /// The two halves of `find`: the argument or variable that a framework would take for the key,
   /// and the entry that it overrides.
   const Entry* variable_for(std::string_view key) const;
   const Entry* find_in_files(std::string_view key) const;
   bool has_keys_below(std::string_view prefix) const;
+  /// Returns the first part of each key below `prefix`, such as the names of the channels.
+  std::vector<std::string> names_below(std::string_view prefix) const;
 
   /// Resolves the entry's placeholders. Each name that supplies a value is added to `names`, with a
   /// "$" in front if it is an environment variable.
@@ -40,21 +51,29 @@ class Sources {
   /// The profile expressions of the documents that are not active.
   std::vector<std::string> inactive;
   std::vector<std::string> warnings;
+  std::vector<NotUnderstood> not_understood;
+  /// These three are as in `ConfigFile`.
+  ConfigFile::Kind kind{};
+  std::string container;
+  Document other_keys;
 
  private:
-  void add_files(const std::string& path, const std::vector<Document>& documents);
-  void warn_of_what_is_not_read(const std::string& path, const std::vector<std::string>& profiles);
+  void add_variables(const ConfigFile& file);
+  std::vector<Document> imports_in_variables() const;
+  void add_files(ConfigData& data, bool profiles_are_known);
   const Entry* variable_named(const std::string& name) const;
-  void choose_profiles();
+  void choose_profiles(const std::string& own_profile);
   void apply_quarkus_profiles();
   bool is_active(const Document& document);
+  bool is_on_its_platform(const Entry& platform, const Document& document);
   void add(const Document& document);
   std::vector<std::string> list_at(std::string_view key, std::span<const Entry> entries) const;
 
-  Lookup environment_;
-  std::map<std::string, Entry> file_variables_;
-  /// The variables of `environment_` that have been asked for.
-  mutable std::map<std::string, Entry> process_variables_;
+  Lookup shell_;
+  bool is_on_kubernetes_ = false;
+  /// Both are by canonical key.
+  std::map<std::string, Entry> variables_;
+  std::map<std::string, Entry> arguments_;
   std::vector<Entry> entries_;
   std::map<std::string, std::size_t> index_by_key_;
   std::vector<std::string> known_profiles_;

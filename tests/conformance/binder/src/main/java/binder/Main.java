@@ -25,6 +25,7 @@ public final class Main {
       KafkaProperties kafka = bind(Path.of(folder));
       Map<String, Object> settings = new HashMap<>();
       kafka.buildConsumerProperties().forEach((key, value) -> put(settings, key, value));
+      kafka.buildProducerProperties().forEach((key, to) -> settings.put("producer." + key, to));
       KafkaProperties.Listener listener = kafka.getListener();
       settings.put("client.ack_mode", listener.getAckMode());
       settings.put("client.concurrency", listener.getConcurrency());
