@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 
 #include "harness/config/syntax/relaxed_binding.hpp"
@@ -20,12 +20,19 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 2> renamed{
 constexpr auto only_java = spellings("max.poll.records", "default.api.timeout.ms");
 constexpr auto listener_keys = spellings("ack-mode", "ack-count", "ack-time", "concurrency");
 
-// These can change what is delivered, or when, but are not simulated. Each gets a warning.
-constexpr auto unmodelled_names =
-    spellings("fetch.min.bytes", "fetch.max.bytes", "max.partition.fetch.bytes",
-              "fetch.message.max.bytes", "queued.min.messages", "queued.max.messages.kbytes",
-              "interceptor.classes", "connections.max.idle.ms", "reconnect.backoff.ms",
-              "reconnect.backoff.max.ms", "internal.leave.group.on.close", "auto.commit.enable");
+// These change when records arrive, or how many at once. The values are the clients' defaults.
+constexpr auto timing_names = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"fetch.min.bytes", "1"},
+    {"fetch.max.bytes", "52428800"},
+    {"max.partition.fetch.bytes", "1048576"},
+    {"fetch.message.max.bytes", "1048576"},
+    {"queued.min.messages", "100000"},
+    {"queued.max.messages.kbytes", "65536"},
+    {"connections.max.idle.ms", "540000 0"},
+    {"reconnect.backoff.ms", "50 100"},
+    {"reconnect.backoff.max.ms", "1000 10000"},
+    {"internal.leave.group.on.close", "true"},
+});
 
 // Prefixes of the properties for connections, formats, metrics or the producer. They are ignored
 // without a warning.
@@ -36,7 +43,9 @@ constexpr auto irrelevant_names = spellings(
     "debug", "check.crcs", "allow.auto.", "auto.register.", "enable.partition.eof", "enable.ssl.",
     "config.providers", "acks", "retries", "linger.", "batch.", "buffer.", "compression.",
     "enable.idempotence", "max.in.flight", "max.block.", "max.request.", "delivery.", "transaction",
-    "producer.");
+    "producer.", "partitioner", "message.", "request.required.acks", "queue.buffering.",
+    "apicurio.", "avro.", "json.", "use.latest.", "exclude.internal.topics", "enable.metrics.push",
+    "auto.include.jmx", "error_cb", "go.");
 
 bool is_modelled(std::string_view name) {
   return std::ranges::any_of(settings(), [name](const Setting& setting) {
@@ -65,16 +74,34 @@ KafkaProperty classify_property(std::string_view name, bool librdkafka) {
   for (const auto& [ours, theirs] : renamed) {
     if (librdkafka && name == theirs) return {Conversion::verbatim, setting_named(ours)};
   }
+  // In librdkafka, this one is the producer's.
+  if (librdkafka && name == "request.timeout.ms") return {Conversion::irrelevant};
+  if (librdkafka && name == "auto.commit.enable") return {Conversion::unmodelled, "", "true"};
   if (is_modelled(name)) {
     const bool foreign =
         librdkafka ? name_in_client(name, true) != name || std::ranges::count(only_java, name) > 0
                    : name == "enable.auto.offset.store";
     return foreign ? KafkaProperty{} : KafkaProperty{Conversion::verbatim, setting_named(name)};
   }
-  if (std::ranges::count(unmodelled_names, name) > 0) return {Conversion::unmodelled};
+  for (const auto& [known, usual] : timing_names) {
+    if (name == known) return {Conversion::timing, "", usual};
+  }
+  // An interceptor can drop or change records.
+  if (name == "interceptor.classes") return {Conversion::unmodelled};
   if (std::ranges::any_of(irrelevant_names, [name](auto start) { return name.starts_with(start); }))
     return {Conversion::irrelevant};
   return {};
+}
+
+bool only_observe(const std::string& interceptors) {
+  std::vector<std::string> classes;
+  boost::split(classes, interceptors, boost::is_any_of(","));
+  return std::ranges::all_of(classes, [](const std::string& name) {
+    return std::ranges::any_of(
+        spellings("io.confluent.monitoring.", "io.opentelemetry.", "io.opentracing.",
+                  "brave.kafka."),
+        [&name](auto package) { return boost::trim_copy(name).starts_with(package); });
+  });
 }
 
 std::optional<std::string_view> similar_setting(std::string_view key) {

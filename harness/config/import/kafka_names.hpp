@@ -14,12 +14,17 @@ struct KafkaProperty {
   /// Empty if the client has no such property.
   std::optional<DeclaredProperty::Conversion> conversion;
   std::string setting;
+  /// As in `DeclaredProperty`.
+  std::string_view usual;
 };
 
 /// Returns the Java client's names for the properties that map to a setting.
 std::vector<std::string_view> modelled_properties();
 
 KafkaProperty classify_property(std::string_view name, bool librdkafka);
+
+/// Whether all the classes in a list of interceptors are known to only observe the records.
+bool only_observe(const std::string& interceptors);
 
 /// Returns the modelled property that `key` ends in, ignoring case and punctuation. For example,
 /// app.maxPollRecords gives max.poll.records. Listener properties such as ack-mode count too.

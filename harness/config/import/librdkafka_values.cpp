@@ -1,5 +1,6 @@
 // Reads a value as rd_kafka_conf_set does, with the ranges of librdkafka's CONFIGURATION.md.
 #include <algorithm>
+#include <cstdint>
 #include <cstdlib>
 
 #include <boost/algorithm/string.hpp>
@@ -25,7 +26,11 @@ constexpr auto number_ranges =
                                 {"consumer.fetch.max.wait.ms", 0, 300'000},
                                 {"consumer.request.timeout.ms", 10, 300'000},
                                 {"consumer.retry.backoff.ms", 1, 300'000},
-                                {"consumer.retry.backoff.max.ms", 1, 300'000}});
+                                {"consumer.retry.backoff.max.ms", 1, 300'000},
+                                {"producer.request.timeout.ms", 1, 900'000},
+                                {"producer.delivery.timeout.ms", 0, INT32_MAX},
+                                {"producer.retry.backoff.ms", 1, 300'000},
+                                {"producer.retry.backoff.max.ms", 1, 300'000}});
 
 [[noreturn]] void refuse(const Value& value, std::string_view accepted) {
   value.refuse(fmt::format("librdkafka would not start, because it accepts only {}", accepted));
@@ -55,8 +60,9 @@ bool read_as_librdkafka(PropertyMapper& mapper, const Entry& entry, ImportedSett
     read_number(mapper, entry, *range, value);
     if (value.text != "0") return true;
     if (imported.name == "consumer.auto.commit.interval.ms") return false;
-    value.text = "1";  // The model's shortest wait for a fetch.
-  } else if (imported.name.starts_with("consumer.enable.")) {
+    // A delivery timeout of 0 means that there is none.
+    if (imported.name == "producer.delivery.timeout.ms") value.text = std::to_string(range->most);
+  } else if (boost::contains(imported.name, ".enable.")) {
     const bool is_on = is_one_of(word, spellings("true", "t", "1"));
     if (!is_on && !is_one_of(word, spellings("false", "f", "0"))) refuse(value, "true or false");
     value.text = is_on ? "true" : "false";

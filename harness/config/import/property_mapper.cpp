@@ -1,15 +1,14 @@
-// Converts and validates each property that maps to a setting, and writes the warnings about the
-// properties that do not.
+// Converts and validates each property that maps to a setting.
 #include "harness/config/import/property_mapper.hpp"
 
 #include <algorithm>
-#include <functional>
 
 #include <boost/algorithm/string.hpp>
 #include <fmt/ranges.h>
 
 #include "harness/config/import/kafka_names.hpp"
 #include "harness/config/syntax/relaxed_binding.hpp"
+#include "harness/config/syntax/templates.hpp"
 #include "harness/format/json/readers.hpp"
 #include "harness/format/settings/settings.hpp"
 
@@ -18,11 +17,6 @@ namespace {
 
 using Conversion = DeclaredProperty::Conversion;
 constexpr std::size_t max_warnings = 50;
-
-// A short text of letters, digits and the given punctuation is unlikely to contain a secret.
-bool is_safe_to_print(std::string_view text, const char* punctuation) {
-  return text.size() < 256 && boost::all(text, boost::is_alnum() || boost::is_any_of(punctuation));
-}
 
 void convert(Value& value, Conversion conversion) {
   const std::string word = letters_of(value.text);
@@ -58,26 +52,41 @@ void validate(Value& value, std::string_view name) {
   setting.read(unused, value);
 }
 
-bool is_for_another_client(std::string_view key) {
-  const std::string letters = letters_of(key);
-  return std::ranges::any_of(
-      spellings("producer", "kafkastreams", "admin", "streambindings", "kafkabindings"),
-      [&](auto word) { return letters.find(word) != letters.npos; });
+// Kafka and Spring take 0 for "do not wait". The model's shortest wait is a millisecond.
+void lengthen_a_zero_wait(Value& value, std::string_view setting) {
+  const bool is_a_wait = setting == "client.poll_timeout" ||
+                         setting == "consumer.fetch.max.wait.ms" ||
+                         boost::contains(setting, ".retry.backoff.");
+  if (is_a_wait && is_the_same_value(value.text, "0"))
+    value.text = setting.ends_with(".ms") ? "1" : "1ms";
+}
+
+// A value from a placeholder might be a secret, so it is not shown.
+[[noreturn]] void refuse_the_placeholder(const Value& value, const Resolved& resolved) {
+  if (boost::contains(resolved.written, ":-") && resolved.text.starts_with('-')) {
+    value.refuse(
+        "${NAME:-default} is the shell's form, and Spring takes the minus sign for a part of the "
+        "default; write ${NAME:default}");
+  }
+  value.refuse(
+      "the placeholder resolves to a value that is not valid for this setting; the value is not "
+      "shown, in case it is a secret");
 }
 
 ImportedSetting setting_from(const Entry& entry, std::string_view setting, std::string text) {
   const Place& place = entry.place;
-  ImportedSetting imported{
-      std::string(setting), flag_value(std::move(text), ""),
-      place.line > 0 ? fmt::format("{}:{}", *place.source, place.line) : "$" + entry.variable};
+  ImportedSetting imported{std::string(setting), flag_value(std::move(text), ""),
+                           fmt::format("{}:{}", *place.source, place.line)};
   imported.value.place = {place.source, place.line, entry.name_as_written()};
   return imported;
 }
 
-bool is_among(std::span<const DeclaredProperty> properties, std::string_view key) {
-  return std::ranges::any_of(properties, [key](const DeclaredProperty& property) {
-    return letters_of(property.key) == letters_of(key) || key_below(property.key, key);
-  });
+void add_within_the_limit(std::vector<std::string>& list, std::string text,
+                          const std::string& path) {
+  if (std::ranges::count(list, text) > 0 || list.size() > max_warnings) return;
+  list.push_back(list.size() < max_warnings
+                     ? std::move(text)
+                     : path + ": there is more of this kind, which is not shown");
 }
 
 }  // namespace
@@ -98,7 +107,7 @@ std::string PropertyMapper::choose_consumer(const std::vector<std::string>& all,
 }
 
 bool PropertyMapper::is_given(std::string_view setting) const {
-  return std::ranges::any_of(given_, [setting](const Override& each) {
+  return std::ranges::any_of(choices_.given, [setting](const Override& each) {
     return fmt::format("{}.{}", each.section, each.value.key) == setting;
   });
 }
@@ -138,57 +147,95 @@ std::optional<bool> PropertyMapper::flag_at(std::string_view key) {
   return boost::iequals(value.text, "true");
 }
 
-void PropertyMapper::map_entry(const Entry& entry, Conversion conversion,
-                               std::string_view setting) {
+void PropertyMapper::map_unmodelled(const Entry& entry, const DeclaredProperty& property) {
+  std::vector<std::string> names;
+  const Resolved resolved = sources.resolved(entry, names);
+  handled_keys_.insert(names.begin(), names.end());
+  std::vector<std::string> usual;
+  boost::split(usual, property.usual, boost::is_space());
+  const auto is_given_here = [&resolved](const std::string& value) {
+    return is_the_same_value(value, resolved.text);
+  };
+  if (!resolved.missing && (resolved.text.empty() || std::ranges::any_of(usual, is_given_here)))
+    return;
+  if (property.conversion == Conversion::unmodelled)
+    return not_understood(entry, "this is not modelled");
+  warn(entry,
+       "this is not modelled; it changes only timing or throughput, so the simulation ignores it");
+}
+
+void PropertyMapper::map_entry(const Entry& entry, const DeclaredProperty& property) {
+  const auto& [key, conversion, setting, usual] = property;
   handled_keys_.insert(entry.key);
   if (conversion == Conversion::irrelevant) return;
-  if (conversion == Conversion::unmodelled)
-    return warn(entry, "this is not modelled, so the simulation ignores it");
+  if (setting.empty()) return map_unmodelled(entry, property);
 
   std::vector<std::string> names;
-  Resolved resolved = sources.resolved(entry, names);
+  const Resolved resolved = sources.resolved(entry, names);
   handled_keys_.insert(names.begin(), names.end());
   ImportedSetting imported = setting_from(entry, setting, resolved.text);
-  imported.missing = resolved.missing;
-  if (entry.place.line == 0) warn(entry, "this variable is set, and so its value is used");
+  if (resolved.missing) imported.missing = resolved.why;
   std::erase_if(names, [](const std::string& name) { return !name.starts_with('$'); });
   if (!names.empty()) imported.source += fmt::format(", from {}", fmt::join(names, " and "));
 
   if (!resolved.missing && resolved.text.empty())
     return warn(entry, "the value is empty, so the simulation ignores this key");
-  if (!check_kafkas_own_rules(entry, imported)) return;
-  if (setting == "group.name") {
-    // The group's name affects no verdict, so an unusable name is skipped without an error.
-    if (resolved.missing || !is_safe_to_print(resolved.text, "._-")) return;
-  } else if (setting == "consumer.group.instance.id") {
-    // The simulation only needs to know that an instance id is set. The id is often a host name, so
-    // it is not kept.
-    imported.value.text = "set";
-    imported.missing.reset();
-  } else if (!resolved.missing) {
-    convert(imported.value, conversion);
+  if (!check_kafkas_own_rules(entry, resolved, conversion, imported)) return;
+  // The group's name affects no verdict, so an unusable name is skipped without an error.
+  if (setting == "group.name" && (imported.missing || !is_safe_to_print(resolved.text, "._-")))
+    return;
+  if (setting != "group.name" && !imported.missing) {
     try {
+      convert(imported.value, conversion);
+      lengthen_a_zero_wait(imported.value, setting);
       validate(imported.value, setting);
     } catch (const InputError&) {
-      if (entry.value.find("${") == std::string::npos) throw;
-      imported.value.refuse(
-          "the placeholder resolves to a value that is not valid for this setting; the value is "
-          "not shown, in case it is a secret");
+      if (is_given(setting)) return;
+      if (boost::contains(entry.value, "${")) refuse_the_placeholder(imported.value, resolved);
+      throw;
     }
   }
   set(std::move(imported));
 }
 
+std::string PropertyMapper::value_for(const Entry& entry, std::string_view setting) const {
+  std::vector<std::string> names;
+  try {
+    const Resolved resolved = sources.resolved(entry, names);
+    if (resolved.missing) return "";
+    Value value = flag_value(resolved.text, "");
+    if (boost::contains(setting, ".enable.")) convert(value, Conversion::flag);
+    validate(value, setting);
+    if (setting == "consumer.group.instance.id") return "set";
+    return boost::contains(setting, ".enable.") ? boost::to_lower_copy(value.text) : value.text;
+  } catch (const InputError& /*refused*/) {
+    return "";
+  }
+}
+
 void PropertyMapper::map_declared(std::string_view prefix,
                                   std::span<const DeclaredProperty> properties) {
-  for (const auto& [key, conversion, setting] : properties) {
-    const std::string name = fmt::format("{}.{}", prefix, key);
+  for (const DeclaredProperty& property : properties) {
+    const std::string name = fmt::format("{}.{}", prefix, property.key);
     const Entry* entry = sources.find(name);
+    if (entry == nullptr && property.conversion != Conversion::irrelevant) {
+      const auto is_below = [&name](const Entry& other) {
+        return other.variable.empty() && key_below(name, other.key);
+      };
+      const auto part = std::ranges::find_if(sources.entries(), is_below);
+      if (part == sources.entries().end()) continue;
+      if (property.setting.empty()) {
+        not_understood({{part->place.source, part->place.line, name}, "this is not modelled"});
+        leave_alone(name);
+        continue;
+      }
+      part->refuse(fmt::format("{}: expected one value, and not a list or a map", name));
+    }
     if (entry == nullptr) continue;
     if (const Entry* overridden = sources.find_in_files(name))
       handled_keys_.insert(overridden->key);
     shows_a_consumer |= prefix.starts_with("spring.kafka.") || prefix.starts_with("spring.cloud.");
-    map_entry(*entry, conversion, setting);
+    map_entry(*entry, property);
   }
 }
 
@@ -200,7 +247,7 @@ void PropertyMapper::map_kafka_properties(std::string_view prefix,
   const std::vector<std::string_view> modelled = modelled_properties();
   for (const Entry& entry : sources.entries()) {
     const auto name = key_below(prefix, entry.key);
-    if (!name || is_among(own, *name)) continue;
+    if (!name || is_among(own, entry, *name)) continue;
     if (std::ranges::count(modelled, *name) > 0 && variable_for(*name) != nullptr) {
       handled_keys_.insert(entry.key);
     } else if (entry.variable.empty() || !handled_keys_.contains(entry.key)) {
@@ -213,46 +260,14 @@ void PropertyMapper::map_kafka_properties(std::string_view prefix,
 }
 
 void PropertyMapper::map_kafka_property(const Entry& entry, std::string_view name) {
-  const bool in_a_map = entry.key != name;
   const KafkaProperty meaning = classify_property(name, import.dialect == Dialect::librdkafka);
-  if (meaning.conversion == Conversion::verbatim) {
-    shows_a_consumer = true;
-    map_entry(entry, Conversion::verbatim, meaning.setting);
-    const ImportedSetting* mapped = import.find(meaning.setting);
-    if (mapped != nullptr && name.ends_with(".ms") &&
-        !boost::all(mapped->value.text, boost::is_digit()) &&
-        mapped->value.place.path == entry.name_as_written()) {
-      mapped->value.refuse(
-          "Kafka accepts only a number of milliseconds here, so the consumer would not start; "
-          "write 10000 for 10s");
-    }
-  } else if (meaning.conversion) {
-    shows_a_consumer |= name.ends_with("deserializer");
-    map_entry(entry, *meaning.conversion, "");
-  } else if (name.starts_with("partition.assignment.strategy.")) {
-    warn(entry,
-         "Kafka never sees a YAML list, so its default is used; write the assignors on one "
-         "line, with commas");
-  } else if (const auto meant = similar_setting(name); meant && !is_for_another_client(name)) {
-    const std::string_view right = name_in_client(*meant, import.dialect == Dialect::librdkafka);
-    if (!in_a_map && letters_of(name).size() > letters_of(*meant).size()) return;
-    // Java only logs a key that it does not know. In librdkafka, request.timeout.ms is a
-    // producer's.
-    if (import.dialect == Dialect::librdkafka && name != "request.timeout.ms") {
-      entry.refuse(fmt::format("librdkafka would not start, because it has no such setting; {}",
-                               right == name ? "remove it, or choose --dialect java"
-                                             : fmt::format("the correct name is {}", right)));
-    }
-    if (right == name)
-      return warn(entry, "this Kafka client has no such setting, so the simulation ignores it");
-    warn(entry,
-         fmt::format("Kafka ignores this key and uses its default; the correct name is {}", right));
-  } else if (!entry.value.empty() && is_safe_to_print(name, "._-") && name.find('.') != name.npos) {
-    // An unrecognised line may be the second half of a secret, so its key is not shown.
-    warn(in_a_map ? entry : Entry{"", "", entry.place},
-         "this key is not a consumer setting that idemsim models, so the simulation ignores it");
+  if (!meaning.conversion) return warn_of_unknown_property(entry, name);
+  shows_a_consumer |= !meaning.setting.empty() || name.ends_with("deserializer");
+  if (name == "interceptor.classes" && only_observe(entry.value)) {
     handled_keys_.insert(entry.key);
+    return;
   }
+  map_entry(entry, {name, *meaning.conversion, meaning.setting, meaning.usual});
 }
 
 std::string PropertyMapper::text_at(std::string_view key) {
@@ -267,102 +282,58 @@ std::string PropertyMapper::text_of(const Entry& entry) {
   handled_keys_.insert(entry.key);
   std::vector<std::string> names;
   const Resolved resolved = sources.resolved(entry, names);
-  if (resolved.missing) {
-    entry.refuse(
-        fmt::format("${{{}}} has no value; set it as an environment variable", *resolved.missing));
-  }
-  return resolved.text;
+  handled_keys_.insert(names.begin(), names.end());
+  if (!resolved.missing) return resolved.text;
+  throw InputError(entry.place_with_key().describe(
+      resolved.why +
+      ". Give the value that the application runs with, in the file or with --env-file"));
 }
 
 void PropertyMapper::warn(const Entry& entry, std::string_view cause) {
   handled_keys_.insert(entry.key);
-  if (import.warnings.size() == max_warnings)
-    import.warnings.push_back(import.path + ": there are more warnings, which are not shown");
-  if (import.warnings.size() > max_warnings) return;
-  const std::string& name = entry.name_as_written();
-  const std::string key = is_safe_to_print(name, "._-[]") ? name : "";
-  import.warnings.push_back(Place{entry.place.source, entry.place.line, key}.describe(cause));
+  add_within_the_limit(import.warnings, entry.place_with_key().describe(cause), import.path);
 }
 
-void PropertyMapper::warn_of_ignored(std::string_view prefix,
-                                     std::span<const DeclaredProperty> properties) {
-  std::vector<std::string_view> keys;
-  std::ranges::transform(properties, std::back_inserter(keys), &DeclaredProperty::key);
+void PropertyMapper::not_understood(const Entry& entry, std::string_view cause) {
+  handled_keys_.insert(entry.key);
+  not_understood({entry.place_with_key(), std::string(cause)});
+}
+
+void PropertyMapper::not_understood(const NotUnderstood& part) {
+  const std::string& key = part.place.path;
+  const auto covers_it = [&key](const std::string& ignored) {
+    return !key.empty() &&
+           (canonical_key(ignored) == canonical_key(key) || key_below(ignored, key));
+  };
+  const bool is_ignored = std::ranges::any_of(choices_.ignored_keys, covers_it);
+  add_within_the_limit(
+      is_ignored ? import.warnings : import.not_understood,
+      part.place.describe(is_ignored ? "this is left out, as --ignore asks" : part.cause),
+      import.path);
+}
+
+void PropertyMapper::refuse_templated_keys() const {
+  const auto is_a_section = [](const std::string& key) {
+    const std::string last = letters_of(key.substr(key.rfind('.') + 1));
+    return std::ranges::count(
+               spellings("spring", "kafka", "consumer", "producer", "listener", "properties",
+                         "configuration", "stream", "bindings", "binder", "hikari"),
+               last) > 0;
+  };
   for (const Entry& entry : sources.entries()) {
-    const auto rest = key_below(prefix, entry.key);
-    if (!rest || handled_keys_.contains(entry.key) || entry.value.empty()) continue;
-    const auto contains_entry = [&rest](const DeclaredProperty& property) {
-      return property.conversion == Conversion::irrelevant &&
-             key_below(property.key, *rest).has_value();
-    };
-    if (std::ranges::any_of(properties, contains_entry)) continue;
-
-    std::string advice;
-    if (const auto meant = similar_setting(*rest)) {
-      advice = "write " + boot_key_of(*meant);
-    } else if (is_safe_to_print(*rest, "._-")) {
-      const std::string guess = unknown("key", *rest, keys);
-      advice = guess.substr(std::min(guess.find("did you mean"), guess.size()));
-    }
-    warn(entry, fmt::format("Spring ignores this key and uses the default{}{}",
-                            advice.empty() ? "" : "; ", advice));
+    const bool is_kafkas =
+        entry.key == "spring" ||
+        std::ranges::any_of(
+            spellings("spring.kafka", "spring.cloud.stream", "spring.datasource", "mp.messaging"),
+            [&entry](auto start) { return entry.key.starts_with(start); });
+    if (!is_kafkas || !entry.variable.empty()) continue;
+    auto token = template_token_in(entry.key);
+    if (!token && is_a_section(entry.key)) token = template_token_in(entry.value);
+    if (token)
+      entry.refuse(*token +
+                   " is a part of a template that has not been filled in; give the file that is "
+                   "made from it");
   }
-}
-
-void PropertyMapper::leave_alone(std::string_view prefix) {
-  for (const Entry& entry : sources.entries()) {
-    if (key_below(prefix, entry.key)) handled_keys_.insert(entry.key);
-  }
-}
-
-std::optional<bool> PropertyMapper::warn_of_custom_keys() {
-  const bool is_plain = import.dialect == Dialect::java || import.dialect == Dialect::librdkafka;
-  std::optional<bool> are_all_given;
-  for (const Entry& entry : sources.entries()) {
-    const std::string letters = letters_of(entry.key);
-    const bool about_kafka =
-        is_plain || boost::contains(letters, "kafka") || boost::contains(letters, "consumer");
-    if (handled_keys_.contains(entry.key) || !about_kafka || is_for_another_client(entry.key))
-      continue;
-    const auto meant = similar_setting(entry.key);
-    if (!meant) continue;
-    const bool given = is_given(setting_named(*meant));
-    are_all_given = are_all_given.value_or(true) && given;
-    if (given) continue;
-    warn(entry, fmt::format(
-                    "this is not a standard key, so the simulation ignores it; it resembles {}. If "
-                    "your code passes it to the consumer, add --set {}=VALUE",
-                    *meant, setting_named(*meant)));
-  }
-  return are_all_given;
-}
-
-void PropertyMapper::finish() {
-  const std::optional<bool> custom_keys_are_given = warn_of_custom_keys();
-  if (shows_a_consumer || custom_keys_are_given == true) return;
-  if (names_the_servers && !custom_keys_are_given && sources.inactive.empty()) {
-    return import.warnings.push_back(
-        import.path +
-        ": this file sets nothing for the consumer, so the framework's defaults are used");
-  }
-  std::string message = import.path + ": no standard consumer setting was found";
-  const auto has_keys_below = std::bind_front(&Sources::has_keys_below, &sources);
-  if (std::ranges::any_of(spellings("spring.cloud.stream.kafka.streams", "spring.kafka.streams",
-                                    "quarkus.kafka-streams", "kafka-streams", "kafka.streams"),
-                          has_keys_below)) {
-    message += "; this file configures Kafka Streams, which is not modelled";
-  } else if (!sources.inactive.empty()) {
-    message += fmt::format(" in the active documents; use --profile to activate one of {}",
-                           fmt::join(sources.inactive, ", "));
-  } else if (has_keys_below("spring.cloud.stream.bindings")) {
-    message += "; none of its bindings is a consumer of Kafka";
-  }
-  // A warning with no line is about a consumer, and none was found.
-  std::erase_if(import.warnings,
-                [this](const std::string& text) { return text.starts_with(import.path + ": "); });
-  import.warnings.resize(std::min<std::size_t>(import.warnings.size(), 3));
-  for (const std::string& warning : import.warnings) message += ". " + warning;
-  throw InputError(message);
 }
 
 }  // namespace idemsim::harness::config

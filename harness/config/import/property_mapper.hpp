@@ -14,17 +14,24 @@ namespace idemsim::harness::config {
 /// The commit mode that is assumed for a hand-written poll loop whose file turns auto-commit off.
 inline constexpr std::string_view assumed_commit = "sync-batch";
 inline constexpr std::string_view another_database =
-    "this is another database than PostgreSQL, but the simulation follows PostgreSQL's rules for "
-    "locks, errors and transactions";
+    "this is another database than PostgreSQL, whose rules for locks, errors and transactions the "
+    "simulation follows";
 
 /// A property that Spring declares with a type, such as spring.kafka.consumer.max-poll-records.
 struct DeclaredProperty {
   enum class Conversion : std::uint8_t {
+    /// The value goes to Kafka or to the setting as it is written.
     verbatim,
+    /// A constant of one of the framework's enums, in any case of letters.
+    word,
     flag,
     duration,
     listener,
+    /// Not modelled, and able to change a verdict.
     unmodelled,
+    /// Not modelled, but it only moves events by less than the faults of a search do.
+    timing,
+    /// This key, and any key below it, has nothing to do with a verdict.
     irrelevant
   };
   /// The key after its prefix, in kebab-case.
@@ -32,12 +39,18 @@ struct DeclaredProperty {
   Conversion conversion{};
   /// The name of the idemsim setting that the property maps to, if there is one.
   std::string_view setting;
+  /// For a property that is not modelled: the spellings of its default, with blanks between them.
+  std::string_view usual;
 };
+
+/// Whether `name`, which is the end of the entry's key, is one of the properties or is below one.
+bool is_among(std::span<const DeclaredProperty> properties, const Entry& entry,
+              std::string_view name);
 
 class PropertyMapper {
  public:
-  PropertyMapper(Sources& from, std::span<const Override> given, Import& into)
-      : sources(from), import(into), given_(given) {}
+  PropertyMapper(Sources& from, const Choices& choices, Import& into)
+      : sources(from), import(into), choices_(choices) {}
 
   /// Chooses among the file's consumers, and refuses to guess. Returns "" if there is none.
   std::string choose_consumer(const std::vector<std::string>& all,
@@ -52,7 +65,8 @@ class PropertyMapper {
   /// written, unless they are among its own.
   void map_kafka_properties(std::string_view prefix, std::span<const DeclaredProperty> own = {});
   void map_kafka_property(const Entry& entry, std::string_view name);
-  /// Records the framework's default for a setting. A scenario's own value overrides it.
+  void map_entry(const Entry& entry, const DeclaredProperty& property);
+  /// Records the framework's default for a setting. The user's handler or scenario overrides it.
   void set_default(std::string_view setting, std::string_view value);
   /// Records a value that the file implies without stating it. It overrides a scenario's value.
   void set_implied(std::string_view setting, std::string_view value);
@@ -67,10 +81,17 @@ class PropertyMapper {
 
   /// Keeps `finish` from warning about the keys under `prefix`.
   void leave_alone(std::string_view prefix);
-  /// Warns about each key under `prefix` that has not been mapped.
+  /// Warns about each key under `prefix` that has not been mapped, and is not among `properties`.
   void warn_of_ignored(std::string_view prefix, std::span<const DeclaredProperty> properties);
+  /// The same, for a prefix under which no key matters. `keys` has blanks between them.
+  void warn_of_ignored(std::string_view prefix, std::string_view keys);
+  void warn_of_misspelt_producer_properties(std::string_view prefix);
   void warn(const Entry& entry, std::string_view cause);
-  /// Warns about keys under custom prefixes that look like consumer settings. Throws if the file
+  void not_understood(const Entry& entry, std::string_view cause);
+  void not_understood(const NotUnderstood& part);
+  /// Throws if a template has yet to fill in one of Kafka's keys, or a whole section of them.
+  void refuse_templated_keys() const;
+  /// Deals with the keys under custom prefixes that look like Kafka's settings. Throws if the file
   /// has no standard consumer setting at all.
   void finish();
 
@@ -82,19 +103,39 @@ class PropertyMapper {
   bool names_the_servers = false;
 
  private:
-  void map_entry(const Entry& entry, DeclaredProperty::Conversion conversion,
-                 std::string_view setting);
-  /// Returns false if the value is not to be used.
-  bool check_kafkas_own_rules(const Entry& entry, ImportedSetting& imported);
-  void set(ImportedSetting setting);
-  /// Returns whether --set gives every setting that a custom key resembles, if there is such a key.
-  std::optional<bool> warn_of_custom_keys();
+  /// A key that no framework reads, and that looks like a setting.
+  struct CustomKey {
+    const Entry* entry = nullptr;
+    std::string setting;
+    /// Empty if it is not known, or is not valid for the setting.
+    std::string value;
+  };
 
-  std::span<const Override> given_;
+  void map_unmodelled(const Entry& entry, const DeclaredProperty& property);
+  void warn_of_unknown_property(const Entry& entry, std::string_view name);
+  /// Returns false if the value is not to be used.
+  bool check_kafkas_own_rules(const Entry& entry, const Resolved& resolved,
+                              DeclaredProperty::Conversion conversion, ImportedSetting& imported);
+  void set(ImportedSetting setting);
+  /// Returns the value as the setting takes it, or "" if the setting would refuse it.
+  std::string value_for(const Entry& entry, std::string_view setting) const;
+  /// Whether the simulation has this value, either from the file or by default.
+  bool is_in_effect(std::string_view setting, std::string_view value) const;
+  std::vector<CustomKey> custom_keys() const;
+  [[noreturn]] void refuse_for_lack_of_settings(std::span<const CustomKey> custom);
+
+  const Choices& choices_;
   std::set<std::string, std::less<>> handled_keys_;
 };
 
-/// Maps Spring Boot's properties for the Kafka consumer, shutdown, the database pool and Redis.
+/// Maps the producer's settings under `prefix`, which has Kafka's own names, or none if it is "". A
+/// later call wins.
+void map_producer_properties(PropertyMapper& mapper, const std::string& prefix);
+/// The same, for several producers of one application. The simulation has one, so they must agree.
+void map_producers(PropertyMapper& mapper, std::span<const std::string> prefixes);
+
+/// Maps Spring Boot's properties for the Kafka consumer and producer, shutdown, the database pool
+/// and Redis.
 void map_boot_properties(PropertyMapper& mapper);
 void map_boot_stores(PropertyMapper& mapper);
 /// Maps those of spring.kafka.listener that Spring Cloud Stream's binder copies too.
@@ -116,7 +157,7 @@ void map_plain_deserializers(PropertyMapper& mapper);
 /// The same, for Kafka's names under these prefixes, from the lowest priority up.
 void map_deserializers_under(PropertyMapper& mapper, std::span<const std::string> prefixes);
 
-/// Tells a Java client's file from a librdkafka one, and warns if the keys do not settle it.
+/// Tells a Java client's file from a librdkafka one, and notes if the keys do not settle it.
 Dialect guess_plain_client(PropertyMapper& mapper);
 void map_plain_client(PropertyMapper& mapper);
 /// Rewrites the value as librdkafka reads it, or refuses it. Returns false if it is not to be used.
