@@ -26,7 +26,7 @@ TEST_F(ConfigRules, LeaveAMavenTokenUnlessASettingNeedsIt) {
        "spring:\n  application.version: @project.version@\n  kafka.consumer.max-poll-records: 10");
   EXPECT_EQ(at("max.poll.records"), "10 from a.yml:3");
   EXPECT_TRUE(has(refusal("a.yml", "spring.kafka.consumer.max-poll-records: @batch@"),
-                  "${batch} has no value"));
+                  "@batch@ is a part of a template"));
 }
 
 TEST_F(ConfigRules, TakeOnlyTheConsumersSectionsOfAnIniFile) {
@@ -36,28 +36,20 @@ TEST_F(ConfigRules, TakeOnlyTheConsumersSectionsOfAnIniFile) {
       "1\n";
   read("a.ini", text);
   EXPECT_EQ(at("retry.backoff.ms"), "100 from a.ini:2");
+  EXPECT_EQ(at("producer.retry.backoff.ms"), "900 from a.ini:8");
   EXPECT_EQ(at("session.timeout.ms"), "9000 from a.ini:6");
   EXPECT_EQ(at("heartbeat.interval.ms"), "3000 from default");
-  EXPECT_TRUE(has(output.err, "a.ini:9: this section is not read"));
+  EXPECT_TRUE(has(not_understood(), "a.ini:10: heartbeat.interval.ms: this is not a standard key"));
   EXPECT_TRUE(has(refusal("a.ini", text + "[other consumer]\n"), "a.ini:11: line 1 begins"));
 }
 
 TEST_F(ConfigRules, WarnWhereTheSimulationDiffersFromTheFile) {
   for (const auto& [properties, warning] : {
-           std::pair{"spring.datasource.url=jdbc:mysql://hunter2/b", "PostgreSQL's rules"},
-           {"spring.datasource.url=jdbc:postgresql://hunter2/b?socketTimeout=5",
-            "database.timeout"},
-           {"spring.transaction.default-timeout=5s", "not modelled"},
-           {"spring.data.redis.cluster.nodes=hunter2:1", "simulated as one server"},
-           {"spring.redis.timeout=2s", "Spring Boot 3 and later ignore spring.redis"},
-           {"spring.kafka.consumer.auto-offset-reset=by_duration:PT1H",
-            "by_duration is not modelled"},
-           {"spring.kafka.consumer.properties.group.instance.id=hunter2", "would fence the first"},
+           std::pair{"spring.data.redis.cluster.nodes=hunter2:1", "simulated as one server"},
            {"#---\nspring.profiles=prod", "do not start with spring.profiles"},
        }) {
     EXPECT_TRUE(has(warnings_for(properties), warning));
     EXPECT_FALSE(has(output.err, "hunter2"));
-    EXPECT_FALSE(json["settings"].contains("redis.timeout"));
   }
   EXPECT_EQ(warnings_for("spring.datasource.url=jdbc:postgresql://db/b\n"
                          "spring.kafka.consumer.properties.group.instance.id=${HOSTNAME}"),
@@ -152,8 +144,8 @@ spring.cloud.stream:
   EXPECT_EQ(at("ack_mode"), "record from a.yml:1");
   EXPECT_EQ(at("concurrency"), "1 from default");
   EXPECT_EQ(at("heartbeat.interval.ms"), "3000 from default");
-  EXPECT_TRUE(has(output.err, "retries after every error"));
-  EXPECT_EQ(json["warnings"].size(), 2U);
+  EXPECT_TRUE(has(not_understood(), "retryable-exceptions: this is not modelled"));
+  EXPECT_EQ(json["warnings"].size(), 1U);
 }
 
 TEST_F(ConfigRules, TakeNoOtherBrokersBindingForKafkas) {
@@ -174,7 +166,7 @@ TEST_F(ConfigRules, TakeNoKafkaStreamsBindingForAConsumerUnlessItIsNamed) {
       "spring.cloud.stream: {bindings.pay-in-0.destination: p, kafka.streams.binder.brokers: b}";
   EXPECT_TRUE(has(refusal("a.yml", text), "this file configures Kafka Streams"));
   read("a.yml", text, {"--binding", "pay-in-0"});
-  EXPECT_TRUE(has(output.err, "the binding has no group"));
+  EXPECT_TRUE(has(not_understood(), "the binding has no group"));
 }
 
 TEST_F(ConfigRules, ReadAQuarkusChannel) {

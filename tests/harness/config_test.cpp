@@ -41,7 +41,7 @@ TEST_F(Config, KnowsLibrdkafkaByItsKeysAndTakesItsDefaults) {
 
 TEST_F(Config, SaysWhichDialectItAssumed) {
   read("c.properties", "group.id=g\n");
-  EXPECT_TRUE(has(output.err, "Java was assumed; choose with --dialect"));
+  EXPECT_TRUE(has(not_understood(), "Java was assumed (choose with --dialect"));
   read("c.properties", "group.id=g\n", {"--dialect", "librdkafka"});
   EXPECT_EQ(json["dialect"], "librdkafka");
   EXPECT_EQ(output.err, "");
@@ -199,7 +199,7 @@ TEST_F(Config, AppliesOnlyTheActiveDocuments) {
     EXPECT_TRUE(has(output.err, "a.yml:7: Spring Boot 3 and later do not start"));
   }
   read("a.yml", text, {"--profile", "prd"});
-  EXPECT_TRUE(has(output.err, "is for the profile \"prd\""));
+  EXPECT_TRUE(has(not_understood(), "--profile prd: neither a document"));
   EXPECT_EQ(values_of("b.properties",
                       key + "1\n#---\nspring.profiles=x\n" + key + "2")["max.poll.records"],
             1);
@@ -274,7 +274,7 @@ TEST_F(Config, NeverRunsOnDefaultsForACustomPrefix) {
     const Output run = idemsim({"run", "baseline", "--config", path});
     EXPECT_EQ(run.code, 2);
     EXPECT_TRUE(has(run.err, "no standard consumer setting was found"));
-    EXPECT_TRUE(has(run.err, "it resembles max.poll.interval.ms"));
+    EXPECT_TRUE(has(run.err, "--set consumer.max.poll.interval.ms=1000"));
   }
 }
 

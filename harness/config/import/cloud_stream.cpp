@@ -15,7 +15,7 @@ namespace {
 
 using enum DeclaredProperty::Conversion;
 
-constexpr auto group = std::to_array<DeclaredProperty>({{"group", verbatim, "group.name"}});
+constexpr auto group = std::to_array<DeclaredProperty>({{"group", verbatim, "group.name"}, {"error-handler-definition", unmodelled}});
 
 constexpr auto common = std::to_array<DeclaredProperty>({
     {"back-off-initial-interval", duration, "client.backoff"},
@@ -24,13 +24,14 @@ constexpr auto common = std::to_array<DeclaredProperty>({
     {"batch-mode", listener, "client.listener"},
     {"concurrency", verbatim, "client.concurrency"},
     {"max-attempts", verbatim, "client.max_attempts"},
-    {"default-retryable", unmodelled},
+    {"default-retryable", unmodelled, "", "true"},
     {"retry-template-name", unmodelled},
-    {"retryable-exceptions", irrelevant},
+    {"retryable-exceptions", unmodelled},
     {"auto-startup", irrelevant},
     {"header-mode", irrelevant},
     {"instance-count", irrelevant},
     {"instance-index", irrelevant},
+{"instance-index-list", irrelevant},
     {"multiplex", irrelevant},
     {"partitioned", irrelevant},
     {"use-native-decoding", irrelevant},
@@ -39,14 +40,17 @@ constexpr auto common = std::to_array<DeclaredProperty>({
 constexpr auto kafka_binding_keys = std::to_array<DeclaredProperty>({
     {"ack-mode", verbatim, "client.ack_mode"},
     {"poll-timeout", duration, "client.poll_timeout"},
-    {"start-offset", verbatim, "consumer.auto.offset.reset"},
+    {"start-offset", word, "consumer.auto.offset.reset"},
     {"ack-each-record", irrelevant},
     {"auto-commit-offset", irrelevant},
     {"auto-commit-on-error", unmodelled},
-    {"auto-rebalance-enabled", unmodelled},
+    {"auto-rebalance-enabled", unmodelled, "", "true"},
     {"common-error-handler-bean-name", unmodelled},
-    {"reset-offsets", unmodelled},
+    {"reactive-at-most-once", unmodelled, "", "false"},
+{"reactive-auto-commit", unmodelled, "", "false"},
+{"reset-offsets", unmodelled, "", "false"},
     {"transaction-manager", unmodelled},
+{"tx-commit-recovered", unmodelled, "", "true"},
     {"configuration", irrelevant},
     {"converter-bean-name", irrelevant},
     {"destination-is-pattern", irrelevant},
@@ -57,6 +61,7 @@ constexpr auto kafka_binding_keys = std::to_array<DeclaredProperty>({
     {"idle-event-interval", irrelevant},
     {"standard-headers", irrelevant},
     {"topic", irrelevant},
+{"trusted-packages", irrelevant},
 });
 
 // Returns "" if the file leaves it to the only binder on the class path.
@@ -93,15 +98,15 @@ void derive_error_policy(PropertyMapper& mapper, bool dead_letters) {
     const ImportedSetting* mapped = mapper.import.find(setting);
     return mapped != nullptr && mapped->value.text == text;
   };
-  mapper.set_implied("client.on_exhausted", dead_letters ? "dead-letter" : "skip");
+  dead_letters ? mapper.set_implied("client.on_exhausted", "dead-letter") : mapper.set_default("client.on_exhausted", "skip");
   if (is("client.listener", "batch") && is("client.ack_mode", "record"))
     mapper.set_implied("client.ack_mode", "batch");
   if (is("client.listener", "batch") || (is("client.max_attempts", "1") && !dead_letters)) {
     std::erase_if(mapper.import.settings, [](const ImportedSetting& setting) {
       return setting.name == "client.max_attempts" || setting.name.starts_with("client.backoff");
     });
-    mapper.set_implied("client.max_attempts", "10");
-    mapper.set_implied("client.backoff", "0s");
+    mapper.set_default("client.max_attempts", "10");
+    mapper.set_default("client.backoff", "0s");
     return;
   }
   for (const auto& [setting, value] : {std::pair{"client.max_attempts", "3"},
@@ -109,8 +114,39 @@ void derive_error_policy(PropertyMapper& mapper, bool dead_letters) {
                                        {"client.backoff_multiplier", "2"},
                                        {"client.backoff_max", "10s"},
                                        {"client.retry", "in-line"}}) {
-    if (mapper.import.find(setting) == nullptr) mapper.set_implied(setting, value);
+    if (mapper.import.find(setting) == nullptr) mapper.set_default(setting, value);
   }
+}
+
+// Spring Boot's own producer settings win over the binder's required-acks, and its maps over those.
+void map_binders_producers(PropertyMapper& mapper) {
+  const std::string root = "spring.cloud.stream.kafka.";
+  const Entry* acks = mapper.sources.find(root + "binder.required-acks");
+  if (acks != nullptr && mapper.import.find("producer.acks") == nullptr)
+    mapper.map_entry(*acks, {"required-acks", verbatim, "producer.acks"});
+  for (const char* map : {"binder.configuration", "binder.producer-properties", "default.producer.configuration"})
+    map_producer_properties(mapper, root + map);
+  mapper.warn_of_misspelt_producer_properties(root + "binder.producer-properties");
+
+  std::vector<std::string> producers;
+  for (const char* prefix : {"spring.cloud.stream.bindings", "spring.cloud.stream.kafka.bindings"}) {
+    for (const std::string& name : mapper.sources.names_below(prefix)) {
+      const std::string own = fmt::format("{}bindings.{}.producer", root, name);
+      if (boost::contains(name, "-out-") || name == "output" || mapper.sources.has_keys_below(own))
+        producers.push_back(own + ".configuration");
+    }
+  }
+  const std::string dead_letters = fmt::format("{}bindings.{}.consumer.dlq-producer-properties.configuration", root, mapper.import.binding);
+  if (mapper.sources.has_keys_below(dead_letters)) producers.push_back(dead_letters);
+  map_producers(mapper, producers);
+}
+
+void warn_of_the_binders_ignored_keys(PropertyMapper& mapper, const std::string& binding) {
+  mapper.warn_of_ignored("spring.cloud.stream.kafka", "binder bindings default streams");
+  mapper.warn_of_ignored("spring.cloud.stream.kafka.binder",
+      "authorization-exception-retry-interval auto-add-partitions auto-alter-topics auto-create-topics brokers certificate-store-directory configuration consider-down-when-any-partition-has-no-leader consumer-properties default-broker-port enable-observation header-mapper-bean-name headers health-indicator-consumer-group health-timeout jaas metrics min-partition-count producer-properties replication-factor required-acks transaction");
+  mapper.warn_of_ignored("spring.cloud.stream.bindings." + binding, "binder consumer content-type destination error-handler-definition group producer");
+  mapper.warn_of_ignored("spring.cloud.stream.kafka.bindings." + binding, "consumer producer");
 }
 
 }  // namespace
@@ -163,11 +199,11 @@ void map_cloud_stream(PropertyMapper& mapper, const std::optional<Value>& bindin
         return named != nullptr && !named->value.empty();
       })) {
     mapper.set_default("consumer.auto.offset.reset", "earliest");
-  } else {
-    mapper.import.warnings.push_back(
-        mapper.import.path +
-        ": the binding has no group, so on every start the consumer joins a new group and skips "
-        "all earlier records; the simulation does not model that");
+  } else if (!mapper.is_given("group.name")) {
+    mapper.not_understood(
+        {{std::make_shared<const std::string>(mapper.import.path), 0, general(scopes.back()) + ".group"},
+         "the binding has no group, so on every start the consumer joins a new group and skips all "
+         "earlier records, which is not simulated"});
   }
 
   map_boot_properties(mapper);
@@ -177,6 +213,7 @@ void map_cloud_stream(PropertyMapper& mapper, const std::optional<Value>& bindin
   for (const std::string& scope : scopes) binder_maps.push_back(kafka(scope) + ".configuration");
   for (const std::string& prefix : binder_maps) mapper.map_kafka_properties(prefix);
   map_boot_deserializers(mapper, binder_maps);
+  map_binders_producers(mapper);
 
   bool dead_letters = false;
   for (const std::string& scope : scopes) {
@@ -206,14 +243,12 @@ void map_cloud_stream(PropertyMapper& mapper, const std::optional<Value>& bindin
           entry,
           "this key applies only to @KafkaListener, so a Spring Cloud Stream binding ignores it");
     }
-    if (std::ranges::any_of(scopes, [&](const std::string& scope) {
-          return key_below(general(scope) + ".consumer.retryable-exceptions", entry.key)
-              .has_value();
-        }))
-      mapper.warn(entry, "this is not modelled, so the simulation retries after every error");
     if (key_below("spring.cloud.stream.kafka.binder.transaction", entry.key))
       mapper.warn(entry, "Kafka transactions are not modelled, so the simulation ignores this key");
   }
+  warn_of_the_binders_ignored_keys(mapper, name);
+  mapper.leave_alone("spring.kafka");
+  mapper.leave_alone("spring.cloud.stream");
 }
 
 }  // namespace idemsim::harness::config

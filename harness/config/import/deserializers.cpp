@@ -26,7 +26,7 @@ bool deserializer_can_throw(PropertyMapper& mapper, const Entry* entry) {
   if (resolved.missing) {
     mapper.warn(
         *entry,
-        "the placeholder has no value, so the simulation assumes a deserializer that throws on a "
+        "this value is not known here, so the simulation assumes a deserializer that throws on a "
         "malformed record; if yours does not, add --set client.deserializer_throws=false");
     return true;
   }
@@ -64,6 +64,17 @@ const Entry* boot_deserializer(const Sources& sources, std::string_view part,
 }
 
 }  // namespace
+
+std::string_view deserializer_remedy(Dialect dialect) {
+  if (dialect == Dialect::spring || dialect == Dialect::cloud_stream)
+    return "Wrap the deserializer in ErrorHandlingDeserializer.";
+  if (dialect == Dialect::quarkus) {
+    return "Name a DeserializationFailureHandler in the channel's "
+           "value-deserialization-failure-handler, or set fail-on-deserialization-failure=false.";
+  }
+  if (dialect == Dialect::micronaut) return "Leave skip-record-on-deserialization-failure on.";
+  return "Catch RecordDeserializationException and seek past the record.";
+}
 
 void map_boot_deserializers(PropertyMapper& mapper, std::span<const std::string> binder_maps) {
   map_deserializers(mapper, boot_deserializer(mapper.sources, "key", binder_maps),

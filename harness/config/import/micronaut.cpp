@@ -1,9 +1,5 @@
 // Maps the properties of one Micronaut Kafka consumer, with the defaults of @KafkaListener.
-#include <algorithm>
-
 #include "harness/config/import/property_mapper.hpp"
-#include "harness/config/syntax/relaxed_binding.hpp"
-#include "harness/spec/limits.hpp"
 
 namespace idemsim::harness::config {
 namespace {
@@ -17,17 +13,15 @@ constexpr auto sections = std::to_array<DeclaredProperty>({
     {"health", irrelevant},
     {"embedded", irrelevant},
     {"enabled", irrelevant},
+    {"default-listener-exception-handler", irrelevant},
 });
 
-std::vector<std::string> configured_consumers(const Sources& sources) {
-  std::vector<std::string> all;
-  for (const Entry& entry : sources.entries()) {
-    const auto rest = key_below("kafka.consumers", entry.key);
-    if (!rest || all.size() == limits::config_documents) continue;
-    const std::string name = rest->substr(0, rest->find('.'));
-    if (std::ranges::count(all, name) == 0) all.push_back(name);
-  }
-  return all;
+// Micronaut's default exception handler seeks past a record that cannot be deserialized.
+void map_micronauts_deserializers(PropertyMapper& mapper, std::span<const std::string> scopes) {
+  if (mapper.flag_at(
+          "kafka.default-listener-exception-handler.skip-record-on-deserialization-failure") ==
+      false)
+    map_deserializers_under(mapper, scopes);
 }
 
 }  // namespace
@@ -35,15 +29,20 @@ std::vector<std::string> configured_consumers(const Sources& sources) {
 // A group's own section replaces kafka.consumers.default, and does not add to it.
 void map_micronaut(PropertyMapper& mapper, const std::optional<Value>& consumer) {
   const std::string name =
-      mapper.choose_consumer(configured_consumers(mapper.sources), consumer, "consumers");
+      mapper.choose_consumer(mapper.sources.names_below("kafka.consumers"), consumer, "consumers");
   const std::array<std::string, 2> scopes{"kafka",
                                           "kafka.consumers." + (name.empty() ? "default" : name)};
   for (const std::string& scope : scopes) mapper.map_kafka_properties(scope, sections);
-  map_deserializers_under(mapper, scopes);
+  map_micronauts_deserializers(mapper, scopes);
+  map_producer_properties(mapper, "kafka");
+  std::vector<std::string> producers = mapper.sources.names_below("kafka.producers");
+  for (std::string& producer : producers) producer.insert(0, "kafka.producers.");
+  map_producers(mapper, producers);
+  mapper.leave_alone("kafka.producers");
   mapper.leave_alone("kafka.consumers");
-  mapper.set_implied("client.poll_timeout", "100ms");
-  mapper.set_implied("client.max_attempts", "1");
-  mapper.set_implied("client.on_exhausted", "move-on");
+  mapper.set_default("client.poll_timeout", "100ms");
+  mapper.set_default("client.max_attempts", "1");
+  mapper.set_default("client.on_exhausted", "move-on");
   mapper.names_the_servers = mapper.sources.has_keys_below("kafka.bootstrap") &&
                              !mapper.sources.has_keys_below("kafka.producers");
   mapper.import.warnings.push_back(

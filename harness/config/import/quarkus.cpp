@@ -2,11 +2,11 @@
 // Reactive Messaging's KafkaConnector.
 #include <algorithm>
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <fmt/format.h>
 
 #include "harness/config/import/property_mapper.hpp"
 #include "harness/config/syntax/relaxed_binding.hpp"
-#include "harness/spec/limits.hpp"
 
 namespace idemsim::harness::config {
 namespace {
@@ -20,46 +20,64 @@ constexpr auto channel_keys = std::to_array<DeclaredProperty>({
     {"concurrency", verbatim, "client.concurrency"},
     {"poll-timeout", duration, "client.poll_timeout"},
     {"assign-seek", unmodelled},
-    {"batch", unmodelled},
-    {"broadcast", unmodelled},
-    {"fail-on-deserialization-failure", unmodelled},
-    {"graceful-shutdown", unmodelled},
-    {"share-group", unmodelled},
-    {"throttled.unprocessed-record-max-age.ms", unmodelled},
-    {"value-deserialization-failure-handler", unmodelled},
+    {"batch", unmodelled, "", "false"},
+    {"broadcast", unmodelled, "", "false"},
+    {"consumer-rebalance-listener.name", unmodelled},
+    {"graceful-shutdown", unmodelled, "", "true"},
+    {"kafka-configuration", unmodelled},
+    {"retry", unmodelled, "", "true"},
+    {"retry-attempts", unmodelled, "", "-1"},
+    {"share-group.enabled", unmodelled, "", "false"},
+    {"max-queue-size-factor", timing, "", "2"},
+    {"pause-if-no-requests", timing, "", "true"},
+    {"requests", timing, "", "128"},
+    {"retry-max-wait", timing, "", "30"},
+    {"throttled.unprocessed-record-max-age.ms", timing, "", "60000"},
+    {"checkpoint", irrelevant},
+    {"client-id-prefix", irrelevant},
+    {"cloud-events", irrelevant},
     {"commit-strategy", irrelevant},
     {"connector", irrelevant},
     {"dead-letter-queue", irrelevant},
     {"delayed-retry-topic", irrelevant},
+    {"enabled", irrelevant},
+    {"fail-on-deserialization-failure", irrelevant},
     {"failure-strategy", irrelevant},
+    {"health-enabled", irrelevant},
+    {"health-readiness-enabled", irrelevant},
+    {"health-readiness-timeout", irrelevant},
+    {"health-readiness-topic-verification", irrelevant},
+    {"health-topic-verification-enabled", irrelevant},
+    {"health-topic-verification-readiness-disabled", irrelevant},
+    {"health-topic-verification-startup-disabled", irrelevant},
+    {"health-topic-verification-timeout", irrelevant},
+    {"key-deserialization-failure-handler", irrelevant},
+    {"lazy-client", irrelevant},
+    {"merge", irrelevant},
+    {"ordered", irrelevant},
+    {"pattern", irrelevant},
+    {"share-group", irrelevant},
+    {"throttled.ordered", irrelevant},
+    {"tls-configuration-name", irrelevant},
     {"topic", irrelevant},
     {"topics", irrelevant},
+    {"tracing-enabled", irrelevant},
+    {"value-deserialization-failure-handler", irrelevant},
 });
 
 constexpr auto pool_keys = std::to_array<DeclaredProperty>({
     {"max-size", verbatim, "database.pool_size"},
-    {"acquisition-timeout", unmodelled},
-    {"transaction-isolation-level", unmodelled},
+    {"acquisition-timeout", timing, "", "5s"},
+    {"transaction-isolation-level", unmodelled, "", "read-committed"},
 });
 
-// In a variable's name, the end of a channel's name cannot be told from a hyphen in it. So the
-// variables name the channels only if the files name none.
-std::vector<std::string> kafka_channels(PropertyMapper& mapper) {
-  std::vector<std::string> all;
-  for (const bool from_variables : {false, true}) {
-    if (!all.empty()) break;
-    for (const Entry& entry : mapper.sources.entries()) {
-      const auto rest = key_below(incoming, entry.key);
-      if (!rest || entry.variable.empty() == from_variables) continue;
-      const std::string name = rest->substr(0, rest->find('.'));
-      if (all.size() < limits::config_documents && std::ranges::count(all, name) == 0)
-        all.push_back(name);
-    }
-  }
-  // Quarkus attaches a channel with no connector to the only connector that it has.
-  std::erase_if(all, [&mapper](const std::string& name) {
-    const Entry* connector = mapper.sources.find(fmt::format("{}.{}.connector", incoming, name));
-    return connector != nullptr && connector->value != "smallrye-kafka";
+// Quarkus attaches a channel with no connector to the only connector that it has.
+std::vector<std::string> kafka_channels(const Sources& sources, std::string_view direction) {
+  std::vector<std::string> all = sources.names_below(direction);
+  std::erase_if(all, [&](const std::string& name) {
+    const Entry* connector = sources.find(fmt::format("{}.{}.connector", direction, name));
+    std::vector<std::string> names;
+    return connector != nullptr && sources.resolved(*connector, names).text != "smallrye-kafka";
   });
   return all;
 }
@@ -99,14 +117,11 @@ void map_commit_strategy(PropertyMapper& mapper, const Entry* strategy) {
 }
 
 void map_failure_strategy(PropertyMapper& mapper, const Entry* strategy) {
-  mapper.set_implied("client.max_attempts", "1");
-  if (strategy == nullptr) return mapper.set_implied("client.on_exhausted", "stop");
+  mapper.set_default("client.max_attempts", "1");
+  if (strategy == nullptr) return mapper.set_default("client.on_exhausted", "stop");
   const std::string name = mapper.text_of(*strategy);
-  if (name == "delayed-retry-topic") {
-    mapper.warn(*strategy,
-                "retry topics are not modelled, so the simulation sends a failed record straight "
-                "to the dead-letter topic");
-  }
+  if (name == "delayed-retry-topic")
+    mapper.not_understood(*strategy, "SmallRye's retry topics are not modelled, only Spring's");
   for (const auto& [theirs, ours] : {std::pair{"fail", "stop"},
                                      {"ignore", "skip"},
                                      {"dead-letter-queue", "dead-letter"},
@@ -119,10 +134,49 @@ void map_failure_strategy(PropertyMapper& mapper, const Entry* strategy) {
       "client.on_exhausted=ACTION");
 }
 
+// SmallRye wraps each deserializer. A failure stops the channel, unless it has a handler or the
+// channel is told to pass on a null.
+void map_wrapped_deserializers(PropertyMapper& mapper, std::span<const std::string> scopes) {
+  map_deserializers_under(mapper, scopes);
+  const ImportedSetting* throws = mapper.import.find("client.deserializer_throws");
+  if (throws == nullptr || throws->value.text == "false") return;
+  const bool is_the_keys = letters_of(throws->value.place.path).ends_with("keydeserializer");
+  const Entry* remedy = attribute(mapper, scopes,
+                                  is_the_keys ? "key-deserialization-failure-handler"
+                                              : "value-deserialization-failure-handler");
+  const Entry* fails = attribute(mapper, scopes, "fail-on-deserialization-failure");
+  if (fails != nullptr && is_the_same_value(mapper.text_of(*fails), "false")) remedy = fails;
+  if (remedy != nullptr) mapper.set_derived("client.deserializer_throws", "false", *remedy);
+}
+
+// SmallRye's producers have acks=1, unless they are given another value or are transactional.
+void map_outgoing_channels(PropertyMapper& mapper, std::span<const std::string> scopes) {
+  constexpr std::string_view outgoing = "mp.messaging.outgoing";
+  std::vector<std::string> producers = kafka_channels(mapper.sources, outgoing);
+  for (std::string& name : producers) name = fmt::format("{}.{}", outgoing, name);
+  const ImportedSetting* exhausted = mapper.import.find("client.on_exhausted");
+  if (exhausted != nullptr && exhausted->value.text == "dead-letter")
+    producers.push_back(scopes.back() + ".dead-letter-queue");
+  if (producers.empty()) return;
+  if (attribute(mapper, producers, "transactional.id") == nullptr &&
+      attribute(mapper, producers, "enable.idempotence") == nullptr)
+    mapper.set_default("producer.acks", "1");
+  for (const std::string& scope : scopes.first(2)) map_producer_properties(mapper, scope);
+  map_producers(mapper, producers);
+}
+
+// These have keys below them too, so they are not among the declared ones.
+void note_other_ways_to_consume(PropertyMapper& mapper, std::span<const std::string> scopes) {
+  for (const std::string_view name : spellings("ordered", "throttled.ordered", "share-group")) {
+    if (const Entry* entry = attribute(mapper, scopes, name))
+      mapper.map_entry(*entry, {name, unmodelled, "", "false"});
+  }
+}
+
 }  // namespace
 
 void map_quarkus(PropertyMapper& mapper, const std::optional<Value>& channel) {
-  const std::vector<std::string> channels = kafka_channels(mapper);
+  const std::vector<std::string> channels = kafka_channels(mapper.sources, incoming);
   if (channels.empty() && mapper.sources.has_keys_below("mp.messaging"))
     throw InputError(mapper.import.path +
                      ": this file configures no incoming channel that reads Kafka");
@@ -133,16 +187,19 @@ void map_quarkus(PropertyMapper& mapper, const std::optional<Value>& channel) {
 
   for (const std::string& scope : connector_scopes) mapper.map_declared(scope, channel_keys);
   for (const std::string& scope : scopes) mapper.map_kafka_properties(scope, channel_keys);
-  map_deserializers_under(mapper, scopes);
+  note_other_ways_to_consume(mapper, connector_scopes);
+  map_wrapped_deserializers(mapper, scopes);
   map_commit_strategy(mapper, attribute(mapper, connector_scopes, "commit-strategy"));
   map_failure_strategy(mapper, attribute(mapper, connector_scopes, "failure-strategy"));
+  map_outgoing_channels(mapper, scopes);
   mapper.map_declared("quarkus.datasource.jdbc", pool_keys);
   mapper.leave_alone("mp.messaging");
   mapper.shows_a_consumer |= !channels.empty();
 
   const Entry* database = mapper.sources.find("quarkus.datasource.db-kind");
-  if (database != nullptr && !database->value.starts_with("p"))
-    mapper.warn(*database, another_database);
+  if (database != nullptr && !boost::icontains(database->value, "postgres") &&
+      database->value != "pg" && database->value != "pgsql")
+    mapper.not_understood(*database, another_database);
   mapper.import.warnings.push_back(
       mapper.import.path +
       ": the channel is simulated as a Java consumer that handles one record at a time between its "

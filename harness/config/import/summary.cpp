@@ -77,6 +77,7 @@ class SettingLister {
     add_if_given("client.backoff_multiplier", client.backoff_multiplier);
     add_if_given("client.backoff_max", client.backoff_max);
     add_if_given("client.retry", name_of(client.retry));
+    add_if_given("client.retry_topic_suffix", name_of(client.retry_topic_suffix));
     add_if_given("client.on_exhausted", name_of(client.on_exhausted));
     if (const kafka::ProducerSettings& producer = scenario_.kafka.producer;
         producer.transactional) {
@@ -86,7 +87,20 @@ class SettingLister {
     }
   }
 
+  void list_producer() {
+    const kafka::ProducerSettings& producer = scenario_.kafka.producer;
+    add_if_given("producer.acks", std::string_view(producer.waits_for_replicas ? "all" : "1"));
+    if (!producer.idempotent || given("producer.enable.idempotence") != nullptr)
+      add("producer.enable.idempotence", producer.idempotent);
+    add_if_given("producer.retries", producer.retries);
+    add_if_given("producer.request.timeout.ms", producer.request_timeout);
+    add_if_given("producer.delivery.timeout.ms", producer.delivery_timeout);
+    add_if_given("producer.retry.backoff.ms", producer.retry_backoff);
+    add_if_given("producer.retry.backoff.max.ms", producer.retry_backoff_max);
+  }
+
   void list_stores() {
+    if (scenario_.database.timeout) add_if_given("database.timeout", *scenario_.database.timeout);
     add_if_given("database.pool_size", scenario_.database.pool_size);
     add_if_given("database.pool_timeout", scenario_.database.pool_timeout);
     add_if_given("redis.client", name_of(scenario_.redis.client));
@@ -123,7 +137,7 @@ class SettingLister {
     std::string source = "default";
     if (const Value* written = given(setting)) {
       const ImportedSetting* imported = summary_.import.find(setting);
-      if (imported != nullptr && (written->place.line > 0 || imported->source.starts_with('$')))
+      if (imported != nullptr && written->place.line > 0)
         source = imported->source;
       if (written->place.source->starts_with("--set")) source = "--set";
     }
@@ -222,12 +236,15 @@ std::vector<std::string> hazards_of(const Scenario& scenario, Dialect dialect) {
   if (const auto hazard = failure_hazard(dialect, client)) all.push_back(*hazard);
   if (client.deserializer_throws) {
     all.push_back(
-        fmt::format("If the deserializer throws on a malformed record, every poll() fails and all "
-                    "of that consumer's partitions wait. {} If your code already deals with this, "
-                    "add --set client.deserializer_throws=false.",
-                    client.kind == ClientKind::spring
-                        ? "Wrap the deserializer in ErrorHandlingDeserializer."
-                        : "Catch RecordDeserializationException and seek past the record."));
+        fmt::format("If the deserializer throws on a malformed record, {}. {} If your code already "
+                    "deals with this, add --set client.deserializer_throws=false.",
+                    dialect == Dialect::quarkus ? "SmallRye stops the channel" : "every poll() fails and all of that consumer's partitions wait",
+                    deserializer_remedy(dialect)));
+  }
+  if (!scenario.kafka.producer.waits_for_replicas) {
+    all.emplace_back(
+        "Without acks=all, a record that the listener sends, or a dead letter, is lost if the "
+        "partition's leader crashes before its followers have it.");
   }
   if (consumer.offset_reset == kafka::OffsetReset::latest) {
     all.emplace_back(
@@ -259,6 +276,7 @@ Summary summarise(Import import, std::span<const Override> later) {
   SettingLister lister(summary, scenario, overrides);
   lister.list_consumer();
   lister.list_client();
+  lister.list_producer();
   lister.list_stores();
   return summary;
 }
