@@ -108,6 +108,7 @@ harness::config::Choices Invocation::config_choices() const {
     for (const harness::Value& name : harness::read_list(list))
       choices.profiles.push_back(harness::read_name(name));
   }
+  for (const harness::Value& key : values("ignore")) choices.ignored_keys.push_back(key.text);
   if (const auto dialect = value("dialect"))
     choices.dialect = harness::read_enum<harness::config::Dialect>(*dialect, "dialect");
   choices.environment = [](const std::string& name) -> std::optional<std::string> {
@@ -125,7 +126,7 @@ std::vector<harness::config::Import> Invocation::configs() const {
     for (const std::string& part : all.back().not_understood)
       err << "not understood: " << printable(part) << '\n';
   }
-  for (const char* flag : {"profile", "binding", "env-file", "dialect"}) {
+  for (const char* flag : {"profile", "binding", "env-file", "dialect", "ignore"}) {
     if (all.empty() && has(flag)) value(flag)->refuse("this needs --config FILE");
   }
   return all;
@@ -157,6 +158,8 @@ LoadedScenario::LoadedScenario(const Invocation& call)
   for (const auto& config : call.configs()) {
     overrides = config.under(file, overrides);
     not_understood = config.not_understood;
+    if (harness::config::keeps_its_error_policy(file, overrides))
+      warnings.push_back(file.source() + ": this scenario states an error policy, which is used in place of the framework's default");
   }
   if (const auto strategy = call.value("strategy")) {
     overrides.insert(overrides.begin(), harness::make_override("strategy", *strategy));

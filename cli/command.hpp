@@ -46,13 +46,14 @@ inline constexpr Flag config_flag{"config", "FILE",
 inline constexpr Flag profile_flag{"profile", "NAMES", "The profiles that are active", true};
 inline constexpr Flag binding_flag{
     "binding", "NAME",
-    "The Spring Cloud Stream binding, Quarkus channel or Micronaut consumer to take settings from"};
+    "The Spring Cloud Stream binding, Quarkus channel, Micronaut consumer or container to take settings from"};
 inline constexpr Flag env_file_flag{"env-file", "FILE",
-                                    "Apply the variables of a .env file, a Kubernetes manifest or "
-                                    "a Compose file to the configuration"};
+                                    "Apply the variables of a .env file, a Kubernetes manifest, "
+                                    "a Compose file or a chart's values to the configuration"};
 inline constexpr Flag dialect_flag{
     "dialect", "NAME",
     "Read the configuration file as spring, cloud-stream, quarkus, micronaut, java or librdkafka"};
+inline constexpr Flag ignore_flag{"ignore", "KEY", "Leave out a key of the configuration that was not understood, so that it does not make the result inconclusive. May be repeated", true};
 inline constexpr Flag jobs_flag{
     "jobs", "N", "Use N threads (default: all cores). The result does not depend on N"};
 inline constexpr Flag format_flag{"format", "text|json", "How to print the result (default: text)"};
@@ -73,7 +74,7 @@ struct Invocation {
   /// From --set and --seed.
   std::vector<harness::Override> overrides() const;
   harness::config::Choices config_choices() const;
-  /// Reads each --config, and prints its warnings.
+  /// Reads each --config, and prints its warnings and what it did not understand.
   std::vector<harness::config::Import> configs() const;
   std::uint32_t seeds(std::uint32_t otherwise) const;
   unsigned jobs() const;

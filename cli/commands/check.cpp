@@ -86,7 +86,7 @@ Command check_command() {
                 profile_flag,
                 binding_flag,
                 env_file_flag,
-                dialect_flag,
+                dialect_flag, ignore_flag,
                 set_flag,
                 seed_flag,
                 jobs_flag,

@@ -61,6 +61,7 @@ Command compare_command() {
                 binding_flag,
                 env_file_flag,
                 dialect_flag,
+                ignore_flag,
                 set_flag,
                 seed_flag,
                 {"seeds", "N", "Run each cell with N seeds, and report the worst verdict"},

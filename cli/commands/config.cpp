@@ -1,3 +1,6 @@
+#include <fmt/format.h>
+
+#include "base/text.hpp"
 #include "cli/command.hpp"
 #include "harness/config/import/summary.hpp"
 #include "reports/text/config_text.hpp"
@@ -5,13 +8,23 @@
 namespace idemsim::cli {
 namespace {
 
+std::string flags_to_repeat(const Invocation& call) {
+  std::string flags;
+  for (const char* flag : {"profile", "binding", "env-file", "dialect", "ignore", "set"}) {
+    for (const harness::Value& value : call.values(flag))
+      flags += fmt::format(" --{} {}", flag, shell_word(value.text));
+  }
+  return flags;
+}
+
 Exit execute_config(const Invocation& call) {
   const bool json = call.wants_json();
   const auto summary = harness::config::summarise(
       harness::config::import_file(call.operands.front(), call.config_choices()), call.overrides());
   call.warn(summary.import.warnings);
-  call.out << (json ? reports::config_json(summary) : reports::config_text(summary));
-  return Exit::ok;
+  call.out << (json ? reports::config_json(summary)
+                    : reports::config_text(summary, flags_to_repeat(call)));
+  return summary.import.not_understood.empty() ? Exit::ok : Exit::inconclusive;
 }
 
 }  // namespace
@@ -24,11 +37,14 @@ Command config_command() {
           .summary = "Show the settings in a real configuration file, and their risks",
           .details =
               "FILE configures Spring Boot, Spring Cloud Stream, Quarkus, Micronaut, the Java\n"
-              "consumer or librdkafka. It may be YAML, properties, INI, a .env file or a\n"
-              "Kubernetes manifest. Other commands take it as --config FILE.\n"
-              "No password or host in it is printed, stored or contacted.\n\n"
+              "consumer or librdkafka. It may be YAML, properties, INI, a .env file, a\n"
+              "Kubernetes manifest, a Compose file or a Helm chart's values. Other commands\n"
+              "take it as --config FILE. No password or host in it is printed, stored or\n"
+              "contacted. The exit code is 3 if a part that could change a verdict was not\n"
+              "understood.\n\n"
               "  idemsim config src/main/resources/application.yml --profile prod\n",
-          .flags = {profile_flag, binding_flag, env_file_flag, dialect_flag, set_flag, format_flag},
+          .flags = {profile_flag, binding_flag, env_file_flag, dialect_flag, ignore_flag, set_flag,
+                    format_flag},
           .execute = execute_config};
 }
 

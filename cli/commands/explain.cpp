@@ -70,6 +70,7 @@ Command explain_command() {
                 binding_flag,
                 env_file_flag,
                 dialect_flag,
+                ignore_flag,
                 set_flag,
                 seed_flag,
                 jobs_flag,

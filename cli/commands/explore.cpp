@@ -90,7 +90,7 @@ Command explore_command() {
                     profile_flag,
                     binding_flag,
                     env_file_flag,
-                    dialect_flag,
+                    dialect_flag, ignore_flag,
                     set_flag,
                     seed_flag,
                     out_flag,

@@ -98,7 +98,7 @@ Command live_command() {
        profile_flag,
        binding_flag,
        env_file_flag,
-       dialect_flag,
+       dialect_flag, ignore_flag,
        set_flag,
        seed_flag,
        format_flag},

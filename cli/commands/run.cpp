@@ -117,7 +117,7 @@ Command run_command() {
                     profile_flag,
                     binding_flag,
                     env_file_flag,
-                    dialect_flag,
+                    dialect_flag, ignore_flag,
                     set_flag,
                     seed_flag,
                     {"trace", "", "Show every event, and not only those of one order"},

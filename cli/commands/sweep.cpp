@@ -42,6 +42,7 @@ Command sweep_command() {
                 binding_flag,
                 env_file_flag,
                 dialect_flag,
+                ignore_flag,
                 set_flag,
                 seed_flag,
                 out_flag,

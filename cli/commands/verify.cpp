@@ -20,7 +20,7 @@ namespace {
 
 std::vector<std::string> flags_that_affect_the_result(const Invocation& call) {
   std::vector<std::string> words;
-  for (const char* flag : {"config", "profile", "binding", "env-file", "dialect", "set", "seed",
+  for (const char* flag : {"config", "profile", "binding", "env-file", "dialect", "ignore", "set", "seed",
                            "max-faults", "faults", "max-duration"}) {
     for (const harness::Value& value : call.values(flag)) {
       // A value such as -crash would be taken for a flag if it stood alone.
@@ -128,7 +128,7 @@ Command verify_command() {
                 profile_flag,
                 binding_flag,
                 env_file_flag,
-                dialect_flag,
+                dialect_flag, ignore_flag,
                 set_flag,
                 {"seed", "N", "Use this seed for the latencies in every world"},
                 {"save", "DIR", "Write each finding to this folder as a scenario file"},

@@ -32,10 +32,11 @@ std::string_view dialect_text(harness::config::Dialect dialect) {
 
 }  // namespace
 
-std::string config_text(const harness::config::Summary& summary) {
+std::string config_text(const harness::config::Summary& summary, const std::string& flags) {
   const harness::config::Import& import = summary.import;
   std::string text =
       hanging("File       ", import.path) + hanging("Read as    ", dialect_text(import.dialect));
+  if (!import.container.empty()) text += hanging("Container  ", import.container);
   if (!import.binding.empty()) text += hanging("Binding    ", import.binding);
   if (import.profiles != std::vector<std::string>{"default"})
     text += hanging("Profiles   ", fmt::to_string(fmt::join(import.profiles, ", ")));
@@ -49,25 +50,26 @@ std::string config_text(const harness::config::Summary& summary) {
   std::size_t width = 0;
   for (const auto& setting : summary.settings)
     width = std::max(width, width_of(setting.value.text));
-  text += fmt::format("\n{:<30} {:<{}}  FROM\n", "SETTING", "VALUE", width);
+  text += fmt::format("\n{:<32} {:<{}}  FROM\n", "SETTING", "VALUE", width);
   for (const auto& [name, value, source] : summary.settings) {
     // The "File" line already shows the folder, so only the file's name is repeated.
     const std::string from = source.substr(source.rfind('/') + 1);
-    text += fmt::format("{:<30} {}  {}\n", name, padded(value.text, width), printable(from));
+    text += fmt::format("{:<32} {}  {}\n", name, padded(value.text, width), printable(from));
   }
   text += "\nHAZARDS\n";
   for (const std::string& hazard : summary.hazards) text += hanging("- ", hazard);
-  text +=
-      "\nTo search for failures with these settings, run this with the same flags:\n  idemsim "
-      "explore baseline "
-      "--config " +
-      path_word(import.path) + "\n";
-  const bool has_an_error_policy = import.find("client.on_exhausted") != nullptr;
-  if (import.dialect != harness::config::Dialect::spring || has_an_error_policy) return text;
+  if (!import.not_understood.empty()) {
+    text += "\nNOT UNDERSTOOD\n";
+    for (const std::string& part : import.not_understood) text += hanging("- ", part + ".");
+    text += hanging("",
+                    "These could change a verdict, so a result without a violation is "
+                    "inconclusive. If you know that a key does not matter, add --ignore KEY.");
+  }
   return text +
-         "The baseline scenario retries a failing record without limit. To use Spring's\n"
-         "default error handler instead (10 attempts, then the record is skipped), add:\n"
-         "  --set client.max_attempts=10 --set client.backoff=0s\n";
+         "\nTo search for failures with these settings, describe your listener in Lua\n"
+         "(`idemsim new mine.lua` writes a start), and run:\n"
+         "  idemsim verify mine.lua --config " +
+         path_word(import.path) + flags + "\n";
 }
 
 std::string config_json(const harness::config::Summary& summary) {
@@ -80,8 +82,10 @@ std::string config_json(const harness::config::Summary& summary) {
                    {"dialect", harness::name_of(import.dialect)},
                    {"profiles", import.profiles},
                    {"binding", import.binding.empty() ? Json() : Json(import.binding)},
+                   {"container", import.container.empty() ? Json() : Json(import.container)},
                    {"settings", settings},
                    {"warnings", import.warnings},
+                   {"not_understood", import.not_understood},
                    {"hazards", summary.hazards}});
 }
 

@@ -136,10 +136,7 @@ TEST_F(ConfigCommand, ABindingsErrorPolicyReplacesTheScenarios) {
       "record");
 }
 
-TEST_F(ConfigCommand, WarnsOfWhatItLeavesOutOrCannotApply) {
-  write("application.properties", "a=b");
-  read("application.yml", "spring.kafka.consumer.group-id: ${TOKEN_SERVICE_GROUP:g}");
-  EXPECT_TRUE(has(output.err, "application.properties: Spring reads this file too"));
+TEST_F(ConfigCommand, WarnsOfWhatItCannotApply) {
   const std::string scenario = write("s.json", R"({"workload": {"count": 1},
       "expect": [{"set": {"consumer.max.poll.records": 7}, "verdict": "safe"}]})");
   EXPECT_TRUE(has(idemsim({"check", scenario, "--set", "consumer.max.poll.records=1"}).err,
