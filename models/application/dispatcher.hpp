@@ -19,6 +19,7 @@ class Application {
  public:
   virtual sim::Thread& new_thread() = 0;
   virtual HandlerThread new_handler_thread() = 0;
+  virtual ProducerFactory& producer_factory() = 0;
   /// Called just before the handler gets a record. Returns the number of the order's delivery.
   virtual std::uint32_t count_delivery(PaymentId payment) = 0;
 

@@ -30,7 +30,8 @@ PollLoop::PollLoop(Subscription& subscription, Application& application, const W
       consumer_(context_, workload, thread(), background_,
                 [this](Partitions partitions) { return on_revoke(std::move(partitions)); }),
       transaction_(subscription.settings().producer.transactional
-                       ? std::make_unique<TransactionalProducer>(context_, thread())
+                       ? std::make_unique<TransactionalProducer>(context_, thread(),
+                                                                 application.producer_factory())
                        : nullptr),
       dispatcher_(context_, application, workload, transaction_.get()) {
   if (transaction_ && settings_.commits_first == FirstCommit::kafka)

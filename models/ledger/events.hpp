@@ -277,6 +277,11 @@ struct InvariantBroken {
   std::uint32_t application;
   int line;
 };
+/// A producer of the instance `by` has started with the transactional.id that `host` had.
+struct TransactionalIdTaken {
+  HostId host;
+  HostId by;
+};
 
 }  // namespace event
 
@@ -292,7 +297,8 @@ using Event = std::variant<
     event::NoOffset, event::Logged, event::HttpRetried, event::ShutdownTimedOut, event::PollFailed,
     event::NackRefused, event::RealCallEnded, event::EffectHappened, event::Published,
     event::RecordTruncated, event::KafkaTransactionEnded, event::ProducerFenced, event::Refunded,
-    event::OrderCancelled, event::RepeatDropped, event::InvariantBroken>;
+    event::OrderCancelled, event::RepeatDropped, event::InvariantBroken,
+    event::TransactionalIdTaken>;
 
 using Trace = sim::Trace<Event>;
 

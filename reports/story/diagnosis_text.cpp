@@ -103,9 +103,10 @@ std::string what_goes_wrong(const harness::Scenario& scenario, const Diagnosis& 
       return fmt::format("{} is charged{} after its cancellation, and is not refunded", order,
                          place);
     case Kind::dropped_after_a_fence:
-      return fmt::format(
-          "{} {}, because its transaction times out and the container does not seek back", order,
-          lost);
+      return fmt::format("{} {}, because {} and the container does not seek back", order, lost,
+                         scenario.kafka_of(diagnosis.application).producer.shared_transactional_id
+                             ? "its producer is fenced"
+                             : "its transaction times out");
     case Kind::cut_off_by_an_election:
       return fmt::format("{} {}, because the new leader lacks a record that was sent with acks=1",
                          order, lost);

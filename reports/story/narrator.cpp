@@ -237,7 +237,7 @@ std::string_view ending_text(event::KafkaTransactionEnded::How how) {
     case event::KafkaTransactionEnded::How::timed_out:
       return "aborts {}'s transaction, which has outlasted transaction.timeout.ms";
     case event::KafkaTransactionEnded::How::replaced:
-      return "aborts {}'s old transaction, because its producer has started again";
+      return "aborts {}'s old transaction, because a new producer has its transactional.id";
   }
   unknown_enumerator();
 }
@@ -383,6 +383,12 @@ class Narrator {
     return {name(e.host),
             fmt::format("logs ProducerFencedException, and {} without seeking back to {}",
                         stops ? "stops" : "polls on", order(e.payment))};
+  }
+  Line operator()(const event::TransactionalIdTaken& e) const {
+    return {
+        "kafka",
+        fmt::format("fences {}'s producer, because {} starts one with the same transactional.id",
+                    name(e.host), name(e.by))};
   }
   Line operator()(const event::Refunded& e) const {
     return {"gateway", fmt::format("REFUNDS {}{}: {}, asked by {}", order(e.payment),

@@ -94,6 +94,9 @@ class Timeline::Relevance {
   Level operator()(const event::SessionPresumedLost& /*event*/) const {
     return Level::consumer_context;
   }
+  Level operator()(const event::TransactionalIdTaken& /*event*/) const {
+    return Level::consumer_context;
+  }
   Level operator()(const event::MemberRemoved& /*event*/) const { return Level::consumer_context; }
   Level operator()(const event::PollTimedOut& /*event*/) const { return Level::consumer_context; }
   Level operator()(const event::ProcessChanged& /*event*/) const { return Level::consumer_context; }

@@ -31,6 +31,7 @@ class SimulatedProcess final : public ConsumerProcess, public kafka::Application
  private:
   sim::Thread& new_thread() override { return threads_.emplace_back(process); }
   kafka::HandlerThread new_handler_thread() override;
+  kafka::ProducerFactory& producer_factory() override { return producer_factory_; }
   std::uint32_t count_delivery(PaymentId payment) override;
   ServiceClients& new_services(sim::Thread& thread);
   /// Tells the activity log if the handler's memory differs from when this was last called.
@@ -45,6 +46,7 @@ class SimulatedProcess final : public ConsumerProcess, public kafka::Application
   std::optional<std::uint64_t> last_memory_;
   std::list<sim::Thread> threads_;
   database::Pool pool_;
+  kafka::ProducerFactory producer_factory_;
   std::list<ServiceClients> services_;
   /// A consumer process has one poll loop for each listener thread, and a relay has `relay_`.
   std::list<kafka::PollLoop> loops_;

@@ -7,12 +7,17 @@
 
 namespace idemsim::kafka {
 
-ProducerEpoch TransactionCoordinator::init(TransactionalId id, Duration timeout,
+ProducerEpoch TransactionCoordinator::init(TransactionalId id, sim::HostId host, Duration timeout,
                                            sim::Process& timers) {
   ProducerState& producer = producers_[id];
-  if (!producer.expiry) producer.expiry.emplace(timers, [this, id] { finish(id, How::timed_out); });
+  if (!producer.expiry) {
+    producer.expiry.emplace(timers, [this, id] { finish(id, How::timed_out); });
+  } else if (producer.host != host) {
+    environment_.trace.emit(event::TransactionalIdTaken{producer.host, host});
+  }
   producer.timeout = timeout;
   finish(id, How::replaced);
+  producer.host = host;
   return {id, producer.epoch};
 }
 
@@ -66,11 +71,11 @@ void TransactionCoordinator::finish(TransactionalId id, How how) {
   producer.expiry->cancel();
   if (!producer.records.empty()) environment_.activity().note_change();
   for (const PaymentId order : std::exchange(producer.orders, {}))
-    environment_.trace.emit(event::KafkaTransactionEnded{id.host, order, how});
+    environment_.trace.emit(event::KafkaTransactionEnded{producer.host, order, how});
   for (const auto& [topic, record] : std::exchange(producer.records, {}))
-    topics_.end_transaction(topic, record, how == How::committed, id.host);
+    topics_.end_transaction(topic, record, how == How::committed, producer.host);
   const Positions offsets = std::exchange(producer.offsets, {});
-  if (how == How::committed && !offsets.empty()) producer.group->store(id.host, offsets);
+  if (how == How::committed && !offsets.empty()) producer.group->store(producer.host, offsets);
   on_end_();
 }
 

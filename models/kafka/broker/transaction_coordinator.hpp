@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <set>
 #include <vector>
 
@@ -13,13 +14,13 @@
 
 namespace idemsim::kafka {
 
-/// Stands for Spring's transactional.id: a prefix that differs for each instance, and a counter
-/// that starts again with the process.
+/// Stands for Spring's transactional.id: the transaction-id-prefix, and a number.
 struct TransactionalId {
-  sim::HostId host{};
+  /// Each application has a prefix of its own.
   std::uint32_t listener = 0;
-  std::uint32_t thread = 0;
-  std::uint32_t counter = 0;
+  /// Empty if the prefix is the same in every instance.
+  std::optional<sim::HostId> instance;
+  std::uint32_t suffix = 0;
 
   friend auto operator<=>(const TransactionalId&, const TransactionalId&) = default;
 };
@@ -41,7 +42,7 @@ class TransactionCoordinator {
 
   /// InitProducerId. It aborts the open transaction of an earlier producer with this id, and fences
   /// that producer. `timers` is the process in which the transactions of this id time out.
-  ProducerEpoch init(TransactionalId id, Duration timeout, sim::Process& timers);
+  ProducerEpoch init(TransactionalId id, sim::HostId host, Duration timeout, sim::Process& timers);
   bool is_fenced(const ProducerEpoch& who) const {
     return producers_.at(who.id).epoch != who.epoch;
   }
@@ -62,6 +63,8 @@ class TransactionCoordinator {
 
   struct ProducerState {
     std::uint32_t epoch = 0;
+    /// Where the latest producer with this id runs.
+    sim::HostId host{};
     Duration timeout{};
     std::optional<sim::Timer> expiry;
     /// How the transaction of the epoch before this one ended.

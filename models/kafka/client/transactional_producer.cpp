@@ -5,16 +5,15 @@
 
 namespace idemsim::kafka {
 
-TransactionalProducer::TransactionalProducer(ClientContext& context, sim::Thread& thread)
+TransactionalProducer::TransactionalProducer(ClientContext& context, sim::Thread& thread,
+                                             ProducerFactory& factory)
     : context_(context),
       thread_(thread),
       settings_(context.subscription.settings().producer),
       coordinator_(context.cluster.transactions()),
       link_(context.link_to(context.subscription.coordinator())),
       producer_(context, Operation::publish),
-      id_{.host = context.host(),
-          .listener = context.subscription.settings().listener,
-          .thread = context.thread} {}
+      factory_(factory) {}
 
 Task<sim::Reply<TransactionalProducer::Reply>> TransactionalProducer::call(
     sim::Connection& connection, Operation operation, Duration timeout, const Serve& serve) {
@@ -66,26 +65,27 @@ Error TransactionalProducer::report(Operation operation, ErrorCode code) const {
   return {Service::kafka, kind};
 }
 
-void TransactionalProducer::close() {
-  epoch_.reset();
-  ++id_.counter;
+TransactionalId TransactionalProducer::new_id() {
+  context_.activity().note_change();
+  TransactionalId id{.listener = context_.subscription.settings().listener,
+                     .suffix = factory_.next_suffix()};
+  if (!settings_.shared_transactional_id) id.instance = context_.host();
+  return id;
 }
 
 Task<std::optional<Error>> TransactionalProducer::begin(std::vector<PaymentId> orders) {
   orders_ = std::move(orders);
   started_ = false;
   error_.reset();
+  epoch_ = factory_.take_cached();
   if (!epoch_) {
-    const Serve init = [&coordinator = coordinator_, id = id_,
+    const Serve init = [&coordinator = coordinator_, id = new_id(), host = context_.host(),
                         timeout = settings_.transaction_timeout,
                         &timers = context_.subscription.timers()] {
-      return Reply{ErrorCode::none, coordinator.init(id, timeout, timers)};
+      return Reply{ErrorCode::none, coordinator.init(id, host, timeout, timers)};
     };
     const Reply reply = co_await request(Operation::txn_init, init);
-    if (reply.error != ErrorCode::none) {
-      close();
-      co_return report(Operation::txn_init, reply.error);
-    }
+    if (reply.error != ErrorCode::none) co_return report(Operation::txn_init, reply.error);
     epoch_ = reply.epoch;
   }
   producer_.join(*epoch_);
@@ -141,17 +141,19 @@ Task<std::optional<Error>> TransactionalProducer::abort() {
 }
 
 Task<std::optional<Error>> TransactionalProducer::end(bool commit) {
-  if (!started_) co_return std::nullopt;
-  const Operation operation = commit ? Operation::txn_commit : Operation::txn_abort;
-  const Serve serve = [&coordinator = coordinator_, who = *epoch_, commit] {
-    return Reply{coordinator.end(who, commit)};
-  };
-  const Reply reply = co_await request(operation, serve);
-  if (reply.error != ErrorCode::none) {
-    close();
-    co_return report(operation, reply.error);
+  if (started_) {
+    const Operation operation = commit ? Operation::txn_commit : Operation::txn_abort;
+    const Serve serve = [&coordinator = coordinator_, who = *epoch_, commit] {
+      return Reply{coordinator.end(who, commit)};
+    };
+    const Reply reply = co_await request(operation, serve);
+    if (reply.error != ErrorCode::none) {
+      close();
+      co_return report(operation, reply.error);
+    }
+    ++epoch_->epoch;
   }
-  ++epoch_->epoch;
+  factory_.give_back(*std::exchange(epoch_, std::nullopt));
   co_return std::nullopt;
 }
 

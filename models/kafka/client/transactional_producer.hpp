@@ -1,12 +1,13 @@
 // Models the Java producer's TransactionManager, as Spring's DefaultKafkaProducerFactory uses it.
-// Spring closes a producer whose commit or abort has failed, and makes a new one with a new
-// transactional.id.
+// Each transaction takes a producer from the factory and gives it back. Spring closes a producer
+// whose commit or abort has failed, and the next one has a new transactional.id.
 #pragma once
 
 #include <optional>
 #include <vector>
 
 #include "models/kafka/client/producer.hpp"
+#include "models/kafka/client/producer_factory.hpp"
 #include "sim/thread.hpp"
 
 namespace idemsim::kafka {
@@ -14,7 +15,7 @@ namespace idemsim::kafka {
 /// Each call waits on `thread` for up to max.block.ms, and returns its error if it fails.
 class TransactionalProducer {
  public:
-  TransactionalProducer(ClientContext& context, sim::Thread& thread);
+  TransactionalProducer(ClientContext& context, sim::Thread& thread, ProducerFactory& factory);
 
   /// `orders` are the records that the transaction is for, so that a script can name them.
   Task<std::optional<Error>> begin(std::vector<PaymentId> orders);
@@ -26,7 +27,7 @@ class TransactionalProducer {
   Task<std::optional<Error>> commit();
   Task<std::optional<Error>> abort();
 
-  void add_to(sim::StateDigest& digest) const { digest.add(epoch_.has_value()); }
+  void add_to(sim::StateDigest& digest) const { factory_.add_to(digest, coordinator_); }
 
  private:
   struct Reply {
@@ -41,7 +42,8 @@ class TransactionalProducer {
                                const Serve& serve);
   Task<std::optional<Error>> end(bool commit);
   Error report(Operation operation, ErrorCode code) const;
-  void close();
+  TransactionalId new_id();
+  void close() { epoch_.reset(); }
 
   ClientContext& context_;
   sim::Thread& thread_;
@@ -49,8 +51,8 @@ class TransactionalProducer {
   TransactionCoordinator& coordinator_;
   sim::Link link_;
   Producer producer_;
-  TransactionalId id_;
-  /// Empty until initTransactions() has succeeded for `id_`.
+  ProducerFactory& factory_;
+  /// The producer that this thread has taken. It is empty between transactions.
   std::optional<ProducerEpoch> epoch_;
   std::vector<PaymentId> orders_;
   /// The transaction has sent a record or an offset. One that has not ends without a request.

@@ -53,6 +53,8 @@ struct ProducerSettings {
   bool waits_for_replicas = true;
   /// Whether the container runs the listener in a Kafka transaction.
   bool transactional = false;
+  /// Whether every instance of the application has the same transaction-id-prefix.
+  bool shared_transactional_id = false;
   Duration transaction_timeout = 60s;
   /// How long a call such as commitTransaction() waits.
   Duration max_block = 60s;
