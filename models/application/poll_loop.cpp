@@ -127,7 +127,7 @@ Task<PollLoop::Next> PollLoop::attempt(Position position) {
     }
   }
   const Outcome outcome =
-      co_await dispatcher_.deliver(handler_thread_, position, failures_of(position));
+      co_await dispatcher_.deliver(handler_thread_, position, failures_.failures_of(position));
   if (withholds_the_ack(outcome, context_.subscription.settings())) co_return Next::next_record;
   if (const auto* error = std::get_if<Error>(&outcome))
     co_return co_await handle_error(position, *error);
@@ -184,11 +184,11 @@ Task<PollLoop::Next> PollLoop::handle_error(Position position, Error error) {
     if (auto due = forwarded ? acknowledge(position, false) : Positions(); !due.empty())
       co_await commit(due);
     if (forwarded) ++next_;
-  } else if (const int attempts = count_failure(position, error);
+  } else if (const int attempts = failures_.count(position, class_of(error));
              dispatcher_.may_retry(error, attempts)) {
     co_await back_off(attempts);
   } else {
-    failures_.erase(position.partition);
+    failures_.forget(position.partition);
     const bool recovered = co_await dispatcher_.give_up(thread(), position);
     if (settings_.on_exhausted == OnExhausted::stop) {
       // A loop that never seeks leaves its positions past the records that it abandons.
@@ -213,22 +213,20 @@ Task<> PollLoop::back_off(int attempts) {
   while (thread().now() < until && !consumer_.woken()) co_await thread().wait(until);
 }
 
-int PollLoop::failures_of(Position position) const {
-  const auto failed = failures_.find(position.partition);
-  return failed != failures_.end() && failed->second.offset == position.offset
-             ? failed->second.attempts
-             : 0;
-}
-
-int PollLoop::count_failure(Position position, Error error) {
-  FailedRecord& failed = failures_[position.partition];
-  // FailedRecordTracker starts again when the type of the exception changes.
-  if (failed.offset != position.offset ||
-      (settings_.kind == ClientKind::spring && failed.error != error)) {
-    failed.attempts = 0;
-  }
-  failed = {position.offset, error, failed.attempts + 1};
-  return failed.attempts;
+ExceptionClass PollLoop::class_of(Error error) const {
+  using From = ExceptionClass::From;
+  // A hand-written loop counts every failure alike.
+  if (settings_.kind != ClientKind::spring) return {};
+  if (transaction_ && transaction_->failed_to_begin()) return {error, From::start_of_a_transaction};
+  const bool is_an_io_error =
+      error.kind == ErrorKind::timeout || error.kind == ErrorKind::connection_lost;
+  if (!is_an_io_error || error.service == Service::kafka || error.service == Service::redis)
+    return {error};
+  // A timeout and a lost connection are one class: DataAccessResourceFailureException for JDBC, and
+  // ResourceAccessException for HTTP.
+  const bool is_replaced =
+      error.service == Service::database && handler_thread_.services.rollback_has_thrown();
+  return {{error.service, ErrorKind::connection_lost}, is_replaced ? From::rollback : From::call};
 }
 
 // Seeks each partition back to its first record in the batch that is not finished.
@@ -277,8 +275,9 @@ void PollLoop::add_to(sim::StateDigest& digest) const {
   dispatcher_.add_to(digest);
   if (rollbacks_ > 0) digest.add(settings_.backoff_after(rollbacks_).count());
   if (!settings_.max_attempts && settings_.backoff_multiplier == 1) return;
-  for (const auto& [partition, failed] : failures_) {
-    digest.add(partition, failed.offset, failed.error.service, failed.error.kind,
+  for (const auto& [partition, failed] : failures_.records()) {
+    const auto& [error, from] = failed.exception;
+    digest.add(partition, failed.offset, error.service, error.kind, from,
                settings_.max_attempts ? failed.attempts
                                       : settings_.backoff_after(failed.attempts).count());
   }

@@ -4,10 +4,10 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <memory>
 
 #include "models/application/commit_policy.hpp"
+#include "models/application/failed_record_tracker.hpp"
 #include "models/application/worker_pool.hpp"
 #include "models/kafka/client/consumer.hpp"
 
@@ -42,17 +42,12 @@ class PollLoop {
 
   /// What the loop is waiting for, as far as a digest of the state can cover it.
   enum class Awaits : std::uint8_t { something_else, poll, commit_before_poll, commit_of_a_record };
-  struct FailedRecord {
-    Offset offset{};
-    Error error;
-    int attempts = 0;
-  };
 
   Task<Next> attempt(Position position);
   Task<Next> handle_error(Position position, Error error);
   Task<> back_off(int attempts);
-  int failures_of(Position position) const;
-  int count_failure(Position position, Error error);
+  /// Call this straight after the attempt that has ended with `error`.
+  ExceptionClass class_of(Error error) const;
   void postpone(Position position, Duration delay);
   void seek_back();
 
@@ -93,8 +88,7 @@ class PollLoop {
   std::size_t next_ = 0;
   /// The partitions that have been revoked or lost since the current batch was polled.
   Partitions lost_;
-  /// The failure counts are in memory, so they start again after a restart or on another consumer.
-  std::map<Partition, FailedRecord> failures_;
+  FailedRecordTracker failures_;
   /// How many transactions of a batch listener have been rolled back since one last committed.
   int rollbacks_ = 0;
 };

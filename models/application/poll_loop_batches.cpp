@@ -16,7 +16,7 @@ Task<> PollLoop::handle_as_batch() {
   bool given_up = false;
   for (int attempts = 0; !given_up;) {
     const BatchOutcome result = co_await dispatcher_.deliver_batch(
-        handler_thread_, batch_, attempts + failures_of(batch_.front()));
+        handler_thread_, batch_, attempts + failures_.failures_of(batch_.front()));
     const Outcome& outcome = result.outcome;
     const auto* error = std::get_if<Error>(&outcome);
     if (result.failed_at) co_return co_await fail_batch_at(*result.failed_at, *error);

@@ -59,7 +59,7 @@ Task<Outcome> PollLoop::run_transaction(const Positions& records) {
     outcome = result.outcome;
   } else {
     outcome = co_await dispatcher_.deliver(handler_thread_, records.front(),
-                                           failures_of(records.front()));
+                                           failures_.failures_of(records.front()));
   }
 
   std::optional<Error> failure;

@@ -17,6 +17,7 @@ ServiceClients::ServiceClients(Environment& environment, sim::Thread& thread,
 
 Task<Outcome> ServiceClients::handle(const Record& record, std::uint32_t occurrence) {
   context.begin(record, occurrence);
+  database_client.begin_delivery();
   sleeps_ = 0;
   has_several_orders_ = false;
   const Outcome outcome = co_await handlers_.handle(*this, record);
@@ -29,6 +30,7 @@ Task<Outcome> ServiceClients::handle(const Record& record, std::uint32_t occurre
 Task<BatchOutcome> ServiceClients::handle_batch(std::span<const Record> records,
                                                 std::uint32_t occurrence) {
   context.begin(records.front(), occurrence);
+  database_client.begin_delivery();
   sleeps_ = 0;
   has_several_orders_ = true;
   BatchOutcome result = co_await handlers_.handle_batch(*this, records);

@@ -59,6 +59,8 @@ class ServiceClients final : private ClientSet, public Services {
     defers_commits_ = true;
   }
   Task<Result<>> end_deferred_transactions(bool commit);
+  /// Whether the database's connection broke in the last delivery, and a rollback then failed.
+  bool rollback_has_thrown() const { return database_client.rollback_has_thrown(); }
 
   using Services::charge;
   Task<Result<>> charge(const Record& record, std::string key, Transaction* transaction) override;

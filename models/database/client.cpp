@@ -38,6 +38,12 @@ Operation operation_of(Kind kind) {
   }
 }
 
+// JPA sends the UPDATE or DELETE of an entity only when the transaction commits, and Spring does
+// not roll back after a commit that has failed.
+bool is_sent_at_commit(Kind kind) {
+  return kind == Kind::commit || kind == Kind::update || kind == Kind::delete_row;
+}
+
 Found found_by(Kind kind, const Answer& answer) {
   if (answer.changed || kind == Kind::rollback) return Found::done;
   if (kind == Kind::commit) return Found::rolled_back;
@@ -199,6 +205,7 @@ Task<Result<Value>> Client::execute(OpenTransaction* transaction, Statement stat
   } else if (reply.failure != sim::Failure::none && !reply.injected()) {
     lease->connection->close();
     if (transaction != nullptr) transaction->broken = true;
+    rollback_has_thrown_ = transaction != nullptr && !is_sent_at_commit(kind);
   }
   if (last) give_back();
 

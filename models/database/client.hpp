@@ -42,6 +42,11 @@ class Client final : public StatementBuilder<Database, Client> {
   Task<> roll_back_open(bool keeps_marked = false);
   void forget_transactions();
 
+  /// Whether the connection last broke in the middle of a transaction, so that Spring's rollback
+  /// throws too. `begin_delivery` resets it.
+  bool rollback_has_thrown() const { return rollback_has_thrown_; }
+  void begin_delivery() { rollback_has_thrown_ = false; }
+
  private:
   class OpenTransaction;  // NOLINT(cppcoreguidelines-virtual-class-destructor): it is final.
 
@@ -56,6 +61,7 @@ class Client final : public StatementBuilder<Database, Client> {
   Pool& pool_;
   std::list<OpenTransaction> transactions_;
   bool defers_commits_ = false;
+  bool rollback_has_thrown_ = false;
 };
 
 }  // namespace idemsim::database

@@ -62,6 +62,41 @@ TEST(ErrorPolicy, SpringCountsAgainWhenTheErrorChanges) {
   EXPECT_EQ(play(script, {"client.kind=java"}).events<event::Delivered>().order("1").count(), 10U);
 }
 
+// The statement is held up for longer than three attempts take, and its transaction keeps the row
+// locked meanwhile. So the INSERT of each later attempt times out.
+Played held_up_at(const std::string& operation, Settings settings = {}) {
+  return play(R"("strategy": "db-unique-key", "database": {"timeout": "3s"},
+      "client": {"max_attempts": 3, "backoff": "200ms"},
+      "script": [{"when": {"before": ")" +
+                  operation + R"("}, "do": "delay", "for": "10600ms"}])",
+              settings);
+}
+
+TEST(ErrorPolicy, SpringCountsAgainWhenAFailedRollbackReplacesTheException) {
+  const Played run = held_up_at("db-update", {"strategy=layered-fail-fast"});
+  EXPECT_EQ(run.events<event::Delivered>().count(), 4U);
+  EXPECT_EQ(run.outcome(), "double-charge");
+  EXPECT_EQ(held_up_at("db-commit").events<event::Delivered>().count(), 4U);
+}
+
+TEST(ErrorPolicy, TwoStatementsWhoseRollbacksFailThrowTheSameException) {
+  const Played run = held_up_at("charge", {"charge=database"});
+  EXPECT_EQ(run.events<event::Delivered>().count(), 3U);
+  EXPECT_EQ(run.outcome(), "lost-order");
+}
+
+TEST(ErrorPolicy, AHandWrittenLoopCountsEveryExceptionAlike) {
+  EXPECT_EQ(held_up_at("db-update", {"client.kind=java"}).events<event::Delivered>().count(), 3U);
+}
+
+TEST(ErrorPolicy, ATimeoutAndALostConnectionOfTheGatewayAreOneException) {
+  const Played run = play(R"("client": {"max_attempts": 2}, "script": [
+      {"when": {"before": "charge"}, "do": "drop"},
+      {"when": {"before": "charge"}, "nth": 2, "do": "reset"}])");
+  EXPECT_EQ(run.events<event::Delivered>().count(), 2U);
+  EXPECT_EQ(run.outcome(), "lost-order");
+}
+
 TEST(ErrorPolicy, TheCountDiesWithTheProcess) {
   const Played run =
       failing({}, R"(, {"when": {"before": "charge", "order": "2"}, "nth": 4, "do": "crash"})");

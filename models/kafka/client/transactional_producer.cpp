@@ -76,6 +76,7 @@ TransactionalId TransactionalProducer::new_id() {
 Task<std::optional<Error>> TransactionalProducer::begin(std::vector<PaymentId> orders) {
   orders_ = std::move(orders);
   started_ = false;
+  failed_to_begin_ = false;
   error_.reset();
   epoch_ = factory_.take_cached();
   if (!epoch_) {
@@ -85,7 +86,8 @@ Task<std::optional<Error>> TransactionalProducer::begin(std::vector<PaymentId> o
       return Reply{ErrorCode::none, coordinator.init(id, host, timeout, timers)};
     };
     const Reply reply = co_await request(Operation::txn_init, init);
-    if (reply.error != ErrorCode::none) co_return report(Operation::txn_init, reply.error);
+    failed_to_begin_ = reply.error != ErrorCode::none;
+    if (failed_to_begin_) co_return report(Operation::txn_init, reply.error);
     epoch_ = reply.epoch;
   }
   producer_.join(*epoch_);

@@ -19,6 +19,7 @@ class TransactionalProducer {
 
   /// `orders` are the records that the transaction is for, so that a script can name them.
   Task<std::optional<Error>> begin(std::vector<PaymentId> orders);
+  bool failed_to_begin() const { return failed_to_begin_; }
   Task<ErrorCode> send(AddressedEntry record);
   /// The transaction waits for the record before it ends, and fails if the record does.
   void send_without_waiting(AddressedEntry record);
@@ -57,6 +58,7 @@ class TransactionalProducer {
   std::vector<PaymentId> orders_;
   /// The transaction has sent a record or an offset. One that has not ends without a request.
   bool started_ = false;
+  bool failed_to_begin_ = false;
   /// After such an error, the transaction can only be aborted.
   std::optional<Error> error_;
 };
