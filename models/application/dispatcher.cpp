@@ -17,6 +17,7 @@ Dispatcher::Dispatcher(ClientContext& context, Application& application, const W
       application_(application),
       settings_(context.client()),
       workload_(workload),
+      transaction_(transaction),
       dead_letters_(context, Operation::dead_letter),
       publisher_(context, workload, transaction) {}
 
@@ -141,6 +142,8 @@ Task<bool> Dispatcher::give_up(sim::Thread& thread, Position position) {
   if (settings_.on_exhausted != OnExhausted::dead_letter) co_return true;
   const AddressedEntry dead_letter =
       copy_for(context_.subscription.settings().dead_letter_topic(), position);
+  if (transaction_ != nullptr && settings_.has_error_handler_in_transaction())
+    co_return co_await transaction_->send_with(dead_letters_, dead_letter) == ErrorCode::none;
   const auto send = [this, dead_letter](auto done) { dead_letters_.send(dead_letter, done); };
   co_return co_await thread.await<ErrorCode>(send) == ErrorCode::none;
 }

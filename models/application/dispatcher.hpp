@@ -72,6 +72,8 @@ class Dispatcher {
   Application& application_;
   const ClientSettings& settings_;
   const Workload& workload_;
+  /// Null unless the listener runs in Kafka transactions.
+  TransactionalProducer* transaction_;
   Producer dead_letters_;
   Publisher publisher_;
 };

@@ -150,7 +150,7 @@ Task<PollLoop::Next> PollLoop::attempt(Position position) {
 // is not kept for a later commit.
 Positions PollLoop::acknowledge(Position position, bool given_up) {
   if (given_up && settings_.on_exhausted == OnExhausted::move_on) return {};
-  // DefaultAfterRollbackProcessor leaves a recovered record's offset to the next transaction.
+  // A recovered record's offset is left to the open transaction, or else to the next one.
   if (transaction_) return {};
   const Position next{position.partition, position.offset + 1};
   Positions due = policy_->after_record(next, given_up, thread().now());
@@ -274,6 +274,11 @@ void PollLoop::add_to(sim::StateDigest& digest) const {
   if (transaction_) transaction_->add_to(digest);
   dispatcher_.add_to(digest);
   if (rollbacks_ > 0) digest.add(settings_.backoff_after(rollbacks_).count());
+  digest.add(failed_transactions_.records().size());
+  for (const auto& [partition, failed] : failed_transactions_.records()) {
+    const auto& [error, from] = failed.exception;
+    digest.add(partition, failed.offset, error.service, error.kind, from, failed.attempts);
+  }
   if (!settings_.max_attempts && settings_.backoff_multiplier == 1) return;
   for (const auto& [partition, failed] : failures_.records()) {
     const auto& [error, from] = failed.exception;

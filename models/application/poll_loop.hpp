@@ -53,14 +53,21 @@ class PollLoop {
 
   Task<> handle_as_batch();
   Task<> fail_batch_at(std::size_t place, Error error);
+  Task<CommitError> commit_records_before(std::size_t place);
+  Task<> poll_while_paused(Duration duration);
   Task<bool> give_up_batch();
   Task<> submit_to_workers();
   Task<> collect_from_workers();
   Task<> drain_workers();
 
   Task<> handle_in_transactions();
+  void drop_after_a_fence();
+  void apply_the_default_processor(const Positions& records, Error error);
   Task<Outcome> run_transaction(const Positions& records);
-  Task<std::optional<Error>> commit_transaction(const Positions& records, bool sends_offsets);
+  Task<std::optional<Error>> send_offsets_after(Outcome outcome, const Positions& records);
+  Task<Outcome> call_error_handler(Error error, std::optional<std::size_t> failed_at);
+  Task<bool> seek_or_recover(std::size_t place, Error error);
+  Task<Outcome> retry_batch_in_transaction(Error error);
 
   /// Marks the record as finished, and returns the positions that must be committed now.
   Positions acknowledge(Position position, bool given_up);
@@ -89,6 +96,8 @@ class PollLoop {
   /// The partitions that have been revoked or lost since the current batch was polled.
   Partitions lost_;
   FailedRecordTracker failures_;
+  /// The counts of Spring's default AfterRollbackProcessor, if `failures_` is an error handler's.
+  FailedRecordTracker failed_transactions_;
   /// How many transactions of a batch listener have been rolled back since one last committed.
   int rollbacks_ = 0;
 };

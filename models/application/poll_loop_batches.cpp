@@ -1,6 +1,7 @@
 // The parts of PollLoop that process a whole poll at once: the batch listener, and passing records
 // to worker threads.
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "models/application/poll_loop.hpp"
@@ -12,7 +13,6 @@ namespace idemsim::kafka {
 // first record, and meanwhile the consumer polls with its partitions paused. Once the attempts are
 // used up, the error policy is applied to every record.
 Task<> PollLoop::handle_as_batch() {
-  Positions none;
   bool given_up = false;
   for (int attempts = 0; !given_up;) {
     const BatchOutcome result = co_await dispatcher_.deliver_batch(
@@ -31,9 +31,7 @@ Task<> PollLoop::handle_as_batch() {
     if (!given_up) {
       const Duration wait = error != nullptr ? settings_.backoff_after(attempts)
                                              : std::get<RetryLater>(outcome).after;
-      consumer_.pause_all(true);
-      co_await consumer_.poll(none, thread().now() + wait);
-      consumer_.pause_all(false);
+      co_await poll_while_paused(wait);
     }
     if (!given_up && consumer_.woken()) {
       seek_back();
@@ -54,16 +52,25 @@ Task<> PollLoop::handle_as_batch() {
 // Follows FailedBatchProcessor. It commits the records before the one that failed, and then treats
 // that one as the error handler of a record listener would.
 Task<> PollLoop::fail_batch_at(std::size_t place, Error error) {
-  Positions before;
-  for (next_ = 0; next_ < place; ++next_)
-    put(before, {batch_[next_].partition, batch_[next_].offset + 1});
-  co_await consumer_.commit_sync(std::move(before));
-  if (co_await handle_error(batch_[place], error) == Next::next_record) {
-    ++next_;
-    seek_back();
-  }
+  next_ = place;
+  co_await commit_records_before(place);
+  co_await seek_or_recover(place, error);
   batch_.clear();
   next_ = 0;
+}
+
+Task<CommitError> PollLoop::commit_records_before(std::size_t place) {
+  Positions before;
+  for (const Position& record : std::span(batch_).first(place))
+    put(before, {record.partition, record.offset + 1});
+  co_return co_await consumer_.commit_sync(std::move(before));
+}
+
+Task<> PollLoop::poll_while_paused(Duration duration) {
+  Positions none;
+  consumer_.pause_all(true);
+  co_await consumer_.poll(none, thread().now() + duration);
+  consumer_.pause_all(false);
 }
 
 Task<bool> PollLoop::give_up_batch() {

@@ -58,6 +58,18 @@ std::string raised_error(const Diagnosis& diagnosis) {
                      name_of(kind), at_line(diagnosis.line));
 }
 
+// Under an error policy that never skips a valid record, only a transaction's default processor
+// does.
+std::string who_skips(const kafka::Settings& settings) {
+  const kafka::ClientSettings& client = settings.client;
+  const bool policy_skips = client.max_attempts &&
+                            client.on_exhausted != kafka::OnExhausted::stop &&
+                            client.on_exhausted != kafka::OnExhausted::dead_letter;
+  if (settings.producer.transactional && !policy_skips)
+    return "Spring's default AfterRollbackProcessor after 10 transactions";
+  return "the error handler after " + counted(client.max_attempts.value_or(1), "attempt");
+}
+
 std::string what_goes_wrong(const harness::Scenario& scenario, const Diagnosis& diagnosis,
                             const std::string& order, bool is_a_cancellation) {
   using Kind = Diagnosis::Kind;
@@ -73,11 +85,9 @@ std::string what_goes_wrong(const harness::Scenario& scenario, const Diagnosis& 
       return fmt::format("{} is acknowledged{} without {}", order, place,
                          lacks_an_effect ? effect : fmt::format("having been {}", paid));
     case Kind::skipped_by_error_handler:
-      return fmt::format(
-          "{} is skipped by the error handler after {} that end in {}", order,
-          counted(scenario.kafka_of(diagnosis.application).client.max_attempts.value_or(1),
-                  "attempt"),
-          raised_error(diagnosis));
+      return fmt::format("{} is skipped by {} that end in {}", order,
+                         who_skips(scenario.kafka_of(diagnosis.application)),
+                         raised_error(diagnosis));
     case Kind::committed_unfinished:
       return fmt::format("{} {}, because the group moves past it before it is {}", order, lost,
                          lacks_an_effect ? "handled" : paid);

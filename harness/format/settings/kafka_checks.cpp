@@ -124,7 +124,8 @@ class KafkaSettingChecks {
       constexpr std::string_view when = "without a producer.transactional.id";
       for (const char* key : {"transaction.timeout.ms", "max.block.ms", "shared_transactional_id"})
         warn("producer", key, when);
-      for (const char* key : {"commits_first", "stop_when_fenced"}) warn("client", key, when);
+      for (const char* key : {"commits_first", "stop_when_fenced", "error_handler_in_transaction"})
+        warn("client", key, when);
     } else if (producer.transaction_timeout > settings_.broker.max_transaction_timeout) {
       nearest_value("producer", "transaction.timeout.ms")
           .refuse(

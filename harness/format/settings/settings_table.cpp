@@ -225,6 +225,8 @@ constexpr auto table = std::to_array<Setting>({
    [](S s, V v) { s.kafka.client.on_exhausted = read_enum<kafka::OnExhausted>(v, "value"); }},
   {"client.commits_first", one_of<kafka::FirstCommit>, "database", "In a Kafka transaction: whether the handler's `database` transaction commits first, as with `@Transactional` on the listener, or `kafka` does",
    [](S s, V v) { s.kafka.client.commits_first = read_enum<kafka::FirstCommit>(v, "value"); }},
+  {"client.error_handler_in_transaction", flag, "the more dangerous", "In a Kafka transaction: true if the error policy is a `DefaultErrorHandler` bean, which runs inside the open transaction, and false if it is a `DefaultAfterRollbackProcessor`. The default is true if the policy is not Spring's default, and the listener takes batches or stops when fenced",
+   [](S s, V v) { s.kafka.client.error_handler_in_transaction = read_bool(v); }},
   {"client.stop_when_fenced", flag, "false", "In a Kafka transaction: Spring's `stopContainerWhenFenced`",
    [](S s, V v) { s.kafka.client.stops_when_fenced = read_bool(v); }},
 

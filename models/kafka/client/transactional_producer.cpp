@@ -77,6 +77,7 @@ Task<std::optional<Error>> TransactionalProducer::begin(std::vector<PaymentId> o
   orders_ = std::move(orders);
   started_ = false;
   failed_to_begin_ = false;
+  offsets_pending_ = false;
   error_.reset();
   epoch_ = factory_.take_cached();
   if (!epoch_) {
@@ -95,10 +96,11 @@ Task<std::optional<Error>> TransactionalProducer::begin(std::vector<PaymentId> o
 }
 
 // A send that is refused for its epoch leaves the transaction abortable, as any failed send does.
-Task<ErrorCode> TransactionalProducer::send(AddressedEntry record) {
+Task<ErrorCode> TransactionalProducer::send_with(Producer& producer, AddressedEntry record) {
   if (error_) co_return ErrorCode::request_timed_out;
   started_ = true;
-  const auto start = [this, record](auto done) { producer_.send(record, done); };
+  producer.join(*epoch_);
+  const auto start = [&producer, record](auto done) { producer.send(record, done); };
   const ErrorCode code = co_await thread_.await<ErrorCode>(start);
   if (code != ErrorCode::none) error_ = Error{Service::kafka, ErrorKind::send_failed};
   co_return code;
@@ -122,11 +124,11 @@ Task<std::optional<Error>> TransactionalProducer::send_offsets(Credentials membe
     return Reply{coordinator.add_offsets(who, group, member, offsets, orders)};
   };
   const Reply reply = co_await request(Operation::txn_offset_commit, add);
+  offsets_pending_ = is_retriable(reply.error);
   if (reply.error == ErrorCode::none) co_return std::nullopt;
-  error_ = report(Operation::txn_offset_commit, reply.error);
-  // The producer cannot abort once it is fenced, or while a request that timed out is pending.
-  if (error_->kind != ErrorKind::commit_failed) close();
-  co_return error_;
+  const Error error = report(Operation::txn_offset_commit, reply.error);
+  if (!offsets_pending_) error_ = error;
+  co_return error;
 }
 
 Task<std::optional<Error>> TransactionalProducer::commit() {
@@ -138,8 +140,11 @@ Task<std::optional<Error>> TransactionalProducer::commit() {
 
 Task<std::optional<Error>> TransactionalProducer::abort() {
   co_await producer_.wait_for_records(thread_);
-  if (!epoch_) co_return std::nullopt;
-  co_return co_await end(false);
+  // The producer cannot abort once it is fenced, or while a request that timed out is pending.
+  const bool is_fenced = error_ && error_->kind == ErrorKind::fenced;
+  if (!is_fenced && !offsets_pending_) co_return co_await end(false);
+  close();
+  co_return Error{Service::kafka, is_fenced ? ErrorKind::fenced : ErrorKind::timeout};
 }
 
 Task<std::optional<Error>> TransactionalProducer::end(bool commit) {

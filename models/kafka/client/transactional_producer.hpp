@@ -20,7 +20,9 @@ class TransactionalProducer {
   /// `orders` are the records that the transaction is for, so that a script can name them.
   Task<std::optional<Error>> begin(std::vector<PaymentId> orders);
   bool failed_to_begin() const { return failed_to_begin_; }
-  Task<ErrorCode> send(AddressedEntry record);
+  Task<ErrorCode> send(AddressedEntry record) { return send_with(producer_, record); }
+  /// For a record that scripts know as another operation than `publish`.
+  Task<ErrorCode> send_with(Producer& producer, AddressedEntry record);
   /// The transaction waits for the record before it ends, and fails if the record does.
   void send_without_waiting(AddressedEntry record);
   Task<std::optional<Error>> send_offsets(Credentials member, Positions positions);
@@ -59,7 +61,9 @@ class TransactionalProducer {
   /// The transaction has sent a record or an offset. One that has not ends without a request.
   bool started_ = false;
   bool failed_to_begin_ = false;
-  /// After such an error, the transaction can only be aborted.
+  /// sendOffsetsToTransaction() has timed out, and its request is still pending.
+  bool offsets_pending_ = false;
+  /// After such an error, the transaction can only be aborted, and after a fence not even that.
   std::optional<Error> error_;
 };
 

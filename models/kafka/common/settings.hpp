@@ -181,10 +181,23 @@ struct ClientSettings {
   RetryTopicSuffix retry_topic_suffix = RetryTopicSuffix::delay;
   OnExhausted on_exhausted = OnExhausted::skip;
 
-  /// These two apply only in a Kafka transaction.
+  /// These three apply only in a Kafka transaction.
   FirstCommit commits_first = FirstCommit::database;
   bool stops_when_fenced = false;
+  /// Whether the error policy is that of a CommonErrorHandler, which runs before the transaction
+  /// ends, or that of the AfterRollbackProcessor. It is empty if nobody has said which.
+  std::optional<bool> error_handler_in_transaction;
 
+  /// An error policy other than Spring's default takes a bean of one of those two kinds. If it is
+  /// not known which, the more dangerous one is assumed. That is the error handler, except for a
+  /// record listener that polls on after a fence, where an error handler would have sought back.
+  bool has_error_handler_in_transaction() const {
+    const ClientSettings defaults;
+    const bool has_a_bean = max_attempts != defaults.max_attempts || backoff != defaults.backoff ||
+                            on_exhausted != defaults.on_exhausted;
+    return error_handler_in_transaction.value_or(
+        has_a_bean && (listener == ListenerKind::batch || stops_when_fenced));
+  }
   bool has_workers() const { return workers > 1 || async_acks; }
   bool has_manual_acks() const {
     return kind == ClientKind::spring &&
