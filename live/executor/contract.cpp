@@ -78,6 +78,10 @@ kafka::ListenerKind listener_of(const harness::Scenario& scenario) {
   return harness::pipeline_of(scenario).listeners.front().client.listener;
 }
 
+bool has_error_handler_in_transaction(const harness::Scenario& scenario) {
+  return harness::pipeline_of(scenario).listeners.front().client.has_error_handler_in_transaction();
+}
+
 EnvironmentVariables application_variables(const harness::Scenario& scenario) {
   const kafka::ClientSettings& client = scenario.kafka.client;
   const strategies::Options& options = scenario.strategy.options;
@@ -103,6 +107,7 @@ EnvironmentVariables application_variables(const harness::Scenario& scenario) {
           {"CLIENT_LISTENER", text(name_of(listener_of(scenario)))},
           {"CLIENT_RETRY", text(name_of(client.retry))},
           {"CLIENT_COMMITS_FIRST", text(name_of(client.commits_first))},
+          {"CLIENT_ERROR_HANDLER_IN_TRANSACTION", text(has_error_handler_in_transaction(scenario))},
           {"CLIENT_STOP_WHEN_FENCED", text(client.stops_when_fenced)},
           {"CLIENT_ON_EXHAUSTED", text(name_of(client.on_exhausted))},
           {"CLIENT_WORKERS", text(client.workers)},
@@ -195,7 +200,9 @@ EnvironmentVariables consumer_environment(const harness::Scenario& scenario,
       {"no_proxy", "127.0.0.1,localhost"}};
   add_spring_settings(scenario, all);
   // A restarted consumer has the same id, and so fences the process that it replaces.
-  const std::string transactional_id = scenario.kafka.producer.transactional ? name + "-tx-" : "";
+  const kafka::ProducerSettings& producer = scenario.kafka.producer;
+  const std::string prefix = producer.shared_transactional_id ? "tx-" : name + "-tx-";
+  const std::string transactional_id = producer.transactional ? prefix : "";
   if (!transactional_id.empty())
     all["SPRING_KAFKA_PRODUCER_TRANSACTIONIDPREFIX"] = transactional_id;
   std::string lines;
