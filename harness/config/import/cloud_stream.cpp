@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "harness/config/import/property_mapper.hpp"
+#include "harness/config/import/transactions.hpp"
 #include "harness/config/syntax/relaxed_binding.hpp"
 #include "harness/format/json/readers.hpp"
 #include "harness/spec/limits.hpp"
@@ -15,7 +16,8 @@ namespace {
 
 using enum DeclaredProperty::Conversion;
 
-constexpr auto group = std::to_array<DeclaredProperty>({{"group", verbatim, "group.name"}, {"error-handler-definition", unmodelled}});
+constexpr auto group = std::to_array<DeclaredProperty>(
+    {{"group", verbatim, "group.name"}, {"error-handler-definition", unmodelled}});
 
 constexpr auto common = std::to_array<DeclaredProperty>({
     {"back-off-initial-interval", duration, "client.backoff"},
@@ -31,7 +33,7 @@ constexpr auto common = std::to_array<DeclaredProperty>({
     {"header-mode", irrelevant},
     {"instance-count", irrelevant},
     {"instance-index", irrelevant},
-{"instance-index-list", irrelevant},
+    {"instance-index-list", irrelevant},
     {"multiplex", irrelevant},
     {"partitioned", irrelevant},
     {"use-native-decoding", irrelevant},
@@ -47,10 +49,10 @@ constexpr auto kafka_binding_keys = std::to_array<DeclaredProperty>({
     {"auto-rebalance-enabled", unmodelled, "", "true"},
     {"common-error-handler-bean-name", unmodelled},
     {"reactive-at-most-once", unmodelled, "", "false"},
-{"reactive-auto-commit", unmodelled, "", "false"},
-{"reset-offsets", unmodelled, "", "false"},
+    {"reactive-auto-commit", unmodelled, "", "false"},
+    {"reset-offsets", unmodelled, "", "false"},
     {"transaction-manager", unmodelled},
-{"tx-commit-recovered", unmodelled, "", "true"},
+    {"tx-commit-recovered", unmodelled, "", "true"},
     {"configuration", irrelevant},
     {"converter-bean-name", irrelevant},
     {"destination-is-pattern", irrelevant},
@@ -61,7 +63,7 @@ constexpr auto kafka_binding_keys = std::to_array<DeclaredProperty>({
     {"idle-event-interval", irrelevant},
     {"standard-headers", irrelevant},
     {"topic", irrelevant},
-{"trusted-packages", irrelevant},
+    {"trusted-packages", irrelevant},
 });
 
 // Returns "" if the file leaves it to the only binder on the class path.
@@ -93,15 +95,19 @@ bool reads_kafka(const Sources& sources, std::string_view binding, bool is_named
 
 // Spring Cloud Stream retries a record in the listener's thread, without polling. With
 // max-attempts=1 or a batch listener, it leaves retries to the listener container's error handler.
-void derive_error_policy(PropertyMapper& mapper, bool dead_letters) {
+// In a transaction it sets no error handler, and retries after the rollback.
+void derive_error_policy(PropertyMapper& mapper, bool dead_letters, bool in_transactions) {
   const auto is = [&mapper](std::string_view setting, std::string_view text) {
     const ImportedSetting* mapped = mapper.import.find(setting);
     return mapped != nullptr && mapped->value.text == text;
   };
-  dead_letters ? mapper.set_implied("client.on_exhausted", "dead-letter") : mapper.set_default("client.on_exhausted", "skip");
+  dead_letters ? mapper.set_implied("client.on_exhausted", "dead-letter")
+               : mapper.set_default("client.on_exhausted", "skip");
   if (is("client.listener", "batch") && is("client.ack_mode", "record"))
     mapper.set_implied("client.ack_mode", "batch");
-  if (is("client.listener", "batch") || (is("client.max_attempts", "1") && !dead_letters)) {
+  if (in_transactions) mapper.set_implied("client.error_handler_in_transaction", "false");
+  if (is("client.listener", "batch") ||
+      (is("client.max_attempts", "1") && !dead_letters && !in_transactions)) {
     std::erase_if(mapper.import.settings, [](const ImportedSetting& setting) {
       return setting.name == "client.max_attempts" || setting.name.starts_with("client.backoff");
     });
@@ -124,28 +130,39 @@ void map_binders_producers(PropertyMapper& mapper) {
   const Entry* acks = mapper.sources.find(root + "binder.required-acks");
   if (acks != nullptr && mapper.import.find("producer.acks") == nullptr)
     mapper.map_entry(*acks, {"required-acks", verbatim, "producer.acks"});
-  for (const char* map : {"binder.configuration", "binder.producer-properties", "default.producer.configuration"})
+  for (const char* map :
+       {"binder.configuration", "binder.producer-properties", "default.producer.configuration"})
     map_producer_properties(mapper, root + map);
   mapper.warn_of_misspelt_producer_properties(root + "binder.producer-properties");
 
   std::vector<std::string> producers;
-  for (const char* prefix : {"spring.cloud.stream.bindings", "spring.cloud.stream.kafka.bindings"}) {
+  for (const char* prefix :
+       {"spring.cloud.stream.bindings", "spring.cloud.stream.kafka.bindings"}) {
     for (const std::string& name : mapper.sources.names_below(prefix)) {
       const std::string own = fmt::format("{}bindings.{}.producer", root, name);
       if (boost::contains(name, "-out-") || name == "output" || mapper.sources.has_keys_below(own))
         producers.push_back(own + ".configuration");
     }
   }
-  const std::string dead_letters = fmt::format("{}bindings.{}.consumer.dlq-producer-properties.configuration", root, mapper.import.binding);
+  const std::string dead_letters = fmt::format(
+      "{}bindings.{}.consumer.dlq-producer-properties.configuration", root, mapper.import.binding);
   if (mapper.sources.has_keys_below(dead_letters)) producers.push_back(dead_letters);
   map_producers(mapper, producers);
 }
 
 void warn_of_the_binders_ignored_keys(PropertyMapper& mapper, const std::string& binding) {
   mapper.warn_of_ignored("spring.cloud.stream.kafka", "binder bindings default streams");
-  mapper.warn_of_ignored("spring.cloud.stream.kafka.binder",
-      "authorization-exception-retry-interval auto-add-partitions auto-alter-topics auto-create-topics brokers certificate-store-directory configuration consider-down-when-any-partition-has-no-leader consumer-properties default-broker-port enable-observation header-mapper-bean-name headers health-indicator-consumer-group health-timeout jaas metrics min-partition-count producer-properties replication-factor required-acks transaction");
-  mapper.warn_of_ignored("spring.cloud.stream.bindings." + binding, "binder consumer content-type destination error-handler-definition group producer");
+  mapper.warn_of_ignored(
+      "spring.cloud.stream.kafka.binder",
+      "authorization-exception-retry-interval auto-add-partitions auto-alter-topics "
+      "auto-create-topics brokers certificate-store-directory configuration "
+      "consider-down-when-any-partition-has-no-leader consumer-properties default-broker-port "
+      "enable-observation header-mapper-bean-name headers health-indicator-consumer-group "
+      "health-timeout jaas metrics min-partition-count producer-properties replication-factor "
+      "required-acks transaction");
+  mapper.warn_of_ignored(
+      "spring.cloud.stream.bindings." + binding,
+      "binder consumer content-type destination error-handler-definition group producer");
   mapper.warn_of_ignored("spring.cloud.stream.kafka.bindings." + binding, "consumer producer");
 }
 
@@ -201,7 +218,8 @@ void map_cloud_stream(PropertyMapper& mapper, const std::optional<Value>& bindin
     mapper.set_default("consumer.auto.offset.reset", "earliest");
   } else if (!mapper.is_given("group.name")) {
     mapper.not_understood(
-        {{std::make_shared<const std::string>(mapper.import.path), 0, general(scopes.back()) + ".group"},
+        {{std::make_shared<const std::string>(mapper.import.path), 0,
+          general(scopes.back()) + ".group"},
          "the binding has no group, so on every start the consumer joins a new group and skips all "
          "earlier records, which is not simulated"});
   }
@@ -228,7 +246,13 @@ void map_cloud_stream(PropertyMapper& mapper, const std::optional<Value>& bindin
     mapper.warn_of_ignored(general(scope) + ".consumer", common);
     mapper.warn_of_ignored(kafka(scope), kafka_binding_keys);
   }
-  derive_error_policy(mapper, dead_letters);
+  const bool in_transactions = map_transactions(
+      mapper, "spring.cloud.stream.kafka.binder.transaction.transaction-id-prefix",
+      spellings("spring.kafka.properties", "spring.kafka.producer.properties",
+                "spring.cloud.stream.kafka.binder.configuration",
+                "spring.cloud.stream.kafka.binder.producer-properties",
+                "spring.cloud.stream.kafka.binder.transaction.producer.configuration"));
+  derive_error_policy(mapper, dead_letters, in_transactions);
   const ImportedSetting* automatic = mapper.import.find("consumer.enable.auto.commit");
   if (automatic != nullptr && letters_of(automatic->value.text) == "true" &&
       mapper.import.find("consumer.auto.commit.interval.ms") == nullptr) {
@@ -243,8 +267,6 @@ void map_cloud_stream(PropertyMapper& mapper, const std::optional<Value>& bindin
           entry,
           "this key applies only to @KafkaListener, so a Spring Cloud Stream binding ignores it");
     }
-    if (key_below("spring.cloud.stream.kafka.binder.transaction", entry.key))
-      mapper.warn(entry, "Kafka transactions are not modelled, so the simulation ignores this key");
   }
   warn_of_the_binders_ignored_keys(mapper, name);
   mapper.leave_alone("spring.kafka");

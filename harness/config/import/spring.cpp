@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "harness/config/import/property_mapper.hpp"
+#include "harness/config/import/transactions.hpp"
 #include "harness/config/syntax/relaxed_binding.hpp"
 
 namespace idemsim::harness::config {
@@ -84,11 +85,6 @@ constexpr auto retry_topic = std::to_array<DeclaredProperty>({
     {"multiplier", verbatim, "client.backoff_multiplier"},
 });
 
-constexpr auto transaction_limits = std::to_array<DeclaredProperty>({
-    {"transaction.timeout.ms", verbatim, "producer.transaction.timeout.ms"},
-    {"max.block.ms", verbatim, "producer.max.block.ms"},
-});
-
 constexpr auto lifecycle = std::to_array<DeclaredProperty>({
     {"timeout-per-shutdown-phase", duration, "client.shutdown_timeout"},
 });
@@ -97,7 +93,8 @@ constexpr auto lifecycle = std::to_array<DeclaredProperty>({
 void map_boot_producer(PropertyMapper& mapper) {
   map_producer_properties(mapper, "spring.kafka.properties");
   for (const DeclaredProperty& property : typed_producer_keys) {
-    if (const Entry* entry = mapper.sources.find(fmt::format("spring.kafka.producer.{}", property.key)))
+    if (const Entry* entry =
+            mapper.sources.find(fmt::format("spring.kafka.producer.{}", property.key)))
       mapper.map_entry(*entry, property);
   }
   map_producer_properties(mapper, "spring.kafka.producer.properties");
@@ -106,16 +103,26 @@ void map_boot_producer(PropertyMapper& mapper) {
 
 // No key under these prefixes matters, but one that Boot does not have is a mistake all the same.
 void warn_of_other_ignored_keys(PropertyMapper& mapper) {
-  for (const auto& [prefix, keys] : {
-           std::pair{"producer", "acks batch-size bootstrap-servers buffer-memory client-id compression-type key-serializer value-serializer retries transaction-id-prefix properties security ssl"},
-           {"admin", "auto-create client-id close-timeout fail-fast modify-topic-configs operation-timeout properties security ssl"},
-           {"template", "allow-non-transactional close-timeout default-topic observation-enabled transaction-id-prefix"},
-           {"jaas", "control-flag enabled login-module options"},
-           {"security", "protocol"},
-           {"ssl", "bundle key-password key-store-certificate-chain key-store-key key-store-location key-store-password key-store-type protocol trust-store-certificates trust-store-location trust-store-password trust-store-type"},
-           {"retry", "topic"},
-           {"retry.topic", "attempts backoff delay enabled max-delay multiplier random-back-off"},
-           {"retry.topic.backoff", "delay jitter max-delay multiplier random"}}) {
+  for (const auto& [prefix, keys] :
+       {std::pair{"producer",
+                  "acks batch-size bootstrap-servers buffer-memory client-id compression-type "
+                  "key-serializer value-serializer retries transaction-id-prefix properties "
+                  "security ssl"},
+        {"admin",
+         "auto-create client-id close-timeout fail-fast modify-topic-configs operation-timeout "
+         "properties security ssl"},
+        {"template",
+         "allow-non-transactional close-timeout default-topic observation-enabled "
+         "transaction-id-prefix"},
+        {"jaas", "control-flag enabled login-module options"},
+        {"security", "protocol"},
+        {"ssl",
+         "bundle key-password key-store-certificate-chain key-store-key key-store-location "
+         "key-store-password key-store-type protocol trust-store-certificates trust-store-location "
+         "trust-store-password trust-store-type"},
+        {"retry", "topic"},
+        {"retry.topic", "attempts backoff delay enabled max-delay multiplier random-back-off"},
+        {"retry.topic.backoff", "delay jitter max-delay multiplier random"}}) {
     mapper.warn_of_ignored(fmt::format("spring.kafka.{}", prefix), keys);
   }
 }
@@ -143,15 +150,6 @@ void map_retry_topics(PropertyMapper& mapper) {
   mapper.set_derived("client.retry", "topics", entry);
 }
 
-// With a prefix, Boot makes a KafkaTransactionManager and gives it to the listener containers.
-void map_transactions(PropertyMapper& mapper) {
-  const Entry* prefix = mapper.sources.find("spring.kafka.producer.transaction-id-prefix");
-  if (prefix == nullptr || prefix->value.empty()) return;
-  mapper.set_derived("producer.transactional.id", "set", *prefix);
-  mapper.map_declared("spring.kafka.properties", transaction_limits);
-  mapper.map_declared("spring.kafka.producer.properties", transaction_limits);
-}
-
 }  // namespace
 
 void map_boot_properties(PropertyMapper& mapper) {
@@ -174,7 +172,9 @@ void map_boot_container(PropertyMapper& mapper) {
 void map_spring(PropertyMapper& mapper) {
   const Sources& sources = mapper.sources;
   map_retry_topics(mapper);
-  map_transactions(mapper);
+  // With a prefix, Boot makes a KafkaTransactionManager and gives it to the listener containers.
+  map_transactions(mapper, "spring.kafka.producer.transaction-id-prefix",
+                   spellings("spring.kafka.properties", "spring.kafka.producer.properties"));
   map_boot_properties(mapper);
   map_boot_deserializers(mapper);
   map_boot_container(mapper);

@@ -82,6 +82,7 @@ class SettingLister {
     if (const kafka::ProducerSettings& producer = scenario_.kafka.producer;
         producer.transactional) {
       add("producer.transactional.id", std::string_view("set"));
+      add("producer.shared_transactional_id", producer.shared_transactional_id);
       add("producer.transaction.timeout.ms", producer.transaction_timeout);
       add("producer.max.block.ms", producer.max_block);
     }
@@ -137,8 +138,7 @@ class SettingLister {
     std::string source = "default";
     if (const Value* written = given(setting)) {
       const ImportedSetting* imported = summary_.import.find(setting);
-      if (imported != nullptr && written->place.line > 0)
-        source = imported->source;
+      if (imported != nullptr && written->place.line > 0) source = imported->source;
       if (written->place.source->starts_with("--set")) source = "--set";
     }
     summary_.settings.push_back({std::string(name), value_of(value), std::move(source)});
@@ -226,6 +226,12 @@ std::vector<std::string> hazards_of(const Scenario& scenario, Dialect dialect) {
   } else {
     all.push_back(commit_hazard(consumer, client));
   }
+  if (scenario.kafka.producer.transactional && scenario.kafka.producer.shared_transactional_id) {
+    all.emplace_back(
+        "Every instance has the same transaction-id-prefix, so the instances fence each other's "
+        "producers, and a fenced listener drops the records of its poll. Put ${random.uuid} or "
+        "${HOSTNAME} into the prefix.");
+  }
   if (client.kind == ClientKind::spring && client.max_attempts &&
       client.on_exhausted == kafka::OnExhausted::skip) {
     all.push_back(
@@ -238,7 +244,9 @@ std::vector<std::string> hazards_of(const Scenario& scenario, Dialect dialect) {
     all.push_back(
         fmt::format("If the deserializer throws on a malformed record, {}. {} If your code already "
                     "deals with this, add --set client.deserializer_throws=false.",
-                    dialect == Dialect::quarkus ? "SmallRye stops the channel" : "every poll() fails and all of that consumer's partitions wait",
+                    dialect == Dialect::quarkus
+                        ? "SmallRye stops the channel"
+                        : "every poll() fails and all of that consumer's partitions wait",
                     deserializer_remedy(dialect)));
   }
   if (!scenario.kafka.producer.waits_for_replicas) {
