@@ -32,6 +32,8 @@ class Deliveries::Reader {
     if (e.as == As::unacknowledged)
       return note_outcome(e.host, "returned without acknowledging the order");
     if (e.as == As::parked) return note_outcome(e.host, "parked the order");
+    if (deliveries_.scenario_.workload.is_a_cancellation(e.payment))
+      return note_outcome(e.host, "acknowledged the cancellation without refunding the order");
     note_outcome(e.host, deliveries_.scenario_.strategy.has_relay()
                              ? "left the order to the outbox, but the relay never charged it"
                              : "acknowledged the order without charging it");

@@ -22,7 +22,24 @@ Timeline::Row note(std::string text, std::optional<std::uint64_t> last_folded = 
   return {.line = {"", std::move(text)}, .last_folded = last_folded};
 }
 
+std::set<PaymentId> events_of_the_order(const Workload& workload, PaymentId record) {
+  const PaymentId payment = workload.payment_of(record);
+  std::set<PaymentId> events{record, payment};
+  const std::string order_id = workload[payment].order_id;
+  for (std::uint32_t number = 0; number < workload.listed.size(); ++number) {
+    const PaymentId other{number};
+    if (!workload.is_a_payment(other) && workload.listed[number].order_id == order_id)
+      events.insert(other);
+  }
+  return events;
+}
+
 }  // namespace
+
+Timeline::Timeline(const harness::Scenario& scenario, PaymentId order, Deliveries* deliveries)
+    : scenario_(scenario),
+      events_(events_of_the_order(scenario.workload, order)),
+      deliveries_(deliveries) {}
 
 // A visitor that decides whether an event belongs in the order's timeline.
 class Timeline::Relevance {
@@ -40,7 +57,7 @@ class Timeline::Relevance {
   template <class Kind>
   Level operator()(const Kind& event) const {
     if constexpr (requires { event.payment; }) {
-      return story_if(event.payment == timeline_.order_);
+      return story_if(timeline_.events_.contains(event.payment));
     } else if constexpr (requires { event.partition; }) {
       return holds_order(event.partition) ? Level::context : Level::none;
     } else if constexpr (requires { event.step; }) {
@@ -60,12 +77,13 @@ class Timeline::Relevance {
         (event.operation == Operation::publish && event.found != event::CallEnded::Found::queued);
     const bool ends_a_transaction =
         event.operation == Operation::db_commit || event.operation == Operation::db_rollback;
-    return story_if((event.payment == timeline_.order_ && !shown_by_ledger) ||
+    return story_if((timeline_.events_.contains(event.payment) && !shown_by_ledger) ||
                     (ends_a_transaction && timeline_.batches_.contains(event.host)));
   }
   Level operator()(const event::CallFailed& event) const {
-    return story_if(event.payment == timeline_.order_ || (is_handler_operation(event.operation) &&
-                                                          timeline_.batches_.contains(event.host)));
+    return story_if(
+        timeline_.events_.contains(event.payment) ||
+        (is_handler_operation(event.operation) && timeline_.batches_.contains(event.host)));
   }
   Level operator()(const event::InvariantBroken& /*event*/) const { return Level::story; }
   Level operator()(const event::OffsetCommitted& event) const {

@@ -18,8 +18,7 @@ class Timeline {
  public:
   /// If `deliveries` is given, the timeline passes every entry on to it. Each delivery then gets a
   /// heading with its reason, and errors are named by their Java exceptions.
-  Timeline(const harness::Scenario& scenario, PaymentId order, Deliveries* deliveries = nullptr)
-      : scenario_(scenario), order_(order), deliveries_(deliveries) {}
+  Timeline(const harness::Scenario& scenario, PaymentId order, Deliveries* deliveries = nullptr);
 
   /// Call this with every entry of a run's trace.
   void add(const Trace::Entry& entry);
@@ -63,7 +62,8 @@ class Timeline {
   Row row_for(const Moment& moment) const;
 
   const harness::Scenario& scenario_;
-  PaymentId order_;
+  /// The payment, and every other event of its order, such as a cancellation.
+  std::set<PaymentId> events_;
   Deliveries* deliveries_;
   /// Where the order's records are, by the scope of the listener that reads them.
   std::map<std::uint32_t, kafka::Positions> records_;

@@ -39,25 +39,45 @@ void mark_records(const kafka::Log& log, kafka::Isolation isolation,
   }
 }
 
+// Which payments a person is going to look at, because the payment or a cancellation of it is
+// parked or dead-lettered. Nothing counts as missing for such an order. It is indexed by payment.
+using SetAside = std::vector<bool>;
+
+SetAside orders_set_aside(const World& world) {
+  const Workload& workload = world.scenario.workload;
+  SetAside set_aside(workload.size());
+  for (std::uint32_t number = 0; number < workload.size(); ++number) {
+    const Ledger::Account& account = world.ledger.accounts()[number];
+    if (!account.parked && account.dead_letters == 0) continue;
+    const PaymentId record{number};
+    set_aside[number] = true;
+    // Nobody can tell which order a malformed record is about.
+    if (workload.is_a_cancellation(record) && !workload.malformed(record))
+      set_aside[index(workload.payment_of(record))] = true;
+  }
+  return set_aside;
+}
+
 // Whether the record still needs its charge or, if it is a cancellation, its refund.
-bool is_owed_something(const World& world, PaymentId record) {
+bool is_owed_something(const World& world, PaymentId record, const SetAside& set_aside) {
   const Scenario& scenario = world.scenario;
-  const Ledger::Account& paid =
-      world.ledger.accounts()[index(scenario.workload.payment_of(record))];
+  const PaymentId payment = scenario.workload.payment_of(record);
+  if (set_aside[index(payment)]) return false;
+  const Ledger::Account& paid = world.ledger.accounts()[index(payment)];
   if (!scenario.workload.is_a_cancellation(record))
     return scenario.is_to_be_charged(record) && !paid.cancelled;
   return scenario.charge == ChargeKind::gateway && scenario.is_valid(record) && paid.charges > 0 &&
          paid.refunds == 0 && !paid.charged_since_cancellation;
 }
 
-Fate fate_of(const World& world, PaymentId payment, RecordState state) {
+Fate fate_of(const World& world, PaymentId payment, RecordState state, const SetAside& set_aside) {
   const Ledger::Account& account = world.ledger.accounts()[index(payment)];
   if (account.charges > 1) return Fate::double_charged;
   if (account.charges == 1) return Fate::charged_once;
   if (account.parked) return Fate::parked;
   if (account.dead_letters > 0) return Fate::dead_lettered;
   if (state == RecordState::still_to_come) return Fate::stuck;
-  if (is_owed_something(world, payment)) return Fate::lost;
+  if (is_owed_something(world, payment, set_aside)) return Fate::lost;
   return world.scenario.is_valid(payment) ? Fate::no_charge_due : Fate::invalid;
 }
 
@@ -85,16 +105,17 @@ std::vector<std::string> wrong_effects(const World& world, PaymentId payment, Vi
   return names;
 }
 
-OrderFacts facts_of(const World& world, PaymentId payment, RecordState state) {
+OrderFacts facts_of(const World& world, PaymentId payment, RecordState state,
+                    const SetAside& set_aside) {
   OrderFacts facts{.payment = payment,
-                   .fate = fate_of(world, payment, state),
+                   .fate = fate_of(world, payment, state, set_aside),
                    .valid = world.scenario.is_valid(payment),
                    .account = world.ledger.accounts()[index(payment)],
                    .surplus = surplus_of(world, payment)};
   if (world.ledger.effects().empty()) return facts;
   const bool needs_its_effects = state == RecordState::passed_by_the_group &&
                                  world.scenario.workload.is_a_payment(payment) &&
-                                 !facts.account.cancelled;
+                                 !facts.account.cancelled && !set_aside[index(payment)];
   facts.account.repeats_an_effect =
       !wrong_effects(world, payment, Violation::repeated_effect).empty();
   facts.account.lacks_an_effect =
@@ -153,6 +174,7 @@ RunResult judge_orders(const World& world, const EndOfRun& end,
                        const std::vector<RecordState>& states) {
   RunResult result{.ending = end.ending, .lag = world.environment.meter.lag};
   const auto checkers = all_checkers();
+  const SetAside set_aside = orders_set_aside(world);
   std::array<Evidence, violation_count> evidence;
   std::pair<bool, std::uint32_t> most_trouble;
 
@@ -161,7 +183,7 @@ RunResult judge_orders(const World& world, const EndOfRun& end,
       ++result.unsent;
       continue;
     }
-    const OrderFacts order = facts_of(world, PaymentId{number}, states[number]);
+    const OrderFacts order = facts_of(world, PaymentId{number}, states[number], set_aside);
     ++result.orders;
     ++result.fates.at(index(order.fate));
     if (order.valid) {
@@ -199,7 +221,8 @@ RunResult judge_orders(const World& world, const EndOfRun& end,
 
   if (end.follow) result.focus = end.follow;
   if (result.focus && states[index(*result.focus)] != RecordState::never_arrived) {
-    const OrderFacts focus = facts_of(world, *result.focus, states[index(*result.focus)]);
+    const OrderFacts focus =
+        facts_of(world, *result.focus, states[index(*result.focus)], set_aside);
     for (const Finding& finding : result.findings) {
       if (checkers.at(index(finding.violation)).is_shown_by(focus, end.ending))
         result.focus_violations.push_back(finding.violation);
