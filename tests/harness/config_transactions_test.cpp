@@ -47,6 +47,18 @@ TEST_F(TransactionIdPrefix, OfABinderRunsItsBindingsInTransactions) {
   EXPECT_EQ(output.err, "");
 }
 
+TEST_F(TransactionIdPrefix, IsRefusedRatherThanDroppedIfItCannotBeSimulated) {
+  for (const std::string obstacle : {"consumer.enable-auto-commit=true", "listener.async-acks=true",
+                                     "retry.topic.enabled=true"}) {
+    const std::string file =
+        "spring.kafka.consumer.group-id=billing\n"
+        "spring.kafka.producer.transaction-id-prefix=tx-\nspring.kafka." +
+        obstacle;
+    EXPECT_TRUE(has(refusal("a.properties", file), "--set producer.transactional.id=none"));
+    EXPECT_NO_THROW(read("a.properties", file, {"--set", "producer.transactional.id=none"}));
+  }
+}
+
 TEST_F(TransactionIdPrefix, ThatIsLiteralLosesOrdersWithNoFault) {
   const std::string scenario = write("a.json", R"({
     "strategy": "gateway-key", "topic": {"partitions": 2}, "group": {"members": ["A", "B"]},

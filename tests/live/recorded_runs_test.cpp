@@ -52,5 +52,22 @@ TEST(GeneratedScripts, HaveEveryActionThatLiveCanPlay) {
   EXPECT_TRUE(missing.empty());
 }
 
+TEST(GeneratedScripts, HaveASharedTransactionalIdEachErrorHandlerAndALockThatOutlastsTheAttempts) {
+  std::set<std::string_view> seen;
+  for (std::uint32_t number = 0; number < 100; ++number) {
+    const harness::Scenario world = conformance::generate_world(1, number).read();
+    const kafka::Settings& kafka = world.kafka;
+    if (kafka.producer.shared_transactional_id) seen.insert("shared id");
+    if (kafka.producer.transactional)
+      seen.insert(kafka.client.has_error_handler_in_transaction() ? "handler" : "processor");
+    const harness::Step first = conformance::generate_script(world, 0).script.front();
+    if (first.action == harness::Action::delay && first.duration > std::chrono::seconds(9) &&
+        (first.when->operation == Operation::db_update ||
+         first.when->operation == Operation::db_commit))
+      seen.insert("lock");
+  }
+  EXPECT_EQ(seen, (std::set<std::string_view>{"shared id", "handler", "processor", "lock"}));
+}
+
 }  // namespace
 }  // namespace idemsim::test::recorded_runs_test

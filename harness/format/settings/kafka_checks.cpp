@@ -107,8 +107,11 @@ class KafkaSettingChecks {
       obstacle = "after the last retry topic, Spring can only dead-letter or skip a record";
     }
     if (obstacle.empty()) return;
-    refuse_unless_imported(*find("client", "retry"), obstacle,
-                           "a failed record is retried in place");
+    // Spring gives a batch listener no retry topics.
+    const bool is_ignored =
+        client.kind != ClientKind::spring || client.listener == kafka::ListenerKind::batch;
+    refuse_unless_ignored(*find("client", "retry"), is_ignored, obstacle,
+                          "a failed record is retried in place", "client.retry=seek");
     client.retry = kafka::Retry::seek;
   }
 
@@ -116,8 +119,9 @@ class KafkaSettingChecks {
     kafka::ProducerSettings& producer = settings_.producer;
     if (const std::string_view obstacle = obstacle_to_transactions();
         producer.transactional && !obstacle.empty()) {
-      refuse_unless_imported(*find("producer", "transactional.id"), obstacle,
-                             "the listener runs without a transaction");
+      refuse_unless_ignored(
+          *find("producer", "transactional.id"), settings_.client.kind != ClientKind::spring,
+          obstacle, "the listener runs without a transaction", "producer.transactional.id=none");
       producer.transactional = false;
     }
     if (!producer.transactional) {
@@ -313,10 +317,16 @@ class KafkaSettingChecks {
                : "a transactional producer must be idempotent, which needs acks=all and retries";
   }
 
-  // What a Spring Boot file turns on need not apply to every listener of the application.
-  void refuse_unless_imported(const Value& given, std::string_view cause,
-                              std::string_view instead) {
+  // A Spring Boot file may turn on what this listener cannot have, and the real listener then runs
+  // without it too. In any other case, simulating it without would give a verdict on another
+  // application than the user's.
+  void refuse_unless_ignored(const Value& given, bool is_ignored, std::string_view cause,
+                             std::string_view instead, std::string_view way_out) {
     if (!boost::istarts_with(given.place.path, "spring")) given.refuse(cause);
+    if (!is_ignored) {
+      given.refuse(fmt::format("{}; if this key does not apply to your listener, add --set {}",
+                               cause, way_out));
+    }
     warnings_.push_back(
         given.place.describe(fmt::format("{}, so in the simulation {}", cause, instead)));
   }

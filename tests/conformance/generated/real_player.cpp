@@ -54,6 +54,9 @@ bool RealPlayer::make_ready() {
   real.leave_the_group_for(host_of(spare));
   real.processes->crash(spare, std::nullopt, /*vanishes=*/false);
   real.processes->stop(spare);
+  // With one transactional.id, the instances' first orders decide who fences whom. Those must be
+  // the script's own, as they are in the simulator.
+  if (world_.kafka.producer.shared_transactional_id) return session_->make_ready();
   // A consumer that has just started may be too slow for the first order's short timeouts.
   for (int tries = 0; tries < 2; ++tries) {
     if (!session_->make_ready()) return false;
@@ -74,9 +77,10 @@ std::optional<live::PlayedCase> RealPlayer::play(harness::Scenario scenario) {
     order.id = order.order_id = fresh.id;
     order.event_id = fresh.event_id;
   }
-  needs_new_servers_ = world_.kafka.broker.count > 1 &&
-                       std::ranges::count(scenario.script, harness::Action::crash_broker,
-                                          &harness::Step::action) > 0;
+  const bool moves_leaders = world_.kafka.broker.count > 1 &&
+                             std::ranges::count(scenario.script, harness::Action::crash_broker,
+                                                &harness::Step::action) > 0;
+  needs_new_servers_ = moves_leaders || world_.kafka.producer.shared_transactional_id;
   live::PlayedCase played =
       session_->play({.scenario = scenario,
                       .patience = live::patience_for(scenario, stores_, plan_.settle),

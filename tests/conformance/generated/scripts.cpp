@@ -21,10 +21,13 @@ constexpr Duration longest_fault = 12s;
 Workload draw_orders(Draws& draws, const harness::Scenario& world, std::uint32_t number) {
   Workload workload;
   Time at(200ms);
-  const std::uint64_t count = 1 + draws.below(most_orders);
+  // Instances with one transactional.id notice each other only when they take turns.
+  const bool takes_turns = world.kafka.producer.shared_transactional_id;
+  const std::uint64_t count = takes_turns ? most_orders : 1 + draws.below(most_orders);
   for (std::uint32_t place = 0; place < count; ++place) {
     Payment order = live::fresh_order(number * most_orders + place);
-    order.partition = static_cast<Partition>(draws.below(index(world.kafka.partitions)));
+    order.partition = static_cast<Partition>(
+        takes_turns ? place % 2 : draws.below(index(world.kafka.partitions)));
     order.at = at;
     order.malformed = place > 0 && draws.one_in(world.kafka.client.deserializer_throws ? 6 : 12);
     workload.listed.push_back(std::move(order));
@@ -43,15 +46,29 @@ void shorten_waits(Draws& draws, harness::Step& step) {
 }
 
 // Some faults would almost never come up by chance, so a script may aim at them.
-enum class Aim : std::uint8_t { anything, broker_crash, commit_during_a_rebalance };
+enum class Aim : std::uint8_t {
+  anything,
+  broker_crash,
+  commit_during_a_rebalance,
+  lock_held_for_every_attempt
+};
 
-Aim draw_aim(Draws& draws, const harness::Scenario& world) {
+Aim draw_aim(Draws& draws, const harness::Scenario& world, const Usage& usage) {
+  const bool may_give_up_on_a_lock =
+      world.kafka.client.max_attempts && usage.operations[index(Operation::db_commit)];
+  if (may_give_up_on_a_lock && draws.one_in(3)) return Aim::lock_held_for_every_attempt;
   if (world.kafka.broker.count > 1 && draws.one_in(2)) return Aim::broker_crash;
   return draws.one_in(5) ? Aim::commit_during_a_rebalance : Aim::anything;
 }
 
 bool serves(Aim aim, const harness::Step& step, const std::vector<harness::Step>& earlier) {
   if (aim == Aim::broker_crash) return earlier.empty() && step.action == Action::crash_broker;
+  if (aim == Aim::lock_held_for_every_attempt) {
+    return earlier.empty() && step.action == Action::delay && step.duration > 9s &&
+           (step.when->operation == Operation::db_update ||
+            step.when->operation == Operation::db_commit) &&
+           step.when->phase == sim::Phase::before;
+  }
   if (aim != Aim::commit_during_a_rebalance) return false;
   if (earlier.empty()) {
     return step.action == Action::delay &&
@@ -101,12 +118,13 @@ harness::Scenario generate_script(const harness::Scenario& world, std::uint32_t 
   scenario.workload = draw_orders(draws, world, number);
 
   harness::SimulatedExecutor simulator;
-  const harness::Alphabet alphabet = harness::alphabet_for(scenario, simulator.run(scenario).usage,
-                                                           live::playable_faults(), longest_fault);
+  const Usage usage = simulator.run(scenario).usage;
+  const harness::Alphabet alphabet =
+      harness::alphabet_for(scenario, usage, live::playable_faults(), longest_fault);
   const harness::FaultPlacer placer(scenario, alphabet, 1);
   scenario = placer.world();
   harness::Playback run = simulator.play(scenario, {.record_points_from = 0});
-  const Aim aim = draw_aim(draws, world);
+  const Aim aim = draw_aim(draws, world, usage);
   const std::uint64_t faults =
       std::max<std::uint64_t>(1 + draws.below(3), aim == Aim::commit_during_a_rebalance ? 2 : 1);
   for (int tries = 0; tries < 100 && scenario.script.size() < faults; ++tries) {

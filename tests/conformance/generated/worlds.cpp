@@ -85,7 +85,12 @@ void draw_transactions(Draws& draws, Json& world) {
       {{"transactional.id", "payments"}, {"transaction.timeout.ms", 4000}, {"max.block.ms", 6500}});
   world["broker"]["transaction.abort.timed.out.transaction.cleanup.interval.ms"] = 500;
   if (draws.one_in(2)) world["consumer"]["isolation.level"] = "read_committed";
-  if (draws.one_in(4)) world["client"]["listener"] = "batch";
+  if (draws.one_in(2)) world["client"]["listener"] = "batch";
+  world["client"]["error_handler_in_transaction"] = draws.one_in(2);
+  if (!draws.one_in(3)) return;
+  world["producer"]["shared_transactional_id"] = true;
+  world["topic"]["partitions"] = 2;
+  world["group"]["members"] = Json{"A", "B"};
 }
 
 void draw_retry_topics(Draws& draws, Json& world) {

@@ -1,6 +1,8 @@
 package payments;
 
 import javax.sql.DataSource;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnExpression;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
@@ -13,6 +15,7 @@ import org.springframework.kafka.listener.ConsumerRecordRecoverer;
 import org.springframework.kafka.listener.DeadLetterPublishingRecoverer;
 import org.springframework.kafka.listener.DefaultAfterRollbackProcessor;
 import org.springframework.kafka.listener.DefaultErrorHandler;
+import org.springframework.kafka.listener.ErrorHandlingUtils;
 import org.springframework.kafka.retrytopic.RetryTopicConfiguration;
 import org.springframework.kafka.retrytopic.RetryTopicConfigurationBuilder;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
@@ -24,34 +27,39 @@ import org.springframework.util.backoff.FixedBackOff;
 @Configuration(proxyBeanMethods = false)
 class ErrorHandling {
   private static final String IN_TRANSACTIONS = "'${idemsim.transactional.id}' != ''";
+  private static final String AFTER_ROLLBACK =
+      IN_TRANSACTIONS + " && !${idemsim.client.error.handler.in.transaction:false}";
+  private static final Logger LOG = LoggerFactory.getLogger(ErrorHandling.class);
 
   private final Options options;
 
-  ErrorHandling(Options options) {
+  ErrorHandling(Options options, ObjectProvider<DataSource> database) {
     this.options = options;
+    if (!options.get("transactional.id").isEmpty() && database.getIfAvailable() != null) {
+      throw new IllegalArgumentException(
+          "this consumer cannot use the database in a Kafka transaction");
+    }
   }
 
-  /** In a transaction, an error handler would keep the exception from rolling anything back. */
+  /** A transactional container calls this bean too, while the transaction is still open. */
   @Bean
-  @ConditionalOnExpression("!(" + IN_TRANSACTIONS + ")")
+  @ConditionalOnExpression("!(" + AFTER_ROLLBACK + ")")
   DefaultErrorHandler errorHandler(KafkaTemplate<?, ?> template) {
     var handler = new DefaultErrorHandler(recoverer(template), backOff());
     var untilRedisIsBack =
         new FixedBackOff(
             options.duration("strategy.retry.after").toMillis(), FixedBackOff.UNLIMITED_ATTEMPTS);
     handler.setBackOffFunction((record, error) -> isRedisDown(error) ? untilRedisIsBack : null);
+    handler.setRetryListeners(
+        (record, error, attempt) ->
+            LOG.warn("Attempt {} at {} has failed: {}", attempt, record.key(), causeOf(error)));
     return handler;
   }
 
   /** Spring Boot gives the container a KafkaTransactionManager, for the transaction-id-prefix. */
   @Bean
-  @ConditionalOnExpression(IN_TRANSACTIONS)
-  DefaultAfterRollbackProcessor<Object, Object> afterRollback(
-      KafkaTemplate<?, ?> template, ObjectProvider<DataSource> database) {
-    if (database.getIfAvailable() != null) {
-      throw new IllegalArgumentException(
-          "this consumer cannot use the database in a Kafka transaction");
-    }
+  @ConditionalOnExpression(AFTER_ROLLBACK)
+  DefaultAfterRollbackProcessor<Object, Object> afterRollback(KafkaTemplate<?, ?> template) {
     // A dead letter is sent after the rollback, and so outside any transaction.
     template.setAllowNonTransactional(true);
     return new DefaultAfterRollbackProcessor<>(recoverer(template), backOff());
@@ -84,6 +92,11 @@ class ErrorHandling {
 
   static boolean isRedisDown(Throwable error) {
     return error != null && (error instanceof RedisRecipes.Down || isRedisDown(error.getCause()));
+  }
+
+  // Spring counts the attempts from 1 again when the class of this exception changes.
+  private static String causeOf(Exception error) {
+    return String.valueOf(ErrorHandlingUtils.findRootCause(error));
   }
 
   private boolean sendsDeadLetters() {
