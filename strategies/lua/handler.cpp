@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "strategies/catalogue/program.hpp"
+#include "strategies/lua/compiled_chunk.hpp"
 #include "strategies/lua/declarations.hpp"
-#include "strategies/lua/executable_lines.hpp"
 #include "strategies/lua/interpreter_pool.hpp"
 #include "strategies/lua/memory_digest.hpp"
 #include "strategies/lua/requests.hpp"

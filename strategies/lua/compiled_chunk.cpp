@@ -1,7 +1,7 @@
 // Lua's debug interface lists the lines of a function only once a closure of it exists, and so
 // would miss a function that is never created. This file reads them from the compiled chunk
 // instead. Its layout is that of ldump.c, which is the same in every release of Lua 5.4.
-#include "strategies/lua/executable_lines.hpp"
+#include "strategies/lua/compiled_chunk.hpp"
 
 #include <cstdint>
 #include <set>
