@@ -143,7 +143,7 @@ bool only_charges(const Scenario& scenario) {
   const strategies::Program& program = *scenario.strategy.program;
   return scenario.charge != ChargeKind::none && scenario.applications.empty() &&
          scenario.topics.empty() && scenario.effects.empty() && program.effects.empty() &&
-         !program.has_invariants && !program.handles_cancellations;
+         !program.has_invariants && !program.handles_cancellations && !program.may_refund;
 }
 
 }  // namespace idemsim::harness

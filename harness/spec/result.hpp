@@ -127,7 +127,7 @@ struct RunResult {
   /// The script left no consumer running, and none about to start.
   bool no_consumer_left = false;
   Usage usage;
-  /// With `PlayOptions::record_lines`: for each line number of a Lua handler, whether it ran.
+  /// With `PlayOptions::record_lines`: for each token of a Lua handler, whether it ran.
   std::vector<bool> lines_reached;
   /// If the run had a listener: the line of the last call or return of a Lua handler.
   int last_handler_line = 0;

@@ -13,6 +13,14 @@ void Program::describe(const HandlerSet& handlers) {
     longest_period = std::max(longest_period, job.every);
 }
 
+std::vector<int> Program::lines_without(const std::vector<bool>& tokens_reached) const {
+  std::set<int> lines(executable_lines.begin(), executable_lines.end());
+  for (std::size_t token = 0; token < tokens_reached.size(); ++token) {
+    if (tokens_reached[token]) lines.erase(line_of_token.at(token));
+  }
+  return {lines.begin(), lines.end()};
+}
+
 std::shared_ptr<const Program> program_of(const HandlerSetFactory& factory) {
   const HandlerSet first = factory ? factory() : HandlerSet();
   if (!first.handle && !first.handle_batch)

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,8 +21,10 @@ struct Program {
   std::string relay_table;
 
   bool may_charge = true;
+  bool may_refund = false;
   bool handles_records = true;
   bool handles_batches = false;
+  /// As `HandlerSet::handles_cancellations`.
   bool handles_cancellations = false;
   bool has_invariants = false;
   /// The period of the job that runs least often. It is zero if there are no jobs.
@@ -33,6 +36,10 @@ struct Program {
   /// For a handler in Lua: its source, and the numbers of the lines that can run, in order.
   std::string source;
   std::vector<int> executable_lines;
+  /// A run of a Lua handler marks the tokens that it reaches. This has the line of each.
+  std::vector<int> line_of_token;
+  /// The whole numbers in a Lua handler, among which are any thresholds that it has.
+  std::set<std::int64_t> numbers;
   /// Hashes what a copy of `handler` remembers between records, or returns nothing if it cannot.
   /// This is null for a user's handler in C++, whose memory can never be read.
   std::optional<std::uint64_t> (*memory_of)(const Handler&) = nullptr;
@@ -47,6 +54,8 @@ struct Program {
   }
   /// Sets the fields above that describe the batch listener, the jobs and the invariants.
   void describe(const HandlerSet& handlers);
+  /// Those of `executable_lines` on which no token is marked.
+  std::vector<int> lines_without(const std::vector<bool>& tokens_reached) const;
 };
 
 /// Throws an InputError if the factory's set has no listener, or has a job or an invariant that

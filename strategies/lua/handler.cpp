@@ -11,6 +11,7 @@
 #include "strategies/lua/memory_digest.hpp"
 #include "strategies/lua/requests.hpp"
 #include "strategies/lua/source_checks.hpp"
+#include "strategies/lua/tokens.hpp"
 #include "strategies/lua/values.hpp"
 
 namespace idemsim::strategies::lua {
@@ -244,10 +245,13 @@ std::optional<std::uint64_t> memory_of(const Handler& handler) {
 
 std::shared_ptr<const Program> compile(std::string_view source, const ScenarioSyntax& syntax,
                                        std::string file) {
-  std::string bytecode = bytecode_of(source, syntax);
+  // The source is compiled as it was written too, so that a syntax error is about the user's text.
+  ChunkContents contents = contents_of_chunk(source, bytecode_of(source, syntax));
+  OneTokenPerLine spread(source);
   const SourceFeatures features = features_of(source);
   const auto compiled = std::make_shared<Compiled>(Compiled{
-      std::move(bytecode), std::make_unique<InterpreterPool>(syntax, features), std::move(file)});
+      bytecode_of(spread.text, syntax),
+      std::make_unique<InterpreterPool>(syntax, features, spread.source_lines), std::move(file)});
   check_error_names(source, syntax);
   const std::shared_ptr<Interpreter> interpreter = start_interpreter(*compiled, nullptr);
   lua_State* state = interpreter->state();
@@ -258,12 +262,14 @@ std::shared_ptr<const Program> compile(std::string_view source, const ScenarioSy
 
   Program program{.handler = LuaHandler{compiled},
                   .may_charge = features.charge,
+                  .may_refund = features.refund,
                   .handles_records = handles_records,
-                  .handles_cancellations = features.cancellations,
                   .effects = names_given_to("effect", source),
                   .topics = names_given_to("produce", source),
                   .source = std::string(source),
-                  .executable_lines = executable_lines(source, compiled->bytecode),
+                  .executable_lines = std::move(contents.executable_lines),
+                  .line_of_token = std::move(spread.source_lines),
+                  .numbers = std::move(contents.numbers),
                   .memory_of = memory_of,
                   .may_read_the_clock = features.clock,
                   .may_draw_random_numbers = features.random};

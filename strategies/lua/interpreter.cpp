@@ -22,8 +22,8 @@ std::string out_of_memory() {
 
 }  // namespace
 
-Interpreter::Interpreter(const ScenarioSyntax& words)
-    : syntax(words), state_(lua_newstate(allocate, this)) {
+Interpreter::Interpreter(const ScenarioSyntax& words, std::span<const int> source_lines)
+    : syntax(words), source_lines_(source_lines), state_(lua_newstate(allocate, this)) {
   if (state_ == nullptr) throw std::bad_alloc();
 }
 
@@ -106,7 +106,8 @@ void Interpreter::enforce_limits(lua_State* thread, lua_Debug* event) {
   }
   if (event->event == LUA_HOOKRET) {
     lua_getinfo(thread, "l", event);
-    if (event->currentline > 0) delivery_of(thread).return_line = event->currentline;
+    if (event->currentline > 0)
+      delivery_of(thread).return_line = interpreter.source_line(event->currentline);
     return;
   }
   if (interpreter.bytes_ > limits::memory_bytes) {
@@ -158,7 +159,7 @@ int current_line(lua_State* thread) {
   lua_Debug frame;
   for (int level = 0; lua_getstack(thread, level, &frame) != 0; ++level) {
     lua_getinfo(thread, "l", &frame);
-    if (frame.currentline > 0) return frame.currentline;
+    if (frame.currentline > 0) return Interpreter::of(thread).source_line(frame.currentline);
   }
   return 0;
 }
@@ -188,6 +189,7 @@ HandlerBug bug_from_error(lua_State* thread) {
   if (cause.starts_with(prefix)) {
     const char* end = std::to_address(cause.end());
     const auto [stop, error] = std::from_chars(cause.data() + prefix.size(), end, line);
+    if (error == std::errc()) line = Interpreter::of(thread).source_line(line);
     if (error == std::errc() && end - stop > 2) cause = {stop + 2, end};
   }
   return {line, std::string(cause)};

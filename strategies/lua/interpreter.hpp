@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -109,7 +110,9 @@ struct Delivery {
 
 class Interpreter {
  public:
-  explicit Interpreter(const ScenarioSyntax& words);
+  /// `source_lines` is that of the OneTokenPerLine whose text it runs. It is empty for an
+  /// interpreter that compiles the source as it was written.
+  explicit Interpreter(const ScenarioSyntax& words, std::span<const int> source_lines = {});
   Interpreter(const Interpreter&) = delete;
   Interpreter& operator=(const Interpreter&) = delete;
   ~Interpreter() { lua_close(state_); }
@@ -123,7 +126,12 @@ class Interpreter {
   /// memory for that.
   bool restore();
 
-  /// From now on, each line that runs is marked in `lines`, unless that is null.
+  /// Turns a line that Lua reports into the line of the user's file.
+  int source_line(int line) const {
+    return line > 0 && line < std::ssize(source_lines_) ? source_lines_[line] : line;
+  }
+  /// From now on, each line of the compiled text that runs is marked in `lines`, unless that is
+  /// null.
   void record_lines_in(std::vector<bool>* lines) { lines_reached_ = lines; }
   /// Creates a Lua coroutine for `delivery`, which lives until it is released.
   lua_State* new_thread(Delivery& delivery);
@@ -143,6 +151,7 @@ class Interpreter {
   void set_hook(lua_State* thread, int interval) const;
   void note_growth(std::size_t string_size);
 
+  std::span<const int> source_lines_;
   std::vector<bool>* lines_reached_ = nullptr;
   std::size_t bytes_ = 0;
   std::size_t longest_string_ = 0;

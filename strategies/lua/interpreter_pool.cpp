@@ -18,7 +18,7 @@ std::unique_ptr<Interpreter> InterpreterPool::take_or_create() {
     idle_.pop_back();
     return interpreter;
   }
-  auto interpreter = std::make_unique<Interpreter>(syntax_);
+  auto interpreter = std::make_unique<Interpreter>(syntax_, source_lines_);
   // The set-up creates no garbage, so collecting during it would only waste time.
   lua_gc(interpreter->state(), LUA_GCSTOP);
   open_library(interpreter->state(), features_);

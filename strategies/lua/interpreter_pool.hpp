@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 #include "strategies/lua/interpreter.hpp"
@@ -13,8 +14,8 @@ namespace idemsim::strategies::lua {
 
 class InterpreterPool {
  public:
-  InterpreterPool(ScenarioSyntax syntax, SourceFeatures features)
-      : syntax_(syntax), features_(features) {}
+  InterpreterPool(ScenarioSyntax syntax, SourceFeatures features, std::vector<int> source_lines)
+      : syntax_(syntax), features_(features), source_lines_(std::move(source_lines)) {}
 
   /// The pool must outlive the interpreter. Any thread may call this.
   std::shared_ptr<Interpreter> borrow();
@@ -25,6 +26,7 @@ class InterpreterPool {
 
   ScenarioSyntax syntax_;
   SourceFeatures features_;
+  std::vector<int> source_lines_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Interpreter>> idle_;
 };

@@ -1,81 +1,43 @@
-// Splits a handler's source into tokens, to find misspelt error names and the libraries it uses.
+// Finds misspelt error names, and the libraries and outputs that a handler uses, among the tokens
+// of its source. Nothing here may depend on what the handler's own variables are called.
 #include "strategies/lua/source_checks.hpp"
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <vector>
 
 #include <boost/algorithm/string/predicate.hpp>
 
+#include "strategies/lua/tokens.hpp"
+
 namespace idemsim::strategies::lua {
 namespace {
 
-struct Token {
-  /// A string keeps its opening quote.
-  std::string_view text;
-  int line;
-};
-
-// The end of the long bracket, such as [==[ ... ]==], that opens at `at`; or else `at`.
-std::size_t past_long_bracket(std::string_view source, std::size_t at) {
-  const std::size_t second = source.find_first_not_of('=', at + 1);
-  if (second >= source.size() || source[at] != '[' || source[second] != '[') return at;
-  std::string closer(second - at + 1, '=');
-  closer.front() = closer.back() = ']';
-  return std::min(source.find(closer, second), source.size() - closer.size()) + closer.size();
-}
-
-// The source has already compiled, so this need not handle syntax errors.
-std::vector<Token> tokens_of(std::string_view source) {
-  constexpr std::string_view word =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
-  std::vector<Token> tokens;
-  const char line_end = source.find('\n') == source.npos ? '\r' : '\n';
-  int line = 1;
-  for (std::size_t at = 0, end = 0; at < source.size(); at = end) {
-    const char first = source[at];
-    end = at + 1;
-    if (source.substr(at, 2) == "--") {
-      end = past_long_bracket(source, at + 2);
-      if (end == at + 2) end = source.find_first_of("\r\n", at);
-    } else if (first == '[') {
-      end = std::max(end, past_long_bracket(source, at));
-    } else if (first == '"' || first == '\'') {
-      while (end < source.size() && source[end] != first) end += source[end] == '\\' ? 2 : 1;
-      tokens.push_back({source.substr(at, end++ - at), line});
-    } else if (first > ' ') {
-      const std::string_view run = word.find(first) != word.npos ? word : "=~";
-      if (run.find(first) != run.npos) end = source.find_first_not_of(run, at);
-      tokens.push_back({source.substr(at, end - at), line});
-    }
-    line += static_cast<int>(std::ranges::count(source.substr(at, end - at), line_end));
-  }
-  return tokens;
-}
-
-// What a comparison's operand stands for, as far as its name tells.
+// What a comparison's operand stands for, as far as the code around it tells.
 struct Operand {
-  enum class Is : std::uint8_t { other, error, kind, service };
+  enum class Is : std::uint8_t { other, error, row, kind, service };
   Is is = Is::other;
-  /// Whether the variable's name suggests an error. If not, `x.kind` may be a column of a row.
-  bool of_an_error = false;
+  /// Whether `x.kind` or `x.service` could be a field of a row or of the handler's own table.
+  bool may_be_its_own_field = false;
 };
-
-bool names_an_error(std::string_view name) {
-  return name == "e" || name == "ex" || boost::icontains(name, "err") ||
-         boost::icontains(name, "exc") || boost::icontains(name, "fail");
-}
 
 class Comparisons {
  public:
   Comparisons(std::vector<Token> tokens, const ScenarioSyntax& syntax)
-      : tokens_(std::move(tokens)), syntax_(syntax) {}
+      : tokens_(std::move(tokens)), syntax_(syntax) {
+    for (std::size_t at = 0; at < tokens_.size(); ++at) {
+      const auto text = tokens_[at].string();
+      if (text && !compares(at - 1) && !compares(at + 1)) made_by_the_handler_.insert(*text);
+      const bool is_a_field = is(at - 1, "{") || is(at - 1, ",") || is(at - 1, ".");
+      if (is_a_field && is(at + 1, "=")) assigned_fields_.insert(tokens_[at].text);
+    }
+  }
 
   void check() {
     for (std::size_t at = 1; at + 1 < tokens_.size(); ++at) {
-      if (is(at, "=") && is(at + 2, ".") && !is(at + 4, "==") && !is(at + 4, "~="))
-        aliases_[tokens_[at - 1].text] = operand_at(at + 1);
-      if (!is(at, "==") && !is(at, "~=")) continue;
+      if (is(at, "=")) variables_[tokens_[at - 1].text] = value_assigned_at(at);
+      if (!compares(at)) continue;
       compare(operand_at(at >= 3 && is(at - 2, ".") ? at - 3 : at - 1), tokens_[at + 1]);
       compare(operand_at(at + 1), tokens_[at - 1]);
     }
@@ -85,37 +47,56 @@ class Comparisons {
   bool is(std::size_t at, std::string_view text) const {
     return at < tokens_.size() && tokens_[at].text == text;
   }
+  bool compares(std::size_t at) const { return is(at, "==") || is(at, "~="); }
+  // Whether `db.select` or `tx:select_for_update` begins here.
+  bool selects(std::size_t at) const {
+    return is(at + 2, "select") || is(at + 2, "select_for_update");
+  }
+
+  // `at` is the position of the equals sign.
+  Operand value_assigned_at(std::size_t at) const {
+    if (selects(at + 1) || (is(at + 1, "pcall") && selects(at + 3))) return {Operand::Is::row};
+    if (is(at - 2, ",") && is(at + 1, "pcall")) return {Operand::Is::error};
+    return is(at + 2, ".") && !compares(at + 4) ? operand_at(at + 1) : Operand{};
+  }
 
   Operand operand_at(std::size_t at) const {
-    const std::string_view name = tokens_[at].text;
-    if (is(at + 1, ".")) {
-      if (is(at + 2, "kind")) return {Operand::Is::kind, names_an_error(name)};
-      return is(at + 2, "service") ? Operand{Operand::Is::service, names_an_error(name)}
-                                   : Operand{};
-    }
-    if (const auto alias = aliases_.find(name); alias != aliases_.end()) return alias->second;
-    return names_an_error(name) ? Operand{Operand::Is::error, true} : Operand{};
+    const auto known = variables_.find(tokens_[at].text);
+    const Operand variable = known != variables_.end() ? known->second : Operand{};
+    if (!is(at + 1, ".")) return variable;
+    if (!is(at + 2, "kind") && !is(at + 2, "service")) return {};
+    const std::string_view field = tokens_[at + 2].text;
+    return {field == "kind" ? Operand::Is::kind : Operand::Is::service,
+            variable.is == Operand::Is::row || sets_a_field(field)};
+  }
+
+  bool sets_a_field(std::string_view name) const {
+    return made_by_the_handler_.contains(name) || assigned_fields_.contains(name);
   }
 
   void compare(Operand operand, const Token& other) const {
-    if (operand.is == Operand::Is::other || other.text.find_first_of("\"'") != 0) return;
+    const auto text = other.string();
+    // A text that the handler also stores, returns or raises may well come back to it.
+    if (!text || made_by_the_handler_.contains(*text)) return;
     const bool service = operand.is == Operand::Is::service;
     const ScenarioSyntax::Words words = service ? syntax_.services : syntax_.error_kinds;
-    const bool known = std::ranges::count(words, other.text.substr(1)) > 0;
+    const bool known = std::ranges::count(words, *text) > 0;
     if (operand.is == Operand::Is::error && known)
       throw HandlerBug(
           other.line,
           "an error never equals a string; compare its kind, as in err.kind == \"timeout\"");
-    if (operand.is == Operand::Is::error || known) return;
-    const std::string cause =
-        syntax_.unknown(service ? "service" : "kind of error", other.text.substr(1), words);
-    if (operand.of_an_error || boost::contains(cause, "; did you mean"))
+    if (known || (!service && operand.is != Operand::Is::kind)) return;
+    const std::string cause = syntax_.unknown(service ? "service" : "kind of error", *text, words);
+    if (!operand.may_be_its_own_field || boost::contains(cause, "; did you mean"))
       throw HandlerBug(other.line, cause);
   }
 
   std::vector<Token> tokens_;
   const ScenarioSyntax& syntax_;
-  std::map<std::string_view, Operand> aliases_;
+  /// The strings that stand anywhere but in a comparison.
+  std::set<std::string_view> made_by_the_handler_;
+  std::set<std::string_view> assigned_fields_;
+  std::map<std::string_view, Operand> variables_;
 };
 
 }  // namespace
@@ -126,20 +107,21 @@ void check_error_names(std::string_view source, const ScenarioSyntax& syntax) {
 
 SourceFeatures features_of(std::string_view source) {
   const std::vector<Token> tokens = tokens_of(source);
-  const auto names = [&tokens](std::string_view name) {
-    return std::ranges::count(tokens, name, &Token::text) > 0;
-  };
   // `_ENV["now"]` and `math["random"]` reach a function without its name as a word.
+  const auto names = [&tokens](std::string_view name) {
+    return std::ranges::any_of(
+        tokens, [name](const Token& token) { return token.text == name || token.text == "_ENV"; });
+  };
   const bool indexes_math =
       std::ranges::adjacent_find(tokens, [](const Token& one, const Token& next) {
         return one.text == "math" && next.text != ".";
       }) != tokens.end();
   return {.table = names("table"),
           .math = names("math"),
-          .clock = names("now") || names("_ENV"),
-          .random = names("random") || names("_ENV") || indexes_math,
-          .charge = names("charge") || names("_ENV"),
-          .cancellations = names("\"cancellation") || names("'cancellation")};
+          .clock = names("now"),
+          .random = names("random") || indexes_math,
+          .charge = names("charge"),
+          .refund = names("refund")};
 }
 
 std::vector<std::string> names_given_to(std::string_view function, std::string_view source) {
@@ -153,12 +135,10 @@ std::vector<std::string> names_given_to(std::string_view function, std::string_v
     if (before == "function" || before == "local" || (text(at + 1) == "=" && !names_a_field))
       return {};
     // The name follows the bracket of a call, or the comma in pcall(effect, "email", record).
-    const std::string_view argument = text(at + 2);
     const bool is_called = text(at + 1) == "(" || (text(at + 1) == "," && text(at - 2) == "pcall");
-    const bool is_plain = argument.find_first_of("\"'") == 0 &&
-                          argument.find('\\') == argument.npos && text(at + 3) == ",";
-    if (is_called && is_plain && std::ranges::count(names, argument.substr(1)) == 0)
-      names.emplace_back(argument.substr(1));
+    if (!is_called || text(at + 3) != ",") continue;
+    const auto name = tokens[at + 2].string();
+    if (name && std::ranges::count(names, *name) == 0) names.emplace_back(*name);
   }
   return names;
 }

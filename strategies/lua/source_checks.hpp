@@ -10,8 +10,8 @@
 namespace idemsim::strategies::lua {
 
 /// Refuses a comparison such as `err.kind == "duplicate_key"`, which could never be true because
-/// the kind is "duplicate-key". If the variable's name does not suggest an error, only a text that
-/// is close to a real kind is refused.
+/// the kind is "duplicate-key". If `kind` may be a field of one of the handler's own rows or
+/// tables, only a text that is close to a real kind is refused.
 void check_error_names(std::string_view source, const ScenarioSyntax& syntax);
 
 /// What a handler uses, judging by the names in its source.
@@ -24,8 +24,7 @@ struct SourceFeatures {
   bool clock = false;
   bool random = false;
   bool charge = false;
-  /// Whether it has the string "cancellation".
-  bool cancellations = false;
+  bool refund = false;
 };
 
 /// The plain strings that are the first argument of the built-in `function`, as in effect("email",

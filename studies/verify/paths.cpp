@@ -1,7 +1,6 @@
 #include "studies/verify/paths.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <set>
 #include <string>
 #include <variant>
@@ -20,20 +19,11 @@ namespace {
 constexpr std::int64_t largest_amount = 2'000'000'000;
 constexpr std::string_view decimal_digits = "0123456789";
 
-// The whole numbers in the Lua handlers' sources, among which are any thresholds that they have.
 std::set<std::int64_t> numbers_in(const harness::Scenario& world) {
-  constexpr std::size_t most_numbers = 200;
-  std::string sources;
-  for (std::uint32_t application = 0; application <= world.applications.size(); ++application)
-    sources += world.strategy_of(application).program->source;
-  std::string_view text = sources;
   std::set<std::int64_t> numbers;
-  while (numbers.size() < most_numbers && text.find_first_of(decimal_digits) != text.npos) {
-    text.remove_prefix(text.find_first_of(decimal_digits));
-    std::int64_t number = 0;
-    const char* begin = std::to_address(text.begin());
-    text.remove_prefix(std::from_chars(begin, begin + text.size(), number).ptr - begin);
-    if (number > 0 && number < largest_amount) numbers.insert(number);
+  for (std::uint32_t application = 0; application <= world.applications.size(); ++application) {
+    const std::set<std::int64_t>& own = world.strategy_of(application).program->numbers;
+    numbers.insert(own.upper_bound(0), own.lower_bound(largest_amount));
   }
   return numbers;
 }
@@ -62,7 +52,7 @@ std::set<Duration> times_to_try(const Usage& usage) {
   return times;
 }
 
-// The lines that run and the calls that are made, with the shape of their keys. A key's digits are
+// The code that runs and the calls that are made, with the shape of their keys. A key's digits are
 // left out, or else a key that holds the time would make every order a new path. For the same
 // reason, it does not count how often and when a background job makes its calls.
 std::string path_of(const harness::Scenario& scenario, harness::SimulatedExecutor& executor) {
@@ -74,8 +64,7 @@ std::string path_of(const harness::Scenario& scenario, harness::SimulatedExecuto
     std::string key = entry.detail;
     std::erase_if(key,
                   [](char letter) { return decimal_digits.find(letter) != std::string::npos; });
-    std::string text =
-        fmt::format("{} {} {};", entry.line, call != nullptr ? index(call->operation) : 0, key);
+    std::string text = fmt::format("{} {};", call != nullptr ? index(call->operation) : 0, key);
     if (!has_jobs || std::ranges::count(calls, text) == 0) calls.push_back(std::move(text));
   };
   harness::PlayOptions options{.record_lines = true};
@@ -88,10 +77,55 @@ std::string path_of(const harness::Scenario& scenario, harness::SimulatedExecuto
   return path;
 }
 
+// What the handlers do about one record: their calls with their results, and how they end.
+struct Treatment {
+  std::vector<std::pair<Operation, event::CallEnded::Found>> calls;
+  std::vector<event::Handled::As> outcomes;
+  bool failed = false;
+
+  bool ignores_it() const { return calls.empty() && !failed; }
+  friend bool operator==(const Treatment&, const Treatment&) = default;
+};
+
+Treatment treatment_of(PaymentId record, const harness::Scenario& scenario,
+                       harness::SimulatedExecutor& executor) {
+  Treatment treatment;
+  // A call that a job makes for no order is made whatever the record is.
+  const Time arrival = scenario.workload.time_of(record);
+  const auto note = [&](const Trace::Entry& entry) {
+    if (entry.at < arrival) return;
+    const auto* call = std::get_if<event::CallEnded>(&entry.event);
+    if (call != nullptr && call->payment != no_payment)
+      treatment.calls.emplace_back(call->operation, call->found);
+    if (const auto* handled = std::get_if<event::Handled>(&entry.event))
+      treatment.outcomes.push_back(handled->as);
+    treatment.failed |= std::holds_alternative<event::AttemptFailed>(entry.event);
+  };
+  executor.play(scenario, {.skip_repeats_with_exact_steps = 0}, {.listener = note});
+  return treatment;
+}
+
 }  // namespace
 
-std::vector<PathExample> examples_of_other_paths(const VerifyWorld& world) {
-  harness::SimulatedExecutor executor;
+bool acts_on_cancellations(const VerifyWorld& world, harness::SimulatedExecutor& executor) {
+  if (harness::pipeline_of(world.scenario).any(&strategies::Program::handles_cancellations))
+    return true;
+  harness::Scenario scenario = world.scenario;
+  scenario.deadline = std::chrono::minutes(1);
+  const PaymentId second{1};
+  const Treatment as_a_cancellation = treatment_of(second, scenario, executor);
+  if (as_a_cancellation.ignores_it()) return false;
+  Payment& record = scenario.workload.listed.at(index(second));
+  record.type.clear();
+  const Treatment as_a_repeated_payment = treatment_of(second, scenario, executor);
+  // A handler that only has the type in its key takes the cancellation for another order's payment.
+  record.order_id = record.id;
+  return as_a_cancellation != as_a_repeated_payment &&
+         as_a_cancellation != treatment_of(second, scenario, executor);
+}
+
+std::vector<PathExample> examples_of_other_paths(const VerifyWorld& world,
+                                                 harness::SimulatedExecutor& executor) {
   harness::Scenario scenario = world.scenario;
   // An order that is retried without end has shown its path long before the usual deadline.
   scenario.deadline = std::chrono::minutes(1);

@@ -5,6 +5,7 @@
 
 #include <vector>
 
+#include "harness/engine/executor/simulated_executor.hpp"
 #include "studies/verify/worlds.hpp"
 
 namespace idemsim::studies {
@@ -15,6 +16,11 @@ struct PathExample {
 };
 
 /// One for each path but that of the order in `world`, which has just one.
-std::vector<PathExample> examples_of_other_paths(const VerifyWorld& world);
+std::vector<PathExample> examples_of_other_paths(const VerifyWorld& world,
+                                                 harness::SimulatedExecutor& executor);
+
+/// Whether the handlers do something for the second record of `world`, which is a cancellation, and
+/// something else than they would for a payment.
+bool acts_on_cancellations(const VerifyWorld& world, harness::SimulatedExecutor& executor);
 
 }  // namespace idemsim::studies

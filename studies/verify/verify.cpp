@@ -39,13 +39,6 @@ void refuse_a_handler_that_never_returns(const harness::Scenario& world) {
   throw InputError(fmt::format("{}: {}", world.strategy.name, cause));
 }
 
-std::vector<int> unreached_in(const harness::Scenario& world, const std::vector<bool>& reached) {
-  std::vector<int> lines = world.strategy.program->executable_lines;
-  std::erase_if(lines,
-                [&reached](int line) { return line < std::ssize(reached) && reached[line]; });
-  return lines;
-}
-
 std::vector<SearchedWorld> worlds_in(std::span<const WorldSearch> searches,
                                      const WorldsResult& result) {
   std::vector<SearchedWorld> worlds;
@@ -147,13 +140,13 @@ Verification verify(const VerifyRequest& request, const VerifyControl& control) 
 
   VerifyControl later = control;
   later.journal = nullptr;
-  std::vector<int> unreached = unreached_in(world, result.total.lines_reached);
+  std::vector<int> unreached = world.strategy.program->lines_without(result.total.lines_reached);
   const bool tries_pairs = !unreached.empty() && !request.max_faults && result.complete;
   if (tries_pairs) {
     std::array further{search_for_lines(request, unreached)};
     const WorldsResult more = search_worlds(request, further, later, "Searching unreached lines");
     add_search(std::move(further.front()), more, searches, result);
-    unreached = unreached_in(world, result.total.lines_reached);
+    unreached = world.strategy.program->lines_without(result.total.lines_reached);
   }
 
   Verification done{.handler = name_of_subject(request, world),

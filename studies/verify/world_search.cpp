@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "harness/format/scenario/scenario_writer.hpp"
+#include "strategies/catalogue/program.hpp"
 
 namespace idemsim::studies {
 
@@ -77,9 +78,9 @@ class RunCollector {
   };
 
   bool reaches_a_wanted_line(const harness::RunResult& run) const {
-    return search_.wanted_lines.empty() ||
-           std::ranges::any_of(search_.wanted_lines, [&run](int line) {
-             return line < std::ssize(run.lines_reached) && run.lines_reached[line];
+    return search_.wanted_lines.empty() || std::ranges::any_of(search_.wanted_lines, [&](int line) {
+             const strategies::Program& program = *search_.world.scenario.strategy.program;
+             return std::ranges::count(program.lines_without(run.lines_reached), line) == 0;
            });
   }
 

@@ -35,7 +35,7 @@ struct VerifyUnit {
   bool interrupted = false;
   /// The simplest one for each signature, in the order in which the signatures first came.
   std::vector<Failure> failures;
-  /// For each line number of a Lua handler, whether it ran.
+  /// As `RunResult::lines_reached`.
   std::vector<bool> lines_reached;
   std::set<std::string> parked_by;
 

@@ -141,7 +141,8 @@ std::vector<std::string_view> assumed_settings(const VerifyRequest& request) {
   return assumed;
 }
 
-bool applies(const SearchRow& row, const VerifyRequest& request, const harness::Scenario& world) {
+bool applies(const SearchRow& row, const VerifyRequest& request, const harness::Scenario& world,
+             harness::SimulatedExecutor& executor) {
   if (row.lengths == Ladder::long_faults_only &&
       (request.max_faults == 0U ||
        request.longest.value_or(Duration::max()) <= harness::short_fault))
@@ -154,7 +155,7 @@ bool applies(const SearchRow& row, const VerifyRequest& request, const harness::
     case Needs::second_payments:
       return has_second_payments(request);
     case Needs::cancellations:
-      return harness::pipeline_of(world).any(&strategies::Program::handles_cancellations);
+      return acts_on_cancellations(load_world(request, row.world), executor);
   }
   unknown_enumerator();
 }
@@ -265,15 +266,16 @@ VerifyWorld load_world(const VerifyRequest& request, std::string_view name) {
 
 std::vector<WorldSearch> searches_for(const VerifyRequest& request) {
   const VerifyWorld one_order = load_world(request, "one-order");
+  harness::SimulatedExecutor executor;
   std::vector<WorldSearch> searches;
   for (const SearchRow& row : search_rows) {
-    if (!applies(row, request, one_order.scenario)) continue;
+    if (!applies(row, request, one_order.scenario, executor)) continue;
     WorldSearch search = search_of(row, request);
     if (has_only_chosen_faults(search.world.scenario, request))
       searches.push_back(std::move(search));
   }
   std::size_t paths = 0;
-  for (const PathExample& example : examples_of_other_paths(one_order))
+  for (const PathExample& example : examples_of_other_paths(one_order, executor))
     searches.push_back(search_of_path(example, ++paths, request));
   for (WorldSearch& search : searches) {
     if (search.plan.max_faults == 0 || !stalls_with_no_fault(search.world.scenario)) continue;

@@ -163,7 +163,7 @@ TEST(Lua, AMistakeIsRefusedWithItsLineEvenUnderPcall) {
       {"db.insert('t', 'k', {'DONE'})", "a row's fields need names"},
       {"print(db.select('t', 'k').status)", "attempt to index a nil value"},
       {"assert(false, 'cannot be')", "cannot be"},
-      {"local function f(err) local k = err.kind return 'Violation' == k end",
+      {"local function f(x) local k = x.kind return 'Violation' == k end",
        R"(unknown kind of error "Violation")"},
       {"local function f(x) return x.kind ~= 'time-out' end",
        R"(unknown kind of error "time-out"; did you mean "timeout"?)"},
@@ -207,6 +207,14 @@ TEST(Lua, ThrownTextHasNoKindAndASetInAPatternIsNoRepeat) {
   EXPECT_EQ(logs_of(play_lua(R"(local ok, err = pcall(error, "no") print(err.kind)
       print(string.rep("a", 200):find("^[a-z0-9-]+[A-Z-]*$")) charge(record))")),
             (std::vector<std::string>{"nil", "1 200"}));
+}
+
+TEST(Lua, TheNameOfAVariableDoesNotMakeItAnError) {
+  EXPECT_EQ(mistake_in(R"(charge(record)
+      local e = db.select("events", "k") or {}
+      local failure = redis.get("k")
+      if e.kind == "refund" or failure == "timeout" then return end)"),
+            "none, but safe");
 }
 
 TEST(Lua, ACommentOrAnotherTablesKindIsNoMistake) {
