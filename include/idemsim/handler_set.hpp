@@ -29,6 +29,8 @@ class FinalState {
   virtual std::optional<Row> select(const std::string& table, const std::string& key) = 0;
   virtual std::vector<std::string> scan(const std::string& table, const Row& where) = 0;
   virtual std::int64_t find_charges(const Record& record) = 0;
+  /// As `Services::lines_reached`.
+  virtual std::vector<bool>* lines_reached() { return nullptr; }
 
  protected:
   ~FinalState() = default;
@@ -57,7 +59,7 @@ struct HandlerSet {
   /// The names that are given to `Services::effect`. Each effect must happen exactly once for each
   /// valid order, unless the scenario's `effects` says otherwise.
   std::vector<std::string> effects;
-  /// Whether `verify` also tries orders that are cancelled.
+  /// Makes `verify` try cancelled orders even if the handlers do nothing of their own for one.
   bool handles_cancellations = false;
 };
 

@@ -63,9 +63,10 @@ void push_listener(lua_State* thread, std::string_view name) {
 }
 
 // Borrows an interpreter, and runs the top level of the handler's file in it.
-std::shared_ptr<Interpreter> start_interpreter(const Compiled& compiled, Services* io) {
+std::shared_ptr<Interpreter> start_interpreter(const Compiled& compiled, Services* io,
+                                               std::vector<bool>* lines_reached) {
   std::shared_ptr<Interpreter> interpreter = compiled.interpreters->borrow();
-  if (io != nullptr) interpreter->record_lines_in(io->lines_reached());
+  interpreter->record_lines_in(lines_reached);
   Delivery top_level{io};
   lua_State* thread = interpreter->new_thread(top_level);
   const std::string& bytecode = compiled.bytecode;
@@ -172,7 +173,7 @@ struct LuaHandler {
   Task<Value> run(Services& io, std::size_t records, PushCall push_call,
                   Value (*read_result)(lua_State*, int, const Delivery&)) {
     try {
-      if (!interpreter) interpreter = start_interpreter(*compiled, &io);
+      if (!interpreter) interpreter = start_interpreter(*compiled, &io, io.lines_reached());
       Delivery delivery{.io = &io, .number = ++interpreter->deliveries, .records = records};
       lua_State* thread = interpreter->new_thread(delivery);
       push_call(thread);
@@ -193,7 +194,7 @@ struct LuaHandler {
   // An invariant that calls error() does not hold.
   bool holds(std::size_t position, FinalState& state, std::span<const Record> records) {
     try {
-      if (!interpreter) interpreter = start_interpreter(*compiled, nullptr);
+      if (!interpreter) interpreter = start_interpreter(*compiled, nullptr, state.lines_reached());
       Delivery delivery{.final_state = &state};
       lua_State* thread = interpreter->new_thread(delivery);
       push_declared_function(thread, position);
@@ -253,7 +254,7 @@ std::shared_ptr<const Program> compile(std::string_view source, const ScenarioSy
       bytecode_of(spread.text, syntax),
       std::make_unique<InterpreterPool>(syntax, features, spread.source_lines), std::move(file)});
   check_error_names(source, syntax);
-  const std::shared_ptr<Interpreter> interpreter = start_interpreter(*compiled, nullptr);
+  const std::shared_ptr<Interpreter> interpreter = start_interpreter(*compiled, nullptr, nullptr);
   lua_State* state = interpreter->state();
   compiled->initial_memory = digest_of_globals(state);
   const bool handles_records = defines(state, "handle");

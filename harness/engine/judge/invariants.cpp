@@ -8,7 +8,8 @@ namespace {
 class StoresOfAWorld final
     : public FinalState {  // NOLINT(*-virtual-class-destructor): it is final.
  public:
-  explicit StoresOfAWorld(World& world) : world_(world), rows_(world.database.committed_rows()) {}
+  StoresOfAWorld(World& world, std::vector<bool>* lines)
+      : world_(world), rows_(world.database.committed_rows()), lines_(lines) {}
 
   std::optional<std::string> redis_get(const std::string& key) override {
     const auto held = world_.redis.keyspace.peek(key, world_.now());
@@ -27,10 +28,12 @@ class StoresOfAWorld final
   std::int64_t find_charges(const Record& record) override {
     return world_.ledger[world_.scenario.workload.payment_of(record.payment)].charges;
   }
+  std::vector<bool>* lines_reached() override { return lines_; }
 
  private:
   World& world_;
   database::Storage& rows_;
+  std::vector<bool>* lines_;
 };
 
 std::vector<Record> valid_records(const World& world) {
@@ -51,7 +54,8 @@ std::vector<std::string> check_invariants(World& world) {
     const strategies::Program& program = *world.pipeline.applications[number].program;
     if (!program.has_invariants) continue;
     const std::vector<Record> records = valid_records(world);
-    StoresOfAWorld stores(world);
+    // A run records the lines of only the first application.
+    StoresOfAWorld stores(world, number == 0 ? world.environment.lines_reached : nullptr);
     HandlerSet handlers;
     program.start(handlers);
     for (const HandlerSet::Invariant& invariant : handlers.invariants) {
