@@ -22,13 +22,15 @@ bool is_for(const Trace::Entry& entry, PaymentId order) {
   return call != nullptr && call->payment == order && !entry.detail.empty();
 }
 
-// A stall and a broken invariant are violations of the whole run, and not of one order.
+// A stall, a broken invariant and a Lua error are violations of the whole run, and not of one
+// order.
 std::optional<Violation> violation_to_explain(const harness::RunResult& result,
                                               std::optional<PaymentId> blocking) {
   if (!result.focus_violations.empty()) return result.focus_violations.front();
   if (result.find(Violation::stall) != nullptr && (!blocking || blocking == result.focus))
     return Violation::stall;
   if (result.find(Violation::broken_invariant) != nullptr) return Violation::broken_invariant;
+  if (result.find(Violation::lua_error) != nullptr) return Violation::lua_error;
   return std::nullopt;
 }
 

@@ -104,7 +104,7 @@ inline constexpr auto names<Fate> =
               "invalid", "no_charge_due");
 template <>
 inline constexpr auto names<Ending> =
-    spellings("drained", "deadline", "livelock", "budget", "interrupted");
+    spellings("drained", "deadline", "livelock", "budget", "interrupted", "lua-error");
 
 template <class Enum>
 constexpr std::string_view name_of(Enum value) {

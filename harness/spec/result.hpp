@@ -42,11 +42,13 @@ enum class Ending : std::uint8_t {
   budget,
   /// The caller stopped the run, as on Ctrl-C.
   interrupted,
+  /// After a fault, a handler in Lua ran into a bug of its own, so the run could not go on.
+  lua_error,
 };
 
-/// Whether the run was ended from outside, so that it proves nothing about what it did not reach.
+/// Whether the run was ended early, so that it proves nothing about what it did not reach.
 constexpr bool was_cut_short(Ending ending) {
-  return ending == Ending::budget || ending == Ending::interrupted;
+  return ending == Ending::budget || ending == Ending::interrupted || ending == Ending::lua_error;
 }
 
 /// Why a run does not show what it was meant to. A run with no violation is then inconclusive.
@@ -70,7 +72,7 @@ struct Finding {
   std::uint32_t first_charges = 0;
   /// The first few orders that show the violation. They may have gone wrong in different ways.
   std::vector<PaymentId> examples;
-  /// The names of the effects or the invariants that went wrong.
+  /// The names of the effects or the invariants that went wrong, or the message of a Lua error.
   std::vector<std::string> subjects;
   Surplus first_surplus{};
 };

@@ -46,6 +46,10 @@ inline constexpr auto violation_table = std::to_array<ViolationInfo>({
      .name = "broken-invariant",
      .code = "INV",
      .meaning = "one of the handler's invariants did not hold"},
+    {.violation = Violation::lua_error,
+     .name = "lua-error",
+     .code = "LUA",
+     .meaning = "a fault led the handler to a bug in its Lua"},
 });
 static_assert(is_in_enum_order(violation_table, &ViolationInfo::violation));
 

@@ -15,6 +15,7 @@ enum class Violation : std::uint8_t {
   repeated_effect,   ///< An effect other than the charge, such as a receipt, happened too often.
   missing_effect,    ///< Such an effect never happened, and the order will not be delivered again.
   broken_invariant,  ///< One of the handler's own invariants did not hold when the run had ended.
+  lua_error,  ///< After a fault, a handler in Lua ran into a bug of its own, such as indexing nil.
 };
 
 }  // namespace idemsim

@@ -40,6 +40,8 @@ std::string harm_text(const Harm& harm) {
       return fmt::format("never has the effect \"{}\"", harm.effect);
     case Violation::broken_invariant:
       return "breaks an invariant";
+    case Violation::lua_error:
+      return "leads to a Lua error";
   }
   unknown_enumerator();
 }

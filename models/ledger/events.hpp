@@ -282,6 +282,11 @@ struct TransactionalIdTaken {
   HostId host;
   HostId by;
 };
+/// The entry's `detail` has Lua's message.
+struct LuaError {
+  std::uint32_t application;
+  int line;
+};
 
 }  // namespace event
 
@@ -298,7 +303,7 @@ using Event = std::variant<
     event::NackRefused, event::RealCallEnded, event::EffectHappened, event::Published,
     event::RecordTruncated, event::KafkaTransactionEnded, event::ProducerFenced, event::Refunded,
     event::OrderCancelled, event::RepeatDropped, event::InvariantBroken,
-    event::TransactionalIdTaken>;
+    event::TransactionalIdTaken, event::LuaError>;
 
 using Trace = sim::Trace<Event>;
 

@@ -62,7 +62,8 @@ class SourceLines {
                              mp_list<event::EffectHappened, event::RepeatDropped, event::Published>,
                              Kind>::value) {
       return at(effects_, {happened.host, happened.payment});
-    } else if constexpr (std::is_same_v<Kind, event::InvariantBroken>) {
+    } else if constexpr (mp_contains<mp_list<event::InvariantBroken, event::LuaError>,
+                                     Kind>::value) {
       return happened.line;
     } else if constexpr (mp_contains<mp_list<event::CallEnded, event::CallFailed, event::Handled,
                                              event::AttemptFailed, event::Logged>,

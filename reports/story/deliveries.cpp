@@ -241,6 +241,8 @@ std::string Deliveries::account_of(Violation violation) const {
       return "No record of the order was left to deliver, and one of its effects had not happened.";
     case Violation::broken_invariant:
       return "The invariant did not hold for what the run had left in the stores.";
+    case Violation::lua_error:
+      return "The handler ran into a bug in its own code.";
     case Violation::stall:
       return stall_account();
     case Violation::lost_order:

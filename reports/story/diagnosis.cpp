@@ -44,7 +44,10 @@ class Diagnoser::Reader {
     if (refund.surplus) orders_[refund.payment].surplus_refund = here(Kind::refunded_wrongly);
   }
   void operator()(const event::InvariantBroken& /*broken*/) {
-    diagnoser_.invariants_[entry_.detail] = here(Kind::invariant_broken);
+    diagnoser_.of_the_whole_run_[entry_.detail] = here(Kind::invariant_broken);
+  }
+  void operator()(const event::LuaError& /*error*/) {
+    diagnoser_.of_the_whole_run_[entry_.detail] = here(Kind::lua_error);
   }
   // These two undo whatever the handlers have done with the record before.
   void operator()(const event::ProducerFenced& fenced) {
@@ -198,7 +201,8 @@ Diagnosis Diagnoser::diagnose(Violation violation, std::optional<PaymentId> orde
     case Violation::rejected_order:
       return history.rejected;
     case Violation::broken_invariant:
-      return about_the_subject(invariants_.at(subject));
+    case Violation::lua_error:
+      return about_the_subject(of_the_whole_run_.at(subject));
   }
   unknown_enumerator();
 }

@@ -40,6 +40,8 @@ struct Diagnosis {
     effect_repeated,
     /// broken-invariant
     invariant_broken,
+    /// lua-error
+    lua_error,
   };
 
   /// A call of the handler, and how it ended.
@@ -106,7 +108,8 @@ class Diagnoser {
   class Reader;
 
   std::map<PaymentId, History> orders_;
-  std::map<std::string, Diagnosis> invariants_;
+  /// By the name of the invariant, or the message of the Lua error.
+  std::map<std::string, Diagnosis> of_the_whole_run_;
 };
 
 /// One sentence: what goes wrong and where, after which faults, and how long they must last.

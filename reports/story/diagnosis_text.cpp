@@ -124,6 +124,9 @@ std::string what_goes_wrong(const harness::Scenario& scenario, const Diagnosis& 
       return fmt::format("{} gets {} a second time{}", order, effect, place);
     case Kind::invariant_broken:
       return fmt::format("The invariant \"{}\"{} does not hold", diagnosis.subject, place);
+    case Kind::lua_error:
+      return fmt::format("The handler stops with a Lua error{} ({})", place,
+                         printable(diagnosis.subject));
   }
   unknown_enumerator();
 }

@@ -63,6 +63,7 @@ class Arrows {
     return {e.host, called(Operation::refund), e.surplus ? StepKind::again : StepKind::step};
   }
   Arrow operator()(const event::InvariantBroken& /*e*/) const { return on(Service::database); }
+  Arrow operator()(const event::LuaError& /*e*/) const { return on(Service::database); }
   Arrow operator()(const event::Charged& e) const {
     return {e.host, called(Operation::charge), e.nth > 1 ? StepKind::again : StepKind::charge};
   }

@@ -406,6 +406,9 @@ class Narrator {
   Line operator()(const event::InvariantBroken& /*e*/) const {
     return {"judge", fmt::format("finds that the INVARIANT \"{}\" does not hold", detail_)};
   }
+  Line operator()(const event::LuaError& /*e*/) const {
+    return {"handler", fmt::format("stops with a LUA ERROR: {}", detail_)};
+  }
   Line operator()(const event::Handled& e) const {
     return {name(e.host), outcome_text(e.as, order(e.payment))};
   }

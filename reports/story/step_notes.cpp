@@ -179,6 +179,8 @@ class NoteWriter {
             "A valid order is set aside, although nothing has gone wrong.");
       case Violation::broken_invariant:
         return note_first(all<event::InvariantBroken>(), "The run leaves the stores like this.");
+      case Violation::lua_error:
+        return note_first(all<event::LuaError>(), "The handler cannot go on from here.");
     }
     unknown_enumerator();
   }

@@ -86,6 +86,7 @@ class Timeline::Relevance {
         (is_handler_operation(event.operation) && timeline_.batches_.contains(event.host)));
   }
   Level operator()(const event::InvariantBroken& /*event*/) const { return Level::story; }
+  Level operator()(const event::LuaError& /*event*/) const { return Level::story; }
   Level operator()(const event::OffsetCommitted& event) const {
     return story_if(std::ranges::any_of(records_, [&](const kafka::Position& record) {
       return record.partition == event.partition &&

@@ -80,6 +80,8 @@ std::string clause_for(const Scenario& scenario, const RunResult& result,
       return affected_orders(scenario, finding) + " left without " + named("effect", finding);
     case Violation::broken_invariant:
       return named("invariant", finding) + " did not hold";
+    case Violation::lua_error:
+      return "the handler stopped with a Lua error: " + printable(finding.subjects.front());
   }
   unknown_enumerator();
 }

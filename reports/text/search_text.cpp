@@ -73,6 +73,8 @@ std::string_view harm_text(Violation violation) {
       return "an effect is missing";
     case Violation::broken_invariant:
       return "an invariant does not hold";
+    case Violation::lua_error:
+      return "the handler stops with a Lua error";
   }
   unknown_enumerator();
 }

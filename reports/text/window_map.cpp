@@ -38,6 +38,8 @@ std::string_view violation_mark(Violation violation) {
       return "MISSING";
     case Violation::broken_invariant:
       return "BROKEN";
+    case Violation::lua_error:
+      return "LUA";
   }
   unknown_enumerator();
 }
@@ -58,6 +60,8 @@ std::string_view mark_meaning(Violation violation) {
       return "an effect never happened";
     case Violation::broken_invariant:
       return "an invariant did not hold";
+    case Violation::lua_error:
+      return "the handler stopped with a Lua error";
   }
   unknown_enumerator();
 }

@@ -49,6 +49,8 @@ std::string harm_of(Violation violation) {
       return "leave out an effect";
     case Violation::broken_invariant:
       return "break an invariant";
+    case Violation::lua_error:
+      return "stop with a Lua error";
   }
   unknown_enumerator();
 }

@@ -59,7 +59,8 @@ std::vector<ClassifiedFailure> diagnosed(const harness::Finding& finding,
   const Violation violation = finding.violation;
   std::vector<std::optional<PaymentId>> orders(finding.examples.begin(), finding.examples.end());
   if (violation == Violation::stall) orders = {diagnoser.blocking_order()};
-  if (violation == Violation::broken_invariant) orders = {std::nullopt};
+  if (violation == Violation::broken_invariant || violation == Violation::lua_error)
+    orders = {std::nullopt};
   std::vector<ClassifiedFailure> all;
   for (const std::optional<PaymentId> order : orders) {
     for (const std::string& subject :

@@ -71,22 +71,38 @@ class Run {
   }
 
   Playback play_to_the_end() {
-    Playback playback{result_of(run_events())};
+    Playback playback{result_of(run_and_check_invariants())};
     if (recorder_) recorder_->finish(playback);
     if (stillness_) playback.still_stretches = std::move(stillness_->stretches);
     return playback;
   }
 
  private:
-  RunResult result_of(Ending ending) {
+  // A bug that shows before any fault is a mistake in the input. One that only a fault leads to is
+  // what a search is for, so the run ends with it as a violation.
+  EndOfRun run_and_check_invariants() {
+    EndOfRun end{.ending = Ending::lua_error, .follow = options_.follow};
+    try {
+      end.ending = run_events();
+      if (end.ending == Ending::drained) end.broken_invariants = check_invariants(world_);
+    } catch (const strategies::lua::HandlerBug& bug) {
+      if (injector_.steps_fired() == 0) throw;
+      const Scenario& scenario = world_.scenario;
+      auto application = static_cast<std::uint32_t>(scenario.applications.size());
+      while (application > 0 && scenario.strategy_of(application).lua != bug.file) --application;
+      world_.trace.emit(event::LuaError{application, bug.line}, bug.what());
+      end.lua_error = bug.what();
+    }
+    end.step_unfired = injector_.has_unfired_step();
+    end.script_had_no_effect = injector_.had_no_effect();
+    end.in_progress = processes_.in_progress();
+    return end;
+  }
+
+  RunResult result_of(const EndOfRun& end_of_run) {
     const sim::Scheduler& scheduler = world_.scheduler;
     const Time last_activity = std::max(scheduler.last_foreground(), world_.trace.last_event());
-    EndOfRun end_of_run{.ending = ending,
-                        .step_unfired = injector_.has_unfired_step(),
-                        .script_had_no_effect = injector_.had_no_effect(),
-                        .in_progress = processes_.in_progress(),
-                        .follow = options_.follow};
-    if (ending == Ending::drained) end_of_run.broken_invariants = check_invariants(world_);
+    const Ending ending = end_of_run.ending;
     RunResult result = judge(world_, end_of_run);
     result.usage = world_.environment.usage;
     result.lines_reached = lines_reached_;

@@ -5,8 +5,6 @@
 namespace idemsim::harness {
 namespace {
 
-bool never(const OrderFacts& /*order*/, Ending /*ending*/) { return false; }
-
 bool broke_an_invariant(std::uint32_t /*orders*/, const RunFacts& run) {
   return run.broke_an_invariant;
 }
@@ -14,7 +12,7 @@ bool broke_an_invariant(std::uint32_t /*orders*/, const RunFacts& run) {
 }  // namespace
 
 Checker broken_invariant_checker() {
-  return {.is_shown_by = never, .is_violated = broke_an_invariant};
+  return {.is_shown_by = by_no_order, .is_violated = broke_an_invariant};
 }
 
 }  // namespace idemsim::harness

@@ -28,6 +28,7 @@ struct RunFacts {
   /// The share of orders that the scenario allows to be charged more than once.
   double tolerance = 0;
   bool broke_an_invariant = false;
+  bool hit_a_lua_error = false;
 };
 
 struct Checker {
@@ -45,6 +46,9 @@ inline bool if_any_order_shows_it(std::uint32_t orders_showing_it, const RunFact
   return orders_showing_it > 0;
 }
 
+/// An `is_shown_by` for a violation of the whole run.
+inline bool by_no_order(const OrderFacts& /*order*/, Ending /*ending*/) { return false; }
+
 Checker double_charge_checker();
 Checker lost_order_checker();
 Checker stall_checker();
@@ -52,12 +56,13 @@ Checker rejected_order_checker();
 Checker repeated_effect_checker();
 Checker missing_effect_checker();
 Checker broken_invariant_checker();
+Checker lua_error_checker();
 
 /// Indexed by violation.
 inline std::array<Checker, violation_count> all_checkers() {
   return std::to_array({double_charge_checker(), lost_order_checker(), stall_checker(),
                         rejected_order_checker(), repeated_effect_checker(),
-                        missing_effect_checker(), broken_invariant_checker()});
+                        missing_effect_checker(), broken_invariant_checker(), lua_error_checker()});
 }
 
 }  // namespace idemsim::harness

@@ -139,6 +139,8 @@ struct Evidence {
   Finding finding(Violation violation, const World& world, const EndOfRun& end) const {
     if (violation == Violation::broken_invariant)
       return {.violation = violation, .subjects = end.broken_invariants};
+    if (violation == Violation::lua_error)
+      return {.violation = violation, .subjects = {*end.lua_error}};
     if (!example) return {.violation = violation};
     std::vector<std::string> subjects;
     for (const PaymentId order : first_few) {
@@ -205,7 +207,7 @@ RunResult judge_orders(const World& world, const EndOfRun& end,
   }
 
   const RunFacts run{end.ending, result.orders, world.scenario.tolerance,
-                     !end.broken_invariants.empty()};
+                     !end.broken_invariants.empty(), end.lua_error.has_value()};
   for (std::size_t violation = 0; violation < violation_count; ++violation) {
     if (checkers.at(violation).is_violated(evidence.at(violation).orders, run))
       result.findings.push_back(

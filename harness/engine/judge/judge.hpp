@@ -22,6 +22,8 @@ struct EndOfRun {
   /// The order to make `RunResult::focus`. If empty, the judge picks the most telling one.
   std::optional<PaymentId> follow;
   std::vector<std::string> broken_invariants;
+  /// The message of the Lua error that ended the run, or the check of its invariants.
+  std::optional<std::string> lua_error;
 };
 
 /// Fills in the parts of the result that follow from the orders' fates.
