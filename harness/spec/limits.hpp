@@ -38,6 +38,9 @@ inline constexpr std::int64_t search_faults = 10;
 inline constexpr std::int64_t threads = 10'000;
 inline constexpr std::size_t surges = 100;
 inline constexpr std::int64_t sampled_values = 2'000'000;
+/// What the database, Redis and the gateway may each hold in one run.
+inline constexpr std::int64_t stored_bytes = std::int64_t{64} << 20U;
+inline constexpr std::int64_t more_stored_bytes_for_each_order = std::int64_t{4} << 10U;
 inline constexpr std::int64_t jobs = 1'024;
 inline constexpr Duration duration = std::chrono::days(3650);
 

@@ -132,8 +132,9 @@ bool Pipeline::any(bool strategies::Program::* trait) const {
 
 Duration Pipeline::longest_period() const {
   Duration longest{};
-  for (const Part& application : applications)
-    longest = std::max(longest, application.program->longest_period);
+  for (const Part& application : applications) {
+    for (const auto& job : application.program->jobs) longest = std::max(longest, job.period);
+  }
   return longest;
 }
 

@@ -42,6 +42,8 @@ struct HandlerSet {
   struct Job {
     Duration every{};
     std::function<Task<Result<>>(Services&)> run;
+    /// The source line that a report cites, or zero.
+    int line = 0;
   };
   /// It is checked when a run has ended, and is given the records of the valid orders.
   struct Invariant {

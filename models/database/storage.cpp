@@ -11,6 +11,8 @@
 namespace idemsim::database {
 namespace {
 
+constexpr std::int64_t bytes_of_an_empty_row = 64;
+
 // Writes each name and value as "length:text", so that both may contain any character.
 std::string encode(const Row& row) {
   std::string text;
@@ -53,6 +55,8 @@ class Storage::Sqlite {
   Statement next_table = prepare("SELECT name FROM rows WHERE name > ?1 ORDER BY name LIMIT 1");
   Statement dump =
       prepare("SELECT name, key, fields FROM rows WHERE fields IS NOT NULL ORDER BY name, key");
+  Statement size =
+      prepare("SELECT count(*), total(length(name) + length(key) + length(fields)) FROM rows");
   Statement read_all =
       prepare("SELECT key, fields FROM rows WHERE name = ?1 AND fields IS NOT NULL");
   Statement read =
@@ -132,7 +136,17 @@ Storage::Sqlite& Storage::sqlite() {
   return *sqlite_;
 }
 
+bool Storage::holds_more_than(std::int64_t bytes) {
+  if (measured_bytes_ + written_bytes_ <= bytes || written_bytes_ <= bytes / 4) return false;
+  const std::vector<std::string> count_and_sum = Sqlite::cells_of(sqlite().size);
+  measured_bytes_ =
+      std::stoll(count_and_sum.at(0)) * bytes_of_an_empty_row + std::stoll(count_and_sum.at(1));
+  written_bytes_ = 0;
+  return measured_bytes_ > bytes;
+}
+
 void Storage::reset() {
+  measured_bytes_ = written_bytes_ = 0;
   if (std::exchange(in_use_, false)) sqlite_->run(sqlite_->erase_all);
 }
 
@@ -143,7 +157,10 @@ bool Storage::reserve(const RowKey& key) {
 
 void Storage::write(const RowKey& key, const Row& row) {
   Sqlite& db = sqlite();
-  db.run(db.write, {key.table, key.key, encode(row)});
+  const std::string fields = encode(row);
+  written_bytes_ +=
+      bytes_of_an_empty_row + std::ssize(key.table) + std::ssize(key.key) + std::ssize(fields);
+  db.run(db.write, {key.table, key.key, fields});
 }
 
 void Storage::erase(const RowKey& key) {

@@ -5,6 +5,7 @@
 // one Storage for all its runs.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <optional>
@@ -39,6 +40,10 @@ class Storage {
   /// The sorted names of the tables that have at least one row.
   std::vector<std::string> tables();
 
+  /// Whether the rows have grown past this size. It adds them up only when enough has been written
+  /// since it last did, so it may notice that a quarter late.
+  bool holds_more_than(std::int64_t bytes);
+
   void erase_visible();
   /// The table, the key and the fields of each visible row, in order.
   std::vector<std::string> dump();
@@ -51,6 +56,9 @@ class Storage {
 
   std::unique_ptr<Sqlite> sqlite_;
   bool in_use_ = false;
+  /// The size of the rows when they were last added up, and of all that was written since.
+  std::int64_t measured_bytes_ = 0;
+  std::int64_t written_bytes_ = 0;
 };
 
 }  // namespace idemsim::database

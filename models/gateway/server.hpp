@@ -51,6 +51,9 @@ class Server {
   /// When the first key expires that had not expired by `since`.
   Time next_key_expiry(Time since) const;
 
+  /// A rough size of the keys that it has seen.
+  std::int64_t used_bytes() const { return std::ssize(keys_) * 256; }
+
   const Settings& settings() const { return settings_; }
   sim::Server& endpoint() { return endpoint_; }
 

@@ -1,7 +1,5 @@
 #include "strategies/catalogue/program.hpp"
 
-#include <algorithm>
-
 #include "base/input_error.hpp"
 
 namespace idemsim::strategies {
@@ -9,8 +7,7 @@ namespace idemsim::strategies {
 void Program::describe(const HandlerSet& handlers) {
   handles_batches = handlers.handle_batch != nullptr;
   has_invariants = !handlers.invariants.empty();
-  for (const HandlerSet::Job& job : handlers.jobs)
-    longest_period = std::max(longest_period, job.every);
+  for (const HandlerSet::Job& job : handlers.jobs) jobs.push_back({job.every, job.line});
 }
 
 std::vector<int> Program::lines_without(const std::vector<bool>& tokens_reached) const {

@@ -27,8 +27,12 @@ struct Program {
   /// As `HandlerSet::handles_cancellations`.
   bool handles_cancellations = false;
   bool has_invariants = false;
-  /// The period of the job that runs least often. It is zero if there are no jobs.
-  Duration longest_period{};
+  struct Job {
+    Duration period{};
+    /// Where a Lua handler declares it, or zero.
+    int line = 0;
+  };
+  std::vector<Job> jobs;
   /// The effects that it brings about and the topics that it sends to, as far as they are known.
   std::vector<std::string> effects;
   std::vector<std::string> topics;

@@ -224,7 +224,7 @@ void complete(HandlerSet& handlers, bool handles_batches,
     const auto& [period, name, line] = declarations[position];
     if (name.empty()) {
       handlers.jobs.push_back(
-          {period, [lua, position](Services& io) { return lua->run_job(io, position); }});
+          {period, [lua, position](Services& io) { return lua->run_job(io, position); }, line});
     } else {
       handlers.invariants.push_back(
           {name, std::bind_front(&LuaHandler::holds, lua, position), line});

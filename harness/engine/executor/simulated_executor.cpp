@@ -6,6 +6,7 @@
 #include "harness/engine/executor/repeat_skipper.hpp"
 #include "harness/engine/executor/state_reader.hpp"
 #include "harness/engine/executor/still_stretch_recorder.hpp"
+#include "harness/engine/executor/store_limits.hpp"
 #include "harness/engine/faults/fault_injector.hpp"
 #include "harness/engine/faults/fault_point_recorder.hpp"
 #include "harness/engine/judge/invariants.hpp"
@@ -25,12 +26,23 @@ constexpr std::uint64_t idle_events_per_event = 10;
 // No run goes past this time, which is far below where a count of microseconds overflows.
 constexpr Time end_of_time{std::chrono::years(10'000)};
 
+struct OverfullStore : std::exception {
+  OverfullStore(Service which, int last_line, Time when)
+      : store(which), line(last_line), at(when) {}
+
+  Service store;
+  /// The line of the handler's last call. It is known only in a run that has a listener.
+  int line;
+  Time at;
+};
+
 // One play of a scenario: the world, the processes in it, and the event loop.
 class Run {
  public:
   Run(const Scenario& scenario, const PlayOptions& play_options, const RunOptions& options,
       database::Storage& storage)
       : options_(options),
+        storage_(storage),
         script_(scenario.script),
         triggers_(script_, [this](const Firing& firing) { injector_.fire(firing); }),
         world_(scenario, triggers_, storage, options.listener,
@@ -106,8 +118,7 @@ class Run {
     RunResult result = judge(world_, end_of_run);
     result.usage = world_.environment.usage;
     result.lines_reached = lines_reached_;
-    if (const SourceLines* lines = world_.environment.lines)
-      result.last_handler_line = lines->latest();
+    result.last_handler_line = last_handler_line();
     injector_.account_for_steps(triggers_, result);
 
     result.simulated = (ending == Ending::deadline ? deadline() : last_activity).time_since_epoch();
@@ -124,6 +135,11 @@ class Run {
     if (options_.describe_at)
       result.snapshot = snapshot_ ? snapshot_ : snapshot_of(world_.kafka.first());
     return result;
+  }
+
+  int last_handler_line() const {
+    const SourceLines* lines = world_.environment.lines;
+    return lines != nullptr ? lines->latest() : 0;
   }
 
   Time last_progress() const {
@@ -204,6 +220,8 @@ class Run {
       if (options_.skip_idle) world_.kafka.skip_idle_until(limit);
       if (stillness_) stillness_->before_event(next);
       scheduler.step();
+      if (const auto store = overfull_store(world_, storage_))
+        throw OverfullStore(*store, last_handler_line(), world_.now());
       if (stillness_) stillness_->after_event();
       if (options_.between_events) options_.between_events(inspector);
       if (skipper_ && skipper_->is_due()) skip_repeats();
@@ -233,6 +251,7 @@ class Run {
   }
 
   const RunOptions& options_;
+  database::Storage& storage_;
   /// The run's own copy of the script, to which a fault hook may add.
   std::vector<Step> script_;
   std::vector<bool> lines_reached_;
@@ -278,6 +297,14 @@ Playback SimulatedExecutor::play(const Scenario& scenario, const PlayOptions& pl
     return Run(scenario, play_options, run_options, storage_).play_to_the_end();
   } catch (const strategies::lua::HandlerBug& bug) {
     refuse(bug);
+  } catch (const OverfullStore& full) {
+    // The run is played again to learn the line. A hook would not add the same faults again.
+    if (!run_options.listener && !play_options.hook && scenario.strategy.lua) {
+      RunOptions listening = run_options;
+      listening.listener = [](const Trace::Entry& /*entry*/) {};
+      return play(scenario, play_options, listening);
+    }
+    refuse_overfull_store(scenario, full.store, full.line, full.at);
   }
 }
 
