@@ -1,5 +1,5 @@
 idemsim_library(cli PUBLIC idemsim_sdk PRIVATE Boost::program_options)
-idemsim_embed(idemsim_cli cli starters starters/handler.lua starters/reference.lua
+idemsim_embed(idemsim_cli cli starters starters/handler.lua starters/reference.lua starters/settings.lua
   starters/scenario.json starters/starter.service.json starters/service.schema.json)
 
 add_executable(idemsim main.cpp)

@@ -5,7 +5,7 @@ add_library(idemsim_playground STATIC ${sources})
 target_link_libraries(idemsim_playground PUBLIC idemsim_reports)
 idemsim_batch(idemsim_playground)
 idemsim_embed(idemsim_playground playground starters
-  ../cli/starters/handler.lua ../cli/starters/reference.lua)
+  ../cli/starters/handler.lua ../cli/starters/reference.lua ../cli/starters/settings.lua)
 
 add_executable(idemsim_engine_program engine/main.cpp)
 target_link_libraries(idemsim_engine_program PRIVATE idemsim_playground)

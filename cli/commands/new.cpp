@@ -22,9 +22,10 @@ std::string handler_like(const std::optional<harness::Value>& recipe) {
   std::string_view steps = text_of(starters(), "handler");
   const auto safe = strategies::lua::safe_handlers();
   if (recipe && std::ranges::count(safe, recipe->text, &Embedded::name) > 0) {
-    steps = text_of(safe, recipe->text);
-  } else if (recipe &&
-             std::ranges::count(strategies::lua::patterns(), recipe->text, &Embedded::name) > 0) {
+    return fmt::format("{}\n{}", text_of(safe, recipe->text), text_of(starters(), "reference"));
+  }
+  if (recipe &&
+      std::ranges::count(strategies::lua::patterns(), recipe->text, &Embedded::name) > 0) {
     steps = text_of(strategies::lua::patterns(), recipe->text);
   } else if (recipe) {
     const strategies::BuiltIn& built_in = harness::read_strategy_name(*recipe);
@@ -34,7 +35,8 @@ std::string handler_like(const std::optional<harness::Value>& recipe) {
     }
     steps = text_of(strategies::lua::recipes(), built_in.name);
   }
-  return fmt::format("{}\n{}", steps, text_of(starters(), "reference"));
+  return fmt::format("{}\n{}\n{}", steps, text_of(starters(), "settings"),
+                     text_of(starters(), "reference"));
 }
 
 // `new handler` stands for `new handler.lua`, and `new handler mine` for `new mine.lua`.
@@ -72,10 +74,8 @@ Exit execute_new(const Invocation& call) {
   write_new_file(path,
                  handler ? handler_like(recipe) : std::string(text_of(starters(), "scenario")));
   const std::string word = reports::path_word(path);
-  const bool charges_in_database = recipe && recipe->text == "safe-database-charge";
   call.out << fmt::format("Wrote {}. Edit it, and then:\n", printable(path))
-           << (handler ? fmt::format("  idemsim verify {}{}\n", word,
-                                     charges_in_database ? " --set charge=database" : "")
+           << (handler ? fmt::format("  idemsim verify {}\n", word)
                        : fmt::format("  idemsim run {0}\n  idemsim check {0}\n", word));
   return Exit::ok;
 }

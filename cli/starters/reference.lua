@@ -15,6 +15,6 @@
 -- local ok, err = pcall(charge, record)    err.service, err.kind, error(err)
 -- gateway.find(record)    refund(record, key)    effect("name", record, key)
 -- produce("topic", record)    produce("topic", record, {wait = false})
--- every("1m", job)    order(id)    invariant("name", check)
+-- every("1m", job)    order(id)    invariant("name", check)    settings{...}
 -- return retry_later("1s")    return park()    return no_ack()
 -- now(), millis("5m"), sleep("2s"), new_id(), print(...)

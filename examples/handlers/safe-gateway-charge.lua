@@ -2,6 +2,14 @@
 --
 -- The idempotency key makes a retry harmless for as long as the gateway remembers the key. The row
 -- covers the time after that. An order whose outcome cannot be known is parked for review.
+settings{
+  charge = "gateway",
+  -- A DefaultErrorHandler with an ExponentialBackOff and a DeadLetterPublishingRecoverer.
+  client = {max_attempts = "unlimited", backoff = "1s", backoff_multiplier = 2, backoff_max = "60s",
+            on_exhausted = "dead-letter"},
+  database = {timeout = "30s"}, -- The driver's socketTimeout.
+}
+
 local PARK_AFTER = millis("21h") -- Well within the 24 hours for which the gateway keeps a key.
 
 function handle(record)

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "idemsim/handler_set.hpp"
+#include "strategies/catalogue/stated_setting.hpp"
 
 namespace idemsim::strategies {
 
@@ -36,6 +37,8 @@ struct Program {
   /// The effects that it brings about and the topics that it sends to, as far as they are known.
   std::vector<std::string> effects;
   std::vector<std::string> topics;
+  /// The members of each table that it gives to `settings`. A later one wins.
+  std::vector<StatedSetting> settings;
 
   /// For a handler in Lua: its source, and the numbers of the lines that can run, in order.
   std::string source;

@@ -10,6 +10,7 @@
 #include "strategies/lua/arguments.hpp"
 #include "strategies/lua/declarations.hpp"
 #include "strategies/lua/library.hpp"
+#include "strategies/lua/stated_settings.hpp"
 
 namespace idemsim::strategies::lua {
 namespace {
@@ -192,6 +193,7 @@ int fail_at(lua_State* thread) {
 void open_calls(lua_State* state) {
   open_store_calls(state);
   open_declarations(state);
+  open_settings(state);
   lua_createtable(state, 0, 1);
   put(state, std::to_array<luaL_Reg>({{"find", find_charges}}));
   make_strict(state, "gateway call");

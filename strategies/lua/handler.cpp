@@ -11,6 +11,7 @@
 #include "strategies/lua/memory_digest.hpp"
 #include "strategies/lua/requests.hpp"
 #include "strategies/lua/source_checks.hpp"
+#include "strategies/lua/stated_settings.hpp"
 #include "strategies/lua/tokens.hpp"
 #include "strategies/lua/values.hpp"
 
@@ -267,6 +268,7 @@ std::shared_ptr<const Program> compile(std::string_view source, const ScenarioSy
                   .handles_records = handles_records,
                   .effects = names_given_to("effect", source),
                   .topics = names_given_to("produce", source),
+                  .settings = settings_in(state),
                   .source = std::string(source),
                   .executable_lines = std::move(contents.executable_lines),
                   .line_of_token = std::move(spread.source_lines),

@@ -146,8 +146,7 @@ TEST_F(VerifyCommand, NewCopiesAHandlerThatPasses) {
   const std::string path = folder / "mine.lua";
   const Output output = idemsim({"new", path, "--like", "safe-database-charge"});
   EXPECT_TRUE(has(output.out, "idemsim verify "));
-  EXPECT_TRUE(has(output.out, " --set charge=database"));
-  EXPECT_EQ(verify(path, {"--set", "charge=database"}).code, 0);
+  EXPECT_EQ(verify(path).code, 0);
   const std::string other = folder / "other.lua";
   idemsim({"new", other, "--like", "safe-gateway-charge"});
   EXPECT_TRUE(contents_of(other).starts_with(

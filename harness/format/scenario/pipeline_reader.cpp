@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "harness/format/json/readers.hpp"
+#include "harness/format/scenario/handler_settings.hpp"
 #include "harness/format/scenario/parts.hpp"
 #include "harness/format/settings/overrides.hpp"
 #include "harness/format/settings/settings.hpp"
@@ -13,8 +14,6 @@
 
 namespace idemsim::harness {
 namespace {
-
-constexpr auto inherited_sections = spellings("client", "consumer", "producer");
 
 void refuse_more_than(std::size_t limit, std::size_t count, const Value& list) {
   if (count > limit)
@@ -42,7 +41,7 @@ kafka::Settings kafka_settings_of(const Value& application, const Value& root,
                                   std::vector<std::string>& warnings) {
   Value merged{.kind = Value::Kind::object, .place = application.place};
   for (const Value& section : root.items) {
-    if (section.key == "broker" || std::ranges::count(inherited_sections, section.key) > 0)
+    if (section.key == "broker" || is_a_section_of_each_application(section.key))
       merged.items.push_back(section);
   }
   const Value* client = application.find("client");
@@ -50,15 +49,13 @@ kafka::Settings kafka_settings_of(const Value& application, const Value& root,
   for (Value& section : merged.items) {
     // Retry topics have an error policy of their own.
     if (section.key == "client" && retry != nullptr && is_word(*retry, "topics")) {
-      std::erase_if(section.items, [](const Value& setting) {
-        return setting.key == "max_attempts" || setting.key == "on_exhausted" ||
-               setting.key.starts_with("backoff");
-      });
+      std::erase_if(section.items,
+                    [](const Value& setting) { return is_of_the_error_policy(setting.key); });
     }
     for (Value& setting : section.items) setting.overrides = false;
   }
   for (const Value& section : application.items) {
-    if (std::ranges::count(inherited_sections, section.key) == 0) continue;
+    if (!is_a_section_of_each_application(section.key)) continue;
     require_object(section);
     for (Value setting : section.items) {
       setting.overrides = true;

@@ -10,6 +10,7 @@
 #include "harness/format/json/input_file.hpp"
 #include "harness/format/json/readers.hpp"
 #include "harness/format/scenario/expectation.hpp"
+#include "harness/format/scenario/handler_settings.hpp"
 #include "harness/format/scenario/lua_reader.hpp"
 #include "harness/format/scenario/parts.hpp"
 #include "harness/format/settings/settings.hpp"
@@ -58,8 +59,9 @@ void require_format(const Value& root) {
   }
 }
 
-Scenario read_scenario(const Value& root, const std::string& source,
+Scenario read_scenario(const FilledScenario& filled, const std::string& source,
                        std::vector<std::string>& warnings) {
+  const Value& root = filled.for_the_first_application;
   require_format(root);
   Scenario scenario;
   scenario.name = fs::path(source).stem().string();
@@ -69,7 +71,7 @@ Scenario read_scenario(const Value& root, const std::string& source,
   const Value* strategy = root.find("strategy");
   scenario.strategy =
       read_strategy(strategy != nullptr ? *strategy : flag_value("none", ""), scenario);
-  read_pipeline(root, scenario, warnings);
+  read_pipeline(filled.for_the_pipeline, scenario, warnings);
   if (scenario.strategy.has_relay() && !add_relay(scenario)) {
     required(required(root, "group"), "members")
         .refuse(
@@ -164,10 +166,9 @@ std::vector<ScenarioFile> ScenarioFile::built_in(std::string_view collection) {
 
 Scenario ScenarioFile::read(std::span<const Override> overrides,
                             std::vector<std::string>& warnings) const {
-  Value root = root_;
-  for (const Override& change : overrides) apply(change, root);
   std::vector<std::string> raised;
-  Scenario scenario = read_scenario(root, source_, raised);
+  Scenario scenario =
+      read_scenario(with_stated_settings(with_overrides(root_, overrides)), source_, raised);
   for (std::string& warning : raised) {
     if (std::ranges::count(warnings, warning) == 0) warnings.push_back(std::move(warning));
   }

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/duration.hpp"
+#include "harness/format/scenario/handler_settings.hpp"
 #include "harness/format/scenario/parts.hpp"
 #include "harness/spec/names.hpp"
 #include "harness/spec/operation_errors.hpp"
@@ -183,8 +184,7 @@ std::string write_step(const Scenario& scenario, const Step& step) {
 
 std::string write_scenario(const ScenarioFile& file, std::span<const Override> overrides,
                            const Scenario& scenario, const RunResult* expected) {
-  Value settings = file.root();
-  for (const Override& change : overrides) apply(change, settings);
+  Value settings = with_overrides(file.root(), overrides);
   // With --set client.kind, another client's settings only get a warning. In a file they are
   // errors.
   if (settings.find("client") != nullptr) {

@@ -16,6 +16,9 @@ struct Override {
   /// True for a framework's default that --config brings along, which the file itself does not
   /// give. What a handler or a scenario states wins over it.
   bool is_default = false;
+
+  /// Such as "client.max_attempts".
+  std::string name() const { return section.empty() ? value.key : section + "." + value.key; }
 };
 
 /// Refuses a name that is neither a setting nor `strategy.OPTION`. Loads the strategy if it is the
