@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include "base/require.hpp"
-#include "harness/engine/executor/simulated_executor.hpp"
 #include "harness/format/scenario/scenario_writer.hpp"
 #include "harness/spec/limits.hpp"
 #include "harness/spec/names.hpp"
@@ -15,22 +14,26 @@ namespace idemsim::studies {
 
 Counterexample written_counterexample(const harness::ScenarioFile& file,
                                       std::span<const harness::Override> overrides,
-                                      harness::Failure failure, Violation violation) {
+                                      harness::Failure failure, Violation violation,
+                                      harness::SimulatedExecutor& executor) {
   Counterexample found{std::move(failure), violation};
   const harness::Scenario& scenario = found.scenario;
   found.text = harness::write_scenario(file, overrides, scenario, &found.result);
 
   harness::Scenario read_back = harness::ScenarioFile(found.text, scenario.name).read();
   if (!scenario.strategy.can_be_written()) read_back.strategy = scenario.strategy;
-  require(harness::SimulatedExecutor().run(read_back).trace_hash == found.result.trace_hash,
+  require(executor.run(read_back).trace_hash == found.result.trace_hash,
           "a counterexample plays from its file as it did in the search");
   return found;
 }
 
 Counterexample counterexample_of(const harness::ScenarioFile& file,
                                  std::span<const harness::Override> overrides,
-                                 const harness::Scenario& failing, Violation violation) {
-  harness::Failure small = harness::shrink(failing, violation);
+                                 const harness::Scenario& failing, Violation violation,
+                                 const std::function<bool()>& interrupted) {
+  harness::SimulatedExecutor executor;
+  harness::Failure small =
+      harness::shrink(failing, violation, executor, {.interrupted = interrupted});
   harness::Scenario& scenario = small.scenario;
   // After shrinking, the scenario's own steps may be enough to show the violation. They were not
   // enough in the scenario that was searched, so at least one added fault is counted.
@@ -46,7 +49,8 @@ Counterexample counterexample_of(const harness::ScenarioFile& file,
   scenario.description =
       fmt::format("The smallest {} that was found in {} under {}", harness::name_of(violation),
                   failing.name, scenario.strategy.name);
-  Counterexample found = written_counterexample(file, overrides, std::move(small), violation);
+  Counterexample found =
+      written_counterexample(file, overrides, std::move(small), violation, executor);
   found.faults = faults;
   return found;
 }
@@ -59,8 +63,8 @@ Exploration explore(const harness::ScenarioFile& file, std::span<const harness::
   done.verdict = harness::verdict_of(done.search, plan);
   for (std::size_t place = 0; place < harness::violation_count; ++place) {
     if (const auto& failing = done.search.coverage.simplest_failure.at(place)) {
-      done.counterexamples.push_back(
-          counterexample_of(file, overrides, *failing, static_cast<Violation>(place)));
+      done.counterexamples.push_back(counterexample_of(
+          file, overrides, *failing, static_cast<Violation>(place), control.interrupted));
     }
   }
   return done;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/engine/executor/simulated_executor.hpp"
 #include "harness/format/scenario/scenario_file.hpp"
 #include "harness/search/search.hpp"
 #include "harness/search/shrink.hpp"
@@ -57,15 +58,18 @@ Exploration explore(const harness::ScenarioFile& file, std::span<const harness::
                     harness::Scenario world, const harness::SearchPlan& plan,
                     const harness::SearchControl& control);
 
-/// `failing` is `file` read with `overrides`, with any script that shows the violation.
+/// `failing` is `file` read with `overrides`, with any script that shows the violation. Shrinking
+/// stops once `interrupted` returns true.
 Counterexample counterexample_of(const harness::ScenarioFile& file,
                                  std::span<const harness::Override> overrides,
-                                 const harness::Scenario& failing, Violation violation);
+                                 const harness::Scenario& failing, Violation violation,
+                                 const std::function<bool()>& interrupted = {});
 
 /// Writes a failure of `file` out as a file of its own, and checks that this plays the same way.
 Counterexample written_counterexample(const harness::ScenarioFile& file,
                                       std::span<const harness::Override> overrides,
-                                      harness::Failure failure, Violation violation);
+                                      harness::Failure failure, Violation violation,
+                                      harness::SimulatedExecutor& executor);
 
 /// The counterexample's result, with the order that shows the violation as its focus.
 harness::RunResult focused_result(const Counterexample& found);

@@ -29,7 +29,7 @@ class Shrinker {
   }
 
   Failure finish() {
-    for (bool smaller = true; smaller;) {
+    for (bool smaller = true; smaller && !is_interrupted();) {
       smaller = keep_only_related_orders();
       smaller |= remove_steps();
       move_steps_to_the_failing_order();
@@ -46,16 +46,19 @@ class Shrinker {
 
  private:
   const Scenario& scenario() const { return best_.scenario; }
+  bool is_interrupted() const { return options_.interrupted && options_.interrupted(); }
   // The order that shows the violation.
   std::optional<PaymentId> failing_order() const { return best_.result.find(violation_)->first; }
 
   // Plays the candidate. If it shows the violation, it becomes the best so far, less any steps that
   // did not fire.
   bool accept_if_failing(Scenario candidate) {
-    if (has_best_ && options_.interrupted && options_.interrupted()) return false;
+    if (has_best_ && is_interrupted()) return false;
     candidate = tidied(std::move(candidate));
-    RunResult result = executor_.play(candidate, {}).result;
-    if (result.find(violation_) == nullptr) return false;
+    RunResult result =
+        executor_.play(candidate, {.interrupted = has_best_ ? options_.interrupted : nullptr})
+            .result;
+    if (result.ending == Ending::interrupted || result.find(violation_) == nullptr) return false;
     if (violation_ == Violation::stall && result.no_consumer_left && !best_.result.no_consumer_left)
       return false;
     if (result.unfired.empty()) {
@@ -173,7 +176,7 @@ class Shrinker {
   void move_steps_to_the_failing_order() {
     for (std::size_t position = 0; position < scenario().script.size(); ++position) {
       const Step step = scenario().script[position];
-      if (scenario().workload.size() == 1 || !failing_order()) return;
+      if (scenario().workload.size() == 1 || !failing_order() || is_interrupted()) return;
       if (step.when && step.when->order == failing_order()) continue;
 
       for (const Trigger& trigger : calls_of(*failing_order())) {
@@ -200,11 +203,13 @@ class Shrinker {
 
   std::vector<Trigger> calls_of(PaymentId order) {
     std::vector<Trigger> triggers;
-    executor_.play(scenario(), {.hook = [&](const FaultPoint& point) {
-                     if (point.trigger.order == order && point.trigger.nth <= 2)
-                       triggers.push_back(point.trigger);
-                     return std::optional<Step>();
-                   }});
+    executor_.play(scenario(), {.hook =
+                                    [&](const FaultPoint& point) {
+                                      if (point.trigger.order == order && point.trigger.nth <= 2)
+                                        triggers.push_back(point.trigger);
+                                      return std::optional<Step>();
+                                    },
+                                .interrupted = options_.interrupted});
     return triggers;
   }
 

@@ -98,8 +98,8 @@ VerifyFinding shrunk_finding(const VerifyRequest& request, const BlamedFailure& 
                                  const auto& run) { return classified(scenario, run).has_value(); },
       .find_shortest_lengths = true,
       .interrupted = control.interrupted};
-  harness::Failure small =
-      shrink(failing, signature.violation, *harness::make_simulated_executor(), options);
+  harness::SimulatedExecutor executor;
+  harness::Failure small = shrink(failing, signature.violation, executor, options);
   const auto failure = classified(small.scenario, small.result);
   require(failure.has_value(), "a failure plays from its file as it did in the search");
 
@@ -114,7 +114,8 @@ VerifyFinding shrunk_finding(const VerifyRequest& request, const BlamedFailure& 
       fmt::format("{}-{}", failing.strategy.name, harness::name_of(signature.violation));
   small.scenario.name = name.size() < harness::limits::name_bytes ? name : finding.world;
   small.scenario.description = finding.summary;
-  finding.counterexample = written_counterexample(file, {}, std::move(small), signature.violation);
+  finding.counterexample =
+      written_counterexample(file, {}, std::move(small), signature.violation, executor);
   finding.counterexample.faults =
       static_cast<std::uint32_t>(finding.counterexample.scenario.script.size());
   finding.counterexample.order = failure->order;

@@ -23,6 +23,8 @@ namespace {
 // Heartbeats and empty fetches are played only while a step names them or a fault disturbs them.
 // They are cheap, so this many of them count as one event against the run's budget.
 constexpr std::uint64_t idle_events_per_event = 10;
+// One event can be millions of instructions of a Lua handler.
+constexpr std::uint32_t events_between_looks_at_the_time = 16;
 // No run goes past this time, which is far below where a count of microseconds overflows.
 constexpr Time end_of_time{std::chrono::years(10'000)};
 
@@ -40,8 +42,9 @@ struct OverfullStore : std::exception {
 class Run {
  public:
   Run(const Scenario& scenario, const PlayOptions& play_options, const RunOptions& options,
-      database::Storage& storage)
+      database::Storage& storage, const std::function<bool()>& out_of_time)
       : options_(options),
+        out_of_time_(out_of_time),
         storage_(storage),
         script_(scenario.script),
         triggers_(script_, [this](const Firing& firing) { injector_.fire(firing); }),
@@ -209,8 +212,9 @@ class Run {
       if (spent >= allowed || next > end_of_time)
         return livelocked() ? Ending::livelock : Ending::budget;
       if (spent >= allowed / 2 && halfway_.empty()) halfway_ = world_.ledger.accounts();
-      if (++steps % 4096 == 0 && options_.interrupted && options_.interrupted()) {
-        return Ending::interrupted;
+      if (++steps % events_between_looks_at_the_time == 0) {
+        if (options_.interrupted && options_.interrupted()) return Ending::interrupted;
+        if (out_of_time_ && out_of_time_()) throw OutOfTime();
       }
 
       if (options_.describe_at && next > *options_.describe_at && !snapshot_) {
@@ -251,6 +255,7 @@ class Run {
   }
 
   const RunOptions& options_;
+  const std::function<bool()>& out_of_time_;
   database::Storage& storage_;
   /// The run's own copy of the script, to which a fault hook may add.
   std::vector<Step> script_;
@@ -294,7 +299,7 @@ RunResult SimulatedExecutor::run(const Scenario& scenario, const RunOptions& opt
 Playback SimulatedExecutor::play(const Scenario& scenario, const PlayOptions& play_options,
                                  const RunOptions& run_options) {
   try {
-    return Run(scenario, play_options, run_options, storage_).play_to_the_end();
+    return Run(scenario, play_options, run_options, storage_, out_of_time_).play_to_the_end();
   } catch (const strategies::lua::HandlerBug& bug) {
     refuse(bug);
   } catch (const OverfullStore& full) {

@@ -2,8 +2,10 @@
 // share nothing.
 #pragma once
 
+#include <exception>
 #include <functional>
 #include <optional>
+#include <utility>
 
 #include "harness/engine/executor/executor.hpp"
 #include "harness/spec/order_snapshot.hpp"
@@ -17,7 +19,7 @@ namespace idemsim::harness {
 struct RunOptions {
   /// Gets every event of the trace.
   Trace::Listener listener;
-  /// Asked every few thousand events. If it returns true, the run ends as `Ending::interrupted`.
+  /// Asked every few events. If it returns true, the run ends as `Ending::interrupted`.
   std::function<bool()> interrupted;
   /// The order to make `RunResult::focus`.
   std::optional<PaymentId> follow;
@@ -31,8 +33,17 @@ struct RunOptions {
   std::function<void(const OrderInspector&)> between_events;
 };
 
+/// An executor has given up a run, because the time limit has passed or Ctrl-C was pressed.
+struct OutOfTime : std::exception {};
+
 class SimulatedExecutor final : public Executor {
  public:
+  SimulatedExecutor() = default;
+  /// Once `out_of_time` returns true, each run throws OutOfTime. That is for work that has no use
+  /// for a part of a run, such as telling its story.
+  explicit SimulatedExecutor(std::function<bool()> out_of_time)
+      : out_of_time_(std::move(out_of_time)) {}
+
   Capabilities capabilities() const override;
   Playback play(const Scenario& scenario, const PlayOptions& options) override;
 
@@ -42,6 +53,7 @@ class SimulatedExecutor final : public Executor {
                 const RunOptions& run_options);
 
  private:
+  std::function<bool()> out_of_time_;
   /// Opening an SQLite database costs more than a small run, so one is emptied and used again.
   database::Storage storage_;
 };
