@@ -29,7 +29,6 @@ std::uint32_t option_within(const char* name, std::uint32_t value, std::uint32_t
 studies::VerifyRequest request_for(const std::string& strategy, const VerifyOptions& options,
                                    std::vector<std::string>& warnings) {
   studies::VerifyRequest request{
-      .has_config = !options.config.empty(),
       .faults = harness::read_faults(harness::flag_value(options.faults, "faults")),
       .find_fixes = options.find_fixes};
   if (options.max_faults) {
@@ -39,12 +38,12 @@ studies::VerifyRequest request_for(const std::string& strategy, const VerifyOpti
   if (options.longest > Duration::zero()) request.longest = options.longest;
   for (const std::string& setting : options.settings)
     request.settings.push_back(harness::parse_override(setting));
-  if (request.has_config) {
+  if (!options.config.empty()) {
     const harness::config::Import config =
         harness::config::import_file(options.config, {.profiles = options.profiles,
                                                       .environment = environment_variable,
                                                       .given = request.settings});
-    request.settings = config.under(harness::ScenarioFile("{}", "verify"), request.settings);
+    studies::add_config(request, config);
     warnings = config.warnings;
   }
   studies::set_subject(request, strategy);

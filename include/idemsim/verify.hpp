@@ -12,7 +12,8 @@ namespace idemsim {
 
 /// Each field does what the flag of `idemsim verify` in its comment does.
 struct VerifyOptions {
-  /// --set, such as "charge=database".
+  /// --set, such as "charge=database". A handler in C++ states its error policy here. What is left
+  /// out is the framework's default.
   std::vector<std::string> settings;
   /// --config: the path of a file such as application.yml, or empty.
   std::string config;
@@ -33,9 +34,10 @@ struct VerifyOptions {
 struct VerifyReport {
   enum class Cause : std::uint8_t {
     handler,
-    /// A correct handler fails in the same way under these settings.
+    /// The failure disappears under the recommended settings.
     settings,
-    /// The fault must outlast the gateway's or Kafka's memory. A limit is not a violation.
+    /// The fault outlasts the gateway's or Kafka's memory, and defeats the shipped handler too. A
+    /// limit is not a violation.
     limit,
   };
 

@@ -16,7 +16,7 @@
 namespace idemsim::strategies::lua {
 
 /// A bug in the handler's Lua code, such as a misspelt name. Unlike a service's error, it cannot be
-/// caught with pcall, and it ends the command.
+/// caught with pcall, and it ends the run.
 class HandlerBug : public std::runtime_error {
  public:
   HandlerBug(int at_line, const std::string& cause, std::string in_file = "")
@@ -26,6 +26,13 @@ class HandlerBug : public std::runtime_error {
   int line;
   /// As it was given to `compile`. It is set on a bug that shows during a run.
   std::string file;
+
+  /// The topic or the effect that the failed call named, which the scenario may not know.
+  struct Output {
+    std::string name;
+    bool is_a_topic = false;
+  };
+  std::optional<Output> output;
 };
 
 /// How scenario files write services, errors and durations, which handlers write the same way. The

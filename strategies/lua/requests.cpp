@@ -105,7 +105,11 @@ Task<> perform(lua_State* thread, Services& io, const Request& request) {
   try {
     return start(thread, io, request);
   } catch (const InputError& error) {
-    throw HandlerBug(current_line(thread), error.what());
+    HandlerBug bug(current_line(thread), error.what());
+    const bool sends =
+        request.kind == Kind::produce || request.kind == Kind::produce_without_waiting;
+    if (sends || request.kind == Kind::effect) bug.output = {request.name, sends};
+    throw HandlerBug(std::move(bug));
   }
 }
 

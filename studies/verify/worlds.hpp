@@ -7,53 +7,33 @@
 #include <vector>
 
 #include "base/embedded.hpp"
-#include "harness/format/scenario/scenario_file.hpp"
+#include "harness/engine/executor/simulated_executor.hpp"
 #include "harness/search/search.hpp"
-#include "studies/verify/verification.hpp"
+#include "studies/verify/settings.hpp"
 
 namespace idemsim::studies {
-
-/// A world with the user's handler and settings laid over it.
-struct VerifyWorld {
-  std::string name;
-  harness::ScenarioFile file;
-  std::vector<harness::Override> overrides;
-  harness::Scenario scenario;
-};
 
 /// One search of one world. Each of its `plan.slices` is a work unit.
 struct WorldSearch {
   VerifyWorld world;
   harness::SearchPlan plan;
-  /// If this is not empty, a failure counts only in a run that reaches one of these lines.
-  std::vector<int> wanted_lines;
+  /// If the world has other settings than the user's, this sentence says so in each of its
+  /// findings.
+  std::string premise;
 };
-
-/// The file's settings, without its strategy and without what the worlds choose themselves.
-std::vector<harness::Override> settings_to_verify_in(const harness::ScenarioFile& file);
 
 VerifyWorld load_world(const VerifyRequest& request, std::string_view name);
 
-/// The main search. The long faults, which cost the most, come after the short ones.
-std::vector<WorldSearch> searches_for(const VerifyRequest& request);
+/// The main search. The long faults, which cost the most, come after the short ones. `executor`
+/// plays the runs that show which worlds the handler needs.
+std::vector<WorldSearch> searches_for(const VerifyRequest& request,
+                                      harness::SimulatedExecutor& executor);
 
-/// Pairs of short faults on one order, to reach the lines that no single fault reached.
-WorldSearch search_for_lines(const VerifyRequest& request, std::vector<int> lines);
+/// Pairs of short faults on one order, which reach the handler's recovery from the first fault.
+WorldSearch search_of_pairs(const VerifyRequest& request);
 
-/// Short single faults on one order. That is enough to show whether a setting does harm.
-WorldSearch quick_search(const VerifyRequest& request, std::string_view world = "one-order");
-
-/// Whether the request has a setting for anything but the kind of charge and the recipe's options.
-bool has_own_settings(const VerifyRequest& request);
-
-/// Whether the request gives this setting a value.
-bool is_set(const VerifyRequest& request, std::string_view setting);
-
-/// Whether the settings say that an order can have more than one payment.
-bool has_second_payments(const VerifyRequest& request);
-
-/// The request with these settings, each KEY=VALUE, added last.
-VerifyRequest with_settings(VerifyRequest request, const std::vector<std::string>& settings);
+/// Short single faults in one world. That is enough to show whether a setting does harm.
+WorldSearch quick_search(const VerifyRequest& request, std::string_view world);
 
 std::span<const Embedded> verify_worlds();
 

@@ -118,9 +118,11 @@ Strategy read_lua_strategy(const Value& strategy) {
   return read;
 }
 
-void refuse(const strategies::lua::HandlerBug& bug) {
-  throw InputError(
-      Place{std::make_shared<const std::string>(bug.file), bug.line}.describe(bug.what()));
-}
+HandlerRefused::HandlerRefused(const strategies::lua::HandlerBug& bug)
+    : InputError(
+          Place{std::make_shared<const std::string>(bug.file), bug.line}.describe(bug.what())),
+      output(bug.output) {}
+
+void refuse(const strategies::lua::HandlerBug& bug) { throw HandlerRefused(bug); }
 
 }  // namespace idemsim::harness

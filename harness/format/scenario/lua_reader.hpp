@@ -20,7 +20,12 @@ Value with_handlers_read(Value applications);
 /// Compiles a strategy that is given as an object with the key "lua".
 Strategy read_lua_strategy(const Value& strategy);
 
-/// Throws an InputError that names the handler's file and the line of the bug.
+/// Its message names the handler's file and the line of the bug.
+struct HandlerRefused : InputError {
+  explicit HandlerRefused(const strategies::lua::HandlerBug& bug);
+
+  std::optional<strategies::lua::HandlerBug::Output> output;
+};
 [[noreturn]] void refuse(const strategies::lua::HandlerBug& bug);
 
 }  // namespace idemsim::harness
