@@ -113,9 +113,10 @@ class Diagnoser {
 };
 
 /// One sentence: what goes wrong and where, after which faults, and how long they must last.
-/// `scenario` has been shrunk, so that its faults are as short as they can be.
+/// `is_shortest` says that `scenario` has been shrunk, so that its faults are as short as they can
+/// be.
 std::string diagnosis_sentence(const harness::Scenario& scenario, const Diagnosis& diagnosis,
-                               std::optional<PaymentId> order);
+                               std::optional<PaymentId> order, bool is_shortest = true);
 
 /// One sentence for any run: what goes wrong and where. `redelivery` is why the order had been
 /// delivered again by then, or empty.

@@ -182,7 +182,7 @@ std::string cause_sentence(const harness::Scenario& scenario, const Diagnosis& d
 }
 
 std::string diagnosis_sentence(const harness::Scenario& scenario, const Diagnosis& diagnosis,
-                               std::optional<PaymentId> order) {
+                               std::optional<PaymentId> order, bool is_shortest) {
   std::string subject = order ? record_name(scenario, *order) : "an order";
   subject.front() = static_cast<char>(subject.front() - 'a' + 'A');
   std::string what = what_goes_wrong(scenario, diagnosis, subject,
@@ -195,7 +195,7 @@ std::string diagnosis_sentence(const harness::Scenario& scenario, const Diagnosi
            step.restart_after > harness::Step().restart_after;
   });
   return fmt::format("{}, when {}{}.", what, faults_clause(scenario),
-                     must_be_long ? " (about the shortest time that does it)" : "");
+                     must_be_long && is_shortest ? " (about the shortest time that does it)" : "");
 }
 
 }  // namespace idemsim::reports

@@ -1,10 +1,12 @@
 #include "studies/verify/classifier.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 #include "harness/spec/limits.hpp"
 #include "strategies/catalogue/program.hpp"
 #include "studies/story.hpp"
+#include "studies/verify/stand_in.hpp"
 #include "studies/verify/worlds.hpp"
 
 namespace idemsim::studies {
@@ -26,17 +28,25 @@ Scenario forgetting_nothing(Scenario scenario) {
   return scenario;
 }
 
-// The world's shape stays as it is, because the script depends on it.
-Scenario with_settings_of(const Scenario& assumed, Scenario scenario) {
-  const int concurrency = scenario.kafka.client.concurrency;
-  scenario.kafka.client = assumed.kafka.client;
-  scenario.kafka.client.concurrency = concurrency;
-  scenario.kafka.consumer = assumed.kafka.consumer;
-  scenario.kafka.producer = assumed.kafka.producer;
-  scenario.redis = assumed.redis;
-  scenario.database = assumed.database;
-  scenario.gateway = assumed.gateway;
-  return forgetting_nothing(std::move(scenario));
+// The number of threads stays as it is, because the script depends on it.
+void take_listener_settings(const kafka::Settings& from, kafka::Settings& listener) {
+  const int concurrency = listener.client.concurrency;
+  listener.client = from.client;
+  listener.client.concurrency = concurrency;
+  listener.consumer = from.consumer;
+  listener.producer = from.producer;
+}
+
+// How long the gateway keeps its keys is a fact about the gateway, and no setting of the user's.
+Scenario under_the_settings_of(const Scenario& reference, Scenario scenario) {
+  take_listener_settings(reference.kafka, scenario.kafka);
+  for (std::uint32_t number = 0; number < scenario.applications.size(); ++number)
+    take_listener_settings(reference.kafka_of(number + 1), scenario.applications[number].kafka);
+  scenario.redis = reference.redis;
+  scenario.database = reference.database;
+  const Duration key_retention = std::exchange(scenario.gateway, reference.gateway).key_retention;
+  scenario.gateway.key_retention = key_retention;
+  return scenario;
 }
 
 // The last application that charges or, given a subject, that has this effect.
@@ -53,15 +63,20 @@ std::uint32_t responsible_for(const std::string& subject, const Scenario& scenar
 }
 
 // One for each order, or for each pair of an order and an effect, that shows the violation.
-std::vector<ClassifiedFailure> diagnosed(const harness::Finding& finding,
-                                         const reports::Diagnoser& diagnoser,
-                                         const Scenario& scenario) {
+std::vector<DiagnosedFailure> diagnosed(const harness::Finding& finding,
+                                        const reports::Diagnoser& diagnoser,
+                                        const Scenario& scenario) {
   const Violation violation = finding.violation;
   std::vector<std::optional<PaymentId>> orders(finding.examples.begin(), finding.examples.end());
   if (violation == Violation::stall) orders = {diagnoser.blocking_order()};
   if (violation == Violation::broken_invariant || violation == Violation::lua_error)
     orders = {std::nullopt};
-  std::vector<ClassifiedFailure> all;
+  std::vector<DiagnosedFailure> all;
+  const auto add = [&](std::optional<PaymentId> order, const std::string& subject) {
+    all.push_back(
+        {violation,
+         diagnoser.diagnose(violation, order, subject, responsible_for(subject, scenario)), order});
+  };
   for (const std::optional<PaymentId> order : orders) {
     for (const std::string& subject :
          finding.subjects.empty() ? std::vector<std::string>(1) : finding.subjects) {
@@ -69,11 +84,11 @@ std::vector<ClassifiedFailure> diagnosed(const harness::Finding& finding,
         continue;
       if (violation == Violation::missing_effect && diagnoser.count_of(subject, *order) > 0)
         continue;
-      all.push_back({{violation, diagnoser.diagnose(violation, order, subject,
-                                                    responsible_for(subject, scenario))},
-                     order});
+      add(order, subject);
     }
   }
+  // No failure may go unreported, even if the trace and the ledger count an effect differently.
+  if (all.empty()) add(finding.first, finding.subjects.empty() ? "" : finding.subjects.front());
   return all;
 }
 
@@ -81,7 +96,7 @@ std::vector<ClassifiedFailure> diagnosed(const harness::Finding& finding,
 // every order, unless it is a declined card or a malformed record that holds up the others.
 bool concerns(const harness::Finding& finding, std::optional<PaymentId> order,
               const Scenario& scenario) {
-  if (!order || finding.violation == Violation::broken_invariant) return true;
+  if (!order || finding.violation == Violation::lua_error) return true;
   if (finding.violation != Violation::stall)
     return std::ranges::count(finding.examples, *order) > 0;
   return !finding.first || finding.first == order || scenario.is_valid(*finding.first);
@@ -89,40 +104,59 @@ bool concerns(const harness::Finding& finding, std::optional<PaymentId> order,
 
 }  // namespace
 
-std::vector<ClassifiedFailure> Classifier::classify(const Scenario& scenario,
-                                                    const RunResult& run) {
+ReferenceSettings::ReferenceSettings(const VerifyRequest& request)
+    : completed(
+          load_world(with_recommended_defaults(request, load_world(request, "one-order").scenario),
+                     "one-order")
+              .scenario),
+      recommended(
+          load_world({.strategy = harness::flag_value("none", "verify")}, "one-order").scenario) {}
+
+std::vector<DiagnosedFailure> Classifier::diagnose(const Scenario& scenario, const RunResult& run) {
   reports::Diagnoser diagnoser;
   replay(executor_, scenario, run, [&](const Trace::Entry& entry) { diagnoser.add(entry); });
-  // A run that is over before anything can expire is no different if nothing ever does.
-  std::optional<RunResult> unlimited;
-  if (run.simulated >= shortest_retention(scenario))
-    unlimited = executor_.run(forgetting_nothing(scenario));
-  std::optional<RunResult> as_assumed;
-
-  std::vector<ClassifiedFailure> failures;
-  for (const harness::Finding& finding : run.findings) {
-    for (ClassifiedFailure& failure : diagnosed(finding, diagnoser, scenario)) {
-      Signature& signature = failure.signature;
-      const std::optional<PaymentId> order = failure.order;
-      if (unlimited && !was_cut_short(unlimited->ending)) {
-        const harness::Finding* still = unlimited->find(finding.violation);
-        signature.is_limit = still == nullptr || !concerns(*still, order, scenario);
-      }
-      if (assumed_ && !signature.is_limit) {
-        if (!as_assumed) as_assumed = executor_.run(with_settings_of(*assumed_, scenario));
-        signature.needs_own_settings = std::ranges::none_of(
-            as_assumed->findings,
-            [&](const harness::Finding& any) { return concerns(any, order, scenario); });
-      }
-      failures.push_back(std::move(failure));
-    }
-  }
+  std::vector<DiagnosedFailure> failures;
+  for (const harness::Finding& finding : run.findings)
+    std::ranges::move(diagnosed(finding, diagnoser, scenario), std::back_inserter(failures));
   return failures;
 }
 
-std::optional<Scenario> assumed_settings_world(const VerifyRequest& request) {
-  if (!has_own_settings(request)) return std::nullopt;
-  return load_world({.strategy = harness::flag_value("none", "verify")}, "one-order").scenario;
+Cause Classifier::cause_of(const DiagnosedFailure& failure, const Scenario& scenario,
+                           const RunResult& run) {
+  if (failure.violation == Violation::lua_error) return Cause::handler;
+  const auto is_unavoidable = [&] {
+    return defeats_the_shipped_handler(scenario, failure.violation, failure.diagnosis,
+                                       failure.order, executor_);
+  };
+  // A run that is over before anything can expire is no different if nothing ever does.
+  if (run.simulated >= shortest_retention(scenario) &&
+      disappears_in(forgetting_nothing(scenario), failure))
+    return is_unavoidable() ? Cause::limit : Cause::handler;
+  if (disappears_in(under_the_settings_of(reference_.completed, scenario), failure))
+    return Cause::settings;
+  // A setting that the user has chosen is to blame only if a correct handler cannot live with it.
+  // No shipped handler can speak for the other outputs of one that does more than charge.
+  const bool needs_the_chosen_settings =
+      disappears_in(under_the_settings_of(reference_.recommended, scenario), failure);
+  const bool only_charges =
+      scenario.applications.empty() && failure.diagnosis.subject.empty() && scenario.topics.empty();
+  return needs_the_chosen_settings && (!only_charges || is_unavoidable()) ? Cause::settings
+                                                                          : Cause::handler;
+}
+
+// An order that is retried for ever, set aside or stuck on a bug, where it was skipped before, is
+// no better off.
+bool Classifier::disappears_in(const Scenario& changed, const DiagnosedFailure& failure) {
+  const RunResult run =
+      executor_.play(changed, {.skip_repeats_with_exact_steps = changed.script.size()}).result;
+  return !was_cut_short(run.ending) &&
+         std::ranges::none_of(run.findings, [&](const harness::Finding& finding) {
+           const Violation violation = finding.violation;
+           const bool is_as_bad = violation == failure.violation || violation == Violation::stall ||
+                                  violation == Violation::rejected_order ||
+                                  violation == Violation::lua_error;
+           return is_as_bad && concerns(finding, failure.order, changed);
+         });
 }
 
 }  // namespace idemsim::studies

@@ -1,8 +1,10 @@
-// Tells failures apart. It plays a failing scenario again to diagnose it, and with some settings
-// changed to see what the failure depends on.
+// Tells failures apart. It plays a failing scenario again to diagnose it, and with other settings
+// or another handler to see what the failure depends on.
 #pragma once
 
+#include <functional>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "harness/engine/executor/simulated_executor.hpp"
@@ -15,34 +17,44 @@ namespace idemsim::studies {
 struct Signature {
   Violation violation{};
   reports::Diagnosis diagnosis;
-  /// It disappears if the gateway's keys and Kafka's records and offsets are kept for ever.
-  bool is_limit = false;
-  /// It disappears if the user's settings are replaced by those that verify assumes.
-  bool needs_own_settings = false;
+  Cause cause{};
 
   friend bool operator==(const Signature&, const Signature&) = default;
 };
 
-struct ClassifiedFailure {
-  Signature signature;
+struct DiagnosedFailure {
+  Violation violation{};
+  reports::Diagnosis diagnosis;
   std::optional<PaymentId> order;
 };
 
-class Classifier {
- public:
-  /// `assumed` is a world with verify's own settings. It is empty if the user has given no others.
-  explicit Classifier(std::optional<harness::Scenario> assumed) : assumed_(std::move(assumed)) {}
+/// The settings to compare the user's with, each in a world that has them.
+struct ReferenceSettings {
+  explicit ReferenceSettings(const VerifyRequest& request);
 
-  /// One for each violation of the run, and for each of the first few orders that show it.
-  std::vector<ClassifiedFailure> classify(const harness::Scenario& scenario,
-                                          const harness::RunResult& run);
-
- private:
-  std::optional<harness::Scenario> assumed_;
-  harness::SimulatedExecutor executor_;
+  /// The user's own, with the recommended value for each that nobody has stated.
+  harness::Scenario completed;
+  /// Only the recommended ones.
+  harness::Scenario recommended;
 };
 
-/// The argument of a Classifier for this request.
-std::optional<harness::Scenario> assumed_settings_world(const VerifyRequest& request);
+/// Its functions throw OutOfTime once `out_of_time` returns true.
+class Classifier {
+ public:
+  Classifier(const ReferenceSettings& reference, std::function<bool()> out_of_time)
+      : reference_(reference), executor_(std::move(out_of_time)) {}
+
+  /// One for each violation of the run, and for each of the first few orders that show it.
+  std::vector<DiagnosedFailure> diagnose(const harness::Scenario& scenario,
+                                         const harness::RunResult& run);
+  Cause cause_of(const DiagnosedFailure& failure, const harness::Scenario& scenario,
+                 const harness::RunResult& run);
+
+ private:
+  bool disappears_in(const harness::Scenario& changed, const DiagnosedFailure& failure);
+
+  const ReferenceSettings& reference_;
+  harness::SimulatedExecutor executor_;
+};
 
 }  // namespace idemsim::studies

@@ -6,134 +6,150 @@
 #include <fmt/format.h>
 
 #include "base/ordered_pool.hpp"
-#include "base/require.hpp"
+#include "harness/format/scenario/scenario_writer.hpp"
 #include "harness/search/shrink.hpp"
 #include "harness/spec/limits.hpp"
-#include "harness/spec/pipeline.hpp"
-#include "studies/verify/fixes.hpp"
+#include "studies/verify/stages.hpp"
 
 namespace idemsim::studies {
 
 namespace {
 
-struct BlamedFailure {
-  const VerifyUnit::Failure* failure;
-  Cause cause;
-};
+using Failure = VerifyUnit::Failure;
 
-bool fail_in_the_same_way(const Signature& one, const Signature& other) {
-  return one.violation == other.violation && one.diagnosis.kind == other.diagnosis.kind &&
-         one.diagnosis.subject == other.diagnosis.subject;
+// The settings are one place, whichever line of the handler they happen to strike.
+bool are_one_finding(const Signature& one, const Signature& other) {
+  if (one.violation != other.violation || one.cause != other.cause) return false;
+  return one.cause != Cause::settings ? one.diagnosis == other.diagnosis
+                                      : one.diagnosis.kind == other.diagnosis.kind &&
+                                            one.diagnosis.subject == other.diagnosis.subject;
 }
 
-// How the shipped correct handler fails under the request's settings.
-std::vector<VerifyUnit::Failure> failures_of_safe_handler(const VerifyRequest& request,
-                                                          VerifyControl control) {
-  VerifyRequest safe = with_safe_handler(request, load_world(request, "one-order").scenario.charge);
-  safe.fail_fast = false;
-  control.journal = nullptr;
-  std::vector<VerifyUnit::Failure> failures =
-      search_worlds(safe, searches_for(safe), control, "Checking the settings").total.failures;
-  std::erase_if(failures, [](const auto& failure) { return failure.signature.is_limit; });
-  return failures;
+// Whether `failure` says nothing that `other` does not.
+bool is_implied_by(const Failure& other, const Failure& failure) {
+  const Signature& signature = failure.signature;
+  if (signature.cause == Cause::settings && other.signature.cause == Cause::handler &&
+      signature.diagnosis.kind != reports::Diagnosis::Kind::skipped_by_error_handler)
+    return signature.violation == other.signature.violation &&
+           signature.diagnosis == other.signature.diagnosis;
+  const bool needs_its_premise =
+      signature.cause == Cause::settings && failure.premise != once_the_settings_are_mended;
+  return are_one_finding(signature, other.signature) && !failure.premise.empty() &&
+         other.premise.empty() && !needs_its_premise;
 }
 
-std::vector<BlamedFailure> with_causes(const VerifyRequest& request,
-                                       const std::vector<VerifyUnit::Failure>& failures,
-                                       const VerifyControl& control) {
-  std::optional<std::vector<VerifyUnit::Failure>> of_safe_handler;
-  const bool has_a_stand_in = harness::only_charges(load_world(request, "one-order").scenario);
-  const auto cause_of = [&](const Signature& signature) {
-    if (signature.is_limit) return Cause::limit;
-    if (!signature.needs_own_settings) return Cause::handler;
-    // No shipped handler can stand in for one that does more than charge. The settings are then to
-    // blame if nothing fails that way without them.
-    if (!has_a_stand_in) {
-      const bool fails_anyway = std::ranges::any_of(failures, [&signature](const auto& other) {
-        return !other.signature.needs_own_settings &&
-               fail_in_the_same_way(signature, other.signature);
-      });
-      return fails_anyway ? Cause::handler : Cause::settings;
-    }
-    if (!of_safe_handler) of_safe_handler = failures_of_safe_handler(request, control);
-    const bool shared = std::ranges::any_of(*of_safe_handler, [&signature](const auto& other) {
-      return fail_in_the_same_way(signature, other.signature);
-    });
-    return shared ? Cause::settings : Cause::handler;
-  };
-
-  std::vector<BlamedFailure> distinct;
-  for (const VerifyUnit::Failure& failure : failures) {
-    const Signature& signature = failure.signature;
-    const Cause cause = cause_of(signature);
-    // The settings are one place, whichever line of the handler they happen to strike.
-    const auto same = std::ranges::find_if(distinct, [&](const BlamedFailure& known) {
-      const Signature& other = known.failure->signature;
-      return known.cause == cause && fail_in_the_same_way(signature, other) &&
-             (cause == Cause::settings || signature.diagnosis == other.diagnosis);
+std::vector<const Failure*> distinct_among(const std::vector<Failure>& failures) {
+  std::vector<const Failure*> distinct;
+  for (const Failure& failure : failures) {
+    if (std::ranges::any_of(failures,
+                            [&](const Failure& other) { return is_implied_by(other, failure); }))
+      continue;
+    const auto same = std::ranges::find_if(distinct, [&](const Failure* known) {
+      return are_one_finding(failure.signature, known->signature) &&
+             failure.premise == known->premise;
     });
     if (same == distinct.end()) {
-      distinct.push_back({&failure, cause});
-    } else if (failure.complexity < same->failure->complexity) {
-      same->failure = &failure;
+      distinct.push_back(&failure);
+    } else if (failure.complexity < (*same)->complexity) {
+      *same = &failure;
     }
   }
   return distinct;
 }
 
-VerifyFinding shrunk_finding(const VerifyRequest& request, const BlamedFailure& blamed,
-                             Classifier& classifier, const VerifyControl& control) {
-  const Signature& signature = blamed.failure->signature;
-  const harness::ScenarioFile file(blamed.failure->scenario, blamed.failure->world);
-  harness::Scenario failing = file.read();
-  if (request.own_handler) failing.strategy = *request.own_handler;
+class FindingMaker {
+ public:
+  FindingMaker(const VerifyRequest& request, const ReferenceSettings& reference,
+               const VerifyControl& control)
+      : request_(request),
+        control_(control),
+        classifier_(reference, control.interrupted),
+        executor_(control.out_of_time) {}
 
-  const auto classified = [&](const harness::Scenario& scenario, const harness::RunResult& run) {
-    const std::vector<ClassifiedFailure> all = classifier.classify(scenario, run);
-    const auto found = std::ranges::find(all, signature, &ClassifiedFailure::signature);
-    return found == all.end() ? std::nullopt : std::optional(*found);
-  };
-  const harness::ShrinkOptions options{
-      .is_the_same_failure = [&](const auto& scenario,
-                                 const auto& run) { return classified(scenario, run).has_value(); },
-      .find_shortest_lengths = true,
-      .interrupted = control.interrupted};
-  harness::SimulatedExecutor executor;
-  harness::Failure small = shrink(failing, signature.violation, executor, options);
-  const auto failure = classified(small.scenario, small.result);
-  require(failure.has_value(), "a failure plays from its file as it did in the search");
+  VerifyFinding finding_of(const Failure& failure) {
+    const Signature& signature = failure.signature;
+    const harness::ScenarioFile file(failure.scenario, failure.world);
+    harness::Scenario failing = file.read();
+    if (request_.own_handler) failing.strategy = *request_.own_handler;
 
-  VerifyFinding finding{
-      .violation = signature.violation,
-      .cause = blamed.cause,
-      .summary = diagnosis_sentence(small.scenario, signature.diagnosis, failure->order),
-      .line = signature.diagnosis.line,
-      .application = signature.diagnosis.application,
-      .world = blamed.failure->world};
-  const std::string name =
-      fmt::format("{}-{}", failing.strategy.name, harness::name_of(signature.violation));
-  small.scenario.name = name.size() < harness::limits::name_bytes ? name : finding.world;
-  small.scenario.description = finding.summary;
-  finding.counterexample =
-      written_counterexample(file, {}, std::move(small), signature.violation, executor);
-  finding.counterexample.faults =
-      static_cast<std::uint32_t>(finding.counterexample.scenario.script.size());
-  finding.counterexample.order = failure->order;
-  return finding;
-}
+    VerifyFinding finding{.violation = signature.violation,
+                          .cause = signature.cause,
+                          .line = signature.diagnosis.line,
+                          .application = signature.diagnosis.application,
+                          .world = failure.world};
+    Counterexample& example = finding.counterexample;
+    std::optional<PaymentId> order = failure.order;
+    try {
+      harness::Failure small = shrunk(failing, signature, order);
+      const bool is_shortest = !control_.interrupted || !control_.interrupted();
+      describe(small.scenario, failure, order, is_shortest);
+      example = written_counterexample(file, {}, std::move(small), signature.violation, executor_);
+    } catch (const harness::OutOfTime&) {
+      order = failure.order;
+      describe(failing, failure, order, false);
+      example = {{failing}, signature.violation};
+      example.text = harness::write_scenario(file, {}, failing, nullptr);
+    }
+    finding.summary = example.scenario.description;
+    example.faults = static_cast<std::uint32_t>(example.scenario.script.size());
+    example.order = order;
+    return finding;
+  }
+
+ private:
+  // `order` follows the order that goes wrong, whose number changes when others are removed.
+  harness::Failure shrunk(const harness::Scenario& failing, const Signature& signature,
+                          std::optional<PaymentId>& order) {
+    const auto is_the_same_failure = [&](const harness::Scenario& scenario,
+                                         const harness::RunResult& run) {
+      try {
+        for (const DiagnosedFailure& failure : classifier_.diagnose(scenario, run)) {
+          if (failure.violation != signature.violation ||
+              failure.diagnosis != signature.diagnosis ||
+              classifier_.cause_of(failure, scenario, run) != signature.cause)
+            continue;
+          order = failure.order;
+          return true;
+        }
+        return false;
+      } catch (const harness::OutOfTime&) {
+        return false;
+      }
+    };
+    return shrink(failing, signature.violation, executor_,
+                  {.is_the_same_failure = is_the_same_failure,
+                   .find_shortest_lengths = true,
+                   .interrupted = control_.interrupted});
+  }
+
+  static void describe(harness::Scenario& scenario, const Failure& failure,
+                       std::optional<PaymentId> order, bool is_shortest) {
+    const std::string name =
+        fmt::format("{}-{}", scenario.strategy.name, harness::name_of(failure.signature.violation));
+    scenario.name = name.size() < harness::limits::name_bytes ? name : failure.world;
+    scenario.description =
+        diagnosis_sentence(scenario, failure.signature.diagnosis, order, is_shortest);
+    if (!failure.premise.empty()) scenario.description += " " + failure.premise;
+  }
+
+  const VerifyRequest& request_;
+  const VerifyControl& control_;
+  Classifier classifier_;
+  harness::SimulatedExecutor executor_;
+};
 
 }  // namespace
 
 std::vector<VerifyFinding> findings_from(const VerifyRequest& request,
-                                         const std::vector<VerifyUnit::Failure>& failures,
+                                         const std::vector<Failure>& failures,
                                          const VerifyControl& control) {
-  const std::vector<BlamedFailure> distinct = with_causes(request, failures, control);
-  const std::optional<harness::Scenario> assumed = assumed_settings_world(request);
+  const std::vector<const Failure*> distinct = distinct_among(failures);
+  const ReferenceSettings reference(request);
   std::vector<VerifyFinding> findings;
   run_in_order(
-      distinct.size(), control.jobs, [&assumed] { return Classifier(assumed); },
-      [&](Classifier& classifier, std::uint64_t number) {
-        return shrunk_finding(request, distinct[number], classifier, control);
+      distinct.size(), control.jobs, [&] { return FindingMaker(request, reference, control); },
+      [&](FindingMaker& maker, std::uint64_t number) {
+        return maker.finding_of(*distinct[number]);
       },
       [&](VerifyFinding finding) {
         findings.push_back(std::move(finding));

@@ -1,5 +1,4 @@
-// Turns the failures of a search into findings: each gets its cause, a shrunk scenario and a
-// sentence.
+// Turns the failures of a search into findings: each gets a shrunk scenario and a sentence.
 #pragma once
 
 #include <vector>
