@@ -1,160 +1,30 @@
 #include "studies/verify/fixes.hpp"
 
 #include <algorithm>
+#include <iterator>
+#include <optional>
+#include <utility>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "harness/format/scenario/lua_reader.hpp"
 #include "harness/spec/pipeline.hpp"
+#include "studies/verify/changes.hpp"
+#include "studies/verify/paths.hpp"
+#include "studies/verify/stages.hpp"
 #include "studies/verify/verify.hpp"
 
 namespace idemsim::studies {
 
 namespace {
 
-// A change of one or two settings, and what it means in the user's own application.
-struct Change {
-  std::vector<std::string> settings;
-  std::vector<std::string_view> advice;
-
-  void add(const Change& other) {
-    settings.insert(settings.end(), other.settings.begin(), other.settings.end());
-    advice.insert(advice.end(), other.advice.begin(), other.advice.end());
-  }
+// A failure that a fix has to remove.
+struct Obstacle {
+  Violation violation{};
+  Cause cause{};
+  std::string scenario;
 };
-
-Change change(std::string setting, std::string_view advice) {
-  return {{std::move(setting)}, {advice}};
-}
-
-// The changes alone, and then all together.
-std::vector<Change> alone_and_together(std::vector<Change> changes) {
-  if (changes.size() < 2) return changes;
-  Change all;
-  for (const Change& each : changes) all.add(each);
-  changes.push_back(std::move(all));
-  return changes;
-}
-
-std::vector<Change> changes_of_settings(const harness::Scenario& world) {
-  const kafka::ClientSettings& client = world.kafka.client;
-  const bool spring = client.kind == kafka::ClientKind::spring;
-  std::vector<Change> changes;
-  // Only Spring knows that a malformed record is not worth retrying.
-  if (spring && client.max_attempts && client.retry != kafka::Retry::topics) {
-    changes.push_back(change("client.max_attempts=unlimited",
-                             "retry a failing record without limit, with a back-off"));
-  } else if (!spring && !client.max_attempts) {
-    changes.push_back(change("client.max_attempts=10", "give up on a record after ten attempts"));
-  }
-  if (client.on_exhausted != kafka::OnExhausted::dead_letter) {
-    changes.push_back(change("client.on_exhausted=dead-letter",
-                             "publish a record that is given up to a dead-letter topic"));
-  }
-  if (spring && world.kafka.consumer.auto_commit)
-    changes.push_back(change("consumer.enable.auto.commit=false", "turn auto-commit off"));
-  if (!spring && client.commit != kafka::CommitMode::sync_batch) {
-    changes.push_back({{"client.commit=sync-batch", "consumer.enable.auto.commit=false"},
-                       {"commit synchronously after each poll has been handled"}});
-  }
-  if (client.deserializer_throws) {
-    changes.push_back(change("client.deserializer_throws=false",
-                             "wrap the deserializer in an ErrorHandlingDeserializer"));
-  }
-  if (client.workers > 0) {
-    changes.push_back({{"client.workers=0", "client.async_acks=false"},
-                       {"handle records on the consumer's own thread"}});
-  }
-  if (!world.kafka.producer.waits_for_replicas)
-    changes.push_back(change("producer.acks=all", "send with acks=all"));
-  if (!world.database.timeout)
-    changes.push_back(change("database.timeout=30s", "set a socket timeout for the database"));
-  if (!world.gateway.timeout)
-    changes.push_back(change("gateway.timeout=80s", "set a timeout for calls to the gateway"));
-  if (!world.redis.timeout)
-    changes.push_back(change("redis.timeout=60s", "set a timeout for Redis commands"));
-  return alone_and_together(std::move(changes));
-}
-
-std::vector<Change> changes_of_options(const harness::Strategy& strategy) {
-  const auto takes = [&strategy](std::string_view option) {
-    return strategy.built_in != nullptr &&
-           std::ranges::count(strategy.built_in->options, option) > 0;
-  };
-  std::vector<Change> changes;
-  if (takes("key") && strategy.options.key != strategies::KeyKind::order_id)
-    changes.push_back(change("strategy.key=order-id", "deduplicate by the order id"));
-  if (takes("pitfall") && strategy.options.pitfall != strategies::Pitfall::none)
-    changes.push_back(change("strategy.pitfall=none", "use the recipe without its pitfall"));
-  return alone_and_together(std::move(changes));
-}
-
-class FixSearch {
- public:
-  FixSearch(const VerifyRequest& request, VerifyControl control)
-      : request_(request),
-        control_(std::move(control)),
-        world_(load_world(request, "one-order").scenario) {
-    request_.fail_fast = true;
-    control_.journal = nullptr;
-  }
-
-  std::optional<Fix> find(bool blames_the_handler, bool blames_the_settings) const {
-    const std::vector<Change> settings =
-        blames_the_settings ? changes_of_settings(world_) : std::vector<Change>(1);
-    const std::vector<Change> options =
-        blames_the_handler ? changes_of_options(world_.strategy) : std::vector<Change>(1);
-    for (const Change& option : options) {
-      for (Change both : settings) {
-        both.add(option);
-        if (auto fix = check(request_, both, "")) return fix;
-      }
-    }
-    if (!harness::only_charges(world_) || !request_.scenario_path.empty()) return std::nullopt;
-    const VerifyRequest replaced = with_safe_handler(request_, world_.charge);
-    if (replaced.strategy.text == request_.strategy.text) return std::nullopt;
-    // The handler's own bugs may have hidden that the settings need a change too.
-    std::vector<Change> for_replacement = changes_of_settings(world_);
-    if (!blames_the_settings) for_replacement.emplace(for_replacement.begin());
-    for (const Change& each : for_replacement) {
-      if (auto fix = check(replaced, each, replaced.strategy.text)) return fix;
-    }
-    return std::nullopt;
-  }
-
- private:
-  std::optional<Fix> check(const VerifyRequest& base, const Change& tried,
-                           const std::string& handler) const {
-    const VerifyRequest changed = with_settings(base, tried.settings);
-    if (!search_worlds(changed, searches_for(changed), control_, "Checking a fix").is_safe())
-      return std::nullopt;
-    std::vector<std::string> advice(tried.advice.begin(), tried.advice.end());
-    if (!handler.empty()) {
-      advice.insert(
-          advice.begin(),
-          fmt::format("follow the shipped handler {0}, which `idemsim new mine.lua --like "
-                      "{0}` writes out",
-                      handler));
-    }
-    std::string description = fmt::format("{}.", fmt::join(advice, ", and "));
-    description.front() = static_cast<char>(description.front() - 'a' + 'A');
-    return Fix{.description = std::move(description),
-               .handler = handler,
-               .settings = tried.settings,
-               .command = verify_command(changed)};
-  }
-
-  VerifyRequest request_;
-  VerifyControl control_;
-  harness::Scenario world_;
-};
-
-}  // namespace
-
-std::string safe_handler_for(ChargeKind charge) {
-  return fmt::format("safe-{}-charge", harness::name_of(charge));
-}
 
 VerifyRequest with_safe_handler(VerifyRequest request, ChargeKind charge) {
   request.strategy =
@@ -168,12 +38,197 @@ VerifyRequest with_safe_handler(VerifyRequest request, ChargeKind charge) {
   return request;
 }
 
-std::optional<Fix> find_fix(const VerifyRequest& request, std::span<const VerifyFinding> findings,
-                            const VerifyControl& control) {
-  const auto blames = [findings](Cause cause) {
-    return std::ranges::count(findings, cause, &VerifyFinding::cause) > 0;
+// Collects changes for one handler. Each is taken only because it removes a failure that has been
+// seen, so a fix asks for nothing that is not needed.
+class Repair {
+ public:
+  Repair(VerifyRequest request, const VerifyControl& control)
+      : request_(std::move(request)), control_(control), executor_(control.interrupted) {
+    request_.fail_fast = true;
+  }
+
+  // Returns false if no change removes one of them.
+  bool remove(const std::vector<Obstacle>& obstacles) {
+    return std::ranges::all_of(obstacles, [this](const Obstacle& each) { return remove(each); });
+  }
+
+  // Verifies with the changes so far, and adds more until that comes out safe.
+  bool make_safe() {
+    for (;;) {
+      const WorldsResult result =
+          search_in_stages(changed_request(), control_, "Checking a fix").result;
+      if (result.total.interrupted) throw harness::OutOfTime();
+      if (!result.total.is_violated()) return result.complete;
+      std::vector<Obstacle> obstacles;
+      for (const VerifyUnit::Failure& failure : result.total.failures) {
+        const Signature& signature = failure.signature;
+        if (signature.cause != Cause::limit)
+          obstacles.push_back({signature.violation, signature.cause, failure.scenario});
+      }
+      const std::size_t before = changes_.size();
+      if (!remove(obstacles) || changes_.size() == before) return false;
+    }
+  }
+
+  // `shipped` is the name of the handler, if it has replaced the user's.
+  Fix fix(const std::string& shipped = "") const {
+    Fix fix{.handler = shipped,
+            .settings = settings_of(changes_),
+            .command = verify_command(changed_request())};
+    std::vector<std::string> advice;
+    std::vector<std::string_view> java;
+    if (!shipped.empty()) {
+      advice.push_back(
+          fmt::format("follow the shipped handler {0} and its settings, which `idemsim new "
+                      "fixed.lua --like {0}` writes out",
+                      shipped));
+    }
+    for (const Change& change : changes_) {
+      advice.emplace_back(change.advice);
+      if (!change.java.empty()) java.emplace_back(change.java);
+    }
+    fix.description = fmt::format("{}.", fmt::join(advice, ", and "));
+    fix.description.front() = static_cast<char>(fix.description.front() - 'a' + 'A');
+    fix.java = fmt::format("{}", fmt::join(java, "\n"));
+    if (shipped.empty() && request_.strategy.text.ends_with(".lua") &&
+        request_.scenario_path.empty()) {
+      // What --config or --set gives would win over the handler.
+      std::vector<std::string> stated = fix.settings;
+      std::erase_if(stated, [this](const std::string& setting) {
+        return given_value(request_, setting.substr(0, setting.find('='))) != nullptr;
+      });
+      fix.lua = settings_in_lua(stated);
+    }
+    return fix;
+  }
+
+  bool has_changes() const { return !changes_.empty(); }
+
+ private:
+  static std::vector<std::string> settings_of(const std::vector<Change>& changes) {
+    std::vector<std::string> settings;
+    for (const Change& change : changes)
+      std::ranges::copy(change.settings, std::back_inserter(settings));
+    return settings;
+  }
+
+  VerifyRequest changed_request() const { return with_settings(request_, settings_of(changes_)); }
+
+  harness::Scenario with_changes(const Obstacle& obstacle,
+                                 const std::vector<Change>& changes) const {
+    std::vector<harness::Override> overrides;
+    for (const std::string& setting : settings_of(changes))
+      overrides.push_back(harness::parse_override(setting));
+    harness::Scenario scenario =
+        harness::ScenarioFile(obstacle.scenario, "a finding").read(overrides);
+    if (request_.own_handler) scenario.strategy = *request_.own_handler;
+    return scenario;
+  }
+
+  bool is_gone_with(const std::vector<Change>& changes, const Obstacle& obstacle) {
+    const harness::Scenario scenario = with_changes(obstacle, changes);
+    const harness::RunResult run =
+        executor_.play(scenario, {.skip_repeats_with_exact_steps = scenario.script.size()}).result;
+    return !was_cut_short(run.ending) && run.find(obstacle.violation) == nullptr;
+  }
+
+  std::vector<Change> candidates_for(const Obstacle& obstacle,
+                                     const std::vector<Change>& taken) const {
+    const harness::Scenario scenario = with_changes(obstacle, taken);
+    std::vector<Change> candidates = obstacle.cause == Cause::settings
+                                         ? changes_of_settings(scenario)
+                                         : changes_of_options(scenario.strategy);
+    // An application's own setting is not changed by one at the top level.
+    std::erase_if(candidates, [&taken](const Change& change) {
+      return std::ranges::count(taken, change.advice, &Change::advice) > 0;
+    });
+    return candidates;
+  }
+
+  // Tries each further change alone, and then all of them together.
+  bool remove(const Obstacle& obstacle) {
+    if (is_gone_with(changes_, obstacle)) return true;
+    for (const Change& candidate : candidates_for(obstacle, changes_)) {
+      changes_.push_back(candidate);
+      if (is_gone_with(changes_, obstacle)) return true;
+      changes_.pop_back();
+    }
+    for (std::vector<Change> all = changes_;;) {
+      const std::vector<Change> left = candidates_for(obstacle, all);
+      if (left.empty()) return false;
+      all.push_back(left.front());
+      if (!is_gone_with(all, obstacle)) continue;
+      changes_ = std::move(all);
+      return true;
+    }
+  }
+
+  VerifyRequest request_;
+  const VerifyControl& control_;
+  harness::SimulatedExecutor executor_;
+  std::vector<Change> changes_;
+};
+
+std::vector<Obstacle> obstacles_in(const Verification& done, Cause cause) {
+  std::vector<Obstacle> obstacles;
+  for (const VerifyFinding& finding : done.findings) {
+    if (finding.cause == cause)
+      obstacles.push_back({finding.violation, cause, finding.counterexample.text});
+  }
+  return obstacles;
+}
+
+bool shipped_handler_can_replace(const VerifyRequest& request, const VerifyControl& control) {
+  const VerifyWorld world = load_world(request, "cancellation");
+  harness::SimulatedExecutor executor(control.interrupted);
+  return harness::only_charges(world.scenario) && request.scenario_path.empty() &&
+         request.strategy.text != safe_handler_for(world.scenario.charge) &&
+         !acts_on_cancellations(world, executor);
+}
+
+void search_for_fixes(const VerifyRequest& request, const VerifyControl& control,
+                      Verification& done) {
+  const auto give = [&done](Cause cause, const Fix& fix) {
+    for (VerifyFinding& finding : done.findings) {
+      if (finding.cause == cause) finding.fix = fix;
+    }
   };
-  return FixSearch(request, control).find(blames(Cause::handler), blames(Cause::settings));
+  Repair own(request, control);
+  const bool mends_the_settings = own.remove(obstacles_in(done, Cause::settings));
+  if (mends_the_settings && own.has_changes()) {
+    Fix partial = own.fix();
+    partial.is_partial = true;
+    give(Cause::settings, partial);
+  }
+  if (mends_the_settings && own.remove(obstacles_in(done, Cause::handler)) && own.has_changes() &&
+      own.make_safe()) {
+    give(Cause::settings, own.fix());
+    give(Cause::handler, own.fix());
+    return;
+  }
+  if (!shipped_handler_can_replace(request, control)) return;
+  Repair shipped(with_safe_handler(request, done.charge), control);
+  if (!shipped.make_safe()) return;
+  const Fix replacement = shipped.fix(safe_handler_for(done.charge));
+  give(Cause::handler, replacement);
+  if (!mends_the_settings || obstacles_in(done, Cause::handler).empty())
+    give(Cause::settings, replacement);
+}
+
+}  // namespace
+
+std::string safe_handler_for(ChargeKind charge) {
+  return fmt::format("safe-{}-charge", harness::name_of(charge));
+}
+
+void add_fixes(const VerifyRequest& request, const VerifyControl& control, Verification& done) {
+  try {
+    search_for_fixes(request, control, done);
+  } catch (const harness::OutOfTime&) {
+    done.fix_search_ended = "The search for a fix was stopped before it had finished.";
+  } catch (const std::exception& error) {
+    done.fix_search_ended = fmt::format("The search for a fix could not go on: {}.", error.what());
+  }
 }
 
 }  // namespace idemsim::studies
