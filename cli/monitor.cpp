@@ -78,8 +78,11 @@ Monitor::~Monitor() {
   if (shown_) err_ << clear_line << std::flush;
 }
 
-bool Monitor::is_interrupted() const {
-  return interrupted_at.load() != not_yet || (deadline_ && Clock::now() >= *deadline_);
+bool Monitor::is_interrupted(Clock::duration for_at_least) const {
+  const Clock::time_point pressed = interrupted_at.load();
+  if (pressed == not_yet && !deadline_) return false;
+  const Clock::time_point then = Clock::now() - for_at_least;
+  return (pressed != not_yet && then >= pressed) || (deadline_ && then >= *deadline_);
 }
 
 bool Monitor::has_terminal() const { return &err_ == &std::cerr && isatty(STDERR_FILENO) != 0; }
@@ -91,7 +94,9 @@ harness::SearchControl Monitor::control(unsigned jobs) {
 }
 
 studies::VerifyControl Monitor::verify_control(unsigned jobs) {
-  studies::VerifyControl control{jobs, [this] { return is_interrupted(); }};
+  studies::VerifyControl control{.jobs = jobs,
+                                 .interrupted = [this] { return is_interrupted(); },
+                                 .out_of_time = [this] { return is_interrupted(1s); }};
   if (has_terminal())
     control.progress = [this](const studies::VerifyProgress& now) { draw(progress_line(now)); };
   return control;

@@ -32,7 +32,7 @@ class Monitor {
  private:
   using Clock = std::chrono::steady_clock;
 
-  bool is_interrupted() const;
+  bool is_interrupted(Clock::duration for_at_least = {}) const;
   bool has_terminal() const;
   void show(const harness::Progress& progress);
   /// Replaces the bar, unless it was drawn only a moment ago.

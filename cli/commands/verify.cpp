@@ -36,14 +36,12 @@ std::vector<std::string> flags_that_affect_the_result(const Invocation& call) {
 
 studies::VerifyRequest request_to_verify(const Invocation& call) {
   studies::VerifyRequest request{.settings = call.overrides(),
-                                 .has_config = call.has("config"),
                                  .flags = flags_that_affect_the_result(call),
                                  .longest = duration_from(call, "max-duration"),
                                  .fail_fast = call.has("fail-fast"),
                                  .find_fixes = !call.has("no-fixes"),
                                  .plain = call.has("plain")};
-  for (const auto& config : call.configs())
-    request.settings = config.under(harness::ScenarioFile("{}", "verify"), request.settings);
+  for (const auto& config : call.configs()) studies::add_config(request, config);
   studies::set_subject(request, call.operands.front());
   if (const auto faults = call.value("faults")) request.faults = harness::read_faults(*faults);
   if (const auto bound = call.value("max-faults")) {
@@ -74,15 +72,10 @@ Exit execute_verify(const Invocation& call) {
 
   harness::Campaign campaign = open_campaign(call, [&] { return reports::plan_of(request); });
   auto journal = verify_journal(campaign);
-  bool was_stopped = false;
-  studies::Verification done = [&] {
-    Monitor monitor(call.err, time_limit);
-    studies::VerifyControl control = monitor.verify_control(jobs);
-    if (call.has("db") || call.has("shard")) control.journal = &journal;
-    studies::Verification result = studies::verify(request, control);
-    was_stopped = control.interrupted();
-    return result;
-  }();
+  std::optional<Monitor> monitor(std::in_place, call.err, time_limit);
+  studies::VerifyControl control = monitor->verify_control(jobs);
+  if (call.has("db") || call.has("shard")) control.journal = &journal;
+  studies::Verification done = studies::verify(request, control);
   campaign.end_shard(!done.interrupted);
 
   std::vector<std::string> paths;
@@ -91,8 +84,11 @@ Exit execute_verify(const Invocation& call) {
     const std::string_view prefix = finding.cause == studies::Cause::limit ? "limit-" : "";
     if (folder) paths.push_back(save_counterexample(folder->text, finding.counterexample, prefix));
   }
-  const reports::VerifyDocument document = reports::document_of(
-      request, std::move(done), paths, campaign.has_store() || output.format() == "html");
+  const reports::VerifyDocument document =
+      reports::document_of(request, std::move(done), paths,
+                           campaign.has_store() || output.format() == "html", control.out_of_time);
+  const bool was_stopped = control.interrupted();
+  monitor.reset();
   // Shrinking and the search for a fix can be cut short too, after the main search has finished.
   if (campaign.has_store() && campaign.shard().count == 1 && !was_stopped)
     campaign.save_result(reports::stored_verification(document));
@@ -124,26 +120,29 @@ Command verify_command() {
           "  idemsim verify inbox --set charge=database\n"
           "  idemsim verify pipeline.json\n"
           "  idemsim verify payments.service.json --save found/\n",
-      .flags = {config_flag,
-                profile_flag,
-                binding_flag,
-                env_file_flag,
-                dialect_flag, ignore_flag,
-                set_flag,
-                {"seed", "N", "Use this seed for the latencies in every world"},
-                {"save", "DIR", "Write each finding to this folder as a scenario file"},
-                {"max-faults", "K", "Try up to K faults in one run (default: 1)"},
-                faults_flag,
-                max_duration_flag,
-                plain_flag,
-                time_limit_flag,
-                {"fail-fast", "", "Stop at the first violation"},
-                {"no-fixes", "", "Do not search for a fix, which takes longer than the findings"},
-                out_flag,
-                db_flag,
-                shard_flag,
-                jobs_flag,
-                {"format", "FORMAT", "text (the default), json, junit, md or html"}},
+      .flags =
+          {config_flag,
+           profile_flag,
+           binding_flag,
+           env_file_flag,
+           dialect_flag,
+           ignore_flag,
+           set_flag,
+           {"seed", "N", "Use this seed for the latencies in every world"},
+           {"save", "DIR", "Write each finding to this folder as a scenario file"},
+           {"max-faults", "K",
+            "Try up to K faults in one run (default: every single fault, and pairs of short ones)"},
+           faults_flag,
+           max_duration_flag,
+           plain_flag,
+           time_limit_flag,
+           {"fail-fast", "", "Stop at the first violation"},
+           {"no-fixes", "", "Do not search for a fix, which takes longer than the findings"},
+           out_flag,
+           db_flag,
+           shard_flag,
+           jobs_flag,
+           {"format", "FORMAT", "text (the default), json, junit, md or html"}},
       .execute = execute_verify};
 }
 

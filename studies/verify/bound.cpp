@@ -1,6 +1,7 @@
 #include "studies/verify/bound.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -15,22 +16,38 @@ namespace idemsim::studies {
 
 namespace {
 
-Duration longest_fault_of(const VerifyRequest& request, const harness::Scenario& world) {
-  return std::min({request.longest.value_or(Duration::max()), harness::longest_default_fault(world),
-                   harness::top_of_ladder});
-}
-
-// Such as "any one fault" or "up to 2 faults".
-std::string number_of_faults(const VerifyRequest& request) {
-  const std::uint32_t faults = request.max_faults.value_or(1);
-  if (faults == 0) return "no fault";
-  return faults == 1 ? "any one fault" : fmt::format("up to {} faults", faults);
+// Such as "one fault (crash, pause) of up to 10m".
+std::string in_words(const PlayedFaults& played) {
+  if (played.faults.empty()) return "no fault";
+  std::string text = fmt::format("{} ({})",
+                                 played.max_faults == 1
+                                     ? "one fault"
+                                     : fmt::format("up to {} faults at once", played.max_faults),
+                                 fmt::join(played.faults, ", "));
+  if (played.longest > Duration::zero()) text += " of up to " + format_duration(played.longest);
+  return text;
 }
 
 std::string name_of_search(const WorldSearch& search) {
-  const bool is_long = search.plan.ladder == harness::Ladder::long_faults_only;
-  return fmt::format("{} in the world {}", is_long ? "the long faults" : "the short faults",
-                     search.world.name);
+  std::string_view faults = "the short faults";
+  if (search.plan.ladder == harness::Ladder::long_faults_only) faults = "the long faults";
+  if (search.plan.ladder == harness::Ladder::none) faults = "the pairs of faults";
+  return fmt::format("{} in the world {}{}", faults, search.world.name,
+                     search.premise.empty() ? "" : ", under other settings");
+}
+
+// A limit is a fault that no handler survives, so the bound ends before the shortest of them.
+Duration shortest_limit_in(std::span<const VerifyFinding> findings) {
+  Duration shortest = Duration::max();
+  for (const VerifyFinding& finding : findings) {
+    if (finding.cause != Cause::limit) continue;
+    const harness::Scenario& scenario = finding.counterexample.scenario;
+    Duration longest_step{};
+    for (const harness::Step& step : scenario.script)
+      longest_step = std::max(longest_step, length_of(step));
+    shortest = std::min(shortest, longest_step);
+  }
+  return shortest;
 }
 
 std::string harm_of(Violation violation) {
@@ -108,18 +125,49 @@ std::string outputs_that_held(const Verification& done, const harness::Scenario&
       counted(done.runs, "run"), fmt::join(topics, " or "));
 }
 
+// The world one-order gets every fault, so its faults are the bound in a sentence.
+std::string faults_on_one_order(const Verification& done) {
+  PlayedFaults single{.max_faults = 1};
+  PlayedFaults several;
+  for (const PlayedFaults& played : done.bound) {
+    if (std::ranges::count(played.worlds, "one-order") == 0) continue;
+    // The short faults come first, and the long ones are of the same kinds.
+    if (single.faults.empty()) single.faults = played.faults;
+    single.longest = std::max(single.longest, played.longest);
+    if (played.max_faults > 1) several = played;
+  }
+  std::string text = in_words(single);
+  if (!several.faults.empty()) text += ", and under " + in_words(several);
+  return text;
+}
+
+bool has_long_outages_of_kafka(const Verification& done) {
+  return std::ranges::any_of(done.bound, [](const PlayedFaults& played) {
+    return played.longest > harness::longest_read_only_kafka &&
+           std::ranges::count(played.faults, "outage") +
+                   std::ranges::count(played.faults, "outage:kafka") >
+               0;
+  });
+}
+
 std::string safe_summary(const Verification& done, const VerifyRequest& request,
                          const harness::Scenario& world) {
-  std::string text = fmt::format(
-      "SAFE: {} {}, under {}{} ({} in {}).", done.handler, what_never_happened(world),
-      number_of_faults(request),
-      request.max_faults == 0U ? ""
-                               : " of up to " + format_duration(longest_fault_of(request, world)),
-      counted(done.runs, "run"), counted(done.worlds.size(), "world"));
+  std::string text = fmt::format("SAFE: {} {} in {}", done.handler, what_never_happened(world),
+                                 counted(done.runs, "run"));
+  if (request.max_faults == 0U)
+    return text +
+           fmt::format(" of {}, which had no fault.", counted(done.worlds.size(), "workload"));
+  text += fmt::format(". On one order, that holds under {}.", faults_on_one_order(done));
+  if (has_long_outages_of_kafka(done))
+    text += fmt::format(" Kafka was read-only for at most {}.",
+                        format_duration(harness::longest_read_only_kafka));
+  text += fmt::format(" {} got some of those faults.",
+                      counted(done.worlds.size() - 1, "other workload"));
   if (!done.findings.empty()) {
     const VerifyFinding& limit = done.findings.front();
     text += fmt::format(
-        " The limit is how long the gateway and Kafka remember things: it can {} when {}.",
+        " A longer fault defeats even the shipped handler, because the gateway or Kafka forgets: "
+        "it can {} when {}.",
         harm_of(limit.violation), reports::faults_clause(limit.counterexample.scenario));
   }
   if (!done.depends_on.empty())
@@ -129,22 +177,42 @@ std::string safe_summary(const Verification& done, const VerifyRequest& request,
 
 }  // namespace
 
-std::vector<std::string> assumptions_of(const VerifyRequest& request,
-                                        const harness::Scenario& world) {
-  std::vector<std::string> all{fmt::format("each run has {}, and no fault lasts longer than {}",
-                                           number_of_faults(request),
-                                           format_duration(longest_fault_of(request, world)))};
-  if (request.max_faults > 1U) {
-    all.push_back(
-        fmt::format("several faults strike only in the worlds one-order and one-consumer, and then "
-                    "each lasts at "
-                    "most {}",
-                    format_duration(harness::short_fault)));
+std::vector<PlayedFaults> bound_of(const Searched& searched,
+                                   std::span<const VerifyFinding> findings) {
+  const Duration shortest_limit = shortest_limit_in(findings);
+  std::vector<PlayedFaults> bound;
+  for (std::size_t number = 0; number < searched.searches.size(); ++number) {
+    const WorldSearch& search = searched.searches[number];
+    const auto& [unit, slices_played] = searched.result.parts[number];
+    const auto too_long = unit.lengths.lower_bound(shortest_limit);
+    const bool has_only_limits = too_long == unit.lengths.begin() && too_long != unit.lengths.end();
+    const bool found_no_long_fault =
+        search.plan.ladder == harness::Ladder::long_faults_only && unit.kinds.none();
+    if (!search.premise.empty() || slices_played < search.plan.slices || has_only_limits ||
+        found_no_long_fault)
+      continue;
+
+    const PlayedFaults played{
+        .faults = harness::words_for(unit.kinds),
+        .max_faults = unit.most_faults,
+        .longest = unit.lengths.empty() ? Duration::zero() : *std::prev(too_long)};
+    auto same = std::ranges::find_if(bound, [&played](const PlayedFaults& known) {
+      return known.faults == played.faults && known.max_faults == played.max_faults &&
+             known.longest == played.longest;
+    });
+    if (same == bound.end()) same = bound.insert(same, played);
+    same->worlds.push_back(search.world.name);
   }
-  all.emplace_back(
-      "the world one-order gets every fault at every length, and the other worlds get the faults "
-      "that "
-      "the manual lists for them; a world that stalls with no fault gets none");
+  return bound;
+}
+
+std::vector<std::string> assumptions_of(const Verification& done, const VerifyRequest& request,
+                                        const harness::Scenario& world) {
+  std::vector<std::string> all;
+  all.reserve(done.bound.size());
+  for (const PlayedFaults& played : done.bound)
+    all.push_back(
+        fmt::format("a run of {} has {}", fmt::join(played.worlds, " or "), in_words(played)));
   if (const harness::FaultSet left_out = ~request.faults; left_out.any()) {
     all.push_back(fmt::format("these faults do not happen: {}",
                               fmt::join(harness::words_for(left_out), ", ")));
@@ -152,7 +220,8 @@ std::vector<std::string> assumptions_of(const VerifyRequest& request,
   all.push_back(fmt::format("Kafka is not read-only for longer than {}",
                             format_duration(harness::longest_read_only_kafka)));
   all.push_back(reports::retry_bound_text());
-  if (request.max_faults > 1U && !request.plain) all.push_back(reports::merging_bound_text());
+  if (request.max_faults.value_or(2) > 1 && !request.plain)
+    all.push_back(reports::merging_bound_text());
   for (std::string& setting : reports::consumer_settings_of(world))
     all.push_back(std::move(setting));
   if (world.charge == ChargeKind::gateway) {
@@ -162,7 +231,9 @@ std::vector<std::string> assumptions_of(const VerifyRequest& request,
   all.push_back(fmt::format("Kafka keeps records for {} and committed offsets for {}",
                             format_duration(world.kafka.broker.log_retention),
                             format_duration(world.kafka.broker.offsets_retention)));
-  if (!has_second_payments(request)) all.emplace_back("an order has one payment");
+  if (!has_second_payments(request, world)) all.emplace_back("an order has one payment");
+  if (std::ranges::count(done.worlds, "cancellation", &SearchedWorld::name) == 0)
+    all.emplace_back("no order is cancelled, since the handler does nothing about a cancellation");
   all.push_back(
       fmt::format("a stall is {} without progress after the last fault has ended, and an order "
                   "that is parked or "
@@ -173,9 +244,11 @@ std::vector<std::string> assumptions_of(const VerifyRequest& request,
   return all;
 }
 
-std::vector<std::string> not_covered_in(std::span<const WorldSearch> searches,
-                                        const WorldsResult& result) {
+std::vector<std::string> not_covered_in(const Searched& searched) {
+  const auto& [searches, result, lacks_worlds] = searched;
   std::vector<std::string> all;
+  if (lacks_worlds)
+    all.emplace_back(searches.empty() ? "every world" : "the worlds under other settings");
   for (std::size_t number = 0; number < searches.size(); ++number) {
     const std::string name = name_of_search(searches[number]);
     const std::uint32_t slices = searches[number].plan.slices;
@@ -210,6 +283,7 @@ std::string summary_of(const Verification& done, const VerifyRequest& request,
   }
   std::string_view reason = "some runs could not be played to their end";
   if (done.complete) reason = "none of the chosen faults had anything to strike";
+  if (!request.not_understood.empty()) reason = "a part of the configuration was not understood";
   if (done.is_one_shard) reason = "this is only one shard (`idemsim merge` joins the shards)";
   if (done.interrupted) reason = "the search was stopped before it had finished";
   return fmt::format("INCONCLUSIVE: nothing went wrong in {}, but {}.", counted(done.runs, "run"),

@@ -5,17 +5,20 @@
 #include <string>
 #include <vector>
 
-#include "studies/verify/world_search.hpp"
+#include "studies/verify/stages.hpp"
 
 namespace idemsim::studies {
 
-/// `world` is any of the request's worlds.
-std::vector<std::string> assumptions_of(const VerifyRequest& request,
+/// The faults that were played under the user's own settings, up to the shortest limit.
+std::vector<PlayedFaults> bound_of(const Searched& searched,
+                                   std::span<const VerifyFinding> findings);
+
+/// `world` is any of the request's worlds, and `done` has its bound and its worlds.
+std::vector<std::string> assumptions_of(const Verification& done, const VerifyRequest& request,
                                         const harness::Scenario& world);
 
-/// What is within the bound, and was not played to its end.
-std::vector<std::string> not_covered_in(std::span<const WorldSearch> searches,
-                                        const WorldsResult& result);
+/// What was to be searched, and was not played to its end.
+std::vector<std::string> not_covered_in(const Searched& searched);
 
 /// `Verification::summary`, for a verification that is otherwise filled in.
 std::string summary_of(const Verification& done, const VerifyRequest& request,

@@ -23,14 +23,14 @@ struct VerifyRequest {
   std::optional<harness::Strategy> own_handler;
   /// The settings of --config, followed by those of --set.
   std::vector<harness::Override> settings;
-  /// With a configuration file, the framework's own error policy applies in place of ours.
-  bool has_config = false;
+  /// As `Import::not_understood`, for --config. The verdict cannot be safe unless this is empty.
+  std::vector<std::string> not_understood;
   /// Each flag that affects the result, such as "--set charge=database", quoted for a shell. They
   /// go into the commands that a report prints.
   std::vector<std::string> flags;
 
   harness::FaultSet faults = harness::default_faults();
-  /// If empty, it is 1, and pairs of faults are also tried to reach lines that no single fault did.
+  /// If empty, it is 1, and pairs of short faults are then tried on one order too.
   std::optional<std::uint32_t> max_faults;
   std::optional<Duration> longest;
   /// Stop at the first finding that is not a limit.
@@ -40,6 +40,13 @@ struct VerifyRequest {
   bool plain = false;
   /// The scenario file that `strategy` and the first of `settings` were taken from, if any.
   std::string scenario_path;
+
+  /// The following are verify's own, for the searches that it derives from a user's request.
+  /// Each KEY=VALUE takes the place of a default, and so loses to whatever anybody states.
+  std::vector<std::string> other_defaults;
+  /// The topics and the effects that the handler was seen to use under a name that it computes.
+  std::vector<std::string> seen_topics;
+  std::vector<std::string> seen_effects;
 };
 
 struct VerifyProgress {
@@ -51,13 +58,19 @@ struct VerifyProgress {
 };
 
 struct VerifyUnit;
+struct Verification;
 
 /// None of these changes what a verification that runs to its end finds.
 struct VerifyControl {
   unsigned jobs = 1;
-  /// Called on every thread.
+  /// Once this returns true, no further run is searched, and nothing more is shrunk or tried as a
+  /// fix. It is called on every thread, and so is `out_of_time`.
   std::function<bool()> interrupted;
+  /// This returns true a little later. Until then, the failures that are known get their stories.
+  std::function<bool()> out_of_time;
   std::function<void(const VerifyProgress&)> progress;
+  /// Gets the verdict and the findings before the search for a fix, which may take longer.
+  std::function<void(const Verification&)> before_fixes;
   /// If set, it shards and records the main search. What follows from that search, such as
   /// shrinking and looking for a fix, is done by the process that has all of its units.
   Journal<VerifyUnit>* journal = nullptr;
@@ -65,13 +78,13 @@ struct VerifyControl {
 
 enum class Cause : std::uint8_t {
   handler,
-  /// The shipped correct handler fails in the same way under these settings.
+  /// The failure disappears under the recommended settings.
   settings,
-  /// The failure disappears if the gateway and Kafka never forget anything.
+  /// The failure disappears if the gateway and Kafka never forget anything, and the same faults
+  /// defeat the shipped handler too.
   limit,
 };
 
-/// A change with which the whole verification was run again, and came out safe.
 struct Fix {
   /// One or two sentences.
   std::string description;
@@ -79,8 +92,17 @@ struct Fix {
   std::string handler;
   /// Each as KEY=VALUE.
   std::vector<std::string> settings;
-  /// The command that shows that it holds.
+  /// The command that verifies again with the change.
   std::string command;
+  /// What to write in the real application, and the call of `settings` that says so in a Lua
+  /// handler. Either may be empty.
+  std::string java;
+  std::string lua;
+  /// Normally the whole verification was run again with the change, and came out safe. A partial
+  /// fix was only seen to remove the findings that the settings cause.
+  bool is_partial = false;
+
+  friend bool operator==(const Fix&, const Fix&) = default;
 };
 
 struct VerifyFinding {
@@ -93,7 +115,8 @@ struct VerifyFinding {
   std::uint32_t application = 0;
   /// The name of the world in which it was found.
   std::string world;
-  /// The shrunk scenario, its result and its file.
+  /// The shrunk scenario, its result and its file. If the time ran out first, the scenario is not
+  /// shrunk, and the result may be empty.
   Counterexample counterexample;
   std::optional<Fix> fix;
 };
@@ -102,6 +125,16 @@ struct SearchedWorld {
   std::string name;
   std::string description;
   std::uint64_t runs = 0;
+};
+
+/// Faults that were played to their end in some worlds.
+struct PlayedFaults {
+  std::vector<std::string> worlds;
+  /// As --faults names them.
+  std::vector<std::string> faults;
+  /// The most in one run.
+  std::uint32_t max_faults = 0;
+  Duration longest{};
 };
 
 struct Verification {
@@ -119,17 +152,21 @@ struct Verification {
   /// Everything within the bound was played. If not, `not_covered` says what was not.
   bool complete = false;
   std::vector<std::string> not_covered;
+  /// What the verdict holds for. A fault that is long enough to be a limit is not in it.
+  std::vector<PlayedFaults> bound;
   /// The bound, and what is taken for granted. Each is a clause with no full stop.
   std::vector<std::string> assumptions;
-  /// For a safe handler: what no configuration file shows, and would make it fail.
+  /// For a safe handler: what it states about the application's libraries, and would fail without.
   std::vector<std::string> depends_on;
-  /// For a safe handler with no configuration file: whether Spring's default error handler, which
+  /// For a safe handler that has an error policy: whether Spring's default error handler, which
   /// skips a record after ten attempts, would lose an order.
   std::optional<bool> default_policy_loses_an_order;
   /// The single faults that get a valid order parked or dead-lettered, as "fail before charge".
   std::vector<std::string> parked_by;
   /// The lines of a Lua handler that no run reached.
   std::vector<int> unreached_lines;
+  /// Why the search for a fix did not come to its end, as a sentence. Empty if it did.
+  std::string fix_search_ended;
 
   std::vector<SearchedWorld> worlds;
   std::uint64_t runs = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <iterator>
 #include <utility>
 
 #include <boost/algorithm/string/predicate.hpp>
@@ -21,11 +22,15 @@ namespace idemsim::studies {
 
 namespace {
 
-// A handler that cannot finish one order with no fault has nothing to verify.
-void refuse_a_handler_that_never_returns(const harness::Scenario& world) {
+// Plays one order with no fault. A handler that cannot finish it has nothing to verify.
+void refuse_a_handler_that_never_returns(const harness::Scenario& world,
+                                         harness::SimulatedExecutor& executor) {
   reports::Diagnoser diagnoser;
-  const harness::RunResult run = harness::SimulatedExecutor().run(
-      world, {.listener = [&diagnoser](const Trace::Entry& entry) { diagnoser.add(entry); }});
+  const harness::RunResult run =
+      executor
+          .play(world, {.skip_repeats_with_exact_steps = 0},
+                {.listener = [&diagnoser](const Trace::Entry& entry) { diagnoser.add(entry); }})
+          .result;
   if (run.ending == harness::Ending::drained ||
       diagnoser.diagnose(Violation::stall, PaymentId{0}).kind !=
           reports::Diagnosis::Kind::never_returns) {
@@ -39,80 +44,66 @@ void refuse_a_handler_that_never_returns(const harness::Scenario& world) {
   throw InputError(fmt::format("{}: {}", world.strategy.name, cause));
 }
 
-std::vector<SearchedWorld> worlds_in(std::span<const WorldSearch> searches,
-                                     const WorldsResult& result) {
+// A topic or an effect whose name is in a variable shows only when the handler uses it. The order
+// is then played again, with that output listed.
+void play_a_first_order(VerifyRequest& request, const VerifyControl& control) {
+  harness::SimulatedExecutor executor(control.interrupted);
+  for (;;) {
+    try {
+      harness::Scenario world = load_world(request, "one-order").scenario;
+      // With no charge and no output known yet, the run would be refused before it shows one.
+      if (world.charge == ChargeKind::none) world.charge = ChargeKind::gateway;
+      return refuse_a_handler_that_never_returns(world, executor);
+    } catch (const harness::HandlerRefused& refused) {
+      const auto& output = refused.output;
+      if (!output) throw;
+      std::vector<std::string>& seen =
+          output->is_a_topic ? request.seen_topics : request.seen_effects;
+      if (std::ranges::count(seen, output->name) > 0) throw;
+      seen.push_back(output->name);
+    } catch (const harness::OutOfTime&) {
+      return;
+    }
+  }
+}
+
+std::vector<SearchedWorld> worlds_in(const Searched& searched) {
   std::vector<SearchedWorld> worlds;
-  for (std::size_t number = 0; number < searches.size(); ++number) {
-    const VerifyWorld& world = searches[number].world;
+  for (std::size_t number = 0; number < searched.searches.size(); ++number) {
+    const VerifyWorld& world = searched.searches[number].world;
     auto known = std::ranges::find(worlds, world.name, &SearchedWorld::name);
     if (known == worlds.end())
       known = worlds.insert(known, {world.name, world.scenario.description});
-    known->runs += result.parts[number].total.runs;
+    known->runs += searched.result.parts[number].total.runs;
   }
   return worlds;
 }
 
-// Adds a search that follows the main one, so that it counts for the runs and for what is covered.
-void add_search(WorldSearch search, const WorldsResult& more, std::vector<WorldSearch>& searches,
-                WorldsResult& result) {
-  searches.push_back(std::move(search));
-  result.total.merge(more.total);
-  result.parts.push_back(more.parts.front());
-  result.complete = result.complete && more.complete;
+// Nothing can check what a handler states about the real application. So for a safe handler, this
+// finds out which of its statements the verdict rests on.
+void add_dependencies(const VerifyRequest& request, const harness::Scenario& world,
+                      const VerifyControl& control, Verification& done) {
+  const auto fails_with = [&](const std::vector<std::string>& settings, std::string_view in_world) {
+    VerifyRequest other = with_settings(request, settings);
+    other.fail_fast = true;
+    const std::array search{quick_search(other, in_world)};
+    const WorldsResult result = search_worlds(other, search, control, "Trying other settings");
+    return result.total.is_violated() || result.complete ? std::optional(result.total.is_violated())
+                                                         : std::nullopt;
+  };
+  for (const LibraryDifference& difference : library_differences()) {
+    const harness::Value* given = given_value(request, difference.setting);
+    const bool is_in_use = given != nullptr && given->text == difference.other_value;
+    if (difference.applies_to(world) && is_stated(request, world, difference.setting) &&
+        !is_in_use && fails_with({difference.assignment()}, difference.world).value_or(false))
+      done.depends_on.emplace_back(difference.if_not_in_use);
+  }
+  const kafka::ClientSettings& client = world.kafka.client;
+  if (client.kind == kafka::ClientKind::spring && !client.max_attempts) {
+    done.default_policy_loses_an_order = fails_with(
+        {"client.max_attempts=10", "client.backoff=0s", "client.on_exhausted=skip"}, "one-order");
+  }
 }
-
-// Tries the settings that no configuration file shows, for a handler that is safe without them.
-class Variations {
- public:
-  Variations(VerifyRequest request, const harness::Scenario& world, const VerifyControl& control)
-      : request_(std::move(request)), world_(world), control_(control) {
-    request_.fail_fast = true;
-  }
-
-  void add_to(Verification& done) {
-    if (world_.charge == ChargeKind::gateway && !is_set(request_, "gateway.http_retries") &&
-        fails_with({"gateway.http_retries=1"}, "one-order", done)) {
-      done.depends_on.emplace_back(
-          "the HTTP client never repeats a request by itself, as Apache HttpClient 5 does by "
-          "default "
-          "after a 429 or a 503");
-    }
-    if (world_.kafka.client.workers > 0 && !is_set(request_, "client.drain_workers") &&
-        fails_with({"client.drain_workers=false"}, "one-poll", done)) {
-      done.depends_on.emplace_back(
-          "the application waits for its worker threads when it shuts down");
-    }
-    const bool has_our_policy = !request_.has_config && !is_set(request_, "client.max_attempts") &&
-                                world_.kafka.client.kind == kafka::ClientKind::spring &&
-                                world_.kafka.client.retry != kafka::Retry::topics;
-    if (has_our_policy) {
-      done.default_policy_loses_an_order =
-          fails_with({"client.max_attempts=10", "client.backoff=0s", "client.on_exhausted=skip"},
-                     "one-order", done, Violation::lost_order);
-    }
-  }
-
- private:
-  bool fails_with(const std::vector<std::string>& settings, std::string_view world,
-                  Verification& done, std::optional<Violation> wanted = std::nullopt) const {
-    VerifyRequest varied = with_settings(request_, settings);
-    varied.fail_fast = !wanted;
-    const std::array search{quick_search(varied, world)};
-    const WorldsResult result = search_worlds(varied, search, control_, "Trying other settings");
-    const bool fails = std::ranges::any_of(result.total.failures, [wanted](const auto& failure) {
-      const Signature& signature = failure.signature;
-      return !signature.is_limit && wanted.value_or(signature.violation) == signature.violation;
-    });
-    if (!fails && !result.complete)
-      done.not_covered.push_back("the search with " + settings.front());
-    done.interrupted |= result.total.interrupted;
-    return fails;
-  }
-
-  VerifyRequest request_;
-  const harness::Scenario& world_;
-  const VerifyControl& control_;
-};
 
 std::string name_of_subject(const VerifyRequest& request, const harness::Scenario& world) {
   if (request.scenario_path.empty() || world.applications.empty()) return world.strategy.name;
@@ -132,56 +123,40 @@ std::vector<Violation> violations_among(const std::vector<VerifyFinding>& findin
 
 }  // namespace
 
-Verification verify(const VerifyRequest& request, const VerifyControl& control) {
+Verification verify(VerifyRequest request, VerifyControl control) {
+  play_a_first_order(request, control);
   const harness::Scenario world = load_world(request, "one-order").scenario;
-  refuse_a_handler_that_never_returns(world);
-  std::vector<WorldSearch> searches = searches_for(request);
-  WorldsResult result = search_worlds(request, searches, control, "Searching");
-
-  VerifyControl later = control;
-  later.journal = nullptr;
-  std::vector<int> unreached = world.strategy.program->lines_without(result.total.lines_reached);
-  const bool tries_pairs = !unreached.empty() && !request.max_faults && result.complete;
-  if (tries_pairs) {
-    std::array further{search_for_lines(request, unreached)};
-    const WorldsResult more = search_worlds(request, further, later, "Searching unreached lines");
-    add_search(std::move(further.front()), more, searches, result);
-    unreached = world.strategy.program->lines_without(result.total.lines_reached);
-  }
+  const Searched searched = search_in_stages(request, control, "Searching");
+  const VerifyUnit& total = searched.result.total;
+  control.journal = nullptr;
 
   Verification done{.handler = name_of_subject(request, world),
                     .charge = world.charge,
-                    .findings = findings_from(request, result.total.failures, later),
-                    .not_covered = not_covered_in(searches, result),
-                    .assumptions = assumptions_of(request, world),
-                    .parked_by = {result.total.parked_by.begin(), result.total.parked_by.end()},
-                    .unreached_lines = std::move(unreached),
-                    .worlds = worlds_in(searches, result),
-                    .runs = result.total.runs,
-                    .is_one_shard = !result.has_every_shard,
-                    .interrupted = result.total.interrupted};
-  if (tries_pairs) {
-    done.assumptions.emplace_back(
-        "pairs of short faults were tried too, but count only where they reach a line that no "
-        "single "
-        "fault did");
-  }
-  done.violations = violations_among(done.findings);
-  if (done.violations.empty() && result.complete) Variations(request, world, later).add_to(done);
+                    .findings = findings_from(request, total.failures, control),
+                    .not_covered = request.not_understood,
+                    .parked_by = {total.parked_by.begin(), total.parked_by.end()},
+                    .unreached_lines = world.strategy.program->lines_without(total.lines_reached),
+                    .worlds = worlds_in(searched),
+                    .runs = total.runs,
+                    .is_one_shard = !searched.result.has_every_shard,
+                    .interrupted = total.interrupted};
+  std::ranges::move(not_covered_in(searched), std::back_inserter(done.not_covered));
   done.complete = done.not_covered.empty();
+  done.violations = violations_among(done.findings);
+  done.bound = bound_of(searched, done.findings);
+  done.assumptions = assumptions_of(done, request, world);
 
-  const bool tested_something = result.total.faults_fired > 0 || request.max_faults == 0U;
+  const bool tested_something = total.faults_fired > 0 || request.max_faults == 0U;
   done.verdict = done.complete && tested_something ? Verdict::safe : Verdict::inconclusive;
-  if (!done.violations.empty()) {
-    done.verdict = Verdict::violated;
-    if (request.find_fixes && !done.is_one_shard && !done.interrupted) {
-      const std::optional<Fix> fix = find_fix(request, done.findings, later);
-      for (VerifyFinding& finding : done.findings) {
-        if (finding.cause != Cause::limit) finding.fix = fix;
-      }
-    }
-  }
+  if (!done.violations.empty()) done.verdict = Verdict::violated;
+  if (done.verdict == Verdict::safe && request.max_faults != 0U)
+    add_dependencies(request, world, control, done);
   done.summary = summary_of(done, request, world);
+
+  if (done.verdict == Verdict::violated && request.find_fixes && !done.is_one_shard) {
+    if (control.before_fixes) control.before_fixes(done);
+    add_fixes(request, control, done);
+  }
   return done;
 }
 
@@ -191,6 +166,11 @@ std::string verify_command(const VerifyRequest& request) {
                                                                            : request.scenario_path);
   for (const std::string& flag : request.flags) command += " " + flag;
   return command;
+}
+
+void add_config(VerifyRequest& request, const harness::config::Import& config) {
+  request.settings = config.under(harness::ScenarioFile("{}", "verify"), request.settings);
+  std::ranges::copy(config.not_understood, std::back_inserter(request.not_understood));
 }
 
 void set_subject(VerifyRequest& request, const std::string& operand) {

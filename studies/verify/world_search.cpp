@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include "harness/format/scenario/scenario_writer.hpp"
-#include "strategies/catalogue/program.hpp"
 
 namespace idemsim::studies {
 
@@ -28,6 +27,25 @@ std::string label_of_fault(const harness::Step& step) {
                      harness::name_of(step.when->operation));
 }
 
+// A fault of a service that the handler never calls can do it no harm. So if the same action has
+// struck the other services, it counts as played for that one too.
+harness::FaultSet kinds_played_in(const harness::Scenario& world, const harness::SearchPlan& plan,
+                                  const harness::Coverage& coverage) {
+  std::set<harness::Action> actions;
+  harness::FaultSet kinds;
+  for (std::size_t kind = 0; kind < harness::fault_kind_count; ++kind) {
+    kinds[kind] = coverage.fired.at(kind) > 0;
+    if (kinds[kind]) actions.insert(harness::fault_kinds()[kind].action);
+  }
+  return kinds | harness::fault_kinds_where([&](harness::FaultKind kind) {
+           return std::ranges::count(world.script, kind.action, &harness::Step::action) > 0;
+         }) |
+         (plan.faults & harness::fault_kinds_where([&](harness::FaultKind kind) {
+            return actions.contains(kind.action) && kind.service &&
+                   !uses(world, coverage.usage, *kind.service);
+          }));
+}
+
 // Sees every run of one slice.
 class RunCollector {
  public:
@@ -39,15 +57,15 @@ class RunCollector {
     const bool has_one_added_fault = scenario.script.size() == 1 && scenario.script.front().when;
     if (run.valid_orders_set_aside > 0 && run.findings.empty() && has_one_added_fault)
       unit_.parked_by.insert(label_of_fault(scenario.script.front()));
-    if (run.findings.empty() || !reaches_a_wanted_line(run)) return;
-    const harness::Complexity complexity = complexity_with_span(scenario);
-    for (const ClassifiedFailure& failure : classifier_.classify(scenario, run)) {
-      const auto known = std::ranges::find(simplest_, failure.signature, &Simplest::signature);
-      if (known == simplest_.end()) {
-        simplest_.push_back({failure.signature, complexity, scenario});
-      } else if (complexity < known->complexity) {
-        *known = {failure.signature, complexity, scenario};
-      }
+    unit_.most_faults =
+        std::max(unit_.most_faults, static_cast<std::uint32_t>(scenario.script.size()));
+    for (const harness::Step& step : scenario.script) unit_.lengths.insert(length_of(step));
+    if (run.findings.empty()) return;
+    try {
+      for (const DiagnosedFailure& failure : classifier_.diagnose(scenario, run))
+        keep(failure, scenario, run);
+    } catch (const harness::OutOfTime&) {
+      unit_.interrupted = true;
     }
   }
 
@@ -59,13 +77,16 @@ class RunCollector {
     unit_.unfinished = result.coverage.unfinished + result.coverage.not_fired;
     unit_.faults_fired = result.coverage.faults_fired();
     unit_.too_many_scripts = result.end == End::too_many_scripts;
-    unit_.interrupted = result.end == End::interrupted;
-    for (const auto& [signature, complexity, scenario] : simplest_) {
+    unit_.interrupted |= result.end == End::interrupted;
+    unit_.kinds = kinds_played_in(world.scenario, search_.plan, result.coverage);
+    for (const auto& [signature, complexity, scenario, order] : simplest_) {
       unit_.failures.push_back(
           {.signature = signature,
            .complexity = complexity,
            .world = world.name,
-           .scenario = write_scenario(world.file, world.overrides, scenario, nullptr)});
+           .scenario = write_scenario(world.file, world.overrides, scenario, nullptr),
+           .order = order,
+           .premise = search_.premise});
     }
     return std::move(unit_);
   }
@@ -75,13 +96,31 @@ class RunCollector {
     Signature signature;
     harness::Complexity complexity;
     harness::Scenario scenario;
+    std::optional<PaymentId> order;
   };
 
-  bool reaches_a_wanted_line(const harness::RunResult& run) const {
-    return search_.wanted_lines.empty() || std::ranges::any_of(search_.wanted_lines, [&](int line) {
-             const strategies::Program& program = *search_.world.scenario.strategy.program;
-             return std::ranges::count(program.lines_without(run.lines_reached), line) == 0;
-           });
+  void keep(const DiagnosedFailure& failure, const harness::Scenario& scenario,
+            const harness::RunResult& run) {
+    const harness::Complexity complexity = complexity_with_span(scenario);
+    // Finding a cause takes several more runs. It can tell nothing new if a simpler run has shown
+    // the same bug, or the same error policy giving up.
+    const bool is_skipped =
+        failure.diagnosis.kind == reports::Diagnosis::Kind::skipped_by_error_handler;
+    const auto says_it_all = [&](const Simplest& known) {
+      const auto& [violation, diagnosis, cause] = known.signature;
+      return violation == failure.violation && diagnosis == failure.diagnosis &&
+             known.complexity <= complexity &&
+             (cause == Cause::handler || (cause == Cause::settings && is_skipped));
+    };
+    if (std::ranges::any_of(simplest_, says_it_all)) return;
+    const Signature signature{failure.violation, failure.diagnosis,
+                              classifier_.cause_of(failure, scenario, run)};
+    const auto known = std::ranges::find(simplest_, signature, &Simplest::signature);
+    if (known == simplest_.end()) {
+      simplest_.push_back({signature, complexity, scenario, failure.order});
+    } else if (complexity < known->complexity) {
+      *known = {signature, complexity, scenario, failure.order};
+    }
   }
 
   const WorldSearch& search_;
@@ -92,6 +131,7 @@ class RunCollector {
 
 VerifyUnit play_slice(const WorldSearch& search, std::uint32_t slice, Classifier& classifier,
                       const VerifyControl& control) {
+  if (control.interrupted && control.interrupted()) return {.interrupted = true};
   harness::SearchPlan plan = search.plan;
   plan.slice = slice;
   RunCollector collector(search, classifier);
@@ -114,21 +154,41 @@ harness::Complexity complexity_with_span(const harness::Scenario& scenario) {
   return complexity;
 }
 
-bool VerifyUnit::is_violated() const {
-  return std::ranges::any_of(failures,
-                             [](const Failure& failure) { return !failure.signature.is_limit; });
+Duration length_of(const harness::Step& step) {
+  const bool kills = info_of(step.action).timing == harness::Timing::until_restart;
+  return step.wait + step.duration +
+         (kills ? step.restart_after.value_or(Duration::zero()) : Duration::zero());
+}
+
+bool VerifyUnit::is_violated() const { return blames(Cause::handler) || blames(Cause::settings); }
+
+bool VerifyUnit::blames(Cause cause) const {
+  return std::ranges::any_of(
+      failures, [cause](const Failure& failure) { return failure.signature.cause == cause; });
+}
+
+void WorldsResult::append(const WorldsResult& later) {
+  total.merge(later.total);
+  parts.insert(parts.end(), later.parts.begin(), later.parts.end());
+  has_every_shard = has_every_shard && later.has_every_shard;
+  complete = complete && later.complete;
 }
 
 void VerifyUnit::merge(const VerifyUnit& later) {
   runs += later.runs;
   unfinished += later.unfinished;
   faults_fired += later.faults_fired;
+  kinds |= later.kinds;
+  most_faults = std::max(most_faults, later.most_faults);
+  lengths.insert(later.lengths.begin(), later.lengths.end());
   too_many_scripts |= later.too_many_scripts;
   interrupted |= later.interrupted;
   add_lines(lines_reached, later.lines_reached);
   parked_by.insert(later.parked_by.begin(), later.parked_by.end());
   for (const Failure& failure : later.failures) {
-    const auto known = std::ranges::find(failures, failure.signature, &Failure::signature);
+    const auto known = std::ranges::find_if(failures, [&failure](const Failure& other) {
+      return other.signature == failure.signature && other.premise == failure.premise;
+    });
     if (known == failures.end()) {
       failures.push_back(failure);
     } else if (failure.complexity < known->complexity) {
@@ -152,14 +212,14 @@ WorldsResult search_worlds(const VerifyRequest& request, std::span<const WorldSe
   WorldsResult result;
   result.parts.resize(searches.size());
   std::uint64_t played = 0;
-  const std::optional<harness::Scenario> assumed = assumed_settings_world(request);
+  const ReferenceSettings reference(request);
   const WorkUnits<VerifyUnit> work{
       .count = slices.size(),
       .jobs = control.jobs,
       .journal = control.journal,
       .is_finished = [](const VerifyUnit& unit) { return !unit.interrupted; }};
   result.has_every_shard = run_work_units(
-      work, [&assumed] { return Classifier(assumed); },
+      work, [&] { return Classifier(reference, control.out_of_time); },
       [&](Classifier& classifier, std::uint64_t number) {
         const Slice& slice = slices[number];
         return play_slice(searches[slice.search], slice.number, classifier, control);
@@ -169,7 +229,8 @@ WorldsResult search_worlds(const VerifyRequest& request, std::span<const WorldSe
         WorldsResult::Part& part = result.parts[slices[number].search];
         unit.failures.clear();
         part.total.merge(unit);
-        if (unit.interrupted) return false;
+        // Another thread may have found a failure in a later unit before the interruption.
+        if (unit.interrupted) return true;
         ++part.slices_played;
         ++played;
         if (control.progress) control.progress({stage, number + 1, slices.size()});

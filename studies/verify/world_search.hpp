@@ -17,6 +17,9 @@ namespace idemsim::studies {
 /// does.
 harness::Complexity complexity_with_span(const harness::Scenario& scenario);
 
+/// How long a step lasts or waits, or keeps a process down.
+Duration length_of(const harness::Step& step);
+
 /// The result of one slice of one world's search, or the sum of several. A store keeps these.
 struct VerifyUnit {
   struct Failure {
@@ -25,15 +28,22 @@ struct VerifyUnit {
     std::string world;
     /// The scenario file, before it is shrunk.
     std::string scenario;
+    std::optional<PaymentId> order;
+    /// As `WorldSearch::premise`.
+    std::string premise;
   };
 
   std::uint64_t runs = 0;
   /// The runs that used up their budget of events.
   std::uint64_t unfinished = 0;
   std::uint64_t faults_fired = 0;
+  /// The kinds of fault that struck, the most of them in one run, and the lengths that they had.
+  harness::FaultSet kinds;
+  std::uint32_t most_faults = 0;
+  std::set<Duration> lengths;
   bool too_many_scripts = false;
   bool interrupted = false;
-  /// The simplest one for each signature, in the order in which the signatures first came.
+  /// The simplest one for each signature and premise, in the order in which those first came.
   std::vector<Failure> failures;
   /// As `RunResult::lines_reached`.
   std::vector<bool> lines_reached;
@@ -41,6 +51,7 @@ struct VerifyUnit {
 
   /// Whether any failure is not a limit.
   bool is_violated() const;
+  bool blames(Cause cause) const;
   void merge(const VerifyUnit& later);
 };
 
@@ -58,6 +69,8 @@ struct WorldsResult {
   bool complete = false;
 
   bool is_safe() const { return complete && !total.is_violated(); }
+  /// Adds the result of further searches.
+  void append(const WorldsResult& later);
 };
 
 /// With `request.fail_fast`, it stops after the first unit that has a failure other than a limit.
