@@ -4,11 +4,13 @@
 #include <array>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/embedded.hpp"
 #include "base/text.hpp"
 #include "harness/config/import/import.hpp"
 #include "harness/format/json/readers.hpp"
+#include "harness/format/scenario/handler_settings.hpp"
 #include "harness/format/scenario/lua_reader.hpp"
 #include "harness/format/scenario/scenario_writer.hpp"
 #include "playground/engine/stories.hpp"
@@ -17,7 +19,6 @@
 #include "reports/html/pages.hpp"
 #include "reports/story/command_line.hpp"
 #include "studies/lessons/lessons.hpp"
-#include "studies/verify/fixes.hpp"
 #include "studies/verify/verify.hpp"
 
 namespace idemsim::playground {
@@ -35,7 +36,28 @@ harness::Value handler_in(const Json& request) {
       harness::flag_value(text_in(request, "handler"), "the handler"));
 }
 
+// The page's choice would win over the handler's statement, and the verdict would then be about
+// another handler than the one on view.
+void require_the_same_charge(const Json& request) {
+  const std::string& chosen = text_in(request, "charge");
+  for (const Override& stated :
+       settings_stated_by(harness::read_lua_strategy(handler_in(request)))) {
+    if (stated.name() == "charge" && !harness::is_word(stated.value, chosen))
+      stated.value.refuse(fmt::format(
+          "the charge that is chosen on the page is \"{}\"; change one of the two", chosen));
+  }
+}
+
+// The page has a choice for the charge, so that line is left out.
+std::string with_stated_settings(std::string_view handler) {
+  std::string settings(text_of(starters(), "settings"));
+  const std::size_t charge = settings.find("  charge = ");
+  settings.erase(charge, settings.find('\n', charge) + 1 - charge);
+  return fmt::format("{}\n{}", handler, settings);
+}
+
 std::vector<Override> overrides_in(const Json& request) {
+  require_the_same_charge(request);
   std::vector<Override> overrides;
   for (const Json& setting : request.at("settings"))
     overrides.push_back(harness::parse_override(setting.get<std::string>()));
@@ -53,11 +75,11 @@ void list_catalogue(const Json& /*request*/, const Reply& reply) {
              {"source", source},
              {"charge", name == "safe-database-charge" ? "database" : "gateway"}});
   };
-  add("Your own", "first-attempt", text_of(starters(), "handler"));
+  add("Your own", "first-attempt", with_stated_settings(text_of(starters(), "handler")));
   for (const Embedded& file : strategies::lua::safe_handlers())
     add("Handlers that pass", file.name, file.text);
   for (const auto files : {strategies::lua::recipes(), strategies::lua::patterns()}) {
-    for (const Embedded& file : files) add("Recipes", file.name, file.text);
+    for (const Embedded& file : files) add("Recipes", file.name, with_stated_settings(file.text));
   }
   int number = 0;
   for (const studies::Exercise& exercise : studies::exercises()) {
@@ -88,6 +110,10 @@ void read_config(const Json& request, const Reply& reply) {
        harness::read_list(harness::flag_value(text_in(request, "profiles"), "the profiles")))
     choices.profiles.push_back(name.text);
   const auto import = harness::config::import_file(text_in(request, "file"), choices);
+  // A link has no place for doubts, so a verdict could not say that it is inconclusive.
+  if (!import.not_understood.empty())
+    throw InputError(
+        fmt::format("this file cannot be used here: {}", fmt::join(import.not_understood, "; ")));
   const harness::ScenarioFile nothing(R"({"workload": {"count": 1}})", "the configuration");
   std::vector<Override> overrides = import.under(nothing, {});
   std::vector<std::string> warnings = import.warnings;
@@ -120,23 +146,30 @@ Json report_of(const studies::VerifyRequest& request, const studies::Verificatio
 void verify_handler(const Json& asked, const Reply& reply) {
   studies::VerifyRequest request{.strategy = handler_in(asked),
                                  .settings = overrides_in(asked),
-                                 .has_config = !asked.at("settings").empty(),
                                  .flags = {"--set charge=" + text_in(asked, "charge")},
-                                 .find_fixes = false};
-  if (request.has_config) request.flags.emplace_back("--config application.yml");
-  const studies::VerifyControl control{.progress = [&reply](const studies::VerifyProgress& now) {
-    reply({{"kind", "progress"}, {"stage", now.stage}, {"done", now.done}, {"total", now.total}});
-  }};
-  studies::Verification done = studies::verify(request, control);
-  reply(report_of(request, done));
-  if (done.verdict != Verdict::violated || !asked.value("find_fix", true)) return;
-
-  const std::optional<studies::Fix> fix = studies::find_fix(request, done.findings, control);
-  for (studies::VerifyFinding& finding : done.findings) {
-    if (finding.cause != studies::Cause::limit) finding.fix = fix;
-  }
+                                 .find_fixes = asked.value("find_fix", true)};
+  if (!asked.at("settings").empty()) request.flags.emplace_back("--config application.yml");
+  bool has_sent_the_findings = false;
+  const studies::Verification done =
+      studies::verify(request, {.progress =
+                                    [&reply](const studies::VerifyProgress& now) {
+                                      reply({{"kind", "progress"},
+                                             {"stage", now.stage},
+                                             {"done", now.done},
+                                             {"total", now.total}});
+                                    },
+                                .before_fixes =
+                                    [&](const studies::Verification& found) {
+                                      reply(report_of(request, found));
+                                      has_sent_the_findings = true;
+                                    }});
   Json report = report_of(request, done);
-  report.update({{"kind", "fix"}, {"fix", reports::encode(fix)}});
+  if (has_sent_the_findings) {
+    const auto fixed = std::ranges::find_if(
+        done.findings, [](const auto& finding) { return finding.fix && !finding.fix->is_partial; });
+    report.update({{"kind", "fix"},
+                   {"fix", fixed != done.findings.end() ? reports::encode(fixed->fix) : Json()}});
+  }
   reply(report);
 }
 

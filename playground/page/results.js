@@ -43,12 +43,13 @@ export class Results {
 
   /** @param {{body: string, stories: PlayableStory[], fix: {handler: string} | null}} report */
   showFix({ body, stories, fix }) {
-    if (!fix) return;
     const report = Object.assign(document.createElement("template"), { innerHTML: body });
-    const section = one(report.content, "#fix");
-    one(this.#root, "[data-finding]:last-of-type").after(section);
-    addCopyButtons(section);
-    if (fix.handler) add(section, "button", "", `Open ${fix.handler}`).onclick = () => this.#page.load(fix.handler);
+    const sections = /** @type {HTMLElement[]} */ ([...report.content.querySelectorAll(".fix-card")]);
+    one(this.#root, "[data-finding]:last-of-type").after(...sections);
+    sections.forEach((section) => addCopyButtons(section));
+    // A fix of the settings alone comes first, and the one that replaces the handler last.
+    const last = sections.at(-1);
+    if (last && fix?.handler) add(last, "button", "", `Open ${fix.handler}`).onclick = () => this.#page.load(fix.handler);
     for (const story of stories) {
       const view = /** @type {StoryView} */ (shown.inPage.get(story.id));
       if (/** @type {PlayableStory} */ (view.story).scenario === story.scenario) view.showFix(story.fix);

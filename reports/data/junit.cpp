@@ -109,8 +109,7 @@ std::string verify_junit(const VerifyDocument& document) {
   for (const VerifyDocument::Finding& finding : document.findings) {
     std::string details = finding.timeline + "\n\n" +
                           (finding.command.empty() ? saving_command(document) : finding.command);
-    if (finding.fix)
-      details += "\n\n" + hanging("Fix: ", finding.fix->description) + finding.fix->command;
+    if (finding.fix) details += "\n\n" + fix_text(*finding.fix);
     cases.push_back({.suite = result.handler,
                      .name = fmt::format("{}. {}", ++number, finding_title(finding)),
                      .trouble = finding.is_limit() ? "skipped" : "failure",

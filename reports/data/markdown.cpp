@@ -149,8 +149,12 @@ std::string verify_markdown(const VerifyDocument& document) {
                                  escaped(result.summary), fenced(document.command));
   if (const auto notes = notes_on(result); !notes.empty()) text += "\n" + bullets(notes);
   text += findings_markdown(document);
-  if (const studies::Fix* fix = fix_in(document))
-    text += fmt::format("\n### Fix\n\n{}\n\n{}", escaped(fix->description), fenced(fix->command));
+  for (const studies::Fix& fix : fixes_in(document)) {
+    text += fmt::format("\n### Fix\n\n{}\n", escaped(fix_sentence(fix)));
+    if (!fix.java.empty()) text += "\nIn your application:\n\n" + indented_block(fix.java);
+    if (!fix.lua.empty()) text += "\nAt the end of the handler:\n\n" + indented_block(fix.lua);
+    text += "\n" + fenced(fix.command);
+  }
   if (!result.not_covered.empty()) text += "\n### Not covered\n\n" + bullets(result.not_covered);
   return text + "\n### Assumptions\n\n" + bullets(result.assumptions);
 }

@@ -107,7 +107,7 @@ studies::SearchRequest search_request_from(const std::string& plan) {
 
 harness::CampaignPlan plan_of(const studies::VerifyRequest& request) {
   Json plan{{"kind", "verify"},
-            {"has_config", request.has_config},
+            {"not_understood", request.not_understood},
             {"faults", request.faults.to_string()},
             {"max_faults", encode(request.max_faults)},
             {"longest_ms", encode(request.longest)},
@@ -128,7 +128,7 @@ studies::VerifyRequest verify_request_from(const std::string& plan) {
   const auto source = std::make_shared<const std::string>("verify");
   return {.strategy = restored_value(json.at("strategy"), source),
           .settings = restored_overrides(json.at("settings"), source),
-          .has_config = json.at("has_config").get<bool>(),
+          .not_understood = json.value("not_understood", std::vector<std::string>()),
           .flags = json.at("flags").get<std::vector<std::string>>(),
           .faults = harness::FaultSet(text_in(json, "faults")),
           .max_faults = decode<std::optional<std::uint32_t>>(json.at("max_faults")),

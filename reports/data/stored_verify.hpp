@@ -11,6 +11,25 @@ namespace idemsim::reports {
 // use structured bindings, which stop compiling when a struct gains a field.
 
 template <>
+struct Codec<harness::FaultSet> {
+  static Json write(const harness::FaultSet& faults) { return faults.to_string(); }
+  static harness::FaultSet read(const Json& json) {
+    return harness::FaultSet(json.get<std::string>());
+  }
+};
+
+template <>
+struct Codec<std::set<Duration>> {
+  static Json write(const std::set<Duration>& lengths) {
+    return encode(std::vector(lengths.begin(), lengths.end()));
+  }
+  static std::set<Duration> read(const Json& json) {
+    const auto lengths = decode<std::vector<Duration>>(json);
+    return {lengths.begin(), lengths.end()};
+  }
+};
+
+template <>
 struct Fields<Error> {
   static void list(auto& field, auto& error) {
     auto& [service, kind] = error;
@@ -46,33 +65,37 @@ struct Fields<Diagnosis> {
 template <>
 struct Fields<studies::Signature> {
   static void list(auto& field, auto& signature) {
-    auto& [violation, diagnosis, is_limit, needs_own_settings] = signature;
+    auto& [violation, diagnosis, cause] = signature;
     field("violation", violation);
     field("diagnosis", diagnosis);
-    field("is_limit", is_limit);
-    field("needs_own_settings", needs_own_settings);
+    field("cause", cause);
   }
 };
 
 template <>
 struct Fields<studies::VerifyUnit::Failure> {
   static void list(auto& field, auto& failure) {
-    auto& [signature, complexity, world, scenario] = failure;
+    auto& [signature, complexity, world, scenario, order, premise] = failure;
     field("signature", signature);
     field("complexity", complexity);
     field("world", world);
     field("scenario", scenario);
+    field("order", order);
+    field("premise", premise);
   }
 };
 
 template <>
 struct Fields<studies::VerifyUnit> {
   static void list(auto& field, auto& unit) {
-    auto& [runs, unfinished, faults_fired, too_many_scripts, interrupted, failures, lines_reached,
-           parked_by] = unit;
+    auto& [runs, unfinished, faults_fired, kinds, most_faults, lengths, too_many_scripts,
+           interrupted, failures, lines_reached, parked_by] = unit;
     field("runs", runs);
     field("unfinished", unfinished);
     field("faults_fired", faults_fired);
+    field("kinds", kinds);
+    field("most_faults", most_faults);
+    field("lengths", lengths);
     field("too_many_scripts", too_many_scripts);
     field("interrupted", interrupted);
     field("failures", failures);

@@ -17,6 +17,19 @@ struct Fields<studies::Fix> {
     field("handler", fix.handler);
     field("settings", fix.settings);
     field("command", fix.command);
+    field.unless_empty("java", fix.java);
+    field.unless_empty("lua", fix.lua);
+    field.unless_empty("is_partial", fix.is_partial);
+  }
+};
+
+template <>
+struct Fields<studies::PlayedFaults> {
+  static void list(auto& field, auto& played) {
+    field("worlds", played.worlds);
+    field("faults", played.faults);
+    field("max_faults", played.max_faults);
+    field("longest_ms", played.longest);
   }
 };
 
@@ -41,11 +54,13 @@ struct Fields<studies::Verification> {
     field("violations", result.violations);
     field("complete", result.complete);
     field("not_covered", result.not_covered);
+    field.unless_empty("bound", result.bound);
     field("assumptions", result.assumptions);
     field("depends_on", result.depends_on);
     field("default_policy_loses_an_order", result.default_policy_loses_an_order);
     field("parked_by", result.parked_by);
     field("unreached_lines", result.unreached_lines);
+    field.unless_empty("fix_search_ended", result.fix_search_ended);
     field("worlds", result.worlds);
     field("runs", result.runs);
     field.unless_empty("on_real_servers", result.on_real_servers);

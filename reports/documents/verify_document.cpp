@@ -23,13 +23,29 @@ std::string line_of_handler(const harness::Strategy& strategy, int number) {
   return boost::trim_copy(line);
 }
 
+void add_story(const studies::Counterexample& example, bool with_diagram,
+               harness::SimulatedExecutor& executor, VerifyDocument::Finding& finding) {
+  finding.timeline =
+      "There was no time left for this story. `idemsim run` tells it from the saved file.";
+  if (example.result.findings.empty()) return;
+  try {
+    const harness::RunResult result = studies::focused_result(example);
+    finding.timeline = boost::trim_copy(studies::timeline_of(executor, example.scenario, result));
+    if (with_diagram)
+      finding.diagram = studies::diagram_of(executor, example.scenario, result, example.violation);
+  } catch (const harness::OutOfTime&) {
+    return;
+  }
+}
+
 }  // namespace
 
 VerifyDocument document_of(const studies::VerifyRequest& request, studies::Verification done,
-                           const std::vector<std::string>& paths, bool with_diagrams) {
+                           const std::vector<std::string>& paths, bool with_diagrams,
+                           std::function<bool()> out_of_time) {
   VerifyDocument document{.command = studies::verify_command(request),
                           .changed_settings = settings_in(request.settings)};
-  harness::SimulatedExecutor executor;
+  harness::SimulatedExecutor executor(std::move(out_of_time));
   for (const studies::VerifyFinding& found : std::exchange(done.findings, {})) {
     const studies::Counterexample& example = found.counterexample;
     VerifyDocument::Finding finding{
@@ -41,16 +57,12 @@ VerifyDocument document_of(const studies::VerifyRequest& request, studies::Verif
         .world = found.world,
         .faults = example.faults,
         .scenario = example.text,
-        .timeline = boost::trim_copy(studies::timeline_of(example)),
         .fix = found.fix};
     if (!paths.empty()) {
       finding.path = paths.at(document.findings.size());
       finding.command = run_command(finding.path, {});
     }
-    if (with_diagrams) {
-      finding.diagram = studies::diagram_of(executor, example.scenario,
-                                            studies::focused_result(example), found.violation);
-    }
+    add_story(example, with_diagrams, executor, finding);
     document.findings.push_back(std::move(finding));
   }
   document.result = std::move(done);

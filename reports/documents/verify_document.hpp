@@ -45,8 +45,9 @@ struct VerifyDocument {
 };
 
 /// `paths` says where each finding was saved, and is empty if they were not saved. Each diagram
-/// takes two more runs.
+/// takes two more runs. Once `out_of_time` returns true, the remaining findings get no story.
 VerifyDocument document_of(const studies::VerifyRequest& request, studies::Verification done,
-                           const std::vector<std::string>& paths, bool with_diagrams);
+                           const std::vector<std::string>& paths, bool with_diagrams,
+                           std::function<bool()> out_of_time = {});
 
 }  // namespace idemsim::reports

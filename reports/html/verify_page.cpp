@@ -7,19 +7,24 @@ namespace idemsim::reports {
 
 Page page_of(const VerifyDocument& document) {
   const studies::Verification& result = document.result;
-  const studies::Fix* fix = fix_in(document);
   Json view{{"title", "Verification of " + result.handler},
             {"changed_settings", document.changed_settings},
             {"verdict", encode(result.verdict)},
             {"answer", result.summary},
             {"command", document.command},
             {"notes", notes_on(result)},
-            {"fix", fix == nullptr ? Json() : encode(*fix)},
+            {"fixes", Json::array()},
             {"has_gaps", !result.not_covered.empty()},
             {"gaps", result.not_covered},
             {"assumptions", result.assumptions},
             {"worlds", encode(result.worlds)},
             {"findings", Json::array()}};
+  for (const studies::Fix& fix : fixes_in(document)) {
+    view["fixes"].push_back({{"description", fix_sentence(fix)},
+                             {"java", fix.java},
+                             {"lua", fix.lua},
+                             {"command", fix.command}});
+  }
   Json stories = Json::array();
   for (const VerifyDocument::Finding& finding : document.findings) {
     view["findings"].push_back({{"number", stories.size() + 1},
@@ -32,8 +37,7 @@ Page page_of(const VerifyDocument& document) {
                          finding.diagram};
     // The finding's own sentence gives the cause, together with the faults.
     story.diagram.cause.clear();
-    if (finding.fix)
-      story.fix = {finding.fix->description + " With that, the verification passes."};
+    if (finding.fix) story.fix = {fix_sentence(*finding.fix)};
     stories.push_back(story_view(story, "finding-" + std::to_string(stories.size() + 1)));
   }
   return {"verify", std::move(view), std::move(stories)};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -89,8 +90,9 @@ std::string violated_verification_text(const VerifyDocument& document) {
         "\nTo replay a finding with `idemsim {}`, save each as a scenario file:\n  {}\n",
         document.result.on_real_servers ? "live" : "run", saving_command(document));
   }
-  if (const studies::Fix* fix = fix_in(document))
-    text += "\n" + hanging("Fix: ", fix->description) + "  " + fix->command + "\n";
+  for (const studies::Fix& fix : fixes_in(document)) text += "\n" + fix_text(fix);
+  if (!document.result.fix_search_ended.empty())
+    text += "\n" + hanging("", document.result.fix_search_ended);
   return text;
 }
 
@@ -109,11 +111,27 @@ std::string finding_title(const VerifyDocument::Finding& finding) {
   unknown_enumerator();
 }
 
-const studies::Fix* fix_in(const VerifyDocument& document) {
+std::vector<studies::Fix> fixes_in(const VerifyDocument& document) {
+  std::vector<studies::Fix> fixes;
   for (const VerifyDocument::Finding& finding : document.findings) {
-    if (finding.fix) return &*finding.fix;
+    if (finding.fix && std::ranges::count(fixes, *finding.fix) == 0)
+      fixes.insert(finding.fix->is_partial ? fixes.begin() : fixes.end(), *finding.fix);
   }
-  return nullptr;
+  return fixes;
+}
+
+std::string fix_sentence(const studies::Fix& fix) {
+  return fix.description + (fix.is_partial ? " That removes the findings that the settings cause."
+                                           : " With that, the verification passes.");
+}
+
+std::string fix_text(const studies::Fix& fix) {
+  const auto code = [](std::string_view heading, const std::string& lines) {
+    if (lines.empty()) return std::string();
+    return fmt::format("  {}:\n    {}\n", heading, boost::replace_all_copy(lines, "\n", "\n    "));
+  };
+  return hanging("Fix: ", fix_sentence(fix)) + code("In your application", fix.java) +
+         code("At the end of the handler", fix.lua) + "  " + fix.command + "\n";
 }
 
 std::vector<std::string> notes_on(const studies::Verification& result) {
@@ -124,8 +142,8 @@ std::vector<std::string> notes_on(const studies::Verification& result) {
   }
   if (result.default_policy_loses_an_order) {
     notes.emplace_back(*result.default_policy_loses_an_order
-                           ? "It assumes that a failed record is retried without limit. Spring's "
-                             "default error handler, which skips it, would lose an order."
+                           ? "It rests on an error handler that retries without limit. Spring's "
+                             "default one skips the record, and would lose an order."
                            : "Spring's default error handler would lose no order either.");
   }
   if (!result.unreached_lines.empty()) {
@@ -133,6 +151,7 @@ std::vector<std::string> notes_on(const studies::Verification& result) {
                                 result.unreached_lines.size() == 1 ? "line" : "lines",
                                 fmt::join(result.unreached_lines, ", ")));
   }
+  if (!result.fix_search_ended.empty()) notes.push_back(result.fix_search_ended);
   return notes;
 }
 

@@ -13,11 +13,15 @@ std::string verify_text(const VerifyDocument& document);
 /// Such as "double-charge, caused by the handler".
 std::string finding_title(const VerifyDocument::Finding& finding);
 
-/// The findings share one fix. Returns null if there is none.
-const studies::Fix* fix_in(const VerifyDocument& document);
+/// The distinct fixes of the findings: at most one for the settings, and then one for the handler.
+std::vector<studies::Fix> fixes_in(const VerifyDocument& document);
+/// The fix's description, and what was seen with it.
+std::string fix_sentence(const studies::Fix& fix);
+/// That sentence, the code to write and the command, for a terminal.
+std::string fix_text(const studies::Fix& fix);
 
 /// Sentences on what a verdict leaves unsaid: which faults park an order, what Spring's default
-/// error handler would do, and which lines no run reached.
+/// error handler would do, which lines no run reached, and why there is no fix.
 std::vector<std::string> notes_on(const studies::Verification& result);
 
 /// The command that verifies again, and writes each finding as a scenario file.

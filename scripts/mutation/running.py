@@ -75,7 +75,17 @@ def judge(
 def _verify(
     idemsim: str, path: Path, charge: str, flags: list[str]
 ) -> subprocess.CompletedProcess[str]:
-    command = [idemsim, "verify", str(path), "--set", f"charge={charge}", "--format", "json"]
+    command = [idemsim, "verify", str(path), "--format", "json"]
+    # Under the frameworks' defaults every handler loses orders, whatever the mutant does.
+    for setting in (
+        f"charge={charge}",
+        "client.max_attempts=unlimited",
+        "client.on_exhausted=dead-letter",
+        "database.timeout=30s",
+        "gateway.timeout=80s",
+        "gateway.http_retries=0",
+    ):
+        command += ["--set", setting]
     try:
         return subprocess.run(command + flags, capture_output=True, text=True, check=False)
     except OSError as error:

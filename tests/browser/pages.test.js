@@ -167,7 +167,7 @@ test("a verification shows what its JSON says, with a story for each finding", a
     assert.equal(await page.locator("#answer").innerText(), json.summary);
     assert.deepEqual(await page.locator("[data-part=summary]").allInnerTexts(), json.findings.map(({ summary }) => summary));
     assert.deepEqual(await page.locator("#assumptions li").allInnerTexts(), json.assumptions);
-    assert.equal(await page.locator("#fix code").innerText(), json.findings[0].fix.command);
+    assert.deepEqual(await page.locator(".fix-card code").allInnerTexts(), [json.findings[0].fix.command]);
     const first = page.locator("[data-finding='1']");
     assert.ok((await first.innerText()).includes("2 | pcall(charge, record) -- <img src=x>"));
     assert.equal(await page.locator("img").count(), 0);

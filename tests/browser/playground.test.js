@@ -1,7 +1,7 @@
 // Works through build/playground.html, which scripts/playground builds.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { after, test } from "node:test";
 import { gunzipSync, gzipSync } from "node:zlib";
@@ -64,10 +64,13 @@ test("every shipped scenario has the native program's trace hash", async () => {
 
 test("the README's first attempt is verified, repaired and verified again, and a link shows the same", async () => {
   await open(async (page, inspect) => {
-    assert.ok(readFileSync(inProject("README.md"), "utf8").includes((await handlerIn(page)).replace(/^--.*\n/, "")));
+    const handler = await handlerIn(page);
+    assert.ok(readFileSync(inProject("README.md"), "utf8").includes(handler.match(/^function handle.*?^end$/ms)[0]));
     assert.match(await verify(page), /^VIOLATED: mine can charge an order twice, and can stall/);
     const found = await page.locator("[data-part=summary]").allInnerTexts();
-    const expected = native("verify", inProject("cli/starters/handler.lua"), "--no-fixes").findings;
+    const copy = inProject("build/first-attempt.lua");
+    writeFileSync(copy, handler);
+    const expected = native("verify", copy, "--no-fixes").findings;
     assert.deepEqual(found, expected.map(({ summary }) => summary));
 
     const story = page.locator("[data-finding]", { hasText: "charged a second time" }).first();
@@ -79,7 +82,7 @@ test("the README's first attempt is verified, repaired and verified again, and a
       assert.deepEqual(await other.locator("[data-part=summary]").allInnerTexts(), found);
       assert.ok((await other.locator("[data-part=position]").allInnerTexts()).includes(position));
     });
-    await page.locator("#fix").waitFor();
+    await page.locator(".fix-card").waitFor();
     await inspect("finding");
 
     await page.getByRole("button", { name: "Open safe-gateway-charge" }).click();
