@@ -156,6 +156,7 @@ TEST_P(Declared, VerifyAgrees) {
     if (!setting.starts_with("strategy="))
       request.settings.push_back(harness::parse_override(setting));
   }
+  harness::SimulatedExecutor executor;
   std::map<std::string_view, std::vector<studies::VerifyUnit::Failure>> failures_under;
   for (const auto& [violation, words] :
        {std::pair(Violation::double_charge, guarantee.no_double_charge),
@@ -164,7 +165,8 @@ TEST_P(Declared, VerifyAgrees) {
     if (!failures_under.contains(words)) {
       request.faults = faults_named(words);
       failures_under[words] =
-          studies::search_worlds(request, studies::searches_for(request), {}, "").total.failures;
+          studies::search_worlds(request, studies::searches_for(request, executor), {}, "")
+              .total.failures;
     }
     bool stalled_on_a_declined_card = false;
     for (const auto& failure : failures_under.at(words)) {

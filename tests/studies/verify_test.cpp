@@ -8,9 +8,9 @@
 #include <gtest/gtest.h>
 
 #include "harness/engine/executor/simulated_executor.hpp"
-#include "harness/format/scenario/lua_reader.hpp"
 #include "tests/support/command_line.hpp"
 #include "tests/support/searching.hpp"
+#include "tests/support/verifying.hpp"
 
 namespace idemsim::test::verify_test {
 namespace {
@@ -21,34 +21,6 @@ using studies::Verification;
 using studies::VerifyFinding;
 using studies::VerifyRequest;
 using Words = std::vector<std::string>;
-
-std::filesystem::path handlers() { return IDEMSIM_SOURCE_DIR "/tests/handlers"; }
-
-VerifyRequest request_for(const std::string& handler, const Words& settings = {}) {
-  VerifyRequest request{
-      .strategy = harness::with_handler_read(harness::flag_value(handler, "test")),
-      .find_fixes = false};
-  for (const std::string& setting : settings)
-    request.settings.push_back(harness::parse_override(setting));
-  return request;
-}
-
-// Also checks that the file of every finding shows its violation, unedited.
-Verification verified(const VerifyRequest& request) {
-  Verification result = studies::verify(request, {});
-  for (const VerifyFinding& finding : result.findings) {
-    const harness::Scenario saved =
-        harness::ScenarioFile(finding.counterexample.text, "saved").read();
-    EXPECT_NE(harness::SimulatedExecutor().run(saved).find(finding.violation), nullptr);
-  }
-  return result;
-}
-
-std::size_t count_of(const Verification& result, Violation violation, Cause cause) {
-  return std::ranges::count_if(result.findings, [&](const VerifyFinding& finding) {
-    return finding.violation == violation && finding.cause == cause;
-  });
-}
 
 struct Sample {
   std::string name;
@@ -76,7 +48,7 @@ TEST_P(VerifySample, FindsTheBugAndNotInItsRepair) {
     if (sample.name == "many-calls") request.faults = faults_named("crash");
     return count_of(verified(request), sample.violation, Cause::handler);
   };
-  const std::string source = contents_of(handlers() / "samples" / (sample.name + ".lua"));
+  const std::string source = contents_of(sample_handlers() / "samples" / (sample.name + ".lua"));
   ASSERT_TRUE(has(source, sample.bug));
   EXPECT_GT(findings_in(source), 0U);
   EXPECT_EQ(findings_in(boost::replace_first_copy(source, sample.bug, sample.repair)), 0U);
@@ -109,7 +81,7 @@ Verification verified_file(const std::filesystem::path& path) {
 
 Words names_in(const char* folder, const char* extension) {
   Words names;
-  for (const auto& entry : std::filesystem::directory_iterator(handlers() / folder)) {
+  for (const auto& entry : std::filesystem::directory_iterator(sample_handlers() / folder)) {
     if (entry.path().extension() == extension) names.push_back(entry.path().stem().string());
   }
   std::ranges::sort(names);
@@ -119,7 +91,7 @@ Words names_in(const char* folder, const char* extension) {
 class VerifyBuggy : public testing::TestWithParam<std::string> {};
 
 TEST_P(VerifyBuggy, FindsWhatItsScenarioProvesAndPassesTheRepair) {
-  const std::string stem = (handlers() / "buggy" / GetParam()).string();
+  const std::string stem = (sample_handlers() / "buggy" / GetParam()).string();
   EXPECT_EQ(idemsim({"check", stem + ".json"}).code, 0);
   const auto proof =
       harness::SimulatedExecutor().run(harness::ScenarioFile::load(stem + ".json").read());
@@ -135,7 +107,7 @@ INSTANTIATE_TEST_SUITE_P(Each, VerifyBuggy, testing::ValuesIn(names_in("buggy", 
 class VerifyCorrect : public testing::TestWithParam<std::string> {};
 
 TEST_P(VerifyCorrect, RaisesNoFalseAlarm) {
-  const Verification result = verified_file(handlers() / "correct" / (GetParam() + ".lua"));
+  const Verification result = verified_file(sample_handlers() / "correct" / (GetParam() + ".lua"));
   EXPECT_EQ(result.verdict, Verdict::safe) << result.summary;
   EXPECT_TRUE(result.complete);
   EXPECT_EQ(result.unreached_lines, std::vector<int>());
@@ -146,11 +118,13 @@ INSTANTIATE_TEST_SUITE_P(Each, VerifyCorrect, testing::ValuesIn(names_in("correc
 
 class VerifyInFull : public InFolder {
  protected:
-  static std::string sample(const std::string& name) { return handlers() / "samples" / name; }
+  static std::string sample(const std::string& name) {
+    return sample_handlers() / "samples" / name;
+  }
 };
 
 TEST_F(VerifyInFull, TheShippedGatewayHandlerPassesAndItsLimitIsTheGatewaysMemory) {
-  const Verification result = verified(request_for("safe-gateway-charge"));
+  const Verification result = verified(request_with_defaults("safe-gateway-charge"));
   EXPECT_EQ(result.verdict, Verdict::safe);
   EXPECT_EQ(result.depends_on, Words());
   EXPECT_EQ(result.default_policy_loses_an_order, true);
@@ -159,14 +133,16 @@ TEST_F(VerifyInFull, TheShippedGatewayHandlerPassesAndItsLimitIsTheGatewaysMemor
   const Duration length = result.findings.front().counterexample.scenario.script.at(0).duration;
   EXPECT_GE(length, 24h);
   EXPECT_LE(length, 24h + 5min);
+  for (const studies::PlayedFaults& played : result.bound) EXPECT_LT(played.longest, length);
+  EXPECT_TRUE(has(result.summary, "of up to 24h"));
+  EXPECT_FALSE(has(result.summary, "151h"));
 }
 
 TEST_F(VerifyInFull, SpringsDefaultErrorHandlerIsTheSettingsFaultAndHasAFix) {
   const std::string handler = sample("default-handler.lua");
   EXPECT_EQ(verified(request_for(handler, {"charge=database"})).verdict, Verdict::safe);
 
-  VerifyRequest request = request_for(handler, {"charge=database"});
-  request.has_config = true;
+  VerifyRequest request = request_with_defaults(handler, {"charge=database"});
   request.find_fixes = true;
   const Verification result = verified(request);
   ASSERT_EQ(result.findings.size(), 1U);
@@ -175,12 +151,14 @@ TEST_F(VerifyInFull, SpringsDefaultErrorHandlerIsTheSettingsFaultAndHasAFix) {
   EXPECT_EQ(finding.cause, Cause::settings);
   ASSERT_TRUE(finding.fix);
   EXPECT_EQ(finding.fix->handler, "");
-  EXPECT_EQ(finding.fix->settings, Words{"client.max_attempts=unlimited"});
+  EXPECT_EQ(finding.fix->settings.at(0), "client.max_attempts=unlimited");
+  EXPECT_TRUE(has(finding.fix->java, "new DefaultErrorHandler("));
+  const std::string repaired = write("mine.lua", contents_of(handler) + finding.fix->lua);
+  EXPECT_EQ(verified(request_with_defaults(repaired, {"charge=database"})).verdict, Verdict::safe);
 }
 
-TEST_F(VerifyInFull, BadSettingsDoNotHideTheHandlersBugAndTheFixChangesBoth) {
-  VerifyRequest request = request_for(sample("key-amount.lua"), {"charge=database"});
-  request.has_config = true;
+TEST_F(VerifyInFull, BadSettingsDoNotHideTheHandlersBugAndEachHasItsFix) {
+  VerifyRequest request = request_with_defaults(sample("key-amount.lua"), {"charge=database"});
   request.find_fixes = true;
   const Verification result = verified(request);
   EXPECT_EQ(count_of(result, Violation::lost_order, Cause::settings), 1U);
@@ -189,7 +167,11 @@ TEST_F(VerifyInFull, BadSettingsDoNotHideTheHandlersBugAndTheFixChangesBoth) {
   EXPECT_TRUE(first.counterexample.scenario.script.empty());
   ASSERT_TRUE(first.fix);
   EXPECT_EQ(first.fix->handler, "safe-database-charge");
-  EXPECT_EQ(first.fix->settings, Words{"client.max_attempts=unlimited"});
+  const auto of_the_settings =
+      std::ranges::find(result.findings, Cause::settings, &VerifyFinding::cause);
+  ASSERT_TRUE(of_the_settings->fix);
+  EXPECT_TRUE(of_the_settings->fix->is_partial);
+  EXPECT_EQ(of_the_settings->fix->settings.at(0), "client.max_attempts=unlimited");
 }
 
 TEST_F(VerifyInFull, SaysWhichFaultsParkAnOrder) {
@@ -199,7 +181,7 @@ TEST_F(VerifyInFull, SaysWhichFaultsParkAnOrder) {
 }
 
 TEST_F(VerifyInFull, SaysWhenSafetyDependsOnTheHttpClient) {
-  const Verification result = verified(request_for("claim-and-park"));
+  const Verification result = verified(request_with_defaults("claim-and-park"));
   EXPECT_EQ(result.verdict, Verdict::safe);
   ASSERT_EQ(result.depends_on.size(), 1U);
   EXPECT_TRUE(has(result.summary, "HTTP client"));
@@ -252,7 +234,7 @@ local function never_called()
 end
 )";
 
-TEST_F(VerifyQuickly, AnUnreachedLineLeadsToPairsOfFaults) {
+TEST_F(VerifyQuickly, PairsOfFaultsReachWhatNoSingleFaultDoes) {
   VerifyRequest request = database_handler(gives_up_on_the_second_error, "fail:database");
   request.max_faults = 1;
   const Verification singles = verified(request);
@@ -332,7 +314,7 @@ TEST_F(VerifyInFull, PrintsTheSameBytesForAnyNumberOfThreads) {
 
 TEST(SampleInputs, ARunThatTestsNothingIsNotSafeInAnyCommand) {
   for (const char* name : {"nothing-sent.json", "no-effect.json"}) {
-    const std::string path = handlers() / "samples" / name;
+    const std::string path = sample_handlers() / "samples" / name;
     EXPECT_EQ(idemsim({"run", path}).code, 3) << name;
     EXPECT_EQ(idemsim({"explore", path, "--max-faults", "0"}).code, 3) << name;
   }
@@ -340,7 +322,8 @@ TEST(SampleInputs, ARunThatTestsNothingIsNotSafeInAnyCommand) {
 }
 
 TEST(SampleInputs, AParkThatFailsLosesTheOrder) {
-  const Output output = idemsim({"run", (handlers() / "samples" / "park-on-error.json").string()});
+  const Output output =
+      idemsim({"run", (sample_handlers() / "samples" / "park-on-error.json").string()});
   EXPECT_EQ(output.code, 1);
   EXPECT_TRUE(has(output.out, "lost-order"));
 }
@@ -350,7 +333,7 @@ TEST(SampleInputs, ExploreFindsWhatNeedsOnlyOneOrder) {
                                              std::tuple("lettuce-replay", "gateway", "reset"),
                                              std::tuple("bare-limit", "gateway", "outage:database"),
                                              std::tuple("many-calls", "gateway", "crash")}) {
-    const std::string handler = handlers() / "samples" / (std::string(name) + ".lua");
+    const std::string handler = sample_handlers() / "samples" / (std::string(name) + ".lua");
     EXPECT_EQ(idemsim({"explore", "baseline", "--strategy", handler, "--set",
                        std::string("charge=") + charge, "--max-duration", "1h", "--faults", faults})
                   .code,
@@ -362,7 +345,7 @@ TEST(SampleInputs, ExploreFindsWhatNeedsOnlyOneOrder) {
 TEST(SampleInputs, TheMapShowsWhichFaultsParkAnOrder) {
   const Output output =
       idemsim({"explore", "baseline", "--strategy",
-               (handlers() / "samples" / "park-second.lua").string(), "--faults", "fail"});
+               (sample_handlers() / "samples" / "park-second.lua").string(), "--faults", "fail"});
   EXPECT_EQ(output.code, 0);
   EXPECT_TRUE(has(output.out, "park    "));
 }
