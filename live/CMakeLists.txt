@@ -1,8 +1,13 @@
 # These folders need no server and no client library, so the fuzzers can use them in any build.
 file(GLOB_RECURSE wire_sources CONFIGURE_DEPENDS service/*.cpp traffic/*.cpp wire/*.cpp)
+find_package(ZLIB REQUIRED)
+find_library(LZ4_LIBRARY lz4 REQUIRED)
+find_library(SNAPPY_LIBRARY snappy REQUIRED)
+find_library(ZSTD_LIBRARY zstd REQUIRED)
 add_library(idemsim_wire STATIC ${wire_sources})
 target_link_libraries(idemsim_wire
-  PUBLIC idemsim_harness idemsim_story PRIVATE nlohmann_json::nlohmann_json)
+  PUBLIC idemsim_harness idemsim_story
+  PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB ${LZ4_LIBRARY} ${SNAPPY_LIBRARY} ${ZSTD_LIBRARY})
 idemsim_batch(idemsim_wire)
 if(NOT IDEMSIM_LIVE)
   return()
