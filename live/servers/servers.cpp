@@ -75,24 +75,33 @@ std::string RedisServer::run(const std::vector<std::string>& command) {
 std::map<std::string, Duration> RedisServer::times_to_live() {
   constexpr const char* script = R"(
     local lines = {}
-    for _, key in ipairs(redis.call('KEYS', '*')) do
-      lines[#lines + 1] = string.format('%d %s', redis.call('PTTL', key), (key:gsub('[%z%c]', '?')))
+    for database = 0, 15 do
+      redis.call('SELECT', database)
+      for _, key in ipairs(redis.call('KEYS', '*')) do
+        local name = key:gsub('[%z%c]', '?')
+        lines[#lines + 1] = string.format('%d %s', redis.call('PTTL', key), name)
+      end
     end
     return lines)";
   std::istringstream lines(run({"EVAL", script, "0"}));
   std::map<std::string, Duration> times;
   std::string key;
   for (std::int64_t left = 0; lines >> left && std::getline(lines.ignore(), key);) {
-    if (left > 0) times[key] = std::min<std::int64_t>(left, harness::limits::duration / 1ms) * 1ms;
+    if (left <= 0) continue;
+    left = std::min<std::int64_t>(left, harness::limits::duration / 1ms);
+    times[key] = std::max<Duration>(times[key], left * 1ms);
   }
   return times;
 }
 
 void RedisServer::age_keys(Duration by) {
   constexpr const char* script = R"(
-    for _, key in ipairs(redis.call('KEYS', '*')) do
-      local left = redis.call('PTTL', key)
-      if left > 0 then redis.call('PEXPIRE', key, string.format('%d', left - ARGV[1])) end
+    for database = 0, 15 do
+      redis.call('SELECT', database)
+      for _, key in ipairs(redis.call('KEYS', '*')) do
+        local left = redis.call('PTTL', key)
+        if left > 0 then redis.call('PEXPIRE', key, string.format('%d', left - ARGV[1])) end
+      end
     end)";
   run({"EVAL", script, "0", std::to_string(by / 1ms)});
 }
