@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "live/traffic/decoding.hpp"
+
 namespace idemsim::live {
 namespace {
 
@@ -87,7 +89,9 @@ std::vector<PaymentId> TrafficObserver::orders_named(sim::HostId host, const Clu
   std::vector<PaymentId> certain;
   std::optional<PaymentId> likely;
   const auto look_in = [&](const std::string& text, bool is_a_number) {
-    std::vector<OrderFinder::Match> matches = finder.find_in(text);
+    std::vector<OrderFinder::Match> matches;
+    for (const std::string& reading : readings_of(text))
+      std::ranges::copy(finder.find_in(reading), std::back_inserter(matches));
     for (const OrderFinder::Match& match : matches) {
       if (match.is_certain && std::ranges::count(certain, match.order) == 0)
         certain.push_back(match.order);
