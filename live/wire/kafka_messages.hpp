@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "live/wire/kafka_fields.hpp"
+#include "live/wire/kafka_records.hpp"
 #include "models/kafka/common/log.hpp"
 #include "models/kafka/common/settings.hpp"
 
@@ -29,8 +30,8 @@ struct ProduceRequest {
   bool wants_a_reply = true;
   /// The offsets are all 0.
   std::vector<TopicPositions> topics;
-  /// The record batches of each topic.
-  std::vector<std::string> records;
+  /// The record batches of each topic, for each of its partitions.
+  std::vector<std::vector<std::string>> batches;
 };
 ProduceRequest read_produce(KafkaRequest request);
 

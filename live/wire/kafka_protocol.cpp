@@ -52,6 +52,15 @@ TransactionEnd read_transaction_end(KafkaRequest request) {
   return end;
 }
 
+Clues clues_in_batches(const std::vector<std::string>& of_partitions) {
+  Clues clues;
+  for (const std::string& batches : of_partitions) {
+    for (RecordInBatch& record : records_in_batches(batches))
+      std::ranges::move(record.fields, std::back_inserter(clues.numbers));
+  }
+  return clues;
+}
+
 class KafkaProtocol final : public Protocol {
  public:
   using Protocol::Protocol;
@@ -271,9 +280,8 @@ class KafkaProtocol final : public Protocol {
     }
   }
 
-  // A compressed batch shows no id, so it belongs to the order that the consumer is working on.
   void parse_produce(Exchange& exchange, const KafkaRequest& request) {
-    ProduceRequest produce = read_produce(request);
+    const ProduceRequest produce = read_produce(request);
     exchange.has_reply = produce.wants_a_reply;
     for (std::size_t part = 0; part < produce.topics.size(); ++part) {
       const std::string topic = topic_name(observer, produce.topics[part].topic);
@@ -282,7 +290,7 @@ class KafkaProtocol final : public Protocol {
       const std::string text = "sends a record to the topic " + excerpt_of(topic, 249);
       std::optional<Call> call =
           observer.call_for(host, is_a_dead_letter ? Operation::dead_letter : Operation::publish,
-                            {.numbers = {std::move(produce.records[part])}}, text, text);
+                            clues_in_batches(produce.batches[part]), text, text);
       observer.last_sender[topic] = {host,
                                      call ? call->orders.front() : observer.last_order_of(host)};
       if (!call) continue;

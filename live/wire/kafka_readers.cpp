@@ -80,10 +80,10 @@ ProduceRequest read_produce(KafkaRequest request) {
   in.for_each([&] {
     TopicPositions& topic = produce.topics.emplace_back();
     topic.topic = in.topic(request.header);
-    std::string& records = produce.records.emplace_back();
+    std::vector<std::string>& batches = produce.batches.emplace_back();
     in.for_each([&] {
       topic.positions.push_back({Partition{in.number<std::int32_t>()}, Offset{0}});
-      records += in.bytes();
+      batches.emplace_back(in.bytes());
     });
   });
   return produce;

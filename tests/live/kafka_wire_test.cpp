@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "live/wire/kafka_messages.hpp"
+#include "tests/live/record_batches.hpp"
 #include "tests/live/wire_fixture.hpp"
 
 namespace idemsim::test::kafka_wire_test {
@@ -39,9 +40,10 @@ class KafkaWire : public WireTest {
         send(*protocol, request(Api::sync, 0, group + int32(1) + text(member)));
     answer(*protocol, syncing, response(int16(0) + sized(int16(0) + assignment)));
   }
-  live::Exchange produce(const std::string& topic, const std::string& records) {
-    return send(*protocol, request(Api::produce, 3,
-                                   text("") + int16(1) + int32(0) + topics(topic, sized(records))));
+  live::Exchange produce(const std::string& topic, const std::string& value) {
+    return send(*protocol,
+                request(Api::produce, 3,
+                        text("") + int16(1) + int32(0) + topics(topic, sized(batch_of({value})))));
   }
 
   std::unique_ptr<live::Protocol> protocol = live::kafka_protocol(observer, caller);
@@ -73,7 +75,7 @@ TEST_F(KafkaWire, SeesFromAFetchWhetherTheConsumerHasReadPastARecord) {
 TEST_F(KafkaWire, TakesOnlyARecordForTheDeadLetterTopicForADeadLetter) {
   EXPECT_EQ(calls_in(produce("payment-events-dlt", "{\"id\":\"102\"}")), "dead-letter 102");
   EXPECT_EQ(calls_in(produce("receipts", "{\"id\":\"102\"}")), "publish 102");
-  EXPECT_EQ(calls_in(produce("receipts", "compressed")), "publish 103");
+  EXPECT_EQ(calls_in(produce("receipts", "no id")), "publish 103");
 }
 
 TEST_F(KafkaWire, CanFailAProduce) {
