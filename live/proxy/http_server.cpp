@@ -66,9 +66,9 @@ HttpServer::PendingResponse HttpServer::respond_to(const HttpRequest& request, s
   if (match.stub != nullptr) {
     *response = http_response(request, 200, rendered(match.stub->reply, values));
   } else if (match.effect == nullptr && observer_.service.is_a_file()) {
-    *response = http_response(request, 404, R"({"error":"no effect or stub matches"})");
+    *response = http_not_found(request);
   } else if (match.effect == nullptr || !match.order) {
-    *response = http_error(request, ErrorKind::invalid_request);
+    *response = http_error(observer_.service, request, ErrorKind::invalid_request);
   } else {
     sim::Server& endpoint = world_.gateway.endpoint();
     const Duration latency =
@@ -77,8 +77,9 @@ HttpServer::PendingResponse HttpServer::respond_to(const HttpRequest& request, s
         http_response(request, match.effect->status, rendered(match.effect->reply, values));
     gateway_for(*match.effect)
         .serve(request_for(request, match, caller), endpoint.work_time(latency),
-               [response, request, success](gateway::Answer answer) {
-                 *response = answer.error ? http_error(request, *answer.error) : success;
+               [this, response, request, success](gateway::Answer answer) {
+                 *response =
+                     answer.error ? http_error(observer_.service, request, *answer.error) : success;
                });
   }
   return response;

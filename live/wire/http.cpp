@@ -40,6 +40,16 @@ unsigned status_of(ErrorKind error) {
   return error == ErrorKind::key_mismatch || error == ErrorKind::invalid_request ? 400 : 503;
 }
 
+std::string_view type_of(ErrorKind error) {
+  if (error == ErrorKind::declined) return "card_error";
+  if (error == ErrorKind::conflict || error == ErrorKind::key_mismatch) return "idempotency_error";
+  return error == ErrorKind::invalid_request ? "invalid_request_error" : "api_error";
+}
+
+std::string error_object(std::string_view type, std::string_view message) {
+  return fmt::format(R"({{"error":{{"type":"{}","message":"{}"}}}})", type, message);
+}
+
 Clues clues_in(const HttpRequest& request) {
   Clues clues{.numbers = {request.target, request.body}};
   for (const auto& [name, value] : request.headers) {
@@ -92,7 +102,7 @@ class HttpProtocol final : public Protocol {
     const ErrorKind error{*exchange.error};
     if (error == ErrorKind::server_error)
       observer.on_server_error(host, exchange.request, exchange.was_handled);
-    return http_error(*read_http_request(exchange.request), error);
+    return http_error(observer.service, *read_http_request(exchange.request), error);
   }
 
   void on_reply_to_client(const Exchange& exchange, std::string_view reply) override {
@@ -189,9 +199,20 @@ std::string http_response(const HttpRequest& request, unsigned status, std::stri
   return bytes.str();
 }
 
-std::string http_error(const HttpRequest& request, ErrorKind error) {
-  return http_response(request, status_of(error),
-                       R"({"error":")" + std::string(harness::name_of(error)) + "\"}");
+// A provider's SDK reads the body to choose its exception, and fails in another way if it cannot.
+// The gateway follows Stripe, so the body is Stripe's error object.
+std::string http_error(const ServiceFile& service, const HttpRequest& request, ErrorKind error) {
+  const std::string_view name = harness::name_of(error);
+  const Effect& charge = service.charge();
+  if (!service.is_a_file() ||
+      (charge.from_contract && charge.route.matches(request.method, request.target)))
+    return http_response(request, status_of(error), fmt::format(R"({{"error":"{}"}})", name));
+  return http_response(request, status_of(error), error_object(type_of(error), name));
+}
+
+std::string http_not_found(const HttpRequest& request) {
+  return http_response(request, 404,
+                       error_object("invalid_request_error", "no effect or stub matches"));
 }
 
 std::unique_ptr<Protocol> http_protocol(TrafficObserver& observer, sim::HostId host) {

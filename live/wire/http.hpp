@@ -38,6 +38,7 @@ HttpMatch match_of(TrafficObserver& observer, sim::HostId host, const HttpReques
 std::optional<PaymentId> payment_in(std::string_view json, const OrderFinder& finder);
 
 std::string http_response(const HttpRequest& request, unsigned status, std::string body);
-std::string http_error(const HttpRequest& request, ErrorKind error);
+std::string http_error(const ServiceFile& service, const HttpRequest& request, ErrorKind error);
+std::string http_not_found(const HttpRequest& request);
 
 }  // namespace idemsim::live

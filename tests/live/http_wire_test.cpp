@@ -23,7 +23,7 @@ class HttpWire : public WireTest {
 TEST_F(HttpWire, ShowsARequestThatTheGatewayRefuses) {
   EXPECT_EQ(calls_in(request("POST /charges", R"({"payment_id": "102"})")), "charge 102");
   live::Exchange wrong = request("POST /charges", R"({"payment": "102"})");
-  answer(*protocol, wrong, live::http_error({}, ErrorKind::invalid_request));
+  answer(*protocol, wrong, live::http_error(service, {}, ErrorKind::invalid_request));
   EXPECT_THAT(lines(), ElementsAre(R"(POST /charges: 400 {"error":"invalid-request"})"));
   EXPECT_THAT(observer.unmatched_requests, ElementsAre("POST /charges (which names no order)"));
 }
