@@ -113,6 +113,8 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
     for (bool open = true; open && client_.is_open();) {
       const std::size_t size = protocol_->request_size(buffer);
       if (size == 0) {
+        std::string interim = dropping_ ? "" : protocol_->interim_reply(buffer);
+        if (!interim.empty()) co_await write(client_, std::move(interim));
         open = co_await read_more(client_, buffer);
         if (!std::exchange(has_spoken_, true)) refuse_tls(proxy_.service_, buffer);
         continue;

@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/predicate.hpp>
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/string_body.hpp>
 #include <boost/beast/http/write.hpp>
@@ -71,7 +72,17 @@ class HttpProtocol final : public Protocol {
     return parse(parser, bytes);
   }
 
+  std::string interim_reply(std::string_view incomplete) override {
+    http::request_parser<http::string_body> parser;
+    parse(parser, incomplete);
+    const bool waits = parser.is_header_done() &&
+                       boost::iequals(parser.get()[http::field::expect], "100-continue");
+    if (!waits || std::exchange(has_asked_for_the_body_, true)) return "";
+    return "HTTP/1.1 100 Continue\r\n\r\n";
+  }
+
   void parse_request(Exchange& exchange) override {
+    has_asked_for_the_body_ = false;
     const HttpRequest request = *read_http_request(exchange.request);
     const HttpMatch match = match_of(observer, host, request);
     const std::string line = excerpt_of(request.method + " " + request.target, 160);
@@ -127,6 +138,8 @@ class HttpProtocol final : public Protocol {
     }
     return general;
   }
+
+  bool has_asked_for_the_body_ = false;
 };
 
 }  // namespace

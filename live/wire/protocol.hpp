@@ -46,6 +46,8 @@ class Protocol {
   virtual std::size_t reply_size(std::string_view bytes, const Exchange* awaited) = 0;
   /// Whether the server sent this message of its own accord, so that it answers no request.
   virtual bool is_a_push(std::string_view /*reply*/) const { return false; }
+  /// What the client waits for before it sends the rest of this incomplete request, if anything.
+  virtual std::string interim_reply(std::string_view /*incomplete*/) { return ""; }
   virtual void parse_request(Exchange& exchange) = 0;
 
   /// A harmless request to send in place of one that must fail before it reaches the server. The
