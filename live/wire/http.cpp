@@ -85,16 +85,16 @@ class HttpProtocol final : public Protocol {
     has_asked_for_the_body_ = false;
     const HttpRequest request = *read_http_request(exchange.request);
     const HttpMatch match = match_of(observer, host, request);
-    const std::string line = excerpt_of(request.method + " " + request.target, 160);
-    const std::string shape = without_ids(line.substr(0, line.find('?')));
+    const std::string line = request.line();
+    const std::string shape = request.shape();
     if (match.effect == nullptr || !match.order) {
-      const bool is_unmatched = match.stub == nullptr && observer.unmatched_requests.size() < 20;
+      const bool is_unmatched = match.stub == nullptr && !match.is_an_unclear_effect() &&
+                                observer.unmatched_requests.size() < 20;
       if (is_unmatched)
         observer.unmatched_requests.insert(
             match.effect != nullptr ? line + " (which names no order)" : without_order_ids(line));
-      if (auto call = observer.call_for(host, Operation::http, clues_in(request), line, shape))
-        exchange.calls.push_back(std::move(*call));
-      return;
+      exchange.add(observer.call_for(host, Operation::http, clues_in(request), line, shape));
+      return claim_calls_of_jobs(exchange);
     }
     const std::string& header = match.effect->idempotency_header;
     const std::string key = excerpt_of(request.header(header), 80);
@@ -103,7 +103,9 @@ class HttpProtocol final : public Protocol {
         {.operation = operation,
          .orders = {*match.order},
          .text = key.empty() ? line : fmt::format("{} with {} {}", line, header, key),
-         .place = sim::key_of(operation, sim::hash_text(shape))});
+         .place = sim::key_of(operation, sim::hash_text(shape)),
+         .key = observer.calls.add(Service::gateway, shape)});
+    observer.calls.require_a_fault(exchange.calls.back().key);
   }
 
   std::string substitute_request(const Exchange& /*exchange*/) override {
@@ -149,6 +151,13 @@ std::string HttpRequest::header(const std::string& name) const {
   return found == headers.end() ? "" : found->second;
 }
 
+std::string HttpRequest::line() const { return excerpt_of(method + " " + target, 160); }
+
+std::string HttpRequest::shape() const {
+  const std::string whole = line();
+  return without_ids(whole.substr(0, whole.find('?')));
+}
+
 std::optional<HttpRequest> read_http_request(std::string_view bytes) {
   http::request_parser<http::string_body> parser;
   const std::size_t size = parse(parser, bytes);
@@ -191,7 +200,12 @@ HttpMatch match_of(TrafficObserver& observer, sim::HostId host, const HttpReques
   });
   if (match.effect == nullptr && stub != service.stubs.end()) match.stub = &*stub;
   const std::vector<PaymentId> named = observer.orders_named(host, clues_in(request));
-  match.order = named.empty() ? observer.last_order_of(host) : named.front();
+  match.orders_named = named.size();
+  if (match.effect == nullptr) {
+    match.order = named.empty() ? observer.last_order_of(host) : named.front();
+  } else if (named.size() == 1) {
+    match.order = named.front();
+  }
   return match;
 }
 

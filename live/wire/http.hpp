@@ -19,6 +19,10 @@ struct HttpRequest {
   std::string body;
 
   std::string header(const std::string& name) const;
+  /// The method and the target, as a story shows them.
+  std::string line() const;
+  /// The same without the query and the ids.
+  std::string shape() const;
 };
 
 /// Returns the first request in the bytes, or nothing if it is incomplete. Throws an InputError if
@@ -29,7 +33,13 @@ std::optional<HttpRequest> read_http_request(std::string_view bytes);
 struct HttpMatch {
   const Effect* effect = nullptr;
   const Stub* stub = nullptr;
+  /// For an effect, this is set only if the request names that order and no other.
   std::optional<PaymentId> order;
+  std::size_t orders_named = 0;
+
+  bool is_an_unclear_effect() const {
+    return effect != nullptr && !effect->from_contract && !order;
+  }
 };
 
 HttpMatch match_of(TrafficObserver& observer, sim::HostId host, const HttpRequest& request);

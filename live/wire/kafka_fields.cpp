@@ -2,6 +2,7 @@
 
 #include <array>
 #include <limits>
+#include <map>
 
 namespace idemsim::live {
 namespace {
@@ -36,6 +37,34 @@ FirstVersions first_versions_of(Api api) {
 }
 
 }  // namespace
+
+std::string name_of_api(Api api) {
+  static const std::map<int, std::string> names{{0, "Produce"},
+                                                {1, "Fetch"},
+                                                {2, "ListOffsets"},
+                                                {3, "Metadata"},
+                                                {8, "OffsetCommit"},
+                                                {9, "OffsetFetch"},
+                                                {10, "FindCoordinator"},
+                                                {11, "JoinGroup"},
+                                                {12, "Heartbeat"},
+                                                {13, "LeaveGroup"},
+                                                {14, "SyncGroup"},
+                                                {18, "ApiVersions"},
+                                                {19, "CreateTopics"},
+                                                {22, "InitProducerId"},
+                                                {23, "OffsetForLeaderEpoch"},
+                                                {24, "AddPartitionsToTxn"},
+                                                {25, "AddOffsetsToTxn"},
+                                                {26, "EndTxn"},
+                                                {28, "TxnOffsetCommit"},
+                                                {32, "DescribeConfigs"},
+                                                {60, "DescribeCluster"},
+                                                {68, "ConsumerGroupHeartbeat"},
+                                                {71, "GetTelemetrySubscriptions"}};
+  const auto known = names.find(static_cast<int>(api));
+  return known == names.end() ? "API key " + std::to_string(static_cast<int>(api)) : known->second;
+}
 
 bool KafkaHeader::is_flexible() const { return version >= first_versions_of(api).flexible; }
 bool KafkaHeader::is_throttled() const { return version >= first_versions_of(api).throttled; }

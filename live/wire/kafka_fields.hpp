@@ -25,6 +25,9 @@ enum class Api : std::int16_t {
   consumer_heartbeat = 68,
 };
 
+/// As Kafka's protocol guide has it, such as "OffsetCommit".
+std::string name_of_api(Api api);
+
 struct KafkaHeader {
   Api api{};
   std::int16_t version = 0;

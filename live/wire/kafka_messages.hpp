@@ -27,6 +27,7 @@ struct CommitRequest {
 CommitRequest read_commit(KafkaRequest request);
 
 struct ProduceRequest {
+  std::string transactional_id;
   bool wants_a_reply = true;
   /// The offsets are all 0.
   std::vector<TopicPositions> topics;
@@ -41,12 +42,17 @@ std::vector<TopicPositions> read_fetch_offsets(KafkaRequest request);
 /// The error code of each topic and partition, in the response to a commit or to a Produce.
 using PartitionErrors = std::map<std::pair<std::string, Partition>, std::int16_t>;
 PartitionErrors read_partition_errors(const KafkaRequest& request, std::string_view response);
+/// The offset of the first record, for each topic and partition that has taken a Produce.
+using BaseOffsets = std::map<std::pair<std::string, Partition>, Offset>;
+BaseOffsets read_base_offsets(const KafkaRequest& request, std::string_view response);
 
 struct FetchedBatch {
   std::string topic;
   Partition partition{};
   Offset first{};
   Offset end{};
+  /// The whole batch, within the response.
+  std::string_view bytes;
 };
 std::vector<FetchedBatch> read_fetched_batches(const KafkaRequest& request,
                                                std::string_view response);

@@ -6,8 +6,7 @@
 
 #include "harness/spec/names.hpp"
 #include "live/wire/kafka_group_traffic.hpp"
-#include "live/wire/kafka_messages.hpp"
-#include "live/wire/protocol.hpp"
+#include "live/wire/kafka_produce_traffic.hpp"
 
 namespace idemsim::live {
 namespace {
@@ -35,11 +34,6 @@ bool is_about_a_transaction(Api api) {
 // idempotent.
 std::string transactional_id_of(KafkaRequest request) { return std::string(request.body.string()); }
 
-struct OffsetsOfTopic {
-  TopicObserver* topic = nullptr;
-  kafka::Positions positions;
-};
-
 struct TransactionEnd {
   std::string transactional_id;
   bool commits = false;
@@ -52,13 +46,12 @@ TransactionEnd read_transaction_end(KafkaRequest request) {
   return end;
 }
 
-Clues clues_in_batches(const std::vector<std::string>& of_partitions) {
-  Clues clues;
-  for (const std::string& batches : of_partitions) {
-    for (RecordInBatch& record : records_in_batches(batches))
-      std::ranges::move(record.fields, std::back_inserter(clues.numbers));
-  }
-  return clues;
+// These requests change a group's offsets or a topic's records, or take records, in ways that the
+// proxy does not follow: DeleteTopics, DeleteRecords, DeleteGroups, OffsetDelete, ShareFetch and
+// ShareAcknowledge.
+bool is_beyond_the_proxy(Api api) {
+  constexpr std::array keys{20, 21, 42, 47, 78, 79};
+  return std::ranges::count(keys, static_cast<int>(api)) > 0;
 }
 
 class KafkaProtocol final : public Protocol {
@@ -82,7 +75,10 @@ class KafkaProtocol final : public Protocol {
           "the service logs in to Kafka with SASL, which idemsim does not play yet. Set its "
           "security.protocol to PLAINTEXT");
     }
-    if (api == Api::produce) return parse_produce(exchange, request);
+    if (api == Api::produce) {
+      observe_produce_request(observer, host, exchange);
+      return claim_calls_of_jobs(exchange);
+    }
     if (api == Api::fetch) parse_fetch(exchange, request);
     if (api == Api::offset_fetch) {
       exchange.calls.push_back({Operation::offset_fetch});
@@ -92,15 +88,12 @@ class KafkaProtocol final : public Protocol {
       if (const auto operation = observe_group_request(observer, host, request))
         exchange.calls.push_back({*operation});
     }
-    if (is_about_a_transaction(api) && observer.world.scenario.kafka.producer.transactional)
-      return parse_transaction_call(exchange, request);
-    if (const auto offsets = offsets_in(request)) {
-      Call& commit = exchange.calls.emplace_back(Call{Operation::offset_commit});
-      commit.place = static_cast<std::uint64_t>(api);
-      for (const kafka::Position& position : offsets->positions)
-        std::ranges::copy(offsets->topic->orders_committed_by(position),
-                          std::back_inserter(commit.orders));
+    if (is_about_a_transaction(api) && observer.world.scenario.kafka.producer.transactional) {
+      parse_transaction_call(exchange, request);
+    } else {
+      parse_commit(exchange, request);
     }
+    log_request(exchange, api);
   }
 
   std::string substitute_request(const Exchange& exchange) override {
@@ -118,32 +111,51 @@ class KafkaProtocol final : public Protocol {
         observer.topic_names[id] = name;
         observer.group.on_topic_named(id, name);
       }
+      observer.on_assignments_changed(host);
+    } else if (api == Api::produce) {
+      if (observer.service.is_a_file()) observe_produce_response(observer, host, exchange, reply);
     } else if (api == Api::fetch) {
-      for (const auto& [position, order] : orders_fetched(request, reply))
-        exchange.calls.front().orders.push_back(order);
-    } else if (const auto offsets = offsets_in(request);
-               offsets && commit_error(request, reply) == 0) {
+      read_fetch_response(exchange.calls.front(), request, reply);
+    } else if (const auto all = offsets_in(request);
+               !all.empty() && commit_error(request, reply) == 0) {
       if (api == Api::transaction_offset_commit) {
         std::ranges::copy(
-            offsets->positions,
-            std::back_inserter(observer.offsets_in_transaction[transactional_id_of(request)]));
+            all, std::back_inserter(observer.offsets_in_transaction[transactional_id_of(request)]));
         return;
       }
-      for (const kafka::Position& position : offsets->positions)
-        observer.on_commit(host, *offsets->topic, position);
+      for (const auto& [topic, positions] : all) {
+        for (const kafka::Position& position : positions)
+          observer.on_commit(host, *topic, position);
+      }
     }
     if (api == Api::offset_commit && is_outdated(commit_error(request, reply)) &&
         observer.group.is_ours(read_commit(request).group))
       observer.last_outdated_commit = observer.world.now();
     const bool ends_a_transaction = api == Api::end_transaction || api == Api::init_producer_id;
-    if (ends_a_transaction && commit_error(request, reply) == 0)
-      observer.offsets_in_transaction.erase(transactional_id_of(request));
+    if (!ends_a_transaction || commit_error(request, reply) != 0) return;
+    observer.offsets_in_transaction.erase(transactional_id_of(request));
+    if (!observer.world.scenario.kafka.producer.transactional)
+      observer.orders_in_transaction.erase(transactional_id_of(request));
+  }
+
+  void on_sent_without_a_reply(const Exchange& exchange) override {
+    const ProduceRequest produce = read_produce(KafkaRequest(exchange.request));
+    for (const Call& call : exchange.calls) {
+      for (const PaymentId order : call.orders) {
+        observer.world.trace.emit(
+            event::RealCallEnded{host, order, call.operation, false, call.place},
+            unanswered_send_text(topic_name(observer, produce.topics[call.part].topic)));
+      }
+    }
   }
 
   void on_reply_to_client(const Exchange& exchange, std::string_view reply) override {
     const KafkaRequest request(exchange.request);
     const Api api = request.header.api;
-    if (is_about_membership(api)) return observe_group_response(observer, host, request, reply);
+    if (is_about_membership(api)) {
+      observe_group_response(observer, host, request, reply);
+      return observer.on_assignments_changed(host);
+    }
     if (api == Api::produce) return report_produce(exchange, request, reply);
     if (api == Api::fetch) {
       observer.topic.on_fetch_answered(host, observer.world.now());
@@ -155,8 +167,10 @@ class KafkaProtocol final : public Protocol {
       if (is_about_a_transaction(api)) report_transaction_call(exchange, request, reply);
       return;
     }
-    const OffsetsOfTopic offsets = offsets_in(request).value_or(OffsetsOfTopic{&observer.topic});
-    offsets.topic->forget_unanswered_commits(host);
+    std::vector<OffsetsOfTopic> all = offsets_in(request);
+    if (all.empty()) all.push_back({&observer.topic});
+    for (const OffsetsOfTopic& each : all) each.topic->forget_unanswered_commits(host);
+    const OffsetsOfTopic& offsets = all.front();
     using kafka::CommitError;
     const std::int16_t code = commit_error(request, reply);
     if (code == 0) return;
@@ -175,26 +189,91 @@ class KafkaProtocol final : public Protocol {
     return observer.topic_named(topic_name(observer, name_or_id));
   }
 
-  // The offsets that the request commits for a group and topic of the scenario, if it commits any.
-  // In a transaction they are first sent, and then take effect when the transaction commits. Spring
-  // has no transactions on retry topics.
-  std::optional<OffsetsOfTopic> offsets_in(const KafkaRequest& request) const {
+  // The offsets that the request commits for the topics that are followed. In a transaction they
+  // are first sent, and then take effect when the transaction commits. Spring has no transactions
+  // on retry topics.
+  std::vector<OffsetsOfTopic> offsets_in(const KafkaRequest& request) const {
     const Api api = request.header.api;
+    std::vector<OffsetsOfTopic> all;
     if (api == Api::end_transaction) {
       const TransactionEnd end = read_transaction_end(request);
       const auto sent = observer.offsets_in_transaction.find(end.transactional_id);
-      if (end.commits && sent != observer.offsets_in_transaction.end())
-        return OffsetsOfTopic{&observer.topic, sent->second};
+      if (end.commits && sent != observer.offsets_in_transaction.end()) all = sent->second;
     } else if (api == Api::offset_commit || api == Api::transaction_offset_commit) {
       const CommitRequest commit = read_commit(request);
       for (const auto& [name, positions] : commit.topics) {
-        TopicObserver* topic = followed(name);
-        if (topic != nullptr && topic->listener.group == commit.group &&
-            (api == Api::offset_commit || topic == &observer.topic))
-          return OffsetsOfTopic{topic, positions};
+        TopicObserver* topic = observer.topic_named(topic_name(observer, name), commit.group);
+        if (topic != nullptr &&
+            (api == Api::offset_commit || topic == &observer.topic || topic->was_discovered))
+          all.push_back({topic, positions});
       }
     }
-    return std::nullopt;
+    return all;
+  }
+
+  static std::vector<PaymentId> orders_committed_by(const OffsetsOfTopic& offsets) {
+    std::vector<PaymentId> orders;
+    for (const kafka::Position& position : offsets.positions)
+      std::ranges::copy(offsets.topic->orders_committed_by(position), std::back_inserter(orders));
+    return orders;
+  }
+
+  // Gives one of the Kafka client's own calls its entry in the log, and its place.
+  void log_call(Call& call, Api api, const TopicObserver* topic) const {
+    std::string shape = name_of_api(api);
+    if (topic != nullptr) {
+      shape += " of orders in " + excerpt_of(topic->listener.topic, 249);
+      if (api != Api::fetch) shape += " by " + excerpt_of(without_ids(topic->listener.group), 249);
+    }
+    if (call.operation == Operation::txn_abort) shape += " with an abort";
+    call.key = observer.calls.add(Service::kafka, shape);
+    call.place = sim::key_of(call.operation, call.key);
+    observer.calls.require_a_fault(call.key);
+  }
+
+  void log_request(Exchange& exchange, Api api) const {
+    if (is_beyond_the_proxy(api))
+      return observer.calls.require_a_fault(observer.calls.add(Service::kafka, name_of_api(api)));
+    if (exchange.calls.empty() || exchange.calls.front().orders.empty())
+      return observer.exempt(Service::kafka, name_of_api(api), Exemption::kafka_client);
+    if (exchange.calls.front().key == 0) log_call(exchange.calls.front(), api, nullptr);
+  }
+
+  // For a service whose transactions the scenario does not know of, the end of a transaction that
+  // has only records is a call as well.
+  void parse_commit(Exchange& exchange, const KafkaRequest& request) const {
+    const Api api = request.header.api;
+    Call call{Operation::offset_commit};
+    const std::vector<OffsetsOfTopic> all = offsets_in(request);
+    for (const OffsetsOfTopic& offsets : all) {
+      std::ranges::copy(orders_committed_by(offsets), std::back_inserter(call.orders));
+      if (!call.orders.empty() && call.key == 0) log_call(call, api, offsets.topic);
+    }
+    if (!all.empty()) return exchange.calls.push_back(std::move(call));
+    if (api != Api::end_transaction || !observer.service.is_a_file()) return;
+    const auto [id, commits] = read_transaction_end(request);
+    const std::vector<PaymentId>& orders = observer.orders_in_transaction[id];
+    const std::set distinct(orders.begin(), orders.end());
+    exchange.add({commits ? Operation::txn_commit : Operation::txn_abort,
+                  {distinct.begin(), distinct.end()},
+                  commits ? "commitTransaction()" : "abortTransaction()"});
+  }
+
+  void read_fetch_response(Call& fetch, const KafkaRequest& request, std::string_view reply) const {
+    const TopicObserver* first_with_orders = nullptr;
+    for (const FetchedBatch& batch : read_fetched_batches(request, reply)) {
+      const TopicObserver* topic = followed(batch.topic);
+      if (topic == nullptr) continue;
+      const auto has_orders = [&] {
+        return !topic->between(batch.partition, batch.first, batch.end).empty();
+      };
+      if (topic->was_discovered && !has_orders())
+        observe_fetched_batch(observer, host, topic->listener.topic, batch);
+      if (first_with_orders == nullptr && has_orders()) first_with_orders = topic;
+    }
+    for (const auto& [position, order] : orders_fetched(request, reply))
+      fetch.orders.push_back(order);
+    if (!fetch.orders.empty()) log_call(fetch, Api::fetch, first_with_orders);
   }
 
   // The coordinator accepts or refuses all the partitions of one topic together.
@@ -230,9 +309,11 @@ class KafkaProtocol final : public Protocol {
     std::vector<PaymentId>& orders = observer.orders_in_transaction[id];
     Call call{.operation = Operation::txn_init};
     if (api == Api::transaction_offset_commit) {
-      const auto offsets = offsets_in(request);
-      if (!offsets) return;
-      orders = orders_in_a_transaction(offsets->positions);
+      const std::vector<OffsetsOfTopic> offsets = offsets_in(request);
+      if (offsets.empty()) return;
+      orders = offsets.front().topic == &observer.topic
+                   ? orders_in_a_transaction(offsets.front().positions)
+                   : orders_committed_by(offsets.front());
       call = {Operation::txn_offset_commit, orders, "sendOffsetsToTransaction()"};
     } else if (api == Api::end_transaction && read_transaction_end(request).commits) {
       call = {Operation::txn_commit, orders, "commitTransaction()"};
@@ -241,7 +322,6 @@ class KafkaProtocol final : public Protocol {
       if (const auto order = observer.last_order_of(host)) call.orders = {*order};
     }
     if (call.orders.empty()) call.text.clear();
-    call.place = sim::key_of(call.operation, api);
     exchange.calls.push_back(std::move(call));
   }
 
@@ -255,13 +335,14 @@ class KafkaProtocol final : public Protocol {
   std::vector<std::pair<kafka::Position, PaymentId>> orders_fetched(const KafkaRequest& request,
                                                                     std::string_view reply) const {
     std::vector<std::pair<kafka::Position, PaymentId>> orders;
-    for (const auto& [name, partition, first, end] : read_fetched_batches(request, reply)) {
+    for (const auto& [name, partition, first, end, bytes] : read_fetched_batches(request, reply)) {
       const TopicObserver* topic = followed(name);
       if (topic == nullptr) continue;
       auto records = topic->between(partition, first, end);
       // A consumer can fetch from a retry topic before idemsim's own reader has.
       const auto sent = observer.last_sender.find(topic->listener.topic);
-      if (records.empty() && topic != &observer.topic && sent != observer.last_sender.end()) {
+      if (records.empty() && topic != &observer.topic && !topic->was_discovered &&
+          sent != observer.last_sender.end()) {
         if (const auto order = sent->second.second) records.emplace_back(first, *order);
       }
       for (const auto& [offset, order] : records)
@@ -277,25 +358,6 @@ class KafkaProtocol final : public Protocol {
       TopicObserver* topic = followed(name);
       if (topic == nullptr) continue;
       for (const kafka::Position& position : positions) topic->on_fetch_request(position);
-    }
-  }
-
-  void parse_produce(Exchange& exchange, const KafkaRequest& request) {
-    const ProduceRequest produce = read_produce(request);
-    exchange.has_reply = produce.wants_a_reply;
-    for (std::size_t part = 0; part < produce.topics.size(); ++part) {
-      const std::string topic = topic_name(observer, produce.topics[part].topic);
-      const bool is_a_dead_letter =
-          topic == observer.service.dead_letters_for(observer.world.scenario);
-      const std::string text = "sends a record to the topic " + excerpt_of(topic, 249);
-      std::optional<Call> call =
-          observer.call_for(host, is_a_dead_letter ? Operation::dead_letter : Operation::publish,
-                            clues_in_batches(produce.batches[part]), text, text);
-      observer.last_sender[topic] = {host,
-                                     call ? call->orders.front() : observer.last_order_of(host)};
-      if (!call) continue;
-      call->part = part;
-      exchange.calls.push_back(std::move(*call));
     }
   }
 

@@ -8,6 +8,7 @@ void read_batches(std::string_view records, FetchedBatch batch, std::vector<Fetc
   constexpr std::size_t up_to_the_last_offset = 15;
   constexpr std::int16_t is_a_transaction_marker = 0x20;
   for (Reader in(records); in.left() >= 12;) {
+    const std::size_t start = records.size() - in.left();
     const auto first = in.number<std::int64_t>();
     const auto size = in.number<std::uint32_t>();
     // The broker may cut the last batch short, and the client then ignores it.
@@ -15,11 +16,41 @@ void read_batches(std::string_view records, FetchedBatch batch, std::vector<Fetc
     Reader header(in.take(size));
     header.take(9);  // The leader epoch, the magic byte and the CRC.
     const bool is_a_marker = (header.number<std::int16_t>() & is_a_transaction_marker) != 0;
+    batch.bytes = records.substr(start, records.size() - in.left() - start);
     batch.first = Offset{first};
     batch.end = Offset{static_cast<std::int64_t>(static_cast<std::uint64_t>(first) +
                                                  header.number<std::uint32_t>() + 1)};
     if (!is_a_marker) all.push_back(batch);
   }
+}
+
+struct PartitionResults {
+  PartitionErrors errors;
+  BaseOffsets base_offsets;
+};
+
+PartitionResults read_partition_results(const KafkaRequest& request, std::string_view response) {
+  PartitionResults results;
+  KafkaFields in = request.body_of(response);
+  const int version = request.header.version;
+  in.for_each([&] {
+    const std::string topic(in.topic(request.header));
+    in.for_each([&] {
+      const Partition partition{in.number<std::int32_t>()};
+      const auto error = results.errors[{topic, partition}] = in.number<std::int16_t>();
+      if (request.header.api != Api::produce) return;
+      const auto base = in.number<std::int64_t>();
+      if (error == 0 && base >= 0) results.base_offsets[{topic, partition}] = Offset{base};
+      in.take(version >= 5 ? 16 : 8);  // The append time and the log's start.
+      if (version < 8) return;
+      in.for_each([&] {  // The errors of single records.
+        in.take(4);
+        in.string();
+      });
+      in.string();
+    });
+  });
+  return results;
 }
 
 }  // namespace
@@ -74,8 +105,9 @@ std::vector<TopicPositions> read_fetch_offsets(KafkaRequest request) {
 
 ProduceRequest read_produce(KafkaRequest request) {
   KafkaFields& in = request.body;
-  if (request.header.version >= 3) in.string();  // The transactional id.
-  ProduceRequest produce{.wants_a_reply = in.number<std::int16_t>() != 0};
+  ProduceRequest produce;
+  if (request.header.version >= 3) produce.transactional_id = in.string();
+  produce.wants_a_reply = in.number<std::int16_t>() != 0;
   in.take(4);  // The timeout.
   in.for_each([&] {
     TopicPositions& topic = produce.topics.emplace_back();
@@ -90,25 +122,11 @@ ProduceRequest read_produce(KafkaRequest request) {
 }
 
 PartitionErrors read_partition_errors(const KafkaRequest& request, std::string_view response) {
-  PartitionErrors errors;
-  KafkaFields in = request.body_of(response);
-  const int version = request.header.version;
-  in.for_each([&] {
-    const std::string topic(in.topic(request.header));
-    in.for_each([&] {
-      const Partition partition{in.number<std::int32_t>()};
-      errors[{topic, partition}] = in.number<std::int16_t>();
-      if (request.header.api != Api::produce) return;
-      in.take(version >= 5 ? 24 : 16);  // The base offset, the append time and the log's start.
-      if (version < 8) return;
-      in.for_each([&] {  // The errors of single records.
-        in.take(4);
-        in.string();
-      });
-      in.string();
-    });
-  });
-  return errors;
+  return read_partition_results(request, response).errors;
+}
+
+BaseOffsets read_base_offsets(const KafkaRequest& request, std::string_view response) {
+  return read_partition_results(request, response).base_offsets;
 }
 
 std::vector<FetchedBatch> read_fetched_batches(const KafkaRequest& request,

@@ -62,6 +62,21 @@ Parameters read_parameters(Reader& in, const std::vector<std::uint32_t>& types) 
   return parameters;
 }
 
+std::vector<Clues> read_rows(std::string_view reply) {
+  std::vector<Clues> of_statements;
+  Parameters values;
+  visit_messages(reply, [&](PostgresMessage each) {
+    if (each.type == 'C' || each.type == 's')
+      of_statements.push_back(std::exchange(values, {}).clues);
+    if (each.type != 'D') return false;
+    Reader in(each.body);
+    for (int columns = in.number<std::uint16_t>(); columns > 0; --columns)
+      add_binary(in.take(std::max(in.number<std::int32_t>(), 0)), 0, values);
+    return false;
+  });
+  return of_statements;
+}
+
 StatementResults read_results(std::string_view reply) {
   StatementResults results;
   visit_messages(reply, [&results](PostgresMessage each) {

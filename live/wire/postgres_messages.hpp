@@ -55,5 +55,7 @@ struct StatementResults {
 };
 
 StatementResults read_results(std::string_view reply);
+/// The values in the rows that each statement returned, in the order of `StatementResults::tags`.
+std::vector<Clues> read_rows(std::string_view reply);
 
 }  // namespace idemsim::live

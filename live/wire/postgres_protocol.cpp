@@ -22,6 +22,28 @@ std::int32_t opening_code(std::string_view request) {
 
 bool is_one_of_types(char type, std::string_view types) { return types.find(type) != types.npos; }
 
+// The comment tells it from the service's statements in the server's log.
+std::string own_query(const std::string& sql) {
+  return postgres_message('Q', "/* idemsim */ " + sql + '\0');
+}
+
+bool asks_for_the_data_of_a_copy(std::string_view reply) {
+  return visit_messages(reply, [](PostgresMessage each) { return each.type == 'G'; }) > 0;
+}
+
+std::optional<Exemption> exemption_of_statement(const SqlStatement& statement) {
+  using Kind = SqlStatement::Kind;
+  const Kind kind = statement.kind();
+  if (kind == Kind::begin || kind == Kind::savepoint) return Exemption::transaction_set_up;
+  if (kind == Kind::setting || statement.reads_only_the_catalog())
+    return Exemption::connection_set_up;
+  // A SELECT with no table and no function is a pool's check.
+  if (kind == Kind::select && statement.table().empty() &&
+      statement.shape().find('(') == std::string::npos)
+    return Exemption::health_check;
+  return std::nullopt;
+}
+
 std::string result_text(const Call& call, const std::string& tag) {
   if (call.operation == Operation::db_commit && tag == "ROLLBACK")
     return "rolled back, because an earlier statement failed";
@@ -71,22 +93,25 @@ class PostgresProtocol final : public Protocol {
     if (is_opening(exchange.request)) return;
     visit_messages(exchange.request, [&](PostgresMessage each) {
       read_message(each);
-      exchange.has_reply = is_one_of_types(each.type, "SQFp");
+      // The end of a COPY's data gets a reply at once, unless the client is to send a Sync.
+      exchange.has_reply = is_one_of_types(each.type, "SQFp") ||
+                           (is_one_of_types(each.type, "cf") && std::exchange(is_copying_, false));
       return false;
     });
     // What was flushed is not committed before the Sync, so its calls count as part of that.
     if (!exchange.has_reply) return;
-    exchange.calls = std::exchange(calls_, {});
+    for (Call& call : std::exchange(calls_, {})) exchange.add(std::move(call));
     exchange.parts = std::exchange(parts_, 0);
     last_request_begins_ = std::exchange(begins_, false);
   }
 
   // A failed statement must abort the real transaction, and a failed COMMIT must roll it back.
   std::string substitute_request(const Exchange& exchange) override {
+    if (exchange.request.starts_with('c')) return postgres_message('f', "failed by the script\0"s);
     const Operation first = exchange.calls.front().operation;
     if (first == Operation::db_commit || first == Operation::db_rollback)
-      return postgres_message('Q', "ROLLBACK\0"s);
-    return postgres_message('Q', (last_request_begins_ ? "BEGIN; " : "") + "SELECT 1/0\0"s);
+      return own_query("ROLLBACK");
+    return own_query((last_request_begins_ ? "BEGIN; " : "") + "SELECT 1/0"s);
   }
   std::string error_reply(const Exchange& exchange, std::string_view reply) override {
     const auto state = std::ranges::find(sql_states, ErrorKind{*exchange.error},
@@ -98,7 +123,9 @@ class PostgresProtocol final : public Protocol {
            std::string(ready);
   }
 
-  void on_reply_from_server(Exchange& /*exchange*/, std::string_view reply) override {
+  void on_reply_from_server(Exchange& exchange, std::string_view reply) override {
+    if (asks_for_the_data_of_a_copy(reply)) return wait_for_the_end_of_the_copy(exchange);
+    if (!exchange.calls_of_jobs.empty()) claim_statements_of_jobs(exchange, reply);
     note_status(reply);
   }
 
@@ -137,6 +164,8 @@ class PostgresProtocol final : public Protocol {
     Reader in(message.body);
     if (message.type == 'Q') {
       run({std::string(in.c_string())});
+    } else if (message.type == 'F') {
+      run({"SELECT fastpath_function_call()"});
     } else if (message.type == 'P') {
       PreparedStatement& statement = prepared_[std::string(in.c_string())];
       statement = {std::string(in.c_string())};
@@ -160,7 +189,7 @@ class PostgresProtocol final : public Protocol {
       const std::size_t part = parts_++;
       if (!call) continue;
       call->part = part;
-      order_ = call->orders.front();
+      if (!call->orders.empty()) order_ = call->orders.front();
       calls_.push_back(std::move(*call));
     }
   }
@@ -169,24 +198,60 @@ class PostgresProtocol final : public Protocol {
     using Kind = SqlStatement::Kind;
     const Kind kind = statement.kind();
     begins_ = begins_ || kind == Kind::begin;
-    if (kind == Kind::other || kind == Kind::begin) return std::nullopt;
-    const std::string text = statement.text(parameters.shown);
-    if (kind == Kind::commit || kind == Kind::rollback) {
-      if (!order_) return std::nullopt;
-      const Operation ending = kind == Kind::commit ? Operation::db_commit : Operation::db_rollback;
-      return Call{ending, {*order_}, text, sim::key_of(ending)};
+    const std::string shape = statement.shape();
+    if (const std::optional<Exemption> exemption = exemption_of_statement(statement)) {
+      observer.exempt(Service::database, shape, *exemption);
+      return std::nullopt;
     }
+    if (kind == Kind::other && !observer.service.is_a_file()) return std::nullopt;
+    const std::string text = statement.text(parameters.shown);
+    if (kind == Kind::commit) return end_of_transaction(Operation::db_commit, text, shape);
+    if (kind == Kind::rollback) return end_of_transaction(Operation::db_rollback, text, shape);
 
     Clues clues = parameters.clues;
     std::ranges::copy(statement.literals(SqlToken::Kind::string), std::back_inserter(clues.texts));
     std::ranges::copy(long_numbers_in(statement), std::back_inserter(clues.numbers));
-    // A SELECT with no table and no function is a pool's check.
-    const std::string shape = statement.shape();
-    if (kind == Kind::select && statement.table().empty() && shape.find('(') == shape.npos)
-      return std::nullopt;
     wrote_ = wrote_ || kind != Kind::select;
+    if (kind != Kind::select) last_write_ = shape;
     clues.transaction = order_;
     return observer.call_for(host, operation_of(statement), clues, text, shape);
+  }
+
+  // A relay's COMMIT is another call than the listener's, so a COMMIT is known by what it commits.
+  std::optional<Call> end_of_transaction(Operation ending, const std::string& text,
+                                         const std::string& shape) {
+    const CallKey key = observer.calls.add(Service::database, shape,
+                                           ending == Operation::db_commit ? last_write_ : "");
+    if (!order_) {
+      observer.calls.exempt(key, Exemption::empty_transaction);
+      return std::nullopt;
+    }
+    observer.calls.require_a_fault(key);
+    return Call{.operation = ending, .orders = {*order_}, .text = text, .place = key, .key = key};
+  }
+
+  // A COPY has run only once its data has ended, so its calls move to that request.
+  void wait_for_the_end_of_the_copy(Exchange& exchange) {
+    is_copying_ = exchange.request.starts_with('Q');
+    calls_ = std::exchange(exchange.calls, {});
+    std::ranges::move(std::exchange(exchange.calls_of_jobs, {}), std::back_inserter(calls_));
+    for (Call& call : calls_) call.is_a_second_try = true;
+    parts_ = exchange.parts;
+  }
+
+  // The results of flushed statements have already gone to the client, and may have had rows.
+  void claim_statements_of_jobs(Exchange& exchange, std::string_view reply) {
+    const StatementResults results = read_results(reply);
+    const std::vector<Clues> rows = read_rows(reply);
+    const std::size_t flushed =
+        results.error ? 0 : exchange.parts - std::min(exchange.parts, rows.size());
+    claim_calls_of_jobs(exchange, [&](const Call& call) -> std::optional<Clues> {
+      if (call.part < flushed) return Clues();
+      const std::size_t own = call.part - flushed;
+      if (own >= rows.size() || results.tags[own].ends_with(" 0")) return std::nullopt;
+      return rows[own];
+    });
+    if (!exchange.calls.empty()) order_ = exchange.calls.back().orders.front();
   }
 
   // The 1 of LIMIT 1 must not be taken for order 1. An INSERT has no such numbers.
@@ -199,7 +264,7 @@ class PostgresProtocol final : public Protocol {
 
   Operation operation_of(const SqlStatement& statement) const {
     if (statement.kind() == SqlStatement::Kind::select) return Operation::db_select;
-    if (statement.kind() == SqlStatement::Kind::update) return Operation::db_update;
+    if (statement.kind() != SqlStatement::Kind::insert) return Operation::db_update;
     if (!charge_table_.empty() && statement.table() == charge_table_) return Operation::charge;
     const bool parks = statement.table() == "parked" && !observer.service.parked;
     return parks ? Operation::park : Operation::db_insert;
@@ -213,6 +278,7 @@ class PostgresProtocol final : public Protocol {
     in_a_transaction_ = false;
     const bool may_have_written = std::exchange(wrote_, false) || order_;
     order_.reset();
+    last_write_.clear();
     if (may_have_written) observer.on_transaction_end(host);
   }
 
@@ -231,6 +297,10 @@ class PostgresProtocol final : public Protocol {
   /// The order that the open transaction, or the statement that is running, belongs to.
   std::optional<PaymentId> order_;
   bool wrote_ = false;
+  /// The shape of that transaction's last write.
+  std::string last_write_;
+  /// A simple query is waiting for the data of its COPY.
+  bool is_copying_ = false;
 };
 
 }  // namespace

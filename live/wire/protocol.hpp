@@ -16,6 +16,8 @@ struct Exchange {
   /// Empty for a handshake, a ping and the like. A batch of SQL statements or a Redis transaction
   /// has several.
   std::vector<Call> calls;
+  /// The calls of a relay or a job. They move to `calls` if the reply gives them an order.
+  std::vector<Call> calls_of_jobs;
   /// How many statements or commands the request runs, including those that are not calls.
   std::size_t parts = 1;
   /// The error that the caller is to get: an ErrorKind, or for Kafka an ErrorCode.
@@ -27,6 +29,10 @@ struct Exchange {
   /// Copies of `Activity::pending`.
   std::vector<std::shared_ptr<bool>> pending;
 
+  void add(Call call) {
+    if (!call.orders.empty()) return calls.push_back(std::move(call));
+    if (call.is_a_jobs) calls_of_jobs.push_back(std::move(call));
+  }
   bool has(Operation operation) const {
     return std::ranges::count(calls, operation, &Call::operation) > 0;
   }
@@ -56,6 +62,8 @@ class Protocol {
   /// The error that the client gets in place of `reply`.
   virtual std::string error_reply(const Exchange& exchange, std::string_view reply) = 0;
 
+  /// Called when a request that has calls and gets no reply is passed on to the server.
+  virtual void on_sent_without_a_reply(const Exchange& /*exchange*/) {}
   /// Called when the server has handled the request, even if the reply never reaches the client.
   virtual void on_reply_from_server(Exchange& /*exchange*/, std::string_view /*reply*/) {}
   virtual void on_reply_to_client(const Exchange& exchange, std::string_view reply) = 0;
@@ -69,6 +77,19 @@ class Protocol {
           event::RealCallEnded{host, order, call.operation, failed, call.place},
           call.text + ": " + result);
     }
+  }
+
+  /// `found_by` gives what one call has found or changed, as `TrafficObserver::claim` takes it.
+  template <class FoundBy>
+  void claim_calls_of_jobs(Exchange& exchange, FoundBy found_by) const {
+    for (Call& call : std::exchange(exchange.calls_of_jobs, {})) {
+      if (observer.claim(host, call, found_by(call))) exchange.calls.push_back(std::move(call));
+    }
+    std::ranges::stable_sort(exchange.calls, {}, &Call::part);
+  }
+  /// For an HTTP request or a record, which is never a poll, so that no reply is needed to tell.
+  void claim_calls_of_jobs(Exchange& exchange) const {
+    claim_calls_of_jobs(exchange, [](const Call& /*call*/) { return std::optional(Clues()); });
   }
 
   TrafficObserver& observer;

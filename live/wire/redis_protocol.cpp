@@ -38,8 +38,29 @@ bool is_listed(const std::string& name, std::string_view names) {
   return fmt::format(" {} ", names).find(" " + name + " ") != std::string::npos;
 }
 
+std::optional<Exemption> exemption_of_command(const std::string& name) {
+  if (is_listed(name, "ECHO INFO PING")) return Exemption::health_check;
+  if (is_listed(name, "DISCARD EXEC MULTI UNWATCH WATCH")) return Exemption::transaction_set_up;
+  if (name.ends_with("SUBSCRIBE") ||
+      is_listed(name,
+                "AUTH CLIENT CLUSTER COMMAND CONFIG FUNCTION HELLO QUIT READONLY RESET SCRIPT "
+                "SELECT"))
+    return Exemption::connection_set_up;
+  return std::nullopt;
+}
+
+// What a reply has found. Nil, an empty list, the number 0 and an error are nothing.
+std::optional<Clues> found_in_reply(std::string_view reply) {
+  if (reply.starts_with('-') ||
+      is_listed(std::string(reply.substr(0, reply.find("\r\n"))), "_ $-1 *-1 *0 ~0 %0 :0 #f"))
+    return std::nullopt;
+  Clues clues;
+  scan(reply, &clues.texts);
+  return clues;
+}
+
 // The contract in docs/live.md lists the commands that a script counts. With a service file, every
-// command that has a key counts.
+// command that has no exemption counts.
 std::optional<Operation> operation_of(const std::string& name, std::vector<std::string> words,
                                       bool counts_every_command) {
   for (std::string& word : words) boost::to_upper(word);
@@ -50,16 +71,13 @@ std::optional<Operation> operation_of(const std::string& name, std::vector<std::
   if (is_listed(name, "SET SETEX PSETEX HSET INCR")) return Operation::redis_set;
   if (is_listed(name, "DEL UNLINK")) return Operation::redis_del;
   if (is_listed(name, "EVAL EVALSHA")) return Operation::redis_eval;
-  if (!counts_every_command ||
-      is_listed(name,
-                "AUTH CLIENT CLUSTER COMMAND CONFIG ECHO FUNCTION HELLO INFO PING SCRIPT SELECT "
-                "WATCH"))
-    return std::nullopt;
+  if (!counts_every_command) return std::nullopt;
   if (is_listed(name, "EVAL_RO EVALSHA_RO FCALL FCALL_RO")) return Operation::redis_eval;
   if (is_listed(name, "GETDEL HDEL SREM ZREM")) return Operation::redis_del;
   const bool reads = is_listed(name,
                                "GETBIT HEXISTS HGETALL HMGET KEYS LLEN LRANGE MGET PTTL SCAN SCARD "
-                               "SMEMBERS SMISMEMBER TTL TYPE ZCARD ZRANGE ZRANK ZSCORE");
+                               "SMEMBERS SMISMEMBER TTL TYPE ZCARD ZRANGE ZRANK ZSCORE "
+                               "DBSIZE TIME XLEN XRANGE XREAD ZRANGEBYSCORE");
   return reads ? Operation::redis_get : Operation::redis_set;
 }
 
@@ -95,17 +113,24 @@ class RedisProtocol final : public Protocol {
   void parse_request(Exchange& exchange) override {
     std::vector<std::string> words;
     scan(exchange.request, &words);
-    if (words.empty()) return;
+    if (words.empty()) {
+      return observer.calls.require_a_fault(
+          observer.calls.add(Service::redis, "(an inline command, which idemsim does not read)"));
+    }
     const std::string name = boost::to_upper_copy(words.front());
+    const std::optional<Exemption> exemption = exemption_of_command(name);
+    if (exemption) observer.exempt(Service::redis, name, *exemption);
+    std::optional<Call> call = exemption ? std::nullopt : call_for(name, words);
     if (is_about_subscriptions(name)) {
       has_subscribed_ = true;
       exchange.has_reply = false;
     } else if (name == "MULTI") {
       transaction_.emplace(Transaction{});
     } else if (transaction_ && is_listed(name, "EXEC DISCARD RESET")) {
-      if (name == "EXEC") exchange.calls = std::move(transaction_->calls);
+      if (name != "EXEC") transaction_->calls.clear();
+      for (Call& queued : transaction_->calls) exchange.add(std::move(queued));
       transaction_.reset();
-    } else if (std::optional<Call> call = call_for(name, words); transaction_) {
+    } else if (transaction_) {
       // A queued command does nothing until the EXEC, so that is where it counts.
       const std::size_t part = transaction_->commands++;
       if (!call) return;
@@ -113,7 +138,7 @@ class RedisProtocol final : public Protocol {
       call->text += ", in MULTI";
       transaction_->calls.push_back(std::move(*call));
     } else if (call) {
-      exchange.calls.push_back(std::move(*call));
+      exchange.add(std::move(*call));
     }
   }
 
@@ -131,19 +156,19 @@ class RedisProtocol final : public Protocol {
 
   // The script has not run. The client now sends its text, and both requests count as one call.
   void on_reply_from_server(Exchange& exchange, std::string_view reply) override {
+    claim_calls_of_jobs(exchange, [&](const Call& call) {
+      return found_in_reply(reply_to(call, exchange, reply));
+    });
     if (!reply.starts_with("-NOSCRIPT") || exchange.calls.empty()) return;
     exchange.calls.clear();
     observer.lacking_a_script.insert(host);
   }
 
   void on_reply_to_client(const Exchange& exchange, std::string_view reply) override {
-    if (exchange.calls.empty()) return;
-    const bool has_a_reply_each = is_exec(exchange) && reply.starts_with('*') && reply != "*-1\r\n";
+    const bool was_aborted = !exchange.calls.empty() && is_exec(exchange) &&
+                             !has_a_reply_each(exchange, reply) && !reply.starts_with('-');
     for (const Call& call : exchange.calls) {
-      std::string_view own = has_a_reply_each ? reply.substr(reply.find("\r\n") + 2) : reply;
-      for (std::size_t part = 0; has_a_reply_each && part < call.part; ++part)
-        own.remove_prefix(scan(own));
-      const bool was_aborted = is_exec(exchange) && !has_a_reply_each && !own.starts_with('-');
+      const std::string_view own = reply_to(call, exchange, reply);
       report(call, was_aborted || own.starts_with('-'),
              was_aborted ? "not run, because a watched key had changed" : reply_text(own));
     }
@@ -161,12 +186,23 @@ class RedisProtocol final : public Protocol {
   static bool is_exec(const Exchange& exchange) {
     std::vector<std::string> words;
     scan(exchange.request, &words);
-    return words.size() == 1;
+    return !words.empty() && boost::to_upper_copy(words.front()) == "EXEC";
+  }
+  static bool has_a_reply_each(const Exchange& exchange, std::string_view reply) {
+    return is_exec(exchange) && reply.starts_with('*') && reply != "*-1\r\n";
+  }
+  static std::string_view reply_to(const Call& call, const Exchange& exchange,
+                                   std::string_view reply) {
+    if (!has_a_reply_each(exchange, reply)) return reply;
+    reply.remove_prefix(reply.find("\r\n") + 2);
+    for (std::size_t part = 0; part < call.part; ++part) reply.remove_prefix(scan(reply));
+    return reply.substr(0, scan(reply));
   }
 
   std::optional<Call> call_for(const std::string& name, const std::vector<std::string>& words) {
     const auto operation = operation_of(name, words, observer.service.is_a_file());
-    if (!operation || words.size() < 2) return std::nullopt;
+    if (!operation) return std::nullopt;
+    if (words.size() < 2) return observer.call_for(host, *operation, {}, "Redis " + name, name);
     // A script's text or hash and its number of keys come before its first key.
     const bool is_a_script = operation == Operation::redis_eval;
     const std::size_t key = is_a_script ? std::min<std::size_t>(3, words.size() - 1) : 1;
@@ -181,10 +217,11 @@ class RedisProtocol final : public Protocol {
       if (place > key && (has_members || words[place].size() > 5))
         clues.numbers.push_back(words[place]);
     }
-    std::optional<Call> call =
-        observer.call_for(host, *operation, clues, excerpt_of(text, 200),
-                          (is_a_script ? "EVAL" : name) + " " + without_ids(words[key]));
-    if (call && is_a_script) call->is_a_second_try = observer.lacking_a_script.erase(host) > 0;
+    Call call = observer.call_for(
+        host, *operation, clues, excerpt_of(text, 200),
+        (is_a_script ? "EVAL" : name) + " " + excerpt_of(without_ids(words[key]), 200));
+    if (is_a_script && !call.orders.empty())
+      call.is_a_second_try = observer.lacking_a_script.erase(host) > 0;
     return call;
   }
 

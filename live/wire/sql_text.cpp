@@ -4,6 +4,7 @@
 #include <cctype>
 #include <charconv>
 #include <map>
+#include <set>
 #include <utility>
 
 #include <boost/algorithm/string/case_conv.hpp>
@@ -68,10 +69,14 @@ std::pair<SqlToken::Kind, std::size_t> first_token_of(std::string_view sql) {
 SqlStatement::Kind kind_of_verb(std::string_view verb) {
   using enum SqlStatement::Kind;
   static const std::map<std::string_view, SqlStatement::Kind> kinds{
-      {"begin", begin},       {"start", begin},    {"commit", commit}, {"end", commit},
-      {"rollback", rollback}, {"abort", rollback}, {"select", select}, {"insert", insert},
-      {"update", update},     {"delete", update},  {"merge", update},  {"call", update},
-      {"do", update},         {"execute", update}};
+      {"begin", begin},        {"start", begin},         {"commit", commit},
+      {"end", commit},         {"rollback", rollback},   {"abort", rollback},
+      {"select", select},      {"insert", insert},       {"update", update},
+      {"delete", update},      {"merge", update},        {"call", update},
+      {"do", update},          {"execute", update},      {"set", setting},
+      {"reset", setting},      {"show", setting},        {"discard", setting},
+      {"deallocate", setting}, {"listen", setting},      {"unlisten", setting},
+      {"close", setting},      {"savepoint", savepoint}, {"release", savepoint}};
   const auto found = kinds.find(verb);
   return found == kinds.end() ? other : found->second;
 }
@@ -93,7 +98,9 @@ SqlStatement::SqlStatement(std::vector<SqlToken> tokens) : tokens_(std::move(tok
       verb = at;
     }
   }
-  if (kind_ == Kind::rollback && position_of("to", 0) < tokens_.size()) kind_ = Kind::other;
+  if (kind_ == Kind::rollback && position_of("to", 0) < tokens_.size()) kind_ = Kind::savepoint;
+  if (word_at(verb) == "prepare" && word_at(verb + 1) != "transaction") kind_ = Kind::setting;
+  if (word_at(verb + 1) == "prepared") kind_ = Kind::other;
   if (kind_ == Kind::insert) read_table(verb + 2);
   if (kind_ == Kind::select) read_table(position_of("from", verb) + 1);
 }
@@ -120,6 +127,24 @@ std::vector<std::string> SqlStatement::literals(SqlToken::Kind wanted) const {
   return found;
 }
 
+bool SqlStatement::reads_only_the_catalog() const {
+  static const std::set<std::string, std::less<>> tables{
+      "pg_am",        "pg_attribute", "pg_class", "pg_database", "pg_enum",
+      "pg_namespace", "pg_proc",      "pg_range", "pg_settings", "pg_type"};
+  static const std::set<std::string, std::less<>> functions{"current_database", "current_schema",
+                                                            "current_setting",  "pg_backend_pid",
+                                                            "set_config",       "version"};
+  if (kind_ != Kind::select) return false;
+  if (!table_.empty()) return tables.contains(table_);
+  bool calls_one = false;
+  for (std::size_t at = 1; at < tokens_.size(); ++at) {
+    if (word_at(at + 1) != "(") continue;
+    if (!functions.contains(word_at(at))) return false;
+    calls_one = true;
+  }
+  return calls_one;
+}
+
 std::string SqlStatement::shape() const {
   std::string words;
   for (const auto& [token_kind, written, follows_a_space] : tokens_) {
@@ -127,7 +152,15 @@ std::string SqlStatement::shape() const {
     const bool is_a_value =
         token_kind != SqlToken::Kind::word && token_kind != SqlToken::Kind::symbol;
     words += is_a_value ? "?" : written;
+    for (const std::string_view repeat : {", ?", ",?", ", (?)", ",(?)"}) {
+      const std::string_view item = repeat.substr(repeat.find_first_of("(?"));
+      if (words.ends_with(std::string(item).append(repeat)))
+        words.resize(words.size() - repeat.size());
+    }
   }
+  // Drivers number their savepoints and prepared statements.
+  if (kind_ == Kind::savepoint || kind_ == Kind::setting)
+    std::erase_if(words, [](char letter) { return letter >= '0' && letter <= '9'; });
   return words;
 }
 

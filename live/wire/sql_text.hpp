@@ -18,7 +18,20 @@ struct SqlToken {
 
 class SqlStatement {
  public:
-  enum class Kind : std::uint8_t { other, begin, commit, rollback, select, insert, update };
+  enum class Kind : std::uint8_t {
+    /// COPY, DDL, LOCK, NOTIFY, FETCH and whatever else may read or change data.
+    other,
+    /// SET, SHOW, DEALLOCATE and the like, which concern only the connection.
+    setting,
+    begin,
+    /// SAVEPOINT, RELEASE and ROLLBACK TO.
+    savepoint,
+    commit,
+    rollback,
+    select,
+    insert,
+    update
+  };
 
   explicit SqlStatement(std::vector<SqlToken> tokens);
 
@@ -29,7 +42,10 @@ class SqlStatement {
   /// The strings with their quotes, or the numbers.
   std::vector<std::string> literals(SqlToken::Kind wanted) const;
 
-  /// The statement without its values.
+  /// Whether it only asks about the server or its catalog, as a driver does on a new connection.
+  bool reads_only_the_catalog() const;
+
+  /// The statement without its values. A list of values counts as one, however long it is.
   std::string shape() const;
   /// The statement for a story, with the parameters in their places and a long column list cut.
   std::string text(const std::vector<std::string>& parameters) const;

@@ -43,6 +43,53 @@ TEST_F(HttpWire, FollowsTheRoutesOfAServiceFile) {
   EXPECT_THAT(observer.unmatched_requests, ElementsAre("DELETE /pay/*"));
 }
 
+class HttpOfAService : public HttpWire {
+ protected:
+  HttpOfAService() {
+    service = live::parse_service_file(
+        R"({"command": ["a"], "topic": "t", "effects": {"charge": {"http": "POST /pay"}}})",
+        "a.service.json");
+  }
+  live::HttpMatch match(const std::string& body) {
+    return live::match_of(observer, caller, {.method = "POST", .target = "/pay", .body = body});
+  }
+};
+
+TEST_F(HttpOfAService, DecodesARequestBeforeItLooksForTheOrder) {
+  for (const char* body : {"description=Order+%23730000007", "note=%37%33%30000007",
+                           R"({"note":"\u0023730000007"})", R"({"note":"\u2116730000007"})"})
+    EXPECT_EQ(match(body).order, long_order) << body;
+}
+
+TEST_F(HttpOfAService, NeverGuessesTheOrderOfAnEffect) {
+  observer.finder.add(other_order, live::fresh_order(8), 0);
+  for (const auto& [body, named] :
+       {std::pair("amount=4999", 0U), std::pair("orders=730000007,730000008", 2U)}) {
+    EXPECT_TRUE(match(body).is_an_unclear_effect()) << body;
+    EXPECT_EQ(match(body).orders_named, named);
+  }
+}
+
+TEST_F(HttpOfAService, AnswersWithAnErrorObjectThatStripesSdkCanRead) {
+  for (const auto& [error, type] : {std::pair(ErrorKind::unavailable, "api_error"),
+                                    std::pair(ErrorKind::declined, "card_error"),
+                                    std::pair(ErrorKind::key_mismatch, "idempotency_error")}) {
+    EXPECT_THAT(live::http_error(service, {}, error),
+                testing::HasSubstr(fmt::format(R"({{"error":{{"type":"{}","message":)", type)));
+  }
+}
+
+TEST_F(HttpWire, AsksOnceForTheBodyOfEachRequestThatExpectsIt) {
+  const std::string head = "POST /charges HTTP/1.1\r\nContent-Length: 2\r\n";
+  EXPECT_EQ(protocol->interim_reply(head + "\r\n"), "");
+  for (const std::string expect : {"Expect: 100-continue\r\n", "expect: 100-Continue\r\n"}) {
+    EXPECT_EQ(protocol->interim_reply(head + expect), "");
+    EXPECT_EQ(protocol->interim_reply(head + expect + "\r\n"), "HTTP/1.1 100 Continue\r\n\r\n");
+    EXPECT_EQ(protocol->interim_reply(head + expect + "\r\n{"), "");
+    send(*protocol, head + expect + "\r\n{}");
+  }
+}
+
 TEST_F(HttpWire, SaysThatItCannotPlayTls) {
   EXPECT_THAT([this] { protocol->request_size("CONNECT psp.example:443 HTTP/1.1\r\n\r\n"); },
               testing::ThrowsMessage<InputError>(testing::HasSubstr("psp.example:443 with TLS")));

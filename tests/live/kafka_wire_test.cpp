@@ -106,6 +106,40 @@ TEST_F(KafkaWire, CommitsTheOffsetsOfATransactionOnlyWhenItCommits) {
   EXPECT_TRUE(observer.topic.is_uncommitted(long_order));
 }
 
+TEST_F(KafkaWire, TakesAnOrderForUnfinishedWhileItWaitsInATopicThatTheServiceReads) {
+  start_the_service();
+  const auto commit = [this](const std::string& group, const std::string& topic, std::int64_t to) {
+    live::Exchange exchange = send(*protocol, request(Api::offset_commit, 5,
+                                                      text(group) + int32(1) + text("member") +
+                                                          topics(topic, bytes_of(to) + text(""))));
+    answer(*protocol, exchange, response(int32(0) + topics(topic, int16(0))));
+    return calls_in(exchange);
+  };
+  commit(scenario.kafka.group, scenario.kafka.topic, 3);
+  live::Exchange sent = produce("later", "730000007");
+  answer(*protocol, sent,
+         response(topics("later", int16(0) + bytes_of(std::int64_t{5}) + std::string(8, '\0'))));
+  EXPECT_FALSE(observer.is_uncommitted(long_order)) << "nobody reads the topic yet";
+
+  observer.group.on_assignment({idle, "retries", "member"}, {{"later", {Partition{0}}}});
+  observer.on_assignments_changed(idle);
+  EXPECT_TRUE(observer.is_uncommitted(long_order));
+  EXPECT_EQ(commit("retries", "later", 5), "offset-commit");
+  EXPECT_EQ(commit("retries", "later", 6), "offset-commit 730000007");
+  EXPECT_FALSE(observer.is_uncommitted(long_order));
+}
+
+TEST_F(KafkaWire, StrikesTheCommitOfATransactionThatHasOnlyRecords) {
+  start_the_service();
+  send(*protocol, request(Api::produce, 3,
+                          text("tx") + int16(-1) + int32(0) +
+                              topics("receipts", sized(batch_of({"730000007"})))));
+  EXPECT_EQ(calls_in(send(*protocol, request(Api::end_transaction, 0,
+                                             text("tx") + std::string(10, '\0') + '\1'))),
+            "txn-commit 730000007");
+  EXPECT_TRUE(logged("EndTxn").needs_a_fault);
+}
+
 class KafkaWireInTransactions : public KafkaWire {
  protected:
   KafkaWireInTransactions() : KafkaWire({.producer = {.transactional = true}}) {}

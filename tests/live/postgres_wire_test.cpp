@@ -90,24 +90,92 @@ TEST_F(PostgresWire, RollsBackOnlyATransactionThatIsOpenWhenTheConnectionCloses)
   EXPECT_EQ(rollbacks(), 1);
 }
 
-TEST_F(PostgresWire, TakesAStatementThatAlsoRunsWithoutAnOrderForBackgroundWork) {
-  service.path = "a.service.json";
-  const sim::HostId idle = host_of(harness::ConsumerId{1});
-  const auto run_on = [this](sim::HostId host, const std::string& sql) {
-    return send(*live::postgres_protocol(observer, host), query(sql));
-  };
-  EXPECT_EQ(calls_in(run_on(idle, "SELECT * FROM outbox LIMIT 10")), "");
-  EXPECT_EQ(calls_in(run_on(caller, "SELECT * FROM outbox LIMIT 20")), "");
-  EXPECT_EQ(calls_in(run_on(caller, "SELECT pg_try_advisory_lock(88231)")), "db-select 103");
+class PostgresOfAService : public PostgresWire {
+ protected:
+  PostgresOfAService() { start_the_service(); }
 
-  run_on(idle, "SELECT * FROM keys WHERE id = 'health'");
-  EXPECT_FALSE(observer.is_background(
-      run_on(caller, "SELECT * FROM keys WHERE id = '102'").calls.at(0).place));
+  /// Sends one statement, has the server answer it, and returns its calls.
+  std::string call(live::Protocol& on, const std::string& sql, const std::string& result,
+                   const std::string& status = "I") {
+    live::Exchange exchange = send(on, query(sql));
+    answer(on, exchange, result + ready(status));
+    return calls_in(exchange);
+  }
+  static std::string row(const std::string& value) {
+    return postgres_message(
+        'D', bytes_of(std::int16_t{1}) + bytes_of(static_cast<std::int32_t>(value.size())) + value);
+  }
 
-  observer.expect_orders_at(run_on(caller, "SELECT * FROM rates").calls.at(0).place);
-  run_on(idle, "SELECT * FROM rates");
-  EXPECT_EQ(calls_in(run_on(caller, "SELECT * FROM rates")), "db-select 103");
-  EXPECT_THAT(observer.ignored_calls, ElementsAre("SELECT * FROM outbox LIMIT ?"));
+  std::unique_ptr<live::Protocol> of_idle = live::postgres_protocol(observer, idle);
+};
+
+TEST_F(PostgresOfAService, GivesAStatementAboutAnEarlierOrderAndItsCommitToTheOrderAtHand) {
+  observer.close(long_order);
+  call(*protocol, "BEGIN", done("BEGIN"), "T");
+  EXPECT_EQ(
+      call(*protocol, "UPDATE progress SET last_order_id = '730000007'", done("UPDATE 1"), "T"),
+      "db-update 103 730000007");
+  EXPECT_EQ(call(*protocol, "COMMIT", done("COMMIT")), "db-commit 103");
+}
+
+TEST_F(PostgresOfAService, LeavesOutAPollUntilItReturnsAnOrder) {
+  const std::string poll = "SELECT id FROM outbox LIMIT 10";
+  EXPECT_EQ(call(*of_idle, poll, done("SELECT 0")), "");
+  EXPECT_EQ(call(*protocol, poll, done("SELECT 0")), "");
+  EXPECT_FALSE(logged("SELECT id FROM outbox LIMIT ?").needs_a_fault);
+
+  EXPECT_EQ(call(*of_idle, poll, row("730000007") + done("SELECT 1"), "T"), "db-select 730000007");
+  EXPECT_EQ(call(*of_idle, "DELETE FROM outbox WHERE id = 17", done("DELETE 1"), "T"),
+            "db-update 730000007");
+  EXPECT_EQ(call(*of_idle, "COMMIT", done("COMMIT")), "db-commit 730000007");
+  EXPECT_TRUE(logged("SELECT id FROM outbox LIMIT ?").needs_a_fault);
+  EXPECT_EQ(logged("COMMIT").after, "DELETE FROM outbox WHERE id = ?");
+  // A job that returns the same row for ever must not keep the order from ending.
+  EXPECT_EQ(call(*of_idle, poll, row("730000007") + done("SELECT 1")), "");
+}
+
+TEST_F(PostgresOfAService, NeedsAFaultAtAJobsWriteThatNamesNoOrder) {
+  const std::string claim = "UPDATE outbox SET owner = 'me' WHERE owner IS NULL";
+  call(*of_idle, claim, done("UPDATE 0"));
+  EXPECT_EQ(call(*of_idle, claim, done("UPDATE 1")), "") << "three orders are under way";
+  EXPECT_TRUE(logged("UPDATE outbox SET owner = ? WHERE owner IS NULL").needs_a_fault);
+  observer.close(short_order);
+  observer.close(long_order);
+  EXPECT_EQ(call(*of_idle, claim, done("UPDATE 1")), "db-update 103");
+}
+
+TEST_F(PostgresOfAService, StrikesOrExemptsEveryKindOfStatement) {
+  for (const char* sql : {"TRUNCATE scratch", "CREATE TEMP TABLE t (id text)", "LOCK TABLE keys",
+                          "NOTIFY paid", "COMMIT PREPARED 'a'"})
+    EXPECT_EQ(call(*protocol, sql, done("OK")), "db-update 103") << sql;
+  using enum live::Exemption;
+  for (const auto& [sql, exemption] : std::vector<std::pair<std::string, live::Exemption>>{
+           {"SET search_path TO pay", connection_set_up},
+           {"select pg_catalog.version()", connection_set_up},
+           {"BEGIN", transaction_set_up},
+           {"ROLLBACK TO SAVEPOINT one", transaction_set_up},
+           {"SELECT true", health_check},
+           {"COMMIT", empty_transaction}}) {
+    EXPECT_EQ(call(*protocol, sql, done("OK")), "") << sql;
+    EXPECT_THAT(logged(sql).exemptions, ElementsAre(exemption)) << sql;
+  }
+}
+
+TEST_F(PostgresOfAService, TakesACopyToHaveRunOnlyWhenItsDataHasEnded) {
+  live::Exchange begun = send(*protocol, query("COPY audit FROM STDIN"));
+  EXPECT_EQ(calls_in(begun), "db-update 103");
+  answer(*protocol, begun, postgres_message('G', std::string(3, '\0')));
+  EXPECT_FALSE(send(*protocol, postgres_message('d', "a\n")).has_reply);
+  live::Exchange ended = send(*protocol, postgres_message('c', ""));
+  ASSERT_TRUE(ended.has_reply);
+  answer(*protocol, ended, done("COPY 1") + ready("I"));
+  EXPECT_THAT(lines(), ElementsAre("COPY audit FROM STDIN: 1 row"));
+}
+
+TEST_F(PostgresOfAService, CountsListsOfAnyLengthAsOneStatement) {
+  call(*protocol, "SELECT * FROM keys WHERE id IN ('102')", done("SELECT 1"));
+  call(*protocol, "SELECT * FROM keys WHERE id IN ('102', '103', 'x')", done("SELECT 2"));
+  EXPECT_EQ(logged("SELECT * FROM keys WHERE id IN (?)").seen, 2U);
 }
 
 }  // namespace

@@ -55,6 +55,27 @@ TEST_F(RedisWire, RunsTheCommandsOfATransactionAtItsExec) {
                                    "Redis GET paid:102, in MULTI: \"yes\""));
 }
 
+TEST_F(RedisWire, GivesABlockingReadToTheOrderThatItReturns) {
+  start_the_service();
+  protocol = live::redis_protocol(observer, idle);
+  live::Exchange empty = command({"BRPOP", "queue", "1"});
+  answer(*protocol, empty, "*-1\r\n");
+  EXPECT_EQ(calls_in(empty), "");
+  EXPECT_FALSE(logged("BRPOP queue").needs_a_fault);
+  live::Exchange full = command({"BRPOP", "queue", "1"});
+  answer(*protocol, full, "*2\r\n$5\r\nqueue\r\n$9\r\n730000007\r\n");
+  EXPECT_EQ(calls_in(full), "redis-set 730000007");
+}
+
+TEST_F(RedisWire, AccountsForCommandsWithNoKeyOrWithAnEarlierOrders) {
+  start_the_service();
+  observer.close(long_order);
+  EXPECT_EQ(calls_in(command({"SET", "last", "730000007"})), "redis-set 103 730000007");
+  EXPECT_EQ(calls_in(command({"FLUSHDB"})), "redis-set 103");
+  EXPECT_EQ(calls_in(command({"SELECT", "1"})), "");
+  EXPECT_THAT(logged("SELECT").exemptions, ElementsAre(live::Exemption::connection_set_up));
+}
+
 TEST_F(RedisWire, TakesNoPushForAReply) {
   const std::string message = "3\r\n$7\r\nmessage\r\n$4\r\nlock\r\n$1\r\n0\r\n";
   EXPECT_TRUE(protocol->is_a_push(">" + message));

@@ -30,6 +30,26 @@ class WireTest : public testing::Test {
     observer.on_handler_call(caller, other_order, Operation::charge);
   }
 
+  /// From here on there is a service file, both consumers have started, and `idle` has no order.
+  void start_the_service() {
+    service.path = "a.service.json";
+    for (const sim::HostId host : {caller, idle}) {
+      observer.group.on_assignment({host, "another-group", std::to_string(index(host))}, {});
+      observer.on_assignments_changed(host);
+    }
+    const Time later(std::chrono::milliseconds(100));
+    world.clock.at(later, [] {});
+    while (world.now() < later) world.scheduler.step();
+  }
+
+  live::LoggedCall logged(const std::string& shape) const {
+    for (const auto& [key, call] : observer.calls.all()) {
+      if (call.shape == shape) return call;
+    }
+    ADD_FAILURE() << "the log has no call " << shape;
+    return {};
+  }
+
   /// Also checks that the request is recognised only once all of it has arrived.
   static live::Exchange send(live::Protocol& protocol, const std::string& request) {
     EXPECT_EQ(protocol.request_size(request + request), request.size());
@@ -68,6 +88,7 @@ class WireTest : public testing::Test {
   static harness::Scenario with_three_orders(kafka::Settings settings) {
     harness::Scenario made{.strategy = {.program = strategies::find("none")->program({})}};
     made.kafka = std::move(settings);
+    made.consumers = {"A", "B"};
     made.workload.listed = {{.id = "102", .order_id = "102", .event_id = "evt-102"},
                             {.id = "103", .order_id = "103", .event_id = "evt-103"},
                             live::fresh_order(7)};
@@ -83,6 +104,7 @@ class WireTest : public testing::Test {
                        [this](const Trace::Entry& entry) { trace.push_back(entry); }};
   live::TrafficObserver observer{world, service};
   sim::HostId caller = host_of(harness::ConsumerId{0});
+  sim::HostId idle = host_of(harness::ConsumerId{1});
 };
 
 }  // namespace idemsim::test
