@@ -3,6 +3,7 @@
 
 #include "harness/spec/result.hpp"
 #include "harness/spec/scenario.hpp"
+#include "live/traffic/call_log.hpp"
 #include "models/ledger/events.hpp"
 
 namespace idemsim::live {
@@ -20,6 +21,8 @@ struct EndState {
   /// How many records of each payment a read_committed reader sees in the scenario's output
   /// topics. Empty if it has none.
   std::vector<std::uint32_t> outputs;
+  /// Why it is not known whether each order has had its effects, as a clause. Mostly empty.
+  std::string unjudged;
 
   bool agree_with(const EndState& other) const {
     return result.verdict == other.result.verdict &&
@@ -37,6 +40,8 @@ struct Patience {
   /// added while an order lacks an effect.
   Duration if_uncommitted{};
   Duration if_lacking{};
+  /// Added while a step has not fired, since its call is made by a job or after a timer.
+  Duration if_unfired{};
 };
 
 struct Case {
@@ -51,6 +56,9 @@ struct Case {
   /// Real members get their partitions in an order that depends on their random ids. If this is
   /// set, the script and the story use this name for whichever consumer owns the first order.
   std::optional<harness::ConsumerId> first_owner;
+  /// How long an order may wait in another topic that the service reads, or for the service's own
+  /// timeout of a dropped call.
+  Duration longest_wait = std::chrono::minutes(2);
   /// The caller's own number for the case.
   std::size_t number = 0;
 };
@@ -62,6 +70,9 @@ struct SeenPoint {
   std::uint64_t place = 0;
   std::string call;
   bool follows_a_fault = false;
+  /// As `Call::key` and `Call::is_a_jobs`.
+  CallKey key = 0;
+  bool is_a_jobs = false;
 };
 
 /// An effect that one order had too often or too seldom.

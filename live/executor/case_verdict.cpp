@@ -36,6 +36,17 @@ void copy_accounts(RealWorld& real, PlayedCase& played, Ledger& ledger) {
   }
 }
 
+std::vector<std::pair<const TopicObserver*, Partition>> partitions_read_by_the_service(
+    const TrafficObserver& observer) {
+  std::vector<std::pair<const TopicObserver*, Partition>> partitions;
+  for (const TopicObserver& topic : observer.topics) {
+    for (int number = 0; observer.can_hold_up_orders(topic) && number < topic.partitions();
+         ++number)
+      partitions.emplace_back(&topic, Partition{number});
+  }
+  return partitions;
+}
+
 }  // namespace
 
 std::vector<WrongEffect> wrong_effects_of(RealWorld& real, PaymentId order, bool only_missing) {
@@ -59,14 +70,15 @@ void judge_case(RealWorld& real, const CaseEnd& end, PlayedCase& played) {
   harness::World own(scenario, unused_triggers, storage, nullptr);
   copy_accounts(real, played, own.ledger);
 
-  // The partitions of the retry topics follow those of the first topic, in one log.
+  // The partitions of the other topics follow those of the first topic, in one log.
   const int partitions = scenario.kafka.partitions;
-  kafka::Log log(partitions * static_cast<int>(real.observer.topics.size()));
+  const auto all_partitions = partitions_read_by_the_service(real.observer);
+  kafka::Log log(static_cast<int>(all_partitions.size()));
   std::vector<std::optional<Offset>> committed;
   std::int64_t lag = 0;
   for (int number = 0; number < log.partitions(); ++number) {
-    const TopicObserver& topic = real.observer.topics[number / partitions];
-    const Partition partition{number % partitions};
+    const TopicObserver& topic = *all_partitions[number].first;
+    const Partition partition = all_partitions[number].second;
     const Partition in_log{number};
     const Offset first = number < partitions ? end.first_offsets[number] : Offset{0};
     Offset passed{0};
@@ -91,13 +103,17 @@ void judge_case(RealWorld& real, const CaseEnd& end, PlayedCase& played) {
   harness::RunResult& result = played.state.result;
   result = judge(own, {end.ending, !unfired.empty(), had_no_effect}, log,
                  [&committed](Partition partition) { return committed[index(partition)]; });
-  if (!real.plan.service.charge().is_too_few(0)) {
-    std::erase_if(result.findings, [](const harness::Finding& finding) {
-      return finding.violation == Violation::lost_order;
-    });
-    if (result.findings.empty())
-      result.verdict = result.doubt ? Verdict::inconclusive : Verdict::safe;
-  }
+  // An effect that could not be counted may be the one that seems to be missing.
+  const bool is_unjudged = !played.state.unjudged.empty();
+  if (is_unjudged) result.doubt = harness::Doubt::cut_short;
+  std::erase_if(result.findings, [&](const harness::Finding& finding) {
+    if (finding.violation == Violation::missing_effect) return is_unjudged;
+    return finding.violation == Violation::lost_order &&
+           (is_unjudged || !real.plan.service.charge().is_too_few(0));
+  });
+  if (result.findings.empty())
+    result.verdict = result.doubt ? Verdict::inconclusive : Verdict::safe;
+  if (is_unjudged && result.findings.empty()) result.ending = harness::Ending::interrupted;
   result.unfired = unfired;
   result.without_effect = without_effect;
   result.applicable = steps.applicable || real.plan.service.is_a_file();

@@ -62,27 +62,39 @@ void EffectCounter::add(const Effect& effect, PaymentId order, sim::HostId by) {
                     effect.name);
 }
 
-std::optional<PaymentId> EffectCounter::order_in(const KafkaRecord& record,
-                                                 sim::HostId sender) const {
-  if (record.value.starts_with(malformed_prefix))
-    return observer_.finder.with_payment_id(record.value.substr(malformed_prefix.size()));
-  if (const auto order = payment_in(record.value, observer_.finder)) return order;
-  Clues clues{.texts = {record.key.value_or(""), record.value}};
-  for (const auto& [name, value] : record.headers) clues.numbers.push_back(value);
-  const std::vector<PaymentId> named = observer_.orders_named(sender, clues);
-  return named.empty() ? std::nullopt : std::optional(named.front());
+// The headers of a dead letter quote its exception, which may name other orders of the batch. So
+// they count only if the key and the value name none.
+std::vector<PaymentId> EffectCounter::orders_in(const KafkaRecord& record,
+                                                sim::HostId sender) const {
+  const std::optional<PaymentId> by_contract =
+      record.value.starts_with(malformed_prefix)
+          ? observer_.finder.with_payment_id(record.value.substr(malformed_prefix.size()))
+          : payment_in(record.value, observer_.finder);
+  if (by_contract) return {*by_contract};
+  std::vector<PaymentId> named =
+      observer_.orders_named(sender, {.texts = {record.key.value_or(""), record.value}});
+  if (!named.empty()) return named;
+  Clues headers;
+  for (const auto& [name, value] : record.headers) headers.numbers.push_back(value);
+  return observer_.orders_named(sender, headers);
 }
 
-// A record that names no order belongs to the order that its sender was working on.
+// Under the contract, a record that names no order belongs to the one that its sender was working
+// on. With a service file, orders overlap and relays send records, so that would be a guess.
 void EffectCounter::add(const StoredRecord& stored) {
   const auto& [topic, position, record] = stored;
   const auto sent = observer_.last_sender.find(topic);
   // The orders that idemsim has produced itself are already known.
   if (sent == observer_.last_sender.end()) return;
+  if (topic == world_.scenario.kafka.topic &&
+      !observer_.topic.between(position.partition, position.offset, position.offset + 1).empty())
+    return;
   const auto [sender, senders_order] = sent->second;
-  const std::optional<PaymentId> named = order_in(record, sender);
+  const std::vector<PaymentId> named = orders_in(record, sender);
+  if (service_.is_a_file() && named.size() != 1)
+    return observer_.on_unclear_effect("it", "a record in the topic " + topic, named.size());
   const PaymentId order = known_payment(
-      named ? named : senders_order,
+      named.empty() ? senders_order : named.front(),
       fmt::format("the record \"{}\" to the topic {}", excerpt_of(record.value, 80), topic));
 
   if (topic == world_.scenario.kafka.topic) return observer_.on_record(position, order);

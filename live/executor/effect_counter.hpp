@@ -29,7 +29,7 @@ class EffectCounter {
   bool count_rows_of(PaymentId order, sim::HostId by);
   bool count_contract_tables(sim::HostId by);
   void park(PaymentId order, sim::HostId by);
-  std::optional<PaymentId> order_in(const KafkaRecord& record, sim::HostId sender) const;
+  std::vector<PaymentId> orders_in(const KafkaRecord& record, sim::HostId sender) const;
 
   TrafficObserver& observer_;
   harness::World& world_;

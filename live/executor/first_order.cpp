@@ -22,6 +22,16 @@ std::string effect_text(const RealWorld& real, const harness::Scenario& scenario
       wrong.count == 0 ? "did not happen" : fmt::format("happened {} times", wrong.count));
 }
 
+void learn_from(const PlayedCase& played, TrafficObserver& observer) {
+  std::set<std::uint64_t> places;
+  for (const SeenPoint& point : played.points) places.insert(point.place);
+  for (const std::uint64_t place : places) observer.jobs.on_call_for_an_order(place);
+  for (TopicObserver& topic : observer.topics) {
+    if (topic.was_discovered && topic.is_uncommitted(PaymentId{played.first_order}))
+      topic.never_commits = true;
+  }
+}
+
 }  // namespace
 
 Case case_without_faults(harness::Scenario settings, const Payment& order) {
@@ -34,25 +44,29 @@ Case case_without_faults(harness::Scenario settings, const Payment& order) {
 }
 
 void show_calls(const Plan& plan, const PlayedCase& played) {
-  constexpr std::size_t most_lines = 40;
+  constexpr std::size_t most_lines = 100;
   std::vector<std::string> lines;
   for (const Trace::Entry& entry : played.trace) {
-    const bool is_new = std::ranges::count(lines, entry.detail) == 0;
-    if (std::holds_alternative<event::RealCallEnded>(entry.event) && is_new &&
-        lines.size() < most_lines)
-      lines.push_back(entry.detail);
+    if (std::holds_alternative<event::RealCallEnded>(entry.event)) lines.push_back(entry.detail);
+    if (const auto* commit = std::get_if<event::OffsetCommitted>(&entry.event)) {
+      lines.push_back(fmt::format("commits the offset {} of partition {}", index(commit->to),
+                                  index(commit->partition)));
+    }
   }
   plan.say(lines.empty() ? "For one order with no fault, the service made no call."
                          : "For one order with no fault, the service made these calls:");
-  for (const std::string& line : lines) plan.say("  " + line);
+  for (std::size_t line = 0; line < std::min(lines.size(), most_lines); ++line)
+    plan.say("  " + lines[line]);
+  if (lines.size() > most_lines) plan.say(fmt::format("  and {} more", lines.size() - most_lines));
 }
 
 void require_its_effects(Session& session, const PlayedCase& played) {
   RealWorld& real = session.real();
-  for (const SeenPoint& point : played.points) real.observer.expect_orders_at(point.place);
+  if (real.is_interrupted()) return;
+  learn_from(played, real.observer);
   const harness::RunResult& result = played.state.result;
   const bool has_stalled = result.ending == harness::Ending::deadline;
-  if (real.was_signalled() || (played.wrong_effects.empty() && !has_stalled)) return;
+  if (played.wrong_effects.empty() && !has_stalled) return;
 
   std::vector<std::string> clauses;
   clauses.reserve(played.wrong_effects.size());
@@ -61,10 +75,13 @@ void require_its_effects(Session& session, const PlayedCase& played) {
   if (result.valid_orders_set_aside > 0)
     clauses.emplace_back("the order was parked or dead-lettered");
   if (has_stalled) clauses.emplace_back("the service did not finish with the record");
+  const bool is_out_of_time =
+      result.ending == harness::Ending::interrupted && played.state.unjudged.empty();
+  if (!played.state.unjudged.empty() && real.observer.unclear_effects.empty())
+    clauses.push_back(played.state.unjudged);
   std::string problem =
       fmt::format("the service does not handle an order even with no fault{}: {}",
-                  result.ending == harness::Ending::interrupted ? ", within the --time-limit" : "",
-                  fmt::join(clauses, ", and "));
+                  is_out_of_time ? ", within the --time-limit" : "", fmt::join(clauses, ", and "));
   const Ledger::Account& account = real.world.ledger[PaymentId{played.first_order}];
   if (account.attempts > 0 && account.deliveries == 0) {
     problem +=

@@ -12,8 +12,8 @@ Case case_without_faults(harness::Scenario settings, const Payment& order);
 void show_calls(const Plan& plan, const PlayedCase& played);
 
 /// Throws an InputError that says what was seen, unless the order has had each of its effects, or
-/// the case was ended by a signal. From then on, the calls that the order caused are never taken
-/// for background work.
+/// the run was interrupted. From then on, the calls that the order caused are not taken for a
+/// job's.
 void require_its_effects(Session& session, const PlayedCase& played);
 
 }  // namespace idemsim::live

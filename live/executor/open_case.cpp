@@ -1,5 +1,8 @@
 #include "live/executor/open_case.hpp"
 
+#include <fmt/format.h>
+
+#include "base/duration.hpp"
 #include "base/input_error.hpp"
 #include "live/executor/case_verdict.hpp"
 
@@ -105,7 +108,7 @@ void OpenCase::on_event(const Trace::Entry& entry) {
     own.event =
         event::EffectHappened{charged->host, charged->payment, Operation::publish, charged->nth};
   }
-  result_.trace.push_back(std::move(own));
+  add_to_the_trace(std::move(own));
 
   if (std::holds_alternative<event::ProcessChanged>(entry.event) && !spec().takes_shortcuts)
     sessions_end_ = entry.at + spec().scenario.kafka.consumer.session_timeout;
@@ -115,6 +118,29 @@ void OpenCase::on_event(const Trace::Entry& entry) {
   if (!std::exchange(has_had_a_fault_, true))
     last_progress_ = std::max(last_progress_, entry.at + real_.script[fired->step].duration);
   if (spec().takes_shortcuts) take_shortcut(*fired);
+}
+
+// idemsim reads a record some time after it was sent. With acks=0 the service has made further
+// calls by then, so the effect is moved back to the line that sent it.
+void OpenCase::add_to_the_trace(Trace::Entry entry) {
+  std::vector<Trace::Entry>& trace = result_.trace;
+  const auto* happened = std::get_if<event::EffectHappened>(&entry.event);
+  auto place = trace.end();
+  if (happened != nullptr && happened->operation == Operation::publish) {
+    const Effect& effect = *std::ranges::find(real_.effects.all(), entry.detail, &Effect::name);
+    const std::string line = unanswered_send_text(effect.source.text);
+    const auto sent = std::find_if(trace.rbegin(), trace.rend(), [&](const Trace::Entry& each) {
+      const auto* call = std::get_if<event::RealCallEnded>(&each.event);
+      return call != nullptr && call->payment == happened->payment && each.detail == line;
+    });
+    if (sent != trace.rend()) {
+      entry.at = sent->at;
+      place = sent.base();
+      while (place != trace.end() && std::holds_alternative<event::EffectHappened>(place->event))
+        ++place;
+    }
+  }
+  trace.insert(place, std::move(entry));
 }
 
 void OpenCase::take_shortcut(const event::StepFired& fired) {
@@ -144,7 +170,9 @@ void OpenCase::on_call(sim::Phase phase, const Call& call) {
                                           .nth = ++calls_[{order, phase, call.operation}]},
                               .place = call.place,
                               .call = call.text,
-                              .follows_a_fault = has_had_a_fault_});
+                              .follows_a_fault = has_had_a_fault_,
+                              .key = call.key,
+                              .is_a_jobs = call.is_a_jobs});
   }
 }
 
@@ -217,6 +245,41 @@ Time OpenCase::last_progress() {
       {last_progress_, real_.injector->last_disturbance(), real_.observer.last_commit_advance});
 }
 
+// A record in a retry topic may yet bring an effect that is missing, or repeat one after a fault.
+const TopicObserver* OpenCase::listener_waited_for() const {
+  for (const PaymentId order : orders_) {
+    const TopicObserver* listener = real_.observer.listener_behind_on(order);
+    if (listener != nullptr && (has_had_a_fault_ || lacks_an_effect(order))) return listener;
+  }
+  return nullptr;
+}
+
+// A retry that is not due yet, or a timeout that has not run out yet, is no stall. The time for
+// progress begins again when such a wait ends.
+bool OpenCase::is_waiting(bool is_held_up) {
+  const Time now = real_.world.now();
+  if (is_held_up && !waiting_since_) waiting_since_ = now;
+  const bool may_wait = waiting_since_ && now - *waiting_since_ < spec().longest_wait;
+  if (std::exchange(was_held_up_, is_held_up) && !is_held_up && may_wait)
+    last_progress_ = std::max(last_progress_, now);
+  return is_held_up && may_wait;
+}
+
+Duration OpenCase::patience() const {
+  const auto [always, if_uncommitted, if_lacking, if_unfired] = spec().patience;
+  const bool lacks =
+      std::ranges::any_of(orders_, std::bind_front(&OpenCase::lacks_an_effect, this));
+  const bool may_commit =
+      has_uncommitted_record() || std::ranges::any_of(orders_, [this](PaymentId order) {
+        return real_.observer.has_an_unanswered_commit(order);
+      });
+  const bool is_unfired = fired_steps_.size() < spec().scenario.script.size();
+  // A relay may bring the missing effect at its next run.
+  return always + (may_commit ? if_uncommitted : 0s) +
+         (lacks ? if_lacking + real_.observer.jobs.longest_period() : 0s) +
+         (is_unfired ? if_unfired : 0s);
+}
+
 std::optional<Ending> OpenCase::ending() {
   const Time now = real_.world.now();
   if (now - start_ > real_.plan.time_limit) return Ending::interrupted;
@@ -227,6 +290,22 @@ std::optional<Ending> OpenCase::ending() {
     return (real_.observer.is_uncommitted(order) && !is_dealt_with(order) && !may_be_given_up) ||
            holds_up_its_consumer(order);
   };
+  const TopicObserver* other_listener = listener_waited_for();
+  // A quick case ends sooner, and is then played in full.
+  const bool hangs =
+      !spec().takes_shortcuts && std::ranges::any_of(orders_, [this](PaymentId order) {
+        return real_.observer.activity_of[order].has_hanging_call();
+      });
+  if (is_waiting(other_listener != nullptr || hangs)) {
+    last_busy_ = std::max(last_busy_, now);
+    return std::nullopt;
+  }
+  if (other_listener != nullptr && !hangs) {
+    result_.state.unjudged =
+        fmt::format("after {}, an order still waited in the topic {}, which the service reads",
+                    format_duration(spec().longest_wait), other_listener->listener.topic);
+    return Ending::interrupted;
+  }
   const bool is_working = has_pending_call() || now - last_activity() < 1s ||
                           std::ranges::any_of(orders_, is_unfinished);
   const bool is_at_rest = !is_working && real_.is_stable() && real_.is_kafka_whole();
@@ -240,14 +319,7 @@ std::optional<Ending> OpenCase::ending() {
   const bool is_overdue = !is_at_rest && without_progress > spec().scenario.deadline;
   if (is_overdue && (is_working || has_uncommitted_record())) return Ending::deadline;
 
-  const auto [always, if_uncommitted, if_lacking] = spec().patience;
-  const bool lacks =
-      std::ranges::any_of(orders_, std::bind_front(&OpenCase::lacks_an_effect, this));
-  const bool may_commit =
-      has_uncommitted_record() || std::ranges::any_of(orders_, [this](PaymentId order) {
-        return real_.observer.has_an_unanswered_commit(order);
-      });
-  const Duration wait = always + (may_commit ? if_uncommitted : 0s) + (lacks ? if_lacking : 0s);
+  const Duration wait = patience();
   if (!is_overdue && now - last_busy_ <= wait) return std::nullopt;
   if (real_.count_effects(orders_)) return Ending::drained;
   // Kafka aborts an open transaction after a minute, unless the producer has asked for longer.
@@ -268,7 +340,12 @@ PlayedCase OpenCase::finish(Ending ending) {
   if (ending != Ending::drained) real_.count_effects(orders_);
   for (std::uint32_t step = 0; step < script.size(); ++step)
     real_.triggers.stop_watching(first_step_ + step);
-  for (const PaymentId order : orders_) real_.watched_orders.erase(order);
+  for (const PaymentId order : orders_) {
+    real_.watched_orders.erase(order);
+    real_.observer.close(order);
+  }
+  if (const auto& unclear = real_.observer.last_unclear_effect; unclear && unclear->first >= start_)
+    result_.state.unjudged = unclear->second;
 
   judge_case(real_, {ending, first_step_, first_offsets_}, result_);
   result_.state.had_an_outdated_commit = real_.observer.last_outdated_commit >= start_;

@@ -42,6 +42,10 @@ class OpenCase {
   bool has_pending_call() const;
   Time last_activity() const;
   Time last_progress();
+  const TopicObserver* listener_waited_for() const;
+  bool is_waiting(bool is_held_up);
+  Duration patience() const;
+  void add_to_the_trace(Trace::Entry entry);
 
   RealWorld& real_;
   PlayedCase result_;
@@ -60,6 +64,9 @@ class OpenCase {
   Time sessions_end_;
   Time last_busy_;
   Time last_progress_;
+  /// When an order first waited in another topic, or for a timeout.
+  std::optional<Time> waiting_since_;
+  bool was_held_up_ = false;
 };
 
 }  // namespace idemsim::live

@@ -127,6 +127,11 @@ std::optional<std::string> RealWorld::on_exit(ConsumerId consumer) {
 
 bool RealWorld::start(const std::set<Service>& needed) {
   if (!start_servers(needed) || !run_setup()) return false;
+  // This applies only to new connections, so the server's log gets the service's statements alone.
+  if (plan.service.is_a_file() && database.started()) {
+    database.execute("ALTER ROLE ALL SET log_statement = 'all'",
+                     harness::flag_value("", "PostgreSQL").place);
+  }
   plan.say("Waiting for the consumers to form the group " + scenario.kafka.group);
   observer.topic.committed = kafka_client->committed();
   processes.emplace(world, [this](sim::Process& process) { return consumers.launch(process); });
@@ -196,7 +201,7 @@ bool RealWorld::run_setup() {
   ChildProcess child(launch);
   const auto limit = Clock::now() + plan.time_to_join;
   wait_until([&] { return !child.running() || Clock::now() > limit; });
-  if (was_signalled_) return false;
+  if (is_interrupted()) return false;
   const std::string what = plan.service.path + ": the command in setup.command ";
   if (child.running()) child.fail_with_log(what + "did not end in time");
   if (!child.succeeded()) child.fail_with_log(what + "failed");
@@ -255,9 +260,11 @@ bool RealWorld::abandon_all_records() {
 bool RealWorld::commit_all_records() {
   for (TopicObserver& topic : observer.topics) {
     kafka::Positions ends;
-    for (int number = 0; number < topic.listener.partitions; ++number)
+    kafka::Settings listener = topic.listener;
+    listener.partitions = topic.partitions();
+    for (int number = 0; number < listener.partitions; ++number)
       ends.push_back({Partition{number}, topic.end(Partition{number})});
-    if (!kafka_client->set_offsets(topic.listener, ends)) return false;
+    if (!ends.empty() && !kafka_client->set_offsets(listener, ends)) return false;
     for (const auto& [partition, end] : ends) topic.committed[index(partition)] = end;
   }
   return true;
@@ -274,7 +281,7 @@ void RealWorld::leave_the_group_for(sim::HostId host) {
 }
 
 bool RealWorld::wait_until(const std::function<bool()>& holds) {
-  while (!was_signalled_ && !is_past_the_deadline() && !(interrupted && interrupted())) {
+  while (!is_interrupted()) {
     catch_up();
     cluster->ready();
     for (RealServer* server : std::array<RealServer*, 2>{&redis, &database}) {
@@ -363,6 +370,15 @@ Duration RealWorld::longest_hang(Service service) const {
   // Lettuce keeps a silent connection after a timeout, so its next command waits out this margin.
   const Duration margin = plan.service.is_a_file() ? 1s : 250ms;
   return timeouts.at(index(service)).value_or(15min) + margin;
+}
+
+// A service has one timeout for each store, and may have another for each URL. Once one has been
+// tried, a quick case need not wait for it again.
+bool RealWorld::leaves_hanging(Service service, sim::Phase phase, const Call& call) {
+  if (!plan.service.is_a_file() || service == Service::kafka) return false;
+  const std::uint64_t client = service == Service::gateway ? sim::key_of(call.place, phase)
+                                                           : sim::key_of(service, call.is_a_jobs);
+  return left_hanging_.insert(client).second || !takes_shortcuts;
 }
 
 std::optional<std::uint16_t> RealWorld::upstream(Service service, ConsumerId consumer,

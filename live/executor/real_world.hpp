@@ -55,6 +55,10 @@ class RealWorld final : public ProxyContext {
   bool is_kafka_whole();
   bool is_stable() const { return observer.group.is_stable(consumers.running()); }
   bool was_signalled() const { return was_signalled_; }
+  /// By a signal, by the plan's deadline or by `interrupted`.
+  bool is_interrupted() const {
+    return was_signalled_ || is_past_the_deadline() || (interrupted && interrupted());
+  }
   std::uint32_t orders_added() const { return orders_added_; }
 
   const Plan& plan;
@@ -113,6 +117,7 @@ class RealWorld final : public ProxyContext {
   void catch_up() override;
   sim::Interference intercept(sim::Phase phase, const Call& call, sim::Process& caller) override;
   Duration longest_hang(Service service) const override;
+  bool leaves_hanging(Service service, sim::Phase phase, const Call& call) override;
   sim::Process* process_of(harness::ConsumerId consumer) override {
     return consumers.process_of(consumer);
   }
@@ -128,6 +133,8 @@ class RealWorld final : public ProxyContext {
   bool was_kafka_whole_ = true;
   /// The consumer that has written rows which could not be counted yet, because of a lock.
   std::optional<sim::HostId> uncounted_writer_;
+  /// The clients that have been left to time out by themselves.
+  std::set<std::uint64_t> left_hanging_;
   /// The line that tells the call at which the script is being consulted.
   std::optional<Trace::Entry> call_at_hand_;
 

@@ -67,6 +67,11 @@ HttpServer::PendingResponse HttpServer::respond_to(const HttpRequest& request, s
     *response = http_response(request, 200, rendered(match.stub->reply, values));
   } else if (match.effect == nullptr && observer_.service.is_a_file()) {
     *response = http_not_found(request);
+  } else if (match.is_an_unclear_effect()) {
+    observer_.on_unclear_effect("the effect \"" + match.effect->name + "\"",
+                                "the request " + request.shape(), match.orders_named);
+    *response = http_response(request, match.effect->status,
+                              rendered(match.effect->reply, placeholders_of(fresh_order(0))));
   } else if (match.effect == nullptr || !match.order) {
     *response = http_error(observer_.service, request, ErrorKind::invalid_request);
   } else {

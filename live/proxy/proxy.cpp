@@ -76,7 +76,8 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
     reset(server_);
   }
   bool caller_has_timed_out() const {
-    return dropped_call_ && world_.now() >= dropped_call_->until;
+    if (!dropped_call_ || world_.now() < dropped_call_->until) return false;
+    return dropped_call_->hanging.empty() || caller_has_moved_on();
   }
   bool has_been_silent_for(Duration duration) const {
     return !has_spoken_ && client_.is_open() && caller_.running() &&
@@ -87,6 +88,11 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
   struct DroppedCall {
     Time until;
     std::vector<std::shared_ptr<bool>> pending;
+    Time since;
+    /// Copies of `Activity::hanging`, if only the caller's own timeout may end the call.
+    std::vector<std::shared_ptr<bool>> hanging;
+    PaymentId order{};
+    bool was_uncommitted = false;
   };
 
   struct Transit {
@@ -108,6 +114,14 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
     Transit transit;
   };
 
+  // Lettuce keeps its connection after a timeout. That it has given up then shows only in what the
+  // service does next. A relay may still be at work on the order just after the call was dropped.
+  bool caller_has_moved_on() const {
+    TrafficObserver& observer = proxy_.observer_;
+    return (dropped_call_->was_uncommitted && !observer.is_uncommitted(dropped_call_->order)) ||
+           observer.activity_of[dropped_call_->order].last > dropped_call_->since + 2500ms;
+  }
+
   Awaitable<> forward_requests() {
     std::string buffer;
     for (bool open = true; open && client_.is_open();) {
@@ -119,6 +133,9 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
         if (!std::exchange(has_spoken_, true)) refuse_tls(proxy_.service_, buffer);
         continue;
       }
+      // A further request on a silent connection shows that the caller no longer waits.
+      if (dropped_call_ && world_.now() > dropped_call_->since + 100ms)
+        dropped_call_->hanging.clear();
       const bool is_queued = !dropping_ && take_request(buffer.substr(0, size));
       buffer.erase(0, size);
       if (!is_queued || requests_.size() > 1) continue;
@@ -147,13 +164,13 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
     protocol_->parse_request(exchange);
     for (const Call& call : exchange.calls) {
       if (keeps_the_run_going(call)) mark_as_pending(exchange, call);
-      if (was_alive &&
+      if (was_alive && !call.is_a_jobs &&
           (is_handler_operation(call.operation) || call.operation == Operation::publish))
         proxy_.observer_.on_handler_call(caller_.host().id(), call.orders.front(), call.operation);
     }
 
     const sim::Interference fault = inject_fault(sim::Phase::before, exchange);
-    if (dropping_ || (was_alive && !caller_.alive())) return false;
+    if (dropping_ || fault.drop || (was_alive && !caller_.alive())) return false;
     requests_.push_back({.exchange = std::move(exchange),
                          .transit = transit_from_now(fault.delay),
                          .is_held = caller_.paused(),
@@ -179,10 +196,21 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
         writes(exchange) && !exchange.error && proxy_.model_.read_only();
     if (exchange.is_refused_as_a_write)
       exchange.error = static_cast<std::uint8_t>(ErrorKind::read_only);
+    if (!exchange.has_reply && !exchange.calls.empty())
+      co_return co_await send_unanswered(exchange);
     std::string bytes = exchange.error ? protocol_->substitute_request(exchange) : exchange.request;
     exchange.was_handled = !exchange.error;
     if (exchange.has_reply) awaited_.push_back(std::move(exchange));
     co_await write(server_, std::move(bytes));
+  }
+
+  // A broker can tell a producer with acks=0 of an error only by closing the connection.
+  Awaitable<> send_unanswered(Exchange& exchange) {
+    if (exchange.error) co_return reset_both_ends();
+    protocol_->on_sent_without_a_reply(exchange);
+    for (const Call& call : exchange.calls) proxy_.observer_.note_activity(call.orders);
+    co_await write(server_, exchange.request);
+    inject_fault(sim::Phase::after, exchange);
   }
 
   // A COMMIT is a write if its transaction has written.
@@ -265,6 +293,20 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
       exchange.pending.push_back(proxy_.observer_.activity_of[order].pending);
   }
 
+  void drop(sim::Phase phase, Exchange& exchange, const Call& call) {
+    TrafficObserver& observer = proxy_.observer_;
+    mark_as_pending(exchange, call);
+    dropping_ = true;
+    dropped_call_ = {.until = world_.now() + proxy_.context_.longest_hang(proxy_.service_),
+                     .pending = exchange.pending,
+                     .since = world_.now()};
+    if (!proxy_.context_.leaves_hanging(proxy_.service_, phase, call)) return;
+    dropped_call_->order = call.orders.front();
+    dropped_call_->was_uncommitted = observer.is_uncommitted(call.orders.front());
+    for (const PaymentId order : call.orders)
+      dropped_call_->hanging.push_back(observer.activity_of[order].hanging);
+  }
+
   // A fault at any of a request's calls strikes the whole request.
   sim::Interference inject_fault(sim::Phase phase, Exchange& exchange) {
     sim::Interference all;
@@ -275,14 +317,9 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
              .reset = all.reset || fault.reset,
              .delay = all.delay + fault.delay,
              .error = all.error ? all.error : fault.error};
-      if (fault.drop) mark_as_pending(exchange, call);
+      if (fault.drop && exchange.has_reply) drop(phase, exchange, call);
     }
     if (all.error) exchange.error = all.error;
-    if (all.drop) {
-      dropping_ = true;
-      dropped_call_ = DroppedCall{world_.now() + proxy_.context_.longest_hang(proxy_.service_),
-                                  exchange.pending};
-    }
     if (all.reset && dropping_) reset(server_);
     if (all.reset && !dropping_) reset_both_ends();
     return all;
@@ -305,8 +342,8 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
   Awaitable<> wait_for(Transit transit) {
     while (!has_ended(transit)) {
       co_await sleep(poll_interval);
-      // A service with a service file may not know the scenario's timeout, so it is made to give
-      // up.
+      // A service with a service file may not know the scenario's timeout. A reset makes it give up
+      // on a slow call, so that the call can still arrive after its own retry.
       if (proxy_.observer_.service.is_a_file() && proxy_.service_ != Service::kafka &&
           std::chrono::steady_clock::now() - transit.since >
               proxy_.context_.longest_hang(proxy_.service_))

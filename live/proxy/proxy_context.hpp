@@ -14,6 +14,9 @@ class ProxyContext {
   virtual sim::Interference intercept(sim::Phase phase, const Call& call, sim::Process& caller) = 0;
   /// How long a dropped call may hang before the proxy closes its connection.
   virtual Duration longest_hang(Service service) const = 0;
+  /// Whether this dropped call must hang until the service gives up by itself, however long that
+  /// takes. Closing the connection for it would hide that the service has no timeout.
+  virtual bool leaves_hanging(Service service, sim::Phase phase, const Call& call) = 0;
   /// Null if the consumer is not running.
   virtual sim::Process* process_of(harness::ConsumerId consumer) = 0;
   /// The port of the real server for that consumer, or nothing until the server is ready. The first

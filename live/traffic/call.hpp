@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "live/traffic/call_log.hpp"
 #include "models/common/operation.hpp"
 #include "models/common/workload.hpp"
 
@@ -21,6 +22,10 @@ struct Call {
   std::size_t part = 0;
   /// It repeats a call that the server could not run, and which has already passed its `before`.
   bool is_a_second_try = false;
+  /// Its entry in the CallLog.
+  CallKey key = 0;
+  /// A relay or a scheduled job makes it. It has an order only once its reply has shown one.
+  bool is_a_jobs = false;
 };
 
 /// Whether the call may change what a store or the gateway holds.
@@ -33,6 +38,11 @@ constexpr bool is_a_write(Operation operation) {
 constexpr bool commits_offsets(Operation operation) {
   return operation == Operation::offset_commit || operation == Operation::txn_commit;
 }
+
+/// Such as "sends a record to the topic receipts".
+std::string send_text(std::string_view topic);
+/// The story's line for a record that is sent with acks=0.
+std::string unanswered_send_text(std::string_view topic);
 
 /// Replaces each word that could be an id, a time or a hash with "#".
 std::string without_ids(std::string_view text);

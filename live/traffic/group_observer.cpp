@@ -43,6 +43,7 @@ void GroupObserver::on_assignment(const Member& member, Assignment assignment) {
   MemberState& state = members_[member];
   state.assignment = std::move(assignment);
   state.assigned = true;
+  groups_joined_.emplace(member.host, member.group);
   if (!is_ours(member.group)) return;
   const bool reads_only_other_topics =
       !state.assignment.empty() && !state.assignment.contains(world_.scenario.kafka.topic);
@@ -88,6 +89,7 @@ void GroupObserver::on_response(const Member& member, bool accepted) {
 
 void GroupObserver::forget(sim::HostId host) {
   std::erase_if(members_, [host](const auto& each) { return each.first.host == host; });
+  std::erase_if(groups_joined_, [host](const auto& each) { return each.first == host; });
 }
 
 bool GroupObserver::is_stable(const std::vector<sim::HostId>& running) const {
@@ -119,6 +121,27 @@ bool GroupObserver::has_joined(sim::HostId host) const {
   return std::ranges::any_of(members_, [host](const auto& each) {
     return each.first.host == host && each.second.assigned;
   });
+}
+
+bool GroupObserver::has_members(std::string_view group) const {
+  return std::ranges::any_of(members_,
+                             [group](const auto& each) { return each.first.group == group; });
+}
+
+bool GroupObserver::has_lost_a_listener() const {
+  return std::ranges::any_of(groups_joined_, [this](const auto& joined) {
+    return std::ranges::count(members_on(joined.first), joined.second, &Member::group) == 0;
+  });
+}
+
+std::set<std::pair<std::string, std::string>> GroupObserver::groups_and_topics() const {
+  std::set<std::pair<std::string, std::string>> pairs;
+  for (const auto& [member, state] : members_) {
+    for (const auto& [topic, partitions] : state.assignment) {
+      if (!partitions.empty()) pairs.emplace(member.group, topic);
+    }
+  }
+  return pairs;
 }
 
 std::vector<GroupObserver::Member> GroupObserver::members_on(sim::HostId host) const {

@@ -50,6 +50,11 @@ class GroupObserver {
   bool is_stable(const std::vector<sim::HostId>& running) const;
   /// Whether some member on that host, of any group, has been given its partitions.
   bool has_joined(sim::HostId host) const;
+  bool has_members(std::string_view group) const;
+  /// Whether a running consumer has left a group for good, as when a listener's thread has died.
+  bool has_lost_a_listener() const;
+  /// Each group with a topic that one of its members has been assigned.
+  std::set<std::pair<std::string, std::string>> groups_and_topics() const;
   std::vector<Member> members_on(sim::HostId host) const;
   std::optional<sim::HostId> owner_of(Partition partition) const {
     return owners_[index(partition)];
@@ -76,6 +81,7 @@ class GroupObserver {
 
   harness::World& world_;
   std::map<Member, MemberState> members_;
+  std::set<std::pair<sim::HostId, std::string>> groups_joined_;
   std::vector<std::optional<sim::HostId>> owners_;
   std::int32_t generation_ = 0;
   bool rebalancing_ = false;

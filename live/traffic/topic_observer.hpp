@@ -1,5 +1,5 @@
-// The topic of the orders, or one of its retry topics, as far as it has been seen: which order is
-// at each offset, and what the topic's group has committed.
+// A topic that the service reads with one group, as far as it has been seen: which order is at each
+// offset, and what the group has committed.
 #pragma once
 
 #include <algorithm>
@@ -18,6 +18,15 @@ class TopicObserver {
         orders_(index(listener.partitions)),
         fetched_from_(index(listener.partitions)) {}
 
+  int partitions() const { return static_cast<int>(orders_.size()); }
+  /// For a topic that the service has made itself, whose number of partitions is not known.
+  void make_room_for(Partition partition) {
+    constexpr std::size_t most_partitions = 1'024;
+    if (has(partition) || index(partition) >= most_partitions) return;
+    committed.resize(index(partition) + 1);
+    orders_.resize(committed.size());
+    fetched_from_.resize(committed.size());
+  }
   bool has(Partition partition) const { return index(partition) < orders_.size(); }
   /// Returns false if that record was already known.
   bool add(kafka::Position position, PaymentId order) {
@@ -94,6 +103,10 @@ class TopicObserver {
 
   const kafka::Settings& listener;
   std::vector<std::optional<Offset>> committed;
+  /// The scenario does not have this listener. It was seen in the service's own traffic.
+  bool was_discovered = false;
+  /// The group leaves its records uncommitted even with no fault, as one that fills a cache may.
+  bool never_commits = false;
 
  private:
   std::vector<std::map<Offset, PaymentId>> orders_;
@@ -102,6 +115,11 @@ class TopicObserver {
   std::vector<Offset> fetched_from_;
   std::map<sim::HostId, Time> idle_since_;
   std::map<sim::HostId, std::set<PaymentId>> unanswered_commits_;
+};
+
+struct OffsetsOfTopic {
+  TopicObserver* topic = nullptr;
+  kafka::Positions positions;
 };
 
 }  // namespace idemsim::live

@@ -4,8 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "live/traffic/decoding.hpp"
-
 namespace idemsim::live {
 namespace {
 
@@ -14,6 +12,11 @@ std::deque<TopicObserver> observers_for(const harness::World& world) {
   for (const auto& subscription : world.kafka.subscriptions())
     topics.emplace_back(subscription->settings());
   return topics;
+}
+
+void add_to_discovered(TopicObserver& topic, kafka::Position position, PaymentId order) {
+  topic.make_room_for(position.partition);
+  if (topic.has(position.partition)) topic.add(position, order);
 }
 
 }  // namespace
@@ -32,8 +35,10 @@ void TrafficObserver::note_activity(const std::vector<PaymentId>& orders) {
 
 void TrafficObserver::on_record(kafka::Position position, PaymentId order) {
   if (!topic.has(position.partition) || !topic.add(position, order)) return;
+  on_record_sent(topic.listener.topic, position, order);
   const auto [partition, offset] = position;
   finder.add_name(order, fmt::format("{}@{}", index(partition), index(offset)));
+  if (!is_closed(order)) open_orders_.insert(order);
   world.ledger.note_arrival(order, world.now());
   world.trace.emit(event::Appended{order, partition, offset});
   note_activity({order});
@@ -44,6 +49,7 @@ void TrafficObserver::on_fetch_response(sim::HostId host, kafka::Position positi
   note_activity({order});
   last_named_[order] = world.now();
   ++world.ledger[order].attempts;
+  consumers_[host].last_busy = world.now();
   consumers_[host].fetched[order].emplace(position.partition, position.offset);
   // A malformed record causes no handler call, so the fetch is the only sign of its delivery.
   if (world.scenario.workload.malformed(order))
@@ -68,9 +74,57 @@ TopicObserver* TrafficObserver::topic_named(std::string_view name) {
   return found == topics.end() ? nullptr : &*found;
 }
 
+TopicObserver* TrafficObserver::topic_named(std::string_view name, std::string_view group_name) {
+  const auto found = std::ranges::find_if(topics, [&](const TopicObserver& each) {
+    return each.listener.topic == name && each.listener.group == group_name;
+  });
+  return found == topics.end() ? nullptr : &*found;
+}
+
+void TrafficObserver::on_record_sent(const std::string& topic_name, kafka::Position position,
+                                     PaymentId order) {
+  records_sent_[topic_name].emplace_back(position, order);
+  for (TopicObserver& each : topics) {
+    if (each.was_discovered && each.listener.topic == topic_name)
+      add_to_discovered(each, position, order);
+  }
+}
+
+void TrafficObserver::discover(const std::string& group_name, const std::string& topic_name) {
+  if (!service.is_a_file() || topic_named(topic_name, group_name) != nullptr) return;
+  kafka::Settings& listener = discovered_listeners_.emplace_back(topic.listener);
+  listener.group = group_name;
+  listener.topic = topic_name;
+  listener.partitions = 0;
+  TopicObserver& discovered = topics.emplace_back(listener);
+  discovered.was_discovered = true;
+  for (const auto& [position, order] : records_sent_[topic_name])
+    add_to_discovered(discovered, position, order);
+}
+
+void TrafficObserver::on_assignments_changed(sim::HostId host) {
+  for (const auto& [group_name, topic_name] : group.groups_and_topics())
+    discover(group_name, topic_name);
+  std::optional<Time>& joined_at = consumers_[host].joined_at;
+  if (!joined_at && group.has_joined(host)) joined_at = world.now();
+}
+
+bool TrafficObserver::can_hold_up_orders(const TopicObserver& listener) const {
+  return !listener.was_discovered ||
+         (!listener.never_commits && group.has_members(listener.listener.group));
+}
+
+const TopicObserver* TrafficObserver::listener_behind_on(PaymentId order) const {
+  const auto found = std::ranges::find_if(topics, [&](const TopicObserver& each) {
+    return each.was_discovered && each.is_uncommitted(order) && can_hold_up_orders(each);
+  });
+  return found == topics.end() ? nullptr : &*found;
+}
+
 bool TrafficObserver::is_uncommitted(PaymentId order) const {
-  return std::ranges::any_of(
-      topics, [order](const TopicObserver& each) { return each.is_uncommitted(order); });
+  return std::ranges::any_of(topics, [&](const TopicObserver& each) {
+    return each.is_uncommitted(order) && can_hold_up_orders(each);
+  });
 }
 
 bool TrafficObserver::has_an_unanswered_commit(PaymentId order) const {
@@ -78,92 +132,10 @@ bool TrafficObserver::has_an_unanswered_commit(PaymentId order) const {
       topics, [order](const TopicObserver& each) { return each.has_an_unanswered_commit(order); });
 }
 
-// Long ids leave no doubt, so all of them count. Short ones turn up by chance, so only the best
-// does: the longest in the first text that has any, and of those one that the consumer has fetched.
-std::vector<PaymentId> TrafficObserver::orders_named(sim::HostId host, const Clues& clues) {
-  const Consumer& consumer = consumers_[host];
-  const auto rank = [&consumer](const OrderFinder::Match& match) {
-    return std::tuple(match.size, consumer.fetched.contains(match.order),
-                      match.order == consumer.order);
-  };
-  std::vector<PaymentId> certain;
-  std::optional<PaymentId> likely;
-  const auto look_in = [&](const std::string& text, bool is_a_number) {
-    std::vector<OrderFinder::Match> matches;
-    for (const std::string& reading : readings_of(text))
-      std::ranges::copy(finder.find_in(reading), std::back_inserter(matches));
-    for (const OrderFinder::Match& match : matches) {
-      if (match.is_certain && std::ranges::count(certain, match.order) == 0)
-        certain.push_back(match.order);
-    }
-    std::erase_if(matches, [&](const OrderFinder::Match& match) {
-      return is_a_number && !consumer.fetched.contains(match.order) &&
-             match.order != consumer.order;
-    });
-    if (!likely && !matches.empty()) likely = std::ranges::max(matches, {}, rank).order;
-  };
-  for (const std::string& text : clues.texts) look_in(text, false);
-  for (const std::string& number : clues.numbers) look_in(number, true);
-  if (certain.empty() && likely) certain.push_back(*likely);
-  return certain;
-}
-
-// A service that commits first is still at work on the order for a moment after that.
-std::optional<PaymentId> TrafficObserver::order_in_progress(const Consumer& consumer) const {
-  const auto is_in_progress = [this](PaymentId order) {
-    const auto named = last_named_.find(order);
-    return is_uncommitted(order) ||
-           (named != last_named_.end() && world.now() - named->second < std::chrono::seconds(1));
-  };
-  if (consumer.order && is_uncommitted(*consumer.order)) return consumer.order;
-  for (const auto& [order, records] : consumer.fetched) {
-    if (is_in_progress(order)) return order;
-  }
-  return consumer.order && is_in_progress(*consumer.order) ? consumer.order : std::nullopt;
-}
-
-std::optional<PaymentId> TrafficObserver::last_order_of(sim::HostId host) {
-  const Consumer& consumer = consumers_[host];
-  const std::optional<PaymentId> order = order_in_progress(consumer);
-  return order ? order : consumer.order;
-}
-
-std::optional<PaymentId> TrafficObserver::order_of_unnamed(sim::HostId host, const Call& call,
-                                                           const Clues& clues,
-                                                           const std::string& shape) {
-  if (!service.is_a_file()) {
-    if (call.operation == Operation::redis_get || call.operation == Operation::db_select)
-      return std::nullopt;
-    return call.operation == Operation::http ? last_order_of(host) : consumers_[host].order;
-  }
-  if (clues.transaction) return clues.transaction;
-  if (for_orders_.contains(call.place)) return last_order_of(host);
-  const std::optional<PaymentId> order = order_in_progress(consumers_[host]);
-  if (!order) background_.insert(call.place);
-  if (!is_background(call.place)) return order;
-  if (order) ignored_calls.insert(excerpt_of(shape, 80));
-  return std::nullopt;
-}
-
-std::optional<Call> TrafficObserver::call_for(sim::HostId host, Operation operation,
-                                              const Clues& clues, std::string text,
-                                              const std::string& shape) {
-  Call call{.operation = operation, .orders = orders_named(host, clues), .text = std::move(text)};
-  // A health check may run an order's statement with an id of its own, and that is another place.
-  const bool is_named = !call.orders.empty();
-  call.place = sim::key_of(operation, sim::hash_text(shape), is_named,
-                           !is_named && clues.transaction.has_value());
-  for (const PaymentId order : call.orders) last_named_[order] = world.now();
-  if (!call.orders.empty()) return call;
-  const std::optional<PaymentId> order = order_of_unnamed(host, call, clues, shape);
-  if (!order) return std::nullopt;
-  call.orders = {*order};
-  return call;
-}
-
 void TrafficObserver::on_handler_call(sim::HostId host, PaymentId order, Operation operation) {
   note_activity({order});
   Consumer& consumer = consumers_[host];
+  consumer.last_busy = world.now();
   const bool same_order = std::exchange(consumer.order, order) == order;
   if (!consumer.first_operation) consumer.first_operation = operation;
   const auto waiting = consumer.fetched.find(order);
@@ -173,6 +145,25 @@ void TrafficObserver::on_handler_call(sim::HostId host, PaymentId order, Operati
   if (waiting->second.empty()) consumer.fetched.erase(waiting);
   ++world.ledger[order].deliveries;
   world.trace.emit(event::Delivered{host, order, partition, offset});
+}
+
+void TrafficObserver::on_unclear_effect(const std::string& effect, const std::string& what,
+                                        std::size_t orders) {
+  constexpr std::size_t most_listed = 20;
+  const std::string clause = fmt::format("{} names {}, so {} could not be counted", what,
+                                         orders == 0 ? "no order" : "several orders", effect);
+  last_unclear_effect.emplace(world.now(), clause);
+  if (unclear_effects.size() == most_listed) return;
+  unclear_effects.insert(clause);
+  hints.insert(fmt::format(
+      "Note that {}. It must hold the id or the UUID of exactly one order: put {{order_id}} or "
+      "{{order_uuid}} into a field of \"record\" that the service passes on.",
+      clause));
+}
+
+void TrafficObserver::close(PaymentId order) {
+  open_orders_.erase(order);
+  closed_orders_.insert(order);
 }
 
 void TrafficObserver::forget(sim::HostId host) {

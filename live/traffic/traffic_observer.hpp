@@ -9,6 +9,7 @@
 #include "live/service/service_file.hpp"
 #include "live/traffic/call.hpp"
 #include "live/traffic/group_observer.hpp"
+#include "live/traffic/job_observer.hpp"
 #include "live/traffic/order_finder.hpp"
 #include "live/traffic/topic_observer.hpp"
 
@@ -31,7 +32,11 @@ struct Activity {
   /// Each call in progress holds a copy, so a use count of 1 means that no call is in progress.
   std::shared_ptr<bool> pending = std::make_shared<bool>();
 
+  /// The same for the calls that get no reply, and that only the service's own timeout will end.
+  std::shared_ptr<bool> hanging = std::make_shared<bool>();
+
   bool has_pending_call() const { return pending.use_count() > 1; }
+  bool has_hanging_call() const { return hanging.use_count() > 1; }
 };
 
 class TrafficObserver {
@@ -41,38 +46,56 @@ class TrafficObserver {
   void on_record(kafka::Position position, PaymentId order);
   void on_fetch_response(sim::HostId host, kafka::Position position, PaymentId order);
   void on_commit(sim::HostId host, TopicObserver& of_topic, kafka::Position commit);
-  /// Null unless it is the topic of the orders or one of its retry topics.
+  /// The service has sent a record of the order to any topic.
+  void on_record_sent(const std::string& topic_name, kafka::Position position, PaymentId order);
+  /// Follows a listener of a service that the scenario does not describe, such as that of its own
+  /// retry topic. This does nothing if the listener is known, or if there is no service file.
+  void discover(const std::string& group_name, const std::string& topic_name);
+  void on_assignments_changed(sim::HostId host);
+  /// Null unless the service reads that topic, or reads it with that group.
   TopicObserver* topic_named(std::string_view name);
-  /// These two look at the retry topics as well.
+  TopicObserver* topic_named(std::string_view name, std::string_view group_name);
+  /// False for a discovered listener that has gone, or that never commits.
+  bool can_hold_up_orders(const TopicObserver& listener) const;
+  /// The discovered listener that has yet to commit a record of the order, or null.
+  const TopicObserver* listener_behind_on(PaymentId order) const;
+  /// These two look at every topic that the service reads.
   bool is_uncommitted(PaymentId order) const;
   bool has_an_unanswered_commit(PaymentId order) const;
 
   std::vector<PaymentId> orders_named(sim::HostId host, const Clues& clues);
   /// The order that the consumer seems to be working on. If it is idle, the last one that it did.
   std::optional<PaymentId> last_order_of(sim::HostId host);
-  /// Returns nothing for a call that belongs to no order. `shape` is the call without its values.
-  std::optional<Call> call_for(sim::HostId host, Operation operation, const Clues& clues,
-                               std::string text, const std::string& shape);
+  /// Logs a call, and finds its orders. `shape` is the call without its values. A call with no
+  /// order is a job's, or is one that the contract does not count.
+  Call call_for(sim::HostId host, Operation operation, const Clues& clues, std::string text,
+                const std::string& shape);
+  /// Gives a job's call to the order that its reply names, or that it must have worked for. Returns
+  /// whether the call now has an order. `found` is empty if the call found and changed nothing.
+  bool claim(sim::HostId host, Call& call, const std::optional<Clues>& found);
+  /// Logs a call that gets no fault.
+  void exempt(Service server, const std::string& shape, Exemption exemption) {
+    calls.exempt(calls.add(server, shape), exemption);
+  }
+  /// An effect has happened, and `what` shows no order, or several.
+  void on_unclear_effect(const std::string& effect, const std::string& what, std::size_t orders);
+  /// The order's case is over.
+  void close(PaymentId order);
   /// A proxy cannot see the listener being invoked, so the first call about a fetched record counts
   /// as its delivery.
   void on_handler_call(sim::HostId host, PaymentId order, Operation operation);
   void note_activity(const std::vector<PaymentId>& orders);
   void forget(sim::HostId host);
 
-  /// A call from this place is for an order, even if it comes late, as from a consumer that wakes.
-  /// This does nothing for a place that is already known as background work.
-  void expect_orders_at(std::uint64_t place) {
-    if (!is_background(place)) for_orders_.insert(place);
-  }
-  bool is_background(std::uint64_t place) const { return background_.contains(place); }
-
   harness::World& world;
   const ServiceFile& service;
   GroupObserver group;
-  /// The topic of the orders, and then its retry topics.
+  /// The topic of the orders, then the scenario's retry topics, and then the discovered ones.
   std::deque<TopicObserver> topics;
   TopicObserver& topic;
   OrderFinder finder;
+  JobObserver jobs;
+  CallLog calls;
 
   Activity activity;
   std::map<PaymentId, Activity> activity_of;
@@ -83,7 +106,7 @@ class TrafficObserver {
   /// Newer versions of Kafka's protocol name a topic by its id.
   std::map<std::string, std::string, std::less<>> topic_names;
   /// The offsets that each transactional id has sent in its open transaction.
-  std::map<std::string, kafka::Positions> offsets_in_transaction;
+  std::map<std::string, std::vector<OffsetsOfTopic>> offsets_in_transaction;
   /// The orders whose offsets each transactional id has last tried to send.
   std::map<std::string, std::vector<PaymentId>> orders_in_transaction;
   /// Who last sent a record to each topic, and for which order.
@@ -93,8 +116,9 @@ class TrafficObserver {
 
   /// The HTTP requests that matched no effect and no stub.
   std::set<std::string> unmatched_requests;
-  /// The calls that came during an order, and were taken for background work.
-  std::set<std::string> ignored_calls;
+  /// A clause for each kind of effect that could not be counted, and the latest such effect.
+  std::set<std::string> unclear_effects;
+  std::optional<std::pair<Time, std::string>> last_unclear_effect;
   /// Sentences on anything else that could explain why the service does not work here.
   std::set<std::string> hints;
 
@@ -109,18 +133,30 @@ class TrafficObserver {
     std::map<PaymentId, std::set<std::pair<Partition, Offset>>> fetched;
     std::optional<PaymentId> order;
     std::optional<Operation> first_operation;
+    std::optional<Time> joined_at;
+    /// When it last fetched an order, or made a call for one.
+    Time last_busy;
   };
 
   std::optional<PaymentId> order_in_progress(const Consumer& consumer) const;
-  std::optional<PaymentId> order_of_unnamed(sim::HostId host, const Call& call, const Clues& clues,
-                                            const std::string& shape);
+  bool is_starting(const Consumer& consumer) const;
+  bool is_closed(PaymentId order) const { return closed_orders_.contains(order); }
+  void add_the_order_at_hand(const Consumer& consumer, const Clues& clues, Call& call);
+  std::optional<PaymentId> order_of_unnamed(sim::HostId host, const Call& call, const Clues& clues);
+  std::optional<PaymentId> order_by_the_contract(sim::HostId host, Operation operation);
+  std::optional<PaymentId> order_behind_a_job(std::uint64_t place) const;
 
+  std::deque<kafka::Settings> discovered_listeners_;
+  /// By topic. A listener may be discovered after its first record was sent.
+  std::map<std::string, std::vector<std::pair<kafka::Position, PaymentId>>> records_sent_;
   std::map<sim::HostId, Consumer> consumers_;
   /// When each order was last fetched, or named in a call.
   std::map<PaymentId, Time> last_named_;
-  /// The places whose calls name no order, and have come while the consumer had none.
-  std::set<std::uint64_t> background_;
-  std::set<std::uint64_t> for_orders_;
+  /// The orders that have arrived, by whether their case is over.
+  std::set<PaymentId> open_orders_;
+  std::set<PaymentId> closed_orders_;
+  /// The places whose calls have named only earlier orders, as one with a last_order_id does.
+  std::set<std::uint64_t> about_earlier_orders_;
 };
 
 }  // namespace idemsim::live
