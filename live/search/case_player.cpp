@@ -22,6 +22,12 @@ Duration longest_gap_between_calls(const PlayedCase& played) {
   return longest;
 }
 
+Duration wait_for_the_call(const PlannedCase& planned, const RealWorld& real) {
+  const bool is_a_jobs = std::ranges::any_of(planned.targets, &SeenPoint::is_a_jobs);
+  return std::chrono::ceil<std::chrono::seconds>(
+      std::max(planned.wait, is_a_jobs ? real.observer.jobs.longest_period() + 1s : 0s));
+}
+
 bool went_well(const PlayedCase& played) {
   return played.state.result.verdict == Verdict::safe &&
          std::ranges::none_of(played.trace, [](const Trace::Entry& entry) {
@@ -49,25 +55,46 @@ std::optional<Baseline> CasePlayer::play_baseline() {
     }
   };
   PlayedCase played;
-  for (int order = 0; order < 2; ++order) {
-    played = session_.play(case_without_faults(world_, fresh_order(take_ids(1))));
+  for (int order = 0; order < 2 && !real.is_interrupted(); ++order) {
+    baseline.points_of_the_first_order = std::move(played.points);
+    played = session_.play(order_without_a_fault());
+    orders_without_a_fault.insert(PaymentId{played.first_order});
     if (order == 1 || !played.wrong_effects.empty()) show_calls(real.plan, played);
-    if (order == 0 || played.state.result.ending != harness::Ending::interrupted)
-      require_its_effects(session_, played);
-    if (played.state.result.ending == harness::Ending::interrupted) break;
+    require_its_effects(session_, played);
   }
   session_.on_call = nullptr;
-  if (played.state.result.ending == harness::Ending::interrupted) return std::nullopt;
+  if (real.is_interrupted()) return std::nullopt;
 
-  std::ranges::copy_if(
-      played.points, std::back_inserter(baseline.points),
-      [&](const SeenPoint& point) { return !real.observer.is_background(point.place); });
+  // A job may have fallen due during an order before it was known to be a job.
+  baseline.points = played.points;
+  for (auto* points : {&baseline.points, &baseline.points_of_the_first_order})
+    std::erase_if(*points,
+                  [&](const SeenPoint& point) { return real.observer.jobs.is_a_job(point.place); });
   baseline.session_timeout =
       real.observer.group.session_timeout.value_or(world_.kafka.broker.consumer_session_timeout);
   quiet_ = std::max(2 * longest_gap_between_calls(played) - 1s, 0us) +
            world_.kafka.client.processing_time;
   baseline.quiet = 1s + quiet_;
   return baseline;
+}
+
+Case CasePlayer::order_without_a_fault() {
+  Case plain = case_without_faults(world_, fresh_order(take_ids(1)));
+  plain.longest_wait = longest_wait_;
+  return plain;
+}
+
+void CasePlayer::note_order_without_a_fault(const PlayedCase& played) {
+  orders_without_a_fault.insert(PaymentId{played.first_order});
+  for (const Harm& harm : harms_in(played)) harms_between_cases.insert(harm);
+}
+
+PlayedCase CasePlayer::watch_an_order(Duration wait) {
+  Case watched = order_without_a_fault();
+  watched.patience.always += wait;
+  PlayedCase played = session_.play(std::move(watched));
+  note_order_without_a_fault(played);
+  return played;
 }
 
 harness::Scenario CasePlayer::scenario_for(const PlannedCase& planned, Partition partition,
@@ -86,10 +113,14 @@ harness::Scenario CasePlayer::general_scenario(const PlannedCase& planned) const
 
 Case CasePlayer::quick_case(const PlannedCase& planned, Partition partition) {
   Case quick{.scenario = scenario_for(planned, partition, take_ids(planned.orders)),
-             .patience = {.always = quiet_, .if_uncommitted = quick_deadline, .if_lacking = 2s},
+             .patience = {.always = quiet_,
+                          .if_uncommitted = quick_deadline,
+                          .if_lacking = 2s,
+                          .if_unfired = wait_for_the_call(planned, session_.real())},
              .is_alone = planned.must_be_alone(),
              .takes_shortcuts = true,
-             .first_owner = harness::ConsumerId{0}};
+             .first_owner = harness::ConsumerId{0},
+             .longest_wait = longest_wait_};
   quick.scenario.deadline = std::min(world_.deadline, quick_deadline + quiet_);
   // A member of KIP-848's protocol cannot be made to leave, so its session must run out.
   if (!session_.real().observer.group.session_timeout)
@@ -98,15 +129,27 @@ Case CasePlayer::quick_case(const PlannedCase& planned, Partition partition) {
 }
 
 Case CasePlayer::full_case(const PlannedCase& planned, Duration settle) {
-  Case full{.scenario = scenario_for(planned, Partition{0}, take_ids(planned.orders)),
+  // A replay first tries an order in partition 0, so the owner of the last one is still new.
+  const Partition partition{planned.needs_new_instances ? world_.kafka.partitions - 1 : 0};
+  Case full{.scenario = scenario_for(planned, partition, take_ids(planned.orders)),
             .patience = patience_for(world_, {Service::redis, Service::database}, settle),
-            .first_owner = harness::ConsumerId{0}};
+            .first_owner = harness::ConsumerId{0},
+            .longest_wait = longest_wait_};
+  full.patience.if_unfired = wait_for_the_call(planned, session_.real());
   full.scenario.deadline += longest_fault;
   return full;
 }
 
+bool CasePlayer::start_afresh() {
+  session_.real().redis.flush_all();
+  session_.restart_the_consumers();
+  return session_.make_ready();
+}
+
 bool CasePlayer::clear_after_effects() {
   constexpr int most_rounds = 5;
+  // An order with no fault would not show that the listener of a retry topic has died.
+  if (session_.real().observer.group.has_lost_a_listener()) session_.restart_the_consumers();
   for (int round = 0; round < most_rounds; ++round) {
     if (!session_.make_ready()) return false;
     for (int partition = 0; partition < world_.kafka.partitions; ++partition)
@@ -115,8 +158,7 @@ bool CasePlayer::clear_after_effects() {
     while (session_.has_open_cases()) {
       for (const PlayedCase& played : session_.wait()) {
         is_clear = is_clear && went_well(played);
-        for (const Violation violation : played.state.result.violations())
-          violations_between_cases.insert(violation);
+        note_order_without_a_fault(played);
       }
     }
     if (is_clear) return session_.make_ready();

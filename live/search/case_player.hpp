@@ -2,13 +2,14 @@
 #pragma once
 
 #include "live/executor/session.hpp"
-#include "live/search/fault_menu.hpp"
+#include "live/search/case_summary.hpp"
 
 namespace idemsim::live {
 
 /// What the orders with no fault have shown of the service.
 struct Baseline {
   std::vector<SeenPoint> points;
+  std::vector<SeenPoint> points_of_the_first_order;
   Duration session_timeout{};
   /// The TTL of each kind of Redis key that an order writes.
   std::map<std::string, Duration> times_to_live;
@@ -18,10 +19,15 @@ struct Baseline {
 
 class CasePlayer {
  public:
-  CasePlayer(Session& session, const harness::Scenario& world) : session_(session), world_(world) {}
+  /// `longest_wait` is as in a Case.
+  CasePlayer(Session& session, const harness::Scenario& world, Duration longest_wait)
+      : session_(session), world_(world), longest_wait_(longest_wait) {}
 
   /// Throws an InputError if the service does not work. Returns nothing if it is interrupted.
   std::optional<Baseline> play_baseline();
+
+  /// Plays an order with no fault, and watches it for `wait` after its last call.
+  PlayedCase watch_an_order(Duration wait);
 
   /// The case with every shortcut.
   Case quick_case(const PlannedCase& planned, Partition partition = Partition{0});
@@ -33,19 +39,25 @@ class CasePlayer {
   /// An outage leaves dead connections in pools, and may open a circuit breaker. This plays orders
   /// with no fault until every consumer handles one well. Returns false if it is interrupted.
   bool clear_after_effects();
+  /// Starts every instance again and empties Redis, so that the next order is like the first.
+  bool start_afresh();
 
   /// No fault is meant to keep an order from finishing for longer than this.
   Duration longest_fault{};
-  /// What has happened to those orders. No script of one order can show it again.
-  std::set<Violation> violations_between_cases;
+  /// What has happened to the orders with no fault. No script of one order can show it again.
+  std::set<Harm> harms_between_cases;
+  std::set<PaymentId> orders_without_a_fault;
 
  private:
   harness::Scenario scenario_for(const PlannedCase& planned, Partition partition,
                                  std::uint32_t first_id) const;
+  Case order_without_a_fault();
+  void note_order_without_a_fault(const PlayedCase& played);
   std::uint32_t take_ids(std::uint32_t count) { return std::exchange(next_id_, next_id_ + count); }
 
   Session& session_;
   const harness::Scenario& world_;
+  Duration longest_wait_;
   std::uint32_t next_id_ = 1;
   Duration quiet_{};
 };

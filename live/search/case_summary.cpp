@@ -4,8 +4,60 @@
 
 #include <nlohmann/json.hpp>
 
+#include "live/traffic/call.hpp"
+
 namespace idemsim::live {
 namespace {
+
+// A pause is meant to let another consumer take over. One that was cut short stands for the full
+// pause only if that consumer has also finished with the order, and so is not waiting for a lease.
+bool was_taken_over_while_paused(const PlayedCase& played) {
+  bool has_moved = false;
+  for (const Trace::Entry& entry : played.trace) {
+    has_moved = has_moved || std::holds_alternative<event::PartitionMoved>(entry.event);
+    const bool has_committed = std::holds_alternative<event::OffsetCommitted>(entry.event);
+    if (has_moved && (has_committed || !played.played.takes_shortcuts)) return true;
+    const auto* changed = std::get_if<event::ProcessChanged>(&entry.event);
+    if (changed != nullptr && changed->to == event::ProcessChanged::To::woke) break;
+  }
+  return false;
+}
+
+std::string miss_in(const PlannedCase& planned, const PlayedCase& played,
+                    Duration session_timeout) {
+  const harness::RunResult& result = played.state.result;
+  if (!result.unfired.empty()) return "the service did not make that call again";
+  if (!result.without_effect.empty()) return "the instance was already stopped or paused";
+  const harness::Step& first = planned.script.front();
+  if (first.action == harness::Action::pause && first.duration > session_timeout &&
+      played.played.scenario.members > 1 && !was_taken_over_while_paused(played))
+    return "the other instance did not take the partition over during the pause";
+  // Three orders may be handled with other statements than one.
+  if (planned.orders > 1 && !planned.is_a_follow_up && planned.script.size() == 1) return "";
+  for (const SeenPoint& target : planned.targets) {
+    const auto seen = std::ranges::find(played.points, target.trigger, &SeenPoint::trigger);
+    if (seen == played.points.end())
+      return "the order made too many calls to tell which was struck";
+    if (seen->key == target.key) continue;
+    return "the calls came in another order, so that it struck " +
+           (seen->call.empty() ? "another of the Kafka client's" : excerpt_of(seen->call, 70));
+  }
+  return "";
+}
+
+std::vector<CallKey> calls_struck_in(const PlannedCase& planned, const PlayedCase& played) {
+  std::vector<CallKey> keys;
+  for (std::uint32_t step = 0; step < planned.script.size(); ++step) {
+    const auto seen =
+        std::ranges::find(played.points, planned.targets[step].trigger, &SeenPoint::trigger);
+    if (seen != played.points.end() && planned.script[step].action != harness::Action::resend &&
+        std::ranges::count(played.state.result.without_effect, step) == 0)
+      keys.push_back(seen->key);
+  }
+  return keys;
+}
+
+}  // namespace
 
 std::vector<Harm> harms_in(const PlayedCase& played) {
   std::vector<Harm> harms;
@@ -24,45 +76,16 @@ std::vector<Harm> harms_in(const PlayedCase& played) {
   return harms;
 }
 
-// A pause is meant to let another consumer take over. One that was cut short stands for the full
-// pause only if that consumer has also finished with the order, and so is not waiting for a lease.
-bool was_taken_over_while_paused(const PlayedCase& played) {
-  bool has_moved = false;
-  for (const Trace::Entry& entry : played.trace) {
-    has_moved = has_moved || std::holds_alternative<event::PartitionMoved>(entry.event);
-    const bool has_committed = std::holds_alternative<event::OffsetCommitted>(entry.event);
-    if (has_moved && (has_committed || !played.played.takes_shortcuts)) return true;
-    const auto* changed = std::get_if<event::ProcessChanged>(&entry.event);
-    if (changed != nullptr && changed->to == event::ProcessChanged::To::woke) break;
-  }
-  return false;
-}
-
-bool has_struck(const PlannedCase& planned, const PlayedCase& played, Duration session_timeout) {
-  const harness::RunResult& result = played.state.result;
-  if (!result.unfired.empty() || !result.without_effect.empty()) return false;
-  const harness::Step& first = planned.script.front();
-  if (first.action == harness::Action::pause && first.duration > session_timeout &&
-      played.played.scenario.members > 1 && !was_taken_over_while_paused(played))
-    return false;
-  return planned.orders > 1 || std::ranges::all_of(planned.targets, [&](const SeenPoint& target) {
-           const auto seen = std::ranges::find(played.points, target.trigger, &SeenPoint::trigger);
-           return seen != played.points.end() && seen->place == target.place;
-         });
-}
-
-}  // namespace
-
 CaseSummary summary_of(const PlannedCase& planned, const PlayedCase& played,
                        Duration session_timeout) {
-  CaseSummary summary{.struck = has_struck(planned, played, session_timeout),
+  CaseSummary summary{.miss = miss_in(planned, played, session_timeout),
+                      .struck_calls = calls_struck_in(planned, played),
                       .harms = harms_in(played),
+                      .unjudged = played.state.unjudged,
                       .set_an_order_aside = played.state.result.valid_orders_set_aside > 0};
-  std::set<std::pair<std::uint64_t, sim::Phase>> listed;
+  std::set<std::pair<CallKey, sim::Phase>> listed;
   for (const SeenPoint& point : played.points) {
-    if (point.follows_a_fault && !point.call.empty() &&
-        listed.emplace(point.place, point.trigger.phase).second)
-      summary.points_after_a_fault.push_back(point);
+    if (listed.emplace(point.key, point.trigger.phase).second) summary.points.push_back(point);
   }
   return summary;
 }
@@ -70,38 +93,68 @@ CaseSummary summary_of(const PlannedCase& planned, const PlayedCase& played,
 // Only the build that wrote a summary reads it again, so enums are stored as their numbers.
 std::string encode_summary(const CaseSummary& summary) {
   using nlohmann::json;
-  json stored{{"struck", summary.struck},
+  json stored{{"miss", summary.miss},
+              {"struck_calls", summary.struck_calls},
+              {"unjudged", summary.unjudged},
               {"set_an_order_aside", summary.set_an_order_aside},
               {"unmatched_requests", summary.unmatched_requests},
+              {"unclear_effects", summary.unclear_effects},
               {"harms", json::array()},
-              {"points", json::array()}};
+              {"points", json::array()},
+              {"calls", json::array()}};
   for (const Harm& harm : summary.harms)
     stored["harms"].push_back({{"violation", harm.violation}, {"effect", harm.effect}});
-  for (const SeenPoint& point : summary.points_after_a_fault) {
+  for (const SeenPoint& point : summary.points) {
     stored["points"].push_back({{"phase", point.trigger.phase},
                                 {"operation", point.trigger.operation},
+                                {"order", *point.trigger.order},
                                 {"nth", point.trigger.nth},
                                 {"place", point.place},
-                                {"call", point.call}});
+                                {"call", point.call},
+                                {"follows_a_fault", point.follows_a_fault},
+                                {"key", point.key},
+                                {"is_a_jobs", point.is_a_jobs}});
   }
-  return stored.dump();
+  for (const auto& [key, call] : summary.calls) {
+    stored["calls"].push_back({{"key", key},
+                               {"server", call.server},
+                               {"shape", call.shape},
+                               {"after", call.after},
+                               {"seen", call.seen},
+                               {"needs_a_fault", call.needs_a_fault},
+                               {"exemptions", call.exemptions}});
+  }
+  return stored.dump(-1, ' ', false, json::error_handler_t::replace);
 }
 
 CaseSummary decode_summary(const std::string& json) {
   const auto stored = nlohmann::json::parse(json);
-  CaseSummary summary{.struck = stored.at("struck"),
+  CaseSummary summary{.miss = stored.at("miss"),
+                      .struck_calls = stored.at("struck_calls"),
+                      .unjudged = stored.at("unjudged"),
                       .set_an_order_aside = stored.at("set_an_order_aside"),
-                      .unmatched_requests = stored.at("unmatched_requests")};
+                      .unmatched_requests = stored.at("unmatched_requests"),
+                      .unclear_effects = stored.at("unclear_effects")};
   for (const auto& harm : stored.at("harms"))
     summary.harms.push_back({harm.at("violation"), harm.at("effect")});
   for (const auto& point : stored.at("points")) {
-    summary.points_after_a_fault.push_back({.trigger = {.phase = point.at("phase"),
-                                                        .operation = point.at("operation"),
-                                                        .order = PaymentId{0},
-                                                        .nth = point.at("nth")},
-                                            .place = point.at("place"),
-                                            .call = point.at("call"),
-                                            .follows_a_fault = true});
+    summary.points.push_back({.trigger = {.phase = point.at("phase"),
+                                          .operation = point.at("operation"),
+                                          .order = point.at("order").get<PaymentId>(),
+                                          .nth = point.at("nth")},
+                              .place = point.at("place"),
+                              .call = point.at("call"),
+                              .follows_a_fault = point.at("follows_a_fault"),
+                              .key = point.at("key"),
+                              .is_a_jobs = point.at("is_a_jobs")});
+  }
+  for (const auto& call : stored.at("calls")) {
+    summary.calls[call.at("key")] = {.server = call.at("server"),
+                                     .shape = call.at("shape"),
+                                     .after = call.at("after"),
+                                     .seen = call.at("seen"),
+                                     .needs_a_fault = call.at("needs_a_fault"),
+                                     .exemptions = call.at("exemptions")};
   }
   return summary;
 }

@@ -20,15 +20,27 @@ struct Harm {
 };
 
 struct CaseSummary {
-  /// Each fault struck the call that it was meant for, and had the effect that it was meant to.
-  bool struck = false;
+  /// Why a fault did not strike the call that it was meant for, or did not have the effect that it
+  /// was meant to. It is a clause, and is empty if each did.
+  std::string miss;
+  /// The calls at which its faults did fire.
+  std::vector<CallKey> struck_calls;
   std::vector<Harm> harms;
+  /// As `EndState::unjudged`.
+  std::string unjudged;
   bool set_an_order_aside = false;
-  std::vector<SeenPoint> points_after_a_fault;
-  /// Those of the whole search so far, so that a resumed search knows of them.
+  /// The first point of each call, before the fault and after it.
+  std::vector<SeenPoint> points;
+
+  // These are of the whole search so far, so that a resumed search knows of them.
   std::set<std::string> unmatched_requests;
+  std::set<std::string> unclear_effects;
+  std::map<CallKey, LoggedCall> calls;
+
+  bool has_struck() const { return miss.empty(); }
 };
 
+std::vector<Harm> harms_in(const PlayedCase& played);
 CaseSummary summary_of(const PlannedCase& planned, const PlayedCase& played,
                        Duration session_timeout);
 

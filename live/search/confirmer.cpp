@@ -9,6 +9,12 @@
 #include "live/search/service_wording.hpp"
 
 namespace idemsim::live {
+namespace {
+
+constexpr std::string_view stopped_first = "the search was stopped before it could confirm this";
+constexpr std::string_view not_shown_again = "this was not confirmed when it was played in full";
+
+}  // namespace
 
 Confirmer::Family Confirmer::family_of(const PlannedCase& planned) {
   const harness::Action action = planned.script.back().action;
@@ -42,28 +48,45 @@ bool Confirmer::look_into(const Suspicion& suspicion) {
   std::erase_if(open, is_settled);
   for (int tries = 0; tries < most_tries && !open.empty(); ++tries) {
     request_.plan.say("Playing this alone and with no shortcut: " + faults);
-    if (!player_.clear_after_effects()) break;
+    if (!(planned.needs_new_instances ? player_.start_afresh() : player_.clear_after_effects()))
+      break;
     const PlayedCase played = session_.play(player_.full_case(planned, settle));
-    if (played.state.result.ending == harness::Ending::interrupted) break;
     const CaseSummary summary = summary_of(planned, played, Duration::max());
     played_cases.push_back({planned, summary.harms, played.first_order});
-    // With no fault, the harm was left over from an earlier case.
-    if (played.state.result.unfired.size() == planned.script.size()) continue;
+    const bool had_a_fault = played.state.result.unfired.size() < planned.script.size();
+    // A case that was cut short can show a repeat, but cannot show that there is no harm.
     for (const Harm& harm : summary.harms) {
-      if (!is_settled(harm)) add_finding(planned, harm, played, settle);
+      if (is_settled(harm)) continue;
+      if (had_a_fault) {
+        add_finding(planned, harm, played, settle + played.played.patience.if_unfired);
+      } else {
+        player_.harms_between_cases.insert(harm);
+      }
     }
+    if (session_.real().is_interrupted()) break;
+    on_played(planned, summary);
+    // A second try would only wait as long again.
+    if (!summary.unjudged.empty() || played.state.result.find(Violation::stall) != nullptr) break;
     std::erase_if(open, [&](const Harm& harm) {
-      return is_settled(harm) || (summary.struck && was_only_slow(suspicion, harm));
+      return is_settled(harm) || (summary.has_struck() && was_only_slow(suspicion, harm));
     });
   }
   for (const Harm& harm : open) {
-    unconfirmed_.try_emplace(
-        {harm, family},
-        fmt::format("an order {} in a quick case, but this was not confirmed when it was played in "
-                    "full: {}",
-                    harm_text(harm), faults));
+    note_unconfirmed(planned, harm,
+                     session_.real().is_interrupted() ? stopped_first : not_shown_again);
   }
   return session_.make_ready();
+}
+
+void Confirmer::leave_open(const Suspicion& suspicion) {
+  for (const Harm& harm : suspicion.harms) note_unconfirmed(suspicion.planned, harm, stopped_first);
+}
+
+void Confirmer::note_unconfirmed(const PlannedCase& planned, const Harm& harm,
+                                 std::string_view why) {
+  unconfirmed_.emplace_back(Signature(harm, family_of(planned)),
+                            fmt::format("an order {} in a quick case, but {}: {}", harm_text(harm),
+                                        why, faults_text(world_, planned)));
 }
 
 // A quick case may end before a slow retry. Its harm is then no harm, if the full case has none.

@@ -28,9 +28,13 @@ class Confirmer {
   void count(const Suspicion& suspicion);
   /// If it is news, plays it in full, with no other case open. Returns false if it is interrupted.
   bool look_into(const Suspicion& suspicion);
+  /// The search has stopped before it could play this in full.
+  void leave_open(const Suspicion& suspicion);
   /// Completes the findings' summaries, and lists what could not be confirmed.
   void finish();
 
+  /// Called with each case that is played in full.
+  std::function<void(const PlannedCase&, const CaseSummary&)> on_played;
   /// Every case that has been played, with the harms that it had shown when it ended.
   std::vector<Suspicion> played_cases;
 
@@ -46,6 +50,7 @@ class Confirmer {
   static Family family_of(const PlannedCase& planned);
   void add_finding(const PlannedCase& planned, const Harm& harm, PlayedCase played,
                    Duration settle);
+  void note_unconfirmed(const PlannedCase& planned, const Harm& harm, std::string_view why);
   bool was_only_slow(const Suspicion& suspicion, const Harm& harm) const;
 
   const ServiceRequest& request_;
@@ -54,7 +59,7 @@ class Confirmer {
   CasePlayer& player_;
   ServiceResult& result_;
   std::map<Signature, Known> known_;
-  std::map<Signature, std::string> unconfirmed_;
+  std::vector<std::pair<Signature, std::string>> unconfirmed_;
 };
 
 }  // namespace idemsim::live

@@ -1,6 +1,7 @@
 #include "live/search/fault_menu.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 
 #include "harness/format/json/value.hpp"
@@ -38,8 +39,9 @@ harness::Alphabet alphabet_of(const harness::FaultSet& kinds, const FaultLengths
   return alphabet;
 }
 
-// A call that the service's own code makes, as opposed to its Kafka consumer.
-bool is_the_services_own(const SeenPoint& point) { return !point.call.empty(); }
+// A call that the service's own code makes for the order, as opposed to its Kafka consumer or a
+// job.
+bool is_the_services_own(const SeenPoint& point) { return !point.call.empty() && !point.is_a_jobs; }
 
 bool may_have_an_effect(Operation operation) {
   return is_a_write(operation) || operation == Operation::db_commit ||
@@ -73,11 +75,14 @@ bool is_typical(const Step& step) {
 }  // namespace
 
 bool PlannedCase::must_be_alone() const {
-  return orders > 1 || std::ranges::any_of(script, [](const Step& step) {
-           const bool strikes_one_call = harness::is_about_the_call(step.action) &&
-                                         is_handler_operation(step.when->operation);
-           return !strikes_one_call && step.action != Action::resend;
-         });
+  if (orders > 1 || needs_new_instances || wait > Duration() ||
+      std::ranges::any_of(targets, &SeenPoint::is_a_jobs))
+    return true;
+  return std::ranges::any_of(script, [](const Step& step) {
+    const bool strikes_one_call =
+        harness::is_about_the_call(step.action) && is_handler_operation(step.when->operation);
+    return !strikes_one_call && step.action != Action::resend;
+  });
 }
 
 harness::FaultSet searched_faults() {
@@ -118,7 +123,8 @@ bool FaultMenu::is_worth_playing(const Step& step, const SeenPoint& point,
 
   switch (step.action) {
     case Action::resend:
-      return &point == &points.back();
+      return !point.is_a_jobs && std::all_of(&point + 1, points.data() + points.size(),
+                                             std::mem_fn(&SeenPoint::is_a_jobs));
     // The servers hold the same before a call as after the one before it.
     case Action::crash:
       return !step.consumer && (!is_before || commits_offsets(operation)) &&
@@ -179,8 +185,8 @@ std::vector<PlannedCase> FaultMenu::faults_among_orders(std::span<const SeenPoin
   return cases;
 }
 
-std::vector<PlannedCase> FaultMenu::second_faults(const PlannedCase& first,
-                                                  const SeenPoint& point) const {
+std::vector<PlannedCase> FaultMenu::typical_faults(const PlannedCase& first,
+                                                   const SeenPoint& point) const {
   std::vector<PlannedCase> cases;
   for (const Step& step : steps_at(point)) {
     if (!is_typical(step)) continue;

@@ -16,8 +16,14 @@ struct PlannedCase {
   /// For each step, the call that it is meant to strike.
   std::vector<SeenPoint> targets;
   std::uint32_t orders = 1;
+  /// Only an instance's first order makes the call, as to fill a cache.
+  bool needs_new_instances = false;
+  /// It was planned for a call that the usual order does not make.
+  bool is_a_follow_up = false;
+  /// The call is late, and may take this long to come.
+  Duration wait{};
 
-  /// Whether its faults can disturb other orders.
+  /// Whether its faults can disturb other orders, or other orders can keep them from striking.
   bool must_be_alone() const;
 };
 
@@ -43,8 +49,9 @@ class FaultMenu {
   std::vector<PlannedCase> single_faults(std::span<const SeenPoint> points) const;
   /// A few faults on the second of three orders, which reach the consumer close together.
   std::vector<PlannedCase> faults_among_orders(std::span<const SeenPoint> points) const;
-  /// `first` with a further fault, at a point that only `first` has led to.
-  std::vector<PlannedCase> second_faults(const PlannedCase& first, const SeenPoint& point) const;
+  /// `first` with a further fault, at a point that only `first` has led to. Its script may be
+  /// empty.
+  std::vector<PlannedCase> typical_faults(const PlannedCase& first, const SeenPoint& point) const;
 
  private:
   std::vector<harness::Step> steps_at(const SeenPoint& point) const;

@@ -4,7 +4,9 @@
 #include <map>
 #include <set>
 
+#include "harness/spec/fault_kind.hpp"
 #include "live/executor/case.hpp"
+#include "live/search/accounted_call.hpp"
 
 namespace idemsim::live {
 
@@ -21,6 +23,17 @@ struct ServiceFinding {
   std::optional<Duration> settle;
 };
 
+/// What the cases have had, counting only the faults that struck as planned.
+struct PlayedBound {
+  harness::FaultSet faults;
+  /// Every call has had its faults this many at a time: 1, or 0 if no fault was played.
+  std::uint32_t most_at_once = 0;
+  /// The longest outage, delay or pause.
+  Duration longest{};
+  /// Each of these had a second fault, at a call that only its first led to.
+  std::uint64_t cases_with_two_faults = 0;
+};
+
 struct ServiceResult {
   ChargeKind charge{};
   /// In the order in which they were found.
@@ -31,7 +44,10 @@ struct ServiceResult {
   std::set<std::string> parked_by;
   /// How many cases were played, by their number of orders.
   std::map<std::uint32_t, std::uint64_t> cases;
-  std::uint64_t cases_with_a_fault = 0;
+  PlayedBound bound;
+  /// False for --max-faults 0, which only tries whether the service works.
+  bool was_asked_for_faults = true;
+  std::vector<AccountedCall> calls;
   /// Ctrl-C or the time limit cut the search short.
   bool interrupted = false;
 };

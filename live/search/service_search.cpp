@@ -5,11 +5,13 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "base/duration.hpp"
 #include "base/input_error.hpp"
 #include "base/text.hpp"
 #include "harness/format/scenario/scenario_writer.hpp"
 #include "live/executor/case_verdict.hpp"
 #include "live/executor/playable.hpp"
+#include "live/search/case_planner.hpp"
 #include "live/search/confirmer.hpp"
 #include "live/search/service_wording.hpp"
 
@@ -40,6 +42,17 @@ FaultLengths lengths_for(const harness::Scenario& world, const Baseline& baselin
           .pauses = {pauses.begin(), pauses.end()}};
 }
 
+void add_to_bound(PlayedBound& bound, const harness::Step& step, ChargeKind charge) {
+  const Service service = harness::is_about_the_call(step.action)
+                              ? service_of(step.when->operation, charge)
+                              : step.service;
+  bound.faults |= harness::fault_kinds_where([&](harness::FaultKind kind) {
+    return kind.action == step.action && kind.service.value_or(service) == service;
+  });
+  bound.most_at_once = 1;
+  bound.longest = std::max(bound.longest, step.duration);
+}
+
 class ServiceSearch {
  public:
   ServiceSearch(const ServiceRequest& request, Journal<CaseSummary>* journal)
@@ -47,9 +60,12 @@ class ServiceSearch {
         journal_(journal),
         world_(world_of(request)),
         session_(request.plan, world_, most_searched_orders),
-        player_(session_, world_),
-        result_{.charge = world_.charge},
-        confirmer_(request, world_, session_, player_, result_) {}
+        player_(session_, world_, request.longest),
+        account_(session_.real().observer.calls),
+        result_{.charge = world_.charge, .was_asked_for_faults = request.max_faults != 0U},
+        confirmer_(request, world_, session_, player_, result_) {
+    confirmer_.on_played = std::bind_front(&ServiceSearch::learn_from, this);
+  }
 
   ServiceResult run() {
     RealWorld& real = session_.real();
@@ -58,25 +74,30 @@ class ServiceSearch {
     if (!baseline) {
       result_.interrupted = true;
       result_.not_covered.emplace_back("any fault, since the search was stopped before the first");
+      result_.calls = account_.calls();
       return std::move(result_);
     }
     session_timeout_ = baseline->session_timeout;
     const FaultLengths lengths = lengths_for(world_, *baseline, request_.longest);
     player_.longest_fault = lengths.pauses.back();
     menu_.emplace(world_, request_.faults, lengths);
+    planner_.emplace(*menu_, account_, request_.max_faults);
     plan_cases(*baseline);
     try {
       play_cases();
+      look_for_late_calls();
       look_for_late_effects();
     } catch (const InputError& error) {
-      if (result_.findings.empty()) throw;
+      if (result_.findings.empty() && suspicions_.empty()) throw;
       result_.not_covered.push_back(std::string("what would have followed this error: ") +
                                     error.what());
       result_.interrupted = true;
     }
+    for (const Confirmer::Suspicion& suspicion : suspicions_) confirmer_.leave_open(suspicion);
     confirmer_.finish();
+    account_for_the_calls();
 
-    result_.assumptions = assumptions_of(request_, real, *baseline, lengths);
+    result_.assumptions = assumptions_of(request_, real, *baseline);
     if (recalled_ > 0) {
       result_.assumptions.push_back(fmt::format("the service has not changed since {} stored",
                                                 counted(recalled_, "case was", "cases were")));
@@ -107,13 +128,12 @@ class ServiceSearch {
         }))
       result_.not_covered.emplace_back(
           "faults at the offset commit, since none came within 10s of an order");
-    for (const SeenPoint& point : baseline.points)
-      places_.emplace(point.place, point.trigger.phase);
-    for (PlannedCase& planned : menu_->single_faults(baseline.points))
-      queue_.push_back({std::move(planned)});
-    for (PlannedCase& planned : menu_->faults_among_orders(baseline.points))
-      queue_.push_back({std::move(planned)});
+    enqueue(planner_->first_cases(baseline));
     request_.plan.say(fmt::format("Playing {}", counted(queue_.size(), "case")));
+  }
+
+  void enqueue(std::vector<PlannedCase> cases) {
+    for (PlannedCase& planned : cases) queue_.push_back({std::move(planned)});
   }
 
   std::string key_for(const std::string& name) const {
@@ -124,7 +144,7 @@ class ServiceSearch {
     std::string name;
     for (std::size_t step = 0; step < planned.script.size(); ++step) {
       name += fmt::format("{}@{:x}", harness::write_step(scenario, planned.script[step]),
-                          planned.targets[step].place);
+                          planned.targets[step].key);
     }
     return key_for(name);
   }
@@ -133,7 +153,7 @@ class ServiceSearch {
     const auto has_work = [this] { return !queue_.empty() || !suspicions_.empty(); };
     while (session_.has_open_cases() || (has_work() && !is_over())) {
       if (!session_.has_open_cases()) {
-        result_.interrupted = !go_on_alone();
+        if (!go_on_alone()) result_.interrupted = true;
       } else if (const auto partition = partition_for_the_next_case()) {
         begin_the_next_case(*partition);
       } else {
@@ -169,8 +189,14 @@ class ServiceSearch {
     Queued next = std::move(queue_.front());
     queue_.pop_front();
     // A periodic job that happened to run after some fault has since been seen to run without one.
-    if (session_.real().observer.is_background(next.planned.targets.back().place)) return;
+    if (session_.real().observer.jobs.is_a_job(next.planned.targets.back().place))
+      return planner_->forget(next.planned.targets.back());
     if (resumes(next.planned)) return;
+    if (next.planned.needs_new_instances && !player_.start_afresh()) {
+      result_.interrupted = true;
+      return queue_.push_front(std::move(next));
+    }
+    has_after_effects_ |= next.planned.needs_new_instances;
     Case quick = player_.quick_case(next.planned, partition);
     quick.is_alone |= next.tries > 0;
     // The last try takes no shortcut, in case one has kept the fault from striking.
@@ -186,26 +212,31 @@ class ServiceSearch {
     if (!stored || journal_->recall(key_for(planned) + "/late")) return false;
     if (recalled_++ == 0)
       request_.plan.say("Resuming: the cases in the store are not played again");
-    session_.real().observer.unmatched_requests.insert(stored->unmatched_requests.begin(),
-                                                       stored->unmatched_requests.end());
+    TrafficObserver& observer = session_.real().observer;
+    observer.unmatched_requests.insert(stored->unmatched_requests.begin(),
+                                       stored->unmatched_requests.end());
+    observer.unclear_effects.insert(stored->unclear_effects.begin(), stored->unclear_effects.end());
+    observer.calls.merge(stored->calls);
     go_on_from(planned, *stored, std::nullopt);
     return true;
   }
 
   void take(const PlayedCase& played) {
     Queued done = std::move(open_.extract(played.played.number).mapped());
-    if (played.state.result.ending == harness::Ending::interrupted) {
+    const PlannedCase& planned = done.planned;
+    CaseSummary summary = summary_of(planned, played, session_timeout_);
+    if (played.state.result.ending == harness::Ending::interrupted &&
+        (session_.real().is_interrupted() || summary.unjudged.empty())) {
       result_.interrupted = true;
+      confirmer_.leave_open({planned, summary.harms});
       queue_.push_front(std::move(done));
       return;
     }
-    const PlannedCase& planned = done.planned;
-    CaseSummary summary = summary_of(planned, played, session_timeout_);
-    summary.unmatched_requests = session_.real().observer.unmatched_requests;
     confirmer_.played_cases.push_back({planned, summary.harms, played.first_order});
     const Action action = planned.script.front().action;
     has_after_effects_ |= action == Action::outage;
-    if (!summary.struck && summary.harms.empty() && ++done.tries < most_tries) {
+    if (!summary.has_struck() && summary.harms.empty() && summary.unjudged.empty() &&
+        ++done.tries < most_tries) {
       // A consumer that has just started may make other calls for its first order.
       has_after_effects_ |= action != Action::pause;
       // A pause that was too short would be so again.
@@ -213,7 +244,13 @@ class ServiceSearch {
       queue_.push_front(std::move(done));
       return;
     }
-    if (journal_ != nullptr) journal_->record(key_for(planned), summary);
+    if (journal_ != nullptr) {
+      const TrafficObserver& observer = session_.real().observer;
+      summary.unmatched_requests = observer.unmatched_requests;
+      summary.unclear_effects = observer.unclear_effects;
+      summary.calls = observer.calls.all();
+      journal_->record(key_for(planned), summary);
+    }
     go_on_from(planned, summary, played.first_order);
   }
 
@@ -221,26 +258,49 @@ class ServiceSearch {
                   std::optional<std::uint32_t> first_order) {
     ++result_.cases[planned.orders];
     ++finished_;
-    if (summary.struck) ++result_.cases_with_a_fault;
+    if (summary.has_struck() && planned.script.size() > 1) ++result_.bound.cases_with_two_faults;
+    learn_from(planned, summary);
     if (!summary.harms.empty()) return suspect({planned, summary.harms, first_order});
-    if (!summary.struck) {
-      return result_.not_covered.push_back("this fault did not strike as planned: " +
-                                           faults_text(world_, planned));
+    if (!summary.unjudged.empty()) {
+      if (session_.real().observer.unclear_effects.contains(summary.unjudged)) return;
+      return result_.not_covered.push_back(
+          fmt::format("{}. The fault was: {}", summary.unjudged, faults_text(world_, planned)));
     }
-
-    if (planned.script.size() > 1 || planned.orders > 1) return;
-    const harness::Step& step = planned.script.front();
-    if (summary.set_an_order_aside) {
+    if (!summary.has_struck()) {
+      return result_.not_covered.push_back(
+          fmt::format("this fault did not strike as planned, because {}: {}", summary.miss,
+                      faults_text(world_, planned)));
+    }
+    if (summary.set_an_order_aside && planned.script.size() == 1 && planned.orders == 1) {
+      const harness::Step& step = planned.script.front();
       result_.parked_by.insert(fmt::format("{} {} {}", harness::name_of(step.action),
                                            harness::name_of(step.when->phase),
                                            harness::name_of(step.when->operation)));
     }
-    for (const SeenPoint& point : summary.points_after_a_fault) {
-      if (request_.max_faults || !places_.emplace(point.place, point.trigger.phase).second)
-        continue;
-      for (PlannedCase& pair : menu_->second_faults(planned, point))
-        queue_.push_back({std::move(pair)});
-    }
+  }
+
+  // A quick case that was only too short is harmless in full, and its calls need their faults too.
+  void learn_from(const PlannedCase& planned, const CaseSummary& summary) {
+    account_.on_played(summary);
+    if (!summary.has_struck()) return;
+    for (const harness::Step& step : planned.script)
+      add_to_bound(result_.bound, step, world_.charge);
+    if (summary.harms.empty() && summary.unjudged.empty())
+      enqueue(planner_->cases_after(planned, summary));
+  }
+
+  // A case ends too soon to see a job that runs every few seconds, or a call after a long timer.
+  void look_for_late_calls() {
+    if (is_over() || !result_.was_asked_for_faults || !account_.has_an_unplanned_call()) return;
+    const Duration wait =
+        std::max<Duration>(session_.real().observer.jobs.longest_period(), 10s) + 1s;
+    request_.plan.say(
+        fmt::format("Watching an order for {}, since some calls have had no fault yet",
+                    format_duration(std::chrono::ceil<std::chrono::seconds>(wait))));
+    if (player_.clear_after_effects())
+      enqueue(planner_->cases_for_late_calls(player_.watch_an_order(wait).points, wait));
+    result_.interrupted = session_.real().is_interrupted();
+    play_cases();
   }
 
   // Only news holds up the other cases.
@@ -253,7 +313,10 @@ class ServiceSearch {
   void look_for_late_effects() {
     for (Confirmer::Suspicion played : std::exchange(confirmer_.played_cases, {})) {
       const std::vector<Harm> seen = played.harms;
-      played.harms = repeats_of(played);
+      std::set<PaymentId> orders;
+      for (std::uint32_t order = 0; order < played.planned.orders; ++order)
+        orders.insert(PaymentId{*played.first_order + order});
+      played.harms = repeats_of(orders);
       std::erase_if(played.harms,
                     [&seen](const Harm& harm) { return std::ranges::count(seen, harm) > 0; });
       if (played.harms.empty()) continue;
@@ -261,15 +324,14 @@ class ServiceSearch {
       played.came_late = true;
       suspect(std::move(played));
     }
+    for (const Harm& harm : repeats_of(player_.orders_without_a_fault))
+      player_.harms_between_cases.insert(harm);
     play_cases();
   }
 
   // After an interrupt, this goes by what has been counted so far.
-  std::vector<Harm> repeats_of(const Confirmer::Suspicion& played) {
+  std::vector<Harm> repeats_of(const std::set<PaymentId>& orders) {
     RealWorld& real = session_.real();
-    std::set<PaymentId> orders;
-    for (std::uint32_t order = 0; order < played.planned.orders; ++order)
-      orders.insert(PaymentId{*played.first_order + order});
     const Time limit = real.world.now() + 90s;
     const auto are_counted = [&] {
       if (real.count_effects(orders)) return true;
@@ -297,6 +359,19 @@ class ServiceSearch {
                                   counted(finished_ + open_.size() + queue_.size(), "case")));
   }
 
+  // A quick case may have ended before a slow retry, so only a violation with a finding is named.
+  void account_for_the_calls() {
+    for (const CallKey key : session_.real().observer.calls.keys()) {
+      if (!result_.was_asked_for_faults) account_.leave_out(key, Exemption::no_fault_asked_for);
+    }
+    result_.calls = account_.calls();
+    for (AccountedCall& call : result_.calls) {
+      std::erase_if(call.violations, [this](Violation violation) {
+        return std::ranges::count(result_.findings, violation, &ServiceFinding::violation) == 0;
+      });
+    }
+  }
+
   void list_what_is_not_covered() {
     std::vector<std::string>& gaps = result_.not_covered;
     if (!queue_.empty() || !suspicions_.empty() || result_.interrupted) {
@@ -305,11 +380,8 @@ class ServiceSearch {
                               counted(queue_.size() + suspicions_.size(), "more case"),
                               result_.interrupted ? "" : " at its first finding"));
     }
-    for (const Violation violation : player_.violations_between_cases) {
-      gaps.push_back(fmt::format(
-          "why an order with no fault of its own, sent after another order's fault, ended as {}",
-          harness::name_of(violation)));
-    }
+    for (const Harm& harm : player_.harms_between_cases)
+      gaps.push_back(fmt::format("why an order with no fault of its own {}", harm_text(harm)));
     const harness::FaultSet unplayed = request_.faults & ~harness::default_faults();
     if (unplayed.any()) {
       gaps.push_back(fmt::format("these faults, which only a simulated search tries: {}",
@@ -317,6 +389,11 @@ class ServiceSearch {
     }
     for (const std::string& request : session_.real().observer.unmatched_requests)
       gaps.push_back("what follows from this request, which matched no effect or stub: " + request);
+    std::ranges::copy(session_.real().observer.unclear_effects, std::back_inserter(gaps));
+    for (const AccountedCall& call : result_.calls) {
+      if (call.status == AccountedCall::Status::not_covered)
+        gaps.push_back("this call got no fault: " + excerpt_of(call.text(), 200));
+    }
   }
 
   const ServiceRequest& request_;
@@ -324,16 +401,16 @@ class ServiceSearch {
   const harness::Scenario world_;
   Session session_;
   CasePlayer player_;
+  CallAccount account_;
   ServiceResult result_;
   Confirmer confirmer_;
   std::optional<FaultMenu> menu_;
+  std::optional<CasePlanner> planner_;
   Duration session_timeout_{};
 
   std::deque<Queued> queue_;
   std::map<std::size_t, Queued> open_;
   std::deque<Confirmer::Suspicion> suspicions_;
-  /// The places at which faults have been planned.
-  std::set<std::pair<std::uint64_t, sim::Phase>> places_;
   bool has_after_effects_ = false;
 
   std::size_t next_number_ = 0;

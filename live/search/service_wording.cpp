@@ -47,28 +47,24 @@ std::string harm_text(const Harm& harm) {
 }
 
 std::vector<std::string> assumptions_of(const ServiceRequest& request, const RealWorld& real,
-                                        const Baseline& baseline, const FaultLengths& lengths) {
+                                        const Baseline& baseline) {
   const auto length_of = [](Timeout timeout) {
     return timeout ? format_duration(*timeout) : std::string("none");
   };
   const harness::Scenario& world = real.scenario;
   std::vector<std::string> all{
-      fmt::format("a case has {}, out of: {}",
-                  request.max_faults
-                      ? "one fault"
-                      : "one fault, or a second at a call that only the first leads to",
-                  fmt::join(harness::words_for(request.faults & searched_faults()), ", ")),
       "every order is valid, has the same amount and is not declined",
-      "at most three orders come together",
-      fmt::format("an outage lasts {}, and the longest pause {}", format_duration(lengths.outage),
-                  format_duration(lengths.pauses.back())),
-      fmt::format("the timeouts of Redis ({}), the database ({}) and HTTP ({}) are those of the "
-                  "search; a connection is reset a second after that if the service waits longer",
+      fmt::format("a call that is delayed, or whose server hangs, is reset a second after the "
+                  "search's timeout for Redis ({}), the database ({}) or HTTP ({})",
                   length_of(world.redis.timeout), length_of(world.database.timeout),
                   length_of(world.gateway.timeout)),
+      fmt::format("a service that waits for over {} for the reply to a dropped call has stalled",
+                  format_duration(std::max(request.longest, world.deadline))),
       fmt::format("an order that has its effects and is committed is done after {} with no call; "
                   "its effects are counted again when the search ends",
                   format_duration(std::chrono::ceil<std::chrono::milliseconds>(baseline.quiet))),
+      "a service that takes its socket timeouts from {jdbc_url} or from the Spring variables has "
+      "timeouts in production too",
       "an event is resent at once, and not hours or days later",
       "the service's threads and timers fall as they did in this search"};
   for (const auto& [key, time_to_live] : baseline.times_to_live) {
@@ -76,8 +72,6 @@ std::vector<std::string> assumptions_of(const ServiceRequest& request, const Rea
     all.push_back(fmt::format("no order comes again after the Redis key {} has expired, in {}", key,
                               format_duration(time_to_live)));
   }
-  for (const std::string& call : real.observer.ignored_calls)
-    all.push_back("this call is background work, and needs no fault: " + call);
   return all;
 }
 

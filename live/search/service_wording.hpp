@@ -11,8 +11,8 @@ std::string faults_text(const harness::Scenario& scenario, const PlannedCase& pl
 /// Such as `is charged twice`, to follow "an order".
 std::string harm_text(const Harm& harm);
 
-/// The bound of the search, and what it takes for granted.
+/// What the search takes for granted.
 std::vector<std::string> assumptions_of(const ServiceRequest& request, const RealWorld& real,
-                                        const Baseline& baseline, const FaultLengths& lengths);
+                                        const Baseline& baseline);
 
 }  // namespace idemsim::live

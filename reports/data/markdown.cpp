@@ -3,6 +3,7 @@
 
 #include "base/text.hpp"
 #include "reports/data/tables.hpp"
+#include "reports/text/calls_text.hpp"
 #include "reports/text/comparison_text.hpp"
 #include "reports/text/figure_text.hpp"
 #include "reports/text/outcome_text.hpp"
@@ -65,7 +66,8 @@ std::string findings_markdown(const VerifyDocument& document) {
     if (!finding.code.empty())
       text += "\n" + indented_block(fmt::format("{} | {}", finding.line, printable(finding.code)));
     if (!finding.command.empty()) text += "\n" + fenced(finding.command);
-    if (!finding.is_limit() && ++timelines <= timelines_shown) {
+    if (!finding.is_limit() &&
+        (++timelines <= timelines_shown || document.result.on_real_servers)) {
       text += fmt::format("\n<details><summary>Timeline</summary>\n\n{}\n</details>\n",
                           indented_block(finding.timeline));
     }
@@ -156,6 +158,7 @@ std::string verify_markdown(const VerifyDocument& document) {
     text += "\n" + fenced(fix.command);
   }
   if (!result.not_covered.empty()) text += "\n### Not covered\n\n" + bullets(result.not_covered);
+  if (!document.calls.empty()) text += "\n### Calls\n" + indented_block(calls_text(document.calls));
   return text + "\n### Assumptions\n\n" + bullets(result.assumptions);
 }
 

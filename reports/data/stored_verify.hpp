@@ -130,6 +130,7 @@ struct Fields<VerifyDocument> {
     field.unless_empty("changed_settings", document.changed_settings);
     field("result", document.result);
     field("findings", document.findings);
+    field.unless_empty("calls", document.calls);
   }
 };
 

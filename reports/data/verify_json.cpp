@@ -20,6 +20,7 @@ std::string verify_json(const VerifyDocument& document) {
   Json json = encode(document.result);
   json["command"] = document.command;
   json["findings"] = findings;
+  if (document.result.on_real_servers) json["calls"] = encode(document.calls);
   return finished(json);
 }
 

@@ -42,6 +42,20 @@ struct Fields<studies::SearchedWorld> {
   }
 };
 
+template <>
+struct Fields<live::AccountedCall> {
+  static void list(auto& field, auto& call) {
+    field("server", call.server);
+    field("call", call.call);
+    field.unless_empty("after", call.after);
+    field("seen", call.seen);
+    field("status", call.status);
+    field("faults", call.faults);
+    field("rules", call.rules);
+    field("violations", call.violations);
+  }
+};
+
 /// All but the findings.
 template <>
 struct Fields<studies::Verification> {

@@ -55,7 +55,10 @@ std::string agreement_text(const harness::Scenario& scenario, const EndState& re
 std::string live_heading(const harness::Scenario& scenario, const live::Outcome& outcome) {
   const harness::RunResult& result = outcome.real.result;
   if (outcome.service.empty()) return run_heading(scenario, result);
-  return hanging("", verdict_sentence(scenario, result)) + "\n" +
+  const bool is_unjudged = result.findings.empty() && !outcome.real.unjudged.empty();
+  return hanging("", is_unjudged ? "INCONCLUSIVE: " + outcome.real.unjudged + "."
+                                 : verdict_sentence(scenario, result)) +
+         "\n" +
          hanging("Scenario    ", scenario.name + (scenario.description.empty() ? "" : ": ") +
                                      scenario.description) +
          hanging("Service     ", outcome.service);
@@ -112,6 +115,7 @@ std::string live_json(const harness::Scenario& scenario, const live::Outcome& ou
     json["simulated"] = end_state_json(scenario, *outcome.simulated, nullptr);
   }
   if (!outcome.service.empty()) json["service"] = outcome.service;
+  if (!outcome.real.unjudged.empty()) json["not_covered"] = {outcome.real.unjudged};
   if (!outcome.description.empty()) json["describe_text"] = outcome.description;
   return finished(json);
 }

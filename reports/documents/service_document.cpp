@@ -6,6 +6,7 @@
 
 #include "base/duration.hpp"
 #include "base/text.hpp"
+#include "harness/search/fault_set.hpp"
 #include "reports/story/command_line.hpp"
 
 namespace idemsim::reports {
@@ -76,11 +77,25 @@ VerifyDocument::Finding finding_of(const live::ServiceFinding& found) {
           .diagram = std::move(diagram)};
 }
 
-std::string service_summary(const studies::Verification& result, std::size_t findings) {
+// Such as "one fault at a time (crash, pause) of up to 12s, on one valid order".
+std::string bound_text(const live::ServiceResult& found) {
+  const live::PlayedBound& bound = found.bound;
+  std::string text =
+      fmt::format("one fault at a time ({})", fmt::join(harness::words_for(bound.faults), ", "));
+  if (bound.longest > Duration()) text += " of up to " + format_duration(bound.longest);
+  text += ", on one valid order";
+  if (const auto three = found.cases.find(3); three != found.cases.end())
+    text += fmt::format(", or on three together in {}", counted(three->second, "case"));
+  if (bound.cases_with_two_faults == 0) return text;
+  return fmt::format("{}. {} had a second fault, at a call that only the first led to", text,
+                     counted(bound.cases_with_two_faults, "case"));
+}
+
+std::string service_summary(const studies::Verification& result, const live::ServiceResult& found) {
   const std::string cases = counted(result.runs, "case") + " on real servers";
   if (result.verdict == Verdict::violated) {
     return fmt::format("VIOLATED: {} has {} ({}), in {}. Each was confirmed alone.", result.handler,
-                       counted(findings, "finding"),
+                       counted(found.findings.size(), "finding"),
                        fmt::join(harness::names_of(result.violations), ", "), cases);
   }
   if (result.verdict == Verdict::inconclusive) {
@@ -88,17 +103,23 @@ std::string service_summary(const studies::Verification& result, std::size_t fin
                        result.handler, cases,
                        result.complete ? "none of them had a fault" : "the search is not complete");
   }
+  if (!found.was_asked_for_faults) {
+    return fmt::format(
+        "SAFE with no fault, and no more: {} works on real servers, and gave each of {} its "
+        "effects. Leave out --max-faults 0 to search it.",
+        result.handler, counted(result.runs, "order"));
+  }
   return fmt::format(
       "SAFE: in {}, {} charged no order twice, lost none, missed or repeated no effect, and never "
-      "stalled. The faults were short and came one at a time; a simulated search covers long ones.",
-      cases, result.handler);
+      "stalled, under {}.",
+      cases, result.handler, bound_text(found));
 }
 
 }  // namespace
 
 VerifyDocument document_of(const SearchedService& service, const live::ServiceResult& found,
                            const std::vector<std::string>& paths) {
-  VerifyDocument document{.command = service.command};
+  VerifyDocument document{.command = service.command, .calls = found.calls};
   studies::Verification& result = document.result;
   result = {.handler = service.name,
             .charge = found.charge,
@@ -128,10 +149,10 @@ VerifyDocument document_of(const SearchedService& service, const live::ServiceRe
                                   each.settle ? " --settle " + format_duration(*each.settle) : "");
   }
   result.violations.assign(violations.begin(), violations.end());
-  result.verdict =
-      result.complete && found.cases_with_a_fault > 0 ? Verdict::safe : Verdict::inconclusive;
+  const bool did_what_was_asked = found.bound.faults.any() || !found.was_asked_for_faults;
+  result.verdict = result.complete && did_what_was_asked ? Verdict::safe : Verdict::inconclusive;
   if (!violations.empty()) result.verdict = Verdict::violated;
-  result.summary = service_summary(result, found.findings.size());
+  result.summary = service_summary(result, found);
   return document;
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "live/search/accounted_call.hpp"
 #include "studies/story.hpp"
 #include "studies/verify/verification.hpp"
 
@@ -42,6 +43,8 @@ struct VerifyDocument {
   /// Its `findings` are empty, because they are kept below in a form that can be stored.
   studies::Verification result;
   std::vector<Finding> findings;
+  /// For a real service, every call that was seen.
+  std::vector<live::AccountedCall> calls;
 };
 
 /// `paths` says where each finding was saved, and is empty if they were not saved. Each diagram

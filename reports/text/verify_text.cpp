@@ -10,6 +10,7 @@
 #include "base/require.hpp"
 #include "base/text.hpp"
 #include "harness/spec/names.hpp"
+#include "reports/text/calls_text.hpp"
 
 namespace idemsim::reports {
 namespace {
@@ -62,6 +63,7 @@ std::string safe_verification_text(const VerifyDocument& document) {
   for (const VerifyDocument::Finding& limit : document.findings) {
     if (!limit.command.empty()) text += "- Replay a limit: " + limit.command + "\n";
   }
+  text += calls_text(document.calls);
   return text + fmt::format("--format md or --format json lists all {}.\n",
                             counted(result.assumptions.size(), "assumption"));
 }
@@ -77,14 +79,16 @@ std::string findings_text(const VerifyDocument& document) {
     if (!finding.code.empty())
       text += hanging(fmt::format("{}  {} | ", indent, finding.line), finding.code);
     if (!finding.command.empty()) text += indent + "Replay: " + finding.command + "\n";
-    if (!finding.is_limit() && ++stories <= most_stories) text += "\n" + finding.timeline + "\n";
+    // A real search takes minutes, so it cannot just be run again to see another story.
+    if (!finding.is_limit() && (++stories <= most_stories || document.result.on_real_servers))
+      text += "\n" + finding.timeline + "\n";
   }
   return text;
 }
 
 std::string violated_verification_text(const VerifyDocument& document) {
   std::string text = hanging("", document.result.summary) + findings_text(document) +
-                     gaps_text(document.result.not_covered);
+                     calls_text(document.calls) + gaps_text(document.result.not_covered);
   if (!document.findings.empty() && document.findings.front().path.empty()) {
     text += fmt::format(
         "\nTo replay a finding with `idemsim {}`, save each as a scenario file:\n  {}\n",
@@ -164,7 +168,8 @@ std::string verify_text(const VerifyDocument& document) {
     case Verdict::safe:
       return safe_verification_text(document);
     case Verdict::inconclusive:
-      return hanging("", document.result.summary) + gaps_text(document.result.not_covered);
+      return hanging("", document.result.summary) + calls_text(document.calls) +
+             gaps_text(document.result.not_covered);
     case Verdict::violated:
       return violated_verification_text(document);
   }

@@ -1,0 +1,41 @@
+// Says of each call that was seen that a fault struck it, or that a rule leaves it out, or that it
+// is not covered.
+#pragma once
+
+#include "live/search/accounted_call.hpp"
+#include "live/search/case_summary.hpp"
+
+namespace idemsim::live {
+
+class CallAccount {
+ public:
+  explicit CallAccount(const CallLog& log) : log_(log) {}
+
+  /// A fault is planned at the call, so no rule of the search can excuse it any more.
+  void on_planned(CallKey key) { entries_[key].is_planned = true; }
+  void leave_out(CallKey key, Exemption exemption) { entries_[key].exemptions.insert(exemption); }
+  void forget_the_plan_for(CallKey key) {
+    entries_[key].is_planned = false;
+    entries_[key].exemptions.clear();
+  }
+  void on_played(const CaseSummary& summary);
+
+  /// Whether some call needs a fault, and has neither a plan nor a rule.
+  bool has_an_unplanned_call() const;
+  std::vector<AccountedCall> calls() const;
+
+ private:
+  struct Entry {
+    bool is_planned = false;
+    std::uint64_t faults = 0;
+    std::set<Exemption> exemptions;
+    std::set<Violation> violations;
+  };
+
+  Entry entry_for(CallKey key) const { return entries_.contains(key) ? entries_.at(key) : Entry(); }
+
+  const CallLog& log_;
+  std::map<CallKey, Entry> entries_;
+};
+
+}  // namespace idemsim::live

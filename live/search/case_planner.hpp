@@ -1,0 +1,42 @@
+// Plans faults at each call that the service makes, as the cases show more of its calls.
+#pragma once
+
+#include "live/search/call_account.hpp"
+#include "live/search/case_player.hpp"
+
+namespace idemsim::live {
+
+class CasePlanner {
+ public:
+  /// `max_faults` is as in the ServiceRequest.
+  CasePlanner(const FaultMenu& menu, CallAccount& account, std::optional<std::uint32_t> max_faults)
+      : menu_(menu), account_(account), max_faults_(max_faults) {}
+
+  /// Every single fault at the calls of an order, and a few at those of an instance's first order.
+  std::vector<PlannedCase> first_cases(const Baseline& baseline);
+  /// A few faults at each call of a harmless case that has none planned yet.
+  std::vector<PlannedCase> cases_after(const PlannedCase& planned, const CaseSummary& summary);
+  /// Every single fault at the new calls of an order that was watched for `wait`, and so has shown
+  /// the slow jobs. A job's call that this order has not led to needs the fault that it followed.
+  std::vector<PlannedCase> cases_for_late_calls(std::span<const SeenPoint> points, Duration wait);
+
+  /// The call has turned out to be a job's, so the faults that were planned for it cannot strike.
+  void forget(const SeenPoint& point);
+
+ private:
+  bool is_new(const SeenPoint& point) const {
+    return !considered_.contains({point.key, point.trigger.phase});
+  }
+  void plan_at(const PlannedCase& leads_there, const SeenPoint& point,
+               std::vector<PlannedCase>& cases);
+  void note(std::span<const SeenPoint> points, std::span<const PlannedCase> cases);
+
+  const FaultMenu& menu_;
+  CallAccount& account_;
+  std::optional<std::uint32_t> max_faults_;
+  std::set<std::pair<CallKey, sim::Phase>> considered_;
+  /// The calls of jobs that were seen after a fault, which they may or may not need.
+  std::map<CallKey, std::pair<PlannedCase, SeenPoint>> jobs_after_a_fault_;
+};
+
+}  // namespace idemsim::live
