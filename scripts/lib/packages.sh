@@ -87,6 +87,16 @@ install_current_librdkafka() {
     --target "$folder" "confluent-kafka==$version"
   (cd "$folder" && ln -s confluent_kafka.libs/librdkafka-*.so.1 librdkafka.so.1)
 }
+# The tests search small services in Python.
+install_for_test_services() {
+  local folder=build/service-python requirements=tests/live/service/requirements.txt
+  cmp --silent "$requirements" "$folder/requirements.txt" && return
+  install_packages python3-venv
+  python3 -m venv "$folder"
+  "$folder/bin/pip" install --quiet --disable-pip-version-check --only-binary :all: \
+    --requirement "$requirements"
+  cp "$requirements" "$folder/"
+}
 install_for_pages() {
   local node=()
   command -v npm >/dev/null || node+=(npm)

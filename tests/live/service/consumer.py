@@ -1,0 +1,251 @@
+"""Small services for the tests of `verify`. The first argument names the handler.
+
+Further arguments are that handler's options, each as NAME=VALUE.
+"""
+
+import contextlib
+import gzip
+import json
+import os
+import signal
+import sys
+import threading
+import time
+import traceback
+import urllib.parse
+import urllib.request
+
+from confluent_kafka import Consumer, KafkaException, Producer, TopicPartition
+
+OPTIONS = dict(word.split("=", 1) for word in sys.argv[2:])
+BROKERS = os.environ["IDEMSIM_BOOTSTRAP_SERVERS"]
+GATEWAY = os.environ["IDEMSIM_GATEWAY_URL"]
+stopping = threading.Event()
+
+
+def consumer(group, topics):
+    made = Consumer(
+        {
+            "bootstrap.servers": BROKERS,
+            "group.id": group,
+            "enable.auto.commit": False,
+            "session.timeout.ms": 6000,
+            "heartbeat.interval.ms": 500,
+            "fetch.wait.max.ms": 50,
+            "auto.offset.reset": "earliest",
+        }
+    )
+    made.subscribe(topics)
+    return made
+
+
+def listen(group, topics, handle):
+    """Retries a record until `handle` returns, and then commits it."""
+    listener = consumer(group, topics)
+    while not stopping.is_set():
+        record = listener.poll(0.1)
+        if record is None or record.error():
+            continue
+        try:
+            handle(json.loads(record.value()))
+            listener.commit(record, asynchronous=False)
+        except Exception:  # noqa: BLE001 - as a framework's error handler
+            traceback.print_exc()
+            time.sleep(0.2)
+            with contextlib.suppress(KafkaException):
+                listener.seek(TopicPartition(record.topic(), record.partition(), record.offset()))
+    listener.close()
+
+
+def in_background(work, *arguments):
+    threading.Thread(target=work, args=arguments, daemon=True).start()
+
+
+def every(seconds, job):
+    def repeat():
+        while not stopping.wait(seconds):
+            try:
+                job()
+            except Exception:  # noqa: BLE001 - as a scheduler
+                traceback.print_exc()
+
+    in_background(repeat)
+
+
+def producer(**settings):
+    return Producer({"bootstrap.servers": BROKERS, "linger.ms": 0, **settings})
+
+
+def database():
+    import psycopg
+
+    return psycopg.connect(os.environ["IDEMSIM_DATABASE_URL"], autocommit=True)
+
+
+def post(body, headers=None, timeout=3):
+    request = urllib.request.Request(GATEWAY + "/v1/charges", body, headers or {})
+    urllib.request.urlopen(request, timeout=timeout).read()
+
+
+def charge(order, **options):
+    post(f"order={order}".encode(), {"Idempotency-Key": order}, **options)
+
+
+def last_order():
+    """Correct, but the second statement holds only the id of the order before."""
+    db, own = database(), database()
+    previous = [None]
+
+    def handle(order):
+        with db.transaction():
+            db.execute("SET LOCAL lock_timeout = 1000")
+            db.execute("INSERT INTO ledger VALUES (%s) ON CONFLICT DO NOTHING", [order])
+        with db.transaction():
+            db.execute("UPDATE progress SET last_order_id = %s", previous)
+        with db.cursor().copy("COPY audit FROM STDIN") as copy:
+            copy.write_row([order])
+        db.execute("TRUNCATE scratch")
+        previous[0] = order
+
+    every(0.3, lambda: own.execute("SELECT * FROM ledger WHERE id = 'none'"))
+    return handle
+
+
+def last_order_twice():
+    """The bug: if the statement about the order before fails, the order is charged again."""
+    db = database()
+    previous = [None]
+
+    def handle(order):
+        post(f"order={order}".encode())
+        with db.transaction():
+            db.execute("UPDATE progress SET last_order_id = %s", previous)
+        previous[0] = order
+
+    return handle
+
+
+def outbox():
+    """The bug: the row is marked as sent before the record is sent, and a failure is ignored."""
+    db, own = database(), database()
+    out = producer(**{"compression.type": OPTIONS["codec"]})
+
+    def relay():
+        due = "UPDATE outbox SET sent = true WHERE NOT sent AND at < now() - interval '1500 ms' RETURNING id"
+        for (order,) in own.execute(due).fetchall():
+            lines = [{"sku": f"article-{number}", "quantity": 1} for number in range(20)]
+            out.produce("payments-done", json.dumps({"order": order, "lines": lines}))
+            out.flush(10)
+
+    every(0.2, relay)
+    return lambda order: db.execute("INSERT INTO outbox (id) VALUES (%s) ON CONFLICT DO NOTHING", [order])
+
+
+def slow_job():
+    """Correct. A job that names no order runs every four seconds."""
+    own = database()
+    every(4, lambda: own.execute("UPDATE progress SET last_order_id = 'alive'"))
+    return charge
+
+
+def lease():
+    """The bug: whoever finds the lock expired charges, so a long pause charges twice."""
+    import redis
+
+    address = os.environ["IDEMSIM_REDIS_HOST"], int(os.environ["IDEMSIM_REDIS_PORT"])
+    store = redis.Redis(*address, int(OPTIONS["database"]), socket_timeout=60)
+
+    def handle(order):
+        if not store.set("lock:" + order, "1", nx=True, ex=int(OPTIONS["seconds"])):
+            raise RuntimeError("locked")
+        if not store.get("done:" + order):
+            post(f"order={order}".encode(), timeout=60)
+            store.set("done:" + order, "1", ex=86400)
+        store.delete("lock:" + order)
+
+    return handle
+
+
+def with_stripe():
+    """The bug: a 5xx from Stripe is logged, and the order is dropped."""
+    import stripe
+
+    stripe.api_key, stripe.api_base, stripe.max_network_retries = "not-a-key", GATEWAY, 0
+
+    def handle(order):
+        with contextlib.suppress(stripe.APIError):
+            stripe.Charge.create(amount=4999, currency="usd", metadata={"order": order})
+
+    return handle
+
+
+def timeouts():
+    """With no `timeout`, a reply that never comes holds the partition up for ever."""
+    seconds = float(OPTIONS["timeout"]) if "timeout" in OPTIONS else None
+    return lambda order: charge(order, timeout=seconds)
+
+
+def no_database_timeout():
+    db = database()
+    return lambda order: db.execute("INSERT INTO ledger VALUES (%s) ON CONFLICT DO NOTHING", [order])
+
+
+def form():
+    """Correct. The id is behind an escape, and the body may be compressed."""
+
+    def handle(order):
+        body = urllib.parse.urlencode({"description": "Order #" + order}).encode()
+        post(gzip.compress(body) if "gzip" in OPTIONS else body)
+
+    return handle
+
+
+def no_id():
+    return lambda _order: post(b"amount=4999")
+
+
+def fire_and_forget():
+    """Correct. It sends a record with acks=0, and then runs one statement twice."""
+    db, out = database(), producer(acks=0)
+
+    def handle(order):
+        charge(order)
+        out.produce("payments-done", json.dumps({"order": order}))
+        out.flush(10)
+        for _ in range(2):
+            db.execute("SELECT count(*) FROM ledger WHERE id = %s", [order])
+
+    return handle
+
+
+def retry_topic():
+    """As with Spring's retry topics, a failed record is sent on, and is then committed.
+
+    With `key=no` it has a bug: the retry charges again.
+    """
+    from confluent_kafka.admin import AdminClient, NewTopic
+
+    admin = AdminClient({"bootstrap.servers": BROKERS})
+    admin.create_topics([NewTopic("orders-retry", 3, 1)])["orders-retry"].exception()
+    out = producer(**{"compression.type": "lz4"})
+    pay = (lambda order: post(f"order={order}".encode())) if OPTIONS.get("key") == "no" else charge
+
+    def retry(event):
+        time.sleep(max(0, event["due"] - time.time()))
+        pay(event["order"])
+
+    def handle(order):
+        try:
+            pay(order)
+        except OSError:
+            out.produce("orders-retry", json.dumps({"order": order, "due": time.time() + float(OPTIONS["delay"])}))
+            out.flush(10)
+
+    in_background(listen, "payments-retry", ["orders-retry"], retry)
+    return handle
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, lambda *_: stopping.set())
+    handler = globals()[sys.argv[1]]()
+    listen("payments", ["orders"], lambda event: handler(event["order_id"]))
