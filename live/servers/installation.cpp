@@ -1,5 +1,6 @@
 #include "live/servers/installation.hpp"
 
+#include <charconv>
 #include <chrono>
 #include <cstdlib>
 #include <fstream>
@@ -14,6 +15,7 @@
 #include "base/embedded.hpp"
 #include "base/input_error.hpp"
 #include "live/servers/child_process.hpp"
+#include "live/servers/workspace.hpp"
 
 namespace idemsim::live {
 
@@ -73,7 +75,7 @@ void fetch_kafka(const fs::path& maven, const fs::path& cache, std::string_view 
   std::ofstream(download / "pom.xml") << pom;
   const fs::path log = download / "maven.log";
   ChildProcess process(
-      {.command = {fs::absolute(maven), "--batch-mode", "--quiet",
+      {.command = {fs::absolute(maven), "--batch-mode", "--quiet", "--strict-checksums",
                    "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies",
                    "-DoutputDirectory=libs"},
        .log = log,
@@ -117,6 +119,30 @@ fs::path java_program() {
   return path;
 }
 
+// Java prints a line such as `openjdk version "17.0.15"`, or "1.8.0_452" for Java 8.
+fs::path recent_java_program() {
+  constexpr int oldest_version = 17;
+  constexpr std::string_view lead = "version \"";
+  fs::path java = java_program();
+  const Workspace scratch;
+  const fs::path log = scratch.log("java");
+  output_of({.command = {java, "-version"}, .log = log}, java.string() + " -version");
+  std::ifstream lines(log);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.find(lead) == line.npos) continue;
+    std::string version = line.substr(line.find(lead) + lead.size());
+    if (version.starts_with("1.")) version.erase(0, 2);
+    int major = oldest_version;
+    std::from_chars(version.data(), version.data() + version.size(), major);
+    if (major >= oldest_version) break;
+    throw InputError(fmt::format(
+        "{} is Java {}, and Kafka's broker needs Java 17 or later. Set JAVA_HOME to one. A service "
+        "that needs the older Java can name it by its whole path.",
+        java.string(), major));
+  }
+  return java;
+}
+
 fs::path kafka_jars_folder() {
   const fs::path home = path_from_environment("KAFKA_HOME");
   fs::path jars = fs::absolute((home.empty() ? kafka_cache_folder() : home) / "libs");
@@ -157,7 +183,7 @@ bool set_up(const std::function<void(const std::string&)>& say) {
       return false;
     }
   };
-  const bool has_java = report("Java", java_program);
+  const bool has_java = report("Java", recent_java_program);
   const bool has_kafka = report("Kafka", [&say] { return install_kafka(say); });
   report("Redis (if the consumer uses it)", [] { return redis_program("redis-server"); });
   report("PostgreSQL (if the consumer uses it)", postgres_programs_folder);

@@ -9,6 +9,8 @@ namespace idemsim::live {
 
 /// Each of these throws an InputError that says how to install what is missing.
 std::filesystem::path java_program();
+/// As `java_program`, but it also runs the program to see that it is Java 17 or later.
+std::filesystem::path recent_java_program();
 std::filesystem::path kafka_jars_folder();
 std::filesystem::path redis_program(const std::string& name);
 std::filesystem::path postgres_programs_folder();

@@ -60,7 +60,10 @@ std::vector<LaunchOptions> KafkaNode::launches() {
 
 KafkaCluster::KafkaCluster(const Workspace& space, const kafka::Settings& settings,
                            const std::vector<std::vector<std::uint16_t>>& proxies)
-    : workspace_(space), settings_(settings), class_path_(kafka_jars_folder() / "*") {
+    : workspace_(space),
+      settings_(settings),
+      class_path_(kafka_jars_folder() / "*"),
+      java_(recent_java_program()) {
   const int brokers = settings.broker.count;
   for (int id = 0; id < brokers; ++id) nodes_.emplace_back(*this, id, proxies[index(id)]);
   if (brokers > 1) nodes_.emplace_back(*this, brokers, std::vector<std::uint16_t>());
@@ -82,7 +85,7 @@ std::string KafkaCluster::own_addresses() const {
 // A node runs for only minutes, so these JVM options favour a fast start.
 LaunchOptions KafkaCluster::java(const std::string& log,
                                  const std::vector<std::string>& arguments) const {
-  LaunchOptions launch{{java_program(), "-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1",
+  LaunchOptions launch{{java_, "-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1",
                         "-XX:-UsePerfData", "-Djava.net.preferIPv4Stack=true", "-cp", class_path_},
                        workspace_.log(log)};
   launch.command.insert(launch.command.end(), arguments.begin(), arguments.end());

@@ -55,6 +55,7 @@ class KafkaCluster {
   const Workspace& workspace_;
   const kafka::Settings& settings_;
   std::string class_path_;
+  std::string java_;
   Port controller_port_;
   /// The brokers, and then the controller if it is apart from them.
   std::deque<KafkaNode> nodes_;

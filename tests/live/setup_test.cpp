@@ -44,7 +44,9 @@ class LiveSetup : public InFolder {
   }
   void install_java_and_maven() {
     install("java", "");
-    install("mvn", "grep -q kafka_2.13 pom.xml && mkdir libs && touch libs/kafka.jar");
+    install("mvn",
+            "echo $* | grep -q strict-checksums && grep -q kafka_2.13 pom.xml && mkdir libs && "
+            "touch libs/kafka.jar");
   }
   fs::path cache() const { return folder / "idemsim/kafka"; }
   static Output set_up() { return idemsim({"live", "--setup"}); }
@@ -66,6 +68,19 @@ TEST_F(LiveSetup, FetchesKafkaOnlyOnce) {
   EXPECT_TRUE(fs::exists(cache() / "libs/kafka.jar"));
   install("mvn", "exit 1");
   EXPECT_EQ(set_up().code, 0);
+}
+
+TEST_F(LiveSetup, RefusesAJavaThatIsTooOldForKafka) {
+  install_java_and_maven();
+  for (const auto& [version, code] :
+       {std::pair{"1.8.0_452", 2}, {"11.0.27", 2}, {"17", 0}, {"25-ea", 0}}) {
+    install("java",
+            std::string(R"(echo Picked up JAVA_TOOL_OPTIONS >&2; echo 'openjdk version ")") +
+                version + R"("' >&2)");
+    const Output output = set_up();
+    EXPECT_EQ(output.code, code) << version;
+    EXPECT_EQ(static_cast<bool>(has(output.out, "needs Java 17 or later")), code == 2);
+  }
 }
 
 TEST_F(LiveSetup, KeepsTheOldJarsIfAnUpdateFails) {

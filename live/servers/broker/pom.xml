@@ -17,6 +17,12 @@
       <artifactId>kafka-tools</artifactId>
       <version>4.2.1</version>
     </dependency>
+    <!-- Kafka asks for version 1.7, which would not find the logger below and would log nothing. -->
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+      <version>2.0.17</version>
+    </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
