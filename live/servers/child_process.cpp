@@ -1,5 +1,8 @@
 #include "live/servers/child_process.hpp"
 
+#include <algorithm>
+#include <array>
+#include <atomic>
 #include <chrono>
 #include <fstream>
 #include <sstream>
@@ -8,12 +11,15 @@
 #include <boost/version.hpp>
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <fnmatch.h>
 #include <grp.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/input_error.hpp"
+#include "live/servers/keeper.hpp"
+#include "live/servers/process_tree.hpp"
 
 #if BOOST_VERSION < 108600
 #include <boost/process.hpp>
@@ -40,6 +46,40 @@ namespace process = boost::process;
 namespace process = boost::process::v1;
 #endif
 
+// None of these holds a secret, or chooses a profile or a server. JAVA_TOOL_OPTIONS can, so it is
+// not among them.
+constexpr std::array usual_variables{"PATH",
+                                     "HOME",
+                                     "USER",
+                                     "LOGNAME",
+                                     "SHELL",
+                                     "TERM",
+                                     "TMPDIR",
+                                     "TZ",
+                                     "LANG",
+                                     "LANGUAGE",
+                                     "LC_*",
+                                     "XDG_CACHE_HOME",
+                                     "LD_LIBRARY_PATH",
+                                     "JAVA_HOME",
+                                     "MAVEN_HOME",
+                                     "GRADLE_USER_HOME",
+                                     "VIRTUAL_ENV",
+                                     "PYTHONPATH",
+                                     "PYENV_ROOT",
+                                     "PYENV_VERSION",
+                                     "NODE_PATH",
+                                     "GOROOT",
+                                     "GOPATH",
+                                     "DOTNET_ROOT"};
+
+// Each command starts from another id in its PID namespace, with room for its threads and children.
+// The ids stay below Linux's default limit of 32,768.
+pid_t next_first_id() {
+  static std::atomic<unsigned> launches = 0;
+  return static_cast<pid_t>(1'000 + (static_cast<unsigned>(getpid()) + 499 * launches++) % 30'000);
+}
+
 // Runs between fork and exec. A change of user clears the parent-death signal, so that is set last.
 void detach(const LaunchOptions& launch) {
   setpgid(0, 0);
@@ -53,10 +93,26 @@ void detach(const LaunchOptions& launch) {
                       setuid(launch.user->id) != 0)) {
     _exit(126);
   }
-  prctl(PR_SET_PDEATHSIG, launch.kill_signal);
+  if (!launch.confinement) prctl(PR_SET_PDEATHSIG, launch.kill_signal);
 }
 
 }  // namespace
+
+EnvironmentVariables inherited_variables(const std::vector<std::string>& further_names) {
+  std::vector<std::string> patterns = further_names;
+  patterns.insert(patterns.end(), usual_variables.begin(), usual_variables.end());
+  EnvironmentVariables inherited;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view assignment = *entry;
+    const std::string name(assignment.substr(0, assignment.find('=')));
+    const auto matches = [&name](const std::string& pattern) {
+      return fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+    };
+    if (name.size() < assignment.size() && std::ranges::any_of(patterns, matches))
+      inherited.emplace(name, assignment.substr(name.size() + 1));
+  }
+  return inherited;
+}
 
 std::string find_program(const std::string& name, const std::filesystem::path& folder) {
   if (name.find('/') == std::string::npos) return process::search_path(name).string();
@@ -90,18 +146,28 @@ std::vector<std::string> last_messages_in(const std::filesystem::path& log, std:
 }
 
 ChildProcess::ChildProcess(const LaunchOptions& launch)
-    : log_(launch.log), kill_signal_(launch.kill_signal) {
+    : log_(launch.log), kill_signal_(launch.kill_signal), has_a_keeper_(launch.confinement) {
   // Processes that a wrapper script leaves behind become our children, so that we can wait for
   // them.
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   process::environment environment = boost::this_process::environment();
+  if (launch.confinement) {
+    environment.clear();
+    for (const auto& [name, value] : inherited_variables(launch.confinement->inherited_variables))
+      environment[name] = value;
+  }
   for (const auto& [name, value] : launch.variables) environment[name] = value;
+  const auto prepare = [&launch, idemsim = getpid(),
+                        first_id = next_first_id()](auto& /*executor*/) {
+    detach(launch);
+    if (launch.confinement) become_a_keeper(*launch.confinement, idemsim, first_id);
+  };
   std::error_code error;
   process::child child(
       process::exe = find_program(launch.command.front(), launch.folder),
       process::args = std::vector(launch.command.begin() + 1, launch.command.end()), environment,
       process::std_in = process::null, (process::std_out & process::std_err) = log_,
-      process::extend::on_exec_setup = [&launch](auto& /*executor*/) { detach(launch); }, error);
+      process::extend::on_exec_setup = prepare, error);
   if (error) {
     throw InputError(
         fmt::format("{}: cannot be started: {}", launch.command.front(), error.message()));
@@ -116,7 +182,14 @@ ChildProcess::~ChildProcess() {
 }
 
 void ChildProcess::signal(int number) const {
-  if (group_ != 0) kill(-group_, number);
+  if (group_ == 0) return;
+  if (!has_a_keeper_) {
+    kill(-group_, number);
+    return;
+  }
+  signal_descendants(group_, number);
+  // The keeper also finds a process that was being started just now.
+  if (number == SIGKILL) kill(group_, keeper_end_signal);
 }
 
 void ChildProcess::reap(int flags) {

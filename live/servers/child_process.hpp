@@ -10,6 +10,8 @@
 
 #include <sys/types.h>
 
+#include "live/servers/confinement.hpp"
+
 namespace idemsim::live {
 
 using EnvironmentVariables = std::map<std::string, std::string>;
@@ -25,14 +27,20 @@ struct LaunchOptions {
   std::filesystem::path log;
   /// The working directory. If it is empty, idemsim's own is used.
   std::filesystem::path folder;
-  /// Added to idemsim's own environment.
+  /// Added to what the process inherits of idemsim's own environment.
   EnvironmentVariables variables;
   std::optional<User> user;
   /// The signal that ends the process at once. The kernel also sends it if idemsim is killed.
   int kill_signal = SIGKILL;
   /// If set, this file receives standard output in place of the log.
   std::filesystem::path output;
+  /// Every command of the user's has one. idemsim's own servers and tools do not.
+  std::optional<Confinement> confinement;
 };
+
+/// The variables of idemsim's environment that a user's command gets: those that locate programs
+/// and set the locale, and those that match one of `further_names`.
+EnvironmentVariables inherited_variables(const std::vector<std::string>& further_names);
 
 /// Returns the program's path, or an empty string if it is not on the PATH. A name with a slash is
 /// looked for from `folder`, if that is given.
@@ -46,7 +54,8 @@ std::string output_of(LaunchOptions launch, const std::string& what);
 std::vector<std::string> last_messages_in(const std::filesystem::path& log, std::size_t count);
 
 /// The child leads its own process group, and signals go to that whole group. Ctrl-C in the
-/// terminal therefore reaches only idemsim, which then shuts the children down.
+/// terminal therefore reaches only idemsim, which then shuts the children down. The child of a
+/// confined command is its keeper, and signals go to all of the keeper's descendants.
 class ChildProcess {
  public:
   explicit ChildProcess(const LaunchOptions& launch);
@@ -66,6 +75,7 @@ class ChildProcess {
 
   std::filesystem::path log_;
   int kill_signal_;
+  bool has_a_keeper_;
   /// Zero once the group has exited, because the system may then reuse the id.
   pid_t group_ = 0;
   int status_ = 0;

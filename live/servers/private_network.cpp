@@ -9,8 +9,9 @@
 #include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
+
+#include "live/servers/process_tree.hpp"
 
 namespace idemsim::live {
 namespace {
@@ -42,20 +43,13 @@ bool enter_new_network() {
   return is_up;
 }
 
-// Ubuntu's AppArmor lets a user enter a namespace and then refuses to bring its loopback up. There
-// is no way back from that, so a child process tries first.
-bool can_enter_new_network() {
-  const pid_t child = fork();
-  if (child == 0) _exit(enter_new_network() ? 0 : 1);
-  int status = 1;
-  return child > 0 && waitpid(child, &status, 0) == child && status == 0;
-}
-
 }  // namespace
 
+// Ubuntu's AppArmor lets a user enter a namespace and then refuses to bring its loopback up. There
+// is no way back from that, so a child process tries first.
 PrivateNetwork::PrivateNetwork()
     : first_network_(open("/proc/thread-self/ns/net", O_RDONLY | O_CLOEXEC)),
-      is_private_(can_enter_new_network() && enter_new_network()) {}
+      is_private_(succeeds_in_a_child(enter_new_network) && enter_new_network()) {}
 
 PrivateNetwork::~PrivateNetwork() {
   if (first_network_ < 0) return;

@@ -173,6 +173,10 @@ Postgres::Rows Postgres::rows_of(const std::string& sql, const harness::Place& p
   if (status == PGRES_TUPLES_OK || status == PGRES_COMMAND_OK || status == PGRES_EMPTY_QUERY)
     return rows;
   const char* state = PQresultErrorField(rows.get(), PG_DIAG_SQLSTATE);
+  // A setup.each_order that names no order may insert a row that every order shares.
+  constexpr std::string_view unique_violation = "23505";
+  if (state != nullptr && state == unique_violation && executed_.contains(sql))
+    return rows_of("ROLLBACK", place);
   if (state == nullptr || error_of_state(state) != ErrorKind::lock_timeout) {
     std::string cause = boost::trim_copy(std::string(PQerrorMessage(connection_.get())));
     cause = boost::replace_all_copy(cause.substr(0, cause.find("\n ")), "\n", " ");
@@ -185,7 +189,9 @@ Postgres::Rows Postgres::rows_of(const std::string& sql, const harness::Place& p
 
 // A dump clears search_path, which must not affect the queries that follow.
 bool Postgres::execute(const std::string& sql, const harness::Place& place) {
-  return rows_of(sql, place) && rows_of("COMMIT; RESET ALL", place);
+  if (!rows_of(sql, place) || !rows_of("COMMIT; RESET ALL", place)) return false;
+  executed_.insert(sql);
+  return true;
 }
 
 std::optional<std::uint32_t> Postgres::count(const std::string& query,

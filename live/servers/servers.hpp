@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 
 #include "harness/format/json/value.hpp"
 #include "harness/spec/scenario.hpp"
@@ -78,7 +79,7 @@ class Postgres final : public RealServer {
   using Counts = std::map<std::string, std::uint32_t>;
   std::optional<Counts> count_rows(const std::string& table);
   /// These two run the user's SQL, and name `place` if it fails. They return false or nothing if a
-  /// lock is in the way.
+  /// lock is in the way. SQL that has run before does nothing if its rows are there already.
   bool execute(const std::string& sql, const harness::Place& place);
   std::optional<std::uint32_t> count(const std::string& query, const harness::Place& place);
 
@@ -102,6 +103,7 @@ class Postgres final : public RealServer {
 
   const database::Settings& settings_;
   std::string tables_;
+  std::set<std::string> executed_;
   std::unique_ptr<pg_conn, void (*)(pg_conn*)> connection_;
 };
 

@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <string>
 
+#include "live/servers/confinement.hpp"
+
 namespace idemsim::live {
 
 class Workspace {
@@ -21,6 +23,9 @@ class Workspace {
   }
   /// Keeps the logs after the run, and returns their folder, or an empty string if there are none.
   std::string keep_logs();
+
+  /// What the user's commands in this run are started with. It names files in this folder.
+  Confinement confinement;
 
  private:
   std::filesystem::path root_;

@@ -1,7 +1,10 @@
 // A test that starts real servers. Their files go to the test's folder, and no process may be left.
 #pragma once
 
+#include <csignal>
+
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "tests/support/command_line.hpp"
 
@@ -22,6 +25,29 @@ class WithRealServers : public InFolder {
     InFolder::TearDown();
   }
   // NOLINTEND(concurrency-mt-unsafe)
+};
+
+/// An isolated service cannot signal idemsim, so it creates a file to have Ctrl-C pressed. This is
+/// a process, because an ordinary user cannot enter a namespace while a second thread runs.
+class CtrlCWhenFileAppears {
+ public:
+  explicit CtrlCWhenFileAppears(const std::filesystem::path& file) : watcher_(fork()) {
+    if (watcher_ != 0) return;
+    while (getppid() == test_ && !std::filesystem::exists(file)) usleep(10'000);
+    if (getppid() == test_) kill(test_, SIGINT);
+    _exit(0);
+  }
+  CtrlCWhenFileAppears(const CtrlCWhenFileAppears&) = delete;
+  CtrlCWhenFileAppears& operator=(const CtrlCWhenFileAppears&) = delete;
+  ~CtrlCWhenFileAppears() {
+    if (watcher_ < 0) return;
+    kill(watcher_, SIGKILL);
+    waitpid(watcher_, nullptr, 0);
+  }
+
+ private:
+  pid_t test_ = getpid();
+  pid_t watcher_;
 };
 
 }  // namespace idemsim::test

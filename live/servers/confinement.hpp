@@ -1,0 +1,37 @@
+// What a user's command is kept from. `Isolation` decides it, and `ChildProcess` applies it.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace idemsim::live {
+
+struct Confinement {
+  /// The variables of idemsim's environment that the command gets beyond the usual ones. A name may
+  /// hold a *.
+  std::vector<std::string> inherited_variables;
+  /// The command gets PID and mount namespaces of its own, and so sees no other process.
+  bool hides_other_processes = false;
+  /// The command may connect only to the Unix sockets that it has created itself.
+  bool guards_unix_sockets = false;
+  /// The command is in idemsim's own network, where every other address is unreachable.
+  bool has_a_private_network = false;
+  /// If set, the command sees this file as /etc/resolv.conf.
+  std::filesystem::path resolver_file;
+  /// Gets a line for each address and Unix socket that the command could not reach.
+  std::filesystem::path blocked_log;
+  /// If set, this gets an entry for each file that the command uses. See `FileUse`.
+  std::filesystem::path file_log;
+};
+
+/// An entry of the file log is one of these letters, an absolute path, and a NUL.
+enum class FileUse : char {
+  /// The command has read the file, or has looked for it.
+  read = 'r',
+  written = 'w',
+  /// The command has used files that could not be seen. The entry has no path.
+  unknown = '?'
+};
+
+}  // namespace idemsim::live

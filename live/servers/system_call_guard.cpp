@@ -1,0 +1,321 @@
+#include "live/servers/system_call_guard.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <climits>
+#include <cstddef>
+#include <cstring>
+#include <vector>
+
+#include <arpa/inet.h>
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <linux/audit.h>
+#include <linux/filter.h>
+#include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+namespace idemsim::live {
+namespace {
+
+namespace fs = std::filesystem;
+
+#if defined(__x86_64__)
+constexpr std::uint32_t own_architecture = AUDIT_ARCH_X86_64;
+#elif defined(__aarch64__)
+constexpr std::uint32_t own_architecture = AUDIT_ARCH_AARCH64;
+#else
+// Other processors can also reach `connect` through `socketcall`, which the filter cannot see into.
+constexpr std::uint32_t own_architecture = 0;
+#endif
+
+/// A system call that names a file, with the positions of its arguments. -1 stands for none.
+struct FileCall {
+  int number;
+  int folder;
+  int path;
+  int open_flags = -1;
+  FileUse use = FileUse::read;
+};
+
+constexpr auto file_calls = std::to_array<FileCall>({
+    {SYS_openat, 0, 1, 2},
+    {SYS_openat2, 0, 1},
+    {SYS_newfstatat, 0, 1},
+    {SYS_statx, 0, 1},
+    {SYS_faccessat, 0, 1},
+    {SYS_faccessat2, 0, 1},
+    {SYS_execve, -1, 0},
+    {SYS_renameat, 2, 3, -1, FileUse::written},
+    {SYS_renameat2, 2, 3, -1, FileUse::written},
+#ifdef SYS_open
+    {SYS_open, -1, 0, 1},
+    {SYS_stat, -1, 0},
+    {SYS_lstat, -1, 0},
+    {SYS_access, -1, 0},
+    {SYS_rename, -1, 1, -1, FileUse::written},
+#endif
+});
+
+// Builds a program in classic BPF, whose one register holds what was loaded last.
+class Filter {
+ public:
+  Filter() {
+    constexpr std::uint32_t first_x32_call = 0x4000'0000;
+    load(offsetof(seccomp_data, arch));
+    add(BPF_JMP | BPF_JEQ, own_architecture, 1, 0);
+    add(BPF_RET, failure(ENOSYS));
+    load(offsetof(seccomp_data, nr));
+    add(BPF_JMP | BPF_JGE, first_x32_call, 0, 1);
+    add(BPF_RET, failure(ENOSYS));
+  }
+
+  static std::uint32_t failure(std::uint32_t error) { return SECCOMP_RET_ERRNO | error; }
+
+  void on_call(int number, std::uint32_t action) {
+    load(offsetof(seccomp_data, nr));
+    add(BPF_JMP | BPF_JEQ, static_cast<std::uint32_t>(number), 0, 1);
+    add(BPF_RET, action);
+  }
+
+  void refuse_socket(std::uint32_t family, std::optional<std::uint32_t> type = {}) {
+    constexpr std::uint32_t without_flags = 0xf;
+    load(offsetof(seccomp_data, nr));
+    add(BPF_JMP | BPF_JEQ, SYS_socket, 0, type ? 6 : 3);
+    load(offsetof(seccomp_data, args));
+    add(BPF_JMP | BPF_JEQ, family, 0, type ? 4 : 1);
+    if (type) {
+      load(offsetof(seccomp_data, args) + sizeof(std::uint64_t));
+      add(BPF_ALU | BPF_AND, without_flags);
+      add(BPF_JMP | BPF_JEQ, *type, 0, 1);
+    }
+    add(BPF_RET, failure(EACCES));
+  }
+
+  // Every call that no rule has matched is allowed.
+  int install(unsigned flags) {
+    add(BPF_RET, SECCOMP_RET_ALLOW);
+    const sock_fprog program{static_cast<std::uint16_t>(code_.size()), code_.data()};
+    if (own_architecture == 0 || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0) return -1;
+    return static_cast<int>(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program));
+  }
+
+ private:
+  void load(std::uint32_t offset) { add(BPF_LD | BPF_ABS, offset); }
+  void add(std::uint16_t operation, std::uint32_t value, std::uint8_t skip_if_true = 0,
+           std::uint8_t skip_if_false = 0) {
+    code_.push_back({operation, skip_if_true, skip_if_false, value});
+  }
+
+  std::vector<sock_filter> code_;
+};
+
+// io_uring makes connections and opens files with no system call for each. A datagram needs no
+// `connect`, and no namespace covers the sockets to a virtual machine's host.
+Filter filter_for(const Confinement& confinement) {
+  Filter filter;
+  filter.on_call(SYS_io_uring_setup, Filter::failure(ENOSYS));
+  if (confinement.guards_unix_sockets) {
+    filter.refuse_socket(AF_UNIX, SOCK_DGRAM);
+    filter.refuse_socket(AF_UNIX, SOCK_RAW);
+    filter.refuse_socket(AF_VSOCK);
+  }
+  return filter;
+}
+
+void append_to(const fs::path& log, const std::string& entry) {
+  const int file = open(log.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+  if (file < 0) return;
+  [[maybe_unused]] const ssize_t ignored = ::write(file, entry.data(), entry.size());
+  close(file);
+}
+
+std::string file_entry(FileUse use, const std::string& path = {}) {
+  return static_cast<char>(use) + path + '\0';
+}
+
+// Reads up to `size` bytes at one of the call's arguments. A text may end just before a page that
+// is not mapped, so the first page is asked for separately.
+std::optional<std::string> bytes_at(const seccomp_notif& call, int argument, std::size_t size) {
+  constexpr std::size_t page = 4096;
+  const std::uint64_t address = call.data.args[argument];
+  const std::size_t first = std::min<std::size_t>(size, page - address % page);
+  std::string bytes(size, '\0');
+  const iovec here{bytes.data(), size};
+  const std::array there{iovec{std::bit_cast<void*>(address), first},
+                         iovec{std::bit_cast<void*>(address + first), size - first}};
+  if (process_vm_readv(static_cast<pid_t>(call.pid), &here, 1, there.data(), there.size(), 0) < 0)
+    return std::nullopt;
+  return bytes;
+}
+
+std::string absolute_for(const seccomp_notif& call, const std::string& path,
+                         int folder = AT_FDCWD) {
+  if (path.starts_with('/')) return path;
+  std::error_code has_exited;
+  const std::string link = folder == AT_FDCWD ? "cwd" : fmt::format("fd/{}", folder);
+  return fs::read_symlink(fmt::format("/proc/{}/{}", call.pid, link), has_exited) / path;
+}
+
+struct SocketAddress {
+  /// Set for a Unix socket: its absolute path, or @ and its abstract name.
+  std::string unix_name;
+  /// These three are set for an IP address.
+  std::string host;
+  std::uint16_t port = 0;
+  bool is_local = false;
+};
+
+template <class Address>
+Address address_from(const std::string& bytes) {
+  Address address{};
+  std::memcpy(&address, bytes.data(), std::min(bytes.size(), sizeof address));
+  return address;
+}
+
+SocketAddress ip_address(int family, const void* host, std::uint16_t port) {
+  std::array<char, INET6_ADDRSTRLEN> letters{};
+  std::string text = inet_ntop(family, host, letters.data(), letters.size());
+  // The JVM reaches IPv4 addresses through IPv6 sockets.
+  if (text.starts_with("::ffff:")) text.erase(0, text.rfind(':') + 1);
+  const bool is_local =
+      text.starts_with("127.") || text == "0.0.0.0" || text == "::1" || text == "::";
+  if (text.find(':') != text.npos) text = "[" + text + "]";
+  return {.host = is_local ? "localhost" : text, .port = ntohs(port), .is_local = is_local};
+}
+
+// The address of a `connect` or a `bind`. Returns nothing if the caller's memory cannot be read.
+std::optional<SocketAddress> address_in(const seccomp_notif& call) {
+  const auto size = static_cast<socklen_t>(call.data.args[2]);
+  const auto bytes = bytes_at(call, 1, std::min<std::size_t>(size, sizeof(sockaddr_storage)));
+  if (!bytes) return std::nullopt;
+  const sa_family_t family = address_from<sockaddr>(*bytes).sa_family;
+  if (family == AF_INET) {
+    const auto address = address_from<sockaddr_in>(*bytes);
+    return ip_address(family, &address.sin_addr, address.sin_port);
+  }
+  if (family == AF_INET6) {
+    const auto address = address_from<sockaddr_in6>(*bytes);
+    return ip_address(family, &address.sin6_addr, address.sin6_port);
+  }
+  if (family != AF_UNIX || bytes->size() <= offsetof(sockaddr_un, sun_path)) return SocketAddress();
+  const std::string name = bytes->substr(offsetof(sockaddr_un, sun_path));
+  if (name.front() == '\0') return SocketAddress{.unix_name = "@" + name.substr(1)};
+  return SocketAddress{.unix_name = absolute_for(call, name.substr(0, name.find('\0')))};
+}
+
+// The C library asks these daemons about users and hosts in any program, and does without them.
+bool is_a_name_service(std::string_view socket) {
+  return std::ranges::any_of(
+      std::array{"/run/nscd/", "/run/systemd/", "/run/dbus/", "/sss/pipes/", "/run/avahi-daemon/",
+                 "/winbindd/", "/dev/log"},
+      [socket](const char* part) { return socket.find(part) != socket.npos; });
+}
+
+}  // namespace
+
+std::optional<int> install_system_call_filter(const Confinement& confinement) {
+  const bool watches_files = !confinement.file_log.empty();
+  if (!confinement.guards_unix_sockets && !watches_files) return -1;
+  Filter filter = filter_for(confinement);
+  if (confinement.guards_unix_sockets) {
+    filter.on_call(SYS_connect, SECCOMP_RET_USER_NOTIF);
+    filter.on_call(SYS_bind, SECCOMP_RET_USER_NOTIF);
+  }
+  for (const FileCall& call : file_calls) {
+    if (watches_files) filter.on_call(call.number, SECCOMP_RET_USER_NOTIF);
+  }
+  if (const int listener = filter.install(SECCOMP_FILTER_FLAG_NEW_LISTENER); listener >= 0)
+    return listener;
+
+  // Only one filter of a process may hold calls, and some containers have one already. The command
+  // then gets no Unix socket at all, not even one of its own.
+  if (watches_files) append_to(confinement.file_log, file_entry(FileUse::unknown));
+  if (!confinement.guards_unix_sockets) return -1;
+  Filter strict = filter_for(confinement);
+  strict.refuse_socket(AF_UNIX);
+  return strict.install(0) == 0 ? std::optional(-1) : std::nullopt;
+}
+
+void SystemCallGuard::answer_one_call() {
+  seccomp_notif call{};
+  if (ioctl(listener_, SECCOMP_IOCTL_NOTIF_RECV, &call) != 0) return;
+  int error = 0;
+  if (call.data.nr == SYS_connect) {
+    error = check_connect(call);
+  } else if (call.data.nr == SYS_bind) {
+    note_bind(call);
+  } else {
+    note_file(call);
+  }
+  seccomp_notif_resp answer{.id = call.id, .error = -error};
+  if (error == 0) answer.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
+  ioctl(listener_, SECCOMP_IOCTL_NOTIF_SEND, &answer);
+}
+
+// The network namespace blocks an IP address, so such an address is only noted. idemsim's servers
+// have ports that Linux chose, and so a lower port on localhost is one from the service's own
+// configuration. Port 53 is the name server's. Resolvers sort addresses by connecting to port 0
+// or 9.
+int SystemCallGuard::check_connect(const seccomp_notif& call) {
+  constexpr std::uint16_t first_chosen_port = 32'768;
+  const std::optional<SocketAddress> address = address_in(call);
+  if (!address) return EACCES;
+  if (!address->unix_name.empty()) return check_unix_socket(address->unix_name);
+  const std::uint16_t port = address->port;
+  const bool is_ours =
+      address->is_local && (port >= first_chosen_port || own_ports_.contains(port));
+  if (confinement_.has_a_private_network && !is_ours && port != 0 && port != 9 && port != 53)
+    log_once(confinement_.blocked_log, fmt::format("{}:{}\n", address->host, port));
+  return 0;
+}
+
+int SystemCallGuard::check_unix_socket(const std::string& name) {
+  std::error_code missing;
+  const bool is_abstract = name.starts_with('@');
+  if (!is_abstract && !fs::exists(name, missing)) return ENOENT;
+  const auto is_the_same = [&](const std::string& own) {
+    return is_abstract ? own == name
+                       : fs::weakly_canonical(own, missing) == fs::canonical(name, missing);
+  };
+  if (std::ranges::any_of(own_sockets_, is_the_same)) return 0;
+  if (!is_a_name_service(name)) log_once(confinement_.blocked_log, name + "\n");
+  return EACCES;
+}
+
+// A `bind` to a path that exists fails, and the socket there is still someone else's.
+void SystemCallGuard::note_bind(const seccomp_notif& call) {
+  const std::optional<SocketAddress> address = address_in(call);
+  if (!address) return;
+  own_ports_.insert(address->port);
+  const std::string& name = address->unix_name;
+  std::error_code missing;
+  if (name.starts_with('@') || (!name.empty() && !fs::exists(fs::symlink_status(name, missing))))
+    own_sockets_.insert(name);
+}
+
+void SystemCallGuard::note_file(const seccomp_notif& call) {
+  const FileCall& kind = *std::ranges::find(file_calls, call.data.nr, &FileCall::number);
+  std::optional<std::string> path = bytes_at(call, kind.path, PATH_MAX);
+  if (!path && errno == EPERM) log_once(confinement_.file_log, file_entry(FileUse::unknown));
+  if (!path || path->front() == '\0') return;
+  const int folder = kind.folder < 0 ? AT_FDCWD : static_cast<int>(call.data.args[kind.folder]);
+  path = absolute_for(call, path->substr(0, path->find('\0')), folder);
+  if (path->starts_with("/proc/") || path->starts_with("/sys/") ||
+      (path->starts_with("/dev/") && !path->starts_with("/dev/shm/")))
+    return;
+  const bool opens_to_write =
+      kind.open_flags >= 0 && (call.data.args[kind.open_flags] & O_ACCMODE) != O_RDONLY;
+  log_once(confinement_.file_log, file_entry(opens_to_write ? FileUse::written : kind.use, *path));
+}
+
+void SystemCallGuard::log_once(const fs::path& log, const std::string& entry) {
+  if (logged_.insert(entry).second) append_to(log, entry);
+}
+
+}  // namespace idemsim::live
