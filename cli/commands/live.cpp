@@ -2,7 +2,9 @@
 
 #include "base/text.hpp"
 #include "cli/command.hpp"
+#include "cli/service_plan.hpp"
 #include "harness/format/json/readers.hpp"
+#include "harness/format/scenario/service_finding.hpp"
 #include "live/executor/playable.hpp"
 #include "live/executor/real_executor.hpp"
 #include "live/servers/installation.hpp"
@@ -23,6 +25,21 @@ Exit set_up_live(const Invocation& call) {
   return Exit::ok;
 }
 
+live::ServiceFile service_to_play_on(const Invocation& call) {
+  const auto file = call.value("service");
+  live::ServiceFile service =
+      file ? live::read_service_file(file->text)
+           : live::service_by_contract({call.operands.begin() + 1, call.operands.end()});
+  if (call.has("no-private-network")) service.private_network = false;
+  for (const harness::Value& names : call.values("inherit-env")) {
+    for (const harness::Value& name : harness::read_list(names))
+      service.inherit_env.push_back(live::read_variable_name(name));
+  }
+  if (const auto timeout = call.value("start-timeout"))
+    service.start_timeout = harness::read_duration(*timeout, std::chrono::seconds(1));
+  return service;
+}
+
 Exit execute_live(const Invocation& call) {
   using namespace std::chrono_literals;
   if (call.has("setup")) return set_up_live(call);
@@ -33,21 +50,21 @@ Exit execute_live(const Invocation& call) {
         "--help`)");
   }
   const bool json = call.wants_json();
-  live::Plan plan{
-      file ? live::read_service_file(file->text)
-           : live::service_by_contract({call.operands.begin() + 1, call.operands.end()})};
+  live::Plan plan = plan_for(call, service_to_play_on(call));
   if (const auto limit = call.value("time-limit"))
     plan.time_limit = harness::read_duration(*limit, 1s);
   // A short script may still need a consumer that takes a while to start.
-  plan.time_to_join =
-      std::min(plan.time_to_join, std::max<Duration>(plan.time_limit, file ? 0s : 1min));
-  if (const auto settle = call.value("settle")) plan.settle = harness::read_duration(*settle);
+  if (!plan.service.start_timeout) {
+    plan.time_to_join =
+        std::min(plan.time_to_join, std::max<Duration>(plan.time_limit, file ? 0s : 1min));
+  }
   if (const auto at = call.value("describe-at"))
     plan.describe_at = Time(harness::read_duration(*at));
   if (plan.describe_at > Time(plan.time_limit))
     call.value("describe-at")->refuse("this time is later than the --time-limit");
-  plan.say = [&call](const std::string& news) { call.err << printable(news) << '\n'; };
   LoadedScenario loaded(call);
+  plan.settle = harness::settle_time_in(loaded.file.root()).value_or(plan.settle);
+  if (const auto settle = call.value("settle")) plan.settle = harness::read_duration(*settle);
   live::require_playable(loaded.scenario, loaded.file.source(), plan.time_limit);
   plan.service.apply_to(loaded.scenario);
   const live::Outcome outcome =
@@ -81,11 +98,16 @@ Command live_command() {
       "The exit codes are the same as for `run`. docs/live.md says what the consumer\n"
       "must do. A service that knows nothing of idemsim needs a service file instead;\n"
       "see docs/service.md.\n\n"
+      "COMMAND is isolated: it can reach no other host, server or Unix socket, and gets\n"
+      "only PATH, HOME, JAVA_HOME and the like from your environment.\n\n"
       "  idemsim live --setup\n"
       "  idemsim live crash-after-charge -- java -jar target/my-service.jar\n"
       "  idemsim live crash-after-charge --service payments.service.json\n",
       {{"setup", "", "Fetch Kafka's jars, and say how to install anything else that is missing"},
        {"service", "FILE", "Play on the service that this service file describes"},
+       {"inherit-env", "NAMES", "Pass these variables of your environment on too", true},
+       {"no-private-network", "", "Let the consumer reach any host and Unix socket"},
+       {"start-timeout", "TIME", "Wait this long for the consumers to start (default: 3m)"},
        {"time-limit", "TIME",
         "Refuse a script that is longer than this, and stop a run that takes longer (default: "
         "10m)"},
@@ -98,7 +120,8 @@ Command live_command() {
        profile_flag,
        binding_flag,
        env_file_flag,
-       dialect_flag, ignore_flag,
+       dialect_flag,
+       ignore_flag,
        set_flag,
        seed_flag,
        format_flag},

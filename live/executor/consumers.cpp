@@ -1,15 +1,20 @@
 #include "live/executor/consumers.hpp"
 
 #include <algorithm>
+#include <fstream>
 
 #include <fmt/format.h>
+
+#include "live/executor/contract.hpp"
+#include "live/executor/known_failures.hpp"
 
 namespace idemsim::live {
 
 class Consumers::RealProcess final : public harness::ConsumerProcess {
  public:
-  RealProcess(Consumers& all, sim::Process& spawned, const LaunchOptions& launch)
-      : ConsumerProcess(spawned), all_(all), child_(launch) {
+  RealProcess(Consumers& all, sim::Process& spawned, LaunchOptions launch)
+      : ConsumerProcess(spawned), all_(all), launch_(std::move(launch)) {
+    start_child();
     all_.processes_.push_back(this);
   }
   ~RealProcess() override {
@@ -18,25 +23,49 @@ class Consumers::RealProcess final : public harness::ConsumerProcess {
   }
 
   void run(std::function<void()> on_finish) override { on_finish_ = std::move(on_finish); }
-  void stop() override { child_.signal(SIGTERM); }
-  void unwind() override { child_.signal(SIGKILL); }
+  void stop() override { child_->signal(SIGTERM); }
+  void unwind() override { child_->signal(SIGKILL); }
 
   void sync_with_world() {
     if (std::exchange(paused_, process.paused()) != process.paused())
-      child_.signal(paused_ ? SIGSTOP : SIGCONT);
+      child_->signal(paused_ ? SIGSTOP : SIGCONT);
     const sim::HostId host = process.host().id();
     has_joined = has_joined || all_.observer_.group.has_joined(host);
-    if (child_.running() || !process.alive()) return;
-    if (const auto fault = stopping ? std::nullopt : all_.on_exit_(*harness::consumer_on(host)))
-      child_.fail_with_log(fmt::format("consumer {} {}", process.host().name(), *fault));
+    if (child_->running() || !process.alive()) return;
+    if (!stopping && must_go_without_classic_settings()) return start_child();
+    if (const auto fault = stopping ? std::nullopt : all_.on_exit_(*harness::consumer_on(host))) {
+      const std::string cause = known_cause_of_failure(launch_);
+      child_->fail_with_log(fmt::format("consumer {} {}{}{}", process.host().name(), *fault,
+                                        cause.empty() ? "" : ". ", cause));
+    }
     on_finish_();
   }
 
   bool has_joined = false;
 
  private:
+  void start_child() {
+    has_classic_settings_ = !all_.uses_the_consumer_protocol_;
+    if (!has_classic_settings_) {
+      remove_classic_settings(launch_.variables);
+      std::ofstream(launch_.log, std::ios::trunc).close();
+    }
+    child_.emplace(launch_);
+  }
+
+  // A service may choose group.protocol=consumer inside its jar, where idemsim cannot see it. Its
+  // client then refuses to start with a session timeout, which under that protocol is the broker's.
+  bool must_go_without_classic_settings() {
+    if (has_joined || !has_classic_settings_ || !has_refused_classic_settings(launch_.log))
+      return false;
+    all_.uses_the_consumer_protocol_ = true;
+    return true;
+  }
+
   Consumers& all_;
-  ChildProcess child_;
+  LaunchOptions launch_;
+  std::optional<ChildProcess> child_;
+  bool has_classic_settings_ = true;
   std::function<void()> on_finish_;
   bool paused_ = false;
 };
@@ -48,7 +77,7 @@ std::unique_ptr<harness::ConsumerProcess> Consumers::launch(sim::Process& proces
   LaunchOptions how = how_to_launch_(consumer);
   how.log = workspace_.log(fmt::format("consumer-{}-{}", ++launches_, name));
   logs[process.host().id()] = how.log;
-  return std::make_unique<RealProcess>(*this, process, how);
+  return std::make_unique<RealProcess>(*this, process, std::move(how));
 }
 
 // The list cannot change during this loop: the scheduler destroys a finished process only later.

@@ -48,6 +48,7 @@ class Consumers {
   OnExit on_exit_;
   std::vector<RealProcess*> processes_;
   int launches_ = 0;
+  bool uses_the_consumer_protocol_ = false;
 };
 
 }  // namespace idemsim::live

@@ -73,6 +73,11 @@ EnvironmentVariables kafka_properties(const kafka::Settings& settings, const std
   return all;
 }
 
+std::string spring_variable_for(const std::string& consumer_property) {
+  return "SPRING_KAFKA_CONSUMER_PROPERTIES_" +
+         boost::to_upper_copy(boost::replace_all_copy(consumer_property, ".", "_"));
+}
+
 // A handler of whole batches makes the listener a batch listener, whatever the setting says.
 kafka::ListenerKind listener_of(const harness::Scenario& scenario) {
   return harness::pipeline_of(scenario).listeners.front().client.listener;
@@ -208,8 +213,7 @@ EnvironmentVariables consumer_environment(const harness::Scenario& scenario,
   std::string lines;
   for (const auto& [key, value] : kafka_properties(scenario.kafka, name)) {
     lines += fmt::format("{}={}\n", key, value);
-    all["SPRING_KAFKA_CONSUMER_PROPERTIES_" +
-        boost::to_upper_copy(boost::replace_all_copy(key, ".", "_"))] = value;
+    all[spring_variable_for(key)] = value;
   }
   EnvironmentVariables own = application_variables(scenario);
   own.insert({{"CONSUMER", name},
@@ -227,6 +231,16 @@ EnvironmentVariables consumer_environment(const harness::Scenario& scenario,
   for (const auto& [key, value] : own) all["IDEMSIM_" + key] = value;
   for (const auto& [key, value] : service.env) all[key] = filled(value, addresses);
   return all;
+}
+
+void remove_classic_settings(EnvironmentVariables& variables) {
+  std::string& lines = variables["IDEMSIM_KAFKA_PROPERTIES"];
+  for (const std::string key :
+       {"session.timeout.ms", "heartbeat.interval.ms", "partition.assignment.strategy"}) {
+    variables.erase(spring_variable_for(key));
+    if (const std::size_t line = lines.find(key + "="); line != lines.npos)
+      lines.erase(line, lines.find('\n', line) + 1 - line);
+  }
 }
 
 std::string record_value(const Payment& payment, std::uint32_t resend_number) {

@@ -21,6 +21,9 @@ EnvironmentVariables consumer_environment(const harness::Scenario& scenario,
                                           const ServiceFile& service,
                                           const Placeholders& addresses);
 
+/// Takes out the consumer properties that a client refuses under group.protocol=consumer.
+void remove_classic_settings(EnvironmentVariables& variables);
+
 /// The value of a malformed record is this text and the payment's id.
 inline constexpr std::string_view malformed_prefix = "not JSON: ";
 std::string record_value(const Payment& payment, std::uint32_t resend_number);

@@ -64,7 +64,9 @@ KafkaRecord OrderSender::record_for(const Payment& payment, std::uint32_t resend
   if (payment.malformed) return record;
   if (value) record.value = rendered(*value, values);
   if (!value_from.empty()) {
-    LaunchOptions launch{.log = workspace_.log("value-from"), .folder = service.folder};
+    LaunchOptions launch{.log = workspace_.log("value-from"),
+                         .folder = service.folder,
+                         .confinement = workspace_.confinement};
     for (const std::string& word : value_from) launch.command.push_back(filled(word, values));
     record.value = output_of(launch, service.path + ": the command in record.value_from");
   }

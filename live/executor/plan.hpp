@@ -19,6 +19,11 @@ struct Plan {
   /// If set, everything ends at this time, including the start of the servers.
   std::optional<std::chrono::steady_clock::time_point> deadline;
   std::optional<Time> describe_at;
+  /// If set, this becomes the commands' `Confinement::file_log`.
+  std::filesystem::path file_log;
+  /// Gets each address that the service has tried in vain to reach, at the latest when its case
+  /// ends. Those that the service file says to ignore are left out.
+  std::function<void(const std::string&)> on_unreachable = [](const std::string& /*address*/) {};
   /// Gets a line of news for the user: what is being waited for, and where the logs were kept.
   std::function<void(const std::string&)> say = [](const std::string& /*news*/) {};
 };

@@ -15,6 +15,11 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr std::uint32_t most_replay_tries = 3;
+// The numbers for `fresh_order`, clear of the ids that a saved finding or `give_long_ids` has.
+constexpr std::uint32_t first_warm_up_order = 2'000'000;
+constexpr std::uint32_t first_renamed_order = 10'000'000;
+
 EndState never_started(const harness::Scenario& scenario) {
   return {.result = {.verdict = Verdict::inconclusive,
                      .ending = harness::Ending::interrupted,
@@ -30,6 +35,70 @@ void try_one_order(Session& session, const harness::Scenario& scenario) {
   const PlayedCase played = session.play(case_without_faults(scenario, fresh_order(0)));
   show_calls(session.real().plan, played);
   require_its_effects(session, played);
+}
+
+std::uint32_t most_warm_up_orders(const harness::Scenario& scenario) {
+  return static_cast<std::uint32_t>(scenario.members);
+}
+
+// An instance's first order makes calls that later ones do not, and after an outage its pools may
+// hold dead connections. A finding was confirmed on instances that had neither, so each instance
+// gets an order with no fault before a script. Returns whether they all handled theirs.
+bool warm_up(Session& session, const harness::Scenario& scenario) {
+  if (!session.make_ready()) return false;
+  RealWorld& real = session.real();
+  std::set<std::optional<sim::HostId>> owners;
+  bool went_well = true;
+  for (int number = 0; number < scenario.kafka.partitions && went_well; ++number) {
+    if (!owners.insert(real.observer.group.owner_of(Partition{number})).second) continue;
+    Payment order = fresh_order(first_warm_up_order + real.orders_added());
+    order.partition = Partition{number};
+    went_well =
+        session.play(case_without_faults(scenario, order)).state.result.verdict == Verdict::safe;
+  }
+  return went_well;
+}
+
+// Two files may use the same ids, and the service would take the second's orders for duplicates.
+// Each order has up to three ids, and those that were equal stay equal.
+harness::Scenario with_unused_ids(harness::Scenario scenario, std::uint32_t& next_id) {
+  std::map<std::string, std::string> ids;
+  const auto unused = [&](const std::string& id) {
+    if (!ids.contains(id)) ids[id] = fresh_order(next_id++).id;
+    return ids[id];
+  };
+  for (Payment& payment : scenario.workload.listed) {
+    payment.id = unused(payment.id);
+    payment.order_id = unused(payment.order_id);
+    payment.event_id =
+        default_event_id(unused(payment.event_id.substr(default_event_id("").size())));
+  }
+  return scenario;
+}
+
+// Real timing can keep a step from firing, so such a run is tried again, as in the search.
+harness::RunResult replay_one(Session& session, const Replay& replay, std::uint32_t& next_id) {
+  const harness::Scenario& scenario = replay.scenario;
+  harness::RunResult result = never_started(scenario).result;
+  for (std::uint32_t tries = 0; tries < most_replay_tries; ++tries) {
+    if (scenario.kafka.offsets_committed && !warm_up(session, scenario)) {
+      session.restart_the_consumers();
+      warm_up(session, scenario);
+    }
+    if (!session.make_ready()) break;
+    result = session
+                 .play({.scenario = with_unused_ids(scenario, next_id),
+                        .patience = patience_for(scenario, {Service::redis, Service::database},
+                                                 replay.settle),
+                        .first_owner = first_owner_in(scenario)})
+                 .state.result;
+    // The script may have started a consumer that the next one does not expect.
+    if (scenario.consumers.size() > scenario.members) session.restart_the_consumers();
+    if (result.verdict != Verdict::inconclusive || result.doubt != harness::Doubt::step_unfired ||
+        !scenario.kafka.offsets_committed)
+      break;
+  }
+  return result;
 }
 
 // Plays the script, and runs kafka-consumer-groups.sh at the time that the plan asks for.
@@ -89,6 +158,31 @@ Outcome RealExecutor::compare(const harness::Scenario& scenario, bool describes_
   return play(scenario, {}, describes_the_service, playback);
 }
 
+std::vector<harness::RunResult> RealExecutor::replay(std::span<const Replay> replays) {
+  std::vector<harness::RunResult> results;
+  std::uint32_t most_orders = 1;
+  for (const Replay& each : replays) {
+    results.push_back(never_started(each.scenario).result);
+    most_orders += most_replay_tries *
+                   (each.scenario.workload.size() + 2 * most_warm_up_orders(each.scenario));
+  }
+  if (was_signalled_) return results;
+
+  const harness::Scenario& settings = replays.front().scenario;
+  Session session(plan_, settings, most_orders);
+  RealWorld& real = session.real();
+  if (real.start({Service::redis, Service::database}) && settings.kafka.offsets_committed)
+    try_one_order(session, settings);
+  std::uint32_t next_id = first_renamed_order;
+  for (std::size_t place = 0; place < replays.size() && !real.was_signalled(); ++place) {
+    plan_.say("Playing " + replays[place].source);
+    results[place] = replay_one(session, replays[place], next_id);
+    session.keeps_logs = session.keeps_logs || results[place].verdict != Verdict::safe;
+  }
+  was_signalled_ = real.was_signalled();
+  return results;
+}
+
 Outcome RealExecutor::play(const harness::Scenario& scenario, const harness::PlayOptions& options,
                            bool describes_the_service, harness::Playback& playback) {
   const bool has_a_file = plan_.service.is_a_file();
@@ -96,7 +190,7 @@ Outcome RealExecutor::play(const harness::Scenario& scenario, const harness::Pla
   Outcome outcome{.real = never_started(scenario), .service = plan_.service.path};
   playback.result = outcome.real.result;
 
-  Session session(plan_, scenario, scenario.workload.size() + 1);
+  Session session(plan_, scenario, scenario.workload.size() + 1 + most_warm_up_orders(scenario));
   RealWorld& real = session.real();
   real.interrupted = options.interrupted;
   session.keeps_logs = true;
@@ -107,7 +201,10 @@ Outcome RealExecutor::play(const harness::Scenario& scenario, const harness::Pla
   if (!real.start(stores)) return outcome;
   // An order before the script would commit an offset, which the scenario may rule out.
   const bool tries_one_first = has_a_file && scenario.kafka.offsets_committed;
-  if (tries_one_first) try_one_order(session, scenario);
+  if (tries_one_first) {
+    try_one_order(session, scenario);
+    warm_up(session, scenario);
+  }
   if (real.was_signalled()) return outcome;
 
   plan_.say("Playing the script");

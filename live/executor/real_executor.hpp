@@ -2,6 +2,7 @@
 #pragma once
 
 #include <set>
+#include <span>
 
 #include "harness/engine/executor/executor.hpp"
 #include "live/executor/outcome.hpp"
@@ -12,6 +13,14 @@ namespace idemsim::live {
 /// How long to wait for a consumer that behaves as the scenario's settings say.
 Patience patience_for(const harness::Scenario& scenario, const std::set<Service>& stores,
                       Duration settle);
+
+/// A saved scenario, to which the service file has been applied.
+struct Replay {
+  std::string source;
+  harness::Scenario scenario;
+  /// In place of `Plan::settle`.
+  Duration settle{};
+};
 
 /// Each play starts its own servers and consumers. Every process that it starts is gone when it
 /// returns or throws. Ctrl-C ends a run as inconclusive.
@@ -26,12 +35,16 @@ class RealExecutor final : public harness::Executor {
   /// Returns all that `idemsim live` shows. The simulator plays the scenario too, and its result is
   /// kept if the scenario's strategy `describes_the_service`.
   Outcome compare(const harness::Scenario& scenario, bool describes_the_service);
+  /// Plays each on one start of the servers, so they must differ only in their orders and scripts.
+  /// After Ctrl-C, this and every later call give the remaining ones as interrupted.
+  std::vector<harness::RunResult> replay(std::span<const Replay> replays);
 
  private:
   Outcome play(const harness::Scenario& scenario, const harness::PlayOptions& options,
                bool describes_the_service, harness::Playback& playback);
 
   Plan plan_;
+  bool was_signalled_ = false;
 };
 
 }  // namespace idemsim::live

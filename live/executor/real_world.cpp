@@ -105,7 +105,8 @@ LaunchOptions RealWorld::launch_for(const std::vector<std::string>& command, Con
     addresses["bootstrap_servers"] += fmt::format(",127.0.0.1:{}", brokers[other]);
   addresses["port"] = std::to_string(endpoints_[index(consumer)].free_port.number());
   LaunchOptions launch{.folder = plan.service.folder,
-                       .variables = consumer_environment(scenario, plan.service, addresses)};
+                       .variables = consumer_environment(scenario, plan.service, addresses),
+                       .confinement = workspace.confinement};
   for (const std::string& word : command)
     launch.command.push_back(plan.service.is_a_file() ? filled(word, addresses) : word);
   return launch;

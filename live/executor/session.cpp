@@ -1,31 +1,22 @@
 #include "live/executor/session.hpp"
 
-#include <fmt/format.h>
+#include <algorithm>
 
-#include "base/input_error.hpp"
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <fnmatch.h>
+
+#include "live/executor/command_checks.hpp"
+#include "live/executor/known_failures.hpp"
 
 namespace idemsim::live {
-namespace {
-
-void require_program(const ServiceFile& service, const std::vector<std::string>& command) {
-  if (command.empty() || !find_program(command.front(), service.folder).empty()) return;
-  throw InputError(fmt::format("{}{}: there is no such program",
-                               service.is_a_file() ? service.path + ": " : "", command.front()));
-}
-
-}  // namespace
 
 Session::Session(const Plan& plan, const harness::Scenario& settings, std::uint32_t most_orders)
     : plan_(plan) {
-  const ServiceFile& service = plan.service;
-  for (const auto* command : {&service.command, &service.setup.command, &service.record.value_from})
-    require_program(service, *command);
-  if (service.private_network) network_.emplace();
-  if (service.is_a_file() && !(network_ && network_->is_private())) {
-    plan.say(fmt::format(
-        "Warning: {}, so the service can reach any host that its own configuration names",
-        network_ ? "Linux does not allow a private network here" : "private_network is false"));
-  }
+  require_its_commands(plan.service);
+  isolation_.emplace(plan.service, workspace_);
+  if (!isolation_->opening().empty()) plan.say(isolation_->opening());
+  workspace_.confinement.file_log = plan.file_log;
   real_.emplace(settings, most_orders, plan, workspace_);
   real_->on_event = [this](const Trace::Entry& entry) {
     for (OpenCase& open : open_) open.on_event(entry);
@@ -38,9 +29,31 @@ Session::Session(const Plan& plan, const harness::Scenario& settings, std::uint3
 
 Session::~Session() {
   real_.reset();
+  name_what_was_unreachable();
   if (!keeps_logs && std::uncaught_exceptions() == 0) return;
   if (const std::string folder = workspace_.keep_logs(); !folder.empty())
     plan_.say("The logs are in " + folder);
+}
+
+void Session::note_what_was_unreachable() {
+  for (const std::string& address : isolation_->blocked()) {
+    const auto matches = [&address](const std::string& pattern) {
+      return fnmatch(pattern.c_str(), address.c_str(), 0) == 0;
+    };
+    if (std::ranges::any_of(plan_.service.ignore_unreachable, matches)) continue;
+    const auto [named, is_new] = unreachable_.insert(with_likely_server(address));
+    if (is_new) plan_.on_unreachable(*named);
+  }
+}
+
+void Session::name_what_was_unreachable() {
+  note_what_was_unreachable();
+  if (unreachable_.empty()) return;
+  plan_.say(fmt::format(
+      "The service is isolated, and could not reach {}. It must take its addresses from {}",
+      fmt::join(unreachable_, ", "),
+      plan_.service.is_a_file() ? R"(variables that "env" sets to {http_url} and the like)"
+                                : "the IDEMSIM_* variables"));
 }
 
 bool Session::make_ready() {
@@ -76,6 +89,7 @@ std::vector<PlayedCase> Session::wait(const std::function<bool()>& is_enough) {
   });
   for (; !was_not_interrupted && !open_.empty(); open_.pop_front())
     ended.push_back(open_.front().finish(harness::Ending::interrupted));
+  if (!ended.empty()) note_what_was_unreachable();
   return ended;
 }
 

@@ -4,13 +4,14 @@
 #include <list>
 
 #include "live/executor/open_case.hpp"
-#include "live/servers/private_network.hpp"
+#include "live/servers/isolation.hpp"
 
 namespace idemsim::live {
 
 class Session {
  public:
-  /// Throws an InputError if the service's program does not exist. Nothing starts yet.
+  /// Throws an InputError if the service's program does not exist, or cannot be isolated. Nothing
+  /// starts yet.
   Session(const Plan& plan, const harness::Scenario& settings, std::uint32_t most_orders);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
@@ -40,11 +41,15 @@ class Session {
   std::function<void(sim::Phase, const Call&)> on_call;
 
  private:
+  void note_what_was_unreachable();
+  void name_what_was_unreachable();
+
   const Plan& plan_;
-  std::optional<PrivateNetwork> network_;
   Workspace workspace_;
+  std::optional<Isolation> isolation_;
   std::optional<RealWorld> real_;
   std::list<OpenCase> open_;
+  std::set<std::string> unreachable_;
   bool needs_a_restart_ = false;
 };
 

@@ -12,13 +12,18 @@ namespace {
 std::string members_sentence(const RealWorld& real) {
   const std::vector<std::string> members = real.observer.group.describe_members();
   if (members.empty()) {
+    const bool has_a_file = real.plan.service.is_a_file();
     return fmt::format(
-        "No member has joined any group. Check that the service takes its brokers from {}.",
-        real.plan.service.is_a_file() ? R"(a variable that "env" sets to {bootstrap_servers})"
-                                      : "IDEMSIM_BOOTSTRAP_SERVERS");
+        "No member has joined any group. If the log shows that the service is still starting, give "
+        "it longer with {}. Otherwise check that it takes its brokers from {}.",
+        has_a_file ? R"("start_timeout" in the service file)" : "--start-timeout",
+        has_a_file ? R"(a variable that "env" sets to {bootstrap_servers})"
+                   : "IDEMSIM_BOOTSTRAP_SERVERS");
   }
   std::string sentence = fmt::format("{}.", fmt::join(members, "; "));
   if (real.is_stable()) return sentence;
+  if (real.consumers.is_one_starting())
+    return sentence + " Another instance has yet to join, and may need a longer start timeout.";
   return sentence + (real.plan.service.is_a_file()
                          ? R"( Check "group" and "topic" in the service file.)"
                          : " The consumer must use IDEMSIM_GROUP and IDEMSIM_TOPIC.");

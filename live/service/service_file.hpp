@@ -72,6 +72,10 @@ struct ServiceFile {
 
   std::vector<std::string> command;
   std::map<std::string, std::string> env;
+  /// The variables of idemsim's own environment that the commands get beyond the usual ones.
+  std::vector<std::string> inherit_env;
+  /// If set, how long an instance may take to start and to join its group.
+  std::optional<Duration> start_timeout;
   /// Where these are empty, the scenario decides.
   std::string topic;
   std::string group;
@@ -82,7 +86,10 @@ struct ServiceFile {
   std::vector<Effect> effects;
   std::vector<Stub> stubs;
   std::optional<harness::Value> parked;
-  bool private_network = false;
+  /// If false, the commands can reach other hosts and Unix sockets.
+  bool private_network = true;
+  /// The unreachable addresses that do not make a search inconclusive. Each may hold a *.
+  std::vector<std::string> ignore_unreachable;
 
   bool is_a_file() const { return !path.empty(); }
   const Effect& charge() const { return effects.front(); }
@@ -97,6 +104,9 @@ struct ServiceFile {
 
 /// A consumer that follows the contract in docs/live.md.
 ServiceFile service_by_contract(std::vector<std::string> command);
+
+/// Reads the name of a variable to inherit, and refuses an assignment.
+std::string read_variable_name(const harness::Value& value);
 
 /// Each of these throws an InputError that names the place and the cause.
 ServiceFile read_service_file(const std::string& path);

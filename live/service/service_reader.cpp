@@ -188,7 +188,10 @@ ServiceFile::Setup read_setup(const Value& value, const std::filesystem::path& f
   if (const Value* sql = value.find("sql")) setup.sql = read_sql_file(*sql, folder);
   if (const Value* command = value.find("command"))
     setup.command = read_command(*command, address_placeholders);
-  if (const Value* sql = value.find("each_order")) setup.each_order = read_query(*sql);
+  if (const Value* sql = value.find("each_order")) {
+    word_of(*sql, order_placeholders);
+    setup.each_order = *sql;
+  }
   return setup;
 }
 
@@ -202,7 +205,35 @@ void read_environment(const Value& value, ServiceFile& service) {
   }
 }
 
+void read_isolation(const Value& root, ServiceFile& service) {
+  if (const Value* is_private = root.find("private_network"))
+    service.private_network = harness::read_bool(*is_private);
+  if (const Value* names = root.find("inherit_env")) {
+    for (const Value& name : harness::read_list(*names))
+      service.inherit_env.push_back(read_variable_name(name));
+  }
+  if (const Value* addresses = root.find("ignore_unreachable")) {
+    for (const Value& address : harness::read_list(*addresses))
+      service.ignore_unreachable.push_back(harness::read_name(address));
+  }
+}
+
+void require_postgresql(const Value& database) {
+  const std::size_t choice =
+      harness::read_choice(database, "database", spellings("postgresql", "mysql", "mongodb"));
+  if (choice == 0) return;
+  database.refuse(fmt::format("idemsim cannot run {} yet; its only database is PostgreSQL",
+                              choice == 1 ? "MySQL" : "MongoDB"));
+}
+
 }  // namespace
+
+std::string read_variable_name(const Value& value) {
+  std::string name = harness::read_name(value);
+  if (name.find('=') != name.npos)
+    value.refuse("give only the variable's name; its value comes from idemsim's own environment");
+  return name;
+}
 
 ServiceFile parse_service_file(std::string_view text, const std::string& path) {
   const Value root = harness::parse_json(text, path);
@@ -216,7 +247,9 @@ ServiceFile parse_service_file(std::string_view text, const std::string& path) {
     workload->refuse("this is a scenario file, and not a service file");
   harness::require_keys(
       root, spellings("$schema", "format", "command", "env", "topic", "group", "dead_letter_topic",
-                      "record", "setup", "effects", "stubs", "parked", "private_network"));
+                      "record", "setup", "effects", "stubs", "parked", "private_network",
+                      "inherit_env", "ignore_unreachable", "start_timeout", "database"));
+  if (const Value* database = root.find("database")) require_postgresql(*database);
 
   ServiceFile service =
       service_by_contract(read_command(harness::required(root, "command"), address_placeholders));
@@ -245,8 +278,9 @@ ServiceFile parse_service_file(std::string_view text, const std::string& path) {
     harness::require_keys(*parked, spellings("sql"));
     service.parked = read_query(harness::required(*parked, "sql"));
   }
-  const Value* is_private = root.find("private_network");
-  service.private_network = is_private == nullptr || harness::read_bool(*is_private);
+  if (const Value* timeout = root.find("start_timeout"))
+    service.start_timeout = harness::read_duration(*timeout, std::chrono::seconds(1));
+  read_isolation(root, service);
   return service;
 }
 

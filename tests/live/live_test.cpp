@@ -57,8 +57,12 @@ TEST_F(Live, RefusesWhatItCannotPlayBeforeAnythingStarts) {
 }
 
 TEST_F(Live, SaysWhyAConsumerExitedAndKeepsItsLog) {
-  const Output output =
-      idemsim({"live", "baseline", "--", "sh", "-c", "echo no config for $IDEMSIM_TOPIC"});
+  // NOLINTBEGIN(concurrency-mt-unsafe): no other thread runs yet.
+  setenv("WANTED", "config", 1);
+  setenv("UNWANTED", "secret", 1);
+  // NOLINTEND(concurrency-mt-unsafe)
+  const Output output = idemsim({"live", "baseline", "--inherit-env", "WANTED", "--", "sh", "-c",
+                                 "echo no $WANTED$UNWANTED for $IDEMSIM_TOPIC"});
   EXPECT_EQ(output.code, 2);
   EXPECT_TRUE(has(output.err, "The last message in its log is: no config for payment-events"));
   const auto kept = std::filesystem::directory_iterator(folder)->path();
@@ -83,8 +87,9 @@ TEST_F(Live, ARestartThatFailsIsNotSafe) {
 }
 
 TEST_F(Live, AnInterruptEndsEveryProcessAndIsNotSafe) {
+  const CtrlCWhenFileAppears user(folder / "started");
   const Output output = idemsim({"live", "crash-after-charge", "--strategy", "layered-bypass", "--",
-                                 "sh", "-c", "sleep 600 & kill -INT $PPID; wait"});
+                                 "sh", "-c", R"(sleep 600 & touch "$TMPDIR/started"; wait)"});
   EXPECT_EQ(output.code, 3) << output.err;
   EXPECT_TRUE(has(output.out, "INCONCLUSIVE: the run was interrupted"));
   EXPECT_FALSE(has(output.out, "Simulator"));

@@ -73,16 +73,17 @@ TEST_F(RealService, CannotReachAServerOutsideItsNetwork) {
                   "exited before the group had formed. The last message in its log is: refused"));
   if (geteuid() != 0) return;  // Only root has returned to the listener's network.
   const Output open = verify(file_for(script, {{"private_network", false}}), {});
-  EXPECT_TRUE(has(open.err, "Warning: private_network is false"));
+  EXPECT_TRUE(has(open.err, R"(Warning: because of "private_network": false)"));
   EXPECT_TRUE(has(open.err, "its log is: reached"));
 }
 
 TEST_F(DeepService, ASearchThatWasCutOffResumes) {
   // The consumer that is started again after the first crash presses Ctrl-C, once.
   const std::string file =
-      file_for(R"sh(echo >>starts; [[ $(wc -l <starts) == 4 ]] && kill -INT $PPID; exec "$0")sh");
+      file_for(R"sh(echo >>starts; [[ $(wc -l <starts) == 4 ]] && touch restarted; exec "$0")sh");
   const std::vector<std::string> flags{"--set", "strategy=gateway-key", "--faults", "crash",
                                        "--db",  folder / "a.db"};
+  const CtrlCWhenFileAppears user(folder / "restarted");
   const Output first = verify(file, flags);
   EXPECT_EQ(first.code, 3) << first.out << first.err;
   const Output second = verify(file, flags);

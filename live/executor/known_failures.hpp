@@ -1,0 +1,17 @@
+// Recognises, from a service's log, the failures to start whose cause lies in what idemsim gave it.
+#pragma once
+
+#include "live/servers/child_process.hpp"
+
+namespace idemsim::live {
+
+/// The service uses KIP-848's group protocol, and its client has refused the session timeout.
+bool has_refused_classic_settings(const std::filesystem::path& log);
+
+/// A sentence on why the command has failed, or an empty string if its log shows no known cause.
+std::string known_cause_of_failure(const LaunchOptions& launch);
+
+/// What an unreachable address is likely to be, as in "localhost:3306 (MySQL's port)".
+std::string with_likely_server(const std::string& address);
+
+}  // namespace idemsim::live
