@@ -19,6 +19,8 @@ struct Checked {
   std::vector<harness::Override> changes;
   harness::Expectation expectation;
   harness::RunResult result;
+  /// The service file, if the run was on a real service. `strategy` is then the service's name.
+  std::string service;
 
   bool passed() const { return expectation.met_by(result); }
 };

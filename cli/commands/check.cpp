@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/command.hpp"
+#include "cli/commands/check_service.hpp"
 #include "reports/data/json.hpp"
 #include "reports/data/junit.hpp"
 #include "reports/text/check_text.hpp"
@@ -22,30 +23,32 @@ harness::ScenarioFile expecting_safe(const harness::ScenarioFile& file) {
   return {std::move(root), file.source()};
 }
 
-std::vector<harness::ScenarioFile> files_to_check(const Invocation& call) {
-  const auto expected = call.value("expect");
-  if (expected) harness::read_choice(*expected, "expectation", harness::spellings("safe"));
-  std::vector<harness::ScenarioFile> files = harness::ScenarioFile::load_all(call.operands);
-  if (expected) std::ranges::transform(files, files.begin(), expecting_safe);
-  return files;
-}
-
-Exit execute_check(const Invocation& call) {
-  const std::string_view format = call.format(harness::spellings("text", "json", "junit"));
+std::vector<studies::Checked> check_in_the_simulator(const Invocation& call) {
   const auto configs = call.configs();
   const studies::CheckPlan plan{.strategy = call.value("strategy"),
                                 .config = configs.empty() ? nullptr : configs.data(),
                                 .overrides = call.overrides(),
                                 .jobs = call.jobs()};
   std::vector<std::string> warnings;
-  const auto checks = studies::check(files_to_check(call), plan, warnings);
+  std::vector<harness::ScenarioFile> files = harness::ScenarioFile::load_all(call.operands);
+  if (call.has("expect")) std::ranges::transform(files, files.begin(), expecting_safe);
+  std::vector<studies::Checked> checks = studies::check(files, plan, warnings);
   call.warn(warnings);
+  return checks;
+}
+
+Exit execute_check(const Invocation& call) {
+  const std::string_view format = call.format(harness::spellings("text", "json", "junit"));
+  if (const auto expected = call.value("expect"))
+    harness::read_choice(*expected, "expectation", harness::spellings("safe"));
+  const auto checks =
+      call.has("service") ? check_on_the_service(call) : check_in_the_simulator(call);
   if (format == "junit") {
     call.out << reports::check_junit(checks);
   } else {
     call.out << (format == "json" ? reports::check_json(checks) : reports::check_text(checks));
   }
-  if (call.has("expect")) {
+  if (call.has("expect") || call.has("service")) {
     Verdict worst = Verdict::safe;
     for (const studies::Checked& each : checks) worst = std::max(worst, each.result.verdict);
     return exit_for(worst);
@@ -74,7 +77,10 @@ Command check_command() {
           "With --expect safe, a saved counterexample guards its repair. The exit code is 1\n"
           "if a run is violated, and otherwise 3 if one is inconclusive, as it is when the\n"
           "handler no longer makes the call that a fault waits for.\n\n"
+          "With --service, each file is played on your real service, and must be safe. A\n"
+          "finding from a real service can be checked only in this way.\n\n"
           "  idemsim check found/ --strategy mine.lua --expect safe\n"
+          "  idemsim check found/ --service payments.service.json\n"
           "  idemsim check scenarios/\n"
           "  idemsim check crash-after-charge --seed 7\n",
       .flags = {{"strategy", "NAME",
@@ -82,11 +88,15 @@ Command check_command() {
                  "run this strategy in place of the file's own"},
                 {"expect", "safe",
                  "Run each file once and expect no violation, whatever its own \"expect\" says"},
+                {"service", "FILE",
+                 "Play the files on the service that this service file describes, with one start "
+                 "of the servers"},
                 config_flag,
                 profile_flag,
                 binding_flag,
                 env_file_flag,
-                dialect_flag, ignore_flag,
+                dialect_flag,
+                ignore_flag,
                 set_flag,
                 seed_flag,
                 jobs_flag,

@@ -20,9 +20,11 @@ std::string outcome(harness::Verdict verdict, const std::vector<harness::Violati
   return fmt::format("{}", fmt::join(harness::names_of(violations), " and "));
 }
 
-std::string doubt_text(const harness::RunResult& result) {
+std::string doubt_text(const Checked& check) {
+  const harness::RunResult& result = check.result;
   switch (*result.doubt) {
     case harness::Doubt::cut_short:
+      if (!check.service.empty()) return "the run was interrupted, or reached its time limit";
       return "the run reached its limit of simulated events; raise max_events";
     case harness::Doubt::step_unfired:
       return "a step of the script never fired, so the file no longer tests this handler. If the "
@@ -58,11 +60,17 @@ std::string expected_and_got(const Checked& check) {
   }
   if (check.result.verdict == Verdict::inconclusive &&
       (expected.line == 0 || check.result.doubt == harness::Doubt::not_understood))
-    got.front() += ": " + doubt_text(check.result);
+    got.front() += ": " + doubt_text(check);
   if (expected.line == 0)
     return fmt::format("{}: expected safe; got {}", check.strategy, got.front());
   return fmt::format("line {}, {}: expected {}; got {}", expected.line, check.strategy,
                      fmt::join(wanted, ", "), fmt::join(got, ", "));
+}
+
+std::string replay_command(const Checked& check) {
+  if (check.service.empty()) return run_command(check.source, check.changes);
+  return run_command(check.source, check.changes, "live") + " --service " +
+         path_word(check.service);
 }
 
 std::string check_text(std::span<const Checked> checks) {
@@ -77,8 +85,8 @@ std::string check_text(std::span<const Checked> checks) {
                     printable(first->source), met, file.size());
     for (const Checked& check : file) {
       if (check.passed()) continue;
-      text += hanging("      ", expected_and_got(check)) + "        " +
-              run_command(check.source, check.changes) + "\n";
+      text +=
+          hanging("      ", expected_and_got(check)) + "        " + replay_command(check) + "\n";
     }
     first = last;
   }

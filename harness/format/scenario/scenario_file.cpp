@@ -13,6 +13,7 @@
 #include "harness/format/scenario/handler_settings.hpp"
 #include "harness/format/scenario/lua_reader.hpp"
 #include "harness/format/scenario/parts.hpp"
+#include "harness/format/scenario/service_finding.hpp"
 #include "harness/format/settings/settings.hpp"
 #include "harness/spec/limits.hpp"
 #include "scenarios/embedded.hpp"
@@ -103,7 +104,7 @@ Scenario read_scenario(const FilledScenario& filled, const std::string& source,
 
 }  // namespace
 
-ScenarioFile::ScenarioFile(std::string_view text, std::string source)
+ScenarioFile::ScenarioFile(std::string_view text, std::string source, PlayedOn on)
     : source_(std::move(source)), root_(parse_json(text, source_)) {
   require_object(root_);
   if (const Value* command = root_.find("command")) {
@@ -112,6 +113,7 @@ ScenarioFile::ScenarioFile(std::string_view text, std::string source)
         "live` with --service");
   }
   require_format(root_);
+  if (on == PlayedOn::simulator) refuse_a_finding_of_a_service(root_, source_);
   for (Value& member : root_.items) {
     if (member.key == "strategy") member = with_handler_read(std::move(member));
     if (member.key == "applications") member = with_handlers_read(std::move(member));
@@ -120,11 +122,11 @@ ScenarioFile::ScenarioFile(std::string_view text, std::string source)
   read_expectations(root_);
 }
 
-ScenarioFile ScenarioFile::load(const std::string& path_or_name) {
+ScenarioFile ScenarioFile::load(const std::string& path_or_name, PlayedOn on) {
   std::error_code error;
   const fs::file_type type = fs::status(path_or_name, error).type();
   if (type != fs::file_type::not_found && type != fs::file_type::directory) {
-    return {read_file(path_or_name), path_or_name};
+    return {read_file(path_or_name), path_or_name, on};
   }
   std::vector<std::string_view> known;
   for (const auto& [name, folder, text] : scenarios::embedded()) {
@@ -140,14 +142,16 @@ ScenarioFile ScenarioFile::load(const std::string& path_or_name) {
   throw InputError(unknown("file or built-in scenario", path_or_name, known));
 }
 
-std::vector<ScenarioFile> ScenarioFile::load_all(std::span<const std::string> paths_or_names) {
+std::vector<ScenarioFile> ScenarioFile::load_all(std::span<const std::string> paths_or_names,
+                                                 PlayedOn on) {
   std::vector<ScenarioFile> files;
   for (const std::string& given : paths_or_names) {
     if (!is_folder(given)) {
-      files.push_back(load(given));
+      files.push_back(load(given, on));
       continue;
     }
-    for (const std::string& path : files_below(given)) files.emplace_back(read_file(path), path);
+    for (const std::string& path : files_below(given))
+      files.emplace_back(read_file(path), path, on);
   }
   return files;
 }

@@ -12,18 +12,22 @@
 
 namespace idemsim::harness {
 
+/// A finding from a real service can be loaded only to be played on a service.
+enum class PlayedOn : std::uint8_t { simulator, service };
+
 class ScenarioFile {
  public:
   /// `source` is a path, or the name of a built-in scenario.
-  ScenarioFile(std::string_view text, std::string source);
+  ScenarioFile(std::string_view text, std::string source, PlayedOn on = PlayedOn::simulator);
   /// Makes a scenario file from JSON that is already parsed, such as another file's `root()`.
   ScenarioFile(Value root, std::string source)
       : source_(std::move(source)), root_(std::move(root)) {}
 
   /// Loads the file at this path or, if there is none, the built-in scenario of this name.
-  static ScenarioFile load(const std::string& path_or_name);
+  static ScenarioFile load(const std::string& path_or_name, PlayedOn on = PlayedOn::simulator);
   /// As `load`, but a folder stands for the .json and .jsonc files below it, in order of path.
-  static std::vector<ScenarioFile> load_all(std::span<const std::string> paths_or_names);
+  static std::vector<ScenarioFile> load_all(std::span<const std::string> paths_or_names,
+                                            PlayedOn on = PlayedOn::simulator);
   /// Loads a built-in scenario, even if a file has the same name.
   static ScenarioFile built_in_named(const std::string& name);
   /// The main scenarios, or those of one of `collections`.

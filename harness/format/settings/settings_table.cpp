@@ -138,6 +138,9 @@ constexpr auto table = std::to_array<Setting>({
   {"script", structured, "empty", "The faults to inject, and other steps such as starting a consumer", nullptr},
   {"expect", structured, "empty", "The results that `check` requires", nullptr},
 
+  {"service.file", text, "none", "In a finding from a real service, its service file. Such a finding is never simulated", nullptr},
+  {"service.settle", duration, "2s", "How long that service must be idle before a replay of the finding ends", nullptr},
+
   {"workload.orders", structured, "none", "A list of the payments to produce", nullptr},
   {"workload.count", count, "none", "The number of payments to generate, as an alternative to `orders`",
    [](S s, V v) { s.workload.count = static_cast<std::uint32_t>(read_integer(v, 1, limits::orders)); }},

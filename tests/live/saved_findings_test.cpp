@@ -1,0 +1,78 @@
+// What the search of a real service saves, and how it is used again.
+#include <nlohmann/json.hpp>
+
+#include "tests/live/real_servers.hpp"
+
+namespace idemsim::test::saved_findings_test {
+namespace {
+
+using Json = nlohmann::json;
+
+class SavedFindings : public WithRealServers {
+ protected:
+  /// The service's code is a file in another folder, which its command does not name.
+  void SetUp() override {
+    WithRealServers::SetUp();
+    const std::string script = R"sh(. ../code/recipe; export IDEMSIM_STRATEGY
+      echo >>starts; [[ $(wc -l <starts) == 4 ]] && touch restarted; exec "$0")sh";
+    const Json file{
+        {"command", {"bash", "-c", script, IDEMSIM_SOURCE_DIR "/examples/live/consumer"}},
+        {"topic", "orders"}};
+    service = write("service/pay.service.json", file.dump());
+  }
+  void use_recipe(const std::string& name) const {
+    write("code/recipe", "IDEMSIM_STRATEGY=" + name);
+  }
+  Output search(std::vector<std::string> flags) const {
+    flags.insert(flags.begin(), {"verify", service, "--set", "client.kind=librdkafka", "--set",
+                                 "client.commit=sync-record"});
+    return idemsim(flags);
+  }
+
+  std::string service;
+};
+using DeepSavedFindings = SavedFindings;
+
+TEST_F(SavedFindings, AreCheckedOnTheirServiceWithOneStartOfTheServers) {
+  use_recipe("none");
+  const std::string own_page = write("found/report.html", "my own page");
+  const Output found = search({"--faults", "resend", "--fail-fast", "--save", folder / "found",
+                               "--out", folder / "result.json"});
+  ASSERT_EQ(found.code, 1) << found.err;
+  EXPECT_TRUE(has(found.err, "VIOLATED"));
+  EXPECT_EQ(contents_of(own_page), "my own page");
+  EXPECT_TRUE(has(contents_of(folder / "found/report-2.html"), "VIOLATED"));
+  const std::string path = Json::parse(contents_of(folder / "result.json"))["findings"][0]["path"];
+  EXPECT_TRUE(has(idemsim({"check", path, "--expect", "safe"}).err, shell_word(service)));
+
+  // The copy has the same order ids, and would look like a duplicate of the first.
+  std::filesystem::copy(path, folder / "found/copy.json");
+  const std::vector<std::string> check{"check", folder / "found", "--service", service};
+  const Output broken = idemsim(check);
+  EXPECT_EQ(broken.code, 1) << broken.err;
+  EXPECT_TRUE(has(broken.out, "0 passed, 2 failed"));
+  EXPECT_TRUE(has(broken.out, "idemsim live " + shell_word(path) + " --service"));
+  EXPECT_EQ(broken.err.find("Waiting for the servers"),
+            broken.err.rfind("Waiting for the servers"));
+  use_recipe("gateway-key");
+  const Output repaired = idemsim(check);
+  EXPECT_EQ(repaired.code, 0) << repaired.out << repaired.err;
+}
+
+TEST_F(DeepSavedFindings, StoredCasesOfOtherCodeAreNotUsed) {
+  const std::vector<std::string> flags{"--faults", "crash", "--db", folder / "a.db", "--fail-fast"};
+  use_recipe("gateway-key");
+  {
+    const CtrlCWhenFileAppears user(folder / "service/restarted");
+    ASSERT_EQ(search(flags).code, 3);
+  }
+  use_recipe("none");
+  const Output output = search(flags);
+  EXPECT_EQ(output.code, 1) << output.out << output.err;
+  EXPECT_TRUE(has(output.err, "the service has changed since"));
+  EXPECT_TRUE(has(output.err, "code/recipe"));
+  EXPECT_FALSE(has(output.err, "Resuming"));
+}
+
+}  // namespace
+}  // namespace idemsim::test::saved_findings_test
