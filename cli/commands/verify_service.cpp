@@ -10,11 +10,28 @@
 #include "cli/campaign.hpp"
 #include "cli/output_file.hpp"
 #include "cli/search_options.hpp"
+#include "cli/service_plan.hpp"
+#include "cli/service_store.hpp"
+#include "harness/format/json/file_names.hpp"
+#include "harness/format/json/input_file.hpp"
+#include "harness/format/scenario/service_finding.hpp"
 #include "live/search/service_search.hpp"
 #include "reports/documents/service_document.hpp"
 #include "reports/story/command_line.hpp"
 
 namespace idemsim::cli {
+
+bool is_a_service_file(const std::string& path) {
+  if (harness::names_a_service_file(path)) return true;
+  std::error_code missing;
+  if (!std::filesystem::is_regular_file(path, missing)) return false;
+  try {
+    return harness::parse_json(harness::read_file(path), path).find("command") != nullptr;
+  } catch (const InputError&) {
+    // It may be a handler. If it is not, the reader of scenarios reports the same mistake.
+    return false;
+  }
+}
 
 #ifdef IDEMSIM_LIVE
 namespace {
@@ -29,10 +46,10 @@ void refuse_flags_of_the_simulator(const Invocation& call) {
 }
 
 live::ServiceRequest request_for_service(const Invocation& call) {
-  live::ServiceRequest request{.plan = {live::read_service_file(call.operands.front())},
-                               .settings = call.overrides(),
-                               .fail_fast = call.has("fail-fast")};
-  request.plan.say = [&call](const std::string& news) { call.err << printable(news) << '\n'; };
+  live::ServiceRequest request{
+      .plan = plan_for(call, live::read_service_file(call.operands.front())),
+      .settings = call.overrides(),
+      .fail_fast = call.has("fail-fast")};
   if (const auto limit = duration_from(call, "time-limit"))
     request.plan.deadline = std::chrono::steady_clock::now() + *limit;
   request.longest = duration_from(call, "max-duration").value_or(request.longest);
@@ -44,34 +61,42 @@ live::ServiceRequest request_for_service(const Invocation& call) {
                                  fmt::join(harness::words_for(live::searched_faults()), ", ")));
     }
   }
-  if (const auto bound = call.value("max-faults"))
-    request.max_faults = static_cast<std::uint32_t>(harness::read_integer(*bound, 0, 1));
+  if (const auto bound = call.value("max-faults")) {
+    const int faults = harness::read_count(*bound, 0);
+    if (faults > 1) {
+      bound->refuse(
+          "for a real service, give 0 or 1. Without this flag, a second fault is also tried at "
+          "each call that only the first leads to");
+    }
+    request.max_faults = static_cast<std::uint32_t>(faults);
+  }
   return request;
 }
 
-// A jar that has been built again is another service, so the command's files count too.
-harness::CampaignPlan campaign_plan_for(const live::ServiceRequest& request) {
-  const live::ServiceFile& service = request.plan.service;
-  std::string contents = fmt::format(
-      "{} {} {} {} {} {}", service.contents, service.setup.sql ? service.setup.sql->text : "",
-      harness::contents_of(live::world_file(), request.settings), request.faults.to_string(),
-      request.max_faults.value_or(2), request.longest.count());
-  for (const std::string& word : service.command) {
-    std::error_code is_no_file;
-    if (!std::filesystem::is_regular_file(service.folder / word, is_no_file)) continue;
-    contents += fmt::format(" {}", static_cast<std::int64_t>(std::filesystem::last_write_time(
-                                                                 service.folder / word, is_no_file)
-                                                                 .time_since_epoch()
-                                                                 .count()));
-  }
-  return {.kind = "verify-service",
-          .fingerprint = harness::fingerprint_of(contents),
-          .json = R"({"kind":"verify-service"})"};
+// A saved finding names its service from its own folder, so that both can be committed and moved.
+std::string service_as_seen_from(const std::optional<harness::Value>& folder,
+                                 const live::ServiceFile& service) {
+  std::error_code error;
+  const std::string path =
+      folder ? std::filesystem::relative(service.path, folder->text, error).string() : "";
+  return path.empty() ? service.path : path;
 }
 
-live::CaseSummary read_case_summary(const std::string& json) {
-  return reports::reading_store("the results store",
-                                [&json] { return live::decode_summary(json); });
+live::ServiceResult search_and_list_what_was_unreachable(live::ServiceRequest request,
+                                                         ServiceStore* store) {
+  std::set<std::string> addresses =
+      store != nullptr ? store->unreachable() : std::set<std::string>();
+  request.plan.on_unreachable = [&](const std::string& address) {
+    if (addresses.insert(address).second && store != nullptr) store->add_unreachable(address);
+  };
+  live::ServiceResult found = live::search_service(request, store);
+  for (const std::string& address : addresses) {
+    found.not_covered.push_back(fmt::format(
+        "the service's calls to {}, which it could not reach. Point them at idemsim in \"env\", or "
+        "list the address in \"ignore_unreachable\" if it plays no part in an order",
+        address));
+  }
+  return found;
 }
 
 }  // namespace
@@ -79,35 +104,43 @@ live::CaseSummary read_case_summary(const std::string& json) {
 Exit verify_service(const Invocation& call, const std::vector<std::string>& flags) {
   refuse_flags_of_the_simulator(call);
   const Output output(call, reports::format_names<reports::VerifyDocument>());
-  const live::ServiceRequest request = request_for_service(call);
+  live::ServiceRequest request = request_for_service(call);
+  const live::ServiceFile& service = request.plan.service;
   live::world_of(request);
   const auto folder = call.value("save");
   if (folder) prepare_folder(folder->text);
 
-  harness::Campaign campaign = open_campaign(call, [&] { return campaign_plan_for(request); });
-  harness::CampaignJournal<live::CaseSummary> journal(campaign, live::encode_summary,
-                                                      read_case_summary);
-  const live::ServiceResult found =
-      live::search_service(request, call.has("db") ? &journal : nullptr);
-  campaign.end_shard(!found.interrupted);
+  const auto store = call.has("db") ? std::make_unique<ServiceStore>(call, request) : nullptr;
+  live::ServiceResult found = search_and_list_what_was_unreachable(request, store.get());
+  if (store) store->campaign().end_shard(!found.interrupted);
 
-  std::vector<std::string> paths;
-  for (const live::ServiceFinding& finding : found.findings) {
-    studies::Counterexample example{.text = finding.scenario_text};
-    example.scenario = finding.confirmation.played.scenario;
-    if (folder) paths.push_back(save_counterexample(folder->text, example));
+  for (live::ServiceFinding& finding : found.findings) {
+    finding.scenario_text = harness::with_its_service(
+        finding.scenario_text, service_as_seen_from(folder, service), finding.settle);
   }
-  const live::ServiceFile& service = request.plan.service;
+  std::vector<std::string> paths;
+  const auto save_findings = [&] {
+    for (const live::ServiceFinding& finding : found.findings) {
+      studies::Counterexample example{.text = finding.scenario_text};
+      example.scenario = finding.confirmation.played.scenario;
+      paths.push_back(save_counterexample(folder->text, example));
+    }
+  };
+  if (folder && !try_to_write(call, save_findings)) paths.clear();
   std::string command = "idemsim verify " + reports::path_word(service.path);
   for (const std::string& flag : flags) command += " " + flag;
   const reports::VerifyDocument document =
       reports::document_of({service.name(), service.path, command}, found, paths);
   // A second format would take a second search, so the page is saved beside the findings.
-  if (folder)
-    write_whole_file(std::filesystem::path(folder->text) / "report.html",
-                     reports::render(document, "html"));
-  if (campaign.has_store() && !found.interrupted)
-    campaign.save_result(reports::stored_verification(document));
+  if (folder) {
+    try_to_write(call, [&] {
+      request.plan.say("The report is in " +
+                       write_under_a_free_name(folder->text, "report", ".html",
+                                               reports::render(document, "html")));
+    });
+  }
+  if (store && !found.interrupted)
+    store->campaign().save_result(reports::stored_verification(document));
   output.write(document);
   return exit_for(document.result.verdict);
 }

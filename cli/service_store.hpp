@@ -1,0 +1,39 @@
+// The results store of the search of a real service. It keeps the cases together with the code that
+// they were played on, so that a search never resumes on the cases of other code.
+#pragma once
+
+#include "cli/campaign.hpp"
+#include "live/search/service_search.hpp"
+#include "live/servers/code_files.hpp"
+#include "live/servers/workspace.hpp"
+
+namespace idemsim::cli {
+
+class ServiceStore final : public Journal<live::CaseSummary> {
+ public:
+  /// Opens the store that --db names, and makes `request` log the files that the service uses.
+  ServiceStore(const Invocation& call, live::ServiceRequest& request);
+
+  bool is_mine(std::uint64_t /*unit*/) const override { return true; }
+  std::optional<live::CaseSummary> recall(const std::string& key) const override;
+  void record(const std::string& key, const live::CaseSummary& summary) override;
+
+  /// The addresses that the service could not reach during the stored cases, which a resumed search
+  /// may never meet again.
+  const std::set<std::string>& unreachable() const { return unreachable_; }
+  void add_unreachable(const std::string& address);
+
+  harness::Campaign& campaign() { return *campaign_; }
+
+ private:
+  std::optional<std::string> a_changed_file();
+
+  live::Workspace scratch_;
+  live::CodeFiles code_;
+  std::optional<harness::Campaign> campaign_;
+  /// How many lists of files the campaign has.
+  int lists_ = 0;
+  std::set<std::string> unreachable_;
+};
+
+}  // namespace idemsim::cli
