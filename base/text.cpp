@@ -1,12 +1,42 @@
 #include "base/text.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 
 #include <fmt/format.h>
 
 namespace idemsim {
 
 using namespace std::chrono_literals;
+
+namespace {
+
+struct Character {
+  std::uint32_t code_point = 0;
+  /// In bytes. Zero if the bytes are not UTF-8.
+  std::size_t size = 0;
+};
+
+Character first_character_of(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text.front());
+  if (lead < 0x80) return {lead, 1};
+  const auto size = static_cast<std::size_t>(std::countl_one(lead));
+  if (size < 2 || size > 4 || size > text.size()) return {};
+  std::uint32_t code_point = lead & (0x7fU >> size);
+  for (const char letter : text.substr(1, size - 1)) {
+    const auto byte = static_cast<unsigned char>(letter);
+    if ((byte & 0xc0U) != 0x80) return {};
+    code_point = code_point << 6U | (byte & 0x3fU);
+  }
+  constexpr std::array<std::uint32_t, 3> least_for_size{0x80, 0x800, 0x1'0000};
+  const bool is_a_surrogate = code_point >= 0xd800 && code_point < 0xe000;
+  if (code_point < least_for_size.at(size - 2) || code_point > 0x10'ffff || is_a_surrogate)
+    return {};
+  return {code_point, size};
+}
+
+}  // namespace
 
 TextWriter writer_of(std::string_view text) {
   return [text](const TextSink& out) { out(text); };
@@ -21,17 +51,18 @@ std::string whole_text_of(const TextWriter& write) {
 std::string printable(std::string_view text) {
   std::string plain;
   plain.reserve(text.size());
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const auto byte = static_cast<unsigned char>(text[at]);
-    const auto next = static_cast<unsigned char>(at + 1 < text.size() ? text[at + 1] : 0);
-    if (byte < 0x20 || byte == 0x7f) {
-      plain += fmt::format("\\x{:02x}", byte);
-    } else if (byte == 0xc2 && next >= 0x80 && next < 0xa0) {  // The C1 controls, in UTF-8.
-      plain += fmt::format("\\u{:04x}", next);
-      ++at;
+  while (!text.empty()) {
+    const auto [code_point, size] = first_character_of(text);
+    if (size == 0 || code_point < 0x20 || code_point == 0x7f) {
+      plain += fmt::format("\\x{:02x}", static_cast<unsigned char>(text.front()));
+    } else if ((code_point >= 0x80 && code_point < 0xa0) || code_point == 0xfffe ||
+               code_point == 0xffff) {
+      // These are the C1 controls, and the two further characters that XML forbids.
+      plain += fmt::format("\\u{:04x}", code_point);
     } else {
-      plain += text[at];
+      plain += text.substr(0, size);
     }
+    text.remove_prefix(std::max<std::size_t>(size, 1));
   }
   return plain;
 }

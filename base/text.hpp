@@ -22,7 +22,8 @@ TextWriter writer_of(std::string_view text);
 std::string whole_text_of(const TextWriter& write);
 
 /// Replaces control characters with escapes such as \x1b, so that text from a user's file cannot
-/// send commands to a terminal or pass for a line of idemsim's own output.
+/// send commands to a terminal or pass for a line of idemsim's own output. Bytes that are not
+/// UTF-8 are escaped too, so the result can go into JSON, XML and HTML.
 std::string printable(std::string_view text);
 /// The number of terminal columns that UTF-8 text takes up.
 std::size_t width_of(std::string_view text);

@@ -26,7 +26,14 @@ harness::Campaign open_campaign(const Invocation& call, MakePlan make_plan) {
   const harness::Shard shard = shard_given ? harness::read_shard(*shard_given) : harness::Shard();
   const auto path = call.value("db");
   if (!path) return harness::Campaign(shard);
-  return {shard, path->text, make_plan(), reports::runs_in_unit};
+  harness::Campaign campaign(shard, path->text, make_plan(), reports::runs_in_unit);
+  // A shard's only result is its store. Any other command still has a verdict to give.
+  if (shard.count == 1) {
+    campaign.on_write_error = [&call](const std::string& error) {
+      call.failed_writes.push_back(error);
+    };
+  }
+  return campaign;
 }
 
 harness::CampaignJournal<studies::TrialUnit> trial_journal(harness::Campaign& campaign);

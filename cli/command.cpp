@@ -154,12 +154,17 @@ unsigned Invocation::jobs() const {
 }
 
 LoadedScenario::LoadedScenario(const Invocation& call)
-    : file(harness::ScenarioFile::load(call.operands.front())), overrides(call.overrides()) {
+    : file(harness::ScenarioFile::load(call.operands.front(), call.has("service")
+                                                                  ? harness::PlayedOn::service
+                                                                  : harness::PlayedOn::simulator)),
+      overrides(call.overrides()) {
   for (const auto& config : call.configs()) {
     overrides = config.under(file, overrides);
     not_understood = config.not_understood;
     if (harness::config::keeps_its_error_policy(file, overrides))
-      warnings.push_back(file.source() + ": this scenario states an error policy, which is used in place of the framework's default");
+      warnings.push_back(file.source() +
+                         ": this scenario states an error policy, which is used in place of the "
+                         "framework's default");
   }
   if (const auto strategy = call.value("strategy")) {
     overrides.insert(overrides.begin(), harness::make_override("strategy", *strategy));

@@ -44,16 +44,20 @@ inline constexpr Flag config_flag{"config", "FILE",
                                   "Take settings from a real configuration file. They override the "
                                   "scenario's settings, and --set overrides them"};
 inline constexpr Flag profile_flag{"profile", "NAMES", "The profiles that are active", true};
-inline constexpr Flag binding_flag{
-    "binding", "NAME",
-    "The Spring Cloud Stream binding, Quarkus channel, Micronaut consumer or container to take settings from"};
+inline constexpr Flag binding_flag{"binding", "NAME",
+                                   "The Spring Cloud Stream binding, Quarkus channel, Micronaut "
+                                   "consumer or container to take settings from"};
 inline constexpr Flag env_file_flag{"env-file", "FILE",
                                     "Apply the variables of a .env file, a Kubernetes manifest, "
                                     "a Compose file or a chart's values to the configuration"};
 inline constexpr Flag dialect_flag{
     "dialect", "NAME",
     "Read the configuration file as spring, cloud-stream, quarkus, micronaut, java or librdkafka"};
-inline constexpr Flag ignore_flag{"ignore", "KEY", "Leave out a key of the configuration that was not understood, so that it does not make the result inconclusive. May be repeated", true};
+inline constexpr Flag ignore_flag{
+    "ignore", "KEY",
+    "Leave out a key of the configuration that was not understood, so that it does not make the "
+    "result inconclusive. May be repeated",
+    true};
 inline constexpr Flag jobs_flag{
     "jobs", "N", "Use N threads (default: all cores). The result does not depend on N"};
 inline constexpr Flag format_flag{"format", "text|json", "How to print the result (default: text)"};
@@ -63,6 +67,8 @@ struct Invocation {
   std::map<std::string, std::vector<std::string>, std::less<>> flags;
   std::ostream& out;
   std::ostream& err;
+  /// Why each file of results could not be written. They are reported when the command has ended.
+  mutable std::vector<std::string> failed_writes;
 
   bool has(std::string_view flag) const { return flags.contains(flag); }
   std::vector<harness::Value> values(std::string_view flag) const;

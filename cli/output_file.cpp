@@ -3,7 +3,9 @@
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
+#include <fstream>
 #include <memory>
+#include <sstream>
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -75,6 +77,23 @@ void write_new_file(const std::string& path, std::string_view contents) {
   if (const std::error_code error = write_bytes(path, writer_of(contents))) {
     std::remove(path.c_str());
     refuse_writing(path, error);
+  }
+}
+
+std::string write_under_a_free_name(const std::string& folder, const std::string& stem,
+                                    std::string_view extension, std::string_view contents) {
+  for (int number = 1;; ++number) {
+    const std::string suffix = number == 1 ? "" : fmt::format("-{}", number);
+    const fs::path path = fs::path(folder) / fmt::format("{}{}{}", stem, suffix, extension);
+    std::error_code unreadable;
+    if (!fs::exists(fs::symlink_status(path, unreadable))) {
+      write_whole_file(path.string(), contents);
+      return path.string();
+    }
+    if (fs::file_size(path, unreadable) != contents.size()) continue;
+    std::ostringstream held;
+    held << std::ifstream(path, std::ios::binary).rdbuf();
+    if (held.str() == contents) return path.string();
   }
 }
 

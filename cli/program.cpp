@@ -30,6 +30,15 @@ std::string overview(const std::vector<Command>& commands) {
          "Exit codes: 0 safe, 1 violated, 2 bad input, 3 inconclusive, 70 a bug in idemsim\n";
 }
 
+// A result that could not be saved has still been shown. A violation keeps its exit code, and a
+// pass does not, because whatever runs next expects the file.
+Exit execute_to_the_end(const Command& command, const Invocation& call) {
+  const Exit code = command.execute(call);
+  for (const std::string& failure : call.failed_writes)
+    call.err << "error: " << printable(failure) << '\n';
+  return code == Exit::ok && !call.failed_writes.empty() ? Exit::bad_input : code;
+}
+
 Exit dispatch(std::vector<std::string> arguments, std::ostream& out, std::ostream& err) {
   const std::vector commands{
       verify_command(),  run_command(),   check_command(),  compare_command(), explore_command(),
@@ -59,7 +68,7 @@ Exit dispatch(std::vector<std::string> arguments, std::ostream& out, std::ostrea
   }
   arguments.erase(arguments.begin());
   const Invocation invocation = parse(*command, arguments, out, err);
-  if (!invocation.has("help")) return command->execute(invocation);
+  if (!invocation.has("help")) return execute_to_the_end(*command, invocation);
   out << help_for(*command);
   return Exit::ok;
 }

@@ -1,5 +1,6 @@
 # On every push, verifies the handler, and checks that the bugs found earlier stay repaired.
-# It expects idemsim's tarball in the repository's tools/ folder.
+# It expects idemsim's tarball in the repository's tools/ folder. The handler states its error
+# handler in settings{...}, since application.yml cannot show a DefaultErrorHandler bean.
 name: idemsim
 on: [push, pull_request]
 jobs:
@@ -17,7 +18,9 @@ jobs:
         run: idemsim report verify.db --format md >> "$GITHUB_STEP_SUMMARY"
       # repaired/ holds findings that an earlier `verify --save` wrote, and that you have committed.
       - if: ${{ !cancelled() && hashFiles('repaired/*.json') != '' }}
-        run: idemsim check repaired/ --strategy handler.lua --expect safe --format junit > check.xml
+        run: >
+          idemsim check repaired/ --strategy handler.lua --expect safe
+          --config src/main/resources/application.yml --format junit > check.xml
       - uses: actions/upload-artifact@v4
         if: always()
         with:

@@ -51,9 +51,11 @@ Exit execute_explore(const Invocation& call) {
   campaign.end_shard(finished);
 
   std::vector<std::string> paths;
-  for (const studies::Counterexample& found : exploration.counterexamples) {
-    if (folder) paths.push_back(save_counterexample(folder->text, found));
-  }
+  const auto save_counterexamples = [&] {
+    for (const studies::Counterexample& found : exploration.counterexamples)
+      paths.push_back(save_counterexample(folder->text, found));
+  };
+  if (folder && !try_to_write(call, save_counterexamples)) paths.clear();
   const reports::SearchDocument document = reports::document_of(exploration, paths);
   if (finished && campaign.shard().count == 1) save_result(campaign, document);
   output.write(document);
@@ -90,7 +92,8 @@ Command explore_command() {
                     profile_flag,
                     binding_flag,
                     env_file_flag,
-                    dialect_flag, ignore_flag,
+                    dialect_flag,
+                    ignore_flag,
                     set_flag,
                     seed_flag,
                     out_flag,

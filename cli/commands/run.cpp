@@ -76,6 +76,7 @@ Exit execute_run(const Invocation& call) {
   const TextWriter text = std::bind_front(&RunReport::write_text, &report);
   const TextWriter json = std::bind_front(&RunReport::write_json, &report);
   const std::string_view format = output.format();
+  const std::string heading = reports::run_heading(scenario, result);
   std::optional<studies::CheckedFix> fix;
   if (call.has("db") || format == "html")
     fix = studies::quick_fix_for(loaded.file, loaded.overrides, scenario, result);
@@ -86,12 +87,12 @@ Exit execute_run(const Invocation& call) {
                         .json = whole_text_of(json),
                         .story = {.fix = fix}});
   } else if (format == "text" || format == "json") {
-    output.stream(format == "text" ? text : json);
+    output.stream(format == "text" ? text : json, heading);
   } else if (format == "html") {
     const reports::RunDocument page{.story = story_of_run(loaded, result, fix),
                                     .title = title_of_run(scenario),
                                     .changed_settings = reports::settings_in(loaded.overrides)};
-    output.stream(std::bind_front(reports::write_run_page, page, text));
+    output.stream(std::bind_front(reports::write_run_page, page, text), heading);
   } else {
     output.write(reports::RunDocument{.story = story_of_run(loaded, result, fix)});
   }
@@ -117,7 +118,8 @@ Command run_command() {
                     profile_flag,
                     binding_flag,
                     env_file_flag,
-                    dialect_flag, ignore_flag,
+                    dialect_flag,
+                    ignore_flag,
                     set_flag,
                     seed_flag,
                     {"trace", "", "Show every event, and not only those of one order"},

@@ -10,7 +10,6 @@
 #include "cli/monitor.hpp"
 #include "cli/output_file.hpp"
 #include "cli/search_options.hpp"
-#include "harness/format/json/file_names.hpp"
 #include "harness/spec/limits.hpp"
 #include "reports/story/command_line.hpp"
 #include "studies/verify/worlds.hpp"
@@ -20,8 +19,8 @@ namespace {
 
 std::vector<std::string> flags_that_affect_the_result(const Invocation& call) {
   std::vector<std::string> words;
-  for (const char* flag : {"config", "profile", "binding", "env-file", "dialect", "ignore", "set", "seed",
-                           "max-faults", "faults", "max-duration"}) {
+  for (const char* flag : {"config", "profile", "binding", "env-file", "dialect", "ignore", "set",
+                           "seed", "max-faults", "faults", "max-duration"}) {
     for (const harness::Value& value : call.values(flag)) {
       // A value such as -crash would be taken for a flag if it stood alone.
       words.push_back(fmt::format("--{}{}{}", flag, value.text.starts_with('-') ? '=' : ' ',
@@ -60,7 +59,7 @@ std::vector<std::string> warnings_about(const studies::VerifyRequest& request) {
 }
 
 Exit execute_verify(const Invocation& call) {
-  if (harness::names_a_service_file(call.operands.front()))
+  if (is_a_service_file(call.operands.front()))
     return verify_service(call, flags_that_affect_the_result(call));
   const Output output(call, reports::format_names<reports::VerifyDocument>());
   const unsigned jobs = call.jobs();
@@ -79,11 +78,14 @@ Exit execute_verify(const Invocation& call) {
   campaign.end_shard(!done.interrupted);
 
   std::vector<std::string> paths;
-  for (const studies::VerifyFinding& finding : done.findings) {
-    // The name tells a limit from the findings that a repaired handler must pass.
-    const std::string_view prefix = finding.cause == studies::Cause::limit ? "limit-" : "";
-    if (folder) paths.push_back(save_counterexample(folder->text, finding.counterexample, prefix));
-  }
+  const auto save_findings = [&] {
+    for (const studies::VerifyFinding& finding : done.findings) {
+      // The name tells a limit from the findings that a repaired handler must pass.
+      const std::string_view prefix = finding.cause == studies::Cause::limit ? "limit-" : "";
+      paths.push_back(save_counterexample(folder->text, finding.counterexample, prefix));
+    }
+  };
+  if (folder && !try_to_write(call, save_findings)) paths.clear();
   const reports::VerifyDocument document =
       reports::document_of(request, std::move(done), paths,
                            campaign.has_store() || output.format() == "html", control.out_of_time);
@@ -131,7 +133,9 @@ Command verify_command() {
            {"seed", "N", "Use this seed for the latencies in every world"},
            {"save", "DIR", "Write each finding to this folder as a scenario file"},
            {"max-faults", "K",
-            "Try up to K faults in one run (default: every single fault, and pairs of short ones)"},
+            "Try up to K faults in one run (default: every single fault, and pairs of short ones). "
+            "For a real service K is 0 or 1, and by default a second fault is also tried at each "
+            "call that only the first leads to"},
            faults_flag,
            max_duration_flag,
            plain_flag,

@@ -58,7 +58,13 @@ void Campaign::save(std::vector<Shard> shards, std::optional<StoredResult> resul
   const Store::Update update{.units = std::exchange(unsaved_, {}),
                              .shards = std::move(shards),
                              .result = std::move(result)};
-  if (store_) store_->save(id_, update, runs_in_);
+  try {
+    if (store_) store_->save(id_, update, runs_in_);
+  } catch (const InputError& error) {
+    if (!on_write_error) throw;
+    store_.reset();
+    on_write_error(error.what());
+  }
   last_save_ = Clock::now();
 }
 

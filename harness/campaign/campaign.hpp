@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <utility>
@@ -25,6 +26,10 @@ class Campaign {
 
   const Shard& shard() const { return shard_; }
   bool has_store() const { return store_.has_value(); }
+
+  /// If this is set and the store cannot be written, it gets the error, and the campaign goes on
+  /// without its store. Otherwise an InputError is thrown.
+  std::function<void(const std::string&)> on_write_error;
 
   /// The JSON of a unit that an earlier process finished, or null. Any thread may call this.
   const std::string* recall(const std::string& key) const;

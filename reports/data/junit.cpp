@@ -2,12 +2,13 @@
 
 #include <sstream>
 
-#include <fmt/core.h>
+#include <boost/algorithm/string/split.hpp>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <pugixml.hpp>
 
 #include "base/text.hpp"
 #include "harness/spec/names.hpp"
-#include "reports/story/command_line.hpp"
 #include "reports/text/check_text.hpp"
 #include "reports/text/verify_text.hpp"
 
@@ -23,6 +24,14 @@ struct Case {
   /// The command that replays the case, and anything else that explains it.
   std::string details;
 };
+
+// XML has no way to hold most control characters, or a byte that is not UTF-8.
+std::string printable_lines(const std::string& text) {
+  std::vector<std::string> lines;
+  boost::split(lines, text, [](char letter) { return letter == '\n'; });
+  for (std::string& line : lines) line = printable(line);
+  return fmt::format("{}", fmt::join(lines, "\n"));
+}
 
 std::string junit_of(const std::vector<Case>& cases) {
   pugi::xml_document document;
@@ -50,7 +59,7 @@ std::string junit_of(const std::vector<Case>& cases) {
     if (each.trouble == nullptr) continue;
     pugi::xml_node trouble = test.append_child(each.trouble);
     trouble.append_attribute("message") = printable(each.message).c_str();
-    trouble.text() = each.details.c_str();
+    trouble.text() = printable_lines(each.details).c_str();
     const std::string kind = each.trouble;
     count(kind == "skipped" ? "skipped" : (kind + "s").c_str());
   }
@@ -88,7 +97,7 @@ std::string check_junit(std::span<const studies::Checked> checks) {
                      : fmt::format("{} (line {})", check.strategy, check.expectation.line),
          .trouble = check.passed() ? nullptr : "failure",
          .message = expected_and_got(check),
-         .details = run_command(check.source, check.changes)});
+         .details = replay_command(check)});
   }
   return junit_of(cases);
 }
