@@ -74,6 +74,12 @@ constexpr auto search_rows = std::to_array<SearchRow>({
      .lengths = Ladder::long_faults_only,
      .slices = 8,
      .longest = std::chrono::hours(3)},
+    {.world = "lost-reply",
+     .faults = "outage,-outage:kafka",
+     .lengths = Ladder::long_faults_only,
+     .slices = 4,
+     .needs = Needs::gateway_charge,
+     .longest = std::chrono::hours(50)},
     {.world = "one-order", .lengths = Ladder::long_faults_only, .slices = 24},
 });
 
