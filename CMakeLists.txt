@@ -80,6 +80,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # g++ takes the sources of a batch for headers, and objects to their local types.
   add_compile_options(-Wno-subobject-linkage)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  # The std::stable_sort of libstdc++ 12 calls a deprecated function, which clang 19 reports.
+  add_compile_options(-Wno-deprecated-declarations)
+endif()
 if(IDEMSIM_WERROR)
   add_compile_options(-Werror)
 endif()
