@@ -60,6 +60,8 @@ void add_changes_of_the_error_policy(const harness::Scenario& scenario,
             "  backOff.setMaxInterval(60_000);\n")};
     std::ranges::copy(growing_back_off(), std::back_inserter(retries.settings));
     retries.settings.emplace_back("client.on_exhausted=dead-letter");
+    if (scenario.kafka.producer.transactional)
+      retries.settings.emplace_back("client.error_handler_in_transaction=false");
     changes.push_back(std::move(retries));
   } else if (!spring && !client.max_attempts) {
     changes.push_back({{"client.max_attempts=10"}, "give up on a record after ten attempts"});
@@ -112,6 +114,22 @@ void add_changes_of_the_client(const harness::Scenario& scenario, std::vector<Ch
         {{"producer.acks=all"}, "send with acks=all", in_spring("spring.kafka.producer.acks=all")});
 }
 
+void add_changes_of_transactions(const harness::Scenario& scenario, std::vector<Change>& changes) {
+  if (!scenario.kafka.producer.transactional) return;
+  if (scenario.kafka.producer.shared_transactional_id) {
+    changes.push_back({{"producer.shared_transactional_id=false"},
+                       "give each instance a transaction-id-prefix of its own",
+                       "spring.kafka.producer.transaction-id-prefix=tx-${HOSTNAME}-"});
+  }
+  if (scenario.kafka.client.has_error_handler_in_transaction()) {
+    changes.push_back({{"client.error_handler_in_transaction=false"},
+                       "roll the Kafka transaction back before a record is retried",
+                       "// In place of the DefaultErrorHandler bean, with its recoverer and its "
+                       "back-off:\nnew DefaultAfterRollbackProcessor<>(recoverer, backOff, "
+                       "template, true)"});
+  }
+}
+
 void add_changes_of_other_clients(const harness::Scenario& scenario, std::vector<Change>& changes) {
   if (scenario.gateway.http_retries > 0) {
     changes.push_back({{"gateway.http_retries=0"},
@@ -148,6 +166,7 @@ std::vector<Change> changes_of_settings(const harness::Scenario& scenario) {
   std::vector<Change> changes;
   add_changes_of_the_error_policy(scenario, changes);
   add_changes_of_the_client(scenario, changes);
+  add_changes_of_transactions(scenario, changes);
   add_changes_of_other_clients(scenario, changes);
   return changes;
 }
