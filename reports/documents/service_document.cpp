@@ -91,6 +91,13 @@ std::string bound_text(const live::ServiceResult& found) {
                      counted(bound.cases_with_two_faults, "case"));
 }
 
+// Only some calls get their faults among three orders, so those cases are in no bound.
+std::vector<studies::PlayedFaults> bound_of(const live::PlayedBound& played) {
+  if (played.most_at_once == 0) return {};
+  const auto faults = harness::words_for(played.faults);
+  return {{{world_with(1)}, {faults.begin(), faults.end()}, played.most_at_once, played.longest}};
+}
+
 std::string service_summary(const studies::Verification& result, const live::ServiceResult& found) {
   const std::string cases = counted(result.runs, "case") + " on real servers";
   if (result.verdict == Verdict::violated) {
@@ -125,6 +132,7 @@ VerifyDocument document_of(const SearchedService& service, const live::ServiceRe
             .charge = found.charge,
             .complete = found.not_covered.empty(),
             .not_covered = found.not_covered,
+            .bound = bound_of(found.bound),
             .assumptions = found.assumptions,
             .parked_by = {found.parked_by.begin(), found.parked_by.end()},
             .on_real_servers = true,
