@@ -31,6 +31,9 @@ using harness::Override;
 using reports::text_in;
 using Reply = std::function<void(const Json&)>;
 
+// Comes before a setting that is only the framework's default, and that a handler may override.
+constexpr std::string_view by_default = "by default, ";
+
 harness::Value handler_in(const Json& request) {
   return harness::with_handler_read(
       harness::flag_value(text_in(request, "handler"), "the handler"));
@@ -59,8 +62,12 @@ std::string with_stated_settings(std::string_view handler) {
 std::vector<Override> overrides_in(const Json& request) {
   require_the_same_charge(request);
   std::vector<Override> overrides;
-  for (const Json& setting : request.at("settings"))
-    overrides.push_back(harness::parse_override(setting.get<std::string>()));
+  for (const Json& setting : request.at("settings")) {
+    const auto text = setting.get<std::string>();
+    const bool is_default = text.starts_with(by_default);
+    overrides.push_back(harness::parse_override(text.substr(is_default ? by_default.size() : 0)));
+    overrides.back().is_default = is_default;
+  }
   overrides.push_back(harness::parse_override("charge=" + text_in(request, "charge")));
   return overrides;
 }
@@ -121,13 +128,14 @@ void read_config(const Json& request, const Reply& reply) {
   std::erase_if(overrides, [](const Override& setting) {
     return setting.section == "group" || setting.section == "topic";
   });
+  std::vector<std::string> settings;
   for (Override& setting : overrides) {
     if (setting.value.key.ends_with(".id") && !harness::is_word(setting.value, "none"))
       setting.value.text = "payments";
+    settings.push_back(std::string(setting.is_default ? by_default : "") +
+                       reports::settings_in({&setting, 1}).at(0));
   }
-  reply({{"kind", "settings"},
-         {"settings", reports::settings_in(overrides)},
-         {"warnings", warnings}});
+  reply({{"kind", "settings"}, {"settings", settings}, {"warnings", warnings}});
 }
 
 Json report_of(const studies::VerifyRequest& request, const studies::Verification& done) {

@@ -150,7 +150,7 @@ TEST_F(PageFacts, AStoryMarksTheMissingCommitAndOffersAFixThatPassesItsSearch) {
   EXPECT_TRUE(has(story["cause"], "the group rebalanced before A had committed the offset"));
 
   const Json fix = story_of({"explain", "crash-before-charge", "--max-duration", "10m"})["fix"];
-  EXPECT_TRUE(has(fix["description"], "safe-gateway-charge and client.max_attempts=unlimited"));
+  EXPECT_TRUE(has(fix["description"], "With strategy=safe-gateway-charge, this"));
   EXPECT_TRUE(has(fix["description"], "finds no violation"));
   EXPECT_EQ(replay(fix["command"]).code, 0);
 }

@@ -75,7 +75,7 @@ spring.kafka:
   producer.transaction-id-prefix: SECRET
   consumer:
     group-id: SECRET
-    properties.group.instance.id: SECRET
+    properties.group.instance.id: SECRET-${HOSTNAME:SECRET}
 )" + more)}});
   };
   const Json read = settings_of("    max-poll-records: 7");
@@ -84,6 +84,31 @@ spring.kafka:
       testing::IsSupersetOf({"consumer.max.poll.records=7", "producer.transactional.id=payments"}));
   EXPECT_FALSE(has(read["settings"].dump(), "SECRET"));
   EXPECT_EQ(settings_of("    max-poll-records: SECRET")["kind"], "error");
+}
+
+TEST_F(Playground, AHandlersStatementWinsOverAFrameworksDefault) {
+  const Json settings =
+      last_reply_to(
+          {{"do", "settings"},
+           {"profiles", ""},
+           {"file", write("application.yml", "spring.cloud.stream.bindings.pay-in-0.group: p")}})
+          .at("settings");
+  const auto summary_with = [&](const std::string& statement) {
+    const std::string handler = statement + R"(
+      function handle(record)
+        if record.attempt < 5 then redis.get("a") error("not yet") end
+        charge(record)
+      end)";
+    return last_reply_to({{"do", "run"},
+                          {"name", "baseline"},
+                          {"handler", write("mine.lua", handler)},
+                          {"charge", "gateway"},
+                          {"settings", settings}})
+        .at("story")
+        .at("summary");
+  };
+  EXPECT_TRUE(has(summary_with(""), "lost"));
+  EXPECT_TRUE(has(summary_with("settings{client = {max_attempts = 5}}"), "SAFE"));
 }
 
 TEST_F(Playground, ASyntaxErrorNamesItsLine) {
