@@ -19,9 +19,12 @@ std::optional<Playback> ScriptPlayer::play_and_count(PlayOptions options) {
   if (run->result.skipped == Duration::zero() || run->result.findings.empty()) {
     count(script.scenario, run->result);
   } else if (script.placements.size() <= 1 || round_.control.on_run) {
-    // A failure is shown only as `run` would play it. If that run does not fail, there is none.
-    if (const auto full = play_in_full(round_, executor_, script, unit))
+    // A failure is shown only as `run` would play it. If that run does not fail, the failure may
+    // still need no more than other latencies, so the script does not count as safe.
+    if (const auto full = play_in_full(round_, executor_, script, unit)) {
       count(full->scenario, full->result);
+      unit.coverage.not_fired += full->result.findings.empty() ? 1 : 0;
+    }
   } else {
     count(script.scenario, run->result);
     keep_failure(run->result);
@@ -83,6 +86,7 @@ void ScriptPlayer::keep_failure(const RunResult& run) {
   }
   if (!is_wanted) return;
   if (const auto full = play_in_full(round_, executor_, script, unit)) {
+    unit.coverage.not_fired += full->result.findings.empty() ? 1 : 0;
     for (const Finding& finding : full->result.findings) {
       if (run.find(finding.violation) != nullptr)
         unit.coverage.keep_if_simpler(finding.violation, full->scenario);

@@ -123,7 +123,8 @@ std::vector<std::string> shortfalls_of(const Exploration& exploration) {
   }
   if (coverage.not_fired > 0) {
     all.push_back(counted(coverage.not_fired, "failing run") +
-                  " with skipped retries could not be played again in full (add --plain)");
+                  " with skipped retries did not fail when played in full (add --plain, or try "
+                  "another --seed)");
   }
   for (const std::string& part : exploration.not_understood)
     all.push_back("a part of the configuration was not understood: " + part);

@@ -71,6 +71,32 @@ TEST(Executor, AFaultThatNeverFiresIsNotCovered) {
   EXPECT_EQ(harness::verdict_of(result, {}), Verdict::inconclusive);
 }
 
+// Fails each run in which retries were skipped, as a handler might that other latencies break.
+class ExecutorThatFailsAfterASkip final : public harness::Executor {
+ public:
+  harness::Capabilities capabilities() const override { return simulator_.capabilities(); }
+
+  Playback play(const Scenario& scenario, const PlayOptions& options) override {
+    Playback run = simulator_.play(scenario, options);
+    if (run.result.skipped > Duration::zero())
+      run.result.findings.push_back({.violation = Violation::stall});
+    return run;
+  }
+
+ private:
+  harness::SimulatedExecutor simulator_;
+};
+
+TEST(Executor, AFailureThatShowsOnlyWithSkippedRetriesIsNotSafe) {
+  const Scenario world = baseline_with({"strategy=inbox", "charge=database"});
+  const harness::SearchPlan plan{.faults = faults_named("outage:database")};
+  EXPECT_EQ(harness::verdict_of(harness::search(world, plan, {}), plan), Verdict::safe);
+  const auto result = harness::search(world, plan, {.make_executor = [] {
+                                        return std::make_unique<ExecutorThatFailsAfterASkip>();
+                                      }});
+  EXPECT_EQ(harness::verdict_of(result, plan), Verdict::inconclusive);
+}
+
 TEST(Executor, AStepThatTheHookAddsPlaysAsItDoesFromTheScript) {
   Scenario scenario = baseline_with({"strategy=none"});
   bool added = false;
