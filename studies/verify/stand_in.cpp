@@ -113,19 +113,24 @@ class StandIn {
 
   std::vector<Step> forms_of_the_next_step() {
     const Step& step = failing_.script[played_.script.size()];
-    if (!step.when || !is_handler_operation(step.when->operation)) return {step};
+    if (!step.when) return {step};
+    // Both make the same calls of Kafka. But in a pipeline, the call may be another application's,
+    // and so fall at any moment of this one.
+    const bool is_at_the_handler = is_handler_operation(step.when->operation);
+    if (!is_at_the_handler && failing_.applications.empty()) return {step};
     std::vector<Step> forms;
     bool has_charged = false;
     for (const harness::FaultPoint& point : play({.record_points_from = 0}).points) {
       const harness::Trigger& call = point.trigger;
-      if (!is_handler_operation(call.operation) || point.after_a_skip ||
-          step.when->order.value_or(*point.order) != point.order)
-        continue;
+      const bool is_for_another_order =
+          point.order && step.when->order.value_or(*point.order) != point.order;
+      if (point.after_a_skip || is_for_another_order) continue;
       has_charged =
           has_charged || (call.operation == Operation::charge && call.phase == sim::Phase::after);
       const bool is_another_service = service_of(call.operation, played_.charge) !=
                                       service_of(step.when->operation, failing_.charge);
-      if (has_charged != is_after_the_charge_[played_.script.size()] ||
+      const bool is_alike = !is_at_the_handler || is_handler_operation(call.operation);
+      if (!is_alike || has_charged != is_after_the_charge_[played_.script.size()] ||
           (is_about_the_call(step.action) && is_another_service))
         continue;
       Step& form = forms.emplace_back(step);
