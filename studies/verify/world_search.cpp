@@ -146,11 +146,8 @@ VerifyUnit play_slice(const WorldSearch& search, std::uint32_t slice, Classifier
 }  // namespace
 
 harness::Complexity complexity_with_span(const harness::Scenario& scenario) {
-  const Workload& workload = scenario.workload;
-  const Duration span =
-      workload.time_of(PaymentId{workload.size() - 1}) - workload.time_of(PaymentId{0});
   harness::Complexity complexity = complexity_of(scenario);
-  std::get<1>(complexity) += span.count();
+  std::get<1>(complexity) += span_of(scenario.workload).count();
   return complexity;
 }
 

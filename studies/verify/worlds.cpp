@@ -115,6 +115,10 @@ WorldSearch search_of(const SearchRow& row, const VerifyRequest& request) {
   if (row.longest < request.longest.value_or(Duration::max())) plan.longest = row.longest;
   if (row.lengths != Ladder::long_faults_only)
     plan.longest = std::min(request.longest.value_or(Duration::max()), harness::short_fault);
+  // A rewind delivers the first order again as late as the last one comes.
+  if (span_of(search.world.scenario.workload) >
+      std::max(request.longest.value_or(Duration::max()), harness::short_fault))
+    plan.faults &= ~faults_named("rewind");
   plan.ladder = row.lengths;
   plan.plain = request.plain;
   plan.slices = plan.max_faults == 0 ? 1 : row.slices * (plan.max_faults > 1 ? 8 : 1);
@@ -160,6 +164,10 @@ WorldSearch search_of_path(const PathExample& example, std::size_t number,
 }
 
 }  // namespace
+
+Duration span_of(const Workload& workload) {
+  return workload.time_of(PaymentId{workload.size() - 1}) - workload.time_of(PaymentId{0});
+}
 
 VerifyWorld load_world(const VerifyRequest& request, std::string_view name) {
   return with_settings_of(request, {text_of(verify_worlds(), name), std::string(name)});

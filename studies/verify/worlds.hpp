@@ -22,6 +22,9 @@ struct WorldSearch {
   std::string premise;
 };
 
+/// The time from the first order to the last.
+Duration span_of(const Workload& workload);
+
 VerifyWorld load_world(const VerifyRequest& request, std::string_view name);
 
 /// The main search. The long faults, which cost the most, come after the short ones. `executor`
