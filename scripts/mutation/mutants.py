@@ -11,7 +11,7 @@ from .operators import OPERATORS, Edit
 from .syntax import Syntax
 from .tokens import token_texts, tokenize
 
-_FIRST_LINE = re.compile(r"-- charge: (gateway|database)\s*")
+_FIRST_LINE = re.compile(r"-- charge: (gateway|database)(?:; longest fault: (\w+))?\s*")
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,8 @@ class Handler:
     path: Path
     charge: str
     mutants: list[Mutant]
+    # For a handler that is safe only while the gateway remembers its key.
+    longest_fault: str | None = None
 
 
 def read_handler(path: Path) -> Handler:
@@ -37,7 +39,7 @@ def read_handler(path: Path) -> Handler:
             raise MutationError(
                 'the first line must be "-- charge: gateway" or "-- charge: database"'
             )
-        return Handler(path, first_line[1], mutants_of(source))
+        return Handler(path, first_line[1], mutants_of(source), first_line[2])
     except (MutationError, UnicodeDecodeError) as error:
         raise MutationError(f"{path}: {error}") from error
 

@@ -34,7 +34,7 @@ class Result:
 
 def verify_original(idemsim: str, handler: Handler, jobs: int) -> Findings:
     """Gives the findings of a handler, which must be safe and so has only limits."""
-    process = _verify(idemsim, handler.path, handler.charge, ["--jobs", str(jobs)])
+    process = _verify(idemsim, handler.path, handler, ["--jobs", str(jobs)])
     try:
         verdict, findings = _read_verdict(process)
     except MutationError as error:
@@ -52,7 +52,7 @@ def verify_mutant(idemsim: str, handler: Handler, mutant: Mutant, original: Find
         path = Path(folder, handler.path.name)
         path.write_text(mutant.source, encoding="utf-8")
         flags = ["--fail-fast", "--no-fixes", "--jobs", "1"]
-        process = _verify(idemsim, path, handler.charge, flags)
+        process = _verify(idemsim, path, handler, flags)
     outcome, detail = judge(process, path.name, original)
     return Result(handler=handler, mutant=mutant, outcome=outcome, detail=detail)
 
@@ -73,12 +73,12 @@ def judge(
 
 
 def _verify(
-    idemsim: str, path: Path, charge: str, flags: list[str]
+    idemsim: str, path: Path, handler: Handler, flags: list[str]
 ) -> subprocess.CompletedProcess[str]:
     command = [idemsim, "verify", str(path), "--format", "json"]
     # Under the frameworks' defaults every handler loses orders, whatever the mutant does.
     for setting in (
-        f"charge={charge}",
+        f"charge={handler.charge}",
         "client.max_attempts=unlimited",
         "client.on_exhausted=dead-letter",
         "database.timeout=30s",
@@ -86,6 +86,8 @@ def _verify(
         "gateway.http_retries=0",
     ):
         command += ["--set", setting]
+    if handler.longest_fault:
+        command += ["--max-duration", handler.longest_fault]
     try:
         return subprocess.run(command + flags, capture_output=True, text=True, check=False)
     except OSError as error:

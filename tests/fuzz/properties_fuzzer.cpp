@@ -24,7 +24,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   }
   try {
     entries_of(text);
-    harness::config::ConfigFile file{harness::config::parse_properties(text, "fuzz")};
+    harness::config::ConfigFile file{.documents = harness::config::parse_properties(text, "fuzz")};
     harness::config::keep_the_consumers_sections(file);
   } catch (const InputError&) {
     return 0;

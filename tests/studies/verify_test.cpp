@@ -46,6 +46,8 @@ TEST_P(VerifySample, FindsTheBugAndNotInItsRepair) {
     VerifyRequest request = request_for(write("mine.lua", source), {"charge=" + sample.charge});
     // Its twenty calls for each order make the whole search take minutes.
     if (sample.name == "many-calls") request.faults = faults_named("crash");
+    // Their repairs rely on the gateway's key alone, which is kept for a day.
+    if (sample.name == "server-error" || sample.name == "time-bucket") request.longest = 23h;
     return count_of(verified(request), sample.violation, Cause::handler);
   };
   const std::string source = contents_of(sample_handlers() / "samples" / (sample.name + ".lua"));
@@ -73,10 +75,15 @@ INSTANTIATE_TEST_SUITE_P(
         Sample{"many-calls", "gateway", Violation::lost_order, "{s = \"done\"}", "{s = \"step\"}"}),
     [](const auto& each) { return test_name(each.param.name); });
 
-// The first line of each of these files gives its kind of charge.
+// The first line of each of these files gives its kind of charge. If the handler relies on the
+// gateway's key alone, it also keeps the faults within the day for which that key is kept.
 Verification verified_file(const std::filesystem::path& path) {
-  const bool database = contents_of(path).starts_with("-- charge: database");
-  return verified(request_for(path.string(), {database ? "charge=database" : "charge=gateway"}));
+  const std::string source = contents_of(path);
+  const bool database = source.starts_with("-- charge: database");
+  VerifyRequest request =
+      request_for(path.string(), {database ? "charge=database" : "charge=gateway"});
+  if (source.starts_with("-- charge: gateway; longest fault: 23h")) request.longest = 23h;
+  return verified(request);
 }
 
 Words names_in(const char* folder, const char* extension) {
@@ -115,6 +122,22 @@ TEST_P(VerifyCorrect, RaisesNoFalseAlarm) {
 
 INSTANTIATE_TEST_SUITE_P(Each, VerifyCorrect, testing::ValuesIn(names_in("correct", ".lua")),
                          [](const auto& each) { return test_name(each.param); });
+
+TEST(VerifyInFullOnTheKeyAlone, FindsTheDoubleChargeAfterADay) {
+  VerifyRequest request = request_for(sample_handlers() / "correct" / "lock-and-retry.lua");
+  request.faults = faults_named("crash");
+  const Verification result = verified(request);
+  ASSERT_GT(count_of(result, Violation::double_charge, Cause::handler), 0U);
+  EXPECT_GT(result.findings.front().counterexample.scenario.script.at(0).restart_after, 23h);
+}
+
+TEST(VerifyInFullOnTheKeyAlone, RewindsNoFurtherThanTheLongestFault) {
+  VerifyRequest request = request_for(sample_handlers() / "correct" / "lock-and-retry.lua");
+  request.faults = faults_named("rewind");
+  EXPECT_EQ(verified(request).verdict, Verdict::violated);
+  request.longest = 23h;
+  EXPECT_EQ(verified(request).verdict, Verdict::safe);
+}
 
 class VerifyInFull : public InFolder {
  protected:

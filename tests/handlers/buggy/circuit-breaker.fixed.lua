@@ -1,4 +1,4 @@
--- charge: gateway
+-- charge: gateway; longest fault: 23h
 -- A circuit breaker spares a failing gateway, and lets a call through after a quiet period.
 local FAILURES_TO_OPEN = 20
 local QUIET_PERIOD = millis("30s")

@@ -1,4 +1,4 @@
--- charge: gateway
+-- charge: gateway; longest fault: 23h
 -- The first delivery of an order chooses its idempotency key, and later deliveries look it up.
 local function idempotency_key(record)
   local name = "payment-key:" .. record.order_id

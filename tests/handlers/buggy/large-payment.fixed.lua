@@ -1,4 +1,4 @@
--- charge: gateway
+-- charge: gateway; longest fault: 23h
 -- A large payment is recorded for the risk team before it is charged.
 local REVIEW_FROM = 750000
 

@@ -1,4 +1,4 @@
--- charge: gateway
+-- charge: gateway; longest fault: 23h
 -- Each order gets a payment reference, which is stored so that every retry sends the same one.
 local sequence = 0
 

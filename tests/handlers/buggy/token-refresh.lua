@@ -1,4 +1,4 @@
--- charge: gateway
+-- charge: gateway; longest fault: 23h
 -- The gateway's access token lasts an hour. One thread renews it while the others back off.
 local RENEW_AFTER = millis("55m")
 local issued_at

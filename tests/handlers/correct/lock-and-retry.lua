@@ -1,4 +1,4 @@
--- charge: gateway
+-- charge: gateway; longest fault: 23h
 -- Uses no database. The idempotency key prevents a second charge, and a Redis lock only keeps two
 -- consumers from calling the gateway at once. The call is retried in place, as with @Retryable.
 local ATTEMPTS = 3
