@@ -1,5 +1,7 @@
 #include "live/search/case_player.hpp"
 
+#include <map>
+
 #include "live/executor/first_order.hpp"
 #include "live/executor/real_executor.hpp"
 #include "live/service/order_ids.hpp"
@@ -26,6 +28,15 @@ Duration wait_for_the_call(const PlannedCase& planned, const RealWorld& real) {
   const bool is_a_jobs = std::ranges::any_of(planned.targets, &SeenPoint::is_a_jobs);
   return std::chrono::ceil<std::chrono::seconds>(
       std::max(planned.wait, is_a_jobs ? real.observer.jobs.longest_period() + 1s : 0s));
+}
+
+// A job may have fallen due during an order before it was known to be a job. No later order gets
+// that run, so the calls after it move up.
+void leave_out_runs_of_jobs(std::vector<SeenPoint>& points, const JobObserver& jobs) {
+  std::erase_if(points, [&jobs](const SeenPoint& point) { return jobs.is_a_job(point.place); });
+  std::map<std::pair<sim::Phase, Operation>, std::uint32_t> calls;
+  for (SeenPoint& point : points)
+    point.trigger.nth = ++calls[{point.trigger.phase, point.trigger.operation}];
 }
 
 bool went_well(const PlayedCase& played) {
@@ -65,11 +76,9 @@ std::optional<Baseline> CasePlayer::play_baseline() {
   session_.on_call = nullptr;
   if (real.is_interrupted()) return std::nullopt;
 
-  // A job may have fallen due during an order before it was known to be a job.
   baseline.points = played.points;
   for (auto* points : {&baseline.points, &baseline.points_of_the_first_order})
-    std::erase_if(*points,
-                  [&](const SeenPoint& point) { return real.observer.jobs.is_a_job(point.place); });
+    leave_out_runs_of_jobs(*points, real.observer.jobs);
   baseline.session_timeout =
       real.observer.group.session_timeout.value_or(world_.kafka.broker.consumer_session_timeout);
   quiet_ = std::max(2 * longest_gap_between_calls(played) - 1s, 0us) +
