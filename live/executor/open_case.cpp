@@ -1,5 +1,7 @@
 #include "live/executor/open_case.hpp"
 
+#include <ranges>
+
 #include <fmt/format.h>
 
 #include "base/duration.hpp"
@@ -129,11 +131,12 @@ void OpenCase::add_to_the_trace(Trace::Entry entry) {
   if (happened != nullptr && happened->operation == Operation::publish) {
     const Effect& effect = *std::ranges::find(real_.effects.all(), entry.detail, &Effect::name);
     const std::string line = unanswered_send_text(effect.source.text);
-    const auto sent = std::find_if(trace.rbegin(), trace.rend(), [&](const Trace::Entry& each) {
+    const auto latest_first = std::views::reverse(trace);
+    const auto sent = std::ranges::find_if(latest_first, [&](const Trace::Entry& each) {
       const auto* call = std::get_if<event::RealCallEnded>(&each.event);
       return call != nullptr && call->payment == happened->payment && each.detail == line;
     });
-    if (sent != trace.rend()) {
+    if (sent != latest_first.end()) {
       entry.at = sent->at;
       place = sent.base();
       while (place != trace.end() && std::holds_alternative<event::EffectHappened>(place->event))

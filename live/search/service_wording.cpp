@@ -63,8 +63,8 @@ std::vector<std::string> assumptions_of(const ServiceRequest& request, const Rea
       fmt::format("an order that has its effects and is committed is done after {} with no call; "
                   "its effects are counted again when the search ends",
                   format_duration(std::chrono::ceil<std::chrono::milliseconds>(baseline.quiet))),
-      "a service that takes its socket timeouts from {jdbc_url} or from the Spring variables has "
-      "timeouts in production too",
+      ("a service that takes its socket timeouts from {jdbc_url} or from the Spring variables has "
+       "timeouts in production too"),
       "an event is resent at once, and not hours or days later",
       "the service's threads and timers fall as they did in this search"};
   for (const auto& [key, time_to_live] : baseline.times_to_live) {

@@ -122,9 +122,10 @@ std::string without_escapes(std::string_view text, std::string_view prefix) {
     plain += text.substr(0, at);
     text.remove_prefix(at + prefix.size());
     unsigned char byte = 0;
+    const std::string digits(text.substr(0, 2));
+    const char* end = digits.data() + digits.size();
     const bool is_an_escape =
-        text.size() >= 2 &&
-        std::from_chars(text.data(), text.data() + 2, byte, 16).ptr == text.data() + 2;
+        digits.size() == 2 && std::from_chars(digits.data(), end, byte, 16).ptr == end;
     plain += is_an_escape ? std::string(1, static_cast<char>(byte)) : std::string(prefix);
     if (is_an_escape) text.remove_prefix(2);
   }
@@ -147,6 +148,7 @@ std::string without_json_escapes(std::string_view text) {
 
 std::optional<Compression> compression_of(std::string_view bytes) {
   if (bytes.starts_with("\x28\xb5\x2f\xfd")) return Compression::zstd;
+  // NOLINTNEXTLINE(modernize-raw-string-literal): these are bytes, and not text.
   for (const char* header : {"\x1f\x8b", "\x78\x01", "\x78\x5e", "\x78\x9c", "\x78\xda"}) {
     if (bytes.starts_with(header)) return Compression::gzip;
   }

@@ -92,7 +92,8 @@ class ChunkReader {
   template <class Value>
   Value raw() {
     Value value{};
-    std::memcpy(&value, take(sizeof value).data(), sizeof value);
+    const std::string_view bytes = take(sizeof value);
+    std::memcpy(&value, bytes.data(), bytes.size());
     return value;
   }
 

@@ -76,8 +76,8 @@ TEST_F(ConfigManifests, GiveTheFileInAConfigMap) {
   for (const char* data :
        {"application.yml: |\n    spring.kafka.consumer.max-poll-records: 10\n",
         "application.properties: |-\n    spring.kafka.consumer.max-poll-records=10\n    a=b\n",
-        "billing.yaml: |\n    spring.kafka.consumer.max-poll-records: 10\n  logback.xml: |\n    "
-        "<kafka/>\n",
+        ("billing.yaml: |\n    spring.kafka.consumer.max-poll-records: 10\n"
+         "  logback.xml: |\n    <kafka/>\n"),
         "consumer.conf: |\n    max.poll.records=10\n    group.id=billing\n",
         "app.env: |\n    SPRING_KAFKA_CONSUMER_MAX_POLL_RECORDS=10\n",
         "other: a\n  spring.kafka.consumer.max-poll-records: '10'\n"}) {

@@ -1,4 +1,6 @@
 // Tests files in which a template, Compose, a shell or Kubernetes has yet to fill something in.
+#include <fmt/format.h>
+
 #include "tests/support/config_files.hpp"
 
 namespace idemsim::test::config_templates_test {
@@ -30,8 +32,9 @@ TEST_F(ConfigTemplates, AreKnownInEverySyntaxAndMatterOnlyWhereTheyAreNeeded) {
         "<batch>", "$BATCH"}) {
     for (const std::string& value : {token, "'" + token + "'"}) {
       EXPECT_TRUE(has(refusal("a.yml", "spring.kafka.consumer.max-poll-records: " + value), token));
-      read("a.yml", "spring.kafka:\n  bootstrap-servers: " + value +
-                        "\n  consumer.group-id: " + value + "\n  consumer.max-poll-records: 7");
+      read("a.yml", fmt::format("spring.kafka:\n  bootstrap-servers: {0}\n"
+                                "  consumer.group-id: {0}\n  consumer.max-poll-records: 7",
+                                value));
       EXPECT_EQ(at("max.poll.records"), "7 from a.yml:4") << value;
     }
     EXPECT_TRUE(has(refusal("a.properties", "debug=all\nsession.timeout.ms=" + token), token));
@@ -91,10 +94,9 @@ TEST_F(ConfigTemplates, OfComposeAndOfAShellHaveEveryForm) {
                                       {"${UNSET:-${EMPTY:-${SET}}}", 7},
                                       {"$${UNSET:4}", 4}}) {
     EXPECT_EQ(values_of("compose.yml", compose(value))["max.poll.records"], wanted) << value;
-    EXPECT_EQ(values_of("a.env", known + "SPRING_KAFKA_CONSUMER_MAX_POLL_RECORDS=\"" + value +
-                                     "\"")["max.poll.records"],
-              wanted)
-        << value;
+    const std::string variables =
+        fmt::format("{}SPRING_KAFKA_CONSUMER_MAX_POLL_RECORDS=\"{}\"", known, value);
+    EXPECT_EQ(values_of("a.env", variables)["max.poll.records"], wanted) << value;
   }
   EXPECT_EQ(values_of("a.env", "SPRING_KAFKA_LISTENER_CONCURRENCY=${UNSET:=2}")["concurrency"], 2);
   EXPECT_EQ(values_of("a.env", "SPRING_KAFKA_LISTENER_CONCURRENCY=${UNSET:3}")["concurrency"], 3);

@@ -19,8 +19,8 @@ TEST_F(ConfigValues, OfTheProducerAreReadInEveryDialect) {
   for (const std::string& text : std::vector<std::string>{
            "spring.kafka.consumer.group-id=g\nspring.kafka.producer.acks=1",
            "spring.kafka.consumer.group-id=g\nspring.kafka.properties.acks=1",
-           "spring.kafka.consumer.group-id=g\nspring.kafka.producer.properties.acks=1\nspring."
-           "kafka.producer.acks=all",
+           ("spring.kafka.consumer.group-id=g\nspring.kafka.producer.properties.acks=1\n"
+            "spring.kafka.producer.acks=all"),
            stream + "binder.required-acks=1", stream + "binder.producer-properties.acks=1",
            stream + "bindings.paid-out-0.producer.configuration.acks=1",
            channel + "mp.messaging.outgoing.paid.acks=1",
@@ -55,8 +55,8 @@ TEST_F(ConfigValues, ThatTheJavaClientRefusesAreRefused) {
   for (const std::string property :
        {"consumer.properties.partition.assignment.strategy=cooperative-sticky",
         "consumer.properties.partition.assignment.strategy=CooperativeStickyAssignor",
-        "properties.partition.assignment.strategy=org.apache.kafka.clients.consumer.RangeAssignor,"
-        "range",
+        ("properties.partition.assignment.strategy="
+         "org.apache.kafka.clients.consumer.RangeAssignor,range"),
         "consumer.properties.partition.assignment.strategy=org.apache.kafka.clients.RangeAssignor",
         "consumer.properties.isolation.level=READ_COMMITTED",
         "consumer.properties.enable.auto.commit=no", "producer.acks=ALL",

@@ -62,7 +62,7 @@ using DeepServiceCalls = ServiceCalls;
 TEST_F(ServiceCalls, TheAccountHasEveryStatementInPostgresOwnLog) {
   const Json result = Json::parse([this] {
     const live::LaunchOptions launch{
-        .command = {python, IDEMSIM_SOURCE_DIR "/tests/live/compare_with_postgres_log.py",
+        .command = {python, (IDEMSIM_SOURCE_DIR "/tests/live/compare_with_postgres_log.py"),
                     std::filesystem::read_symlink("/proc/self/exe").parent_path() / "../idemsim",
                     file_for({"last_order"}, charge_in("ledger")), "--faults", "fail:database",
                     "--max-faults", "1"},

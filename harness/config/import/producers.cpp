@@ -72,7 +72,7 @@ void map_producers(PropertyMapper& mapper, std::span<const std::string> prefixes
       if (!first) first = value;
       differ = differ || !is_the_same_value(*first, value);
     }
-    if (!differ || mapper.is_given(property.setting)) continue;
+    if (last == nullptr || !differ || mapper.is_given(property.setting)) continue;
     mapper.not_understood(*last, fmt::format("the application's producers differ in this, and the "
                                              "simulation has only one (add --set {}=VALUE)",
                                              property.setting));

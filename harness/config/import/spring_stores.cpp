@@ -87,7 +87,7 @@ void check_the_database(PropertyMapper& mapper) {
   }
   const Entry* driver = mapper.sources.find("spring.datasource.driver-class-name");
   const std::string driver_class = driver != nullptr ? resolved_text(mapper, *driver) : "";
-  if (!is_another &&
+  if (driver != nullptr && !is_another &&
       std::ranges::any_of(
           spellings("mysql", "mariadb", "oracle", "sqlserver", "db2", ".h2.", "sqlite"),
           [&driver_class](auto name) { return boost::contains(driver_class, name); })) {

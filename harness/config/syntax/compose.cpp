@@ -1,6 +1,7 @@
 // Finds each service's variables, arguments and files in a Docker Compose file.
 #include <algorithm>
 #include <filesystem>
+#include <ranges>
 
 #include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
@@ -77,10 +78,10 @@ class ComposeReader {
   static std::vector<Part> parts_of(const std::vector<Part>& files, const std::string& name,
                                     ConfigFile& into) {
     std::vector<Part> parts;
-    for (auto root = files.rbegin(); root != files.rend(); ++root) {
+    for (const Part& root : std::views::reverse(files)) {
       std::string next = name;
       for (std::size_t depth = 0; !next.empty() && depth < limits::nesting; ++depth) {
-        const Part& part = parts.emplace_back(root->below("services." + next));
+        const Part& part = parts.emplace_back(root.below("services." + next));
         next = part.text("extends") + part.text("extends.service");
         if (const Entry* other = part.find("extends.file")) {
           into.not_understood.push_back(

@@ -145,7 +145,7 @@ class KubernetesReader {
   }
 
   std::optional<Entry> variable_of(const Part& item) {
-    const std::optional<Entry> variable = named_variable(item);
+    std::optional<Entry> variable = named_variable(item);
     const Part reference = item.below("valueFrom.configMapKeyRef");
     const auto map = data_.find("ConfigMap/" + reference.text("name"));
     if (!variable || reference.empty() || map == data_.end()) return variable;
