@@ -49,17 +49,20 @@ void refuse_a_handler_that_never_returns(const harness::Scenario& world,
 void play_a_first_order(VerifyRequest& request, const VerifyControl& control) {
   harness::SimulatedExecutor executor(control.interrupted);
   for (;;) {
+    harness::Scenario world = load_world(request, "one-order").scenario;
+    // With no charge and no output known yet, the run would be refused before it shows one.
+    if (world.charge == ChargeKind::none) world.charge = ChargeKind::gateway;
     try {
-      harness::Scenario world = load_world(request, "one-order").scenario;
-      // With no charge and no output known yet, the run would be refused before it shows one.
-      if (world.charge == ChargeKind::none) world.charge = ChargeKind::gateway;
       return refuse_a_handler_that_never_returns(world, executor);
     } catch (const harness::HandlerRefused& refused) {
       const auto& output = refused.output;
       if (!output) throw;
-      std::vector<std::string>& seen =
-          output->is_a_topic ? request.seen_topics : request.seen_effects;
-      if (std::ranges::count(seen, output->name) > 0) throw;
+      const strategies::Program& program = *world.strategy.program;
+      const auto& named = output->is_a_topic ? program.topics : program.effects;
+      auto& seen = output->is_a_topic ? request.seen_topics : request.seen_effects;
+      // If the output is listed, the call was refused for another reason.
+      if (std::ranges::count(named, output->name) + std::ranges::count(seen, output->name) > 0)
+        throw;
       seen.push_back(output->name);
     } catch (const harness::OutOfTime&) {
       return;

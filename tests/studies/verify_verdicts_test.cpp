@@ -98,6 +98,14 @@ TEST_F(Verdicts, AnOutputCountsWhenItsNameIsInAVariable) {
   EXPECT_THAT(result.violations, ElementsAre(Violation::repeated_effect));
 }
 
+TEST_F(Verdicts, ASendToAListedTopicIsRefusedWithItsOwnCause) {
+  const Output output =
+      idemsim({"verify", write("mine.lua", R"(function handle(record) charge(record) end
+    every("100ms", function() if order("123") then produce("out", order("123")) end end))")});
+  EXPECT_EQ(output.code, 2);
+  EXPECT_TRUE(has(output.err, "mine.lua:2: "));
+}
+
 TEST_F(Verdicts, ADoubleChargeAfterADayIsTheHandlersIfTheShippedOneAvoidsIt) {
   VerifyRequest request =
       under(request_for(sample("since-refreshed.lua")), "drop,outage:gateway", 26h);
