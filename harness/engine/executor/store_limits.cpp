@@ -6,6 +6,7 @@
 #include "base/input_error.hpp"
 #include "harness/format/scenario/lua_reader.hpp"
 #include "harness/spec/limits.hpp"
+#include "harness/spec/names.hpp"
 #include "strategies/catalogue/program.hpp"
 
 namespace idemsim::harness {
