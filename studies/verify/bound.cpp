@@ -213,6 +213,8 @@ std::vector<std::string> assumptions_of(const Verification& done, const VerifyRe
   for (const PlayedFaults& played : done.bound)
     all.push_back(
         fmt::format("a run of {} has {}", fmt::join(played.worlds, " or "), in_words(played)));
+  all.emplace_back(
+      "a resend, a rewind or a lost reply that a world has itself comes on top of those");
   if (const harness::FaultSet left_out = ~request.faults; left_out.any()) {
     all.push_back(fmt::format("these faults do not happen: {}",
                               fmt::join(harness::words_for(left_out), ", ")));

@@ -37,13 +37,10 @@ harness::FaultSet kinds_played_in(const harness::Scenario& world, const harness:
     kinds[kind] = coverage.fired.at(kind) > 0;
     if (kinds[kind]) actions.insert(harness::fault_kinds()[kind].action);
   }
-  return kinds | harness::fault_kinds_where([&](harness::FaultKind kind) {
-           return std::ranges::count(world.script, kind.action, &harness::Step::action) > 0;
-         }) |
-         (plan.faults & harness::fault_kinds_where([&](harness::FaultKind kind) {
-            return actions.contains(kind.action) && kind.service &&
-                   !uses(world, coverage.usage, *kind.service);
-          }));
+  return kinds | (plan.faults & harness::fault_kinds_where([&](harness::FaultKind kind) {
+                    return actions.contains(kind.action) && kind.service &&
+                           !uses(world, coverage.usage, *kind.service);
+                  }));
 }
 
 // Sees every run of one slice.
@@ -57,9 +54,10 @@ class RunCollector {
     const bool has_one_added_fault = scenario.script.size() == 1 && scenario.script.front().when;
     if (run.valid_orders_set_aside > 0 && run.findings.empty() && has_one_added_fault)
       unit_.parked_by.insert(label_of_fault(scenario.script.front()));
-    unit_.most_faults =
-        std::max(unit_.most_faults, static_cast<std::uint32_t>(scenario.script.size()));
-    for (const harness::Step& step : scenario.script) unit_.lengths.insert(length_of(step));
+    // A world's own step strikes at one place only, so it is no part of the bound.
+    const auto added = std::span(scenario.script).subspan(search_.world.scenario.script.size());
+    unit_.most_faults = std::max(unit_.most_faults, static_cast<std::uint32_t>(added.size()));
+    for (const harness::Step& step : added) unit_.lengths.insert(length_of(step));
     if (run.findings.empty()) return;
     try {
       for (const DiagnosedFailure& failure : classifier_.diagnose(scenario, run))

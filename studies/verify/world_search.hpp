@@ -37,7 +37,7 @@ struct VerifyUnit {
   /// The runs that used up their budget of events.
   std::uint64_t unfinished = 0;
   std::uint64_t faults_fired = 0;
-  /// The kinds of fault that struck, the most of them in one run, and the lengths that they had.
+  /// The kinds of added fault that struck, the most of them in one run, and their lengths.
   harness::FaultSet kinds;
   std::uint32_t most_faults = 0;
   std::set<Duration> lengths;

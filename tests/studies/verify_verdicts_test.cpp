@@ -127,6 +127,19 @@ TEST_F(Verdicts, AKeyAloneFailsAfterADayAndMaxDurationAcceptsThat) {
     EXPECT_THAT(played.faults, testing::IsSubsetOf({"crash"}));
 }
 
+TEST_F(Verdicts, AWorldsOwnStepIsNoPartOfTheBound) {
+  VerifyRequest request = under(request_for("safe-database-charge"), "crash,resend,rewind");
+  request.max_faults = 1;
+  const Verification result = verified(request);
+  ASSERT_EQ(result.verdict, Verdict::safe) << result.summary;
+  std::vector<std::string> worlds_with_no_added_fault;
+  for (const studies::PlayedFaults& played : result.bound) {
+    EXPECT_LE(played.max_faults, 1U) << played.worlds.front();
+    if (played.faults.empty()) worlds_with_no_added_fault = played.worlds;
+  }
+  EXPECT_THAT(worlds_with_no_added_fault, ElementsAre("backlog", "backlog-replayed"));
+}
+
 TEST_F(Verdicts, APauseBeforeTheChargeIsALimitWhateverCallComesBeforeIt) {
   const std::string handler = write(
       "mine.lua",
