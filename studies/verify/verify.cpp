@@ -44,30 +44,26 @@ void refuse_a_handler_that_never_returns(const harness::Scenario& world,
   throw InputError(fmt::format("{}: {}", world.strategy.name, cause));
 }
 
-// A topic or an effect whose name is in a variable shows only when the handler uses it. The order
-// is then played again, with that output listed.
-void play_a_first_order(VerifyRequest& request, const VerifyControl& control) {
+void play_a_first_order(harness::Scenario world, const VerifyControl& control) {
+  // With no charge and no output known yet, the run would be refused before it shows one.
+  if (world.charge == ChargeKind::none) world.charge = ChargeKind::gateway;
   harness::SimulatedExecutor executor(control.interrupted);
-  for (;;) {
-    harness::Scenario world = load_world(request, "one-order").scenario;
-    // With no charge and no output known yet, the run would be refused before it shows one.
-    if (world.charge == ChargeKind::none) world.charge = ChargeKind::gateway;
-    try {
-      return refuse_a_handler_that_never_returns(world, executor);
-    } catch (const harness::HandlerRefused& refused) {
-      const auto& output = refused.output;
-      if (!output) throw;
-      const strategies::Program& program = *world.strategy.program;
-      const auto& named = output->is_a_topic ? program.topics : program.effects;
-      auto& seen = output->is_a_topic ? request.seen_topics : request.seen_effects;
-      // If the output is listed, the call was refused for another reason.
-      if (std::ranges::count(named, output->name) + std::ranges::count(seen, output->name) > 0)
-        throw;
-      seen.push_back(output->name);
-    } catch (const harness::OutOfTime&) {
-      return;
-    }
+  try {
+    refuse_a_handler_that_never_returns(world, executor);
+  } catch (const harness::OutOfTime&) {
+    return;
   }
+}
+
+// Returns false if the output is listed already, so that its call was refused for another reason.
+bool add_output(VerifyRequest& request, const strategies::lua::HandlerBug::Output& output) {
+  const harness::Strategy strategy = load_world(request, "one-order").scenario.strategy;
+  const auto& named = output.is_a_topic ? strategy.program->topics : strategy.program->effects;
+  auto& seen = output.is_a_topic ? request.seen_topics : request.seen_effects;
+  if (std::ranges::count(named, output.name) + std::ranges::count(seen, output.name) > 0)
+    return false;
+  seen.push_back(output.name);
+  return true;
 }
 
 std::vector<SearchedWorld> worlds_in(const Searched& searched) {
@@ -124,11 +120,9 @@ std::vector<Violation> violations_among(const std::vector<VerifyFinding>& findin
   return violations;
 }
 
-}  // namespace
-
-Verification verify(VerifyRequest request, VerifyControl control) {
-  play_a_first_order(request, control);
+Verification verify_with_the_known_outputs(const VerifyRequest& request, VerifyControl control) {
   const harness::Scenario world = load_world(request, "one-order").scenario;
+  play_a_first_order(world, control);
   const Searched searched = search_in_stages(request, control, "Searching");
   const VerifyUnit& total = searched.result.total;
   control.journal = nullptr;
@@ -161,6 +155,20 @@ Verification verify(VerifyRequest request, VerifyControl control) {
     add_fixes(request, control, done);
   }
   return done;
+}
+
+}  // namespace
+
+// A topic or an effect whose name the handler computes shows only when some run uses it. The
+// verification then starts again, with that output listed.
+Verification verify(VerifyRequest request, const VerifyControl& control) {
+  for (;;) {
+    try {
+      return verify_with_the_known_outputs(request, control);
+    } catch (const harness::HandlerRefused& refused) {
+      if (!refused.output || !add_output(request, *refused.output)) throw;
+    }
+  }
 }
 
 std::string verify_command(const VerifyRequest& request) {

@@ -12,7 +12,7 @@ namespace idemsim::studies {
 /// Throws an InputError for a handler that does not load, has a bug in its Lua that shows with no
 /// fault, or never returns, and for a setting that would change the worlds' orders, consumers or
 /// scripts.
-Verification verify(VerifyRequest request, VerifyControl control);
+Verification verify(VerifyRequest request, const VerifyControl& control);
 
 /// The command line that makes this request.
 std::string verify_command(const VerifyRequest& request);

@@ -212,6 +212,9 @@ WorldsResult search_worlds(const VerifyRequest& request, std::span<const WorldSe
       .count = slices.size(),
       .jobs = control.jobs,
       .journal = control.journal,
+      // A unit that was played before an output was known is other work.
+      .key_prefix = fmt::format("{}/{}/", fmt::join(request.seen_topics, ","),
+                                fmt::join(request.seen_effects, ",")),
       .is_finished = [](const VerifyUnit& unit) { return !unit.interrupted; }};
   result.has_every_shard = run_work_units(
       work, [&] { return Classifier(reference, control.out_of_time); },

@@ -10,6 +10,7 @@
 #include "base/require.hpp"
 #include "base/text.hpp"
 #include "harness/format/json/readers.hpp"
+#include "harness/format/scenario/lua_reader.hpp"
 #include "studies/verify/paths.hpp"
 
 namespace idemsim::studies {
@@ -143,6 +144,8 @@ bool stalls_with_no_fault(const harness::Scenario& world, harness::SimulatedExec
     return executor.play(world, {.skip_repeats_with_exact_steps = world.script.size()})
                .result.find(Violation::stall) != nullptr;
   } catch (const InputError& error) {
+    const auto* refused = dynamic_cast<const harness::HandlerRefused*>(&error);
+    if (refused != nullptr && refused->output) throw;
     throw InputError(fmt::format("{}. That happens with no fault, in this world: {}", error.what(),
                                  world.description));
   }

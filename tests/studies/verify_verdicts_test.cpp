@@ -98,6 +98,20 @@ TEST_F(Verdicts, AnOutputCountsWhenItsNameIsInAVariable) {
   EXPECT_THAT(result.violations, ElementsAre(Violation::repeated_effect));
 }
 
+TEST_F(Verdicts, AnOutputThatOnlyAFaultLeadsToCountsHoweverItsNameIsWritten) {
+  const auto violations_with = [this](const std::string& call) {
+    const std::string handler = write("mine.lua", R"(function handle(record)
+      if not pcall(charge, record, record.order_id) then )" +
+                                                      call + " end end");
+    return verified(under(request_for(handler), "fail:gateway")).violations;
+  };
+  const auto with_a_topic = violations_with(R"(produce("failed-payments", record))");
+  EXPECT_THAT(with_a_topic, testing::Not(testing::Contains(Violation::lua_error)));
+  EXPECT_EQ(violations_with(R"(produce("failed-" .. "payments", record))"), with_a_topic);
+  EXPECT_EQ(violations_with(R"(effect("al" .. "ert", record))"),
+            violations_with(R"(effect("alert", record))"));
+}
+
 TEST_F(Verdicts, ASendToAListedTopicIsRefusedWithItsOwnCause) {
   const Output output =
       idemsim({"verify", write("mine.lua", R"(function handle(record) charge(record) end

@@ -94,14 +94,15 @@ class Run {
 
  private:
   // A bug that shows before any fault is a mistake in the input. One that only a fault leads to is
-  // what a search is for, so the run ends with it as a violation.
+  // what a search is for, so the run ends with it as a violation. An output that the scenario does
+  // not list is a mistake in the input whenever it shows.
   EndOfRun run_and_check_invariants() {
     EndOfRun end{.ending = Ending::lua_error, .follow = options_.follow};
     try {
       end.ending = run_events();
       if (end.ending == Ending::drained) end.broken_invariants = check_invariants(world_);
     } catch (const strategies::lua::HandlerBug& bug) {
-      if (injector_.steps_fired() == 0) throw;
+      if (injector_.steps_fired() == 0 || (bug.output && !is_listed(*bug.output))) throw;
       const Scenario& scenario = world_.scenario;
       auto application = static_cast<std::uint32_t>(scenario.applications.size());
       while (application > 0 && scenario.strategy_of(application).lua != bug.file) --application;
@@ -112,6 +113,13 @@ class Run {
     end.script_had_no_effect = injector_.had_no_effect();
     end.in_progress = processes_.in_progress();
     return end;
+  }
+
+  bool is_listed(const strategies::lua::HandlerBug::Output& output) const {
+    const Pipeline& pipeline = world_.pipeline;
+    return (output.is_a_topic
+                ? std::ranges::count(pipeline.topics, output.name, &kafka::TopicSettings::name)
+                : std::ranges::count(pipeline.effects, output.name, &ExpectedEffect::name)) > 0;
   }
 
   RunResult result_of(const EndOfRun& end_of_run) {
