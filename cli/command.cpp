@@ -46,6 +46,20 @@ std::vector<po::option> split(const Command& command, const std::vector<std::str
 
 }  // namespace
 
+std::vector<Flag> with_config_flags(std::vector<Flag> flags) {
+  const auto config = std::ranges::find(flags, config_flag.name, &Flag::name);
+  flags.insert(config == flags.end() ? flags.begin() : config + 1,
+               flags_for_reading_a_config.begin(), flags_for_reading_a_config.end());
+  return flags;
+}
+
+std::vector<std::string_view> config_flags_and(std::initializer_list<std::string_view> others) {
+  std::vector names{config_flag.name};
+  for (const Flag& flag : flags_for_reading_a_config) names.push_back(flag.name);
+  names.insert(names.end(), others);
+  return names;
+}
+
 Invocation parse(const Command& command, const std::vector<std::string>& arguments,
                  std::ostream& out, std::ostream& err) {
   Invocation invocation{.out = out, .err = err};
@@ -126,10 +140,28 @@ std::vector<harness::config::Import> Invocation::configs() const {
     for (const std::string& part : all.back().not_understood)
       err << "not understood: " << printable(part) << '\n';
   }
-  for (const char* flag : {"profile", "binding", "env-file", "dialect", "ignore"}) {
-    if (all.empty() && has(flag)) value(flag)->refuse("this needs --config FILE");
-  }
+  if (all.empty()) refuse_any_of(config_flags_and({}), "this needs --config FILE");
   return all;
+}
+
+std::vector<std::string> Invocation::as_typed(const std::vector<std::string_view>& names) const {
+  std::vector<std::string> words;
+  for (const std::string_view name : names) {
+    if (has(name) && values(name).empty()) words.push_back(fmt::format("--{}", name));
+    for (const harness::Value& given : values(name)) {
+      // A value such as -crash would be taken for a flag if it stood alone.
+      words.push_back(fmt::format("--{}{}{}", name, given.text.starts_with('-') ? '=' : ' ',
+                                  shell_word(given.text)));
+    }
+  }
+  return words;
+}
+
+void Invocation::refuse_any_of(const std::vector<std::string_view>& names,
+                               std::string_view cause) const {
+  for (const std::string_view name : names) {
+    if (has(name)) throw InputError(fmt::format("--{}: {}", name, cause));
+  }
 }
 
 std::vector<harness::Override> Invocation::overrides() const {

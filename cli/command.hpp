@@ -1,6 +1,7 @@
 // How a command declares its flags and help, and the parsed command line that it receives.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -43,24 +44,30 @@ inline constexpr Flag strategy_flag{"strategy", "NAME",
 inline constexpr Flag config_flag{"config", "FILE",
                                   "Take settings from a real configuration file. They override the "
                                   "scenario's settings, and --set overrides them"};
-inline constexpr Flag profile_flag{"profile", "NAMES", "The profiles that are active", true};
-inline constexpr Flag binding_flag{"binding", "NAME",
-                                   "The Spring Cloud Stream binding, Quarkus channel, Micronaut "
-                                   "consumer or container to take settings from"};
-inline constexpr Flag env_file_flag{"env-file", "FILE",
-                                    "Apply the variables of a .env file, a Kubernetes manifest, "
-                                    "a Compose file or a chart's values to the configuration"};
-inline constexpr Flag dialect_flag{
-    "dialect", "NAME",
-    "Read the configuration file as spring, cloud-stream, quarkus, micronaut, java or librdkafka"};
-inline constexpr Flag ignore_flag{
-    "ignore", "KEY",
-    "Leave out a key of the configuration that was not understood, so that it does not make the "
-    "result inconclusive. May be repeated",
-    true};
+/// These say how to read a configuration file.
+inline constexpr auto flags_for_reading_a_config = std::to_array<Flag>({
+    {"profile", "NAMES", "The profiles that are active", true},
+    {"binding", "NAME",
+     "The Spring Cloud Stream binding, Quarkus channel, Micronaut consumer or container to take "
+     "settings from"},
+    {"env-file", "FILE",
+     "Apply the variables of a .env file, a Kubernetes manifest, a Compose file or a chart's "
+     "values to the configuration"},
+    {"dialect", "NAME",
+     "Read the configuration file as spring, cloud-stream, quarkus, micronaut, java or librdkafka"},
+    {"ignore", "KEY",
+     "Leave out a key of the configuration that was not understood, so that it does not make the "
+     "result inconclusive. May be repeated",
+     true},
+});
 inline constexpr Flag jobs_flag{
     "jobs", "N", "Use N threads (default: all cores). The result does not depend on N"};
 inline constexpr Flag format_flag{"format", "text|json", "How to print the result (default: text)"};
+
+/// Adds `flags_for_reading_a_config` after --config or, if there is no such flag, at the start.
+std::vector<Flag> with_config_flags(std::vector<Flag> flags);
+/// The names of --config, of `flags_for_reading_a_config` and then of `others`.
+std::vector<std::string_view> config_flags_and(std::initializer_list<std::string_view> others);
 
 struct Invocation {
   std::vector<std::string> operands;
@@ -82,6 +89,10 @@ struct Invocation {
   harness::config::Choices config_choices() const;
   /// Reads each --config, and prints its warnings and what it did not understand.
   std::vector<harness::config::Import> configs() const;
+  /// Each of these flags that is given, with its value, as it would be typed in a shell.
+  std::vector<std::string> as_typed(const std::vector<std::string_view>& names) const;
+  /// Throws an InputError with this cause if any of these flags is given.
+  void refuse_any_of(const std::vector<std::string_view>& names, std::string_view cause) const;
   std::uint32_t seeds(std::uint32_t otherwise) const;
   unsigned jobs() const;
   void warn(const std::vector<std::string>& warnings) const;

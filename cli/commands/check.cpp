@@ -64,44 +64,39 @@ Exit execute_check(const Invocation& call) {
 }  // namespace
 
 Command check_command() {
-  return {
-      .name = "check",
-      .operands = "PATH...",
-      .least_operands = 1,
-      .most_operands = SIZE_MAX,
-      .summary = "Run every \"expect\" entry of scenario files, as a regression test",
-      .details =
-          "A PATH is a file, a folder of .json and .jsonc files, or a built-in name. The\n"
-          "exit code is 0 if every result is as expected, and 1 if any is not. A file that\n"
-          "expects nothing is an error.\n\n"
-          "With --expect safe, a saved counterexample guards its repair. The exit code is 1\n"
-          "if a run is violated, and otherwise 3 if one is inconclusive, as it is when the\n"
-          "handler no longer makes the call that a fault waits for.\n\n"
-          "With --service, each file is played on your real service, and must be safe. A\n"
-          "finding from a real service can be checked only in this way.\n\n"
-          "  idemsim check found/ --strategy mine.lua --expect safe\n"
-          "  idemsim check found/ --service payments.service.json\n"
-          "  idemsim check scenarios/\n"
-          "  idemsim check crash-after-charge --seed 7\n",
-      .flags = {{"strategy", "NAME",
-                 "Run only the entries about this strategy or FILE.lua. If a file has none, "
-                 "run this strategy in place of the file's own"},
-                {"expect", "safe",
-                 "Run each file once and expect no violation, whatever its own \"expect\" says"},
-                {"service", "FILE",
-                 "Play the files on the service that this service file describes, with one start "
-                 "of the servers"},
-                config_flag,
-                profile_flag,
-                binding_flag,
-                env_file_flag,
-                dialect_flag,
-                ignore_flag,
-                set_flag,
-                seed_flag,
-                jobs_flag,
-                {"format", "FORMAT", "text (the default), json or junit"}},
-      .execute = execute_check};
+  return {.name = "check",
+          .operands = "PATH...",
+          .least_operands = 1,
+          .most_operands = SIZE_MAX,
+          .summary = "Run every \"expect\" entry of scenario files, as a regression test",
+          .details =
+              "A PATH is a file, a folder of .json and .jsonc files, or a built-in name. The\n"
+              "exit code is 0 if every result is as expected, and 1 if any is not. A file that\n"
+              "expects nothing is an error.\n\n"
+              "With --expect safe, a saved counterexample guards its repair. The exit code is 1\n"
+              "if a run is violated, and otherwise 3 if one is inconclusive, as it is when the\n"
+              "handler no longer makes the call that a fault waits for.\n\n"
+              "With --service, each file is played on your real service, and must be safe. A\n"
+              "finding from a real service can be checked only in this way.\n\n"
+              "  idemsim check found/ --strategy mine.lua --expect safe\n"
+              "  idemsim check found/ --service payments.service.json\n"
+              "  idemsim check scenarios/\n"
+              "  idemsim check crash-after-charge --seed 7\n",
+          .flags = with_config_flags(
+              {{"strategy", "NAME",
+                "Run only the entries about this strategy or FILE.lua. If a file has none, "
+                "run this strategy in place of the file's own"},
+               {"expect", "safe",
+                "Run each file once and expect no violation, whatever its own \"expect\" says"},
+               {"service", "FILE",
+                "Play the files on the service that this service file describes, with one start "
+                "of the servers"},
+               config_flag,
+               set_flag,
+               seed_flag,
+               jobs_flag,
+               {"format", "FORMAT", "text (the default), json or junit"}}),
+          .execute = execute_check};
 }
 
 }  // namespace idemsim::cli

@@ -41,9 +41,8 @@ struct Start {
 }  // namespace
 
 std::vector<studies::Checked> check_on_the_service(const Invocation& call) {
-  for (const char* flag : {"strategy", "config", "profile", "binding", "env-file", "dialect"}) {
-    if (call.has(flag)) call.value(flag)->refuse("this applies to the simulator, not to --service");
-  }
+  call.refuse_any_of(config_flags_and({"strategy"}),
+                     "this applies to the simulator, not to --service");
   const live::Plan plan = plan_for(call, live::read_service_file(call.value("service")->text));
   const std::vector<harness::Override> overrides = call.overrides();
   std::vector<studies::Checked> checks;

@@ -36,42 +36,37 @@ Exit execute_compare(const Invocation& call) {
 }  // namespace
 
 Command compare_command() {
-  return {
-      .name = "compare",
-      .operands = "[PATH...]",
-      .least_operands = 0,
-      .most_operands = SIZE_MAX,
-      .summary = "Compare deduplication strategies across many scenarios",
-      .details =
-          "A PATH is a file, a folder or a built-in name. Without a PATH, every built-in\n"
-          "scenario is used. Each strategy is run twice: with a charge that is a call to a\n"
-          "payment gateway, and with a charge that is a database write. To run only one,\n"
-          "give --set charge=gateway or --set charge=database. The exit code is 0 whatever\n"
-          "the verdicts are.\n\n"
-          "  idemsim compare --out report.html\n"
-          "  idemsim compare mine.json --strategy mine.lua,inbox --seeds 20\n"
-          "  idemsim compare --strategy mine.lua --config old.yml --config new.yml\n",
-      .flags = {{"strategy", "NAMES",
-                 "Compare only these built-in strategies and .lua files, with commas between them",
-                 true},
-                {"config", "FILE",
-                 "Take settings from a real configuration file. Several are compared side by side",
-                 true},
-                profile_flag,
-                binding_flag,
-                env_file_flag,
-                dialect_flag,
-                ignore_flag,
-                set_flag,
-                seed_flag,
-                {"seeds", "N", "Run each cell with N seeds, and report the worst verdict"},
-                out_flag,
-                {"print", "", "With --out, print the text report too"},
-                db_flag,
-                shard_flag,
-                jobs_flag,
-                {"format", "FORMAT", "text (the default), json, html, markdown, csv or junit"}},
-      .execute = execute_compare};
+  return {.name = "compare",
+          .operands = "[PATH...]",
+          .least_operands = 0,
+          .most_operands = SIZE_MAX,
+          .summary = "Compare deduplication strategies across many scenarios",
+          .details =
+              "A PATH is a file, a folder or a built-in name. Without a PATH, every built-in\n"
+              "scenario is used. Each strategy is run twice: with a charge that is a call to a\n"
+              "payment gateway, and with a charge that is a database write. To run only one,\n"
+              "give --set charge=gateway or --set charge=database. The exit code is 0 whatever\n"
+              "the verdicts are.\n\n"
+              "  idemsim compare --out report.html\n"
+              "  idemsim compare mine.json --strategy mine.lua,inbox --seeds 20\n"
+              "  idemsim compare --strategy mine.lua --config old.yml --config new.yml\n",
+          .flags = with_config_flags(
+              {{"strategy", "NAMES",
+                "Compare only these built-in strategies and .lua files, with commas between them",
+                true},
+               {"config", "FILE",
+                "Take settings from a real configuration file. Several are compared side by side",
+                true},
+               set_flag,
+               seed_flag,
+               {"seeds", "N", "Run each cell with N seeds, and report the worst verdict"},
+               out_flag,
+               {"print", "", "With --out, print the text report too"},
+               db_flag,
+               shard_flag,
+               jobs_flag,
+               {"format", "FORMAT", "text (the default), json, html, markdown, csv or junit"}}),
+          .execute = execute_compare};
 }
 
 }  // namespace idemsim::cli

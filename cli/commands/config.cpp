@@ -10,10 +10,7 @@ namespace {
 
 std::string flags_to_repeat(const Invocation& call) {
   std::string flags;
-  for (const char* flag : {"profile", "binding", "env-file", "dialect", "ignore", "set"}) {
-    for (const harness::Value& value : call.values(flag))
-      flags += fmt::format(" --{} {}", flag, shell_word(value.text));
-  }
+  for (const std::string& flag : call.as_typed(config_flags_and({"set"}))) flags += " " + flag;
   return flags;
 }
 
@@ -43,8 +40,7 @@ Command config_command() {
               "contacted. The exit code is 3 if a part that could change a verdict was not\n"
               "understood.\n\n"
               "  idemsim config src/main/resources/application.yml --profile prod\n",
-          .flags = {profile_flag, binding_flag, env_file_flag, dialect_flag, ignore_flag, set_flag,
-                    format_flag},
+          .flags = with_config_flags({set_flag, format_flag}),
           .execute = execute_config};
 }
 

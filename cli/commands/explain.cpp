@@ -48,36 +48,31 @@ Exit execute_explain(const Invocation& call) {
 }  // namespace
 
 Command explain_command() {
-  return {
-      .name = "explain",
-      .operands = "SCENARIO",
-      .least_operands = 1,
-      .most_operands = 1,
-      .summary = "Say why an order went wrong, and which changes would fix it",
-      .details =
-          "Follows one order through each of its deliveries. Then runs the scenario again\n"
-          "without each step of its script, and with single changes to the strategy and\n"
-          "the settings. Each change that fixes this case is also tested against every\n"
-          "single fault. The exit code is the same as that of `run`.\n\n"
-          "  idemsim explain scale-out-before-commit\n"
-          "  idemsim explain slow-batch --order 2\n",
-      .flags = {{"order", "ID", "The order to follow (default: the first that went wrong)"},
-                {"max-duration", "TIME",
-                 "When testing the fixes, try no fault that lasts longer than this (default: 1h)"},
-                strategy_flag,
-                config_flag,
-                profile_flag,
-                binding_flag,
-                env_file_flag,
-                dialect_flag,
-                ignore_flag,
-                set_flag,
-                seed_flag,
-                jobs_flag,
-                out_flag,
-                db_flag,
-                story_format_flag},
-      .execute = execute_explain};
+  return {.name = "explain",
+          .operands = "SCENARIO",
+          .least_operands = 1,
+          .most_operands = 1,
+          .summary = "Say why an order went wrong, and which changes would fix it",
+          .details =
+              "Follows one order through each of its deliveries. Then runs the scenario again\n"
+              "without each step of its script, and with single changes to the strategy and\n"
+              "the settings. Each change that fixes this case is also tested against every\n"
+              "single fault. The exit code is the same as that of `run`.\n\n"
+              "  idemsim explain scale-out-before-commit\n"
+              "  idemsim explain slow-batch --order 2\n",
+          .flags = with_config_flags(
+              {{"order", "ID", "The order to follow (default: the first that went wrong)"},
+               {"max-duration", "TIME",
+                "When testing the fixes, try no fault that lasts longer than this (default: 1h)"},
+               strategy_flag,
+               config_flag,
+               set_flag,
+               seed_flag,
+               jobs_flag,
+               out_flag,
+               db_flag,
+               story_format_flag}),
+          .execute = execute_explain};
 }
 
 }  // namespace idemsim::cli

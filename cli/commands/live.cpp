@@ -103,28 +103,25 @@ Command live_command() {
       "  idemsim live --setup\n"
       "  idemsim live crash-after-charge -- java -jar target/my-service.jar\n"
       "  idemsim live crash-after-charge --service payments.service.json\n",
-      {{"setup", "", "Fetch Kafka's jars, and say how to install anything else that is missing"},
-       {"service", "FILE", "Play on the service that this service file describes"},
-       {"inherit-env", "NAMES", "Pass these variables of your environment on too", true},
-       {"no-private-network", "", "Let the consumer reach any host and Unix socket"},
-       {"start-timeout", "TIME", "Wait this long for the consumers to start (default: 3m)"},
-       {"time-limit", "TIME",
-        "Refuse a script that is longer than this, and stop a run that takes longer (default: "
-        "10m)"},
-       {"settle", "TIME",
-        "End the run once the consumers have been idle for this long (default: 2s)"},
-       {"trace", "", "Show the events of every order, not just of one"},
-       {"describe-at", "TIME", "Run kafka-consumer-groups.sh --describe at that time"},
-       strategy_flag,
-       config_flag,
-       profile_flag,
-       binding_flag,
-       env_file_flag,
-       dialect_flag,
-       ignore_flag,
-       set_flag,
-       seed_flag,
-       format_flag},
+      with_config_flags(
+          {{"setup", "",
+            "Fetch Kafka's jars, and say how to install anything else that is missing"},
+           {"service", "FILE", "Play on the service that this service file describes"},
+           {"inherit-env", "NAMES", "Pass these variables of your environment on too", true},
+           {"no-private-network", "", "Let the consumer reach any host and Unix socket"},
+           {"start-timeout", "TIME", "Wait this long for the consumers to start (default: 3m)"},
+           {"time-limit", "TIME",
+            "Refuse a script that is longer than this, and stop a run that takes longer (default: "
+            "10m)"},
+           {"settle", "TIME",
+            "End the run once the consumers have been idle for this long (default: 2s)"},
+           {"trace", "", "Show the events of every order, not just of one"},
+           {"describe-at", "TIME", "Run kafka-consumer-groups.sh --describe at that time"},
+           strategy_flag,
+           config_flag,
+           set_flag,
+           seed_flag,
+           format_flag}),
       execute_live};
 }
 

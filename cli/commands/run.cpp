@@ -113,24 +113,20 @@ Command run_command() {
               "  idemsim run crash-after-charge\n"
               "  idemsim run crash-after-charge --set charge=database\n"
               "  idemsim run poison-pill --describe-at 10m\n",
-          .flags = {strategy_flag,
-                    config_flag,
-                    profile_flag,
-                    binding_flag,
-                    env_file_flag,
-                    dialect_flag,
-                    ignore_flag,
-                    set_flag,
-                    seed_flag,
-                    {"trace", "", "Show every event, and not only those of one order"},
-                    {"metrics-every", "TIME",
-                     "Also show the lag and the costs at this interval, such as 10s"},
-                    {"describe-at", "TIME",
-                     "Also show what kafka-consumer-groups.sh --describe prints at that simulated "
-                     "time, such as 45s"},
-                    out_flag,
-                    db_flag,
-                    story_format_flag},
+          .flags = with_config_flags(
+              {strategy_flag,
+               config_flag,
+               set_flag,
+               seed_flag,
+               {"trace", "", "Show every event, and not only those of one order"},
+               {"metrics-every", "TIME",
+                "Also show the lag and the costs at this interval, such as 10s"},
+               {"describe-at", "TIME",
+                "Also show what kafka-consumer-groups.sh --describe prints at that simulated "
+                "time, such as 45s"},
+               out_flag,
+               db_flag,
+               story_format_flag}),
           .execute = execute_run};
 }
 

@@ -31,25 +31,21 @@ Command sweep_command() {
           "  idemsim sweep ttl-against-memory --vary strategy.ttl=1m,5m,15m,1h,2h\n"
           "  idemsim sweep poll-interval-overrun --vary consumer.max.poll.records=100,300,500\n"
           "  idemsim sweep slow-database --set charge=gateway --vary database.pool_size=2,4,8\n",
-      .flags = {{"vary", "KEY=V1,V2",
-                 "A setting and its values. With a second --vary, the plot has one line for "
-                 "each value of the second setting",
-                 true},
-                {"seeds", "N", "Run each point with N seeds (default: 5)"},
-                strategy_flag,
-                config_flag,
-                profile_flag,
-                binding_flag,
-                env_file_flag,
-                dialect_flag,
-                ignore_flag,
-                set_flag,
-                seed_flag,
-                out_flag,
-                db_flag,
-                shard_flag,
-                jobs_flag,
-                {"format", "FORMAT", "text (the default), json, html, markdown or csv"}},
+      .flags = with_config_flags(
+          {{"vary", "KEY=V1,V2",
+            "A setting and its values. With a second --vary, the plot has one line for "
+            "each value of the second setting",
+            true},
+           {"seeds", "N", "Run each point with N seeds (default: 5)"},
+           strategy_flag,
+           config_flag,
+           set_flag,
+           seed_flag,
+           out_flag,
+           db_flag,
+           shard_flag,
+           jobs_flag,
+           {"format", "FORMAT", "text (the default), json, html, markdown or csv"}}),
       .execute = execute_sweep};
 }
 

@@ -18,19 +18,8 @@ namespace idemsim::cli {
 namespace {
 
 std::vector<std::string> flags_that_affect_the_result(const Invocation& call) {
-  std::vector<std::string> words;
-  for (const char* flag : {"config", "profile", "binding", "env-file", "dialect", "ignore", "set",
-                           "seed", "max-faults", "faults", "max-duration"}) {
-    for (const harness::Value& value : call.values(flag)) {
-      // A value such as -crash would be taken for a flag if it stood alone.
-      words.push_back(fmt::format("--{}{}{}", flag, value.text.starts_with('-') ? '=' : ' ',
-                                  shell_word(value.text)));
-    }
-  }
-  for (const char* flag : {"fail-fast", "no-fixes", "plain"}) {
-    if (call.has(flag)) words.push_back(fmt::format("--{}", flag));
-  }
-  return words;
+  return call.as_typed(config_flags_and(
+      {"set", "seed", "max-faults", "faults", "max-duration", "fail-fast", "no-fixes", "plain"}));
 }
 
 studies::VerifyRequest request_to_verify(const Invocation& call) {
@@ -122,13 +111,8 @@ Command verify_command() {
           "  idemsim verify inbox --set charge=database\n"
           "  idemsim verify pipeline.json\n"
           "  idemsim verify payments.service.json --save found/\n",
-      .flags =
+      .flags = with_config_flags(
           {config_flag,
-           profile_flag,
-           binding_flag,
-           env_file_flag,
-           dialect_flag,
-           ignore_flag,
            set_flag,
            {"seed", "N", "Use this seed for the latencies in every world"},
            {"save", "DIR", "Write each finding to this folder as a scenario file"},
@@ -146,7 +130,7 @@ Command verify_command() {
            db_flag,
            shard_flag,
            jobs_flag,
-           {"format", "FORMAT", "text (the default), json, junit, md or html"}},
+           {"format", "FORMAT", "text (the default), json, junit, md or html"}}),
       .execute = execute_verify};
 }
 

@@ -36,15 +36,6 @@ bool is_a_service_file(const std::string& path) {
 #ifdef IDEMSIM_LIVE
 namespace {
 
-void refuse_flags_of_the_simulator(const Invocation& call) {
-  for (const char* flag :
-       {"config", "profile", "binding", "env-file", "dialect", "shard", "plain"}) {
-    if (call.has(flag))
-      throw InputError(
-          fmt::format("--{} applies to a simulated handler, not to a service file", flag));
-  }
-}
-
 live::ServiceRequest request_for_service(const Invocation& call) {
   live::ServiceRequest request{
       .plan = plan_for(call, live::read_service_file(call.operands.front())),
@@ -102,7 +93,8 @@ live::ServiceResult search_and_list_what_was_unreachable(live::ServiceRequest re
 }  // namespace
 
 Exit verify_service(const Invocation& call, const std::vector<std::string>& flags) {
-  refuse_flags_of_the_simulator(call);
+  call.refuse_any_of(config_flags_and({"shard", "plain"}),
+                     "this applies to a simulated handler, not to a service file");
   const Output output(call, reports::format_names<reports::VerifyDocument>());
   live::ServiceRequest request = request_for_service(call);
   const live::ServiceFile& service = request.plan.service;

@@ -100,6 +100,14 @@ TEST_F(Commands, EverythingFitsEightyColumns) {
                            idemsim({"list", "settings"}).out);
 }
 
+TEST_F(Commands, EachFlagOfAConfigurationIsRefusedWithoutOne) {
+  for (const std::string flag : {"--profile", "--binding", "--env-file", "--ignore"}) {
+    const Output output = idemsim({"run", "baseline", flag, "any"});
+    EXPECT_EQ(output.code, 2);
+    EXPECT_TRUE(has(output.err, flag + ": this needs --config FILE"));
+  }
+}
+
 TEST_F(Commands, StrategyFlagReplacesTheOptionsButCheckAndCompareKeepThem) {
   const std::string file = write("replay.json", replay_after_two_hours);
   EXPECT_EQ(idemsim({"run", file}).code, 1);
