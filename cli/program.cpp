@@ -12,12 +12,29 @@
 namespace idemsim::cli {
 namespace {
 
-std::string overview(const std::vector<Command>& commands) {
+struct CommandGroup {
+  std::string_view heading;
+  std::vector<Command> commands;
+};
+
+std::vector<CommandGroup> command_groups() {
+  return {
+      {"Start here", {verify_command(), run_command(), compare_command(), new_command()}},
+      {"Test and investigate",
+       {check_command(), explain_command(), explore_command(), sweep_command(), live_command()}},
+      {"Look things up", {config_command(), list_command(), learn_command()}},
+      {"Stored results", {report_command(), merge_command()}}};
+}
+
+std::string overview() {
   std::string text =
       "idemsim: can this Kafka consumer charge a customer twice, or lose the order?\n\n"
-      "Usage: idemsim COMMAND [ARGUMENTS]\n\nCommands:\n";
-  for (const Command& command : commands)
-    text += fmt::format("  {:<9}{}\n", command.name, command.summary);
+      "Usage: idemsim COMMAND [ARGUMENTS]\n";
+  for (const auto& [heading, commands] : command_groups()) {
+    text += fmt::format("\n{}:\n", heading);
+    for (const Command& command : commands)
+      text += fmt::format("  {:<9}{}\n", command.name, command.summary);
+  }
   return text +
          "\nTry:\n"
          "  idemsim new mine.lua\n"
@@ -40,12 +57,11 @@ Exit execute_to_the_end(const Command& command, const Invocation& call) {
 }
 
 Exit dispatch(std::vector<std::string> arguments, std::ostream& out, std::ostream& err) {
-  const std::vector commands{
-      verify_command(),  run_command(),   check_command(),  compare_command(), explore_command(),
-      explain_command(), sweep_command(), live_command(),   learn_command(),   config_command(),
-      new_command(),     list_command(),  report_command(), merge_command()};
+  std::vector<Command> commands;
+  for (CommandGroup& group : command_groups())
+    std::ranges::move(group.commands, std::back_inserter(commands));
   if (arguments.empty()) {
-    err << overview(commands);
+    err << overview();
     return Exit::bad_input;
   }
   if (arguments.front() == "--version") {
@@ -54,7 +70,7 @@ Exit dispatch(std::vector<std::string> arguments, std::ostream& out, std::ostrea
   }
   if (arguments.front() == "--help" || arguments.front() == "-h" || arguments.front() == "help") {
     if (arguments.size() == 1) {
-      out << overview(commands);
+      out << overview();
       return Exit::ok;
     }
     arguments = {arguments[1], "--help"};

@@ -100,6 +100,15 @@ TEST_F(Commands, EverythingFitsEightyColumns) {
                            idemsim({"list", "settings"}).out);
 }
 
+TEST_F(Commands, TheHelpLeadsWithTheMainCommands) {
+  const std::string help = idemsim({"--help"}).out;
+  const std::size_t start = help.find("Start here:");
+  const std::string first_group = help.substr(start, help.find("\n\n", start) - start);
+  EXPECT_EQ(std::ranges::count(first_group, '\n'), 4);
+  for (const std::string command : {"verify", "run", "compare", "new"})
+    EXPECT_TRUE(has(first_group, "\n  " + command + " "));
+}
+
 TEST_F(Commands, EachFlagOfAConfigurationIsRefusedWithoutOne) {
   for (const std::string flag : {"--profile", "--binding", "--env-file", "--ignore"}) {
     const Output output = idemsim({"run", "baseline", flag, "any"});
