@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include "base/duration.hpp"
+#include "base/require.hpp"
 #include "harness/format/scenario/lua_reader.hpp"
 #include "harness/spec/operation_errors.hpp"
 #include "studies/verify/fixes.hpp"
@@ -24,8 +25,12 @@ harness::Strategy shipped_handler_for(const Scenario& world) {
   harness::Value handler =
       harness::with_handler_read(harness::flag_value(safe_handler_for(world.charge), "verify"));
   // Whoever copies it for a gateway that keeps its keys for another time changes this age too.
+  constexpr std::string_view oldest_key = R"(millis("21h"))";
+  std::string& source = std::ranges::find(handler.items, "lua", &harness::Value::key)->text;
+  require(world.charge != ChargeKind::gateway || source.find(oldest_key) != std::string::npos,
+          "the shipped handler states the age at which it stops trusting a key");
   boost::replace_first(
-      std::ranges::find(handler.items, "lua", &harness::Value::key)->text, R"(millis("21h"))",
+      source, oldest_key,
       fmt::format(R"(millis("{}"))", format_duration(world.gateway.key_retention / 8 * 7)));
   return harness::read_lua_strategy(handler);
 }
