@@ -1,8 +1,8 @@
 # Writes the source file OUTPUT, which defines build_id() as a hash of the sources below ROOT. It
 # runs on every build, and leaves OUTPUT untouched if the hash is the same.
 set(paths "")
-foreach(folder IN ITEMS base cli examples/handlers harness include models reports scenarios sdk sim
-                        strategies studies)
+foreach(folder IN ITEMS base cli examples/handlers harness include live models reports scenarios sdk
+                        sim strategies studies)
   file(GLOB_RECURSE found RELATIVE ${ROOT} ${ROOT}/${folder}/*)
   list(APPEND paths ${found})
 endforeach()
