@@ -1,9 +1,8 @@
 #include "base/text.hpp"
 
 #include <algorithm>
-#include <array>
-#include <bit>
 
+#include <boost/nowide/utf/utf.hpp>
 #include <fmt/format.h>
 
 namespace idemsim {
@@ -19,21 +18,11 @@ struct Character {
 };
 
 Character first_character_of(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  if (lead < 0x80) return {lead, 1};
-  const auto size = static_cast<std::size_t>(std::countl_one(lead));
-  if (size < 2 || size > 4 || size > text.size()) return {};
-  std::uint32_t code_point = lead & (0x7fU >> size);
-  for (const char letter : text.substr(1, size - 1)) {
-    const auto byte = static_cast<unsigned char>(letter);
-    if ((byte & 0xc0U) != 0x80) return {};
-    code_point = code_point << 6U | (byte & 0x3fU);
-  }
-  constexpr std::array<std::uint32_t, 3> least_for_size{0x80, 0x800, 0x1'0000};
-  const bool is_a_surrogate = code_point >= 0xd800 && code_point < 0xe000;
-  if (code_point < least_for_size.at(size - 2) || code_point > 0x10'ffff || is_a_surrogate)
-    return {};
-  return {code_point, size};
+  namespace utf = boost::nowide::utf;
+  const char* next = text.data();
+  const utf::code_point code_point = utf::utf_traits<char>::decode(next, next + text.size());
+  if (code_point == utf::illegal || code_point == utf::incomplete) return {};
+  return {code_point, static_cast<std::size_t>(next - text.data())};
 }
 
 }  // namespace
