@@ -17,9 +17,8 @@ bool chooses_the_strategy(const harness::Override& change) {
 }
 
 std::string assignment_of(const harness::Override& change) {
-  const auto& [section, value, is_default] = change;
-  return section + (section.empty() ? "" : ".") + value.key + "=" +
-         (is_plain_text(value) ? value.text : harness::to_json(value));
+  const harness::Value& value = change.value;
+  return change.name() + "=" + (is_plain_text(value) ? value.text : harness::to_json(value));
 }
 
 }  // namespace

@@ -43,14 +43,6 @@ const Value* scenario_value(const ScenarioFile& file, std::string_view name) {
   return section == nullptr ? nullptr : section->find(name.substr(name.find('.') + 1));
 }
 
-const Value* last_override(std::span<const Override> overrides, std::string_view name) {
-  const Value* last = nullptr;
-  for (const auto& [section, value, is_default] : overrides) {
-    if (fmt::format("{}.{}", section, value.key) == name) last = &value;
-  }
-  return last;
-}
-
 // Whether a later override replaces this imported setting, or makes it invalid by choosing another
 // client, group protocol or commit mode.
 bool is_overridden(const ImportedSetting& setting, std::span<const Override> later) {

@@ -107,9 +107,7 @@ std::string PropertyMapper::choose_consumer(const std::vector<std::string>& all,
 }
 
 bool PropertyMapper::is_given(std::string_view setting) const {
-  return std::ranges::any_of(choices_.given, [setting](const Override& each) {
-    return fmt::format("{}.{}", each.section, each.value.key) == setting;
-  });
+  return last_override(choices_.given, setting) != nullptr;
 }
 
 std::optional<ImportedSetting> PropertyMapper::take(std::string_view setting) {

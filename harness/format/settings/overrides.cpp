@@ -85,6 +85,14 @@ Override parse_override(std::string_view assignment) {
                        structured ? parse_json(text, flag) : flag_value(std::string(text), flag));
 }
 
+const Value* last_override(std::span<const Override> overrides, std::string_view name) {
+  const Value* last = nullptr;
+  for (const Override& each : overrides) {
+    if (each.name() == name) last = &each.value;
+  }
+  return last;
+}
+
 void apply(const Override& change, Value& root) {
   Value* parent = &root;
   if (change.section.starts_with("applications.")) {

@@ -1,6 +1,7 @@
 // Settings that override a scenario file's own. They come from --set, --config or an expectation.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -26,6 +27,9 @@ struct Override {
 Override make_override(std::string_view name, Value value);
 /// Reads the KEY=VALUE of --set.
 Override parse_override(std::string_view assignment);
+
+/// The value of the last override of this setting, or null.
+const Value* last_override(std::span<const Override> overrides, std::string_view name);
 
 void apply(const Override& change, Value& root);
 
