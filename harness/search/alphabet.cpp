@@ -77,7 +77,8 @@ void add_limits(const Scenario& world, const kafka::Settings& listener, const Us
   for (const auto& [length, limit] : usage.limits) {
     const bool callers = limit == Limit::redis_timeout;
     add(chosen.at(index(limit)), length, callers ? std::optional(Service::redis) : std::nullopt,
-        limit == Limit::redis_ttl || limit >= Limit::key_retention);
+        limit == Limit::redis_ttl || limit == Limit::key_retention ||
+            limit == Limit::set_by_handler);
     if (callers) add("the attempts at Redis", attempts_at(length), Service::redis);
   }
 }

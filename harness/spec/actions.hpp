@@ -18,7 +18,7 @@
 
 namespace idemsim::harness {
 
-/// Stored searches hold these numbers, so add a new action at the end.
+/// A stored plan has one bit for each kind of fault, in this order.
 enum class Action : std::uint8_t {
   drop,
   fail,

@@ -24,7 +24,7 @@ std::string_view obstacle_to(const harness::Step& step) {
   const Operation operation = step.when.value_or(harness::Trigger()).operation;
   if (step.when && info_of(operation).caller == Caller::producer)
     return "the producer talks to the broker directly, so no fault can strike its calls";
-  if (step.when && operation >= Operation::db_delete && operation <= Operation::effect)
+  if (step.when && !info_of(operation).is_known_to_proxies)
     return "the proxies do not tell that call from others of its server";
   if (!info_of(step.action).playable_live) return "that action is only simulated";
 

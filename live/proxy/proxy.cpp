@@ -15,7 +15,7 @@ constexpr Duration poll_interval = 2ms;
 
 // An idle consumer still sends heartbeats, fetches and repeated commits, so these are not activity.
 bool keeps_the_run_going(const Call& call) {
-  return call.operation > Operation::offset_commit ||
+  return !info_of(call.operation).is_routine ||
          (call.operation == Operation::offset_commit && !call.orders.empty());
 }
 
@@ -282,7 +282,7 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
     if (!exchange.request.empty() && caller_.alive() && !peer_has_closed(client_))
       protocol_->on_reply_to_client(exchange, bytes);
     for (const Call& call : exchange.calls) {
-      if (call.operation > Operation::offset_commit) proxy_.observer_.note_activity(call.orders);
+      if (!info_of(call.operation).is_routine) proxy_.observer_.note_activity(call.orders);
     }
     co_await write(client_, std::move(bytes));
   }

@@ -12,7 +12,6 @@
 
 namespace idemsim {
 
-/// Trace hashes and stored searches hold these numbers, so add a new operation at the end.
 enum class Operation : std::uint8_t {
   produce,
   fetch,
@@ -83,6 +82,10 @@ struct OperationInfo {
   bool searched = false;
   /// Few worlds have this call, so a search does not report that it never saw one.
   bool is_rare = false;
+  /// A consumer makes this call even when it has nothing to do.
+  bool is_routine = false;
+  /// On real servers, a proxy can tell this call from the others of its server.
+  bool is_known_to_proxies = true;
 };
 
 inline constexpr auto operations = [] {
@@ -96,6 +99,11 @@ inline constexpr auto operations = [] {
                          .errors = errors,
                          .about_orders = true,
                          .searched = true};
+  };
+  const auto simulated_call = [handler_call](auto... arguments) {
+    OperationInfo info = handler_call(arguments...);
+    info.is_known_to_proxies = false;
+    return info;
   };
   const auto transaction_call = [](Operation operation, std::string_view name, bool in_one) {
     return OperationInfo{.operation = operation,
@@ -120,41 +128,48 @@ inline constexpr auto operations = [] {
        .service = Service::kafka,
        .errors = ErrorFamily::fetch,
        .about_orders = true,
-       .searched = true},
+       .searched = true,
+       .is_routine = true},
       {.operation = heartbeat,
        .name = "heartbeat",
        .caller = Caller::kafka_client,
        .service = Service::kafka,
-       .errors = ErrorFamily::group_member},
+       .errors = ErrorFamily::group_member,
+       .is_routine = true},
       {.operation = join,
        .name = "join",
        .caller = Caller::kafka_client,
        .service = Service::kafka,
        .errors = ErrorFamily::group_member,
-       .searched = true},
+       .searched = true,
+       .is_routine = true},
       {.operation = sync,
        .name = "sync",
        .caller = Caller::kafka_client,
        .service = Service::kafka,
        .errors = ErrorFamily::group_member,
-       .searched = true},
+       .searched = true,
+       .is_routine = true},
       {.operation = leave,
        .name = "leave",
        .caller = Caller::kafka_client,
        .service = Service::kafka,
-       .errors = ErrorFamily::group_member},
+       .errors = ErrorFamily::group_member,
+       .is_routine = true},
       {.operation = offset_fetch,
        .name = "offset-fetch",
        .caller = Caller::kafka_client,
        .service = Service::kafka,
-       .errors = ErrorFamily::coordinator},
+       .errors = ErrorFamily::coordinator,
+       .is_routine = true},
       {.operation = offset_commit,
        .name = "offset-commit",
        .caller = Caller::kafka_client,
        .service = Service::kafka,
        .errors = ErrorFamily::group_member,
        .about_orders = true,
-       .searched = true},
+       .searched = true,
+       .is_routine = true},
       {.operation = dead_letter,
        .name = "dead-letter",
        .caller = Caller::kafka_client,
@@ -190,14 +205,14 @@ inline constexpr auto operations = [] {
        .about_orders = true,
        .searched = true,
        .is_rare = true},
-      handler_call(db_delete, "db-delete", Service::database, ErrorFamily::database),
-      handler_call(db_select_for_update, "db-select-for-update", Service::database,
-                   ErrorFamily::database),
-      handler_call(redis_expire, "redis-expire", Service::redis, ErrorFamily::redis),
-      handler_call(redis_incr, "redis-incr", Service::redis, ErrorFamily::redis),
-      handler_call(gateway_find, "gateway-find", Service::gateway, ErrorFamily::charge),
-      handler_call(refund, "refund", Service::gateway, ErrorFamily::charge),
-      handler_call(effect, "effect", Service::gateway, ErrorFamily::charge),
+      simulated_call(db_delete, "db-delete", Service::database, ErrorFamily::database),
+      simulated_call(db_select_for_update, "db-select-for-update", Service::database,
+                     ErrorFamily::database),
+      simulated_call(redis_expire, "redis-expire", Service::redis, ErrorFamily::redis),
+      simulated_call(redis_incr, "redis-incr", Service::redis, ErrorFamily::redis),
+      simulated_call(gateway_find, "gateway-find", Service::gateway, ErrorFamily::charge),
+      simulated_call(refund, "refund", Service::gateway, ErrorFamily::charge),
+      simulated_call(effect, "effect", Service::gateway, ErrorFamily::charge),
       transaction_call(txn_init, "txn-init", false),
       transaction_call(txn_offset_commit, "txn-offset-commit", true),
       transaction_call(txn_commit, "txn-commit", true),

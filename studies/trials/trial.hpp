@@ -27,7 +27,7 @@ enum class Section : std::uint8_t {
   shipped_costs
 };
 
-/// What a trial finds out. Fingerprints include these numbers, so add new kinds at the end.
+/// What a trial finds out.
 enum class TrialKind : std::uint8_t {
   /// The verdict and the figures of each seed.
   figures,
