@@ -2,35 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "harness/campaign/search_unit_json.hpp"
 #include "reports/data/json.hpp"
 #include "reports/story/command_line.hpp"
 
 namespace idemsim::cli {
-namespace {
-
-template <class Unit, Unit (*Decode)(const std::string&)>
-Unit read_unit(const std::string& json) {
-  return reports::reading_store("the results store", [&json] { return Decode(json); });
-}
-
-}  // namespace
-
-harness::CampaignJournal<studies::TrialUnit> trial_journal(harness::Campaign& campaign) {
-  using studies::TrialUnit;
-  return {campaign, reports::to_stored<TrialUnit>,
-          read_unit<TrialUnit, reports::from_stored<TrialUnit>>};
-}
-
-harness::CampaignJournal<harness::SearchUnit> search_journal(harness::Campaign& campaign) {
-  return {campaign, harness::encode, read_unit<harness::SearchUnit, harness::decode_search_unit>};
-}
-
-harness::CampaignJournal<studies::VerifyUnit> verify_journal(harness::Campaign& campaign) {
-  using studies::VerifyUnit;
-  return {campaign, reports::to_stored<VerifyUnit>,
-          read_unit<VerifyUnit, reports::from_stored<VerifyUnit>>};
-}
 
 void report_finished_shard(const Invocation& call, const Output& output,
                            const harness::Shard& shard) {

@@ -36,9 +36,16 @@ harness::Campaign open_campaign(const Invocation& call, MakePlan make_plan) {
   return campaign;
 }
 
-harness::CampaignJournal<studies::TrialUnit> trial_journal(harness::Campaign& campaign);
-harness::CampaignJournal<harness::SearchUnit> search_journal(harness::Campaign& campaign);
-harness::CampaignJournal<studies::VerifyUnit> verify_journal(harness::Campaign& campaign);
+template <class Unit>
+Unit read_unit(const std::string& json) {
+  return reports::reading_store("the results store",
+                                [&json] { return reports::from_stored<Unit>(json); });
+}
+
+template <class Unit>
+harness::CampaignJournal<Unit> journal_of(harness::Campaign& campaign) {
+  return {campaign, reports::to_stored<Unit>, read_unit<Unit>};
+}
 
 template <class Result>
 void save_result(harness::Campaign& campaign, const Result& result) {
@@ -57,7 +64,7 @@ std::optional<Result> run_study(const Invocation& call, const studies::Study<Res
     shard->refuse("this needs --db FILE, to save the shard's results in");
   const std::vector<studies::TrialSlot> slots = studies::slots_of(study.trials);
   harness::Campaign campaign = open_campaign(call, [&study] { return reports::plan_of(study); });
-  auto journal = trial_journal(campaign);
+  auto journal = journal_of<studies::TrialUnit>(campaign);
   auto units = studies::run_trials(study.trials, &journal, call.jobs());
   campaign.end_shard(/*finished=*/true);
   if (!units || campaign.shard().count > 1) {

@@ -19,7 +19,7 @@ template <class Result>
 Exit merge_study(const std::string& plan, harness::Campaign& campaign, unsigned /*jobs*/,
                  const Output& output) {
   const auto study = reports::from_stored<reports::StoredStudy<Result>>(plan);
-  auto units = studies::recall_trials(study.trials, trial_journal(campaign));
+  auto units = studies::recall_trials(study.trials, journal_of<studies::TrialUnit>(campaign));
   if (!units)
     throw InputError(
         "one of the stores has lost some of its results; run its shard again with the same --db");
@@ -33,7 +33,7 @@ Exit merge_study(const std::string& plan, harness::Campaign& campaign, unsigned 
 Exit merge_search(const std::string& plan, harness::Campaign& campaign, unsigned jobs,
                   const Output& output) {
   const studies::SearchRequest request = reports::search_request_from(plan);
-  auto journal = search_journal(campaign);
+  auto journal = journal_of<harness::SearchUnit>(campaign);
   studies::Exploration exploration =
       studies::explore(request.file, request.overrides, request.file.read(request.overrides),
                        request.plan, {.jobs = jobs, .journal = &journal});
@@ -48,7 +48,7 @@ Exit merge_search(const std::string& plan, harness::Campaign& campaign, unsigned
 Exit merge_verification(const std::string& plan, harness::Campaign& campaign, unsigned jobs,
                         const Output& output) {
   const studies::VerifyRequest request = reports::verify_request_from(plan);
-  auto journal = verify_journal(campaign);
+  auto journal = journal_of<studies::VerifyUnit>(campaign);
   const reports::VerifyDocument document =
       reports::document_of(request, studies::verify(request, {.jobs = jobs, .journal = &journal}),
                            {}, campaign.has_store() || output.format() == "html");

@@ -39,7 +39,7 @@ Exit execute_explore(const Invocation& call) {
     return reports::plan_of(
         studies::SearchRequest{loaded.file, loaded.overrides, plan, loaded.not_understood});
   });
-  auto journal = search_journal(campaign);
+  auto journal = journal_of<harness::SearchUnit>(campaign);
   studies::Exploration exploration = [&] {
     Monitor monitor(call.err, time_limit);
     harness::SearchControl control = monitor.control(jobs);

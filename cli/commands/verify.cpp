@@ -59,7 +59,7 @@ Exit execute_verify(const Invocation& call) {
   if (folder) prepare_folder(folder->text);
 
   harness::Campaign campaign = open_campaign(call, [&] { return reports::plan_of(request); });
-  auto journal = verify_journal(campaign);
+  auto journal = journal_of<studies::VerifyUnit>(campaign);
   std::optional<Monitor> monitor(std::in_place, call.err, time_limit);
   studies::VerifyControl control = monitor->verify_control(jobs);
   if (call.has("db") || call.has("shard")) control.journal = &journal;

@@ -1,4 +1,4 @@
-idemsim_library(campaign PUBLIC idemsim_search PRIVATE nlohmann_json::nlohmann_json SQLite::SQLite3)
+idemsim_library(campaign PUBLIC idemsim_search PRIVATE SQLite::SQLite3)
 target_compile_definitions(idemsim_campaign PRIVATE IDEMSIM_VERSION="${PROJECT_VERSION}")
 
 # The id is also written now, because the linter needs the file before anything is built.

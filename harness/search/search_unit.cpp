@@ -5,11 +5,13 @@
 namespace idemsim::harness {
 
 Complexity complexity_of(const Scenario& scenario) {
-  Duration length{};
-  for (const Step& step : scenario.script)
-    length += step.wait + step.duration + step.restart_after.value_or(Duration::zero());
-  return {scenario.script.size(), length.count(),
-          -std::ranges::count(scenario.script, Action::crash, &Step::action)};
+  Complexity complexity{.steps = scenario.script.size()};
+  for (const Step& step : scenario.script) {
+    complexity.total_duration +=
+        step.wait + step.duration + step.restart_after.value_or(Duration::zero());
+    if (step.action != Action::crash) ++complexity.steps_other_than_crashes;
+  }
+  return complexity;
 }
 
 void SearchUnit::keep_unconfirmed(Violation violation, const Complexity& complexity) {

@@ -3,8 +3,8 @@
 #pragma once
 
 #include <array>
+#include <compare>
 #include <optional>
-#include <tuple>
 #include <vector>
 
 #include "harness/search/placement.hpp"
@@ -15,7 +15,13 @@ namespace idemsim::harness {
 
 /// Orders failing scenarios by how easy they are to understand: the fewest steps first, then the
 /// shortest faults, and then the most crashes, since a crash is the most familiar fault.
-using Complexity = std::tuple<std::size_t, Duration::rep, std::ptrdiff_t>;
+struct Complexity {
+  std::size_t steps = 0;
+  Duration total_duration{};
+  std::size_t steps_other_than_crashes = 0;
+
+  friend auto operator<=>(const Complexity&, const Complexity&) = default;
+};
 Complexity complexity_of(const Scenario& scenario);
 
 struct SearchUnit {

@@ -13,13 +13,17 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <bitset>
 #include <chrono>
 #include <cmath>
 #include <map>
 #include <optional>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "harness/spec/names.hpp"
@@ -166,19 +170,63 @@ struct Codec<std::vector<T>> {
   }
 };
 
-/// The keys must be written as text, as enumerators are.
+template <class T>
+struct Codec<std::set<T>> {
+  static Json write(const std::set<T>& values) {
+    return encode(std::vector<T>(values.begin(), values.end()));
+  }
+  static std::set<T> read(const Json& json) {
+    const auto values = decode<std::vector<T>>(json);
+    return {values.begin(), values.end()};
+  }
+};
+
+template <class T, std::size_t Size>
+struct Codec<std::array<T, Size>> {
+  static Json write(const std::array<T, Size>& values) {
+    return encode(std::vector<T>(values.begin(), values.end()));
+  }
+  static std::array<T, Size> read(const Json& json) {
+    std::array<T, Size> values{};
+    for (std::size_t place = 0; place < Size; ++place) values.at(place) = decode<T>(json.at(place));
+    return values;
+  }
+};
+
+template <std::size_t Size>
+struct Codec<std::bitset<Size>> {
+  static Json write(const std::bitset<Size>& bits) { return bits.to_string(); }
+  static std::bitset<Size> read(const Json& json) {
+    return std::bitset<Size>(json.get<std::string>());
+  }
+};
+
+template <class First, class Second>
+struct Fields<std::pair<First, Second>> {
+  static constexpr bool as_array = true;
+  static void list(auto& field, auto& pair) {
+    field("first", pair.first);
+    field("second", pair.second);
+  }
+};
+
+/// A key must be written as text, as an enumerator is, or be a whole number.
 template <class Key, class T>
 struct Codec<std::map<Key, T>> {
   static Json write(const std::map<Key, T>& values) {
     Json json = Json::object();
-    for (const auto& [key, value] : values)
-      json[encode(key).template get<std::string>()] = encode(value);
+    for (const auto& [key, value] : values) {
+      const Json name = encode(key);
+      json[std::is_integral_v<Key> ? name.dump() : name.get<std::string>()] = encode(value);
+    }
     return json;
   }
   static std::map<Key, T> read(const Json& json) {
     std::map<Key, T> values;
-    for (const auto& item : json.items())
-      values.emplace(decode<Key>(Json(item.key())), decode<T>(item.value()));
+    for (const auto& item : json.items()) {
+      const Json name = std::is_integral_v<Key> ? Json::parse(item.key()) : Json(item.key());
+      values.emplace(decode<Key>(name), decode<T>(item.value()));
+    }
     return values;
   }
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "reports/data/stored.hpp"
+#include "reports/data/stored_search.hpp"
 #include "reports/data/verify_json.hpp"
 #include "studies/verify/world_search.hpp"
 
@@ -9,25 +10,6 @@ namespace idemsim::reports {
 
 // A work unit must come back whole, or `merge` would differ from one process. These lists therefore
 // use structured bindings, which stop compiling when a struct gains a field.
-
-template <>
-struct Codec<harness::FaultSet> {
-  static Json write(const harness::FaultSet& faults) { return faults.to_string(); }
-  static harness::FaultSet read(const Json& json) {
-    return harness::FaultSet(json.get<std::string>());
-  }
-};
-
-template <>
-struct Codec<std::set<Duration>> {
-  static Json write(const std::set<Duration>& lengths) {
-    return encode(std::vector(lengths.begin(), lengths.end()));
-  }
-  static std::set<Duration> read(const Json& json) {
-    const auto lengths = decode<std::vector<Duration>>(json);
-    return {lengths.begin(), lengths.end()};
-  }
-};
 
 template <>
 struct Fields<Error> {

@@ -145,7 +145,7 @@ VerifyUnit play_slice(const WorldSearch& search, std::uint32_t slice, Classifier
 
 harness::Complexity complexity_with_span(const harness::Scenario& scenario) {
   harness::Complexity complexity = complexity_of(scenario);
-  std::get<1>(complexity) += span_of(scenario.workload).count();
+  complexity.total_duration += span_of(scenario.workload);
   return complexity;
 }
 
