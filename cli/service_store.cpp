@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "live/servers/child_process.hpp"
+#include "reports/data/stored_service.hpp"
 
 namespace idemsim::cli {
 
@@ -57,8 +58,7 @@ ServiceStore::ServiceStore(const Invocation& call, live::ServiceRequest& request
   }
   for (std::size_t number = 0; const std::string* json = campaign_->recall(key_of_address(number));
        ++number) {
-    unreachable_.insert(reports::reading_store(
-        "the results store", [json] { return reports::from_stored<std::string>(*json); }));
+    unreachable_.insert(read_unit<std::string>(*json));
   }
 }
 
@@ -70,23 +70,23 @@ void ServiceStore::add_unreachable(const std::string& address) {
 
 std::optional<std::string> ServiceStore::a_changed_file() {
   live::FileStamps stamps;
-  for (lists_ = 0; const std::string* json = campaign_->recall(key_of_list(lists_)); ++lists_)
-    reports::reading_store("the results store", [&] { live::decode_stamps(*json, stamps); });
+  for (lists_ = 0; const std::string* json = campaign_->recall(key_of_list(lists_)); ++lists_) {
+    for (auto& [path, stamp] : read_unit<live::FileStamps>(*json)) stamps[path] = std::move(stamp);
+  }
   return live::a_changed_file_among(stamps);
 }
 
 std::optional<live::CaseSummary> ServiceStore::recall(const std::string& key) const {
   const std::string* json = campaign_->recall(key);
   if (json == nullptr) return std::nullopt;
-  return reports::reading_store("the results store",
-                                [json] { return live::decode_summary(*json); });
+  return read_unit<live::CaseSummary>(*json);
 }
 
 // The files go first, so that a kill never leaves a case in the store without them.
 void ServiceStore::record(const std::string& key, const live::CaseSummary& summary) {
   if (const live::FileStamps stamps = code_.newly_used(); !stamps.empty())
-    campaign_->record(key_of_list(lists_++), live::encode_stamps(stamps));
-  campaign_->record(key, live::encode_summary(summary));
+    campaign_->record(key_of_list(lists_++), reports::to_stored(stamps));
+  campaign_->record(key, reports::to_stored(summary));
 }
 
 #endif

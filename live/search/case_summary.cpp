@@ -2,8 +2,6 @@
 
 #include <set>
 
-#include <nlohmann/json.hpp>
-
 #include "live/traffic/call.hpp"
 
 namespace idemsim::live {
@@ -86,75 +84,6 @@ CaseSummary summary_of(const PlannedCase& planned, const PlayedCase& played,
   std::set<std::pair<CallKey, sim::Phase>> listed;
   for (const SeenPoint& point : played.points) {
     if (listed.emplace(point.key, point.trigger.phase).second) summary.points.push_back(point);
-  }
-  return summary;
-}
-
-// Only the build that wrote a summary reads it again, so enums are stored as their numbers.
-std::string encode_summary(const CaseSummary& summary) {
-  using nlohmann::json;
-  json stored{{"miss", summary.miss},
-              {"struck_calls", summary.struck_calls},
-              {"unjudged", summary.unjudged},
-              {"set_an_order_aside", summary.set_an_order_aside},
-              {"unmatched_requests", summary.unmatched_requests},
-              {"unclear_effects", summary.unclear_effects},
-              {"harms", json::array()},
-              {"points", json::array()},
-              {"calls", json::array()}};
-  for (const Harm& harm : summary.harms)
-    stored["harms"].push_back({{"violation", harm.violation}, {"effect", harm.effect}});
-  for (const SeenPoint& point : summary.points) {
-    stored["points"].push_back({{"phase", point.trigger.phase},
-                                {"operation", point.trigger.operation},
-                                {"order", *point.trigger.order},
-                                {"nth", point.trigger.nth},
-                                {"place", point.place},
-                                {"call", point.call},
-                                {"follows_a_fault", point.follows_a_fault},
-                                {"key", point.key},
-                                {"is_a_jobs", point.is_a_jobs}});
-  }
-  for (const auto& [key, call] : summary.calls) {
-    stored["calls"].push_back({{"key", key},
-                               {"server", call.server},
-                               {"shape", call.shape},
-                               {"after", call.after},
-                               {"seen", call.seen},
-                               {"needs_a_fault", call.needs_a_fault},
-                               {"exemptions", call.exemptions}});
-  }
-  return stored.dump(-1, ' ', false, json::error_handler_t::replace);
-}
-
-CaseSummary decode_summary(const std::string& json) {
-  const auto stored = nlohmann::json::parse(json);
-  CaseSummary summary{.miss = stored.at("miss"),
-                      .struck_calls = stored.at("struck_calls"),
-                      .unjudged = stored.at("unjudged"),
-                      .set_an_order_aside = stored.at("set_an_order_aside"),
-                      .unmatched_requests = stored.at("unmatched_requests"),
-                      .unclear_effects = stored.at("unclear_effects")};
-  for (const auto& harm : stored.at("harms"))
-    summary.harms.push_back({harm.at("violation"), harm.at("effect")});
-  for (const auto& point : stored.at("points")) {
-    summary.points.push_back({.trigger = {.phase = point.at("phase"),
-                                          .operation = point.at("operation"),
-                                          .order = point.at("order").get<PaymentId>(),
-                                          .nth = point.at("nth")},
-                              .place = point.at("place"),
-                              .call = point.at("call"),
-                              .follows_a_fault = point.at("follows_a_fault"),
-                              .key = point.at("key"),
-                              .is_a_jobs = point.at("is_a_jobs")});
-  }
-  for (const auto& call : stored.at("calls")) {
-    summary.calls[call.at("key")] = {.server = call.at("server"),
-                                     .shape = call.at("shape"),
-                                     .after = call.at("after"),
-                                     .seen = call.at("seen"),
-                                     .needs_a_fault = call.at("needs_a_fault"),
-                                     .exemptions = call.at("exemptions")};
   }
   return summary;
 }

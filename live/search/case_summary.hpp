@@ -44,7 +44,4 @@ std::vector<Harm> harms_in(const PlayedCase& played);
 CaseSummary summary_of(const PlannedCase& planned, const PlayedCase& played,
                        Duration session_timeout);
 
-std::string encode_summary(const CaseSummary& summary);
-CaseSummary decode_summary(const std::string& json);
-
 }  // namespace idemsim::live

@@ -5,7 +5,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <nlohmann/json.hpp>
 #include <sys/stat.h>
 
 #include "live/servers/confinement.hpp"
@@ -93,14 +92,4 @@ std::optional<std::string> a_changed_file_among(const FileStamps& stamps) {
 }
 
 // A path need not be UTF-8, and one that JSON cannot hold then counts as changed.
-std::string encode_stamps(const FileStamps& stamps) {
-  return nlohmann::json({{"files", stamps}})
-      .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
-
-void decode_stamps(const std::string& json, FileStamps& stamps) {
-  for (auto& [path, stamp] : nlohmann::json::parse(json).at("files").get<FileStamps>())
-    stamps[path] = std::move(stamp);
-}
-
 }  // namespace idemsim::live

@@ -34,8 +34,4 @@ class CodeFiles {
 /// The path of a file that is no longer as its stamp says, if there is one.
 std::optional<std::string> a_changed_file_among(const FileStamps& stamps);
 
-std::string encode_stamps(const FileStamps& stamps);
-/// Adds the stamps that `json` holds, in place of earlier ones for the same paths.
-void decode_stamps(const std::string& json, FileStamps& stamps);
-
 }  // namespace idemsim::live

@@ -5,6 +5,7 @@
 
 #include "live/search/case_planner.hpp"
 #include "live/search/service_search.hpp"
+#include "reports/data/stored_service.hpp"
 #include "reports/data/verify_json.hpp"
 #include "reports/documents/service_document.hpp"
 #include "reports/text/verify_text.hpp"
@@ -100,7 +101,7 @@ TEST_F(CallAccounting, AResumedSearchKnowsTheCallsOfTheEarlierOne) {
   live::CaseSummary summary{.points = statement("UPDATE a", true)};
   summary.calls = log.all();
   live::CallLog resumed;
-  resumed.merge(live::decode_summary(live::encode_summary(summary)).calls);
+  resumed.merge(reports::decode<live::CaseSummary>(reports::encode(summary)).calls);
   EXPECT_EQ(live::CallAccount(resumed).calls().at(0).status, Status::not_covered);
 }
 

@@ -261,7 +261,7 @@ os.path.exists("optional.yml"); open("app.log", "a").write("up"); open("app.log"
       live::CodeFiles code(run.workspace.confinement.file_log = run.workspace.log("files"));
       run.output_of(service);
       live::FileStamps stored;
-      live::decode_stamps(live::encode_stamps(code.newly_used()), stored);
+      for (auto& [path, stamp] : code.newly_used()) stored[path] = std::move(stamp);
       EXPECT_EQ(live::a_changed_file_among(stored), std::nullopt);
       write(changed, "key = 2");
       EXPECT_EQ(live::a_changed_file_among(stored).has_value(), is_code) << changed;
