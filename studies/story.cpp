@@ -6,7 +6,8 @@
 
 #include "base/require.hpp"
 #include "base/text.hpp"
-#include "reports/story/diagnosis.hpp"
+#include "harness/engine/judge/diagnoser.hpp"
+#include "reports/story/diagnosis_text.hpp"
 #include "reports/story/partition_holders.hpp"
 #include "reports/story/verdict.hpp"
 
@@ -35,7 +36,7 @@ std::optional<Violation> violation_to_explain(const harness::RunResult& result,
 }
 
 std::string cause_of(const harness::Scenario& scenario, const harness::Finding& finding,
-                     PaymentId order, const reports::Diagnoser& diagnoser,
+                     PaymentId order, const harness::Diagnoser& diagnoser,
                      const std::string& redelivery) {
   const Violation violation = finding.violation;
   const auto subject = std::ranges::find_if(finding.subjects, [&](const std::string& name) {
@@ -44,7 +45,7 @@ std::string cause_of(const harness::Scenario& scenario, const harness::Finding& 
   });
   const bool waits_for_another = violation == Violation::stall && diagnoser.blocking_order();
   const PaymentId culprit = waits_for_another ? *diagnoser.blocking_order() : order;
-  const reports::Diagnosis diagnosis =
+  const harness::Diagnosis diagnosis =
       diagnoser.diagnose(violation, culprit, subject != finding.subjects.end() ? *subject : "");
   return reports::cause_sentence(scenario, diagnosis, culprit, redelivery);
 }
@@ -99,7 +100,7 @@ harness::RunResult with_focus_on_the_cause(harness::SimulatedExecutor& executor,
                                            harness::RunResult result) {
   if (result.findings.empty() || result.findings.front().violation != Violation::stall)
     return result;
-  reports::Diagnoser diagnoser;
+  harness::Diagnoser diagnoser;
   replay(executor, scenario, result, [&](const Trace::Entry& entry) { diagnoser.add(entry); });
   if (const auto blocking = diagnoser.blocking_order(); blocking && blocking != result.focus) {
     result.focus = blocking;
@@ -129,7 +130,7 @@ reports::Diagram diagram_of(harness::SimulatedExecutor& executor, const harness:
   const PaymentId order = result.focus.value_or(PaymentId{0});
   reports::Deliveries deliveries(scenario, order);
   reports::Timeline timeline(scenario, order, &deliveries);
-  reports::Diagnoser diagnoser;
+  harness::Diagnoser diagnoser;
   std::set<std::string> keys;
   std::optional<std::string> before_the_first_repeat;
   replay(executor, scenario, result, [&](const Trace::Entry& entry) {

@@ -21,7 +21,7 @@ struct Fields<Error> {
 };
 
 template <>
-struct Fields<Diagnosis::Call> {
+struct Fields<harness::Diagnosis::Call> {
   static void list(auto& field, auto& call) {
     auto& [operation, line, failed, found] = call;
     field("operation", operation);
@@ -32,7 +32,7 @@ struct Fields<Diagnosis::Call> {
 };
 
 template <>
-struct Fields<Diagnosis> {
+struct Fields<harness::Diagnosis> {
   static void list(auto& field, auto& diagnosis) {
     auto& [kind, line, after, error, application, subject] = diagnosis;
     field("kind", kind);

@@ -1,3 +1,5 @@
+#include "reports/story/diagnosis_text.hpp"
+
 // Puts a diagnosis into one sentence.
 #include <vector>
 
@@ -8,11 +10,12 @@
 #include "base/require.hpp"
 #include "base/text.hpp"
 #include "harness/spec/names.hpp"
-#include "reports/story/diagnosis.hpp"
 #include "reports/story/narrator.hpp"
 #include "reports/story/step_text.hpp"
 
 namespace idemsim::reports {
+
+using harness::Diagnosis;
 
 namespace {
 

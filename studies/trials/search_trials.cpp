@@ -11,7 +11,7 @@
 #include "harness/search/search_unit.hpp"
 #include "reports/story/command_line.hpp"
 #include "reports/story/descriptions.hpp"
-#include "reports/story/diagnosis.hpp"
+#include "reports/story/diagnosis_text.hpp"
 #include "studies/verify/verify.hpp"
 #include "studies/verify/worlds.hpp"
 

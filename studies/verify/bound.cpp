@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "harness/spec/pipeline.hpp"
 #include "reports/story/descriptions.hpp"
+#include "reports/story/diagnosis_text.hpp"
 #include "strategies/catalogue/program.hpp"
 
 namespace idemsim::studies {

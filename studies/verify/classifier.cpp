@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "harness/engine/judge/diagnoser.hpp"
 #include "harness/spec/limits.hpp"
 #include "strategies/catalogue/program.hpp"
 #include "studies/story.hpp"
@@ -64,7 +65,7 @@ std::uint32_t responsible_for(const std::string& subject, const Scenario& scenar
 
 // One for each order, or for each pair of an order and an effect, that shows the violation.
 std::vector<DiagnosedFailure> diagnosed(const harness::Finding& finding,
-                                        const reports::Diagnoser& diagnoser,
+                                        const harness::Diagnoser& diagnoser,
                                         const Scenario& scenario) {
   const Violation violation = finding.violation;
   std::vector<std::optional<PaymentId>> orders(finding.examples.begin(), finding.examples.end());
@@ -113,7 +114,7 @@ ReferenceSettings::ReferenceSettings(const VerifyRequest& request)
           load_world({.strategy = harness::flag_value("none", "verify")}, "one-order").scenario) {}
 
 std::vector<DiagnosedFailure> Classifier::diagnose(const Scenario& scenario, const RunResult& run) {
-  reports::Diagnoser diagnoser;
+  harness::Diagnoser diagnoser;
   replay(executor_, scenario, run, [&](const Trace::Entry& entry) { diagnoser.add(entry); });
   std::vector<DiagnosedFailure> failures;
   for (const harness::Finding& finding : run.findings)

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "harness/engine/executor/simulated_executor.hpp"
-#include "reports/story/diagnosis.hpp"
+#include "harness/spec/diagnosis.hpp"
 #include "studies/verify/verification.hpp"
 
 namespace idemsim::studies {
@@ -16,7 +16,7 @@ namespace idemsim::studies {
 /// Failures with the same signature are one finding.
 struct Signature {
   Violation violation{};
-  reports::Diagnosis diagnosis;
+  harness::Diagnosis diagnosis;
   Cause cause{};
 
   friend bool operator==(const Signature&, const Signature&) = default;
@@ -24,7 +24,7 @@ struct Signature {
 
 struct DiagnosedFailure {
   Violation violation{};
-  reports::Diagnosis diagnosis;
+  harness::Diagnosis diagnosis;
   std::optional<PaymentId> order;
 };
 

@@ -9,6 +9,7 @@
 #include "harness/format/scenario/scenario_writer.hpp"
 #include "harness/search/shrink.hpp"
 #include "harness/spec/limits.hpp"
+#include "reports/story/diagnosis_text.hpp"
 #include "studies/verify/stages.hpp"
 
 namespace idemsim::studies {
@@ -29,7 +30,7 @@ bool are_one_finding(const Signature& one, const Signature& other) {
 bool is_implied_by(const Failure& other, const Failure& failure) {
   const Signature& signature = failure.signature;
   if (signature.cause == Cause::settings && other.signature.cause == Cause::handler &&
-      signature.diagnosis.kind != reports::Diagnosis::Kind::skipped_by_error_handler)
+      signature.diagnosis.kind != harness::Diagnosis::Kind::skipped_by_error_handler)
     return signature.violation == other.signature.violation &&
            signature.diagnosis == other.signature.diagnosis;
   const bool needs_its_premise =
@@ -128,7 +129,7 @@ class FindingMaker {
         fmt::format("{}-{}", scenario.strategy.name, harness::name_of(failure.signature.violation));
     scenario.name = name.size() < harness::limits::name_bytes ? name : failure.world;
     scenario.description =
-        diagnosis_sentence(scenario, failure.signature.diagnosis, order, is_shortest);
+        reports::diagnosis_sentence(scenario, failure.signature.diagnosis, order, is_shortest);
     if (!failure.premise.empty()) scenario.description += " " + failure.premise;
   }
 

@@ -55,12 +55,12 @@ Scenario world_of_the_shipped_handler(Scenario world, bool harms_an_effect) {
 }
 
 // Whether this event is the charge, the refund or the effect that the diagnosis is about.
-bool is_the_harmed_call(const Trace::Entry& entry, const reports::Diagnosis& diagnosis,
+bool is_the_harmed_call(const Trace::Entry& entry, const harness::Diagnosis& diagnosis,
                         std::optional<PaymentId> order) {
   const auto is_for_the_order = [order](const auto* event) {
     return event != nullptr && order.value_or(event->payment) == event->payment;
   };
-  using Kind = reports::Diagnosis::Kind;
+  using Kind = harness::Diagnosis::Kind;
   if (diagnosis.kind == Kind::refunded_wrongly)
     return is_for_the_order(std::get_if<event::Refunded>(&entry.event));
   if (diagnosis.subject.empty() || diagnosis.kind == Kind::invariant_broken)
@@ -71,7 +71,7 @@ bool is_the_harmed_call(const Trace::Entry& entry, const reports::Diagnosis& dia
 
 // For each step, whether that call had already taken effect once when the step fired.
 std::vector<bool> steps_after_the_harmed_call(const Scenario& scenario,
-                                              const reports::Diagnosis& diagnosis,
+                                              const harness::Diagnosis& diagnosis,
                                               std::optional<PaymentId> order,
                                               harness::SimulatedExecutor& executor) {
   std::vector<bool> is_after(scenario.script.size(), true);
@@ -168,7 +168,7 @@ Violation counterpart_of(Violation violation) {
 }  // namespace
 
 bool defeats_the_shipped_handler(const Scenario& scenario, Violation violation,
-                                 const reports::Diagnosis& diagnosis,
+                                 const harness::Diagnosis& diagnosis,
                                  std::optional<PaymentId> order,
                                  harness::SimulatedExecutor& executor) {
   if (violation == Violation::lua_error) return false;

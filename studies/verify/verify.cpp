@@ -10,6 +10,7 @@
 #include <fmt/format.h>
 
 #include "base/duration.hpp"
+#include "harness/engine/judge/diagnoser.hpp"
 #include "harness/format/scenario/lua_reader.hpp"
 #include "reports/story/command_line.hpp"
 #include "scenarios/embedded.hpp"
@@ -25,7 +26,7 @@ namespace {
 // Plays one order with no fault. A handler that cannot finish it has nothing to verify.
 void refuse_a_handler_that_never_returns(const harness::Scenario& world,
                                          harness::SimulatedExecutor& executor) {
-  reports::Diagnoser diagnoser;
+  harness::Diagnoser diagnoser;
   const harness::RunResult run =
       executor
           .play(world, {.skip_repeats_with_exact_steps = 0},
@@ -33,7 +34,7 @@ void refuse_a_handler_that_never_returns(const harness::Scenario& world,
           .result;
   if (run.ending == harness::Ending::drained ||
       diagnoser.diagnose(Violation::stall, PaymentId{0}).kind !=
-          reports::Diagnosis::Kind::never_returns) {
+          harness::Diagnosis::Kind::never_returns) {
     return;
   }
   const std::string cause = fmt::format(

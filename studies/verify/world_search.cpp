@@ -103,7 +103,7 @@ class RunCollector {
     // Finding a cause takes several more runs. It can tell nothing new if a simpler run has shown
     // the same bug, or the same error policy giving up.
     const bool is_skipped =
-        failure.diagnosis.kind == reports::Diagnosis::Kind::skipped_by_error_handler;
+        failure.diagnosis.kind == harness::Diagnosis::Kind::skipped_by_error_handler;
     const auto says_it_all = [&](const Simplest& known) {
       const auto& [violation, diagnosis, cause] = known.signature;
       return violation == failure.violation && diagnosis == failure.diagnosis &&

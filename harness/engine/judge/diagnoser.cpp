@@ -1,11 +1,11 @@
-#include "reports/story/diagnosis.hpp"
+#include "harness/engine/judge/diagnoser.hpp"
 
 #include <algorithm>
 #include <variant>
 
 #include "base/require.hpp"
 
-namespace idemsim::reports {
+namespace idemsim::harness {
 
 class Diagnoser::Reader {
  public:
@@ -207,4 +207,4 @@ Diagnosis Diagnoser::diagnose(Violation violation, std::optional<PaymentId> orde
   unknown_enumerator();
 }
 
-}  // namespace idemsim::reports
+}  // namespace idemsim::harness
