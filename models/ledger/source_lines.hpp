@@ -32,9 +32,7 @@ class SourceLines {
     return at(calls_, {host, operation});
   }
   /// The line that caused the event, or zero if the handler did not cause it.
-  int of(const Event& event) const {
-    return std::visit([this](const auto& each) { return line_of(each); }, event);
-  }
+  int of(const Event& event) const;
 
  private:
   template <class Key>
@@ -44,35 +42,7 @@ class SourceLines {
   }
 
   template <class Kind>
-  int line_of(const Kind& happened) const {
-    using boost::mp11::mp_contains;
-    using boost::mp11::mp_list;
-    if constexpr (std::is_same_v<Kind, event::AttemptFailed>) {
-      const auto [service, kind] = happened.error;
-      const bool from_the_handler =
-          kind == ErrorKind::application || kind == ErrorKind::send_failed;
-      if (service == Service::kafka && !from_the_handler) return 0;
-    }
-    if constexpr (std::is_same_v<Kind, event::CallFailed>) {
-      if (info_of(happened.operation).errors == ErrorFamily::coordinator) return 0;
-    }
-    if constexpr (mp_contains<mp_list<event::Charged, event::ChargeReplayed>, Kind>::value) {
-      return at(charges_, {happened.host, happened.payment});
-    } else if constexpr (mp_contains<
-                             mp_list<event::EffectHappened, event::RepeatDropped, event::Published>,
-                             Kind>::value) {
-      return at(effects_, {happened.host, happened.payment});
-    } else if constexpr (mp_contains<mp_list<event::InvariantBroken, event::LuaError>,
-                                     Kind>::value) {
-      return happened.line;
-    } else if constexpr (mp_contains<mp_list<event::CallEnded, event::CallFailed, event::Handled,
-                                             event::AttemptFailed, event::Logged>,
-                                     Kind>::value) {
-      return at(current_, {happened.host, happened.payment});
-    } else {
-      return 0;
-    }
-  }
+  int line_of(const Kind& happened) const;
 
   std::map<std::pair<sim::HostId, PaymentId>, int> current_;
   std::map<std::pair<sim::HostId, PaymentId>, int> charges_;
