@@ -4,7 +4,8 @@ project(idemsim VERSION 0.1.0 LANGUAGES CXX)
 option(IDEMSIM_DEVELOPER "Build the tests and the benchmark" OFF)
 option(IDEMSIM_WERROR "Treat warnings as errors" OFF)
 option(IDEMSIM_FUZZ "Build the libFuzzer harnesses (clang only)" OFF)
-option(IDEMSIM_BATCHES "Compile the sources a dozen at a time" ON)
+set(IDEMSIM_BATCH_SIZE 36 CACHE STRING
+    "The most sources to compile together. Fewer make a clean build slower, and an edit quicker")
 set(IDEMSIM_LIBRARY_SOURCES "" CACHE PATH
     "Compile yaml-cpp, pugixml and Boost.Program_options from the sources in this folder")
 
@@ -98,15 +99,20 @@ target_include_directories(idemsim_api INTERFACE $<BUILD_INTERFACE:${PROJECT_SOU
 target_compile_features(idemsim_api INTERFACE cxx_std_20)
 target_link_libraries(idemsim_api INTERFACE Boost::headers)
 
-# Compiles a target's sources a dozen at a time. Most of a file's cost is in Asio, JSON and
-# GoogleTest, so this cuts the time of the build and of clang-tidy by more than half. Names in
-# unnamed namespaces must therefore differ within a target.
+# Compiles a target's sources in batches of equal size. Most of a file's cost is in parsing Asio, JSON
+# and GoogleTest and in instantiating the same templates, which a batch does once. Names in unnamed
+# namespaces must therefore differ within a target.
 function(idemsim_batch target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${IDEMSIM_BATCHES} UNITY_BUILD_MODE GROUP)
+  if(IDEMSIM_BATCH_SIZE EQUAL 1)
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
+  list(LENGTH sources count)
+  math(EXPR batches "(${count} + ${IDEMSIM_BATCH_SIZE} - 1) / ${IDEMSIM_BATCH_SIZE}")
   set(position 0)
   foreach(source IN LISTS sources)
-    math(EXPR batch "${position} / 12")
+    math(EXPR batch "${position} * ${batches} / ${count}")
     math(EXPR position "${position} + 1")
     # Clang's analyser looks into included sources only if the batch's name has "UnifiedSource" in it.
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP UnifiedSource${batch})
@@ -117,6 +123,13 @@ endfunction()
 function(idemsim_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  # A subfolder that has a CMakeLists.txt is a library of its own.
+  file(GLOB others */CMakeLists.txt)
+  foreach(other IN LISTS others)
+    cmake_path(REPLACE_FILENAME other *.cpp)
+    file(GLOB its_sources ${other})
+    list(REMOVE_ITEM sources ${its_sources})
+  endforeach()
   add_library(idemsim_${name} STATIC ${sources})
   target_include_directories(idemsim_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_link_libraries(idemsim_${name} ${ARGN})

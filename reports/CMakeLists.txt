@@ -4,9 +4,6 @@ idemsim_library(reports
 
 # story/ is a library of its own, because the studies use it and the other reports use the studies.
 add_subdirectory(story)
-get_target_property(sources idemsim_reports SOURCES)
-list(FILTER sources EXCLUDE REGEX "/reports/story/[^/]*$")
-set_property(TARGET idemsim_reports PROPERTY SOURCES ${sources})
 
 file(GLOB pages CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} html/pages/*)
 idemsim_embed(idemsim_reports reports pages ${pages})

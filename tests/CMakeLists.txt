@@ -50,6 +50,7 @@ foreach(violation IN ITEMS double_charge lost_order stall rejected_order)
   add_executable(blind_to_${violation} canaries/blind_checker.cpp)
   target_compile_definitions(blind_to_${violation} PRIVATE BLIND_CHECKER=${violation}_checker)
   target_link_libraries(blind_to_${violation} PRIVATE test_canaries)
+  target_link_options(blind_to_${violation} PRIVATE LINKER:--allow-multiple-definition)
   add_test(NAME Canary.TheSuiteFailsIfBlindTo_${violation} COMMAND blind_to_${violation})
   set_tests_properties(Canary.TheSuiteFailsIfBlindTo_${violation}
     PROPERTIES PASS_REGULAR_EXPRESSION "FAILED  . Each/BrokenStrategy.IsCaught")

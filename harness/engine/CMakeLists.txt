@@ -1,4 +1,4 @@
 idemsim_library(engine PUBLIC idemsim_format)
-# Each checker is an object file of its own, so that a test can link a blind one in its place.
+# The checkers are compiled apart from the judge, so that a test can link a blind one ahead of them.
 file(GLOB checkers judge/*_checker.cpp)
-set_source_files_properties(${checkers} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(${checkers} PROPERTIES UNITY_GROUP UnifiedSourceOfCheckers)

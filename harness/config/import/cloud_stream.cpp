@@ -16,7 +16,7 @@ namespace {
 
 using enum DeclaredProperty::Conversion;
 
-constexpr auto group = std::to_array<DeclaredProperty>(
+constexpr auto general_binding_keys = std::to_array<DeclaredProperty>(
     {{"group", verbatim, "group.name"}, {"error-handler-definition", unmodelled}});
 
 constexpr auto common = std::to_array<DeclaredProperty>({
@@ -235,7 +235,7 @@ void map_cloud_stream(PropertyMapper& mapper, const std::optional<Value>& bindin
 
   bool dead_letters = false;
   for (const std::string& scope : scopes) {
-    mapper.map_declared(general(scope), group);
+    mapper.map_declared(general(scope), general_binding_keys);
     mapper.map_declared(general(scope) + ".consumer", common);
     if (mapper.flag_at(kafka(scope) + ".auto-commit-offset") == false)
       mapper.set_implied("client.ack_mode", "manual");

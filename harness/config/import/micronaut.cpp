@@ -6,7 +6,7 @@ namespace {
 
 using enum DeclaredProperty::Conversion;
 
-constexpr auto sections = std::to_array<DeclaredProperty>({
+constexpr auto micronaut_sections = std::to_array<DeclaredProperty>({
     {"consumers", irrelevant},
     {"producers", irrelevant},
     {"streams", irrelevant},
@@ -32,7 +32,7 @@ void map_micronaut(PropertyMapper& mapper, const std::optional<Value>& consumer)
       mapper.choose_consumer(mapper.sources.names_below("kafka.consumers"), consumer, "consumers");
   const std::array<std::string, 2> scopes{"kafka",
                                           "kafka.consumers." + (name.empty() ? "default" : name)};
-  for (const std::string& scope : scopes) mapper.map_kafka_properties(scope, sections);
+  for (const std::string& scope : scopes) mapper.map_kafka_properties(scope, micronaut_sections);
   map_micronauts_deserializers(mapper, scopes);
   map_producer_properties(mapper, "kafka");
   std::vector<std::string> producers = mapper.sources.names_below("kafka.producers");

@@ -10,7 +10,7 @@ namespace {
 
 using enum DeclaredProperty::Conversion;
 
-constexpr auto shared = std::to_array<DeclaredProperty>({
+constexpr auto shared_keys = std::to_array<DeclaredProperty>({
     {"bootstrap-servers", irrelevant},
     {"client-id", irrelevant},
     {"jaas", irrelevant},
@@ -153,7 +153,7 @@ void map_retry_topics(PropertyMapper& mapper) {
 }  // namespace
 
 void map_boot_properties(PropertyMapper& mapper) {
-  mapper.map_declared("spring.kafka", shared);
+  mapper.map_declared("spring.kafka", shared_keys);
   mapper.map_kafka_properties("spring.kafka.properties");
   mapper.map_declared("spring.kafka.consumer", consumer_keys);
   mapper.map_kafka_properties("spring.kafka.consumer.properties");
@@ -161,7 +161,7 @@ void map_boot_properties(PropertyMapper& mapper) {
   map_boot_stores(mapper);
   map_boot_producer(mapper);
   mapper.warn_of_ignored("spring.kafka.consumer", consumer_keys);
-  mapper.warn_of_ignored("spring.kafka", shared);
+  mapper.warn_of_ignored("spring.kafka", shared_keys);
   warn_of_other_ignored_keys(mapper);
 }
 
