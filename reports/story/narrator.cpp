@@ -414,9 +414,13 @@ class Narrator {
   }
   Line operator()(const event::AttemptFailed& e) const {
     const bool kafka = e.error.service == Service::kafka;
-    const std::string_view cause = kafka && e.error.kind == ErrorKind::timeout
-                                       ? "the commit timed out"
-                                       : error_text(e.error.kind);
+    std::string_view cause = error_text(e.error.kind);
+    if (kafka && e.error.kind == ErrorKind::timeout) {
+      const std::uint32_t application = scenario_.application_of(*harness::consumer_on(e.host));
+      cause = scenario_.kafka_of(application).producer.transactional
+                  ? "a call of its Kafka transaction timed out"
+                  : "the commit timed out";
+    }
     return {name(e.host),
             fmt::format("fails on {} ({}{}{})", order(e.payment),
                         kafka ? "" : name_of(e.error.service), kafka ? "" : ": ", cause)};

@@ -59,6 +59,12 @@ TEST(KafkaTransaction, AZombieIsFencedByItsGroupMetadata) {
   EXPECT_EQ(run.outcome(), "safe");
 }
 
+TEST(KafkaTransaction, AStoryDoesNotCallATimeoutOfAnotherCallTheCommits) {
+  const Played run = forward(R"([{"when": {"before": "txn-offset-commit"}, "do": "outage",
+                                  "service": "kafka", "mode": "hang", "for": "3m"}])");
+  EXPECT_GT(run.when("a call of its Kafka transaction timed out"), 60);
+}
+
 TEST(KafkaTransaction, TheNextOwnerWaitsForPendingOffsetsUntilTheTimeout) {
   const Played run =
       forward(R"([{"when": {"before": "txn-commit"}, "do": "crash", "restart_after": "never"}])");
