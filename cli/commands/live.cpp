@@ -95,9 +95,9 @@ Command live_command() {
       "Play a scenario against real servers and a real consumer",
       "Starts Kafka, and Redis and PostgreSQL if they are needed, and runs COMMAND once\n"
       "for each consumer, with the addresses in IDEMSIM_* and Spring Boot's variables.\n"
-      "The exit codes are the same as for `run`. docs/live.md says what the consumer\n"
-      "must do. A service that knows nothing of idemsim needs a service file instead;\n"
-      "see docs/service.md.\n\n"
+      "The exit codes are the same as for `run`. docs/reference/live.md says what the\n"
+      "consumer must do. A service that knows nothing of idemsim needs a service file\n"
+      "instead; see docs/service.md.\n\n"
       "COMMAND is isolated: it can reach no other host, server or Unix socket, and gets\n"
       "only PATH, HOME, JAVA_HOME and the like from your environment.\n\n"
       "  idemsim live --setup\n"

@@ -1,6 +1,6 @@
-// The results store, which is a SQLite file. docs/store.md describes its schema. The store treats
-// plans, work units and results as opaque JSON texts; reports/data/stored.hpp writes and reads
-// them.
+// The results store, which is a SQLite file. docs/reference/store.md describes its schema. The
+// store treats plans, work units and results as opaque JSON texts; reports/data/stored.hpp writes
+// and reads them.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,5 @@
-// Input that goes past one of these limits is refused. docs/scenario-format.md states them.
+// Input that goes past one of these limits is refused. docs/reference/scenario-format.md states
+// them.
 #pragma once
 
 #include <chrono>

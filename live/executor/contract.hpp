@@ -1,4 +1,4 @@
-// What a consumer is given: its environment and its records. docs/live.md describes both.
+// What a consumer is given: its environment and its records. docs/reference/live.md describes both.
 #pragma once
 
 #include <array>

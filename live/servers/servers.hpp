@@ -83,7 +83,7 @@ class Postgres final : public RealServer {
   bool execute(const std::string& sql, const harness::Place& place);
   std::optional<std::uint32_t> count(const std::string& query, const harness::Place& place);
 
-  /// The tables of the contract in docs/live.md.
+  /// The tables of the contract in docs/reference/live.md.
   static constexpr const char* charge_tables =
       "CREATE TABLE charges (payment_id text NOT NULL, order_id text, amount bigint);"
       "CREATE TABLE recipe_keys (id text PRIMARY KEY, status text, since bigint);";

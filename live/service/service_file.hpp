@@ -36,7 +36,8 @@ struct Effect {
   unsigned status = 200;
   harness::Value reply{.kind = harness::Value::Kind::object};
 
-  /// It is the charge of the contract in docs/live.md, which stands in if the file names none.
+  /// It is the charge of the contract in docs/reference/live.md, which stands in if the file names
+  /// none.
   bool from_contract = false;
 
   bool is_the_charge() const { return name == "charge"; }
@@ -102,7 +103,7 @@ struct ServiceFile {
   void apply_to(harness::Scenario& scenario) const;
 };
 
-/// A consumer that follows the contract in docs/live.md.
+/// A consumer that follows the contract in docs/reference/live.md.
 ServiceFile service_by_contract(std::vector<std::string> command);
 
 /// Reads the name of a variable to inherit, and refuses an assignment.

@@ -59,8 +59,8 @@ std::optional<Clues> found_in_reply(std::string_view reply) {
   return clues;
 }
 
-// The contract in docs/live.md lists the commands that a script counts. With a service file, every
-// command that has no exemption counts.
+// The contract in docs/reference/live.md lists the commands that a script counts. With a service
+// file, every command that has no exemption counts.
 std::optional<Operation> operation_of(const std::string& name, std::vector<std::string> words,
                                       bool counts_every_command) {
   for (std::string& word : words) boost::to_upper(word);

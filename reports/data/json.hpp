@@ -1,4 +1,4 @@
-// Results for other programs. Fields are only ever added; docs/results.md lists them.
+// Results for other programs. Fields are only ever added; docs/reference/results.md lists them.
 #pragma once
 
 #include <span>

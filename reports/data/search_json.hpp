@@ -1,4 +1,4 @@
-// Searches and explanations, for other programs. docs/results.md lists the fields.
+// Searches and explanations, for other programs. docs/reference/results.md lists the fields.
 #pragma once
 
 #include <span>

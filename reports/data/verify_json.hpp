@@ -1,4 +1,4 @@
-// The result of `verify`, for other programs. docs/results.md lists the fields.
+// The result of `verify`, for other programs. docs/reference/results.md lists the fields.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-// A user's handler, written in Lua. docs/lua.md describes the language that it may use.
+// A user's handler, written in Lua. docs/reference/lua.md describes the language that it may use.
 #pragma once
 
 #include <memory>

@@ -47,7 +47,7 @@ TEST(Manual, TheSettingsTableIsCurrent) {
     table +=
         fmt::format("| `{}` | {} | {} |\n", setting.name, setting.default_value, setting.meaning);
   }
-  expect_generated("docs/settings.md", "settings", table);
+  expect_generated("docs/reference/settings.md", "settings", table);
 }
 
 TEST(Manual, TheGuaranteeTableIsCurrent) {
@@ -61,7 +61,7 @@ TEST(Manual, TheGuaranteeTableIsCurrent) {
                          reports::survived_faults(row.no_lost_order),
                          reports::faults_without_a_stall(row), reports::horizon_of(row));
   }
-  expect_generated("docs/strategies.md", "guarantees", table);
+  expect_generated("docs/reference/strategies.md", "guarantees", table);
 }
 
 TEST(Manual, TheReadmesMatrixAndDiagramAreCurrent) {
@@ -79,8 +79,8 @@ TEST(Manual, TheReadmesMatrixAndDiagramAreCurrent) {
 }
 
 TEST(Manual, NamesEveryOperationActionStrategyAndOption) {
-  const std::string format = contents_of(path_of("docs/scenario-format.md"));
-  const std::string recipes = contents_of(path_of("docs/strategies.md"));
+  const std::string format = contents_of(path_of("docs/reference/scenario-format.md"));
+  const std::string recipes = contents_of(path_of("docs/reference/strategies.md"));
   const auto code = [](std::string_view word) { return fmt::format("`{}`", word); };
   for (const auto name : harness::names<Operation>) EXPECT_TRUE(has(format, code(name)));
   for (const auto name : harness::names<harness::Action>) EXPECT_TRUE(has(format, code(name)));
@@ -96,7 +96,7 @@ TEST(Manual, EveryRuleOfTheModelNamesATestThatExists) {
   for (int suite = 0; suite < all.total_test_suite_count(); ++suite)
     suites.insert(all.GetTestSuite(suite)->name());
 
-  std::istringstream lines(contents_of(path_of("docs/model.md")));
+  std::istringstream lines(contents_of(path_of("docs/internals/model.md")));
   for (std::string line; std::getline(lines, line);) {
     if (!line.starts_with("| ") || line.starts_with("| Rule")) continue;
     std::istringstream names(line.substr(line.rfind("| `") + 2));
@@ -119,7 +119,7 @@ TEST(Manual, TheReadmeShowsWhatTheProgramPrints) {
 using ManualExamples = InFolder;
 
 TEST_F(ManualExamples, GiveTheResultsThatTheyExpect) {
-  for (const char* page : {"README.md", "docs/scenario-format.md"}) {
+  for (const char* page : {"README.md", "docs/reference/scenario-format.md"}) {
     const auto examples = blocks_of(page, "json");
     EXPECT_FALSE(examples.empty());
     for (const std::string& example : examples) {
