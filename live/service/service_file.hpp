@@ -1,5 +1,6 @@
 // A service file adapts idemsim to a service that knows nothing of idemsim: how to start it, what
-// its records look like, and what it must do for each order. docs/service.md describes the format.
+// its records look like, and what it must do for each order. docs/reference/service-file.md
+// describes the format.
 #pragma once
 
 #include <filesystem>

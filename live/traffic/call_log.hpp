@@ -12,7 +12,7 @@
 
 namespace idemsim::live {
 
-/// A rule by which a call gets no fault. docs/service.md gives the reason for each.
+/// A rule by which a call gets no fault. docs/internals/real-servers.md gives the reason for each.
 enum class Exemption : std::uint8_t {
   connection_set_up,
   transaction_set_up,

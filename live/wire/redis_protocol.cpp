@@ -59,7 +59,7 @@ std::optional<Clues> found_in_reply(std::string_view reply) {
   return clues;
 }
 
-// The contract in docs/reference/live.md lists the commands that a script counts. With a service
+// docs/internals/real-servers.md lists the commands that a script counts. With a service
 // file, every command that has no exemption counts.
 std::optional<Operation> operation_of(const std::string& name, std::vector<std::string> words,
                                       bool counts_every_command) {

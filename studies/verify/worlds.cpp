@@ -40,7 +40,7 @@ constexpr std::string_view all_but_kafka_outages = "all,-outage:kafka";
 constexpr std::string_view late_redeliveries = "crash,pause,resend,rewind";
 constexpr std::uint32_t any_number = UINT32_MAX;
 
-// docs/verify.md has this table too.
+// docs/internals/search.md has this table too.
 constexpr auto search_rows = std::to_array<SearchRow>({
     {.world = "one-order", .most_faults = any_number, .slices = 8},
     {.world = "one-poll", .faults = all_but_kafka_outages, .slices = 4},

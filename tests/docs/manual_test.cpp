@@ -3,11 +3,12 @@
 #include <iterator>
 #include <set>
 
+#include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 
 #include "harness/format/settings/settings.hpp"
 #include "harness/spec/names.hpp"
-#include "reports/story/descriptions.hpp"
+#include "strategies/catalogue/catalogue.hpp"
 #include "tests/support/command_line.hpp"
 
 namespace idemsim::test::manual_test {
@@ -50,32 +51,14 @@ TEST(Manual, TheSettingsTableIsCurrent) {
   expect_generated("docs/reference/settings.md", "settings", table);
 }
 
-TEST(Manual, TheGuaranteeTableIsCurrent) {
-  std::string table = fmt::format("Every row assumes {}.\n\n", strategies::common_assumptions) +
-                      "| Strategy | Charge | No double charge under | No lost order under | No "
-                      "stall under | Within the |\n"
-                      "|---|---|---|---|---|---|\n";
-  for (const strategies::Guarantee& row : strategies::guarantees()) {
-    table += fmt::format("| `{}` | {} | {} | {} | {} | {} |\n", row.strategy, row.charge,
-                         reports::survived_faults(row.no_double_charge),
-                         reports::survived_faults(row.no_lost_order),
-                         reports::faults_without_a_stall(row), reports::horizon_of(row));
-  }
-  expect_generated("docs/reference/strategies.md", "guarantees", table);
-}
-
-TEST(Manual, TheReadmesMatrixAndDiagramAreCurrent) {
+TEST(Manual, TheMatrixIsCurrent) {
   const std::string strategies =
       "none,db-unique-key,redis-setnx,layered-bypass,gateway-key,inbox-gateway-key";
   const std::string report = idemsim({"compare", "--format", "markdown", "--set", "charge=gateway",
                                       "--strategy", strategies})
                                  .out;
   const std::size_t table = report.find("| Scenario");
-  expect_generated("README.md", "matrix", report.substr(table, report.find("\n<details>") - table));
-  expect_generated("README.md", "diagram",
-                   "```mermaid\n" +
-                       idemsim({"run", "scale-out-before-commit", "--format", "mermaid"}).out +
-                       "```\n");
+  expect_generated("README.md", "matrix", report.substr(table, report.find("\nok: ") - table));
 }
 
 TEST(Manual, NamesEveryOperationActionStrategyAndOption) {
@@ -116,10 +99,43 @@ TEST(Manual, TheReadmeShowsWhatTheProgramPrints) {
   }
 }
 
+// GitHub makes an anchor from a heading's letters, digits and hyphens, with hyphens for spaces.
+std::set<std::string> anchors_in(const std::filesystem::path& page) {
+  std::set<std::string> anchors;
+  std::istringstream lines(contents_of(page));
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.starts_with('#')) continue;
+    std::string anchor = boost::to_lower_copy(line.substr(line.find(' ') + 1));
+    std::ranges::replace(anchor, ' ', '-');
+    std::erase_if(anchor, !(boost::is_alnum() || boost::is_any_of("-_")));
+    anchors.insert(anchor);
+  }
+  return anchors;
+}
+
+TEST(Manual, EveryLinkLeadsToAFileAndAHeading) {
+  std::vector pages{path_of("README.md"), path_of("CHANGELOG.md")};
+  for (const auto& file : std::filesystem::recursive_directory_iterator(path_of("docs"))) {
+    if (file.path().extension() == ".md") pages.push_back(file.path());
+  }
+  for (const std::filesystem::path& page : pages) {
+    const std::string text = contents_of(page);
+    for (std::size_t at = text.find("]("); at != std::string::npos; at = text.find("](", at + 1)) {
+      const std::string link = text.substr(at + 2, text.find(')', at) - at - 2);
+      if (link.starts_with("https://")) continue;
+      const std::size_t hash = link.find('#');
+      const auto target = hash == 0 ? page : page.parent_path() / link.substr(0, hash);
+      EXPECT_TRUE(std::filesystem::exists(target) &&
+                  (hash == std::string::npos || anchors_in(target).contains(link.substr(hash + 1))))
+          << page << ": " << link;
+    }
+  }
+}
+
 using ManualExamples = InFolder;
 
 TEST_F(ManualExamples, GiveTheResultsThatTheyExpect) {
-  for (const char* page : {"README.md", "docs/reference/scenario-format.md"}) {
+  for (const char* page : {"docs/scenarios.md", "docs/reference/scenario-format.md"}) {
     const auto examples = blocks_of(page, "json");
     EXPECT_FALSE(examples.empty());
     for (const std::string& example : examples) {
