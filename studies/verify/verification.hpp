@@ -176,6 +176,14 @@ struct Verification {
   bool is_one_shard = false;
   /// Ctrl-C or the time limit cut the main search short.
   bool interrupted = false;
+
+  /// Sets `complete` and `verdict` from `not_covered` and `violations`. `did_what_was_asked` is
+  /// false if faults were asked for and none struck.
+  void decide(bool did_what_was_asked) {
+    complete = not_covered.empty();
+    verdict = complete && did_what_was_asked ? Verdict::safe : Verdict::inconclusive;
+    if (!violations.empty()) verdict = Verdict::violated;
+  }
 };
 
 }  // namespace idemsim::studies

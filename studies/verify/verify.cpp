@@ -139,14 +139,11 @@ Verification verify_with_the_known_outputs(const VerifyRequest& request, VerifyC
                     .is_one_shard = !searched.result.has_every_shard,
                     .interrupted = total.interrupted};
   std::ranges::move(not_covered_in(searched), std::back_inserter(done.not_covered));
-  done.complete = done.not_covered.empty();
   done.violations = violations_among(done.findings);
   done.bound = bound_of(searched, done.findings);
   done.assumptions = assumptions_of(done, request, world);
 
-  const bool tested_something = total.faults_fired > 0 || request.max_faults == 0U;
-  done.verdict = done.complete && tested_something ? Verdict::safe : Verdict::inconclusive;
-  if (!done.violations.empty()) done.verdict = Verdict::violated;
+  done.decide(total.faults_fired > 0 || request.max_faults == 0U);
   if (done.verdict == Verdict::safe && request.max_faults != 0U)
     add_dependencies(request, world, control, done);
   done.summary = summary_of(done, request, world);
