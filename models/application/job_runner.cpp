@@ -36,6 +36,7 @@ Task<> JobRunner::run(std::function<void()> before_each_run) {
 void JobRunner::add_to(sim::StateDigest& digest) const {
   if (!next_run_) return digest.refuse();
   digest.add_wait(*next_run_);
+  publisher_.add_to(digest);
 }
 
 }  // namespace idemsim

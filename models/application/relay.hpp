@@ -19,6 +19,9 @@ class Relay {
   Task<> run();
   void stop();
 
+  /// The outbox is no part of this: a run has no digest while a row waits there.
+  void add_to(sim::StateDigest& digest) const { publisher_.add_to(digest); }
+
  private:
   Environment& environment_;
   sim::Thread& thread_;

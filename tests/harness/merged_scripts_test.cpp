@@ -173,6 +173,29 @@ TEST(MergedScripts, TellApartRunsThatDifferOnlyInTheirDeadline) {
   EXPECT_EQ(search_and_see(world, plan).outcomes, plain.outcomes);
 }
 
+TEST(MergedScripts, HaveNoStateWhileARecordOfAJobIsUnsent) {
+  const auto has_a_state_at_the_second_order = [](int failed_sends) {
+    const harness::Scenario world =
+        scenario_from(fmt::format(R"("topics": ["out"], "effects": {{"out": "any"}},
+            "workload": {{"orders": [{{"id": "1"}}, {{"id": "2", "at": "5500ms"}}]}},
+            "script": [{{"when": {{"before": "publish"}}, "times": {}, "do": "fail"}}])",
+                                  failed_sends),
+                      {lua_strategy(R"(function handle(record) charge(record) end
+            every("1s", function()
+              if not sent then produce("out", order("1"), {wait = false}) end
+              sent = true
+            end)
+            sent = false)")});
+    const harness::Playback run =
+        harness::SimulatedExecutor().play(world, {.record_points_from = 0, .state_horizon = 1h});
+    return std::ranges::any_of(run.points, [](const harness::FaultPoint& point) {
+      return point.trigger.order == PaymentId{1} && point.state.has_value();
+    });
+  };
+  EXPECT_TRUE(has_a_state_at_the_second_order(1));
+  EXPECT_FALSE(has_a_state_at_the_second_order(20));
+}
+
 TEST(MergedScripts, AreTheSameForAnyNumberOfJobs) {
   const harness::Scenario world = baseline_with({"strategy=inbox", "charge=database"});
   const SearchPlan plan{.faults = faults_named("crash,delay:database"), .max_faults = 2};

@@ -121,6 +121,7 @@ void SimulatedProcess::list_in_progress(std::vector<PaymentId>& orders) const {
 void SimulatedProcess::add_to(sim::StateDigest& digest) const {
   if (stopping || process.paused()) return digest.refuse();
   for (const kafka::PollLoop& loop : loops_) loop.add_to(digest);
+  if (relay_) relay_->add_to(digest);
   for (const JobRunner& job : jobs_) job.add_to(digest);
   // The time at which a job runs selects its random draws.
   if (!jobs_.empty() && part_.program->may_draw_random_numbers) digest.refuse();
