@@ -2,6 +2,3 @@ idemsim_library(studies PUBLIC idemsim_story)
 idemsim_embed(idemsim_studies studies exercise_handlers
   lessons/exercises/check-then-insert.lua lessons/exercises/claim-and-forget.lua
   lessons/exercises/swallow-errors.lua)
-
-file(GLOB worlds CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} verify/worlds/*.json)
-idemsim_embed(idemsim_studies studies verify_worlds ${worlds})

@@ -173,7 +173,7 @@ Duration span_of(const Workload& workload) {
 }
 
 VerifyWorld load_world(const VerifyRequest& request, std::string_view name) {
-  return with_settings_of(request, {text_of(verify_worlds(), name), std::string(name)});
+  return with_settings_of(request, {text_of(harness::world_files(), name), std::string(name)});
 }
 
 std::vector<WorldSearch> searches_for(const VerifyRequest& request,

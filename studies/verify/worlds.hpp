@@ -1,14 +1,13 @@
-// The worlds that `verify` searches, and which faults it tries in each. The worlds are the scenario
-// files in worlds/, and each one's description says why it is there.
+// Chooses the worlds and the faults of a simulated verification.
 #pragma once
 
 #include <span>
 #include <string>
 #include <vector>
 
-#include "base/embedded.hpp"
 #include "harness/engine/executor/simulated_executor.hpp"
 #include "harness/search/search.hpp"
+#include "harness/search/worlds.hpp"
 #include "studies/verify/settings.hpp"
 
 namespace idemsim::studies {
@@ -37,7 +36,5 @@ WorldSearch search_of_pairs(const VerifyRequest& request);
 
 /// Short single faults in one world. That is enough to show whether a setting does harm.
 WorldSearch quick_search(const VerifyRequest& request, std::string_view world);
-
-std::span<const Embedded> verify_worlds();
 
 }  // namespace idemsim::studies
