@@ -1,7 +1,7 @@
 #include "studies/verify/worlds.hpp"
 
 #include <algorithm>
-#include <array>
+#include <map>
 #include <utility>
 
 #include <fmt/format.h>
@@ -19,122 +19,52 @@ namespace {
 
 using harness::Ladder;
 
-enum class Needs : std::uint8_t { nothing, gateway_charge, second_payments, cancellations };
-
-struct SearchRow {
-  std::string_view world;
-  /// As for --faults. It narrows what the user has chosen.
-  std::string_view faults = "all";
-  /// `Ladder::added` stands for the faults of up to ten minutes.
-  Ladder lengths = Ladder::added;
-  /// The most faults in one script, whatever --max-faults says.
-  std::uint32_t most_faults = 1;
-  std::uint32_t slices = 2;
-  Needs needs = Needs::nothing;
-  Duration longest = Duration::max();
-};
-
-// An outage of Kafka is costly to play, and to a handler it is a redelivery, as a lost commit is.
-constexpr std::string_view all_but_kafka_outages = "all,-outage:kafka";
-// These cause no retry loop that lasts as long as they do, so they are cheap at any length.
-constexpr std::string_view late_redeliveries = "crash,pause,resend,rewind";
-constexpr std::uint32_t any_number = UINT32_MAX;
-
-// docs/internals/search.md has this table too.
-constexpr auto search_rows = std::to_array<SearchRow>({
-    {.world = "one-order", .most_faults = any_number, .slices = 8},
-    {.world = "one-poll", .faults = all_but_kafka_outages, .slices = 4},
-    {.world = "two-consumers", .faults = all_but_kafka_outages},
-    {.world = "threads", .faults = all_but_kafka_outages, .slices = 4},
-    {.world = "declined-card",
-     .faults = all_but_kafka_outages,
-     .slices = 4,
-     .needs = Needs::gateway_charge},
-    {.world = "one-consumer", .most_faults = any_number, .slices = 8},
-    {.world = "resent-event", .faults = all_but_kafka_outages, .slices = 4},
-    {.world = "second-payment", .faults = all_but_kafka_outages, .needs = Needs::second_payments},
-    {.world = "cancellation",
-     .faults = all_but_kafka_outages,
-     .slices = 4,
-     .needs = Needs::cancellations},
-    {.world = "midnight", .faults = all_but_kafka_outages},
-    {.world = "end-of-hour", .faults = all_but_kafka_outages},
-    {.world = "malformed-record", .faults = all_but_kafka_outages, .slices = 4},
-    {.world = "hours-apart", .faults = all_but_kafka_outages, .slices = 4},
-    {.world = "days-apart", .faults = all_but_kafka_outages, .slices = 4},
-    {.world = "unusual-values",
-     .faults = "crash,drop,fail,reset,resend,rewind,lose-data",
-     .slices = 4},
-    {.world = "backlog", .most_faults = 0, .slices = 1},
-    {.world = "backlog-replayed", .most_faults = 0, .slices = 1},
-    {.world = "one-consumer", .faults = late_redeliveries, .lengths = Ladder::long_faults_only},
-    {.world = "one-poll", .faults = late_redeliveries, .lengths = Ladder::long_faults_only},
-    {.world = "threads", .faults = late_redeliveries, .lengths = Ladder::long_faults_only},
-    {.world = "two-consumers",
-     .faults = "outage,-outage:kafka",
-     .lengths = Ladder::long_faults_only,
-     .slices = 8,
-     .longest = std::chrono::hours(3)},
-    {.world = "lost-reply",
-     .faults = "outage,-outage:kafka",
-     .lengths = Ladder::long_faults_only,
-     .slices = 4,
-     .needs = Needs::gateway_charge,
-     .longest = std::chrono::hours(50)},
-    {.world = "one-order", .lengths = Ladder::long_faults_only, .slices = 24},
-});
+using harness::SearchWorld;
+using harness::WorldPass;
 
 harness::FaultSet faults_named(std::string_view words) {
   return harness::read_faults(harness::flag_value(std::string(words), "verify"));
 }
 
-bool applies(const SearchRow& row, const VerifyRequest& request, const harness::Scenario& world,
-             harness::SimulatedExecutor& executor) {
-  if (row.lengths == Ladder::long_faults_only &&
-      (request.max_faults == 0U ||
-       request.longest.value_or(Duration::max()) <= harness::short_fault))
+bool applies(const SearchWorld& candidate, const VerifyRequest& request,
+             const harness::Scenario& world, harness::SimulatedExecutor& executor) {
+  if (!candidate.has_only(request.max_faults == 0U ? harness::FaultSet() : request.faults))
     return false;
-  switch (row.needs) {
-    case Needs::nothing:
+  switch (candidate.needs) {
+    case SearchWorld::Needs::nothing:
       return true;
-    case Needs::gateway_charge:
+    case SearchWorld::Needs::gateway_charge:
       return world.charge == ChargeKind::gateway;
-    case Needs::second_payments:
+    case SearchWorld::Needs::second_payments:
       return has_second_payments(request, world);
-    case Needs::cancellations:
-      return acts_on_cancellations(load_world(request, row.world), executor);
+    case SearchWorld::Needs::cancellations:
+      return acts_on_cancellations(load_world(request, candidate.name()), executor);
   }
   unknown_enumerator();
 }
 
-WorldSearch search_of(const SearchRow& row, const VerifyRequest& request) {
-  WorldSearch search{load_world(request, row.world)};
-  harness::SearchPlan& plan = search.plan;
-  plan.faults = request.faults & faults_named(row.faults);
-  plan.max_faults = std::min(request.max_faults.value_or(1), row.most_faults);
-  plan.longest = request.longest;
-  if (row.longest < request.longest.value_or(Duration::max())) plan.longest = row.longest;
-  if (row.lengths != Ladder::long_faults_only)
-    plan.longest = std::min(request.longest.value_or(Duration::max()), harness::short_fault);
-  // A rewind delivers the first order again as late as the last one comes.
-  if (span_of(search.world.scenario.workload) >
-      std::max(request.longest.value_or(Duration::max()), harness::short_fault))
-    plan.faults &= ~faults_named("rewind");
-  plan.ladder = row.lengths;
-  plan.plain = request.plain;
-  plan.slices = plan.max_faults == 0 ? 1 : row.slices * (plan.max_faults > 1 ? 8 : 1);
-  return search;
+bool allows_long_faults(const VerifyRequest& request) {
+  return request.max_faults != 0U &&
+         request.longest.value_or(Duration::max()) > harness::short_fault;
 }
 
-// A world's own step is a fault too, so the world is left out if the user has ruled that fault out.
-bool has_only_chosen_faults(const harness::Scenario& world, const VerifyRequest& request) {
-  return std::ranges::all_of(world.script, [&request](const harness::Step& step) {
-    const auto is_its_kind = [&step](harness::FaultKind kind) {
-      return kind.action == step.action;
-    };
-    return request.max_faults != 0U &&
-           (request.faults & harness::fault_kinds_where(is_its_kind)).any();
-  });
+WorldSearch search_of(std::string_view world, const WorldPass& pass, const VerifyRequest& request) {
+  WorldSearch search{load_world(request, world)};
+  harness::SearchPlan& plan = search.plan;
+  const Duration longest = request.longest.value_or(Duration::max());
+  plan.faults = request.faults & pass.faults;
+  plan.max_faults = pass.faults.none() ? 0 : request.max_faults.value_or(1);
+  if (!pass.has_several_faults) plan.max_faults = std::min(plan.max_faults, 1U);
+  plan.longest = request.longest;
+  if (pass.longest < longest) plan.longest = pass.longest;
+  if (!pass.has_long_faults) plan.longest = std::min(longest, harness::short_fault);
+  // A rewind delivers the first order again as late as the last one comes.
+  if (span_of(search.world.scenario.workload) > std::max(longest, harness::short_fault))
+    plan.faults &= ~faults_named("rewind");
+  plan.ladder = pass.has_long_faults ? Ladder::long_faults_only : Ladder::added;
+  plan.plain = request.plain;
+  plan.slices = plan.max_faults == 0 ? 1 : pass.parts * (plan.max_faults > 1 ? 8 : 1);
+  return search;
 }
 
 // Such a world is a finding as it is. Every fault in it would lead to the same stall, at the cost
@@ -154,7 +84,7 @@ bool stalls_with_no_fault(const harness::Scenario& world, harness::SimulatedExec
 // The world one-order, with the amount and the time at which the handler takes another path.
 WorldSearch search_of_path(const PathExample& example, std::size_t number,
                            const VerifyRequest& request) {
-  WorldSearch search = search_of({.world = "one-order", .faults = all_but_kafka_outages}, request);
+  WorldSearch search = quick_search(request, "one-order");
   VerifyWorld& world = search.world;
   world.name = fmt::format("other-path-{}", number);
   Payment& order = world.scenario.workload.listed.front();
@@ -173,19 +103,23 @@ Duration span_of(const Workload& workload) {
 }
 
 VerifyWorld load_world(const VerifyRequest& request, std::string_view name) {
-  return with_settings_of(request, {text_of(harness::world_files(), name), std::string(name)});
+  return with_settings_of(request, harness::world_named(name).file);
 }
 
 std::vector<WorldSearch> searches_for(const VerifyRequest& request,
                                       harness::SimulatedExecutor& executor) {
   const VerifyWorld one_order = load_world(request, "one-order");
-  std::vector<WorldSearch> searches;
-  for (const SearchRow& row : search_rows) {
-    if (!applies(row, request, one_order.scenario, executor)) continue;
-    WorldSearch search = search_of(row, request);
-    if (has_only_chosen_faults(search.world.scenario, request))
-      searches.push_back(std::move(search));
+  std::multimap<int, WorldSearch> by_turn;
+  for (const SearchWorld& world : harness::all_worlds()) {
+    if (!applies(world, request, one_order.scenario, executor)) continue;
+    for (const WorldPass& pass : world.passes) {
+      if (!pass.has_long_faults || allows_long_faults(request))
+        by_turn.emplace(pass.turn, search_of(world.name(), pass, request));
+    }
   }
+  std::vector<WorldSearch> searches;
+  searches.reserve(by_turn.size());
+  for (auto& [turn, search] : by_turn) searches.push_back(std::move(search));
   std::size_t paths = 0;
   for (const PathExample& example : examples_of_other_paths(one_order, executor))
     searches.push_back(search_of_path(example, ++paths, request));
@@ -203,15 +137,16 @@ WorldSearch search_of_pairs(const VerifyRequest& request) {
   pairs.max_faults = 2;
   pairs.longest =
       std::min(request.longest.value_or(Duration::max()), Duration(std::chrono::seconds(10)));
-  return search_of({.world = "one-order",
-                    .faults = "crash,drop,fail,reset,resend,lose-data",
-                    .lengths = Ladder::none,
-                    .most_faults = 2},
-                   pairs);
+  WorldSearch search = search_of("one-order",
+                                 {.faults = faults_named("crash,drop,fail,reset,resend,lose-data"),
+                                  .has_several_faults = true},
+                                 pairs);
+  search.plan.ladder = Ladder::none;
+  return search;
 }
 
 WorldSearch quick_search(const VerifyRequest& request, std::string_view world) {
-  return search_of({.world = world, .faults = all_but_kafka_outages}, request);
+  return search_of(world, {}, request);
 }
 
 }  // namespace idemsim::studies
