@@ -248,11 +248,14 @@ Time OpenCase::last_progress() {
       {last_progress_, real_.injector->last_disturbance(), real_.observer.last_commit_advance});
 }
 
-// A record in a retry topic may yet bring an effect that is missing, or repeat one after a fault.
+// A record in a retry topic may yet bring an effect that is missing, or repeat one after a fault. A
+// bad record may block that topic for ever.
 const TopicObserver* OpenCase::listener_waited_for() const {
   for (const PaymentId order : orders_) {
     const TopicObserver* listener = real_.observer.listener_behind_on(order);
-    if (listener != nullptr && (has_had_a_fault_ || lacks_an_effect(order))) return listener;
+    if (listener != nullptr &&
+        (has_had_a_fault_ || lacks_an_effect(order) || !real_.scenario.is_valid(order)))
+      return listener;
   }
   return nullptr;
 }

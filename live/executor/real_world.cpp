@@ -113,10 +113,10 @@ LaunchOptions RealWorld::launch_for(const std::vector<std::string>& command, Con
 }
 
 // A consumer that has exited cannot charge twice, so the rest of the run would look safe. A service
-// that a fault has made exit is started again, as Kubernetes or systemd would.
+// that a fault or a bad record has made exit is started again, as Kubernetes or systemd would.
 std::optional<std::string> RealWorld::on_exit(ConsumerId consumer) {
   if (!zero_) return "exited before the group had formed";
-  if (plan.service.is_a_file() && has_had_a_fault_) {
+  if (plan.service.is_a_file() && may_have_to_exit_) {
     ++exits;
     if (takes_shortcuts) leave_the_group_for(host_of(consumer));
     world.clock.after(1s, [this, consumer] { processes->start(consumer); });
@@ -299,6 +299,7 @@ PaymentId RealWorld::add_order(const Payment& payment, Time at) {
   require(orders_added_ < scenario.workload.size(), "a real world has room for all its orders");
   const PaymentId order{orders_added_++};
   scenario.workload.listed[index(order)] = payment;
+  may_have_to_exit_ = may_have_to_exit_ || !scenario.is_valid(order);
   world.clock.at(at, [this, order] { producer_->send_order(order); });
   return order;
 }
@@ -320,7 +321,7 @@ bool RealWorld::count_effects(const std::set<PaymentId>& orders) {
 void RealWorld::record(const Trace::Entry& entry) {
   if (!on_event) return;
   if (std::holds_alternative<event::StepFired>(entry.event)) {
-    has_had_a_fault_ = true;
+    may_have_to_exit_ = true;
     if (const auto call = std::exchange(call_at_hand_, {})) on_event(*call);
   }
   on_event(entry);

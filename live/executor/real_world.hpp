@@ -129,7 +129,8 @@ class RealWorld final : public ProxyContext {
   /// The wall clock's time at the world's time 0. Empty until the group is first stable.
   std::optional<Clock::time_point> zero_;
   std::uint32_t orders_added_ = 0;
-  bool has_had_a_fault_ = false;
+  /// There has been a fault, a declined card or a malformed record.
+  bool may_have_to_exit_ = false;
   bool was_kafka_whole_ = true;
   /// The consumer that has written rows which could not be counted yet, because of a lock.
   std::optional<sim::HostId> uncounted_writer_;

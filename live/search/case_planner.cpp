@@ -26,10 +26,18 @@ void CasePlanner::plan_at(const PlannedCase& leads_there, const SeenPoint& point
   cases.insert(cases.end(), further.begin(), further.end());
 }
 
-std::vector<PlannedCase> CasePlanner::first_cases(const Baseline& baseline) {
+// What goes wrong with no fault is the likeliest to happen, and can be told from the after-effects
+// of a fault only before the first. A world with a step of its own comes after the simpler single
+// faults.
+std::vector<PlannedCase> CasePlanner::first_cases(
+    const Baseline& baseline, std::span<const harness::SearchWorld* const> worlds) {
   std::vector<PlannedCase> cases = menu_.single_faults(baseline.points);
-  std::ranges::move(menu_.faults_among_orders(baseline.points), std::back_inserter(cases));
   note(baseline.points, cases);
+  auto without_a_fault = std::ptrdiff_t{0};
+  for (const harness::SearchWorld* world : worlds) {
+    const auto place = world->scenario.script.empty() ? without_a_fault++ : std::ssize(cases);
+    cases.insert(cases.begin() + place, {.world = world});
+  }
   for (const SeenPoint& point : baseline.points_of_the_first_order) {
     if (!point.is_a_jobs)
       plan_at({.needs_new_instances = true, .is_a_follow_up = true}, point, cases);
@@ -41,15 +49,20 @@ std::vector<PlannedCase> CasePlanner::first_cases(const Baseline& baseline) {
 // for such calls lead to no more of them, since a service with random keys would never run out.
 std::vector<PlannedCase> CasePlanner::cases_after(const PlannedCase& planned,
                                                   const CaseSummary& summary) {
-  const bool may_add_a_fault = !max_faults_ && planned.script.size() == 1;
+  const bool may_add_a_fault = planned.script.size() < max_faults_.value_or(2);
   std::vector<PlannedCase> cases;
+  if (planned.script.empty()) {
+    cases = menu_.faults_among_orders(*planned.world, summary.points);
+    // The new calls get their faults below.
+    std::erase_if(cases, [this](const PlannedCase& each) { return is_new(each.targets.back()); });
+  }
   for (const SeenPoint& point : summary.points) {
     if (!is_new(point)) continue;
     if (point.is_a_jobs) {
       if (point.follows_a_fault) jobs_after_a_fault_.try_emplace(point.key, planned, point);
     } else if (!point.follows_a_fault) {
       if (!planned.is_a_follow_up)
-        plan_at({.orders = planned.orders, .is_a_follow_up = true}, point, cases);
+        plan_at({.world = planned.world, .is_a_follow_up = true}, point, cases);
     } else if (may_add_a_fault) {
       plan_at(planned, point, cases);
     } else {
@@ -67,7 +80,7 @@ std::vector<PlannedCase> CasePlanner::cases_for_late_calls(std::span<const SeenP
   note(points, cases);
   for (const auto& [key, sighting] : std::exchange(jobs_after_a_fault_, {})) {
     const auto& [planned, point] = sighting;
-    if (!max_faults_ && planned.script.size() == 1) {
+    if (planned.script.size() < max_faults_.value_or(2)) {
       plan_at(planned, point, cases);
     } else {
       account_.leave_out(key, Exemption::beyond_the_bound);

@@ -12,9 +12,12 @@ class CasePlanner {
   CasePlanner(const FaultMenu& menu, CallAccount& account, std::optional<std::uint32_t> max_faults)
       : menu_(menu), account_(account), max_faults_(max_faults) {}
 
-  /// Every single fault at the calls of an order, and a few at those of an instance's first order.
-  std::vector<PlannedCase> first_cases(const Baseline& baseline);
-  /// A few faults at each call of a harmless case that has none planned yet.
+  /// Each world as it is, every single fault at the calls of one order, and a few faults at the
+  /// calls of an instance's first order.
+  std::vector<PlannedCase> first_cases(const Baseline& baseline,
+                                       std::span<const harness::SearchWorld* const> worlds = {});
+  /// A few faults at each call of a harmless case that has none planned yet. If the case was a
+  /// world as it is, also a few on its second order.
   std::vector<PlannedCase> cases_after(const PlannedCase& planned, const CaseSummary& summary);
   /// Every single fault at the new calls of an order that was watched for `wait`, and so has shown
   /// the slow jobs. A job's call that this order has not led to needs the fault that it followed.

@@ -4,6 +4,7 @@
 
 #include "live/executor/first_order.hpp"
 #include "live/executor/real_executor.hpp"
+#include "live/search/playable_worlds.hpp"
 #include "live/service/order_ids.hpp"
 
 namespace idemsim::live {
@@ -110,9 +111,7 @@ harness::Scenario CasePlayer::scenario_for(const PlannedCase& planned, Partition
                                            std::uint32_t first_id) const {
   harness::Scenario scenario = world_;
   scenario.script = planned.script;
-  scenario.workload = {};
-  for (std::uint32_t order = 0; order < planned.orders; ++order)
-    scenario.workload.listed.emplace_back(fresh_order(first_id + order)).partition = partition;
+  add_the_world(*planned.world, partition, first_id, scenario);
   return scenario;
 }
 
@@ -121,7 +120,7 @@ harness::Scenario CasePlayer::general_scenario(const PlannedCase& planned) const
 }
 
 Case CasePlayer::quick_case(const PlannedCase& planned, Partition partition) {
-  Case quick{.scenario = scenario_for(planned, partition, take_ids(planned.orders)),
+  Case quick{.scenario = scenario_for(planned, partition, take_ids(planned.orders())),
              .patience = {.always = quiet_,
                           .if_uncommitted = quick_deadline,
                           .if_lacking = 2s,
@@ -140,7 +139,7 @@ Case CasePlayer::quick_case(const PlannedCase& planned, Partition partition) {
 Case CasePlayer::full_case(const PlannedCase& planned, Duration settle) {
   // A replay first tries an order in partition 0, so the owner of the last one is still new.
   const Partition partition{planned.needs_new_instances ? world_.kafka.partitions - 1 : 0};
-  Case full{.scenario = scenario_for(planned, partition, take_ids(planned.orders)),
+  Case full{.scenario = scenario_for(planned, partition, take_ids(planned.orders())),
             .patience = patience_for(world_, {Service::redis, Service::database}, settle),
             .first_owner = harness::ConsumerId{0},
             .longest_wait = longest_wait_};

@@ -26,12 +26,13 @@ std::string miss_in(const PlannedCase& planned, const PlayedCase& played,
   const harness::RunResult& result = played.state.result;
   if (!result.unfired.empty()) return "the service did not make that call again";
   if (!result.without_effect.empty()) return "the instance was already stopped or paused";
+  if (planned.script.empty()) return "";
   const harness::Step& first = planned.script.front();
   if (first.action == harness::Action::pause && first.duration > session_timeout &&
       played.played.scenario.members > 1 && !was_taken_over_while_paused(played))
     return "the other instance did not take the partition over during the pause";
-  // Three orders may be handled with other statements than one.
-  if (planned.orders > 1 && !planned.is_a_follow_up && planned.script.size() == 1) return "";
+  // Several orders may be handled with other statements each time.
+  if (planned.orders() > 1 && !planned.is_a_follow_up && planned.script.size() == 1) return "";
   for (const SeenPoint& target : planned.targets) {
     const auto seen = std::ranges::find(played.points, target.trigger, &SeenPoint::trigger);
     if (seen == played.points.end())
@@ -81,9 +82,10 @@ CaseSummary summary_of(const PlannedCase& planned, const PlayedCase& played,
                       .harms = harms_in(played),
                       .unjudged = played.state.unjudged,
                       .set_an_order_aside = played.state.result.valid_orders_set_aside > 0};
-  std::set<std::pair<CallKey, sim::Phase>> listed;
+  std::set<std::tuple<CallKey, sim::Phase, std::optional<PaymentId>>> listed;
   for (const SeenPoint& point : played.points) {
-    if (listed.emplace(point.key, point.trigger.phase).second) summary.points.push_back(point);
+    if (listed.emplace(point.key, point.trigger.phase, point.trigger.order).second)
+      summary.points.push_back(point);
   }
   return summary;
 }

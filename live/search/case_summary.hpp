@@ -29,7 +29,7 @@ struct CaseSummary {
   /// As `EndState::unjudged`.
   std::string unjudged;
   bool set_an_order_aside = false;
-  /// The first point of each call, before the fault and after it.
+  /// For each order, the first point of each call, before the fault and after it.
   std::vector<SeenPoint> points;
 
   // These are of the whole search so far, so that a resumed search knows of them.

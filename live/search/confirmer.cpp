@@ -17,9 +17,11 @@ constexpr std::string_view not_shown_again = "this was not confirmed when it was
 }  // namespace
 
 Confirmer::Family Confirmer::family_of(const PlannedCase& planned) {
-  const harness::Action action = planned.script.back().action;
-  if (action == harness::Action::resend) return Family::resent_event;
-  return harness::targets_a_consumer(action) ? Family::lost_consumer : Family::failed_call;
+  const std::vector<harness::Step>& steps =
+      planned.script.empty() ? planned.world->scenario.script : planned.script;
+  if (steps.empty()) return planned.world->name();
+  if (steps.back().action == harness::Action::resend) return "resent event";
+  return harness::targets_a_consumer(steps.back().action) ? "lost consumer" : "failed call";
 }
 
 bool Confirmer::is_news(const Suspicion& suspicion) const {
@@ -53,11 +55,12 @@ bool Confirmer::look_into(const Suspicion& suspicion) {
     const PlayedCase played = session_.play(player_.full_case(planned, settle));
     const CaseSummary summary = summary_of(planned, played, Duration::max());
     played_cases.push_back({planned, summary.harms, played.first_order});
-    const bool had_a_fault = played.state.result.unfired.size() < planned.script.size();
+    const std::size_t steps = played.played.scenario.script.size();
+    const bool is_its_own_harm = steps == 0 || played.state.result.unfired.size() < steps;
     // A case that was cut short can show a repeat, but cannot show that there is no harm.
     for (const Harm& harm : summary.harms) {
       if (is_settled(harm)) continue;
-      if (had_a_fault) {
+      if (is_its_own_harm) {
         add_finding(planned, harm, played, settle + played.played.patience.if_unfired);
       } else {
         player_.harms_between_cases.insert(harm);
@@ -95,11 +98,13 @@ bool Confirmer::was_only_slow(const Suspicion& suspicion, const Harm& harm) cons
   const bool is_a_lack =
       harm.violation == Violation::lost_order || harm.violation == Violation::missing_effect;
   if (!is_a_lack || !suspicion.first_order) return false;
-  for (std::uint32_t order = 0; order < suspicion.planned.orders; ++order) {
+  for (std::uint32_t order = 0; order < suspicion.planned.orders(); ++order) {
     const PaymentId payment{*suspicion.first_order + order};
     const Ledger::Account& account = session_.real().world.ledger[payment];
-    const bool is_set_aside = account.parked || account.dead_letters > 0;
-    if (!is_set_aside && !wrong_effects_of(session_.real(), payment, /*only_missing=*/true).empty())
+    const bool needs_its_effects =
+        session_.real().scenario.is_valid(payment) && !account.parked && account.dead_letters == 0;
+    if (needs_its_effects &&
+        !wrong_effects_of(session_.real(), payment, /*only_missing=*/true).empty())
       return false;
   }
   return true;
@@ -114,9 +119,7 @@ void Confirmer::add_finding(const PlannedCase& planned, const Harm& harm, Played
     const auto seen = std::ranges::find(played.points, target.trigger, &SeenPoint::trigger);
     if (seen != played.points.end()) target = *seen;
   }
-  const std::string summary = fmt::format(
-      "An order {} after {}: {}.", harm_text(harm),
-      planned.script.size() == 1 ? "this fault" : "these faults", faults_text(world_, as_played));
+  const std::string summary = finding_text(world_, as_played, harm);
   scenario.name = fmt::format("{}-{}", excerpt_of(request_.plan.service.name(), 100),
                               harness::name_of(harm.violation));
   scenario.description = summary;
@@ -130,6 +133,7 @@ void Confirmer::add_finding(const PlannedCase& planned, const Harm& harm, Played
   ServiceFinding& finding = result_.findings.emplace_back();
   finding.violation = harm.violation;
   finding.summary = summary;
+  finding.world = planned.world->name();
   finding.order = played.state.result.find(harm.violation)->first.value_or(PaymentId{0});
   finding.scenario_text = harness::write_scenario(world_file(), settings, scenario, nullptr);
   if (settle != Plan().settle) finding.settle = settle;

@@ -39,8 +39,9 @@ class Confirmer {
   std::vector<Suspicion> played_cases;
 
  private:
-  /// Faults of one family mostly expose the same bug, so one finding stands for them all.
-  enum class Family : std::uint8_t { failed_call, lost_consumer, resent_event };
+  /// Faults of one family mostly expose the same bug, so one finding stands for them all. A world
+  /// with no fault is a family of its own.
+  using Family = std::string;
   using Signature = std::pair<Harm, Family>;
   struct Known {
     std::size_t finding = 0;

@@ -75,7 +75,7 @@ bool is_typical(const Step& step) {
 }  // namespace
 
 bool PlannedCase::must_be_alone() const {
-  if (orders > 1 || needs_new_instances || wait > Duration() ||
+  if (orders() > 1 || needs_new_instances || wait > Duration() ||
       std::ranges::any_of(targets, &SeenPoint::is_a_jobs))
     return true;
   return std::ranges::any_of(script, [](const Step& step) {
@@ -167,16 +167,18 @@ std::vector<PlannedCase> FaultMenu::single_faults(std::span<const SeenPoint> poi
   return cases;
 }
 
-// A service may handle a batch with other statements, so only an operation's first call is named.
-std::vector<PlannedCase> FaultMenu::faults_among_orders(std::span<const SeenPoint> points) const {
+// Orders that come together may be one batch in one case and two in the next, so only an
+// operation's first call is named.
+std::vector<PlannedCase> FaultMenu::faults_among_orders(const harness::SearchWorld& world,
+                                                        std::span<const SeenPoint> points) const {
   std::vector<PlannedCase> cases;
   std::optional<PlannedCase> last_crash;
-  for (SeenPoint point : points) {
-    if (!is_the_services_own(point) || point.trigger.nth > 1) continue;
-    point.trigger.order = PaymentId{1};
+  for (const SeenPoint& point : points) {
+    if (!is_the_services_own(point) || point.trigger.nth > 1 || point.trigger.order != PaymentId{1})
+      continue;
     for (const Step& step : steps_at(point)) {
       if (!is_typical(step)) continue;
-      const PlannedCase planned{.script = {step}, .targets = {point}, .orders = 3};
+      const PlannedCase planned{.script = {step}, .targets = {point}, .world = &world};
       if (step.action == Action::fail) cases.push_back(planned);
       if (step.action == Action::crash) last_crash = planned;
     }

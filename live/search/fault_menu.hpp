@@ -6,16 +6,17 @@
 #include <span>
 
 #include "harness/search/placement.hpp"
+#include "harness/search/worlds.hpp"
 #include "live/executor/case.hpp"
 
 namespace idemsim::live {
 
-/// A script to play on fresh orders. In it, A is the consumer that gets them.
+/// Faults to add to a world, on fresh orders. In them, A is the consumer that gets the first order.
 struct PlannedCase {
   std::vector<harness::Step> script;
   /// For each step, the call that it is meant to strike.
   std::vector<SeenPoint> targets;
-  std::uint32_t orders = 1;
+  const harness::SearchWorld* world = &harness::world_named("one-order");
   /// Only an instance's first order makes the call, as to fill a cache.
   bool needs_new_instances = false;
   /// It was planned for a call that the usual order does not make.
@@ -23,6 +24,7 @@ struct PlannedCase {
   /// The call is late, and may take this long to come.
   Duration wait{};
 
+  std::uint32_t orders() const { return world->scenario.workload.size(); }
   /// Whether its faults can disturb other orders, or other orders can keep them from striking.
   bool must_be_alone() const;
 };
@@ -47,8 +49,9 @@ class FaultMenu {
 
   /// Every single fault for an order that passes these points, with the likeliest to harm it first.
   std::vector<PlannedCase> single_faults(std::span<const SeenPoint> points) const;
-  /// A few faults on the second of three orders, which reach the consumer close together.
-  std::vector<PlannedCase> faults_among_orders(std::span<const SeenPoint> points) const;
+  /// A few faults on the second order of a world, whose orders pass these points.
+  std::vector<PlannedCase> faults_among_orders(const harness::SearchWorld& world,
+                                               std::span<const SeenPoint> points) const;
   /// `first` with a further fault, at a point that only `first` has led to. Its script may be
   /// empty.
   std::vector<PlannedCase> typical_faults(const PlannedCase& first, const SeenPoint& point) const;

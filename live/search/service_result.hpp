@@ -13,6 +13,8 @@ namespace idemsim::live {
 struct ServiceFinding {
   Violation violation{};
   std::string summary;
+  /// The name of the world in which it was found.
+  std::string world;
   /// The case that confirmed it: alone, and with no shortcut.
   PlayedCase confirmation;
   /// The order whose story shows it.
@@ -42,8 +44,8 @@ struct ServiceResult {
   std::vector<std::string> assumptions;
   /// The single faults that get an order parked or dead-lettered, as "fail before charge".
   std::set<std::string> parked_by;
-  /// How many cases were played, by their number of orders.
-  std::map<std::uint32_t, std::uint64_t> cases;
+  /// How many cases were played, by the name of their world.
+  std::map<std::string, std::uint64_t> cases;
   PlayedBound bound;
   /// False for --max-faults 0, which only tries whether the service works.
   bool was_asked_for_faults = true;

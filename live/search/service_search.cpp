@@ -13,6 +13,7 @@
 #include "live/executor/playable.hpp"
 #include "live/search/case_planner.hpp"
 #include "live/search/confirmer.hpp"
+#include "live/search/playable_worlds.hpp"
 #include "live/search/service_wording.hpp"
 
 namespace idemsim::live {
@@ -59,6 +60,7 @@ class ServiceSearch {
       : request_(request),
         journal_(journal),
         world_(world_of(request)),
+        worlds_(playable_worlds(request.plan.service, world_.charge, request.faults)),
         session_(request.plan, world_, most_searched_orders),
         player_(session_, world_, request.longest),
         account_(session_.real().observer.calls),
@@ -98,6 +100,7 @@ class ServiceSearch {
     account_for_the_calls();
 
     result_.assumptions = assumptions_of(request_, real, *baseline);
+    std::ranges::copy(worlds_.left_out, std::back_inserter(result_.assumptions));
     if (recalled_ > 0) {
       result_.assumptions.push_back(fmt::format("the service has not changed since {} stored",
                                                 counted(recalled_, "case was", "cases were")));
@@ -121,14 +124,14 @@ class ServiceSearch {
   void plan_cases(const Baseline& baseline) {
     // The service may have changed since a search that finished, so its cases are not used again.
     while (journal_ != nullptr && journal_->recall(key_for("finished"))) ++search_number_;
-    result_.cases[1] = 2;
+    result_.cases["one-order"] = 2;
     if (request_.max_faults == 0U) return;
     if (std::ranges::none_of(baseline.points, [](const SeenPoint& point) {
           return commits_offsets(point.trigger.operation);
         }))
       result_.not_covered.emplace_back(
           "faults at the offset commit, since none came within 10s of an order");
-    enqueue(planner_->first_cases(baseline));
+    enqueue(planner_->first_cases(baseline, worlds_.playable));
     request_.plan.say(fmt::format("Playing {}", counted(queue_.size(), "case")));
   }
 
@@ -141,7 +144,7 @@ class ServiceSearch {
   }
   std::string key_for(const PlannedCase& planned) const {
     const harness::Scenario scenario = player_.general_scenario(planned);
-    std::string name;
+    std::string name = planned.world->name();
     for (std::size_t step = 0; step < planned.script.size(); ++step) {
       name += fmt::format("{}@{:x}", harness::write_step(scenario, planned.script[step]),
                           planned.targets[step].key);
@@ -189,8 +192,9 @@ class ServiceSearch {
     Queued next = std::move(queue_.front());
     queue_.pop_front();
     // A periodic job that happened to run after some fault has since been seen to run without one.
-    if (session_.real().observer.jobs.is_a_job(next.planned.targets.back().place))
-      return planner_->forget(next.planned.targets.back());
+    const std::vector<SeenPoint>& targets = next.planned.targets;
+    if (!targets.empty() && session_.real().observer.jobs.is_a_job(targets.back().place))
+      return planner_->forget(targets.back());
     if (resumes(next.planned)) return;
     if (next.planned.needs_new_instances && !player_.start_afresh()) {
       result_.interrupted = true;
@@ -233,7 +237,8 @@ class ServiceSearch {
       return;
     }
     confirmer_.played_cases.push_back({planned, summary.harms, played.first_order});
-    const Action action = planned.script.front().action;
+    const auto action =
+        planned.script.empty() ? std::nullopt : std::optional(planned.script.front().action);
     has_after_effects_ |= action == Action::outage;
     if (!summary.has_struck() && summary.harms.empty() && summary.unjudged.empty() &&
         ++done.tries < most_tries) {
@@ -256,7 +261,7 @@ class ServiceSearch {
 
   void go_on_from(const PlannedCase& planned, const CaseSummary& summary,
                   std::optional<std::uint32_t> first_order) {
-    ++result_.cases[planned.orders];
+    ++result_.cases[planned.world->name()];
     ++finished_;
     if (summary.has_struck() && planned.script.size() > 1) ++result_.bound.cases_with_two_faults;
     learn_from(planned, summary);
@@ -271,7 +276,7 @@ class ServiceSearch {
           fmt::format("this fault did not strike as planned, because {}: {}", summary.miss,
                       faults_text(world_, planned)));
     }
-    if (summary.set_an_order_aside && planned.script.size() == 1 && planned.orders == 1) {
+    if (summary.set_an_order_aside && planned.script.size() == 1 && planned.orders() == 1) {
       const harness::Step& step = planned.script.front();
       result_.parked_by.insert(fmt::format("{} {} {}", harness::name_of(step.action),
                                            harness::name_of(step.when->phase),
@@ -283,8 +288,9 @@ class ServiceSearch {
   void learn_from(const PlannedCase& planned, const CaseSummary& summary) {
     account_.on_played(summary);
     if (!summary.has_struck()) return;
-    for (const harness::Step& step : planned.script)
-      add_to_bound(result_.bound, step, world_.charge);
+    for (const harness::Step& step : planned.script) {
+      if (planned.orders() == 1) add_to_bound(result_.bound, step, world_.charge);
+    }
     if (summary.harms.empty() && summary.unjudged.empty())
       enqueue(planner_->cases_after(planned, summary));
   }
@@ -314,7 +320,7 @@ class ServiceSearch {
     for (Confirmer::Suspicion played : std::exchange(confirmer_.played_cases, {})) {
       const std::vector<Harm> seen = played.harms;
       std::set<PaymentId> orders;
-      for (std::uint32_t order = 0; order < played.planned.orders; ++order)
+      for (std::uint32_t order = 0; order < played.planned.orders(); ++order)
         orders.insert(PaymentId{*played.first_order + order});
       played.harms = repeats_of(orders);
       std::erase_if(played.harms,
@@ -399,6 +405,7 @@ class ServiceSearch {
   const ServiceRequest& request_;
   Journal<CaseSummary>* journal_;
   const harness::Scenario world_;
+  const PlayableWorlds worlds_;
   Session session_;
   CasePlayer player_;
   CallAccount account_;

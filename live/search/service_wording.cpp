@@ -9,7 +9,9 @@
 
 namespace idemsim::live {
 
-std::string faults_text(const harness::Scenario& scenario, const PlannedCase& planned) {
+namespace {
+
+std::string steps_text(const harness::Scenario& scenario, const PlannedCase& planned) {
   std::vector<std::string> faults;
   for (std::size_t place = 0; place < planned.script.size(); ++place) {
     // The orders' ids and the short wait before a restart would only be in the way.
@@ -20,8 +22,30 @@ std::string faults_text(const harness::Scenario& scenario, const PlannedCase& pl
     faults.push_back(reports::summarise_step(scenario, step) +
                      (call.empty() ? "" : " (" + excerpt_of(call, 70) + ")"));
   }
-  return fmt::format("{}{}", fmt::join(faults, ", and then "),
-                     planned.orders > 1 ? ", in the second of three orders" : "");
+  return faults.empty() ? "no added fault" : fmt::to_string(fmt::join(faults, ", and then "));
+}
+
+}  // namespace
+
+std::string faults_text(const harness::Scenario& scenario, const PlannedCase& planned) {
+  return steps_text(scenario, planned) +
+         (planned.orders() > 1 ? ", in the world " + planned.world->name() : "");
+}
+
+std::string finding_text(const harness::Scenario& scenario, const PlannedCase& planned,
+                         const Harm& harm) {
+  const harness::SearchWorld& world = *planned.world;
+  std::string text = world.scenario.script.empty() && planned.script.empty()
+                         ? "With no fault, an order "
+                         : "An order ";
+  text += harm_text(harm);
+  if (!planned.script.empty())
+    text += fmt::format(" after {}: {}", planned.script.size() == 1 ? "this fault" : "these faults",
+                        steps_text(scenario, planned));
+  if (planned.orders() == 1) return text + ".";
+  std::string summary = world.summary();
+  summary.front() = static_cast<char>(summary.front() - 'A' + 'a');
+  return fmt::format("{}. The world is {}: {}", text, world.name(), summary);
 }
 
 std::string harm_text(const Harm& harm) {
@@ -53,7 +77,7 @@ std::vector<std::string> assumptions_of(const ServiceRequest& request, const Rea
   };
   const harness::Scenario& world = real.scenario;
   std::vector<std::string> all{
-      "every order is valid, has the same amount and is not declined",
+      "every order has the same amount",
       fmt::format("a call that is delayed, or whose server hangs, is reset a second after the "
                   "search's timeout for Redis ({}), the database ({}) or HTTP ({})",
                   length_of(world.redis.timeout), length_of(world.database.timeout),
@@ -65,7 +89,7 @@ std::vector<std::string> assumptions_of(const ServiceRequest& request, const Rea
                   format_duration(std::chrono::ceil<std::chrono::milliseconds>(baseline.quiet))),
       ("a service that takes its socket timeouts from {jdbc_url} or from the Spring variables has "
        "timeouts in production too"),
-      "an event is resent at once, and not hours or days later",
+      "an event is resent within a second, and not hours or days later",
       "the service's threads and timers fall as they did in this search"};
   for (const auto& [key, time_to_live] : baseline.times_to_live) {
     if (time_to_live < request.longest) continue;

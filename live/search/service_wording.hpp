@@ -11,6 +11,10 @@ std::string faults_text(const harness::Scenario& scenario, const PlannedCase& pl
 /// Such as `is charged twice`, to follow "an order".
 std::string harm_text(const Harm& harm);
 
+/// A sentence that says which faults do the harm, and one about the world unless it is one-order.
+std::string finding_text(const harness::Scenario& scenario, const PlannedCase& planned,
+                         const Harm& harm);
+
 /// What the search takes for granted.
 std::vector<std::string> assumptions_of(const ServiceRequest& request, const RealWorld& real,
                                         const Baseline& baseline);

@@ -65,7 +65,7 @@ VerifyDocument::Finding finding_of(const live::ServiceFinding& found) {
   return {.violation = found.violation,
           .cause = studies::Cause::handler,
           .summary = found.summary,
-          .world = studies::service_world_with(scenario.workload.size()),
+          .world = found.world,
           .faults = static_cast<std::uint32_t>(scenario.script.size()),
           .scenario = found.scenario_text,
           .timeline = boost::trim_copy(

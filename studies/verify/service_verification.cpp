@@ -1,5 +1,6 @@
 #include "studies/verify/service_verification.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include <fmt/format.h>
@@ -8,6 +9,7 @@
 #include "base/duration.hpp"
 #include "base/text.hpp"
 #include "harness/search/fault_set.hpp"
+#include "harness/search/worlds.hpp"
 
 namespace idemsim::studies {
 namespace {
@@ -19,21 +21,20 @@ std::string bound_text(const live::ServiceResult& found) {
       fmt::format("one fault at a time ({})", fmt::join(harness::words_for(bound.faults), ", "));
   if (bound.longest > Duration()) text += " of up to " + format_duration(bound.longest);
   text += ", on one valid order";
-  if (const auto three = found.cases.find(3); three != found.cases.end())
-    text += fmt::format(", or on three together in {}", counted(three->second, "case"));
+  const auto other_worlds = std::ranges::count_if(
+      found.cases, [](const auto& each) { return each.first != "one-order"; });
+  if (other_worlds > 0)
+    text += fmt::format(". {} got a few of those faults", counted(other_worlds, "other workload"));
   if (bound.cases_with_two_faults == 0) return text;
   return fmt::format("{}. {} had a second fault, at a call that only the first led to", text,
                      counted(bound.cases_with_two_faults, "case"));
 }
 
-// Only some calls get their faults among three orders, so those cases are in no bound.
+// In the other worlds only some calls get faults, so those are in no bound.
 std::vector<PlayedFaults> bound_of(const live::PlayedBound& played) {
   if (played.most_at_once == 0) return {};
   const auto faults = harness::words_for(played.faults);
-  return {{{service_world_with(1)},
-           {faults.begin(), faults.end()},
-           played.most_at_once,
-           played.longest}};
+  return {{{"one-order"}, {faults.begin(), faults.end()}, played.most_at_once, played.longest}};
 }
 
 std::string service_summary(const Verification& result, const live::ServiceResult& found) {
@@ -62,10 +63,6 @@ std::string service_summary(const Verification& result, const live::ServiceResul
 
 }  // namespace
 
-std::string service_world_with(std::uint32_t orders) {
-  return orders == 1 ? "one-order" : "three-orders";
-}
-
 Verification verification_of(const std::string& service, const live::ServiceResult& found) {
   Verification result{.handler = service,
                       .charge = found.charge,
@@ -75,13 +72,11 @@ Verification verification_of(const std::string& service, const live::ServiceResu
                       .parked_by = {found.parked_by.begin(), found.parked_by.end()},
                       .on_real_servers = true,
                       .interrupted = found.interrupted};
-  for (const auto& [orders, cases] : found.cases) {
-    result.worlds.push_back({service_world_with(orders),
-                             orders == 1
-                                 ? "One order. If its consumer fails, another takes over."
-                                 : "Three orders in one partition, with a fault on the second.",
-                             cases});
-    result.runs += cases;
+  for (const harness::SearchWorld& world : harness::all_worlds()) {
+    const auto cases = found.cases.find(world.name());
+    if (cases == found.cases.end()) continue;
+    result.worlds.push_back({world.name(), world.summary(), cases->second});
+    result.runs += cases->second;
   }
   std::set<Violation> violations;
   for (const live::ServiceFinding& each : found.findings) violations.insert(each.violation);

@@ -106,7 +106,7 @@ TEST_F(CallAccounting, AResumedSearchKnowsTheCallsOfTheEarlierOne) {
 }
 
 TEST(ServiceReport, SafeStatesOnlyWhatWasPlayed) {
-  live::ServiceResult found{.cases = {{1, 8}},
+  live::ServiceResult found{.cases = {{"one-order", 8}},
                             .bound = {.faults = faults("pause"), .most_at_once = 1, .longest = 26s},
                             .calls = {{Service::redis, "GET done:#", "", 9, Status::struck, 2}}};
   const reports::VerifyDocument document = reports::document_of({"pay"}, found, {});

@@ -25,7 +25,7 @@ class SavedFindings : public WithRealServers {
   }
   Output search(std::vector<std::string> flags) const {
     flags.insert(flags.begin(), {"verify", service, "--set", "client.kind=librdkafka", "--set",
-                                 "client.commit=sync-record"});
+                                 "client.commit=sync-record", "--set", "client.max_attempts=3"});
     return idemsim(flags);
   }
 

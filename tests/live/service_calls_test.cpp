@@ -96,6 +96,22 @@ TEST_F(ServiceCalls, AFirstOrderThatWorksPassesAndListsEveryCallInOrder) {
                           select + select + "  commits the offset 2 of partition 0\n"));
 }
 
+TEST_F(ServiceCalls, ADeclinedCardThatIsRetriedForEverIsAStall) {
+  const Json result = verify(file_for({"timeouts", "timeout=3", "declined=retry"}),
+                             {"--fail-fast", "--max-duration", "2s", "--set", "deadline=4s"});
+  EXPECT_THAT(result["violations"], ElementsAre("stall")) << result.dump(1);
+  const Json& finding = result["findings"].at(0);
+  EXPECT_EQ(finding["world"], "declined-card");
+  EXPECT_EQ(finding["faults"], 0);
+}
+
+TEST_F(DeepServiceCalls, AServiceThatExitsAtAMalformedRecordStalls) {
+  const Json result = verify(file_for({"timeouts", "timeout=3", "malformed=exit"}),
+                             {"--fail-fast", "--max-duration", "2s", "--set", "deadline=8s"});
+  EXPECT_THAT(result["violations"], ElementsAre("stall")) << result.dump(1);
+  EXPECT_EQ(result["findings"].at(0)["world"], "malformed-record");
+}
+
 TEST_F(DeepServiceCalls, ARelaysCompressedSendGetsFaults) {
   const Json result =
       verify(file_for({"outbox", "codec=gzip"}, with_a_receipt(charge_in("outbox"))),

@@ -23,7 +23,7 @@ class RealService : public WithRealServers {
 
   static Output verify(const std::string& file, std::vector<std::string> flags) {
     flags.insert(flags.begin(), {"verify", file, "--set", "client.kind=librdkafka", "--set",
-                                 "client.commit=sync-record"});
+                                 "client.commit=sync-record", "--set", "client.max_attempts=3"});
     return idemsim(flags);
   }
 

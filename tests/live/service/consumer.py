@@ -1,6 +1,7 @@
 """Small services for the tests of `verify`. The first argument names the handler.
 
-Further arguments are that handler's options, each as NAME=VALUE.
+Further arguments are that handler's options, each as NAME=VALUE. Any handler takes the bugs
+`declined=retry` and `malformed=exit`.
 """
 
 import contextlib
@@ -12,6 +13,7 @@ import sys
 import threading
 import time
 import traceback
+import urllib.error
 import urllib.parse
 import urllib.request
 
@@ -47,7 +49,10 @@ def listen(group, topics, handle):
         if record is None or record.error():
             continue
         try:
-            handle(json.loads(record.value()))
+            if record.value().startswith(b"{"):
+                handle(json.loads(record.value()))
+            elif OPTIONS.get("malformed") == "exit":
+                sys.exit("cannot read the record")
             listener.commit(record, asynchronous=False)
         except Exception:  # noqa: BLE001 - as a framework's error handler
             traceback.print_exc()
@@ -84,7 +89,11 @@ def database():
 
 def post(body, headers=None, timeout=3):
     request = urllib.request.Request(GATEWAY + "/v1/charges", body, headers or {})
-    urllib.request.urlopen(request, timeout=timeout).read()
+    try:
+        urllib.request.urlopen(request, timeout=timeout).read()
+    except urllib.error.HTTPError as error:
+        if error.code != 402 or OPTIONS.get("declined") == "retry":
+            raise
 
 
 def charge(order, **options):
@@ -173,7 +182,7 @@ def with_stripe():
     stripe.api_key, stripe.api_base, stripe.max_network_retries = "not-a-key", GATEWAY, 0
 
     def handle(order):
-        with contextlib.suppress(stripe.APIError):
+        with contextlib.suppress(stripe.APIError, stripe.CardError):
             stripe.Charge.create(amount=4999, currency="usd", metadata={"order": order})
 
     return handle

@@ -1,0 +1,80 @@
+#include "live/search/playable_worlds.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "live/executor/playable.hpp"
+#include "live/service/order_ids.hpp"
+
+namespace idemsim::live {
+namespace {
+
+using Needs = harness::SearchWorld::Needs;
+
+// What the world needs and the search of a service lacks. It is empty if the world can be played.
+std::string_view missing_for(const harness::SearchWorld& world) {
+  const harness::Scenario& scenario = world.scenario;
+  const std::vector<Payment>& orders = scenario.workload.listed;
+  if (world.needs == Needs::cancellations || world.needs == Needs::second_payments)
+    return "a second kind of event for an order";
+  if (orders.empty()) return "more orders than there is time for";
+
+  const Time latest(std::chrono::minutes(1));
+  const auto is_late = [latest](const auto& each) { return each.at > latest; };
+  if (std::ranges::any_of(orders, is_late) || std::ranges::any_of(scenario.script, is_late) ||
+      std::ranges::all_of(world.passes, &harness::WorldPass::has_long_faults))
+    return "hours to pass";
+  if (scenario.members != 2 || scenario.kafka.client.concurrency != 1)
+    return "other consumers than two instances";
+  return std::ranges::all_of(scenario.script, is_playable) ? "" : "a step that is only simulated";
+}
+
+}  // namespace
+
+PlayableWorlds playable_worlds(const ServiceFile& service, ChargeKind charge,
+                               const harness::FaultSet& chosen) {
+  const bool has_a_gateway =
+      charge == ChargeKind::gateway && service.charge().kind == Effect::Kind::http;
+  PlayableWorlds worlds;
+  std::map<std::string_view, std::vector<std::string>> unplayable;
+  for (const harness::SearchWorld& world : harness::all_worlds()) {
+    if (world.name() == "one-order" || !world.has_only(chosen) ||
+        (world.needs == Needs::gateway_charge && !has_a_gateway))
+      continue;
+    const std::string_view missing = missing_for(world);
+    if (missing.empty()) worlds.playable.push_back(&world);
+    if (!missing.empty()) unplayable[missing].push_back(world.name());
+  }
+  for (const auto& [missing, names] : unplayable) {
+    worlds.left_out.push_back(fmt::format("nothing goes wrong in a world that needs {} ({})",
+                                          missing, fmt::join(names, ", ")));
+  }
+  return worlds;
+}
+
+// Every order keeps the one amount that the service is known to accept.
+void add_the_world(const harness::SearchWorld& world, Partition partition, std::uint32_t first_id,
+                   harness::Scenario& scenario) {
+  const std::vector<Payment>& orders = world.scenario.workload.listed;
+  const Duration start = orders.front().at.time_since_epoch();
+  scenario.workload = {};
+  for (const Payment& own : orders) {
+    Payment& order = scenario.workload.listed.emplace_back(fresh_order(first_id++));
+    const int place =
+        static_cast<int>(partition) + static_cast<int>(own.partition.value_or(Partition{0}));
+    order.partition = Partition{place % scenario.kafka.partitions};
+    order.at = own.at - start;
+    order.malformed = own.malformed;
+    order.declined = own.declined;
+    order.duplicated = own.duplicated;
+  }
+  for (const harness::Step& own : world.scenario.script) {
+    harness::Step& step = scenario.script.emplace_back(own);
+    if (!step.when) step.at = std::max(step.at - start, Time());
+  }
+}
+
+}  // namespace idemsim::live

@@ -1,0 +1,28 @@
+// Which of the worlds of `verify` a real service gets, and their orders with ids of its own.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/search/worlds.hpp"
+#include "live/service/service_file.hpp"
+
+namespace idemsim::live {
+
+struct PlayableWorlds {
+  /// In the order of `all_worlds()`, and without one-order, which every search has.
+  std::vector<const harness::SearchWorld*> playable;
+  /// For each reason to leave worlds out, a clause with their names.
+  std::vector<std::string> left_out;
+};
+
+/// `charge` is as the settings and the service file have it.
+PlayableWorlds playable_worlds(const ServiceFile& service, ChargeKind charge,
+                               const harness::FaultSet& chosen);
+
+/// Gives `scenario` the world's orders, from time 0 on, and adds the world's own steps to its
+/// script. The world's partition 0 becomes `partition`, and `first_id` is as for `fresh_order`.
+void add_the_world(const harness::SearchWorld& world, Partition partition, std::uint32_t first_id,
+                   harness::Scenario& scenario);
+
+}  // namespace idemsim::live

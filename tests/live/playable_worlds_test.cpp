@@ -1,0 +1,95 @@
+// Which worlds a real service gets, and which cases they lead to.
+#include "live/search/playable_worlds.hpp"
+
+#include <gmock/gmock.h>
+
+#include "live/search/case_planner.hpp"
+#include "live/search/service_search.hpp"
+
+namespace idemsim::test::playable_worlds_test {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::ElementsAre;
+
+live::PlayableWorlds worlds_for(ChargeKind charge) {
+  return live::playable_worlds(live::service_by_contract({}), charge, harness::default_faults());
+}
+
+std::vector<std::string> names_in(const live::PlayableWorlds& worlds) {
+  std::vector<std::string> names;
+  names.reserve(worlds.playable.size());
+  for (const harness::SearchWorld* world : worlds.playable) names.push_back(world->name());
+  return names;
+}
+
+live::SeenPoint before_an_update(live::CallKey key, std::uint32_t order) {
+  return {.trigger = {.phase = sim::Phase::before,
+                      .operation = Operation::db_update,
+                      .order = PaymentId{order}},
+          .place = key,
+          .call = "UPDATE",
+          .key = key};
+}
+
+TEST(PlayableWorlds, EveryWorldIsPlayedOrNamedAsLeftOut) {
+  const live::PlayableWorlds worlds = worlds_for(ChargeKind::gateway);
+  const std::vector<std::string> played = names_in(worlds);
+  EXPECT_THAT(played, testing::IsSupersetOf({"one-poll", "two-consumers", "declined-card",
+                                             "resent-event", "malformed-record"}));
+  for (const harness::SearchWorld& world : harness::all_worlds()) {
+    if (world.name() == "one-order" || std::ranges::count(played, world.name()) > 0) continue;
+    EXPECT_THAT(worlds.left_out, testing::Contains(testing::HasSubstr(world.name())));
+  }
+}
+
+TEST(PlayableWorlds, OnlyAGatewayDeclines) {
+  EXPECT_THAT(names_in(worlds_for(ChargeKind::database)),
+              testing::Not(testing::Contains("declined-card")));
+}
+
+TEST(PlayableWorlds, KeepTheirOrdersPlacesAndTheirStepsTimes) {
+  harness::Scenario scenario = live::world_file().read({});
+  live::add_the_world(harness::world_named("declined-card"), Partition{1}, 7, scenario);
+  const std::vector<Payment>& orders = scenario.workload.listed;
+  ASSERT_EQ(orders.size(), 4U);
+  EXPECT_TRUE(orders[1].declined && orders[1].id == "730000008" && orders[1].at == Time());
+  EXPECT_TRUE(orders[2].partition == Partition{1} && orders[3].partition == Partition{0});
+
+  live::add_the_world(harness::world_named("resent-event"), Partition{0}, 1, scenario);
+  EXPECT_EQ(scenario.script.at(0).at, Time(1s));
+}
+
+class WorldCases : public testing::Test {
+ protected:
+  live::CallLog log;
+  live::CallAccount account{log};
+  live::FaultMenu menu{live::world_file().read({}),
+                       harness::read_faults(harness::flag_value("fail", "")),
+                       {.pauses = {1s}}};
+  live::CasePlanner planner{menu, account, 1};
+  const harness::SearchWorld* declined = &harness::world_named("declined-card");
+  const harness::SearchWorld* resent = &harness::world_named("resent-event");
+  std::vector<live::PlannedCase> first =
+      planner.first_cases({.points = {before_an_update(1, 0)}}, std::array{resent, declined});
+};
+
+TEST_F(WorldCases, AWorldWithNoFaultComesFirstAndOneWithAStepAfterTheSingleFaults) {
+  EXPECT_TRUE(first.front().world == declined && first.front().script.empty());
+  EXPECT_EQ(first.at(1).orders(), 1U);
+  EXPECT_TRUE(first.back().world == resent && first.back().script.empty());
+}
+
+TEST_F(WorldCases, ItsSecondOrderAndEachOfItsNewCallsGetAFaultOnce) {
+  const live::CaseSummary summary{.points = {before_an_update(1, 0), before_an_update(1, 1),
+                                             before_an_update(2, 1), before_an_update(1, 2)}};
+  std::vector<live::CallKey> struck;
+  for (const live::PlannedCase& planned : planner.cases_after(first.front(), summary)) {
+    EXPECT_TRUE(planned.world == declined && planned.script.at(0).when->order == PaymentId{1});
+    struck.push_back(planned.targets.at(0).key);
+  }
+  EXPECT_THAT(struck, ElementsAre(1, 2));
+}
+
+}  // namespace
+}  // namespace idemsim::test::playable_worlds_test
