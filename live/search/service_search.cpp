@@ -15,6 +15,7 @@
 #include "live/search/confirmer.hpp"
 #include "live/search/playable_worlds.hpp"
 #include "live/search/service_wording.hpp"
+#include "live/search/time_left.hpp"
 
 namespace idemsim::live {
 namespace {
@@ -132,7 +133,9 @@ class ServiceSearch {
       result_.not_covered.emplace_back(
           "faults at the offset commit, since none came within 10s of an order");
     enqueue(planner_->first_cases(baseline, worlds_.playable));
-    request_.plan.say(fmt::format("Playing {}", counted(queue_.size(), "case")));
+    cases_began_ = last_report_ = std::chrono::steady_clock::now();
+    request_.plan.say(fmt::format("Playing {}, which will take about {}",
+                                  counted(queue_.size(), "case"), time_left()));
   }
 
   void enqueue(std::vector<PlannedCase> cases) {
@@ -173,7 +176,11 @@ class ServiceSearch {
       const Confirmer::Suspicion suspicion = std::move(suspicions_.front());
       suspicions_.pop_front();
       has_after_effects_ |= confirmer_.is_news(suspicion);
-      return confirmer_.look_into(suspicion);
+      const auto began = std::chrono::steady_clock::now();
+      const bool goes_on = confirmer_.look_into(suspicion);
+      // How long a confirmation takes says nothing about the cases that are left.
+      cases_began_ += std::chrono::steady_clock::now() - began;
+      return goes_on;
     }
     if (session_.real().orders_added() + orders_in_reserve > most_searched_orders) return false;
     const bool is_ready = std::exchange(has_after_effects_, false) ? player_.clear_after_effects()
@@ -237,6 +244,7 @@ class ServiceSearch {
       return;
     }
     confirmer_.played_cases.push_back({planned, summary.harms, played.first_order});
+    time_left_.on_played(planned);
     const auto action =
         planned.script.empty() ? std::nullopt : std::optional(planned.script.front().action);
     has_after_effects_ |= action == Action::outage;
@@ -359,10 +367,20 @@ class ServiceSearch {
 
   void report_progress() {
     const auto now = std::chrono::steady_clock::now();
-    if (now - last_report_ < 30s) return;
+    if (now - last_report_ < 30s || queue_.empty()) return;
     last_report_ = now;
-    request_.plan.say(fmt::format("{} of {} played", finished_,
-                                  counted(finished_ + open_.size() + queue_.size(), "case")));
+    request_.plan.say(fmt::format("{} of {} played, with about {} left", finished_,
+                                  counted(finished_ + open_.size() + queue_.size(), "case"),
+                                  time_left()));
+  }
+
+  std::string time_left() const {
+    Duration usual = 1s;
+    for (const Queued& queued : queue_) usual += TimeLeft::usual_length_of(queued.planned);
+    const auto spent = std::chrono::ceil<Duration>(std::chrono::steady_clock::now() - cases_began_);
+    return counted(
+        std::chrono::ceil<std::chrono::minutes>(time_left_.estimate(spent, usual)).count(),
+        "minute");
   }
 
   // A quick case may have ended before a slow retry, so only a violation with a finding is named.
@@ -425,7 +443,9 @@ class ServiceSearch {
   std::size_t recalled_ = 0;
   /// How many searches with this store have finished before this one.
   int search_number_ = 0;
-  std::chrono::steady_clock::time_point last_report_ = std::chrono::steady_clock::now();
+  TimeLeft time_left_;
+  std::chrono::steady_clock::time_point cases_began_;
+  std::chrono::steady_clock::time_point last_report_;
 };
 
 }  // namespace

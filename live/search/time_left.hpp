@@ -1,0 +1,41 @@
+// Estimates how long the remaining cases of a search will take.
+#pragma once
+
+#include <chrono>
+
+#include "live/search/fault_menu.hpp"
+
+namespace idemsim::live {
+
+/// The cheapest cases are played first, so their mean would promise too much. Each case is
+/// therefore weighed by its faults, and the cases that have been played only show how slow this
+/// service is.
+class TimeLeft {
+ public:
+  /// About how long the case takes with a Spring service on two cores.
+  static Duration usual_length_of(const PlannedCase& planned) {
+    using namespace std::chrono_literals;
+    if (!planned.must_be_alone()) return 700ms;
+    Duration length = 3s + planned.wait + (planned.needs_new_instances ? 10s : 0s);
+    for (const harness::Step& step : planned.script) {
+      const bool restarts =
+          step.action == harness::Action::crash || step.action == harness::Action::stop;
+      length += restarts ? 5s : step.duration;
+    }
+    return length;
+  }
+
+  void on_played(const PlannedCase& planned) { usual_ += usual_length_of(planned); }
+
+  /// `spent` is the time that the played cases took, and `usual` the usual length of the others.
+  Duration estimate(Duration spent, Duration usual) const {
+    // A few cases say little about the rest, so they count only together with some usual ones.
+    constexpr std::chrono::duration<double> assumed = std::chrono::seconds(30);
+    return std::chrono::ceil<Duration>(usual * ((spent + assumed) / (usual_ + assumed)));
+  }
+
+ private:
+  Duration usual_{};
+};
+
+}  // namespace idemsim::live
