@@ -63,6 +63,19 @@ std::size_t width_of(std::string_view text) {
   return room - (fmt::formatted_size("{:<{}}", text, room) - text.size());
 }
 
+std::string excerpt_of(std::string_view bytes, std::size_t most) {
+  std::string text;
+  for (const char byte : bytes) {
+    if (text.size() >= most) return text + "...";
+    if (byte >= ' ' && byte <= '~') {
+      text += byte;
+    } else {
+      text += fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
+    }
+  }
+  return text;
+}
+
 std::string padded(std::string_view text, std::size_t width) {
   return fmt::format("{:<{}}", printable(text), width);
 }

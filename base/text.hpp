@@ -25,6 +25,8 @@ std::string whole_text_of(const TextWriter& write);
 /// send commands to a terminal or pass for a line of idemsim's own output. Bytes that are not
 /// UTF-8 are escaped too, so the result can go into JSON, XML and HTML.
 std::string printable(std::string_view text);
+/// Cuts the bytes to `most` characters, and escapes those that are not printable ASCII.
+std::string excerpt_of(std::string_view bytes, std::size_t most);
 /// The number of terminal columns that UTF-8 text takes up.
 std::size_t width_of(std::string_view text);
 /// Makes the text printable, and adds spaces on the right until it is `width` columns wide.

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cctype>
 
-#include <fmt/format.h>
-
 namespace idemsim::live {
 
 namespace {
@@ -36,19 +34,6 @@ std::string without_ids(std::string_view text) {
     text.remove_prefix(word.size());
   }
   return masked;
-}
-
-std::string excerpt_of(std::string_view bytes, std::size_t most) {
-  std::string text;
-  for (const char byte : bytes) {
-    if (text.size() >= most) return text + "...";
-    if (byte >= ' ' && byte <= '~') {
-      text += byte;
-    } else {
-      text += fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
-    }
-  }
-  return text;
 }
 
 }  // namespace idemsim::live

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/text.hpp"
 #include "live/traffic/call_log.hpp"
 #include "models/common/operation.hpp"
 #include "models/common/workload.hpp"
@@ -46,7 +47,5 @@ std::string unanswered_send_text(std::string_view topic);
 
 /// Replaces each word that could be an id, a time or a hash with "#".
 std::string without_ids(std::string_view text);
-/// Cuts the bytes to `most` characters, and escapes those that are not printable ASCII.
-std::string excerpt_of(std::string_view bytes, std::size_t most);
 
 }  // namespace idemsim::live
