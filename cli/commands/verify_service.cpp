@@ -82,7 +82,7 @@ live::ServiceResult search_and_list_what_was_unreachable(live::ServiceRequest re
   };
   live::ServiceResult found = live::search_service(request, store);
   for (const std::string& address : addresses) {
-    found.not_covered.push_back(fmt::format(
+    found.coverage.not_covered.push_back(fmt::format(
         "the service's calls to {}, which it could not reach. Point them at idemsim in \"env\", or "
         "list the address in \"ignore_unreachable\" if it plays no part in an order",
         address));
@@ -104,7 +104,7 @@ Exit verify_service(const Invocation& call, const std::vector<std::string>& flag
 
   const auto store = call.has("db") ? std::make_unique<ServiceStore>(call, request) : nullptr;
   live::ServiceResult found = search_and_list_what_was_unreachable(request, store.get());
-  if (store) store->campaign().end_shard(!found.interrupted);
+  if (store) store->campaign().end_shard(!found.coverage.interrupted);
 
   for (live::ServiceFinding& finding : found.findings) {
     finding.scenario_text = harness::with_its_service(
@@ -131,7 +131,7 @@ Exit verify_service(const Invocation& call, const std::vector<std::string>& flag
                                                reports::render(document, "html")));
     });
   }
-  if (store && !found.interrupted)
+  if (store && !found.coverage.interrupted)
     store->campaign().save_result(reports::stored_verification(document));
   output.write(document);
   return exit_for(document.result.verdict);

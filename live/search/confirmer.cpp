@@ -147,7 +147,7 @@ void Confirmer::finish() {
         " {} of this kind ended in the same way.", counted(known.other_cases, "other case"));
   }
   for (const auto& [signature, sentence] : unconfirmed_) {
-    if (!known_.contains(signature)) result_.not_covered.push_back(sentence);
+    if (!known_.contains(signature)) result_.coverage.not_covered.push_back(sentence);
   }
 }
 

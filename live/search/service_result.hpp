@@ -36,10 +36,10 @@ struct PlayedBound {
   std::uint64_t cases_with_two_faults = 0;
 };
 
-struct ServiceResult {
+/// What a search has played, and what it has not.
+struct ServiceCoverage {
   ChargeKind charge{};
-  /// In the order in which they were found.
-  std::vector<ServiceFinding> findings;
+  /// Besides the `calls` that are not covered.
   std::vector<std::string> not_covered;
   std::vector<std::string> assumptions;
   /// The single faults that get an order parked or dead-lettered, as "fail before charge".
@@ -52,6 +52,12 @@ struct ServiceResult {
   std::vector<AccountedCall> calls;
   /// Ctrl-C or the time limit cut the search short.
   bool interrupted = false;
+};
+
+struct ServiceResult {
+  /// In the order in which they were found.
+  std::vector<ServiceFinding> findings;
+  ServiceCoverage coverage;
 };
 
 }  // namespace idemsim::live

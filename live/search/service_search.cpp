@@ -65,7 +65,8 @@ class ServiceSearch {
         session_(request.plan, world_, most_searched_orders),
         player_(session_, world_, request.longest),
         account_(session_.real().observer.calls),
-        result_{.charge = world_.charge, .was_asked_for_faults = request.max_faults != 0U},
+        result_{.coverage = {.charge = world_.charge,
+                             .was_asked_for_faults = request.max_faults != 0U}},
         confirmer_(request, world_, session_, player_, result_) {
     confirmer_.on_played = std::bind_front(&ServiceSearch::learn_from, this);
   }
@@ -75,9 +76,10 @@ class ServiceSearch {
     const bool has_started = real.start({Service::redis, Service::database});
     const std::optional<Baseline> baseline = has_started ? player_.play_baseline() : std::nullopt;
     if (!baseline) {
-      result_.interrupted = true;
-      result_.not_covered.emplace_back("any fault, since the search was stopped before the first");
-      result_.calls = account_.calls();
+      coverage_.interrupted = true;
+      coverage_.not_covered.emplace_back(
+          "any fault, since the search was stopped before the first");
+      coverage_.calls = account_.calls();
       return std::move(result_);
     }
     session_timeout_ = baseline->session_timeout;
@@ -92,23 +94,25 @@ class ServiceSearch {
       look_for_late_effects();
     } catch (const InputError& error) {
       if (result_.findings.empty() && suspicions_.empty()) throw;
-      result_.not_covered.push_back(std::string("what would have followed this error: ") +
-                                    error.what());
-      result_.interrupted = true;
+      coverage_.not_covered.push_back(std::string("what would have followed this error: ") +
+                                      error.what());
+      coverage_.interrupted = true;
     }
     for (const Confirmer::Suspicion& suspicion : suspicions_) confirmer_.leave_open(suspicion);
     confirmer_.finish();
     account_for_the_calls();
 
-    result_.assumptions = assumptions_of(request_, real, *baseline);
-    std::ranges::copy(worlds_.left_out, std::back_inserter(result_.assumptions));
+    coverage_.assumptions = assumptions_of(request_, real, *baseline);
+    std::ranges::copy(worlds_.left_out, std::back_inserter(coverage_.assumptions));
     if (recalled_ > 0) {
-      result_.assumptions.push_back(fmt::format("the service has not changed since {} stored",
-                                                counted(recalled_, "case was", "cases were")));
+      coverage_.assumptions.push_back(fmt::format("the service has not changed since {} stored",
+                                                  counted(recalled_, "case was", "cases were")));
     }
     list_what_is_not_covered();
-    if (journal_ != nullptr && !result_.interrupted) journal_->record(key_for("finished"), {});
-    session_.keeps_logs = !result_.findings.empty() || !result_.not_covered.empty();
+    if (journal_ != nullptr && !coverage_.interrupted) journal_->record(key_for("finished"), {});
+    session_.keeps_logs = !result_.findings.empty() || !coverage_.not_covered.empty() ||
+                          std::ranges::count(coverage_.calls, AccountedCall::Status::not_covered,
+                                             &AccountedCall::status) > 0;
     return std::move(result_);
   }
 
@@ -119,18 +123,18 @@ class ServiceSearch {
   };
 
   bool is_over() const {
-    return result_.interrupted || (request_.fail_fast && !result_.findings.empty());
+    return coverage_.interrupted || (request_.fail_fast && !result_.findings.empty());
   }
 
   void plan_cases(const Baseline& baseline) {
     // The service may have changed since a search that finished, so its cases are not used again.
     while (journal_ != nullptr && journal_->recall(key_for("finished"))) ++search_number_;
-    result_.cases["one-order"] = 2;
+    coverage_.cases["one-order"] = 2;
     if (request_.max_faults == 0U) return;
     if (std::ranges::none_of(baseline.points, [](const SeenPoint& point) {
           return commits_offsets(point.trigger.operation);
         }))
-      result_.not_covered.emplace_back(
+      coverage_.not_covered.emplace_back(
           "faults at the offset commit, since none came within 10s of an order");
     enqueue(planner_->first_cases(baseline, worlds_.playable));
     cases_began_ = last_report_ = std::chrono::steady_clock::now();
@@ -159,7 +163,7 @@ class ServiceSearch {
     const auto has_work = [this] { return !queue_.empty() || !suspicions_.empty(); };
     while (session_.has_open_cases() || (has_work() && !is_over())) {
       if (!session_.has_open_cases()) {
-        if (!go_on_alone()) result_.interrupted = true;
+        if (!go_on_alone()) coverage_.interrupted = true;
       } else if (const auto partition = partition_for_the_next_case()) {
         begin_the_next_case(*partition);
       } else {
@@ -204,7 +208,7 @@ class ServiceSearch {
       return planner_->forget(targets.back());
     if (resumes(next.planned)) return;
     if (next.planned.needs_new_instances && !player_.start_afresh()) {
-      result_.interrupted = true;
+      coverage_.interrupted = true;
       return queue_.push_front(std::move(next));
     }
     has_after_effects_ |= next.planned.needs_new_instances;
@@ -238,7 +242,7 @@ class ServiceSearch {
     CaseSummary summary = summary_of(planned, played, session_timeout_);
     if (played.state.result.ending == harness::Ending::interrupted &&
         (session_.real().is_interrupted() || summary.unjudged.empty())) {
-      result_.interrupted = true;
+      coverage_.interrupted = true;
       confirmer_.leave_open({planned, summary.harms});
       queue_.push_front(std::move(done));
       return;
@@ -269,26 +273,26 @@ class ServiceSearch {
 
   void go_on_from(const PlannedCase& planned, const CaseSummary& summary,
                   std::optional<std::uint32_t> first_order) {
-    ++result_.cases[planned.world->name()];
+    ++coverage_.cases[planned.world->name()];
     ++finished_;
-    if (summary.has_struck() && planned.script.size() > 1) ++result_.bound.cases_with_two_faults;
+    if (summary.has_struck() && planned.script.size() > 1) ++coverage_.bound.cases_with_two_faults;
     learn_from(planned, summary);
     if (!summary.harms.empty()) return suspect({planned, summary.harms, first_order});
     if (!summary.unjudged.empty()) {
       if (session_.real().observer.unclear_effects.contains(summary.unjudged)) return;
-      return result_.not_covered.push_back(
+      return coverage_.not_covered.push_back(
           fmt::format("{}. The fault was: {}", summary.unjudged, faults_text(world_, planned)));
     }
     if (!summary.has_struck()) {
-      return result_.not_covered.push_back(
+      return coverage_.not_covered.push_back(
           fmt::format("this fault did not strike as planned, because {}: {}", summary.miss,
                       faults_text(world_, planned)));
     }
     if (summary.set_an_order_aside && planned.script.size() == 1 && planned.orders() == 1) {
       const harness::Step& step = planned.script.front();
-      result_.parked_by.insert(fmt::format("{} {} {}", harness::name_of(step.action),
-                                           harness::name_of(step.when->phase),
-                                           harness::name_of(step.when->operation)));
+      coverage_.parked_by.insert(fmt::format("{} {} {}", harness::name_of(step.action),
+                                             harness::name_of(step.when->phase),
+                                             harness::name_of(step.when->operation)));
     }
   }
 
@@ -297,7 +301,7 @@ class ServiceSearch {
     account_.on_played(summary);
     if (!summary.has_struck()) return;
     for (const harness::Step& step : planned.script) {
-      if (planned.orders() == 1) add_to_bound(result_.bound, step, world_.charge);
+      if (planned.orders() == 1) add_to_bound(coverage_.bound, step, world_.charge);
     }
     if (summary.harms.empty() && summary.unjudged.empty())
       enqueue(planner_->cases_after(planned, summary));
@@ -305,7 +309,7 @@ class ServiceSearch {
 
   // A case ends too soon to see a job that runs every few seconds, or a call after a long timer.
   void look_for_late_calls() {
-    if (is_over() || !result_.was_asked_for_faults || !account_.has_an_unplanned_call()) return;
+    if (is_over() || !coverage_.was_asked_for_faults || !account_.has_an_unplanned_call()) return;
     const Duration wait =
         std::max<Duration>(session_.real().observer.jobs.longest_period(), 10s) + 1s;
     request_.plan.say(
@@ -313,7 +317,7 @@ class ServiceSearch {
                     format_duration(std::chrono::ceil<std::chrono::seconds>(wait))));
     if (player_.clear_after_effects())
       enqueue(planner_->cases_for_late_calls(player_.watch_an_order(wait).points, wait));
-    result_.interrupted = session_.real().is_interrupted();
+    coverage_.interrupted = session_.real().is_interrupted();
     play_cases();
   }
 
@@ -352,7 +356,7 @@ class ServiceSearch {
       if (real.world.now() < limit) return false;
       throw InputError("the effects cannot be counted, since a consumer keeps a table locked");
     };
-    if (!is_over()) result_.interrupted = !real.wait_until(are_counted);
+    if (!is_over()) coverage_.interrupted = !real.wait_until(are_counted);
 
     std::set<Harm> harms;
     for (const PaymentId order : orders) {
@@ -386,10 +390,10 @@ class ServiceSearch {
   // A quick case may have ended before a slow retry, so only a violation with a finding is named.
   void account_for_the_calls() {
     for (const CallKey key : session_.real().observer.calls.keys()) {
-      if (!result_.was_asked_for_faults) account_.leave_out(key, Exemption::no_fault_asked_for);
+      if (!coverage_.was_asked_for_faults) account_.leave_out(key, Exemption::no_fault_asked_for);
     }
-    result_.calls = account_.calls();
-    for (AccountedCall& call : result_.calls) {
+    coverage_.calls = account_.calls();
+    for (AccountedCall& call : coverage_.calls) {
       std::erase_if(call.violations, [this](Violation violation) {
         return std::ranges::count(result_.findings, violation, &ServiceFinding::violation) == 0;
       });
@@ -397,12 +401,12 @@ class ServiceSearch {
   }
 
   void list_what_is_not_covered() {
-    std::vector<std::string>& gaps = result_.not_covered;
-    if (!queue_.empty() || !suspicions_.empty() || result_.interrupted) {
+    std::vector<std::string>& gaps = coverage_.not_covered;
+    if (!queue_.empty() || !suspicions_.empty() || coverage_.interrupted) {
       gaps.insert(gaps.begin(),
                   fmt::format("{}, since the search was stopped{}",
                               counted(queue_.size() + suspicions_.size(), "more case"),
-                              result_.interrupted ? "" : " at its first finding"));
+                              coverage_.interrupted ? "" : " at its first finding"));
     }
     for (const Harm& harm : player_.harms_between_cases)
       gaps.push_back(fmt::format("why an order with no fault of its own {}", harm_text(harm)));
@@ -414,10 +418,6 @@ class ServiceSearch {
     for (const std::string& request : session_.real().observer.unmatched_requests)
       gaps.push_back("what follows from this request, which matched no effect or stub: " + request);
     std::ranges::copy(session_.real().observer.unclear_effects, std::back_inserter(gaps));
-    for (const AccountedCall& call : result_.calls) {
-      if (call.status == AccountedCall::Status::not_covered)
-        gaps.push_back("this call got no fault: " + excerpt_of(call.text(), 200));
-    }
   }
 
   const ServiceRequest& request_;
@@ -428,6 +428,7 @@ class ServiceSearch {
   CasePlayer player_;
   CallAccount account_;
   ServiceResult result_;
+  ServiceCoverage& coverage_ = result_.coverage;
   Confirmer confirmer_;
   std::optional<FaultMenu> menu_;
   std::optional<CasePlanner> planner_;

@@ -74,22 +74,31 @@ VerifyDocument::Finding finding_of(const live::ServiceFinding& found) {
           .diagram = std::move(diagram)};
 }
 
+VerifyDocument document_with(const SearchedService& service, const live::ServiceCoverage& coverage,
+                             std::vector<VerifyDocument::Finding> findings) {
+  std::vector<Violation> violations;
+  violations.reserve(findings.size());
+  for (const VerifyDocument::Finding& finding : findings) violations.push_back(finding.violation);
+  return {.command = service.command,
+          .result = studies::verification_of(service.name, coverage, violations),
+          .findings = std::move(findings),
+          .calls = coverage.calls};
+}
+
 }  // namespace
 
 VerifyDocument document_of(const SearchedService& service, const live::ServiceResult& found,
                            const std::vector<std::string>& paths) {
-  VerifyDocument document{.command = service.command,
-                          .result = studies::verification_of(service.name, found),
-                          .calls = found.calls};
+  std::vector<VerifyDocument::Finding> findings;
   for (const live::ServiceFinding& each : found.findings) {
-    VerifyDocument::Finding& finding = document.findings.emplace_back(finding_of(each));
+    VerifyDocument::Finding& finding = findings.emplace_back(finding_of(each));
     if (paths.empty()) continue;
-    finding.path = paths.at(document.findings.size() - 1);
+    finding.path = paths.at(findings.size() - 1);
     finding.command = fmt::format("{} --service {}{}", run_command(finding.path, {}, "live"),
                                   path_word(service.path),
                                   each.settle ? " --settle " + format_duration(*each.settle) : "");
   }
-  return document;
+  return document_with(service, found.coverage, std::move(findings));
 }
 
 }  // namespace idemsim::reports

@@ -15,7 +15,7 @@ namespace idemsim::studies {
 namespace {
 
 // Such as "one fault at a time (crash, pause) of up to 12s, on one valid order".
-std::string bound_text(const live::ServiceResult& found) {
+std::string bound_text(const live::ServiceCoverage& found) {
   const live::PlayedBound& bound = found.bound;
   std::string text =
       fmt::format("one fault at a time ({})", fmt::join(harness::words_for(bound.faults), ", "));
@@ -37,11 +37,12 @@ std::vector<PlayedFaults> bound_of(const live::PlayedBound& played) {
   return {{{"one-order"}, {faults.begin(), faults.end()}, played.most_at_once, played.longest}};
 }
 
-std::string service_summary(const Verification& result, const live::ServiceResult& found) {
+std::string service_summary(const Verification& result, const live::ServiceCoverage& found,
+                            std::size_t findings) {
   const std::string cases = counted(result.runs, "case") + " on real servers";
   if (result.verdict == Verdict::violated) {
     return fmt::format("VIOLATED: {} has {} ({}), in {}. Each was confirmed alone.", result.handler,
-                       counted(found.findings.size(), "finding"),
+                       counted(findings, "finding"),
                        fmt::join(harness::names_of(result.violations), ", "), cases);
   }
   if (result.verdict == Verdict::inconclusive) {
@@ -63,7 +64,8 @@ std::string service_summary(const Verification& result, const live::ServiceResul
 
 }  // namespace
 
-Verification verification_of(const std::string& service, const live::ServiceResult& found) {
+Verification verification_of(const std::string& service, const live::ServiceCoverage& found,
+                             std::span<const Violation> findings) {
   Verification result{.handler = service,
                       .charge = found.charge,
                       .not_covered = found.not_covered,
@@ -78,11 +80,14 @@ Verification verification_of(const std::string& service, const live::ServiceResu
     result.worlds.push_back({world.name(), world.summary(), cases->second});
     result.runs += cases->second;
   }
-  std::set<Violation> violations;
-  for (const live::ServiceFinding& each : found.findings) violations.insert(each.violation);
+  for (const live::AccountedCall& call : found.calls) {
+    if (call.status == live::AccountedCall::Status::not_covered)
+      result.not_covered.push_back("this call got no fault: " + excerpt_of(call.text(), 200));
+  }
+  const std::set<Violation> violations(findings.begin(), findings.end());
   result.violations.assign(violations.begin(), violations.end());
   result.decide(found.bound.faults.any() || !found.was_asked_for_faults);
-  result.summary = service_summary(result, found);
+  result.summary = service_summary(result, found, findings.size());
   return result;
 }
 

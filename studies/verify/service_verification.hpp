@@ -1,6 +1,7 @@
 // Gives the search of a real service its verdict and its bound, in the form that a handler's has.
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "live/search/service_result.hpp"
@@ -9,6 +10,7 @@
 namespace idemsim::studies {
 
 /// The result has no `findings`, since a real one keeps its trace and not a scenario to replay.
-Verification verification_of(const std::string& service, const live::ServiceResult& found);
+Verification verification_of(const std::string& service, const live::ServiceCoverage& found,
+                             std::span<const Violation> findings);
 
 }  // namespace idemsim::studies

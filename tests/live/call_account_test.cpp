@@ -106,9 +106,10 @@ TEST_F(CallAccounting, AResumedSearchKnowsTheCallsOfTheEarlierOne) {
 }
 
 TEST(ServiceReport, SafeStatesOnlyWhatWasPlayed) {
-  live::ServiceResult found{.cases = {{"one-order", 8}},
-                            .bound = {.faults = faults("pause"), .most_at_once = 1, .longest = 26s},
-                            .calls = {{Service::redis, "GET done:#", "", 9, Status::struck, 2}}};
+  live::ServiceResult found;
+  found.coverage = {.cases = {{"one-order", 8}},
+                    .bound = {.faults = faults("pause"), .most_at_once = 1, .longest = 26s},
+                    .calls = {{Service::redis, "GET done:#", "", 9, Status::struck, 2}}};
   const reports::VerifyDocument document = reports::document_of({"pay"}, found, {});
   EXPECT_TRUE(document.result.summary.ends_with(
       "under one fault at a time (pause) of up to 26s, on one valid order."))
@@ -116,7 +117,7 @@ TEST(ServiceReport, SafeStatesOnlyWhatWasPlayed) {
   EXPECT_TRUE(has(reports::verify_text(document), "redis: GET done:# (seen 9 times, 2 faults)"));
   EXPECT_EQ(reports::Json::parse(reports::verify_json(document))["calls"][0]["status"], "struck");
 
-  found.bound = {};
+  found.coverage.bound = {};
   EXPECT_EQ(reports::document_of({"pay"}, found, {}).result.verdict, Verdict::inconclusive);
 }
 
