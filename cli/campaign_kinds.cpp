@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "cli/campaign.hpp"
+#include "cli/service_shards.hpp"
 #include "studies/verify/verify.hpp"
 
 namespace idemsim::cli {
@@ -83,6 +84,7 @@ const CampaignKind& campaign_kind(std::string_view name, const std::string& stor
       kind_with_result<reports::VerifyDocument>("verify", merge_verification,
                                                 plan_for_this_build<reports::verify_request_from>),
       kind_with_result<reports::VerifyDocument>("verify-service", nullptr),
+      kind_with_result<reports::VerifyDocument>(service_shards_kind, merge_service_shards),
       kind_with_result<studies::Comparison>("compare", merge_study<studies::Comparison>),
       kind_with_result<studies::Sweep>("sweep", merge_study<studies::Sweep>),
   };

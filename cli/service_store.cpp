@@ -14,11 +14,7 @@ namespace {
 // would be noticed later too, but naming it here saves opening a campaign for each earlier build.
 std::string inputs_of(const live::ServiceRequest& request) {
   const live::ServiceFile& service = request.plan.service;
-  std::string inputs = fmt::format(
-      "{} {} {} {} {} {} {}", service.folder.string(), service.contents,
-      service.setup.sql ? service.setup.sql->text : "",
-      harness::contents_of(live::world_file(), request.settings), request.faults.to_string(),
-      request.max_faults.value_or(2), request.longest.count());
+  std::string inputs = service.folder.string() + " " + contents_of(request);
   for (const auto& [name, value] : live::inherited_variables(service.inherit_env)) {
     if (name != "TERM" && name != "TMPDIR") inputs += fmt::format(" {}={}", name, value);
   }
@@ -35,6 +31,14 @@ std::string key_of_list(int number) { return fmt::format("files/{}", number); }
 std::string key_of_address(std::size_t number) { return fmt::format("unreachable/{}", number); }
 
 }  // namespace
+
+std::string contents_of(const live::ServiceRequest& request) {
+  const live::ServiceFile& service = request.plan.service;
+  return fmt::format(
+      "{} {} {} {} {} {}", service.contents, service.setup.sql ? service.setup.sql->text : "",
+      harness::contents_of(live::world_file(), request.settings), request.faults.to_string(),
+      request.max_faults.value_or(2), request.longest.count());
+}
 
 // Each version of the code has a campaign of its own, so that `report` shows no other's result.
 ServiceStore::ServiceStore(const Invocation& call, live::ServiceRequest& request)

@@ -9,6 +9,9 @@
 
 namespace idemsim::cli {
 
+/// The service file and the flags as one text, which is the same on every machine.
+std::string contents_of(const live::ServiceRequest& request);
+
 class ServiceStore final : public Journal<live::CaseSummary> {
  public:
   /// Opens the store that --db names, and makes `request` log the files that the service uses.

@@ -11,6 +11,7 @@
 #include "cli/output_file.hpp"
 #include "cli/search_options.hpp"
 #include "cli/service_plan.hpp"
+#include "cli/service_shards.hpp"
 #include "cli/service_store.hpp"
 #include "harness/format/json/file_names.hpp"
 #include "harness/format/json/input_file.hpp"
@@ -45,6 +46,7 @@ live::ServiceRequest request_for_service(const Invocation& call) {
     request.plan.deadline = std::chrono::steady_clock::now() + *limit;
   request.longest = duration_from(call, "max-duration").value_or(request.longest);
   request.plan.time_limit += 3 * request.longest;
+  if (const auto shard = call.value("shard")) request.shard = harness::read_shard(*shard);
   if (const auto faults = call.value("faults")) {
     request.faults = harness::read_faults(*faults);
     if ((request.faults & live::searched_faults()).none()) {
@@ -93,7 +95,7 @@ live::ServiceResult search_and_list_what_was_unreachable(live::ServiceRequest re
 }  // namespace
 
 Exit verify_service(const Invocation& call, const std::vector<std::string>& flags) {
-  call.refuse_any_of(config_flags_and({"shard", "plain"}),
+  call.refuse_any_of(config_flags_and({"plain"}),
                      "this applies to a simulated handler, not to a service file");
   const Output output(call, reports::format_names<reports::VerifyDocument>());
   live::ServiceRequest request = request_for_service(call);
@@ -102,7 +104,12 @@ Exit verify_service(const Invocation& call, const std::vector<std::string>& flag
   const auto folder = call.value("save");
   if (folder) prepare_folder(folder->text);
 
-  const auto store = call.has("db") ? std::make_unique<ServiceStore>(call, request) : nullptr;
+  std::unique_ptr<ServiceStore> store;
+  std::unique_ptr<ShardStore> shard;
+  if (call.has("db") && request.shard.count == 1)
+    store = std::make_unique<ServiceStore>(call, request);
+  if (call.has("db") && request.shard.count > 1)
+    shard = std::make_unique<ShardStore>(call, request);
   live::ServiceResult found = search_and_list_what_was_unreachable(request, store.get());
   if (store) store->campaign().end_shard(!found.coverage.interrupted);
 
@@ -121,8 +128,8 @@ Exit verify_service(const Invocation& call, const std::vector<std::string>& flag
   if (folder && !try_to_write(call, save_findings)) paths.clear();
   std::string command = "idemsim verify " + reports::path_word(service.path);
   for (const std::string& flag : flags) command += " " + flag;
-  const reports::VerifyDocument document =
-      reports::document_of({service.name(), service.path, command}, found, paths);
+  const reports::SearchedService searched{service.name(), service.path, command};
+  const reports::VerifyDocument document = reports::document_of(searched, found, paths);
   // A second format would take a second search, so the page is saved beside the findings.
   if (folder) {
     try_to_write(call, [&] {
@@ -133,6 +140,7 @@ Exit verify_service(const Invocation& call, const std::vector<std::string>& flag
   }
   if (store && !found.coverage.interrupted)
     store->campaign().save_result(reports::stored_verification(document));
+  if (shard) try_to_write(call, [&] { shard->save(searched, found, document); });
   output.write(document);
   return exit_for(document.result.verdict);
 }

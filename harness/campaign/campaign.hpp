@@ -33,6 +33,8 @@ class Campaign {
 
   /// The JSON of a unit that an earlier process finished, or null. Any thread may call this.
   const std::string* recall(const std::string& key) const;
+  /// Every such unit, in order of key.
+  const Store::Units& earlier_units() const { return earlier_; }
   /// Units are saved in batches, so a kill loses at most the last half second of work.
   void record(const std::string& key, std::string json);
 

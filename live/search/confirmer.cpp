@@ -133,6 +133,7 @@ void Confirmer::add_finding(const PlannedCase& planned, const Harm& harm, Played
   ServiceFinding& finding = result_.findings.emplace_back();
   finding.violation = harm.violation;
   finding.summary = summary;
+  finding.kind = fmt::format("{}: {}", family_of(planned), harm_text(harm));
   finding.world = planned.world->name();
   finding.order = played.state.result.find(harm.violation)->first.value_or(PaymentId{0});
   finding.scenario_text = harness::write_scenario(world_file(), settings, scenario, nullptr);

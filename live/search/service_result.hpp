@@ -13,6 +13,8 @@ namespace idemsim::live {
 struct ServiceFinding {
   Violation violation{};
   std::string summary;
+  /// Equal for two findings that one search would have taken for the same.
+  std::string kind;
   /// The name of the world in which it was found.
   std::string world;
   /// The case that confirmed it: alone, and with no shortcut.
@@ -52,6 +54,12 @@ struct ServiceCoverage {
   std::vector<AccountedCall> calls;
   /// Ctrl-C or the time limit cut the search short.
   bool interrupted = false;
+
+  /// The names of the first cases, which the shards of a search share out: those that fell to this
+  /// search, and those that it left to others. Each shard plans from the calls that it sees itself,
+  /// so one may leave a case to another that never plans it.
+  std::set<std::string> own_cases;
+  std::set<std::string> cases_left_to_others;
 };
 
 struct ServiceResult {

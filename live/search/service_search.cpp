@@ -136,7 +136,13 @@ class ServiceSearch {
         }))
       coverage_.not_covered.emplace_back(
           "faults at the offset commit, since none came within 10s of an order");
-    enqueue(planner_->first_cases(baseline, worlds_.playable));
+    // A shard also plays whatever cases its own lead to.
+    for (PlannedCase& planned : planner_->first_cases(baseline, worlds_.playable)) {
+      const std::string name = name_of(planned);
+      const bool is_own = request_.shard.owns(sim::hash_text(name));
+      (is_own ? coverage_.own_cases : coverage_.cases_left_to_others).insert(name);
+      if (is_own) queue_.push_back({std::move(planned)});
+    }
     cases_began_ = last_report_ = std::chrono::steady_clock::now();
     request_.plan.say(fmt::format("Playing {}, which will take about {}",
                                   counted(queue_.size(), "case"), time_left()));
@@ -149,14 +155,16 @@ class ServiceSearch {
   std::string key_for(const std::string& name) const {
     return fmt::format("{}/{}", search_number_, name);
   }
-  std::string key_for(const PlannedCase& planned) const {
+  std::string key_for(const PlannedCase& planned) const { return key_for(name_of(planned)); }
+
+  std::string name_of(const PlannedCase& planned) const {
     const harness::Scenario scenario = player_.general_scenario(planned);
     std::string name = planned.world->name();
     for (std::size_t step = 0; step < planned.script.size(); ++step) {
       name += fmt::format("{}@{:x}", harness::write_step(scenario, planned.script[step]),
                           planned.targets[step].key);
     }
-    return key_for(name);
+    return name;
   }
 
   void play_cases() {

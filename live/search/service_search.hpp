@@ -6,6 +6,7 @@
 
 #include "base/embedded.hpp"
 #include "base/work_units.hpp"
+#include "harness/campaign/shard.hpp"
 #include "harness/format/scenario/scenario_file.hpp"
 #include "harness/search/fault_set.hpp"
 #include "live/executor/plan.hpp"
@@ -23,6 +24,7 @@ struct ServiceRequest {
   std::optional<std::uint32_t> max_faults;
   Duration longest = std::chrono::minutes(2);
   bool fail_fast = false;
+  harness::Shard shard;
 };
 
 std::span<const Embedded> search_files();

@@ -1,12 +1,14 @@
 #include "live/servers/code_files.hpp"
 
 #include <fstream>
+#include <sstream>
 #include <tuple>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <sys/stat.h>
 
+#include "base/text.hpp"
 #include "live/servers/confinement.hpp"
 #include "sim/hash.hpp"
 
@@ -74,6 +76,29 @@ FileStamps CodeFiles::newly_used() {
     }
   }
   return stamps;
+}
+
+std::map<std::string, std::string> CodeFiles::hashes(const fs::path& folder,
+                                                     const std::vector<std::string>& command) {
+  newly_used();
+  std::error_code error;
+  const fs::path base = fs::weakly_canonical(fs::current_path() / folder, error);
+  std::map<std::string, std::string> all;
+  const auto add = [&](const std::string& name) {
+    if (!fs::is_regular_file(base / name, error)) return;
+    const std::string contents =
+        (std::ostringstream() << std::ifstream(base / name, std::ios::binary).rdbuf()).str();
+    all[printable(name)] = fmt::format("{:x}", sim::hash_text(contents));
+  };
+  for (const std::string& path : read_) {
+    const fs::path relative = fs::weakly_canonical(path, error).lexically_relative(base);
+    // Python's compiled files hold the time of their sources.
+    if (!written_.contains(path) && !relative.empty() && *relative.begin() != ".." &&
+        relative.extension() != ".pyc")
+      add(relative);
+  }
+  for (const std::string& word : command) add(word);
+  return all;
 }
 
 // Files of a kind that the service also writes in that folder, such as Python's .pyc, come and go.

@@ -7,6 +7,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 namespace idemsim::live {
 
@@ -21,6 +22,11 @@ class CodeFiles {
   /// The files that the service has begun to use since the last call. A file comes a second time if
   /// the service has since written it, and is from then on its data and not its code.
   FileStamps newly_used();
+  /// A hash of the contents of each file in or below `folder` that the service has read and not
+  /// written, and of each file that `command` names. The keys are paths from `folder`, so that they
+  /// are the same on another machine.
+  std::map<std::string, std::string> hashes(const std::filesystem::path& folder,
+                                            const std::vector<std::string>& command);
 
  private:
   std::filesystem::path log_;

@@ -1,9 +1,10 @@
-// The JSON that a results store keeps for the cases of a real service. Only the build that wrote a
-// case reads it again.
+// The JSON that a results store keeps for the cases and the shards of a real service's search. Only
+// the version that wrote one reads it again.
 #pragma once
 
 #include "live/search/case_summary.hpp"
-#include "reports/data/json_codec.hpp"
+#include "reports/data/stored_verify.hpp"
+#include "reports/documents/service_document.hpp"
 
 namespace idemsim::reports {
 
@@ -59,6 +60,57 @@ struct Fields<live::CaseSummary> {
     field("unmatched_requests", unmatched_requests);
     field("unclear_effects", unclear_effects);
     field("calls", calls);
+  }
+};
+
+template <>
+struct Fields<live::PlayedBound> {
+  static void list(auto& field, auto& bound) {
+    auto& [faults, most_at_once, longest, cases_with_two_faults] = bound;
+    field("faults", faults);
+    field("most_at_once", most_at_once);
+    field("longest", longest);
+    field("cases_with_two_faults", cases_with_two_faults);
+  }
+};
+
+template <>
+struct Fields<live::ServiceCoverage> {
+  static void list(auto& field, auto& coverage) {
+    auto& [charge, not_covered, assumptions, parked_by, cases, bound, was_asked_for_faults, calls,
+           interrupted, own_cases, cases_left_to_others] = coverage;
+    field("charge", charge);
+    field("not_covered", not_covered);
+    field("assumptions", assumptions);
+    field("parked_by", parked_by);
+    field("cases", cases);
+    field("bound", bound);
+    field("was_asked_for_faults", was_asked_for_faults);
+    field("calls", calls);
+    field("interrupted", interrupted);
+    field("own_cases", own_cases);
+    field("cases_left_to_others", cases_left_to_others);
+  }
+};
+
+template <>
+struct Fields<SearchedService> {
+  static void list(auto& field, auto& service) {
+    auto& [name, path, command] = service;
+    field("name", name);
+    field("path", path);
+    field("command", command);
+  }
+};
+
+template <>
+struct Fields<ServiceShard> {
+  static void list(auto& field, auto& shard) {
+    auto& [service, coverage, findings, code] = shard;
+    field("service", service);
+    field("coverage", coverage);
+    field("findings", findings);
+    field("code", code);
   }
 };
 

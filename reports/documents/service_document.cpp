@@ -1,9 +1,12 @@
 #include "reports/documents/service_document.hpp"
 
+#include <set>
+
 #include <boost/algorithm/string/trim.hpp>
 #include <fmt/format.h>
 
 #include "base/duration.hpp"
+#include "base/input_error.hpp"
 #include "base/text.hpp"
 #include "reports/story/command_line.hpp"
 #include "studies/verify/service_verification.hpp"
@@ -99,6 +102,28 @@ VerifyDocument document_of(const SearchedService& service, const live::ServiceRe
                                   each.settle ? " --settle " + format_duration(*each.settle) : "");
   }
   return document_with(service, found.coverage, std::move(findings));
+}
+
+VerifyDocument document_of(std::span<const ServiceShard> shards) {
+  live::ServiceCoverage coverage = shards.front().coverage;
+  for (const ServiceShard& shard : shards.subspan(1)) studies::add_shard(coverage, shard.coverage);
+
+  std::map<std::string, std::string> code;
+  std::set<std::string> kinds;
+  std::vector<VerifyDocument::Finding> findings;
+  for (const ServiceShard& shard : shards) {
+    for (const auto& [path, hash] : shard.code) {
+      if (code.try_emplace(path, hash).first->second == hash) continue;
+      throw InputError(
+          fmt::format("the shards ran different versions of {}; build the service once, and run "
+                      "every shard on that build",
+                      path));
+    }
+    for (const auto& [kind, finding] : shard.findings) {
+      if (kinds.insert(kind).second) findings.push_back(finding);
+    }
+  }
+  return document_with(shards.front().service, coverage, std::move(findings));
 }
 
 }  // namespace idemsim::reports

@@ -62,6 +62,29 @@ std::string service_summary(const Verification& result, const live::ServiceCover
       cases, result.handler, bound_text(found));
 }
 
+template <class Item>
+void add_the_new(std::vector<Item>& all, const std::vector<Item>& more) {
+  for (const Item& item : more) {
+    if (std::ranges::count(all, item) == 0) all.push_back(item);
+  }
+}
+
+// One shard's fault covers a call. A rule excuses it only if it does in every shard that saw it.
+void add_call(std::vector<live::AccountedCall>& calls, const live::AccountedCall& call) {
+  using Status = live::AccountedCall::Status;
+  const auto known = std::ranges::find_if(calls, [&call](const live::AccountedCall& each) {
+    return each.server == call.server && each.call == call.call && each.after == call.after;
+  });
+  if (known == calls.end()) return calls.push_back(call);
+  known->seen += call.seen;
+  known->faults += call.faults;
+  add_the_new(known->violations, call.violations);
+  add_the_new(known->rules, call.rules);
+  if (call.status == Status::not_covered) known->status = Status::not_covered;
+  if (known->faults > 0) known->status = Status::struck;
+  if (known->status != Status::left_out) known->rules.clear();
+}
+
 }  // namespace
 
 Verification verification_of(const std::string& service, const live::ServiceCoverage& found,
@@ -80,6 +103,15 @@ Verification verification_of(const std::string& service, const live::ServiceCove
     result.worlds.push_back({world.name(), world.summary(), cases->second});
     result.runs += cases->second;
   }
+  const auto unplayed = std::ranges::count_if(
+      found.cases_left_to_others,
+      [&found](const std::string& name) { return !found.own_cases.contains(name); });
+  if (unplayed > 0) {
+    result.not_covered.push_back(
+        fmt::format("{} to other shards. `idemsim merge` joins the shards; if this is its result, "
+                    "then they saw different calls, so search without --shard",
+                    counted(unplayed, "case that was left", "cases that were left")));
+  }
   for (const live::AccountedCall& call : found.calls) {
     if (call.status == live::AccountedCall::Status::not_covered)
       result.not_covered.push_back("this call got no fault: " + excerpt_of(call.text(), 200));
@@ -89,6 +121,22 @@ Verification verification_of(const std::string& service, const live::ServiceCove
   result.decide(found.bound.faults.any() || !found.was_asked_for_faults);
   result.summary = service_summary(result, found, findings.size());
   return result;
+}
+
+void add_shard(live::ServiceCoverage& all, const live::ServiceCoverage& shard) {
+  add_the_new(all.not_covered, shard.not_covered);
+  add_the_new(all.assumptions, shard.assumptions);
+  all.parked_by.insert(shard.parked_by.begin(), shard.parked_by.end());
+  for (const auto& [world, cases] : shard.cases) all.cases[world] += cases;
+  all.bound.faults |= shard.bound.faults;
+  all.bound.most_at_once = std::max(all.bound.most_at_once, shard.bound.most_at_once);
+  all.bound.longest = std::max(all.bound.longest, shard.bound.longest);
+  all.bound.cases_with_two_faults += shard.bound.cases_with_two_faults;
+  for (const live::AccountedCall& call : shard.calls) add_call(all.calls, call);
+  all.interrupted = all.interrupted || shard.interrupted;
+  all.own_cases.insert(shard.own_cases.begin(), shard.own_cases.end());
+  all.cases_left_to_others.insert(shard.cases_left_to_others.begin(),
+                                  shard.cases_left_to_others.end());
 }
 
 }  // namespace idemsim::studies

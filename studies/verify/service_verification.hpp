@@ -13,4 +13,7 @@ namespace idemsim::studies {
 Verification verification_of(const std::string& service, const live::ServiceCoverage& found,
                              std::span<const Violation> findings);
 
+/// Adds what another shard of the same search has covered.
+void add_shard(live::ServiceCoverage& all, const live::ServiceCoverage& shard);
+
 }  // namespace idemsim::studies

@@ -59,6 +59,29 @@ TEST_F(SavedFindings, AreCheckedOnTheirServiceWithOneStartOfTheServers) {
   EXPECT_EQ(repaired.code, 0) << repaired.out << repaired.err;
 }
 
+TEST_F(DeepSavedFindings, ShardsAreMergedAndOnlyTheLatestRunOfEachCounts) {
+  const auto run_shard = [this](const std::string& shard) {
+    return search(
+        {"--faults", "reset:gateway,resend", "--shard", shard, "--db", folder / "part-{shard}.db"});
+  };
+  const std::vector<std::string> merge{"merge", folder / "part-1.db", folder / "part-2.db", "--db",
+                                       folder / "all.db"};
+  write("service/recipe", "IDEMSIM_STRATEGY=gateway-key; export IDEMSIM_STRATEGY_KEY=order-id");
+  write("code/recipe", ". ./recipe");
+  EXPECT_EQ(run_shard("1/2").code, 3);
+  EXPECT_EQ(run_shard("2/2").code, 3);
+  const Output safe = idemsim(merge);
+  EXPECT_EQ(safe.code, 0) << safe.out << safe.err;
+  EXPECT_EQ(idemsim({"report", folder / "all.db"}).out, safe.out);
+
+  write("service/recipe", "IDEMSIM_STRATEGY=none");
+  run_shard("1/2");
+  EXPECT_TRUE(has(idemsim(merge).err, "the shards ran different versions of recipe"));
+  run_shard("2/2");
+  const Output violated = idemsim(merge);
+  EXPECT_EQ(violated.code, 1) << violated.out << violated.err;
+}
+
 TEST_F(DeepSavedFindings, StoredCasesOfOtherCodeAreNotUsed) {
   const std::vector<std::string> flags{"--faults", "crash", "--db", folder / "a.db", "--fail-fast"};
   use_recipe("gateway-key");
