@@ -264,7 +264,7 @@ Task<> PollLoop::on_revoke(Partitions partitions) {
   if (!batch_.empty()) lost_.insert(lost_.end(), partitions.begin(), partitions.end());
 }
 
-void PollLoop::add_to(sim::StateDigest& digest) const {
+void PollLoop::add_to(sim::StateDigest& digest, bool handler_reads_the_attempt) const {
   if (awaits_ == Awaits::something_else) return digest.refuse();
   digest.add(awaits_, next_, batch_.empty() ? Partitions() : lost_);
   add_positions(digest, batch_);
@@ -279,12 +279,13 @@ void PollLoop::add_to(sim::StateDigest& digest) const {
     const auto& [error, from] = failed.exception;
     digest.add(partition, failed.offset, error.service, error.kind, from, failed.attempts);
   }
-  if (!settings_.max_attempts && settings_.backoff_multiplier == 1) return;
+  const bool counts_attempts = settings_.max_attempts || handler_reads_the_attempt;
+  if (!counts_attempts && settings_.backoff_multiplier == 1) return;
   for (const auto& [partition, failed] : failures_.records()) {
     const auto& [error, from] = failed.exception;
-    digest.add(partition, failed.offset, error.service, error.kind, from,
-               settings_.max_attempts ? failed.attempts
-                                      : settings_.backoff_after(failed.attempts).count());
+    digest.add(
+        partition, failed.offset, error.service, error.kind, from,
+        counts_attempts ? failed.attempts : settings_.backoff_after(failed.attempts).count());
   }
 }
 

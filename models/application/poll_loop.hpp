@@ -35,7 +35,8 @@ class PollLoop {
   /// Appends the orders that have been polled but not yet finished.
   void list_in_progress(std::vector<PaymentId>& orders) const;
 
-  void add_to(sim::StateDigest& digest) const;
+  /// The exact number of failed attempts matters if they are limited, or if the handler reads it.
+  void add_to(sim::StateDigest& digest, bool handler_reads_the_attempt) const;
 
  private:
   enum class Next : std::uint8_t { next_record, same_record, poll };

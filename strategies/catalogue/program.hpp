@@ -53,6 +53,8 @@ struct Program {
   /// Whether the handler may branch on the time of day, or on a random number.
   bool may_read_the_clock = false;
   bool may_draw_random_numbers = false;
+  /// Whether it may branch on `Record::attempt`.
+  bool may_read_the_attempt = false;
 
   /// Fills `handlers` for a process that starts. The set must then stay where it is.
   void start(HandlerSet& handlers) const {

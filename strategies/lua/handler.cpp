@@ -275,7 +275,8 @@ std::shared_ptr<const Program> compile(std::string_view source, const ScenarioSy
                   .numbers = std::move(contents.numbers),
                   .memory_of = memory_of,
                   .may_read_the_clock = features.clock,
-                  .may_draw_random_numbers = features.random};
+                  .may_draw_random_numbers = features.random,
+                  .may_read_the_attempt = features.attempt};
   if (auto declarations = declarations_in(state); handles_batches || !declarations.empty()) {
     program.complete = [handles_batches, declared = std::move(declarations)](HandlerSet& handlers) {
       complete(handlers, handles_batches, declared);

@@ -120,6 +120,11 @@ SourceFeatures features_of(std::string_view source) {
           .math = names("math"),
           .clock = names("now"),
           .random = names("random") || indexes_math,
+          .attempt = std::ranges::any_of(tokens,
+                                         [](const Token& token) {
+                                           return token.text == "attempt" ||
+                                                  token.string() == "attempt";
+                                         }),
           .charge = names("charge"),
           .refund = names("refund")};
 }

@@ -23,6 +23,8 @@ struct SourceFeatures {
   /// Whether it can reach `now` and `math.random`.
   bool clock = false;
   bool random = false;
+  /// Whether it names the field `attempt`.
+  bool attempt = false;
   bool charge = false;
   bool refund = false;
 };

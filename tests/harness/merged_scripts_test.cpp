@@ -173,6 +173,32 @@ TEST(MergedScripts, TellApartRunsThatDifferOnlyInTheirDeadline) {
   EXPECT_EQ(search_and_see(world, plan).outcomes, plain.outcomes);
 }
 
+// The handler has not read the attempt's number yet, but will if its charge fails.
+TEST(MergedScripts, TellApartRunsThatDifferOnlyInTheAttemptThatTheHandlerMayRead) {
+  const auto consumers_after = [](int failures, const char* condition) {
+    const harness::Scenario world = scenario_from(
+        fmt::format(R"("group": {{"members": ["A"]}}, "workload": {{"orders": [{{"id": "1"}}]}},
+            "client": {{"max_attempts": "unlimited", "backoff": "6s"}},
+            "script": [{{"when": {{"before": "redis-del"}}, "times": {}, "do": "fail"}}])",
+                    failures),
+        {lua_strategy(fmt::format(R"(function handle(record)
+            redis.del("draft")
+            if not pcall(charge, record, record.order_id) and {} then error("again") end
+          end)",
+                                  condition))});
+    const harness::Playback run =
+        harness::SimulatedExecutor().play(world, {.record_points_from = 0, .state_horizon = 1h});
+    std::optional<std::uint64_t> last_before_the_charge;
+    for (const harness::FaultPoint& point : run.points) {
+      if (point.trigger.operation == Operation::charge) break;
+      if (point.state) last_before_the_charge = point.state->at(index(StatePart::consumers));
+    }
+    return last_before_the_charge.value();
+  };
+  EXPECT_EQ(consumers_after(2, "true"), consumers_after(4, "true"));
+  EXPECT_NE(consumers_after(2, "record.attempt < 4"), consumers_after(4, "record.attempt < 4"));
+}
+
 TEST(MergedScripts, HaveNoStateWhileARecordOfAJobIsUnsent) {
   const auto has_a_state_at_the_second_order = [](int failed_sends) {
     const harness::Scenario world =

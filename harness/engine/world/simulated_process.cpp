@@ -120,7 +120,8 @@ void SimulatedProcess::list_in_progress(std::vector<PaymentId>& orders) const {
 
 void SimulatedProcess::add_to(sim::StateDigest& digest) const {
   if (stopping || process.paused()) return digest.refuse();
-  for (const kafka::PollLoop& loop : loops_) loop.add_to(digest);
+  for (const kafka::PollLoop& loop : loops_)
+    loop.add_to(digest, part_.program->may_read_the_attempt);
   if (relay_) relay_->add_to(digest);
   for (const JobRunner& job : jobs_) job.add_to(digest);
   // The time at which a job runs selects its random draws.
