@@ -163,6 +163,11 @@ bool Connection::steady(Duration hold) const {
 // An undisturbed call carries what its client or its server knew a moment ago, and their state is
 // in the digest. The contents of any other call may be out of date.
 void Connection::add_to(StateDigest& digest) const {
+  // An open connection has none of these set, and a closed one with a call is refused below.
+  digest.leave_out(closed_, close_arrived_, reset_, refused_);
+  // The link adds the wait to reconnect, and the scheduler adds the timer.
+  digest.leave_out(lost_at_, close_timer_, close_listener_, known_to_server_, on_timeout_);
+
   if (is_open() && drops_packets_) digest.refuse();
   for (const CallPtr& call : calls_) {
     if (call->state_ == Call::State::finished && call->caller_notified_) continue;

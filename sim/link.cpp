@@ -65,6 +65,10 @@ void Link::close() {
 }
 
 void Link::add_to(StateDigest& digest) const {
+  // These are fixed for a run, or go into `next_attempt()`. The server adds the connection's calls.
+  digest.leave_out(client_, server_, on_timeout_, handshake_timeout_, predates_the_run_,
+                   first_tried_, connection_);
+
   digest.add_wait(is_open() ? Time() : next_attempt());
   if (first_ == FirstReconnection::at_once) digest.add_wait(opened_at_ + backoff_.first);
 }

@@ -179,8 +179,14 @@ inline void Scheduler::sift_up(Entry* heap, std::size_t slot, const Entry& entry
 }
 
 void Scheduler::add_to(StateDigest& digest) const {
+  // Times are added as waits from now. The others only count, or reuse memory.
+  digest.leave_out(now_, last_foreground_, last_held_, skipped_, activity_, next_order_, events_,
+                   deferred_, pool_, spare_);
+
   for (const Entry& entry : heaps_[static_cast<std::size_t>(Lane::foreground)]) {
     const Process& owner = *entry.timer->owner_;
+    // It only orders the events of one microsecond.
+    digest.leave_out(entry.order);
     if (owner.alive())
       digest.add_in_any_order(key_of(owner.host().id(), digest.wait_until(entry.at)));
   }

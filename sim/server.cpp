@@ -68,6 +68,9 @@ void Server::close_connections_of(const Process& client) {
 }
 
 void Server::add_to(StateDigest& digest) const {
+  // These are fixed for a run, or matter only during a slowdown.
+  digest.leave_out(zone_, work_percent_, listener_, latency_, slowdowns_);
+
   if (process_.paused() || !slowed_.empty()) digest.refuse();
   digest.add(refusals_);
   digest.add_wait(down_until_);

@@ -3,7 +3,9 @@
 // Each model adds the fields that can affect what happens next, in a function called `add_to`.
 // Times are added as the wait that is left, so that runs which took different times to get there
 // still match. The local variables of a coroutine and the contents of a message cannot be read, so
-// a model that has any that matter calls `refuse`.
+// a model that has any that matter calls `refuse`. Every other field is given to `leave_out`, under
+// a comment that says why. The lint's scripts/check-state fails on a field that `add_to` does not
+// name.
 #pragma once
 
 #include <cstdint>
@@ -38,6 +40,11 @@ class StateDigest {
   void add_wait(Time due) { add(wait_until(due)); }
   /// The wait to the nearest second, for periodic traffic such as heartbeats.
   void add_periodic_wait(Time due);
+
+  /// For the fields that cannot affect the rest of the run, or only through what is added
+  /// elsewhere.
+  template <class... Fields>
+  void leave_out(const Fields&... /*fields*/) const {}
 
   void refuse() { refused_ = true; }
   bool refused() const { return refused_; }

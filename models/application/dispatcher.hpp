@@ -58,7 +58,12 @@ class Dispatcher {
     return context_.subscription.log().at(position.partition, position.offset);
   }
 
-  void add_to(sim::StateDigest& digest) const { publisher_.add_to(digest); }
+  void add_to(sim::StateDigest& digest) const {
+    // The poll loop adds it.
+    digest.leave_out(transaction_);
+    dead_letters_.add_to(digest);
+    publisher_.add_to(digest);
+  }
 
  private:
   /// Reports the delivery, and returns the record.

@@ -34,6 +34,9 @@ Task<> JobRunner::run(std::function<void()> before_each_run) {
 }
 
 void JobRunner::add_to(sim::StateDigest& digest) const {
+  // It is fixed for a run.
+  digest.leave_out(context_);
+
   if (!next_run_) return digest.refuse();
   digest.add_wait(*next_run_);
   publisher_.add_to(digest);

@@ -265,6 +265,9 @@ Task<> PollLoop::on_revoke(Partitions partitions) {
 }
 
 void PollLoop::add_to(sim::StateDigest& digest, bool handler_reads_the_attempt) const {
+  // The process adds the thread's clients, and the scheduler adds the timer.
+  digest.leave_out(handler_thread_, background_, wake_both_, context_);
+
   if (awaits_ == Awaits::something_else) return digest.refuse();
   digest.add(awaits_, next_, batch_.empty() ? Partitions() : lost_);
   add_positions(digest, batch_);

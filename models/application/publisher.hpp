@@ -24,6 +24,9 @@ class Publisher {
   Task<> close(sim::Thread& thread);
 
   void add_to(sim::StateDigest& digest) const {
+    // The poll loop adds it.
+    digest.leave_out(transaction_);
+
     if (producer_) producer_->add_to(digest);
   }
 

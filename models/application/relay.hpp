@@ -20,7 +20,11 @@ class Relay {
   void stop();
 
   /// The outbox is no part of this: a run has no digest while a row waits there.
-  void add_to(sim::StateDigest& digest) const { publisher_.add_to(digest); }
+  void add_to(sim::StateDigest& digest) const {
+    // A process that is stopping has no digest.
+    digest.leave_out(context_, stopping_);
+    publisher_.add_to(digest);
+  }
 
  private:
   Environment& environment_;

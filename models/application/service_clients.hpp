@@ -84,7 +84,12 @@ class ServiceClients final : private ClientSet, public Services {
   }
 
   /// Adds what the clients keep from one record to the next.
-  void add_to(sim::StateDigest& digest) const { redis_client.add_to(digest); }
+  void add_to(sim::StateDigest& digest) const {
+    // These are fixed for a run, or are set again for each delivery.
+    digest.leave_out(charge_, records_lines_, publisher_, defers_commits_, has_several_orders_,
+                     sleeps_);
+    redis_client.add_to(digest);
+  }
 
  private:
   void require_a_gateway(std::string_view call) const;

@@ -76,6 +76,9 @@ class SpringCommitPolicy final : public CommitPolicy {
   }
 
   void add_to(sim::StateDigest& digest, Time now) const override {
+    // These are fixed for a run.
+    digest.leave_out(mode_, auto_commit_);
+
     add_positions(digest, acks_);
     add_positions(digest, refused_);
     if (counts()) digest.add(count_);

@@ -126,6 +126,9 @@ Positions WorkerPool::in_progress() const {
 }
 
 void WorkerPool::add_to(sim::StateDigest& digest) const {
+  // An idle pool has no jobs, and the scheduler adds the timers.
+  digest.leave_out(threads_, queue_, unfinished_, progress_, wake_workers_);
+
   const bool has_unreported_jobs =
       std::ranges::any_of(unreported_, [](const auto& jobs) { return !jobs.second.empty(); });
   if (!idle() || has_unreported_jobs) digest.refuse();

@@ -91,11 +91,18 @@ void Pool::give_back(Lease lease) {
 
 // A connection that is tested before it is used is as good as a new one.
 void Pool::add_to(sim::StateDigest& digest) const {
+  // A run has no digest while a handler holds a connection or waits for one.
+  digest.leave_out(borrowed_, waiters_, wake_waiters_);
+  // It is added as `lost_connections()`.
+  digest.leave_out(failed_tests_);
+
   digest.add(lost_connections());
   digest.add_wait(lost_connections() > 0 ? refilled_at_ : Time());
   for (const Lease& lease : idle_) {
     if (process_.now() - lease.last_used > alive_bypass_window) continue;
     digest.add(lease.connection->is_open());
+    // A session holds nothing between transactions.
+    digest.leave_out(lease.session);
     digest.add_wait(lease.last_used + alive_bypass_window);
   }
 }

@@ -292,6 +292,11 @@ void Server::forget_effects_since(Time since) {
 }
 
 void Server::add_to(sim::StateDigest& digest) const {
+  // These hold nothing between transactions. StateReader adds the endpoint.
+  digest.leave_out(sessions_, writes_, endpoint_, row_listener_);
+  // These are for a failover, and a search that has one merges nothing.
+  digest.leave_out(keeps_history_, history_, charges_, parked_);
+
   if (has_open_transaction()) return digest.refuse();
   digest.add(storage_.dump());
   for (const auto& [inserted, row] : insert_times_) {

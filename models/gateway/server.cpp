@@ -110,8 +110,13 @@ Time Server::next_key_expiry(Time since) const {
 }
 
 void Server::add_to(sim::StateDigest& digest) const {
+  // StateReader adds it.
+  digest.leave_out(endpoint_);
+
   if (requests_running_ > 0) digest.refuse();
   for (const auto& [name, key] : keys_) {
+    // These are about a request that is running.
+    digest.leave_out(key.running, key.repeated);
     digest.add_in_any_order(
         sim::key_of(sim::hash_text(name), key.payload, key.answer.error.has_value(),
                     key.answer.error.value_or(ErrorKind{}),

@@ -106,12 +106,19 @@ class Ledger {
 
   /// Adds what the verdict depends on.
   void add_to(sim::StateDigest& digest) const {
+    // The first is fixed for a run, and the second is the sum of the accounts.
+    digest.leave_out(effects_, charges_);
+
     digest.add(no_fault_yet_);
     for (const Account& account : accounts_) {
       digest.add(account.charges, account.dead_letters, account.parked, account.rejected,
                  account.arrived == sim::never);
       digest.add(account.refunds, account.refunded_too_often, account.cancelled,
                  account.charged_since_cancellation);
+      // StateReader adds the deliveries where they matter. The others go only into figures, or are
+      // set only for a real service.
+      digest.leave_out(account.deliveries, account.attempts, account.applications, account.recorded,
+                       account.charged, account.repeats_an_effect, account.lacks_an_effect);
     }
     digest.add(effect_counts_);
   }

@@ -121,6 +121,9 @@ Task<Result<std::int64_t>> Client::incr(std::string key) {
 }
 
 void Client::add_to(sim::StateDigest& digest) const {
+  // If it has closed, the next command opens another at once.
+  digest.leave_out(connection_);
+
   digest.add(timeout_.value_or(Duration::zero()).count());
   link_.add_to(digest);
 }

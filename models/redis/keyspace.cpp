@@ -182,12 +182,19 @@ void Keyspace::lose_writes_since(Time since) {
 }
 
 void Keyspace::add_to(sim::StateDigest& digest) const {
+  // These follow from the nodes, or are for eviction or a failover.
+  digest.leave_out(entries_, deadlines_, bytes_, peak_bytes_, random_, evictions_, history_,
+                   keeps_history_);
+
   // Which key is evicted depends on the order of all earlier commands.
   if (settings_.maxmemory > 0) digest.refuse();
   for (const Node* node : nodes_) {
     const Value& value = node->second.value;
     digest.add_in_any_order(sim::key_of(sim::hash_text(node->first), sim::hash_text(value.text),
                                         digest.wait_until(value.deadline)));
+    // These are for eviction, for figures, or for finding the node.
+    digest.leave_out(node->second.last_used, node->second.written, node->second.slot,
+                     node->second.expiry);
   }
 }
 

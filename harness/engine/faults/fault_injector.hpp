@@ -42,6 +42,11 @@ class FaultInjector {
   bool recovery_to_come() const { return last_recovery_ > world_.now(); }
 
   void add_to(sim::StateDigest& digest) const {
+    // These only go into the result.
+    digest.leave_out(steps_, steps_fired_, time_in_faults_, faults_end_);
+    // StateReader adds the wait for the first, which the second never exceeds.
+    digest.leave_out(last_disturbance_, last_recovery_);
+
     if (world_.now() <= acting_until_) digest.refuse();
   }
 

@@ -96,6 +96,9 @@ void TriggerMatcher::fire_step(Firing firing, sim::Interference& interference, D
 }
 
 void TriggerMatcher::add_to(sim::StateDigest& digest) const {
+  // These are fixed for a run, follow from the watches, or only go into the result.
+  digest.leave_out(fire_, observer_, exact_steps_, pending_, pending_without_order_, seen_);
+
   for (const Watch& watch : watches_) {
     const Trigger& trigger = *script_[watch.step].when;
     if (watch.firings == trigger.times) continue;

@@ -27,7 +27,10 @@ class ConsumerProcess {
   /// Appends the orders that it has polled and not yet finished with, if that can be known.
   virtual void list_in_progress(std::vector<PaymentId>& /*orders*/) const {}
   /// The state of a real process cannot be read.
-  virtual void add_to(sim::StateDigest& digest) const { digest.refuse(); }
+  virtual void add_to(sim::StateDigest& digest) const {
+    digest.leave_out(stopping);
+    digest.refuse();
+  }
   virtual void add_handler_memory_to(sim::StateDigest& digest) const { digest.refuse(); }
 
   sim::Process& process;

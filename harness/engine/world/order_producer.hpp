@@ -24,6 +24,9 @@ class OrderProducer {
   bool replay_dead_letters();
 
   void add_to(sim::StateDigest& digest) const {
+    // These are fixed for a run, and the scheduler adds the timer.
+    digest.leave_out(sink_, context_, by_time_, next_);
+
     digest.add(sent_, resends_, replayed_);
     producer_.add_to(digest);
   }

@@ -263,10 +263,17 @@ std::vector<PaymentId> ProcessManager::in_progress() const {
 }
 
 void ProcessManager::add_to(sim::StateDigest& digest) const {
+  // It is fixed for a run.
+  digest.leave_out(launcher_);
+
   if (shutdowns_ > 0 || !dying_.empty()) return digest.refuse();
   digest.add(stopped_by_policy_);
   for (const auto& slot : slots_) {
     digest.add(slot->live != nullptr, slot->wanted);
+    // The scheduler adds the timer, and the count of launches only selects random draws.
+    digest.leave_out(slot->application, slot->started_up, slot->launches);
+    // It is set only while the process is stopping, and such a process has no digest.
+    digest.leave_out(slot->restart_delay);
     digest.add_wait(slot->restart.armed() ? slot->restart.due() : sim::never);
     if (world_.host(slot->host).is_isolated_at(world_.now())) digest.refuse();
     if (slot->live) slot->live->add_to(digest);

@@ -119,6 +119,11 @@ void SimulatedProcess::list_in_progress(std::vector<PaymentId>& orders) const {
 }
 
 void SimulatedProcess::add_to(sim::StateDigest& digest) const {
+  // `add_handler_memory_to` adds the handlers, and the loops add their threads and the factory.
+  digest.leave_out(application_, handlers_, last_memory_, threads_, producer_factory_);
+  // These change only once the process is stopping.
+  digest.leave_out(running_, on_finish_, shutdown_deadline_);
+
   if (stopping || process.paused()) return digest.refuse();
   for (const kafka::PollLoop& loop : loops_)
     loop.add_to(digest, part_.program->may_read_the_attempt);

@@ -165,10 +165,15 @@ std::int64_t Cluster::skippable_cycles(Duration period, Duration busy) const {
 }
 
 void Cluster::add_to(sim::StateDigest& digest) const {
+  // StateReader adds the brokers' endpoints and the groups.
+  digest.leave_out(brokers_, subscriptions_);
+  // The scheduler adds the timers, a producer's id is only compared, and idle time changes nothing.
+  digest.leave_out(never_frozen_, producers_, skip_limit_);
+
   if (!unreplicated_.empty()) return digest.refuse();
   topics_.add_to(digest, settings_.log_retention);
   transactions_.add_to(digest);
-  digest.add(served_by_);
+  digest.add(served_by_, coordinator_crashes_);
   digest.add_wait(replicas_answer_at_);
   for (const Time back : down_until_) digest.add_wait(back);
 }

@@ -64,14 +64,18 @@ void Topics::count_as_committed(TopicId topic, Position record, sim::HostId from
 }
 
 void Topics::add_to(sim::StateDigest& digest, Duration retention) const {
+  // They are fixed for a run.
+  digest.leave_out(settings_);
+
   for (const Log& each : logs_) {
     for (int number = 0; number < each.partitions(); ++number) {
       const Partition partition{number};
       digest.add(each.end(partition));
       for (Offset offset{0}; offset < each.end(partition); offset = offset + 1) {
-        const LogEntry& entry = each.at(partition, offset);
-        digest.add(entry.payment, entry.resend_number, entry.attempt, entry.hops, entry.state);
-        digest.add_wait(entry.appended + retention);
+        const auto& [payment, resend_number, appended, attempt, hops, state] =
+            each.at(partition, offset);
+        digest.add(payment, resend_number, attempt, hops, state);
+        digest.add_wait(appended + retention);
       }
     }
   }

@@ -90,8 +90,15 @@ bool TransactionCoordinator::has_pending_offsets(const Group& group,
 }
 
 void TransactionCoordinator::add_to(sim::StateDigest& digest) const {
-  if (std::ranges::any_of(producers_, [](const auto& entry) { return entry.second.is_open; }))
-    digest.refuse();
+  // It is fixed for a run.
+  digest.leave_out(on_end_);
+  for (const auto& [id, producer] : producers_) {
+    if (producer.is_open) digest.refuse();
+    // Each factory adds which of its producers are fenced. The rest is about one transaction.
+    digest.leave_out(producer.epoch, producer.host, producer.timeout, producer.expiry,
+                     producer.last_end, producer.records, producer.group, producer.offsets,
+                     producer.orders);
+  }
 }
 
 }  // namespace idemsim::kafka

@@ -235,6 +235,9 @@ bool Committer::steady() const {
 }
 
 void Committer::add_to(sim::StateDigest& digest) const {
+  // These matter only while a commit is pending, and the timer follows from the next commit.
+  digest.leave_out(async_pending_, last_automatic_, timer_);
+
   if (async_pending() || librdkafka_.has_a_late_commit()) digest.refuse();
   if (!settings_.auto_commit) return;
   add_positions(digest, stored_);

@@ -366,6 +366,9 @@ bool Consumer::settled() const {
 }
 
 void Consumer::add_to(sim::StateDigest& digest, bool commits) const {
+  // The last two are read through `woken()` and `group_metadata()`.
+  digest.leave_out(on_revoke_, woken_, joined_as_);
+
   if (committing_ != (commits ? 1 : 0) || (commits && latest_commit_ == nullptr) || woken())
     return digest.refuse();
   if (commits) {

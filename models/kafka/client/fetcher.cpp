@@ -251,12 +251,21 @@ bool Fetcher::read_to_end() const {
 }
 
 void Fetcher::add_to(sim::StateDigest& digest) const {
+  // It follows from the positions.
+  digest.leave_out(unpositioned_);
+
   digest.add(assigned_, ready_, waiting_);
   for (const PartitionState& state : states_) {
     digest.add(state.position, state.buffered_end);
+    // The states follow `assigned_`, and a reported failure only shortens the story.
+    digest.leave_out(state.partition, state.reported_failure);
     digest.add_wait(state.paused_until);
   }
-  for (const auto& leader : connections_) leader->link.add_to(digest);
+  for (const auto& leader : connections_) {
+    leader->link.add_to(digest);
+    // The reply to a fetch counts only if it is for the position that has been added.
+    digest.leave_out(leader->broker, leader->next, leader->requested);
+  }
 }
 
 }  // namespace idemsim::kafka

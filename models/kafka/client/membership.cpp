@@ -237,6 +237,9 @@ bool Membership::heartbeat_idle() const {
 }
 
 void Membership::add_to(sim::StateDigest& digest) const {
+  // These follow from what the poll loop waits for, and the scheduler adds the timer.
+  digest.leave_out(polling_, on_application_thread_, commits_under_way_, poll_deadline_);
+
   if (closing_ || deferred_work_) return digest.refuse();
   add_claims(digest, credentials_, owned_, context_.subscription.group().generation());
   digest.add(state_, rejoin_needed_, join_pending_, last_assignment_, heartbeat_due_, poll_overdue_,

@@ -152,9 +152,16 @@ void Producer::finish(Outgoing& outgoing, ErrorCode error) {
 }
 
 void Producer::add_to(sim::StateDigest& digest) const {
+  // These are fixed for a run, or are about records that are being sent.
+  digest.leave_out(operation_, id_, transaction_, waiter_);
+
   if (unawaited_ > 0) digest.refuse();
   for (const auto& sender : senders_) {
-    if (sender && (!sender->batch.empty() || !sender->waiting.empty())) digest.refuse();
+    if (!sender) continue;
+    if (!sender->batch.empty() || !sender->waiting.empty()) digest.refuse();
+    // With nothing to send, these can at most put the next send off by one wait to reconnect.
+    digest.leave_out(sender->link, sender->retry, sender->sequence, sender->failures,
+                     sender->in_flight);
   }
 }
 

@@ -30,7 +30,14 @@ class TransactionalProducer {
   Task<std::optional<Error>> commit();
   Task<std::optional<Error>> abort();
 
-  void add_to(sim::StateDigest& digest) const { factory_.add_to(digest, coordinator_); }
+  void add_to(sim::StateDigest& digest) const {
+    // `begin` sets these again, and the poll loop has no digest in a transaction.
+    digest.leave_out(epoch_, orders_, started_, failed_to_begin_, offsets_pending_, error_);
+    // It can at most put the next request off by one wait to reconnect.
+    digest.leave_out(link_);
+    producer_.add_to(digest);
+    factory_.add_to(digest, coordinator_);
+  }
 
  private:
   struct Reply {

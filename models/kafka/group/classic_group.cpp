@@ -335,6 +335,9 @@ void ClassicGroup::load() {
 }
 
 void ClassicGroup::add_to(sim::StateDigest& digest) const {
+  // The scheduler adds the timer.
+  digest.leave_out(phase_);
+
   Group::add_to(digest);
   digest.add(members_.size(), pending_members_.size());
   for (const Member& member : members_) {
@@ -345,7 +348,11 @@ void ClassicGroup::add_to(sim::StateDigest& digest) const {
                member.sync_pending);
     digest.add_periodic_wait(member.session.armed() ? member.session.due() : Time());
   }
-  for (const PendingMember& pending : pending_members_) add_member_id(digest, pending.id);
+  for (const PendingMember& pending : pending_members_) {
+    add_member_id(digest, pending.id);
+    // The scheduler adds the timer.
+    digest.leave_out(pending.expiry);
+  }
   for (const MemberId fenced : fenced_) add_member_id(digest, fenced);
   if (initial_delay_left_) digest.add(initial_delay_left_->count(), joined_during_delay_);
 }

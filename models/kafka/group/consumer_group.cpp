@@ -240,6 +240,8 @@ void ConsumerGroup::add_to(sim::StateDigest& digest) const {
     digest.add(member.request.host->id(), member.request.thread, member.target, member.assigned,
                member.revoking, member.left_temporarily);
     digest.add_periodic_wait(member.session.armed() ? member.session.due() : Time());
+    // The scheduler adds the timer.
+    digest.leave_out(member.revocation);
   }
   for (const Ownership& owner : owners_)
     add_generation(digest, owner.member != nullptr ? owner.since : Generation::none, generation());

@@ -122,6 +122,12 @@ void Group::renew(sim::Timer& session, Duration timeout, Time time) {
 }
 
 void Group::add_to(sim::StateDigest& digest) const {
+  // Each member's generation is added as its distance from this one.
+  digest.leave_out(generation_);
+  // These only go into the story and the result, or set the deadline, as `states_passed_by` allows
+  // for.
+  digest.leave_out(last_owners_, rebalances_, outdated_commits_, last_commit_advance_);
+
   const Duration retention = settings_.broker.offsets_retention;
   digest.add(state_, offsets_);
   if (state_ == GroupState::empty) digest.add_wait(empty_since_ + retention);
