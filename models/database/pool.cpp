@@ -1,5 +1,6 @@
 #include "models/database/pool.hpp"
 
+#include "base/require.hpp"
 #include "sim/link.hpp"
 
 namespace idemsim::database {
@@ -83,6 +84,8 @@ Time Pool::next_attempt(Time since) const {
 }
 
 void Pool::give_back(Lease lease) {
+  require(borrowed_ > 0 && borrowed_ <= server_.settings().pool_size,
+          "a pool lends no more connections than it has, and gets each back once");
   --borrowed_;
   if (!waiters_.empty()) wake_waiters_.arm(process_.now());
   lease.last_used = process_.now();

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/require.hpp"
+
 namespace idemsim::gateway {
 namespace {
 
@@ -61,6 +63,7 @@ void Server::serve(Request request, Duration work, std::function<void(Answer)> r
 }
 
 Answer Server::finish(const Request& request) {
+  require(requests_running_ > 0, "the gateway finishes a request once");
   --requests_running_;
   Answer answer;
   if (request.operation == Operation::effect) {

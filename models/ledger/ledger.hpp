@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "base/require.hpp"
 #include "models/ledger/effect.hpp"
 #include "models/ledger/events.hpp"
 
@@ -80,6 +81,7 @@ class Ledger {
   }
   /// Called when the database has lost the row that recorded a charge.
   void forget_charge(PaymentId payment) {
+    require(accounts_[index(payment)].charges > 0, "only a charge that was made can be undone");
     --accounts_[index(payment)].charges;
     --charges_;
     trace_.emit(event::ChargeForgotten{payment});
@@ -91,6 +93,7 @@ class Ledger {
   /// Called when one of the payment's dead letters is back in the topic.
   void replay_dead_letter(PaymentId payment) {
     Account& account = accounts_[index(payment)];
+    require(account.dead_letters > 0, "only a dead letter that was sent can be replayed");
     --account.dead_letters;
     if (account.dead_letters == 0 && !account.parked) account.rejected = false;
   }

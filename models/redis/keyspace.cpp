@@ -113,6 +113,8 @@ void Keyspace::write(const std::string& key, Node* old, std::optional<Value> val
   const bool has_ttl = entry.value.deadline != sim::never;
   if (has_ttl) entry.expiry = deadlines_.emplace_hint(deadlines_.end(), entry.value.deadline, node);
   bytes_ += bytes_for(key, entry.value.text, has_ttl);
+  require(nodes_.size() == entries_.size() && deadlines_.size() <= nodes_.size(),
+          "Redis lists each key once, and has at most one TTL for it");
   peak_bytes_ = std::max(peak_bytes_, bytes_);
 }
 

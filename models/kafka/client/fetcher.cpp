@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/require.hpp"
+
 namespace idemsim::kafka {
 
 Fetcher::BrokerConnection::BrokerConnection(Fetcher& fetcher, std::size_t broker_index)
@@ -115,6 +117,7 @@ void Fetcher::take(Positions& records) {
     PartitionState& state = *find(partition);
     if (blocked || state.paused_until > context_.now()) return false;
     Offset& position = *state.position;
+    require(position <= state.buffered_end, "a consumer takes only records that it has fetched");
     for (; position < state.buffered_end && records.size() < limit; position = position + 1) {
       if (log.is_hidden(partition, position, isolation)) continue;
       blocked = deserializer_throws_at({partition, position});

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/require.hpp"
 #include "models/kafka/common/digests.hpp"
 #include "models/kafka/common/placement.hpp"
 
@@ -176,9 +177,14 @@ void ClassicGroup::sync(Credentials who, const Assignment& assignment, SyncRespo
 
 void ClassicGroup::store(const Assignment& assignment) {
   enter(GroupState::stable);
+  std::vector<bool> is_assigned(index(settings().partitions));
   for (Member& member : members_) {
     const auto entry = std::ranges::find(assignment, member.id, &MemberPartitions::member);
     member.partitions = entry == assignment.end() ? std::vector<Partition>() : entry->partitions;
+    for (const Partition partition : member.partitions) {
+      require(!is_assigned[index(partition)], "a generation gives a partition to one member");
+      is_assigned[index(partition)] = true;
+    }
     note_owner(member.partitions, member.request.host->id());
   }
 }

@@ -4,6 +4,7 @@
 #include <iterator>
 #include <utility>
 
+#include "base/require.hpp"
 #include "models/kafka/common/digests.hpp"
 #include "models/kafka/common/placement.hpp"
 
@@ -161,6 +162,9 @@ void ConsumerGroup::reconcile(Member& member, const Partitions& reported) {
     member.assigned.push_back(partition);
   }
   std::ranges::sort(member.assigned);
+  for (const Partition partition : member.assigned)
+    require(owners_[index(partition)].member == &member,
+            "a member is told only of partitions that no other holds");
   note_owner(member.assigned, member.request.host->id());
 }
 
