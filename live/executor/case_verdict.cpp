@@ -16,35 +16,42 @@ std::vector<std::uint32_t> own_steps(const std::vector<std::uint32_t>& steps, st
   return own;
 }
 
-void copy_accounts(RealWorld& real, PlayedCase& played, Ledger& ledger) {
-  const Effect& charge = real.plan.service.charge();
-  for (std::uint32_t place = 0; place < ledger.accounts().size(); ++place) {
+// The case's accounts, as the judge is to see them. It also fills in what `played` says of the
+// effects.
+std::vector<Ledger::Account> accounts_of(RealWorld& real, PlayedCase& played) {
+  std::vector<Ledger::Account> accounts;
+  for (std::uint32_t place = 0; place < played.played.scenario.workload.size(); ++place) {
     const PaymentId order{played.first_order + place};
-    Ledger::Account& account = ledger[PaymentId{place}] = real.world.ledger[order];
+    Ledger::Account& account = accounts.emplace_back(real.world.ledger[order]);
     played.state.charges.push_back(account.charges);
     for (const ExpectedEffect& output : real.world.ledger.effects()) {
       played.state.outputs.resize(place + 1);
       played.state.outputs.back() += real.effects.records_in(output.topic, order);
     }
-    if (!charge.is_too_many(account.charges)) account.charges = std::min(account.charges, 1U);
-    for (WrongEffect& wrong : wrong_effects_of(real, order, /*only_missing=*/false)) {
-      wrong.order = PaymentId{place};
-      if (wrong.name != charge.name)
-        (wrong.count == 0 ? account.lacks_an_effect : account.repeats_an_effect) = true;
-      played.wrong_effects.push_back(std::move(wrong));
-    }
+    if (!real.plan.service.charge().is_too_many(account.charges))
+      account.charges = std::min(account.charges, 1U);
+    for (const WrongEffect& wrong : wrong_effects_of(real, order, /*only_missing=*/false))
+      played.wrong_effects.push_back({PaymentId{place}, wrong.name, wrong.count});
   }
+  return accounts;
 }
 
-std::vector<std::pair<const TopicObserver*, Partition>> partitions_read_by_the_service(
-    const TrafficObserver& observer) {
-  std::vector<std::pair<const TopicObserver*, Partition>> partitions;
-  for (const TopicObserver& topic : observer.topics) {
-    for (int number = 0; observer.can_hold_up_orders(topic) && number < topic.partitions();
-         ++number)
-      partitions.emplace_back(&topic, Partition{number});
+// Notes how far the case's records in one partition have come, and returns how many of them are
+// committed and how many are not.
+std::pair<std::int64_t, std::int64_t> mark_records(const TopicObserver& topic,
+                                                   kafka::Position first, std::uint32_t first_order,
+                                                   harness::Ending ending,
+                                                   std::vector<harness::RecordState>& states) {
+  std::pair<std::int64_t, std::int64_t> counts;
+  for (const auto& [offset, order] :
+       topic.between(first.partition, first.offset, topic.end(first.partition))) {
+    const std::uint32_t place = static_cast<std::uint32_t>(order) - first_order;
+    if (place >= states.size()) continue;
+    const bool is_committed = offset < topic.committed_or_zero(first.partition);
+    ++(is_committed ? counts.first : counts.second);
+    states[place] = std::max(states[place], harness::state_of_a_record(is_committed, ending));
   }
-  return partitions;
+  return counts;
 }
 
 }  // namespace
@@ -59,39 +66,39 @@ std::vector<WrongEffect> wrong_effects_of(RealWorld& real, PaymentId order, bool
   return wrong;
 }
 
-// The judge looks at a whole world, so it is given one that holds this case alone.
 void judge_case(RealWorld& real, const CaseEnd& end, PlayedCase& played) {
-  harness::Scenario scenario = played.played.scenario;
-  // The accounts already say which effects are wrong, including those of the output topics.
-  scenario.topics.clear();
-  scenario.effects.clear();
-  database::Storage storage;
-  harness::TriggerMatcher unused_triggers(scenario.script, nullptr);
-  harness::World own(scenario, unused_triggers, storage, nullptr);
-  copy_accounts(real, played, own.ledger);
-
-  // The partitions of the other topics follow those of the first topic, in one log.
-  const int partitions = scenario.kafka.partitions;
-  const auto all_partitions = partitions_read_by_the_service(real.observer);
-  kafka::Log log(static_cast<int>(all_partitions.size()));
-  std::vector<std::optional<Offset>> committed;
-  std::int64_t lag = 0;
-  for (int number = 0; number < log.partitions(); ++number) {
-    const TopicObserver& topic = *all_partitions[number].first;
-    const Partition partition = all_partitions[number].second;
-    const Partition in_log{number};
-    const Offset first = number < partitions ? end.first_offsets[number] : Offset{0};
-    Offset passed{0};
-    for (const auto& [offset, order] : topic.between(partition, first, topic.end(partition))) {
-      const PaymentId own_order{static_cast<std::uint32_t>(order) - played.first_order};
-      if (index(own_order) >= scenario.workload.size()) continue;
-      log.append(in_log, {own_order});
-      if (offset < topic.committed_or_zero(partition)) passed = log.end(in_log);
-    }
-    lag += log.end(in_log) - passed;
-    committed.push_back(topic.committed[index(partition)] ? std::optional(passed) : std::nullopt);
+  const harness::Scenario& scenario = played.played.scenario;
+  const Effect& charge = real.plan.service.charge();
+  const std::vector<Ledger::Account> accounts = accounts_of(real, played);
+  harness::Facts facts{.scenario = scenario,
+                       .accounts = accounts,
+                       .records = std::vector<harness::RecordState>(accounts.size()),
+                       .charge_is_optional = !charge.is_too_few(0)};
+  for (const auto& [order, name, count] : played.wrong_effects) {
+    if (name == charge.name) continue;
+    harness::Facts::WrongEffects& wrong = facts.wrong_effects[order];
+    (count == 0 ? wrong.missing : wrong.repeated).push_back(name);
   }
-  played.state.offsets.assign(committed.begin(), committed.begin() + partitions);
+
+  // An effect that could not be counted may be the one that seems to be missing. So, as in a run
+  // that was cut short, no order counts as finished.
+  const harness::Ending for_the_orders =
+      played.state.unjudged.empty() ? end.ending : harness::Ending::interrupted;
+  std::int64_t lag = 0;
+  for (const TopicObserver& topic : real.observer.topics) {
+    if (!real.observer.can_hold_up_orders(topic)) continue;
+    const bool is_the_first = &topic == &real.observer.topic;
+    for (int number = 0; number < topic.partitions(); ++number) {
+      const kafka::Position first{Partition{number},
+                                  is_the_first ? end.first_offsets[number] : Offset{0}};
+      const auto [committed, uncommitted] =
+          mark_records(topic, first, played.first_order, for_the_orders, facts.records);
+      lag += uncommitted;
+      if (is_the_first)
+        played.state.offsets.push_back(topic.committed[number] ? std::optional(Offset{committed})
+                                                               : std::nullopt);
+    }
+  }
 
   harness::RunResult steps;
   real.injector->account_for_steps(real.triggers, steps);
@@ -101,26 +108,16 @@ void judge_case(RealWorld& real, const CaseEnd& end, PlayedCase& played) {
   const bool had_no_effect = step_count > 0 && unfired.size() + without_effect.size() == step_count;
 
   harness::RunResult& result = played.state.result;
-  result = judge(own, {end.ending, !unfired.empty(), had_no_effect}, log,
-                 [&committed](Partition partition) { return committed[index(partition)]; });
-  // An effect that could not be counted may be the one that seems to be missing.
-  const bool is_unjudged = !played.state.unjudged.empty();
-  if (is_unjudged) result.doubt = harness::Doubt::cut_short;
-  std::erase_if(result.findings, [&](const harness::Finding& finding) {
-    if (finding.violation == Violation::missing_effect) return is_unjudged;
-    return finding.violation == Violation::lost_order &&
-           (is_unjudged || !real.plan.service.charge().is_too_few(0));
-  });
-  if (result.findings.empty())
-    result.verdict = result.doubt ? Verdict::inconclusive : Verdict::safe;
-  if (is_unjudged && result.findings.empty()) result.ending = harness::Ending::interrupted;
+  const harness::Ending ending =
+      end.ending == harness::Ending::drained ? for_the_orders : end.ending;
+  result = judge(facts, {ending, !unfired.empty(), had_no_effect});
   result.unfired = unfired;
   result.without_effect = without_effect;
   result.applicable = steps.applicable || real.plan.service.is_a_file();
   result.no_consumer_left = steps.no_consumer_left;
   result.lag = lag;
-  result.metrics = measure(own, real.world.now(), std::nullopt);
-  for (const Ledger::Account& account : own.ledger.accounts())
+  result.metrics = harness::measure_orders(scenario, accounts, std::nullopt);
+  for (const Ledger::Account& account : accounts)
     result.metrics.at_end.dead_letters += account.dead_letters;
 }
 

@@ -36,9 +36,6 @@ class Ledger {
     bool rejected = false;
     /// The database holds a committed row that was written for this payment.
     bool recorded = false;
-    /// For a real service, which counts its effects itself: one happened too often, or too seldom.
-    bool repeats_an_effect = false;
-    bool lacks_an_effect = false;
     /// When the payment first reached the topic, and when it was first charged.
     Time arrived = sim::never;
     Time charged = sim::never;
@@ -118,10 +115,9 @@ class Ledger {
                  account.arrived == sim::never);
       digest.add(account.refunds, account.refunded_too_often, account.cancelled,
                  account.charged_since_cancellation);
-      // StateReader adds the deliveries where they matter. The others go only into figures, or are
-      // set only for a real service.
+      // StateReader adds the deliveries where they matter. The others go only into figures.
       digest.leave_out(account.deliveries, account.attempts, account.applications, account.recorded,
-                       account.charged, account.repeats_an_effect, account.lacks_an_effect);
+                       account.charged);
     }
     digest.add(effect_counts_);
   }

@@ -10,8 +10,8 @@
 #include "harness/engine/faults/fault_injector.hpp"
 #include "harness/engine/faults/fault_point_recorder.hpp"
 #include "harness/engine/judge/invariants.hpp"
-#include "harness/engine/judge/judge.hpp"
 #include "harness/engine/judge/measure.hpp"
+#include "harness/engine/judge/simulated_facts.hpp"
 #include "harness/engine/world/snapshots.hpp"
 #include "harness/format/scenario/lua_reader.hpp"
 #include "harness/spec/limits.hpp"
@@ -126,7 +126,8 @@ class Run {
     const sim::Scheduler& scheduler = world_.scheduler;
     const Time last_activity = std::max(scheduler.last_foreground(), world_.trace.last_event());
     const Ending ending = end_of_run.ending;
-    RunResult result = judge(world_, end_of_run);
+    RunResult result = judge(facts_in(world_, end_of_run), end_of_run);
+    result.lag = world_.environment.meter.lag;
     result.usage = world_.environment.usage;
     result.lines_reached = lines_reached_;
     result.last_handler_line = last_handler_line();

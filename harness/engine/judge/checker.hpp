@@ -19,6 +19,9 @@ struct OrderFacts {
   Ledger::Account account;
   /// What the payment has had one too many of, if anything.
   std::optional<Surplus> surplus;
+  /// An effect other than the charge has happened too often, or is due and has not happened.
+  bool repeats_an_effect = false;
+  bool lacks_an_effect = false;
 };
 
 struct RunFacts {

@@ -42,8 +42,15 @@ Sample sample_of(World& world, Time at) {
 }
 
 Metrics measure(World& world, Time end, std::optional<Time> faults_end) {
-  const Scenario& scenario = world.scenario;
-  Metrics metrics{sample_of(world, end), world.redis.keyspace.peak_bytes()};
+  Metrics metrics = measure_orders(world.scenario, world.ledger.accounts(), faults_end);
+  metrics.at_end = sample_of(world, end);
+  metrics.peak_redis_bytes = world.redis.keyspace.peak_bytes();
+  return metrics;
+}
+
+Metrics measure_orders(const Scenario& scenario, std::span<const Ledger::Account> accounts,
+                       std::optional<Time> faults_end) {
+  Metrics metrics;
   std::int64_t overcharged = 0;
   std::int64_t uncollected = 0;
   std::vector<Duration> waits;
@@ -52,7 +59,7 @@ Metrics measure(World& world, Time end, std::optional<Time> faults_end) {
   Time recovered = faults_end.value_or(Time());
 
   for (std::uint32_t number = 0; number < scenario.workload.size(); ++number) {
-    const Ledger::Account& account = world.ledger.accounts()[number];
+    const Ledger::Account& account = accounts[number];
     if (account.arrived == sim::never) continue;
     first_arrival = std::min(first_arrival, account.arrived);
     const Workload& workload = scenario.workload;

@@ -7,7 +7,7 @@ namespace idemsim::harness {
 namespace {
 
 bool lacks_an_effect(const OrderFacts& order, Ending /*ending*/) {
-  return order.valid && order.account.lacks_an_effect && order.fate != Fate::lost &&
+  return order.valid && order.lacks_an_effect && order.fate != Fate::lost &&
          order.fate != Fate::stuck && !order.account.parked && order.account.dead_letters == 0;
 }
 

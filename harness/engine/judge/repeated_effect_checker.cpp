@@ -5,7 +5,7 @@ namespace idemsim::harness {
 namespace {
 
 bool had_an_effect_repeated(const OrderFacts& order, Ending /*ending*/) {
-  return order.account.repeats_an_effect;
+  return order.repeats_an_effect;
 }
 
 }  // namespace
