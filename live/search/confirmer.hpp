@@ -3,7 +3,8 @@
 #pragma once
 
 #include "live/search/case_player.hpp"
-#include "live/search/service_search.hpp"
+#include "live/search/service_request.hpp"
+#include "live/search/service_result.hpp"
 
 namespace idemsim::live {
 

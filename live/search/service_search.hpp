@@ -2,40 +2,12 @@
 // proxies, plays each fault on fresh orders with shortcuts, and confirms each finding without them.
 #pragma once
 
-#include <span>
-
-#include "base/embedded.hpp"
 #include "base/work_units.hpp"
-#include "harness/campaign/shard.hpp"
-#include "harness/format/scenario/scenario_file.hpp"
-#include "harness/search/fault_set.hpp"
-#include "live/executor/plan.hpp"
 #include "live/search/case_summary.hpp"
+#include "live/search/service_request.hpp"
 #include "live/search/service_result.hpp"
 
 namespace idemsim::live {
-
-struct ServiceRequest {
-  Plan plan;
-  /// These change the world of the search.
-  std::vector<harness::Override> settings;
-  harness::FaultSet faults = harness::default_faults();
-  /// 0 or 1. If empty, it is 1, and a second fault is tried at calls that only a fault leads to.
-  std::optional<std::uint32_t> max_faults;
-  Duration longest = std::chrono::minutes(2);
-  bool fail_fast = false;
-  harness::Shard shard;
-};
-
-std::span<const Embedded> search_files();
-
-/// The scenario that every case is made from. Throws an InputError for a setting that `live` cannot
-/// play.
-harness::Scenario world_of(const ServiceRequest& request);
-harness::ScenarioFile world_file();
-/// The request's settings, after those that give members of KIP-848's protocol a short session. The
-/// world's file lacks them, because every other service would get a warning about them.
-std::vector<harness::Override> settings_for_either_protocol(const ServiceRequest& request);
 
 /// Throws an InputError if the service does not start, or does not handle an order with no fault.
 /// With a `journal`, a search that was cut short is resumed.

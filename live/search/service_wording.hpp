@@ -2,7 +2,7 @@
 #pragma once
 
 #include "live/search/case_player.hpp"
-#include "live/search/service_search.hpp"
+#include "live/search/service_request.hpp"
 
 namespace idemsim::live {
 

@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "live/search/case_planner.hpp"
-#include "live/search/service_search.hpp"
+#include "live/search/service_request.hpp"
 
 namespace idemsim::test::playable_worlds_test {
 namespace {

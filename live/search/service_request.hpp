@@ -1,0 +1,36 @@
+// What the search of a real service is asked to do, and the settings that it does that under.
+#pragma once
+
+#include <span>
+
+#include "base/embedded.hpp"
+#include "harness/campaign/shard.hpp"
+#include "harness/format/scenario/scenario_file.hpp"
+#include "harness/search/fault_set.hpp"
+#include "live/executor/plan.hpp"
+
+namespace idemsim::live {
+
+struct ServiceRequest {
+  Plan plan;
+  /// These change the world of the search.
+  std::vector<harness::Override> settings;
+  harness::FaultSet faults = harness::default_faults();
+  /// 0 or 1. If empty, it is 1, and a second fault is tried at calls that only a fault leads to.
+  std::optional<std::uint32_t> max_faults;
+  Duration longest = std::chrono::minutes(2);
+  bool fail_fast = false;
+  harness::Shard shard;
+};
+
+std::span<const Embedded> search_files();
+
+/// The scenario that every case is made from. Throws an InputError for a setting that `live` cannot
+/// play.
+harness::Scenario world_of(const ServiceRequest& request);
+harness::ScenarioFile world_file();
+/// The request's settings, after those that give members of KIP-848's protocol a short session. The
+/// world's file lacks them, because every other service would get a warning about them.
+std::vector<harness::Override> settings_for_either_protocol(const ServiceRequest& request);
+
+}  // namespace idemsim::live
