@@ -1,5 +1,6 @@
 // Any bytes are refused, or give the same entries with Windows line ends as with Unix ones.
 #include <cstdint>
+#include <optional>
 
 #include <boost/algorithm/string.hpp>
 
@@ -8,10 +9,16 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace idemsim;
+  // Empty if the text is refused.
   const auto entries_of = [](const std::string& text) {
-    std::vector<std::tuple<std::string, std::string, int>> all;
-    for (const auto& document : harness::config::parse_properties(text, "fuzz")) {
-      for (const auto& entry : document) all.emplace_back(entry.key, entry.value, entry.place.line);
+    std::optional all = std::vector<std::tuple<std::string, std::string, int>>();
+    try {
+      for (const auto& document : harness::config::parse_properties(text, "fuzz")) {
+        for (const auto& entry : document)
+          all->emplace_back(entry.key, entry.value, entry.place.line);
+      }
+    } catch (const InputError&) {
+      all.reset();
     }
     return all;
   };
@@ -23,7 +30,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     require(std::string_view(error.what()).starts_with("fuzz"), "a refusal names the file");
   }
   try {
-    entries_of(text);
     harness::config::ConfigFile file{.documents = harness::config::parse_properties(text, "fuzz")};
     harness::config::keep_the_consumers_sections(file);
   } catch (const InputError&) {
