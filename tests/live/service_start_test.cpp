@@ -82,7 +82,7 @@ TEST_F(ServiceStart, EveryCommandIsIsolatedAndAnUnreachableHostIsNotSafe) {
        {"ignore_unreachable", {"metrics.*"}}});
   const Output output = idemsim({"verify", file, "--set", "client.kind=librdkafka", "--set",
                                  "client.commit=sync-record", "--set", "strategy=gateway-key",
-                                 "--faults", "reset:gateway"});
+                                 "--set", "client.max_attempts=3", "--faults", "reset:gateway"});
   unsetenv("STRIPE_KEY");  // NOLINT(concurrency-mt-unsafe)
   EXPECT_EQ(output.code, 3) << output.out << output.err;
   EXPECT_TRUE(has(output.err, "could not reach psp.invalid, registry.invalid."));
@@ -106,7 +106,8 @@ TEST_F(DeepServiceStart, ASlowServiceIsToldOfTheTimeoutAndTheBrokerHasALog) {
 TEST_F(DeepServiceStart, SpringStartsWithTheConsumerProtocolInItsOwnConfiguration) {
   write("application.properties", "spring.kafka.consumer.properties.group.protocol=consumer\n");
   const Output output = idemsim({"verify", file_with({{"command", {reference_consumer}}}), "--set",
-                                 "strategy=gateway-key", "--faults", "reset:gateway"});
+                                 "strategy=gateway-key", "--set", "client.max_attempts=3",
+                                 "--faults", "reset:gateway"});
   EXPECT_EQ(output.code, 0) << output.out << output.err;
 }
 
