@@ -13,8 +13,8 @@
 #include "live/search/case_planner.hpp"
 #include "live/search/confirmer.hpp"
 #include "live/search/playable_worlds.hpp"
+#include "live/search/progress_report.hpp"
 #include "live/search/service_wording.hpp"
-#include "live/search/time_left.hpp"
 
 namespace idemsim::live {
 namespace {
@@ -142,9 +142,7 @@ class ServiceSearch {
       (is_own ? coverage_.own_cases : coverage_.cases_left_to_others).insert(name);
       if (is_own) queue_.push_back({std::move(planned)});
     }
-    cases_began_ = last_report_ = std::chrono::steady_clock::now();
-    request_.plan.say(fmt::format("Playing {}, which will take about {}",
-                                  counted(queue_.size(), "case"), time_left()));
+    progress_.begin(queue_);
   }
 
   void enqueue(std::vector<PlannedCase> cases) {
@@ -177,7 +175,7 @@ class ServiceSearch {
         const auto can_begin = [this] { return partition_for_the_next_case().has_value(); };
         for (const PlayedCase& played : session_.wait(can_begin)) take(played);
       }
-      report_progress();
+      progress_.report(finished_, open_.size(), queue_);
     }
   }
 
@@ -187,10 +185,9 @@ class ServiceSearch {
       const Confirmer::Suspicion suspicion = std::move(suspicions_.front());
       suspicions_.pop_front();
       has_after_effects_ |= confirmer_.is_news(suspicion);
-      const auto began = std::chrono::steady_clock::now();
+      const auto began = ProgressReport::Clock::now();
       const bool goes_on = confirmer_.look_into(suspicion);
-      // How long a confirmation takes says nothing about the cases that are left.
-      cases_began_ += std::chrono::steady_clock::now() - began;
+      progress_.on_confirmed(began);
       return goes_on;
     }
     if (session_.real().orders_added() + orders_in_reserve > most_searched_orders) return false;
@@ -255,7 +252,7 @@ class ServiceSearch {
       return;
     }
     confirmer_.played_cases.push_back({planned, summary.harms, played.first_order});
-    time_left_.on_played(planned);
+    progress_.on_played(planned);
     const auto action =
         planned.script.empty() ? std::nullopt : std::optional(planned.script.front().action);
     has_after_effects_ |= action == Action::outage;
@@ -376,24 +373,6 @@ class ServiceSearch {
     return {harms.begin(), harms.end()};
   }
 
-  void report_progress() {
-    const auto now = std::chrono::steady_clock::now();
-    if (now - last_report_ < 30s || queue_.empty()) return;
-    last_report_ = now;
-    request_.plan.say(fmt::format("{} of {} played, with about {} left", finished_,
-                                  counted(finished_ + open_.size() + queue_.size(), "case"),
-                                  time_left()));
-  }
-
-  std::string time_left() const {
-    Duration usual = 1s;
-    for (const Queued& queued : queue_) usual += TimeLeft::usual_length_of(queued.planned);
-    const auto spent = std::chrono::ceil<Duration>(std::chrono::steady_clock::now() - cases_began_);
-    return counted(
-        std::chrono::ceil<std::chrono::minutes>(time_left_.estimate(spent, usual)).count(),
-        "minute");
-  }
-
   // A quick case may have ended before a slow retry, so only a violation with a finding is named.
   void account_for_the_calls() {
     for (const CallKey key : session_.real().observer.calls.keys()) {
@@ -451,9 +430,7 @@ class ServiceSearch {
   std::size_t recalled_ = 0;
   /// How many searches with this store have finished before this one.
   int search_number_ = 0;
-  TimeLeft time_left_;
-  std::chrono::steady_clock::time_point cases_began_;
-  std::chrono::steady_clock::time_point last_report_;
+  ProgressReport progress_{request_.plan};
 };
 
 }  // namespace

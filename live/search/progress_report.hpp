@@ -1,0 +1,55 @@
+// Tells the user how far the search of a service has come, and how long it will take.
+#pragma once
+
+#include <chrono>
+#include <string>
+
+#include <fmt/format.h>
+
+#include "base/text.hpp"
+#include "live/executor/plan.hpp"
+#include "live/search/time_left.hpp"
+
+namespace idemsim::live {
+
+/// Each item of a `queue` has a member `planned`, which is a case that is still to be played.
+class ProgressReport {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  explicit ProgressReport(const Plan& plan) : plan_(plan) {}
+
+  void begin(const auto& queue) {
+    began_ = last_report_ = Clock::now();
+    plan_.say(fmt::format("Playing {}, which will take about {}", counted(queue.size(), "case"),
+                          time_for(queue)));
+  }
+
+  void on_played(const PlannedCase& planned) { time_left_.on_played(planned); }
+  /// How long a confirmation takes says nothing about the cases that are left.
+  void on_confirmed(Clock::time_point since) { began_ += Clock::now() - since; }
+
+  /// It says nothing until half a minute has passed since the last report.
+  void report(std::size_t finished, std::size_t open, const auto& queue) {
+    if (Clock::now() - last_report_ < std::chrono::seconds(30) || queue.empty()) return;
+    last_report_ = Clock::now();
+    plan_.say(fmt::format("{} of {} played, with about {} left", finished,
+                          counted(finished + open + queue.size(), "case"), time_for(queue)));
+  }
+
+ private:
+  std::string time_for(const auto& queue) const {
+    Duration usual = std::chrono::seconds(1);
+    for (const auto& queued : queue) usual += TimeLeft::usual_length_of(queued.planned);
+    const Duration left =
+        time_left_.estimate(std::chrono::ceil<Duration>(Clock::now() - began_), usual);
+    return counted(std::chrono::ceil<std::chrono::minutes>(left).count(), "minute");
+  }
+
+  const Plan& plan_;
+  TimeLeft time_left_;
+  Clock::time_point began_;
+  Clock::time_point last_report_;
+};
+
+}  // namespace idemsim::live
