@@ -1,12 +1,10 @@
 // scripts/check-layers, which the lint runs, on small made-up source trees.
-#include <cstdlib>
-
-#include "tests/support/command_line.hpp"
+#include "tests/scripts/with_scripts.hpp"
 
 namespace idemsim::test::layers_test {
 namespace {
 
-class Layers : public InFolder {
+class Layers : public WithScripts {
  protected:
   // What the script says of a tree that has only this file, with only this include.
   Output check(const std::string& file, const std::string& header) {
@@ -15,14 +13,7 @@ class Layers : public InFolder {
     return run_on((folder / "tree").string());
   }
 
-  Output run_on(const std::string& tree) {
-    const std::string log = (folder / "log").string();
-    const std::string command = shell_word(IDEMSIM_SOURCE_DIR "/scripts/check-layers") + " " +
-                                shell_word(tree) + " >" + shell_word(log);
-    // NOLINTNEXTLINE(bugprone-command-processor, concurrency-mt-unsafe): the script is under test.
-    const int status = std::system(command.c_str());
-    return {status, contents_of(log)};
-  }
+  Output run_on(const std::string& tree) { return run_script("check-layers", {tree}); }
 };
 
 TEST_F(Layers, TheProjectKeepsToThem) {

@@ -1,12 +1,10 @@
 // scripts/check-state, which the lint runs, on a small made-up model.
-#include <cstdlib>
-
-#include "tests/support/command_line.hpp"
+#include "tests/scripts/with_scripts.hpp"
 
 namespace idemsim::test::state_check_test {
 namespace {
 
-class StateCheck : public InFolder {
+class StateCheck : public WithScripts {
  protected:
   Output check(const std::string& add_to) {
     const std::string source = write("model.cpp", R"(void add(int);
@@ -21,12 +19,7 @@ class Model {
   Row row_;
 };
 void Model::add_to() const {)" + add_to + "}\n");
-    const std::string log = (folder / "log").string();
-    const std::string command = shell_word(IDEMSIM_SOURCE_DIR "/scripts/check-state") + " " +
-                                shell_word(source) + " -- >" + shell_word(log);
-    // NOLINTNEXTLINE(bugprone-command-processor, concurrency-mt-unsafe): the script is under test.
-    const int status = std::system(command.c_str());
-    return {status, contents_of(log)};
+    return run_script("check-state", {source, "--"});
   }
 };
 
