@@ -19,7 +19,7 @@ constexpr std::size_t most_keys = 8;
 
 template <class Call>
 bool is_for(const Trace::Entry& entry, PaymentId order) {
-  const auto* call = std::get_if<Call>(&entry.event);
+  const auto* call = get_if<Call>(&entry.event);
   return call != nullptr && call->payment == order && !entry.detail.empty();
 }
 
@@ -52,8 +52,8 @@ std::string cause_of(const harness::Scenario& scenario, const harness::Finding& 
 
 // Whether the order is charged, or has an effect, for the second time.
 bool is_a_repeat(const Trace::Entry& entry, PaymentId order) {
-  const auto* charged = std::get_if<event::Charged>(&entry.event);
-  const auto* effect = std::get_if<event::EffectHappened>(&entry.event);
+  const auto* charged = get_if<event::Charged>(&entry.event);
+  const auto* effect = get_if<event::EffectHappened>(&entry.event);
   return (charged != nullptr && charged->payment == order && charged->nth > 1) ||
          (effect != nullptr && effect->payment == order && effect->nth > 1);
 }

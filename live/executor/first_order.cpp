@@ -47,8 +47,8 @@ void show_calls(const Plan& plan, const PlayedCase& played) {
   constexpr std::size_t most_lines = 100;
   std::vector<std::string> lines;
   for (const Trace::Entry& entry : played.trace) {
-    if (std::holds_alternative<event::RealCallEnded>(entry.event)) lines.push_back(entry.detail);
-    if (const auto* commit = std::get_if<event::OffsetCommitted>(&entry.event)) {
+    if (holds_alternative<event::RealCallEnded>(entry.event)) lines.push_back(entry.detail);
+    if (const auto* commit = get_if<event::OffsetCommitted>(&entry.event)) {
       lines.push_back(fmt::format("commits the offset {} of partition {}", index(commit->to),
                                   index(commit->partition)));
     }

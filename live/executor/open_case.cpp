@@ -103,8 +103,8 @@ bool OpenCase::translate(Kind& event) const {
 void OpenCase::on_event(const Trace::Entry& entry) {
   Trace::Entry own = entry;
   own.at = Time(entry.at - start_);
-  if (!std::visit([this](auto& event) { return translate(event); }, own.event)) return;
-  const auto* charged = std::get_if<event::Charged>(&own.event);
+  if (!visit([this](auto& event) { return translate(event); }, own.event)) return;
+  const auto* charged = get_if<event::Charged>(&own.event);
   if (charged != nullptr && real_.plan.service.charge().kind == Effect::Kind::topic) {
     own.detail = "charge";
     own.event =
@@ -112,9 +112,9 @@ void OpenCase::on_event(const Trace::Entry& entry) {
   }
   add_to_the_trace(std::move(own));
 
-  if (std::holds_alternative<event::ProcessChanged>(entry.event) && !spec().takes_shortcuts)
+  if (holds_alternative<event::ProcessChanged>(entry.event) && !spec().takes_shortcuts)
     sessions_end_ = entry.at + spec().scenario.kafka.consumer.session_timeout;
-  const auto* fired = std::get_if<event::StepFired>(&entry.event);
+  const auto* fired = get_if<event::StepFired>(&entry.event);
   if (fired == nullptr) return;
   fired_steps_.insert(fired->step);
   if (!std::exchange(has_had_a_fault_, true))
@@ -126,20 +126,20 @@ void OpenCase::on_event(const Trace::Entry& entry) {
 // calls by then, so the effect is moved back to the line that sent it.
 void OpenCase::add_to_the_trace(Trace::Entry entry) {
   std::vector<Trace::Entry>& trace = result_.trace;
-  const auto* happened = std::get_if<event::EffectHappened>(&entry.event);
+  const auto* happened = get_if<event::EffectHappened>(&entry.event);
   auto place = trace.end();
   if (happened != nullptr && happened->operation == Operation::publish) {
     const Effect& effect = *std::ranges::find(real_.effects.all(), entry.detail, &Effect::name);
     const std::string line = unanswered_send_text(effect.source.text);
     const auto latest_first = std::views::reverse(trace);
     const auto sent = std::ranges::find_if(latest_first, [&](const Trace::Entry& each) {
-      const auto* call = std::get_if<event::RealCallEnded>(&each.event);
+      const auto* call = get_if<event::RealCallEnded>(&each.event);
       return call != nullptr && call->payment == happened->payment && each.detail == line;
     });
     if (sent != latest_first.end()) {
       entry.at = sent->at;
       place = sent.base();
-      while (place != trace.end() && std::holds_alternative<event::EffectHappened>(place->event))
+      while (place != trace.end() && holds_alternative<event::EffectHappened>(place->event))
         ++place;
     }
   }

@@ -227,7 +227,7 @@ Outcome RealExecutor::play(const harness::Scenario& scenario, const harness::Pla
   // A consumer that cannot read the records loses every order, and that is not the script's doing.
   const harness::RunResult& result = played.state.result;
   const bool saw_no_success = std::ranges::none_of(played.trace, [](const Trace::Entry& entry) {
-    const auto* call = std::get_if<event::RealCallEnded>(&entry.event);
+    const auto* call = get_if<event::RealCallEnded>(&entry.event);
     return call != nullptr && !call->failed && is_handler_operation(call->operation);
   });
   const bool did_nothing = result.count(harness::Fate::lost) + result.valid_orders_set_aside > 0 &&

@@ -320,7 +320,7 @@ bool RealWorld::count_effects(const std::set<PaymentId>& orders) {
 // A call that a fault strikes may never return, so the story first says which call that is.
 void RealWorld::record(const Trace::Entry& entry) {
   if (!on_event) return;
-  if (std::holds_alternative<event::StepFired>(entry.event)) {
+  if (holds_alternative<event::StepFired>(entry.event)) {
     may_have_to_exit_ = true;
     if (const auto call = std::exchange(call_at_hand_, {})) on_event(*call);
   }

@@ -11,9 +11,9 @@ EndState simulate(harness::Scenario scenario) {
   if (!harness::pipeline_of(scenario).effects.empty())
     state.outputs.resize(scenario.workload.size());
   const auto count = [&state](const Trace::Entry& entry) {
-    if (const auto* charged = std::get_if<event::Charged>(&entry.event))
+    if (const auto* charged = get_if<event::Charged>(&entry.event))
       ++state.charges[index(charged->payment)];
-    if (const auto* output = std::get_if<event::EffectHappened>(&entry.event))
+    if (const auto* output = get_if<event::EffectHappened>(&entry.event))
       ++state.outputs[index(output->payment)];
   };
   state.result =

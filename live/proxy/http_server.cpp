@@ -12,7 +12,7 @@ HttpServer::OtherGateway::OtherGateway(harness::World& world, const Effect& serv
       workload{.count = world.scenario.workload.size()},
       trace(world.scheduler,
             [&served, on_effect](const Trace::Entry& entry) {
-              if (const auto* done = std::get_if<event::Charged>(&entry.event))
+              if (const auto* done = get_if<event::Charged>(&entry.event))
                 on_effect(served, done->payment, done->host);
             }),
       ledger(workload.count, trace),

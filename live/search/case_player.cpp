@@ -19,7 +19,7 @@ Duration longest_gap_between_calls(const PlayedCase& played) {
   Duration longest{};
   Time last;
   for (const Trace::Entry& entry : played.trace) {
-    if (std::holds_alternative<event::RealCallEnded>(entry.event))
+    if (holds_alternative<event::RealCallEnded>(entry.event))
       longest = std::max(longest, entry.at - std::exchange(last, entry.at));
   }
   return longest;
@@ -43,8 +43,8 @@ void leave_out_runs_of_jobs(std::vector<SeenPoint>& points, const JobObserver& j
 bool went_well(const PlayedCase& played) {
   return played.state.result.verdict == Verdict::safe &&
          std::ranges::none_of(played.trace, [](const Trace::Entry& entry) {
-           const auto* ended = std::get_if<event::RealCallEnded>(&entry.event);
-           return std::holds_alternative<event::DeadLettered>(entry.event) ||
+           const auto* ended = get_if<event::RealCallEnded>(&entry.event);
+           return holds_alternative<event::DeadLettered>(entry.event) ||
                   (ended != nullptr && ended->failed && ended->operation == Operation::charge);
          });
 }

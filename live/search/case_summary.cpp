@@ -12,10 +12,10 @@ namespace {
 bool was_taken_over_while_paused(const PlayedCase& played) {
   bool has_moved = false;
   for (const Trace::Entry& entry : played.trace) {
-    has_moved = has_moved || std::holds_alternative<event::PartitionMoved>(entry.event);
-    const bool has_committed = std::holds_alternative<event::OffsetCommitted>(entry.event);
+    has_moved = has_moved || holds_alternative<event::PartitionMoved>(entry.event);
+    const bool has_committed = holds_alternative<event::OffsetCommitted>(entry.event);
     if (has_moved && (has_committed || !played.played.takes_shortcuts)) return true;
-    const auto* changed = std::get_if<event::ProcessChanged>(&entry.event);
+    const auto* changed = get_if<event::ProcessChanged>(&entry.event);
     if (changed != nullptr && changed->to == event::ProcessChanged::To::woke) break;
   }
   return false;

@@ -5,8 +5,9 @@
 #pragma once
 
 #include <cstdint>
-#include <variant>
 #include <vector>
+
+#include <boost/variant2/variant.hpp>
 
 #include "idemsim/record.hpp"
 #include "idemsim/result.hpp"
@@ -290,7 +291,10 @@ struct LuaError {
 
 }  // namespace event
 
-using Event = std::variant<
+// For this many alternatives, std::variant makes the compiler write thousands of functions in each
+// source that copies an event. `visit`, `get_if` and `holds_alternative` are found without a
+// prefix.
+using Event = boost::variant2::variant<
     event::Appended, event::SendAbandoned, event::MemberJoined, event::MemberRemoved,
     event::RebalanceBegan, event::PartitionMoved, event::OffsetCommitted, event::OffsetReset,
     event::Assigned, event::Revoked, event::Positioned, event::PollTimedOut, event::CommitFailed,

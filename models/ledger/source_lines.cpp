@@ -1,7 +1,6 @@
 #include "models/ledger/source_lines.hpp"
 
 #include <type_traits>
-#include <variant>
 
 #include <boost/mp11/algorithm.hpp>
 
@@ -37,7 +36,7 @@ int SourceLines::line_of(const Kind& happened) const {
 }
 
 int SourceLines::of(const Event& event) const {
-  return std::visit([this](const auto& each) { return line_of(each); }, event);
+  return visit([this](const auto& each) { return line_of(each); }, event);
 }
 
 }  // namespace idemsim

@@ -45,8 +45,8 @@ std::vector<ObservedEvent> observed_events(const live::PlayedCase& played, Payme
     if (!observed) continue;
     for (; applied <= *observed; ++applied) {
       const Trace::Entry& entry = played.trace[applied];
-      std::visit(apply, entry.event);
-      const auto* effect = std::get_if<event::EffectHappened>(&entry.event);
+      visit(apply, entry.event);
+      const auto* effect = get_if<event::EffectHappened>(&entry.event);
       if (effect != nullptr && effect->payment == order && entry.detail == "charge")
         state.charges = effect->nth;
     }

@@ -198,9 +198,9 @@ std::string Deliveries::reason_for(const event::Delivered& delivery, std::uint32
 
 std::optional<std::string> Deliveries::add(const Trace::Entry& entry) {
   now_ = entry.at;
-  const auto* delivery = std::get_if<event::Delivered>(&entry.event);
+  const auto* delivery = get_if<event::Delivered>(&entry.event);
   if (delivery == nullptr || delivery->payment != order_) {
-    std::visit(Reader(*this, entry), entry.event);
+    visit(Reader(*this, entry), entry.event);
     return std::nullopt;
   }
   std::string reason = reason_for(*delivery, entry.scope);

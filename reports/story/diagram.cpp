@@ -200,8 +200,8 @@ class DiagramBuilder {
     std::vector<Arrow> arrows;
     arrows.reserve(events.size());
     for (const ObservedEvent& observed : events) {
-      arrows.push_back(std::visit(Arrows(scenario), observed.entry.event));
-      if (const auto* appended = std::get_if<event::Appended>(&observed.entry.event))
+      arrows.push_back(visit(Arrows(scenario), observed.entry.event));
+      if (const auto* appended = get_if<event::Appended>(&observed.entry.event))
         partitions_.insert(appended->partition);
     }
     lanes_ = lanes_of(arrows);
@@ -211,7 +211,7 @@ class DiagramBuilder {
   void add_event(const Timeline::Row& row, const ObservedEvent& observed) {
     add_expiries_before(observed);
     const Trace::Entry& entry = observed.entry;
-    const Arrow arrow = std::visit(Arrows(scenario_), entry.event);
+    const Arrow arrow = visit(Arrows(scenario_), entry.event);
     add({.kind = arrow.kind,
          .text = row.line.text,
          .message = message(row.at, row.line.actor, arrow),

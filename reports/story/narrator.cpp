@@ -546,15 +546,15 @@ std::string file_name(const harness::Strategy& strategy) {
 }
 
 Line narrate(const harness::Scenario& scenario, const Trace::Entry& entry) {
-  return with_source(std::visit(Narrator(scenario, entry), entry.event), scenario, entry);
+  return with_source(visit(Narrator(scenario, entry), entry.event), scenario, entry);
 }
 
 Line narrate_in_java(const harness::Scenario& scenario, const Trace::Entry& entry) {
-  Line line = std::visit(Narrator(scenario, entry), entry.event);
-  if (const auto* failed = std::get_if<event::CallFailed>(&entry.event)) {
+  Line line = visit(Narrator(scenario, entry), entry.event);
+  if (const auto* failed = get_if<event::CallFailed>(&entry.event)) {
     const Error error{service_of(failed->operation, scenario.charge), failed->error};
     line.text += fmt::format(" ({})", exception_for(error));
-  } else if (const auto* attempt = std::get_if<event::AttemptFailed>(&entry.event)) {
+  } else if (const auto* attempt = get_if<event::AttemptFailed>(&entry.event)) {
     line.text = fmt::format("throws {} on {}", exception_for(attempt->error),
                             record_name(scenario, attempt->payment));
   }

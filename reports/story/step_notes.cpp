@@ -1,7 +1,5 @@
 #include "reports/story/step_notes.hpp"
 
-#include <variant>
-
 #include <fmt/format.h>
 
 #include "base/require.hpp"
@@ -14,7 +12,7 @@ using HandledAs = event::Handled::As;
 // Whether the consumer loses, with this event, its chance to commit what it has handled.
 bool ends_the_chance_to_commit(const Event& happened, sim::HostId host) {
   using To = event::ProcessChanged::To;
-  return std::visit(
+  return visit(
       [host]<class Kind>(const Kind& each) {
         if constexpr (std::is_same_v<Kind, event::ProcessChanged>) {
           return each.host == host && (each.to == To::killed || each.to == To::stopped);
@@ -56,7 +54,7 @@ class NoteWriter {
  private:
   template <class Kind>
   const Kind* at(std::size_t place) const {
-    return entries_[place] != nullptr ? std::get_if<Kind>(&entries_[place]->event) : nullptr;
+    return entries_[place] != nullptr ? get_if<Kind>(&entries_[place]->event) : nullptr;
   }
 
   // The places of the events of one kind that pass the test.

@@ -136,7 +136,7 @@ void Timeline::add(const Trace::Entry& entry) {
   ++entries_;
   std::optional<std::string> reason =
       deliveries_ != nullptr ? deliveries_->add(entry) : std::nullopt;
-  const Level level = std::visit(Relevance(*this, records_[entry.scope]), entry.event);
+  const Level level = visit(Relevance(*this, records_[entry.scope]), entry.event);
   if (level == Level::none) return;
   if (moments_.size() == max_moments) {
     cut_short_ = true;
@@ -152,7 +152,7 @@ void Timeline::add(const Trace::Entry& entry) {
     moment.delivery = static_cast<std::uint32_t>(deliveries_->count());
     moment.reason = number_of({"", std::move(*reason)});
   }
-  std::visit(
+  visit(
       [&](const auto& event) {
         if constexpr (requires { event.host; }) {
           if (level == Level::consumer_context) moment.only_for = event.host;
@@ -168,15 +168,12 @@ void Timeline::note_whereabouts(const Trace::Entry& entry) {
     if (records.size() < longest_cycle && std::ranges::count(records, record) == 0)
       records.push_back(record);
   };
-  if (const auto* appended = std::get_if<event::Appended>(&entry.event))
+  if (const auto* appended = get_if<event::Appended>(&entry.event))
     add_record({appended->partition, appended->offset});
-  if (const auto* relayed = std::get_if<event::Relayed>(&entry.event))
-    receivers_.insert(relayed->host);
-  if (const auto* handled = std::get_if<event::Handled>(&entry.event))
-    batches_.erase(handled->host);
-  if (const auto* failed = std::get_if<event::AttemptFailed>(&entry.event))
-    batches_.erase(failed->host);
-  if (const auto* delivered = std::get_if<event::Delivered>(&entry.event)) {
+  if (const auto* relayed = get_if<event::Relayed>(&entry.event)) receivers_.insert(relayed->host);
+  if (const auto* handled = get_if<event::Handled>(&entry.event)) batches_.erase(handled->host);
+  if (const auto* failed = get_if<event::AttemptFailed>(&entry.event)) batches_.erase(failed->host);
+  if (const auto* delivered = get_if<event::Delivered>(&entry.event)) {
     receivers_.insert(delivered->host);
     add_record({delivered->partition, delivered->offset});
     if (!scenario_.strategy_of(entry.source).program->handles_records)

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 #include <string>
-#include <variant>
 
 #include <fmt/ranges.h>
 
@@ -59,8 +58,8 @@ std::string path_of(const harness::Scenario& scenario, harness::SimulatedExecuto
   const bool has_jobs = harness::pipeline_of(scenario).longest_period() > Duration::zero();
   std::vector<std::string> calls;
   const auto note_call = [&](const Trace::Entry& entry) {
-    const auto* call = std::get_if<event::CallEnded>(&entry.event);
-    if (call == nullptr && !std::holds_alternative<event::Handled>(entry.event)) return;
+    const auto* call = get_if<event::CallEnded>(&entry.event);
+    if (call == nullptr && !holds_alternative<event::Handled>(entry.event)) return;
     std::string key = entry.detail;
     std::erase_if(key,
                   [](char letter) { return decimal_digits.find(letter) != std::string::npos; });
@@ -94,12 +93,12 @@ Treatment treatment_of(PaymentId record, const harness::Scenario& scenario,
   const Time arrival = scenario.workload.time_of(record);
   const auto note = [&](const Trace::Entry& entry) {
     if (entry.at < arrival) return;
-    const auto* call = std::get_if<event::CallEnded>(&entry.event);
+    const auto* call = get_if<event::CallEnded>(&entry.event);
     if (call != nullptr && call->payment != no_payment)
       treatment.calls.emplace_back(call->operation, call->found);
-    if (const auto* handled = std::get_if<event::Handled>(&entry.event))
+    if (const auto* handled = get_if<event::Handled>(&entry.event))
       treatment.outcomes.push_back(handled->as);
-    treatment.failed |= std::holds_alternative<event::AttemptFailed>(entry.event);
+    treatment.failed |= holds_alternative<event::AttemptFailed>(entry.event);
   };
   executor.play(scenario, {.skip_repeats_with_exact_steps = 0}, {.listener = note});
   return treatment;

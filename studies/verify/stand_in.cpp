@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <utility>
-#include <variant>
 #include <vector>
 
 #include <boost/algorithm/string/replace.hpp>
@@ -62,10 +61,10 @@ bool is_the_harmed_call(const Trace::Entry& entry, const harness::Diagnosis& dia
   };
   using Kind = harness::Diagnosis::Kind;
   if (diagnosis.kind == Kind::refunded_wrongly)
-    return is_for_the_order(std::get_if<event::Refunded>(&entry.event));
+    return is_for_the_order(get_if<event::Refunded>(&entry.event));
   if (diagnosis.subject.empty() || diagnosis.kind == Kind::invariant_broken)
-    return is_for_the_order(std::get_if<event::Charged>(&entry.event));
-  return is_for_the_order(std::get_if<event::EffectHappened>(&entry.event)) &&
+    return is_for_the_order(get_if<event::Charged>(&entry.event));
+  return is_for_the_order(get_if<event::EffectHappened>(&entry.event)) &&
          entry.detail == diagnosis.subject;
 }
 
@@ -78,7 +77,7 @@ std::vector<bool> steps_after_the_harmed_call(const Scenario& scenario,
   bool has_happened = false;
   const auto note = [&](const Trace::Entry& entry) {
     has_happened = has_happened || is_the_harmed_call(entry, diagnosis, order);
-    const auto* fired = std::get_if<event::StepFired>(&entry.event);
+    const auto* fired = get_if<event::StepFired>(&entry.event);
     if (fired != nullptr && !has_happened) is_after[fired->step] = false;
   };
   executor.run(scenario,

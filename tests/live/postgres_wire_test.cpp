@@ -77,7 +77,7 @@ TEST_F(PostgresWire, TellsEachStatementOfABatchWithItsOwnResult) {
 TEST_F(PostgresWire, RollsBackOnlyATransactionThatIsOpenWhenTheConnectionCloses) {
   const auto rollbacks = [this] {
     return std::ranges::count_if(trace, [](const Trace::Entry& entry) {
-      return std::holds_alternative<event::TransactionAbandoned>(entry.event);
+      return holds_alternative<event::TransactionAbandoned>(entry.event);
     });
   };
   send(*protocol, query("INSERT INTO keys VALUES ('102')"));

@@ -80,7 +80,7 @@ class WireTest : public testing::Test {
   std::vector<std::string> lines() const {
     std::vector<std::string> told;
     for (const Trace::Entry& entry : trace) {
-      if (std::holds_alternative<event::RealCallEnded>(entry.event)) told.push_back(entry.detail);
+      if (holds_alternative<event::RealCallEnded>(entry.event)) told.push_back(entry.detail);
     }
     return told;
   }

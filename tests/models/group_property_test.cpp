@@ -40,11 +40,11 @@ RC_GTEST_PROP(GroupProperty, OnceFaultsHealEachPartitionHasOneOwner, ()) {
   // What each consumer itself believes that it holds.
   std::map<sim::HostId, std::set<Partition>> held;
   const auto listen = [&held](const Trace::Entry& entry) {
-    if (const auto* assigned = std::get_if<event::Assigned>(&entry.event)) {
+    if (const auto* assigned = get_if<event::Assigned>(&entry.event)) {
       held[assigned->host] = {assigned->partitions.begin(), assigned->partitions.end()};
-    } else if (const auto* revoked = std::get_if<event::Revoked>(&entry.event)) {
+    } else if (const auto* revoked = get_if<event::Revoked>(&entry.event)) {
       for (const Partition partition : revoked->partitions) held[revoked->host].erase(partition);
-    } else if (const auto* changed = std::get_if<event::ProcessChanged>(&entry.event)) {
+    } else if (const auto* changed = get_if<event::ProcessChanged>(&entry.event)) {
       if (changed->to != event::ProcessChanged::To::woke) held.erase(changed->host);
     }
   };

@@ -88,7 +88,7 @@ TEST(Timeline, GivesTheRowCountOfEachSqlStatement) {
 TEST(Timeline, FoldsRepeatsAndCountsThemRightly) {
   const Played run = play_built_in("poison-pill", {"deadline=100s"});
   const auto failures = std::ranges::count_if(run.trace, [&run](const Trace::Entry& entry) {
-    const auto* failed = std::get_if<event::AttemptFailed>(&entry.event);
+    const auto* failed = get_if<event::AttemptFailed>(&entry.event);
     return failed != nullptr && failed->payment == run.focus;
   });
   const std::string repeats = std::to_string(failures - 1);

@@ -11,11 +11,11 @@ std::string calls_of(std::string_view strategy, std::string_view steps = "") {
   const Played run = play(fmt::format(R"("strategy": "{}", "script": [{}])", strategy, steps));
   std::vector<std::string> calls;
   for (const Trace::Entry& entry : run.trace) {
-    if (const auto* call = std::get_if<event::CallEnded>(&entry.event)) {
+    if (const auto* call = get_if<event::CallEnded>(&entry.event)) {
       calls.emplace_back(harness::name_of(call->operation));
-    } else if (const auto* failed = std::get_if<event::CallFailed>(&entry.event)) {
+    } else if (const auto* failed = get_if<event::CallFailed>(&entry.event)) {
       calls.push_back(fmt::format("{}!", harness::name_of(failed->operation)));
-    } else if (std::holds_alternative<event::Delivered>(entry.event) && !calls.empty()) {
+    } else if (holds_alternative<event::Delivered>(entry.event) && !calls.empty()) {
       calls.emplace_back("|");
     }
   }

@@ -13,7 +13,6 @@
 #include <tuple>
 #include <type_traits>
 #include <utility>
-#include <variant>
 #include <vector>
 
 #include <boost/core/type_name.hpp>
@@ -39,14 +38,14 @@ class Events {
   Events(const harness::Scenario& scenario, const std::vector<Trace::Entry>& trace)
       : scenario_(&scenario) {
     for (const Trace::Entry& entry : trace) {
-      if (std::holds_alternative<Kind>(entry.event)) entries_.push_back(&entry);
+      if (holds_alternative<Kind>(entry.event)) entries_.push_back(&entry);
     }
   }
 
   /// Keeps the events for which `predicate(const Kind&)` is true.
   template <class Predicate>
   Events where(Predicate predicate) const {
-    return keep([&](const Trace::Entry& entry) { return predicate(std::get<Kind>(entry.event)); });
+    return keep([&](const Trace::Entry& entry) { return predicate(get<Kind>(entry.event)); });
   }
 
   /// Keeps the events in which `field` equals `value`.

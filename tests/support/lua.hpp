@@ -37,7 +37,7 @@ inline std::string refusal_of(std::string_view source, std::string_view members 
 inline std::vector<std::string> logs_of(const Played& run) {
   std::vector<std::string> logs;
   for (const Trace::Entry& entry : run.trace) {
-    if (std::holds_alternative<event::Logged>(entry.event)) logs.push_back(entry.detail);
+    if (holds_alternative<event::Logged>(entry.event)) logs.push_back(entry.detail);
   }
   return logs;
 }

@@ -1,7 +1,6 @@
 #include "harness/engine/judge/diagnoser.hpp"
 
 #include <algorithm>
-#include <variant>
 
 #include "base/require.hpp"
 
@@ -153,7 +152,7 @@ class Diagnoser::Reader {
   int line_;
 };
 
-void Diagnoser::add(const Trace::Entry& entry) { std::visit(Reader(*this, entry), entry.event); }
+void Diagnoser::add(const Trace::Entry& entry) { visit(Reader(*this, entry), entry.event); }
 
 std::optional<PaymentId> Diagnoser::blocking_order() const {
   std::optional<PaymentId> blocking;

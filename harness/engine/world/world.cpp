@@ -37,7 +37,7 @@ std::uint32_t application_behind(const Event& event, const Scenario& scenario) {
       return 0;
     }
   };
-  return std::visit(application_of, event);
+  return visit(application_of, event);
 }
 
 }  // namespace
@@ -94,7 +94,7 @@ Trace::Listener World::with_lines(Trace::Listener listener) {
   return [this, inner = std::move(listener)](Trace::Entry entry) {
     entry.line = lines_.of(entry.event);
     if (!scenario.applications.empty()) entry.source = application_behind(entry.event, scenario);
-    if (const auto* fired = std::get_if<event::StepFired>(&entry.event)) {
+    if (const auto* fired = get_if<event::StepFired>(&entry.event)) {
       const Step& step = script[fired->step];
       const bool on_the_caller =
           step.when && (!step.consumer || step.consumer == step.when->consumer);
