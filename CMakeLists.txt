@@ -4,12 +4,13 @@ project(idemsim VERSION 0.1.0 LANGUAGES CXX)
 option(IDEMSIM_DEVELOPER "Build the tests and the benchmark" OFF)
 option(IDEMSIM_WERROR "Treat warnings as errors" OFF)
 option(IDEMSIM_FUZZ "Build the libFuzzer harnesses (clang only)" OFF)
-set(IDEMSIM_BATCH_SIZE 36 CACHE STRING
+set(IDEMSIM_BATCH_SIZE "" CACHE STRING
     "The most sources to compile together. Fewer make a clean build slower, and an edit quicker")
 set(IDEMSIM_LIBRARY_SOURCES "" CACHE PATH
     "Compile yaml-cpp, pugixml and Boost.Program_options from the sources in this folder")
 
 include(GNUInstallDirs)
+find_package(Threads REQUIRED)
 
 if(NOT EMSCRIPTEN)
   find_package(nlohmann_json 3.11 REQUIRED)
@@ -71,8 +72,11 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # Fused multiply-add would round latencies differently from one compiler to the next.
-add_compile_options(-ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wconversion
-                    -Wno-sign-conversion -Wno-missing-field-initializers)
+add_compile_options(-ffp-contract=off)
+if(IDEMSIM_DEVELOPER OR IDEMSIM_WERROR)
+  add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion
+                      -Wno-sign-conversion -Wno-missing-field-initializers)
+endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # g++ 12 reports overlapping copies inside std::string that cannot happen (GCC bug 105329).
   add_compile_options(-Wno-restrict)
@@ -99,42 +103,17 @@ target_include_directories(idemsim_api INTERFACE $<BUILD_INTERFACE:${PROJECT_SOU
 target_compile_features(idemsim_api INTERFACE cxx_std_20)
 target_link_libraries(idemsim_api INTERFACE Boost::headers)
 
-# Compiles a target's sources in batches of equal size. Most of a file's cost is in parsing Asio, JSON
-# and GoogleTest and in instantiating the same templates, which a batch does once. Names in unnamed
-# namespaces must therefore differ within a target.
-function(idemsim_batch target)
-  if(IDEMSIM_BATCH_SIZE EQUAL 1)
-    return()
-  endif()
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-  get_target_property(sources ${target} SOURCES)
-  list(LENGTH sources count)
-  math(EXPR batches "(${count} + ${IDEMSIM_BATCH_SIZE} - 1) / ${IDEMSIM_BATCH_SIZE}")
-  set(position 0)
-  foreach(source IN LISTS sources)
-    math(EXPR batch "${position} * ${batches} / ${count}")
-    math(EXPR position "${position} + 1")
-    # Clang's analyser looks into included sources only if the batch's name has "UnifiedSource" in it.
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP UnifiedSource${batch})
-  endforeach()
-endfunction()
+include(cmake/batches.cmake)
 
-# Declares the calling folder's library from every source file in it.
-function(idemsim_library name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-  # A subfolder that has a CMakeLists.txt is a library of its own.
-  file(GLOB others */CMakeLists.txt)
-  foreach(other IN LISTS others)
-    cmake_path(REPLACE_FILENAME other *.cpp)
-    file(GLOB its_sources ${other})
-    list(REMOVE_ITEM sources ${its_sources})
-  endforeach()
-  add_library(idemsim_${name} STATIC ${sources})
-  target_include_directories(idemsim_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
-  target_link_libraries(idemsim_${name} ${ARGN})
-  idemsim_batch(idemsim_${name})
-endfunction()
+# Everything that a run executes, from base/ to harness/search/.
+add_library(idemsim_simulator STATIC)
+target_include_directories(idemsim_simulator PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+target_link_libraries(idemsim_simulator PUBLIC idemsim_api)
+# What reads configuration files, plans studies and writes reports.
+add_library(idemsim_sdk STATIC)
+add_library(idemsim::idemsim ALIAS idemsim_sdk)
+target_link_libraries(idemsim_sdk PUBLIC idemsim_simulator)
+idemsim_optimise_lightly(idemsim_sdk)
 
 # Builds files of the calling folder into a target, as the function idemsim::NAMESPACE::FUNCTION.
 function(idemsim_embed target namespace function)
@@ -148,7 +127,11 @@ function(idemsim_embed target namespace function)
     string(APPEND entries "{\"${name}\", \"${folder}\", R\"embedded(${text})embedded\"},\n")
   endforeach()
   configure_file(${PROJECT_SOURCE_DIR}/cmake/embedded.cpp.in ${function}.cpp @ONLY)
-  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
+  if(batch_is_a_library)
+    idemsim_add_sources(${target} ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
+  else()
+    target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
+  endif()
 endfunction()
 
 add_subdirectory(base)

@@ -1,4 +1,6 @@
-idemsim_library(cli PUBLIC idemsim_sdk PRIVATE Boost::program_options)
+add_library(idemsim_cli STATIC)
+idemsim_add_folder(idemsim_cli PUBLIC idemsim_sdk PRIVATE Boost::program_options)
+idemsim_optimise_lightly(idemsim_cli)
 idemsim_embed(idemsim_cli cli starters starters/handler.lua starters/reference.lua starters/settings.lua
   starters/scenario.json starters/starter.service.json starters/service.schema.json)
 

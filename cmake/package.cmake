@@ -5,10 +5,7 @@ include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/idemsim)
 set_target_properties(idemsim_sdk PROPERTIES EXPORT_NAME idemsim)
 install(TARGETS idemsim COMPONENT program)
-install(TARGETS idemsim_sdk idemsim_reports idemsim_studies idemsim_story
-                idemsim_harness idemsim_campaign idemsim_search idemsim_engine idemsim_config
-                idemsim_format idemsim_spec idemsim_scenarios idemsim_strategies
-                idemsim_models idemsim_sim idemsim_base idemsim_api
+install(TARGETS idemsim_sdk idemsim_simulator idemsim_api
         EXPORT idemsim ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/idemsim)
 install(EXPORT idemsim NAMESPACE idemsim:: FILE idemsim-targets.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(idemsim-config-version.cmake COMPATIBILITY AnyNewerVersion)

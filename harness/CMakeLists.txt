@@ -1,10 +1,7 @@
-# Each folder is a library that links only those before it. scripts/check-layers checks the includes.
+# Each folder is a layer. scripts/check-layers checks what they include.
 add_subdirectory(spec)
 add_subdirectory(format)
 add_subdirectory(config)
 add_subdirectory(engine)
 add_subdirectory(search)
 add_subdirectory(campaign)
-
-add_library(idemsim_harness INTERFACE)
-target_link_libraries(idemsim_harness INTERFACE idemsim_campaign idemsim_config)

@@ -4,20 +4,21 @@ find_package(ZLIB REQUIRED)
 find_library(LZ4_LIBRARY lz4 REQUIRED)
 find_library(SNAPPY_LIBRARY snappy REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
-add_library(idemsim_wire STATIC ${wire_sources})
+add_library(idemsim_wire STATIC)
 target_link_libraries(idemsim_wire
-  PUBLIC idemsim_harness idemsim_story
+  PUBLIC idemsim_sdk
   PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB ${LZ4_LIBRARY} ${SNAPPY_LIBRARY} ${ZSTD_LIBRARY})
-idemsim_batch(idemsim_wire)
+idemsim_add_sources(idemsim_wire ${wire_sources})
 if(NOT IDEMSIM_LIVE)
   return()
 endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS executor/*.cpp proxy/*.cpp search/*.cpp servers/*.cpp)
-add_library(idemsim_live STATIC ${sources})
+add_library(idemsim_live STATIC)
 target_link_libraries(idemsim_live PUBLIC idemsim_wire PostgreSQL::PostgreSQL
   PRIVATE nlohmann_json::nlohmann_json ${RDKAFKA_LIBRARY})
-idemsim_batch(idemsim_live)
+idemsim_add_sources(idemsim_live ${sources})
+idemsim_optimise_lightly(idemsim_live)
 target_compile_definitions(idemsim_live PRIVATE BOOST_PROCESS_USE_STD_FS)
 idemsim_embed(idemsim_live live broker_files servers/broker/pom.xml)
 idemsim_embed(idemsim_live live search_files search/world.json)

@@ -1,1 +1,1 @@
-idemsim_library(models PUBLIC idemsim_sim PRIVATE SQLite::SQLite3)
+idemsim_add_folder(idemsim_simulator PRIVATE SQLite::SQLite3)

@@ -1,9 +1,9 @@
 # The native build has this program too, so that the tests and the linter cover it.
 file(GLOB sources CONFIGURE_DEPENDS engine/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/main[.]cpp$")
-add_library(idemsim_playground STATIC ${sources})
-target_link_libraries(idemsim_playground PUBLIC idemsim_reports)
-idemsim_batch(idemsim_playground)
+add_library(idemsim_playground STATIC)
+target_link_libraries(idemsim_playground PUBLIC idemsim_sdk)
+idemsim_add_sources(idemsim_playground ${sources})
 idemsim_embed(idemsim_playground playground starters
   ../cli/starters/handler.lua ../cli/starters/reference.lua ../cli/starters/settings.lua)
 

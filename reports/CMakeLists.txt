@@ -1,10 +1,5 @@
-idemsim_library(reports
-  PUBLIC idemsim_studies nlohmann_json::nlohmann_json
-  PRIVATE pugixml::pugixml)
-
-# story/ is a library of its own, because the studies use it and the other reports use the studies.
-add_subdirectory(story)
+idemsim_add_folder(idemsim_sdk PUBLIC nlohmann_json::nlohmann_json PRIVATE pugixml::pugixml)
 
 file(GLOB pages CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} html/pages/*)
-idemsim_embed(idemsim_reports reports pages ${pages})
-target_include_directories(idemsim_reports SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
+idemsim_embed(idemsim_sdk reports pages ${pages})
+target_include_directories(idemsim_sdk SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})

@@ -7,5 +7,5 @@ set(names
 list(TRANSFORM names APPEND .json OUTPUT_VARIABLE paths)
 file(GLOB further CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.json)
 
-idemsim_library(scenarios PUBLIC idemsim_base)
-idemsim_embed(idemsim_scenarios scenarios embedded ${paths} ${further})
+idemsim_add_folder(idemsim_simulator)
+idemsim_embed(idemsim_simulator scenarios embedded ${paths} ${further})

@@ -1,2 +1,1 @@
-idemsim_library(sdk PUBLIC idemsim_reports)
-add_library(idemsim::idemsim ALIAS idemsim_sdk)
+idemsim_add_folder(idemsim_sdk)

@@ -1,1 +1,1 @@
-idemsim_library(config PUBLIC idemsim_format PRIVATE idemsim_scenarios nlohmann_json::nlohmann_json yaml-cpp)
+idemsim_add_folder(idemsim_sdk PRIVATE yaml-cpp)

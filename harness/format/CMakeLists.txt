@@ -1,1 +1,1 @@
-idemsim_library(format PUBLIC idemsim_spec PRIVATE idemsim_scenarios nlohmann_json::nlohmann_json)
+idemsim_add_folder(idemsim_simulator PRIVATE nlohmann_json::nlohmann_json)

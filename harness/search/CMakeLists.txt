@@ -1,4 +1,4 @@
-idemsim_library(search PUBLIC idemsim_engine)
+idemsim_add_folder(idemsim_simulator)
 
 file(GLOB worlds CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} worlds/*.json)
-idemsim_embed(idemsim_search harness world_files ${worlds})
+idemsim_embed(idemsim_simulator harness world_files ${worlds})

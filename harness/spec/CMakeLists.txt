@@ -1,1 +1,1 @@
-idemsim_library(spec PUBLIC idemsim_models idemsim_strategies)
+idemsim_add_folder(idemsim_simulator)

@@ -190,7 +190,7 @@ std::string_view removal_text(event::MemberRemoved::Why why) {
   unknown_enumerator();
 }
 
-std::string outcome_text(event::Handled::As outcome, const std::string& order) {
+std::string handling_text(event::Handled::As outcome, const std::string& order) {
   switch (outcome) {
     case event::Handled::As::acknowledged:
       return "acknowledges " + order;
@@ -410,7 +410,7 @@ class Narrator {
     return {"handler", fmt::format("stops with a LUA ERROR: {}", detail_)};
   }
   Line operator()(const event::Handled& e) const {
-    return {name(e.host), outcome_text(e.as, order(e.payment))};
+    return {name(e.host), handling_text(e.as, order(e.payment))};
   }
   Line operator()(const event::AttemptFailed& e) const {
     const bool kafka = e.error.service == Service::kafka;

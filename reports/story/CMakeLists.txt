@@ -1,1 +1,0 @@
-idemsim_library(story PUBLIC idemsim_harness)
