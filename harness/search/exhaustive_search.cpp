@@ -172,13 +172,8 @@ class ExhaustiveSearch {
     const std::uint64_t first = (number - parent->first_unit) * children_per_unit(*parent);
     const std::uint64_t end =
         std::min(first + children_per_unit(*parent), parent->children_to_play);
-    // On real servers the parent may pass other points this time. Its children are then not the
-    // ones that were counted, so none of them is covered.
-    if (children.size() != parent->children) {
-      require(!round_.deterministic, "a script passes the same points when it is played again");
-      unit.coverage.not_fired = end - first;
-      return unit;
-    }
+    require(children.size() == parent->children,
+            "a script passes the same points when it is played again");
     const auto own = std::span(children).subspan(first, end - first);
     if (faults_ > 1 && faults_ == round_.plan.max_faults && !round_.plan.plain) {
       for (const LengthSeries& series : series_among(own, result_.alphabet))

@@ -14,16 +14,6 @@ namespace {
 // A strategy that computes ever longer time limits would otherwise restart the search for ever.
 constexpr int most_rounds = 20;
 
-SearchPlan limited_to(const Capabilities& executor, SearchPlan plan) {
-  plan.faults &= executor.faults;
-  if (executor.longest_fault)
-    plan.longest = std::min(plan.longest.value_or(Duration::max()), *executor.longest_fault);
-  // The arguments for pruning hold only if equal scripts give equal runs.
-  plan.prune = plan.prune && executor.deterministic;
-  plan.plain = plan.plain || !executor.deterministic;
-  return plan;
-}
-
 // A few random scripts may never take a handler down its error paths, where it can use other
 // services and time limits. So a random search first tries the single faults that lead there, on
 // one order.
@@ -86,14 +76,12 @@ void Coverage::merge(const Coverage& later) {
 }
 
 SearchResult search(const Scenario& world, const SearchPlan& plan, const SearchControl& control) {
-  const Capabilities executor = control.make_executor()->capabilities();
-  SearchPlan playable = limited_to(executor, plan);
+  SearchPlan playable = plan;
   if (!plan.ladder)
     playable.ladder = world.strategy.built_in == nullptr ? Ladder::added : Ladder::none;
-  Usage usage =
-      plan.seeds && executor.deterministic ? usage_on_error_paths(world, control) : Usage();
+  Usage usage = plan.seeds ? usage_on_error_paths(world, control) : Usage();
   for (int rounds = 1;; ++rounds) {
-    SearchRound round(world, usage, playable, control, executor.deterministic);
+    SearchRound round(world, usage, playable, control);
     if (plan.seeds) {
       search_at_random(round);
     } else {

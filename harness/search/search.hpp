@@ -72,8 +72,7 @@ struct Coverage {
   std::uint64_t runs = 0;
   /// The runs that used up their budget of events.
   std::uint64_t unfinished = 0;
-  /// The scripts in which an added fault did not fire, however often they were tried. That happens
-  /// on real servers, or if a fault that follows skipped retries has no place in the full run.
+  /// The scripts that failed with skipped retries, and could not be made to fail in full.
   std::uint64_t not_fired = 0;
   /// The runs in which retries were skipped. If there are any, `redeliveries` is an estimate.
   std::uint64_t runs_with_skips = 0;
@@ -133,7 +132,6 @@ struct SearchResult {
   std::vector<CrashWindow> windows;
 };
 
-/// Faults that the executor cannot play are left out, and `SearchResult::alphabet` shows that.
 SearchResult search(const Scenario& world, const SearchPlan& plan, const SearchControl& control);
 
 /// Safe only if every planned run was played to its end, an added fault had an effect, a valid

@@ -13,9 +13,6 @@ namespace idemsim::harness {
 
 namespace {
 
-// On real servers a call may not come when it came before, so that its fault does not fire.
-constexpr int tries_on_real_servers = 3;
-
 // Units of rounds with different alphabets are different work, so their keys must differ.
 std::string journal_prefix_for(const Alphabet& alphabet) {
   std::string text;
@@ -31,33 +28,27 @@ std::string journal_prefix_for(const Alphabet& alphabet) {
 }  // namespace
 
 SearchRound::SearchRound(const Scenario& searched, const Usage& usage, const SearchPlan& planned,
-                         const SearchControl& controls, bool is_deterministic)
+                         const SearchControl& controls)
     : world(searched),
       plan(planned),
       control(controls),
-      deterministic(is_deterministic),
+
       result{alphabet_for(searched, usage, planned.faults, planned.longest, *planned.ladder)},
       known_usage_(usage) {
   result.coverage.usage = usage;
-}
-
-bool SearchRound::an_added_fault_did_not_fire(const RunResult& run) const {
-  return !run.unfired.empty() && run.unfired.back() >= world.script.size();
 }
 
 std::optional<Playback> SearchRound::play(Executor& executor, const Scenario& scenario,
                                           PlayOptions options) const {
   options.interrupted = control.interrupted;
   options.record_lines = control.record_lines;
-  for (int tries = 1;; ++tries) {
-    if (control.interrupted && control.interrupted()) return std::nullopt;
-    Playback run = executor.play(scenario, options);
-    if (run.result.ending == Ending::interrupted) return std::nullopt;
-    if (!an_added_fault_did_not_fire(run.result)) return run;
-    require(!deterministic, "a fault fires where it was placed");
-    // A violation is worth having whatever caused it.
-    if (tries == tries_on_real_servers || !run.result.findings.empty()) return run;
-  }
+  if (control.interrupted && control.interrupted()) return std::nullopt;
+  Playback run = executor.play(scenario, options);
+  if (run.result.ending == Ending::interrupted) return std::nullopt;
+  const std::vector<std::uint32_t>& unfired = run.result.unfired;
+  require(unfired.empty() || unfired.back() < world.script.size(),
+          "a fault fires where it was placed");
+  return run;
 }
 
 void SearchRound::count_run(const Scenario& scenario, const std::vector<std::size_t>& kinds,
@@ -79,7 +70,6 @@ void SearchRound::count_run(const Scenario& scenario, const std::vector<std::siz
   coverage.had_valid_order |= run.valid_orders > 0;
   ++coverage.runs;
   coverage.unfinished += run.ending == Ending::budget ? 1 : 0;
-  coverage.not_fired += an_added_fault_did_not_fire(run) ? 1 : 0;
   coverage.redeliveries += run.redeliveries;
   coverage.runs_with_redelivery += run.redeliveries > 0 ? 1 : 0;
   coverage.runs_with_parked += run.count(Fate::parked) > 0 ? 1 : 0;

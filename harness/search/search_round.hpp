@@ -18,17 +18,14 @@ class SearchRound {
  public:
   /// `usage` is what the strategy has been seen to do in earlier rounds.
   SearchRound(const Scenario& searched, const Usage& usage, const SearchPlan& planned,
-              const SearchControl& controls, bool is_deterministic);
+              const SearchControl& controls);
 
   const Scenario& world;
   const SearchPlan& plan;
   const SearchControl& control;
-  /// As `Capabilities::deterministic`.
-  const bool deterministic;
   SearchResult result;
 
-  /// Plays the scenario. If the executor is not deterministic and an added fault does not fire, it
-  /// tries again a few times. Empty if the search is being interrupted.
+  /// Plays the scenario. Empty if the search is being interrupted.
   std::optional<Playback> play(Executor& executor, const Scenario& scenario,
                                PlayOptions options) const;
 
@@ -58,7 +55,6 @@ class SearchRound {
 
  private:
   bool has_a_simpler_failure(const SearchUnit& unit) const;
-  bool an_added_fault_did_not_fire(const RunResult& run) const;
 
   Usage known_usage_;
   bool needs_larger_alphabet_ = false;

@@ -92,10 +92,9 @@ bool OpenCase::translate(Kind& event) const {
     event.payment = own_id(event.payment);
   }
   if constexpr (requires { event.step; }) {
-    // A fault hook adds steps to a case that is alone.
     if (event.step < first_step_) return false;
     event.step -= first_step_;
-    return spec().is_alone || event.step < spec().scenario.script.size();
+    return event.step < spec().scenario.script.size();
   }
   return true;
 }
@@ -337,12 +336,8 @@ std::optional<Ending> OpenCase::ending() {
 
 // The verdict rests on what the servers hold, and not on what the proxies saw.
 PlayedCase OpenCase::finish(Ending ending) {
-  std::vector<harness::Step>& script = result_.played.scenario.script;
-  if (spec().is_alone) {
-    script.insert(script.end(), real_.script.begin() + first_step_ + std::ssize(script),
-                  real_.script.end());
-    real_.observer.topic.committed = real_.kafka_client->committed();
-  }
+  const std::vector<harness::Step>& script = spec().scenario.script;
+  if (spec().is_alone) real_.observer.topic.committed = real_.kafka_client->committed();
   if (ending != Ending::drained) real_.count_effects(orders_);
   for (std::uint32_t step = 0; step < script.size(); ++step)
     real_.triggers.stop_watching(first_step_ + step);

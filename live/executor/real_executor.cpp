@@ -3,10 +3,8 @@
 #include <fstream>
 #include <sstream>
 
-#include "harness/engine/faults/fault_point_recorder.hpp"
 #include "harness/search/alphabet.hpp"
 #include "live/executor/first_order.hpp"
-#include "live/executor/playable.hpp"
 #include "live/executor/simulation.hpp"
 #include "live/service/order_ids.hpp"
 
@@ -139,25 +137,6 @@ Patience patience_for(const harness::Scenario& scenario, const std::set<Service>
   return patience;
 }
 
-harness::Capabilities RealExecutor::capabilities() const {
-  // The other half of the time is for the consumers to recover in.
-  return {
-      .deterministic = false, .faults = playable_faults(), .longest_fault = plan_.time_limit / 2};
-}
-
-harness::Playback RealExecutor::play(const harness::Scenario& scenario,
-                                     const harness::PlayOptions& options) {
-  require_playable(scenario, scenario.name, plan_.time_limit);
-  harness::Playback playback;
-  play(scenario, options, /*describes_the_service=*/true, playback);
-  return playback;
-}
-
-Outcome RealExecutor::compare(const harness::Scenario& scenario, bool describes_the_service) {
-  harness::Playback playback;
-  return play(scenario, {}, describes_the_service, playback);
-}
-
 std::vector<harness::RunResult> RealExecutor::replay(std::span<const Replay> replays) {
   std::vector<harness::RunResult> results;
   std::uint32_t most_orders = 1;
@@ -183,16 +162,13 @@ std::vector<harness::RunResult> RealExecutor::replay(std::span<const Replay> rep
   return results;
 }
 
-Outcome RealExecutor::play(const harness::Scenario& scenario, const harness::PlayOptions& options,
-                           bool describes_the_service, harness::Playback& playback) {
+Outcome RealExecutor::compare(const harness::Scenario& scenario, bool describes_the_service) {
   const bool has_a_file = plan_.service.is_a_file();
   const EndState simulated = simulate(scenario);
   Outcome outcome{.real = never_started(scenario), .service = plan_.service.path};
-  playback.result = outcome.real.result;
 
   Session session(plan_, scenario, scenario.workload.size() + 1 + most_warm_up_orders(scenario));
   RealWorld& real = session.real();
-  real.interrupted = options.interrupted;
   session.keeps_logs = true;
   std::set<Service> stores;
   for (const Service store : {Service::redis, Service::database}) {
@@ -208,10 +184,6 @@ Outcome RealExecutor::play(const harness::Scenario& scenario, const harness::Pla
   if (real.was_signalled()) return outcome;
 
   plan_.say("Playing the script");
-  std::optional<harness::FaultPointRecorder> recorder;
-  if (harness::FaultPointRecorder::is_needed_for(options))
-    recorder.emplace(real.world, *real.processes, *real.injector, real.triggers, real.script,
-                     options);
   if (real.redis.started()) stores.insert(Service::redis);
   if (real.database.started()) stores.insert(Service::database);
   PlayedCase played =
@@ -220,9 +192,6 @@ Outcome RealExecutor::play(const harness::Scenario& scenario, const harness::Pla
                          .patience = patience_for(scenario, stores, plan_.settle),
                          .first_owner = has_a_file ? first_owner_in(scenario) : std::nullopt},
                         outcome.description);
-  playback.result = played.state.result;
-  if (recorder) recorder->finish(playback);
-  real.triggers.set_observer(nullptr);
 
   // A consumer that cannot read the records loses every order, and that is not the script's doing.
   const harness::RunResult& result = played.state.result;

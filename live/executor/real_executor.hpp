@@ -4,7 +4,6 @@
 #include <set>
 #include <span>
 
-#include "harness/engine/executor/executor.hpp"
 #include "live/executor/outcome.hpp"
 #include "live/executor/plan.hpp"
 
@@ -24,13 +23,9 @@ struct Replay {
 
 /// Each play starts its own servers and consumers. Every process that it starts is gone when it
 /// returns or throws. Ctrl-C ends a run as inconclusive.
-class RealExecutor final : public harness::Executor {
+class RealExecutor {
  public:
   explicit RealExecutor(Plan plan) : plan_(std::move(plan)) {}
-
-  harness::Capabilities capabilities() const override;
-  harness::Playback play(const harness::Scenario& scenario,
-                         const harness::PlayOptions& options) override;
 
   /// Returns all that `idemsim live` shows. The simulator plays the scenario too, and its result is
   /// kept if the scenario's strategy `describes_the_service`.
@@ -40,9 +35,6 @@ class RealExecutor final : public harness::Executor {
   std::vector<harness::RunResult> replay(std::span<const Replay> replays);
 
  private:
-  Outcome play(const harness::Scenario& scenario, const harness::PlayOptions& options,
-               bool describes_the_service, harness::Playback& playback);
-
   Plan plan_;
   bool was_signalled_ = false;
 };

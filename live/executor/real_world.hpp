@@ -55,10 +55,8 @@ class RealWorld final : public ProxyContext {
   bool is_kafka_whole();
   bool is_stable() const { return observer.group.is_stable(consumers.running()); }
   bool was_signalled() const { return was_signalled_; }
-  /// By a signal, by the plan's deadline or by `interrupted`.
-  bool is_interrupted() const {
-    return was_signalled_ || is_past_the_deadline() || (interrupted && interrupted());
-  }
+  /// By a signal, or by the plan's deadline.
+  bool is_interrupted() const { return was_signalled_ || is_past_the_deadline(); }
   std::uint32_t orders_added() const { return orders_added_; }
 
   const Plan& plan;
@@ -67,7 +65,6 @@ class RealWorld final : public ProxyContext {
   std::vector<harness::Step> script;
 
   // These are set by whoever plays cases here.
-  std::function<bool()> interrupted;
   std::function<void(const Trace::Entry&)> on_event;
   std::function<void(sim::Phase, const Call&)> on_call;
   /// The orders whose rows are counted after each transaction.

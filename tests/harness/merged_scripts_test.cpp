@@ -85,8 +85,6 @@ class ExecutorThatOmits final : public harness::Executor {
  public:
   explicit ExecutorThatOmits(StatePart part) : part_(part) {}
 
-  harness::Capabilities capabilities() const override { return simulator_->capabilities(); }
-
   harness::Playback play(const harness::Scenario& scenario,
                          const harness::PlayOptions& options) override {
     harness::Playback run = simulator_->play(scenario, options);

@@ -6,7 +6,6 @@
 
 #include "harness/format/scenario/scenario_file.hpp"
 #include "harness/spec/operation_errors.hpp"
-#include "live/executor/real_executor.hpp"
 #include "tests/live/real_servers.hpp"
 
 namespace idemsim::test::live_test {
@@ -122,36 +121,6 @@ TEST_F(Live, ASavedCounterexampleReproducesOnSpring) {
             1);
   EXPECT_EQ(play({folder / "duplicate-redis-setnx-lost-order.json"})["violations"],
             Json({"lost-order"}));
-}
-
-TEST_F(Live, TheRealExecutorListsItsFaultPointsAndTakesAFaultFromTheHook) {
-  using namespace std::chrono_literals;
-  const harness::Scenario scenario =
-      harness::ScenarioFile::load(world("crash-after-charge"))
-          .read(std::array{harness::parse_override("script=[]"),
-                           harness::parse_override("strategy=none")});
-  live::RealExecutor executor({.service = live::service_by_contract({consumer}),
-                               .time_limit = 2min,
-                               .settle = 1s,
-                               .say = [](const std::string& /*news*/) {}});
-  EXPECT_FALSE(executor.capabilities().deterministic);
-
-  const auto is_after_a_charge = [](const harness::FaultPoint& point) {
-    return point.trigger.operation == Operation::charge && point.trigger.phase == sim::Phase::after;
-  };
-  bool added = false;
-  const auto fail_the_first_reply = [&](const harness::FaultPoint& point) {
-    if (!is_after_a_charge(point) || std::exchange(added, true))
-      return std::optional<harness::Step>();
-    return std::optional(harness::Step{.when = point.trigger,
-                                       .action = harness::Action::fail,
-                                       .error = harness::default_error(Operation::charge)});
-  };
-  const harness::Playback run =
-      executor.play(scenario, {.record_points_from = 0, .hook = fail_the_first_reply});
-  EXPECT_EQ(run.added_steps.size(), 1U);
-  EXPECT_EQ(run.result.violations(), std::vector{Violation::double_charge});
-  EXPECT_EQ(std::ranges::count_if(run.points, is_after_a_charge), scenario.workload.size() + 1);
 }
 
 using DeepLive = Live;

@@ -1,5 +1,5 @@
-// An executor plays a scenario, in the simulator or on real servers. The search and the shrinker
-// see nothing of the engine but this header.
+// An executor plays a scenario, and the same scenario always in the same way. The exhaustive
+// search, the random search and the shrinker see nothing of the engine but this header.
 //
 // This is not idemsim::Executor, which is the Asio executor of a handler's coroutine.
 #pragma once
@@ -15,14 +15,6 @@
 #include "harness/spec/result.hpp"
 
 namespace idemsim::harness {
-
-struct Capabilities {
-  /// The same scenario always passes the same fault points and gives the same result.
-  bool deterministic = false;
-  FaultSet faults;
-  /// The longest fault that it can play, if there is a limit.
-  std::optional<Duration> longest_fault;
-};
 
 /// Called at each fault point. A step that it returns must have the point's trigger. That step is
 /// added to the run's own copy of the script and fires at once, just as it would if the scenario
@@ -80,7 +72,6 @@ class Executor {
   Executor& operator=(const Executor&) = delete;
   virtual ~Executor() = default;
 
-  virtual Capabilities capabilities() const = 0;
   virtual Playback play(const Scenario& scenario, const PlayOptions& options) = 0;
 };
 

@@ -293,10 +293,6 @@ std::unique_ptr<Executor> make_simulated_executor() {
   return std::make_unique<SimulatedExecutor>();
 }
 
-Capabilities SimulatedExecutor::capabilities() const {
-  return {.deterministic = true, .faults = FaultSet().set()};
-}
-
 Playback SimulatedExecutor::play(const Scenario& scenario, const PlayOptions& options) {
   return play(scenario, options, {.interrupted = options.interrupted});
 }

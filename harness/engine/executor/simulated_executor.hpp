@@ -44,7 +44,6 @@ class SimulatedExecutor final : public Executor {
   explicit SimulatedExecutor(std::function<bool()> out_of_time)
       : out_of_time_(std::move(out_of_time)) {}
 
-  Capabilities capabilities() const override;
   Playback play(const Scenario& scenario, const PlayOptions& options) override;
 
   /// Plays the scenario with the means of observation that only the simulator has.
