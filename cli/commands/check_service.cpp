@@ -8,7 +8,7 @@
 #include "cli/service_plan.hpp"
 #include "harness/format/scenario/service_finding.hpp"
 #include "live/executor/playable.hpp"
-#include "live/executor/real_executor.hpp"
+#include "live/executor/scenario_player.hpp"
 #include "reports/story/command_line.hpp"
 
 namespace idemsim::cli {
@@ -65,9 +65,9 @@ std::vector<studies::Checked> check_on_the_service(const Invocation& call) {
   }
   call.warn(warnings);
 
-  live::RealExecutor executor(plan);
+  live::ScenarioPlayer player(plan);
   for (const auto& [settings, start] : starts) {
-    const std::vector<harness::RunResult> results = executor.replay(start.replays);
+    const std::vector<harness::RunResult> results = player.replay(start.replays);
     for (std::size_t each = 0; each < results.size(); ++each)
       checks[start.places[each]].result = results[each];
   }

@@ -6,7 +6,7 @@
 #include "harness/format/json/readers.hpp"
 #include "harness/format/scenario/service_finding.hpp"
 #include "live/executor/playable.hpp"
-#include "live/executor/real_executor.hpp"
+#include "live/executor/scenario_player.hpp"
 #include "live/servers/installation.hpp"
 #include "reports/documents/live_report.hpp"
 
@@ -68,7 +68,7 @@ Exit execute_live(const Invocation& call) {
   live::require_playable(loaded.scenario, loaded.file.source(), plan.time_limit);
   plan.service.apply_to(loaded.scenario);
   const live::Outcome outcome =
-      live::RealExecutor(plan).compare(loaded.scenario, !file || call.has("strategy"));
+      live::ScenarioPlayer(plan).compare(loaded.scenario, !file || call.has("strategy"));
   call.out << (json ? reports::live_json : reports::live_text)(loaded.scenario, outcome,
                                                                call.has("trace"));
   return exit_for(outcome.real.result.verdict);

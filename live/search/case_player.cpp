@@ -3,7 +3,7 @@
 #include <map>
 
 #include "live/executor/first_order.hpp"
-#include "live/executor/real_executor.hpp"
+#include "live/executor/scenario_player.hpp"
 #include "live/search/playable_worlds.hpp"
 #include "live/service/order_ids.hpp"
 

@@ -4,7 +4,7 @@
 
 #include "base/input_error.hpp"
 #include "harness/search/alphabet.hpp"
-#include "live/executor/real_executor.hpp"
+#include "live/executor/scenario_player.hpp"
 #include "live/executor/simulation.hpp"
 #include "live/service/order_ids.hpp"
 

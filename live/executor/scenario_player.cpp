@@ -1,4 +1,4 @@
-#include "live/executor/real_executor.hpp"
+#include "live/executor/scenario_player.hpp"
 
 #include <fstream>
 #include <sstream>
@@ -137,7 +137,7 @@ Patience patience_for(const harness::Scenario& scenario, const std::set<Service>
   return patience;
 }
 
-std::vector<harness::RunResult> RealExecutor::replay(std::span<const Replay> replays) {
+std::vector<harness::RunResult> ScenarioPlayer::replay(std::span<const Replay> replays) {
   std::vector<harness::RunResult> results;
   std::uint32_t most_orders = 1;
   for (const Replay& each : replays) {
@@ -162,7 +162,7 @@ std::vector<harness::RunResult> RealExecutor::replay(std::span<const Replay> rep
   return results;
 }
 
-Outcome RealExecutor::compare(const harness::Scenario& scenario, bool describes_the_service) {
+Outcome ScenarioPlayer::compare(const harness::Scenario& scenario, bool describes_the_service) {
   const bool has_a_file = plan_.service.is_a_file();
   const EndState simulated = simulate(scenario);
   Outcome outcome{.real = never_started(scenario), .service = plan_.service.path};

@@ -23,9 +23,9 @@ struct Replay {
 
 /// Each play starts its own servers and consumers. Every process that it starts is gone when it
 /// returns or throws. Ctrl-C ends a run as inconclusive.
-class RealExecutor {
+class ScenarioPlayer {
  public:
-  explicit RealExecutor(Plan plan) : plan_(std::move(plan)) {}
+  explicit ScenarioPlayer(Plan plan) : plan_(std::move(plan)) {}
 
   /// Returns all that `idemsim live` shows. The simulator plays the scenario too, and its result is
   /// kept if the scenario's strategy `describes_the_service`.
