@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "base/ordered_pool.hpp"
+#include "base/work_units.hpp"
 #include "harness/engine/executor/simulated_executor.hpp"
 #include "harness/format/scenario/lua_reader.hpp"
 #include "harness/format/scenario/parts.hpp"

@@ -7,8 +7,8 @@
 #include <fmt/ranges.h>
 
 #include "base/duration.hpp"
-#include "base/ordered_pool.hpp"
 #include "base/text.hpp"
+#include "base/work_units.hpp"
 #include "harness/engine/executor/simulated_executor.hpp"
 #include "harness/search/scenario_edits.hpp"
 #include "harness/spec/limits.hpp"

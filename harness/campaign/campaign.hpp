@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/work_units.hpp"
+#include "base/journal.hpp"
 #include "harness/campaign/store.hpp"
 
 namespace idemsim::harness {
@@ -62,7 +62,7 @@ class Campaign {
   Clock::time_point last_save_ = Clock::now();
 };
 
-/// A campaign as the journal that `run_work_units` takes, for one type of work unit.
+/// A campaign as the journal that the driver takes, for one type of work unit.
 template <class Unit>
 class CampaignJournal final : public Journal<Unit> {
  public:

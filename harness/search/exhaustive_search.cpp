@@ -30,8 +30,6 @@ struct Node : SearchUnit::Parent {
 // The scripts with one number of added faults.
 using Level = std::vector<Node>;
 
-using Confirm = SearchRound::Confirm;
-
 class ExhaustiveSearch {
  public:
   explicit ExhaustiveSearch(SearchRound& round)
@@ -151,10 +149,10 @@ class ExhaustiveSearch {
     return path;
   }
 
-  SearchUnit play_unit(Executor& executor, std::uint64_t number, Confirm confirm) const {
+  SearchUnit play_unit(Executor& executor, std::uint64_t number, Attempt attempt) const {
     SearchUnit unit;
     GrowingScript script(placer_);
-    ScriptPlayer player(round_, executor, script, confirm, unit);
+    ScriptPlayer player(round_, executor, script, attempt, unit);
     if (faults_ == 0) {
       play_script(player, nullptr, 0);
       return unit;

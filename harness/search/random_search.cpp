@@ -45,7 +45,7 @@ void search_at_random(SearchRound& round) {
 
   const std::uint64_t seeds_per_unit = std::clamp<std::uint64_t>(1000 / (points + 1), 1, 32);
   round.run_units((seeds + seeds_per_unit - 1) / seeds_per_unit, true,
-                  [&](Executor& executor, std::uint64_t number, SearchRound::Confirm /*confirm*/) {
+                  [&](Executor& executor, std::uint64_t number, Attempt /*attempt*/) {
                     SearchUnit unit;
                     const std::uint64_t end = std::min(seeds, (number + 1) * seeds_per_unit);
                     for (std::uint64_t next = number * seeds_per_unit;

@@ -80,7 +80,7 @@ void ScriptPlayer::keep_failure(const RunResult& run) {
   for (const Finding& finding : run.findings) {
     unit.keep_unconfirmed(finding.violation, complexity);
     const auto& kept = unit.coverage.simplest_failure.at(index(finding.violation));
-    is_wanted |= confirm_ == SearchRound::Confirm::yes &&
+    is_wanted |= attempt_ == Attempt::confirmation &&
                  (!kept || complexity < complexity_of(*kept)) &&
                  round_.would_be_simplest(finding.violation, complexity);
   }

@@ -12,9 +12,9 @@ namespace idemsim::harness {
 
 class ScriptPlayer {
  public:
-  ScriptPlayer(const SearchRound& round, Executor& executor, GrowingScript& played,
-               SearchRound::Confirm confirm, SearchUnit& filled)
-      : script(played), unit(filled), round_(round), executor_(executor), confirm_(confirm) {}
+  ScriptPlayer(const SearchRound& round, Executor& executor, GrowingScript& played, Attempt attempt,
+               SearchUnit& filled)
+      : script(played), unit(filled), round_(round), executor_(executor), attempt_(attempt) {}
 
   /// Plays `script` as it is now. The result is empty once the search has been interrupted.
   std::optional<Playback> play(PlayOptions options);
@@ -32,7 +32,7 @@ class ScriptPlayer {
 
   const SearchRound& round_;
   Executor& executor_;
-  SearchRound::Confirm confirm_;
+  Attempt attempt_;
 };
 
 }  // namespace idemsim::harness

@@ -8,7 +8,7 @@
 #include <optional>
 #include <vector>
 
-#include "base/work_units.hpp"
+#include "base/journal.hpp"
 #include "harness/engine/executor/executor.hpp"
 #include "harness/search/alphabet.hpp"
 #include "harness/spec/result.hpp"

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "base/require.hpp"
+#include "base/work_units.hpp"
 #include "sim/hash.hpp"
 
 namespace idemsim::harness {
@@ -84,7 +85,10 @@ void SearchRound::count_run(const Scenario& scenario, const std::vector<std::siz
 
 void SearchRound::run_units(std::uint64_t count, bool journalled, const UnitPlayer& play_unit,
                             const std::function<bool(SearchUnit)>& take_unit) {
-  WorkUnits<SearchUnit> work{.count = count, .jobs = control.jobs};
+  WorkUnits<SearchUnit> work{
+      .count = count,
+      .jobs = control.jobs,
+      .has_a_new_failure = std::bind_front(&SearchRound::has_a_simpler_failure, this)};
   if (journalled && control.journal != nullptr) {
     work.journal = control.journal;
     work.key_prefix = journal_prefix_for(result.alphabet);
@@ -92,14 +96,10 @@ void SearchRound::run_units(std::uint64_t count, bool journalled, const UnitPlay
   }
   const bool has_every_unit = run_work_units(
       work, control.make_executor,
-      [&](const std::unique_ptr<Executor>& executor, std::uint64_t number) {
-        return play_unit(*executor, number, Confirm::no);
+      [&](const std::unique_ptr<Executor>& executor, std::uint64_t number, Attempt attempt) {
+        return play_unit(*executor, number, attempt);
       },
-      [&](std::uint64_t number, SearchUnit unit) {
-        if (has_a_simpler_failure(unit))
-          unit = play_unit(*control.make_executor(), number, Confirm::yes);
-        return take_unit(std::move(unit));
-      });
+      [&](std::uint64_t /*number*/, SearchUnit unit) { return take_unit(std::move(unit)); });
   if (!has_every_unit && result.end == SearchResult::End::covered)
     result.end = SearchResult::End::one_shard;
 }

@@ -9,6 +9,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/driver.hpp"
 #include "harness/search/search.hpp"
 #include "harness/search/search_unit.hpp"
 
@@ -35,13 +36,12 @@ class SearchRound {
                  const RunResult& run, Coverage& coverage) const;
 
   /// Whether a failure is simpler than any of its kind in `result`. Call it only in `take_unit`,
-  /// or when a unit is played with `Confirm::yes`.
+  /// or during a confirmation.
   bool would_be_simplest(Violation violation, const Complexity& complexity) const;
 
-  /// Whether a unit is being played again for the scenarios of its failures. That is done in order,
-  /// on one thread.
-  enum class Confirm : std::uint8_t { no, yes };
-  using UnitPlayer = std::function<SearchUnit(Executor&, std::uint64_t, Confirm)>;
+  /// A confirmation plays a unit again for the scenarios of its failures. That is done in order, on
+  /// one thread.
+  using UnitPlayer = std::function<SearchUnit(Executor&, std::uint64_t, Attempt)>;
   /// Gets `count` units from `play_unit`, and gives them to `take_unit` in order until that returns
   /// false. With `journalled`, a unit may instead be recalled or left to another shard.
   void run_units(std::uint64_t count, bool journalled, const UnitPlayer& play_unit,

@@ -2,7 +2,7 @@
 // proxies, plays each fault on fresh orders with shortcuts, and confirms each finding without them.
 #pragma once
 
-#include "base/work_units.hpp"
+#include "base/journal.hpp"
 #include "live/search/case_summary.hpp"
 #include "live/search/service_request.hpp"
 #include "live/search/service_result.hpp"

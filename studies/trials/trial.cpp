@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "base/work_units.hpp"
 #include "harness/engine/executor/simulated_executor.hpp"
 #include "harness/spec/limits.hpp"
 #include "reports/story/command_line.hpp"
@@ -107,7 +108,8 @@ std::optional<std::vector<TrialUnit>> run_trials(std::span<const Trial> trials,
   const bool has_every_unit = run_work_units(
       WorkUnits<TrialUnit>{.count = ranges.size(), .jobs = jobs, .journal = journal},
       [] { return harness::SimulatedExecutor(); },
-      [&ranges](harness::SimulatedExecutor& executor, std::uint64_t number) -> TrialUnit {
+      [&ranges](harness::SimulatedExecutor& executor, std::uint64_t number,
+                Attempt /*attempt*/) -> TrialUnit {
         const SeedRange& range = ranges[number];
         if (range.trial->kind == TrialKind::crash_windows)
           return search_crash_windows(*range.trial);

@@ -10,7 +10,7 @@
 #include <span>
 #include <vector>
 
-#include "base/work_units.hpp"
+#include "base/journal.hpp"
 #include "harness/format/scenario/scenario_file.hpp"
 #include "studies/trials/trial_result.hpp"
 

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "base/ordered_pool.hpp"
+#include "base/work_units.hpp"
 #include "harness/format/scenario/scenario_writer.hpp"
 #include "harness/search/shrink.hpp"
 #include "harness/spec/limits.hpp"

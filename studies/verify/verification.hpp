@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "base/work_units.hpp"
+#include "base/journal.hpp"
 #include "harness/format/settings/overrides.hpp"
 #include "harness/search/fault_set.hpp"
 #include "harness/spec/names.hpp"

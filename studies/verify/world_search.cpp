@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "base/work_units.hpp"
 #include "harness/format/scenario/scenario_writer.hpp"
 
 namespace idemsim::studies {
@@ -218,7 +219,7 @@ WorldsResult search_worlds(const VerifyRequest& request, std::span<const WorldSe
       .is_finished = [](const VerifyUnit& unit) { return !unit.interrupted; }};
   result.has_every_shard = run_work_units(
       work, [&] { return Classifier(reference, control.out_of_time); },
-      [&](Classifier& classifier, std::uint64_t number) {
+      [&](Classifier& classifier, std::uint64_t number, Attempt /*attempt*/) {
         const Slice& slice = slices[number];
         return play_slice(searches[slice.search], slice.number, classifier, control);
       },

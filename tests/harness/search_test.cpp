@@ -3,7 +3,6 @@
 #include <gtest/gtest.h>
 
 #include "base/duration.hpp"
-#include "base/ordered_pool.hpp"
 #include "harness/engine/executor/simulated_executor.hpp"
 #include "harness/search/branching.hpp"
 #include "reports/story/narrator.hpp"
@@ -286,32 +285,6 @@ TEST(RandomSearch, FiresEveryKindOfFaultAndTheGroupHeals) {
   for (std::size_t kind = 0; kind < harness::fault_kind_count; ++kind) {
     EXPECT_EQ(result.coverage.fired.at(kind) > 0, plan.faults[kind])
         << harness::fault_kinds()[kind].name();
-  }
-}
-
-TEST(Workers, HandResultsOverInOrderUntilToldToStop) {
-  std::vector<std::uint64_t> taken;
-  run_in_order<harness::SimulatedExecutor>(
-      1000, 8, [](harness::SimulatedExecutor& /*executor*/, std::uint64_t piece) { return piece; },
-      [&taken](std::uint64_t piece) {
-        taken.push_back(piece);
-        return piece < 499;
-      });
-  EXPECT_EQ(taken.size(), 500U);
-  EXPECT_TRUE(std::ranges::is_sorted(taken));
-}
-
-TEST(Workers, ThrowTheFirstFailureInOrder) {
-  const auto work = [](harness::SimulatedExecutor& /*executor*/, std::uint64_t piece) {
-    if (piece >= 7) throw InputError(std::to_string(piece));
-    return piece;
-  };
-  try {
-    run_in_order<harness::SimulatedExecutor>(100, 8, work,
-                                             [](std::uint64_t /*piece*/) { return true; });
-    FAIL();
-  } catch (const InputError& error) {
-    EXPECT_STREQ(error.what(), "7");
   }
 }
 
