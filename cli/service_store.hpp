@@ -3,9 +3,9 @@
 #pragma once
 
 #include "cli/campaign.hpp"
-#include "live/search/service_search.hpp"
 #include "live/servers/code_files.hpp"
 #include "live/servers/workspace.hpp"
+#include "studies/service/service_search.hpp"
 
 namespace idemsim::cli {
 

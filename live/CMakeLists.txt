@@ -13,7 +13,7 @@ if(NOT IDEMSIM_LIVE)
   return()
 endif()
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS executor/*.cpp proxy/*.cpp search/*.cpp servers/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS executor/*.cpp proxy/*.cpp servers/*.cpp)
 add_library(idemsim_live STATIC)
 target_link_libraries(idemsim_live PUBLIC idemsim_wire PostgreSQL::PostgreSQL
   PRIVATE nlohmann_json::nlohmann_json ${RDKAFKA_LIBRARY})
@@ -21,4 +21,3 @@ idemsim_add_sources(idemsim_live ${sources})
 idemsim_optimise_lightly(idemsim_live)
 target_compile_definitions(idemsim_live PRIVATE BOOST_PROCESS_USE_STD_FS)
 idemsim_embed(idemsim_live live broker_files servers/broker/pom.xml)
-idemsim_embed(idemsim_live live search_files search/world.json)

@@ -16,9 +16,10 @@
 #include "harness/format/json/file_names.hpp"
 #include "harness/format/json/input_file.hpp"
 #include "harness/format/scenario/service_finding.hpp"
-#include "live/search/service_search.hpp"
 #include "reports/documents/service_document.hpp"
 #include "reports/story/command_line.hpp"
+#include "studies/service/fault_menu.hpp"
+#include "studies/service/service_search.hpp"
 
 namespace idemsim::cli {
 

@@ -2,7 +2,7 @@
 // the version that wrote one reads it again.
 #pragma once
 
-#include "live/search/case_summary.hpp"
+#include "live/executor/case_summary.hpp"
 #include "reports/data/stored_verify.hpp"
 #include "reports/documents/service_document.hpp"
 

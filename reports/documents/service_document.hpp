@@ -4,8 +4,8 @@
 #include <map>
 #include <span>
 
-#include "live/search/service_result.hpp"
 #include "reports/documents/verify_document.hpp"
+#include "studies/service/service_result.hpp"
 
 namespace idemsim::reports {
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "live/search/accounted_call.hpp"
+#include "studies/service/accounted_call.hpp"
 #include "studies/story.hpp"
 #include "studies/verify/verification.hpp"
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "live/search/accounted_call.hpp"
+#include "studies/service/accounted_call.hpp"
 
 namespace idemsim::reports {
 

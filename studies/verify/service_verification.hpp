@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "live/search/service_result.hpp"
+#include "studies/service/service_result.hpp"
 #include "studies/verify/verification.hpp"
 
 namespace idemsim::studies {

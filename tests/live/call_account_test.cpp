@@ -1,14 +1,14 @@
 // What the result of a search says about each call, about its bound, and about a missed fault.
-#include "live/search/call_account.hpp"
+#include "studies/service/call_account.hpp"
 
 #include <gmock/gmock.h>
 
-#include "live/search/case_planner.hpp"
-#include "live/search/service_search.hpp"
 #include "reports/data/stored_service.hpp"
 #include "reports/data/verify_json.hpp"
 #include "reports/documents/service_document.hpp"
 #include "reports/text/verify_text.hpp"
+#include "studies/service/case_planner.hpp"
+#include "studies/service/service_search.hpp"
 #include "tests/support/command_line.hpp"
 
 namespace idemsim::test::call_account_test {

@@ -1,10 +1,10 @@
 // Which worlds a real service gets, and which cases they lead to.
-#include "live/search/playable_worlds.hpp"
+#include "studies/service/playable_worlds.hpp"
 
 #include <gmock/gmock.h>
 
-#include "live/search/case_planner.hpp"
-#include "live/search/service_request.hpp"
+#include "studies/service/case_planner.hpp"
+#include "studies/service/service_request.hpp"
 
 namespace idemsim::test::playable_worlds_test {
 namespace {

@@ -1,4 +1,4 @@
-#include "live/search/time_left.hpp"
+#include "studies/service/time_left.hpp"
 
 #include <gtest/gtest.h>
 

@@ -2,9 +2,9 @@
 // script has shown it again, alone and with no shortcut.
 #pragma once
 
-#include "live/search/case_player.hpp"
-#include "live/search/service_request.hpp"
-#include "live/search/service_result.hpp"
+#include "live/executor/case_player.hpp"
+#include "studies/service/service_request.hpp"
+#include "studies/service/service_result.hpp"
 
 namespace idemsim::live {
 

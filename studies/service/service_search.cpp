@@ -1,4 +1,4 @@
-#include "live/search/service_search.hpp"
+#include "studies/service/service_search.hpp"
 
 #include <deque>
 
@@ -10,11 +10,11 @@
 #include "base/text.hpp"
 #include "harness/format/scenario/scenario_writer.hpp"
 #include "live/executor/case_verdict.hpp"
-#include "live/search/case_planner.hpp"
-#include "live/search/confirmer.hpp"
-#include "live/search/playable_worlds.hpp"
-#include "live/search/progress_report.hpp"
-#include "live/search/service_wording.hpp"
+#include "studies/service/case_planner.hpp"
+#include "studies/service/confirmer.hpp"
+#include "studies/service/playable_worlds.hpp"
+#include "studies/service/progress_report.hpp"
+#include "studies/service/service_wording.hpp"
 
 namespace idemsim::live {
 namespace {

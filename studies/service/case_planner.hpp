@@ -1,8 +1,9 @@
 // Plans faults at each call that the service makes, as the cases show more of its calls.
 #pragma once
 
-#include "live/search/call_account.hpp"
-#include "live/search/case_player.hpp"
+#include "live/executor/case_player.hpp"
+#include "studies/service/call_account.hpp"
+#include "studies/service/fault_menu.hpp"
 
 namespace idemsim::live {
 

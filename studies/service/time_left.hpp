@@ -3,7 +3,7 @@
 
 #include <chrono>
 
-#include "live/search/fault_menu.hpp"
+#include "live/executor/planned_case.hpp"
 
 namespace idemsim::live {
 

@@ -3,8 +3,7 @@
 
 #include <set>
 
-#include "live/executor/case.hpp"
-#include "live/search/fault_menu.hpp"
+#include "live/executor/planned_case.hpp"
 
 namespace idemsim::live {
 

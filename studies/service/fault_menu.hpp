@@ -6,28 +6,9 @@
 #include <span>
 
 #include "harness/search/placement.hpp"
-#include "harness/search/worlds.hpp"
-#include "live/executor/case.hpp"
+#include "live/executor/planned_case.hpp"
 
 namespace idemsim::live {
-
-/// Faults to add to a world, on fresh orders. In them, A is the consumer that gets the first order.
-struct PlannedCase {
-  std::vector<harness::Step> script;
-  /// For each step, the call that it is meant to strike.
-  std::vector<SeenPoint> targets;
-  const harness::SearchWorld* world = &harness::world_named("one-order");
-  /// Only an instance's first order makes the call, as to fill a cache.
-  bool needs_new_instances = false;
-  /// It was planned for a call that the usual order does not make.
-  bool is_a_follow_up = false;
-  /// The call is late, and may take this long to come.
-  Duration wait{};
-
-  std::uint32_t orders() const { return world->scenario.workload.size(); }
-  /// Whether its faults can disturb other orders, or other orders can keep them from striking.
-  bool must_be_alone() const;
-};
 
 /// How long the faults must be to outlast what the service was seen to rely on.
 struct FaultLengths {

@@ -1,4 +1,4 @@
-#include "live/search/service_wording.hpp"
+#include "studies/service/service_wording.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

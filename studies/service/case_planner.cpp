@@ -1,4 +1,4 @@
-#include "live/search/case_planner.hpp"
+#include "studies/service/case_planner.hpp"
 
 namespace idemsim::live {
 

@@ -1,4 +1,4 @@
-#include "live/search/case_summary.hpp"
+#include "live/executor/case_summary.hpp"
 
 #include <set>
 

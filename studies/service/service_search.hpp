@@ -3,9 +3,9 @@
 #pragma once
 
 #include "base/journal.hpp"
-#include "live/search/case_summary.hpp"
-#include "live/search/service_request.hpp"
-#include "live/search/service_result.hpp"
+#include "live/executor/case_summary.hpp"
+#include "studies/service/service_request.hpp"
+#include "studies/service/service_result.hpp"
 
 namespace idemsim::live {
 

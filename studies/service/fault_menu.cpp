@@ -1,4 +1,4 @@
-#include "live/search/fault_menu.hpp"
+#include "studies/service/fault_menu.hpp"
 
 #include <algorithm>
 #include <functional>
@@ -73,17 +73,6 @@ bool is_typical(const Step& step) {
 }
 
 }  // namespace
-
-bool PlannedCase::must_be_alone() const {
-  if (orders() > 1 || needs_new_instances || wait > Duration() ||
-      std::ranges::any_of(targets, &SeenPoint::is_a_jobs))
-    return true;
-  return std::ranges::any_of(script, [](const Step& step) {
-    const bool strikes_one_call =
-        harness::is_about_the_call(step.action) && is_handler_operation(step.when->operation);
-    return !strikes_one_call && step.action != Action::resend;
-  });
-}
 
 harness::FaultSet searched_faults() {
   return harness::read_faults(harness::flag_value("default,-start,-rewind", ""));

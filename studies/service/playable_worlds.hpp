@@ -1,4 +1,4 @@
-// Which of the worlds of `verify` a real service gets, and their orders with ids of its own.
+// Which of the worlds of `verify` a real service gets.
 #pragma once
 
 #include <string>
@@ -19,10 +19,5 @@ struct PlayableWorlds {
 /// `charge` is as the settings and the service file have it.
 PlayableWorlds playable_worlds(const ServiceFile& service, ChargeKind charge,
                                const harness::FaultSet& chosen);
-
-/// Gives `scenario` the world's orders, from time 0 on, and adds the world's own steps to its
-/// script. The world's partition 0 becomes `partition`, and `first_id` is as for `fresh_order`.
-void add_the_world(const harness::SearchWorld& world, Partition partition, std::uint32_t first_id,
-                   harness::Scenario& scenario);
 
 }  // namespace idemsim::live

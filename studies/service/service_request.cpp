@@ -1,4 +1,4 @@
-#include "live/search/service_request.hpp"
+#include "studies/service/service_request.hpp"
 
 #include "live/executor/playable.hpp"
 

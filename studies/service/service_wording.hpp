@@ -1,8 +1,8 @@
 // The sentences of a search of a real service.
 #pragma once
 
-#include "live/search/case_player.hpp"
-#include "live/search/service_request.hpp"
+#include "live/executor/case_player.hpp"
+#include "studies/service/service_request.hpp"
 
 namespace idemsim::live {
 

@@ -1,8 +1,8 @@
 // Turns the search's plans into cases with fresh orders, and measures the service for it.
 #pragma once
 
+#include "live/executor/case_summary.hpp"
 #include "live/executor/session.hpp"
-#include "live/search/case_summary.hpp"
 
 namespace idemsim::live {
 

@@ -1,4 +1,4 @@
-#include "live/search/playable_worlds.hpp"
+#include "studies/service/playable_worlds.hpp"
 
 #include <algorithm>
 #include <map>
@@ -7,7 +7,6 @@
 #include <fmt/ranges.h>
 
 #include "live/executor/playable.hpp"
-#include "live/service/order_ids.hpp"
 
 namespace idemsim::live {
 namespace {
@@ -53,28 +52,6 @@ PlayableWorlds playable_worlds(const ServiceFile& service, ChargeKind charge,
                                           missing, fmt::join(names, ", ")));
   }
   return worlds;
-}
-
-// Every order keeps the one amount that the service is known to accept.
-void add_the_world(const harness::SearchWorld& world, Partition partition, std::uint32_t first_id,
-                   harness::Scenario& scenario) {
-  const std::vector<Payment>& orders = world.scenario.workload.listed;
-  const Duration start = orders.front().at.time_since_epoch();
-  scenario.workload = {};
-  for (const Payment& own : orders) {
-    Payment& order = scenario.workload.listed.emplace_back(fresh_order(first_id++));
-    const int place =
-        static_cast<int>(partition) + static_cast<int>(own.partition.value_or(Partition{0}));
-    order.partition = Partition{place % scenario.kafka.partitions};
-    order.at = own.at - start;
-    order.malformed = own.malformed;
-    order.declined = own.declined;
-    order.duplicated = own.duplicated;
-  }
-  for (const harness::Step& own : world.scenario.script) {
-    harness::Step& step = scenario.script.emplace_back(own);
-    if (!step.when) step.at = std::max(step.at - start, Time());
-  }
 }
 
 }  // namespace idemsim::live

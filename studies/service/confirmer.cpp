@@ -1,4 +1,4 @@
-#include "live/search/confirmer.hpp"
+#include "studies/service/confirmer.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "harness/format/scenario/scenario_writer.hpp"
 #include "live/executor/case_verdict.hpp"
-#include "live/search/service_wording.hpp"
+#include "studies/service/service_wording.hpp"
 
 namespace idemsim::live {
 namespace {

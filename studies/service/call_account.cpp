@@ -1,4 +1,4 @@
-#include "live/search/call_account.hpp"
+#include "studies/service/call_account.hpp"
 
 #include "base/require.hpp"
 

@@ -2,8 +2,8 @@
 // is not covered.
 #pragma once
 
-#include "live/search/accounted_call.hpp"
-#include "live/search/case_summary.hpp"
+#include "live/executor/case_summary.hpp"
+#include "studies/service/accounted_call.hpp"
 
 namespace idemsim::live {
 

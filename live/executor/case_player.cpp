@@ -1,10 +1,9 @@
-#include "live/search/case_player.hpp"
+#include "live/executor/case_player.hpp"
 
 #include <map>
 
 #include "live/executor/first_order.hpp"
 #include "live/executor/scenario_player.hpp"
-#include "live/search/playable_worlds.hpp"
 #include "live/service/order_ids.hpp"
 
 namespace idemsim::live {

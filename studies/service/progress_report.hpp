@@ -8,7 +8,7 @@
 
 #include "base/text.hpp"
 #include "live/executor/plan.hpp"
-#include "live/search/time_left.hpp"
+#include "studies/service/time_left.hpp"
 
 namespace idemsim::live {
 

@@ -6,7 +6,7 @@
 
 #include "harness/spec/fault_kind.hpp"
 #include "live/executor/case.hpp"
-#include "live/search/accounted_call.hpp"
+#include "studies/service/accounted_call.hpp"
 
 namespace idemsim::live {
 

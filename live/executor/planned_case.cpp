@@ -1,0 +1,42 @@
+#include "live/executor/planned_case.hpp"
+
+#include <algorithm>
+
+#include "live/service/order_ids.hpp"
+
+namespace idemsim::live {
+
+bool PlannedCase::must_be_alone() const {
+  if (orders() > 1 || needs_new_instances || wait > Duration() ||
+      std::ranges::any_of(targets, &SeenPoint::is_a_jobs))
+    return true;
+  return std::ranges::any_of(script, [](const harness::Step& step) {
+    const bool strikes_one_call =
+        harness::is_about_the_call(step.action) && is_handler_operation(step.when->operation);
+    return !strikes_one_call && step.action != harness::Action::resend;
+  });
+}
+
+// Every order keeps the one amount that the service is known to accept.
+void add_the_world(const harness::SearchWorld& world, Partition partition, std::uint32_t first_id,
+                   harness::Scenario& scenario) {
+  const std::vector<Payment>& orders = world.scenario.workload.listed;
+  const Duration start = orders.front().at.time_since_epoch();
+  scenario.workload = {};
+  for (const Payment& own : orders) {
+    Payment& order = scenario.workload.listed.emplace_back(fresh_order(first_id++));
+    const int place =
+        static_cast<int>(partition) + static_cast<int>(own.partition.value_or(Partition{0}));
+    order.partition = Partition{place % scenario.kafka.partitions};
+    order.at = own.at - start;
+    order.malformed = own.malformed;
+    order.declined = own.declined;
+    order.duplicated = own.duplicated;
+  }
+  for (const harness::Step& own : world.scenario.script) {
+    harness::Step& step = scenario.script.emplace_back(own);
+    if (!step.when) step.at = std::max(step.at - start, Time());
+  }
+}
+
+}  // namespace idemsim::live
