@@ -18,7 +18,7 @@ constexpr std::string_view result_of_a_run = "result";
 
 #ifdef IDEMSIM_LIVE
 
-ShardStore::ShardStore(const Invocation& call, live::ServiceRequest& request)
+ShardStore::ShardStore(const Invocation& call, studies::ServiceRequest& request)
     : service_(request.plan.service),
       code_(request.plan.file_log = scratch_.log("files")),
       campaign_(open_campaign(call,
@@ -36,7 +36,7 @@ ShardStore::ShardStore(const Invocation& call, live::ServiceRequest& request)
   campaign_.end_shard(/*finished=*/false);
 }
 
-void ShardStore::save(const reports::SearchedService& searched, const live::ServiceResult& found,
+void ShardStore::save(const reports::SearchedService& searched, const studies::ServiceResult& found,
                       const reports::VerifyDocument& document) {
   reports::ServiceShard shard{.service = searched,
                               .coverage = found.coverage,

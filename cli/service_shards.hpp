@@ -15,10 +15,10 @@ inline constexpr std::string_view service_shards_kind = "verify-service-shards";
 class ShardStore {
  public:
   /// Opens the store that --db names, and makes `request` log the files that the service uses.
-  ShardStore(const Invocation& call, live::ServiceRequest& request);
+  ShardStore(const Invocation& call, studies::ServiceRequest& request);
 
   /// `document` is the report of `found`.
-  void save(const reports::SearchedService& searched, const live::ServiceResult& found,
+  void save(const reports::SearchedService& searched, const studies::ServiceResult& found,
             const reports::VerifyDocument& document);
 
  private:

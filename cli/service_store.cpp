@@ -12,7 +12,7 @@ namespace {
 
 // All that is known to affect the cases before the service has run. A jar that has been built again
 // would be noticed later too, but naming it here saves opening a campaign for each earlier build.
-std::string inputs_of(const live::ServiceRequest& request) {
+std::string inputs_of(const studies::ServiceRequest& request) {
   const live::ServiceFile& service = request.plan.service;
   std::string inputs = service.folder.string() + " " + contents_of(request);
   for (const auto& [name, value] : live::inherited_variables(service.inherit_env)) {
@@ -32,16 +32,16 @@ std::string key_of_address(std::size_t number) { return fmt::format("unreachable
 
 }  // namespace
 
-std::string contents_of(const live::ServiceRequest& request) {
+std::string contents_of(const studies::ServiceRequest& request) {
   const live::ServiceFile& service = request.plan.service;
   return fmt::format(
       "{} {} {} {} {} {}", service.contents, service.setup.sql ? service.setup.sql->text : "",
-      harness::contents_of(live::world_file(), request.settings), request.faults.to_string(),
+      harness::contents_of(studies::world_file(), request.settings), request.faults.to_string(),
       request.max_faults.value_or(2), request.longest.count());
 }
 
 // Each version of the code has a campaign of its own, so that `report` shows no other's result.
-ServiceStore::ServiceStore(const Invocation& call, live::ServiceRequest& request)
+ServiceStore::ServiceStore(const Invocation& call, studies::ServiceRequest& request)
     : code_(request.plan.file_log = scratch_.log("files")) {
   const std::string inputs = inputs_of(request);
   std::optional<std::string> last_change;

@@ -10,12 +10,12 @@
 namespace idemsim::cli {
 
 /// The service file and the flags as one text, which is the same on every machine.
-std::string contents_of(const live::ServiceRequest& request);
+std::string contents_of(const studies::ServiceRequest& request);
 
 class ServiceStore final : public Journal<live::CaseSummary> {
  public:
   /// Opens the store that --db names, and makes `request` log the files that the service uses.
-  ServiceStore(const Invocation& call, live::ServiceRequest& request);
+  ServiceStore(const Invocation& call, studies::ServiceRequest& request);
 
   bool is_mine(std::uint64_t /*unit*/) const override { return true; }
   std::optional<live::CaseSummary> recall(const std::string& key) const override;

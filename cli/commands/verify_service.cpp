@@ -38,8 +38,8 @@ bool is_a_service_file(const std::string& path) {
 #ifdef IDEMSIM_LIVE
 namespace {
 
-live::ServiceRequest request_for_service(const Invocation& call) {
-  live::ServiceRequest request{
+studies::ServiceRequest request_for_service(const Invocation& call) {
+  studies::ServiceRequest request{
       .plan = plan_for(call, live::read_service_file(call.operands.front())),
       .settings = call.overrides(),
       .fail_fast = call.has("fail-fast")};
@@ -50,9 +50,9 @@ live::ServiceRequest request_for_service(const Invocation& call) {
   if (const auto shard = call.value("shard")) request.shard = harness::read_shard(*shard);
   if (const auto faults = call.value("faults")) {
     request.faults = harness::read_faults(*faults);
-    if ((request.faults & live::searched_faults()).none()) {
+    if ((request.faults & studies::searched_faults()).none()) {
       faults->refuse(fmt::format("a search of a real service tries only these faults: {}",
-                                 fmt::join(harness::words_for(live::searched_faults()), ", ")));
+                                 fmt::join(harness::words_for(studies::searched_faults()), ", ")));
     }
   }
   if (const auto bound = call.value("max-faults")) {
@@ -76,14 +76,14 @@ std::string service_as_seen_from(const std::optional<harness::Value>& folder,
   return path.empty() ? service.path : path;
 }
 
-live::ServiceResult search_and_list_what_was_unreachable(live::ServiceRequest request,
-                                                         ServiceStore* store) {
+studies::ServiceResult search_and_list_what_was_unreachable(studies::ServiceRequest request,
+                                                            ServiceStore* store) {
   std::set<std::string> addresses =
       store != nullptr ? store->unreachable() : std::set<std::string>();
   request.plan.on_unreachable = [&](const std::string& address) {
     if (addresses.insert(address).second && store != nullptr) store->add_unreachable(address);
   };
-  live::ServiceResult found = live::search_service(request, store);
+  studies::ServiceResult found = studies::search_service(request, store);
   for (const std::string& address : addresses) {
     found.coverage.not_covered.push_back(fmt::format(
         "the service's calls to {}, which it could not reach. Point them at idemsim in \"env\", or "
@@ -99,9 +99,9 @@ Exit verify_service(const Invocation& call, const std::vector<std::string>& flag
   call.refuse_any_of(config_flags_and({"plain"}),
                      "this applies to a simulated handler, not to a service file");
   const Output output(call, reports::format_names<reports::VerifyDocument>());
-  live::ServiceRequest request = request_for_service(call);
+  studies::ServiceRequest request = request_for_service(call);
   const live::ServiceFile& service = request.plan.service;
-  live::world_of(request);
+  studies::world_of(request);
   const auto folder = call.value("save");
   if (folder) prepare_folder(folder->text);
 
@@ -111,16 +111,16 @@ Exit verify_service(const Invocation& call, const std::vector<std::string>& flag
     store = std::make_unique<ServiceStore>(call, request);
   if (call.has("db") && request.shard.count > 1)
     shard = std::make_unique<ShardStore>(call, request);
-  live::ServiceResult found = search_and_list_what_was_unreachable(request, store.get());
+  studies::ServiceResult found = search_and_list_what_was_unreachable(request, store.get());
   if (store) store->campaign().end_shard(!found.coverage.interrupted);
 
-  for (live::ServiceFinding& finding : found.findings) {
+  for (studies::ServiceFinding& finding : found.findings) {
     finding.scenario_text = harness::with_its_service(
         finding.scenario_text, service_as_seen_from(folder, service), finding.settle);
   }
   std::vector<std::string> paths;
   const auto save_findings = [&] {
-    for (const live::ServiceFinding& finding : found.findings) {
+    for (const studies::ServiceFinding& finding : found.findings) {
       studies::Counterexample example{.text = finding.scenario_text};
       example.scenario = finding.confirmation.played.scenario;
       paths.push_back(save_counterexample(folder->text, example));

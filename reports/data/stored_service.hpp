@@ -64,7 +64,7 @@ struct Fields<live::CaseSummary> {
 };
 
 template <>
-struct Fields<live::PlayedBound> {
+struct Fields<studies::PlayedBound> {
   static void list(auto& field, auto& bound) {
     auto& [faults, most_at_once, longest, cases_with_two_faults] = bound;
     field("faults", faults);
@@ -75,7 +75,7 @@ struct Fields<live::PlayedBound> {
 };
 
 template <>
-struct Fields<live::ServiceCoverage> {
+struct Fields<studies::ServiceCoverage> {
   static void list(auto& field, auto& coverage) {
     auto& [charge, not_covered, assumptions, parked_by, cases, bound, was_asked_for_faults, calls,
            interrupted, own_cases, cases_left_to_others] = coverage;

@@ -43,7 +43,7 @@ struct Fields<studies::SearchedWorld> {
 };
 
 template <>
-struct Fields<live::AccountedCall> {
+struct Fields<studies::AccountedCall> {
   static void list(auto& field, auto& call) {
     field("server", call.server);
     field("call", call.call);

@@ -55,7 +55,7 @@ std::vector<ObservedEvent> observed_events(const live::PlayedCase& played, Payme
   return events;
 }
 
-VerifyDocument::Finding finding_of(const live::ServiceFinding& found) {
+VerifyDocument::Finding finding_of(const studies::ServiceFinding& found) {
   const harness::Scenario& scenario = found.confirmation.played.scenario;
   Timeline timeline(scenario, found.order);
   for (const Trace::Entry& entry : found.confirmation.trace) timeline.add(entry);
@@ -77,7 +77,8 @@ VerifyDocument::Finding finding_of(const live::ServiceFinding& found) {
           .diagram = std::move(diagram)};
 }
 
-VerifyDocument document_with(const SearchedService& service, const live::ServiceCoverage& coverage,
+VerifyDocument document_with(const SearchedService& service,
+                             const studies::ServiceCoverage& coverage,
                              std::vector<VerifyDocument::Finding> findings) {
   std::vector<Violation> violations;
   violations.reserve(findings.size());
@@ -90,10 +91,10 @@ VerifyDocument document_with(const SearchedService& service, const live::Service
 
 }  // namespace
 
-VerifyDocument document_of(const SearchedService& service, const live::ServiceResult& found,
+VerifyDocument document_of(const SearchedService& service, const studies::ServiceResult& found,
                            const std::vector<std::string>& paths) {
   std::vector<VerifyDocument::Finding> findings;
-  for (const live::ServiceFinding& each : found.findings) {
+  for (const studies::ServiceFinding& each : found.findings) {
     VerifyDocument::Finding& finding = findings.emplace_back(finding_of(each));
     if (paths.empty()) continue;
     finding.path = paths.at(findings.size() - 1);
@@ -105,7 +106,7 @@ VerifyDocument document_of(const SearchedService& service, const live::ServiceRe
 }
 
 VerifyDocument document_of(std::span<const ServiceShard> shards) {
-  live::ServiceCoverage coverage = shards.front().coverage;
+  studies::ServiceCoverage coverage = shards.front().coverage;
   for (const ServiceShard& shard : shards.subspan(1)) studies::add_shard(coverage, shard.coverage);
 
   std::map<std::string, std::string> code;

@@ -18,14 +18,14 @@ struct SearchedService {
 };
 
 /// `paths` says where each finding was saved, and is empty if they were not saved.
-VerifyDocument document_of(const SearchedService& service, const live::ServiceResult& found,
+VerifyDocument document_of(const SearchedService& service, const studies::ServiceResult& found,
                            const std::vector<std::string>& paths);
 
 /// All that `merge` needs of one shard of a search, so that it needs neither servers nor the
 /// service.
 struct ServiceShard {
   SearchedService service;
-  live::ServiceCoverage coverage;
+  studies::ServiceCoverage coverage;
   /// Each with its `ServiceFinding::kind`.
   std::vector<std::pair<std::string, VerifyDocument::Finding>> findings;
   /// A hash of each of the service's files, by its path from the service file.

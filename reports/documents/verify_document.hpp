@@ -44,7 +44,7 @@ struct VerifyDocument {
   studies::Verification result;
   std::vector<Finding> findings;
   /// For a real service, every call that was seen.
-  std::vector<live::AccountedCall> calls;
+  std::vector<studies::AccountedCall> calls;
 };
 
 /// `paths` says where each finding was saved, and is empty if they were not saved. Each diagram

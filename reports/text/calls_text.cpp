@@ -11,7 +11,7 @@
 namespace idemsim::reports {
 namespace {
 
-using live::AccountedCall;
+using studies::AccountedCall;
 
 // The JSON has the whole text. Both ends of a long statement are needed to recognise it.
 std::string shortened_call(const std::string& text) {

@@ -10,6 +10,6 @@ namespace idemsim::reports {
 
 /// The calls that were struck, those that were left out by each rule, and the rest. It is empty if
 /// there are no calls, and otherwise begins with an empty line.
-std::string calls_text(const std::vector<live::AccountedCall>& calls);
+std::string calls_text(const std::vector<studies::AccountedCall>& calls);
 
 }  // namespace idemsim::reports

@@ -7,7 +7,7 @@
 
 #include "harness/spec/names.hpp"
 
-namespace idemsim::live {
+namespace idemsim::studies {
 
 struct AccountedCall {
   enum class Status : std::uint8_t { struck, left_out, not_covered };
@@ -29,8 +29,8 @@ struct AccountedCall {
   std::string text() const { return after.empty() ? call : call + " after " + after; }
 };
 
-}  // namespace idemsim::live
+}  // namespace idemsim::studies
 
 template <>
-inline constexpr auto idemsim::harness::names<idemsim::live::AccountedCall::Status> =
+inline constexpr auto idemsim::harness::names<idemsim::studies::AccountedCall::Status> =
     idemsim::harness::spellings("struck", "left-out", "not-covered");

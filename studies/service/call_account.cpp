@@ -2,30 +2,30 @@
 
 #include "base/require.hpp"
 
-namespace idemsim::live {
+namespace idemsim::studies {
 namespace {
 
-std::string rule_text(Exemption exemption) {
+std::string rule_text(live::Exemption exemption) {
   switch (exemption) {
-    case Exemption::connection_set_up:
+    case live::Exemption::connection_set_up:
       return "it only sets up the connection";
-    case Exemption::transaction_set_up:
+    case live::Exemption::transaction_set_up:
       return "the faults go to the other commands of its transaction";
-    case Exemption::health_check:
+    case live::Exemption::health_check:
       return "it is a health check";
-    case Exemption::start_up:
+    case live::Exemption::start_up:
       return "it ran at start-up, for no order";
-    case Exemption::empty_poll:
+    case live::Exemption::empty_poll:
       return "it is a poll that found nothing";
-    case Exemption::empty_transaction:
+    case live::Exemption::empty_transaction:
       return "it ends a transaction that did nothing for an order";
-    case Exemption::kafka_client:
+    case live::Exemption::kafka_client:
       return "it is the Kafka client's own, and carries no order";
-    case Exemption::no_fault_asked_for:
+    case live::Exemption::no_fault_asked_for:
       return "--max-faults is 0";
-    case Exemption::outside_the_faults:
+    case live::Exemption::outside_the_faults:
       return "--faults chooses no fault that is tried there";
-    case Exemption::beyond_the_bound:
+    case live::Exemption::beyond_the_bound:
       return "it takes all the faults that a case may have to reach it";
   }
   unknown_enumerator();
@@ -33,11 +33,11 @@ std::string rule_text(Exemption exemption) {
 
 }  // namespace
 
-void CallAccount::on_played(const CaseSummary& summary) {
-  for (const CallKey key : summary.struck_calls) {
+void CallAccount::on_played(const live::CaseSummary& summary) {
+  for (const live::CallKey key : summary.struck_calls) {
     Entry& entry = entries_[key];
     ++entry.faults;
-    for (const Harm& harm : summary.harms) entry.violations.insert(harm.violation);
+    for (const live::Harm& harm : summary.harms) entry.violations.insert(harm.violation);
   }
 }
 
@@ -51,10 +51,11 @@ bool CallAccount::has_an_unplanned_call() const {
 std::vector<AccountedCall> CallAccount::calls() const {
   using enum AccountedCall::Status;
   std::vector<AccountedCall> all;
-  for (const CallKey key : log_.keys()) {
-    const LoggedCall& logged = log_.all().at(key);
+  for (const live::CallKey key : log_.keys()) {
+    const live::LoggedCall& logged = log_.all().at(key);
     const Entry entry = entry_for(key);
-    std::set<Exemption> exemptions = logged.needs_a_fault ? entry.exemptions : logged.exemptions;
+    std::set<live::Exemption> exemptions =
+        logged.needs_a_fault ? entry.exemptions : logged.exemptions;
     if (entry.is_planned || entry.faults > 0) exemptions.clear();
     AccountedCall call{.server = logged.server,
                        .call = logged.shape,
@@ -64,10 +65,10 @@ std::vector<AccountedCall> CallAccount::calls() const {
                        .faults = entry.faults,
                        .violations = {entry.violations.begin(), entry.violations.end()}};
     if (entry.faults > 0) call.status = struck;
-    for (const Exemption exemption : exemptions) call.rules.push_back(rule_text(exemption));
+    for (const live::Exemption exemption : exemptions) call.rules.push_back(rule_text(exemption));
     all.push_back(std::move(call));
   }
   return all;
 }
 
-}  // namespace idemsim::live
+}  // namespace idemsim::studies

@@ -1,27 +1,28 @@
 #include "studies/service/case_planner.hpp"
 
-namespace idemsim::live {
+namespace idemsim::studies {
 
-void CasePlanner::note(std::span<const SeenPoint> points, std::span<const PlannedCase> cases) {
-  for (const SeenPoint& point : points) {
+void CasePlanner::note(std::span<const live::SeenPoint> points,
+                       std::span<const live::PlannedCase> cases) {
+  for (const live::SeenPoint& point : points) {
     considered_.emplace(point.key, point.trigger.phase);
-    account_.leave_out(point.key, Exemption::outside_the_faults);
+    account_.leave_out(point.key, live::Exemption::outside_the_faults);
   }
-  for (const PlannedCase& planned : cases) {
+  for (const live::PlannedCase& planned : cases) {
     if (planned.script.back().action != harness::Action::resend)
       account_.on_planned(planned.targets.back().key);
   }
 }
 
-void CasePlanner::forget(const SeenPoint& point) {
+void CasePlanner::forget(const live::SeenPoint& point) {
   considered_.erase({point.key, point.trigger.phase});
   account_.forget_the_plan_for(point.key);
 }
 
-void CasePlanner::plan_at(const PlannedCase& leads_there, const SeenPoint& point,
-                          std::vector<PlannedCase>& cases) {
+void CasePlanner::plan_at(const live::PlannedCase& leads_there, const live::SeenPoint& point,
+                          std::vector<live::PlannedCase>& cases) {
   if (!is_new(point)) return;
-  const std::vector<PlannedCase> further = menu_.typical_faults(leads_there, point);
+  const std::vector<live::PlannedCase> further = menu_.typical_faults(leads_there, point);
   note({&point, 1}, further);
   cases.insert(cases.end(), further.begin(), further.end());
 }
@@ -29,16 +30,16 @@ void CasePlanner::plan_at(const PlannedCase& leads_there, const SeenPoint& point
 // What goes wrong with no fault is the likeliest to happen, and can be told from the after-effects
 // of a fault only before the first. A world with a step of its own comes after the simpler single
 // faults.
-std::vector<PlannedCase> CasePlanner::first_cases(
-    const Baseline& baseline, std::span<const harness::SearchWorld* const> worlds) {
-  std::vector<PlannedCase> cases = menu_.single_faults(baseline.points);
+std::vector<live::PlannedCase> CasePlanner::first_cases(
+    const live::Baseline& baseline, std::span<const harness::SearchWorld* const> worlds) {
+  std::vector<live::PlannedCase> cases = menu_.single_faults(baseline.points);
   note(baseline.points, cases);
   auto without_a_fault = std::ptrdiff_t{0};
   for (const harness::SearchWorld* world : worlds) {
     const auto place = world->scenario.script.empty() ? without_a_fault++ : std::ssize(cases);
     cases.insert(cases.begin() + place, {.world = world});
   }
-  for (const SeenPoint& point : baseline.points_of_the_first_order) {
+  for (const live::SeenPoint& point : baseline.points_of_the_first_order) {
     if (!point.is_a_jobs)
       plan_at({.needs_new_instances = true, .is_a_follow_up = true}, point, cases);
   }
@@ -47,16 +48,17 @@ std::vector<PlannedCase> CasePlanner::first_cases(
 
 // A call that came before the fault is an occasional one, or one that only a batch leads to. Cases
 // for such calls lead to no more of them, since a service with random keys would never run out.
-std::vector<PlannedCase> CasePlanner::cases_after(const PlannedCase& planned,
-                                                  const CaseSummary& summary) {
+std::vector<live::PlannedCase> CasePlanner::cases_after(const live::PlannedCase& planned,
+                                                        const live::CaseSummary& summary) {
   const bool may_add_a_fault = planned.script.size() < max_faults_.value_or(2);
-  std::vector<PlannedCase> cases;
+  std::vector<live::PlannedCase> cases;
   if (planned.script.empty()) {
     cases = menu_.faults_among_orders(*planned.world, summary.points);
     // The new calls get their faults below.
-    std::erase_if(cases, [this](const PlannedCase& each) { return is_new(each.targets.back()); });
+    std::erase_if(cases,
+                  [this](const live::PlannedCase& each) { return is_new(each.targets.back()); });
   }
-  for (const SeenPoint& point : summary.points) {
+  for (const live::SeenPoint& point : summary.points) {
     if (!is_new(point)) continue;
     if (point.is_a_jobs) {
       if (point.follows_a_fault) jobs_after_a_fault_.try_emplace(point.key, planned, point);
@@ -66,31 +68,31 @@ std::vector<PlannedCase> CasePlanner::cases_after(const PlannedCase& planned,
     } else if (may_add_a_fault) {
       plan_at(planned, point, cases);
     } else {
-      account_.leave_out(point.key, Exemption::beyond_the_bound);
+      account_.leave_out(point.key, live::Exemption::beyond_the_bound);
     }
   }
   return cases;
 }
 
-std::vector<PlannedCase> CasePlanner::cases_for_late_calls(std::span<const SeenPoint> points,
-                                                           Duration wait) {
-  std::vector<PlannedCase> cases = menu_.single_faults(points);
-  std::erase_if(cases,
-                [this](const PlannedCase& planned) { return !is_new(planned.targets.back()); });
+std::vector<live::PlannedCase> CasePlanner::cases_for_late_calls(
+    std::span<const live::SeenPoint> points, Duration wait) {
+  std::vector<live::PlannedCase> cases = menu_.single_faults(points);
+  std::erase_if(
+      cases, [this](const live::PlannedCase& planned) { return !is_new(planned.targets.back()); });
   note(points, cases);
   for (const auto& [key, sighting] : std::exchange(jobs_after_a_fault_, {})) {
     const auto& [planned, point] = sighting;
     if (planned.script.size() < max_faults_.value_or(2)) {
       plan_at(planned, point, cases);
     } else {
-      account_.leave_out(key, Exemption::beyond_the_bound);
+      account_.leave_out(key, live::Exemption::beyond_the_bound);
     }
   }
-  for (PlannedCase& planned : cases) {
+  for (live::PlannedCase& planned : cases) {
     planned.wait = wait;
     planned.is_a_follow_up = true;
   }
   return cases;
 }
 
-}  // namespace idemsim::live
+}  // namespace idemsim::studies

@@ -5,7 +5,7 @@
 #include "studies/service/call_account.hpp"
 #include "studies/service/fault_menu.hpp"
 
-namespace idemsim::live {
+namespace idemsim::studies {
 
 class CasePlanner {
  public:
@@ -15,32 +15,34 @@ class CasePlanner {
 
   /// Each world as it is, every single fault at the calls of one order, and a few faults at the
   /// calls of an instance's first order.
-  std::vector<PlannedCase> first_cases(const Baseline& baseline,
-                                       std::span<const harness::SearchWorld* const> worlds = {});
+  std::vector<live::PlannedCase> first_cases(
+      const live::Baseline& baseline, std::span<const harness::SearchWorld* const> worlds = {});
   /// A few faults at each call of a harmless case that has none planned yet. If the case was a
   /// world as it is, also a few on its second order.
-  std::vector<PlannedCase> cases_after(const PlannedCase& planned, const CaseSummary& summary);
+  std::vector<live::PlannedCase> cases_after(const live::PlannedCase& planned,
+                                             const live::CaseSummary& summary);
   /// Every single fault at the new calls of an order that was watched for `wait`, and so has shown
   /// the slow jobs. A job's call that this order has not led to needs the fault that it followed.
-  std::vector<PlannedCase> cases_for_late_calls(std::span<const SeenPoint> points, Duration wait);
+  std::vector<live::PlannedCase> cases_for_late_calls(std::span<const live::SeenPoint> points,
+                                                      Duration wait);
 
   /// The call has turned out to be a job's, so the faults that were planned for it cannot strike.
-  void forget(const SeenPoint& point);
+  void forget(const live::SeenPoint& point);
 
  private:
-  bool is_new(const SeenPoint& point) const {
+  bool is_new(const live::SeenPoint& point) const {
     return !considered_.contains({point.key, point.trigger.phase});
   }
-  void plan_at(const PlannedCase& leads_there, const SeenPoint& point,
-               std::vector<PlannedCase>& cases);
-  void note(std::span<const SeenPoint> points, std::span<const PlannedCase> cases);
+  void plan_at(const live::PlannedCase& leads_there, const live::SeenPoint& point,
+               std::vector<live::PlannedCase>& cases);
+  void note(std::span<const live::SeenPoint> points, std::span<const live::PlannedCase> cases);
 
   const FaultMenu& menu_;
   CallAccount& account_;
   std::optional<std::uint32_t> max_faults_;
-  std::set<std::pair<CallKey, sim::Phase>> considered_;
+  std::set<std::pair<live::CallKey, sim::Phase>> considered_;
   /// The calls of jobs that were seen after a fault, which they may or may not need.
-  std::map<CallKey, std::pair<PlannedCase, SeenPoint>> jobs_after_a_fault_;
+  std::map<live::CallKey, std::pair<live::PlannedCase, live::SeenPoint>> jobs_after_a_fault_;
 };
 
-}  // namespace idemsim::live
+}  // namespace idemsim::studies

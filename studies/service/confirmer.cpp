@@ -8,7 +8,7 @@
 #include "live/executor/case_verdict.hpp"
 #include "studies/service/service_wording.hpp"
 
-namespace idemsim::live {
+namespace idemsim::studies {
 namespace {
 
 constexpr std::string_view stopped_first = "the search was stopped before it could confirm this";
@@ -16,7 +16,7 @@ constexpr std::string_view not_shown_again = "this was not confirmed when it was
 
 }  // namespace
 
-Confirmer::Family Confirmer::family_of(const PlannedCase& planned) {
+Confirmer::Family Confirmer::family_of(const live::PlannedCase& planned) {
   const std::vector<harness::Step>& steps =
       planned.script.empty() ? planned.world->scenario.script : planned.script;
   if (steps.empty()) return planned.world->name();
@@ -25,13 +25,13 @@ Confirmer::Family Confirmer::family_of(const PlannedCase& planned) {
 }
 
 bool Confirmer::is_news(const Suspicion& suspicion) const {
-  return std::ranges::any_of(suspicion.harms, [&](const Harm& harm) {
+  return std::ranges::any_of(suspicion.harms, [&](const live::Harm& harm) {
     return !known_.contains({harm, family_of(suspicion.planned)});
   });
 }
 
 void Confirmer::count(const Suspicion& suspicion) {
-  for (const Harm& harm : suspicion.harms) {
+  for (const live::Harm& harm : suspicion.harms) {
     const auto known = known_.find({harm, family_of(suspicion.planned)});
     if (known != known_.end()) ++known->second.other_cases;
   }
@@ -39,26 +39,26 @@ void Confirmer::count(const Suspicion& suspicion) {
 
 bool Confirmer::look_into(const Suspicion& suspicion) {
   constexpr int most_tries = 2;
-  const PlannedCase& planned = suspicion.planned;
+  const live::PlannedCase& planned = suspicion.planned;
   const Family family = family_of(planned);
   const std::string faults = faults_text(world_, planned);
   const Duration settle = request_.plan.settle + std::chrono::seconds(suspicion.came_late ? 30 : 0);
   count(suspicion);
 
-  std::vector<Harm> open = suspicion.harms;
-  const auto is_settled = [&](const Harm& harm) { return known_.contains({harm, family}); };
+  std::vector<live::Harm> open = suspicion.harms;
+  const auto is_settled = [&](const live::Harm& harm) { return known_.contains({harm, family}); };
   std::erase_if(open, is_settled);
   for (int tries = 0; tries < most_tries && !open.empty(); ++tries) {
     request_.plan.say("Playing this alone and with no shortcut: " + faults);
     if (!(planned.needs_new_instances ? player_.start_afresh() : player_.clear_after_effects()))
       break;
-    const PlayedCase played = session_.play(player_.full_case(planned, settle));
-    const CaseSummary summary = summary_of(planned, played, Duration::max());
+    const live::PlayedCase played = session_.play(player_.full_case(planned, settle));
+    const live::CaseSummary summary = live::summary_of(planned, played, Duration::max());
     played_cases.push_back({planned, summary.harms, played.first_order});
     const std::size_t steps = played.played.scenario.script.size();
     const bool is_its_own_harm = steps == 0 || played.state.result.unfired.size() < steps;
     // A case that was cut short can show a repeat, but cannot show that there is no harm.
-    for (const Harm& harm : summary.harms) {
+    for (const live::Harm& harm : summary.harms) {
       if (is_settled(harm)) continue;
       if (is_its_own_harm) {
         add_finding(planned, harm, played, settle + played.played.patience.if_unfired);
@@ -70,11 +70,11 @@ bool Confirmer::look_into(const Suspicion& suspicion) {
     on_played(planned, summary);
     // A second try would only wait as long again.
     if (!summary.unjudged.empty() || played.state.result.find(Violation::stall) != nullptr) break;
-    std::erase_if(open, [&](const Harm& harm) {
+    std::erase_if(open, [&](const live::Harm& harm) {
       return is_settled(harm) || (summary.has_struck() && was_only_slow(suspicion, harm));
     });
   }
-  for (const Harm& harm : open) {
+  for (const live::Harm& harm : open) {
     note_unconfirmed(planned, harm,
                      session_.real().is_interrupted() ? stopped_first : not_shown_again);
   }
@@ -82,10 +82,11 @@ bool Confirmer::look_into(const Suspicion& suspicion) {
 }
 
 void Confirmer::leave_open(const Suspicion& suspicion) {
-  for (const Harm& harm : suspicion.harms) note_unconfirmed(suspicion.planned, harm, stopped_first);
+  for (const live::Harm& harm : suspicion.harms)
+    note_unconfirmed(suspicion.planned, harm, stopped_first);
 }
 
-void Confirmer::note_unconfirmed(const PlannedCase& planned, const Harm& harm,
+void Confirmer::note_unconfirmed(const live::PlannedCase& planned, const live::Harm& harm,
                                  std::string_view why) {
   unconfirmed_.emplace_back(Signature(harm, family_of(planned)),
                             fmt::format("an order {} in a quick case, but {}: {}", harm_text(harm),
@@ -93,7 +94,7 @@ void Confirmer::note_unconfirmed(const PlannedCase& planned, const Harm& harm,
 }
 
 // A quick case may end before a slow retry. Its harm is then no harm, if the full case has none.
-bool Confirmer::was_only_slow(const Suspicion& suspicion, const Harm& harm) const {
+bool Confirmer::was_only_slow(const Suspicion& suspicion, const live::Harm& harm) const {
   if (harm.violation == Violation::stall) return true;
   const bool is_a_lack =
       harm.violation == Violation::lost_order || harm.violation == Violation::missing_effect;
@@ -104,19 +105,19 @@ bool Confirmer::was_only_slow(const Suspicion& suspicion, const Harm& harm) cons
     const bool needs_its_effects =
         session_.real().scenario.is_valid(payment) && !account.parked && account.dead_letters == 0;
     if (needs_its_effects &&
-        !wrong_effects_of(session_.real(), payment, /*only_missing=*/true).empty())
+        !live::wrong_effects_of(session_.real(), payment, /*only_missing=*/true).empty())
       return false;
   }
   return true;
 }
 
-void Confirmer::add_finding(const PlannedCase& planned, const Harm& harm, PlayedCase played,
-                            Duration settle) {
+void Confirmer::add_finding(const live::PlannedCase& planned, const live::Harm& harm,
+                            live::PlayedCase played, Duration settle) {
   harness::Scenario& scenario = played.played.scenario;
   // The calls are told as the confirming case made them, so that they have the story's ids.
-  PlannedCase as_played = planned;
-  for (SeenPoint& target : as_played.targets) {
-    const auto seen = std::ranges::find(played.points, target.trigger, &SeenPoint::trigger);
+  live::PlannedCase as_played = planned;
+  for (live::SeenPoint& target : as_played.targets) {
+    const auto seen = std::ranges::find(played.points, target.trigger, &live::SeenPoint::trigger);
     if (seen != played.points.end()) target = *seen;
   }
   const std::string summary = finding_text(world_, as_played, harm);
@@ -137,7 +138,7 @@ void Confirmer::add_finding(const PlannedCase& planned, const Harm& harm, Played
   finding.world = planned.world->name();
   finding.order = played.state.result.find(harm.violation)->first.value_or(PaymentId{0});
   finding.scenario_text = harness::write_scenario(world_file(), settings, scenario, nullptr);
-  if (settle != Plan().settle) finding.settle = settle;
+  if (settle != live::Plan().settle) finding.settle = settle;
   finding.confirmation = std::move(played);
 }
 
@@ -152,4 +153,4 @@ void Confirmer::finish() {
   }
 }
 
-}  // namespace idemsim::live
+}  // namespace idemsim::studies

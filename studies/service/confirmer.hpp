@@ -6,17 +6,17 @@
 #include "studies/service/service_request.hpp"
 #include "studies/service/service_result.hpp"
 
-namespace idemsim::live {
+namespace idemsim::studies {
 
 class Confirmer {
  public:
-  Confirmer(const ServiceRequest& request, const harness::Scenario& world, Session& session,
-            CasePlayer& player, ServiceResult& result)
+  Confirmer(const ServiceRequest& request, const harness::Scenario& world, live::Session& session,
+            live::CasePlayer& player, ServiceResult& result)
       : request_(request), world_(world), session_(session), player_(player), result_(result) {}
 
   struct Suspicion {
-    PlannedCase planned;
-    std::vector<Harm> harms;
+    live::PlannedCase planned;
+    std::vector<live::Harm> harms;
     /// The real world's number for the quick case's first order. Empty for a stored case.
     std::optional<std::uint32_t> first_order;
     /// The harm came only after the quick case had ended.
@@ -35,7 +35,7 @@ class Confirmer {
   void finish();
 
   /// Called with each case that is played in full.
-  std::function<void(const PlannedCase&, const CaseSummary&)> on_played;
+  std::function<void(const live::PlannedCase&, const live::CaseSummary&)> on_played;
   /// Every case that has been played, with the harms that it had shown when it ended.
   std::vector<Suspicion> played_cases;
 
@@ -43,25 +43,26 @@ class Confirmer {
   /// Faults of one family mostly expose the same bug, so one finding stands for them all. A world
   /// with no fault is a family of its own.
   using Family = std::string;
-  using Signature = std::pair<Harm, Family>;
+  using Signature = std::pair<live::Harm, Family>;
   struct Known {
     std::size_t finding = 0;
     std::uint32_t other_cases = 0;
   };
 
-  static Family family_of(const PlannedCase& planned);
-  void add_finding(const PlannedCase& planned, const Harm& harm, PlayedCase played,
-                   Duration settle);
-  void note_unconfirmed(const PlannedCase& planned, const Harm& harm, std::string_view why);
-  bool was_only_slow(const Suspicion& suspicion, const Harm& harm) const;
+  static Family family_of(const live::PlannedCase& planned);
+  void add_finding(const live::PlannedCase& planned, const live::Harm& harm,
+                   live::PlayedCase played, Duration settle);
+  void note_unconfirmed(const live::PlannedCase& planned, const live::Harm& harm,
+                        std::string_view why);
+  bool was_only_slow(const Suspicion& suspicion, const live::Harm& harm) const;
 
   const ServiceRequest& request_;
   const harness::Scenario& world_;
-  Session& session_;
-  CasePlayer& player_;
+  live::Session& session_;
+  live::CasePlayer& player_;
   ServiceResult& result_;
   std::map<Signature, Known> known_;
   std::vector<std::pair<Signature, std::string>> unconfirmed_;
 };
 
-}  // namespace idemsim::live
+}  // namespace idemsim::studies

@@ -10,7 +10,7 @@
 #include "live/executor/playable.hpp"
 #include "live/traffic/call.hpp"
 
-namespace idemsim::live {
+namespace idemsim::studies {
 namespace {
 
 using harness::Action;
@@ -41,16 +41,18 @@ harness::Alphabet alphabet_of(const harness::FaultSet& kinds, const FaultLengths
 
 // A call that the service's own code makes for the order, as opposed to its Kafka consumer or a
 // job.
-bool is_the_services_own(const SeenPoint& point) { return !point.call.empty() && !point.is_a_jobs; }
+bool is_the_services_own(const live::SeenPoint& point) {
+  return !point.call.empty() && !point.is_a_jobs;
+}
 
 bool may_have_an_effect(Operation operation) {
-  return is_a_write(operation) || operation == Operation::db_commit ||
+  return live::is_a_write(operation) || operation == Operation::db_commit ||
          operation == Operation::publish || operation == Operation::dead_letter;
 }
 
 // Most bugs show when an effect has happened and the service does not know it, or gets the order
 // again. After that, the cases that cost least come first.
-int rank_of(const PlannedCase& planned) {
+int rank_of(const live::PlannedCase& planned) {
   const Step& step = planned.script.back();
   const bool follows_an_effect =
       step.when->phase == Phase::after && may_have_an_effect(step.when->operation);
@@ -83,7 +85,7 @@ FaultMenu::FaultMenu(const harness::Scenario& world, const harness::FaultSet& ki
     : alphabet_(alphabet_of(kinds & searched_faults(), lengths)),
       placer_(world, alphabet_, /*spares=*/0) {}
 
-std::vector<Step> FaultMenu::steps_at(const SeenPoint& point) const {
+std::vector<Step> FaultMenu::steps_at(const live::SeenPoint& point) const {
   harness::FaultPoint general{
       .trigger = point.trigger, .caller_waits = true, .order = point.trigger.order};
   general.consumers.assign(placer_.world().members, {.alive = true, .staying = true});
@@ -91,14 +93,14 @@ std::vector<Step> FaultMenu::steps_at(const SeenPoint& point) const {
   placer_.place(general, placements);
   std::vector<Step> steps;
   for (const harness::Placement& placement : placements) {
-    if (Step step = placer_.step_for(placement); is_playable(step))
+    if (Step step = placer_.step_for(placement); live::is_playable(step))
       steps.push_back(std::move(step));
   }
   return steps;
 }
 
-bool FaultMenu::is_worth_playing(const Step& step, const SeenPoint& point,
-                                 std::span<const SeenPoint> points) const {
+bool FaultMenu::is_worth_playing(const Step& step, const live::SeenPoint& point,
+                                 std::span<const live::SeenPoint> points) const {
   const ChargeKind charge = placer_.world().charge;
   const Operation operation = point.trigger.operation;
   const Service called = service_of(operation, charge);
@@ -113,11 +115,11 @@ bool FaultMenu::is_worth_playing(const Step& step, const SeenPoint& point,
   switch (step.action) {
     case Action::resend:
       return !point.is_a_jobs && std::all_of(&point + 1, points.data() + points.size(),
-                                             std::mem_fn(&SeenPoint::is_a_jobs));
+                                             std::mem_fn(&live::SeenPoint::is_a_jobs));
     // The servers hold the same before a call as after the one before it.
     case Action::crash:
-      return !step.consumer && (!is_before || commits_offsets(operation)) &&
-             (is_before || !commits_offsets(operation) || &point != &points.back());
+      return !step.consumer && (!is_before || live::commits_offsets(operation)) &&
+             (is_before || !live::commits_offsets(operation) || &point != &points.back());
     // A consumer that wakes up goes on with the call that it was about to make.
     case Action::pause:
       return !step.consumer && is_before;
@@ -127,14 +129,14 @@ bool FaultMenu::is_worth_playing(const Step& step, const SeenPoint& point,
     case Action::delay:
       return is_before && is_handler_operation(operation) && may_have_an_effect(operation);
     case Action::lose_data:
-      return !is_before && called == Service::redis && is_a_write(operation);
+      return !is_before && called == Service::redis && live::is_a_write(operation);
     case Action::outage:
       if (step.service != called || operation == Operation::fetch) return false;
       if (step.mode == sim::Outage::refuse)
         return is_before || called == Service::redis || called == Service::database;
       if (step.mode == sim::Outage::hang) return is_before && called != Service::kafka;
-      return called != Service::gateway && is_the_first([&](const SeenPoint& each) {
-               return is_a_write(each.trigger.operation) &&
+      return called != Service::gateway && is_the_first([&](const live::SeenPoint& each) {
+               return live::is_a_write(each.trigger.operation) &&
                       service_of(each.trigger.operation, charge) == called;
              });
     default:
@@ -142,15 +144,16 @@ bool FaultMenu::is_worth_playing(const Step& step, const SeenPoint& point,
   }
 }
 
-std::vector<PlannedCase> FaultMenu::single_faults(std::span<const SeenPoint> points) const {
-  std::multimap<int, PlannedCase> by_rank;
-  for (const SeenPoint& point : points) {
+std::vector<live::PlannedCase> FaultMenu::single_faults(
+    std::span<const live::SeenPoint> points) const {
+  std::multimap<int, live::PlannedCase> by_rank;
+  for (const live::SeenPoint& point : points) {
     for (const Step& step : steps_at(point)) {
-      const PlannedCase planned{{step}, {point}};
+      const live::PlannedCase planned{{step}, {point}};
       if (is_worth_playing(step, point, points)) by_rank.emplace(rank_of(planned), planned);
     }
   }
-  std::vector<PlannedCase> cases;
+  std::vector<live::PlannedCase> cases;
   cases.reserve(by_rank.size());
   for (auto& [rank, planned] : by_rank) cases.push_back(std::move(planned));
   return cases;
@@ -158,16 +161,16 @@ std::vector<PlannedCase> FaultMenu::single_faults(std::span<const SeenPoint> poi
 
 // Orders that come together may be one batch in one case and two in the next, so only an
 // operation's first call is named.
-std::vector<PlannedCase> FaultMenu::faults_among_orders(const harness::SearchWorld& world,
-                                                        std::span<const SeenPoint> points) const {
-  std::vector<PlannedCase> cases;
-  std::optional<PlannedCase> last_crash;
-  for (const SeenPoint& point : points) {
+std::vector<live::PlannedCase> FaultMenu::faults_among_orders(
+    const harness::SearchWorld& world, std::span<const live::SeenPoint> points) const {
+  std::vector<live::PlannedCase> cases;
+  std::optional<live::PlannedCase> last_crash;
+  for (const live::SeenPoint& point : points) {
     if (!is_the_services_own(point) || point.trigger.nth > 1 || point.trigger.order != PaymentId{1})
       continue;
     for (const Step& step : steps_at(point)) {
       if (!is_typical(step)) continue;
-      const PlannedCase planned{.script = {step}, .targets = {point}, .world = &world};
+      const live::PlannedCase planned{.script = {step}, .targets = {point}, .world = &world};
       if (step.action == Action::fail) cases.push_back(planned);
       if (step.action == Action::crash) last_crash = planned;
     }
@@ -176,16 +179,16 @@ std::vector<PlannedCase> FaultMenu::faults_among_orders(const harness::SearchWor
   return cases;
 }
 
-std::vector<PlannedCase> FaultMenu::typical_faults(const PlannedCase& first,
-                                                   const SeenPoint& point) const {
-  std::vector<PlannedCase> cases;
+std::vector<live::PlannedCase> FaultMenu::typical_faults(const live::PlannedCase& first,
+                                                         const live::SeenPoint& point) const {
+  std::vector<live::PlannedCase> cases;
   for (const Step& step : steps_at(point)) {
     if (!is_typical(step)) continue;
-    PlannedCase& pair = cases.emplace_back(first);
+    live::PlannedCase& pair = cases.emplace_back(first);
     pair.script.push_back(step);
     pair.targets.push_back(point);
   }
   return cases;
 }
 
-}  // namespace idemsim::live
+}  // namespace idemsim::studies

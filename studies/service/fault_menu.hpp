@@ -8,7 +8,7 @@
 #include "harness/search/placement.hpp"
 #include "live/executor/planned_case.hpp"
 
-namespace idemsim::live {
+namespace idemsim::studies {
 
 /// How long the faults must be to outlast what the service was seen to rely on.
 struct FaultLengths {
@@ -29,21 +29,22 @@ class FaultMenu {
   ~FaultMenu() = default;
 
   /// Every single fault for an order that passes these points, with the likeliest to harm it first.
-  std::vector<PlannedCase> single_faults(std::span<const SeenPoint> points) const;
+  std::vector<live::PlannedCase> single_faults(std::span<const live::SeenPoint> points) const;
   /// A few faults on the second order of a world, whose orders pass these points.
-  std::vector<PlannedCase> faults_among_orders(const harness::SearchWorld& world,
-                                               std::span<const SeenPoint> points) const;
+  std::vector<live::PlannedCase> faults_among_orders(const harness::SearchWorld& world,
+                                                     std::span<const live::SeenPoint> points) const;
   /// `first` with a further fault, at a point that only `first` has led to. Its script may be
   /// empty.
-  std::vector<PlannedCase> typical_faults(const PlannedCase& first, const SeenPoint& point) const;
+  std::vector<live::PlannedCase> typical_faults(const live::PlannedCase& first,
+                                                const live::SeenPoint& point) const;
 
  private:
-  std::vector<harness::Step> steps_at(const SeenPoint& point) const;
-  bool is_worth_playing(const harness::Step& step, const SeenPoint& point,
-                        std::span<const SeenPoint> points) const;
+  std::vector<harness::Step> steps_at(const live::SeenPoint& point) const;
+  bool is_worth_playing(const harness::Step& step, const live::SeenPoint& point,
+                        std::span<const live::SeenPoint> points) const;
 
   harness::Alphabet alphabet_;
   harness::FaultPlacer placer_;
 };
 
-}  // namespace idemsim::live
+}  // namespace idemsim::studies

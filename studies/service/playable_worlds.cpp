@@ -8,7 +8,7 @@
 
 #include "live/executor/playable.hpp"
 
-namespace idemsim::live {
+namespace idemsim::studies {
 namespace {
 
 using Needs = harness::SearchWorld::Needs;
@@ -28,15 +28,16 @@ std::string_view missing_for(const harness::SearchWorld& world) {
     return "hours to pass";
   if (scenario.members != 2 || scenario.kafka.client.concurrency != 1)
     return "other consumers than two instances";
-  return std::ranges::all_of(scenario.script, is_playable) ? "" : "a step that is only simulated";
+  return std::ranges::all_of(scenario.script, live::is_playable) ? ""
+                                                                 : "a step that is only simulated";
 }
 
 }  // namespace
 
-PlayableWorlds playable_worlds(const ServiceFile& service, ChargeKind charge,
+PlayableWorlds playable_worlds(const live::ServiceFile& service, ChargeKind charge,
                                const harness::FaultSet& chosen) {
   const bool has_a_gateway =
-      charge == ChargeKind::gateway && service.charge().kind == Effect::Kind::http;
+      charge == ChargeKind::gateway && service.charge().kind == live::Effect::Kind::http;
   PlayableWorlds worlds;
   std::map<std::string_view, std::vector<std::string>> unplayable;
   for (const harness::SearchWorld& world : harness::all_worlds()) {
@@ -54,4 +55,4 @@ PlayableWorlds playable_worlds(const ServiceFile& service, ChargeKind charge,
   return worlds;
 }
 
-}  // namespace idemsim::live
+}  // namespace idemsim::studies

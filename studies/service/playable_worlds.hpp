@@ -7,7 +7,7 @@
 #include "harness/search/worlds.hpp"
 #include "live/service/service_file.hpp"
 
-namespace idemsim::live {
+namespace idemsim::studies {
 
 struct PlayableWorlds {
   /// In the order of `all_worlds()`, and without one-order, which every search has.
@@ -17,7 +17,7 @@ struct PlayableWorlds {
 };
 
 /// `charge` is as the settings and the service file have it.
-PlayableWorlds playable_worlds(const ServiceFile& service, ChargeKind charge,
+PlayableWorlds playable_worlds(const live::ServiceFile& service, ChargeKind charge,
                                const harness::FaultSet& chosen);
 
-}  // namespace idemsim::live
+}  // namespace idemsim::studies

@@ -10,14 +10,14 @@
 #include "live/executor/plan.hpp"
 #include "studies/service/time_left.hpp"
 
-namespace idemsim::live {
+namespace idemsim::studies {
 
 /// Each item of a `queue` has a member `planned`, which is a case that is still to be played.
 class ProgressReport {
  public:
   using Clock = std::chrono::steady_clock;
 
-  explicit ProgressReport(const Plan& plan) : plan_(plan) {}
+  explicit ProgressReport(const live::Plan& plan) : plan_(plan) {}
 
   void begin(const auto& queue) {
     began_ = last_report_ = Clock::now();
@@ -25,7 +25,7 @@ class ProgressReport {
                           time_for(queue)));
   }
 
-  void on_played(const PlannedCase& planned) { time_left_.on_played(planned); }
+  void on_played(const live::PlannedCase& planned) { time_left_.on_played(planned); }
   /// How long a confirmation takes says nothing about the cases that are left.
   void on_confirmed(Clock::time_point since) { began_ += Clock::now() - since; }
 
@@ -46,10 +46,10 @@ class ProgressReport {
     return counted(std::chrono::ceil<std::chrono::minutes>(left).count(), "minute");
   }
 
-  const Plan& plan_;
+  const live::Plan& plan_;
   TimeLeft time_left_;
   Clock::time_point began_;
   Clock::time_point last_report_;
 };
 
-}  // namespace idemsim::live
+}  // namespace idemsim::studies

@@ -2,7 +2,7 @@
 
 #include "live/executor/playable.hpp"
 
-namespace idemsim::live {
+namespace idemsim::studies {
 
 harness::ScenarioFile world_file() { return {text_of(search_files(), "world"), "verify"}; }
 
@@ -21,8 +21,8 @@ harness::Scenario world_of(const ServiceRequest& request) {
   }
   harness::Scenario world = world_file().read(settings_for_either_protocol(request));
   request.plan.service.apply_to(world);
-  require_playable(world, request.plan.service.path, request.plan.time_limit);
+  live::require_playable(world, request.plan.service.path, request.plan.time_limit);
   return world;
 }
 
-}  // namespace idemsim::live
+}  // namespace idemsim::studies

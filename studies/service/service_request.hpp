@@ -9,10 +9,10 @@
 #include "harness/search/fault_set.hpp"
 #include "live/executor/plan.hpp"
 
-namespace idemsim::live {
+namespace idemsim::studies {
 
 struct ServiceRequest {
-  Plan plan;
+  live::Plan plan;
   /// These change the world of the search.
   std::vector<harness::Override> settings;
   harness::FaultSet faults = harness::default_faults();
@@ -33,4 +33,4 @@ harness::ScenarioFile world_file();
 /// world's file lacks them, because every other service would get a warning about them.
 std::vector<harness::Override> settings_for_either_protocol(const ServiceRequest& request);
 
-}  // namespace idemsim::live
+}  // namespace idemsim::studies

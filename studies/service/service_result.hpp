@@ -8,7 +8,7 @@
 #include "live/executor/case.hpp"
 #include "studies/service/accounted_call.hpp"
 
-namespace idemsim::live {
+namespace idemsim::studies {
 
 struct ServiceFinding {
   Violation violation{};
@@ -18,7 +18,7 @@ struct ServiceFinding {
   /// The name of the world in which it was found.
   std::string world;
   /// The case that confirmed it: alone, and with no shortcut.
-  PlayedCase confirmation;
+  live::PlayedCase confirmation;
   /// The order whose story shows it.
   PaymentId order{};
   /// The scenario file that `live --service` replays.
@@ -68,4 +68,4 @@ struct ServiceResult {
   ServiceCoverage coverage;
 };
 
-}  // namespace idemsim::live
+}  // namespace idemsim::studies

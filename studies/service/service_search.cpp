@@ -16,7 +16,7 @@
 #include "studies/service/progress_report.hpp"
 #include "studies/service/service_wording.hpp"
 
-namespace idemsim::live {
+namespace idemsim::studies {
 namespace {
 
 using namespace std::chrono_literals;
@@ -27,7 +27,7 @@ constexpr std::uint32_t most_searched_orders = 50'000;
 constexpr std::uint32_t orders_in_reserve = 5'000;
 constexpr int most_tries = 3;
 
-FaultLengths lengths_for(const harness::Scenario& world, const Baseline& baseline,
+FaultLengths lengths_for(const harness::Scenario& world, const live::Baseline& baseline,
                          Duration longest) {
   const Duration timeout =
       std::max({world.redis.timeout.value_or(0s), world.database.timeout.value_or(0s),
@@ -56,7 +56,7 @@ void add_to_bound(PlayedBound& bound, const harness::Step& step, ChargeKind char
 
 class ServiceSearch {
  public:
-  ServiceSearch(const ServiceRequest& request, Journal<CaseSummary>* journal)
+  ServiceSearch(const ServiceRequest& request, Journal<live::CaseSummary>* journal)
       : request_(request),
         journal_(journal),
         world_(world_of(request)),
@@ -71,9 +71,10 @@ class ServiceSearch {
   }
 
   ServiceResult run() {
-    RealWorld& real = session_.real();
+    live::RealWorld& real = session_.real();
     const bool has_started = real.start({Service::redis, Service::database});
-    const std::optional<Baseline> baseline = has_started ? player_.play_baseline() : std::nullopt;
+    const std::optional<live::Baseline> baseline =
+        has_started ? player_.play_baseline() : std::nullopt;
     if (!baseline) {
       coverage_.interrupted = true;
       coverage_.not_covered.emplace_back(
@@ -117,7 +118,7 @@ class ServiceSearch {
 
  private:
   struct Queued {
-    PlannedCase planned;
+    live::PlannedCase planned;
     int tries = 0;
   };
 
@@ -125,18 +126,18 @@ class ServiceSearch {
     return coverage_.interrupted || (request_.fail_fast && !result_.findings.empty());
   }
 
-  void plan_cases(const Baseline& baseline) {
+  void plan_cases(const live::Baseline& baseline) {
     // The service may have changed since a search that finished, so its cases are not used again.
     while (journal_ != nullptr && journal_->recall(key_for("finished"))) ++search_number_;
     coverage_.cases["one-order"] = 2;
     if (request_.max_faults == 0U) return;
-    if (std::ranges::none_of(baseline.points, [](const SeenPoint& point) {
-          return commits_offsets(point.trigger.operation);
+    if (std::ranges::none_of(baseline.points, [](const live::SeenPoint& point) {
+          return live::commits_offsets(point.trigger.operation);
         }))
       coverage_.not_covered.emplace_back(
           "faults at the offset commit, since none came within 10s of an order");
     // A shard also plays whatever cases its own lead to.
-    for (PlannedCase& planned : planner_->first_cases(baseline, worlds_.playable)) {
+    for (live::PlannedCase& planned : planner_->first_cases(baseline, worlds_.playable)) {
       const std::string name = name_of(planned);
       const bool is_own = request_.shard.owns(sim::hash_text(name));
       (is_own ? coverage_.own_cases : coverage_.cases_left_to_others).insert(name);
@@ -145,16 +146,16 @@ class ServiceSearch {
     progress_.begin(queue_);
   }
 
-  void enqueue(std::vector<PlannedCase> cases) {
-    for (PlannedCase& planned : cases) queue_.push_back({std::move(planned)});
+  void enqueue(std::vector<live::PlannedCase> cases) {
+    for (live::PlannedCase& planned : cases) queue_.push_back({std::move(planned)});
   }
 
   std::string key_for(const std::string& name) const {
     return fmt::format("{}/{}", search_number_, name);
   }
-  std::string key_for(const PlannedCase& planned) const { return key_for(name_of(planned)); }
+  std::string key_for(const live::PlannedCase& planned) const { return key_for(name_of(planned)); }
 
-  std::string name_of(const PlannedCase& planned) const {
+  std::string name_of(const live::PlannedCase& planned) const {
     const harness::Scenario scenario = player_.general_scenario(planned);
     std::string name = planned.world->name();
     for (std::size_t step = 0; step < planned.script.size(); ++step) {
@@ -173,7 +174,7 @@ class ServiceSearch {
         begin_the_next_case(*partition);
       } else {
         const auto can_begin = [this] { return partition_for_the_next_case().has_value(); };
-        for (const PlayedCase& played : session_.wait(can_begin)) take(played);
+        for (const live::PlayedCase& played : session_.wait(can_begin)) take(played);
       }
       progress_.report(finished_, open_.size(), queue_);
     }
@@ -207,7 +208,7 @@ class ServiceSearch {
     Queued next = std::move(queue_.front());
     queue_.pop_front();
     // A periodic job that happened to run after some fault has since been seen to run without one.
-    const std::vector<SeenPoint>& targets = next.planned.targets;
+    const std::vector<live::SeenPoint>& targets = next.planned.targets;
     if (!targets.empty() && session_.real().observer.jobs.is_a_job(targets.back().place))
       return planner_->forget(targets.back());
     if (resumes(next.planned)) return;
@@ -216,7 +217,7 @@ class ServiceSearch {
       return queue_.push_front(std::move(next));
     }
     has_after_effects_ |= next.planned.needs_new_instances;
-    Case quick = player_.quick_case(next.planned, partition);
+    live::Case quick = player_.quick_case(next.planned, partition);
     quick.is_alone |= next.tries > 0;
     // The last try takes no shortcut, in case one has kept the fault from striking.
     if (next.tries == most_tries - 1) quick = player_.full_case(next.planned, request_.plan.settle);
@@ -226,12 +227,12 @@ class ServiceSearch {
   }
 
   // Goes on from the stored result of the case, if there is one that no late effect has outdated.
-  bool resumes(const PlannedCase& planned) {
+  bool resumes(const live::PlannedCase& planned) {
     const auto stored = journal_ != nullptr ? journal_->recall(key_for(planned)) : std::nullopt;
     if (!stored || journal_->recall(key_for(planned) + "/late")) return false;
     if (recalled_++ == 0)
       request_.plan.say("Resuming: the cases in the store are not played again");
-    TrafficObserver& observer = session_.real().observer;
+    live::TrafficObserver& observer = session_.real().observer;
     observer.unmatched_requests.insert(stored->unmatched_requests.begin(),
                                        stored->unmatched_requests.end());
     observer.unclear_effects.insert(stored->unclear_effects.begin(), stored->unclear_effects.end());
@@ -240,10 +241,10 @@ class ServiceSearch {
     return true;
   }
 
-  void take(const PlayedCase& played) {
+  void take(const live::PlayedCase& played) {
     Queued done = std::move(open_.extract(played.played.number).mapped());
-    const PlannedCase& planned = done.planned;
-    CaseSummary summary = summary_of(planned, played, session_timeout_);
+    const live::PlannedCase& planned = done.planned;
+    live::CaseSummary summary = live::summary_of(planned, played, session_timeout_);
     if (played.state.result.ending == harness::Ending::interrupted &&
         (session_.real().is_interrupted() || summary.unjudged.empty())) {
       coverage_.interrupted = true;
@@ -266,7 +267,7 @@ class ServiceSearch {
       return;
     }
     if (journal_ != nullptr) {
-      const TrafficObserver& observer = session_.real().observer;
+      const live::TrafficObserver& observer = session_.real().observer;
       summary.unmatched_requests = observer.unmatched_requests;
       summary.unclear_effects = observer.unclear_effects;
       summary.calls = observer.calls.all();
@@ -275,7 +276,7 @@ class ServiceSearch {
     go_on_from(planned, summary, played.first_order);
   }
 
-  void go_on_from(const PlannedCase& planned, const CaseSummary& summary,
+  void go_on_from(const live::PlannedCase& planned, const live::CaseSummary& summary,
                   std::optional<std::uint32_t> first_order) {
     ++coverage_.cases[planned.world->name()];
     ++finished_;
@@ -301,7 +302,7 @@ class ServiceSearch {
   }
 
   // A quick case that was only too short is harmless in full, and its calls need their faults too.
-  void learn_from(const PlannedCase& planned, const CaseSummary& summary) {
+  void learn_from(const live::PlannedCase& planned, const live::CaseSummary& summary) {
     account_.on_played(summary);
     if (!summary.has_struck()) return;
     for (const harness::Step& step : planned.script) {
@@ -334,26 +335,26 @@ class ServiceSearch {
   // A retry or a background job can repeat an effect long after its case seemed to be over.
   void look_for_late_effects() {
     for (Confirmer::Suspicion played : std::exchange(confirmer_.played_cases, {})) {
-      const std::vector<Harm> seen = played.harms;
+      const std::vector<live::Harm> seen = played.harms;
       std::set<PaymentId> orders;
       for (std::uint32_t order = 0; order < played.planned.orders(); ++order)
         orders.insert(PaymentId{*played.first_order + order});
       played.harms = repeats_of(orders);
       std::erase_if(played.harms,
-                    [&seen](const Harm& harm) { return std::ranges::count(seen, harm) > 0; });
+                    [&seen](const live::Harm& harm) { return std::ranges::count(seen, harm) > 0; });
       if (played.harms.empty()) continue;
       if (journal_ != nullptr) journal_->record(key_for(played.planned) + "/late", {});
       played.came_late = true;
       suspect(std::move(played));
     }
-    for (const Harm& harm : repeats_of(player_.orders_without_a_fault))
+    for (const live::Harm& harm : repeats_of(player_.orders_without_a_fault))
       player_.harms_between_cases.insert(harm);
     play_cases();
   }
 
   // After an interrupt, this goes by what has been counted so far.
-  std::vector<Harm> repeats_of(const std::set<PaymentId>& orders) {
-    RealWorld& real = session_.real();
+  std::vector<live::Harm> repeats_of(const std::set<PaymentId>& orders) {
+    live::RealWorld& real = session_.real();
     const Time limit = real.world.now() + 90s;
     const auto are_counted = [&] {
       if (real.count_effects(orders)) return true;
@@ -362,12 +363,13 @@ class ServiceSearch {
     };
     if (!is_over()) coverage_.interrupted = !real.wait_until(are_counted);
 
-    std::set<Harm> harms;
+    std::set<live::Harm> harms;
     for (const PaymentId order : orders) {
-      for (const WrongEffect& wrong : wrong_effects_of(real, order, /*only_missing=*/false)) {
+      for (const live::WrongEffect& wrong :
+           live::wrong_effects_of(real, order, /*only_missing=*/false)) {
         if (wrong.count == 0) continue;
-        harms.insert(wrong.name == "charge" ? Harm{Violation::double_charge}
-                                            : Harm{Violation::repeated_effect, wrong.name});
+        harms.insert(wrong.name == "charge" ? live::Harm{Violation::double_charge}
+                                            : live::Harm{Violation::repeated_effect, wrong.name});
       }
     }
     return {harms.begin(), harms.end()};
@@ -375,8 +377,9 @@ class ServiceSearch {
 
   // A quick case may have ended before a slow retry, so only a violation with a finding is named.
   void account_for_the_calls() {
-    for (const CallKey key : session_.real().observer.calls.keys()) {
-      if (!coverage_.was_asked_for_faults) account_.leave_out(key, Exemption::no_fault_asked_for);
+    for (const live::CallKey key : session_.real().observer.calls.keys()) {
+      if (!coverage_.was_asked_for_faults)
+        account_.leave_out(key, live::Exemption::no_fault_asked_for);
     }
     coverage_.calls = account_.calls();
     for (AccountedCall& call : coverage_.calls) {
@@ -394,7 +397,7 @@ class ServiceSearch {
                               counted(queue_.size() + suspicions_.size(), "more case"),
                               coverage_.interrupted ? "" : " at its first finding"));
     }
-    for (const Harm& harm : player_.harms_between_cases)
+    for (const live::Harm& harm : player_.harms_between_cases)
       gaps.push_back(fmt::format("why an order with no fault of its own {}", harm_text(harm)));
     const harness::FaultSet unplayed = request_.faults & ~harness::default_faults();
     if (unplayed.any()) {
@@ -407,11 +410,11 @@ class ServiceSearch {
   }
 
   const ServiceRequest& request_;
-  Journal<CaseSummary>* journal_;
+  Journal<live::CaseSummary>* journal_;
   const harness::Scenario world_;
   const PlayableWorlds worlds_;
-  Session session_;
-  CasePlayer player_;
+  live::Session session_;
+  live::CasePlayer player_;
   CallAccount account_;
   ServiceResult result_;
   ServiceCoverage& coverage_ = result_.coverage;
@@ -435,8 +438,8 @@ class ServiceSearch {
 
 }  // namespace
 
-ServiceResult search_service(const ServiceRequest& request, Journal<CaseSummary>* journal) {
+ServiceResult search_service(const ServiceRequest& request, Journal<live::CaseSummary>* journal) {
   return ServiceSearch(request, journal).run();
 }
 
-}  // namespace idemsim::live
+}  // namespace idemsim::studies

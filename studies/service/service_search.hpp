@@ -7,10 +7,10 @@
 #include "studies/service/service_request.hpp"
 #include "studies/service/service_result.hpp"
 
-namespace idemsim::live {
+namespace idemsim::studies {
 
 /// Throws an InputError if the service does not start, or does not handle an order with no fault.
 /// With a `journal`, a search that was cut short is resumed.
-ServiceResult search_service(const ServiceRequest& request, Journal<CaseSummary>* journal);
+ServiceResult search_service(const ServiceRequest& request, Journal<live::CaseSummary>* journal);
 
-}  // namespace idemsim::live
+}  // namespace idemsim::studies

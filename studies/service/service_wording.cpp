@@ -7,11 +7,11 @@
 #include "base/require.hpp"
 #include "reports/story/step_text.hpp"
 
-namespace idemsim::live {
+namespace idemsim::studies {
 
 namespace {
 
-std::string steps_text(const harness::Scenario& scenario, const PlannedCase& planned) {
+std::string steps_text(const harness::Scenario& scenario, const live::PlannedCase& planned) {
   std::vector<std::string> faults;
   for (std::size_t place = 0; place < planned.script.size(); ++place) {
     // The orders' ids and the short wait before a restart would only be in the way.
@@ -27,13 +27,13 @@ std::string steps_text(const harness::Scenario& scenario, const PlannedCase& pla
 
 }  // namespace
 
-std::string faults_text(const harness::Scenario& scenario, const PlannedCase& planned) {
+std::string faults_text(const harness::Scenario& scenario, const live::PlannedCase& planned) {
   return steps_text(scenario, planned) +
          (planned.orders() > 1 ? ", in the world " + planned.world->name() : "");
 }
 
-std::string finding_text(const harness::Scenario& scenario, const PlannedCase& planned,
-                         const Harm& harm) {
+std::string finding_text(const harness::Scenario& scenario, const live::PlannedCase& planned,
+                         const live::Harm& harm) {
   const harness::SearchWorld& world = *planned.world;
   std::string text = world.scenario.script.empty() && planned.script.empty()
                          ? "With no fault, an order "
@@ -48,7 +48,7 @@ std::string finding_text(const harness::Scenario& scenario, const PlannedCase& p
   return fmt::format("{}. The world is {}: {}", text, world.name(), summary);
 }
 
-std::string harm_text(const Harm& harm) {
+std::string harm_text(const live::Harm& harm) {
   switch (harm.violation) {
     case Violation::double_charge:
       return "is charged more than once";
@@ -70,8 +70,8 @@ std::string harm_text(const Harm& harm) {
   unknown_enumerator();
 }
 
-std::vector<std::string> assumptions_of(const ServiceRequest& request, const RealWorld& real,
-                                        const Baseline& baseline) {
+std::vector<std::string> assumptions_of(const ServiceRequest& request, const live::RealWorld& real,
+                                        const live::Baseline& baseline) {
   const auto length_of = [](Timeout timeout) {
     return timeout ? format_duration(*timeout) : std::string("none");
   };
@@ -99,4 +99,4 @@ std::vector<std::string> assumptions_of(const ServiceRequest& request, const Rea
   return all;
 }
 
-}  // namespace idemsim::live
+}  // namespace idemsim::studies

@@ -4,19 +4,19 @@
 #include "live/executor/case_player.hpp"
 #include "studies/service/service_request.hpp"
 
-namespace idemsim::live {
+namespace idemsim::studies {
 
 /// Such as `crash after charge (POST /charges)`.
-std::string faults_text(const harness::Scenario& scenario, const PlannedCase& planned);
+std::string faults_text(const harness::Scenario& scenario, const live::PlannedCase& planned);
 /// Such as `is charged twice`, to follow "an order".
-std::string harm_text(const Harm& harm);
+std::string harm_text(const live::Harm& harm);
 
 /// A sentence that says which faults do the harm, and one about the world unless it is one-order.
-std::string finding_text(const harness::Scenario& scenario, const PlannedCase& planned,
-                         const Harm& harm);
+std::string finding_text(const harness::Scenario& scenario, const live::PlannedCase& planned,
+                         const live::Harm& harm);
 
 /// What the search takes for granted.
-std::vector<std::string> assumptions_of(const ServiceRequest& request, const RealWorld& real,
-                                        const Baseline& baseline);
+std::vector<std::string> assumptions_of(const ServiceRequest& request, const live::RealWorld& real,
+                                        const live::Baseline& baseline);
 
-}  // namespace idemsim::live
+}  // namespace idemsim::studies

@@ -5,7 +5,7 @@
 
 #include "live/executor/planned_case.hpp"
 
-namespace idemsim::live {
+namespace idemsim::studies {
 
 /// The cheapest cases are played first, so their mean would promise too much. Each case is
 /// therefore weighed by its faults, and the cases that have been played only show how slow this
@@ -13,7 +13,7 @@ namespace idemsim::live {
 class TimeLeft {
  public:
   /// About how long the case takes with a Spring service on two cores.
-  static Duration usual_length_of(const PlannedCase& planned) {
+  static Duration usual_length_of(const live::PlannedCase& planned) {
     using namespace std::chrono_literals;
     if (!planned.must_be_alone()) return 700ms;
     Duration length = 3s + planned.wait + (planned.needs_new_instances ? 10s : 0s);
@@ -25,7 +25,7 @@ class TimeLeft {
     return length;
   }
 
-  void on_played(const PlannedCase& planned) { usual_ += usual_length_of(planned); }
+  void on_played(const live::PlannedCase& planned) { usual_ += usual_length_of(planned); }
 
   /// `spent` is the time that the played cases took, and `usual` the usual length of the others.
   Duration estimate(Duration spent, Duration usual) const {
@@ -38,4 +38,4 @@ class TimeLeft {
   Duration usual_{};
 };
 
-}  // namespace idemsim::live
+}  // namespace idemsim::studies

@@ -15,8 +15,8 @@ namespace idemsim::studies {
 namespace {
 
 // Such as "one fault at a time (crash, pause) of up to 12s, on one valid order".
-std::string bound_text(const live::ServiceCoverage& found) {
-  const live::PlayedBound& bound = found.bound;
+std::string bound_text(const ServiceCoverage& found) {
+  const PlayedBound& bound = found.bound;
   std::string text =
       fmt::format("one fault at a time ({})", fmt::join(harness::words_for(bound.faults), ", "));
   if (bound.longest > Duration()) text += " of up to " + format_duration(bound.longest);
@@ -31,13 +31,13 @@ std::string bound_text(const live::ServiceCoverage& found) {
 }
 
 // In the other worlds only some calls get faults, so those are in no bound.
-std::vector<PlayedFaults> bound_of(const live::PlayedBound& played) {
+std::vector<PlayedFaults> bound_of(const PlayedBound& played) {
   if (played.most_at_once == 0) return {};
   const auto faults = harness::words_for(played.faults);
   return {{{"one-order"}, {faults.begin(), faults.end()}, played.most_at_once, played.longest}};
 }
 
-std::string service_summary(const Verification& result, const live::ServiceCoverage& found,
+std::string service_summary(const Verification& result, const ServiceCoverage& found,
                             std::size_t findings) {
   const std::string cases = counted(result.runs, "case") + " on real servers";
   if (result.verdict == Verdict::violated) {
@@ -70,9 +70,9 @@ void add_the_new(std::vector<Item>& all, const std::vector<Item>& more) {
 }
 
 // One shard's fault covers a call. A rule excuses it only if it does in every shard that saw it.
-void add_call(std::vector<live::AccountedCall>& calls, const live::AccountedCall& call) {
-  using Status = live::AccountedCall::Status;
-  const auto known = std::ranges::find_if(calls, [&call](const live::AccountedCall& each) {
+void add_call(std::vector<AccountedCall>& calls, const AccountedCall& call) {
+  using Status = AccountedCall::Status;
+  const auto known = std::ranges::find_if(calls, [&call](const AccountedCall& each) {
     return each.server == call.server && each.call == call.call && each.after == call.after;
   });
   if (known == calls.end()) return calls.push_back(call);
@@ -87,7 +87,7 @@ void add_call(std::vector<live::AccountedCall>& calls, const live::AccountedCall
 
 }  // namespace
 
-Verification verification_of(const std::string& service, const live::ServiceCoverage& found,
+Verification verification_of(const std::string& service, const ServiceCoverage& found,
                              std::span<const Violation> findings) {
   Verification result{.handler = service,
                       .charge = found.charge,
@@ -112,8 +112,8 @@ Verification verification_of(const std::string& service, const live::ServiceCove
                     "then they saw different calls, so search without --shard",
                     counted(unplayed, "case that was left", "cases that were left")));
   }
-  for (const live::AccountedCall& call : found.calls) {
-    if (call.status == live::AccountedCall::Status::not_covered)
+  for (const AccountedCall& call : found.calls) {
+    if (call.status == AccountedCall::Status::not_covered)
       result.not_covered.push_back("this call got no fault: " + excerpt_of(call.text(), 200));
   }
   const std::set<Violation> violations(findings.begin(), findings.end());
@@ -123,7 +123,7 @@ Verification verification_of(const std::string& service, const live::ServiceCove
   return result;
 }
 
-void add_shard(live::ServiceCoverage& all, const live::ServiceCoverage& shard) {
+void add_shard(ServiceCoverage& all, const ServiceCoverage& shard) {
   add_the_new(all.not_covered, shard.not_covered);
   add_the_new(all.assumptions, shard.assumptions);
   all.parked_by.insert(shard.parked_by.begin(), shard.parked_by.end());
@@ -132,7 +132,7 @@ void add_shard(live::ServiceCoverage& all, const live::ServiceCoverage& shard) {
   all.bound.most_at_once = std::max(all.bound.most_at_once, shard.bound.most_at_once);
   all.bound.longest = std::max(all.bound.longest, shard.bound.longest);
   all.bound.cases_with_two_faults += shard.bound.cases_with_two_faults;
-  for (const live::AccountedCall& call : shard.calls) add_call(all.calls, call);
+  for (const AccountedCall& call : shard.calls) add_call(all.calls, call);
   all.interrupted = all.interrupted || shard.interrupted;
   all.own_cases.insert(shard.own_cases.begin(), shard.own_cases.end());
   all.cases_left_to_others.insert(shard.cases_left_to_others.begin(),

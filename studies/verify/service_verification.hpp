@@ -10,10 +10,10 @@
 namespace idemsim::studies {
 
 /// The result has no `findings`, since a real one keeps its trace and not a scenario to replay.
-Verification verification_of(const std::string& service, const live::ServiceCoverage& found,
+Verification verification_of(const std::string& service, const ServiceCoverage& found,
                              std::span<const Violation> findings);
 
 /// Adds what another shard of the same search has covered.
-void add_shard(live::ServiceCoverage& all, const live::ServiceCoverage& shard);
+void add_shard(ServiceCoverage& all, const ServiceCoverage& shard);
 
 }  // namespace idemsim::studies

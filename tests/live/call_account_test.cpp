@@ -16,7 +16,7 @@ namespace {
 
 using namespace std::chrono_literals;
 using live::Exemption;
-using Status = live::AccountedCall::Status;
+using Status = studies::AccountedCall::Status;
 using testing::ElementsAre;
 
 harness::FaultSet faults(const std::string& list) {
@@ -46,15 +46,15 @@ class CallAccounting : public testing::Test {
   }
   std::vector<Status> statuses() const {
     std::vector<Status> all;
-    for (const live::AccountedCall& call : account.calls()) all.push_back(call.status);
+    for (const studies::AccountedCall& call : account.calls()) all.push_back(call.status);
     return all;
   }
 
   live::CallLog log;
-  live::CallAccount account{log};
-  harness::Scenario world = live::world_file().read({});
-  live::FaultMenu menu{world, faults("reset"), {.pauses = {1s}}};
-  live::CasePlanner planner{menu, account, std::nullopt};
+  studies::CallAccount account{log};
+  harness::Scenario world = studies::world_file().read({});
+  studies::FaultMenu menu{world, faults("reset"), {.pauses = {1s}}};
+  studies::CasePlanner planner{menu, account, std::nullopt};
 };
 
 TEST_F(CallAccounting, ACallIsNotCoveredUntilAFaultHasStruckIt) {
@@ -102,11 +102,11 @@ TEST_F(CallAccounting, AResumedSearchKnowsTheCallsOfTheEarlierOne) {
   summary.calls = log.all();
   live::CallLog resumed;
   resumed.merge(reports::decode<live::CaseSummary>(reports::encode(summary)).calls);
-  EXPECT_EQ(live::CallAccount(resumed).calls().at(0).status, Status::not_covered);
+  EXPECT_EQ(studies::CallAccount(resumed).calls().at(0).status, Status::not_covered);
 }
 
 TEST(ServiceReport, SafeStatesOnlyWhatWasPlayed) {
-  live::ServiceResult found;
+  studies::ServiceResult found;
   found.coverage = {.cases = {{"one-order", 8}},
                     .bound = {.faults = faults("pause"), .most_at_once = 1, .longest = 26s},
                     .calls = {{Service::redis, "GET done:#", "", 9, Status::struck, 2}}};

@@ -12,11 +12,11 @@ namespace {
 using namespace std::chrono_literals;
 using testing::ElementsAre;
 
-live::PlayableWorlds worlds_for(ChargeKind charge) {
-  return live::playable_worlds(live::service_by_contract({}), charge, harness::default_faults());
+studies::PlayableWorlds worlds_for(ChargeKind charge) {
+  return studies::playable_worlds(live::service_by_contract({}), charge, harness::default_faults());
 }
 
-std::vector<std::string> names_in(const live::PlayableWorlds& worlds) {
+std::vector<std::string> names_in(const studies::PlayableWorlds& worlds) {
   std::vector<std::string> names;
   names.reserve(worlds.playable.size());
   for (const harness::SearchWorld* world : worlds.playable) names.push_back(world->name());
@@ -33,7 +33,7 @@ live::SeenPoint before_an_update(live::CallKey key, std::uint32_t order) {
 }
 
 TEST(PlayableWorlds, EveryWorldIsPlayedOrNamedAsLeftOut) {
-  const live::PlayableWorlds worlds = worlds_for(ChargeKind::gateway);
+  const studies::PlayableWorlds worlds = worlds_for(ChargeKind::gateway);
   const std::vector<std::string> played = names_in(worlds);
   EXPECT_THAT(played, testing::IsSupersetOf({"one-poll", "two-consumers", "declined-card",
                                              "resent-event", "malformed-record"}));
@@ -49,7 +49,7 @@ TEST(PlayableWorlds, OnlyAGatewayDeclines) {
 }
 
 TEST(PlayableWorlds, KeepTheirOrdersPlacesAndTheirStepsTimes) {
-  harness::Scenario scenario = live::world_file().read({});
+  harness::Scenario scenario = studies::world_file().read({});
   live::add_the_world(harness::world_named("declined-card"), Partition{1}, 7, scenario);
   const std::vector<Payment>& orders = scenario.workload.listed;
   ASSERT_EQ(orders.size(), 4U);
@@ -63,11 +63,11 @@ TEST(PlayableWorlds, KeepTheirOrdersPlacesAndTheirStepsTimes) {
 class WorldCases : public testing::Test {
  protected:
   live::CallLog log;
-  live::CallAccount account{log};
-  live::FaultMenu menu{live::world_file().read({}),
-                       harness::read_faults(harness::flag_value("fail", "")),
-                       {.pauses = {1s}}};
-  live::CasePlanner planner{menu, account, 1};
+  studies::CallAccount account{log};
+  studies::FaultMenu menu{studies::world_file().read({}),
+                          harness::read_faults(harness::flag_value("fail", "")),
+                          {.pauses = {1s}}};
+  studies::CasePlanner planner{menu, account, 1};
   const harness::SearchWorld* declined = &harness::world_named("declined-card");
   const harness::SearchWorld* resent = &harness::world_named("resent-event");
   std::vector<live::PlannedCase> first =

@@ -8,7 +8,7 @@
 namespace idemsim::test::service_shards_test {
 namespace {
 
-using Status = live::AccountedCall::Status;
+using Status = studies::AccountedCall::Status;
 using testing::ElementsAre;
 using testing::HasSubstr;
 

@@ -14,10 +14,11 @@ live::PlannedCase case_with(harness::Action action, Duration length) {
 }
 
 TEST(TimeLeft, ManyCheapCasesDoNotMakeTheCostlyOnesLookCheap) {
-  live::TimeLeft time_left;
+  studies::TimeLeft time_left;
   for (int number = 0; number < 100; ++number)
     time_left.on_played(case_with(harness::Action::reset, 0s));
-  const Duration outage = live::TimeLeft::usual_length_of(case_with(harness::Action::outage, 1min));
+  const Duration outage =
+      studies::TimeLeft::usual_length_of(case_with(harness::Action::outage, 1min));
   EXPECT_GT(time_left.estimate(70s, 10 * outage), 10min);
   // This service takes three times as long as usual.
   EXPECT_GT(time_left.estimate(210s, 10 * outage), 20min);
