@@ -79,6 +79,7 @@ std::optional<Baseline> CasePlayer::play_baseline() {
   baseline.points = played.points;
   for (auto* points : {&baseline.points, &baseline.points_of_the_first_order})
     leave_out_runs_of_jobs(*points, real.observer.jobs);
+  baseline.has_its_own_session_timeout = real.observer.group.session_timeout.has_value();
   baseline.session_timeout =
       real.observer.group.session_timeout.value_or(world_.kafka.broker.consumer_session_timeout);
   quiet_ = std::max(2 * longest_gap_between_calls(played) - 1s, 0us) +
@@ -106,20 +107,8 @@ PlayedCase CasePlayer::watch_an_order(Duration wait) {
   return played;
 }
 
-harness::Scenario CasePlayer::scenario_for(const PlannedCase& planned, Partition partition,
-                                           std::uint32_t first_id) const {
-  harness::Scenario scenario = world_;
-  scenario.script = planned.script;
-  add_the_world(*planned.world, partition, first_id, scenario);
-  return scenario;
-}
-
-harness::Scenario CasePlayer::general_scenario(const PlannedCase& planned) const {
-  return scenario_for(planned, Partition{0}, 1);
-}
-
 Case CasePlayer::quick_case(const PlannedCase& planned, Partition partition) {
-  Case quick{.scenario = scenario_for(planned, partition, take_ids(planned.orders())),
+  Case quick{.scenario = planned.scenario_in(world_, partition, take_ids(planned.orders())),
              .patience = {.always = quiet_,
                           .if_uncommitted = quick_deadline,
                           .if_lacking = 2s,
@@ -138,7 +127,7 @@ Case CasePlayer::quick_case(const PlannedCase& planned, Partition partition) {
 Case CasePlayer::full_case(const PlannedCase& planned, Duration settle) {
   // A replay first tries an order in partition 0, so the owner of the last one is still new.
   const Partition partition{planned.needs_new_instances ? world_.kafka.partitions - 1 : 0};
-  Case full{.scenario = scenario_for(planned, partition, take_ids(planned.orders())),
+  Case full{.scenario = planned.scenario_in(world_, partition, take_ids(planned.orders())),
             .patience = patience_for(world_, {Service::redis, Service::database}, settle),
             .first_owner = harness::ConsumerId{0},
             .longest_wait = longest_wait_};

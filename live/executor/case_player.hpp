@@ -1,21 +1,10 @@
 // Turns the search's plans into cases with fresh orders, and measures the service for it.
 #pragma once
 
-#include "live/executor/case_summary.hpp"
+#include "live/executor/service_executor.hpp"
 #include "live/executor/session.hpp"
 
 namespace idemsim::live {
-
-/// What the orders with no fault have shown of the service.
-struct Baseline {
-  std::vector<SeenPoint> points;
-  std::vector<SeenPoint> points_of_the_first_order;
-  Duration session_timeout{};
-  /// The TTL of each kind of Redis key that an order writes.
-  std::map<std::string, Duration> times_to_live;
-  /// How long to wait after an order's last call, in case there is another.
-  Duration quiet{};
-};
 
 class CasePlayer {
  public:
@@ -33,8 +22,6 @@ class CasePlayer {
   Case quick_case(const PlannedCase& planned, Partition partition = Partition{0});
   /// The case as `live --service` would play it.
   Case full_case(const PlannedCase& planned, Duration settle);
-  /// The scenario with orders whose ids are always the same.
-  harness::Scenario general_scenario(const PlannedCase& planned) const;
 
   /// An outage leaves dead connections in pools, and may open a circuit breaker. This plays orders
   /// with no fault until every consumer handles one well. Returns false if it is interrupted.
@@ -49,8 +36,6 @@ class CasePlayer {
   std::set<PaymentId> orders_without_a_fault;
 
  private:
-  harness::Scenario scenario_for(const PlannedCase& planned, Partition partition,
-                                 std::uint32_t first_id) const;
   Case order_without_a_fault();
   void note_order_without_a_fault(const PlayedCase& played);
   std::uint32_t take_ids(std::uint32_t count) { return std::exchange(next_id_, next_id_ + count); }

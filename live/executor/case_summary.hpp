@@ -1,6 +1,7 @@
 // As much of a played case as the search needs to go on. With --db it is stored as JSON.
 #pragma once
 
+#include <memory>
 #include <set>
 
 #include "live/executor/planned_case.hpp"
@@ -35,8 +36,14 @@ struct CaseSummary {
   std::set<std::string> unmatched_requests;
   std::set<std::string> unclear_effects;
   std::map<CallKey, LoggedCall> calls;
+  // These two are not stored.
+  /// Ctrl-C or a time limit came before the case had ended, or had begun.
+  bool interrupted = false;
+  /// Null for a case that was recalled, or never began.
+  std::shared_ptr<const PlayedCase> played;
 
   bool has_struck() const { return miss.empty(); }
+  bool is_harmless() const { return harms.empty() && unjudged.empty(); }
 };
 
 std::vector<Harm> harms_in(const PlayedCase& played);

@@ -17,6 +17,13 @@ bool PlannedCase::must_be_alone() const {
   });
 }
 
+harness::Scenario PlannedCase::scenario_in(harness::Scenario settings, Partition partition,
+                                           std::uint32_t first_id) const {
+  settings.script = script;
+  add_the_world(*world, partition, first_id, settings);
+  return settings;
+}
+
 // Every order keeps the one amount that the service is known to accept.
 void add_the_world(const harness::SearchWorld& world, Partition partition, std::uint32_t first_id,
                    harness::Scenario& scenario) {

@@ -20,10 +20,18 @@ struct PlannedCase {
   bool is_a_follow_up = false;
   /// The call is late, and may take this long to come.
   Duration wait{};
+  /// Added to --settle when the case is confirmed, if its harm came only after it had ended.
+  Duration extra_settle{};
 
   std::uint32_t orders() const { return world->scenario.workload.size(); }
   /// Whether its faults can disturb other orders, or other orders can keep them from striking.
   bool must_be_alone() const;
+  /// Only that world gets every fault, so only its cases make up the bound.
+  bool is_in_the_main_world() const { return world == PlannedCase().world; }
+  /// `settings` with the world's orders and with the script. The last two are as for
+  /// `add_the_world`.
+  harness::Scenario scenario_in(harness::Scenario settings, Partition partition,
+                                std::uint32_t first_id) const;
 };
 
 /// Gives `scenario` the world's orders, from time 0 on, and adds the world's own steps to its

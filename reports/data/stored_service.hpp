@@ -50,7 +50,7 @@ template <>
 struct Fields<live::CaseSummary> {
   static void list(auto& field, auto& summary) {
     auto& [miss, struck_calls, harms, unjudged, set_an_order_aside, points, unmatched_requests,
-           unclear_effects, calls] = summary;
+           unclear_effects, calls, interrupted, played] = summary;
     field("miss", miss);
     field("struck_calls", struck_calls);
     field("harms", harms);

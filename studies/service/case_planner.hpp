@@ -1,7 +1,7 @@
 // Plans faults at each call that the service makes, as the cases show more of its calls.
 #pragma once
 
-#include "live/executor/case_player.hpp"
+#include "live/executor/service_executor.hpp"
 #include "studies/service/call_account.hpp"
 #include "studies/service/fault_menu.hpp"
 

@@ -2,42 +2,32 @@
 // script has shown it again, alone and with no shortcut.
 #pragma once
 
-#include "live/executor/case_player.hpp"
+#include "live/executor/service_executor.hpp"
 #include "studies/service/service_request.hpp"
 #include "studies/service/service_result.hpp"
 
 namespace idemsim::studies {
 
+/// It deals with one quick case at a time, until `close` is called for that case.
 class Confirmer {
  public:
-  Confirmer(const ServiceRequest& request, const harness::Scenario& world, live::Session& session,
-            live::CasePlayer& player, ServiceResult& result)
-      : request_(request), world_(world), session_(session), player_(player), result_(result) {}
+  /// `settings` go into the scenario file of each finding.
+  Confirmer(const ServiceRequest& request, const harness::Scenario& world,
+            std::vector<harness::Override> settings, ServiceResult& result)
+      : request_(request), world_(world), settings_(std::move(settings)), result_(result) {}
 
-  struct Suspicion {
-    live::PlannedCase planned;
-    std::vector<live::Harm> harms;
-    /// The real world's number for the quick case's first order. Empty for a stored case.
-    std::optional<std::uint32_t> first_order;
-    /// The harm came only after the quick case had ended.
-    bool came_late = false;
-  };
-
-  /// Whether a fault of this kind is not yet known to do each of these harms.
-  bool is_news(const Suspicion& suspicion) const;
-  /// Counts it towards the findings that it repeats.
-  void count(const Suspicion& suspicion);
-  /// If it is news, plays it in full, with no other case open. Returns false if it is interrupted.
-  bool look_into(const Suspicion& suspicion);
-  /// The search has stopped before it could play this in full.
-  void leave_open(const Suspicion& suspicion);
+  /// Whether one of the harms is new for a fault of this kind, and is worth playing in full.
+  bool is_in_doubt(const live::PlannedCase& planned, const live::CaseSummary& quick) const;
+  /// `has_caught_up` is whether the quick case's orders have since had all their effects.
+  void on_confirmation(const live::PlannedCase& planned, const live::CaseSummary& quick,
+                       const live::CaseSummary& full, bool has_caught_up);
+  /// Counts the harms towards the findings that they repeat, and notes the others as unconfirmed.
+  void close(const live::PlannedCase& planned, const live::CaseSummary& quick, bool was_stopped);
   /// Completes the findings' summaries, and lists what could not be confirmed.
   void finish();
 
-  /// Called with each case that is played in full.
-  std::function<void(const live::PlannedCase&, const live::CaseSummary&)> on_played;
-  /// Every case that has been played, with the harms that it had shown when it ended.
-  std::vector<Suspicion> played_cases;
+  /// What has gone wrong in a confirmation in which no fault struck.
+  std::set<live::Harm> harms_without_a_fault;
 
  private:
   /// Faults of one family mostly expose the same bug, so one finding stands for them all. A world
@@ -51,18 +41,17 @@ class Confirmer {
 
   static Family family_of(const live::PlannedCase& planned);
   void add_finding(const live::PlannedCase& planned, const live::Harm& harm,
-                   live::PlayedCase played, Duration settle);
-  void note_unconfirmed(const live::PlannedCase& planned, const live::Harm& harm,
-                        std::string_view why);
-  bool was_only_slow(const Suspicion& suspicion, const live::Harm& harm) const;
+                   live::PlayedCase played);
 
   const ServiceRequest& request_;
   const harness::Scenario& world_;
-  live::Session& session_;
-  live::CasePlayer& player_;
+  const std::vector<harness::Override> settings_;
   ServiceResult& result_;
   std::map<Signature, Known> known_;
   std::vector<std::pair<Signature, std::string>> unconfirmed_;
+  /// The harms of the case at hand that have become findings, or have turned out to be none.
+  std::set<live::Harm> settled_;
+  bool is_worth_another_try_ = true;
 };
 
 }  // namespace idemsim::studies

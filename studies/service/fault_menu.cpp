@@ -76,6 +76,23 @@ bool is_typical(const Step& step) {
 
 }  // namespace
 
+FaultLengths lengths_for(const harness::Scenario& world, const live::Baseline& baseline,
+                         Duration longest) {
+  using namespace std::chrono_literals;
+  const Duration timeout =
+      std::max({world.redis.timeout.value_or(0s), world.database.timeout.value_or(0s),
+                world.gateway.timeout.value_or(0s)});
+  // After the session has expired, the others need a heartbeat to hear of it, and time to work.
+  const Duration takeover = baseline.session_timeout + 6s;
+  std::set<Duration> pauses{std::min(takeover, longest)};
+  for (const auto& [key, time_to_live] : baseline.times_to_live) {
+    if (time_to_live + 6s > takeover && time_to_live < longest) pauses.insert(time_to_live + 6s);
+  }
+  return {.outage = std::min(std::max(timeout, world.database.pool_timeout) + 1s, longest),
+          .delay = std::min(timeout + 2s, longest),
+          .pauses = {pauses.begin(), pauses.end()}};
+}
+
 harness::FaultSet searched_faults() {
   return harness::read_faults(harness::flag_value("default,-start,-rewind", ""));
 }

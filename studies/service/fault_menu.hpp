@@ -6,7 +6,7 @@
 #include <span>
 
 #include "harness/search/placement.hpp"
-#include "live/executor/planned_case.hpp"
+#include "live/executor/service_executor.hpp"
 
 namespace idemsim::studies {
 
@@ -16,6 +16,10 @@ struct FaultLengths {
   Duration delay{};
   std::vector<Duration> pauses;
 };
+
+/// None is longer than `longest`.
+FaultLengths lengths_for(const harness::Scenario& world, const live::Baseline& baseline,
+                         Duration longest);
 
 /// The kinds of fault that a search of a real service tries.
 harness::FaultSet searched_faults();

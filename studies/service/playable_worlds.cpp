@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "live/executor/planned_case.hpp"
 #include "live/executor/playable.hpp"
 
 namespace idemsim::studies {
@@ -41,7 +42,7 @@ PlayableWorlds playable_worlds(const live::ServiceFile& service, ChargeKind char
   PlayableWorlds worlds;
   std::map<std::string_view, std::vector<std::string>> unplayable;
   for (const harness::SearchWorld& world : harness::all_worlds()) {
-    if (world.name() == "one-order" || !world.has_only(chosen) ||
+    if (&world == live::PlannedCase().world || !world.has_only(chosen) ||
         (world.needs == Needs::gateway_charge && !has_a_gateway))
       continue;
     const std::string_view missing = missing_for(world);
@@ -49,8 +50,9 @@ PlayableWorlds playable_worlds(const live::ServiceFile& service, ChargeKind char
     if (!missing.empty()) unplayable[missing].push_back(world.name());
   }
   for (const auto& [missing, names] : unplayable) {
-    worlds.left_out.push_back(fmt::format("nothing goes wrong in a world that needs {} ({})",
-                                          missing, fmt::join(names, ", ")));
+    worlds.left_out.push_back(fmt::format(
+        "these worlds, which were not played because they need {}, would show no violation: {}",
+        missing, fmt::join(names, ", ")));
   }
   return worlds;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <deque>
 #include <string>
 
 #include <fmt/format.h>
@@ -12,14 +13,15 @@
 
 namespace idemsim::studies {
 
-/// Each item of a `queue` has a member `planned`, which is a case that is still to be played.
+/// A `queue` has the cases that are still to be played.
 class ProgressReport {
  public:
   using Clock = std::chrono::steady_clock;
+  using Queue = std::deque<live::PlannedCase>;
 
   explicit ProgressReport(const live::Plan& plan) : plan_(plan) {}
 
-  void begin(const auto& queue) {
+  void begin(const Queue& queue) {
     began_ = last_report_ = Clock::now();
     plan_.say(fmt::format("Playing {}, which will take about {}", counted(queue.size(), "case"),
                           time_for(queue)));
@@ -27,10 +29,11 @@ class ProgressReport {
 
   void on_played(const live::PlannedCase& planned) { time_left_.on_played(planned); }
   /// How long a confirmation takes says nothing about the cases that are left.
-  void on_confirmed(Clock::time_point since) { began_ += Clock::now() - since; }
+  void before_a_confirmation() { confirmation_began_ = Clock::now(); }
+  void after_a_confirmation() { began_ += Clock::now() - confirmation_began_; }
 
   /// It says nothing until half a minute has passed since the last report.
-  void report(std::size_t finished, std::size_t open, const auto& queue) {
+  void report(std::size_t finished, std::size_t open, const Queue& queue) {
     if (Clock::now() - last_report_ < std::chrono::seconds(30) || queue.empty()) return;
     last_report_ = Clock::now();
     plan_.say(fmt::format("{} of {} played, with about {} left", finished,
@@ -38,9 +41,9 @@ class ProgressReport {
   }
 
  private:
-  std::string time_for(const auto& queue) const {
+  std::string time_for(const Queue& queue) const {
     Duration usual = std::chrono::seconds(1);
-    for (const auto& queued : queue) usual += TimeLeft::usual_length_of(queued.planned);
+    for (const auto& planned : queue) usual += TimeLeft::usual_length_of(planned);
     const Duration left =
         time_left_.estimate(std::chrono::ceil<Duration>(Clock::now() - began_), usual);
     return counted(std::chrono::ceil<std::chrono::minutes>(left).count(), "minute");
@@ -50,6 +53,7 @@ class ProgressReport {
   TimeLeft time_left_;
   Clock::time_point began_;
   Clock::time_point last_report_;
+  Clock::time_point confirmation_began_;
 };
 
 }  // namespace idemsim::studies

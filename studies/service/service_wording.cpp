@@ -5,6 +5,7 @@
 
 #include "base/duration.hpp"
 #include "base/require.hpp"
+#include "base/text.hpp"
 #include "reports/story/step_text.hpp"
 
 namespace idemsim::studies {
@@ -29,7 +30,7 @@ std::string steps_text(const harness::Scenario& scenario, const live::PlannedCas
 
 std::string faults_text(const harness::Scenario& scenario, const live::PlannedCase& planned) {
   return steps_text(scenario, planned) +
-         (planned.orders() > 1 ? ", in the world " + planned.world->name() : "");
+         (planned.is_in_the_main_world() ? "" : ", in the world " + planned.world->name());
 }
 
 std::string finding_text(const harness::Scenario& scenario, const live::PlannedCase& planned,
@@ -42,7 +43,7 @@ std::string finding_text(const harness::Scenario& scenario, const live::PlannedC
   if (!planned.script.empty())
     text += fmt::format(" after {}: {}", planned.script.size() == 1 ? "this fault" : "these faults",
                         steps_text(scenario, planned));
-  if (planned.orders() == 1) return text + ".";
+  if (planned.is_in_the_main_world()) return text + ".";
   std::string summary = world.summary();
   summary.front() = static_cast<char>(summary.front() - 'A' + 'a');
   return fmt::format("{}. The world is {}: {}", text, world.name(), summary);
@@ -70,12 +71,12 @@ std::string harm_text(const live::Harm& harm) {
   unknown_enumerator();
 }
 
-std::vector<std::string> assumptions_of(const ServiceRequest& request, const live::RealWorld& real,
+std::vector<std::string> assumptions_of(const ServiceRequest& request,
+                                        const harness::Scenario& world,
                                         const live::Baseline& baseline) {
   const auto length_of = [](Timeout timeout) {
     return timeout ? format_duration(*timeout) : std::string("none");
   };
-  const harness::Scenario& world = real.scenario;
   std::vector<std::string> all{
       "every order has the same amount",
       fmt::format("a call that is delayed, or whose server hangs, is reset a second after the "

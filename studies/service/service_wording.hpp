@@ -1,7 +1,7 @@
 // The sentences of a search of a real service.
 #pragma once
 
-#include "live/executor/case_player.hpp"
+#include "live/executor/service_executor.hpp"
 #include "studies/service/service_request.hpp"
 
 namespace idemsim::studies {
@@ -16,7 +16,8 @@ std::string finding_text(const harness::Scenario& scenario, const live::PlannedC
                          const live::Harm& harm);
 
 /// What the search takes for granted.
-std::vector<std::string> assumptions_of(const ServiceRequest& request, const live::RealWorld& real,
+std::vector<std::string> assumptions_of(const ServiceRequest& request,
+                                        const harness::Scenario& world,
                                         const live::Baseline& baseline);
 
 }  // namespace idemsim::studies

@@ -1,0 +1,217 @@
+// The search of a service, with the simulator in the place of the servers and the service.
+#include <deque>
+#include <functional>
+
+#include <gmock/gmock.h>
+
+#include "harness/engine/executor/simulated_executor.hpp"
+#include "studies/service/service_search.hpp"
+#include "studies/verify/service_verification.hpp"
+
+namespace idemsim::test::simulated_service_test {
+namespace {
+
+using live::CaseSummary;
+using live::PlannedCase;
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+class SimulatedService final : public live::ServiceExecutor {
+ public:
+  explicit SimulatedService(harness::Scenario world) : world_(std::move(world)) {}
+
+  /// A test may change the scenario of an attempt, as real timing would.
+  std::function<void(harness::Scenario&, Attempt)> disturb = [](harness::Scenario&, Attempt) {};
+  std::size_t cases_until_ctrl_c = SIZE_MAX;
+  std::vector<live::LateRepeat> late;
+  std::map<Attempt, std::size_t> attempts;
+
+  bool begin(const PlannedCase& planned) override {
+    if (begun_.size() == 2) return false;
+    begun_.push_back(play_again(planned, Attempt::quick));
+    return true;
+  }
+  CaseSummary finish() override {
+    CaseSummary oldest = std::move(begun_.front());
+    begun_.pop_front();
+    return oldest;
+  }
+  CaseSummary play_again(const PlannedCase& planned, Attempt attempt) override {
+    if (is_interrupted()) return {.interrupted = true};
+    --cases_until_ctrl_c;
+    ++attempts[attempt];
+    harness::Scenario scenario = planned.scenario_in(world_, Partition{0}, 1);
+    disturb(scenario, attempt);
+    const auto played = std::make_shared<const live::PlayedCase>(play(scenario));
+    CaseSummary summary = live::summary_of(planned, *played, Duration::max());
+    summary.calls = calls_.all();
+    summary.played = played;
+    return summary;
+  }
+
+  std::optional<live::Baseline> start() override {
+    return live::Baseline{.points = watch_an_order({}),
+                          .session_timeout = world_.kafka.consumer.session_timeout};
+  }
+  void expect_faults_of(Duration /*longest*/) override {}
+  bool is_interrupted() const override { return cases_until_ctrl_c == 0; }
+  const live::CallLog& calls() const override { return calls_; }
+  const live::JobObserver& jobs() const override { return jobs_; }
+  live::Unexplained unexplained() const override { return {}; }
+  void resume_from(const CaseSummary& stored) override { calls_.merge(stored.calls); }
+  std::vector<live::SeenPoint> watch_an_order(Duration /*wait*/) override {
+    return play(PlannedCase().scenario_in(world_, Partition{0}, 1)).points;
+  }
+  bool has_caught_up_with(const live::PlayedCase& /*played*/) override { return false; }
+  std::vector<live::LateRepeat> late_repeats(bool /*may_wait*/) override { return late; }
+
+ private:
+  live::PlayedCase play(const harness::Scenario& scenario) {
+    const harness::Playback run = simulator_.play(scenario, {.record_points_from = 0});
+    live::PlayedCase played{.played = {scenario}, .state = {run.result}};
+    for (const harness::FaultPoint& point : run.points) {
+      const Operation operation = point.trigger.operation;
+      if (!point.trigger.order) continue;
+      const std::string name(harness::name_of(operation));
+      const live::CallKey key = calls_.add(service_of(operation, scenario.charge), name);
+      calls_.require_a_fault(key);
+      played.points.push_back({.trigger = point.trigger,
+                               .place = key,
+                               .call = is_handler_operation(operation) ? name : "",
+                               .follows_a_fault = point.steps_fired > 0,
+                               .key = key});
+    }
+    return played;
+  }
+
+  harness::Scenario world_;
+  harness::SimulatedExecutor simulator_;
+  live::CallLog calls_;
+  live::JobObserver jobs_;
+  std::deque<CaseSummary> begun_;
+};
+
+// As a store does, it recalls only what an earlier search has recorded.
+class Store final : public Journal<CaseSummary> {
+ public:
+  bool is_mine(std::uint64_t /*number*/) const override { return true; }
+  std::optional<CaseSummary> recall(const std::string& key) const override {
+    return earlier_.contains(key) ? std::optional(earlier_.at(key)) : std::nullopt;
+  }
+  void record(const std::string& key, const CaseSummary& summary) override {
+    (recorded_[key] = summary).played = nullptr;
+  }
+  void open_again() { earlier_.merge(recorded_); }
+
+ private:
+  std::map<std::string, CaseSummary> earlier_;
+  std::map<std::string, CaseSummary> recorded_;
+};
+
+class ServiceInTheSimulator : public testing::Test {
+ protected:
+  SimulatedService& service_with(const std::string& strategy,
+                                 const std::string& charge = "database") {
+    request.settings = {harness::parse_override("strategy=" + strategy),
+                        harness::parse_override("charge=" + charge)};
+    return service.emplace(studies::world_of(request));
+  }
+
+  studies::Verification search(Store* store = nullptr) {
+    found = studies::search_service(request, *service, store);
+    std::vector<Violation> violations;
+    violations.reserve(found.findings.size());
+    for (const studies::ServiceFinding& finding : found.findings)
+      violations.push_back(finding.violation);
+    return studies::verification_of("pay", found.coverage, violations);
+  }
+
+  studies::ServiceRequest request{.plan = {live::service_by_contract({})}};
+  std::optional<SimulatedService> service;
+  studies::ServiceResult found;
+};
+
+TEST_F(ServiceInTheSimulator, ACorrectServiceIsSafe) {
+  service_with("inbox");
+  const studies::Verification result = search();
+  EXPECT_THAT(result.not_covered, IsEmpty());
+  EXPECT_EQ(result.verdict, Verdict::safe);
+  EXPECT_EQ(service->attempts[Attempt::confirmation], 0U);
+}
+
+TEST_F(ServiceInTheSimulator, ARetriedDeclineIsAStallAndEachKindOfFindingIsConfirmedOnce) {
+  service_with("none", "gateway");
+  EXPECT_THAT(search().violations, ElementsAre(Violation::double_charge, Violation::stall));
+  EXPECT_EQ(found.findings.front().world, "declined-card");
+  EXPECT_EQ(service->attempts[Attempt::confirmation], found.findings.size());
+}
+
+TEST_F(ServiceInTheSimulator, AKeyThatIsWrittenFirstLosesAnOrder) {
+  service_with("redis-setnx");
+  EXPECT_THAT(search().violations, Contains(Violation::lost_order));
+}
+
+TEST_F(ServiceInTheSimulator, FailFastStopsAtTheFirstFindingAndSaysSo) {
+  request.fail_fast = true;
+  service_with("none");
+  EXPECT_THAT(search().not_covered, Contains(HasSubstr("stopped at its first finding")));
+  EXPECT_EQ(found.findings.size(), 1U);
+}
+
+TEST_F(ServiceInTheSimulator, AFaultThatMissesIsTriedAloneAndThenInFull) {
+  const auto miss_until = [](Attempt lucky) {
+    return [lucky](harness::Scenario& scenario, Attempt attempt) {
+      if (attempt != lucky && !scenario.script.empty() && scenario.script.front().when)
+        scenario.script.front().when->nth = 1'000;
+    };
+  };
+  service_with("inbox").disturb = miss_until(Attempt::full);
+  EXPECT_EQ(search().verdict, Verdict::safe);
+  EXPECT_GT(service->attempts[Attempt::alone], 0U);
+
+  service_with("inbox").disturb = miss_until(Attempt::confirmation);
+  const studies::Verification result = search();
+  EXPECT_EQ(result.verdict, Verdict::inconclusive);
+  EXPECT_THAT(result.not_covered, Contains(HasSubstr("did not strike as planned")));
+}
+
+TEST_F(ServiceInTheSimulator, AHarmThatOnlyQuickCasesShowIsNeitherAFindingNorSafe) {
+  service_with("inbox");
+  const harness::Strategy correct = studies::world_of(request).strategy;
+  service_with("none").disturb = [&correct](harness::Scenario& scenario, Attempt attempt) {
+    if (attempt == Attempt::confirmation) scenario.strategy = correct;
+  };
+  const studies::Verification result = search();
+  EXPECT_EQ(result.verdict, Verdict::inconclusive);
+  EXPECT_THAT(result.not_covered, Contains(HasSubstr("not confirmed when it was played in full")));
+}
+
+TEST_F(ServiceInTheSimulator, ARepeatAfterItsCaseHasEndedIsConfirmedLikeAnyOther) {
+  request.faults = harness::read_faults(harness::flag_value("stop", ""));
+  service_with("none").late = {
+      {{.world = &harness::world_named("resent-event")}, {{Violation::double_charge}}}};
+  search();
+  ASSERT_EQ(found.findings.size(), 1U);
+  EXPECT_GT(found.findings.front().settle, std::chrono::seconds(30));
+}
+
+TEST_F(ServiceInTheSimulator, ASearchThatWasInterruptedPlaysOnlyTheRestWhenItIsResumed) {
+  service_with("inbox");
+  const std::uint64_t all = search().runs;
+  const std::size_t quick = service->attempts[Attempt::quick];
+
+  Store store;
+  service_with("inbox").cases_until_ctrl_c = 20;
+  EXPECT_EQ(search(&store).verdict, Verdict::inconclusive);
+  store.open_again();
+  service_with("inbox");
+  const studies::Verification resumed = search(&store);
+  EXPECT_EQ(resumed.verdict, Verdict::safe);
+  EXPECT_EQ(resumed.runs, all);
+  EXPECT_EQ(service->attempts[Attempt::quick], quick - 20);
+}
+
+}  // namespace
+}  // namespace idemsim::test::simulated_service_test
