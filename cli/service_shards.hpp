@@ -1,33 +1,16 @@
-// The stores of the shards of a real service's search. Shards run on different machines, so each
-// confirms its own findings and saves its whole result.
+// Joins the shards of a real service's search. They run on different machines, so each confirms its
+// own findings and saves its whole result.
 #pragma once
 
 #include "cli/campaign.hpp"
-#include "live/servers/code_files.hpp"
-#include "live/servers/workspace.hpp"
-#include "reports/documents/service_document.hpp"
-#include "studies/service/service_search.hpp"
 
 namespace idemsim::cli {
 
 inline constexpr std::string_view service_shards_kind = "verify-service-shards";
 
-class ShardStore {
- public:
-  /// Opens the store that --db names, and makes `request` log the files that the service uses.
-  ShardStore(const Invocation& call, studies::ServiceRequest& request);
-
-  /// `document` is the report of `found`.
-  void save(const reports::SearchedService& searched, const studies::ServiceResult& found,
-            const reports::VerifyDocument& document);
-
- private:
-  const live::ServiceFile& service_;
-  live::Workspace scratch_;
-  live::CodeFiles code_;
-  harness::Campaign campaign_;
-  std::string key_;
-};
+/// A shard may be run again after the service has changed, and only its latest run counts. So its
+/// units are "SHARD/TIME/begun" and "SHARD/TIME/result", and the last in order of key decides.
+inline constexpr std::string_view result_of_a_run = "result";
 
 /// As `CampaignKind::merge`.
 Exit merge_service_shards(const std::string& plan, harness::Campaign& campaign, unsigned jobs,

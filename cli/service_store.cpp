@@ -1,7 +1,10 @@
 #include "cli/service_store.hpp"
 
+#include <chrono>
+
 #include <fmt/format.h>
 
+#include "cli/service_shards.hpp"
 #include "live/servers/child_process.hpp"
 #include "reports/data/stored_service.hpp"
 
@@ -10,11 +13,21 @@ namespace idemsim::cli {
 #ifdef IDEMSIM_LIVE
 namespace {
 
+// The service file and the flags as one text, which is the same on every machine.
+std::string contents_of(const studies::ServiceRequest& request) {
+  const live::ServiceFile& service = request.plan.service;
+  return fmt::format(
+      "{} {} {} {} {} {}", service.contents, service.setup.sql ? service.setup.sql->text : "",
+      harness::contents_of(studies::world_file(), request.settings), request.faults.to_string(),
+      request.max_faults.value_or(2), request.longest.count());
+}
+
 // All that is known to affect the cases before the service has run. A jar that has been built again
 // would be noticed later too, but naming it here saves opening a campaign for each earlier build.
 std::string inputs_of(const studies::ServiceRequest& request) {
   const live::ServiceFile& service = request.plan.service;
-  std::string inputs = service.folder.string() + " " + contents_of(request);
+  std::string inputs = fmt::format("{} {} {}/{}", service.folder.string(), contents_of(request),
+                                   request.shard.number, request.shard.count);
   for (const auto& [name, value] : live::inherited_variables(service.inherit_env)) {
     if (name != "TERM" && name != "TMPDIR") inputs += fmt::format(" {}={}", name, value);
   }
@@ -32,17 +45,9 @@ std::string key_of_address(std::size_t number) { return fmt::format("unreachable
 
 }  // namespace
 
-std::string contents_of(const studies::ServiceRequest& request) {
-  const live::ServiceFile& service = request.plan.service;
-  return fmt::format(
-      "{} {} {} {} {} {}", service.contents, service.setup.sql ? service.setup.sql->text : "",
-      harness::contents_of(studies::world_file(), request.settings), request.faults.to_string(),
-      request.max_faults.value_or(2), request.longest.count());
-}
-
 // Each version of the code has a campaign of its own, so that `report` shows no other's result.
 ServiceStore::ServiceStore(const Invocation& call, studies::ServiceRequest& request)
-    : code_(request.plan.file_log = scratch_.log("files")) {
+    : service_(request.plan.service), code_(request.plan.file_log = scratch_.log("files")) {
   const std::string inputs = inputs_of(request);
   std::optional<std::string> last_change;
   for (int version = 0;; ++version) {
@@ -64,6 +69,38 @@ ServiceStore::ServiceStore(const Invocation& call, studies::ServiceRequest& requ
        ++number) {
     unreachable_.insert(read_unit<std::string>(*json));
   }
+  if (request.shard.count == 1) return;
+  // It is opened last, because `merge` reads the latest campaign of a store.
+  shards_.emplace(open_campaign(call, [&request]() -> harness::CampaignPlan {
+    return {.kind = std::string(service_shards_kind),
+            .fingerprint = harness::fingerprint_of(
+                fmt::format("{} shards {}", request.shard.count, contents_of(request))),
+            .json = fmt::format(R"({{"kind":"{}"}})", service_shards_kind)};
+  }));
+  key_of_this_run_ = fmt::format("{}/{:020}/", request.shard.number,
+                                 std::chrono::system_clock::now().time_since_epoch().count());
+  shards_->record(key_of_this_run_ + "begun", "null");
+  shards_->end_shard(/*finished=*/false);
+}
+
+void ServiceStore::end_search(const studies::ServiceResult& found) {
+  campaign_->end_shard(!found.coverage.interrupted);
+}
+
+void ServiceStore::save(const reports::SearchedService& searched,
+                        const studies::ServiceResult& found,
+                        const reports::VerifyDocument& document) {
+  if (!shards_) {
+    if (!found.coverage.interrupted) campaign_->save_result(reports::stored_verification(document));
+    return;
+  }
+  reports::ServiceShard shard{.service = searched,
+                              .coverage = found.coverage,
+                              .code = code_.hashes(service_.folder, service_.command)};
+  for (std::size_t place = 0; place < found.findings.size(); ++place)
+    shard.findings.emplace_back(found.findings[place].kind, document.findings[place]);
+  shards_->record(key_of_this_run_ + std::string(result_of_a_run), reports::to_stored(shard));
+  shards_->end_shard(!found.coverage.interrupted);
 }
 
 void ServiceStore::add_unreachable(const std::string& address) {

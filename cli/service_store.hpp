@@ -5,12 +5,10 @@
 #include "cli/campaign.hpp"
 #include "live/servers/code_files.hpp"
 #include "live/servers/workspace.hpp"
+#include "reports/documents/service_document.hpp"
 #include "studies/service/service_search.hpp"
 
 namespace idemsim::cli {
-
-/// The service file and the flags as one text, which is the same on every machine.
-std::string contents_of(const studies::ServiceRequest& request);
 
 class ServiceStore final : public Journal<live::CaseSummary> {
  public:
@@ -26,17 +24,26 @@ class ServiceStore final : public Journal<live::CaseSummary> {
   const std::set<std::string>& unreachable() const { return unreachable_; }
   void add_unreachable(const std::string& address);
 
-  harness::Campaign& campaign() { return *campaign_; }
+  /// Saves the remaining cases.
+  void end_search(const studies::ServiceResult& found);
+  /// `document` is the report of `found`. It is kept for `report` or, by a shard, for `merge`.
+  void save(const reports::SearchedService& searched, const studies::ServiceResult& found,
+            const reports::VerifyDocument& document);
 
  private:
   std::optional<std::string> a_changed_file();
 
+  const live::ServiceFile& service_;
   live::Workspace scratch_;
   live::CodeFiles code_;
   std::optional<harness::Campaign> campaign_;
   /// How many lists of files the campaign has.
   int lists_ = 0;
   std::set<std::string> unreachable_;
+  /// The cases count only on this machine. So a shard's result goes into a second campaign, which
+  /// is the same on every machine.
+  std::optional<harness::Campaign> shards_;
+  std::string key_of_this_run_;
 };
 
 }  // namespace idemsim::cli

@@ -11,7 +11,6 @@
 #include "cli/output_file.hpp"
 #include "cli/search_options.hpp"
 #include "cli/service_plan.hpp"
-#include "cli/service_shards.hpp"
 #include "cli/service_store.hpp"
 #include "harness/format/json/file_names.hpp"
 #include "harness/format/json/input_file.hpp"
@@ -106,13 +105,9 @@ Exit verify_service(const Invocation& call, const std::vector<std::string>& flag
   if (folder) prepare_folder(folder->text);
 
   std::unique_ptr<ServiceStore> store;
-  std::unique_ptr<ShardStore> shard;
-  if (call.has("db") && request.shard.count == 1)
-    store = std::make_unique<ServiceStore>(call, request);
-  if (call.has("db") && request.shard.count > 1)
-    shard = std::make_unique<ShardStore>(call, request);
+  if (call.has("db")) store = std::make_unique<ServiceStore>(call, request);
   studies::ServiceResult found = search_and_list_what_was_unreachable(request, store.get());
-  if (store) store->campaign().end_shard(!found.coverage.interrupted);
+  if (store) try_to_write(call, [&] { store->end_search(found); });
 
   for (studies::ServiceFinding& finding : found.findings) {
     finding.scenario_text = harness::with_its_service(
@@ -139,9 +134,7 @@ Exit verify_service(const Invocation& call, const std::vector<std::string>& flag
                                                reports::render(document, "html")));
     });
   }
-  if (store && !found.coverage.interrupted)
-    store->campaign().save_result(reports::stored_verification(document));
-  if (shard) try_to_write(call, [&] { shard->save(searched, found, document); });
+  if (store) try_to_write(call, [&] { store->save(searched, found, document); });
   output.write(document);
   return exit_for(document.result.verdict);
 }

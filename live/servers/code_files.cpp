@@ -85,7 +85,7 @@ std::map<std::string, std::string> CodeFiles::hashes(const fs::path& folder,
   const fs::path base = fs::weakly_canonical(fs::current_path() / folder, error);
   std::map<std::string, std::string> all;
   const auto add = [&](const std::string& name) {
-    if (!fs::is_regular_file(base / name, error)) return;
+    if (all.contains(printable(name)) || !fs::is_regular_file(base / name, error)) return;
     const std::string contents =
         (std::ostringstream() << std::ifstream(base / name, std::ios::binary).rdbuf()).str();
     all[printable(name)] = fmt::format("{:x}", sim::hash_text(contents));

@@ -108,8 +108,8 @@ Verification verification_of(const std::string& service, const ServiceCoverage& 
       [&found](const std::string& name) { return !found.own_cases.contains(name); });
   if (unplayed > 0) {
     result.not_covered.push_back(
-        fmt::format("{} to other shards. `idemsim merge` joins the shards; if this is its result, "
-                    "then they saw different calls, so search without --shard",
+        fmt::format("{} to other shards. Join the shards with `idemsim merge`. If that reports "
+                    "this too, the shards saw different calls, so search without --shard",
                     counted(unplayed, "case that was left", "cases that were left")));
   }
   for (const AccountedCall& call : found.calls) {

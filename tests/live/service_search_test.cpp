@@ -93,6 +93,25 @@ TEST_F(DeepService, ASearchThatWasCutOffResumes) {
   EXPECT_FALSE(has(verify(file, flags).err, "Resuming"));
 }
 
+TEST_F(DeepService, AShardThatWasCutOffResumesAndIsMerged) {
+  const std::string file =
+      file_for(R"sh(echo >>starts; [[ $(wc -l <starts) == 3 ]] && touch restarted; exec "$0")sh");
+  const auto shard = [&](const std::string& share) {
+    return verify(file, {"--set", "strategy=gateway-key", "--faults", "crash,reset", "--shard",
+                         share, "--db", folder / "{shard}.db"});
+  };
+  const std::vector<std::string> merge{"merge", folder / "1.db", folder / "2.db"};
+  {
+    const CtrlCWhenFileAppears user(folder / "restarted");
+    EXPECT_EQ(shard("1/2").code, 3);
+  }
+  EXPECT_EQ(shard("2/2").code, 3);
+  EXPECT_TRUE(has(idemsim(merge).out, "missing or unfinished: 1/2"));
+  EXPECT_TRUE(has(shard("1/2").err, "Resuming"));
+  const Output merged = idemsim(merge);
+  EXPECT_EQ(merged.code, 0) << merged.out << merged.err;
+}
+
 TEST_F(DeepService, AKeyThatReturnsWithOtherParametersIsRefused) {
   const std::string file = file_for(R"(exec "$0")");
   const std::string scenario = write("amounts.json", R"({
