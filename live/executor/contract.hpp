@@ -4,7 +4,7 @@
 #include <array>
 
 #include "harness/spec/scenario.hpp"
-#include "live/servers/servers.hpp"
+#include "live/servers/postgres.hpp"
 #include "live/service/service_file.hpp"
 
 namespace idemsim::live {

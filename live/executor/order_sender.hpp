@@ -2,7 +2,7 @@
 #pragma once
 
 #include "live/servers/kafka_client.hpp"
-#include "live/servers/servers.hpp"
+#include "live/servers/postgres.hpp"
 #include "live/traffic/traffic_observer.hpp"
 
 namespace idemsim::live {

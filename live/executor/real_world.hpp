@@ -15,6 +15,7 @@
 #include "live/proxy/http_server.hpp"
 #include "live/proxy/proxy.hpp"
 #include "live/servers/kafka_cluster.hpp"
+#include "live/servers/redis.hpp"
 
 namespace idemsim::live {
 

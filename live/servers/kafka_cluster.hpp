@@ -4,7 +4,7 @@
 
 #include <deque>
 
-#include "live/servers/servers.hpp"
+#include "live/servers/real_server.hpp"
 
 namespace idemsim::live {
 

@@ -8,7 +8,8 @@
 #include <libpq-fe.h>
 #include <rapidcheck.h>
 
-#include "live/servers/servers.hpp"
+#include "live/servers/postgres.hpp"
+#include "live/servers/redis.hpp"
 #include "live/wire/sql_state.hpp"
 #include "tests/support/servers_only.hpp"
 

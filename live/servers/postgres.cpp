@@ -1,9 +1,8 @@
-#include "live/servers/servers.hpp"
+#include "live/servers/postgres.hpp"
 
 #include <charconv>
 #include <fstream>
 #include <random>
-#include <sstream>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim.hpp>
@@ -13,8 +12,6 @@
 #include <unistd.h>
 
 #include "base/input_error.hpp"
-#include "harness/spec/limits.hpp"
-#include "harness/spec/names.hpp"
 #include "live/servers/installation.hpp"
 #include "live/wire/sql_state.hpp"
 
@@ -30,81 +27,6 @@ std::string random_password() {
 }
 
 }  // namespace
-
-bool RealServer::ready() {
-  if (crashes_ > 0) return false;
-  if (!child_) pending_launches_ = launches();
-  if (child_ && child_->running()) {
-    ready_ = ready_ || (pending_launches_.empty() && answers());
-    return ready_;
-  }
-  if (child_ && (pending_launches_.empty() || !child_->succeeded()))
-    child_->fail_with_log(name_ + (ready_ ? " has stopped" : " did not start"));
-  child_ = std::make_unique<ChildProcess>(pending_launches_.front());
-  pending_launches_.erase(pending_launches_.begin());
-  return false;
-}
-
-void RealServer::crash() {
-  ++crashes_;
-  ready_ = false;
-  child_.reset();
-}
-
-void RealServer::restart() {
-  if (--crashes_ == 0) child_ = std::make_unique<ChildProcess>(launches().back());
-}
-
-std::vector<LaunchOptions> RedisServer::launches() {
-  return {{{redis_program("redis-server"), "--bind", "127.0.0.1", "--port",
-            std::to_string(port.number()), "--save", "", "--maxmemory",
-            std::to_string(settings_.maxmemory), "--maxmemory-policy",
-            std::string(harness::name_of(settings_.eviction))},
-           workspace.log("redis"),
-           workspace.folder("redis")}};
-}
-
-std::string RedisServer::run(const std::vector<std::string>& command) {
-  LaunchOptions client{
-      {redis_program("redis-cli"), "-e", "-h", "127.0.0.1", "-p", std::to_string(port.number())},
-      workspace.log("redis-cli")};
-  client.command.insert(client.command.end(), command.begin(), command.end());
-  return output_of(client, "Redis's " + command.front());
-}
-
-std::map<std::string, Duration> RedisServer::times_to_live() {
-  constexpr const char* script = R"(
-    local lines = {}
-    for database = 0, 15 do
-      redis.call('SELECT', database)
-      for _, key in ipairs(redis.call('KEYS', '*')) do
-        local name = key:gsub('[%z%c]', '?')
-        lines[#lines + 1] = string.format('%d %s', redis.call('PTTL', key), name)
-      end
-    end
-    return lines)";
-  std::istringstream lines(run({"EVAL", script, "0"}));
-  std::map<std::string, Duration> times;
-  std::string key;
-  for (std::int64_t left = 0; lines >> left && std::getline(lines.ignore(), key);) {
-    if (left <= 0) continue;
-    left = std::min<std::int64_t>(left, harness::limits::duration / 1ms);
-    times[key] = std::max<Duration>(times[key], left * 1ms);
-  }
-  return times;
-}
-
-void RedisServer::age_keys(Duration by) {
-  constexpr const char* script = R"(
-    for database = 0, 15 do
-      redis.call('SELECT', database)
-      for _, key in ipairs(redis.call('KEYS', '*')) do
-        local left = redis.call('PTTL', key)
-        if left > 0 then redis.call('PEXPIRE', key, string.format('%d', left - ARGV[1])) end
-      end
-    end)";
-  run({"EVAL", script, "0", std::to_string(by / 1ms)});
-}
 
 Postgres::Postgres(const Workspace& space, const database::Settings& settings, std::string tables)
     : RealServer("PostgreSQL", space),

@@ -1,70 +1,15 @@
-// The real Redis and PostgreSQL servers, and what they share with Kafka's. The first call of
-// ready() starts a server, and no call of it waits for the start to finish.
+// The real PostgreSQL.
 #pragma once
 
-#include <memory>
 #include <set>
 
 #include "harness/format/json/value.hpp"
-#include "harness/spec/scenario.hpp"
-#include "live/servers/child_process.hpp"
-#include "live/servers/port.hpp"
-#include "live/servers/workspace.hpp"
+#include "live/servers/real_server.hpp"
 
 struct pg_conn;
 struct pg_result;
 
 namespace idemsim::live {
-
-class RealServer {
- public:
-  RealServer(const RealServer&) = delete;
-  RealServer& operator=(const RealServer&) = delete;
-  virtual ~RealServer() = default;
-
-  /// Throws an InputError if the server cannot start, or has exited.
-  bool ready();
-  bool started() const { return child_ != nullptr; }
-  /// Sends SIGKILL. The server is not ready until each crash has had its `restart`.
-  void crash();
-  void restart();
-
-  const Port port;
-
- protected:
-  RealServer(std::string name, const Workspace& space) : workspace(space), name_(std::move(name)) {}
-
-  /// The commands to run in order: any that prepare the server's files, and then the server itself.
-  virtual std::vector<LaunchOptions> launches() = 0;
-  virtual bool answers() { return port.is_listened_on(); }
-
-  const Workspace& workspace;
-
- private:
-  std::string name_;
-  std::vector<LaunchOptions> pending_launches_;
-  std::unique_ptr<ChildProcess> child_;
-  bool ready_ = false;
-  int crashes_ = 0;
-};
-
-class RedisServer final : public RealServer {
- public:
-  RedisServer(const Workspace& space, const redis::Settings& settings)
-      : RealServer("Redis", space), settings_(settings) {}
-
-  void flush_all() { run({"FLUSHALL"}); }
-  /// Each key that expires, with the time that it has left.
-  std::map<std::string, Duration> times_to_live();
-  /// Makes every key expire that much sooner.
-  void age_keys(Duration by);
-
- private:
-  std::vector<LaunchOptions> launches() override;
-  std::string run(const std::vector<std::string>& command);
-
-  const redis::Settings& settings_;
-};
 
 class Postgres final : public RealServer {
  public:

@@ -1,0 +1,64 @@
+#include "live/servers/redis.hpp"
+
+#include <sstream>
+
+#include "harness/spec/limits.hpp"
+#include "harness/spec/names.hpp"
+#include "live/servers/installation.hpp"
+
+namespace idemsim::live {
+
+using namespace std::chrono_literals;
+
+std::vector<LaunchOptions> RedisServer::launches() {
+  return {{{redis_program("redis-server"), "--bind", "127.0.0.1", "--port",
+            std::to_string(port.number()), "--save", "", "--maxmemory",
+            std::to_string(settings_.maxmemory), "--maxmemory-policy",
+            std::string(harness::name_of(settings_.eviction))},
+           workspace.log("redis"),
+           workspace.folder("redis")}};
+}
+
+std::string RedisServer::run(const std::vector<std::string>& command) {
+  LaunchOptions client{
+      {redis_program("redis-cli"), "-e", "-h", "127.0.0.1", "-p", std::to_string(port.number())},
+      workspace.log("redis-cli")};
+  client.command.insert(client.command.end(), command.begin(), command.end());
+  return output_of(client, "Redis's " + command.front());
+}
+
+std::map<std::string, Duration> RedisServer::times_to_live() {
+  constexpr const char* script = R"(
+    local lines = {}
+    for database = 0, 15 do
+      redis.call('SELECT', database)
+      for _, key in ipairs(redis.call('KEYS', '*')) do
+        local name = key:gsub('[%z%c]', '?')
+        lines[#lines + 1] = string.format('%d %s', redis.call('PTTL', key), name)
+      end
+    end
+    return lines)";
+  std::istringstream lines(run({"EVAL", script, "0"}));
+  std::map<std::string, Duration> times;
+  std::string key;
+  for (std::int64_t left = 0; lines >> left && std::getline(lines.ignore(), key);) {
+    if (left <= 0) continue;
+    left = std::min<std::int64_t>(left, harness::limits::duration / 1ms);
+    times[key] = std::max<Duration>(times[key], left * 1ms);
+  }
+  return times;
+}
+
+void RedisServer::age_keys(Duration by) {
+  constexpr const char* script = R"(
+    for database = 0, 15 do
+      redis.call('SELECT', database)
+      for _, key in ipairs(redis.call('KEYS', '*')) do
+        local left = redis.call('PTTL', key)
+        if left > 0 then redis.call('PEXPIRE', key, string.format('%d', left - ARGV[1])) end
+      end
+    end)";
+  run({"EVAL", script, "0", std::to_string(by / 1ms)});
+}
+
+}  // namespace idemsim::live
