@@ -160,24 +160,15 @@ void add_spring_settings(const harness::Scenario& scenario, EnvironmentVariables
 }  // namespace
 
 Placeholders addresses_for(const harness::Scenario& scenario, harness::ConsumerId consumer,
-                           const ProxyPorts& ports, const Postgres& database) {
+                           const ProxyPorts& ports, const DatabaseServer& database) {
   const auto& [kafka_port, redis_port, database_port, gateway_port] = ports;
-  const auto timeout =
-      std::chrono::ceil<std::chrono::seconds>(scenario.database.timeout.value_or(0s));
-  return {{"consumer", scenario.consumers[index(consumer)]},
-          {"bootstrap_servers", fmt::format("127.0.0.1:{}", kafka_port)},
-          {"redis_host", "127.0.0.1"},
-          {"redis_port", std::to_string(redis_port)},
-          {"database_url", database.url(database_port)},
-          {"jdbc_url",
-           fmt::format("jdbc:postgresql://127.0.0.1:{}/postgres?sslmode=disable&socketTimeout={}",
-                       database_port, timeout.count())},
-          {"database_host", "127.0.0.1"},
-          {"database_port", std::to_string(database_port)},
-          {"database_name", "postgres"},
-          {"database_user", Postgres::user},
-          {"database_password", database.password},
-          {"http_url", fmt::format("http://127.0.0.1:{}", gateway_port)}};
+  Placeholders all = database.addresses(database_port);
+  all.insert({{"consumer", scenario.consumers[index(consumer)]},
+              {"bootstrap_servers", fmt::format("127.0.0.1:{}", kafka_port)},
+              {"redis_host", "127.0.0.1"},
+              {"redis_port", std::to_string(redis_port)},
+              {"http_url", fmt::format("http://127.0.0.1:{}", gateway_port)}});
+  return all;
 }
 
 EnvironmentVariables consumer_environment(const harness::Scenario& scenario,
@@ -195,7 +186,7 @@ EnvironmentVariables consumer_environment(const harness::Scenario& scenario,
       {"SPRING_KAFKA_CONSUMER_CLIENTID", name},
       {"SPRING_DATA_REDIS_URL", filled("redis://{redis_host}:{redis_port}", addresses)},
       {"SPRING_DATASOURCE_URL", jdbc},
-      {"SPRING_DATASOURCE_USERNAME", Postgres::user},
+      {"SPRING_DATASOURCE_USERNAME", addresses.at("database_user")},
       {"SPRING_DATASOURCE_PASSWORD", password},
       // The consumers must not compete for an HTTP port, and no inherited proxy or PostgreSQL
       // variable may send their calls to another host.
@@ -226,7 +217,8 @@ EnvironmentVariables consumer_environment(const harness::Scenario& scenario,
               {"REDIS_HOST", addresses.at("redis_host")},
               {"REDIS_PORT", addresses.at("redis_port")},
               {"DATABASE_URL", addresses.at("database_url")},
-              {"JDBC_URL", fmt::format("{}&user={}&password={}", jdbc, Postgres::user, password)},
+              {"JDBC_URL", fmt::format("{}&user={}&password={}", jdbc,
+                                       addresses.at("database_user"), password)},
               {"GATEWAY_URL", addresses.at("http_url")}});
   for (const auto& [key, value] : own) all["IDEMSIM_" + key] = value;
   for (const auto& [key, value] : service.env) all[key] = filled(value, addresses);

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "harness/spec/scenario.hpp"
-#include "live/servers/postgres.hpp"
+#include "live/servers/database_server.hpp"
 #include "live/service/service_file.hpp"
 
 namespace idemsim::live {
@@ -14,7 +14,7 @@ using ProxyPorts = std::array<std::uint16_t, 4>;
 
 /// The values of {bootstrap_servers}, {jdbc_url} and the rest for one consumer.
 Placeholders addresses_for(const harness::Scenario& scenario, harness::ConsumerId consumer,
-                           const ProxyPorts& ports, const Postgres& database);
+                           const ProxyPorts& ports, const DatabaseServer& database);
 
 /// The contract's variables, and then those of the service file.
 EnvironmentVariables consumer_environment(const harness::Scenario& scenario,

@@ -35,7 +35,7 @@ std::vector<Effect> with_outputs(std::vector<Effect> effects,
 
 }  // namespace
 
-EffectCounter::EffectCounter(TrafficObserver& observer, Postgres& database)
+EffectCounter::EffectCounter(TrafficObserver& observer, DatabaseServer& database)
     : observer_(observer),
       world_(observer.world),
       service_(observer.service),
@@ -152,7 +152,7 @@ bool EffectCounter::count_contract_tables(sim::HostId by) {
       while (world_.ledger[payment].charges < count) world_.ledger.charge(payment, by);
     }
   }
-  const auto parked = service_.parked ? Postgres::Counts() : database_.count_rows("parked");
+  const auto parked = service_.parked ? DatabaseServer::Counts() : database_.count_rows("parked");
   if (!parked) return false;
   for (const auto& [id, count] : *parked)
     park(known_payment(finder.with_payment_id(id), "a parked row with the payment_id " + id), by);

@@ -2,15 +2,15 @@
 // charges, parked orders and dead letters go into the world's ledger.
 #pragma once
 
+#include "live/servers/database_server.hpp"
 #include "live/servers/kafka_client.hpp"
-#include "live/servers/postgres.hpp"
 #include "live/traffic/traffic_observer.hpp"
 
 namespace idemsim::live {
 
 class EffectCounter {
  public:
-  EffectCounter(TrafficObserver& observer, Postgres& database);
+  EffectCounter(TrafficObserver& observer, DatabaseServer& database);
 
   /// The service's own effects, and then those of the scenario's output topics that it lacks.
   const std::vector<Effect>& all() const { return effects_; }
@@ -34,7 +34,7 @@ class EffectCounter {
   TrafficObserver& observer_;
   harness::World& world_;
   const ServiceFile& service_;
-  Postgres& database_;
+  DatabaseServer& database_;
   std::vector<Effect> effects_;
   std::map<std::pair<std::string, PaymentId>, std::uint32_t> counts_;
   std::map<std::pair<std::string, PaymentId>, std::uint32_t> records_;

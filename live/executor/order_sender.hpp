@@ -1,8 +1,8 @@
 // Produces the orders to the real topic, in the form that the service expects.
 #pragma once
 
+#include "live/servers/database_server.hpp"
 #include "live/servers/kafka_client.hpp"
-#include "live/servers/postgres.hpp"
 #include "live/traffic/traffic_observer.hpp"
 
 namespace idemsim::live {
@@ -10,7 +10,7 @@ namespace idemsim::live {
 class OrderSender {
  public:
   OrderSender(TrafficObserver& observer, const Workspace& workspace, KafkaClient& kafka_client,
-              Postgres& database, std::function<bool(Partition)> takes_records)
+              DatabaseServer& database, std::function<bool(Partition)> takes_records)
       : observer_(observer),
         workspace_(workspace),
         kafka_(kafka_client),
@@ -30,7 +30,7 @@ class OrderSender {
   TrafficObserver& observer_;
   const Workspace& workspace_;
   KafkaClient& kafka_;
-  Postgres& database_;
+  DatabaseServer& database_;
   std::function<bool(Partition)> takes_records_;
   std::set<std::string> prepared_order_ids_;
 };

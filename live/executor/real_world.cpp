@@ -7,6 +7,7 @@
 #include "base/require.hpp"
 #include "live/executor/real_fault_injector.hpp"
 #include "live/executor/setup_error.hpp"
+#include "live/servers/registry.hpp"
 #include "live/wire/kafka_messages.hpp"
 
 namespace idemsim::live {
@@ -18,13 +19,6 @@ using harness::ConsumerId;
 harness::Scenario with_room_for(harness::Scenario scenario, std::uint32_t orders) {
   scenario.workload = {.listed = std::vector<Payment>(orders)};
   return scenario;
-}
-
-// A table of the contract is left out if the service file replaces it, since the service may have
-// one of that name.
-std::string contract_tables_for(const ServiceFile& service) {
-  return std::string(service.charge().from_contract ? Postgres::charge_tables : "") +
-         (service.parked ? "" : Postgres::parked_table);
 }
 
 Awaitable<> send_to_broker(boost::asio::io_context& io, std::uint16_t port, std::string request) {
@@ -47,8 +41,9 @@ RealWorld::RealWorld(harness::Scenario settings, std::uint32_t most_orders, cons
       world(scenario, triggers, storage, std::bind_front(&RealWorld::record, this), &script),
       observer(world, plan.service),
       redis(workspace, scenario.redis),
-      database(workspace, scenario.database, contract_tables_for(plan.service)),
-      effects(observer, database),
+      database(server_for(Service::database, plan.service)
+                   .make_database(workspace, scenario.database, plan.service)),
+      effects(observer, *database),
       consumers(
           observer, workspace,
           [this](ConsumerId consumer) {
@@ -99,7 +94,7 @@ void RealWorld::add_proxies(ConsumerId consumer) {
 
 LaunchOptions RealWorld::launch_for(const std::vector<std::string>& command, ConsumerId consumer,
                                     const ProxyPorts& ports) const {
-  Placeholders addresses = addresses_for(scenario, consumer, ports, database);
+  Placeholders addresses = addresses_for(scenario, consumer, ports, *database);
   const std::vector<std::uint16_t>& brokers = endpoints_[index(consumer)].brokers;
   for (std::size_t other = 1; other < brokers.size(); ++other)
     addresses["bootstrap_servers"] += fmt::format(",127.0.0.1:{}", brokers[other]);
@@ -128,18 +123,14 @@ std::optional<std::string> RealWorld::on_exit(ConsumerId consumer) {
 
 bool RealWorld::start(const std::set<Service>& needed) {
   if (!start_servers(needed) || !run_setup()) return false;
-  // This applies only to new connections, so the server's log gets the service's statements alone.
-  if (plan.service.is_a_file() && database.started()) {
-    database.execute("ALTER ROLE ALL SET log_statement = 'all'",
-                     harness::flag_value("", "PostgreSQL").place);
-  }
+  if (database->started()) database->log_statements();
   plan.say("Waiting for the consumers to form the group " + scenario.kafka.group);
   observer.topic.committed = kafka_client->committed();
   processes.emplace(world, [this](sim::Process& process) { return consumers.launch(process); });
   if (!wait_for_the_group()) return false;
 
   kafka_client->start_reading();
-  sender_.emplace(observer, workspace, *kafka_client, database,
+  sender_.emplace(observer, workspace, *kafka_client, *database,
                   std::bind_front(&RealWorld::takes_records, this));
   producer_.emplace(world, std::bind_front(&OrderSender::send_over_the_network, &*sender_));
   injector = std::make_unique<RealFaultInjector>(*this, *producer_);
@@ -160,7 +151,7 @@ bool RealWorld::start_servers(const std::set<Service>& needed) {
   return wait_until([&] {
     if (Clock::now() > limit) throw InputError("gave up waiting for the servers after 3m");
     const std::array ready{cluster->ready(), !needed.contains(Service::redis) || redis.ready(),
-                           !needed.contains(Service::database) || database.ready()};
+                           !needed.contains(Service::database) || database->ready()};
     if (std::ranges::count(ready, false) > 0) return false;
     if (!kafka_client) kafka_client.emplace(cluster->own_addresses(), scenario.kafka, other_topics);
     return !scenario.kafka.offsets_committed || commit_all_records();
@@ -191,12 +182,12 @@ bool RealWorld::takes_records(Partition partition) {
 // No consumer is running yet, so the set-up command gets the servers' own ports.
 bool RealWorld::run_setup() {
   const auto& [sql, command, each_order] = plan.service.setup;
-  if (sql) database.execute(sql->text, sql->place);
+  if (sql) database->execute(sql->text, sql->place);
   if (command.empty()) return true;
   plan.say("Running setup.command");
   LaunchOptions launch =
       launch_for(command, ConsumerId{0},
-                 {cluster->broker(0).port.number(), redis.port.number(), database.port.number(),
+                 {cluster->broker(0).port.number(), redis.port.number(), database->port.number(),
                   http_listeners_.front().port.number()});
   launch.log = workspace.log("setup");
   ChildProcess child(launch);
@@ -285,7 +276,7 @@ bool RealWorld::wait_until(const std::function<bool()>& holds) {
   while (!is_interrupted()) {
     catch_up();
     cluster->ready();
-    for (RealServer* server : std::array<RealServer*, 2>{&redis, &database}) {
+    for (RealServer* server : std::array<RealServer*, 2>{&redis, database.get()}) {
       if (server->started()) server->ready();
     }
     if (uncounted_writer_) observer.on_transaction_end(*uncounted_writer_);
@@ -367,11 +358,12 @@ sim::Interference RealWorld::intercept(sim::Phase phase, const Call& call, sim::
 // Most clients close the connection at their own timeout, and the proxy closes it a second later
 // for those that do not.
 Duration RealWorld::longest_hang(Service service) const {
-  const std::array timeouts{takes_shortcuts ? Timeout(1s) : Timeout(), scenario.redis.timeout,
-                            scenario.database.timeout, scenario.gateway.timeout};
+  const auto timeout_in = server_for(service, plan.service).timeout_in;
+  Timeout timeout = takes_shortcuts ? Timeout(1s) : Timeout();
+  if (timeout_in != nullptr) timeout = timeout_in(scenario);
   // Lettuce keeps a silent connection after a timeout, so its next command waits out this margin.
   const Duration margin = plan.service.is_a_file() ? 1s : 250ms;
-  return timeouts.at(index(service)).value_or(15min) + margin;
+  return timeout.value_or(15min) + margin;
 }
 
 // A service has one timeout for each store, and may have another for each URL. Once one has been
@@ -387,7 +379,7 @@ std::optional<std::uint16_t> RealWorld::upstream(Service service, ConsumerId con
                                                  std::size_t broker) {
   if (service == Service::kafka) return cluster->broker(broker).listener(consumer);
   if (service == Service::gateway) return http_listeners_[index(consumer)].port.number();
-  RealServer& store = service == Service::redis ? static_cast<RealServer&>(redis) : database;
+  RealServer& store = service == Service::redis ? static_cast<RealServer&>(redis) : *database;
   return store.ready() ? std::optional(store.port.number()) : std::nullopt;
 }
 

@@ -82,7 +82,7 @@ class RealWorld final : public ProxyContext {
   harness::World world;
   TrafficObserver observer;
   RedisServer redis;
-  Postgres database;
+  const std::unique_ptr<DatabaseServer> database;
   EffectCounter effects;
   std::optional<KafkaCluster> cluster;
   std::optional<KafkaClient> kafka_client;

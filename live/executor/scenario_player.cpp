@@ -185,7 +185,7 @@ Outcome ScenarioPlayer::compare(const harness::Scenario& scenario, bool describe
 
   plan_.say("Playing the script");
   if (real.redis.started()) stores.insert(Service::redis);
-  if (real.database.started()) stores.insert(Service::database);
+  if (real.database->started()) stores.insert(Service::database);
   PlayedCase played =
       play_and_describe(session,
                         {.scenario = scenario,

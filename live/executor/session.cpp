@@ -8,12 +8,14 @@
 
 #include "live/executor/command_checks.hpp"
 #include "live/executor/known_failures.hpp"
+#include "live/servers/registry.hpp"
 
 namespace idemsim::live {
 
 Session::Session(const Plan& plan, const harness::Scenario& settings, std::uint32_t most_orders)
     : plan_(plan) {
   require_its_commands(plan.service);
+  server_for(Service::database, plan.service);
   isolation_.emplace(plan.service, workspace_);
   if (!isolation_->opening().empty()) plan.say(isolation_->opening());
   workspace_.confinement.file_log = plan.file_log;

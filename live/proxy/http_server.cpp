@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "live/servers/registry.hpp"
 #include "live/service/order_ids.hpp"
 
 namespace idemsim::live {
@@ -105,6 +106,14 @@ Awaitable<> HttpServer::serve(Socket socket, ProxyContext& context, sim::HostId 
     while (!*response) co_await sleep(std::chrono::milliseconds(2));
     open = co_await write(socket, **response);
   }
+}
+
+ServerKind http_kind() {
+  return {.name = "the HTTP server",
+          .role = Service::gateway,
+          .protocol = http_protocol,
+          .timeout_in = [](const harness::Scenario& scenario) { return scenario.gateway.timeout; },
+          .how_to_turn_tls_off = "Give it an http:// URL"};
 }
 
 }  // namespace idemsim::live

@@ -3,6 +3,8 @@
 #include <array>
 #include <deque>
 
+#include <fmt/format.h>
+
 #include "base/input_error.hpp"
 #include "harness/spec/names.hpp"
 
@@ -20,14 +22,11 @@ bool keeps_the_run_going(const Call& call) {
 }
 
 // A TLS connection begins with a handshake record of version 3.
-void refuse_tls(Service service, std::string_view first_bytes) {
+void refuse_tls(const ServerKind& kind, std::string_view first_bytes) {
   if (!first_bytes.starts_with("\x16\x03")) return;
-  constexpr auto remedies = harness::spellings(
-      "Kafka with TLS, which idemsim does not play yet. Set its security.protocol to PLAINTEXT",
-      "Redis with TLS, which idemsim does not play yet. Turn TLS off in its Redis settings",
-      "PostgreSQL with TLS, which idemsim does not play yet. Set its sslmode to disable",
-      "the HTTP server with TLS, which idemsim does not play yet. Give it an http:// URL");
-  throw InputError("the service connects to " + std::string(remedies.at(index(service))));
+  throw InputError(
+      fmt::format("the service connects to {} with TLS, which idemsim does not play yet. {}",
+                  kind.name, kind.how_to_turn_tls_off));
 }
 
 }  // namespace
@@ -41,11 +40,8 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
         world_(proxy.observer_.world),
         caller_(caller),
         client_(std::move(client)),
-        server_(proxy.io_) {
-    constexpr std::array protocols{kafka_protocol, redis_protocol, postgres_protocol,
-                                   http_protocol};
-    protocol_ = protocols.at(index(proxy.service_))(proxy.observer_, caller.host().id());
-  }
+        server_(proxy.io_),
+        protocol_(proxy.kind_.protocol(proxy.observer_, caller.host().id())) {}
 
   static Awaitable<> run(std::shared_ptr<Connection> self) {
     Proxy& proxy = self->proxy_;
@@ -61,11 +57,9 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
     co_await self->forward_requests();
   }
 
-  // After a TCP reset, Lettuce fails the first waiting command, which the fault `fail` already
-  // plays. It sends its commands again, as the model does, only after an orderly close.
   void reset_both_ends() {
     boost::system::error_code ignored;
-    if (proxy_.service_ == Service::redis) ignored = client_.close(ignored);
+    if (proxy_.kind_.is_closed_in_order) ignored = client_.close(ignored);
     reset(client_);
     reset(server_);
     dropped_call_.reset();
@@ -130,7 +124,7 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
         std::string interim = dropping_ ? "" : protocol_->interim_reply(buffer);
         if (!interim.empty()) co_await write(client_, std::move(interim));
         open = co_await read_more(client_, buffer);
-        if (!std::exchange(has_spoken_, true)) refuse_tls(proxy_.service_, buffer);
+        if (!std::exchange(has_spoken_, true)) refuse_tls(proxy_.kind_, buffer);
         continue;
       }
       // A further request on a silent connection shows that the caller no longer waits.
@@ -375,6 +369,7 @@ Proxy::Proxy(boost::asio::io_context& io, ProxyContext& context, TrafficObserver
       context_(context),
       observer_(observer),
       service_(service),
+      kind_(server_for(service, observer.service)),
       consumer_(consumer),
       broker_(broker),
       model_(*observer.world.servers_of(service)[broker]),
@@ -395,12 +390,8 @@ void Proxy::sync_with_world() {
     const auto connection = each.lock();
     if (model_.refusing()) connection->on_server_down();
     if (connection->caller_has_timed_out()) connection->reset_both_ends();
-    // PostgreSQL's clients speak first. MySQL's wait for the server's greeting.
-    if (service_ == Service::database && connection->has_been_silent_for(10s)) {
-      throw InputError(
-          "the service connects to the database and waits for a greeting, as a MySQL client does. "
-          "idemsim plays only PostgreSQL so far");
-    }
+    if (!kind_.if_the_client_is_silent.empty() && connection->has_been_silent_for(10s))
+      throw InputError(std::string(kind_.if_the_client_is_silent));
   }
 }
 

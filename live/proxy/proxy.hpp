@@ -7,6 +7,7 @@
 
 #include "live/proxy/proxy_context.hpp"
 #include "live/proxy/sockets.hpp"
+#include "live/servers/registry.hpp"
 
 namespace idemsim::live {
 
@@ -28,6 +29,7 @@ class Proxy {
   ProxyContext& context_;
   TrafficObserver& observer_;
   Service service_;
+  const ServerKind& kind_;
   harness::ConsumerId consumer_;
   std::size_t broker_;
   sim::Server& model_;

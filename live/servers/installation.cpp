@@ -15,6 +15,7 @@
 #include "base/embedded.hpp"
 #include "base/input_error.hpp"
 #include "live/servers/child_process.hpp"
+#include "live/servers/registry.hpp"
 #include "live/servers/workspace.hpp"
 
 namespace idemsim::live {
@@ -25,19 +26,6 @@ std::span<const Embedded> broker_files();
 namespace {
 
 namespace fs = std::filesystem;
-
-[[noreturn]] void throw_not_installed(std::string_view what, std::string_view package) {
-  throw InputError(
-      fmt::format("{} was not found. On Debian or Ubuntu, install it with `sudo apt-get install "
-                  "{}`, and then run `idemsim live --setup`.",
-                  what, package));
-}
-
-fs::path require_program(const std::string& name, std::string_view what, std::string_view package) {
-  fs::path path = find_program(name);
-  if (path.empty()) throw_not_installed(what, package);
-  return path;
-}
 
 fs::path path_from_environment(const char* name) {
   const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets one.
@@ -108,6 +96,19 @@ fs::path install_kafka(const std::function<void(const std::string&)>& say) {
 
 }  // namespace
 
+void throw_not_installed(std::string_view what, std::string_view package) {
+  throw InputError(
+      fmt::format("{} was not found. On Debian or Ubuntu, install it with `sudo apt-get install "
+                  "{}`, and then run `idemsim live --setup`.",
+                  what, package));
+}
+
+fs::path require_program(const std::string& name, std::string_view what, std::string_view package) {
+  fs::path path = find_program(name);
+  if (path.empty()) throw_not_installed(what, package);
+  return path;
+}
+
 fs::path java_program() {
   const fs::path home = path_from_environment("JAVA_HOME");
   if (home.empty()) return require_program("java", "Java 17 or later", "default-jdk-headless");
@@ -158,21 +159,6 @@ fs::path kafka_jars_folder() {
       home.string()));
 }
 
-fs::path redis_program(const std::string& name) {
-  return require_program(name, name, "redis-server");
-}
-
-// Debian keeps the server's programs out of PATH.
-fs::path postgres_programs_folder() {
-  if (const std::string found = find_program("initdb"); !found.empty())
-    return fs::canonical(found).parent_path();
-  for (int version = 30; version >= 12; --version) {
-    fs::path folder = fmt::format("/usr/lib/postgresql/{}/bin", version);
-    if (fs::exists(folder / "initdb")) return folder;
-  }
-  throw_not_installed("PostgreSQL's initdb", "postgresql");
-}
-
 bool set_up(const std::function<void(const std::string&)>& say) {
   const auto report = [&say](std::string_view name, const auto& find) {
     try {
@@ -185,8 +171,10 @@ bool set_up(const std::function<void(const std::string&)>& say) {
   };
   const bool has_java = report("Java", recent_java_program);
   const bool has_kafka = report("Kafka", [&say] { return install_kafka(say); });
-  report("Redis (if the consumer uses it)", [] { return redis_program("redis-server"); });
-  report("PostgreSQL (if the consumer uses it)", postgres_programs_folder);
+  for (const ServerKind& kind : server_kinds()) {
+    if (kind.find_program != nullptr)
+      report(fmt::format("{} (if the consumer uses it)", kind.name), kind.find_program);
+  }
   return has_java && has_kafka;
 }
 

@@ -12,8 +12,10 @@ std::filesystem::path java_program();
 /// As `java_program`, but it also runs the program to see that it is Java 17 or later.
 std::filesystem::path recent_java_program();
 std::filesystem::path kafka_jars_folder();
-std::filesystem::path redis_program(const std::string& name);
-std::filesystem::path postgres_programs_folder();
+/// `what` is the program in words, and `package` is Debian's.
+std::filesystem::path require_program(const std::string& name, std::string_view what,
+                                      std::string_view package);
+[[noreturn]] void throw_not_installed(std::string_view what, std::string_view package);
 
 /// Fetches Kafka's jars with Maven, unless they are already there or KAFKA_HOME is set. Passes to
 /// `say` one line about each thing that `live` needs: where it is, or how to install it. Returns

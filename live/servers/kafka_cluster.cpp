@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "live/servers/installation.hpp"
+#include "live/servers/registry.hpp"
 
 namespace idemsim::live {
 
@@ -135,6 +136,13 @@ LaunchOptions KafkaCluster::describe() const {
               {"-Dorg.slf4j.simpleLogger.defaultLogLevel=off",
                "org.apache.kafka.tools.consumer.group.ConsumerGroupCommand", "--bootstrap-server",
                own_addresses(), "--describe", "--group=" + settings_.group});
+}
+
+ServerKind kafka_kind() {
+  return {.name = "Kafka",
+          .role = Service::kafka,
+          .protocol = kafka_protocol,
+          .how_to_turn_tls_off = "Set its security.protocol to PLAINTEXT"};
 }
 
 }  // namespace idemsim::live

@@ -1,8 +1,8 @@
-#include "live/servers/postgres.hpp"
-
+// The real PostgreSQL.
 #include <charconv>
 #include <fstream>
 #include <random>
+#include <set>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim.hpp>
@@ -13,6 +13,7 @@
 
 #include "base/input_error.hpp"
 #include "live/servers/installation.hpp"
+#include "live/servers/registry.hpp"
 #include "live/wire/sql_state.hpp"
 
 namespace idemsim::live {
@@ -26,19 +27,79 @@ std::string random_password() {
   return fmt::format("{:08x}{:08x}{:08x}", source(), source(), source());
 }
 
-}  // namespace
+// Debian keeps the server's programs out of PATH.
+fs::path postgres_programs_folder() {
+  if (const std::string found = find_program("initdb"); !found.empty())
+    return fs::canonical(found).parent_path();
+  for (int version = 30; version >= 12; --version) {
+    fs::path folder = fmt::format("/usr/lib/postgresql/{}/bin", version);
+    if (fs::exists(folder / "initdb")) return folder;
+  }
+  throw_not_installed("PostgreSQL's initdb", "postgresql");
+}
 
-Postgres::Postgres(const Workspace& space, const database::Settings& settings, std::string tables)
-    : RealServer("PostgreSQL", space),
-      password(random_password()),
-      settings_(settings),
-      tables_(std::move(tables)),
-      connection_(nullptr, PQfinish) {}
+class Postgres final : public DatabaseServer {
+ public:
+  Postgres(const Workspace& space, const database::Settings& settings, const ServiceFile& service);
+
+  Placeholders addresses(std::uint16_t at) const override;
+  bool execute(const std::string& sql, const harness::Place& place) override;
+  std::optional<std::uint32_t> count(const std::string& query,
+                                     const harness::Place& place) override;
+  std::optional<Counts> count_rows(const std::string& table) override;
+  void log_statements() override {
+    execute("ALTER ROLE ALL SET log_statement = 'all'",
+            harness::flag_value("", "PostgreSQL").place);
+  }
+
+ private:
+  static constexpr const char* user = "idemsim";
+  using Rows = std::unique_ptr<PGresult, void (*)(PGresult*)>;
+
+  std::vector<LaunchOptions> launches() override;
+  bool answers() override;
+  std::string url(std::uint16_t at) const;
+  /// Null if a lock is in the way.
+  Rows rows_of(const std::string& sql, const harness::Place& place);
+
+  /// Random, since other users of the machine can reach the port.
+  const std::string password_ = random_password();
+  const database::Settings& settings_;
+  std::string tables_;
+  std::set<std::string> executed_;
+  std::unique_ptr<PGconn, void (*)(PGconn*)> connection_{nullptr, PQfinish};
+};
+
+// A table of the contract is left out if the service file replaces it, since the service may have
+// one of that name.
+Postgres::Postgres(const Workspace& space, const database::Settings& settings,
+                   const ServiceFile& service)
+    : DatabaseServer("PostgreSQL", space), settings_(settings) {
+  if (service.charge().from_contract) {
+    tables_ =
+        "CREATE TABLE charges (payment_id text NOT NULL, order_id text, amount bigint);"
+        "CREATE TABLE recipe_keys (id text PRIMARY KEY, status text, since bigint);";
+  }
+  if (!service.parked) tables_ += "CREATE TABLE parked (payment_id text NOT NULL);";
+}
+
+Placeholders Postgres::addresses(std::uint16_t at) const {
+  const auto timeout = std::chrono::ceil<std::chrono::seconds>(settings_.timeout.value_or(0s));
+  return {{"database_url", url(at)},
+          {"jdbc_url",
+           fmt::format("jdbc:postgresql://127.0.0.1:{}/postgres?sslmode=disable&socketTimeout={}",
+                       at, timeout.count())},
+          {"database_host", "127.0.0.1"},
+          {"database_port", std::to_string(at)},
+          {"database_name", "postgres"},
+          {"database_user", user},
+          {"database_password", password_}};
+}
 
 std::vector<LaunchOptions> Postgres::launches() {
   const fs::path programs = postgres_programs_folder();
   const fs::path folder = workspace.folder("postgres");
-  std::ofstream(folder / "password") << password;
+  std::ofstream(folder / "password") << password_;
   std::optional<User> owner;
   if (geteuid() == 0) {
     const passwd* nobody = getpwnam("nobody");  // NOLINT(concurrency-mt-unsafe): only here.
@@ -75,7 +136,7 @@ std::vector<LaunchOptions> Postgres::launches() {
 }
 
 std::string Postgres::url(std::uint16_t at) const {
-  return fmt::format("postgresql://{}:{}@127.0.0.1:{}/postgres?sslmode=disable", user, password,
+  return fmt::format("postgresql://{}:{}@127.0.0.1:{}/postgres?sslmode=disable", user, password_,
                      at);
 }
 
@@ -139,6 +200,24 @@ std::optional<Postgres::Counts> Postgres::count_rows(const std::string& table) {
     counts[PQgetvalue(rows.get(), row, 0)] =
         static_cast<std::uint32_t>(std::stoul(PQgetvalue(rows.get(), row, 1)));
   return counts;
+}
+
+}  // namespace
+
+ServerKind postgres_kind() {
+  return {.name = "PostgreSQL",
+          .role = Service::database,
+          .protocol = postgres_protocol,
+          .timeout_in = [](const harness::Scenario& scenario) { return scenario.database.timeout; },
+          .how_to_turn_tls_off = "Set its sslmode to disable",
+          .if_the_client_is_silent =
+              "the service connects to the database and waits for a greeting, as a MySQL client "
+              "does. idemsim plays only PostgreSQL so far",
+          .find_program = postgres_programs_folder,
+          .make_database = [](const Workspace& space, const database::Settings& settings,
+                              const ServiceFile& service) -> std::unique_ptr<DatabaseServer> {
+            return std::make_unique<Postgres>(space, settings, service);
+          }};
 }
 
 }  // namespace idemsim::live

@@ -5,10 +5,18 @@
 #include "harness/spec/limits.hpp"
 #include "harness/spec/names.hpp"
 #include "live/servers/installation.hpp"
+#include "live/servers/registry.hpp"
 
 namespace idemsim::live {
+namespace {
 
 using namespace std::chrono_literals;
+
+std::filesystem::path redis_program(const std::string& name) {
+  return require_program(name, name, "redis-server");
+}
+
+}  // namespace
 
 std::vector<LaunchOptions> RedisServer::launches() {
   return {{{redis_program("redis-server"), "--bind", "127.0.0.1", "--port",
@@ -59,6 +67,18 @@ void RedisServer::age_keys(Duration by) {
       end
     end)";
   run({"EVAL", script, "0", std::to_string(by / 1ms)});
+}
+
+// After a TCP reset, Lettuce fails the first waiting command, which the fault `fail` already plays.
+// It sends its commands again, as the model does, only after an orderly close.
+ServerKind redis_kind() {
+  return {.name = "Redis",
+          .role = Service::redis,
+          .protocol = redis_protocol,
+          .timeout_in = [](const harness::Scenario& scenario) { return scenario.redis.timeout; },
+          .how_to_turn_tls_off = "Turn TLS off in its Redis settings",
+          .is_closed_in_order = true,
+          .find_program = [] { return redis_program("redis-server"); }};
 }
 
 }  // namespace idemsim::live

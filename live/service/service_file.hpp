@@ -82,6 +82,8 @@ struct ServiceFile {
   std::string topic;
   std::string group;
   std::string dead_letter_topic;
+  /// As `ServerKind::name`.
+  std::string database = "PostgreSQL";
   Record record;
   Setup setup;
   /// The first is the charge.

@@ -218,12 +218,10 @@ void read_isolation(const Value& root, ServiceFile& service) {
   }
 }
 
-void require_postgresql(const Value& database) {
+std::string read_database(const Value& value) {
   const std::size_t choice =
-      harness::read_choice(database, "database", spellings("postgresql", "mysql", "mongodb"));
-  if (choice == 0) return;
-  database.refuse(fmt::format("idemsim cannot run {} yet; its only database is PostgreSQL",
-                              choice == 1 ? "MySQL" : "MongoDB"));
+      harness::read_choice(value, "database", spellings("postgresql", "mysql", "mongodb"));
+  return std::string(spellings("PostgreSQL", "MySQL", "MongoDB").at(choice));
 }
 
 }  // namespace
@@ -249,7 +247,6 @@ ServiceFile parse_service_file(std::string_view text, const std::string& path) {
       root, spellings("$schema", "format", "command", "env", "topic", "group", "dead_letter_topic",
                       "record", "setup", "effects", "stubs", "parked", "private_network",
                       "inherit_env", "ignore_unreachable", "start_timeout", "database"));
-  if (const Value* database = root.find("database")) require_postgresql(*database);
 
   ServiceFile service =
       service_by_contract(read_command(harness::required(root, "command"), address_placeholders));
@@ -263,6 +260,7 @@ ServiceFile parse_service_file(std::string_view text, const std::string& path) {
     if (service.dead_letter_topic == service.topic)
       topic->refuse("the dead-letter topic cannot be the topic of the orders");
   }
+  if (const Value* database = root.find("database")) service.database = read_database(*database);
   if (const Value* env = root.find("env")) read_environment(*env, service);
   if (const Value* record = root.find("record")) service.record = read_record(*record);
   if (const Value* setup = root.find("setup")) service.setup = read_setup(*setup, service.folder);

@@ -8,8 +8,8 @@
 #include <libpq-fe.h>
 #include <rapidcheck.h>
 
-#include "live/servers/postgres.hpp"
 #include "live/servers/redis.hpp"
+#include "live/servers/registry.hpp"
 #include "live/wire/sql_state.hpp"
 #include "tests/support/servers_only.hpp"
 
@@ -112,8 +112,10 @@ constexpr std::array compared_kinds{Kind::insert,     Kind::insert_if_absent,
 
 class RealSession {
  public:
-  explicit RealSession(const live::Postgres& server)
-      : connection_(PQconnectdb((server.url(server.port.number()) + "&hostaddr=127.0.0.1").c_str()),
+  explicit RealSession(const live::DatabaseServer& server)
+      : connection_(PQconnectdb((server.addresses(server.port.number()).at("database_url") +
+                                 "&hostaddr=127.0.0.1")
+                                    .c_str()),
                     PQfinish) {}
 
   std::string ask(const std::string& sql) {
@@ -190,7 +192,10 @@ void settle(std::array<RealSession, 2>& sessions, RealSession& observer) {
 TEST(RealStores, PostgresAnswersAsItsModelDoes) {
   const live::Workspace workspace;
   const database::Settings settings{.deadlock_timeout = 1ms};
-  live::Postgres server(workspace, settings);
+  const live::ServiceFile service = live::service_by_contract({});
+  const auto postgres =
+      live::server_for(Service::database, service).make_database(workspace, settings, service);
+  live::DatabaseServer& server = *postgres;
   start(server);
   RealSession observer(server);
   std::set<std::string> seen;

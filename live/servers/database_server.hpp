@@ -1,0 +1,37 @@
+// What idemsim needs of a real database, besides passing the service's traffic on to it.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "harness/format/json/value.hpp"
+#include "live/servers/real_server.hpp"
+#include "live/service/placeholders.hpp"
+
+namespace idemsim::live {
+
+class DatabaseServer : public RealServer {
+ public:
+  /// {jdbc_url}, {database_user} and the rest, for the server's own port or for a proxy's.
+  virtual Placeholders addresses(std::uint16_t at) const = 0;
+
+  /// These two run the user's SQL, and name `place` if it fails. They return false or nothing if a
+  /// lock is in the way. SQL that has run before does nothing if its rows are there already.
+  virtual bool execute(const std::string& sql, const harness::Place& place) = 0;
+  virtual std::optional<std::uint32_t> count(const std::string& query,
+                                             const harness::Place& place) = 0;
+
+  /// The number of committed rows of `charges` or `parked`, by payment id. It is nothing while the
+  /// table is locked.
+  using Counts = std::map<std::string, std::uint32_t>;
+  virtual std::optional<Counts> count_rows(const std::string& table) = 0;
+
+  /// From now on the server's log gets the statements of each new connection.
+  virtual void log_statements() = 0;
+
+ protected:
+  using RealServer::RealServer;
+};
+
+}  // namespace idemsim::live

@@ -1,0 +1,42 @@
+// The kinds of server that a service can talk to. To add one, write a file that returns its
+// ServerKind, and list that function in registry.cpp.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "live/servers/database_server.hpp"
+#include "live/wire/protocol.hpp"
+
+namespace idemsim::live {
+
+struct ServerKind {
+  std::string_view name;
+  /// The faults of this service strike it.
+  Service role{};
+  /// Splits one connection into calls, and makes up its errors.
+  std::unique_ptr<Protocol> (*protocol)(TrafficObserver&, sim::HostId) = nullptr;
+  /// The scenario's timeout for its calls. Null if its client has timeouts of its own.
+  Timeout (*timeout_in)(const harness::Scenario&) = nullptr;
+  /// A sentence.
+  std::string_view how_to_turn_tls_off;
+  /// The fault `reset` closes a connection in an orderly way, and not with a TCP reset.
+  bool is_closed_in_order = false;
+  /// If set, its clients speak first, and this is the error for one that stays silent.
+  std::string_view if_the_client_is_silent;
+  /// For a server that starts only when it is needed. Throws an InputError that says how to install
+  /// it.
+  std::filesystem::path (*find_program)() = nullptr;
+  /// For a database. It has the tables of the contract that the service file does not replace.
+  std::unique_ptr<DatabaseServer> (*make_database)(const Workspace&, const database::Settings&,
+                                                   const ServiceFile&) = nullptr;
+};
+
+std::span<const ServerKind> server_kinds();
+
+/// Throws an InputError if the service file names a database that is not among them.
+const ServerKind& server_for(Service role, const ServiceFile& service);
+
+}  // namespace idemsim::live
