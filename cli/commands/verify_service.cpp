@@ -43,7 +43,7 @@ studies::ServiceRequest request_for_service(const Invocation& call) {
       .settings = call.overrides(),
       .fail_fast = call.has("fail-fast")};
   if (const auto limit = duration_from(call, "time-limit"))
-    request.plan.deadline = std::chrono::steady_clock::now() + *limit;
+    request.plan.deadline = live::Clock::now() + *limit;
   request.longest = duration_from(call, "max-duration").value_or(request.longest);
   request.plan.time_limit += 3 * request.longest;
   if (const auto shard = call.value("shard")) request.shard = harness::read_shard(*shard);

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <functional>
 
+#include "live/clock.hpp"
 #include "live/service/service_file.hpp"
 
 namespace idemsim::live {
@@ -17,7 +18,7 @@ struct Plan {
   /// How long the consumers may take to start and to form their group.
   Duration time_to_join = std::chrono::minutes(3);
   /// If set, everything ends at this time, including the start of the servers.
-  std::optional<std::chrono::steady_clock::time_point> deadline;
+  std::optional<Clock::time_point> deadline;
   std::optional<Time> describe_at;
   /// If set, this becomes the commands' `Confinement::file_log`.
   std::filesystem::path file_log;

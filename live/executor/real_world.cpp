@@ -208,12 +208,11 @@ bool RealWorld::wait_for_the_group() {
   auto changed = began;
   std::vector<std::string> members;
   const bool has_formed = wait_until([&] {
-    const auto now = Clock::now();
-    if (!is_stable() || consumers.running().size() < scenario.members) unstable = now;
+    const auto at = Clock::now();
+    if (!is_stable() || consumers.running().size() < scenario.members) unstable = at;
     const std::vector<std::string> latest = observer.group.describe_members();
-    if (std::exchange(members, latest) != latest || consumers.is_one_starting()) changed = now;
-    return now - unstable > 1s || now - began > plan.time_to_join ||
-           (!zero_ && now - changed > 20s);
+    if (std::exchange(members, latest) != latest || consumers.is_one_starting()) changed = at;
+    return at - unstable > 1s || at - began > plan.time_to_join || (!zero_ && at - changed > 20s);
   });
   if (has_formed && Clock::now() - unstable > 1s) return true;
   if (!has_formed && (zero_ || was_signalled_ || !is_past_the_deadline())) return false;
@@ -320,9 +319,9 @@ void RealWorld::record(const Trace::Entry& entry) {
 
 void RealWorld::catch_up() {
   if (zero_) {
-    const Time now(std::chrono::duration_cast<Duration>(Clock::now() - *zero_));
-    world.clock.at(now, [] {});
-    while (world.scheduler.next_event() <= now) world.scheduler.step();
+    const Time due(std::chrono::duration_cast<Duration>(Clock::now() - *zero_));
+    world.clock.at(due, [] {});
+    while (world.scheduler.next_event() <= due) world.scheduler.step();
     for (const StoredRecord& stored : kafka_client->new_records()) effects.add(stored);
   }
   sync_with_world();

@@ -22,7 +22,6 @@ namespace idemsim::live {
 /// Every process that it starts is gone when it is destroyed.
 class RealWorld final : public ProxyContext {
  private:
-  using Clock = std::chrono::steady_clock;
   /// It comes first, because the sockets below must be destroyed before it.
   boost::asio::io_context io_;
 
@@ -112,6 +111,7 @@ class RealWorld final : public ProxyContext {
   bool is_past_the_deadline() const { return plan.deadline && Clock::now() > *plan.deadline; }
   void sync_with_world();
 
+  Clock::time_point now() const override { return Clock::now(); }
   void catch_up() override;
   sim::Interference intercept(sim::Phase phase, const Call& call, sim::Process& caller) override;
   Duration longest_hang(Service service) const override;

@@ -75,7 +75,7 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
   }
   bool has_been_silent_for(Duration duration) const {
     return !has_spoken_ && client_.is_open() && caller_.running() &&
-           std::chrono::steady_clock::now() - opened_ > duration;
+           proxy_.context_.now() - opened_ > duration;
   }
 
  private:
@@ -90,7 +90,7 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
   };
 
   struct Transit {
-    std::chrono::steady_clock::time_point since;
+    Clock::time_point since;
     Duration length{};
     /// It does not end while the server hangs.
     bool needs_the_server = true;
@@ -181,7 +181,7 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
     if (is_held) {
       while (caller_.paused()) co_await sleep(poll_interval);
       if (!caller_.alive()) co_return;
-      transit.since = std::chrono::steady_clock::now();
+      transit.since = proxy_.context_.now();
     }
     co_await wait_for(transit);
     if (was_cut_off && peer_has_closed(client_)) co_return;
@@ -325,11 +325,11 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
   // defaults.
   Transit transit_from_now(Duration delay = {}) const {
     const Duration one_way = proxy_.model_.typical_one_way();
-    return {std::chrono::steady_clock::now(), one_way > poll_interval ? delay + one_way : delay};
+    return {proxy_.context_.now(), one_way > poll_interval ? delay + one_way : delay};
   }
 
   bool has_ended(const Transit& transit) const {
-    return std::chrono::steady_clock::now() - transit.since >= transit.length && !is_cut_off() &&
+    return proxy_.context_.now() - transit.since >= transit.length && !is_cut_off() &&
            !(transit.needs_the_server && proxy_.model_.process().paused());
   }
 
@@ -339,8 +339,7 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
       // A service with a service file may not know the scenario's timeout. A reset makes it give up
       // on a slow call, so that the call can still arrive after its own retry.
       if (proxy_.observer_.service.is_a_file() && proxy_.service_ != Service::kafka &&
-          std::chrono::steady_clock::now() - transit.since >
-              proxy_.context_.longest_hang(proxy_.service_))
+          proxy_.context_.now() - transit.since > proxy_.context_.longest_hang(proxy_.service_))
         reset(client_);
     }
   }
@@ -354,7 +353,7 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
   std::deque<Request> requests_;
   std::deque<Exchange> awaited_;
   std::deque<Reply> replies_;
-  const std::chrono::steady_clock::time_point opened_ = std::chrono::steady_clock::now();
+  const Clock::time_point opened_ = proxy_.context_.now();
   bool has_spoken_ = false;
   bool has_written_ = false;
   bool dropping_ = false;

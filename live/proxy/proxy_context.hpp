@@ -1,12 +1,15 @@
 // What the proxies and the gateway need from the live run that owns them.
 #pragma once
 
+#include "live/clock.hpp"
 #include "live/wire/protocol.hpp"
 
 namespace idemsim::live {
 
 class ProxyContext {
  public:
+  /// A proxy measures its delays by this, so that a test need not wait for them.
+  virtual Clock::time_point now() const = 0;
   /// Advances the simulated clock to the wall clock, and applies what happened meanwhile to the
   /// real processes and the proxies.
   virtual void catch_up() = 0;

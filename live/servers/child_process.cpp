@@ -35,6 +35,8 @@
 #include <boost/process/v1/extend.hpp>
 #include <boost/process/v1/io.hpp>
 #include <boost/process/v1/search_path.hpp>
+
+#include "live/clock.hpp"
 #endif
 
 namespace idemsim::live {
@@ -122,10 +124,10 @@ std::string find_program(const std::string& name, const std::filesystem::path& f
 
 std::string output_of(LaunchOptions launch, const std::string& what) {
   launch.output = launch.log.string() + ".out";
-  const auto limit = std::chrono::steady_clock::now() + std::chrono::minutes(1);
+  const auto limit = Clock::now() + std::chrono::minutes(1);
   ChildProcess child(launch);
   while (child.running()) {
-    if (std::chrono::steady_clock::now() > limit) child.fail_with_log(what + " took over a minute");
+    if (Clock::now() > limit) child.fail_with_log(what + " took over a minute");
     usleep(1000);
   }
   if (!child.succeeded()) child.fail_with_log(what + " failed");

@@ -16,7 +16,7 @@ namespace idemsim::studies {
 /// A `queue` has the cases that are still to be played.
 class ProgressReport {
  public:
-  using Clock = std::chrono::steady_clock;
+  using Clock = live::Clock;
   using Queue = std::deque<live::PlannedCase>;
 
   explicit ProgressReport(const live::Plan& plan) : plan_(plan) {}

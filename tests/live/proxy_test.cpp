@@ -1,0 +1,119 @@
+// The proxy between two loopback sockets, which the test plays as a Redis client and as Redis.
+#include "live/proxy/proxy.hpp"
+
+#include <gtest/gtest.h>
+
+#include "tests/live/wire_fixture.hpp"
+
+namespace idemsim::test::proxy_test {
+namespace {
+
+using namespace std::chrono_literals;
+using sim::Phase;
+
+constexpr std::string_view write_of_102 = "*3\r\n$3\r\nSET\r\n$8\r\npaid:102\r\n$1\r\n1\r\n";
+
+class ProxyOnLoopback : public WireTest, public live::ProxyContext {
+ public:
+  live::Clock::time_point now() const override { return time; }
+  void catch_up() override {}
+  sim::Interference intercept(Phase phase, const live::Call& /*call*/,
+                              sim::Process& /*by*/) override {
+    return faults[phase];
+  }
+  Duration longest_hang(Service /*service*/) const override { return 1h; }
+  bool leaves_hanging(Service /*service*/, Phase /*phase*/, const live::Call& /*call*/) override {
+    return false;
+  }
+  sim::Process* process_of(harness::ConsumerId /*consumer*/) override { return &process; }
+  std::optional<std::uint16_t> upstream(Service /*service*/, harness::ConsumerId /*consumer*/,
+                                        std::size_t /*broker*/) override {
+    return redis.port.number();
+  }
+
+ protected:
+  /// Sends one command, and runs until the proxy has seen it.
+  void send_the_write() {
+    live::spawn(io, act_as_the_client());
+    run_until([this] { return !observer.calls.all().empty(); });
+  }
+
+  void run_until(const std::function<bool()>& holds) {
+    for (int round = 0; round < 5'000 && !holds(); ++round) io.run_for(2ms);
+    ASSERT_TRUE(holds());
+  }
+
+  /// For whatever must not happen.
+  void run_a_little() { io.run_for(30ms); }
+
+  live::Clock::time_point time;
+  std::map<Phase, sim::Interference> faults;
+  std::string at_the_server;
+  std::string at_the_client;
+  bool is_closed = false;
+
+  live::Awaitable<> act_as_the_client() {
+    live::Socket socket(io);
+    bool is_open = co_await live::connect(socket, proxy.port());
+    co_await live::write(socket, std::string(write_of_102));
+    while (is_open) is_open = co_await live::read_more(socket, at_the_client);
+    is_closed = true;
+  }
+
+  live::Awaitable<> act_as_redis(live::Socket socket) {
+    for (;;) {
+      const bool is_open = co_await live::read_more(socket, at_the_server);
+      if (!is_open) co_return;
+      co_await live::write(socket, "+OK\r\n");
+    }
+  }
+
+  sim::Process process{world.scheduler, world.host(caller)};
+  boost::asio::io_context io;
+  live::Listener redis{
+      io, [this](live::Socket socket) { live::spawn(io, act_as_redis(std::move(socket))); }};
+  live::Proxy proxy{io, *this, observer, Service::redis, harness::ConsumerId{0}};
+};
+
+TEST_F(ProxyOnLoopback, PassesACallOnAndTellsIt) {
+  send_the_write();
+  run_until([this] { return at_the_client == "+OK\r\n"; });
+  EXPECT_EQ(at_the_server, write_of_102);
+  EXPECT_EQ(lines().size(), 1U);
+}
+
+TEST_F(ProxyOnLoopback, AnErrorBeforeTheCallKeepsItFromTheServer) {
+  faults[Phase::before].error = static_cast<std::uint8_t>(ErrorKind::read_only);
+  send_the_write();
+  run_until([this] { return at_the_client.starts_with("-READONLY"); });
+  EXPECT_EQ(at_the_server.find("paid:102"), std::string::npos);
+}
+
+TEST_F(ProxyOnLoopback, ADroppedReplyLeavesTheWriteDoneAndTheClientWaiting) {
+  faults[Phase::after].drop = true;
+  send_the_write();
+  run_until([this] { return at_the_server == write_of_102; });
+  run_a_little();
+  EXPECT_TRUE(at_the_client.empty() && !is_closed);
+}
+
+TEST_F(ProxyOnLoopback, AResetAfterTheCallClosesTheConnectionWithNoReply) {
+  faults[Phase::after].reset = true;
+  send_the_write();
+  run_until([this] { return is_closed; });
+  EXPECT_EQ(at_the_server, write_of_102);
+  EXPECT_EQ(at_the_client, "");
+}
+
+TEST_F(ProxyOnLoopback, ADelayLastsUntilTheClockHasMovedOn) {
+  faults[Phase::before].delay = 10min;
+  send_the_write();
+  time += 9min;
+  run_a_little();
+  EXPECT_EQ(at_the_server, "");
+  time += 1min;
+  run_until([this] { return at_the_server == write_of_102; });
+}
+
+}  // namespace
+}  // namespace idemsim::test::proxy_test
