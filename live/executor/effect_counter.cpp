@@ -119,7 +119,6 @@ bool EffectCounter::count_rows(const std::set<PaymentId>& orders, sim::HostId by
 }
 
 bool EffectCounter::count_rows_of(PaymentId order, sim::HostId by) {
-  if (!service_.is_a_file()) return true;
   const Placeholders values = placeholders_of(world_.scenario.workload[order]);
   const auto count = [&](const harness::Value& query) {
     return database_.count(filled(query.text, values), query.place);

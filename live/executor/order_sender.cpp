@@ -30,7 +30,7 @@ void OrderSender::send(Partition partition, const kafka::LogEntry& entry) {
 bool OrderSender::prepare(PaymentId order) {
   const ServiceFile& service = observer_.service;
   const Payment payment = observer_.world.scenario.workload[order];
-  if (!service.is_a_file() || prepared_order_ids_.contains(payment.order_id)) return true;
+  if (prepared_order_ids_.contains(payment.order_id)) return true;
   const Placeholders values = placeholders_of(payment);
   const auto& sql = service.setup.each_order;
   if (sql && !database_.execute(filled(sql->text, values), sql->place)) return false;
@@ -54,7 +54,6 @@ void OrderSender::require_no_rows(const harness::Value& query, const Placeholder
 KafkaRecord OrderSender::record_for(const Payment& payment, std::uint32_t resend_number) const {
   const ServiceFile& service = observer_.service;
   KafkaRecord record{payment.record_key(), record_value(payment, resend_number)};
-  if (!service.is_a_file()) return record;
   const auto& [key, value, value_from, headers] = service.record;
   const Placeholders values = placeholders_of(payment, resend_number);
   if (key) record.key = rendered(*key, values);
