@@ -26,6 +26,8 @@
 #include <utility>
 #include <vector>
 
+#include <boost/pfr/core.hpp>
+
 #include "harness/spec/names.hpp"
 #include "reports/data/json_parts.hpp"
 
@@ -130,6 +132,15 @@ struct Codec<T> {
     T value{};
     FieldReader(json).include(value);
     return value;
+  }
+};
+
+/// For a struct that only the build which stored it reads again, such as a work unit. Its members
+/// are written in order and without names, so none can be forgotten.
+struct EveryMember {
+  static constexpr bool as_array = true;
+  static void list(auto& field, auto& value) {
+    boost::pfr::for_each_field(value, [&field](auto& member) { field("", member); });
   }
 };
 

@@ -11,15 +11,11 @@
 namespace idemsim::reports {
 
 template <>
-struct Fields<harness::Complexity> {
-  static constexpr bool as_array = true;
-  static void list(auto& field, auto& complexity) {
-    auto& [steps, total_duration, steps_other_than_crashes] = complexity;
-    field("steps", steps);
-    field("total_duration", total_duration);
-    field("steps_other_than_crashes", steps_other_than_crashes);
-  }
-};
+struct Fields<harness::Complexity> : EveryMember {};
+template <>
+struct Fields<harness::CrashWindow::Cell> : EveryMember {};
+template <>
+struct Fields<harness::SearchUnit::SingleFault> : EveryMember {};
 
 template <>
 struct Codec<Usage> {
@@ -52,23 +48,6 @@ struct Fields<harness::Coverage> {
     field("own_script_had_effect", own_script_had_effect);
     field("had_valid_order", had_valid_order);
     field("usage", usage);
-  }
-};
-
-template <>
-struct Fields<harness::SearchUnit::SingleFault> {
-  static constexpr bool as_array = true;
-  static void list(auto& field, auto& fault) {
-    auto& [phase, operation, ordinal, action, cell] = fault;
-    auto& [tried, unfinished, violations, parks] = cell;
-    field("phase", phase);
-    field("operation", operation);
-    field("ordinal", ordinal);
-    field("action", action);
-    field("tried", tried);
-    field("unfinished", unfinished);
-    field("violations", violations);
-    field("parks", parks);
   }
 };
 

@@ -9,42 +9,13 @@
 namespace idemsim::reports {
 
 template <>
-struct Fields<live::Harm> {
-  static void list(auto& field, auto& harm) {
-    auto& [violation, effect] = harm;
-    field("violation", violation);
-    field("effect", effect);
-  }
-};
-
+struct Fields<live::Harm> : EveryMember {};
 template <>
-struct Fields<live::SeenPoint> {
-  static void list(auto& field, auto& point) {
-    auto& [trigger, place, call, follows_a_fault, key, is_a_jobs] = point;
-    field("phase", trigger.phase);
-    field("operation", trigger.operation);
-    field("order", trigger.order);
-    field("nth", trigger.nth);
-    field("place", place);
-    field("call", call);
-    field("follows_a_fault", follows_a_fault);
-    field("key", key);
-    field("is_a_jobs", is_a_jobs);
-  }
-};
-
+struct Fields<harness::Trigger> : EveryMember {};
 template <>
-struct Fields<live::LoggedCall> {
-  static void list(auto& field, auto& call) {
-    auto& [server, shape, after, seen, needs_a_fault, exemptions] = call;
-    field("server", server);
-    field("shape", shape);
-    field("after", after);
-    field("seen", seen);
-    field("needs_a_fault", needs_a_fault);
-    field("exemptions", exemptions);
-  }
-};
+struct Fields<live::SeenPoint> : EveryMember {};
+template <>
+struct Fields<live::LoggedCall> : EveryMember {};
 
 template <>
 struct Fields<live::CaseSummary> {

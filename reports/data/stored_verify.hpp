@@ -8,83 +8,18 @@
 
 namespace idemsim::reports {
 
-// A work unit must come back whole, or `merge` would differ from one process. These lists therefore
-// use structured bindings, which stop compiling when a struct gains a field.
-
 template <>
-struct Fields<Error> {
-  static void list(auto& field, auto& error) {
-    auto& [service, kind] = error;
-    field("service", service);
-    field("kind", kind);
-  }
-};
-
+struct Fields<Error> : EveryMember {};
 template <>
-struct Fields<harness::Diagnosis::Call> {
-  static void list(auto& field, auto& call) {
-    auto& [operation, line, failed, found] = call;
-    field("operation", operation);
-    field("line", line);
-    field("failed", failed);
-    field("found", found);
-  }
-};
-
+struct Fields<harness::Diagnosis::Call> : EveryMember {};
 template <>
-struct Fields<harness::Diagnosis> {
-  static void list(auto& field, auto& diagnosis) {
-    auto& [kind, line, after, error, application, subject] = diagnosis;
-    field("kind", kind);
-    field("line", line);
-    field("after", after);
-    field("error", error);
-    field.unless_empty("application", application);
-    field.unless_empty("subject", subject);
-  }
-};
-
+struct Fields<harness::Diagnosis> : EveryMember {};
 template <>
-struct Fields<studies::Signature> {
-  static void list(auto& field, auto& signature) {
-    auto& [violation, diagnosis, cause] = signature;
-    field("violation", violation);
-    field("diagnosis", diagnosis);
-    field("cause", cause);
-  }
-};
-
+struct Fields<studies::Signature> : EveryMember {};
 template <>
-struct Fields<studies::VerifyUnit::Failure> {
-  static void list(auto& field, auto& failure) {
-    auto& [signature, complexity, world, scenario, order, premise] = failure;
-    field("signature", signature);
-    field("complexity", complexity);
-    field("world", world);
-    field("scenario", scenario);
-    field("order", order);
-    field("premise", premise);
-  }
-};
-
+struct Fields<studies::VerifyUnit::Failure> : EveryMember {};
 template <>
-struct Fields<studies::VerifyUnit> {
-  static void list(auto& field, auto& unit) {
-    auto& [runs, unfinished, faults_fired, kinds, most_faults, lengths, too_many_scripts,
-           interrupted, failures, lines_reached, parked_by] = unit;
-    field("runs", runs);
-    field("unfinished", unfinished);
-    field("faults_fired", faults_fired);
-    field("kinds", kinds);
-    field("most_faults", most_faults);
-    field("lengths", lengths);
-    field("too_many_scripts", too_many_scripts);
-    field("interrupted", interrupted);
-    field("failures", failures);
-    field("lines_reached", lines_reached);
-    field("parked_by", parked_by);
-  }
-};
+struct Fields<studies::VerifyUnit> : EveryMember {};
 
 template <>
 struct Fields<VerifyDocument::Finding> {
