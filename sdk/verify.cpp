@@ -8,8 +8,8 @@
 #include "harness/format/json/readers.hpp"
 #include "harness/spec/limits.hpp"
 #include "strategies/catalogue/program.hpp"
+#include "studies/verify/subject.hpp"
 #include "studies/verify/verify.hpp"
-#include "studies/verify/worlds.hpp"
 
 namespace idemsim {
 namespace {
@@ -47,8 +47,8 @@ studies::VerifyRequest request_for(const std::string& strategy, const VerifyOpti
     warnings = config.warnings;
   }
   studies::set_subject(request, strategy);
-  const studies::VerifyWorld world = studies::load_world(request, "one-order");
-  world.file.read(world.overrides, warnings);
+  for (std::string& warning : studies::Subject(request).warnings())
+    warnings.push_back(std::move(warning));
   return request;
 }
 

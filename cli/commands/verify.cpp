@@ -12,7 +12,7 @@
 #include "cli/search_options.hpp"
 #include "harness/spec/limits.hpp"
 #include "reports/story/command_line.hpp"
-#include "studies/verify/worlds.hpp"
+#include "studies/verify/subject.hpp"
 
 namespace idemsim::cli {
 namespace {
@@ -39,14 +39,6 @@ studies::VerifyRequest request_to_verify(const Invocation& call) {
   return request;
 }
 
-// Every world has the same settings, so one world gives all of their warnings.
-std::vector<std::string> warnings_about(const studies::VerifyRequest& request) {
-  const studies::VerifyWorld world = studies::load_world(request, "one-order");
-  std::vector<std::string> warnings;
-  world.file.read(world.overrides, warnings);
-  return warnings;
-}
-
 Exit execute_verify(const Invocation& call) {
   if (is_a_service_file(call.operands.front()))
     return verify_service(call, flags_that_affect_the_result(call));
@@ -54,7 +46,7 @@ Exit execute_verify(const Invocation& call) {
   const unsigned jobs = call.jobs();
   const std::optional<Duration> time_limit = duration_from(call, "time-limit");
   const studies::VerifyRequest request = request_to_verify(call);
-  call.warn(warnings_about(request));
+  call.warn(studies::Subject(request).warnings());
   const auto folder = call.value("save");
   if (folder) prepare_folder(folder->text);
 

@@ -12,8 +12,8 @@
 #include "reports/story/command_line.hpp"
 #include "reports/story/descriptions.hpp"
 #include "reports/story/diagnosis_text.hpp"
+#include "studies/verify/subject.hpp"
 #include "studies/verify/verify.hpp"
-#include "studies/verify/worlds.hpp"
 
 namespace idemsim::studies {
 namespace {
@@ -88,7 +88,7 @@ VerifiedStrategy verify_strategy(const Trial& trial) {
       .label = trial.label,
       .verdict = done.verdict,
       .summary = done.summary,
-      .settings = reports::consumer_settings_of(load_world(request, "one-order").scenario),
+      .settings = reports::consumer_settings_of(Subject(request).scenario()),
       .parked_by = done.parked_by,
       .default_policy_loses_an_order = done.default_policy_loses_an_order.value_or(false)};
   const auto finding = std::ranges::find_if(

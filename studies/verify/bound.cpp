@@ -151,8 +151,9 @@ bool has_long_outages_of_kafka(const Verification& done) {
   });
 }
 
-std::string safe_summary(const Verification& done, const VerifyRequest& request,
-                         const harness::Scenario& world) {
+std::string safe_summary(const Verification& done, const Subject& subject) {
+  const VerifyRequest& request = subject.request();
+  const harness::Scenario& world = subject.scenario();
   std::string text = fmt::format("SAFE: {} {} in {}", done.handler, what_never_happened(world),
                                  counted(done.runs, "run"));
   if (request.max_faults == 0U)
@@ -207,8 +208,9 @@ std::vector<PlayedFaults> bound_of(const Searched& searched,
   return bound;
 }
 
-std::vector<std::string> assumptions_of(const Verification& done, const VerifyRequest& request,
-                                        const harness::Scenario& world) {
+std::vector<std::string> assumptions_of(const Verification& done, const Subject& subject) {
+  const VerifyRequest& request = subject.request();
+  const harness::Scenario& world = subject.scenario();
   std::vector<std::string> all;
   all.reserve(done.bound.size());
   for (const PlayedFaults& played : done.bound)
@@ -234,7 +236,7 @@ std::vector<std::string> assumptions_of(const Verification& done, const VerifyRe
   all.push_back(fmt::format("Kafka keeps records for {} and committed offsets for {}",
                             format_duration(world.kafka.broker.log_retention),
                             format_duration(world.kafka.broker.offsets_retention)));
-  if (!has_second_payments(request, world)) all.emplace_back("an order has one payment");
+  if (!subject.has_second_payments()) all.emplace_back("an order has one payment");
   if (std::ranges::count(done.worlds, "cancellation", &SearchedWorld::name) == 0)
     all.emplace_back("no order is cancelled, since the handler does nothing about a cancellation");
   all.push_back(
@@ -274,9 +276,10 @@ std::vector<std::string> not_covered_in(const Searched& searched) {
   return all;
 }
 
-std::string summary_of(const Verification& done, const VerifyRequest& request,
-                       const harness::Scenario& world) {
-  if (done.verdict == Verdict::safe) return safe_summary(done, request, world);
+std::string summary_of(const Verification& done, const Subject& subject) {
+  const VerifyRequest& request = subject.request();
+  const harness::Scenario& world = subject.scenario();
+  if (done.verdict == Verdict::safe) return safe_summary(done, subject);
   if (done.verdict == Verdict::violated) {
     std::vector<std::string> harms;
     harms.reserve(done.violations.size());

@@ -13,15 +13,13 @@ namespace idemsim::studies {
 std::vector<PlayedFaults> bound_of(const Searched& searched,
                                    std::span<const VerifyFinding> findings);
 
-/// `world` is any of the request's worlds, and `done` has its bound and its worlds.
-std::vector<std::string> assumptions_of(const Verification& done, const VerifyRequest& request,
-                                        const harness::Scenario& world);
+/// `done` has its bound and its worlds.
+std::vector<std::string> assumptions_of(const Verification& done, const Subject& subject);
 
 /// What was to be searched, and was not played to its end.
 std::vector<std::string> not_covered_in(const Searched& searched);
 
 /// `Verification::summary`, for a verification that is otherwise filled in.
-std::string summary_of(const Verification& done, const VerifyRequest& request,
-                       const harness::Scenario& world);
+std::string summary_of(const Verification& done, const Subject& subject);
 
 }  // namespace idemsim::studies

@@ -8,7 +8,6 @@
 #include "strategies/catalogue/program.hpp"
 #include "studies/story.hpp"
 #include "studies/verify/stand_in.hpp"
-#include "studies/verify/worlds.hpp"
 
 namespace idemsim::studies {
 
@@ -105,13 +104,9 @@ bool concerns(const harness::Finding& finding, std::optional<PaymentId> order,
 
 }  // namespace
 
-ReferenceSettings::ReferenceSettings(const VerifyRequest& request)
-    : completed(
-          load_world(with_recommended_defaults(request, load_world(request, "one-order").scenario),
-                     "one-order")
-              .scenario),
-      recommended(
-          load_world({.strategy = harness::flag_value("none", "verify")}, "one-order").scenario) {}
+ReferenceSettings::ReferenceSettings(const Subject& subject)
+    : completed(subject.with_recommended_defaults().scenario()),
+      recommended(Subject({.strategy = harness::flag_value("none", "verify")}).scenario()) {}
 
 std::vector<DiagnosedFailure> Classifier::diagnose(const Scenario& scenario, const RunResult& run) {
   harness::Diagnoser diagnoser;

@@ -9,7 +9,7 @@
 
 #include "harness/engine/executor/simulated_executor.hpp"
 #include "harness/spec/diagnosis.hpp"
-#include "studies/verify/verification.hpp"
+#include "studies/verify/subject.hpp"
 
 namespace idemsim::studies {
 
@@ -30,7 +30,7 @@ struct DiagnosedFailure {
 
 /// The settings to compare the user's with, each in a world that has them.
 struct ReferenceSettings {
-  explicit ReferenceSettings(const VerifyRequest& request);
+  explicit ReferenceSettings(const Subject& subject);
 
   /// The user's own, with the recommended value for each that nobody has stated.
   harness::Scenario completed;

@@ -141,14 +141,15 @@ class FindingMaker {
 
 }  // namespace
 
-std::vector<VerifyFinding> findings_from(const VerifyRequest& request,
+std::vector<VerifyFinding> findings_from(const Subject& subject,
                                          const std::vector<Failure>& failures,
                                          const VerifyControl& control) {
   const std::vector<const Failure*> distinct = distinct_among(failures);
-  const ReferenceSettings reference(request);
+  const ReferenceSettings reference(subject);
   std::vector<VerifyFinding> findings;
   run_in_order(
-      distinct.size(), control.jobs, [&] { return FindingMaker(request, reference, control); },
+      distinct.size(), control.jobs,
+      [&] { return FindingMaker(subject.request(), reference, control); },
       [&](FindingMaker& maker, std::uint64_t number) {
         return maker.finding_of(*distinct[number]);
       },

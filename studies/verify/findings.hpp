@@ -8,7 +8,7 @@
 namespace idemsim::studies {
 
 /// Those with the fewest and shortest faults first. They have no fixes yet.
-std::vector<VerifyFinding> findings_from(const VerifyRequest& request,
+std::vector<VerifyFinding> findings_from(const Subject& subject,
                                          const std::vector<VerifyUnit::Failure>& failures,
                                          const VerifyControl& control);
 

@@ -42,8 +42,11 @@ VerifyRequest with_safe_handler(VerifyRequest request, ChargeKind charge) {
 // seen, so a fix asks for nothing that is not needed.
 class Repair {
  public:
-  Repair(VerifyRequest request, const VerifyControl& control)
-      : request_(std::move(request)), control_(control), executor_(control.interrupted) {
+  Repair(const Subject& subject, VerifyRequest request, const VerifyControl& control)
+      : subject_(subject),
+        request_(std::move(request)),
+        control_(control),
+        executor_(control.interrupted) {
     request_.fail_fast = true;
   }
 
@@ -56,7 +59,7 @@ class Repair {
   bool make_safe() {
     for (;;) {
       const WorldsResult result =
-          search_in_stages(changed_request(), control_, "Checking a fix").result;
+          search_in_stages(subject_.asked_as(changed_request()), control_, "Checking a fix").result;
       if (result.total.interrupted) throw harness::OutOfTime();
       if (!result.total.is_violated()) return result.complete;
       std::vector<Obstacle> obstacles;
@@ -163,6 +166,7 @@ class Repair {
     }
   }
 
+  const Subject& subject_;
   VerifyRequest request_;
   const VerifyControl& control_;
   harness::SimulatedExecutor executor_;
@@ -178,22 +182,22 @@ std::vector<Obstacle> obstacles_in(const Verification& done, Cause cause) {
   return obstacles;
 }
 
-bool shipped_handler_can_replace(const VerifyRequest& request, const VerifyControl& control) {
-  const VerifyWorld world = load_world(request, "cancellation");
+bool shipped_handler_can_replace(const Subject& subject, const VerifyControl& control) {
+  const VerifyRequest& request = subject.request();
+  const VerifyWorld world = subject.in("cancellation");
   harness::SimulatedExecutor executor(control.interrupted);
   return harness::only_charges(world.scenario) && request.scenario_path.empty() &&
          request.strategy.text != safe_handler_for(world.scenario.charge) &&
          !acts_on_cancellations(world, executor);
 }
 
-void search_for_fixes(const VerifyRequest& request, const VerifyControl& control,
-                      Verification& done) {
+void search_for_fixes(const Subject& subject, const VerifyControl& control, Verification& done) {
   const auto give = [&done](Cause cause, const Fix& fix) {
     for (VerifyFinding& finding : done.findings) {
       if (finding.cause == cause) finding.fix = fix;
     }
   };
-  Repair own(request, control);
+  Repair own(subject, subject.request(), control);
   const bool mends_the_settings = own.remove(obstacles_in(done, Cause::settings));
   if (mends_the_settings && own.has_changes()) {
     Fix partial = own.fix();
@@ -206,8 +210,8 @@ void search_for_fixes(const VerifyRequest& request, const VerifyControl& control
     give(Cause::handler, own.fix());
     return;
   }
-  if (!shipped_handler_can_replace(request, control)) return;
-  Repair shipped(with_safe_handler(request, done.charge), control);
+  if (!shipped_handler_can_replace(subject, control)) return;
+  Repair shipped(subject, with_safe_handler(subject.request(), done.charge), control);
   if (!shipped.make_safe()) return;
   const Fix replacement = shipped.fix(safe_handler_for(done.charge));
   give(Cause::handler, replacement);
@@ -221,9 +225,9 @@ std::string safe_handler_for(ChargeKind charge) {
   return fmt::format("safe-{}-charge", harness::name_of(charge));
 }
 
-void add_fixes(const VerifyRequest& request, const VerifyControl& control, Verification& done) {
+void add_fixes(const Subject& subject, const VerifyControl& control, Verification& done) {
   try {
-    search_for_fixes(request, control, done);
+    search_for_fixes(subject, control, done);
   } catch (const harness::OutOfTime&) {
     done.fix_search_ended = "The search for a fix was stopped before it had finished.";
   } catch (const std::exception& error) {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "studies/verify/verification.hpp"
+#include "studies/verify/subject.hpp"
 
 namespace idemsim::studies {
 
@@ -12,6 +12,6 @@ std::string safe_handler_for(ChargeKind charge);
 
 /// Gives the findings of `done` their fixes. If that is interrupted or fails, the rest of `done`
 /// stays as it is, and `fix_search_ended` says why.
-void add_fixes(const VerifyRequest& request, const VerifyControl& control, Verification& done);
+void add_fixes(const Subject& subject, const VerifyControl& control, Verification& done);
 
 }  // namespace idemsim::studies

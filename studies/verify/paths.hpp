@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "harness/engine/executor/simulated_executor.hpp"
-#include "studies/verify/settings.hpp"
+#include "studies/verify/subject.hpp"
 
 namespace idemsim::studies {
 

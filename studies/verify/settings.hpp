@@ -12,36 +12,19 @@
 
 namespace idemsim::studies {
 
-/// A world with the user's handler and settings laid over it.
-struct VerifyWorld {
-  std::string name;
-  harness::ScenarioFile file;
-  std::vector<harness::Override> overrides;
-  harness::Scenario scenario;
-};
-
-/// Throws an InputError for a setting that would change the world's orders, consumers or script.
-VerifyWorld with_settings_of(const VerifyRequest& request, harness::ScenarioFile world);
+/// Throws an InputError for a setting that would change the worlds' orders, consumers or scripts.
+void refuse_if_it_changes_the_world(const harness::Override& setting);
 
 /// The file's settings, without its strategy and without what the worlds choose themselves.
 std::vector<harness::Override> settings_to_verify_in(const harness::ScenarioFile& file);
 
 /// The value that --config, --set or a scenario file gives this setting, or null.
 const harness::Value* given_value(const VerifyRequest& request, std::string_view setting);
-/// Whether one of those gives it, or a handler or a recipe states it. `world` is any of the
-/// request's.
-bool is_stated(const VerifyRequest& request, const harness::Scenario& world,
-               std::string_view setting);
-/// Whether the settings say that an order can have more than one payment.
-bool has_second_payments(const VerifyRequest& request, const harness::Scenario& world);
-/// Whether the handler is a built-in recipe that is named on its own.
-bool is_a_recipe(const VerifyRequest& request);
 
 /// The request with these settings, each KEY=VALUE, added last.
 VerifyRequest with_settings(VerifyRequest request, const std::vector<std::string>& settings);
-/// The request with the recommended value for each setting that nobody has stated.
-VerifyRequest with_recommended_defaults(VerifyRequest request, const harness::Scenario& world);
-
+/// The error policy and the timeout of the shipped handlers, as KEY=VALUE.
+std::vector<std::string> recommended_settings(const harness::Scenario& world);
 /// A wait between attempts that grows from 1 s to 1 minute, as KEY=VALUE.
 std::vector<std::string> growing_back_off();
 

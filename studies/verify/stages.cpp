@@ -22,12 +22,11 @@ std::vector<std::string> policies_in(const harness::Scenario& world) {
 
 class Stages {
  public:
-  Stages(const VerifyRequest& request, VerifyControl control, std::string_view stage)
-      : request_(request),
+  Stages(const Subject& subject, VerifyControl control, std::string_view stage)
+      : subject_(subject),
         control_(std::move(control)),
         stage_(stage),
-        executor_(control_.interrupted),
-        world_(load_world(request, "one-order").scenario) {}
+        executor_(control_.interrupted) {}
 
   Searched play() && {
     try {
@@ -42,16 +41,16 @@ class Stages {
 
  private:
   void play_each_stage() {
-    add(searches_for(request_, executor_), "");
+    add(searches_for(subject_, executor_), "");
     control_.journal = nullptr;
 
     // An error handler that skips a record after a few attempts hides every bug that needs a long
     // outage. The user would meet those only after mending the settings, so they are sought now.
-    VerifyRequest latest = request_;
+    Subject latest = subject_;
     std::string_view premise;
     if (goes_on() && found().blames(Cause::settings)) {
-      latest = with_recommended_defaults(request_, world_);
-      if (policies_in(load_world(latest, "one-order").scenario) != policies_in(world_)) {
+      latest = subject_.with_recommended_defaults();
+      if (policies_in(latest.scenario()) != policies_in(world_)) {
         premise = once_the_settings_are_mended;
         add(searches_for(latest, executor_), premise);
       }
@@ -60,10 +59,8 @@ class Stages {
     // The rest would only find more ways to the bugs that one fault has shown.
     if (found().blames(Cause::handler) || request_.max_faults == 0U) return;
     for (const LibraryDifference& difference : library_differences()) {
-      if (!difference.applies_to(world_) || is_stated(request_, world_, difference.setting))
-        continue;
-      VerifyRequest other = latest;
-      other.other_defaults.push_back(difference.assignment());
+      if (!difference.applies_to(world_) || subject_.states(difference.setting)) continue;
+      const Subject other = latest.with_defaults({difference.assignment()});
       add({quick_search(other, difference.world)},
           fmt::format("This happens if {}, and nothing states {}.", difference.if_in_use,
                       difference.setting));
@@ -81,23 +78,24 @@ class Stages {
   void add(std::vector<WorldSearch> searches, std::string_view premise) {
     if (!goes_on()) return;
     for (WorldSearch& search : searches) search.premise = premise;
-    searched_.result.append(search_worlds(request_, searches, control_, stage_));
+    searched_.result.append(search_worlds(subject_, searches, control_, stage_));
     std::ranges::move(searches, std::back_inserter(searched_.searches));
   }
 
-  const VerifyRequest& request_;
+  const Subject& subject_;
+  const VerifyRequest& request_ = subject_.request();
+  const harness::Scenario& world_ = subject_.scenario();
   VerifyControl control_;
   std::string_view stage_;
   harness::SimulatedExecutor executor_;
-  harness::Scenario world_;
+
   Searched searched_;
 };
 
 }  // namespace
 
-Searched search_in_stages(const VerifyRequest& request, VerifyControl control,
-                          std::string_view stage) {
-  return Stages(request, std::move(control), stage).play();
+Searched search_in_stages(const Subject& subject, VerifyControl control, std::string_view stage) {
+  return Stages(subject, std::move(control), stage).play();
 }
 
 }  // namespace idemsim::studies

@@ -22,7 +22,6 @@ struct Searched {
 };
 
 /// `stage` is for the progress bar.
-Searched search_in_stages(const VerifyRequest& request, VerifyControl control,
-                          std::string_view stage);
+Searched search_in_stages(const Subject& subject, VerifyControl control, std::string_view stage);
 
 }  // namespace idemsim::studies

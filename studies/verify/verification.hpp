@@ -40,13 +40,6 @@ struct VerifyRequest {
   bool plain = false;
   /// The scenario file that `strategy` and the first of `settings` were taken from, if any.
   std::string scenario_path;
-
-  /// The following are verify's own, for the searches that it derives from a user's request.
-  /// Each KEY=VALUE takes the place of a default, and so loses to whatever anybody states.
-  std::vector<std::string> other_defaults;
-  /// The topics and the effects that the handler was seen to use under a name that it computes.
-  std::vector<std::string> seen_topics;
-  std::vector<std::string> seen_effects;
 };
 
 struct VerifyProgress {

@@ -56,17 +56,6 @@ void play_a_first_order(harness::Scenario world, const VerifyControl& control) {
   }
 }
 
-// Returns false if the output is listed already, so that its call was refused for another reason.
-bool add_output(VerifyRequest& request, const strategies::lua::HandlerBug::Output& output) {
-  const harness::Strategy strategy = load_world(request, "one-order").scenario.strategy;
-  const auto& named = output.is_a_topic ? strategy.program->topics : strategy.program->effects;
-  auto& seen = output.is_a_topic ? request.seen_topics : request.seen_effects;
-  if (std::ranges::count(named, output.name) + std::ranges::count(seen, output.name) > 0)
-    return false;
-  seen.push_back(output.name);
-  return true;
-}
-
 std::vector<SearchedWorld> worlds_in(const Searched& searched) {
   std::vector<SearchedWorld> worlds;
   for (std::size_t number = 0; number < searched.searches.size(); ++number) {
@@ -81,11 +70,13 @@ std::vector<SearchedWorld> worlds_in(const Searched& searched) {
 
 // Nothing can check what a handler states about the real application. So for a safe handler, this
 // finds out which of its statements the verdict rests on.
-void add_dependencies(const VerifyRequest& request, const harness::Scenario& world,
-                      const VerifyControl& control, Verification& done) {
+void add_dependencies(const Subject& subject, const VerifyControl& control, Verification& done) {
+  const VerifyRequest& request = subject.request();
+  const harness::Scenario& world = subject.scenario();
   const auto fails_with = [&](const std::vector<std::string>& settings, std::string_view in_world) {
-    VerifyRequest other = with_settings(request, settings);
-    other.fail_fast = true;
+    VerifyRequest changed = with_settings(request, settings);
+    changed.fail_fast = true;
+    const Subject other = subject.asked_as(std::move(changed));
     const std::array search{quick_search(other, in_world)};
     const WorldsResult result = search_worlds(other, search, control, "Trying other settings");
     return result.total.is_violated() || result.complete ? std::optional(result.total.is_violated())
@@ -94,8 +85,8 @@ void add_dependencies(const VerifyRequest& request, const harness::Scenario& wor
   for (const LibraryDifference& difference : library_differences()) {
     const harness::Value* given = given_value(request, difference.setting);
     const bool is_in_use = given != nullptr && given->text == difference.other_value;
-    if (difference.applies_to(world) && is_stated(request, world, difference.setting) &&
-        !is_in_use && fails_with({difference.assignment()}, difference.world).value_or(false))
+    if (difference.applies_to(world) && subject.states(difference.setting) && !is_in_use &&
+        fails_with({difference.assignment()}, difference.world).value_or(false))
       done.depends_on.emplace_back(difference.if_not_in_use);
   }
   const kafka::ClientSettings& client = world.kafka.client;
@@ -121,16 +112,17 @@ std::vector<Violation> violations_among(const std::vector<VerifyFinding>& findin
   return violations;
 }
 
-Verification verify_with_the_known_outputs(const VerifyRequest& request, VerifyControl control) {
-  const harness::Scenario world = load_world(request, "one-order").scenario;
+Verification verify_with_the_known_outputs(const Subject& subject, VerifyControl control) {
+  const VerifyRequest& request = subject.request();
+  const harness::Scenario& world = subject.scenario();
   play_a_first_order(world, control);
-  const Searched searched = search_in_stages(request, control, "Searching");
+  const Searched searched = search_in_stages(subject, control, "Searching");
   const VerifyUnit& total = searched.result.total;
   control.journal = nullptr;
 
   Verification done{.handler = name_of_subject(request, world),
                     .charge = world.charge,
-                    .findings = findings_from(request, total.failures, control),
+                    .findings = findings_from(subject, total.failures, control),
                     .not_covered = request.not_understood,
                     .parked_by = {total.parked_by.begin(), total.parked_by.end()},
                     .unreached_lines = world.strategy.program->lines_without(total.lines_reached),
@@ -141,16 +133,16 @@ Verification verify_with_the_known_outputs(const VerifyRequest& request, VerifyC
   std::ranges::move(not_covered_in(searched), std::back_inserter(done.not_covered));
   done.violations = violations_among(done.findings);
   done.bound = bound_of(searched, done.findings);
-  done.assumptions = assumptions_of(done, request, world);
+  done.assumptions = assumptions_of(done, subject);
 
   done.decide(total.faults_fired > 0 || request.max_faults == 0U);
   if (done.verdict == Verdict::safe && request.max_faults != 0U)
-    add_dependencies(request, world, control, done);
-  done.summary = summary_of(done, request, world);
+    add_dependencies(subject, control, done);
+  done.summary = summary_of(done, subject);
 
   if (done.verdict == Verdict::violated && request.find_fixes && !done.is_one_shard) {
     if (control.before_fixes) control.before_fixes(done);
-    add_fixes(request, control, done);
+    add_fixes(subject, control, done);
   }
   return done;
 }
@@ -160,11 +152,14 @@ Verification verify_with_the_known_outputs(const VerifyRequest& request, VerifyC
 // A topic or an effect whose name the handler computes shows only when some run uses it. The
 // verification then starts again, with that output listed.
 Verification verify(VerifyRequest request, const VerifyControl& control) {
-  for (;;) {
+  for (Subject subject(std::move(request));;) {
     try {
-      return verify_with_the_known_outputs(request, control);
+      return verify_with_the_known_outputs(subject, control);
     } catch (const harness::HandlerRefused& refused) {
-      if (!refused.output || !add_output(request, *refused.output)) throw;
+      std::optional<Subject> with_it =
+          refused.output ? subject.with_output(*refused.output) : std::nullopt;
+      if (!with_it) throw;
+      subject = std::move(*with_it);
     }
   }
 }

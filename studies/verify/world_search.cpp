@@ -193,7 +193,7 @@ void VerifyUnit::merge(const VerifyUnit& later) {
   }
 }
 
-WorldsResult search_worlds(const VerifyRequest& request, std::span<const WorldSearch> searches,
+WorldsResult search_worlds(const Subject& subject, std::span<const WorldSearch> searches,
                            const VerifyControl& control, std::string_view stage) {
   struct Slice {
     std::size_t search;
@@ -208,14 +208,13 @@ WorldsResult search_worlds(const VerifyRequest& request, std::span<const WorldSe
   WorldsResult result;
   result.parts.resize(searches.size());
   std::uint64_t played = 0;
-  const ReferenceSettings reference(request);
+  const ReferenceSettings reference(subject);
   const WorkUnits<VerifyUnit> work{
       .count = slices.size(),
       .jobs = control.jobs,
       .journal = control.journal,
       // A unit that was played before an output was known is other work.
-      .key_prefix = fmt::format("{}/{}/", fmt::join(request.seen_topics, ","),
-                                fmt::join(request.seen_effects, ",")),
+      .key_prefix = subject.outputs_seen(),
       .is_finished = [](const VerifyUnit& unit) { return !unit.interrupted; }};
   result.has_every_shard = run_work_units(
       work, [&] { return Classifier(reference, control.out_of_time); },
@@ -233,7 +232,7 @@ WorldsResult search_worlds(const VerifyRequest& request, std::span<const WorldSe
         ++part.slices_played;
         ++played;
         if (control.progress) control.progress({stage, number + 1, slices.size()});
-        return !(request.fail_fast && result.total.is_violated());
+        return !(subject.request().fail_fast && result.total.is_violated());
       });
   result.complete =
       played == slices.size() && result.total.unfinished == 0 && !result.total.too_many_scripts;

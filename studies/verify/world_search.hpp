@@ -73,9 +73,9 @@ struct WorldsResult {
   void append(const WorldsResult& later);
 };
 
-/// With `request.fail_fast`, it stops after the first unit that has a failure other than a limit.
+/// With `fail_fast`, it stops after the first unit that has a failure other than a limit.
 /// `stage` is for the progress bar.
-WorldsResult search_worlds(const VerifyRequest& request, std::span<const WorldSearch> searches,
+WorldsResult search_worlds(const Subject& subject, std::span<const WorldSearch> searches,
                            const VerifyControl& control, std::string_view stage);
 
 }  // namespace idemsim::studies

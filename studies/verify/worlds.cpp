@@ -26,19 +26,20 @@ harness::FaultSet faults_named(std::string_view words) {
   return harness::read_faults(harness::flag_value(std::string(words), "verify"));
 }
 
-bool applies(const SearchWorld& candidate, const VerifyRequest& request,
-             const harness::Scenario& world, harness::SimulatedExecutor& executor) {
+bool applies(const SearchWorld& candidate, const Subject& subject,
+             harness::SimulatedExecutor& executor) {
+  const VerifyRequest& request = subject.request();
   if (!candidate.has_only(request.max_faults == 0U ? harness::FaultSet() : request.faults))
     return false;
   switch (candidate.needs) {
     case SearchWorld::Needs::nothing:
       return true;
     case SearchWorld::Needs::gateway_charge:
-      return world.charge == ChargeKind::gateway;
+      return subject.scenario().charge == ChargeKind::gateway;
     case SearchWorld::Needs::second_payments:
-      return has_second_payments(request, world);
+      return subject.has_second_payments();
     case SearchWorld::Needs::cancellations:
-      return acts_on_cancellations(load_world(request, candidate.name()), executor);
+      return acts_on_cancellations(subject.in(candidate.name()), executor);
   }
   unknown_enumerator();
 }
@@ -48,8 +49,8 @@ bool allows_long_faults(const VerifyRequest& request) {
          request.longest.value_or(Duration::max()) > harness::short_fault;
 }
 
-WorldSearch search_of(std::string_view world, const WorldPass& pass, const VerifyRequest& request) {
-  WorldSearch search{load_world(request, world)};
+WorldSearch search_of(VerifyWorld world, const WorldPass& pass, const VerifyRequest& request) {
+  WorldSearch search{std::move(world)};
   harness::SearchPlan& plan = search.plan;
   const Duration longest = request.longest.value_or(Duration::max());
   plan.faults = request.faults & pass.faults;
@@ -82,9 +83,8 @@ bool stalls_with_no_fault(const harness::Scenario& world, harness::SimulatedExec
 }
 
 // The world one-order, with the amount and the time at which the handler takes another path.
-WorldSearch search_of_path(const PathExample& example, std::size_t number,
-                           const VerifyRequest& request) {
-  WorldSearch search = quick_search(request, "one-order");
+WorldSearch search_of_path(const PathExample& example, std::size_t number, const Subject& subject) {
+  WorldSearch search = search_of(subject.main_world(), {}, subject.request());
   VerifyWorld& world = search.world;
   world.name = fmt::format("other-path-{}", number);
   Payment& order = world.scenario.workload.listed.front();
@@ -102,27 +102,23 @@ Duration span_of(const Workload& workload) {
   return workload.time_of(PaymentId{workload.size() - 1}) - workload.time_of(PaymentId{0});
 }
 
-VerifyWorld load_world(const VerifyRequest& request, std::string_view name) {
-  return with_settings_of(request, harness::world_named(name).file);
-}
-
-std::vector<WorldSearch> searches_for(const VerifyRequest& request,
+std::vector<WorldSearch> searches_for(const Subject& subject,
                                       harness::SimulatedExecutor& executor) {
-  const VerifyWorld one_order = load_world(request, "one-order");
+  const VerifyRequest& request = subject.request();
   std::multimap<int, WorldSearch> by_turn;
   for (const SearchWorld& world : harness::all_worlds()) {
-    if (!applies(world, request, one_order.scenario, executor)) continue;
+    if (!applies(world, subject, executor)) continue;
     for (const WorldPass& pass : world.passes) {
       if (!pass.has_long_faults || allows_long_faults(request))
-        by_turn.emplace(pass.turn, search_of(world.name(), pass, request));
+        by_turn.emplace(pass.turn, search_of(subject.in(world.name()), pass, request));
     }
   }
   std::vector<WorldSearch> searches;
   searches.reserve(by_turn.size());
   for (auto& [turn, search] : by_turn) searches.push_back(std::move(search));
   std::size_t paths = 0;
-  for (const PathExample& example : examples_of_other_paths(one_order, executor))
-    searches.push_back(search_of_path(example, ++paths, request));
+  for (const PathExample& example : examples_of_other_paths(subject.main_world(), executor))
+    searches.push_back(search_of_path(example, ++paths, subject));
   for (WorldSearch& search : searches) {
     if (search.plan.max_faults == 0 || !stalls_with_no_fault(search.world.scenario, executor))
       continue;
@@ -132,12 +128,12 @@ std::vector<WorldSearch> searches_for(const VerifyRequest& request,
   return searches;
 }
 
-WorldSearch search_of_pairs(const VerifyRequest& request) {
-  VerifyRequest pairs = request;
+WorldSearch search_of_pairs(const Subject& subject) {
+  VerifyRequest pairs = subject.request();
   pairs.max_faults = 2;
   pairs.longest =
-      std::min(request.longest.value_or(Duration::max()), Duration(std::chrono::seconds(10)));
-  WorldSearch search = search_of("one-order",
+      std::min(pairs.longest.value_or(Duration::max()), Duration(std::chrono::seconds(10)));
+  WorldSearch search = search_of(subject.main_world(),
                                  {.faults = faults_named("crash,drop,fail,reset,resend,lose-data"),
                                   .has_several_faults = true},
                                  pairs);
@@ -145,8 +141,8 @@ WorldSearch search_of_pairs(const VerifyRequest& request) {
   return search;
 }
 
-WorldSearch quick_search(const VerifyRequest& request, std::string_view world) {
-  return search_of(world, {}, request);
+WorldSearch quick_search(const Subject& subject, std::string_view world) {
+  return search_of(subject.in(world), {}, subject.request());
 }
 
 }  // namespace idemsim::studies

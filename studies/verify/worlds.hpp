@@ -8,7 +8,7 @@
 #include "harness/engine/executor/simulated_executor.hpp"
 #include "harness/search/search.hpp"
 #include "harness/search/worlds.hpp"
-#include "studies/verify/settings.hpp"
+#include "studies/verify/subject.hpp"
 
 namespace idemsim::studies {
 
@@ -24,17 +24,14 @@ struct WorldSearch {
 /// The time from the first order to the last.
 Duration span_of(const Workload& workload);
 
-VerifyWorld load_world(const VerifyRequest& request, std::string_view name);
-
 /// The main search. The long faults, which cost the most, come after the short ones. `executor`
 /// plays the runs that show which worlds the handler needs.
-std::vector<WorldSearch> searches_for(const VerifyRequest& request,
-                                      harness::SimulatedExecutor& executor);
+std::vector<WorldSearch> searches_for(const Subject& subject, harness::SimulatedExecutor& executor);
 
 /// Pairs of short faults on one order, which reach the handler's recovery from the first fault.
-WorldSearch search_of_pairs(const VerifyRequest& request);
+WorldSearch search_of_pairs(const Subject& subject);
 
 /// Short single faults in one world. That is enough to show whether a setting does harm.
-WorldSearch quick_search(const VerifyRequest& request, std::string_view world);
+WorldSearch quick_search(const Subject& subject, std::string_view world);
 
 }  // namespace idemsim::studies

@@ -164,8 +164,9 @@ TEST_P(Declared, VerifyAgrees) {
         std::pair(Violation::stall, guarantee.no_stall)}) {
     if (!failures_under.contains(words)) {
       request.faults = faults_named(words);
+      const studies::Subject subject(request);
       failures_under[words] =
-          studies::search_worlds(request, studies::searches_for(request, executor), {}, "")
+          studies::search_worlds(subject, studies::searches_for(subject, executor), {}, "")
               .total.failures;
     }
     bool stalled_on_a_declined_card = false;
