@@ -7,7 +7,7 @@
 #include "cli/output.hpp"
 #include "harness/campaign/campaign.hpp"
 #include "harness/search/search_unit.hpp"
-#include "reports/data/stored_verify.hpp"
+#include "reports/data/stored.hpp"
 
 namespace idemsim::cli {
 

@@ -1,8 +1,10 @@
 #include "cli/service_shards.hpp"
 
+#include <map>
+
 #include <fmt/format.h>
 
-#include "reports/data/stored_service.hpp"
+#include "reports/documents/service_document.hpp"
 
 namespace idemsim::cli {
 

@@ -6,7 +6,6 @@
 
 #include "cli/service_shards.hpp"
 #include "live/servers/child_process.hpp"
-#include "reports/data/stored_service.hpp"
 
 namespace idemsim::cli {
 

@@ -1,10 +1,14 @@
 #include "reports/data/stored.hpp"
 
+#include <map>
+#include <set>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "base/input_error.hpp"
 #include "harness/campaign/fingerprint.hpp"
+#include "reports/data/stored_service.hpp"
 #include "sim/hash.hpp"
 
 namespace idemsim::reports {
@@ -65,8 +69,6 @@ harness::SearchPlan restored_search_plan(const Json& json) {
   return plan;
 }
 
-}  // namespace
-
 std::string study_fingerprint(const std::string& heading, std::span<const studies::Trial> trials) {
   std::string text = heading;
   const harness::ScenarioFile* last = nullptr;
@@ -81,6 +83,94 @@ std::string study_fingerprint(const std::string& heading, std::span<const studie
   }
   return harness::fingerprint_of(text);
 }
+
+}  // namespace
+
+template <class Result>
+struct Fields<StoredStudy<Result>> {
+  static void list(auto& field, auto& study) {
+    field("kind", study.kind);
+    field("heading", study.heading);
+    field("trials", study.trials);
+  }
+};
+
+void rethrow_for_the_store(const std::string& store) {
+  const std::string damaged =
+      store + " is damaged; delete it, and run the command that wrote it again";
+  try {
+    throw;
+  } catch (const Json::exception&) {
+    throw InputError(damaged);
+  } catch (const std::out_of_range&) {
+    throw InputError(damaged);
+  } catch (const std::bad_variant_access&) {
+    throw InputError(damaged);
+  }
+}
+
+template <class T>
+std::string to_stored(const T& value) {
+  return compact(encode(value));
+}
+
+template <class T>
+T from_stored(const std::string& json) {
+  return decode<T>(Json::parse(json));
+}
+
+template std::string to_stored(const std::string&);
+template std::string to_stored(const std::map<std::string, std::string>&);
+template std::string to_stored(const harness::SearchUnit&);
+template std::string to_stored(const studies::VerifyUnit&);
+template std::string to_stored(const studies::TrialUnit&);
+template std::string to_stored(const studies::LabelledRuns&);
+template std::string to_stored(const live::CaseSummary&);
+template std::string to_stored(const ServiceShard&);
+template std::string to_stored(const RunDocument&);
+template std::string to_stored(const SearchDocument&);
+template std::string to_stored(const VerifyDocument&);
+template std::string to_stored(const studies::Comparison&);
+template std::string to_stored(const studies::Sweep&);
+
+template std::string from_stored(const std::string&);
+template std::map<std::string, std::string> from_stored(const std::string&);
+template harness::SearchUnit from_stored(const std::string&);
+template studies::VerifyUnit from_stored(const std::string&);
+template studies::TrialUnit from_stored(const std::string&);
+template live::CaseSummary from_stored(const std::string&);
+template ServiceShard from_stored(const std::string&);
+template RunDocument from_stored(const std::string&);
+template SearchDocument from_stored(const std::string&);
+template VerifyDocument from_stored(const std::string&);
+template studies::Comparison from_stored(const std::string&);
+template studies::Sweep from_stored(const std::string&);
+template StoredStudy<studies::Comparison> from_stored(const std::string&);
+template StoredStudy<studies::Sweep> from_stored(const std::string&);
+
+harness::StoredResult stored_verification(const VerifyDocument& document) {
+  harness::StoredResult stored{to_stored(document)};
+  std::set<Violation> seen;
+  for (const VerifyDocument::Finding& finding : document.findings) {
+    if (finding.is_limit() || !seen.insert(finding.violation).second) continue;
+    stored.counterexamples.push_back(
+        {std::string(harness::name_of(finding.violation)), finding.faults, finding.scenario});
+  }
+  return stored;
+}
+
+template <class Result>
+harness::CampaignPlan plan_of(const studies::Study<Result>& study) {
+  const Json heading = encode(study.heading);
+  const StoredStudy<Result> stored{text_in(heading, "kind"), study.heading,
+                                   studies::slots_of(study.trials)};
+  return {.kind = stored.kind,
+          .fingerprint = study_fingerprint(compact(heading), study.trials),
+          .json = to_stored(stored)};
+}
+
+template harness::CampaignPlan plan_of(const studies::Study<studies::Comparison>&);
+template harness::CampaignPlan plan_of(const studies::Study<studies::Sweep>&);
 
 harness::CampaignPlan plan_of(const studies::SearchRequest& request) {
   const Json search = stored_search_plan(request.plan);

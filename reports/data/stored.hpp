@@ -1,45 +1,40 @@
 // The JSON that a results store keeps: each campaign's plan, its work units and its result.
 #pragma once
 
+#include <exception>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "harness/campaign/store.hpp"
-#include "reports/data/result_fields.hpp"
+#include "harness/search/search_unit.hpp"
+#include "reports/documents/formats.hpp"
 #include "studies/explore.hpp"
 #include "studies/verify/verification.hpp"
+#include "studies/verify/world_search.hpp"
 
 namespace idemsim::reports {
 
-/// Returns `read()`, and turns the exceptions that malformed stored data causes into an InputError.
-/// `store` names the store in the message.
+/// Call it while handling an exception. It throws an InputError that names `store` if that
+/// exception comes from malformed stored data, and otherwise throws the exception again.
+[[noreturn]] void rethrow_for_the_store(const std::string& store);
+
+/// Returns `read()`. `store` names the store in the message, if that turns out to be damaged.
 template <class Read>
 auto reading_store(const std::string& store, Read read) {
-  const auto damaged = [&store] {
-    return InputError(store + " is damaged; delete it, and run the command that wrote it again");
-  };
   try {
     return read();
-  } catch (const Json::exception&) {
-    throw damaged();
-  } catch (const std::out_of_range&) {
-    throw damaged();
-  } catch (const std::bad_variant_access&) {
-    throw damaged();
+  } catch (const std::exception&) {
+    rethrow_for_the_store(store);
   }
 }
 
+/// stored.cpp lists the types that these two exist for, so that each is compiled once.
 template <class T>
-std::string to_stored(const T& value) {
-  return compact(encode(value));
-}
-
+std::string to_stored(const T& value);
 /// Call this inside `reading_store`.
 template <class T>
-T from_stored(const std::string& json) {
-  return decode<T>(Json::parse(json));
-}
+T from_stored(const std::string& json);
 
 template <class Result>
 harness::StoredResult stored_result(const Result& result) {
@@ -50,6 +45,9 @@ harness::StoredResult stored_result(const Result& result) {
   }
 }
 
+/// The table `counterexamples` gets the first finding of each violation that is not a limit.
+harness::StoredResult stored_verification(const VerifyDocument& document);
+
 /// The plan of a comparison or a sweep.
 template <class Result>
 struct StoredStudy {
@@ -59,25 +57,7 @@ struct StoredStudy {
 };
 
 template <class Result>
-struct Fields<StoredStudy<Result>> {
-  static void list(auto& field, auto& study) {
-    field("kind", study.kind);
-    field("heading", study.heading);
-    field("trials", study.trials);
-  }
-};
-
-std::string study_fingerprint(const std::string& heading, std::span<const studies::Trial> trials);
-
-template <class Result>
-harness::CampaignPlan plan_of(const studies::Study<Result>& study) {
-  const Json heading = encode(study.heading);
-  const StoredStudy<Result> stored{text_in(heading, "kind"), study.heading,
-                                   studies::slots_of(study.trials)};
-  return {.kind = stored.kind,
-          .fingerprint = study_fingerprint(compact(heading), study.trials),
-          .json = to_stored(stored)};
-}
+harness::CampaignPlan plan_of(const studies::Study<Result>& study);
 
 harness::CampaignPlan plan_of(const studies::SearchRequest& request);
 studies::SearchRequest search_request_from(const std::string& plan);

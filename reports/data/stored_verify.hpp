@@ -1,7 +1,7 @@
 // The JSON that a results store keeps for `verify`: its work units and its result.
 #pragma once
 
-#include "reports/data/stored.hpp"
+#include "reports/data/result_fields.hpp"
 #include "reports/data/stored_search.hpp"
 #include "reports/data/verify_json.hpp"
 #include "studies/verify/world_search.hpp"
@@ -50,8 +50,5 @@ struct Fields<VerifyDocument> {
     field.unless_empty("calls", document.calls);
   }
 };
-
-/// The table `counterexamples` gets the first finding of each violation that is not a limit.
-harness::StoredResult stored_verification(const VerifyDocument& document);
 
 }  // namespace idemsim::reports
