@@ -105,14 +105,16 @@ target_link_libraries(idemsim_api INTERFACE Boost::headers)
 
 include(cmake/batches.cmake)
 
-# Everything that a run executes, from base/ to harness/search/.
+# Everything that a run executes.
 add_library(idemsim_simulator STATIC)
 target_include_directories(idemsim_simulator PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_link_libraries(idemsim_simulator PUBLIC idemsim_api)
-# What reads configuration files, plans studies and writes reports.
+# What reads files, plans studies and writes reports.
 add_library(idemsim_sdk STATIC)
 add_library(idemsim::idemsim ALIAS idemsim_sdk)
 target_link_libraries(idemsim_sdk PUBLIC idemsim_simulator)
+# The engine and the search use the readers in harness/format/.
+target_link_libraries(idemsim_simulator INTERFACE idemsim_sdk)
 idemsim_optimise_lightly(idemsim_sdk)
 
 # Builds files of the calling folder into a target, as the function idemsim::NAMESPACE::FUNCTION.

@@ -60,7 +60,7 @@ std::string printable(std::string_view text) {
 // width is therefore worked out from how much padding fmt adds.
 std::size_t width_of(std::string_view text) {
   const std::size_t room = 2 * text.size();
-  return room - (fmt::formatted_size("{:<{}}", text, room) - text.size());
+  return room - (fmt::format("{:<{}}", text, room).size() - text.size());
 }
 
 std::string excerpt_of(std::string_view bytes, std::size_t most) {

@@ -1,1 +1,1 @@
-idemsim_add_folder(idemsim_simulator PRIVATE nlohmann_json::nlohmann_json)
+idemsim_add_folder(idemsim_sdk)

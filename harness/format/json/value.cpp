@@ -13,7 +13,7 @@
 namespace idemsim::harness {
 namespace {
 
-using Json = nlohmann::json;
+using Json = nlohmann::ordered_json;
 using Kind = Value::Kind;
 
 // The parser reports positions only for errors. This iterator records the last character that the

@@ -23,9 +23,9 @@ std::optional<Duration> duration_within_limits(std::string_view text) {
 
 // A saved counterexample contains the handler as a JSON string, so the source must be UTF-8.
 void require_text(const std::string& source, const std::string& path) {
-  const std::string lenient =
-      nlohmann::json(source).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-  const auto kept = nlohmann::json::parse(lenient).get<std::string>();
+  const std::string lenient = nlohmann::ordered_json(source).dump(
+      -1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
+  const auto kept = nlohmann::ordered_json::parse(lenient).get<std::string>();
   const auto bad = std::min(std::ranges::mismatch(source, kept).in1, std::ranges::find(source, 0));
   if (bad == source.end()) return;
   throw InputError(fmt::format("{}:{}: this is not UTF-8 text; save it as UTF-8", path,
