@@ -18,6 +18,7 @@
 #include <unistd.h>
 
 #include "base/input_error.hpp"
+#include "live/clock.hpp"
 #include "live/servers/keeper.hpp"
 #include "live/servers/process_tree.hpp"
 
@@ -35,8 +36,6 @@
 #include <boost/process/v1/extend.hpp>
 #include <boost/process/v1/io.hpp>
 #include <boost/process/v1/search_path.hpp>
-
-#include "live/clock.hpp"
 #endif
 
 namespace idemsim::live {
