@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <fnmatch.h>
 
 #include "live/executor/command_checks.hpp"
 #include "live/executor/known_failures.hpp"
@@ -40,7 +39,7 @@ Session::~Session() {
 void Session::note_what_was_unreachable() {
   for (const std::string& address : isolation_->blocked()) {
     const auto matches = [&address](const std::string& pattern) {
-      return fnmatch(pattern.c_str(), address.c_str(), 0) == 0;
+      return address_matches(pattern, address);
     };
     if (std::ranges::any_of(plan_.service.ignore_unreachable, matches)) continue;
     const auto [named, is_new] = unreachable_.insert(with_likely_server(address));

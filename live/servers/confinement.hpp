@@ -2,8 +2,11 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "live/servers/address_book.hpp"
 
 namespace idemsim::live {
 
@@ -19,6 +22,11 @@ struct Confinement {
   bool has_a_private_network = false;
   /// If set, the command sees this file as /etc/resolv.conf.
   std::filesystem::path resolver_file;
+  /// Set in a private network.
+  std::optional<AddressBook> address_book;
+  /// If set, the command's TCP connections follow the forwards of this name in `address_book`, and
+  /// it may listen on a port on which another command listens too.
+  std::string instance;
   /// Gets a line for each address and Unix socket that the command could not reach.
   std::filesystem::path blocked_log;
   /// If set, this gets an entry for each file that the command uses. See `FileUse`.

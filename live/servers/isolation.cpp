@@ -1,9 +1,7 @@
 #include "live/servers/isolation.hpp"
 
-#include <array>
 #include <fstream>
 
-#include <boost/algorithm/string/predicate.hpp>
 #include <fmt/format.h>
 #include <ifaddrs.h>
 #include <net/if.h>
@@ -61,14 +59,6 @@ std::string opt_out_for(const ServiceFile& service) {
       cause, remedy, opt_out_for(service)));
 }
 
-// The JVM and others look up the machine's own name, which is no call to another host.
-bool is_this_machine(const std::string& host) {
-  std::array<char, 256> name{};
-  gethostname(name.data(), name.size() - 1);
-  return boost::iequals(host, name.data()) || boost::iequals(host, "localhost") ||
-         boost::istarts_with(host, std::string(name.data()) + ".");
-}
-
 }  // namespace
 
 Isolation::Isolation(const ServiceFile& service, Workspace& workspace)
@@ -108,15 +98,15 @@ Isolation::Isolation(const ServiceFile& service, Workspace& workspace)
   const std::filesystem::path folder = workspace.folder("isolation");
   confinement.blocked_log = folder / "blocked";
   if (confinement.has_a_private_network) {
-    name_server_.emplace();
+    name_server_.emplace(confinement.address_book.emplace(workspace.folder("addresses")));
     confinement.resolver_file = folder / "resolv.conf";
     std::ofstream(confinement.resolver_file) << "nameserver 127.0.0.1\nsearch .\n";
   }
 }
 
 std::set<std::string> Isolation::blocked() const {
-  std::set<std::string> all = name_server_ ? name_server_->hosts() : std::set<std::string>();
-  std::erase_if(all, is_this_machine);
+  std::set<std::string> all =
+      name_server_ ? name_server_->unknown_services() : std::set<std::string>();
   std::ifstream lines(confinement_.blocked_log);
   for (std::string line; std::getline(lines, line);) all.insert(line);
   return all;

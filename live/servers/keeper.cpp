@@ -150,7 +150,7 @@ void enter_namespaces(const Confinement& confinement, pid_t first_id) {
   if (const pid_t child = fork_or_exit()) Keeper(child, confinement, -1).run();
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   require_step(set_up_namespaces(first_id), "mounting /proc");
-  // This serves only to name the hosts that are blocked, so the command can do without it.
+  // Without this no host name resolves, which leaves the command as isolated as it is with it.
   if (!confinement.resolver_file.empty())
     mount(confinement.resolver_file.c_str(), "/etc/resolv.conf", nullptr, MS_BIND, nullptr);
 }

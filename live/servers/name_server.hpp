@@ -1,11 +1,14 @@
-// The DNS server of the private network. It knows no host and asks no other server, and exists so
-// that idemsim can tell the user which hosts the service looked for.
+// The DNS server of the private network. It asks no other server. Each host gets an address of its
+// own, by which a keeper later tells which host a connection is meant for.
 #pragma once
 
+#include <map>
 #include <mutex>
 #include <set>
 #include <string>
 #include <thread>
+
+#include "live/servers/address_book.hpp"
 
 namespace idemsim::live {
 
@@ -13,20 +16,23 @@ namespace idemsim::live {
 /// because idemsim's thread may be waiting for a command that is waiting for an answer.
 class NameServer {
  public:
-  NameServer();
+  explicit NameServer(AddressBook book);
   NameServer(const NameServer&) = delete;
   NameServer& operator=(const NameServer&) = delete;
   ~NameServer();
 
-  /// The names whose addresses were asked for.
-  std::set<std::string> hosts() const;
+  /// The names whose SRV records were asked for, as for a mongodb+srv:// URL. It has none.
+  std::set<std::string> unknown_services() const;
 
  private:
   void serve();
+  std::uint32_t address_of(const std::string& host);
 
+  AddressBook book_;
   int socket_;
+  std::map<std::string, std::uint32_t> addresses_;
   mutable std::mutex mutex_;
-  std::set<std::string> hosts_;
+  std::set<std::string> unknown_services_;
   std::thread thread_;
 };
 

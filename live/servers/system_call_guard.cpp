@@ -20,6 +20,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "live/servers/borrowed_socket.hpp"
+
 namespace idemsim::live {
 namespace {
 
@@ -245,58 +247,86 @@ std::optional<int> install_system_call_filter(const Confinement& confinement) {
 void SystemCallGuard::answer_one_call() {
   seccomp_notif call{};
   if (ioctl(listener_, SECCOMP_IOCTL_NOTIF_RECV, &call) != 0) return;
-  int error = 0;
+  Answer answer;
   if (call.data.nr == SYS_connect) {
-    error = check_connect(call);
+    answer = on_connect(call);
   } else if (call.data.nr == SYS_bind) {
-    note_bind(call);
+    answer = on_bind(call);
   } else {
     note_file(call);
   }
-  seccomp_notif_resp answer{.id = call.id, .error = -error};
-  if (error == 0) answer.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
-  ioctl(listener_, SECCOMP_IOCTL_NOTIF_SEND, &answer);
+  seccomp_notif_resp response{.id = call.id,
+                              .val = std::max(answer.value_or(0), 0),
+                              .error = std::min(answer.value_or(0), 0)};
+  if (!answer) response.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
+  ioctl(listener_, SECCOMP_IOCTL_NOTIF_SEND, &response);
 }
 
-// The network namespace blocks an IP address, so such an address is only noted. idemsim's servers
-// have ports that Linux chose, and so a lower port on localhost is one from the service's own
-// configuration. Port 53 is the name server's. Resolvers sort addresses by connecting to port 0
-// or 9.
-int SystemCallGuard::check_connect(const seccomp_notif& call) {
+SystemCallGuard::Answer SystemCallGuard::on_connect(const seccomp_notif& call) {
+  const std::optional<SocketAddress> to = address_in(call);
+  if (!to) return -EACCES;
+  if (!to->unix_name.empty()) return on_connect_to_a_unix_socket(to->unix_name);
+  if (!confinement_.address_book || to->port == 0) return std::nullopt;
+  const AddressBook& book = *confinement_.address_book;
+  const std::string address = fmt::format("{}:{}", book.host_at(to->host), to->port);
+  const bool is_its_own = to->is_local && own_ports_.contains(to->port);
+
+  if (!confinement_.instance.empty()) {
+    const BorrowedSocket socket(static_cast<pid_t>(call.pid), static_cast<int>(call.data.args[0]));
+    if (socket.is_tcp()) {
+      const std::uint16_t port =
+          is_its_own ? own_ports_[to->port] : book.port_for(confinement_.instance, address);
+      if (port == 0) return -ECONNREFUSED;
+      book.add_connection(socket.take_a_port(), address);
+      return -socket.connect_to(port);
+    }
+    // A resolver sorts a host's addresses by connecting a UDP socket to each.
+    if (socket.is_available() && to->is_local) return std::nullopt;
+  }
+
+  // The network namespace blocks the address, so it is only noted. idemsim's servers have ports
+  // that Linux chose, and so a lower port on localhost is one from the command's own configuration.
+  // Port 53 is the name server's, and Go's resolver sorts addresses with port 9.
   constexpr std::uint16_t first_chosen_port = 32'768;
-  const std::optional<SocketAddress> address = address_in(call);
-  if (!address) return EACCES;
-  if (!address->unix_name.empty()) return check_unix_socket(address->unix_name);
-  const std::uint16_t port = address->port;
-  const bool is_ours =
-      address->is_local && (port >= first_chosen_port || own_ports_.contains(port));
-  if (confinement_.has_a_private_network && !is_ours && port != 0 && port != 9 && port != 53)
-    log_once(confinement_.blocked_log, fmt::format("{}:{}\n", address->host, port));
-  return 0;
+  const bool is_ours = is_its_own || (to->is_local && to->port >= first_chosen_port);
+  if (!is_ours && to->port != 9 && to->port != 53)
+    log_once(confinement_.blocked_log, address + "\n");
+  return std::nullopt;
 }
 
-int SystemCallGuard::check_unix_socket(const std::string& name) {
+SystemCallGuard::Answer SystemCallGuard::on_connect_to_a_unix_socket(const std::string& name) {
   std::error_code missing;
   const bool is_abstract = name.starts_with('@');
-  if (!is_abstract && !fs::exists(name, missing)) return ENOENT;
+  if (!is_abstract && !fs::exists(name, missing)) return -ENOENT;
   const auto is_the_same = [&](const std::string& own) {
     return is_abstract ? own == name
                        : fs::weakly_canonical(own, missing) == fs::canonical(name, missing);
   };
-  if (std::ranges::any_of(own_sockets_, is_the_same)) return 0;
+  if (std::ranges::any_of(own_sockets_, is_the_same)) return std::nullopt;
   if (!is_a_name_service(name)) log_once(confinement_.blocked_log, name + "\n");
-  return EACCES;
+  return -EACCES;
 }
 
-// A `bind` to a path that exists fails, and the socket there is still someone else's.
-void SystemCallGuard::note_bind(const seccomp_notif& call) {
-  const std::optional<SocketAddress> address = address_in(call);
-  if (!address) return;
-  own_ports_.insert(address->port);
-  const std::string& name = address->unix_name;
+// A `bind` to a path that exists fails, and the socket there is still someone else's. The instances
+// share one network, so each gets a free port in place of the one that it asks for.
+SystemCallGuard::Answer SystemCallGuard::on_bind(const seccomp_notif& call) {
+  const std::optional<SocketAddress> at = address_in(call);
+  if (!at) return std::nullopt;
+  const std::string& name = at->unix_name;
   std::error_code missing;
   if (name.starts_with('@') || (!name.empty() && !fs::exists(fs::symlink_status(name, missing))))
     own_sockets_.insert(name);
+  if (at->host.empty()) return std::nullopt;
+
+  if (!confinement_.instance.empty()) {
+    const BorrowedSocket socket(static_cast<pid_t>(call.pid), static_cast<int>(call.data.args[0]));
+    if (const std::uint16_t port = socket.is_tcp() || at->port != 0 ? socket.take_a_port() : 0) {
+      if (socket.is_tcp()) own_ports_[port] = own_ports_[at->port] = port;
+      return 0;
+    }
+  }
+  own_ports_[at->port] = at->port;
+  return std::nullopt;
 }
 
 void SystemCallGuard::note_file(const seccomp_notif& call) {

@@ -1,10 +1,12 @@
-// A network namespace does not cover the Unix sockets in the file system, such as Docker's or a
-// local PostgreSQL's. So a seccomp filter holds each `connect` of a user's command, until its
-// keeper has looked at the address. This guards against a forgotten setting, and not against a
-// command that sets out to escape.
+// A seccomp filter holds each `connect` and `bind` of a user's command, until its keeper has looked
+// at the address. The keeper forwards a TCP connection to one of idemsim's proxies. It refuses one
+// to a Unix socket in the file system, such as Docker's or a local PostgreSQL's, which a network
+// namespace does not cover. This guards against a forgotten setting, and not against a command that
+// sets out to escape.
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -30,10 +32,12 @@ class SystemCallGuard {
   void answer_one_call();
 
  private:
-  /// These return 0, or the error that the call is to fail with.
-  int check_connect(const seccomp_notif& call);
-  int check_unix_socket(const std::string& name);
-  void note_bind(const seccomp_notif& call);
+  /// What a held call is to return, with an error as a negative errno. If it is empty, Linux makes
+  /// the call.
+  using Answer = std::optional<int>;
+  Answer on_connect(const seccomp_notif& call);
+  Answer on_connect_to_a_unix_socket(const std::string& name);
+  Answer on_bind(const seccomp_notif& call);
   void note_file(const seccomp_notif& call);
   void log_once(const std::filesystem::path& log, const std::string& entry);
 
@@ -41,7 +45,8 @@ class SystemCallGuard {
   int listener_;
   /// What the command listens on. An abstract socket's name begins with @.
   std::set<std::string> own_sockets_;
-  std::set<std::uint16_t> own_ports_;
+  /// For each port that it has asked for, the one that it has.
+  std::map<std::uint16_t, std::uint16_t> own_ports_;
   std::set<std::string> logged_;
 };
 

@@ -179,8 +179,51 @@ TEST_P(Isolated, HasItsHostNamesAnsweredInsideTheNetwork) {
   on_the_machine([] {
     const IsolatedRun run;
     ASSERT_TRUE(run.workspace.confinement.has_a_private_network);
-    run.output_of({"sh", "-c", "! getent ahosts psp.invalid"});
-    EXPECT_EQ(run.isolation.blocked(), std::set<std::string>{"psp.invalid"});
+    run.output_of({"bash", "-c", "! : <>/dev/tcp/psp.invalid/443"});
+    EXPECT_EQ(run.isolation.blocked(), std::set<std::string>{"psp.invalid:443"});
+  });
+}
+
+// The test's one listener, inside the network, stands for a proxy.
+TEST_P(Isolated, AnInstanceReachesItsProxyWhateverItDials) {
+  if (!has_namespaces()) GTEST_SKIP() << "nothing is forwarded without a private network";
+  on_the_machine([] {
+    const std::string outside = listen_on_a_fixed_port();
+    IsolatedRun run;
+    ASSERT_TRUE(run.workspace.confinement.has_a_private_network);
+    const auto proxy = static_cast<std::uint16_t>(std::stoi(listen_on_a_fixed_port()));
+    const live::AddressBook& book = *run.workspace.confinement.address_book;
+    book.set_forwards(run.workspace.confinement.instance = "0",
+                      {{"metrics.*", 0}, {"localhost:" + outside, 0}, {"*", proxy}});
+
+    std::istringstream ports(run.output_of({"python3", "-c", R"(
+import socket, sys
+for to in [("Kafka.invalid", 29092), ("192.0.2.7", 5432), ("127.0.0.1", 9092),
+           ("metrics.invalid", 80), ("localhost", int(sys.argv[1]))]:
+    try: print(socket.create_connection(to, timeout=5).getsockname()[1])
+    except ConnectionRefusedError: print(0))",
+                                            outside}));
+    std::vector<std::string> dialled;
+    for (std::uint16_t port = 0; ports >> port;) dialled.push_back(book.address_dialled_from(port));
+    EXPECT_EQ(dialled, (std::vector<std::string>{"kafka.invalid:29092", "192.0.2.7:5432",
+                                                 "localhost:9092", "", ""}));
+  });
+}
+
+TEST_P(Isolated, TwoInstancesListenOnOnePortAndEachReachesItself) {
+  if (!has_namespaces()) GTEST_SKIP() << "nothing is forwarded without a private network";
+  on_the_machine([] {
+    IsolatedRun run;
+    run.workspace.confinement.instance = "0";
+    const std::string service = R"(
+import socket, sys, time
+server = socket.create_server(("", 8080)); server.settimeout(5)
+client = socket.create_connection(("localhost", 8080)); server.accept()
+open(sys.argv[1], "w"); time.sleep(int(sys.argv[2])))";
+    const live::ChildProcess first(run.launch({"python3", "-c", service, "first", "60"}));
+    ASSERT_TRUE(soon([] { return fs::exists("first"); }));
+    run.output_of({"python3", "-c", service, "second", "0"});
+    EXPECT_TRUE(fs::exists("second"));
   });
 }
 

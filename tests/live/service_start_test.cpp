@@ -66,7 +66,8 @@ TEST_F(ServiceStart, AMySqlServiceIsToldThatByName) {
 // One search stands for several mistakes, since each start of the servers takes seconds.
 TEST_F(ServiceStart, EveryCommandIsIsolatedAndAnUnreachableHostIsNotSafe) {
   setenv("STRIPE_KEY", "secret", 1);  // NOLINT(concurrency-mt-unsafe): no other thread runs.
-  const std::string look = R"(echo "key=$STRIPE_KEY" >>seen; getent ahosts $1.invalid >&2; )";
+  const std::string look = R"sh(echo "key=$STRIPE_KEY" >>seen; python3 -c "import socket, sys
+socket.socket(type=socket.SOCK_DGRAM).connect_ex((sys.argv[1], 8125))" $1.invalid; )sh";
   const std::string value =
       R"({"payment_id": "$2", "order_id": "$2", "event_id": "evt-$2", "amount": 1})";
   write("seed.sql", "CREATE TABLE accounts (id int PRIMARY KEY)");
@@ -85,7 +86,7 @@ TEST_F(ServiceStart, EveryCommandIsIsolatedAndAnUnreachableHostIsNotSafe) {
                                  "--set", "client.max_attempts=3", "--faults", "reset:gateway"});
   unsetenv("STRIPE_KEY");  // NOLINT(concurrency-mt-unsafe)
   EXPECT_EQ(output.code, 3) << output.out << output.err;
-  EXPECT_TRUE(has(output.err, "could not reach psp.invalid, registry.invalid."));
+  EXPECT_TRUE(has(output.err, "could not reach psp.invalid:8125, registry.invalid:8125."));
   EXPECT_TRUE(has(output.out, "psp.invalid"));
   EXPECT_TRUE(has(contents_of(folder / "seen"), "key=\nkey=\nkey=\nkey=\n"));
   EXPECT_FALSE(has(contents_of(folder / "seen"), "secret"));
