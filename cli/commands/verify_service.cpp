@@ -84,10 +84,10 @@ studies::ServiceResult search_and_list_what_was_unreachable(studies::ServiceRequ
   };
   studies::ServiceResult found = studies::search_service(request, store);
   for (const std::string& address : addresses) {
-    found.coverage.not_covered.push_back(fmt::format(
-        "the service's calls to {}, which it could not reach. Point them at idemsim in \"env\", or "
-        "list the address in \"ignore_unreachable\" if it plays no part in an order",
-        address));
+    found.coverage.not_covered.push_back(
+        fmt::format("the service's calls to {}, which it could not reach. "
+                    "List the address in \"ignore_unreachable\" if it plays no part in an order",
+                    address));
   }
   return found;
 }

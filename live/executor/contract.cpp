@@ -161,13 +161,12 @@ void add_spring_settings(const harness::Scenario& scenario, EnvironmentVariables
 
 Placeholders addresses_for(const harness::Scenario& scenario, harness::ConsumerId consumer,
                            const ProxyPorts& ports, const DatabaseServer& database) {
-  const auto& [kafka_port, redis_port, database_port, gateway_port] = ports;
-  Placeholders all = database.addresses(database_port);
+  Placeholders all = database.addresses(ports.at("database"));
   all.insert({{"consumer", scenario.consumers[index(consumer)]},
-              {"bootstrap_servers", fmt::format("127.0.0.1:{}", kafka_port)},
+              {"bootstrap_servers", fmt::format("127.0.0.1:{}", ports.at("kafka"))},
               {"redis_host", "127.0.0.1"},
-              {"redis_port", std::to_string(redis_port)},
-              {"http_url", fmt::format("http://127.0.0.1:{}", gateway_port)}});
+              {"redis_port", std::to_string(ports.at("redis"))},
+              {"http_url", fmt::format("http://127.0.0.1:{}", ports.at("http"))}});
   return all;
 }
 

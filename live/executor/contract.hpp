@@ -1,7 +1,7 @@
 // What a consumer is given: its environment and its records. docs/reference/live.md describes both.
 #pragma once
 
-#include <array>
+#include <map>
 
 #include "harness/spec/scenario.hpp"
 #include "live/servers/database_server.hpp"
@@ -9,8 +9,8 @@
 
 namespace idemsim::live {
 
-/// The ports of one consumer's proxies, indexed by Service.
-using ProxyPorts = std::array<std::uint16_t, 4>;
+/// The ports of one consumer's proxies, by their `ServerKind::key`.
+using ProxyPorts = std::map<std::string_view, std::uint16_t>;
 
 /// The values of {bootstrap_servers}, {jdbc_url} and the rest for one consumer.
 Placeholders addresses_for(const harness::Scenario& scenario, harness::ConsumerId consumer,

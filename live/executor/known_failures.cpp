@@ -1,7 +1,6 @@
 #include "live/executor/known_failures.hpp"
 
 #include <algorithm>
-#include <array>
 #include <fstream>
 #include <initializer_list>
 
@@ -51,20 +50,6 @@ std::string known_cause_of_failure(const LaunchOptions& launch) {
       "instead (`idemsim new mine.lua`)",
       has_a_mysql_driver(launch) ? "uses MySQL or MariaDB"
                                  : "uses a JDBC driver for another database, such as MySQL");
-}
-
-std::string with_likely_server(const std::string& address) {
-  constexpr auto servers = std::to_array<std::pair<std::string_view, std::string_view>>(
-      {{":3306", "MySQL's port, and idemsim runs no MySQL"},
-       {"mysqld.sock", "MySQL's socket, and idemsim runs no MySQL"},
-       {":27017", "MongoDB's port, and idemsim runs no MongoDB"},
-       {":5432", "PostgreSQL's port"},
-       {":6379", "Redis's port"},
-       {":9092", "Kafka's port"}});
-  for (const auto& [ending, server] : servers) {
-    if (address.ends_with(ending)) return fmt::format("{} ({})", address, server);
-  }
-  return address;
 }
 
 }  // namespace idemsim::live

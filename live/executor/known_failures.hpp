@@ -11,7 +11,4 @@ bool has_refused_classic_settings(const std::filesystem::path& log);
 /// A sentence on why the command has failed, or an empty string if its log shows no known cause.
 std::string known_cause_of_failure(const LaunchOptions& launch);
 
-/// What an unreachable address is likely to be, as in "localhost:3306 (MySQL's port)".
-std::string with_likely_server(const std::string& address);
-
 }  // namespace idemsim::live

@@ -44,12 +44,8 @@ RealWorld::RealWorld(harness::Scenario settings, std::uint32_t most_orders, cons
       database(server_for(Service::database, plan.service)
                    .make_database(workspace, scenario.database, plan.service)),
       effects(observer, *database),
-      consumers(
-          observer, workspace,
-          [this](ConsumerId consumer) {
-            return launch_for(plan.service.command, consumer, endpoints_[index(consumer)].proxies);
-          },
-          std::bind_front(&RealWorld::on_exit, this)),
+      consumers(observer, workspace, std::bind_front(&RealWorld::launch_of_instance, this),
+                std::bind_front(&RealWorld::on_exit, this)),
       http_(observer, [this](const Effect& effect, PaymentId order, sim::HostId by) {
         effects.add(effect, order, by);
       }) {
@@ -60,6 +56,8 @@ RealWorld::RealWorld(harness::Scenario settings, std::uint32_t most_orders, cons
     if (zero_)
       uncounted_writer_ = effects.count_rows(watched_orders, by) ? std::nullopt : std::optional(by);
   };
+  if (const auto& book = workspace.confinement.address_book)
+    dispatcher_.emplace(io_, *book, observer);
   std::vector<std::vector<std::uint16_t>> advertised(index(scenario.kafka.broker.count));
   for (std::uint32_t place = 0; place < scenario.consumers.size(); ++place) {
     add_proxies(ConsumerId{place});
@@ -79,17 +77,24 @@ void RealWorld::add_proxies(ConsumerId consumer) {
   http_listeners_.emplace_back(io_, [this, consumer](Socket socket) {
     spawn(io_, http_.serve(std::move(socket), *this, host_of(consumer)));
   });
-  ProxyPorts& ports = endpoints_.emplace_back().proxies;
-  for (std::size_t service = 0; service < ports.size(); ++service) {
-    ports.at(service) =
-        proxies_.emplace_back(io_, *this, observer, static_cast<Service>(service), consumer).port();
+  Endpoints& endpoints = endpoints_.emplace_back();
+  std::vector<Proxy*> own;
+  for (const ServerKind* kind : kinds_for(plan.service)) {
+    const std::size_t count = kind->role == Service::kafka ? index(scenario.kafka.broker.count) : 1;
+    for (std::size_t number = 0; number < count; ++number) {
+      own.push_back(&proxies_.emplace_back(io_, *this, observer, *kind, consumer, number));
+      endpoints.proxies.emplace(kind->key, own.back()->port());
+      if (kind->role == Service::kafka) endpoints.brokers.push_back(own.back()->port());
+    }
   }
-  std::vector<std::uint16_t>& brokers = endpoints_.back().brokers = {ports.front()};
-  while (std::ssize(brokers) < scenario.kafka.broker.count) {
-    brokers.push_back(
-        proxies_.emplace_back(io_, *this, observer, Service::kafka, consumer, brokers.size())
-            .port());
-  }
+  if (dispatcher_) dispatcher_->add_instance(std::to_string(index(consumer)), std::move(own));
+}
+
+LaunchOptions RealWorld::launch_of_instance(ConsumerId consumer) const {
+  LaunchOptions launch =
+      launch_for(plan.service.command, consumer, endpoints_[index(consumer)].proxies);
+  if (dispatcher_) launch.confinement->instance = std::to_string(index(consumer));
+  return launch;
 }
 
 LaunchOptions RealWorld::launch_for(const std::vector<std::string>& command, ConsumerId consumer,
@@ -185,10 +190,11 @@ bool RealWorld::run_setup() {
   if (sql) database->execute(sql->text, sql->place);
   if (command.empty()) return true;
   plan.say("Running setup.command");
-  LaunchOptions launch =
-      launch_for(command, ConsumerId{0},
-                 {cluster->broker(0).port.number(), redis.port.number(), database->port.number(),
-                  http_listeners_.front().port.number()});
+  LaunchOptions launch = launch_for(command, ConsumerId{0},
+                                    {{"kafka", cluster->broker(0).port.number()},
+                                     {"redis", redis.port.number()},
+                                     {"database", database->port.number()},
+                                     {"http", http_listeners_.front().port.number()}});
   launch.log = workspace.log("setup");
   ChildProcess child(launch);
   const auto limit = Clock::now() + plan.time_to_join;
@@ -374,8 +380,9 @@ bool RealWorld::leaves_hanging(Service service, sim::Phase phase, const Call& ca
   return left_hanging_.insert(client).second || !takes_shortcuts;
 }
 
-std::optional<std::uint16_t> RealWorld::upstream(Service service, ConsumerId consumer,
+std::optional<std::uint16_t> RealWorld::upstream(const ServerKind& kind, ConsumerId consumer,
                                                  std::size_t broker) {
+  const Service service = kind.role;
   if (service == Service::kafka) return cluster->broker(broker).listener(consumer);
   if (service == Service::gateway) return http_listeners_[index(consumer)].port.number();
   RealServer& store = service == Service::redis ? static_cast<RealServer&>(redis) : *database;

@@ -12,6 +12,7 @@
 #include "live/executor/effect_counter.hpp"
 #include "live/executor/order_sender.hpp"
 #include "live/executor/plan.hpp"
+#include "live/proxy/dispatcher.hpp"
 #include "live/proxy/http_server.hpp"
 #include "live/proxy/proxy.hpp"
 #include "live/servers/kafka_cluster.hpp"
@@ -99,6 +100,7 @@ class RealWorld final : public ProxyContext {
   };
 
   void add_proxies(harness::ConsumerId consumer);
+  LaunchOptions launch_of_instance(harness::ConsumerId consumer) const;
   LaunchOptions launch_for(const std::vector<std::string>& command, harness::ConsumerId consumer,
                            const ProxyPorts& ports) const;
   std::optional<std::string> on_exit(harness::ConsumerId consumer);
@@ -119,7 +121,7 @@ class RealWorld final : public ProxyContext {
   sim::Process* process_of(harness::ConsumerId consumer) override {
     return consumers.process_of(consumer);
   }
-  std::optional<std::uint16_t> upstream(Service service, harness::ConsumerId consumer,
+  std::optional<std::uint16_t> upstream(const ServerKind& kind, harness::ConsumerId consumer,
                                         std::size_t broker) override;
 
   boost::asio::signal_set signals_{io_};
@@ -140,6 +142,8 @@ class RealWorld final : public ProxyContext {
   HttpServer http_;
   std::deque<Listener> http_listeners_;
   std::list<Proxy> proxies_;
+  /// Only in a private network.
+  std::optional<Dispatcher> dispatcher_;
   std::deque<Endpoints> endpoints_;
   std::optional<OrderSender> sender_;
   std::optional<harness::OrderProducer> producer_;

@@ -6,7 +6,6 @@
 #include <fmt/ranges.h>
 
 #include "live/executor/command_checks.hpp"
-#include "live/executor/known_failures.hpp"
 #include "live/servers/registry.hpp"
 
 namespace idemsim::live {
@@ -19,6 +18,7 @@ Session::Session(const Plan& plan, const harness::Scenario& settings, std::uint3
   if (!isolation_->opening().empty()) plan.say(isolation_->opening());
   workspace_.confinement.file_log = plan.file_log;
   real_.emplace(settings, most_orders, plan, workspace_);
+  real_->observer.on_unanswered = std::bind_front(&Session::note_unreachable, this);
   real_->on_event = [this](const Trace::Entry& entry) {
     for (OpenCase& open : open_) open.on_event(entry);
   };
@@ -36,25 +36,28 @@ Session::~Session() {
     plan_.say("The logs are in " + folder);
 }
 
+// A service may wait for such a server until its start times out, so the cause is told at once.
+void Session::note_unreachable(const std::string& address, const std::string& cause) {
+  const auto matches = [&address](const std::string& pattern) {
+    return address_matches(pattern, address);
+  };
+  if (std::ranges::any_of(plan_.service.ignore_unreachable, matches) ||
+      !unreachable_.insert(address).second)
+    return;
+  if (!cause.empty())
+    plan_.say(fmt::format("Nothing answers the service at {}: {}", address, cause));
+  plan_.on_unreachable(cause.empty() ? address : fmt::format("{} ({})", address, cause));
+}
+
 void Session::note_what_was_unreachable() {
-  for (const std::string& address : isolation_->blocked()) {
-    const auto matches = [&address](const std::string& pattern) {
-      return address_matches(pattern, address);
-    };
-    if (std::ranges::any_of(plan_.service.ignore_unreachable, matches)) continue;
-    const auto [named, is_new] = unreachable_.insert(with_likely_server(address));
-    if (is_new) plan_.on_unreachable(*named);
-  }
+  for (const std::string& address : isolation_->blocked()) note_unreachable(address, "");
 }
 
 void Session::name_what_was_unreachable() {
   note_what_was_unreachable();
   if (unreachable_.empty()) return;
-  plan_.say(fmt::format(
-      "The service is isolated, and could not reach {}. It must take its addresses from {}",
-      fmt::join(unreachable_, ", "),
-      plan_.service.is_a_file() ? R"(variables that "env" sets to {http_url} and the like)"
-                                : "the IDEMSIM_* variables"));
+  plan_.say(fmt::format("The service is isolated, and could not reach {}.",
+                        fmt::join(unreachable_, ", ")));
 }
 
 bool Session::make_ready() {

@@ -41,6 +41,7 @@ class Session {
   std::function<void(sim::Phase, const Call&)> on_call;
 
  private:
+  void note_unreachable(const std::string& address, const std::string& cause);
   void note_what_was_unreachable();
   void name_what_was_unreachable();
 

@@ -15,10 +15,8 @@ std::string members_sentence(const RealWorld& real) {
     const bool has_a_file = real.plan.service.is_a_file();
     return fmt::format(
         "No member has joined any group. If the log shows that the service is still starting, give "
-        "it longer with {}. Otherwise check that it takes its brokers from {}.",
-        has_a_file ? R"("start_timeout" in the service file)" : "--start-timeout",
-        has_a_file ? R"(a variable that "env" sets to {bootstrap_servers})"
-                   : "IDEMSIM_BOOTSTRAP_SERVERS");
+        "it longer with {}.",
+        has_a_file ? R"("start_timeout" in the service file)" : "--start-timeout");
   }
   std::string sentence = fmt::format("{}.", fmt::join(members, "; "));
   if (real.is_stable()) return sentence;

@@ -110,8 +110,16 @@ Awaitable<> HttpServer::serve(Socket socket, ProxyContext& context, sim::HostId 
 
 ServerKind http_kind() {
   return {.name = "the HTTP server",
+          .key = "http",
           .role = Service::gateway,
           .protocol = http_protocol,
+          .ports = {80, 443, 8080, 8081, 8443},
+          .is_spoken_in =
+              [](std::string_view bytes) {
+                const std::size_t end = bytes.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+                return end >= 3 && end < bytes.size() && bytes[end] == ' ' &&
+                       !bytes.starts_with("PRI *");
+              },
           .timeout_in = [](const harness::Scenario& scenario) { return scenario.gateway.timeout; },
           .how_to_turn_tls_off = "Give it an http:// URL"};
 }

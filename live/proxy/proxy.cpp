@@ -21,9 +21,8 @@ bool keeps_the_run_going(const Call& call) {
          (call.operation == Operation::offset_commit && !call.orders.empty());
 }
 
-// A TLS connection begins with a handshake record of version 3.
 void refuse_tls(const ServerKind& kind, std::string_view first_bytes) {
-  if (!first_bytes.starts_with("\x16\x03")) return;
+  if (!is_a_tls_handshake(first_bytes)) return;
   throw InputError(
       fmt::format("the service connects to {} with TLS, which idemsim does not play yet. {}",
                   kind.name, kind.how_to_turn_tls_off));
@@ -45,12 +44,12 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
 
   static Awaitable<> run(std::shared_ptr<Connection> self) {
     Proxy& proxy = self->proxy_;
-    while (!proxy.context_.upstream(proxy.service_, proxy.consumer_, proxy.broker_)) {
+    while (!proxy.context_.upstream(proxy.kind_, proxy.consumer_, proxy.broker_)) {
       proxy.observer_.note_activity({});
       co_await sleep(20ms);
     }
     const std::uint16_t port =
-        *proxy.context_.upstream(proxy.service_, proxy.consumer_, proxy.broker_);
+        *proxy.context_.upstream(proxy.kind_, proxy.consumer_, proxy.broker_);
     const bool connected = co_await connect(self->server_, port);
     if (!connected || !self->client_.is_open()) co_return self->reset_both_ends();
     spawn(proxy.io_, forward_replies(self));
@@ -363,20 +362,25 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
 };
 
 Proxy::Proxy(boost::asio::io_context& io, ProxyContext& context, TrafficObserver& observer,
-             Service service, harness::ConsumerId consumer, std::size_t broker)
+             const ServerKind& kind, harness::ConsumerId consumer, std::size_t broker)
     : io_(io),
       context_(context),
       observer_(observer),
-      service_(service),
-      kind_(server_for(service, observer.service)),
+      service_(kind.role),
+      kind_(kind),
       consumer_(consumer),
       broker_(broker),
-      model_(*observer.world.servers_of(service)[broker]),
+      model_(*observer.world.servers_of(kind.role)[broker]),
       listener_(io, [this](Socket socket) { serve(std::move(socket)); }) {}
+
+bool Proxy::is_caller_running() const {
+  const sim::Process* caller = context_.process_of(consumer_);
+  return caller != nullptr && caller->running();
+}
 
 void Proxy::serve(Socket socket) {
   sim::Process* caller = context_.process_of(consumer_);
-  if (caller == nullptr) return;
+  if (caller == nullptr || model_.refusing()) return reset(socket);
   auto connection = std::make_shared<Connection>(*this, std::move(socket), *caller);
   connections_.push_back(connection);
   spawn(io_, Connection::run(std::move(connection)));

@@ -14,16 +14,19 @@ namespace idemsim::live {
 class Proxy {
  public:
   Proxy(boost::asio::io_context& io, ProxyContext& context, TrafficObserver& observer,
-        Service service, harness::ConsumerId consumer, std::size_t broker = 0);
+        const ServerKind& kind, harness::ConsumerId consumer, std::size_t broker = 0);
 
   std::uint16_t port() const { return listener_.port.number(); }
+  const ServerKind& kind() const { return kind_; }
+  bool is_caller_running() const;
+
+  /// Takes a connection, which may have come in on another port.
+  void serve(Socket socket);
   /// Begins or ends an outage, and closes connections on which a dropped call has timed out.
   void sync_with_world();
 
  private:
   class Connection;
-
-  void serve(Socket socket);
 
   boost::asio::io_context& io_;
   ProxyContext& context_;

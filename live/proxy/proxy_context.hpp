@@ -6,6 +6,8 @@
 
 namespace idemsim::live {
 
+struct ServerKind;
+
 class ProxyContext {
  public:
   /// A proxy measures its delays by this, so that a test need not wait for them.
@@ -24,7 +26,8 @@ class ProxyContext {
   virtual sim::Process* process_of(harness::ConsumerId consumer) = 0;
   /// The port of the real server for that consumer, or nothing until the server is ready. The first
   /// call starts the server. `broker` matters only for Kafka.
-  virtual std::optional<std::uint16_t> upstream(Service service, harness::ConsumerId consumer,
+  virtual std::optional<std::uint16_t> upstream(const ServerKind& kind,
+                                                harness::ConsumerId consumer,
                                                 std::size_t broker) = 0;
 
  protected:

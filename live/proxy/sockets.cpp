@@ -72,6 +72,25 @@ bool peer_has_closed(Socket& socket) {
   return !socket.is_open() || poll(&watched, 1, 0) > 0;
 }
 
+std::uint16_t port_of_peer(const Socket& socket) {
+  error_code is_closed;
+  return socket.remote_endpoint(is_closed).port();
+}
+
+std::string peek(Socket& socket) {
+  std::string bytes(512, '\0');
+  const ssize_t size =
+      recv(socket.native_handle(), bytes.data(), bytes.size(), MSG_PEEK | MSG_DONTWAIT);
+  bytes.resize(size > 0 ? static_cast<std::size_t>(size) : 0);
+  return bytes;
+}
+
+// It is a record of type 22 and version 3.1 or later. The size of a MongoDB message can have the
+// same first two bytes.
+bool is_a_tls_handshake(std::string_view first_bytes) {
+  return first_bytes.starts_with("\x16\x03") && first_bytes.size() > 2 && first_bytes[2] != 0;
+}
+
 void Listener::listen(bool wanted) {
   if (wanted == acceptor_.is_open()) return;
   if (!wanted) return acceptor_.close();

@@ -30,6 +30,11 @@ Awaitable<bool> write(Socket& socket, std::string bytes);
 /// Closes the socket so that the peer gets a TCP reset.
 void reset(Socket& socket);
 bool peer_has_closed(Socket& socket);
+/// The port that a connection comes from, or 0 once it is closed.
+std::uint16_t port_of_peer(const Socket& socket);
+/// The first bytes that have arrived. The next read still gets them.
+std::string peek(Socket& socket);
+bool is_a_tls_handshake(std::string_view first_bytes);
 
 /// Accepts connections on a loopback port. After listen(false) the port refuses them.
 class Listener {

@@ -206,8 +206,19 @@ std::optional<Postgres::Counts> Postgres::count_rows(const std::string& table) {
 
 ServerKind postgres_kind() {
   return {.name = "PostgreSQL",
+          .key = "database",
           .role = Service::database,
           .protocol = postgres_protocol,
+          .ports = {5432},
+          .is_spoken_in =
+              [](std::string_view bytes) {
+                using namespace std::string_view_literals;
+                // After the size comes version 3 of the protocol, or a request for encryption or to
+                // cancel.
+                return bytes.size() >= 8 &&
+                       (bytes.substr(4, 3) == "\x04\xd2\x16" ||
+                        (bytes.substr(4, 2) == "\0\3"sv && bytes.find("\0user\0"sv) != bytes.npos));
+              },
           .timeout_in = [](const harness::Scenario& scenario) { return scenario.database.timeout; },
           .how_to_turn_tls_off = "Set its sslmode to disable",
           .if_the_client_is_silent =

@@ -73,8 +73,14 @@ void RedisServer::age_keys(Duration by) {
 // It sends its commands again, as the model does, only after an orderly close.
 ServerKind redis_kind() {
   return {.name = "Redis",
+          .key = "redis",
           .role = Service::redis,
           .protocol = redis_protocol,
+          .ports = {6379, 6380},
+          .is_spoken_in =
+              [](std::string_view bytes) {
+                return bytes.starts_with('*') || bytes.starts_with("PING\r");
+              },
           .timeout_in = [](const harness::Scenario& scenario) { return scenario.redis.timeout; },
           .how_to_turn_tls_off = "Turn TLS off in its Redis settings",
           .is_closed_in_order = true,

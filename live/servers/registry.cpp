@@ -19,6 +19,14 @@ std::span<const ServerKind> server_kinds() {
   return kinds;
 }
 
+std::vector<const ServerKind*> kinds_for(const ServiceFile& service) {
+  std::vector<const ServerKind*> kinds;
+  for (const ServerKind& kind : server_kinds()) {
+    if (kind.role != Service::database || kind.name == service.database) kinds.push_back(&kind);
+  }
+  return kinds;
+}
+
 const ServerKind& server_for(Service role, const ServiceFile& service) {
   std::vector<std::string_view> others;
   for (const ServerKind& kind : server_kinds()) {

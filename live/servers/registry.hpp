@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "live/servers/database_server.hpp"
 #include "live/wire/protocol.hpp"
@@ -14,10 +15,16 @@ namespace idemsim::live {
 
 struct ServerKind {
   std::string_view name;
+  /// What "addresses" in a service file calls it.
+  std::string_view key;
   /// The faults of this service strike it.
   Service role{};
   /// Splits one connection into calls, and makes up its errors.
   std::unique_ptr<Protocol> (*protocol)(TrafficObserver&, sim::HostId) = nullptr;
+  /// The ports on which such servers usually listen.
+  std::vector<std::uint16_t> ports;
+  /// Whether a client of its protocol may begin with these bytes. Null if the server speaks first.
+  bool (*is_spoken_in)(std::string_view first_bytes) = nullptr;
   /// The scenario's timeout for its calls. Null if its client has timeouts of its own.
   Timeout (*timeout_in)(const harness::Scenario&) = nullptr;
   /// A sentence.
@@ -35,6 +42,9 @@ struct ServerKind {
 };
 
 std::span<const ServerKind> server_kinds();
+
+/// All kinds, but for the databases that the service does not use.
+std::vector<const ServerKind*> kinds_for(const ServiceFile& service);
 
 /// Throws an InputError if the service file names a database that is not among them.
 const ServerKind& server_for(Service role, const ServiceFile& service);

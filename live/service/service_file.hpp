@@ -92,6 +92,8 @@ struct ServiceFile {
   std::optional<harness::Value> parked;
   /// If false, the commands can reach other hosts and Unix sockets.
   bool private_network = true;
+  /// Each has an address as its key, and the `ServerKind::key` of what answers there as its text.
+  std::vector<harness::Value> addresses;
   /// The unreachable addresses that do not make a search inconclusive. Each may hold a *.
   std::vector<std::string> ignore_unreachable;
 

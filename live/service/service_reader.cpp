@@ -212,6 +212,16 @@ void read_isolation(const Value& root, ServiceFile& service) {
     for (const Value& name : harness::read_list(*names))
       service.inherit_env.push_back(read_variable_name(name));
   }
+  if (const Value* addresses = root.find("addresses")) {
+    constexpr auto servers = spellings("kafka", "redis", "database", "http");
+    harness::require_object(*addresses);
+    for (const Value& address : addresses->items) {
+      if (address.key.empty() || address.key.find_first_of(" /\n") != std::string::npos)
+        address.refuse(R"(expected a host and a port, such as "db.internal:7001")");
+      service.addresses.emplace_back(address).text =
+          servers.at(harness::read_choice(address, "server", servers));
+    }
+  }
   if (const Value* addresses = root.find("ignore_unreachable")) {
     for (const Value& address : harness::read_list(*addresses))
       service.ignore_unreachable.push_back(harness::read_name(address));
@@ -244,9 +254,10 @@ ServiceFile parse_service_file(std::string_view text, const std::string& path) {
   if (const Value* workload = root.find("workload"))
     workload->refuse("this is a scenario file, and not a service file");
   harness::require_keys(
-      root, spellings("$schema", "format", "command", "env", "topic", "group", "dead_letter_topic",
-                      "record", "setup", "effects", "stubs", "parked", "private_network",
-                      "inherit_env", "ignore_unreachable", "start_timeout", "database"));
+      root,
+      spellings("$schema", "format", "command", "env", "topic", "group", "dead_letter_topic",
+                "record", "setup", "effects", "stubs", "parked", "private_network", "inherit_env",
+                "ignore_unreachable", "start_timeout", "database", "addresses"));
 
   ServiceFile service =
       service_by_contract(read_command(harness::required(root, "command"), address_placeholders));

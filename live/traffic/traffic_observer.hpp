@@ -122,6 +122,9 @@ class TrafficObserver {
   /// Sentences on anything else that could explain why the service does not work here.
   std::set<std::string> hints;
 
+  /// Called for an address that nothing can answer, with a clause that says why.
+  std::function<void(const std::string&, const std::string&)> on_unanswered =
+      [](const std::string& /*address*/, const std::string& /*cause*/) {};
   /// Called when a consumer may have written a row that counts as an effect.
   std::function<void(sim::HostId)> on_transaction_end = [](sim::HostId /*by*/) {};
   /// Called when the script gives an HTTP request a 500. The flag says whether it had been handled.

@@ -1,8 +1,9 @@
 // The proxy between two loopback sockets, which the test plays as a Redis client and as Redis.
 #include "live/proxy/proxy.hpp"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
+#include "live/proxy/dispatcher.hpp"
 #include "tests/live/wire_fixture.hpp"
 
 namespace idemsim::test::proxy_test {
@@ -26,7 +27,8 @@ class ProxyOnLoopback : public WireTest, public live::ProxyContext {
     return false;
   }
   sim::Process* process_of(harness::ConsumerId /*consumer*/) override { return &process; }
-  std::optional<std::uint16_t> upstream(Service /*service*/, harness::ConsumerId /*consumer*/,
+  std::optional<std::uint16_t> upstream(const live::ServerKind& /*kind*/,
+                                        harness::ConsumerId /*consumer*/,
                                         std::size_t /*broker*/) override {
     return redis.port.number();
   }
@@ -54,8 +56,9 @@ class ProxyOnLoopback : public WireTest, public live::ProxyContext {
 
   live::Awaitable<> act_as_the_client() {
     live::Socket socket(io);
-    bool is_open = co_await live::connect(socket, proxy.port());
-    co_await live::write(socket, std::string(write_of_102));
+    bool is_open = co_await live::connect(socket, port_to_dial);
+    book.add_connection(socket.local_endpoint().port(), dialled);
+    co_await live::write(socket, first_bytes);
     while (is_open) is_open = co_await live::read_more(socket, at_the_client);
     is_closed = true;
   }
@@ -72,7 +75,13 @@ class ProxyOnLoopback : public WireTest, public live::ProxyContext {
   boost::asio::io_context io;
   live::Listener redis{
       io, [this](live::Socket socket) { live::spawn(io, act_as_redis(std::move(socket))); }};
-  live::Proxy proxy{io, *this, observer, Service::redis, harness::ConsumerId{0}};
+  live::Proxy proxy{io, *this, observer, live::server_for(Service::redis, service),
+                    harness::ConsumerId{0}};
+  live::Workspace workspace;
+  live::AddressBook book{workspace.folder("addresses")};
+  std::uint16_t port_to_dial = proxy.port();
+  std::string dialled;
+  std::string first_bytes{write_of_102};
 };
 
 TEST_F(ProxyOnLoopback, PassesACallOnAndTellsIt) {
@@ -113,6 +122,48 @@ TEST_F(ProxyOnLoopback, ADelayLastsUntilTheClockHasMovedOn) {
   EXPECT_EQ(at_the_server, "");
   time += 1min;
   run_until([this] { return at_the_server == write_of_102; });
+}
+
+class ProxyAtAnyAddress : public ProxyOnLoopback {
+ protected:
+  ProxyAtAnyAddress() {
+    service.ignore_unreachable = {"metrics.*"};
+    observer.on_unanswered = [this](const std::string& address, const std::string& cause) {
+      unanswered = address + ": " + cause;
+    };
+    dispatcher.add_instance("0", {&proxy});
+  }
+
+  void dial(const std::string& address) { port_to_dial = book.port_for("0", dialled = address); }
+
+  live::Dispatcher dispatcher{io, book, observer};
+  std::string unanswered;
+};
+
+TEST_F(ProxyAtAnyAddress, IsFoundByTheFirstBytesAndThenDirectly) {
+  dial("cache.invalid:7001");
+  EXPECT_NE(port_to_dial, proxy.port());
+  send_the_write();
+  run_until([this] { return at_the_client == "+OK\r\n"; });
+  EXPECT_EQ(book.port_for("0", "cache.invalid:7001"), proxy.port());
+  EXPECT_EQ(book.port_for("0", "metrics.invalid:7001"), 0);
+}
+
+TEST_F(ProxyAtAnyAddress, NamesAProtocolThatItLacks) {
+  using namespace std::string_literals;
+  for (const auto& [address, bytes, cause] : std::vector<std::array<std::string, 3>>{
+           {"queue.invalid:5672", "AMQP\0\0\x09\1"s, "the port of AMQP"},
+           {"risk.invalid:50051", "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n", "gRPC"},
+           {"odd.invalid:7002", "hello?", "begins with hello?"}}) {
+    dial(address);
+    first_bytes = bytes;
+    is_closed = false;
+    live::spawn(io, act_as_the_client());
+    run_until([this] { return is_closed; });
+    EXPECT_THAT(unanswered,
+                testing::AllOf(testing::StartsWith(address), testing::HasSubstr(cause)));
+    EXPECT_EQ(book.port_for("0", address), 0);
+  }
 }
 
 }  // namespace

@@ -64,9 +64,10 @@ TEST_F(RealService, CannotReachAServerOutsideItsNetwork) {
   if (!live::PrivateNetwork().is_private()) GTEST_SKIP() << "Linux allows no namespace here";
   boost::asio::io_context io;
   const live::Listener outside(io, [](const live::Socket& /*socket*/) {});
-  const std::string script = "(: <>/dev/tcp/127.0.0.1/" + std::to_string(outside.port.number()) +
-                             ") 2>/dev/null && echo reached || echo refused";
-
+  // Inside the network, the proxy that takes the connection closes it for its unknown protocol.
+  const std::string script = "exec 3<>/dev/tcp/127.0.0.1/" + std::to_string(outside.port.number()) +
+                             "; echo 'is this a known protocol' >&3; read -t 2 <&3 2>/dev/null; " +
+                             "(($? > 128)) && echo reached || echo refused";
   const Output isolated = verify(file_for(script), {});
   EXPECT_EQ(isolated.code, 2);
   EXPECT_TRUE(has(isolated.err,

@@ -60,7 +60,6 @@ TEST_F(ServiceStart, AMySqlServiceIsToldThatByName) {
                            "jdbc:postgresql://127.0.0.1:1/postgres"),
                   "The service uses MySQL or MariaDB"));
   EXPECT_EQ(cause_of("pay.jar", "OutOfMemoryError"), "");
-  EXPECT_TRUE(has(live::with_likely_server("localhost:3306"), "MySQL"));
 }
 
 // One search stands for several mistakes, since each start of the servers takes seconds.
