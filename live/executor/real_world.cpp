@@ -52,6 +52,7 @@ RealWorld::RealWorld(harness::Scenario settings, std::uint32_t most_orders, cons
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE}) signals_.add(signal);
   signals_.async_wait(
       [this](boost::system::error_code error, int /*signal*/) { was_signalled_ = !error; });
+  observer.admit = [this](const Login& login) { return database->admit(login); };
   observer.on_transaction_end = [this](sim::HostId by) {
     if (zero_)
       uncounted_writer_ = effects.count_rows(watched_orders, by) ? std::nullopt : std::optional(by);

@@ -8,6 +8,7 @@
 #include "harness/format/json/value.hpp"
 #include "live/servers/real_server.hpp"
 #include "live/service/placeholders.hpp"
+#include "live/traffic/traffic_observer.hpp"
 
 namespace idemsim::live {
 
@@ -15,6 +16,10 @@ class DatabaseServer : public RealServer {
  public:
   /// {jdbc_url}, {database_user} and the rest, for the server's own port or for a proxy's.
   virtual Placeholders addresses(std::uint16_t at) const = 0;
+
+  /// Prepares for a login with the names from the service's own configuration. Returns those that
+  /// the server is to get in their place.
+  virtual Login admit(const Login& login) = 0;
 
   /// These two run the user's SQL, and name `place` if it fails. They return false or nothing if a
   /// lock is in the way. SQL that has run before does nothing if its rows are there already.

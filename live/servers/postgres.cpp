@@ -43,6 +43,7 @@ class Postgres final : public DatabaseServer {
   Postgres(const Workspace& space, const database::Settings& settings, const ServiceFile& service);
 
   Placeholders addresses(std::uint16_t at) const override;
+  Login admit(const Login& login) override;
   bool execute(const std::string& sql, const harness::Place& place) override;
   std::optional<std::uint32_t> count(const std::string& query,
                                      const harness::Place& place) override;
@@ -62,7 +63,8 @@ class Postgres final : public DatabaseServer {
   /// Null if a lock is in the way.
   Rows rows_of(const std::string& sql, const harness::Place& place);
 
-  /// Random, since other users of the machine can reach the port.
+  /// Without a private network, other users of the machine can reach the port. With one, any
+  /// password will do.
   const std::string password_ = random_password();
   const database::Settings& settings_;
   std::string tables_;
@@ -96,6 +98,27 @@ Placeholders Postgres::addresses(std::uint16_t at) const {
           {"database_password", password_}};
 }
 
+// The user is created, since a migration may grant rights to it. A database that the set-up has not
+// created stands for the one in which the effects are counted.
+Login Postgres::admit(const Login& login) {
+  const harness::Place place = harness::flag_value("", "PostgreSQL").place;
+  const auto quoted = [this](const auto& escape, const std::string& name) {
+    const std::unique_ptr<char, void (*)(void*)> text(
+        escape(connection_.get(), name.data(), name.size()), PQfreemem);
+    return std::string(text ? text.get() : "NULL");
+  };
+  const auto exists = [&](std::string_view table_and_column, const std::string& name) {
+    return count(fmt::format("SELECT count(*) FROM {} = {}", table_and_column,
+                             quoted(PQescapeLiteral, name)),
+                 place) != 0U;
+  };
+  if (!login.user.empty() && !exists("pg_roles WHERE rolname", login.user))
+    execute(fmt::format("CREATE ROLE {} SUPERUSER LOGIN", quoted(PQescapeIdentifier, login.user)),
+            place);
+  return {login.user,
+          exists("pg_database WHERE datname", login.database) ? login.database : "postgres"};
+}
+
 std::vector<LaunchOptions> Postgres::launches() {
   const fs::path programs = postgres_programs_folder();
   const fs::path folder = workspace.folder("postgres");
@@ -116,7 +139,8 @@ std::vector<LaunchOptions> Postgres::launches() {
   };
   // PostgreSQL is stopped with SIGQUIT, because SIGKILL would leave its shared memory behind, and
   // its backends too, which have their own process groups.
-  return {{{programs / "initdb", "-D", "data", "-U", user, "--pwfile=password", "--auth=password",
+  return {{{programs / "initdb", "-D", "data", "-U", user, "--pwfile=password",
+            workspace.confinement.has_a_private_network ? "--auth=trust" : "--auth=password",
             "--no-sync", "--no-locale", "--encoding=UTF8"},
            workspace.log("initdb"),
            folder,

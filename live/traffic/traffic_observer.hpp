@@ -25,6 +25,12 @@ struct Clues {
   std::optional<PaymentId> transaction;
 };
 
+/// What the service calls itself and its database. Either may be empty.
+struct Login {
+  std::string user;
+  std::string database;
+};
+
 /// How busy the service is, with all orders or with one.
 struct Activity {
   /// The time of the last call, fetch of records, or commit that moved an offset.
@@ -122,6 +128,8 @@ class TrafficObserver {
   /// Sentences on anything else that could explain why the service does not work here.
   std::set<std::string> hints;
 
+  /// As `DatabaseServer::admit`.
+  std::function<Login(const Login&)> admit = [](const Login& login) { return login; };
   /// Called for an address that nothing can answer, with a clause that says why.
   std::function<void(const std::string&, const std::string&)> on_unanswered =
       [](const std::string& /*address*/, const std::string& /*cause*/) {};

@@ -90,6 +90,7 @@ class PostgresProtocol final : public Protocol {
 
   void parse_request(Exchange& exchange) override {
     wants_tls_ = opening_code(exchange.request) == tls_request;
+    if (opening_code(exchange.request) >> 16 == 3) exchange.request = admitted(exchange.request);
     if (is_opening(exchange.request)) return;
     visit_messages(exchange.request, [&](PostgresMessage each) {
       read_message(each);
@@ -159,6 +160,20 @@ class PostgresProtocol final : public Protocol {
     std::string sql;
     Parameters parameters;
   };
+
+  // A StartupMessage has its size, its version, and then names and values up to an empty name.
+  std::string admitted(std::string_view startup) const {
+    std::map<std::string, std::string> parameters;
+    Reader in(startup.substr(8));
+    for (std::string_view name = in.c_string(); !name.empty(); name = in.c_string())
+      parameters[std::string(name)] = in.c_string();
+    const Login login = observer.admit({parameters["user"], parameters["database"]});
+    parameters["database"] = login.database;
+    std::string body(startup.substr(4, 4));
+    for (const auto& [name, value] : parameters)
+      body.append(name).append(1, '\0').append(value).append(1, '\0');
+    return bytes_of(static_cast<std::int32_t>(body.size() + 5)) + body + '\0';
+  }
 
   void read_message(PostgresMessage message) {
     Reader in(message.body);

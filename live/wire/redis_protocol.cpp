@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/predicate.hpp>
 #include <fmt/format.h>
 
 #include "live/wire/protocol.hpp"
@@ -81,6 +82,20 @@ std::optional<Operation> operation_of(const std::string& name, std::vector<std::
   return reads ? Operation::redis_get : Operation::redis_set;
 }
 
+// Redis has no password here. It then accepts any for its default user, if that is named.
+std::string as_the_default_user(std::vector<std::string> words) {
+  const auto auth = std::ranges::find_if(
+      words, [](const std::string& word) { return boost::iequals(word, "AUTH"); });
+  if (auth == words.begin()) {
+    words = {"AUTH", "default", "any"};
+  } else if (words.end() - auth > 1) {
+    auth[1] = "default";
+  }
+  std::string request = fmt::format("*{}\r\n", words.size());
+  for (const std::string& word : words) request += fmt::format("${}\r\n{}\r\n", word.size(), word);
+  return request;
+}
+
 // A reply as redis-cli would show it.
 std::string reply_text(std::string_view reply) {
   const std::string_view line = reply.substr(0, reply.find("\r\n"));
@@ -118,6 +133,7 @@ class RedisProtocol final : public Protocol {
           observer.calls.add(Service::redis, "(an inline command, which idemsim does not read)"));
     }
     const std::string name = boost::to_upper_copy(words.front());
+    if (is_listed(name, "AUTH HELLO")) exchange.request = as_the_default_user(words);
     const std::optional<Exemption> exemption = exemption_of_command(name);
     if (exemption) observer.exempt(Service::redis, name, *exemption);
     std::optional<Call> call = exemption ? std::nullopt : call_for(name, words);

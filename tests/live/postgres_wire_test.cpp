@@ -52,6 +52,17 @@ TEST_F(PostgresWire, NamesStatementsAsLibrariesWriteThem) {
   }
 }
 
+TEST_F(PostgresWire, LogsInToTheDatabaseThatTheServerHas) {
+  const auto startup = [](const std::string& database) {
+    const std::string body = "\0\3\0\0database\0"s + database + "\0user\0pay\0\0"s;
+    return bytes_of(static_cast<std::int32_t>(body.size() + 4)) + body;
+  };
+  observer.admit = [](const live::Login& login) {
+    return live::Login{login.user, "for " + login.user};
+  };
+  EXPECT_EQ(send(*protocol, startup("production")).request, startup("for pay"));
+}
+
 TEST_F(PostgresWire, FindsAnOrderInABinaryParameter) {
   const std::string sql = "INSERT INTO keys VALUES ($1)";
   const std::string uuid = live::uuid_of("730000007");

@@ -30,6 +30,13 @@ TEST_F(RedisWire, FindsTheOrderAnywhereInTheKeyOrAmongTheMembers) {
   EXPECT_EQ(calls_in(command({"GET", "flags"})), "");
 }
 
+TEST_F(RedisWire, LogsInAsTheDefaultUser) {
+  EXPECT_THAT(command({"auth", "secret"}).request,
+              testing::StartsWith("*3\r\n$4\r\nAUTH\r\n$7\r\ndefault\r\n"));
+  EXPECT_EQ(command({"HELLO", "3", "AUTH", "pay", "secret"}).request,
+            command({"HELLO", "3", "AUTH", "default", "secret"}).request);
+}
+
 TEST_F(RedisWire, CountsAScriptOnceAndOnlyWhenItHasRun) {
   live::Exchange by_hash = command({"EVALSHA", "5f2c", "1", "lock:102"});
   answer(*protocol, by_hash, "-NOSCRIPT No matching script\r\n");
