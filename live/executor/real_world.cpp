@@ -1,5 +1,7 @@
 #include "live/executor/real_world.hpp"
 
+#include <fstream>
+
 #include <fmt/format.h>
 
 #include "base/duration.hpp"
@@ -108,6 +110,14 @@ LaunchOptions RealWorld::launch_for(const std::vector<std::string>& command, Con
   LaunchOptions launch{.folder = plan.service.folder,
                        .variables = consumer_environment(scenario, plan.service, addresses),
                        .confinement = workspace.confinement};
+  for (const harness::Value& file : plan.service.files) {
+    const std::filesystem::path own = workspace.folder(fmt::format("files-{}", index(consumer))) /
+                                      std::to_string(&file - plan.service.files.data());
+    std::ofstream(own, std::ios::binary) << filled(file.text, addresses);
+    const std::filesystem::path path = std::filesystem::canonical(plan.service.folder) / file.key;
+    launch.confinement->substitutes.push_back(
+        {path.lexically_normal(), own, /*may_be_missing=*/true});
+  }
   for (const std::string& word : command)
     launch.command.push_back(plan.service.is_a_file() ? filled(word, addresses) : word);
   return launch;
@@ -134,7 +144,15 @@ bool RealWorld::start(const std::set<Service>& needed) {
   observer.topic.committed = kafka_client->committed();
   processes.emplace(world, [this](sim::Process& process) { return consumers.launch(process); });
   if (!wait_for_the_group()) return false;
-
+  if (const auto& sql = plan.service.setup.after_start) {
+    const auto limit = Clock::now() + plan.time_to_join;
+    const auto has_run = [&] {
+      if (Clock::now() > limit)
+        sql->refuse("this SQL could not run, since the service keeps a table locked");
+      return database->execute(sql->text, sql->place);
+    };
+    if (!wait_until(has_run)) return false;
+  }
   kafka_client->start_reading();
   sender_.emplace(observer, workspace, *kafka_client, *database,
                   std::bind_front(&RealWorld::takes_records, this));
@@ -187,7 +205,7 @@ bool RealWorld::takes_records(Partition partition) {
 
 // No consumer is running yet, so the set-up command gets the servers' own ports.
 bool RealWorld::run_setup() {
-  const auto& [sql, command, each_order] = plan.service.setup;
+  const auto& [sql, command, after_start, each_order] = plan.service.setup;
   if (sql) database->execute(sql->text, sql->place);
   if (command.empty()) return true;
   plan.say("Running setup.command");

@@ -10,6 +10,16 @@
 
 namespace idemsim::live {
 
+/// A file that the command gets when it reads another. Nothing is written or mounted in that one's
+/// place, so nothing is left behind.
+struct SubstituteFile {
+  /// How the other's absolute path ends.
+  std::string ending;
+  std::filesystem::path file;
+  /// The other need not exist, so the command is also told of this one when it looks for it.
+  bool may_be_missing = false;
+};
+
 struct Confinement {
   /// The variables of idemsim's environment that the command gets beyond the usual ones. A name may
   /// hold a *.
@@ -29,8 +39,11 @@ struct Confinement {
   std::string instance;
   /// Gets a line for each address and Unix socket that the command could not reach.
   std::filesystem::path blocked_log;
+  std::vector<SubstituteFile> substitutes;
   /// If set, this gets an entry for each file that the command uses. See `FileUse`.
   std::filesystem::path file_log;
+  /// The files in this folder are idemsim's own, and get no entry.
+  std::filesystem::path workspace;
 };
 
 /// An entry of the file log is one of these letters, an absolute path, and a NUL.

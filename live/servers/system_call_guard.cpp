@@ -15,6 +15,7 @@
 #include <linux/filter.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/un.h>
@@ -38,31 +39,37 @@ constexpr std::uint32_t own_architecture = 0;
 
 /// A system call that names a file, with the positions of its arguments. -1 stands for none.
 struct FileCall {
+  enum class Kind : std::uint8_t { open, stat, statx, access, rename, other };
+
   int number;
+  Kind kind;
   int folder;
   int path;
-  int open_flags = -1;
-  FileUse use = FileUse::read;
+  /// The flags of an `open`, or where a `stat` puts its result.
+  int detail = -1;
 };
 
-constexpr auto file_calls = std::to_array<FileCall>({
-    {SYS_openat, 0, 1, 2},
-    {SYS_openat2, 0, 1},
-    {SYS_newfstatat, 0, 1},
-    {SYS_statx, 0, 1},
-    {SYS_faccessat, 0, 1},
-    {SYS_faccessat2, 0, 1},
-    {SYS_execve, -1, 0},
-    {SYS_renameat, 2, 3, -1, FileUse::written},
-    {SYS_renameat2, 2, 3, -1, FileUse::written},
+constexpr auto file_calls = [] {
+  using enum FileCall::Kind;
+  return std::to_array<FileCall>({
+      {SYS_openat, open, 0, 1, 2},
+      {SYS_openat2, other, 0, 1},
+      {SYS_newfstatat, stat, 0, 1, 2},
+      {SYS_statx, statx, 0, 1, 4},
+      {SYS_faccessat, access, 0, 1},
+      {SYS_faccessat2, access, 0, 1},
+      {SYS_execve, other, -1, 0},
+      {SYS_renameat, rename, 2, 3},
+      {SYS_renameat2, rename, 2, 3},
 #ifdef SYS_open
-    {SYS_open, -1, 0, 1},
-    {SYS_stat, -1, 0},
-    {SYS_lstat, -1, 0},
-    {SYS_access, -1, 0},
-    {SYS_rename, -1, 1, -1, FileUse::written},
+      {SYS_open, open, -1, 0, 1},
+      {SYS_stat, stat, -1, 0, 1},
+      {SYS_lstat, stat, -1, 0, 1},
+      {SYS_access, access, -1, 0},
+      {SYS_rename, rename, -1, 1},
 #endif
-});
+  });
+}();
 
 // Builds a program in classic BPF, whose one register holds what was loaded last.
 class Filter {
@@ -164,6 +171,38 @@ std::string absolute_for(const seccomp_notif& call, const std::string& path,
   return fs::read_symlink(fmt::format("/proc/{}/{}", call.pid, link), has_exited) / path;
 }
 
+template <class Status>
+int write_result(const seccomp_notif& call, int argument, Status status) {
+  const iovec here{&status, sizeof status};
+  const iovec there{std::bit_cast<void*>(call.data.args[argument]), sizeof status};
+  return process_vm_writev(static_cast<pid_t>(call.pid), &here, 1, &there, 1, 0) < 0 ? -errno : 0;
+}
+
+// Makes the call on `file`, and returns its result. Returns nothing if it is not one that reads.
+std::optional<int> call_on(const fs::path& file, const seccomp_notif& call, const FileCall& layout,
+                           int listener) {
+  if (layout.kind == FileCall::Kind::access) return 0;
+  if (layout.kind == FileCall::Kind::stat) {
+    struct stat status{};
+    return stat(file.c_str(), &status) == 0 ? write_result(call, layout.detail, status) : -errno;
+  }
+  if (layout.kind == FileCall::Kind::statx) {
+    struct statx status{};
+    const bool found = statx(AT_FDCWD, file.c_str(), 0, STATX_BASIC_STATS, &status) == 0;
+    return found ? write_result(call, layout.detail, status) : -errno;
+  }
+  if (layout.kind != FileCall::Kind::open) return std::nullopt;
+  const int opened = open(file.c_str(), O_RDONLY | O_CLOEXEC);
+  if (opened < 0) return -errno;
+  seccomp_notif_addfd gift{
+      .id = call.id,
+      .srcfd = static_cast<std::uint32_t>(opened),
+      .newfd_flags = static_cast<std::uint32_t>(call.data.args[layout.detail] & O_CLOEXEC)};
+  const int given = ioctl(listener, SECCOMP_IOCTL_NOTIF_ADDFD, &gift);
+  close(opened);
+  return given < 0 ? std::nullopt : std::optional(given);
+}
+
 struct SocketAddress {
   /// Set for a Unix socket: its absolute path, or @ and its abstract name.
   std::string unix_name;
@@ -223,14 +262,18 @@ bool is_a_name_service(std::string_view socket) {
 
 std::optional<int> install_system_call_filter(const Confinement& confinement) {
   const bool watches_files = !confinement.file_log.empty();
-  if (!confinement.guards_unix_sockets && !watches_files) return -1;
+  const bool substitutes = !confinement.substitutes.empty();
+  if (!confinement.guards_unix_sockets && !watches_files && !substitutes) return -1;
   Filter filter = filter_for(confinement);
   if (confinement.guards_unix_sockets) {
     filter.on_call(SYS_connect, SECCOMP_RET_USER_NOTIF);
     filter.on_call(SYS_bind, SECCOMP_RET_USER_NOTIF);
   }
+  const bool holds_all = watches_files || std::ranges::any_of(confinement.substitutes,
+                                                              &SubstituteFile::may_be_missing);
   for (const FileCall& call : file_calls) {
-    if (watches_files) filter.on_call(call.number, SECCOMP_RET_USER_NOTIF);
+    if (holds_all || (substitutes && call.kind == FileCall::Kind::open))
+      filter.on_call(call.number, SECCOMP_RET_USER_NOTIF);
   }
   if (const int listener = filter.install(SECCOMP_FILTER_FLAG_NEW_LISTENER); listener >= 0)
     return listener;
@@ -253,7 +296,7 @@ void SystemCallGuard::answer_one_call() {
   } else if (call.data.nr == SYS_bind) {
     answer = on_bind(call);
   } else {
-    note_file(call);
+    answer = on_file(call);
   }
   seccomp_notif_resp response{.id = call.id,
                               .val = std::max(answer.value_or(0), 0),
@@ -329,23 +372,33 @@ SystemCallGuard::Answer SystemCallGuard::on_bind(const seccomp_notif& call) {
   return std::nullopt;
 }
 
-void SystemCallGuard::note_file(const seccomp_notif& call) {
-  const FileCall& kind = *std::ranges::find(file_calls, call.data.nr, &FileCall::number);
-  std::optional<std::string> path = bytes_at(call, kind.path, PATH_MAX);
+SystemCallGuard::Answer SystemCallGuard::on_file(const seccomp_notif& call) {
+  const FileCall& layout = *std::ranges::find(file_calls, call.data.nr, &FileCall::number);
+  std::optional<std::string> path = bytes_at(call, layout.path, PATH_MAX);
   if (!path && errno == EPERM) log_once(confinement_.file_log, file_entry(FileUse::unknown));
-  if (!path || path->front() == '\0') return;
-  const int folder = kind.folder < 0 ? AT_FDCWD : static_cast<int>(call.data.args[kind.folder]);
+  if (!path || path->front() == '\0') return std::nullopt;
+  const int folder = layout.folder < 0 ? AT_FDCWD : static_cast<int>(call.data.args[layout.folder]);
   path = absolute_for(call, path->substr(0, path->find('\0')), folder);
   if (path->starts_with("/proc/") || path->starts_with("/sys/") ||
-      (path->starts_with("/dev/") && !path->starts_with("/dev/shm/")))
-    return;
-  const bool opens_to_write =
-      kind.open_flags >= 0 && (call.data.args[kind.open_flags] & O_ACCMODE) != O_RDONLY;
-  log_once(confinement_.file_log, file_entry(opens_to_write ? FileUse::written : kind.use, *path));
+      (path->starts_with("/dev/") && !path->starts_with("/dev/shm/")) ||
+      path->starts_with(confinement_.workspace.string()))
+    return std::nullopt;
+
+  const bool writes = layout.kind == FileCall::Kind::rename ||
+                      (layout.kind == FileCall::Kind::open &&
+                       (call.data.args[layout.detail] & O_ACCMODE) != O_RDONLY);
+  const std::string plain = fs::path(*path).lexically_normal();
+  for (const SubstituteFile& substitute : confinement_.substitutes) {
+    if (!writes && plain.ends_with(substitute.ending) &&
+        (substitute.may_be_missing || layout.kind == FileCall::Kind::open))
+      return call_on(substitute.file, call, layout, listener_);
+  }
+  log_once(confinement_.file_log, file_entry(writes ? FileUse::written : FileUse::read, *path));
+  return std::nullopt;
 }
 
 void SystemCallGuard::log_once(const fs::path& log, const std::string& entry) {
-  if (logged_.insert(entry).second) append_to(log, entry);
+  if (!log.empty() && logged_.insert(entry).second) append_to(log, entry);
 }
 
 }  // namespace idemsim::live

@@ -38,7 +38,7 @@ class SystemCallGuard {
   Answer on_connect(const seccomp_notif& call);
   Answer on_connect_to_a_unix_socket(const std::string& name);
   Answer on_bind(const seccomp_notif& call);
-  void note_file(const seccomp_notif& call);
+  Answer on_file(const seccomp_notif& call);
   void log_once(const std::filesystem::path& log, const std::string& entry);
 
   const Confinement& confinement_;

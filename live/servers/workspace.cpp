@@ -17,6 +17,7 @@ Workspace::Workspace() {
     throw InputError(
         "could not create a temporary folder. Check that TMPDIR names a writable folder");
   root_ = pattern;
+  confinement.workspace = root_ / "data";
   // PostgreSQL refuses to run as root, and its user must reach its own folder.
   const fs::perms passable = geteuid() == 0 ? fs::perms::others_exec : fs::perms::none;
   for (const fs::path& path : {root_, root_ / "data", root_ / "logs"}) {

@@ -23,6 +23,13 @@ std::string ServiceFile::name() const {
   return stem.string();
 }
 
+std::string ServiceFile::all_contents() const {
+  std::string all = contents + " " + (setup.sql ? setup.sql->text : "");
+  if (setup.after_start) all += " " + setup.after_start->text;
+  for (const harness::Value& file : files) all += " " + file.text;
+  return all;
+}
+
 void ServiceFile::apply_to(harness::Scenario& scenario) const {
   if (!is_a_file()) return;
   scenario.kafka.topic = topic;

@@ -63,6 +63,8 @@ struct ServiceFile {
     /// The contents of the SQL file, with the place that names it.
     std::optional<harness::Value> sql;
     std::vector<std::string> command;
+    /// The same for the SQL that runs once the instances have made their own tables.
+    std::optional<harness::Value> after_start;
     std::optional<harness::Value> each_order;
   };
 
@@ -74,6 +76,8 @@ struct ServiceFile {
 
   std::vector<std::string> command;
   std::map<std::string, std::string> env;
+  /// Each has the path that the service reads as its key, and a template as its text.
+  std::vector<harness::Value> files;
   /// The variables of idemsim's own environment that the commands get beyond the usual ones.
   std::vector<std::string> inherit_env;
   /// If set, how long an instance may take to start and to join its group.
@@ -101,6 +105,8 @@ struct ServiceFile {
   const Effect& charge() const { return effects.front(); }
   /// "payments" for payments.service.json.
   std::string name() const;
+  /// `contents`, and the contents of the files that it names.
+  std::string all_contents() const;
   std::string dead_letters_for(const harness::Scenario& scenario) const {
     return dead_letter_topic.empty() ? scenario.kafka.topic + "-dlt" : dead_letter_topic;
   }

@@ -170,7 +170,7 @@ ServiceFile::Record read_record(const Value& value) {
   return record;
 }
 
-Value read_sql_file(Value name, const std::filesystem::path& folder) {
+Value read_named_file(Value name, const std::filesystem::path& folder) {
   const std::string path = folder / harness::read_name(name);
   try {
     name.text = harness::read_file(path);
@@ -183,9 +183,11 @@ Value read_sql_file(Value name, const std::filesystem::path& folder) {
 }
 
 ServiceFile::Setup read_setup(const Value& value, const std::filesystem::path& folder) {
-  harness::require_keys(value, spellings("sql", "command", "each_order"));
+  harness::require_keys(value, spellings("sql", "command", "after_start", "each_order"));
   ServiceFile::Setup setup;
-  if (const Value* sql = value.find("sql")) setup.sql = read_sql_file(*sql, folder);
+  if (const Value* sql = value.find("sql")) setup.sql = read_named_file(*sql, folder);
+  if (const Value* sql = value.find("after_start"))
+    setup.after_start = read_named_file(*sql, folder);
   if (const Value* command = value.find("command"))
     setup.command = read_command(*command, address_placeholders);
   if (const Value* sql = value.find("each_order")) {
@@ -257,7 +259,7 @@ ServiceFile parse_service_file(std::string_view text, const std::string& path) {
       root,
       spellings("$schema", "format", "command", "env", "topic", "group", "dead_letter_topic",
                 "record", "setup", "effects", "stubs", "parked", "private_network", "inherit_env",
-                "ignore_unreachable", "start_timeout", "database", "addresses"));
+                "ignore_unreachable", "start_timeout", "database", "addresses", "files"));
 
   ServiceFile service =
       service_by_contract(read_command(harness::required(root, "command"), address_placeholders));
@@ -273,6 +275,14 @@ ServiceFile parse_service_file(std::string_view text, const std::string& path) {
   }
   if (const Value* database = root.find("database")) service.database = read_database(*database);
   if (const Value* env = root.find("env")) read_environment(*env, service);
+  if (const Value* files = root.find("files")) {
+    harness::require_object(*files);
+    for (const Value& file : files->items) {
+      if (!std::filesystem::path(file.key).has_filename())
+        file.refuse("this key must be the path of a file");
+      service.files.push_back(read_named_file(file, service.folder));
+    }
+  }
   if (const Value* record = root.find("record")) service.record = read_record(*record);
   if (const Value* setup = root.find("setup")) service.setup = read_setup(*setup, service.folder);
   if (const Value* effects = root.find("effects")) read_effects(*effects, service);

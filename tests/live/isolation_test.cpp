@@ -227,6 +227,22 @@ open(sys.argv[1], "w"); time.sleep(int(sys.argv[2])))";
   });
 }
 
+TEST_P(Isolated, ReadsASubstituteAndLeavesTheUsersFilesAlone) {
+  on_the_machine([&] {
+    IsolatedRun run;
+    const std::string own = write("own", "for A\n");
+    write("there.yml", "the user's\n");
+    for (const char* name : {"there.yml", "missing.yml"})
+      run.workspace.confinement.substitutes.push_back({fs::canonical(folder) / name, own, true});
+    EXPECT_EQ(run.output_of({"sh", "-c",
+                             "cat there.yml; test -f ./missing.yml -a -r missing.yml && "
+                             "stat -c %s missing.yml && cat missing.yml"}),
+              "for A\n6\nfor A\n");
+    EXPECT_EQ(contents_of("there.yml"), "the user's\n");
+    EXPECT_FALSE(fs::exists("missing.yml"));
+  });
+}
+
 TEST_P(Isolated, GetsOnlyTheUsualVariablesAndThoseThatAreNamed) {
   on_the_machine([] {
     for (const char* name : {"STRIPE_KEY", "SPRING_PROFILES_ACTIVE", "JAVA_TOOL_OPTIONS", "OTEL_A"})
