@@ -13,9 +13,10 @@ if(NOT IDEMSIM_LIVE)
   return()
 endif()
 
+find_package(OpenSSL 3 REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS executor/*.cpp proxy/*.cpp servers/*.cpp)
 add_library(idemsim_live STATIC)
-target_link_libraries(idemsim_live PUBLIC idemsim_wire PostgreSQL::PostgreSQL
+target_link_libraries(idemsim_live PUBLIC idemsim_wire PostgreSQL::PostgreSQL OpenSSL::SSL
   PRIVATE nlohmann_json::nlohmann_json ${RDKAFKA_LIBRARY})
 idemsim_add_sources(idemsim_live ${sources})
 idemsim_optimise_lightly(idemsim_live)

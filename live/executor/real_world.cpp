@@ -97,6 +97,7 @@ LaunchOptions RealWorld::launch_of_instance(ConsumerId consumer) const {
   LaunchOptions launch =
       launch_for(plan.service.command, consumer, endpoints_[index(consumer)].proxies);
   if (dispatcher_) launch.confinement->instance = std::to_string(index(consumer));
+  if (authority_) authority_->make_trusted_by(launch);
   return launch;
 }
 
@@ -139,6 +140,7 @@ std::optional<std::string> RealWorld::on_exit(ConsumerId consumer) {
 
 bool RealWorld::start(const std::set<Service>& needed) {
   if (!start_servers(needed) || !run_setup()) return false;
+  if (dispatcher_) authority_.emplace().write_trust_stores(workspace.folder("trust"));
   if (database->started()) database->log_statements();
   plan.say("Waiting for the consumers to form the group " + scenario.kafka.group);
   observer.topic.committed = kafka_client->committed();

@@ -15,6 +15,7 @@
 #include "live/proxy/dispatcher.hpp"
 #include "live/proxy/http_server.hpp"
 #include "live/proxy/proxy.hpp"
+#include "live/servers/certificate_authority.hpp"
 #include "live/servers/kafka_cluster.hpp"
 #include "live/servers/redis.hpp"
 
@@ -118,6 +119,11 @@ class RealWorld final : public ProxyContext {
   sim::Interference intercept(sim::Phase phase, const Call& call, sim::Process& caller) override;
   Duration longest_hang(Service service) const override;
   bool leaves_hanging(Service service, sim::Phase phase, const Call& call) override;
+  CertificateAuthority* authority() override { return authority_ ? &*authority_ : nullptr; }
+  std::string address_dialled_from(std::uint16_t port) const override {
+    const std::optional<AddressBook>& book = workspace.confinement.address_book;
+    return book ? book->address_dialled_from(port) : "";
+  }
   sim::Process* process_of(harness::ConsumerId consumer) override {
     return consumers.process_of(consumer);
   }
@@ -142,8 +148,9 @@ class RealWorld final : public ProxyContext {
   HttpServer http_;
   std::deque<Listener> http_listeners_;
   std::list<Proxy> proxies_;
-  /// Only in a private network.
+  /// These two exist only in a private network.
   std::optional<Dispatcher> dispatcher_;
+  std::optional<CertificateAuthority> authority_;
   std::deque<Endpoints> endpoints_;
   std::optional<OrderSender> sender_;
   std::optional<harness::OrderProducer> producer_;

@@ -29,8 +29,8 @@ Session::Session(const Plan& plan, const harness::Scenario& settings, std::uint3
 }
 
 Session::~Session() {
-  real_.reset();
   name_what_was_unreachable();
+  real_.reset();
   if (!keeps_logs && std::uncaught_exceptions() == 0) return;
   if (const std::string folder = workspace_.keep_logs(); !folder.empty())
     plan_.say("The logs are in " + folder);
@@ -51,6 +51,12 @@ void Session::note_unreachable(const std::string& address, const std::string& ca
 
 void Session::note_what_was_unreachable() {
   for (const std::string& address : isolation_->blocked()) note_unreachable(address, "");
+  for (const auto& [address, has_trusted] : real_->observer.has_trusted) {
+    if (has_trusted) continue;
+    note_unreachable(address,
+                     "the service began TLS and sent no request. It may have a trust store of its "
+                     "own, or need HTTP/2");
+  }
 }
 
 void Session::name_what_was_unreachable() {

@@ -7,6 +7,7 @@
 
 #include "base/input_error.hpp"
 #include "harness/spec/names.hpp"
+#include "live/proxy/client_stream.hpp"
 
 namespace idemsim::live {
 namespace {
@@ -21,11 +22,18 @@ bool keeps_the_run_going(const Call& call) {
          (call.operation == Operation::offset_commit && !call.orders.empty());
 }
 
-void refuse_tls(const ServerKind& kind, std::string_view first_bytes) {
-  if (!is_a_tls_handshake(first_bytes)) return;
+[[noreturn]] void refuse_tls(const ServerKind& kind) {
   throw InputError(
-      fmt::format("the service connects to {} with TLS, which idemsim does not play yet. {}",
-                  kind.name, kind.how_to_turn_tls_off));
+      fmt::format("the service connects to {} with TLS, which idemsim {}. {}", kind.name,
+                  kind.can_have_tls ? "serves only in a private network" : "does not serve",
+                  kind.how_to_turn_tls_off));
+}
+
+// "[::1]:443" gives "::1".
+std::string host_in(const std::string& address) {
+  if (address.empty()) return "localhost";
+  const std::string host = address.substr(0, address.rfind(':'));
+  return host.starts_with('[') ? host.substr(1, host.size() - 2) : host;
 }
 
 }  // namespace
@@ -38,9 +46,11 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
       : proxy_(proxy),
         world_(proxy.observer_.world),
         caller_(caller),
-        client_(std::move(client)),
+        stream_(std::move(client)),
         server_(proxy.io_),
-        protocol_(proxy.kind_.protocol(proxy.observer_, caller.host().id())) {}
+        protocol_(proxy.kind_.protocol(proxy.observer_, caller.host().id())) {
+    protocol_->can_serve_tls = proxy.kind_.can_have_tls && proxy.context_.authority() != nullptr;
+  }
 
   static Awaitable<> run(std::shared_ptr<Connection> self) {
     Proxy& proxy = self->proxy_;
@@ -121,11 +131,19 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
       const std::size_t size = protocol_->request_size(buffer);
       if (size == 0) {
         std::string interim = dropping_ ? "" : protocol_->interim_reply(buffer);
-        if (!interim.empty()) co_await write(client_, std::move(interim));
-        open = co_await read_more(client_, buffer);
-        if (!std::exchange(has_spoken_, true)) refuse_tls(proxy_.kind_, buffer);
+        if (!interim.empty()) co_await stream_.write(std::move(interim));
+        open = co_await stream_.read_more(buffer);
+        if (!std::exchange(has_spoken_, true) && is_a_tls_handshake(buffer))
+          open = co_await accept_tls(buffer);
         continue;
       }
+      if (auto agreement = protocol_->agreement_to_tls(std::string_view(buffer).substr(0, size))) {
+        buffer.erase(0, size);
+        co_await stream_.write(std::move(*agreement));
+        open = co_await accept_tls(buffer);
+        continue;
+      }
+      if (!std::exchange(has_had_a_request_, true)) proxy_.observer_.has_trusted[dialled_] = true;
       // A further request on a silent connection shows that the caller no longer waits.
       if (dropped_call_ && world_.now() > dropped_call_->since + 100ms)
         dropped_call_->hanging.clear();
@@ -138,12 +156,20 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
         co_await send_requests(shared_from_this());
       }
     }
+    if (stream_.has_begun_tls() && client_.is_open() && caller_.alive())
+      proxy_.observer_.has_trusted.try_emplace(dialled_, false);
     dropped_call_.reset();
     // The server still handles what was sent, and sees the close only once the network allows it.
     while (!requests_.empty()) co_await sleep(poll_interval);
     co_await wait_for(transit_from_now());
     boost::system::error_code ignored;
     ignored = server_.shutdown(Socket::shutdown_send, ignored);
+  }
+
+  Awaitable<bool> accept_tls(std::string& received) {
+    if (!protocol_->can_serve_tls) refuse_tls(proxy_.kind_);
+    return stream_.accept_tls(*proxy_.context_.authority(), host_in(dialled_),
+                              std::exchange(received, ""));
   }
 
   // Returns whether the request was queued.
@@ -238,7 +264,7 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
     self->protocol_->on_close();
     if (self->dropping_) co_return;
     co_await self->wait_for(self->transit_from_now());
-    co_await write(self->client_, std::move(buffer));
+    co_await self->stream_.write(std::move(buffer));
     boost::system::error_code ignored;
     ignored = self->client_.shutdown(Socket::shutdown_both, ignored);
   }
@@ -277,7 +303,7 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
     for (const Call& call : exchange.calls) {
       if (!info_of(call.operation).is_routine) proxy_.observer_.note_activity(call.orders);
     }
-    co_await write(client_, std::move(bytes));
+    co_await stream_.write(std::move(bytes));
   }
 
   void mark_as_pending(Exchange& exchange, const Call& call) {
@@ -346,7 +372,9 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
   Proxy& proxy_;
   harness::World& world_;
   sim::Process& caller_;
-  Socket client_;
+  ClientStream stream_;
+  Socket& client_ = stream_.socket;
+  const std::string dialled_ = proxy_.context_.address_dialled_from(port_of_peer(client_));
   Socket server_;
   std::unique_ptr<Protocol> protocol_;
   std::deque<Request> requests_;
@@ -354,6 +382,7 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
   std::deque<Reply> replies_;
   const Clock::time_point opened_ = proxy_.context_.now();
   bool has_spoken_ = false;
+  bool has_had_a_request_ = false;
   bool has_written_ = false;
   bool dropping_ = false;
   bool is_reading_a_reply_ = false;

@@ -6,6 +6,7 @@
 
 namespace idemsim::live {
 
+class CertificateAuthority;
 struct ServerKind;
 
 class ProxyContext {
@@ -22,6 +23,12 @@ class ProxyContext {
   /// Whether this dropped call must hang until the service gives up by itself, however long that
   /// takes. Closing the connection for it would hide that the service has no timeout.
   virtual bool leaves_hanging(Service service, sim::Phase phase, const Call& call) = 0;
+  /// Null if the service has not been made to trust one, as without a private network.
+  virtual CertificateAuthority* authority() = 0;
+  /// The host and port that the service has asked for, if its connection from that port was
+  /// forwarded.
+  virtual std::string address_dialled_from(std::uint16_t port) const = 0;
+
   /// Null if the consumer is not running.
   virtual sim::Process* process_of(harness::ConsumerId consumer) = 0;
   /// The port of the real server for that consumer, or nothing until the server is ready. The first

@@ -141,18 +141,22 @@ LaunchOptions KafkaCluster::describe() const {
 // A request begins with its size, its API and its version. PostgreSQL's first message would pass
 // for Metadata but for the user's name, and ZooKeeper's for a Produce of version 0.
 ServerKind kafka_kind() {
-  return {.name = "Kafka",
-          .key = "kafka",
-          .role = Service::kafka,
-          .protocol = kafka_protocol,
-          .ports = {9092, 9093, 9094, 9096, 19092, 29092},
-          .is_spoken_in =
-              [](std::string_view bytes) {
-                using namespace std::string_view_literals;
-                return bytes.size() >= 12 && bytes[0] == 0 && bytes[4] == 0 && bytes[6] == 0 &&
-                       (bytes[5] != 0 || bytes[7] != 0) && bytes.find("\0user\0"sv) == bytes.npos;
-              },
-          .how_to_turn_tls_off = "Set its security.protocol to PLAINTEXT"};
+  return {
+      .name = "Kafka",
+      .key = "kafka",
+      .role = Service::kafka,
+      .protocol = kafka_protocol,
+      .ports = {9092, 9093, 9094, 9096, 19092, 29092},
+      .is_spoken_in =
+          [](std::string_view bytes) {
+            using namespace std::string_view_literals;
+            return bytes.size() >= 12 && bytes[0] == 0 && bytes[4] == 0 && bytes[6] == 0 &&
+                   (bytes[5] != 0 || bytes[7] != 0) && bytes.find("\0user\0"sv) == bytes.npos;
+          },
+      .how_to_turn_tls_off =
+          "Set its security.protocol to PLAINTEXT, for Spring Boot with "
+          "SPRING_KAFKA_SECURITY_PROTOCOL or SPRING_KAFKA_PROPERTIES_SECURITY_PROTOCOL in \"env\"",
+      .can_have_tls = false};
 }
 
 }  // namespace idemsim::live

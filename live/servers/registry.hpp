@@ -27,8 +27,9 @@ struct ServerKind {
   bool (*is_spoken_in)(std::string_view first_bytes) = nullptr;
   /// The scenario's timeout for its calls. Null if its client has timeouts of its own.
   Timeout (*timeout_in)(const harness::Scenario&) = nullptr;
-  /// A sentence.
+  /// A sentence, for a service without a private network.
   std::string_view how_to_turn_tls_off;
+  bool can_have_tls = true;
   /// The fault `reset` closes a connection in an orderly way, and not with a TCP reset.
   bool is_closed_in_order = false;
   /// If set, its clients speak first, and this is the error for one that stays silent.

@@ -125,6 +125,8 @@ class TrafficObserver {
   /// A clause for each kind of effect that could not be counted, and the latest such effect.
   std::set<std::string> unclear_effects;
   std::optional<std::pair<Time, std::string>> last_unclear_effect;
+  /// For each address at which the service has begun TLS, whether it has ever sent a request there.
+  std::map<std::string, bool> has_trusted;
   /// Sentences on anything else that could explain why the service does not work here.
   std::set<std::string> hints;
 

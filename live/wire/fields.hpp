@@ -17,8 +17,8 @@ class Reader {
   std::string_view take(std::size_t size) {
     if (size > rest_.size())
       throw InputError(
-          "the proxy could not parse a message between the consumer and Kafka or PostgreSQL. The "
-          "consumer must connect in plain text, without TLS");
+          "the proxy could not parse a message between the service and a server. Check that each "
+          "of its clients has the address of its own kind of server");
     const std::string_view taken = rest_.substr(0, size);
     rest_.remove_prefix(size);
     return taken;

@@ -81,6 +81,12 @@ class HttpProtocol final : public Protocol {
     return "HTTP/1.1 100 Continue\r\n\r\n";
   }
 
+  // A service that has been given a proxy asks it for a tunnel.
+  std::optional<std::string> agreement_to_tls(std::string_view request) override {
+    if (!request.starts_with("CONNECT ")) return std::nullopt;
+    return "HTTP/1.1 200 OK\r\n\r\n";
+  }
+
   void parse_request(Exchange& exchange) override {
     has_asked_for_the_body_ = false;
     const HttpRequest request = *read_http_request(exchange.request);
@@ -167,11 +173,6 @@ std::optional<HttpRequest> read_http_request(std::string_view bytes) {
                       .method = std::string(parsed.method_string()),
                       .target = std::string(parsed.target()),
                       .body = parsed.body()};
-  if (request.method == "CONNECT") {
-    throw InputError(fmt::format(
-        "the service calls {} with TLS, which idemsim does not play yet. Give it an http:// URL",
-        excerpt_of(request.target, 100)));
-  }
   if (request.target.starts_with("http://")) {
     const std::size_t path = request.target.find('/', std::string_view("http://").size());
     request.target = path == std::string::npos ? "/" : request.target.substr(path);

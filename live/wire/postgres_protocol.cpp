@@ -88,6 +88,11 @@ class PostgresProtocol final : public Protocol {
     });
   }
 
+  std::optional<std::string> agreement_to_tls(std::string_view request) override {
+    return can_serve_tls && opening_code(request) == tls_request ? std::optional("S"s)
+                                                                 : std::nullopt;
+  }
+
   void parse_request(Exchange& exchange) override {
     wants_tls_ = opening_code(exchange.request) == tls_request;
     if (opening_code(exchange.request) >> 16 == 3) exchange.request = admitted(exchange.request);
@@ -147,7 +152,7 @@ class PostgresProtocol final : public Protocol {
   void on_close() override {
     if (wants_tls_) {
       observer.hints.insert(
-          "The service asked PostgreSQL for TLS, which idemsim does not play yet, and then closed "
+          "The service asked PostgreSQL for TLS, which needs a private network, and then closed "
           "the connection. Set its sslmode to disable.");
     }
     if (!order_ || !in_a_transaction_) return;

@@ -54,6 +54,11 @@ class Protocol {
   virtual bool is_a_push(std::string_view /*reply*/) const { return false; }
   /// What the client waits for before it sends the rest of this incomplete request, if anything.
   virtual std::string interim_reply(std::string_view /*incomplete*/) { return ""; }
+  /// If the request asks to go on with TLS, the bytes that agree to that. The server never sees it.
+  virtual std::optional<std::string> agreement_to_tls(std::string_view /*request*/) {
+    return std::nullopt;
+  }
+  /// It may change `exchange.request`, as to log in under other names.
   virtual void parse_request(Exchange& exchange) = 0;
 
   /// A harmless request to send in place of one that must fail before it reaches the server. The
@@ -68,6 +73,9 @@ class Protocol {
   virtual void on_reply_from_server(Exchange& /*exchange*/, std::string_view /*reply*/) {}
   virtual void on_reply_to_client(const Exchange& exchange, std::string_view reply) = 0;
   virtual void on_close() {}
+
+  /// The proxy sets this before the first message.
+  bool can_serve_tls = false;
 
  protected:
   /// Adds a call and its result to the trace.

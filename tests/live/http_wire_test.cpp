@@ -90,9 +90,10 @@ TEST_F(HttpWire, AsksOnceForTheBodyOfEachRequestThatExpectsIt) {
   }
 }
 
-TEST_F(HttpWire, SaysThatItCannotPlayTls) {
-  EXPECT_THAT([this] { protocol->request_size("CONNECT psp.example:443 HTTP/1.1\r\n\r\n"); },
-              testing::ThrowsMessage<InputError>(testing::HasSubstr("psp.example:443 with TLS")));
+TEST_F(HttpWire, AgreesToATunnel) {
+  EXPECT_EQ(protocol->agreement_to_tls("CONNECT psp.example:443 HTTP/1.1\r\n\r\n"),
+            "HTTP/1.1 200 OK\r\n\r\n");
+  EXPECT_EQ(protocol->agreement_to_tls("GET / HTTP/1.1\r\n\r\n"), std::nullopt);
 }
 
 }  // namespace

@@ -26,6 +26,8 @@ class ProxyOnLoopback : public WireTest, public live::ProxyContext {
   bool leaves_hanging(Service /*service*/, Phase /*phase*/, const live::Call& /*call*/) override {
     return false;
   }
+  live::CertificateAuthority* authority() override { return nullptr; }
+  std::string address_dialled_from(std::uint16_t /*port*/) const override { return dialled; }
   sim::Process* process_of(harness::ConsumerId /*consumer*/) override { return &process; }
   std::optional<std::uint16_t> upstream(const live::ServerKind& /*kind*/,
                                         harness::ConsumerId /*consumer*/,
@@ -122,6 +124,13 @@ TEST_F(ProxyOnLoopback, ADelayLastsUntilTheClockHasMovedOn) {
   EXPECT_EQ(at_the_server, "");
   time += 1min;
   run_until([this] { return at_the_server == write_of_102; });
+}
+
+TEST_F(ProxyOnLoopback, RefusesTlsIfTheServiceTrustsNoAuthority) {
+  first_bytes = "\x16\x03\x01";
+  live::spawn(io, act_as_the_client());
+  EXPECT_THAT([this] { run_until([] { return false; }); },
+              testing::ThrowsMessage<InputError>(testing::HasSubstr("Redis with TLS")));
 }
 
 class ProxyAtAnyAddress : public ProxyOnLoopback {
