@@ -1,9 +1,11 @@
 #include "live/proxy/http_server.hpp"
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "live/servers/registry.hpp"
 #include "live/service/order_ids.hpp"
+#include "live/wire/stripe.hpp"
 
 namespace idemsim::live {
 
@@ -59,6 +61,25 @@ gateway::Request HttpServer::request_for(const HttpRequest& request, const HttpM
           .payload = sim::hash_text(parameters)};
 }
 
+// Each new object gets an id of its own. It holds the order's, so that a later request which names
+// only the object, as a refund does, is known to be about that order.
+std::string HttpServer::success_for(const HttpRequest& request, const Effect& effect,
+                                    PaymentId order) {
+  const Payment payment = world_.scenario.workload[order];
+  std::string body = "{}";
+  HttpHeaders headers;
+  if (effect.is_like_stripe) {
+    const std::string key = request.header(effect.idempotency_header);
+    const std::string new_id = fmt::format("{}n{}", payment.order_id, object_ids_.size() + 1);
+    const auto [entry, is_new] =
+        object_ids_.try_emplace({&effect, key.empty() ? new_id : key}, new_id);
+    body = stripe_object(request, entry->second);
+    if (!is_new) headers["Idempotent-Replayed"] = "true";
+  }
+  if (effect.reply) body = rendered(*effect.reply, placeholders_of(payment));
+  return http_response(request, effect.status, body, headers);
+}
+
 HttpServer::PendingResponse HttpServer::respond_to(const HttpRequest& request, sim::HostId caller) {
   auto response = std::make_shared<std::optional<std::string>>();
   const HttpMatch match = match_of(observer_, caller, request);
@@ -72,20 +93,21 @@ HttpServer::PendingResponse HttpServer::respond_to(const HttpRequest& request, s
     observer_.on_unclear_effect("the effect \"" + match.effect->name + "\"",
                                 "the request " + request.shape(), match.orders_named);
     *response = http_response(request, match.effect->status,
-                              rendered(match.effect->reply, placeholders_of(fresh_order(0))));
+                              match.effect->reply
+                                  ? rendered(*match.effect->reply, placeholders_of(fresh_order(0)))
+                                  : "{}");
   } else if (match.effect == nullptr || !match.order) {
     *response = http_error(observer_.service, request, ErrorKind::invalid_request);
   } else {
     sim::Server& endpoint = world_.gateway.endpoint();
     const Duration latency =
         endpoint.latency().draw(endpoint.network().random, world_.now().time_since_epoch().count());
-    const std::string success =
-        http_response(request, match.effect->status, rendered(match.effect->reply, values));
     gateway_for(*match.effect)
         .serve(request_for(request, match, caller), endpoint.work_time(latency),
-               [this, response, request, success](gateway::Answer answer) {
-                 *response =
-                     answer.error ? http_error(observer_.service, request, *answer.error) : success;
+               [this, response, request, match, values](gateway::Answer answer) {
+                 *response = answer.error
+                                 ? http_error(observer_.service, request, *answer.error, values)
+                                 : success_for(request, *match.effect, *match.order);
                });
   }
   return response;

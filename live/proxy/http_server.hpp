@@ -34,6 +34,7 @@ class HttpServer {
   using PendingResponse = std::shared_ptr<std::optional<std::string>>;
 
   PendingResponse respond_to(const HttpRequest& request, sim::HostId caller);
+  std::string success_for(const HttpRequest& request, const Effect& effect, PaymentId order);
   gateway::Server& gateway_for(const Effect& effect);
   gateway::Request request_for(const HttpRequest& request, const HttpMatch& match,
                                sim::HostId caller) const;
@@ -41,6 +42,8 @@ class HttpServer {
   TrafficObserver& observer_;
   harness::World& world_;
   std::list<OtherGateway> others_;
+  /// For each key of an effect that is like Stripe's, the id of the object that it has made.
+  std::map<std::pair<const Effect*, std::string>, std::string> object_ids_;
 };
 
 }  // namespace idemsim::live

@@ -7,7 +7,14 @@
 
 namespace idemsim::live {
 
-bool Route::matches(std::string_view request_method, std::string_view target) const {
+bool Route::matches(std::string_view request_method, std::string_view target,
+                    const std::string& request_host) const {
+  const auto is_the_host = [this](const std::string& name) {
+    return fnmatch(host.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
+  };
+  if (!host.empty() && !is_the_host(request_host) &&
+      !is_the_host(request_host.substr(0, request_host.rfind(':'))))
+    return false;
   std::string pattern;
   for (const char letter : path) {
     if (letter == '?' || letter == '[' || letter == '\\') pattern += '\\';

@@ -11,13 +11,16 @@
 
 namespace idemsim::live {
 
-/// Such as "POST /v1/payments" or "GET /v1/customers/*".
+/// Such as "POST /v1/payments" or "GET https://crm.example/v1/customers/*".
 struct Route {
   std::string method;
   std::string path;
+  /// With or without a port. If it is empty, any host will do.
+  std::string host;
 
   /// `target` is a request's path and query. The query counts only if the route has one too.
-  bool matches(std::string_view request_method, std::string_view target) const;
+  bool matches(std::string_view request_method, std::string_view target,
+               const std::string& request_host = "") const;
 };
 
 /// Something that the service must do for each order.
@@ -35,7 +38,11 @@ struct Effect {
   Route route;
   std::string idempotency_header;
   unsigned status = 200;
-  harness::Value reply{.kind = harness::Value::Kind::object};
+  /// The bodies of the responses. Those that the file does not give are the provider's, if any.
+  std::optional<harness::Value> reply;
+  std::optional<harness::Value> error_reply;
+  std::optional<harness::Value> declined_reply;
+  bool is_like_stripe = false;
 
   /// It is the charge of the contract in docs/reference/live.md, which stands in if the file names
   /// none.

@@ -78,11 +78,21 @@ std::string read_topic(const Value& value) {
 Route read_route(const std::string& text, const Value& place) {
   std::vector<std::string> words;
   boost::split(words, boost::trim_copy(text), boost::is_space(), boost::token_compress_on);
+  std::string host;
+  if (words.size() == 2 &&
+      (boost::istarts_with(words[1], "http://") || boost::istarts_with(words[1], "https://"))) {
+    const std::size_t start = words[1].find("//") + 2;
+    const std::size_t path = words[1].find('/', start);
+    host = words[1].substr(start, path - start);
+    words[1] = path == std::string::npos ? "/" : words[1].substr(path);
+    // A client leaves the usual port out of its Host header.
+    if (host.ends_with(":443") || host.ends_with(":80")) host.erase(host.rfind(':'));
+  }
   if (words.size() != 2 || !boost::all(words[0], boost::is_alpha()) || !words[1].starts_with('/'))
-    place.refuse(R"(expected a method and a path, such as "POST /v1/payments/*")");
+    place.refuse(R"(expected a method and a path or a URL, such as "POST /v1/payments/*")");
   Placeholders wildcards;
   for (const std::string& name : placeholders_in(words[1])) wildcards[name] = "*";
-  return {boost::to_upper_copy(words[0]), filled(words[1], wildcards)};
+  return {boost::to_upper_copy(words[0]), filled(words[1], wildcards), host};
 }
 
 Value read_query(const Value& value) {
@@ -94,18 +104,28 @@ Value read_query(const Value& value) {
 
 void read_http_effect(const Value& value, Effect& effect) {
   effect.route = read_route(harness::read_text(effect.source), effect.source);
+  if (const Value* provider = value.find("like")) {
+    harness::read_choice(*provider, "provider", spellings("stripe"));
+    effect.is_like_stripe = true;
+    effect.idempotency_header = "Idempotency-Key";
+  }
   if (const Value* header = value.find("idempotency_header"))
     effect.idempotency_header = harness::read_name(*header);
   if (const Value* status = value.find("status"))
     effect.status = static_cast<unsigned>(harness::read_integer(*status, 200, 299));
   if (const Value* reply = value.find("reply"))
     effect.reply = with_placeholders(*reply, order_placeholders);
+  if (const Value* reply = value.find("error_reply"))
+    effect.error_reply = with_placeholders(*reply, order_placeholders);
+  if (const Value* reply = value.find("declined_reply"))
+    effect.declined_reply = with_placeholders(*reply, order_placeholders);
 }
 
 Effect read_effect(const Value& value) {
   constexpr auto kinds = spellings("http", "sql", "topic");
   harness::require_keys(
-      value, spellings("http", "sql", "topic", "times", "idempotency_header", "status", "reply"));
+      value, spellings("http", "sql", "topic", "times", "idempotency_header", "status", "reply",
+                       "like", "error_reply", "declined_reply"));
   const auto is_given = [&value](std::string_view key) { return value.find(key) != nullptr; };
   if (std::ranges::count_if(kinds, is_given) != 1)
     value.refuse(R"(an effect needs exactly one of "http", "sql" and "topic")");
@@ -122,7 +142,8 @@ Effect read_effect(const Value& value) {
     read_http_effect(value, effect);
     return effect;
   }
-  for (const std::string_view key : spellings("idempotency_header", "status", "reply")) {
+  for (const std::string_view key : spellings("idempotency_header", "status", "reply", "like",
+                                              "error_reply", "declined_reply")) {
     if (is_given(key)) value.find(key)->refuse("only an HTTP effect can have this");
   }
   if (effect.kind == Effect::Kind::sql) read_query(effect.source);
@@ -142,7 +163,9 @@ void read_effects(const Value& value, ServiceFile& service) {
     if (effect.source.text == service.topic || effect.source.text == dead_letters)
       effect.source.refuse("an effect cannot be the topic of the orders or of the dead letters");
     const bool is_http = effect.kind == Effect::Kind::http;
-    if (!sources.insert(is_http ? effect.route.method + effect.route.path : effect.source.text)
+    if (!sources
+             .insert(is_http ? effect.route.method + effect.route.host + effect.route.path
+                             : effect.source.text)
              .second)
       effect.source.refuse("an earlier effect counts the same thing");
     (effect.is_the_charge() ? service.effects.front() : service.effects.emplace_back()) =

@@ -1,5 +1,6 @@
 #include "live/traffic/decoding.hpp"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <memory>
@@ -182,6 +183,20 @@ std::vector<std::string> readings_of(std::string_view bytes) {
   add(without_escapes(readings.back(), "%"));
   add(without_json_escapes(readings.back()));
   return readings;
+}
+
+std::map<std::string, std::string> form_fields(std::string_view body) {
+  std::map<std::string, std::string> fields;
+  while (!body.empty()) {
+    std::string field(body.substr(0, body.find('&')));
+    body.remove_prefix(std::min(field.size() + 1, body.size()));
+    std::ranges::replace(field, '+', ' ');
+    const std::size_t equals = field.find('=');
+    if (equals != field.npos)
+      fields[without_escapes(field.substr(0, equals), "%")] =
+          without_escapes(field.substr(equals + 1), "%");
+  }
+  return fields;
 }
 
 }  // namespace idemsim::live

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,5 +19,8 @@ std::optional<std::string> decompressed(Compression codec, std::string_view byte
 /// The bytes as they are, and then as they read without a compression, without the escapes of a URL
 /// or form, and without those of JSON, where that makes a difference.
 std::vector<std::string> readings_of(std::string_view bytes);
+
+/// The fields of a body of the type application/x-www-form-urlencoded.
+std::map<std::string, std::string> form_fields(std::string_view body);
 
 }  // namespace idemsim::live

@@ -13,7 +13,9 @@
 #include "base/input_error.hpp"
 #include "harness/spec/limits.hpp"
 #include "harness/spec/names.hpp"
+#include "live/service/order_ids.hpp"
 #include "live/wire/protocol.hpp"
+#include "live/wire/stripe.hpp"
 
 namespace idemsim::live {
 namespace {
@@ -41,14 +43,15 @@ unsigned status_of(ErrorKind error) {
   return error == ErrorKind::key_mismatch || error == ErrorKind::invalid_request ? 400 : 503;
 }
 
-std::string_view type_of(ErrorKind error) {
-  if (error == ErrorKind::declined) return "card_error";
-  if (error == ErrorKind::conflict || error == ErrorKind::key_mismatch) return "idempotency_error";
-  return error == ErrorKind::invalid_request ? "invalid_request_error" : "api_error";
-}
-
-std::string error_object(std::string_view type, std::string_view message) {
-  return fmt::format(R"({{"error":{{"type":"{}","message":"{}"}}}})", type, message);
+// The charge comes first, but the contract's charge yields to a route of the file.
+const Effect* effect_of(const ServiceFile& service, const HttpRequest& request) {
+  const Effect* found = nullptr;
+  for (const Effect& effect : service.effects) {
+    const bool fits = effect.kind == Effect::Kind::http &&
+                      effect.route.matches(request.method, request.target, request.header("host"));
+    if (fits && (found == nullptr || found->from_contract)) found = &effect;
+  }
+  return found;
 }
 
 Clues clues_in(const HttpRequest& request) {
@@ -121,7 +124,9 @@ class HttpProtocol final : public Protocol {
     const ErrorKind error{*exchange.error};
     if (error == ErrorKind::server_error)
       observer.on_server_error(host, exchange.request, exchange.was_handled);
-    return http_error(observer.service, *read_http_request(exchange.request), error);
+    return http_error(
+        observer.service, *read_http_request(exchange.request), error,
+        placeholders_of(observer.world.scenario.workload[exchange.calls.front().orders.front()]));
   }
 
   void on_reply_to_client(const Exchange& exchange, std::string_view reply) override {
@@ -157,7 +162,10 @@ std::string HttpRequest::header(const std::string& name) const {
   return found == headers.end() ? "" : found->second;
 }
 
-std::string HttpRequest::line() const { return excerpt_of(method + " " + target, 160); }
+std::string HttpRequest::line() const {
+  const std::string host = header("host");
+  return excerpt_of(method + " " + (host.starts_with("127.0.0.1:") ? "" : host) + target, 160);
+}
 
 std::string HttpRequest::shape() const {
   const std::string whole = line();
@@ -185,19 +193,13 @@ std::optional<HttpRequest> read_http_request(std::string_view bytes) {
 
 HttpMatch match_of(TrafficObserver& observer, sim::HostId host, const HttpRequest& request) {
   const ServiceFile& service = observer.service;
-  HttpMatch match;
-  // The charge comes first, but the contract's charge yields to a route of the file.
-  for (const Effect& effect : service.effects) {
-    const bool fits =
-        effect.kind == Effect::Kind::http && effect.route.matches(request.method, request.target);
-    if (fits && (match.effect == nullptr || match.effect->from_contract)) match.effect = &effect;
-  }
+  HttpMatch match{effect_of(service, request)};
   if (match.effect != nullptr && match.effect->from_contract) {
     match.order = payment_in(request.body, observer.finder);
     return match;
   }
   const auto stub = std::ranges::find_if(service.stubs, [&request](const Stub& each) {
-    return each.route.matches(request.method, request.target);
+    return each.route.matches(request.method, request.target, request.header("host"));
   });
   if (match.effect == nullptr && stub != service.stubs.end()) match.stub = &*stub;
   const std::vector<PaymentId> named = observer.orders_named(host, clues_in(request));
@@ -216,10 +218,12 @@ std::optional<PaymentId> payment_in(std::string_view json, const OrderFinder& fi
   return finder.with_payment_id(object.at("payment_id").get<std::string>());
 }
 
-std::string http_response(const HttpRequest& request, unsigned status, std::string body) {
+std::string http_response(const HttpRequest& request, unsigned status, std::string body,
+                          const HttpHeaders& headers) {
   http::response<http::string_body> response;
   response.result(status);
   response.set(http::field::content_type, "application/json");
+  for (const auto& [name, value] : headers) response.set(name, value);
   if (request.method != "HEAD" && status != 204) response.body() = std::move(body);
   response.prepare_payload();
   std::ostringstream bytes;
@@ -227,20 +231,28 @@ std::string http_response(const HttpRequest& request, unsigned status, std::stri
   return bytes.str();
 }
 
-// A provider's SDK reads the body to choose its exception, and fails in another way if it cannot.
-// The gateway follows Stripe, so the body is Stripe's error object.
-std::string http_error(const ServiceFile& service, const HttpRequest& request, ErrorKind error) {
-  const std::string_view name = harness::name_of(error);
-  const Effect& charge = service.charge();
-  if (!service.is_a_file() ||
-      (charge.from_contract && charge.route.matches(request.method, request.target)))
-    return http_response(request, status_of(error), fmt::format(R"({{"error":"{}"}})", name));
-  return http_response(request, status_of(error), error_object(type_of(error), name));
+// The gateway follows Stripe, so by default the body is Stripe's error object. Stripe tells its
+// SDKs not to retry a 500, since the key would only bring the same answer.
+std::string http_error(const ServiceFile& service, const HttpRequest& request, ErrorKind error,
+                       const Placeholders& order) {
+  const Effect* effect = effect_of(service, request);
+  std::string body = stripe_error(error);
+  HttpHeaders headers;
+  if (!service.is_a_file() || (effect != nullptr && effect->from_contract)) {
+    body = fmt::format(R"({{"error":"{}"}})", harness::name_of(error));
+  } else if (effect != nullptr) {
+    const auto& own = error == ErrorKind::declined ? effect->declined_reply : effect->error_reply;
+    if (own) body = rendered(*own, order);
+    if (effect->is_like_stripe && error == ErrorKind::server_error)
+      headers["Stripe-Should-Retry"] = "false";
+  }
+  return http_response(request, status_of(error), body, headers);
 }
 
 std::string http_not_found(const HttpRequest& request) {
-  return http_response(request, 404,
-                       error_object("invalid_request_error", "no effect or stub matches"));
+  return http_response(
+      request, 404,
+      R"({"error":{"type":"invalid_request_error","message":"no effect or stub matches"}})");
 }
 
 std::unique_ptr<Protocol> http_protocol(TrafficObserver& observer, sim::HostId host) {

@@ -19,7 +19,7 @@ struct HttpRequest {
   std::string body;
 
   std::string header(const std::string& name) const;
-  /// The method and the target, as a story shows them.
+  /// The method, the target, and the host unless that is idemsim's own, as a story shows them.
   std::string line() const;
   /// The same without the query and the ids.
   std::string shape() const;
@@ -47,8 +47,12 @@ HttpMatch match_of(TrafficObserver& observer, sim::HostId host, const HttpReques
 /// Finds the payment whose id is the `payment_id` of a JSON object, as the contract has it.
 std::optional<PaymentId> payment_in(std::string_view json, const OrderFinder& finder);
 
-std::string http_response(const HttpRequest& request, unsigned status, std::string body);
-std::string http_error(const ServiceFile& service, const HttpRequest& request, ErrorKind error);
+using HttpHeaders = std::map<std::string, std::string>;
+std::string http_response(const HttpRequest& request, unsigned status, std::string body,
+                          const HttpHeaders& headers = {});
+/// `order` fills in the placeholders of the effect's own reply.
+std::string http_error(const ServiceFile& service, const HttpRequest& request, ErrorKind error,
+                       const Placeholders& order = {});
 std::string http_not_found(const HttpRequest& request);
 
 }  // namespace idemsim::live

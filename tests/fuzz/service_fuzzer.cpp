@@ -14,7 +14,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const live::ServiceFile service = live::parse_service_file(text, "fuzz.service.json");
     require(service.charge().is_the_charge(), "the first effect is the charge");
     const live::Placeholders values = live::placeholders_of(live::fresh_order(1));
-    for (const live::Effect& effect : service.effects) live::rendered(effect.reply, values);
+    for (const live::Effect& effect : service.effects) {
+      if (effect.reply) live::rendered(*effect.reply, values);
+    }
     if (service.record.value) live::rendered(*service.record.value, values);
   } catch (const InputError&) {
     return 0;

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "live/wire/http.hpp"
+#include "live/wire/stripe.hpp"
 #include "tests/live/wire_fixture.hpp"
 
 namespace idemsim::test::http_wire_test {
@@ -77,6 +78,38 @@ TEST_F(HttpOfAService, AnswersWithAnErrorObjectThatStripesSdkCanRead) {
     EXPECT_THAT(live::http_error(service, {}, error),
                 testing::HasSubstr(fmt::format(R"({{"error":{{"type":"{}","message":)", type)));
   }
+}
+
+TEST_F(HttpOfAService, TellsHostsApartAndGivesTheirOwnErrors) {
+  service = live::parse_service_file(R"({"command": ["a"], "topic": "t", "effects": {
+    "charge": {"http": "POST https://PSP.example:443/pay", "declined_reply": {"refused": "{order_id}"}},
+    "refund": {"http": "POST http://*.internal/pay", "like": "stripe"}}})",
+                                     "a.service.json");
+  const auto to = [](const std::string& host) {
+    return live::HttpRequest{.method = "POST", .target = "/pay", .headers = {{"host", host}}};
+  };
+  EXPECT_EQ(live::match_of(observer, caller, to("psp.example")).effect->name, "charge");
+  EXPECT_EQ(live::match_of(observer, caller, to("bank.internal:8080")).effect->name, "refund");
+  EXPECT_EQ(live::match_of(observer, caller, to("other.example")).effect, nullptr);
+  EXPECT_EQ(to("psp.example").line(), "POST psp.example/pay");
+  EXPECT_THAT(
+      live::http_error(service, to("psp.example"), ErrorKind::declined, {{"order_id", "7"}}),
+      testing::EndsWith(R"({"refused": "7"})"));
+  EXPECT_THAT(live::http_error(service, to("a.internal"), ErrorKind::server_error),
+              testing::HasSubstr("Stripe-Should-Retry: false"));
+}
+
+TEST(StripeObject, HasTheStatusThatItsRequestLeadsTo) {
+  for (const auto& [target, body, part] : std::vector<std::array<std::string, 3>>{
+           {"/v1/payment_intents", "amount=4999&confirm=true", R"("status":"succeeded")"},
+           {"/v1/payment_intents", "amount=4999", R"("status":"requires_payment_method")"},
+           {"/v1/payment_intents", "confirm=true&capture_method=manual",
+            R"("status":"requires_capture")"},
+           {"/v1/payment_intents/pi_9/capture", "", R"("id":"pi_9")"},
+           {"/v1/refunds", "metadata%5Bnote%5D=a+%22b%22",
+            R"("id":"re_7","livemode":false,"metadata":{"note":"a \"b\""})"}})
+    EXPECT_THAT(live::stripe_object({.target = target, .body = body}, "7"),
+                testing::HasSubstr(part));
 }
 
 TEST_F(HttpWire, AsksOnceForTheBodyOfEachRequestThatExpectsIt) {

@@ -1,0 +1,15 @@
+// The bodies with which Stripe's API v1 answers (https://docs.stripe.com/api). An SDK reads them to
+// choose its class or its exception. The keys themselves are the gateway model's.
+#pragma once
+
+#include <string>
+
+#include "live/wire/http.hpp"
+
+namespace idemsim::live {
+
+/// The object that the request has created or changed. A new one's id ends with `id`.
+std::string stripe_object(const HttpRequest& request, const std::string& id);
+std::string stripe_error(ErrorKind error);
+
+}  // namespace idemsim::live
