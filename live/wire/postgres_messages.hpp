@@ -7,6 +7,7 @@
 
 #include "live/traffic/traffic_observer.hpp"
 #include "live/wire/fields.hpp"
+#include "live/wire/sql_protocol.hpp"
 
 namespace idemsim::live {
 
@@ -36,12 +37,6 @@ inline std::string postgres_message(char type, const std::string& body) {
 struct PreparedStatement {
   std::string sql;
   std::vector<std::uint32_t> types;
-};
-
-struct Parameters {
-  /// Each as a story shows it.
-  std::vector<std::string> shown;
-  Clues clues;
 };
 
 /// `in` is at the format codes of a Bind message.

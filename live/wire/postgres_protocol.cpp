@@ -1,9 +1,8 @@
 // What a consumer's PostgreSQL traffic means for the orders. One request is all the messages up to
 // a Sync or a simple Query.
 #include "live/wire/postgres_messages.hpp"
-#include "live/wire/protocol.hpp"
+#include "live/wire/sql_protocol.hpp"
 #include "live/wire/sql_state.hpp"
-#include "live/wire/sql_text.hpp"
 
 namespace idemsim::live {
 namespace {
@@ -31,19 +30,6 @@ bool asks_for_the_data_of_a_copy(std::string_view reply) {
   return visit_messages(reply, [](PostgresMessage each) { return each.type == 'G'; }) > 0;
 }
 
-std::optional<Exemption> exemption_of_statement(const SqlStatement& statement) {
-  using Kind = SqlStatement::Kind;
-  const Kind kind = statement.kind();
-  if (kind == Kind::begin || kind == Kind::savepoint) return Exemption::transaction_set_up;
-  if (kind == Kind::setting || statement.reads_only_the_catalog())
-    return Exemption::connection_set_up;
-  // A SELECT with no table and no function is a pool's check.
-  if (kind == Kind::select && statement.table().empty() &&
-      statement.shape().find('(') == std::string::npos)
-    return Exemption::health_check;
-  return std::nullopt;
-}
-
 std::string result_text(const Call& call, const std::string& tag) {
   if (call.operation == Operation::db_commit && tag == "ROLLBACK")
     return "rolled back, because an earlier statement failed";
@@ -52,20 +38,9 @@ std::string result_text(const Call& call, const std::string& tag) {
   return count + (count == "1" ? " row" : " rows");
 }
 
-// The table whose rows are the charges.
-std::string table_of(const Effect& charge) {
-  if (charge.from_contract) return "charges";
-  const std::vector<SqlStatement> statements = statements_in(charge.source.text);
-  return statements.empty() ? "" : statements.front().table();
-}
-
-class PostgresProtocol final : public Protocol {
+class PostgresProtocol final : public SqlProtocol {
  public:
-  PostgresProtocol(TrafficObserver& seen, sim::HostId caller) : Protocol(seen, caller) {
-    const Effect& charge = seen.service.charge();
-    if (seen.world.scenario.charge == ChargeKind::database && charge.kind != Effect::Kind::topic)
-      charge_table_ = table_of(charge);
-  }
+  using SqlProtocol::SqlProtocol;
 
   // A Flush and the data of a COPY are passed on at once, since the client may wait after them.
   std::size_t request_size(std::string_view bytes) override {
@@ -155,9 +130,7 @@ class PostgresProtocol final : public Protocol {
           "The service asked PostgreSQL for TLS, which needs a private network, and then closed "
           "the connection. Set its sslmode to disable.");
     }
-    if (!order_ || !in_a_transaction_) return;
-    observer.world.trace.emit(event::TransactionAbandoned{
-        host, *order_, event::TransactionAbandoned::Why::connection_closed});
+    SqlProtocol::on_close();
   }
 
  private:
@@ -205,49 +178,13 @@ class PostgresProtocol final : public Protocol {
 
   void run(const Portal& portal) {
     for (const SqlStatement& statement : statements_in(portal.sql)) {
+      begins_ = begins_ || statement.kind() == SqlStatement::Kind::begin;
       std::optional<Call> call = call_for(statement, portal.parameters);
       const std::size_t part = parts_++;
       if (!call) continue;
       call->part = part;
-      if (!call->orders.empty()) order_ = call->orders.front();
       calls_.push_back(std::move(*call));
     }
-  }
-
-  std::optional<Call> call_for(const SqlStatement& statement, const Parameters& parameters) {
-    using Kind = SqlStatement::Kind;
-    const Kind kind = statement.kind();
-    begins_ = begins_ || kind == Kind::begin;
-    const std::string shape = statement.shape();
-    if (const std::optional<Exemption> exemption = exemption_of_statement(statement)) {
-      observer.exempt(Service::database, shape, *exemption);
-      return std::nullopt;
-    }
-    if (kind == Kind::other && !observer.service.is_a_file()) return std::nullopt;
-    const std::string text = statement.text(parameters.shown);
-    if (kind == Kind::commit) return end_of_transaction(Operation::db_commit, text, shape);
-    if (kind == Kind::rollback) return end_of_transaction(Operation::db_rollback, text, shape);
-
-    Clues clues = parameters.clues;
-    std::ranges::copy(statement.literals(SqlToken::Kind::string), std::back_inserter(clues.texts));
-    std::ranges::copy(long_numbers_in(statement), std::back_inserter(clues.numbers));
-    wrote_ = wrote_ || kind != Kind::select;
-    if (kind != Kind::select) last_write_ = shape;
-    clues.transaction = order_;
-    return observer.call_for(host, operation_of(statement), clues, text, shape);
-  }
-
-  // A relay's COMMIT is another call than the listener's, so a COMMIT is known by what it commits.
-  std::optional<Call> end_of_transaction(Operation ending, const std::string& text,
-                                         const std::string& shape) {
-    const CallKey key = observer.calls.add(Service::database, shape,
-                                           ending == Operation::db_commit ? last_write_ : "");
-    if (!order_) {
-      observer.calls.exempt(key, Exemption::empty_transaction);
-      return std::nullopt;
-    }
-    observer.calls.require_a_fault(key);
-    return Call{.operation = ending, .orders = {*order_}, .text = text, .place = key, .key = key};
   }
 
   // A COPY has run only once its data has ended, so its calls move to that request.
@@ -271,38 +208,15 @@ class PostgresProtocol final : public Protocol {
       if (own >= rows.size() || results.tags[own].ends_with(" 0")) return std::nullopt;
       return rows[own];
     });
-    if (!exchange.calls.empty()) order_ = exchange.calls.back().orders.front();
+    on_claimed(exchange);
   }
 
-  // The 1 of LIMIT 1 must not be taken for order 1. An INSERT has no such numbers.
-  static std::vector<std::string> long_numbers_in(const SqlStatement& statement) {
-    std::vector<std::string> numbers = statement.literals(SqlToken::Kind::number);
-    if (statement.kind() != SqlStatement::Kind::insert)
-      std::erase_if(numbers, [](const std::string& number) { return number.size() < 3; });
-    return numbers;
-  }
-
-  Operation operation_of(const SqlStatement& statement) const {
-    if (statement.kind() == SqlStatement::Kind::select) return Operation::db_select;
-    if (statement.kind() != SqlStatement::Kind::insert) return Operation::db_update;
-    if (!charge_table_.empty() && statement.table() == charge_table_) return Operation::charge;
-    const bool parks = statement.table() == "parked" && !observer.service.parked;
-    return parks ? Operation::park : Operation::db_insert;
-  }
-
-  // A SELECT can write too, by calling a function, so every transaction of an order counts.
   void note_status(std::string_view reply) {
     if (reply.ends_with(postgres_message('Z', "T")) || reply.ends_with(postgres_message('Z', "E")))
-      in_a_transaction_ = true;
-    if (!reply.ends_with(postgres_message('Z', "I"))) return;
-    in_a_transaction_ = false;
-    const bool may_have_written = std::exchange(wrote_, false) || order_;
-    order_.reset();
-    last_write_.clear();
-    if (may_have_written) observer.on_transaction_end(host);
+      on_status(/*is_in_a_transaction=*/true);
+    if (reply.ends_with(postgres_message('Z', "I"))) on_status(/*is_in_a_transaction=*/false);
   }
 
-  std::string charge_table_;
   std::map<std::string, PreparedStatement> prepared_;
   std::map<std::string, Portal> portals_;
 
@@ -313,12 +227,6 @@ class PostgresProtocol final : public Protocol {
 
   bool last_request_begins_ = false;
   bool wants_tls_ = false;
-  bool in_a_transaction_ = false;
-  /// The order that the open transaction, or the statement that is running, belongs to.
-  std::optional<PaymentId> order_;
-  bool wrote_ = false;
-  /// The shape of that transaction's last write.
-  std::string last_write_;
   /// A simple query is waiting for the data of its COPY.
   bool is_copying_ = false;
 };

@@ -1,0 +1,44 @@
+// What an SQL statement means for the orders, whichever protocol has carried it. It follows the
+// transaction of one connection.
+#pragma once
+
+#include "live/wire/protocol.hpp"
+#include "live/wire/sql_text.hpp"
+
+namespace idemsim::live {
+
+struct Parameters {
+  /// Each as a story shows it.
+  std::vector<std::string> shown;
+  Clues clues;
+};
+
+class SqlProtocol : public Protocol {
+ public:
+  SqlProtocol(TrafficObserver& seen, sim::HostId caller);
+
+  void on_close() override;
+
+ protected:
+  /// Logs the statement, and returns nothing if it gets no fault.
+  std::optional<Call> call_for(const SqlStatement& statement, const Parameters& parameters);
+  /// A job's statement may have been given to an order, and with it the rest of its transaction.
+  void on_claimed(const Exchange& exchange);
+  /// As the server reports it after each request.
+  void on_status(bool is_in_a_transaction);
+
+ private:
+  std::optional<Call> end_of_transaction(Operation ending, const std::string& text,
+                                         const std::string& shape);
+  Operation operation_of(const SqlStatement& statement) const;
+
+  std::string charge_table_;
+  bool in_a_transaction_ = false;
+  /// The order that the open transaction, or the statement that is running, belongs to.
+  std::optional<PaymentId> order_;
+  bool wrote_ = false;
+  /// The shape of that transaction's last write.
+  std::string last_write_;
+};
+
+}  // namespace idemsim::live
