@@ -13,6 +13,7 @@
 #include <fmt/format.h>
 #include <fnmatch.h>
 #include <grp.h>
+#include <pwd.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -119,6 +120,20 @@ std::string find_program(const std::string& name, const std::filesystem::path& f
   if (name.find('/') == std::string::npos) return process::search_path(name).string();
   const std::string path = folder / name;
   return access(path.c_str(), X_OK) == 0 ? path : "";
+}
+
+std::optional<User> owner_for_a_server(const std::filesystem::path& folder) {
+  if (geteuid() != 0) return std::nullopt;
+  const passwd* nobody = getpwnam("nobody");  // NOLINT(concurrency-mt-unsafe): only here.
+  const auto give = [nobody](const std::filesystem::path& path) {
+    if (nobody != nullptr && chown(path.c_str(), nobody->pw_uid, nobody->pw_gid) == 0) return;
+    throw InputError(
+        "the database refuses to run as root, and its files could not be given to the user nobody. "
+        "Run idemsim as an ordinary user");
+  };
+  give(folder);
+  for (const auto& file : std::filesystem::directory_iterator(folder)) give(file.path());
+  return User{nobody->pw_uid, nobody->pw_gid};
 }
 
 std::string output_of(LaunchOptions launch, const std::string& what) {

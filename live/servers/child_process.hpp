@@ -46,6 +46,10 @@ EnvironmentVariables inherited_variables(const std::vector<std::string>& further
 /// looked for from `folder`, if that is given.
 std::string find_program(const std::string& name, const std::filesystem::path& folder = {});
 
+/// Database servers refuse to run as root. So if idemsim does, this gives the folder and its files
+/// to the user nobody, and returns that user.
+std::optional<User> owner_for_a_server(const std::filesystem::path& folder);
+
 /// Runs a short command to its end, and returns its standard output. If it fails or takes more than
 /// a minute, this throws an InputError that begins with `what`.
 std::string output_of(LaunchOptions launch, const std::string& what);

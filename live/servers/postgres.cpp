@@ -1,5 +1,4 @@
 // The real PostgreSQL.
-#include <charconv>
 #include <fstream>
 #include <random>
 #include <set>
@@ -8,12 +7,11 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <fmt/format.h>
 #include <libpq-fe.h>
-#include <pwd.h>
-#include <unistd.h>
 
 #include "base/input_error.hpp"
 #include "live/servers/installation.hpp"
 #include "live/servers/registry.hpp"
+#include "live/servers/sql_server.hpp"
 #include "live/wire/sql_state.hpp"
 
 namespace idemsim::live {
@@ -38,16 +36,16 @@ fs::path postgres_programs_folder() {
   throw_not_installed("PostgreSQL's initdb", "postgresql");
 }
 
-class Postgres final : public DatabaseServer {
+class Postgres final : public SqlServer {
  public:
-  Postgres(const Workspace& space, const database::Settings& settings, const ServiceFile& service);
+  Postgres(const Workspace& space, const database::Settings& settings, const ServiceFile& service)
+      : SqlServer("PostgreSQL", space),
+        settings_(settings),
+        tables_(tables_of_the_contract(service, "text")) {}
 
   Placeholders addresses(std::uint16_t at) const override;
   Login admit(const Login& login) override;
   bool execute(const std::string& sql, const harness::Place& place) override;
-  std::optional<std::uint32_t> count(const std::string& query,
-                                     const harness::Place& place) override;
-  std::optional<Counts> count_rows(const std::string& table) override;
   void log_statements() override {
     execute("ALTER ROLE ALL SET log_statement = 'all'",
             harness::flag_value("", "PostgreSQL").place);
@@ -55,13 +53,11 @@ class Postgres final : public DatabaseServer {
 
  private:
   static constexpr const char* user = "idemsim";
-  using Rows = std::unique_ptr<PGresult, void (*)(PGresult*)>;
 
   std::vector<LaunchOptions> launches() override;
   bool answers() override;
   std::string url(std::uint16_t at) const;
-  /// Null if a lock is in the way.
-  Rows rows_of(const std::string& sql, const harness::Place& place);
+  std::optional<Rows> rows_of(const std::string& sql, const harness::Place& place) override;
 
   /// Without a private network, other users of the machine can reach the port. With one, any
   /// password will do.
@@ -71,19 +67,6 @@ class Postgres final : public DatabaseServer {
   std::set<std::string> executed_;
   std::unique_ptr<PGconn, void (*)(PGconn*)> connection_{nullptr, PQfinish};
 };
-
-// A table of the contract is left out if the service file replaces it, since the service may have
-// one of that name.
-Postgres::Postgres(const Workspace& space, const database::Settings& settings,
-                   const ServiceFile& service)
-    : DatabaseServer("PostgreSQL", space), settings_(settings) {
-  if (service.charge().from_contract) {
-    tables_ =
-        "CREATE TABLE charges (payment_id text NOT NULL, order_id text, amount bigint);"
-        "CREATE TABLE recipe_keys (id text PRIMARY KEY, status text, since bigint);";
-  }
-  if (!service.parked) tables_ += "CREATE TABLE parked (payment_id text NOT NULL);";
-}
 
 Placeholders Postgres::addresses(std::uint16_t at) const {
   const auto timeout = std::chrono::ceil<std::chrono::seconds>(settings_.timeout.value_or(0s));
@@ -123,17 +106,7 @@ std::vector<LaunchOptions> Postgres::launches() {
   const fs::path programs = postgres_programs_folder();
   const fs::path folder = workspace.folder("postgres");
   std::ofstream(folder / "password") << password_;
-  std::optional<User> owner;
-  if (geteuid() == 0) {
-    const passwd* nobody = getpwnam("nobody");  // NOLINT(concurrency-mt-unsafe): only here.
-    if (nobody == nullptr || chown(folder.c_str(), nobody->pw_uid, nobody->pw_gid) != 0 ||
-        chown((folder / "password").c_str(), nobody->pw_uid, nobody->pw_gid) != 0) {
-      throw InputError(
-          "PostgreSQL refuses to run as root, and its files could not be given to the user nobody. "
-          "Run idemsim as an ordinary user");
-    }
-    owner = User{nobody->pw_uid, nobody->pw_gid};
-  }
+  const std::optional<User> owner = owner_for_a_server(folder);
   const auto limit = [](const char* name, Timeout timeout) {
     return fmt::format("--{}={}", name, timeout.value_or(0s) / 1ms);
   };
@@ -174,12 +147,20 @@ bool Postgres::answers() {
   return execute(tables_, harness::flag_value("", "PostgreSQL").place);
 }
 
-Postgres::Rows Postgres::rows_of(const std::string& sql, const harness::Place& place) {
-  Rows rows(PQexec(connection_.get(), sql.c_str()), PQclear);
-  const ExecStatusType status = PQresultStatus(rows.get());
-  if (status == PGRES_TUPLES_OK || status == PGRES_COMMAND_OK || status == PGRES_EMPTY_QUERY)
+std::optional<Postgres::Rows> Postgres::rows_of(const std::string& sql,
+                                                const harness::Place& place) {
+  const std::unique_ptr<PGresult, void (*)(PGresult*)> result(
+      PQexec(connection_.get(), sql.c_str()), PQclear);
+  const ExecStatusType status = PQresultStatus(result.get());
+  if (status == PGRES_TUPLES_OK || status == PGRES_COMMAND_OK || status == PGRES_EMPTY_QUERY) {
+    Rows rows(index(PQntuples(result.get())));
+    for (int row = 0; row < PQntuples(result.get()); ++row) {
+      for (int column = 0; column < PQnfields(result.get()); ++column)
+        rows[index(row)].emplace_back(PQgetvalue(result.get(), row, column));
+    }
     return rows;
-  const char* state = PQresultErrorField(rows.get(), PG_DIAG_SQLSTATE);
+  }
+  const char* state = PQresultErrorField(result.get(), PG_DIAG_SQLSTATE);
   // A setup.each_order that names no order may insert a row that every order shares.
   constexpr std::string_view unique_violation = "23505";
   if (state != nullptr && state == unique_violation && executed_.contains(sql))
@@ -191,7 +172,7 @@ Postgres::Rows Postgres::rows_of(const std::string& sql, const harness::Place& p
     throw InputError(place.describe("the SQL failed: " + cause));
   }
   PQclear(PQexec(connection_.get(), "ROLLBACK"));
-  return {nullptr, PQclear};
+  return std::nullopt;
 }
 
 // A dump clears search_path, which must not affect the queries that follow.
@@ -199,31 +180,6 @@ bool Postgres::execute(const std::string& sql, const harness::Place& place) {
   if (!rows_of(sql, place) || !rows_of("COMMIT; RESET ALL", place)) return false;
   executed_.insert(sql);
   return true;
-}
-
-std::optional<std::uint32_t> Postgres::count(const std::string& query,
-                                             const harness::Place& place) {
-  const Rows rows = rows_of(query, place);
-  if (!rows) return std::nullopt;
-  const bool is_one_value = PQntuples(rows.get()) == 1 && PQnfields(rows.get()) == 1;
-  const std::string_view text = is_one_value ? PQgetvalue(rows.get(), 0, 0) : "";
-  std::uint32_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error == std::errc() && end == text.data() + text.size()) return number;
-  throw InputError(
-      place.describe("the query must return one whole number, as SELECT count(*) does"));
-}
-
-std::optional<Postgres::Counts> Postgres::count_rows(const std::string& table) {
-  const Rows rows =
-      rows_of(fmt::format("SELECT payment_id, count(*) FROM {} GROUP BY payment_id", table),
-              harness::flag_value("", "the table " + table).place);
-  if (!rows) return std::nullopt;
-  Counts counts;
-  for (int row = 0; row < PQntuples(rows.get()); ++row)
-    counts[PQgetvalue(rows.get(), row, 0)] =
-        static_cast<std::uint32_t>(std::stoul(PQgetvalue(rows.get(), row, 1)));
-  return counts;
 }
 
 }  // namespace
