@@ -280,6 +280,7 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
       exchange = std::move(awaited_.front());
       awaited_.pop_front();
     }
+    protocol_->adapt_reply(exchange, reply.bytes);
     if ((!exchange.error || exchange.is_refused_as_a_write) && !exchange.request.empty()) {
       if (!exchange.error) protocol_->on_reply_from_server(exchange, reply.bytes);
       is_reading_a_reply_ = true;

@@ -1,4 +1,5 @@
-// Big-endian fields, as Kafka's and PostgreSQL's protocols have them.
+// The fields of a binary message. Kafka's and PostgreSQL's numbers are big-endian, and MySQL's and
+// MongoDB's little-endian.
 #pragma once
 
 #include <cstdint>
@@ -28,6 +29,11 @@ class Reader {
     const auto* bytes = reinterpret_cast<const unsigned char*>(take(sizeof(Integer)).data());
     return boost::endian::endian_load<Integer, sizeof(Integer), boost::endian::order::big>(bytes);
   }
+  template <class Integer, std::size_t size = sizeof(Integer)>
+  Integer little_endian() {
+    const auto* bytes = reinterpret_cast<const unsigned char*>(take(size).data());
+    return boost::endian::endian_load<Integer, size, boost::endian::order::little>(bytes);
+  }
   std::string_view c_string() {
     const std::string_view text = take(rest_.find('\0'));
     take(1);
@@ -42,6 +48,12 @@ class Reader {
 template <class Integer>
 std::string bytes_of(Integer number) {
   boost::endian::native_to_big_inplace(number);
+  return {reinterpret_cast<const char*>(&number), sizeof number};
+}
+
+template <class Integer>
+std::string little_endian_bytes_of(Integer number) {
+  boost::endian::native_to_little_inplace(number);
   return {reinterpret_cast<const char*>(&number), sizeof number};
 }
 

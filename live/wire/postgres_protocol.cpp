@@ -40,7 +40,8 @@ std::string result_text(const Call& call, const std::string& tag) {
 
 class PostgresProtocol final : public SqlProtocol {
  public:
-  using SqlProtocol::SqlProtocol;
+  PostgresProtocol(TrafficObserver& seen, sim::HostId caller)
+      : SqlProtocol(seen, caller, SqlDialect::postgresql) {}
 
   // A Flush and the data of a COPY are passed on at once, since the client may wait after them.
   std::size_t request_size(std::string_view bytes) override {
@@ -213,8 +214,8 @@ class PostgresProtocol final : public SqlProtocol {
 
   void note_status(std::string_view reply) {
     if (reply.ends_with(postgres_message('Z', "T")) || reply.ends_with(postgres_message('Z', "E")))
-      on_status(/*is_in_a_transaction=*/true);
-    if (reply.ends_with(postgres_message('Z', "I"))) on_status(/*is_in_a_transaction=*/false);
+      on_status(/*is_open=*/true);
+    if (reply.ends_with(postgres_message('Z', "I"))) on_status(/*is_open=*/false);
   }
 
   std::map<std::string, PreparedStatement> prepared_;

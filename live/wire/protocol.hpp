@@ -71,6 +71,9 @@ class Protocol {
   virtual void on_sent_without_a_reply(const Exchange& /*exchange*/) {}
   /// Called when the server has handled the request, even if the reply never reaches the client.
   virtual void on_reply_from_server(Exchange& /*exchange*/, std::string_view /*reply*/) {}
+  /// Changes what the server has said of itself, so that the client sees only the proxy. Every
+  /// message of the server passes here first.
+  virtual void adapt_reply(const Exchange& /*exchange*/, std::string& /*reply*/) {}
   virtual void on_reply_to_client(const Exchange& exchange, std::string_view reply) = 0;
   virtual void on_close() {}
 
@@ -107,6 +110,7 @@ class Protocol {
 std::unique_ptr<Protocol> kafka_protocol(TrafficObserver& observer, sim::HostId host);
 std::unique_ptr<Protocol> redis_protocol(TrafficObserver& observer, sim::HostId host);
 std::unique_ptr<Protocol> postgres_protocol(TrafficObserver& observer, sim::HostId host);
+std::unique_ptr<Protocol> mysql_protocol(TrafficObserver& observer, sim::HostId host);
 std::unique_ptr<Protocol> http_protocol(TrafficObserver& observer, sim::HostId host);
 
 }  // namespace idemsim::live

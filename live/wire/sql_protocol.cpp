@@ -20,9 +20,9 @@ std::optional<Exemption> exemption_of_statement(const SqlStatement& statement) {
 }
 
 // The table whose rows are the charges.
-std::string table_of(const Effect& charge) {
+std::string table_of(const Effect& charge, SqlDialect dialect) {
   if (charge.from_contract) return "charges";
-  const std::vector<SqlStatement> statements = statements_in(charge.source.text);
+  const std::vector<SqlStatement> statements = statements_in(charge.source.text, dialect);
   return statements.empty() ? "" : statements.front().table();
 }
 
@@ -36,10 +36,11 @@ std::vector<std::string> long_numbers_in(const SqlStatement& statement) {
 
 }  // namespace
 
-SqlProtocol::SqlProtocol(TrafficObserver& seen, sim::HostId caller) : Protocol(seen, caller) {
+SqlProtocol::SqlProtocol(TrafficObserver& seen, sim::HostId caller, SqlDialect dialect)
+    : Protocol(seen, caller) {
   const Effect& charge = seen.service.charge();
   if (seen.world.scenario.charge == ChargeKind::database && charge.kind != Effect::Kind::topic)
-    charge_table_ = table_of(charge);
+    charge_table_ = table_of(charge, dialect);
 }
 
 std::optional<Call> SqlProtocol::call_for(const SqlStatement& statement,
@@ -93,9 +94,9 @@ void SqlProtocol::on_claimed(const Exchange& exchange) {
 }
 
 // A SELECT can write too, by calling a function, so every transaction of an order counts.
-void SqlProtocol::on_status(bool is_in_a_transaction) {
-  in_a_transaction_ = is_in_a_transaction;
-  if (is_in_a_transaction) return;
+void SqlProtocol::on_status(bool is_open) {
+  in_a_transaction_ = is_open;
+  if (is_open) return;
   const bool may_have_written = std::exchange(wrote_, false) || order_;
   order_.reset();
   last_write_.clear();

@@ -15,21 +15,23 @@ struct Parameters {
 
 class SqlProtocol : public Protocol {
  public:
-  SqlProtocol(TrafficObserver& seen, sim::HostId caller);
+  SqlProtocol(TrafficObserver& seen, sim::HostId caller, SqlDialect dialect);
 
   void on_close() override;
 
  protected:
   /// Logs the statement, and returns nothing if it gets no fault.
   std::optional<Call> call_for(const SqlStatement& statement, const Parameters& parameters);
-  /// A job's statement may have been given to an order, and with it the rest of its transaction.
-  void on_claimed(const Exchange& exchange);
-  /// As the server reports it after each request.
-  void on_status(bool is_in_a_transaction);
-
- private:
   std::optional<Call> end_of_transaction(Operation ending, const std::string& text,
                                          const std::string& shape);
+  /// A job's statement may have been given to an order, and with it the rest of its transaction.
+  void on_claimed(const Exchange& exchange);
+  bool is_in_a_transaction() const { return in_a_transaction_; }
+  bool has_uncommitted_writes() const { return in_a_transaction_ && wrote_; }
+  /// Whether a transaction is open, as the server reports it after each request.
+  void on_status(bool is_open);
+
+ private:
   Operation operation_of(const SqlStatement& statement) const;
 
   std::string charge_table_;

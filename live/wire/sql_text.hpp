@@ -1,4 +1,5 @@
-// Splits SQL into statements and words, following the lexical rules of PostgreSQL's manual.
+// Splits SQL into statements and words, following the lexical rules of PostgreSQL's or of
+// MySQL's manual.
 #pragma once
 
 #include <cstdint>
@@ -6,6 +7,8 @@
 #include <vector>
 
 namespace idemsim::live {
+
+enum class SqlDialect : std::uint8_t { postgresql, mysql };
 
 struct SqlToken {
   enum class Kind : std::uint8_t { word, string, number, parameter, symbol };
@@ -61,6 +64,7 @@ class SqlStatement {
 };
 
 /// Leaves out comments and empty statements.
-std::vector<SqlStatement> statements_in(std::string_view sql);
+std::vector<SqlStatement> statements_in(std::string_view sql,
+                                        SqlDialect dialect = SqlDialect::postgresql);
 
 }  // namespace idemsim::live

@@ -6,6 +6,7 @@
 #include "harness/engine/faults/trigger_matcher.hpp"
 #include "live/service/order_ids.hpp"
 #include "live/wire/fields.hpp"
+#include "live/wire/mysql_messages.hpp"
 #include "live/wire/protocol.hpp"
 #include "strategies/catalogue/catalogue.hpp"
 
@@ -29,12 +30,16 @@ struct Input {
   }
 };
 
+enum class Wire : std::uint8_t { kafka, redis, postgres, http, mysql };
+constexpr std::array protocols{live::kafka_protocol, live::redis_protocol, live::postgres_protocol,
+                               live::http_protocol, live::mysql_protocol};
+
 // Random bytes seldom begin with their own length, so most messages are given a correct frame.
-std::string message_for(Service service, bool is_a_request, Input& input) {
+std::string message_for(Wire wire, bool is_a_request, Input& input) {
   const bool is_framed = input.below(8) > 0;
   std::string body = input.take(input.below(256));
   if (!is_framed) return body;
-  if (service == Service::kafka) {
+  if (wire == Wire::kafka) {
     if (is_a_request) {
       const auto api = input.one_of<std::int16_t>({0, 1, 3, 8, 11, 12, 13, 14, 26, 28, 68});
       const auto version = static_cast<std::int16_t>(input.below(19));
@@ -42,13 +47,21 @@ std::string message_for(Service service, bool is_a_request, Input& input) {
     }
     return live::bytes_of(static_cast<std::int32_t>(body.size())) + body;
   }
-  if (service == Service::database) {
+  if (wire == Wire::postgres) {
     const std::string end =
         is_a_request ? std::string("S\0\0\0\4", 5) : std::string("Z\0\0\0\5I", 6);
     return input.one_of({'Q', 'P', 'B', 'E', 'C'}) +
            live::bytes_of(static_cast<std::int32_t>(body.size() + 5)) + body + '\0' + end;
   }
-  if (service == Service::gateway) {
+  if (wire == Wire::mysql) {
+    const char first = is_a_request ? input.one_of({'\3', '\x11', '\x16', '\x17', '\x18'})
+                                    : input.one_of({'\0', '\1', '\xfe', '\xff'});
+    std::string packets = live::mysql_packet(0, first + body);
+    while (!is_a_request && input.below(2) == 1)
+      packets += live::mysql_packet(0, input.take(input.below(32)));
+    return packets;
+  }
+  if (wire == Wire::http) {
     return (is_a_request ? "POST /charges HTTP/1.1" : "HTTP/1.1 400 Bad Request") +
            ("\r\nContent-Length: " + std::to_string(body.size())) + "\r\n\r\n" + body;
   }
@@ -61,22 +74,23 @@ std::string message_for(Service service, bool is_a_request, Input& input) {
 }
 
 // Does what a proxy does with one request and its reply.
-void follow(live::Protocol& protocol, Service service, Input& input) {
-  const std::string sent = message_for(service, true, input);
+void follow(live::Protocol& protocol, Wire wire, Input& input) {
+  const std::string sent = message_for(wire, true, input);
   const std::size_t request_size = protocol.request_size(sent);
   require(request_size <= sent.size(), "a request lies within the bytes that were read");
-  if (request_size == 0) return;
+  if (request_size == 0 || protocol.agreement_to_tls(sent.substr(0, request_size))) return;
   live::Exchange exchange{sent.substr(0, request_size)};
   protocol.parse_request(exchange);
   for (const live::Call& call : exchange.calls)
     require(call.operation < Operation::dead_letter || !call.orders.empty(),
             "a call has its order");
 
-  std::string reply = message_for(service, false, input);
+  std::string reply = message_for(wire, false, input);
   const std::size_t reply_size = protocol.reply_size(reply, &exchange);
   require(reply_size <= reply.size(), "a reply lies within the bytes that were read");
   reply.resize(reply_size);
   if (reply.empty() || protocol.is_a_push(reply)) return;
+  protocol.adapt_reply(exchange, reply);
   if (!exchange.calls.empty() && input.below(2) == 1) {
     exchange.error = 1;
     const std::string substitute = protocol.substitute_request(exchange);
@@ -107,12 +121,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   observer.on_record({Partition{0}, Offset{0}}, PaymentId{0});
   observer.on_handler_call(host, PaymentId{0}, Operation::charge);
 
-  constexpr std::array protocols{live::kafka_protocol, live::redis_protocol,
-                                 live::postgres_protocol, live::http_protocol};
-  const auto service = static_cast<Service>(input.below(4));
-  const auto protocol = protocols.at(index(service))(observer, host);
+  const auto wire = static_cast<Wire>(input.below(protocols.size()));
+  const auto protocol = protocols.at(index(wire))(observer, host);
+  protocol->can_serve_tls = true;
   try {
-    while (!input.rest.empty()) follow(*protocol, service, input);
+    while (!input.rest.empty()) follow(*protocol, wire, input);
   } catch (const InputError&) {
     return 0;
   }
