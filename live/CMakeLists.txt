@@ -14,10 +14,11 @@ if(NOT IDEMSIM_LIVE)
 endif()
 
 find_package(OpenSSL 3 REQUIRED)
+find_library(MARIADB_LIBRARY mariadb REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS executor/*.cpp proxy/*.cpp servers/*.cpp)
 add_library(idemsim_live STATIC)
 target_link_libraries(idemsim_live PUBLIC idemsim_wire PostgreSQL::PostgreSQL OpenSSL::SSL
-  PRIVATE nlohmann_json::nlohmann_json ${RDKAFKA_LIBRARY})
+  PRIVATE nlohmann_json::nlohmann_json ${RDKAFKA_LIBRARY} ${MARIADB_LIBRARY})
 idemsim_add_sources(idemsim_live ${sources})
 idemsim_optimise_lightly(idemsim_live)
 target_compile_definitions(idemsim_live PRIVATE BOOST_PROCESS_USE_STD_FS)

@@ -16,12 +16,17 @@ namespace {
 #ifdef IDEMSIM_LIVE
 
 Exit set_up_live(const Invocation& call) {
-  if (!call.operands.empty() || call.flags.size() > 1)
-    throw InputError("--setup takes no scenario and no other flag (see `idemsim live --help`)");
-  const bool ready = live::set_up([&call](const std::string& line) {
-    call.out << printable(line) << '\n' << std::flush;
-  });
-  if (!ready) throw InputError("`live` cannot run until Java and Kafka are both there");
+  const auto database = call.value("database");
+  if (!call.operands.empty() || call.flags.size() > (database ? 2 : 1))
+    throw InputError(
+        "--setup takes no scenario, and no flag but --database (see `idemsim live --help`)");
+  const bool ready = live::set_up(
+      [&call](const std::string& line) { call.out << printable(line) << '\n'
+                                                  << std::flush; },
+      database ? live::read_database(*database) : "");
+  if (!ready)
+    throw InputError(database ? "`live` cannot run until Java, Kafka and that database are there"
+                              : "`live` cannot run until Java and Kafka are both there");
   return Exit::ok;
 }
 
@@ -43,6 +48,7 @@ live::ServiceFile service_to_play_on(const Invocation& call) {
 Exit execute_live(const Invocation& call) {
   using namespace std::chrono_literals;
   if (call.has("setup")) return set_up_live(call);
+  call.refuse_any_of({"database"}, "this goes with --setup. A service file names its own database");
   const auto file = call.value("service");
   if (file ? call.operands.size() != 1 : call.operands.size() < 2) {
     throw InputError(
@@ -106,6 +112,7 @@ Command live_command() {
       with_config_flags(
           {{"setup", "",
             "Fetch Kafka's jars, and say how to install anything else that is missing"},
+           {"database", "NAME", "With --setup, also fetch mysql or mongodb"},
            {"service", "FILE", "Play on the service that this service file describes"},
            {"inherit-env", "NAMES", "Pass these variables of your environment on too", true},
            {"no-private-network", "", "Let the consumer reach any host and Unix socket"},

@@ -1,6 +1,7 @@
 #include "live/executor/known_failures.hpp"
 
 #include <algorithm>
+#include <array>
 #include <fstream>
 #include <initializer_list>
 
@@ -22,13 +23,40 @@ bool file_mentions(const std::filesystem::path& file,
   return false;
 }
 
-bool has_a_mysql_driver(const LaunchOptions& launch) {
-  const auto names_one = [&launch](const std::string& word) {
-    return word.find("mysql-connector") != word.npos ||
-           file_mentions(launch.folder / word, {"mysql-connector", "mariadb-java-client"});
-  };
-  return file_mentions(launch.log, {"com.mysql.", "org.mariadb."}) ||
-         std::ranges::any_of(launch.command, names_one);
+struct KnownDriver {
+  /// How its jar's name begins, and how its URLs do.
+  std::string_view jar;
+  std::string_view url;
+  std::string_view store;
+  /// The value of "database" in a service file, or empty if the store is embedded.
+  std::string_view database;
+};
+
+constexpr auto known_drivers =
+    std::to_array<KnownDriver>({{"mysql-connector", "jdbc:mysql:", "MySQL", "mysql"},
+                                {"mariadb-java-client", "jdbc:mariadb:", "MariaDB", "mariadb"},
+                                {"/postgresql-", "jdbc:postgresql:", "PostgreSQL", "postgresql"},
+                                {"/h2-", "jdbc:h2:", "H2"},
+                                {"/hsqldb-", "jdbc:hsqldb:", "HSQLDB"},
+                                {"/derby-", "jdbc:derby:", "Derby"},
+                                {"/sqlite-jdbc-", "jdbc:sqlite:", "SQLite"}});
+
+bool has_driver(const LaunchOptions& launch, const KnownDriver& driver) {
+  return std::ranges::any_of(launch.command, [&](const std::string& word) {
+    return word.find(driver.jar) != word.npos || file_mentions(launch.folder / word, {driver.jar});
+  });
+}
+
+std::string what_to_do_about(const KnownDriver& driver) {
+  if (!driver.database.empty())
+    return fmt::format(R"(The service uses {}, so its service file needs "database": "{}")",
+                       driver.store, driver.database);
+  return fmt::format(
+      "The service keeps its data in {}, an embedded store, whose calls idemsim can neither see "
+      "nor fail. "
+      "Give it the driver of the database that it has in production, or describe its handler in "
+      "Lua (`idemsim new mine.lua`)",
+      driver.store);
 }
 
 }  // namespace
@@ -40,16 +68,23 @@ bool has_refused_classic_settings(const std::filesystem::path& log) {
 
 std::string known_cause_of_failure(const LaunchOptions& launch) {
   const bool has_refused_the_url = file_mentions(
-      launch.log, {"load driver class org.postgresql.Driver", "driver class: org.postgresql.Driver",
-                   "claims to not accept jdbcUrl, jdbc:postgresql:",
-                   "No suitable driver found for jdbc:postgresql:"});
+      launch.log,
+      {"load driver class", "claims to not accept jdbcUrl", "No suitable driver found for jdbc:"});
   if (!has_refused_the_url) return "";
-  return fmt::format(
-      "The service {}, and the only database that idemsim runs is PostgreSQL. It failed on the "
-      "PostgreSQL URL that idemsim gave it in SPRING_DATASOURCE_URL. Describe its handler in Lua "
-      "instead (`idemsim new mine.lua`)",
-      has_a_mysql_driver(launch) ? "uses MySQL or MariaDB"
-                                 : "uses a JDBC driver for another database, such as MySQL");
+  for (const KnownDriver& driver : known_drivers) {
+    if (has_driver(launch, driver) &&
+        !launch.variables.at("SPRING_DATASOURCE_URL").starts_with(driver.url))
+      return what_to_do_about(driver);
+  }
+  return R"(The service has no driver for the URL in SPRING_DATASOURCE_URL. Check "database" in its service file)";
+}
+
+std::string embedded_store_in(const std::filesystem::path& log) {
+  for (const KnownDriver& driver : known_drivers) {
+    if (driver.database.empty() && file_mentions(log, {driver.url}))
+      return what_to_do_about(driver);
+  }
+  return "";
 }
 
 }  // namespace idemsim::live

@@ -13,7 +13,7 @@ namespace idemsim::live {
 Session::Session(const Plan& plan, const harness::Scenario& settings, std::uint32_t most_orders)
     : plan_(plan) {
   require_its_commands(plan.service);
-  server_for(Service::database, plan.service);
+  if (plan.service.is_a_file()) server_for(Service::database, plan.service).find_program();
   isolation_.emplace(plan.service, workspace_);
   if (!isolation_->opening().empty()) plan.say(isolation_->opening());
   workspace_.confinement.file_log = plan.file_log;

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "base/input_error.hpp"
+#include "live/executor/known_failures.hpp"
 #include "live/executor/real_world.hpp"
 
 namespace idemsim::live {
@@ -40,6 +41,8 @@ void refuse_with_what_was_seen(RealWorld& real, const std::string& problem) {
 
   const sim::HostId owner =
       observer.group.owner_of(Partition{0}).value_or(host_of(harness::ConsumerId{0}));
+  if (const std::string store = embedded_store_in(real.consumers.logs[owner]); !store.empty())
+    sentences.push_back(store + ".");
   const std::vector<std::string> messages = last_messages_in(real.consumers.logs[owner], 8);
   const std::string& name = real.world.host(owner).name();
   real.plan.say(

@@ -10,6 +10,7 @@
 #include <system_error>
 #include <thread>
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
 
 #include "base/embedded.hpp"
@@ -30,17 +31,6 @@ namespace fs = std::filesystem;
 fs::path path_from_environment(const char* name) {
   const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets one.
   return value == nullptr ? "" : value;
-}
-
-fs::path kafka_cache_folder() {
-  fs::path cache = path_from_environment("XDG_CACHE_HOME");
-  if (cache.empty()) {
-    const fs::path home = path_from_environment("HOME");
-    if (home.empty())
-      throw InputError("there is no folder for Kafka's jars. Set HOME or XDG_CACHE_HOME.");
-    cache = home / ".cache";
-  }
-  return fs::absolute(cache / "idemsim/kafka");
 }
 
 bool is_folder(const fs::path& path) {
@@ -78,9 +68,34 @@ void fetch_kafka(const fs::path& maven, const fs::path& cache, std::string_view 
   fs::remove_all(download);
 }
 
+// An installation names its own folder in its files, so it cannot be made elsewhere and then moved.
+void fetch_from_conda_forge(const ServerKind& kind,
+                            const std::function<void(const std::string&)>& say) {
+  const fs::path folder = cache_folder_for(kind.name);
+  if (is_folder(folder / "bin")) return;
+  const std::string micromamba = find_program("micromamba");
+  if (micromamba.empty()) {
+    return say(fmt::format(
+        "{} is fetched with micromamba, which was not found. See "
+        "https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html",
+        kind.name));
+  }
+  say(fmt::format("Fetching {} from conda-forge into {}", kind.name, folder.string()));
+  Workspace scratch;
+  ChildProcess process(
+      {.command = {micromamba, "create", "--yes", "--prefix", folder, "--override-channels",
+                   "--channel", "conda-forge", std::string(kind.conda_package)},
+       .log = scratch.log("micromamba")});
+  while (process.running()) std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  if (process.succeeded()) return;
+  std::error_code ignored;
+  fs::remove_all(folder, ignored);
+  say("That failed. The log is in " + scratch.keep_logs());
+}
+
 fs::path install_kafka(const std::function<void(const std::string&)>& say) {
   if (!path_from_environment("KAFKA_HOME").empty()) return kafka_jars_folder();
-  const fs::path cache = kafka_cache_folder();
+  const fs::path cache = cache_folder_for("kafka");
   const std::string_view pom = text_of(broker_files(), "pom");
   if (is_up_to_date(cache, pom)) return kafka_jars_folder();
   const fs::path maven = require_program("mvn", "Maven, which fetches Kafka's jars,", "maven");
@@ -95,6 +110,18 @@ fs::path install_kafka(const std::function<void(const std::string&)>& say) {
 }
 
 }  // namespace
+
+fs::path cache_folder_for(std::string_view server) {
+  fs::path cache = path_from_environment("XDG_CACHE_HOME");
+  if (cache.empty()) {
+    const fs::path home = path_from_environment("HOME");
+    if (home.empty())
+      throw InputError(
+          "there is no folder for the servers that idemsim fetches. Set HOME or XDG_CACHE_HOME.");
+    cache = home / ".cache";
+  }
+  return fs::absolute(cache / "idemsim" / boost::to_lower_copy(std::string(server)));
+}
 
 void throw_not_installed(std::string_view what, std::string_view package) {
   throw InputError(
@@ -146,7 +173,7 @@ fs::path recent_java_program() {
 
 fs::path kafka_jars_folder() {
   const fs::path home = path_from_environment("KAFKA_HOME");
-  fs::path jars = fs::absolute((home.empty() ? kafka_cache_folder() : home) / "libs");
+  fs::path jars = fs::absolute((home.empty() ? cache_folder_for("kafka") : home) / "libs");
   if (is_folder(jars)) return jars;
   if (home.empty())
     throw InputError(fmt::format(
@@ -159,7 +186,7 @@ fs::path kafka_jars_folder() {
       home.string()));
 }
 
-bool set_up(const std::function<void(const std::string&)>& say) {
+bool set_up(const std::function<void(const std::string&)>& say, const std::string& database) {
   const auto report = [&say](std::string_view name, const auto& find) {
     try {
       say(fmt::format("{}: {}", name, find().string()));
@@ -171,11 +198,26 @@ bool set_up(const std::function<void(const std::string&)>& say) {
   };
   const bool has_java = report("Java", recent_java_program);
   const bool has_kafka = report("Kafka", [&say] { return install_kafka(say); });
+  bool has_the_database = true;
   for (const ServerKind& kind : server_kinds()) {
-    if (kind.find_program != nullptr)
+    if (kind.name == database) {
+      if (!kind.conda_package.empty()) fetch_from_conda_forge(kind, say);
+      has_the_database = report(kind.name, kind.find_program);
+    } else if (kind.find_program != nullptr) {
       report(fmt::format("{} (if the consumer uses it)", kind.name), kind.find_program);
+    }
   }
-  return has_java && has_kafka;
+  return has_java && has_kafka && has_the_database;
+}
+
+fs::path fetched_program(std::string_view server, const std::string& name) {
+  for (const std::string& place :
+       {(cache_folder_for(server) / "bin" / name).string(), name, "/usr/sbin/" + name}) {
+    if (fs::path found = find_program(place); !found.empty()) return found;
+  }
+  throw InputError(
+      fmt::format("{} was not found. Fetch it with `idemsim live --setup --database {}`.", server,
+                  boost::to_lower_copy(std::string(server))));
 }
 
 }  // namespace idemsim::live

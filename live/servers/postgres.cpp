@@ -203,7 +203,7 @@ ServerKind postgres_kind() {
           .how_to_turn_tls_off = "Set its sslmode to disable",
           .if_the_client_is_silent =
               "the service connects to the database and waits for a greeting, as a MySQL client "
-              "does. idemsim plays only PostgreSQL so far",
+              R"(does. Give the service file "database": "mysql")",
           .find_program = postgres_programs_folder,
           .make_database = [](const Workspace& space, const database::Settings& settings,
                               const ServiceFile& service) -> std::unique_ptr<DatabaseServer> {

@@ -12,10 +12,13 @@ namespace idemsim::live {
 ServerKind kafka_kind();
 ServerKind redis_kind();
 ServerKind postgres_kind();
+ServerKind mysql_kind();
+ServerKind mariadb_kind();
 ServerKind http_kind();
 
 std::span<const ServerKind> server_kinds() {
-  static const std::array kinds{kafka_kind(), redis_kind(), postgres_kind(), http_kind()};
+  static const std::array kinds{kafka_kind(), redis_kind(),   postgres_kind(),
+                                mysql_kind(), mariadb_kind(), http_kind()};
   return kinds;
 }
 

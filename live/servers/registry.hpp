@@ -37,6 +37,8 @@ struct ServerKind {
   /// For a server that starts only when it is needed. Throws an InputError that says how to install
   /// it.
   std::filesystem::path (*find_program)() = nullptr;
+  /// If set, `idemsim live --setup --database` fetches this package of conda-forge.
+  std::string_view conda_package;
   /// For a database. It has the tables of the contract that the service file does not replace.
   std::unique_ptr<DatabaseServer> (*make_database)(const Workspace&, const database::Settings&,
                                                    const ServiceFile&) = nullptr;
@@ -47,7 +49,7 @@ std::span<const ServerKind> server_kinds();
 /// All kinds, but for the databases that the service does not use.
 std::vector<const ServerKind*> kinds_for(const ServiceFile& service);
 
-/// Throws an InputError if the service file names a database that is not among them.
+/// The first of `kinds_for(service)` in that role.
 const ServerKind& server_for(Service role, const ServiceFile& service);
 
 }  // namespace idemsim::live

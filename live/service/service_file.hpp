@@ -124,6 +124,9 @@ struct ServiceFile {
 /// A consumer that follows the contract in docs/reference/live.md.
 ServiceFile service_by_contract(std::vector<std::string> command);
 
+/// Returns the `ServerKind::name`.
+std::string read_database(const harness::Value& value);
+
 /// Reads the name of a variable to inherit, and refuses an assignment.
 std::string read_variable_name(const harness::Value& value);
 

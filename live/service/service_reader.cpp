@@ -253,13 +253,13 @@ void read_isolation(const Value& root, ServiceFile& service) {
   }
 }
 
-std::string read_database(const Value& value) {
-  const std::size_t choice =
-      harness::read_choice(value, "database", spellings("postgresql", "mysql", "mongodb"));
-  return std::string(spellings("PostgreSQL", "MySQL", "MongoDB").at(choice));
-}
-
 }  // namespace
+
+std::string read_database(const Value& value) {
+  const std::size_t choice = harness::read_choice(
+      value, "database", spellings("postgresql", "mysql", "mariadb", "mongodb"));
+  return std::string(spellings("PostgreSQL", "MySQL", "MariaDB", "MongoDB").at(choice));
+}
 
 std::string read_variable_name(const Value& value) {
   std::string name = harness::read_name(value);

@@ -29,7 +29,7 @@ TEST_F(ServiceStart, AMistakeInTheFileIsNamedBeforeAnyServerStarts) {
            {R"({"command": ["java", "-jar", "target/*.jar"]})", "No shell runs the command"},
            {R"({"command": ["python3", "main.py"]})", "main.py: there is no such file"},
            {R"({"setup": {"command": ["sh", "migrate.sh"]}})", "migrate.sh: there is no such file"},
-           {R"({"database": "mysql"})", "cannot run MySQL"},
+           {R"({"database": "oracle"})", R"(unknown database "oracle")"},
            {R"({"inherit_env": ["A=1"]})", "give only the variable's name"},
            {R"({"start_timeout": "soon"})", "start_timeout"}}) {
     // Any name will do for a service file.
@@ -46,20 +46,22 @@ TEST_F(ServiceStart, TheHelpAndTheRefusalAgreeOnMaxFaults) {
                   "for a real service, give 0 or 1"));
 }
 
-TEST_F(ServiceStart, AMySqlServiceIsToldThatByName) {
-  write("pay.jar", "PK\3\4BOOT-INF/lib/mysql-connector-j-8.3.0.jar");
-  const auto cause_of = [&](const std::string& jar, const std::string& log) {
+TEST_F(ServiceStart, AServiceWithAnotherDriverIsToldThatByName) {
+  const auto cause_of = [&](const std::string& library, const std::string& log) {
+    write("pay.jar", "PK\3\4BOOT-INF/lib/" + library);
     return live::known_cause_of_failure(
-        {.command = {"java", "-jar", jar}, .log = write("a.log", log), .folder = folder});
+        {.command = {"java", "-jar", "pay.jar"},
+         .log = write("a.log", log),
+         .folder = folder,
+         .variables = {{"SPRING_DATASOURCE_URL", "jdbc:postgresql://127.0.0.1:1/postgres"}}});
   };
   const std::string no_driver = "Failed to load driver class org.postgresql.Driver in either of";
-  EXPECT_TRUE(has(cause_of("pay.jar", no_driver), "The service uses MySQL"));
-  EXPECT_TRUE(has(cause_of("other.jar", no_driver), "for another database"));
-  EXPECT_TRUE(has(cause_of("other.jar",
-                           "Driver org.mariadb.jdbc.Driver claims to not accept jdbcUrl, "
-                           "jdbc:postgresql://127.0.0.1:1/postgres"),
-                  "The service uses MySQL or MariaDB"));
-  EXPECT_EQ(cause_of("pay.jar", "OutOfMemoryError"), "");
+  EXPECT_TRUE(has(cause_of("mysql-connector-j-8.3.0.jar", no_driver), R"("database": "mysql")"));
+  EXPECT_TRUE(has(cause_of("h2-2.2.224.jar", no_driver), "in H2, an embedded store"));
+  EXPECT_TRUE(has(cause_of("ojdbc11.jar", no_driver), "has no driver for the URL"));
+  EXPECT_EQ(cause_of("mysql-connector-j-8.3.0.jar", "OutOfMemoryError"), "");
+  EXPECT_TRUE(
+      has(live::embedded_store_in(write("b.log", "Added connection url=jdbc:h2:mem:pay")), "H2"));
 }
 
 // One search stands for several mistakes, since each start of the servers takes seconds.

@@ -103,6 +103,16 @@ TEST_F(LiveSetup, UsesKafkaHomeInPlaceOfADownload) {
   EXPECT_FALSE(fs::exists(cache()));
 }
 
+TEST_F(LiveSetup, FetchesADatabaseOnlyIfItIsAskedFor) {
+  install_java_and_maven();
+  install("micromamba", R"(mkdir -p "$4/bin" && cp /bin/true "$4/bin/mysqld")");
+  const fs::path server = folder / "idemsim/mysql/bin/mysqld";
+  EXPECT_EQ(set_up().code, 0);
+  EXPECT_FALSE(fs::exists(server));
+  EXPECT_TRUE(
+      has(idemsim({"live", "--setup", "--database", "mysql"}).out, "MySQL: " + server.string()));
+}
+
 TEST_F(LiveSetup, ARunWithoutKafkaNamesTheSetupCommand) {
   const Output output = idemsim({"live", "baseline", "--", "/bin/true"});
   EXPECT_EQ(output.code, 2);
