@@ -4,9 +4,10 @@ find_package(ZLIB REQUIRED)
 find_library(LZ4_LIBRARY lz4 REQUIRED)
 find_library(SNAPPY_LIBRARY snappy REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
+find_package(bson-1.0 CONFIG REQUIRED)
 add_library(idemsim_wire STATIC)
 target_link_libraries(idemsim_wire
-  PUBLIC idemsim_sdk
+  PUBLIC idemsim_sdk mongo::bson_shared
   PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB ${LZ4_LIBRARY} ${SNAPPY_LIBRARY} ${ZSTD_LIBRARY})
 idemsim_add_sources(idemsim_wire ${wire_sources})
 if(NOT IDEMSIM_LIVE)
@@ -14,11 +15,12 @@ if(NOT IDEMSIM_LIVE)
 endif()
 
 find_package(OpenSSL 3 REQUIRED)
+find_package(mongoc-1.0 CONFIG REQUIRED)
 find_library(MARIADB_LIBRARY mariadb REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS executor/*.cpp proxy/*.cpp servers/*.cpp)
 add_library(idemsim_live STATIC)
 target_link_libraries(idemsim_live PUBLIC idemsim_wire PostgreSQL::PostgreSQL OpenSSL::SSL
-  PRIVATE nlohmann_json::nlohmann_json ${RDKAFKA_LIBRARY} ${MARIADB_LIBRARY})
+  PRIVATE nlohmann_json::nlohmann_json ${RDKAFKA_LIBRARY} ${MARIADB_LIBRARY} mongo::mongoc_shared)
 idemsim_add_sources(idemsim_live ${sources})
 idemsim_optimise_lightly(idemsim_live)
 target_compile_definitions(idemsim_live PRIVATE BOOST_PROCESS_USE_STD_FS)

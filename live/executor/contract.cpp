@@ -184,15 +184,20 @@ EnvironmentVariables consumer_environment(const harness::Scenario& scenario,
       {"SPRING_KAFKA_CONSUMER_GROUPID", scenario.kafka.group},
       {"SPRING_KAFKA_CONSUMER_CLIENTID", name},
       {"SPRING_DATA_REDIS_URL", filled("redis://{redis_host}:{redis_port}", addresses)},
-      {"SPRING_DATASOURCE_URL", jdbc},
-      {"SPRING_DATASOURCE_USERNAME", addresses.at("database_user")},
-      {"SPRING_DATASOURCE_PASSWORD", password},
       // The consumers must not compete for an HTTP port, and no inherited proxy or PostgreSQL
       // variable may send their calls to another host.
       {"SERVER_PORT", "0"},
       {"PGHOSTADDR", "127.0.0.1"},
       {"NO_PROXY", "127.0.0.1,localhost"},
       {"no_proxy", "127.0.0.1,localhost"}};
+  if (jdbc.empty()) {
+    // Spring Boot 4 has renamed the property.
+    all["SPRING_DATA_MONGODB_URI"] = all["SPRING_MONGODB_URI"] = addresses.at("database_url");
+  } else {
+    all.insert({{"SPRING_DATASOURCE_URL", jdbc},
+                {"SPRING_DATASOURCE_USERNAME", addresses.at("database_user")},
+                {"SPRING_DATASOURCE_PASSWORD", password}});
+  }
   add_spring_settings(scenario, all);
   // A restarted consumer has the same id, and so fences the process that it replaces.
   const kafka::ProducerSettings& producer = scenario.kafka.producer;

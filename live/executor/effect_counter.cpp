@@ -121,10 +121,10 @@ bool EffectCounter::count_rows(const std::set<PaymentId>& orders, sim::HostId by
 bool EffectCounter::count_rows_of(PaymentId order, sim::HostId by) {
   const Placeholders values = placeholders_of(world_.scenario.workload[order]);
   const auto count = [&](const harness::Value& query) {
-    return database_.count(filled(query.text, values), query.place);
+    return database_.count(rendered(query, values), query.place);
   };
   for (const Effect& effect : service_.effects) {
-    if (effect.kind != Effect::Kind::sql) continue;
+    if (effect.kind != Effect::Kind::query) continue;
     const std::optional<std::uint32_t> rows = count(effect.source);
     if (!rows) return false;
     // A query can return a huge number by mistake, and a few are enough to show a violation.

@@ -70,10 +70,10 @@ std::string known_cause_of_failure(const LaunchOptions& launch) {
   const bool has_refused_the_url = file_mentions(
       launch.log,
       {"load driver class", "claims to not accept jdbcUrl", "No suitable driver found for jdbc:"});
-  if (!has_refused_the_url) return "";
+  const auto given = launch.variables.find("SPRING_DATASOURCE_URL");
+  if (!has_refused_the_url || given == launch.variables.end()) return "";
   for (const KnownDriver& driver : known_drivers) {
-    if (has_driver(launch, driver) &&
-        !launch.variables.at("SPRING_DATASOURCE_URL").starts_with(driver.url))
+    if (has_driver(launch, driver) && !given->second.starts_with(driver.url))
       return what_to_do_about(driver);
   }
   return R"(The service has no driver for the URL in SPRING_DATASOURCE_URL. Check "database" in its service file)";

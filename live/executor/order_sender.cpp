@@ -33,9 +33,9 @@ bool OrderSender::prepare(PaymentId order) {
   if (prepared_order_ids_.contains(payment.order_id)) return true;
   const Placeholders values = placeholders_of(payment);
   const auto& sql = service.setup.each_order;
-  if (sql && !database_.execute(filled(sql->text, values), sql->place)) return false;
+  if (sql && !database_.execute(rendered(*sql, values), sql->place)) return false;
   for (const Effect& effect : service.effects) {
-    if (effect.kind == Effect::Kind::sql) require_no_rows(effect.source, values);
+    if (effect.kind == Effect::Kind::query) require_no_rows(effect.source, values);
   }
   if (service.parked) require_no_rows(*service.parked, values);
   prepared_order_ids_.insert(payment.order_id);
@@ -44,7 +44,7 @@ bool OrderSender::prepare(PaymentId order) {
 
 // A query that counts 1 whatever the service does would make every search pass.
 void OrderSender::require_no_rows(const harness::Value& query, const Placeholders& values) {
-  if (database_.count(filled(query.text, values), query.place) > 0U) {
+  if (database_.count(rendered(query, values), query.place) > 0U) {
     query.refuse(
         "this query already counts something before the service has seen the order. It must count "
         "only what the service does");

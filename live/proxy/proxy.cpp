@@ -50,6 +50,7 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
         server_(proxy.io_),
         protocol_(proxy.kind_.protocol(proxy.observer_, caller.host().id())) {
     protocol_->can_serve_tls = proxy.kind_.can_have_tls && proxy.context_.authority() != nullptr;
+    protocol_->proxy_port = proxy.port();
   }
 
   static Awaitable<> run(std::shared_ptr<Connection> self) {

@@ -21,8 +21,9 @@ class DatabaseServer : public RealServer {
   /// the server is to get in their place.
   virtual Login admit(const Login& login) = 0;
 
-  /// These two run the user's SQL, and name `place` if it fails. They return false or nothing if a
-  /// lock is in the way. SQL that has run before does nothing if its rows are there already.
+  /// These two run the user's SQL, or for MongoDB its JSON, and name `place` if it fails. They
+  /// return false or nothing if a lock is in the way. SQL that has run before does nothing if its
+  /// rows are there already.
   virtual bool execute(const std::string& sql, const harness::Place& place) = 0;
   virtual std::optional<std::uint32_t> count(const std::string& query,
                                              const harness::Place& place) = 0;

@@ -1,11 +1,7 @@
 #include "live/servers/registry.hpp"
 
+#include <algorithm>
 #include <array>
-
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include "base/input_error.hpp"
 
 namespace idemsim::live {
 
@@ -14,11 +10,12 @@ ServerKind redis_kind();
 ServerKind postgres_kind();
 ServerKind mysql_kind();
 ServerKind mariadb_kind();
+ServerKind mongodb_kind();
 ServerKind http_kind();
 
 std::span<const ServerKind> server_kinds() {
-  static const std::array kinds{kafka_kind(), redis_kind(),   postgres_kind(),
-                                mysql_kind(), mariadb_kind(), http_kind()};
+  static const std::array kinds{kafka_kind(),   redis_kind(),   postgres_kind(), mysql_kind(),
+                                mariadb_kind(), mongodb_kind(), http_kind()};
   return kinds;
 }
 
@@ -31,14 +28,8 @@ std::vector<const ServerKind*> kinds_for(const ServiceFile& service) {
 }
 
 const ServerKind& server_for(Service role, const ServiceFile& service) {
-  std::vector<std::string_view> others;
-  for (const ServerKind& kind : server_kinds()) {
-    if (kind.role != role) continue;
-    if (role != Service::database || kind.name == service.database) return kind;
-    others.push_back(kind.name);
-  }
-  throw InputError(fmt::format("{}: database: idemsim cannot run {} yet, but only {}", service.path,
-                               service.database, fmt::join(others, " and ")));
+  const std::vector<const ServerKind*> kinds = kinds_for(service);
+  return **std::ranges::find(kinds, role, &ServerKind::role);
 }
 
 }  // namespace idemsim::live

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include <boost/algorithm/hex.hpp>
 #include <boost/uuid/name_generator_sha1.hpp>
 #include <boost/uuid/uuid_io.hpp>
 
@@ -52,11 +53,16 @@ std::string uuid_text(std::string_view bytes) {
   return boost::uuids::to_string(uuid);
 }
 
+std::string object_id_of(std::string_view id) {
+  return boost::algorithm::hex_lower(uuid_of(id).substr(0, 12));
+}
+
 Placeholders placeholders_of(const Payment& payment, std::uint32_t resend_number) {
   const std::string event_id = payment.event_id_of(resend_number);
   return {{"order_id", payment.order_id},
           {"order_number", payment.order_id},
           {"order_uuid", uuid_text(uuid_of(payment.order_id))},
+          {"order_object_id", object_id_of(payment.order_id)},
           {"event_id", event_id},
           {"event_uuid", uuid_text(uuid_of(event_id))},
           {"amount", std::to_string(static_cast<std::int64_t>(payment.amount))}};

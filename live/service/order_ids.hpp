@@ -14,6 +14,10 @@ std::string uuid_of(std::string_view id);
 /// Writes 16 bytes in the usual form, with hyphens.
 std::string uuid_text(std::string_view bytes);
 
+/// The 24 hexadecimal digits of the MongoDB ObjectId that stands for an id. Its bytes are the first
+/// 12 of the UUID.
+std::string object_id_of(std::string_view id);
+
 /// {order_id}, {event_uuid} and the rest, for one record of the payment.
 Placeholders placeholders_of(const Payment& payment, std::uint32_t resend_number = 0);
 

@@ -25,7 +25,8 @@ struct Route {
 
 /// Something that the service must do for each order.
 struct Effect {
-  enum class Kind : std::uint8_t { http, sql, topic };
+  /// A `query` is SQL, or a collection and a filter for MongoDB.
+  enum class Kind : std::uint8_t { http, query, topic };
   enum class Times : std::uint8_t { exactly_once, at_least_once, at_most_once };
 
   std::string name;
@@ -95,6 +96,8 @@ struct ServiceFile {
   std::string dead_letter_topic;
   /// As `ServerKind::name`.
   std::string database = "PostgreSQL";
+  /// A MongoDB driver refuses a replica set with another name than its URL has.
+  std::string replica_set = "rs0";
   Record record;
   Setup setup;
   /// The first is the charge.

@@ -24,7 +24,8 @@ constexpr auto address_placeholders =
               "jdbc_url", "database_host", "database_port", "database_name", "database_user",
               "database_password", "http_url");
 constexpr auto order_placeholders =
-    spellings("order_id", "order_uuid", "order_number", "event_id", "event_uuid", "amount");
+    spellings("order_id", "order_uuid", "order_number", "order_object_id", "event_id", "event_uuid",
+              "amount");
 
 void check_placeholders(const Value& value, Words known) {
   for (const std::string& name : placeholders_in(value.text)) {
@@ -95,11 +96,28 @@ Route read_route(const std::string& text, const Value& place) {
   return {boost::to_upper_copy(words[0]), filled(words[1], wildcards), host};
 }
 
-Value read_query(const Value& value) {
-  word_of(value, order_placeholders);
-  if (!names_the_order(value))
-    value.refuse("this SQL must name the order, as in WHERE order_id = '{order_id}'");
-  return value;
+// `holder` has either "sql" or "mongodb". The text of the latter is for messages.
+Value read_query(const Value& holder, const ServiceFile& service) {
+  const bool is_mongodb = service.database == "MongoDB";
+  if (const Value* other = holder.find(is_mongodb ? "sql" : "mongodb"))
+    other->refuse(is_mongodb
+                      ? R"(MongoDB has no SQL. Give "mongodb": {"collection": ..., "filter": ...})"
+                      : R"(this needs "database": "mongodb")");
+  Value query = harness::required(holder, is_mongodb ? "mongodb" : "sql");
+  if (is_mongodb) {
+    harness::require_keys(query, spellings("collection", "filter"));
+    harness::read_name(harness::required(query, "collection"));
+    harness::require_object(
+        with_placeholders(harness::required(query, "filter"), order_placeholders));
+    query.text = harness::to_json(query);
+  } else {
+    word_of(query, order_placeholders);
+  }
+  if (!names_the_order(query)) {
+    query.refuse(is_mongodb ? R"(this filter must name the order, as in {"orderId": "{order_id}"})"
+                            : "this SQL must name the order, as in WHERE order_id = '{order_id}'");
+  }
+  return query;
 }
 
 void read_http_effect(const Value& value, Effect& effect) {
@@ -121,18 +139,19 @@ void read_http_effect(const Value& value, Effect& effect) {
     effect.declined_reply = with_placeholders(*reply, order_placeholders);
 }
 
-Effect read_effect(const Value& value) {
-  constexpr auto kinds = spellings("http", "sql", "topic");
+Effect read_effect(const Value& value, const ServiceFile& service) {
+  constexpr auto kinds = spellings("http", "sql", "mongodb", "topic");
+  constexpr std::array kinds_of_effect{Effect::Kind::http, Effect::Kind::query, Effect::Kind::query,
+                                       Effect::Kind::topic};
   harness::require_keys(
-      value, spellings("http", "sql", "topic", "times", "idempotency_header", "status", "reply",
-                       "like", "error_reply", "declined_reply"));
+      value, spellings("http", "sql", "mongodb", "topic", "times", "idempotency_header", "status",
+                       "reply", "like", "error_reply", "declined_reply"));
   const auto is_given = [&value](std::string_view key) { return value.find(key) != nullptr; };
   if (std::ranges::count_if(kinds, is_given) != 1)
-    value.refuse(R"(an effect needs exactly one of "http", "sql" and "topic")");
+    value.refuse(R"(an effect needs exactly one of "http", "sql", "mongodb" and "topic")");
   const auto kind = std::ranges::find_if(kinds, is_given);
-
   Effect effect{.name = value.key,
-                .kind = static_cast<Effect::Kind>(kind - kinds.begin()),
+                .kind = kinds_of_effect.at(kind - kinds.begin()),
                 .source = *value.find(*kind)};
   if (const Value* times = value.find("times")) {
     effect.times = static_cast<Effect::Times>(harness::read_choice(
@@ -146,7 +165,7 @@ Effect read_effect(const Value& value) {
                                               "error_reply", "declined_reply")) {
     if (is_given(key)) value.find(key)->refuse("only an HTTP effect can have this");
   }
-  if (effect.kind == Effect::Kind::sql) read_query(effect.source);
+  if (effect.kind == Effect::Kind::query) effect.source = read_query(value, service);
   if (effect.kind == Effect::Kind::topic) effect.source.text = read_topic(effect.source);
   return effect;
 }
@@ -159,7 +178,7 @@ void read_effects(const Value& value, ServiceFile& service) {
       service.dead_letter_topic.empty() ? service.topic + "-dlt" : service.dead_letter_topic;
   std::set<std::string> sources;
   for (const Value& member : value.items) {
-    Effect effect = read_effect(member);
+    Effect effect = read_effect(member, service);
     if (effect.source.text == service.topic || effect.source.text == dead_letters)
       effect.source.refuse("an effect cannot be the topic of the orders or of the dead letters");
     const bool is_http = effect.kind == Effect::Kind::http;
@@ -205,7 +224,8 @@ Value read_named_file(Value name, const std::filesystem::path& folder) {
   return name;
 }
 
-ServiceFile::Setup read_setup(const Value& value, const std::filesystem::path& folder) {
+ServiceFile::Setup read_setup(const Value& value, const ServiceFile& service) {
+  const std::filesystem::path& folder = service.folder;
   harness::require_keys(value, spellings("sql", "command", "after_start", "each_order"));
   ServiceFile::Setup setup;
   if (const Value* sql = value.find("sql")) setup.sql = read_named_file(*sql, folder);
@@ -214,8 +234,8 @@ ServiceFile::Setup read_setup(const Value& value, const std::filesystem::path& f
   if (const Value* command = value.find("command"))
     setup.command = read_command(*command, address_placeholders);
   if (const Value* sql = value.find("each_order")) {
-    word_of(*sql, order_placeholders);
-    setup.each_order = *sql;
+    if (service.database != "MongoDB") harness::read_text(*sql);
+    setup.each_order = with_placeholders(*sql, order_placeholders);
   }
   return setup;
 }
@@ -279,10 +299,10 @@ ServiceFile parse_service_file(std::string_view text, const std::string& path) {
   if (const Value* workload = root.find("workload"))
     workload->refuse("this is a scenario file, and not a service file");
   harness::require_keys(
-      root,
-      spellings("$schema", "format", "command", "env", "topic", "group", "dead_letter_topic",
-                "record", "setup", "effects", "stubs", "parked", "private_network", "inherit_env",
-                "ignore_unreachable", "start_timeout", "database", "addresses", "files"));
+      root, spellings("$schema", "format", "command", "env", "topic", "group", "dead_letter_topic",
+                      "record", "setup", "effects", "stubs", "parked", "private_network",
+                      "inherit_env", "ignore_unreachable", "start_timeout", "database", "addresses",
+                      "files", "replica_set"));
 
   ServiceFile service =
       service_by_contract(read_command(harness::required(root, "command"), address_placeholders));
@@ -297,6 +317,7 @@ ServiceFile parse_service_file(std::string_view text, const std::string& path) {
       topic->refuse("the dead-letter topic cannot be the topic of the orders");
   }
   if (const Value* database = root.find("database")) service.database = read_database(*database);
+  if (const Value* name = root.find("replica_set")) service.replica_set = harness::read_name(*name);
   if (const Value* env = root.find("env")) read_environment(*env, service);
   if (const Value* files = root.find("files")) {
     harness::require_object(*files);
@@ -307,7 +328,7 @@ ServiceFile parse_service_file(std::string_view text, const std::string& path) {
     }
   }
   if (const Value* record = root.find("record")) service.record = read_record(*record);
-  if (const Value* setup = root.find("setup")) service.setup = read_setup(*setup, service.folder);
+  if (const Value* setup = root.find("setup")) service.setup = read_setup(*setup, service);
   if (const Value* effects = root.find("effects")) read_effects(*effects, service);
   if (const Value* stubs = root.find("stubs")) {
     harness::require_object(*stubs);
@@ -317,8 +338,8 @@ ServiceFile parse_service_file(std::string_view text, const std::string& path) {
     }
   }
   if (const Value* parked = root.find("parked")) {
-    harness::require_keys(*parked, spellings("sql"));
-    service.parked = read_query(harness::required(*parked, "sql"));
+    harness::require_keys(*parked, spellings("sql", "mongodb"));
+    service.parked = read_query(*parked, service);
   }
   if (const Value* timeout = root.find("start_timeout"))
     service.start_timeout = harness::read_duration(*timeout, std::chrono::seconds(1));

@@ -144,6 +144,20 @@ Call TrafficObserver::call_for(sim::HostId host, Operation operation, const Clue
   return call;
 }
 
+// A relay's COMMIT is another call than the listener's, so a COMMIT is known by what it commits.
+std::optional<Call> TrafficObserver::end_of(const Transaction& transaction, Operation ending,
+                                            const std::string& text, const std::string& shape) {
+  const CallKey key = calls.add(Service::database, shape,
+                                ending == Operation::db_commit ? transaction.last_write : "");
+  if (!transaction.order) {
+    calls.exempt(key, Exemption::empty_transaction);
+    return std::nullopt;
+  }
+  calls.require_a_fault(key);
+  return Call{
+      .operation = ending, .orders = {*transaction.order}, .text = text, .place = key, .key = key};
+}
+
 // With one order under way, a poll that finds work has found that order's. A job that always has
 // work is given to the order only after its commit, so that the listener's calls keep their
 // numbers.

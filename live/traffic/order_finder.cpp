@@ -34,6 +34,8 @@ void OrderFinder::add(PaymentId order, const Payment& payment, std::uint32_t res
   if (number.size() != long_id_size || number.find_first_not_of("0123456789") != number.npos)
     return;
   add_encodings_of(order, std::stoull(number));
+  add_name(order, object_id_of(number));
+  add_name(order, uuid_of(number).substr(0, 12), /*is_binary=*/true);
   for (const std::string& bytes : {uuid_of(number), uuid_of(event_id)}) {
     add_name(order, bytes, /*is_binary=*/true);
     for (const std::string& text :

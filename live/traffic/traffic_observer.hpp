@@ -47,6 +47,13 @@ struct Activity {
 
 class TrafficObserver {
  public:
+  struct Transaction {
+    /// The order that its calls have belonged to.
+    std::optional<PaymentId> order;
+    /// The shape of its last write.
+    std::string last_write;
+  };
+
   TrafficObserver(harness::World& played, const ServiceFile& watched);
 
   void on_record(kafka::Position position, PaymentId order);
@@ -79,6 +86,9 @@ class TrafficObserver {
   /// Gives a job's call to the order that its reply names, or that it must have worked for. Returns
   /// whether the call now has an order. `found` is empty if the call found and changed nothing.
   bool claim(sim::HostId host, Call& call, const std::optional<Clues>& found);
+  /// Logs a commit or a rollback. It is a call only if the transaction has an order.
+  std::optional<Call> end_of(const Transaction& transaction, Operation ending,
+                             const std::string& text, const std::string& shape);
   /// Logs a call that gets no fault.
   void exempt(Service server, const std::string& shape, Exemption exemption) {
     calls.exempt(calls.add(server, shape), exemption);
@@ -115,6 +125,8 @@ class TrafficObserver {
   std::map<std::string, std::vector<OffsetsOfTopic>> offsets_in_transaction;
   /// The orders whose offsets each transactional id has last tried to send.
   std::map<std::string, std::vector<PaymentId>> orders_in_transaction;
+  /// The latest transaction of each MongoDB session.
+  std::map<std::string, Transaction> transactions;
   /// Who last sent a record to each topic, and for which order.
   std::map<std::string, std::pair<sim::HostId, std::optional<PaymentId>>> last_sender;
   /// The consumers whose last EVALSHA named a script that Redis did not have.

@@ -77,8 +77,9 @@ class Protocol {
   virtual void on_reply_to_client(const Exchange& exchange, std::string_view reply) = 0;
   virtual void on_close() {}
 
-  /// The proxy sets this before the first message.
+  /// The proxy sets these before the first message.
   bool can_serve_tls = false;
+  std::uint16_t proxy_port = 0;
 
  protected:
   /// Adds a call and its result to the trace.
@@ -111,6 +112,7 @@ std::unique_ptr<Protocol> kafka_protocol(TrafficObserver& observer, sim::HostId 
 std::unique_ptr<Protocol> redis_protocol(TrafficObserver& observer, sim::HostId host);
 std::unique_ptr<Protocol> postgres_protocol(TrafficObserver& observer, sim::HostId host);
 std::unique_ptr<Protocol> mysql_protocol(TrafficObserver& observer, sim::HostId host);
+std::unique_ptr<Protocol> mongodb_protocol(TrafficObserver& observer, sim::HostId host);
 std::unique_ptr<Protocol> http_protocol(TrafficObserver& observer, sim::HostId host);
 
 }  // namespace idemsim::live

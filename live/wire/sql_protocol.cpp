@@ -61,24 +61,11 @@ std::optional<Call> SqlProtocol::call_for(const SqlStatement& statement,
   std::ranges::copy(statement.literals(SqlToken::Kind::string), std::back_inserter(clues.texts));
   std::ranges::copy(long_numbers_in(statement), std::back_inserter(clues.numbers));
   wrote_ = wrote_ || kind != Kind::select;
-  if (kind != Kind::select) last_write_ = shape;
-  clues.transaction = order_;
+  if (kind != Kind::select) transaction_.last_write = shape;
+  clues.transaction = transaction_.order;
   Call call = observer.call_for(host, operation_of(statement), clues, text, shape);
-  if (!call.orders.empty()) order_ = call.orders.front();
+  if (!call.orders.empty()) transaction_.order = call.orders.front();
   return call;
-}
-
-// A relay's COMMIT is another call than the listener's, so a COMMIT is known by what it commits.
-std::optional<Call> SqlProtocol::end_of_transaction(Operation ending, const std::string& text,
-                                                    const std::string& shape) {
-  const CallKey key = observer.calls.add(Service::database, shape,
-                                         ending == Operation::db_commit ? last_write_ : "");
-  if (!order_) {
-    observer.calls.exempt(key, Exemption::empty_transaction);
-    return std::nullopt;
-  }
-  observer.calls.require_a_fault(key);
-  return Call{.operation = ending, .orders = {*order_}, .text = text, .place = key, .key = key};
 }
 
 Operation SqlProtocol::operation_of(const SqlStatement& statement) const {
@@ -90,23 +77,22 @@ Operation SqlProtocol::operation_of(const SqlStatement& statement) const {
 }
 
 void SqlProtocol::on_claimed(const Exchange& exchange) {
-  if (!exchange.calls.empty()) order_ = exchange.calls.back().orders.front();
+  if (!exchange.calls.empty()) transaction_.order = exchange.calls.back().orders.front();
 }
 
 // A SELECT can write too, by calling a function, so every transaction of an order counts.
 void SqlProtocol::on_status(bool is_open) {
   in_a_transaction_ = is_open;
   if (is_open) return;
-  const bool may_have_written = std::exchange(wrote_, false) || order_;
-  order_.reset();
-  last_write_.clear();
+  const bool may_have_written = std::exchange(wrote_, false) || transaction_.order;
+  transaction_ = {};
   if (may_have_written) observer.on_transaction_end(host);
 }
 
 void SqlProtocol::on_close() {
-  if (!order_ || !in_a_transaction_) return;
+  if (!transaction_.order || !in_a_transaction_) return;
   observer.world.trace.emit(event::TransactionAbandoned{
-      host, *order_, event::TransactionAbandoned::Why::connection_closed});
+      host, *transaction_.order, event::TransactionAbandoned::Why::connection_closed});
 }
 
 }  // namespace idemsim::live

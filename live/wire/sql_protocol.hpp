@@ -23,7 +23,9 @@ class SqlProtocol : public Protocol {
   /// Logs the statement, and returns nothing if it gets no fault.
   std::optional<Call> call_for(const SqlStatement& statement, const Parameters& parameters);
   std::optional<Call> end_of_transaction(Operation ending, const std::string& text,
-                                         const std::string& shape);
+                                         const std::string& shape) const {
+    return observer.end_of(transaction_, ending, text, shape);
+  }
   /// A job's statement may have been given to an order, and with it the rest of its transaction.
   void on_claimed(const Exchange& exchange);
   bool is_in_a_transaction() const { return in_a_transaction_; }
@@ -36,11 +38,9 @@ class SqlProtocol : public Protocol {
 
   std::string charge_table_;
   bool in_a_transaction_ = false;
-  /// The order that the open transaction, or the statement that is running, belongs to.
-  std::optional<PaymentId> order_;
+  /// The one that is open, or else the statement that is running.
+  TrafficObserver::Transaction transaction_;
   bool wrote_ = false;
-  /// The shape of that transaction's last write.
-  std::string last_write_;
 };
 
 }  // namespace idemsim::live

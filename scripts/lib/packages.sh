@@ -49,11 +49,11 @@ install_packages() {
 
 program_packages=(g++ cmake ninja-build libfmt-dev nlohmann-json3-dev libsqlite3-dev libxxhash-dev
   libyaml-cpp-dev liblua5.4-dev libpugixml-dev libkainjow-mustache-dev libmimalloc-dev)
-codec_packages=(zlib1g-dev liblz4-dev libzstd-dev libsnappy-dev)
+codec_packages=(zlib1g-dev liblz4-dev libzstd-dev libsnappy-dev libbson-dev)
 developer_packages=(ccache libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev
   libvalijson-dev "${codec_packages[@]}")
 lint_packages=(clang-format-19 shellcheck lua-check jq)
-live_build_packages=(librdkafka-dev libpq-dev libmariadb-dev libssl-dev libcurl4-openssl-dev
+live_build_packages=(librdkafka-dev libpq-dev libmariadb-dev libmongoc-dev libssl-dev libcurl4-openssl-dev
   "${codec_packages[@]}")
 live_packages=("${live_build_packages[@]}" libhiredis-dev redis-server postgresql jq)
 libcxx_packages=(clang-19 libc++-19-dev libc++abi-19-dev)
@@ -149,7 +149,8 @@ Program_options, fmt 9, nlohmann/json 3.11, SQLite 3, xxHash, yaml-cpp 0.7,
 Lua 5.4, pugixml and Kainjow Mustache. It is faster with mimalloc.
 The tests also need: GoogleTest, RapidCheck, Google Benchmark, ShellCheck,
 Luacheck, jq, Valijson, clang-format-19, clang-tidy-22 and clang-19 with libc++;
-librdkafka, libpq, MariaDB Connector/C, OpenSSL, libcurl, hiredis, zlib, LZ4, Zstandard and Snappy; Node.js 20
+librdkafka, libpq, MariaDB Connector/C, libmongoc, OpenSSL, libcurl, hiredis,
+zlib, LZ4, Zstandard and Snappy; Node.js 20
 and Chromium; a JDK 17, Maven, Rust and Python.
 TEXT
 }

@@ -5,6 +5,7 @@
 #include "base/require.hpp"
 #include "harness/engine/faults/trigger_matcher.hpp"
 #include "live/service/order_ids.hpp"
+#include "live/wire/bson.hpp"
 #include "live/wire/fields.hpp"
 #include "live/wire/mysql_messages.hpp"
 #include "live/wire/protocol.hpp"
@@ -30,9 +31,9 @@ struct Input {
   }
 };
 
-enum class Wire : std::uint8_t { kafka, redis, postgres, http, mysql };
+enum class Wire : std::uint8_t { kafka, redis, postgres, http, mysql, mongodb };
 constexpr std::array protocols{live::kafka_protocol, live::redis_protocol, live::postgres_protocol,
-                               live::http_protocol, live::mysql_protocol};
+                               live::http_protocol,  live::mysql_protocol, live::mongodb_protocol};
 
 // Random bytes seldom begin with their own length, so most messages are given a correct frame.
 std::string message_for(Wire wire, bool is_a_request, Input& input) {
@@ -60,6 +61,19 @@ std::string message_for(Wire wire, bool is_a_request, Input& input) {
     while (!is_a_request && input.below(2) == 1)
       packets += live::mysql_packet(0, input.take(input.below(32)));
     return packets;
+  }
+  if (wire == Wire::mongodb) {
+    const std::string first =
+        live::Bson::from_json(input.one_of({R"({"insert": "a", "txnNumber": 1})",
+                                            R"({"commitTransaction": 1, "autocommit": false})",
+                                            R"({"find": "a", "$db": "b"})", R"({"setName": "a"})"}))
+            .bytes();
+    const std::string fields = first.substr(4, first.size() - 5) + body + '\0';
+    const std::string rest =
+        std::string(8, '\0') + live::little_endian_bytes_of(2013) + std::string(5, '\0') +
+        live::little_endian_bytes_of(static_cast<std::uint32_t>(fields.size() + 4)) + fields +
+        input.take(input.below(2) * 32);
+    return live::little_endian_bytes_of(static_cast<std::uint32_t>(rest.size() + 4)) + rest;
   }
   if (wire == Wire::http) {
     return (is_a_request ? "POST /charges HTTP/1.1" : "HTTP/1.1 400 Bad Request") +

@@ -47,7 +47,7 @@ TEST_F(ServiceFiles, OfTheFirstFormatAreReadWhole) {
   EXPECT_EQ(service.name(), "pay");
   EXPECT_EQ(service.setup.sql->text, "CREATE TABLE ledger (order_id uuid);\r\n");
   EXPECT_EQ(service.env.at("POOL"), "4");
-  EXPECT_EQ(service.charge().kind, live::Effect::Kind::sql);
+  EXPECT_EQ(service.charge().kind, live::Effect::Kind::query);
   EXPECT_FALSE(service.effects.at(1).is_too_many(2));
   EXPECT_EQ(service.effects.at(2).status, 202U);
   EXPECT_TRUE(service.stubs.at(0).route.matches("GET", "/rates?from=EUR"));

@@ -1,0 +1,164 @@
+// The real MongoDB, as a replica set of one member, so that it has transactions and retryable
+// writes.
+#include <set>
+
+#include <fmt/format.h>
+#include <mongoc/mongoc.h>
+
+#include "live/servers/installation.hpp"
+#include "live/servers/registry.hpp"
+#include "live/wire/mongodb_messages.hpp"
+
+namespace idemsim::live {
+namespace {
+
+std::filesystem::path mongodb_program() { return fetched_program("MongoDB", "mongod"); }
+
+class Mongodb final : public DatabaseServer {
+ public:
+  Mongodb(const Workspace& space, const database::Settings& settings, const ServiceFile& service)
+      : DatabaseServer("MongoDB", space), settings_(settings), replica_set_(service.replica_set) {}
+
+  Placeholders addresses(std::uint16_t at) const override;
+  Login admit(const Login& login) override { return login; }
+  bool execute(const std::string& commands, const harness::Place& place) override;
+  std::optional<std::uint32_t> count(const std::string& query,
+                                     const harness::Place& place) override;
+  std::optional<Counts> count_rows(const std::string& table) override;
+  void log_statements() override { run(Bson::from_json(R"({"profile": 0, "slowms": -1})")); }
+
+ private:
+  std::vector<LaunchOptions> launches() override;
+  bool answers() override;
+  /// The reply. An error of the client's own is put into the server's form.
+  Bson run(const Bson& command, const std::string& database = mongodb_database);
+
+  const database::Settings& settings_;
+  std::string replica_set_;
+  std::set<std::string> executed_;
+  std::unique_ptr<mongoc_client_t, void (*)(mongoc_client_t*)> client_{nullptr,
+                                                                       mongoc_client_destroy};
+};
+
+Placeholders Mongodb::addresses(std::uint16_t at) const {
+  return {{"database_url",
+           fmt::format("mongodb://127.0.0.1:{}/{}?replicaSet={}&socketTimeoutMS={}", at,
+                       mongodb_database, replica_set_,
+                       settings_.timeout.value_or(Duration()) / std::chrono::milliseconds(1))},
+          {"jdbc_url", ""},
+          {"database_host", "127.0.0.1"},
+          {"database_port", std::to_string(at)},
+          {"database_name", mongodb_database},
+          {"database_user", ""},
+          {"database_password", ""}};
+}
+
+// A transaction outlives a crash of its client, and makes other writes to its documents fail until
+// the server ends it. By default that takes over a minute, which a search would take for a stall.
+std::vector<LaunchOptions> Mongodb::launches() {
+  const std::filesystem::path folder = workspace.folder("mongodb");
+  const auto lifetime = std::chrono::ceil<std::chrono::seconds>(
+      settings_.idle_timeout.value_or(std::chrono::seconds(5)));
+  return {{{mongodb_program(), "--dbpath", folder, "--bind_ip", "127.0.0.1", "--port",
+            std::to_string(port.number()), "--nounixsocket", "--replSet", replica_set_,
+            "--networkMessageCompressors", "disabled", "--wiredTigerCacheSizeGB", "0.25",
+            "--setParameter", "diagnosticDataCollectionEnabled=false", "--setParameter",
+            fmt::format("transactionLifetimeLimitSeconds={}", lifetime.count())},
+           workspace.log("mongodb"),
+           folder}};
+}
+
+bool Mongodb::answers() {
+  if (!port.is_listened_on()) return false;
+  if (!client_) {
+    mongoc_init();
+    client_.reset(mongoc_client_new(
+        fmt::format("mongodb://127.0.0.1:{}/?directConnection=true", port.number()).c_str()));
+    run(Bson::from_json(R"({"replSetInitiate": {}})"), "admin");
+  }
+  return run(Bson::from_json(R"({"isMaster": 1})"), "admin").number_at("ismaster") != 0;
+}
+
+Bson Mongodb::run(const Bson& command, const std::string& database) {
+  bson_t raw;
+  bson_error_t error{};
+  const bool succeeded = mongoc_client_command_simple(client_.get(), database.c_str(),
+                                                      command.get(), nullptr, &raw, &error);
+  Bson reply;
+  bson_concat(reply.get(), &raw);
+  bson_destroy(&raw);
+  if (!succeeded && !reply.has("errmsg"))
+    bson_append_utf8(reply.get(), "errmsg", -1, error.message, -1);
+  return reply;
+}
+
+// A write waits for a transaction that has its document, and only the proxy, which runs on this
+// same thread, can end that. So each command has a time limit.
+bool Mongodb::execute(const std::string& commands, const harness::Place& place) {
+  constexpr std::int64_t time_is_up = 50;
+  constexpr std::int64_t duplicate_key = 11'000;
+  const Bson all = Bson::from_json(fmt::format(R"({{"all": {}}})", commands),
+                                   place.describe("this is not a MongoDB command in JSON: "));
+  bool is_blocked = false;
+  const Bson list = all.document_at("all");
+  (list.has("0") ? list : all).for_each([&](const bson_iter_t& each) {
+    if (is_blocked) return;
+    const Bson command = Bson::inside(each);
+    const std::string database = command.text_at("$db");
+    const Bson reply = run(command.without({"$db"}).add(R"({"maxTimeMS": 1000})"),
+                           database.empty() ? mongodb_database : database);
+    const std::int64_t code = reply.number_at("code") + reply.number_at("writeErrors.0.code");
+    const std::string message = reply.text_at("errmsg") + reply.text_at("writeErrors.0.errmsg");
+    is_blocked = code == time_is_up;
+    if (!message.empty() && !is_blocked && !(code == duplicate_key && executed_.contains(commands)))
+      throw InputError(place.describe("the command failed: " + message));
+  });
+  executed_.insert(commands);
+  return !is_blocked;
+}
+
+std::optional<std::uint32_t> Mongodb::count(const std::string& query, const harness::Place& place) {
+  const Bson given =
+      Bson::from_json(query, place.describe("this filter is not in MongoDB's Extended JSON: "));
+  const Bson command;
+  bson_append_utf8(command.get(), "count", -1, given.text_at("collection").c_str(), -1);
+  bson_append_document(command.get(), "query", -1, given.document_at("filter").get());
+  const Bson reply = run(command);
+  if (reply.has("errmsg"))
+    throw InputError(place.describe("the count failed: " + reply.text_at("errmsg")));
+  return static_cast<std::uint32_t>(reply.number_at("n"));
+}
+
+std::optional<Mongodb::Counts> Mongodb::count_rows(const std::string& table) {
+  const Bson reply = run(Bson::from_json(fmt::format(
+      R"({{"aggregate": "{}", "pipeline": [{{"$sortByCount": "$payment_id"}}], "cursor": {{"batchSize": 100000}}}})",
+      table)));
+  Counts counts;
+  reply.document_at("cursor.firstBatch").for_each([&counts](const bson_iter_t& each) {
+    const Bson group = Bson::inside(each);
+    if (!group.text_at("_id").empty())
+      counts[group.text_at("_id")] = static_cast<std::uint32_t>(group.number_at("count"));
+  });
+  return counts;
+}
+
+}  // namespace
+
+ServerKind mongodb_kind() {
+  return {.name = "MongoDB",
+          .key = "database",
+          .role = Service::database,
+          .protocol = mongodb_protocol,
+          .ports = {27017, 27018, 27019},
+          .is_spoken_in = begins_a_mongodb_request,
+          .timeout_in = [](const harness::Scenario& scenario) { return scenario.database.timeout; },
+          .how_to_turn_tls_off = "Take tls=true out of its URL",
+          .find_program = mongodb_program,
+          .conda_package = "mongodb=8.0",
+          .make_database = [](const Workspace& space, const database::Settings& settings,
+                              const ServiceFile& service) -> std::unique_ptr<DatabaseServer> {
+            return std::make_unique<Mongodb>(space, settings, service);
+          }};
+}
+
+}  // namespace idemsim::live
