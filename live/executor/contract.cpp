@@ -165,6 +165,7 @@ Placeholders addresses_for(const harness::Scenario& scenario, harness::ConsumerI
   all.insert({{"consumer", scenario.consumers[index(consumer)]},
               {"bootstrap_servers", fmt::format("127.0.0.1:{}", ports.at("kafka"))},
               {"redis_host", "127.0.0.1"},
+              {"smtp_port", std::to_string(ports.at("smtp"))},
               {"redis_port", std::to_string(ports.at("redis"))},
               {"http_url", fmt::format("http://127.0.0.1:{}", ports.at("http"))}});
   return all;

@@ -55,8 +55,8 @@ std::uint32_t EffectCounter::count_of(const Effect& effect, PaymentId order) con
 
 void EffectCounter::add(const Effect& effect, PaymentId order, sim::HostId by) {
   if (effect.is_the_charge()) return world_.ledger.charge(order, by);
-  constexpr std::array operations_by_kind{Operation::http, Operation::db_commit,
-                                          Operation::publish};
+  constexpr std::array operations_by_kind{Operation::http, Operation::db_commit, Operation::publish,
+                                          Operation::http};
   world_.trace.emit(event::EffectHappened{by, order, operations_by_kind.at(index(effect.kind)),
                                           ++counts_[{effect.name, order}]},
                     effect.name);

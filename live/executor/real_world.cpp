@@ -9,6 +9,7 @@
 #include "base/require.hpp"
 #include "live/executor/real_fault_injector.hpp"
 #include "live/executor/setup_error.hpp"
+#include "live/proxy/mail_server.hpp"
 #include "live/servers/registry.hpp"
 #include "live/wire/kafka_messages.hpp"
 
@@ -48,9 +49,7 @@ RealWorld::RealWorld(harness::Scenario settings, std::uint32_t most_orders, cons
       effects(observer, *database),
       consumers(observer, workspace, std::bind_front(&RealWorld::launch_of_instance, this),
                 std::bind_front(&RealWorld::on_exit, this)),
-      http_(observer, [this](const Effect& effect, PaymentId order, sim::HostId by) {
-        effects.add(effect, order, by);
-      }) {
+      http_(observer, count_effect_) {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE}) signals_.add(signal);
   signals_.async_wait(
       [this](boost::system::error_code error, int /*signal*/) { was_signalled_ = !error; });
@@ -77,8 +76,11 @@ RealWorld::~RealWorld() {
 }
 
 void RealWorld::add_proxies(ConsumerId consumer) {
-  http_listeners_.emplace_back(io_, [this, consumer](Socket socket) {
+  own_servers_.try_emplace({consumer, "http"}, io_, [this, consumer](Socket socket) {
     spawn(io_, http_.serve(std::move(socket), *this, host_of(consumer)));
+  });
+  own_servers_.try_emplace({consumer, "smtp"}, io_, [this, consumer](Socket socket) {
+    spawn(io_, serve_mail(std::move(socket), observer, host_of(consumer), count_effect_));
   });
   Endpoints& endpoints = endpoints_.emplace_back();
   std::vector<Proxy*> own;
@@ -211,11 +213,13 @@ bool RealWorld::run_setup() {
   if (sql) database->execute(sql->text, sql->place);
   if (command.empty()) return true;
   plan.say("Running setup.command");
-  LaunchOptions launch = launch_for(command, ConsumerId{0},
-                                    {{"kafka", cluster->broker(0).port.number()},
-                                     {"redis", redis.port.number()},
-                                     {"database", database->port.number()},
-                                     {"http", http_listeners_.front().port.number()}});
+  LaunchOptions launch =
+      launch_for(command, ConsumerId{0},
+                 {{"kafka", cluster->broker(0).port.number()},
+                  {"redis", redis.port.number()},
+                  {"database", database->port.number()},
+                  {"http", own_servers_.at({ConsumerId{0}, "http"}).port.number()},
+                  {"smtp", own_servers_.at({ConsumerId{0}, "smtp"}).port.number()}});
   launch.log = workspace.log("setup");
   ChildProcess child(launch);
   const auto limit = Clock::now() + plan.time_to_join;
@@ -405,7 +409,7 @@ std::optional<std::uint16_t> RealWorld::upstream(const ServerKind& kind, Consume
                                                  std::size_t broker) {
   const Service service = kind.role;
   if (service == Service::kafka) return cluster->broker(broker).listener(consumer);
-  if (service == Service::gateway) return http_listeners_[index(consumer)].port.number();
+  if (service == Service::gateway) return own_servers_.at({consumer, kind.key}).port.number();
   RealServer& store = service == Service::redis ? static_cast<RealServer&>(redis) : *database;
   return store.ready() ? std::optional(store.port.number()) : std::nullopt;
 }

@@ -145,8 +145,13 @@ class RealWorld final : public ProxyContext {
   /// The line that tells the call at which the script is being consulted.
   std::optional<Trace::Entry> call_at_hand_;
 
+  const HttpServer::OnEffect count_effect_ = [this](const Effect& effect, PaymentId order,
+                                                    sim::HostId by) {
+    effects.add(effect, order, by);
+  };
   HttpServer http_;
-  std::deque<Listener> http_listeners_;
+  /// The servers that idemsim plays itself, for each consumer and `ServerKind::key`.
+  std::map<std::pair<harness::ConsumerId, std::string_view>, Listener> own_servers_;
   std::list<Proxy> proxies_;
   /// These two exist only in a private network.
   std::optional<Dispatcher> dispatcher_;

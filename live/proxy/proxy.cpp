@@ -63,6 +63,10 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
         *proxy.context_.upstream(proxy.kind_, proxy.consumer_, proxy.broker_);
     const bool connected = co_await connect(self->server_, port);
     if (!connected || !self->client_.is_open()) co_return self->reset_both_ends();
+    if (self->dialled_.ends_with(fmt::format(":{}", proxy.kind_.tls_port))) {
+      std::string nothing_yet;
+      co_await self->accept_tls(nothing_yet);
+    }
     spawn(proxy.io_, forward_replies(self));
     co_await self->forward_requests();
   }

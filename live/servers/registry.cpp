@@ -12,10 +12,11 @@ ServerKind mysql_kind();
 ServerKind mariadb_kind();
 ServerKind mongodb_kind();
 ServerKind http_kind();
+ServerKind smtp_kind();
 
 std::span<const ServerKind> server_kinds() {
   static const std::array kinds{kafka_kind(),   redis_kind(),   postgres_kind(), mysql_kind(),
-                                mariadb_kind(), mongodb_kind(), http_kind()};
+                                mariadb_kind(), mongodb_kind(), http_kind(),     smtp_kind()};
   return kinds;
 }
 

@@ -30,6 +30,8 @@ struct ServerKind {
   /// A sentence, for a service without a private network.
   std::string_view how_to_turn_tls_off;
   bool can_have_tls = true;
+  /// On this port, the client begins TLS before a server that speaks first has done so.
+  std::uint16_t tls_port = 0;
   /// The fault `reset` closes a connection in an orderly way, and not with a TCP reset.
   bool is_closed_in_order = false;
   /// If set, its clients speak first, and this is the error for one that stays silent.

@@ -26,7 +26,7 @@ struct Route {
 /// Something that the service must do for each order.
 struct Effect {
   /// A `query` is SQL, or a collection and a filter for MongoDB.
-  enum class Kind : std::uint8_t { http, query, topic };
+  enum class Kind : std::uint8_t { http, query, topic, mail };
   enum class Times : std::uint8_t { exactly_once, at_least_once, at_most_once };
 
   std::string name;

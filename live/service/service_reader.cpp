@@ -22,7 +22,7 @@ constexpr std::size_t most_effects = 32;
 constexpr auto address_placeholders =
     spellings("consumer", "port", "bootstrap_servers", "redis_host", "redis_port", "database_url",
               "jdbc_url", "database_host", "database_port", "database_name", "database_user",
-              "database_password", "http_url");
+              "database_password", "http_url", "smtp_port");
 constexpr auto order_placeholders =
     spellings("order_id", "order_uuid", "order_number", "order_object_id", "event_id", "event_uuid",
               "amount");
@@ -140,15 +140,15 @@ void read_http_effect(const Value& value, Effect& effect) {
 }
 
 Effect read_effect(const Value& value, const ServiceFile& service) {
-  constexpr auto kinds = spellings("http", "sql", "mongodb", "topic");
+  constexpr auto kinds = spellings("http", "sql", "mongodb", "topic", "smtp");
   constexpr std::array kinds_of_effect{Effect::Kind::http, Effect::Kind::query, Effect::Kind::query,
-                                       Effect::Kind::topic};
+                                       Effect::Kind::topic, Effect::Kind::mail};
   harness::require_keys(
-      value, spellings("http", "sql", "mongodb", "topic", "times", "idempotency_header", "status",
-                       "reply", "like", "error_reply", "declined_reply"));
+      value, spellings("http", "sql", "mongodb", "topic", "smtp", "times", "idempotency_header",
+                       "status", "reply", "like", "error_reply", "declined_reply"));
   const auto is_given = [&value](std::string_view key) { return value.find(key) != nullptr; };
   if (std::ranges::count_if(kinds, is_given) != 1)
-    value.refuse(R"(an effect needs exactly one of "http", "sql", "mongodb" and "topic")");
+    value.refuse(R"(an effect needs exactly one of "http", "sql", "mongodb", "topic" and "smtp")");
   const auto kind = std::ranges::find_if(kinds, is_given);
   Effect effect{.name = value.key,
                 .kind = kinds_of_effect.at(kind - kinds.begin()),
@@ -164,6 +164,11 @@ Effect read_effect(const Value& value, const ServiceFile& service) {
   for (const std::string_view key : spellings("idempotency_header", "status", "reply", "like",
                                               "error_reply", "declined_reply")) {
     if (is_given(key)) value.find(key)->refuse("only an HTTP effect can have this");
+  }
+  if (effect.kind == Effect::Kind::mail) {
+    if (!harness::read_bool(effect.source)) effect.source.refuse("this can only be true");
+    if (effect.is_the_charge()) value.refuse("a mail cannot be the charge");
+    effect.source.text = "a mail";
   }
   if (effect.kind == Effect::Kind::query) effect.source = read_query(value, service);
   if (effect.kind == Effect::Kind::topic) effect.source.text = read_topic(effect.source);
@@ -258,7 +263,7 @@ void read_isolation(const Value& root, ServiceFile& service) {
       service.inherit_env.push_back(read_variable_name(name));
   }
   if (const Value* addresses = root.find("addresses")) {
-    constexpr auto servers = spellings("kafka", "redis", "database", "http");
+    constexpr auto servers = spellings("kafka", "redis", "database", "http", "smtp");
     harness::require_object(*addresses);
     for (const Value& address : addresses->items) {
       if (address.key.empty() || address.key.find_first_of(" /\n") != std::string::npos)

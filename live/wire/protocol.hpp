@@ -114,5 +114,6 @@ std::unique_ptr<Protocol> postgres_protocol(TrafficObserver& observer, sim::Host
 std::unique_ptr<Protocol> mysql_protocol(TrafficObserver& observer, sim::HostId host);
 std::unique_ptr<Protocol> mongodb_protocol(TrafficObserver& observer, sim::HostId host);
 std::unique_ptr<Protocol> http_protocol(TrafficObserver& observer, sim::HostId host);
+std::unique_ptr<Protocol> smtp_protocol(TrafficObserver& observer, sim::HostId host);
 
 }  // namespace idemsim::live

@@ -31,9 +31,10 @@ struct Input {
   }
 };
 
-enum class Wire : std::uint8_t { kafka, redis, postgres, http, mysql, mongodb };
+enum class Wire : std::uint8_t { kafka, redis, postgres, http, mysql, mongodb, smtp };
 constexpr std::array protocols{live::kafka_protocol, live::redis_protocol, live::postgres_protocol,
-                               live::http_protocol,  live::mysql_protocol, live::mongodb_protocol};
+                               live::http_protocol,  live::mysql_protocol, live::mongodb_protocol,
+                               live::smtp_protocol};
 
 // Random bytes seldom begin with their own length, so most messages are given a correct frame.
 std::string message_for(Wire wire, bool is_a_request, Input& input) {
@@ -75,6 +76,7 @@ std::string message_for(Wire wire, bool is_a_request, Input& input) {
         input.take(input.below(2) * 32);
     return live::little_endian_bytes_of(static_cast<std::uint32_t>(rest.size() + 4)) + rest;
   }
+  if (wire == Wire::smtp) return is_a_request ? "DATA\r\n" + body + "\r\n.\r\n" : body + "\r\n";
   if (wire == Wire::http) {
     return (is_a_request ? "POST /charges HTTP/1.1" : "HTTP/1.1 400 Bad Request") +
            ("\r\nContent-Length: " + std::to_string(body.size())) + "\r\n\r\n" + body;
