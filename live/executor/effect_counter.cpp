@@ -20,13 +20,14 @@ std::vector<Effect> with_outputs(std::vector<Effect> effects,
                                  std::span<const ExpectedEffect> outputs) {
   for (const ExpectedEffect& output : outputs) {
     const bool is_known = std::ranges::any_of(effects, [&output](const Effect& effect) {
-      return effect.kind == Effect::Kind::topic && effect.source.text == output.topic;
+      return std::ranges::count(effect.topics, output.topic) > 0;
     });
     if (is_known || output.times == Times::any) continue;
     Effect& effect = effects.emplace_back();
     effect.name = output.name;
     effect.kind = Effect::Kind::topic;
     effect.source = harness::flag_value(output.topic, "");
+    effect.topics = {output.topic};
     if (!output.is_too_many(2)) effect.times = Effect::Times::at_least_once;
     if (!output.is_too_few(0)) effect.times = Effect::Times::at_most_once;
   }
@@ -107,8 +108,7 @@ void EffectCounter::add(const StoredRecord& stored) {
     world_.trace.emit(event::DeadLettered{sender, order}, topic);
   }
   for (const Effect& effect : effects_) {
-    if (effect.kind == Effect::Kind::topic && effect.source.text == topic)
-      add(effect, order, sender);
+    if (std::ranges::count(effect.topics, topic) > 0) add(effect, order, sender);
   }
 }
 

@@ -129,11 +129,11 @@ void OpenCase::add_to_the_trace(Trace::Entry entry) {
   auto place = trace.end();
   if (happened != nullptr && happened->operation == Operation::publish) {
     const Effect& effect = *std::ranges::find(real_.effects.all(), entry.detail, &Effect::name);
-    const std::string line = unanswered_send_text(effect.source.text);
     const auto latest_first = std::views::reverse(trace);
     const auto sent = std::ranges::find_if(latest_first, [&](const Trace::Entry& each) {
       const auto* call = get_if<event::RealCallEnded>(&each.event);
-      return call != nullptr && call->payment == happened->payment && each.detail == line;
+      return call != nullptr && call->payment == happened->payment &&
+             std::ranges::count(effect.topics, each.detail, unanswered_send_text) > 0;
     });
     if (sent != latest_first.end()) {
       entry.at = sent->at;

@@ -172,9 +172,8 @@ bool RealWorld::start_servers(const std::set<Service>& needed) {
   for (const kafka::TopicSettings& topic : world.kafka.topics().all()) {
     if (!topic.dead_letters_of) other_topics.push_back(topic.name);
   }
-  for (const Effect& effect : plan.service.effects) {
-    if (effect.kind == Effect::Kind::topic) other_topics.push_back(effect.source.text);
-  }
+  for (const Effect& effect : plan.service.effects)
+    std::ranges::copy(effect.topics, std::back_inserter(other_topics));
   const auto limit = Clock::now() + 3min;
   return wait_until([&] {
     if (Clock::now() > limit) throw InputError("gave up waiting for the servers after 3m");

@@ -35,6 +35,9 @@ struct Effect {
   /// The route, the query or the topic, as the file has it.
   harness::Value source;
 
+  /// A record in any of these counts.
+  std::vector<std::string> topics;
+
   // For an HTTP effect.
   Route route;
   std::string idempotency_header;

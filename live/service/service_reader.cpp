@@ -4,6 +4,7 @@
 
 #include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "harness/format/json/input_file.hpp"
 #include "harness/format/json/readers.hpp"
@@ -171,7 +172,13 @@ Effect read_effect(const Value& value, const ServiceFile& service) {
     effect.source.text = "a mail";
   }
   if (effect.kind == Effect::Kind::query) effect.source = read_query(value, service);
-  if (effect.kind == Effect::Kind::topic) effect.source.text = read_topic(effect.source);
+  if (effect.kind == Effect::Kind::topic) {
+    const bool is_a_list = effect.source.kind == Value::Kind::array;
+    for (const Value& topic : is_a_list ? effect.source.items : std::vector{effect.source})
+      effect.topics.push_back(read_topic(topic));
+    if (effect.topics.empty()) effect.source.refuse("this list needs at least one topic");
+    effect.source.text = fmt::to_string(fmt::join(effect.topics, " or "));
+  }
   return effect;
 }
 
@@ -184,7 +191,9 @@ void read_effects(const Value& value, ServiceFile& service) {
   std::set<std::string> sources;
   for (const Value& member : value.items) {
     Effect effect = read_effect(member, service);
-    if (effect.source.text == service.topic || effect.source.text == dead_letters)
+    if (std::ranges::count(effect.topics, service.topic) +
+            std::ranges::count(effect.topics, dead_letters) >
+        0)
       effect.source.refuse("an effect cannot be the topic of the orders or of the dead letters");
     const bool is_http = effect.kind == Effect::Kind::http;
     if (!sources
