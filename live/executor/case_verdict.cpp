@@ -24,6 +24,13 @@ std::vector<Ledger::Account> accounts_of(RealWorld& real, PlayedCase& played) {
     const PaymentId order{played.first_order + place};
     Ledger::Account& account = accounts.emplace_back(real.world.ledger[order]);
     played.state.charges.push_back(account.charges);
+    // A refund is judged as one of the service's effects, and not by the ledger.
+    account.refunds = account.charges;
+    account.cancelled = real.effects.was_cancelled_in_time(order);
+    account.refunded_too_often =
+        account.cancelled && std::ranges::any_of(real.effects.all(), [&](const Effect& effect) {
+          return effect.name == "refund" && real.effects.count_of(effect, order) > 0;
+        });
     for (const ExpectedEffect& output : real.world.ledger.effects()) {
       played.state.outputs.resize(place + 1);
       played.state.outputs.back() += real.effects.records_in(output.topic, order);
@@ -60,7 +67,8 @@ std::vector<WrongEffect> wrong_effects_of(RealWorld& real, PaymentId order, bool
   std::vector<WrongEffect> wrong;
   for (const Effect& effect : real.effects.all()) {
     const std::uint32_t count = real.effects.count_of(effect, order);
-    if (effect.is_too_few(count) || (!only_missing && effect.is_too_many(count)))
+    if ((effect.is_too_few(count) && real.effects.is_due(effect, order)) ||
+        (!only_missing && effect.is_too_many(count)))
       wrong.push_back({order, effect.name, count});
   }
   return wrong;
@@ -98,6 +106,11 @@ void judge_case(RealWorld& real, const CaseEnd& end, PlayedCase& played) {
         played.state.offsets.push_back(topic.committed[number] ? std::optional(Offset{committed})
                                                                : std::nullopt);
     }
+  }
+
+  for (std::uint32_t place = 0; place < accounts.size(); ++place) {
+    if (!scenario.workload.is_a_payment(PaymentId{place}) && accounts[place].arrived != sim::never)
+      facts.records[place] = harness::RecordState::passed_by_the_group;
   }
 
   harness::RunResult steps;

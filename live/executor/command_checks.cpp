@@ -55,6 +55,8 @@ void require_command(const ServiceFile& service, const std::vector<std::string>&
 void require_its_commands(const ServiceFile& service) {
   for (const auto* command : {&service.command, &service.setup.command, &service.record.value_from})
     require_command(service, *command);
+  for (const auto& [name, event] : service.events)
+    require_command(service, event.record.value_from);
 }
 
 }  // namespace idemsim::live

@@ -48,6 +48,22 @@ std::uint32_t EffectCounter::records_in(const std::string& topic, PaymentId orde
   return found == records_.end() ? 0 : found->second;
 }
 
+void EffectCounter::on_event(PaymentId record) {
+  const Workload& workload = world_.scenario.workload;
+  const PaymentId order = workload.payment_of(record);
+  events_.try_emplace({order, workload[record].type}, world_.ledger[order].charges == 0);
+}
+
+bool EffectCounter::was_cancelled_in_time(PaymentId order) const {
+  const auto sent = events_.find({order, "cancellation"});
+  return sent != events_.end() && sent->second && world_.ledger[order].charges == 0;
+}
+
+bool EffectCounter::is_due(const Effect& effect, PaymentId order) const {
+  return world_.scenario.workload.is_a_payment(order) && !was_cancelled_in_time(order) &&
+         (effect.event.empty() || events_.contains({order, effect.event}));
+}
+
 std::uint32_t EffectCounter::count_of(const Effect& effect, PaymentId order) const {
   if (effect.is_the_charge()) return world_.ledger[order].charges;
   const auto found = counts_.find({effect.name, order});
@@ -119,6 +135,7 @@ bool EffectCounter::count_rows(const std::set<PaymentId>& orders, sim::HostId by
 }
 
 bool EffectCounter::count_rows_of(PaymentId order, sim::HostId by) {
+  if (!world_.scenario.workload.is_a_payment(order)) return true;
   const Placeholders values = placeholders_of(world_.scenario.workload[order]);
   const auto count = [&](const harness::Value& query) {
     return database_.count(rendered(query, values), query.place);

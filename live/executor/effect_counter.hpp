@@ -21,6 +21,12 @@ class EffectCounter {
   /// locked, so that it must be called again later.
   bool count_rows(const std::set<PaymentId>& orders, sim::HostId by);
 
+  /// Call this when the record of a further event is sent.
+  void on_event(PaymentId record);
+  /// Whether the order must have the effect. One that was cancelled before its charge needs none.
+  bool is_due(const Effect& effect, PaymentId order) const;
+  bool was_cancelled_in_time(PaymentId order) const;
+
   std::uint32_t count_of(const Effect& effect, PaymentId order) const;
   /// How many records of the order a read_committed reader has seen in that topic.
   std::uint32_t records_in(const std::string& topic, PaymentId order) const;
@@ -36,6 +42,8 @@ class EffectCounter {
   const ServiceFile& service_;
   DatabaseServer& database_;
   std::vector<Effect> effects_;
+  /// For each order and each event that it has had, whether that came before its charge.
+  std::map<std::pair<PaymentId, std::string>, bool> events_;
   std::map<std::pair<std::string, PaymentId>, std::uint32_t> counts_;
   std::map<std::pair<std::string, PaymentId>, std::uint32_t> records_;
 };

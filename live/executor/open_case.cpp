@@ -182,7 +182,9 @@ void OpenCase::on_call(sim::Phase phase, const Call& call) {
 // tells it from one that has skipped the record.
 bool OpenCase::is_dealt_with(PaymentId order) const {
   const Ledger::Account& account = real_.world.ledger[order];
-  return account.charges > 0 || account.parked || account.dead_letters > 0 ||
+  return !real_.scenario.workload.is_a_payment(order) ||
+         real_.effects.was_cancelled_in_time(order) || account.charges > 0 || account.parked ||
+         account.dead_letters > 0 ||
          (!real_.scenario.is_valid(order) && account.attempts > 0 &&
           real_.observer.topic.was_read_past(order));
 }

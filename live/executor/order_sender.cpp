@@ -17,14 +17,33 @@ void OrderSender::send_over_the_network(Partition partition, const kafka::LogEnt
 void OrderSender::send(Partition partition, const kafka::LogEntry& entry) {
   harness::World& world = observer_.world;
   const Time back = world.kafka.first().coordinator().reachable_at(world.clock.host());
-  if (back > world.now() || !takes_records_(partition) || !prepare(entry.payment)) {
+  if (back > world.now() || !takes_records_(partition) || waits_for_its_order(entry.payment) ||
+      !prepare(entry.payment)) {
     return world.clock.at(std::max(back, world.now() + std::chrono::milliseconds(200)),
                           [this, partition, entry] { send(partition, entry); });
   }
   const Payment payment = world.scenario.workload[entry.payment];
-  observer_.finder.add(entry.payment, payment, entry.resend_number);
-  const Offset offset = kafka_.produce(partition, record_for(payment, entry.resend_number));
-  observer_.on_record({partition, offset}, entry.payment);
+  observer_.finder.add(world.scenario.workload.payment_of(entry.payment), payment,
+                       entry.resend_number);
+  const KafkaRecord record = record_for(payment, entry.resend_number);
+  if (payment.type.empty())
+    return observer_.on_record(
+        {partition, kafka_.produce(world.scenario.kafka.topic, partition, record)}, entry.payment);
+  const std::string& topic = observer_.service.events.at(payment.type).topic;
+  effects_.on_event(entry.payment);
+  observer_.on_event_record(topic, {partition, kafka_.produce(topic, partition, record)},
+                            entry.payment);
+}
+
+// A call does not show which of an order's records it is for. So an event that follows its order is
+// held back until the service has committed that, if it does so soon.
+bool OrderSender::waits_for_its_order(PaymentId record) {
+  const harness::World& world = observer_.world;
+  if (world.scenario.workload.is_a_payment(record)) return false;
+  const Time due = events_due_.try_emplace(record, world.now()).first->second;
+  return observer_.topic.is_uncommitted(world.scenario.workload.payment_of(record)) &&
+         world.now() - due < std::chrono::seconds(10) &&
+         world.ledger.accounts()[index(record)].arrived == sim::never;
 }
 
 bool OrderSender::prepare(PaymentId order) {
@@ -54,7 +73,8 @@ void OrderSender::require_no_rows(const harness::Value& query, const Placeholder
 KafkaRecord OrderSender::record_for(const Payment& payment, std::uint32_t resend_number) const {
   const ServiceFile& service = observer_.service;
   KafkaRecord record{payment.record_key(), record_value(payment, resend_number)};
-  const auto& [key, value, value_from, headers] = service.record;
+  const auto& [key, value, value_from, headers] =
+      payment.type.empty() ? service.record : service.events.at(payment.type).record;
   const Placeholders values = placeholders_of(payment, resend_number);
   if (key) record.key = rendered(*key, values);
   if (key && key->kind == harness::Value::Kind::null) record.key.reset();

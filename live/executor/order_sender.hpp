@@ -1,6 +1,7 @@
 // Produces the orders to the real topic, in the form that the service expects.
 #pragma once
 
+#include "live/executor/effect_counter.hpp"
 #include "live/servers/database_server.hpp"
 #include "live/servers/kafka_client.hpp"
 #include "live/traffic/traffic_observer.hpp"
@@ -10,11 +11,13 @@ namespace idemsim::live {
 class OrderSender {
  public:
   OrderSender(TrafficObserver& observer, const Workspace& workspace, KafkaClient& kafka_client,
-              DatabaseServer& database, std::function<bool(Partition)> takes_records)
+              DatabaseServer& database, EffectCounter& effects,
+              std::function<bool(Partition)> takes_records)
       : observer_(observer),
         workspace_(workspace),
         kafka_(kafka_client),
         database_(database),
+        effects_(effects),
         takes_records_(std::move(takes_records)) {}
 
   /// The record takes as long as a `slow` step makes a request to Kafka take.
@@ -22,6 +25,7 @@ class OrderSender {
 
  private:
   void send(Partition partition, const kafka::LogEntry& entry);
+  bool waits_for_its_order(PaymentId record);
   /// Runs setup.each_order. Returns false if a lock is in the way.
   bool prepare(PaymentId order);
   void require_no_rows(const harness::Value& query, const Placeholders& values);
@@ -31,8 +35,11 @@ class OrderSender {
   const Workspace& workspace_;
   KafkaClient& kafka_;
   DatabaseServer& database_;
+  EffectCounter& effects_;
   std::function<bool(Partition)> takes_records_;
   std::set<std::string> prepared_order_ids_;
+  /// When each further event was first due.
+  std::map<PaymentId, Time> events_due_;
 };
 
 }  // namespace idemsim::live

@@ -28,7 +28,7 @@ harness::Scenario PlannedCase::scenario_in(harness::Scenario settings, Partition
 void add_the_world(const harness::SearchWorld& world, Partition partition, std::uint32_t first_id,
                    harness::Scenario& scenario) {
   const std::vector<Payment>& orders = world.scenario.workload.listed;
-  const Duration start = orders.front().at.time_since_epoch();
+  const Duration start = std::ranges::min(orders, {}, &Payment::at).at.time_since_epoch();
   scenario.workload = {};
   for (const Payment& own : orders) {
     Payment& order = scenario.workload.listed.emplace_back(fresh_order(first_id++));
@@ -39,6 +39,8 @@ void add_the_world(const harness::SearchWorld& world, Partition partition, std::
     order.malformed = own.malformed;
     order.declined = own.declined;
     order.duplicated = own.duplicated;
+    order.type = own.type;
+    if (!own.type.empty()) order.order_id = scenario.workload.listed.front().order_id;
   }
   for (const harness::Step& own : world.scenario.script) {
     harness::Step& step = scenario.script.emplace_back(own);

@@ -69,9 +69,6 @@ std::string obstacle_in(const harness::Scenario& scenario) {
   }
   if (!scenario.applications.empty() || scenario.charge == ChargeKind::none)
     return "further applications, or a scenario without a charge";
-  if (std::ranges::any_of(scenario.workload.listed,
-                          [](const Payment& record) { return !record.type.empty(); }))
-    return "records of another type than payment";
   if (!scenario.kafka.producer.waits_for_replicas) return "acks=1, which is only simulated";
   if (broker.count > most_brokers)
     return fmt::format("more than the limit of {} brokers", most_brokers);

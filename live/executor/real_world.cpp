@@ -158,7 +158,7 @@ bool RealWorld::start(const std::set<Service>& needed) {
     if (!wait_until(has_run)) return false;
   }
   kafka_client->start_reading();
-  sender_.emplace(observer, workspace, *kafka_client, *database,
+  sender_.emplace(observer, workspace, *kafka_client, *database, effects,
                   std::bind_front(&RealWorld::takes_records, this));
   producer_.emplace(world, std::bind_front(&OrderSender::send_over_the_network, &*sender_));
   injector = std::make_unique<RealFaultInjector>(*this, *producer_);
@@ -174,6 +174,7 @@ bool RealWorld::start_servers(const std::set<Service>& needed) {
   }
   for (const Effect& effect : plan.service.effects)
     std::ranges::copy(effect.topics, std::back_inserter(other_topics));
+  for (const auto& [name, event] : plan.service.events) other_topics.push_back(event.topic);
   const auto limit = Clock::now() + 3min;
   return wait_until([&] {
     if (Clock::now() > limit) throw InputError("gave up waiting for the servers after 3m");
@@ -319,7 +320,7 @@ PaymentId RealWorld::add_order(const Payment& payment, Time at) {
   require(orders_added_ < scenario.workload.size(), "a real world has room for all its orders");
   const PaymentId order{orders_added_++};
   scenario.workload.listed[index(order)] = payment;
-  may_have_to_exit_ = may_have_to_exit_ || !scenario.is_valid(order);
+  may_have_to_exit_ = may_have_to_exit_ || !scenario.is_valid(order) || !payment.type.empty();
   world.clock.at(at, [this, order] { producer_->send_order(order); });
   return order;
 }
@@ -367,9 +368,12 @@ void RealWorld::sync_with_world() {
 sim::Interference RealWorld::intercept(sim::Phase phase, const Call& call, sim::Process& caller) {
   if (!zero_) return {};
   sim::CallSite site = site_of(call.operation);
-  for (const PaymentId order : call.orders)
+  Call of_records = call;
+  for (PaymentId& order : of_records.orders) {
+    order = observer.latest_record_of(order);
     site.subjects.push_back(static_cast<std::uint32_t>(order));
-  if (on_call) on_call(phase, call);
+  }
+  if (on_call) on_call(phase, of_records);
   if (!call.text.empty()) {
     call_at_hand_ = Trace::Entry{
         world.now(),

@@ -35,7 +35,7 @@ class KafkaClient {
 
   /// The brokers that must store a record of this partition. Empty if it has no leader.
   std::vector<std::size_t> in_sync_replicas(Partition partition);
-  Offset produce(Partition partition, const KafkaRecord& record);
+  Offset produce(const std::string& topic, Partition partition, const KafkaRecord& record);
   /// Commits offsets for the group. Returns false while it has members, or has no coordinator yet.
   bool set_offsets(const kafka::Positions& positions) { return set_offsets(settings_, positions); }
   /// The same for the group and topic of any listener.

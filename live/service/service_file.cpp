@@ -1,6 +1,7 @@
 #include "live/service/service_file.hpp"
 
 #include <boost/algorithm/string/predicate.hpp>
+#include <fmt/format.h>
 #include <fnmatch.h>
 
 #include "live/service/order_ids.hpp"
@@ -38,6 +39,14 @@ std::string ServiceFile::all_contents() const {
 }
 
 void ServiceFile::apply_to(harness::Scenario& scenario) const {
+  for (const Payment& each : scenario.workload.listed) {
+    if (each.type.empty() ||
+        (events.contains(each.type) && scenario.workload.find_order(each.order_id)))
+      continue;
+    throw InputError(fmt::format(
+        R"(`live` can send a record of the type "{}" only for a payment of the scenario, and only if a service file describes it under "events")",
+        each.type));
+  }
   if (!is_a_file()) return;
   scenario.kafka.topic = topic;
   if (!group.empty()) scenario.kafka.group = group;

@@ -35,6 +35,8 @@ struct Effect {
   /// The route, the query or the topic, as the file has it.
   harness::Value source;
 
+  /// If set, only an order that has had the event of this name must have the effect.
+  std::string event;
   /// A record in any of these counts.
   std::vector<std::string> topics;
 
@@ -70,6 +72,12 @@ struct ServiceFile {
     std::vector<std::string> value_from;
     std::vector<harness::Value> headers;
   };
+  /// A further kind of record about an order, such as its cancellation.
+  struct Event {
+    std::string topic;
+    Record record;
+  };
+
   struct Setup {
     /// The contents of the SQL file, with the place that names it.
     std::optional<harness::Value> sql;
@@ -103,6 +111,8 @@ struct ServiceFile {
   std::string replica_set = "rs0";
   Record record;
   Setup setup;
+  /// By their names, which are the `Payment::type` of their records.
+  std::map<std::string, Event> events;
   /// The first is the charge.
   std::vector<Effect> effects;
   std::vector<Stub> stubs;
@@ -123,7 +133,8 @@ struct ServiceFile {
   std::string dead_letters_for(const harness::Scenario& scenario) const {
     return dead_letter_topic.empty() ? scenario.kafka.topic + "-dlt" : dead_letter_topic;
   }
-  /// Gives the scenario this service's topic, group and kind of charge, and long order ids.
+  /// Gives the scenario this service's topic, group and kind of charge, and long order ids. Throws
+  /// an InputError if it has a record of a type that is not among the `events`.
   void apply_to(harness::Scenario& scenario) const;
 };
 

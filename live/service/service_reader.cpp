@@ -144,9 +144,9 @@ Effect read_effect(const Value& value, const ServiceFile& service) {
   constexpr auto kinds = spellings("http", "sql", "mongodb", "topic", "smtp");
   constexpr std::array kinds_of_effect{Effect::Kind::http, Effect::Kind::query, Effect::Kind::query,
                                        Effect::Kind::topic, Effect::Kind::mail};
-  harness::require_keys(
-      value, spellings("http", "sql", "mongodb", "topic", "smtp", "times", "idempotency_header",
-                       "status", "reply", "like", "error_reply", "declined_reply"));
+  harness::require_keys(value, spellings("http", "sql", "mongodb", "topic", "smtp", "for", "times",
+                                         "idempotency_header", "status", "reply", "like",
+                                         "error_reply", "declined_reply"));
   const auto is_given = [&value](std::string_view key) { return value.find(key) != nullptr; };
   if (std::ranges::count_if(kinds, is_given) != 1)
     value.refuse(R"(an effect needs exactly one of "http", "sql", "mongodb", "topic" and "smtp")");
@@ -157,6 +157,12 @@ Effect read_effect(const Value& value, const ServiceFile& service) {
   if (const Value* times = value.find("times")) {
     effect.times = static_cast<Effect::Times>(harness::read_choice(
         *times, "value", spellings("exactly-once", "at-least-once", "at-most-once")));
+  }
+  if (const Value* event = value.find("for")) {
+    effect.event = harness::read_name(*event);
+    if (!service.events.contains(effect.event))
+      event->refuse(R"(no event under "events" has this name)");
+    if (effect.is_the_charge()) event->refuse("the charge is for the order itself");
   }
   if (effect.kind == Effect::Kind::http) {
     read_http_effect(value, effect);
@@ -224,6 +230,26 @@ ServiceFile::Record read_record(const Value& value) {
   if (record.key && record.value && !names_the_order(value))
     value.refuse("the record must name the order somewhere, as with {order_id} or {order_uuid}");
   return record;
+}
+
+void read_events(const Value& value, ServiceFile& service) {
+  constexpr std::size_t most_events = 8;
+  harness::require_object(value);
+  if (value.items.size() > most_events)
+    value.refuse(fmt::format("there are more than the limit of {} events", most_events));
+  for (const Value& member : value.items) {
+    if (member.key.empty() || member.key == "payment" ||
+        member.key.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") != std::string::npos)
+      member.refuse(
+          R"(an event's name has small letters, digits, hyphens and underscores, and is not "payment")");
+    harness::require_keys(member, spellings("topic", "record"));
+    const Value* topic = member.find("topic");
+    const Value& record = harness::required(member, "record");
+    const ServiceFile::Event& event = service.events[member.key] = {
+        topic != nullptr ? read_topic(*topic) : service.topic, read_record(record)};
+    if (!event.record.value && event.record.value_from.empty())
+      record.refuse(R"(an event's record needs "value" or "value_from")");
+  }
 }
 
 Value read_named_file(Value name, const std::filesystem::path& folder) {
@@ -316,7 +342,7 @@ ServiceFile parse_service_file(std::string_view text, const std::string& path) {
       root, spellings("$schema", "format", "command", "env", "topic", "group", "dead_letter_topic",
                       "record", "setup", "effects", "stubs", "parked", "private_network",
                       "inherit_env", "ignore_unreachable", "start_timeout", "database", "addresses",
-                      "files", "replica_set"));
+                      "files", "replica_set", "events"));
 
   ServiceFile service =
       service_by_contract(read_command(harness::required(root, "command"), address_placeholders));
@@ -343,6 +369,7 @@ ServiceFile parse_service_file(std::string_view text, const std::string& path) {
   }
   if (const Value* record = root.find("record")) service.record = read_record(*record);
   if (const Value* setup = root.find("setup")) service.setup = read_setup(*setup, service);
+  if (const Value* events = root.find("events")) read_events(*events, service);
   if (const Value* effects = root.find("effects")) read_effects(*effects, service);
   if (const Value* stubs = root.find("stubs")) {
     harness::require_object(*stubs);

@@ -36,12 +36,29 @@ void TrafficObserver::note_activity(const std::vector<PaymentId>& orders) {
 void TrafficObserver::on_record(kafka::Position position, PaymentId order) {
   if (!topic.has(position.partition) || !topic.add(position, order)) return;
   on_record_sent(topic.listener.topic, position, order);
+  if (world.ledger[order].arrived == sim::never) latest_records_.erase(order);
   const auto [partition, offset] = position;
   finder.add_name(order, fmt::format("{}@{}", index(partition), index(offset)));
   if (!is_closed(order)) open_orders_.insert(order);
   world.ledger.note_arrival(order, world.now());
   world.trace.emit(event::Appended{order, partition, offset});
   note_activity({order});
+}
+
+void TrafficObserver::on_event_record(const std::string& topic_name, kafka::Position position,
+                                      PaymentId record) {
+  const PaymentId order = world.scenario.workload.payment_of(record);
+  if (topic_name == topic.listener.topic) topic.add(position, order);
+  on_record_sent(topic_name, position, order);
+  latest_records_[order] = record;
+  world.ledger.note_arrival(record, world.now());
+  world.trace.emit(event::Appended{record, position.partition, position.offset});
+  note_activity({order});
+}
+
+PaymentId TrafficObserver::latest_record_of(PaymentId order) const {
+  const auto found = latest_records_.find(order);
+  return found == latest_records_.end() ? order : found->second;
 }
 
 void TrafficObserver::on_fetch_response(sim::HostId host, kafka::Position position,

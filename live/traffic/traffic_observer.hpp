@@ -57,6 +57,12 @@ class TrafficObserver {
   TrafficObserver(harness::World& played, const ServiceFile& watched);
 
   void on_record(kafka::Position position, PaymentId order);
+  /// idemsim has produced a further event of an order. Its record, its calls and its effects all
+  /// count as the order's.
+  void on_event_record(const std::string& topic_name, kafka::Position position, PaymentId record);
+  /// The order's event if that was sent after it, and otherwise the order. A script names a call by
+  /// it.
+  PaymentId latest_record_of(PaymentId order) const;
   void on_fetch_response(sim::HostId host, kafka::Position position, PaymentId order);
   void on_commit(sim::HostId host, TopicObserver& of_topic, kafka::Position commit);
   /// The service has sent a record of the order to any topic.
@@ -177,6 +183,7 @@ class TrafficObserver {
   std::map<sim::HostId, Consumer> consumers_;
   /// When each order was last fetched, or named in a call.
   std::map<PaymentId, Time> last_named_;
+  std::map<PaymentId, PaymentId> latest_records_;
   /// The orders that have arrived, by whether their case is over.
   std::set<PaymentId> open_orders_;
   std::set<PaymentId> closed_orders_;

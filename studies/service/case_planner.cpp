@@ -46,13 +46,31 @@ std::vector<live::PlannedCase> CasePlanner::first_cases(
   return cases;
 }
 
+// An event has a listener of its own, so it gets every fault, as the order does.
+std::vector<live::PlannedCase> CasePlanner::faults_at_the_event(
+    const live::PlannedCase& world, std::vector<live::SeenPoint> points) {
+  std::erase_if(points,
+                [](const live::SeenPoint& point) { return point.trigger.order != PaymentId{1}; });
+  std::vector<live::PlannedCase> cases = menu_.single_faults(points);
+  note(points, cases);
+  for (live::PlannedCase& planned : cases) {
+    planned.world = world.world;
+    planned.is_a_follow_up = true;
+  }
+  return cases;
+}
+
 // A call that came before the fault is an occasional one, or one that only a batch leads to. Cases
 // for such calls lead to no more of them, since a service with random keys would never run out.
 std::vector<live::PlannedCase> CasePlanner::cases_after(const live::PlannedCase& planned,
                                                         const live::CaseSummary& summary) {
   const bool may_add_a_fault = planned.script.size() < max_faults_.value_or(2);
   std::vector<live::PlannedCase> cases;
-  if (planned.script.empty()) {
+  const std::vector<Payment>& records = planned.world->scenario.workload.listed;
+  if (planned.script.empty() && !records.back().type.empty() &&
+      records.back().at > records.front().at) {
+    cases = faults_at_the_event(planned, summary.points);
+  } else if (planned.script.empty()) {
     cases = menu_.faults_among_orders(*planned.world, summary.points);
     // The new calls get their faults below.
     std::erase_if(cases,

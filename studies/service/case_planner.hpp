@@ -33,6 +33,8 @@ class CasePlanner {
   bool is_new(const live::SeenPoint& point) const {
     return !considered_.contains({point.key, point.trigger.phase});
   }
+  std::vector<live::PlannedCase> faults_at_the_event(const live::PlannedCase& world,
+                                                     std::vector<live::SeenPoint> points);
   void plan_at(const live::PlannedCase& leads_there, const live::SeenPoint& point,
                std::vector<live::PlannedCase>& cases);
   void note(std::span<const live::SeenPoint> points, std::span<const live::PlannedCase> cases);

@@ -33,6 +33,17 @@ std::string_view missing_for(const harness::SearchWorld& world) {
                                                                  : "a step that is only simulated";
 }
 
+harness::SearchWorld world_of_event(const std::string& event, bool comes_first) {
+  const harness::ScenarioFile file(
+      fmt::format(
+          R"({{"description": "An order {1} its {0}.", "group": {{"members": ["A", "B"]}}, "workload": {{"orders": [
+          {{"id": "1", "amount": 4999, "at": "{2}s"}}, {{"id": "2", "order_id": "1", "type": "{0}", "amount": 4999, "at": "{3}s"}}]}}}})",
+          event, comes_first ? "comes after" : "is followed by", comes_first ? 2 : 0,
+          comes_first ? 0 : 1),
+      event + (comes_first ? "-before-its-order" : "-after-its-order"));
+  return {file, file.read()};
+}
+
 }  // namespace
 
 PlayableWorlds playable_worlds(const live::ServiceFile& service, ChargeKind charge,
@@ -45,9 +56,18 @@ PlayableWorlds playable_worlds(const live::ServiceFile& service, ChargeKind char
     if (&world == live::PlannedCase().world || !world.has_only(chosen) ||
         (world.needs == Needs::gateway_charge && !has_a_gateway))
       continue;
+    if (world.needs == Needs::cancellations && service.events.contains("cancellation")) continue;
     const std::string_view missing = missing_for(world);
     if (missing.empty()) worlds.playable.push_back(&world);
     if (!missing.empty()) unplayable[missing].push_back(world.name());
+  }
+  // Kafka keeps an order's events in their order only if they share a topic.
+  for (const auto& [name, event] : service.events) {
+    worlds.playable.push_back(
+        &worlds.of_events.emplace_back(world_of_event(name, /*comes_first=*/false)));
+    if (event.topic != service.topic)
+      worlds.playable.push_back(
+          &worlds.of_events.emplace_back(world_of_event(name, /*comes_first=*/true)));
   }
   for (const auto& [missing, names] : unplayable) {
     worlds.left_out.push_back(fmt::format(

@@ -103,6 +103,11 @@ Verification verification_of(const std::string& service, const ServiceCoverage& 
     result.worlds.push_back({world.name(), world.summary(), cases->second});
     result.runs += cases->second;
   }
+  for (const auto& [name, cases] : found.cases) {
+    if (std::ranges::count(harness::all_worlds(), name, &harness::SearchWorld::name) > 0) continue;
+    result.worlds.push_back({name, "An order, and one of the events in the service file.", cases});
+    result.runs += cases;
+  }
   const auto unplayed = std::ranges::count_if(
       found.cases_left_to_others,
       [&found](const std::string& name) { return !found.own_cases.contains(name); });

@@ -48,6 +48,24 @@ TEST(PlayableWorlds, OnlyAGatewayDeclines) {
               testing::Not(testing::Contains("declined-card")));
 }
 
+TEST(PlayableWorlds, AnEventOvertakesItsOrderOnlyFromAnotherTopic) {
+  const live::ServiceFile service =
+      live::parse_service_file(R"({"command": ["a"], "topic": "orders", "events": {
+      "cancellation": {"topic": "cancellations", "record": {"value": "{order_id}"}},
+      "shipment": {"record": {"value": "{order_id}"}}}})",
+                               "a.service.json");
+  const studies::PlayableWorlds worlds =
+      studies::playable_worlds(service, ChargeKind::gateway, harness::default_faults());
+  EXPECT_THAT(names_in(worlds),
+              testing::IsSupersetOf({"cancellation-after-its-order",
+                                     "cancellation-before-its-order", "shipment-after-its-order"}));
+  EXPECT_EQ(worlds.of_events.size(), 3U);
+
+  harness::Scenario scenario = studies::world_file().read({});
+  live::add_the_world(worlds.of_events.front(), Partition{0}, 7, scenario);
+  EXPECT_EQ(scenario.workload.payment_of(PaymentId{1}), PaymentId{0});
+}
+
 TEST(PlayableWorlds, KeepTheirOrdersPlacesAndTheirStepsTimes) {
   harness::Scenario scenario = studies::world_file().read({});
   live::add_the_world(harness::world_named("declined-card"), Partition{1}, 7, scenario);
