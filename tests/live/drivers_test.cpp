@@ -1,0 +1,96 @@
+// `verify` on the services of tests/live/service/production.py, whose drivers dial production's
+// addresses. Only idemsim's own servers answer those, inside its private network.
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+
+#include "tests/live/real_servers.hpp"
+
+namespace idemsim::test::drivers_test {
+namespace {
+
+// The first key of a MongoDB command is its name.
+using Json = nlohmann::ordered_json;
+using testing::ElementsAre;
+
+class Drivers : public WithRealServers {
+ protected:
+  std::string file_for(std::vector<std::string> handler, const char* members) const {
+    handler.insert(handler.begin(), {IDEMSIM_SOURCE_DIR "/build/service-python/bin/python", "-B",
+                                     IDEMSIM_SOURCE_DIR "/tests/live/service/production.py"});
+    Json file{{"command", handler}, {"topic", "orders"}, {"group", "payments"}};
+    file.update(Json::parse(members));
+    write("tables.sql",
+          "CREATE TABLE handled (id char(9) PRIMARY KEY); CREATE TABLE ledger (id char(9) PRIMARY "
+          "KEY);");
+    return write("pay.service.json", file.dump());
+  }
+
+  static Json verify(const std::string& file, std::vector<std::string> flags) {
+    flags.insert(flags.begin(), {"verify", file, "--format", "json"});
+    const Output output = idemsim(flags);
+    if (output.out.empty()) throw std::runtime_error(output.err);
+    return Json::parse(output.out);
+  }
+
+  static constexpr const char* with_mysql = R"({"database": "mysql", "setup": {"sql": "tables.sql"},
+      "effects": {"charge": {"sql": "SELECT count(*) FROM ledger WHERE id = '{order_id}'"}}})";
+  static constexpr const char* with_mongodb = R"({"database": "mongodb",
+      "setup": {"each_order": {"insert": "orders", "documents": [{"_id": "{order_id}"}]}},
+      "effects": {"charge": {"mongodb": {"collection": "ledger", "filter": {"order": "{order_number}"}}}}})";
+  static constexpr const char* with_stripe = R"({
+      "events": {"cancellation": {"topic": "cancellations", "record": {"value": {"order": "{order_id}"}}}},
+      "effects": {
+        "charge": {"http": "POST https://api.stripe.com/v1/payment_intents", "like": "stripe"},
+        "refund": {"http": "POST https://api.stripe.com/v1/refunds", "like": "stripe", "for": "cancellation"}}})";
+};
+
+// Only `scripts/test --deep` runs these.
+using DeepDrivers = Drivers;
+
+TEST_F(Drivers, AMySqlTransactionGoesOnAfterALockTimeout) {
+  const Json result = verify(file_for({"on_mysql", "timeouts=ignore"}, with_mysql),
+                             {"--faults", "fail:database", "--fail-fast"});
+  EXPECT_THAT(result["violations"], ElementsAre("lost-order")) << result.dump(1);
+  EXPECT_TRUE(has(result["findings"].dump(), "lock-timeout before charge"));
+}
+
+TEST_F(Drivers, AMongoDbTransactionSurvivesEveryError) {
+  const Json result = verify(file_for({"on_mongodb"}, with_mongodb),
+                             {"--faults", "fail:database", "--max-faults", "1"});
+  EXPECT_EQ(result["verdict"], "safe") << result.dump(1);
+  EXPECT_TRUE(has(result["calls"].dump(), "commitTransaction"));
+}
+
+TEST_F(Drivers, ARefundThroughStripesSdkIsRepeatedAfterACrashUntilItHasAKey) {
+  const Json result = verify(file_for({"on_stripe", "refund_key=no"}, with_stripe),
+                             {"--faults", "crash", "--fail-fast", "--save", folder / "found"});
+  ASSERT_THAT(result["violations"], ElementsAre("repeated-effect")) << result.dump(1);
+  EXPECT_EQ(result["findings"].at(0)["world"], "cancellation-after-its-order");
+  const Output repaired =
+      idemsim({"check", folder / "found", "--service", file_for({"on_stripe"}, with_stripe)});
+  EXPECT_EQ(repaired.code, 0) << repaired.out << repaired.err;
+}
+
+TEST_F(Drivers, PostgresRedisAndMailAnswerAtAnyAddressWithTls) {
+  const Json result =
+      verify(file_for({"on_postgres_and_redis"}, R"({"setup": {"after_start": "tables.sql"},
+      "effects": {"charge": {"sql": "SELECT count(*) FROM ledger WHERE id = '{order_id}'"}, "receipt": {"smtp": true}}})"),
+             {"--faults", "reset:gateway", "--fail-fast"});
+  EXPECT_THAT(result["violations"], ElementsAre("repeated-effect")) << result.dump(1);
+  EXPECT_TRUE(has(result["findings"].dump(), "sends a mail to <ann@example.com>"));
+}
+
+TEST_F(DeepDrivers, ACorrectServiceOnMySqlSurvivesEveryFaultOfItsDatabase) {
+  const Json result = verify(file_for({"on_mysql"}, with_mysql),
+                             {"--faults", "fail:database,reset:database,crash"});
+  EXPECT_EQ(result["verdict"], "safe") << result.dump(1);
+}
+
+TEST_F(DeepDrivers, TwoWritesToMongoDbWithoutATransactionLoseAnOrder) {
+  const Json result = verify(file_for({"on_mongodb", "transaction=no"}, with_mongodb),
+                             {"--faults", "fail:database", "--fail-fast"});
+  EXPECT_THAT(result["violations"], ElementsAre("lost-order")) << result.dump(1);
+}
+
+}  // namespace
+}  // namespace idemsim::test::drivers_test
