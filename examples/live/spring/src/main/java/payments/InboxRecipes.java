@@ -24,8 +24,14 @@ class InboxRecipes {
 
   @Transactional
   void inOneTransaction(Payment payment) {
-    limit("lock_timeout", options.duration("strategy.lock.timeout"));
-    limit("idle_in_transaction_session_timeout", options.duration("strategy.idle.timeout"));
+    Duration lockTimeout = options.duration("strategy.lock.timeout");
+    if (options.hasMySql()) {
+      // MySQL has no limit on an idle transaction.
+      jdbc.sql("SET innodb_lock_wait_timeout = " + lockTimeout.toSeconds()).update();
+    } else {
+      limit("lock_timeout", lockTimeout);
+      limit("idle_in_transaction_session_timeout", options.duration("strategy.idle.timeout"));
+    }
     if (claim(options.keyOf(payment))) {
       charges.charge(payment);
     }
@@ -53,10 +59,11 @@ class InboxRecipes {
   }
 
   private boolean claim(String key) {
-    return jdbc.sql("INSERT INTO recipe_keys VALUES (?, 'PENDING', ?) ON CONFLICT DO NOTHING")
-            .params(key, System.currentTimeMillis())
-            .update()
-        == 1;
+    String insert =
+        options.hasMySql()
+            ? "INSERT IGNORE INTO recipe_keys VALUES (?, 'PENDING', ?)"
+            : "INSERT INTO recipe_keys VALUES (?, 'PENDING', ?) ON CONFLICT DO NOTHING";
+    return jdbc.sql(insert).params(key, System.currentTimeMillis()).update() == 1;
   }
 
   private void limit(String setting, Duration timeout) {

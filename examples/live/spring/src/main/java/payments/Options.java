@@ -15,6 +15,10 @@ record Options(Environment environment) {
     return get(name).equals(value);
   }
 
+  boolean hasMySql() {
+    return get("jdbc.url").startsWith("jdbc:mysql:");
+  }
+
   Duration duration(String name) {
     return Duration.ofMillis(Long.parseLong(get(name + ".ms")));
   }
