@@ -42,7 +42,8 @@ std::string how_to_allow_namespaces() {
   if (geteuid() != 0 && kernel_setting("kernel/unprivileged_userns_clone") == 0)
     return "Allow it with `sudo sysctl kernel.unprivileged_userns_clone=1`";
   return "If this is a container, start it with `--network none`, or as root with `--cap-add "
-         "SYS_ADMIN --cap-add NET_ADMIN`. Otherwise check that `sysctl user.max_user_namespaces "
+         "SYS_ADMIN --cap-add NET_ADMIN --cap-add SYS_PTRACE`. Otherwise check that `sysctl "
+         "user.max_user_namespaces "
          "user.max_net_namespaces` gives more than 0 for both";
 }
 
