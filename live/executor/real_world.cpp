@@ -59,7 +59,7 @@ RealWorld::RealWorld(harness::Scenario settings, std::uint32_t most_orders, cons
       uncounted_writer_ = effects.count_rows(watched_orders, by) ? std::nullopt : std::optional(by);
   };
   if (const auto& book = workspace.confinement.address_book)
-    dispatcher_.emplace(io_, *book, observer);
+    dispatcher_.emplace(io_, *this, *book, observer);
   std::vector<std::vector<std::uint16_t>> advertised(index(scenario.kafka.broker.count));
   for (std::uint32_t place = 0; place < scenario.consumers.size(); ++place) {
     add_proxies(ConsumerId{place});

@@ -11,6 +11,17 @@ namespace idemsim::live {
 
 namespace ssl = boost::asio::ssl;
 
+namespace {
+
+// "[::1]:443" gives "::1".
+std::string host_in(const std::string& address) {
+  if (address.empty()) return "localhost";
+  const std::string host = address.substr(0, address.rfind(':'));
+  return host.starts_with('[') ? host.substr(1, host.size() - 2) : host;
+}
+
+}  // namespace
+
 struct ClientStream::Tls {
   Tls(Socket& plain, CertificateAuthority& issuer, std::string dialled)
       : authority(issuer), host(std::move(dialled)), stream(plain, context) {
@@ -32,9 +43,9 @@ struct ClientStream::Tls {
 ClientStream::ClientStream(Socket connected) : socket(std::move(connected)) {}
 ClientStream::~ClientStream() = default;
 
-Awaitable<bool> ClientStream::accept_tls(CertificateAuthority& authority, std::string host,
+Awaitable<bool> ClientStream::accept_tls(CertificateAuthority& authority, std::string address,
                                          std::string received) {
-  tls_ = std::make_unique<Tls>(socket, authority, std::move(host));
+  tls_ = std::make_unique<Tls>(socket, authority, host_in(address));
   boost::system::error_code error;
   co_await tls_->stream.async_handshake(
       ssl::stream_base::server, boost::asio::buffer(received),

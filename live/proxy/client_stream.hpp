@@ -16,9 +16,10 @@ class ClientStream {
   ClientStream& operator=(const ClientStream&) = delete;
   ~ClientStream();
 
-  /// `received` is what has been read of the handshake. The certificate is for `host`, unless the
-  /// client names another. Each of these three returns false once the connection is closed.
-  Awaitable<bool> accept_tls(CertificateAuthority& authority, std::string host,
+  /// `received` is what has been read of the handshake. The certificate is for the host of
+  /// `address`, unless the client names another. Each of these three returns false once the
+  /// connection is closed.
+  Awaitable<bool> accept_tls(CertificateAuthority& authority, std::string address,
                              std::string received);
   Awaitable<bool> read_more(std::string& buffer);
   Awaitable<bool> write(std::string bytes);

@@ -29,13 +29,10 @@ const ServerKind* first_kind_that(Fits fits, const ServiceFile& service) {
   return other == server_kinds().end() ? nullptr : &*other;
 }
 
-// The bytes are empty if the client has stayed silent. TLS hides the protocol, and is taken for
-// HTTPS on a port that no other kind has.
+// The bytes are empty if the client has stayed silent.
 const ServerKind* kind_spoken_in(const std::string& bytes, const ServerKind* usual,
                                  const ServiceFile& service) {
-  if (bytes.empty()) return usual;
-  if (is_a_tls_handshake(bytes))
-    return usual != nullptr ? usual : &server_for(Service::gateway, service);
+  if (bytes.empty() || is_a_tls_handshake(bytes)) return usual;
   return first_kind_that(
       [&bytes](const ServerKind& kind) {
         return kind.is_spoken_in != nullptr && kind.is_spoken_in(bytes);
@@ -136,15 +133,27 @@ Awaitable<> Dispatcher::dispatch(const Instance& instance, Socket socket) {
     if (!bytes.empty()) left = std::min<Duration>(left, 100ms);
   }
 
-  const bool is_lacking = !server_that_idemsim_lacks(port).empty() && is_a_tls_handshake(bytes);
-  const ServerKind* kind = is_lacking ? nullptr : kind_spoken_in(bytes, usual, observer_.service);
+  // On a port that tells nothing, the protocol shows only after the handshake.
+  auto client = std::make_unique<ClientStream>(std::move(socket));
+  std::string received;
+  if (is_a_tls_handshake(bytes) && usual == nullptr && server_that_idemsim_lacks(port).empty() &&
+      context_.authority() != nullptr) {
+    bool is_open = co_await client->accept_tls(*context_.authority(), address, "");
+    if (is_open) is_open = co_await client->read_more(received);
+    if (!is_open && instance.proxies.front()->is_caller_running())
+      observer_.has_trusted.try_emplace(address, false);
+    if (!is_open) co_return;
+    bytes = received;
+  }
+
+  const ServerKind* kind = kind_spoken_in(bytes, usual, observer_.service);
   if (!address.empty() && (kind != nullptr || !bytes.empty())) {
     known_addresses_.emplace(address, kind);
     for (const Instance& each : instances_) write_forwards(each);
   }
-  if (Proxy* proxy = instance.proxy_for(kind)) co_return proxy->serve(std::move(socket));
+  if (Proxy* proxy = instance.proxy_for(kind)) co_return proxy->serve(std::move(client), received);
   observer_.on_unanswered(address, why_nothing_answers(kind, port, bytes));
-  reset(socket);
+  reset(client->socket);
 }
 
 }  // namespace idemsim::live

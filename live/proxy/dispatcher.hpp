@@ -13,8 +13,9 @@ namespace idemsim::live {
 
 class Dispatcher {
  public:
-  Dispatcher(boost::asio::io_context& io, AddressBook book, TrafficObserver& observer)
-      : io_(io), book_(std::move(book)), observer_(observer) {}
+  Dispatcher(boost::asio::io_context& io, ProxyContext& context, AddressBook book,
+             TrafficObserver& observer)
+      : io_(io), context_(context), book_(std::move(book)), observer_(observer) {}
 
   /// `name` is the `Confinement::instance`. Of several proxies of one kind, the first is used.
   void add_instance(const std::string& name, std::vector<Proxy*> proxies);
@@ -34,6 +35,7 @@ class Dispatcher {
   void write_forwards(const Instance& instance) const;
 
   boost::asio::io_context& io_;
+  ProxyContext& context_;
   AddressBook book_;
   TrafficObserver& observer_;
   std::list<Instance> instances_;

@@ -7,7 +7,6 @@
 
 #include "base/input_error.hpp"
 #include "harness/spec/names.hpp"
-#include "live/proxy/client_stream.hpp"
 
 namespace idemsim::live {
 namespace {
@@ -29,20 +28,13 @@ bool keeps_the_run_going(const Call& call) {
                   kind.how_to_turn_tls_off));
 }
 
-// "[::1]:443" gives "::1".
-std::string host_in(const std::string& address) {
-  if (address.empty()) return "localhost";
-  const std::string host = address.substr(0, address.rfind(':'));
-  return host.starts_with('[') ? host.substr(1, host.size() - 2) : host;
-}
-
 }  // namespace
 
 // One client connection. A coroutine reads each direction, and shows each message to the script as
 // it arrives. A message that must wait goes into a queue, and those behind it keep their order.
 class Proxy::Connection : public std::enable_shared_from_this<Connection> {
  public:
-  Connection(Proxy& proxy, Socket client, sim::Process& caller)
+  Connection(Proxy& proxy, std::unique_ptr<ClientStream> client, sim::Process& caller)
       : proxy_(proxy),
         world_(proxy.observer_.world),
         caller_(caller),
@@ -53,7 +45,7 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
     protocol_->proxy_port = proxy.port();
   }
 
-  static Awaitable<> run(std::shared_ptr<Connection> self) {
+  static Awaitable<> run(std::shared_ptr<Connection> self, std::string received) {
     Proxy& proxy = self->proxy_;
     while (!proxy.context_.upstream(proxy.kind_, proxy.consumer_, proxy.broker_)) {
       proxy.observer_.note_activity({});
@@ -68,7 +60,7 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
       co_await self->accept_tls(nothing_yet);
     }
     spawn(proxy.io_, forward_replies(self));
-    co_await self->forward_requests();
+    co_await self->forward_requests(std::move(received));
   }
 
   void reset_both_ends() {
@@ -130,21 +122,21 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
            observer.activity_of[dropped_call_->order].last > dropped_call_->since + 2500ms;
   }
 
-  Awaitable<> forward_requests() {
-    std::string buffer;
+  Awaitable<> forward_requests(std::string buffer) {
+    has_spoken_ = !buffer.empty();
     for (bool open = true; open && client_.is_open();) {
       const std::size_t size = protocol_->request_size(buffer);
       if (size == 0) {
         std::string interim = dropping_ ? "" : protocol_->interim_reply(buffer);
-        if (!interim.empty()) co_await stream_.write(std::move(interim));
-        open = co_await stream_.read_more(buffer);
+        if (!interim.empty()) co_await stream_->write(std::move(interim));
+        open = co_await stream_->read_more(buffer);
         if (!std::exchange(has_spoken_, true) && is_a_tls_handshake(buffer))
           open = co_await accept_tls(buffer);
         continue;
       }
       if (auto agreement = protocol_->agreement_to_tls(std::string_view(buffer).substr(0, size))) {
         buffer.erase(0, size);
-        co_await stream_.write(std::move(*agreement));
+        co_await stream_->write(std::move(*agreement));
         open = co_await accept_tls(buffer);
         continue;
       }
@@ -161,7 +153,7 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
         co_await send_requests(shared_from_this());
       }
     }
-    if (stream_.has_begun_tls() && client_.is_open() && caller_.alive())
+    if (stream_->has_begun_tls() && client_.is_open() && caller_.alive())
       proxy_.observer_.has_trusted.try_emplace(dialled_, false);
     dropped_call_.reset();
     // The server still handles what was sent, and sees the close only once the network allows it.
@@ -173,8 +165,7 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
 
   Awaitable<bool> accept_tls(std::string& received) {
     if (!protocol_->can_serve_tls) refuse_tls(proxy_.kind_);
-    return stream_.accept_tls(*proxy_.context_.authority(), host_in(dialled_),
-                              std::exchange(received, ""));
+    return stream_->accept_tls(*proxy_.context_.authority(), dialled_, std::exchange(received, ""));
   }
 
   // Returns whether the request was queued.
@@ -269,7 +260,7 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
     self->protocol_->on_close();
     if (self->dropping_) co_return;
     co_await self->wait_for(self->transit_from_now());
-    co_await self->stream_.write(std::move(buffer));
+    co_await self->stream_->write(std::move(buffer));
     boost::system::error_code ignored;
     ignored = self->client_.shutdown(Socket::shutdown_both, ignored);
   }
@@ -309,7 +300,7 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
     for (const Call& call : exchange.calls) {
       if (!info_of(call.operation).is_routine) proxy_.observer_.note_activity(call.orders);
     }
-    co_await stream_.write(std::move(bytes));
+    co_await stream_->write(std::move(bytes));
   }
 
   void mark_as_pending(Exchange& exchange, const Call& call) {
@@ -378,8 +369,8 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
   Proxy& proxy_;
   harness::World& world_;
   sim::Process& caller_;
-  ClientStream stream_;
-  Socket& client_ = stream_.socket;
+  std::unique_ptr<ClientStream> stream_;
+  Socket& client_ = stream_->socket;
   const std::string dialled_ = proxy_.context_.address_dialled_from(port_of_peer(client_));
   Socket server_;
   std::unique_ptr<Protocol> protocol_;
@@ -406,19 +397,22 @@ Proxy::Proxy(boost::asio::io_context& io, ProxyContext& context, TrafficObserver
       consumer_(consumer),
       broker_(broker),
       model_(*observer.world.servers_of(kind.role)[broker]),
-      listener_(io, [this](Socket socket) { serve(std::move(socket)); }) {}
+      listener_(io, [this](Socket socket) {
+        serve(std::make_unique<ClientStream>(std::move(socket)), "");
+      }) {}
 
 bool Proxy::is_caller_running() const {
   const sim::Process* caller = context_.process_of(consumer_);
   return caller != nullptr && caller->running();
 }
 
-void Proxy::serve(Socket socket) {
+void Proxy::serve(std::unique_ptr<ClientStream> client, std::string received) {
+  if (client->has_begun_tls() && !kind_.can_have_tls) refuse_tls(kind_);
   sim::Process* caller = context_.process_of(consumer_);
-  if (caller == nullptr || model_.refusing()) return reset(socket);
-  auto connection = std::make_shared<Connection>(*this, std::move(socket), *caller);
+  if (caller == nullptr || model_.refusing()) return reset(client->socket);
+  auto connection = std::make_shared<Connection>(*this, std::move(client), *caller);
   connections_.push_back(connection);
-  spawn(io_, Connection::run(std::move(connection)));
+  spawn(io_, Connection::run(std::move(connection), std::move(received)));
 }
 
 void Proxy::sync_with_world() {

@@ -5,8 +5,8 @@
 #include <memory>
 #include <vector>
 
+#include "live/proxy/client_stream.hpp"
 #include "live/proxy/proxy_context.hpp"
-#include "live/proxy/sockets.hpp"
 #include "live/servers/registry.hpp"
 
 namespace idemsim::live {
@@ -20,8 +20,9 @@ class Proxy {
   const ServerKind& kind() const { return kind_; }
   bool is_caller_running() const;
 
-  /// Takes a connection, which may have come in on another port.
-  void serve(Socket socket);
+  /// Takes a connection, which may have come in on another port, and the bytes that have been read
+  /// from it.
+  void serve(std::unique_ptr<ClientStream> client, std::string received);
   /// Begins or ends an outage, and closes connections on which a dropped call has timed out.
   void sync_with_world();
 

@@ -145,7 +145,7 @@ class ProxyAtAnyAddress : public ProxyOnLoopback {
 
   void dial(const std::string& address) { port_to_dial = book.port_for("0", dialled = address); }
 
-  live::Dispatcher dispatcher{io, book, observer};
+  live::Dispatcher dispatcher{io, *this, book, observer};
   std::string unanswered;
 };
 
