@@ -107,13 +107,18 @@ PlayedCase CasePlayer::watch_an_order(Duration wait) {
   return played;
 }
 
+// An invariant need not hold while another order is under way.
+bool CasePlayer::must_be_alone(const PlannedCase& planned) const {
+  return planned.must_be_alone() || !session_.real().plan.service.invariants.empty();
+}
+
 Case CasePlayer::quick_case(const PlannedCase& planned, Partition partition) {
   Case quick{.scenario = planned.scenario_in(world_, partition, take_ids(planned.orders())),
              .patience = {.always = quiet_,
                           .if_uncommitted = quick_deadline,
                           .if_lacking = 2s,
                           .if_unfired = wait_for_the_call(planned, session_.real())},
-             .is_alone = planned.must_be_alone(),
+             .is_alone = must_be_alone(planned),
              .takes_shortcuts = true,
              .first_owner = harness::ConsumerId{0},
              .longest_wait = longest_wait_};
@@ -148,13 +153,15 @@ bool CasePlayer::clear_after_effects() {
   if (session_.real().observer.group.has_lost_a_listener()) session_.restart_the_consumers();
   for (int round = 0; round < most_rounds; ++round) {
     if (!session_.make_ready()) return false;
-    for (int partition = 0; partition < world_.kafka.partitions; ++partition)
-      session_.begin(quick_case({}, Partition{partition}));
     bool is_clear = true;
-    while (session_.has_open_cases()) {
-      for (const PlayedCase& played : session_.wait()) {
-        is_clear = is_clear && went_well(played);
-        note_order_without_a_fault(played);
+    for (int partition = 0; partition < world_.kafka.partitions; ++partition) {
+      session_.begin(quick_case({}, Partition{partition}));
+      const bool is_the_last = partition + 1 == world_.kafka.partitions;
+      while (session_.has_open_cases() && (is_the_last || must_be_alone({}))) {
+        for (const PlayedCase& played : session_.wait()) {
+          is_clear = is_clear && went_well(played);
+          note_order_without_a_fault(played);
+        }
       }
     }
     if (is_clear) return session_.make_ready();

@@ -18,6 +18,7 @@ class CasePlayer {
   /// Plays an order with no fault, and watches it for `wait` after its last call.
   PlayedCase watch_an_order(Duration wait);
 
+  bool must_be_alone(const PlannedCase& planned) const;
   /// The case with every shortcut.
   Case quick_case(const PlannedCase& planned, Partition partition = Partition{0});
   /// The case as `live --service` would play it.

@@ -61,6 +61,11 @@ std::vector<CallKey> calls_struck_in(const PlannedCase& planned, const PlayedCas
 std::vector<Harm> harms_in(const PlayedCase& played) {
   std::vector<Harm> harms;
   for (const Violation violation : played.state.result.violations()) {
+    if (violation == Violation::broken_invariant) {
+      for (const std::string& name : played.state.result.find(violation)->subjects)
+        harms.push_back({violation, name});
+      continue;
+    }
     if (violation != Violation::repeated_effect && violation != Violation::missing_effect) {
       harms.push_back({violation});
       continue;

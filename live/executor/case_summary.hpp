@@ -8,7 +8,7 @@
 
 namespace idemsim::live {
 
-/// A violation, and the effect that it is about. A stall is about none.
+/// A violation, and the effect or the invariant that it is about. A stall is about none.
 struct Harm {
   Violation violation{};
   std::string effect;

@@ -123,7 +123,10 @@ void judge_case(RealWorld& real, const CaseEnd& end, PlayedCase& played) {
   harness::RunResult& result = played.state.result;
   const harness::Ending ending =
       end.ending == harness::Ending::drained ? for_the_orders : end.ending;
-  result = judge(facts, {ending, !unfired.empty(), had_no_effect});
+  result = judge(facts, {.ending = ending,
+                         .step_unfired = !unfired.empty(),
+                         .script_had_no_effect = had_no_effect,
+                         .broken_invariants = end.broken_invariants});
   result.unfired = unfired;
   result.without_effect = without_effect;
   result.applicable = steps.applicable || real.plan.service.is_a_file();

@@ -14,6 +14,7 @@ struct CaseEnd {
   /// Where the case begins in the real world's script, and in each partition.
   std::uint32_t first_step = 0;
   std::vector<Offset> first_offsets;
+  std::vector<std::string> broken_invariants;
 };
 
 /// Fills in `state` and `wrong_effects`.

@@ -48,6 +48,16 @@ std::uint32_t EffectCounter::records_in(const std::string& topic, PaymentId orde
   return found == records_.end() ? 0 : found->second;
 }
 
+std::optional<std::vector<std::string>> EffectCounter::broken_invariants() {
+  std::vector<std::string> broken;
+  for (const harness::Value& invariant : service_.invariants) {
+    const std::optional<std::uint32_t> failures = database_.count(invariant.text, invariant.place);
+    if (!failures) return std::nullopt;
+    if (*failures > 0) broken.push_back(invariant.key);
+  }
+  return broken;
+}
+
 void EffectCounter::on_event(PaymentId record) {
   const Workload& workload = world_.scenario.workload;
   const PaymentId order = workload.payment_of(record);

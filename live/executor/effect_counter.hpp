@@ -21,6 +21,9 @@ class EffectCounter {
   /// locked, so that it must be called again later.
   bool count_rows(const std::set<PaymentId>& orders, sim::HostId by);
 
+  /// The names of the service's invariants that do not hold. It is nothing if a lock is in the way.
+  std::optional<std::vector<std::string>> broken_invariants();
+
   /// Call this when the record of a further event is sent.
   void on_event(PaymentId record);
   /// Whether the order must have the effect. One that was cancelled before its charge needs none.

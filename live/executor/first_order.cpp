@@ -66,12 +66,16 @@ void require_its_effects(Session& session, const PlayedCase& played) {
   learn_from(played, real.observer);
   const harness::RunResult& result = played.state.result;
   const bool has_stalled = result.ending == harness::Ending::deadline;
-  if (played.wrong_effects.empty() && !has_stalled) return;
+  const harness::Finding* broken = result.find(Violation::broken_invariant);
+  if (played.wrong_effects.empty() && !has_stalled && broken == nullptr) return;
 
   std::vector<std::string> clauses;
   clauses.reserve(played.wrong_effects.size());
   for (const WrongEffect& wrong : played.wrong_effects)
     clauses.push_back(effect_text(real, played.played.scenario, wrong));
+  if (broken != nullptr)
+    clauses.push_back(
+        fmt::format("the invariant \"{}\" did not return true", broken->subjects.front()));
   if (result.valid_orders_set_aside > 0)
     clauses.emplace_back("the order was parked or dead-lettered");
   if (has_stalled) clauses.emplace_back("the service did not finish with the record");

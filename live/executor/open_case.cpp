@@ -336,6 +336,16 @@ std::optional<Ending> OpenCase::ending() {
       "open");
 }
 
+std::vector<std::string> OpenCase::check_the_invariants() {
+  const std::optional<std::vector<std::string>> broken = real_.effects.broken_invariants();
+  if (!broken)
+    result_.state.unjudged =
+        "the invariants could not be checked, since a consumer kept a table locked";
+  for (const std::string& name : broken.value_or(std::vector<std::string>()))
+    real_.world.trace.emit(event::InvariantBroken{}, name);
+  return broken.value_or(std::vector<std::string>());
+}
+
 // The verdict rests on what the servers hold, and not on what the proxies saw.
 PlayedCase OpenCase::finish(Ending ending) {
   const std::vector<harness::Step>& script = spec().scenario.script;
@@ -350,7 +360,9 @@ PlayedCase OpenCase::finish(Ending ending) {
   if (const auto& unclear = real_.observer.last_unclear_effect; unclear && unclear->first >= start_)
     result_.state.unjudged = unclear->second;
 
-  judge_case(real_, {ending, first_step_, first_offsets_}, result_);
+  CaseEnd end{ending, first_step_, first_offsets_};
+  if (ending == Ending::drained && spec().is_alone) end.broken_invariants = check_the_invariants();
+  judge_case(real_, end, result_);
   result_.state.had_an_outdated_commit = real_.observer.last_outdated_commit >= start_;
   harness::RunResult& result = result_.state.result;
   result.rebalances = real_.observer.group.rebalances - rebalances_before_;

@@ -45,6 +45,7 @@ class OpenCase {
   const TopicObserver* listener_waited_for() const;
   bool is_waiting(bool is_held_up);
   Duration patience() const;
+  std::vector<std::string> check_the_invariants();
   void add_to_the_trace(Trace::Entry entry);
 
   RealWorld& real_;

@@ -43,7 +43,8 @@ bool RealServiceExecutor::get_ready_for(const PlannedCase& planned) {
 
 bool RealServiceExecutor::begin(const PlannedCase& planned) {
   const auto free_partition = [&] {
-    return planned.must_be_alone() || !has_orders_left() ? std::nullopt : session_.free_partition();
+    return player_.must_be_alone(planned) || !has_orders_left() ? std::nullopt
+                                                                : session_.free_partition();
   };
   while (!begun_.empty()) {
     if (begun_.front().summary) return false;

@@ -147,16 +147,7 @@ bool RealWorld::start(const std::set<Service>& needed) {
   plan.say("Waiting for the consumers to form the group " + scenario.kafka.group);
   observer.topic.committed = kafka_client->committed();
   processes.emplace(world, [this](sim::Process& process) { return consumers.launch(process); });
-  if (!wait_for_the_group()) return false;
-  if (const auto& sql = plan.service.setup.after_start) {
-    const auto limit = Clock::now() + plan.time_to_join;
-    const auto has_run = [&] {
-      if (Clock::now() > limit)
-        sql->refuse("this SQL could not run, since the service keeps a table locked");
-      return database->execute(sql->text, sql->place);
-    };
-    if (!wait_until(has_run)) return false;
-  }
+  if (!wait_for_the_group() || !run_setup_after_start()) return false;
   kafka_client->start_reading();
   sender_.emplace(observer, workspace, *kafka_client, *database, effects,
                   std::bind_front(&RealWorld::takes_records, this));
@@ -229,6 +220,25 @@ bool RealWorld::run_setup() {
   if (child.running()) child.fail_with_log(what + "did not end in time");
   if (!child.succeeded()) child.fail_with_log(what + "failed");
   return true;
+}
+
+bool RealWorld::run_setup_after_start() {
+  const std::optional<harness::Value>& sql = plan.service.setup.after_start;
+  const auto limit = Clock::now() + plan.time_to_join;
+  return !sql || wait_until([&] {
+    if (Clock::now() > limit)
+      sql->refuse("this SQL could not run, since the service keeps a table locked");
+    return database->execute(sql->text, sql->place);
+  });
+}
+
+bool RealWorld::start_again_with_no_data() {
+  if (!abandon_all_records()) return false;
+  database->discard();
+  redis.flush_all();
+  if (!wait_until([this] { return database->ready(); }) || !run_setup()) return false;
+  database->log_statements();
+  return restore_the_group() && run_setup_after_start();
 }
 
 // The group must stay stable for a second, which lets each member fetch its committed offsets. If

@@ -42,6 +42,8 @@ class RealWorld final : public ProxyContext {
   bool restore_the_group();
   /// Kills every consumer, and moves the group past every record.
   bool abandon_all_records();
+  /// Does that too, and then starts the consumers on a new database and an empty Redis.
+  bool start_again_with_no_data();
   /// Keeps the proxies going until `holds()`. Returns false if it is interrupted first.
   bool wait_until(const std::function<bool()>& holds);
 
@@ -109,6 +111,7 @@ class RealWorld final : public ProxyContext {
   bool start_servers(const std::set<Service>& needed);
   bool commit_all_records();
   bool run_setup();
+  bool run_setup_after_start();
   bool takes_records(Partition partition);
   bool wait_for_the_group();
   bool is_past_the_deadline() const { return plan.deadline && Clock::now() > *plan.deadline; }

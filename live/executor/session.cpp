@@ -67,6 +67,10 @@ void Session::name_what_was_unreachable() {
 }
 
 bool Session::make_ready() {
+  if (std::exchange(needs_a_new_database_, false)) {
+    needs_a_restart_ = false;
+    return real_->start_again_with_no_data();
+  }
   if (std::exchange(needs_a_restart_, false) && !real_->abandon_all_records()) return false;
   return real_->restore_the_group();
 }
@@ -92,6 +96,11 @@ std::vector<PlayedCase> Session::wait(const std::function<bool()>& is_enough) {
       if (!ending) continue;
       needs_a_restart_ |= ending != harness::Ending::drained || !real_->is_stable();
       ended.push_back(open->finish(*ending));
+      // An invariant that is broken stays so, and would be held against every later case.
+      needs_a_new_database_ |=
+          !plan_.service.invariants.empty() &&
+          (ending != harness::Ending::drained ||
+           ended.back().state.result.find(Violation::broken_invariant) != nullptr);
       open_.erase(open);
       return true;
     }

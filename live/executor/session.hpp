@@ -21,7 +21,8 @@ class Session {
   RealWorld& real() { return *real_; }
 
   /// With no case open, brings every member back into the group, and clears away the records of a
-  /// case that stalled. Returns false if it is interrupted.
+  /// case that stalled, and the data of one that may have broken an invariant. Returns false if it
+  /// is interrupted.
   bool make_ready();
   /// The records that are stuck now are skipped by the next `make_ready`.
   void restart_the_consumers() { needs_a_restart_ = true; }
@@ -52,6 +53,7 @@ class Session {
   std::list<OpenCase> open_;
   std::set<std::string> unreachable_;
   bool needs_a_restart_ = false;
+  bool needs_a_new_database_ = false;
 };
 
 }  // namespace idemsim::live

@@ -56,7 +56,7 @@ Placeholders Mongodb::addresses(std::uint16_t at) const {
 // A transaction outlives a crash of its client, and makes other writes to its documents fail until
 // the server ends it. By default that takes over a minute, which a search would take for a stall.
 std::vector<LaunchOptions> Mongodb::launches() {
-  const std::filesystem::path folder = workspace.folder("mongodb");
+  const std::filesystem::path folder = own_folder();
   const auto lifetime = std::chrono::ceil<std::chrono::seconds>(
       settings_.idle_timeout.value_or(std::chrono::seconds(5)));
   return {{{mongodb_program(), "--dbpath", folder, "--bind_ip", "127.0.0.1", "--port",

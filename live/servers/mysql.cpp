@@ -102,7 +102,7 @@ Login Mysql::admit(const Login& login) {
 std::vector<LaunchOptions> Mysql::launches() {
   const fs::path program = service_.database == "MySQL" ? mysql_program() : mariadb_program();
   const bool is_mariadb = fs::canonical(program).filename() == "mariadbd";
-  const fs::path folder = workspace.folder("mysql");
+  const fs::path folder = own_folder();
   std::vector<std::string> common{"--no-defaults", "--datadir=" + (folder / "data").string(),
                                   "--innodb-flush-log-at-trx-commit=0", "--innodb-doublewrite=0"};
   // The user nobody could not read a server that root has fetched.
@@ -134,6 +134,8 @@ std::vector<LaunchOptions> Mysql::launches() {
 // The lock timeouts prevent a deadlock: a consumer can release a lock only through the proxy, which
 // runs on this same thread.
 bool Mysql::answers() {
+  database_ = first_database;
+  admitted_.clear();
   connection_.reset(mysql_init(nullptr));
   mysql_options(connection_.get(), MYSQL_SET_CHARSET_NAME, "utf8mb4");
   return mysql_real_connect(connection_.get(), "127.0.0.1", "root", "", nullptr, port.number(),

@@ -104,7 +104,7 @@ Login Postgres::admit(const Login& login) {
 
 std::vector<LaunchOptions> Postgres::launches() {
   const fs::path programs = postgres_programs_folder();
-  const fs::path folder = workspace.folder("postgres");
+  const fs::path folder = own_folder();
   std::ofstream(folder / "password") << password_;
   const std::optional<User> owner = owner_for_a_server(folder);
   const auto limit = [](const char* name, Timeout timeout) {

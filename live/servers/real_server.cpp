@@ -22,6 +22,12 @@ void RealServer::crash() {
   child_.reset();
 }
 
+void RealServer::discard() {
+  ready_ = false;
+  child_.reset();
+  std::filesystem::remove_all(own_folder());
+}
+
 void RealServer::restart() {
   if (--crashes_ == 0) child_ = std::make_unique<ChildProcess>(launches().back());
 }

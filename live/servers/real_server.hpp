@@ -23,6 +23,8 @@ class RealServer {
   /// Sends SIGKILL. The server is not ready until each crash has had its `restart`.
   void crash();
   void restart();
+  /// Ends the server and deletes its files, so that the next `ready` starts it with no data.
+  void discard();
 
   const Port port;
 
@@ -32,6 +34,9 @@ class RealServer {
   /// The commands to run in order: any that prepare the server's files, and then the server itself.
   virtual std::vector<LaunchOptions> launches() = 0;
   virtual bool answers() { return port.is_listened_on(); }
+
+  /// The folder of the server's files.
+  std::filesystem::path own_folder() const { return workspace.folder(name_); }
 
   const Workspace& workspace;
 

@@ -24,7 +24,7 @@ std::vector<LaunchOptions> RedisServer::launches() {
             std::to_string(settings_.maxmemory), "--maxmemory-policy",
             std::string(harness::name_of(settings_.eviction))},
            workspace.log("redis"),
-           workspace.folder("redis")}};
+           own_folder()}};
 }
 
 std::string RedisServer::run(const std::vector<std::string>& command) {

@@ -115,6 +115,9 @@ struct ServiceFile {
   std::map<std::string, Event> events;
   /// The first is the charge.
   std::vector<Effect> effects;
+  /// Each has its name as its key. Its text is a query that counts 1 if it does not hold, and 0 if
+  /// it does.
+  std::vector<harness::Value> invariants;
   std::vector<Stub> stubs;
   std::optional<harness::Value> parked;
   /// If false, the commands can reach other hosts and Unix sockets.

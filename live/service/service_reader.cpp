@@ -252,6 +252,23 @@ void read_events(const Value& value, ServiceFile& service) {
   }
 }
 
+void read_invariants(const Value& value, ServiceFile& service) {
+  harness::require_object(value);
+  if (value.items.size() > most_effects)
+    value.refuse(fmt::format("there are more than the limit of {} invariants", most_effects));
+  for (const Value& member : value.items) {
+    if (service.database == "MongoDB")
+      member.refuse("an invariant is written in SQL, which MongoDB lacks");
+    harness::require_keys(member, spellings("sql"));
+    Value& query = service.invariants.emplace_back(harness::required(member, "sql"));
+    if (!placeholders_in(harness::read_name(query)).empty())
+      query.refuse("an invariant is about the whole database, and so has no placeholder");
+    query.key = member.key;
+    query.text = fmt::format("SELECT CASE WHEN ({}\n) THEN 0 ELSE 1 END",
+                             boost::trim_right_copy_if(query.text, boost::is_any_of("; \r\n")));
+  }
+}
+
 Value read_named_file(Value name, const std::filesystem::path& folder) {
   const std::string path = folder / harness::read_name(name);
   try {
@@ -342,7 +359,7 @@ ServiceFile parse_service_file(std::string_view text, const std::string& path) {
       root, spellings("$schema", "format", "command", "env", "topic", "group", "dead_letter_topic",
                       "record", "setup", "effects", "stubs", "parked", "private_network",
                       "inherit_env", "ignore_unreachable", "start_timeout", "database", "addresses",
-                      "files", "replica_set", "events"));
+                      "files", "replica_set", "events", "invariants"));
 
   ServiceFile service =
       service_by_contract(read_command(harness::required(root, "command"), address_placeholders));
@@ -371,6 +388,7 @@ ServiceFile parse_service_file(std::string_view text, const std::string& path) {
   if (const Value* setup = root.find("setup")) service.setup = read_setup(*setup, service);
   if (const Value* events = root.find("events")) read_events(*events, service);
   if (const Value* effects = root.find("effects")) read_effects(*effects, service);
+  if (const Value* invariants = root.find("invariants")) read_invariants(*invariants, service);
   if (const Value* stubs = root.find("stubs")) {
     harness::require_object(*stubs);
     for (const Value& stub : stubs->items) {

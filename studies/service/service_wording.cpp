@@ -64,7 +64,7 @@ std::string harm_text(const live::Harm& harm) {
     case Violation::missing_effect:
       return fmt::format("never has the effect \"{}\"", harm.effect);
     case Violation::broken_invariant:
-      return "breaks an invariant";
+      return fmt::format("breaks the invariant \"{}\"", harm.effect);
     case Violation::lua_error:
       return "leads to a Lua error";
   }

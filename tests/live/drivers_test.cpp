@@ -86,6 +86,17 @@ TEST_F(DeepDrivers, ACorrectServiceOnMySqlSurvivesEveryFaultOfItsDatabase) {
   EXPECT_EQ(result["verdict"], "safe") << result.dump(1);
 }
 
+// Each order is charged at most once either way, so only the invariant shows the bug.
+TEST_F(DeepDrivers, ABrokenInvariantIsConfirmedOnANewDatabase) {
+  const Json result = verify(file_for({"on_mysql", "timeouts=ignore"},
+                                      R"json({"database": "mysql", "setup": {"sql": "tables.sql"},
+      "effects": {"charge": {"sql": "SELECT count(*) FROM ledger WHERE id = '{order_id}'", "times": "at-most-once"}},
+      "invariants": {"booked": {"sql": "SELECT (SELECT count(*) FROM ledger) = (SELECT count(*) FROM handled);"}}})json"),
+                             {"--faults", "fail:database", "--fail-fast"});
+  EXPECT_THAT(result["violations"], ElementsAre("broken-invariant")) << result.dump(1);
+  EXPECT_TRUE(has(result["findings"].dump(), "lock-timeout before charge"));
+}
+
 TEST_F(DeepDrivers, TwoWritesToMongoDbWithoutATransactionLoseAnOrder) {
   const Json result = verify(file_for({"on_mongodb", "transaction=no"}, with_mongodb),
                              {"--faults", "fail:database", "--fail-fast"});
