@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "cli/command.hpp"
+#include "cli/commands/new_service.hpp"
 #include "cli/output_file.hpp"
 #include "cli/starters.hpp"
 #include "harness/format/json/file_names.hpp"
@@ -53,6 +54,9 @@ std::string path_from(const Invocation& call) {
 }
 
 Exit execute_new(const Invocation& call) {
+  if (call.has("record")) return draft_a_service_file(call);
+  if (call.operands.size() > 2)
+    throw InputError(fmt::format("unexpected argument \"{}\"", call.operands[2]));
   const std::string path = path_from(call);
   const auto recipe = call.value("like");
   const bool handler = iends_with(path, ".lua");
@@ -87,19 +91,23 @@ Command new_command() {
       .name = "new",
       .operands = "FILE",
       .least_operands = 1,
-      .most_operands = 2,
+      .most_operands = SIZE_MAX,
       .summary = "Write a commented scenario, handler or service file to start from",
       .details =
           "It never overwrites a file. `new handler` writes handler.lua, and `new scenario`\n"
           "writes scenario.json.\n\n"
           "  idemsim new mine.json\n"
           "  idemsim new payments.service.json\n"
+          "  idemsim new payments.service.json --record order.json -- java -jar pay.jar\n"
           "  idemsim new mine.lua\n"
           "  idemsim new mine.lua --like redis-setnx\n"
           "  idemsim new mine.lua --like safe-gateway-charge\n",
       .flags = {{"like", "STRATEGY",
                  "Start the handler from the Lua version of this built-in strategy, or from one "
-                 "that passes `idemsim verify`: safe-gateway-charge or safe-database-charge"}},
+                 "that passes `idemsim verify`: safe-gateway-charge or safe-database-charge"},
+                {"record", "SAMPLE",
+                 "Run the command after -- in the service file's folder, send it this record, and "
+                 "draft the file from what it does"}},
       .execute = execute_new};
 }
 

@@ -36,6 +36,7 @@ constexpr auto known_drivers =
     std::to_array<KnownDriver>({{"mysql-connector", "jdbc:mysql:", "MySQL", "mysql"},
                                 {"mariadb-java-client", "jdbc:mariadb:", "MariaDB", "mariadb"},
                                 {"/postgresql-", "jdbc:postgresql:", "PostgreSQL", "postgresql"},
+                                {"mongodb-driver", "mongodb:", "MongoDB", "mongodb"},
                                 {"/h2-", "jdbc:h2:", "H2"},
                                 {"/hsqldb-", "jdbc:hsqldb:", "HSQLDB"},
                                 {"/derby-", "jdbc:derby:", "Derby"},
@@ -77,6 +78,13 @@ std::string known_cause_of_failure(const LaunchOptions& launch) {
       return what_to_do_about(driver);
   }
   return R"(The service has no driver for the URL in SPRING_DATASOURCE_URL. Check "database" in its service file)";
+}
+
+std::string database_with_a_driver_in(const LaunchOptions& launch) {
+  for (const KnownDriver& driver : known_drivers) {
+    if (!driver.database.empty() && has_driver(launch, driver)) return std::string(driver.store);
+  }
+  return "";
 }
 
 std::string embedded_store_in(const std::filesystem::path& log) {

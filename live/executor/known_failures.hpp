@@ -11,6 +11,9 @@ bool has_refused_classic_settings(const std::filesystem::path& log);
 /// A sentence on why the command has failed, or an empty string if its log shows no known cause.
 std::string known_cause_of_failure(const LaunchOptions& launch);
 
+/// The `ServerKind::name` of the database whose driver is in the command's jar, or an empty string.
+std::string database_with_a_driver_in(const LaunchOptions& launch);
+
 /// A sentence on the embedded store that the log shows the service to use, or an empty string.
 std::string embedded_store_in(const std::filesystem::path& log);
 

@@ -140,13 +140,18 @@ std::optional<std::string> RealWorld::on_exit(ConsumerId consumer) {
   return std::nullopt;
 }
 
-bool RealWorld::start(const std::set<Service>& needed) {
+bool RealWorld::launch(const std::set<Service>& needed) {
   if (!start_servers(needed) || !run_setup()) return false;
   if (dispatcher_) authority_.emplace().write_trust_stores(workspace.folder("trust"));
   if (database->started()) database->log_statements();
-  plan.say("Waiting for the consumers to form the group " + scenario.kafka.group);
   observer.topic.committed = kafka_client->committed();
   processes.emplace(world, [this](sim::Process& process) { return consumers.launch(process); });
+  return true;
+}
+
+bool RealWorld::start(const std::set<Service>& needed) {
+  if (!launch(needed)) return false;
+  plan.say("Waiting for the consumers to form the group " + scenario.kafka.group);
   if (!wait_for_the_group() || !run_setup_after_start()) return false;
   kafka_client->start_reading();
   sender_.emplace(observer, workspace, *kafka_client, *database, effects,

@@ -38,6 +38,8 @@ class RealWorld final : public ProxyContext {
   /// Starts the servers and the members, waits for the group, and starts the clock. A store that is
   /// not `needed` starts only if a consumer connects to it. Returns false if it is interrupted.
   bool start(const std::set<Service>& needed);
+  /// The first half of `start`, which does not wait for the group.
+  bool launch(const std::set<Service>& needed);
   /// Starts the members that are not running, and waits until the group is stable.
   bool restore_the_group();
   /// Kills every consumer, and moves the group past every record.

@@ -152,6 +152,7 @@ Awaitable<> Dispatcher::dispatch(const Instance& instance, Socket socket) {
     for (const Instance& each : instances_) write_forwards(each);
   }
   if (Proxy* proxy = instance.proxy_for(kind)) co_return proxy->serve(std::move(client), received);
+  if (kind != nullptr) observer_.other_database = kind->name;
   observer_.on_unanswered(address, why_nothing_answers(kind, port, bytes));
   reset(client->socket);
 }

@@ -87,6 +87,10 @@ HttpServer::PendingResponse HttpServer::respond_to(const HttpRequest& request, s
       match.order ? placeholders_of(world_.scenario.workload[*match.order]) : Placeholders();
   if (match.stub != nullptr) {
     *response = http_response(request, 200, rendered(match.stub->reply, values));
+  } else if (observer_.service.is_a_draft) {
+    *response = http_response(
+        request, 200,
+        is_for_stripe(request) ? stripe_object(request, filled("{order_id}", values)) : "{}");
   } else if (match.effect == nullptr && observer_.service.is_a_file()) {
     *response = http_not_found(request);
   } else if (match.is_an_unclear_effect()) {

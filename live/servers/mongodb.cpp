@@ -25,6 +25,7 @@ class Mongodb final : public DatabaseServer {
   std::optional<std::uint32_t> count(const std::string& query,
                                      const harness::Place& place) override;
   std::optional<Counts> count_rows(const std::string& table) override;
+  std::map<std::string, std::string> effects_that_count(const Placeholders& ids) override;
   void log_statements() override { run(Bson::from_json(R"({"profile": 0, "slowms": -1})")); }
 
  private:
@@ -140,6 +141,39 @@ std::optional<Mongodb::Counts> Mongodb::count_rows(const std::string& table) {
       counts[group.text_at("_id")] = static_cast<std::uint32_t>(group.number_at("count"));
   });
   return counts;
+}
+
+std::map<std::string, std::string> Mongodb::effects_that_count(const Placeholders& ids) {
+  std::map<std::string, std::string> effects;
+  const auto each_result = [this](const Bson& command, const auto& visit) {
+    run(command).document_at("cursor.firstBatch").for_each([&visit](const bson_iter_t& each) {
+      visit(Bson::inside(each));
+    });
+  };
+  const auto in_json = [](const std::string& text) {
+    return harness::to_json(harness::flag_value(text, ""));
+  };
+  each_result(
+      Bson::from_json(R"({"listCollections": 1, "nameOnly": true})"), [&](const Bson& collection) {
+        const std::string name = collection.text_at("name");
+        const std::string newest =
+            fmt::format(R"({{"find": {}, "sort": {{"$natural": -1}}, "limit": 1}})", in_json(name));
+        each_result(Bson::from_json(newest), [&](const Bson& document) {
+          document.for_each([&](const bson_iter_t& field) {
+            const char* key = bson_iter_key(&field);
+            for (const auto& [placeholder, id] : ids) {
+              const bool is_a_number = std::to_string(document.number_at(key)) == id;
+              if (!is_a_number && document.text_at(key) != id) continue;
+              effects.try_emplace(
+                  name,
+                  fmt::format(R"("mongodb": {{"collection": {}, "filter": {{{}: "{{{}}}"}}}})",
+                              in_json(name), in_json(key),
+                              is_a_number ? "order_number" : placeholder));
+            }
+          });
+        });
+      });
+  return effects;
 }
 
 }  // namespace

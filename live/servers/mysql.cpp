@@ -48,6 +48,13 @@ class Mysql final : public SqlServer {
   std::vector<LaunchOptions> launches() override;
   bool answers() override;
   std::optional<Rows> rows_of(const std::string& sql, const harness::Place& place) override;
+  std::string query_for_columns() const override {
+    return "SELECT CONCAT('`', table_name, '`'), CONCAT('`', column_name, '`') FROM "
+           "information_schema.columns "
+           "WHERE table_schema = DATABASE() AND data_type NOT LIKE '%blob' AND data_type NOT IN "
+           "('binary', 'varbinary', 'bit') "
+           "ORDER BY table_name, ordinal_position";
+  }
   harness::Place own_place() const { return harness::flag_value("", service_.database).place; }
 
   const database::Settings& settings_;

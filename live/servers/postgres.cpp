@@ -56,6 +56,11 @@ class Postgres final : public SqlServer {
 
   std::vector<LaunchOptions> launches() override;
   bool answers() override;
+  std::string query_for_columns() const override {
+    return "SELECT attrelid::regclass, quote_ident(attname) FROM pg_attribute JOIN "
+           "pg_stat_user_tables ON relid = attrelid "
+           "WHERE attnum > 0 AND NOT attisdropped ORDER BY attrelid, attnum";
+  }
   std::string url(std::uint16_t at) const;
   std::optional<Rows> rows_of(const std::string& sql, const harness::Place& place) override;
 

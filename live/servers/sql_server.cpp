@@ -30,6 +30,28 @@ std::optional<SqlServer::Counts> SqlServer::count_rows(const std::string& table)
   return counts;
 }
 
+// A column whose name speaks of the order is the likeliest to stay right.
+std::map<std::string, std::string> SqlServer::effects_that_count(const Placeholders& ids) {
+  const harness::Place place = harness::flag_value("", "the service's tables").place;
+  std::map<std::string, std::string> effects;
+  for (const std::vector<std::string>& row : rows_of(query_for_columns(), place).value_or(Rows())) {
+    const std::string& table = row[0];
+    const std::string& column = row[1];
+    if (effects.contains(table) && column.find("order") == column.npos) continue;
+    for (const auto& [name, id] : ids) {
+      if (count(
+              fmt::format("SELECT count(*) FROM {} WHERE CONCAT({}, '') = '{}'", table, column, id),
+              place)
+              .value_or(0) == 0)
+        continue;
+      const std::string query =
+          fmt::format("SELECT count(*) FROM {} WHERE {} = '{{{}}}'", table, column, name);
+      effects[table] = "\"sql\": " + harness::to_json(harness::flag_value(query, ""));
+    }
+  }
+  return effects;
+}
+
 std::string SqlServer::tables_of_the_contract(const ServiceFile& service,
                                               std::string_view text_type) {
   std::string tables;

@@ -127,6 +127,10 @@ struct ServiceFile {
   /// The unreachable addresses that do not make a search inconclusive. Each may hold a *.
   std::vector<std::string> ignore_unreachable;
 
+  /// `idemsim new --record` is finding out what the service does. Every topic that it asks for is
+  /// then created, and every HTTP request succeeds.
+  bool is_a_draft = false;
+
   bool is_a_file() const { return !path.empty(); }
   const Effect& charge() const { return effects.front(); }
   /// "payments" for payments.service.json.

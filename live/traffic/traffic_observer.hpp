@@ -140,6 +140,8 @@ class TrafficObserver {
 
   /// The HTTP requests that matched no effect and no stub.
   std::set<std::string> unmatched_requests;
+  /// The name of a database that the service has dialled, and that its service file does not name.
+  std::string other_database;
   /// A clause for each kind of effect that could not be counted, and the latest such effect.
   std::set<std::string> unclear_effects;
   std::optional<std::pair<Time, std::string>> last_unclear_effect;
@@ -148,6 +150,8 @@ class TrafficObserver {
   /// Sentences on anything else that could explain why the service does not work here.
   std::set<std::string> hints;
 
+  std::function<void(sim::HostId, std::string_view)> on_http_request =
+      [](sim::HostId /*by*/, std::string_view /*request*/) {};
   /// As `DatabaseServer::admit`.
   std::function<Login(const Login&)> admit = [](const Login& login) { return login; };
   /// Called for an address that nothing can answer, with a clause that says why.

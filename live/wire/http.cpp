@@ -93,6 +93,7 @@ class HttpProtocol final : public Protocol {
   void parse_request(Exchange& exchange) override {
     has_asked_for_the_body_ = false;
     const HttpRequest request = *read_http_request(exchange.request);
+    observer.on_http_request(host, exchange.request);
     const HttpMatch match = match_of(observer, host, request);
     const std::string line = request.line();
     const std::string shape = request.shape();

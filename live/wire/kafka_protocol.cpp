@@ -54,6 +54,18 @@ bool is_beyond_the_proxy(Api api) {
   return std::ranges::count(keys, static_cast<int>(api)) > 0;
 }
 
+// From version 4 on, a Metadata request says after its topics whether those that are missing are to
+// be created.
+void allow_topics_to_be_created(std::string& metadata_request) {
+  KafkaRequest request(metadata_request);
+  if (request.header.version < 4) return;
+  request.body.for_each([&request] {
+    if (request.header.version >= 10) request.body.take(16);
+    request.body.string();
+  });
+  if (request.body.left() > 0) metadata_request[metadata_request.size() - request.body.left()] = 1;
+}
+
 class KafkaProtocol final : public Protocol {
  public:
   using Protocol::Protocol;
@@ -79,6 +91,8 @@ class KafkaProtocol final : public Protocol {
       observe_produce_request(observer, host, exchange);
       return claim_calls_of_jobs(exchange);
     }
+    if (api == Api::metadata && observer.service.is_a_draft)
+      allow_topics_to_be_created(exchange.request);
     if (api == Api::fetch) parse_fetch(exchange, request);
     if (api == Api::offset_fetch) {
       exchange.calls.push_back({Operation::offset_fetch});

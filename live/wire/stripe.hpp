@@ -8,6 +8,10 @@
 
 namespace idemsim::live {
 
+inline bool is_for_stripe(const HttpRequest& request) {
+  return request.header("host") == "api.stripe.com";
+}
+
 /// The object that the request has created or changed. A new one's id ends with `id`.
 std::string stripe_object(const HttpRequest& request, const std::string& id);
 std::string stripe_error(ErrorKind error);

@@ -12,11 +12,13 @@ namespace {
 using Json = nlohmann::ordered_json;
 using testing::ElementsAre;
 
+constexpr const char* python = IDEMSIM_SOURCE_DIR "/build/service-python/bin/python";
+constexpr const char* services = IDEMSIM_SOURCE_DIR "/tests/live/service/production.py";
+
 class Drivers : public WithRealServers {
  protected:
   std::string file_for(std::vector<std::string> handler, const char* members) const {
-    handler.insert(handler.begin(), {IDEMSIM_SOURCE_DIR "/build/service-python/bin/python", "-B",
-                                     IDEMSIM_SOURCE_DIR "/tests/live/service/production.py"});
+    handler.insert(handler.begin(), {python, "-B", services});
     Json file{{"command", handler}, {"topic", "orders"}, {"group", "payments"}};
     file.update(Json::parse(members));
     write("tables.sql",
@@ -95,6 +97,20 @@ TEST_F(DeepDrivers, ABrokenInvariantIsConfirmedOnANewDatabase) {
                              {"--faults", "fail:database", "--fail-fast"});
   EXPECT_THAT(result["violations"], ElementsAre("broken-invariant")) << result.dump(1);
   EXPECT_TRUE(has(result["findings"].dump(), "lock-timeout before charge"));
+}
+
+TEST_F(DeepDrivers, ADraftedFilePlaysAFirstOrderAsItIs) {
+  const std::string sample = write("sample.json", R"({"order_id": "17", "amount": 4999})");
+  for (const auto& [handler, guess] :
+       {std::pair("on_mongodb", R"("charge": {"mongodb": {"collection": "ledger")"),
+        {"on_stripe", R"(/v1/payment_intents", "like": "stripe")"}}) {
+    const std::string file = folder / (std::string(handler) + ".service.json");
+    const Output drafted =
+        idemsim({"new", file, "--record", sample, "--", python, "-B", services, handler});
+    ASSERT_EQ(drafted.code, 0) << drafted.err;
+    EXPECT_TRUE(has(contents_of(file), guess));
+    EXPECT_EQ(verify(file, {"--max-faults", "0"})["verdict"], "safe");
+  }
 }
 
 TEST_F(DeepDrivers, TwoWritesToMongoDbWithoutATransactionLoseAnOrder) {

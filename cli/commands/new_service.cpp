@@ -1,0 +1,56 @@
+#include "cli/commands/new_service.hpp"
+
+#include <filesystem>
+#include <ostream>
+
+#include <fmt/format.h>
+
+#include "cli/output_file.hpp"
+#include "cli/service_plan.hpp"
+#include "harness/format/json/file_names.hpp"
+#include "harness/format/json/input_file.hpp"
+#include "harness/spec/limits.hpp"
+#include "reports/story/command_line.hpp"
+#include "studies/service/draft.hpp"
+
+namespace idemsim::cli {
+
+#ifdef IDEMSIM_LIVE
+
+Exit draft_a_service_file(const Invocation& call) {
+  const std::string& path = call.operands.front();
+  if (!harness::names_a_service_file(path) || call.operands.size() < 2)
+    throw InputError(
+        "--record needs a service file and a command, as in `idemsim new pay.service.json --record "
+        "sample.json -- java -jar pay.jar`");
+  call.refuse_any_of({"like"}, "this applies to a handler, not to --record");
+  require_a_folder_for(path);
+  std::error_code unreadable;
+  if (std::filesystem::exists(path, unreadable))
+    throw InputError(path + ": this file already exists");
+
+  const std::string sample_path = call.value("record")->text;
+  const live::SampleRecord sample = live::parse_sample_record(
+      harness::read_file(sample_path, harness::limits::config_bytes), sample_path);
+  const live::Plan plan = plan_for(
+      call,
+      studies::service_to_watch(path, {call.operands.begin() + 1, call.operands.end()}, sample));
+  write_new_file(path, studies::draft_of(studies::watch_an_order(plan, sample), sample));
+  call.out << fmt::format(
+      "Wrote {0}. Check its guesses, and then:\n  idemsim verify {1} --max-faults 0\n  idemsim "
+      "verify {1}\n",
+      printable(path), reports::path_word(path));
+  return Exit::ok;
+}
+
+#else
+
+Exit draft_a_service_file(const Invocation& call) {
+  call.value("record")->refuse(
+      "a service needs real servers, and this idemsim was built without `live`. In a checkout, run "
+      "scripts/setup-live. The tarball and the .deb include it");
+}
+
+#endif
+
+}  // namespace idemsim::cli

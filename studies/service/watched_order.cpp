@@ -1,0 +1,160 @@
+#include "studies/service/watched_order.hpp"
+
+#include <algorithm>
+
+#include <boost/algorithm/string.hpp>
+#include <fmt/format.h>
+
+#include "live/executor/first_order.hpp"
+#include "live/executor/known_failures.hpp"
+#include "live/executor/setup_error.hpp"
+#include "live/service/order_ids.hpp"
+#include "studies/service/service_request.hpp"
+
+namespace idemsim::studies {
+namespace {
+
+using namespace std::chrono_literals;
+/// Each is a group with one of its topics.
+using Subscriptions = std::set<std::pair<std::string, std::string>>;
+
+// Calls `watch` with one instance of the service. If that dials another database than it was given,
+// it is started once more with that one.
+template <class Watch>
+auto with_its_database(live::Plan& plan, Watch watch) {
+  for (bool may_change = true;; may_change = false) {
+    harness::Scenario world =
+        world_of({.plan = plan, .settings = {harness::parse_override("group.members=A")}});
+    live::Session session(plan, world, 1);
+    const std::string& other = session.real().observer.other_database;
+    try {
+      auto seen = watch(session, world);
+      if (other.empty() || !may_change) return seen;
+    } catch (const InputError&) {
+      if (other.empty() || !may_change) throw;
+    }
+    plan.say(fmt::format("Starting again with {}", other));
+    plan.service.database = other;
+  }
+}
+
+// Its listeners may join one after another, so this waits until none has for a while.
+Subscriptions subscriptions_of(live::RealWorld& real) {
+  if (!real.launch({Service::redis, Service::database})) throw InputError("interrupted");
+  real.plan.say("Waiting for the service to subscribe to its topics");
+  const auto began = live::Clock::now();
+  auto changed = began;
+  Subscriptions seen;
+  const bool was_not_interrupted = real.wait_until([&] {
+    const auto now = live::Clock::now();
+    const Subscriptions latest = real.observer.group.groups_and_topics();
+    if (!std::ranges::includes(seen, latest)) changed = now;
+    seen.insert(latest.begin(), latest.end());
+    return seen.empty()
+               ? now - began > real.plan.time_to_join || !real.observer.other_database.empty()
+               : now - changed > 3s;
+  });
+  if (!was_not_interrupted) throw InputError("interrupted");
+  if (seen.empty() && real.observer.other_database.empty())
+    live::refuse_with_what_was_seen(real, "the service has not subscribed to any topic");
+  return seen;
+}
+
+bool is_for_failed_records(const std::string& topic) {
+  return std::ranges::any_of(std::array{"retry", "dlt", "dlq", "dead"},
+                             [&topic](const char* word) { return boost::icontains(topic, word); });
+}
+
+std::string route_of(const live::HttpRequest& request, const live::Placeholders& ids) {
+  std::string path = request.target.substr(0, request.target.find('?'));
+  for (const auto& [name, id] : ids) boost::replace_all(path, id, "*");
+  const std::string host = request.header("host");
+  const bool is_secure = request.header("host").find(':') == host.npos;
+  return fmt::format("{} {}{}", request.method,
+                     host.empty() ? "" : (is_secure ? "https://" : "http://") + host, path);
+}
+
+// Returns nothing if the service has made no call.
+std::optional<WatchedOrder> play_the_sample(live::Session& session, const harness::Scenario& world,
+                                            bool is_the_last_topic) {
+  live::RealWorld& real = session.real();
+  if (!real.start({Service::redis, Service::database})) throw InputError("interrupted");
+  const Payment order = live::fresh_order(1);
+  live::Placeholders ids = live::placeholders_of(order);
+  std::erase_if(
+      ids, [](const auto& each) { return each.first == "amount" || each.first == "order_number"; });
+
+  WatchedOrder watched{real.plan.service};
+  real.observer.on_http_request = [&](sim::HostId by, std::string_view bytes) {
+    const live::HttpRequest request = *live::read_http_request(bytes);
+    watched.requests.push_back({request, route_of(request, ids),
+                                live::match_of(real.observer, by, request).orders_named == 1});
+  };
+  live::Case plain = live::case_without_faults(world, order);
+  plain.patience.if_lacking = 2s;
+  const live::PlayedCase played = session.play(plain);
+  real.observer.on_http_request = [](sim::HostId /*by*/, std::string_view /*request*/) {};
+  if (real.is_interrupted()) throw InputError("interrupted");
+  live::show_calls(real.plan, played);
+
+  const auto is_its_own = [](const live::SeenPoint& point) {
+    return !point.call.empty() && point.trigger.operation != Operation::dead_letter;
+  };
+  if (std::ranges::none_of(played.points, is_its_own)) {
+    if (!is_the_last_topic) return std::nullopt;
+    live::refuse_with_what_was_seen(
+        real,
+        fmt::format(
+            "the service made no call for the sample in the topic {}. It may be unable to read it, "
+            "or may need a header such as __TypeId__. "
+            R"(Give the sample as {{"topic": ..., "key": ..., "headers": {{...}}, "value": ...}})",
+            world.kafka.topic));
+  }
+  watched.tables = real.database->effects_that_count(ids);
+  for (const auto& [topic, sender] : real.observer.last_sender)
+    watched.topics_sent_to.insert(topic);
+  watched.sends_mail = std::ranges::any_of(played.points, [](const live::SeenPoint& point) {
+    return point.call.starts_with("sends a mail");
+  });
+  return watched;
+}
+
+}  // namespace
+
+WatchedOrder watch_an_order(live::Plan plan, const live::SampleRecord& sample) {
+  live::ServiceFile& service = plan.service;
+  const std::string driver =
+      live::database_with_a_driver_in({.command = service.command, .folder = service.folder});
+  if (!driver.empty()) service.database = driver;
+  std::set<std::string> unreachable;
+  plan.on_unreachable = [&unreachable](const std::string& address) { unreachable.insert(address); };
+
+  const Subscriptions all =
+      with_its_database(plan, [](live::Session& session, const harness::Scenario& /*world*/) {
+        return subscriptions_of(session.real());
+      });
+  Subscriptions left = all;
+  std::erase_if(left, [&sample](const auto& each) {
+    return sample.topic.empty() ? is_for_failed_records(each.second) : each.second != sample.topic;
+  });
+  if (left.empty())
+    throw InputError(fmt::format("the service does not read the sample's topic. It reads {}",
+                                 all.empty() ? "none" : all.begin()->second));
+
+  for (;; left.erase(left.begin())) {
+    std::tie(service.group, service.topic) = *left.begin();
+    plan.say("Sending the sample to " + service.topic);
+    unreachable.clear();
+    std::optional<WatchedOrder> watched =
+        with_its_database(plan, [&left](live::Session& session, const harness::Scenario& world) {
+          return play_the_sample(session, world, left.size() == 1);
+        });
+    if (!watched) continue;
+    for (const auto& [group, topic] : all) watched->other_topics.insert(topic);
+    watched->other_topics.erase(service.topic);
+    watched->unreachable = unreachable;
+    return *watched;
+  }
+}
+
+}  // namespace idemsim::studies
