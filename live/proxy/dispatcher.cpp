@@ -114,7 +114,8 @@ void Dispatcher::write_forwards(const Instance& instance) const {
   book_.set_forwards(instance.name, forwards);
 }
 
-// A script that waits for a port to open closes its connection without a word, and tells nothing.
+// A script that waits for a port to open closes its connection at once, and tells nothing. A client
+// that waits for a greeting closes it at its timeout.
 Awaitable<> Dispatcher::dispatch(const Instance& instance, Socket socket) {
   constexpr std::size_t enough_to_tell = 16;
   const std::string address = book_.address_dialled_from(port_of_peer(socket));
@@ -124,20 +125,25 @@ Awaitable<> Dispatcher::dispatch(const Instance& instance, Socket socket) {
       observer_.service);
 
   std::string bytes;
-  Duration left = usual != nullptr && usual->is_spoken_in == nullptr ? 0s : 10s;
-  while (left > 0s && bytes.size() < enough_to_tell) {
+  const bool is_told_by_the_port =
+      usual != nullptr ? usual->is_spoken_in == nullptr : !server_that_idemsim_lacks(port).empty();
+  Duration waited{};
+  for (Duration longest = is_told_by_the_port ? 0s : 10s;
+       waited < longest && bytes.size() < enough_to_tell;) {
     co_await sleep(2ms);
     bytes = peek(socket);
-    if (bytes.empty() && peer_has_closed(socket)) co_return;
-    if (instance.proxies.front()->is_caller_running()) left -= 2ms;
-    if (!bytes.empty()) left = std::min<Duration>(left, 100ms);
+    if (bytes.empty() && peer_has_closed(socket)) {
+      if (waited < 500ms || usual != nullptr) co_return;
+      break;
+    }
+    if (instance.proxies.front()->is_caller_running()) waited += 2ms;
+    if (!bytes.empty()) longest = std::min(longest, waited + 100ms);
   }
 
   // On a port that tells nothing, the protocol shows only after the handshake.
   auto client = std::make_unique<ClientStream>(std::move(socket));
   std::string received;
-  if (is_a_tls_handshake(bytes) && usual == nullptr && server_that_idemsim_lacks(port).empty() &&
-      context_.authority() != nullptr) {
+  if (is_a_tls_handshake(bytes) && usual == nullptr && context_.authority() != nullptr) {
     bool is_open = co_await client->accept_tls(*context_.authority(), address, "");
     if (is_open) is_open = co_await client->read_more(received);
     if (!is_open && instance.proxies.front()->is_caller_running())
@@ -147,7 +153,7 @@ Awaitable<> Dispatcher::dispatch(const Instance& instance, Socket socket) {
   }
 
   const ServerKind* kind = kind_spoken_in(bytes, usual, observer_.service);
-  if (!address.empty() && (kind != nullptr || !bytes.empty())) {
+  if (!address.empty() && (kind != nullptr || !bytes.empty() || is_told_by_the_port)) {
     known_addresses_.emplace(address, kind);
     for (const Instance& each : instances_) write_forwards(each);
   }

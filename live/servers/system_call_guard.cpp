@@ -137,6 +137,11 @@ Filter filter_for(const Confinement& confinement) {
   return filter;
 }
 
+// Without them the command would read the user's real configuration, so it must not run.
+bool has_files_of_its_own(const Confinement& confinement) {
+  return std::ranges::any_of(confinement.substitutes, &SubstituteFile::may_be_missing);
+}
+
 void append_to(const fs::path& log, const std::string& entry) {
   const int file = open(log.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
   if (file < 0) return;
@@ -269,8 +274,7 @@ std::optional<int> install_system_call_filter(const Confinement& confinement) {
     filter.on_call(SYS_connect, SECCOMP_RET_USER_NOTIF);
     filter.on_call(SYS_bind, SECCOMP_RET_USER_NOTIF);
   }
-  const bool holds_all = watches_files || std::ranges::any_of(confinement.substitutes,
-                                                              &SubstituteFile::may_be_missing);
+  const bool holds_all = watches_files || has_files_of_its_own(confinement);
   for (const FileCall& call : file_calls) {
     if (holds_all || (substitutes && call.kind == FileCall::Kind::open))
       filter.on_call(call.number, SECCOMP_RET_USER_NOTIF);
@@ -280,6 +284,7 @@ std::optional<int> install_system_call_filter(const Confinement& confinement) {
 
   // Only one filter of a process may hold calls, and some containers have one already. The command
   // then gets no Unix socket at all, not even one of its own.
+  if (has_files_of_its_own(confinement)) return std::nullopt;
   if (watches_files) append_to(confinement.file_log, file_entry(FileUse::unknown));
   if (!confinement.guards_unix_sockets) return -1;
   Filter strict = filter_for(confinement);
@@ -375,6 +380,7 @@ SystemCallGuard::Answer SystemCallGuard::on_bind(const seccomp_notif& call) {
 SystemCallGuard::Answer SystemCallGuard::on_file(const seccomp_notif& call) {
   const FileCall& layout = *std::ranges::find(file_calls, call.data.nr, &FileCall::number);
   std::optional<std::string> path = bytes_at(call, layout.path, PATH_MAX);
+  if (!path && errno == EPERM && has_files_of_its_own(confinement_)) return -EACCES;
   if (!path && errno == EPERM) log_once(confinement_.file_log, file_entry(FileUse::unknown));
   if (!path || path->front() == '\0') return std::nullopt;
   const int folder = layout.folder < 0 ? AT_FDCWD : static_cast<int>(call.data.args[layout.folder]);

@@ -320,8 +320,11 @@ void read_isolation(const Value& root, ServiceFile& service) {
     for (const Value& address : addresses->items) {
       if (address.key.empty() || address.key.find_first_of(" /\n") != std::string::npos)
         address.refuse(R"(expected a host and a port, such as "db.internal:7001")");
-      service.addresses.emplace_back(address).text =
-          servers.at(harness::read_choice(address, "server", servers));
+      Value& kept = service.addresses.emplace_back(address);
+      kept.text = servers.at(harness::read_choice(address, "server", servers));
+      for (const char* loopback : {"127.0.0.1:", "[::1]:", "0.0.0.0:"}) {
+        if (kept.key.starts_with(loopback)) boost::replace_first(kept.key, loopback, "localhost:");
+      }
     }
   }
   if (const Value* addresses = root.find("ignore_unreachable")) {

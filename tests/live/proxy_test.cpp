@@ -162,6 +162,7 @@ TEST_F(ProxyAtAnyAddress, NamesAProtocolThatItLacks) {
   using namespace std::string_literals;
   for (const auto& [address, bytes, cause] : std::vector<std::array<std::string, 3>>{
            {"queue.invalid:5672", "AMQP\0\0\x09\1"s, "the port of AMQP"},
+           {"bus.invalid:4222", "", "the port of NATS"},
            {"risk.invalid:50051", "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n", "gRPC"},
            {"odd.invalid:7002", "hello?", "begins with hello?"}}) {
     dial(address);
