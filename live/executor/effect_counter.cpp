@@ -69,6 +69,28 @@ bool EffectCounter::was_cancelled_in_time(PaymentId order) const {
   return sent != events_.end() && sent->second && world_.ledger[order].charges == 0;
 }
 
+std::string EffectCounter::doubt_about(PaymentId record) const {
+  const std::string type = world_.scenario.workload[record].type;
+  if (!type.empty()) {
+    const std::string& topic = service_.events.at(type).topic;
+    if (observer_.topic_named(topic) != nullptr) return "";
+    return fmt::format("the service does not read the topic {}, to which the event {} was sent",
+                       topic, type);
+  }
+  for (const Effect& effect : effects_) {
+    if (!effect.event.empty() && !events_.contains({record, effect.event}) &&
+        count_of(effect, record) > 0)
+      return fmt::format(R"(an order had the effect "{}" without its event {})", effect.name,
+                         effect.event);
+  }
+  return "";
+}
+
+void EffectCounter::count_for_the_last_time(std::uint32_t orders) {
+  for (; first_order_in_the_database_ < orders; ++first_order_in_the_database_)
+    count_rows_of(PaymentId{first_order_in_the_database_}, host_of(harness::ConsumerId{0}));
+}
+
 bool EffectCounter::is_due(const Effect& effect, PaymentId order) const {
   return world_.scenario.workload.is_a_payment(order) && !was_cancelled_in_time(order) &&
          (effect.event.empty() || events_.contains({order, effect.event}));
@@ -130,8 +152,11 @@ void EffectCounter::add(const StoredRecord& stored) {
   TopicObserver* retries = observer_.topic_named(topic);
   if (retries != nullptr && retries->has(position.partition)) retries->add(position, order);
   if (topic == service_.dead_letters_for(world_.scenario)) {
-    world_.ledger.add_dead_letter(order);
-    world_.trace.emit(event::DeadLettered{sender, order}, topic);
+    // An event that has come first and is given up says nothing of the order that is yet to come.
+    const PaymentId given_up =
+        world_.ledger[order].arrived == sim::never ? observer_.latest_record_of(order) : order;
+    world_.ledger.add_dead_letter(given_up);
+    world_.trace.emit(event::DeadLettered{sender, given_up}, topic);
   }
   for (const Effect& effect : effects_) {
     if (std::ranges::count(effect.topics, topic) > 0) add(effect, order, sender);
@@ -145,15 +170,21 @@ bool EffectCounter::count_rows(const std::set<PaymentId>& orders, sim::HostId by
 }
 
 bool EffectCounter::count_rows_of(PaymentId order, sim::HostId by) {
-  if (!world_.scenario.workload.is_a_payment(order)) return true;
+  if (!world_.scenario.workload.is_a_payment(order) || index(order) < first_order_in_the_database_)
+    return true;
   const Placeholders values = placeholders_of(world_.scenario.workload[order]);
   const auto count = [&](const harness::Value& query) {
     return database_.count(rendered(query, values), query.place);
   };
   for (const Effect& effect : service_.effects) {
     if (effect.kind != Effect::Kind::query) continue;
-    const std::optional<std::uint32_t> rows = count(effect.source);
+    std::optional<std::uint32_t> rows = count(effect.source);
     if (!rows) return false;
+    if (observer_.latest_record_of(order) != order && effect.event.empty()) {
+      std::uint32_t& removed = removed_rows_[{effect.name, order}];
+      removed = std::max(removed + *rows, count_of(effect, order)) - *rows;
+      *rows += removed;
+    }
     // A query can return a huge number by mistake, and a few are enough to show a violation.
     while (count_of(effect, order) < std::min(*rows, 100U)) add(effect, order, by);
     if (*rows >= count_of(effect, order)) continue;

@@ -29,6 +29,11 @@ class EffectCounter {
   /// Whether the order must have the effect. One that was cancelled before its charge needs none.
   bool is_due(const Effect& effect, PaymentId order) const;
   bool was_cancelled_in_time(PaymentId order) const;
+  /// Why the order's effects say nothing about the service, as a clause. Mostly empty.
+  std::string doubt_about(PaymentId record) const;
+  /// The database is about to be discarded, so the rows of the orders so far are counted for the
+  /// last time.
+  void count_for_the_last_time(std::uint32_t orders);
 
   std::uint32_t count_of(const Effect& effect, PaymentId order) const;
   /// How many records of the order a read_committed reader has seen in that topic.
@@ -45,6 +50,9 @@ class EffectCounter {
   const ServiceFile& service_;
   DatabaseServer& database_;
   std::vector<Effect> effects_;
+  /// The rows that an event has rightly removed. They still count as effects that have happened.
+  std::map<std::pair<std::string, PaymentId>, std::uint32_t> removed_rows_;
+  std::uint32_t first_order_in_the_database_ = 0;
   /// For each order and each event that it has had, whether that came before its charge.
   std::map<std::pair<PaymentId, std::string>, bool> events_;
   std::map<std::pair<std::string, PaymentId>, std::uint32_t> counts_;

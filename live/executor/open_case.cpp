@@ -274,14 +274,15 @@ bool OpenCase::is_waiting(bool is_held_up) {
 
 Duration OpenCase::patience() const {
   const auto [always, if_uncommitted, if_lacking, if_unfired] = spec().patience;
-  const bool lacks =
-      std::ranges::any_of(orders_, std::bind_front(&OpenCase::lacks_an_effect, this));
+  const bool lacks = std::ranges::any_of(orders_, [this](PaymentId order) {
+    return lacks_an_effect(order) || real_.effects.was_cancelled_in_time(order);
+  });
   const bool may_commit =
       has_uncommitted_record() || std::ranges::any_of(orders_, [this](PaymentId order) {
         return real_.observer.has_an_unanswered_commit(order);
       });
   const bool is_unfired = fired_steps_.size() < spec().scenario.script.size();
-  // A relay may bring the missing effect at its next run.
+  // A relay may bring the missing effect at its next run, or charge an order that was cancelled.
   return always + (may_commit ? if_uncommitted : 0s) +
          (lacks ? if_lacking + real_.observer.jobs.longest_period() : 0s) +
          (is_unfired ? if_unfired : 0s);
@@ -356,6 +357,7 @@ PlayedCase OpenCase::finish(Ending ending) {
   for (const PaymentId order : orders_) {
     real_.watched_orders.erase(order);
     real_.observer.close(order);
+    if (result_.state.unjudged.empty()) result_.state.unjudged = real_.effects.doubt_about(order);
   }
   if (const auto& unclear = real_.observer.last_unclear_effect; unclear && unclear->first >= start_)
     result_.state.unjudged = unclear->second;

@@ -239,6 +239,7 @@ bool RealWorld::run_setup_after_start() {
 
 bool RealWorld::start_again_with_no_data() {
   if (!abandon_all_records()) return false;
+  effects.count_for_the_last_time(orders_added_);
   database->discard();
   redis.flush_all();
   if (!wait_until([this] { return database->ready(); }) || !run_setup()) return false;

@@ -12,10 +12,21 @@ namespace {
 
 void count_mail(std::string_view mail, TrafficObserver& observer, sim::HostId caller,
                 const HttpServer::OnEffect& on_effect) {
-  const std::vector<Effect>& effects = observer.service.effects;
-  const auto effect = std::ranges::find(effects, Effect::Kind::mail, &Effect::kind);
-  if (effect == effects.end()) return;
   const std::vector<PaymentId> named = observer.orders_named(caller, clues_in_mail(mail));
+  const std::string event =
+      named.empty()
+          ? ""
+          : observer.world.scenario.workload[observer.latest_record_of(named.front())].type;
+  const Effect* effect = nullptr;
+  for (const Effect& each : observer.service.effects) {
+    if (each.kind == Effect::Kind::mail &&
+        (each.event == event || (each.event.empty() && effect == nullptr)))
+      effect = &each;
+  }
+  if (effect == nullptr) {
+    observer.unmatched_requests.emplace("a mail");
+    return;
+  }
   if (named.size() == 1) return on_effect(*effect, named.front(), caller);
   observer.on_unclear_effect("the effect \"" + effect->name + "\"", "a mail", named.size());
 }

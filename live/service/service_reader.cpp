@@ -175,7 +175,7 @@ Effect read_effect(const Value& value, const ServiceFile& service) {
   if (effect.kind == Effect::Kind::mail) {
     if (!harness::read_bool(effect.source)) effect.source.refuse("this can only be true");
     if (effect.is_the_charge()) value.refuse("a mail cannot be the charge");
-    effect.source.text = "a mail";
+    effect.source.text = effect.event.empty() ? "a mail" : "a mail after the " + effect.event;
   }
   if (effect.kind == Effect::Kind::query) effect.source = read_query(value, service);
   if (effect.kind == Effect::Kind::topic) {
@@ -201,6 +201,10 @@ void read_effects(const Value& value, ServiceFile& service) {
             std::ranges::count(effect.topics, dead_letters) >
         0)
       effect.source.refuse("an effect cannot be the topic of the orders or of the dead letters");
+    for (const auto& [name, event] : service.events) {
+      if (std::ranges::count(effect.topics, event.topic) > 0)
+        effect.source.refuse("an effect cannot be the topic of an event");
+    }
     const bool is_http = effect.kind == Effect::Kind::http;
     if (!sources
              .insert(is_http ? effect.route.method + effect.route.host + effect.route.path

@@ -113,6 +113,16 @@ TEST_F(DeepDrivers, ADraftedFilePlaysAFirstOrderAsItIs) {
   }
 }
 
+TEST_F(DeepDrivers, AnEventThatNobodyReadsAndAMailThatNobodyCountsAreNotCovered) {
+  const Json result = verify(file_for({"on_postgres_and_redis"}, R"({"setup": {"sql": "tables.sql"},
+      "events": {"shipment": {"topic": "shipments", "record": {"value": "{order_id}"}}},
+      "effects": {"charge": {"sql": "SELECT count(*) FROM ledger WHERE id = '{order_id}'"}}})"),
+                             {"--faults", "reset:redis"});
+  EXPECT_EQ(result["verdict"], "inconclusive");
+  for (const char* gap : {"does not read the topic shipments", "no effect or stub: a mail"})
+    EXPECT_TRUE(has(result["not_covered"].dump(), gap));
+}
+
 TEST_F(DeepDrivers, TwoWritesToMongoDbWithoutATransactionLoseAnOrder) {
   const Json result = verify(file_for({"on_mongodb", "transaction=no"}, with_mongodb),
                              {"--faults", "fail:database", "--fail-fast"});
