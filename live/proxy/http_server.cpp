@@ -61,6 +61,12 @@ gateway::Request HttpServer::request_for(const HttpRequest& request, const HttpM
           .payload = sim::hash_text(parameters)};
 }
 
+bool HttpServer::reuses_a_stripe_key(const HttpRequest& request, const Effect& effect) {
+  const std::string key = request.header(effect.idempotency_header);
+  return effect.is_like_stripe && !key.empty() &&
+         stripe_keys_.try_emplace(key, &effect).first->second != &effect;
+}
+
 // Each new object gets an id of its own. It holds the order's, so that a later request which names
 // only the object, as a refund does, is known to be about that order.
 std::string HttpServer::success_for(const HttpRequest& request, const Effect& effect,
@@ -73,7 +79,7 @@ std::string HttpServer::success_for(const HttpRequest& request, const Effect& ef
     const std::string new_id = fmt::format("{}n{}", payment.order_id, object_ids_.size() + 1);
     const auto [entry, is_new] =
         object_ids_.try_emplace({&effect, key.empty() ? new_id : key}, new_id);
-    body = stripe_object(request, entry->second);
+    body = stripe_object(request, entry->second, payment.amount);
     if (!is_new) headers["Idempotent-Replayed"] = "true";
   }
   if (effect.reply) body = rendered(*effect.reply, placeholders_of(payment));
@@ -90,7 +96,9 @@ HttpServer::PendingResponse HttpServer::respond_to(const HttpRequest& request, s
   } else if (observer_.service.is_a_draft) {
     *response = http_response(
         request, 200,
-        is_for_stripe(request) ? stripe_object(request, filled("{order_id}", values)) : "{}");
+        is_for_stripe(request)
+            ? stripe_object(request, filled("{order_id}", values), fresh_order(0).amount)
+            : "{}");
   } else if (match.effect == nullptr && observer_.service.is_a_file()) {
     *response = http_not_found(request);
   } else if (match.is_an_unclear_effect()) {
@@ -102,6 +110,8 @@ HttpServer::PendingResponse HttpServer::respond_to(const HttpRequest& request, s
                                   : "{}");
   } else if (match.effect == nullptr || !match.order) {
     *response = http_error(observer_.service, request, ErrorKind::invalid_request);
+  } else if (reuses_a_stripe_key(request, *match.effect)) {
+    *response = http_error(observer_.service, request, ErrorKind::key_mismatch, values);
   } else {
     sim::Server& endpoint = world_.gateway.endpoint();
     const Duration latency =

@@ -34,6 +34,7 @@ class HttpServer {
   using PendingResponse = std::shared_ptr<std::optional<std::string>>;
 
   PendingResponse respond_to(const HttpRequest& request, sim::HostId caller);
+  bool reuses_a_stripe_key(const HttpRequest& request, const Effect& effect);
   std::string success_for(const HttpRequest& request, const Effect& effect, PaymentId order);
   gateway::Server& gateway_for(const Effect& effect);
   gateway::Request request_for(const HttpRequest& request, const HttpMatch& match,
@@ -42,6 +43,9 @@ class HttpServer {
   TrafficObserver& observer_;
   harness::World& world_;
   std::list<OtherGateway> others_;
+  /// Stripe keeps the keys of all its endpoints together, so each belongs to the effect that first
+  /// used it.
+  std::map<std::string, const Effect*> stripe_keys_;
   /// For each key of an effect that is like Stripe's, the id of the object that it has made.
   std::map<std::pair<const Effect*, std::string>, std::string> object_ids_;
 };

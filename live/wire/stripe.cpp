@@ -27,7 +27,7 @@ constexpr auto stripe_resources =
                                    {"payouts", "payout", "po_", "pending"},
                                    {"transfers", "transfer", "tr_", nullptr},
                                    {"customers", "customer", "cus_", nullptr},
-                                   {"invoices", "invoice", "in_", "paid"}});
+                                   {"invoices", "invoice", "in_", "draft"}});
 
 // `action` is empty for a request that creates the PaymentIntent.
 const char* status_of_payment_intent(const nlohmann::json& intent, const std::string& action,
@@ -41,11 +41,12 @@ const char* status_of_payment_intent(const nlohmann::json& intent, const std::st
 
 }  // namespace
 
-std::string stripe_object(const HttpRequest& request, const std::string& id) {
+std::string stripe_object(const HttpRequest& request, const std::string& id, Cents amount) {
   // As in "", "v1", "payment_intents", "pi_1", "confirm".
   std::vector<std::string> path;
   boost::split(path, request.target.substr(0, request.target.find('?')), boost::is_any_of("/"));
   path.resize(5);
+  if (path[4] == "refunds") path = {"", "v1", "refunds", "", ""};
   const auto known = std::ranges::find(stripe_resources, path[2], &StripeResource::path);
   const StripeResource resource =
       known == stripe_resources.end() ? StripeResource{"", "object", "obj_", nullptr} : *known;
@@ -53,6 +54,7 @@ std::string stripe_object(const HttpRequest& request, const std::string& id) {
   std::map<std::string, std::string> fields = form_fields(request.body);
   nlohmann::json object{{"id", path[3].empty() ? resource.id_prefix + id : path[3]},
                         {"object", resource.object},
+                        {"amount", static_cast<std::int64_t>(amount)},
                         {"livemode", false},
                         {"metadata", nlohmann::json::object()}};
   for (const char* name : {"currency", "customer", "description", "payment_method",
@@ -61,14 +63,16 @@ std::string stripe_object(const HttpRequest& request, const std::string& id) {
   }
   constexpr std::string_view metadata = "metadata[";
   for (const auto& [name, value] : fields) {
-    std::int64_t amount = 0;
+    std::int64_t named = 0;
     if (name == "amount" &&
-        std::from_chars(value.data(), value.data() + value.size(), amount).ec == std::errc())
-      object[name] = amount;
+        std::from_chars(value.data(), value.data() + value.size(), named).ec == std::errc())
+      object[name] = named;
     if (name.starts_with(metadata) && name.ends_with(']'))
       object["metadata"][name.substr(metadata.size(), name.size() - metadata.size() - 1)] = value;
   }
   if (resource.status != nullptr) object["status"] = resource.status;
+  if (path[2] == "invoices" && !path[4].empty())
+    object["status"] = path[4] == "pay" ? "paid" : "open";
   if (path[2] == "charges") object["paid"] = true;
   if (path[2] == "payment_intents") {
     // Python's SDK has written a boolean with a capital.
@@ -77,7 +81,7 @@ std::string stripe_object(const HttpRequest& request, const std::string& id) {
     object["client_secret"] = object["id"].get<std::string>() + "_secret";
     if (object["status"] == "succeeded") {
       object["latest_charge"] = "ch_" + id;
-      object["amount_received"] = object.value("amount", std::int64_t{0});
+      object["amount_received"] = object["amount"];
     }
   }
   return object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);

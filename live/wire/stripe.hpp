@@ -12,8 +12,9 @@ inline bool is_for_stripe(const HttpRequest& request) {
   return request.header("host") == "api.stripe.com";
 }
 
-/// The object that the request has created or changed. A new one's id ends with `id`.
-std::string stripe_object(const HttpRequest& request, const std::string& id);
+/// The object that the request has created or changed. A new one's id ends with `id`. It has
+/// `amount` unless the request names one.
+std::string stripe_object(const HttpRequest& request, const std::string& id, Cents amount);
 std::string stripe_error(ErrorKind error);
 
 }  // namespace idemsim::live

@@ -106,9 +106,12 @@ TEST(StripeObject, HasTheStatusThatItsRequestLeadsTo) {
            {"/v1/payment_intents", "confirm=true&capture_method=manual",
             R"("status":"requires_capture")"},
            {"/v1/payment_intents/pi_9/capture", "", R"("id":"pi_9")"},
+           {"/v1/payment_intents/pi_9/confirm", "", R"("amount_received":4999)"},
+           {"/v1/charges/ch_9/refunds", "", R"("object":"refund")"},
+           {"/v1/invoices", "", R"("status":"draft")"},
            {"/v1/refunds", "metadata%5Bnote%5D=a+%22b%22",
             R"("id":"re_7","livemode":false,"metadata":{"note":"a \"b\""})"}})
-    EXPECT_THAT(live::stripe_object({.target = target, .body = body}, "7"),
+    EXPECT_THAT(live::stripe_object({.target = target, .body = body}, "7", Cents{4999}),
                 testing::HasSubstr(part));
 }
 
