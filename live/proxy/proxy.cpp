@@ -294,6 +294,8 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
   Awaitable<> return_first() {
     auto& [exchange, bytes, transit] = replies_.front();
     co_await wait_for(transit);
+    if (exchange.error && exchange.was_handled && !protocol_->can_fail_after(exchange))
+      co_return reset_both_ends();
     if (exchange.error) bytes = protocol_->error_reply(exchange, bytes);
     if (!exchange.request.empty() && caller_.alive() && !peer_has_closed(client_))
       protocol_->on_reply_to_client(exchange, bytes);

@@ -37,6 +37,8 @@ class Mongodb final : public DatabaseServer {
   const database::Settings& settings_;
   std::string replica_set_;
   std::set<std::string> executed_;
+  /// For a list that had to wait, how many of its commands have run.
+  std::map<std::string, std::size_t> finished_;
   std::unique_ptr<mongoc_client_t, void (*)(mongoc_client_t*)> client_{nullptr,
                                                                        mongoc_client_destroy};
 };
@@ -57,6 +59,7 @@ Placeholders Mongodb::addresses(std::uint16_t at) const {
 // A transaction outlives a crash of its client, and makes other writes to its documents fail until
 // the server ends it. By default that takes over a minute, which a search would take for a stall.
 std::vector<LaunchOptions> Mongodb::launches() {
+  client_.reset();
   const std::filesystem::path folder = own_folder();
   const auto lifetime = std::chrono::ceil<std::chrono::seconds>(
       settings_.idle_timeout.value_or(std::chrono::seconds(5)));
@@ -101,21 +104,28 @@ bool Mongodb::execute(const std::string& commands, const harness::Place& place) 
   const Bson all = Bson::from_json(fmt::format(R"({{"all": {}}})", commands),
                                    place.describe("this is not a MongoDB command in JSON: "));
   bool is_blocked = false;
+  std::size_t place_in_the_list = 0;
   const Bson list = all.document_at("all");
   (list.has("0") ? list : all).for_each([&](const bson_iter_t& each) {
-    if (is_blocked) return;
+    if (is_blocked || place_in_the_list++ < finished_[commands]) return;
     const Bson command = Bson::inside(each);
-    const std::string database = command.text_at("$db");
+    // A user stays in the database that the service's login names.
+    const bool keeps_its_database = command.has("createUser") || command.text_at("$db") == "admin";
+    const std::string database = keeps_its_database ? command.text_at("$db") : "";
     const Bson reply = run(command.without({"$db"}).add(R"({"maxTimeMS": 1000})"),
                            database.empty() ? mongodb_database : database);
     const std::int64_t code = reply.number_at("code") + reply.number_at("writeErrors.0.code");
     const std::string message = reply.text_at("errmsg") + reply.text_at("writeErrors.0.errmsg");
     is_blocked = code == time_is_up;
-    if (!message.empty() && !is_blocked && !(code == duplicate_key && executed_.contains(commands)))
+    if (!is_blocked) ++finished_[commands];
+    const bool has_run_before = code == duplicate_key && executed_.contains(commands);
+    if (!message.empty() && !is_blocked && !has_run_before)
       throw InputError(place.describe("the command failed: " + message));
   });
+  if (is_blocked) return false;
+  finished_.erase(commands);
   executed_.insert(commands);
-  return !is_blocked;
+  return true;
 }
 
 std::optional<std::uint32_t> Mongodb::count(const std::string& query, const harness::Place& place) {

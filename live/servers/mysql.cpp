@@ -184,10 +184,12 @@ std::optional<Mysql::Rows> Mysql::rows_of(const std::string& sql, const harness:
   throw InputError(place.describe("the SQL failed: " + cause));
 }
 
-// The SQL may have chosen another database, as a dump does.
+// A dump may choose another database. It may also turn autocommit off, and every later count would
+// then read one old snapshot.
 bool Mysql::execute(const std::string& sql, const harness::Place& place) {
   if (!rows_of("START TRANSACTION", place) || !rows_of(sql, place)) return false;
-  const std::optional<Rows> chosen = rows_of("COMMIT; SELECT DATABASE()", place);
+  const std::optional<Rows> chosen =
+      rows_of("COMMIT; SET autocommit = 1; SELECT DATABASE()", place);
   if (!chosen) return false;
   database_ = chosen->front().front();
   executed_.insert(sql);

@@ -92,6 +92,10 @@ class MongodbProtocol final : public Protocol {
     const std::string command = request.command();
     if (const std::optional<Exemption> exemption = exemption_of_mongodb_command(command))
       return observer.exempt(Service::database, command, *exemption);
+    if (command == "bulkWrite")
+      throw InputError(
+          "the service uses MongoClient.bulkWrite, which idemsim does not follow. A collection's "
+          "own bulkWrite works");
     if (command == "commitTransaction")
       return end_the_transaction(Operation::db_commit, request, exchange);
     if (command == "abortTransaction")
@@ -111,6 +115,12 @@ class MongodbProtocol final : public Protocol {
     request.body = std::move(substitute);
     request.sequences.clear();
     return request.bytes();
+  }
+
+  // Inside a transaction, an error would mean that the transaction has been aborted.
+  bool can_fail_after(const Exchange& exchange) const override {
+    return !is_in_a_mongodb_transaction(MongodbMessage(exchange.request).body) ||
+           exchange.has(Operation::db_commit) || exchange.has(Operation::db_rollback);
   }
 
   // A write that has been applied can still fail to reach the other members in time.

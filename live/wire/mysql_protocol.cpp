@@ -1,4 +1,7 @@
 // What a service's MySQL or MariaDB traffic means for the orders. One request is one packet.
+#include <algorithm>
+#include <array>
+
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/erase.hpp>
 #include <boost/algorithm/string/predicate.hpp>
@@ -18,7 +21,8 @@ MysqlCommand command_of(std::string_view request) {
 
 // The code, the SQLSTATE and the message, from MySQL's Server Error Message Reference. Only a
 // SELECT has a time limit in the server, and a driver kills any other statement at its own.
-std::pair<std::uint16_t, std::string> mysql_error(ErrorKind error, Operation operation) {
+std::pair<std::uint16_t, std::string> mysql_error(ErrorKind error, Operation operation,
+                                                  bool was_handled) {
   if (error == ErrorKind::read_only)
     return {1290,
             "#HY000The MySQL server is running with the --read-only option so it cannot execute "
@@ -32,7 +36,8 @@ std::pair<std::uint16_t, std::string> mysql_error(ErrorKind error, Operation ope
     return {3024,
             "#HY000Query execution was interrupted, maximum statement execution time exceeded"};
   if (error == ErrorKind::statement_timeout) return {1317, "#70100Query execution was interrupted"};
-  if (operation == Operation::db_commit) return {1180, "#HY000Got error 5 during COMMIT"};
+  if (operation == Operation::db_commit || (was_handled && is_a_write(operation)))
+    return {1180, "#HY000Got error 5 during COMMIT"};
   return {1030, "#HY000Got error 5 from storage engine"};
 }
 
@@ -55,8 +60,8 @@ bool commits_implicitly(const SqlStatement& statement) {
   if (statement.kind() == SqlStatement::Kind::begin) return true;
   const std::string text = boost::erase_all_copy(boost::to_lower_copy(statement.text({})), " ");
   return statement.kind() == SqlStatement::Kind::setting &&
-         (text.ends_with("autocommit=1") || text.ends_with("autocommit=on") ||
-          text.ends_with("autocommit=true"));
+         std::ranges::any_of(std::array{"autocommit=1", "autocommit=on", "autocommit=true"},
+                             [&text](const char* part) { return boost::contains(text, part); });
 }
 
 class MysqlProtocol final : public SqlProtocol {
@@ -94,6 +99,11 @@ class MysqlProtocol final : public SqlProtocol {
     } else if (command == execute) {
       MysqlStatement& statement = prepared_[in.little_endian<std::uint32_t>()];
       run(statement.sql, read_mysql_parameters(in, statement), exchange);
+    } else if (command == prepare) {
+      // MariaDB lets a client execute this id for the statement that it has just asked to prepare.
+      MysqlStatement& latest = prepared_[UINT32_MAX] = {std::string(in.take(in.left()))};
+      for (const SqlStatement& statement : statements_in(latest.sql, SqlDialect::mysql))
+        latest.parameters += statement.literals(SqlToken::Kind::parameter).size();
     } else if (command == send_long_data) {
       MysqlStatement& statement = prepared_[in.little_endian<std::uint32_t>()];
       std::string& value = statement.long_data[in.little_endian<std::uint16_t>()];
@@ -117,10 +127,15 @@ class MysqlProtocol final : public SqlProtocol {
                                (rolls_back ? "ROLLBACK" : "DO 0"));
   }
 
+  // Inside a transaction, an error would mean that the statement has been undone.
+  bool can_fail_after(const Exchange& exchange) const override {
+    return !is_in_a_transaction() || exchange.has(Operation::db_select);
+  }
+
   std::string error_reply(const Exchange& exchange, std::string_view reply) override {
     if (!exchange.was_handled) note_status(read_mysql_reply(MysqlCommand::query, reply));
-    const auto [code, text] =
-        mysql_error(ErrorKind{*exchange.error}, exchange.calls.front().operation);
+    const auto [code, text] = mysql_error(ErrorKind{*exchange.error},
+                                          exchange.calls.front().operation, exchange.was_handled);
     return mysql_packet(1, '\xff' + little_endian_bytes_of(code) + text);
   }
 
@@ -150,6 +165,8 @@ class MysqlProtocol final : public SqlProtocol {
       });
       on_claimed(exchange);
     }
+    // The next transaction may have begun at once, as with COMMIT AND CHAIN.
+    if (exchange.has(Operation::db_commit) && reply.error.empty()) on_status(/*is_open=*/false);
     note_status(reply);
   }
 

@@ -64,6 +64,9 @@ class Protocol {
   /// A harmless request to send in place of one that must fail before it reaches the server. The
   /// server then still replies to every request, which keeps the replies in order.
   virtual std::string substitute_request(const Exchange& exchange) = 0;
+  /// False if the real server would never report an error for what it has just done. The connection
+  /// is then reset in place of that error.
+  virtual bool can_fail_after(const Exchange& /*exchange*/) const { return true; }
   /// The error that the client gets in place of `reply`.
   virtual std::string error_reply(const Exchange& exchange, std::string_view reply) = 0;
 

@@ -98,6 +98,8 @@ SqlStatement::Kind kind_of_verb(std::string_view verb) {
 SqlStatement::SqlStatement(std::vector<SqlToken> tokens) : tokens_(std::move(tokens)) {
   std::size_t verb = 0;
   while (word_at(verb) == "(") ++verb;
+  // MariaDB's drivers give a statement its timeout in this way.
+  if (word_at(0) == "set" && word_at(1) == "statement") verb = position_of("for", 0) + 1;
   kind_ = kind_of_verb(word_at(verb));
   if (word_at(verb) == "with") {
     kind_ = Kind::select;

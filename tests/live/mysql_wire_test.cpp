@@ -75,6 +75,7 @@ TEST_F(MysqlWire, NamesStatementsAsLibrariesWriteThem) {
             "db-insert 102"},
            {"REPLACE INTO a VALUES (_binary'" + escaped + "')", "db-insert 730000007"},
            {"/* a /* b */ SELECT * FROM a WHERE id = 102 FOR UPDATE", "db-select 102"},
+           {"SET STATEMENT max_statement_time=5 FOR INSERT INTO a VALUES ('102')", "db-insert 102"},
            {"SELECT @@session.transaction_read_only", ""},
            {"SET autocommit=1", ""}})
     EXPECT_EQ(calls_in(query(*protocol, sql, ok(1, false))), calls) << sql;
@@ -101,6 +102,20 @@ TEST_F(MysqlWire, FillsInThePreparedParameters) {
                                "\2ok"));
   EXPECT_EQ(calls_in(run), "db-insert 730000007");
   EXPECT_EQ(run.calls.at(0).text, "INSERT INTO a VALUES (730000007, NULL, 'ok')");
+}
+
+TEST_F(MysqlWire, FollowsAnExecutionThatDoesNotWaitForItsStatementsId) {
+  log_in(*protocol);
+  send(*protocol, mysql_packet(0, "\x16INSERT INTO a VALUES (?)"));
+  EXPECT_EQ(calls_in(send(*protocol,
+                          mysql_packet(0, "\x17\xff\xff\xff\xff\0\1\0\0\0\0\1\xfd\0\003102"s))),
+            "db-insert 102");
+}
+
+TEST_F(MysqlWire, ReportsNoErrorForAWriteThatItsTransactionKeeps) {
+  log_in(*protocol);
+  EXPECT_TRUE(protocol->can_fail_after(query(*protocol, "UPDATE a SET b = '102'", ok(1, false))));
+  EXPECT_FALSE(protocol->can_fail_after(query(*protocol, "UPDATE a SET b = '102'", ok(1, true))));
 }
 
 TEST_F(MysqlWire, GivesAPollToTheOrderInItsRows) {
