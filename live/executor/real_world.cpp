@@ -129,6 +129,9 @@ LaunchOptions RealWorld::launch_for(const std::vector<std::string>& command, Con
 // A consumer that has exited cannot charge twice, so the rest of the run would look safe. A service
 // that a fault or a bad record has made exit is started again, as Kubernetes or systemd would.
 std::optional<std::string> RealWorld::on_exit(ConsumerId consumer) {
+  // KafkaJS throws when it asks for a topic that is only now being created, so a draft starts it
+  // again.
+  if (!zero_ && plan.service.is_a_draft && ++exits < 4) return std::nullopt;
   if (!zero_) return "exited before the group had formed";
   if (plan.service.is_a_file() && may_have_to_exit_) {
     ++exits;
@@ -256,6 +259,7 @@ bool RealWorld::wait_for_the_group() {
   std::vector<std::string> members;
   const bool has_formed = wait_until([&] {
     const auto at = Clock::now();
+    if (!zero_ && exits > 0) processes->start(ConsumerId{0});
     if (!is_stable() || consumers.running().size() < scenario.members) unstable = at;
     const std::vector<std::string> latest = observer.group.describe_members();
     if (std::exchange(members, latest) != latest || consumers.is_one_starting()) changed = at;
