@@ -95,6 +95,10 @@ class PostgresProtocol final : public SqlProtocol {
       return own_query("ROLLBACK");
     return own_query((last_request_begins_ ? "BEGIN; " : "") + "SELECT 1/0"s);
   }
+  // Any error aborts an open transaction, and the real one has gone on.
+  bool can_fail_after(const Exchange& /*exchange*/) const override {
+    return !is_in_a_transaction();
+  }
   std::string error_reply(const Exchange& exchange, std::string_view reply) override {
     const auto state = std::ranges::find(sql_states, ErrorKind{*exchange.error},
                                          [](auto pair) { return pair.second; });

@@ -191,7 +191,11 @@ Task<Result<Value>> Client::execute(OpenTransaction* transaction, Statement stat
     statement.idle_timeout = transaction->limits.idle_timeout;
   }
 
-  const auto reply = co_await send(*lease, std::move(statement), continues_a_transaction);
+  auto reply = co_await send(*lease, std::move(statement), continues_a_transaction);
+  // PostgreSQL never reports an error for a statement that an open transaction keeps. The caller
+  // can miss the outcome of such a statement only by losing the connection.
+  if (reply.failure == sim::Failure::failed_after && !last)
+    reply.failure = sim::Failure::disconnected;
 
   if (reply.failure == sim::Failure::failed_before && transaction != nullptr &&
       lease->connection->is_open()) {

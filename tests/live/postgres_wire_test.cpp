@@ -52,6 +52,14 @@ TEST_F(PostgresWire, NamesStatementsAsLibrariesWriteThem) {
   }
 }
 
+TEST_F(PostgresWire, ReportsNoErrorForAStatementThatItsTransactionKeeps) {
+  for (const std::string status : {"I", "T"}) {
+    live::Exchange exchange = send(*protocol, query("UPDATE keys SET a = 1 WHERE id = '102'"));
+    protocol->on_reply_from_server(exchange, done("UPDATE 1") + ready(status));
+    EXPECT_EQ(protocol->can_fail_after(exchange), status == "I");
+  }
+}
+
 TEST_F(PostgresWire, LogsInToTheDatabaseThatTheServerHas) {
   const auto startup = [](const std::string& database) {
     const std::string body = "\0\3\0\0database\0"s + database + "\0user\0pay\0\0"s;

@@ -30,6 +30,17 @@ TEST(DatabaseClient, AnErrorFromCommitMeansUnknown) {
   EXPECT_EQ(rolled_back.events<event::CallFailed>().with(ErrorKind::duplicate_key).count(), 0U);
 }
 
+TEST(DatabaseClient, AnOpenTransactionKeepsNoStatementThatSeemedToFail) {
+  const Played run = unique_key(R"({"when": {"after": "db-insert"}, "do": "fail"})");
+  EXPECT_EQ(run.events<event::CallFailed>()
+                .with(Operation::db_insert)
+                .with(ErrorKind::connection_lost)
+                .count(),
+            1U);
+  EXPECT_EQ(run.events<event::CallFailed>().with(ErrorKind::unavailable).count(), 0U);
+  EXPECT_EQ(run.events<event::Charged>().count(), 1U);
+}
+
 TEST(DatabaseClient, ACommitThatWasSentLandsThoughItsSenderHasDied) {
   const Played run =
       unique_key(R"({"when": {"before": "db-commit"}, "wait": "1us", "do": "crash"})");

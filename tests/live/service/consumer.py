@@ -106,6 +106,9 @@ def last_order():
     previous = [None]
 
     def handle(order):
+        nonlocal db
+        if db.closed:
+            db = database()
         with db.transaction():
             db.execute("SET LOCAL lock_timeout = 1000")
             db.execute("INSERT INTO ledger VALUES (%s) ON CONFLICT DO NOTHING", [order])
