@@ -8,8 +8,7 @@
 namespace idemsim::test::drivers_test {
 namespace {
 
-// The first key of a MongoDB command is its name.
-using Json = nlohmann::ordered_json;
+using Json = nlohmann::json;
 using testing::ElementsAre;
 
 constexpr const char* python = IDEMSIM_SOURCE_DIR "/build/service-python/bin/python";
@@ -19,19 +18,13 @@ class Drivers : public WithRealServers {
  protected:
   std::string file_for(std::vector<std::string> handler, const char* members) const {
     handler.insert(handler.begin(), {python, "-B", services});
-    Json file{{"command", handler}, {"topic", "orders"}, {"group", "payments"}};
-    file.update(Json::parse(members));
+    // The first key of a MongoDB command is its name.
+    nlohmann::ordered_json file{{"command", handler}, {"topic", "orders"}, {"group", "payments"}};
+    file.update(nlohmann::ordered_json::parse(members));
     write("tables.sql",
           "CREATE TABLE handled (id char(9) PRIMARY KEY); CREATE TABLE ledger (id char(9) PRIMARY "
           "KEY);");
     return write("pay.service.json", file.dump());
-  }
-
-  static Json verify(const std::string& file, std::vector<std::string> flags) {
-    flags.insert(flags.begin(), {"verify", file, "--format", "json"});
-    const Output output = idemsim(flags);
-    if (output.out.empty()) throw std::runtime_error(output.err);
-    return Json::parse(output.out);
   }
 
   static constexpr const char* with_mysql = R"({"database": "mysql", "setup": {"sql": "tables.sql"},

@@ -3,6 +3,7 @@
 
 #include <csignal>
 
+#include <nlohmann/json.hpp>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -25,6 +26,14 @@ class WithRealServers : public InFolder {
     InFolder::TearDown();
   }
   // NOLINTEND(concurrency-mt-unsafe)
+
+  /// The JSON result of a search of that service file.
+  static nlohmann::json verify(const std::string& file, std::vector<std::string> flags) {
+    flags.insert(flags.begin(), {"verify", file, "--format", "json"});
+    const Output output = idemsim(flags);
+    if (output.out.empty()) throw std::runtime_error(output.err);
+    return nlohmann::json::parse(output.out);
+  }
 };
 
 /// An isolated service cannot signal idemsim, so it creates a file to have Ctrl-C pressed. This is

@@ -39,13 +39,6 @@ class ServiceCalls : public WithRealServers {
     return write("pay.service.json", file.dump());
   }
 
-  static Json verify(const std::string& file, std::vector<std::string> flags) {
-    flags.insert(flags.begin(), {"verify", file, "--format", "json"});
-    const Output output = idemsim(flags);
-    if (output.out.empty()) throw std::runtime_error(output.err);
-    return Json::parse(output.out);
-  }
-
   static Json call_in(const Json& result, const std::string& start, const std::string& after = "") {
     for (const Json& call : result["calls"]) {
       if (call["call"].get<std::string>().starts_with(start) &&
