@@ -88,8 +88,14 @@ install_current_librdkafka() {
     --target "$folder" "confluent-kafka==$version"
   (cd "$folder" && ln -s confluent_kafka.libs/librdkafka-*.so.1 librdkafka.so.1)
 }
-# The tests search small services in Python.
+# The tests search small services in Go, Node and Python.
 install_for_test_services() {
+  local node=tests/live/service/node
+  command -v go >/dev/null || install_packages golang-go
+  (cd tests/live/service/go && go build -buildvcs=false -o ../../../../build/service-go .)
+  [[ $node/node_modules -nt $node/package-lock.json ]] ||
+    npm --prefix "$node" ci --silent --no-audit --no-fund
+
   local folder=build/service-python requirements=tests/live/service/requirements.txt
   cmp --silent "$requirements" "$folder/requirements.txt" && return
   install_packages python3-venv

@@ -1,5 +1,5 @@
-// `verify` on the services of tests/live/service/production.py, whose drivers dial production's
-// addresses. Only idemsim's own servers answer those, inside its private network.
+// `verify` on the services in tests/live/service whose drivers dial production's addresses. Only
+// idemsim's own servers answer those, inside its private network.
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
@@ -18,8 +18,13 @@ class Drivers : public WithRealServers {
  protected:
   std::string file_for(std::vector<std::string> handler, const char* members) const {
     handler.insert(handler.begin(), {python, "-B", services});
+    return file_for_command(handler, members);
+  }
+
+  std::string file_for_command(const std::vector<std::string>& command,
+                               const std::string& members) const {
     // The first key of a MongoDB command is its name.
-    nlohmann::ordered_json file{{"command", handler}, {"topic", "orders"}, {"group", "payments"}};
+    nlohmann::ordered_json file{{"command", command}, {"topic", "orders"}, {"group", "payments"}};
     file.update(nlohmann::ordered_json::parse(members));
     write("tables.sql",
           "CREATE TABLE handled (id char(9) PRIMARY KEY); CREATE TABLE ledger (id char(9) PRIMARY "
@@ -79,6 +84,27 @@ TEST_F(DeepDrivers, ACorrectServiceOnMySqlSurvivesEveryFaultOfItsDatabase) {
   const Json result = verify(file_for({"on_mysql"}, with_mysql),
                              {"--faults", "fail:database,reset:database,crash"});
   EXPECT_EQ(result["verdict"], "safe") << result.dump(1);
+}
+
+TEST_F(DeepDrivers, TheDriversOfGoAndNodeSurviveEveryErrorOfEachDatabaseAndOfHttps) {
+  using Command = std::vector<std::string>;
+  for (const Command& program :
+       {Command{IDEMSIM_SOURCE_DIR "/build/service-go"},
+        Command{"node", IDEMSIM_SOURCE_DIR "/tests/live/service/node/service.js"}}) {
+    for (const auto& [database, text] :
+         {std::pair("mysql", with_mysql), {"mongodb", with_mongodb}}) {
+      Command command = program;
+      command.emplace_back(database);
+      auto members = nlohmann::ordered_json::parse(text);
+      members["effects"]["crm"] = {{"http", "PUT https://crm.example/orders/*"},
+                                   {"times", "at-least-once"}};
+      const Json result = verify(file_for_command(command, members.dump()),
+                                 {"--faults", "fail:database,fail:gateway", "--max-faults", "1"});
+      EXPECT_EQ(result["verdict"], "safe") << result.dump(1);
+      for (const char* call : {"handled", "ledger", "PUT crm.example"})
+        EXPECT_TRUE(has(result["calls"].dump(), call)) << program.back() << " on " << database;
+    }
+  }
 }
 
 // Each order is charged at most once either way, so only the invariant shows the bug.
