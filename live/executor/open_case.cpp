@@ -104,10 +104,12 @@ void OpenCase::on_event(const Trace::Entry& entry) {
   own.at = Time(entry.at - start_);
   if (!visit([this](auto& event) { return translate(event); }, own.event)) return;
   const auto* charged = get_if<event::Charged>(&own.event);
-  if (charged != nullptr && real_.plan.service.charge().kind == Effect::Kind::topic) {
+  const Effect::Kind kind = real_.plan.service.charge().kind;
+  if (charged != nullptr && (kind == Effect::Kind::topic || kind == Effect::Kind::mail)) {
     own.detail = "charge";
-    own.event =
-        event::EffectHappened{charged->host, charged->payment, Operation::publish, charged->nth};
+    own.event = event::EffectHappened{
+        charged->host, charged->payment,
+        kind == Effect::Kind::mail ? Operation::http : Operation::publish, charged->nth};
   }
   add_to_the_trace(std::move(own));
 

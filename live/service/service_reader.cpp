@@ -174,7 +174,6 @@ Effect read_effect(const Value& value, const ServiceFile& service) {
   }
   if (effect.kind == Effect::Kind::mail) {
     if (!harness::read_bool(effect.source)) effect.source.refuse("this can only be true");
-    if (effect.is_the_charge()) value.refuse("a mail cannot be the charge");
     effect.source.text = effect.event.empty() ? "a mail" : "a mail after the " + effect.event;
   }
   if (effect.kind == Effect::Kind::query) effect.source = read_query(value, service);

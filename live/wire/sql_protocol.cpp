@@ -39,7 +39,8 @@ std::vector<std::string> long_numbers_in(const SqlStatement& statement) {
 SqlProtocol::SqlProtocol(TrafficObserver& seen, sim::HostId caller, SqlDialect dialect)
     : Protocol(seen, caller) {
   const Effect& charge = seen.service.charge();
-  if (seen.world.scenario.charge == ChargeKind::database && charge.kind != Effect::Kind::topic)
+  if (seen.world.scenario.charge == ChargeKind::database &&
+      (charge.from_contract || charge.kind == Effect::Kind::query))
     charge_table_ = table_of(charge, dialect);
 }
 

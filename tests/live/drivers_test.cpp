@@ -80,6 +80,14 @@ TEST_F(Drivers, PostgresRedisAndMailAnswerAtAnyAddressWithTls) {
   EXPECT_TRUE(has(result["findings"].dump(), "sends a mail to <ann@example.com>"));
 }
 
+TEST_F(DeepDrivers, AMailCanBeTheCharge) {
+  const Json result =
+      verify(file_for({"on_postgres_and_redis"},
+                      R"({"setup": {"sql": "tables.sql"}, "effects": {"charge": {"smtp": true}}})"),
+             {"--faults", "reset:gateway", "--fail-fast"});
+  EXPECT_THAT(result["violations"], ElementsAre("double-charge")) << result.dump(1);
+}
+
 TEST_F(DeepDrivers, ACorrectServiceOnMySqlSurvivesEveryFaultOfItsDatabase) {
   const Json result = verify(file_for({"on_mysql"}, with_mysql),
                              {"--faults", "fail:database,reset:database,crash"});

@@ -80,7 +80,6 @@ TEST_F(ServiceFiles, WithAMistakeAreRefusedWithItsPlaceAndCause) {
            {R"("effects": {"a": {"topic": "orders"}})", "cannot be the topic of the orders"},
            {R"("effects": {"a": {"topic": ["b", "orders"]}})", "cannot be the topic of the orders"},
            {R"("effects": {"a": {"mongodb": {}}})", R"(needs "database": "mongodb")"},
-           {R"("effects": {"charge": {"smtp": true}})", "a mail cannot be the charge"},
            {R"("addresses": {"db:7001": "oracle"})", R"(unknown server "oracle")"},
            {R"("files": {"a.yml": "missing.yml"})", "missing.yml"},
            {R"("effects": {"a": {"topic": "b"}, "c": {"topic": "b"}})", "counts the same thing"},
