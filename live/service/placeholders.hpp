@@ -6,8 +6,14 @@
 #include <vector>
 
 #include "harness/format/json/value.hpp"
+#include "harness/spec/names.hpp"
 
 namespace idemsim::live {
+
+/// Those that records, queries and replies can hold.
+inline constexpr auto order_placeholders =
+    harness::spellings("order_id", "order_uuid", "order_number", "order_object_id", "event_id",
+                       "event_uuid", "amount");
 
 using Placeholders = std::map<std::string, std::string, std::less<>>;
 

@@ -24,9 +24,6 @@ constexpr auto address_placeholders =
     spellings("consumer", "port", "bootstrap_servers", "redis_host", "redis_port", "database_url",
               "jdbc_url", "database_host", "database_port", "database_name", "database_user",
               "database_password", "http_url", "smtp_port");
-constexpr auto order_placeholders =
-    spellings("order_id", "order_uuid", "order_number", "order_object_id", "event_id", "event_uuid",
-              "amount");
 
 void check_placeholders(const Value& value, Words known) {
   for (const std::string& name : placeholders_in(value.text)) {

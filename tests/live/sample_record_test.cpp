@@ -18,6 +18,12 @@ TEST_F(Samples, GetPlaceholdersOfTheFormThatTheirIdsHave) {
            R"({"value": {"order_id": "{order_number}", "quantity": 17, "note": "{{gift}", "customer": {"id": 4}}})"},
           {R"({"id": "3f2b8c1e-9d4a-4c6b-8e2f-1a7d5c9b0e34", "data": {"orderId": "65f1a2b3c4d5e6f708192a3b"}})",
            R"({"value": {"id": "{event_uuid}", "data": {"orderId": "{order_object_id}"}}})"},
+          {R"({"body": "Request 3f2b8c1e-9d4a-4c6b-8e2f-1a7d5c9b0e34 is granted", "link": "/r/3f2b8c1e-9d4a-4c6b-8e2f-1a7d5c9b0e34"})",
+           R"({"value": {"body": "Request {order_uuid} is granted", "link": "/r/{order_uuid}"}})"},
+          {R"({"id": "", "paymentId": "p-{order_id}", "sum": "{amount}", "note": ""})",
+           R"({"value": {"id": "{order_id}", "paymentId": "p-{order_id}", "sum": "{amount}", "note": ""}})"},
+          {R"({"paid": 5, "PersonId": 4711})",
+           R"({"value": {"paid": 5, "PersonId": "{order_number}"}})"},
           {R"({"topic": "a", "key": "o-1", "headers": {"event-id": "e-9"}, "value": {"id": "o-1", "value": 5}})",
            R"({"key": "{order_id}", "headers": {"event-id": "{event_id}"}, "value": {"id": "{order_id}", "value": 5}})"}})
     EXPECT_EQ(Json::parse(to_json(live::parse_sample_record(sample, "sample").record)),
