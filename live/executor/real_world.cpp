@@ -54,6 +54,11 @@ RealWorld::RealWorld(harness::Scenario settings, std::uint32_t most_orders, cons
   signals_.async_wait(
       [this](boost::system::error_code error, int /*signal*/) { was_signalled_ = !error; });
   observer.admit = [this](const Login& login) { return database->admit(login); };
+  // In production the service's topics exist. kafka-go gets no partition at all, and never joins
+  // again, if one of them is still being created.
+  observer.on_subscription = [this](const std::string& topic) {
+    if (!zero_ && plan.service.is_a_file()) kafka_client->wait_for_topic(topic);
+  };
   observer.on_transaction_end = [this](sim::HostId by) {
     if (zero_)
       uncounted_writer_ = effects.count_rows(watched_orders, by) ? std::nullopt : std::optional(by);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <span>
+#include <thread>
 #include <tuple>
 
 #include <fmt/format.h>
@@ -147,6 +148,16 @@ KafkaClient::KafkaClient(const std::string& brokers, const kafka::Settings& sett
   topics_.erase(std::ranges::unique(topics_).begin(), topics_.end());
   for (const std::string& topic : topics_)
     create(producer_.get(), topic, settings.partitions, settings.broker.count, 0);
+}
+
+void KafkaClient::wait_for_topic(const std::string& name) {
+  for (int tries = 0; tries < 100; ++tries) {
+    const auto metadata = metadata_of(producer_.get(), name);
+    const rd_kafka_metadata_topic_t* topic = metadata->topics;
+    if (metadata->topic_cnt == 1 && topic->partition_cnt > 0 && topic->partitions->leader >= 0)
+      return;
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
 }
 
 std::vector<std::size_t> KafkaClient::in_sync_replicas(Partition partition) {

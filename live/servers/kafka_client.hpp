@@ -33,6 +33,8 @@ class KafkaClient {
   KafkaClient(const std::string& brokers, const kafka::Settings& settings,
               std::vector<std::string> other_topics);
 
+  /// Has the broker create the topic if it is missing, and waits up to 5 s for it to have a leader.
+  void wait_for_topic(const std::string& name);
   /// The brokers that must store a record of this partition. Empty if it has no leader.
   std::vector<std::size_t> in_sync_replicas(Partition partition);
   Offset produce(const std::string& topic, Partition partition, const KafkaRecord& record);

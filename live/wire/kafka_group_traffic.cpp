@@ -7,7 +7,21 @@ struct MembershipRequest {
   Operation operation{};
   GroupObserver::Member member;
   std::optional<Duration> session_timeout;
+  /// The subscription of a JoinGroup.
+  std::vector<std::string> topics;
 };
+
+// `in` is past the member's id. Each assignor has the subscription again, so the first is read.
+std::vector<std::string> topics_of_join(KafkaFields& in, int version) {
+  if (version >= 5) in.string();  // group.instance.id.
+  if (in.string() != "consumer" || in.length() == 0) return {};
+  in.string();  // The assignor.
+  KafkaFields subscription(in.bytes(), false);
+  subscription.take(2);  // The version.
+  std::vector<std::string> topics;
+  subscription.for_each([&] { topics.emplace_back(subscription.string()); });
+  return topics;
+}
 
 // KIP-848 uses ConsumerGroupHeartbeat to join, sync, heartbeat and leave. A request that lists the
 // member's partitions acknowledges an assignment, so it counts as a sync.
@@ -39,6 +53,7 @@ MembershipRequest read_membership(sim::HostId host, KafkaRequest request) {
     in.take(4);  // The generation.
   }
   read.member.id = in.string();
+  if (api == Api::join) read.topics = topics_of_join(in, version);
   if (api == Api::consumer_heartbeat) read.operation = operation_of_heartbeat(in, version);
   return read;
 }
@@ -67,7 +82,8 @@ std::string topic_name(const TrafficObserver& observer, std::string_view name_or
 
 std::optional<Operation> observe_group_request(TrafficObserver& observer, sim::HostId host,
                                                const KafkaRequest& request) {
-  const auto [operation, member, session_timeout] = read_membership(host, request);
+  const auto [operation, member, session_timeout, topics] = read_membership(host, request);
+  for (const std::string& topic : topics) observer.on_subscription(topic);
   if (operation == Operation::join) observer.group.on_join(member, session_timeout);
   if (operation == Operation::leave) observer.group.on_leave(member);
   if (operation == Operation::heartbeat) observer.group.on_heartbeat(member);
@@ -79,7 +95,7 @@ void observe_group_response(TrafficObserver& observer, sim::HostId host,
   constexpr std::int16_t illegal_generation = 22;
   constexpr std::int16_t unknown_member_id = 25;
   GroupObserver& group = observer.group;
-  auto [operation, member, session_timeout] = read_membership(host, request);
+  auto [operation, member, session_timeout, topics] = read_membership(host, request);
   const auto [api, version, correlation] = request.header;
   KafkaFields in = request.body_of(response);
   const auto error = in.number<std::int16_t>();

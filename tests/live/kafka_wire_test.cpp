@@ -33,7 +33,11 @@ class KafkaWire : public WireTest {
 
   void join(const std::string& member, const std::string& assignment) {
     const std::string group = text(scenario.kafka.group);
-    live::Exchange joining = send(*protocol, request(Api::join, 0, group + int32(9000) + text("")));
+    const std::string subscription = int16(0) + int32(2) + text("audit") + text("refunds");
+    live::Exchange joining =
+        send(*protocol, request(Api::join, 0,
+                                group + int32(9000) + text("") + text("consumer") + int32(1) +
+                                    text("range") + sized(subscription)));
     answer(*protocol, joining,
            response(int16(0) + int32(1) + text("range") + text("x") + text(member)));
     live::Exchange syncing =
@@ -57,6 +61,13 @@ TEST_F(KafkaWire, SeesAStableGroupWhenOneProcessHasListenersOnSeveralTopics) {
   EXPECT_TRUE(observer.group.is_stable({caller}));
   EXPECT_EQ(observer.group.members_on(caller).size(), 2U);
   EXPECT_EQ(observer.group.session_timeout, std::chrono::seconds(9));
+}
+
+TEST_F(KafkaWire, NamesTheTopicsOfASubscriptionThatGetsNoPartition) {
+  std::vector<std::string> named;
+  observer.on_subscription = [&named](const std::string& topic) { named.push_back(topic); };
+  join("first", int32(0));
+  EXPECT_EQ(named, (std::vector<std::string>{"audit", "refunds"}));
 }
 
 TEST_F(KafkaWire, SeesFromAFetchWhetherTheConsumerHasReadPastARecord) {
