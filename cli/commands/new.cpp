@@ -55,6 +55,8 @@ std::string path_from(const Invocation& call) {
 
 Exit execute_new(const Invocation& call) {
   if (call.has("record")) return draft_a_service_file(call);
+  call.refuse_any_of({"database", "setup", "each-order", "start-timeout"},
+                     "this goes with --record");
   if (call.operands.size() > 2)
     throw InputError(fmt::format("unexpected argument \"{}\"", call.operands[2]));
   const std::string path = path_from(call);
@@ -107,7 +109,16 @@ Command new_command() {
                  "that passes `idemsim verify`: safe-gateway-charge or safe-database-charge"},
                 {"record", "SAMPLE",
                  "Run the command after -- in the service file's folder, send it this record, and "
-                 "draft the file from what it does"}},
+                 "draft the file from what it does"},
+                {"setup", "FILE", "With --record, run this SQL before the service starts"},
+                {"each-order", "SQL",
+                 "With --record, run this before the record is sent, as to insert the row of "
+                 "{order_id}"},
+                {"database", "NAME",
+                 "With --record, begin with postgresql, mysql, mariadb or mongodb, and not with a "
+                 "guess"},
+                {"start-timeout", "TIME",
+                 "With --record, wait this long for the service to start (default: 3m)"}},
       .execute = execute_new};
 }
 

@@ -9,6 +9,7 @@
 #include "cli/service_plan.hpp"
 #include "harness/format/json/file_names.hpp"
 #include "harness/format/json/input_file.hpp"
+#include "harness/format/json/readers.hpp"
 #include "harness/spec/limits.hpp"
 #include "reports/story/command_line.hpp"
 #include "studies/service/draft.hpp"
@@ -16,6 +17,31 @@
 namespace idemsim::cli {
 
 #ifdef IDEMSIM_LIVE
+namespace {
+
+studies::DraftRequest request_of(const Invocation& call) {
+  namespace fs = std::filesystem;
+  const std::string sample = call.value("record")->text;
+  studies::DraftRequest request{
+      .path = call.operands.front(),
+      .command = {call.operands.begin() + 1, call.operands.end()},
+      .sample = live::parse_sample_record(harness::read_file(sample, harness::limits::config_bytes),
+                                          sample)};
+  if (const auto database = call.value("database"))
+    request.database = live::read_database(*database);
+  if (const auto sql = call.value("setup")) {
+    harness::read_file(sql->text);
+    request.setup_sql = fs::proximate(sql->text, fs::absolute(request.path).parent_path());
+  }
+  if (const auto sql = call.value("each-order")) request.each_order = sql->text;
+  if (const auto timeout = call.value("start-timeout")) {
+    harness::read_duration(*timeout, std::chrono::seconds(1));
+    request.start_timeout = timeout->text;
+  }
+  return request;
+}
+
+}  // namespace
 
 Exit draft_a_service_file(const Invocation& call) {
   const std::string& path = call.operands.front();
@@ -29,13 +55,16 @@ Exit draft_a_service_file(const Invocation& call) {
   if (std::filesystem::exists(path, unreadable))
     throw InputError(path + ": this file already exists");
 
-  const std::string sample_path = call.value("record")->text;
-  const live::SampleRecord sample = live::parse_sample_record(
-      harness::read_file(sample_path, harness::limits::config_bytes), sample_path);
-  const live::Plan plan = plan_for(
-      call,
-      studies::service_to_watch(path, {call.operands.begin() + 1, call.operands.end()}, sample));
-  write_new_file(path, studies::draft_of(studies::watch_an_order(plan, sample), sample));
+  const studies::DraftRequest request = request_of(call);
+  const live::Plan plan = plan_for(call, studies::service_to_watch(request));
+  const studies::Draft draft =
+      studies::draft_of(request, studies::watch_an_order(plan, request.sample));
+  write_new_file(path, draft.text);
+  if (!draft.has_an_effect) {
+    call.out << "No effect was seen. If the service lacks its tables or a row for the order, draft "
+                "another "
+                "file with --setup or --each-order.\n";
+  }
   call.out << fmt::format(
       "Wrote {0}. Check its guesses, and then:\n  idemsim verify {1} --max-faults 0\n  idemsim "
       "verify {1}\n",

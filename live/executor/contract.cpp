@@ -199,6 +199,7 @@ EnvironmentVariables consumer_environment(const harness::Scenario& scenario,
                 {"SPRING_DATASOURCE_USERNAME", addresses.at("database_user")},
                 {"SPRING_DATASOURCE_PASSWORD", password}});
   }
+  if (service.is_a_draft) all.erase("SPRING_KAFKA_CONSUMER_GROUPID");
   add_spring_settings(scenario, all);
   // A restarted consumer has the same id, and so fences the process that it replaces.
   const kafka::ProducerSettings& producer = scenario.kafka.producer;

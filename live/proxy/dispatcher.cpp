@@ -159,6 +159,7 @@ Awaitable<> Dispatcher::dispatch(const Instance& instance, Socket socket) {
   }
   if (Proxy* proxy = instance.proxy_for(kind)) co_return proxy->serve(std::move(client), received);
   if (kind != nullptr) observer_.other_database = kind->name;
+  if (kind == nullptr && bytes.empty() && !is_told_by_the_port) observer_.silent_address = address;
   observer_.on_unanswered(address, why_nothing_answers(kind, port, bytes));
   reset(client->socket);
 }

@@ -153,6 +153,29 @@ std::optional<Mongodb::Counts> Mongodb::count_rows(const std::string& table) {
   return counts;
 }
 
+// If the field holds one of the ids, the JSON that stands for it in a filter.
+std::optional<std::string> placeholder_for(const Bson& document, const char* key,
+                                           const Placeholders& ids) {
+  const std::string whole_field = [&] {
+    Bson field;
+    field.add_from(document, key);
+    return field.bytes();
+  }();
+  for (const auto& [name, id] : ids) {
+    if (std::to_string(document.number_at(key)) == id) return R"("{order_number}")";
+    std::string placeholder = "\"{" + name + "}\"";
+    if (document.text_at(key) == id) return placeholder;
+    if (!name.ends_with("uuid") && !name.ends_with("object_id")) continue;
+    std::string typed =
+        fmt::format(R"({{"{}": {}}})", name.ends_with("uuid") ? "$uuid" : "$oid", placeholder);
+    const std::string in_json = harness::to_json(harness::flag_value(key, ""));
+    if (Bson::from_json(fmt::format("{{{}: {}}}", in_json, filled(typed, ids))).bytes() ==
+        whole_field)
+      return typed;
+  }
+  return std::nullopt;
+}
+
 std::map<std::string, std::string> Mongodb::effects_that_count(const Placeholders& ids) {
   std::map<std::string, std::string> effects;
   const auto each_result = [this](const Bson& command, const auto& visit) {
@@ -171,14 +194,10 @@ std::map<std::string, std::string> Mongodb::effects_that_count(const Placeholder
         each_result(Bson::from_json(newest), [&](const Bson& document) {
           document.for_each([&](const bson_iter_t& field) {
             const char* key = bson_iter_key(&field);
-            for (const auto& [placeholder, id] : ids) {
-              const bool is_a_number = std::to_string(document.number_at(key)) == id;
-              if (!is_a_number && document.text_at(key) != id) continue;
+            if (const auto value = placeholder_for(document, key, ids)) {
               effects.try_emplace(
-                  name,
-                  fmt::format(R"("mongodb": {{"collection": {}, "filter": {{{}: "{{{}}}"}}}})",
-                              in_json(name), in_json(key),
-                              is_a_number ? "order_number" : placeholder));
+                  name, fmt::format(R"("mongodb": {{"collection": {}, "filter": {{{}: {}}}}})",
+                                    in_json(name), in_json(key), *value));
             }
           });
         });

@@ -142,6 +142,9 @@ class TrafficObserver {
   std::set<std::string> unmatched_requests;
   /// The name of a database that the service has dialled, and that its service file does not name.
   std::string other_database;
+  /// An address with an unusual port, at which the service has waited for the server to speak
+  /// first.
+  std::string silent_address;
   /// A clause for each kind of effect that could not be counted, and the latest such effect.
   std::set<std::string> unclear_effects;
   std::optional<std::pair<Time, std::string>> last_unclear_effect;

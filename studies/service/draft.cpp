@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 
 #include "base/text.hpp"
+#include "live/executor/known_failures.hpp"
 #include "live/wire/stripe.hpp"
 
 namespace idemsim::studies {
@@ -65,16 +66,14 @@ std::vector<DraftEffect> likely_effects(const WatchedOrder& watched) {
   }
   for (const std::string& topic : watched.topics_sent_to)
     effects.push_back(
-        {4, topic, fmt::format(R"("topic": {}, "times": "at-least-once")", json_string(topic))});
-  if (watched.sends_mail)
-    effects.push_back({5, "mail", R"("smtp": true, "times": "at-least-once")"});
+        {5, topic, fmt::format(R"("topic": {}, "times": "at-least-once")", json_string(topic))});
+  if (watched.sends_mail) effects.push_back({4, "mail", R"("smtp": true)"});
   std::ranges::stable_sort(effects, {}, &DraftEffect::rank);
   return effects;
 }
 
-std::string effects_member(const WatchedOrder& watched) {
-  std::vector<DraftEffect> effects = likely_effects(watched);
-  if (effects.empty() || effects.front().name == "mail") {
+std::string effects_member(std::vector<DraftEffect> effects) {
+  if (effects.empty()) {
     return R"(  // No effect was seen. If the service needs a row for each order, insert it with
   // "setup": {"each_order": "INSERT ..."}. Then name the effect that moves the money "charge".
   "effects": {})";
@@ -103,47 +102,88 @@ std::string stubs_member(const WatchedOrder& watched) {
       fmt::join(lines, ",\n"));
 }
 
+// Each member has a line of its own, and a comma after it.
+std::string members_given(const DraftRequest& request) {
+  std::vector<std::string> setup;
+  if (!request.setup_sql.empty()) setup.push_back("\"sql\": " + json_string(request.setup_sql));
+  if (!request.each_order.empty())
+    setup.push_back("\"each_order\": " + json_string(request.each_order));
+  std::string members = fmt::format("  \"command\": {},\n", json_list(request.command));
+  if (!request.start_timeout.empty())
+    members += fmt::format("  \"start_timeout\": {},\n", json_string(request.start_timeout));
+  if (!setup.empty()) members += fmt::format("  \"setup\": {{{}}},\n", fmt::join(setup, ", "));
+  return members;
+}
+
+std::string addresses_member(const live::ServiceFile& service) {
+  std::vector<std::string> members;
+  members.reserve(service.addresses.size());
+  for (const harness::Value& address : service.addresses)
+    members.push_back(fmt::format("{}: {}", json_string(address.key), json_string(address.text)));
+  if (members.empty()) return "";
+  return fmt::format(
+      "  // Guess: the service waits for a greeting there, as a client of MySQL or SMTP does.\n"
+      "  \"addresses\": {{{}}},\n",
+      fmt::join(members, ", "));
+}
+
+std::string notes_on(const WatchedOrder& watched) {
+  std::vector<std::string> notes;
+  if (!watched.other_topics.empty())
+    notes.push_back(
+        fmt::format("It also reads {}. Describe an order's further records under \"events\"",
+                    fmt::join(watched.other_topics, ", ")));
+  for (const std::string& address : watched.unreachable)
+    notes.push_back("It could not reach " + address);
+  for (const std::string& clause : watched.unclear_effects)
+    notes.push_back("Put {order_id} into a field of \"record\" that the service passes on, since " +
+                    clause);
+  std::string lines;
+  for (const std::string& note : notes) lines += "  // " + printable(note) + ".\n";
+  return lines;
+}
+
 }  // namespace
 
-live::ServiceFile service_to_watch(const std::string& path, const std::vector<std::string>& command,
-                                   const live::SampleRecord& sample) {
-  live::ServiceFile service = live::parse_service_file(
-      fmt::format(
-          R"({{"command": {}, "topic": "unknown-so-far", "record": {}, "effects": {{"charge": {{"topic": "unknown-charge"}}}}}})",
-          json_list(command), harness::to_json(sample.record)),
-      path);
+live::ServiceFile service_to_watch(const DraftRequest& request) {
+  live::ServiceFile service =
+      live::parse_service_file(fmt::format(
+                                   R"({{{} "topic": "unknown-so-far", "record": {},
+             "effects": {{"charge": {{"topic": "unknown-charge"}}, "mail": {{"smtp": true, "times": "at-most-once"}}}}}})",
+                                   members_given(request), harness::to_json(request.sample.record)),
+                               request.path);
   service.is_a_draft = true;
+  const std::string database =
+      !request.database.empty()
+          ? request.database
+          : live::database_with_a_driver_in({.command = service.command, .folder = service.folder});
+  if (!database.empty()) service.database = database;
   return service;
 }
 
-std::string draft_of(const WatchedOrder& watched, const live::SampleRecord& sample) {
+Draft draft_of(const DraftRequest& request, const WatchedOrder& watched) {
   const live::ServiceFile& service = watched.service;
-  std::string notes;
-  if (!watched.other_topics.empty())
-    notes += printable(fmt::format(
-                 "  // It also reads {}. Describe an order's further records under \"events\".",
-                 fmt::join(watched.other_topics, ", "))) +
-             "\n";
-  for (const std::string& address : watched.unreachable)
-    notes += "  // It could not reach " + printable(address) + ".\n";
-  return fmt::format(
-      R"(// Drafted from one order. Check each guess; docs/reference/service-file.md has the other keys.
+  const std::vector<DraftEffect> effects = likely_effects(watched);
+  return {
+      fmt::format(
+          R"(// Drafted from one order. Check each guess; docs/reference/service-file.md has the other keys.
 {{
   "format": 1,
-  "command": {},
-  "database": "{}",
-  "topic": {},
+{}  "database": "{}",
+{}  "topic": {},
   "group": {},
 {}
-  // Guess: {} is the order's id.
+  // Guess: {} has the order's id.
   "record": {},
 
 {}{}
 }}
 )",
-      json_list(service.command), boost::to_lower_copy(service.database),
-      json_string(service.topic), json_string(service.group), notes, json_string(sample.id_field),
-      harness::to_json(sample.record), effects_member(watched), stubs_member(watched));
+          members_given(request), boost::to_lower_copy(service.database), addresses_member(service),
+          json_string(service.topic), json_string(service.group), notes_on(watched),
+          json_string(request.sample.id_field), harness::to_json(request.sample.record),
+          effects_member(effects), stubs_member(watched)),
+      !effects.empty()};
 }
 
 }  // namespace idemsim::studies

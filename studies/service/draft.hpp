@@ -7,10 +7,27 @@
 
 namespace idemsim::studies {
 
-/// The least that a service file can say: the command and the sample. `path` is the file's.
-live::ServiceFile service_to_watch(const std::string& path, const std::vector<std::string>& command,
-                                   const live::SampleRecord& sample);
+/// What the user has said of the service. The last four are empty unless they were given.
+struct DraftRequest {
+  /// The service file's.
+  std::string path;
+  std::vector<std::string> command;
+  live::SampleRecord sample;
+  std::string database;
+  /// These are as the service file has them.
+  std::string setup_sql;
+  std::string each_order;
+  std::string start_timeout;
+};
 
-std::string draft_of(const WatchedOrder& watched, const live::SampleRecord& sample);
+struct Draft {
+  std::string text;
+  bool has_an_effect = false;
+};
+
+/// A service file with only what the user has said.
+live::ServiceFile service_to_watch(const DraftRequest& request);
+
+Draft draft_of(const DraftRequest& request, const WatchedOrder& watched);
 
 }  // namespace idemsim::studies

@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include "live/executor/first_order.hpp"
-#include "live/executor/known_failures.hpp"
 #include "live/executor/setup_error.hpp"
 #include "live/service/order_ids.hpp"
 #include "studies/service/service_request.hpp"
@@ -18,23 +17,47 @@ using namespace std::chrono_literals;
 /// Each is a group with one of its topics.
 using Subscriptions = std::set<std::pair<std::string, std::string>>;
 
-// Calls `watch` with one instance of the service. If that dials another database than it was given,
-// it is started once more with that one.
+bool has_dialled_another_server(const live::TrafficObserver& observer) {
+  return !observer.other_database.empty() || !observer.silent_address.empty();
+}
+
+// Of idemsim's servers, only MySQL and the mail server speak first.
+live::ServiceFile with_the_server_dialled(const live::TrafficObserver& observer) {
+  live::ServiceFile service = observer.service;
+  if (!observer.other_database.empty()) service.database = observer.other_database;
+  if (observer.silent_address.empty()) return service;
+  const bool has_a_database = !observer.other_database.empty() ||
+                              std::ranges::any_of(observer.calls.all(), [](const auto& call) {
+                                return call.second.server == Service::database;
+                              });
+  harness::Value& address =
+      service.addresses.emplace_back(harness::flag_value(has_a_database ? "smtp" : "database", ""));
+  address.key = observer.silent_address;
+  if (!has_a_database && service.database != "MariaDB") service.database = "MySQL";
+  return service;
+}
+
+// Calls `watch` with one instance of the service. If that dials a server that it was not given, it
+// is started once more with that one.
 template <class Watch>
-auto with_its_database(live::Plan& plan, Watch watch) {
+auto with_its_servers(live::Plan& plan, Watch watch) {
   for (bool may_change = true;; may_change = false) {
-    harness::Scenario world =
-        world_of({.plan = plan, .settings = {harness::parse_override("group.members=A")}});
-    live::Session session(plan, world, 1);
-    const std::string& other = session.real().observer.other_database;
-    try {
-      auto seen = watch(session, world);
-      if (other.empty() || !may_change) return seen;
-    } catch (const InputError&) {
-      if (other.empty() || !may_change) throw;
+    live::ServiceFile changed;
+    {
+      harness::Scenario world =
+          world_of({.plan = plan, .settings = {harness::parse_override("group.members=A")}});
+      live::Session session(plan, world, 1);
+      const live::TrafficObserver& observer = session.real().observer;
+      try {
+        auto seen = watch(session, world);
+        if (!may_change || !has_dialled_another_server(observer)) return seen;
+      } catch (const InputError&) {
+        if (!may_change || !has_dialled_another_server(observer)) throw;
+      }
+      changed = with_the_server_dialled(observer);
     }
-    plan.say(fmt::format("Starting again with {}", other));
-    plan.service.database = other;
+    plan.service = std::move(changed);
+    plan.say("Starting again with the server that it has dialled");
   }
 }
 
@@ -52,11 +75,11 @@ Subscriptions subscriptions_of(live::RealWorld& real) {
     if (!std::ranges::includes(seen, latest)) changed = now;
     seen.insert(latest.begin(), latest.end());
     return seen.empty()
-               ? now - began > real.plan.time_to_join || !real.observer.other_database.empty()
+               ? now - began > real.plan.time_to_join || has_dialled_another_server(real.observer)
                : now - changed > 3s;
   });
   if (!was_not_interrupted) throw InputError("interrupted");
-  if (seen.empty() && real.observer.other_database.empty())
+  if (seen.empty() && !has_dialled_another_server(real.observer))
     live::refuse_with_what_was_seen(real, "the service has not subscribed to any topic");
   return seen;
 }
@@ -114,6 +137,7 @@ std::optional<WatchedOrder> play_the_sample(live::Session& session, const harnes
   watched.tables = real.database->effects_that_count(ids);
   for (const auto& [topic, sender] : real.observer.last_sender)
     watched.topics_sent_to.insert(topic);
+  watched.unclear_effects = real.observer.unclear_effects;
   watched.sends_mail = std::ranges::any_of(played.points, [](const live::SeenPoint& point) {
     return point.call.starts_with("sends a mail");
   });
@@ -124,14 +148,11 @@ std::optional<WatchedOrder> play_the_sample(live::Session& session, const harnes
 
 WatchedOrder watch_an_order(live::Plan plan, const live::SampleRecord& sample) {
   live::ServiceFile& service = plan.service;
-  const std::string driver =
-      live::database_with_a_driver_in({.command = service.command, .folder = service.folder});
-  if (!driver.empty()) service.database = driver;
   std::set<std::string> unreachable;
   plan.on_unreachable = [&unreachable](const std::string& address) { unreachable.insert(address); };
 
   const Subscriptions all =
-      with_its_database(plan, [](live::Session& session, const harness::Scenario& /*world*/) {
+      with_its_servers(plan, [](live::Session& session, const harness::Scenario& /*world*/) {
         return subscriptions_of(session.real());
       });
   Subscriptions left = all;
@@ -147,7 +168,7 @@ WatchedOrder watch_an_order(live::Plan plan, const live::SampleRecord& sample) {
     plan.say("Sending the sample to " + service.topic);
     unreachable.clear();
     std::optional<WatchedOrder> watched =
-        with_its_database(plan, [&left](live::Session& session, const harness::Scenario& world) {
+        with_its_servers(plan, [&left](live::Session& session, const harness::Scenario& world) {
           return play_the_sample(session, world, left.size() == 1);
         });
     if (!watched) continue;

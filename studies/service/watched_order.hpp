@@ -28,10 +28,12 @@ struct WatchedOrder {
   std::map<std::string, std::string> tables;
   std::set<std::string> topics_sent_to;
   bool sends_mail = false;
+  /// As in a TrafficObserver.
+  std::set<std::string> unclear_effects;
   std::set<std::string> unreachable;
 };
 
-/// The plan's service has only its path, its folder and its command. Throws an InputError that says
+/// The plan's service is from `service_to_watch`. Throws an InputError that says
 /// what was seen if the service reads no topic, or makes no call for the sample.
 WatchedOrder watch_an_order(live::Plan plan, const live::SampleRecord& sample);
 

@@ -140,6 +140,19 @@ TEST_F(DeepDrivers, ADraftedFilePlaysAFirstOrderAsItIs) {
   }
 }
 
+TEST_F(DeepDrivers, ADraftTakesItsTablesFromAFlagAndFindsMySqlOnAnyPort) {
+  const std::string file = folder / "pay.service.json";
+  const std::string tables =
+      write("tables.sql", "CREATE TABLE handled (id char(9)); CREATE TABLE ledger (id char(9));");
+  const Output drafted =
+      idemsim({"new", file, "--record", write("sample.json", R"({"order_id": "17"})"), "--setup",
+               tables, "--", python, "-B", services, "on_mysql", "port=7003"});
+  ASSERT_EQ(drafted.code, 0) << drafted.err;
+  EXPECT_TRUE(has(contents_of(file), R"("addresses": {"db.internal:7003": "database"})"));
+  EXPECT_TRUE(has(contents_of(file), R"("charge": {"sql": "SELECT count(*) FROM `ledger`)"));
+  EXPECT_EQ(verify(file, {"--max-faults", "0"})["verdict"], "safe");
+}
+
 TEST_F(DeepDrivers, AnEventThatNobodyReadsAndAMailThatNobodyCountsAreNotCovered) {
   const Json result = verify(file_for({"on_postgres_and_redis"}, R"({"setup": {"sql": "tables.sql"},
       "events": {"shipment": {"topic": "shipments", "record": {"value": "{order_id}"}}},

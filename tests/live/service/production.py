@@ -21,7 +21,7 @@ def on_mysql():
 
     def handle(order):
         login = {"user": "pay", "password": "secret", "database": "shop", "ssl": ssl.create_default_context()}
-        with pymysql.connect(host="db.internal", **login) as db, db.cursor() as cursor:
+        with pymysql.connect(host="db.internal", port=int(OPTIONS.get("port", 3306)), **login) as db, db.cursor() as cursor:
             if cursor.execute("INSERT IGNORE INTO handled VALUES (%s)", [order]):
                 try:
                     cursor.execute("INSERT INTO ledger VALUES (%s)", [order])
