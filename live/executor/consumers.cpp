@@ -14,7 +14,7 @@ class Consumers::RealProcess final : public harness::ConsumerProcess {
  public:
   RealProcess(Consumers& all, sim::Process& spawned, LaunchOptions launch)
       : ConsumerProcess(spawned), all_(all), launch_(std::move(launch)) {
-    start_child();
+    if (!all_.start_one_at_a_time || !all_.is_one_starting()) start_child();
     all_.processes_.push_back(this);
   }
   ~RealProcess() override {
@@ -23,10 +23,19 @@ class Consumers::RealProcess final : public harness::ConsumerProcess {
   }
 
   void run(std::function<void()> on_finish) override { on_finish_ = std::move(on_finish); }
-  void stop() override { child_->signal(SIGTERM); }
-  void unwind() override { child_->signal(SIGKILL); }
+  void stop() override {
+    if (child_) child_->signal(SIGTERM);
+  }
+  void unwind() override {
+    if (child_) child_->signal(SIGKILL);
+  }
 
   void sync_with_world() {
+    if (!child_) {
+      const auto next = std::ranges::find(all_.processes_, false, &RealProcess::has_joined);
+      if (*next == this && process.alive()) start_child();
+      return;
+    }
     if (std::exchange(paused_, process.paused()) != process.paused())
       child_->signal(paused_ ? SIGSTOP : SIGCONT);
     const sim::HostId host = process.host().id();

@@ -36,6 +36,8 @@ class Consumers {
   /// Whether some consumer has been launched and has yet to join a group.
   bool is_one_starting() const;
 
+  /// While this is set, a consumer's command starts only once the earlier ones have joined a group.
+  bool start_one_at_a_time = false;
   /// The log of each consumer's latest process.
   std::map<sim::HostId, std::filesystem::path> logs;
 

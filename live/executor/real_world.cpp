@@ -212,7 +212,9 @@ bool RealWorld::takes_records(Partition partition) {
 }
 
 // No consumer is running yet, so the set-up command gets the servers' own ports.
+// The instances then start one at a time, since each may create the tables that are missing.
 bool RealWorld::run_setup() {
+  consumers.start_one_at_a_time = plan.service.is_a_file();
   const auto& [sql, command, after_start, each_order] = plan.service.setup;
   if (sql) database->execute(sql->text, sql->place);
   if (command.empty()) return true;
@@ -237,6 +239,9 @@ bool RealWorld::run_setup() {
 
 bool RealWorld::run_setup_after_start() {
   const std::optional<harness::Value>& sql = plan.service.setup.after_start;
+  if (!plan.service.charge().from_contract && !plan.service.parked &&
+      !wait_until([this] { return database->add_the_table_of_parked_orders(); }))
+    return false;
   const auto limit = Clock::now() + plan.time_to_join;
   return !sql || wait_until([&] {
     if (Clock::now() > limit)
@@ -258,18 +263,23 @@ bool RealWorld::start_again_with_no_data() {
 // The group must stay stable for a second, which lets each member fetch its committed offsets. If
 // every consumer has joined some group and nothing more happens, there is no use in waiting on.
 bool RealWorld::wait_for_the_group() {
-  const auto began = Clock::now();
+  auto began = Clock::now();
   auto unstable = began;
   auto changed = began;
   std::vector<std::string> members;
+  bool has_one_joined = false;
   const bool has_formed = wait_until([&] {
     const auto at = Clock::now();
     if (!zero_ && exits > 0) processes->start(ConsumerId{0});
     if (!is_stable() || consumers.running().size() < scenario.members) unstable = at;
     const std::vector<std::string> latest = observer.group.describe_members();
+    if (consumers.start_one_at_a_time && members.empty() && !latest.empty() &&
+        !std::exchange(has_one_joined, true))
+      began = at;
     if (std::exchange(members, latest) != latest || consumers.is_one_starting()) changed = at;
     return at - unstable > 1s || at - began > plan.time_to_join || (!zero_ && at - changed > 20s);
   });
+  consumers.start_one_at_a_time = false;
   if (has_formed && Clock::now() - unstable > 1s) return true;
   if (!has_formed && (zero_ || was_signalled_ || !is_past_the_deadline())) return false;
   refuse_with_what_was_seen(

@@ -33,6 +33,10 @@ class DatabaseServer : public RealServer {
   using Counts = std::map<std::string, std::uint32_t>;
   virtual std::optional<Counts> count_rows(const std::string& table) = 0;
 
+  /// Flyway refuses a database with tables that it has not created. So a service with a charge of
+  /// its own gets this table only once it has started. Returns false if a lock is in the way.
+  virtual bool add_the_table_of_parked_orders() = 0;
+
   /// For each table or collection that holds one of `ids`, the members of an effect that counts its
   /// rows, in JSON, as in "sql": "SELECT count(*) FROM paid WHERE id = '{order_id}'".
   virtual std::map<std::string, std::string> effects_that_count(const Placeholders& ids) = 0;

@@ -26,6 +26,7 @@ class Mongodb final : public DatabaseServer {
                                      const harness::Place& place) override;
   std::optional<Counts> count_rows(const std::string& table) override;
   std::map<std::string, std::string> effects_that_count(const Placeholders& ids) override;
+  bool add_the_table_of_parked_orders() override { return true; }
   void log_statements() override { run(Bson::from_json(R"({"profile": 0, "slowms": -1})")); }
 
  private:

@@ -5,6 +5,12 @@
 #include <fmt/format.h>
 
 namespace idemsim::live {
+namespace {
+
+constexpr const char* table_of_parked_orders =
+    "CREATE TABLE IF NOT EXISTS parked (payment_id varchar(255) NOT NULL);";
+
+}  // namespace
 
 std::optional<std::uint32_t> SqlServer::count(const std::string& query,
                                               const harness::Place& place) {
@@ -54,16 +60,16 @@ std::map<std::string, std::string> SqlServer::effects_that_count(const Placehold
 
 std::string SqlServer::tables_of_the_contract(const ServiceFile& service,
                                               std::string_view text_type) {
-  std::string tables;
-  if (service.charge().from_contract) {
-    tables = fmt::format(
-        "CREATE TABLE charges (payment_id {0} NOT NULL, order_id {0}, amount bigint);"
-        "CREATE TABLE recipe_keys (id {0} PRIMARY KEY, status {0}, since bigint);",
-        text_type);
-  }
-  if (!service.parked)
-    tables += fmt::format("CREATE TABLE parked (payment_id {} NOT NULL);", text_type);
-  return tables;
+  if (!service.charge().from_contract) return "";
+  std::string tables = fmt::format(
+      "CREATE TABLE charges (payment_id {0} NOT NULL, order_id {0}, amount bigint);"
+      "CREATE TABLE recipe_keys (id {0} PRIMARY KEY, status {0}, since bigint);",
+      text_type);
+  return service.parked ? tables : tables + table_of_parked_orders;
+}
+
+bool SqlServer::add_the_table_of_parked_orders() {
+  return execute(table_of_parked_orders, harness::flag_value("", "the table parked").place);
 }
 
 }  // namespace idemsim::live

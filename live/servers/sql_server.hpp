@@ -12,6 +12,7 @@ class SqlServer : public DatabaseServer {
   std::optional<std::uint32_t> count(const std::string& query, const harness::Place& place) final;
   std::optional<Counts> count_rows(const std::string& table) final;
   std::map<std::string, std::string> effects_that_count(const Placeholders& ids) final;
+  bool add_the_table_of_parked_orders() final;
 
  protected:
   using DatabaseServer::DatabaseServer;

@@ -80,6 +80,13 @@ TEST_F(Drivers, PostgresRedisAndMailAnswerAtAnyAddressWithTls) {
   EXPECT_TRUE(has(result["findings"].dump(), "sends a mail to <ann@example.com>"));
 }
 
+TEST_F(Drivers, AServiceMigratesAnEmptyDatabaseWithNoOtherInstanceInItsWay) {
+  const std::string file = file_for(
+      {"with_its_own_tables"},
+      R"({"effects": {"charge": {"sql": "SELECT count(*) FROM ledger WHERE id = '{order_id}'"}}})");
+  EXPECT_EQ(verify(file, {"--max-faults", "0"})["verdict"], "safe");
+}
+
 TEST_F(DeepDrivers, AMailCanBeTheCharge) {
   const Json result =
       verify(file_for({"on_postgres_and_redis"},

@@ -75,6 +75,24 @@ def on_postgres_and_redis():
     return handle
 
 
+def with_its_own_tables():
+    """Correct. Like Flyway, it refuses tables that it did not create, and a second instance must not migrate with it."""
+    import psycopg
+
+    address = "postgresql://pay:secret@db.internal/shop"
+    with psycopg.connect(address) as db:
+        tables = {name for (name,) in db.execute("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")}
+        if "ledger" not in tables:
+            assert not tables
+            db.execute("SELECT pg_sleep(2); CREATE TABLE ledger (id char(9) PRIMARY KEY)")
+
+    def handle(order):
+        with psycopg.connect(address) as db:
+            db.execute("INSERT INTO ledger VALUES (%s) ON CONFLICT DO NOTHING", [order])
+
+    return handle
+
+
 def on_stripe():
     """With `refund_key=no` it has a bug: the SDK's own key does not outlive a crash."""
     import stripe
