@@ -5,9 +5,11 @@
 #include <atomic>
 #include <chrono>
 #include <fstream>
+#include <ranges>
 #include <sstream>
 #include <utility>
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <boost/version.hpp>
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -150,12 +152,31 @@ std::string output_of(LaunchOptions launch, const std::string& what) {
   return output.str();
 }
 
+namespace {
+
+// Loggers colour their lines with sequences such as ESC [ 31 m.
+std::string message_in(std::string line) {
+  constexpr std::size_t longest = 400;
+  for (std::size_t at = 0; (at = line.find("\x1b[", at)) != line.npos;) {
+    const std::size_t end = line.find_first_not_of("0123456789;", at + 2);
+    line.erase(at, end == line.npos ? end : end - at + 1);
+  }
+  std::ranges::replace(line, '\t', ' ');
+  return line.size() > longest ? line.substr(0, longest) + "..." : line;
+}
+
+bool tells_of_an_error(const std::string& message) {
+  return boost::icontains(message, "error") || boost::icontains(message, "exception");
+}
+
+}  // namespace
+
 std::vector<std::string> last_messages_in(const std::filesystem::path& log, std::size_t count) {
   std::ifstream lines(log);
   std::vector<std::string> last;
   for (std::string line; std::getline(lines, line);) {
     const bool is_a_frame = line.starts_with('\t') || line.starts_with(' ');
-    if (!line.empty() && !is_a_frame) last.push_back(line.substr(0, 400));
+    if (!line.empty() && !is_a_frame) last.push_back(message_in(line));
     if (last.size() > count) last.erase(last.begin());
   }
   return last;
@@ -224,9 +245,14 @@ bool ChildProcess::running() {
 }
 
 void ChildProcess::fail_with_log(const std::string& what) const {
-  const std::vector<std::string> last = last_messages_in(log_, 1);
+  const std::vector<std::string> last = last_messages_in(log_, 20);
   if (last.empty()) throw InputError(what);
-  throw InputError(fmt::format("{}. The last message in its log is: {}", what, last.front()));
+  const auto latest_first = std::views::reverse(last);
+  const auto error = std::ranges::find_if(latest_first, tells_of_an_error);
+  const bool has_an_earlier_error = error != latest_first.end() && error != latest_first.begin();
+  throw InputError(
+      fmt::format("{}. The last message in its log is: {}{}", what, last.back(),
+                  has_an_earlier_error ? ". The last error before that is: " + *error : ""));
 }
 
 }  // namespace idemsim::live

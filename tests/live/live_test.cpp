@@ -60,10 +60,12 @@ TEST_F(Live, SaysWhyAConsumerExitedAndKeepsItsLog) {
   setenv("WANTED", "config", 1);
   setenv("UNWANTED", "secret", 1);
   // NOLINTEND(concurrency-mt-unsafe)
-  const Output output = idemsim({"live", "baseline", "--inherit-env", "WANTED", "--", "sh", "-c",
-                                 "echo no $WANTED$UNWANTED for $IDEMSIM_TOPIC"});
+  const Output output = idemsim(
+      {"live", "baseline", "--inherit-env", "WANTED", "--", "sh", "-c",
+       R"(printf '\033[31mError:\033[0m\tcause\n'; echo no $WANTED$UNWANTED for $IDEMSIM_TOPIC)"});
   EXPECT_EQ(output.code, 2);
   EXPECT_TRUE(has(output.err, "The last message in its log is: no config for payment-events"));
+  EXPECT_TRUE(has(output.err, "The last error before that is: Error: cause"));
   const auto kept = std::filesystem::directory_iterator(folder)->path();
   EXPECT_TRUE(std::filesystem::exists(kept / "logs/consumer-1-A.log"));
   EXPECT_FALSE(std::filesystem::exists(kept / "data"));
