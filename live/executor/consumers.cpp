@@ -43,7 +43,9 @@ class Consumers::RealProcess final : public harness::ConsumerProcess {
     if (child_->running() || !process.alive()) return;
     if (!stopping && must_go_without_classic_settings()) return start_child();
     if (const auto fault = stopping ? std::nullopt : all_.on_exit_(*harness::consumer_on(host))) {
-      const std::string cause = known_cause_of_failure(launch_);
+      std::string cause = known_cause_of_failure(launch_);
+      for (const std::string& hint : all_.observer_.hints)
+        cause += (cause.empty() ? "" : ". ") + hint.substr(0, hint.size() - 1);
       child_->fail_with_log(fmt::format("consumer {} {}{}{}", process.host().name(), *fault,
                                         cause.empty() ? "" : ". ", cause));
     }

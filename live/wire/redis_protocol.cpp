@@ -133,6 +133,11 @@ class RedisProtocol final : public Protocol {
           observer.calls.add(Service::redis, "(an inline command, which idemsim does not read)"));
     }
     const std::string name = boost::to_upper_copy(words.front());
+    if (is_listed(name, "CLUSTER SENTINEL")) {
+      observer.hints.insert(
+          "The service has sent " + name +
+          " to Redis, and idemsim runs a single server. Set its client to that mode.");
+    }
     if (is_listed(name, "AUTH HELLO")) exchange.request = as_the_default_user(words);
     const std::optional<Exemption> exemption = exemption_of_command(name);
     if (exemption) observer.exempt(Service::redis, name, *exemption);

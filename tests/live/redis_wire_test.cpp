@@ -30,6 +30,11 @@ TEST_F(RedisWire, FindsTheOrderAnywhereInTheKeyOrAmongTheMembers) {
   EXPECT_EQ(calls_in(command({"GET", "flags"})), "");
 }
 
+TEST_F(RedisWire, NamesAClientOfACluster) {
+  command({"cluster", "slots"});
+  EXPECT_THAT(observer.hints, ElementsAre(testing::HasSubstr("has sent CLUSTER to Redis")));
+}
+
 TEST_F(RedisWire, LogsInAsTheDefaultUser) {
   EXPECT_THAT(command({"auth", "secret"}).request,
               testing::StartsWith("*3\r\n$4\r\nAUTH\r\n$7\r\ndefault\r\n"));
