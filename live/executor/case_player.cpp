@@ -70,7 +70,7 @@ std::optional<Baseline> CasePlayer::play_baseline() {
     baseline.points_of_the_first_order = std::move(played.points);
     played = session_.play(order_without_a_fault());
     orders_without_a_fault.insert(PaymentId{played.first_order});
-    if (order == 1 || !played.wrong_effects.empty()) show_calls(real.plan, played);
+    if (order == 1 || played.state.result.verdict != Verdict::safe) show_calls(real.plan, played);
     require_its_effects(session_, played);
   }
   session_.on_call = nullptr;
@@ -89,7 +89,7 @@ std::optional<Baseline> CasePlayer::play_baseline() {
 }
 
 Case CasePlayer::order_without_a_fault() {
-  Case plain = case_without_faults(world_, fresh_order(take_ids(1)));
+  Case plain = case_without_faults(world_, fresh_order(take_ids(1)), session_.real().plan.service);
   plain.longest_wait = longest_wait_;
   return plain;
 }

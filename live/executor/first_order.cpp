@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "base/duration.hpp"
 #include "live/executor/setup_error.hpp"
 
 namespace idemsim::live {
@@ -34,11 +35,14 @@ void learn_from(const PlayedCase& played, TrafficObserver& observer) {
 
 }  // namespace
 
-Case case_without_faults(harness::Scenario settings, const Payment& order) {
+Case case_without_faults(harness::Scenario settings, const Payment& order,
+                         const ServiceFile& service) {
   using namespace std::chrono_literals;
   settings.workload = {.listed = {order}};
   settings.script.clear();
-  settings.deadline = 20s + settings.kafka.client.processing_time;
+  // A JVM loads much of its code only at its first order.
+  settings.deadline = std::max<Duration>(20s, service.start_timeout.value_or(0s)) +
+                      settings.kafka.client.processing_time;
   return {.scenario = std::move(settings),
           .patience = {.always = 1s, .if_uncommitted = 10s, .if_lacking = 8s}};
 }
@@ -78,7 +82,11 @@ void require_its_effects(Session& session, const PlayedCase& played) {
         fmt::format("the invariant \"{}\" did not return true", broken->subjects.front()));
   if (result.valid_orders_set_aside > 0)
     clauses.emplace_back("the order was parked or dead-lettered");
-  if (has_stalled) clauses.emplace_back("the service did not finish with the record");
+  if (has_stalled) {
+    clauses.push_back(fmt::format(
+        "the service did not finish with the record in {}, which a start timeout lengthens",
+        format_duration(played.played.scenario.deadline)));
+  }
   const bool is_out_of_time =
       result.ending == harness::Ending::interrupted && played.state.unjudged.empty();
   if (!played.state.unjudged.empty() && real.observer.unclear_effects.empty())

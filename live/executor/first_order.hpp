@@ -6,7 +6,8 @@
 namespace idemsim::live {
 
 /// `settings` with only that order, and with no script.
-Case case_without_faults(harness::Scenario settings, const Payment& order);
+Case case_without_faults(harness::Scenario settings, const Payment& order,
+                         const ServiceFile& service);
 
 /// Tells the user which calls the service made for the order.
 void show_calls(const Plan& plan, const PlayedCase& played);

@@ -30,7 +30,8 @@ EndState never_started(const harness::Scenario& scenario) {
 // Throws an InputError unless the service handles one order with no fault.
 void try_one_order(Session& session, const harness::Scenario& scenario) {
   if (!session.make_ready()) return;
-  const PlayedCase played = session.play(case_without_faults(scenario, fresh_order(0)));
+  const PlayedCase played =
+      session.play(case_without_faults(scenario, fresh_order(0), session.real().plan.service));
   show_calls(session.real().plan, played);
   require_its_effects(session, played);
 }
@@ -51,8 +52,8 @@ bool warm_up(Session& session, const harness::Scenario& scenario) {
     if (!owners.insert(real.observer.group.owner_of(Partition{number})).second) continue;
     Payment order = fresh_order(first_warm_up_order + real.orders_added());
     order.partition = Partition{number};
-    went_well =
-        session.play(case_without_faults(scenario, order)).state.result.verdict == Verdict::safe;
+    went_well = session.play(case_without_faults(scenario, order, session.real().plan.service))
+                    .state.result.verdict == Verdict::safe;
   }
   return went_well;
 }

@@ -114,7 +114,7 @@ std::optional<WatchedOrder> play_the_sample(live::Session& session, const harnes
     watched.requests.push_back({request, route_of(request, ids),
                                 live::match_of(real.observer, by, request).orders_named == 1});
   };
-  live::Case plain = live::case_without_faults(world, order);
+  live::Case plain = live::case_without_faults(world, order, real.plan.service);
   plain.patience.if_lacking = 2s;
   const live::PlayedCase played = session.play(plain);
   real.observer.on_http_request = [](sim::HostId /*by*/, std::string_view /*request*/) {};

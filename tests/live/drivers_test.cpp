@@ -87,6 +87,13 @@ TEST_F(Drivers, AServiceMigratesAnEmptyDatabaseWithNoOtherInstanceInItsWay) {
   EXPECT_EQ(verify(file, {"--max-faults", "0"})["verdict"], "safe");
 }
 
+TEST_F(DeepDrivers, AFirstOrderMayTakeAsLongAsTheStartTimeout) {
+  const std::string file =
+      file_for({"with_its_own_tables", "warm_up=23"}, R"({"start_timeout": "1m",
+      "effects": {"charge": {"sql": "SELECT count(*) FROM ledger WHERE id = '{order_id}'"}}})");
+  EXPECT_EQ(verify(file, {"--max-faults", "0"})["verdict"], "safe");
+}
+
 TEST_F(DeepDrivers, AMailCanBeTheCharge) {
   const Json result =
       verify(file_for({"on_postgres_and_redis"},

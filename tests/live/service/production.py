@@ -88,6 +88,7 @@ def with_its_own_tables():
 
     def handle(order):
         with psycopg.connect(address) as db:
+            db.execute("SELECT pg_sleep(%s)", [int(OPTIONS.pop("warm_up", 0))])
             db.execute("INSERT INTO ledger VALUES (%s) ON CONFLICT DO NOTHING", [order])
 
     return handle
