@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 #include <mongoc/mongoc.h>
+#include <nlohmann/json.hpp>
 
 #include "live/servers/installation.hpp"
 #include "live/servers/registry.hpp"
@@ -130,15 +131,18 @@ bool Mongodb::execute(const std::string& commands, const harness::Place& place) 
 }
 
 std::optional<std::uint32_t> Mongodb::count(const std::string& query, const harness::Place& place) {
-  const Bson given =
-      Bson::from_json(query, place.describe("this filter is not in MongoDB's Extended JSON: "));
-  const Bson command;
-  bson_append_utf8(command.get(), "count", -1, given.text_at("collection").c_str(), -1);
-  bson_append_document(command.get(), "query", -1, given.document_at("filter").get());
-  const Bson reply = run(command);
+  const nlohmann::ordered_json parts = nlohmann::ordered_json::parse(query);
+  const Bson reply = run(Bson::from_json(
+      fmt::format(
+          R"({{"aggregate": {}, "cursor": {{}}, "pipeline": [{{"$match": {}}}, {{"$group": {{"_id": null, "n": {{"$sum": {}}}}}}}]}})",
+          parts.at("collection").dump(), parts.at("filter").dump(),
+          parts.contains("sum") ? parts.at("sum").dump() : "1"),
+      place.describe("this filter is not in MongoDB's Extended JSON: ")));
   if (reply.has("errmsg"))
     throw InputError(place.describe("the count failed: " + reply.text_at("errmsg")));
-  return static_cast<std::uint32_t>(reply.number_at("n"));
+  const std::int64_t sum = reply.number_at("cursor.firstBatch.0.n");
+  if (sum < 0) throw InputError(place.describe("the sum must not be negative"));
+  return static_cast<std::uint32_t>(sum);
 }
 
 std::optional<Mongodb::Counts> Mongodb::count_rows(const std::string& table) {

@@ -103,7 +103,7 @@ Value read_query(const Value& holder, const ServiceFile& service) {
                       : R"(this needs "database": "mongodb")");
   Value query = harness::required(holder, is_mongodb ? "mongodb" : "sql");
   if (is_mongodb) {
-    harness::require_keys(query, spellings("collection", "filter"));
+    harness::require_keys(query, spellings("collection", "filter", "sum"));
     harness::read_name(harness::required(query, "collection"));
     harness::require_object(
         with_placeholders(harness::required(query, "filter"), order_placeholders));

@@ -177,6 +177,15 @@ TEST_F(DeepDrivers, AnEventThatNobodyReadsAndAMailThatNobodyCountsAreNotCovered)
     EXPECT_TRUE(has(result["not_covered"].dump(), gap));
 }
 
+TEST_F(DeepDrivers, ASumShowsThatStockInMongoDbIsTakenTwice) {
+  const Json result = verify(file_for({"takes_stock"}, R"({"database": "mongodb",
+      "setup": {"each_order": {"insert": "stock", "documents": [{"_id": "{order_id}", "left": 10}]}},
+      "effects": {"charge": {"mongodb": {"collection": "stock", "filter": {"_id": "{order_id}"},
+                                         "sum": {"$subtract": [10, "$left"]}}}}})"),
+                             {"--faults", "resend", "--fail-fast"});
+  EXPECT_THAT(result["violations"], ElementsAre("double-charge")) << result.dump(1);
+}
+
 TEST_F(DeepDrivers, TwoWritesToMongoDbWithoutATransactionLoseAnOrder) {
   const Json result = verify(file_for({"on_mongodb", "transaction=no"}, with_mongodb),
                              {"--faults", "fail:database", "--fail-fast"});

@@ -53,6 +53,14 @@ def on_mongodb():
     return handle
 
 
+def takes_stock():
+    """It has a bug: each delivery takes an item."""
+    import pymongo
+
+    stock = pymongo.MongoClient("mongodb://mongo.internal:27017/?replicaSet=rs0").shop.stock
+    return lambda order: stock.update_one({"_id": order}, {"$inc": {"left": -1}})
+
+
 def on_postgres_and_redis():
     """Correct. It also sends a mail, and both of its instances listen on one port."""
     import psycopg
