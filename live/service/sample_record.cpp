@@ -132,13 +132,15 @@ void put_in_placeholders(Value& field, const Value& order_id, bool is_outermost)
 SampleRecord parse_sample_record(std::string_view text, const std::string& path) {
   const Value root = harness::parse_json(text, path);
   if (root.kind != Value::Kind::object)
-    root.refuse("a sample is one record's value, which must be a JSON object");
+    root.refuse(
+        R"(a sample is one record's value, which must be a JSON object. For Avro or Protobuf, give {"value_from": ["./encode", "{order_id}"]})");
   const auto is_of_a_record = [](const Value& member) {
-    return std::ranges::count(harness::spellings("topic", "key", "headers", "value"), member.key) >
-           0;
+    return std::ranges::count(harness::spellings("topic", "key", "headers", "value", "value_from"),
+                              member.key) > 0;
   };
   SampleRecord sample{.record = root};
-  if (root.find("value") == nullptr || !std::ranges::all_of(root.items, is_of_a_record)) {
+  const bool has_a_value = root.find("value") != nullptr || root.find("value_from") != nullptr;
+  if (!has_a_value || !std::ranges::all_of(root.items, is_of_a_record)) {
     sample.record.items = {root};
     sample.record.items.front().key = "value";
   } else if (const Value* topic = root.find("topic")) {
@@ -146,7 +148,8 @@ SampleRecord parse_sample_record(std::string_view text, const std::string& path)
     std::erase_if(sample.record.items, [](const Value& member) { return member.key == "topic"; });
   }
 
-  const Value value = *sample.record.find("value");
+  const Value* command = sample.record.find("value_from");
+  const Value value = command != nullptr ? *command : *sample.record.find("value");
   const std::optional<Value> id = order_id_in(value);
   if (!id) {
     value.refuse(
@@ -154,7 +157,7 @@ SampleRecord parse_sample_record(std::string_view text, const std::string& path)
         "payment_id "
         "or id. Write {order_id} or {order_uuid} into a field that the service passes on");
   }
-  sample.id_field = id->key;
+  sample.id_field = id->key.empty() ? value.key : id->key;
   put_in_placeholders(sample.record, *id, /*is_outermost=*/false);
   return sample;
 }

@@ -18,8 +18,8 @@ struct SampleRecord {
   std::string id_field;
 };
 
-/// The text is the record's value, or an object with "value" and any of "topic", "key" and
-/// "headers". Throws an InputError that names the place and the cause.
+/// The text is the record's value, or an object with "value" or "value_from", and any of "topic",
+/// "key" and "headers". Throws an InputError that names the place and the cause.
 SampleRecord parse_sample_record(std::string_view text, const std::string& path);
 
 }  // namespace idemsim::live

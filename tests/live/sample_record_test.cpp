@@ -24,6 +24,8 @@ TEST_F(Samples, GetPlaceholdersOfTheFormThatTheirIdsHave) {
            R"({"value": {"id": "{order_id}", "paymentId": "p-{order_id}", "sum": "{amount}", "note": ""}})"},
           {R"({"paid": 5, "PersonId": 4711})",
            R"({"value": {"paid": 5, "PersonId": "{order_number}"}})"},
+          {R"({"key": "", "value_from": ["encode", "{order_id}"]})",
+           R"({"key": "", "value_from": ["encode", "{order_id}"]})"},
           {R"({"topic": "a", "key": "o-1", "headers": {"event-id": "e-9"}, "value": {"id": "o-1", "value": 5}})",
            R"({"key": "{order_id}", "headers": {"event-id": "{event_id}"}, "value": {"id": "{order_id}", "value": 5}})"}})
     EXPECT_EQ(Json::parse(to_json(live::parse_sample_record(sample, "sample").record)),
