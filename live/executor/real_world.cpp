@@ -136,7 +136,12 @@ LaunchOptions RealWorld::launch_for(const std::vector<std::string>& command, Con
 std::optional<std::string> RealWorld::on_exit(ConsumerId consumer) {
   // KafkaJS throws when it asks for a topic that is only now being created, so a draft starts it
   // again.
-  if (!zero_ && plan.service.is_a_draft && ++exits < 4) return std::nullopt;
+  const bool has_called_kafka = std::ranges::any_of(
+      observer.calls.all(), [](const auto& call) { return call.second.server == Service::kafka; });
+  if (!zero_ && plan.service.is_a_draft && has_called_kafka && ++exits < 4) {
+    plan.say("The service has exited, perhaps for a missing topic, and is started again");
+    return std::nullopt;
+  }
   if (!zero_) return "exited before the group had formed";
   if (plan.service.is_a_file() && may_have_to_exit_) {
     ++exits;

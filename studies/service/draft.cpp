@@ -33,6 +33,8 @@ struct DraftEffect {
   int rank = 0;
   std::string name;
   std::string members;
+  /// Consumers of a topic usually expect repeats.
+  bool may_repeat = false;
 };
 
 std::string members_of_request(const WatchedOrder::Request& seen) {
@@ -65,8 +67,7 @@ std::vector<DraftEffect> likely_effects(const WatchedOrder& watched) {
           {mentions_one_of(table, of_money) ? 1 : 3, boost::erase_all_copy(table, "`"), members});
   }
   for (const std::string& topic : watched.topics_sent_to)
-    effects.push_back(
-        {5, topic, fmt::format(R"("topic": {}, "times": "at-least-once")", json_string(topic))});
+    effects.push_back({5, topic, "\"topic\": " + json_string(topic), /*may_repeat=*/true});
   if (watched.sends_mail) effects.push_back({4, "mail", R"("smtp": true)"});
   std::ranges::stable_sort(effects, {}, &DraftEffect::rank);
   return effects;
@@ -78,11 +79,14 @@ std::string effects_member(std::vector<DraftEffect> effects) {
   // "setup": {"each_order": "INSERT ..."}. Then name the effect that moves the money "charge".
   "effects": {})";
   }
+  // A charge that may repeat would let a double charge pass.
   effects.front().name = "charge";
+  effects.front().may_repeat = false;
   std::vector<std::string> lines;
   lines.reserve(effects.size());
   for (const DraftEffect& effect : effects)
-    lines.push_back(fmt::format("    {}: {{{}}}", json_string(effect.name), effect.members));
+    lines.push_back(fmt::format("    {}: {{{}{}}}", json_string(effect.name), effect.members,
+                                effect.may_repeat ? R"(, "times": "at-least-once")" : ""));
   return fmt::format(
       "  // Guess: each of these must happen for every order, and \"charge\" is the one that moves "
       "the money.\n"
@@ -138,8 +142,16 @@ std::string notes_on(const WatchedOrder& watched) {
   for (const std::string& clause : watched.unclear_effects)
     notes.push_back("Put {order_id} into a field of \"record\" that the service passes on, since " +
                     clause);
+  for (const std::string& update : watched.updates)
+    notes.push_back(
+        "No effect counts this call. If it changes a balance, count that change as the charge: " +
+        update);
   std::string lines;
   for (const std::string& note : notes) lines += "  // " + printable(note) + ".\n";
+  if (watched.dead_letter_topics.size() == 1) {
+    lines += fmt::format("  // Guess: its failed records go here.\n  \"dead_letter_topic\": {},\n",
+                         json_string(*watched.dead_letter_topics.begin()));
+  }
   return lines;
 }
 

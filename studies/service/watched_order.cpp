@@ -84,9 +84,13 @@ Subscriptions subscriptions_of(live::RealWorld& real) {
   return seen;
 }
 
-bool is_for_failed_records(const std::string& topic) {
-  return std::ranges::any_of(std::array{"retry", "dlt", "dlq", "dead"},
+bool is_for_dead_letters(const std::string& topic) {
+  return std::ranges::any_of(std::array{"dlt", "dlq", "dead"},
                              [&topic](const char* word) { return boost::icontains(topic, word); });
+}
+
+bool is_for_failed_records(const std::string& topic) {
+  return is_for_dead_letters(topic) || boost::icontains(topic, "retry");
 }
 
 std::string route_of(const live::HttpRequest& request, const live::Placeholders& ids) {
@@ -116,7 +120,14 @@ std::optional<WatchedOrder> play_the_sample(live::Session& session, const harnes
   };
   live::Case plain = live::case_without_faults(world, order, real.plan.service);
   plain.patience.if_lacking = 2s;
+  // The rows that are there before the service's first call are the set-up's.
+  std::optional<std::map<std::string, std::string>> seeded;
+  session.on_call = [&](sim::Phase /*phase*/, const live::Call& call) {
+    if (!seeded && !call.orders.empty() && !call.text.empty())
+      seeded = real.database->effects_that_count(ids);
+  };
   const live::PlayedCase played = session.play(plain);
+  session.on_call = nullptr;
   real.observer.on_http_request = [](sim::HostId /*by*/, std::string_view /*request*/) {};
   if (real.is_interrupted()) throw InputError("interrupted");
   live::show_calls(real.plan, played);
@@ -135,6 +146,14 @@ std::optional<WatchedOrder> play_the_sample(live::Session& session, const harnes
             world.kafka.topic));
   }
   watched.tables = real.database->effects_that_count(ids);
+  std::erase_if(watched.tables,
+                [&seeded](const auto& table) { return seeded && seeded->contains(table.first); });
+  for (const live::SeenPoint& point : played.points) {
+    if (point.trigger.operation == Operation::db_update) watched.updates.insert(point.call);
+  }
+  for (const auto& [id, topic] : real.observer.topic_names) {
+    if (is_for_dead_letters(topic)) watched.dead_letter_topics.insert(topic);
+  }
   for (const auto& [topic, sender] : real.observer.last_sender)
     watched.topics_sent_to.insert(topic);
   watched.unclear_effects = real.observer.unclear_effects;
@@ -172,7 +191,13 @@ WatchedOrder watch_an_order(live::Plan plan, const live::SampleRecord& sample) {
           return play_the_sample(session, world, left.size() == 1);
         });
     if (!watched) continue;
-    for (const auto& [group, topic] : all) watched->other_topics.insert(topic);
+    for (const auto& [group, topic] : all) {
+      watched->other_topics.insert(topic);
+      // A service may read the dead letters of another.
+      if (topic.find(service.topic) == topic.npos) watched->dead_letter_topics.erase(topic);
+    }
+    watched->dead_letter_topics.erase(service.topic);
+    watched->dead_letter_topics.erase(service.topic + "-dlt");
     watched->other_topics.erase(service.topic);
     watched->unreachable = unreachable;
     return *watched;

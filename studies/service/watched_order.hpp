@@ -26,7 +26,11 @@ struct WatchedOrder {
   std::vector<Request> requests;
   /// As `DatabaseServer::effects_that_count`.
   std::map<std::string, std::string> tables;
+  /// The calls that have changed or deleted rows.
+  std::set<std::string> updates;
   std::set<std::string> topics_sent_to;
+  /// The topics with such a name that it has read or asked about, other than the default one.
+  std::set<std::string> dead_letter_topics;
   bool sends_mail = false;
   /// As in a TrafficObserver.
   std::set<std::string> unclear_effects;

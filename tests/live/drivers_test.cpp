@@ -167,6 +167,18 @@ TEST_F(DeepDrivers, ADraftTakesItsTablesFromAFlagAndFindsMySqlOnAnyPort) {
   EXPECT_EQ(verify(file, {"--max-faults", "0"})["verdict"], "safe");
 }
 
+TEST_F(DeepDrivers, ADraftTakesNoSeedForAnEffectAndNamesTheUpdateThatItCannotCount) {
+  const std::string file = folder / "pay.service.json";
+  const Output drafted =
+      idemsim({"new", file, "--record", write("sample.json", R"({"order_id": "17"})"), "--database",
+               "mongodb", "--each-order",
+               R"({"insert": "stock", "documents": [{"_id": "{order_id}", "left": 10}]})", "--",
+               python, "-B", services, "takes_stock"});
+  ASSERT_EQ(drafted.code, 0) << drafted.err;
+  EXPECT_TRUE(has(drafted.out, "No effect was seen"));
+  EXPECT_TRUE(has(contents_of(file), "count that change as the charge: update stock"));
+}
+
 TEST_F(DeepDrivers, AnEventThatNobodyReadsAndAMailThatNobodyCountsAreNotCovered) {
   const Json result = verify(file_for({"on_postgres_and_redis"}, R"({"setup": {"sql": "tables.sql"},
       "events": {"shipment": {"topic": "shipments", "record": {"value": "{order_id}"}}},
