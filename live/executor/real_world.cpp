@@ -56,7 +56,7 @@ RealWorld::RealWorld(harness::Scenario settings, std::uint32_t most_orders, cons
   observer.admit = [this](const Login& login) { return database->admit(login); };
   // In production the service's topics exist. kafka-go gets no partition at all, and never joins
   // again, if one of them is still being created.
-  observer.on_subscription = [this](const std::string& topic) {
+  observer.on_topic_needed = [this](const std::string& topic) {
     if (!zero_ && plan.service.is_a_file()) kafka_client->wait_for_topic(topic);
   };
   observer.on_transaction_end = [this](sim::HostId by) {
@@ -134,14 +134,6 @@ LaunchOptions RealWorld::launch_for(const std::vector<std::string>& command, Con
 // A consumer that has exited cannot charge twice, so the rest of the run would look safe. A service
 // that a fault or a bad record has made exit is started again, as Kubernetes or systemd would.
 std::optional<std::string> RealWorld::on_exit(ConsumerId consumer) {
-  // KafkaJS throws when it asks for a topic that is only now being created, so a draft starts it
-  // again.
-  const bool has_called_kafka = std::ranges::any_of(
-      observer.calls.all(), [](const auto& call) { return call.second.server == Service::kafka; });
-  if (!zero_ && plan.service.is_a_draft && has_called_kafka && ++exits < 4) {
-    plan.say("The service has exited, perhaps for a missing topic, and is started again");
-    return std::nullopt;
-  }
   if (!zero_) return "exited before the group had formed";
   if (plan.service.is_a_file() && may_have_to_exit_) {
     ++exits;
@@ -275,7 +267,6 @@ bool RealWorld::wait_for_the_group() {
   bool has_one_joined = false;
   const bool has_formed = wait_until([&] {
     const auto at = Clock::now();
-    if (!zero_ && exits > 0) processes->start(ConsumerId{0});
     if (!is_stable() || consumers.running().size() < scenario.members) unstable = at;
     const std::vector<std::string> latest = observer.group.describe_members();
     if (consumers.start_one_at_a_time && members.empty() && !latest.empty() &&

@@ -155,8 +155,9 @@ class TrafficObserver {
 
   std::function<void(sim::HostId, std::string_view)> on_http_request =
       [](sim::HostId /*by*/, std::string_view /*request*/) {};
-  /// Called for each topic of a JoinGroup, before the broker gets that request.
-  std::function<void(const std::string&)> on_subscription = [](const std::string& /*topic*/) {};
+  /// Called for each topic of a JoinGroup, and in a draft of a Metadata request too, before the
+  /// broker gets that request.
+  std::function<void(const std::string&)> on_topic_needed = [](const std::string& /*topic*/) {};
   /// As `DatabaseServer::admit`.
   std::function<Login(const Login&)> admit = [](const Login& login) { return login; };
   /// Called for an address that nothing can answer, with a clause that says why.

@@ -83,7 +83,7 @@ std::string topic_name(const TrafficObserver& observer, std::string_view name_or
 std::optional<Operation> observe_group_request(TrafficObserver& observer, sim::HostId host,
                                                const KafkaRequest& request) {
   const auto [operation, member, session_timeout, topics] = read_membership(host, request);
-  for (const std::string& topic : topics) observer.on_subscription(topic);
+  for (const std::string& topic : topics) observer.on_topic_needed(topic);
   if (operation == Operation::join) observer.group.on_join(member, session_timeout);
   if (operation == Operation::leave) observer.group.on_leave(member);
   if (operation == Operation::heartbeat) observer.group.on_heartbeat(member);

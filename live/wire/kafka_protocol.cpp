@@ -54,16 +54,14 @@ bool is_beyond_the_proxy(Api api) {
   return std::ranges::count(keys, static_cast<int>(api)) > 0;
 }
 
-// From version 4 on, a Metadata request says after its topics whether those that are missing are to
-// be created.
-void allow_topics_to_be_created(std::string& metadata_request) {
-  KafkaRequest request(metadata_request);
-  if (request.header.version < 4) return;
-  request.body.for_each([&request] {
-    if (request.header.version >= 10) request.body.take(16);
-    request.body.string();
+std::vector<std::string> topics_of_metadata(KafkaRequest request) {
+  std::vector<std::string> topics;
+  request.body.for_each([&] {
+    if (request.header.version >= 10) request.body.take(16);  // The topic's id.
+    if (const std::string_view name = request.body.string(); !name.empty())
+      topics.emplace_back(name);
   });
-  if (request.body.left() > 0) metadata_request[metadata_request.size() - request.body.left()] = 1;
+  return topics;
 }
 
 class KafkaProtocol final : public Protocol {
@@ -91,8 +89,10 @@ class KafkaProtocol final : public Protocol {
       observe_produce_request(observer, host, exchange);
       return claim_calls_of_jobs(exchange);
     }
-    if (api == Api::metadata && observer.service.is_a_draft)
-      allow_topics_to_be_created(exchange.request);
+    // librdkafka joins no group while its topics are missing, and KafkaJS throws.
+    if (api == Api::metadata && observer.service.is_a_draft) {
+      for (const std::string& topic : topics_of_metadata(request)) observer.on_topic_needed(topic);
+    }
     if (api == Api::fetch) parse_fetch(exchange, request);
     if (api == Api::offset_fetch) {
       exchange.calls.push_back({Operation::offset_fetch});

@@ -70,7 +70,6 @@ Subscriptions subscriptions_of(live::RealWorld& real) {
   Subscriptions seen;
   const bool was_not_interrupted = real.wait_until([&] {
     const auto now = live::Clock::now();
-    real.processes->start(harness::ConsumerId{0});
     const Subscriptions latest = real.observer.group.groups_and_topics();
     if (!std::ranges::includes(seen, latest)) changed = now;
     seen.insert(latest.begin(), latest.end());

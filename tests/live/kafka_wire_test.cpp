@@ -65,7 +65,7 @@ TEST_F(KafkaWire, SeesAStableGroupWhenOneProcessHasListenersOnSeveralTopics) {
 
 TEST_F(KafkaWire, NamesTheTopicsOfASubscriptionThatGetsNoPartition) {
   std::vector<std::string> named;
-  observer.on_subscription = [&named](const std::string& topic) { named.push_back(topic); };
+  observer.on_topic_needed = [&named](const std::string& topic) { named.push_back(topic); };
   join("first", int32(0));
   EXPECT_EQ(named, (std::vector<std::string>{"audit", "refunds"}));
 }
