@@ -55,7 +55,7 @@ std::string path_from(const Invocation& call) {
 
 Exit execute_new(const Invocation& call) {
   if (call.has("record")) return draft_a_service_file(call);
-  call.refuse_any_of({"database", "setup", "each-order", "start-timeout"},
+  call.refuse_any_of({"database", "setup", "setup-command", "each-order", "start-timeout"},
                      "this goes with --record");
   if (call.operands.size() > 2)
     throw InputError(fmt::format("unexpected argument \"{}\"", call.operands[2]));
@@ -111,6 +111,9 @@ Command new_command() {
                  "Run the command after -- in the service file's folder, send it this record, and "
                  "draft the file from what it does"},
                 {"setup", "FILE", "With --record, run this SQL before the service starts"},
+                {"setup-command", "COMMAND",
+                 "With --record, run this shell command, such as a migration, before the service "
+                 "starts"},
                 {"each-order", "SQL",
                  "With --record, run this before the record is sent, as to insert the row of "
                  "{order_id}"},

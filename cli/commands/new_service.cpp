@@ -33,6 +33,7 @@ studies::DraftRequest request_of(const Invocation& call) {
     harness::read_file(sql->text);
     request.setup_sql = fs::proximate(sql->text, fs::absolute(request.path).parent_path());
   }
+  if (const auto command = call.value("setup-command")) request.setup_command = command->text;
   if (const auto sql = call.value("each-order")) request.each_order = sql->text;
   if (const auto timeout = call.value("start-timeout")) {
     harness::read_duration(*timeout, std::chrono::seconds(1));

@@ -47,8 +47,10 @@ RealWorld::RealWorld(harness::Scenario settings, std::uint32_t most_orders, cons
       database(server_for(Service::database, plan.service)
                    .make_database(workspace, scenario.database, plan.service)),
       effects(observer, *database),
-      consumers(observer, workspace, std::bind_front(&RealWorld::launch_of_instance, this),
-                std::bind_front(&RealWorld::on_exit, this)),
+      consumers(
+          observer, workspace,
+          [this](ConsumerId consumer) { return launch_for(plan.service.command, consumer); },
+          std::bind_front(&RealWorld::on_exit, this)),
       http_(observer, count_effect_) {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE}) signals_.add(signal);
   signals_.async_wait(
@@ -100,17 +102,10 @@ void RealWorld::add_proxies(ConsumerId consumer) {
   if (dispatcher_) dispatcher_->add_instance(std::to_string(index(consumer)), std::move(own));
 }
 
-LaunchOptions RealWorld::launch_of_instance(ConsumerId consumer) const {
-  LaunchOptions launch =
-      launch_for(plan.service.command, consumer, endpoints_[index(consumer)].proxies);
-  if (dispatcher_) launch.confinement->instance = std::to_string(index(consumer));
-  if (authority_) authority_->make_trusted_by(launch);
-  return launch;
-}
-
-LaunchOptions RealWorld::launch_for(const std::vector<std::string>& command, ConsumerId consumer,
-                                    const ProxyPorts& ports) const {
-  Placeholders addresses = addresses_for(scenario, consumer, ports, *database);
+LaunchOptions RealWorld::launch_for(const std::vector<std::string>& command,
+                                    ConsumerId consumer) const {
+  Placeholders addresses =
+      addresses_for(scenario, consumer, endpoints_[index(consumer)].proxies, *database);
   const std::vector<std::uint16_t>& brokers = endpoints_[index(consumer)].brokers;
   for (std::size_t other = 1; other < brokers.size(); ++other)
     addresses["bootstrap_servers"] += fmt::format(",127.0.0.1:{}", brokers[other]);
@@ -128,6 +123,8 @@ LaunchOptions RealWorld::launch_for(const std::vector<std::string>& command, Con
   }
   for (const std::string& word : command)
     launch.command.push_back(plan.service.is_a_file() ? filled(word, addresses) : word);
+  if (dispatcher_) launch.confinement->instance = std::to_string(index(consumer));
+  if (authority_) authority_->make_trusted_by(launch);
   return launch;
 }
 
@@ -146,8 +143,8 @@ std::optional<std::string> RealWorld::on_exit(ConsumerId consumer) {
 }
 
 bool RealWorld::launch(const std::set<Service>& needed) {
-  if (!start_servers(needed) || !run_setup()) return false;
   if (dispatcher_) authority_.emplace().write_trust_stores(workspace.folder("trust"));
+  if (!start_servers(needed) || !run_setup()) return false;
   if (database->started()) database->log_statements();
   observer.topic.committed = kafka_client->committed();
   processes.emplace(world, [this](sim::Process& process) { return consumers.launch(process); });
@@ -176,9 +173,13 @@ bool RealWorld::start_servers(const std::set<Service>& needed) {
   for (const Effect& effect : plan.service.effects)
     std::ranges::copy(effect.topics, std::back_inserter(other_topics));
   for (const auto& [name, event] : plan.service.events) other_topics.push_back(event.topic);
-  const auto limit = Clock::now() + 3min;
+  const Duration longest = std::max<Duration>(3min, plan.time_to_join);
+  const auto limit = Clock::now() + longest;
   return wait_until([&] {
-    if (Clock::now() > limit) throw InputError("gave up waiting for the servers after 3m");
+    if (Clock::now() > limit)
+      throw InputError(
+          fmt::format("gave up waiting for the servers after {}, which a start timeout lengthens",
+                      format_duration(longest)));
     const std::array ready{cluster->ready(), !needed.contains(Service::redis) || redis.ready(),
                            !needed.contains(Service::database) || database->ready()};
     if (std::ranges::count(ready, false) > 0) return false;
@@ -208,7 +209,7 @@ bool RealWorld::takes_records(Partition partition) {
   });
 }
 
-// No consumer is running yet, so the set-up command gets the servers' own ports.
+// No consumer is running yet, so the set-up command takes the first one's place at its proxies.
 // The instances then start one at a time, since each may create the tables that are missing.
 bool RealWorld::run_setup() {
   consumers.start_one_at_a_time = plan.service.is_a_file();
@@ -216,17 +217,16 @@ bool RealWorld::run_setup() {
   if (sql) database->execute(sql->text, sql->place);
   if (command.empty()) return true;
   plan.say("Running setup.command");
-  LaunchOptions launch =
-      launch_for(command, ConsumerId{0},
-                 {{"kafka", cluster->broker(0).port.number()},
-                  {"redis", redis.port.number()},
-                  {"database", database->port.number()},
-                  {"http", own_servers_.at({ConsumerId{0}, "http"}).port.number()},
-                  {"smtp", own_servers_.at({ConsumerId{0}, "smtp"}).port.number()}});
+  LaunchOptions launch = launch_for(command, ConsumerId{0});
   launch.log = workspace.log("setup");
+  const sim::HostId host = host_of(ConsumerId{0});
+  setup_process_ = &world.spawn(host);
   ChildProcess child(launch);
   const auto limit = Clock::now() + plan.time_to_join;
   wait_until([&] { return !child.running() || Clock::now() > limit; });
+  std::exchange(setup_process_, nullptr)->kill();
+  observer.forget(host);
+  observer.last_sender.clear();
   if (is_interrupted()) return false;
   const std::string what = plan.service.path + ": the command in setup.command ";
   if (child.running()) child.fail_with_log(what + "did not end in time");

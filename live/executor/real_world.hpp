@@ -105,9 +105,8 @@ class RealWorld final : public ProxyContext {
   };
 
   void add_proxies(harness::ConsumerId consumer);
-  LaunchOptions launch_of_instance(harness::ConsumerId consumer) const;
-  LaunchOptions launch_for(const std::vector<std::string>& command, harness::ConsumerId consumer,
-                           const ProxyPorts& ports) const;
+  LaunchOptions launch_for(const std::vector<std::string>& command,
+                           harness::ConsumerId consumer) const;
   std::optional<std::string> on_exit(harness::ConsumerId consumer);
   void record(const Trace::Entry& entry);
   bool start_servers(const std::set<Service>& needed);
@@ -130,7 +129,7 @@ class RealWorld final : public ProxyContext {
     return book ? book->address_dialled_from(port) : "";
   }
   sim::Process* process_of(harness::ConsumerId consumer) override {
-    return consumers.process_of(consumer);
+    return setup_process_ != nullptr ? setup_process_ : consumers.process_of(consumer);
   }
   std::optional<std::uint16_t> upstream(const ServerKind& kind, harness::ConsumerId consumer,
                                         std::size_t broker) override;
@@ -145,6 +144,8 @@ class RealWorld final : public ProxyContext {
   bool was_kafka_whole_ = true;
   /// The consumer that has written rows which could not be counted yet, because of a lock.
   std::optional<sim::HostId> uncounted_writer_;
+  /// Set while setup.command runs.
+  sim::Process* setup_process_ = nullptr;
   /// The clients that have been left to time out by themselves.
   std::set<std::uint64_t> left_hanging_;
   /// The line that tells the call at which the script is being consulted.

@@ -14,7 +14,7 @@ namespace idemsim::live {
 
 class DatabaseServer : public RealServer {
  public:
-  /// {jdbc_url}, {database_user} and the rest, for the server's own port or for a proxy's.
+  /// {jdbc_url}, {database_user} and the rest, for a proxy's port.
   virtual Placeholders addresses(std::uint16_t at) const = 0;
 
   /// Prepares for a login with the names from the service's own configuration. Returns those that

@@ -66,9 +66,9 @@ class Mysql final : public SqlServer {
   std::unique_ptr<MYSQL, void (*)(MYSQL*)> connection_{nullptr, mysql_close};
 };
 
-// A proxy takes any password, and the server's own port only none.
+// A proxy takes any password.
 Placeholders Mysql::addresses(std::uint16_t at) const {
-  const std::string password = at == port.number() ? "" : "idemsim";
+  const std::string password = "idemsim";
   const std::string place = fmt::format("127.0.0.1:{}/{}", at, database_);
   return {{"database_url", fmt::format("mysql://root:{}@{}", password, place)},
           {"jdbc_url",

@@ -110,6 +110,8 @@ std::string stubs_member(const WatchedOrder& watched) {
 std::string members_given(const DraftRequest& request) {
   std::vector<std::string> setup;
   if (!request.setup_sql.empty()) setup.push_back("\"sql\": " + json_string(request.setup_sql));
+  if (!request.setup_command.empty())
+    setup.push_back("\"command\": " + json_list({"sh", "-c", request.setup_command}));
   if (!request.each_order.empty())
     setup.push_back("\"each_order\": " + json_string(request.each_order));
   std::string members = fmt::format("  \"command\": {},\n", json_list(request.command));

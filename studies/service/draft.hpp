@@ -7,15 +7,17 @@
 
 namespace idemsim::studies {
 
-/// What the user has said of the service. The last four are empty unless they were given.
+/// What the user has said of the service. All but the first three are empty unless they were given.
 struct DraftRequest {
   /// The service file's.
   std::string path;
   std::vector<std::string> command;
   live::SampleRecord sample;
   std::string database;
-  /// These are as the service file has them.
+  /// The path from the service file's folder.
   std::string setup_sql;
+  /// For a shell.
+  std::string setup_command;
   std::string each_order;
   std::string start_timeout;
 };

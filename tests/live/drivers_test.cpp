@@ -94,6 +94,16 @@ TEST_F(DeepDrivers, AFirstOrderMayTakeAsLongAsTheStartTimeout) {
   EXPECT_EQ(verify(file, {"--max-faults", "0"})["verdict"], "safe");
 }
 
+TEST_F(DeepDrivers, TheSetUpCommandReachesTheDatabaseAtTheServicesOwnAddress) {
+  Json members = Json::parse(with_mysql);
+  members["setup"] = {{"command", {python, "-c", R"py(import pymysql
+with pymysql.connect(host="db.internal", user="pay", password="secret", database="shop") as db:
+    for table in "handled", "ledger": db.query("CREATE TABLE %s (id char(9))" % table))py"}}};
+  EXPECT_EQ(
+      verify(file_for({"on_mysql"}, members.dump().c_str()), {"--max-faults", "0"})["verdict"],
+      "safe");
+}
+
 TEST_F(DeepDrivers, AMailCanBeTheCharge) {
   const Json result =
       verify(file_for({"on_postgres_and_redis"},
