@@ -37,7 +37,7 @@ void refuse_with_what_was_seen(RealWorld& real, const std::string& problem) {
     sentences.push_back(fmt::format("These requests matched no effect or stub: {}.",
                                     fmt::join(observer.unmatched_requests, ", ")));
   }
-  sentences.push_back(members_sentence(real));
+  if (real.orders_added() == 0 || !real.is_stable()) sentences.push_back(members_sentence(real));
 
   const sim::HostId owner =
       observer.group.owner_of(Partition{0}).value_or(host_of(harness::ConsumerId{0}));
@@ -48,7 +48,8 @@ void refuse_with_what_was_seen(RealWorld& real, const std::string& problem) {
   real.plan.say(
       fmt::format("The log of {} {}", name, messages.empty() ? "is empty" : "ends with:"));
   for (const std::string& message : messages) real.plan.say("  " + message);
-  throw InputError(fmt::format("{}. {}", problem, fmt::join(sentences, " ")));
+  sentences.insert(sentences.begin(), problem + ".");
+  throw InputError(fmt::to_string(fmt::join(sentences, " ")));
 }
 
 }  // namespace idemsim::live

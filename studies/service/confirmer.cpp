@@ -65,7 +65,8 @@ void Confirmer::close(const live::PlannedCase& planned, const live::CaseSummary&
     if (settled_.contains(harm)) continue;
     const Signature signature(harm, family_of(planned));
     if (const auto known = known_.find(signature); known != known_.end()) {
-      ++known->second.other_cases;
+      // A quick case may have ended just before a long timeout.
+      if (harm.violation != Violation::stall) ++known->second.other_cases;
       continue;
     }
     unconfirmed_.emplace_back(

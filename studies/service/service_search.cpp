@@ -108,7 +108,9 @@ class ServiceSearch final : public Planner<PlannedCase, CaseSummary> {
                                  quick.played && executor_.has_caught_up_with(*quick.played));
     }
     coverage_.interrupted = !full.played || executor_.is_interrupted();
-    if (!coverage_.interrupted) learn_from(planned, full);
+    if (coverage_.interrupted) return;
+    account_.on_played(full);
+    learn_from(planned, full);
   }
 
   // After an interrupt the cases that are under way are still taken, for the harms that they show.
@@ -129,6 +131,11 @@ class ServiceSearch final : public Planner<PlannedCase, CaseSummary> {
       executor_.resume_from(summary);
     }
     note_case(world_, planned, summary, coverage_);
+    // A quick case does not wait for a long timeout, so only a confirmation can show a stall.
+    CaseSummary certain = summary;
+    std::erase_if(certain.harms,
+                  [](const live::Harm& harm) { return harm.violation == Violation::stall; });
+    account_.on_played(certain);
     learn_from(planned, summary);
     progress_.report(++finished_, under_way_, queue_);
     return !has_found_enough();
@@ -188,7 +195,6 @@ class ServiceSearch final : public Planner<PlannedCase, CaseSummary> {
   }
 
   void learn_from(const PlannedCase& planned, const CaseSummary& summary) {
-    account_.on_played(summary);
     if (!summary.has_struck()) return;
     add_to_the_bound(planned, coverage_);
     if (summary.is_harmless()) enqueue(case_planner_.cases_after(planned, summary));

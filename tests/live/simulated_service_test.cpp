@@ -188,6 +188,19 @@ TEST_F(ServiceInTheSimulator, AHarmThatOnlyQuickCasesShowIsNeitherAFindingNorSaf
   EXPECT_THAT(result.not_covered, Contains(HasSubstr("not confirmed when it was played in full")));
 }
 
+TEST_F(ServiceInTheSimulator, AQuickCaseThatEndsTooSoonIsNotListedAsAStall) {
+  request.faults = harness::read_faults(harness::flag_value("drop:gateway", ""));
+  service_with("gateway-key", "gateway").disturb = [](harness::Scenario& scenario,
+                                                      Attempt attempt) {
+    if (attempt == Attempt::quick && !scenario.script.empty())
+      scenario.deadline = std::chrono::seconds(2);
+  };
+  ASSERT_THAT(search().violations, ElementsAre(Violation::stall));
+  EXPECT_GT(service->attempts[Attempt::confirmation], found.findings.size());
+  for (const studies::AccountedCall& call : found.coverage.calls)
+    EXPECT_THAT(call.violations, IsEmpty()) << call.call;
+}
+
 TEST_F(ServiceInTheSimulator, ARepeatAfterItsCaseHasEndedIsConfirmedLikeAnyOther) {
   request.faults = harness::read_faults(harness::flag_value("stop", ""));
   service_with("none").late = {
