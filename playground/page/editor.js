@@ -2,7 +2,7 @@
 import { HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
 import { lua } from "@codemirror/legacy-modes/mode/lua";
 import { linter, lintGutter } from "@codemirror/lint";
-import { StateEffect, StateField } from "@codemirror/state";
+import { EditorState, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, EditorView, lineNumbers } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { minimalSetup } from "codemirror";
@@ -39,6 +39,7 @@ export function lineIn(message) {
 
 export class Editor {
   #view;
+  #extensions;
 
   /**
    * @param {HTMLElement} parent
@@ -51,25 +52,31 @@ export class Editor {
       const { from, to } = doc.line(Math.max(1, Math.min(lineIn(message), doc.lines)));
       return message ? [{ from, to, message, severity: "error" }] : [];
     });
-    this.#view = new EditorView({
-      parent,
-      extensions: [
-        minimalSetup,
-        lineNumbers(),
-        lintGutter(),
-        syntaxErrors,
-        markedLine,
-        StreamLanguage.define(lua),
-        syntaxHighlighting(colours),
-        EditorView.lineWrapping,
-        EditorView.darkTheme.of(matchMedia("(prefers-color-scheme: dark)").matches),
-        EditorView.contentAttributes.of({ "aria-label": "The handler, in Lua", tabindex: "0" }),
-        EditorView.updateListener.of(({ docChanged }) => docChanged && onChange()),
-      ],
-    });
+        this.#extensions = [
+      minimalSetup,
+      lineNumbers(),
+      lintGutter(),
+      syntaxErrors,
+      markedLine,
+      StreamLanguage.define(lua),
+      syntaxHighlighting(colours),
+      EditorView.lineWrapping,
+      EditorView.darkTheme.of(matchMedia("(prefers-color-scheme: dark)").matches),
+      EditorView.contentAttributes.of({ "aria-label": "The handler, in Lua", tabindex: "0" }),
+      EditorView.updateListener.of(({ docChanged }) => docChanged && onChange()),
+    ];
+    this.#view = new EditorView({ parent, extensions: this.#extensions });
   }
 
-  get text() {
+  /**
+   * Shows another handler. This is no edit, so Undo cannot bring back the text of the last one.
+   * @param {string} doc
+   */
+  open(doc) {
+    this.#view.setState(EditorState.create({ doc, extensions: this.#extensions }));
+  }
+
+get text() {
     return this.#view.state.doc.toString();
   }
 

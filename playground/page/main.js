@@ -43,7 +43,6 @@ for (const id of FORM_FIELDS) field(id).value = tab[id];
 /** @type {Starter[]} */
 let starters = [];
 const starter = () => starters.find(({ name }) => name === tab.start);
-let isLoadingText = false;
 
 function save() {
   for (const id of FORM_FIELDS) tab[id] = field(id).value;
@@ -73,7 +72,6 @@ const editor = new Editor(
       (error) => error.message,
     ),
   () => {
-    if (isLoadingText) return;
     keepForGood({ draft: editor.text });
     save();
     noteAChange();
@@ -127,9 +125,7 @@ function showStarter() {
  */
 function startFrom(name, text, charge) {
   tab.start = name;
-  isLoadingText = true;
-  editor.text = text ?? keptForGood().drafts[name] ?? starter()?.source ?? "";
-  isLoadingText = false;
+  editor.open(text ?? keptForGood().drafts[name] ?? starter()?.source ?? "");
   field("charge").value = charge ?? starter()?.charge ?? "gateway";
   showStarter();
   save();

@@ -12,10 +12,12 @@ after(() => browser.close());
 const path = inProject("build/playground.html");
 const native = (...words) => JSON.parse(spawnSync(program, [...words, "--format", "json"]).stdout.toString());
 
+const ready = (page) => page.locator("#verify:enabled").waitFor();
+
 function open(act, looks = [DESKTOP]) {
   return visit(path, "playground", async (page, inspect) => {
     page.setDefaultTimeout(Number(process.env.PATIENCE ?? 180_000));
-    await page.locator("#verify:enabled").waitFor();
+    await ready(page);
     await act(page, inspect);
   }, looks);
 }
@@ -131,7 +133,7 @@ test("a configuration is applied, and its secrets stay out of links and lasting 
     assert.doesNotMatch(carried + (await page.evaluate(() => JSON.stringify(localStorage))), /SECRET/);
     await elsewhere(link, (other) => other.locator("[data-part=summary]").waitFor());
     await page.reload();
-    await page.locator("#verify:enabled").waitFor();
+    await ready(page);
     assert.match(await page.locator("#config").inputValue(), /SECRET/);
   });
 });
@@ -175,6 +177,24 @@ test("a syntax error shows at its line, an endless loop and Cancel leave the pag
     assert.equal(await page.locator("#answer").count(), 0);
     await page.locator("#run").click();
     await page.locator("[data-part=summary]").waitFor();
+  });
+});
+
+test("Undo never reaches back past a reload or a change of starter", async () => {
+  await open(async (page) => {
+    const mine = "function handle(record) end";
+    await type(page, mine);
+    await page.reload();
+    await ready(page);
+    await page.locator(".cm-content").press("Control+Z");
+    assert.equal(await handlerIn(page), mine);
+    await page.locator("#start").selectOption("inbox");
+    await page.locator("#start").selectOption("first-attempt");
+    await page.locator(".cm-content").press("Control+Z");
+    assert.equal(await handlerIn(page), mine);
+    await page.locator("#reset").click();
+    await page.locator(".cm-content").press("Control+Z");
+    assert.equal(await handlerIn(page), mine);
   });
 });
 
