@@ -10,8 +10,6 @@ import { keep, restored } from "./storage.js";
 /** @typedef {import("./engine.js").Reply} Reply */
 /** @typedef {import("./engine.js").Starter} Starter */
 
-const FROM_A_LINK = "from-a-link";
-
 /** @param {string} id */
 const field = (id) => /** @type {HTMLInputElement} */ (one(document, `#${id}`));
 
@@ -31,7 +29,11 @@ const tab = restored("sessionStorage", {
   config: "",
   "config-name": "application.yml",
   profiles: "",
+  /** The handler of each link that was opened is a starter of its own, so that it replaces no draft. */
+  links: /** @type {Starter[]} */ ([]),
   linkSettings: /** @type {string[]} */ ([]),
+  /** A link's result needs the link's settings, so a configuration that was pasted before it waits. */
+  configIsSetAside: false,
   /** What the results show, and what they showed before a fault was added to a story. */
   action: /** @type {Action | undefined} */ (undefined),
   original: /** @type {Action | undefined} */ (undefined),
@@ -42,7 +44,7 @@ for (const id of FORM_FIELDS) field(id).value = tab[id];
 
 /** @type {Starter[]} */
 let starters = [];
-const starter = () => starters.find(({ name }) => name === tab.start);
+const starter = () => [...starters, ...tab.links].find(({ name }) => name === tab.start);
 
 function save() {
   for (const id of FORM_FIELDS) tab[id] = field(id).value;
@@ -61,7 +63,7 @@ function keepForGood({ draft, solved }) {
   const kept = keptForGood();
   if (draft !== undefined) kept.drafts[tab.start] = draft;
   if (solved) kept.solved = [...new Set([...kept.solved, solved])];
-  keep("localStorage", kept);
+  if (!keep("localStorage", kept)) field("status").textContent = "This browser does not keep your drafts.";
 }
 
 const editor = new Editor(
@@ -101,13 +103,25 @@ const results = new Results(field("results"), {
   load: (name) => startFrom(name),
 });
 
+// A link's edited handler stays in the list after its tab has been closed.
+function listStarters() {
+  const { drafts, solved } = keptForGood();
+  const others = new Set([...tab.links.map(({ name }) => name), ...Object.keys(drafts), tab.start]);
+  for (const { name } of starters) others.delete(name);
+  const listed = [...starters, ...[...others].map((name) => ({ group: "From links", name }))];
+  field("start").replaceChildren();
+  for (const label of new Set(listed.map(({ group }) => group))) {
+    const list = Object.assign(add(field("start"), "optgroup"), { label });
+    for (const { name } of listed.filter(({ group }) => group === label)) {
+      list.append(new Option(name + (solved.includes(name) ? " ✓" : ""), name));
+    }
+  }
+}
+
 function showStarter() {
   const { exercise } = starter() ?? {};
-  const { solved } = keptForGood();
-  for (const option of /** @type {HTMLSelectElement} */ (one(document, "#start")).options) {
-    option.textContent = option.value + (solved.includes(option.value) ? " ✓" : "");
-  }
-  field("start").value = tab.start;
+    listStarters();
+field("start").value = tab.start;
   field("reset").hidden = !starter();
   field("exercise").hidden = !exercise;
   field("task").textContent = exercise?.task ?? "";
@@ -128,6 +142,7 @@ function startFrom(name, text, charge) {
   editor.open(text ?? keptForGood().drafts[name] ?? starter()?.source ?? "");
   field("charge").value = charge ?? starter()?.charge ?? "gateway";
   showStarter();
+  showWhoseSettings();
   save();
   noteAChange();
 }
@@ -136,12 +151,22 @@ function startFrom(name, text, charge) {
 async function readSettings() {
   const [text, file, profiles] = ["config", "config-name", "profiles"].map((id) => field(id).value);
   field("settings").hidden = true;
-  const reply = text.trim() ? await quick.ask({ do: "settings", file, profiles }, { [file]: text }) : undefined;
+  const usesTheConfig = text.trim() && !tab.configIsSetAside;
+  const reply = usesTheConfig ? await quick.ask({ do: "settings", file, profiles }, { [file]: text }) : undefined;
   const { settings, warnings } = reply?.kind === "settings" ? reply : { settings: tab.linkSettings, warnings: [] };
   field("settings").textContent = [...warnings.map((warning) => `warning: ${warning}`), ...settings].join("\n");
   field("settings").hidden = settings.length === 0;
-  field("forget-settings").hidden = Boolean(reply) || settings.length === 0;
   return settings;
+}
+
+function showWhoseSettings() {
+  field("set-aside").hidden = !tab.configIsSetAside;
+  field("forget-settings").hidden = !tab.configIsSetAside && tab.linkSettings.length === 0;
+}
+
+function forgetTheLinksSettings() {
+  Object.assign(tab, { linkSettings: [], configIsSetAside: false });
+  showWhoseSettings();
 }
 
 /** @param {Reply} reply */
@@ -207,7 +232,9 @@ function begin(action) {
 async function share() {
   showError();
   const settings = starter()?.exercise ? [] : await readSettings();
-  const { start, charge, action = { do: "verify" } } = tab;
+  const { charge, action = { do: "verify" } } = tab;
+  const number = starter()?.exercise?.number;
+  const start = starters.find(({ exercise }) => number && exercise?.number === number)?.name ?? tab.start;
   field("link").value = await linkTo({ start, handler: editor.text, charge, settings, action });
   field("link").hidden = false;
   field("link").select();
@@ -222,24 +249,20 @@ async function openLink() {
   rest.delete("try");
   history.replaceState(null, "", location.href.split("#")[0] + (`${rest}` && `#${rest}`));
   const { start, handler, charge, settings, action } = await sharedIn(packed);
-  const isAnExercise = starters.some(({ name, exercise }) => name === start && exercise);
+    const { exercise } = starters.find(({ name }) => name === start) ?? {};
+  const name = `${exercise ? `${start}, ` : ""}opened ${new Date().toLocaleString()}`;
+  tab.links = [...tab.links.filter((link) => link.name !== name), { group: "", name, source: handler, charge, exercise }];
   tab.linkSettings = settings;
-  field("config").value = "";
-  field("configuration").toggleAttribute("open", settings.length > 0);
-  startFrom(isAnExercise ? start : FROM_A_LINK, handler, charge);
-  carryOut(action);
+  tab.configIsSetAside = field("config").value.trim() !== "";
+  field("configuration").toggleAttribute("open", settings.length > 0 || tab.configIsSetAside);
+  startFrom(name, handler, charge);
+carryOut(action);
   return true;
 }
 
 /** @param {Extract<Reply, {kind: "catalogue"}>} catalogue */
 function fillForm({ handlers, scenarios, reference }) {
   starters = handlers;
-  for (const group of new Set(handlers.map(({ group }) => group))) {
-    const list = Object.assign(add(field("start"), "optgroup"), { label: group });
-    const names = handlers.filter((handler) => handler.group === group).map(({ name }) => name);
-    if (group === handlers[0].group) names.push(FROM_A_LINK);
-    for (const name of names) list.append(new Option(name, name));
-  }
   for (const { name, description } of scenarios) field("scenario").append(new Option(`${name}: ${description}`, name));
   field("scenario").value = tab.action?.do === "run" ? tab.action.name : "crash-after-charge";
   field("reference").textContent = reference.replaceAll(/^-- ?/gm, "");
@@ -260,11 +283,12 @@ function listen() {
   };
   field("share").onclick = () => share().catch(showError);
   field("forget-settings").onclick = () => {
-    tab.linkSettings = [];
+    forgetTheLinksSettings();
     save();
     noteAChange();
-    readSettings();
+    readSettings().catch(showError);
   };
+  field("config").addEventListener("input", forgetTheLinksSettings);
   for (const id of FORM_FIELDS) {
     field(id).addEventListener("input", save);
     field(id).addEventListener("input", noteAChange);

@@ -39,6 +39,11 @@ async function linkOf(page) {
   return page.locator("#link").inputValue();
 }
 
+function linkWith(fields) {
+  const shared = { format: 1, start: "", charge: "gateway", settings: [], action: { do: "run", name: "baseline" }, ...fields };
+  return `file://${path}#try=${gzipSync(JSON.stringify(shared)).toString("base64url")}`;
+}
+
 // As another reader would, who has none of this browser's storage.
 async function elsewhere(link, act) {
   const page = await browser.newPage({ offline: true });
@@ -198,20 +203,48 @@ test("Undo never reaches back past a reload or a change of starter", async () =>
   });
 });
 
+test("a link replaces neither an answer nor a configuration, and its own handler is kept", async () => {
+  await open(async (page, inspect) => {
+    const [mine, theirs] = ["-- mine", "-- theirs"].map((comment) => `function handle(record) charge(record) end ${comment}`);
+    await page.locator("#configuration summary").click();
+    await page.locator("#config").fill("spring.kafka.consumer.max-poll-records: 7");
+    await page.locator("#start").selectOption("check-then-insert");
+    await type(page, mine);
+
+    await page.goto(linkWith({ start: "check-then-insert", handler: theirs, charge: "database" }));
+    await page.locator("[data-part=summary]").waitFor();
+    assert.equal(await page.locator("#verify").innerText(), "Mark my answer");
+    const ofTheLink = await page.locator("#start").inputValue();
+    await page.locator("#start").selectOption("inbox");
+    assert.ok(await page.locator("#set-aside").isVisible());
+    await inspect("link");
+    await page.locator("#forget-settings").click();
+    assert.match(await page.locator("#settings:visible").innerText(), /max.poll.records=7/);
+
+    await page.locator("#start").selectOption(ofTheLink);
+    assert.equal(await handlerIn(page), theirs);
+    await type(page, `${theirs}, edited`);
+    await page.locator("#start").selectOption("check-then-insert");
+    assert.equal(await handlerIn(page), mine);
+
+    const later = await page.context().newPage();
+    await later.goto(`file://${path}`);
+    await ready(later);
+    await later.locator("#start").selectOption(ofTheLink);
+    assert.equal(await handlerIn(later), `${theirs}, edited`);
+  });
+});
+
 test("what a link carries stays text, and a damaged link says so", async () => {
   const markup = "</script><img src=x onerror=alert(1)>";
   const handler = `function handle(record)\n  print("${markup}") charge(record) -- ${markup}\nend`;
-  const linkWith = (action) => {
-    const shared = { format: 1, start: markup, handler, charge: "gateway", settings: [], action };
-    return `file://${path}#try=${gzipSync(JSON.stringify(shared)).toString("base64url")}`;
-  };
   const scenario = JSON.stringify({ name: markup, group: { members: [markup] }, workload: { orders: [{ id: markup }] } });
   for (const action of [{ do: "verify" }, { do: "replay", scenario, order: markup }]) {
-    await elsewhere(linkWith(action), async (page) => {
+    await elsewhere(linkWith({ start: markup, handler, action }), async (page) => {
       await page.locator("[data-part=summary]").first().waitFor();
       assert.ok((await page.locator("#results").innerText()).includes(markup));
       assert.equal(await page.locator("#results img").count(), 0);
     });
   }
-  await elsewhere(linkWith({ do: "verify" }).slice(0, -20), (page) => page.locator("#error", { hasText: "damaged" }).waitFor());
+  await elsewhere(linkWith({ handler }).slice(0, -20), (page) => page.locator("#error", { hasText: "damaged" }).waitFor());
 });
