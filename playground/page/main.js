@@ -3,7 +3,7 @@
 import { Editor, lineIn } from "./editor.js";
 import { Cancelled, Engine, HANDLER_FILE } from "./engine.js";
 import { linkTo, sharedIn } from "./link.js";
-import { Results } from "./results.js";
+import { Results, wasPlayedWith } from "./results.js";
 import { keep, restored } from "./storage.js";
 
 /** @typedef {import("./link.js").Action} Action */
@@ -52,10 +52,15 @@ function save() {
   if (!keep("sessionStorage", tab)) field("status").textContent = "This browser does not keep the text over a reload.";
 }
 
-// A verdict on view must not pass for that of a handler which has not been verified.
+// A verdict on view must not pass for that of a handler which has not been verified. A story with
+// added faults holds its own copy of the handler, so a reload or a link no longer shows it.
 function noteAChange() {
   field("link").hidden = true;
   field("outdated").hidden = !field("results").querySelector(".verdict") && field("cancel").hidden;
+  if (field("cancel").hidden) field("status").textContent = "";
+  if (tab.original?.do === "replay") tab.original = { do: "verify" };
+  tab.action = tab.original;
+  save();
 }
 
 /** @param {{draft?: string, solved?: string}} change */
@@ -74,9 +79,8 @@ const editor = new Editor(
       (error) => error.message,
     ),
   () => {
-    keepForGood({ draft: editor.text });
-    save();
     noteAChange();
+    keepForGood({ draft: editor.text });
   },
 );
 
@@ -96,10 +100,11 @@ const results = new Results(field("results"), {
   },
   onChanged(story) {
     if (field("cancel").hidden) field("status").textContent = "";
-    tab.action = story ? { do: "replay", scenario: story.scenario, order: story.order } : tab.original;
+    const isCurrent = story && field("outdated").hidden;
+    tab.action = isCurrent ? { do: "replay", scenario: story.scenario, order: story.order } : tab.original;
     save();
   },
-  markLine: (handler, line) => editor.mark(handler.trim() === editor.text.trim() ? line : 0),
+  markLine: (story, line) => editor.mark(wasPlayedWith(story, editor.text) ? line : 0),
   load: (name) => startFrom(name),
 });
 
@@ -143,7 +148,6 @@ function startFrom(name, text, charge) {
   field("charge").value = charge ?? starter()?.charge ?? "gateway";
   showStarter();
   showWhoseSettings();
-  save();
   noteAChange();
 }
 
@@ -169,22 +173,35 @@ function forgetTheLinksSettings() {
   showWhoseSettings();
 }
 
-/** @param {Reply} reply */
-function showReply(reply) {
+/**
+ * A story with added faults keeps the name that it has in the address, and so opens at the same step.
+ * @param {import("./engine.js").PlayableStory} story
+ */
+function showStory(story) {
+  results.showAlone([{ ...story, id: address().get("story") ?? story.id }]);
+  // Anyone can write a link whose story was played with another handler.
+  if (!wasPlayedWith(story, editor.text)) field("outdated").hidden = false;
+}
+
+/**
+ * @param {Reply} reply
+ * @param {string} start the starter that was chosen when the request was made
+ */
+function showReply(reply, start) {
   if (reply.kind === "progress") {
     Object.assign(field("progress"), { value: reply.done, max: reply.total });
     if (field("status").textContent !== `${reply.stage}…`) field("status").textContent = `${reply.stage}…`;
   }
   if (reply.kind === "report") results.showReport(reply);
   if (reply.kind === "fix") results.showFix(reply);
-  if (reply.kind === "story") results.showAlone([reply.story]);
+  if (reply.kind === "story") showStory(reply.story);
   if (reply.kind !== "grade") return;
   const passed = reply.verdict === "safe";
   const text = passed
     ? `PASSED: no fault of up to 10 minutes made an order go wrong in ${reply.runs.toLocaleString("en")} runs.`
     : `NOT YET. ${reply.stories.length > 0 ? "This is how an order goes wrong." : "Some runs did not finish."}`;
   results.showAlone(reply.stories, { text, verdict: reply.verdict });
-  if (passed) keepForGood({ solved: tab.start });
+  if (passed) keepForGood({ solved: start });
   showStarter();
 }
 
@@ -206,14 +223,15 @@ async function carryOut(action) {
   let status = "";
   try {
     const { exercise } = starter() ?? {};
-    const handler = editor.text;
+    const [handler, start, charge] = [editor.text, tab.start, field("charge").value];
     const settings = exercise || action.do === "replay" ? [] : await readSettings();
     if (number !== latestAction) return;
     const asked = exercise && action.do === "verify" ? { do: "grade", number: exercise.number } : action;
-    const request = { ...asked, handler: HANDLER_FILE, charge: field("charge").value, settings };
-    const last = await searches.ask(request, { [HANDLER_FILE]: handler }, showReply);
+    const request = { ...asked, handler: HANDLER_FILE, charge, settings };
+    const last = await searches.ask(request, { [HANDLER_FILE]: handler }, (reply) => showReply(reply, start));
     const verdict = field("results").querySelector(".verdict")?.textContent ?? "";
     status = `Done. ${verdict.split(/[:.]/)[0]}.${last.kind === "fix" && !last.fix ? " No fix was found." : ""}`;
+    if (!field("outdated").hidden) status = "Done, but not for the handler and the settings that are here now.";
   } catch (error) {
     if (error instanceof Cancelled) status = "Cancelled.";
     else showError(error);
@@ -284,24 +302,21 @@ function listen() {
   field("share").onclick = () => share().catch(showError);
   field("forget-settings").onclick = () => {
     forgetTheLinksSettings();
-    save();
     noteAChange();
     readSettings().catch(showError);
   };
   field("config").addEventListener("input", forgetTheLinksSettings);
-  for (const id of FORM_FIELDS) {
-    field(id).addEventListener("input", save);
-    field(id).addEventListener("input", noteAChange);
-  }
+  for (const id of FORM_FIELDS) field(id).addEventListener("input", noteAChange);
   addEventListener("hashchange", () => openLink().catch(showError));
 }
 
 async function start() {
   const catalogue = await quick.ask({ do: "catalogue" });
   if (catalogue.kind === "catalogue") fillForm(catalogue);
+  const { action } = tab;
   startFrom(tab.start, tab.handler, tab.charge);
   listen();
-  if (!(await openLink()) && tab.action) carryOut(tab.action);
+  if (!(await openLink()) && action) carryOut(action);
 }
 
 // The tests and the benchmark reach the engine through this.

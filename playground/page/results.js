@@ -13,6 +13,12 @@ function handlerOf(story) {
   return Array.isArray(source) ? source.join("\n") : source;
 }
 
+/**
+ * @param {PlayableStory} story
+ * @param {string} handler
+ */
+export const wasPlayedWith = (story, handler) => handlerOf(story).trim() === handler.trim();
+
 /** @param {PlayableStory} story */
 function download(story) {
   const href = URL.createObjectURL(new Blob([story.scenario], { type: "application/json" }));
@@ -26,7 +32,7 @@ export class Results {
   /**
    * @param {HTMLElement} root
    * @param {{addFault: (story: PlayableStory, fault: Fault) => Promise<PlayableStory | undefined>,
-   *   onChanged: (story: PlayableStory | undefined) => void, markLine: (handler: string, line: number) => void,
+   *   onChanged: (story: PlayableStory | undefined) => void, markLine: (story: PlayableStory, line: number) => void,
    *   load: (name: string) => void}} page `onChanged` gets nothing once a story is as it was found
    */
   constructor(root, page) {
@@ -83,7 +89,7 @@ export class Results {
     const handler = handlerOf(story);
     const line = step?.line ?? 0;
     one(view.home, "[data-tool=line]").textContent = line ? `${line} | ${handler.split("\n")[line - 1]?.trim()}` : "";
-    this.#page.markLine(handler, line);
+    this.#page.markLine(story, line);
     const involved = [step?.from, step?.to].map((lane) => story.lanes[lane ?? -1]);
     const consumer = involved.find((name) => story.consumers.includes(name));
     if (consumer) /** @type {HTMLSelectElement} */ (one(view.home, "[data-tool=consumer]")).value = consumer;
@@ -118,6 +124,8 @@ export class Results {
         if (next && shown.inPage.get(story.id) === view) replace(next, [...earlier, story], action);
       };
     }
+    // A finding's heading and its line are not those of a story with further faults.
+    view.home.closest("[data-finding]")?.classList.toggle("has-added-faults", earlier.length > 0);
     tool("undo").hidden = earlier.length === 0;
     tool("undo").onclick = () => replace(earlier[earlier.length - 1], earlier.slice(0, -1), "crash");
     tool("download").onclick = () => download(story);

@@ -153,8 +153,13 @@ test("an exercise is marked in the page", async () => {
       if tx:insert_if_absent("receipts", record.order_id) then charge(record, tx) end
       tx:commit()
     end`);
-    assert.match(await verify(page), /^PASSED/);
-    assert.match(await page.locator("#start option:checked").innerText(), /✓/);
+    // The reader has moved on by the time that the answer has been marked.
+    await page.evaluate(() => {
+      document.querySelector("#verify").click();
+      Object.assign(document.querySelector("#start"), { value: "inbox" }).dispatchEvent(new Event("change"));
+    });
+    await page.locator("#answer", { hasText: "PASSED" }).waitFor();
+    assert.deepEqual(await page.locator("#start option", { hasText: "✓" }).allTextContents(), ["check-then-insert ✓"]);
   });
 });
 
@@ -182,6 +187,49 @@ test("a syntax error shows at its line, an endless loop and Cancel leave the pag
     assert.equal(await page.locator("#answer").count(), 0);
     await page.locator("#run").click();
     await page.locator("[data-part=summary]").waitFor();
+  });
+});
+
+test("a result stays beside the handler that it was made with", async () => {
+  await open(async (page) => {
+    const summary = page.locator("[data-part=summary]");
+    await page.locator("#start").selectOption("inbox-gateway-key");
+    await page.locator("#scenario").selectOption("baseline");
+    await page.locator("#run").click();
+    await page.getByRole("button", { name: "crashes" }).click();
+    await page.getByRole("button", { name: "Undo" }).waitFor();
+    assert.match(await summary.innerText(), /^SAFE/);
+    assert.ok(await page.locator("#outdated").isHidden());
+    const { action } = await page.evaluate(() => JSON.parse(sessionStorage.getItem("idemsim-playground-1")));
+
+    const twice = "function handle(record) charge(record) charge(record) end";
+    await type(page, twice);
+    await page.getByRole("button", { name: "pauses" }).click();
+    await page.locator("li.fault", { hasText: "pauses" }).waitFor();
+    await elsewhere(await linkOf(page), async (other) => {
+      assert.match(await other.locator("[data-part=summary]").innerText(), /^VIOLATED/);
+    });
+    await page.reload();
+    assert.match(await summary.innerText(), /^VIOLATED/);
+
+    await elsewhere(linkWith({ handler: twice, action }), async (other) => {
+      assert.doesNotMatch(await other.locator("#status", { hasText: "Done" }).innerText(), /SAFE/);
+      assert.ok(await other.locator("#outdated").isVisible());
+    });
+  });
+});
+
+test("a finding with an added fault loses its heading, and a reload keeps its step", async () => {
+  await open(async (page) => {
+    await type(page, "function handle(record) charge(record) charge(record) end");
+    await verify(page);
+    const finding = page.locator("[data-finding]").first();
+    await finding.locator("[data-part=steps] li").nth(1).click();
+    await finding.getByRole("button", { name: "crashes" }).click();
+    await finding.getByRole("button", { name: "Undo" }).waitFor();
+    assert.ok(await finding.locator("h2").isHidden());
+    await page.reload();
+    assert.match(await page.locator("[data-part=position]").innerText(), /^Step 2 /);
   });
 });
 
