@@ -125,6 +125,20 @@ test("the lessons keep their answers, their score and their place", async () => 
     assert.match(await page.locator("#score").innerText(), /1 right of 2 answered[^]*Go on with question 1.2/);
     assert.ok(await isInSight(page.locator("[id='question-7.2'] button.right")));
     await inspect("answered");
+
+    const other = await page.context().newPage();
+    await other.goto(page.url());
+    await page.locator("[id='question-1.2'] summary").click();
+    const answer = await other.locator("[id='question-1.2']").getAttribute("data-answer");
+    await other.locator(`[id='question-1.2'] [data-choice=${answer}]`).dispatchEvent("click");
+    await other.locator("[id='question-2.1'] [data-choice=a]").click();
+    await page.locator("#score", { hasText: "of 4 answered" }).waitFor();
+    assert.match(await other.locator("[id='question-1.2'] [role=status]").innerText(), /without a prediction/);
+
+    // Playwright dismisses a question unless it is told otherwise.
+    await page.getByRole("button", { name: "Start again" }).click();
+    assert.match(await page.locator("#score").innerText(), /of 4 answered/);
+    page.once("dialog", (question) => question.accept());
     await page.getByRole("button", { name: "Start again" }).click();
     assert.equal(await page.locator("button.right, button.wrong").count(), 0);
   });

@@ -3,16 +3,19 @@
 /* exported startQuiz */
 
 const QUIZ_KEY = "idemsim-lessons-1";
+/** Stands for the prediction of a reader who has opened the answer first. */
+const NO_PREDICTION = "-";
 
 /**
  * The first prediction for each question, by the question's text.
+ * @param {Record<string, string>} known what this page has, for a browser that forbids storage
  * @returns {Record<string, string>}
  */
-function savedPredictions() {
+function savedPredictions(known) {
   try {
     return JSON.parse(localStorage.getItem(QUIZ_KEY) ?? "{}");
   } catch {
-    return {}; // The browser may forbid storage.
+    return known;
   }
 }
 
@@ -39,7 +42,8 @@ function markQuestion(question, prediction) {
     choice.classList.toggle("wrong", letter === prediction && letter !== answer);
   }
   const right = one(question, `[data-choice=${answer}]`).textContent;
-  const outcome = prediction === answer ? "✓ Right." : `✗ Wrong. The answer is ${right}.`;
+  const miss = prediction === NO_PREDICTION ? "Opened without a prediction." : "✗ Wrong.";
+  const outcome = prediction === answer ? "✓ Right." : `${miss} The answer is ${right}.`;
   one(question, "[role=status]").textContent = prediction ? outcome : "";
   one(question, "details").toggleAttribute("open", Boolean(prediction));
 }
@@ -47,7 +51,7 @@ function markQuestion(question, prediction) {
 /** @param {HTMLElement} score */
 function startQuiz(score) {
   const questions = all(document, "[data-answer]");
-  let predictions = savedPredictions();
+  let predictions = savedPredictions({});
   /** @param {HTMLElement} question */
   const keyOf = (question) => one(question, "[data-question]").textContent ?? "";
 
@@ -67,18 +71,34 @@ function startQuiz(score) {
     showScore();
   };
 
+    /** @type {(question: HTMLElement, prediction: string) => void} */
+  const predict = (question, prediction) => {
+    // Another tab may have answered since this one last looked.
+    predictions = { ...predictions, ...savedPredictions(predictions) };
+    predictions[keyOf(question)] ??= prediction;
+    savePredictions(predictions);
+    markQuestion(question, predictions[keyOf(question)]);
+    showScore();
+  };
+
   for (const question of questions) {
     for (const choice of all(question, "[data-choice]")) {
-      choice.addEventListener("click", () => {
-        predictions[keyOf(question)] ??= choice.dataset.choice ?? "";
-        savePredictions(predictions);
-        markQuestion(question, predictions[keyOf(question)]);
-        showScore();
-      });
+      choice.addEventListener("click", () => predict(question, choice.dataset.choice ?? ""));
     }
+    one(question, "summary").addEventListener("click", (event) => {
+      if (predictions[keyOf(question)] || one(question, "details").hasAttribute("open")) return;
+      event.preventDefault();
+      predict(question, NO_PREDICTION);
+    });
   }
   one(score, "button").addEventListener("click", () => {
+    if (!confirm("Erase all your answers?")) return;
     savePredictions((predictions = {}));
+    showAll();
+  });
+  addEventListener("storage", ({ key }) => {
+    if (key !== QUIZ_KEY) return;
+    predictions = savedPredictions(predictions);
     showAll();
   });
   showAll();
