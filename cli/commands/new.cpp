@@ -55,7 +55,7 @@ std::string path_from(const Invocation& call) {
 
 Exit execute_new(const Invocation& call) {
   if (call.has("record")) return draft_a_service_file(call);
-  call.refuse_any_of({"database", "setup", "setup-command", "each-order", "start-timeout"},
+  call.refuse_any_of({"database", "setup", "setup-command", "each-order", "start-timeout", "topic"},
                      "this goes with --record");
   if (call.operands.size() > 2)
     throw InputError(fmt::format("unexpected argument \"{}\"", call.operands[2]));
@@ -120,6 +120,10 @@ Command new_command() {
                 {"database", "NAME",
                  "With --record, begin with postgresql, mysql, mariadb or mongodb, and not with a "
                  "guess"},
+                {"topic", "NAME",
+                 "With --record, create this topic too, for a client that does not have the broker "
+                 "create it. May be repeated",
+                 true},
                 {"start-timeout", "TIME",
                  "With --record, wait this long for the service to start (default: 3m)"}},
       .execute = execute_new};

@@ -39,6 +39,7 @@ studies::DraftRequest request_of(const Invocation& call) {
     harness::read_duration(*timeout, std::chrono::seconds(1));
     request.start_timeout = timeout->text;
   }
+  if (call.has("topic")) request.topics = call.flags.at("topic");
   return request;
 }
 

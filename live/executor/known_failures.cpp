@@ -67,12 +67,17 @@ bool has_refused_classic_settings(const std::filesystem::path& log) {
                              "is not supported for `group.protocol=consumer`"});
 }
 
+std::string missing_topic_in(const std::filesystem::path& log) {
+  if (!file_mentions(log, {"Unknown Topic Or Partition"})) return "";
+  return R"(The service has missed a topic. Name it under "topics" in its service file, or give --topic to `idemsim new`)";
+}
+
 std::string known_cause_of_failure(const LaunchOptions& launch) {
   const bool has_refused_the_url = file_mentions(
       launch.log,
       {"load driver class", "claims to not accept jdbcUrl", "No suitable driver found for jdbc:"});
   const auto given = launch.variables.find("SPRING_DATASOURCE_URL");
-  if (!has_refused_the_url || given == launch.variables.end()) return "";
+  if (!has_refused_the_url || given == launch.variables.end()) return missing_topic_in(launch.log);
   for (const KnownDriver& driver : known_drivers) {
     if (has_driver(launch, driver) && !given->second.starts_with(driver.url))
       return what_to_do_about(driver);

@@ -17,4 +17,8 @@ std::string database_with_a_driver_in(const LaunchOptions& launch);
 /// A sentence on the embedded store that the log shows the service to use, or an empty string.
 std::string embedded_store_in(const std::filesystem::path& log);
 
+/// A sentence without its full stop, if the log shows that kafka-go could not send to a topic that
+/// does not exist. Otherwise it is empty.
+std::string missing_topic_in(const std::filesystem::path& log);
+
 }  // namespace idemsim::live

@@ -144,7 +144,9 @@ std::optional<std::string> RealWorld::on_exit(ConsumerId consumer) {
 
 bool RealWorld::launch(const std::set<Service>& needed) {
   if (dispatcher_) authority_.emplace().write_trust_stores(workspace.folder("trust"));
-  if (!start_servers(needed) || !run_setup()) return false;
+  if (!start_servers(needed)) return false;
+  for (const std::string& topic : plan.service.topics) kafka_client->wait_for_topic(topic);
+  if (!run_setup()) return false;
   if (database->started()) database->log_statements();
   observer.topic.committed = kafka_client->committed();
   processes.emplace(world, [this](sim::Process& process) { return consumers.launch(process); });

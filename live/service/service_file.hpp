@@ -105,6 +105,8 @@ struct ServiceFile {
   std::string topic;
   std::string group;
   std::string dead_letter_topic;
+  /// Further topics that must exist before the service starts.
+  std::vector<std::string> topics;
   /// As `ServerKind::name`.
   std::string database = "PostgreSQL";
   /// A MongoDB driver refuses a replica set with another name than its URL has.

@@ -362,7 +362,7 @@ ServiceFile parse_service_file(std::string_view text, const std::string& path) {
       root, spellings("$schema", "format", "command", "env", "topic", "group", "dead_letter_topic",
                       "record", "setup", "effects", "stubs", "parked", "private_network",
                       "inherit_env", "ignore_unreachable", "start_timeout", "database", "addresses",
-                      "files", "replica_set", "events", "invariants"));
+                      "files", "replica_set", "events", "invariants", "topics"));
 
   ServiceFile service =
       service_by_contract(read_command(harness::required(root, "command"), address_placeholders));
@@ -375,6 +375,10 @@ ServiceFile parse_service_file(std::string_view text, const std::string& path) {
     service.dead_letter_topic = read_topic(*topic);
     if (service.dead_letter_topic == service.topic)
       topic->refuse("the dead-letter topic cannot be the topic of the orders");
+  }
+  if (const Value* topics = root.find("topics")) {
+    for (const Value& topic : harness::read_list(*topics))
+      service.topics.push_back(read_topic(topic));
   }
   if (const Value* database = root.find("database")) service.database = read_database(*database);
   if (const Value* name = root.find("replica_set")) service.replica_set = harness::read_name(*name);

@@ -117,6 +117,8 @@ std::string members_given(const DraftRequest& request) {
   std::string members = fmt::format("  \"command\": {},\n", json_list(request.command));
   if (!request.start_timeout.empty())
     members += fmt::format("  \"start_timeout\": {},\n", json_string(request.start_timeout));
+  if (!request.topics.empty())
+    members += fmt::format("  \"topics\": {},\n", json_list(request.topics));
   if (!setup.empty()) members += fmt::format("  \"setup\": {{{}}},\n", fmt::join(setup, ", "));
   return members;
 }
@@ -139,6 +141,7 @@ std::string notes_on(const WatchedOrder& watched) {
     notes.push_back(
         fmt::format("It also reads {}. Describe an order's further records under \"events\"",
                     fmt::join(watched.other_topics, ", ")));
+  if (!watched.missing_topic.empty()) notes.push_back(watched.missing_topic);
   for (const std::string& address : watched.unreachable)
     notes.push_back("It could not reach " + address);
   for (const std::string& clause : watched.unclear_effects)

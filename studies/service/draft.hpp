@@ -20,6 +20,7 @@ struct DraftRequest {
   std::string setup_command;
   std::string each_order;
   std::string start_timeout;
+  std::vector<std::string> topics;
 };
 
 struct Draft {

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "live/executor/first_order.hpp"
+#include "live/executor/known_failures.hpp"
 #include "live/executor/setup_error.hpp"
 #include "live/service/order_ids.hpp"
 #include "studies/service/service_request.hpp"
@@ -155,6 +156,7 @@ std::optional<WatchedOrder> play_the_sample(live::Session& session, const harnes
   }
   for (const auto& [topic, sender] : real.observer.last_sender)
     watched.topics_sent_to.insert(topic);
+  watched.missing_topic = live::missing_topic_in(real.consumers.logs.begin()->second);
   watched.unclear_effects = real.observer.unclear_effects;
   watched.sends_mail = std::ranges::any_of(played.points, [](const live::SeenPoint& point) {
     return point.call.starts_with("sends a mail");

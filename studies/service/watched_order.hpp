@@ -31,6 +31,8 @@ struct WatchedOrder {
   std::set<std::string> topics_sent_to;
   /// The topics with such a name that it has read or asked about, other than the default one.
   std::set<std::string> dead_letter_topics;
+  /// As `live::missing_topic_in`.
+  std::string missing_topic;
   bool sends_mail = false;
   /// As in a TrafficObserver.
   std::set<std::string> unclear_effects;

@@ -12,6 +12,7 @@ using Json = nlohmann::json;
 using testing::ElementsAre;
 
 constexpr const char* python = IDEMSIM_SOURCE_DIR "/build/service-python/bin/python";
+constexpr const char* service_in_go = IDEMSIM_SOURCE_DIR "/build/service-go";
 constexpr const char* services = IDEMSIM_SOURCE_DIR "/tests/live/service/production.py";
 
 class Drivers : public WithRealServers {
@@ -118,16 +119,31 @@ TEST_F(DeepDrivers, ACorrectServiceOnMySqlSurvivesEveryFaultOfItsDatabase) {
   EXPECT_EQ(result["verdict"], "safe") << result.dump(1);
 }
 
+TEST_F(DeepDrivers, AGoServiceIsToldOfItsMissingTopicAndIsDraftedWithIt) {
+  const std::string file = folder / "pay.service.json";
+  std::vector<std::string> words{
+      "new",        file,      "--record", write("sample.json", R"({"order_id": "17"})"),
+      "--database", "mongodb", "--",       service_in_go,
+      "mongodb"};
+  EXPECT_TRUE(has(idemsim(words).err, "give --topic"));
+  words.insert(words.begin() + 2, {"--topic", "instances"});
+  const Output drafted = idemsim(words);
+  ASSERT_EQ(drafted.code, 0) << drafted.err;
+  EXPECT_TRUE(has(contents_of(file), R"("topic": "orders")"));
+  EXPECT_TRUE(has(contents_of(file), "PUT https://crm.example/orders/*"));
+}
+
 TEST_F(DeepDrivers, TheDriversOfGoAndNodeSurviveEveryErrorOfEachDatabaseAndOfHttps) {
   using Command = std::vector<std::string>;
   for (const Command& program :
-       {Command{IDEMSIM_SOURCE_DIR "/build/service-go"},
+       {Command{service_in_go},
         Command{"node", IDEMSIM_SOURCE_DIR "/tests/live/service/node/service.js"}}) {
     for (const auto& [database, text] :
          {std::pair("mysql", with_mysql), {"mongodb", with_mongodb}}) {
       Command command = program;
       command.emplace_back(database);
       auto members = nlohmann::ordered_json::parse(text);
+      members["topics"] = {"instances"};
       members["effects"]["crm"] = {{"http", "PUT https://crm.example/orders/*"},
                                    {"times", "at-least-once"}};
       const Json result = verify(file_for_command(command, members.dump()),

@@ -107,6 +107,11 @@ func main() {
 		SessionTimeout: 6 * time.Second, HeartbeatInterval: 500 * time.Millisecond, MaxWait: time.Second,
 	})
 	defer reader.Close()
+	// This writer does not have the broker create its topic.
+	greeter := kafka.Writer{Addr: kafka.TCP("kafka.internal:29092"), Topic: "instances", BatchSize: 1, MaxAttempts: 1}
+	if err := greeter.WriteMessages(running, kafka.Message{Value: []byte("started")}); err != nil {
+		log.Fatal(err)
+	}
 	for running.Err() == nil {
 		record, err := reader.FetchMessage(running)
 		if err != nil {
