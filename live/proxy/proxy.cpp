@@ -118,8 +118,18 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
   // service does next. A relay may still be at work on the order just after the call was dropped.
   bool caller_has_moved_on() const {
     TrafficObserver& observer = proxy_.observer_;
-    return (dropped_call_->was_uncommitted && !observer.is_uncommitted(dropped_call_->order)) ||
-           observer.activity_of[dropped_call_->order].last > dropped_call_->since + 2500ms;
+    const PaymentId order = dropped_call_->order;
+    const bool has_committed = dropped_call_->was_uncommitted && !observer.is_uncommitted(order);
+    return (has_committed && may_commit_without_the_reply()) ||
+           observer.activity_of[order].last_call > dropped_call_->since + 2500ms;
+  }
+
+  // librdkafka commits in the background while its listener still waits. So a commit shows that the
+  // listener has moved on only for Lettuce, and for a request that it may have left to another
+  // thread, such as a notice after the charge.
+  bool may_commit_without_the_reply() const {
+    return proxy_.service_ == Service::redis ||
+           (proxy_.service_ == Service::gateway && world_.ledger[dropped_call_->order].charges > 0);
   }
 
   Awaitable<> forward_requests(std::string buffer) {
@@ -179,6 +189,9 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
     protocol_->parse_request(exchange);
     for (const Call& call : exchange.calls) {
       if (keeps_the_run_going(call)) mark_as_pending(exchange, call);
+      for (const PaymentId order : call.orders) {
+        if (!call.text.empty()) proxy_.observer_.activity_of[order].last_call = world_.now();
+      }
       if (was_alive && !call.is_a_jobs &&
           (is_handler_operation(call.operation) || call.operation == Operation::publish))
         proxy_.observer_.on_handler_call(caller_.host().id(), call.orders.front(), call.operation);

@@ -35,6 +35,8 @@ struct Login {
 struct Activity {
   /// The time of the last call, fetch of records, or commit that moved an offset.
   Time last;
+  /// When the service's own code last began a call. A fetch or a commit may be its client's doing.
+  Time last_call;
   /// Each call in progress holds a copy, so a use count of 1 means that no call is in progress.
   std::shared_ptr<bool> pending = std::make_shared<bool>();
 

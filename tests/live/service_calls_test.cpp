@@ -138,6 +138,13 @@ TEST_F(DeepServiceCalls, ACallWithNoTimeoutIsAStall) {
               ElementsAre("stall"));
 }
 
+TEST_F(DeepServiceCalls, ACommitInTheBackgroundDoesNotEndACallWithNoTimeout) {
+  const Json result = verify(
+      file_for({"no_database_timeout", "commit=auto"}, charge_in("ledger")),
+      {"--faults", "drop:database", "--fail-fast", "--max-duration", "8s", "--set", "deadline=6s"});
+  EXPECT_EQ(result["verdict"], "violated") << result.dump(1);
+}
+
 TEST_F(DeepServiceCalls, ALongTimeoutIsNoStall) {
   const Json result = verify(file_for({"timeouts", "timeout=9"}),
                              {"--faults", "drop:gateway", "--set", "deadline=6s"});

@@ -1,7 +1,7 @@
 """Small services for the tests of `verify`. The first argument names the handler.
 
 Further arguments are that handler's options, each as NAME=VALUE. Any handler takes the bugs
-`declined=retry` and `malformed=exit`.
+`declined=retry`, `malformed=exit` and `commit=auto`.
 """
 
 import contextlib
@@ -30,7 +30,8 @@ def consumer(group, topics):
         {
             "bootstrap.servers": BROKERS,
             "group.id": group,
-            "enable.auto.commit": False,
+            "enable.auto.commit": OPTIONS.get("commit") == "auto",
+            "auto.commit.interval.ms": 3000,
             "session.timeout.ms": 6000,
             "heartbeat.interval.ms": 500,
             "fetch.wait.max.ms": 50,
