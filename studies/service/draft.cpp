@@ -178,7 +178,11 @@ live::ServiceFile service_to_watch(const DraftRequest& request) {
   return service;
 }
 
-Draft draft_of(const DraftRequest& request, const WatchedOrder& watched) {
+Draft draft_of(DraftRequest request, const WatchedOrder& watched) {
+  // KafkaJS throws if it subscribes to a topic that is missing.
+  for (const std::string& topic : watched.other_topics) {
+    if (std::ranges::count(request.topics, topic) == 0) request.topics.push_back(topic);
+  }
   const live::ServiceFile& service = watched.service;
   const std::vector<DraftEffect> effects = likely_effects(watched);
   return {

@@ -31,6 +31,6 @@ struct Draft {
 /// A service file with only what the user has said.
 live::ServiceFile service_to_watch(const DraftRequest& request);
 
-Draft draft_of(const DraftRequest& request, const WatchedOrder& watched);
+Draft draft_of(DraftRequest request, const WatchedOrder& watched);
 
 }  // namespace idemsim::studies

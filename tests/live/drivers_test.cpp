@@ -176,6 +176,8 @@ TEST_F(DeepDrivers, ADraftedFilePlaysAFirstOrderAsItIs) {
         idemsim({"new", file, "--record", sample, "--", python, "-B", services, handler});
     ASSERT_EQ(drafted.code, 0) << drafted.err;
     EXPECT_TRUE(has(contents_of(file), guess));
+    EXPECT_EQ(contents_of(file).find(R"("topics": [")") != std::string::npos,
+              std::string(handler) == "on_stripe");
     EXPECT_EQ(verify(file, {"--max-faults", "0"})["verdict"], "safe");
   }
 }
