@@ -52,7 +52,7 @@ export class Editor {
       const { from, to } = doc.line(Math.max(1, Math.min(lineIn(message), doc.lines)));
       return message ? [{ from, to, message, severity: "error" }] : [];
     });
-        this.#extensions = [
+    this.#extensions = [
       minimalSetup,
       lineNumbers(),
       lintGutter(),
@@ -76,7 +76,7 @@ export class Editor {
     this.#view.setState(EditorState.create({ doc, extensions: this.#extensions }));
   }
 
-get text() {
+  get text() {
     return this.#view.state.doc.toString();
   }
 

@@ -125,8 +125,8 @@ function listStarters() {
 
 function showStarter() {
   const { exercise } = starter() ?? {};
-    listStarters();
-field("start").value = tab.start;
+  listStarters();
+  field("start").value = tab.start;
   field("reset").hidden = !starter();
   field("exercise").hidden = !exercise;
   field("task").textContent = exercise?.task ?? "";
@@ -267,14 +267,14 @@ async function openLink() {
   rest.delete("try");
   history.replaceState(null, "", location.href.split("#")[0] + (`${rest}` && `#${rest}`));
   const { start, handler, charge, settings, action } = await sharedIn(packed);
-    const { exercise } = starters.find(({ name }) => name === start) ?? {};
+  const { exercise } = starters.find(({ name }) => name === start) ?? {};
   const name = `${exercise ? `${start}, ` : ""}opened ${new Date().toLocaleString()}`;
   tab.links = [...tab.links.filter((link) => link.name !== name), { group: "", name, source: handler, charge, exercise }];
   tab.linkSettings = settings;
   tab.configIsSetAside = field("config").value.trim() !== "";
   field("configuration").toggleAttribute("open", settings.length > 0 || tab.configIsSetAside);
   startFrom(name, handler, charge);
-carryOut(action);
+  carryOut(action);
   return true;
 }
 

@@ -71,7 +71,7 @@ function startQuiz(score) {
     showScore();
   };
 
-    /** @type {(question: HTMLElement, prediction: string) => void} */
+  /** @type {(question: HTMLElement, prediction: string) => void} */
   const predict = (question, prediction) => {
     // Another tab may have answered since this one last looked.
     predictions = { ...predictions, ...savedPredictions(predictions) };
