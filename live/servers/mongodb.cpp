@@ -158,14 +158,15 @@ std::optional<Mongodb::Counts> Mongodb::count_rows(const std::string& table) {
   return counts;
 }
 
+std::string in_json(const std::string& text) {
+  return harness::to_json(harness::flag_value(text, ""));
+}
+
 // If the field holds one of the ids, the JSON that stands for it in a filter.
 std::optional<std::string> placeholder_for(const Bson& document, const char* key,
                                            const Placeholders& ids) {
-  const std::string whole_field = [&] {
-    Bson field;
-    field.add_from(document, key);
-    return field.bytes();
-  }();
+  Bson field;
+  field.add_from(document, key);
   for (const auto& [name, id] : ids) {
     if (std::to_string(document.number_at(key)) == id) return R"("{order_number}")";
     std::string placeholder = "\"{" + name + "}\"";
@@ -173,9 +174,8 @@ std::optional<std::string> placeholder_for(const Bson& document, const char* key
     if (!name.ends_with("uuid") && !name.ends_with("object_id")) continue;
     std::string typed =
         fmt::format(R"({{"{}": {}}})", name.ends_with("uuid") ? "$uuid" : "$oid", placeholder);
-    const std::string in_json = harness::to_json(harness::flag_value(key, ""));
-    if (Bson::from_json(fmt::format("{{{}: {}}}", in_json, filled(typed, ids))).bytes() ==
-        whole_field)
+    if (Bson::from_json(fmt::format("{{{}: {}}}", in_json(key), filled(typed, ids))).bytes() ==
+        field.bytes())
       return typed;
   }
   return std::nullopt;
@@ -187,9 +187,6 @@ std::map<std::string, std::string> Mongodb::effects_that_count(const Placeholder
     run(command).document_at("cursor.firstBatch").for_each([&visit](const bson_iter_t& each) {
       visit(Bson::inside(each));
     });
-  };
-  const auto in_json = [](const std::string& text) {
-    return harness::to_json(harness::flag_value(text, ""));
   };
   each_result(
       Bson::from_json(R"({"listCollections": 1, "nameOnly": true})"), [&](const Bson& collection) {
