@@ -162,7 +162,7 @@ void become_a_keeper(const Confinement& confinement, pid_t idemsim, pid_t first_
   sigset_t earlier;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &earlier);
-  prctl(PR_SET_NAME, "keeper");
+  prctl(PR_SET_NAME, keeper_name);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   prctl(PR_SET_PDEATHSIG, keeper_end_signal);
   if (getppid() != idemsim) _exit(126);

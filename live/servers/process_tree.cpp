@@ -36,23 +36,34 @@ pid_t parent_in(const std::filesystem::path& stat_file) {
 
 }  // namespace
 
-void signal_descendants(pid_t ancestor, int signal) {
-  std::map<pid_t, std::vector<pid_t>> children;
+std::set<pid_t> ids_in(const std::string& folder) {
+  std::set<pid_t> ids;
   std::error_code error;
-  for (std::filesystem::directory_iterator entry("/proc", error), end; !error && entry != end;
+  for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
        entry.increment(error)) {
-    const pid_t process = process_id_in(entry->path().filename().string());
-    if (process > 0) children[parent_in(entry->path() / "stat")].push_back(process);
+    if (const pid_t id = process_id_in(entry->path().filename().string()); id > 0) ids.insert(id);
   }
+  return ids;
+}
+
+ProcessTree::ProcessTree() {
+  for (const pid_t process : ids_in("/proc"))
+    children_.emplace(parent_in("/proc/" + std::to_string(process) + "/stat"), process);
+}
+
+// An id that is used again while /proc is being read could close a circle.
+std::vector<pid_t> ProcessTree::descendants_of(pid_t ancestor) const {
   std::vector<pid_t> family{ancestor};
   for (std::size_t next = 0; next < family.size(); ++next) {
-    const auto found = children.extract(family[next]);
-    if (found.empty()) continue;
-    for (const pid_t child : found.mapped()) {
-      kill(child, signal);
-      family.push_back(child);
+    for (auto [child, end] = children_.equal_range(family[next]); child != end; ++child) {
+      if (child->second != ancestor) family.push_back(child->second);
     }
   }
+  return {family.begin() + 1, family.end()};
+}
+
+void signal_descendants(pid_t ancestor, int signal) {
+  for (const pid_t process : ProcessTree().descendants_of(ancestor)) kill(process, signal);
 }
 
 bool succeeds_in_a_child(const std::function<bool()>& attempt) {

@@ -2,10 +2,31 @@
 #pragma once
 
 #include <functional>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
 
 #include <sys/types.h>
 
 namespace idemsim::live {
+
+/// The name that a keeper gives itself.
+inline constexpr const char* keeper_name = "keeper";
+
+/// The ids of the processes in /proc, or of the threads in /proc/PID/task.
+std::set<pid_t> ids_in(const std::string& folder);
+
+/// Which process is whose child, at one moment.
+class ProcessTree {
+ public:
+  ProcessTree();
+  /// A parent comes before its children.
+  std::vector<pid_t> descendants_of(pid_t ancestor) const;
+
+ private:
+  std::multimap<pid_t, pid_t> children_;
+};
 
 /// Signals every descendant, whichever process group or session it has moved to. A parent gets the
 /// signal before its children. `ancestor` itself does not get it.
