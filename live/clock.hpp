@@ -1,5 +1,4 @@
-// The one source of real time in live/. The time of the world, in which a script runs, follows it
-// from the moment when the group is first stable.
+// The real time. The time of the world, in which a script runs, follows a MovedClock instead.
 #pragma once
 
 #include <chrono>

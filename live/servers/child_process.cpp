@@ -176,17 +176,19 @@ std::vector<std::string> last_messages_in(const std::filesystem::path& log, std:
   std::vector<std::string> last;
   for (std::string line; std::getline(lines, line);) {
     const bool is_a_frame = line.starts_with('\t') || line.starts_with(' ');
-    if (!line.empty() && !is_a_frame) last.push_back(message_in(line));
+    const bool is_about_options = line.starts_with("Picked up JAVA_TOOL_OPTIONS");
+    if (!line.empty() && !is_a_frame && !is_about_options) last.push_back(message_in(line));
     if (last.size() > count) last.erase(last.begin());
   }
   return last;
 }
 
-ChildProcess::ChildProcess(const LaunchOptions& launch)
+ChildProcess::ChildProcess(LaunchOptions launch)
     : log_(launch.log), kill_signal_(launch.kill_signal), has_a_keeper_(launch.confinement) {
   // Processes that a wrapper script leaves behind become our children, so that we can wait for
   // them.
   prctl(PR_SET_CHILD_SUBREAPER, 1);
+  if (launch.clock != nullptr) follower_ = launch.clock->add(launch.follows_as, launch);
   process::environment environment = boost::this_process::environment();
   if (launch.confinement) {
     environment.clear();
@@ -210,6 +212,7 @@ ChildProcess::ChildProcess(const LaunchOptions& launch)
         fmt::format("{}: cannot be started: {}", launch.command.front(), error.message()));
   }
   group_ = child.id();
+  if (follower_) follower_->root = group_;
   child.detach();
 }
 
@@ -237,6 +240,7 @@ void ChildProcess::reap(int flags) {
     if (ended == group_) status_ = status;
     if (ended < 0 && errno != EINTR) group_ = 0;
   }
+  follower_.reset();
 }
 
 bool ChildProcess::running() {

@@ -10,6 +10,7 @@
 
 #include <sys/types.h>
 
+#include "live/clock/moved_clock.hpp"
 #include "live/servers/confinement.hpp"
 
 namespace idemsim::live {
@@ -36,6 +37,9 @@ struct LaunchOptions {
   std::filesystem::path output;
   /// Every command of the user's has one. idemsim's own servers and tools do not.
   std::optional<Confinement> confinement;
+  /// If set, the process follows this clock.
+  MovedClock* clock = nullptr;
+  ClockFollower::Kind follows_as = ClockFollower::Kind::store;
 };
 
 /// The variables of idemsim's environment that a user's command gets: those that locate programs
@@ -62,7 +66,7 @@ std::vector<std::string> last_messages_in(const std::filesystem::path& log, std:
 /// confined command is its keeper, and signals go to all of the keeper's descendants.
 class ChildProcess {
  public:
-  explicit ChildProcess(const LaunchOptions& launch);
+  explicit ChildProcess(LaunchOptions launch);
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess();
@@ -83,6 +87,7 @@ class ChildProcess {
   /// Zero once the group has exited, because the system may then reuse the id.
   pid_t group_ = 0;
   int status_ = 0;
+  std::shared_ptr<ClockFollower> follower_;
 };
 
 }  // namespace idemsim::live

@@ -42,6 +42,8 @@ struct Confinement {
   std::vector<SubstituteFile> substitutes;
   /// If set, this gets an entry for each file that the command uses. See `FileUse`.
   std::filesystem::path file_log;
+  /// If set, the file of the SharedClock that a Go program is to follow.
+  std::filesystem::path clock_file;
   /// The files in this folder are idemsim's own, and get no entry.
   std::filesystem::path workspace;
 };

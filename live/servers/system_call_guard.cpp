@@ -6,6 +6,7 @@
 #include <climits>
 #include <cstddef>
 #include <cstring>
+#include <fstream>
 #include <vector>
 
 #include <arpa/inet.h>
@@ -21,6 +22,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "live/clock/go_clock.hpp"
+#include "live/clock/shared_clock.hpp"
 #include "live/servers/borrowed_socket.hpp"
 
 namespace idemsim::live {
@@ -255,6 +258,14 @@ std::optional<SocketAddress> address_in(const seccomp_notif& call) {
   return SocketAddress{.unix_name = absolute_for(call, name.substr(0, name.find('\0')))};
 }
 
+void move_the_clock_of_go(pid_t process, const fs::path& clock_file) {
+  static_assert(offsetof(SharedClock, offset) == 0 && offsetof(SharedClock, calendar_lead) == 8);
+  std::array<std::int64_t, 2> offsets{};
+  std::ifstream(clock_file, std::ios::binary)
+      .read(reinterpret_cast<char*>(offsets.data()), sizeof offsets);
+  GoClock::install(process, std::chrono::nanoseconds(offsets[0] + offsets[1]));
+}
+
 // The C library asks these daemons about users and hosts in any program, and does without them.
 bool is_a_name_service(std::string_view socket) {
   return std::ranges::any_of(
@@ -274,6 +285,8 @@ std::optional<int> install_system_call_filter(const Confinement& confinement) {
     filter.on_call(SYS_connect, SECCOMP_RET_USER_NOTIF);
     filter.on_call(SYS_bind, SECCOMP_RET_USER_NOTIF);
   }
+  // Go makes this call before it first reads the time, and few other programs make it at all.
+  if (!confinement.clock_file.empty()) filter.on_call(SYS_sigaltstack, SECCOMP_RET_USER_NOTIF);
   const bool holds_all = watches_files || has_files_of_its_own(confinement);
   for (const FileCall& call : file_calls) {
     if (holds_all || (substitutes && call.kind == FileCall::Kind::open))
@@ -300,6 +313,8 @@ void SystemCallGuard::answer_one_call() {
     answer = on_connect(call);
   } else if (call.data.nr == SYS_bind) {
     answer = on_bind(call);
+  } else if (call.data.nr == SYS_sigaltstack) {
+    move_the_clock_of_go(static_cast<pid_t>(call.pid), confinement_.clock_file);
   } else {
     answer = on_file(call);
   }
@@ -387,7 +402,8 @@ SystemCallGuard::Answer SystemCallGuard::on_file(const seccomp_notif& call) {
   path = absolute_for(call, path->substr(0, path->find('\0')), folder);
   if (path->starts_with("/proc/") || path->starts_with("/sys/") ||
       (path->starts_with("/dev/") && !path->starts_with("/dev/shm/")) ||
-      path->starts_with(confinement_.workspace.string()))
+      path->starts_with(confinement_.workspace.string()) ||
+      fs::path(*path).parent_path() == confinement_.clock_file.parent_path())
     return std::nullopt;
 
   const bool writes = layout.kind == FileCall::Kind::rename ||

@@ -10,9 +10,10 @@ namespace idemsim::live {
 
 namespace fs = std::filesystem;
 
-Workspace::Workspace() {
+Workspace::Workspace(const fs::path& parent) {
   std::error_code error;
-  std::string pattern = fs::absolute(fs::temp_directory_path(error) / "idemsim-live-XXXXXX");
+  std::string pattern = fs::absolute((parent.empty() ? fs::temp_directory_path(error) : parent) /
+                                     "idemsim-live-XXXXXX");
   if (error || mkdtemp(pattern.data()) == nullptr)
     throw InputError(
         "could not create a temporary folder. Check that TMPDIR names a writable folder");

@@ -8,9 +8,12 @@
 
 namespace idemsim::live {
 
+class MovedClock;
+
 class Workspace {
  public:
-  Workspace();
+  /// It is made in `parent`, or else in TMPDIR.
+  explicit Workspace(const std::filesystem::path& parent = {});
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
   /// Removes the folder. After keep_logs() the logs stay.
@@ -26,6 +29,8 @@ class Workspace {
 
   /// What the user's commands in this run are started with. It names files in this folder.
   Confinement confinement;
+  /// If set, the servers and the service follow this clock.
+  MovedClock* clock = nullptr;
 
  private:
   std::filesystem::path root_;

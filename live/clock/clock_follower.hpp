@@ -1,0 +1,89 @@
+// One command whose clock idemsim moves, with all the processes that it starts.
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "live/clock/go_clock.hpp"
+#include "live/clock/shared_clock.hpp"
+#include "live/servers/process_tree.hpp"
+
+namespace idemsim::live {
+
+enum class Busy : std::uint8_t {
+  /// Every thread waits for a message, or for a time on the moved clock.
+  no,
+  running,
+  /// A thread waits for a time that no jump brings closer.
+  waiting_in_real_time,
+};
+
+class ClockFollower {
+ public:
+  enum class Kind : std::uint8_t {
+    /// Each of its waits is checked, since nothing is known of its code.
+    service,
+    store,
+    /// It takes every step, but no leap, after which it would shut itself out of its cluster.
+    broker,
+    /// The threads of idemsim's own Kafka client and name server. They keep the real time.
+    idemsim,
+  };
+
+  /// Creates the file that is shared with the command.
+  ClockFollower(Kind of_kind, std::filesystem::path shared_file);
+  ClockFollower(const ClockFollower&) = delete;
+  ClockFollower& operator=(const ClockFollower&) = delete;
+  ~ClockFollower();
+
+  void set_offsets(std::chrono::nanoseconds offset, std::chrono::nanoseconds calendar_lead);
+  /// Signals each thread whose wait is over on the moved clock, and not yet on the real one.
+  void wake_those_due();
+
+  /// Finds the threads that have begun or ended.
+  void list_threads(const ProcessTree& tree);
+  /// Running threads are passed over if `ignores_running` is set.
+  Busy look(bool ignores_running);
+  /// The CPU time of all its threads.
+  std::chrono::nanoseconds cpu_time() const;
+
+  const Kind kind;
+  const std::filesystem::path file;
+  /// The command's first process, once it has been started.
+  pid_t root = 0;
+  /// Set by `look` if a thread has gone, so that `list_threads` is due.
+  bool has_lost_a_thread = false;
+  /// What the last Busy::waiting_in_real_time was for, as a clause.
+  std::string real_wait;
+
+ private:
+  struct Thread {
+    /// Its id in its own PID namespace.
+    pid_t own_id;
+    ProcFile stat;
+    std::optional<ProcFile> system_call;
+    /// The deadline for which it was last signalled.
+    std::int64_t woken_for = 0;
+  };
+  struct Process {
+    pid_t own_id;
+    clockid_t cpu_clock;
+    std::map<pid_t, Thread> threads;
+    std::optional<GoClock> go_clock;
+    std::int64_t woken_for = 0;
+  };
+
+  std::int64_t now() const;
+  void list_threads_of(pid_t id, Process& process);
+  Busy look_at(pid_t id, Process& process, pid_t thread_id, Thread& thread);
+
+  SharedClock* shared_;
+  std::map<pid_t, Process> processes_;
+  /// The process and the thread that were last seen running, and so are looked at first.
+  std::pair<pid_t, pid_t> last_running_;
+};
+
+}  // namespace idemsim::live

@@ -1,0 +1,54 @@
+// How far the clock jumps when everything is idle.
+//
+// Every step wakes each periodic thread, and so costs a few milliseconds. Steps are therefore short
+// only just after something new has happened, and grow while the service merely waits or retries. A
+// wait ends at the first step that passes it, so long steps slow a retry loop down. They never make
+// it take more attempts than it would in real time.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "base/duration.hpp"
+
+namespace idemsim::live {
+
+/// A stretch of the world's time that was passed in one jump, and in which nothing ran.
+struct Leap {
+  Duration from{};
+  Duration to{};
+};
+
+struct Pace {
+  /// A step is at most this fraction of the time since the last news.
+  std::int64_t fineness = 4;
+  Duration shortest_step = std::chrono::milliseconds(50);
+  /// A wait of up to this many of the longest steps has no leap, unless it is over 3h30m.
+  std::int64_t most_steps = 120;
+  /// A longer wait begins with up to 2,500 steps, so that the service can use up its retries.
+  bool uses_up_retries = false;
+
+  static Pace quick() { return {}; }
+  static Pace fine() { return {64, std::chrono::milliseconds(20), 6'000}; }
+};
+
+/// Where the clock stands.
+struct Moment {
+  /// Since the last thing that was not a repeat, such as a fault, a record or a rebalance.
+  Duration since_news{};
+  /// Since the script last did something.
+  Duration since_the_script{};
+  /// Until the next thing that idemsim does or looks at, if there is one.
+  std::optional<Duration> until_next_event;
+  /// Heartbeats still come in time with steps of this length.
+  Duration longest_step{};
+  /// No order is unfinished, and the group is stable.
+  bool is_at_rest = false;
+};
+
+Duration next_step(const Pace& pace, const Moment& moment);
+/// Zero if a step is due instead. A leap ends a little before the next event, so that the service
+/// sees the new time, runs its overdue jobs and connects again.
+Duration next_leap(const Pace& pace, const Moment& moment);
+
+}  // namespace idemsim::live

@@ -1,0 +1,139 @@
+// The moved clock under small programs, with no server, and the lengths of its jumps.
+#include "live/clock/moved_clock.hpp"
+
+#include <thread>
+
+#include <gmock/gmock.h>
+#include <rapidcheck/gtest.h>
+
+#include "live/clock/pace.hpp"
+#include "live/servers/child_process.hpp"
+#include "live/servers/workspace.hpp"
+#include "tests/live/real_servers.hpp"
+
+namespace idemsim::test::moved_clock_test {
+namespace {
+
+using namespace std::chrono_literals;
+using live::Busy;
+
+class MovedClock : public WithRealServers {
+ protected:
+  struct Run {
+    int jumps = 0;
+    Busy at_the_end = Busy::no;
+    std::string output;
+  };
+
+  // Jumps by an hour whenever the command is idle, until it exits or waits in real time.
+  static Run run(std::vector<std::string> command) {
+    const live::Workspace workspace;
+    live::MovedClock clock;
+    live::ChildProcess child({.command = std::move(command),
+                              .log = workspace.log("out"),
+                              .clock = &clock,
+                              .follows_as = live::ClockFollower::Kind::service});
+    Run run;
+    for (int real_waits = 0; child.running() && run.jumps < 100 && real_waits < 200;) {
+      run.at_the_end = clock.look();
+      real_waits = run.at_the_end == Busy::waiting_in_real_time ? real_waits + 1 : 0;
+      if (run.at_the_end == Busy::no && child.running()) {
+        clock.jump(live::Jump::step, 1h);
+        ++run.jumps;
+      }
+      std::this_thread::sleep_for(1ms);
+    }
+    run.output = contents_of(workspace.log("out")) + clock.real_wait();
+    return run;
+  }
+
+  // The statement must wait for two and a half hours.
+  static Run in_python(const std::string& statement) {
+    return run({"python3", "-c", R"(
+import asyncio, ctypes, os, select, signal, socket, struct, threading, time
+libc, (ours, theirs), length = ctypes.CDLL(None), socket.socketpair(), 9000
+def spec(*seconds): return b"".join(struct.pack("ll", int(each), 0) for each in seconds)
+began = time.monotonic(), time.time()
+try: )" + statement + R"(
+except TimeoutError: pass
+print(round((time.monotonic() - began[0]) / 3600), round((time.time() - began[1]) / 3600)))"});
+  }
+};
+
+TEST_F(MovedClock, EachKindOfWaitEndsAtTheFirstJumpPastItsDeadline) {
+  for (const char* statement :
+       {"time.sleep(length)", "threading.Event().wait(length)",
+        "select.select([ours], [], [], length)", "ours.settimeout(length); ours.recv(1)",
+        "asyncio.run(asyncio.sleep(length))", "libc.sleep(length)",
+        "libc.syscall(202, b'0000', 0, 0x30303030, spec(length), 0, 0)",
+        "libc.cnd_timedwait(bytes(64), bytes(80), spec(time.time() + length))",
+        "signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals()); time.sleep(length)",
+        "signal.pthread_sigmask(signal.SIG_BLOCK, [14]); signal.alarm(length); "
+        "signal.sigwait([14])",
+        "timer = libc.timerfd_create(1, 0); libc.timerfd_settime(timer, 0, spec(0, length), None); "
+        "os.read(timer, 8)",
+        "timer = libc.timerfd_create(0, 0); libc.timerfd_settime(timer, 1, spec(0, time.time() + "
+        "length), None); os.read(timer, 8)",
+        "os.system('sleep 9000; true')"})
+    EXPECT_EQ(in_python(statement).output, "3 3\n") << statement;
+}
+
+TEST_F(MovedClock, NodeAndTheJvmFollowIt) {
+  EXPECT_EQ(run({"node", "-e", R"(const began = Date.now();
+      setTimeout(() => console.log(Math.round((Date.now() - began) / 36e5) + ""), 9e6))"})
+                .output,
+            "3\n");
+  const std::string program = write("Wait.java", R"(class Wait {
+      public static void main(String[] none) throws Exception {
+        long began = System.nanoTime();
+        Thread.sleep(9_000_000);
+        java.nio.channels.Selector.open().select(9_000_000);
+        new java.util.concurrent.Semaphore(0).tryAcquire(150, java.util.concurrent.TimeUnit.MINUTES);
+        System.out.println(Math.round((System.nanoTime() - began) / 36e11));
+      }})");
+  EXPECT_EQ(run({"java", "-XX:TieredStopAtLevel=1", program}).output, "9\n");
+}
+
+TEST_F(MovedClock, ItStandsStillForAWaitThatItCannotShorten) {
+  for (const auto& [statement, cause] : std::vector<std::pair<std::string, std::string>>{
+           {"ours.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, spec(length)); ours.recv(1)",
+            "SO_RCVTIMEO"},
+           {"signal.sigtimedwait([signal.SIGUSR1], length)", "sigtimedwait"},
+           {"signal.setitimer(signal.ITIMER_REAL, length, length); signal.pause()",
+            "a periodic timer"},
+           {"os.system('env -u LD_PRELOAD sleep 9000')", "clock_nanosleep"}}) {
+    const Run held = in_python(statement);
+    EXPECT_EQ(held.jumps, 0) << statement;
+    EXPECT_EQ(held.at_the_end, Busy::waiting_in_real_time) << statement;
+    EXPECT_TRUE(has(held.output, cause));
+  }
+}
+
+TEST_F(MovedClock, ItStandsStillWhileAnyThreadRuns) {
+  EXPECT_EQ(in_python("thread = threading.Thread(target=sum, args=[range(10**7)]); thread.start(); "
+                      "thread.join(length)")
+                .output,
+            "0 0\n");
+}
+
+RC_GTEST_PROP(Pace, ReachesTheNextEventExactlyWithAtMostOneLeap, ()) {
+  const Duration length =
+      *rc::gen::resize(100, rc::gen::inRange(1, 600'000)) * 1s / *rc::gen::element(1, 100, 1'000);
+  live::Pace pace = *rc::gen::element(true, false) ? live::Pace::quick() : live::Pace::fine();
+  pace.uses_up_retries = *rc::gen::element(true, false);
+  std::int64_t steps = 0;
+  std::int64_t leaps = 0;
+  Duration now{};
+  while (now < length) {
+    const live::Moment moment{now, now, length - now, 5s};
+    const Duration leap = next_leap(pace, moment);
+    RC_ASSERT(next_step(pace, moment) <= 5s);
+    RC_ASSERT(leap == 0s || !pace.uses_up_retries || steps >= 2'500);
+    now += leap > 0s ? leap : next_step(pace, moment);
+    (leap > 0s ? leaps : steps) += 1;
+  }
+  RC_ASSERT(now == length && leaps <= 1 && steps < 3'500);
+}
+
+}  // namespace
+}  // namespace idemsim::test::moved_clock_test
