@@ -56,6 +56,7 @@ std::vector<LaunchOptions> KafkaNode::launches() {
                                                    "aWRlbXNpbS1saXZlLXJ1bg", "-c", file}),
                   cluster_.java(name, {"kafka.Kafka", file})};
   for (LaunchOptions& launch : all) launch.folder = folder;
+  all.back().follows_as = ClockFollower::Kind::broker;
   return all;
 }
 
@@ -64,7 +65,8 @@ KafkaCluster::KafkaCluster(const Workspace& space, const kafka::Settings& settin
     : workspace_(space),
       settings_(settings),
       class_path_(kafka_jars_folder() / "*"),
-      java_(recent_java_program()) {
+      java_(recent_java_program()),
+      classes_(java_, kafka_jars_folder(), space) {
   const int brokers = settings.broker.count;
   for (int id = 0; id < brokers; ++id) nodes_.emplace_back(*this, id, proxies[index(id)]);
   if (brokers > 1) nodes_.emplace_back(*this, brokers, std::vector<std::uint16_t>());
@@ -87,14 +89,17 @@ std::string KafkaCluster::own_addresses() const {
 LaunchOptions KafkaCluster::java(const std::string& log,
                                  const std::vector<std::string>& arguments) const {
   LaunchOptions launch{{java_, "-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1",
-                        "-XX:-UsePerfData", "-Djava.net.preferIPv4Stack=true", "-cp", class_path_},
+                        "-XX:-UsePerfData", classes_.option(/*is_for_a_broker=*/log == "kafka"),
+                        "-Djava.net.preferIPv4Stack=true", "-cp", class_path_},
                        workspace_.log(log)};
   launch.command.insert(launch.command.end(), arguments.begin(), arguments.end());
   return launch;
 }
 
 // log.dirs is relative, because an absolute path might hold a comma or need escaping. A broker that
-// returns does not get its partitions back, as in the model.
+// returns does not get its partitions back, as in the model. Each thread is woken at every step of
+// the clock, so there are few. After a leap, the service's timestamps are ahead of the broker's
+// time.
 std::string KafkaCluster::shared_properties() const {
   const kafka::BrokerSettings& broker = settings_.broker;
   return fmt::format(
@@ -103,6 +108,15 @@ controller.listener.names=CONTROLLER
 log.dirs=log
 log.cleaner.enable=false
 num.network.threads=1
+num.io.threads=2
+background.threads=2
+group.coordinator.threads=1
+metadata.max.idle.interval.ms=0
+replica.high.watermark.checkpoint.interval.ms=3600000
+log.flush.offset.checkpoint.interval.ms=3600000
+log.flush.start.offset.checkpoint.interval.ms=3600000
+connections.max.idle.ms=315360000000
+log.message.timestamp.after.max.ms=9223372036854775807
 auto.leader.rebalance.enable=false
 offsets.topic.num.partitions=1
 offsets.topic.replication.factor=1

@@ -4,6 +4,7 @@
 
 #include <deque>
 
+#include "live/servers/class_archive.hpp"
 #include "live/servers/real_server.hpp"
 
 namespace idemsim::live {
@@ -56,6 +57,7 @@ class KafkaCluster {
   const kafka::Settings& settings_;
   std::string class_path_;
   std::string java_;
+  ClassArchive classes_;
   Port controller_port_;
   /// The brokers, and then the controller if it is apart from them.
   std::deque<KafkaNode> nodes_;
