@@ -20,6 +20,8 @@ inline constexpr Flag plain_flag{
 inline constexpr Flag time_limit_flag{"time-limit", "TIME",
                                       "Stop searching after this much real time, such as 10m"};
 
+inline constexpr Flag real_time_flag{"real-time", "", "Do not move the clock of a real service"};
+
 /// The value of a flag such as --time-limit, if it is given.
 std::optional<Duration> duration_from(const Invocation& call, std::string_view flag);
 

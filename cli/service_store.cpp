@@ -14,10 +14,10 @@ namespace {
 
 // The service file and the flags as one text, which is the same on every machine.
 std::string contents_of(const studies::ServiceRequest& request) {
-  return fmt::format("{} {} {} {} {}", request.plan.service.all_contents(),
+  return fmt::format("{} {} {} {} {} {}", request.plan.service.all_contents(),
                      harness::contents_of(studies::world_file(), request.settings),
                      request.faults.to_string(), request.max_faults.value_or(2),
-                     request.longest.count());
+                     request.longest.value_or(Duration()).count(), request.plan.in_real_time);
 }
 
 // All that is known to affect the cases before the service has run. A jar that has been built again

@@ -4,6 +4,7 @@
 
 #include "cli/command.hpp"
 #include "cli/commands/check_service.hpp"
+#include "cli/search_options.hpp"
 #include "reports/data/json.hpp"
 #include "reports/data/junit.hpp"
 #include "reports/text/check_text.hpp"
@@ -41,6 +42,7 @@ Exit execute_check(const Invocation& call) {
   const std::string_view format = call.format(harness::spellings("text", "json", "junit"));
   if (const auto expected = call.value("expect"))
     harness::read_choice(*expected, "expectation", harness::spellings("safe"));
+  if (!call.has("service")) call.refuse_any_of({"real-time"}, "this goes with --service");
   const auto checks =
       call.has("service") ? check_on_the_service(call) : check_in_the_simulator(call);
   if (format == "junit") {
@@ -88,6 +90,7 @@ Command check_command() {
                 "run this strategy in place of the file's own"},
                {"expect", "safe",
                 "Run each file once and expect no violation, whatever its own \"expect\" says"},
+               real_time_flag,
                {"service", "FILE",
                 "Play the files on the service that this service file describes, with one start "
                 "of the servers"},

@@ -51,7 +51,7 @@ std::vector<studies::Checked> check_on_the_service(const Invocation& call) {
   for (const harness::ScenarioFile& file :
        harness::ScenarioFile::load_all(call.operands, harness::PlayedOn::service)) {
     harness::Scenario scenario = file.read(overrides, warnings);
-    live::require_playable(scenario, file.source(), plan.time_limit);
+    live::require_playable(scenario, file.source());
     plan.service.apply_to(scenario);
     Start& start = starts[start_needed_for(file, scenario)];
     start.places.push_back(checks.size());

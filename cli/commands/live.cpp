@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "cli/command.hpp"
+#include "cli/search_options.hpp"
 #include "cli/service_plan.hpp"
 #include "harness/format/json/readers.hpp"
 #include "harness/format/scenario/service_finding.hpp"
@@ -64,14 +65,19 @@ Exit execute_live(const Invocation& call) {
     plan.time_to_join =
         std::min(plan.time_to_join, std::max<Duration>(plan.time_limit, file ? 0s : 1min));
   }
-  if (const auto at = call.value("describe-at"))
+  // kafka-consumer-groups.sh takes seconds to start, and must not find the script further on.
+  if (const auto at = call.value("describe-at")) {
     plan.describe_at = Time(harness::read_duration(*at));
+    plan.in_real_time = true;
+  }
   if (plan.describe_at > Time(plan.time_limit))
     call.value("describe-at")->refuse("this time is later than the --time-limit");
   LoadedScenario loaded(call);
   plan.settle = harness::settle_time_in(loaded.file.root()).value_or(plan.settle);
   if (const auto settle = call.value("settle")) plan.settle = harness::read_duration(*settle);
-  live::require_playable(loaded.scenario, loaded.file.source(), plan.time_limit);
+  live::require_playable(loaded.scenario, loaded.file.source());
+  if (plan.in_real_time)
+    live::require_short_enough(loaded.scenario, loaded.file.source(), plan.time_limit);
   plan.service.apply_to(loaded.scenario);
   const live::Outcome outcome =
       live::ScenarioPlayer(plan).compare(loaded.scenario, !file || call.has("strategy"));
@@ -93,43 +99,42 @@ Exit execute_live(const Invocation& /*call*/) {
 }  // namespace
 
 Command live_command() {
-  return {
-      "live",
-      "SCENARIO -- COMMAND...",
-      0,  // --setup takes no operands, so execute_live() counts them.
-      SIZE_MAX,
-      "Play a scenario against real servers and a real consumer",
-      "Starts Kafka, and Redis and PostgreSQL if they are needed, and runs COMMAND once\n"
-      "for each consumer, with the addresses in IDEMSIM_* and Spring Boot's variables.\n"
-      "The exit codes are the same as for `run`. docs/reference/live.md says what the\n"
-      "consumer must do. A service that knows nothing of idemsim needs a service file\n"
-      "instead; see docs/service.md.\n\n"
-      "COMMAND is isolated: it can reach no other host, server or Unix socket, and gets\n"
-      "only PATH, HOME, JAVA_HOME and the like from your environment.\n\n"
-      "  idemsim live --setup\n"
-      "  idemsim live crash-after-charge -- java -jar target/my-service.jar\n"
-      "  idemsim live crash-after-charge --service payments.service.json\n",
-      with_config_flags(
-          {{"setup", "",
-            "Fetch Kafka's jars, and say how to install anything else that is missing"},
-           {"database", "NAME", "With --setup, also fetch mysql or mongodb"},
-           {"service", "FILE", "Play on the service that this service file describes"},
-           {"inherit-env", "NAMES", "Pass these variables of your environment on too", true},
-           {"no-private-network", "", "Let the consumer reach any host and Unix socket"},
-           {"start-timeout", "TIME", "Wait this long for the consumers to start (default: 3m)"},
-           {"time-limit", "TIME",
-            "Refuse a script that is longer than this, and stop a run that takes longer (default: "
-            "10m)"},
-           {"settle", "TIME",
-            "End the run once the consumers have been idle for this long (default: 2s)"},
-           {"trace", "", "Show the events of every order, not just of one"},
-           {"describe-at", "TIME", "Run kafka-consumer-groups.sh --describe at that time"},
-           strategy_flag,
-           config_flag,
-           set_flag,
-           seed_flag,
-           format_flag}),
-      execute_live};
+  return {"live",
+          "SCENARIO -- COMMAND...",
+          0,  // --setup takes no operands, so execute_live() counts them.
+          SIZE_MAX,
+          "Play a scenario against real servers and a real consumer",
+          "Starts Kafka, and Redis and PostgreSQL if they are needed, and runs COMMAND once\n"
+          "for each consumer, with the addresses in IDEMSIM_* and Spring Boot's variables.\n"
+          "The exit codes are the same as for `run`. docs/reference/live.md says what the\n"
+          "consumer must do. A service that knows nothing of idemsim needs a service file\n"
+          "instead; see docs/service.md.\n\n"
+          "COMMAND is isolated: it can reach no other host, server or Unix socket, and gets\n"
+          "only PATH, HOME, JAVA_HOME and the like from your environment.\n\n"
+          "  idemsim live --setup\n"
+          "  idemsim live crash-after-charge -- java -jar target/my-service.jar\n"
+          "  idemsim live crash-after-charge --service payments.service.json\n",
+          with_config_flags(
+              {{"setup", "",
+                "Fetch Kafka's jars, and say how to install anything else that is missing"},
+               {"database", "NAME", "With --setup, also fetch mysql or mongodb"},
+               {"service", "FILE", "Play on the service that this service file describes"},
+               {"inherit-env", "NAMES", "Pass these variables of your environment on too", true},
+               {"no-private-network", "", "Let the consumer reach any host and Unix socket"},
+               {"start-timeout", "TIME", "Wait this long for the consumers to start (default: 3m)"},
+               {"time-limit", "TIME",
+                "Stop a run that takes longer than this in real time (default: 10m)"},
+               real_time_flag,
+               {"settle", "TIME",
+                "End the run once the consumers have been idle for this long (default: 2s)"},
+               {"trace", "", "Show the events of every order, not just of one"},
+               {"describe-at", "TIME", "Run kafka-consumer-groups.sh --describe at that time"},
+               strategy_flag,
+               config_flag,
+               set_flag,
+               seed_flag,
+               format_flag}),
+          execute_live};
 }
 
 }  // namespace idemsim::cli

@@ -18,8 +18,8 @@ namespace idemsim::cli {
 namespace {
 
 std::vector<std::string> flags_that_affect_the_result(const Invocation& call) {
-  return call.as_typed(config_flags_and(
-      {"set", "seed", "max-faults", "faults", "max-duration", "fail-fast", "no-fixes", "plain"}));
+  return call.as_typed(config_flags_and({"set", "seed", "max-faults", "faults", "max-duration",
+                                         "fail-fast", "no-fixes", "plain", "real-time"}));
 }
 
 studies::VerifyRequest request_to_verify(const Invocation& call) {
@@ -42,6 +42,7 @@ studies::VerifyRequest request_to_verify(const Invocation& call) {
 Exit execute_verify(const Invocation& call) {
   if (is_a_service_file(call.operands.front()))
     return verify_service(call, flags_that_affect_the_result(call));
+  call.refuse_any_of({"real-time"}, "this applies to a service file, not to a simulated handler");
   const Output output(call, reports::format_names<reports::VerifyDocument>());
   const unsigned jobs = call.jobs();
   const std::optional<Duration> time_limit = duration_from(call, "time-limit");
@@ -116,6 +117,7 @@ Command verify_command() {
            max_duration_flag,
            plain_flag,
            time_limit_flag,
+           real_time_flag,
            {"fail-fast", "", "Stop at the first violation"},
            {"no-fixes", "", "Do not search for a fix, which takes longer than the findings"},
            out_flag,

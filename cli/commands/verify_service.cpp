@@ -44,8 +44,10 @@ studies::ServiceRequest request_for_service(const Invocation& call) {
       .fail_fast = call.has("fail-fast")};
   if (const auto limit = duration_from(call, "time-limit"))
     request.plan.deadline = live::Clock::now() + *limit;
-  request.longest = duration_from(call, "max-duration").value_or(request.longest);
-  request.plan.time_limit += 3 * request.longest;
+  request.longest = duration_from(call, "max-duration");
+  request.plan.longest_wait =
+      std::min(request.plan.longest_wait, request.longest.value_or(Duration::max()));
+  request.plan.time_limit = std::chrono::minutes(20);
   if (const auto shard = call.value("shard")) request.shard = harness::read_shard(*shard);
   if (const auto faults = call.value("faults")) {
     request.faults = harness::read_faults(*faults);

@@ -3,6 +3,7 @@
 
 #include "harness/spec/result.hpp"
 #include "harness/spec/scenario.hpp"
+#include "live/clock/pace.hpp"
 #include "live/traffic/call_log.hpp"
 #include "models/ledger/events.hpp"
 
@@ -50,15 +51,10 @@ struct Case {
   Patience patience;
   /// If false, other cases may be open too, so its faults must strike only its own calls.
   bool is_alone = true;
-  /// Cuts waits short: the proxy leaves the group for a killed or paused member, pauses are brief,
-  /// and Redis's keys are aged by the time that this saves.
-  bool takes_shortcuts = false;
+  Pace pace = Pace::fine();
   /// Real members get their partitions in an order that depends on their random ids. If this is
   /// set, the script and the story use this name for whichever consumer owns the first order.
   std::optional<harness::ConsumerId> first_owner;
-  /// How long an order may wait in another topic that the service reads, or for the service's own
-  /// timeout of a dropped call.
-  Duration longest_wait = std::chrono::minutes(2);
   /// The caller's own number for the case.
   std::size_t number = 0;
 };
@@ -70,9 +66,10 @@ struct SeenPoint {
   std::uint64_t place = 0;
   std::string call;
   bool follows_a_fault = false;
-  /// As `Call::key` and `Call::is_a_jobs`.
+  /// As in the Call.
   CallKey key = 0;
   bool is_a_jobs = false;
+  bool is_uncommitted = false;
 };
 
 /// An effect that one order had too often or too seldom.
@@ -92,6 +89,13 @@ struct PlayedCase {
   harness::GroupSnapshot group_at_start;
   /// The number that the real world gave to the first order.
   std::uint32_t first_order = 0;
+  /// Where the clock leapt, before the last event of the trace.
+  std::vector<Leap> leaps;
+  /// How long a client waited before it gave up on a call, if one did.
+  Timeout timeout;
+  /// The service still waited for a dropped call at the end. What it does once that connection is
+  /// reset is no part of the case.
+  bool has_left_a_call_hanging = false;
 };
 
 }  // namespace idemsim::live

@@ -11,9 +11,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// A case that has made no progress for this long is played again in full, to see if it has stalled.
-constexpr Duration quick_deadline = 15s;
-
 Duration longest_gap_between_calls(const PlayedCase& played) {
   Duration longest{};
   Time last;
@@ -79,18 +76,45 @@ std::optional<Baseline> CasePlayer::play_baseline() {
   baseline.points = played.points;
   for (auto* points : {&baseline.points, &baseline.points_of_the_first_order})
     leave_out_runs_of_jobs(*points, real.observer.jobs);
-  baseline.has_its_own_session_timeout = real.observer.group.session_timeout.has_value();
   baseline.session_timeout =
       real.observer.group.session_timeout.value_or(world_.kafka.broker.consumer_session_timeout);
   quiet_ = std::max(2 * longest_gap_between_calls(played) - 1s, 0us) +
            world_.kafka.client.processing_time;
+  if (moves_the_clock()) quiet_ += 5s;
   baseline.quiet = 1s + quiet_;
-  return baseline;
+  baseline.longest_step = real.timekeeper.longest_step();
+  if (moves_the_clock()) {
+    try_a_leap(baseline);
+  } else {
+    baseline.longest_fault = 2min;
+    baseline.why_not_longer = real.plan.in_real_time
+                                  ? "of --real-time"
+                                  : "the service's clock cannot be moved: " + real.why_in_real_time;
+  }
+  return real.is_interrupted() ? std::nullopt : std::optional(baseline);
+}
+
+// A leap runs out every timeout at once, which an idle night does not. If the service cannot handle
+// an order after that, each case with a leap would seem to have a bug.
+void CasePlayer::try_a_leap(Baseline& baseline) {
+  Timekeeper& timekeeper = session_.real().timekeeper;
+  Case late = order_without_a_fault();
+  late.scenario.workload.listed.front().at = Time(1h);
+  late.scenario.deadline = 10min;
+  const PlayedCase played = session_.play(std::move(late));
+  baseline.has_a_fixed_rate_job = timekeeper.has_a_fixed_rate_job();
+  if (played.state.result.verdict == Verdict::safe || session_.real().is_interrupted()) return;
+  timekeeper.mode = Timekeeper::Mode::steps;
+  baseline.longest_fault = 20min;
+  baseline.why_not_longer =
+      "the service did not handle an order after its clock had leapt by an hour";
+  session_.restart_the_consumers();
+  clear_after_effects();
 }
 
 Case CasePlayer::order_without_a_fault() {
   Case plain = case_without_faults(world_, fresh_order(take_ids(1)), session_.real().plan.service);
-  plain.longest_wait = longest_wait_;
+  plain.pace = Pace::quick();
   return plain;
 }
 
@@ -107,25 +131,26 @@ PlayedCase CasePlayer::watch_an_order(Duration wait) {
   return played;
 }
 
-// An invariant need not hold while another order is under way.
+// Cases overlap only to share their waits in real time. An invariant need not hold while another
+// order is under way.
 bool CasePlayer::must_be_alone(const PlannedCase& planned) const {
-  return planned.must_be_alone() || !session_.real().plan.service.invariants.empty();
+  return moves_the_clock() || planned.must_be_alone() ||
+         !session_.real().plan.service.invariants.empty();
 }
 
+// A case that has made no progress for its deadline is played again in full, to see if it has
+// stalled.
 Case CasePlayer::quick_case(const PlannedCase& planned, Partition partition) {
   Case quick{.scenario = planned.scenario_in(world_, partition, take_ids(planned.orders())),
              .patience = {.always = quiet_,
-                          .if_uncommitted = quick_deadline,
-                          .if_lacking = 2s,
+                          .if_uncommitted = moves_the_clock() ? 70s : 15s,
+                          .if_lacking = moves_the_clock() ? 70s : 2s,
                           .if_unfired = wait_for_the_call(planned, session_.real())},
              .is_alone = must_be_alone(planned),
-             .takes_shortcuts = true,
-             .first_owner = harness::ConsumerId{0},
-             .longest_wait = longest_wait_};
-  quick.scenario.deadline = std::min(world_.deadline, quick_deadline + quiet_);
-  // A member of KIP-848's protocol cannot be made to leave, so its session must run out.
-  if (!session_.real().observer.group.session_timeout)
-    quick.scenario.deadline += world_.kafka.broker.consumer_session_timeout;
+             .pace = Pace::quick(),
+             .first_owner = harness::ConsumerId{0}};
+  if (planned.uses_up_retries) quick.pace.most_steps = Pace::fine().most_steps;
+  quick.scenario.deadline = std::min<Duration>(world_.deadline, moves_the_clock() ? 16min : 90s);
   return quick;
 }
 
@@ -133,11 +158,11 @@ Case CasePlayer::full_case(const PlannedCase& planned, Duration settle) {
   // A replay first tries an order in partition 0, so the owner of the last one is still new.
   const Partition partition{planned.needs_new_instances ? world_.kafka.partitions - 1 : 0};
   Case full{.scenario = planned.scenario_in(world_, partition, take_ids(planned.orders())),
-            .patience = patience_for(world_, {Service::redis, Service::database}, settle),
-            .first_owner = harness::ConsumerId{0},
-            .longest_wait = longest_wait_};
+            .patience =
+                patience_for(session_.real(), world_, {Service::redis, Service::database}, settle),
+            .first_owner = harness::ConsumerId{0}};
   full.patience.if_unfired = wait_for_the_call(planned, session_.real());
-  full.scenario.deadline += longest_fault;
+  if (!moves_the_clock()) full.scenario.deadline = std::min<Duration>(world_.deadline, 3min);
   return full;
 }
 

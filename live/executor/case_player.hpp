@@ -8,9 +8,7 @@ namespace idemsim::live {
 
 class CasePlayer {
  public:
-  /// `longest_wait` is as in a Case.
-  CasePlayer(Session& session, const harness::Scenario& world, Duration longest_wait)
-      : session_(session), world_(world), longest_wait_(longest_wait) {}
+  CasePlayer(Session& session, const harness::Scenario& world) : session_(session), world_(world) {}
 
   /// Throws an InputError if the service does not work. Returns nothing if it is interrupted.
   std::optional<Baseline> play_baseline();
@@ -19,7 +17,7 @@ class CasePlayer {
   PlayedCase watch_an_order(Duration wait);
 
   bool must_be_alone(const PlannedCase& planned) const;
-  /// The case with every shortcut.
+  /// The case with long steps of the clock, and with little patience.
   Case quick_case(const PlannedCase& planned, Partition partition = Partition{0});
   /// The case as `live --service` would play it.
   Case full_case(const PlannedCase& planned, Duration settle);
@@ -30,20 +28,19 @@ class CasePlayer {
   /// Starts every instance again and empties Redis, so that the next order is like the first.
   bool start_afresh();
 
-  /// No fault is meant to keep an order from finishing for longer than this.
-  Duration longest_fault{};
   /// What has happened to the orders with no fault. No script of one order can show it again.
   std::set<Harm> harms_between_cases;
   std::set<PaymentId> orders_without_a_fault;
 
  private:
+  bool moves_the_clock() const { return session_.real().timekeeper.moves(); }
+  void try_a_leap(Baseline& baseline);
   Case order_without_a_fault();
   void note_order_without_a_fault(const PlayedCase& played);
   std::uint32_t take_ids(std::uint32_t count) { return std::exchange(next_id_, next_id_ + count); }
 
   Session& session_;
   const harness::Scenario& world_;
-  Duration longest_wait_;
   std::uint32_t next_id_ = 1;
   Duration quiet_{};
 };

@@ -7,14 +7,10 @@
 namespace idemsim::live {
 namespace {
 
-// A pause is meant to let another consumer take over. One that was cut short stands for the full
-// pause only if that consumer has also finished with the order, and so is not waiting for a lease.
+// A pause is meant to let another consumer take over.
 bool was_taken_over_while_paused(const PlayedCase& played) {
-  bool has_moved = false;
   for (const Trace::Entry& entry : played.trace) {
-    has_moved = has_moved || holds_alternative<event::PartitionMoved>(entry.event);
-    const bool has_committed = holds_alternative<event::OffsetCommitted>(entry.event);
-    if (has_moved && (has_committed || !played.played.takes_shortcuts)) return true;
+    if (holds_alternative<event::PartitionMoved>(entry.event)) return true;
     const auto* changed = get_if<event::ProcessChanged>(&entry.event);
     if (changed != nullptr && changed->to == event::ProcessChanged::To::woke) break;
   }
@@ -49,7 +45,7 @@ std::vector<CallKey> calls_struck_in(const PlannedCase& planned, const PlayedCas
   for (std::uint32_t step = 0; step < planned.script.size(); ++step) {
     const auto seen =
         std::ranges::find(played.points, planned.targets[step].trigger, &SeenPoint::trigger);
-    if (seen != played.points.end() && planned.script[step].action != harness::Action::resend &&
+    if (seen != played.points.end() && !harness::info_of(planned.script[step].action).redelivers &&
         std::ranges::count(played.state.result.without_effect, step) == 0)
       keys.push_back(seen->key);
   }
@@ -64,6 +60,10 @@ std::vector<Harm> harms_in(const PlayedCase& played) {
     if (violation == Violation::broken_invariant) {
       for (const std::string& name : played.state.result.find(violation)->subjects)
         harms.push_back({violation, name});
+      continue;
+    }
+    if (violation == Violation::stall && played.has_left_a_call_hanging) {
+      harms.push_back({violation, "a call with no timeout"});
       continue;
     }
     if (violation != Violation::repeated_effect && violation != Violation::missing_effect) {
@@ -86,7 +86,8 @@ CaseSummary summary_of(const PlannedCase& planned, const PlayedCase& played,
                       .struck_calls = calls_struck_in(planned, played),
                       .harms = harms_in(played),
                       .unjudged = played.state.unjudged,
-                      .set_an_order_aside = played.state.result.valid_orders_set_aside > 0};
+                      .set_an_order_aside = played.state.result.valid_orders_set_aside > 0,
+                      .timeout = played.timeout};
   std::set<std::tuple<CallKey, sim::Phase, std::optional<PaymentId>>> listed;
   for (const SeenPoint& point : played.points) {
     if (listed.emplace(point.key, point.trigger.phase, point.trigger.order).second)

@@ -8,7 +8,7 @@
 
 namespace idemsim::live {
 
-/// A violation, and the effect or the invariant that it is about. A stall is about none.
+/// A violation, and the effect or the invariant that it is about. A stall may name its cause.
 struct Harm {
   Violation violation{};
   std::string effect;
@@ -29,6 +29,8 @@ struct CaseSummary {
   /// As `EndState::unjudged`.
   std::string unjudged;
   bool set_an_order_aside = false;
+  /// As `PlayedCase::timeout`.
+  Timeout timeout;
   /// For each order, the first point of each call, before the fault and after it.
   std::vector<SeenPoint> points;
 

@@ -1,5 +1,6 @@
 #include "live/executor/open_case.hpp"
 
+#include <ctime>
 #include <ranges>
 
 #include <fmt/format.h>
@@ -7,6 +8,7 @@
 #include "base/duration.hpp"
 #include "base/input_error.hpp"
 #include "live/executor/case_verdict.hpp"
+#include "live/service/order_ids.hpp"
 
 namespace idemsim::live {
 
@@ -15,10 +17,48 @@ using harness::Action;
 using harness::ConsumerId;
 using harness::Ending;
 
+namespace {
+
+// A scenario's time 0 is midnight. If its orders come so late that this can matter, it begins on
+// the last day of a month, so that its first midnight also ends that month.
+Time start_for(const harness::Scenario& scenario, const RealWorld& real) {
+  if (scenario.workload.time_of(PaymentId{0}) < Time(23h) ||
+      real.timekeeper.mode != Timekeeper::Mode::steps_and_leaps)
+    return real.world.now();
+  using std::chrono::system_clock;
+  const system_clock::time_point now = real.clock.time_of_day();
+  const std::time_t soon = system_clock::to_time_t(now + 26h);
+  std::tm day{};
+  localtime_r(&soon, &day);
+  std::tm next_month{
+      .tm_mday = 1, .tm_mon = day.tm_mon + 1, .tm_year = day.tm_year, .tm_isdst = -1};
+  const system_clock::time_point end = system_clock::from_time_t(std::mktime(&next_month));
+  return real.world.now() + std::chrono::floor<Duration>(end - 24h - now);
+}
+
+Duration longest_wait_in_a_topic(const RealWorld& real) {
+  return std::min<Duration>(real.plan.longest_wait,
+                            real.timekeeper.moves() ? Duration::max() : 15min);
+}
+
+// A retry budget is used up only while some server cannot be reached.
+Pace pace_for(const Case& spec) {
+  Pace pace = spec.pace;
+  const bool can_be_afforded = pace.most_steps >= Pace::fine().most_steps;
+  pace.uses_up_retries =
+      can_be_afforded && std::ranges::any_of(spec.scenario.script, [](const harness::Step& step) {
+        return step.action == Action::outage || step.action == Action::isolate ||
+               step.action == Action::slow;
+      });
+  return pace;
+}
+
+}  // namespace
+
 OpenCase::OpenCase(RealWorld& real, Case to_play)
     : real_(real),
       result_{.played = std::move(to_play), .first_order = real.orders_added()},
-      start_(real.world.now()),
+      start_(start_for(spec().scenario, real)),
       first_step_(static_cast<std::uint32_t>(real.script.size())),
       rebalances_before_(real.observer.group.rebalances),
       exits_before_(real.exits),
@@ -42,7 +82,8 @@ OpenCase::OpenCase(RealWorld& real, Case to_play)
          .owner = host ? harness::consumer_on(swapped(*host)) : std::nullopt});
   }
   real.first_offsets = first_offsets_;
-  real.takes_shortcuts = spec().takes_shortcuts;
+  real.timekeeper.pace = pace_for(spec());
+  real.timekeeper.note_the_script();
 
   for (std::uint32_t place = 0; place < scenario.workload.size(); ++place) {
     const Payment payment = scenario.workload[PaymentId{place}];
@@ -72,11 +113,6 @@ harness::Step OpenCase::step_in_world(harness::Step step) const {
   move(step.consumer, step.order);
   if (step.when) move(step.when->consumer, step.when->order);
   step.at += start_.time_since_epoch();
-  // The others hear of the leaving at their next heartbeat, and then need a moment for the order.
-  const GroupObserver& group = real_.observer.group;
-  if (spec().takes_shortcuts && step.action == Action::pause && group.session_timeout &&
-      step.duration > *group.session_timeout)
-    step.duration = std::min(step.duration, group.heartbeat_interval.value_or(3s) + 2s);
   return step;
 }
 
@@ -100,6 +136,7 @@ bool OpenCase::translate(Kind& event) const {
 }
 
 void OpenCase::on_event(const Trace::Entry& entry) {
+  if (entry.at < start_) return;
   Trace::Entry own = entry;
   own.at = Time(entry.at - start_);
   if (!visit([this](auto& event) { return translate(event); }, own.event)) return;
@@ -113,14 +150,21 @@ void OpenCase::on_event(const Trace::Entry& entry) {
   }
   add_to_the_trace(std::move(own));
 
-  if (holds_alternative<event::ProcessChanged>(entry.event) && !spec().takes_shortcuts)
+  if (holds_alternative<event::ProcessChanged>(entry.event))
     sessions_end_ = entry.at + spec().scenario.kafka.consumer.session_timeout;
   const auto* fired = get_if<event::StepFired>(&entry.event);
   if (fired == nullptr) return;
   fired_steps_.insert(fired->step);
   if (!std::exchange(has_had_a_fault_, true))
     last_progress_ = std::max(last_progress_, entry.at + real_.script[fired->step].duration);
-  if (spec().takes_shortcuts) take_shortcut(*fired);
+}
+
+void OpenCase::on_leap(Leap leap) {
+  const Duration start = start_.time_since_epoch();
+  leap = {std::max(leap.from - start, 0us), leap.to - start};
+  std::vector<Leap>& leaps = result_.leaps;
+  if (leaps.empty() || leap.from - leaps.back().to > 1min) leaps.push_back(leap);
+  leaps.back().to = leap.to;
 }
 
 // idemsim reads a record some time after it was sent. With acks=0 the service has made further
@@ -147,22 +191,6 @@ void OpenCase::add_to_the_trace(Trace::Entry entry) {
   trace.insert(place, std::move(entry));
 }
 
-void OpenCase::take_shortcut(const event::StepFired& fired) {
-  const harness::Step& step = real_.script[fired.step];
-  // Kafka says this only of a member that it has removed, and the client then takes a new id.
-  if (step.action == Action::fail && !is_handler_operation(step.when->operation) &&
-      kafka::ErrorCode{step.error} == kafka::ErrorCode::unknown_member_id)
-    real_.leave_the_group_for(fired.host);
-  const Duration session = real_.observer.group.session_timeout.value_or(0s);
-  const Duration saved =
-      step.action == Action::crash
-          ? session
-          : spec().scenario.script[fired.step - first_step_].duration - step.duration;
-  if (saved == 0s) return;
-  real_.leave_the_group_for(fired.host);
-  real_.redis.age_keys(saved);
-}
-
 void OpenCase::on_call(sim::Phase phase, const Call& call) {
   constexpr std::size_t most_points = 2'000;
   // A request may hold an order twice, and still matches a step only once.
@@ -176,7 +204,8 @@ void OpenCase::on_call(sim::Phase phase, const Call& call) {
                               .call = call.text,
                               .follows_a_fault = has_had_a_fault_,
                               .key = call.key,
-                              .is_a_jobs = call.is_a_jobs});
+                              .is_a_jobs = call.is_a_jobs,
+                              .is_uncommitted = call.is_uncommitted});
   }
 }
 
@@ -211,7 +240,31 @@ bool OpenCase::holds_up_its_consumer(PaymentId order) const {
   });
 }
 
+// A dropped call may hang though its order is done and committed. If the client commits in the
+// background, the listener may still be waiting for it. Or it was left to another thread, or
+// Lettuce has given up on it and kept the connection. Only a further order in the same partition
+// tells.
+void OpenCase::see_if_the_listener_hangs() {
+  TrafficObserver& observer = real_.observer;
+  const Duration longest_usual_timeout = real_.timekeeper.moves() ? 150s : 65s;
+  if (further_order_) {
+    // If the listener has lost its place in the group, it is another that has done the work.
+    hangs_elsewhere_ = is_dealt_with(*further_order_) && real_.is_stable() &&
+                       observer.group.members_of_all_groups() >= members_before_;
+    return;
+  }
+  if (!spec().is_alone || !observer.activity.has_hanging_call() || has_uncommitted_record() ||
+      real_.world.now() - last_activity() < longest_usual_timeout)
+    return;
+  constexpr std::uint32_t first_further_order = 20'000'000;
+  Payment order = fresh_order(first_further_order + real_.orders_added());
+  order.partition = spec().scenario.workload[PaymentId{0}].partition.value_or(Partition{0});
+  further_order_ = real_.add_order(order, real_.world.now());
+  real_.watched_orders.insert(*further_order_);
+}
+
 bool OpenCase::has_pending_call() const {
+  if (hangs_elsewhere_) return false;
   if (spec().is_alone) return real_.observer.activity.has_pending_call();
   return std::ranges::any_of(orders_, [this](PaymentId order) {
     return real_.observer.activity_of[order].has_pending_call();
@@ -244,11 +297,27 @@ Time OpenCase::last_progress() {
   const Time now = real_.world.now();
   const bool is_one_starting = !real_.is_kafka_whole() || (real_.consumers.is_one_starting() &&
                                                            real_.exits - exits_before_ < 3);
-  if (is_one_starting && now - start_ < real_.plan.time_to_join)
+  starting_since_ = is_one_starting ? starting_since_.value_or(now) : std::optional<Time>();
+  if (is_one_starting && now - *starting_since_ < real_.plan.time_to_join)
     last_progress_ = std::max(last_progress_, now);
   if (!spec().is_alone) return last_progress_;
   return std::max(
       {last_progress_, real_.injector->last_disturbance(), real_.observer.last_commit_advance});
+}
+
+// While idemsim only waits, in case a job has more to do or to count the effects, the service is
+// not stalled. That excuses no more than the patience, or a retry with a long back-off would never
+// end.
+Duration OpenCase::time_without_progress(bool is_at_rest, Duration patience) {
+  const Time now = real_.world.now();
+  const Time progress = last_progress();
+  const Duration passed = now - std::max(std::exchange(last_look_, now), progress);
+  if (passed < 0s) excused_ = 0s;
+  if (std::exchange(was_at_rest_, is_at_rest && !has_uncommitted_record()) && passed > 0s) {
+    const Duration most = uncounted_since_ ? Duration::max() : std::max(excused_, patience);
+    excused_ = std::min(excused_ + passed, most);
+  }
+  return now - progress - excused_;
 }
 
 // A record in a retry topic may yet bring an effect that is missing, or repeat one after a fault. A
@@ -263,12 +332,12 @@ const TopicObserver* OpenCase::listener_waited_for() const {
   return nullptr;
 }
 
-// A retry that is not due yet, or a timeout that has not run out yet, is no stall. The time for
-// progress begins again when such a wait ends.
+// A retry that is not due yet is no stall. The time for progress begins again when such a wait
+// ends.
 bool OpenCase::is_waiting(bool is_held_up) {
   const Time now = real_.world.now();
   if (is_held_up && !waiting_since_) waiting_since_ = now;
-  const bool may_wait = waiting_since_ && now - *waiting_since_ < spec().longest_wait;
+  const bool may_wait = waiting_since_ && now - *waiting_since_ < longest_wait_in_a_topic(real_);
   if (std::exchange(was_held_up_, is_held_up) && !is_held_up && may_wait)
     last_progress_ = std::max(last_progress_, now);
   return is_held_up && may_wait;
@@ -292,7 +361,15 @@ Duration OpenCase::patience() const {
 
 std::optional<Ending> OpenCase::ending() {
   const Time now = real_.world.now();
-  if (now - start_ > real_.plan.time_limit) return Ending::interrupted;
+  real_.timekeeper.horizon.reset();
+  real_.timekeeper.is_at_rest = false;
+  if (Clock::now() - really_began_ > real_.plan.time_limit) {
+    if (real_.timekeeper.moves() && real_.clock.look() == Busy::waiting_in_real_time)
+      result_.state.unjudged =
+          "the service's clock could not be moved on, because " + real_.clock.real_wait();
+    return Ending::interrupted;
+  }
+  see_if_the_listener_hangs();
   const auto is_unfinished = [this](PaymentId order) {
     // After a rollback, a record that is given up stays uncommitted until the next transaction.
     const bool may_be_given_up =
@@ -301,39 +378,39 @@ std::optional<Ending> OpenCase::ending() {
            holds_up_its_consumer(order);
   };
   const TopicObserver* other_listener = listener_waited_for();
-  // A quick case ends sooner, and is then played in full.
-  const bool hangs =
-      !spec().takes_shortcuts && std::ranges::any_of(orders_, [this](PaymentId order) {
-        return real_.observer.activity_of[order].has_hanging_call();
-      });
-  if (is_waiting(other_listener != nullptr || hangs)) {
+  if (is_waiting(other_listener != nullptr)) {
     last_busy_ = std::max(last_busy_, now);
     return std::nullopt;
   }
-  if (other_listener != nullptr && !hangs) {
-    result_.state.unjudged =
-        fmt::format("after {}, an order still waited in the topic {}, which the service reads",
-                    format_duration(spec().longest_wait), other_listener->listener.topic);
+  if (other_listener != nullptr) {
+    result_.state.unjudged = fmt::format(
+        "after {}, an order still waited in the topic {}, which the service reads",
+        format_duration(longest_wait_in_a_topic(real_)), other_listener->listener.topic);
     return Ending::interrupted;
   }
   const bool is_working = has_pending_call() || now - last_activity() < 1s ||
-                          std::ranges::any_of(orders_, is_unfinished);
+                          std::ranges::any_of(orders_, is_unfinished) ||
+                          (further_order_ && is_unfinished(*further_order_));
   const bool is_at_rest = !is_working && real_.is_stable() && real_.is_kafka_whole();
+  real_.timekeeper.is_at_rest = is_at_rest && !has_uncommitted_record();
   const bool has_timers = spec().is_alone && real_.world.scheduler.next_foreground() != sim::never;
   const bool a_step_may_yet_fire =
       fired_steps_.size() < spec().scenario.script.size() && now < sessions_end_;
   if (!is_at_rest || has_timers || a_step_may_yet_fire) last_busy_ = std::max(last_busy_, now);
 
-  const Duration without_progress = now - last_progress();
+  const Duration wait = patience();
+  const Duration without_progress = time_without_progress(is_at_rest, wait);
   // A member that has dropped out for good stalls nothing if the others have done the work.
   const bool is_overdue = !is_at_rest && without_progress > spec().scenario.deadline;
   if (is_overdue && (is_working || has_uncommitted_record())) return Ending::deadline;
-
-  const Duration wait = patience();
-  if (!is_overdue && now - last_busy_ <= wait) return std::nullopt;
+  if (is_at_rest && !has_timers && !a_step_may_yet_fire)
+    real_.timekeeper.horizon = last_busy_ + wait;
+  if (!is_overdue && now - last_busy_ < wait) return std::nullopt;
   if (real_.count_effects(orders_)) return Ending::drained;
   // Kafka aborts an open transaction after a minute, unless the producer has asked for longer.
-  if (now - last_busy_ < wait + 90s) return std::nullopt;
+  // idemsim's own client connects again in real time.
+  uncounted_since_ = uncounted_since_.value_or(Clock::now());
+  if (now - last_busy_ < wait + 90s || Clock::now() - *uncounted_since_ < 20s) return std::nullopt;
   throw InputError(
       "the effects cannot be counted, since a consumer keeps a table locked or a Kafka transaction "
       "open");
@@ -356,6 +433,12 @@ PlayedCase OpenCase::finish(Ending ending) {
   if (ending != Ending::drained) real_.count_effects(orders_);
   for (std::uint32_t step = 0; step < script.size(); ++step)
     real_.triggers.stop_watching(first_step_ + step);
+  real_.timekeeper.horizon.reset();
+  real_.timekeeper.is_at_rest = false;
+  if (further_order_) {
+    real_.watched_orders.erase(*further_order_);
+    real_.observer.close(*further_order_);
+  }
   for (const PaymentId order : orders_) {
     real_.watched_orders.erase(order);
     real_.observer.close(order);
@@ -371,6 +454,11 @@ PlayedCase OpenCase::finish(Ending ending) {
   harness::RunResult& result = result_.state.result;
   result.rebalances = real_.observer.group.rebalances - rebalances_before_;
   if (!result_.trace.empty()) result.simulated = result_.trace.back().at.time_since_epoch();
+  std::erase_if(result_.leaps,
+                [&](Leap leap) { return leap.to <= 0s || leap.to > result.simulated; });
+  if (const auto& timeout = real_.observer.last_timeout; timeout && timeout->first >= start_)
+    result_.timeout = timeout->second;
+  result_.has_left_a_call_hanging = real_.observer.activity.has_hanging_call();
   return std::move(result_);
 }
 

@@ -26,12 +26,15 @@ void OrderSender::send(Partition partition, const kafka::LogEntry& entry) {
   observer_.finder.add(world.scenario.workload.payment_of(entry.payment), payment,
                        entry.resend_number);
   const KafkaRecord record = record_for(payment, entry.resend_number);
+  const auto time = workspace_.clock != nullptr ? workspace_.clock->time_of_day()
+                                                : std::chrono::system_clock::now();
   if (payment.type.empty())
     return observer_.on_record(
-        {partition, kafka_.produce(world.scenario.kafka.topic, partition, record)}, entry.payment);
+        {partition, kafka_.produce(world.scenario.kafka.topic, partition, record, time)},
+        entry.payment);
   const std::string& topic = observer_.service.events.at(payment.type).topic;
   effects_.on_event(entry.payment);
-  observer_.on_event_record(topic, {partition, kafka_.produce(topic, partition, record)},
+  observer_.on_event_record(topic, {partition, kafka_.produce(topic, partition, record, time)},
                             entry.payment);
 }
 

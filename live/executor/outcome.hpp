@@ -11,6 +11,7 @@ struct Outcome {
   /// service.
   std::optional<EndState> simulated;
   std::vector<Trace::Entry> trace;
+  std::vector<Leap> leaps;
   std::vector<WrongEffect> wrong_effects;
   /// The name of the service file, if there is one.
   std::string service;

@@ -11,10 +11,15 @@ namespace idemsim::live {
 
 struct Plan {
   ServiceFile service;
-  /// How long one script may take, counted from when the group is first stable.
+  /// The clock is not moved.
+  bool in_real_time = false;
+  /// How long one script may take in real time.
   Duration time_limit = std::chrono::minutes(10);
   /// How long the consumers must have been quiet for a script to be over.
   Duration settle = std::chrono::seconds(2);
+  /// How long an order may wait in another topic that the service reads. In real time it is 15
+  /// minutes at most.
+  Duration longest_wait = std::chrono::hours(6);
   /// How long the consumers may take to start and to form their group.
   Duration time_to_join = std::chrono::minutes(3);
   /// If set, everything ends at this time, including the start of the servers.

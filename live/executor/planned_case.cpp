@@ -11,9 +11,11 @@ bool PlannedCase::must_be_alone() const {
       std::ranges::any_of(targets, &SeenPoint::is_a_jobs))
     return true;
   return std::ranges::any_of(script, [](const harness::Step& step) {
-    const bool strikes_one_call =
-        harness::is_about_the_call(step.action) && is_handler_operation(step.when->operation);
-    return !strikes_one_call && step.action != harness::Action::resend;
+    const bool strikes_one_call = step.action != harness::Action::drop &&
+                                  harness::is_about_the_call(step.action) &&
+                                  is_handler_operation(step.when->operation);
+    const bool resends_at_once = step.action == harness::Action::resend && step.wait == Duration();
+    return !strikes_one_call && !resends_at_once;
   });
 }
 
@@ -28,7 +30,9 @@ harness::Scenario PlannedCase::scenario_in(harness::Scenario settings, Partition
 void add_the_world(const harness::SearchWorld& world, Partition partition, std::uint32_t first_id,
                    harness::Scenario& scenario) {
   const std::vector<Payment>& orders = world.scenario.workload.listed;
-  const Duration start = std::ranges::min(orders, {}, &Payment::at).at.time_since_epoch();
+  Duration start = std::ranges::min(orders, {}, &Payment::at).at.time_since_epoch();
+  // An order just before midnight stays there, with a little more time for a real service.
+  if (world.name() == "midnight") start = std::chrono::seconds(2);
   scenario.workload = {};
   for (const Payment& own : orders) {
     Payment& order = scenario.workload.listed.emplace_back(fresh_order(first_id++));

@@ -95,26 +95,31 @@ harness::FaultSet playable_faults() {
   });
 }
 
-void require_playable(const harness::Scenario& scenario, const std::string& source,
-                      Duration time_limit) {
+void require_playable(const harness::Scenario& scenario, const std::string& source) {
   if (const std::string obstacle = obstacle_in(scenario); !obstacle.empty())
     throw InputError(fmt::format("{}: `live` cannot run {}", source, obstacle));
-  Time end;
-  for (std::uint32_t place = 0; place < scenario.workload.size(); ++place)
-    end = std::max(end, scenario.workload.time_of(PaymentId{place}));
   for (std::uint32_t place = 0; place < scenario.script.size(); ++place) {
-    const harness::Step& step = scenario.script[place];
-    if (const std::string_view obstacle = obstacle_to(step); !obstacle.empty()) {
+    if (const std::string_view obstacle = obstacle_to(scenario.script[place]); !obstacle.empty()) {
       throw InputError(fmt::format("{}: `live` cannot play {}: {}", source,
                                    reports::describe_step(scenario, place), obstacle));
     }
+  }
+}
+
+void require_short_enough(const harness::Scenario& scenario, const std::string& source,
+                          Duration time_limit) {
+  Time end;
+  for (std::uint32_t place = 0; place < scenario.workload.size(); ++place)
+    end = std::max(end, scenario.workload.time_of(PaymentId{place}));
+  for (const harness::Step& step : scenario.script) {
     const Duration restart =
         step.action == Action::crash ? step.restart_after.value_or(Duration()) : Duration();
     end = std::max(end, step.at + step.wait + step.duration + restart);
   }
   if (end.time_since_epoch() <= time_limit) return;
   throw InputError(
-      fmt::format("{}: the scenario lasts at least {}, which is longer than the --time-limit of {}",
+      fmt::format("{}: in real time the scenario lasts at least {}, which is longer than the "
+                  "--time-limit of {}",
                   source, format_duration(end.time_since_epoch()), format_duration(time_limit)));
 }
 

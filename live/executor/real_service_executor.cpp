@@ -12,15 +12,10 @@ constexpr std::uint32_t most_searched_orders = 50'000;
 // Confirmations, and the orders between cases, need room too.
 constexpr std::uint32_t orders_in_reserve = 5'000;
 
-bool begins_with(harness::Action action, const PlannedCase& planned) {
-  return !planned.script.empty() && planned.script.front().action == action;
-}
-
 }  // namespace
 
-RealServiceExecutor::RealServiceExecutor(const Plan& plan, const harness::Scenario& world,
-                                         Duration longest_wait)
-    : session_(plan, world, most_searched_orders), player_(session_, world, longest_wait) {}
+RealServiceExecutor::RealServiceExecutor(const Plan& plan, const harness::Scenario& world)
+    : session_(plan, world, most_searched_orders), player_(session_, world) {}
 
 std::optional<Baseline> RealServiceExecutor::start() {
   if (!real_.start({Service::redis, Service::database})) return std::nullopt;
@@ -87,8 +82,8 @@ CaseSummary RealServiceExecutor::play_again(const PlannedCase& planned, Attempt 
   while (session_.has_open_cases()) wait_for_a_case();
   const bool confirms = attempt == Attempt::confirmation;
   // A fault may have missed because an instance had just started, and made other calls for its
-  // first order. A pause misses only by being too short.
-  has_after_effects_ |= confirms || !begins_with(harness::Action::pause, planned);
+  // first order.
+  has_after_effects_ = true;
   if (!get_ready_for(planned)) return {.interrupted = true};
 
   Case again = attempt == Attempt::alone
@@ -105,15 +100,18 @@ CaseSummary RealServiceExecutor::play_again(const PlannedCase& planned, Attempt 
 
 CaseSummary RealServiceExecutor::sum_up(const PlannedCase& planned, PlayedCase played,
                                         Duration session_timeout) {
+  // An order can also find a connection closed that has been idle for long.
   has_after_effects_ |=
-      planned.needs_new_instances || begins_with(harness::Action::outage, planned);
+      planned.needs_new_instances || played.has_left_a_call_hanging || !played.leaps.empty() ||
+      std::ranges::count(planned.script, harness::Action::outage, &harness::Step::action) > 0;
   CaseSummary summary = summary_of(planned, played, session_timeout);
   summary.interrupted = played.state.result.ending == harness::Ending::interrupted &&
                         (real_.is_interrupted() || summary.unjudged.empty());
   summary.unmatched_requests = real_.observer.unmatched_requests;
   summary.unclear_effects = real_.observer.unclear_effects;
   summary.calls = real_.observer.calls.all();
-  ended_.push_back({planned, summary.harms, played.first_order});
+  if (!played.has_left_a_call_hanging)
+    ended_.push_back({planned, summary.harms, played.first_order});
   summary.played = std::make_shared<const PlayedCase>(std::move(played));
   return summary;
 }

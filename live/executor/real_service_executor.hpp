@@ -9,15 +9,14 @@ namespace idemsim::live {
 
 class RealServiceExecutor final : public ServiceExecutor {
  public:
-  /// `world` has the settings of every case. `longest_wait` is as in a Case.
-  RealServiceExecutor(const Plan& plan, const harness::Scenario& world, Duration longest_wait);
+  /// `world` has the settings of every case.
+  RealServiceExecutor(const Plan& plan, const harness::Scenario& world);
 
   bool begin(const PlannedCase& planned) override;
   CaseSummary finish() override;
   CaseSummary play_again(const PlannedCase& planned, Attempt attempt) override;
 
   std::optional<Baseline> start() override;
-  void expect_faults_of(Duration longest) override { player_.longest_fault = longest; }
   bool is_interrupted() const override { return real_.is_interrupted(); }
   const CallLog& calls() const override { return real_.observer.calls; }
   const JobObserver& jobs() const override { return real_.observer.jobs; }

@@ -7,6 +7,7 @@
 #include "base/duration.hpp"
 #include "base/input_error.hpp"
 #include "base/require.hpp"
+#include "live/executor/clock_proof.hpp"
 #include "live/executor/real_fault_injector.hpp"
 #include "live/executor/setup_error.hpp"
 #include "live/proxy/mail_server.hpp"
@@ -36,9 +37,10 @@ Awaitable<> send_to_broker(boost::asio::io_context& io, std::uint16_t port, std:
 }  // namespace
 
 RealWorld::RealWorld(harness::Scenario settings, std::uint32_t most_orders, const Plan& how,
-                     const Workspace& files)
+                     const Workspace& files, MovedClock& moved)
     : plan(how),
       workspace(files),
+      clock(moved),
       scenario(with_room_for(std::move(settings), most_orders)),
       triggers(script, [this](const harness::Firing& firing) { injector->fire(firing); }),
       world(scenario, triggers, storage, std::bind_front(&RealWorld::record, this), &script),
@@ -47,14 +49,13 @@ RealWorld::RealWorld(harness::Scenario settings, std::uint32_t most_orders, cons
       database(server_for(Service::database, plan.service)
                    .make_database(workspace, scenario.database, plan.service)),
       effects(observer, *database),
-      consumers(
-          observer, workspace,
-          [this](ConsumerId consumer) { return launch_for(plan.service.command, consumer); },
-          std::bind_front(&RealWorld::on_exit, this)),
+      consumers(observer, workspace, std::bind_front(&RealWorld::launch_of_an_instance, this),
+                std::bind_front(&RealWorld::on_exit, this)),
       http_(observer, count_effect_) {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE}) signals_.add(signal);
   signals_.async_wait(
       [this](boost::system::error_code error, int /*signal*/) { was_signalled_ = !error; });
+  observer.is_an_instance_starting = [this] { return consumers.is_one_starting(); };
   observer.admit = [this](const Login& login) { return database->admit(login); };
   // In production the service's topics exist. kafka-go gets no partition at all, and never joins
   // again, if one of them is still being created.
@@ -128,13 +129,23 @@ LaunchOptions RealWorld::launch_for(const std::vector<std::string>& command,
   return launch;
 }
 
+// A JVM's second compiler would keep it busy for minutes, and the clock moves only while it is
+// idle.
+LaunchOptions RealWorld::launch_of_an_instance(ConsumerId consumer) const {
+  LaunchOptions launch = launch_for(plan.service.command, consumer);
+  launch.clock = workspace.clock;
+  launch.follows_as = ClockFollower::Kind::service;
+  launch.variables.merge(inherited_variables(plan.service.inherit_env));
+  launch.variables["JAVA_TOOL_OPTIONS"].insert(0, "-XX:TieredStopAtLevel=1 ");
+  return launch;
+}
+
 // A consumer that has exited cannot charge twice, so the rest of the run would look safe. A service
 // that a fault or a bad record has made exit is started again, as Kubernetes or systemd would.
 std::optional<std::string> RealWorld::on_exit(ConsumerId consumer) {
   if (!zero_) return "exited before the group had formed";
   if (plan.service.is_a_file() && may_have_to_exit_) {
     ++exits;
-    if (takes_shortcuts) leave_the_group_for(host_of(consumer));
     world.clock.after(1s, [this, consumer] { processes->start(consumer); });
   } else if (scenario.kafka.client.on_exhausted != kafka::OnExhausted::stop) {
     return "exited by itself, but it must run until it gets SIGTERM";
@@ -157,13 +168,21 @@ bool RealWorld::start(const std::set<Service>& needed) {
   if (!launch(needed)) return false;
   plan.say("Waiting for the consumers to form the group " + scenario.kafka.group);
   if (!wait_for_the_group() || !run_setup_after_start()) return false;
+  if (!plan.in_real_time) why_in_real_time = try_the_clock(*this);
+  if (!why_in_real_time.empty()) {
+    plan.say(
+        fmt::format("Playing in real time. idemsim cannot move the service's clock, because {}",
+                    why_in_real_time));
+    if (!wait_for_the_group()) return false;
+  }
+  if (timekeeper.moves()) timekeeper.mode = Timekeeper::Mode::steps_and_leaps;
   kafka_client->start_reading();
   sender_.emplace(observer, workspace, *kafka_client, *database, effects,
                   std::bind_front(&RealWorld::takes_records, this));
   producer_.emplace(world, std::bind_front(&OrderSender::send_over_the_network, &*sender_));
   injector = std::make_unique<RealFaultInjector>(*this, *producer_);
-  zero_ = Clock::now();
-  return true;
+  zero_ = clock.now();
+  return !is_interrupted();
 }
 
 bool RealWorld::start_servers(const std::set<Service>& needed) {
@@ -263,22 +282,24 @@ bool RealWorld::start_again_with_no_data() {
 // every consumer has joined some group and nothing more happens, there is no use in waiting on.
 bool RealWorld::wait_for_the_group() {
   auto began = Clock::now();
-  auto unstable = began;
+  auto unstable = clock.now();
+  bool is_formed = false;
   auto changed = began;
   std::vector<std::string> members;
   bool has_one_joined = false;
   const bool has_formed = wait_until([&] {
     const auto at = Clock::now();
-    if (!is_stable() || consumers.running().size() < scenario.members) unstable = at;
+    if (!is_stable() || consumers.running().size() < scenario.members) unstable = clock.now();
+    is_formed = clock.now() - unstable > 1s;
     const std::vector<std::string> latest = observer.group.describe_members();
     if (consumers.start_one_at_a_time && members.empty() && !latest.empty() &&
         !std::exchange(has_one_joined, true))
       began = at;
     if (std::exchange(members, latest) != latest || consumers.is_one_starting()) changed = at;
-    return at - unstable > 1s || at - began > plan.time_to_join || (!zero_ && at - changed > 20s);
+    return is_formed || at - began > plan.time_to_join || (!zero_ && at - changed > 20s);
   });
   consumers.start_one_at_a_time = false;
-  if (has_formed && Clock::now() - unstable > 1s) return true;
+  if (has_formed && is_formed) return true;
   if (!has_formed && (zero_ || was_signalled_ || !is_past_the_deadline())) return false;
   refuse_with_what_was_seen(
       *this,
@@ -288,6 +309,7 @@ bool RealWorld::wait_for_the_group() {
 }
 
 bool RealWorld::restore_the_group() {
+  timekeeper.pace = Pace::quick();
   bool has_started_one = false;
   for (std::uint32_t member = 0; member < scenario.members; ++member)
     has_started_one = processes->start(ConsumerId{member}) || has_started_one;
@@ -297,12 +319,12 @@ bool RealWorld::restore_the_group() {
 // A consumer that had exited may start again meanwhile, so each try kills whichever are running.
 bool RealWorld::abandon_all_records() {
   const auto began = Clock::now();
-  auto next_try = began;
+  auto next_try = clock.now();
   return wait_until([&] {
-    if (Clock::now() < next_try) return false;
-    if (next_try - began > plan.time_to_join)
+    if (clock.now() < next_try) return false;
+    if (Clock::now() - began > plan.time_to_join)
       throw InputError("the group's offsets could not be moved past a record that is stuck");
-    next_try = Clock::now() + 200ms;
+    next_try = clock.now() + 200ms;
     for (const sim::HostId host : consumers.running()) {
       leave_the_group_for(host);
       processes->crash(*harness::consumer_on(host), std::nullopt, /*vanishes=*/false);
@@ -335,18 +357,28 @@ void RealWorld::leave_the_group_for(sim::HostId host) {
   }
 }
 
+bool RealWorld::reset_silent_connections() {
+  bool has_reset_one = false;
+  for (Proxy& proxy : proxies_) has_reset_one |= proxy.reset_silent_connections();
+  return has_reset_one;
+}
+
 bool RealWorld::wait_until(const std::function<bool()>& holds) {
-  while (!is_interrupted()) {
+  for (bool is_the_first = true; !is_interrupted(); is_the_first = false) {
     catch_up();
-    cluster->ready();
-    for (RealServer* server : std::array<RealServer*, 2>{&redis, database.get()}) {
-      if (server->started()) server->ready();
-    }
-    if (uncounted_writer_) observer.on_transaction_end(*uncounted_writer_);
-    if (holds()) return true;
-    io_.run_for(10ms);
+    if (is_the_first || Clock::now() - servers_looked_after_ > 10ms) look_after_the_servers();
+    if (timekeeper.take_a_turn(holds, is_the_first)) return true;
   }
   return false;
+}
+
+void RealWorld::look_after_the_servers() {
+  cluster->ready();
+  timekeeper.is_held = false;
+  for (RealServer* server : std::array<RealServer*, 2>{&redis, database.get()})
+    timekeeper.is_held |= server->started() && !server->ready();
+  if (uncounted_writer_) observer.on_transaction_end(*uncounted_writer_);
+  servers_looked_after_ = Clock::now();
 }
 
 PaymentId RealWorld::add_order(const Payment& payment, Time at) {
@@ -374,6 +406,7 @@ bool RealWorld::count_effects(const std::set<PaymentId>& orders) {
 // A call that a fault strikes may never return, so the story first says which call that is.
 void RealWorld::record(const Trace::Entry& entry) {
   if (!on_event) return;
+  timekeeper.on_event(entry);
   if (holds_alternative<event::StepFired>(entry.event)) {
     may_have_to_exit_ = true;
     if (const auto call = std::exchange(call_at_hand_, {})) on_event(*call);
@@ -383,7 +416,7 @@ void RealWorld::record(const Trace::Entry& entry) {
 
 void RealWorld::catch_up() {
   if (zero_) {
-    const Time due(std::chrono::duration_cast<Duration>(Clock::now() - *zero_));
+    const Time due(std::chrono::duration_cast<Duration>(clock.now() - *zero_));
     world.clock.at(due, [] {});
     while (world.scheduler.next_event() <= due) world.scheduler.step();
     for (const StoredRecord& stored : kafka_client->new_records()) effects.add(stored);
@@ -421,24 +454,13 @@ sim::Interference RealWorld::intercept(sim::Phase phase, const Call& call, sim::
   return fault;
 }
 
-// Most clients close the connection at their own timeout, and the proxy closes it a second later
-// for those that do not.
-Duration RealWorld::longest_hang(Service service) const {
+// Under the contract a client has the scenario's timeout. Most close the connection then, and the
+// proxy closes it for those that do not. Otherwise it lasts until TCP gives up retransmitting. To
+// close it for a service with a service file would hide that the service has no timeout.
+Timeout RealWorld::longest_hang(Service service) const {
   const auto timeout_in = server_for(service, plan.service).timeout_in;
-  Timeout timeout = takes_shortcuts ? Timeout(1s) : Timeout();
-  if (timeout_in != nullptr) timeout = timeout_in(scenario);
-  // Lettuce keeps a silent connection after a timeout, so its next command waits out this margin.
-  const Duration margin = plan.service.is_a_file() ? 1s : 250ms;
-  return timeout.value_or(15min) + margin;
-}
-
-// A service has one timeout for each store, and may have another for each URL. Once one has been
-// tried, a quick case need not wait for it again.
-bool RealWorld::leaves_hanging(Service service, sim::Phase phase, const Call& call) {
-  if (!plan.service.is_a_file() || service == Service::kafka) return false;
-  const std::uint64_t client = service == Service::gateway ? sim::key_of(call.place, phase)
-                                                           : sim::key_of(service, call.is_a_jobs);
-  return left_hanging_.insert(client).second || !takes_shortcuts;
+  if (timeout_in != nullptr && plan.service.is_a_file()) return std::nullopt;
+  return (timeout_in != nullptr ? timeout_in(scenario) : Timeout()).value_or(15min) + 250ms;
 }
 
 std::optional<std::uint16_t> RealWorld::upstream(const ServerKind& kind, ConsumerId consumer,

@@ -1,5 +1,5 @@
 // The real servers, the consumers and the proxies between them. They use the simulator's own
-// script, gateway and ledger, in a world whose clock is made to follow the wall clock.
+// script, gateway and ledger, in a world whose clock is made to follow the moved one.
 #pragma once
 
 #include <list>
@@ -12,6 +12,7 @@
 #include "live/executor/effect_counter.hpp"
 #include "live/executor/order_sender.hpp"
 #include "live/executor/plan.hpp"
+#include "live/executor/timekeeper.hpp"
 #include "live/proxy/dispatcher.hpp"
 #include "live/proxy/http_server.hpp"
 #include "live/proxy/proxy.hpp"
@@ -30,7 +31,7 @@ class RealWorld final : public ProxyContext {
  public:
   /// Orders and steps are added later, so those of `settings` are not played.
   RealWorld(harness::Scenario settings, std::uint32_t most_orders, const Plan& how,
-            const Workspace& files);
+            const Workspace& files, MovedClock& moved);
   RealWorld(const RealWorld&) = delete;
   RealWorld& operator=(const RealWorld&) = delete;
   ~RealWorld();
@@ -53,6 +54,8 @@ class RealWorld final : public ProxyContext {
   std::uint32_t add_step(const harness::Step& step);
   /// Counts the effects of these orders. Returns false if a lock or a transaction is in the way.
   bool count_effects(const std::set<PaymentId>& orders);
+  /// Resets the connections on which a call was dropped. Returns whether there was one.
+  bool reset_silent_connections();
   /// Sends LeaveGroup for the consumer's members, so that nobody waits for their sessions to
   /// expire.
   void leave_the_group_for(sim::HostId host);
@@ -67,6 +70,7 @@ class RealWorld final : public ProxyContext {
 
   const Plan& plan;
   const Workspace& workspace;
+  MovedClock& clock;
   harness::Scenario scenario;
   std::vector<harness::Step> script;
 
@@ -77,8 +81,10 @@ class RealWorld final : public ProxyContext {
   std::set<PaymentId> watched_orders;
   /// The offsets that a `rewind` counts from.
   std::vector<Offset> first_offsets;
-  /// A dropped Kafka call hangs only briefly, and a consumer that exits is made to leave the group.
-  bool takes_shortcuts = false;
+  /// Why the clock is not moved, as a clause about the service. It is empty if it is, or if the
+  /// plan
+  /// asks for real time.
+  std::string why_in_real_time;
   /// How often a consumer has exited unasked.
   std::uint32_t exits = 0;
 
@@ -86,6 +92,7 @@ class RealWorld final : public ProxyContext {
   harness::TriggerMatcher triggers;
   harness::World world;
   TrafficObserver observer;
+  Timekeeper timekeeper{io_, clock, observer};
   RedisServer redis;
   const std::unique_ptr<DatabaseServer> database;
   EffectCounter effects;
@@ -107,6 +114,7 @@ class RealWorld final : public ProxyContext {
   void add_proxies(harness::ConsumerId consumer);
   LaunchOptions launch_for(const std::vector<std::string>& command,
                            harness::ConsumerId consumer) const;
+  LaunchOptions launch_of_an_instance(harness::ConsumerId consumer) const;
   std::optional<std::string> on_exit(harness::ConsumerId consumer);
   void record(const Trace::Entry& entry);
   bool start_servers(const std::set<Service>& needed);
@@ -118,11 +126,16 @@ class RealWorld final : public ProxyContext {
   bool is_past_the_deadline() const { return plan.deadline && Clock::now() > *plan.deadline; }
   void sync_with_world();
 
-  Clock::time_point now() const override { return Clock::now(); }
+  void look_after_the_servers();
+  Clock::time_point now() const override { return clock.now(); }
+  Awaitable<> next_turn() override { return timekeeper.next_turn(); }
+  void stop_after(Duration delay) override {
+    world.clock.after(delay, [] {});
+  }
+  std::shared_ptr<void> hold_the_clock() override { return timekeeper.hold(); }
   void catch_up() override;
   sim::Interference intercept(sim::Phase phase, const Call& call, sim::Process& caller) override;
-  Duration longest_hang(Service service) const override;
-  bool leaves_hanging(Service service, sim::Phase phase, const Call& call) override;
+  Timeout longest_hang(Service service) const override;
   CertificateAuthority* authority() override { return authority_ ? &*authority_ : nullptr; }
   std::string address_dialled_from(std::uint16_t port) const override {
     const std::optional<AddressBook>& book = workspace.confinement.address_book;
@@ -136,7 +149,7 @@ class RealWorld final : public ProxyContext {
 
   boost::asio::signal_set signals_{io_};
   bool was_signalled_ = false;
-  /// The wall clock's time at the world's time 0. Empty until the group is first stable.
+  /// The moved clock's time at the world's time 0. Empty until the group is first stable.
   std::optional<Clock::time_point> zero_;
   std::uint32_t orders_added_ = 0;
   /// There has been a fault, a declined card or a malformed record.
@@ -146,8 +159,7 @@ class RealWorld final : public ProxyContext {
   std::optional<sim::HostId> uncounted_writer_;
   /// Set while setup.command runs.
   sim::Process* setup_process_ = nullptr;
-  /// The clients that have been left to time out by themselves.
-  std::set<std::uint64_t> left_hanging_;
+  Clock::time_point servers_looked_after_;
   /// The line that tells the call at which the script is being consulted.
   std::optional<Trace::Entry> call_at_hand_;
 

@@ -5,6 +5,7 @@
 
 #include "harness/search/alphabet.hpp"
 #include "live/executor/first_order.hpp"
+#include "live/executor/playable.hpp"
 #include "live/executor/simulation.hpp"
 #include "live/service/order_ids.hpp"
 
@@ -85,12 +86,13 @@ harness::RunResult replay_one(Session& session, const Replay& replay, std::uint3
       warm_up(session, scenario);
     }
     if (!session.make_ready()) break;
-    result = session
-                 .play({.scenario = with_unused_ids(scenario, next_id),
-                        .patience = patience_for(scenario, {Service::redis, Service::database},
-                                                 replay.settle),
-                        .first_owner = first_owner_in(scenario)})
-                 .state.result;
+    result =
+        session
+            .play({.scenario = with_unused_ids(scenario, next_id),
+                   .patience = patience_for(session.real(), scenario,
+                                            {Service::redis, Service::database}, replay.settle),
+                   .first_owner = first_owner_in(scenario)})
+            .state.result;
     // The script may have started a consumer that the next one does not expect.
     if (scenario.consumers.size() > scenario.members) session.restart_the_consumers();
     if (result.verdict != Verdict::inconclusive || result.doubt != harness::Doubt::step_unfired ||
@@ -118,8 +120,8 @@ PlayedCase play_and_describe(Session& session, Case to_play, std::string& descri
 
 }  // namespace
 
-Patience patience_for(const harness::Scenario& scenario, const std::set<Service>& stores,
-                      Duration settle) {
+Patience patience_for(const RealWorld& real, const harness::Scenario& scenario,
+                      const std::set<Service>& stores, Duration settle) {
   const kafka::ClientSettings& client = scenario.kafka.client;
   const kafka::ConsumerSettings& consumer = scenario.kafka.consumer;
   Patience patience{
@@ -135,6 +137,9 @@ Patience patience_for(const harness::Scenario& scenario, const std::set<Service>
   }
   if (stores.contains(Service::redis)) patience.if_lacking += scenario.redis.timeout.value_or(0s);
   if (stores.contains(Service::database)) patience.if_lacking += scenario.database.pool_timeout;
+  // A nightly job may yet do what the listener has left undone.
+  if (real.plan.service.is_a_file() && real.timekeeper.mode == Timekeeper::Mode::steps_and_leaps)
+    patience.if_lacking += 25h;
   return patience;
 }
 
@@ -144,7 +149,7 @@ std::vector<harness::RunResult> ScenarioPlayer::replay(std::span<const Replay> r
   for (const Replay& each : replays) {
     results.push_back(never_started(each.scenario).result);
     most_orders += most_replay_tries *
-                   (each.scenario.workload.size() + 2 * most_warm_up_orders(each.scenario));
+                   (each.scenario.workload.size() + 1 + 2 * most_warm_up_orders(each.scenario));
   }
   if (was_signalled_) return results;
 
@@ -155,6 +160,8 @@ std::vector<harness::RunResult> ScenarioPlayer::replay(std::span<const Replay> r
     try_one_order(session, settings);
   std::uint32_t next_id = first_renamed_order;
   for (std::size_t place = 0; place < replays.size() && !real.was_signalled(); ++place) {
+    if (!real.timekeeper.moves() && !real.is_interrupted())
+      require_short_enough(replays[place].scenario, replays[place].source, plan_.time_limit);
     plan_.say("Playing " + replays[place].source);
     results[place] = replay_one(session, replays[place], next_id);
     session.keeps_logs = session.keeps_logs || results[place].verdict != Verdict::safe;
@@ -168,7 +175,7 @@ Outcome ScenarioPlayer::compare(const harness::Scenario& scenario, bool describe
   const EndState simulated = simulate(scenario);
   Outcome outcome{.real = never_started(scenario), .service = plan_.service.path};
 
-  Session session(plan_, scenario, scenario.workload.size() + 1 + most_warm_up_orders(scenario));
+  Session session(plan_, scenario, scenario.workload.size() + 2 + most_warm_up_orders(scenario));
   RealWorld& real = session.real();
   session.keeps_logs = true;
   std::set<Service> stores;
@@ -176,6 +183,7 @@ Outcome ScenarioPlayer::compare(const harness::Scenario& scenario, bool describe
     if (has_a_file || uses(scenario, simulated.result.usage, store)) stores.insert(store);
   }
   if (!real.start(stores)) return outcome;
+  if (!real.timekeeper.moves()) require_short_enough(scenario, scenario.name, plan_.time_limit);
   // An order before the script would commit an offset, which the scenario may rule out.
   const bool tries_one_first = has_a_file && scenario.kafka.offsets_committed;
   if (tries_one_first) {
@@ -190,7 +198,7 @@ Outcome ScenarioPlayer::compare(const harness::Scenario& scenario, bool describe
   PlayedCase played =
       play_and_describe(session,
                         {.scenario = scenario,
-                         .patience = patience_for(scenario, stores, plan_.settle),
+                         .patience = patience_for(real, scenario, stores, plan_.settle),
                          .first_owner = has_a_file ? first_owner_in(scenario) : std::nullopt},
                         outcome.description);
 
@@ -207,6 +215,7 @@ Outcome ScenarioPlayer::compare(const harness::Scenario& scenario, bool describe
 
   outcome.real = std::move(played.state);
   outcome.trace = std::move(played.trace);
+  outcome.leaps = std::move(played.leaps);
   outcome.wrong_effects = std::move(played.wrong_effects);
   if (describes_the_service) outcome.simulated = simulated;
   session.keeps_logs = outcome.real.result.verdict != Verdict::safe ||

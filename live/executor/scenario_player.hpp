@@ -9,9 +9,11 @@
 
 namespace idemsim::live {
 
+class RealWorld;
+
 /// How long to wait for a consumer that behaves as the scenario's settings say.
-Patience patience_for(const harness::Scenario& scenario, const std::set<Service>& stores,
-                      Duration settle);
+Patience patience_for(const RealWorld& real, const harness::Scenario& scenario,
+                      const std::set<Service>& stores, Duration settle);
 
 /// A saved scenario, to which the service file has been applied.
 struct Replay {

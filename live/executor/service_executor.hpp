@@ -19,12 +19,18 @@ struct Baseline {
   std::vector<SeenPoint> points;
   std::vector<SeenPoint> points_of_the_first_order;
   Duration session_timeout{};
-  /// Under KIP-848's protocol it is the broker's.
-  bool has_its_own_session_timeout = false;
   /// The TTL of each kind of Redis key that an order writes.
   std::map<std::string, Duration> times_to_live;
   /// How long to wait after an order's last call, in case there is another.
   Duration quiet{};
+  /// If the service does not follow the clock all the way: the longest fault that can be played,
+  /// and why, as a clause.
+  Timeout longest_fault;
+  std::string why_not_longer;
+  /// As in a Timekeeper.
+  bool has_a_fixed_rate_job = false;
+  /// The clock steps by no more than this.
+  Duration longest_step = std::chrono::seconds(5);
 };
 
 /// A retry or a background job has repeated an effect after its case seemed to be over.
@@ -47,8 +53,6 @@ class ServiceExecutor : public CaseExecutor<PlannedCase, CaseSummary> {
   /// Starts the service, and plays orders with no fault. Throws an InputError if the service does
   /// not work. Returns nothing if it is interrupted.
   virtual std::optional<Baseline> start() = 0;
-  /// No fault will keep an order from finishing for longer than this.
-  virtual void expect_faults_of(Duration longest) = 0;
   virtual bool is_interrupted() const = 0;
 
   virtual const CallLog& calls() const = 0;

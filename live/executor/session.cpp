@@ -17,7 +17,11 @@ Session::Session(const Plan& plan, const harness::Scenario& settings, std::uint3
   isolation_.emplace(plan.service, workspace_);
   if (!isolation_->opening().empty()) plan.say(isolation_->opening());
   workspace_.confinement.file_log = plan.file_log;
-  real_.emplace(settings, most_orders, plan, workspace_);
+  if (!plan.in_real_time) workspace_.clock = &clock_;
+  real_.emplace(settings, most_orders, plan, workspace_, clock_);
+  real_->timekeeper.on_leap = [this](Leap leap) {
+    for (OpenCase& open : open_) open.on_leap(leap);
+  };
   real_->observer.on_unanswered = std::bind_front(&Session::note_unreachable, this);
   real_->on_event = [this](const Trace::Entry& entry) {
     for (OpenCase& open : open_) open.on_event(entry);
@@ -66,7 +70,29 @@ void Session::name_what_was_unreachable() {
                         fmt::join(unreachable_, ", ")));
 }
 
+// An instance that still waits for a dropped call mostly goes on after a reset, which is far
+// quicker than a restart. Returns whether every instance has.
+bool Session::release_the_hanging_calls() {
+  using namespace std::chrono_literals;
+  if (!real_->reset_silent_connections()) return false;
+  const TrafficObserver& observer = real_->observer;
+  const Time began = real_->world.now();
+  bool has_recovered = false;
+  real_->timekeeper.pace = Pace::quick();
+  real_->timekeeper.note_the_script();
+  real_->wait_until([&] {
+    const Time now = real_->world.now();
+    has_recovered = real_->is_stable() && !observer.activity.has_pending_call() &&
+                    now - std::max(began, observer.activity.last) > 3s &&
+                    observer.has_committed_everything();
+    return has_recovered || now - began > (real_->timekeeper.moves() ? 2min : 10s);
+  });
+  return has_recovered;
+}
+
 bool Session::make_ready() {
+  const bool may_recover = std::exchange(has_stalled_on_a_call_, false);
+  if (release_the_hanging_calls() && may_recover) needs_a_restart_ = false;
   if (std::exchange(needs_a_new_database_, false)) {
     needs_a_restart_ = false;
     return real_->start_again_with_no_data();
@@ -96,6 +122,7 @@ std::vector<PlayedCase> Session::wait(const std::function<bool()>& is_enough) {
       if (!ending) continue;
       needs_a_restart_ |= ending != harness::Ending::drained || !real_->is_stable();
       ended.push_back(open->finish(*ending));
+      has_stalled_on_a_call_ = ended.back().has_left_a_call_hanging;
       // An invariant that is broken stays so, and would be held against every later case.
       needs_a_new_database_ |=
           !plan_.service.invariants.empty() &&

@@ -25,7 +25,10 @@ class Session {
   /// is interrupted.
   bool make_ready();
   /// The records that are stuck now are skipped by the next `make_ready`.
-  void restart_the_consumers() { needs_a_restart_ = true; }
+  void restart_the_consumers() {
+    needs_a_restart_ = true;
+    has_stalled_on_a_call_ = false;
+  }
 
   void begin(Case to_play);
   bool has_open_cases() const { return !open_.empty(); }
@@ -42,17 +45,20 @@ class Session {
   std::function<void(sim::Phase, const Call&)> on_call;
 
  private:
+  bool release_the_hanging_calls();
   void note_unreachable(const std::string& address, const std::string& cause);
   void note_what_was_unreachable();
   void name_what_was_unreachable();
 
   const Plan& plan_;
   Workspace workspace_;
+  MovedClock clock_;
   std::optional<Isolation> isolation_;
   std::optional<RealWorld> real_;
   std::list<OpenCase> open_;
   std::set<std::string> unreachable_;
   bool needs_a_restart_ = false;
+  bool has_stalled_on_a_call_ = false;
   bool needs_a_new_database_ = false;
 };
 

@@ -118,6 +118,7 @@ void Dispatcher::write_forwards(const Instance& instance) const {
 // that waits for a greeting closes it at its timeout.
 Awaitable<> Dispatcher::dispatch(const Instance& instance, Socket socket) {
   constexpr std::size_t enough_to_tell = 16;
+  const auto held = context_.hold_the_clock();
   const std::string address = book_.address_dialled_from(port_of_peer(socket));
   const std::uint16_t port = port_in(address);
   const ServerKind* usual = first_kind_that(

@@ -139,7 +139,7 @@ Awaitable<> HttpServer::serve(Socket socket, ProxyContext& context, sim::HostId 
     buffer.erase(0, request->size);
     context.catch_up();
     const PendingResponse response = respond_to(*request, caller);
-    while (!*response) co_await sleep(std::chrono::milliseconds(2));
+    while (!*response) co_await context.next_turn();
     open = co_await write(socket, **response);
   }
 }

@@ -13,8 +13,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Duration poll_interval = 2ms;
-
 // An idle consumer still sends heartbeats, fetches and repeated commits, so these are not activity.
 bool keeps_the_run_going(const Call& call) {
   return !info_of(call.operation).is_routine ||
@@ -48,6 +46,7 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
   static Awaitable<> run(std::shared_ptr<Connection> self, std::string received) {
     Proxy& proxy = self->proxy_;
     while (!proxy.context_.upstream(proxy.kind_, proxy.consumer_, proxy.broker_)) {
+      const auto held = proxy.context_.hold_the_clock();
       proxy.observer_.note_activity({});
       co_await sleep(20ms);
     }
@@ -75,10 +74,9 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
     if (!dropping_ && !is_reading_a_reply_ && replies_.empty()) return reset_both_ends();
     reset(server_);
   }
-  bool caller_has_timed_out() const {
-    if (!dropped_call_ || world_.now() < dropped_call_->until) return false;
-    return dropped_call_->hanging.empty() || caller_has_moved_on();
-  }
+  bool must_be_reset() const { return dropped_call_ && world_.now() >= dropped_call_->until; }
+  bool is_silent() const { return dropping_ && client_.is_open(); }
+
   bool has_been_silent_for(Duration duration) const {
     return !has_spoken_ && client_.is_open() && caller_.running() &&
            proxy_.context_.now() - opened_ > duration;
@@ -89,10 +87,8 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
     Time until;
     std::vector<std::shared_ptr<bool>> pending;
     Time since;
-    /// Copies of `Activity::hanging`, if only the caller's own timeout may end the call.
-    std::vector<std::shared_ptr<bool>> hanging;
-    PaymentId order{};
-    bool was_uncommitted = false;
+    /// A copy of `Activity::hanging`, if only the caller's own timeout may end the call.
+    std::shared_ptr<bool> hanging;
   };
 
   struct Transit {
@@ -114,22 +110,16 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
     Transit transit;
   };
 
-  // Lettuce keeps its connection after a timeout. That it has given up then shows only in what the
-  // service does next. A relay may still be at work on the order just after the call was dropped.
-  bool caller_has_moved_on() const {
-    TrafficObserver& observer = proxy_.observer_;
-    const PaymentId order = dropped_call_->order;
-    const bool has_committed = dropped_call_->was_uncommitted && !observer.is_uncommitted(order);
-    return (has_committed && may_commit_without_the_reply()) ||
-           observer.activity_of[order].last_call > dropped_call_->since + 2500ms;
-  }
-
-  // librdkafka commits in the background while its listener still waits. So a commit shows that the
-  // listener has moved on only for Lettuce, and for a request that it may have left to another
-  // thread, such as a notice after the charge.
-  bool may_commit_without_the_reply() const {
-    return proxy_.service_ == Service::redis ||
-           (proxy_.service_ == Service::gateway && world_.ledger[dropped_call_->order].charges > 0);
+  // A client that has timed out closes its connection. Lettuce keeps it, and sends its next command
+  // there, which then meets a reset.
+  void on_the_caller_moving_on() {
+    std::optional<Duration> waited;
+    if (dropped_call_) waited = world_.now() - dropped_call_->since;
+    if (!requests_.empty() && !requests_.front().is_held)
+      waited = std::chrono::ceil<Duration>(proxy_.context_.now() - requests_.front().transit.since);
+    if (waited < 100ms || proxy_.service_ == Service::kafka || !caller_.alive()) return;
+    proxy_.observer_.last_timeout.emplace(world_.now(), *waited);
+    if (dropped_call_ && dropped_call_->hanging) dropped_call_->until = world_.now();
   }
 
   Awaitable<> forward_requests(std::string buffer) {
@@ -151,9 +141,7 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
         continue;
       }
       if (!std::exchange(has_had_a_request_, true)) proxy_.observer_.has_trusted[dialled_] = true;
-      // A further request on a silent connection shows that the caller no longer waits.
-      if (dropped_call_ && world_.now() > dropped_call_->since + 100ms)
-        dropped_call_->hanging.clear();
+      on_the_caller_moving_on();
       const bool is_queued = !dropping_ && take_request(buffer.substr(0, size));
       buffer.erase(0, size);
       if (!is_queued || requests_.size() > 1) continue;
@@ -165,9 +153,10 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
     }
     if (stream_->has_begun_tls() && client_.is_open() && caller_.alive())
       proxy_.observer_.has_trusted.try_emplace(dialled_, false);
+    on_the_caller_moving_on();
     dropped_call_.reset();
     // The server still handles what was sent, and sees the close only once the network allows it.
-    while (!requests_.empty()) co_await sleep(poll_interval);
+    while (!requests_.empty()) co_await proxy_.context_.next_turn();
     co_await wait_for(transit_from_now());
     boost::system::error_code ignored;
     ignored = server_.shutdown(Socket::shutdown_send, ignored);
@@ -189,9 +178,6 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
     protocol_->parse_request(exchange);
     for (const Call& call : exchange.calls) {
       if (keeps_the_run_going(call)) mark_as_pending(exchange, call);
-      for (const PaymentId order : call.orders) {
-        if (!call.text.empty()) proxy_.observer_.activity_of[order].last_call = world_.now();
-      }
       if (was_alive && !call.is_a_jobs &&
           (is_handler_operation(call.operation) || call.operation == Operation::publish))
         proxy_.observer_.on_handler_call(caller_.host().id(), call.orders.front(), call.operation);
@@ -213,7 +199,7 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
   Awaitable<> send_first() {
     auto& [exchange, transit, is_held, was_cut_off] = requests_.front();
     if (is_held) {
-      while (caller_.paused()) co_await sleep(poll_interval);
+      while (caller_.paused()) co_await proxy_.context_.next_turn();
       if (!caller_.alive()) co_return;
       transit.since = proxy_.context_.now();
     }
@@ -268,7 +254,7 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
         spawn(self->proxy_.io_, send_replies(self));
       }
     }
-    while (!self->replies_.empty()) co_await sleep(poll_interval);
+    while (!self->replies_.empty()) co_await self->proxy_.context_.next_turn();
     self->awaited_.clear();
     self->protocol_->on_close();
     if (self->dropping_) co_return;
@@ -292,6 +278,7 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
     protocol_->adapt_reply(exchange, reply.bytes);
     if ((!exchange.error || exchange.is_refused_as_a_write) && !exchange.request.empty()) {
       if (!exchange.error) protocol_->on_reply_from_server(exchange, reply.bytes);
+      for (Call& call : exchange.calls) call.is_uncommitted = protocol_->is_in_a_transaction();
       is_reading_a_reply_ = true;
       reply.transit.length += inject_fault(sim::Phase::after, exchange).delay;
       is_reading_a_reply_ = false;
@@ -324,18 +311,15 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
       exchange.pending.push_back(proxy_.observer_.activity_of[order].pending);
   }
 
-  void drop(sim::Phase phase, Exchange& exchange, const Call& call) {
+  void drop(Exchange& exchange, const Call& call) {
     TrafficObserver& observer = proxy_.observer_;
     mark_as_pending(exchange, call);
     dropping_ = true;
-    dropped_call_ = {.until = world_.now() + proxy_.context_.longest_hang(proxy_.service_),
+    const Timeout longest = proxy_.context_.longest_hang(proxy_.service_);
+    dropped_call_ = {.until = longest ? world_.now() + *longest : sim::never,
                      .pending = exchange.pending,
                      .since = world_.now()};
-    if (!proxy_.context_.leaves_hanging(proxy_.service_, phase, call)) return;
-    dropped_call_->order = call.orders.front();
-    dropped_call_->was_uncommitted = observer.is_uncommitted(call.orders.front());
-    for (const PaymentId order : call.orders)
-      dropped_call_->hanging.push_back(observer.activity_of[order].hanging);
+    if (!longest) dropped_call_->hanging = observer.activity.hanging;
   }
 
   // A fault at any of a request's calls strikes the whole request.
@@ -348,7 +332,7 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
              .reset = all.reset || fault.reset,
              .delay = all.delay + fault.delay,
              .error = all.error ? all.error : fault.error};
-      if (fault.drop && exchange.has_reply) drop(phase, exchange, call);
+      if (fault.drop && exchange.has_reply) drop(exchange, call);
     }
     if (all.error) exchange.error = all.error;
     if (all.reset && dropping_) reset(server_);
@@ -362,7 +346,7 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
   // defaults.
   Transit transit_from_now(Duration delay = {}) const {
     const Duration one_way = proxy_.model_.typical_one_way();
-    return {proxy_.context_.now(), one_way > poll_interval ? delay + one_way : delay};
+    return {proxy_.context_.now(), one_way > 2ms ? delay + one_way : delay};
   }
 
   bool has_ended(const Transit& transit) const {
@@ -371,14 +355,9 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
   }
 
   Awaitable<> wait_for(Transit transit) {
-    while (!has_ended(transit)) {
-      co_await sleep(poll_interval);
-      // A service with a service file may not know the scenario's timeout. A reset makes it give up
-      // on a slow call, so that the call can still arrive after its own retry.
-      if (proxy_.observer_.service.is_a_file() && proxy_.service_ != Service::kafka &&
-          proxy_.context_.now() - transit.since > proxy_.context_.longest_hang(proxy_.service_))
-        reset(client_);
-    }
+    const auto left = transit.since + transit.length - proxy_.context_.now();
+    if (left > 0s) proxy_.context_.stop_after(std::chrono::ceil<Duration>(left));
+    while (!has_ended(transit)) co_await proxy_.context_.next_turn();
   }
 
   Proxy& proxy_;
@@ -430,13 +409,24 @@ void Proxy::serve(std::unique_ptr<ClientStream> client, std::string received) {
   spawn(io_, Connection::run(std::move(connection), std::move(received)));
 }
 
+bool Proxy::reset_silent_connections() {
+  bool has_reset_one = false;
+  for (const auto& each : connections_) {
+    const auto connection = each.lock();
+    if (!connection || !connection->is_silent()) continue;
+    connection->reset_both_ends();
+    has_reset_one = true;
+  }
+  return has_reset_one;
+}
+
 void Proxy::sync_with_world() {
   listener_.listen(!model_.refusing());
   std::erase_if(connections_, [](const auto& connection) { return connection.expired(); });
   for (const auto& each : connections_) {
     const auto connection = each.lock();
     if (model_.refusing()) connection->on_server_down();
-    if (connection->caller_has_timed_out()) connection->reset_both_ends();
+    if (connection->must_be_reset()) connection->reset_both_ends();
     if (!kind_.if_the_client_is_silent.empty() && connection->has_been_silent_for(10s))
       throw InputError(std::string(kind_.if_the_client_is_silent));
   }

@@ -25,6 +25,8 @@ class Proxy {
   void serve(std::unique_ptr<ClientStream> client, std::string received);
   /// Begins or ends an outage, and closes connections on which a dropped call has timed out.
   void sync_with_world();
+  /// Resets the connections on which a call was dropped. Returns whether there was one.
+  bool reset_silent_connections();
 
  private:
   class Connection;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "live/clock.hpp"
+#include "live/proxy/sockets.hpp"
 #include "live/wire/protocol.hpp"
 
 namespace idemsim::live {
@@ -13,16 +14,20 @@ class ProxyContext {
  public:
   /// A proxy measures its delays by this, so that a test need not wait for them.
   virtual Clock::time_point now() const = 0;
-  /// Advances the simulated clock to the wall clock, and applies what happened meanwhile to the
-  /// real processes and the proxies.
+  /// Ends when some time may have passed, or the world may have changed.
+  virtual Awaitable<> next_turn() = 0;
+  /// Keeps the clock from stepping over the end of a delay.
+  virtual void stop_after(Duration delay) = 0;
+  /// The clock does not jump while the result exists.
+  virtual std::shared_ptr<void> hold_the_clock() = 0;
+  /// Advances the world to `now`, and applies what happened meanwhile to the real processes and the
+  /// proxies.
   virtual void catch_up() = 0;
   /// Fires the script's steps that this call triggers, and returns the fault to inject into it.
   virtual sim::Interference intercept(sim::Phase phase, const Call& call, sim::Process& caller) = 0;
-  /// How long a dropped call may hang before the proxy closes its connection.
-  virtual Duration longest_hang(Service service) const = 0;
-  /// Whether this dropped call must hang until the service gives up by itself, however long that
-  /// takes. Closing the connection for it would hide that the service has no timeout.
-  virtual bool leaves_hanging(Service service, sim::Phase phase, const Call& call) = 0;
+  /// How long a dropped call may hang before the proxy closes its connection. If it is empty, the
+  /// call hangs until the service gives up by itself.
+  virtual Timeout longest_hang(Service service) const = 0;
   /// Null if the service has not been made to trust one, as without a private network.
   virtual CertificateAuthority* authority() = 0;
   /// The host and port that the service has asked for, if its connection from that port was

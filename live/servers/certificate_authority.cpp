@@ -30,7 +30,7 @@ CertificateAuthority::CertificateAuthority()
 
 // Python 3.13 refuses a certificate without the key identifiers and the key usage.
 CertificateAuthority::Certificate CertificateAuthority::issue(const std::string& host) const {
-  constexpr int years = 10;
+  constexpr int years = 50;
   Certificate made(X509_new(), X509_free);
   X509* certificate = made.get();
   X509* issuer = host.empty() ? certificate : certificates_.at("").get();

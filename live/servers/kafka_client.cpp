@@ -171,17 +171,19 @@ std::vector<std::size_t> KafkaClient::in_sync_replicas(Partition partition) {
 }
 
 Offset KafkaClient::produce(const std::string& topic, Partition partition,
-                            const KafkaRecord& record) {
+                            const KafkaRecord& record, std::chrono::system_clock::time_point time) {
+  const std::int64_t timestamp = time.time_since_epoch() / std::chrono::milliseconds(1);
   constexpr const char* doing = "store an order";
   auto headers = owned(rd_kafka_headers_new(record.headers.size()), rd_kafka_headers_destroy);
   for (const auto& [name, value] : record.headers)
     rd_kafka_header_add(headers.get(), name.c_str(), -1, value.data(), std::ssize(value));
-  check(rd_kafka_producev(
-            producer_.get(), RD_KAFKA_VTYPE_TOPIC, topic.c_str(), RD_KAFKA_VTYPE_PARTITION,
-            static_cast<std::int32_t>(partition), RD_KAFKA_VTYPE_MSGFLAGS, RD_KAFKA_MSG_F_COPY,
-            RD_KAFKA_VTYPE_KEY, record.key ? record.key->data() : nullptr,
-            record.key ? record.key->size() : 0, RD_KAFKA_VTYPE_VALUE, record.value.data(),
-            record.value.size(), RD_KAFKA_VTYPE_HEADERS, headers.get(), RD_KAFKA_VTYPE_END),
+  check(rd_kafka_producev(producer_.get(), RD_KAFKA_VTYPE_TOPIC, topic.c_str(),
+                          RD_KAFKA_VTYPE_PARTITION, static_cast<std::int32_t>(partition),
+                          RD_KAFKA_VTYPE_MSGFLAGS, RD_KAFKA_MSG_F_COPY, RD_KAFKA_VTYPE_KEY,
+                          record.key ? record.key->data() : nullptr,
+                          record.key ? record.key->size() : 0, RD_KAFKA_VTYPE_VALUE,
+                          record.value.data(), record.value.size(), RD_KAFKA_VTYPE_HEADERS,
+                          headers.get(), RD_KAFKA_VTYPE_TIMESTAMP, timestamp, RD_KAFKA_VTYPE_END),
         doing);
   std::ignore = headers.release();  // librdkafka owns them now.
   const auto queue = owned(rd_kafka_queue_get_main(producer_.get()), rd_kafka_queue_destroy);

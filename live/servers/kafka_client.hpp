@@ -37,7 +37,8 @@ class KafkaClient {
   void wait_for_topic(const std::string& name);
   /// The brokers that must store a record of this partition. Empty if it has no leader.
   std::vector<std::size_t> in_sync_replicas(Partition partition);
-  Offset produce(const std::string& topic, Partition partition, const KafkaRecord& record);
+  Offset produce(const std::string& topic, Partition partition, const KafkaRecord& record,
+                 std::chrono::system_clock::time_point time);
   /// Commits offsets for the group. Returns false while it has members, or has no coordinator yet.
   bool set_offsets(const kafka::Positions& positions) { return set_offsets(settings_, positions); }
   /// The same for the group and topic of any listener.

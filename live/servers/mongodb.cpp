@@ -47,9 +47,11 @@ class Mongodb final : public DatabaseServer {
 
 Placeholders Mongodb::addresses(std::uint16_t at) const {
   return {{"database_url",
-           fmt::format("mongodb://127.0.0.1:{}/{}?replicaSet={}&socketTimeoutMS={}", at,
-                       mongodb_database, replica_set_,
-                       settings_.timeout.value_or(Duration()) / std::chrono::milliseconds(1))},
+           fmt::format(
+               "mongodb://127.0.0.1:{}/{}?replicaSet={}{}", at, mongodb_database, replica_set_,
+               settings_.timeout ? fmt::format("&socketTimeoutMS={}",
+                                               *settings_.timeout / std::chrono::milliseconds(1))
+                                 : "")},
           {"jdbc_url", ""},
           {"database_host", "127.0.0.1"},
           {"database_port", std::to_string(at)},
@@ -59,12 +61,12 @@ Placeholders Mongodb::addresses(std::uint16_t at) const {
 }
 
 // A transaction outlives a crash of its client, and makes other writes to its documents fail until
-// the server ends it. By default that takes over a minute, which a search would take for a stall.
+// the server ends it, which by default is after a minute.
 std::vector<LaunchOptions> Mongodb::launches() {
   client_.reset();
   const std::filesystem::path folder = own_folder();
   const auto lifetime = std::chrono::ceil<std::chrono::seconds>(
-      settings_.idle_timeout.value_or(std::chrono::seconds(5)));
+      settings_.idle_timeout.value_or(std::chrono::minutes(1)));
   return {{{mongodb_program(), "--dbpath", folder, "--bind_ip", "127.0.0.1", "--port",
             std::to_string(port.number()), "--nounixsocket", "--replSet", replica_set_,
             "--networkMessageCompressors", "disabled", "--wiredTigerCacheSizeGB", "0.25",

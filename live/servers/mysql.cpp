@@ -70,15 +70,17 @@ class Mysql final : public SqlServer {
 Placeholders Mysql::addresses(std::uint16_t at) const {
   const std::string password = "idemsim";
   const std::string place = fmt::format("127.0.0.1:{}/{}", at, database_);
-  return {{"database_url", fmt::format("mysql://root:{}@{}", password, place)},
-          {"jdbc_url",
-           fmt::format("jdbc:{}://{}?socketTimeout={}", boost::to_lower_copy(service_.database),
-                       place, settings_.timeout.value_or(0s) / 1ms)},
-          {"database_host", "127.0.0.1"},
-          {"database_port", std::to_string(at)},
-          {"database_name", database_},
-          {"database_user", "root"},
-          {"database_password", password}};
+  return {
+      {"database_url", fmt::format("mysql://root:{}@{}", password, place)},
+      {"jdbc_url",
+       fmt::format(
+           "jdbc:{}://{}?tcpKeepAlive=true{}", boost::to_lower_copy(service_.database), place,
+           settings_.timeout ? fmt::format("&socketTimeout={}", *settings_.timeout / 1ms) : "")},
+      {"database_host", "127.0.0.1"},
+      {"database_port", std::to_string(at)},
+      {"database_name", database_},
+      {"database_user", "root"},
+      {"database_password", password}};
 }
 
 // SQL and drivers name the database all over, so it cannot be replaced in the login. It is created.
@@ -139,7 +141,7 @@ std::vector<LaunchOptions> Mysql::launches() {
 }
 
 // The lock timeouts prevent a deadlock: a consumer can release a lock only through the proxy, which
-// runs on this same thread.
+// runs on this same thread. The connection must also outlast a leap of the clock.
 bool Mysql::answers() {
   database_ = first_database;
   admitted_.clear();
@@ -147,7 +149,8 @@ bool Mysql::answers() {
   mysql_options(connection_.get(), MYSQL_SET_CHARSET_NAME, "utf8mb4");
   return mysql_real_connect(connection_.get(), "127.0.0.1", "root", "", nullptr, port.number(),
                             nullptr, CLIENT_MULTI_STATEMENTS) != nullptr &&
-         execute(fmt::format("SET lock_wait_timeout = 1, innodb_lock_wait_timeout = 1; CREATE "
+         execute(fmt::format("SET lock_wait_timeout = 1, innodb_lock_wait_timeout = 1, "
+                             "wait_timeout = 31536000; CREATE "
                              "DATABASE {0}; USE {0}; {1}",
                              database_, tables_of_the_contract(service_, "varchar(255)")),
                  own_place());

@@ -77,8 +77,8 @@ Placeholders Postgres::addresses(std::uint16_t at) const {
   const auto timeout = std::chrono::ceil<std::chrono::seconds>(settings_.timeout.value_or(0s));
   return {{"database_url", url(at)},
           {"jdbc_url",
-           fmt::format("jdbc:postgresql://127.0.0.1:{}/postgres?sslmode=disable&socketTimeout={}",
-                       at, timeout.count())},
+           fmt::format("jdbc:postgresql://127.0.0.1:{}/postgres?sslmode=disable{}", at,
+                       settings_.timeout ? fmt::format("&socketTimeout={}", timeout.count()) : "")},
           {"database_host", "127.0.0.1"},
           {"database_port", std::to_string(at)},
           {"database_name", "postgres"},
@@ -117,24 +117,25 @@ std::vector<LaunchOptions> Postgres::launches() {
   };
   // PostgreSQL is stopped with SIGQUIT, because SIGKILL would leave its shared memory behind, and
   // its backends too, which have their own process groups.
-  return {{{programs / "initdb", "-D", "data", "-U", user, "--pwfile=password",
-            workspace.confinement.has_a_private_network ? "--auth=trust" : "--auth=password",
-            "--no-sync", "--no-locale", "--encoding=UTF8"},
-           workspace.log("initdb"),
-           folder,
-           {},
-           owner},
-          {{programs / "postgres", "-D", "data", "-h", "127.0.0.1", "-p",
-            std::to_string(port.number()), "-k", "", "-F", "--shared_buffers=16MB",
-            "--max_connections=500", limit("lock_timeout", settings_.lock_timeout),
-            limit("statement_timeout", settings_.statement_timeout),
-            limit("idle_in_transaction_session_timeout", settings_.idle_timeout),
-            limit("deadlock_timeout", settings_.deadlock_timeout)},
-           workspace.log("postgres"),
-           folder,
-           {},
-           owner,
-           SIGQUIT}};
+  return {
+      {{programs / "initdb", "-D", "data", "-U", user, "--pwfile=password",
+        workspace.confinement.has_a_private_network ? "--auth=trust" : "--auth=password",
+        "--no-sync", "--no-locale", "--encoding=UTF8"},
+       workspace.log("initdb"),
+       folder,
+       {},
+       owner},
+      {{programs / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", std::to_string(port.number()),
+        "-k", "", "-F", "--shared_buffers=16MB", "--max_connections=500", "--autovacuum=off",
+        limit("lock_timeout", settings_.lock_timeout),
+        limit("statement_timeout", settings_.statement_timeout),
+        limit("idle_in_transaction_session_timeout", settings_.idle_timeout),
+        limit("deadlock_timeout", settings_.deadlock_timeout)},
+       workspace.log("postgres"),
+       folder,
+       {},
+       owner,
+       SIGQUIT}};
 }
 
 std::string Postgres::url(std::uint16_t at) const {

@@ -4,7 +4,10 @@ namespace idemsim::live {
 
 bool RealServer::ready() {
   if (crashes_ > 0) return false;
-  if (!child_) pending_launches_ = launches();
+  if (!child_) {
+    pending_launches_ = launches();
+    pending_launches_.back().clock = workspace.clock;
+  }
   if (child_ && child_->running()) {
     ready_ = ready_ || (pending_launches_.empty() && answers());
     return ready_;
@@ -29,7 +32,10 @@ void RealServer::discard() {
 }
 
 void RealServer::restart() {
-  if (--crashes_ == 0) child_ = std::make_unique<ChildProcess>(launches().back());
+  if (--crashes_ > 0) return;
+  LaunchOptions launch = launches().back();
+  launch.clock = workspace.clock;
+  child_ = std::make_unique<ChildProcess>(std::move(launch));
 }
 
 }  // namespace idemsim::live

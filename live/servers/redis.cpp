@@ -57,18 +57,6 @@ std::map<std::string, Duration> RedisServer::times_to_live() {
   return times;
 }
 
-void RedisServer::age_keys(Duration by) {
-  constexpr const char* script = R"(
-    for database = 0, 15 do
-      redis.call('SELECT', database)
-      for _, key in ipairs(redis.call('KEYS', '*')) do
-        local left = redis.call('PTTL', key)
-        if left > 0 then redis.call('PEXPIRE', key, string.format('%d', left - ARGV[1])) end
-      end
-    end)";
-  run({"EVAL", script, "0", std::to_string(by / 1ms)});
-}
-
 // After a TCP reset, Lettuce fails the first waiting command, which the fault `fail` already plays.
 // It sends its commands again, as the model does, only after an orderly close.
 ServerKind redis_kind() {

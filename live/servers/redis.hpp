@@ -15,8 +15,6 @@ class RedisServer final : public RealServer {
   void flush_all() { run({"FLUSHALL"}); }
   /// Each key that expires, with the time that it has left.
   std::map<std::string, Duration> times_to_live();
-  /// Makes every key expire that much sooner.
-  void age_keys(Duration by);
 
  private:
   std::vector<LaunchOptions> launches() override;

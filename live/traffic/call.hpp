@@ -27,6 +27,8 @@ struct Call {
   CallKey key = 0;
   /// A relay or a scheduled job makes it. It has an order only once its reply has shown one.
   bool is_a_jobs = false;
+  /// The server has handled it, in an SQL transaction that is still open.
+  bool is_uncommitted = false;
 };
 
 /// Whether the call may change what a store or the gateway holds.

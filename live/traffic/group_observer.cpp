@@ -16,10 +16,7 @@ bool GroupObserver::is_followed(std::string_view group) const {
 }
 
 void GroupObserver::on_join(const Member& member, std::optional<Duration> asked_session_timeout) {
-  if (!member.id.empty()) {
-    members_[member].assigned = false;
-    members_[member].last_heartbeat.reset();
-  }
+  if (!member.id.empty()) members_[member].assigned = false;
   if (!is_ours(member.group)) return;
   session_timeout = asked_session_timeout;
   if (!std::exchange(rebalancing_, true)) world_.trace.emit(event::RebalanceBegan{});
@@ -37,6 +34,17 @@ void GroupObserver::on_generation(const Member& member, std::int32_t generation)
   generation_ = generation;
   rebalancing_ = false;
   ++rebalances;
+}
+
+// When librdkafka takes its session to have expired, it joins under a new id, and does not leave
+// under the old one. The coordinator has dropped each member that did not join again.
+void GroupObserver::on_joined(const Member& member, std::int32_t generation) {
+  on_generation(member, generation);
+  std::erase_if(members_, [&](const auto& each) {
+    const auto& [other, state] = each;
+    return other.host == member.host && other.group == member.group && state.assigned &&
+           state.generation < generation;
+  });
 }
 
 void GroupObserver::on_assignment(const Member& member, Assignment assignment) {
@@ -71,15 +79,6 @@ void GroupObserver::on_topic_named(const std::string& id, const std::string& nam
     assignment[name] = std::move(topic.mapped());
     on_assignment(member, std::move(assignment));
   }
-}
-
-// The world's clock stands at 0 until the first order, so earlier heartbeats cannot be timed.
-void GroupObserver::on_heartbeat(const Member& member) {
-  const auto known = members_.find(member);
-  const Time now = world_.now();
-  if (known == members_.end() || !is_ours(member.group) || now == Time()) return;
-  if (const auto last = std::exchange(known->second.last_heartbeat, now))
-    heartbeat_interval = std::min(heartbeat_interval.value_or(Duration::max()), now - *last);
 }
 
 void GroupObserver::on_response(const Member& member, bool accepted) {

@@ -36,10 +36,12 @@ class GroupObserver {
   void on_join(const Member& member, std::optional<Duration> asked_session_timeout);
   void on_leave(const Member& member);
   void on_generation(const Member& member, std::int32_t generation);
+  /// A rebalance of the classic protocol has ended, with this member in it.
+  void on_joined(const Member& member, std::int32_t generation);
   void on_assignment(const Member& member, Assignment assignment);
   /// Under KIP-848, librdkafka asks for a topic's name only once it has been assigned its id.
   void on_topic_named(const std::string& id, const std::string& name);
-  void on_heartbeat(const Member& member);
+  void on_heartbeat(const Member& member) { ++heartbeats[member.host]; }
   void on_response(const Member& member, bool accepted);
   void forget(const Member& member) { members_.erase(member); }
   void forget(sim::HostId host);
@@ -51,6 +53,7 @@ class GroupObserver {
   /// Whether some member on that host, of any group, has been given its partitions.
   bool has_joined(sim::HostId host) const;
   bool has_members(std::string_view group) const;
+  std::size_t members_of_all_groups() const { return members_.size(); }
   /// Whether a running consumer has left a group for good, as when a listener's thread has died.
   bool has_lost_a_listener() const;
   /// Each group with a topic that one of its members has been assigned.
@@ -65,8 +68,8 @@ class GroupObserver {
   std::uint32_t rebalances = 0;
   /// What the members of the scenario's group asked for. Empty under KIP-848.
   std::optional<Duration> session_timeout;
-  /// The shortest time that was seen between two heartbeats of a member with no rebalance between.
-  std::optional<Duration> heartbeat_interval;
+  /// How many each consumer has sent.
+  std::map<sim::HostId, std::uint64_t> heartbeats;
 
  private:
   struct MemberState {
@@ -74,7 +77,6 @@ class GroupObserver {
     Assignment assignment;
     bool assigned = false;
     bool accepted = true;
-    std::optional<Time> last_heartbeat;
   };
 
   bool is_stable(const kafka::Settings& listener, std::size_t running) const;

@@ -16,6 +16,7 @@ bool JobObserver::is_the_listeners(std::uint64_t place) const {
 // A fault can only lengthen the gap between two runs, and a very short gap is a loop in one run.
 // The world's clock stands at 0 until the first order, so earlier runs cannot be timed.
 void JobObserver::on_run(std::uint64_t place, sim::HostId host, Time now) {
+  ++runs_[{place, host}];
   Job& job = jobs_[place];
   const Time last = std::exchange(job.last_run[host], now);
   if (last != Time() && now - last > 100ms)
@@ -32,7 +33,13 @@ Duration JobObserver::longest_period() const {
   for (const auto& [place, job] : jobs_) {
     if (job.has_found_something) longest = std::max(longest, job.period.value_or(0s));
   }
-  return std::min<Duration>(longest, 30s);
+  return std::min<Duration>(longest, 10min);
+}
+
+std::uint64_t JobObserver::most_runs_since(Runs earlier) const {
+  std::uint64_t most = 0;
+  for (const auto& [job, count] : runs_) most = std::max(most, count - earlier[job]);
+  return most;
 }
 
 }  // namespace idemsim::live

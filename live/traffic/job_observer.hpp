@@ -12,6 +12,9 @@ namespace idemsim::live {
 
 class JobObserver {
  public:
+  /// How often each job has run on each instance.
+  using Runs = std::map<std::pair<std::uint64_t, sim::HostId>, std::uint64_t>;
+
   void on_call_at_start_up(std::uint64_t place) { seen_at_start_up_.insert(place); }
   bool was_seen_at_start_up(std::uint64_t place) const { return seen_at_start_up_.contains(place); }
 
@@ -30,8 +33,10 @@ class JobObserver {
   /// True only the first time. A job runs for ever, and an order must be able to end.
   bool give_to(PaymentId order, std::uint64_t place) { return given_.emplace(order, place).second; }
 
-  /// The longest period among the jobs that have done some work, up to 30 seconds.
+  /// The longest period among the jobs that have done some work, up to 10 minutes.
   Duration longest_period() const;
+  const Runs& runs() const { return runs_; }
+  std::uint64_t most_runs_since(Runs earlier) const;
 
  private:
   struct Job {
@@ -42,6 +47,7 @@ class JobObserver {
   };
 
   std::map<std::uint64_t, Job> jobs_;
+  Runs runs_;
   std::set<std::uint64_t> seen_at_start_up_;
   std::map<std::uint64_t, int> orders_at_;
   std::set<std::pair<PaymentId, std::uint64_t>> given_;

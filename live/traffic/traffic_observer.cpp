@@ -144,6 +144,11 @@ bool TrafficObserver::is_uncommitted(PaymentId order) const {
   });
 }
 
+bool TrafficObserver::has_committed_everything() const {
+  return std::ranges::none_of(closed_orders_,
+                              [this](PaymentId order) { return is_uncommitted(order); });
+}
+
 bool TrafficObserver::has_an_unanswered_commit(PaymentId order) const {
   return std::ranges::any_of(
       topics, [order](const TopicObserver& each) { return each.has_an_unanswered_commit(order); });

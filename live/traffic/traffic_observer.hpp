@@ -35,8 +35,6 @@ struct Login {
 struct Activity {
   /// The time of the last call, fetch of records, or commit that moved an offset.
   Time last;
-  /// When the service's own code last began a call. A fetch or a commit may be its client's doing.
-  Time last_call;
   /// Each call in progress holds a copy, so a use count of 1 means that no call is in progress.
   std::shared_ptr<bool> pending = std::make_shared<bool>();
 
@@ -83,6 +81,7 @@ class TrafficObserver {
   /// These two look at every topic that the service reads.
   bool is_uncommitted(PaymentId order) const;
   bool has_an_unanswered_commit(PaymentId order) const;
+  bool has_committed_everything() const;
 
   std::vector<PaymentId> orders_named(sim::HostId host, const Clues& clues);
   /// The order that the consumer seems to be working on. If it is idle, the last one that it did.
@@ -124,6 +123,8 @@ class TrafficObserver {
   Activity activity;
   std::map<PaymentId, Activity> activity_of;
   Time last_commit_advance;
+  /// When a client last gave up on a call that had no reply, and how long it had waited.
+  std::optional<std::pair<Time, Duration>> last_timeout;
   /// When the broker last refused a commit for its old generation or epoch.
   std::optional<Time> last_outdated_commit;
 
@@ -155,6 +156,7 @@ class TrafficObserver {
   /// Sentences on anything else that could explain why the service does not work here.
   std::set<std::string> hints;
 
+  std::function<bool()> is_an_instance_starting = [] { return false; };
   std::function<void(sim::HostId, std::string_view)> on_http_request =
       [](sim::HostId /*by*/, std::string_view /*request*/) {};
   /// Called for each topic of a JoinGroup, and in a draft of a Metadata request too, before the

@@ -110,7 +110,7 @@ void observe_group_response(TrafficObserver& observer, sim::HostId host,
     for (int skipped = version >= 7 ? 0 : 1; skipped < 3; ++skipped) in.string();
     if (version >= 9) in.take(1);
     member.id = in.string();
-    group.on_generation(member, generation);
+    group.on_joined(member, generation);
   } else if (api == Api::sync) {
     for (int skipped = 0; version >= 5 && skipped < 2; ++skipped) in.string();
     KafkaFields assignment(in.bytes(), false);

@@ -74,6 +74,8 @@ class Protocol {
   virtual void on_sent_without_a_reply(const Exchange& /*exchange*/) {}
   /// Called when the server has handled the request, even if the reply never reaches the client.
   virtual void on_reply_from_server(Exchange& /*exchange*/, std::string_view /*reply*/) {}
+  /// Whether the server would roll back the last request if the connection were lost now.
+  virtual bool is_in_a_transaction() const { return false; }
   /// Changes what the server has said of itself, so that the client sees only the proxy. Every
   /// message of the server passes here first.
   virtual void adapt_reply(const Exchange& /*exchange*/, std::string& /*reply*/) {}

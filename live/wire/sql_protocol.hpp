@@ -18,6 +18,7 @@ class SqlProtocol : public Protocol {
   SqlProtocol(TrafficObserver& seen, sim::HostId caller, SqlDialect dialect);
 
   void on_close() override;
+  bool is_in_a_transaction() const override { return in_a_transaction_; }
 
  protected:
   /// Logs the statement, and returns nothing if it gets no fault.
@@ -28,7 +29,6 @@ class SqlProtocol : public Protocol {
   }
   /// A job's statement may have been given to an order, and with it the rest of its transaction.
   void on_claimed(const Exchange& exchange);
-  bool is_in_a_transaction() const { return in_a_transaction_; }
   bool has_uncommitted_writes() const { return in_a_transaction_ && wrote_; }
   /// Whether a transaction is open, as the server reports it after each request.
   void on_status(bool is_open);

@@ -20,13 +20,14 @@ struct Fields<live::LoggedCall> : EveryMember {};
 template <>
 struct Fields<live::CaseSummary> {
   static void list(auto& field, auto& summary) {
-    auto& [miss, struck_calls, harms, unjudged, set_an_order_aside, points, unmatched_requests,
-           unclear_effects, calls, interrupted, played] = summary;
+    auto& [miss, struck_calls, harms, unjudged, set_an_order_aside, timeout, points,
+           unmatched_requests, unclear_effects, calls, interrupted, played] = summary;
     field("miss", miss);
     field("struck_calls", struck_calls);
     field("harms", harms);
     field("unjudged", unjudged);
     field("set_an_order_aside", set_an_order_aside);
+    field.unless_empty("timeout", timeout);
     field("points", points);
     field("unmatched_requests", unmatched_requests);
     field("unclear_effects", unclear_effects);
@@ -37,10 +38,11 @@ struct Fields<live::CaseSummary> {
 template <>
 struct Fields<studies::PlayedBound> {
   static void list(auto& field, auto& bound) {
-    auto& [faults, most_at_once, longest, cases_with_two_faults] = bound;
+    auto& [faults, most_at_once, longest, longest_pause, cases_with_two_faults] = bound;
     field("faults", faults);
     field("most_at_once", most_at_once);
     field("longest", longest);
+    field.unless_empty("longest_pause", longest_pause);
     field("cases_with_two_faults", cases_with_two_faults);
   }
 };

@@ -7,6 +7,7 @@
 #include "harness/spec/names.hpp"
 #include "reports/data/json.hpp"
 #include "reports/data/json_parts.hpp"
+#include "reports/documents/leap_text.hpp"
 #include "reports/story/narrator.hpp"
 #include "reports/story/timeline.hpp"
 #include "reports/text/run_text.hpp"
@@ -95,6 +96,7 @@ std::string live_text(const harness::Scenario& scenario, const live::Outcome& ou
                      hanging("Played      ", "on real servers, so another run may differ") + "\n" +
                      (whole_trace ? everything : story) + "\n" + run_totals(scenario, result) +
                      wrong_effects_text(scenario, outcome);
+  if (!outcome.leaps.empty()) text += hanging("Clock       ", leap_text(outcome.leaps));
   if (outcome.simulated)
     text += hanging("Simulator   ", agreement_text(scenario, outcome.real, *outcome.simulated));
   if (!outcome.description.empty())

@@ -8,6 +8,7 @@
 #include "base/duration.hpp"
 #include "base/input_error.hpp"
 #include "base/text.hpp"
+#include "reports/documents/leap_text.hpp"
 #include "reports/story/command_line.hpp"
 #include "studies/verify/service_verification.hpp"
 
@@ -67,7 +68,7 @@ VerifyDocument::Finding finding_of(const studies::ServiceFinding& found) {
     state.redis_keys = state.rows = {"not read from a real server"};
   return {.violation = found.violation,
           .cause = studies::Cause::handler,
-          .summary = found.summary,
+          .summary = boost::trim_copy(found.summary + " " + leap_text(found.confirmation.leaps)),
           .world = found.world,
           .faults = static_cast<std::uint32_t>(scenario.script.size()),
           .scenario = found.scenario_text,

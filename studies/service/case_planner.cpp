@@ -9,7 +9,7 @@ void CasePlanner::note(std::span<const live::SeenPoint> points,
     account_.leave_out(point.key, live::Exemption::outside_the_faults);
   }
   for (const live::PlannedCase& planned : cases) {
-    if (planned.script.back().action != harness::Action::resend)
+    if (!harness::info_of(planned.script.back().action).redelivers)
       account_.on_planned(planned.targets.back().key);
   }
 }
@@ -36,7 +36,9 @@ std::vector<live::PlannedCase> CasePlanner::first_cases(
   note(baseline.points, cases);
   auto without_a_fault = std::ptrdiff_t{0};
   for (const harness::SearchWorld* world : worlds) {
-    const auto place = world->scenario.script.empty() ? without_a_fault++ : std::ssize(cases);
+    const auto place = world->scenario.script.empty() && world->name() != "midnight"
+                           ? without_a_fault++
+                           : std::ssize(cases);
     cases.insert(cases.begin() + place, {.world = world});
   }
   for (const live::SeenPoint& point : baseline.points_of_the_first_order) {
@@ -60,6 +62,18 @@ std::vector<live::PlannedCase> CasePlanner::faults_at_the_event(
   return cases;
 }
 
+void CasePlanner::plan_other_lengths(const live::PlannedCase& planned,
+                                     const live::CaseSummary& summary,
+                                     std::vector<live::PlannedCase>& cases) {
+  if (const auto in_steps = menu_.outage_in_steps(planned);
+      in_steps && servers_with_an_outage_in_steps_.insert(in_steps->script.front().service).second)
+    cases.push_back(*in_steps);
+  std::ranges::copy(menu_.other_lengths(planned, summary.timeout), std::back_inserter(cases));
+  if (const auto pair = menu_.outage_after_a_lost_reply(planned);
+      pair && planned.is_in_the_main_world() && !max_faults_)
+    cases.push_back(*pair);
+}
+
 // A call that came before the fault is an occasional one, or one that only a batch leads to. Cases
 // for such calls lead to no more of them, since a service with random keys would never run out.
 std::vector<live::PlannedCase> CasePlanner::cases_after(const live::PlannedCase& planned,
@@ -70,6 +84,10 @@ std::vector<live::PlannedCase> CasePlanner::cases_after(const live::PlannedCase&
   if (planned.script.empty() && !records.back().type.empty() &&
       records.back().at > records.front().at) {
     cases = faults_at_the_event(planned, summary.points);
+  } else if (planned.script.empty() && planned.world->name() == "midnight") {
+    cases = menu_.faults_across_midnight(*planned.world, summary.points);
+  } else if (planned.script.size() == 1) {
+    plan_other_lengths(planned, summary, cases);
   } else if (planned.script.empty()) {
     cases = menu_.faults_among_orders(*planned.world, summary.points);
     // The new calls get their faults below.

@@ -18,7 +18,8 @@ class CasePlanner {
   std::vector<live::PlannedCase> first_cases(
       const live::Baseline& baseline, std::span<const harness::SearchWorld* const> worlds = {});
   /// A few faults at each call of a harmless case that has none planned yet. If the case was a
-  /// world as it is, also a few on its second order.
+  /// world as it is, also a few on its second order. If it had one fault, also that fault in other
+  /// lengths.
   std::vector<live::PlannedCase> cases_after(const live::PlannedCase& planned,
                                              const live::CaseSummary& summary);
   /// Every single fault at the new calls of an order that was watched for `wait`, and so has shown
@@ -35,6 +36,8 @@ class CasePlanner {
   }
   std::vector<live::PlannedCase> faults_at_the_event(const live::PlannedCase& world,
                                                      std::vector<live::SeenPoint> points);
+  void plan_other_lengths(const live::PlannedCase& planned, const live::CaseSummary& summary,
+                          std::vector<live::PlannedCase>& cases);
   void plan_at(const live::PlannedCase& leads_there, const live::SeenPoint& point,
                std::vector<live::PlannedCase>& cases);
   void note(std::span<const live::SeenPoint> points, std::span<const live::PlannedCase> cases);
@@ -43,6 +46,7 @@ class CasePlanner {
   CallAccount& account_;
   std::optional<std::uint32_t> max_faults_;
   std::set<std::pair<live::CallKey, sim::Phase>> considered_;
+  std::set<Service> servers_with_an_outage_in_steps_;
   /// The calls of jobs that were seen after a fault, which they may or may not need.
   std::map<live::CallKey, std::pair<live::PlannedCase, live::SeenPoint>> jobs_after_a_fault_;
 };

@@ -25,8 +25,12 @@ Confirmer::Family Confirmer::family_of(const live::PlannedCase& planned) {
   const std::vector<harness::Step>& steps =
       planned.script.empty() ? planned.world->scenario.script : planned.script;
   if (steps.empty()) return planned.world->name();
-  if (steps.back().action == harness::Action::resend) return "resent event";
-  return harness::targets_a_consumer(steps.back().action) ? "lost consumer" : "failed call";
+  const harness::Step& last = steps.back();
+  Family family = harness::targets_a_consumer(last.action) ? "lost consumer" : "failed call";
+  if (harness::info_of(last.action).redelivers) family = "resent event";
+  // A long fault is played only where a short one does no harm, so it shows another bug.
+  return last.duration + last.wait > std::chrono::minutes(10) ? family + ", after a long time"
+                                                              : family;
 }
 
 bool Confirmer::is_in_doubt(const live::PlannedCase& planned,
@@ -90,7 +94,7 @@ void Confirmer::add_finding(const live::PlannedCase& planned, const live::Harm& 
   scenario.name = fmt::format("{}-{}", excerpt_of(request_.plan.service.name(), 100),
                               harness::name_of(harm.violation));
   scenario.description = summary;
-  std::vector<harness::Override> settings = settings_;
+  std::vector<harness::Override> settings = request_.settings;
   settings.push_back(harness::parse_override("deadline=" + format_duration(scenario.deadline)));
 
   request_.plan.say(fmt::format("FOUND {}. {}", harness::name_of(harm.violation), summary));

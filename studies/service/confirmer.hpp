@@ -11,10 +11,8 @@ namespace idemsim::studies {
 /// It deals with one quick case at a time, until `close` is called for that case.
 class Confirmer {
  public:
-  /// `settings` go into the scenario file of each finding.
-  Confirmer(const ServiceRequest& request, const harness::Scenario& world,
-            std::vector<harness::Override> settings, ServiceResult& result)
-      : request_(request), world_(world), settings_(std::move(settings)), result_(result) {}
+  Confirmer(const ServiceRequest& request, const harness::Scenario& world, ServiceResult& result)
+      : request_(request), world_(world), result_(result) {}
 
   /// Whether one of the harms is new for a fault of this kind, and is worth playing in full.
   bool is_in_doubt(const live::PlannedCase& planned, const live::CaseSummary& quick) const;
@@ -45,7 +43,6 @@ class Confirmer {
 
   const ServiceRequest& request_;
   const harness::Scenario& world_;
-  const std::vector<harness::Override> settings_;
   ServiceResult& result_;
   std::map<Signature, Known> known_;
   std::vector<std::pair<Signature, std::string>> unconfirmed_;

@@ -43,7 +43,25 @@ void add_to_the_bound(const live::PlannedCase& planned, ServiceCoverage& coverag
       return kind.action == step.action && kind.service.value_or(service) == service;
     });
     bound.most_at_once = 1;
-    bound.longest = std::max(bound.longest, step.duration);
+    if (step.action == harness::Action::pause)
+      bound.longest_pause = std::max(bound.longest_pause, Timeout(step.duration));
+    bound.longest = std::max({bound.longest, step.duration, step.wait});
+  }
+}
+
+void note_gaps_of_the_clock(const live::Baseline& baseline, Duration longest,
+                            Duration longest_asked_for, ServiceCoverage& coverage) {
+  if (longest < longest_asked_for) {
+    coverage.not_covered.push_back(fmt::format(
+        "faults and resends of over {0}, and so TTLs, retry budgets and jobs that take longer, "
+        "because {1}. To accept that, add --max-duration {0}",
+        format_duration(longest), baseline.why_not_longer));
+  } else if (baseline.has_a_fixed_rate_job && longest_asked_for > std::chrono::minutes(5)) {
+    coverage.not_covered.emplace_back(
+        "the service's own timers of over 5m, such as a nightly job or a cache's expiry. A job "
+        "with a "
+        "fixed rate makes up for every run that a leap of the clock skips, so only the time of day "
+        "could leap. Give the job a fixed delay, or accept this with --max-duration 5m");
   }
 }
 

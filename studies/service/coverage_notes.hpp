@@ -14,6 +14,9 @@ void note_case(const harness::Scenario& world, const live::PlannedCase& planned,
 /// For a case whose faults have struck as planned.
 void add_to_the_bound(const live::PlannedCase& planned, ServiceCoverage& coverage);
 
+/// What cannot be played because the service does not follow the clock all the way.
+void note_gaps_of_the_clock(const live::Baseline& baseline, Duration longest,
+                            Duration longest_asked_for, ServiceCoverage& coverage);
 /// The gaps that belong to no one case. `cases_left` were planned, and not played to their end.
 void note_other_gaps(const ServiceRequest& request, std::size_t cases_left,
                      const live::Unexplained& unexplained, ServiceCoverage& coverage);

@@ -24,14 +24,14 @@ harness::Alphabet alphabet_of(const harness::FaultSet& kinds, const FaultLengths
     if (!kinds[kind]) continue;
     const Action action = harness::fault_kinds()[kind].action;
     if (action == Action::pause) {
-      for (const Duration pause : lengths.pauses) faults.push_back({kind, pause});
+      faults.push_back({kind, *lengths.pauses.begin()});
     } else if (action == Action::outage) {
       for (const sim::Outage mode :
            {sim::Outage::refuse, sim::Outage::hang, sim::Outage::read_only})
-        faults.push_back({kind, lengths.outage, mode});
+        faults.push_back({kind, *lengths.outages.begin(), mode});
     } else {
       faults.push_back({kind});
-      if (action == Action::delay) faults.back().duration = lengths.delay;
+      if (action == Action::delay) faults.back().duration = *lengths.delays.begin();
       if (action == Action::crash) faults.back().duration = std::chrono::milliseconds(100);
       if (action == Action::resend) faults.push_back({.kind = kind, .new_event_id = true});
     }
@@ -61,7 +61,8 @@ int rank_of(const live::PlannedCase& planned) {
   if (step.action == Action::fail && !planned.must_be_alone()) return 2;
   if (step.action == Action::crash && follows_an_effect) return 3;
   if (!planned.must_be_alone()) return 4;
-  if (step.action == Action::crash || step.action == Action::stop) return 8;
+  if (step.action == Action::crash || step.action == Action::stop || step.action == Action::rewind)
+    return 8;
   if (step.action == Action::pause) return 5;
   return step.action == Action::outage ? 7 : 6;
 }
@@ -76,30 +77,14 @@ bool is_typical(const Step& step) {
 
 }  // namespace
 
-FaultLengths lengths_for(const harness::Scenario& world, const live::Baseline& baseline,
-                         Duration longest) {
-  using namespace std::chrono_literals;
-  const Duration timeout =
-      std::max({world.redis.timeout.value_or(0s), world.database.timeout.value_or(0s),
-                world.gateway.timeout.value_or(0s)});
-  // After the session has expired, the others need a heartbeat to hear of it, and time to work.
-  const Duration takeover = baseline.session_timeout + 6s;
-  std::set<Duration> pauses{std::min(takeover, longest)};
-  for (const auto& [key, time_to_live] : baseline.times_to_live) {
-    if (time_to_live + 6s > takeover && time_to_live < longest) pauses.insert(time_to_live + 6s);
-  }
-  return {.outage = std::min(std::max(timeout, world.database.pool_timeout) + 1s, longest),
-          .delay = std::min(timeout + 2s, longest),
-          .pauses = {pauses.begin(), pauses.end()}};
-}
-
 harness::FaultSet searched_faults() {
-  return harness::read_faults(harness::flag_value("default,-start,-rewind", ""));
+  return harness::read_faults(harness::flag_value("default,-start", ""));
 }
 
 FaultMenu::FaultMenu(const harness::Scenario& world, const harness::FaultSet& kinds,
                      const FaultLengths& lengths)
-    : alphabet_(alphabet_of(kinds & searched_faults(), lengths)),
+    : lengths_(lengths),
+      alphabet_(alphabet_of(kinds & searched_faults(), lengths)),
       placer_(world, alphabet_, /*spares=*/0) {}
 
 std::vector<Step> FaultMenu::steps_at(const live::SeenPoint& point) const {
@@ -131,12 +116,16 @@ bool FaultMenu::is_worth_playing(const Step& step, const live::SeenPoint& point,
 
   switch (step.action) {
     case Action::resend:
+    case Action::rewind:
       return !point.is_a_jobs && std::all_of(&point + 1, points.data() + points.size(),
                                              std::mem_fn(&live::SeenPoint::is_a_jobs));
-    // The servers hold the same before a call as after the one before it.
+    // The servers hold the same before a call as after the one before it, and they roll back an
+    // open transaction.
     case Action::crash:
-      return !step.consumer && (!is_before || live::commits_offsets(operation)) &&
-             (is_before || !live::commits_offsets(operation) || &point != &points.back());
+      if (step.consumer) return false;
+      if (is_before) return live::commits_offsets(operation);
+      if (point.is_uncommitted && !point.is_a_jobs) return false;
+      return !live::commits_offsets(operation) || &point != &points.back();
     // A consumer that wakes up goes on with the call that it was about to make.
     case Action::pause:
       return !step.consumer && is_before;
@@ -206,6 +195,76 @@ std::vector<live::PlannedCase> FaultMenu::typical_faults(const live::PlannedCase
     pair.targets.push_back(point);
   }
   return cases;
+}
+
+std::vector<live::PlannedCase> FaultMenu::faults_across_midnight(
+    const harness::SearchWorld& world, std::span<const live::SeenPoint> points) const {
+  std::vector<live::PlannedCase> cases = single_faults(points);
+  std::erase_if(cases, [](const live::PlannedCase& planned) {
+    const Step& step = planned.script.front();
+    const bool loses_a_reply = step.action == Action::drop && step.when->phase == Phase::after &&
+                               may_have_an_effect(step.when->operation);
+    return !loses_a_reply && step.action != Action::resend;
+  });
+  for (live::PlannedCase& planned : cases) {
+    planned.world = &world;
+    planned.is_a_follow_up = true;
+    Step& step = planned.script.front();
+    if (step.action == Action::resend) step.wait = std::chrono::seconds(10);
+  }
+  return cases;
+}
+
+std::vector<live::PlannedCase> FaultMenu::other_lengths(const live::PlannedCase& harmless,
+                                                        Timeout timeout) const {
+  using namespace std::chrono_literals;
+  const Step& step = harmless.script.front();
+  const auto length = harness::info_of(step.action).redelivers ? &Step::wait : &Step::duration;
+  const std::set<Duration>& ladder = lengths_.of(step.action);
+  auto rung = ladder.find(step.*length);
+  std::vector<live::PlannedCase> cases;
+  if (rung == ladder.end() || harmless.uses_up_retries) return cases;
+  const auto add = [&](Duration other) {
+    cases.emplace_back(harmless).script.front().*length = other;
+  };
+
+  const bool hangs = step.action == Action::delay || step.mode == sim::Outage::hang;
+  if (timeout && hangs && rung == ladder.begin()) {
+    const Duration just_past = std::chrono::ceil<std::chrono::seconds>(*timeout) + 1s;
+    if (just_past < *rung) add(just_past);
+  }
+  if (++rung != ladder.end()) add(*rung);
+  return cases;
+}
+
+std::optional<live::PlannedCase> FaultMenu::outage_in_steps(
+    const live::PlannedCase& harmless) const {
+  live::PlannedCase planned = harmless;
+  Step& step = planned.script.front();
+  if (step.action != Action::outage || step.mode != sim::Outage::refuse ||
+      step.when->phase != Phase::before || !is_the_services_own(planned.targets.front()) ||
+      step.duration >= lengths_.outage_in_steps)
+    return std::nullopt;
+  step.duration = lengths_.outage_in_steps;
+  planned.uses_up_retries = true;
+  return planned;
+}
+
+std::optional<live::PlannedCase> FaultMenu::outage_after_a_lost_reply(
+    const live::PlannedCase& harmless) const {
+  const Step& first = harmless.script.front();
+  if (!lengths_.past_the_gateways_keys || first.action != Action::drop ||
+      first.when->phase != Phase::after || first.when->operation != Operation::charge)
+    return std::nullopt;
+  for (Step step : steps_at(harmless.targets.front())) {
+    if (step.action != Action::outage || step.service != Service::gateway) continue;
+    step.duration = *lengths_.past_the_gateways_keys;
+    live::PlannedCase pair = harmless;
+    pair.script.push_back(step);
+    pair.targets.push_back(harmless.targets.front());
+    return pair;
+  }
+  return std::nullopt;
 }
 
 }  // namespace idemsim::studies

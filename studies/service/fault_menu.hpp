@@ -1,25 +1,15 @@
-// Chooses the faults to try at the points that a real service has passed. A real case takes
-// seconds, so a fault is left out where the same fault at the next or the last point has the same
-// effect.
+// Chooses the faults to try at the points that a real service has passed. A real case costs
+// far more than a simulated one, so a fault is left out where the same fault at the next or the
+// last point has the same effect.
 #pragma once
 
 #include <span>
 
 #include "harness/search/placement.hpp"
 #include "live/executor/service_executor.hpp"
+#include "studies/service/fault_lengths.hpp"
 
 namespace idemsim::studies {
-
-/// How long the faults must be to outlast what the service was seen to rely on.
-struct FaultLengths {
-  Duration outage{};
-  Duration delay{};
-  std::vector<Duration> pauses;
-};
-
-/// None is longer than `longest`.
-FaultLengths lengths_for(const harness::Scenario& world, const live::Baseline& baseline,
-                         Duration longest);
 
 /// The kinds of fault that a search of a real service tries.
 harness::FaultSet searched_faults();
@@ -41,12 +31,26 @@ class FaultMenu {
   /// empty.
   std::vector<live::PlannedCase> typical_faults(const live::PlannedCase& first,
                                                 const live::SeenPoint& point) const;
+  /// Faults that bring the one order of a world back after midnight.
+  std::vector<live::PlannedCase> faults_across_midnight(
+      const harness::SearchWorld& world, std::span<const live::SeenPoint> points) const;
+  /// For a harmless case with one fault: the same fault in its next length, and just past the
+  /// `timeout` that the case has shown.
+  std::vector<live::PlannedCase> other_lengths(const live::PlannedCase& harmless,
+                                               Timeout timeout) const;
+  /// For a harmless outage: the same in steps, if it can use up the retries at a server.
+  std::optional<live::PlannedCase> outage_in_steps(const live::PlannedCase& harmless) const;
+  /// For a harmless loss of the charge's reply: an outage of the gateway as well, until it has
+  /// forgotten the key.
+  std::optional<live::PlannedCase> outage_after_a_lost_reply(
+      const live::PlannedCase& harmless) const;
 
  private:
   std::vector<harness::Step> steps_at(const live::SeenPoint& point) const;
   bool is_worth_playing(const harness::Step& step, const live::SeenPoint& point,
                         std::span<const live::SeenPoint> points) const;
 
+  FaultLengths lengths_;
   harness::Alphabet alphabet_;
   harness::FaultPlacer placer_;
 };

@@ -15,20 +15,16 @@ namespace {
 using Needs = harness::SearchWorld::Needs;
 
 // What the world needs and the search of a service lacks. It is empty if the world can be played.
-std::string_view missing_for(const harness::SearchWorld& world) {
+std::string_view missing_for(const harness::SearchWorld& world, bool can_leap) {
   const harness::Scenario& scenario = world.scenario;
   const std::vector<Payment>& orders = scenario.workload.listed;
   if (world.needs == Needs::cancellations || world.needs == Needs::second_payments)
     return "a second kind of event for an order";
   if (orders.empty()) return "more orders than there is time for";
 
-  const Time latest(std::chrono::minutes(1));
-  const auto is_late = [latest](const auto& each) { return each.at > latest; };
-  if (std::ranges::any_of(orders, is_late) || std::ranges::any_of(scenario.script, is_late) ||
-      std::ranges::all_of(world.passes, &harness::WorldPass::has_long_faults))
-    return "hours to pass";
   if (scenario.members != 2 || scenario.kafka.client.concurrency != 1)
     return "other consumers than two instances";
+  if (orders.front().at > Time(std::chrono::minutes(1)) && !can_leap) return "hours to pass";
   return std::ranges::all_of(scenario.script, live::is_playable) ? ""
                                                                  : "a step that is only simulated";
 }
@@ -47,7 +43,7 @@ harness::SearchWorld world_of_event(const std::string& event, bool comes_first) 
 }  // namespace
 
 PlayableWorlds playable_worlds(const live::ServiceFile& service, ChargeKind charge,
-                               const harness::FaultSet& chosen) {
+                               const harness::FaultSet& chosen, bool can_leap) {
   const bool has_a_gateway =
       charge == ChargeKind::gateway && service.charge().kind == live::Effect::Kind::http;
   PlayableWorlds worlds;
@@ -57,7 +53,11 @@ PlayableWorlds playable_worlds(const live::ServiceFile& service, ChargeKind char
         (world.needs == Needs::gateway_charge && !has_a_gateway))
       continue;
     if (world.needs == Needs::cancellations && service.events.contains("cancellation")) continue;
-    const std::string_view missing = missing_for(world);
+    // Midnight also ends an hour, and the main world's cases have the lost reply with its outage.
+    if (world.name() == "lost-reply" && !can_leap)
+      unplayable["hours to pass"].push_back(world.name());
+    if (world.name() == "lost-reply" || (world.name() == "end-of-hour" && can_leap)) continue;
+    const std::string_view missing = missing_for(world, can_leap);
     if (missing.empty()) worlds.playable.push_back(&world);
     if (!missing.empty()) unplayable[missing].push_back(world.name());
   }

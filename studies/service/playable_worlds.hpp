@@ -19,8 +19,8 @@ struct PlayableWorlds {
   std::list<harness::SearchWorld> of_events;
 };
 
-/// `charge` is as the settings and the service file have it.
+/// `charge` is as the settings and the service file have it. `can_leap` is whether days can pass.
 PlayableWorlds playable_worlds(const live::ServiceFile& service, ChargeKind charge,
-                               const harness::FaultSet& chosen);
+                               const harness::FaultSet& chosen, bool can_leap);
 
 }  // namespace idemsim::studies

@@ -18,7 +18,8 @@ struct ServiceRequest {
   harness::FaultSet faults = harness::default_faults();
   /// 0 or 1. If empty, it is 1, and a second fault is tried at calls that only a fault leads to.
   std::optional<std::uint32_t> max_faults;
-  Duration longest = std::chrono::minutes(2);
+  /// If empty, faults last as long as in a simulated search.
+  Timeout longest;
   bool fail_fast = false;
   harness::Shard shard;
 };
@@ -29,8 +30,4 @@ std::span<const Embedded> search_files();
 /// play.
 harness::Scenario world_of(const ServiceRequest& request);
 harness::ScenarioFile world_file();
-/// The request's settings, after those that give members of KIP-848's protocol a short session. The
-/// world's file lacks them, because every other service would get a warning about them.
-std::vector<harness::Override> settings_for_either_protocol(const ServiceRequest& request);
-
 }  // namespace idemsim::studies

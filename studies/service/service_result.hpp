@@ -34,6 +34,8 @@ struct PlayedBound {
   std::uint32_t most_at_once = 0;
   /// The longest outage, delay or pause.
   Duration longest{};
+  /// With a gateway, a pause ends before the keys' retention. Empty if there was no pause.
+  Timeout longest_pause;
   /// Each of these had a second fault, at a call that only its first led to.
   std::uint64_t cases_with_two_faults = 0;
 };

@@ -9,6 +9,7 @@
 #include "base/input_error.hpp"
 #include "base/text.hpp"
 #include "harness/format/scenario/scenario_writer.hpp"
+#include "harness/search/alphabet.hpp"
 #include "live/executor/real_service_executor.hpp"
 #include "studies/service/case_planner.hpp"
 #include "studies/service/confirmer.hpp"
@@ -35,13 +36,9 @@ class ServiceSearch final : public Planner<PlannedCase, CaseSummary> {
         executor_(executor),
         journal_(journal),
         result_(result),
-        confirmer_(request, world,
-                   baseline.has_its_own_session_timeout ? request.settings
-                                                        : settings_for_either_protocol(request),
-                   result) {}
+        confirmer_(request, world, result) {}
 
   void run() {
-    executor_.expect_faults_of(lengths_.pauses.back());
     plan_the_first_cases();
     try {
       driver_.run();
@@ -78,15 +75,12 @@ class ServiceSearch final : public Planner<PlannedCase, CaseSummary> {
     return key;
   }
 
-  // The last try takes no shortcut, in case one has kept the fault from striking. A pause that was
-  // too short would be so again.
+  // The last try has fine steps, in case a long one has kept the fault from striking.
   std::optional<Attempt> retry_after(const PlannedCase& planned, const CaseSummary& summary,
                                      Attempt last) override {
     if (last == Attempt::full || !has_only_missed(summary) || is_aimed_at_a_job(planned))
       return std::nullopt;
-    const bool is_a_pause =
-        !planned.script.empty() && planned.script.front().action == harness::Action::pause;
-    return last == Attempt::alone || is_a_pause ? Attempt::full : Attempt::alone;
+    return last == Attempt::alone ? Attempt::full : Attempt::alone;
   }
 
   bool is_finished(const PlannedCase& planned, const CaseSummary& summary) const override {
@@ -95,7 +89,8 @@ class ServiceSearch final : public Planner<PlannedCase, CaseSummary> {
 
   bool wants_confirmation(const PlannedCase& planned, const CaseSummary& summary) override {
     if (is_over() || summary.interrupted || !confirmer_.is_in_doubt(planned, summary)) return false;
-    request_.plan.say("Playing this alone and with no shortcut: " + faults_text(world_, planned));
+    request_.plan.say("Playing this again, alone and in fine steps: " +
+                      faults_text(world_, planned));
     progress_.before_a_confirmation();
     return true;
   }
@@ -142,6 +137,7 @@ class ServiceSearch final : public Planner<PlannedCase, CaseSummary> {
   }
 
  private:
+  bool can_leap() const { return !baseline_.longest_fault; }
   bool has_found_enough() const { return request_.fail_fast && !result_.findings.empty(); }
   bool is_over() const { return coverage_.interrupted || has_found_enough(); }
 
@@ -203,7 +199,8 @@ class ServiceSearch final : public Planner<PlannedCase, CaseSummary> {
   // A case ends too soon to see a job that runs every few seconds, or a call after a long timer.
   void look_for_late_calls() {
     if (is_over() || !coverage_.was_asked_for_faults || !account_.has_an_unplanned_call()) return;
-    const Duration wait = std::max<Duration>(executor_.jobs().longest_period(), 10s) + 1s;
+    const Duration wait =
+        can_leap() ? 25h : std::max<Duration>(executor_.jobs().longest_period(), 10s) + 1s;
     request_.plan.say(
         fmt::format("Watching an order for {}, since some calls have had no fault yet",
                     format_duration(std::chrono::ceil<std::chrono::seconds>(wait))));
@@ -218,7 +215,7 @@ class ServiceSearch final : public Planner<PlannedCase, CaseSummary> {
     coverage_.interrupted |= may_wait && executor_.is_interrupted();
     for (auto& [planned, harms] : repeats) {
       if (journal_ != nullptr) journal_->record(key_of(planned) + "/late", {});
-      planned.extra_settle = 30s;
+      planned.extra_settle = can_leap() ? 25h : 30s;
       CaseSummary late{.harms = std::move(harms)};
       driver_.confirm(planned, late);
       confirmer_.close(planned, late, is_over());
@@ -239,7 +236,9 @@ class ServiceSearch final : public Planner<PlannedCase, CaseSummary> {
         return std::ranges::count(result_.findings, violation, &ServiceFinding::violation) == 0;
       });
     }
-    coverage_.assumptions = assumptions_of(request_, world_, baseline_);
+    coverage_.assumptions = assumptions_of(world_, baseline_, lengths_);
+    if (coverage_.was_asked_for_faults)
+      note_gaps_of_the_clock(baseline_, longest_, longest_asked_for_, coverage_);
     std::ranges::copy(worlds_.left_out, std::back_inserter(coverage_.assumptions));
     if (recalled_ > 0) {
       coverage_.assumptions.push_back(fmt::format("the service has not changed since {} stored",
@@ -259,8 +258,15 @@ class ServiceSearch final : public Planner<PlannedCase, CaseSummary> {
   ServiceCoverage& coverage_ = result_.coverage;
 
   const PlayableWorlds worlds_ =
-      playable_worlds(request_.plan.service, world_.charge, request_.faults);
-  const FaultLengths lengths_ = lengths_for(world_, baseline_, request_.longest);
+      playable_worlds(request_.plan.service, world_.charge, request_.faults, can_leap());
+  const Duration longest_asked_for_ =
+      request_.longest.value_or(harness::longest_default_fault(world_));
+  /// A user who asks for faults of some minutes gets them in real time too.
+  const Duration longest_ =
+      longest_asked_for_ <= 15min
+          ? longest_asked_for_
+          : std::min(longest_asked_for_, baseline_.longest_fault.value_or(Duration::max()));
+  const FaultLengths lengths_ = lengths_for(world_, baseline_, longest_);
   const FaultMenu menu_{world_, request_.faults, lengths_};
   CallAccount account_{executor_.calls()};
   CasePlanner case_planner_{menu_, account_, request_.max_faults};
@@ -296,7 +302,7 @@ ServiceResult search_service(const ServiceRequest& request, live::ServiceExecuto
 
 ServiceResult search_service(const ServiceRequest& request, Journal<CaseSummary>* journal) {
   const harness::Scenario world = world_of(request);
-  live::RealServiceExecutor executor(request.plan, world, request.longest);
+  live::RealServiceExecutor executor(request.plan, world);
   ServiceResult result = search_service(request, executor, journal);
   const ServiceCoverage& coverage = result.coverage;
   const bool has_a_gap = !coverage.not_covered.empty() ||

@@ -56,7 +56,8 @@ std::string harm_text(const live::Harm& harm) {
     case Violation::lost_order:
       return "is lost without being charged";
     case Violation::stall:
-      return "is stuck, and holds up its partition";
+      return harm.effect.empty() ? "is stuck, and holds up its partition"
+                                 : "leaves a listener stuck in " + harm.effect;
     case Violation::rejected_order:
       return "is parked or dead-lettered before any fault";
     case Violation::repeated_effect:
@@ -71,29 +72,32 @@ std::string harm_text(const live::Harm& harm) {
   unknown_enumerator();
 }
 
-std::vector<std::string> assumptions_of(const ServiceRequest& request,
-                                        const harness::Scenario& world,
-                                        const live::Baseline& baseline) {
-  const auto length_of = [](Timeout timeout) {
-    return timeout ? format_duration(*timeout) : std::string("none");
-  };
+std::vector<std::string> assumptions_of(const harness::Scenario& world,
+                                        const live::Baseline& baseline,
+                                        const FaultLengths& lengths) {
+  const Duration longest = *lengths.resends.rbegin();
+  const Duration in_steps =
+      std::min(lengths.outage_in_steps, live::Pace::fine().most_steps * baseline.longest_step);
   std::vector<std::string> all{
       "every order has the same amount",
-      fmt::format("a call that is delayed, or whose server hangs, is reset a second after the "
-                  "search's timeout for Redis ({}), the database ({}) or HTTP ({})",
-                  length_of(world.redis.timeout), length_of(world.database.timeout),
-                  length_of(world.gateway.timeout)),
-      fmt::format("a service that waits for over {} for the reply to a dropped call has stalled",
-                  format_duration(std::max(request.longest, world.deadline))),
       fmt::format("an order that has its effects and is committed is done after {} with no call; "
                   "its effects are counted again when the search ends",
                   format_duration(std::chrono::ceil<std::chrono::milliseconds>(baseline.quiet))),
-      ("a service that takes its socket timeouts from {jdbc_url} or from the Spring variables has "
-       "timeouts in production too"),
-      "an event is resent within a second, and not hours or days later",
+      fmt::format("no event is resent more than {} later", format_duration(longest)),
+      fmt::format("no outage lasts over {}, and no pause over {}",
+                  format_duration(*lengths.outages.rbegin()),
+                  format_duration(*lengths.pauses.rbegin())),
+      fmt::format(
+          "a service that gives up after a number of attempts does so within {}, if each wait "
+          "between them is rounded up to {}",
+          format_duration(in_steps), format_duration(baseline.longest_step)),
+      "a crash stands for the others that leave the servers the same, as inside one SQL "
+      "transaction",
       "the service's threads and timers fall as they did in this search"};
+  if (world.database.timeout)
+    all.emplace_back("the database's timeout that this search was given is set in production too");
   for (const auto& [key, time_to_live] : baseline.times_to_live) {
-    if (time_to_live < request.longest) continue;
+    if (time_to_live < longest) continue;
     all.push_back(fmt::format("no order comes again after the Redis key {} has expired, in {}", key,
                               format_duration(time_to_live)));
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "live/executor/service_executor.hpp"
+#include "studies/service/fault_lengths.hpp"
 #include "studies/service/service_request.hpp"
 
 namespace idemsim::studies {
@@ -16,8 +17,8 @@ std::string finding_text(const harness::Scenario& scenario, const live::PlannedC
                          const live::Harm& harm);
 
 /// What the search takes for granted.
-std::vector<std::string> assumptions_of(const ServiceRequest& request,
-                                        const harness::Scenario& world,
-                                        const live::Baseline& baseline);
+std::vector<std::string> assumptions_of(const harness::Scenario& world,
+                                        const live::Baseline& baseline,
+                                        const FaultLengths& lengths);
 
 }  // namespace idemsim::studies

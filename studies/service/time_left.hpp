@@ -15,12 +15,12 @@ class TimeLeft {
   /// About how long the case takes with a Spring service on two cores.
   static Duration usual_length_of(const live::PlannedCase& planned) {
     using namespace std::chrono_literals;
-    if (!planned.must_be_alone()) return 700ms;
-    Duration length = 3s + planned.wait + (planned.needs_new_instances ? 10s : 0s);
+    Duration length = planned.needs_new_instances ? 10s : 200ms;
     for (const harness::Step& step : planned.script) {
-      const bool restarts =
-          step.action == harness::Action::crash || step.action == harness::Action::stop;
-      length += restarts ? 5s : step.duration;
+      if (step.action == harness::Action::crash || step.action == harness::Action::stop)
+        length += 4s;
+      if (step.action == harness::Action::rewind) length += 8s;
+      if (step.duration > 0s) length += 1s;
     }
     return length;
   }
@@ -30,7 +30,7 @@ class TimeLeft {
   /// `spent` is the time that the played cases took, and `usual` the usual length of the others.
   Duration estimate(Duration spent, Duration usual) const {
     // A few cases say little about the rest, so they count only together with some usual ones.
-    constexpr std::chrono::duration<double> assumed = std::chrono::seconds(30);
+    constexpr std::chrono::duration<double> assumed = std::chrono::seconds(10);
     return std::chrono::ceil<Duration>(usual * ((spent + assumed) / (usual_ + assumed)));
   }
 

@@ -167,6 +167,7 @@ std::optional<WatchedOrder> play_the_sample(live::Session& session, const harnes
 }  // namespace
 
 WatchedOrder watch_an_order(live::Plan plan, const live::SampleRecord& sample) {
+  plan.in_real_time = true;
   live::ServiceFile& service = plan.service;
   std::set<std::string> unreachable;
   plan.on_unreachable = [&unreachable](const std::string& address) { unreachable.insert(address); };

@@ -20,6 +20,8 @@ std::string bound_text(const ServiceCoverage& found) {
   std::string text =
       fmt::format("one fault at a time ({})", fmt::join(harness::words_for(bound.faults), ", "));
   if (bound.longest > Duration()) text += " of up to " + format_duration(bound.longest);
+  if (bound.longest_pause && *bound.longest_pause < bound.longest)
+    text += ", or for a pause " + format_duration(*bound.longest_pause);
   text += ", on one valid order";
   const auto other_worlds = std::ranges::count_if(
       found.cases, [](const auto& each) { return each.first != "one-order"; });
@@ -136,6 +138,7 @@ void add_shard(ServiceCoverage& all, const ServiceCoverage& shard) {
   all.bound.faults |= shard.bound.faults;
   all.bound.most_at_once = std::max(all.bound.most_at_once, shard.bound.most_at_once);
   all.bound.longest = std::max(all.bound.longest, shard.bound.longest);
+  all.bound.longest_pause = std::max(all.bound.longest_pause, shard.bound.longest_pause);
   all.bound.cases_with_two_faults += shard.bound.cases_with_two_faults;
   for (const AccountedCall& call : shard.calls) add_call(all.calls, call);
   all.interrupted = all.interrupted || shard.interrupted;

@@ -34,7 +34,7 @@ class Live : public WithRealServers {
 TEST_F(Live, RefusesWhatItCannotPlayBeforeAnythingStarts) {
   for (const auto& [arguments, message] :
        std::vector<std::pair<std::vector<std::string>, std::string>>{
-           {{"ttl-expiry", "--", "true"},
+           {{"ttl-expiry", "--real-time", "--", "true"},
             "lasts at least 25h, which is longer than the --time-limit of 10m"},
            {{"baseline", "--strategy", "outbox", "--", "true"},
             "it does not start the outbox relay"},

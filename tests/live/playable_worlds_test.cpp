@@ -13,7 +13,8 @@ using namespace std::chrono_literals;
 using testing::ElementsAre;
 
 studies::PlayableWorlds worlds_for(ChargeKind charge) {
-  return studies::playable_worlds(live::service_by_contract({}), charge, harness::default_faults());
+  return studies::playable_worlds(live::service_by_contract({}), charge, harness::default_faults(),
+                                  /*can_leap=*/false);
 }
 
 std::vector<std::string> names_in(const studies::PlayableWorlds& worlds) {
@@ -54,8 +55,8 @@ TEST(PlayableWorlds, AnEventOvertakesItsOrderOnlyFromAnotherTopic) {
       "cancellation": {"topic": "cancellations", "record": {"value": "{order_id}"}},
       "shipment": {"record": {"value": "{order_id}"}}}})",
                                "a.service.json");
-  const studies::PlayableWorlds worlds =
-      studies::playable_worlds(service, ChargeKind::gateway, harness::default_faults());
+  const studies::PlayableWorlds worlds = studies::playable_worlds(
+      service, ChargeKind::gateway, harness::default_faults(), /*can_leap=*/false);
   EXPECT_THAT(names_in(worlds),
               testing::IsSupersetOf({"cancellation-after-its-order",
                                      "cancellation-before-its-order", "shipment-after-its-order"}));
@@ -84,7 +85,7 @@ class WorldCases : public testing::Test {
   studies::CallAccount account{log};
   studies::FaultMenu menu{studies::world_file().read({}),
                           harness::read_faults(harness::flag_value("fail", "")),
-                          {.pauses = {1s}}};
+                          {.outages = {1s}, .delays = {1s}, .pauses = {1s}}};
   studies::CasePlanner planner{menu, account, 1};
   const harness::SearchWorld* declined = &harness::world_named("declined-card");
   const harness::SearchWorld* resent = &harness::world_named("resent-event");

@@ -22,10 +22,10 @@ class ProxyOnLoopback : public WireTest, public live::ProxyContext {
                               sim::Process& /*by*/) override {
     return faults[phase];
   }
-  Duration longest_hang(Service /*service*/) const override { return 1h; }
-  bool leaves_hanging(Service /*service*/, Phase /*phase*/, const live::Call& /*call*/) override {
-    return false;
-  }
+  Timeout longest_hang(Service /*service*/) const override { return std::nullopt; }
+  live::Awaitable<> next_turn() override { return live::sleep(2ms); }
+  void stop_after(Duration /*delay*/) override {}
+  std::shared_ptr<void> hold_the_clock() override { return nullptr; }
   live::CertificateAuthority* authority() override { return nullptr; }
   std::string address_dialled_from(std::uint16_t /*port*/) const override { return dialled; }
   sim::Process* process_of(harness::ConsumerId /*consumer*/) override { return &process; }

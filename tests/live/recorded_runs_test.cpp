@@ -43,8 +43,7 @@ TEST(GeneratedScripts, HaveEveryActionThatLiveCanPlay) {
     const harness::ScenarioFile world = conformance::generate_world(1, number);
     const harness::Scenario scenario = conformance::generate_script(world.read(), 0);
     const std::string text = write_scenario(world, {}, scenario, nullptr);
-    EXPECT_NO_THROW(live::require_playable(harness::ScenarioFile(text, "script").read(), "script",
-                                           std::chrono::minutes(3)))
+    EXPECT_NO_THROW(live::require_playable(harness::ScenarioFile(text, "script").read(), "script"))
         << text;
     EXPECT_TRUE(!scenario.script.empty() && scenario.script.size() <= 3) << text;
     for (const harness::Step& step : scenario.script) missing.erase(step.action);

@@ -61,8 +61,8 @@ TEST_F(SavedFindings, AreCheckedOnTheirServiceWithOneStartOfTheServers) {
 
 TEST_F(DeepSavedFindings, ShardsAreMergedAndOnlyTheLatestRunOfEachCounts) {
   const auto run_shard = [this](const std::string& shard) {
-    return search(
-        {"--faults", "reset:gateway,resend", "--shard", shard, "--db", folder / "part-{shard}.db"});
+    return search({"--faults", "reset:gateway,resend", "--max-duration", "1m", "--shard", shard,
+                   "--db", folder / "part-{shard}.db"});
   };
   const std::vector<std::string> merge{"merge", folder / "part-1.db", folder / "part-2.db", "--db",
                                        folder / "all.db"};

@@ -130,24 +130,31 @@ TEST_F(DeepServiceCalls, StripesSdkRaisesItsOwnError) {
 }
 
 TEST_F(DeepServiceCalls, ACallWithNoTimeoutIsAStall) {
-  const std::vector<std::string> flags{
-      "--faults",   "drop:gateway,drop:database", "--fail-fast", "--max-duration", "5s", "--set",
-      "deadline=6s"};
-  EXPECT_THAT(verify(file_for({"timeouts"}), flags)["violations"], ElementsAre("stall"));
-  EXPECT_THAT(verify(file_for({"no_database_timeout"}, charge_in("ledger")), flags)["violations"],
-              ElementsAre("stall"));
+  const std::vector<std::string> flags{"--faults", "drop:gateway,drop:database", "--fail-fast"};
+  for (const std::string commit : {"commit=by-hand", "commit=auto"}) {
+    for (const Json& result :
+         {verify(file_for({"timeouts", commit}), flags),
+          verify(file_for({"no_database_timeout", commit}, charge_in("ledger")), flags)}) {
+      EXPECT_EQ(result["verdict"], "violated") << commit << result.dump(1);
+      EXPECT_TRUE(has(result["findings"].dump(), "a call with no timeout")) << commit;
+    }
+  }
 }
 
-TEST_F(DeepServiceCalls, ACommitInTheBackgroundDoesNotEndACallWithNoTimeout) {
-  const Json result = verify(
-      file_for({"no_database_timeout", "commit=auto"}, charge_in("ledger")),
-      {"--faults", "drop:database", "--fail-fast", "--max-duration", "8s", "--set", "deadline=6s"});
-  EXPECT_EQ(result["verdict"], "violated") << result.dump(1);
+TEST_F(ServiceCalls, ANoticeWithNoTimeoutIsAStallOnlyIfTheListenerWaitsForIt) {
+  Json effects = charge_with_a_key();
+  effects["notice"] = {{"http", "POST /v1/notices"}, {"times", "at-most-once"}};
+  const std::vector<std::string> flags{"--faults", "drop:gateway", "--fail-fast", "--max-faults",
+                                       "1",        "--set",        "deadline=7m"};
+  const Json in_the_listener = verify(file_for({"notice", "commit=auto"}, effects), flags);
+  EXPECT_THAT(in_the_listener["violations"], testing::Contains("stall")) << in_the_listener.dump(1);
+  const Json in_a_thread =
+      verify(file_for({"notice", "commit=auto", "thread=yes"}, effects), flags);
+  EXPECT_EQ(in_a_thread["verdict"], "safe") << in_a_thread.dump(1);
 }
 
 TEST_F(DeepServiceCalls, ALongTimeoutIsNoStall) {
-  const Json result = verify(file_for({"timeouts", "timeout=9"}),
-                             {"--faults", "drop:gateway", "--set", "deadline=6s"});
+  const Json result = verify(file_for({"timeouts", "timeout=1200"}), {"--faults", "drop:gateway"});
   EXPECT_EQ(result["verdict"], "safe") << result.dump(1);
 }
 
@@ -182,7 +189,7 @@ TEST_F(DeepServiceCalls, CtrlCDuringAConfirmationEndsTheSearchWithWhatWasSeen) {
 
    private:
     std::streamsize xsputn(const char* text, std::streamsize size) override {
-      if (std::string_view(text, size).starts_with("Playing this alone")) {
+      if (std::string_view(text, size).starts_with("Playing this again")) {
         pressed = std::chrono::steady_clock::now();
         std::raise(SIGINT);
       }

@@ -55,7 +55,6 @@ class SimulatedService final : public live::ServiceExecutor {
     return live::Baseline{.points = watch_an_order({}),
                           .session_timeout = world_.kafka.consumer.session_timeout};
   }
-  void expect_faults_of(Duration /*longest*/) override {}
   bool is_interrupted() const override { return cases_until_ctrl_c == 0; }
   const live::CallLog& calls() const override { return calls_; }
   const live::JobObserver& jobs() const override { return jobs_; }

@@ -17,11 +17,10 @@ TEST(TimeLeft, ManyCheapCasesDoNotMakeTheCostlyOnesLookCheap) {
   studies::TimeLeft time_left;
   for (int number = 0; number < 100; ++number)
     time_left.on_played(case_with(harness::Action::reset, 0s));
-  const Duration outage =
-      studies::TimeLeft::usual_length_of(case_with(harness::Action::outage, 1min));
-  EXPECT_GT(time_left.estimate(70s, 10 * outage), 10min);
+  const Duration crash = studies::TimeLeft::usual_length_of(case_with(harness::Action::crash, 0s));
+  EXPECT_GT(time_left.estimate(20s, 10 * crash), 40s);
   // This service takes three times as long as usual.
-  EXPECT_GT(time_left.estimate(210s, 10 * outage), 20min);
+  EXPECT_GT(time_left.estimate(60s, 10 * crash), 80s);
 }
 
 }  // namespace

@@ -44,8 +44,8 @@ RealRun shrunk(RealPlayer& player, RealRun run) {
 }
 
 void play_all(const harness::ScenarioFile& world, const std::vector<harness::Scenario>& scenarios,
-              const fs::path& folder, bool shrinks) {
-  RealPlayer player(with_a_spare(world.read()), "examples/live/consumer");
+              const fs::path& folder, bool shrinks, bool in_real_time) {
+  RealPlayer player(with_a_spare(world.read()), "examples/live/consumer", in_real_time);
   for (const harness::Scenario& scenario : scenarios) {
     RealRun run = play_on_both(player, scenario);
     record_run(folder / (world.read().name + ".jsonl"),
@@ -61,14 +61,18 @@ void play_all(const harness::ScenarioFile& world, const std::vector<harness::Sce
   }
 }
 
-// The words are the seed, the folder, "yes" to shrink, the world's number, and how many scripts.
+// The words are the seed, the folder, "yes" to shrink, the value of --clock, the world's number,
+// and how many scripts.
 void play_world(std::span<const std::string> words) {
   const harness::ScenarioFile world =
-      generate_world(std::stoull(words[0]), static_cast<std::uint32_t>(std::stoul(words[3])));
-  std::vector<harness::Scenario> scenarios(std::stoul(words[4]));
-  for (std::uint32_t number = 0; number < scenarios.size(); ++number)
+      generate_world(std::stoull(words[0]), static_cast<std::uint32_t>(std::stoul(words[4])));
+  std::vector<harness::Scenario> scenarios(std::stoul(words[5]));
+  for (std::uint32_t number = 0; number < scenarios.size(); ++number) {
     scenarios[number] = generate_script(world.read(), number);
-  play_all(world, scenarios, words[1], words[2] == "yes");
+    if (words[3] == "long" && number % 2 == 1)
+      scenarios[number] = with_a_long_fault(scenarios[number]);
+  }
+  play_all(world, scenarios, words[1], words[2] == "yes", words[3] == "real");
 }
 
 bool compare_files(std::span<const std::string> files) {
@@ -98,7 +102,7 @@ bool compare_files(std::span<const std::string> files) {
 int run(const std::vector<std::string>& words) {
   if (words.size() > 1 && words[0] == "compare")
     return compare_files(std::span(words).subspan(1)) ? 0 : 1;
-  if (words.size() != 6 || words[0] != "play") throw InputError("run scripts/conformance instead");
+  if (words.size() != 7 || words[0] != "play") throw InputError("run scripts/conformance instead");
   play_world(std::span(words).subspan(1));
   return 0;
 }

@@ -6,6 +6,7 @@
 #include "harness/spec/names.hpp"
 #include "live/executor/simulation.hpp"
 #include "tests/conformance/generated/draws.hpp"
+#include "tests/conformance/generated/scripts.hpp"
 
 namespace idemsim::conformance {
 namespace {
@@ -140,7 +141,10 @@ harness::Scenario with_timing(harness::Scenario scenario, std::uint32_t number) 
 std::map<std::string, std::uint32_t> possible_outcomes(const harness::Scenario& scenario,
                                                        const std::string& sought) {
   std::map<std::string, std::uint32_t> outcomes;
-  for (std::uint32_t number = 0; number < (outcomes.contains(sought) ? 400U : 10'000U); ++number)
+  // A simulated day takes as long as a thousand short scripts.
+  const std::uint32_t share = is_long(scenario) ? 50 : 1;
+  for (std::uint32_t number = 0; number * share < (outcomes.contains(sought) ? 400U : 10'000U);
+       ++number)
     ++outcomes[outcome_text(simulate_with_timing(scenario, number))];
   return outcomes;
 }

@@ -12,13 +12,15 @@ namespace idemsim::conformance {
 
 using namespace std::chrono_literals;
 
-RealPlayer::RealPlayer(harness::Scenario world, const std::string& consumer)
+RealPlayer::RealPlayer(harness::Scenario world, const std::string& consumer, bool in_real_time)
     : world_(std::move(world)),
       plan_{.service = live::service_by_contract({consumer}),
+            .in_real_time = in_real_time,
             .time_limit = 10min,
             .settle = 1s,
             .say = [](const std::string& news) {
-              if (news.starts_with("The logs")) std::cerr << news << '\n';
+              if (news.starts_with("The logs") || news.starts_with("Playing in real time"))
+                std::cerr << news << '\n';
             }} {
   const Usage usage = live::simulate(world_).result.usage;
   for (const Service store : {Service::redis, Service::database}) {
@@ -81,10 +83,10 @@ std::optional<live::PlayedCase> RealPlayer::play(harness::Scenario scenario) {
                              std::ranges::count(scenario.script, harness::Action::crash_broker,
                                                 &harness::Step::action) > 0;
   needs_new_servers_ = moves_leaders || world_.kafka.producer.shared_transactional_id;
-  live::PlayedCase played =
-      session_->play({.scenario = scenario,
-                      .patience = live::patience_for(scenario, stores_, plan_.settle),
-                      .first_owner = live::first_owner_in(scenario)});
+  live::PlayedCase played = session_->play(
+      {.scenario = scenario,
+       .patience = live::patience_for(session_->real(), scenario, stores_, plan_.settle),
+       .first_owner = live::first_owner_in(scenario)});
   if (session_->real().was_signalled()) return std::nullopt;
   return played;
 }

@@ -8,7 +8,7 @@ namespace idemsim::conformance {
 class RealPlayer {
  public:
   /// `consumer` is the command that runs the reference consumers.
-  RealPlayer(harness::Scenario world, const std::string& consumer);
+  RealPlayer(harness::Scenario world, const std::string& consumer, bool in_real_time);
 
   /// Plays the scenario with orders of its own. Returns nothing after Ctrl-C.
   std::optional<live::PlayedCase> play(harness::Scenario scenario);

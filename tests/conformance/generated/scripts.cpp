@@ -141,4 +141,29 @@ harness::Scenario generate_script(const harness::Scenario& world, std::uint32_t 
   return scenario;
 }
 
+harness::Scenario with_a_long_fault(harness::Scenario scenario) {
+  Draws draws(sim::key_of(sim::hash_text(scenario.name), sim::hash_text("long")));
+  const auto length = draws.one_of<Duration>({20min, 4h, 25h, 50h});
+  for (harness::Step& step : scenario.script) {
+    if (step.action == Action::crash) {
+      step.restart_after = length;
+    } else if (info_of(step.action).redelivers) {
+      step.wait = length;
+    } else if (step.action == Action::pause || step.action == Action::outage ||
+               step.action == Action::isolate) {
+      step.duration = length;
+    } else {
+      continue;
+    }
+    break;
+  }
+  return scenario;
+}
+
+bool is_long(const harness::Scenario& scenario) {
+  return std::ranges::any_of(scenario.script, [](const harness::Step& step) {
+    return std::max({step.duration, step.wait, step.restart_after.value_or(0s)}) > 10min;
+  });
+}
+
 }  // namespace idemsim::conformance

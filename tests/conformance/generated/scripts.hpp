@@ -13,5 +13,9 @@ harness::Scenario with_a_spare(harness::Scenario world);
 
 /// One to three faults, all of which `live` can play. Each `number` gives its orders other ids.
 harness::Scenario generate_script(const harness::Scenario& world, std::uint32_t number);
+/// The same script with one of its faults made to last from 20 minutes to two days, if any has a
+/// length.
+harness::Scenario with_a_long_fault(harness::Scenario scenario);
+bool is_long(const harness::Scenario& scenario);
 
 }  // namespace idemsim::conformance

@@ -88,8 +88,8 @@ def database():
     return psycopg.connect(os.environ["IDEMSIM_DATABASE_URL"], autocommit=True)
 
 
-def post(body, headers=None, timeout=3):
-    request = urllib.request.Request(GATEWAY + "/v1/charges", body, headers or {})
+def post(body, headers=None, timeout=3, path="/v1/charges"):
+    request = urllib.request.Request(GATEWAY + path, body, headers or {})
     try:
         urllib.request.urlopen(request, timeout=timeout).read()
     except urllib.error.HTTPError as error:
@@ -201,6 +201,129 @@ def timeouts():
 def no_database_timeout():
     db = database()
     return lambda order: db.execute("INSERT INTO ledger VALUES (%s) ON CONFLICT DO NOTHING", [order])
+
+
+def notice():
+    """A notice with no timeout follows the charge. With `thread=yes` the listener does not wait for it."""
+
+    def send(order):
+        post(f"order={order}".encode(), timeout=None, path="/v1/notices")
+
+    def handle(order):
+        charge(order)
+        if "thread" in OPTIONS:
+            in_background(send, order)
+        else:
+            send(order)
+
+    return handle
+
+
+def setnx():
+    """The bug: the key that marks an order as charged is gone after a day."""
+    import redis
+
+    store = redis.Redis(os.environ["IDEMSIM_REDIS_HOST"], int(os.environ["IDEMSIM_REDIS_PORT"]), socket_timeout=5)
+
+    def handle(order):
+        if store.set("paid:" + order, "1", nx=True, ex=86400):
+            post(f"order={order}".encode())
+
+    return handle
+
+
+def keyed():
+    """The bug: the gateway forgets its keys after a day."""
+    return charge
+
+
+def retried_until(is_hopeless, back_off):
+    """`is_hopeless` gets the times of an order's failures. The listener polls between the attempts."""
+    failures = {}
+
+    def handle(order):
+        try:
+            charge(order)
+        except OSError:
+            failures.setdefault(order, []).append(time.monotonic())
+            time.sleep(back_off)
+            if not is_hopeless(failures[order]):
+                raise
+
+    return handle
+
+
+def gives_up():
+    """The bug: after two hours of failures, the order is dropped."""
+    return retried_until(lambda times: times[-1] - times[0] > 7200, back_off=1)
+
+
+def counts_attempts():
+    """The bug: after 400 attempts the order is dropped. A leap of the clock would skip them."""
+    return retried_until(lambda times: len(times) == 400, back_off=2)
+
+
+def ledger():
+    """Correct. psycopg has no timeout for a reply, so an alarm ends a call that hangs."""
+
+    def time_out(*_):
+        raise TimeoutError
+
+    signal.signal(signal.SIGALRM, time_out)
+
+    def handle(order):
+        signal.alarm(10)
+        try:
+            with contextlib.closing(database()) as db:
+                db.execute("INSERT INTO ledger VALUES (%s) ON CONFLICT DO NOTHING", [order])
+        finally:
+            signal.alarm(0)
+
+    return handle
+
+
+def nightly():
+    """The bug: a job charges the orders of the last night again, with another key."""
+    today = []
+
+    def settle():
+        while today:
+            order = today.pop()
+            post(f"order={order}".encode(), {"Idempotency-Key": "night-" + order})
+
+    def handle(order):
+        charge(order)
+        today.append(order)
+
+    every(86400, settle)
+    return handle
+
+
+def fixed_rate():
+    """As `keyed`, with a job that makes up for each run that it has missed."""
+    own = database()
+
+    def repeat():
+        due = time.monotonic()
+        while not stopping.wait(max(0, due - time.monotonic())):
+            own.execute("SELECT * FROM ledger WHERE id = 'none'")
+            due += 2
+
+    in_background(repeat)
+    return charge
+
+
+def kernel_timeout():
+    """As `keyed`, with a thread whose timeout only the kernel sees."""
+    import socket
+    import struct
+
+    def wait(ours, _theirs):
+        ours.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, struct.pack("ll", 3600, 0))
+        ours.recv(1)
+
+    in_background(wait, *socket.socketpair())
+    return charge
 
 
 def form():

@@ -1,0 +1,129 @@
+#include "live/executor/timekeeper.hpp"
+
+#include <algorithm>
+
+#include <boost/asio/redirect_error.hpp>
+#include <boost/asio/use_awaitable.hpp>
+
+namespace idemsim::live {
+
+using namespace std::chrono_literals;
+
+Awaitable<> Timekeeper::next_turn() {
+  boost::system::error_code is_cancelled;
+  co_await turns_.async_wait(boost::asio::redirect_error(boost::asio::use_awaitable, is_cancelled));
+}
+
+// A retry loop repeats its calls, its delivery and its commit for as long as the fault lasts.
+void Timekeeper::on_event(const Trace::Entry& entry) {
+  const Event& event = entry.event;
+  if (holds_alternative<event::StepFired>(event) || holds_alternative<event::FaultEnded>(event) ||
+      holds_alternative<event::Appended>(event))
+    return note_the_script();
+  if (holds_alternative<event::ProcessChanged>(event) || holds_alternative<event::Charged>(event) ||
+      holds_alternative<event::OffsetCommitted>(event))
+    last_news_ = clock_.now();
+  // What follows these goes at the pace of the heartbeats.
+  if (holds_alternative<event::RebalanceBegan>(event) || holds_alternative<event::Assigned>(event))
+    last_news_ = std::max(last_news_, clock_.now() - 2s);
+}
+
+// A broker must renew its own lease with the controller, and several brokers their leadership.
+Duration Timekeeper::longest_step() const {
+  const kafka::BrokerSettings& broker = world_.scenario.kafka.broker;
+  const Duration session =
+      observer_.group.session_timeout.value_or(broker.consumer_session_timeout);
+  const Duration for_the_cluster = broker.count > 1 ? 500ms : broker.election_delay * 5 / 9;
+  return std::clamp<Duration>(std::min(session / 3, for_the_cluster), 20ms, 5s);
+}
+
+bool Timekeeper::take_a_turn(const std::function<bool()>& holds, bool is_the_first) {
+  clock_.wake_those_due();
+  turns_.cancel();
+  nap_.cancel();
+  io_.poll();
+  const bool is_ready = !is_the_first && may_jump();
+
+  const Clock::time_point now = Clock::now();
+  const bool was_settled = has_settled_;
+  has_settled_ = was_settled || is_ready || now - last_jump_ > 1s;
+  if (has_settled_ && (is_the_first || !was_settled || now - last_check_ > 5ms)) {
+    if (holds()) return true;
+    last_check_ = Clock::now();
+    // It has asked a server something, and the service may have begun to run meanwhile.
+    if (last_check_ - now > 500us) return false;
+  }
+  is_ready ? jump() : nap();
+  return false;
+}
+
+bool Timekeeper::may_jump() {
+  if (!moves() || is_held || holds_.use_count() > 1) return false;
+  const Busy busy = clock_.look();
+  if (busy == Busy::no) is_known_to_spin_ = false;
+  return (busy == Busy::no || (busy == Busy::running && is_spinning())) && io_.poll() == 0;
+}
+
+// A listener that retries with no back-off, or whose deserializer throws in every poll, is never
+// idle. After some seconds of CPU time, the clock steps between its calls all the same.
+bool Timekeeper::is_spinning() {
+  if (Clock::now() - last_jump_ < 10ms) return false;
+  const std::chrono::nanoseconds used = clock_.cpu_time_of_the_service();
+  if (!cpu_time_when_busy_ || observer_.is_an_instance_starting()) cpu_time_when_busy_ = used;
+  if (used - *cpu_time_when_busy_ < (is_known_to_spin_ ? 10ms : 3s)) return false;
+  const Activity& activity = observer_.activity;
+  if (activity.has_pending_call() && !activity.has_hanging_call()) return false;
+  is_known_to_spin_ = true;
+  return clock_.look(/*ignores_running=*/true) == Busy::no;
+}
+
+void Timekeeper::jump() {
+  if (const auto before = std::exchange(runs_before_the_trial_, {})) {
+    constexpr std::uint64_t too_many_runs = 8;
+    has_a_fixed_rate_job_ = observer_.jobs.most_runs_since(*before) >= too_many_runs;
+  }
+  const Clock::time_point now = clock_.now();
+  Moment moment{.since_news = std::chrono::floor<Duration>(now - last_news_),
+                .since_the_script = std::chrono::floor<Duration>(now - last_of_the_script_),
+                .longest_step = longest_step(),
+                .is_at_rest = is_at_rest};
+  Time next = world_.scheduler.next_foreground();
+  if (horizon > world_.now()) next = std::min(next, *horizon);
+  if (next != sim::never) moment.until_next_event = std::max(next - world_.now(), 0us);
+
+  if (const Duration length = mode == Mode::steps_and_leaps ? next_leap(pace, moment) : 0s;
+      length > 0s) {
+    leap(length);
+  } else {
+    const Duration step = next_step(pace, moment);
+    stepped_ += step;
+    clock_.jump(Jump::step, step);
+  }
+  last_jump_ = Clock::now();
+  has_settled_ = false;
+  cpu_time_when_busy_.reset();
+}
+
+// The service's timers are all overdue after a leap, so the steps need not be as short as after
+// news.
+void Timekeeper::leap(Duration length) {
+  const bool is_the_trial = !std::exchange(has_leapt_, true);
+  if (is_the_trial) {
+    runs_before_the_trial_ = observer_.jobs.runs();
+    length = std::min<Duration>(length, 10min);
+  }
+  clock_.jump(has_a_fixed_rate_job_ ? Jump::leap_of_the_calendar : Jump::leap, length);
+  last_news_ = clock_.now() - 4s;
+  const Duration from = world_.now().time_since_epoch();
+  on_leap({from, from + length});
+}
+
+// Threads that a jump has woken are mostly asleep again within a millisecond.
+void Timekeeper::nap() {
+  const Clock::duration busy_for = Clock::now() - last_jump_;
+  nap_.expires_after(moves() ? std::clamp<Clock::duration>(busy_for / 8, 150us, 2ms) : 2ms);
+  nap_.async_wait([](boost::system::error_code /*error*/) {});
+  io_.run_one();
+}
+
+}  // namespace idemsim::live
