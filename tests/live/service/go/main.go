@@ -1,5 +1,5 @@
-// A correct service with production's addresses in its code, for the tests of Go's drivers. The
-// first argument names its database. It must run only inside idemsim's private network.
+// A service with production's addresses in its code. The first argument names its database, with
+// which it is correct, or one of the recipes in gateway.go. It must run only inside idemsim's private network.
 package main
 
 import (
@@ -26,7 +26,7 @@ import (
 type booking func(ctx context.Context, order string) error
 
 func onMySQL() (booking, error) {
-	db, err := sql.Open("mysql", "pay:secret@tcp(db.internal:3306)/shop?tls=true")
+	db, err := sql.Open("mysql", "pay:secret@tcp(db.internal:3306)/shop?tls=true&readTimeout=10s")
 	return func(ctx context.Context, order string) error {
 		tx, err := db.BeginTx(ctx, nil)
 		if err != nil {
@@ -96,9 +96,13 @@ func handle(book booking, order string) error {
 }
 
 func main() {
-	book, err := map[string]func() (booking, error){"mysql": onMySQL, "mongodb": onMongoDB}[os.Args[1]]()
-	if err != nil {
-		log.Fatal(err)
+	process, isARecipe := recipes[os.Args[1]]
+	if !isARecipe {
+		book, err := map[string]func() (booking, error){"mysql": onMySQL, "mongodb": onMongoDB}[os.Args[1]]()
+		if err != nil {
+			log.Fatal(err)
+		}
+		process = func(order string) error { return handle(book, order) }
 	}
 	running, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 	defer stop()
@@ -121,7 +125,7 @@ func main() {
 			Order string `json:"order_id"`
 		}
 		for isValid := json.Unmarshal(record.Value, &event) == nil; isValid; {
-			if err = handle(book, event.Order); err == nil {
+			if err = process(event.Order); err == nil {
 				break
 			}
 			log.Print(err)

@@ -1,10 +1,12 @@
-// A correct service with production's addresses in its code, for the tests of Node's drivers. The
-// first argument names its database. It must run only inside idemsim's private network.
+// A service with production's addresses in its code. The first argument names its database, with
+// which it is correct, or one of the recipes in gateway.js. It must run only inside idemsim's private network.
 import { setTimeout } from "node:timers/promises";
 
 import { Kafka } from "kafkajs";
 import { MongoClient } from "mongodb";
 import mysql from "mysql2/promise";
+
+import { recipes } from "./gateway.js";
 
 // Each of these returns a function that writes an order to the ledger, unless it is there already.
 const databases = {
@@ -12,11 +14,12 @@ const databases = {
     const pool = mysql.createPool({ uri: "mysql://pay:secret@db.internal/shop", ssl: {} });
     return async (order) => {
       const connection = await pool.getConnection();
+      const within = (sql) => ({ sql, timeout: 10_000 });
       try {
-        await connection.beginTransaction();
-        const [claim] = await connection.execute("INSERT IGNORE INTO handled VALUES (?)", [order]);
-        if (claim.affectedRows > 0) await connection.query("INSERT INTO ledger VALUES (?)", [order]);
-        await connection.commit();
+        await connection.query(within("START TRANSACTION"));
+        const [claim] = await connection.execute(within("INSERT IGNORE INTO handled VALUES (?)"), [order]);
+        if (claim.affectedRows > 0) await connection.query(within("INSERT INTO ledger VALUES (?)"), [order]);
+        await connection.query(within("COMMIT"));
         connection.release();
       } catch (error) {
         connection.destroy();
@@ -41,7 +44,7 @@ const databases = {
   },
 };
 
-const book = databases[process.argv[2]]();
+const book = databases[process.argv[2]]?.();
 
 async function handle(order) {
   await book(order);
@@ -67,7 +70,7 @@ await consumer.run({
     const value = message.value.toString();
     while (value.startsWith("{")) {
       try {
-        return await handle(JSON.parse(value).order_id);
+        return await (recipes[process.argv[2]] ?? handle)(JSON.parse(value).order_id);
       } catch (error) {
         console.error(error);
         await setTimeout(200);
