@@ -69,7 +69,10 @@ void ClockFollower::set_offsets(std::chrono::nanoseconds offset,
   for (const auto& [id, process] : processes_) {
     if (!process.go_clock) continue;
     process.go_clock->set_offset(offset + calendar_lead);
-    for (const auto& [thread_id, thread] : process.threads) tgkill(id, thread_id, SIGURG);
+    for (const auto& [thread_id, thread] : process.threads) {
+      tgkill(id, thread_id, SIGURG);
+      running_.emplace(id, thread_id);
+    }
   }
 }
 
@@ -83,8 +86,9 @@ void ClockFollower::wake_those_due() {
     if (is_newly_due(shared_->tasks[process.own_id].alarm, process.woken_for))
       kill(id, wake_signal);
     for (auto& [thread_id, thread] : process.threads) {
-      if (is_newly_due(shared_->tasks[thread.own_id].deadline, thread.woken_for))
-        tgkill(id, thread_id, wake_signal);
+      if (!is_newly_due(shared_->tasks[thread.own_id].deadline, thread.woken_for)) continue;
+      tgkill(id, thread_id, wake_signal);
+      running_.emplace(id, thread_id);
     }
   }
 }
@@ -152,23 +156,30 @@ Busy ClockFollower::look_at(pid_t id, Process& process, pid_t thread_id, Thread&
   return Busy::waiting_in_real_time;
 }
 
+// A thread that has noted its next deadline is about to wait, which saves reading its state.
+bool ClockFollower::is_still_running() {
+  const std::int64_t time = now();
+  for (; !running_.empty(); running_.erase(running_.begin())) {
+    const auto [id, thread_id] = *running_.begin();
+    const auto process = processes_.find(id);
+    if (process == processes_.end() || !process->second.threads.contains(thread_id)) continue;
+    Thread& thread = process->second.threads.at(thread_id);
+    if (shared_->tasks[thread.own_id].deadline > time) continue;
+    if (look_at(id, process->second, thread_id, thread) == Busy::running) return true;
+  }
+  return false;
+}
+
 Busy ClockFollower::look(bool ignores_running) {
   if (kind == Kind::service && shared_->has_a_real_timer) {
     real_wait = "it has a periodic timer or a POSIX timer, which runs in real time";
     return Busy::waiting_in_real_time;
   }
-  if (const auto [id, thread_id] = last_running_; !ignores_running && processes_.contains(id)) {
-    Process& process = processes_.at(id);
-    if (process.threads.contains(thread_id) &&
-        look_at(id, process, thread_id, process.threads.at(thread_id)) == Busy::running)
-      return Busy::running;
-  }
-  last_running_ = {};
   for (auto& [id, process] : processes_) {
     for (auto& [thread_id, thread] : process.threads) {
       const Busy busy = look_at(id, process, thread_id, thread);
       if (busy == Busy::no || (busy == Busy::running && ignores_running)) continue;
-      last_running_ = {id, thread_id};
+      running_.emplace(id, thread_id);
       return busy;
     }
   }

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "live/clock/go_clock.hpp"
@@ -45,6 +46,9 @@ class ClockFollower {
 
   /// Finds the threads that have begun or ended.
   void list_threads(const ProcessTree& tree);
+  /// Whether a thread that was woken, or was seen running, has yet to wait again. This is far
+  /// quicker than `look`.
+  bool is_still_running();
   /// Running threads are passed over if `ignores_running` is set.
   Busy look(bool ignores_running);
   /// The CPU time of all its threads.
@@ -82,8 +86,8 @@ class ClockFollower {
 
   SharedClock* shared_;
   std::map<pid_t, Process> processes_;
-  /// The process and the thread that were last seen running, and so are looked at first.
-  std::pair<pid_t, pid_t> last_running_;
+  /// The process and the id of each thread that was woken, or was seen running.
+  std::set<std::pair<pid_t, pid_t>> running_;
 };
 
 }  // namespace idemsim::live

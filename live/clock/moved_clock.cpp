@@ -127,6 +127,9 @@ Busy MovedClock::look(bool ignores_running) {
     return Busy::no;
   };
   if (std::ranges::any_of(all, &ClockFollower::has_lost_a_thread)) list_threads();
+  for (const auto& follower : all) {
+    if (!may_run(*follower) && follower->is_still_running()) return Busy::running;
+  }
   const std::chrono::nanoseconds before = cpu_time();
   Busy busy = look_at_each();
   // Threads are listed only once the known ones are idle, since a program that starts makes many.
