@@ -27,7 +27,8 @@ Confirmer::Family Confirmer::family_of(const live::PlannedCase& planned) {
   if (steps.empty()) return planned.world->name();
   const harness::Step& last = steps.back();
   Family family = harness::targets_a_consumer(last.action) ? "lost consumer" : "failed call";
-  if (harness::info_of(last.action).redelivers) family = "resent event";
+  if (last.action == harness::Action::resend) family = "resent event";
+  if (last.action == harness::Action::rewind) family = "rewound group";
   // A long fault is played only where a short one does no harm, so it shows another bug.
   return last.duration + last.wait > std::chrono::minutes(10) ? family + ", after a long time"
                                                               : family;
