@@ -4,6 +4,9 @@
 
 #include <boost/asio/redirect_error.hpp>
 #include <boost/asio/use_awaitable.hpp>
+#include <fmt/format.h>
+
+#include "base/input_error.hpp"
 
 namespace idemsim::live {
 
@@ -61,7 +64,19 @@ bool Timekeeper::may_jump() {
   if (!moves() || is_held || holds_.use_count() > 1) return false;
   const Busy busy = clock_.look();
   if (busy == Busy::no) is_known_to_spin_ = false;
+  if (busy == Busy::waiting_in_real_time && Clock::now() - last_jump_ > 1min) refuse_a_long_wait();
   return (busy == Busy::no || (busy == Busy::running && is_spinning())) && io_.poll() == 0;
+}
+
+// The service has passed the trial of the clock, and has only now begun a wait that it cannot
+// follow.
+void Timekeeper::refuse_a_long_wait() const {
+  const Time next = world_.scheduler.next_foreground();
+  if (next == sim::never || next - world_.now() < 15min) return;
+  throw InputError(
+      fmt::format("the service's clock can no longer be moved, because {}. Add --real-time to do "
+                  "without faults of hours",
+                  clock_.real_wait()));
 }
 
 // A listener that retries with no back-off, or whose deserializer throws in every poll, is never
@@ -111,6 +126,13 @@ void Timekeeper::leap(Duration length) {
   if (is_the_trial) {
     runs_before_the_trial_ = observer_.jobs.runs();
     length = std::min<Duration>(length, 10min);
+  }
+  const std::chrono::system_clock::time_point end_of_32_bits(std::chrono::seconds(INT32_MAX) -
+                                                             24h * 30);
+  if (clock_.time_of_day() < end_of_32_bits && clock_.time_of_day() + length >= end_of_32_bits) {
+    throw InputError(
+        "the long faults have taken the service's clock to the year 2038, where MySQL's timestamps "
+        "end. Give a shorter --max-duration, or share the search out with --shard");
   }
   clock_.jump(has_a_fixed_rate_job_ ? Jump::leap_of_the_calendar : Jump::leap, length);
   last_news_ = clock_.now() - 4s;

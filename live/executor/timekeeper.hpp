@@ -52,6 +52,7 @@ class Timekeeper {
 
  private:
   bool may_jump();
+  void refuse_a_long_wait() const;
   bool is_spinning();
   void jump();
   void leap(Duration length);
