@@ -88,7 +88,8 @@ KafkaRecord OrderSender::record_for(const Payment& payment, std::uint32_t resend
   if (!value_from.empty()) {
     LaunchOptions launch{.log = workspace_.log("value-from"),
                          .folder = service.folder,
-                         .confinement = workspace_.confinement};
+                         .confinement = workspace_.confinement,
+                         .clock = workspace_.clock};
     for (const std::string& word : value_from) launch.command.push_back(filled(word, values));
     record.value = output_of(launch, service.path + ": the command in record.value_from");
   }

@@ -113,7 +113,8 @@ LaunchOptions RealWorld::launch_for(const std::vector<std::string>& command,
   addresses["port"] = std::to_string(endpoints_[index(consumer)].free_port.number());
   LaunchOptions launch{.folder = plan.service.folder,
                        .variables = consumer_environment(scenario, plan.service, addresses),
-                       .confinement = workspace.confinement};
+                       .confinement = workspace.confinement,
+                       .clock = workspace.clock};
   for (const harness::Value& file : plan.service.files) {
     const std::filesystem::path own = workspace.folder(fmt::format("files-{}", index(consumer))) /
                                       std::to_string(&file - plan.service.files.data());
@@ -133,7 +134,6 @@ LaunchOptions RealWorld::launch_for(const std::vector<std::string>& command,
 // idle.
 LaunchOptions RealWorld::launch_of_an_instance(ConsumerId consumer) const {
   LaunchOptions launch = launch_for(plan.service.command, consumer);
-  launch.clock = workspace.clock;
   launch.follows_as = ClockFollower::Kind::service;
   launch.variables.merge(inherited_variables(plan.service.inherit_env));
   launch.variables["JAVA_TOOL_OPTIONS"].insert(0, "-XX:TieredStopAtLevel=1 ");
