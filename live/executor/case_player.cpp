@@ -2,6 +2,9 @@
 
 #include <map>
 
+#include <fmt/format.h>
+
+#include "base/input_error.hpp"
 #include "live/executor/first_order.hpp"
 #include "live/executor/scenario_player.hpp"
 #include "live/service/order_ids.hpp"
@@ -176,7 +179,8 @@ bool CasePlayer::clear_after_effects() {
   constexpr int most_rounds = 5;
   // An order with no fault would not show that the listener of a retry topic has died.
   if (session_.real().observer.group.has_lost_a_listener()) session_.restart_the_consumers();
-  for (int round = 0; round < most_rounds; ++round) {
+  for (int round = 0; round < 2 * most_rounds; ++round) {
+    if (round == most_rounds) session_.restart_the_consumers();
     if (!session_.make_ready()) return false;
     bool is_clear = true;
     for (int partition = 0; partition < world_.kafka.partitions; ++partition) {
@@ -191,8 +195,13 @@ bool CasePlayer::clear_after_effects() {
     }
     if (is_clear) return session_.make_ready();
   }
-  session_.restart_the_consumers();
-  return session_.make_ready();
+  if (session_.real().is_interrupted()) return false;
+  // Every later case would seem to lose its order.
+  throw InputError(fmt::format(
+      "the service no longer handles an order with no fault, even after a restart. Its clock has "
+      "been moved on by {}, so a date in \"record\" or in the set-up may have expired",
+      format_duration(
+          std::chrono::floor<std::chrono::hours>(session_.real().clock.now() - Clock::now()))));
 }
 
 }  // namespace idemsim::live

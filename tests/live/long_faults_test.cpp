@@ -79,6 +79,13 @@ TEST_F(DeepLongFaults, ANightlyJobRuns) {
   EXPECT_THAT(result["violations"], ElementsAre("double-charge")) << result.dump(1);
 }
 
+TEST_F(DeepLongFaults, AServiceThatOutlivesItsRecordsIsNotBlamedForAFault) {
+  const Output output =
+      idemsim({"verify", file_for("Python", "for_a_day"), "--faults", "reset:gateway"});
+  EXPECT_EQ(output.code, 2) << output.out;
+  EXPECT_TRUE(has(output.err, "may have expired"));
+}
+
 TEST_F(DeepLongFaults, AJobWithAFixedRateLeavesOnlyTheTimeOfDayToLeap) {
   const Json result = verify(file_for("Python", "fixed_rate"), {"--faults", "resend"});
   expect_one_finding(result, "double-charge", "a wait of 25h");

@@ -299,6 +299,15 @@ def nightly():
     return handle
 
 
+def for_a_day():
+    """It drops every order from its second day on, as if their fixed date had become too old."""
+    with open("first-start", "a+") as file:
+        print(time.time(), file=file)
+        file.seek(0)
+        began = float(file.readline())
+    return lambda order: time.time() - began > 86400 or charge(order)
+
+
 def fixed_rate():
     """As `keyed`, with a job that makes up for each run that it has missed."""
     own = database()
