@@ -12,13 +12,13 @@ namespace idemsim::reports {
 
 /// A sentence, or nothing if there was no leap.
 inline std::string leap_text(std::span<const live::Leap> leaps) {
-  const auto time = [](Duration exact) {
+  const auto rounded = [](Duration exact) {
     return format_duration(std::chrono::round<std::chrono::seconds>(exact));
   };
   std::string text;
   for (const auto& [from, to] : leaps)
-    text += fmt::format("{} from {} to {}", text.empty() ? "The clock leapt" : ", and", time(from),
-                        time(to));
+    text += fmt::format("{} from {} to {}", text.empty() ? "The clock leapt" : ", and",
+                        rounded(from), rounded(to));
   return text.empty() ? text : text + ". Nothing ran meanwhile, as on a suspended machine.";
 }
 
