@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <fstream>
-#include <ranges>
+#include <functional>
 
 #include <fmt/format.h>
 #include <sys/resource.h>
@@ -31,6 +31,16 @@ std::filesystem::path folder_for_the_library() {
   const std::string usual =
       std::filesystem::absolute(std::filesystem::temp_directory_path(missing), missing);
   return usual.find_first_of(" :") == usual.npos ? "" : "/tmp";
+}
+
+// The threads are looked at one after another. One that is running can wake another that has been
+// looked at already, and fall asleep before its own turn. It has then used CPU time.
+Busy look_at(ClockFollower& follower, bool ignores_running) {
+  if (ignores_running || follower.kind == ClockFollower::Kind::idemsim)
+    return follower.look(ignores_running);
+  const std::chrono::nanoseconds before = follower.cpu_time();
+  const Busy busy = follower.look(/*ignores_running=*/false);
+  return busy == Busy::no && follower.cpu_time() != before ? Busy::running : busy;
 }
 
 // One or two files stay open for each thread.
@@ -104,23 +114,19 @@ void MovedClock::list_threads() {
   for (const auto& follower : followers()) follower->list_threads(tree);
 }
 
-// The threads are looked at one after another. One that is running can wake another that has been
-// looked at already, and fall asleep before its own turn. It has then used CPU time.
+// Commands talk to each other only through the proxies, which stand still meanwhile, so each is
+// looked at by itself. KafkaJS has a timer every millisecond, and would never be idle for as long
+// as it takes to look at them all. The service comes last, just before the jump.
 Busy MovedClock::look(bool ignores_running) {
-  const auto all = followers();
-  const auto may_run = [ignores_running](const ClockFollower& follower) {
-    return ignores_running && follower.kind == ClockFollower::Kind::service;
+  auto all = followers();
+  const auto is_the_service = [](const auto& each) {
+    return each->kind == ClockFollower::Kind::service;
   };
-  const auto cpu_time = [&] {
-    std::chrono::nanoseconds total{};
-    for (const auto& follower : all) {
-      if (follower != own_threads_ && !may_run(*follower)) total += follower->cpu_time();
-    }
-    return total;
-  };
+  std::ranges::stable_partition(all, std::not_fn(is_the_service));
+  const auto may_run = [&](const auto& each) { return ignores_running && is_the_service(each); };
   const auto look_at_each = [&] {
-    for (const auto& follower : std::views::reverse(all)) {
-      const Busy busy = follower->look(may_run(*follower));
+    for (const auto& follower : all) {
+      const Busy busy = look_at(*follower, may_run(follower));
       if (busy == Busy::waiting_in_real_time) real_wait_ = follower->real_wait;
       if (busy != Busy::no) return busy;
     }
@@ -128,17 +134,22 @@ Busy MovedClock::look(bool ignores_running) {
   };
   if (std::ranges::any_of(all, &ClockFollower::has_lost_a_thread)) list_threads();
   for (const auto& follower : all) {
-    if (!may_run(*follower) && follower->is_still_running()) return Busy::running;
+    if (!may_run(follower) && follower->is_still_running()) return Busy::running;
   }
-  const std::chrono::nanoseconds before = cpu_time();
-  Busy busy = look_at_each();
   // Threads are listed only once the known ones are idle, since a program that starts makes many.
-  // One that was never listed may have woken a known one before it ended.
-  if (busy != Busy::running && has_a_thread_begun()) {
-    list_threads();
-    busy = look_at_each();
-  }
-  return busy == Busy::no && cpu_time() != before ? Busy::running : busy;
+  const Busy busy = look_at_each();
+  if (busy == Busy::running || !has_a_thread_begun()) return busy;
+  // A thread that was never listed may have woken a known one before it ended.
+  const auto cpu_time = [&] {
+    return ignores_running ? std::chrono::nanoseconds() : cpu_time_of_the_service();
+  };
+  const std::chrono::nanoseconds before = cpu_time();
+  list_threads();
+  const Busy afterwards = look_at_each();
+  // One may also have begun since the list was made.
+  if (afterwards != Busy::no || cpu_time() == before || !has_a_thread_begun()) return afterwards;
+  list_threads();
+  return Busy::running;
 }
 
 std::chrono::nanoseconds MovedClock::cpu_time_of_the_service() {
