@@ -91,8 +91,7 @@ std::vector<std::string> assumptions_of(const harness::Scenario& world,
           "a service that gives up after a number of attempts does so within {}, if each wait "
           "between them is rounded up to {}",
           format_duration(in_steps), format_duration(baseline.longest_step)),
-      "a crash stands for the others that leave the servers the same, as inside one SQL "
-      "transaction",
+      "one crash stands for all that leave the servers the same, as inside an SQL transaction",
       "the service's threads and timers fall as they did in this search"};
   if (world.database.timeout)
     all.emplace_back("the database's timeout that this search was given is set in production too");
