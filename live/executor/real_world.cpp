@@ -97,13 +97,22 @@ void RealWorld::add_proxies(ConsumerId consumer) {
   if (dispatcher_) dispatcher_->add_instance(std::to_string(index(consumer)), std::move(own));
 }
 
+// A service may exit at each start for as long as a server is down. Kubernetes backs off to five
+// minutes. Each start costs seconds of real time, so in a long fault the back-off goes further.
+Duration RealWorld::time_to_restart(ConsumerId consumer) {
+  Duration& back_off = back_offs_[consumer];
+  const Duration left_of_the_faults = world.environment.faults_end - world.now();
+  back_off = std::clamp<Duration>(4 * back_off, 1s, std::max<Duration>(5min, left_of_the_faults));
+  return back_off;
+}
+
 // A consumer that has exited cannot charge twice, so the rest of the run would look safe. A service
 // that a fault or a bad record has made exit is started again, as Kubernetes or systemd would.
 std::optional<std::string> RealWorld::on_exit(ConsumerId consumer) {
   if (!zero_) return "exited before the group had formed";
   if (plan.service.is_a_file() && may_have_to_exit_) {
     ++exits;
-    world.clock.after(1s, [this, consumer] { processes->start(consumer); });
+    world.clock.after(time_to_restart(consumer), [this, consumer] { processes->start(consumer); });
   } else if (scenario.kafka.client.on_exhausted != kafka::OnExhausted::stop) {
     return "exited by itself, but it must run until it gets SIGTERM";
   }

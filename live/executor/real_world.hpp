@@ -116,6 +116,7 @@ class RealWorld final : public ProxyContext {
                            harness::ConsumerId consumer) const;
   LaunchOptions launch_of_an_instance(harness::ConsumerId consumer) const;
   std::optional<std::string> on_exit(harness::ConsumerId consumer);
+  Duration time_to_restart(harness::ConsumerId consumer);
   void record(const Trace::Entry& entry);
   bool start_servers(const std::set<Service>& needed);
   bool commit_all_records();
@@ -154,6 +155,8 @@ class RealWorld final : public ProxyContext {
   std::uint32_t orders_added_ = 0;
   /// There has been a fault, a declined card or a malformed record.
   bool may_have_to_exit_ = false;
+  /// How long each consumer last waited to be started again, in the case at hand.
+  std::map<harness::ConsumerId, Duration> back_offs_;
   bool was_kafka_whole_ = true;
   /// The consumer that has written rows which could not be counted yet, because of a lock.
   std::optional<sim::HostId> uncounted_writer_;

@@ -190,6 +190,7 @@ bool RealWorld::wait_for_the_group() {
 
 bool RealWorld::restore_the_group() {
   timekeeper.pace = Pace::quick();
+  back_offs_.clear();
   bool has_started_one = false;
   for (std::uint32_t member = 0; member < scenario.members; ++member)
     has_started_one = processes->start(ConsumerId{member}) || has_started_one;

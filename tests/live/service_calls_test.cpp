@@ -99,8 +99,8 @@ TEST_F(ServiceCalls, ADeclinedCardThatIsRetriedForEverIsAStall) {
 }
 
 TEST_F(DeepServiceCalls, AServiceThatExitsAtAMalformedRecordStalls) {
-  const Json result = verify(file_for({"timeouts", "timeout=3", "malformed=exit"}),
-                             {"--fail-fast", "--max-duration", "2s", "--set", "deadline=8s"});
+  const Json result =
+      verify(file_for({"timeouts", "timeout=3", "malformed=exit"}), {"--fail-fast"});
   EXPECT_THAT(result["violations"], ElementsAre("stall")) << result.dump(1);
   EXPECT_EQ(result["findings"].at(0)["world"], "malformed-record");
 }
