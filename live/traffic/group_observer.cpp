@@ -53,6 +53,8 @@ void GroupObserver::on_assignment(const Member& member, Assignment assignment) {
   state.assigned = true;
   groups_joined_.emplace(member.host, member.group);
   if (!is_ours(member.group)) return;
+  // A commit that was refused between its JoinGroup and its SyncGroup has had the member forgotten.
+  if (state.generation == 0) state.generation = generation_;
   const bool reads_only_other_topics =
       !state.assignment.empty() && !state.assignment.contains(world_.scenario.kafka.topic);
   if (reads_only_other_topics) return;

@@ -63,6 +63,26 @@ TEST_F(KafkaWire, SeesAStableGroupWhenOneProcessHasListenersOnSeveralTopics) {
   EXPECT_EQ(observer.group.session_timeout, std::chrono::seconds(9));
 }
 
+TEST_F(KafkaWire, SeesAStableGroupAfterAMemberHasChangedItsIdOrHadALateCommitRefused) {
+  live::GroupObserver& group = observer.group;
+  const live::GroupObserver::Assignment all{
+      {scenario.kafka.topic, {Partition{0}, Partition{1}, Partition{2}}}};
+  const live::GroupObserver::Member earlier{caller, scenario.kafka.group, "earlier"};
+  const live::GroupObserver::Member later{caller, scenario.kafka.group, "later"};
+  const live::GroupObserver::Member other{host_of(harness::ConsumerId{1}), scenario.kafka.group,
+                                          "other"};
+  group.on_joined(earlier, 1);
+  group.on_assignment(earlier, all);
+  group.on_joined(later, 2);
+  group.on_assignment(later, all);
+  EXPECT_TRUE(group.is_stable({caller}));
+
+  group.on_joined(other, 2);
+  group.forget(other);
+  group.on_assignment(other, {{"audit", {Partition{0}}}});
+  EXPECT_TRUE(group.is_stable({caller, other.host}));
+}
+
 TEST_F(KafkaWire, NamesTheTopicsOfASubscriptionThatGetsNoPartition) {
   std::vector<std::string> named;
   observer.on_topic_needed = [&named](const std::string& topic) { named.push_back(topic); };
