@@ -54,7 +54,9 @@ std::string MysqlLogin::from_server(std::string_view packet, bool offers_tls) {
   if (!std::exchange(has_greeted_, true) && !payload.starts_with('\xff'))
     return mysql_packet(0, adapted_greeting(payload, offers_tls));
   const auto sequence = static_cast<std::uint8_t>(packet[3] + packets_held_back_);
-  is_over_ = payload.starts_with('\0') || payload.starts_with('\xff');
+  // After an error the server closes the connection. If that was its own timeout, during an outage,
+  // the client may still answer the greeting.
+  is_over_ = payload.starts_with('\0');
   if (is_over_) packets_held_back_ = 0;
   return mysql_packet(sequence, payload);
 }

@@ -33,11 +33,12 @@ class MysqlWire : public WireTest {
   }
 
   /// Returns what the server gets.
-  static std::string log_in(live::Protocol& on) {
+  static std::string log_in(live::Protocol& on, std::string after_the_greeting = "") {
     std::string greeting =
         mysql_packet(0, "\n9.0\0"s + std::string(13, 'a') + std::string(7, '\xff') +
                             std::string(24, 'b') + "plugin\0"s);
     on.adapt_reply({}, greeting);
+    if (!after_the_greeting.empty()) on.adapt_reply({}, after_the_greeting);
     live::Exchange response = send(on, mysql_packet(1, "\x08\x82\x08\0"s + std::string(28, '\0') +
                                                            "pay\0\3keyshop\0other\0"s));
     std::string accepted = ok(0, false);
@@ -61,6 +62,11 @@ TEST_F(MysqlWire, LogsInAsRootToTheServicesOwnDatabase) {
   EXPECT_THAT(log_in(*protocol), testing::EndsWith("root\0\0shop\0plugin\0"s));
   query(*protocol, "USE `other`", ok(0, false));
   EXPECT_THAT(databases, ElementsAre("shop", "other"));
+}
+
+TEST_F(MysqlWire, TakesAnAnswerToTheGreetingForOneEvenIfTheServerHasTimedOut) {
+  EXPECT_THAT(log_in(*protocol, mysql_packet(1, "\xff\x87\x04#08S01Got timeout")),
+              testing::EndsWith("root\0\0shop\0plugin\0"s));
 }
 
 TEST_F(MysqlWire, NamesStatementsAsLibrariesWriteThem) {
