@@ -116,13 +116,15 @@ void MovedClock::list_threads() {
 
 // Commands talk to each other only through the proxies, which stand still meanwhile, so each is
 // looked at by itself. KafkaJS has a timer every millisecond, and would never be idle for as long
-// as it takes to look at them all. The service comes last, just before the jump.
+// as it takes to look at them all. The service comes just before the jump, and then only idemsim's
+// own threads, one of which may have its question for the name server.
 Busy MovedClock::look(bool ignores_running) {
   auto all = followers();
   const auto is_the_service = [](const auto& each) {
     return each->kind == ClockFollower::Kind::service;
   };
   std::ranges::stable_partition(all, std::not_fn(is_the_service));
+  std::ranges::stable_partition(all, [this](const auto& each) { return each != own_threads_; });
   const auto may_run = [&](const auto& each) { return ignores_running && is_the_service(each); };
   const auto look_at_each = [&] {
     for (const auto& follower : all) {
