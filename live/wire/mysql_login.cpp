@@ -28,6 +28,9 @@ bool MysqlLogin::takes_as_a_request_for_tls(std::string_view packet) {
 }
 
 std::string MysqlLogin::from_client(std::string_view packet) {
+  // Go's driver sends COM_QUIT when it has waited too long for the greeting.
+  if (!has_responded_ && packet.size() < mysql_header_size + fixed_part_of_a_response)
+    return std::string(packet);
   const auto sequence = static_cast<std::uint8_t>(packet[3] - packets_held_back_);
   // This is the answer to the server's request for another plugin.
   if (std::exchange(has_responded_, true)) return mysql_packet(sequence, "");

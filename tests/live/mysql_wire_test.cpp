@@ -69,6 +69,10 @@ TEST_F(MysqlWire, TakesAnAnswerToTheGreetingForOneEvenIfTheServerHasTimedOut) {
               testing::EndsWith("root\0\0shop\0plugin\0"s));
 }
 
+TEST_F(MysqlWire, PassesOnAQuitBeforeTheLogin) {
+  EXPECT_EQ(send(*protocol, mysql_packet(0, "\x01")).request, mysql_packet(0, "\x01"));
+}
+
 TEST_F(MysqlWire, NamesStatementsAsLibrariesWriteThem) {
   log_in(*protocol);
   std::string escaped;
