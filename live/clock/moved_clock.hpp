@@ -31,7 +31,7 @@ class MovedClock {
 
   Clock::time_point now() const { return Clock::now() + lead(); }
   std::chrono::system_clock::time_point time_of_day() const {
-    return std::chrono::system_clock::now() + lead();
+    return std::chrono::system_clock::now() + std::chrono::floor<std::chrono::microseconds>(lead());
   }
 
   /// Makes a command follow this clock for as long as the result exists. Give the result its `root`
