@@ -107,7 +107,7 @@ std::optional<Partition> Session::free_partition() const {
   if (needs_a_restart_ || !real_->is_stable()) return std::nullopt;
   for (int number = 0; number < real_->scenario.kafka.partitions; ++number) {
     const auto occupies_it = [number](const OpenCase& open) {
-      return open.occupies(Partition{number});
+      return open.progress().occupies(Partition{number});
     };
     if (std::ranges::none_of(open_, occupies_it)) return Partition{number};
   }
@@ -118,7 +118,7 @@ std::vector<PlayedCase> Session::wait(const std::function<bool()>& is_enough) {
   std::vector<PlayedCase> ended;
   const bool was_not_interrupted = real_->wait_until([&] {
     for (auto open = open_.begin(); open != open_.end(); ++open) {
-      const std::optional<harness::Ending> ending = open->ending();
+      const std::optional<harness::Ending> ending = open->progress().ending();
       if (!ending) continue;
       needs_a_restart_ |= ending != harness::Ending::drained || !real_->is_stable();
       ended.push_back(open->finish(*ending));
