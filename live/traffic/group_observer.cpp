@@ -18,7 +18,8 @@ bool GroupObserver::is_followed(std::string_view group) const {
 void GroupObserver::on_join(const Member& member, std::optional<Duration> asked_session_timeout) {
   if (!member.id.empty()) members_[member].assigned = false;
   if (!is_ours(member.group)) return;
-  session_timeout = asked_session_timeout;
+  session_timeout =
+      asked_session_timeout.value_or(world_.scenario.kafka.broker.consumer_session_timeout);
   if (!std::exchange(rebalancing_, true)) world_.trace.emit(event::RebalanceBegan{});
 }
 

@@ -26,7 +26,9 @@ class GroupObserver {
   using Assignment = std::map<std::string, std::vector<Partition>>;
 
   explicit GroupObserver(harness::World& world)
-      : world_(world), owners_(index(world.scenario.kafka.partitions)) {}
+      : session_timeout(world.scenario.kafka.broker.consumer_session_timeout),
+        world_(world),
+        owners_(index(world.scenario.kafka.partitions)) {}
 
   bool is_ours(std::string_view group) const { return group == world_.scenario.kafka.group; }
   /// Whether it is the scenario's group, or that of one of its retry topics.
@@ -66,8 +68,8 @@ class GroupObserver {
   std::vector<std::string> describe_members() const;
 
   std::uint32_t rebalances = 0;
-  /// What the members of the scenario's group asked for. Empty under KIP-848.
-  std::optional<Duration> session_timeout;
+  /// What the members of the scenario's group asked for. Under KIP-848 it is the broker's.
+  Duration session_timeout;
   /// How many each consumer has sent.
   std::map<sim::HostId, std::uint64_t> heartbeats;
 
