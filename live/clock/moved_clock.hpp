@@ -34,6 +34,9 @@ class MovedClock {
     return std::chrono::system_clock::now() + std::chrono::floor<std::chrono::microseconds>(lead());
   }
 
+  /// The sum of all steps.
+  std::chrono::nanoseconds stepped() const { return stepped_; }
+
   /// Makes a command follow this clock for as long as the result exists. Give the result its `root`
   /// when the command has been started.
   std::shared_ptr<ClockFollower> add(ClockFollower::Kind kind, LaunchOptions& launch);

@@ -17,10 +17,10 @@ std::string try_the_clock(RealWorld& real) {
   timekeeper.note_the_script();
   const Clock::time_point began = real.clock.now();
   Clock::time_point last_step = Clock::now();
-  Duration stepped{};
+  std::chrono::nanoseconds stepped{};
   real.wait_until([&] {
-    if (timekeeper.stepped() != stepped) last_step = Clock::now();
-    stepped = timekeeper.stepped();
+    if (real.clock.stepped() != stepped) last_step = Clock::now();
+    stepped = real.clock.stepped();
     return stepped >= enough ||
            Clock::now() - last_step > (real.clock.real_wait().empty() ? 30s : 5s) ||
            real.clock.now() - began > 10 * enough + 1min;

@@ -109,9 +109,7 @@ void Timekeeper::jump() {
       length > 0s) {
     leap(length);
   } else {
-    const Duration step = next_step(pace, moment);
-    stepped_ += step;
-    clock_.jump(Jump::step, step);
+    clock_.jump(Jump::step, next_step(pace, moment));
   }
   last_jump_ = Clock::now();
   has_settled_ = false;

@@ -33,8 +33,6 @@ class Timekeeper {
 
   bool moves() const { return mode != Mode::real_time; }
   Duration longest_step() const;
-  /// The sum of all steps.
-  Duration stepped() const { return stepped_; }
   /// Whether a job makes up for each run that a leap has skipped. Later leaps would take minutes,
   /// so they move only the time of day.
   bool has_a_fixed_rate_job() const { return has_a_fixed_rate_job_; }
@@ -72,7 +70,6 @@ class Timekeeper {
   Clock::time_point last_jump_;
   Clock::time_point last_check_;
   bool has_settled_ = true;
-  Duration stepped_{};
 
   /// The service's CPU time when it was last seen to be busy for long.
   std::optional<std::chrono::nanoseconds> cpu_time_when_busy_;
