@@ -37,14 +37,6 @@ pid_t id_in_its_namespace(pid_t thread) {
   return thread;
 }
 
-// The file begins "ID (NAME) STATE", and NAME may hold any character.
-std::pair<std::string_view, char> name_and_state_in(std::string_view stat) {
-  const std::size_t begin = stat.find('(') + 1;
-  const std::size_t end = stat.rfind(") ");
-  if (end == stat.npos || end + 2 >= stat.size()) return {"", 'X'};
-  return {stat.substr(begin, end - begin), stat[end + 2]};
-}
-
 }  // namespace
 
 ClockFollower::ClockFollower(Kind of_kind, std::filesystem::path shared_file)
@@ -130,7 +122,7 @@ void ClockFollower::list_threads_of(pid_t id, Process& process) {
 
 Busy ClockFollower::look_at(pid_t id, Process& process, pid_t thread_id, Thread& thread) {
   const SharedClock::Task& task = shared_->tasks[thread.own_id];
-  const auto [name, state] = name_and_state_in(thread.stat.beginning());
+  const auto [name, state, parent] = parse_stat(thread.stat.beginning());
   has_lost_a_thread = has_lost_a_thread || state == 'X';
   if (state == 'R' || state == 'D' || state == 'X') return Busy::running;
   if (state != 'S') return Busy::no;

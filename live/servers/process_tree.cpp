@@ -1,6 +1,5 @@
 #include "live/servers/process_tree.hpp"
 
-#include <array>
 #include <charconv>
 #include <csignal>
 #include <filesystem>
@@ -8,9 +7,10 @@
 #include <string_view>
 #include <vector>
 
-#include <fcntl.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "live/clock/proc_file.hpp"
 
 namespace idemsim::live {
 namespace {
@@ -21,20 +21,16 @@ pid_t process_id_in(std::string_view text) {
   return id;
 }
 
-// The file begins "PID (NAME) STATE PARENT", and NAME may hold any character.
-pid_t parent_in(const std::filesystem::path& stat_file) {
-  std::array<char, 128> bytes{};
-  const int file = open(stat_file.c_str(), O_RDONLY | O_CLOEXEC);
-  if (file < 0) return 0;
-  const ssize_t size = read(file, bytes.data(), bytes.size());
-  close(file);
-  const std::string_view line(bytes.data(), size > 0 ? static_cast<std::size_t>(size) : 0);
-  const std::size_t name_end = line.rfind(") ");
-  const std::size_t parent = name_end + std::string_view(") S ").size();
-  return name_end == line.npos || parent > line.size() ? 0 : process_id_in(line.substr(parent));
-}
-
 }  // namespace
+
+// The file begins "ID (NAME) STATE PARENT", and NAME may hold any character.
+ProcessStat parse_stat(std::string_view line) {
+  const std::size_t begin = line.find('(') + 1;
+  const std::size_t end = line.rfind(") ");
+  const std::size_t parent = end + std::string_view(") S ").size();
+  if (end == line.npos || parent > line.size()) return {};
+  return {line.substr(begin, end - begin), line[end + 2], process_id_in(line.substr(parent))};
+}
 
 std::set<pid_t> ids_in(const std::string& folder) {
   std::set<pid_t> ids;
@@ -47,8 +43,10 @@ std::set<pid_t> ids_in(const std::string& folder) {
 }
 
 ProcessTree::ProcessTree() {
-  for (const pid_t process : ids_in("/proc"))
-    children_.emplace(parent_in("/proc/" + std::to_string(process) + "/stat"), process);
+  for (const pid_t process : ids_in("/proc")) {
+    ProcFile stat("/proc/" + std::to_string(process) + "/stat");
+    children_.emplace(parse_stat(stat.beginning()).parent, process);
+  }
 }
 
 // An id that is used again while /proc is being read could close a circle.

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <sys/types.h>
@@ -13,6 +14,14 @@ namespace idemsim::live {
 
 /// The name that a keeper gives itself.
 inline constexpr const char* keeper_name = "keeper";
+
+/// The beginning of a file /proc/PID/stat. The state is X if the file could not be read.
+struct ProcessStat {
+  std::string_view name;
+  char state = 'X';
+  pid_t parent = 0;
+};
+ProcessStat parse_stat(std::string_view line);
 
 /// The ids of the processes in /proc, or of the threads in /proc/PID/task.
 std::set<pid_t> ids_in(const std::string& folder);
