@@ -61,10 +61,10 @@ ClassArchive::~ClassArchive() {
   rename(unfinished(list_), list_, ignored);
 }
 
-std::string ClassArchive::option(bool is_for_a_broker) const {
+std::string ClassArchive::option(bool lists_its_classes) const {
   std::error_code missing;
   if (exists(archive_, missing)) return "-XX:SharedArchiveFile=" + archive_.string();
-  return is_for_a_broker ? "-XX:DumpLoadedClassList=" + new_list_.string() : "-Xshare:auto";
+  return lists_its_classes ? "-XX:DumpLoadedClassList=" + new_list_.string() : "-Xshare:auto";
 }
 
 }  // namespace idemsim::live

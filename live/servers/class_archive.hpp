@@ -20,8 +20,8 @@ class ClassArchive {
   /// Keeps the list, if the broker has come as far as to serve a consumer group.
   ~ClassArchive();
 
-  /// The JVM's option. Only a broker lists its classes.
-  std::string option(bool is_for_a_broker) const;
+  /// The JVM's option. Only one JVM may list its classes.
+  std::string option(bool lists_its_classes) const;
 
  private:
   std::filesystem::path list_;

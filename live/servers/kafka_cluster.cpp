@@ -54,7 +54,7 @@ std::vector<LaunchOptions> KafkaNode::launches() {
                       << roles_and_listeners() << cluster_.shared_properties();
   std::vector all{cluster_.java(name + "-format", {"kafka.tools.StorageTool", "format", "-t",
                                                    "aWRlbXNpbS1saXZlLXJ1bg", "-c", file}),
-                  cluster_.java(name, {"kafka.Kafka", file})};
+                  cluster_.java(name, {"kafka.Kafka", file}, /*lists_its_classes=*/id_ == 0)};
   for (LaunchOptions& launch : all) launch.folder = folder;
   all.back().follows_as = ClockFollower::Kind::broker;
   return all;
@@ -86,12 +86,12 @@ std::string KafkaCluster::own_addresses() const {
 }
 
 // A node runs for only minutes, so these JVM options favour a fast start.
-LaunchOptions KafkaCluster::java(const std::string& log,
-                                 const std::vector<std::string>& arguments) const {
-  LaunchOptions launch{{java_, "-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1",
-                        "-XX:-UsePerfData", classes_.option(/*is_for_a_broker=*/log == "kafka"),
-                        "-Djava.net.preferIPv4Stack=true", "-cp", class_path_},
-                       workspace_.log(log)};
+LaunchOptions KafkaCluster::java(const std::string& log, const std::vector<std::string>& arguments,
+                                 bool lists_its_classes) const {
+  LaunchOptions launch{
+      {java_, "-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData",
+       classes_.option(lists_its_classes), "-Djava.net.preferIPv4Stack=true", "-cp", class_path_},
+      workspace_.log(log)};
   launch.command.insert(launch.command.end(), arguments.begin(), arguments.end());
   return launch;
 }

@@ -50,7 +50,8 @@ class KafkaCluster {
  private:
   friend class KafkaNode;
 
-  LaunchOptions java(const std::string& log, const std::vector<std::string>& arguments) const;
+  LaunchOptions java(const std::string& log, const std::vector<std::string>& arguments,
+                     bool lists_its_classes = false) const;
   std::string shared_properties() const;
 
   const Workspace& workspace_;
