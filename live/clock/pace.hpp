@@ -20,7 +20,7 @@ struct Leap {
 };
 
 struct Pace {
-  /// A step is at most this fraction of the time since the last news.
+  /// A step is at most this fraction of the time since the last change.
   std::int64_t fineness = 4;
   Duration shortest_step = std::chrono::milliseconds(50);
   /// A wait of up to this many of the longest steps has no leap, unless it is over 3h30m.
@@ -33,9 +33,9 @@ struct Pace {
 };
 
 /// Where the clock stands.
-struct Moment {
+struct Situation {
   /// Since the last thing that was not a repeat, such as a fault, a record or a rebalance.
-  Duration since_news{};
+  Duration since_a_change{};
   /// Since the script last did something.
   Duration since_the_script{};
   /// Until the next thing that idemsim does or looks at, if there is one.
@@ -46,9 +46,9 @@ struct Moment {
   bool is_at_rest = false;
 };
 
-Duration next_step(const Pace& pace, const Moment& moment);
+Duration next_step(const Pace& pace, const Situation& situation);
 /// Zero if a step is due instead. A leap ends a little before the next event, so that the service
 /// sees the new time, runs its overdue jobs and connects again.
-Duration next_leap(const Pace& pace, const Moment& moment);
+Duration next_leap(const Pace& pace, const Situation& situation);
 
 }  // namespace idemsim::live

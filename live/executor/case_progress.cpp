@@ -133,18 +133,18 @@ Time CaseProgress::last_progress() {
 }
 
 // While idemsim only waits, in case a job has more to do or to count the effects, the service is
-// not stalled. That excuses no more than the patience, or a retry with a long back-off would never
+// not stalled. No more than the patience is deducted, or a retry with a long back-off would never
 // end.
 Duration CaseProgress::time_without_progress(bool is_at_rest, Duration patience) {
   const Time now = real_.world.now();
   const Time progress = last_progress();
   const Duration passed = now - std::max(std::exchange(last_look_, now), progress);
-  if (passed < 0s) excused_ = 0s;
+  if (passed < 0s) idle_waiting_ = 0s;
   if (std::exchange(was_at_rest_, is_at_rest && !has_uncommitted_record()) && passed > 0s) {
-    const Duration most = uncounted_since_ ? Duration::max() : std::max(excused_, patience);
-    excused_ = std::min(excused_ + passed, most);
+    const Duration most = uncounted_since_ ? Duration::max() : std::max(idle_waiting_, patience);
+    idle_waiting_ = std::min(idle_waiting_ + passed, most);
   }
-  return now - progress - excused_;
+  return now - progress - idle_waiting_;
 }
 
 // A record in a retry topic may yet bring an effect that is missing, or repeat one after a fault. A

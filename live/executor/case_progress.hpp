@@ -59,7 +59,8 @@ class CaseProgress {
   /// When `ending` was last asked, and whether every order was then done and committed.
   Time last_look_;
   bool was_at_rest_ = false;
-  Duration excused_{};
+  /// How long idemsim has since only waited, which does not count towards a stall.
+  Duration idle_waiting_{};
   /// When an instance was first seen to be starting.
   std::optional<Time> starting_since_;
   const Clock::time_point really_began_ = Clock::now();

@@ -82,8 +82,7 @@ class RealWorld final : public ProxyContext {
   /// The offsets that a `rewind` counts from.
   std::vector<Offset> first_offsets;
   /// Why the clock is not moved, as a clause about the service. It is empty if it is, or if the
-  /// plan
-  /// asks for real time.
+  /// plan asks for real time.
   std::string why_in_real_time;
   /// How often a consumer has exited unasked.
   std::uint32_t exits = 0;

@@ -163,24 +163,24 @@ bool RealWorld::start_again_with_no_data() {
 bool RealWorld::wait_for_the_group() {
   auto began = Clock::now();
   auto unstable = clock.now();
-  bool is_formed = false;
+  bool is_steady = false;
   auto changed = began;
   std::vector<std::string> members;
   bool has_one_joined = false;
-  const bool has_formed = wait_until([&] {
+  const bool has_ended = wait_until([&] {
     const auto at = Clock::now();
     if (!is_stable() || consumers.running().size() < scenario.members) unstable = clock.now();
-    is_formed = clock.now() - unstable > 1s;
+    is_steady = clock.now() - unstable > 1s;
     const std::vector<std::string> latest = observer.group.describe_members();
     if (consumers.start_one_at_a_time && members.empty() && !latest.empty() &&
         !std::exchange(has_one_joined, true))
       began = at;
     if (std::exchange(members, latest) != latest || consumers.is_one_starting()) changed = at;
-    return is_formed || at - began > plan.time_to_join || (!zero_ && at - changed > 20s);
+    return is_steady || at - began > plan.time_to_join || (!zero_ && at - changed > 20s);
   });
   consumers.start_one_at_a_time = false;
-  if (has_formed && is_formed) return true;
-  if (!has_formed && (zero_ || was_signalled_ || !is_past_the_deadline())) return false;
+  if (has_ended && is_steady) return true;
+  if (!has_ended && (zero_ || was_signalled_ || !is_past_the_deadline())) return false;
   refuse_with_what_was_seen(
       *this,
       fmt::format("after {}, the consumers have not formed the group \"{}\" on the topic {}",

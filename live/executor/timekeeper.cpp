@@ -25,10 +25,10 @@ void Timekeeper::on_event(const Trace::Entry& entry) {
     return note_the_script();
   if (holds_alternative<event::ProcessChanged>(event) || holds_alternative<event::Charged>(event) ||
       holds_alternative<event::OffsetCommitted>(event))
-    last_news_ = clock_.now();
+    last_change_ = clock_.now();
   // What follows these goes at the pace of the heartbeats.
   if (holds_alternative<event::RebalanceBegan>(event) || holds_alternative<event::Assigned>(event))
-    last_news_ = std::max(last_news_, clock_.now() - 2s);
+    last_change_ = std::max(last_change_, clock_.now() - 2s);
 }
 
 // A broker must renew its own lease with the controller, and several brokers their leadership.
@@ -97,19 +97,19 @@ void Timekeeper::jump() {
     has_a_fixed_rate_job_ = observer_.jobs.most_runs_since(*before) >= too_many_runs;
   }
   const Clock::time_point now = clock_.now();
-  Moment moment{.since_news = std::chrono::floor<Duration>(now - last_news_),
-                .since_the_script = std::chrono::floor<Duration>(now - last_of_the_script_),
-                .longest_step = longest_step(),
-                .is_at_rest = is_at_rest};
+  Situation situation{.since_a_change = std::chrono::floor<Duration>(now - last_change_),
+                      .since_the_script = std::chrono::floor<Duration>(now - last_of_the_script_),
+                      .longest_step = longest_step(),
+                      .is_at_rest = is_at_rest};
   Time next = world_.scheduler.next_foreground();
   if (horizon > world_.now()) next = std::min(next, *horizon);
-  if (next != sim::never) moment.until_next_event = std::max(next - world_.now(), 0us);
+  if (next != sim::never) situation.until_next_event = std::max(next - world_.now(), 0us);
 
-  if (const Duration length = mode == Mode::steps_and_leaps ? next_leap(pace, moment) : 0s;
+  if (const Duration length = mode == Mode::steps_and_leaps ? next_leap(pace, situation) : 0s;
       length > 0s) {
     leap(length);
   } else {
-    clock_.jump(Jump::step, next_step(pace, moment));
+    clock_.jump(Jump::step, next_step(pace, situation));
   }
   last_jump_ = Clock::now();
   has_settled_ = false;
@@ -117,7 +117,7 @@ void Timekeeper::jump() {
 }
 
 // The service's timers are all overdue after a leap, so the steps need not be as short as after
-// news.
+// a change.
 void Timekeeper::leap(Duration length) {
   const bool is_the_trial = !std::exchange(has_leapt_, true);
   if (is_the_trial) {
@@ -132,7 +132,7 @@ void Timekeeper::leap(Duration length) {
         "end. Give a shorter --max-duration, or share the search out with --shard");
   }
   clock_.jump(has_a_fixed_rate_job_ ? Jump::leap_of_the_calendar : Jump::leap, length);
-  last_news_ = clock_.now() - 4s;
+  last_change_ = clock_.now() - 4s;
   const Duration from = world_.now().time_since_epoch();
   on_leap({from, from + length});
 }

@@ -29,7 +29,7 @@ class Timekeeper {
   std::shared_ptr<void> hold() const { return holds_; }
   void on_event(const Trace::Entry& entry);
   /// As for the beginning of a case.
-  void note_the_script() { last_news_ = last_of_the_script_ = clock_.now(); }
+  void note_the_script() { last_change_ = last_of_the_script_ = clock_.now(); }
 
   bool moves() const { return mode != Mode::real_time; }
   Duration longest_step() const;
@@ -43,7 +43,7 @@ class Timekeeper {
   bool is_held = false;
   /// If nothing happens, the case has nothing to look at before this time.
   std::optional<Time> horizon;
-  /// As in a Moment.
+  /// As in a Situation.
   bool is_at_rest = false;
   /// Called after each leap, with the world's times.
   std::function<void(Leap)> on_leap = [](Leap /*leap*/) {};
@@ -65,7 +65,7 @@ class Timekeeper {
   std::shared_ptr<bool> holds_ = std::make_shared<bool>();
 
   /// These two are on the moved clock, and the next two on the real one.
-  Clock::time_point last_news_;
+  Clock::time_point last_change_;
   Clock::time_point last_of_the_script_;
   Clock::time_point last_jump_;
   Clock::time_point last_check_;

@@ -1,5 +1,5 @@
 // Decides which harms become findings. A harm that a quick case has shown counts only once the same
-// script has shown it again, alone and with no shortcut.
+// script has shown it again, alone and in fine steps of the clock.
 #pragma once
 
 #include "live/executor/service_executor.hpp"

@@ -17,7 +17,7 @@ struct ServiceFinding {
   std::string kind;
   /// The name of the world in which it was found.
   std::string world;
-  /// The case that confirmed it: alone, and with no shortcut.
+  /// The case that confirmed it: alone, and in fine steps of the clock.
   live::PlayedCase confirmation;
   /// The order whose story shows it.
   PaymentId order{};

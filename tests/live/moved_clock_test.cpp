@@ -125,11 +125,11 @@ RC_GTEST_PROP(Pace, ReachesTheNextEventExactlyWithAtMostOneLeap, ()) {
   std::int64_t leaps = 0;
   Duration now{};
   while (now < length) {
-    const live::Moment moment{now, now, length - now, 5s};
-    const Duration leap = next_leap(pace, moment);
-    RC_ASSERT(next_step(pace, moment) <= 5s);
+    const live::Situation situation{now, now, length - now, 5s};
+    const Duration leap = next_leap(pace, situation);
+    RC_ASSERT(next_step(pace, situation) <= 5s);
     RC_ASSERT(leap == 0s || !pace.uses_up_retries || steps >= 2'500);
-    now += leap > 0s ? leap : next_step(pace, moment);
+    now += leap > 0s ? leap : next_step(pace, situation);
     (leap > 0s ? leaps : steps) += 1;
   }
   RC_ASSERT(now == length && leaps <= 1 && steps < 3'500);

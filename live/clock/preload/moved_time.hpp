@@ -27,7 +27,7 @@ inline constexpr Nanoseconds second = 1'000'000'000;
 /// Null until the library has been set up, and if the environment names no file.
 SharedClock* shared_clock();
 
-/// Very long times become about 70 years, so that sums of them cannot overflow.
+/// Very long times become about 146 years, so that sums of them cannot overflow.
 Nanoseconds nanoseconds_in(const timespec& time);
 /// A negative time becomes zero.
 timespec timespec_of(Nanoseconds time);
