@@ -29,7 +29,7 @@ SearchWorld read_world(const Embedded& embedded) {
   const Value root = parse_json(embedded.text, name);
   Value scenario = root;
   std::erase_if(scenario.items, [](const Value& member) {
-    return member.key == "needs" || member.key == "passes";
+    return member.key == "needs" || member.key == "covered_by" || member.key == "passes";
   });
 
   SearchWorld world{.file = ScenarioFile(std::move(scenario), name)};
@@ -39,6 +39,7 @@ SearchWorld read_world(const Embedded& embedded) {
         read_choice(*needs, "need",
                     spellings("nothing", "gateway-charge", "second-payments", "cancellations")));
   }
+  if (const Value* other = root.find("covered_by")) world.covered_by = other->text;
   for (const Value& pass : required(root, "passes").items) world.passes.push_back(read_pass(pass));
   return world;
 }

@@ -1,6 +1,6 @@
 // The worlds that `verify` searches, in the simulator and on real servers. Each is one file in
-// worlds/: a scenario whose description says why it is there, with the further keys "needs" and
-// "passes".
+// worlds/: a scenario whose description says why it is there, with the further keys "needs",
+// "covered_by" and "passes".
 #pragma once
 
 #include <cstdint>
@@ -39,11 +39,13 @@ struct SearchWorld {
   /// What must be true of a handler or a service for the world to make sense.
   enum class Needs : std::uint8_t { nothing, gateway_charge, second_payments, cancellations };
 
-  /// Without "needs" and "passes".
+  /// Without those keys.
   ScenarioFile file;
   /// The file as it reads with nobody's handler or settings.
   Scenario scenario;
   Needs needs = Needs::nothing;
+  /// The name of a world that shows the same bugs in a real service, where a case costs far more.
+  std::string covered_by;
   std::vector<WorldPass> passes;
 
   const std::string& name() const { return file.source(); }

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "live/executor/case_verdict.hpp"
+#include "live/executor/planned_case.hpp"
 
 namespace idemsim::live {
 
@@ -14,10 +15,10 @@ using harness::Ending;
 
 namespace {
 
-// A scenario's time 0 is midnight. If its orders come so late that this can matter, it begins on
-// the last day of a month, so that its first midnight also ends that month.
+// A scenario whose orders come just before midnight begins on the last day of a month, so that its
+// first midnight also ends that month.
 Time start_for(const harness::Scenario& scenario, const RealWorld& real) {
-  if (scenario.workload.time_of(PaymentId{0}) < Time(23h) ||
+  if (!begins_before_midnight(scenario) ||
       real.timekeeper.mode != Timekeeper::Mode::steps_and_leaps)
     return real.world.now();
   using std::chrono::system_clock;

@@ -26,13 +26,17 @@ harness::Scenario PlannedCase::scenario_in(harness::Scenario settings, Partition
   return settings;
 }
 
+bool begins_before_midnight(const harness::Scenario& scenario) {
+  return scenario.workload.time_of(PaymentId{0}) >= Time(std::chrono::hours(23));
+}
+
 // Every order keeps the one amount that the service is known to accept.
 void add_the_world(const harness::SearchWorld& world, Partition partition, std::uint32_t first_id,
                    harness::Scenario& scenario) {
   const std::vector<Payment>& orders = world.scenario.workload.listed;
   Duration start = std::ranges::min(orders, {}, &Payment::at).at.time_since_epoch();
   // An order just before midnight stays there, with a little more time for a real service.
-  if (world.name() == "midnight") start = std::chrono::seconds(2);
+  if (begins_before_midnight(world.scenario)) start = std::chrono::seconds(2);
   scenario.workload = {};
   for (const Payment& own : orders) {
     Payment& order = scenario.workload.listed.emplace_back(fresh_order(first_id++));

@@ -36,6 +36,9 @@ struct PlannedCase {
                                 std::uint32_t first_id) const;
 };
 
+/// A scenario's time 0 is midnight. This tells whether its first order comes just before the next.
+bool begins_before_midnight(const harness::Scenario& scenario);
+
 /// Gives `scenario` the world's orders, from time 0 on, and adds the world's own steps to its
 /// script. The world's partition 0 becomes `partition`, and `first_id` is as for `fresh_order`.
 void add_the_world(const harness::SearchWorld& world, Partition partition, std::uint32_t first_id,

@@ -36,9 +36,10 @@ std::vector<live::PlannedCase> CasePlanner::first_cases(
   note(baseline.points, cases);
   auto without_a_fault = std::ptrdiff_t{0};
   for (const harness::SearchWorld* world : worlds) {
-    const auto place = world->scenario.script.empty() && world->name() != "midnight"
-                           ? without_a_fault++
-                           : std::ssize(cases);
+    const auto place =
+        world->scenario.script.empty() && !live::begins_before_midnight(world->scenario)
+            ? without_a_fault++
+            : std::ssize(cases);
     cases.insert(cases.begin() + place, {.world = world});
   }
   for (const live::SeenPoint& point : baseline.points_of_the_first_order) {
@@ -69,9 +70,6 @@ void CasePlanner::plan_other_lengths(const live::PlannedCase& planned,
       in_steps && servers_with_an_outage_in_steps_.insert(in_steps->script.front().service).second)
     cases.push_back(*in_steps);
   std::ranges::copy(menu_.other_lengths(planned, summary.timeout), std::back_inserter(cases));
-  if (const auto pair = menu_.outage_after_a_lost_reply(planned);
-      pair && planned.is_in_the_main_world() && !max_faults_)
-    cases.push_back(*pair);
 }
 
 // A call that came before the fault is an occasional one, or one that only a batch leads to. Cases
@@ -81,11 +79,14 @@ std::vector<live::PlannedCase> CasePlanner::cases_after(const live::PlannedCase&
   const bool may_add_a_fault = planned.script.size() < max_faults_.value_or(2);
   std::vector<live::PlannedCase> cases;
   const std::vector<Payment>& records = planned.world->scenario.workload.listed;
+  const std::vector<harness::Step>& steps = planned.world->scenario.script;
   if (planned.script.empty() && !records.back().type.empty() &&
       records.back().at > records.front().at) {
     cases = faults_at_the_event(planned, summary.points);
-  } else if (planned.script.empty() && planned.world->name() == "midnight") {
+  } else if (planned.script.empty() && live::begins_before_midnight(planned.world->scenario)) {
     cases = menu_.faults_across_midnight(*planned.world, summary.points);
+  } else if (planned.script.empty() && !steps.empty() && steps.front().when) {
+    cases = menu_.outages_at_its_step(*planned.world, summary.points);
   } else if (planned.script.size() == 1) {
     plan_other_lengths(planned, summary, cases);
   } else if (planned.script.empty()) {

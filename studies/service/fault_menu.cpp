@@ -250,21 +250,27 @@ std::optional<live::PlannedCase> FaultMenu::outage_in_steps(
   return planned;
 }
 
-std::optional<live::PlannedCase> FaultMenu::outage_after_a_lost_reply(
-    const live::PlannedCase& harmless) const {
-  const Step& first = harmless.script.front();
-  if (!lengths_.past_the_gateways_keys || first.action != Action::drop ||
-      first.when->phase != Phase::after || first.when->operation != Operation::charge)
-    return std::nullopt;
-  for (Step step : steps_at(harmless.targets.front())) {
-    if (step.action != Action::outage || step.service != Service::gateway) continue;
+std::vector<live::PlannedCase> FaultMenu::outages_at_its_step(
+    const harness::SearchWorld& world, std::span<const live::SeenPoint> points) const {
+  const harness::Trigger& own = *world.scenario.script.front().when;
+  const auto struck = std::ranges::find_if(points, [&own](const live::SeenPoint& point) {
+    return point.trigger.phase == own.phase && point.trigger.operation == own.operation;
+  });
+  std::vector<live::PlannedCase> cases;
+  if (struck == points.end() || !lengths_.past_the_gateways_keys) return cases;
+  for (Step step : steps_at(*struck)) {
+    const auto is_a_call_to_it = [&](const live::SeenPoint& point) {
+      return is_the_services_own(point) &&
+             service_of(point.trigger.operation, placer_.world().charge) == step.service;
+    };
+    if (step.action != Action::outage || step.mode != sim::Outage::refuse ||
+        std::ranges::none_of(points, is_a_call_to_it))
+      continue;
     step.duration = *lengths_.past_the_gateways_keys;
-    live::PlannedCase pair = harmless;
-    pair.script.push_back(step);
-    pair.targets.push_back(harmless.targets.front());
-    return pair;
+    cases.push_back(
+        {.script = {step}, .targets = {*struck}, .world = &world, .is_a_follow_up = true});
   }
-  return std::nullopt;
+  return cases;
 }
 
 }  // namespace idemsim::studies

@@ -40,10 +40,10 @@ class FaultMenu {
                                                Timeout timeout) const;
   /// For a harmless outage: the same in steps, if it can use up the retries at a server.
   std::optional<live::PlannedCase> outage_in_steps(const live::PlannedCase& harmless) const;
-  /// For a harmless loss of the charge's reply: an outage of the gateway as well, until it has
-  /// forgotten the key.
-  std::optional<live::PlannedCase> outage_after_a_lost_reply(
-      const live::PlannedCase& harmless) const;
+  /// For a world with a fault of its own, such as a lost reply: an outage of each server that
+  /// begins with that fault, and lasts until the gateway has forgotten its keys.
+  std::vector<live::PlannedCase> outages_at_its_step(const harness::SearchWorld& world,
+                                                     std::span<const live::SeenPoint> points) const;
 
  private:
   std::vector<harness::Step> steps_at(const live::SeenPoint& point) const;

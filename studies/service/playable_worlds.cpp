@@ -24,7 +24,9 @@ std::string_view missing_for(const harness::SearchWorld& world, bool can_leap) {
 
   if (scenario.members != 2 || scenario.kafka.client.concurrency != 1)
     return "other consumers than two instances";
-  if (orders.front().at > Time(std::chrono::minutes(1)) && !can_leap) return "hours to pass";
+  const bool takes_hours = orders.front().at > Time(std::chrono::minutes(1)) ||
+                           std::ranges::all_of(world.passes, &harness::WorldPass::has_long_faults);
+  if (takes_hours && !can_leap) return "hours to pass";
   return std::ranges::all_of(scenario.script, live::is_playable) ? ""
                                                                  : "a step that is only simulated";
 }
@@ -53,11 +55,8 @@ PlayableWorlds playable_worlds(const live::ServiceFile& service, ChargeKind char
         (world.needs == Needs::gateway_charge && !has_a_gateway))
       continue;
     if (world.needs == Needs::cancellations && service.events.contains("cancellation")) continue;
-    // Midnight also ends an hour, and the main world's cases have the lost reply with its outage.
-    if (world.name() == "lost-reply" && !can_leap)
-      unplayable["hours to pass"].push_back(world.name());
-    if (world.name() == "lost-reply" || (world.name() == "end-of-hour" && can_leap)) continue;
     const std::string_view missing = missing_for(world, can_leap);
+    if (missing.empty() && !world.covered_by.empty()) continue;
     if (missing.empty()) worlds.playable.push_back(&world);
     if (!missing.empty()) unplayable[missing].push_back(world.name());
   }

@@ -12,9 +12,9 @@ namespace {
 using namespace std::chrono_literals;
 using testing::ElementsAre;
 
-studies::PlayableWorlds worlds_for(ChargeKind charge) {
+studies::PlayableWorlds worlds_for(ChargeKind charge, bool can_leap = true) {
   return studies::playable_worlds(live::service_by_contract({}), charge, harness::default_faults(),
-                                  /*can_leap=*/false);
+                                  can_leap);
 }
 
 std::vector<std::string> names_in(const studies::PlayableWorlds& worlds) {
@@ -34,13 +34,19 @@ live::SeenPoint before_an_update(live::CallKey key, std::uint32_t order) {
 }
 
 TEST(PlayableWorlds, EveryWorldIsPlayedOrNamedAsLeftOut) {
-  const studies::PlayableWorlds worlds = worlds_for(ChargeKind::gateway);
-  const std::vector<std::string> played = names_in(worlds);
-  EXPECT_THAT(played, testing::IsSupersetOf({"one-poll", "two-consumers", "declined-card",
-                                             "resent-event", "malformed-record"}));
-  for (const harness::SearchWorld& world : harness::all_worlds()) {
-    if (world.name() == "one-order" || std::ranges::count(played, world.name()) > 0) continue;
-    EXPECT_THAT(worlds.left_out, testing::Contains(testing::HasSubstr(world.name())));
+  for (const bool can_leap : {false, true}) {
+    const studies::PlayableWorlds worlds = worlds_for(ChargeKind::gateway, can_leap);
+    const std::vector<std::string> played = names_in(worlds);
+    EXPECT_THAT(played, testing::IsSupersetOf({"one-poll", "two-consumers", "declined-card",
+                                               "resent-event", "malformed-record"}));
+    for (const char* takes_hours : {"midnight", "lost-reply"})
+      EXPECT_EQ(std::ranges::count(played, takes_hours), can_leap ? 1 : 0) << takes_hours;
+    for (const harness::SearchWorld& world : harness::all_worlds()) {
+      if (world.name() == "one-order" || std::ranges::count(played, world.name()) > 0 ||
+          std::ranges::count(played, world.covered_by) > 0)
+        continue;
+      EXPECT_THAT(worlds.left_out, testing::Contains(testing::HasSubstr(world.name())));
+    }
   }
 }
 

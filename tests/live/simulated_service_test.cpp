@@ -152,6 +152,17 @@ TEST_F(ServiceInTheSimulator, AKeyThatIsWrittenFirstLosesAnOrder) {
   EXPECT_THAT(search().violations, Contains(Violation::lost_order));
 }
 
+TEST_F(ServiceInTheSimulator, ALostReplyAndALongOutageCountAsOneFault) {
+  request.faults = harness::read_faults(harness::flag_value("drop:gateway,outage:gateway", ""));
+  request.max_faults = 1;
+  service_with("gateway-key", "gateway");
+  search();
+  EXPECT_THAT(found.findings,
+              Contains(testing::AllOf(
+                  testing::Field(&studies::ServiceFinding::world, "lost-reply"),
+                  testing::Field(&studies::ServiceFinding::violation, Violation::double_charge))));
+}
+
 TEST_F(ServiceInTheSimulator, FailFastStopsAtTheFirstFindingAndSaysSo) {
   request.fail_fast = true;
   service_with("none");
