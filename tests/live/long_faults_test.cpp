@@ -20,14 +20,12 @@ Words command_in(const std::string& language) {
 
 class LongFaults : public WithRealServers {
  protected:
-  std::string file_for(const std::string& language, const std::string& recipe,
-                       const Json& more = Json::object()) const {
+  std::string file_for(const std::string& language, const std::string& recipe) const {
     Json file = Json::parse(R"({"topic": "orders", "group": "payments", "topics": ["instances"],
         "effects": {"charge": {"http": "POST /v1/charges", "idempotency_header": "Idempotency-Key"}}})");
     file["command"] = command_in(language);
     file["command"].push_back(recipe);
     file["setup"] = {{"sql", IDEMSIM_SOURCE_DIR "/tests/live/service/schema.sql"}};
-    file.update(more);
     return write("pay.service.json", file.dump());
   }
 

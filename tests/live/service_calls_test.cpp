@@ -137,6 +137,10 @@ TEST_F(DeepServiceCalls, ACallWithNoTimeoutIsAStall) {
           verify(file_for({"no_database_timeout", commit}, charge_in("ledger")), flags)}) {
       EXPECT_EQ(result["verdict"], "violated") << commit << result.dump(1);
       EXPECT_TRUE(has(result["findings"].dump(), "a call with no timeout")) << commit;
+      // A commit in the background may also pass the order that the listener is stuck in.
+      if (commit == "commit=by-hand") {
+        EXPECT_THAT(result["violations"], testing::ElementsAre("stall"));
+      }
     }
   }
 }
