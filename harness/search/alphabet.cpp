@@ -113,16 +113,6 @@ std::set<Duration> lengths_for(FaultKind kind, const std::vector<TimeLimit>& all
   return lengths;
 }
 
-// The rung below 24 hours finds what goes wrong before the gateway forgets its keys.
-std::set<Duration> rungs_up_to(Duration top) {
-  top = std::min(top, top_of_ladder);
-  std::set<Duration> rungs{top};
-  for (const Duration rung : std::initializer_list<Duration>{2min, 20min, 3h, 23h, 50h}) {
-    if (rung < top) rungs.insert(rung);
-  }
-  return rungs;
-}
-
 // Of the timeouts of the handler's calls.
 Duration shortest_timeout(const Scenario& world, const Usage& usage) {
   Duration shortest = Duration::max();
@@ -156,6 +146,16 @@ void add_with_each_argument(const Fault& fault, const Scenario& world, const Usa
 }
 
 }  // namespace
+
+// The rung below 24 hours finds what goes wrong before the gateway forgets its keys.
+std::set<Duration> rungs_up_to(Duration top) {
+  top = std::min(top, top_of_ladder);
+  std::set<Duration> rungs{top};
+  for (const Duration rung : std::initializer_list<Duration>{2min, 20min, 3h, 23h, 50h}) {
+    if (rung < top) rungs.insert(rung);
+  }
+  return rungs;
+}
 
 bool uses(const Scenario& world, const Usage& usage, Service service) {
   for (std::size_t operation = 0; operation < operation_count; ++operation) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string_view>
 #include <vector>
 
@@ -76,6 +77,9 @@ inline constexpr Duration longest_read_only_kafka = std::chrono::hours(1);
 /// their sum. If any of those would be longer than `longest`, that takes their place.
 Alphabet alphabet_for(const Scenario& world, const Usage& usage, const FaultSet& kinds,
                       std::optional<Duration> longest, Ladder ladder = Ladder::none);
+
+/// The lengths of the ladder that are shorter than `top`, and `top` itself.
+std::set<Duration> rungs_up_to(Duration top);
 
 /// The top of the ladder: a little less than the time for which Kafka keeps records and offsets.
 Duration longest_default_fault(const Scenario& world);

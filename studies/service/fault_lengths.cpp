@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "harness/search/alphabet.hpp"
+
 namespace idemsim::studies {
 
 using namespace std::chrono_literals;
@@ -42,8 +44,12 @@ FaultLengths lengths_for(const harness::Scenario& world, const live::Baseline& b
   const Duration longest_pause = has_a_gateway ? std::min(longest, keys * 23 / 24) : longest;
 
   std::vector<Duration> pauses{takeover, longest_pause};
-  std::vector<Duration> resends{0s, past_the_usual_timeouts, 20min, 3h, 23h, 50h, longest};
+  std::vector<Duration> resends{0s, past_the_usual_timeouts, longest};
   std::vector<Duration> outages{past_the_usual_timeouts, longest};
+  for (const Duration rung : harness::rungs_up_to(longest)) {
+    if (rung <= std::max(past_the_usual_timeouts, takeover)) continue;
+    for (auto* lengths : {&pauses, &resends, &outages}) lengths->push_back(rung);
+  }
   if (has_a_gateway) {
     resends.push_back(keys + 1h);
     outages.push_back(keys + 1h);
