@@ -25,11 +25,12 @@ struct Pace {
   Duration shortest_step = std::chrono::milliseconds(50);
   /// A wait of up to this many of the longest steps has no leap, unless it is over 3h30m.
   std::int64_t most_steps = 120;
-  /// A longer wait begins with up to 2,500 steps, so that the service can use up its retries.
-  bool uses_up_retries = false;
+  /// A leap skips retries. So if this is not 0, and an order is unfinished, a wait has up to this
+  /// many steps however short it is. What they do not reach is passed in leaps of an hour.
+  std::int64_t steps_for_retries = 0;
 
   static Pace quick() { return {}; }
-  static Pace fine() { return {64, std::chrono::milliseconds(20), 6'000}; }
+  static Pace fine() { return {64, std::chrono::milliseconds(20), 6'000, 7'500}; }
 };
 
 /// Where the clock stands.
@@ -38,14 +39,17 @@ struct Situation {
   Duration since_a_change{};
   /// Since the script last did something.
   Duration since_the_script{};
+  Duration since_a_leap{};
   /// Until the next thing that idemsim does or looks at, if there is one.
   std::optional<Duration> until_next_event;
   /// Heartbeats still come in time with steps of this length.
   Duration longest_step{};
-  /// No order is unfinished, and the group is stable.
+  /// No order is unfinished or left to a job, and the group is stable.
   bool is_at_rest = false;
 };
 
+/// The longest step in a `wait` that has so many `steps` for retries.
+Duration step_for_retries(std::int64_t steps, Duration wait, Duration longest_step);
 Duration next_step(const Pace& pace, const Situation& situation);
 /// Zero if a step is due instead. A leap ends a little before the next event, so that the service
 /// sees the new time, runs its overdue jobs and connects again.

@@ -151,7 +151,7 @@ Case CasePlayer::quick_case(const PlannedCase& planned, Partition partition) {
              .is_alone = must_be_alone(planned),
              .pace = Pace::quick(),
              .first_owner = harness::ConsumerId{0}};
-  if (planned.uses_up_retries) quick.pace.most_steps = Pace::fine().most_steps;
+  quick.pace.steps_for_retries = planned.steps_for_retries;
   quick.scenario.deadline = std::min<Duration>(world_.deadline, moves_the_clock() ? 16min : 90s);
   return quick;
 }

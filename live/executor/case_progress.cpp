@@ -219,7 +219,10 @@ std::optional<Ending> CaseProgress::ending() {
                           std::ranges::any_of(orders_, is_unfinished) ||
                           (further_order_ && is_unfinished(*further_order_));
   const bool is_at_rest = !is_working && real_.is_stable() && real_.is_kafka_whole();
-  real_.timekeeper.is_at_rest = is_at_rest && !has_uncommitted_record();
+  const bool is_left_to_a_job =
+      !real_.observer.jobs.runs().empty() &&
+      std::ranges::any_of(orders_, std::bind_front(&CaseProgress::lacks_an_effect, this));
+  real_.timekeeper.is_at_rest = is_at_rest && !has_uncommitted_record() && !is_left_to_a_job;
   const bool has_timers = case_.is_alone && real_.world.scheduler.next_foreground() != sim::never;
   const bool a_step_may_yet_fire =
       fired_steps_.size() < case_.scenario.script.size() && now < sessions_end_;

@@ -52,6 +52,16 @@ std::vector<CallKey> calls_struck_in(const PlannedCase& planned, const PlayedCas
   return keys;
 }
 
+std::uint64_t first_place_after_a_fault(const PlayedCase& played) {
+  bool has_ended = false;
+  for (const Trace::Entry& entry : played.trace) {
+    has_ended = has_ended || holds_alternative<event::FaultEnded>(entry.event);
+    const auto* call = get_if<event::RealCallEnded>(&entry.event);
+    if (has_ended && call != nullptr && !call->failed) return call->place;
+  }
+  return 0;
+}
+
 }  // namespace
 
 std::vector<Harm> harms_in(const PlayedCase& played) {
@@ -87,7 +97,8 @@ CaseSummary summary_of(const PlannedCase& planned, const PlayedCase& played,
                       .harms = harms_in(played),
                       .unjudged = played.state.unjudged,
                       .set_an_order_aside = played.state.result.valid_orders_set_aside > 0,
-                      .timeout = played.timeout};
+                      .timeout = played.timeout,
+                      .resumed_at = first_place_after_a_fault(played)};
   std::set<std::tuple<CallKey, sim::Phase, std::optional<PaymentId>>> listed;
   for (const SeenPoint& point : played.points) {
     if (listed.emplace(point.key, point.trigger.phase, point.trigger.order).second)

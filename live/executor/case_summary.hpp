@@ -31,6 +31,8 @@ struct CaseSummary {
   bool set_an_order_aside = false;
   /// As `PlayedCase::timeout`.
   Timeout timeout;
+  /// The `Call::place` of the service's first call after a fault had ended, or 0.
+  std::uint64_t resumed_at = 0;
   /// For each order, the first point of each call, before the fault and after it.
   std::vector<SeenPoint> points;
 

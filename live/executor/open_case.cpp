@@ -35,12 +35,11 @@ Time start_for(const harness::Scenario& scenario, const RealWorld& real) {
 // A retry budget is used up only while some server cannot be reached.
 Pace pace_for(const Case& spec) {
   Pace pace = spec.pace;
-  const bool can_be_afforded = pace.most_steps >= Pace::fine().most_steps;
-  pace.uses_up_retries =
-      can_be_afforded && std::ranges::any_of(spec.scenario.script, [](const harness::Step& step) {
-        return step.action == Action::outage || step.action == Action::isolate ||
-               step.action == Action::slow;
-      });
+  const auto keeps_a_server_away = [](const harness::Step& step) {
+    return step.action == Action::outage || step.action == Action::isolate ||
+           step.action == Action::slow;
+  };
+  if (std::ranges::none_of(spec.scenario.script, keeps_a_server_away)) pace.steps_for_retries = 0;
   return pace;
 }
 
@@ -144,7 +143,7 @@ void OpenCase::on_leap(Leap leap) {
   const Duration start = start_.time_since_epoch();
   leap = {std::max(leap.from - start, 0us), leap.to - start};
   std::vector<Leap>& leaps = result_.leaps;
-  if (leaps.empty() || leap.from - leaps.back().to > 1min) leaps.push_back(leap);
+  if (leaps.empty() || leap.from - leaps.back().to > 20s) leaps.push_back(leap);
   leaps.back().to = leap.to;
 }
 

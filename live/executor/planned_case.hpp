@@ -18,8 +18,8 @@ struct PlannedCase {
   bool needs_new_instances = false;
   /// It was planned for a call that the usual order does not make.
   bool is_a_follow_up = false;
-  /// Its outage is played in steps, so that the service can use up its retries.
-  bool uses_up_retries = false;
+  /// As in a Pace.
+  std::int64_t steps_for_retries = 0;
   /// The call is late, and may take this long to come.
   Duration wait{};
   /// Added to --settle when the case is confirmed, if its harm came only after it had ended.

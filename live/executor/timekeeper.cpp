@@ -36,7 +36,7 @@ Duration Timekeeper::longest_step() const {
   const kafka::BrokerSettings& broker = world_.scenario.kafka.broker;
   const Duration session = observer_.group.session_timeout;
   const Duration for_the_cluster = broker.count > 1 ? 500ms : broker.election_delay * 5 / 9;
-  return std::clamp<Duration>(std::min(session / 3, for_the_cluster), 20ms, 5s);
+  return std::clamp<Duration>(std::min(session / 3, for_the_cluster), 20ms, 15s);
 }
 
 bool Timekeeper::take_a_turn(const std::function<bool()>& holds, bool is_the_first) {
@@ -99,6 +99,7 @@ void Timekeeper::jump() {
   const Clock::time_point now = clock_.now();
   Situation situation{.since_a_change = std::chrono::floor<Duration>(now - last_change_),
                       .since_the_script = std::chrono::floor<Duration>(now - last_of_the_script_),
+                      .since_a_leap = std::chrono::floor<Duration>(now - last_leap_),
                       .longest_step = longest_step(),
                       .is_at_rest = is_at_rest};
   Time next = world_.scheduler.next_foreground();
@@ -132,7 +133,8 @@ void Timekeeper::leap(Duration length) {
         "end. Give a shorter --max-duration, or share the search out with --shard");
   }
   clock_.jump(has_a_fixed_rate_job_ ? Jump::leap_of_the_calendar : Jump::leap, length);
-  last_change_ = clock_.now() - 4s;
+  last_leap_ = clock_.now();
+  last_change_ = last_leap_ - 4s;
   const Duration from = world_.now().time_since_epoch();
   on_leap({from, from + length});
 }

@@ -64,9 +64,10 @@ class Timekeeper {
   boost::asio::steady_timer nap_{io_};
   std::shared_ptr<bool> holds_ = std::make_shared<bool>();
 
-  /// These two are on the moved clock, and the next two on the real one.
+  /// These three are on the moved clock, and the next two on the real one.
   Clock::time_point last_change_;
   Clock::time_point last_of_the_script_;
+  Clock::time_point last_leap_;
   Clock::time_point last_jump_;
   Clock::time_point last_check_;
   bool has_settled_ = true;

@@ -20,7 +20,7 @@ struct Fields<live::LoggedCall> : EveryMember {};
 template <>
 struct Fields<live::CaseSummary> {
   static void list(auto& field, auto& summary) {
-    auto& [miss, struck_calls, harms, unjudged, set_an_order_aside, timeout, points,
+    auto& [miss, struck_calls, harms, unjudged, set_an_order_aside, timeout, resumed_at, points,
            unmatched_requests, unclear_effects, calls, interrupted, played] = summary;
     field("miss", miss);
     field("struck_calls", struck_calls);
@@ -28,6 +28,7 @@ struct Fields<live::CaseSummary> {
     field("unjudged", unjudged);
     field("set_an_order_aside", set_an_order_aside);
     field.unless_empty("timeout", timeout);
+    field("resumed_at", resumed_at);
     field("points", points);
     field("unmatched_requests", unmatched_requests);
     field("unclear_effects", unclear_effects);

@@ -66,9 +66,10 @@ std::vector<live::PlannedCase> CasePlanner::faults_at_the_event(
 void CasePlanner::plan_other_lengths(const live::PlannedCase& planned,
                                      const live::CaseSummary& summary,
                                      std::vector<live::PlannedCase>& cases) {
-  if (const auto in_steps = menu_.outage_in_steps(planned);
-      in_steps && servers_with_an_outage_in_steps_.insert(in_steps->script.front().service).second)
-    cases.push_back(*in_steps);
+  if (const auto longer = menu_.with_more_retries(planned)) {
+    const RetryLoop loop(longer->script.front().service, summary.resumed_at);
+    if (planned.steps_for_retries > 0 || retry_loops_.insert(loop).second) cases.push_back(*longer);
+  }
   std::ranges::copy(menu_.other_lengths(planned, summary.timeout), std::back_inserter(cases));
 }
 

@@ -31,6 +31,10 @@ class CasePlanner {
   void forget(const live::SeenPoint& point);
 
  private:
+  /// A server, and the call with which the service goes on when that server is back. Outages that
+  /// have both in common meet the same retry budget, so only the first is played until that ends.
+  using RetryLoop = std::pair<Service, std::uint64_t>;
+
   bool is_new(const live::SeenPoint& point) const {
     return !considered_.contains({point.key, point.trigger.phase});
   }
@@ -46,7 +50,7 @@ class CasePlanner {
   CallAccount& account_;
   std::optional<std::uint32_t> max_faults_;
   std::set<std::pair<live::CallKey, sim::Phase>> considered_;
-  std::set<Service> servers_with_an_outage_in_steps_;
+  std::set<RetryLoop> retry_loops_;
   /// The calls of jobs that were seen after a fault, which they may or may not need.
   std::map<live::CallKey, std::pair<live::PlannedCase, live::SeenPoint>> jobs_after_a_fault_;
 };

@@ -62,8 +62,7 @@ FaultLengths lengths_for(const harness::Scenario& world, const live::Baseline& b
                        .delays = up_to(longest, {past_the_usual_timeouts}),
                        .pauses = up_to(longest_pause, pauses),
                        .resends = up_to(longest, resends),
-                       .rewinds = up_to(longest, {0s, longest}),
-                       .outage_in_steps = std::min<Duration>(longest, 3h)};
+                       .rewinds = up_to(longest, {0s, longest})};
   if (has_a_gateway && keys + 1h <= longest) lengths.past_the_gateways_keys = keys + 1h;
   return lengths;
 }

@@ -17,8 +17,6 @@ struct FaultLengths {
   /// How long after the order its event is resent, or the group is rewound.
   std::set<Duration> resends;
   std::set<Duration> rewinds;
-  /// An outage of this length is played in steps, once for each server.
-  Duration outage_in_steps{};
   /// The length of an outage after which the gateway has forgotten a key, if that is not too long.
   Timeout past_the_gateways_keys;
 

@@ -223,7 +223,7 @@ std::vector<live::PlannedCase> FaultMenu::other_lengths(const live::PlannedCase&
   const std::set<Duration>& ladder = lengths_.of(step.action);
   auto rung = ladder.find(step.*length);
   std::vector<live::PlannedCase> cases;
-  if (rung == ladder.end() || harmless.uses_up_retries) return cases;
+  if (rung == ladder.end() || harmless.steps_for_retries > 0) return cases;
   const auto add = [&](Duration other) {
     cases.emplace_back(harmless).script.front().*length = other;
   };
@@ -237,16 +237,21 @@ std::vector<live::PlannedCase> FaultMenu::other_lengths(const live::PlannedCase&
   return cases;
 }
 
-std::optional<live::PlannedCase> FaultMenu::outage_in_steps(
+// Most budgets are small, so a shorter outage comes first, and gives a shorter story.
+std::optional<live::PlannedCase> FaultMenu::with_more_retries(
     const live::PlannedCase& harmless) const {
+  const std::int64_t most_steps = live::Pace::fine().steps_for_retries;
   live::PlannedCase planned = harmless;
   Step& step = planned.script.front();
   if (step.action != Action::outage || step.mode != sim::Outage::refuse ||
-      step.when->phase != Phase::before || !is_the_services_own(planned.targets.front()) ||
-      step.duration >= lengths_.outage_in_steps)
+      step.when->phase != Phase::before || planned.targets.front().call.empty() ||
+      harmless.steps_for_retries == most_steps)
     return std::nullopt;
-  step.duration = lengths_.outage_in_steps;
-  planned.uses_up_retries = true;
+  constexpr Duration shorter = std::chrono::hours(3);
+  const Duration longest = *lengths_.outages.rbegin();
+  const bool is_the_last = harmless.steps_for_retries > 0 || longest <= shorter;
+  step.duration = is_the_last ? longest : shorter;
+  planned.steps_for_retries = is_the_last ? most_steps : most_steps / 6;
   return planned;
 }
 

@@ -38,8 +38,8 @@ class FaultMenu {
   /// `timeout` that the case has shown.
   std::vector<live::PlannedCase> other_lengths(const live::PlannedCase& harmless,
                                                Timeout timeout) const;
-  /// For a harmless outage: the same in steps, if it can use up the retries at a server.
-  std::optional<live::PlannedCase> outage_in_steps(const live::PlannedCase& harmless) const;
+  /// For a harmless outage: the same with more steps of the clock, to use up the service's retries.
+  std::optional<live::PlannedCase> with_more_retries(const live::PlannedCase& harmless) const;
   /// For a world with a fault of its own, such as a lost reply: an outage of each server that
   /// begins with that fault, and lasts until the gateway has forgotten its keys.
   std::vector<live::PlannedCase> outages_at_its_step(const harness::SearchWorld& world,

@@ -161,7 +161,7 @@ class ServiceSearch final : public Planner<PlannedCase, CaseSummary> {
       name += fmt::format("{}@{:x}", harness::write_step(scenario, planned.script[step]),
                           planned.targets[step].key);
     }
-    return name;
+    return planned.steps_for_retries > 0 ? name + " in steps" : name;
   }
 
   void plan_the_first_cases() {

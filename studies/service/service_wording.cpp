@@ -76,8 +76,9 @@ std::vector<std::string> assumptions_of(const harness::Scenario& world,
                                         const live::Baseline& baseline,
                                         const FaultLengths& lengths) {
   const Duration longest = *lengths.resends.rbegin();
-  const Duration in_steps =
-      std::min(lengths.outage_in_steps, live::Pace::fine().most_steps * baseline.longest_step);
+  const std::int64_t steps = live::Pace::fine().steps_for_retries;
+  const Duration outage = *lengths.outages.rbegin();
+  const Duration step = live::step_for_retries(steps, outage, baseline.longest_step);
   std::vector<std::string> all{
       "every order has the same amount",
       fmt::format("an order that has its effects and is committed is done after {} with no call; "
@@ -89,8 +90,10 @@ std::vector<std::string> assumptions_of(const harness::Scenario& world,
                   format_duration(*lengths.pauses.rbegin())),
       fmt::format(
           "a service that gives up after a number of attempts does so within {}, if each wait "
-          "between them is rounded up to {}",
-          format_duration(in_steps), format_duration(baseline.longest_step)),
+          "between them is rounded up to {}{}",
+          format_duration(std::min(outage, steps * step)), format_duration(step),
+          steps * step + std::chrono::hours(1) < outage ? ", or waits an hour or more between them"
+                                                        : ""),
       "one crash stands for all that leave the servers the same, as inside an SQL transaction",
       "the service's threads and timers fall as they did in this search"};
   if (world.database.timeout)

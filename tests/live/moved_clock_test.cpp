@@ -116,23 +116,57 @@ TEST_F(MovedClock, ItStandsStillWhileAnyThreadRuns) {
             "0 0\n");
 }
 
-RC_GTEST_PROP(Pace, ReachesTheNextEventExactlyWithAtMostOneLeap, ()) {
-  const Duration length =
-      *rc::gen::resize(100, rc::gen::inRange(1, 600'000)) * 1s / *rc::gen::element(1, 100, 1'000);
-  live::Pace pace = *rc::gen::element(true, false) ? live::Pace::quick() : live::Pace::fine();
-  pace.uses_up_retries = *rc::gen::element(true, false);
+struct Passage {
   std::int64_t steps = 0;
   std::int64_t leaps = 0;
-  Duration now{};
-  while (now < length) {
-    const live::Situation situation{now, now, length - now, 5s};
+  std::int64_t attempts = 0;
+  Duration end{};
+};
+
+// The jumps through an outage, in which a service tries again after each `back_off`.
+Passage pass(const live::Pace& pace, Duration length, Duration back_off) {
+  Passage passage;
+  Duration last_leap = -1h;
+  for (Duration &now = passage.end, due = back_off; now < length;) {
+    const live::Situation situation{now, now, now - last_leap, length - now, 15s};
     const Duration leap = next_leap(pace, situation);
-    RC_ASSERT(next_step(pace, situation) <= 5s);
-    RC_ASSERT(leap == 0s || !pace.uses_up_retries || steps >= 2'500);
+    RC_ASSERT(next_step(pace, situation) <= 15s);
     now += leap > 0s ? leap : next_step(pace, situation);
-    (leap > 0s ? leaps : steps) += 1;
+    ++(leap > 0s ? passage.leaps : passage.steps);
+    if (leap > 0s) last_leap = now;
+    if (now < due) continue;
+    ++passage.attempts;
+    due = now + back_off;
   }
-  RC_ASSERT(now == length && leaps <= 1 && steps < 3'500);
+  return passage;
+}
+
+Duration some_length() {
+  return *rc::gen::resize(100, rc::gen::inRange(1, 600'000)) * 1s /
+         *rc::gen::element(1, 100, 1'000);
+}
+
+RC_GTEST_PROP(Pace, ReachesTheNextEventExactlyWithAtMostOneLeap, ()) {
+  const Duration length = some_length();
+  live::Pace pace = *rc::gen::element(true, false) ? live::Pace::quick() : live::Pace::fine();
+  pace.steps_for_retries = 0;
+  const Passage passage = pass(pace, length, 1s);
+  RC_ASSERT(passage.end == length && passage.leaps <= 1 && passage.steps < 3'500);
+}
+
+RC_GTEST_PROP(Pace, GivesARetryLoopTheAttemptsThatSafeClaimsAndNoMoreThanInRealTime, ()) {
+  const Duration length = some_length();
+  const Duration back_off = *rc::gen::element<Duration>(200ms, 1s, 10s, 1min, 5min, 1h, 24h);
+  const live::Pace pace = live::Pace::fine();
+  const Passage passage = pass(pace, length, back_off);
+  RC_ASSERT(passage.end == length && passage.steps < 9'000);
+  RC_ASSERT(passage.attempts <= length / back_off);
+
+  const Duration step = live::step_for_retries(pace.steps_for_retries, length, 15s);
+  const Duration rounded_up = (back_off + step - 1us) / step * step;
+  const Duration covered =
+      back_off >= 1h ? length : std::min(length, pace.steps_for_retries * step);
+  RC_ASSERT(passage.attempts + 1 >= covered / rounded_up * 95 / 100);
 }
 
 }  // namespace
