@@ -66,11 +66,19 @@ std::vector<live::PlannedCase> CasePlanner::faults_at_the_event(
 void CasePlanner::plan_other_lengths(const live::PlannedCase& planned,
                                      const live::CaseSummary& summary,
                                      std::vector<live::PlannedCase>& cases) {
-  if (const auto longer = menu_.with_more_retries(planned)) {
-    const RetryLoop loop(longer->script.front().service, summary.resumed_at);
-    if (planned.steps_for_retries > 0 || retry_loops_.insert(loop).second) cases.push_back(*longer);
-  }
-  std::ranges::copy(menu_.other_lengths(planned, summary.timeout), std::back_inserter(cases));
+  const harness::Step& step = planned.script.front();
+  const RetryLoop loop(step.service, summary.resumed_at);
+  if (const auto longer = menu_.with_more_retries(planned);
+      longer && (planned.steps_for_retries > 0 || retry_loops_.insert(loop).second))
+    cases.push_back(*longer);
+  const bool is_like_an_earlier_one =
+      step.action == harness::Action::outage && planned.steps_for_retries == 0 &&
+      !outages_
+           .insert({planned.world->name(), loop, step.mode, step.duration,
+                    last_lasting_write(summary.points)})
+           .second;
+  std::ranges::copy(menu_.other_lengths(planned, summary.timeout, is_like_an_earlier_one),
+                    std::back_inserter(cases));
 }
 
 // A call that came before the fault is an occasional one, or one that only a batch leads to. Cases

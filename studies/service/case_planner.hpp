@@ -34,6 +34,20 @@ class CasePlanner {
   /// A server, and the call with which the service goes on when that server is back. Outages that
   /// have both in common meet the same retry budget, so only the first is played until that ends.
   using RetryLoop = std::pair<Service, std::uint64_t>;
+  /// A service cannot tell two outages apart if they have all this in common, as do those that
+  /// begin inside one SQL transaction.
+  struct OutageGroup {
+    std::string world;
+    RetryLoop loop;
+    sim::Outage mode{};
+    Duration length{};
+    live::CallKey last_lasting_write = 0;
+
+    friend bool operator<(const OutageGroup& left, const OutageGroup& right) {
+      return std::tie(left.world, left.loop, left.mode, left.length, left.last_lasting_write) <
+             std::tie(right.world, right.loop, right.mode, right.length, right.last_lasting_write);
+    }
+  };
 
   bool is_new(const live::SeenPoint& point) const {
     return !considered_.contains({point.key, point.trigger.phase});
@@ -51,6 +65,7 @@ class CasePlanner {
   std::optional<std::uint32_t> max_faults_;
   std::set<std::pair<live::CallKey, sim::Phase>> considered_;
   std::set<RetryLoop> retry_loops_;
+  std::set<OutageGroup> outages_;
   /// The calls of jobs that were seen after a fault, which they may or may not need.
   std::map<live::CallKey, std::pair<live::PlannedCase, live::SeenPoint>> jobs_after_a_fault_;
 };

@@ -81,6 +81,16 @@ harness::FaultSet searched_faults() {
   return harness::read_faults(harness::flag_value("default,-start", ""));
 }
 
+live::CallKey last_lasting_write(std::span<const live::SeenPoint> points) {
+  live::CallKey last = 0;
+  for (const live::SeenPoint& point : points) {
+    if (!point.follows_a_fault && point.trigger.phase == Phase::after && !point.is_uncommitted &&
+        may_have_an_effect(point.trigger.operation))
+      last = point.key;
+  }
+  return last;
+}
+
 FaultMenu::FaultMenu(const harness::Scenario& world, const harness::FaultSet& kinds,
                      const FaultLengths& lengths)
     : lengths_(lengths),
@@ -216,7 +226,8 @@ std::vector<live::PlannedCase> FaultMenu::faults_across_midnight(
 }
 
 std::vector<live::PlannedCase> FaultMenu::other_lengths(const live::PlannedCase& harmless,
-                                                        Timeout timeout) const {
+                                                        Timeout timeout,
+                                                        bool like_an_earlier_one) const {
   using namespace std::chrono_literals;
   const Step& step = harmless.script.front();
   const auto length = harness::info_of(step.action).redelivers ? &Step::wait : &Step::duration;
@@ -233,7 +244,7 @@ std::vector<live::PlannedCase> FaultMenu::other_lengths(const live::PlannedCase&
     const Duration just_past = std::chrono::ceil<std::chrono::seconds>(*timeout) + 1s;
     if (just_past < *rung) add(just_past);
   }
-  if (++rung != ladder.end()) add(*rung);
+  if (++rung != ladder.end()) add(like_an_earlier_one ? *ladder.rbegin() : *rung);
   return cases;
 }
 

@@ -14,6 +14,9 @@ namespace idemsim::studies {
 /// The kinds of fault that a search of a real service tries.
 harness::FaultSet searched_faults();
 
+/// The last call before a case's fault whose effect outlasts a lost connection, or 0.
+live::CallKey last_lasting_write(std::span<const live::SeenPoint> points);
+
 class FaultMenu {
  public:
   FaultMenu(const harness::Scenario& world, const harness::FaultSet& kinds,
@@ -35,9 +38,10 @@ class FaultMenu {
   std::vector<live::PlannedCase> faults_across_midnight(
       const harness::SearchWorld& world, std::span<const live::SeenPoint> points) const;
   /// For a harmless case with one fault: the same fault in its next length, and just past the
-  /// `timeout` that the case has shown.
-  std::vector<live::PlannedCase> other_lengths(const live::PlannedCase& harmless,
-                                               Timeout timeout) const;
+  /// `timeout` that the case has shown. If it is `like_an_earlier_one`, its next length is the
+  /// longest.
+  std::vector<live::PlannedCase> other_lengths(const live::PlannedCase& harmless, Timeout timeout,
+                                               bool like_an_earlier_one) const;
   /// For a harmless outage: the same with more steps of the clock, to use up the service's retries.
   std::optional<live::PlannedCase> with_more_retries(const live::PlannedCase& harmless) const;
   /// For a world with a fault of its own, such as a lost reply: an outage of each server that

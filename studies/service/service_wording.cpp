@@ -95,6 +95,7 @@ std::vector<std::string> assumptions_of(const harness::Scenario& world,
           steps * step + std::chrono::hours(1) < outage ? ", or waits an hour or more between them"
                                                         : ""),
       "one crash stands for all that leave the servers the same, as inside an SQL transaction",
+      "of outages that look the same to the service, only one needs the middle lengths",
       "the service's threads and timers fall as they did in this search"};
   if (world.database.timeout)
     all.emplace_back("the database's timeout that this search was given is set in production too");

@@ -22,7 +22,7 @@ class TimeLeft {
       if (step.action == harness::Action::rewind) length += 8s;
       if (step.duration > 0s) length += 1s;
     }
-    return length;
+    return length + planned.steps_for_retries * 6ms;
   }
 
   void on_played(const live::PlannedCase& planned) { usual_ += usual_length_of(planned); }

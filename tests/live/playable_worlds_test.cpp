@@ -116,5 +116,46 @@ TEST_F(WorldCases, ItsSecondOrderAndEachOfItsNewCallsGetAFaultOnce) {
   EXPECT_THAT(struck, ElementsAre(1, 2));
 }
 
+class OutageCases : public testing::Test {
+ protected:
+  // The lengths of the outages that follow from a harmless one before the call `key`, with the
+  // steps that each has for retries.
+  std::vector<std::pair<Duration, std::int64_t>> after_one_before(live::CallKey key,
+                                                                  live::CallKey last_write,
+                                                                  std::uint64_t resumed_at) {
+    live::SeenPoint written = before_an_update(last_write, 0);
+    written.trigger.phase = sim::Phase::after;
+    const live::CaseSummary summary{.resumed_at = resumed_at, .points = {written}};
+    std::vector<live::PlannedCase> cases = menu.single_faults(std::array{before_an_update(key, 0)});
+    cases.resize(1);
+    std::vector<std::pair<Duration, std::int64_t>> lengths;
+    for (std::size_t next = 0; next < cases.size(); ++next) {
+      for (const live::PlannedCase& further :
+           planner.cases_after(live::PlannedCase(cases[next]), summary)) {
+        cases.push_back(further);
+        lengths.emplace_back(further.script.at(0).duration, further.steps_for_retries);
+      }
+    }
+    return lengths;
+  }
+
+  live::CallLog log;
+  studies::CallAccount account{log};
+  studies::FaultMenu menu{studies::world_file().read({}),
+                          harness::read_faults(harness::flag_value("outage:database", "")),
+                          {.outages = {2min, 1h, 100h}, .delays = {1s}, .pauses = {1s}}};
+  studies::CasePlanner planner{menu, account, 1};
+};
+
+TEST_F(OutageCases, EachRetryLoopIsUsedUpOnceAndEachStateOfTheServersGetsEveryLength) {
+  using testing::Pair;
+  const auto everything =
+      testing::UnorderedElementsAre(Pair(1h, 0), Pair(100h, 0), Pair(3h, 1'250), Pair(100h, 7'500));
+  EXPECT_THAT(after_one_before(1, /*last_write=*/9, /*resumed_at=*/1), everything);
+  EXPECT_THAT(after_one_before(2, 9, 1), ElementsAre(Pair(100h, 0)));
+  EXPECT_THAT(after_one_before(3, 2, 1), ElementsAre(Pair(1h, 0), Pair(100h, 0)));
+  EXPECT_THAT(after_one_before(4, 2, 4), everything);
+}
+
 }  // namespace
 }  // namespace idemsim::test::playable_worlds_test
