@@ -9,7 +9,8 @@ using namespace std::chrono_literals;
 namespace {
 
 bool may_be_retrying(const Pace& pace, const Situation& situation) {
-  return pace.steps_for_retries > 0 && !situation.is_at_rest && situation.until_next_event;
+  return pace.steps_for_retries > 0 && situation.is_in_a_fault && !situation.is_at_rest &&
+         situation.until_next_event;
 }
 
 }  // namespace

@@ -25,7 +25,7 @@ struct Pace {
   Duration shortest_step = std::chrono::milliseconds(50);
   /// A wait of up to this many of the longest steps has no leap, unless it is over 3h30m.
   std::int64_t most_steps = 120;
-  /// A leap skips retries. So if this is not 0, and an order is unfinished, a wait has up to this
+  /// A leap skips retries. So if this is not 0, and an order is unfinished, a fault has up to this
   /// many steps however short it is. What they do not reach is passed in leaps of an hour.
   std::int64_t steps_for_retries = 0;
 
@@ -46,6 +46,8 @@ struct Situation {
   Duration longest_step{};
   /// No order is unfinished or left to a job, and the group is stable.
   bool is_at_rest = false;
+  /// A fault has begun, and has yet to end.
+  bool is_in_a_fault = false;
 };
 
 /// The longest step in a `wait` that has so many `steps` for retries.

@@ -101,7 +101,8 @@ void Timekeeper::jump() {
                       .since_the_script = std::chrono::floor<Duration>(now - last_of_the_script_),
                       .since_a_leap = std::chrono::floor<Duration>(now - last_leap_),
                       .longest_step = longest_step(),
-                      .is_at_rest = is_at_rest};
+                      .is_at_rest = is_at_rest,
+                      .is_in_a_fault = world_.now() < world_.environment.faults_end};
   Time next = world_.scheduler.next_foreground();
   if (horizon > world_.now()) next = std::min(next, *horizon);
   if (next != sim::never) situation.until_next_event = std::max(next - world_.now(), 0us);

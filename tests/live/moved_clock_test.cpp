@@ -128,7 +128,8 @@ Passage pass(const live::Pace& pace, Duration length, Duration back_off) {
   Passage passage;
   Duration last_leap = -1h;
   for (Duration &now = passage.end, due = back_off; now < length;) {
-    const live::Situation situation{now, now, now - last_leap, length - now, 15s};
+    const live::Situation situation{
+        now, now, now - last_leap, length - now, 15s, /*is_at_rest=*/false, /*is_in_a_fault=*/true};
     const Duration leap = next_leap(pace, situation);
     RC_ASSERT(next_step(pace, situation) <= 15s);
     now += leap > 0s ? leap : next_step(pace, situation);
