@@ -248,7 +248,8 @@ std::vector<live::PlannedCase> FaultMenu::other_lengths(const live::PlannedCase&
   return cases;
 }
 
-// Most budgets are small, so a shorter outage comes first, and gives a shorter story.
+// These cases cost the most, so they wait until the outage has done no harm in any length. Most
+// budgets are small, so a shorter outage comes first, and gives a shorter story.
 std::optional<live::PlannedCase> FaultMenu::with_more_retries(
     const live::PlannedCase& harmless) const {
   const std::int64_t most_steps = live::Pace::fine().steps_for_retries;
@@ -260,6 +261,7 @@ std::optional<live::PlannedCase> FaultMenu::with_more_retries(
     return std::nullopt;
   constexpr Duration shorter = std::chrono::hours(3);
   const Duration longest = *lengths_.outages.rbegin();
+  if (harmless.steps_for_retries == 0 && step.duration < longest) return std::nullopt;
   const bool is_the_last = harmless.steps_for_retries > 0 || longest <= shorter;
   step.duration = is_the_last ? longest : shorter;
   planned.steps_for_retries = is_the_last ? most_steps : most_steps / 6;
