@@ -111,8 +111,8 @@ Command verify_command() {
            {"save", "DIR", "Write each finding to this folder as a scenario file"},
            {"max-faults", "K",
             "Try up to K faults in one run (default: every single fault, and pairs of short ones). "
-            "For a real service K is 0 or 1, and by default a second fault is also tried at each "
-            "call that only the first leads to"},
+            "For a real service K is 0 or 1, and by default a second fault is also tried in the "
+            "recovery from the first"},
            faults_flag,
            max_duration_flag,
            plain_flag,

@@ -60,8 +60,8 @@ studies::ServiceRequest request_for_service(const Invocation& call) {
     const int faults = harness::read_count(*bound, 0);
     if (faults > 1) {
       bound->refuse(
-          "for a real service, give 0 or 1. Without this flag, a second fault is also tried at "
-          "each call that only the first leads to");
+          "for a real service, give 0 or 1. Without this flag, a second fault is also tried in "
+          "the recovery from the first");
     }
     request.max_faults = static_cast<std::uint32_t>(faults);
   }

@@ -99,9 +99,10 @@ CaseSummary summary_of(const PlannedCase& planned, const PlayedCase& played,
                       .set_an_order_aside = played.state.result.valid_orders_set_aside > 0,
                       .timeout = played.timeout,
                       .resumed_at = first_place_after_a_fault(played)};
-  std::set<std::tuple<CallKey, sim::Phase, std::optional<PaymentId>>> listed;
+  std::set<std::tuple<CallKey, sim::Phase, std::optional<PaymentId>, bool>> listed;
   for (const SeenPoint& point : played.points) {
-    if (listed.emplace(point.key, point.trigger.phase, point.trigger.order).second)
+    if (listed.emplace(point.key, point.trigger.phase, point.trigger.order, point.follows_a_fault)
+            .second)
       summary.points.push_back(point);
   }
   return summary;

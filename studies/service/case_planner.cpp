@@ -81,6 +81,25 @@ void CasePlanner::plan_other_lengths(const live::PlannedCase& planned,
                     std::back_inserter(cases));
 }
 
+// A retry may make the same calls as the first attempt, and yet treat their errors otherwise. Many
+// faults lead to the same recovery, so the first error, reset or resend that does stands for them.
+void CasePlanner::plan_in_the_recovery(const live::PlannedCase& planned,
+                                       const live::CaseSummary& summary,
+                                       std::vector<live::PlannedCase>& cases) {
+  if (planned.must_be_alone() || planned.script.front().duration > Duration()) return;
+  std::vector<live::SeenPoint> recovery = summary.points;
+  std::erase_if(recovery, [](const live::SeenPoint& point) {
+    return !point.follows_a_fault || point.is_a_jobs || point.call.empty();
+  });
+  std::vector path{last_lasting_write(summary.points)};
+  std::ranges::transform(recovery, std::back_inserter(path), &live::SeenPoint::key);
+  if (!planned.is_in_the_main_world() || !recovery_paths_.insert(path).second) return;
+  for (const live::SeenPoint& point : recovery) {
+    if (!is_new(point))
+      std::ranges::copy(menu_.faults_in_the_recovery(planned, point), std::back_inserter(cases));
+  }
+}
+
 // A call that came before the fault is an occasional one, or one that only a batch leads to. Cases
 // for such calls lead to no more of them, since a service with random keys would never run out.
 std::vector<live::PlannedCase> CasePlanner::cases_after(const live::PlannedCase& planned,
@@ -98,6 +117,7 @@ std::vector<live::PlannedCase> CasePlanner::cases_after(const live::PlannedCase&
     cases = menu_.outages_at_its_step(*planned.world, summary.points);
   } else if (planned.script.size() == 1) {
     plan_other_lengths(planned, summary, cases);
+    if (may_add_a_fault) plan_in_the_recovery(planned, summary, cases);
   } else if (planned.script.empty()) {
     cases = menu_.faults_among_orders(*planned.world, summary.points);
     // The new calls get their faults below.

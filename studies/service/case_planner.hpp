@@ -19,7 +19,7 @@ class CasePlanner {
       const live::Baseline& baseline, std::span<const harness::SearchWorld* const> worlds = {});
   /// A few faults at each call of a harmless case that has none planned yet. If the case was a
   /// world as it is, also a few on its second order. If it had one fault, also that fault in other
-  /// lengths.
+  /// lengths, and a second one at each call of the recovery.
   std::vector<live::PlannedCase> cases_after(const live::PlannedCase& planned,
                                              const live::CaseSummary& summary);
   /// Every single fault at the new calls of an order that was watched for `wait`, and so has shown
@@ -56,6 +56,8 @@ class CasePlanner {
                                                      std::vector<live::SeenPoint> points);
   void plan_other_lengths(const live::PlannedCase& planned, const live::CaseSummary& summary,
                           std::vector<live::PlannedCase>& cases);
+  void plan_in_the_recovery(const live::PlannedCase& planned, const live::CaseSummary& summary,
+                            std::vector<live::PlannedCase>& cases);
   void plan_at(const live::PlannedCase& leads_there, const live::SeenPoint& point,
                std::vector<live::PlannedCase>& cases);
   void note(std::span<const live::SeenPoint> points, std::span<const live::PlannedCase> cases);
@@ -66,6 +68,8 @@ class CasePlanner {
   std::set<std::pair<live::CallKey, sim::Phase>> considered_;
   std::set<RetryLoop> retry_loops_;
   std::set<OutageGroup> outages_;
+  /// Each is the last lasting write before a fault, and then the calls after it.
+  std::set<std::vector<live::CallKey>> recovery_paths_;
   /// The calls of jobs that were seen after a fault, which they may or may not need.
   std::map<live::CallKey, std::pair<live::PlannedCase, live::SeenPoint>> jobs_after_a_fault_;
 };

@@ -207,6 +207,18 @@ std::vector<live::PlannedCase> FaultMenu::typical_faults(const live::PlannedCase
   return cases;
 }
 
+// A crash costs the start of an instance, and a reset leaves the servers as a crash would.
+std::vector<live::PlannedCase> FaultMenu::faults_in_the_recovery(
+    const live::PlannedCase& first, const live::SeenPoint& point) const {
+  std::vector<live::PlannedCase> cases = typical_faults(first, point);
+  std::erase_if(cases, [](const live::PlannedCase& pair) {
+    const Step& step = pair.script.back();
+    return step.action == Action::crash ||
+           (step.action == Action::reset && !may_have_an_effect(step.when->operation));
+  });
+  return cases;
+}
+
 std::vector<live::PlannedCase> FaultMenu::faults_across_midnight(
     const harness::SearchWorld& world, std::span<const live::SeenPoint> points) const {
   std::vector<live::PlannedCase> cases = single_faults(points);

@@ -34,6 +34,9 @@ class FaultMenu {
   /// empty.
   std::vector<live::PlannedCase> typical_faults(const live::PlannedCase& first,
                                                 const live::SeenPoint& point) const;
+  /// `first` with a further fault, at a call that the service repeats as it recovers from `first`.
+  std::vector<live::PlannedCase> faults_in_the_recovery(const live::PlannedCase& first,
+                                                        const live::SeenPoint& point) const;
   /// Faults that bring the one order of a world back after midnight.
   std::vector<live::PlannedCase> faults_across_midnight(
       const harness::SearchWorld& world, std::span<const live::SeenPoint> points) const;

@@ -16,7 +16,7 @@ struct ServiceRequest {
   /// These change the world of the search.
   std::vector<harness::Override> settings;
   harness::FaultSet faults = harness::default_faults();
-  /// 0 or 1. If empty, it is 1, and a second fault is tried at calls that only a fault leads to.
+  /// 0 or 1. If empty, it is 1, and a second fault is tried in the recovery from the first.
   std::optional<std::uint32_t> max_faults;
   /// If empty, faults last as long as in a simulated search.
   Timeout longest;

@@ -36,7 +36,7 @@ struct PlayedBound {
   Duration longest{};
   /// With a gateway, a pause ends before the keys' retention. Empty if there was no pause.
   Timeout longest_pause;
-  /// Each of these had a second fault, at a call that only its first led to.
+  /// Each of these had a second fault, in the recovery from its first.
   std::uint64_t cases_with_two_faults = 0;
 };
 

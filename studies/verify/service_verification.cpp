@@ -28,7 +28,7 @@ std::string bound_text(const ServiceCoverage& found) {
   if (other_worlds > 0)
     text += fmt::format(". {} got a few of those faults", counted(other_worlds, "other workload"));
   if (bound.cases_with_two_faults == 0) return text;
-  return fmt::format("{}. {} had a second fault, at a call that only the first led to", text,
+  return fmt::format("{}. {} had a second fault, in the recovery from the first", text,
                      counted(bound.cases_with_two_faults, "case"));
 }
 

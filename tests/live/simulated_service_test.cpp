@@ -163,6 +163,19 @@ TEST_F(ServiceInTheSimulator, ALostReplyAndALongOutageCountAsOneFault) {
                   testing::Field(&studies::ServiceFinding::violation, Violation::double_charge))));
 }
 
+TEST_F(ServiceInTheSimulator, ARetryThatMakesTheSameCallsGetsASecondFault) {
+  request.faults = harness::read_faults(harness::flag_value("reset:database", ""));
+  service_with("inbox");
+  for (const char* setting : {"client.max_attempts=2", "client.on_exhausted=skip"})
+    request.settings.push_back(harness::parse_override(setting));
+  service.emplace(studies::world_of(request));
+  EXPECT_THAT(search().violations, ElementsAre(Violation::lost_order));
+
+  request.max_faults = 1;
+  service.emplace(studies::world_of(request));
+  EXPECT_THAT(search().violations, IsEmpty());
+}
+
 TEST_F(ServiceInTheSimulator, FailFastStopsAtTheFirstFindingAndSaysSo) {
   request.fail_fast = true;
   service_with("none");
