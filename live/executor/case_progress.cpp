@@ -148,8 +148,9 @@ Duration CaseProgress::time_without_progress(bool is_at_rest, Duration patience)
 }
 
 // A record in a retry topic may yet bring an effect that is missing, or repeat one after a fault. A
-// bad record may block that topic for ever.
+// bad record may block that topic for ever. A listener whose call hangs is not waiting for a retry.
 const TopicObserver* CaseProgress::listener_waited_for() const {
+  if (real_.observer.activity.has_hanging_call() && !hangs_elsewhere_) return nullptr;
   for (const PaymentId order : orders_) {
     const TopicObserver* listener = real_.observer.listener_behind_on(order);
     if (listener != nullptr &&
@@ -164,7 +165,9 @@ const TopicObserver* CaseProgress::listener_waited_for() const {
 bool CaseProgress::is_waiting(bool is_held_up) {
   const Time now = real_.world.now();
   if (is_held_up && !waiting_since_) waiting_since_ = now;
-  const bool may_wait = waiting_since_ && now - *waiting_since_ < longest_wait_in_a_topic(real_);
+  const Time faults_end = real_.world.environment.faults_end;
+  const bool may_wait = waiting_since_ && now - std::max(*waiting_since_, faults_end) <
+                                              longest_wait_in_a_topic(real_);
   if (std::exchange(was_held_up_, is_held_up) && !is_held_up && may_wait)
     last_progress_ = std::max(last_progress_, now);
   return is_held_up && may_wait;

@@ -72,6 +72,22 @@ TEST_F(DeepLongFaults, ALeapDoesNotHideABudgetOfAttempts) {
       "lost-order", "for 3h");
 }
 
+TEST_F(DeepLongFaults, AListenerOfAnotherTopicMayOutwaitAnOutageButMayNotHang) {
+  Json file = Json::parse(contents_of(file_for("Python", "with_shipments")));
+  file.update(Json::parse(R"({
+      "events": {"shipment": {"topic": "shipments", "record": {"value": {"order": "{order_id}"}}}},
+      "effects": {"charge": {"sql": "SELECT count(*) FROM ledger WHERE id = '{order_id}'"},
+                  "notice": {"http": "POST /v1/shipments", "times": "at-least-once", "for": "shipment"}}})"));
+  const Json hung =
+      verify(write("pay.service.json", file.dump()), {"--faults", "drop:gateway", "--fail-fast"});
+  expect_one_finding(hung, "stall", "a call with no timeout");
+
+  file["command"].push_back("timeout=5");
+  const Json result =
+      verify(write("pay.service.json", file.dump()), {"--faults", "outage:gateway"});
+  EXPECT_EQ(result["verdict"], "safe") << result.dump(1);
+}
+
 TEST_F(DeepLongFaults, ANightlyJobRuns) {
   const Json result = verify(file_for("Python", "nightly"), {"--faults", "reset:gateway"});
   EXPECT_THAT(result["violations"], ElementsAre("double-charge")) << result.dump(1);

@@ -363,6 +363,17 @@ def fire_and_forget():
     return handle
 
 
+def with_shipments():
+    """Correct with a `timeout`. A second listener tells the gateway of each shipment."""
+    seconds = float(OPTIONS["timeout"]) if "timeout" in OPTIONS else None
+
+    def ship(event):
+        post(f"order={event['order']}".encode(), timeout=seconds, path="/v1/shipments")
+
+    in_background(listen, "shipping", ["shipments"], ship)
+    return ledger()
+
+
 def retry_topic():
     """As with Spring's retry topics, a failed record is sent on, and is then committed.
 
