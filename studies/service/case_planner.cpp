@@ -116,7 +116,7 @@ std::vector<live::PlannedCase> CasePlanner::cases_after(const live::PlannedCase&
   } else if (planned.script.empty() && !steps.empty() && steps.front().when) {
     cases = menu_.outages_at_its_step(*planned.world, summary.points);
   } else if (planned.script.size() == 1) {
-    plan_other_lengths(planned, summary, cases);
+    if (steps.empty()) plan_other_lengths(planned, summary, cases);
     if (may_add_a_fault) plan_in_the_recovery(planned, summary, cases);
   } else if (planned.script.empty()) {
     cases = menu_.faults_among_orders(*planned.world, summary.points);
