@@ -67,15 +67,14 @@ void CasePlanner::plan_other_lengths(const live::PlannedCase& planned,
                                      const live::CaseSummary& summary,
                                      std::vector<live::PlannedCase>& cases) {
   const harness::Step& step = planned.script.front();
-  const RetryLoop loop(step.service, summary.resumed_at);
+  const RetryLoop loop(step.service, step.mode, summary.resumed_at);
   if (const auto longer = menu_.with_more_retries(planned);
       longer && (planned.steps_for_retries > 0 || retry_loops_.insert(loop).second))
     cases.push_back(*longer);
   const bool is_like_an_earlier_one =
       step.action == harness::Action::outage && planned.steps_for_retries == 0 &&
       !outages_
-           .insert({planned.world->name(), loop, step.mode, step.duration,
-                    last_lasting_write(summary.points)})
+           .insert({planned.world->name(), loop, step.duration, last_lasting_write(summary.points)})
            .second;
   std::ranges::copy(menu_.other_lengths(planned, summary.timeout, is_like_an_earlier_one),
                     std::back_inserter(cases));

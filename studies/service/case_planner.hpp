@@ -31,21 +31,21 @@ class CasePlanner {
   void forget(const live::SeenPoint& point);
 
  private:
-  /// A server, and the call with which the service goes on when that server is back. Outages that
-  /// have both in common meet the same retry budget, so only the first is played until that ends.
-  using RetryLoop = std::pair<Service, std::uint64_t>;
+  /// A server, how it fails, and the call with which the service goes on when it is back. Outages
+  /// that have these in common meet the same retry budget, so only the first is played until that
+  /// ends.
+  using RetryLoop = std::tuple<Service, sim::Outage, std::uint64_t>;
   /// A service cannot tell two outages apart if they have all this in common, as do those that
   /// begin inside one SQL transaction.
   struct OutageGroup {
     std::string world;
     RetryLoop loop;
-    sim::Outage mode{};
     Duration length{};
     live::CallKey last_lasting_write = 0;
 
     friend bool operator<(const OutageGroup& left, const OutageGroup& right) {
-      return std::tie(left.world, left.loop, left.mode, left.length, left.last_lasting_write) <
-             std::tie(right.world, right.loop, right.mode, right.length, right.last_lasting_write);
+      return std::tie(left.world, left.loop, left.length, left.last_lasting_write) <
+             std::tie(right.world, right.loop, right.length, right.last_lasting_write);
     }
   };
 

@@ -62,7 +62,8 @@ FaultLengths lengths_for(const harness::Scenario& world, const live::Baseline& b
                        .delays = up_to(longest, {past_the_usual_timeouts}),
                        .pauses = up_to(longest_pause, pauses),
                        .resends = up_to(longest, resends),
-                       .rewinds = up_to(longest, {0s, longest})};
+                       .rewinds = up_to(longest, {0s, longest}),
+                       .longest_step = baseline.longest_step};
   if (has_a_gateway && keys + 1h <= longest) lengths.past_the_gateways_keys = keys + 1h;
   return lengths;
 }

@@ -17,6 +17,8 @@ struct FaultLengths {
   /// How long after the order its event is resent, or the group is rewound.
   std::set<Duration> resends;
   std::set<Duration> rewinds;
+  /// As in the Baseline.
+  Duration longest_step = std::chrono::seconds(15);
   /// The length of an outage after which the gateway has forgotten a key, if that is not too long.
   Timeout past_the_gateways_keys;
 

@@ -260,14 +260,16 @@ std::vector<live::PlannedCase> FaultMenu::other_lengths(const live::PlannedCase&
   return cases;
 }
 
-// These cases cost the most, so they wait until the outage has done no harm in any length. Most
-// budgets are small, so a shorter outage comes first, and gives a shorter story.
+// A refused connection costs a pool its timeout in each attempt, whereas a store that is read-only
+// uses the attempts up at once. These cases cost the most, so they wait until the outage has done
+// no harm in any length. Most budgets are small, so a shorter outage comes first, and gives a
+// shorter story.
 std::optional<live::PlannedCase> FaultMenu::with_more_retries(
     const live::PlannedCase& harmless) const {
   const std::int64_t most_steps = live::Pace::fine().steps_for_retries;
   live::PlannedCase planned = harmless;
   Step& step = planned.script.front();
-  if (step.action != Action::outage || step.mode != sim::Outage::refuse ||
+  if (step.action != Action::outage || step.mode == sim::Outage::hang ||
       step.when->phase != Phase::before || planned.targets.front().call.empty() ||
       harmless.steps_for_retries == most_steps)
     return std::nullopt;
@@ -276,7 +278,9 @@ std::optional<live::PlannedCase> FaultMenu::with_more_retries(
   if (harmless.steps_for_retries == 0 && step.duration < longest) return std::nullopt;
   const bool is_the_last = harmless.steps_for_retries > 0 || longest <= shorter;
   step.duration = is_the_last ? longest : shorter;
-  planned.steps_for_retries = is_the_last ? most_steps : most_steps / 6;
+  planned.steps_for_retries =
+      is_the_last ? most_steps
+                  : std::clamp(shorter / lengths_.longest_step + 1, most_steps / 6, most_steps - 1);
   return planned;
 }
 

@@ -120,14 +120,14 @@ class OutageCases : public testing::Test {
  protected:
   // The lengths of the outages that follow from a harmless one before the call `key`, with the
   // steps that each has for retries.
-  std::vector<std::pair<Duration, std::int64_t>> after_one_before(live::CallKey key,
-                                                                  live::CallKey last_write,
-                                                                  std::uint64_t resumed_at) {
+  std::vector<std::pair<Duration, std::int64_t>> after_one_before(
+      live::CallKey key, live::CallKey last_write, std::uint64_t resumed_at,
+      sim::Outage mode = sim::Outage::refuse) {
     live::SeenPoint written = before_an_update(last_write, 0);
     written.trigger.phase = sim::Phase::after;
     const live::CaseSummary summary{.resumed_at = resumed_at, .points = {written}};
     std::vector<live::PlannedCase> cases = menu.single_faults(std::array{before_an_update(key, 0)});
-    cases.resize(1);
+    std::erase_if(cases, [mode](const auto& each) { return each.script.at(0).mode != mode; });
     std::vector<std::pair<Duration, std::int64_t>> lengths;
     for (std::size_t next = 0; next < cases.size(); ++next) {
       for (const live::PlannedCase& further :
@@ -155,6 +155,7 @@ TEST_F(OutageCases, EachRetryLoopIsUsedUpOnceAndEachStateOfTheServersGetsEveryLe
   EXPECT_THAT(after_one_before(2, 9, 1), ElementsAre(Pair(100h, 0)));
   EXPECT_THAT(after_one_before(3, 2, 1), ElementsAre(Pair(1h, 0), Pair(100h, 0)));
   EXPECT_THAT(after_one_before(4, 2, 4), everything);
+  EXPECT_THAT(after_one_before(4, 2, 4, sim::Outage::read_only), everything);
 }
 
 }  // namespace
