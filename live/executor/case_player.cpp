@@ -176,6 +176,8 @@ bool CasePlayer::start_afresh() {
 
 bool CasePlayer::clear_after_effects() {
   constexpr int most_rounds = 5;
+  // A listener that has left its group while a call hung comes back when that call is released.
+  if (!session_.make_ready()) return false;
   // An order with no fault would not show that the listener of a retry topic has died.
   if (session_.real().observer.group.has_lost_a_listener()) session_.restart_the_consumers();
   for (int round = 0; round < 2 * most_rounds; ++round) {
