@@ -79,7 +79,8 @@ std::optional<Baseline> CasePlayer::play_baseline() {
   baseline.points = played.points;
   for (auto* points : {&baseline.points, &baseline.points_of_the_first_order})
     leave_out_runs_of_jobs(*points, real.observer.jobs);
-  baseline.session_timeout = real.observer.group.session_timeout;
+  baseline.session_timeout = real.observer.group.timeouts.session;
+  baseline.poll_interval = real.observer.group.timeouts.rebalance;
   quiet_ = std::max(2 * longest_gap_between_calls(played) - 1s, 0us) +
            world_.kafka.client.processing_time;
   if (moves_the_clock()) quiet_ += 5s;

@@ -10,7 +10,7 @@ std::string try_the_clock(RealWorld& real) {
   using namespace std::chrono_literals;
   Timekeeper& timekeeper = real.timekeeper;
   GroupObserver& group = real.observer.group;
-  const Duration enough = std::min<Duration>(group.session_timeout * 9 / 10, 1min);
+  const Duration enough = std::min<Duration>(group.timeouts.session * 9 / 10, 1min);
 
   group.heartbeats.clear();
   timekeeper.mode = Timekeeper::Mode::steps;

@@ -19,6 +19,8 @@ struct Baseline {
   std::vector<SeenPoint> points;
   std::vector<SeenPoint> points_of_the_first_order;
   Duration session_timeout{};
+  /// As max.poll.interval.ms.
+  Duration poll_interval{};
   /// The TTL of each kind of Redis key that an order writes.
   std::map<std::string, Duration> times_to_live;
   /// How long to wait after an order's last call, in case there is another.

@@ -34,7 +34,7 @@ void Timekeeper::on_event(const Trace::Entry& entry) {
 // A broker must renew its own lease with the controller, and several brokers their leadership.
 Duration Timekeeper::longest_step() const {
   const kafka::BrokerSettings& broker = world_.scenario.kafka.broker;
-  const Duration session = observer_.group.session_timeout;
+  const Duration session = observer_.group.timeouts.session;
   const Duration for_the_cluster = broker.count > 1 ? 500ms : broker.election_delay * 5 / 9;
   return std::clamp<Duration>(std::min(session / 3, for_the_cluster), 20ms, 15s);
 }

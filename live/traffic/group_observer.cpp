@@ -15,11 +15,10 @@ bool GroupObserver::is_followed(std::string_view group) const {
   });
 }
 
-void GroupObserver::on_join(const Member& member, std::optional<Duration> asked_session_timeout) {
+void GroupObserver::on_join(const Member& member, std::optional<Timeouts> asked) {
   if (!member.id.empty()) members_[member].assigned = false;
   if (!is_ours(member.group)) return;
-  session_timeout =
-      asked_session_timeout.value_or(world_.scenario.kafka.broker.consumer_session_timeout);
+  timeouts = asked.value_or(timeouts);
   if (!std::exchange(rebalancing_, true)) world_.trace.emit(event::RebalanceBegan{});
 }
 

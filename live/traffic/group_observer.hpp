@@ -22,11 +22,17 @@ class GroupObserver {
       return std::tie(left.group, left.id) < std::tie(right.group, right.id);
     }
   };
+  struct Timeouts {
+    Duration session;
+    /// Java and librdkafka send max.poll.interval.ms as this.
+    Duration rebalance;
+  };
   /// The partitions of each topic.
   using Assignment = std::map<std::string, std::vector<Partition>>;
 
   explicit GroupObserver(harness::World& world)
-      : session_timeout(world.scenario.kafka.broker.consumer_session_timeout),
+      : timeouts{world.scenario.kafka.broker.consumer_session_timeout,
+                 world.scenario.kafka.consumer.time_to_rejoin()},
         world_(world),
         owners_(index(world.scenario.kafka.partitions)) {}
 
@@ -35,7 +41,7 @@ class GroupObserver {
   bool is_followed(std::string_view group) const;
 
   /// Under KIP-848 the broker sets the session timeout, and the member names none.
-  void on_join(const Member& member, std::optional<Duration> asked_session_timeout);
+  void on_join(const Member& member, std::optional<Timeouts> asked);
   void on_leave(const Member& member);
   void on_generation(const Member& member, std::int32_t generation);
   /// A rebalance of the classic protocol has ended, with this member in it.
@@ -68,8 +74,8 @@ class GroupObserver {
   std::vector<std::string> describe_members() const;
 
   std::uint32_t rebalances = 0;
-  /// What the members of the scenario's group asked for. Under KIP-848 it is the broker's.
-  Duration session_timeout;
+  /// What the members of the scenario's group asked for. Under KIP-848 they are the scenario's.
+  Timeouts timeouts;
   /// How many each consumer has sent.
   std::map<sim::HostId, std::uint64_t> heartbeats;
 

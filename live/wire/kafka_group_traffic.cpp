@@ -6,7 +6,8 @@ namespace {
 struct MembershipRequest {
   Operation operation{};
   GroupObserver::Member member;
-  std::optional<Duration> session_timeout;
+  /// Only a JoinGroup has them.
+  std::optional<GroupObserver::Timeouts> timeouts;
   /// The subscription of a JoinGroup.
   std::vector<std::string> topics;
 };
@@ -43,8 +44,9 @@ MembershipRequest read_membership(sim::HostId host, KafkaRequest request) {
   MembershipRequest read{.member = {host, std::string(in.string())}};
   if (api == Api::join) {
     read.operation = Operation::join;
-    read.session_timeout = std::chrono::milliseconds(in.number<std::int32_t>());
-    if (version >= 1) in.take(4);  // The rebalance timeout.
+    const std::chrono::milliseconds session(in.number<std::int32_t>());
+    read.timeouts = {session,
+                     version >= 1 ? std::chrono::milliseconds(in.number<std::int32_t>()) : session};
   } else if (api == Api::leave) {
     read.operation = Operation::leave;
     if (version >= 3 && in.length() == 0) return read;
@@ -82,9 +84,9 @@ std::string topic_name(const TrafficObserver& observer, std::string_view name_or
 
 std::optional<Operation> observe_group_request(TrafficObserver& observer, sim::HostId host,
                                                const KafkaRequest& request) {
-  const auto [operation, member, session_timeout, topics] = read_membership(host, request);
+  const auto [operation, member, timeouts, topics] = read_membership(host, request);
   for (const std::string& topic : topics) observer.on_topic_needed(topic);
-  if (operation == Operation::join) observer.group.on_join(member, session_timeout);
+  if (operation == Operation::join) observer.group.on_join(member, timeouts);
   if (operation == Operation::leave) observer.group.on_leave(member);
   if (operation == Operation::heartbeat) observer.group.on_heartbeat(member);
   return observer.group.is_followed(member.group) ? std::optional(operation) : std::nullopt;
@@ -95,7 +97,7 @@ void observe_group_response(TrafficObserver& observer, sim::HostId host,
   constexpr std::int16_t illegal_generation = 22;
   constexpr std::int16_t unknown_member_id = 25;
   GroupObserver& group = observer.group;
-  auto [operation, member, session_timeout, topics] = read_membership(host, request);
+  auto [operation, member, timeouts, topics] = read_membership(host, request);
   const auto [api, version, correlation] = request.header;
   KafkaFields in = request.body_of(response);
   const auto error = in.number<std::int16_t>();

@@ -46,6 +46,13 @@ FaultLengths lengths_for(const harness::Scenario& world, const live::Baseline& b
   std::vector<Duration> pauses{takeover, longest_pause};
   std::vector<Duration> resends{0s, past_the_usual_timeouts, longest};
   std::vector<Duration> outages{past_the_usual_timeouts, longest};
+  std::vector<Duration> delays{past_the_usual_timeouts};
+  // A listener that waits this long for a call loses its partition, and then goes on with the
+  // order.
+  if (const Duration eviction = baseline.poll_interval + 30s; eviction > past_the_usual_timeouts) {
+    outages.push_back(eviction);
+    delays.push_back(eviction);
+  }
   for (const Duration rung : harness::rungs_up_to(longest)) {
     if (rung <= std::max(past_the_usual_timeouts, takeover)) continue;
     for (auto* lengths : {&pauses, &resends, &outages}) lengths->push_back(rung);
@@ -59,7 +66,7 @@ FaultLengths lengths_for(const harness::Scenario& world, const live::Baseline& b
     resends.push_back(time_to_live + 30s);
   }
   FaultLengths lengths{.outages = up_to(longest, outages),
-                       .delays = up_to(longest, {past_the_usual_timeouts}),
+                       .delays = up_to(longest, delays),
                        .pauses = up_to(longest_pause, pauses),
                        .resends = up_to(longest, resends),
                        .rewinds = up_to(longest, {0s, longest}),

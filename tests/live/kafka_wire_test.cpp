@@ -60,7 +60,7 @@ TEST_F(KafkaWire, SeesAStableGroupWhenOneProcessHasListenersOnSeveralTopics) {
                      int32(0) + int32(1) + int32(2));
   EXPECT_TRUE(observer.group.is_stable({caller}));
   EXPECT_EQ(observer.group.members_on(caller).size(), 2U);
-  EXPECT_EQ(observer.group.session_timeout, std::chrono::seconds(9));
+  EXPECT_EQ(observer.group.timeouts.session, std::chrono::seconds(9));
 }
 
 TEST_F(KafkaWire, SeesAStableGroupAfterAMemberHasChangedItsIdOrHadALateCommitRefused) {

@@ -116,6 +116,14 @@ TEST_F(WorldCases, ItsSecondOrderAndEachOfItsNewCallsGetAFaultOnce) {
   EXPECT_THAT(struck, ElementsAre(1, 2));
 }
 
+TEST(FaultLengths, OutlastThePollIntervalThatTheServiceAskedFor) {
+  const studies::FaultLengths lengths = studies::lengths_for(
+      studies::world_file().read({}), {.session_timeout = 45s, .poll_interval = 10min}, 3h);
+  EXPECT_THAT(lengths.delays, ElementsAre(121s, 630s));
+  EXPECT_THAT(lengths.outages, ElementsAre(121s, 630s, 20min, 3h));
+  EXPECT_THAT(lengths.pauses, ElementsAre(75s, 20min, 3h));
+}
+
 class OutageCases : public testing::Test {
  protected:
   // The lengths of the outages that follow from a harmless one before the call `key`, with the
