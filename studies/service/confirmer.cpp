@@ -34,11 +34,11 @@ Confirmer::Family Confirmer::family_of(const live::PlannedCase& planned) {
                                                               : family;
 }
 
-bool Confirmer::is_in_doubt(const live::PlannedCase& planned,
-                            const live::CaseSummary& quick) const {
-  return is_worth_another_try_ && std::ranges::any_of(quick.harms, [&](const live::Harm& harm) {
-           return !settled_.contains(harm) && !known_.contains({harm, family_of(planned)});
-         });
+bool Confirmer::has_an_open_harm(const live::PlannedCase& planned,
+                                 const live::CaseSummary& quick) const {
+  return std::ranges::any_of(quick.harms, [&](const live::Harm& harm) {
+    return !settled_.contains(harm) && !known_.contains({harm, family_of(planned)});
+  });
 }
 
 void Confirmer::on_confirmation(const live::PlannedCase& planned, const live::CaseSummary& quick,

@@ -14,8 +14,12 @@ class Confirmer {
   Confirmer(const ServiceRequest& request, const harness::Scenario& world, ServiceResult& result)
       : request_(request), world_(world), result_(result) {}
 
-  /// Whether one of the harms is new for a fault of this kind, and is worth playing in full.
-  bool is_in_doubt(const live::PlannedCase& planned, const live::CaseSummary& quick) const;
+  /// Whether one of the harms is new for a fault of this kind, and has not been settled.
+  bool has_an_open_harm(const live::PlannedCase& planned, const live::CaseSummary& quick) const;
+  /// Whether such a harm is worth playing in full.
+  bool is_in_doubt(const live::PlannedCase& planned, const live::CaseSummary& quick) const {
+    return is_worth_another_try_ && has_an_open_harm(planned, quick);
+  }
   /// `has_caught_up` is whether the quick case's orders have since had all their effects.
   void on_confirmation(const live::PlannedCase& planned, const live::CaseSummary& quick,
                        const live::CaseSummary& full, bool has_caught_up);

@@ -96,6 +96,8 @@ class ServiceSearch final : public Planner<PlannedCase, CaseSummary> {
   }
 
   // A quick case that was only too short is harmless in full, and its calls need their faults too.
+  // One whose harm stays in doubt leads to no longer faults, each of which would need confirmations
+  // of its own.
   void on_confirmation(const PlannedCase& planned, CaseSummary& quick, CaseSummary full) override {
     progress_.after_a_confirmation();
     if (full.played) {
@@ -105,7 +107,7 @@ class ServiceSearch final : public Planner<PlannedCase, CaseSummary> {
     coverage_.interrupted = !full.played || executor_.is_interrupted();
     if (coverage_.interrupted) return;
     account_.on_played(full);
-    learn_from(planned, full);
+    if (!confirmer_.has_an_open_harm(planned, quick)) learn_from(planned, full);
   }
 
   // After an interrupt the cases that are under way are still taken, for the harms that they show.

@@ -209,6 +209,8 @@ TEST_F(ServiceInTheSimulator, AHarmThatOnlyQuickCasesShowIsNeitherAFindingNorSaf
   const studies::Verification result = search();
   EXPECT_EQ(result.verdict, Verdict::inconclusive);
   EXPECT_THAT(result.not_covered, Contains(HasSubstr("not confirmed when it was played in full")));
+  // The resend at once is in doubt already.
+  EXPECT_THAT(result.not_covered, testing::Not(Contains(HasSubstr("with a wait of 121s"))));
 }
 
 TEST_F(ServiceInTheSimulator, AQuickCaseThatEndsTooSoonIsNotListedAsAStall) {
