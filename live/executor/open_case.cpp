@@ -32,14 +32,18 @@ Time start_for(const harness::Scenario& scenario, const RealWorld& real) {
   return real.world.now() + std::chrono::floor<Duration>(end - 24h - now);
 }
 
-// A retry budget is used up only while some server cannot be reached.
+// A retry budget is used up only while some server cannot be reached. At one that is silent, each
+// attempt lasts until a timeout, so far fewer of them fit.
 Pace pace_for(const Case& spec) {
+  std::int64_t steps = 0;
+  for (const harness::Step& step : spec.scenario.script) {
+    const bool is_an_outage = step.action == Action::outage;
+    if (is_an_outage && step.mode != sim::Outage::hang) return spec.pace;
+    if (is_an_outage || step.action == Action::isolate || step.action == Action::slow)
+      steps = spec.pace.steps_for_retries / 6;
+  }
   Pace pace = spec.pace;
-  const auto keeps_a_server_away = [](const harness::Step& step) {
-    return step.action == Action::outage || step.action == Action::isolate ||
-           step.action == Action::slow;
-  };
-  if (std::ranges::none_of(spec.scenario.script, keeps_a_server_away)) pace.steps_for_retries = 0;
+  pace.steps_for_retries = steps;
   return pace;
 }
 
