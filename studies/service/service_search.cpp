@@ -62,6 +62,11 @@ class ServiceSearch final : public Planner<PlannedCase, CaseSummary> {
         case_planner_.forget(planned.targets.back());
         continue;
       }
+      // These cases are costly, and would show another way to lose an order.
+      if (planned.steps_for_retries > 0 && has_found(Violation::lost_order)) {
+        has_left_out_retries_ = true;
+        continue;
+      }
       ++under_way_;
       return planned;
     }
@@ -141,6 +146,9 @@ class ServiceSearch final : public Planner<PlannedCase, CaseSummary> {
  private:
   bool can_leap() const { return !baseline_.longest_fault; }
   bool has_found_enough() const { return request_.fail_fast && !result_.findings.empty(); }
+  bool has_found(Violation violation) const {
+    return std::ranges::count(result_.findings, violation, &ServiceFinding::violation) > 0;
+  }
   bool is_over() const { return coverage_.interrupted || has_found_enough(); }
 
   static bool has_only_missed(const CaseSummary& summary) {
@@ -234,13 +242,15 @@ class ServiceSearch final : public Planner<PlannedCase, CaseSummary> {
     coverage_.calls = account_.calls();
     // A quick case may have ended before a slow retry, so only a violation with a finding is named.
     for (AccountedCall& call : coverage_.calls) {
-      std::erase_if(call.violations, [this](Violation violation) {
-        return std::ranges::count(result_.findings, violation, &ServiceFinding::violation) == 0;
-      });
+      std::erase_if(call.violations, [this](Violation violation) { return !has_found(violation); });
     }
     coverage_.assumptions = assumptions_of(world_, baseline_, lengths_);
     if (coverage_.was_asked_for_faults)
       note_gaps_of_the_clock(baseline_, longest_, longest_asked_for_, coverage_);
+    if (has_left_out_retries_)
+      coverage_.not_covered.emplace_back(
+          "outages that use up a large number of attempts, which are played once no other fault "
+          "loses an order");
     std::ranges::copy(worlds_.left_out, std::back_inserter(coverage_.assumptions));
     if (recalled_ > 0) {
       coverage_.assumptions.push_back(fmt::format("the service has not changed since {} stored",
@@ -280,6 +290,7 @@ class ServiceSearch final : public Planner<PlannedCase, CaseSummary> {
   std::size_t under_way_ = 0;
   std::size_t finished_ = 0;
   std::size_t recalled_ = 0;
+  bool has_left_out_retries_ = false;
   /// How many searches with this store have finished before this one.
   int search_number_ = 0;
 };

@@ -149,7 +149,9 @@ TEST_F(ServiceInTheSimulator, ARetriedDeclineIsAStallAndEachKindOfFindingIsConfi
 
 TEST_F(ServiceInTheSimulator, AKeyThatIsWrittenFirstLosesAnOrder) {
   service_with("redis-setnx");
-  EXPECT_THAT(search().violations, Contains(Violation::lost_order));
+  const studies::Verification result = search();
+  EXPECT_THAT(result.violations, Contains(Violation::lost_order));
+  EXPECT_THAT(result.not_covered, Contains(HasSubstr("once no other fault loses an order")));
 }
 
 TEST_F(ServiceInTheSimulator, ALostReplyAndALongOutageCountAsOneFault) {
