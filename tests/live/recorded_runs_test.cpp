@@ -45,6 +45,8 @@ TEST(GeneratedScripts, HaveEveryActionThatLiveCanPlay) {
     const std::string text = write_scenario(world, {}, scenario, nullptr);
     EXPECT_NO_THROW(live::require_playable(harness::ScenarioFile(text, "script").read(), "script"))
         << text;
+    EXPECT_NO_THROW(live::require_short_enough(scenario, "script", std::chrono::minutes(3)))
+        << text;
     EXPECT_TRUE(!scenario.script.empty() && scenario.script.size() <= 3) << text;
     for (const harness::Step& step : scenario.script) missing.erase(step.action);
   }
