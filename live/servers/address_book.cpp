@@ -8,6 +8,9 @@
 
 namespace idemsim::live {
 
+// A host's name has at most 253 characters.
+constexpr std::streamoff room_for_an_address = 512;
+
 bool address_matches(const std::string& pattern, const std::string& address) {
   return pattern == address || fnmatch(pattern.c_str(), address.c_str(), FNM_CASEFOLD) == 0 ||
          fnmatch((pattern + ":*").c_str(), address.c_str(), FNM_CASEFOLD) == 0;
@@ -37,12 +40,20 @@ std::uint16_t AddressBook::port_for(const std::string& instance, const std::stri
   return 0;
 }
 
+// A pool that retries makes thousands of connections, and a file for each would slow every step of
+// the clock. An entry is written before its connection is made, so nobody reads half of one.
 void AddressBook::add_connection(std::uint16_t from_port, const std::string& address) const {
-  write(fmt::format("from-{}", from_port), address);
+  const std::filesystem::path path = folder_ / "connections";
+  std::ofstream(path, std::ios::app).close();
+  std::fstream(path).seekp(from_port * room_for_an_address)
+      << address.substr(0, room_for_an_address - 1) << '\0';
 }
 
 std::string AddressBook::address_dialled_from(std::uint16_t port) const {
-  return read(fmt::format("from-{}", port));
+  std::ifstream file(folder_ / "connections");
+  std::string address;
+  std::getline(file.seekg(port * room_for_an_address), address, '\0');
+  return address;
 }
 
 // Another process may read the file at any moment, and must not find half of it.
