@@ -44,7 +44,9 @@ bool Timekeeper::take_a_turn(const std::function<bool()>& holds, bool is_the_fir
   turns_.cancel();
   nap_.cancel();
   io_.poll();
-  const bool is_ready = !is_the_first && may_jump();
+  // While messages go to and fro, somebody is mostly running, and a look would only slow them down.
+  const bool is_worth_a_look = std::exchange(was_quiet_, true) || Clock::now() - last_look_ > 5ms;
+  const bool is_ready = !is_the_first && is_worth_a_look && may_jump();
 
   const Clock::time_point now = Clock::now();
   const bool was_settled = has_settled_;
@@ -62,6 +64,7 @@ bool Timekeeper::take_a_turn(const std::function<bool()>& holds, bool is_the_fir
 bool Timekeeper::may_jump() {
   if (!moves() || is_held || holds_.use_count() > 1) return false;
   const Busy busy = clock_.look();
+  last_look_ = Clock::now();
   if (busy == Busy::no) is_known_to_spin_ = false;
   if (busy == Busy::waiting_in_real_time && Clock::now() - last_jump_ > 1min) refuse_a_long_wait();
   return (busy == Busy::no || (busy == Busy::running && is_spinning())) && io_.poll() == 0;
@@ -143,9 +146,10 @@ void Timekeeper::leap(Duration length) {
 // Threads that a jump has woken are mostly asleep again within a millisecond.
 void Timekeeper::nap() {
   const Clock::duration busy_for = Clock::now() - last_jump_;
-  nap_.expires_after(moves() ? std::clamp<Clock::duration>(busy_for / 8, 150us, 2ms) : 2ms);
+  nap_.expires_after(moves() ? std::clamp<Clock::duration>(busy_for / 32, 100us, 2ms) : 2ms);
   nap_.async_wait([](boost::system::error_code /*error*/) {});
   io_.run_one();
+  was_quiet_ = nap_.expiry() <= Clock::now();
 }
 
 }  // namespace idemsim::live

@@ -64,13 +64,16 @@ class Timekeeper {
   boost::asio::steady_timer nap_{io_};
   std::shared_ptr<bool> holds_ = std::make_shared<bool>();
 
-  /// These three are on the moved clock, and the next two on the real one.
+  /// These three are on the moved clock, and the next three on the real one.
   Clock::time_point last_change_;
   Clock::time_point last_of_the_script_;
   Clock::time_point last_leap_;
   Clock::time_point last_jump_;
   Clock::time_point last_check_;
+  Clock::time_point last_look_;
   bool has_settled_ = true;
+  /// No message cut the last nap short.
+  bool was_quiet_ = true;
 
   /// The service's CPU time when it was last seen to be busy for long.
   std::optional<std::chrono::nanoseconds> cpu_time_when_busy_;
