@@ -78,7 +78,9 @@ void ClockFollower::wake_those_due() {
     if (is_newly_due(shared_->tasks[process.own_id].alarm, process.woken_for))
       kill(id, wake_signal);
     for (auto& [thread_id, thread] : process.threads) {
-      if (!is_newly_due(shared_->tasks[thread.own_id].deadline, thread.woken_for)) continue;
+      if (thread.role != ThreadRole::ordinary ||
+          !is_newly_due(shared_->tasks[thread.own_id].deadline, thread.woken_for))
+        continue;
       tgkill(id, thread_id, wake_signal);
       running_.emplace(id, thread_id);
     }
@@ -121,11 +123,16 @@ void ClockFollower::list_threads_of(pid_t id, Process& process) {
 }
 
 Busy ClockFollower::look_at(pid_t id, Process& process, pid_t thread_id, Thread& thread) {
+  if (thread.role == ThreadRole::unrelated) return Busy::no;
   const SharedClock::Task& task = shared_->tasks[thread.own_id];
   const auto [name, state, parent] = parse_stat(thread.stat.beginning());
+  if (state == 'S' && name != thread.name) {
+    thread.name = name;
+    thread.role = role_of_a_thread(name, kind == Kind::broker);
+  }
   has_lost_a_thread = has_lost_a_thread || state == 'X';
   if (state == 'R' || state == 'D' || state == 'X') return Busy::running;
-  if (state != 'S') return Busy::no;
+  if (state != 'S' || thread.role != ThreadRole::ordinary) return Busy::no;
 
   // The signal is lost if it comes just before the thread begins to wait.
   const std::int64_t time = now();

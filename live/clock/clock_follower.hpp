@@ -10,6 +10,7 @@
 
 #include "live/clock/go_clock.hpp"
 #include "live/clock/shared_clock.hpp"
+#include "live/clock/thread_roles.hpp"
 #include "live/servers/process_tree.hpp"
 
 namespace idemsim::live {
@@ -71,6 +72,9 @@ class ClockFollower {
     std::optional<ProcFile> system_call;
     /// The deadline for which it was last signalled.
     std::int64_t woken_for = 0;
+    /// A thread begins with the name of the one that made it, so the role follows the latest name.
+    std::string name;
+    ThreadRole role = ThreadRole::ordinary;
   };
   struct Process {
     pid_t own_id;

@@ -116,6 +116,19 @@ TEST_F(MovedClock, ItStandsStillWhileAnyThreadRuns) {
             "0 0\n");
 }
 
+TEST_F(MovedClock, OnlyInABrokerAreItsPollingThreadsLeftAsleep) {
+  const auto named = [](const std::string& name) {
+    return "libc.prctl(15, b'" + name + "'); time.sleep(length)";
+  };
+  for (const char* name : {"data-plane-kafk", "share-prices"})
+    EXPECT_EQ(in_python(named(name)).output, "3 3\n") << name;
+  EXPECT_EQ(in_python(named("VM Periodic Tas")).jumps, 100);
+  EXPECT_EQ(live::role_of_a_thread("data-plane-kafk", /*is_in_a_broker=*/true),
+            live::ThreadRole::woken_by_its_work);
+  EXPECT_EQ(live::role_of_a_thread("ExpirationReape", /*is_in_a_broker=*/true),
+            live::ThreadRole::ordinary);
+}
+
 struct Passage {
   std::int64_t steps = 0;
   std::int64_t leaps = 0;
