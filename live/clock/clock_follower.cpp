@@ -12,6 +12,7 @@
 #include "base/input_error.hpp"
 #include "live/clock.hpp"
 #include "live/clock/timed_calls.hpp"
+#include "live/servers/process_tree.hpp"
 
 namespace idemsim::live {
 namespace {
@@ -87,23 +88,24 @@ void ClockFollower::wake_those_due() {
   }
 }
 
-void ClockFollower::list_threads(const ProcessTree& tree) {
-  has_lost_a_thread = false;
-  if (root == 0) return;
-  std::vector<pid_t> family =
-      kind == Kind::idemsim ? std::vector<pid_t>() : tree.descendants_of(root);
-  family.push_back(root);
-  std::erase_if(processes_,
-                [&](const auto& each) { return std::ranges::count(family, each.first) == 0; });
-  for (const pid_t id : family) {
-    clockid_t cpu_clock = 0;
-    if (!processes_.contains(id) && clock_getcpuclockid(id, &cpu_clock) == 0)
-      processes_.emplace(id, Process{id_in_its_namespace(id), cpu_clock});
-    if (processes_.contains(id)) list_threads_of(id, processes_.at(id));
+bool ClockFollower::adopt(NewThreads::Owner owner) {
+  const pid_t id = owner.process;
+  const bool is_its_own =
+      id == root || (kind != Kind::idemsim && processes_.contains(owner.parent));
+  clockid_t cpu_clock = 0;
+  if (is_its_own && !processes_.contains(id) && clock_getcpuclockid(id, &cpu_clock) == 0)
+    processes_.emplace(id, Process{id_in_its_namespace(id), cpu_clock});
+  return processes_.contains(id) && list_threads_of(id, processes_.at(id));
+}
+
+void ClockFollower::forget_ended_threads() {
+  for (const pid_t id : std::exchange(with_ended_threads_, {})) {
+    list_threads_of(id, processes_.at(id));
+    if (processes_.at(id).threads.empty() && kind != Kind::idemsim) processes_.erase(id);
   }
 }
 
-void ClockFollower::list_threads_of(pid_t id, Process& process) {
+bool ClockFollower::list_threads_of(pid_t id, Process& process) {
   std::set<pid_t> present = ids_in(fmt::format("/proc/{}/task", id));
   if (kind == Kind::idemsim) present.erase(gettid());
   std::erase_if(process.threads, [&](const auto& each) { return !present.contains(each.first); });
@@ -115,11 +117,12 @@ void ClockFollower::list_threads_of(pid_t id, Process& process) {
                             Thread{id_in_its_namespace(thread),
                                    ProcFile(fmt::format("/proc/{}/task/{}/stat", id, thread))});
   }
-  if (kind != Kind::service || !has_a_new_thread) return;
+  if (kind != Kind::service || !has_a_new_thread) return has_a_new_thread;
   // A Go program starts threads just after its clock has been changed. It may also have become
   // another program since.
   process.go_clock.reset();
   if (std::optional<GoClock> found = GoClock::of(id)) process.go_clock.emplace(std::move(*found));
+  return true;
 }
 
 Busy ClockFollower::look_at(pid_t id, Process& process, pid_t thread_id, Thread& thread) {
@@ -130,7 +133,7 @@ Busy ClockFollower::look_at(pid_t id, Process& process, pid_t thread_id, Thread&
     thread.name = name;
     thread.role = role_of_a_thread(name, kind == Kind::broker);
   }
-  has_lost_a_thread = has_lost_a_thread || state == 'X';
+  if (state == 'X') with_ended_threads_.insert(id);
   if (state == 'R' || state == 'D' || state == 'X') return Busy::running;
   if (state != 'S' || thread.role != ThreadRole::ordinary) return Busy::no;
 
@@ -157,6 +160,7 @@ Busy ClockFollower::look_at(pid_t id, Process& process, pid_t thread_id, Thread&
 
 // A thread that has noted its next deadline is about to wait, which saves reading its state.
 bool ClockFollower::is_still_running() {
+  forget_ended_threads();
   const std::int64_t time = now();
   for (; !running_.empty(); running_.erase(running_.begin())) {
     const auto [id, thread_id] = *running_.begin();
@@ -170,6 +174,7 @@ bool ClockFollower::is_still_running() {
 }
 
 Busy ClockFollower::look(bool ignores_running) {
+  forget_ended_threads();
   if (kind == Kind::service && shared_->has_a_real_timer) {
     real_wait = "it has a periodic timer or a POSIX timer, which runs in real time";
     return Busy::waiting_in_real_time;

@@ -9,9 +9,9 @@
 #include <string>
 
 #include "live/clock/go_clock.hpp"
+#include "live/clock/new_threads.hpp"
 #include "live/clock/shared_clock.hpp"
 #include "live/clock/thread_roles.hpp"
-#include "live/servers/process_tree.hpp"
 
 namespace idemsim::live {
 
@@ -45,8 +45,8 @@ class ClockFollower {
   /// Signals each thread whose wait is over on the moved clock, and not yet on the real one.
   void wake_those_due();
 
-  /// Finds the threads that have begun or ended.
-  void list_threads(const ProcessTree& tree);
+  /// Lists the threads of this process, if it is one of the command's. Returns whether one is new.
+  bool adopt(NewThreads::Owner owner);
   /// Whether a thread that was woken, or was seen running, has yet to wait again. This is far
   /// quicker than `look`.
   bool is_still_running();
@@ -59,8 +59,6 @@ class ClockFollower {
   const std::filesystem::path file;
   /// The command's first process, once it has been started.
   pid_t root = 0;
-  /// Set by `look` if a thread has gone, so that `list_threads` is due.
-  bool has_lost_a_thread = false;
   /// What the last Busy::waiting_in_real_time was for, as a clause.
   std::string real_wait;
 
@@ -85,13 +83,17 @@ class ClockFollower {
   };
 
   std::int64_t now() const;
-  void list_threads_of(pid_t id, Process& process);
+  /// Returns whether one is new.
+  bool list_threads_of(pid_t id, Process& process);
+  void forget_ended_threads();
   Busy look_at(pid_t id, Process& process, pid_t thread_id, Thread& thread);
 
   SharedClock* shared_;
   std::map<pid_t, Process> processes_;
   /// The process and the id of each thread that was woken, or was seen running.
   std::set<std::pair<pid_t, pid_t>> running_;
+  /// The processes in which a thread was found to have ended.
+  std::set<pid_t> with_ended_threads_;
 };
 
 }  // namespace idemsim::live

@@ -103,15 +103,12 @@ void MovedClock::wake_those_due() {
   for (const auto& follower : followers()) follower->wake_those_due();
 }
 
-bool MovedClock::has_a_thread_begun() {
-  const std::string_view load = load_.beginning();
-  const std::string newest(load.substr(load.rfind(' ') + 1));
-  return std::exchange(newest_thread_, newest) != newest;
-}
-
-void MovedClock::list_threads() {
-  const ProcessTree tree;
-  for (const auto& follower : followers()) follower->list_threads(tree);
+bool MovedClock::adopt_new_threads(bool have_been_idle) {
+  bool has_one = false;
+  for (const NewThreads::Owner owner : new_threads_.take(have_been_idle)) {
+    for (const auto& follower : followers()) has_one = follower->adopt(owner) || has_one;
+  }
+  return has_one;
 }
 
 // Commands talk to each other only through the proxies, which stand still meanwhile, so each is
@@ -126,32 +123,23 @@ Busy MovedClock::look(bool ignores_running) {
   std::ranges::stable_partition(all, std::not_fn(is_the_service));
   std::ranges::stable_partition(all, [this](const auto& each) { return each != own_threads_; });
   const auto may_run = [&](const auto& each) { return ignores_running && is_the_service(each); };
-  const auto look_at_each = [&] {
-    for (const auto& follower : all) {
-      const Busy busy = look_at(*follower, may_run(follower));
-      if (busy == Busy::waiting_in_real_time) real_wait_ = follower->real_wait;
-      if (busy != Busy::no) return busy;
-    }
-    return Busy::no;
-  };
-  if (std::ranges::any_of(all, &ClockFollower::has_lost_a_thread)) list_threads();
   for (const auto& follower : all) {
     if (!may_run(follower) && follower->is_still_running()) return Busy::running;
   }
-  // Threads are listed only once the known ones are idle, since a program that starts makes many.
-  const Busy busy = look_at_each();
-  if (busy == Busy::running || !has_a_thread_begun()) return busy;
-  // A thread that was never listed may have woken a known one before it ended.
-  const auto cpu_time = [&] {
-    return ignores_running ? std::chrono::nanoseconds() : cpu_time_of_the_service();
-  };
-  const std::chrono::nanoseconds before = cpu_time();
-  list_threads();
-  const Busy afterwards = look_at_each();
-  // One may also have begun since the list was made.
-  if (afterwards != Busy::no || cpu_time() == before || !has_a_thread_begun()) return afterwards;
-  list_threads();
-  return Busy::running;
+
+  const pid_t newest = new_threads_.newest();
+  adopt_new_threads(/*have_been_idle=*/false);
+  const std::chrono::nanoseconds before = cpu_time_of_the_service();
+  for (const auto& follower : all) {
+    const Busy busy = look_at(*follower, may_run(follower));
+    if (busy == Busy::waiting_in_real_time) real_wait_ = follower->real_wait;
+    if (busy != Busy::no) return busy;
+  }
+  if (adopt_new_threads(/*have_been_idle=*/true)) return Busy::running;
+  // A process that was never listed may have woken a known thread before it ended.
+  const bool may_have_missed_one =
+      !ignores_running && new_threads_.newest() != newest && cpu_time_of_the_service() != before;
+  return may_have_missed_one ? Busy::running : Busy::no;
 }
 
 std::chrono::nanoseconds MovedClock::cpu_time_of_the_service() {

@@ -55,9 +55,8 @@ class MovedClock {
   std::chrono::nanoseconds lead() const { return stepped_ + leapt_ + calendar_lead_; }
   std::vector<std::shared_ptr<ClockFollower>> followers();
   void tell(ClockFollower& follower) const;
-  /// Anywhere on the machine, since the last call.
-  bool has_a_thread_begun();
-  void list_threads();
+  /// Returns whether a follower has one. `have_been_idle` is as for NewThreads::take.
+  bool adopt_new_threads(bool have_been_idle);
 
   Workspace files_;
   std::filesystem::path folder_ = files_.folder("clock");
@@ -67,9 +66,7 @@ class MovedClock {
   std::chrono::nanoseconds stepped_{};
   std::chrono::nanoseconds leapt_{};
   std::chrono::nanoseconds calendar_lead_{};
-  /// It ends with the id of the machine's newest thread.
-  ProcFile load_{"/proc/loadavg"};
-  std::string newest_thread_;
+  NewThreads new_threads_;
   std::string real_wait_;
 };
 

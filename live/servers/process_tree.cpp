@@ -26,7 +26,7 @@ pid_t process_id_in(std::string_view text) {
 // The file begins "ID (NAME) STATE PARENT", and NAME may hold any character.
 ProcessStat parse_stat(std::string_view line) {
   const std::size_t begin = line.find('(') + 1;
-  const std::size_t end = line.rfind(") ");
+  const std::size_t end = line.rfind(')');
   const std::size_t parent = end + std::string_view(") S ").size();
   if (end == line.npos || parent > line.size()) return {};
   return {line.substr(begin, end - begin), line[end + 2], process_id_in(line.substr(parent))};

@@ -116,6 +116,15 @@ TEST_F(MovedClock, ItStandsStillWhileAnyThreadRuns) {
             "0 0\n");
 }
 
+// After very many new threads, idemsim reads all of /proc and not only their ids.
+TEST_F(MovedClock, ItStandsStillWhileANewGrandchildRuns) {
+  for (const std::string threads : {"0", "1500"}) {
+    const Run busy = in_python("[threading.Thread().start() for _ in range(" + threads + R"()]; )" +
+                               R"(os.system("python3 -c 'sum(range(10**7))'; true"))");
+    EXPECT_EQ(busy.output, "0 0\n") << threads;
+  }
+}
+
 TEST_F(MovedClock, OnlyInABrokerAreItsPollingThreadsLeftAsleep) {
   const auto named = [](const std::string& name) {
     return "libc.prctl(15, b'" + name + "'); time.sleep(length)";
