@@ -56,8 +56,12 @@ class ServiceSearch final : public Planner<PlannedCase, CaseSummary> {
 
   std::optional<PlannedCase> next() override {
     while (!queue_.empty() && !is_over()) {
-      PlannedCase planned = std::move(queue_.front());
-      queue_.pop_front();
+      const auto first = std::ranges::min_element(
+          queue_, {}, [this](const PlannedCase& each) { return turn_of(each); });
+      // A case that is under way may yet lead to one whose turn is earlier.
+      if (turn_of(*first) != Turn() && under_way_ > 0) break;
+      PlannedCase planned = std::move(*first);
+      queue_.erase(first);
       if (is_aimed_at_a_job(planned)) {
         case_planner_.forget(planned.targets.back());
         continue;
@@ -144,6 +148,19 @@ class ServiceSearch final : public Planner<PlannedCase, CaseSummary> {
   }
 
  private:
+  /// Whether a case uses up the retries, and whether it is an outage of the longest length.
+  using Turn = std::pair<bool, bool>;
+
+  // Most outages go from the shortest length straight to the longest. They wait for those that get
+  // every length, so that a finding has the shortest outage that shows it.
+  Turn turn_of(const PlannedCase& planned) const {
+    const auto is_a_longest_outage = [this](const harness::Step& step) {
+      return step.action == harness::Action::outage && step.duration == longest_;
+    };
+    return {planned.steps_for_retries > 0,
+            std::ranges::any_of(planned.script, is_a_longest_outage)};
+  }
+
   bool can_leap() const { return !baseline_.longest_fault; }
   bool has_found_enough() const { return request_.fail_fast && !result_.findings.empty(); }
   bool has_found(Violation violation) const {

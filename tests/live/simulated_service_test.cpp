@@ -178,6 +178,17 @@ TEST_F(ServiceInTheSimulator, ARetryThatMakesTheSameCallsGetsASecondFault) {
   EXPECT_THAT(search().violations, IsEmpty());
 }
 
+TEST_F(ServiceInTheSimulator, AFindingHasTheShortestOutageThatShowsIt) {
+  request.faults = harness::read_faults(harness::flag_value("outage:database", ""));
+  service_with("inbox");
+  for (const char* setting : {"client.max_attempts=120", "client.backoff=1m",
+                              "client.backoff_max=1m", "client.on_exhausted=skip"})
+    request.settings.push_back(harness::parse_override(setting));
+  service.emplace(studies::world_of(request));
+  ASSERT_THAT(search().violations, ElementsAre(Violation::lost_order));
+  EXPECT_THAT(found.findings.front().summary, HasSubstr("for 3h"));
+}
+
 TEST_F(ServiceInTheSimulator, FailFastStopsAtTheFirstFindingAndSaysSo) {
   request.fail_fast = true;
   service_with("none");
