@@ -278,9 +278,9 @@ std::optional<live::PlannedCase> FaultMenu::with_more_retries(
   if (harmless.steps_for_retries == 0 && step.duration < longest) return std::nullopt;
   const bool is_the_last = harmless.steps_for_retries > 0 || longest <= shorter;
   step.duration = is_the_last ? longest : shorter;
+  const std::int64_t steps_for_shorter = shorter / lengths_.longest_step + 1;
   planned.steps_for_retries =
-      is_the_last ? most_steps
-                  : std::clamp(shorter / lengths_.longest_step + 1, most_steps / 6, most_steps - 1);
+      is_the_last ? most_steps : std::clamp(steps_for_shorter, most_steps / 6, most_steps - 1);
   return planned;
 }
 
