@@ -27,9 +27,11 @@ class SpringCommitPolicy final : public CommitPolicy {
 
   Positions after_record(Position next, bool given_up, Time now) override {
     if (auto_commit_) return {};
-    // MANUAL_IMMEDIATE commits a recovered record only if commitRecovered is set. With asyncAcks, a
-    // recovered record is acknowledged like any other.
-    if (mode_ == AckMode::manual_immediate && given_up && !settings_.async_acks) return {};
+    // MANUAL_IMMEDIATE commits a recovered record only if commitRecovered is set. With asyncAcks or
+    // a batch listener, a recovered record is acknowledged like any other.
+    if (mode_ == AckMode::manual_immediate && given_up && !settings_.async_acks &&
+        settings_.listener != ListenerKind::batch)
+      return {};
     if (mode_ == AckMode::record || mode_ == AckMode::manual_immediate) {
       supersede(next.partition);
       return {next};

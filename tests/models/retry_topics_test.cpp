@@ -70,6 +70,14 @@ TEST(FailedBatch, CommitsUpToTheIndexAndGivesUpOnThatRecordAlone) {
   EXPECT_EQ(run.count(Fate::charged_once), 2U);
 }
 
+TEST(FailedBatch, CommitsItsLastRecordWhenThatIsGivenUpUnderManualImmediate) {
+  const Played run = play_file(second_order_fails, batch_of(2),
+                               {"client.ack_mode=manual-immediate", "client.max_attempts=2",
+                                "client.on_exhausted=dead-letter"});
+  EXPECT_EQ(run.events<event::DeadLettered>().order("2").count(), 1U);
+  EXPECT_EQ(run.lag, 0);
+}
+
 TEST(FailedBatch, FailsAtAMalformedRecord) {
   const Played run = play_file(
       "function handle_batch(records) for _, r in ipairs(records) do charge(r) end end",

@@ -101,6 +101,16 @@ TEST(SpringClient, AnAckCommitsPastAnEarlierRecordThatWasNeverCommitted) {
   EXPECT_EQ(spring("manual-immediate", 2, failing).lag, 0);
 }
 
+TEST(SpringClient, ABatchThatIsGivenUpIsCommittedInEveryAckMode) {
+  constexpr std::string_view failing =
+      R"({"when": {"before": "charge", "order": "1"}, "times": "always", "do": "fail"})";
+  for (const char* mode : {"batch", "manual", "manual-immediate"}) {
+    const Played run = spring(mode, 2, failing, {"client.listener=batch"});
+    EXPECT_EQ(run.count(Fate::lost), 2U) << mode;
+    EXPECT_EQ(run.lag, 0) << mode;
+  }
+}
+
 TEST(SpringClient, ALaterCommitSupersedesOneThatARebalanceRefused) {
   const Played run = play(batch_of(2) + R"(, "script": [
       {"when": {"before": "offset-commit"}, "do": "fail", "error": "rebalance-in-progress"}])",
