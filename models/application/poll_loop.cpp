@@ -146,18 +146,18 @@ Task<PollLoop::Next> PollLoop::attempt(Position position) {
   co_return Next::next_record;
 }
 
-// If the partition has been taken away, only a commit for this one record is still sent. Its offset
-// is not kept for a later commit.
+// If the partition has been taken away, only a commit for this one record is still sent. Only
+// Spring keeps its offset for a later commit.
 Positions PollLoop::acknowledge(Position position, bool given_up) {
   if (given_up && settings_.on_exhausted == OnExhausted::move_on) return {};
   // A recovered record's offset is left to the open transaction, or else to the next one.
   if (transaction_) return {};
   const Position next{position.partition, position.offset + 1};
   Positions due = policy_->after_record(next, given_up, thread().now());
-  if (std::ranges::count(lost_, position.partition) > 0) {
-    policy_->forget({position.partition});
-  } else {
+  if (std::ranges::count(lost_, position.partition) == 0) {
     consumer_.store(next);
+  } else if (settings_.kind != ClientKind::spring) {
+    policy_->forget({position.partition});
   }
   return due;
 }

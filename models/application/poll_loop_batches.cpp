@@ -40,9 +40,11 @@ Task<> PollLoop::handle_as_batch() {
     }
   }
 
+  // A poll between the attempts may have taken a partition away. Spring commits its offset anyway.
+  const bool is_spring = settings_.kind == ClientKind::spring;
   Positions due;
   for (const Position& record : batch_) {
-    if (std::ranges::count(lost_, record.partition) > 0) continue;
+    if (!is_spring && std::ranges::count(lost_, record.partition) > 0) continue;
     for (const Position& position : acknowledge(record, given_up)) put(due, position);
   }
   batch_.clear();

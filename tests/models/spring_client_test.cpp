@@ -111,6 +111,19 @@ TEST(SpringClient, ABatchThatIsGivenUpIsCommittedInEveryAckMode) {
   }
 }
 
+// A loses its partition in the pause, and rejoins in the poll between the two attempts of its
+// batch. Meanwhile B has committed a later order too.
+TEST(SpringClient, ARetriedBatchIsCommittedThoughItsPartitionWasTakenAway) {
+  for (const char* mode : {"client.ack_mode=batch", "client.ack_mode=manual-immediate"}) {
+    const Played run = play(
+        R"("workload": {"orders": [{"id": "1", "partition": 0}, {"id": "2", "partition": 0, "at": "50s"}]},
+           "script": [{"when": {"before": "charge"}, "do": "pause", "for": "1m", "timeout_wins": true}])",
+        {mode, "client.listener=batch", "client.backoff=10s", "gateway.timeout=5s",
+         "group.members=A,B"});
+    EXPECT_GT(run.commits_of(1).consumer("A").time(), run.commits_of(2).time()) << mode;
+  }
+}
+
 TEST(SpringClient, ALaterCommitSupersedesOneThatARebalanceRefused) {
   const Played run = play(batch_of(2) + R"(, "script": [
       {"when": {"before": "offset-commit"}, "do": "fail", "error": "rebalance-in-progress"}])",
