@@ -88,7 +88,10 @@ std::optional<Operation> observe_group_request(TrafficObserver& observer, sim::H
   for (const std::string& topic : topics) observer.on_topic_needed(topic);
   if (operation == Operation::join) observer.group.on_join(member, timeouts);
   if (operation == Operation::leave) observer.group.on_leave(member);
-  if (operation == Operation::heartbeat) observer.group.on_heartbeat(member);
+  // Under KIP-848, a librdkafka member with no partition may list its empty assignment every time.
+  if (operation == Operation::heartbeat ||
+      (operation == Operation::sync && request.header.api == Api::consumer_heartbeat))
+    observer.group.on_heartbeat(member);
   return observer.group.is_followed(member.group) ? std::optional(operation) : std::nullopt;
 }
 

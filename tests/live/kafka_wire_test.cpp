@@ -1,5 +1,5 @@
-// What the proxy makes of Kafka requests that the reference consumers never send. The messages here
-// are the versions without tagged fields; the tests on real servers cover the newest ones.
+// What the proxy makes of Kafka requests that the reference consumers seldom send. Most messages
+// here are the versions without tagged fields; the tests on real servers cover the newest ones.
 #include <gmock/gmock.h>
 
 #include "live/wire/kafka_messages.hpp"
@@ -81,6 +81,20 @@ TEST_F(KafkaWire, SeesAStableGroupAfterAMemberHasChangedItsIdOrHadALateCommitRef
   group.forget(other);
   group.on_assignment(other, {{"audit", {Partition{0}}}});
   EXPECT_TRUE(group.is_stable({caller, other.host}));
+}
+
+// ConsumerGroupHeartbeat has only versions with tagged fields, where a length is one more than it
+// is, and 0 stands for null.
+TEST_F(KafkaWire, CountsAHeartbeatThatListsAnEmptyAssignment) {
+  const auto compact = [](const std::string& words) {
+    return static_cast<char>(words.size() + 1) + words;
+  };
+  const std::string none(1, '\0');
+  const std::string member = compact(scenario.kafka.group) + compact("idle") + int32(1);
+  const std::string unchanged = none + none + int32(9000) + none + none;
+  send(*protocol,
+       request(Api::consumer_heartbeat, 0, none + member + unchanged + compact("") + none));
+  EXPECT_EQ(observer.group.heartbeats[caller], 1U);
 }
 
 TEST_F(KafkaWire, NamesTheTopicsOfASubscriptionThatGetsNoPartition) {
