@@ -53,6 +53,8 @@ class PollLoop {
   void seek_back();
 
   Task<> handle_as_batch();
+  Positions acknowledge_batch(bool given_up);
+  Task<std::optional<Error>> commit_as_part_of_the_attempt(bool is_the_first);
   Task<> fail_batch_at(std::size_t place, Error error);
   Task<CommitError> commit_records_before(std::size_t place);
   Task<> poll_while_paused(Duration duration);

@@ -18,19 +18,25 @@ Task<> PollLoop::handle_as_batch() {
     const BatchOutcome result = co_await dispatcher_.deliver_batch(
         handler_thread_, batch_, attempts + failures_.failures_of(batch_.front()));
     const Outcome& outcome = result.outcome;
-    const auto* error = std::get_if<Error>(&outcome);
-    if (result.failed_at) co_return co_await fail_batch_at(*result.failed_at, *error);
+    std::optional<Error> error;
+    if (const auto* thrown = std::get_if<Error>(&outcome)) error = *thrown;
+    if (result.failed_at && error) co_return co_await fail_batch_at(*result.failed_at, *error);
     if (withholds_the_ack(outcome, context_.subscription.settings())) co_return batch_.clear();
-    if (error == nullptr && !std::holds_alternative<RetryLater>(outcome)) break;
+    if (!error && !std::holds_alternative<RetryLater>(outcome)) {
+      if (settings_.kind != ClientKind::spring) break;
+      error = co_await commit_as_part_of_the_attempt(/*is_the_first=*/attempts == 0);
+      if (!error) co_return batch_.clear();
+      dispatcher_.report_failure(batch_.front(), *error);
+    }
 
-    if (error != nullptr) ++attempts;
-    if (error != nullptr && !dispatcher_.may_retry(*error, attempts)) {
+    if (error) ++attempts;
+    if (error && !dispatcher_.may_retry(*error, attempts)) {
       given_up = co_await give_up_batch();
       attempts = 0;
     }
     if (!given_up) {
-      const Duration wait = error != nullptr ? settings_.backoff_after(attempts)
-                                             : std::get<RetryLater>(outcome).after;
+      const Duration wait =
+          error ? settings_.backoff_after(attempts) : std::get<RetryLater>(outcome).after;
       co_await poll_while_paused(wait);
     }
     if (!given_up && consumer_.woken()) {
@@ -40,15 +46,31 @@ Task<> PollLoop::handle_as_batch() {
     }
   }
 
-  // A poll between the attempts may have taken a partition away. Spring commits its offset anyway.
+  const Positions due = acknowledge_batch(given_up);
+  batch_.clear();
+  if (!due.empty()) co_await commit(due);
+}
+
+// A poll between the attempts may have taken a partition away. Spring commits its offset anyway.
+Positions PollLoop::acknowledge_batch(bool given_up) {
   const bool is_spring = settings_.kind == ClientKind::spring;
   Positions due;
   for (const Position& record : batch_) {
     if (!is_spring && std::ranges::count(lost_, record.partition) > 0) continue;
     for (const Position& position : acknowledge(record, given_up)) put(due, position);
   }
-  batch_.clear();
-  if (!due.empty()) co_await commit(due);
+  return due;
+}
+
+// Spring commits a batch inside the try block around its listener, so the error handler takes a
+// failed commit for a failed batch. After a retry, only MANUAL_IMMEDIATE commits that early.
+Task<std::optional<Error>> PollLoop::commit_as_part_of_the_attempt(bool is_the_first) {
+  Positions due = acknowledge_batch(/*given_up=*/false);
+  if (is_the_first) {
+    for (const Position& position : policy_->before_poll(thread().now())) put(due, position);
+  }
+  if (due.empty()) co_return std::nullopt;
+  co_return co_await commit(due);
 }
 
 // Follows FailedBatchProcessor. It commits the records before the one that failed, and then treats

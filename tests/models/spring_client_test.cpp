@@ -111,6 +111,19 @@ TEST(SpringClient, ABatchThatIsGivenUpIsCommittedInEveryAckMode) {
   }
 }
 
+// The consumer keeps its partition, so only the error handler can deliver the batch again.
+TEST(SpringClient, ABatchWhoseCommitFailsIsRetried) {
+  constexpr std::string_view timeout = R"({"when": {"before": "offset-commit"}, "do": "outage",
+      "service": "kafka", "mode": "refuse", "for": "20s"})";
+  for (const char* mode : {"batch", "manual", "manual-immediate"}) {
+    const Played run = spring(mode, 2, timeout,
+                              {"client.listener=batch", "consumer.default.api.timeout.ms=15000"});
+    EXPECT_EQ(run.count(Fate::double_charged), 2U) << mode;
+    EXPECT_EQ(run.rebalances, 0U) << mode;
+    EXPECT_EQ(run.lag, 0) << mode;
+  }
+}
+
 // A loses its partition in the pause, and rejoins in the poll between the two attempts of its
 // batch. Meanwhile B has committed a later order too.
 TEST(SpringClient, ARetriedBatchIsCommittedThoughItsPartitionWasTakenAway) {
