@@ -1,5 +1,7 @@
 #include "live/wire/postgres_messages.hpp"
 
+#include <bit>
+
 #include <fmt/format.h>
 
 #include "live/service/order_ids.hpp"
@@ -11,6 +13,9 @@ namespace {
 constexpr std::uint32_t int8_type = 20;
 constexpr std::uint32_t int2_type = 21;
 constexpr std::uint32_t int4_type = 23;
+constexpr std::uint32_t float4_type = 700;
+constexpr std::uint32_t float8_type = 701;
+constexpr std::uint32_t numeric_type = 1700;
 constexpr std::uint32_t uuid_type = 2950;
 
 bool is_printable_ascii(std::string_view bytes) {
@@ -25,15 +30,46 @@ std::optional<std::int64_t> integer_in(std::string_view bytes, std::uint32_t typ
   return std::nullopt;
 }
 
+// The JDBC driver sends a BigDecimal in this way. Its digits are in base 10,000, and the weight is
+// the power of the first. Infinity, NaN and a number too long for a story give nothing.
+std::optional<std::string> numeric_in(std::string_view bytes) {
+  constexpr std::uint16_t negative = 0x4000;
+  if (bytes.size() < 8) return std::nullopt;
+  Reader in(bytes);
+  in.take(2);
+  const int weight = in.number<std::int16_t>();
+  const auto sign = in.number<std::uint16_t>();
+  const std::size_t scale = in.number<std::uint16_t>();
+  if ((sign != 0 && sign != negative) || weight > 15 || scale > 60) return std::nullopt;
+  const auto digit_at = [&](int power) {
+    return power <= weight && in.left() >= 2 ? in.number<std::uint16_t>() : 0;
+  };
+  int power = std::max(weight, 0);
+  std::string text = fmt::format("{}{}", sign == negative ? "-" : "", digit_at(power));
+  while (power > 0) text += fmt::format("{:04}", digit_at(--power));
+  std::string fraction;
+  while (fraction.size() < scale) fraction += fmt::format("{:04}", digit_at(--power));
+  return scale == 0 ? text : text + "." + fraction.substr(0, scale);
+}
+
+std::optional<std::string> number_in(std::string_view bytes, std::uint32_t type) {
+  if (const auto integer = integer_in(bytes, type)) return std::to_string(*integer);
+  if (type == float4_type && bytes.size() == 4)
+    return fmt::to_string(std::bit_cast<float>(Reader(bytes).number<std::uint32_t>()));
+  if (type == float8_type && bytes.size() == 8)
+    return fmt::to_string(std::bit_cast<double>(Reader(bytes).number<std::uint64_t>()));
+  return type == numeric_type ? numeric_in(bytes) : std::nullopt;
+}
+
 // If the type is unknown, the bytes are searched for an order in each way that they can be read.
 void add_binary(std::string_view bytes, std::uint32_t type, Parameters& parameters) {
-  const std::optional<std::int64_t> integer = integer_in(bytes, type);
-  const bool is_text = is_printable_ascii(bytes) && (type == 0 || !integer) && type != uuid_type;
-  if (integer) parameters.clues.numbers.push_back(std::to_string(*integer));
+  const std::optional<std::string> number = number_in(bytes, type);
+  const bool is_text = is_printable_ascii(bytes) && (type == 0 || !number) && type != uuid_type;
+  if (number) parameters.clues.numbers.push_back(*number);
   (is_text ? parameters.clues.texts : parameters.clues.numbers).emplace_back(bytes);
 
   std::string shown = "'" + excerpt_of(bytes, 60) + "'";
-  if (!is_text && integer) shown = std::to_string(*integer);
+  if (!is_text && number) shown = *number;
   if (!is_text && bytes.size() == 16 && (type == 0 || type == uuid_type))
     shown = "'" + uuid_text(bytes) + "'";
   parameters.shown.push_back(std::move(shown));

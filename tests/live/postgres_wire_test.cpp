@@ -1,4 +1,5 @@
 // What the proxy makes of statements that the reference consumers never send.
+#include <boost/algorithm/hex.hpp>
 #include <gmock/gmock.h>
 
 #include "live/wire/postgres_messages.hpp"
@@ -81,6 +82,24 @@ TEST_F(PostgresWire, FindsAnOrderInABinaryParameter) {
   const live::Exchange by_uuid = send(*protocol, run(sql, 2950, uuid) + sync());
   EXPECT_EQ(calls_in(by_uuid), "db-insert 730000007");
   EXPECT_EQ(by_uuid.calls.at(0).text, "INSERT INTO keys VALUES ('" + live::uuid_text(uuid) + "')");
+}
+
+// The bytes are what PostgreSQL's float4send, float8send and numeric_send return.
+TEST_F(PostgresWire, ShowsABinaryAmountAsANumber) {
+  for (const auto& [type, hex, shown] : std::vector<std::tuple<int, std::string, std::string>>{
+           {701, "4048feb851eb851f", "49.99"},
+           {700, "3f000000", "0.5"},
+           {1700, "0002000000000002003126ac", "49.99"},
+           {1700, "0000000000000000", "0"},
+           {1700, "0000000000000002", "0.00"},
+           {1700, "0003000140000002007b11d71f40", "-1234567.80"},
+           {1700, "00010002000000000001", "100000000"},
+           {1700, "0001fffe00000008000c", "0.00000012"},
+           {1700, "000300020000000000070bb80007", "730000007"},
+           {1700, "0003000100000004000100000001", "10000.0001"}}) {
+    const std::string request = run("UPDATE a SET b = $1", type, boost::algorithm::unhex(hex));
+    EXPECT_EQ(send(*protocol, request + sync()).calls.at(0).text, "UPDATE a SET b = " + shown);
+  }
 }
 
 TEST_F(PostgresWire, TellsEachStatementOfABatchWithItsOwnResult) {
