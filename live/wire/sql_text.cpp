@@ -174,7 +174,7 @@ std::string SqlStatement::shape() const {
     }
   }
   // Drivers number their savepoints and prepared statements.
-  if (kind_ == Kind::savepoint || kind_ == Kind::setting)
+  if (kind_ == Kind::savepoint || (kind_ == Kind::setting && word_at(0) != "set"))
     std::erase_if(words, [](char letter) { return letter >= '0' && letter <= '9'; });
   return words;
 }

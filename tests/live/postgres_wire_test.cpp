@@ -189,6 +189,7 @@ TEST_F(PostgresOfAService, StrikesOrExemptsEveryKindOfStatement) {
   using enum live::Exemption;
   for (const auto& [sql, exemption] : std::vector<std::pair<std::string, live::Exemption>>{
            {"SET search_path TO pay", connection_set_up},
+           {"SET client_encoding TO UTF8", connection_set_up},
            {"select pg_catalog.version()", connection_set_up},
            {"BEGIN", transaction_set_up},
            {"ROLLBACK TO SAVEPOINT one", transaction_set_up},
