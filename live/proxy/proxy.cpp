@@ -122,6 +122,25 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
     if (dropped_call_ && dropped_call_->hanging) dropped_call_->until = world_.now();
   }
 
+  // The service sees these calls fail, so the story needs them. If a fault has closed the
+  // connection, that has a line of its own.
+  void report_unanswered_calls() {
+    if (proxy_.service_ == Service::kafka || !client_.is_open() || !caller_.alive() ||
+        std::exchange(has_reported_the_close_, true))
+      return;
+    const auto report = [this](const std::vector<Call>& calls) {
+      for (const Call& call : calls) {
+        protocol_->report(call, /*failed=*/true,
+                          has_the_server_closed_ ? "no reply; the server has closed the connection"
+                                                 : "no reply; the service closes the connection");
+      }
+    };
+    for (const Reply& reply : replies_) report(reply.exchange.calls);
+    report(lost_calls_);
+    for (const Exchange& exchange : awaited_) report(exchange.calls);
+    for (const Request& request : requests_) report(request.exchange.calls);
+  }
+
   Awaitable<> forward_requests(std::string buffer) {
     has_spoken_ = !buffer.empty();
     for (bool open = true; open && client_.is_open();) {
@@ -154,6 +173,7 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
     if (stream_->has_begun_tls() && client_.is_open() && caller_.alive())
       proxy_.observer_.has_trusted.try_emplace(dialled_, false);
     on_the_caller_moving_on();
+    report_unanswered_calls();
     dropped_call_.reset();
     // The server still handles what was sent, and sees the close only once the network allows it.
     while (!requests_.empty()) co_await proxy_.context_.next_turn();
@@ -254,11 +274,13 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
         spawn(self->proxy_.io_, send_replies(self));
       }
     }
+    self->has_the_server_closed_ = !self->dropping_;
     while (!self->replies_.empty()) co_await self->proxy_.context_.next_turn();
-    self->awaited_.clear();
+    for (const Exchange& exchange : std::exchange(self->awaited_, {})) self->lose(exchange);
     self->protocol_->on_close();
     if (self->dropping_) co_return;
     co_await self->wait_for(self->transit_from_now());
+    self->report_unanswered_calls();
     co_await self->stream_->write(std::move(buffer));
     boost::system::error_code ignored;
     ignored = self->client_.shutdown(Socket::shutdown_both, ignored);
@@ -299,7 +321,7 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
     if (exchange.error) bytes = protocol_->error_reply(exchange, bytes);
     if (!exchange.request.empty() && caller_.alive() && !peer_has_closed(client_))
       protocol_->on_reply_to_client(exchange, bytes);
-    for (const Call& call : exchange.calls) {
+    for (const Call& call : std::exchange(exchange.calls, {})) {
       if (!info_of(call.operation).is_routine) proxy_.observer_.note_activity(call.orders);
     }
     co_await stream_->write(std::move(bytes));
@@ -311,9 +333,14 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
       exchange.pending.push_back(proxy_.observer_.activity_of[order].pending);
   }
 
+  void lose(const Exchange& exchange) {
+    lost_calls_.insert(lost_calls_.end(), exchange.calls.begin(), exchange.calls.end());
+  }
+
   void drop(Exchange& exchange, const Call& call) {
     TrafficObserver& observer = proxy_.observer_;
     mark_as_pending(exchange, call);
+    if (!dropping_) lose(exchange);
     dropping_ = true;
     const Timeout longest = proxy_.context_.longest_hang(proxy_.service_);
     dropped_call_ = {.until = longest ? world_.now() + *longest : sim::never,
@@ -371,12 +398,16 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
   std::deque<Request> requests_;
   std::deque<Exchange> awaited_;
   std::deque<Reply> replies_;
+  /// Those that were dropped, or that the server had not answered when it closed the connection.
+  std::vector<Call> lost_calls_;
   const Clock::time_point opened_ = proxy_.context_.now();
   bool has_spoken_ = false;
   bool has_had_a_request_ = false;
   bool has_written_ = false;
   bool dropping_ = false;
   bool is_reading_a_reply_ = false;
+  bool has_the_server_closed_ = false;
+  bool has_reported_the_close_ = false;
   /// Set while the client still waits for the reply to a dropped call.
   std::optional<DroppedCall> dropped_call_;
 };

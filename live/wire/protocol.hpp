@@ -82,11 +82,6 @@ class Protocol {
   virtual void on_reply_to_client(const Exchange& exchange, std::string_view reply) = 0;
   virtual void on_close() {}
 
-  /// The proxy sets these before the first message.
-  bool can_serve_tls = false;
-  std::uint16_t proxy_port = 0;
-
- protected:
   /// Adds a call and its result to the trace.
   void report(const Call& call, bool failed, const std::string& result) const {
     for (const PaymentId order : call.orders) {
@@ -96,6 +91,11 @@ class Protocol {
     }
   }
 
+  /// The proxy sets these before the first message.
+  bool can_serve_tls = false;
+  std::uint16_t proxy_port = 0;
+
+ protected:
   /// `found_by` gives what one call has found or changed, as `TrafficObserver::claim` takes it.
   template <class FoundBy>
   void claim_calls_of_jobs(Exchange& exchange, FoundBy found_by) const {

@@ -11,6 +11,7 @@ namespace {
 
 using namespace std::chrono_literals;
 using sim::Phase;
+using testing::ElementsAre;
 
 constexpr std::string_view write_of_102 = "*3\r\n$3\r\nSET\r\n$8\r\npaid:102\r\n$1\r\n1\r\n";
 
@@ -55,26 +56,28 @@ class ProxyOnLoopback : public WireTest, public live::ProxyContext {
   std::string at_the_server;
   std::string at_the_client;
   bool is_closed = false;
+  bool server_hangs_up = false;
 
   live::Awaitable<> act_as_the_client() {
-    live::Socket socket(io);
-    bool is_open = co_await live::connect(socket, port_to_dial);
-    book.add_connection(socket.local_endpoint().port(), dialled);
-    co_await live::write(socket, first_bytes);
-    while (is_open) is_open = co_await live::read_more(socket, at_the_client);
+    client = live::Socket(io);
+    bool is_open = co_await live::connect(client, port_to_dial);
+    book.add_connection(client.local_endpoint().port(), dialled);
+    co_await live::write(client, first_bytes);
+    while (is_open) is_open = co_await live::read_more(client, at_the_client);
     is_closed = true;
   }
 
   live::Awaitable<> act_as_redis(live::Socket socket) {
     for (;;) {
       const bool is_open = co_await live::read_more(socket, at_the_server);
-      if (!is_open) co_return;
+      if (!is_open || server_hangs_up) co_return;
       co_await live::write(socket, "+OK\r\n");
     }
   }
 
   sim::Process process{world.scheduler, world.host(caller)};
   boost::asio::io_context io;
+  live::Socket client{io};
   live::Listener redis{
       io, [this](live::Socket socket) { live::spawn(io, act_as_redis(std::move(socket))); }};
   live::Proxy proxy{io, *this, observer, live::server_for(Service::redis, service),
@@ -90,8 +93,40 @@ TEST_F(ProxyOnLoopback, PassesACallOnAndTellsIt) {
   send_the_write();
   run_until([this] { return at_the_client == "+OK\r\n"; });
   EXPECT_EQ(at_the_server, write_of_102);
-  EXPECT_EQ(lines().size(), 1U);
+  client.close();
+  run_a_little();
+  EXPECT_THAT(lines(), ElementsAre("Redis SET paid:102 1: OK"));
 }
+
+TEST_F(ProxyOnLoopback, TellsACallThatTheServerLeavesUnanswered) {
+  server_hangs_up = true;
+  send_the_write();
+  run_until([this] { return is_closed; });
+  client.close();
+  run_a_little();
+  EXPECT_THAT(lines(),
+              ElementsAre("Redis SET paid:102 1: no reply; the server has closed the connection"));
+}
+
+class ProxyWithASlowCall : public ProxyOnLoopback,
+                           public testing::WithParamInterface<std::tuple<Phase, bool>> {};
+
+TEST_P(ProxyWithASlowCall, TellsOnceThatTheServiceHasGivenItUp) {
+  const auto [phase, is_dropped] = GetParam();
+  faults[phase] = {.drop = is_dropped, .delay = is_dropped ? 0min : 10min};
+  send_the_write();
+  run_a_little();
+  client.close();
+  run_until([this] { return !lines().empty(); });
+  time += 10min;
+  run_a_little();
+  EXPECT_THAT(lines(),
+              ElementsAre("Redis SET paid:102 1: no reply; the service closes the connection"));
+}
+
+INSTANTIATE_TEST_SUITE_P(DroppedOrDelayed, ProxyWithASlowCall,
+                         testing::Combine(testing::Values(Phase::before, Phase::after),
+                                          testing::Bool()));
 
 TEST_F(ProxyOnLoopback, AnErrorBeforeTheCallKeepsItFromTheServer) {
   faults[Phase::before].error = static_cast<std::uint8_t>(ErrorKind::read_only);
