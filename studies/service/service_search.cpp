@@ -148,8 +148,12 @@ class ServiceSearch final : public Planner<PlannedCase, CaseSummary> {
   }
 
  private:
-  /// Whether a case uses up the retries, and whether it is an outage of the longest length.
-  using Turn = std::pair<bool, bool>;
+  struct Turn {
+    bool uses_up_the_retries = false;
+    bool has_a_longest_outage = false;
+
+    friend auto operator<=>(const Turn&, const Turn&) = default;
+  };
 
   // Most outages go from the shortest length straight to the longest. They wait for those that get
   // every length, so that a finding has the shortest outage that shows it.
@@ -157,8 +161,8 @@ class ServiceSearch final : public Planner<PlannedCase, CaseSummary> {
     const auto is_a_longest_outage = [this](const harness::Step& step) {
       return step.action == harness::Action::outage && step.duration == longest_;
     };
-    return {planned.steps_for_retries > 0,
-            std::ranges::any_of(planned.script, is_a_longest_outage)};
+    return {.uses_up_the_retries = planned.steps_for_retries > 0,
+            .has_a_longest_outage = std::ranges::any_of(planned.script, is_a_longest_outage)};
   }
 
   bool can_leap() const { return !baseline_.longest_fault; }
