@@ -20,7 +20,8 @@ Task<> PollLoop::handle_as_batch() {
     const Outcome& outcome = result.outcome;
     std::optional<Error> error;
     if (const auto* thrown = std::get_if<Error>(&outcome)) error = *thrown;
-    if (result.failed_at && error) co_return co_await fail_batch_at(*result.failed_at, *error);
+    if (result.failed_at)
+      co_return co_await fail_batch_at(*result.failed_at, std::get<Error>(outcome));
     if (withholds_the_ack(outcome, context_.subscription.settings())) co_return batch_.clear();
     if (!error && !std::holds_alternative<RetryLater>(outcome)) {
       if (settings_.kind != ClientKind::spring) break;
