@@ -252,10 +252,10 @@ int epoll_pwait2(int file, epoll_event* events, int most, const timespec* length
 
 // Rust's standard library, libstdc++ and Abseil wait on a futex through this function.
 long syscall(long number, ...) noexcept {
-  std::array<long, 6> arguments{};
   va_list list;
   va_start(list, number);
-  for (long& argument : arguments) argument = va_arg(list, long);
+  const std::array arguments{va_arg(list, long), va_arg(list, long), va_arg(list, long),
+                             va_arg(list, long), va_arg(list, long), va_arg(list, long)};
   va_end(list);
   const auto [first, command, value, timeout, fifth, bits] = arguments;
   // NOLINTBEGIN(performance-no-int-to-ptr)
