@@ -66,6 +66,10 @@ TEST_F(MovedClock, EachKindOfWaitEndsAtTheFirstJumpPastItsDeadline) {
         "select.select([ours], [], [], length)", "ours.settimeout(length); ours.recv(1)",
         "asyncio.run(asyncio.sleep(length))", "libc.sleep(length)",
         "libc.syscall(202, b'0000', 0, 0x30303030, spec(length), 0, 0)",
+        "libc.pthread_cond_timedwait(bytes(64), bytes(80), spec(time.time() + length))",
+        "kind, condition = bytes(8), bytes(64); libc.pthread_condattr_setclock(kind, 1); "
+        "libc.pthread_cond_init(condition, kind); "
+        "libc.pthread_cond_timedwait(condition, bytes(80), spec(time.monotonic() + length))",
         "libc.cnd_timedwait(bytes(64), bytes(80), spec(time.time() + length))",
         "signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals()); time.sleep(length)",
         "signal.pthread_sigmask(signal.SIG_BLOCK, [14]); signal.alarm(length); "

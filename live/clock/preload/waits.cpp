@@ -72,6 +72,20 @@ Nanoseconds deadline_of(clockid_t clock, const timespec* time) {
   return std::max<Nanoseconds>(deadline_at(clock, *time), 1);
 }
 
+// glibc has no function that returns a condition's clock. It keeps that in one bit, which even a
+// distribution's update may move. A new condition with the monotonic clock has only that bit set.
+clockid_t clock_of(const pthread_cond_t& condition) {
+  pthread_condattr_t attributes;
+  pthread_condattr_init(&attributes);
+  pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+  pthread_cond_t monotonic;
+  pthread_cond_init(&monotonic, &attributes);
+  const auto have_no_bit_in_common = [](char one, char other) { return (one & other) == 0; };
+  return std::ranges::equal(condition.__size, monotonic.__size, have_no_bit_in_common)
+             ? CLOCK_REALTIME
+             : CLOCK_MONOTONIC;
+}
+
 // For the calls that take how long to wait, or null to wait for ever.
 template <class Call>
 int wait_for(const timespec* length, Call call) {
@@ -117,12 +131,9 @@ int pthread_cond_clockwait(pthread_cond_t* condition, pthread_mutex_t* mutex, cl
   return wait_until(deadline_of(clock, time), call, resumes_by_itself);
 }
 
-// glibc keeps a condition's clock in this bit, and has no function that returns it.
 int pthread_cond_timedwait(pthread_cond_t* condition, pthread_mutex_t* mutex,
                            const timespec* time) {
-  const bool is_monotonic = (condition->__data.__wrefs & 2) != 0;
-  return pthread_cond_clockwait(condition, mutex, is_monotonic ? CLOCK_MONOTONIC : CLOCK_REALTIME,
-                                time);
+  return pthread_cond_clockwait(condition, mutex, clock_of(*condition), time);
 }
 
 // glibc's C11 functions, which librdkafka uses, call its pthread functions past this library.
