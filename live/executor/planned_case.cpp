@@ -19,6 +19,11 @@ bool PlannedCase::must_be_alone() const {
   });
 }
 
+bool PlannedCase::has_an_event_after_its_order() const {
+  const std::vector<Payment>& records = world->scenario.workload.listed;
+  return !records.back().type.empty() && records.back().at > records.front().at;
+}
+
 harness::Scenario PlannedCase::scenario_in(harness::Scenario settings, Partition partition,
                                            std::uint32_t first_id) const {
   settings.script = script;

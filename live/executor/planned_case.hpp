@@ -28,8 +28,9 @@ struct PlannedCase {
   std::uint32_t orders() const { return world->scenario.workload.size(); }
   /// Whether its faults can disturb other orders, or other orders can keep them from striking.
   bool must_be_alone() const;
-  /// Only that world gets every fault, so only its cases make up the bound.
   bool is_in_the_main_world() const { return world == PlannedCase().world; }
+  /// Whether one of the service file's events follows the order of its world.
+  bool has_an_event_after_its_order() const;
   /// `settings` with the world's orders and with the script. The last two are as for
   /// `add_the_world`.
   harness::Scenario scenario_in(harness::Scenario settings, Partition partition,

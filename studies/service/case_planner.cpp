@@ -105,10 +105,8 @@ std::vector<live::PlannedCase> CasePlanner::cases_after(const live::PlannedCase&
                                                         const live::CaseSummary& summary) {
   const bool may_add_a_fault = planned.script.size() < max_faults_.value_or(2);
   std::vector<live::PlannedCase> cases;
-  const std::vector<Payment>& records = planned.world->scenario.workload.listed;
   const std::vector<harness::Step>& steps = planned.world->scenario.script;
-  if (planned.script.empty() && !records.back().type.empty() &&
-      records.back().at > records.front().at) {
+  if (planned.script.empty() && planned.has_an_event_after_its_order()) {
     cases = faults_at_the_event(planned, summary.points);
   } else if (planned.script.empty() && live::begins_before_midnight(planned.world->scenario)) {
     cases = menu_.faults_across_midnight(*planned.world, summary.points);

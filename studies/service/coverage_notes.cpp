@@ -32,8 +32,10 @@ void note_case(const harness::Scenario& world, const live::PlannedCase& planned,
   }
 }
 
+// Only the main world's order and the events get every fault, so only their cases make up the
+// bound.
 void add_to_the_bound(const live::PlannedCase& planned, ServiceCoverage& coverage) {
-  if (!planned.is_in_the_main_world()) return;
+  if (!planned.is_in_the_main_world() && !planned.has_an_event_after_its_order()) return;
   PlayedBound& bound = coverage.bound;
   for (const harness::Step& step : planned.script) {
     const Service service = harness::is_about_the_call(step.action)
