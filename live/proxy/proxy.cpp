@@ -77,9 +77,9 @@ class Proxy::Connection : public std::enable_shared_from_this<Connection> {
   bool must_be_reset() const { return dropped_call_ && world_.now() >= dropped_call_->until; }
   bool is_silent() const { return dropping_ && client_.is_open(); }
 
-  bool has_been_silent_for(Duration duration) const {
-    return !has_spoken_ && client_.is_open() && caller_.running() &&
-           proxy_.context_.now() - opened_ > duration;
+  bool has_spoken() const { return has_spoken_; }
+  bool has_been_open_for(Duration duration) const {
+    return client_.is_open() && caller_.running() && proxy_.context_.now() - opened_ > duration;
   }
 
  private:
@@ -454,13 +454,18 @@ bool Proxy::reset_silent_connections() {
 void Proxy::sync_with_world() {
   listener_.listen(!model_.refusing());
   std::erase_if(connections_, [](const auto& connection) { return connection.expired(); });
+  bool has_an_old_connection = false;
   for (const auto& each : connections_) {
     const auto connection = each.lock();
     if (model_.refusing()) connection->on_server_down();
     if (connection->must_be_reset()) connection->reset_both_ends();
-    if (!kind_.if_the_client_is_silent.empty() && connection->has_been_silent_for(10s))
-      throw InputError(std::string(kind_.if_the_client_is_silent));
+    has_heard_the_client_ |= connection->has_spoken();
+    has_an_old_connection |= connection->has_been_open_for(10s);
   }
+  // A client that has spoken first on any connection waits for no greeting. A pause may still have
+  // caught it between opening another connection and writing to it.
+  if (has_an_old_connection && !has_heard_the_client_ && !kind_.if_the_client_is_silent.empty())
+    throw InputError(std::string(kind_.if_the_client_is_silent));
 }
 
 }  // namespace idemsim::live

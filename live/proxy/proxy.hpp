@@ -40,6 +40,7 @@ class Proxy {
   std::size_t broker_;
   sim::Server& model_;
   std::vector<std::weak_ptr<Connection>> connections_;
+  bool has_heard_the_client_ = false;
   Listener listener_;
 };
 

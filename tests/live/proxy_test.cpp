@@ -98,6 +98,31 @@ TEST_F(ProxyOnLoopback, PassesACallOnAndTellsIt) {
   EXPECT_THAT(lines(), ElementsAre("Redis SET paid:102 1: OK"));
 }
 
+TEST_F(ProxyOnLoopback, TakesOnlyAClientThatHasNeverSpokenForOneOfMySql) {
+  live::Proxy database{io, *this, observer, live::server_for(Service::database, service),
+                       harness::ConsumerId{0}};
+  const auto connect_to_it = [&](live::Socket& socket) {
+    socket.connect({boost::asio::ip::address_v4::loopback(), database.port()});
+    run_a_little();
+  };
+  live::Socket silent(io);
+  connect_to_it(silent);
+  time += 11s;
+  EXPECT_THROW(database.sync_with_world(), InputError);
+
+  live::Socket speaking(io);
+  connect_to_it(speaking);
+  speaking.send(boost::asio::buffer(std::string(2, '\0')));
+  run_until([&] {
+    try {
+      database.sync_with_world();
+      return true;
+    } catch (const InputError&) {
+      return false;
+    }
+  });
+}
+
 TEST_F(ProxyOnLoopback, TellsACallThatTheServerLeavesUnanswered) {
   server_hangs_up = true;
   send_the_write();
