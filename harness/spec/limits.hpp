@@ -18,6 +18,7 @@ inline constexpr std::size_t placeholders = 1'000;
 inline constexpr std::size_t nesting = 32;
 inline constexpr std::size_t values = 1'000'000;
 inline constexpr std::size_t name_bytes = 255;
+inline constexpr std::size_t payload_bytes = 1'024;
 
 inline constexpr std::int64_t partitions = 10'000;
 inline constexpr std::int64_t brokers = 100;

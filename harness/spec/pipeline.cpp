@@ -130,6 +130,17 @@ bool Pipeline::any(bool strategies::Program::* trait) const {
                              [trait](const Part& each) { return each.program->*trait; });
 }
 
+std::vector<HandlerSet::PayloadField> Pipeline::payload() const {
+  std::vector<HandlerSet::PayloadField> fields;
+  for (const Part& application : applications) {
+    for (const HandlerSet::PayloadField& field : application.program->payload) {
+      if (std::ranges::count(fields, field.name, &HandlerSet::PayloadField::name) == 0)
+        fields.push_back(field);
+    }
+  }
+  return fields;
+}
+
 Duration Pipeline::longest_period() const {
   Duration longest{};
   for (const Part& application : applications) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "harness/spec/scenario.hpp"
+#include "idemsim/handler_set.hpp"
 #include "models/kafka/broker/topics.hpp"
 
 namespace idemsim::harness {
@@ -28,6 +29,8 @@ struct Pipeline {
 
   /// Whether the program of some application has this trait.
   bool any(bool strategies::Program::* trait) const;
+  /// The fields that the applications declare for the orders' values. The first with a name counts.
+  std::vector<HandlerSet::PayloadField> payload() const;
   /// The period of the job that runs least often. It is zero if there are no jobs.
   Duration longest_period() const;
 };

@@ -106,6 +106,14 @@ class Database : public Statements {
   ~Database() = default;
 };
 
+/// What a record that is sent on is to hold. A part that is left out stays as it was received.
+struct Contents {
+  /// It also chooses the partition.
+  std::optional<std::string> key;
+  std::optional<Row> value;
+  std::optional<Row> headers;
+};
+
 /// Everything outside the consumer's process that a handler can reach.
 class Services {
  public:
@@ -138,10 +146,17 @@ class Services {
   virtual Task<Result<>> effect(std::string name, const Record& record, std::string key) = 0;
   /// Sends the record on to a topic and waits for the broker, like `send(...).get()`. The record is
   /// part of the listener's Kafka transaction, if there is one.
-  virtual Task<Result<>> produce(std::string topic, const Record& record) = 0;
+  virtual Task<Result<>> produce(std::string topic, const Record& record, Contents contents) = 0;
+  Task<Result<>> produce(std::string topic, const Record& record) {
+    return produce(std::move(topic), record, Contents());
+  }
   /// Like a `send(...)` whose future is ignored. The record is in the process's memory until the
   /// broker has it, and the handler never hears of a failure.
-  virtual Task<> produce_without_waiting(std::string topic, const Record& record) = 0;
+  virtual Task<> produce_without_waiting(std::string topic, const Record& record,
+                                         Contents contents) = 0;
+  Task<> produce_without_waiting(std::string topic, const Record& record) {
+    return produce_without_waiting(std::move(topic), record, Contents());
+  }
 
   /// The record of the payment with this order id, or else with this payment id. It lets a job act
   /// on an order that it has found in a table, and makes no call.

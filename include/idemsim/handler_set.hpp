@@ -53,6 +53,16 @@ struct HandlerSet {
     int line = 0;
   };
 
+  /// A field of `Record::value`, with the values that `verify` draws for it. If `values` is empty,
+  /// they are the whole numbers from `min` to `max`. An order that does not give the field has the
+  /// first.
+  struct PayloadField {
+    std::string name;
+    std::vector<std::string> values;
+    std::int64_t min = 0;
+    std::int64_t max = 0;
+  };
+
   /// At least one of these two must be set. If both are, `client.listener` chooses.
   Handler handle;
   std::function<Task<BatchOutcome>(Services&, std::span<const Record>)> handle_batch;
@@ -63,6 +73,7 @@ struct HandlerSet {
   std::vector<std::string> effects;
   /// Makes `verify` try cancelled orders even if the handlers do nothing of their own for one.
   bool handles_cancellations = false;
+  std::vector<PayloadField> payload;
 };
 
 /// Called at each start of a process. The functions of one set may share state, which is then lost

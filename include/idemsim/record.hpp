@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string>
 
+#include "idemsim/row.hpp"
+
 namespace idemsim {
 
 enum class Cents : std::int64_t {};
@@ -32,6 +34,9 @@ struct Record {
   /// Spring's delivery attempt, from 1. Unless it comes from a retry topic's header, it is counted
   /// in memory, and starts again after a restart or on another consumer.
   std::uint32_t attempt = 1;
+  /// Your own fields of the message, and its headers.
+  Row value;
+  Row headers;
 };
 
 }  // namespace idemsim

@@ -39,6 +39,8 @@ class Row {
 
   const std::vector<Field>& fields() const { return fields_; }
 
+  friend bool operator==(const Row&, const Row&) = default;
+
  private:
   std::vector<Field> fields_;
 };

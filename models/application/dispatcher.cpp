@@ -27,6 +27,7 @@ Record Dispatcher::receive(Position position, int failures) const {
   context_.trace().emit(
       event::Delivered{context_.host(), entry.payment, position.partition, position.offset});
   Record record = workload_.record_of(entry.payment, entry.resend_number);
+  context_.cluster.environment().payloads.fill_in(record, entry.contents);
   record.partition = position.partition;
   record.offset = position.offset;
   record.topic = context_.subscription.settings().topic;
@@ -165,10 +166,12 @@ AddressedEntry Dispatcher::copy_for(const std::string& topic, Position position)
   const Topics& topics = context_.cluster.topics();
   const TopicId target = *topics.find(topic);
   const LogEntry& entry = entry_at(position);
-  return {
-      .partition = Partition{static_cast<int>(position.partition) % topics[target].partitions},
-      .entry = {.payment = entry.payment, .resend_number = entry.resend_number, .hops = entry.hops},
-      .topic = target};
+  return {.partition = Partition{static_cast<int>(position.partition) % topics[target].partitions},
+          .entry = {.payment = entry.payment,
+                    .resend_number = entry.resend_number,
+                    .hops = entry.hops,
+                    .contents = entry.contents},
+          .topic = target};
 }
 
 }  // namespace idemsim::kafka

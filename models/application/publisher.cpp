@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string>
+#include <utility>
 
 #include "base/input_error.hpp"
 #include "models/kafka/common/placement.hpp"
@@ -41,7 +42,8 @@ void Publisher::refuse_an_endless_cycle(const Record& record) const {
                    " round " + std::to_string(most_rounds) + " times with no fault under way");
 }
 
-AddressedEntry Publisher::address(std::string_view topic, const Record& record) const {
+AddressedEntry Publisher::address(std::string_view topic, const Record& record,
+                                  Contents contents) const {
   const Topics& topics = context_.cluster.topics();
   const std::optional<TopicId> target = topics.find(topic);
   if (!target) throw InputError(unknown_topic_message(topic, topics));
@@ -55,11 +57,15 @@ AddressedEntry Publisher::address(std::string_view topic, const Record& record) 
   }
   if (source == nullptr || entry.hops == topics.all().size()) refuse_an_endless_cycle(record);
 
-  const int partitions = topics[*target].partitions;
+  Payloads& payloads = context_.cluster.environment().payloads;
+  entry.contents =
+      payloads.add(source != nullptr ? source->contents : ContentsId::none, std::move(contents));
+  const std::optional<std::string> key = payloads.key_of(entry.contents);
+  const int partitions = topics.log(*target).partitions();
   const Payment payment = workload_[record.payment];
-  const Partition partition = payment.partition
+  const Partition partition = payment.partition && !key
                                   ? Partition{static_cast<int>(*payment.partition) % partitions}
-                                  : partition_for(payment.record_key(), partitions);
+                                  : partition_for(key.value_or(payment.record_key()), partitions);
   return {.partition = partition, .entry = entry, .topic = *target};
 }
 

@@ -17,7 +17,7 @@ class Publisher {
       : context_(context), workload_(workload), transaction_(transaction) {}
 
   /// Throws an InputError if there is no such topic, or if the order would be sent on for ever.
-  AddressedEntry address(std::string_view topic, const Record& record) const;
+  AddressedEntry address(std::string_view topic, const Record& record, Contents contents) const;
   Task<ErrorCode> send(sim::Thread& thread, AddressedEntry record);
   void send_without_waiting(AddressedEntry record);
   /// Gives the records that nobody waits for their time to be sent, as an orderly shutdown does.

@@ -44,6 +44,7 @@ Task<> Relay::run() {
     }
     const PaymentId id = outbox_.pending.front().payment;
     Record record = workload_.record_of(id);
+    environment_.payloads.fill_in(record);
     record.key = outbox_.pending.front().key;
     environment_.trace.emit(event::Relayed{host, id}, outbox_.table);
 

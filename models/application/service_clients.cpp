@@ -112,22 +112,23 @@ Task<Result<>> ServiceClients::effect(std::string name, const Record& record, st
                                     std::move(key));
 }
 
-kafka::AddressedEntry ServiceClients::begin_to_produce(std::string_view topic,
-                                                       const Record& record) {
+kafka::AddressedEntry ServiceClients::begin_to_produce(std::string_view topic, const Record& record,
+                                                       Contents contents) {
   turn_to(record);
-  const kafka::AddressedEntry addressed = publisher_->address(topic, record);
+  const kafka::AddressedEntry addressed = publisher_->address(topic, record, std::move(contents));
   if (SourceLines* lines = context.environment().lines)
     lines->note_call(context.host(), context.payment(), Operation::publish);
   return addressed;
 }
 
-Task<Result<>> ServiceClients::produce(std::string topic, const Record& record) {
-  const kafka::AddressedEntry addressed = begin_to_produce(topic, record);
+Task<Result<>> ServiceClients::produce(std::string topic, const Record& record, Contents contents) {
+  const kafka::AddressedEntry addressed = begin_to_produce(topic, record, std::move(contents));
   return send(addressed, std::move(topic));
 }
 
-Task<> ServiceClients::produce_without_waiting(std::string topic, const Record& record) {
-  const kafka::AddressedEntry addressed = begin_to_produce(topic, record);
+Task<> ServiceClients::produce_without_waiting(std::string topic, const Record& record,
+                                               Contents contents) {
+  const kafka::AddressedEntry addressed = begin_to_produce(topic, record, std::move(contents));
   return queue(addressed, std::move(topic));
 }
 
@@ -152,6 +153,7 @@ std::optional<Record> ServiceClients::order(std::string_view id) {
   if (!payment) payment = workload_.find(id);
   if (!payment || context.environment().ledger[*payment].arrived == sim::never) return std::nullopt;
   Record record = workload_.record_of(*payment);
+  context.environment().payloads.fill_in(record);
   turn_to(record);
   return record;
 }

@@ -67,8 +67,11 @@ class ServiceClients final : private ClientSet, public Services {
   Task<Result<std::int64_t>> find_charges(const Record& record) override;
   Task<Result<>> refund(const Record& record, std::string key) override;
   Task<Result<>> effect(std::string name, const Record& record, std::string key) override;
-  Task<Result<>> produce(std::string topic, const Record& record) override;
-  Task<> produce_without_waiting(std::string topic, const Record& record) override;
+  using Services::produce;
+  Task<Result<>> produce(std::string topic, const Record& record, Contents contents) override;
+  using Services::produce_without_waiting;
+  Task<> produce_without_waiting(std::string topic, const Record& record,
+                                 Contents contents) override;
   std::optional<Record> order(std::string_view id) override;
   void turn_to(const Record& record) override;
   Task<> sleep(Duration duration) override;
@@ -93,7 +96,8 @@ class ServiceClients final : private ClientSet, public Services {
 
  private:
   void require_a_gateway(std::string_view call) const;
-  kafka::AddressedEntry begin_to_produce(std::string_view topic, const Record& record);
+  kafka::AddressedEntry begin_to_produce(std::string_view topic, const Record& record,
+                                         Contents contents);
   Task<Result<>> send(kafka::AddressedEntry record, std::string topic);
   Task<> queue(kafka::AddressedEntry record, std::string topic);
   Task<Outcome> park(std::span<const Record> records);

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "models/common/payloads.hpp"
 #include "models/ledger/ledger.hpp"
 #include "models/ledger/meter.hpp"
 #include "models/ledger/source_lines.hpp"
@@ -31,6 +32,7 @@ struct Environment {
   Time faults_end;
   /// How often each order has been sent round a cycle of topics, or by a job, since then.
   std::map<PaymentId, std::uint32_t> times_sent_round;
+  Payloads payloads;
 
   sim::ActivityLog& activity() const { return network.scheduler.activity(); }
 };

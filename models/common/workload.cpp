@@ -102,6 +102,8 @@ Record Workload::record_of(PaymentId id, std::uint32_t resend_number) const {
       resend_number > 0 ? payment.event_id_of(resend_number) : std::move(payment.event_id);
   record.order_id = std::move(payment.order_id);
   record.payment_id = std::move(payment.id);
+  record.value = std::move(payment.value);
+  record.headers = std::move(payment.headers);
   if (!payment.type.empty()) record.type = std::move(payment.type);
   return record;
 }

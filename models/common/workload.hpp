@@ -34,6 +34,9 @@ struct Payment {
   std::string key;
   /// It is empty for a record that is a payment, and so is to be charged.
   std::string type;
+  /// As `Record` has them.
+  Row value;
+  Row headers;
 
   bool is_a_cancellation() const { return type == "cancellation"; }
   const std::string& record_key() const { return key.empty() ? order_id : key; }

@@ -132,6 +132,8 @@ Json structured(std::string_view name) {
   for (const char* key : {"id", "order_id", "event_id", "key", "type"})
     order[key] = defined("name");
   for (const char* key : {"malformed", "declined", "duplicated"}) order[key] = typed("boolean");
+  for (const char* key : {"value", "headers"})
+    order[key] = map_of(either({typed("string"), typed("number"), typed("boolean")}));
   return list_of(object(order, {"id"}));
 }
 

@@ -1,6 +1,7 @@
 #include "strategies/catalogue/program.hpp"
 
 #include "base/input_error.hpp"
+#include "strategies/catalogue/payload.hpp"
 
 namespace idemsim::strategies {
 
@@ -8,6 +9,8 @@ void Program::describe(const HandlerSet& handlers) {
   handles_batches = handlers.handle_batch != nullptr;
   has_invariants = !handlers.invariants.empty();
   for (const HandlerSet::Job& job : handlers.jobs) jobs.push_back({job.every, job.line});
+  for (const HandlerSet::PayloadField& field : handlers.payload)
+    payload.push_back({field.name, values_to_try(field, numbers)});
 }
 
 std::vector<int> Program::lines_without(const std::vector<bool>& tokens_reached) const {
@@ -29,6 +32,10 @@ std::shared_ptr<const Program> program_of(const HandlerSetFactory& factory) {
   for (const HandlerSet::Invariant& invariant : first.invariants) {
     if (!invariant.holds)
       throw InputError("the invariant \"" + invariant.name + "\" has no function");
+  }
+  for (const HandlerSet::PayloadField& field : first.payload) {
+    if (field.min > field.max)
+      throw InputError("the payload's field \"" + field.name + "\" has a min above its max");
   }
   Program program{.complete = [factory](HandlerSet& handlers) { handlers = factory(); },
                   .handles_records = first.handle != nullptr,

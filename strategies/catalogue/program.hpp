@@ -37,6 +37,8 @@ struct Program {
   /// The effects that it brings about and the topics that it sends to, as far as they are known.
   std::vector<std::string> effects;
   std::vector<std::string> topics;
+  /// Each field has its values listed, and at least one.
+  std::vector<HandlerSet::PayloadField> payload;
   /// The members of each table that it gives to `settings`. A later one wins.
   std::vector<StatedSetting> settings;
 
@@ -61,7 +63,7 @@ struct Program {
     handlers.handle = handler;
     if (complete) complete(handlers);
   }
-  /// Sets the fields above that describe the batch listener, the jobs and the invariants.
+  /// Sets the fields above that describe whatever the set has besides `handle`.
   void describe(const HandlerSet& handlers);
   /// Those of `executable_lines` on which no token is marked.
   std::vector<int> lines_without(const std::vector<bool>& tokens_reached) const;

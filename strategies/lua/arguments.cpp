@@ -27,6 +27,12 @@ Services& services_of(lua_State* thread) {
   return *delivery.io;
 }
 
+void require_the_top_level(lua_State* thread, const char* usage) {
+  const Delivery& delivery = delivery_of(thread);
+  if (delivery.number != 0 || delivery.final_state != nullptr)
+    luaL_error(thread, "write %s at the top level of the file, outside any function", usage);
+}
+
 // Lua ignores extra arguments, but the author probably expected them to do something.
 void check_argument_count(lua_State* thread, int count, const char* usage) {
   if (lua_gettop(thread) > count) luaL_error(thread, "too many arguments; write %s", usage);

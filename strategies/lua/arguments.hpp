@@ -15,6 +15,8 @@ Services& services_of(lua_State* thread);
 Request& new_request(lua_State* thread, Request::Kind kind);
 int yield_for_request(lua_State* thread);
 
+/// Raises an error unless the top level of the file is running.
+void require_the_top_level(lua_State* thread, const char* usage);
 void check_argument_count(lua_State* thread, int count, const char* usage);
 /// `what` names the argument in an error.
 std::string_view text_argument(lua_State* thread, int index, const char* what);

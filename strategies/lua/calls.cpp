@@ -9,6 +9,7 @@
 #include "idemsim/handler.hpp"
 #include "strategies/lua/arguments.hpp"
 #include "strategies/lua/declarations.hpp"
+#include "strategies/lua/declared_data.hpp"
 #include "strategies/lua/library.hpp"
 #include "strategies/lua/stated_settings.hpp"
 
@@ -45,15 +46,18 @@ int charge(lua_State* thread) {
   return yield_for_request(thread);
 }
 
-// For a call that takes a record, with a name before it if `place` is 2, and perhaps a key after
-// it.
-int call_with_record(lua_State* thread, Kind kind, int place, bool takes_a_key, const char* usage) {
-  check_argument_count(thread, place + int{takes_a_key}, usage);
+// For a call that takes a record, with a name before it if `place` is 2.
+Request& request_with_record(lua_State* thread, Kind kind, int place, const char* usage) {
   Request& request = new_request(thread, kind);
   if (!record_at(thread, place, request.record))
-    return luaL_error(thread, "the record must come %s; write %s", place == 1 ? "first" : "second",
-                      usage);
+    luaL_error(thread, "the record must come %s; write %s", place == 1 ? "first" : "second", usage);
   if (place > 1) request.name = text_argument(thread, 1, "name");
+  return request;
+}
+
+int call_with_record(lua_State* thread, Kind kind, int place, bool takes_a_key, const char* usage) {
+  check_argument_count(thread, place + int{takes_a_key}, usage);
+  Request& request = request_with_record(thread, kind, place, usage);
   if (!lua_isnoneornil(thread, place + 1)) request.key = text_argument(thread, place + 1, "key");
   return yield_for_request(thread);
 }
@@ -69,20 +73,27 @@ int effect(lua_State* thread) {
 }
 
 int produce(lua_State* thread) {
-  static constexpr std::array names{"wait"sv};
+  static constexpr std::array names{"wait"sv, "key"sv, "value"sv, "headers"sv};
   constexpr const char* usage = "produce(topic, record) or produce(topic, record, {wait = false})";
   check_argument_count(thread, 3, usage);
-  bool waits = true;
-  if (!lua_isnoneornil(thread, 3)) {
-    if (!lua_istable(thread, 3)) return luaL_error(thread, "write %s", usage);
-    read_options(thread, 3, names, [&](std::string_view /*name*/) {
+  Request& request = request_with_record(thread, Kind::produce, 2, usage);
+  if (lua_isnoneornil(thread, 3)) return yield_for_request(thread);
+  if (!lua_istable(thread, 3)) return luaL_error(thread, "write %s", usage);
+  read_options(thread, 3, names, [&](std::string_view name) {
+    Contents& contents = request.contents;
+    if (name == "wait") {
       if (!lua_isboolean(thread, -1)) luaL_error(thread, "wait must be true or false");
-      waits = lua_toboolean(thread, -1) != 0;
-    });
-  }
-  lua_settop(thread, std::min(lua_gettop(thread), 2));
-  return call_with_record(thread, waits ? Kind::produce : Kind::produce_without_waiting, 2, false,
-                          usage);
+      if (lua_toboolean(thread, -1) == 0) request.kind = Kind::produce_without_waiting;
+    } else if (name == "key") {
+      contents.key = text_argument(thread, -1, "key");
+    } else if (lua_istable(thread, -1)) {
+      read_payload(thread, lua_gettop(thread),
+                   (name == "value" ? contents.value : contents.headers).emplace());
+    } else {
+      luaL_error(thread, R"(a value and headers are tables, as in {value = {account = "a"}})");
+    }
+  });
+  return yield_for_request(thread);
 }
 
 // The record is kept in the request, because a Lua error would skip the destructor of a local one.
@@ -193,6 +204,7 @@ int fail_at(lua_State* thread) {
 void open_calls(lua_State* state) {
   open_store_calls(state);
   open_declarations(state);
+  open_declared_data(state);
   open_settings(state);
   lua_createtable(state, 0, 1);
   put(state, std::to_array<luaL_Reg>({{"find", find_charges}}));

@@ -16,9 +16,7 @@ constexpr int declared_line = 3;
 
 // The stack holds the period in microseconds or the name, and then the function.
 int declare(lua_State* thread, const char* usage) {
-  const Delivery& delivery = delivery_of(thread);
-  if (delivery.number != 0 || delivery.final_state != nullptr)
-    return luaL_error(thread, "write %s at the top level of the file, outside any function", usage);
+  require_the_top_level(thread, usage);
   if (lua_type(thread, 2) != LUA_TFUNCTION)
     return luaL_error(thread, "a function must come second; write %s", usage);
   push_declarations(thread);

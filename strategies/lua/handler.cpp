@@ -65,10 +65,11 @@ void push_listener(lua_State* thread, std::string_view name) {
 
 // Borrows an interpreter, and runs the top level of the handler's file in it.
 std::shared_ptr<Interpreter> start_interpreter(const Compiled& compiled, Services* io,
-                                               std::vector<bool>* lines_reached) {
+                                               std::vector<bool>* lines_reached,
+                                               HandlerSet* declared = nullptr) {
   std::shared_ptr<Interpreter> interpreter = compiled.interpreters->borrow();
   interpreter->record_lines_in(lines_reached);
-  Delivery top_level{io};
+  Delivery top_level{.io = io, .declared = declared};
   lua_State* thread = interpreter->new_thread(top_level);
   const std::string& bytecode = compiled.bytecode;
   if (luaL_loadbufferx(thread, bytecode.data(), bytecode.size(), chunk_name, "b") != LUA_OK ||
@@ -255,7 +256,9 @@ std::shared_ptr<const Program> compile(std::string_view source, const ScenarioSy
       bytecode_of(spread.text, syntax),
       std::make_unique<InterpreterPool>(syntax, features, spread.source_lines), std::move(file)});
   check_error_names(source, syntax);
-  const std::shared_ptr<Interpreter> interpreter = start_interpreter(*compiled, nullptr, nullptr);
+  HandlerSet handlers;
+  const std::shared_ptr<Interpreter> interpreter =
+      start_interpreter(*compiled, nullptr, nullptr, &handlers);
   lua_State* state = interpreter->state();
   compiled->initial_memory = digest_of_globals(state);
   const bool handles_records = defines(state, "handle");
@@ -281,10 +284,9 @@ std::shared_ptr<const Program> compile(std::string_view source, const ScenarioSy
     program.complete = [handles_batches, declared = std::move(declarations)](HandlerSet& handlers) {
       complete(handlers, handles_batches, declared);
     };
-    HandlerSet handlers;
-    program.start(handlers);
-    program.describe(handlers);
   }
+  program.start(handlers);
+  program.describe(handlers);
   return std::make_shared<const Program>(std::move(program));
 }
 

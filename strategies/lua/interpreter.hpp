@@ -13,17 +13,9 @@
 
 #include <lua.hpp>
 
-#include "idemsim/record.hpp"
-#include "idemsim/result.hpp"
-#include "idemsim/row.hpp"
+#include "idemsim/handler_set.hpp"
 #include "strategies/lua/handler.hpp"
 #include "strategies/lua/heap.hpp"
-
-namespace idemsim {
-class FinalState;
-class Services;
-class Transaction;
-}  // namespace idemsim
 
 namespace idemsim::strategies::lua {
 
@@ -37,6 +29,7 @@ inline constexpr std::size_t sent_bytes = 1024;
 inline constexpr int arguments = 250;
 /// The limit for jobs and invariants together.
 inline constexpr int declarations = 32;
+inline constexpr int payload_values = 100;
 }  // namespace limits
 
 /// What a suspended handler is waiting for.
@@ -84,6 +77,7 @@ struct Request {
   std::optional<Duration> idle_timeout;
   Transaction* transaction = nullptr;
   Record record;
+  Contents contents;
 };
 
 /// One call of a listener, a job or an invariant, or the run of the file's top level.
@@ -94,6 +88,8 @@ struct Delivery {
   std::uint64_t number = 0;
   /// What an invariant reads.
   FinalState* final_state = nullptr;
+  /// While the file is being checked: where its top level puts the data that it declares.
+  HandlerSet* declared = nullptr;
   /// The size of a batch. It is zero for any other call.
   std::size_t records = 0;
   std::int64_t instructions_left = limits::instructions;

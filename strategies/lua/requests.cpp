@@ -91,9 +91,9 @@ Task<> start(lua_State* thread, Services& io, const Request& request) {
     case Kind::effect:
       return await_and_push(thread, io.effect(request.name, request.record, key));
     case Kind::produce:
-      return await_and_push(thread, io.produce(request.name, request.record));
+      return await_and_push(thread, io.produce(request.name, request.record, request.contents));
     case Kind::produce_without_waiting:
-      return io.produce_without_waiting(request.name, request.record);
+      return io.produce_without_waiting(request.name, request.record, request.contents);
     default:
       return io.sleep(*request.duration);
   }

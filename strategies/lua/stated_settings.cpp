@@ -15,9 +15,7 @@ constexpr const char* settings_key = "settings";
 // The top level runs at each start of a process, so this only keeps the table.
 int state_settings(lua_State* thread) {
   constexpr const char* usage = R"(settings{charge = "database"})";
-  const Delivery& delivery = delivery_of(thread);
-  if (delivery.number != 0 || delivery.final_state != nullptr)
-    return luaL_error(thread, "write %s at the top level of the file, outside any function", usage);
+  require_the_top_level(thread, usage);
   check_argument_count(thread, 1, usage);
   if (!lua_istable(thread, 1)) return luaL_error(thread, "expected a table, as in %s", usage);
   lua_getfield(thread, LUA_REGISTRYINDEX, settings_key);

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "idemsim/handler.hpp"
+#include "strategies/catalogue/payload.hpp"
 #include "strategies/lua/ordering.hpp"
 
 namespace idemsim::strategies::lua {
@@ -14,10 +15,11 @@ using namespace std::string_view_literals;
 
 constexpr std::array record_texts{&Record::order_id,   &Record::event_id, &Record::key,
                                   &Record::payment_id, &Record::topic,    &Record::type};
-// The fields of `record_texts`, followed by the numbers.
+// The fields of `record_texts`, followed by the numbers and by the tables.
 constexpr std::array record_fields{"order_id"sv, "event_id"sv, "key"sv,    "payment_id"sv,
                                    "topic"sv,    "type"sv,     "amount"sv, "partition"sv,
-                                   "offset"sv,   "attempt"sv};
+                                   "offset"sv,   "attempt"sv,  "value"sv,  "headers"sv};
+constexpr std::array record_tables{&Record::value, &Record::headers};
 
 // A record as Lua holds it. Its texts follow it in the same block, so that a Lua string is made
 // only for a field that the handler reads.
@@ -42,8 +44,9 @@ struct OpenTransaction {
 
 template <class Value>
 Value* push_object(lua_State* thread, const Value& value, const char* type, lua_CFunction fields,
-                   std::size_t further_bytes = 0) {
-  auto* object = static_cast<Value*>(lua_newuserdatauv(thread, sizeof(Value) + further_bytes, 0));
+                   std::size_t further_bytes = 0, int user_values = 0) {
+  auto* object =
+      static_cast<Value*>(lua_newuserdatauv(thread, sizeof(Value) + further_bytes, user_values));
   *object = value;
   if (luaL_newmetatable(thread, type) != 0 && fields != nullptr) {
     lua_pushcfunction(thread, fields);
@@ -73,11 +76,15 @@ int record_field(lua_State* thread) {
     return raise_unknown_name(thread, "field of a record", name, record_fields);
   if (const Delivery& delivery = delivery_of(thread); delivery.records > 0)
     turn_to(*delivery.io, record.payment);
-  if (name == record_fields.back()) ++Interpreter::of(thread).varying_reads;
+  if (name == "attempt") ++Interpreter::of(thread).varying_reads;
+  const std::size_t first_table = record_texts.size() + numbers.size();
   if (place < record_texts.size()) {
     push_text(thread, record.text(place));
-  } else {
+  } else if (place < first_table) {
     lua_pushinteger(thread, numbers.at(place - record_texts.size()));
+  } else if (lua_getiuservalue(thread, 1, static_cast<int>(place - first_table) + 1) !=
+             LUA_TTABLE) {
+    lua_newtable(thread);
   }
   return 1;
 }
@@ -134,6 +141,16 @@ void store_field(lua_State* thread, const char* name) {
   lua_remove(thread, -2);
 }
 
+void push_payload(lua_State* thread, const Row& payload) {
+  lua_createtable(thread, 0, static_cast<int>(payload.fields().size()));
+  for (const auto& [name, field] : payload.fields()) {
+    push_text(thread, name);
+    const std::optional<std::string_view> text = string_in_field(field);
+    text ? push_text(thread, *text) : push_field(thread, field);
+    lua_rawset(thread, -3);
+  }
+}
+
 }  // namespace
 
 void push_record(lua_State* thread, const Record& record) {
@@ -145,9 +162,16 @@ void push_record(lua_State* thread, const Record& record) {
                       .starts = {}};
   for (std::size_t place = 0; place < record_texts.size(); ++place)
     stored.starts.at(place + 1) = stored.starts.at(place) + (record.*record_texts.at(place)).size();
-  auto* texts = reinterpret_cast<char*>(
-      push_object(thread, stored, "record", record_field, stored.starts.back()) + 1);
+  auto* texts = reinterpret_cast<char*>(push_object(thread, stored, "record", record_field,
+                                                    stored.starts.back(), record_tables.size()) +
+                                        1);
   for (const auto text : record_texts) texts = std::ranges::copy(record.*text, texts).out;
+  for (std::size_t place = 0; place < record_tables.size(); ++place) {
+    const Row& fields = record.*record_tables.at(place);
+    if (fields.fields().empty()) continue;
+    push_payload(thread, fields);
+    lua_setiuservalue(thread, -2, static_cast<int>(place) + 1);
+  }
 }
 
 void push_records(lua_State* thread, std::span<const Record> records) {
@@ -237,6 +261,14 @@ void read_row(lua_State* thread, int index, Row& row) {
     lua_pop(thread, 2);
   }
   lua_pop(thread, 2);
+}
+
+void read_payload(lua_State* thread, int index, Row& payload) {
+  read_row(thread, index, payload);
+  for (const auto& [name, stored] : payload.fields()) {
+    if (stored.starts_with(text_mark))
+      payload.set(name, field_for_string(std::string_view(stored).substr(1)));
+  }
 }
 
 void push_as_text(lua_State* thread, int index) {

@@ -35,6 +35,8 @@ Transaction* transaction_at(lua_State* thread, int index);
 /// A row holds text, but a handler gets back the numbers and booleans that it wrote.
 void push_row(lua_State* thread, const Row& row);
 void read_row(lua_State* thread, int index, Row& row);
+/// The same for the value or the headers of a record.
+void read_payload(lua_State* thread, int index, Row& payload);
 
 /// Works like `tostring`, but never includes a memory address.
 void push_as_text(lua_State* thread, int index);

@@ -40,8 +40,10 @@ std::vector<Record> valid_records(const World& world) {
   std::vector<Record> records;
   for (std::uint32_t number = 0; number < world.scenario.workload.size(); ++number) {
     const PaymentId payment{number};
-    if (world.ledger.accounts()[number].arrived != sim::never && world.scenario.is_valid(payment))
-      records.push_back(world.scenario.workload.record_of(payment));
+    if (world.ledger.accounts()[number].arrived == sim::never || !world.scenario.is_valid(payment))
+      continue;
+    world.environment.payloads.fill_in(
+        records.emplace_back(world.scenario.workload.record_of(payment)));
   }
   return records;
 }

@@ -59,6 +59,8 @@ World::World(const Scenario& played, sim::CallInterceptor& faults, database::Sto
       database(environment, host(host_of(FixedHost::database)), played.database, storage,
                growing_script != nullptr || needs_history(played, Service::database)),
       gateway(environment, host(host_of(FixedHost::gateway)), played.gateway, played.workload) {
+  for (const HandlerSet::PayloadField& field : pipeline.payload())
+    environment.payloads.defaults.set(field.name, field.values.front());
   for (const Pipeline::Part& application : pipeline.applications) {
     if (!application.table.empty()) outboxes.push_back({application.table});
   }

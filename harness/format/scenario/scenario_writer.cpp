@@ -10,6 +10,7 @@
 #include "harness/format/scenario/parts.hpp"
 #include "harness/spec/names.hpp"
 #include "harness/spec/operation_errors.hpp"
+#include "strategies/catalogue/payload.hpp"
 
 namespace idemsim::harness {
 namespace {
@@ -133,6 +134,16 @@ Value value_of(const Scenario& scenario, const Step& step) {
   return value;
 }
 
+Value value_of(const Row& fields) {
+  Value object{Kind::object};
+  for (const auto& [name, field] : fields.fields()) {
+    const std::optional<std::string_view> string = strategies::string_in_field(field);
+    const Kind other = field == "true" || field == "false" ? Kind::boolean : Kind::number;
+    put(object, name, string ? text(*string) : Value{other, field});
+  }
+  return object;
+}
+
 Value value_of(const Payment& payment) {
   Value order{Kind::object};
   put(order, "id", text(payment.id));
@@ -147,6 +158,8 @@ Value value_of(const Payment& payment) {
   if (payment.duplicated) put(order, "duplicated", truth());
   if (!payment.key.empty()) put(order, "key", text(payment.key));
   if (!payment.type.empty()) put(order, "type", text(payment.type));
+  if (!payment.value.fields().empty()) put(order, "value", value_of(payment.value));
+  if (!payment.headers.fields().empty()) put(order, "headers", value_of(payment.headers));
   return order;
 }
 

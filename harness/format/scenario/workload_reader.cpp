@@ -7,13 +7,33 @@
 #include "harness/format/json/readers.hpp"
 #include "harness/format/scenario/parts.hpp"
 #include "harness/spec/limits.hpp"
+#include "strategies/catalogue/payload.hpp"
 
 namespace idemsim::harness {
 namespace {
 
+Row read_fields(const Value& object) {
+  require_object(object);
+  Row fields;
+  std::size_t bytes = 0;
+  for (const Value& field : object.items) {
+    const bool is_a_string = field.kind == Value::Kind::string;
+    if (!is_a_string && field.kind != Value::Kind::number && field.kind != Value::Kind::boolean)
+      field.refuse(
+          "expected a string, a number or a boolean; give a nested field a name of its own");
+    bytes += field.key.size() + field.text.size();
+    if (bytes > limits::payload_bytes)
+      object.refuse(
+          fmt::format("this is larger than the limit of {} bytes", limits::payload_bytes));
+    fields.set(field.key, is_a_string ? strategies::field_for_string(field.text) : field.text);
+  }
+  return fields;
+}
+
 Payment read_order(const Value& order, const Scenario& scenario) {
-  require_keys(order, spellings("id", "order_id", "event_id", "amount", "partition", "at",
-                                "malformed", "declined", "duplicated", "key", "type"));
+  require_keys(order,
+               spellings("id", "order_id", "event_id", "amount", "partition", "at", "malformed",
+                         "declined", "duplicated", "key", "type", "value", "headers"));
   const std::string id = read_name(required(order, "id"));
   Payment payment{id, id, default_event_id(id), scenario.workload.amount};
   if (const Value* value = order.find("order_id")) payment.order_id = read_name(*value);
@@ -39,6 +59,8 @@ Payment read_order(const Value& order, const Scenario& scenario) {
   if (const Value* value = order.find("key")) payment.key = read_name(*value);
   if (const Value* value = order.find("type"); value != nullptr && !is_word(*value, "payment"))
     payment.type = is_word(*value, "cancellation") ? "cancellation" : read_name(*value);
+  if (const Value* value = order.find("value")) payment.value = read_fields(*value);
+  if (const Value* value = order.find("headers")) payment.headers = read_fields(*value);
   return payment;
 }
 

@@ -53,7 +53,9 @@ void Topics::count_as_committed(TopicId topic, Position record, sim::HostId from
   if (const auto source = settings.dead_letters_of) {
     const Partition partition{static_cast<int>(record.partition) % log(*source).partitions()};
     dead_letters_.push_back({.partition = partition,
-                             .entry = {entry.payment, entry.resend_number},
+                             .entry = {.payment = entry.payment,
+                                       .resend_number = entry.resend_number,
+                                       .contents = entry.contents},
                              .letter = dead_letters_.size(),
                              .topic = *source});
     environment_.ledger.add_dead_letter(entry.payment);
@@ -72,9 +74,10 @@ void Topics::add_to(sim::StateDigest& digest, Duration retention) const {
       const Partition partition{number};
       digest.add(each.end(partition));
       for (Offset offset{0}; offset < each.end(partition); offset = offset + 1) {
-        const auto& [payment, resend_number, appended, attempt, hops, state] =
+        const auto& [payment, resend_number, appended, attempt, hops, state, contents] =
             each.at(partition, offset);
-        digest.add(payment, resend_number, attempt, hops, state);
+        digest.add(payment, resend_number, attempt, hops, state,
+                   environment_.payloads.hash_of(contents));
         digest.add_wait(appended + retention);
       }
     }

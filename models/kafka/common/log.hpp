@@ -10,7 +10,7 @@
 
 namespace idemsim::kafka {
 
-/// A stored record. Its contents are not stored, because they can be looked up in the workload.
+/// A stored record. Its contents are looked up in the workload and in the run's `Payloads`.
 struct LogEntry {
   PaymentId payment{};
   /// Above zero for a copy that was sent again under a new event id.
@@ -22,6 +22,7 @@ struct LogEntry {
   std::uint16_t hops = 0;
   enum class State : std::uint8_t { committed, in_transaction, aborted };
   State state = State::committed;
+  ContentsId contents = ContentsId::none;
 };
 
 /// A topic's partitions. Records are never removed here. Retention only raises a partition's start
