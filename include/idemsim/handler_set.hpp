@@ -63,6 +63,13 @@ struct HandlerSet {
     std::int64_t max = 0;
   };
 
+  /// A row that exists before the run.
+  struct SeedRow {
+    std::string table;
+    std::string key;
+    Row fields;
+  };
+
   /// At least one of these two must be set. If both are, `client.listener` chooses.
   Handler handle;
   std::function<Task<BatchOutcome>(Services&, std::span<const Record>)> handle_batch;
@@ -74,6 +81,8 @@ struct HandlerSet {
   /// Makes `verify` try cancelled orders even if the handlers do nothing of their own for one.
   bool handles_cancellations = false;
   std::vector<PayloadField> payload;
+  /// Of two with the same table and key, the later one counts.
+  std::vector<SeedRow> seed_rows;
 };
 
 /// Called at each start of a process. The functions of one set may share state, which is then lost

@@ -8,6 +8,7 @@ namespace idemsim::strategies {
 void Program::describe(const HandlerSet& handlers) {
   handles_batches = handlers.handle_batch != nullptr;
   has_invariants = !handlers.invariants.empty();
+  seed_rows = handlers.seed_rows;
   for (const HandlerSet::Job& job : handlers.jobs) jobs.push_back({job.every, job.line});
   for (const HandlerSet::PayloadField& field : handlers.payload)
     payload.push_back({field.name, values_to_try(field, numbers)});

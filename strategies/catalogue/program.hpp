@@ -39,6 +39,7 @@ struct Program {
   std::vector<std::string> topics;
   /// Each field has its values listed, and at least one.
   std::vector<HandlerSet::PayloadField> payload;
+  std::vector<HandlerSet::SeedRow> seed_rows;
   /// The members of each table that it gives to `settings`. A later one wins.
   std::vector<StatedSetting> settings;
 

@@ -68,11 +68,26 @@ int declare_payload(lua_State* thread) {
   return 0;
 }
 
+int declare_seed_row(lua_State* thread) {
+  constexpr const char* usage = "seed(table, key, fields)";
+  require_the_top_level(thread, usage);
+  HandlerSet* declared = delivery_of(thread).declared;
+  if (declared == nullptr) return 0;
+  check_argument_count(thread, 3, usage);
+  if (std::ssize(declared->seed_rows) == limits::seed_rows)
+    return luaL_error(thread, "there are more than the limit of %d seed rows", limits::seed_rows);
+  HandlerSet::SeedRow& row = declared->seed_rows.emplace_back();
+  row.table = text_argument(thread, 1, "table");
+  row.key = text_argument(thread, 2, "key");
+  if (!lua_isnoneornil(thread, 3)) read_row(thread, 3, row.fields);
+  return 0;
+}
+
 }  // namespace
 
 void open_declared_data(lua_State* state) {
   lua_pushglobaltable(state);
-  put(state, std::to_array<luaL_Reg>({{"payload", declare_payload}}));
+  put(state, std::to_array<luaL_Reg>({{"payload", declare_payload}, {"seed", declare_seed_row}}));
   lua_pop(state, 1);
 }
 

@@ -5,7 +5,8 @@
 
 namespace idemsim::strategies::lua {
 
-/// Sets the global `payload`. It adds to `Delivery::declared`, and does nothing if that is null.
+/// Sets the globals `payload` and `seed`. They add to `Delivery::declared`, and do nothing if that
+/// is null.
 void open_declared_data(lua_State* state);
 
 }  // namespace idemsim::strategies::lua

@@ -30,6 +30,7 @@ inline constexpr int arguments = 250;
 /// The limit for jobs and invariants together.
 inline constexpr int declarations = 32;
 inline constexpr int payload_values = 100;
+inline constexpr int seed_rows = 200;
 }  // namespace limits
 
 /// What a suspended handler is waiting for.

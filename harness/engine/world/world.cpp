@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/connection.hpp"
+#include "strategies/catalogue/program.hpp"
 
 namespace idemsim::harness {
 namespace {
@@ -63,6 +64,10 @@ World::World(const Scenario& played, sim::CallInterceptor& faults, database::Sto
     environment.payloads.defaults.set(field.name, field.values.front());
   for (const Pipeline::Part& application : pipeline.applications) {
     if (!application.table.empty()) outboxes.push_back({application.table});
+    for (const auto& [table, key, fields] : application.program->seed_rows) {
+      storage.reserve({table, key});
+      storage.write({table, key}, fields);
+    }
   }
   if (outboxes.empty()) return;
   database.on_new_row([this](const database::RowKey& row, PaymentId payment) {
