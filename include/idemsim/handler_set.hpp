@@ -2,6 +2,7 @@
 // other effects than the charge, and invariants of its own.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -44,6 +45,10 @@ struct HandlerSet {
     std::function<Task<Result<>>(Services&)> run;
     /// The source line that a report cites, or zero.
     int line = 0;
+    /// As under ShedLock, a process skips its turn while another holds the job's lock. A process
+    /// that dies or hangs holds it for `lock_at_most_for`.
+    bool one_at_a_time = false;
+    Duration lock_at_most_for = std::chrono::minutes(10);
   };
   /// It is checked when a run has ended, and is given the records of the valid orders.
   struct Invariant {

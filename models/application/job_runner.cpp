@@ -28,15 +28,36 @@ Task<> JobRunner::run(std::function<void()> before_each_run) {
     next_run_.reset();
     before_each_run();
     context_.activity().note_action(job, thread_.now());
+    const Time lock_ends = thread_.now() + job_.lock_at_most_for;
+    if (job_.one_at_a_time && !take_the_lock_until(lock_ends)) continue;
     // The key has the time in it, so that a process that restarts does not draw the same ids again.
     co_await services_.run_job(job_, sim::key_of(job, thread_.now().time_since_epoch().count()));
+    if (job_.one_at_a_time && locked_until() == lock_ends) locked_until() = Time();
   }
+}
+
+Time& JobRunner::locked_until() const {
+  const std::uint64_t lock =
+      sim::key_of(context_.subscription.settings().listener, context_.thread);
+  return context_.cluster.environment().job_locks[lock];
+}
+
+// ShedLock's UPDATE succeeds if the row's lock_until has passed. The model makes no call for it.
+bool JobRunner::take_the_lock_until(Time end) {
+  services_.note_time_limit(job_.lock_at_most_for);
+  if (locked_until() > thread_.now()) {
+    context_.note_deadline(kafka::ClientContext::Deadline::job_lock, locked_until());
+    return false;
+  }
+  locked_until() = end;
+  return true;
 }
 
 void JobRunner::add_to(sim::StateDigest& digest) const {
   // It is fixed for a run.
   digest.leave_out(context_);
 
+  if (job_.one_at_a_time) digest.add_wait(locked_until());
   if (!next_run_) return digest.refuse();
   digest.add_wait(*next_run_);
   publisher_.add_to(digest);

@@ -21,6 +21,10 @@ class JobRunner {
   void add_to(sim::StateDigest& digest) const;
 
  private:
+  Time& locked_until() const;
+  /// Returns false if another process holds the lock.
+  bool take_the_lock_until(Time end);
+
   sim::Thread& thread_;
   ServiceClients& services_;
   const HandlerSet::Job& job_;

@@ -33,6 +33,8 @@ struct Environment {
   /// How often each order has been sent round a cycle of topics, or by a job, since then.
   std::map<PaymentId, std::uint32_t> times_sent_round;
   Payloads payloads;
+  /// Until when the lock is held, for each job that runs in one process at a time.
+  std::map<std::uint64_t, Time> job_locks;
 
   sim::ActivityLog& activity() const { return network.scheduler.activity(); }
 };

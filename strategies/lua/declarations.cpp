@@ -8,49 +8,65 @@
 namespace idemsim::strategies::lua {
 namespace {
 
-// The registry holds a list under this name. Each item is a list with these positions.
+// The registry holds a table under this name, with the functions under `slot_of`.
 constexpr const char* declarations_key = "declarations";
-constexpr int period_or_name = 1;
-constexpr int declared_function = 2;
-constexpr int declared_line = 3;
 
-// The stack holds the period in microseconds or the name, and then the function.
-int declare(lua_State* thread, const char* usage) {
+lua_Integer slot_of(Declared kind, std::size_t position) {
+  return static_cast<lua_Integer>(kind) * limits::declarations + static_cast<lua_Integer>(position);
+}
+
+// Keeps the function that is the second argument. Returns `Delivery::declared`.
+HandlerSet* declare(lua_State* thread, Declared kind, const char* usage) {
   require_the_top_level(thread, usage);
   if (lua_type(thread, 2) != LUA_TFUNCTION)
-    return luaL_error(thread, "a function must come second; write %s", usage);
+    luaL_error(thread, "a function must come second; write %s", usage);
   push_declarations(thread);
-  const auto position = static_cast<lua_Integer>(lua_rawlen(thread, -1)) + 1;
-  if (position > limits::declarations)
-    return luaL_error(thread, "there are more than the limit of %d jobs and invariants",
-                      limits::declarations);
-  lua_createtable(thread, 3, 0);
-  for (const int argument : {period_or_name, declared_function}) {
-    lua_pushvalue(thread, argument);
-    lua_rawseti(thread, -2, argument);
+  std::size_t position = 0;
+  for (; lua_rawgeti(thread, -1, slot_of(kind, position)) != LUA_TNIL; lua_pop(thread, 1)) {
+    if (++position == limits::declarations)
+      luaL_error(thread, "there are more than the limit of %d of these", limits::declarations);
   }
-  lua_pushinteger(thread, current_line(thread));
-  lua_rawseti(thread, -2, declared_line);
-  lua_rawseti(thread, -2, position);
-  return 0;
+  lua_pushvalue(thread, 2);
+  lua_rawseti(thread, -3, slot_of(kind, position));
+  lua_pop(thread, 2);
+  return delivery_of(thread).declared;
 }
 
 int every(lua_State* thread) {
+  static constexpr std::array<std::string_view, 2> names{"one_at_a_time", "lock_at_most_for"};
   constexpr const char* usage = R"(every("1m", function() ... end))";
-  check_argument_count(thread, 2, usage);
+  check_argument_count(thread, 3, usage);
   const Duration period = duration_at(thread, 1);
   if (period < shortest_period) return luaL_error(thread, "a job's period must be at least 100ms");
-  lua_pushinteger(thread, period.count());
-  lua_replace(thread, 1);
-  return declare(thread, usage);
+  HandlerSet* declared = declare(thread, Declared::job, usage);
+  if (declared == nullptr) return 0;
+  HandlerSet::Job& job = declared->jobs.emplace_back();
+  job.every = period;
+  job.line = current_line(thread);
+  if (lua_isnoneornil(thread, 3)) return 0;
+  bool limits_the_lock = false;
+  read_options(thread, 3, names, [&](std::string_view name) {
+    if (name == "lock_at_most_for") {
+      job.lock_at_most_for = timeout_at(thread, -1);
+      limits_the_lock = true;
+      return;
+    }
+    if (!lua_isboolean(thread, -1)) luaL_error(thread, "one_at_a_time must be true or false");
+    job.one_at_a_time = lua_toboolean(thread, -1) != 0;
+  });
+  if (limits_the_lock && !job.one_at_a_time)
+    return luaL_error(thread, "lock_at_most_for needs one_at_a_time = true");
+  return 0;
 }
 
 int invariant(lua_State* thread) {
   constexpr const char* usage = R"(invariant("name", function(orders) ... end))";
   check_argument_count(thread, 2, usage);
-  if (text_argument(thread, 1, "name").empty())
-    return luaL_error(thread, "an invariant needs a name");
-  return declare(thread, usage);
+  const std::string_view name = text_argument(thread, 1, "name");
+  if (name.empty()) return luaL_error(thread, "an invariant needs a name");
+  if (HandlerSet* declared = declare(thread, Declared::invariant, usage))
+    declared->invariants.push_back({.name = std::string(name), .line = current_line(thread)});
+  return 0;
 }
 
 }  // namespace
@@ -67,30 +83,10 @@ void push_declarations(lua_State* state) {
   lua_getfield(state, LUA_REGISTRYINDEX, declarations_key);
 }
 
-std::vector<Declaration> declarations_in(lua_State* state) {
-  std::vector<Declaration> all;
-  push_declarations(state);
-  while (lua_rawgeti(state, -1, std::ssize(all) + 1) == LUA_TTABLE) {
-    Declaration& declaration = all.emplace_back();
-    if (lua_rawgeti(state, -1, period_or_name) == LUA_TSTRING) {
-      declaration.name = text_at(state, -1);
-    } else {
-      declaration.period = Duration(lua_tointeger(state, -1));
-    }
-    lua_rawgeti(state, -2, declared_line);
-    declaration.line = static_cast<int>(lua_tointeger(state, -1));
-    lua_pop(state, 3);
-  }
-  lua_pop(state, 2);
-  return all;
-}
-
-void push_declared_function(lua_State* thread, std::size_t position) {
+void push_declared_function(lua_State* thread, Declared kind, std::size_t position) {
   push_declarations(thread);
-  lua_rawgeti(thread, -1, static_cast<lua_Integer>(position) + 1);
-  lua_rawgeti(thread, -1, declared_function);
-  lua_replace(thread, -3);
-  lua_pop(thread, 1);
+  lua_rawgeti(thread, -1, slot_of(kind, position));
+  lua_remove(thread, -2);
 }
 
 }  // namespace idemsim::strategies::lua

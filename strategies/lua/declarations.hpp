@@ -1,26 +1,18 @@
-// The jobs and the invariants that the top level of a handler's file declares.
+// The functions that the top level of a handler's file declares: jobs and invariants.
 #pragma once
-
-#include <string>
-#include <vector>
 
 #include "strategies/lua/interpreter.hpp"
 
 namespace idemsim::strategies::lua {
 
-struct Declaration {
-  /// A job has a period, and an invariant has a name.
-  Duration period{};
-  std::string name;
-  int line = 0;
-};
-
-/// Sets the globals `every` and `invariant`.
+/// Sets the globals `every` and `invariant`. Each keeps its function in the interpreter. It also
+/// adds the rest of its arguments to `Delivery::declared`, unless that is null.
 void open_declarations(lua_State* state);
-/// What has been declared, in order.
-std::vector<Declaration> declarations_in(lua_State* state);
-/// Pushes the function of the declaration at this position, counted from 0.
-void push_declared_function(lua_State* thread, std::size_t position);
+
+enum class Declared : std::uint8_t { job, invariant };
+
+/// Pushes the function at this position among those of its kind, counted from 0.
+void push_declared_function(lua_State* thread, Declared kind, std::size_t position);
 /// Pushes a table that holds all of those functions.
 void push_declarations(lua_State* state);
 

@@ -165,7 +165,8 @@ struct LuaHandler {
 
   Task<Result<>> run_job(Services& io, std::size_t position) {
     return run(
-        io, 0, [position](lua_State* thread) { push_declared_function(thread, position); },
+        io, 0,
+        [position](lua_State* thread) { push_declared_function(thread, Declared::job, position); },
         outcome_of_job);
   }
 
@@ -199,7 +200,7 @@ struct LuaHandler {
       if (!interpreter) interpreter = start_interpreter(*compiled, nullptr, state.lines_reached());
       Delivery delivery{.final_state = &state};
       lua_State* thread = interpreter->new_thread(delivery);
-      push_declared_function(thread, position);
+      push_declared_function(thread, Declared::invariant, position);
       push_records(thread, records);
       int status = interpreter->resume(thread, 1);
       while (status == LUA_YIELD) {
@@ -217,21 +218,18 @@ struct LuaHandler {
   }
 };
 
-// Adds functions that share the interpreter of the set's own `handle`.
-void complete(HandlerSet& handlers, bool handles_batches,
-              const std::vector<Declaration>& declarations) {
+// Adds what the file has declared, with functions that share the interpreter of the set's `handle`.
+void complete(HandlerSet& handlers, bool handles_batches, const HandlerSet& declared) {
   auto* lua = handlers.handle.target<LuaHandler>();
   if (handles_batches) handlers.handle_batch = std::bind_front(&LuaHandler::handle_batch, lua);
-  for (std::size_t position = 0; position < declarations.size(); ++position) {
-    const auto& [period, name, line] = declarations[position];
-    if (name.empty()) {
-      handlers.jobs.push_back(
-          {period, [lua, position](Services& io) { return lua->run_job(io, position); }, line});
-    } else {
-      handlers.invariants.push_back(
-          {name, std::bind_front(&LuaHandler::holds, lua, position), line});
-    }
-  }
+  handlers.jobs = declared.jobs;
+  for (std::size_t position = 0; position < handlers.jobs.size(); ++position)
+    handlers.jobs[position].run = [lua, position](Services& io) {
+      return lua->run_job(io, position);
+    };
+  handlers.invariants = declared.invariants;
+  for (std::size_t position = 0; position < handlers.invariants.size(); ++position)
+    handlers.invariants[position].holds = std::bind_front(&LuaHandler::holds, lua, position);
 }
 
 // A random number or the attempt's number may send any attempt another way, so each read of one
@@ -280,11 +278,9 @@ std::shared_ptr<const Program> compile(std::string_view source, const ScenarioSy
                   .may_read_the_clock = features.clock,
                   .may_draw_random_numbers = features.random,
                   .may_read_the_attempt = features.attempt};
-  if (auto declarations = declarations_in(state); handles_batches || !declarations.empty()) {
-    program.complete = [handles_batches, declared = std::move(declarations)](HandlerSet& handlers) {
-      complete(handlers, handles_batches, declared);
-    };
-  }
+  program.complete = [handles_batches, declared = handlers](HandlerSet& started) {
+    complete(started, handles_batches, declared);
+  };
   program.start(handlers);
   program.describe(handlers);
   return std::make_shared<const Program>(std::move(program));

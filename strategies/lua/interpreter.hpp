@@ -27,7 +27,7 @@ inline constexpr std::size_t string_bytes = std::size_t{16} << 10U;
 /// The limit for a key, a value or a row that is sent to a service.
 inline constexpr std::size_t sent_bytes = 1024;
 inline constexpr int arguments = 250;
-/// The limit for jobs and invariants together.
+/// The limit for each kind of declaration, such as jobs.
 inline constexpr int declarations = 32;
 inline constexpr int payload_values = 100;
 inline constexpr int seed_rows = 200;
@@ -89,7 +89,7 @@ struct Delivery {
   std::uint64_t number = 0;
   /// What an invariant reads.
   FinalState* final_state = nullptr;
-  /// While the file is being checked: where its top level puts the data that it declares.
+  /// While the file is being checked: where its top level puts what it declares.
   HandlerSet* declared = nullptr;
   /// The size of a batch. It is zero for any other call.
   std::size_t records = 0;

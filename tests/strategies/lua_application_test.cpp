@@ -19,5 +19,34 @@ TEST(SeedRows, ExistBeforeTheRunAndAreNotWrittenAgainAtARestart) {
   EXPECT_THAT(refusal_of("for n = 1, 201 do seed('t', n) end"), HasSubstr("limit of 200"));
 }
 
+// Two processes run a job that takes 30 s, and `fault` strikes its first call.
+std::vector<Duration> starts_of_the_job(const std::string& options, const std::string& fault = "") {
+  const std::string script =
+      fault.empty() ? "" : R"({"when": {"before": "db-select"}, )" + fault + "}";
+  const Played run = play_file(
+      "function handle(record) charge(record) end "
+      "every('1m', function() print('go') db.select('t', 'k') sleep('30s') end, " +
+          options + ")",
+      R"("group": {"members": ["A", "B"]}, "script": [)" + script + "]");
+  std::vector<Duration> starts = run.events<event::Logged>().times();
+  starts.resize(2);
+  return starts;
+}
+
+TEST(OneJobForTheCluster, AProcessSkipsItsTurnWhileAnotherRuns) {
+  EXPECT_THAT(starts_of_the_job("{one_at_a_time = false}"), ElementsAre(1min, 1min));
+  EXPECT_THAT(starts_of_the_job("{one_at_a_time = true}"), ElementsAre(1min, 2min));
+}
+
+TEST(OneJobForTheCluster, AHolderThatDiesOrFreezesKeepsTheLockUntilItExpires) {
+  EXPECT_THAT(starts_of_the_job("{one_at_a_time = true}", R"("do": "crash")"),
+              ElementsAre(1min, 11min));
+  EXPECT_THAT(starts_of_the_job("{one_at_a_time = true, lock_at_most_for = '3m'}",
+                                R"("do": "pause", "for": "1h")"),
+              ElementsAre(1min, 4min));
+  EXPECT_THAT(refusal_of("every('1m', print, {lock_at_most_for = '3m'})"),
+              HasSubstr("needs one_at_a_time"));
+}
+
 }  // namespace
 }  // namespace idemsim::test::lua_application_test

@@ -84,7 +84,8 @@ class ClientContext {
     auto_commit,
     silence,
     partition_resumes,
-    transaction
+    transaction,
+    job_lock
   };
   void note_deadline(Deadline kind, Time deadline, Partition partition = {}) const {
     if (sim::ActivityLog& log = activity(); log.recording())
