@@ -55,6 +55,8 @@ class PipelineBuilder {
                        const std::string& table) {
     const strategies::Program& program = *strategy.program;
     built_.applications.push_back({&program, {}, table});
+    if (!table.empty() && !program.listeners.empty())
+      throw InputError(strategy.name + " reads a table, so it can have no listener");
     if (!program.handles_records) {
       const std::string_view obstacle =
           table.empty() ? obstacle_to_batches(settings.client) : "a table";
@@ -65,6 +67,30 @@ class PipelineBuilder {
     }
     if (!table.empty()) return;
 
+    add_listener_with_its_topics(settings);
+    for (std::size_t number = 0; number < program.listeners.size(); ++number) {
+      const std::string& topic = program.listeners[number].topic;
+      if (topic == settings.topic ||
+          std::ranges::count(program.listeners, topic, &strategies::Program::Listener::topic) > 1)
+        throw InputError(strategy.name + " has two listeners of the topic \"" + topic + "\"");
+      add_further_listener(settings, number, program.listeners[number]);
+    }
+  }
+
+  // A group reads one topic in the model, so each listener has a group of its own.
+  void add_further_listener(kafka::Settings settings, std::size_t number,
+                            const strategies::Program::Listener& listener) {
+    settings.topic = listener.topic;
+    settings.group += "-" + listener.topic;
+    settings.further_listener = number;
+    settings.client.listener = kafka::ListenerKind::record;
+    add_listener_with_its_topics(std::move(settings));
+    if (!listener.type.empty())
+      built_.topics[topic_named(listener.topic, scenario_.kafka.partitions)].record_type =
+          listener.type;
+  }
+
+  void add_listener_with_its_topics(kafka::Settings settings) {
     const std::size_t topic = topic_named(settings.topic, scenario_.kafka.partitions);
     settings.broker = scenario_.kafka.broker;
     settings.partitions = built_.topics[topic].partitions;
@@ -155,7 +181,8 @@ bool only_charges(const Scenario& scenario) {
   const strategies::Program& program = *scenario.strategy.program;
   return scenario.charge != ChargeKind::none && scenario.applications.empty() &&
          scenario.topics.empty() && scenario.effects.empty() && program.effects.empty() &&
-         !program.has_invariants && !program.handles_cancellations && !program.may_refund;
+         program.listeners.empty() && !program.has_invariants && !program.handles_cancellations &&
+         !program.may_refund;
 }
 
 }  // namespace idemsim::harness

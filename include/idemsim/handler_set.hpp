@@ -75,6 +75,14 @@ struct HandlerSet {
     Row fields;
   };
 
+  /// A further record listener in the same process, with the same settings and a group of its own.
+  struct Listener {
+    std::string topic;
+    Handler handle;
+    /// If this is not empty, the workload's records of this type are sent to `topic`.
+    std::string type;
+  };
+
   /// At least one of these two must be set. If both are, `client.listener` chooses.
   Handler handle;
   std::function<Task<BatchOutcome>(Services&, std::span<const Record>)> handle_batch;
@@ -88,6 +96,7 @@ struct HandlerSet {
   std::vector<PayloadField> payload;
   /// Of two with the same table and key, the later one counts.
   std::vector<SeedRow> seed_rows;
+  std::vector<Listener> listeners;
 };
 
 /// Called at each start of a process. The functions of one set may share state, which is then lost

@@ -47,8 +47,9 @@ Task<Outcome> Dispatcher::deliver(const HandlerThread& handler_thread, Position 
   if (!workload_.malformed(record.payment)) {
     if (settings_.processing_time > 0s) co_await thread.sleep(settings_.processing_time);
     handler_thread.services.publish_with(publisher_);
-    outcome = co_await handler_thread.services.handle(record,
-                                                      application_.count_delivery(record.payment));
+    outcome =
+        co_await handler_thread.services.handle(record, application_.count_delivery(record.payment),
+                                                context_.subscription.settings().further_listener);
   }
   if (thread.now() < began + shortest_attempt)
     co_await thread.sleep(began + shortest_attempt - thread.now());

@@ -15,12 +15,14 @@ ServiceClients::ServiceClients(Environment& environment, sim::Thread& thread,
       records_lines_(backends.records_lines),
       handlers_(handlers) {}
 
-Task<Outcome> ServiceClients::handle(const Record& record, std::uint32_t occurrence) {
+Task<Outcome> ServiceClients::handle(const Record& record, std::uint32_t occurrence,
+                                     std::optional<std::size_t> listener) {
   context.begin(record, occurrence);
   database_client.begin_delivery();
   sleeps_ = 0;
   has_several_orders_ = false;
-  const Outcome outcome = co_await handlers_.handle(*this, record);
+  const Handler& handler = listener ? handlers_.listeners[*listener].handle : handlers_.handle;
+  const Outcome outcome = co_await handler(*this, record);
   if (database_client.has_open_transaction()) co_await database_client.roll_back_open(true);
   if (!defers_commits_) database_client.forget_transactions();
   if (std::holds_alternative<Park>(outcome)) co_return co_await park(std::span(&record, 1));

@@ -48,8 +48,10 @@ class ServiceClients final : private ClientSet, public Services {
   bool has_batch_handler() const { return handlers_.handle_batch != nullptr; }
 
   /// Runs the handler on one record, and rolls back any transaction that the handler leaves open.
-  /// `occurrence` is part of the key of every random draw for this call of the handler.
-  Task<Outcome> handle(const Record& record, std::uint32_t occurrence);
+  /// `occurrence` is part of the key of every random draw for this call of the handler. `listener`
+  /// is as `kafka::Settings::further_listener`.
+  Task<Outcome> handle(const Record& record, std::uint32_t occurrence,
+                       std::optional<std::size_t> listener = {});
   Task<BatchOutcome> handle_batch(std::span<const Record> records, std::uint32_t occurrence);
   Task<> run_job(const HandlerSet::Job& job, std::uint64_t key);
 

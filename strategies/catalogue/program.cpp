@@ -9,6 +9,10 @@ void Program::describe(const HandlerSet& handlers) {
   handles_batches = handlers.handle_batch != nullptr;
   has_invariants = !handlers.invariants.empty();
   seed_rows = handlers.seed_rows;
+  for (const HandlerSet::Listener& listener : handlers.listeners) {
+    listeners.push_back({listener.topic, listener.type});
+    handles_cancellations |= listener.type == "cancellation";
+  }
   for (const HandlerSet::Job& job : handlers.jobs) jobs.push_back({job.every, job.line});
   for (const HandlerSet::PayloadField& field : handlers.payload)
     payload.push_back({field.name, values_to_try(field, numbers)});
@@ -33,6 +37,10 @@ std::shared_ptr<const Program> program_of(const HandlerSetFactory& factory) {
   for (const HandlerSet::Invariant& invariant : first.invariants) {
     if (!invariant.holds)
       throw InputError("the invariant \"" + invariant.name + "\" has no function");
+  }
+  for (const HandlerSet::Listener& listener : first.listeners) {
+    if (!listener.handle || listener.topic.empty())
+      throw InputError("each listener needs a topic and a function");
   }
   for (const HandlerSet::PayloadField& field : first.payload) {
     if (field.min > field.max)

@@ -40,6 +40,12 @@ struct Program {
   /// Each field has its values listed, and at least one.
   std::vector<HandlerSet::PayloadField> payload;
   std::vector<HandlerSet::SeedRow> seed_rows;
+  /// As `HandlerSet::listeners`.
+  struct Listener {
+    std::string topic;
+    std::string type;
+  };
+  std::vector<Listener> listeners;
   /// The members of each table that it gives to `settings`. A later one wins.
   std::vector<StatedSetting> settings;
 

@@ -69,13 +69,31 @@ int invariant(lua_State* thread) {
   return 0;
 }
 
+int listen_to(lua_State* thread) {
+  static constexpr std::array<std::string_view, 1> names{"type"};
+  constexpr const char* usage = R"(listen("topic", function(record) ... end))";
+  check_argument_count(thread, 3, usage);
+  const std::string_view topic = text_argument(thread, 1, "topic");
+  if (topic.empty()) return luaL_error(thread, "a listener needs a topic");
+  HandlerSet* declared = declare(thread, Declared::listener, usage);
+  if (declared == nullptr) return 0;
+  HandlerSet::Listener& listener = declared->listeners.emplace_back();
+  listener.topic = topic;
+  if (lua_isnoneornil(thread, 3)) return 0;
+  read_options(thread, 3, names, [&](std::string_view /*name*/) {
+    listener.type = text_argument(thread, -1, "type");
+  });
+  return 0;
+}
+
 }  // namespace
 
 void open_declarations(lua_State* state) {
   lua_newtable(state);
   lua_setfield(state, LUA_REGISTRYINDEX, declarations_key);
   lua_pushglobaltable(state);
-  put(state, std::to_array<luaL_Reg>({{"every", every}, {"invariant", invariant}}));
+  put(state,
+      std::to_array<luaL_Reg>({{"every", every}, {"invariant", invariant}, {"listen", listen_to}}));
   lua_pop(state, 1);
 }
 

@@ -163,6 +163,14 @@ struct LuaHandler {
     return run(io, records.size(), push_call, outcome_of_batch);
   }
 
+  Task<Outcome> run_listener(std::size_t position, Services& io, const Record& record) {
+    const auto push_call = [position, &record](lua_State* thread) {
+      push_declared_function(thread, Declared::listener, position);
+      push_record(thread, record);
+    };
+    return run(io, 0, push_call, outcome_of);
+  }
+
   Task<Result<>> run_job(Services& io, std::size_t position) {
     return run(
         io, 0,
@@ -230,6 +238,9 @@ void complete(HandlerSet& handlers, bool handles_batches, const HandlerSet& decl
   handlers.invariants = declared.invariants;
   for (std::size_t position = 0; position < handlers.invariants.size(); ++position)
     handlers.invariants[position].holds = std::bind_front(&LuaHandler::holds, lua, position);
+  handlers.listeners = declared.listeners;
+  for (std::size_t position = 0; position < handlers.listeners.size(); ++position)
+    handlers.listeners[position].handle = std::bind_front(&LuaHandler::run_listener, lua, position);
 }
 
 // A random number or the attempt's number may send any attempt another way, so each read of one

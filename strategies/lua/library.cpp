@@ -281,8 +281,8 @@ void make_globals_strict(lua_State* state) {
   lua_createtable(state, 0, 2);
   lua_newtable(state);
   // A handler may use these names for variables of its own, and so set them to nil.
-  for (const char* name : {"effect", "every", "fail_at", "gateway", "invariant", "no_ack", "order",
-                           "payload", "produce", "refund", "seed", "settings"}) {
+  for (const char* name : {"effect", "every", "fail_at", "gateway", "invariant", "listen", "no_ack",
+                           "order", "payload", "produce", "refund", "seed", "settings"}) {
     lua_pushboolean(state, 1);
     lua_setfield(state, -2, name);
   }

@@ -276,6 +276,29 @@ std::vector<std::string> not_covered_in(const Searched& searched) {
   return all;
 }
 
+std::vector<std::string> listeners_without_records(const harness::Scenario& world) {
+  const harness::Pipeline pipeline = harness::pipeline_of(world);
+  const auto gets_records = [&pipeline](const kafka::TopicSettings& topic) {
+    const auto sends_to_it = [&topic](const harness::Pipeline::Part& application) {
+      return std::ranges::count(application.program->topics, topic.name) > 0;
+    };
+    return topic.record_type == "cancellation" || topic.dead_letters_of ||
+           &topic == pipeline.topics.data() ||
+           std::ranges::any_of(pipeline.applications, sends_to_it);
+  };
+  std::vector<std::string> all;
+  for (const kafka::Settings& listener : pipeline.listeners) {
+    if (!listener.further_listener || !listener.retries_of.empty() ||
+        gets_records(
+            *std::ranges::find(pipeline.topics, listener.topic, &kafka::TopicSettings::name)))
+      continue;
+    all.push_back(fmt::format(
+        R"(the listener of {0}, which gets no record. Write produce("{0}", record) where one is sent, or give listen {{type = "cancellation"}})",
+        listener.topic));
+  }
+  return all;
+}
+
 std::string summary_of(const Verification& done, const Subject& subject) {
   const VerifyRequest& request = subject.request();
   const harness::Scenario& world = subject.scenario();
@@ -288,6 +311,7 @@ std::string summary_of(const Verification& done, const Subject& subject) {
                        outputs_that_held(done, world));
   }
   std::string_view reason = "some runs could not be played to their end";
+  if (!listeners_without_records(world).empty()) reason = "a listener got no record";
   if (done.complete) reason = "none of the chosen faults had anything to strike";
   if (!request.not_understood.empty()) reason = "a part of the configuration was not understood";
   if (done.is_one_shard) reason = "this is only one shard (`idemsim merge` joins the shards)";

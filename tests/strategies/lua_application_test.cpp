@@ -48,5 +48,33 @@ TEST(OneJobForTheCluster, AHolderThatDiesOrFreezesKeepsTheLockUntilItExpires) {
               HasSubstr("needs one_at_a_time"));
 }
 
+constexpr std::string_view two_listeners = R"(local checked = {}
+    function handle(record) checked[record.order_id] = true produce("checked", record) end
+    listen("checked", function(record) if checked[record.order_id] then charge(record) end end))";
+
+TEST(FurtherListener, SharesTheMemoryAndTheCrashesOfItsProcess) {
+  EXPECT_EQ(play_file(two_listeners).outcome(), "safe");
+  EXPECT_EQ(play_file(two_listeners, R"("gateway": {"latency": "2s"}, "script": [
+      {"when": {"before": "charge"}, "do": "fail"}, {"at": "1500ms", "do": "crash", "consumer": "A"}])",
+                      {"client.backoff=5s"})
+                .outcome(),
+            "lost-order");
+}
+
+TEST(FurtherListener, GetsTheWorkloadsRecordsOfItsType) {
+  const Played run = play_file(
+      R"(function handle(record) print(record.type) charge(record) end
+      listen("cancellations", function(record) print(record.topic) refund(record) end, {type = "cancellation"}))",
+      R"("workload": {"orders": [{"id": "1"}, {"id": "c", "order_id": "1", "type": "cancellation", "at": "5s"}]})");
+  EXPECT_THAT(logs_of(run), ElementsAre("payment", "cancellations"));
+  EXPECT_EQ(run.outcome(), "safe");
+  EXPECT_EQ(run.orders, 2U);
+}
+
+TEST(FurtherListener, IsRefusedForATopicThatHasOne) {
+  EXPECT_THAT(refusal_of("function handle() end listen('payment-events', print)"),
+              HasSubstr("two listeners"));
+}
+
 }  // namespace
 }  // namespace idemsim::test::lua_application_test

@@ -36,12 +36,22 @@ void OrderProducer::send_order(PaymentId payment) {
     context_.process.after(std::chrono::seconds(1), [this, payment] { send({payment}); });
 }
 
+kafka::TopicId OrderProducer::topic_for(const Payment& payment) const {
+  const std::vector<kafka::TopicSettings>& topics = world_.pipeline.topics;
+  const auto own = std::ranges::find(topics, payment.type, &kafka::TopicSettings::record_type);
+  return own == topics.end() ? kafka::TopicId::first
+                             : static_cast<kafka::TopicId>(own - topics.begin());
+}
+
 Payment OrderProducer::send(kafka::LogEntry entry) {
   Payment payment = workload_[entry.payment];
-  const int partitions = world_.scenario.kafka.partitions;
-  const Partition partition =
-      payment.partition.value_or(kafka::partition_for(payment.record_key(), partitions));
-  sink_ ? sink_(partition, entry) : producer_.send({partition, entry});
+  const kafka::TopicId topic = topic_for(payment);
+  const int partitions = world_.kafka.topics().log(topic).partitions();
+  const Partition partition = payment.partition
+                                  ? Partition{static_cast<int>(*payment.partition) % partitions}
+                                  : kafka::partition_for(payment.record_key(), partitions);
+  sink_ ? sink_(partition, entry)
+        : producer_.send({.partition = partition, .entry = entry, .topic = topic});
   return payment;
 }
 

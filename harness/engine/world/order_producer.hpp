@@ -35,6 +35,7 @@ class OrderProducer {
   PaymentId nth(std::uint32_t number) const {
     return by_time_.empty() ? PaymentId{number} : by_time_[number];
   }
+  kafka::TopicId topic_for(const Payment& payment) const;
   Payment send(kafka::LogEntry entry);
   void send_due();
 

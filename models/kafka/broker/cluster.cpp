@@ -40,10 +40,8 @@ Cluster::Cluster(Environment& environment, sim::Host& host, std::span<const Topi
 
 // A follower that is waiting for records gets them in one round trip.
 void Cluster::append_before_replication(Broker& leader, const ProduceRequest& request) {
-  for (const AddressedEntry& record : request.records) {
-    if (record.topic == TopicId::first)
-      environment_.ledger.note_arrival(record.entry.payment, never_frozen_.now());
-  }
+  for (const AddressedEntry& record : request.records)
+    environment_.ledger.note_arrival(record.entry.payment, never_frozen_.now());
   unreplicated_.push_back({&leader, request});
   const Duration round_trip = 2 * leader.endpoint().typical_one_way();
   const Duration delay = std::max({round_trip, settings_.replication_delay, wait_for_replicas()});

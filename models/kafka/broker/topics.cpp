@@ -23,8 +23,8 @@ Position Topics::append(const AddressedEntry& record, sim::HostId from) {
                         logs_[index(record.topic)].append(record.partition, entry)};
   const bool is_open = entry.state == LogEntry::State::in_transaction;
   const TopicSettings& topic = (*this)[record.topic];
+  environment_.ledger.note_arrival(entry.payment, entry.appended);
   if (record.topic == TopicId::first) {
-    environment_.ledger.note_arrival(entry.payment, entry.appended);
     Meter& meter = environment_.meter;
     meter.peak_lag = std::max(meter.peak_lag, ++meter.lag);
     environment_.trace.emit(event::Appended{entry.payment, stored.partition, stored.offset});

@@ -18,6 +18,9 @@ struct TopicSettings {
   std::optional<TopicId> dead_letters_of;
   /// Each committed record counts as this effect of its order.
   std::optional<EffectId> effect;
+  /// If this is not empty, the workload's records of this type are sent here, and not to the first
+  /// topic.
+  std::string record_type;
 };
 
 /// A record together with the place that it is sent to.

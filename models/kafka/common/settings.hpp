@@ -235,6 +235,8 @@ struct Settings {
 
   /// Its position among the listeners of the run.
   std::uint32_t listener = 0;
+  /// A position in `HandlerSet::listeners`. It is empty if the records go to `HandlerSet::handle`.
+  std::optional<std::size_t> further_listener;
   /// If it listens to a retry topic, this is the topic that the records first came from.
   std::string retries_of;
 
