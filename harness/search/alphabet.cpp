@@ -200,6 +200,7 @@ Alphabet alphabet_for(const Scenario& world, const Usage& usage, const FaultSet&
     const FaultKind kind = fault_kinds()[number];
     if (!kinds[number] || (kind.service && !uses(world, usage, *kind.service))) continue;
     const ActionInfo& action = info_of(kind.action);
+    if (action.only_with && !usage.operations[index(*action.only_with)]) continue;
     if (action.timing == Timing::instant) {
       add({.kind = number});
       if (ladder == Ladder::none || !action.redelivers) continue;

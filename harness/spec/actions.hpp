@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -41,6 +42,7 @@ enum class Action : std::uint8_t {
   expire_offsets,
   resend,
   replay_dead_letters,
+  lag_replica,
 };
 
 /// What an action is done to.
@@ -116,6 +118,8 @@ struct ActionInfo {
   /// It changes what a store holds according to when it strikes. A search therefore tries it at
   /// every point, and not only at the calls to that store.
   bool depends_on_store_history = false;
+  /// If set, a search tries it only on a handler that makes this call.
+  std::optional<Operation> only_with;
   /// It makes the consumers see an order again, so a search also tries it hours and days later.
   bool redelivers = false;
 
@@ -310,6 +314,15 @@ inline constexpr auto actions = [] {
        .name = "replay-dead-letters",
        .target = Target::topic,
        .story = "replays the dead letters"},
+      {.action = Action::lag_replica,
+       .name = "lag-replica",
+       .target = Target::service,
+       .timing = Timing::lasts,
+       .keys = {Key::duration},
+       .searched_by_default = true,
+       .depends_on_store_history = true,
+       .only_with = Operation::db_replica_select,
+       .story = "keeps the read replica from catching up for {duration}"},
   });
 }();
 static_assert(is_in_enum_order(actions, &ActionInfo::action));

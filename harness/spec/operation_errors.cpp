@@ -56,7 +56,8 @@ std::vector<ErrorKind> real_handler_errors(Operation operation, sim::Phase phase
   if (operation == Operation::db_commit || operation == Operation::db_rollback)
     return {unavailable};
   // A SELECT takes no row lock, but it can time out behind a migration's lock on the table.
-  if (operation == Operation::db_select) return {unavailable, lock_timeout, statement_timeout};
+  if (operation == Operation::db_select || operation == Operation::db_replica_select)
+    return {unavailable, lock_timeout, statement_timeout};
   return {unavailable, read_only, lock_timeout, statement_timeout, deadlock};
 }
 

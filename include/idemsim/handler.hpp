@@ -95,12 +95,23 @@ struct TransactionLimits {
   std::optional<Duration> idle_timeout;
 };
 
+/// A read replica. It shows each commit only `database.replica_lag` later.
+class Replica {
+ public:
+  virtual Task<Result<std::optional<Row>>> select(std::string table, std::string key) = 0;
+  virtual Task<Result<std::vector<std::string>>> scan(std::string table, Row where) = 0;
+
+ protected:
+  ~Replica() = default;
+};
+
 /// A statement that is run here, outside a transaction, commits at once (auto-commit).
 class Database : public Statements {
  public:
   /// Borrows a connection from the pool, and starts a transaction on it.
   virtual Task<Result<Transaction*>> begin(TransactionLimits limits) = 0;
   Task<Result<Transaction*>> begin() { return begin(TransactionLimits{}); }
+  virtual Replica& replica() = 0;
 
  protected:
   ~Database() = default;

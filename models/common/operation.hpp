@@ -47,6 +47,7 @@ enum class Operation : std::uint8_t {
   txn_offset_commit,
   txn_commit,
   txn_abort,
+  db_replica_select,
 };
 
 /// Who makes a call.
@@ -217,6 +218,15 @@ inline constexpr auto operations = [] {
       transaction_call(txn_offset_commit, "txn-offset-commit", true),
       transaction_call(txn_commit, "txn-commit", true),
       transaction_call(txn_abort, "txn-abort", true),
+      {.operation = db_replica_select,
+       .name = "db-replica-select",
+       .caller = Caller::handler,
+       .service = Service::database,
+       .errors = ErrorFamily::database,
+       .about_orders = true,
+       .searched = true,
+       .is_rare = true,
+       .is_known_to_proxies = false},
   });
 }();
 static_assert(is_in_enum_order(operations, &OperationInfo::operation));

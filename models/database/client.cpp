@@ -19,6 +19,9 @@ Operation operation_of(Kind kind) {
       return Operation::db_select;
     case Kind::select_for_update:
       return Operation::db_select_for_update;
+    case Kind::select_on_the_replica:
+    case Kind::scan_on_the_replica:
+      return Operation::db_replica_select;
     case Kind::delete_row:
       return Operation::db_delete;
     case Kind::insert:
@@ -225,6 +228,16 @@ template Task<Result<Claim>> Client::execute(OpenTransaction*, Statement);
 template Task<Result<std::int64_t>> Client::execute(OpenTransaction*, Statement);
 template Task<Result<std::optional<Row>>> Client::execute(OpenTransaction*, Statement);
 template Task<Result<std::vector<std::string>>> Client::execute(OpenTransaction*, Statement);
+
+Task<Result<std::optional<Row>>> Client::ReplicaReads::select(std::string table, std::string key) {
+  return client_.on_row<std::optional<Row>>(Kind::select_on_the_replica,
+                                            {std::move(table), std::move(key)});
+}
+
+Task<Result<std::vector<std::string>>> Client::ReplicaReads::scan(std::string table, Row where) {
+  return client_.on_row<std::vector<std::string>>(Kind::scan_on_the_replica, {std::move(table), ""},
+                                                  {}, std::move(where));
+}
 
 Task<Result<>> Client::charge(PaymentId payment, Transaction* transaction) {
   return execute<Done>(static_cast<OpenTransaction*>(transaction),

@@ -21,6 +21,7 @@ class Client final : public StatementBuilder<Database, Client> {
 
   using Database::begin;
   Task<Result<Transaction*>> begin(TransactionLimits limits) override;
+  Replica& replica() override { return replica_; }
 
   /// Runs a statement with autocommit.
   template <class Value>
@@ -50,6 +51,17 @@ class Client final : public StatementBuilder<Database, Client> {
  private:
   class OpenTransaction;  // NOLINT(cppcoreguidelines-virtual-class-destructor): it is final.
 
+  /// The replica's reads share the primary's pool and its outages.
+  class ReplicaReads final : public Replica {  // NOLINT(*-virtual-class-destructor): it is final.
+   public:
+    explicit ReplicaReads(Client& client) : client_(client) {}
+    Task<Result<std::optional<Row>>> select(std::string table, std::string key) override;
+    Task<Result<std::vector<std::string>>> scan(std::string table, Row where) override;
+
+   private:
+    Client& client_;
+  };
+
   Task<std::optional<Pool::Lease>> wait_for_connection();
   template <class Value>
   Task<Result<Value>> execute(OpenTransaction* transaction, Statement statement);
@@ -59,6 +71,7 @@ class Client final : public StatementBuilder<Database, Client> {
   HandlerContext& context_;
   Server& server_;
   Pool& pool_;
+  ReplicaReads replica_{*this};
   std::list<OpenTransaction> transactions_;
   bool defers_commits_ = false;
   bool rollback_has_thrown_ = false;

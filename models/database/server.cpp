@@ -203,6 +203,7 @@ void Server::make_visible(const RowKey& key, Write& write) {
       insert_times_.emplace_back(now, key);
     if (row_listener_) row_listener_(key, write.payment);
   }
+  if (replica_) replica_->note_commit(key, write.replaces, now);
   if (keeps_history_) history_.push_back({now, key, write.payment, std::move(write.replaces)});
 }
 
@@ -254,6 +255,11 @@ bool Server::has_open_transaction() const {
       sessions_, [](const Session& session) { return session.state_ != Session::State::idle; });
 }
 
+bool Server::stop_the_replica_for(Duration duration) {
+  if (replica_) replica_->stop_replaying(endpoint_.now(), endpoint_.now() + duration);
+  return replica_.has_value();
+}
+
 void Server::lose_everything() {
   storage_.erase_visible();
   history_.clear();
@@ -282,6 +288,7 @@ void Server::lose_commits_since(Time since) {
 }
 
 void Server::forget_effects_since(Time since) {
+  if (replica_) replica_->copy_the_primary();
   for (; !charges_.empty() && charges_.back().at >= since; charges_.pop_back()) {
     environment_.ledger.forget_charge(charges_.back().payment);
   }
@@ -298,6 +305,9 @@ void Server::add_to(sim::StateDigest& digest) const {
   digest.leave_out(keeps_history_, history_, charges_, parked_);
 
   if (has_open_transaction()) return digest.refuse();
+  const Time now = endpoint_.now();
+  if (replica_ && (replica_->is_stopped(now) || replica_->next_replay(now) != sim::never))
+    return digest.refuse();
   digest.add(storage_.dump());
   for (const auto& [inserted, row] : insert_times_) {
     digest.add(row.table, row.key);

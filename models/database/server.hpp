@@ -10,6 +10,7 @@
 #include <optional>
 #include <vector>
 
+#include "models/database/replica_lag.hpp"
 #include "models/database/settings.hpp"
 #include "models/database/storage.hpp"
 
@@ -27,6 +28,9 @@ struct Statement {
     /// `target` has no key.
     scan,
     select_for_update,
+    /// These two always have autocommit.
+    select_on_the_replica,
+    scan_on_the_replica,
     charge,
     /// Always has autocommit.
     park,
@@ -105,6 +109,11 @@ class Server {
   /// When the first row is due to be purged that was not due by `since`.
   Time next_purge(Time since) const;
 
+  /// The replica's lag is followed only after this call, since few handlers read from it.
+  void add_a_replica() { replica_.emplace(settings_.replica_lag); }
+  /// Returns false if there is no replica.
+  bool stop_the_replica_for(Duration duration);
+
   void lose_everything();
   void lose_commits_since(Time since);
 
@@ -152,6 +161,7 @@ class Server {
   std::optional<Answer> lock_and_change(Session& session);
   std::optional<Row> visible_row(const Session& session);
   std::vector<std::string> scan(const Session& session);
+  Answer read_on_the_replica(const Statement& statement);
   Write& lock(Session& session, std::optional<Row> committed);
   void wait_for(Session& session, Write& write);
   void stop_waiting(Session& session);
@@ -177,6 +187,7 @@ class Server {
   std::list<std::pair<Time, RowKey>> insert_times_;
   Time disk_free_at_;
   RowListener row_listener_;
+  std::optional<ReplicaLag> replica_;
 };
 
 class Server::Session {

@@ -24,6 +24,7 @@ struct Settings {
   /// How long the server takes to notice a host that vanished without closing its sockets. The
   /// default is Linux's TCP keepalive, 7200s + 9 * 75s.
   Duration keepalive = std::chrono::seconds(7875);
+  Duration replica_lag = std::chrono::milliseconds(100);
   int pool_size = 10;
   Duration pool_timeout = std::chrono::seconds(30);
 };

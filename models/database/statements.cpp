@@ -3,10 +3,24 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/require.hpp"
 #include "models/common/counter.hpp"
 #include "models/database/server.hpp"
 
 namespace idemsim::database {
+
+namespace {
+
+std::vector<std::string> keys_of_the_matching(const std::map<std::string, Row>& rows,
+                                              const Row& where) {
+  std::vector<std::string> keys;
+  for (const auto& [key, row] : rows) {
+    if (matches(row, where)) keys.push_back(key);
+  }
+  return keys;
+}
+
+}  // namespace
 
 bool matches(const Row& row, const Row& where) {
   return std::ranges::all_of(where.fields(), [&row](const Row::Field& wanted) {
@@ -19,6 +33,8 @@ std::optional<Answer> Server::run(Session& session) {
   const Statement& statement = session.statement_;
   if (statement.kind == Is::select) return Answer{.row = visible_row(session)};
   if (statement.kind == Is::scan) return Answer{.keys = scan(session)};
+  if (statement.kind == Is::select_on_the_replica || statement.kind == Is::scan_on_the_replica)
+    return read_on_the_replica(statement);
   if (endpoint_.read_only()) return Answer{ErrorKind::read_only};
   switch (statement.kind) {
     case Is::charge:
@@ -54,11 +70,24 @@ std::vector<std::string> Server::scan(const Session& session) {
     rows.erase(key.key);
     if (write.row) rows.emplace(key.key, *write.row);
   }
-  std::vector<std::string> keys;
-  for (const auto& [key, row] : rows) {
-    if (matches(row, statement.where)) keys.push_back(key);
+  return keys_of_the_matching(rows, statement.where);
+}
+
+Answer Server::read_on_the_replica(const Statement& statement) {
+  require(replica_.has_value(), "a handler that reads from a replica is known to do so");
+  const auto& [table, key] = statement.target;
+  const bool scans = statement.kind == Statement::Kind::scan_on_the_replica;
+  std::map<std::string, Row> rows;
+  if (scans) {
+    rows = storage_.read_all(table);
+  } else if (std::optional<Row> row = storage_.read(statement.target)) {
+    rows.emplace(key, std::move(*row));
   }
-  return keys;
+  replica_->undo_in(table, rows, endpoint_.now());
+  if (const Time next = replica_->next_replay(endpoint_.now()); next != sim::never)
+    environment_.activity().note_fixed_deadline(next);
+  if (scans) return {.keys = keys_of_the_matching(rows, statement.where)};
+  return rows.contains(key) ? Answer{.row = std::move(rows.at(key))} : Answer{};
 }
 
 Server::Write& Server::lock(Session& session, std::optional<Row> committed) {

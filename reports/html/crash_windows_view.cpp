@@ -58,6 +58,8 @@ std::string_view meaning_of(harness::Action action) {
       return "The producer sends the order again";
     case replay_dead_letters:
       return "An operator sends the dead letters back to the topic";
+    case lag_replica:
+      return "The database's read replica stops catching up for a while";
   }
   unknown_enumerator();
 }

@@ -101,6 +101,8 @@ std::string call_text(Operation operation, std::string_view key) {
       return with_key("Redis INCR", "");
     case Operation::db_select:
       return key.empty() ? "SELECT the matching rows" : with_key("SELECT", "the row with key ");
+    case Operation::db_replica_select:
+      return call_text(Operation::db_select, key) + " on the replica";
     case Operation::db_insert:
       return with_key("INSERT", "a row with key ");
     case Operation::db_update:
@@ -152,8 +154,9 @@ std::string call_text(Operation operation, std::string_view key) {
 std::string_view reply_text(const event::CallEnded& call) {
   using Found = event::CallEnded::Found;
   const Operation operation = call.operation;
-  const bool selects =
-      operation == Operation::db_select || operation == Operation::db_select_for_update;
+  const bool selects = operation == Operation::db_select ||
+                       operation == Operation::db_select_for_update ||
+                       operation == Operation::db_replica_select;
   const bool counts_rows = selects || operation == Operation::db_insert ||
                            operation == Operation::db_update || operation == Operation::db_delete ||
                            operation == Operation::park;

@@ -64,6 +64,8 @@ struct Program {
   bool may_draw_random_numbers = false;
   /// Whether it may branch on `Record::attempt`.
   bool may_read_the_attempt = false;
+  /// Whether a Lua handler may read from the replica. One in C++ always may.
+  bool may_read_the_replica = false;
 
   /// Fills `handlers` for a process that starts. The set must then stay where it is.
   void start(HandlerSet& handlers) const {

@@ -51,6 +51,8 @@ struct Request {
     delete_row,
     scan,
     select_for_update,
+    select_on_the_replica,
+    scan_on_the_replica,
     commit,
     rollback,
     begin,

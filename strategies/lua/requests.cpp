@@ -76,6 +76,10 @@ Task<> start(lua_State* thread, Services& io, const Request& request) {
       return await_and_push(thread, db.scan(request.name, request.where));
     case Kind::select_for_update:
       return await_and_push(thread, request.transaction->select_for_update(request.name, key));
+    case Kind::select_on_the_replica:
+      return await_and_push(thread, io.db.replica().select(request.name, key));
+    case Kind::scan_on_the_replica:
+      return await_and_push(thread, io.db.replica().scan(request.name, request.where));
     case Kind::commit:
       return await_and_push(thread, request.transaction->commit());
     case Kind::rollback:

@@ -112,21 +112,23 @@ SourceFeatures features_of(std::string_view source) {
     return std::ranges::any_of(
         tokens, [name](const Token& token) { return token.text == name || token.text == "_ENV"; });
   };
-  const bool indexes_math =
-      std::ranges::adjacent_find(tokens, [](const Token& one, const Token& next) {
-        return one.text == "math" && next.text != ".";
-      }) != tokens.end();
+  const auto indexes = [&tokens](std::string_view table) {
+    return std::ranges::adjacent_find(tokens, [table](const Token& one, const Token& next) {
+             return one.text == table && next.text != ".";
+           }) != tokens.end();
+  };
   return {.table = names("table"),
           .math = names("math"),
           .clock = names("now"),
-          .random = names("random") || indexes_math,
+          .random = names("random") || indexes("math"),
           .attempt = std::ranges::any_of(tokens,
                                          [](const Token& token) {
                                            return token.text == "attempt" ||
                                                   token.string() == "attempt";
                                          }),
           .charge = names("charge"),
-          .refund = names("refund")};
+          .refund = names("refund"),
+          .replica = names("replica") || indexes("db")};
 }
 
 std::vector<std::string> names_given_to(std::string_view function, std::string_view source) {

@@ -27,6 +27,8 @@ struct SourceFeatures {
   bool attempt = false;
   bool charge = false;
   bool refund = false;
+  /// Whether it can reach `db.replica`.
+  bool replica = false;
 };
 
 /// The plain strings that are the first argument of the built-in `function`, as in effect("email",

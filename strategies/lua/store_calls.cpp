@@ -47,7 +47,8 @@ Request& new_statement(lua_State* thread, Kind kind, int arguments, const char* 
   if (arguments == 0) return request;
   check_argument_count(thread, arguments, usage);
   request.name = text_argument(thread, 1, "table");
-  if (kind != Kind::scan) request.key = text_argument(thread, 2, "key");
+  if (kind != Kind::scan && kind != Kind::scan_on_the_replica)
+    request.key = text_argument(thread, 2, "key");
   return request;
 }
 
@@ -99,8 +100,9 @@ int add_to_row(lua_State* thread) {
   return yield_for_request(thread);
 }
 
+template <Kind Statement>
 int scan_table(lua_State* thread) {
-  read_condition(thread, 2, new_statement(thread, Kind::scan, 2, "(table, {where = {...}})").where);
+  read_condition(thread, 2, new_statement(thread, Statement, 2, "(table, {where = {...}})").where);
   return yield_for_request(thread);
 }
 
@@ -123,7 +125,7 @@ constexpr auto statements =
                              {"update", update_row},
                              {"add", add_to_row},
                              {"delete", on_a_row<Kind::delete_row>},
-                             {"scan", scan_table},
+                             {"scan", scan_table<Kind::scan>},
                              {"select_for_update", on_a_row<Kind::select_for_update>},
                              {"commit", end_transaction<Kind::commit>},
                              {"rollback", end_transaction<Kind::rollback>}});
@@ -157,6 +159,11 @@ void open_store_calls(lua_State* state) {
   lua_createtable(state, 0, 8);
   put(state, std::span(statements).first(statements.size() - 3));
   put(state, std::to_array<luaL_Reg>({{"begin", begin}}));
+  lua_createtable(state, 0, 2);
+  put(state, std::to_array<luaL_Reg>({{"select", on_a_row<Kind::select_on_the_replica>},
+                                      {"scan", scan_table<Kind::scan_on_the_replica>}}));
+  make_strict(state, "call of a replica");
+  lua_setfield(state, -2, "replica");
   make_strict(state, "database call");
   lua_setglobal(state, "db");
 }

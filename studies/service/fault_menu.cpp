@@ -78,7 +78,9 @@ bool is_typical(const Step& step) {
 }  // namespace
 
 harness::FaultSet searched_faults() {
-  return harness::read_faults(harness::flag_value("default,-start", ""));
+  return harness::default_faults() & harness::fault_kinds_where([](harness::FaultKind kind) {
+           return info_of(kind.action).playable_live && kind.action != Action::start;
+         });
 }
 
 live::CallKey last_lasting_write(std::span<const live::SeenPoint> points) {

@@ -168,6 +168,10 @@ bool FaultInjector::apply(const Step& step, const Firing& firing,
       return true;
     case Action::replay_dead_letters:
       return orders_.replay_dead_letters();
+    case Action::lag_replica:
+      // The run goes on for as long, so that the jobs get to see the replica recover.
+      world_.clock.after(step.duration, [] {});
+      return world_.database.stop_the_replica_for(step.duration);
   }
   return false;
 }

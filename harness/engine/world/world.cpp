@@ -64,6 +64,8 @@ World::World(const Scenario& played, sim::CallInterceptor& faults, database::Sto
     environment.payloads.defaults.set(field.name, field.values.front());
   for (const Pipeline::Part& application : pipeline.applications) {
     if (!application.table.empty()) outboxes.push_back({application.table});
+    if (application.program->may_read_the_replica || application.program->memory_of == nullptr)
+      database.add_a_replica();
     for (const auto& [table, key, fields] : application.program->seed_rows) {
       storage.reserve({table, key});
       storage.write({table, key}, fields);

@@ -358,6 +358,8 @@ constexpr auto table = std::to_array<Setting>({
   {"database.kept_tables", list, "outbox", "The tables that `retention` does not purge", read_kept_tables},
   {"database.keepalive", duration, "7875s", "How long the database takes to notice that a client's host is gone, and to release its locks",
    [](S s, V v) { s.database.keepalive = read_duration(v, 1ms); }},
+  {"database.replica_lag", duration, "100ms", "How long a commit takes to show on the read replica",
+   [](S s, V v) { s.database.replica_lag = read_duration(v); }},
   {"database.pool_size", count, "10", "The size of each consumer process's connection pool",
    [](S s, V v) { s.database.pool_size = read_count(v); }},
   {"database.pool_timeout", duration, "30s", "How long a handler waits for a connection from the pool",
