@@ -46,6 +46,8 @@ FaultPlacer::FaultPlacer(Scenario world, const Alphabet& alphabet, std::size_t s
     if (std::ranges::count(names, name) == 0) names.push_back(std::move(name));
   }
 
+  last_order_ = world_.workload.last_arrival();
+
   ended_by_script_.resize(names.size());
   for (const Step& step : world_.script) {
     if (step.action != Action::stop && (!kills(step.action) || step.restart_after)) continue;
@@ -131,6 +133,9 @@ void FaultPlacer::place(const FaultPoint& point, std::vector<Placement>& placeme
       for (const ConsumerId target : targets) placements.emplace_back(placement).target = target;
     } else if (is_about_the_call(action)) {
       if (fault.service() == called && point.caller_waits) place_on_the_call(placement, placements);
+    } else if (info_of(action).is_for_later_orders) {
+      if (point.trigger.operation == Operation::fetch && point.at < last_order_)
+        placements.push_back(placement);
     } else if (placement.order || !info_of(action).takes(StepKey::order)) {
       placements.push_back(placement);
     }

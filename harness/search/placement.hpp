@@ -50,6 +50,7 @@ class FaultPlacer {
   Scenario world_;
   const Alphabet& alphabet_;
   std::size_t first_spare_;
+  Time last_order_;
   /// For each consumer, whether the scenario's own script may end it for good.
   std::vector<bool> ended_by_script_;
 };

@@ -43,6 +43,7 @@ enum class Action : std::uint8_t {
   resend,
   replay_dead_letters,
   lag_replica,
+  add_partitions,
 };
 
 /// What an action is done to.
@@ -52,7 +53,7 @@ enum class Target : std::uint8_t {
   service,   ///< Kafka, Redis, the database or the gateway.
   broker,    ///< One Kafka broker.
   group,     ///< Every consumer of the group.
-  topic,     ///< The topic, which gets records again.
+  topic,     ///< The topic that the orders are sent to.
 };
 
 /// Whether an action lasts for a time that a search has to choose, and what that time is.
@@ -120,6 +121,9 @@ struct ActionInfo {
   bool depends_on_store_history = false;
   /// If set, a search tries it only on a handler that makes this call.
   std::optional<Operation> only_with;
+  /// It matters only to the orders that are still to come, so a search tries it once before each,
+  /// at a fetch.
+  bool is_for_later_orders = false;
   /// It makes the consumers see an order again, so a search also tries it hours and days later.
   bool redelivers = false;
 
@@ -323,6 +327,12 @@ inline constexpr auto actions = [] {
        .depends_on_store_history = true,
        .only_with = Operation::db_replica_select,
        .story = "keeps the read replica from catching up for {duration}"},
+      {.action = Action::add_partitions,
+       .name = "add-partitions",
+       .target = Target::topic,
+       .searched_by_default = true,
+       .is_for_later_orders = true,
+       .story = "adds a partition to the topic"},
   });
 }();
 static_assert(is_in_enum_order(actions, &ActionInfo::action));

@@ -33,6 +33,7 @@ struct Diagnosis {
     /// lost-order or missing-effect
     dropped_after_a_fence,
     cut_off_by_an_election,
+    skipped_by_an_offset_reset,
     /// repeated-effect
     effect_repeated,
     /// broken-invariant

@@ -59,6 +59,16 @@ Time Workload::time_of(PaymentId payment) const {
   return Time(Duration(static_cast<Duration::rep>(microseconds_until(payment))));
 }
 
+Time Workload::first_arrival() const {
+  return listed.empty() ? time_of(PaymentId{0})
+                        : std::ranges::min_element(listed, {}, &Payment::at)->at;
+}
+
+Time Workload::last_arrival() const {
+  return listed.empty() ? time_of(PaymentId{count - 1})
+                        : std::ranges::max_element(listed, {}, &Payment::at)->at;
+}
+
 bool Workload::malformed(PaymentId payment) const {
   return listed.empty() ? has(index(payment), Trait::malformed, malformed_share)
                         : listed[index(payment)].malformed;

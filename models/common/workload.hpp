@@ -75,6 +75,9 @@ struct Workload {
   }
   Payment operator[](PaymentId payment) const;
   Time time_of(PaymentId payment) const;
+  /// When the first and the last record are sent. A list need not be in order of time.
+  Time first_arrival() const;
+  Time last_arrival() const;
   /// When a numbered payment is sent. The result is a double because it may be too large for a
   /// Time.
   double microseconds_until(PaymentId payment) const;

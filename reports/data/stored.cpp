@@ -198,6 +198,7 @@ studies::SearchRequest search_request_from(const std::string& plan) {
 harness::CampaignPlan plan_of(const studies::VerifyRequest& request) {
   Json plan{{"kind", "verify"},
             {"not_understood", request.not_understood},
+            {"has_config", request.has_config},
             {"faults", request.faults.to_string()},
             {"max_faults", encode(request.max_faults)},
             {"longest_ms", encode(request.longest)},
@@ -219,6 +220,7 @@ studies::VerifyRequest verify_request_from(const std::string& plan) {
   return {.strategy = restored_value(json.at("strategy"), source),
           .settings = restored_overrides(json.at("settings"), source),
           .not_understood = json.value("not_understood", std::vector<std::string>()),
+          .has_config = json.value("has_config", false),
           .flags = json.at("flags").get<std::vector<std::string>>(),
           .faults = harness::FaultSet(text_in(json, "faults")),
           .max_faults = decode<std::optional<std::uint32_t>>(json.at("max_faults")),

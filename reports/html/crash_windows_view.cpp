@@ -60,6 +60,8 @@ std::string_view meaning_of(harness::Action action) {
       return "An operator sends the dead letters back to the topic";
     case lag_replica:
       return "The database's read replica stops catching up for a while";
+    case add_partitions:
+      return "An operator adds a partition to the topic";
   }
   unknown_enumerator();
 }

@@ -123,6 +123,10 @@ std::string what_goes_wrong(const harness::Scenario& scenario, const Diagnosis& 
     case Kind::cut_off_by_an_election:
       return fmt::format("{} {}, because the new leader lacks a record that was sent with acks=1",
                          order, lost);
+    case Kind::skipped_by_an_offset_reset:
+      return fmt::format(
+          "{} {}, because its partition has no valid offset and auto.offset.reset starts after it",
+          order, lost);
     case Kind::effect_repeated:
       return fmt::format("{} gets {} a second time{}", order, effect, place);
     case Kind::invariant_broken:

@@ -88,6 +88,11 @@ void add_changes_of_the_client(const harness::Scenario& scenario, std::vector<Ch
     changes.push_back({{"client.commit=sync-batch", "consumer.enable.auto.commit=false"},
                        "commit synchronously after each poll has been handled"});
   }
+  if (scenario.kafka.consumer.offset_reset != kafka::OffsetReset::earliest) {
+    changes.push_back({{"consumer.auto.offset.reset=earliest"},
+                       "read a partition that has no committed offset from its start",
+                       in_spring("spring.kafka.consumer.auto-offset-reset=earliest")});
+  }
   if (client.deserializer_throws) {
     changes.push_back(
         {{"client.deserializer_throws=false"},

@@ -31,8 +31,8 @@ bool is_a_recipe(const VerifyRequest& request) {
 }
 
 // A recipe states these besides, as does the copy of it that `idemsim new` writes.
-constexpr auto settings_of_recipes =
-    std::to_array<std::string_view>({"gateway.timeout=80s", "gateway.http_retries=0"});
+constexpr auto settings_of_recipes = std::to_array<std::string_view>(
+    {"gateway.timeout=80s", "gateway.http_retries=0", "consumer.auto.offset.reset=earliest"});
 
 // No framework has a default for this. Whoever retries without limit has chosen some back-off.
 bool retries_for_ever_with_no_back_off(const Scenario& world) {
@@ -88,6 +88,8 @@ Subject::Subject(VerifyRequest request, Added added)
   }
   if (retries_for_ever_with_no_back_off(scenario()) && !states("client.backoff"))
     add_defaults(parsed(growing_back_off()));
+  if (assumes_the_earliest_offset())
+    add_defaults(parsed(std::array{"consumer.auto.offset.reset=earliest"}));
   add_defaults(outputs());
 }
 
@@ -147,6 +149,10 @@ bool Subject::states(std::string_view setting) const {
       is_a_recipe(request_) &&
       std::ranges::count(parsed(settings_of_recipes), setting, &Override::name) > 0;
   return by_a_recipe || stated_value(setting);
+}
+
+bool Subject::assumes_the_earliest_offset() const {
+  return !request_.has_config && !states("consumer.auto.offset.reset");
 }
 
 bool Subject::has_second_payments() const {

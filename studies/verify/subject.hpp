@@ -34,6 +34,10 @@ class Subject {
 
   /// Whether the user gives this setting, or a handler or a recipe states it.
   bool states(std::string_view setting) const;
+  /// Under Kafka's default of `latest`, an added partition loses orders that no handler ever sees.
+  /// A description that is silent about that is verified with `earliest`, and its SAFE says so. A
+  /// configuration file that is silent gets Kafka's default.
+  bool assumes_the_earliest_offset() const;
   /// Whether the settings say that an order can have more than one payment.
   bool has_second_payments() const;
   /// A text that changes with each `with_output`.

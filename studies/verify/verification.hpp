@@ -25,6 +25,8 @@ struct VerifyRequest {
   std::vector<harness::Override> settings;
   /// As `Import::not_understood`, for --config. The verdict cannot be safe unless this is empty.
   std::vector<std::string> not_understood;
+  /// Whether some of `settings` are the real application's, from --config.
+  bool has_config = false;
   /// Each flag that affects the result, such as "--set charge=database", quoted for a shell. They
   /// go into the commands that a report prints.
   std::vector<std::string> flags;

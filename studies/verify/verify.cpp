@@ -89,6 +89,8 @@ void add_dependencies(const Subject& subject, const VerifyControl& control, Veri
         fails_with({difference.assignment()}, difference.world).value_or(false))
       done.depends_on.emplace_back(difference.if_not_in_use);
   }
+  if (subject.assumes_the_earliest_offset())
+    done.depends_on.emplace_back("auto.offset.reset is earliest, or no partition is ever added");
   const kafka::ClientSettings& client = world.kafka.client;
   if (client.kind == kafka::ClientKind::spring && !client.max_attempts) {
     done.default_policy_loses_an_order = fails_with(
@@ -175,6 +177,7 @@ std::string verify_command(const VerifyRequest& request) {
 
 void add_config(VerifyRequest& request, const harness::config::Import& config) {
   request.settings = config.under(harness::ScenarioFile("{}", "verify"), request.settings);
+  request.has_config = true;
   std::ranges::copy(config.not_understood, std::back_inserter(request.not_understood));
 }
 

@@ -99,7 +99,7 @@ WorldSearch search_of_path(const PathExample& example, std::size_t number, const
 }  // namespace
 
 Duration span_of(const Workload& workload) {
-  return workload.time_of(PaymentId{workload.size() - 1}) - workload.time_of(PaymentId{0});
+  return workload.last_arrival() - workload.first_arrival();
 }
 
 std::vector<WorldSearch> searches_for(const Subject& subject,

@@ -28,9 +28,10 @@ inline studies::VerifyRequest request_with_defaults(const std::string& handler,
 /// The error policy and the timeouts are stated as in a file that `idemsim new` writes.
 inline studies::VerifyRequest request_for(const std::string& handler,
                                           std::vector<std::string> settings = {}) {
-  settings.insert(settings.begin(),
-                  {"client.max_attempts=unlimited", "client.on_exhausted=dead-letter",
-                   "database.timeout=30s", "gateway.timeout=80s", "gateway.http_retries=0"});
+  settings.insert(
+      settings.begin(),
+      {"client.max_attempts=unlimited", "client.on_exhausted=dead-letter", "database.timeout=30s",
+       "gateway.timeout=80s", "gateway.http_retries=0", "consumer.auto.offset.reset=earliest"});
   return request_with_defaults(handler, settings);
 }
 

@@ -172,6 +172,9 @@ bool FaultInjector::apply(const Step& step, const Firing& firing,
       // The run goes on for as long, so that the jobs get to see the replica recover.
       world_.clock.after(step.duration, [] {});
       return world_.database.stop_the_replica_for(step.duration);
+    case Action::add_partitions:
+      world_.kafka.add_a_partition(kafka::TopicId::first);
+      return true;
   }
   return false;
 }

@@ -58,6 +58,19 @@ class Diagnoser::Reader {
     orders_[truncated.payment].lost = {{.kind = Kind::cut_off_by_an_election}};
   }
 
+  void operator()(const event::Appended& appended) {
+    orders_[appended.payment].stored_at = {appended.partition, appended.offset};
+  }
+  void operator()(const event::Positioned& positioned) {
+    if (positioned.committed || entry_.scope != 0) return;
+    for (auto& [payment, order] : orders_) {
+      if (order.deliveries == 0 && order.stored_at &&
+          order.stored_at->partition == positioned.partition &&
+          order.stored_at->offset < positioned.offset)
+        order.lost = {{Kind::skipped_by_an_offset_reset}};
+    }
+  }
+
   void operator()(const event::Handled& handled) {
     History& order = orders_[handled.payment];
     const auto& last_call = order.by_host[handled.host].last_call;

@@ -34,6 +34,8 @@ class Diagnoser {
   };
   /// For each violation, the diagnosis that this order would get if it showed that violation.
   struct History {
+    /// The order's latest record in the first topic.
+    std::optional<kafka::Position> stored_at;
     std::uint32_t deliveries = 0;
     std::map<sim::HostId, Delivery> by_host;
     std::uint32_t delivery_of_last_charge = 0;

@@ -138,6 +138,13 @@ void Cluster::unload_groups_until(std::size_t broker, Time back, sim::Process& c
   });
 }
 
+void Cluster::add_a_partition(TopicId topic) {
+  topics_.add_a_partition(topic);
+  for (const auto& subscription : subscriptions_) {
+    if (subscription->topic() == topic) subscription->note_a_new_partition();
+  }
+}
+
 bool Cluster::settled() const {
   return std::ranges::all_of(subscriptions_, [](const auto& each) { return each->settled(); });
 }

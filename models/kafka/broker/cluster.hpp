@@ -45,6 +45,10 @@ class Cluster {
     return std::max(replicas_answer_at_ - never_frozen_.now(), Duration::zero());
   }
 
+  /// As `kafka-topics.sh --alter --partitions`. The producers use the new partition at once, as one
+  /// does that has just refreshed its metadata.
+  void add_a_partition(TopicId topic);
+
   /// Whether every subscription is settled.
   bool settled() const;
   void note_jump(Duration skipped, Time since) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "models/common/periodic.hpp"
 #include "models/kafka/broker/cluster.hpp"
 
 namespace idemsim::kafka {
@@ -26,17 +27,38 @@ Offset Subscription::log_start(Partition partition) const {
   return cluster.brokers()[cluster.leader_of(partition)]->log_start(topic_, partition);
 }
 
+// A classic group's leader notices when it next refreshes its metadata, and then rejoins
+// (ConsumerCoordinator.rejoinNeededOrPending). Under KIP-848 the coordinator has the broker's own
+// metadata.
+void Subscription::note_a_new_partition() {
+  // The default of metadata.max.age.ms, and of librdkafka's topic.metadata.refresh.interval.ms.
+  constexpr Duration metadata_max_age = 5min;
+  group_->add_a_partition();
+  const bool is_classic = settings_.consumer.protocol == GroupProtocol::classic;
+  refresh_metadata_at(is_classic ? next_due_time({}, metadata_max_age, timers_.now() + 1us)
+                                 : timers_.now());
+}
+
+void Subscription::refresh_metadata_at(Time time) {
+  timers_.at(time, [this] {
+    if (coordinator_.refusing())
+      return refresh_metadata_at(coordinator_.reachable_at(timers_.host()) + 1ms);
+    cluster.environment().activity().note_change();
+    group_->assign_new_partitions();
+  });
+}
+
 bool Subscription::settled() const {
   if (participants_.size() != group_->size()) return false;
   if (group_->state() != GroupState::stable && group_->state() != GroupState::empty) return false;
   if (!std::ranges::all_of(participants_, &Participant::settled)) return false;
 
   // Between two cooperative rounds, even a stable group can have a partition that no member owns.
-  std::vector<bool> owned(index(settings_.partitions));
+  std::vector<bool> owned(index(log_.partitions()));
   for (const Group::MemberAssignment& assignment : group_->member_assignments()) {
     for (const Partition partition : assignment.partitions) owned[index(partition)] = true;
   }
-  for (int number = 0; number < settings_.partitions; ++number) {
+  for (int number = 0; number < log_.partitions(); ++number) {
     const Partition partition{number};
     if (!owned[index(number)] &&
         group_->committed(partition).value_or(Offset{0}) < log().end(partition))

@@ -59,6 +59,8 @@ class Subscription {
   sim::Process& timers() const { return timers_; }
   Duration idle_round_trip() const { return 2 * coordinator_.typical_one_way(); }
 
+  void note_a_new_partition();
+
   void add_participant(Participant& participant) { participants_.push_back(&participant); }
   void remove_participant(const Participant& participant) {
     std::erase(participants_, &participant);
@@ -75,6 +77,8 @@ class Subscription {
   }
 
  private:
+  void refresh_metadata_at(Time time);
+
   const Settings& settings_;
   TopicId topic_;
   const Log& log_;

@@ -45,6 +45,7 @@ class Topics {
   const std::vector<AddressedEntry>& dead_letters() const { return dead_letters_; }
 
   Position append(const AddressedEntry& record, sim::HostId from);
+  void add_a_partition(TopicId topic) { logs_[index(topic)].add_a_partition(); }
   void end_transaction(TopicId topic, Position record, bool committed, sim::HostId from);
 
   void add_to(sim::StateDigest& digest, Duration retention) const;

@@ -50,8 +50,9 @@ class ClassicMembership final : public Membership {
     state_ = State::syncing;
     credentials_ = joined.credentials;
     start_heartbeats();
-    send_sync(
-        assign(settings_.assignor, joined.members, context_.subscription.settings().partitions), 0);
+    send_sync(assign(settings_.assignor, joined.members,
+                     context_.subscription.group().assignable_partitions()),
+              0);
   }
 
   // Java joins again after any failure. librdkafka first repeats a SyncGroup that got no answer.

@@ -43,6 +43,8 @@ class Log {
     std::erase(open_, record);
   }
 
+  void add_a_partition() { partitions_.emplace_back(); }
+
   int partitions() const { return static_cast<int>(partitions_.size()); }
   Offset end(Partition partition) const {
     return static_cast<Offset>(partitions_[index(partition)].size());

@@ -57,7 +57,7 @@ void ClassicGroup::begin_with(const std::vector<JoinRequest>& members) {
     renew(member, process().now());
   }
   next_generation();
-  store(assign(settings().consumer.assignor, subscribers_of(members_), settings().partitions));
+  store(assign(settings().consumer.assignor, subscribers_of(members_), assignable_partitions()));
 }
 
 ClassicGroup::Member* ClassicGroup::find(MemberId member) {
@@ -177,7 +177,7 @@ void ClassicGroup::sync(Credentials who, const Assignment& assignment, SyncRespo
 
 void ClassicGroup::store(const Assignment& assignment) {
   enter(GroupState::stable);
-  std::vector<bool> is_assigned(index(settings().partitions));
+  std::vector<bool> is_assigned(index(assignable_partitions()));
   for (Member& member : members_) {
     const auto entry = std::ranges::find(assignment, member.id, &MemberPartitions::member);
     member.partitions = entry == assignment.end() ? std::vector<Partition>() : entry->partitions;

@@ -69,6 +69,7 @@ class ClassicGroup final : public Group {
   static void renew(Member& member, Time time);
   void expire(Member& member);
   void remove(Member& member, Why why);
+  void reassign() override { rebalance(); }
   void rebalance();
   void prepare_rebalance();
   void complete_join_if_ready();

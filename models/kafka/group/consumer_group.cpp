@@ -83,8 +83,7 @@ ConsumerGroup::Member* ConsumerGroup::admit(const GroupHeartbeat& request) {
   if (known == members_.end()) {
     Member& member = members_.emplace_back(*this, request);
     trace().emit(event::MemberJoined{request.host->id()});
-    compute_target_assignment();
-    update_state();
+    reassign();
     return &member;
   }
   if (known->id != request.credentials.member && !known->left_temporarily) return nullptr;
@@ -118,6 +117,16 @@ GroupHeartbeatReply ConsumerGroup::heartbeat(const GroupHeartbeat& request) {
   return {ErrorCode::none, member->epoch, member->assigned};
 }
 
+void ConsumerGroup::add_a_partition() {
+  Group::add_a_partition();
+  owners_.emplace_back();
+}
+
+void ConsumerGroup::reassign() {
+  compute_target_assignment();
+  update_state();
+}
+
 void ConsumerGroup::compute_target_assignment() {
   next_generation();
   std::vector<Subscriber> subscribers;
@@ -130,7 +139,7 @@ void ConsumerGroup::compute_target_assignment() {
     subscriber.thread = member.request.thread;
   }
   for (MemberPartitions& entry :
-       assign(settings().consumer.assignor, std::move(subscribers), settings().partitions)) {
+       assign(settings().consumer.assignor, std::move(subscribers), assignable_partitions())) {
     find(entry.member)->target = std::move(entry.partitions);
   }
 }
@@ -198,8 +207,7 @@ void ConsumerGroup::remove(Member& member, Why why) {
   release(member.assigned);
   release(member.revoking);
   members_.remove_if([&member](const Member& each) { return &each == &member; });
-  compute_target_assignment();
-  update_state();
+  reassign();
 }
 
 // The state of the group does not matter for a commit. The commit must carry the member's current

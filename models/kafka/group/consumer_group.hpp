@@ -20,6 +20,7 @@ class ConsumerGroup final : public Group {
   void renew_session(MemberId member, Time time) override;
   void unload() override;
   void load() override;
+  void add_a_partition() override;
   void add_to(sim::StateDigest& digest) const override;
 
   GroupHeartbeatReply heartbeat(const GroupHeartbeat& request);
@@ -57,6 +58,7 @@ class ConsumerGroup final : public Group {
   Member* admit(const GroupHeartbeat& request);
   ErrorCode validate_commit(Credentials who, const Positions& positions,
                             bool in_transaction) override;
+  void reassign() override;
   void compute_target_assignment();
   void reconcile(Member& member, const Partitions& reported);
   void release(Partitions& partitions);

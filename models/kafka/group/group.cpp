@@ -25,6 +25,17 @@ MemberId Group::new_member_id(const sim::Host& host) {
   return MemberId{environment_.network.random.bits(key) | 1U};
 }
 
+void Group::add_a_partition() {
+  offsets_.emplace_back();
+  last_owners_.emplace_back();
+  last_commits_.push_back(process_.now());
+}
+
+void Group::assign_new_partitions() {
+  const auto partitions = static_cast<int>(offsets_.size());
+  if (std::exchange(assignable_partitions_, partitions) != partitions && size() > 0) reassign();
+}
+
 void Group::write(Partition partition, std::optional<Offset> offset) {
   const auto before = std::exchange(offsets_[index(partition)], offset);
   environment_.activity().note_change();
@@ -67,7 +78,7 @@ void Group::reset_offset(Position position) {
 
 void Group::remove_offsets() {
   require(state_ == GroupState::empty, "offsets are removed only from an empty group");
-  for (int number = 0; number < settings_.partitions; ++number)
+  for (int number = 0; number < std::ssize(offsets_); ++number)
     write(Partition{number}, std::nullopt);
   trace().emit(event::OffsetsExpired{});
 }
@@ -82,7 +93,7 @@ void Group::expire_offsets() {
   const bool counts_from_empty =
       settings_.consumer.protocol == GroupProtocol::classic || commits_while_idle;
   bool any = false;
-  for (int number = 0; number < settings_.partitions; ++number) {
+  for (int number = 0; number < std::ssize(offsets_); ++number) {
     const Time due = (counts_from_empty ? empty_since_ : last_commits_[index(number)]) +
                      broker.offsets_retention;
     if (next_due_time({}, broker.offsets_retention_check, std::max(due, empty_since_)) >=
@@ -129,7 +140,7 @@ void Group::add_to(sim::StateDigest& digest) const {
   digest.leave_out(last_owners_, rebalances_, outdated_commits_, last_commit_advance_);
 
   const Duration retention = settings_.broker.offsets_retention;
-  digest.add(state_, offsets_);
+  digest.add(state_, offsets_, assignable_partitions_);
   if (state_ == GroupState::empty) digest.add_wait(empty_since_ + retention);
   if (settings_.consumer.protocol == GroupProtocol::classic) return;
   // These counts decide the next member ids, by which the broker's range assignor ranks members.

@@ -59,6 +59,13 @@ class Group {
   void reset_offset(Position position);
   void remove_offsets();
 
+  /// The new partition has no committed offset, and no member gets it until
+  /// `assign_new_partitions`.
+  virtual void add_a_partition();
+  void assign_new_partitions();
+  /// How many partitions the assignor knows of.
+  int assignable_partitions() const { return assignable_partitions_; }
+
   MemberId new_member_id(const sim::Host& host);
 
   GroupState state() const { return state_; }
@@ -76,6 +83,9 @@ class Group {
 
   virtual ErrorCode validate_commit(Credentials who, const Positions& positions,
                                     bool in_transaction) = 0;
+
+  /// Called for a group that has members.
+  virtual void reassign() = 0;
 
   void enter(GroupState state);
   void next_generation() { generation_ = Generation{static_cast<std::int32_t>(generation_) + 1}; }
@@ -99,6 +109,7 @@ class Group {
 
   GroupState state_ = GroupState::empty;
   Generation generation_{0};
+  int assignable_partitions_ = settings_.partitions;
   /// How many member ids each host has been given, indexed by host.
   std::vector<std::uint32_t> ids_issued_;
   std::vector<std::optional<Offset>> offsets_;
