@@ -44,6 +44,7 @@ enum class Action : std::uint8_t {
   replay_dead_letters,
   lag_replica,
   add_partitions,
+  recreate_topic,
 };
 
 /// What an action is done to.
@@ -333,6 +334,12 @@ inline constexpr auto actions = [] {
        .searched_by_default = true,
        .is_for_later_orders = true,
        .story = "adds a partition to the topic"},
+      {.action = Action::recreate_topic,
+       .name = "recreate-topic",
+       .target = Target::topic,
+       .searched_by_default = true,
+       .is_for_later_orders = true,
+       .story = "recreates the topic once the group has read all of it"},
   });
 }();
 static_assert(is_in_enum_order(actions, &ActionInfo::action));

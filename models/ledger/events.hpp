@@ -288,6 +288,8 @@ struct LuaError {
   std::uint32_t application;
   int line;
 };
+/// The first topic is empty again, and its group has no committed offsets.
+struct TopicRecreated {};
 
 }  // namespace event
 
@@ -307,7 +309,7 @@ using Event = boost::variant2::variant<
     event::NackRefused, event::RealCallEnded, event::EffectHappened, event::Published,
     event::RecordTruncated, event::KafkaTransactionEnded, event::ProducerFenced, event::Refunded,
     event::OrderCancelled, event::RepeatDropped, event::InvariantBroken,
-    event::TransactionalIdTaken, event::LuaError>;
+    event::TransactionalIdTaken, event::LuaError, event::TopicRecreated>;
 
 using Trace = sim::Trace<Event>;
 

@@ -62,6 +62,8 @@ std::string_view meaning_of(harness::Action action) {
       return "The database's read replica stops catching up for a while";
     case add_partitions:
       return "An operator adds a partition to the topic";
+    case recreate_topic:
+      return "An operator deletes the topic and creates it again";
   }
   unknown_enumerator();
 }

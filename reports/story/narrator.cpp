@@ -290,6 +290,9 @@ class Narrator {
   Line operator()(const event::OffsetsExpired& /*e*/) const {
     return {"kafka", "deletes the group's committed offsets, which have expired"};
   }
+  Line operator()(const event::TopicRecreated& /*e*/) const {
+    return {"kafka", "deletes the topic and creates it again, so its offsets start again at 0"};
+  }
   Line operator()(const event::LeadersMoved& e) const {
     return {"kafka", fmt::format("elects broker {} as leader in place of broker {}", e.to, e.from)};
   }

@@ -108,6 +108,7 @@ class Timeline::Relevance {
     return records_.empty() ? Level::none : Level::context;
   }
   Level operator()(const event::OffsetsExpired& /*event*/) const { return Level::context; }
+  Level operator()(const event::TopicRecreated& /*event*/) const { return Level::context; }
   Level operator()(const event::LeadersMoved& /*event*/) const { return Level::context; }
   Level operator()(const event::MemberReplaced& /*event*/) const { return Level::consumer_context; }
   Level operator()(const event::SessionPresumedLost& /*event*/) const {

@@ -29,5 +29,24 @@ TEST(AddedPartition, IsAssignedWithTheNextHeartbeatUnderKip848) {
   EXPECT_EQ(run.outcome(), "safe");
 }
 
+TEST(RecreatedTopic, StartsAgainAtOffsetZeroAndDefeatsAKeyThatIsTheOffset) {
+  constexpr std::string_view world =
+      R"("charge": "database", "consumer": {"auto.offset.reset": "earliest"},
+      "workload": {"orders": [{"id": "1"}, {"id": "2", "at": "2m"}]},
+      "script": [{"at": "1m", "do": "recreate-topic"}])";
+  const Played run = play(world, {"strategy=inbox"});
+  EXPECT_EQ(run.events<event::Appended>().with(Offset{0}).count(), 2U);
+  EXPECT_EQ(run.outcome(), "safe");
+  EXPECT_EQ(run.lag, 0);
+  EXPECT_EQ(play(world, {"strategy=inbox", "strategy.key=offset"}).outcome(), "lost-order");
+}
+
+TEST(RecreatedTopic, WaitsUntilNoRecordWouldBeDeletedUnread) {
+  const Played run = play(R"("consumer": {"auto.offset.reset": "earliest"},
+      "workload": {"count": 30, "rate": 1}, "script": [{"at": "100ms", "do": "recreate-topic"}])");
+  EXPECT_GT(run.events<event::TopicRecreated>().time(), 29);
+  EXPECT_EQ(run.outcome(), "safe");
+}
+
 }  // namespace
 }  // namespace idemsim::test::topic_changes_test

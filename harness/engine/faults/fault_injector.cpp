@@ -11,6 +11,7 @@ FaultInjector::FaultInjector(World& world, ProcessManager& processes, OrderProdu
     : world_(world),
       processes_(processes),
       orders_(orders),
+      recreation_(world, processes),
       last_disturbance_(orders.last_order()),
       last_recovery_(last_disturbance_) {
   for (std::uint32_t step = 0; step < world.script.size(); ++step) add(step);
@@ -175,6 +176,8 @@ bool FaultInjector::apply(const Step& step, const Firing& firing,
     case Action::add_partitions:
       world_.kafka.add_a_partition(kafka::TopicId::first);
       return true;
+    case Action::recreate_topic:
+      return recreation_.begin();
   }
   return false;
 }
@@ -222,7 +225,10 @@ void FaultInjector::reset_offsets_when_empty(std::optional<Offset> to) {
 bool FaultInjector::reset_offsets(std::optional<Offset> to) {
   kafka::Subscription& first = world_.kafka.first();
   if (first.group().state() != kafka::GroupState::empty) return false;
-  if (!to) first.group().remove_offsets();
+  if (!to) {
+    first.group().remove_offsets();
+    world_.trace.emit(event::OffsetsExpired{});
+  }
   for (int number = 0; to && number < first.log().partitions(); ++number) {
     const Partition partition{number};
     first.group().reset_offset(

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "harness/engine/faults/topic_recreation.hpp"
 #include "harness/engine/faults/trigger_matcher.hpp"
 #include "harness/engine/world/order_producer.hpp"
 #include "harness/engine/world/process_manager.hpp"
@@ -47,7 +48,7 @@ class FaultInjector {
     // StateReader adds the wait for the first, which the second never exceeds.
     digest.leave_out(last_disturbance_, last_recovery_);
 
-    if (world_.now() <= acting_until_) digest.refuse();
+    if (world_.now() <= acting_until_ || recreation_.is_under_way()) digest.refuse();
   }
 
  protected:
@@ -77,6 +78,7 @@ class FaultInjector {
   World& world_;
   ProcessManager& processes_;
   OrderProducer& orders_;
+  TopicRecreation recreation_;
   std::vector<StepStatus> steps_;
   std::uint32_t steps_fired_ = 0;
   Duration time_in_faults_{};

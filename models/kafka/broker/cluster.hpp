@@ -49,6 +49,13 @@ class Cluster {
   /// does that has just refreshed its metadata.
   void add_a_partition(TopicId topic);
 
+  /// Its group must be empty. Deleting a topic deletes the offsets that were committed for it
+  /// (GroupCoordinator.onPartitionsDeleted), and the new one starts again at offset 0.
+  void recreate_the_first_topic() {
+    first().group().remove_offsets();
+    topics_.recreate_the_first();
+  }
+
   /// Whether every subscription is settled.
   bool settled() const;
   void note_jump(Duration skipped, Time since) {

@@ -41,6 +41,13 @@ Position Topics::append(const AddressedEntry& record, sim::HostId from) {
   return stored;
 }
 
+void Topics::recreate_the_first() {
+  Log& first = logs_.front();
+  environment_.meter.lag -= first.records();
+  first = Log(first.partitions());
+  environment_.trace.emit(event::TopicRecreated{});
+}
+
 void Topics::end_transaction(TopicId topic, Position record, bool committed, sim::HostId from) {
   logs_[index(topic)].end_transaction(
       record, committed ? LogEntry::State::committed : LogEntry::State::aborted);

@@ -46,6 +46,7 @@ class Topics {
 
   Position append(const AddressedEntry& record, sim::HostId from);
   void add_a_partition(TopicId topic) { logs_[index(topic)].add_a_partition(); }
+  void recreate_the_first();
   void end_transaction(TopicId topic, Position record, bool committed, sim::HostId from);
 
   void add_to(sim::StateDigest& digest, Duration retention) const;

@@ -25,7 +25,7 @@ struct LogEntry {
   ContentsId contents = ContentsId::none;
 };
 
-/// A topic's partitions. Records are never removed here. Retention only raises a partition's start
+/// A topic's partitions. Retention removes no record here. It only raises a partition's start
 /// offset, so that the verdict can still take every record into account.
 class Log {
  public:
@@ -46,6 +46,12 @@ class Log {
   void add_a_partition() { partitions_.emplace_back(); }
 
   int partitions() const { return static_cast<int>(partitions_.size()); }
+  std::int64_t records() const {
+    std::int64_t all = 0;
+    for (const std::vector<LogEntry>& entries : partitions_) all += std::ssize(entries);
+    return all;
+  }
+  bool has_an_open_transaction() const { return !open_.empty(); }
   Offset end(Partition partition) const {
     return static_cast<Offset>(partitions_[index(partition)].size());
   }
@@ -72,10 +78,10 @@ class Log {
   }
 
   /// Appends the payments at the offsets from `from` up to, but not including, `to` to a call's
-  /// subjects.
+  /// subjects. A late request may name offsets of a topic that has been recreated since.
   void list_payments(Partition partition, Offset from, Offset to,
                      std::vector<std::uint32_t>& subjects) const {
-    for (Offset offset = from; offset < to; offset = offset + 1) {
+    for (Offset offset = from; offset < std::min(to, end(partition)); offset = offset + 1) {
       subjects.push_back(static_cast<std::uint32_t>(at(partition, offset).payment));
     }
   }

@@ -80,7 +80,6 @@ void Group::remove_offsets() {
   require(state_ == GroupState::empty, "offsets are removed only from an empty group");
   for (int number = 0; number < std::ssize(offsets_); ++number)
     write(Partition{number}, std::nullopt);
-  trace().emit(event::OffsetsExpired{});
 }
 
 // A classic group's offsets expire once the group has been empty for the retention period. In an

@@ -1,0 +1,30 @@
+// An operator who deletes the first topic and creates it again, and takes care to lose no record.
+// They wait until the group has read everything, and stop its consumers. If a record arrives
+// meanwhile, they start the consumers again and wait once more.
+#pragma once
+
+#include <cstdint>
+
+#include "harness/engine/world/process_manager.hpp"
+
+namespace idemsim::harness {
+
+class TopicRecreation {
+ public:
+  TopicRecreation(World& world, ProcessManager& processes) : world_(world), processes_(processes) {}
+
+  /// Returns false, and does nothing, if it has begun already or another group reads the topic too.
+  bool begin();
+  bool is_under_way() const { return is_under_way_; }
+
+ private:
+  void stop_the_consumers_once_idle();
+  /// `records` is how many the topic had when the consumers were told to stop.
+  void recreate_once_stopped(std::int64_t records);
+
+  World& world_;
+  ProcessManager& processes_;
+  bool is_under_way_ = false;
+};
+
+}  // namespace idemsim::harness
