@@ -211,6 +211,13 @@ Alphabet alphabet_for(const Scenario& world, const Usage& usage, const FaultSet&
       continue;
     }
     const std::set<Duration> known = lengths_for(kind, all, most);
+    // What is special about a failover is what it loses. An outage tries the other lengths.
+    const FaultSet its_outage = fault_kinds_where(
+        [kind](FaultKind other) { return other == FaultKind{Action::outage, kind.service}; });
+    if (kind.action == Action::failover && (kinds & its_outage).any()) {
+      add({.kind = number, .duration = *known.begin()});
+      continue;
+    }
     std::set<Duration> lengths = known;
     lengths.insert(rungs.upper_bound(*known.begin()), rungs.end());
     for (const Duration length : lengths)

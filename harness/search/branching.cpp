@@ -72,7 +72,8 @@ std::optional<std::vector<Branch>> branches_of(const Playback& run, const FaultP
       const bool commutes = last != nullptr && placement.point == last->point &&
                             commutes_with(*last, placement, placer.alphabet());
       branches.push_back(
-          {placement, commutes || is_covered_by_another_point(placement, point, placer)});
+          {placement, commutes || is_covered_by_another_point(placement, point, placer),
+           info_of(placer.alphabet().faults[placement.fault].action()).depends_on_store_history});
     }
     if (branches.size() > most_branches) return std::nullopt;
   }

@@ -14,6 +14,8 @@ struct Branch {
   Placement placement;
   /// Another branch of the same run, or the same faults in another order, has the same outcome.
   bool redundant = false;
+  /// As its action's row says.
+  bool depends_on_store_history = false;
 };
 
 /// `last` is the script's last added fault, or null if it has none. Faults are added in the order

@@ -2,6 +2,7 @@
 // one fault at a point that the script's own run passed, so the search also reaches the points that
 // only an earlier fault leads to.
 #include <algorithm>
+#include <functional>
 #include <iterator>
 #include <numeric>
 #include <utility>
@@ -117,6 +118,9 @@ class ExhaustiveSearch {
       if (faults == 1) return !plays_as_a_single_fault(branch);
       return fault_of(branch).from_ladder || (round_.plan.prune && branch.redundant);
     });
+    if (state_horizon_ && faults > 1)
+      std::stable_partition(branches->begin(), branches->end(),
+                            std::mem_fn(&Branch::depends_on_store_history));
     return branches;
   }
 

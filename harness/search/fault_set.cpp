@@ -10,12 +10,11 @@
 namespace idemsim::harness {
 namespace {
 
-// An action named without a service stands for those of its kinds that are searched by default, or
-// for all of them if none is.
+// What an action stands for if it is named without a service.
 FaultSet kinds_of(Action action) {
   const FaultSet all =
       fault_kinds_where([action](FaultKind kind) { return kind.action == action; });
-  return (all & default_faults()).any() ? all & default_faults() : all;
+  return info_of(action).name_means_the_default ? all & default_faults() : all;
 }
 
 FaultSet read_word(const Value& word) {
@@ -74,7 +73,7 @@ std::vector<std::string> words_for(const FaultSet& faults) {
     const FaultSet whole = kinds_of(kind.action);
     // Where the bare action would mean only some of its services, the service is spelled out.
     const bool by_action =
-        whole[position] && (whole & left) == whole && info_of(kind.action).default_services.empty();
+        whole[position] && (whole & left) == whole && !info_of(kind.action).name_means_the_default;
     words.push_back(by_action ? std::string(name_of(kind.action)) : kind.name());
     if (by_action) left &= ~whole;
   }

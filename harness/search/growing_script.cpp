@@ -19,7 +19,8 @@ std::optional<Placement> nearest_to(const Placement& wanted, const std::vector<B
     return std::chrono::abs(placement.at - wanted.at);
   };
   std::optional<Placement> nearest;
-  for (const auto& [placement, redundant] : branches) {
+  for (const Branch& branch : branches) {
+    const Placement& placement = branch.placement;
     if (is_the_same_fault(placement, wanted) &&
         (!nearest || distance(placement) < distance(*nearest)))
       nearest = placement;

@@ -16,13 +16,15 @@ constexpr std::size_t most_states_of_a_run = 64;
 std::optional<Duration> state_horizon_for(const Scenario& world, const SearchPlan& plan,
                                           const Alphabet& alphabet) {
   if (plan.plain || plan.max_faults < 2) return std::nullopt;
-  // A state says what a store holds, but not which of that it would lose in a failover.
+  // A state says what a store holds, but not which of that it would lose in a failover. So a second
+  // fault of that kind is played from every state, and a third would need the same of each second.
   for (const Step& step : world.script) {
     if (step.last || info_of(step.action).depends_on_store_history) return std::nullopt;
   }
   Duration longest{};
   for (const Fault& fault : alphabet.faults) {
-    if (info_of(fault.action()).depends_on_store_history) return std::nullopt;
+    if (info_of(fault.action()).depends_on_store_history && plan.max_faults > 2)
+      return std::nullopt;
     if (!fault.from_ladder) longest = std::max(longest, fault.duration);
   }
   // A script that is merged has had its first fault. The scenario's own steps may be still to come.
@@ -35,11 +37,13 @@ std::optional<Duration> state_horizon_for(const Scenario& world, const SearchPla
 }
 
 std::vector<PassedState> states_passed_by(const Playback& run, std::span<const Branch> children) {
+  const auto mergeable = std::ranges::find(children, false, &Branch::depends_on_store_history);
   std::vector<PassedState> states;
   for (const FaultPoint& point : run.points) {
     if (!point.state) continue;
-    const auto first_child = std::ranges::lower_bound(
-        children, point.number, {}, [](const Branch& child) { return child.placement.point; });
+    const auto first_child =
+        std::ranges::lower_bound(mergeable, children.end(), point.number, {},
+                                 [](const Branch& child) { return child.placement.point; });
     // The state does not say how near the deadline is. A run that it ends may have missed points
     // which another run from this state lives to see.
     const auto points_left =

@@ -26,7 +26,8 @@ struct PassedState {
 std::optional<Duration> state_horizon_for(const Scenario& world, const SearchPlan& plan,
                                           const Alphabet& alphabet);
 
-/// The quiet points of a run, in order. `children` are the run's, in order of point.
+/// The quiet points of a run, in order. `children` are the run's: first those that depend on a
+/// store's history, and then the others in order of point.
 std::vector<PassedState> states_passed_by(const Playback& run, std::span<const Branch> children);
 
 class SearchedStates {

@@ -115,6 +115,8 @@ struct ActionInfo {
   bool searched_by_default = false;
   /// If not empty, the default search aims it at these services only.
   ServiceSet default_services;
+  /// In --faults, its name alone stands for those services, and not for all of them.
+  bool name_means_the_default = false;
   /// Naming a service in --faults, as in `--faults redis`, chooses it.
   bool implied_by_service = false;
   /// It changes what a store holds according to when it strikes. A search therefore tries it at
@@ -258,6 +260,7 @@ inline constexpr auto actions = [] {
        // No strategy survives the loss of the committed rows or the keys that it relies on.
        .searched_by_default = true,
        .default_services = {Service::redis},
+       .name_means_the_default = true,
        .playable_live = true,
        .story = "makes {service} lose {lost}"},
       {.action = Action::restart,
@@ -279,6 +282,9 @@ inline constexpr auto actions = [] {
        .required_keys = {Key::last},
        .services = {Service::redis, Service::database},
        .other_services = R"("failover" is for redis and database; for kafka use "crash-broker")",
+       // No strategy survives the loss of rows that the database had committed.
+       .searched_by_default = true,
+       .default_services = {Service::redis},
        .depends_on_store_history = true,
        .reports_its_end = true,
        .story = "fails {service} over, in {duration}, to a replica that is {last} behind"},

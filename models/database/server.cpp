@@ -301,7 +301,7 @@ void Server::forget_effects_since(Time since) {
 void Server::add_to(sim::StateDigest& digest) const {
   // These hold nothing between transactions. StateReader adds the endpoint.
   digest.leave_out(sessions_, writes_, endpoint_, row_listener_);
-  // These are for a failover, and a search that has one merges nothing.
+  // These are for a failover, which a search plays from every state.
   digest.leave_out(keeps_history_, history_, charges_, parked_);
 
   if (has_open_transaction()) return digest.refuse();
