@@ -33,6 +33,8 @@ void Call::advance() {
   if (state_ == State::queued && client.running()) {
     state_ = State::ready_to_send;
     intercept(Phase::before);
+    if (interference_.hold > Duration::zero() && state_ == State::ready_to_send && client.alive())
+      return step_timer_.arm(client, client.now() + interference_.hold, Lane::foreground);
   }
   switch (state_) {
     case State::queued:

@@ -27,6 +27,8 @@ struct CallSite {
   std::uint32_t ordinal = 0;
   /// The caller has held the connection since an earlier call, and has not tested it.
   bool on_a_held_connection = false;
+  /// Tells apart the threads that run handlers and jobs. It is zero for any other caller.
+  std::uint32_t thread = 0;
 };
 
 /// What a fault does to the call itself.
@@ -34,6 +36,8 @@ struct Interference {
   bool drop = false;
   bool reset = false;
   Duration delay{};
+  /// The caller sends the request this much later. Its timeout starts only then.
+  Duration hold{};
   std::optional<std::uint8_t> error;
 };
 

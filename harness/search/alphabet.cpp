@@ -210,6 +210,11 @@ Alphabet alphabet_for(const Scenario& world, const Usage& usage, const FaultSet&
       for (const Duration wait : waits) add({.kind = number, .wait = wait, .from_ladder = true});
       continue;
     }
+    // An exhaustive search works out the length of each race from the calls of the other threads.
+    if (kind.action == Action::race) {
+      add({.kind = number, .duration = std::min(longest_race, most)});
+      continue;
+    }
     const std::set<Duration> known = lengths_for(kind, all, most);
     // What is special about a failover is what it loses. An outage tries the other lengths.
     const FaultSet its_outage = fault_kinds_where(

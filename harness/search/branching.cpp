@@ -1,5 +1,7 @@
 #include "harness/search/branching.hpp"
 
+#include "harness/search/races.hpp"
+
 namespace idemsim::harness {
 
 namespace {
@@ -14,6 +16,8 @@ bool commutes_with(const Placement& last, const Placement& placement, const Alph
   if (info_of(earlier).target == Target::group || info_of(later).target == Target::group)
     return false;
   if (placement.target && placement.target == last.target) return false;
+  // A race is placed by the calls of the run before it, so it may be missing from the other order.
+  if (earlier == Action::race) return false;
   if (later == Action::resend && earlier == Action::resend) return false;
   // The same fault twice adds nothing, except that two delays add up.
   if (placement.fault == last.fault && !placement.target) return later != Action::delay;
@@ -60,21 +64,32 @@ PlayOptions options_for_branching(const Placement* last) {
   return {.record_points_from = last != nullptr ? last->point : 0};
 }
 
+void add_branches_at(std::span<const FaultPoint> points, const FaultPlacer& placer,
+                     const Placement* last, std::vector<Branch>& branches) {
+  const FaultPoint& point = points.front();
+  std::vector<Placement> placements;
+  placer.place(point, placements);
+  for (const Placement& placement : placements) {
+    const Fault& fault = placer.alphabet().faults[placement.fault];
+    if (fault.action() == Action::race) {
+      for (const Duration hold : holds_for(points, fault.duration))
+        branches.emplace_back(Branch{placement}).placement.hold = hold;
+      continue;
+    }
+    const bool commutes = last != nullptr && placement.point == last->point &&
+                          commutes_with(*last, placement, placer.alphabet());
+    branches.push_back({placement,
+                        commutes || is_covered_by_another_point(placement, point, placer),
+                        info_of(fault.action()).depends_on_store_history});
+  }
+}
+
 std::optional<std::vector<Branch>> branches_of(const Playback& run, const FaultPlacer& placer,
                                                const Placement* last) {
   if (run.too_many_points) return std::nullopt;
   std::vector<Branch> branches;
-  std::vector<Placement> placements;
-  for (const FaultPoint& point : run.points) {
-    placements.clear();
-    placer.place(point, placements);
-    for (const Placement& placement : placements) {
-      const bool commutes = last != nullptr && placement.point == last->point &&
-                            commutes_with(*last, placement, placer.alphabet());
-      branches.push_back(
-          {placement, commutes || is_covered_by_another_point(placement, point, placer),
-           info_of(placer.alphabet().faults[placement.fault].action()).depends_on_store_history});
-    }
+  for (std::span points(run.points); !points.empty(); points = points.subspan(1)) {
+    add_branches_at(points, placer, last, branches);
     if (branches.size() > most_branches) return std::nullopt;
   }
   return branches;

@@ -131,6 +131,9 @@ void FaultPlacer::place(const FaultPoint& point, std::vector<Placement>& placeme
     } else if (targets_a_consumer(action)) {
       if (std::exchange(targets_are_for, action) != action) targets = targets_of(action, point);
       for (const ConsumerId target : targets) placements.emplace_back(placement).target = target;
+    } else if (action == Action::race) {
+      if (point.thread != 0 && point.trigger.phase == sim::Phase::before && point.caller_waits)
+        placements.push_back(placement);
     } else if (is_about_the_call(action)) {
       if (fault.service() == called && point.caller_waits) place_on_the_call(placement, placements);
     } else if (info_of(action).is_for_later_orders) {
@@ -148,7 +151,7 @@ Step FaultPlacer::step_for(const Placement& placement) const {
   Step step{.when = placement.trigger,
             .action = fault.action(),
             .wait = fault.wait,
-            .duration = fault.duration,
+            .duration = placement.hold.value_or(fault.duration),
             .service = fault.service().value_or(Service::kafka),
             .mode = fault.mode,
             .new_event_id = fault.new_event_id,

@@ -24,6 +24,8 @@ struct Placement {
   std::optional<PaymentId> order;
   /// For a `fail`, as `Step::error`.
   std::uint8_t error = 0;
+  /// For a `race`: if set, this takes the place of the fault's duration.
+  std::optional<Duration> hold;
   /// `FaultPoint::after_a_skip` and `FaultPoint::at`.
   bool after_a_skip = false;
   Time at;

@@ -15,6 +15,7 @@
 
 #include "base/table.hpp"
 #include "idemsim/result.hpp"
+#include "idemsim/time.hpp"
 #include "models/common/operation.hpp"
 
 namespace idemsim::harness {
@@ -45,6 +46,7 @@ enum class Action : std::uint8_t {
   lag_replica,
   add_partitions,
   recreate_topic,
+  race,
 };
 
 /// What an action is done to.
@@ -346,12 +348,22 @@ inline constexpr auto actions = [] {
        .searched_by_default = true,
        .is_for_later_orders = true,
        .story = "recreates the topic once the group has read all of it"},
+      {.action = Action::race,
+       .name = "race",
+       .target = Target::call,
+       .timing = Timing::lasts,
+       .keys = {Key::duration},
+       .searched_by_default = true,
+       .story = "holds {message} back for {duration}, so that another thread can overtake it"},
   });
 }();
 static_assert(is_in_enum_order(actions, &ActionInfo::action));
 static_assert(std::ranges::all_of(actions, [](const ActionInfo& info) {
   return (info.timing == Timing::lasts) == info.takes(StepKey::duration);
 }));
+
+/// Any thread can lose this much time with nothing going wrong. A longer wait is a pause.
+inline constexpr Duration longest_race = std::chrono::seconds(1);
 
 inline constexpr std::size_t action_count = actions.size();
 

@@ -28,6 +28,8 @@ struct FaultPoint {
   std::uint64_t number = 0;
   Time at;
   ConsumerId caller{};
+  /// As `CallSite::thread`.
+  std::uint32_t thread = 0;
   /// False if the process that made the call has died since.
   bool caller_waits = false;
   /// How many calls of the same operation the handler had already made in this delivery.

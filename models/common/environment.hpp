@@ -35,6 +35,8 @@ struct Environment {
   Payloads payloads;
   /// Until when the lock is held, for each job that runs in one process at a time.
   std::map<std::uint64_t, Time> job_locks;
+  /// How many threads have been started to run a handler or a job.
+  std::uint32_t handler_threads = 0;
 
   sim::ActivityLog& activity() const { return network.scheduler.activity(); }
 };

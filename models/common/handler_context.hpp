@@ -17,7 +17,7 @@ namespace idemsim {
 class HandlerContext {
  public:
   HandlerContext(Environment& environment, sim::Thread& thread)
-      : environment_(environment), thread_(thread) {}
+      : environment_(environment), thread_(thread), number_(++environment.handler_threads) {}
 
   /// Starts a delivery. Random draws are keyed by the record and its delivery number, so a fault on
   /// one order does not change the latencies of other orders.
@@ -57,6 +57,7 @@ class HandlerContext {
     const std::uint32_t ordinal = calls_[index(operation)];
     sim::CallOptions options{site_of(operation), next_key(operation), timeout};
     options.site.ordinal = ordinal;
+    options.site.thread = number_;
     options.site.on_a_held_connection = on_a_held_connection;
     environment_.usage.operations.set(index(operation));
     if (environment_.lines != nullptr) environment_.lines->note_call(host(), payment_, operation);
@@ -89,6 +90,7 @@ class HandlerContext {
 
   Environment& environment_;
   sim::Thread& thread_;
+  std::uint32_t number_;
   PaymentId payment_{};
   std::uint64_t delivery_key_ = 0;
   std::array<std::uint32_t, operation_count> calls_{};

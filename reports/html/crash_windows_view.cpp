@@ -64,6 +64,8 @@ std::string_view meaning_of(harness::Action action) {
       return "An operator adds a partition to the topic";
     case recreate_topic:
       return "An operator deletes the topic and creates it again";
+    case race:
+      return "The call is made a moment later, so that another thread's call comes first";
   }
   unknown_enumerator();
 }

@@ -167,9 +167,14 @@ std::string fault_phrase(const harness::Scenario& scenario, harness::Step step) 
 
 std::string faults_clause(const harness::Scenario& scenario) {
   std::vector<std::string> phrases;
-  phrases.reserve(scenario.script.size());
-  for (const harness::Step& step : scenario.script) phrases.push_back(fault_phrase(scenario, step));
-  return fmt::format("a fault {}", fmt::join(phrases, ", and another "));
+  bool has_a_fault = false;
+  for (const harness::Step& step : scenario.script) {
+    std::string_view subject = "a race";
+    if (step.action != harness::Action::race)
+      subject = std::exchange(has_a_fault, true) ? "another" : "a fault";
+    phrases.push_back(fmt::format("{} {}", subject, fault_phrase(scenario, step)));
+  }
+  return fmt::format("{}", fmt::join(phrases, ", and "));
 }
 
 std::string cause_sentence(const harness::Scenario& scenario, const Diagnosis& diagnosis,

@@ -21,12 +21,16 @@ std::string words_of(std::string_view list) {
 
 TEST(FaultSet, IsReadByActionAndService) {
   EXPECT_EQ(words_of("default"),
-            "drop fail delay reset crash pause start stop outage lose-data:redis rewind resend");
+            "drop fail delay reset crash pause start stop outage lose-data:redis failover:redis "
+            "rewind resend lag-replica add-partitions recreate-topic race");
   EXPECT_EQ(words_of(" Crash , outage:redis,lose_data"), "crash outage:redis lose-data:redis");
-  EXPECT_EQ(words_of("-drop,-fail,-delay,-outage:kafka,-pause,-start,-stop,-rewind,-resend"),
-            "reset crash outage:redis outage:database outage:gateway lose-data:redis");
+  EXPECT_EQ(
+      words_of("-drop,-fail,-delay,-outage:kafka,-pause,-start,-stop,-rewind,-resend"),
+      "reset crash outage:redis outage:database outage:gateway lose-data:redis failover:redis "
+      "lag-replica add-partitions recreate-topic race");
+  EXPECT_EQ(faults_named("failover"), faults_named("failover:redis,failover:database"));
   EXPECT_EQ(words_of("all,-default"),
-            "vanish isolate slow lose-data:database lose-data:gateway restart failover "
+            "vanish isolate slow lose-data:database lose-data:gateway restart failover:database "
             "crash-broker deploy expire-offsets replay-dead-letters");
   for (const char* wrong :
        {"", "crush", "crash:redis", "lose-data:kafka", "crash,-crash", "crash,,drop"}) {

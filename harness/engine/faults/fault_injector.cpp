@@ -97,7 +97,8 @@ void FaultInjector::act(const Firing& firing) {
 
   if (apply(step, firing, consumer_on(host))) {
     steps_[firing.step].took_effect = true;
-    world_.ledger.note_fault_fired();
+    // Nothing has gone wrong in a race, so it does not excuse an order that is set aside.
+    if (step.action != Action::race) world_.ledger.note_fault_fired();
   } else {
     world_.trace.emit(event::StepHadNoEffect{firing.step, host});
   }
@@ -115,6 +116,7 @@ bool FaultInjector::apply(const Step& step, const Firing& firing,
     case Action::fail:
     case Action::delay:
     case Action::reset:
+    case Action::race:
       return true;  // TriggerMatcher has told the network what to do to the call.
     case Action::crash:
     case Action::vanish:

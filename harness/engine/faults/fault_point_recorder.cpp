@@ -81,6 +81,7 @@ void FaultPointRecorder::observe(sim::Phase phase, const sim::CallSite& site,
   point_.at = world_.now();
   point_.after_a_skip = world_.scheduler.skipped() > Duration::zero();
   point_.caller = consumer;
+  point_.thread = site.thread;
   point_.caller_waits = caller.alive();
   point_.ordinal = site.ordinal;
   point_.order = last_order_;

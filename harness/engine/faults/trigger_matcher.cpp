@@ -83,6 +83,7 @@ void TriggerMatcher::fire_step(Firing firing, sim::Interference& interference, D
   const Step& step = script_[firing.step];
   if (step.action == Action::drop) interference.drop = true;
   if (step.action == Action::reset) interference.reset = true;
+  if (step.action == Action::race) interference.hold += step.duration;
   if (step.action == Action::delay) {
     firing.held_up = pause + interference.delay;
     interference.delay += step.duration;

@@ -63,10 +63,20 @@ class ScriptReader {
     }
     if (const Value* wait = value.find("wait")) step.wait = read_duration(*wait);
     read_arguments(value, step);
+    if (step.action == Action::race) check_race(value, step);
     return step;
   }
 
  private:
+  static void check_race(const Value& value, const Step& step) {
+    if (step.when->phase != sim::Phase::before || !is_handler_operation(step.when->operation)) {
+      required(value, "when")
+          .refuse(R"("race" holds back a request of the handler, as in {"before": "db-insert"})");
+    }
+    if (step.duration > longest_race)
+      required(value, "for").refuse(R"(a race lasts at most 1s; for longer, use "pause")");
+  }
+
   static void refuse_foreign_keys(const Value& step, Action action) {
     std::vector<std::string_view> keys = keys_of(action);
     if (!is_about_the_call(action)) keys.emplace_back("wait");
