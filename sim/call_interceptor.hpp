@@ -29,6 +29,8 @@ struct CallSite {
   bool on_a_held_connection = false;
   /// Tells apart the threads that run handlers and jobs. It is zero for any other caller.
   std::uint32_t thread = 0;
+  /// A hash of the caller's line and of its delivery so far, if the run records those.
+  std::uint64_t history = 0;
 };
 
 /// What a fault does to the call itself.

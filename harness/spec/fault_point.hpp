@@ -48,6 +48,11 @@ struct FaultPoint {
   /// This is a call of the handler, and the same consumer has done nothing but make such calls
   /// since one of their replies, which is a recorded point less than half a second earlier.
   bool closely_follows_a_handler_call = false;
+  /// A hash of how the handler has come to this call, of what has been stored and charged for the
+  /// order, and of how far the other deliveries are. It leaves out the ids, the time and the faults
+  /// so far, so unlike `state` it does not prove that two runs go on alike. It is zero unless
+  /// `PlayOptions::record_behaviour` asks for it.
+  std::uint64_t situation = 0;
   /// Set at a quiet point, if `PlayOptions::state_horizon` asks for it.
   std::optional<RunState> state;
   /// The run has jumped over retries, so `trigger` fits only a run that does the same.

@@ -131,6 +131,9 @@ struct RunResult {
   Usage usage;
   /// With `PlayOptions::record_lines`: for each token of a Lua handler, whether it ran.
   std::vector<bool> lines_reached;
+  /// With `PlayOptions::record_behaviour`: a hash of each sequence of calls that a handler made,
+  /// and of each state that it left a row or a key in. They are in order of value.
+  std::vector<std::uint64_t> behaviour;
   /// If the run had a listener: the line of the last call or return of a Lua handler.
   int last_handler_line = 0;
 

@@ -22,10 +22,11 @@ Task<Outcome> ServiceClients::handle(const Record& record, std::uint32_t occurre
   sleeps_ = 0;
   has_several_orders_ = false;
   const Handler& handler = listener ? handlers_.listeners[*listener].handle : handlers_.handle;
-  const Outcome outcome = co_await handler(*this, record);
+  Outcome outcome = co_await handler(*this, record);
   if (database_client.has_open_transaction()) co_await database_client.roll_back_open(true);
   if (!defers_commits_) database_client.forget_transactions();
-  if (std::holds_alternative<Park>(outcome)) co_return co_await park(std::span(&record, 1));
+  if (std::holds_alternative<Park>(outcome)) outcome = co_await park(std::span(&record, 1));
+  context.end(outcome.index());
   co_return outcome;
 }
 
@@ -39,6 +40,7 @@ Task<BatchOutcome> ServiceClients::handle_batch(std::span<const Record> records,
   co_await database_client.roll_back_open(true);
   if (!defers_commits_) database_client.forget_transactions();
   if (std::holds_alternative<Park>(result.outcome)) result.outcome = co_await park(records);
+  context.end(result.outcome.index());
   co_return result;
 }
 
@@ -57,9 +59,10 @@ Task<> ServiceClients::run_job(const HandlerSet::Job& job, std::uint64_t key) {
   sleeps_ = 0;
   has_several_orders_ = true;
   // The call that failed is in the trace already.
-  [[maybe_unused]] const Result<> result = co_await job.run(*this);
+  const Result<> result = co_await job.run(*this);
   if (database_client.has_open_transaction()) co_await database_client.roll_back_open();
   database_client.forget_transactions();
+  context.end(result ? 0 : 1);
 }
 
 Task<Result<>> ServiceClients::end_deferred_transactions(bool commit) {
@@ -202,9 +205,6 @@ void ServiceClients::note_time_limit(Duration limit) {
   context.environment().usage.note(Limit::set_by_handler, limit);
 }
 
-void ServiceClients::at_line(int line) {
-  if (SourceLines* lines = context.environment().lines)
-    lines->set(context.host(), context.payment(), line);
-}
+void ServiceClients::at_line(int line) { context.at_line(line); }
 
 }  // namespace idemsim

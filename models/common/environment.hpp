@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "models/common/payloads.hpp"
+#include "models/ledger/behaviour.hpp"
 #include "models/ledger/ledger.hpp"
 #include "models/ledger/meter.hpp"
 #include "models/ledger/source_lines.hpp"
@@ -37,6 +38,8 @@ struct Environment {
   std::map<std::uint64_t, Time> job_locks;
   /// How many threads have been started to run a handler or a job.
   std::uint32_t handler_threads = 0;
+  /// Null unless the run records it.
+  Behaviour* behaviour = nullptr;
 
   sim::ActivityLog& activity() const { return network.scheduler.activity(); }
 };

@@ -18,6 +18,9 @@ class HandlerContext {
  public:
   HandlerContext(Environment& environment, sim::Thread& thread)
       : environment_(environment), thread_(thread), number_(++environment.handler_threads) {}
+  HandlerContext(const HandlerContext&) = delete;
+  HandlerContext& operator=(const HandlerContext&) = delete;
+  ~HandlerContext() { count_as_in_progress(0); }
 
   /// Starts a delivery. Random draws are keyed by the record and its delivery number, so a fault on
   /// one order does not change the latencies of other orders.
@@ -27,6 +30,22 @@ class HandlerContext {
     calls_ = {};
     other_draws_ = 0;
     failures_ = 0;
+    history_ = 0;
+    results_ = 0;
+    line_ = 0;
+  }
+  /// Ends a delivery or a run of a job. `outcome` tells the ways to end apart.
+  void end(std::size_t outcome) {
+    Behaviour* behaviour = environment_.behaviour;
+    if (behaviour == nullptr) return;
+    const std::uint64_t history = sim::key_of(history_, line_, outcome);
+    behaviour->note_history(history);
+    if (payment_ != no_payment) behaviour->last_ended = history;
+    count_as_in_progress(0);
+  }
+  void at_line(int line) {
+    line_ = line;
+    if (SourceLines* lines = environment_.lines) lines->set(host(), payment_, line);
   }
 
   /// Starts a run of a background job, which is about no order until it turns to one.
@@ -58,6 +77,10 @@ class HandlerContext {
     sim::CallOptions options{site_of(operation), next_key(operation), timeout};
     options.site.ordinal = ordinal;
     options.site.thread = number_;
+    if (environment_.behaviour != nullptr) {
+      options.site.history = sim::key_of(history_, line_);
+      count_as_in_progress(payment_ == no_payment ? 0 : options.site.history);
+    }
     options.site.on_a_held_connection = on_a_held_connection;
     environment_.usage.operations.set(index(operation));
     if (environment_.lines != nullptr) environment_.lines->note_call(host(), payment_, operation);
@@ -70,18 +93,35 @@ class HandlerContext {
         });
   }
 
-  void report(Operation operation, event::CallEnded::Found found, std::string_view detail) const {
+  void report(Operation operation, event::CallEnded::Found found, std::string_view detail) {
+    add_to_history(operation, index(found) + 1);
     environment_.trace.emit(event::CallEnded{host(), payment_, operation, found}, detail);
   }
   /// A call can fail without being sent, as when the pool has no connection. Failures are numbered
   /// so that a loop of them inside one delivery does not look like a repetition.
   Error fail(Operation operation, Error error, std::string_view detail) {
+    // If the handler tells two errors apart, that shows in the line of its next call.
+    add_to_history(operation, 0);
     environment_.activity().note_action(sim::key_of(host(), operation, ++failures_), thread_.now());
     environment_.trace.emit(event::CallFailed{host(), payment_, operation, error.kind}, detail);
     return error;
   }
 
  private:
+  void add_to_history(Operation operation, std::size_t result) {
+    // A loop or a large batch would otherwise give a new history with each further call.
+    constexpr std::uint32_t longest_history = 32;
+    if (environment_.behaviour == nullptr) return;
+    const bool is_full = ++results_ > longest_history;
+    const std::uint64_t history = sim::key_of(is_full ? 0 : history_, line_, operation, result);
+    environment_.behaviour->note_history(history);
+    history_ = history;
+  }
+  void count_as_in_progress(std::uint64_t history) {
+    if (Behaviour* behaviour = environment_.behaviour)
+      behaviour->in_progress += history - std::exchange(counted_history_, history);
+  }
+
   /// Saved scenarios depend on these numbers for their latencies and ids, so they must not change.
   static constexpr std::size_t other_draws_key = 20;
   static constexpr std::size_t key_number_of(Operation operation) {
@@ -96,6 +136,11 @@ class HandlerContext {
   std::array<std::uint32_t, operation_count> calls_{};
   std::uint32_t other_draws_ = 0;
   std::uint32_t failures_ = 0;
+  /// These are for `Behaviour`.
+  int line_ = 0;
+  std::uint32_t results_ = 0;
+  std::uint64_t history_ = 0;
+  std::uint64_t counted_history_ = 0;
 };
 
 /// Returns the reply's error, whether it came from the network, an injected fault or the server.

@@ -190,6 +190,10 @@ void Server::abort(Session& session) {
 void Server::make_visible(const RowKey& key, Write& write) {
   const Time now = endpoint_.now();
   environment_.activity().note_change();
+  if (Behaviour* behaviour = environment_.behaviour) {
+    behaviour->note_stored(write.payment,
+                           sim::key_of(shape_of(key.table), write.row ? shape_of(*write.row) : 1));
+  }
   if (write.deleted)
     insert_times_.remove_if([&key](const auto& each) { return each.second == key; });
   if (write.row) {

@@ -56,10 +56,14 @@ sim::Connection* Client::connect() {
 Task<sim::Reply<Answer>> Client::send(sim::Connection& connection, Operation operation,
                                       const Command& command, Time deadline) {
   const Timeout left = deadline == sim::never ? Timeout() : deadline - context_.thread().now();
-  return context_.call<Answer>(connection, operation, left,
-                               [&server = server_, command](const sim::Responder<Answer>& respond) {
-                                 respond(server.serve(command));
-                               });
+  auto serve = [&server = server_, command, behaviour = context_.environment().behaviour,
+                order = context_.payment()](const sim::Responder<Answer>& respond) {
+    Answer answer = server.serve(command);
+    if (answer.changed && behaviour != nullptr)
+      behaviour->note_stored(order, sim::key_of(command.kind, shape_of(command.value)));
+    respond(std::move(answer));
+  };
+  return context_.call<Answer>(connection, operation, left, std::move(serve));
 }
 
 template <class Value>

@@ -29,6 +29,9 @@ struct PlayOptions {
   std::function<bool()> interrupted;
   /// Fill in `RunResult::lines_reached`, if the executor can see into the handler.
   bool record_lines = false;
+  /// Fill in `RunResult::behaviour` and `FaultPoint::situation`. Of a job's calls for no order,
+  /// `Playback::points` then lists only the first in each situation.
+  bool record_behaviour = false;
   /// If set, the executor may jump over the middle of a long retry loop. This is how many steps at
   /// the start of the script were written for a run that is played in full. The triggers of later
   /// steps count only the calls that are played, as those of this run's fault points do.

@@ -63,6 +63,7 @@ class Run {
                        "handler has an effect, an output topic or an invariant");
     }
     if (play_options.record_lines) world_.environment.lines_reached = &lines_reached_;
+    if (play_options.record_behaviour) world_.environment.behaviour = &behaviour_;
     if (FaultPointRecorder::is_needed_for(play_options))
       recorder_.emplace(world_, processes_, injector_, triggers_, script_, play_options);
     // A scenario's own limit on events must be reached as it would be in `run`.
@@ -130,6 +131,7 @@ class Run {
     result.lag = world_.environment.meter.lag;
     result.usage = world_.environment.usage;
     result.lines_reached = lines_reached_;
+    result.behaviour = behaviour_.features();
     result.last_handler_line = last_handler_line();
     injector_.account_for_steps(triggers_, result);
 
@@ -269,6 +271,7 @@ class Run {
   /// The run's own copy of the script, to which a fault hook may add.
   std::vector<Step> script_;
   std::vector<bool> lines_reached_;
+  Behaviour behaviour_;
   TriggerMatcher triggers_;
   World world_;
   OrderProducer orders_;

@@ -17,6 +17,14 @@ constexpr std::size_t most_points = 20'000;
 void FaultPointList::add(const FaultPoint& point) {
   if (has_overflowed()) return;
   const Trigger& trigger = point.trigger;
+  const bool is_a_job_looking_for_work =
+      point.situation != 0 && point.thread != 0 && !trigger.order;
+  if (is_a_job_looking_for_work &&
+      !situations_of_jobs_.emplace(point.steps_fired, point.situation).second) {
+    previous_reply_.reset();
+    handler_reply_.reset();
+    return;
+  }
   // Until a fault has fired, every call of a delivery is listed, and more of the redeliveries.
   const bool after_a_fault = point.steps_fired > 0;
   const std::uint32_t ordinal =

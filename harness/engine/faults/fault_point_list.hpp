@@ -6,7 +6,9 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "harness/engine/executor/executor.hpp"
@@ -38,6 +40,8 @@ class FaultPointList {
   };
 
   std::map<RetryKey, Attempts> attempts_;
+  /// Each with the number of steps that had fired.
+  std::set<std::pair<std::uint32_t, std::uint64_t>> situations_of_jobs_;
   std::vector<FaultPoint> points_;
   /// Set if the previous point was a reply that no later attempt can replace in the list.
   std::optional<Reply> previous_reply_;

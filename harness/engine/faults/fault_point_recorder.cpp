@@ -67,6 +67,23 @@ std::optional<Trigger> FaultPointRecorder::trigger_for(sim::Phase phase, const s
   return trigger;
 }
 
+std::uint64_t FaultPointRecorder::situation_at(sim::Phase phase, const sim::CallSite& site) const {
+  const Behaviour* behaviour = world_.environment.behaviour;
+  if (behaviour == nullptr) return 0;
+  std::uint64_t situation =
+      sim::key_of(site.operation, phase, site.thread != 0 ? site.history : behaviour->last_ended,
+                  behaviour->in_progress, world_.now() < world_.environment.faults_end);
+  if (!last_order_) return situation;
+  const PaymentId payment = world_.scenario.workload.payment_of(*last_order_);
+  const Ledger& ledger = world_.ledger;
+  const Ledger::Account& account = ledger.accounts()[index(payment)];
+  for (std::size_t effect = 0; effect < ledger.effects().size(); ++effect)
+    situation = sim::key_of(situation, ledger.count_of(static_cast<EffectId>(effect), payment) > 0);
+  return sim::key_of(situation, behaviour->stored_for(*last_order_), behaviour->stored_for(payment),
+                     ledger.accounts()[index(*last_order_)].deliveries > 1, account.charges,
+                     account.refunds, account.cancelled, account.parked, account.dead_letters > 0);
+}
+
 void FaultPointRecorder::observe(sim::Phase phase, const sim::CallSite& site,
                                  const sim::Process& caller) {
   const ConsumerId consumer = *consumer_on(caller.host().id());
@@ -94,6 +111,7 @@ void FaultPointRecorder::observe(sim::Phase phase, const sim::CallSite& site,
   point_.transaction_open = world_.database.has_open_transaction();
   point_.continues_a_transaction =
       site.on_a_held_connection && !world_.environment.handler_read_the_clock;
+  point_.situation = situation_at(phase, site);
   processes_.report_statuses(point_.consumers);
   if (recorded && read_state_) point_.state = read_state_(point_);
   if (recorded) list_.add(point_);

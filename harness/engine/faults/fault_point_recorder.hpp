@@ -50,6 +50,7 @@ class FaultPointRecorder {
   /// Empty for a call that no trigger can single out.
   std::optional<Trigger> trigger_for(sim::Phase phase, const sim::CallSite& site,
                                      ConsumerId caller);
+  std::uint64_t situation_at(sim::Phase phase, const sim::CallSite& site) const;
   void observe(sim::Phase phase, const sim::CallSite& site, const sim::Process& caller);
 
   const World& world_;
