@@ -29,7 +29,8 @@ struct Environment {
   std::vector<bool>* lines_reached = nullptr;
   /// If so, a stored value may hold a time, and it matters what the time is now.
   bool handler_read_the_clock = false;
-  /// When the last fault that has fired is over.
+  /// When the first fault fired, and when the last one that has fired is over.
+  Time faults_begin = sim::never;
   Time faults_end;
   /// How often each order has been sent round a cycle of topics, or by a job, since then.
   std::map<PaymentId, std::uint32_t> times_sent_round;

@@ -7,7 +7,6 @@
 #include <fmt/ranges.h>
 
 #include "harness/engine/executor/simulated_executor.hpp"
-#include "harness/spec/limits.hpp"
 #include "harness/spec/pipeline.hpp"
 #include "strategies/catalogue/program.hpp"
 
@@ -128,9 +127,6 @@ std::vector<PathExample> examples_of_other_paths(const VerifyWorld& world,
   harness::Scenario scenario = world.scenario;
   // An order that is retried without end has shown its path long before the usual deadline.
   scenario.deadline = std::chrono::minutes(1);
-  // No repeats are skipped once Kafka may delete something, and a handler cannot tell if it does.
-  scenario.kafka.broker.log_retention = harness::limits::duration;
-  scenario.kafka.broker.offsets_retention = harness::limits::duration;
   Payment& order = scenario.workload.listed.front();
   const PathExample usual{order.amount, order.at};
   const Usage usage = executor.run(scenario).usage;

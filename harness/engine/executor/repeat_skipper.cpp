@@ -5,13 +5,15 @@
 
 namespace idemsim::harness {
 
-void RepeatSkipper::look(Time limit) {
+void RepeatSkipper::look(Time limit, bool only_jobs_run) {
   const sim::ActivityLog& activity = world_.scheduler.activity();
   if (activity.changes() != changes_) return start_again();
   if (waits_for_a_redis_key_to_go()) return;
   if (activity.recording()) {
     if (redis_is_as_it_was()) {
-      jump_if_repeating(limit);
+      // No job can tell whether Kafka has deleted a record that every group has read.
+      jump_if_repeating(std::min(limit, only_jobs_run ? world_.next_expiry_outside_kafka(window_.at)
+                                                      : world_.next_expiry(window_.at)));
     } else {
       // The key may be there to stay, so the next two windows are compared with this state.
       world_.scheduler.activity().stop_recording();
@@ -66,8 +68,8 @@ void RepeatSkipper::jump_if_repeating(Time limit) {
   if (!repetition) return;
   // A timer that is due when it was due a window ago is not part of the loop. The end of each fault
   // is such a timer.
-  const Time horizon = std::min({limit, repetition->first_deadline, world_.next_expiry(window_.at),
-                                 scheduler.first_still_due(window_.timers)});
+  const Time horizon =
+      std::min({limit, repetition->first_deadline, scheduler.first_still_due(window_.timers)});
   const Duration window = scheduler.now() - window_.at;
   const Duration room = horizon - scheduler.now() - window;
   if (room < window) return;

@@ -22,7 +22,7 @@ class RepeatSkipper {
   /// Whether `look` has anything to do. Ask this between events.
   bool is_due() const { return world_.scheduler.events(sim::Lane::foreground) >= next_look_; }
   /// Ends the current window, and jumps if the run repeats. No jump comes near `limit`.
-  void look(Time limit);
+  void look(Time limit, bool only_jobs_run);
   /// For the latest jump, the time from which the run was seen to repeat.
   Time repeating_since() const { return repeating_since_; }
 

@@ -247,7 +247,7 @@ class Run {
   void skip_repeats() {
     const Time before = world_.now();
     const bool only_jobs_run = has_jobs_ && consumers_are_idle();
-    skipper_->look(only_jobs_run ? end_of_jobs() : deadline());
+    skipper_->look(only_jobs_run ? end_of_jobs() : deadline(), only_jobs_run);
     if (stillness_ && world_.now() > before) stillness_->after_jump(skipper_->repeating_since());
   }
 

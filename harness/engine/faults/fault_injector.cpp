@@ -73,6 +73,7 @@ void FaultInjector::fire(const Firing& firing) {
   }
   const bool acts_later =
       step.wait > 0s || step.action == Action::deploy || step.action == Action::vanish;
+  world_.environment.faults_begin = std::min(world_.environment.faults_begin, world_.now());
   world_.environment.faults_end = std::max(world_.environment.faults_end, over);
   acting_until_ = std::max(acting_until_, acts_later ? over : world_.now());
   if (!recurs) last_recovery_ = std::max(last_recovery_, over);

@@ -48,6 +48,7 @@ World::World(const Scenario& played, sim::CallInterceptor& faults, database::Sto
     : scenario(played),
       script(growing_script != nullptr ? *growing_script : played.script),
       pipeline(pipeline_of(played)),
+      first_arrival_(played.workload.size() > 0 ? played.workload.first_arrival() : Time()),
       hosts_(make_hosts(played)),
       network_{scheduler, sim::Random(played.seed), faults},
       clock(spawn(host_of(FixedHost::script))),
@@ -125,9 +126,14 @@ std::vector<sim::Server*> World::servers_of(Service service) {
 
 Time World::next_expiry(Time since) const {
   const kafka::BrokerSettings& broker = scenario.kafka.broker;
+  const Time first_record_or_fault = std::min(first_arrival_, environment.faults_begin);
+  return std::min(next_expiry_outside_kafka(since),
+                  first_record_or_fault + std::min(broker.log_retention, broker.offsets_retention));
+}
+
+Time World::next_expiry_outside_kafka(Time since) const {
   return std::min({redis.keyspace.next_expiry(since), database.next_purge(since),
-                   gateway.next_key_expiry(since),
-                   Time(std::min(broker.log_retention, broker.offsets_retention))});
+                   gateway.next_key_expiry(since)});
 }
 
 void World::close_connections_of(const sim::Process& process, bool vanished) {

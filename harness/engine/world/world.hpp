@@ -30,6 +30,7 @@ class World {
   /// timer. Kafka's retentions start at several moments. From the first at which one could end, the
   /// result is that moment, even though it is before `since`.
   Time next_expiry(Time since) const;
+  Time next_expiry_outside_kafka(Time since) const;
   Outbox& outbox_of(const Pipeline::Part& relay);
   bool has_rows_to_relay() const;
   /// How much longer than the scenario's `deadline` a run goes on for its jobs: two periods, and
@@ -48,6 +49,7 @@ class World {
   /// Wraps a listener, so that each entry gets the line of the handler that caused it.
   Trace::Listener with_lines(Trace::Listener listener);
 
+  Time first_arrival_;
   std::vector<sim::Host> hosts_;
   std::deque<sim::Process> processes_;
   sim::Network network_;
