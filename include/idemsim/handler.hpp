@@ -183,6 +183,8 @@ class Services {
   /// that. The retries of your own handler are played in full whichever it calls.
   virtual Time timestamp() const { return now(); }
   virtual bool has_passed(Time deadline) const { return now() > deadline; }
+  /// Whether a search is looking for retries to skip just now. Only the Lua interpreter asks.
+  virtual bool looks_for_repeats() const { return false; }
   /// A new UUID. The same seed gives the same UUIDs, so that a run can be replayed.
   virtual std::string new_id() = 0;
 

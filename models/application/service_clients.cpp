@@ -183,7 +183,7 @@ Time ServiceClients::now() const {
 
 Time ServiceClients::timestamp() const {
   context.environment().handler_read_the_clock = true;
-  return context.thread().now();
+  return context.read_the_time();
 }
 
 bool ServiceClients::has_passed(Time deadline) const {

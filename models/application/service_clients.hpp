@@ -80,6 +80,7 @@ class ServiceClients final : private ClientSet, public Services {
   Time now() const override;
   Time timestamp() const override;
   bool has_passed(Time deadline) const override;
+  bool looks_for_repeats() const override { return context.environment().activity().recording(); }
   std::string new_id() override;
   void log(std::string_view text) override;
   void note_time_limit(Duration limit) override;

@@ -41,6 +41,14 @@ struct Environment {
   std::uint32_t handler_threads = 0;
   /// Null unless the run records it.
   Behaviour* behaviour = nullptr;
+  /// A jump of the clock over retries, which only a search makes.
+  struct Jump {
+    /// Since when the run was seen to repeat itself.
+    Time loop_began;
+    Time from;
+    Duration length{};
+  };
+  Jump last_jump;
 
   sim::ActivityLog& activity() const { return network.scheduler.activity(); }
 };

@@ -33,6 +33,7 @@ class HandlerContext {
     history_ = 0;
     results_ = 0;
     line_ = 0;
+    first_reading_.reset();
   }
   /// Ends a delivery or a run of a job. `outcome` tells the ways to end apart.
   void end(std::size_t outcome) {
@@ -63,6 +64,17 @@ class HandlerContext {
   sim::Process& process() const { return thread_.process(); }
   sim::HostId host() const { return process().host().id(); }
   PaymentId payment() const { return payment_; }
+
+  /// A delivery that is part of a loop is carried along when a search jumps over that loop. If it
+  /// has read the clock before, it must not see itself take as long as the jump.
+  Time read_the_time() const {
+    const Time now = thread_.now();
+    if (!first_reading_) first_reading_ = now;
+    const Environment::Jump& jump = environment_.last_jump;
+    const bool was_carried_along =
+        jump.loop_began <= *first_reading_ && *first_reading_ <= jump.from;
+    return was_carried_along ? now - jump.length : now;
+  }
 
   std::uint64_t next_key(Operation operation) {
     return sim::key_of(delivery_key_, key_number_of(operation), calls_[index(operation)]++);
@@ -136,6 +148,8 @@ class HandlerContext {
   std::array<std::uint32_t, operation_count> calls_{};
   std::uint32_t other_draws_ = 0;
   std::uint32_t failures_ = 0;
+  /// When this delivery first read the clock.
+  mutable std::optional<Time> first_reading_;
   /// These are for `Behaviour`.
   int line_ = 0;
   std::uint32_t results_ = 0;

@@ -105,8 +105,17 @@ bool look_up_order(Services& io, std::string_view id, Record& into) {
 
 int order(lua_State* thread) {
   check_argument_count(thread, 1, "order(id)");
+  Services& io = services_of(thread);
+  const std::string_view id = text_argument(thread, 1, "id");
+  if (is_a_replay(thread)) return replay_call(thread);
   Record& record = delivery_of(thread).request.record;
-  if (!look_up_order(services_of(thread), text_argument(thread, 1, "id"), record)) return 0;
+  const bool is_known = look_up_order(io, id, record);
+  if (ClockProbe* probe = delivery_of(thread).probe) {
+    probe->record(thread, [is_known, record](lua_State* replaying) {
+      if (is_known) push_record(replaying, record);
+    });
+  }
+  if (!is_known) return 0;
   push_record(thread, record);
   return 1;
 }
@@ -117,7 +126,10 @@ int sleep(lua_State* thread) {
 }
 
 int now(lua_State* thread) {
-  lua_pushinteger(thread, services_of(thread).now().time_since_epoch() / 1ms);
+  if (is_a_replay(thread)) return replay_call(thread);
+  const lua_Integer milliseconds = services_of(thread).timestamp().time_since_epoch() / 1ms;
+  if (ClockProbe* probe = delivery_of(thread).probe) probe->record_the_time(thread, milliseconds);
+  lua_pushinteger(thread, milliseconds);
   return 1;
 }
 
@@ -129,8 +141,14 @@ int millis(lua_State* thread) {
 }
 
 int new_id(lua_State* thread) {
+  if (is_a_replay(thread)) return replay_call(thread);
   Services& io = services_of(thread);
   push_text(thread, io.new_id());
+  if (ClockProbe* probe = delivery_of(thread).probe) {
+    probe->record(thread, [id = std::string(text_at(thread, -1))](lua_State* replaying) {
+      push_text(replaying, id);
+    });
+  }
   return 1;
 }
 
@@ -143,6 +161,7 @@ double random_share(Services& io) {
 }
 
 int random_number(lua_State* thread) {
+  if (is_a_replay(thread)) return luaL_error(thread, "a random number differs in each attempt");
   const double share = random_share(services_of(thread));
   ++Interpreter::of(thread).varying_reads;
   if (lua_gettop(thread) == 0) {
@@ -159,6 +178,7 @@ int random_number(lua_State* thread) {
 }
 
 int print(lua_State* thread) {
+  if (is_a_replay(thread)) return 0;
   const int count = lua_gettop(thread);
   push_text(thread, "");
   for (int index = 1; index <= count; ++index) {
@@ -190,7 +210,8 @@ int fail_at(lua_State* thread) {
                       static_cast<int>(delivery.records), usage);
   }
   const Error* error = error_at(thread, 2);
-  if (error == nullptr) services_of(thread).log(text_argument(thread, 2, "error"));
+  if (error == nullptr && !is_a_replay(thread))
+    services_of(thread).log(text_argument(thread, 2, "error"));
   push_handler_result(
       thread, {.kind = HandlerResult::Kind::fail_at,
                .failed_at = static_cast<std::size_t>(place - 1),

@@ -25,6 +25,7 @@ struct Compiled {
   std::string file;
   /// The digest of the globals when only the top level of the file has run.
   std::optional<std::uint64_t> initial_memory;
+  bool may_read_the_clock = false;
 };
 
 std::string bytecode_of(std::string_view source, const ScenarioSyntax& syntax) {
@@ -186,6 +187,8 @@ struct LuaHandler {
     try {
       if (!interpreter) interpreter = start_interpreter(*compiled, &io, io.lines_reached());
       Delivery delivery{.io = &io, .number = ++interpreter->deliveries, .records = records};
+      ClockProbe probe;
+      if (compiled->may_read_the_clock && io.looks_for_repeats()) delivery.probe = &probe;
       lua_State* thread = interpreter->new_thread(delivery);
       push_call(thread);
       int status = interpreter->resume(thread, lua_gettop(thread) - 1);
@@ -193,6 +196,7 @@ struct LuaHandler {
         co_await perform(thread, io, delivery.request);
         status = interpreter->resume(thread, lua_gettop(thread));
       }
+      if (probe.has_read_the_clock) report_use_of_the_clock(delivery, status, push_call);
       const Value result = read_result(thread, status, delivery);
       interpreter->release(thread);
       co_return result;
@@ -200,6 +204,49 @@ struct LuaHandler {
       bug.file = compiled->file;
       throw;
     }
+  }
+
+  // A random number or the attempt's number may send any attempt another way, so each read of one
+  // counts as a change of memory.
+  std::optional<std::uint64_t> memory() const {
+    if (!interpreter) return compiled->initial_memory;
+    const std::optional<std::uint64_t> globals = digest_of_globals(interpreter->state());
+    if (!globals) return std::nullopt;
+    return *globals + interpreter->varying_reads;
+  }
+
+  // Returns whether the replay does all that the real delivery did, which ended with `status`.
+  template <class PushCall>
+  bool replay(const Delivery& real, int status, const PushCall& push_call) const {
+    // A new interpreter lacks whatever the handler has put into its variables.
+    if (!compiled->initial_memory || memory() != compiled->initial_memory) return false;
+    ClockProbe& probe = *real.probe;
+    probe.is_replaying = true;
+    try {
+      const std::shared_ptr<Interpreter> other = start_interpreter(*compiled, real.io, nullptr);
+      Delivery delivery{.io = real.io, .number = 1, .records = real.records, .probe = &probe};
+      lua_State* thread = other->new_thread(delivery);
+      push_call(thread);
+      int reached = other->resume(thread, lua_gettop(thread) - 1);
+      while (reached == LUA_YIELD && probe.replay(thread))
+        reached = other->resume(thread, lua_gettop(thread));
+      return reached == status && probe.calls_replayed == probe.calls.size() &&
+             delivery.return_line == real.return_line;
+    } catch (const HandlerBug&) {
+      return false;
+    }
+  }
+
+  // `Services::has_passed` tells the search of a deadline, and `Services::now` that the next
+  // attempt may differ in any way.
+  template <class PushCall>
+  void report_use_of_the_clock(const Delivery& delivery, int status,
+                               const PushCall& push_call) const {
+    const Services& io = *delivery.io;
+    const auto has_passed = [&io](Time deadline) { return io.has_passed(deadline); };
+    if (!replay(delivery, status, push_call) ||
+        std::ranges::any_of(delivery.probe->deadlines, has_passed))
+      io.now();
   }
 
   // An invariant that calls error() does not hold.
@@ -243,14 +290,8 @@ void complete(HandlerSet& handlers, bool handles_batches, const HandlerSet& decl
     handlers.listeners[position].handle = std::bind_front(&LuaHandler::run_listener, lua, position);
 }
 
-// A random number or the attempt's number may send any attempt another way, so each read of one
-// counts as a change of memory.
 std::optional<std::uint64_t> memory_of(const Handler& handler) {
-  const auto& [compiled, interpreter] = *handler.target<LuaHandler>();
-  if (!interpreter) return compiled->initial_memory;
-  const std::optional<std::uint64_t> globals = digest_of_globals(interpreter->state());
-  if (!globals) return std::nullopt;
-  return *globals + interpreter->varying_reads;
+  return handler.target<LuaHandler>()->memory();
 }
 
 }  // namespace
@@ -264,6 +305,7 @@ std::shared_ptr<const Program> compile(std::string_view source, const ScenarioSy
   const auto compiled = std::make_shared<Compiled>(Compiled{
       bytecode_of(spread.text, syntax),
       std::make_unique<InterpreterPool>(syntax, features, spread.source_lines), std::move(file)});
+  compiled->may_read_the_clock = features.clock;
   check_error_names(source, syntax);
   HandlerSet handlers;
   const std::shared_ptr<Interpreter> interpreter =

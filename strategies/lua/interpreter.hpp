@@ -14,6 +14,7 @@
 #include <lua.hpp>
 
 #include "idemsim/handler_set.hpp"
+#include "strategies/lua/clock_probe.hpp"
 #include "strategies/lua/handler.hpp"
 #include "strategies/lua/heap.hpp"
 
@@ -95,6 +96,8 @@ struct Delivery {
   HandlerSet* declared = nullptr;
   /// The size of a batch. It is zero for any other call.
   std::size_t records = 0;
+  /// Set while a search looks for retries to skip.
+  ClockProbe* probe = nullptr;
   std::int64_t instructions_left = limits::instructions;
   Request request;
   /// Whether the current error was raised by the handler's own call of `error`, and so is not a

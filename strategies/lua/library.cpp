@@ -62,6 +62,8 @@ int plain_tostring(lua_State* thread) {
 // Each wrapper below counts the cost of a library function, which is its upvalue, and calls it.
 
 int call_original(lua_State* thread) {
+  // A function that asks for the kind of a value would otherwise give a replay another answer.
+  if (is_a_probed_time(thread, 1)) return luaL_error(thread, "a replay cannot follow this call");
   return lua_tocfunction(thread, lua_upvalueindex(1))(thread);
 }
 
@@ -241,6 +243,7 @@ void open_library(lua_State* state, const SourceFeatures& features) {
                {"error", raise},
                {"tostring", plain_tostring},
                {"tonumber", bounded_by_length},
+               {"type", call_original},
                {"pairs", ordered_pairs},
                {"next", ordered_next}});
 
@@ -271,6 +274,7 @@ void open_library(lua_State* state, const SourceFeatures& features) {
     luaopen_math(state);
     remove(state, {"acos", "asin", "atan", "atan2", "cos", "cosh", "exp", "log", "log10", "pow",
                    "random", "randomseed", "sin", "sinh", "tan", "tanh"});
+    wrap(state, {{"type", call_original}, {"tointeger", call_original}});
     publish(state, "math");
   }
   lua_settop(state, 0);

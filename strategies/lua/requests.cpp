@@ -38,7 +38,10 @@ void push_result(lua_State* thread, const Result<Value>& result) {
 
 template <class Value>
 Task<> await_and_push(lua_State* thread, Task<Result<Value>> call) {
-  push_result(thread, co_await std::move(call));
+  const Result<Value> result = co_await std::move(call);
+  if (ClockProbe* probe = delivery_of(thread).probe)
+    probe->calls.back().push = [result](lua_State* replaying) { push_result(replaying, result); };
+  push_result(thread, result);
 }
 
 Task<> start(lua_State* thread, Services& io, const Request& request) {
@@ -106,6 +109,7 @@ Task<> start(lua_State* thread, Services& io, const Request& request) {
 }  // namespace
 
 Task<> perform(lua_State* thread, Services& io, const Request& request) {
+  if (ClockProbe* probe = delivery_of(thread).probe) probe->record(thread);
   try {
     return start(thread, io, request);
   } catch (const InputError& error) {

@@ -74,7 +74,7 @@ int record_field(lua_State* thread) {
       static_cast<std::size_t>(std::ranges::find(record_fields, name) - record_fields.begin());
   if (place == record_fields.size())
     return raise_unknown_name(thread, "field of a record", name, record_fields);
-  if (const Delivery& delivery = delivery_of(thread); delivery.records > 0)
+  if (const Delivery& delivery = delivery_of(thread); delivery.records > 0 && !is_a_replay(thread))
     turn_to(*delivery.io, record.payment);
   if (name == "attempt") ++Interpreter::of(thread).varying_reads;
   const std::size_t first_table = record_texts.size() + numbers.size();
@@ -123,6 +123,8 @@ void push_field(lua_State* thread, const std::string& stored) {
 
 // Replaces the value on top of the stack with the text that a row holds for it.
 void store_field(lua_State* thread, const char* name) {
+  // A time in a row matters only once the row is committed, and no retry is skipped after that.
+  turn_into_a_number(thread);
   const int type = lua_type(thread, -1);
   if (type == LUA_TSTRING) {
     const std::string_view text = text_at(thread, -1);
@@ -278,6 +280,8 @@ void push_as_text(lua_State* thread, int index) {
     push_text(thread, ": ");
     push_text(thread, syntax.error_kinds[static_cast<std::size_t>(error->kind)]);
     lua_concat(thread, 3);
+  } else if (is_a_probed_time(thread, index)) {
+    luaL_error(thread, "a text that holds the time differs in each attempt");
   } else if (lua_type(thread, index) >= LUA_TTABLE) {
     lua_pushstring(thread, luaL_typename(thread, index));
   } else {

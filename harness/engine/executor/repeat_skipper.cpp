@@ -76,6 +76,7 @@ void RepeatSkipper::jump_if_repeating(Time limit) {
   const Duration skipped = room / repetition->period * repetition->period;
   repeating_since_ = window_.at;
   add_estimated_counts(skipped, window);
+  world_.environment.last_jump = {window_.at, scheduler.now(), skipped};
   scheduler.jump(skipped, horizon);
   world_.kafka.note_jump(skipped, window_.at);
 }
