@@ -27,6 +27,26 @@ class Random {
   std::uint64_t seed_;
 };
 
+/// Draws one number after another. C++ leaves the order of a call's arguments and of most operands
+/// open, so make at most one draw in each expression.
+class Draws {
+ public:
+  explicit Draws(std::uint64_t seed) : random_(seed) {}
+
+  std::uint64_t bits() { return random_.bits(draws_++); }
+  std::uint64_t below(std::uint64_t bound) { return bits() % bound; }
+  bool one_in(std::uint64_t odds) { return below(odds) == 0; }
+  /// `choices` must not be empty.
+  template <class Choices>
+  const typename Choices::value_type& one_of(const Choices& choices) {
+    return choices[static_cast<std::size_t>(below(choices.size()))];
+  }
+
+ private:
+  Random random_;
+  std::uint64_t draws_ = 0;
+};
+
 /// Formats 64 random bits as a version 4 UUID.
 std::string uuid_from(std::uint64_t bits);
 

@@ -24,22 +24,23 @@ RandomFaults::RandomFaults(const FaultPlacer& placer, std::uint64_t seed,
     : placer_(placer),
       seed_(seed & highest_seed),
       // Changing this text would change the faults of every seed.
-      random_(sim::key_of(seed_, sim::hash_text("storm"))) {
+      draws_(sim::key_of(seed_, sim::hash_text("storm"))) {
   const std::vector<Fault>& faults = placer.alphabet().faults;
   if (faults.empty()) return;
 
-  const std::uint64_t thinning = std::uint64_t{1} << below(4);
-  for (std::size_t kind = 0; kind < fault_kind_count; ++kind) enabled_[kind] = one_in(thinning);
-  enabled_.set(faults[below(faults.size())].kind);
+  const std::uint64_t thinning = std::uint64_t{1} << draws_.below(4);
+  for (std::size_t kind = 0; kind < fault_kind_count; ++kind)
+    enabled_[kind] = draws_.one_in(thinning);
+  enabled_.set(faults[draws_.below(faults.size())].kind);
 
   const std::uint64_t most = std::clamp<std::uint64_t>(fault_free_points, 2, 64);
-  faults_left_ = 1 + below(std::min(most, std::uint64_t{2} << below(6)));
+  faults_left_ = 1 + draws_.below(std::min(most, std::uint64_t{2} << draws_.below(6)));
   faults_left_ =
       std::min<std::uint64_t>(faults_left_, limits::steps - placer.world().script.size());
-  long_faults_left_ = one_in(16) ? 2 : 0;
+  long_faults_left_ = draws_.one_in(16) ? 2 : 0;
   odds_ = std::max<std::uint64_t>(2, fault_free_points / (faults_left_ + 1));
-  odds_after_a_fault_ = std::uint64_t{2} << below(5);
-  exact_timing_ = one_in(2);
+  odds_after_a_fault_ = std::uint64_t{2} << draws_.below(5);
+  exact_timing_ = draws_.one_in(2);
 }
 
 std::optional<Step> RandomFaults::operator()(const FaultPoint& point) {
@@ -47,7 +48,7 @@ std::optional<Step> RandomFaults::operator()(const FaultPoint& point) {
   // A second fault does most harm in the retries, redeliveries and rebalances that follow a first.
   const bool follows_a_fault = !kinds_.empty() && (!point.trigger.order || point.trigger.nth > 1 ||
                                                    point.trigger.order == last_order_);
-  if (!one_in(follows_a_fault ? odds_after_a_fault_ : odds_)) return std::nullopt;
+  if (!draws_.one_in(follows_a_fault ? odds_after_a_fault_ : odds_)) return std::nullopt;
   const std::optional<Placement> placement = choose(point);
   if (!placement) return std::nullopt;
 
@@ -80,20 +81,22 @@ std::optional<Placement> RandomFaults::choose(const FaultPoint& point) {
   for (const Placement& each : placements) {
     if (kinds.empty() || kinds.back() != kind_of(each)) kinds.push_back(kind_of(each));
   }
-  const auto chosen = std::ranges::equal_range(placements, kinds[below(kinds.size())], {}, kind_of);
-  return chosen[static_cast<std::ptrdiff_t>(below(chosen.size()))];
+  const auto chosen =
+      std::ranges::equal_range(placements, kinds[draws_.below(kinds.size())], {}, kind_of);
+  return chosen[static_cast<std::ptrdiff_t>(draws_.below(chosen.size()))];
 }
 
 void RandomFaults::vary_timing(Step& step, const Placement& placement) {
   const auto up_to = [this](Duration most) {
-    return std::min<Duration>(most, 1ms * (1 + below(std::max<std::uint64_t>(1, most / 1ms))));
+    return std::min<Duration>(most,
+                              1ms * (1 + draws_.below(std::max<std::uint64_t>(1, most / 1ms))));
   };
-  if (step.duration > 0s && one_in(2)) step.duration = up_to(step.duration);
-  if (kills(step.action) && one_in(2)) {
+  if (step.duration > 0s && draws_.one_in(2)) step.duration = up_to(step.duration);
+  if (kills(step.action) && draws_.one_in(2)) {
     step.restart_after = up_to(2 * placer_.world().kafka.consumer.session_timeout);
   }
-  if (!is_about_the_call(step.action) && step.wait == 0s && one_in(3)) {
-    step.wait = up_to(10ms * (std::int64_t{1} << below(13)));
+  if (!is_about_the_call(step.action) && step.wait == 0s && draws_.one_in(3)) {
+    step.wait = up_to(10ms * (std::int64_t{1} << draws_.below(13)));
     step.consumer = placement.target;
   }
 }

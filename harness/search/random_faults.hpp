@@ -28,16 +28,13 @@ class RandomFaults {
   const std::vector<std::size_t>& kinds() const { return kinds_; }
 
  private:
-  std::uint64_t below(std::uint64_t bound) { return random_.bits(draws_++) % bound; }
-  bool one_in(std::uint64_t odds) { return below(odds) == 0; }
   std::optional<Placement> choose(const FaultPoint& point);
   void vary_timing(Step& step, const Placement& placement);
 
   const FaultPlacer& placer_;
   std::uint64_t seed_;
   std::vector<std::size_t> kinds_;
-  sim::Random random_;
-  std::uint64_t draws_ = 0;
+  sim::Draws draws_;
   FaultSet enabled_;
   std::uint64_t faults_left_ = 0;
   int long_faults_left_ = 0;
