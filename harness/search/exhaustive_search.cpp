@@ -51,7 +51,8 @@ class ExhaustiveSearch {
   // A unit plays its parent again to learn the children, so it should not be too small. But all the
   // single faults have the same parent, and must still be shared among the threads.
   std::uint64_t children_per_unit(const Node& parent) const {
-    return faults_ == 1 ? std::clamp<std::uint64_t>(parent.children / 128, 8, 256) : 256;
+    if (faults_ > 1 || round_.plan.prune_single_faults) return 256;
+    return std::clamp<std::uint64_t>(parent.children / 128, 8, 256);
   }
 
   // The simplest script that reaches a state is the one that is continued from there.
@@ -128,14 +129,15 @@ class ExhaustiveSearch {
     return result_.alphabet.faults[branch.placement.fault];
   }
 
-  // Only the ladder's faults are pruned, because the crash-window map shows the others everywhere.
+  // By default only the ladder's faults are pruned, because the crash-window map shows the others
+  // everywhere.
   bool plays_as_a_single_fault(const Branch& branch) const {
     const SearchPlan& plan = round_.plan;
     const Placement& placement = branch.placement;
     const Fault& fault = fault_of(branch);
     // Each slice learns its own alphabet, so a fault's position in that must not decide its slice.
     if ((placement.point + fault.kind) % plan.slices != plan.slice) return false;
-    if (!fault.from_ladder || !plan.prune) return true;
+    if (!plan.prune || !(fault.from_ladder || plan.prune_single_faults)) return true;
     // A fault at the fetch is already there when the handler starts, as it borrows a connection.
     if (placement.trigger.operation == Operation::fetch) return true;
     // It makes no difference from which of an order's calls a wait of hours is counted.
@@ -177,7 +179,10 @@ class ExhaustiveSearch {
     require(children.size() == parent->children,
             "a script passes the same points when it is played again");
     const auto own = std::span(children).subspan(first, end - first);
-    if (faults_ > 1 && faults_ == round_.plan.max_faults && !round_.plan.plain) {
+    const SearchPlan& plan = round_.plan;
+    const bool prunes_lengths =
+        faults_ > 1 || (plan.prune_single_faults && plan.ladder != Ladder::long_faults_only);
+    if (prunes_lengths && faults_ == plan.max_faults && !plan.plain) {
       for (const LengthSeries& series : series_among(own, result_.alphabet))
         player.play_series(series);
       return unit;

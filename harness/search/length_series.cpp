@@ -12,6 +12,7 @@ constexpr Duration longest_reconnect_wait = std::chrono::seconds(30);
 bool differ_only_in_length(const Placement& one, const Placement& other, const Alphabet& alphabet) {
   Fault fault = alphabet.faults[one.fault];
   fault.duration = alphabet.faults[other.fault].duration;
+  fault.from_ladder = alphabet.faults[other.fault].from_ladder;
   return fault == alphabet.faults[other.fault] && one.target == other.target &&
          info_of(fault.action()).length_only_sets_its_end;
 }

@@ -14,9 +14,8 @@ namespace {
 // A strategy that computes ever longer time limits would otherwise restart the search for ever.
 constexpr int most_rounds = 20;
 
-// A few random scripts may never take a handler down its error paths, where it can use other
-// services and time limits. So a random search first tries the single faults that lead there, on
-// one order.
+}  // namespace
+
 Usage usage_on_error_paths(const Scenario& world, const SearchControl& control) {
   Scenario small = with_only_orders(world, std::array{PaymentId{0}});
   small.script.clear();
@@ -32,8 +31,6 @@ Usage usage_on_error_paths(const Scenario& world, const SearchControl& control) 
                 {.interrupted = control.interrupted, .make_executor = control.make_executor})
       .coverage.usage;
 }
-
-}  // namespace
 
 ViolationSet Coverage::found() const {
   ViolationSet set;
@@ -79,7 +76,10 @@ SearchResult search(const Scenario& world, const SearchPlan& plan, const SearchC
   SearchPlan playable = plan;
   if (!plan.ladder)
     playable.ladder = world.strategy.built_in == nullptr ? Ladder::added : Ladder::none;
-  Usage usage = plan.seeds ? usage_on_error_paths(world, control) : Usage();
+  Usage usage = plan.known_usage;
+  // A few random scripts may never take a handler down its error paths, where it can use other
+  // services and time limits.
+  if (plan.seeds) usage.merge(usage_on_error_paths(world, control));
   for (int rounds = 1;; ++rounds) {
     SearchRound round(world, usage, playable, control);
     if (plan.seeds) {

@@ -28,6 +28,8 @@ struct SearchPlan {
   ViolationSet stop_at;
   /// Leave out a script of several faults if another script is known to have the same outcome.
   bool prune = true;
+  /// Leave out single faults in that way too. The crash-window map then has gaps.
+  bool prune_single_faults = false;
   /// Play every retry of every run, and merge no states. This is slower, and is what the shortcuts
   /// are tested against.
   bool plain = false;
@@ -40,6 +42,8 @@ struct SearchPlan {
   /// This one plays those whose first fault falls to number `slice`, and the run with no fault.
   std::uint32_t slice = 0;
   std::uint32_t slices = 1;
+  /// What the strategy has been seen to use before. The search need not start again to add that.
+  Usage known_usage;
 };
 
 struct Progress {
@@ -131,6 +135,9 @@ struct SearchResult {
   /// In the order in which the calls first came. Empty unless every single fault was tried.
   std::vector<CrashWindow> windows;
 };
+
+/// What the strategy uses on one order, with no fault and after each failed call and each crash.
+Usage usage_on_error_paths(const Scenario& world, const SearchControl& control);
 
 SearchResult search(const Scenario& world, const SearchPlan& plan, const SearchControl& control);
 

@@ -30,7 +30,7 @@ struct WorldPass {
   /// "longest"
   Duration longest = Duration::max();
   /// "parts": how many work units it is cut into.
-  std::uint32_t parts = 2;
+  std::uint32_t parts = 1;
 
   static FaultSet all_faults_but_kafka_outages();
 };

@@ -64,6 +64,7 @@ WorldSearch search_of(VerifyWorld world, const WorldPass& pass, const VerifyRequ
     plan.faults &= ~faults_named("rewind");
   plan.ladder = pass.has_long_faults ? Ladder::long_faults_only : Ladder::added;
   plan.plain = request.plain;
+  plan.prune_single_faults = !request.plain;
   plan.slices = plan.max_faults == 0 ? 1 : pass.parts * (plan.max_faults > 1 ? 8 : 1);
   return search;
 }
@@ -80,6 +81,11 @@ bool stalls_with_no_fault(const harness::Scenario& world, harness::SimulatedExec
     throw InputError(fmt::format("{}. That happens with no fault, in this world: {}", error.what(),
                                  world.description));
   }
+}
+
+Usage usage_of(const Subject& subject, const harness::SimulatedExecutor& executor) {
+  if (subject.request().max_faults == 0U) return {};
+  return harness::usage_on_error_paths(subject.scenario(), {.interrupted = executor.out_of_time()});
 }
 
 // The world one-order, with the amount and the time at which the handler takes another path.
@@ -119,7 +125,9 @@ std::vector<WorldSearch> searches_for(const Subject& subject,
   std::size_t paths = 0;
   for (const PathExample& example : examples_of_other_paths(subject.main_world(), executor))
     searches.push_back(search_of_path(example, ++paths, subject));
+  const Usage usage = usage_of(subject, executor);
   for (WorldSearch& search : searches) {
+    search.plan.known_usage = usage;
     if (search.plan.max_faults == 0 || !stalls_with_no_fault(search.world.scenario, executor))
       continue;
     search.plan.max_faults = 0;

@@ -87,6 +87,28 @@ TEST(PlainSearch, AgreesOnGeneratedHandlers) {
 
 TEST(PlainSearch, AgreesOnTheRecipes) { expect_to_hold_in_fewer_cases(40, compare_on_a_recipe); }
 
+// What became of the orders in each run, apart from how often a customer was charged too much.
+auto outcomes_in(const harness::Scenario& world, const SearchPlan& plan) {
+  std::set<std::pair<std::vector<Violation>, std::array<std::uint32_t, harness::fate_count>>> seen;
+  harness::search(
+      world, plan,
+      {.on_run = [&seen](const harness::Scenario& /*played*/, const harness::RunResult& run) {
+        seen.emplace(run.violations(), run.fates);
+      }});
+  return seen;
+}
+
+TEST(PlainSearch, AgreesWithThePrunedSingleFaultsOfVerify) {
+  expect_to_hold_in_fewer_cases(100, [] {
+    std::vector<std::string> settings = arbitrary_settings(Scale::seconds);
+    settings.push_back(lua_strategy(arbitrary_handler(Scale::seconds)));
+    RC_LOG() << fmt::format("{}\n", fmt::join(settings, "\n"));
+    const harness::Scenario world = baseline_with(settings);
+    const auto pruned = outcomes_in(world, {.longest = 1min, .prune_single_faults = true});
+    RC_ASSERT(pruned == outcomes_in(world, {.longest = 1min, .prune = false, .plain = true}));
+  });
+}
+
 // The order is lost only if the connection is reset more than five minutes after the first attempt.
 harness::Scenario world_that_needs_a_late_reset(const std::string& script) {
   return baseline_with({"group.members=A", "script=" + script, lua_strategy(R"(

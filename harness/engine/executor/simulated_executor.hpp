@@ -50,6 +50,7 @@ class SimulatedExecutor final : public Executor {
   RunResult run(const Scenario& scenario, const RunOptions& options = {});
   Playback play(const Scenario& scenario, const PlayOptions& play_options,
                 const RunOptions& run_options);
+  const std::function<bool()>& out_of_time() const { return out_of_time_; }
 
  private:
   std::function<bool()> out_of_time_;
