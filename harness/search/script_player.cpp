@@ -16,7 +16,9 @@ std::optional<Playback> ScriptPlayer::play(PlayOptions options) {
 std::optional<Playback> ScriptPlayer::play_and_count(PlayOptions options) {
   std::optional<Playback> run = play(std::move(options));
   if (!run) return run;
-  if (run->result.skipped == Duration::zero() || run->result.findings.empty()) {
+  const auto& is_known = round_.control.is_a_known_failure;
+  if (run->result.skipped == Duration::zero() || run->result.findings.empty() ||
+      (is_known && is_known(script.scenario, run->result))) {
     count(script.scenario, run->result);
   } else if (script.placements.size() <= 1 || round_.control.on_run) {
     // A failure is shown only as `run` would play it. If that run does not fail, the failure may

@@ -69,6 +69,9 @@ struct SearchControl {
   ExecutorFactory make_executor = make_simulated_executor;
   /// As `PlayOptions::record_lines`, for `on_run`.
   bool record_lines = false;
+  /// If set, runs record their behaviour. A failing run for which this returns true is not played
+  /// again in full, so `on_run` may then get one whose retries were skipped.
+  std::function<bool(const Scenario&, const RunResult&)> is_a_known_failure;
 };
 
 /// The totals of a number of runs.

@@ -59,13 +59,16 @@ class RunCollector {
     const auto added = std::span(scenario.script).subspan(search_.world.scenario.script.size());
     unit_.most_faults = std::max(unit_.most_faults, static_cast<std::uint32_t>(added.size()));
     for (const harness::Step& step : added) unit_.lengths.insert(length_of(step));
-    if (run.findings.empty()) return;
+    if (run.findings.empty() || is_known(scenario, run)) return;
     try {
-      for (const DiagnosedFailure& failure : classifier_.diagnose(scenario, run))
-        keep(failure, scenario, run);
+      diagnose(scenario, run);
     } catch (const harness::OutOfTime&) {
       unit_.interrupted = true;
     }
+  }
+
+  bool is_known(const harness::Scenario& scenario, const harness::RunResult& run) const {
+    return !search_.plan.plain && known_.contains(scenario, run);
   }
 
   VerifyUnit finish(const harness::SearchResult& result, std::uint32_t slice) && {
@@ -98,20 +101,36 @@ class RunCollector {
     std::optional<PaymentId> order;
   };
 
-  void keep(const DiagnosedFailure& failure, const harness::Scenario& scenario,
-            const harness::RunResult& run) {
+  // Whether a run that fails alike under other faults could not have another cause that matters.
+  static bool is_settled(const Signature& signature) {
+    return signature.cause == Cause::handler ||
+           (signature.cause == Cause::settings &&
+            signature.diagnosis.kind == harness::Diagnosis::Kind::skipped_by_error_handler);
+  }
+
+  void diagnose(const harness::Scenario& scenario, const harness::RunResult& run) {
+    using Scope = KnownFailures::Scope;
+    std::optional<Scope> scope = Scope::any_faults;
+    for (const DiagnosedFailure& failure : classifier_.diagnose(scenario, run)) {
+      const Signature signature = keep(failure, scenario, run);
+      if (!scope || is_settled(signature)) continue;
+      scope = Scope::the_same_faults_at_greater_lengths;
+      if (signature.cause != Cause::limit) scope.reset();
+    }
+    if (scope) known_.add(scenario, run, *scope);
+  }
+
+  Signature keep(const DiagnosedFailure& failure, const harness::Scenario& scenario,
+                 const harness::RunResult& run) {
     const harness::Complexity complexity = complexity_with_span(scenario);
     // Finding a cause takes several more runs. It can tell nothing new if a simpler run has shown
     // the same bug, or the same error policy giving up.
-    const bool is_skipped =
-        failure.diagnosis.kind == harness::Diagnosis::Kind::skipped_by_error_handler;
-    const auto says_it_all = [&](const Simplest& known) {
-      const auto& [violation, diagnosis, cause] = known.signature;
-      return violation == failure.violation && diagnosis == failure.diagnosis &&
-             known.complexity <= complexity &&
-             (cause == Cause::handler || (cause == Cause::settings && is_skipped));
-    };
-    if (std::ranges::any_of(simplest_, says_it_all)) return;
+    for (const Simplest& known : simplest_) {
+      const Signature& signature = known.signature;
+      if (signature.violation == failure.violation && signature.diagnosis == failure.diagnosis &&
+          known.complexity <= complexity && is_settled(signature))
+        return signature;
+    }
     const Signature signature{failure.violation, failure.diagnosis,
                               classifier_.cause_of(failure, scenario, run)};
     const auto known = std::ranges::find(simplest_, signature, &Simplest::signature);
@@ -120,12 +139,14 @@ class RunCollector {
     } else if (complexity < known->complexity) {
       *known = {signature, complexity, scenario, failure.order};
     }
+    return signature;
   }
 
   const WorldSearch& search_;
   Classifier& classifier_;
   VerifyUnit unit_;
   std::vector<Simplest> simplest_;
+  KnownFailures known_;
 };
 
 VerifyUnit play_slice(const WorldSearch& search, std::uint32_t slice, Classifier& classifier,
@@ -138,17 +159,12 @@ VerifyUnit play_slice(const WorldSearch& search, std::uint32_t slice, Classifier
       harness::search(search.world.scenario, plan,
                       {.interrupted = control.interrupted,
                        .on_run = std::bind_front(&RunCollector::add, &collector),
-                       .record_lines = true});
+                       .record_lines = true,
+                       .is_a_known_failure = std::bind_front(&RunCollector::is_known, &collector)});
   return std::move(collector).finish(result, slice);
 }
 
 }  // namespace
-
-harness::Complexity complexity_with_span(const harness::Scenario& scenario) {
-  harness::Complexity complexity = complexity_of(scenario);
-  complexity.total_duration += span_of(scenario.workload);
-  return complexity;
-}
 
 Duration length_of(const harness::Step& step) {
   const bool kills = info_of(step.action).timing == harness::Timing::until_restart;

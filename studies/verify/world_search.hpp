@@ -9,13 +9,10 @@
 
 #include "harness/search/search_unit.hpp"
 #include "studies/verify/classifier.hpp"
+#include "studies/verify/known_failures.hpp"
 #include "studies/verify/worlds.hpp"
 
 namespace idemsim::studies {
-
-/// As `complexity_of`, but the time from the first order to the last counts as a fault's length
-/// does.
-harness::Complexity complexity_with_span(const harness::Scenario& scenario);
 
 /// How long a step lasts or waits, or keeps a process down.
 Duration length_of(const harness::Step& step);
