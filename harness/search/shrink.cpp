@@ -55,9 +55,10 @@ class Shrinker {
   bool accept_if_failing(Scenario candidate) {
     if (has_best_ && is_interrupted()) return false;
     candidate = tidied(std::move(candidate));
-    RunResult result =
-        executor_.play(candidate, {.interrupted = has_best_ ? options_.interrupted : nullptr})
-            .result;
+    PlayOptions how{.interrupted = has_best_ ? options_.interrupted : nullptr};
+    if (has_best_ && options_.skip_repeats)
+      how.skip_repeats_with_exact_steps = candidate.script.size();
+    RunResult result = executor_.play(candidate, how).result;
     if (result.ending == Ending::interrupted || result.find(violation_) == nullptr) return false;
     if (violation_ == Violation::stall && result.no_consumer_left && !best_.result.no_consumer_left)
       return false;

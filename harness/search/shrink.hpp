@@ -21,6 +21,9 @@ struct ShrinkOptions {
   /// Also find, to the second or, from five minutes on, to the minute, how long each fault and each
   /// wait must be.
   bool find_shortest_lengths = false;
+  /// Skip the retries in each run, as a search does. The result then fails with skipped retries,
+  /// and need not fail in full.
+  bool skip_repeats = false;
   /// If this returns true, the smallest scenario so far is the result.
   std::function<bool()> interrupted;
 };

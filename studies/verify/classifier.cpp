@@ -110,7 +110,12 @@ ReferenceSettings::ReferenceSettings(const Subject& subject)
 
 std::vector<DiagnosedFailure> Classifier::diagnose(const Scenario& scenario, const RunResult& run) {
   harness::Diagnoser diagnoser;
-  replay(executor_, scenario, run, [&](const Trace::Entry& entry) { diagnoser.add(entry); });
+  const auto listener = [&diagnoser](const Trace::Entry& entry) { diagnoser.add(entry); };
+  if (run.skipped == Duration::zero()) {
+    replay(executor_, scenario, run, listener);
+  } else {
+    executor_.play(scenario, {.skip_repeats_with_exact_steps = scenario.script.size()}, {listener});
+  }
   std::vector<DiagnosedFailure> failures;
   for (const harness::Finding& finding : run.findings)
     std::ranges::move(diagnosed(finding, diagnoser, scenario), std::back_inserter(failures));

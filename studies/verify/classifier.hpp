@@ -44,7 +44,8 @@ class Classifier {
   Classifier(const ReferenceSettings& reference, std::function<bool()> out_of_time)
       : reference_(reference), executor_(std::move(out_of_time)) {}
 
-  /// One for each violation of the run, and for each of the first few orders that show it.
+  /// One for each violation of the run, and for each of the first few orders that show it. If the
+  /// run skipped retries, it must have counted the calls exactly for all its steps.
   std::vector<DiagnosedFailure> diagnose(const harness::Scenario& scenario,
                                          const harness::RunResult& run);
   Cause cause_of(const DiagnosedFailure& failure, const harness::Scenario& scenario,

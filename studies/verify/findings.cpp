@@ -117,10 +117,21 @@ class FindingMaker {
         return false;
       }
     };
-    return shrink(failing, signature.violation, executor_,
-                  {.is_the_same_failure = is_the_same_failure,
-                   .find_shortest_lengths = true,
-                   .interrupted = control_.interrupted});
+    const std::optional<PaymentId> first_order = order;
+    harness::ShrinkOptions options{.is_the_same_failure = is_the_same_failure,
+                                   .find_shortest_lengths = true,
+                                   .skip_repeats = !request_.plain,
+                                   .interrupted = control_.interrupted};
+    harness::Failure small = shrink(failing, signature.violation, executor_, options);
+    if (small.result.skipped == Duration::zero()) return small;
+    // What is reported is played in full. The retries then fall at other times, which can matter to
+    // a fault that is only just long enough.
+    small.result = executor_.run(small.scenario);
+    if (small.result.unfired.empty() && is_the_same_failure(small.scenario, small.result))
+      return small;
+    order = first_order;
+    options.skip_repeats = false;
+    return shrink(failing, signature.violation, executor_, options);
   }
 
   static void describe(harness::Scenario& scenario, const Failure& failure,
