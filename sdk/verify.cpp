@@ -30,7 +30,9 @@ studies::VerifyRequest request_for(const std::string& strategy, const VerifyOpti
                                    std::vector<std::string>& warnings) {
   studies::VerifyRequest request{
       .faults = harness::read_faults(harness::flag_value(options.faults, "faults")),
-      .find_fixes = options.find_fixes};
+      .find_fixes = options.find_fixes,
+      .effort = harness::read_enum<studies::Effort>(harness::flag_value(options.effort, "effort"),
+                                                    "effort")};
   if (options.max_faults) {
     request.max_faults =
         option_within("max_faults", *options.max_faults, 0, harness::limits::search_faults);

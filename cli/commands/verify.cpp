@@ -10,6 +10,7 @@
 #include "cli/monitor.hpp"
 #include "cli/output_file.hpp"
 #include "cli/search_options.hpp"
+#include "harness/format/json/readers.hpp"
 #include "harness/spec/limits.hpp"
 #include "reports/story/command_line.hpp"
 #include "studies/verify/subject.hpp"
@@ -19,7 +20,7 @@ namespace {
 
 std::vector<std::string> flags_that_affect_the_result(const Invocation& call) {
   return call.as_typed(config_flags_and({"set", "seed", "max-faults", "faults", "max-duration",
-                                         "fail-fast", "no-fixes", "plain", "real-time"}));
+                                         "effort", "fail-fast", "no-fixes", "plain", "real-time"}));
 }
 
 studies::VerifyRequest request_to_verify(const Invocation& call) {
@@ -32,6 +33,8 @@ studies::VerifyRequest request_to_verify(const Invocation& call) {
   for (const auto& config : call.configs()) studies::add_config(request, config);
   studies::set_subject(request, call.operands.front());
   if (const auto faults = call.value("faults")) request.faults = harness::read_faults(*faults);
+  if (const auto effort = call.value("effort"))
+    request.effort = harness::read_enum<studies::Effort>(*effort, "effort");
   if (const auto bound = call.value("max-faults")) {
     request.max_faults = static_cast<std::uint32_t>(
         harness::read_integer(*bound, 0, harness::limits::search_faults));
@@ -40,8 +43,10 @@ studies::VerifyRequest request_to_verify(const Invocation& call) {
 }
 
 Exit execute_verify(const Invocation& call) {
-  if (is_a_service_file(call.operands.front()))
+  if (is_a_service_file(call.operands.front())) {
+    call.refuse_any_of({"effort"}, "this applies to a simulated handler, not to a service file");
     return verify_service(call, flags_that_affect_the_result(call));
+  }
   call.refuse_any_of({"real-time"}, "this applies to a service file, not to a simulated handler");
   const Output output(call, reports::format_names<reports::VerifyDocument>());
   const unsigned jobs = call.jobs();
@@ -109,10 +114,10 @@ Command verify_command() {
            set_flag,
            {"seed", "N", "Use this seed for the latencies in every world"},
            {"save", "DIR", "Write each finding to this folder as a scenario file"},
+           {"effort", "LEVEL", "How long to search: quick, normal (the default) or deep"},
            {"max-faults", "K",
-            "Try up to K faults in one run (default: every single fault, and pairs of short ones). "
-            "For a real service K is 0 or 1, and by default a second fault is also tried in the "
-            "recovery from the first"},
+            "Try up to K faults in one run (default: every single fault, and a second one in the "
+            "recovery from the first). For a real service K is 0 or 1"},
            faults_flag,
            max_duration_flag,
            plain_flag,

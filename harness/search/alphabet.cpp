@@ -191,7 +191,7 @@ Alphabet alphabet_for(const Scenario& world, const Usage& usage, const FaultSet&
                                        : rungs_up_to(std::min(most, longest_default_fault(world)));
   const auto add = [&](Fault fault) {
     if (ladder == Ladder::long_faults_only) {
-      if (fault.duration + fault.wait <= short_fault) return;
+      if (fault.length() <= short_fault) return;
       fault.from_ladder = true;
     }
     add_with_each_argument(fault, world, usage, alphabet.faults);

@@ -41,6 +41,7 @@ struct Fault {
   /// As `Step::timeout_wins`.
   bool timeout_wins = false;
 
+  Duration length() const { return duration + wait; }
   Action action() const { return fault_kinds()[kind].action; }
   std::optional<Service> service() const { return fault_kinds()[kind].service; }
   friend bool operator==(const Fault&, const Fault&) = default;

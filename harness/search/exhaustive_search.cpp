@@ -9,6 +9,7 @@
 
 #include "base/require.hpp"
 #include "harness/search/branching.hpp"
+#include "harness/search/fault_groups.hpp"
 #include "harness/search/growing_script.hpp"
 #include "harness/search/length_series.hpp"
 #include "harness/search/script_player.hpp"
@@ -37,6 +38,7 @@ class ExhaustiveSearch {
       : round_(round),
         result_(round.result),
         placer_(round.world, result_.alphabet, round.plan.max_faults),
+        groups_(placer_),
         state_horizon_(state_horizon_for(round.world, round.plan, result_.alphabet)) {}
 
   void run() {
@@ -137,6 +139,7 @@ class ExhaustiveSearch {
     const Fault& fault = fault_of(branch);
     // Each slice learns its own alphabet, so a fault's position in that must not decide its slice.
     if ((placement.point + fault.kind) % plan.slices != plan.slice) return false;
+    if (plan.method == Method::typical_faults && !groups_.is_typical(placement)) return false;
     if (!plan.prune || !(fault.from_ladder || plan.prune_single_faults)) return true;
     // A fault at the fetch is already there when the handler starts, as it borrows a connection.
     if (placement.trigger.operation == Operation::fetch) return true;
@@ -233,6 +236,7 @@ class ExhaustiveSearch {
   SearchRound& round_;
   SearchResult& result_;
   const FaultPlacer placer_;
+  const FaultGroups groups_;
   const std::optional<Duration> state_horizon_;
   SearchedStates searched_;
   std::vector<Level> levels_;

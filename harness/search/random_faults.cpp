@@ -15,7 +15,7 @@ constexpr Duration long_fault = 1h;
 // The highest seed that a scenario file can hold.
 constexpr std::uint64_t highest_seed = std::numeric_limits<std::int64_t>::max();
 
-bool is_long(const Fault& fault) { return fault.duration + fault.wait >= long_fault; }
+bool is_long(const Fault& fault) { return fault.length() >= long_fault; }
 
 }  // namespace
 

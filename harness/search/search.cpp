@@ -84,6 +84,8 @@ SearchResult search(const Scenario& world, const SearchPlan& plan, const SearchC
     SearchRound round(world, usage, playable, control);
     if (plan.seeds) {
       search_at_random(round);
+    } else if (plan.method == Method::recoveries) {
+      search_recoveries(round);
     } else {
       search_exhaustively(round);
     }

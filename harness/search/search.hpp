@@ -15,6 +15,15 @@
 
 namespace idemsim::harness {
 
+/// How a search that has no seeds chooses its scripts.
+enum class Method : std::uint8_t {
+  exhaustive,
+  /// As exhaustive, but its single faults are only the typical ones; see `FaultGroups`.
+  typical_faults,
+  /// A further typical fault in each situation that the faults before it have led to.
+  recoveries,
+};
+
 /// What to search.
 struct SearchPlan {
   FaultSet faults = default_faults();
@@ -44,6 +53,10 @@ struct SearchPlan {
   std::uint32_t slices = 1;
   /// What the strategy has been seen to use before. The search need not start again to add that.
   Usage known_usage;
+  Method method = Method::exhaustive;
+  /// A search of recoveries adds no further script of several faults once those have taken this
+  /// many events.
+  std::uint64_t budget = 0;
 };
 
 struct Progress {
@@ -135,6 +148,8 @@ struct SearchResult {
   /// faults for which every script was played.
   std::vector<std::uint64_t> runs_by_faults;
   std::optional<std::uint32_t> covered;
+  /// For a search of recoveries: how many scripts it had no budget for.
+  std::uint64_t left_out = 0;
   /// In the order in which the calls first came. Empty unless every single fault was tried.
   std::vector<CrashWindow> windows;
 };

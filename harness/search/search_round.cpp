@@ -43,7 +43,7 @@ std::optional<Playback> SearchRound::play(Executor& executor, const Scenario& sc
                                           PlayOptions options) const {
   options.interrupted = control.interrupted;
   options.record_lines = control.record_lines;
-  options.record_behaviour = control.is_a_known_failure != nullptr;
+  options.record_behaviour = control.is_a_known_failure || plan.method != Method::exhaustive;
   if (control.interrupted && control.interrupted()) return std::nullopt;
   Playback run = executor.play(scenario, options);
   if (run.result.ending == Ending::interrupted) return std::nullopt;

@@ -1,6 +1,6 @@
 // One round of a search: all its runs with one alphabet. If a run shows that the handler uses a
 // service or a time limit that the alphabet lacks, the round is abandoned and another one starts
-// with a larger alphabet. The exhaustive and the random search share this class.
+// with a larger alphabet. All the searches share this class.
 #pragma once
 
 #include <cstdint>
@@ -62,5 +62,6 @@ class SearchRound {
 
 void search_exhaustively(SearchRound& round);
 void search_at_random(SearchRound& round);
+void search_recoveries(SearchRound& round);
 
 }  // namespace idemsim::harness

@@ -29,6 +29,8 @@ struct VerifyOptions {
   bool find_fixes = true;
   /// --jobs. With more than one, copies of a C++ handler run on several threads at once.
   unsigned jobs = 1;
+  /// --effort: "quick", "normal" or "deep".
+  std::string effort = "normal";
 };
 
 struct VerifyReport {

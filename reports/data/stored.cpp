@@ -204,7 +204,8 @@ harness::CampaignPlan plan_of(const studies::VerifyRequest& request) {
             {"longest_ms", encode(request.longest)},
             {"fail_fast", request.fail_fast},
             {"find_fixes", request.find_fixes},
-            {"plain", request.plain}};
+            {"plain", request.plain},
+            {"effort", encode(request.effort)}};
   const std::string fingerprint = harness::fingerprint_of(
       plan.dump() + harness::contents_of({request.strategy, "verify"}, request.settings));
   plan.update({{"strategy", stored_value(request.strategy)},
@@ -228,7 +229,8 @@ studies::VerifyRequest verify_request_from(const std::string& plan) {
           .fail_fast = json.at("fail_fast").get<bool>(),
           .find_fixes = json.at("find_fixes").get<bool>(),
           .plain = json.value("plain", false),
-          .scenario_path = json.value("scenario_path", "")};
+          .scenario_path = json.value("scenario_path", ""),
+          .effort = decode<studies::Effort>(json.value("effort", Json("normal")))};
 }
 
 harness::CampaignPlan single_run_plan(const std::string& kind, const harness::ScenarioFile& file,

@@ -34,6 +34,15 @@ struct Fields<studies::PlayedFaults> {
 };
 
 template <>
+struct Fields<studies::GuidedRuns> {
+  static void list(auto& field, auto& guided) {
+    field("runs", guided.runs);
+    field("max_faults", guided.max_faults);
+    field("left_out", guided.left_out);
+  }
+};
+
+template <>
 struct Fields<studies::SearchedWorld> {
   static void list(auto& field, auto& world) {
     field("name", world.name);
@@ -69,6 +78,8 @@ struct Fields<studies::Verification> {
     field("complete", result.complete);
     field("not_covered", result.not_covered);
     field.unless_empty("bound", result.bound);
+    field.unless_empty("effort", result.effort);
+    field.unless_empty("recoveries", result.recoveries);
     field("assumptions", result.assumptions);
     field("depends_on", result.depends_on);
     field("default_policy_loses_an_order", result.default_policy_loses_an_order);

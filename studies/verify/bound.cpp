@@ -32,7 +32,7 @@ std::string in_words(const PlayedFaults& played) {
 std::string name_of_search(const WorldSearch& search) {
   std::string_view faults = "the short faults";
   if (search.plan.ladder == harness::Ladder::long_faults_only) faults = "the long faults";
-  if (search.plan.ladder == harness::Ladder::none) faults = "the pairs of faults";
+  if (search.plan.method == harness::Method::recoveries) faults = "the second faults";
   return fmt::format("{} in the world {}{}", faults, search.world.name,
                      search.premise.empty() ? "" : ", under other settings");
 }
@@ -160,11 +160,18 @@ std::string safe_summary(const Verification& done, const Subject& subject) {
     return text +
            fmt::format(" of {}, which had no fault.", counted(done.worlds.size(), "workload"));
   text += fmt::format(". On one order, that holds under {}.", faults_on_one_order(done));
+  if (request.effort == Effort::quick)
+    text += " With --effort quick, only the typical lengths and errors of those were tried.";
   if (has_long_outages_of_kafka(done))
     text += fmt::format(" Kafka was read-only for at most {}.",
                         format_duration(harness::longest_read_only_kafka));
   text += fmt::format(" {} got some of those faults.",
                       counted(done.worlds.size() - 1, "other workload"));
+  if (done.recoveries) {
+    text += fmt::format(" {} put {} into the recovery from the first.",
+                        counted(done.recoveries->runs, "run"),
+                        done.recoveries->max_faults > 2 ? "further faults" : "a second fault");
+  }
   if (!done.findings.empty()) {
     const VerifyFinding& limit = done.findings.front();
     text += fmt::format(
@@ -190,8 +197,8 @@ std::vector<PlayedFaults> bound_of(const Searched& searched,
     const bool has_only_limits = too_long == unit.lengths.begin() && too_long != unit.lengths.end();
     const bool found_no_long_fault =
         search.plan.ladder == harness::Ladder::long_faults_only && unit.kinds.none();
-    if (!search.premise.empty() || slices_played < search.plan.slices || has_only_limits ||
-        found_no_long_fault)
+    if (!search.premise.empty() || search.is_guided() || slices_played < search.plan.slices ||
+        has_only_limits || found_no_long_fault)
       continue;
 
     const PlayedFaults played{
@@ -208,6 +215,18 @@ std::vector<PlayedFaults> bound_of(const Searched& searched,
   return bound;
 }
 
+std::optional<GuidedRuns> runs_guided_by(harness::Method method, const Searched& searched) {
+  GuidedRuns sum;
+  for (std::size_t number = 0; number < searched.searches.size(); ++number) {
+    if (searched.searches[number].plan.method != method) continue;
+    const VerifyUnit& unit = searched.result.parts[number].total;
+    sum.runs += method == harness::Method::recoveries ? unit.runs_with_several_faults : unit.runs;
+    sum.max_faults = std::max(sum.max_faults, unit.most_faults);
+    sum.left_out += unit.left_out;
+  }
+  return sum.runs > 0 ? std::optional(sum) : std::nullopt;
+}
+
 std::vector<std::string> assumptions_of(const Verification& done, const Subject& subject) {
   const VerifyRequest& request = subject.request();
   const harness::Scenario& world = subject.scenario();
@@ -216,6 +235,21 @@ std::vector<std::string> assumptions_of(const Verification& done, const Subject&
   for (const PlayedFaults& played : done.bound)
     all.push_back(
         fmt::format("a run of {} has {}", fmt::join(played.worlds, " or "), in_words(played)));
+  if (request.effort == Effort::quick) {
+    all.emplace_back(
+        "one or two typical lengths and errors of each fault stand for the others, as --effort "
+        "quick asks");
+  }
+  if (done.recoveries) {
+    all.emplace_back(
+        "a bug that needs two faults shows with a typical second fault, at the first call that "
+        "comes about in the same way and with the same rows stored");
+    if (done.recoveries->left_out > 0) {
+      all.push_back(fmt::format(
+          "{} of that kind, for which --effort {} has no budget, would pass too",
+          counted(done.recoveries->left_out, "further run"), harness::name_of(request.effort)));
+    }
+  }
   all.emplace_back(
       "a resend, a rewind or a lost reply that a world has itself comes on top of those");
   if (const harness::FaultSet left_out = ~request.faults; left_out.any()) {
@@ -225,7 +259,7 @@ std::vector<std::string> assumptions_of(const Verification& done, const Subject&
   all.push_back(fmt::format("Kafka is not read-only for longer than {}",
                             format_duration(harness::longest_read_only_kafka)));
   all.push_back(reports::retry_bound_text());
-  if (request.max_faults.value_or(2) > 1 && !request.plain)
+  if (request.max_faults.value_or(1) > 1 && !request.plain)
     all.push_back(reports::merging_bound_text());
   for (std::string& setting : reports::consumer_settings_of(world))
     all.push_back(std::move(setting));

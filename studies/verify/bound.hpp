@@ -25,4 +25,7 @@ std::vector<std::string> listeners_without_records(const harness::Scenario& worl
 /// `Verification::summary`, for a verification that is otherwise filled in.
 std::string summary_of(const Verification& done, const Subject& subject);
 
+/// The sum of the searches with this method. It is empty if those played no run.
+std::optional<GuidedRuns> runs_guided_by(harness::Method method, const Searched& searched);
+
 }  // namespace idemsim::studies

@@ -41,7 +41,8 @@ class Stages {
 
  private:
   void play_each_stage() {
-    add(searches_for(subject_, executor_), "");
+    std::vector<WorldSearch> main = searches_for(subject_, executor_);
+    add(main, "");
     control_.journal = nullptr;
 
     // An error handler that skips a record after a few attempts hides every bug that needs a long
@@ -52,7 +53,8 @@ class Stages {
       latest = subject_.with_recommended_defaults();
       if (policies_in(latest.scenario()) != policies_in(world_)) {
         premise = once_the_settings_are_mended;
-        add(searches_for(latest, executor_), premise);
+        main = searches_for(latest, executor_);
+        add(main, premise);
       }
     }
 
@@ -65,7 +67,7 @@ class Stages {
           fmt::format("This happens if {}, and nothing states {}.", difference.if_in_use,
                       difference.setting));
     }
-    if (!request_.max_faults) add({search_of_pairs(latest)}, premise);
+    add(searches_of_recoveries(latest, main), premise);
   }
 
   const VerifyUnit& found() const { return searched_.result.total; }
@@ -77,7 +79,10 @@ class Stages {
 
   void add(std::vector<WorldSearch> searches, std::string_view premise) {
     if (!goes_on()) return;
-    for (WorldSearch& search : searches) search.premise = premise;
+    for (WorldSearch& search : searches) {
+      search.premise = premise;
+      if (search.is_guided()) search.plan.known_usage = found().usage;
+    }
     searched_.result.append(search_worlds(subject_, searches, control_, stage_));
     std::ranges::move(searches, std::back_inserter(searched_.searches));
   }

@@ -12,6 +12,7 @@
 #include "harness/search/fault_set.hpp"
 #include "harness/spec/names.hpp"
 #include "studies/explore.hpp"
+#include "studies/verify/effort.hpp"
 
 namespace idemsim::studies {
 
@@ -32,7 +33,7 @@ struct VerifyRequest {
   std::vector<std::string> flags;
 
   harness::FaultSet faults = harness::default_faults();
-  /// If empty, it is 1, and pairs of short faults are then tried on one order too.
+  /// If empty, every single fault is played, and `effort` says how many more a run may have.
   std::optional<std::uint32_t> max_faults;
   std::optional<Duration> longest;
   /// Stop at the first finding that is not a limit.
@@ -42,6 +43,7 @@ struct VerifyRequest {
   bool plain = false;
   /// The scenario file that `strategy` and the first of `settings` were taken from, if any.
   std::string scenario_path;
+  Effort effort = Effort::normal;
 };
 
 struct VerifyProgress {
@@ -132,6 +134,15 @@ struct PlayedFaults {
   Duration longest{};
 };
 
+/// The runs that were chosen by what the handler does. They are no exhaustive search of a bound.
+struct GuidedRuns {
+  std::uint64_t runs = 0;
+  /// The most in one run.
+  std::uint32_t max_faults = 0;
+  /// The runs that were planned, and for which the budget was too small.
+  std::uint64_t left_out = 0;
+};
+
 struct Verification {
   /// The handler's name.
   std::string handler;
@@ -149,6 +160,9 @@ struct Verification {
   std::vector<std::string> not_covered;
   /// What the verdict holds for. A fault that is long enough to be a limit is not in it.
   std::vector<PlayedFaults> bound;
+  /// Empty for a real service.
+  std::optional<Effort> effort;
+  std::optional<GuidedRuns> recoveries;
   /// The bound, and what is taken for granted. Each is a clause with no full stop.
   std::vector<std::string> assumptions;
   /// For a safe handler: what it states about the application's libraries, and would fail without.

@@ -136,6 +136,8 @@ Verification verify_with_the_known_outputs(const Subject& subject, VerifyControl
   std::ranges::move(listeners_without_records(world), std::back_inserter(done.not_covered));
   done.violations = violations_among(done.findings);
   done.bound = bound_of(searched, done.findings);
+  done.effort = request.effort;
+  done.recoveries = runs_guided_by(harness::Method::recoveries, searched);
   done.assumptions = assumptions_of(done, subject);
 
   done.decide(total.faults_fired > 0 || request.max_faults == 0U);

@@ -53,7 +53,8 @@ class RunCollector {
   void add(const harness::Scenario& scenario, const harness::RunResult& run) {
     add_lines(unit_.lines_reached, run.lines_reached);
     const bool has_one_added_fault = scenario.script.size() == 1 && scenario.script.front().when;
-    if (run.valid_orders_set_aside > 0 && run.findings.empty() && has_one_added_fault)
+    if (run.valid_orders_set_aside > 0 && run.findings.empty() && has_one_added_fault &&
+        !search_.is_guided())
       unit_.parked_by.insert(label_of_fault(scenario.script.front()));
     // A world's own step strikes at one place only, so it is no part of the bound.
     const auto added = std::span(scenario.script).subspan(search_.world.scenario.script.size());
@@ -77,6 +78,10 @@ class RunCollector {
     // Every slice plays the run with no fault, which counts once.
     unit_.runs = result.coverage.runs - (slice > 0 && result.coverage.runs > 0 ? 1 : 0);
     unit_.unfinished = result.coverage.unfinished + result.coverage.not_fired;
+    for (std::size_t faults = 2; faults < result.runs_by_faults.size(); ++faults)
+      unit_.runs_with_several_faults += result.runs_by_faults[faults];
+    unit_.left_out = result.left_out;
+    unit_.usage = result.coverage.usage;
     unit_.faults_fired = result.coverage.faults_fired();
     unit_.too_many_scripts = result.end == End::too_many_scripts;
     unit_.interrupted |= result.end == End::interrupted;
@@ -188,7 +193,10 @@ void WorldsResult::append(const WorldsResult& later) {
 
 void VerifyUnit::merge(const VerifyUnit& later) {
   runs += later.runs;
+  runs_with_several_faults += later.runs_with_several_faults;
   unfinished += later.unfinished;
+  left_out += later.left_out;
+  usage.merge(later.usage);
   faults_fired += later.faults_fired;
   kinds |= later.kinds;
   most_faults = std::max(most_faults, later.most_faults);

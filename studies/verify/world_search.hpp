@@ -31,8 +31,12 @@ struct VerifyUnit {
   };
 
   std::uint64_t runs = 0;
+  std::uint64_t runs_with_several_faults = 0;
   /// The runs that used up their budget of events.
   std::uint64_t unfinished = 0;
+  /// As `SearchResult::left_out`.
+  std::uint64_t left_out = 0;
+  Usage usage;
   std::uint64_t faults_fired = 0;
   /// The kinds of added fault that struck, the most of them in one run, and their lengths.
   harness::FaultSet kinds;

@@ -64,8 +64,15 @@ WorldSearch search_of(VerifyWorld world, const WorldPass& pass, const VerifyRequ
     plan.faults &= ~faults_named("rewind");
   plan.ladder = pass.has_long_faults ? Ladder::long_faults_only : Ladder::added;
   plan.plain = request.plain;
+  if (request.effort == Effort::quick) {
+    plan.method = harness::Method::typical_faults;
+    // These seldom show anything in a further world that a crash or a failed call does not.
+    if (search.world.name != "one-order" && !pass.has_long_faults)
+      plan.faults &= ~faults_named("delay,reset,stop,outage,rewind,failover");
+  }
   plan.prune_single_faults = !request.plain;
-  plan.slices = plan.max_faults == 0 ? 1 : pass.parts * (plan.max_faults > 1 ? 8 : 1);
+  if (plan.max_faults > 0 && request.effort != Effort::quick)
+    plan.slices = pass.parts * (plan.max_faults > 1 ? 8 : 1);
   return search;
 }
 
@@ -136,17 +143,26 @@ std::vector<WorldSearch> searches_for(const Subject& subject,
   return searches;
 }
 
-WorldSearch search_of_pairs(const Subject& subject) {
-  VerifyRequest pairs = subject.request();
-  pairs.max_faults = 2;
-  pairs.longest =
-      std::min(pairs.longest.value_or(Duration::max()), Duration(std::chrono::seconds(10)));
-  WorldSearch search = search_of(subject.main_world(),
-                                 {.faults = faults_named("crash,drop,fail,reset,resend,lose-data"),
-                                  .has_several_faults = true},
-                                 pairs);
-  search.plan.ladder = Ladder::none;
-  return search;
+std::vector<WorldSearch> searches_of_recoveries(const Subject& subject,
+                                                std::span<const WorldSearch> main) {
+  const VerifyRequest& request = subject.request();
+  const Budget budget = budget_for(request.effort);
+  std::vector<WorldSearch> searches;
+  for (const WorldSearch& single : main) {
+    if (single.plan.max_faults == 0 || single.plan.ladder == Ladder::long_faults_only) continue;
+    WorldSearch search = single;
+    harness::SearchPlan& plan = search.plan;
+    plan.method = harness::Method::recoveries;
+    plan.budget = single.world.name == subject.main_world().name ? budget.recoveries_on_one_order
+                                                                 : budget.recoveries_elsewhere;
+    plan.max_faults = request.max_faults.value_or(budget.faults_in_a_recovery);
+    plan.slices = 1;
+    // A world whose orders are hours apart would add those hours to each long fault.
+    if (span_of(single.world.scenario.workload) <= harness::short_fault)
+      plan.longest = request.longest;
+    if (plan.budget > 0 && plan.max_faults > 1) searches.push_back(std::move(search));
+  }
+  return searches;
 }
 
 WorldSearch quick_search(const Subject& subject, std::string_view world) {

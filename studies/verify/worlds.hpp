@@ -19,6 +19,12 @@ struct WorldSearch {
   /// If the world has other settings than the user's, this sentence says so in each of its
   /// findings.
   std::string premise;
+
+  /// Its scripts follow from what the handler does in its runs, and cover no fixed bound.
+  bool is_guided() const {
+    return plan.method != harness::Method::exhaustive &&
+           plan.method != harness::Method::typical_faults;
+  }
 };
 
 /// The time from the first order to the last.
@@ -28,8 +34,9 @@ Duration span_of(const Workload& workload);
 /// plays the runs that show which worlds the handler needs.
 std::vector<WorldSearch> searches_for(const Subject& subject, harness::SimulatedExecutor& executor);
 
-/// Pairs of short faults on one order, which reach the handler's recovery from the first fault.
-WorldSearch search_of_pairs(const Subject& subject);
+/// A search of recoveries in each small world of `main`, which is the subject's main search.
+std::vector<WorldSearch> searches_of_recoveries(const Subject& subject,
+                                                std::span<const WorldSearch> main);
 
 /// Short single faults in one world. That is enough to show whether a setting does harm.
 WorldSearch quick_search(const Subject& subject, std::string_view world);
