@@ -86,6 +86,8 @@ SearchResult search(const Scenario& world, const SearchPlan& plan, const SearchC
       search_at_random(round);
     } else if (plan.method == Method::recoveries) {
       search_recoveries(round);
+    } else if (plan.method == Method::generated_workloads) {
+      search_generated_workloads(round);
     } else {
       search_exhaustively(round);
     }

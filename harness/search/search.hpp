@@ -22,6 +22,9 @@ enum class Method : std::uint8_t {
   typical_faults,
   /// A further typical fault in each situation that the faults before it have led to.
   recoveries,
+  /// Generated workloads in place of the scenario's own, with faults that follow what is new in
+  /// them. Each slice has a seed of its own.
+  generated_workloads,
 };
 
 /// What to search.
@@ -54,9 +57,12 @@ struct SearchPlan {
   /// What the strategy has been seen to use before. The search need not start again to add that.
   Usage known_usage;
   Method method = Method::exhaustive;
-  /// A search of recoveries adds no further script of several faults once those have taken this
-  /// many events.
+  /// How many events the generated workloads may take, or in a search of recoveries the scripts
+  /// with several faults.
   std::uint64_t budget = 0;
+  /// Whether a generated workload may have these.
+  bool has_second_payments = false;
+  bool has_cancellations = false;
 };
 
 struct Progress {

@@ -63,5 +63,6 @@ class SearchRound {
 void search_exhaustively(SearchRound& round);
 void search_at_random(SearchRound& round);
 void search_recoveries(SearchRound& round);
+void search_generated_workloads(SearchRound& round);
 
 }  // namespace idemsim::harness

@@ -80,6 +80,7 @@ struct Fields<studies::Verification> {
     field.unless_empty("bound", result.bound);
     field.unless_empty("effort", result.effort);
     field.unless_empty("recoveries", result.recoveries);
+    field.unless_empty("generated", result.generated);
     field("assumptions", result.assumptions);
     field("depends_on", result.depends_on);
     field("default_policy_loses_an_order", result.default_policy_loses_an_order);

@@ -31,6 +31,7 @@ std::string in_words(const PlayedFaults& played) {
 
 std::string name_of_search(const WorldSearch& search) {
   std::string_view faults = "the short faults";
+  if (search.plan.method == harness::Method::generated_workloads) faults = "the workloads";
   if (search.plan.ladder == harness::Ladder::long_faults_only) faults = "the long faults";
   if (search.plan.method == harness::Method::recoveries) faults = "the second faults";
   return fmt::format("{} in the world {}{}", faults, search.world.name,
@@ -166,12 +167,14 @@ std::string safe_summary(const Verification& done, const Subject& subject) {
     text += fmt::format(" Kafka was read-only for at most {}.",
                         format_duration(harness::longest_read_only_kafka));
   text += fmt::format(" {} got some of those faults.",
-                      counted(done.worlds.size() - 1, "other workload"));
+                      counted(done.worlds.size() - (done.generated ? 2 : 1), "other workload"));
   if (done.recoveries) {
     text += fmt::format(" {} put {} into the recovery from the first.",
                         counted(done.recoveries->runs, "run"),
                         done.recoveries->max_faults > 2 ? "further faults" : "a second fault");
   }
+  if (done.generated)
+    text += fmt::format(" {} had generated workloads.", counted(done.generated->runs, "run"));
   if (!done.findings.empty()) {
     const VerifyFinding& limit = done.findings.front();
     text += fmt::format(
@@ -249,6 +252,12 @@ std::vector<std::string> assumptions_of(const Verification& done, const Subject&
           "{} of that kind, for which --effort {} has no budget, would pass too",
           counted(done.recoveries->left_out, "further run"), harness::name_of(request.effort)));
     }
+  }
+  if (done.generated) {
+    all.push_back(fmt::format(
+        "the generated workloads are a sample, with up to {} in a run, of which at most one lasts "
+        "longer than {}",
+        counted(done.generated->max_faults, "fault"), format_duration(harness::short_fault)));
   }
   all.emplace_back(
       "a resend, a rewind or a lost reply that a world has itself comes on top of those");

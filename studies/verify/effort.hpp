@@ -18,11 +18,16 @@ struct Budget {
   /// For the recoveries in one-order, and for those in each other world.
   std::uint64_t recoveries_on_one_order = 0;
   std::uint64_t recoveries_elsewhere = 0;
+  /// How many seeds generate workloads for two consumers, and how many for three threads.
+  std::uint32_t seeds_for_consumers = 0;
+  std::uint32_t seeds_for_threads = 0;
+  std::uint64_t each_seed = 0;
 };
 
 constexpr Budget budget_for(Effort effort) {
-  constexpr std::array<Budget, 3> budgets{
-      {{2, 10'000, 0}, {2, 300'000, 30'000}, {3, 5'000'000, 1'000'000}}};
+  constexpr std::array<Budget, 3> budgets{{{2, 10'000, 0, 1, 0, 30'000},
+                                           {2, 300'000, 30'000, 2, 1, 150'000},
+                                           {3, 5'000'000, 1'000'000, 12, 6, 1'000'000}}};
   return budgets.at(index(effort));
 }
 

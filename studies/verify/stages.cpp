@@ -67,7 +67,9 @@ class Stages {
           fmt::format("This happens if {}, and nothing states {}.", difference.if_in_use,
                       difference.setting));
     }
-    add(searches_of_recoveries(latest, main), premise);
+    std::vector<WorldSearch> guided = searches_of_generated_workloads(latest, main);
+    std::ranges::move(searches_of_recoveries(latest, main), std::back_inserter(guided));
+    add(std::move(guided), premise);
   }
 
   const VerifyUnit& found() const { return searched_.result.total; }

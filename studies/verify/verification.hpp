@@ -163,6 +163,7 @@ struct Verification {
   /// Empty for a real service.
   std::optional<Effort> effort;
   std::optional<GuidedRuns> recoveries;
+  std::optional<GuidedRuns> generated;
   /// The bound, and what is taken for granted. Each is a clause with no full stop.
   std::vector<std::string> assumptions;
   /// For a safe handler: what it states about the application's libraries, and would fail without.

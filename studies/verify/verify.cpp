@@ -138,6 +138,7 @@ Verification verify_with_the_known_outputs(const Subject& subject, VerifyControl
   done.bound = bound_of(searched, done.findings);
   done.effort = request.effort;
   done.recoveries = runs_guided_by(harness::Method::recoveries, searched);
+  done.generated = runs_guided_by(harness::Method::generated_workloads, searched);
   done.assumptions = assumptions_of(done, subject);
 
   done.decide(total.faults_fired > 0 || request.max_faults == 0U);

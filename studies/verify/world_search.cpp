@@ -75,8 +75,9 @@ class RunCollector {
   VerifyUnit finish(const harness::SearchResult& result, std::uint32_t slice) && {
     using End = harness::SearchResult::End;
     const VerifyWorld& world = search_.world;
-    // Every slice plays the run with no fault, which counts once.
-    unit_.runs = result.coverage.runs - (slice > 0 && result.coverage.runs > 0 ? 1 : 0);
+    // Every slice of a small world plays the run with no fault, which counts once.
+    unit_.runs = result.coverage.runs;
+    if (slice > 0 && unit_.runs > 0 && !search_.is_guided()) --unit_.runs;
     unit_.unfinished = result.coverage.unfinished + result.coverage.not_fired;
     for (std::size_t faults = 2; faults < result.runs_by_faults.size(); ++faults)
       unit_.runs_with_several_faults += result.runs_by_faults[faults];

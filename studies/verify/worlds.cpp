@@ -165,6 +165,34 @@ std::vector<WorldSearch> searches_of_recoveries(const Subject& subject,
   return searches;
 }
 
+std::vector<WorldSearch> searches_of_generated_workloads(const Subject& subject,
+                                                         std::span<const WorldSearch> main) {
+  constexpr std::uint32_t most_faults = 3;
+  const VerifyRequest& request = subject.request();
+  const Budget budget = budget_for(request.effort);
+  const auto has_cancellations = [](const WorldSearch& search) {
+    return std::ranges::any_of(search.world.scenario.workload.listed, &Payment::is_a_cancellation);
+  };
+  std::vector<WorldSearch> searches;
+  for (const auto& [name, seeds] : {std::pair("one-order", budget.seeds_for_consumers),
+                                    std::pair("threads", budget.seeds_for_threads)}) {
+    if (seeds == 0) continue;
+    WorldSearch& search = searches.emplace_back(search_of(subject.in(name), {}, request));
+    search.world.name = generated_world;
+    search.world.scenario.description =
+        "Workloads that vary the orders, their times, the partitions and the consumers.";
+    harness::SearchPlan& plan = search.plan;
+    plan.method = harness::Method::generated_workloads;
+    plan.max_faults = request.max_faults.value_or(most_faults);
+    plan.longest = request.longest;
+    plan.slices = seeds;
+    plan.budget = budget.each_seed;
+    plan.has_second_payments = subject.has_second_payments();
+    plan.has_cancellations = std::ranges::any_of(main, has_cancellations);
+  }
+  return searches;
+}
+
 WorldSearch quick_search(const Subject& subject, std::string_view world) {
   return search_of(subject.in(world), {}, subject.request());
 }

@@ -27,6 +27,9 @@ struct WorldSearch {
   }
 };
 
+/// What results call the world of a generated workload.
+inline constexpr std::string_view generated_world = "generated";
+
 /// The time from the first order to the last.
 Duration span_of(const Workload& workload);
 
@@ -37,6 +40,10 @@ std::vector<WorldSearch> searches_for(const Subject& subject, harness::Simulated
 /// A search of recoveries in each small world of `main`, which is the subject's main search.
 std::vector<WorldSearch> searches_of_recoveries(const Subject& subject,
                                                 std::span<const WorldSearch> main);
+
+/// The searches of generated workloads. `main` shows which kinds of record the subject is to get.
+std::vector<WorldSearch> searches_of_generated_workloads(const Subject& subject,
+                                                         std::span<const WorldSearch> main);
 
 /// Short single faults in one world. That is enough to show whether a setting does harm.
 WorldSearch quick_search(const Subject& subject, std::string_view world);

@@ -212,7 +212,8 @@ TEST_F(VerifyInFull, SaysWhenSafetyDependsOnTheHttpClient) {
 
 TEST_F(VerifyInFull, FindsHowLongAFaultMustLast) {
   const Verification result = verified(request_for(sample("bare-limit.lua")));
-  ASSERT_EQ(result.findings.size(), 1U);
+  // It also retries a declined card for ever, once it has taken the claim over.
+  ASSERT_EQ(count_of(result, Violation::double_charge, Cause::handler), 1U);
   EXPECT_EQ(result.findings.front().line, 9);
   EXPECT_TRUE(has(result.findings.front().summary, "30m"));
 }
