@@ -7,6 +7,7 @@
 #include "base/require.hpp"
 #include "harness/engine/executor/executor.hpp"
 #include "harness/search/alphabet.hpp"
+#include "harness/search/order_edits.hpp"
 #include "harness/search/scenario_edits.hpp"
 #include "harness/spec/operation_errors.hpp"
 
@@ -39,6 +40,7 @@ class Shrinker {
       smaller |= remove_partitions();
       smaller |= remove_members();
       smaller |= simplify_steps();
+      if (options_.simplify_orders) smaller |= simplify_orders();
     }
     if (options_.find_shortest_lengths) find_shortest_lengths();
     return std::move(best_);
@@ -263,6 +265,15 @@ class Shrinker {
           return length > 10s && std::exchange(step.restart_after, length) > length;
         });
       }
+    }
+    return simpler;
+  }
+
+  bool simplify_orders() {
+    bool simpler = false;
+    for (std::size_t edit = 0; edit < ways_to_simplify(scenario().workload); ++edit) {
+      if (std::optional<Scenario> candidate = with_simpler_orders(scenario(), edit))
+        simpler |= accept_if_failing(std::move(*candidate));
     }
     return simpler;
   }

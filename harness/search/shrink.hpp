@@ -21,6 +21,8 @@ struct ShrinkOptions {
   /// Also find, to the second or, from five minutes on, to the minute, how long each fault and each
   /// wait must be.
   bool find_shortest_lengths = false;
+  /// Also make each order as plain as it can be, and bring the orders close together.
+  bool simplify_orders = false;
   /// Skip the retries in each run, as a search does. The result then fails with skipped retries,
   /// and need not fail in full.
   bool skip_repeats = false;

@@ -81,7 +81,7 @@ class FindingMaker {
     Counterexample& example = finding.counterexample;
     std::optional<PaymentId> order = failure.order;
     try {
-      harness::Failure small = shrunk(failing, signature, order);
+      harness::Failure small = shrunk(failing, failure, order);
       const bool is_shortest = !control_.interrupted || !control_.interrupted();
       describe(small.scenario, failure, order, is_shortest);
       example = written_counterexample(file, {}, std::move(small), signature.violation, executor_);
@@ -99,8 +99,9 @@ class FindingMaker {
 
  private:
   // `order` follows the order that goes wrong, whose number changes when others are removed.
-  harness::Failure shrunk(const harness::Scenario& failing, const Signature& signature,
+  harness::Failure shrunk(const harness::Scenario& failing, const Failure& found,
                           std::optional<PaymentId>& order) {
+    const Signature& signature = found.signature;
     const auto is_the_same_failure = [&](const harness::Scenario& scenario,
                                          const harness::RunResult& run) {
       try {
@@ -120,6 +121,7 @@ class FindingMaker {
     const std::optional<PaymentId> first_order = order;
     harness::ShrinkOptions options{.is_the_same_failure = is_the_same_failure,
                                    .find_shortest_lengths = true,
+                                   .simplify_orders = found.world == generated_world,
                                    .skip_repeats = !request_.plain,
                                    .interrupted = control_.interrupted};
     harness::Failure small = shrink(failing, signature.violation, executor_, options);
