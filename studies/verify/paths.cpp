@@ -133,14 +133,28 @@ std::vector<PathExample> examples_of_other_paths(const VerifyWorld& world,
 
   std::set<std::string> known{path_of(scenario, executor)};
   std::vector<PathExample> examples;
-  const auto try_order = [&](PathExample example) {
+  const auto try_order = [&](const PathExample& example) {
     order.amount = example.amount;
     order.at = example.at;
+    order.value = example.value;
     if (known.insert(path_of(scenario, executor)).second) examples.push_back(example);
   };
   for (const std::int64_t amount : amounts_to_try(numbers_in(scenario)))
     try_order({Cents{amount}, usual.at});
-  for (const Duration time : times_to_try(usage)) try_order({usual.amount, Time(time)});
+  // Nothing but the clock and a job can make the time of a lone order matter. A handler in C++
+  // declares neither.
+  const harness::Pipeline pipeline = harness::pipeline_of(scenario);
+  if (pipeline.any(&strategies::Program::may_read_the_clock) || !scenario.strategy.lua ||
+      !scenario.applications.empty() || pipeline.longest_period() > Duration::zero()) {
+    for (const Duration time : times_to_try(usage)) try_order({usual.amount, Time(time)});
+  }
+  for (const HandlerSet::PayloadField& field : pipeline.payload()) {
+    for (const std::string& value : field.values) {
+      PathExample example = usual;
+      example.value.set(field.name, value);
+      try_order(example);
+    }
+  }
   return examples;
 }
 

@@ -1,6 +1,6 @@
-// A handler may take another path for some amounts, or at some times of the day or the week. This
-// plays one order with no fault at many times and amounts, to find one example of each path. Each
-// example then becomes a world, and gets every short fault.
+// A handler may take another path for some amounts or payloads, or at some times of the day or the
+// week. This plays one order with no fault with many of those, to find one example of each path.
+// Each example then becomes a world, and gets every short fault.
 #pragma once
 
 #include <vector>
@@ -13,6 +13,8 @@ namespace idemsim::studies {
 struct PathExample {
   Cents amount{};
   Time at;
+  /// The field of the payload that differs from its default, if any.
+  Row value;
 };
 
 /// One for each path but that of the order in `world`, which has just one.

@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "harness/format/json/readers.hpp"
 #include "harness/format/scenario/lua_reader.hpp"
+#include "strategies/catalogue/payload.hpp"
 #include "studies/verify/paths.hpp"
 
 namespace idemsim::studies {
@@ -103,9 +104,14 @@ WorldSearch search_of_path(const PathExample& example, std::size_t number, const
   Payment& order = world.scenario.workload.listed.front();
   order.amount = example.amount;
   order.at = example.at;
+  order.value = example.value;
+  std::string payload;
+  for (const auto& [name, value] : example.value.fields())
+    payload +=
+        fmt::format(" whose {} is {}", name, strategies::string_in_field(value).value_or(value));
   world.scenario.description =
-      fmt::format("An order of {} at {}, for which the handler takes another path.",
-                  money(example.amount), format_duration(example.at.time_since_epoch()));
+      fmt::format("An order of {} at {}{}, for which the handler takes another path.",
+                  money(example.amount), format_duration(example.at.time_since_epoch()), payload);
   return search;
 }
 
