@@ -97,9 +97,18 @@ studies::VerifyControl Monitor::verify_control(unsigned jobs) {
   studies::VerifyControl control{.jobs = jobs,
                                  .interrupted = [this] { return is_interrupted(); },
                                  .out_of_time = [this] { return is_interrupted(1s); }};
-  if (has_terminal())
-    control.progress = [this](const studies::VerifyProgress& now) { draw(progress_line(now)); };
+  if (!has_terminal()) return control;
+  control.progress = [this](const studies::VerifyProgress& now) { draw(progress_line(now)); };
+  control.on_violation = std::bind_front(&Monitor::announce, this);
   return control;
+}
+
+void Monitor::announce(Violation violation, int line) {
+  if (!announced_.emplace(violation, line).second) return;
+  err_ << clear_line << "Found: " << harness::name_of(violation);
+  if (line > 0) err_ << " at line " << line;
+  if (announced_.size() == 1) err_ << ". The search goes on; Ctrl-C ends it and shows the stories";
+  err_ << ".\n" << std::flush;
 }
 
 void Monitor::show(const harness::Progress& progress) {

@@ -5,7 +5,9 @@
 #include <csignal>
 #include <optional>
 #include <ostream>
+#include <set>
 #include <string>
+#include <utility>
 
 #include "harness/search/search.hpp"
 #include "studies/verify/verification.hpp"
@@ -35,6 +37,8 @@ class Monitor {
   bool is_interrupted(Clock::duration for_at_least = {}) const;
   bool has_terminal() const;
   void show(const harness::Progress& progress);
+  /// Writes a line above the bar, once for each violation and line.
+  void announce(Violation violation, int line);
   /// Replaces the bar, unless it was drawn only a moment ago.
   void draw(const std::string& line);
 
@@ -45,6 +49,7 @@ class Monitor {
   Clock::time_point last_shown_ = level_began_;
   harness::Progress last_;
   bool shown_ = false;
+  std::set<std::pair<Violation, int>> announced_;
   struct sigaction previous_{};
 };
 

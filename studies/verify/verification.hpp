@@ -66,6 +66,9 @@ struct VerifyControl {
   /// This returns true a little later. Until then, the failures that are known get their stories.
   std::function<bool()> out_of_time;
   std::function<void(const VerifyProgress&)> progress;
+  /// Gets each violation that is no limit, with the handler's line or zero, whenever the main
+  /// search comes upon it. It is not shrunk yet.
+  std::function<void(Violation, int)> on_violation;
   /// Gets the verdict and the findings before the search for a fix, which may take longer.
   std::function<void(const Verification&)> before_fixes;
   /// If set, it shards and records the main search. What follows from that search, such as

@@ -121,6 +121,7 @@ Verification verify_with_the_known_outputs(const Subject& subject, VerifyControl
   const Searched searched = search_in_stages(subject, control, "Searching");
   const VerifyUnit& total = searched.result.total;
   control.journal = nullptr;
+  control.on_violation = nullptr;
 
   Verification done{.handler = name_of_subject(request, world),
                     .charge = world.charge,

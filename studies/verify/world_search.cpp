@@ -248,6 +248,11 @@ WorldsResult search_worlds(const Subject& subject, std::span<const WorldSearch> 
         return play_slice(searches[slice.search], slice.number, classifier, control);
       },
       [&](std::uint64_t number, VerifyUnit unit) {
+        for (const VerifyUnit::Failure& failure : unit.failures) {
+          const auto& [violation, diagnosis, cause] = failure.signature;
+          if (control.on_violation && cause != Cause::limit)
+            control.on_violation(violation, cause == Cause::handler ? diagnosis.line : 0);
+        }
         result.total.merge(unit);
         WorldsResult::Part& part = result.parts[slices[number].search];
         unit.failures.clear();
