@@ -51,6 +51,7 @@ void ActivityLog::note_fixed_deadline(Time deadline) {
 
 void ActivityLog::open_window() {
   recording_ = true;
+  ++windows_opened_;
   previous_.swap(current_);
   current_.clear();
 }

@@ -36,6 +36,7 @@ class ActivityLog {
   /// Opens a window. If one is open, that becomes the previous window.
   void open_window();
   void stop_recording();
+  std::uint64_t windows_opened() const { return windows_opened_; }
 
   struct Repetition {
     /// The mean time between two occurrences of the rarest action.
@@ -62,6 +63,7 @@ class ActivityLog {
   Entry& entry_for(std::uint64_t key);
 
   std::uint64_t changes_ = 0;
+  std::uint64_t windows_opened_ = 0;
   bool recording_ = false;
   Window previous_;
   Window current_;

@@ -14,8 +14,9 @@ namespace idemsim::strategies::lua {
 namespace {
 
 // The hash has 64 bits even where std::size_t has 32, as in a browser.
+// Inlined for a known length, XXH3 takes only a few instructions.
 template <class... Parts>
-std::uint64_t hash_of(Parts... parts) {
+[[gnu::flatten]] std::uint64_t hash_of(Parts... parts) {
   const std::array words{static_cast<std::uint64_t>(parts)...};
   return XXH3_64bits(words.data(), sizeof words);
 }
@@ -75,16 +76,33 @@ class MemoryReader {
   std::uint64_t table_at(int index) {
     std::uint64_t sum = 0;
     for (lua_pushnil(state_); lua_next(state_, index) != 0; lua_pop(state_, 1)) {
+      if (is_a_library_function()) {
+        sum += hash_of(hash_of(text_at(state_, -2)), address_of_function_at(-1));
+        continue;
+      }
       const std::uint64_t key = digest_at(-2);
       sum += hash_of(key, digest_at(-1));
     }
     return hash_of(sum);
   }
 
+  // Whether the entry on top of the stack is a named C function that has captured nothing. Most
+  // are.
+  bool is_a_library_function() {
+    if (lua_iscfunction(state_, -1) == 0 || lua_type(state_, -2) != LUA_TSTRING) return false;
+    if (lua_getupvalue(state_, -1, 1) == nullptr) return true;
+    lua_pop(state_, 1);
+    return false;
+  }
+
+  std::uint64_t address_of_function_at(int index) {
+    // determinism: digests are only compared with each other, within one process.
+    return std::bit_cast<std::uintptr_t>(lua_tocfunction(state_, index));
+  }
+
   // A function is known by its place in the source, and by the variables that it has captured.
   std::uint64_t function_at(int index) {
-    // determinism: digests are only compared with each other, within one process.
-    std::uint64_t digest = hash_of(std::bit_cast<std::uintptr_t>(lua_tocfunction(state_, index)));
+    std::uint64_t digest = hash_of(address_of_function_at(index));
     if (lua_iscfunction(state_, index) == 0) {
       lua_Debug source;
       lua_pushvalue(state_, index);

@@ -7,7 +7,7 @@ namespace idemsim::harness {
 
 void RepeatSkipper::look(Time limit, bool only_jobs_run) {
   const sim::ActivityLog& activity = world_.scheduler.activity();
-  if (activity.changes() != changes_) return start_again();
+  if (activity.changes() != changes_) return start_again(only_jobs_run);
   if (waits_for_a_redis_key_to_go()) return;
   if (activity.recording()) {
     if (redis_is_as_it_was()) {
@@ -25,12 +25,13 @@ void RepeatSkipper::look(Time limit, bool only_jobs_run) {
   open_window();
 }
 
-void RepeatSkipper::start_again() {
+void RepeatSkipper::start_again(bool only_jobs_run) {
   world_.scheduler.activity().stop_recording();
   changes_ = world_.scheduler.activity().changes();
   unchanged_since_ = world_.now();
-  window_events_ = first_window_events;
-  next_look_ = world_.scheduler.events(sim::Lane::foreground) + lead_in_events;
+  window_events_ = only_jobs_run ? first_window_of_jobs : first_window_events;
+  next_look_ =
+      world_.scheduler.events(sim::Lane::foreground) + (only_jobs_run ? 0 : lead_in_events);
 }
 
 void RepeatSkipper::open_window() {

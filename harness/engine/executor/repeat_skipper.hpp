@@ -38,10 +38,12 @@ class RepeatSkipper {
   /// How many events are played with no change before the first window, and in that window.
   static constexpr std::uint64_t lead_in_events = 20;
   static constexpr std::uint64_t first_window_events = 24;
+  /// A job that finds no work takes only three events, and has no back-off to settle into.
+  static constexpr std::uint64_t first_window_of_jobs = 12;
   /// How many events a look is put off for, while the loop holds a lock in Redis.
   static constexpr std::uint64_t longest_lock_events = 40;
 
-  void start_again();
+  void start_again(bool only_jobs_run);
   void open_window();
   bool waits_for_a_redis_key_to_go() const;
   bool redis_is_as_it_was() const;

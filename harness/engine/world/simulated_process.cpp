@@ -1,5 +1,7 @@
 #include "harness/engine/world/simulated_process.hpp"
 
+#include <utility>
+
 #include "strategies/catalogue/program.hpp"
 
 namespace idemsim::harness {
@@ -53,8 +55,13 @@ std::uint32_t SimulatedProcess::count_delivery(PaymentId payment) {
   return ++account.deliveries;
 }
 
+// Reading the memory is costly. Once in each window is enough, since a jump needs two windows
+// alike.
 void SimulatedProcess::note_a_change_of_memory() {
-  if (!world_.scheduler.activity().recording()) return;
+  const sim::ActivityLog& activity = world_.scheduler.activity();
+  if (!activity.recording() ||
+      std::exchange(memory_read_in_window_, activity.windows_opened()) == activity.windows_opened())
+    return;
   const auto memory_of = part_.program->memory_of;
   const std::optional<std::uint64_t> memory =
       memory_of != nullptr ? memory_of(handlers_.handle) : std::nullopt;
@@ -120,7 +127,8 @@ void SimulatedProcess::list_in_progress(std::vector<PaymentId>& orders) const {
 
 void SimulatedProcess::add_to(sim::StateDigest& digest) const {
   // `add_handler_memory_to` adds the handlers, and the loops add their threads and the factory.
-  digest.leave_out(application_, handlers_, last_memory_, threads_, producer_factory_);
+  digest.leave_out(application_, handlers_, last_memory_, memory_read_in_window_, threads_,
+                   producer_factory_);
   // These change only once the process is stopping.
   digest.leave_out(running_, on_finish_, shutdown_deadline_);
 

@@ -44,6 +44,7 @@ class SimulatedProcess final : public ConsumerProcess, public kafka::Application
   const Pipeline::Part& part_;
   HandlerSet handlers_;
   std::optional<std::uint64_t> last_memory_;
+  std::uint64_t memory_read_in_window_ = 0;
   std::list<sim::Thread> threads_;
   database::Pool pool_;
   kafka::ProducerFactory producer_factory_;
