@@ -151,7 +151,8 @@ TEST_F(Verdicts, AWorldsOwnStepIsNoPartOfTheBound) {
     EXPECT_LE(played.max_faults, 1U) << played.worlds.front();
     if (played.faults.empty()) worlds_with_no_added_fault = played.worlds;
   }
-  EXPECT_THAT(worlds_with_no_added_fault, ElementsAre("backlog", "backlog-replayed"));
+  EXPECT_THAT(worlds_with_no_added_fault,
+              ElementsAre("minute-apart", "backlog", "backlog-replayed"));
 }
 
 TEST_F(Verdicts, APauseBeforeTheChargeIsALimitWhateverCallComesBeforeIt) {
