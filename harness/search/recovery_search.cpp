@@ -1,6 +1,7 @@
 // Adds a second fault to the recovery from a first. Hundreds of first faults lead to the same few
 // recoveries, such as "the row is PENDING, and the handler is about to charge again". So each
-// situation gets its faults once, after the first script that has led to it.
+// situation gets its faults once, after the first script that has led to it. A situation that has
+// had them for another order, or in another world, gets them again only if the budget lasts.
 #include <algorithm>
 #include <set>
 #include <tuple>
@@ -20,7 +21,8 @@ class RecoverySearch {
       : round_(round),
         placer_(round.world, round.result.alphabet, 0),
         groups_(placer_),
-        executor_(round.control.make_executor()) {}
+        executor_(round.control.make_executor()),
+        known_(round.result.recoveries = round.plan.known_recoveries) {}
 
   void run() {
     std::vector<Script> level(1);
@@ -28,7 +30,7 @@ class RecoverySearch {
       SearchUnit unit;
       for (const Script& script : level) {
         if (faults > 1 && events_ >= round_.plan.budget) {
-          ++round_.result.left_out;
+          round_.result.left_out += script.has_a_known_situation ? 0 : 1;
         } else {
           play(script, unit);
         }
@@ -36,16 +38,22 @@ class RecoverySearch {
       round_.result.runs_by_faults.push_back(unit.coverage.runs);
       if (!round_.add_to_result(unit, {faults, level.size(), level.size()})) return;
       level = std::exchange(next_level_, {});
-      if (faults > 0) std::ranges::sort(level, {}, &Script::turn);
+      if (faults > 0)
+        std::ranges::sort(level, {}, [](const Script& script) {
+          return std::tuple(script.has_a_known_situation, !script.is_likely, script.shuffled_place);
+        });
     }
   }
 
  private:
   struct Script {
     std::vector<Placement> faults;
-    /// The likeliest faults come first, and in a shuffled order, so that a budget which runs out
-    /// leaves no part of the recovery untried.
-    std::tuple<bool, std::uint64_t> turn;
+    /// The others describe the last fault. This is a hash of it and of its situation.
+    std::uint64_t key = 0;
+    bool has_a_known_situation = false;
+    bool is_likely = false;
+    /// A budget that runs out must not leave the whole end of the recovery untried.
+    std::uint64_t shuffled_place = 0;
   };
 
   const Fault& fault_of(const Placement& placement) const {
@@ -64,9 +72,17 @@ class RecoverySearch {
     if (!run) return;
     if (script.faults.size() > 1) events_ += run->result.events;
     if (!has_children || !run->result.findings.empty()) return;
+    bool has_led_to_something_new = false;
     for (std::span points(run->points); !points.empty(); points = points.subspan(1)) {
-      if (situations_.insert(situation_at(points)).second) add_children(script, points);
+      const std::uint64_t situation = situation_at(points);
+      if (!visited_.emplace(situation, points.front().order).second) continue;
+      has_led_to_something_new = true;
+      add_children(script, points, situation);
     }
+    // What a crash brings back depends on the other records of the poll, and so on the world.
+    if (script.faults.size() == 1 && !has_led_to_something_new &&
+        fault_of(*last).action() != Action::crash)
+      known_.redundant_faults.insert(script.key);
   }
 
   // Most faults between a reply and the next request are placed at the reply, so the reply's point
@@ -74,11 +90,12 @@ class RecoverySearch {
   static std::uint64_t situation_at(std::span<const FaultPoint> points) {
     const FaultPoint& point = points.front();
     const bool leads_to_a_request = points.size() > 1 && points[1].follows_own_reply;
-    return sim::key_of(point.situation, point.order.value_or(no_payment),
-                       leads_to_a_request ? points[1].situation : 0);
+    return sim::key_of(point.situation, leads_to_a_request ? points[1].situation : 0);
   }
 
-  void add_children(const Script& parent, std::span<const FaultPoint> points) {
+  void add_children(const Script& parent, std::span<const FaultPoint> points,
+                    std::uint64_t situation) {
+    const bool is_known = !known_.situations.insert(situation).second;
     std::vector<Branch> branches;
     add_branches_at(points, placer_, parent.faults.empty() ? nullptr : &parent.faults.back(),
                     branches);
@@ -86,12 +103,20 @@ class RecoverySearch {
       const Placement& placement = branch.placement;
       if (branch.redundant || !groups_.is_typical(placement) || !is_worth_its_length(placement))
         continue;
-      const Action action = fault_of(placement).action();
-      const bool is_likely =
-          action == Action::crash || action == Action::fail || action == Action::drop;
-      Script& child = next_level_.emplace_back(parent);
-      child.faults.push_back(placement);
-      child.turn = {!is_likely, sim::key_of(next_level_.size())};
+      const Fault& fault = fault_of(placement);
+      const std::uint64_t key =
+          sim::key_of(situation, fault.kind, fault.length().count(), fault.new_event_id,
+                      fault.timeout_wins, placement.error);
+      if (parent.faults.empty() && round_.plan.known_recoveries.redundant_faults.contains(key))
+        continue;
+      const Action action = fault.action();
+      next_level_.push_back(
+          {.faults = parent.faults,
+           .key = key,
+           .has_a_known_situation = is_known,
+           .is_likely = action == Action::crash || action == Action::fail || action == Action::drop,
+           .shuffled_place = sim::key_of(next_level_.size())});
+      next_level_.back().faults.push_back(placement);
     }
   }
 
@@ -109,7 +134,9 @@ class RecoverySearch {
   const FaultPlacer placer_;
   const FaultGroups groups_;
   const std::unique_ptr<Executor> executor_;
-  std::set<std::uint64_t> situations_;
+  KnownRecoveries& known_;
+  /// The situations that each order has been in, in this world.
+  std::set<std::pair<std::uint64_t, std::optional<PaymentId>>> visited_;
   std::vector<Script> next_level_;
   /// Those of the scripts with several faults.
   std::uint64_t events_ = 0;

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "base/journal.hpp"
@@ -25,6 +26,14 @@ enum class Method : std::uint8_t {
   /// Generated workloads in place of the scenario's own, with faults that follow what is new in
   /// them. Each slice has a seed of its own.
   generated_workloads,
+};
+
+/// What a search of recoveries has learnt, which spares one in another world some of its work.
+struct KnownRecoveries {
+  /// Each has had its further faults.
+  std::set<std::uint64_t> situations;
+  /// The first faults, each with its situation, that led to nothing that another had not led to.
+  std::set<std::uint64_t> redundant_faults;
 };
 
 /// What to search.
@@ -60,6 +69,7 @@ struct SearchPlan {
   /// How many events the generated workloads may take, or in a search of recoveries the scripts
   /// with several faults.
   std::uint64_t budget = 0;
+  KnownRecoveries known_recoveries;
   /// Whether a generated workload may have these.
   bool has_second_payments = false;
   bool has_cancellations = false;
@@ -154,8 +164,9 @@ struct SearchResult {
   /// faults for which every script was played.
   std::vector<std::uint64_t> runs_by_faults;
   std::optional<std::uint32_t> covered;
-  /// For a search of recoveries: how many scripts it had no budget for.
+  /// For a search of recoveries: how many scripts in a new situation it had no budget for.
   std::uint64_t left_out = 0;
+  KnownRecoveries recoveries;
   /// In the order in which the calls first came. Empty unless every single fault was tried.
   std::vector<CrashWindow> windows;
 };

@@ -15,6 +15,8 @@ struct Fields<harness::Diagnosis::Call> : EveryMember {};
 template <>
 struct Fields<harness::Diagnosis> : EveryMember {};
 template <>
+struct Fields<harness::KnownRecoveries> : EveryMember {};
+template <>
 struct Fields<studies::Signature> : EveryMember {};
 template <>
 struct Fields<studies::VerifyUnit::Failure> : EveryMember {};

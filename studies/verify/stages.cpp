@@ -58,8 +58,15 @@ class Stages {
       }
     }
 
-    // The rest would only find more ways to the bugs that one fault has shown.
-    if (found().blames(Cause::handler) || request_.max_faults == 0U) return;
+    if (request_.max_faults == 0U) return;
+    // Once one fault has shown a bug in the handler, further runs mostly find more ways to it.
+    if (found().blames(Cause::handler)) {
+      if (request_.effort != Effort::quick)
+        add_guided_searches(latest, main,
+                            request_.effort == Effort::deep ? Effort::normal : Effort::quick,
+                            premise);
+      return;
+    }
     for (const LibraryDifference& difference : library_differences()) {
       if (!difference.applies_to(world_) || subject_.states(difference.setting)) continue;
       const Subject other = latest.with_defaults({difference.assignment()});
@@ -67,9 +74,22 @@ class Stages {
           fmt::format("This happens if {}, and nothing states {}.", difference.if_in_use,
                       difference.setting));
     }
-    std::vector<WorldSearch> guided = searches_of_generated_workloads(latest, main);
-    std::ranges::move(searches_of_recoveries(latest, main), std::back_inserter(guided));
-    add(std::move(guided), premise);
+    add_guided_searches(latest, main, request_.effort, premise);
+  }
+
+  // The recoveries on one order come first, so that the other worlds can leave out what they show.
+  void add_guided_searches(const Subject& subject, std::span<const WorldSearch> main, Effort effort,
+                           std::string_view premise) {
+    const Budget budget = budget_for(effort);
+    std::vector<WorldSearch> first;
+    std::vector<WorldSearch> later;
+    for (WorldSearch& search : searches_of_recoveries(subject, main, budget))
+      (search.world.name == subject.main_world().name ? first : later).push_back(std::move(search));
+    std::ranges::move(searches_of_generated_workloads(subject, main, budget),
+                      std::back_inserter(first));
+    add(std::move(first), premise);
+    for (WorldSearch& search : later) search.plan.known_recoveries = found().recoveries;
+    add(std::move(later), premise);
   }
 
   const VerifyUnit& found() const { return searched_.result.total; }
@@ -80,7 +100,7 @@ class Stages {
   }
 
   void add(std::vector<WorldSearch> searches, std::string_view premise) {
-    if (!goes_on()) return;
+    if (!goes_on() || searches.empty()) return;
     for (WorldSearch& search : searches) {
       search.premise = premise;
       if (search.is_guided()) search.plan.known_usage = found().usage;

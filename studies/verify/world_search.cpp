@@ -82,6 +82,7 @@ class RunCollector {
     for (std::size_t faults = 2; faults < result.runs_by_faults.size(); ++faults)
       unit_.runs_with_several_faults += result.runs_by_faults[faults];
     unit_.left_out = result.left_out;
+    unit_.recoveries = result.recoveries;
     unit_.usage = result.coverage.usage;
     unit_.faults_fired = result.coverage.faults_fired();
     unit_.too_many_scripts = result.end == End::too_many_scripts;
@@ -197,6 +198,8 @@ void VerifyUnit::merge(const VerifyUnit& later) {
   runs_with_several_faults += later.runs_with_several_faults;
   unfinished += later.unfinished;
   left_out += later.left_out;
+  // Only those of the first search that has any are passed on.
+  if (recoveries.situations.empty()) recoveries = later.recoveries;
   usage.merge(later.usage);
   faults_fired += later.faults_fired;
   kinds |= later.kinds;

@@ -36,6 +36,7 @@ struct VerifyUnit {
   std::uint64_t unfinished = 0;
   /// As `SearchResult::left_out`.
   std::uint64_t left_out = 0;
+  harness::KnownRecoveries recoveries;
   Usage usage;
   std::uint64_t faults_fired = 0;
   /// The kinds of added fault that struck, the most of them in one run, and their lengths.

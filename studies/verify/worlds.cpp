@@ -150,9 +150,9 @@ std::vector<WorldSearch> searches_for(const Subject& subject,
 }
 
 std::vector<WorldSearch> searches_of_recoveries(const Subject& subject,
-                                                std::span<const WorldSearch> main) {
+                                                std::span<const WorldSearch> main,
+                                                const Budget& budget) {
   const VerifyRequest& request = subject.request();
-  const Budget budget = budget_for(request.effort);
   std::vector<WorldSearch> searches;
   for (const WorldSearch& single : main) {
     if (single.plan.max_faults == 0 || single.plan.ladder == Ladder::long_faults_only) continue;
@@ -172,10 +172,10 @@ std::vector<WorldSearch> searches_of_recoveries(const Subject& subject,
 }
 
 std::vector<WorldSearch> searches_of_generated_workloads(const Subject& subject,
-                                                         std::span<const WorldSearch> main) {
+                                                         std::span<const WorldSearch> main,
+                                                         const Budget& budget) {
   constexpr std::uint32_t most_faults = 3;
   const VerifyRequest& request = subject.request();
-  const Budget budget = budget_for(request.effort);
   const auto has_cancellations = [](const WorldSearch& search) {
     return std::ranges::any_of(search.world.scenario.workload.listed, &Payment::is_a_cancellation);
   };

@@ -39,11 +39,13 @@ std::vector<WorldSearch> searches_for(const Subject& subject, harness::Simulated
 
 /// A search of recoveries in each small world of `main`, which is the subject's main search.
 std::vector<WorldSearch> searches_of_recoveries(const Subject& subject,
-                                                std::span<const WorldSearch> main);
+                                                std::span<const WorldSearch> main,
+                                                const Budget& budget);
 
 /// The searches of generated workloads. `main` shows which kinds of record the subject is to get.
 std::vector<WorldSearch> searches_of_generated_workloads(const Subject& subject,
-                                                         std::span<const WorldSearch> main);
+                                                         std::span<const WorldSearch> main,
+                                                         const Budget& budget);
 
 /// Short single faults in one world. That is enough to show whether a setting does harm.
 WorldSearch quick_search(const Subject& subject, std::string_view world);
