@@ -108,13 +108,14 @@ ReferenceSettings::ReferenceSettings(const Subject& subject)
     : completed(subject.with_recommended_defaults().scenario()),
       recommended(Subject({.strategy = harness::flag_value("none", "verify")}).scenario()) {}
 
-std::vector<DiagnosedFailure> Classifier::diagnose(const Scenario& scenario, const RunResult& run) {
+std::vector<DiagnosedFailure> Classifier::diagnose(const Scenario& scenario, const RunResult& run,
+                                                   std::size_t exact_steps) {
   harness::Diagnoser diagnoser;
   const auto listener = [&diagnoser](const Trace::Entry& entry) { diagnoser.add(entry); };
   if (run.skipped == Duration::zero()) {
     replay(executor_, scenario, run, listener);
   } else {
-    executor_.play(scenario, {.skip_repeats_with_exact_steps = scenario.script.size()}, {listener});
+    executor_.play(scenario, {.skip_repeats_with_exact_steps = exact_steps}, {listener});
   }
   std::vector<DiagnosedFailure> failures;
   for (const harness::Finding& finding : run.findings)

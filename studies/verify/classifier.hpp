@@ -45,9 +45,10 @@ class Classifier {
       : reference_(reference), executor_(std::move(out_of_time)) {}
 
   /// One for each violation of the run, and for each of the first few orders that show it. If the
-  /// run skipped retries, it must have counted the calls exactly for all its steps.
+  /// run skipped retries, `exact_steps` is its `PlayOptions::skip_repeats_with_exact_steps`.
   std::vector<DiagnosedFailure> diagnose(const harness::Scenario& scenario,
-                                         const harness::RunResult& run);
+                                         const harness::RunResult& run,
+                                         std::size_t exact_steps = 0);
   Cause cause_of(const DiagnosedFailure& failure, const harness::Scenario& scenario,
                  const harness::RunResult& run);
 

@@ -105,7 +105,8 @@ class FindingMaker {
     const auto is_the_same_failure = [&](const harness::Scenario& scenario,
                                          const harness::RunResult& run) {
       try {
-        for (const DiagnosedFailure& failure : classifier_.diagnose(scenario, run)) {
+        for (const DiagnosedFailure& failure :
+             classifier_.diagnose(scenario, run, scenario.script.size())) {
           if (failure.violation != signature.violation ||
               failure.diagnosis != signature.diagnosis ||
               classifier_.cause_of(failure, scenario, run) != signature.cause)

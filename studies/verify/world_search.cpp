@@ -68,8 +68,22 @@ class RunCollector {
     }
   }
 
-  bool is_known(const harness::Scenario& scenario, const harness::RunResult& run) const {
-    return !search_.plan.plain && known_.contains(scenario, run);
+  bool is_known(const harness::Scenario& scenario, const harness::RunResult& run) {
+    if (search_.plan.plain) return false;
+    if (known_.contains(scenario, run)) return true;
+    if (run.skipped == Duration::zero() || simplest_.empty()) return false;
+    const auto is_nothing_new = [&](const DiagnosedFailure& failure) {
+      return settled_as(failure, scenario) != nullptr;
+    };
+    try {
+      const std::size_t own_steps = search_.world.scenario.script.size();
+      if (!std::ranges::all_of(classifier_.diagnose(scenario, run, own_steps), is_nothing_new))
+        return false;
+    } catch (const harness::OutOfTime&) {
+      return false;
+    }
+    known_.add(scenario, run, KnownFailures::Scope::any_faults);
+    return true;
   }
 
   VerifyUnit finish(const harness::SearchResult& result, std::uint32_t slice) && {
@@ -127,17 +141,24 @@ class RunCollector {
     if (scope) known_.add(scenario, run, *scope);
   }
 
-  Signature keep(const DiagnosedFailure& failure, const harness::Scenario& scenario,
-                 const harness::RunResult& run) {
+  // Finding a cause takes several more runs. It can tell nothing new if a simpler run has shown
+  // the same bug, or the same error policy giving up.
+  const Signature* settled_as(const DiagnosedFailure& failure,
+                              const harness::Scenario& scenario) const {
     const harness::Complexity complexity = complexity_with_span(scenario);
-    // Finding a cause takes several more runs. It can tell nothing new if a simpler run has shown
-    // the same bug, or the same error policy giving up.
     for (const Simplest& known : simplest_) {
       const Signature& signature = known.signature;
       if (signature.violation == failure.violation && signature.diagnosis == failure.diagnosis &&
           known.complexity <= complexity && is_settled(signature))
-        return signature;
+        return &signature;
     }
+    return nullptr;
+  }
+
+  Signature keep(const DiagnosedFailure& failure, const harness::Scenario& scenario,
+                 const harness::RunResult& run) {
+    if (const Signature* settled = settled_as(failure, scenario)) return *settled;
+    const harness::Complexity complexity = complexity_with_span(scenario);
     const Signature signature{failure.violation, failure.diagnosis,
                               classifier_.cause_of(failure, scenario, run)};
     const auto known = std::ranges::find(simplest_, signature, &Simplest::signature);
