@@ -54,6 +54,7 @@ struct VerifyUnit {
   /// Whether any failure is not a limit.
   bool is_violated() const;
   bool blames(Cause cause) const;
+  void add_lines(const std::vector<bool>& reached);
   void merge(const VerifyUnit& later);
 };
 
