@@ -1,0 +1,174 @@
+// `verify` on bugs that need more than one fault in a small world: another workload, a second
+// fault, a job, or something that an operator does.
+#include <boost/algorithm/string/replace.hpp>
+#include <gmock/gmock.h>
+
+#include "tests/support/command_line.hpp"
+#include "tests/support/searching.hpp"
+#include "tests/support/verifying.hpp"
+
+namespace idemsim::test::verify_depth_test {
+namespace {
+
+using namespace std::chrono_literals;
+using studies::Cause;
+using studies::Effort;
+using studies::Verification;
+using studies::VerifyRequest;
+using testing::HasSubstr;
+
+std::string path_of(const std::string& name) {
+  return sample_handlers() / "depth" / (name + ".lua");
+}
+
+VerifyRequest request_of(const std::string& path, const std::string& charge) {
+  VerifyRequest request = request_for(path, {"charge=" + charge});
+  // The one with no charge takes a lease every two minutes of an outage. No retry can then be
+  // skipped, and the usual search takes minutes.
+  if (charge == "none") request.effort = Effort::quick;
+  return request;
+}
+
+struct DeepBug {
+  std::string name;
+  std::string charge;
+  Violation violation;
+  /// The text to replace, and its repair.
+  std::string bug;
+  std::string repair;
+};
+
+void PrintTo(const DeepBug& sample, std::ostream* out) { *out << sample.name; }
+
+class VerifyDepth : public InFolder, public testing::WithParamInterface<DeepBug> {};
+
+TEST_P(VerifyDepth, FindsTheBug) {
+  const DeepBug& sample = GetParam();
+  const Verification result = verified(request_of(path_of(sample.name), sample.charge));
+  EXPECT_GT(count_of(result, sample.violation, Cause::handler), 0U) << result.summary;
+  EXPECT_TRUE(result.complete);
+}
+
+TEST_P(VerifyDepth, PassesTheRepair) {
+  const DeepBug& sample = GetParam();
+  const std::string source = contents_of(path_of(sample.name));
+  ASSERT_TRUE(has(source, sample.bug));
+  const std::string repaired =
+      write("mine.lua", boost::replace_first_copy(source, sample.bug, sample.repair));
+  const Verification result = verified(request_of(repaired, sample.charge));
+  EXPECT_EQ(result.verdict, Verdict::safe) << result.summary;
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Each, VerifyDepth,
+    testing::Values(
+        DeepBug{"cancel-no-tombstone", "gateway", Violation::double_charge,
+                R"(not db.select("payments", id))",
+                R"(db.insert_if_absent("payments", id, {status = "CANCELLED"}))"},
+        DeepBug{"refund-deletes-row", "gateway", Violation::double_charge,
+                R"(db.delete("payments", id))",
+                R"(db.update("payments", id, {status = "REFUNDED"}))"},
+        DeepBug{
+            "promo-write-skew", "database", Violation::broken_invariant, "if #tx:scan",
+            R"(tx:insert_if_absent("locks", "promo") tx:select_for_update("locks", "promo") if #tx:scan)"},
+        DeepBug{
+            "crash-in-retry", "gateway", Violation::lost_order,
+            R"(db.update("payments", id, {status = "RETRYING"}, {where = {status = "FAILED"}}))",
+            ""},
+        DeepBug{"memory-retry-queue", "gateway", Violation::lost_order, "queue[id] = true",
+                "error(err)"},
+        DeepBug{"reconciler-own-key", "gateway", Violation::double_charge, R"("reconcile-" .. id)",
+                "id"},
+        DeepBug{"offset-key", "database", Violation::lost_order,
+                R"(record.partition .. ":" .. record.offset)", "record.order_id"},
+        DeepBug{
+            "replica-read", "database", Violation::double_charge,
+            "charge(record, tx)\n    tx:insert_if_absent(\"settled\", record.order_id)",
+            R"(if tx:insert_if_absent("settled", record.order_id) then charge(record, tx) end)"},
+        DeepBug{"batch-lease", "none", Violation::repeated_effect, "order(id))", "order(id), id)"}),
+    [](const auto& each) { return boost::replace_all_copy(each.param.name, "-", "_"); });
+
+class VerifyInFullDepth : public InFolder {};
+
+TEST_F(VerifyInFullDepth, AWorkerThatChargesInAJobIsSafe) {
+  const Verification result = verified(request_of(path_of("intent-worker"), "database"));
+  EXPECT_EQ(result.verdict, Verdict::safe) << result.summary;
+  ASSERT_TRUE(result.recoveries && result.generated);
+  EXPECT_THAT(result.summary, HasSubstr("put a second fault into the recovery from the first"));
+  // Those runs are a choice, so the bound must not claim every pair.
+  for (const studies::PlayedFaults& played : result.bound) EXPECT_LE(played.max_faults, 1U);
+}
+
+TEST_F(VerifyInFullDepth, AGeneratedFailureIsShrunkToTheTwoRecordsThatItNeeds) {
+  VerifyRequest request = request_of(path_of("cancel-no-tombstone"), "gateway");
+  request.faults = faults_named("lose-data");
+  const Verification result = verified(request);
+  ASSERT_FALSE(result.findings.empty());
+  EXPECT_EQ(result.findings.front().world, "generated");
+  const harness::Scenario& scenario = result.findings.front().counterexample.scenario;
+  EXPECT_TRUE(scenario.script.empty());
+  ASSERT_EQ(scenario.workload.size(), 2U);
+  EXPECT_LE(scenario.workload.last_arrival(), Time(2s));
+  for (const Payment& record : scenario.workload.listed) EXPECT_EQ(record.amount, Cents{4999});
+}
+
+TEST_F(VerifyInFullDepth, ALuaErrorThatOnlyAGeneratedWorkloadReachesNamesItsRecords) {
+  const Output output = idemsim({"verify", write("mine.lua", R"(function handle(record)
+      if record.key ~= record.order_id then return record.nothing end
+      charge(record, record.order_id)
+    end)"),
+                                 "--faults", "resend", "--max-duration", "1m"});
+  EXPECT_EQ(output.code, 2);
+  EXPECT_THAT(output.err, HasSubstr("mine.lua:2:"));
+  EXPECT_THAT(output.err, HasSubstr("records: order"));
+}
+
+TEST_F(VerifyInFullDepth, ReadingFromTheLatestOffsetLosesAnOrderOfANewPartition) {
+  VerifyRequest request =
+      request_for("safe-database-charge", {"consumer.auto.offset.reset=latest"});
+  request.faults = faults_named("add-partitions");
+  EXPECT_EQ(count_of(verified(request), Violation::lost_order, Cause::settings), 1U);
+}
+
+TEST_F(VerifyInFullDepth, MoreEffortPlaysMoreAndAQuickPassSaysThatItIsQuick) {
+  VerifyRequest request = request_with_defaults("safe-database-charge");
+  request.faults = faults_named("fail,pause");
+  request.longest = 10min;
+  const Verification normal = verified(request);
+  request.effort = Effort::quick;
+  const Verification quick = verified(request);
+  EXPECT_LT(quick.runs * 3, normal.runs);
+  EXPECT_THAT(quick.summary, HasSubstr("--effort quick"));
+  EXPECT_THAT(normal.summary, testing::Not(HasSubstr("--effort")));
+  EXPECT_THAT(idemsim({"verify", "inbox", "--effort", "fast"}).err, HasSubstr("quick"));
+}
+
+TEST_F(VerifyInFullDepth, GeneratedWorkloadsAndRecoveriesGiveTheSameBytesOnAnyNumberOfThreads) {
+  const auto with_jobs = [](const char* jobs) {
+    return idemsim({"verify", path_of("promo-write-skew"), "--set", "charge=database", "--set",
+                    "client.max_attempts=unlimited", "--faults", "crash,race", "--no-fixes",
+                    "--format", "json", "--jobs", jobs})
+        .out;
+  };
+  const std::string one = with_jobs("1");
+  EXPECT_THAT(one, HasSubstr("broken-invariant"));
+  EXPECT_EQ(with_jobs("5"), one);
+}
+
+TEST_F(VerifyInFullDepth, AViolationIsAnnouncedBeforeTheSearchHasEnded) {
+  VerifyRequest request = request_for("none");
+  request.faults = faults_named("crash");
+  bool is_announced = false;
+  int units_after_that = 0;
+  const auto count_unit = [&](const studies::VerifyProgress& now) {
+    if (is_announced && now.stage == "Searching") ++units_after_that;
+  };
+  const auto announce = [&](Violation violation, int /*line*/) {
+    is_announced = is_announced || violation == Violation::double_charge;
+  };
+  studies::verify(request, {.progress = count_unit, .on_violation = announce});
+  EXPECT_GT(units_after_that, 10);
+}
+
+}  // namespace
+}  // namespace idemsim::test::verify_depth_test
