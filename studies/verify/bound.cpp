@@ -319,10 +319,13 @@ std::vector<std::string> not_covered_in(const Searched& searched) {
   return all;
 }
 
-std::vector<std::string> listeners_without_records(const harness::Scenario& world) {
+std::vector<std::string> listeners_without_records(const harness::Scenario& world,
+                                                   const Usage& usage) {
   const harness::Pipeline pipeline = harness::pipeline_of(world);
-  const auto gets_records = [&pipeline](const kafka::TopicSettings& topic) {
-    const auto sends_to_it = [&topic](const harness::Pipeline::Part& application) {
+  const auto gets_records = [&](const kafka::TopicSettings& topic) {
+    const auto sends_to_it = [&](const harness::Pipeline::Part& application) {
+      // A handler in C++ does not say where it sends.
+      if (application.program->source.empty()) return usage.operations[index(Operation::publish)];
       return std::ranges::count(application.program->topics, topic.name) > 0;
     };
     return topic.record_type == "cancellation" || topic.dead_letters_of ||
@@ -354,7 +357,11 @@ std::string summary_of(const Verification& done, const Subject& subject) {
                        outputs_that_held(done, world));
   }
   std::string_view reason = "some runs could not be played to their end";
-  if (!listeners_without_records(world).empty()) reason = "a listener got no record";
+  const auto is_about_a_listener = [](const std::string& gap) {
+    return gap.starts_with("the listener of");
+  };
+  if (std::ranges::any_of(done.not_covered, is_about_a_listener))
+    reason = "a listener got no record";
   if (done.complete) reason = "none of the chosen faults had anything to strike";
   if (!request.not_understood.empty()) reason = "a part of the configuration was not understood";
   if (done.is_one_shard) reason = "this is only one shard (`idemsim merge` joins the shards)";

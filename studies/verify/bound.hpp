@@ -20,7 +20,8 @@ std::vector<std::string> assumptions_of(const Verification& done, const Subject&
 std::vector<std::string> not_covered_in(const Searched& searched);
 
 /// The listeners that no record can reach, in the same form.
-std::vector<std::string> listeners_without_records(const harness::Scenario& world);
+std::vector<std::string> listeners_without_records(const harness::Scenario& world,
+                                                   const Usage& usage);
 
 /// `Verification::summary`, for a verification that is otherwise filled in.
 std::string summary_of(const Verification& done, const Subject& subject);

@@ -134,7 +134,8 @@ Verification verify_with_the_known_outputs(const Subject& subject, VerifyControl
                     .is_one_shard = !searched.result.has_every_shard,
                     .interrupted = total.interrupted};
   std::ranges::move(not_covered_in(searched), std::back_inserter(done.not_covered));
-  std::ranges::move(listeners_without_records(world), std::back_inserter(done.not_covered));
+  std::ranges::move(listeners_without_records(world, total.usage),
+                    std::back_inserter(done.not_covered));
   done.violations = violations_among(done.findings);
   done.bound = bound_of(searched, done.findings);
   done.effort = request.effort;

@@ -79,5 +79,38 @@ TEST(HandlerSet, IsVerified) {
   EXPECT_EQ(verify_handlers("wallet", wallet(true), options).verdict, Verdict::safe);
 }
 
+Task<Outcome> checks(Services& io, const Record& record) {
+  const auto sent = co_await io.produce("checked", record);
+  if (!sent) co_return sent.error();
+  co_return Ack{};
+}
+
+// It drops an order whose tier has no row.
+Task<Outcome> bills(Services& io, const Record& record) {
+  const auto tier = co_await io.db.replica().select("tiers", record.value.fields().at(0).second);
+  if (!tier) co_return tier.error();
+  if (!*tier) co_return Ack{};
+  const auto charged = co_await io.charge(record);
+  if (!charged) co_return charged.error();
+  co_return Ack{};
+}
+
+TEST(HandlerSet, HasPayloadsSeedRowsFurtherListenersAndAReplica) {
+  const auto verified_with = [](const std::vector<std::string>& tiers) {
+    const auto factory = [tiers] {
+      return HandlerSet{.handle = checks,
+                        .payload = {{"tier", tiers}},
+                        .seed_rows = {{"tiers", "gold"}, {"tiers", "basic"}},
+                        .listeners = {{"checked", bills}}};
+    };
+    return verify_handlers("billing", factory,
+                           {.settings = {"charge=database"}, .max_faults = 0, .find_fixes = false});
+  };
+  EXPECT_EQ(verified_with({"basic", "gold"}).verdict, Verdict::safe);
+  const VerifyReport found = verified_with({"basic", "gold", "trial"});
+  ASSERT_EQ(found.findings.size(), 1U);
+  EXPECT_EQ(found.findings.front().violation, Violation::lost_order);
+}
+
 }  // namespace
 }  // namespace idemsim::test::handler_set_test
