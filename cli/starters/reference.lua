@@ -3,18 +3,19 @@
 -- Returning acknowledges the record. An error goes to the client's error policy, as an exception
 -- would, unless pcall catches it.
 --
--- record.order_id, .event_id, .amount, .partition, .offset, .key, .type, .attempt
+-- record.order_id, .event_id, .amount, .partition, .offset, .key, .type, .attempt, .value, .headers
 -- charge(record)    charge(record, idempotency_key)    charge(record, tx)
 -- redis.get(key), .set(key, value, "24h"), .set_nx(key, value, "24h"), .del(key),
 --      .del_if(key, value), .expire(key, "30s"), .incr(key)
 -- db.select(table, key), .insert(table, key, fields), .insert_if_absent(table, key, fields),
 --   .update(table, key, fields, {where = {status = "NEW"}}), .add(table, key, field, amount),
---   .delete(table, key), .scan(table, {where = {...}})
+--   .delete(table, key), .scan(table, {where = {...}}), .replica.select(table, key)
 -- local tx = db.begin()    The same calls, tx:select_for_update(table, key), and then
 --                          tx:commit() or tx:rollback()
 -- local ok, err = pcall(charge, record)    err.service, err.kind, error(err)
 -- gateway.find(record)    refund(record, key)    effect("name", record, key)
 -- produce("topic", record)    produce("topic", record, {wait = false})
 -- every("1m", job)    order(id)    invariant("name", check)    settings{...}
+-- listen("topic", listener)    payload{account = {"a", "b"}}    seed(table, key, fields)
 -- return retry_later("1s")    return park()    return no_ack()
 -- now(), millis("5m"), sleep("2s"), new_id(), print(...)
