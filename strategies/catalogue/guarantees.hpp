@@ -27,7 +27,8 @@ struct Guarantee {
 
 /// What every guarantee assumes. The scenario `baseline` meets these assumptions.
 inline constexpr std::string_view common_assumptions =
-    "the strategy's default options; Spring's batch ack mode; unlimited retries; a timeout on "
+    "the strategy's default options; Spring's batch ack mode; unlimited retries; "
+    "auto.offset.reset=earliest; a timeout on "
     "every call; one payment for each order id; batches that take under 10s to process when there "
     "is no fault; faults that eventually end; offset resets that only move backwards; and neither "
     "of two settings with which every strategy can stall: a deserializer that throws inside "

@@ -89,7 +89,9 @@ void add_dependencies(const Subject& subject, const VerifyControl& control, Veri
         fails_with({difference.assignment()}, difference.world).value_or(false))
       done.depends_on.emplace_back(difference.if_not_in_use);
   }
-  if (subject.assumes_the_earliest_offset())
+  const harness::FaultSet new_partitions = harness::fault_kinds_where(
+      [](harness::FaultKind kind) { return info_of(kind.action).is_for_later_orders; });
+  if (subject.assumes_the_earliest_offset() && (request.faults & new_partitions).any())
     done.depends_on.emplace_back("auto.offset.reset is earliest, or no partition is ever added");
   const kafka::ClientSettings& client = world.kafka.client;
   if (client.kind == kafka::ClientKind::spring && !client.max_attempts) {

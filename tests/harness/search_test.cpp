@@ -287,7 +287,9 @@ TEST(RandomSearch, FiresEveryKindOfFaultAndTheGroupHeals) {
   EXPECT_EQ(harness::verdict_of(result, plan), Verdict::safe);
   EXPECT_EQ(result.coverage.runs, 151U);
   for (std::size_t kind = 0; kind < harness::fault_kind_count; ++kind) {
-    EXPECT_EQ(result.coverage.fired.at(kind) > 0, plan.faults[kind])
+    // The recipe reads from no replica.
+    const bool can_strike = harness::fault_kinds()[kind].action != harness::Action::lag_replica;
+    EXPECT_EQ(result.coverage.fired.at(kind) > 0, plan.faults[kind] && can_strike)
         << harness::fault_kinds()[kind].name();
   }
 }

@@ -39,9 +39,9 @@ class Declared : public testing::TestWithParam<Guarantee> {
   // `lifetime` is the TTL and the key retention.
   static Assignments settings(std::string_view lifetime) {
     const Guarantee& guarantee = GetParam();
-    Assignments all{
-        fmt::format("strategy={}", guarantee.strategy), fmt::format("charge={}", guarantee.charge),
-        fmt::format("gateway.key_retention={}", lifetime), "consumer.auto.offset.reset=earliest"};
+    Assignments all{fmt::format("strategy={}", guarantee.strategy),
+                    fmt::format("charge={}", guarantee.charge),
+                    fmt::format("gateway.key_retention={}", lifetime)};
     if (std::ranges::count(strategies::find(guarantee.strategy)->options, "ttl") > 0) {
       all.push_back(fmt::format("strategy.ttl={}", lifetime));
     }
