@@ -149,7 +149,7 @@ constexpr auto declared = std::to_array<Guarantee>({
      "all,-lose-data:database,-failover:database"},
     {"claim-and-park", "gateway", TimeLimit::none,
      "all,-lose-data:database,-failover:database",
-     "all"},
+     "all,-lose-data:database,-failover:database"},
     {"claim-and-park", "database", TimeLimit::none,
      "all,-lose-data:database,-failover:database",
      "all,-lose-data:database,-failover:database"},
