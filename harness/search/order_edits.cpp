@@ -13,7 +13,6 @@ using namespace std::chrono_literals;
 
 // Each returns whether it has changed the order.
 constexpr auto edits_of_an_order = std::to_array<bool (*)(Payment&)>({
-    [](Payment& order) { return std::exchange(order.duplicated, false); },
     [](Payment& order) { return std::exchange(order.declined, false); },
     [](Payment& order) { return std::exchange(order.malformed, false); },
     [](Payment& order) { return !std::exchange(order.key, {}).empty(); },

@@ -106,7 +106,6 @@ WorkloadGenerator::Style WorkloadGenerator::choose_style(const Usage& usage) {
   style.chooses_partitions = draws_.one_in(3);
   style.has_declined_cards = world_.charge == ChargeKind::gateway && draws_.one_in(4);
   style.has_malformed_records = draws_.one_in(8);
-  style.has_duplicates = allows(Action::resend) && draws_.one_in(4);
   style.has_second_payments = plan_.has_second_payments && draws_.one_in(2);
   style.has_cancellations =
       plan_.has_cancellations && !style.has_second_payments && !draws_.one_in(4);
@@ -220,7 +219,6 @@ void WorkloadGenerator::add_payment(const Style& style, Time at, Scenario& world
     if (style.has_second_payments && has_only_payments && draws_.one_in(2))
       payment.order_id = draws_.one_of(workload.listed).order_id;
   }
-  payment.duplicated = style.has_duplicates && draws_.one_in(2);
   workload.listed.push_back(std::move(payment));
 }
 
@@ -240,10 +238,23 @@ void WorkloadGenerator::add_cancellation(const Style& style, Payment payment, Sc
   payment.event_id = default_event_id(payment.id);
   payment.type = "cancellation";
   payment.declined = false;
-  payment.duplicated = style.has_duplicates && draws_.one_in(2);
   if (style.chooses_partitions)
     payment.partition = static_cast<Partition>(draws_.below(world.kafka.partitions));
   workload.listed.push_back(std::move(payment));
+}
+
+// A copy that a step sends counts as a fault, and so excuses a handler that parks it.
+void WorkloadGenerator::add_a_duplicate(const Style& style, Scenario& world) {
+  const auto record = static_cast<PaymentId>(draws_.below(world.workload.size()));
+  const Duration gap = std::min(choose_gap(style), longest_short_fault());
+  world.script.push_back({.at = world.workload.time_of(record) + gap,
+                          .action = Action::resend,
+                          .order = record,
+                          .new_event_id = draws_.one_in(2)});
+}
+
+Duration WorkloadGenerator::longest_short_fault() const {
+  return std::min(plan_.longest.value_or(short_fault), short_fault);
 }
 
 // Each call still ends within its timeout, but a poll or a lease may not.
@@ -254,7 +265,7 @@ void WorkloadGenerator::add_a_slow_server(const Usage& usage, Scenario& world) {
   Timeout timeout = world.redis.timeout;
   if (service == Service::gateway) timeout = world.gateway.timeout;
   if (service == Service::database) timeout = world.database.timeout;
-  const Duration longest = std::min(plan_.longest.value_or(short_fault), short_fault);
+  const Duration longest = longest_short_fault();
   const Duration latency = draws_.one_of(std::array<Duration, 4>{50ms, 500ms, 4s, 25s});
   if (latency >= std::min(timeout.value_or(longest), longest)) return;
   world.script.push_back({.at = world.workload.first_arrival(),
@@ -290,6 +301,10 @@ Scenario WorkloadGenerator::generate(const Usage& usage) {
     add_cancellation(style, world.workload.listed[payment], world);
     if (draws_.one_in(6)) add_cancellation(style, world.workload.listed[payment], world);
   }
+  if (allows(Action::resend) && draws_.one_in(4)) {
+    for (std::uint64_t copies = 1 + draws_.below(3); copies > 0; --copies)
+      add_a_duplicate(style, world);
+  }
   if (draws_.one_in(6)) add_a_slow_server(usage, world);
   return world;
 }
@@ -303,6 +318,8 @@ Scenario WorkloadGenerator::mutate(Scenario world, const Usage& usage) {
   world.seed = 1 + draws_.below(1'000'000);
   switch (draws_.below(4)) {
     case 0:
+      // The steps have their times from the records.
+      world.script.clear();
       records[chosen].at =
           within_the_span(draws_.one_in(2) ? record.at + gap : record.at - gap, world.workload);
       break;

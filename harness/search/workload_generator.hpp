@@ -48,7 +48,6 @@ class WorkloadGenerator {
     bool chooses_partitions = false;
     bool has_declined_cards = false;
     bool has_malformed_records = false;
-    bool has_duplicates = false;
     bool has_second_payments = false;
     bool has_cancellations = false;
   };
@@ -64,9 +63,11 @@ class WorkloadGenerator {
   void choose_members(Scenario& world);
   void add_payment(const Style& style, Time at, Scenario& world);
   void add_cancellation(const Style& style, Payment payment, Scenario& world);
+  void add_a_duplicate(const Style& style, Scenario& world);
   void add_a_slow_server(const Usage& usage, Scenario& world);
   /// `at`, unless that would make the workload too long to play.
   Time within_the_span(Time at, const Workload& workload) const;
+  Duration longest_short_fault() const;
   bool allows(Action action, std::optional<Service> service = {}) const;
 
   const Scenario& world_;

@@ -66,8 +66,11 @@ std::map<std::string, int> traits_of(const std::vector<Scenario>& worlds) {
     counts["hours between orders"] +=
         workload.last_arrival() - workload.first_arrival() > 1h ? 1 : 0;
     counts["three members"] += world.members == 3 ? 1 : 0;
-    counts["a slow server"] += world.script.empty() ? 0 : 1;
-    counts["a duplicate"] += any(&Payment::duplicated);
+    const auto has_step = [&world](harness::Action action) {
+      return std::ranges::count(world.script, action, &harness::Step::action) > 0;
+    };
+    counts["a slow server"] += has_step(harness::Action::slow);
+    counts["a duplicate"] += has_step(harness::Action::resend);
     counts["an early cancellation"] += any(overtakes);
     counts["a second payment"] +=
         any([](const Payment& each) { return each.type.empty() && each.order_id != each.id; });
