@@ -102,6 +102,13 @@ bool concerns(const harness::Finding& finding, std::optional<PaymentId> order,
   return !finding.first || finding.first == order || scenario.is_valid(*finding.first);
 }
 
+// The order is lost before the handler has had its say. Whether another handler loses it in the
+// same run depends only on how long that one's calls take.
+bool bypasses_the_handler(harness::Diagnosis::Kind kind) {
+  using enum harness::Diagnosis::Kind;
+  return kind == committed_unfinished || kind == skipped_by_an_offset_reset;
+}
+
 }  // namespace
 
 ReferenceSettings::ReferenceSettings(const Subject& subject)
@@ -142,8 +149,9 @@ Cause Classifier::cause_of(const DiagnosedFailure& failure, const Scenario& scen
       disappears_in(under_the_settings_of(reference_.recommended, scenario), failure);
   const bool only_charges =
       scenario.applications.empty() && failure.diagnosis.subject.empty() && scenario.topics.empty();
-  return needs_the_chosen_settings && (!only_charges || is_unavoidable()) ? Cause::settings
-                                                                          : Cause::handler;
+  const bool needs_no_stand_in = !only_charges || bypasses_the_handler(failure.diagnosis.kind);
+  return needs_the_chosen_settings && (needs_no_stand_in || is_unavoidable()) ? Cause::settings
+                                                                              : Cause::handler;
 }
 
 // An order that is retried for ever, set aside or stuck on a bug, where it was skipped before, is
