@@ -7,11 +7,15 @@
 namespace idemsim::harness {
 namespace {
 
+// After a jump, the job of another process may be the first to come upon an order.
 bool is_the_same_fault(const Placement& one, const Placement& other) {
   Trigger trigger = one.trigger;
   trigger.nth = other.trigger.nth;
+  const bool has_the_same_target =
+      one.caller == other.caller ? one.target == other.target
+                                 : (one.target == one.caller) == (other.target == other.caller);
   return trigger == other.trigger && one.ordinal == other.ordinal && one.fault == other.fault &&
-         one.target == other.target && one.error == other.error;
+         has_the_same_target && one.error == other.error;
 }
 
 std::optional<Placement> nearest_to(const Placement& wanted, const std::vector<Branch>& branches) {
