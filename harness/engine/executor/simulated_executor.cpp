@@ -232,7 +232,10 @@ class Run {
         snapshot_ = snapshot_of(world_.kafka.first());
       }
       if (options_.sample_every) sample_until(next);
-      if (options_.skip_idle) world_.kafka.skip_idle_until(limit);
+      // Idle consumers have no deadline to meet, however long it is until a job runs again.
+      const bool waits_for_a_job = has_jobs_ && last_idle_ == next;
+      if (options_.skip_idle)
+        world_.kafka.skip_idle_until(waits_for_a_job ? std::max(limit, end_of_jobs()) : limit);
       if (stillness_) stillness_->before_event(next);
       scheduler.step();
       if (const auto store = overfull_store(world_, storage_))
