@@ -189,7 +189,8 @@ void Server::abort(Session& session) {
 
 void Server::make_visible(const RowKey& key, Write& write) {
   const Time now = endpoint_.now();
-  environment_.activity().note_change();
+  // A job may write its cursor back as it was, each time that it finds no work.
+  if (write.deleted || write.row != write.replaces) environment_.activity().note_change();
   if (Behaviour* behaviour = environment_.behaviour) {
     behaviour->note_stored(write.payment,
                            sim::key_of(shape_of(key.table), write.row ? shape_of(*write.row) : 1));

@@ -89,5 +89,17 @@ TEST(ClockProbe, AJobThatWaitsForAnAgeIsSkippedUpToIt) {
   EXPECT_LT(run.events, 5000U);
 }
 
+TEST(SkippedJob, OneThatWritesItsCursorBackUnchangedIsSkippedButNotOneThatCounts) {
+  const auto skipped_if_it_adds = [](const std::string& amount) {
+    return with_skips(
+               "function handle(record) charge(record) end every('10s', function() "
+               "db.add('cursor', 'c', 'n', " +
+               amount + ") end)")
+        .skipped;
+  };
+  EXPECT_GT(skipped_if_it_adds("0"), 2h);
+  EXPECT_LT(skipped_if_it_adds("1"), 1min);
+}
+
 }  // namespace
 }  // namespace idemsim::test::lua_clock_probe_test
