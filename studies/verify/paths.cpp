@@ -53,7 +53,8 @@ std::set<Duration> times_to_try(const Usage& usage) {
 // The code that runs and the calls that are made, with the shape of their keys. A key's digits are
 // left out, or else a key that holds the time would make every order a new path. For the same
 // reason, it does not count how often and when a background job makes its calls.
-std::string path_of(const harness::Scenario& scenario, harness::SimulatedExecutor& executor) {
+std::string path_of(const harness::Scenario& scenario, harness::SimulatedExecutor& executor,
+                    std::uint64_t& events) {
   const bool has_jobs = harness::pipeline_of(scenario).longest_period() > Duration::zero();
   std::vector<std::string> calls;
   const auto note_call = [&](const Trace::Entry& entry) {
@@ -69,6 +70,7 @@ std::string path_of(const harness::Scenario& scenario, harness::SimulatedExecuto
   // The jobs would otherwise be played through all the days before the order arrives.
   if (has_jobs) options.skip_repeats_with_exact_steps = 0;
   const harness::Playback run = executor.play(scenario, options, {.listener = note_call});
+  events += run.result.events;
   if (has_jobs) std::ranges::sort(calls);
   std::string path = fmt::format("{}", fmt::join(calls, ""));
   for (const bool reached : run.result.lines_reached) path += reached ? '1' : '0';
@@ -131,13 +133,14 @@ std::vector<PathExample> examples_of_other_paths(const VerifyWorld& world,
   const PathExample usual{order.amount, order.at};
   const Usage usage = executor.run(scenario).usage;
 
-  std::set<std::string> known{path_of(scenario, executor)};
+  std::uint64_t events = 0;
+  std::set<std::string> known{path_of(scenario, executor, events)};
   std::vector<PathExample> examples;
   const auto try_order = [&](const PathExample& example) {
     order.amount = example.amount;
     order.at = example.at;
     order.value = example.value;
-    if (known.insert(path_of(scenario, executor)).second) examples.push_back(example);
+    if (known.insert(path_of(scenario, executor, events)).second) examples.push_back(example);
   };
   for (const std::int64_t amount : amounts_to_try(numbers_in(scenario)))
     try_order({Cents{amount}, usual.at});
@@ -146,7 +149,13 @@ std::vector<PathExample> examples_of_other_paths(const VerifyWorld& world,
   const harness::Pipeline pipeline = harness::pipeline_of(scenario);
   if (pipeline.any(&strategies::Program::may_read_the_clock) || !scenario.strategy.lua ||
       !scenario.applications.empty() || pipeline.longest_period() > Duration::zero()) {
-    for (const Duration time : times_to_try(usage)) try_order({usual.amount, Time(time)});
+    // A job that cannot be skipped is played through all the days before each of these orders.
+    constexpr std::uint64_t events_for_every_time = 2'000'000;
+    Duration last_tried{};
+    for (const Duration time : times_to_try(usage)) {
+      if (events > events_for_every_time && time < 3 * last_tried) continue;
+      try_order({usual.amount, Time(last_tried = time)});
+    }
   }
   for (const HandlerSet::PayloadField& field : pipeline.payload()) {
     for (const std::string& value : field.values) {
