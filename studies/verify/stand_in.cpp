@@ -74,14 +74,19 @@ std::vector<bool> steps_after_the_harmed_call(const Scenario& scenario,
                                               std::optional<PaymentId> order,
                                               harness::SimulatedExecutor& executor) {
   std::vector<bool> is_after(scenario.script.size(), true);
-  bool has_happened = false;
+  std::vector<bool> has_happened(scenario.script.size());
   const auto note = [&](const Trace::Entry& entry) {
-    has_happened = has_happened || is_the_harmed_call(entry, diagnosis, order);
+    for (std::size_t step = 0; step < scenario.script.size(); ++step) {
+      // An invariant is about no order, so the order that the step strikes stands in.
+      const std::optional<harness::Trigger>& when = scenario.script[step].when;
+      if (is_the_harmed_call(entry, diagnosis, order || !when ? order : when->order))
+        has_happened[step] = true;
+    }
     const auto* fired = get_if<event::StepFired>(&entry.event);
-    if (fired != nullptr && !has_happened) is_after[fired->step] = false;
+    if (fired != nullptr && !has_happened[fired->step]) is_after[fired->step] = false;
   };
-  executor.run(scenario,
-               {.listener = note, .interrupted = [&has_happened] { return has_happened; }});
+  const auto is_settled = [&has_happened] { return std::ranges::count(has_happened, false) == 0; };
+  executor.run(scenario, {.listener = note, .interrupted = is_settled});
   return is_after;
 }
 

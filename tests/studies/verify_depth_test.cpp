@@ -130,6 +130,20 @@ TEST_F(VerifyInFullDepth, ReadingFromTheLatestOffsetLosesAnOrderOfANewPartition)
   EXPECT_EQ(count_of(verified(request), Violation::lost_order, Cause::settings), 1U);
 }
 
+TEST_F(VerifyInFullDepth, AnInvariantThatOnlyALimitBreaksIsALimitForEveryOrderOfAPoll) {
+  const std::string source =
+      contents_of(IDEMSIM_SOURCE_DIR "/examples/handlers/safe-gateway-charge.lua") + R"(
+      invariant("one charge each", function(orders)
+        for _, record in ipairs(orders) do if gateway.find(record) > 1 then return false end end
+        return true
+      end))";
+  VerifyRequest request = request_for(write("mine.lua", source));
+  request.faults = faults_named("pause");
+  const Verification result = verified(request);
+  EXPECT_GT(count_of(result, Violation::broken_invariant, Cause::limit), 0U);
+  EXPECT_EQ(result.verdict, Verdict::safe) << result.summary;
+}
+
 TEST_F(VerifyInFullDepth, MoreEffortPlaysMoreAndAQuickPassSaysThatItIsQuick) {
   VerifyRequest request = request_with_defaults("safe-database-charge");
   request.faults = faults_named("fail,pause");
