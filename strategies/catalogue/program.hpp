@@ -64,6 +64,8 @@ struct Program {
   bool may_draw_random_numbers = false;
   /// Whether it may branch on `Record::attempt`.
   bool may_read_the_attempt = false;
+  /// False for a Lua handler that cannot see what type a record has.
+  bool may_read_the_type = true;
   /// Whether a Lua handler may read from the replica. One in C++ always may.
   bool may_read_the_replica = false;
 

@@ -331,6 +331,7 @@ std::shared_ptr<const Program> compile(std::string_view source, const ScenarioSy
                   .may_read_the_clock = features.clock,
                   .may_draw_random_numbers = features.random,
                   .may_read_the_attempt = features.attempt,
+                  .may_read_the_type = features.type || features.refund,
                   .may_read_the_replica = features.replica};
   program.complete = [handles_batches, declared = handlers](HandlerSet& started) {
     complete(started, handles_batches, declared);

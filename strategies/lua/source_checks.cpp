@@ -112,6 +112,11 @@ SourceFeatures features_of(std::string_view source) {
     return std::ranges::any_of(
         tokens, [name](const Token& token) { return token.text == name || token.text == "_ENV"; });
   };
+  const auto names_the_field = [&tokens](std::string_view name) {
+    return std::ranges::any_of(tokens, [name](const Token& token) {
+      return token.text == name || token.string() == name;
+    });
+  };
   const auto indexes = [&tokens](std::string_view table) {
     return std::ranges::adjacent_find(tokens, [table](const Token& one, const Token& next) {
              return one.text == table && next.text != ".";
@@ -121,11 +126,8 @@ SourceFeatures features_of(std::string_view source) {
           .math = names("math"),
           .clock = names("now"),
           .random = names("random") || indexes("math"),
-          .attempt = std::ranges::any_of(tokens,
-                                         [](const Token& token) {
-                                           return token.text == "attempt" ||
-                                                  token.string() == "attempt";
-                                         }),
+          .attempt = names_the_field("attempt"),
+          .type = names_the_field("type") || names_the_field("topic"),
           .charge = names("charge"),
           .refund = names("refund"),
           .replica = names("replica") || indexes("db")};

@@ -23,8 +23,9 @@ struct SourceFeatures {
   /// Whether it can reach `now` and `math.random`.
   bool clock = false;
   bool random = false;
-  /// Whether it names the field `attempt`.
+  /// Whether it names the field `attempt`, and the field `type` or `topic`.
   bool attempt = false;
+  bool type = false;
   bool charge = false;
   bool refund = false;
   /// Whether it can reach `db.replica`.

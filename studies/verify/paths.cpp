@@ -108,8 +108,16 @@ Treatment treatment_of(PaymentId record, const harness::Scenario& scenario,
 }  // namespace
 
 bool acts_on_cancellations(const VerifyWorld& world, harness::SimulatedExecutor& executor) {
-  if (harness::pipeline_of(world.scenario).any(&strategies::Program::handles_cancellations))
-    return true;
+  const harness::Pipeline pipeline = harness::pipeline_of(world.scenario);
+  if (pipeline.any(&strategies::Program::handles_cancellations)) return true;
+  // A look-up at the gateway finds the charge of a cancellation's payment, and so can lead a
+  // handler down another path that knows nothing of cancellations.
+  const auto has_listeners = [](const harness::Pipeline::Part& part) {
+    return !part.program->listeners.empty();
+  };
+  if (!pipeline.any(&strategies::Program::may_read_the_type) &&
+      std::ranges::none_of(pipeline.applications, has_listeners))
+    return false;
   harness::Scenario scenario = world.scenario;
   scenario.deadline = std::chrono::minutes(1);
   const PaymentId second{1};

@@ -144,6 +144,16 @@ TEST_F(VerifyInFullDepth, AnInvariantThatOnlyALimitBreaksIsALimitForEveryOrderOf
   EXPECT_EQ(result.verdict, Verdict::safe) << result.summary;
 }
 
+TEST_F(VerifyInFullDepth, AHandlerThatOnlyLooksUpItsChargeGetsNoCancellation) {
+  VerifyRequest request = request_for(write("mine.lua", R"(function handle(record)
+      if gateway.find(record) == 0 then pcall(charge, record, record.payment_id) end
+    end)"));
+  request.max_faults = 0;
+  const Verification result = verified(request);
+  EXPECT_EQ(std::ranges::count(result.worlds, "cancellation", &studies::SearchedWorld::name), 0);
+  EXPECT_EQ(result.verdict, Verdict::safe) << result.summary;
+}
+
 TEST_F(VerifyInFullDepth, MoreEffortPlaysMoreAndAQuickPassSaysThatItIsQuick) {
   VerifyRequest request = request_with_defaults("safe-database-charge");
   request.faults = faults_named("fail,pause");
