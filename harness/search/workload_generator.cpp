@@ -44,7 +44,7 @@ WorkloadGenerator::WorkloadGenerator(const Scenario& world, const SearchPlan& pl
       draws_(draws),
       payload_(pipeline_of(world).payload()),
       latest_start_(days(366)),
-      longest_span_(std::min<Duration>(longest_default_fault(world) / 2, top_of_ladder)) {
+      longest_span_(days(100)) {
   std::set<std::int64_t> numbers;
   for (std::uint32_t application = 0; application <= world.applications.size(); ++application) {
     const strategies::Program& program = *world.strategy_of(application).program;
@@ -86,7 +86,8 @@ Row WorkloadGenerator::choose_value() {
 
 WorkloadGenerator::Style WorkloadGenerator::choose_style(const Usage& usage) {
   Style style{.limits = periods_};
-  for (const auto& [length, limit] : usage.limits) style.limits.push_back(length);
+  for (const auto& [length, limit] : usage.limits)
+    style.limits.insert(style.limits.end(), limit == Limit::set_by_handler ? 2 : 1, length);
   for (const std::int64_t number : numbers_) {
     if (number >= 1000) style.limits.emplace_back(std::chrono::milliseconds(number));
   }
@@ -157,6 +158,8 @@ Duration WorkloadGenerator::choose_gap(const Style& style) {
     case Gap::at_a_limit: {
       if (style.limits.empty()) break;
       const Duration limit = draws_.one_of(style.limits);
+      // A job acts on a limit only when it next runs.
+      if (!periods_.empty() && draws_.one_in(2)) return limit + 2 * draws_.one_of(periods_);
       const Duration margin = std::min(limit, short_time());
       return draws_.one_in(2) ? limit + margin : limit - margin;
     }
@@ -231,7 +234,11 @@ void WorkloadGenerator::add_cancellation(const Style& style, Payment payment, Sc
   if (payment.malformed || !payment.type.empty() ||
       std::ranges::any_of(workload.listed, is_another_payment_for_it))
     return;
-  const Duration gap = choose_gap(style);
+  // How late it comes has little to do with how close together the orders are.
+  Style own = style;
+  if (draws_.one_in(2))
+    own.gaps = {Gap::within_a_delivery, Gap::hours, Gap::at_a_limit, Gap::at_a_limit};
+  const Duration gap = choose_gap(own);
   payment.at =
       within_the_span(draws_.one_in(3) ? payment.at - gap - 1ms : payment.at + gap, workload);
   payment.id = unused_id(style, workload);

@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "harness/format/json/readers.hpp"
 #include "harness/format/scenario/lua_reader.hpp"
+#include "harness/spec/pipeline.hpp"
 #include "strategies/catalogue/payload.hpp"
 #include "studies/verify/paths.hpp"
 
@@ -192,7 +193,10 @@ std::vector<WorldSearch> searches_of_generated_workloads(const Subject& subject,
     plan.max_faults = request.max_faults.value_or(most_faults);
     plan.longest = request.longest;
     plan.slices = seeds;
-    plan.budget = budget.each_seed;
+    // The same workloads take more events if jobs run beside the listener.
+    const bool has_jobs =
+        harness::pipeline_of(subject.scenario()).longest_period() > Duration::zero();
+    plan.budget = budget.each_seed * (has_jobs ? 3 : 1);
     plan.has_second_payments = subject.has_second_payments();
     plan.has_cancellations = std::ranges::any_of(main, has_cancellations);
   }
