@@ -67,10 +67,7 @@ std::optional<Failure> play_in_full(const SearchRound& round, Executor& executor
       const auto branches = run ? branches_of(*run, script.placer, last) : std::nullopt;
       placement = branches ? nearest_to(wanted, *branches) : std::nullopt;
     }
-    if (!placement) {
-      unit.coverage.not_fired += unit.interrupted ? 0 : 1;
-      return std::nullopt;
-    }
+    if (!placement) return std::nullopt;
     full.push(*placement);
   }
   std::optional<Playback> run = play({});

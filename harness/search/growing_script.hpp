@@ -31,8 +31,7 @@ class GrowingScript {
 
 /// Plays the script with no retry skipped. A fault that was placed after skipped retries is moved
 /// to the same call of the full run, at the nearest time. The result is empty if there is no such
-/// call, or if the search is being interrupted. Either is noted in `unit`, so that the search
-/// cannot end as safe.
+/// call, or if the search is being interrupted, which is noted in `unit`.
 std::optional<Failure> play_in_full(const SearchRound& round, Executor& executor,
                                     const GrowingScript& script, SearchUnit& unit);
 

@@ -21,12 +21,7 @@ std::optional<Playback> ScriptPlayer::play_and_count(PlayOptions options) {
       (is_known && is_known(script.scenario, run->result))) {
     count(script.scenario, run->result);
   } else if (script.placements.size() <= 1 || round_.control.on_run) {
-    // A failure is shown only as `run` would play it. If that run does not fail, the failure may
-    // still need no more than other latencies, so the script does not count as safe.
-    if (const auto full = play_in_full(round_, executor_, script, unit)) {
-      count(full->scenario, full->result);
-      unit.coverage.not_fired += full->result.findings.empty() ? 1 : 0;
-    }
+    if (const auto full = confirm(run->result)) count(full->scenario, full->result);
   } else {
     count(script.scenario, run->result);
     keep_failure(run->result);
@@ -59,6 +54,17 @@ void ScriptPlayer::play_series(const LengthSeries& series) {
   }
 }
 
+// A failure is shown only as `run` would play it. If that run does not fail, the failure may still
+// need no more than other latencies, so the script does not count as safe.
+std::optional<Failure> ScriptPlayer::confirm(const RunResult& with_skips) {
+  std::optional<Failure> full = play_in_full(round_, executor_, script, unit);
+  if (unit.interrupted || (full && !full->result.findings.empty())) return full;
+  ++unit.coverage.not_fired;
+  for (const Finding& finding : with_skips.findings)
+    unit.coverage.not_reproduced.set(index(finding.violation));
+  return full;
+}
+
 void ScriptPlayer::count(const Scenario& played, const RunResult& run) {
   round_.count_run(played, script.kinds(), run, unit.coverage);
   if (script.placements.size() != 1) return;
@@ -87,8 +93,7 @@ void ScriptPlayer::keep_failure(const RunResult& run) {
                  round_.would_be_simplest(finding.violation, complexity);
   }
   if (!is_wanted) return;
-  if (const auto full = play_in_full(round_, executor_, script, unit)) {
-    unit.coverage.not_fired += full->result.findings.empty() ? 1 : 0;
+  if (const auto full = confirm(run)) {
     for (const Finding& finding : full->result.findings) {
       if (run.find(finding.violation) != nullptr)
         unit.coverage.keep_if_simpler(finding.violation, full->scenario);

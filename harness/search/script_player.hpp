@@ -27,6 +27,7 @@ class ScriptPlayer {
 
  private:
   std::optional<Playback> play_with(const Branch& last_fault, PlayOptions options);
+  std::optional<Failure> confirm(const RunResult& with_skips);
   void count(const Scenario& played, const RunResult& run);
   void keep_failure(const RunResult& run);
 

@@ -66,6 +66,7 @@ void Coverage::merge(const Coverage& later) {
   own_script_had_effect |= later.own_script_had_effect;
   had_valid_order |= later.had_valid_order;
   usage.merge(later.usage);
+  not_reproduced |= later.not_reproduced;
   for (std::size_t violation = 0; violation < violation_count; ++violation) {
     if (const auto& failing = later.simplest_failure.at(violation))
       keep_if_simpler(static_cast<Violation>(violation), *failing);

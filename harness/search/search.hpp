@@ -127,6 +127,8 @@ struct Coverage {
   /// In some run, a valid order reached the topic.
   bool had_valid_order = false;
   Usage usage;
+  /// The violations of the scripts that `not_fired` counts.
+  ViolationSet not_reproduced;
   /// For each violation, the simplest scenario that showed it; see `Complexity`. Of equally simple
   /// ones, the first is kept.
   std::array<std::optional<Scenario>, violation_count> simplest_failure;

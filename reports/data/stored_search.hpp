@@ -39,7 +39,7 @@ struct Fields<harness::Coverage> {
   static void list(auto& field, auto& coverage) {
     auto& [runs, unfinished, not_fired, with_skips, merged, redeliveries, with_redelivery,
            with_parked, with_dead_letters, fired, own_steps_fired, own_script_had_effect,
-           had_valid_order, usage, simplest_failure] = coverage;
+           had_valid_order, usage, not_reproduced, simplest_failure] = coverage;
     for (auto* count : {&runs, &unfinished, &not_fired, &with_skips, &merged, &redeliveries,
                         &with_redelivery, &with_parked, &with_dead_letters})
       field("count", *count);
@@ -48,6 +48,7 @@ struct Fields<harness::Coverage> {
     field("own_script_had_effect", own_script_had_effect);
     field("had_valid_order", had_valid_order);
     field("usage", usage);
+    field("not_reproduced", not_reproduced);
   }
 };
 

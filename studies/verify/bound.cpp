@@ -292,7 +292,8 @@ std::vector<std::string> assumptions_of(const Verification& done, const Subject&
   return all;
 }
 
-std::vector<std::string> not_covered_in(const Searched& searched) {
+std::vector<std::string> not_covered_in(const Searched& searched,
+                                        std::span<const Violation> found) {
   const auto& [searches, result, lacks_worlds] = searched;
   std::vector<std::string> all;
   if (lacks_worlds)
@@ -309,6 +310,13 @@ std::vector<std::string> not_covered_in(const Searched& searched) {
     }
     if (part.total.too_many_scripts)
       all.push_back(fmt::format("{}, of which there are too many to list", name));
+    harness::ViolationSet in_doubt = part.total.not_reproduced;
+    for (const Violation violation : found) in_doubt.reset(index(violation));
+    if (in_doubt.any()) {
+      all.push_back(
+          fmt::format("{} of {}, which failed only when retries were skipped (add --plain)",
+                      counted(part.total.not_fired, "run"), name));
+    }
     if (part.total.unfinished > 0) {
       all.push_back(fmt::format(
           "the end of {} of {}, which could not be played in full (raise max_events, wait longer "

@@ -16,8 +16,8 @@ std::vector<PlayedFaults> bound_of(const Searched& searched,
 /// `done` has its bound and its worlds.
 std::vector<std::string> assumptions_of(const Verification& done, const Subject& subject);
 
-/// What was to be searched, and was not played to its end.
-std::vector<std::string> not_covered_in(const Searched& searched);
+/// What was to be searched, and was not played to its end. `found` is `Verification::violations`.
+std::vector<std::string> not_covered_in(const Searched& searched, std::span<const Violation> found);
 
 /// The listeners that no record can reach, in the same form.
 std::vector<std::string> listeners_without_records(const harness::Scenario& world,

@@ -83,7 +83,9 @@ class RunCollector {
     // Every slice of a small world plays the run with no fault, which counts once.
     unit_.runs = result.coverage.runs;
     if (slice > 0 && unit_.runs > 0 && !search_.is_guided()) --unit_.runs;
-    unit_.unfinished = result.coverage.unfinished + result.coverage.not_fired;
+    unit_.unfinished = result.coverage.unfinished;
+    unit_.not_fired = result.coverage.not_fired;
+    unit_.not_reproduced = result.coverage.not_reproduced;
     for (std::size_t faults = 2; faults < result.runs_by_faults.size(); ++faults)
       unit_.runs_with_several_faults += result.runs_by_faults[faults];
     unit_.left_out = result.left_out;

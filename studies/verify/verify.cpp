@@ -135,10 +135,11 @@ Verification verify_with_the_known_outputs(const Subject& subject, VerifyControl
                     .runs = total.runs,
                     .is_one_shard = !searched.result.has_every_shard,
                     .interrupted = total.interrupted};
-  std::ranges::move(not_covered_in(searched), std::back_inserter(done.not_covered));
+  done.violations = violations_among(done.findings);
+  std::ranges::move(not_covered_in(searched, done.violations),
+                    std::back_inserter(done.not_covered));
   std::ranges::move(listeners_without_records(world, total.usage),
                     std::back_inserter(done.not_covered));
-  done.violations = violations_among(done.findings);
   done.bound = bound_of(searched, done.findings);
   done.effort = request.effort;
   done.recoveries = runs_guided_by(harness::Method::recoveries, searched);

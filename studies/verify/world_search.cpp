@@ -39,6 +39,8 @@ void VerifyUnit::merge(const VerifyUnit& later) {
   runs += later.runs;
   runs_with_several_faults += later.runs_with_several_faults;
   unfinished += later.unfinished;
+  not_fired += later.not_fired;
+  not_reproduced |= later.not_reproduced;
   left_out += later.left_out;
   // Only those of the first search that has any are passed on.
   if (recoveries.situations.empty()) recoveries = later.recoveries;
@@ -109,8 +111,9 @@ WorldsResult search_worlds(const Subject& subject, std::span<const WorldSearch> 
         if (control.progress) control.progress({stage, number + 1, slices.size()});
         return !(subject.request().fail_fast && result.total.is_violated());
       });
-  result.complete =
-      played == slices.size() && result.total.unfinished == 0 && !result.total.too_many_scripts;
+  result.complete = played == slices.size() &&
+                    result.total.unfinished + result.total.not_fired == 0 &&
+                    !result.total.too_many_scripts;
   return result;
 }
 

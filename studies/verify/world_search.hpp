@@ -34,6 +34,9 @@ struct VerifyUnit {
   std::uint64_t runs_with_several_faults = 0;
   /// The runs that used up their budget of events.
   std::uint64_t unfinished = 0;
+  /// As `Coverage::not_fired` and `Coverage::not_reproduced`.
+  std::uint64_t not_fired = 0;
+  harness::ViolationSet not_reproduced;
   /// As `SearchResult::left_out`.
   std::uint64_t left_out = 0;
   harness::KnownRecoveries recoveries;
