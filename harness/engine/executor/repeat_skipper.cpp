@@ -11,9 +11,7 @@ void RepeatSkipper::look(Time limit, bool only_jobs_run) {
   if (waits_for_a_redis_key_to_go()) return;
   if (activity.recording()) {
     if (redis_is_as_it_was()) {
-      // No job can tell whether Kafka has deleted a record that every group has read.
-      jump_if_repeating(std::min(limit, only_jobs_run ? world_.next_expiry_outside_kafka(window_.at)
-                                                      : world_.next_expiry(window_.at)));
+      jump_if_repeating(limit, only_jobs_run);
     } else {
       // The key may be there to stay, so the next two windows are compared with this state.
       world_.scheduler.activity().stop_recording();
@@ -63,16 +61,21 @@ bool RepeatSkipper::redis_is_as_it_was() const {
          keyspace.keys_written_before(sim::never, world_.now()) == redis_keys_;
 }
 
-void RepeatSkipper::jump_if_repeating(Time limit) {
+void RepeatSkipper::jump_if_repeating(Time limit, bool only_jobs_run) {
   sim::Scheduler& scheduler = world_.scheduler;
   const auto repetition = scheduler.activity().repetition();
   if (!repetition) return;
+  // No job can tell whether Kafka has deleted a record that every group has read.
+  const Time expiry =
+      only_jobs_run ? world_.next_expiry_outside_kafka(window_.at) : world_.next_expiry(window_.at);
   // A timer that is due when it was due a window ago is not part of the loop. The end of each fault
   // is such a timer.
-  const Time horizon =
-      std::min({limit, repetition->first_deadline, scheduler.first_still_due(window_.timers)});
+  const Time horizon = std::min(
+      {limit, repetition->first_deadline, expiry, scheduler.first_still_due(window_.timers)});
   const Duration window = scheduler.now() - window_.at;
-  const Duration room = horizon - scheduler.now() - window;
+  // Nothing happens at the end of the jobs' time that a last window would have to lead up to.
+  const Duration lead_up = only_jobs_run && horizon == limit ? Duration(1) : window;
+  const Duration room = horizon - scheduler.now() - lead_up;
   if (room < window) return;
   const Duration skipped = room / repetition->period * repetition->period;
   repeating_since_ = window_.at;

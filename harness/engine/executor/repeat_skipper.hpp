@@ -21,7 +21,8 @@ class RepeatSkipper {
 
   /// Whether `look` has anything to do. Ask this between events.
   bool is_due() const { return world_.scheduler.events(sim::Lane::foreground) >= next_look_; }
-  /// Ends the current window, and jumps if the run repeats. No jump comes near `limit`.
+  /// Ends the current window, and jumps if the run repeats. No jump passes `limit`, which with
+  /// `only_jobs_run` is the end of the run.
   void look(Time limit, bool only_jobs_run);
   /// For the latest jump, the time from which the run was seen to repeat.
   Time repeating_since() const { return repeating_since_; }
@@ -47,7 +48,7 @@ class RepeatSkipper {
   void open_window();
   bool waits_for_a_redis_key_to_go() const;
   bool redis_is_as_it_was() const;
-  void jump_if_repeating(Time limit);
+  void jump_if_repeating(Time limit, bool only_jobs_run);
   void add_estimated_counts(Duration skipped, Duration window);
 
   World& world_;
