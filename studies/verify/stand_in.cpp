@@ -11,6 +11,7 @@
 #include "base/require.hpp"
 #include "harness/format/scenario/lua_reader.hpp"
 #include "harness/spec/operation_errors.hpp"
+#include "strategies/catalogue/program.hpp"
 #include "studies/verify/fixes.hpp"
 
 namespace idemsim::studies {
@@ -123,10 +124,13 @@ class StandIn {
   std::vector<Step> forms_of_the_next_step() {
     const Step& step = failing_.script[played_.script.size()];
     if (!step.when) return {step};
-    // Both make the same calls of Kafka. But in a pipeline, the call may be another application's,
-    // and so fall at any moment of this one.
+    // Both make the same calls of Kafka. But the call may be that of another application or
+    // listener, and so fall at any moment of this one, or of a job.
     const bool is_at_the_handler = is_handler_operation(step.when->operation);
-    if (!is_at_the_handler && failing_.applications.empty()) return {step};
+    const strategies::Program& program = *failing_.strategy.program;
+    const bool works_alone =
+        failing_.applications.empty() && program.listeners.empty() && program.jobs.empty();
+    if (!is_at_the_handler && works_alone) return {step};
     std::vector<Step> forms;
     bool has_charged = false;
     for (const harness::FaultPoint& point : play({.record_points_from = 0}).points) {

@@ -154,6 +154,18 @@ TEST_F(VerifyInFullDepth, AHandlerThatOnlyLooksUpItsChargeGetsNoCancellation) {
   EXPECT_EQ(result.verdict, Verdict::safe) << result.summary;
 }
 
+TEST_F(VerifyInFullDepth, APauseAtOneListenersCommitIsALimitForTheOtherListener) {
+  const std::string shipped =
+      contents_of(IDEMSIM_SOURCE_DIR "/examples/handlers/safe-gateway-charge.lua");
+  VerifyRequest request = request_for(write("mine.lua", shipped + R"(
+      listen("checked", handle)
+      function handle(record) produce("checked", record) end)"));
+  request.faults = faults_named("pause");
+  const Verification result = verified(request);
+  EXPECT_GT(count_of(result, Violation::double_charge, Cause::limit), 0U);
+  EXPECT_EQ(result.verdict, Verdict::safe) << result.summary;
+}
+
 TEST_F(VerifyInFullDepth, MoreEffortPlaysMoreAndAQuickPassSaysThatItIsQuick) {
   VerifyRequest request = request_with_defaults("safe-database-charge");
   request.faults = faults_named("fail,pause");
