@@ -96,11 +96,12 @@ std::vector<bool> steps_after_the_harmed_call(const Scenario& scenario,
 class StandIn {
  public:
   StandIn(const Scenario& failing, Scenario world, std::vector<bool> is_after_the_charge,
-          Violation wanted, harness::SimulatedExecutor& executor)
+          Violation wanted, std::optional<PaymentId> harmed, harness::SimulatedExecutor& executor)
       : failing_(failing),
         played_(std::move(world)),
         is_after_the_charge_(std::move(is_after_the_charge)),
         wanted_(wanted),
+        harmed_(harmed),
         executor_(executor) {}
 
   // Adds the steps that `played_` still lacks, in each way that they can be placed.
@@ -154,6 +155,15 @@ class StandIn {
           targets_a_consumer(step.action) && step.action != harness::Action::start)
         form.consumer.reset();
     }
+    // A call for another order may fall into the middle of a charge. A gateway that freezes then
+    // has forgotten that charge's key when it goes on.
+    if (step.action == harness::Action::outage && step.service == Service::gateway &&
+        !is_after_the_charge_[played_.script.size()]) {
+      Step& form = forms.emplace_back(step);
+      form.when = harness::Trigger{
+          .phase = sim::Phase::before, .operation = Operation::charge, .order = harmed_};
+      form.wait = played_.gateway.latency.low() / 2;
+    }
     // The last call before the charge is the likeliest to show the failure.
     std::ranges::reverse(forms);
     return forms;
@@ -163,6 +173,7 @@ class StandIn {
   Scenario played_;
   std::vector<bool> is_after_the_charge_;
   Violation wanted_;
+  std::optional<PaymentId> harmed_;
   harness::SimulatedExecutor& executor_;
 };
 
@@ -184,7 +195,7 @@ bool defeats_the_shipped_handler(const Scenario& scenario, Violation violation,
       violation == Violation::repeated_effect || violation == Violation::missing_effect;
   return StandIn(scenario, world_of_the_shipped_handler(scenario, harms_an_effect),
                  steps_after_the_harmed_call(scenario, diagnosis, order, executor),
-                 counterpart_of(violation), executor)
+                 counterpart_of(violation), order, executor)
       .fails();
 }
 

@@ -3,6 +3,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <gmock/gmock.h>
 
+#include "studies/verify/classifier.hpp"
 #include "tests/support/command_line.hpp"
 #include "tests/support/searching.hpp"
 #include "tests/support/verifying.hpp"
@@ -164,6 +165,23 @@ TEST_F(VerifyInFullDepth, APauseAtOneListenersCommitIsALimitForTheOtherListener)
   const Verification result = verified(request);
   EXPECT_GT(count_of(result, Violation::double_charge, Cause::limit), 0U);
   EXPECT_EQ(result.verdict, Verdict::safe) << result.summary;
+}
+
+TEST_F(VerifyInFullDepth, AGatewayThatFreezesInTheMiddleOfAChargeIsALimit) {
+  const harness::Scenario scenario =
+      harness::ScenarioFile(R"({"strategy": "safe-gateway-charge", "seed": 35982,
+      "group": {"members": ["A", "B"]}, "topic": {"partitions": 2},
+      "workload": {"orders": [{"id": "1", "partition": 1, "at": "1s"}, {"id": "2", "partition": 0, "at": "1s"}]},
+      "script": [{"when": {"after": "charge", "order": "2"}, "do": "outage", "service": "gateway", "mode": "hang", "for": "25h"}]})",
+                            "test")
+          .read();
+  const harness::RunResult run = harness::SimulatedExecutor().run(scenario);
+  const studies::ReferenceSettings reference(
+      studies::Subject(request_with_defaults("safe-gateway-charge")));
+  studies::Classifier classifier(reference, {});
+  const studies::DiagnosedFailure failure = classifier.diagnose(scenario, run).at(0);
+  EXPECT_EQ(failure.violation, Violation::double_charge);
+  EXPECT_EQ(classifier.cause_of(failure, scenario, run), Cause::limit);
 }
 
 TEST_F(VerifyInFullDepth, MoreEffortPlaysMoreAndAQuickPassSaysThatItIsQuick) {
