@@ -7,6 +7,7 @@
 #include <functional>
 #include <optional>
 #include <set>
+#include <string>
 #include <vector>
 
 #include "base/journal.hpp"
@@ -169,6 +170,9 @@ struct SearchResult {
   /// For a search of recoveries: how many scripts in a new situation it had no budget for.
   std::uint64_t left_out = 0;
   KnownRecoveries recoveries;
+  /// The message of the first generated workload in which a Lua bug showed with no fault. Such a
+  /// run has no result.
+  std::string lua_bug;
   /// In the order in which the calls first came. Empty unless every single fault was tried.
   std::vector<CrashWindow> windows;
 };

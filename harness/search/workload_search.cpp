@@ -187,8 +187,12 @@ void search_generated_workloads(SearchRound& round) {
       if (WorkloadTrial(own, *executor, seen, unit).play()) kept.push_back(world);
     } catch (const HandlerRefused& refused) {
       if (refused.output) throw;
-      throw InputError(fmt::format("{}. That happens with no fault, for these records: {}",
-                                   refused.what(), records_in_words(world.workload)));
+      if (round.result.lua_bug.empty()) {
+        round.result.lua_bug = fmt::format("{}. That happens with no fault, for these records: {}",
+                                           refused.what(), records_in_words(world.workload));
+      }
+      // The run's events are not known, and the budget must run out even if every run ends so.
+      seen.events += std::uint64_t{100} * world.workload.size();
     }
     unit.coverage.own_steps_fired.clear();
     coverage.merge(unit.coverage);

@@ -88,6 +88,7 @@ class RunCollector {
     unit_.not_reproduced = result.coverage.not_reproduced;
     for (std::size_t faults = 2; faults < result.runs_by_faults.size(); ++faults)
       unit_.runs_with_several_faults += result.runs_by_faults[faults];
+    unit_.lua_bug = result.lua_bug;
     unit_.left_out = result.left_out;
     unit_.recoveries = result.recoveries;
     unit_.usage = result.coverage.usage;

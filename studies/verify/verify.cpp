@@ -136,6 +136,11 @@ Verification verify_with_the_known_outputs(const Subject& subject, VerifyControl
                     .is_one_shard = !searched.result.has_every_shard,
                     .interrupted = total.interrupted};
   done.violations = violations_among(done.findings);
+  if (!total.lua_bug.empty()) {
+    // It is a mistake in the input, but it must not cost the user the findings.
+    if (done.violations.empty()) throw InputError(total.lua_bug);
+    done.not_covered.push_back("the generated workloads that stop at " + total.lua_bug);
+  }
   std::ranges::move(not_covered_in(searched, done.violations),
                     std::back_inserter(done.not_covered));
   std::ranges::move(listeners_without_records(world, total.usage),

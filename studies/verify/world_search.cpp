@@ -41,6 +41,7 @@ void VerifyUnit::merge(const VerifyUnit& later) {
   unfinished += later.unfinished;
   not_fired += later.not_fired;
   not_reproduced |= later.not_reproduced;
+  if (lua_bug.empty()) lua_bug = later.lua_bug;
   left_out += later.left_out;
   // Only those of the first search that has any are passed on.
   if (recoveries.situations.empty()) recoveries = later.recoveries;
@@ -113,7 +114,7 @@ WorldsResult search_worlds(const Subject& subject, std::span<const WorldSearch> 
       });
   result.complete = played == slices.size() &&
                     result.total.unfinished + result.total.not_fired == 0 &&
-                    !result.total.too_many_scripts;
+                    !result.total.too_many_scripts && result.total.lua_bug.empty();
   return result;
 }
 

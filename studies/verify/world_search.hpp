@@ -53,6 +53,8 @@ struct VerifyUnit {
   /// As `RunResult::lines_reached`.
   std::vector<bool> lines_reached;
   std::set<std::string> parked_by;
+  /// As `SearchResult::lua_bug`.
+  std::string lua_bug;
 
   /// Whether any failure is not a limit.
   bool is_violated() const;

@@ -114,14 +114,24 @@ TEST_F(VerifyInFullDepth, AGeneratedFailureIsShrunkToTheTwoRecordsThatItNeeds) {
 }
 
 TEST_F(VerifyInFullDepth, ALuaErrorThatOnlyAGeneratedWorkloadReachesNamesItsRecords) {
-  const Output output = idemsim({"verify", write("mine.lua", R"(function handle(record)
+  const auto verify_with = [](const std::string& charge, const std::string& handler) {
+    return idemsim({"verify", handler, "--faults", "resend", "--max-duration", "1m", "--no-fixes",
+                    "--set", "charge=" + charge});
+  };
+  const std::string handler = write("mine.lua", R"(function handle(record)
       if record.key ~= record.order_id then return record.nothing end
-      charge(record, record.order_id)
-    end)"),
-                                 "--faults", "resend", "--max-duration", "1m"});
-  EXPECT_EQ(output.code, 2);
-  EXPECT_THAT(output.err, HasSubstr("mine.lua:2:"));
-  EXPECT_THAT(output.err, HasSubstr("records: order"));
+      pcall(charge, record, record.order_id)
+    end)");
+  const Output alone = verify_with("gateway", handler);
+  EXPECT_EQ(alone.code, 2);
+  EXPECT_THAT(alone.err, HasSubstr("mine.lua:2:"));
+  EXPECT_THAT(alone.err, HasSubstr("records: order"));
+
+  // The key means nothing to the database, so a resend is charged again.
+  const Output beside_a_finding = verify_with("database", handler);
+  EXPECT_EQ(beside_a_finding.code, 1);
+  EXPECT_THAT(beside_a_finding.out, HasSubstr("double-charge"));
+  EXPECT_THAT(beside_a_finding.out, HasSubstr("mine.lua:2:"));
 }
 
 TEST_F(VerifyInFullDepth, ReadingFromTheLatestOffsetLosesAnOrderOfANewPartition) {
