@@ -21,13 +21,29 @@ struct Budget {
   /// How many seeds generate workloads for two consumers, and how many for three threads.
   std::uint32_t seeds_for_consumers = 0;
   std::uint32_t seeds_for_threads = 0;
+  /// The budget of each of those seeds.
   std::uint64_t each_seed = 0;
 };
 
 constexpr Budget budget_for(Effort effort) {
-  constexpr std::array<Budget, 3> budgets{{{2, 10'000, 0, 1, 0, 30'000},
-                                           {2, 300'000, 30'000, 2, 1, 150'000},
-                                           {3, 5'000'000, 1'000'000, 12, 6, 1'000'000}}};
+  constexpr auto budgets = std::to_array<Budget>({
+      {.faults_in_a_recovery = 2,
+       .recoveries_on_one_order = 10'000,
+       .seeds_for_consumers = 1,
+       .each_seed = 30'000},
+      {.faults_in_a_recovery = 2,
+       .recoveries_on_one_order = 300'000,
+       .recoveries_elsewhere = 30'000,
+       .seeds_for_consumers = 2,
+       .seeds_for_threads = 1,
+       .each_seed = 150'000},
+      {.faults_in_a_recovery = 3,
+       .recoveries_on_one_order = 5'000'000,
+       .recoveries_elsewhere = 1'000'000,
+       .seeds_for_consumers = 12,
+       .seeds_for_threads = 6,
+       .each_seed = 1'000'000},
+  });
   return budgets.at(index(effort));
 }
 
