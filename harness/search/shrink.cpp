@@ -6,6 +6,7 @@
 
 #include "base/require.hpp"
 #include "harness/engine/executor/executor.hpp"
+#include "harness/format/scenario/lua_reader.hpp"
 #include "harness/search/alphabet.hpp"
 #include "harness/search/order_edits.hpp"
 #include "harness/search/scenario_edits.hpp"
@@ -60,7 +61,14 @@ class Shrinker {
     PlayOptions how{.interrupted = has_best_ ? options_.interrupted : nullptr};
     if (has_best_ && options_.skip_repeats)
       how.skip_repeats_with_exact_steps = candidate.script.size();
-    RunResult result = executor_.play(candidate, how).result;
+    RunResult result;
+    try {
+      result = executor_.play(candidate, how).result;
+    } catch (const HandlerRefused& refused) {
+      // Without its faults, a scenario may reach a Lua bug before any has fired. That is no result.
+      if (!has_best_ || refused.output) throw;
+      return false;
+    }
     if (result.ending == Ending::interrupted || result.find(violation_) == nullptr) return false;
     if (violation_ == Violation::stall && result.no_consumer_left && !best_.result.no_consumer_left)
       return false;

@@ -60,7 +60,12 @@ class Stages {
 
     if (request_.max_faults == 0U) return;
     // Once one fault has shown a bug in the handler, further runs mostly find more ways to it.
-    if (found().blames(Cause::handler)) {
+    // A Lua error may be only a slip in the description.
+    const auto is_a_bug_of_the_listener = [](const VerifyUnit::Failure& failure) {
+      return failure.signature.cause == Cause::handler &&
+             failure.signature.violation != Violation::lua_error;
+    };
+    if (std::ranges::any_of(found().failures, is_a_bug_of_the_listener)) {
       if (request_.effort != Effort::quick)
         add_guided_searches(latest, main,
                             request_.effort == Effort::deep ? Effort::normal : Effort::quick,

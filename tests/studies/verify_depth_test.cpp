@@ -114,24 +114,33 @@ TEST_F(VerifyInFullDepth, AGeneratedFailureIsShrunkToTheTwoRecordsThatItNeeds) {
 }
 
 TEST_F(VerifyInFullDepth, ALuaErrorThatOnlyAGeneratedWorkloadReachesNamesItsRecords) {
-  const auto verify_with = [](const std::string& charge, const std::string& handler) {
-    return idemsim({"verify", handler, "--faults", "resend", "--max-duration", "1m", "--no-fixes",
-                    "--set", "charge=" + charge});
-  };
   const std::string handler = write("mine.lua", R"(function handle(record)
       if record.key ~= record.order_id then return record.nothing end
       pcall(charge, record, record.order_id)
     end)");
-  const Output alone = verify_with("gateway", handler);
+  const auto verify_under = [&handler](const std::string& faults) {
+    return idemsim({"verify", handler, "--faults", faults, "--max-duration", "1m", "--no-fixes",
+                    "--set", "charge=database"});
+  };
+  const Output alone = verify_under("lose-data");
   EXPECT_EQ(alone.code, 2);
   EXPECT_THAT(alone.err, HasSubstr("mine.lua:2:"));
   EXPECT_THAT(alone.err, HasSubstr("records: order"));
 
   // The key means nothing to the database, so a resend is charged again.
-  const Output beside_a_finding = verify_with("database", handler);
-  EXPECT_EQ(beside_a_finding.code, 1);
+  const Output beside_a_finding = verify_under("resend");
+  EXPECT_EQ(beside_a_finding.code, 1) << beside_a_finding.err;
   EXPECT_THAT(beside_a_finding.out, HasSubstr("double-charge"));
   EXPECT_THAT(beside_a_finding.out, HasSubstr("mine.lua:2:"));
+}
+
+TEST_F(VerifyInFullDepth, ALuaErrorAfterAFaultDoesNotHideADeeperBug) {
+  std::string source = contents_of(path_of("refund-deletes-row"));
+  boost::replace_first(source, "not row or ", "");
+  boost::replace_first(source, "if not row then return end", "");
+  const Verification result = verified(request_of(write("mine.lua", source), "gateway"));
+  EXPECT_GT(count_of(result, Violation::lua_error, Cause::handler), 0U);
+  EXPECT_GT(count_of(result, Violation::double_charge, Cause::handler), 0U);
 }
 
 TEST_F(VerifyInFullDepth, ReadingFromTheLatestOffsetLosesAnOrderOfANewPartition) {
