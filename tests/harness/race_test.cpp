@@ -37,7 +37,7 @@ TEST(Race, ASearchFindsALostUpdateThatTheSeedsOwnOrderHides) {
       play(two_deposits(read_and_write, harness::write_step(*failing, failing->script.at(0))));
   EXPECT_EQ(replayed.outcome(), "broken-invariant");
   EXPECT_EQ(replayed.trace_hash, harness::SimulatedExecutor().run(*failing).trace_hash);
-  EXPECT_EQ(replayed.times("holds A's db-update request back for 2"), 1U);
+  EXPECT_EQ(replayed.times("so that another thread can overtake it"), 1U);
 }
 
 TEST(Race, AnAtomicUpdateSurvivesEveryOrder) {
