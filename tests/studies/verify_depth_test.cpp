@@ -27,6 +27,8 @@ VerifyRequest request_of(const std::string& path, const std::string& charge) {
   // The one with no charge takes a lease every two minutes of an outage. No retry can then be
   // skipped, and the usual search takes minutes.
   if (charge == "none") request.effort = Effort::quick;
+  // Its repair relies on the receiver's key alone, which is kept for a day.
+  if (charge == "none") request.longest = 23h;
   return request;
 }
 
