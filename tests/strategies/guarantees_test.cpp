@@ -135,8 +135,12 @@ class Declared : public testing::TestWithParam<Guarantee> {
           R"(script=[{"when": {"before": "charge", "order": "2"}, "do": "isolate", "from": ["kafka"], "for": "1m"}])");
       if (may_cut_off && finds(violation, world, {alone, 1, {}, 2min})) return true;
     }
-    return finds(violation, {"workload.count=6", "workload.rate=1", "database.latency=200ms"},
-                 {together, 0, 5'000, longest});
+    const Assignments slow{"workload.count=6", "workload.rate=1", "database.latency=200ms"};
+    // A rewind kills a consumer that is held up for 10 s. Among all the declared faults, those two
+    // are seldom drawn together.
+    const harness::FaultSet with_a_rewind = together & (alone | faults_named("rewind"));
+    return finds(violation, slow, {together, 0, 5'000, longest}) ||
+           finds(violation, slow, {with_a_rewind, 0, 5'000, 10s});
   }
 };
 
