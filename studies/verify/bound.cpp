@@ -333,7 +333,8 @@ std::vector<std::string> listeners_without_records(const harness::Scenario& worl
   const auto gets_records = [&](const kafka::TopicSettings& topic) {
     const auto sends_to_it = [&](const harness::Pipeline::Part& application) {
       // A handler in C++ does not say where it sends.
-      if (application.program->source.empty()) return usage.operations[index(Operation::publish)];
+      if (application.program->source.empty())
+        return usage.operations.test(index(Operation::publish));
       return std::ranges::count(application.program->topics, topic.name) > 0;
     };
     return topic.record_type == "cancellation" || topic.dead_letters_of ||
