@@ -26,7 +26,13 @@ async function type(page, text) {
   await page.locator(".cm-content").press("Control+A");
   await page.keyboard.insertText(text);
 }
-const handlerIn = async (page) => (await page.locator(".cm-line").allTextContents()).join("\n");
+// The editor leaves a gap in place of the lines that have not been on the screen yet.
+async function handlerIn(page) {
+  const gap = page.locator(".cm-gap");
+  if (await gap.count()) await gap.evaluateAll((gaps) => gaps.forEach((each) => each.scrollIntoView()));
+  await gap.waitFor({ state: "detached" });
+  return (await page.locator(".cm-line").allTextContents()).join("\n");
+}
 
 async function verify(page) {
   await page.locator("#verify").click();
