@@ -98,9 +98,9 @@ WorkloadGenerator::Style WorkloadGenerator::choose_style(const Usage& usage) {
                       ? draws_.one_of(std::array<std::uint64_t, 4>{10, 1000, 65'536, 1ULL << 32U})
                       : static_cast<std::uint64_t>(draws_.one_of(numbers_));
   if (draws_.one_in(2)) style.amounts.push_back(usual_amount);
-  for (std::uint64_t more = draws_.below(3); more > 0 || style.amounts.empty();
-       more -= more > 0 ? 1 : 0)
+  for (std::uint64_t more = draws_.below(3); more > 0; --more)
     style.amounts.push_back(choose_amount());
+  if (style.amounts.empty()) style.amounts.push_back(choose_amount());
   for (std::uint64_t values = 1 + draws_.below(3); values > 0; --values)
     style.values.push_back(choose_value());
   if (draws_.one_in(5)) style.shared_keys = 1 + draws_.below(2);
