@@ -1,4 +1,4 @@
-// Puts into words what a verification covered, what it took for granted, and what it came to.
+// Puts into words what a verification covered, and what it took for granted.
 #pragma once
 
 #include <span>
@@ -8,6 +8,9 @@
 #include "studies/verify/stages.hpp"
 
 namespace idemsim::studies {
+
+/// Such as "one fault (crash, pause) of up to 10m".
+std::string in_words(const PlayedFaults& played);
 
 /// The faults that were played under the user's own settings, up to the shortest limit.
 std::vector<PlayedFaults> bound_of(const Searched& searched,
@@ -22,9 +25,6 @@ std::vector<std::string> not_covered_in(const Searched& searched, std::span<cons
 /// The listeners that no record can reach, in the same form.
 std::vector<std::string> listeners_without_records(const harness::Scenario& world,
                                                    const Usage& usage);
-
-/// `Verification::summary`, for a verification that is otherwise filled in.
-std::string summary_of(const Verification& done, const Subject& subject);
 
 /// The sum of the searches with this method. It is empty if those played no run.
 std::optional<GuidedRuns> runs_guided_by(harness::Method method, const Searched& searched);

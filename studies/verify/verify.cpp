@@ -18,6 +18,7 @@
 #include "studies/verify/bound.hpp"
 #include "studies/verify/findings.hpp"
 #include "studies/verify/fixes.hpp"
+#include "studies/verify/summary.hpp"
 
 namespace idemsim::studies {
 
