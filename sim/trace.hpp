@@ -19,7 +19,8 @@
 namespace idemsim::sim {
 
 /// `Event` is a variant of aggregates whose fields are integers, enums, or vectors of those.
-template <class Event>
+/// `Data` is whatever else a listener may learn about an event.
+template <class Event, class Data>
 class Trace {
  public:
   struct Entry {
@@ -33,6 +34,8 @@ class Trace {
     std::uint32_t source = 0;
     /// Tells apart the parts of a world that report the same kinds of event.
     std::uint32_t scope = 0;
+    /// It is not hashed.
+    Data data;
   };
   /// Emits events in one scope.
   struct Scoped {
@@ -50,7 +53,8 @@ class Trace {
       : scheduler_(scheduler), listener_(std::move(listener)) {}
 
   template <class Kind>
-  void emit(Kind event, std::string_view detail = {}, std::uint32_t scope = 0) {
+  void emit(Kind event, std::string_view detail = {}, std::uint32_t scope = 0,
+            const Data* data = nullptr) {
     last_event_ = scheduler_.now();
     add(last_event_.time_since_epoch().count());
     const std::size_t after_the_time = words_.size();
@@ -64,7 +68,17 @@ class Trace {
     listener_(Entry{.at = last_event_,
                     .event = std::move(event),
                     .detail = std::string(detail),
-                    .scope = scope});
+                    .scope = scope,
+                    .data = data != nullptr ? *data : Data()});
+  }
+
+  bool has_a_listener() const { return listener_ != nullptr; }
+  /// For an event that only the listener learns of. It leaves the hash as it is.
+  void tell_the_listener(Event event, std::string_view detail, Data data) const {
+    listener_(Entry{.at = scheduler_.now(),
+                    .event = std::move(event),
+                    .detail = std::string(detail),
+                    .data = std::move(data)});
   }
 
   std::uint64_t hash() const { return hash_words(words_); }

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <string_view>
 #include <utility>
 
@@ -105,17 +106,27 @@ class HandlerContext {
         });
   }
 
-  void report(Operation operation, event::CallEnded::Found found, std::string_view detail) {
+  /// For the call that is about to be made. It is null unless the trace has a listener.
+  std::shared_ptr<CallData> new_call_data() const {
+    if (!environment_.trace.has_a_listener()) return nullptr;
+    return std::make_shared<CallData>(CallData{.thread = number_, .line = line_});
+  }
+
+  void report(Operation operation, event::CallEnded::Found found, std::string_view detail,
+              const CallData* data = nullptr) {
     add_to_history(operation, index(found) + 1);
-    environment_.trace.emit(event::CallEnded{host(), payment_, operation, found}, detail);
+    environment_.trace.emit(event::CallEnded{host(), payment_, operation, found}, detail, 0,
+                            data != nullptr ? data : new_call_data().get());
   }
   /// A call can fail without being sent, as when the pool has no connection. Failures are numbered
   /// so that a loop of them inside one delivery does not look like a repetition.
-  Error fail(Operation operation, Error error, std::string_view detail) {
+  Error fail(Operation operation, Error error, std::string_view detail,
+             const CallData* data = nullptr) {
     // If the handler tells two errors apart, that shows in the line of its next call.
     add_to_history(operation, 0);
     environment_.activity().note_action(sim::key_of(host(), operation, ++failures_), thread_.now());
-    environment_.trace.emit(event::CallFailed{host(), payment_, operation, error.kind}, detail);
+    environment_.trace.emit(event::CallFailed{host(), payment_, operation, error.kind}, detail, 0,
+                            data != nullptr ? data : new_call_data().get());
     return error;
   }
 
@@ -150,8 +161,8 @@ class HandlerContext {
   std::uint32_t failures_ = 0;
   /// When this delivery first read the clock.
   mutable std::optional<Time> first_reading_;
-  /// These are for `Behaviour`.
   int line_ = 0;
+  /// These are for `Behaviour`.
   std::uint32_t results_ = 0;
   std::uint64_t history_ = 0;
   std::uint64_t counted_history_ = 0;

@@ -12,35 +12,6 @@ namespace {
 using Found = event::CallEnded::Found;
 using Kind = Statement::Kind;
 
-Operation operation_of(Kind kind) {
-  switch (kind) {
-    case Kind::select:
-    case Kind::scan:
-      return Operation::db_select;
-    case Kind::select_for_update:
-      return Operation::db_select_for_update;
-    case Kind::select_on_the_replica:
-    case Kind::scan_on_the_replica:
-      return Operation::db_replica_select;
-    case Kind::delete_row:
-      return Operation::db_delete;
-    case Kind::insert:
-    case Kind::insert_if_absent:
-      return Operation::db_insert;
-    case Kind::update:
-    case Kind::add:
-      return Operation::db_update;
-    case Kind::charge:
-      return Operation::charge;
-    case Kind::park:
-      return Operation::park;
-    case Kind::commit:
-      return Operation::db_commit;
-    default:
-      return Operation::db_rollback;
-  }
-}
-
 // JPA sends the UPDATE or DELETE of an entity only when the transaction commits, and Spring does
 // not roll back after a commit that has failed.
 bool is_sent_at_commit(Kind kind) {
@@ -53,6 +24,12 @@ Found found_by(Kind kind, const Answer& answer) {
   if (answer.keys.size() > 1) return Found::several;
   const bool exists = answer.row || !answer.keys.empty() || kind == Kind::insert_if_absent;
   return exists ? Found::existing : Found::nothing;
+}
+
+void describe(const Statement& statement, CallData& data) {
+  data.table = statement.target.table;
+  if (!statement.row.fields().empty()) data.written = statement.row;
+  data.reads_the_row = statement.kind == Kind::add || !statement.where.fields().empty();
 }
 
 template <class Value>
@@ -165,8 +142,10 @@ Task<Result<Value>> Client::execute(OpenTransaction* transaction, Statement stat
   const Operation operation = operation_of(kind);
   const std::string key = statement.target.key;
   const bool last = transaction == nullptr || kind == Kind::commit || kind == Kind::rollback;
+  const std::shared_ptr<CallData> data = statement.data = context_.new_call_data();
+  if (data) describe(statement, *data);
   const auto fail = [&](ErrorKind error) {
-    return context_.fail(operation, {Service::database, error}, key);
+    return context_.fail(operation, {Service::database, error}, key, data.get());
   };
 
   const bool continues_a_transaction = transaction != nullptr && transaction->begun;
@@ -217,7 +196,8 @@ Task<Result<Value>> Client::execute(OpenTransaction* transaction, Statement stat
   if (last) give_back();
 
   if (const auto error = error_of(reply)) co_return fail(*error);
-  context_.report(operation, found_by(kind, reply.answer), key);
+  if (data && !reply.answer.changed) data->found = reply.answer.row;
+  context_.report(operation, found_by(kind, reply.answer), key, data.get());
   co_return value_of<Value>(reply.answer);
 }
 

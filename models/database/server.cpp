@@ -195,6 +195,14 @@ void Server::make_visible(const RowKey& key, Write& write) {
     behaviour->note_stored(write.payment,
                            sim::key_of(shape_of(key.table), write.row ? shape_of(*write.row) : 1));
   }
+  if (write.data) {
+    CallData data = *write.data;
+    data.found = write.replaces;
+    data.written = write.row;
+    environment_.trace.tell_the_listener(
+        event::Stored{write.holder->from_, write.payment, operation_of(write.kind)}, key.key,
+        std::move(data));
+  }
   if (write.deleted)
     insert_times_.remove_if([&key](const auto& each) { return each.second == key; });
   if (write.row) {

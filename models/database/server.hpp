@@ -7,6 +7,7 @@
 #include <functional>
 #include <list>
 #include <map>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -49,6 +50,8 @@ struct Statement {
   Timeout idle_timeout;
   /// The values that a row must have to be updated, or to be found by a scan.
   Row where;
+  /// Null unless the trace has a listener. The server adds what a write has replaced.
+  std::shared_ptr<CallData> data;
 };
 
 struct Answer {
@@ -60,6 +63,8 @@ struct Answer {
   /// The keys that a scan found.
   std::vector<std::string> keys;
 };
+
+Operation operation_of(Statement::Kind kind);
 
 /// Whether the row has every field of `where`, with the same value.
 bool matches(const Row& row, const Row& where);
@@ -137,6 +142,9 @@ class Server {
     /// The holder has deleted the row. If `row` is set, it is a new one with the same key.
     bool deleted = false;
     std::vector<Session*> waiters;
+    /// The last statement that has changed the row. `data` is null unless the trace has a listener.
+    Statement::Kind kind{};
+    std::shared_ptr<const CallData> data;
   };
   using Writes = std::map<RowKey, Write>;
 
@@ -163,6 +171,7 @@ class Server {
   std::vector<std::string> scan(const Session& session);
   Answer read_on_the_replica(const Statement& statement);
   Write& lock(Session& session, std::optional<Row> committed);
+  static void begin_to_change(const Statement& statement, Write& write);
   void wait_for(Session& session, Write& write);
   void stop_waiting(Session& session);
   void check_deadlock(Session& session);

@@ -22,6 +22,36 @@ std::vector<std::string> keys_of_the_matching(const std::map<std::string, Row>& 
 
 }  // namespace
 
+Operation operation_of(Statement::Kind kind) {
+  using Is = Statement::Kind;
+  switch (kind) {
+    case Is::select:
+    case Is::scan:
+      return Operation::db_select;
+    case Is::select_for_update:
+      return Operation::db_select_for_update;
+    case Is::select_on_the_replica:
+    case Is::scan_on_the_replica:
+      return Operation::db_replica_select;
+    case Is::delete_row:
+      return Operation::db_delete;
+    case Is::insert:
+    case Is::insert_if_absent:
+      return Operation::db_insert;
+    case Is::update:
+    case Is::add:
+      return Operation::db_update;
+    case Is::charge:
+      return Operation::charge;
+    case Is::park:
+      return Operation::park;
+    case Is::commit:
+      return Operation::db_commit;
+    default:
+      return Operation::db_rollback;
+  }
+}
+
 bool matches(const Row& row, const Row& where) {
   return std::ranges::all_of(where.fields(), [&row](const Row::Field& wanted) {
     return std::ranges::count(row.fields(), wanted) > 0;
@@ -101,6 +131,13 @@ Server::Write& Server::lock(Session& session, std::optional<Row> committed) {
   return added->second;
 }
 
+void Server::begin_to_change(const Statement& statement, Write& write) {
+  write.modified = true;
+  write.kind = statement.kind;
+  write.data = statement.data;
+  if (statement.data) statement.data->found = write.row;
+}
+
 std::optional<Answer> Server::insert(Session& session) {
   Statement& statement = session.statement_;
   const auto found = writes_.find(statement.target);
@@ -114,8 +151,8 @@ std::optional<Answer> Server::insert(Session& session) {
   if (write != nullptr ? write->row.has_value() : !storage_.reserve(statement.target))
     return statement.kind == Statement::Kind::insert ? Answer{ErrorKind::duplicate_key} : Answer{};
   if (write == nullptr) write = &lock(session, std::nullopt);
+  begin_to_change(statement, *write);
   write->row = std::move(statement.row);
-  write->modified = true;
   return Answer{.changed = true};
 }
 
@@ -135,8 +172,9 @@ std::optional<Answer> Server::add(Session& session) {
 
   if (found == writes_.end() && !before) storage_.reserve(statement.target);
   Write& write = found != writes_.end() ? found->second : lock(session, before);
+  begin_to_change(statement, write);
   write.row = before.value_or(Row()).with(field, *sum);
-  write.modified = true;
+  if (statement.data) statement.data->written = Row(field, *sum);
   return Answer{.changed = true, .row = Row(field, *sum)};
 }
 
@@ -159,7 +197,7 @@ std::optional<Answer> Server::lock_and_change(Session& session) {
   if (!write->row || !matches(*write->row, statement.where)) return Answer{};
   if (statement.kind == Statement::Kind::select_for_update) return Answer{.row = write->row};
 
-  write->modified = true;
+  begin_to_change(statement, *write);
   for (const auto& [name, value] : statement.row.fields()) write->row->set(name, value);
   if (statement.kind == Statement::Kind::delete_row) {
     write->row.reset();

@@ -27,6 +27,7 @@ Task<sim::Reply<Answer>> Client::send(const Request& request) {
 template <class Value>
 Task<Result<Value>> Client::execute(Request request) {
   request.from = context_.host();
+  request.data = context_.new_call_data();
   for (int retries = 0;; ++retries) {
     const auto reply = co_await send(request);
     if (reply.injected() && ErrorKind{reply.error} == ErrorKind::server_error)

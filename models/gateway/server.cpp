@@ -65,6 +65,11 @@ void Server::serve(Request request, Duration work, std::function<void(Answer)> r
 Answer Server::finish(const Request& request) {
   require(requests_running_ > 0, "the gateway finishes a request once");
   --requests_running_;
+  if (request.data && !request.key.empty()) {
+    environment_.trace.tell_the_listener(
+        event::Stored{request.from, request.payment, request.operation}, request.key,
+        *request.data);
+  }
   Answer answer;
   if (request.operation == Operation::effect) {
     environment_.ledger.count_effect(request.effect, request.payment, request.from,

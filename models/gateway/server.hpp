@@ -25,6 +25,8 @@ struct Request {
   /// `charge`, `refund`, `effect` or `gateway_find`.
   Operation operation = Operation::charge;
   EffectId effect{};
+  /// Null unless the trace has a listener.
+  std::shared_ptr<const CallData> data;
 };
 
 struct Answer {

@@ -13,6 +13,7 @@
 #include "idemsim/result.hpp"
 #include "models/common/operation.hpp"
 #include "models/kafka/common/protocol.hpp"
+#include "models/ledger/call_data.hpp"
 #include "sim/process.hpp"
 #include "sim/trace.hpp"
 
@@ -290,6 +291,14 @@ struct LuaError {
 };
 /// The first topic is empty again, and its group has no committed offsets.
 struct TopicRecreated {};
+/// A write has taken effect on its server, whether or not the caller learns of that: a row is
+/// committed, a Redis key is set or deleted, or the gateway has done a request with a key. `detail`
+/// has the key. This event is not hashed.
+struct Stored {
+  HostId host;
+  PaymentId payment;
+  Operation operation;
+};
 
 }  // namespace event
 
@@ -309,8 +318,8 @@ using Event = boost::variant2::variant<
     event::NackRefused, event::RealCallEnded, event::EffectHappened, event::Published,
     event::RecordTruncated, event::KafkaTransactionEnded, event::ProducerFenced, event::Refunded,
     event::OrderCancelled, event::RepeatDropped, event::InvariantBroken,
-    event::TransactionalIdTaken, event::LuaError, event::TopicRecreated>;
+    event::TransactionalIdTaken, event::LuaError, event::TopicRecreated, event::Stored>;
 
-using Trace = sim::Trace<Event>;
+using Trace = sim::Trace<Event, CallData>;
 
 }  // namespace idemsim

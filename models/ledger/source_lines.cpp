@@ -20,9 +20,9 @@ int SourceLines::line_of(const Kind& happened) const {
   }
   if constexpr (mp_contains<mp_list<event::Charged, event::ChargeReplayed>, Kind>::value) {
     return at(charges_, {happened.host, happened.payment});
-  } else if constexpr (mp_contains<
-                           mp_list<event::EffectHappened, event::RepeatDropped, event::Published>,
-                           Kind>::value) {
+  } else if constexpr (mp_contains<mp_list<event::EffectHappened, event::RepeatDropped,
+                                           event::Published, event::Refunded>,
+                                   Kind>::value) {
     return at(effects_, {happened.host, happened.payment});
   } else if constexpr (mp_contains<mp_list<event::InvariantBroken, event::LuaError>, Kind>::value) {
     return happened.line;

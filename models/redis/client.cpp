@@ -19,6 +19,15 @@ Found found_by(Kind kind, const Answer& answer) {
   return answer.value || kind == Kind::set_nx ? Found::existing : Found::nothing;
 }
 
+CallData after_a_write(Server& server, const Command& command, CallData data) {
+  const Time now = server.endpoint.now();
+  if (const auto held = server.keyspace.peek(command.key, now)) {
+    data.written = Row("", held->first);
+    if (held->second != sim::never) data.ttl = held->second - now;
+  }
+  return data;
+}
+
 template <class Value>
 Value value_of(const Answer& answer) {
   if constexpr (std::is_same_v<Value, Claim>) {
@@ -57,10 +66,14 @@ Task<sim::Reply<Answer>> Client::send(sim::Connection& connection, Operation ope
                                       const Command& command, Time deadline) {
   const Timeout left = deadline == sim::never ? Timeout() : deadline - context_.thread().now();
   auto serve = [&server = server_, command, behaviour = context_.environment().behaviour,
-                order = context_.payment()](const sim::Responder<Answer>& respond) {
+                stored = event::Stored{context_.host(), context_.payment(), operation},
+                &trace = context_.environment().trace,
+                data = context_.new_call_data()](const sim::Responder<Answer>& respond) {
     Answer answer = server.serve(command);
+    if (answer.changed && data)
+      trace.tell_the_listener(stored, command.key, after_a_write(server, command, *data));
     if (answer.changed && behaviour != nullptr)
-      behaviour->note_stored(order, sim::key_of(command.kind, shape_of(command.value)));
+      behaviour->note_stored(stored.payment, sim::key_of(command.kind, shape_of(command.value)));
     respond(std::move(answer));
   };
   return context_.call<Answer>(connection, operation, left, std::move(serve));
@@ -89,7 +102,10 @@ Task<Result<Value>> Client::execute(Operation operation, Command command) {
       error = *failure;
       break;
     }
-    context_.report(operation, found_by(command.kind, reply.answer), command.key);
+    const std::shared_ptr<CallData> data = context_.new_call_data();
+    if (data && command.kind == Kind::get && reply.answer.value)
+      data->found = Row("", *reply.answer.value);
+    context_.report(operation, found_by(command.kind, reply.answer), command.key, data.get());
     co_return value_of<Value>(reply.answer);
   }
   co_return context_.fail(operation, {Service::redis, error}, command.key);

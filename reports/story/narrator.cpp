@@ -115,6 +115,7 @@ class Narrator {
   Narrator(const harness::Scenario& scenario, const Trace::Entry& entry)
       : scenario_(scenario),
         detail_(entry.detail),
+        data_(entry.data),
         scope_(entry.scope),
         application_(entry.source) {}
 
@@ -202,11 +203,22 @@ class Narrator {
                         detail_ == "outbox" ? "outbox" : fmt::format("table {}", detail_))};
   }
   Line operator()(const event::CallEnded& e) const {
-    return {name(e.host), fmt::format("{}: {}", call_text(e.operation, detail_), reply_text(e))};
+    return {name(e.host),
+            fmt::format("{}: {}", call_text(e.operation, detail_, data_), reply_text(e, data_))};
   }
   Line operator()(const event::CallFailed& e) const {
     return {name(e.host),
-            fmt::format("{}: {}", call_text(e.operation, detail_), error_text(e.error))};
+            fmt::format("{}: {}", call_text(e.operation, detail_, data_), error_text(e.error))};
+  }
+  Line operator()(const event::Stored& e) const {
+    const Service service = info_of(e.operation).service;
+    if (service == Service::gateway)
+      return {"gateway", fmt::format("remembers the key {}", detail_)};
+    const std::string change = change_text(data_);
+    return {std::string(name_of(service)),
+            fmt::format("{} {}'s {}{}{}", service == Service::redis ? "carries out" : "commits",
+                        name(e.host), call_text(e.operation, detail_, data_),
+                        change.empty() ? "" : ": ", change)};
   }
   Line operator()(const event::RealCallEnded& e) const {
     return {name(e.host), std::string(detail_)};
@@ -377,6 +389,7 @@ class Narrator {
 
   const harness::Scenario& scenario_;
   std::string_view detail_;
+  const CallData& data_;
   std::uint32_t scope_;
   std::uint32_t application_;
 };

@@ -85,6 +85,8 @@ class Timeline::Relevance {
         timeline_.events_.contains(event.payment) ||
         (is_handler_operation(event.operation) && timeline_.batches_.contains(event.host)));
   }
+  // The call that made the write has a line already.
+  Level operator()(const event::Stored& /*event*/) const { return Level::none; }
   Level operator()(const event::InvariantBroken& /*event*/) const { return Level::story; }
   Level operator()(const event::LuaError& /*event*/) const { return Level::story; }
   Level operator()(const event::OffsetCommitted& event) const {

@@ -78,9 +78,10 @@ TEST(Timeline, FollowsOneOrderAmongMany) {
 TEST(Timeline, GivesTheRowCountOfEachSqlStatement) {
   const std::string text =
       timeline_of(play_built_in("crash-after-charge", {"strategy=inbox-gateway-key"}));
-  for (const char* line :
-       {"INSERT a row with key 123: 1 row\n", "INSERT a row with key 123: 0 rows, already there\n",
-        "SELECT the row with key 123: 1 row\n", "UPDATE the row with key 123: 1 row\n"}) {
+  for (const char* line : {"INSERT inbox 123: 1 row (status PENDING, since ",
+                           "INSERT inbox 123: 0 rows, already there\n",
+                           "SELECT inbox 123: 1 row (status PENDING, since ",
+                           "UPDATE inbox 123: status PENDING becomes DONE\n"}) {
     EXPECT_NE(text.find(line), std::string::npos) << line << text;
   }
 }

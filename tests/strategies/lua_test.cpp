@@ -55,10 +55,26 @@ TEST(Lua, TheStoryPointsAtTheHandlersOwnLines) {
       db.insert("paid", record.order_id))",
                               crash_after_charge);
   EXPECT_EQ(run.outcome(), "double-charge");
-  EXPECT_EQ(run.times("SELECT the row with key 1: 0 rows [mine.lua:2]"), 2U);
+  EXPECT_EQ(run.times("SELECT paid 1: 0 rows [mine.lua:2]"), 2U);
   EXPECT_EQ(run.times("crashes A after charge [mine.lua:3]"), 1U);
   EXPECT_EQ(run.times("AGAIN: 10.00, asked by A [mine.lua:3]"), 1U);
-  EXPECT_EQ(run.times("INSERT a row with key 1: 1 row [mine.lua:4]"), 1U);
+  EXPECT_EQ(run.times("INSERT paid 1: 1 row [mine.lua:4]"), 1U);
+}
+
+TEST(Lua, TheStoryShowsWhatEachCallReadAndWrote) {
+  const Played run = play_lua(R"(
+      db.insert("payments", "p", {status = "NEW", note = "7"})
+      db.update("payments", "p", {status = "PAID", note = "7"})
+      db.add("payments", "p", "tries", 2)
+      db.select("payments", "p")
+      redis.set("key", "value") redis.get("key")
+      charge(record))");
+  EXPECT_EQ(run.times("INSERT payments p: 1 row (note 7, status NEW) [mine.lua:2]"), 1U);
+  // Once as the reply to the call, and once as the database's commit.
+  EXPECT_EQ(run.times("UPDATE payments p: status NEW becomes PAID [mine.lua:3]"), 2U);
+  EXPECT_EQ(run.times("UPDATE payments p: tries becomes 2 [mine.lua:4]"), 2U);
+  EXPECT_EQ(run.times("SELECT payments p: 1 row (note 7, status PAID, tries 2) [mine.lua:5]"), 1U);
+  EXPECT_EQ(run.times("Redis GET key: found (value) [mine.lua:6]"), 1U);
 }
 
 TEST(Lua, AnEarlyReturnIsShownWhereItStands) {

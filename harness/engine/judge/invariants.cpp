@@ -1,5 +1,7 @@
 #include "harness/engine/judge/invariants.hpp"
 
+#include <utility>
+
 #include "strategies/catalogue/program.hpp"
 
 namespace idemsim::harness {
@@ -12,13 +14,16 @@ class StoresOfAWorld final
       : world_(world), rows_(world.database.committed_rows()), lines_(lines) {}
 
   std::optional<std::string> redis_get(const std::string& key) override {
+    note_read("");
     const auto held = world_.redis.keyspace.peek(key, world_.now());
     return held ? std::optional(held->first) : std::nullopt;
   }
   std::optional<Row> select(const std::string& table, const std::string& key) override {
+    note_read(table);
     return rows_.read({table, key});
   }
   std::vector<std::string> scan(const std::string& table, const Row& where) override {
+    note_read(table);
     std::vector<std::string> keys;
     for (const auto& [key, row] : rows_.read_all(table)) {
       if (database::matches(row, where)) keys.push_back(key);
@@ -30,7 +35,15 @@ class StoresOfAWorld final
   }
   std::vector<bool>* lines_reached() override { return lines_; }
 
+  /// What has been read since the last call of this function.
+  CallData take_the_reads() { return std::exchange(reads_, {}); }
+
  private:
+  void note_read(const std::string& table) {
+    if (world_.trace.has_a_listener()) reads_.tables_read.insert(table);
+  }
+
+  CallData reads_;
   World& world_;
   database::Storage& rows_;
   std::vector<bool>* lines_;
@@ -61,8 +74,10 @@ std::vector<std::string> check_invariants(World& world) {
     HandlerSet handlers;
     program.start(handlers);
     for (const HandlerSet::Invariant& invariant : handlers.invariants) {
-      if (invariant.holds(stores, records)) continue;
-      world.trace.emit(event::InvariantBroken{number, invariant.line}, invariant.name);
+      const bool holds = invariant.holds(stores, records);
+      const CallData reads = stores.take_the_reads();
+      if (holds) continue;
+      world.trace.emit(event::InvariantBroken{number, invariant.line}, invariant.name, 0, &reads);
       broken.push_back(invariant.name);
     }
   }

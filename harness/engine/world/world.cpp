@@ -102,7 +102,7 @@ bool World::has_rows_to_relay() const {
 
 Trace::Listener World::with_lines(Trace::Listener listener) {
   return [this, inner = std::move(listener)](Trace::Entry entry) {
-    entry.line = lines_.of(entry.event);
+    entry.line = entry.data.line != 0 ? entry.data.line : lines_.of(entry.event);
     if (!scenario.applications.empty()) entry.source = application_behind(entry.event, scenario);
     if (const auto* fired = get_if<event::StepFired>(&entry.event)) {
       const Step& step = script[fired->step];
