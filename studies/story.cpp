@@ -4,10 +4,15 @@
 #include <set>
 #include <utility>
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include "base/require.hpp"
 #include "base/text.hpp"
+#include "harness/engine/judge/call_history.hpp"
 #include "harness/engine/judge/diagnoser.hpp"
 #include "reports/story/diagnosis_text.hpp"
+#include "reports/story/harm_text.hpp"
 #include "reports/story/partition_holders.hpp"
 #include "reports/story/verdict.hpp"
 
@@ -16,6 +21,8 @@ namespace {
 
 // A handler that makes up a key for each attempt would otherwise fill the report.
 constexpr std::size_t most_keys = 8;
+// To find the other orders takes one more run, which is slow if there are many.
+constexpr std::uint32_t most_orders_with_a_shared_story = 2'000;
 
 template <class Call>
 bool is_for(const Trace::Entry& entry, PaymentId order) {
@@ -56,6 +63,35 @@ bool is_a_repeat(const Trace::Entry& entry, PaymentId order) {
   const auto* effect = get_if<event::EffectHappened>(&entry.event);
   return (charged != nullptr && charged->payment == order && charged->nth > 1) ||
          (effect != nullptr && effect->payment == order && effect->nth > 1);
+}
+
+std::optional<harness::HarmfulCall> likeliest_harm(harness::SimulatedExecutor& executor,
+                                                   const harness::Scenario& scenario,
+                                                   const harness::RunResult& result,
+                                                   std::optional<Violation> violation) {
+  if (!violation) return std::nullopt;
+  const auto all = harmful_calls_in(executor, scenario, result, *violation);
+  return all.empty() ? std::nullopt : std::optional(all.front());
+}
+
+// The orders besides the focus that have a part in the violation.
+std::set<PaymentId> other_orders_in(const harness::Scenario& scenario,
+                                    const harness::RunResult& result,
+                                    const std::optional<harness::HarmfulCall>& harm) {
+  constexpr std::uint32_t most_racing_orders = 3;
+  std::set<PaymentId> orders;
+  if (harm) orders = {harm->call.order, harm->other.value_or(harm->call).order};
+  const bool has_a_race =
+      std::ranges::count(scenario.script, harness::Action::race, &harness::Step::action) > 0;
+  if ((has_a_race || result.find(Violation::broken_invariant) != nullptr) &&
+      scenario.workload.size() <= most_racing_orders) {
+    for (std::uint32_t number = 0; number < scenario.workload.size(); ++number)
+      orders.insert(PaymentId{number});
+  }
+  orders.erase(no_payment);
+  const std::string own = scenario.workload[result.focus.value_or(PaymentId{0})].order_id;
+  std::erase_if(orders, [&](PaymentId order) { return scenario.workload[order].order_id == own; });
+  return orders;
 }
 
 // Plays the run again, and looks at the servers after the event of each row.
@@ -115,13 +151,34 @@ void replay(harness::SimulatedExecutor& executor, const harness::Scenario& scena
           "a scenario plays the same way twice");
 }
 
+std::vector<harness::HarmfulCall> harmful_calls_in(harness::SimulatedExecutor& executor,
+                                                   const harness::Scenario& scenario,
+                                                   const harness::RunResult& result,
+                                                   Violation violation, std::string subject) {
+  const harness::Finding* finding = result.find(violation);
+  if (finding == nullptr) return {};
+  if (subject.empty() && !finding->subjects.empty()) subject = finding->subjects.front();
+  harness::CallHistory history(scenario, result.focus);
+  replay(executor, scenario, result, [&history](const Trace::Entry& entry) { history.add(entry); });
+  return history.harmful_calls(violation, subject);
+}
+
 std::string timeline_of(harness::SimulatedExecutor& executor, const harness::Scenario& scenario,
                         const harness::RunResult& result) {
   const PaymentId order = result.focus.value_or(PaymentId{0});
   reports::Timeline timeline(scenario, order);
+  std::vector<std::string> names{reports::record_name(scenario, order)};
+  if (scenario.workload.size() > 1 && scenario.workload.size() <= most_orders_with_a_shared_story) {
+    const auto harm =
+        likeliest_harm(executor, scenario, result, violation_to_explain(result, result.focus));
+    for (const PaymentId other : other_orders_in(scenario, result, harm)) {
+      timeline.also_follow(other);
+      names.push_back(reports::record_name(scenario, other));
+    }
+  }
   replay(executor, scenario, result,
          [&timeline](const Trace::Entry& entry) { timeline.add(entry); });
-  return "\n" + hanging("", "What happened to " + reports::record_name(scenario, order) + ":") +
+  return "\n" + hanging("", fmt::format("What happened to {}:", fmt::join(names, " and "))) +
          timeline.render() + "\n";
 }
 
@@ -130,6 +187,10 @@ reports::Diagram diagram_of(harness::SimulatedExecutor& executor, const harness:
   const PaymentId order = result.focus.value_or(PaymentId{0});
   reports::Deliveries deliveries(scenario, order);
   reports::Timeline timeline(scenario, order, &deliveries);
+  const auto harm =
+      likeliest_harm(executor, scenario, result,
+                     violation ? violation : violation_to_explain(result, result.focus));
+  for (const PaymentId other : other_orders_in(scenario, result, harm)) timeline.also_follow(other);
   harness::Diagnoser diagnoser;
   std::set<std::string> keys;
   std::optional<std::string> before_the_first_repeat;
@@ -146,10 +207,12 @@ reports::Diagram diagram_of(harness::SimulatedExecutor& executor, const harness:
   if (!violation) violation = violation_to_explain(result, diagnoser.blocking_order());
   const std::vector<reports::Timeline::Row> rows = timeline.rows();
   reports::Diagram diagram = reports::diagram_of(
-      scenario, order, rows, observe(executor, scenario, order, rows, keys), violation);
+      scenario, order, rows, observe(executor, scenario, order, rows, keys), violation, harm);
   if (violation) {
     diagram.cause = cause_of(scenario, *result.find(*violation), order, diagnoser,
                              before_the_first_repeat.value_or(deliveries.latest_redelivery()));
+    // That comes first, because a redelivery alone is harmless.
+    if (harm) diagram.cause = reports::harm_text(scenario, *harm) + " " + diagram.cause;
   }
   return diagram;
 }

@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "harness/engine/executor/simulated_executor.hpp"
 #include "reports/story/diagram.hpp"
@@ -37,12 +38,21 @@ harness::RunResult with_focus_on_the_cause(harness::SimulatedExecutor& executor,
 void replay(harness::SimulatedExecutor& executor, const harness::Scenario& scenario,
             const harness::RunResult& result, Trace::Listener listener);
 
-/// The order's timeline, with a heading.
+/// The calls that may have caused the violation for the run's focus, the likeliest first. `subject`
+/// names the effect or the invariant. If it is empty, the first that went wrong is meant.
+std::vector<harness::HarmfulCall> harmful_calls_in(harness::SimulatedExecutor& executor,
+                                                   const harness::Scenario& scenario,
+                                                   const harness::RunResult& result,
+                                                   Violation violation, std::string subject = "");
+
+/// The order's timeline, with a heading. If other orders have a part in its violation, it tells
+/// what the handler does for those too.
 std::string timeline_of(harness::SimulatedExecutor& executor, const harness::Scenario& scenario,
                         const harness::RunResult& result);
 
-/// Runs the scenario twice more: once to choose the events, and once to inspect the servers after
-/// each chosen event. It explains `violation`, or else the first that the order is involved in.
+/// Runs the scenario again to find the cause, to choose the events, and to inspect the servers
+/// after each chosen event. It explains `violation`, or else the first that the order is involved
+/// in.
 reports::Diagram diagram_of(harness::SimulatedExecutor& executor, const harness::Scenario& scenario,
                             const harness::RunResult& result,
                             std::optional<Violation> violation = {});

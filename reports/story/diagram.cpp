@@ -212,7 +212,9 @@ class DiagramBuilder {
     add_expiries_before(observed);
     const Trace::Entry& entry = observed.entry;
     const Arrow arrow = visit(Arrows(scenario_), entry.event);
-    add({.kind = arrow.kind,
+    if (row.is_of_another_order) steps_of_other_orders_.insert(diagram_.steps.size());
+    add({.kind =
+             row.is_of_another_order && arrow.kind != StepKind::error ? StepKind::step : arrow.kind,
          .text = row.line.text,
          .message = message(row.at, row.line.actor, arrow),
          .why = row.heading + row.reason,
@@ -226,9 +228,13 @@ class DiagramBuilder {
         nullptr);
   }
 
-  Diagram finish(std::optional<Violation> violation) && {
+  Diagram finish(std::optional<Violation> violation,
+                 const std::optional<harness::HarmfulCall>& harm) && {
     mark_uncommitted_charges(diagram_.steps);
-    add_notes(diagram_.steps, entries_, scenario_, violation);
+    std::vector<const Trace::Entry*> own = entries_;
+    for (const std::size_t step : steps_of_other_orders_) own[step] = nullptr;
+    add_notes(diagram_.steps, own, scenario_, violation);
+    if (harm) mark_the_harmful_call(diagram_.steps, entries_, *harm);
     return std::move(diagram_);
   }
 
@@ -283,6 +289,7 @@ class DiagramBuilder {
   std::vector<HostId> lanes_;
   /// For each step, the event behind it, or null.
   std::vector<const Trace::Entry*> entries_;
+  std::set<std::size_t> steps_of_other_orders_;
   ObservedEvent latest_;
 };
 
@@ -290,7 +297,8 @@ class DiagramBuilder {
 
 Diagram diagram_of(const harness::Scenario& scenario, PaymentId order,
                    const std::vector<Timeline::Row>& rows, const std::vector<ObservedEvent>& events,
-                   std::optional<Violation> violation) {
+                   std::optional<Violation> violation,
+                   const std::optional<harness::HarmfulCall>& harm) {
   DiagramBuilder builder(scenario, order, events);
   std::size_t next = 0;
   for (const Timeline::Row& row : rows) {
@@ -300,7 +308,7 @@ Diagram diagram_of(const harness::Scenario& scenario, PaymentId order,
       builder.add_fold(row, row.last_folded ? &events.at(next++) : nullptr);
     }
   }
-  return std::move(builder).finish(violation);
+  return std::move(builder).finish(violation, harm);
 }
 
 }  // namespace idemsim::reports

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/spec/harmful_call.hpp"
 #include "harness/spec/names.hpp"
 #include "harness/spec/order_snapshot.hpp"
 #include "reports/story/timeline.hpp"
@@ -87,10 +88,11 @@ struct ObservedEvent {
 };
 
 /// `events` has one element for each row that has an `observed()` event. The steps that led to
-/// `violation` get notes.
+/// `violation` get notes, and so does the step of the call that did the `harm`.
 Diagram diagram_of(const harness::Scenario& scenario, PaymentId order,
                    const std::vector<Timeline::Row>& rows, const std::vector<ObservedEvent>& events,
-                   std::optional<Violation> violation);
+                   std::optional<Violation> violation,
+                   const std::optional<harness::HarmfulCall>& harm = {});
 
 }  // namespace idemsim::reports
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/require.hpp"
+#include "reports/story/harm_text.hpp"
 
 namespace idemsim::reports {
 namespace {
@@ -188,7 +189,52 @@ class NoteWriter {
   const harness::Scenario& scenario_;
 };
 
+// Whether the story's entry tells of this call. A write whose caller died shows only as the fault.
+bool tells_of(const Trace::Entry& entry, const harness::TracedCall& call) {
+  return visit(
+      [&]<class Kind>([[maybe_unused]] const Kind& each) {
+        if constexpr (std::is_same_v<Kind, event::CallEnded> ||
+                      std::is_same_v<Kind, event::CallFailed>) {
+          return each.host == call.host && each.operation == call.operation &&
+                 entry.detail == call.key;
+        } else if constexpr (std::is_same_v<Kind, event::StepFired>) {
+          return each.host == call.host && entry.at == call.at;
+        } else if constexpr (requires {
+                               each.host;
+                               each.payment;
+                             }) {
+          return each.host == call.host && each.payment == call.order && entry.at == call.at;
+        } else {
+          return false;
+        }
+      },
+      entry.event);
+}
+
 }  // namespace
+
+void mark_the_harmful_call(std::span<Diagram::Step> steps,
+                           std::span<const Trace::Entry* const> entries,
+                           const harness::HarmfulCall& harm) {
+  using Kind = harness::HarmfulCall::Kind;
+  if (harm.kind == Kind::no_key || harm.kind == Kind::found_and_ignored) return;
+  // The write did no harm there. It is the check that finds nothing.
+  const bool is_a_missing_write =
+      harm.kind == Kind::expired || harm.kind == Kind::lost_by_its_server;
+  const harness::TracedCall& call = is_a_missing_write ? *harm.other : harm.call;
+  const auto distance = [&](std::size_t place) {
+    return std::chrono::abs(entries[place]->at - call.at);
+  };
+  std::optional<std::size_t> nearest;
+  for (std::size_t place = 0; place < entries.size(); ++place) {
+    if (entries[place] == nullptr || !tells_of(*entries[place], call)) continue;
+    if (!nearest || distance(place) < distance(*nearest)) nearest = place;
+  }
+  if (!nearest) return;
+  for (Diagram::Step& step : steps) step.matters = false;
+  steps[*nearest].matters = true;
+  steps[*nearest].note = harm_note(harm.kind);
+}
 
 void add_notes(std::span<Diagram::Step> steps, std::span<const Trace::Entry* const> entries,
                const harness::Scenario& scenario, std::optional<Violation> violation) {

@@ -12,4 +12,10 @@ namespace idemsim::reports {
 void add_notes(std::span<Diagram::Step> steps, std::span<const Trace::Entry* const> entries,
                const harness::Scenario& scenario, std::optional<Violation> violation);
 
+/// Gives the step of that call a note, and makes it the step that mattered. A request that is
+/// merely repeated is left alone, since it matters more why it came again.
+void mark_the_harmful_call(std::span<Diagram::Step> steps,
+                           std::span<const Trace::Entry* const> entries,
+                           const harness::HarmfulCall& harm);
+
 }  // namespace idemsim::reports

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include <boost/mp11/algorithm.hpp>
 #include <fmt/core.h>
 
 #include "base/text.hpp"
@@ -32,6 +33,32 @@ std::set<PaymentId> events_of_the_order(const Workload& workload, PaymentId reco
       events.insert(other);
   }
   return events;
+}
+
+// A gateway charge that succeeds already has a line: the one that says CHARGES. So have effects and
+// records that are sent on.
+bool is_shown_by_the_ledger(const event::CallEnded& call, ChargeKind charge) {
+  return (call.operation == Operation::charge && charge == ChargeKind::gateway) ||
+         call.operation == Operation::effect ||
+         (call.operation == Operation::publish && call.found != event::CallEnded::Found::queued);
+}
+
+std::optional<PaymentId> order_that_a_handler_works_on(const Event& happened, ChargeKind charge) {
+  using Told = boost::mp11::mp_list<event::Delivered, event::CallEnded, event::CallFailed,
+                                    event::LockAwaited, event::Charged, event::ChargeReplayed,
+                                    event::EffectHappened, event::Refunded, event::Handled,
+                                    event::AttemptFailed>;
+  const auto* call = get_if<event::CallEnded>(&happened);
+  if (call != nullptr && is_shown_by_the_ledger(*call, charge)) return std::nullopt;
+  return visit(
+      []<class Kind>([[maybe_unused]] const Kind& each) -> std::optional<PaymentId> {
+        if constexpr (boost::mp11::mp_contains<Told, Kind>::value) {
+          return each.payment;
+        } else {
+          return std::nullopt;
+        }
+      },
+      happened);
 }
 
 }  // namespace
@@ -68,13 +95,7 @@ class Timeline::Relevance {
   }
 
   Level operator()(const event::CallEnded& event) const {
-    // A gateway charge that succeeds already has a line: the one that says CHARGES. So have effects
-    // and records that are sent on.
-    const bool shown_by_ledger =
-        (event.operation == Operation::charge &&
-         timeline_.scenario_.charge == ChargeKind::gateway) ||
-        event.operation == Operation::effect ||
-        (event.operation == Operation::publish && event.found != event::CallEnded::Found::queued);
+    const bool shown_by_ledger = is_shown_by_the_ledger(event, timeline_.scenario_.charge);
     const bool ends_a_transaction =
         event.operation == Operation::db_commit || event.operation == Operation::db_rollback;
     return story_if((timeline_.events_.contains(event.payment) && !shown_by_ledger) ||
@@ -140,11 +161,11 @@ void Timeline::add(const Trace::Entry& entry) {
   std::optional<std::string> reason =
       deliveries_ != nullptr ? deliveries_->add(entry) : std::nullopt;
   const Level level = visit(Relevance(*this, records_[entry.scope]), entry.event);
-  if (level == Level::none) return;
   if (moments_.size() == max_moments) {
-    cut_short_ = true;
+    cut_short_ = cut_short_ || level != Level::none;
     return;
   }
+  if (level == Level::none) return add_if_of_another_order(entry);
   note_whereabouts(entry);
 
   const std::uint32_t line =
@@ -163,6 +184,27 @@ void Timeline::add(const Trace::Entry& entry) {
       },
       entry.event);
   if (level == Level::story) story_ends_ = moments_.size();
+}
+
+void Timeline::also_follow(PaymentId order) {
+  if (!events_.contains(order)) other_orders_.insert(order);
+}
+
+void Timeline::add_if_of_another_order(const Trace::Entry& entry) {
+  if (other_orders_.empty()) return;
+  const std::optional<PaymentId> order =
+      order_that_a_handler_works_on(entry.event, scenario_.charge);
+  if (!order || !other_orders_.contains(*order)) return;
+  Line line = (deliveries_ != nullptr ? narrate_in_java : narrate)(scenario_, entry);
+  // The other sentences name their order.
+  if (holds_alternative<event::CallEnded>(entry.event) ||
+      holds_alternative<event::CallFailed>(entry.event))
+    line.text = fmt::format("for {}, {}", record_name(scenario_, *order), line.text);
+  moments_.push_back({.at = entry.at,
+                      .line = number_of(std::move(line)),
+                      .entry = entries_ - 1,
+                      .is_of_another_order = true});
+  story_ends_ = moments_.size();
 }
 
 // A listener of a later topic is followed from its first delivery of the order.
@@ -193,6 +235,7 @@ std::uint32_t Timeline::number_of(Line line) {
 
 Timeline::Row Timeline::row_for(const Moment& moment) const {
   Row row{moment.at, lines_[moment.line], moment.entry};
+  row.is_of_another_order = moment.is_of_another_order;
   if (moment.delivery == 0) return row;
   row.heading = fmt::format("Delivery {}: ", moment.delivery);
   row.reason = lines_[moment.reason].text;

@@ -20,6 +20,8 @@ class Timeline {
   /// heading with its reason, and errors are named by their Java exceptions.
   Timeline(const harness::Scenario& scenario, PaymentId order, Deliveries* deliveries = nullptr);
 
+  /// Also tells what the handler does for another order, as in a race. Call it before `add`.
+  void also_follow(PaymentId order);
   /// Call this with every entry of a run's trace.
   void add(const Trace::Entry& entry);
   /// A line of the story. A row with no `entry` is a note that lines were repeated or left out.
@@ -33,6 +35,7 @@ class Timeline {
     std::string reason;
     /// For a note: the position of the last event that it stands for.
     std::optional<std::uint64_t> last_folded;
+    bool is_of_another_order = false;
 
     /// The event after which a diagram shows the servers' state for this row.
     std::optional<std::uint64_t> observed() const { return entry ? entry : last_folded; }
@@ -53,9 +56,11 @@ class Timeline {
     std::uint32_t delivery = 0;
     std::uint32_t reason = 0;
     std::uint64_t entry = 0;
+    bool is_of_another_order = false;
   };
   class Relevance;
 
+  void add_if_of_another_order(const Trace::Entry& entry);
   void note_whereabouts(const Trace::Entry& entry);
   std::vector<Moment> selected() const;
   std::uint32_t number_of(Line line);
@@ -64,6 +69,7 @@ class Timeline {
   const harness::Scenario& scenario_;
   /// The payment, and every other event of its order, such as a cancellation.
   std::set<PaymentId> events_;
+  std::set<PaymentId> other_orders_;
   Deliveries* deliveries_;
   /// Where the order's records are, by the scope of the listener that reads them.
   std::map<std::uint32_t, kafka::Positions> records_;
