@@ -51,7 +51,7 @@ program_packages=(g++ cmake ninja-build libfmt-dev nlohmann-json3-dev libsqlite3
   libyaml-cpp-dev liblua5.4-dev libpugixml-dev libkainjow-mustache-dev libmimalloc-dev)
 codec_packages=(zlib1g-dev liblz4-dev libzstd-dev libsnappy-dev libbson-dev)
 developer_packages=(ccache libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev
-  libvalijson-dev "${codec_packages[@]}")
+  libvalijson-dev "${codec_packages[@]}" patch)
 lint_packages=(clang-format-19 shellcheck lua-check jq)
 live_build_packages=(librdkafka-dev libpq-dev libmariadb-dev libmongoc-dev libssl-dev libcurl4-openssl-dev
   "${codec_packages[@]}")
