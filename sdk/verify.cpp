@@ -81,11 +81,12 @@ VerifyReport verify_strategy(const std::string& strategy, std::optional<harness:
                       .not_covered = std::move(done.not_covered),
                       .warnings = std::move(warnings)};
   for (const studies::VerifyFinding& found : done.findings) {
-    report.findings.push_back({.violation = found.violation,
-                               .cause = public_cause(found.cause),
-                               .summary = found.summary,
-                               .scenario = Scenario::parse(found.counterexample.text),
-                               .fix = found.fix ? found.fix->description : ""});
+    report.findings.push_back(
+        {.violation = found.violation,
+         .cause = public_cause(found.cause),
+         .summary = found.reason.empty() ? found.summary : found.summary + " " + found.reason,
+         .scenario = Scenario::parse(found.counterexample.text),
+         .fix = found.fix ? found.fix->description : ""});
   }
   return report;
 }

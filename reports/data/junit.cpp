@@ -118,6 +118,8 @@ std::string verify_junit(const VerifyDocument& document) {
   for (const VerifyDocument::Finding& finding : document.findings) {
     std::string details = finding.timeline + "\n\n" +
                           (finding.command.empty() ? saving_command(document) : finding.command);
+    if (!finding.reason.empty()) details.insert(0, hanging("Cause: ", finding.reason) + "\n");
+    for (const std::string& way : other_ways_of(finding)) details += "\n\nAlso: " + way;
     if (finding.fix) details += "\n\n" + fix_text(*finding.fix);
     cases.push_back({.suite = result.handler,
                      .name = fmt::format("{}. {}", ++number, finding_title(finding)),

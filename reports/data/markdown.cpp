@@ -65,6 +65,9 @@ std::string findings_markdown(const VerifyDocument& document) {
                         escaped(finding.summary));
     if (!finding.code.empty())
       text += "\n" + indented_block(fmt::format("{} | {}", finding.line, printable(finding.code)));
+    if (!finding.reason.empty()) text += "\nCause: " + escaped(finding.reason) + "\n";
+    if (!finding.other_ways.empty())
+      text += fmt::format("\n{}\n\n{}", other_ways_heading, bullets(other_ways_of(finding)));
     if (!finding.command.empty()) text += "\n" + fenced(finding.command);
     if (!finding.is_limit() &&
         (++timelines <= timelines_shown || document.result.on_real_servers)) {

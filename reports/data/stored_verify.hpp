@@ -24,6 +24,16 @@ template <>
 struct Fields<studies::VerifyUnit> : EveryMember {};
 
 template <>
+struct Fields<VerifyDocument::OtherWay> {
+  static void list(auto& field, auto& way) {
+    field("violation", way.violation);
+    field("summary", way.summary);
+    field("scenario", way.scenario);
+    field("path", way.path);
+  }
+};
+
+template <>
 struct Fields<VerifyDocument::Finding> {
   static void list(auto& field, auto& finding) {
     field("violation", finding.violation);
@@ -39,6 +49,8 @@ struct Fields<VerifyDocument::Finding> {
     field("timeline", finding.timeline);
     field("diagram", finding.diagram);
     field("fix", finding.fix);
+    field.unless_empty("reason", finding.reason);
+    field.unless_empty("other_ways", finding.other_ways);
   }
 };
 

@@ -16,6 +16,13 @@ std::string verify_json(const VerifyDocument& document) {
                         {"command", or_null(finding.command)},
                         {"scenario", Json::parse(finding.scenario)},
                         {"fix", encode(finding.fix)}});
+    if (!finding.reason.empty()) findings.back()["reason"] = finding.reason;
+    for (const VerifyDocument::OtherWay& way : finding.other_ways) {
+      findings.back()["other_ways"].push_back({{"violation", encode(way.violation)},
+                                               {"summary", way.summary},
+                                               {"path", or_null(way.path)},
+                                               {"scenario", Json::parse(way.scenario)}});
+    }
   }
   Json json = encode(document.result);
   json["command"] = document.command;

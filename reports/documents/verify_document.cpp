@@ -46,8 +46,18 @@ VerifyDocument document_of(const studies::VerifyRequest& request, studies::Verif
   VerifyDocument document{.command = studies::verify_command(request),
                           .changed_settings = settings_in(request.settings)};
   harness::SimulatedExecutor executor(std::move(out_of_time));
+  // For each of `done.findings`, the position of the finding that lists it.
+  std::vector<std::size_t> listed_at;
   for (const studies::VerifyFinding& found : std::exchange(done.findings, {})) {
     const studies::Counterexample& example = found.counterexample;
+    const std::string path = paths.empty() ? "" : paths.at(listed_at.size());
+    listed_at.push_back(found.same_cause_as ? listed_at.at(*found.same_cause_as)
+                                            : document.findings.size());
+    if (found.same_cause_as) {
+      document.findings[listed_at.back()].other_ways.push_back(
+          {found.violation, found.summary, example.text, path});
+      continue;
+    }
     VerifyDocument::Finding finding{
         .violation = found.violation,
         .cause = found.cause,
@@ -57,11 +67,10 @@ VerifyDocument document_of(const studies::VerifyRequest& request, studies::Verif
         .world = found.world,
         .faults = example.faults,
         .scenario = example.text,
-        .fix = found.fix};
-    if (!paths.empty()) {
-      finding.path = paths.at(document.findings.size());
-      finding.command = run_command(finding.path, {});
-    }
+        .path = path,
+        .command = path.empty() ? "" : run_command(path, {}),
+        .fix = found.fix,
+        .reason = found.reason};
     add_story(example, with_diagrams, executor, finding);
     document.findings.push_back(std::move(finding));
   }

@@ -14,6 +14,14 @@
 namespace idemsim::reports {
 
 struct VerifyDocument {
+  /// A failure that has the same cause as the finding under which it is listed.
+  struct OtherWay {
+    Violation violation{};
+    std::string summary;
+    /// As for a finding.
+    std::string scenario;
+    std::string path;
+  };
   struct Finding {
     Violation violation{};
     studies::Cause cause{};
@@ -32,6 +40,9 @@ struct VerifyDocument {
     /// Empty unless the diagrams were asked for.
     Diagram diagram;
     std::optional<studies::Fix> fix;
+    /// As `VerifyFinding::reason`.
+    std::string reason;
+    std::vector<OtherWay> other_ways;
 
     bool is_limit() const { return cause == studies::Cause::limit; }
   };

@@ -31,6 +31,9 @@ Page page_of(const VerifyDocument& document) {
                                 {"heading", finding_title(finding)},
                                 {"line", finding.line},
                                 {"code", finding.code},
+                                {"reason", finding.reason},
+                                {"has_other_ways", !finding.other_ways.empty()},
+                                {"other_ways", other_ways_of(finding)},
                                 {"story", stories.size()}});
     studies::Story story{finding.summary,
                          finding.command.empty() ? saving_command(document) : finding.command,

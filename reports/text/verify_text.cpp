@@ -16,6 +16,7 @@ namespace idemsim::reports {
 namespace {
 
 constexpr std::size_t most_stories = 3;
+constexpr std::size_t most_other_ways = 3;
 constexpr std::size_t most_gaps = 3;
 
 // Turns "fail before charge" and "fail after charge" into "fail (at charge)".
@@ -71,17 +72,27 @@ std::string safe_verification_text(const VerifyDocument& document) {
 std::string findings_text(const VerifyDocument& document) {
   std::string text;
   std::size_t number = 0;
-  std::size_t stories = 0;
   for (const VerifyDocument::Finding& finding : document.findings) {
+    if (finding.is_limit()) continue;
     const std::string lead = fmt::format("{}. ", ++number);
     const std::string indent(lead.size(), ' ');
     text += "\n" + hanging(lead, finding_title(finding)) + hanging(indent, finding.summary);
     if (!finding.code.empty())
       text += hanging(fmt::format("{}  {} | ", indent, finding.line), finding.code);
+    if (!finding.reason.empty()) text += hanging(indent + "Cause: ", finding.reason);
     if (!finding.command.empty()) text += indent + "Replay: " + finding.command + "\n";
     // A real search takes minutes, so it cannot just be run again to see another story.
-    if (!finding.is_limit() && (++stories <= most_stories || document.result.on_real_servers))
+    if (number <= most_stories || document.result.on_real_servers)
       text += "\n" + finding.timeline + "\n";
+    if (!finding.other_ways.empty()) text += fmt::format("\n{}{}\n", indent, other_ways_heading);
+    for (const std::string& way : other_ways_of(finding, most_other_ways))
+      text += hanging(indent + "- ", way);
+  }
+  if (const std::size_t limits = document.findings.size() - number; limits > 0) {
+    text +=
+        "\n" + hanging("", fmt::format("--format md or --format json also lists {} of what the "
+                                       "gateway and Kafka remember, which no handler gets past.",
+                                       counted(limits, "limit")));
   }
   return text;
 }
@@ -113,6 +124,18 @@ std::string finding_title(const VerifyDocument::Finding& finding) {
       return fmt::format("{}, a limit of what the gateway and Kafka remember", violation);
   }
   unknown_enumerator();
+}
+
+std::vector<std::string> other_ways_of(const VerifyDocument::Finding& finding, std::size_t most) {
+  std::vector<std::string> ways;
+  for (const VerifyDocument::OtherWay& way : finding.other_ways) {
+    if (ways.size() == most) break;
+    ways.push_back(way.summary);
+  }
+  if (finding.other_ways.size() > most)
+    ways.push_back(
+        fmt::format("{} more, which --format json lists", finding.other_ways.size() - most));
+  return ways;
 }
 
 std::vector<studies::Fix> fixes_in(const VerifyDocument& document) {

@@ -10,6 +10,7 @@
 #include "harness/search/shrink.hpp"
 #include "harness/spec/limits.hpp"
 #include "reports/story/diagnosis_text.hpp"
+#include "studies/verify/causes.hpp"
 #include "studies/verify/stages.hpp"
 
 namespace idemsim::studies {
@@ -58,6 +59,17 @@ std::vector<const Failure*> distinct_among(const std::vector<Failure>& failures)
   return distinct;
 }
 
+// An order that only waits, or that is set aside, can still be settled. A limit is nobody's to
+// mend.
+int rank_of(const VerifyFinding& finding) {
+  if (finding.cause == Cause::limit) return 2;
+  const Violation violation = finding.violation;
+  return violation == Violation::stall || violation == Violation::rejected_order ||
+                 violation == Violation::lua_error
+             ? 1
+             : 0;
+}
+
 class FindingMaker {
  public:
   FindingMaker(const VerifyRequest& request, const ReferenceSettings& reference,
@@ -75,6 +87,7 @@ class FindingMaker {
 
     VerifyFinding finding{.violation = signature.violation,
                           .cause = signature.cause,
+                          .subject = signature.diagnosis.subject,
                           .line = signature.diagnosis.line,
                           .application = signature.diagnosis.application,
                           .world = failure.world};
@@ -174,9 +187,11 @@ std::vector<VerifyFinding> findings_from(const Subject& subject,
       });
   // The sentence settles a tie, so that the order does not depend on the sorting algorithm.
   std::ranges::sort(findings, {}, [](const VerifyFinding& finding) {
-    return std::tuple(complexity_with_span(finding.counterexample.scenario), finding.violation,
-                      finding.cause, finding.line, finding.summary, finding.counterexample.text);
+    return std::tuple(rank_of(finding), complexity_with_span(finding.counterexample.scenario),
+                      finding.violation, finding.cause, finding.line, finding.summary,
+                      finding.counterexample.text);
   });
+  add_causes(subject, control, findings);
   return findings;
 }
 

@@ -109,7 +109,13 @@ struct VerifyFinding {
   Violation violation{};
   Cause cause{};
   std::string summary;
-  /// The line of the Lua handler, or zero.
+  /// What causes it, and the change with which that was tested. It may be empty.
+  std::string reason;
+  /// The position of an earlier finding, if this one is only another way to the same bug.
+  std::optional<std::size_t> same_cause_as;
+  /// The effect or the invariant that it is about, if any.
+  std::string subject;
+  /// The line of the Lua handler that causes it, or zero.
   int line = 0;
   /// The application whose handler that line is in.
   std::uint32_t application = 0;
@@ -155,7 +161,7 @@ struct Verification {
   std::string summary;
   /// Those of the findings that are not limits, in order of violation.
   std::vector<Violation> violations;
-  /// Those with the fewest and shortest faults first.
+  /// In the order of `findings_from`.
   std::vector<VerifyFinding> findings;
 
   /// Everything within the bound was played. If not, `not_covered` says what was not.

@@ -107,15 +107,19 @@ Strategy read_lua_strategy(const Value& strategy) {
                            limits::handler_bytes >> 20U));
 
   const bool has_a_file = !strategy.text.empty();
-  Strategy read{.name = read_name(required(strategy, "name")),
-                .lua = has_a_file ? strategy.text : lua.place.describe("handler")};
+  return with_source({.name = read_name(required(strategy, "name")),
+                      .lua = has_a_file ? strategy.text : lua.place.describe("handler")},
+                     source);
+}
+
+Strategy with_source(Strategy handler, std::string_view source) {
   try {
-    read.program = strategies::lua::compile(
-        source, {names<Service>, names<ErrorKind>, duration_within_limits, unknown}, *read.lua);
+    handler.program = strategies::lua::compile(
+        source, {names<Service>, names<ErrorKind>, duration_within_limits, unknown}, *handler.lua);
   } catch (const strategies::lua::HandlerBug& bug) {
-    refuse({bug.line, bug.what(), *read.lua});
+    refuse({bug.line, bug.what(), *handler.lua});
   }
-  return read;
+  return handler;
 }
 
 HandlerRefused::HandlerRefused(const strategies::lua::HandlerBug& bug)

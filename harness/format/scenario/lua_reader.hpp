@@ -20,6 +20,9 @@ Value with_handlers_read(Value applications);
 /// Compiles a strategy that is given as an object with the key "lua".
 Strategy read_lua_strategy(const Value& strategy);
 
+/// The same Lua handler with another source.
+Strategy with_source(Strategy handler, std::string_view source);
+
 /// Its message names the handler's file and the line of the bug.
 struct HandlerRefused : InputError {
   explicit HandlerRefused(const strategies::lua::HandlerBug& bug);
