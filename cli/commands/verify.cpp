@@ -1,6 +1,8 @@
 #include "studies/verify/verify.hpp"
 
 #include <algorithm>
+#include <filesystem>
+#include <ostream>
 
 #include <fmt/format.h>
 
@@ -42,6 +44,19 @@ studies::VerifyRequest request_to_verify(const Invocation& call) {
   return request;
 }
 
+void save_the_edited_handler(const Invocation& call, const std::string& folder,
+                             const studies::Verification& done) {
+  for (const studies::VerifyFinding& finding : done.findings) {
+    if (!finding.fix || finding.fix->source.empty()) continue;
+    const std::string stem = std::filesystem::path(call.operands.front()).stem().string();
+    call.err << "The handler with the fix's edits is in "
+             << printable(
+                    write_under_a_free_name(folder, stem + "-fixed", ".lua", finding.fix->source))
+             << '\n';
+    return;
+  }
+}
+
 Exit execute_verify(const Invocation& call) {
   if (is_a_service_file(call.operands.front())) {
     call.refuse_any_of({"effort"}, "this applies to a simulated handler, not to a service file");
@@ -71,6 +86,7 @@ Exit execute_verify(const Invocation& call) {
       const std::string_view prefix = finding.cause == studies::Cause::limit ? "limit-" : "";
       paths.push_back(save_counterexample(folder->text, finding.counterexample, prefix));
     }
+    save_the_edited_handler(call, folder->text, done);
   };
   if (folder && !try_to_write(call, save_findings)) paths.clear();
   const reports::VerifyDocument document =

@@ -156,6 +156,8 @@ std::string verify_markdown(const VerifyDocument& document) {
   text += findings_markdown(document);
   for (const studies::Fix& fix : fixes_in(document)) {
     text += fmt::format("\n### Fix\n\n{}\n", escaped(fix_sentence(fix)));
+    if (!fix.diff.empty())
+      text += "\nThe change to the handler:\n\n" + indented_block(diff_to_show(fix));
     if (!fix.java.empty()) text += "\nIn your application:\n\n" + indented_block(fix.java);
     if (!fix.lua.empty()) text += "\nAt the end of the handler:\n\n" + indented_block(fix.lua);
     text += "\n" + fenced(fix.command);

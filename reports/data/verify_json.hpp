@@ -20,6 +20,8 @@ struct Fields<studies::Fix> {
     field.unless_empty("java", fix.java);
     field.unless_empty("lua", fix.lua);
     field.unless_empty("is_partial", fix.is_partial);
+    field.unless_empty("source", fix.source);
+    field.unless_empty("diff", fix.diff);
   }
 };
 

@@ -21,6 +21,7 @@ Page page_of(const VerifyDocument& document) {
             {"findings", Json::array()}};
   for (const studies::Fix& fix : fixes_in(document)) {
     view["fixes"].push_back({{"description", fix_sentence(fix)},
+                             {"diff", diff_to_show(fix)},
                              {"java", fix.java},
                              {"lua", fix.lua},
                              {"command", fix.command}});

@@ -4,6 +4,7 @@
 #include <map>
 
 #include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string/split.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -152,13 +153,26 @@ std::string fix_sentence(const studies::Fix& fix) {
                                            : " With that, the verification passes.");
 }
 
+std::string diff_to_show(const studies::Fix& fix) {
+  std::vector<std::string> lines;
+  boost::split(lines, fix.diff, [](char letter) { return letter == '\n'; });
+  lines.pop_back();
+  for (std::string& line : lines) {
+    if (line.ends_with('\r')) line.pop_back();
+    line = printable(boost::replace_all_copy(line, "\t", "  "));
+  }
+  return fmt::format("{}", fmt::join(lines, "\n"));
+}
+
 std::string fix_text(const studies::Fix& fix) {
   const auto code = [](std::string_view heading, const std::string& lines) {
     if (lines.empty()) return std::string();
     return fmt::format("  {}:\n    {}\n", heading, boost::replace_all_copy(lines, "\n", "\n    "));
   };
-  return hanging("Fix: ", fix_sentence(fix)) + code("In your application", fix.java) +
-         code("At the end of the handler", fix.lua) + "  " + fix.command + "\n";
+  return hanging("Fix: ", fix_sentence(fix)) +
+         code("The change to the handler", diff_to_show(fix)) +
+         code("In your application", fix.java) + code("At the end of the handler", fix.lua) + "  " +
+         fix.command + "\n";
 }
 
 std::vector<std::string> notes_on(const studies::Verification& result) {

@@ -27,6 +27,9 @@ std::vector<std::string> notes_on(const studies::Verification& result);
 /// The command that verifies again, and writes each finding as a scenario file.
 std::string saving_command(const VerifyDocument& document);
 
+/// `Fix::diff` with no control characters, and no line break at its end.
+std::string diff_to_show(const studies::Fix& fix);
+
 inline constexpr std::string_view other_ways_heading = "The same cause also shows in these ways:";
 /// A sentence for each of the first `most`, and one that counts the rest.
 std::vector<std::string> other_ways_of(const VerifyDocument::Finding& finding,

@@ -11,6 +11,7 @@
 #include "harness/format/scenario/lua_reader.hpp"
 #include "harness/spec/pipeline.hpp"
 #include "studies/verify/changes.hpp"
+#include "studies/verify/edit_search.hpp"
 #include "studies/verify/paths.hpp"
 #include "studies/verify/stages.hpp"
 #include "studies/verify/verify.hpp"
@@ -24,7 +25,19 @@ struct Obstacle {
   Violation violation{};
   Cause cause{};
   std::string scenario;
+  /// The line that causes it, if that is known.
+  int line = 0;
 };
+
+// In simulated events, for all the edits that are tried on one handler.
+constexpr std::uint64_t budget_for_edits = 15'000'000;
+// Each verification that fails shows another failure, which the next edits must remove too.
+constexpr int most_verifications = 20;
+
+bool is_the_users_lua_file(const VerifyRequest& request) {
+  return request.strategy.find("lua") != nullptr && request.strategy.text.ends_with(".lua") &&
+         request.scenario_path.empty();
+}
 
 VerifyRequest with_safe_handler(VerifyRequest request, ChargeKind charge) {
   request.strategy =
@@ -48,29 +61,42 @@ class Repair {
         control_(control),
         executor_(control.interrupted) {
     request_.fail_fast = true;
+    if (is_the_users_lua_file(request_))
+      tester_.emplace(subject, 0, budget_for_edits, control.interrupted);
   }
 
   // Returns false if no change removes one of them.
   bool remove(const std::vector<Obstacle>& obstacles) {
-    return std::ranges::all_of(obstacles, [this](const Obstacle& each) { return remove(each); });
+    const std::size_t known = in_the_handler_.size();
+    for (const Obstacle& obstacle : obstacles) {
+      if (tester_ && obstacle.cause == Cause::handler) {
+        in_the_handler_.push_back(obstacle);
+      } else if (!remove(obstacle)) {
+        return false;
+      }
+    }
+    return in_the_handler_.size() == known || edit_the_handler();
   }
 
   // Verifies with the changes so far, and adds more until that comes out safe.
   bool make_safe() {
-    for (;;) {
-      const WorldsResult result =
-          search_in_stages(subject_.asked_as(changed_request()), control_, "Checking a fix").result;
-      if (result.total.interrupted) throw harness::OutOfTime();
-      if (!result.total.is_violated()) return result.complete;
+    for (int round = 0; round < most_verifications; ++round) {
+      const WorldsResult result = verified_so_far();
+      if (result.is_safe()) return true;
       std::vector<Obstacle> obstacles;
       for (const VerifyUnit::Failure& failure : result.total.failures) {
         const Signature& signature = failure.signature;
         if (signature.cause != Cause::limit)
           obstacles.push_back({signature.violation, signature.cause, failure.scenario});
       }
+      const bool needs_other_edits =
+          edited_ && (obstacles.empty() || result.total.blames(Cause::handler));
+      if (needs_other_edits) rejected_.insert(edited_->source.text());
       const std::size_t before = changes_.size();
-      if (!remove(obstacles) || changes_.size() == before) return false;
+      const bool goes_on = obstacles.empty() ? edited_ && edit_the_handler() : remove(obstacles);
+      if (!goes_on || (changes_.size() == before && !needs_other_edits)) return false;
     }
+    return false;
   }
 
   // `shipped` is the name of the handler, if it has replaced the user's.
@@ -86,6 +112,11 @@ class Repair {
                       "fixed.lua --like {0}` writes out",
                       shipped));
     }
+    if (edited_) {
+      advice = edited_->advice;
+      fix.source = edited_->source.text();
+      fix.diff = edited_->source.diff(request_.strategy.text);
+    }
     for (const Change& change : changes_) {
       advice.emplace_back(change.advice);
       if (!change.java.empty()) java.emplace_back(change.java);
@@ -93,8 +124,7 @@ class Repair {
     fix.description = fmt::format("{}.", fmt::join(advice, ", and "));
     fix.description.front() = static_cast<char>(fix.description.front() - 'a' + 'A');
     fix.java = fmt::format("{}", fmt::join(java, "\n"));
-    if (shipped.empty() && request_.strategy.text.ends_with(".lua") &&
-        request_.scenario_path.empty()) {
+    if (is_the_users_lua_file(request_)) {
       // What --config or --set gives would win over the handler.
       std::vector<std::string> stated = fix.settings;
       std::erase_if(stated, [this](const std::string& setting) {
@@ -105,7 +135,7 @@ class Repair {
     return fix;
   }
 
-  bool has_changes() const { return !changes_.empty(); }
+  bool has_changes() const { return !changes_.empty() || edited_; }
 
  private:
   static std::vector<std::string> settings_of(const std::vector<Change>& changes) {
@@ -115,7 +145,48 @@ class Repair {
     return settings;
   }
 
-  VerifyRequest changed_request() const { return with_settings(request_, settings_of(changes_)); }
+  VerifyRequest changed_request() const {
+    VerifyRequest changed = with_settings(request_, settings_of(changes_));
+    for (harness::Value& member : changed.strategy.items) {
+      if (edited_ && member.key == "lua") member.text = edited_->source.text();
+    }
+    return changed;
+  }
+
+  // Most edits fail, and a quick search shows that in a fraction of the time.
+  WorldsResult verified_so_far() const {
+    const auto search_with = [this](Effort effort) {
+      VerifyRequest request = changed_request();
+      request.effort = effort;
+      WorldsResult result =
+          search_in_stages(subject_.asked_as(std::move(request)), control_, "Checking a fix")
+              .result;
+      if (result.total.interrupted) throw harness::OutOfTime();
+      return result;
+    };
+    if (!edited_) return search_with(request_.effort);
+    try {
+      WorldsResult quick = search_with(Effort::quick);
+      if (!quick.is_safe() || request_.effort == Effort::quick) return quick;
+      return search_with(request_.effort);
+    } catch (const InputError& /*the_edits_lead_to_a_lua_error*/) {
+      return {};
+    }
+  }
+
+  // The edits are chosen afresh, since a new failure may show that an earlier edit was the wrong
+  // one.
+  bool edit_the_handler() {
+    edited_.reset();
+    std::vector<FailingRun> failures;
+    std::set<int> guilty_lines;
+    for (const Obstacle& obstacle : in_the_handler_) {
+      failures.push_back({with_changes(obstacle, changes_), obstacle.violation});
+      guilty_lines.insert(obstacle.line);
+    }
+    edited_ = search_for_edits(*tester_, failures, guilty_lines, rejected_);
+    return edited_.has_value();
+  }
 
   harness::Scenario with_changes(const Obstacle& obstacle,
                                  const std::vector<Change>& changes) const {
@@ -125,6 +196,7 @@ class Repair {
     harness::Scenario scenario =
         harness::ScenarioFile(obstacle.scenario, "a finding").read(overrides);
     if (request_.own_handler) scenario.strategy = *request_.own_handler;
+    if (edited_) scenario.strategy = edited_->handler;
     return scenario;
   }
 
@@ -171,13 +243,19 @@ class Repair {
   const VerifyControl& control_;
   harness::SimulatedExecutor executor_;
   std::vector<Change> changes_;
+  /// Empty unless the handler is a Lua file of the user's, and so can be edited.
+  std::optional<EditTester> tester_;
+  std::vector<Obstacle> in_the_handler_;
+  std::optional<EditedHandler> edited_;
+  /// The edited sources that have not passed.
+  std::set<std::string> rejected_;
 };
 
 std::vector<Obstacle> obstacles_in(const Verification& done, Cause cause) {
   std::vector<Obstacle> obstacles;
   for (const VerifyFinding& finding : done.findings) {
     if (finding.cause == cause)
-      obstacles.push_back({finding.violation, cause, finding.counterexample.text});
+      obstacles.push_back({finding.violation, cause, finding.counterexample.text, finding.line});
   }
   return obstacles;
 }

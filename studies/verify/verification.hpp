@@ -101,6 +101,9 @@ struct Fix {
   /// Normally the whole verification was run again with the change, and came out safe. A partial
   /// fix was only seen to remove the findings that the settings cause.
   bool is_partial = false;
+  /// If the fix edits the user's Lua handler: the whole new file, and the change as a unified diff.
+  std::string source;
+  std::string diff;
 
   friend bool operator==(const Fix&, const Fix&) = default;
 };

@@ -181,7 +181,10 @@ TEST_F(VerifyInFull, SpringsDefaultErrorHandlerIsTheSettingsFaultAndHasAFix) {
 }
 
 TEST_F(VerifyInFull, BadSettingsDoNotHideTheHandlersBugAndEachHasItsFix) {
-  VerifyRequest request = request_with_defaults(sample("key-amount.lua"), {"charge=database"});
+  // A file this long gets no edits, so the shipped handler is the last resort.
+  const std::string handler =
+      write("mine.lua", contents_of(sample("key-amount.lua")) + std::string(1'001, '\n'));
+  VerifyRequest request = request_with_defaults(handler, {"charge=database"});
   request.find_fixes = true;
   const Verification result = verified(request);
   EXPECT_EQ(count_of(result, Violation::lost_order, Cause::settings), 1U);
