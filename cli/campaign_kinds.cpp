@@ -55,7 +55,7 @@ Exit merge_verification(const std::string& plan, harness::Campaign& campaign, un
                            {}, campaign.has_store() || output.format() == "html");
   if (campaign.has_store()) campaign.save_result(reports::stored_verification(document));
   output.write(document);
-  return exit_for(document.result.verdict);
+  return exit_for(document.result.verdict_on_the_rest());
 }
 
 template <auto RequestFrom>

@@ -15,14 +15,15 @@
 #include "harness/format/json/readers.hpp"
 #include "harness/spec/limits.hpp"
 #include "reports/story/command_line.hpp"
-#include "studies/verify/subject.hpp"
+#include "studies/verify/accepted.hpp"
 
 namespace idemsim::cli {
 namespace {
 
 std::vector<std::string> flags_that_affect_the_result(const Invocation& call) {
-  return call.as_typed(config_flags_and({"set", "seed", "max-faults", "faults", "max-duration",
-                                         "effort", "fail-fast", "no-fixes", "plain", "real-time"}));
+  return call.as_typed(
+      config_flags_and({"set", "seed", "max-faults", "faults", "max-duration", "effort", "accept",
+                        "fail-fast", "no-fixes", "plain", "real-time"}));
 }
 
 studies::VerifyRequest request_to_verify(const Invocation& call) {
@@ -59,15 +60,22 @@ void save_the_edited_handler(const Invocation& call, const std::string& folder,
 
 Exit execute_verify(const Invocation& call) {
   if (is_a_service_file(call.operands.front())) {
-    call.refuse_any_of({"effort"}, "this applies to a simulated handler, not to a service file");
+    call.refuse_any_of({"effort", "accept"},
+                       "this applies to a simulated handler, not to a service file");
     return verify_service(call, flags_that_affect_the_result(call));
   }
   call.refuse_any_of({"real-time"}, "this applies to a service file, not to a simulated handler");
   const Output output(call, reports::format_names<reports::VerifyDocument>());
   const unsigned jobs = call.jobs();
   const std::optional<Duration> time_limit = duration_from(call, "time-limit");
-  const studies::VerifyRequest request = request_to_verify(call);
-  call.warn(studies::Subject(request).warnings());
+  studies::VerifyRequest request = request_to_verify(call);
+  const studies::Subject subject(request);
+  std::vector<std::string> warnings = subject.warnings();
+  if (const auto known = call.value("accept")) {
+    request.accepted = studies::failures_accepted_by(
+        harness::ScenarioFile::load_all({&known->text, 1}), subject, warnings);
+  }
+  call.warn(warnings);
   const auto folder = call.value("save");
   if (folder) prepare_folder(folder->text);
 
@@ -98,7 +106,7 @@ Exit execute_verify(const Invocation& call) {
   if (campaign.has_store() && campaign.shard().count == 1 && !was_stopped)
     campaign.save_result(reports::stored_verification(document));
   output.write(document);
-  return exit_for(document.result.verdict);
+  return exit_for(document.result.verdict_on_the_rest());
 }
 
 }  // namespace
@@ -130,6 +138,8 @@ Command verify_command() {
            set_flag,
            {"seed", "N", "Use this seed for the latencies in every world"},
            {"save", "DIR", "Write each finding to this folder as a scenario file"},
+           {"accept", "DIR",
+            "List the findings that are saved in this folder, but do not fail for them"},
            {"effort", "LEVEL", "How long to search: quick, normal (the default) or deep"},
            {"max-faults", "K",
             "Try up to K faults in one run (default: every single fault, and a second one in the "

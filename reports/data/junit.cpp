@@ -105,12 +105,13 @@ std::string check_junit(std::span<const studies::Checked> checks) {
 std::string verify_junit(const VerifyDocument& document) {
   const studies::Verification& result = document.result;
   std::vector<Case> cases;
-  if (result.verdict != Verdict::violated) {
+  const Verdict verdict = result.verdict_on_the_rest();
+  if (verdict != Verdict::violated) {
     std::string gaps;
     for (const std::string& gap : result.not_covered) gaps += hanging("Not covered: ", gap);
     cases.push_back({.suite = result.handler,
                      .name = "no double charge, lost order or stall",
-                     .trouble = result.verdict == Verdict::safe ? nullptr : "error",
+                     .trouble = verdict == Verdict::safe ? nullptr : "error",
                      .message = result.summary,
                      .details = gaps + document.command});
   }
@@ -123,7 +124,7 @@ std::string verify_junit(const VerifyDocument& document) {
     if (finding.fix) details += "\n\n" + fix_text(*finding.fix);
     cases.push_back({.suite = result.handler,
                      .name = fmt::format("{}. {}", ++number, finding_title(finding)),
-                     .trouble = finding.is_limit() ? "skipped" : "failure",
+                     .trouble = finding.is_limit() || finding.is_accepted ? "skipped" : "failure",
                      .message = finding.summary,
                      .details = details});
   }

@@ -205,7 +205,8 @@ harness::CampaignPlan plan_of(const studies::VerifyRequest& request) {
             {"fail_fast", request.fail_fast},
             {"find_fixes", request.find_fixes},
             {"plain", request.plain},
-            {"effort", encode(request.effort)}};
+            {"effort", encode(request.effort)},
+            {"accepted", encode(request.accepted)}};
   const std::string fingerprint = harness::fingerprint_of(
       plan.dump() + harness::contents_of({request.strategy, "verify"}, request.settings));
   plan.update({{"strategy", stored_value(request.strategy)},
@@ -230,7 +231,9 @@ studies::VerifyRequest verify_request_from(const std::string& plan) {
           .find_fixes = json.at("find_fixes").get<bool>(),
           .plain = json.value("plain", false),
           .scenario_path = json.value("scenario_path", ""),
-          .effort = decode<studies::Effort>(json.value("effort", Json("normal")))};
+          .effort = decode<studies::Effort>(json.value("effort", Json("normal"))),
+          .accepted =
+              decode<std::vector<studies::AcceptedFailure>>(json.value("accepted", Json::array()))};
 }
 
 harness::CampaignPlan single_run_plan(const std::string& kind, const harness::ScenarioFile& file,

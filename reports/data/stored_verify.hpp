@@ -17,6 +17,8 @@ struct Fields<harness::Diagnosis> : EveryMember {};
 template <>
 struct Fields<harness::KnownRecoveries> : EveryMember {};
 template <>
+struct Fields<studies::AcceptedFailure> : EveryMember {};
+template <>
 struct Fields<studies::Signature> : EveryMember {};
 template <>
 struct Fields<studies::VerifyUnit::Failure> : EveryMember {};
@@ -51,6 +53,7 @@ struct Fields<VerifyDocument::Finding> {
     field("fix", finding.fix);
     field.unless_empty("reason", finding.reason);
     field.unless_empty("other_ways", finding.other_ways);
+    field.unless_empty("accepted", finding.is_accepted);
   }
 };
 

@@ -16,6 +16,7 @@ std::string verify_json(const VerifyDocument& document) {
                         {"command", or_null(finding.command)},
                         {"scenario", Json::parse(finding.scenario)},
                         {"fix", encode(finding.fix)}});
+    if (finding.is_accepted) findings.back()["accepted"] = true;
     if (!finding.reason.empty()) findings.back()["reason"] = finding.reason;
     for (const VerifyDocument::OtherWay& way : finding.other_ways) {
       findings.back()["other_ways"].push_back({{"violation", encode(way.violation)},

@@ -94,6 +94,7 @@ struct Fields<studies::Verification> {
     field.unless_empty("on_real_servers", result.on_real_servers);
     field("is_one_shard", result.is_one_shard);
     field("interrupted", result.interrupted);
+    field.unless_empty("accepted", result.is_accepted);
   }
 };
 

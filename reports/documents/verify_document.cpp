@@ -70,7 +70,8 @@ VerifyDocument document_of(const studies::VerifyRequest& request, studies::Verif
         .path = path,
         .command = path.empty() ? "" : run_command(path, {}),
         .fix = found.fix,
-        .reason = found.reason};
+        .reason = found.reason,
+        .is_accepted = found.is_accepted};
     add_story(example, with_diagrams, executor, finding);
     document.findings.push_back(std::move(finding));
   }

@@ -43,6 +43,7 @@ struct VerifyDocument {
     /// As `VerifyFinding::reason`.
     std::string reason;
     std::vector<OtherWay> other_ways;
+    bool is_accepted = false;
 
     bool is_limit() const { return cause == studies::Cause::limit; }
   };

@@ -82,6 +82,7 @@ std::string findings_text(const VerifyDocument& document) {
       text += hanging(fmt::format("{}  {} | ", indent, finding.line), finding.code);
     if (!finding.reason.empty()) text += hanging(indent + "Cause: ", finding.reason);
     if (!finding.command.empty()) text += indent + "Replay: " + finding.command + "\n";
+    if (finding.is_accepted) continue;
     // A real search takes minutes, so it cannot just be run again to see another story.
     if (number <= most_stories || document.result.on_real_servers)
       text += "\n" + finding.timeline + "\n";
@@ -101,7 +102,8 @@ std::string findings_text(const VerifyDocument& document) {
 std::string violated_verification_text(const VerifyDocument& document) {
   std::string text = hanging("", document.result.summary) + findings_text(document) +
                      calls_text(document.calls) + gaps_text(document.result.not_covered);
-  if (!document.findings.empty() && document.findings.front().path.empty()) {
+  if (!document.result.is_accepted && !document.findings.empty() &&
+      document.findings.front().path.empty()) {
     text += fmt::format(
         "\nTo replay a finding with `idemsim {}`, save each as a scenario file:\n  {}\n",
         document.result.on_real_servers ? "live" : "run", saving_command(document));
@@ -115,7 +117,8 @@ std::string violated_verification_text(const VerifyDocument& document) {
 }  // namespace
 
 std::string finding_title(const VerifyDocument::Finding& finding) {
-  const std::string_view violation = harness::name_of(finding.violation);
+  const std::string violation = fmt::format("{}{}", harness::name_of(finding.violation),
+                                            finding.is_accepted ? " (accepted)" : "");
   switch (finding.cause) {
     case studies::Cause::handler:
       return fmt::format("{}, caused by the handler", violation);

@@ -92,7 +92,8 @@ class CauseFinder {
 
   static bool may_join(const VerifyFinding& later, const VerifyFinding& earlier) {
     return !later.same_cause_as && !earlier.same_cause_as && later.cause == Cause::handler &&
-           earlier.cause == Cause::handler && later.application == earlier.application;
+           earlier.cause == Cause::handler && later.application == earlier.application &&
+           later.is_accepted == earlier.is_accepted;
   }
 
   bool join_an_earlier_one(std::size_t number) {

@@ -111,6 +111,14 @@ bool bypasses_the_handler(harness::Diagnosis::Kind kind) {
 
 }  // namespace
 
+// The settings are one place, whichever line of the handler they happen to strike.
+bool are_one_finding(const Signature& one, const Signature& other) {
+  if (one.violation != other.violation || one.cause != other.cause) return false;
+  return one.cause != Cause::settings ? one.diagnosis == other.diagnosis
+                                      : one.diagnosis.kind == other.diagnosis.kind &&
+                                            one.diagnosis.subject == other.diagnosis.subject;
+}
+
 ReferenceSettings::ReferenceSettings(const Subject& subject)
     : completed(subject.with_recommended_defaults().scenario()),
       recommended(Subject({.strategy = harness::flag_value("none", "verify")}).scenario()) {}

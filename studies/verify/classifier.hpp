@@ -13,7 +13,6 @@
 
 namespace idemsim::studies {
 
-/// Failures with the same signature are one finding.
 struct Signature {
   Violation violation{};
   harness::Diagnosis diagnosis;
@@ -21,6 +20,8 @@ struct Signature {
 
   friend bool operator==(const Signature&, const Signature&) = default;
 };
+
+bool are_one_finding(const Signature& one, const Signature& other);
 
 struct DiagnosedFailure {
   Violation violation{};

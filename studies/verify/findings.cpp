@@ -10,6 +10,7 @@
 #include "harness/search/shrink.hpp"
 #include "harness/spec/limits.hpp"
 #include "reports/story/diagnosis_text.hpp"
+#include "studies/verify/accepted.hpp"
 #include "studies/verify/causes.hpp"
 #include "studies/verify/stages.hpp"
 
@@ -18,14 +19,6 @@ namespace idemsim::studies {
 namespace {
 
 using Failure = VerifyUnit::Failure;
-
-// The settings are one place, whichever line of the handler they happen to strike.
-bool are_one_finding(const Signature& one, const Signature& other) {
-  if (one.violation != other.violation || one.cause != other.cause) return false;
-  return one.cause != Cause::settings ? one.diagnosis == other.diagnosis
-                                      : one.diagnosis.kind == other.diagnosis.kind &&
-                                            one.diagnosis.subject == other.diagnosis.subject;
-}
 
 // Whether `failure` says nothing that `other` does not.
 bool is_implied_by(const Failure& other, const Failure& failure) {
@@ -62,7 +55,8 @@ std::vector<const Failure*> distinct_among(const std::vector<Failure>& failures)
 // An order that only waits, or that is set aside, can still be settled. A limit is nobody's to
 // mend.
 int rank_of(const VerifyFinding& finding) {
-  if (finding.cause == Cause::limit) return 2;
+  if (finding.cause == Cause::limit) return 3;
+  if (finding.is_accepted) return 2;
   const Violation violation = finding.violation;
   return violation == Violation::stall || violation == Violation::rejected_order ||
                  violation == Violation::lua_error
@@ -107,6 +101,9 @@ class FindingMaker {
     finding.summary = example.scenario.description;
     example.faults = static_cast<std::uint32_t>(example.scenario.script.size());
     example.order = order;
+    finding.is_accepted =
+        signature.cause != Cause::limit &&
+        is_among(request_.accepted, signature, complexity_with_span(example.scenario));
     return finding;
   }
 

@@ -7,8 +7,8 @@
 
 namespace idemsim::studies {
 
-/// Those that do lasting harm come first, and limits last. Within each group, those with the fewest
-/// and shortest faults come first. They have no fixes yet.
+/// Those that do lasting harm come first, and the accepted ones and the limits last. Within each
+/// group, those with the fewest and shortest faults come first. They have no fixes yet.
 std::vector<VerifyFinding> findings_from(const Subject& subject,
                                          const std::vector<VerifyUnit::Failure>& failures,
                                          const VerifyControl& control);

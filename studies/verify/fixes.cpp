@@ -61,6 +61,7 @@ class Repair {
         control_(control),
         executor_(control.interrupted) {
     request_.fail_fast = true;
+    request_.accepted.clear();
     if (is_the_users_lua_file(request_))
       tester_.emplace(subject, 0, budget_for_edits, control.interrupted);
   }

@@ -135,6 +135,13 @@ std::string summary_of(const Verification& done, const Subject& subject) {
     std::vector<std::string> harms;
     harms.reserve(done.violations.size());
     for (const Violation violation : done.violations) harms.push_back(harm_of(violation));
+    if (done.is_accepted) {
+      return fmt::format(
+          "{}: {} can {}, but only in ways that --accept accepts. {}",
+          done.complete ? "ACCEPTED" : "INCONCLUSIVE", done.handler, fmt::join(harms, ", and can "),
+          done.complete ? fmt::format("Nothing else went wrong in {}.", counted(done.runs, "run"))
+                        : "The search is not complete.");
+    }
     return fmt::format("VIOLATED: {} can {}.{}", done.handler, fmt::join(harms, ", and can "),
                        outputs_that_held(done, world));
   }

@@ -10,11 +10,30 @@
 #include "base/journal.hpp"
 #include "harness/format/settings/overrides.hpp"
 #include "harness/search/fault_set.hpp"
+#include "harness/search/search_unit.hpp"
+#include "harness/spec/diagnosis.hpp"
 #include "harness/spec/names.hpp"
 #include "studies/explore.hpp"
 #include "studies/verify/effort.hpp"
 
 namespace idemsim::studies {
+
+enum class Cause : std::uint8_t {
+  handler,
+  /// The failure disappears under the recommended settings.
+  settings,
+  /// The failure disappears if the gateway and Kafka never forget anything, and the same faults
+  /// defeat the shipped handler too.
+  limit,
+};
+
+/// A failure that a saved finding shows with the handler as it is now, and that the user accepts.
+struct AcceptedFailure {
+  Violation violation{};
+  harness::Diagnosis diagnosis;
+  Cause cause{};
+  harness::Complexity complexity;
+};
 
 /// Everything that defines a verification. A store keeps it, so that `merge` can finish the work.
 struct VerifyRequest {
@@ -44,6 +63,8 @@ struct VerifyRequest {
   /// The scenario file that `strategy` and the first of `settings` were taken from, if any.
   std::string scenario_path;
   Effort effort = Effort::normal;
+  /// They are found and listed, but they neither end the search early nor fail it.
+  std::vector<AcceptedFailure> accepted;
 };
 
 struct VerifyProgress {
@@ -74,15 +95,6 @@ struct VerifyControl {
   /// If set, it shards and records the main search. What follows from that search, such as
   /// shrinking and looking for a fix, is done by the process that has all of its units.
   Journal<VerifyUnit>* journal = nullptr;
-};
-
-enum class Cause : std::uint8_t {
-  handler,
-  /// The failure disappears under the recommended settings.
-  settings,
-  /// The failure disappears if the gateway and Kafka never forget anything, and the same faults
-  /// defeat the shipped handler too.
-  limit,
 };
 
 struct Fix {
@@ -128,6 +140,7 @@ struct VerifyFinding {
   /// shrunk, and the result may be empty.
   Counterexample counterexample;
   std::optional<Fix> fix;
+  bool is_accepted = false;
 };
 
 struct SearchedWorld {
@@ -198,6 +211,15 @@ struct Verification {
   bool is_one_shard = false;
   /// Ctrl-C or the time limit cut the main search short.
   bool interrupted = false;
+
+  /// There are violations, and --accept has accepted each of them.
+  bool is_accepted = false;
+
+  /// The verdict as a release is gated on it, which is apart from the accepted findings.
+  Verdict verdict_on_the_rest() const {
+    if (!is_accepted) return verdict;
+    return complete ? Verdict::safe : Verdict::inconclusive;
+  }
 
   /// Sets `complete` and `verdict` from `not_covered` and `violations`. `did_what_was_asked` is
   /// false if faults were asked for and none struck.

@@ -137,13 +137,18 @@ Verification verify_with_the_known_outputs(const Subject& subject, VerifyControl
                     .is_one_shard = !searched.result.has_every_shard,
                     .interrupted = total.interrupted};
   done.violations = violations_among(done.findings);
+  done.is_accepted = !done.violations.empty() &&
+                     std::ranges::all_of(done.findings, [](const VerifyFinding& finding) {
+                       return finding.is_accepted || finding.cause == Cause::limit;
+                     });
   if (!total.lua_bug.empty()) {
     // It is a mistake in the input, but it must not cost the user the findings.
     if (done.violations.empty()) throw InputError(total.lua_bug);
     done.not_covered.push_back("the generated workloads that stop at " + total.lua_bug);
   }
-  std::ranges::move(not_covered_in(searched, done.violations),
-                    std::back_inserter(done.not_covered));
+  std::ranges::move(
+      not_covered_in(searched, done.is_accepted ? std::vector<Violation>() : done.violations),
+      std::back_inserter(done.not_covered));
   std::ranges::move(listeners_without_records(world, total.usage),
                     std::back_inserter(done.not_covered));
   done.bound = bound_of(searched, done.findings);
@@ -157,7 +162,7 @@ Verification verify_with_the_known_outputs(const Subject& subject, VerifyControl
     add_dependencies(subject, control, done);
   done.summary = summary_of(done, subject);
 
-  if (done.verdict == Verdict::violated && request.find_fixes && !done.is_one_shard) {
+  if (done.verdict_on_the_rest() == Verdict::violated && request.find_fixes && !done.is_one_shard) {
     if (control.before_fixes) control.before_fixes(done);
     add_fixes(subject, control, done);
   }

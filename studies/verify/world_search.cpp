@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/work_units.hpp"
+#include "studies/verify/accepted.hpp"
 #include "studies/verify/slice_player.hpp"
 
 namespace idemsim::studies {
@@ -21,7 +22,11 @@ Duration length_of(const harness::Step& step) {
          (kills ? step.restart_after.value_or(Duration::zero()) : Duration::zero());
 }
 
-bool VerifyUnit::is_violated() const { return blames(Cause::handler) || blames(Cause::settings); }
+bool VerifyUnit::is_violated() const {
+  return std::ranges::any_of(failures, [](const Failure& failure) {
+    return failure.signature.cause != Cause::limit && !failure.is_accepted;
+  });
+}
 
 bool VerifyUnit::blames(Cause cause) const {
   return std::ranges::any_of(
@@ -96,9 +101,11 @@ WorldsResult search_worlds(const Subject& subject, std::span<const WorldSearch> 
         return play_slice(searches[slice.search], slice.number, classifier, control);
       },
       [&](std::uint64_t number, VerifyUnit unit) {
-        for (const VerifyUnit::Failure& failure : unit.failures) {
+        for (VerifyUnit::Failure& failure : unit.failures) {
+          failure.is_accepted =
+              is_among(subject.request().accepted, failure.signature, failure.complexity);
           const auto& [violation, diagnosis, cause] = failure.signature;
-          if (control.on_violation && cause != Cause::limit)
+          if (control.on_violation && cause != Cause::limit && !failure.is_accepted)
             control.on_violation(violation, cause == Cause::handler ? diagnosis.line : 0);
         }
         result.total.merge(unit);

@@ -28,6 +28,7 @@ struct VerifyUnit {
     std::optional<PaymentId> order;
     /// As `WorldSearch::premise`.
     std::string premise;
+    bool is_accepted = false;
   };
 
   std::uint64_t runs = 0;
@@ -56,7 +57,7 @@ struct VerifyUnit {
   /// As `SearchResult::lua_bug`.
   std::string lua_bug;
 
-  /// Whether any failure is not a limit.
+  /// Whether any failure is neither a limit nor accepted.
   bool is_violated() const;
   bool blames(Cause cause) const;
   void add_lines(const std::vector<bool>& reached);
