@@ -13,7 +13,7 @@
 namespace idemsim::cli {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 9> extensions{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 10> extensions{
     {{".txt", "text"},
      {".json", "json"},
      {".html", "html"},
@@ -21,6 +21,7 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 9> extension
      {".md", "markdown"},
      {".csv", "csv"},
      {".xml", "junit"},
+     {".sarif", "sarif"},
      {".svg", "svg"},
      {".mmd", "mermaid"}}};
 

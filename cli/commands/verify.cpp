@@ -155,7 +155,7 @@ Command verify_command() {
            db_flag,
            shard_flag,
            jobs_flag,
-           {"format", "FORMAT", "text (the default), json, junit, md or html"}}),
+           {"format", "FORMAT", "text (the default), json, junit, sarif, md or html"}}),
       .execute = execute_verify};
 }
 

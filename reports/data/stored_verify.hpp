@@ -54,6 +54,7 @@ struct Fields<VerifyDocument::Finding> {
     field.unless_empty("reason", finding.reason);
     field.unless_empty("other_ways", finding.other_ways);
     field.unless_empty("accepted", finding.is_accepted);
+    field.unless_empty("file", finding.file);
   }
 };
 

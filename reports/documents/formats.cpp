@@ -5,6 +5,7 @@
 
 #include "reports/data/json.hpp"
 #include "reports/data/junit.hpp"
+#include "reports/data/sarif.hpp"
 #include "reports/data/tables.hpp"
 #include "reports/data/verify_json.hpp"
 #include "reports/html/diagram_export.hpp"
@@ -74,6 +75,7 @@ std::span<const Format<VerifyDocument>> formats_of() {
       {"text", verify_text},
       {"json", verify_json},
       {"junit", verify_junit},
+      {"sarif", verify_sarif},
       {"md", verify_markdown},
       {"markdown", verify_markdown},
       {"html", verify_page},

@@ -23,6 +23,13 @@ std::string line_of_handler(const harness::Strategy& strategy, int number) {
   return boost::trim_copy(line);
 }
 
+// A handler inside a scenario file has no path of its own.
+std::string file_of(const harness::Strategy& strategy, const studies::VerifyRequest& request) {
+  const std::string& path =
+      request.scenario_path.empty() ? request.strategy.text : request.scenario_path;
+  return strategy.lua && path.ends_with(".lua") ? path : "";
+}
+
 void add_story(const studies::Counterexample& example, bool with_diagram,
                harness::SimulatedExecutor& executor, VerifyDocument::Finding& finding) {
   finding.timeline =
@@ -71,7 +78,8 @@ VerifyDocument document_of(const studies::VerifyRequest& request, studies::Verif
         .command = path.empty() ? "" : run_command(path, {}),
         .fix = found.fix,
         .reason = found.reason,
-        .is_accepted = found.is_accepted};
+        .is_accepted = found.is_accepted,
+        .file = file_of(example.scenario.strategy_of(found.application), request)};
     add_story(example, with_diagrams, executor, finding);
     document.findings.push_back(std::move(finding));
   }

@@ -44,6 +44,8 @@ struct VerifyDocument {
     std::string reason;
     std::vector<OtherWay> other_ways;
     bool is_accepted = false;
+    /// The path of the file that `line` is in, as far as that is known.
+    std::string file;
 
     bool is_limit() const { return cause == studies::Cause::limit; }
   };
