@@ -64,8 +64,9 @@ class RecoverySearch {
     GrowingScript growing(placer_);
     for (const Placement& placement : script.faults) growing.push(placement);
     const Placement* last = script.faults.empty() ? nullptr : &script.faults.back();
-    const bool has_children = script.faults.size() < round_.plan.max_faults &&
-                              (last == nullptr || fault_of(*last).length() <= short_fault);
+    const bool has_children =
+        script.faults.size() < round_.plan.max_faults &&
+        (last == nullptr || !is_long(*last) || is_a_first_crash(script.faults.size() - 1, *last));
     const std::optional<Playback> run =
         ScriptPlayer(round_, *executor_, growing, Attempt::confirmation, unit)
             .play_and_count(has_children ? options_for_branching(last) : PlayOptions());
@@ -101,7 +102,8 @@ class RecoverySearch {
                     branches);
     for (const Branch& branch : branches) {
       const Placement& placement = branch.placement;
-      if (branch.redundant || !groups_.is_typical(placement) || !is_worth_its_length(placement))
+      if (branch.redundant || !groups_.is_typical(placement) ||
+          !is_worth_its_length(parent, placement))
         continue;
       const Fault& fault = fault_of(placement);
       const std::uint64_t key =
@@ -120,11 +122,23 @@ class RecoverySearch {
     }
   }
 
-  // Of the long faults, these meet what the faults before them have left behind, once the keys and
-  // the leases have expired. A wait of hours is counted only from the fetch.
-  bool is_worth_its_length(const Placement& placement) const {
+  bool is_long(const Placement& placement) const {
+    return fault_of(placement).length() > short_fault;
+  }
+
+  // A process that has been down for a day finds old rows, and may recover in a way of its own.
+  bool is_a_first_crash(std::size_t faults_before, const Placement& placement) const {
+    return faults_before == 0 && fault_of(placement).action() == Action::crash &&
+           round_.world.workload.size() == 1;
+  }
+
+  // Of the other long faults, these meet what the faults before them have left behind, once the
+  // keys and the leases have expired. A wait of hours is counted only from the fetch.
+  bool is_worth_its_length(const Script& parent, const Placement& placement) const {
     const Fault& fault = fault_of(placement);
-    if (fault.length() <= short_fault) return true;
+    if (!is_long(placement) || is_a_first_crash(parent.faults.size(), placement)) return true;
+    // Two long faults together could outlast Kafka's retention.
+    if (!parent.faults.empty() && is_long(parent.faults.front())) return false;
     if (fault.action() == Action::resend) return placement.trigger.operation == Operation::fetch;
     return fault.action() == Action::outage && placement.trigger.phase == sim::Phase::before &&
            round_.world.workload.size() == 1;

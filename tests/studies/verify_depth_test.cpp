@@ -145,6 +145,18 @@ TEST_F(VerifyInFullDepth, ALuaErrorAfterAFaultDoesNotHideADeeperBug) {
   EXPECT_GT(count_of(result, Violation::double_charge, Cause::handler), 0U);
 }
 
+TEST_F(VerifyInFullDepth, TheRecoveryFromACrashOfADayGetsASecondFault) {
+  std::string source = contents_of(IDEMSIM_SOURCE_DIR "/examples/handlers/safe-gateway-charge.lua");
+  // It takes a failed look-up of an old order for the answer that there is no charge.
+  boost::replace_first(source, "return park()",
+                       "local ok, n = pcall(gateway.find, record) if ok and n > 0 then return end");
+  VerifyRequest request = request_for(write("mine.lua", source));
+  request.faults = faults_named("crash,fail");
+  EXPECT_GT(count_of(verified(request), Violation::double_charge, Cause::handler), 0U);
+  request.max_faults = 1;
+  EXPECT_EQ(verified(request).verdict, Verdict::safe);
+}
+
 TEST_F(VerifyInFullDepth, ReadingFromTheLatestOffsetLosesAnOrderOfANewPartition) {
   VerifyRequest request =
       request_for("safe-database-charge", {"consumer.auto.offset.reset=latest"});
