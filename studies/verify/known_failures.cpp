@@ -32,6 +32,8 @@ std::uint64_t key_of_failure(const harness::Scenario& scenario, const harness::R
 
 harness::Complexity complexity_with_span(const harness::Scenario& scenario) {
   harness::Complexity complexity = complexity_of(scenario);
+  complexity.steps -= static_cast<std::size_t>(
+      std::ranges::count(scenario.script, harness::Action::race, &harness::Step::action));
   complexity.total_duration += span_of(scenario.workload);
   return complexity;
 }

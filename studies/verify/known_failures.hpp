@@ -11,7 +11,7 @@
 namespace idemsim::studies {
 
 /// As `complexity_of`, but the time from the first order to the last counts as a fault's length
-/// does.
+/// does, and a race is no step.
 harness::Complexity complexity_with_span(const harness::Scenario& scenario);
 
 class KnownFailures {
