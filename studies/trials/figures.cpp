@@ -40,7 +40,8 @@ constexpr auto table = std::to_array<Figure>({
   {"orders_per_second", "Orders a second", rate, [](R r) { return r.metrics.throughput; }},
   {"database_operations", "Database operations", count,
    [](R r) { return real(r.metrics.at_end.meter.database_operations); }},
-  {"pool_wait_ms", "Pool wait", milliseconds, [](R r) { return real(r.metrics.at_end.meter.pool_wait); }},
+  {"pool_wait_ms", "Sum of all pool waits", milliseconds,
+   [](R r) { return real(r.metrics.at_end.meter.pool_wait); }},
   {"redis_evictions", "Redis evictions", count, [](R r) { return real(r.metrics.at_end.redis_evictions); }},
   {"rebalances", "Rebalances", count, [](R r) { return real(r.rebalances); }},
 });

@@ -122,6 +122,12 @@ TEST_F(PageFacts, ARunThatChargedNothingHasNoLatency) {
   }
 }
 
+TEST_F(PageFacts, ATotalOfManyWaitsIsCalledASum) {
+  const std::string page =
+      page_of({"sweep", "slow-database", "--vary", "database.pool_size=4,12", "--seeds", "1"});
+  EXPECT_THAT(parts_between(page, "<figcaption>", "<"), testing::Contains("Sum of all pool waits"));
+}
+
 TEST_F(PageFacts, ASweepWithOneOutcomeNamesIt) {
   EXPECT_TRUE(
       has(idemsim({"sweep", "crash-after-charge", "--strategy", "none", "--vary", "seed=1,2"}).out,
