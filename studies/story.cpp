@@ -111,7 +111,7 @@ std::vector<reports::ObservedEvent> observe(harness::SimulatedExecutor& executor
   const auto listen = [&](const Trace::Entry& entry) {
     holders.add(entry);
     if (events.size() < wanted.size() && wanted[events.size()] == entries)
-      events.push_back({.entry = entry, .holders = holders.all});
+      events.push_back({.entry = entry, .groups = holders.groups});
     ++entries;
   };
   const auto inspect_with = [&](const harness::OrderInspector& inspect) {

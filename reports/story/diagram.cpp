@@ -1,12 +1,14 @@
 #include "reports/story/diagram.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include <fmt/ranges.h>
 
 #include "base/text.hpp"
 #include "harness/spec/names.hpp"
+#include "harness/spec/pipeline.hpp"
 #include "reports/story/step_notes.hpp"
 
 namespace idemsim::reports {
@@ -122,13 +124,19 @@ std::string name_of(const harness::Scenario& scenario, HostId lane) {
                          .at(index(lane) - index(kafka_host)));
 }
 
+const SeenGroup& group_of(std::uint32_t listener, const ObservedEvent& observed) {
+  static const SeenGroup unseen;
+  const auto found = observed.groups.find(listener);
+  return found != observed.groups.end() ? found->second : unseen;
+}
+
 // While the group rebalances, the broker names no owner, but the old one goes on working.
 std::string owner_of(const harness::Scenario& scenario, Partition partition,
                      const ObservedEvent& observed) {
   const harness::GroupSnapshot& group = observed.snapshot.group;
   const std::optional<harness::ConsumerId> owner = group.rows[index(partition)].owner;
   std::vector<std::string_view> others;
-  for (const auto& [held, holder] : observed.holders) {
+  for (const auto& [held, holder] : group_of(0, observed).holders) {
     if (held == partition && holder != owner)
       others.emplace_back(scenario.consumers[index(holder)]);
   }
@@ -142,21 +150,73 @@ std::string owner_of(const harness::Scenario& scenario, Partition partition,
                      harness::name_of(group.state));
 }
 
+// The partitions in which the order is, each with the listener that reads it.
+class Whereabouts {
+ public:
+  Whereabouts(const harness::Scenario& scenario, const std::vector<ObservedEvent>& events)
+      : scenario_(scenario) {
+    for (const ObservedEvent& observed : events) {
+      const Trace::Entry& entry = observed.entry;
+      const auto* appended = get_if<event::Appended>(&entry.event);
+      if (appended != nullptr && entry.scope == 0) first_.insert(appended->partition);
+      const auto* delivered = get_if<event::Delivered>(&entry.event);
+      if (delivered != nullptr && entry.scope != 0)
+        later_.try_emplace({entry.scope, delivered->partition}, entry.at);
+    }
+    if (!later_.empty()) listeners_ = harness::pipeline_of(scenario).listeners;
+  }
+
+  // A later listener is shown from its first delivery of the order.
+  void describe(const ObservedEvent& observed, Diagram::ServerState& state) const {
+    for (const Partition partition : first_) {
+      const auto& row = observed.snapshot.group.rows[index(partition)];
+      const std::string name = name_of_partition(0, partition);
+      state.offsets.push_back(fmt::format(
+          "{}: committed {}, end {}", name,
+          row.committed ? std::to_string(index(*row.committed)) : "nothing", index(row.end)));
+      state.owners.push_back(fmt::format("{}: {}", name, owner_of(scenario_, partition, observed)));
+    }
+    for (const auto& [place, since] : later_) {
+      if (since <= observed.entry.at) describe_later(place.first, place.second, observed, state);
+    }
+  }
+
+ private:
+  // The topic is named only if there are several.
+  std::string name_of_partition(std::uint32_t listener, Partition partition) const {
+    return fmt::format("{}partition {}", later_.empty() ? "" : listeners_.at(listener).topic + ", ",
+                       index(partition));
+  }
+
+  void describe_later(std::uint32_t listener, Partition partition, const ObservedEvent& observed,
+                      Diagram::ServerState& state) const {
+    const SeenGroup& group = group_of(listener, observed);
+    const std::string name = name_of_partition(listener, partition);
+    const auto committed = group.committed.find(partition);
+    state.offsets.push_back(committed == group.committed.end()
+                                ? name + ": no commit yet"
+                                : fmt::format("{}: committed {}", name, index(committed->second)));
+    std::vector<std::string_view> holders;
+    for (const auto& [held, holder] : group.holders) {
+      if (held == partition) holders.emplace_back(scenario_.consumers[index(holder)]);
+    }
+    if (holders.empty()) holders.emplace_back("nobody");
+    state.owners.push_back(fmt::format("{}: {}", name, fmt::join(holders, " and ")));
+  }
+
+  const harness::Scenario& scenario_;
+  std::set<Partition> first_;
+  std::map<std::pair<std::uint32_t, Partition>, Time> later_;
+  std::vector<kafka::Settings> listeners_;
+};
+
 Diagram::ServerState state_of(const harness::Scenario& scenario, PaymentId order,
-                              const std::set<Partition>& partitions,
-                              const ObservedEvent& observed) {
+                              const Whereabouts& whereabouts, const ObservedEvent& observed) {
   const harness::OrderSnapshot& snapshot = observed.snapshot;
   const auto name = [&scenario](harness::ConsumerId id) { return scenario.consumers[index(id)]; };
   Diagram::ServerState state;
+  whereabouts.describe(observed, state);
   auto& [offsets, owners, keys, rows, ledger] = state;
-  for (const Partition partition : partitions) {
-    const auto& row = snapshot.group.rows[index(partition)];
-    offsets.push_back(fmt::format("partition {}: committed {}, end {}", index(partition),
-                                  row.committed ? std::to_string(index(*row.committed)) : "nothing",
-                                  index(row.end)));
-    owners.push_back(
-        fmt::format("partition {}: {}", index(partition), owner_of(scenario, partition, observed)));
-  }
   for (const auto& [key, value, expires] : snapshot.keys) {
     keys.push_back(
         fmt::format("{} = {}{}", key, value,
@@ -196,14 +256,14 @@ class DiagramBuilder {
  public:
   DiagramBuilder(const harness::Scenario& scenario, PaymentId order,
                  const std::vector<ObservedEvent>& events)
-      : scenario_(scenario), order_(order), diagram_{.order = scenario.workload[order].id} {
+      : scenario_(scenario),
+        order_(order),
+        diagram_{.order = scenario.workload[order].id},
+        whereabouts_(scenario, events) {
     std::vector<Arrow> arrows;
     arrows.reserve(events.size());
-    for (const ObservedEvent& observed : events) {
+    for (const ObservedEvent& observed : events)
       arrows.push_back(visit(Arrows(scenario), observed.entry.event));
-      if (const auto* appended = get_if<event::Appended>(&observed.entry.event))
-        partitions_.insert(appended->partition);
-    }
     lanes_ = lanes_of(arrows);
     for (const HostId lane : lanes_) diagram_.lanes.push_back(name_of(scenario, lane));
   }
@@ -250,7 +310,7 @@ class DiagramBuilder {
   }
 
   void add(Diagram::Step step, ObservedEvent observed, const Trace::Entry* entry) {
-    Diagram::ServerState state = state_of(scenario_, order_, partitions_, observed);
+    Diagram::ServerState state = state_of(scenario_, order_, whereabouts_, observed);
     if (diagram_.states.empty() || diagram_.states.back() != state)
       diagram_.states.push_back(std::move(state));
     step.state = diagram_.states.size() - 1;
@@ -285,7 +345,7 @@ class DiagramBuilder {
   const harness::Scenario& scenario_;
   PaymentId order_;
   Diagram diagram_;
-  std::set<Partition> partitions_;
+  Whereabouts whereabouts_;
   std::vector<HostId> lanes_;
   /// For each step, the event behind it, or null.
   std::vector<const Trace::Entry*> entries_;

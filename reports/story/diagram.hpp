@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -10,6 +11,7 @@
 #include "harness/spec/harmful_call.hpp"
 #include "harness/spec/names.hpp"
 #include "harness/spec/order_snapshot.hpp"
+#include "reports/story/partition_holders.hpp"
 #include "reports/story/timeline.hpp"
 
 namespace idemsim::reports {
@@ -83,8 +85,8 @@ struct Diagram {
 struct ObservedEvent {
   Trace::Entry entry;
   harness::OrderSnapshot snapshot;
-  /// The consumers that have each partition in their own view, which may lag behind the broker's.
-  std::set<std::pair<Partition, harness::ConsumerId>> holders;
+  /// As `PartitionHolders::groups`. The consumers' own view may lag behind the broker's.
+  std::map<std::uint32_t, SeenGroup> groups;
 };
 
 /// `events` has one element for each row that has an `observed()` event. The steps that led to

@@ -85,6 +85,23 @@ TEST_F(PageFacts, AConsumerOwnsItsPartitionUntilItGivesItUp) {
       has(story_of({"run", "zombie-consumer"})["states"].dump(), "but A has not given it up"));
 }
 
+TEST_F(PageFacts, ASecondServicesCommitShowsInItsOwnTopic) {
+  const Json story = story_of({"run", "aborted-record-is-read"});
+  std::size_t commits = 0;
+  for (const Json& step : story["steps"]) {
+    const std::string actor = step.value("actor", "");
+    if (step["kind"] != "commit" || !actor.starts_with("billing")) continue;
+    ++commits;
+    const std::string offset = parts_between(step["text"], "commits offset ", " ").at(0);
+    const Json& state = story["states"][step["state"].get<std::size_t>()];
+    EXPECT_THAT(state[0][0], testing::StartsWith("orders, partition"));
+    EXPECT_THAT(state[0][1], testing::AllOf(testing::StartsWith("payments, partition"),
+                                            testing::EndsWith(": committed " + offset)));
+    EXPECT_THAT(state[1][1], testing::EndsWith(": " + actor));
+  }
+  EXPECT_EQ(commits, 2U);
+}
+
 TEST_F(PageFacts, AReportStatesTheSettingsThatItsSearchesHad) {
   const Words compare{"compare", "baseline", "--strategy", "none", "--set", "charge=gateway"};
   EXPECT_TRUE(has(page_of(compare), "retried without limit"));
