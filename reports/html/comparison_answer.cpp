@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 
 #include "base/text.hpp"
+#include "harness/spec/names.hpp"
 #include "reports/data/result_fields.hpp"
 #include "reports/text/comparison_text.hpp"
 #include "reports/text/figure_text.hpp"
@@ -20,14 +21,6 @@ using studies::Comparison;
 using Candidate = Comparison::Candidate;
 
 bool passes(const Candidate& candidate) { return candidate.verified->verdict == Verdict::safe; }
-
-std::string description_of(const Comparison& comparison, const Candidate& candidate) {
-  if (candidate.strategy) return comparison.strategies[*candidate.strategy].description;
-  return candidate.verified->label.charge == ChargeKind::gateway
-             ? "Writes a PENDING row, charges with the order id as the idempotency key, and parks "
-               "an order whose outcome it cannot learn"
-             : "Inserts an inbox row and the charge in one transaction";
-}
 
 std::string costs_in_words(const Candidate& candidate) {
   const auto cost = [&candidate](std::string_view key) {
@@ -63,11 +56,9 @@ bool no_strategy_is_safe_in(const Comparison& comparison, std::size_t charge,
 // have other settings.
 std::string exceptions_in_words(const Comparison& comparison, std::size_t charge,
                                 const Candidate& candidate) {
-  if (!candidate.strategy) return "";
   std::map<std::string, std::vector<std::string_view>> exceptions;
   for (std::size_t scenario = 0; scenario < comparison.scenarios.size(); ++scenario) {
-    const studies::Outcome& outcome =
-        comparison.cell(charge, scenario, *candidate.strategy).outcome;
+    const studies::Outcome& outcome = comparison.cell(charge, scenario, candidate.strategy).outcome;
     if (outcome.verdict == Verdict::violated &&
         !no_strategy_is_safe_in(comparison, charge, scenario))
       exceptions[outcome_text(outcome)].emplace_back(comparison.scenarios[scenario].name);
@@ -79,12 +70,22 @@ std::string exceptions_in_words(const Comparison& comparison, std::size_t charge
   return parts.empty() ? "" : fmt::format("The matrix shows {}.", fmt::join(parts, "; "));
 }
 
+// Empty if `idemsim new` has no Lua version of the strategy.
+std::string copy_command_of(const studies::VerifiedStrategy& verified) {
+  const std::string& name = verified.label.strategy;
+  const strategies::BuiltIn* recipe = strategies::find(name);
+  const bool has_lua = recipe != nullptr
+                           ? !recipe->has_relay
+                           : verified.command.starts_with(
+                                 "idemsim verify safe-" +
+                                 std::string(harness::name_of(verified.label.charge)) + "-charge ");
+  return has_lua ? "idemsim new mine.lua --like " + name : "";
+}
+
 Json candidate_view(const Comparison& comparison, std::size_t charge, const Candidate& candidate) {
   const studies::VerifiedStrategy& verified = *candidate.verified;
-  const strategies::BuiltIn* built_in = strategies::find(verified.label.strategy);
-  const bool can_be_copied = !candidate.strategy || (built_in != nullptr && !built_in->has_relay);
   return {{"name", verified.label.strategy},
-          {"description", description_of(comparison, candidate)},
+          {"description", comparison.strategies[candidate.strategy].description},
           {"verdict", encode(verified.verdict)},
           {"passes", passes(candidate)},
           {"summary", verified.summary},
@@ -94,8 +95,7 @@ Json candidate_view(const Comparison& comparison, std::size_t charge, const Cand
           {"parking", parking_in_words(candidate)},
           {"exceptions", exceptions_in_words(comparison, charge, candidate)},
           {"command", verified.command},
-          {"copy_command",
-           can_be_copied ? "idemsim new mine.lua --like " + verified.label.strategy : ""}};
+          {"copy_command", copy_command_of(verified)}};
 }
 
 }  // namespace
@@ -121,8 +121,7 @@ Json fix_view(const Comparison& comparison, std::size_t charge, std::size_t scen
   if (cell.outcome.verdict != Verdict::violated) return nullptr;
   for (const Candidate& other : comparison.candidates(charge)) {
     if (!passes(other) && cell.fix) break;
-    if (!other.strategy) continue;
-    const studies::TrialResult& safe = comparison.cell(charge, scenario, *other.strategy);
+    const studies::TrialResult& safe = comparison.cell(charge, scenario, other.strategy);
     if (safe.outcome.verdict != Verdict::safe) continue;
     const bool parks = !other.verified->parked_by.empty();
     return {

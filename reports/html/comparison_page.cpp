@@ -85,8 +85,6 @@ Json charge_view(const Comparison& comparison, std::size_t charge, Json& stories
     view["costs"].push_back(cost_row(comparison.costs_of(charge, strategy), all_costs));
     view["maps"].push_back(crash_windows_view(comparison.windows_of(charge, strategy)));
   }
-  if (!comparison.shipped_costs.empty())
-    view["costs"].push_back(cost_row(comparison.shipped_costs.at(charge), all_costs));
   return view;
 }
 

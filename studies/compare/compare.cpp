@@ -15,7 +15,6 @@
 #include "reports/story/step_text.hpp"
 #include "strategies/catalogue/guarantees.hpp"
 #include "studies/story.hpp"
-#include "studies/verify/fixes.hpp"
 
 namespace idemsim::studies {
 namespace {
@@ -155,33 +154,6 @@ std::optional<OutageScenario> add_outage(Study<Comparison>& study, ComparisonPla
   return outage;
 }
 
-// The shipped handlers are candidates for the report's answer, though the matrix has no column for
-// them. Each is verified, and its costs are taken from the same scenario as the others'.
-void add_shipped_handler(Study<Comparison>& study, ChargeKind charge, const Trial& for_costs) {
-  const std::string name = safe_handler_for(charge);
-  const harness::Override choice =
-      harness::make_override("strategy", harness::flag_value(name, "compare"));
-  const auto with_the_handler = [&](Trial trial, Section section) {
-    std::erase_if(trial.changes, [](const harness::Override& change) {
-      return change.section == "strategy" ||
-             (change.section.empty() &&
-              (change.value.key == "strategy" || change.value.key == "charge"));
-    });
-    trial.changes.insert(trial.changes.begin(), choice);
-    trial.changes.push_back(harness::parse_override(fmt::format("charge={}", name_of(charge))));
-    trial.section = section;
-    trial.label.strategy = name;
-    trial.label.charge = charge;
-    return trial;
-  };
-  Trial verification = with_the_handler(
-      *std::ranges::find(study.trials, Section::verified, &Trial::section), Section::verified);
-  Trial costs = with_the_handler(for_costs, Section::shipped_costs);
-  costs.kind = TrialKind::figures;
-  study.trials.push_back(std::move(verification));
-  study.trials.push_back(std::move(costs));
-}
-
 std::vector<std::string> changed_settings_of(const ComparisonPlan& plan) {
   const std::vector<std::string> from_flags = reports::settings_in(plan.overrides);
   std::vector<std::string> all;
@@ -201,7 +173,6 @@ std::vector<std::string> changed_settings_of(const ComparisonPlan& plan) {
 
 ComparisonDetails add_details(Study<Comparison>& study, const ComparisonGrid& grid,
                               ComparisonPlan plan) {
-  const bool compares_every_recipe = plan.strategies.empty() && plan.configs.size() <= 1;
   plan.strategies = grid.choices;
   // Only the settings that describe the user's consumer and services carry over to other scenarios.
   std::erase_if(plan.overrides, [](const harness::Override& change) {
@@ -215,15 +186,8 @@ ComparisonDetails add_details(Study<Comparison>& study, const ComparisonGrid& gr
                             .guarantees_assume = std::string(strategies::common_assumptions)};
   details.cost_scenario = add_costs(study, grid, plan);
   details.outage_scenario = add_outage(study, plan, grid.charges.front());
-  if (grid.charges.front() == ChargeKind::none) return details;
-
-  add_built_in_scenario(study, Section::verified, "baseline", plan, 1, TrialKind::verification);
-  if (!compares_every_recipe) return details;
-  const std::optional<std::size_t> compared = details.cost_scenario.compared;
-  const Trial for_costs = compared
-                              ? study.trials.at(*compared * grid.strategies.size())
-                              : *std::ranges::find(study.trials, Section::costs, &Trial::section);
-  for (const ChargeKind charge : grid.charges) add_shipped_handler(study, charge, for_costs);
+  if (grid.charges.front() != ChargeKind::none)
+    add_built_in_scenario(study, Section::verified, "baseline", plan, 1, TrialKind::verification);
   return details;
 }
 
@@ -241,12 +205,8 @@ Study<Comparison> compare(std::span<const ScenarioFile> files, const ComparisonP
     study.heading.scenarios.push_back(
         {scenario.name, scenario.description, reports::client_of(scenario.kafka.client)});
   }
-  for (std::size_t place = 0; place < grid.strategies.size(); ++place) {
-    const strategies::BuiltIn* built_in = grid.built_ins[place];
-    study.heading.strategies.push_back(
-        {grid.strategies[place],
-         std::string(built_in != nullptr ? built_in->summary : "A handler in Lua")});
-  }
+  for (std::size_t place = 0; place < grid.strategies.size(); ++place)
+    study.heading.strategies.push_back({grid.strategies[place], grid.descriptions[place]});
   add_trials(study, Section::cells, files, grid, seeds,
              with_details ? TrialKind::story : TrialKind::figures);
   if (with_details) study.heading.details = add_details(study, grid, plan);

@@ -59,14 +59,10 @@ std::vector<std::size_t> Comparison::best_strategies(std::size_t charge) const {
 std::vector<Comparison::Candidate> Comparison::candidates(std::size_t charge) const {
   std::vector<Candidate> all;
   if (verified.empty()) return all;
-  all.reserve(strategies.size() + 1);
+  all.reserve(strategies.size());
   for (std::size_t strategy = 0; strategy < strategies.size(); ++strategy) {
     all.push_back({&verified.at(charge * strategies.size() + strategy), &costs_of(charge, strategy),
                    strategy});
-  }
-  if (!shipped_costs.empty()) {
-    all.push_back(
-        {&verified.at(charges.size() * strategies.size() + charge), &shipped_costs.at(charge)});
   }
   std::ranges::sort(all, {}, [this](const Candidate& candidate) {
     const bool passes = candidate.verified->verdict == Verdict::safe;
@@ -76,7 +72,7 @@ std::vector<Comparison::Candidate> Comparison::candidates(std::size_t charge) co
     return std::tuple(!passes, cost("cents_at_risk"),
                       passes ? candidate.verified->parked_by.size() : 0,
                       cost("peak_redis_bytes") > 0, cost("database_operations"),
-                      cost("latency_p50_ms"), candidate.strategy.value_or(strategies.size()));
+                      cost("latency_p50_ms"), candidate.strategy);
   });
   return all;
 }

@@ -82,18 +82,17 @@ struct Comparison {
   std::vector<CrashWindowMap> windows;
   std::vector<TrialResult> costs;
   std::vector<TrialResult> outage;
-  /// Empty in a result that was stored before reports ran `verify`. If every built-in strategy is
-  /// compared, it ends with the shipped handler for each kind of charge.
+  /// Empty in a result that was stored before reports ran `verify`.
   std::vector<VerifiedStrategy> verified;
-  /// The costs of those shipped handlers.
+  /// Only in a result that was stored before the shipped handlers had columns. No report shows
+  /// these, nor the entries for those handlers at the end of `verified`.
   std::vector<TrialResult> shipped_costs;
 
   /// A strategy that `verify` has searched.
   struct Candidate {
     const VerifiedStrategy* verified;
     const TrialResult* costs;
-    /// Empty for a shipped handler, which has no column.
-    std::optional<std::size_t> strategy;
+    std::size_t strategy;
   };
 
   void add(Section section, std::vector<TrialUnit> units);

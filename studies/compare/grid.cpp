@@ -6,6 +6,7 @@
 
 #include "harness/format/json/readers.hpp"
 #include "harness/format/scenario/parts.hpp"
+#include "studies/verify/fixes.hpp"
 
 namespace idemsim::studies {
 namespace {
@@ -23,6 +24,16 @@ struct Column {
   const strategies::BuiltIn* built_in = nullptr;
   const harness::config::Import* config = nullptr;
 
+  std::string_view description() const {
+    if (built_in != nullptr) return built_in->summary;
+    if (choice.value.text == safe_handler_for(ChargeKind::gateway))
+      return "Writes a PENDING row, charges with the order id as the idempotency key, and parks an "
+             "order whose outcome it cannot learn";
+    if (choice.value.text == safe_handler_for(ChargeKind::database))
+      return "Inserts an inbox row and the charge in one transaction";
+    return "A handler in Lua";
+  }
+
   bool takes(std::string_view option) const {
     return built_in != nullptr && std::ranges::count(built_in->options, option) > 0;
   }
@@ -35,7 +46,8 @@ Column column_for(const harness::Value& strategy) {
   return {name, setting("strategy", name), strategies::find(name)};
 }
 
-// If no strategy is named, the files' own Lua handlers and every built-in strategy are compared.
+// If no strategy is named, the files' own Lua handlers, every recipe and the shipped handlers are
+// compared.
 std::vector<Column> columns_for(std::span<const harness::ScenarioFile> files,
                                 std::vector<harness::Value> named) {
   if (named.empty()) {
@@ -45,6 +57,8 @@ std::vector<Column> columns_for(std::span<const harness::ScenarioFile> files,
     }
     for (const auto& strategy : strategies::catalogue())
       named.push_back(harness::flag_value(std::string(strategy.name), "compare"));
+    for (const ChargeKind charge : {ChargeKind::gateway, ChargeKind::database})
+      named.push_back(harness::flag_value(safe_handler_for(charge), "compare"));
   }
   std::vector<Column> all;
   for (const harness::Value& strategy : named) {
@@ -131,6 +145,7 @@ ComparisonGrid lay_out(std::span<const harness::ScenarioFile> files, const Compa
   for (const Column& strategy : named) grid.choices.push_back(strategy.choice.value);
   for (const Column& strategy : chosen) {
     grid.strategies.push_back(strategy.name);
+    grid.descriptions.emplace_back(strategy.description());
     grid.built_ins.push_back(strategy.built_in);
     grid.not_understood.emplace_back();
     if (strategy.config != nullptr) grid.not_understood.back() = strategy.config->not_understood;

@@ -12,8 +12,8 @@
 namespace idemsim::studies {
 
 struct ComparisonPlan {
-  /// Names of built-in strategies, and Lua files. If this is empty, every built-in strategy and the
-  /// files' own handlers are compared. A file's own strategy keeps its options.
+  /// Names of built-in strategies, and Lua files. If this is empty, every recipe, the shipped
+  /// handlers and the files' own handlers are compared. A file's own strategy keeps its options.
   std::vector<harness::Value> strategies;
   /// If there are several, each strategy is run under each of them.
   std::vector<harness::config::Import> configs;
@@ -35,6 +35,8 @@ struct ComparisonGrid {
   /// Each scenario as it reads with its own strategy.
   std::vector<harness::Scenario> scenarios;
   std::vector<std::string> strategies;
+  /// One for each of `strategies`.
+  std::vector<std::string> descriptions;
   /// One for each of `strategies`. Null for a handler in Lua.
   std::vector<const strategies::BuiltIn*> built_ins;
   /// One for each of `strategies`: what was not understood in its configuration file.

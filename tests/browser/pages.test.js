@@ -46,6 +46,19 @@ test("the report leads with the answer", async () => {
   });
 });
 
+test("the report's answers are in its matrix, and are the fix of a red cell", async () => {
+  await visit(report, "report", async (page) => {
+    for (const charge of ["gateway", "database"]) {
+      const answer = await page.locator(`[data-answer-for=${charge}] .verdict code`).innerText();
+      const cell = (strategy) => page.locator(`[aria-label$="in crash-before-charge under ${strategy}, with a ${charge} charge"]`);
+      assert.equal(await cell(answer).innerText(), "ok");
+      await cell("redis-setnx").click();
+      assert.ok((await page.locator("dialog [data-part=fix]").innerText()).includes(`Under ${answer} `));
+      await goBack(page);
+    }
+  }, [DESKTOP]);
+});
+
 test("a cell of the report opens a story that has an address", async () => {
   await visit(report, "report", async (page, inspect) => {
     await page.getByRole("link", CELL).click();
