@@ -106,8 +106,10 @@ std::string comparison_markdown(const studies::Comparison& comparison) {
 
   std::string ending =
       "\nok: safe, although a record was delivered twice. -: safe, but no record was delivered "
-      "twice. DBL: an order was charged twice. LST: an order was lost. STL: the group stalled. "
-      "REJ: a valid order was parked or dead-lettered. D+L: several of these. ?: inconclusive. "
+      "twice. prk: safe, but a valid order was parked or dead-lettered. DBL: an order was charged "
+      "twice. LST: an order was lost. STL: the group stalled. "
+      "REJ: a valid order was parked or dead-lettered with no fault. D+L: several of these. ?: "
+      "inconclusive. "
       "n/a: the fault waits for a call that the strategy never makes. " +
       caveat_of(comparison) + "\n";
   std::string failures;

@@ -119,17 +119,22 @@ Json fix_view(const Comparison& comparison, std::size_t charge, std::size_t scen
               std::size_t strategy) {
   const studies::TrialResult& cell = comparison.cell(charge, scenario, strategy);
   if (cell.outcome.verdict != Verdict::violated) return nullptr;
-  for (const Candidate& other : comparison.candidates(charge)) {
-    if (!passes(other) && cell.fix) break;
+  std::vector<Candidate> others = comparison.candidates(charge);
+  // Parking the order is a fix only if nothing else is, since its money is then not collected.
+  std::ranges::stable_partition(others, [&](const Candidate& other) {
+    return !comparison.cell(charge, scenario, other.strategy).outcome.parks;
+  });
+  for (const Candidate& other : others) {
+    if (!passes(other) && cell.fix) continue;
     const studies::TrialResult& safe = comparison.cell(charge, scenario, other.strategy);
     if (safe.outcome.verdict != Verdict::safe) continue;
-    const bool parks = !other.verified->parked_by.empty();
-    return {
-        {"description", fmt::format("Under {} this scenario is safe. That strategy {} verify{}.",
-                                    safe.label.strategy, passes(other) ? "passes" : "does not pass",
-                                    parks ? ", and parks orders for a person to settle" : "")},
-        {"command", safe.command},
-        {"story", &safe - comparison.cells.data()}};
+    return {{"description",
+             fmt::format(
+                 "Under {} this scenario is safe{}. That strategy {} verify.", safe.label.strategy,
+                 safe.outcome.parks ? ", but an order is parked for a person to settle" : "",
+                 passes(other) ? "passes" : "does not pass")},
+            {"command", safe.command},
+            {"story", &safe - comparison.cells.data()}};
   }
   return encode(cell.fix);
 }

@@ -57,6 +57,7 @@ Json with_distinct_ids(Json stories) {
 
 // A class of style.css.
 std::string_view style_of(const studies::Outcome& outcome) {
+  if (outcome.only_parks()) return "parked";
   if (outcome.verdict != Verdict::violated)
     return outcome.verdict == Verdict::safe && outcome.exercised ? "safe" : "quiet";
   if (outcome.violations == std::vector{Violation::lost_order}) return "lost";

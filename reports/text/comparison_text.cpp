@@ -94,10 +94,11 @@ std::string legend_of(const Comparison& comparison) {
   std::string text =
       "ok   safe, although a record was delivered twice\n"
       "-    safe, but no record was delivered twice, so deduplication was not tested\n"
+      "prk  safe, but a valid order was parked or dead-lettered for a person to settle\n"
       "DBL  an order was charged twice\n"
       "LST  an order was lost: it was never charged\n"
       "STL  the consumer group stopped making progress\n"
-      "REJ  a valid order was parked or dead-lettered\n";
+      "REJ  a valid order was parked or dead-lettered with no fault\n";
   if (several) text += "D+L  several of these, by their first letters\n";
   if (inconclusive) {
     text +=

@@ -9,6 +9,7 @@
 namespace idemsim::reports {
 
 std::string mark_of(const studies::Outcome& outcome) {
+  if (outcome.only_parks()) return "prk";
   if (outcome.verdict == Verdict::safe) return outcome.exercised ? "ok" : "-";
   if (outcome.verdict == Verdict::inconclusive) return outcome.applicable ? "?" : "n/a";
   const auto mark = [&outcome](std::size_t place) {
@@ -19,6 +20,7 @@ std::string mark_of(const studies::Outcome& outcome) {
 }
 
 std::string outcome_text(const studies::Outcome& outcome) {
+  if (outcome.only_parks()) return "safe, but an order was parked";
   if (outcome.verdict == Verdict::safe)
     return outcome.exercised ? "safe" : "safe, but nothing was redelivered";
   if (outcome.verdict == Verdict::inconclusive)

@@ -83,7 +83,7 @@ std::string line_of(const Sweep& sweep, const TrialResult& point) {
 std::vector<std::string> turning_points(const Sweep& sweep) {
   const auto outcome = [&sweep](std::size_t point) {
     const studies::Outcome& found = sweep.points[point].outcome;
-    return found.verdict == Verdict::safe ? "safe" : outcome_text(found);
+    return found.verdict == Verdict::safe && !found.parks ? "safe" : outcome_text(found);
   };
   const std::vector<const Figure*> changing = changing_figures(sweep);
   std::vector<std::string> all;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 namespace idemsim::studies {
 
@@ -46,12 +47,15 @@ std::size_t Comparison::safe_count(std::size_t charge, std::size_t strategy) con
 
 std::vector<std::size_t> Comparison::best_strategies(std::size_t charge) const {
   std::vector<std::size_t> best;
-  std::size_t most = 1;
+  std::pair<std::size_t, std::size_t> most{1, 0};
   for (std::size_t strategy = 0; strategy < strategies.size(); ++strategy) {
-    const std::size_t safe = safe_count(charge, strategy);
-    if (safe > most) best.clear();
-    if (safe >= most) best.push_back(strategy);
-    most = std::max(most, safe);
+    std::pair<std::size_t, std::size_t> score{safe_count(charge, strategy), 0};
+    for (std::size_t scenario = 0; scenario < scenarios.size(); ++scenario) {
+      if (!cell(charge, scenario, strategy).outcome.only_parks()) ++score.second;
+    }
+    if (score > most) best.clear();
+    if (score >= most) best.push_back(strategy);
+    most = std::max(most, score);
   }
   return best;
 }
@@ -64,7 +68,7 @@ std::vector<Comparison::Candidate> Comparison::candidates(std::size_t charge) co
     all.push_back({&verified.at(charge * strategies.size() + strategy), &costs_of(charge, strategy),
                    strategy});
   }
-  std::ranges::sort(all, {}, [this](const Candidate& candidate) {
+  std::ranges::sort(all, {}, [](const Candidate& candidate) {
     const bool passes = candidate.verified->verdict == Verdict::safe;
     const auto cost = [&](std::string_view key) {
       return passes ? figure(key).in(candidate.costs->spreads).median : 0;

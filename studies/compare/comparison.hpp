@@ -102,7 +102,8 @@ struct Comparison {
   const TrialResult& costs_of(std::size_t charge, std::size_t strategy) const;
   /// In how many scenarios the strategy was safe.
   std::size_t safe_count(std::size_t charge, std::size_t strategy) const;
-  /// The strategies that were safe in the most scenarios. Empty if none was safe in any.
+  /// The strategies that were safe in the most scenarios, and of those the ones that parked an
+  /// order in the fewest. Empty if none was safe in any.
   std::vector<std::size_t> best_strategies(std::size_t charge) const;
   /// Those that pass come first, ordered by the money at risk, then by how many faults get an order
   /// parked, then by whether they need Redis, and last by their database operations and latency.

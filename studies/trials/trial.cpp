@@ -57,6 +57,7 @@ SeedRuns run_seeds(harness::SimulatedExecutor& executor, const SeedRange& range)
     unit.runs.push_back(summary_of(scenario.seed, result));
     if (result.redeliveries > 0) unit.outcome.exercised = true;
     if (result.applicable) unit.outcome.applicable = true;
+    if (result.valid_orders_set_aside > 0) unit.outcome.parks = true;
     if (offset > range.first && result.verdict <= worst.verdict) continue;
     worst = std::move(result);
     unit.seed = scenario.seed;

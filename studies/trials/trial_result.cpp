@@ -25,7 +25,7 @@ Spreads spreads_of(const std::vector<RunSummary>& runs) {
 
 Outcome outcome_of(const harness::CrashWindow::Cell& cell) {
   if (cell.violations.any()) return {Verdict::violated, violations_in(cell.violations)};
-  return {cell.unfinished ? Verdict::inconclusive : Verdict::safe};
+  return {.verdict = cell.unfinished ? Verdict::inconclusive : Verdict::safe, .parks = cell.parks};
 }
 
 }  // namespace
@@ -60,12 +60,14 @@ TrialResult combine_seeds(std::vector<TrialUnit> units) {
   std::vector<RunSummary> runs;
   bool exercised = false;
   bool applicable = false;
+  bool parks = false;
   WorstRun* worst = &std::get<SeedRuns>(units.at(0));
   for (TrialUnit& unit : units) {
     auto& part = std::get<SeedRuns>(unit);
     if (part.outcome.verdict > worst->outcome.verdict) worst = &part;
     exercised = exercised || part.outcome.exercised;
     applicable = applicable || part.outcome.applicable;
+    parks = parks || part.outcome.parks;
     std::ranges::move(part.runs, std::back_inserter(runs));
   }
 
@@ -78,6 +80,7 @@ TrialResult combine_seeds(std::vector<TrialUnit> units) {
   trial.outcome.violations = violations_in(violations);
   trial.outcome.exercised = exercised;
   trial.outcome.applicable = applicable;
+  trial.outcome.parks = parks;
   trial.spreads = spreads_of(runs);
   return trial;
 }

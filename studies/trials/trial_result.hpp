@@ -32,6 +32,10 @@ struct Outcome {
   bool exercised = true;
   /// False if the script waited for a call that the strategy never makes.
   bool applicable = true;
+  /// In some run, a valid order was parked or dead-lettered.
+  bool parks = false;
+
+  bool only_parks() const { return verdict == Verdict::safe && parks; }
 };
 
 /// What is kept of every run.

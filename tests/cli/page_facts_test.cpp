@@ -113,6 +113,16 @@ TEST_F(PageFacts, AReportStatesTheSettingsThatItsSearchesHad) {
   EXPECT_FALSE(has(page, "without limit"));
 }
 
+TEST_F(PageFacts, ParkingAnOrderIsNeitherAPlainOkNorTheFirstFix) {
+  const Words compare{"compare",    "crash-before-charge",
+                      "--set",      "charge=gateway",
+                      "--strategy", "redis-setnx,claim-and-park,gateway-key"};
+  const std::string text = idemsim(compare).out;
+  EXPECT_TRUE(has(text, "LST prk ok"));
+  EXPECT_TRUE(has(text, "Best: gateway-key was"));
+  EXPECT_TRUE(has(stories_in(page_of(compare)).at(0)["fix"]["description"], "Under gateway-key"));
+}
+
 TEST_F(PageFacts, ChangedSettingsStandAtTheTop) {
   const std::string config = write("application.yml", "spring.kafka.consumer.max-poll-records: 7");
   for (const Words& command : {Words{"run", "baseline"}, Words{"explain", "baseline"},
