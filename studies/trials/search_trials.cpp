@@ -12,6 +12,7 @@
 #include "reports/story/command_line.hpp"
 #include "reports/story/descriptions.hpp"
 #include "reports/story/diagnosis_text.hpp"
+#include "studies/given_settings.hpp"
 #include "studies/verify/subject.hpp"
 #include "studies/verify/verify.hpp"
 
@@ -101,7 +102,8 @@ VerifiedStrategy verify_strategy(const Trial& trial) {
                     fmt::join(trial.not_understood, "; "));
   }
   if (!request.strategy.text.empty())
-    verified.command = reports::run_command(request.strategy.text, request.settings, "verify");
+    verified.command =
+        reports::run_command(request.strategy.text, settings_to_give(request), "verify");
   return verified;
 }
 

@@ -123,6 +123,18 @@ TEST_F(PageFacts, ParkingAnOrderIsNeitherAPlainOkNorTheFirstFix) {
   EXPECT_TRUE(has(stories_in(page_of(compare)).at(0)["fix"]["description"], "Under gateway-key"));
 }
 
+TEST_F(PageFacts, ACommandLeavesOutTheDefaultsThatItsHandlerReplaces) {
+  const std::string handler = write("mine.lua", R"(settings{client = {max_attempts = 20}}
+    function handle(record)
+      if record.attempt < 15 then redis.get("a") error("not yet") end
+      charge(record)
+    end)");
+  const Json story = story_of({"run", "baseline", "--strategy", handler, "--config",
+                               write("application.yml", "spring.kafka.consumer.group-id: pay")});
+  EXPECT_THAT(story["summary"], testing::StartsWith("SAFE"));
+  EXPECT_EQ(replay(story["command"]).code, 0);
+}
+
 TEST_F(PageFacts, ChangedSettingsStandAtTheTop) {
   const std::string config = write("application.yml", "spring.kafka.consumer.max-poll-records: 7");
   for (const Words& command : {Words{"run", "baseline"}, Words{"explain", "baseline"},
