@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <array>
 #include <filesystem>
+#include <span>
 
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/core.h>
@@ -10,9 +12,11 @@
 #include "cli/output_file.hpp"
 #include "cli/starters.hpp"
 #include "harness/format/json/file_names.hpp"
+#include "harness/format/json/readers.hpp"
 #include "harness/format/scenario/parts.hpp"
 #include "reports/story/command_line.hpp"
 #include "strategies/lua/handler.hpp"
+#include "studies/verify/changes.hpp"
 
 namespace idemsim::cli {
 namespace {
@@ -38,6 +42,39 @@ std::string handler_like(const std::optional<harness::Value>& recipe) {
   }
   return fmt::format("{}\n{}\n{}", steps, text_of(starters(), "settings"),
                      text_of(starters(), "reference"));
+}
+
+// A later call of `settings` wins over an earlier one, but the charge is changed where it stands.
+std::string with_settings(std::string handler, std::span<const harness::Override> settings) {
+  std::vector<harness::Override> further;
+  for (const harness::Override& setting : settings) {
+    if (setting.name() == "charge") {
+      const std::size_t line = handler.find("\n  charge = ") + 1;
+      const auto kind = harness::read_enum<ChargeKind>(setting.value, "kind of charge");
+      const std::string stated = fmt::format("  charge = \"{}\",", harness::name_of(kind));
+      if (handler.compare(line, stated.size(), stated) != 0)
+        handler.replace(line, handler.find('\n', line) - line, stated);
+    } else if (setting.section.empty() || setting.section == "strategy") {
+      setting.value.refuse("only the charge and a section's settings can be written here");
+    } else {
+      further.push_back(setting);
+    }
+  }
+  if (further.empty()) return handler;
+  handler += fmt::format("\n-- These win over the settings above.\n{}\n",
+                         studies::settings_in_lua(reports::settings_in(further)));
+  return handler;
+}
+
+// Reads the handler as `verify` will, so that a wrong value is refused before a file is written.
+void check_settings_of(const std::string& handler, const std::string& path) {
+  using Kind = harness::Value::Kind;
+  harness::Value strategy{Kind::object};
+  strategy.items = {harness::flag_value(path, path), harness::flag_value(handler, path)};
+  strategy.items[0].key = "name";
+  strategy.items[1].key = "lua";
+  const std::array choice{harness::make_override("strategy", strategy)};
+  harness::ScenarioFile::built_in_named("baseline").read(choice);
 }
 
 // `new handler` stands for `new handler.lua`, and `new handler mine` for `new mine.lua`.
@@ -68,6 +105,8 @@ Exit execute_new(const Invocation& call) {
     throw InputError(path +
                      ": the name must end in .lua for a handler, or in .json for a scenario");
 
+  if (!handler) call.refuse_any_of({"set"}, "this goes with a handler");
+
   if (harness::names_a_service_file(path)) {
     write_new_file(path, text_of(starters(), "starter"));
     call.out << fmt::format(
@@ -77,8 +116,10 @@ Exit execute_new(const Invocation& call) {
   }
   if (call.operands.front() == "service")
     throw InputError(path + ": a service file's name must end in .service.json");
-  write_new_file(path,
-                 handler ? handler_like(recipe) : std::string(text_of(starters(), "scenario")));
+  const std::string text = handler ? with_settings(handler_like(recipe), call.overrides())
+                                   : std::string(text_of(starters(), "scenario"));
+  if (call.has("set")) check_settings_of(text, "--set");
+  write_new_file(path, text);
   const std::string word = reports::path_word(path);
   call.out << fmt::format("Wrote {}. Edit it, and then:\n", printable(path))
            << (handler ? fmt::format("  idemsim verify {}\n", word)
@@ -103,10 +144,12 @@ Command new_command() {
           "  idemsim new payments.service.json --record order.json -- java -jar pay.jar\n"
           "  idemsim new mine.lua\n"
           "  idemsim new mine.lua --like redis-setnx\n"
-          "  idemsim new mine.lua --like safe-gateway-charge\n",
+          "  idemsim new mine.lua --like safe-gateway-charge\n"
+          "  idemsim new mine.lua --like inbox --set charge=database\n",
       .flags = {{"like", "STRATEGY",
                  "Start the handler from the Lua version of this built-in strategy, or from one "
                  "that passes `idemsim verify`: safe-gateway-charge or safe-database-charge"},
+                {"set", "KEY=VALUE", "Write this setting into the handler. May be repeated", true},
                 {"record", "SAMPLE",
                  "Run the command after -- in the service file's folder, send it this record, and "
                  "draft the file from what it does"},

@@ -7,12 +7,12 @@
 #include <fmt/ranges.h>
 
 #include "base/text.hpp"
-#include "harness/spec/names.hpp"
 #include "reports/data/result_fields.hpp"
 #include "reports/text/comparison_text.hpp"
 #include "reports/text/figure_text.hpp"
 #include "reports/text/outcome_text.hpp"
 #include "strategies/catalogue/catalogue.hpp"
+#include "strategies/lua/handler.hpp"
 
 namespace idemsim::reports {
 namespace {
@@ -70,16 +70,20 @@ std::string exceptions_in_words(const Comparison& comparison, std::size_t charge
   return parts.empty() ? "" : fmt::format("The matrix shows {}.", fmt::join(parts, "; "));
 }
 
-// Empty if `idemsim new` has no Lua version of the strategy.
+// The copy must state the settings that the strategy was verified with, so it gets the flags of
+// that command. The result is empty if `idemsim new` has no Lua version of the strategy and its
+// options.
 std::string copy_command_of(const studies::VerifiedStrategy& verified) {
-  const std::string& name = verified.label.strategy;
+  constexpr std::string_view verb = "idemsim verify ";
+  if (!verified.command.starts_with(verb)) return "";
+  const std::string words = verified.command.substr(verb.size());
+  const std::string name = words.substr(0, words.find(' '));
   const strategies::BuiltIn* recipe = strategies::find(name);
-  const bool has_lua = recipe != nullptr
-                           ? !recipe->has_relay
-                           : verified.command.starts_with(
-                                 "idemsim verify safe-" +
-                                 std::string(harness::name_of(verified.label.charge)) + "-charge ");
-  return has_lua ? "idemsim new mine.lua --like " + name : "";
+  const bool has_lua = recipe != nullptr ? !recipe->has_relay
+                                         : std::ranges::count(strategies::lua::safe_handlers(),
+                                                              name, &Embedded::name) > 0;
+  if (!has_lua || words.find("--set strategy.") != std::string::npos) return "";
+  return "idemsim new mine.lua --like " + words;
 }
 
 Json candidate_view(const Comparison& comparison, std::size_t charge, const Candidate& candidate) {

@@ -54,6 +54,20 @@ TEST_F(OwnHandler, NewWritesFilesThatWorkAndNeverOverwrites) {
   }
 }
 
+TEST_F(OwnHandler, NewWritesSettingsIntoTheHandlerOrWritesNothing) {
+  const std::string path = folder / "mine.lua";
+  for (const char* wrong :
+       {"charge=cash", "database.timeout=soon", "strategy.ttl=1h", "seed=2", "workload.count=5"}) {
+    EXPECT_EQ(idemsim({"new", path, "--set", wrong}).code, 2) << wrong;
+    EXPECT_FALSE(std::filesystem::exists(path)) << wrong;
+  }
+  idemsim({"new", path, "--like", "inbox", "--set", "charge=database"});
+  EXPECT_EQ(idemsim({"run", "crash-after-charge", "--strategy", path}).code, 0);
+  const std::string impatient = folder / "impatient.lua";
+  idemsim({"new", impatient, "--set", "gateway.timeout=1ms"});
+  EXPECT_EQ(idemsim({"run", "baseline", "--strategy", impatient}).code, 1);
+}
+
 TEST_F(OwnHandler, AScenarioFindsItsHandlersBesideItself) {
   write("a/mine.lua", keyed);
   write("a/other/bare.lua", "function handle(record) charge(record) end");
