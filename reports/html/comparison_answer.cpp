@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include <fmt/ranges.h>
 
@@ -27,20 +26,17 @@ std::string costs_in_words(const Candidate& candidate) {
     return median_text(studies::figure(key), candidate.costs->spreads);
   };
   std::string text =
-      fmt::format("median latency {}, {} database operations, money at risk {}",
+      fmt::format("median latency {}, {} database operations, {} overcharged or not collected",
                   cost("latency_p50_ms"), cost("database_operations"), cost("cents_at_risk"));
   if (studies::figure("peak_redis_bytes").in(candidate.costs->spreads).max > 0)
     text += fmt::format(", Redis memory {}", cost("peak_redis_bytes"));
   return text;
 }
 
-std::string parking_in_words(const Candidate& candidate) {
-  std::set<std::string> faults;
-  for (const std::string& label : candidate.verified->parked_by)
-    faults.insert(label.substr(0, label.find(' ')));
-  if (faults.empty()) return "No single fault gets an order parked.";
-  return fmt::format("Some faults ({1}) can get an order parked for a person to settle, in {0}.",
-                     counted(candidate.verified->parked_by.size(), "way"), fmt::join(faults, ", "));
+std::string_view parking_in_words(const Candidate& candidate) {
+  return candidate.verified->parked_by.empty()
+             ? "No single fault leaves an order for a person to settle."
+             : "Some faults get an order parked: it is set aside, and a person must settle it.";
 }
 
 bool no_strategy_is_safe_in(const Comparison& comparison, std::size_t charge,
@@ -94,6 +90,7 @@ Json candidate_view(const Comparison& comparison, std::size_t charge, const Cand
           {"passes", passes(candidate)},
           {"summary", verified.summary},
           {"settings", fmt::format("{}", fmt::join(verified.settings, "; "))},
+          {"depends_on", fmt::format("{}", fmt::join(verified.depends_on, ", and if "))},
           {"needs_retries", verified.default_policy_loses_an_order},
           {"costs", costs_in_words(candidate)},
           {"parking", parking_in_words(candidate)},

@@ -2,6 +2,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/duration.hpp"
 #include "base/require.hpp"
@@ -42,12 +43,25 @@ std::string back_off_text(const kafka::ClientSettings& client) {
 
 }  // namespace
 
-std::vector<std::string> consumer_settings_of(const harness::Scenario& scenario) {
-  return {
-      client_of(scenario.kafka.client), back_off_text(scenario.kafka.client),
-      fmt::format("a call times out after {} at Redis, {} at the database and {} at the gateway",
-                  timeout_text(scenario.redis.timeout), timeout_text(scenario.database.timeout),
-                  timeout_text(scenario.gateway.timeout))};
+std::vector<std::string> consumer_settings_of(const harness::Scenario& scenario,
+                                              const std::optional<Usage>& usage) {
+  std::vector<std::string> timeouts;
+  const auto add = [&](Service service, std::string_view name, std::optional<Duration> timeout) {
+    if (!usage || harness::uses(scenario, *usage, service))
+      timeouts.push_back(fmt::format("{} at {}", timeout_text(timeout), name));
+  };
+  add(Service::redis, "Redis", scenario.redis.timeout);
+  add(Service::database, "the database", scenario.database.timeout);
+  add(Service::gateway, "the gateway", scenario.gateway.timeout);
+
+  std::vector<std::string> all{client_of(scenario.kafka.client),
+                               back_off_text(scenario.kafka.client)};
+  if (timeouts.empty()) return all;
+  const std::string last = std::move(timeouts.back());
+  timeouts.pop_back();
+  all.push_back(fmt::format("a call times out after {}{}{}", fmt::join(timeouts, ", "),
+                            timeouts.empty() ? "" : " and ", last));
+  return all;
 }
 
 std::string client_of(const kafka::ClientSettings& client) {

@@ -1,6 +1,7 @@
 // Short descriptions that studies keep in their results.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,8 +18,10 @@ std::string client_of(const kafka::ClientSettings& client);
 std::string retry_bound_text();
 /// What a search of several faults assumes, in order to leave out scripts that repeat others.
 std::string merging_bound_text();
-/// The retry policy, the back-off and the timeouts, each as a clause.
-std::vector<std::string> consumer_settings_of(const harness::Scenario& scenario);
+/// The retry policy, the back-off and the timeouts, each as a clause. With `usage`, a service that
+/// was never called is left out.
+std::vector<std::string> consumer_settings_of(const harness::Scenario& scenario,
+                                              const std::optional<Usage>& usage = {});
 
 /// Turns a list of faults such as "all,-crash,-redis" into "all but crash, redis".
 std::string survived_faults(std::string_view faults);

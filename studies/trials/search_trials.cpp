@@ -69,7 +69,7 @@ CrashWindowMap search_crash_windows(const Trial& trial) {
                                  reports::run_command(source, trial.changes, "explore"),
                                  format_duration(window_bound)),
           .run_command = reports::run_command(source, trial.changes),
-          .settings = reports::consumer_settings_of(world)};
+          .settings = reports::consumer_settings_of(world, search.coverage.usage)};
 }
 
 VerifiedStrategy verify_strategy(const Trial& trial) {
@@ -77,9 +77,12 @@ VerifiedStrategy verify_strategy(const Trial& trial) {
                               .settings = {trial.changes.begin() + 1, trial.changes.end()},
                               .fail_fast = true,
                               .find_fixes = false};
+  const harness::Scenario world = Subject(request).scenario();
   Verification done;
+  std::optional<Usage> usage;
   try {
     done = verify(request, {});
+    usage = harness::usage_on_error_paths(world, {});
   } catch (const InputError& bug) {
     // Its worlds can reach a bug in a Lua handler that no scenario does. The matrix still holds.
     done.verdict = Verdict::inconclusive;
@@ -89,7 +92,8 @@ VerifiedStrategy verify_strategy(const Trial& trial) {
       .label = trial.label,
       .verdict = done.verdict,
       .summary = done.summary,
-      .settings = reports::consumer_settings_of(Subject(request).scenario()),
+      .settings = reports::consumer_settings_of(world, usage),
+      .depends_on = done.depends_on,
       .parked_by = done.parked_by,
       .default_policy_loses_an_order = done.default_policy_loses_an_order.value_or(false)};
   const auto finding = std::ranges::find_if(

@@ -132,6 +132,8 @@ struct VerifiedStrategy {
   std::string command;
   /// As for a crash-window map.
   std::vector<std::string> settings;
+  /// As `Verification::depends_on`.
+  std::vector<std::string> depends_on;
   /// As `Verification::parked_by`.
   std::vector<std::string> parked_by;
   bool default_policy_loses_an_order = false;

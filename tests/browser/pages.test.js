@@ -41,6 +41,10 @@ test("the report leads with the answer", async () => {
     assert.equal(await answers.count(), 2);
     const firstScreen = page.viewportSize().width > 1000 ? ".answer > .command" : ".in-short";
     for (const part of await page.locator(firstScreen).all()) assert.ok(await isInSight(part));
+    const database = await page.locator("[data-answer-for=database] > .facts").innerText();
+    assert.match(database, /times out after 30s at the database\./);
+    const gateway = await page.locator("[data-answer-for=gateway] > .facts").innerText();
+    assert.doesNotMatch(gateway + database, /Redis|worlds|workloads|\d ways|\w:\w/);
     assert.match(await page.locator(".beyond").innerText(), /poison-pill.*dead-letter/);
     await inspect("answer");
   });

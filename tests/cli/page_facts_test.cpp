@@ -161,6 +161,14 @@ TEST_F(PageFacts, ARunThatChargedNothingHasNoLatency) {
   }
 }
 
+TEST_F(PageFacts, TheAnswerNamesItsConditionAndOnlyTheServicesThatItCalls) {
+  const std::string page =
+      page_of({"compare", "baseline", "--strategy", "claim-and-park", "--set", "charge=gateway"});
+  const std::string settings = parts_between(page, "<dt>Settings</dt>", "</dd>").at(0);
+  EXPECT_TRUE(has(settings, "It is safe only if the HTTP client"));
+  EXPECT_TRUE(has(settings, "times out after 30s at the database and 80s at the gateway"));
+}
+
 TEST_F(PageFacts, ATotalOfManyWaitsIsCalledASum) {
   const std::string page =
       page_of({"sweep", "slow-database", "--vary", "database.pool_size=4,12", "--seeds", "1"});
