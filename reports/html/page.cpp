@@ -1,5 +1,6 @@
 #include "reports/html/page.hpp"
 
+#include <map>
 #include <set>
 #include <sstream>
 
@@ -55,6 +56,23 @@ Json with_distinct_ids(Json stories) {
   return stories;
 }
 
+// The many stories of a report have most of their steps and states in common. So each of those is
+// written once, in `parts`, and a story has its position there. pages/start.js undoes this.
+Json with_shared_parts(Json stories) {
+  Json parts = Json::array();
+  std::map<std::string, std::size_t> positions;
+  for (Json& story : stories) {
+    for (const char* list : {"steps", "states"}) {
+      for (Json& part : story.at(list)) {
+        const auto [known, is_new] = positions.try_emplace(compact(part), parts.size());
+        if (is_new) parts.push_back(part);
+        part = known->second;
+      }
+    }
+  }
+  return {{"parts", std::move(parts)}, {"stories", std::move(stories)}};
+}
+
 // A class of style.css.
 std::string_view style_of(const studies::Outcome& outcome) {
   if (outcome.only_parks()) return "parked";
@@ -74,8 +92,9 @@ std::string Page::html() const {
                            "addresses", "tables", "quiz", "start"})
     data.set(part, std::string(text_of(pages(), part)));
   // "<" is escaped, so that a user's text cannot close the <script> element that holds it.
-  data.set("stories", boost::replace_all_copy(compact(with_distinct_ids(made_printable(stories))),
-                                              "<", "\\u003c"));
+  data.set("stories", boost::replace_all_copy(
+                          compact(with_shared_parts(with_distinct_ids(made_printable(stories)))),
+                          "<", "\\u003c"));
   return filled("frame", data);
 }
 
