@@ -140,6 +140,19 @@ Json fix_view(const Comparison& comparison, std::size_t charge, std::size_t scen
   return encode(cell.fix);
 }
 
+Json fix_of_crash_windows(const Comparison& comparison, std::size_t charge) {
+  for (const Candidate& other : comparison.candidates(charge)) {
+    const studies::CrashWindowMap& map = comparison.windows_of(charge, other.strategy);
+    if (map.outcome.verdict != Verdict::safe) continue;
+    return {{"description",
+             fmt::format("Under {} every cell of this table is safe. That strategy {} verify. {}",
+                         map.label.strategy, passes(other) ? "passes" : "does not pass",
+                         passes(other) ? parking_in_words(other) : "")},
+            {"command", map.command}};
+  }
+  return nullptr;
+}
+
 Json beyond_every_strategy(const Comparison& comparison) {
   Json all = Json::array();
   for (std::size_t scenario = 0; scenario < comparison.scenarios.size(); ++scenario) {

@@ -19,4 +19,8 @@ Json fix_view(const studies::Comparison& comparison, std::size_t charge, std::si
 /// A sentence or two for each scenario in which every strategy has a violation.
 Json beyond_every_strategy(const studies::Comparison& comparison);
 
+/// The fix of every red cell in the crash windows: the best strategy whose own map has none. Null
+/// if there is no such strategy.
+Json fix_of_crash_windows(const studies::Comparison& comparison, std::size_t charge);
+
 }  // namespace idemsim::reports

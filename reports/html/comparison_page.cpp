@@ -79,11 +79,11 @@ Json charge_view(const Comparison& comparison, std::size_t charge, Json& stories
             {"meaning", meaning},
             {"charge", harness::name_of(comparison.charges[charge])},
             {"answer", answer_view(comparison, charge)},
+            {"window_fix", fix_of_crash_windows(comparison, charge)},
             {"rows", matrix_view(comparison, charge, stories)}};
   for (std::size_t strategy = 0; strategy < comparison.strategies.size(); ++strategy) {
     view["totals"].push_back(comparison.safe_count(charge, strategy));
     view["costs"].push_back(cost_row(comparison.costs_of(charge, strategy), all_costs));
-    view["maps"].push_back(crash_windows_view(comparison.windows_of(charge, strategy)));
   }
   return view;
 }
@@ -139,6 +139,15 @@ std::string comparison_page(const Comparison& comparison) {
   Json stories = Json::array();
   for (std::size_t charge = 0; charge < comparison.charges.size(); ++charge)
     view["charges"].push_back(charge_view(comparison, charge, stories));
+  // A fix names a cell's story by the cell's position, so the other stories come after those.
+  Json examples = Json::array();
+  for (std::size_t charge = 0; charge < comparison.charges.size(); ++charge) {
+    for (std::size_t strategy = 0; strategy < comparison.strategies.size(); ++strategy) {
+      view["charges"][charge]["maps"].push_back(
+          crash_windows_view(comparison.windows_of(charge, strategy), examples, stories));
+    }
+  }
+  view["window_examples"] = std::move(examples);
   if (details.outage_scenario)
     view["outage"] = outage_view(*details.outage_scenario, comparison.outage);
   return Page{"comparison", view, stories}.html();

@@ -78,18 +78,35 @@ std::set<harness::Action> faults_in(const studies::CrashWindowMap& map) {
   return tried;
 }
 
-Json cell_view(const studies::CrashWindowRow& row, harness::Action action) {
-  if (!row.faults.contains(action)) return {{"mark", ""}, {"style", "quiet"}, {"example", nullptr}};
-  Json cell = outcome_view(row.faults.at(action));
-  cell["example"] = nullptr;
-  if (const auto found = row.examples.find(action); found != row.examples.end())
-    cell["example"] = {{"fault", found->second.fault}, {"flag", found->second.flag}};
+// Most maps have the same faults, so the page lists each of them once.
+std::size_t position_of(const studies::FaultExample& example, Json& examples) {
+  const auto known = std::ranges::find_if(examples, [&example](const Json& each) {
+    return text_in(each, "flag") == example.flag && text_in(each, "fault") == example.fault;
+  });
+  if (known != examples.end()) return static_cast<std::size_t>(known - examples.begin());
+  examples.push_back({{"fault", example.fault}, {"flag", example.flag}});
+  return examples.size() - 1;
+}
+
+Json cell_view(const studies::CrashWindowRow& row, harness::Action action, Json& examples,
+               Json& stories) {
+  Json cell = row.faults.contains(action) ? outcome_view(row.faults.at(action))
+                                          : Json{{"mark", ""}, {"style", "quiet"}};
+  cell.update({{"example", nullptr}, {"story", nullptr}});
+  const auto found = row.examples.find(action);
+  if (found == row.examples.end()) return cell;
+  cell["example"] = position_of(found->second, examples);
+  if (const std::optional<Diagram>& diagram = found->second.diagram) {
+    cell["story"] = stories.size();
+    // pages/tables.js gives the story its heading, its summary and its address.
+    stories.push_back(story_view({.diagram = *diagram}, std::to_string(stories.size())));
+  }
   return cell;
 }
 
 }  // namespace
 
-Json crash_windows_view(const studies::CrashWindowMap& map) {
+Json crash_windows_view(const studies::CrashWindowMap& map, Json& examples, Json& stories) {
   const std::set<harness::Action> tried = faults_in(map);
   Json view = outcome_view(map.outcome);
   view.update({{"name", map.label.strategy},
@@ -102,7 +119,8 @@ Json crash_windows_view(const studies::CrashWindowMap& map) {
   for (const harness::Action action : tried) view["faults"].push_back(harness::name_of(action));
   for (const studies::CrashWindowRow& row : map.rows) {
     Json shown{{"step", row.step}};
-    for (const harness::Action action : tried) shown["cells"].push_back(cell_view(row, action));
+    for (const harness::Action action : tried)
+      shown["cells"].push_back(cell_view(row, action, examples, stories));
     view["steps"].push_back(std::move(shown));
   }
   return view;

@@ -6,7 +6,8 @@
 
 namespace idemsim::reports {
 
-Json crash_windows_view(const studies::CrashWindowMap& map);
+/// Adds the fault of each cell's run to `examples`, and the story of each violation to `stories`.
+Json crash_windows_view(const studies::CrashWindowMap& map, Json& examples, Json& stories);
 /// The columns of all the maps, each with its meaning.
 Json faults_view(const studies::Comparison& comparison);
 /// The settings that the maps were searched with. Empty unless they are the same for all.

@@ -19,29 +19,50 @@
 namespace idemsim::studies {
 namespace {
 
-// The simplest failing scenario of each cell of a crash-window map, by its row's label.
-using FailingScripts = std::map<std::pair<std::string, harness::Action>, harness::Scenario>;
+// A cell of a crash-window map shows the worst of its runs, which this orders from worst to best.
+enum class Shown : std::uint8_t { violation, parked_order, nothing_wrong };
 
-void keep_if_simplest(FailingScripts& kept, const harness::Scenario& scenario,
+struct ExampleRun {
+  Shown shown{};
+  harness::Scenario scenario;
+};
+
+// By the label of the cell's row, and its fault.
+using ExampleRuns = std::map<std::pair<std::string, harness::Action>, ExampleRun>;
+
+void keep_if_simplest(ExampleRuns& kept, const harness::Scenario& scenario,
                       const harness::RunResult& run) {
-  if (run.findings.empty() || scenario.script.size() != 1 || !scenario.script.front().when) return;
+  if (run.verdict == Verdict::inconclusive || scenario.script.size() != 1 ||
+      !scenario.script.front().when)
+    return;
+  Shown shown = run.valid_orders_set_aside > 0 ? Shown::parked_order : Shown::nothing_wrong;
+  if (!run.findings.empty()) shown = Shown::violation;
   const harness::Step& step = scenario.script.front();
   const harness::Trigger& call = *step.when;
   // Before the fault, the one order has had one delivery, so its calls count from that.
   const std::uint32_t ordinal = is_handler_operation(call.operation) ? call.nth - 1 : 0;
-  const auto [known, is_new] = kept.try_emplace(
-      {reports::label_of({call.phase, call.operation, ordinal}), step.action}, scenario);
-  if (!is_new && complexity_of(scenario) < complexity_of(known->second)) known->second = scenario;
+  const std::pair cell(reports::label_of({call.phase, call.operation, ordinal}), step.action);
+  const auto known = kept.find(cell);
+  if (known == kept.end() ||
+      std::pair(shown, complexity_of(scenario)) <
+          std::pair(known->second.shown, complexity_of(known->second.scenario)))
+    kept.insert_or_assign(cell, ExampleRun{shown, scenario});
 }
 
 Verdict as_far_as_understood(Verdict verdict, const Trial& trial) {
   return trial.not_understood.empty() ? verdict : std::max(verdict, Verdict::inconclusive);
 }
 
-FaultExample example_of(const harness::Scenario& failing) {
-  return {reports::faults_clause(failing),
-          "--set " + shell_word(fmt::format("script=[{}]",
-                                            harness::write_step(failing, failing.script.front())))};
+FaultExample example_of(const ExampleRun& run, harness::SimulatedExecutor& executor) {
+  const harness::Scenario& scenario = run.scenario;
+  const std::string step = harness::write_step(scenario, scenario.script.front());
+  FaultExample example{reports::faults_clause(scenario),
+                       "--set " + shell_word(fmt::format("script=[{}]", step))};
+  if (run.shown == Shown::violation) {
+    example.diagram = diagram_of(
+        executor, scenario, with_focus_on_the_cause(executor, scenario, executor.run(scenario)));
+  }
+  return example;
 }
 
 }  // namespace
@@ -49,15 +70,16 @@ FaultExample example_of(const harness::Scenario& failing) {
 CrashWindowMap search_crash_windows(const Trial& trial) {
   const harness::Scenario world = trial.file->read(trial.changes);
   const harness::SearchPlan plan{.longest = window_bound};
-  FailingScripts failing;
+  ExampleRuns examples;
   const harness::SearchResult search =
-      harness::search(world, plan, {.on_run = [&failing](const auto& scenario, const auto& run) {
-                        keep_if_simplest(failing, scenario, run);
+      harness::search(world, plan, {.on_run = [&examples](const auto& scenario, const auto& run) {
+                        keep_if_simplest(examples, scenario, run);
                       }});
   std::vector<CrashWindowRow> rows = rows_of(search.windows);
-  for (const auto& [cell, scenario] : failing) {
+  harness::SimulatedExecutor executor;
+  for (const auto& [cell, run] : examples) {
     const auto row = std::ranges::find(rows, cell.first, &CrashWindowRow::step);
-    if (row != rows.end()) row->examples.emplace(cell.second, example_of(scenario));
+    if (row != rows.end()) row->examples.emplace(cell.second, example_of(run, executor));
   }
   const std::string& source = trial.file->source();
   return {.label = trial.label,

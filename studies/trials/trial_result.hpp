@@ -93,6 +93,8 @@ struct FaultExample {
   std::string fault;
   /// The flag that adds it to `CrashWindowMap::run_command`.
   std::string flag;
+  /// Only for a run with a violation.
+  std::optional<reports::Diagram> diagram;
 };
 
 /// What each single fault does at one step of the handler or the client.
@@ -101,7 +103,7 @@ struct CrashWindowRow {
   std::string step;
   /// Only the faults that were tried at this step.
   std::map<harness::Action, Outcome> faults;
-  /// In a comparison: the simplest run of each fault that has a violation.
+  /// In a comparison: the simplest run of each fault that shows its outcome.
   std::map<harness::Action, FaultExample> examples;
 };
 

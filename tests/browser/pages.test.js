@@ -120,7 +120,7 @@ test("the report's tables work by keyboard, on a phone and in print", async () =
 
     await page.locator("details:has(.map) summary", { hasText: "redis-setnx" }).first().click();
     await page.getByRole("link", { name: /for crash before charge under redis-setnx, with a gateway/ }).click();
-    assert.match(await page.locator("dialog").innerText(), /lost order[^]*idemsim run baseline --strategy redis-setnx.*script=/);
+    assert.match(await page.locator("dialog").innerText(), /lost order[^]*Cause: [^]*Fix: Under safe-gateway-charge[^]*SET NX[^]*idemsim run baseline --strategy redis-setnx.*script=/);
     await inspect("window");
     await goBack(page);
 

@@ -248,15 +248,21 @@ TEST_F(PageFacts, TheAnswerIsAStrategyThatVerifyPassesAndEachCommandDoesWhatTheP
     }
   }
 
+  const Words flags = parts_between(page, "data-flag=\"", "\"");
   const std::string map = parts_between(page, "class=\"map grid\"", "</table>").at(0);
   const std::string run = parts_between(map, "data-run=\"", "\"").at(0);
-  const Words failing = parts_between(map, "data-flag=\"", "\"");
-  EXPECT_GT(failing.size(), 20U);
-  EXPECT_EQ(failing.size(), parts_between(map, "<td class=\"violated\"", ">").size() +
-                                parts_between(map, "<td class=\"lost\"", ">").size() +
-                                parts_between(map, "<td class=\"stalled\"", ">").size());
-  for (const std::string& flag : failing)
-    EXPECT_EQ(replay(fmt::format("{} {}", run, unescaped(flag))).code, 1) << flag;
+  EXPECT_EQ(replay(parts_between(map, "data-fix-command=\"", "\"").at(0)).code, 0);
+  std::map<int, int> cells_by_exit_code;
+  for (const std::string& cell : parts_between(map, "<td class=\"", ">")) {
+    if (cell.starts_with("quiet")) continue;
+    const int code = cell.starts_with("safe") || cell.starts_with("parked") ? 0 : 1;
+    ++cells_by_exit_code[code];
+    const std::string& flag = flags.at(std::stoul(parts_between(cell, "example=\"", "\"").at(0)));
+    EXPECT_EQ(replay(fmt::format("{} {}", run, unescaped(flag))).code, code) << flag;
+    EXPECT_EQ(parts_between(cell, "data-story=\"", "\"").empty(), code == 0) << flag;
+  }
+  EXPECT_GT(cells_by_exit_code[0], 20);
+  EXPECT_GT(cells_by_exit_code[1], 20);
 }
 
 }  // namespace

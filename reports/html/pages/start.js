@@ -1,12 +1,13 @@
 // Starts a page that the command line has written.
-/* global one, all, addCopyButtons, showStories, followAddress, storiesOfCrashWindows, prepareTables, startQuiz */
+/* global one, all, addCopyButtons, showStories, followAddress, addStoriesOfCrashWindows, prepareTables, startQuiz */
 {
   // A story has the position in `parts` of each of its steps and states, which many stories share.
   const { parts, stories } = JSON.parse(one(document, "#stories").textContent ?? "");
   for (const story of stories) {
     for (const list of ["steps", "states"]) story[list] = story[list].map((/** @type {number} */ place) => parts[place]);
   }
-  showStories(document, [...stories, ...storiesOfCrashWindows(stories.length)]);
+  addStoriesOfCrashWindows(stories);
+  showStories(document, stories);
   addCopyButtons(document);
   prepareTables();
   for (const score of all(document, "#score")) startQuiz(score);

@@ -1,49 +1,49 @@
 // Makes the cells of the crash-window maps open, lets the arrow keys move through a table of links,
 // and says when a table is larger than the screen.
 /* global one, all, add */
-/* exported storiesOfCrashWindows, prepareTables */
+/* exported addStoriesOfCrashWindows, prepareTables */
 
 /**
  * @param {HTMLElement} map
  * @param {HTMLTableCellElement} cell
- * @returns {Story}
+ * @param {Map<string | null, string | null | undefined>} meanings of the faults, by their names
+ * @param {HTMLElement | undefined} example the fault of the simplest run that has the cell's result
+ * @returns {Omit<Story, "lanes" | "steps" | "states">}
  */
-function storyOfWindow(map, cell) {
-  const { strategy, charge, run, search = "" } = map.dataset;
+function wordsOfWindow(map, cell, meanings, example) {
+  const { strategy, charge, run, fix, fixCommand } = map.dataset;
   const step = one(/** @type {HTMLElement} */ (cell.parentElement), "th").textContent;
   const fault = all(map, "thead th")[cell.cellIndex].textContent;
-  const meaning = all(document, "#faults dt").find((term) => term.textContent === fault)?.nextElementSibling;
-  const isSafe = cell.classList.contains("safe");
+  const result = cell.matches(".safe") ? "Every such run was safe" : `The worst result: ${cell.title}`;
+  const isRed = cell.matches(".violated, .lost, .stalled");
   return {
     id: `window/${charge}/${strategy}/${step}/${fault}`,
     heading: `${fault} ${step} under ${strategy}, with a ${charge} charge`,
-    summary: `${meaning?.textContent}. ${isSafe ? "Every such run was safe" : `The result: ${cell.title}`}.`,
-    cause: cell.dataset.fault && `In the simplest such run, ${cell.dataset.fault}.`,
-    command: cell.dataset.flag ? `${run} ${cell.dataset.flag}` : search,
-    lanes: [],
-    steps: [],
-    states: [],
+    summary: `${meanings.get(fault)}. ${result}.${example ? ` In the simplest such run, ${example.textContent}.` : ""}`,
+    command: example ? `${run} ${example.dataset.flag}` : "",
+    fix: isRed && fix ? { description: fix, command: fixCommand } : undefined,
   };
 }
 
 /**
- * @param {number} first the position in the page's stories that the first of these will have
- * @returns {Story[]}
+ * A red cell's steps are among the page's stories already. Every other cell gets a story with none.
+ * @param {Story[]} stories
  */
-function storiesOfCrashWindows(first) {
-  /** @type {Story[]} */
-  const stories = [];
+function addStoriesOfCrashWindows(stories) {
+  const meanings = new Map(all(document, "#faults dt").map((term) => [term.textContent, term.nextElementSibling?.textContent]));
+  const examples = all(document, "#examples p");
   for (const map of all(document, "table.map")) {
-    for (const cell of all(map, "td[title]")) {
-      const story = storyOfWindow(map, /** @type {HTMLTableCellElement} */ (cell));
+    for (const cell of /** @type {HTMLTableCellElement[]} */ (all(map, "td[title]"))) {
+      const place = Number(cell.dataset.story ?? stories.length);
+      const words = wordsOfWindow(map, cell, meanings, examples[Number(cell.dataset.example)]);
+      stories[place] = { ...(stories[place] ?? { lanes: [], steps: [], states: [] }), ...words };
       const mark = cell.textContent ?? "";
       cell.replaceChildren();
       const link = add(cell, "a", "", mark);
-      link.ariaLabel = `${mark}: ${cell.title} for ${story.heading}`;
-      link.dataset.opens = `${first + stories.push(story) - 1}`;
+      link.ariaLabel = `${mark}: ${cell.title} for ${words.heading}`;
+      link.dataset.opens = `${place}`;
     }
   }
-  return stories;
 }
 
 /**
