@@ -5,6 +5,22 @@
 
 namespace idemsim::reports {
 
+namespace {
+
+// A page shows a line break within a text as \x0a, so code is given as a list of lines.
+Json code_view(std::string_view code) {
+  return code.empty() ? Json() : Json{{"lines", lines_view(code)}};
+}
+
+Json fix_card_view(const studies::Fix& fix) {
+  return {{"description", fix_sentence(fix)},
+          {"java", code_view(fix.java)},
+          {"lua", code_view(fix.lua)},
+          {"command", fix.command}};
+}
+
+}  // namespace
+
 Page page_of(const VerifyDocument& document) {
   const studies::Verification& result = document.result;
   Json view{{"title", "Verification of " + result.handler},
@@ -20,11 +36,7 @@ Page page_of(const VerifyDocument& document) {
             {"worlds", encode(result.worlds)},
             {"findings", Json::array()}};
   for (const studies::Fix& fix : fixes_in(document)) {
-    view["fixes"].push_back({{"description", fix_sentence(fix)},
-                             {"diff", diff_to_show(fix)},
-                             {"java", fix.java},
-                             {"lua", fix.lua},
-                             {"command", fix.command}});
+    view["fixes"].push_back(fix_card_view(fix));
   }
   Json stories = Json::array();
   for (const VerifyDocument::Finding& finding : document.findings) {

@@ -135,6 +135,13 @@ TEST_F(PageFacts, ACommandLeavesOutTheDefaultsThatItsHandlerReplaces) {
   EXPECT_EQ(replay(story["command"]).code, 0);
 }
 
+TEST_F(PageFacts, TheCodeOfAFixKeepsItsLines) {
+  const std::string page =
+      page_of({"verify", write("mine.lua", "function handle(record) charge(record) end"), "--set",
+               "charge=database", "--faults", "outage:database", "--max-duration", "1m"});
+  EXPECT_TRUE(has(page, "@Bean&#10;DefaultErrorHandler"));
+}
+
 TEST_F(PageFacts, ChangedSettingsStandAtTheTop) {
   const std::string config = write("application.yml", "spring.kafka.consumer.max-poll-records: 7");
   for (const Words& command : {Words{"run", "baseline"}, Words{"explain", "baseline"},
