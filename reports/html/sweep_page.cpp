@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <span>
 #include <utility>
 
 #include <fmt/format.h>
@@ -35,6 +37,23 @@ std::string chart_of(const studies::Sweep& sweep, const studies::Figure& figure)
   return chart.svg();
 }
 
+// A table with more figures than this would be wider than a desktop's screen.
+constexpr std::size_t most_figures_in_a_table = 8;
+
+Json table_view(const studies::Sweep& sweep, std::span<const studies::Figure* const> figures) {
+  Json table{{"headings", Json::array()}};
+  for (const studies::Figure* figure : figures) table["headings"].push_back(figure->heading);
+  for (const studies::TrialResult& point : sweep.points) {
+    Json row{{"values", point.label.values},
+             {"outcome", outcome_at(sweep, point)},
+             {"verdict", harness::name_of(point.outcome.verdict)}};
+    for (const studies::Figure* figure : figures)
+      row["figures"].push_back(figure_view(*figure, point.spreads));
+    table["rows"].push_back(std::move(row));
+  }
+  return table;
+}
+
 }  // namespace
 
 std::string sweep_page(const studies::Sweep& sweep) {
@@ -46,15 +65,14 @@ std::string sweep_page(const studies::Sweep& sweep) {
             {"settings", sweep.settings}};
   for (const studies::Figure* figure : changing)
     view["charts"].push_back({{"heading", figure->heading}, {"svg", chart_of(sweep, *figure)}});
-  for (const studies::TrialResult& point : sweep.points) {
-    Json row{{"values", point.label.values},
-             {"outcome", outcome_at(sweep, point)},
-             {"verdict", harness::name_of(point.outcome.verdict)},
-             {"command", point.command}};
-    for (const studies::Figure* figure : changing)
-      row["figures"].push_back(figure_view(*figure, point.spreads));
-    view["rows"].push_back(std::move(row));
+  const std::size_t tables = std::max<std::size_t>(
+      1, (changing.size() + most_figures_in_a_table - 1) / most_figures_in_a_table);
+  for (std::size_t table = 0; table < tables; ++table) {
+    const std::size_t first = changing.size() * table / tables;
+    const std::size_t end = changing.size() * (table + 1) / tables;
+    view["tables"].push_back(table_view(sweep, std::span(changing).subspan(first, end - first)));
   }
+  for (const studies::TrialResult& point : sweep.points) view["commands"].push_back(point.command);
   return Page{"sweep", view}.html();
 }
 

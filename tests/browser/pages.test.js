@@ -33,6 +33,8 @@ const goBack = (page) =>
   }));
 
 const report = write("report", "compare");
+const sweep = write("sweep", "sweep", "steady-load", "--seeds", "2", "--set", "workload.count=600", "--vary",
+  "strategy=redis-setnx,inbox,none,layered-fail-fast,inbox-gateway-key,outbox,redis-lease,claim-and-park");
 const CELL = { name: /^DBL: double charge in crash-after-charge under db-unique-key, with a gateway/ };
 
 test("the report leads with the answer", async () => {
@@ -113,7 +115,10 @@ test("the report's tables work by keyboard, on a phone and in print", async () =
 
     await matrix.locator("a").last().focus();
     assert.ok(await isInSight(matrix.locator("tbody th").last()));
-    if (page.viewportSize().width < 500) assert.ok(await isInSight(matrix.locator("thead th").last()));
+    await matrix.locator("tfoot").evaluate((foot) => foot.scrollIntoView({ block: "center" }));
+    if (page.viewportSize().width > 500) assert.ok(await isInSight(matrix.locator("thead th").last()));
+    await matrix.locator("a").last().evaluate((cell) => cell.scrollIntoView({ block: "end" }));
+    assert.ok(await isInSight(matrix.locator("thead th").last()));
     const overflows = await matrix.evaluate(({ parentElement: box }) => box.scrollWidth > box.clientWidth + 1);
     assert.equal(await page.locator(".more:has(+ .scroll .matrix)").first().isVisible(), overflows);
     await inspect("matrix");
@@ -129,6 +134,18 @@ test("the report's tables work by keyboard, on a phone and in print", async () =
     const widest = await page.evaluate(() => Math.max(...[...document.querySelectorAll("table")].map((table) => table.getBoundingClientRect().right)));
     assert.ok(widest <= 700, `${widest}`);
   });
+});
+
+test("no table hides a column on a desktop", async () => {
+  for (const path of [report, sweep]) {
+    await visit(path, "tables", async (page) => {
+      const tooWide = await page.locator("table").evaluateAll((tables) => {
+        for (const table of tables) table.closest("details")?.setAttribute("open", "");
+        return tables.filter((table) => table.offsetWidth > table.parentElement.offsetWidth + 1).map((table) => table.ariaLabel ?? table.parentElement.ariaLabel);
+      });
+      assert.deepEqual(tooWide, []);
+    }, [DESKTOP]);
+  }
 });
 
 test("the lessons keep their answers, their score and their place", async () => {
@@ -162,11 +179,11 @@ test("the lessons keep their answers, their score and their place", async () => 
 });
 
 test("a sweep's plots have every value and label, and none overlap", async () => {
-  const vary = ["--vary", "strategy=redis-setnx,inbox,none,layered-fail-fast,inbox-gateway-key,outbox,redis-lease,claim-and-park"];
-  await visit(write("sweep", "sweep", "crash-before-charge", ...vary, "--seeds", "2"), "sweep", async (page, inspect) => {
+  await visit(sweep, "sweep", async (page, inspect) => {
     const plot = page.locator("figure", { hasText: "Database operations" });
-    const column = (await page.locator("thead th").allInnerTexts()).indexOf("Database operations");
-    const rows = await page.locator("tbody tr").evaluateAll((all) => all.map(({ cells }) => [...cells].map(({ firstChild }) => firstChild.textContent)));
+    const table = page.locator("table", { hasText: "Database operations" });
+    const column = (await table.locator("thead th").allInnerTexts()).indexOf("Database operations");
+    const rows = await table.locator("tbody tr").evaluateAll((all) => all.map(({ cells }) => [...cells].map(({ firstChild }) => firstChild.textContent)));
     assert.deepEqual(await plot.locator(".mark title").allTextContents(), rows.map((row) => `${row[0]}: ${row[column]}`));
     const boxes = await plot.locator("text").evaluateAll((all) => all.map((text) => text.getBoundingClientRect().toJSON()));
     const overlap = (a, b) => a !== b && a.left < b.right && b.left < a.right && a.top < b.bottom - 2 && b.top < a.bottom - 2;

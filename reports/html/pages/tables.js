@@ -1,5 +1,5 @@
 // Makes the cells of the crash-window maps open, lets the arrow keys move through a table of links,
-// and says when a table is larger than the screen.
+// and says when a table is wider than the screen.
 /* global one, all, add */
 /* exported addStoriesOfCrashWindows, prepareTables */
 
@@ -76,7 +76,11 @@ function prepareTables() {
     const hint = Object.assign(document.createElement("p"), { className: "note more", hidden: true });
     hint.textContent = "Scroll for the rest →";
     box.before(hint);
-    const fits = () => box.scrollWidth <= box.clientWidth + 1 && box.scrollHeight <= box.clientHeight + 1;
-    new ResizeObserver(() => requestAnimationFrame(() => (hint.hidden = fits()))).observe(box);
+    const content = /** @type {HTMLElement} */ (box.firstElementChild);
+    const measure = () => {
+      hint.hidden = content.getBoundingClientRect().width <= box.offsetWidth + 1;
+      box.classList.toggle("is-narrow", hint.hidden);
+    };
+    new ResizeObserver(() => requestAnimationFrame(measure)).observe(box);
   }
 }
