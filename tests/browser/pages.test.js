@@ -225,6 +225,18 @@ test("a verification shows what its JSON says, with a story for each finding", a
   });
 });
 
+test("Copy works without the clipboard API", async () => {
+  await visit(write("copy", "run", "baseline"), "copy", async (page) => {
+    await page.evaluate(() => {
+      delete Navigator.prototype.clipboard;
+      document.body.append(document.createElement("textarea"));
+    });
+    await page.getByRole("button", { name: "Copy" }).click();
+    await page.locator("textarea").press("Control+V");
+    assert.equal(await page.locator("textarea").inputValue(), "idemsim run baseline");
+  }, [DESKTOP]);
+});
+
 test("names stay text", async () => {
   const id = "</script><img src=x onerror=alert(1)> \"'| 订单";
   const scenario = join(folder, "names.json");

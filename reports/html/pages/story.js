@@ -47,17 +47,28 @@ function all(parent, selector) {
   return /** @type {HTMLElement[]} */ ([...parent.querySelectorAll(selector)]);
 }
 
+/**
+ * A page that is served over plain HTTP has no clipboard API, and a browser may refuse it.
+ * @param {HTMLElement} code
+ * @returns {Promise<boolean>} false if the text is only selected, for the reader to copy
+ */
+async function copy(code) {
+  try {
+    await navigator.clipboard.writeText(code.textContent ?? "");
+    return true;
+  } catch {
+    getSelection()?.selectAllChildren(code);
+    return document.execCommand("copy");
+  }
+}
+
 /** @param {ParentNode} parent */
 function addCopyButtons(parent) {
   for (const block of all(parent, ".command:not(:has(button))")) {
     const button = add(block, "button", "", "Copy");
     button.ariaLive = "polite";
-    button.addEventListener("click", () => {
-      const code = one(block, "code");
-      navigator.clipboard.writeText(code.textContent ?? "").then(
-        () => (button.textContent = "Copied"),
-        () => getSelection()?.selectAllChildren(code),
-      );
+    button.addEventListener("click", async () => {
+      button.textContent = (await copy(one(block, "code"))) ? "Copied" : "Selected";
     });
     button.addEventListener("blur", () => (button.textContent = "Copy"));
   }
