@@ -18,6 +18,12 @@ export const browser = await chromium.launch({
 export const DESKTOP = [1280, "light"];
 export const PHONE = [390, "dark"];
 
+export const isInSight = (locator) =>
+  locator.evaluate((element) => {
+    const { left, top, width, height } = element.getBoundingClientRect();
+    return element.contains(document.elementFromPoint(left + width / 2, top + height / 2));
+  });
+
 // `act` gets the page, and a function that checks its accessibility and its width as it is then.
 export async function visit(path, name, act, looks = [DESKTOP, PHONE]) {
   for (const [width, colorScheme] of looks) {

@@ -5,7 +5,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { DESKTOP, browser, program, visit } from "./browser.js";
+import { DESKTOP, browser, isInSight, program, visit } from "./browser.js";
 
 const folder = mkdtempSync(join(tmpdir(), "idemsim-pages-"));
 after(async () => {
@@ -20,11 +20,6 @@ function write(name, ...command) {
   return path;
 }
 
-const isInSight = (locator) =>
-  locator.evaluate((element) => {
-    const { left, top, width, height } = element.getBoundingClientRect();
-    return element.contains(document.elementFromPoint(left + width / 2, top + height / 2));
-  });
 const hashOf = (page) => page.evaluate(() => decodeURIComponent(location.hash));
 const goBack = (page) =>
   page.evaluate(() => new Promise((done) => {
@@ -201,6 +196,17 @@ test("an explanation opens with its cause and a fix, and its steps can be read o
     await inspect("page");
     await page.setViewportSize({ width: 1920, height: 1080 });
     assert.ok(await page.locator(".label").first().evaluate((label) => parseFloat(getComputedStyle(label).fontSize) >= 20));
+  });
+});
+
+test("the arrow keys keep the current step on a low screen", async () => {
+  await visit(write("steps", "run", "zombie-consumer"), "steps", async (page) => {
+    await page.setViewportSize({ width: page.viewportSize().width, height: 500 });
+    const steps = await page.locator("[data-part=steps] li").count();
+    for (const key of [...Array(steps).fill("ArrowRight"), ...Array(steps).fill("ArrowLeft")]) {
+      await page.keyboard.press(key);
+      assert.ok(await isInSight(page.locator("[aria-current]")), await hashOf(page));
+    }
   });
 });
 

@@ -69,12 +69,16 @@ function followAddress() {
   const story = shown.stories.find(({ id }) => id === address().get("story"));
   const place = (Number.parseInt(address().get("step") ?? "") || 1) - 1;
   const view = story && shown.inPage.get(story.id);
-  if (story && !view && dialog) return openInDialog(dialog, story).show(place);
+  if (story && !view && dialog) {
+    const opened = openInDialog(dialog, story);
+    // A story that is opened at its start shows its verdict first.
+    return place > 0 ? opened.reveal(place) : opened.show(0);
+  }
   dialog?.close();
   if (!view) return shown.inPage.forEach((each) => each.show(0));
   view.home.closest("details")?.setAttribute("open", "");
-  view.show(place);
   one(view.home, "[data-part=story]").scrollIntoView({ block: "nearest" });
+  view.reveal(place);
 }
 
 /** @returns {StoryView | undefined} */

@@ -10,7 +10,8 @@
  * @typedef {{id: string, heading: string, summary: string, command: string, cause?: string, fix?: Fix,
  *   lanes: string[], steps: Step[], states: string[][][]}} Story
  * @typedef {{home: HTMLElement, story: Story, place: number, show: (place: number) => void,
- *   move: (by: number) => void, showFix: (fix?: Fix) => void}} StoryView
+ *   reveal: (place: number) => void, move: (by: number) => void, showFix: (fix?: Fix) => void}} StoryView
+ *   `show` makes a step the current one, `reveal` also brings it on screen, and `move` also announces it.
  */
 
 const STATE_HEADINGS = ["Offsets", "Owner", "Redis", "Rows", "Ledger"];
@@ -109,16 +110,38 @@ function drawStep(list, step, lanes) {
 }
 
 /**
- * Only the list scrolls, and not the page, so that the buttons stay under the pointer.
+ * The end of the list may be below the screen's edge.
+ * @param {HTMLElement} sequence
+ * @returns {number} how much of the list's height can be on the screen
+ */
+function roomFor(sequence) {
+  return 0.96 * innerHeight - sequence.getBoundingClientRect().top;
+}
+
+/**
+ * Scrolls the list, and not the page.
  * @param {HTMLElement} sequence
  * @param {HTMLElement} row
  */
-function bringIntoView(sequence, row) {
+function scrollListTo(sequence, row) {
+  const room = roomFor(sequence);
   const above = row.offsetTop - one(sequence, ".lanes").offsetHeight;
-  // On a small screen, the end of the list may be below the screen's edge.
-  const room = 0.96 * innerHeight - sequence.getBoundingClientRect().top;
   const below = row.offsetTop + row.offsetHeight - (room > 0 ? Math.min(room, sequence.clientHeight) : sequence.clientHeight);
-  sequence.scrollTop = Math.min(above, Math.max(sequence.scrollTop, below));
+  const wanted = Math.min(above, Math.max(sequence.scrollTop, below));
+  // The last rows can rise above the screen's edge only if there is space after them.
+  if (wanted > sequence.scrollHeight - sequence.clientHeight + 1) sequence.classList.add("has-space-below");
+  sequence.scrollTop = wanted;
+}
+
+/**
+ * The page scrolls only if scrolling the list is not enough, so that the buttons stay under the pointer.
+ * @param {HTMLElement} sequence
+ * @param {HTMLElement} row
+ */
+function bringOnScreen(sequence, row) {
+  if (roomFor(sequence) < one(sequence, ".lanes").offsetHeight + row.offsetHeight) sequence.parentElement?.scrollIntoView();
+  scrollListTo(sequence, row);
+  row.scrollIntoView({ block: "nearest" });
 }
 
 /**
@@ -169,15 +192,20 @@ function drawStory(home, story) {
       rows[view.place].removeAttribute("aria-current");
       const place = (view.place = Math.max(0, Math.min(wanted, rows.length - 1)));
       rows[place].setAttribute("aria-current", "step");
-      bringIntoView(part("sequence"), rows[place]);
+      scrollListTo(part("sequence"), rows[place]);
       part("position").textContent = `Step ${place + 1} of ${rows.length}`;
       part("back").ariaDisabled = `${place === 0}`;
       part("next").ariaDisabled = `${place === rows.length - 1}`;
       drawState(part("state"), story.states[story.steps[place].state], story.states[story.steps[place - 1]?.state]);
     },
+    reveal(wanted) {
+      if (rows.length === 0) return;
+      view.show(wanted);
+      bringOnScreen(part("sequence"), rows[view.place]);
+    },
     move(by) {
       if (rows.length === 0) return;
-      view.show(view.place + by);
+      view.reveal(view.place + by);
       const step = story.steps[view.place];
       part("spoken").textContent = `Step ${view.place + 1}: ${sentenceOf(step)}. ${step.why ?? ""} ${step.note ?? ""}`;
       home.dispatchEvent(new CustomEvent("step", { bubbles: true, detail: view }));
