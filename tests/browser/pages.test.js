@@ -30,6 +30,7 @@ const goBack = (page) =>
 const report = write("report", "compare");
 const sweep = write("sweep", "sweep", "steady-load", "--seeds", "2", "--set", "workload.count=600", "--vary",
   "strategy=redis-setnx,inbox,none,layered-fail-fast,inbox-gateway-key,outbox,redis-lease,claim-and-park");
+const lessons = write("lessons", "learn");
 const CELL = { name: /^DBL: double charge in crash-after-charge under db-unique-key, with a gateway/ };
 
 test("the report leads with the answer", async () => {
@@ -144,7 +145,7 @@ test("no table hides a column on a desktop", async () => {
 });
 
 test("the lessons keep their answers, their score and their place", async () => {
-  await visit(write("lessons", "learn"), "lessons", async (page, inspect) => {
+  await visit(lessons, "lessons", async (page, inspect) => {
     const choose = (question, letter) => page.locator(`[id='question-${question}'] [data-choice=${letter}]`).click();
     await choose("1.1", "a");
     await choose("7.2", "c");
@@ -170,6 +171,24 @@ test("the lessons keep their answers, their score and their place", async () => 
     page.once("dialog", (question) => question.accept());
     await page.getByRole("button", { name: "Start again" }).click();
     assert.equal(await page.locator("button.right, button.wrong").count(), 0);
+  });
+});
+
+test("the arrow keys step only the story of the question that the reader is at", async () => {
+  await visit(lessons, "lessons", async (page) => {
+    const choice = (question) => page.locator(`[id='question-${question}'] [data-choice=a]`);
+    await choice("1.1").click();
+    await choice("1.2").evaluate((button) => {
+      button.scrollIntoView({ block: "end" });
+      button.focus();
+    });
+    await page.keyboard.press("ArrowRight");
+    assert.equal(await hashOf(page), "");
+    await page.keyboard.press("Enter");
+    await page.keyboard.press("ArrowRight");
+    await page.keyboard.press("ArrowRight");
+    assert.match(await hashOf(page), /^#story=1\.2\/.*&step=3$/);
+    assert.ok(await isInSight(page.locator("[id='question-1.2'] [aria-current]").first()));
   });
 });
 

@@ -81,18 +81,35 @@ function followAddress() {
   view.reveal(place);
 }
 
+/**
+ * @param {Element} element
+ * @returns {number}
+ */
+function pixelsInSight(element) {
+  const { top, bottom } = element.getBoundingClientRect();
+  return Math.min(bottom, innerHeight) - Math.max(top, 0);
+}
+
+/**
+ * The question that the reader is at has the focus in sight, or else most of the screen.
+ * @returns {Element | undefined} nothing on a page without questions
+ */
+function currentQuestion() {
+  const focus = document.activeElement;
+  const focused = focus && pixelsInSight(focus) > 0 ? focus.closest("[data-answer]") : null;
+  return focused ?? all(document, "[data-answer]").sort((first, second) => pixelsInSight(second) - pixelsInSight(first))[0];
+}
+
 /** @returns {StoryView | undefined} */
 function storyInSight() {
   if (dialog?.open) return shown.inDialog;
-  /** @param {StoryView} view */
-  const pixelsInSight = (view) => {
-    if (view.home.closest("details:not([open])")) return 0;
-    const { top, bottom } = view.home.getBoundingClientRect();
-    return Math.min(bottom, innerHeight) - Math.max(top, 0);
-  };
-  const views = [...shown.inPage.values()].filter((view) => pixelsInSight(view) > 0);
-  views.sort((first, second) => pixelsInSight(second) - pixelsInSight(first));
-  return views.find((view) => view.home.contains(document.activeElement)) ?? views[0];
+  const question = currentQuestion();
+  const views = [...shown.inPage.values()].filter(({ home }) => {
+    if (home.closest("details:not([open])")) return false;
+    return question ? question.contains(home) && pixelsInSight(question) > 0 : pixelsInSight(home) > 0;
+  });
+  views.sort((first, second) => pixelsInSight(second.home) - pixelsInSight(first.home));
+  return views.find(({ home }) => home.contains(document.activeElement) && pixelsInSight(home) > 0) ?? views[0];
 }
 
 addEventListener("popstate", followAddress);
