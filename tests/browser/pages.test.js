@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { DESKTOP, browser, isInSight, program, visit } from "./browser.js";
+import { assertSays, commandsIn, paste } from "./commands.js";
 
 const folder = mkdtempSync(join(tmpdir(), "idemsim-pages-"));
 after(async () => {
@@ -248,6 +249,70 @@ test("a verification shows what its JSON says, with a story for each finding", a
     assert.match(await first.locator("[data-part=state]").innerText(), /2 charges/);
     await inspect("page", true);
   });
+  await visit(path, "commands", async (page) => {
+    const home = emptyFolder();
+    const replays = commandsIn(paste(await page.locator("[data-part=command] code").first().innerText(), home));
+    assert.equal(replays.filter((replay) => replay.startsWith("idemsim run")).length, json.findings.length);
+    for (const next of replays) assertSays(paste(next, home), next.startsWith("idemsim run") ? "VIOLATED" : "SAFE");
+  }, [DESKTOP]);
+});
+
+const emptyFolder = () => mkdtempSync(join(folder, "reader-"));
+
+// Each story's command prints the story's verdict, and the command of its fix prints SAFE.
+async function replayStories(page, isChosen = () => true) {
+  const stories = (await page.evaluate("shown.stories")).filter(({ command }) => command).filter(isChosen);
+  assert.ok(stories.length > 0);
+  for (const { id, summary, command } of stories) {
+    const output = paste(command, folder);
+    if (id.startsWith("window/")) assertSays(output, /was safe|result: safe/.test(summary) ? "SAFE" : "VIOLATED");
+    else assertSays(output, summary);
+  }
+  for (const command of new Set(stories.map(({ fix }) => fix?.command).filter(Boolean))) assertSays(paste(command, folder), "SAFE");
+}
+
+test("the report's answer can be copied, and the copy passes the command that this prints", async () => {
+  writeFileSync(join(folder, "application.yml"), "spring.kafka.consumer.max-poll-records: 7");
+  const configured = write("configured", "compare", "baseline", "--strategy", "inbox", "--set", "charge=database", "--config", join(folder, "application.yml"));
+  for (const path of [report, configured]) {
+    await visit(path, "commands", async (page) => {
+      const copies = await page.locator(".answer > .command code").allTextContents();
+      assert.equal(copies.length, await page.locator(".answer").count());
+      for (const copy of copies) {
+        const home = emptyFolder();
+        const [verify] = commandsIn(paste(copy, home));
+        assertSays(paste(verify, home), "SAFE: mine ");
+      }
+      if (path === configured) assertSays(paste(await page.locator(".answer details .command code").textContent(), folder), "SAFE: inbox ");
+    }, [DESKTOP]);
+  }
+});
+
+test("the commands of the report's cells do what the cells say", async () => {
+  await visit(report, "commands", async (page) => {
+    await replayStories(page, ({ id }, place) => /^(window\/)?gateway\/.*(redis-setnx|safe-gateway-charge)(\/|$)/.test(id) || place % 40 === 0);
+    const cells = (await page.evaluate("shown.stories")).filter(({ id }) => id.startsWith("window/"));
+    assert.deepEqual(cells.filter(({ command }) => !command).map(({ id }) => id), []);
+  }, [DESKTOP]);
+});
+
+test("the commands of the lessons and of a sweep do what those pages say", async () => {
+  await visit(lessons, "commands", async (page) => {
+    await replayStories(page);
+    for (const command of await page.locator("#exercises ~ .card .command code").allTextContents()) {
+      const home = emptyFolder();
+      assertSays(paste(command, home), "run this command again");
+      const marked = paste(command, home);
+      assertSays(marked, "NOT YET");
+      assertSays(paste(commandsIn(marked).at(-1), home), "VIOLATED");
+    }
+  }, [DESKTOP]);
+  await visit(sweep, "commands", async (page) => {
+    const commands = (await page.locator(".command code").textContent()).trim().split("\n");
+    const verdicts = await page.locator("table").first().locator(".tag").evaluateAll((tags) => tags.map(({ classList }) => classList[1]));
+    assert.equal(commands.length, verdicts.length);
+    commands.forEach((command, point) => assertSays(paste(command, folder), verdicts[point].toUpperCase()));
+  }, [DESKTOP]);
 });
 
 test("Copy works without the clipboard API", async () => {
