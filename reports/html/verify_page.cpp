@@ -1,3 +1,5 @@
+#include <boost/algorithm/string/replace.hpp>
+
 #include "reports/data/verify_json.hpp"
 #include "reports/html/page.hpp"
 #include "reports/html/pages.hpp"
@@ -12,8 +14,23 @@ Json code_view(std::string_view code) {
   return code.empty() ? Json() : Json{{"lines", lines_view(code)}};
 }
 
+// The first two lines of a unified diff name the files.
+Json diff_view(std::string_view diff) {
+  if (diff.empty()) return nullptr;
+  Json lines = Json::array();
+  for (const Json& line : lines_view(diff)) {
+    const auto text = line.get<std::string>();
+    const bool is_in_a_hunk = lines.size() >= 2;
+    lines.push_back({{"text", boost::replace_all_copy(text, "\t", "  ")},
+                     {"is_added", is_in_a_hunk && text.starts_with('+')},
+                     {"is_removed", is_in_a_hunk && text.starts_with('-')}});
+  }
+  return {{"lines", std::move(lines)}};
+}
+
 Json fix_card_view(const studies::Fix& fix) {
   return {{"description", fix_sentence(fix)},
+          {"diff", diff_view(encode(fix).value("diff", ""))},
           {"java", code_view(fix.java)},
           {"lua", code_view(fix.lua)},
           {"command", fix.command}};
