@@ -4,15 +4,14 @@
 #include <array>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "base/embedded.hpp"
 #include "base/text.hpp"
-#include "harness/config/import/import.hpp"
 #include "harness/format/json/readers.hpp"
 #include "harness/format/scenario/handler_settings.hpp"
 #include "harness/format/scenario/lua_reader.hpp"
 #include "harness/format/scenario/scenario_writer.hpp"
+#include "playground/engine/configuration.hpp"
 #include "playground/engine/stories.hpp"
 #include "reports/data/verify_json.hpp"
 #include "reports/html/page.hpp"
@@ -30,9 +29,6 @@ namespace {
 using harness::Override;
 using reports::text_in;
 using Reply = std::function<void(const Json&)>;
-
-// Comes before a setting that is only the framework's default, and that a handler may override.
-constexpr std::string_view by_default = "by default, ";
 
 harness::Value handler_in(const Json& request) {
   return harness::with_handler_read(
@@ -109,34 +105,7 @@ void check_syntax(const Json& request, const Reply& reply) {
   reply({{"kind", "checked"}});
 }
 
-// The settings go into links, so none of them may hold the file's own text. Reading them as a
-// scenario's checks every value but the names, and those are left out or replaced.
-void read_config(const Json& request, const Reply& reply) {
-  harness::config::Choices choices;
-  for (const harness::Value& name :
-       harness::read_list(harness::flag_value(text_in(request, "profiles"), "the profiles")))
-    choices.profiles.push_back(name.text);
-  const auto import = harness::config::import_file(text_in(request, "file"), choices);
-  // A link has no place for doubts, so a verdict could not say that it is inconclusive.
-  if (!import.not_understood.empty())
-    throw InputError(
-        fmt::format("this file cannot be used here: {}", fmt::join(import.not_understood, "; ")));
-  const harness::ScenarioFile nothing(R"({"workload": {"count": 1}})", "the configuration");
-  std::vector<Override> overrides = import.under(nothing, {});
-  std::vector<std::string> warnings = import.warnings;
-  nothing.read(overrides, warnings);
-  std::erase_if(overrides, [](const Override& setting) {
-    return setting.section == "group" || setting.section == "topic";
-  });
-  std::vector<std::string> settings;
-  for (Override& setting : overrides) {
-    if (setting.value.key.ends_with(".id") && !harness::is_word(setting.value, "none"))
-      setting.value.text = "payments";
-    settings.push_back(std::string(setting.is_default ? by_default : "") +
-                       reports::settings_in({&setting, 1}).at(0));
-  }
-  reply({{"kind", "settings"}, {"settings", settings}, {"warnings", warnings}});
-}
+void read_config(const Json& request, const Reply& reply) { reply(settings_of_config(request)); }
 
 Json report_of(const studies::VerifyRequest& request, const studies::Verification& done) {
   const reports::VerifyDocument document = reports::document_of(request, done, {}, true);

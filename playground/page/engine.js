@@ -85,3 +85,7 @@ export class Engine {
     return worker;
   }
 }
+
+// A search can take a while, so everything else has an engine of its own.
+export const searches = new Engine();
+export const quick = new Engine();

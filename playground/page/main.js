@@ -1,43 +1,17 @@
 // Connects the form, the editor, the engine and the results.
-/* global one, add, address */
+/* global add, address */
+import { forgetTheLinksSettings, readSettings, showWhoseSettings } from "./configuration.js";
 import { Editor, lineIn } from "./editor.js";
-import { Cancelled, Engine, HANDLER_FILE } from "./engine.js";
+import { Cancelled, Engine, HANDLER_FILE, quick, searches } from "./engine.js";
+import { field } from "./field.js";
 import { linkTo, sharedIn } from "./link.js";
 import { Results, wasPlayedWith } from "./results.js";
-import { keep, restored } from "./storage.js";
+import { keep, keptForGood, tab } from "./storage.js";
 
 /** @typedef {import("./link.js").Action} Action */
 /** @typedef {import("./engine.js").Reply} Reply */
 /** @typedef {import("./engine.js").Starter} Starter */
 
-/** @param {string} id */
-const field = (id) => /** @type {HTMLInputElement} */ (one(document, `#${id}`));
-
-// A search can take a while, so everything else has an engine of its own.
-const searches = new Engine();
-const quick = new Engine();
-
-/** What outlives the tab: the edited text of each starter, and the exercises that were solved. */
-const keptForGood = () =>
-  restored("localStorage", { drafts: /** @type {Record<string, string>} */ ({}), solved: /** @type {string[]} */ ([]) });
-
-/** What only this tab keeps. The configuration may hold secrets, so it goes no further. */
-const tab = restored("sessionStorage", {
-  start: "first-attempt",
-  handler: /** @type {string | undefined} */ (undefined),
-  charge: "gateway",
-  config: "",
-  "config-name": "application.yml",
-  profiles: "",
-  /** The handler of each link that was opened is a starter of its own, so that it replaces no draft. */
-  links: /** @type {Starter[]} */ ([]),
-  linkSettings: /** @type {string[]} */ ([]),
-  /** A link's result needs the link's settings, so a configuration that was pasted before it waits. */
-  configIsSetAside: false,
-  /** What the results show, and what they showed before a fault was added to a story. */
-  action: /** @type {Action | undefined} */ (undefined),
-  original: /** @type {Action | undefined} */ (undefined),
-});
 const FORM_FIELDS = /** @type {const} */ (["charge", "config", "config-name", "profiles"]);
 
 for (const id of FORM_FIELDS) field(id).value = tab[id];
@@ -149,28 +123,6 @@ function startFrom(name, text, charge) {
   showStarter();
   showWhoseSettings();
   noteAChange();
-}
-
-/** @returns {Promise<string[]>} */
-async function readSettings() {
-  const [text, file, profiles] = ["config", "config-name", "profiles"].map((id) => field(id).value);
-  field("settings").hidden = true;
-  const usesTheConfig = text.trim() && !tab.configIsSetAside;
-  const reply = usesTheConfig ? await quick.ask({ do: "settings", file, profiles }, { [file]: text }) : undefined;
-  const { settings, warnings } = reply?.kind === "settings" ? reply : { settings: tab.linkSettings, warnings: [] };
-  field("settings").textContent = [...warnings.map((warning) => `warning: ${warning}`), ...settings].join("\n");
-  field("settings").hidden = settings.length === 0;
-  return settings;
-}
-
-function showWhoseSettings() {
-  field("set-aside").hidden = !tab.configIsSetAside;
-  field("forget-settings").hidden = !tab.configIsSetAside && tab.linkSettings.length === 0;
-}
-
-function forgetTheLinksSettings() {
-  Object.assign(tab, { linkSettings: [], configIsSetAside: false });
-  showWhoseSettings();
 }
 
 /**
