@@ -37,12 +37,52 @@ function noteAChange() {
   save();
 }
 
-/** @param {{draft?: string, solved?: string}} change */
-function keepForGood({ draft, solved }) {
+/** @param {{drafts?: Record<string, string>, solved?: string}} change */
+function keepForGood({ drafts, solved }) {
   const kept = keptForGood();
-  if (draft !== undefined) kept.drafts[tab.start] = draft;
+  Object.assign(kept.drafts, drafts);
   if (solved) kept.solved = [...new Set([...kept.solved, solved])];
   if (!keep("localStorage", kept)) field("status").textContent = "This browser does not keep your drafts.";
+}
+
+/**
+ * @param {string} label such as "opened", to which the time is added
+ * @param {Pick<Starter, "source" | "charge" | "exercise">} handler
+ * @returns {string} the new starter's name
+ */
+function addStarter(label, { source, charge, exercise }) {
+  const taken = [...tab.links.map(({ name }) => name), ...Object.keys(keptForGood().drafts)];
+  let name = `${label} ${new Date().toLocaleString()}`;
+  while (taken.includes(name)) name += ", again";
+  tab.links.push({ group: "", name, source, charge, exercise });
+  return name;
+}
+
+/** @param {string} label */
+function addACopy(label) {
+  const copy = { source: editor.text, charge: field("charge").value, exercise: starter()?.exercise };
+  const name = addStarter(`${tab.start}, ${label}`, copy);
+  keepForGood({ drafts: { [name]: editor.text } });
+  return name;
+}
+
+// If the stored draft is not the text that has just been edited, another tab has written it.
+function keepTheDraft() {
+  if ((keptForGood().drafts[tab.start] ?? tab.handler) !== tab.handler) {
+    tab.start = addACopy("edited in a second tab");
+    showStarter();
+  }
+  noteAChange();
+  keepForGood({ drafts: { [tab.start]: editor.text } });
+}
+
+// Undo does not outlast a reload, so the draft is kept as a starter.
+function restoreTheStarter() {
+  const source = starter()?.source ?? "";
+  if (editor.text === source) return;
+  addACopy("as it was on");
+  showStarter();
+  editor.text = source;
 }
 
 const editor = new Editor(
@@ -52,10 +92,7 @@ const editor = new Editor(
       () => "",
       (error) => error.message,
     ),
-  () => {
-    noteAChange();
-    keepForGood({ draft: editor.text });
-  },
+  keepTheDraft,
 );
 
 /** @param {unknown} [error] */
@@ -87,7 +124,7 @@ function listStarters() {
   const { drafts, solved } = keptForGood();
   const others = new Set([...tab.links.map(({ name }) => name), ...Object.keys(drafts), tab.start]);
   for (const { name } of starters) others.delete(name);
-  const listed = [...starters, ...[...others].map((name) => ({ group: "From links", name }))];
+  const listed = [...starters, ...[...others].map((name) => ({ group: "Links and earlier drafts", name }))];
   field("start").replaceChildren();
   for (const label of new Set(listed.map(({ group }) => group))) {
     const list = Object.assign(add(field("start"), "optgroup"), { label });
@@ -220,8 +257,7 @@ async function openLink() {
   history.replaceState(null, "", location.href.split("#")[0] + (`${rest}` && `#${rest}`));
   const { start, handler, charge, settings, action } = await sharedIn(packed);
   const { exercise } = starters.find(({ name }) => name === start) ?? {};
-  const name = `${exercise ? `${start}, ` : ""}opened ${new Date().toLocaleString()}`;
-  tab.links = [...tab.links.filter((link) => link.name !== name), { group: "", name, source: handler, charge, exercise }];
+  const name = addStarter(exercise ? `${start}, opened` : "opened", { source: handler, charge, exercise });
   tab.linkSettings = settings;
   tab.configIsSetAside = field("config").value.trim() !== "";
   field("configuration").toggleAttribute("open", settings.length > 0 || tab.configIsSetAside);
@@ -243,7 +279,7 @@ function fillForm({ handlers, scenarios, reference }) {
 
 function listen() {
   field("start").onchange = () => startFrom(field("start").value);
-  field("reset").onclick = () => (editor.text = starter()?.source ?? "");
+  field("reset").onclick = restoreTheStarter;
   field("verify").onclick = () => begin({ do: "verify" });
   field("run").onclick = () => begin({ do: "run", name: field("scenario").value });
   field("cancel").onclick = () => {

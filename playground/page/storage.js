@@ -43,7 +43,7 @@ export const tab = restored("sessionStorage", {
   config: "",
   "config-name": "application.yml",
   profiles: "",
-  /** The handler of each link that was opened is a starter of its own, so that it replaces no draft. */
+  /** A link's handler, and any text that would be overwritten, is a starter of its own. */
   links: /** @type {Starter[]} */ ([]),
   linkSettings: /** @type {string[]} */ ([]),
   /** A link's result needs the link's settings, so a configuration that was pasted before it waits. */

@@ -289,6 +289,30 @@ test("a link replaces neither an answer nor a configuration, and its own handler
   });
 });
 
+test("neither a second tab nor Restore loses a draft", async () => {
+  await open(async (page) => {
+    const texts = ["first", "second"].map((tab) => `function handle(record) end -- ${tab}`);
+    const second = await page.context().newPage();
+    await second.goto(`file://${path}`);
+    await ready(second);
+    await type(page, texts[0]);
+    while (!(await second.evaluate(() => JSON.stringify(localStorage))).includes("-- first")) await second.waitForTimeout(20);
+    await type(second, texts[1]);
+    await page.locator("#reset").click();
+    await second.close();
+
+    const later = await page.context().newPage();
+    await later.goto(`file://${path}`);
+    await ready(later);
+    const kept = [];
+    for (const name of await later.locator("optgroup[label*=drafts] option").allTextContents()) {
+      await later.locator("#start").selectOption(name);
+      kept.push(await handlerIn(later));
+    }
+    assert.deepEqual(kept.sort(), texts);
+  });
+});
+
 test("what a link carries stays text, and a damaged link says so", async () => {
   const markup = "</script><img src=x onerror=alert(1)>";
   const handler = `function handle(record)\n  print("${markup}") charge(record) -- ${markup}\nend`;
