@@ -113,6 +113,8 @@ export class Results {
       shown.inPage.set(story.id, changed);
       changed.show(view.place);
       this.#addTools(changed, before);
+      // The address may still name another story, whose step a link or a reload would then open.
+      changed.move(0);
       tool(focus).focus({ preventScroll: true });
       one(view.home, "[data-part=spoken]").textContent = next.summary;
       this.#page.onChanged(before.length > 0 ? next : undefined);

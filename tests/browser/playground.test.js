@@ -227,15 +227,18 @@ test("a result stays beside the handler that it was made with", async () => {
 
 test("a finding with an added fault loses its heading, and a reload keeps its step", async () => {
   await open(async (page) => {
-    await type(page, "function handle(record) charge(record) charge(record) end");
     await verify(page);
     const finding = page.locator("[data-finding]").first();
     await finding.locator("[data-part=steps] li").nth(1).click();
+    await page.locator("[data-finding]").nth(1).locator("[data-part=steps] li").nth(2).click();
     await finding.getByRole("button", { name: "crashes" }).click();
     await finding.getByRole("button", { name: "Undo" }).waitFor();
     assert.ok(await finding.locator("h2").isHidden());
     await page.reload();
     assert.match(await page.locator("[data-part=position]").innerText(), /^Step 2 /);
+    await elsewhere(await linkOf(page), async (other) => {
+      assert.match(await other.locator("[data-part=position]").innerText(), /^Step 2 /);
+    });
   });
 });
 
