@@ -100,14 +100,15 @@ function showError(error) {
   const message = error instanceof Error ? error.message : "";
   field("error").textContent = message;
   field("error").hidden = !message;
-  if (message) editor.mark(lineIn(message));
+  if (!message) return;
+  editor.mark(lineIn(message));
+  field("error").scrollIntoView({ block: "nearest" });
 }
 
 const results = new Results(field("results"), {
   async addFault({ scenario, order }, fault) {
-    showError();
-    const reply = await quick.ask({ do: "replay", scenario, order, fault }).catch(showError);
-    return reply?.kind === "story" ? reply.story : undefined;
+    const reply = await quick.ask({ do: "replay", scenario, order, fault });
+    return reply.kind === "story" ? reply.story : undefined;
   },
   onChanged(story) {
     if (field("cancel").hidden) field("status").textContent = "";
@@ -173,6 +174,19 @@ function showStory(story) {
 }
 
 /**
+ * @param {Extract<Reply, {kind: "grade"}>} grade
+ * @param {string} exercise
+ */
+function showGrade({ verdict, runs, stories }, exercise) {
+  const text = verdict === "safe"
+    ? `PASSED: no fault of up to 10 minutes made an order go wrong in ${runs.toLocaleString("en")} runs.`
+    : `NOT YET. ${stories.length > 0 ? "This is how an order goes wrong." : "Some runs did not finish."}`;
+  results.showAlone(stories, { text, verdict });
+  if (verdict === "safe") keepForGood({ solved: exercise });
+  showStarter();
+}
+
+/**
  * @param {Reply} reply
  * @param {string} start the starter that was chosen when the request was made
  */
@@ -184,14 +198,10 @@ function showReply(reply, start) {
   if (reply.kind === "report") results.showReport(reply);
   if (reply.kind === "fix") results.showFix(reply);
   if (reply.kind === "story") showStory(reply.story);
-  if (reply.kind !== "grade") return;
-  const passed = reply.verdict === "safe";
-  const text = passed
-    ? `PASSED: no fault of up to 10 minutes made an order go wrong in ${reply.runs.toLocaleString("en")} runs.`
-    : `NOT YET. ${reply.stories.length > 0 ? "This is how an order goes wrong." : "Some runs did not finish."}`;
-  results.showAlone(reply.stories, { text, verdict: reply.verdict });
-  if (passed) keepForGood({ solved: start });
-  showStarter();
+  if (reply.kind === "grade") showGrade(reply, start);
+  // A reader who is editing stays where they are, and an address may ask for a step.
+  const isAwaited = field("outdated").hidden && !address().has("story");
+  if (isAwaited && ["report", "story", "grade"].includes(reply.kind)) results.revealTheVerdict();
 }
 
 let latestAction = 0;

@@ -73,6 +73,12 @@ export class Results {
     this.#showStories(stories);
   }
 
+  // On a phone the results are below the form, and on a desktop the page may still be scrolled down.
+  revealTheVerdict() {
+    const { top, bottom } = one(this.#root, ".verdict").getBoundingClientRect();
+    if (top < 0 || bottom > 0.8 * innerHeight) this.#root.scrollIntoView();
+  }
+
   /** @param {PlayableStory[]} stories */
   #showStories(stories) {
     showStories(this.#root, stories);
@@ -119,10 +125,15 @@ export class Results {
       one(view.home, "[data-part=spoken]").textContent = next.summary;
       this.#page.onChanged(before.length > 0 ? next : undefined);
     };
+    /** @param {Error} error */
+    const refuse = ({ message }) => {
+      Object.assign(tool("error"), { textContent: message, hidden: false }).scrollIntoView({ block: "nearest" });
+    };
     for (const action of ["crash", "pause"]) {
       tool(action).onclick = async () => {
         const pause = action === "pause" ? tool("length").value || "0s" : undefined;
-        const next = await this.#page.addFault(story, { step: view.place, consumer: tool("consumer").value, pause });
+        tool("error").hidden = true;
+        const next = await this.#page.addFault(story, { step: view.place, consumer: tool("consumer").value, pause }).catch(refuse);
         if (next && shown.inPage.get(story.id) === view) replace(next, [...earlier, story], action);
       };
     }

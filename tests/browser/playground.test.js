@@ -5,7 +5,7 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { after, test } from "node:test";
 import { gunzipSync, gzipSync } from "node:zlib";
-import { DESKTOP, PHONE, browser, inProject, program, visit } from "./browser.js";
+import { DESKTOP, PHONE, browser, inProject, isInSight, program, visit } from "./browser.js";
 
 after(() => browser.close());
 
@@ -240,6 +240,28 @@ test("a finding with an added fault loses its heading, and a reload keeps its st
       assert.match(await other.locator("[data-part=position]").innerText(), /^Step 2 /);
     });
   });
+});
+
+test("the verdict, the warning that it is outdated, and an error appear on the screen", async () => {
+  await open(async (page) => {
+    await page.setViewportSize({ width: page.viewportSize().width, height: 600 });
+    await page.locator("#start").selectOption("check-then-insert");
+    for (let time = 0; time < 2; time++) {
+      await verify(page);
+      assert.ok(await isInSight(page.locator("#answer")));
+      await page.locator(".command:visible").last().scrollIntoViewIfNeeded();
+    }
+    await type(page, "function handle(");
+    await page.locator(".command:visible").last().scrollIntoViewIfNeeded();
+    assert.ok(await isInSight(page.locator("#outdated")));
+
+    await page.locator("[data-tool=length]").first().fill("long");
+    await page.getByRole("button", { name: "pauses" }).first().click();
+    assert.ok(await isInSight(page.locator("[role=alert]:visible")));
+    await page.locator("#run").evaluate((button) => button.scrollIntoView());
+    await page.locator("#run").click();
+    assert.ok(await isInSight(page.locator("#error:visible")));
+  }, [DESKTOP, PHONE]);
 });
 
 test("Undo never reaches back past a reload or a change of starter", async () => {
