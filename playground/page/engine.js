@@ -7,7 +7,7 @@
  *   exercise?: {number: number, task: string, hint: string}}} Starter
  * @typedef {{kind: "catalogue", handlers: Starter[], scenarios: {name: string, description: string}[], reference: string}
  *   | {kind: "checked"}
- *   | {kind: "settings", settings: string[], warnings: string[]}
+ *   | {kind: "settings", settings: string[], warnings: string[], hazards: string[], flags: string[]}
  *   | {kind: "progress", stage: string, done: number, total: number}
  *   | {kind: "report", verdict: string, runs: number, body: string, stories: PlayableStory[]}
  *   | {kind: "fix", body: string, stories: PlayableStory[], fix: {handler: string} | null}

@@ -1,6 +1,8 @@
 // Connects the form, the editor, the engine and the results.
 /* global add, address */
-import { forgetTheLinksSettings, readSettings, showWhoseSettings } from "./configuration.js";
+import {
+  CONFIGURATION_FIELDS, RefusedConfiguration, forgetTheLinksSettings, previewSettings, readSettings, revealTheRefusal, showWhoseSettings,
+} from "./configuration.js";
 import { Editor, lineIn } from "./editor.js";
 import { Cancelled, Engine, HANDLER_FILE, quick, searches } from "./engine.js";
 import { field } from "./field.js";
@@ -12,7 +14,7 @@ import { keep, keptForGood, tab } from "./storage.js";
 /** @typedef {import("./engine.js").Reply} Reply */
 /** @typedef {import("./engine.js").Starter} Starter */
 
-const FORM_FIELDS = /** @type {const} */ (["charge", "config", "config-name", "profiles"]);
+const FORM_FIELDS = /** @type {const} */ (["charge", ...CONFIGURATION_FIELDS]);
 
 for (const id of FORM_FIELDS) field(id).value = tab[id];
 
@@ -97,6 +99,7 @@ const editor = new Editor(
 
 /** @param {unknown} [error] */
 function showError(error) {
+  if (error instanceof RefusedConfiguration) return revealTheRefusal();
   const message = error instanceof Error ? error.message : "";
   field("error").textContent = message;
   field("error").hidden = !message;
@@ -160,6 +163,7 @@ function startFrom(name, text, charge) {
   field("charge").value = charge ?? starter()?.charge ?? "gateway";
   showStarter();
   showWhoseSettings();
+  previewSettings();
   noteAChange();
 }
 
@@ -223,10 +227,10 @@ async function carryOut(action) {
   try {
     const { exercise } = starter() ?? {};
     const [handler, start, charge] = [editor.text, tab.start, field("charge").value];
-    const settings = exercise || action.do === "replay" ? [] : await readSettings();
+    const configured = exercise || action.do === "replay" ? { settings: [] } : await readSettings();
     if (number !== latestAction) return;
     const asked = exercise && action.do === "verify" ? { do: "grade", number: exercise.number } : action;
-    const request = { ...asked, handler: HANDLER_FILE, charge, settings };
+    const request = { ...asked, handler: HANDLER_FILE, charge, ...configured };
     const last = await searches.ask(request, { [HANDLER_FILE]: handler }, (reply) => showReply(reply, start));
     const verdict = field("results").querySelector(".verdict")?.textContent ?? "";
     status = `Done. ${verdict.split(/[:.]/)[0]}.${last.kind === "fix" && !last.fix ? " No fix was found." : ""}`;
@@ -248,7 +252,7 @@ function begin(action) {
 
 async function share() {
   showError();
-  const settings = starter()?.exercise ? [] : await readSettings();
+  const settings = starter()?.exercise ? [] : (await readSettings()).settings;
   const { charge, action = { do: "verify" } } = tab;
   const number = starter()?.exercise?.number;
   const start = starters.find(({ exercise }) => number && exercise?.number === number)?.name ?? tab.start;
@@ -301,10 +305,11 @@ function listen() {
   field("forget-settings").onclick = () => {
     forgetTheLinksSettings();
     noteAChange();
-    readSettings().catch(showError);
+    previewSettings();
   };
   field("config").addEventListener("input", forgetTheLinksSettings);
   for (const id of FORM_FIELDS) field(id).addEventListener("input", noteAChange);
+  for (const id of CONFIGURATION_FIELDS) field(id).addEventListener("input", previewSettings);
   addEventListener("hashchange", () => openLink().catch(showError));
 }
 

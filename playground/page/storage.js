@@ -43,6 +43,7 @@ export const tab = restored("sessionStorage", {
   config: "",
   "config-name": "application.yml",
   profiles: "",
+  flags: "",
   /** A link's handler, and any text that would be overwritten, is a starter of its own. */
   links: /** @type {Starter[]} */ ([]),
   linkSettings: /** @type {string[]} */ ([]),

@@ -1,13 +1,18 @@
 // Works through build/playground.html, which scripts/playground builds.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { basename } from "node:path";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, join } from "node:path";
 import { after, test } from "node:test";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { DESKTOP, PHONE, browser, inProject, isInSight, program, visit } from "./browser.js";
 
-after(() => browser.close());
+const folder = mkdtempSync(join(tmpdir(), "idemsim-playground-"));
+after(async () => {
+  await browser.close();
+  rmSync(folder, { recursive: true });
+});
 
 const path = inProject("build/playground.html");
 const native = (...words) => JSON.parse(spawnSync(program, [...words, "--format", "json"]).stdout.toString());
@@ -147,6 +152,28 @@ test("a configuration is applied, and its secrets stay out of links and lasting 
     await ready(page);
     assert.match(await page.locator("#config").inputValue(), /SECRET/);
   });
+});
+
+test("a pasted configuration shows its hazards at once, and the advice for a placeholder can be followed", async () => {
+  await open(async (page, inspect) => {
+    await page.locator("#configuration summary").click();
+    const config = "spring.kafka.consumer.max-poll-records: ${BATCH}";
+    await page.locator("#config").fill(config);
+    const advice = await page.locator("#config-error:visible").innerText();
+    assert.doesNotMatch(advice, /--env-file/);
+    await page.locator("#configuration summary").click();
+    await page.locator("#verify").click();
+    assert.ok(await isInSight(page.locator("#config-error:visible")));
+
+    const flag = /--set \S+/.exec(advice)[0].replace("VALUE", "7");
+    await page.locator("#flags").fill(flag);
+    assert.match(await page.locator("#settings:visible").innerText(), /max.poll.records=7/);
+    assert.match(await page.locator("#config-status").innerText(), /was read/);
+    const file = join(folder, "hazards.yml");
+    writeFileSync(file, config);
+    assert.deepEqual(await page.locator("#hazards li").allInnerTexts(), native("config", file, ...flag.split(" ")).hazards);
+    await inspect("configuration");
+  }, [DESKTOP, PHONE]);
 });
 
 test("an exercise is marked in the page", async () => {
