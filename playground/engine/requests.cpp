@@ -4,6 +4,7 @@
 #include <array>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/embedded.hpp"
 #include "base/text.hpp"
@@ -17,6 +18,7 @@
 #include "reports/html/page.hpp"
 #include "reports/html/pages.hpp"
 #include "reports/story/command_line.hpp"
+#include "studies/given_settings.hpp"
 #include "studies/lessons/lessons.hpp"
 #include "studies/verify/verify.hpp"
 
@@ -112,20 +114,43 @@ Json report_of(const studies::VerifyRequest& request, const studies::Verificatio
   Json report = reports::page_of(document).parts();
   for (std::size_t place = 0; place < document.findings.size(); ++place) {
     Json& story = report["stories"][place];
-    story = with_its_scenario(story, document.findings[place].scenario);
+    const reports::VerifyDocument::Finding& finding = document.findings[place];
+    story = with_its_scenario(story, finding.scenario);
+    if (finding.cause == studies::Cause::settings && finding.fix &&
+        !finding.fix->settings.empty()) {
+      story["fix"]["description"] =
+          fmt::format("{} The settings to change: {}.", text_in(story["fix"], "description"),
+                      fmt::join(finding.fix->settings, ", "));
+    }
   }
   report.update(
       {{"kind", "report"}, {"verdict", harness::name_of(done.verdict)}, {"runs", done.runs}});
   return report;
 }
 
-// The findings are sent first, because the search for a fix takes longer than they do.
-void verify_handler(const Json& asked, const Reply& reply) {
+// The report's commands must repeat this very request. A link has no configuration file to name in
+// them, so its settings are given one by one.
+studies::VerifyRequest verify_request_in(const Json& asked) {
   studies::VerifyRequest request{.strategy = handler_in(asked),
                                  .settings = overrides_in(asked),
-                                 .flags = {"--set charge=" + text_in(asked, "charge")},
+                                 .has_config = !asked.at("settings").empty(),
                                  .find_fixes = asked.value("find_fix", true)};
-  if (!asked.at("settings").empty()) request.flags.emplace_back("--config application.yml");
+  if (asked.contains("flags")) {
+    request.flags = asked.at("flags").get<std::vector<std::string>>();
+    request.flags.push_back("--set charge=" + text_in(asked, "charge"));
+    return request;
+  }
+  request.settings = studies::settings_to_give(request);
+  request.has_config = false;
+  for (Override& setting : request.settings) setting.is_default = false;
+  for (const std::string& setting : reports::settings_in(request.settings))
+    request.flags.push_back("--set " + shell_word(setting));
+  return request;
+}
+
+// The findings are sent first, because the search for a fix takes longer than they do.
+void verify_handler(const Json& asked, const Reply& reply) {
+  const studies::VerifyRequest request = verify_request_in(asked);
   bool has_sent_the_findings = false;
   const studies::Verification done =
       studies::verify(request, {.progress =

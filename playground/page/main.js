@@ -7,7 +7,7 @@ import { Editor, lineIn } from "./editor.js";
 import { Cancelled, Engine, HANDLER_FILE, quick, searches } from "./engine.js";
 import { field } from "./field.js";
 import { linkTo, sharedIn } from "./link.js";
-import { Results, wasPlayedWith } from "./results.js";
+import { Results, download, wasPlayedWith } from "./results.js";
 import { keep, keptForGood, tab } from "./storage.js";
 
 /** @typedef {import("./link.js").Action} Action */
@@ -301,6 +301,7 @@ function listen() {
     quick.cancel();
     field("verify").focus();
   };
+  field("download").onclick = () => download(HANDLER_FILE, editor.text);
   field("share").onclick = () => share().catch(showError);
   field("forget-settings").onclick = () => {
     forgetTheLinksSettings();

@@ -19,10 +19,13 @@ function handlerOf(story) {
  */
 export const wasPlayedWith = (story, handler) => handlerOf(story).trim() === handler.trim();
 
-/** @param {PlayableStory} story */
-function download(story) {
-  const href = URL.createObjectURL(new Blob([story.scenario], { type: "application/json" }));
-  Object.assign(document.createElement("a"), { href, download: "scenario.json" }).click();
+/**
+ * @param {string} name
+ * @param {string} text
+ */
+export function download(name, text) {
+  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
 }
 
 export class Results {
@@ -141,7 +144,7 @@ export class Results {
     view.home.closest("[data-finding]")?.classList.toggle("has-added-faults", earlier.length > 0);
     tool("undo").hidden = earlier.length === 0;
     tool("undo").onclick = () => replace(earlier[earlier.length - 1], earlier.slice(0, -1), "crash");
-    tool("download").onclick = () => download(story);
+    tool("download").onclick = () => download("scenario.json", story.scenario);
     this.#showLine(view);
   }
 }

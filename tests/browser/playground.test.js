@@ -7,6 +7,7 @@ import { basename, join } from "node:path";
 import { after, test } from "node:test";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { DESKTOP, PHONE, browser, inProject, isInSight, program, visit } from "./browser.js";
+import { assertSays, paste } from "./commands.js";
 
 const folder = mkdtempSync(join(tmpdir(), "idemsim-playground-"));
 after(async () => {
@@ -174,6 +175,45 @@ test("a pasted configuration shows its hazards at once, and the advice for a pla
     assert.deepEqual(await page.locator("#hazards li").allInnerTexts(), native("config", file, ...flag.split(" ")).hazards);
     await inspect("configuration");
   }, [DESKTOP, PHONE]);
+});
+
+async function downloadTo(home, button) {
+  const [download] = await Promise.all([button.page().waitForEvent("download"), button.click()]);
+  await download.saveAs(join(home, download.suggestedFilename()));
+}
+
+test("the commands under a configuration, and under a link to it, give what the page shows", async () => {
+  const config = "spring.kafka.consumer.group-id=pay\n#---\nspring.config.activate.on-profile=prod\nspring.kafka.consumer.max-poll-records=7";
+  const repeatIn = async (page, home) => {
+    await downloadTo(home, page.locator("#download"));
+    const output = paste(`${await page.locator("#results > .command code").innerText()} --no-fixes --format json`, home);
+    const { summary, findings } = JSON.parse(output);
+    assert.equal(await page.locator("#answer").innerText(), summary);
+    assert.deepEqual((await page.locator("[data-part=summary]").allInnerTexts()).sort(), findings.map((each) => each.summary).sort());
+  };
+  await open(async (page) => {
+    await page.locator("#start").selectOption("safe-database-charge");
+    await type(page, (await handlerIn(page)).replace(/^settings\{.*?^\}$/ms, ""));
+    await page.locator("#configuration summary").click();
+    await page.locator("#config-name").selectOption("application.properties");
+    await page.locator("#config").fill(config);
+    await page.locator("#profiles").fill("prod");
+    await verify(page);
+    const home = mkdtempSync(join(folder, "reader-"));
+    writeFileSync(join(home, "application.properties"), config);
+    await repeatIn(page, home);
+    assert.match(await page.locator("#results > .command code").innerText(), /--config application.properties --profile prod/);
+
+    const finding = page.locator("[data-finding]", { hasText: "caused by the settings" }).first();
+    await downloadTo(home, finding.locator("[data-tool=download]"));
+    assertSays(paste(await finding.locator("[data-part=command] code").innerText(), home), "VIOLATED");
+    assert.match(await finding.locator("[data-part=fix]:visible").innerText(), /The settings to change: .*client.max_attempts=unlimited/);
+    assertSays(paste(await page.locator(".fix-card .command code").last().innerText(), home), "SAFE: mine ");
+    await elsewhere(await linkOf(page), async (other) => {
+      assert.equal(await other.locator("#answer").innerText(), await page.locator("#answer").innerText());
+      await repeatIn(other, mkdtempSync(join(folder, "reader-")));
+    });
+  });
 });
 
 test("an exercise is marked in the page", async () => {
