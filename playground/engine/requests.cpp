@@ -12,12 +12,14 @@
 #include "harness/format/scenario/handler_settings.hpp"
 #include "harness/format/scenario/lua_reader.hpp"
 #include "harness/format/scenario/scenario_writer.hpp"
+#include "harness/spec/pipeline.hpp"
 #include "playground/engine/configuration.hpp"
 #include "playground/engine/stories.hpp"
 #include "reports/data/verify_json.hpp"
 #include "reports/html/page.hpp"
 #include "reports/html/pages.hpp"
 #include "reports/story/command_line.hpp"
+#include "strategies/catalogue/program.hpp"
 #include "studies/given_settings.hpp"
 #include "studies/lessons/lessons.hpp"
 #include "studies/verify/verify.hpp"
@@ -31,6 +33,10 @@ namespace {
 using harness::Override;
 using reports::text_in;
 using Reply = std::function<void(const Json&)>;
+
+// The recipe exactly-once asks for this as a flag, and has no transaction without it.
+constexpr std::string_view transactional_id =
+    "settings{producer = {[\"transactional.id\"] = \"payments\"}} -- In place of that --set.\n";
 
 harness::Value handler_in(const Json& request) {
   return harness::with_handler_read(
@@ -84,7 +90,10 @@ void list_catalogue(const Json& /*request*/, const Reply& reply) {
   for (const Embedded& file : strategies::lua::safe_handlers())
     add("Handlers that pass", file.name, file.text);
   for (const auto files : {strategies::lua::recipes(), strategies::lua::patterns()}) {
-    for (const Embedded& file : files) add("Recipes", file.name, with_stated_settings(file.text));
+    for (const Embedded& file : files) {
+      const std::string_view more = file.name == "exactly-once" ? transactional_id : "";
+      add("Recipes", file.name, with_stated_settings(file.text).append(more));
+    }
   }
   int number = 0;
   for (const studies::Exercise& exercise : studies::exercises()) {
@@ -175,6 +184,19 @@ void verify_handler(const Json& asked, const Reply& reply) {
   reply(report);
 }
 
+// A shipped scenario does not have the topics that the reader's handler sends to.
+void add_the_handlers_topics(const harness::Scenario& scenario, std::vector<Override>& overrides) {
+  const harness::Pipeline pipeline = harness::pipeline_of(scenario);
+  harness::Value topics{harness::Value::Kind::array};
+  for (const std::string& name : scenario.strategy.program->topics) {
+    if (std::ranges::count(pipeline.topics, name, &kafka::TopicSettings::name) == 0)
+      topics.items.push_back(harness::flag_value(name, "the handler"));
+  }
+  if (topics.items.empty()) return;
+  overrides.push_back(harness::make_override("topics", std::move(topics)));
+  overrides.back().is_default = true;
+}
+
 // Without a handler, the scenario keeps its own strategy and settings.
 void run_scenario(const Json& request, const Reply& reply) {
   const auto file = harness::ScenarioFile::built_in_named(text_in(request, "name"));
@@ -182,6 +204,7 @@ void run_scenario(const Json& request, const Reply& reply) {
   if (request.contains("handler")) {
     overrides = overrides_in(request);
     overrides.insert(overrides.begin(), harness::make_override("strategy", handler_in(request)));
+    add_the_handlers_topics(file.read(overrides), overrides);
   }
   const harness::Scenario scenario = file.read(overrides);
   const harness::RunResult result = harness::SimulatedExecutor().run(scenario);

@@ -136,6 +136,18 @@ test("a fault that is added to a story changes its outcome, and the download rep
   }, [DESKTOP, PHONE]);
 });
 
+test("every starter can be run", async () => {
+  await open(async (page) => {
+    await page.locator("#scenario").selectOption("baseline");
+    for (const name of await page.locator("#start option").allTextContents()) {
+      await page.locator("#start").selectOption(name);
+      await page.locator("#run").click();
+      assert.match(await page.locator("[data-part=summary], #error:visible").innerText(), /^SAFE/, name);
+      if (name === "exactly-once") assert.match(await page.locator("[data-part=steps]").innerText(), /commits B's transaction|commits A's transaction/);
+    }
+  });
+});
+
 test("a configuration is applied, and its secrets stay out of links and lasting storage", async () => {
   await open(async (page) => {
     await page.locator("#configuration summary").click();
