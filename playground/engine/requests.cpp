@@ -19,6 +19,7 @@
 #include "reports/html/page.hpp"
 #include "reports/html/pages.hpp"
 #include "reports/story/command_line.hpp"
+#include "reports/text/verify_text.hpp"
 #include "strategies/catalogue/program.hpp"
 #include "studies/given_settings.hpp"
 #include "studies/lessons/lessons.hpp"
@@ -132,8 +133,10 @@ Json report_of(const studies::VerifyRequest& request, const studies::Verificatio
                       fmt::join(finding.fix->settings, ", "));
     }
   }
-  report.update(
-      {{"kind", "report"}, {"verdict", harness::name_of(done.verdict)}, {"runs", done.runs}});
+  report.update({{"kind", "report"},
+                 {"verdict", harness::name_of(done.verdict)},
+                 {"runs", done.runs},
+                 {"fixes", reports::encode(reports::fixes_in(document))}});
   return report;
 }
 
@@ -175,12 +178,7 @@ void verify_handler(const Json& asked, const Reply& reply) {
                                       has_sent_the_findings = true;
                                     }});
   Json report = report_of(request, done);
-  if (has_sent_the_findings) {
-    const auto fixed = std::ranges::find_if(
-        done.findings, [](const auto& finding) { return finding.fix && !finding.fix->is_partial; });
-    report.update({{"kind", "fix"},
-                   {"fix", fixed != done.findings.end() ? reports::encode(fixed->fix) : Json()}});
-  }
+  if (has_sent_the_findings) report["kind"] = "fix";
   reply(report);
 }
 

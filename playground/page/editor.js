@@ -1,4 +1,5 @@
 // The Lua editor, with syntax errors at their lines and a mark on the line of a story's step.
+import { isolateHistory } from "@codemirror/commands";
 import { HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
 import { lua } from "@codemirror/legacy-modes/mode/lua";
 import { linter, lintGutter } from "@codemirror/lint";
@@ -80,8 +81,15 @@ export class Editor {
     return this.#view.state.doc.toString();
   }
 
-  set text(insert) {
-    this.#view.dispatch({ changes: { from: 0, to: this.#view.state.doc.length, insert } });
+  /**
+   * This is one edit, which Undo takes back alone. The editor gets the focus, so that Ctrl+Z reaches it.
+   * @param {string} insert the whole new text
+   */
+  replace(insert) {
+    const view = this.#view;
+    view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert }, annotations: isolateHistory.of("full") });
+    view.focus();
+    view.dom.scrollIntoView({ block: "nearest" });
   }
 
   /**

@@ -3,6 +3,8 @@
 
 /**
  * @typedef {Story & {scenario: string, order: string, consumers: string[]}} PlayableStory
+ * @typedef {{handler: string, source?: string, is_partial?: boolean}} CheckedFix `handler` is the name of a shipped
+ *   handler, or empty. `source` is the reader's own handler with the edit that the fix's card shows as a diff.
  * @typedef {{group: string, name: string, source: string, charge: string,
  *   exercise?: {number: number, task: string, hint: string}}} Starter
  * @typedef {{kind: "catalogue", handlers: Starter[], scenarios: {name: string, description: string}[], reference: string}
@@ -10,7 +12,7 @@
  *   | {kind: "settings", settings: string[], warnings: string[], hazards: string[], flags: string[]}
  *   | {kind: "progress", stage: string, done: number, total: number}
  *   | {kind: "report", verdict: string, runs: number, body: string, stories: PlayableStory[]}
- *   | {kind: "fix", body: string, stories: PlayableStory[], fix: {handler: string} | null}
+ *   | {kind: "fix", body: string, stories: PlayableStory[], fixes: CheckedFix[]}
  *   | {kind: "story", story: PlayableStory, trace_hash?: string}
  *   | {kind: "grade", verdict: string, runs: number, stories: PlayableStory[]}} Reply
  * @typedef {{onReply: (reply: Reply) => void, resolve: (last: Reply) => void,

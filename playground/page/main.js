@@ -34,6 +34,7 @@ function noteAChange() {
   field("link").hidden = true;
   field("outdated").hidden = !field("results").querySelector(".verdict") && field("cancel").hidden;
   if (field("cancel").hidden) field("status").textContent = "";
+  results.noteTheHandler();
   if (tab.original?.do === "replay") tab.original = { do: "verify" };
   tab.action = tab.original;
   save();
@@ -84,7 +85,7 @@ function restoreTheStarter() {
   if (editor.text === source) return;
   addACopy("as it was on");
   showStarter();
-  editor.text = source;
+  editor.replace(source);
 }
 
 const editor = new Editor(
@@ -121,6 +122,8 @@ const results = new Results(field("results"), {
   },
   markLine: (story, line) => editor.mark(wasPlayedWith(story, editor.text) ? line : 0),
   load: (name) => startFrom(name),
+  handler: () => editor.text,
+  edit: (handler) => editor.replace(handler),
 });
 
 // A link's edited handler stays in the list after its tab has been closed.
@@ -192,15 +195,15 @@ function showGrade({ verdict, runs, stories }, exercise) {
 
 /**
  * @param {Reply} reply
- * @param {string} start the starter that was chosen when the request was made
+ * @param {{start: string, handler: string}} asked the starter and its text when the request was made
  */
-function showReply(reply, start) {
+function showReply(reply, { start, handler }) {
   if (reply.kind === "progress") {
     Object.assign(field("progress"), { value: reply.done, max: reply.total });
     if (field("status").textContent !== `${reply.stage}…`) field("status").textContent = `${reply.stage}…`;
   }
   if (reply.kind === "report") results.showReport(reply);
-  if (reply.kind === "fix") results.showFix(reply);
+  if (reply.kind === "fix") results.showFix(reply, handler);
   if (reply.kind === "story") showStory(reply.story);
   if (reply.kind === "grade") showGrade(reply, start);
   // A reader who is editing stays where they are, and an address may ask for a step.
@@ -231,9 +234,9 @@ async function carryOut(action) {
     if (number !== latestAction) return;
     const asked = exercise && action.do === "verify" ? { do: "grade", number: exercise.number } : action;
     const request = { ...asked, handler: HANDLER_FILE, charge, ...configured };
-    const last = await searches.ask(request, { [HANDLER_FILE]: handler }, (reply) => showReply(reply, start));
+    const last = await searches.ask(request, { [HANDLER_FILE]: handler }, (reply) => showReply(reply, { start, handler }));
     const verdict = field("results").querySelector(".verdict")?.textContent ?? "";
-    status = `Done. ${verdict.split(/[:.]/)[0]}.${last.kind === "fix" && !last.fix ? " No fix was found." : ""}`;
+    status = `Done. ${verdict.split(/[:.]/)[0]}.${last.kind === "fix" && last.fixes.every((fix) => fix.is_partial) ? " No fix was found." : ""}`;
     if (!field("outdated").hidden) status = "Done, but not for the handler and the settings that are here now.";
   } catch (error) {
     if (error instanceof Cancelled) status = "Cancelled.";

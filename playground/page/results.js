@@ -1,7 +1,8 @@
 // Shows the engine's results with the reports' own story code, and adds the means to change a story.
-/* global one, add, addCopyButtons, drawStory, shown, showStories, followAddress */
+/* global one, all, add, addCopyButtons, drawStory, shown, showStories, followAddress */
 
 /** @typedef {import("./engine.js").PlayableStory} PlayableStory */
+/** @typedef {import("./engine.js").CheckedFix} CheckedFix */
 /** @typedef {{step: number, consumer: string, pause?: string}} Fault */
 
 /**
@@ -31,12 +32,14 @@ export function download(name, text) {
 export class Results {
   #root;
   #page;
+  #verified = "";
 
   /**
    * @param {HTMLElement} root
    * @param {{addFault: (story: PlayableStory, fault: Fault) => Promise<PlayableStory | undefined>,
    *   onChanged: (story: PlayableStory | undefined) => void, markLine: (story: PlayableStory, line: number) => void,
-   *   load: (name: string) => void}} page `onChanged` gets nothing once a story is as it was found
+   *   load: (name: string) => void, handler: () => string, edit: (handler: string) => void}} page
+   *   `onChanged` gets nothing once a story is as it was found
    */
   constructor(root, page) {
     this.#root = root;
@@ -50,19 +53,41 @@ export class Results {
     this.#showStories(stories);
   }
 
-  /** @param {{body: string, stories: PlayableStory[], fix: {handler: string} | null}} report */
-  showFix({ body, stories, fix }) {
+  /**
+   * @param {{body: string, stories: PlayableStory[], fixes: CheckedFix[]}} report with a card for each fix
+   * @param {string} verified the handler's text that the report is about
+   */
+  showFix({ body, stories, fixes }, verified) {
     const report = Object.assign(document.createElement("template"), { innerHTML: body });
     const sections = /** @type {HTMLElement[]} */ ([...report.content.querySelectorAll(".fix-card")]);
     one(this.#root, "[data-finding]:last-of-type").after(...sections);
-    sections.forEach((section) => addCopyButtons(section));
-    // A fix of the settings alone comes first, and the one that replaces the handler last.
-    const last = sections.at(-1);
-    if (last && fix?.handler) add(last, "button", "", `Open ${fix.handler}`).onclick = () => this.#page.load(fix.handler);
+    sections.forEach((section, place) => this.#addFixButtons(section, fixes[place]));
+    this.#verified = verified;
+    this.noteTheHandler();
     for (const story of stories) {
       const view = /** @type {StoryView} */ (shown.inPage.get(story.id));
       if (/** @type {PlayableStory} */ (view.story).scenario === story.scenario) view.showFix(story.fix);
     }
+  }
+
+  /**
+   * @param {HTMLElement} card
+   * @param {CheckedFix} fix
+   */
+  #addFixButtons(card, { handler, source }) {
+    addCopyButtons(card);
+    if (handler) add(card, "button", "", `Open ${handler}`).onclick = () => this.#page.load(handler);
+    if (!source) return;
+    const template = /** @type {HTMLTemplateElement} */ (one(document, "#fix-tools"));
+    one(card, "[data-part=diff]").after(template.content.cloneNode(true));
+    one(card, "[data-tool=apply]").onclick = () => this.#page.edit(source);
+  }
+
+  /** A fix replaces the whole text, so it may be applied only to the text that it was made from. */
+  noteTheHandler() {
+    const isUnchanged = this.#page.handler() === this.#verified;
+    for (const button of all(this.#root, "[data-tool=apply]")) button.toggleAttribute("disabled", !isUnchanged);
+    for (const note of all(this.#root, "[data-tool=cannot-apply]")) note.hidden = isUnchanged;
   }
 
   /**
