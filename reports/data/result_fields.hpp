@@ -166,6 +166,7 @@ struct Fields<studies::Outcome> {
   static void list(auto& field, auto& outcome) {
     field("verdict", outcome.verdict);
     field("violations", outcome.violations);
+    field.unless_empty("parks", outcome.parks);
   }
 };
 
@@ -209,6 +210,7 @@ struct Fields<studies::FaultExample> {
   static void list(auto& field, auto& example) {
     field("fault", example.fault);
     field("flag", example.flag);
+    field.unless_empty("diagram", example.diagram);
   }
 };
 
@@ -242,6 +244,7 @@ struct Fields<studies::VerifiedStrategy> {
     field("summary", verified.summary);
     field("command", verified.command);
     field("settings", verified.settings);
+    field.unless_empty("depends_on", verified.depends_on);
     field("parked_by", verified.parked_by);
     field("default_policy_loses_an_order", verified.default_policy_loses_an_order);
   }
