@@ -1,5 +1,3 @@
-#include <boost/algorithm/string/replace.hpp>
-
 #include "reports/data/verify_json.hpp"
 #include "reports/html/page.hpp"
 #include "reports/html/pages.hpp"
@@ -21,7 +19,7 @@ Json diff_view(std::string_view diff) {
   for (const Json& line : lines_view(diff)) {
     const auto text = line.get<std::string>();
     const bool is_in_a_hunk = lines.size() >= 2;
-    lines.push_back({{"text", boost::replace_all_copy(text, "\t", "  ")},
+    lines.push_back({{"text", text},
                      {"is_added", is_in_a_hunk && text.starts_with('+')},
                      {"is_removed", is_in_a_hunk && text.starts_with('-')}});
   }
@@ -30,7 +28,7 @@ Json diff_view(std::string_view diff) {
 
 Json fix_card_view(const studies::Fix& fix) {
   return {{"description", fix_sentence(fix)},
-          {"diff", diff_view(encode(fix).value("diff", ""))},
+          {"diff", diff_view(diff_to_show(fix))},
           {"java", code_view(fix.java)},
           {"lua", code_view(fix.lua)},
           {"command", fix.command}};

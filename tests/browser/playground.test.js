@@ -87,6 +87,7 @@ test("the README's first attempt is verified, repaired and verified again, and a
     assert.ok(readFileSync(inProject("README.md"), "utf8").includes(handler.match(/^function handle.*?^end$/ms)[0]));
     assert.match(await verify(page), /^VIOLATED: mine can charge an order twice, and can stall/);
     const found = await page.locator("[data-part=summary]").allInnerTexts();
+    assert.match(found[0], /charged a second time/);
     const copy = inProject("build/first-attempt.lua");
     writeFileSync(copy, handler);
     const expected = native("verify", copy, "--no-fixes").findings;
@@ -104,11 +105,13 @@ test("the README's first attempt is verified, repaired and verified again, and a
     await page.locator(".fix-card").waitFor();
     await inspect("finding");
 
-    await page.getByRole("button", { name: "Open safe-gateway-charge" }).click();
+    assert.match(await page.locator("[data-part=diff] .safe").first().innerText(), /^[+]/);
+    await page.locator("[data-tool=apply]").click();
     assert.ok(await page.locator("#outdated").isVisible());
     const answer = await verify(page);
-    const shipped = native("verify", "safe-gateway-charge").summary;
-    assert.equal(answer, shipped.replace("safe-gateway-charge", "mine"));
+    assert.match(answer, /^SAFE/);
+    writeFileSync(copy, await handlerIn(page));
+    assert.equal(answer, native("verify", copy).summary.replace("first-attempt", "mine"));
     await inspect("safe");
   });
 });
