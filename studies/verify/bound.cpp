@@ -118,7 +118,8 @@ std::optional<GuidedRuns> runs_guided_by(harness::Method method, const Searched&
   return sum.runs > 0 ? std::optional(sum) : std::nullopt;
 }
 
-std::vector<std::string> assumptions_of(const Verification& done, const Subject& subject) {
+std::vector<std::string> assumptions_of(const Verification& done, const Subject& subject,
+                                        const Usage& usage) {
   const VerifyRequest& request = subject.request();
   const harness::Scenario& world = subject.scenario();
   std::vector<std::string> all;
@@ -158,7 +159,7 @@ std::vector<std::string> assumptions_of(const Verification& done, const Subject&
   all.push_back(reports::retry_bound_text());
   if (request.max_faults.value_or(1) > 1 && !request.plain)
     all.push_back(reports::merging_bound_text());
-  for (std::string& setting : reports::consumer_settings_of(world))
+  for (std::string& setting : reports::consumer_settings_of(world, usage))
     all.push_back(std::move(setting));
   if (world.charge == ChargeKind::gateway) {
     all.push_back(fmt::format("the gateway keeps an idempotency key for {}",

@@ -17,7 +17,8 @@ std::vector<PlayedFaults> bound_of(const Searched& searched,
                                    std::span<const VerifyFinding> findings);
 
 /// `done` has its bound and its worlds.
-std::vector<std::string> assumptions_of(const Verification& done, const Subject& subject);
+std::vector<std::string> assumptions_of(const Verification& done, const Subject& subject,
+                                        const Usage& usage);
 
 /// What was to be searched, and was not played to its end. `found` is `Verification::violations`.
 std::vector<std::string> not_covered_in(const Searched& searched, std::span<const Violation> found);

@@ -155,7 +155,7 @@ Verification verify_with_the_known_outputs(const Subject& subject, VerifyControl
   done.effort = request.effort;
   done.recoveries = runs_guided_by(harness::Method::recoveries, searched);
   done.generated = runs_guided_by(harness::Method::generated_workloads, searched);
-  done.assumptions = assumptions_of(done, subject);
+  done.assumptions = assumptions_of(done, subject, total.usage);
 
   done.decide(total.faults_fired > 0 || request.max_faults == 0U);
   if (done.verdict == Verdict::safe && request.max_faults != 0U)

@@ -137,6 +137,14 @@ TEST_F(VerifyCauses, TheSavedFixOfTheFirstAttemptPassesTheCommandThatIsOffered) 
   EXPECT_EQ(again.code, 0) << again.out;
 }
 
+TEST_F(VerifyCauses, TheAssumptionsNameNoTimeoutOfAServiceThatIsNeverCalled) {
+  VerifyRequest request = request_for("safe-database-charge");
+  request.max_faults = 0;
+  const std::vector<std::string> assumptions = verified(request).assumptions;
+  EXPECT_THAT(assumptions, testing::Contains(HasSubstr("database")));
+  EXPECT_THAT(assumptions, testing::Not(testing::Contains(HasSubstr("Redis"))));
+}
+
 TEST_F(VerifyCauses, AFindingOfTheSettingsNamesTheSetting) {
   VerifyRequest request =
       request_with_defaults(sample_handlers() / "samples/default-handler.lua", {"charge=database"});
