@@ -38,8 +38,9 @@ class ExhaustiveSearch {
       : round_(round),
         result_(round.result),
         placer_(round.world, result_.alphabet, round.plan.max_faults),
-        groups_(placer_),
-        state_horizon_(state_horizon_for(round.world, round.plan, result_.alphabet)) {}
+        state_horizon_(state_horizon_for(round.world, round.plan, result_.alphabet)) {
+    if (round.plan.method == Method::typical_faults) groups_.emplace(placer_);
+  }
 
   void run() {
     for (; faults_ <= round_.plan.max_faults; ++faults_) {
@@ -139,7 +140,7 @@ class ExhaustiveSearch {
     const Fault& fault = fault_of(branch);
     // Each slice learns its own alphabet, so a fault's position in that must not decide its slice.
     if ((placement.point + fault.kind) % plan.slices != plan.slice) return false;
-    if (plan.method == Method::typical_faults && !groups_.is_typical(placement)) return false;
+    if (groups_ && !groups_->is_typical(placement)) return false;
     if (!plan.prune || !(fault.from_ladder || plan.prune_single_faults)) return true;
     // A fault at the fetch is already there when the handler starts, as it borrows a connection.
     if (placement.trigger.operation == Operation::fetch) return true;
@@ -236,7 +237,8 @@ class ExhaustiveSearch {
   SearchRound& round_;
   SearchResult& result_;
   const FaultPlacer placer_;
-  const FaultGroups groups_;
+  /// Only for a search of the typical faults.
+  std::optional<FaultGroups> groups_;
   const std::optional<Duration> state_horizon_;
   SearchedStates searched_;
   std::vector<Level> levels_;
