@@ -53,6 +53,12 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
         default=os.cpu_count() or 1,
         help="verify N mutants at a time (default: all cores)",
     )
+    parser.add_argument(
+        "--effort",
+        choices=("quick", "normal", "deep"),
+        default="normal",
+        help="as for `idemsim verify`; the originals always get the default",
+    )
     parser.add_argument("--list", action="store_true", help="print the mutants and run nothing")
     parser.add_argument(
         "--match",
@@ -102,7 +108,7 @@ def _run(options: argparse.Namespace) -> int:
     existing = {(each.path.name, mutant.id) for each in handlers for mutant in each.mutants}
     left_out = existing - {(handler.path.name, mutant.id) for handler, mutant in selection}
     harmless = {entry for entry in read_harmless(options.harmless) if entry[0] in names} - left_out
-    results = _verify_all(selection, options.idemsim, options.jobs)
+    results = _verify_all(selection, options.idemsim, options.jobs, options.effort)
     return 0 if report(results, harmless) else 1
 
 
@@ -113,13 +119,13 @@ def _write(selection: Selection, folder: Path) -> None:
         path.write_text(mutant.source, encoding="utf-8")
 
 
-def _verify_all(selection: Selection, idemsim: str, jobs: int) -> list[Result]:
+def _verify_all(selection: Selection, idemsim: str, jobs: int, effort: str) -> list[Result]:
     handlers = {handler.path: handler for handler, _ in selection}
     originals = {path: verify_original(idemsim, each, jobs) for path, each in handlers.items()}
 
     def verify(pair: tuple[Handler, Mutant]) -> Result:
         handler, mutant = pair
-        return verify_mutant(idemsim, handler, mutant, originals[handler.path])
+        return verify_mutant(idemsim, handler, mutant, originals[handler.path], effort)
 
     results = []
     with ThreadPoolExecutor(jobs) as pool:

@@ -47,11 +47,13 @@ def verify_original(idemsim: str, handler: Handler, jobs: int) -> Findings:
     return findings
 
 
-def verify_mutant(idemsim: str, handler: Handler, mutant: Mutant, original: Findings) -> Result:
+def verify_mutant(
+    idemsim: str, handler: Handler, mutant: Mutant, original: Findings, effort: str
+) -> Result:
     with tempfile.TemporaryDirectory(prefix="idemsim-mutant-") as folder:
         path = Path(folder, handler.path.name)
         path.write_text(mutant.source, encoding="utf-8")
-        flags = ["--fail-fast", "--no-fixes", "--jobs", "1"]
+        flags = ["--fail-fast", "--no-fixes", "--jobs", "1", "--effort", effort]
         process = _verify(idemsim, path, handler, flags)
     outcome, detail = judge(process, path.name, original)
     return Result(handler=handler, mutant=mutant, outcome=outcome, detail=detail)
