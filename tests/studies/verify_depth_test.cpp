@@ -1,6 +1,7 @@
 // `verify` on bugs that need more than one fault in a small world: another workload, a second
 // fault, a job, or something that an operator does.
 #include <boost/algorithm/string/replace.hpp>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "studies/verify/classifier.hpp"
@@ -155,6 +156,24 @@ TEST_F(VerifyInFullDepth, TheRecoveryFromACrashOfADayGetsASecondFault) {
   EXPECT_GT(count_of(verified(request), Violation::double_charge, Cause::handler), 0U);
   request.max_faults = 1;
   EXPECT_EQ(verified(request).verdict, Verdict::safe);
+}
+
+TEST_F(VerifyInFullDepth, ACacheThatMixesEventIdsWithOrderIdsLosesAnOrder) {
+  for (const auto& [read, written] :
+       {std::pair("event_id", "order_id"), std::pair("order_id", "event_id")}) {
+    VerifyRequest request = request_for(write("mine.lua", fmt::format(R"(local seen = {{}}
+        function handle(record)
+          if seen[record.{}] then return end
+          local tx = db.begin()
+          if tx:insert_if_absent("inbox", record.order_id) then charge(record, tx) end
+          tx:commit()
+          seen[record.{}] = true
+        end)",
+                                                                      read, written)),
+                                        {"charge=database"});
+    request.max_faults = 0;
+    EXPECT_EQ(count_of(verified(request), Violation::lost_order, Cause::handler), 1U) << read;
+  }
 }
 
 TEST_F(VerifyInFullDepth, ReadingFromTheLatestOffsetLosesAnOrderOfANewPartition) {
