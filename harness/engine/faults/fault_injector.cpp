@@ -177,10 +177,10 @@ bool FaultInjector::apply(const Step& step, const Firing& firing,
       world_.clock.after(step.duration, [] {});
       return world_.database.stop_the_replica_for(step.duration);
     case Action::add_partitions:
-      world_.kafka.add_a_partition(kafka::TopicId::first);
+      add_a_partition();
       return true;
     case Action::recreate_topic:
-      return recreation_.begin();
+      return recreate_the_topic();
   }
   return false;
 }

@@ -52,12 +52,15 @@ class FaultInjector {
   }
 
  protected:
-  // `live` overrides these three, to do them on the real servers.
+  // `live` overrides these, to do them on the real servers.
   virtual void lose_data(const Step& step);
   /// Returns false, and does nothing, while the group has members.
   virtual bool reset_offsets(std::optional<Offset> to);
   /// Returns whether that had any effect.
   virtual bool crash_broker(const Step& step);
+  virtual void add_a_partition() { world_.kafka.add_a_partition(kafka::TopicId::first); }
+  /// As `TopicRecreation::begin`.
+  virtual bool recreate_the_topic() { return recreation_.begin(); }
 
  private:
   struct StepStatus {

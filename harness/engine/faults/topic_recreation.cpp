@@ -19,12 +19,18 @@ bool TopicRecreation::begin() {
   return true;
 }
 
+bool TopicRecreation::recreate() {
+  if (world_.kafka.first().log().has_an_open_transaction()) return false;
+  world_.kafka.recreate_the_first_topic();
+  return true;
+}
+
 void TopicRecreation::stop_the_consumers_once_idle() {
   world_.clock.after(between_looks, [this] {
-    if (!world_.kafka.settled()) return stop_the_consumers_once_idle();
+    if (!is_the_group_idle()) return stop_the_consumers_once_idle();
     world_.scheduler.activity().note_change();
     processes_.shut_down(time_to_shut_down);
-    recreate_once_stopped(world_.kafka.first().log().records());
+    recreate_once_stopped(count_records());
   });
 }
 
@@ -34,8 +40,7 @@ void TopicRecreation::recreate_once_stopped(std::int64_t records) {
     if (processes_.any_alive() || first.group().state() != kafka::GroupState::empty ||
         !first.coordinator().answers(world_.clock.host()) || first.coordinator().read_only())
       return recreate_once_stopped(records);
-    if (first.log().records() == records && !first.log().has_an_open_transaction()) {
-      world_.kafka.recreate_the_first_topic();
+    if (count_records() == records && recreate()) {
       is_under_way_ = false;
     } else {
       stop_the_consumers_once_idle();

@@ -12,10 +12,20 @@ namespace idemsim::harness {
 class TopicRecreation {
  public:
   TopicRecreation(World& world, ProcessManager& processes) : world_(world), processes_(processes) {}
+  TopicRecreation(const TopicRecreation&) = delete;
+  TopicRecreation& operator=(const TopicRecreation&) = delete;
+  virtual ~TopicRecreation() = default;
 
   /// Returns false, and does nothing, if it has begun already or another group reads the topic too.
   bool begin();
   bool is_under_way() const { return is_under_way_; }
+
+ protected:
+  // `live` overrides these, to ask and to change the real topic.
+  virtual bool is_the_group_idle() { return world_.kafka.settled(); }
+  virtual std::int64_t count_records() { return world_.kafka.first().log().records(); }
+  /// Returns false, and does nothing, if the topic cannot be deleted now.
+  virtual bool recreate();
 
  private:
   void stop_the_consumers_once_idle();
