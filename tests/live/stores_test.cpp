@@ -63,6 +63,27 @@ std::vector<std::string> words_for(const redis::Command& command) {
   return words;
 }
 
+std::string reply_of(ServersOnly& model, const redis::Command& command) {
+  const redis::Answer answer = model.world.redis.serve(command);
+  if (answer.error) return std::string(harness::name_of(*answer.error));
+  return answer.value.value_or(answer.changed ? "changed" : "nothing");
+}
+
+void compare_a_command(ServersOnly& model, RealRedis& real, int keys) {
+  const std::array<Timeout, 5> ttls{Timeout(), 1h, 1h, 1ms, 0ms};
+  const std::array values{"1", "2", "01", "text", "9223372036854775807"};
+  const auto kind = static_cast<redis::Command::Kind>(one_of(7));
+  const bool needs_a_ttl = kind == redis::Command::Kind::expire;
+  const redis::Command command{kind, fmt::format("k{}", one_of(keys)), values.at(one_of(5)),
+                               ttls.at(needs_a_ttl ? 1 + one_of(4) : one_of(5))};
+  const std::string said = reply_of(model, command);
+  RC_LOG() << fmt::format("{}\n", fmt::join(words_for(command), " "));
+  RC_ASSERT(real.run(words_for(command)) == said);
+  if (command.ttl != 1ms) return;
+  model.wait(3ms);
+  std::this_thread::sleep_for(3ms);
+}
+
 TEST(RealStores, RedisAnswersAsItsModelDoes) {
   const live::Workspace workspace;
   const redis::Settings settings;
@@ -80,23 +101,58 @@ TEST(RealStores, RedisAnswersAsItsModelDoes) {
         real.run({"REPLICAOF", "127.0.0.1", std::to_string(silent_primary.number())});
         model.world.redis.endpoint.start_outage(sim::Outage::read_only, 1h, model.world.clock);
       }
-      const std::array<Timeout, 5> ttls{Timeout(), 1h, 1h, 1ms, 0ms};
-      const std::array values{"1", "2", "01", "text", "9223372036854775807"};
-      const auto kind = static_cast<redis::Command::Kind>(one_of(7));
-      const bool needs_a_ttl = kind == redis::Command::Kind::expire;
-      const redis::Command command{kind, fmt::format("k{}", one_of(2)), values.at(one_of(5)),
-                                   ttls.at(needs_a_ttl ? 1 + one_of(4) : one_of(5))};
-      const redis::Answer answer = model.world.redis.serve(command);
-      std::string said = answer.changed ? "changed" : "nothing";
-      if (answer.value) said = *answer.value;
-      if (answer.error) said = harness::name_of(*answer.error);
-      RC_LOG() << fmt::format("{}\n", fmt::join(words_for(command), " "));
-      RC_ASSERT(real.run(words_for(command)) == said);
-      if (command.ttl != 1ms) continue;
-      model.wait(3ms);
-      std::this_thread::sleep_for(3ms);
+      compare_a_command(model, real, 2);
     }
   }));
+}
+
+// The replica keeps its data when it is pointed at a primary that does not answer, which cuts its
+// link. Each case needs a full synchronisation, so there are few, and they have many keys.
+TEST(RealStores, RedisLosesWhatItsModelDoesWhenALaggingReplicaIsPromoted) {
+  constexpr int keys = 12;
+  const std::array<live::Workspace, 2> workspaces;
+  const redis::Settings settings;
+  live::RedisServer first(workspaces[0], settings);
+  live::RedisServer second(workspaces[1], settings);
+  start(first);
+  start(second);
+  RealRedis primary(first.port.number());
+  RealRedis replica(second.port.number());
+  primary.run({"CONFIG", "SET", "repl-diskless-sync-delay", "0"});
+  const live::Port silent_primary;
+  int lost_writes = 0;
+  const auto property = [&] {
+    ServersOnly model(
+        {R"(script=[{"at": "1h", "do": "failover", "service": "redis", "for": "1s", "last": "1s"}])"});
+    primary.run({"FLUSHALL"});
+    replica.run({"REPLICAOF", "127.0.0.1", std::to_string(first.port.number())});
+    while (replica.run({"INFO", "replication"}).find("master_link_status:up") == std::string::npos)
+      std::this_thread::sleep_for(5ms);
+    for (int step = 0; step < 60; ++step) compare_a_command(model, primary, keys);
+    primary.run({"SET", "replicated", "1"});
+    RC_ASSERT(primary.run({"WAIT", "1", "10000"}) == "changed");
+
+    replica.run({"REPLICAOF", "127.0.0.1", std::to_string(silent_primary.number())});
+    model.wait(1ms);
+    const Time link_cut = model.world.now();
+    for (int step = 0; step < 30; ++step) compare_a_command(model, primary, keys);
+
+    replica.run({"REPLICAOF", "NO", "ONE"});
+    model.world.redis.keyspace.lose_writes_since(link_cut);
+    for (int key = 0; key < keys; ++key) {
+      const redis::Command get{redis::Command::Kind::get, fmt::format("k{}", key)};
+      RC_ASSERT(replica.run(words_for(get)) == reply_of(model, get));
+      if (primary.run(words_for(get)) != reply_of(model, get)) ++lost_writes;
+    }
+    for (int step = 0; step < 30; ++step) compare_a_command(model, replica, keys);
+  };
+  rc::detail::TestParams few = rc::detail::configuration().testParams;
+  few.maxSuccess = 5;
+  few.disableShrinking = true;
+  const rc::detail::TestResult result =
+      rc::detail::checkTestable(property, rc::detail::TestMetadata(), few);
+  EXPECT_TRUE(result.is<rc::detail::SuccessResult>()) << rc::toString(result);
+  EXPECT_GT(lost_writes, 0);
 }
 
 using Kind = database::Statement::Kind;
