@@ -109,8 +109,14 @@ void judge_case(RealWorld& real, const CaseEnd& end, PlayedCase& played) {
   }
 
   for (std::uint32_t place = 0; place < accounts.size(); ++place) {
-    if (!scenario.workload.is_a_payment(PaymentId{place}) && accounts[place].arrived != sim::never)
+    if (accounts[place].arrived == sim::never) continue;
+    if (!scenario.workload.is_a_payment(PaymentId{place})) {
       facts.records[place] = harness::RecordState::passed_by_the_group;
+    } else if (real.observer.topic.positions_of(PaymentId{played.first_order + place}).empty()) {
+      // The record was committed, and then deleted with its topic.
+      facts.records[place] = std::max(
+          facts.records[place], harness::state_of_a_record(/*is_committed=*/true, for_the_orders));
+    }
   }
 
   harness::RunResult steps;

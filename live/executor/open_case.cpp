@@ -128,6 +128,7 @@ bool OpenCase::translate(Kind& event) const {
 
 void OpenCase::on_event(const Trace::Entry& entry) {
   if (entry.at < start_) return;
+  if (holds_alternative<event::TopicRecreated>(entry.event)) first_offsets_.clear();
   Trace::Entry own = entry;
   own.at = Time(entry.at - start_);
   if (!visit([this](auto& event) { return translate(event); }, own.event)) return;
@@ -220,6 +221,8 @@ PlayedCase OpenCase::finish(Ending ending) {
   if (const auto& unclear = real_.observer.last_unclear_effect; unclear && unclear->first >= start_)
     result_.state.unjudged = unclear->second;
 
+  // An added partition starts at offset 0, and so does each one of a recreated topic.
+  first_offsets_.resize(index(real_.observer.topic.partitions()));
   CaseEnd end{ending, first_step_, first_offsets_};
   if (ending == Ending::drained && spec().is_alone) end.broken_invariants = check_the_invariants();
   judge_case(real_, end, result_);

@@ -90,8 +90,9 @@ bool is_playable(const harness::Step& step) { return obstacle_to(step).empty(); 
 
 harness::FaultSet playable_faults() {
   return harness::fault_kinds_where([](harness::FaultKind kind) {
-    return obstacle_to({.action = kind.action, .service = kind.service.value_or(Service::kafka)})
-        .empty();
+    return !changes_the_topic(kind.action) &&
+           obstacle_to({.action = kind.action, .service = kind.service.value_or(Service::kafka)})
+               .empty();
   });
 }
 

@@ -6,7 +6,11 @@
 namespace idemsim::live {
 
 bool is_playable(const harness::Step& step);
-/// The kinds of fault that can be played on real servers.
+/// Such a step would outlast its case, so no other case may follow it on the same servers.
+constexpr bool changes_the_topic(harness::Action action) {
+  return action == harness::Action::add_partitions || action == harness::Action::recreate_topic;
+}
+/// The kinds of fault that can be played on real servers which several cases share.
 harness::FaultSet playable_faults();
 
 /// Refuses a step or a setting that real servers cannot be made to follow.

@@ -121,7 +121,7 @@ std::optional<std::string> RealWorld::on_exit(ConsumerId consumer) {
 
 bool RealWorld::is_kafka_whole() {
   if (!cluster->ready()) return was_kafka_whole_ = false;
-  for (int number = 0; !was_kafka_whole_ && number < scenario.kafka.partitions; ++number) {
+  for (int number = 0; !was_kafka_whole_ && number < observer.topic.partitions(); ++number) {
     if (kafka_client->in_sync_replicas(Partition{number}).empty()) return false;
   }
   return was_kafka_whole_ = true;

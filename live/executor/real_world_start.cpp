@@ -218,11 +218,9 @@ bool RealWorld::abandon_all_records() {
 bool RealWorld::commit_all_records() {
   for (TopicObserver& topic : observer.topics) {
     kafka::Positions ends;
-    kafka::Settings listener = topic.listener;
-    listener.partitions = topic.partitions();
-    for (int number = 0; number < listener.partitions; ++number)
+    for (int number = 0; number < topic.partitions(); ++number)
       ends.push_back({Partition{number}, topic.end(Partition{number})});
-    if (!ends.empty() && !kafka_client->set_offsets(listener, ends)) return false;
+    if (!ends.empty() && !kafka_client->set_offsets(topic.listener, ends)) return false;
     for (const auto& [partition, end] : ends) topic.committed[index(partition)] = end;
   }
   return true;

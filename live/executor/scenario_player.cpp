@@ -76,6 +76,10 @@ harness::Scenario with_unused_ids(harness::Scenario scenario, std::uint32_t& nex
   return scenario;
 }
 
+bool changes_its_topic(const Replay& replay) {
+  return std::ranges::any_of(replay.scenario.script, changes_the_topic, &harness::Step::action);
+}
+
 // Real timing can keep a step from firing, so such a run is tried again, as in the search.
 harness::RunResult replay_one(Session& session, const Replay& replay, std::uint32_t& next_id) {
   const harness::Scenario& scenario = replay.scenario;
@@ -96,7 +100,7 @@ harness::RunResult replay_one(Session& session, const Replay& replay, std::uint3
     // The script may have started a consumer that the next one does not expect.
     if (scenario.consumers.size() > scenario.members) session.restart_the_consumers();
     if (result.verdict != Verdict::inconclusive || result.doubt != harness::Doubt::step_unfired ||
-        !scenario.kafka.offsets_committed)
+        !scenario.kafka.offsets_committed || changes_its_topic(replay))
       break;
   }
   return result;
@@ -144,6 +148,18 @@ Patience patience_for(const RealWorld& real, const harness::Scenario& scenario,
 }
 
 std::vector<harness::RunResult> ScenarioPlayer::replay(std::span<const Replay> replays) {
+  std::vector<harness::RunResult> results;
+  while (!replays.empty()) {
+    const auto last = std::ranges::find_if(replays, changes_its_topic);
+    const std::size_t count = std::min<std::size_t>(last - replays.begin() + 1, replays.size());
+    std::ranges::move(replay_in_one_session(replays.first(count)), std::back_inserter(results));
+    replays = replays.subspan(count);
+  }
+  return results;
+}
+
+std::vector<harness::RunResult> ScenarioPlayer::replay_in_one_session(
+    std::span<const Replay> replays) {
   std::vector<harness::RunResult> results;
   std::uint32_t most_orders = 1;
   for (const Replay& each : replays) {

@@ -33,10 +33,13 @@ class ScenarioPlayer {
   /// kept if the scenario's strategy `describes_the_service`.
   Outcome compare(const harness::Scenario& scenario, bool describes_the_service);
   /// Plays each on one start of the servers, so they must differ only in their orders and scripts.
+  /// The servers start again only after a script that changes the topic.
   /// After Ctrl-C, this and every later call give the remaining ones as interrupted.
   std::vector<harness::RunResult> replay(std::span<const Replay> replays);
 
  private:
+  std::vector<harness::RunResult> replay_in_one_session(std::span<const Replay> replays);
+
   Plan plan_;
   bool was_signalled_ = false;
 };

@@ -28,7 +28,8 @@ std::optional<harness::ConsumerId> first_owner_in(harness::Scenario scenario) {
   scenario.workload = {.listed = {scenario.workload[PaymentId{0}]}};
   const harness::RunResult run =
       harness::SimulatedExecutor().run(scenario, {.describe_at = Time()});
-  return run.snapshot->rows[index(*scenario.workload.listed.front().partition)].owner;
+  const auto& rows = run.snapshot->rows;
+  return rows[index(*scenario.workload.listed.front().partition) % rows.size()].owner;
 }
 
 }  // namespace idemsim::live

@@ -58,6 +58,22 @@ auto next_event(rd_kafka_queue_t* queue, rd_kafka_event_type_t type, std::string
   }
 }
 
+// Waits for the answer to an administrative request about one topic.
+void await_result(rd_kafka_queue_t* queue, rd_kafka_event_type_t type,
+                  decltype(rd_kafka_CreateTopics_result_topics)* results_in,
+                  std::string_view doing) {
+  const auto event = next_event(queue, type, doing);
+  check(rd_kafka_event_error(event.get()), doing);
+  std::size_t count = 0;
+  check(rd_kafka_topic_result_error(results_in(event.get(), &count)[0]), doing);
+}
+
+std::vector<std::int32_t> replicas_led_by(int leader, int brokers) {
+  std::vector<std::int32_t> replicas(index(brokers));
+  for (int place = 0; place < brokers; ++place) replicas[index(place)] = (leader + place) % brokers;
+  return replicas;
+}
+
 // `first` leads partition 0, the next broker leads partition 1, and so on.
 void create(rd_kafka_t* handle, const std::string& name, int partitions, int brokers, int first) {
   const auto queue = owned(rd_kafka_queue_new(handle), rd_kafka_queue_destroy);
@@ -66,27 +82,26 @@ void create(rd_kafka_t* handle, const std::string& name, int partitions, int bro
       owned(rd_kafka_NewTopic_new(name.c_str(), partitions, -1, cause.data(), cause.size()),
             rd_kafka_NewTopic_destroy);
   const std::string doing = "create the topic " + name;
-  std::vector<std::int32_t> replicas(index(brokers));
   for (int partition = 0; partition < partitions; ++partition) {
-    for (int place = 0; place < brokers; ++place)
-      replicas[index(place)] = (first + partition + place) % brokers;
+    std::vector<std::int32_t> replicas = replicas_led_by(first + partition, brokers);
     check(rd_kafka_NewTopic_set_replica_assignment(topic.get(), partition, replicas.data(),
                                                    replicas.size(), cause.data(), cause.size()),
           doing);
   }
   rd_kafka_NewTopic_t* list = topic.get();
   rd_kafka_CreateTopics(handle, &list, 1, nullptr, queue.get());
-  const auto event = next_event(queue.get(), RD_KAFKA_EVENT_CREATETOPICS_RESULT, doing);
-  check(rd_kafka_event_error(event.get()), doing);
-  std::size_t count = 0;
-  const auto* const* results = rd_kafka_CreateTopics_result_topics(event.get(), &count);
-  check(rd_kafka_topic_result_error(results[0]), doing);
+  await_result(queue.get(), RD_KAFKA_EVENT_CREATETOPICS_RESULT, rd_kafka_CreateTopics_result_topics,
+               doing);
+}
+
+auto new_producer(const std::string& brokers) {
+  return client(RD_KAFKA_PRODUCER, brokers, {{"linger.ms", "0"}});
 }
 
 // The broker would create the topic of the offsets when the first consumer looks for its
 // coordinator, and choose its leader at random.
 auto producer_after_placing_the_group(const std::string& brokers, const kafka::Settings& settings) {
-  auto producer = client(RD_KAFKA_PRODUCER, brokers, {{"linger.ms", "0"}});
+  auto producer = new_producer(brokers);
   if (const int count = settings.broker.count; count > 1) {
     create(producer.get(), "__consumer_offsets", 1, count,
            kafka::coordinator_for(settings.group, count));
@@ -200,7 +215,7 @@ bool KafkaClient::set_offsets(const kafka::Settings& listener, const kafka::Posi
                                            {{"group.id", group}, {"enable.auto.commit", "false"}}));
   }
   const Client& committer = group == settings_.group ? inspector_ : of_other_groups_.at(group);
-  const auto list = partitions_of(listener.topic, listener.partitions);
+  const auto list = partitions_of(listener.topic, static_cast<int>(positions.size()));
   for (const auto& [partition, offset] : positions)
     list->elems[static_cast<int>(partition)].offset = static_cast<std::int64_t>(offset);
   return rd_kafka_commit(committer.get(), list.get(), /*async=*/0) == RD_KAFKA_RESP_ERR_NO_ERROR &&
@@ -209,7 +224,7 @@ bool KafkaClient::set_offsets(const kafka::Settings& listener, const kafka::Posi
 }
 
 std::vector<std::optional<Offset>> KafkaClient::committed() {
-  const auto list = partitions_of(settings_.topic, settings_.partitions);
+  const auto list = partitions_of(settings_.topic, partitions_);
   check(rd_kafka_committed(inspector_.get(), list.get(), timeout_ms),
         "return the group's committed offsets");
   std::vector<std::optional<Offset>> offsets(static_cast<std::size_t>(list->cnt));
@@ -220,15 +235,74 @@ std::vector<std::optional<Offset>> KafkaClient::committed() {
   return offsets;
 }
 
+void KafkaClient::add_a_partition() {
+  const auto queue = owned(rd_kafka_queue_new(producer_.get()), rd_kafka_queue_destroy);
+  std::array<char, 256> cause{};
+  const auto change =
+      owned(rd_kafka_NewPartitions_new(settings_.topic.c_str(), index(partitions_ + 1),
+                                       cause.data(), cause.size()),
+            rd_kafka_NewPartitions_destroy);
+  const std::string doing = "add a partition to the topic " + settings_.topic;
+  std::vector<std::int32_t> replicas = replicas_led_by(partitions_, settings_.broker.count);
+  check(rd_kafka_NewPartitions_set_replica_assignment(change.get(), 0, replicas.data(),
+                                                      replicas.size(), cause.data(), cause.size()),
+        doing);
+  rd_kafka_NewPartitions_t* list = change.get();
+  rd_kafka_CreatePartitions(producer_.get(), &list, 1, nullptr, queue.get());
+  await_result(queue.get(), RD_KAFKA_EVENT_CREATEPARTITIONS_RESULT,
+               rd_kafka_CreatePartitions_result_topics, doing);
+  read_up_to_[{settings_.topic, partitions_++}] = 0;
+  wait_for_the_partitions();
+  read_on();
+}
+
+// A producer that knows of the topic would have the broker create it, as soon as it is gone.
+void KafkaClient::recreate_the_topic() {
+  producer_ = new_producer(brokers_);
+  const auto queue = owned(rd_kafka_queue_new(producer_.get()), rd_kafka_queue_destroy);
+  const auto topic =
+      owned(rd_kafka_DeleteTopic_new(settings_.topic.c_str()), rd_kafka_DeleteTopic_destroy);
+  rd_kafka_DeleteTopic_t* list = topic.get();
+  rd_kafka_DeleteTopics(producer_.get(), &list, 1, nullptr, queue.get());
+  await_result(queue.get(), RD_KAFKA_EVENT_DELETETOPICS_RESULT, rd_kafka_DeleteTopics_result_topics,
+               "delete the topic " + settings_.topic);
+  create(producer_.get(), settings_.topic, partitions_, settings_.broker.count, 0);
+  for (int partition = 0; partition < partitions_; ++partition)
+    read_up_to_[{settings_.topic, partition}] = 0;
+  wait_for_the_partitions();
+  read_on();
+}
+
+// A broker learns of a change a moment after the controller, and a client only when it asks.
+void KafkaClient::wait_for_the_partitions() {
+  const auto is_known_to = [this](const Client* each) {
+    const auto metadata = metadata_of(each->get(), settings_.topic);
+    const rd_kafka_metadata_topic_t& topic = metadata->topics[0];
+    return topic.partition_cnt == partitions_ &&
+           std::ranges::all_of(std::span(topic.partitions, index(partitions_)),
+                               [](const auto& partition) { return partition.leader >= 0; });
+  };
+  for (int tries = 0; tries < 200; ++tries) {
+    if (std::ranges::all_of(std::array{&inspector_, &reader_, &producer_}, is_known_to)) return;
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
+  check(RD_KAFKA_RESP_ERR__TIMED_OUT, "elect the leaders of the topic " + settings_.topic);
+}
+
 void KafkaClient::start_reading() {
-  const auto list = partitions_of(settings_.topic, 0);
   for (const std::string& topic : topics_) {
     for (int partition = metadata_of(inspector_.get(), topic)->topics[0].partition_cnt - 1;
-         partition >= 0; --partition) {
-      rd_kafka_topic_partition_list_add(list.get(), topic.c_str(), partition)->offset = 0;
+         partition >= 0; --partition)
       read_up_to_[{topic, partition}] = 0;
-    }
   }
+  read_on();
+}
+
+void KafkaClient::read_on() {
+  const auto list = partitions_of(settings_.topic, 0);
+  for (const auto& [place, offset] : read_up_to_)
+    rd_kafka_topic_partition_list_add(list.get(), place.first.c_str(), place.second)->offset =
+        offset;
   check(rd_kafka_assign(reader_.get(), list.get()), "let idemsim read the topics");
 }
 

@@ -40,10 +40,16 @@ class KafkaClient {
   Offset produce(const std::string& topic, Partition partition, const KafkaRecord& record,
                  std::chrono::system_clock::time_point time);
   /// Commits offsets for the group. Returns false while it has members, or has no coordinator yet.
+  /// `positions` has every partition.
   bool set_offsets(const kafka::Positions& positions) { return set_offsets(settings_, positions); }
   /// The same for the group and topic of any listener.
   bool set_offsets(const kafka::Settings& listener, const kafka::Positions& positions);
   std::vector<std::optional<Offset>> committed();
+
+  /// These two change the scenario's topic, and return once it can take records. Every broker must
+  /// be running.
+  void add_a_partition();
+  void recreate_the_topic();
 
   /// Starts to read all the topics, as a `read_committed` consumer. Call it once the service has
   /// started, since a service may add partitions.
@@ -56,8 +62,12 @@ class KafkaClient {
  private:
   using Client = std::unique_ptr<rd_kafka_s, void (*)(rd_kafka_s*)>;
 
+  void wait_for_the_partitions();
+  void read_on();
+
   std::string brokers_;
   const kafka::Settings& settings_;
+  int partitions_ = settings_.partitions;
   std::vector<std::string> topics_;
   Client producer_;
   /// It does not wait for open transactions, and `reader_` does.

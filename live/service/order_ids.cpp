@@ -82,8 +82,11 @@ void give_long_ids(harness::Scenario& scenario) {
   Workload renamed;
   for (std::uint32_t place = 0; place < scenario.workload.size(); ++place) {
     Payment payment = scenario.workload[PaymentId{place}];
-    payment.partition = payment.partition.value_or(
-        kafka::partition_for(payment.record_key(), scenario.kafka.partitions));
+    const auto added = std::ranges::count_if(scenario.script, [&](const harness::Step& step) {
+      return step.action == harness::Action::add_partitions && step.at + step.wait <= payment.at;
+    });
+    payment.partition = payment.partition.value_or(kafka::partition_for(
+        payment.record_key(), scenario.kafka.partitions + static_cast<int>(added)));
     const std::string_view event = payment.event_id;
     payment.id = ids.of(payment.id);
     payment.order_id = ids.of(payment.order_id);

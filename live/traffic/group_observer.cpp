@@ -102,7 +102,7 @@ bool GroupObserver::is_stable(const std::vector<sim::HostId>& running) const {
 bool GroupObserver::is_stable(const kafka::Settings& listener, std::size_t running) const {
   std::set<sim::HostId> hosts_with_members;
   std::set<std::int32_t> generations;
-  std::vector<int> holders(owners_.size());
+  std::vector<int> holders(is_ours(listener.group) ? owners_.size() : index(listener.partitions));
   for (const auto& [member, state] : members_) {
     if (member.group != listener.group) continue;
     if (!state.assigned || !state.accepted) return false;

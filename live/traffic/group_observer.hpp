@@ -49,6 +49,8 @@ class GroupObserver {
   void on_assignment(const Member& member, Assignment assignment);
   /// Under KIP-848, librdkafka asks for a topic's name only once it has been assigned its id.
   void on_topic_named(const std::string& id, const std::string& name);
+  /// The group is not stable until a member has been given the new partition.
+  void on_partition_added() { owners_.emplace_back(); }
   void on_heartbeat(const Member& member) { ++heartbeats[member.host]; }
   void on_response(const Member& member, bool accepted);
   void forget(const Member& member) { members_.erase(member); }
@@ -68,7 +70,7 @@ class GroupObserver {
   std::set<std::pair<std::string, std::string>> groups_and_topics() const;
   std::vector<Member> members_on(sim::HostId host) const;
   std::optional<sim::HostId> owner_of(Partition partition) const {
-    return owners_[index(partition)];
+    return index(partition) < owners_.size() ? owners_[index(partition)] : std::nullopt;
   }
   /// One line for each member, such as `A has a member in the group "payments" that reads orders`.
   std::vector<std::string> describe_members() const;

@@ -19,13 +19,21 @@ class TopicObserver {
         fetched_from_(index(listener.partitions)) {}
 
   int partitions() const { return static_cast<int>(orders_.size()); }
-  /// For a topic that the service has made itself, whose number of partitions is not known.
+  /// For an added partition, and for a topic that the service has made itself, whose number of
+  /// partitions is not known.
   void make_room_for(Partition partition) {
     constexpr std::size_t most_partitions = 1'024;
     if (has(partition) || index(partition) >= most_partitions) return;
     committed.resize(index(partition) + 1);
     orders_.resize(committed.size());
     fetched_from_.resize(committed.size());
+  }
+  /// The topic has been deleted, with its committed offsets, and created again.
+  void start_again() {
+    std::ranges::fill(committed, std::nullopt);
+    for (auto& orders : orders_) orders.clear();
+    positions_.clear();
+    std::ranges::fill(fetched_from_, Offset{0});
   }
   bool has(Partition partition) const { return index(partition) < orders_.size(); }
   /// Returns false if that record was already known.

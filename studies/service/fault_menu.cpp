@@ -79,7 +79,8 @@ bool is_typical(const Step& step) {
 
 harness::FaultSet searched_faults() {
   return harness::default_faults() & harness::fault_kinds_where([](harness::FaultKind kind) {
-           return info_of(kind.action).playable_live && kind.action != Action::start;
+           return info_of(kind.action).playable_live && kind.action != Action::start &&
+                  !live::changes_the_topic(kind.action);
          });
 }
 
