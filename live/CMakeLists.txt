@@ -25,7 +25,8 @@ target_compile_options(idemsim_clock PRIVATE -O2 -fno-exceptions -fno-rtti -fno-
   -fvisibility-inlines-hidden -U_FORTIFY_SOURCE)
 target_link_options(idemsim_clock PRIVATE -fno-sanitize=all LINKER:--as-needed,-z,now)
 
-file(GLOB sources CONFIGURE_DEPENDS clock/*.cpp executor/*.cpp proxy/*.cpp servers/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS clock/*.cpp executor/*.cpp proxy/*.cpp servers/*.cpp
+  stacks/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/clock/moved_clock[.]cpp$")
 add_library(idemsim_live STATIC)
 target_link_libraries(idemsim_live PUBLIC idemsim_wire PostgreSQL::PostgreSQL OpenSSL::SSL
