@@ -4,7 +4,7 @@
 #include "harness/spec/result.hpp"
 #include "harness/spec/scenario.hpp"
 #include "live/clock/pace.hpp"
-#include "live/traffic/call_log.hpp"
+#include "live/traffic/call.hpp"
 #include "models/ledger/events.hpp"
 
 namespace idemsim::live {
@@ -70,6 +70,9 @@ struct SeenPoint {
   CallKey key = 0;
   bool is_a_jobs = false;
   bool is_uncommitted = false;
+  // These two are not stored.
+  CallDetails details;
+  Time at;
 };
 
 /// An effect that one order had too often or too seldom.

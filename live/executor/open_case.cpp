@@ -190,7 +190,9 @@ void OpenCase::on_call(sim::Phase phase, const Call& call) {
                               .follows_a_fault = progress_.has_had_a_fault(),
                               .key = call.key,
                               .is_a_jobs = call.is_a_jobs,
-                              .is_uncommitted = call.is_uncommitted});
+                              .is_uncommitted = call.is_uncommitted,
+                              .details = call.details,
+                              .at = Time(real_.world.now() - start_)});
   }
 }
 

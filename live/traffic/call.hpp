@@ -11,6 +11,16 @@
 
 namespace idemsim::live {
 
+/// What a call shows of the way in which the service guards against a repeat or a loss.
+struct CallDetails {
+  /// Its table, collection, Redis key or topic. For an HTTP request or a mail that is an effect,
+  /// the effect's name.
+  std::string target;
+  std::string idempotency_key;
+  /// For a record, the producer's setting, in which -1 stands for all.
+  int acks = -1;
+};
+
 struct Call {
   Operation operation{};
   std::vector<PaymentId> orders;
@@ -29,6 +39,7 @@ struct Call {
   bool is_a_jobs = false;
   /// The server has handled it, in an SQL transaction that is still open.
   bool is_uncommitted = false;
+  CallDetails details;
 };
 
 /// Whether the call may change what a store or the gateway holds.

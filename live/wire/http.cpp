@@ -114,7 +114,8 @@ class HttpProtocol final : public Protocol {
          .orders = {*match.order},
          .text = key.empty() ? line : fmt::format("{} with {} {}", line, header, key),
          .place = sim::key_of(operation, sim::hash_text(shape)),
-         .key = observer.calls.add(Service::gateway, shape)});
+         .key = observer.calls.add(Service::gateway, shape),
+         .details = {.target = match.effect->name, .idempotency_key = request.header(header)}});
     observer.calls.require_a_fault(exchange.calls.back().key);
   }
 

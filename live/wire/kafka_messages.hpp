@@ -28,7 +28,7 @@ CommitRequest read_commit(KafkaRequest request);
 
 struct ProduceRequest {
   std::string transactional_id;
-  bool wants_a_reply = true;
+  std::int16_t acks = -1;
   /// The offsets are all 0.
   std::vector<TopicPositions> topics;
   /// The record batches of each topic, for each of its partitions.

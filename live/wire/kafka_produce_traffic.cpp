@@ -22,7 +22,7 @@ Offset offset_after(Offset base, std::int64_t delta) {
 
 void observe_produce_request(TrafficObserver& observer, sim::HostId host, Exchange& exchange) {
   const ProduceRequest produce = read_produce(KafkaRequest(exchange.request));
-  exchange.has_reply = produce.wants_a_reply;
+  exchange.has_reply = produce.acks != 0;
   for (std::size_t part = 0; part < produce.topics.size(); ++part) {
     const std::string topic = topic_name(observer, produce.topics[part].topic);
     const bool is_a_dead_letter =
@@ -32,6 +32,7 @@ void observe_produce_request(TrafficObserver& observer, sim::HostId host, Exchan
                           clues_in_batches(produce.batches[part]), send_text(topic),
                           "Produce to " + excerpt_of(topic, 249));
     call.part = part;
+    call.details = {.target = topic, .acks = produce.acks};
     observer.last_sender[topic] = {
         host, call.orders.empty() ? observer.last_order_of(host) : call.orders.front()};
     if (!produce.transactional_id.empty() && !observer.world.scenario.kafka.producer.transactional)

@@ -107,7 +107,7 @@ ProduceRequest read_produce(KafkaRequest request) {
   KafkaFields& in = request.body;
   ProduceRequest produce;
   if (request.header.version >= 3) produce.transactional_id = in.string();
-  produce.wants_a_reply = in.number<std::int16_t>() != 0;
+  produce.acks = in.number<std::int16_t>();
   in.take(4);  // The timeout.
   in.for_each([&] {
     TopicPositions& topic = produce.topics.emplace_back();

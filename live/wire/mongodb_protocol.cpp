@@ -207,13 +207,17 @@ class MongodbProtocol final : public Protocol {
     const Operation operation = operation_of(command, collection);
     Clues clues;
     add_clues_in(arguments, clues);
-    if (!is_in_a_mongodb_transaction(request.body))
-      return observer.call_for(host, operation, clues, excerpt_of(text, 200), shape);
+    const auto logged_call = [&] {
+      Call call = observer.call_for(host, operation, clues, excerpt_of(text, 200), shape);
+      call.details.target = collection;
+      return call;
+    };
+    if (!is_in_a_mongodb_transaction(request.body)) return logged_call();
     TrafficObserver::Transaction& transaction = transaction_of(request);
     if (request.body.has("startTransaction")) transaction = {};
     if (operation != Operation::db_select) transaction.last_write = shape;
     clues.transaction = transaction.order;
-    Call call = observer.call_for(host, operation, clues, excerpt_of(text, 200), shape);
+    Call call = logged_call();
     if (!call.orders.empty()) transaction.order = call.orders.front();
     return call;
   }

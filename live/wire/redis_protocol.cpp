@@ -241,6 +241,7 @@ class RedisProtocol final : public Protocol {
     Call call = observer.call_for(
         host, *operation, clues, excerpt_of(text, 200),
         (is_a_script ? "EVAL" : name) + " " + excerpt_of(without_ids(words[key]), 200));
+    call.details.target = words[key];
     if (is_a_script && !call.orders.empty())
       call.is_a_second_try = observer.lacking_a_script.erase(host) > 0;
     return call;

@@ -62,8 +62,12 @@ class SmtpProtocol final : public Protocol {
     if (verb != "DATA")
       return observer.exempt(Service::gateway, "SMTP's commands before and after a mail",
                              Exemption::connection_set_up);
-    exchange.add(observer.call_for(host, Operation::http, clues_in_mail(exchange.request),
-                                   "sends a mail to " + excerpt_of(recipient_, 80), "SMTP DATA"));
+    Call call = observer.call_for(host, Operation::http, clues_in_mail(exchange.request),
+                                  "sends a mail to " + excerpt_of(recipient_, 80), "SMTP DATA");
+    const std::vector<Effect>& effects = observer.service.effects;
+    const auto mail = std::ranges::find(effects, Effect::Kind::mail, &Effect::kind);
+    if (mail != effects.end()) call.details.target = mail->name;
+    exchange.add(std::move(call));
     claim_calls_of_jobs(exchange);
   }
 

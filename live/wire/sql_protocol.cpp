@@ -65,6 +65,7 @@ std::optional<Call> SqlProtocol::call_for(const SqlStatement& statement,
   if (kind != Kind::select) transaction_.last_write = shape;
   clues.transaction = transaction_.order;
   Call call = observer.call_for(host, operation_of(statement), clues, text, shape);
+  call.details.target = statement.table();
   if (!call.orders.empty()) transaction_.order = call.orders.front();
   return call;
 }

@@ -116,6 +116,7 @@ SqlStatement::SqlStatement(std::vector<SqlToken> tokens) : tokens_(std::move(tok
   if (word_at(verb) == "prepare" && word_at(verb + 1) != "transaction") kind_ = Kind::setting;
   if (word_at(verb + 1) == "prepared") kind_ = Kind::other;
   if (kind_ == Kind::insert) read_table(position_of("into", verb) + 1);
+  if (word_at(verb) == "update") read_table(verb + 1);
   if (kind_ == Kind::select) read_table(position_of("from", verb) + 1);
 }
 

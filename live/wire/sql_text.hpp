@@ -40,7 +40,8 @@ class SqlStatement {
 
   /// Every write but an INSERT is an `update`. A WITH statement counts as its first write.
   Kind kind() const { return kind_; }
-  /// The table that an INSERT writes or a SELECT first reads, in lower case and without its schema.
+  /// The table that an INSERT or an UPDATE writes, or a SELECT first reads, in lower case and
+  /// without its schema.
   const std::string& table() const { return table_; }
   /// The strings with their quotes, or the numbers.
   std::vector<std::string> literals(SqlToken::Kind wanted) const;

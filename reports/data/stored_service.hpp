@@ -13,9 +13,23 @@ struct Fields<live::Harm> : EveryMember {};
 template <>
 struct Fields<harness::Trigger> : EveryMember {};
 template <>
-struct Fields<live::SeenPoint> : EveryMember {};
-template <>
 struct Fields<live::LoggedCall> : EveryMember {};
+
+template <>
+struct Fields<live::SeenPoint> {
+  static constexpr bool as_array = true;
+  static void list(auto& field, auto& point) {
+    auto& [trigger, place, call, follows_a_fault, key, is_a_jobs, is_uncommitted, details, at] =
+        point;
+    field("trigger", trigger);
+    field("place", place);
+    field("call", call);
+    field("follows_a_fault", follows_a_fault);
+    field("key", key);
+    field("is_a_jobs", is_a_jobs);
+    field("is_uncommitted", is_uncommitted);
+  }
+};
 
 template <>
 struct Fields<live::CaseSummary> {
