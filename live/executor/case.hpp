@@ -4,6 +4,7 @@
 #include "harness/spec/result.hpp"
 #include "harness/spec/scenario.hpp"
 #include "live/clock/pace.hpp"
+#include "live/stacks/call_stack.hpp"
 #include "live/traffic/call.hpp"
 #include "models/ledger/events.hpp"
 
@@ -45,20 +46,6 @@ struct Patience {
   Duration if_unfired{};
 };
 
-struct Case {
-  /// Its orders must have ids that no earlier case has used.
-  harness::Scenario scenario;
-  Patience patience;
-  /// If false, other cases may be open too, so its faults must strike only its own calls.
-  bool is_alone = true;
-  Pace pace = Pace::fine();
-  /// Real members get their partitions in an order that depends on their random ids. If this is
-  /// set, the script and the story use this name for whichever consumer owns the first order.
-  std::optional<harness::ConsumerId> first_owner;
-  /// The caller's own number for the case.
-  std::size_t number = 0;
-};
-
 /// A moment of a case at which a fault could have struck.
 struct SeenPoint {
   harness::Trigger trigger;
@@ -73,6 +60,35 @@ struct SeenPoint {
   // These two are not stored.
   CallDetails details;
   Time at;
+};
+
+/// The call of a case at which the calling thread's stack is to be taken.
+struct CallToHold {
+  /// The same call in an earlier play of the case.
+  SeenPoint earlier;
+  /// Which of the calls that are like it, counted from 1.
+  std::uint32_t nth = 1;
+
+  bool is_like(const SeenPoint& point) const {
+    return point.place == earlier.place && point.trigger.phase == earlier.trigger.phase &&
+           point.trigger.order == earlier.trigger.order &&
+           point.follows_a_fault == earlier.follows_a_fault;
+  }
+};
+
+struct Case {
+  /// Its orders must have ids that no earlier case has used.
+  harness::Scenario scenario;
+  Patience patience;
+  /// If false, other cases may be open too, so its faults must strike only its own calls.
+  bool is_alone = true;
+  Pace pace = Pace::fine();
+  /// Real members get their partitions in an order that depends on their random ids. If this is
+  /// set, the script and the story use this name for whichever consumer owns the first order.
+  std::optional<harness::ConsumerId> first_owner;
+  /// The caller's own number for the case.
+  std::size_t number = 0;
+  std::optional<CallToHold> call_to_hold;
 };
 
 /// An effect that one order had too often or too seldom.
@@ -99,6 +115,8 @@ struct PlayedCase {
   /// The service still waited for a dropped call at the end. What it does once that connection is
   /// reset is no part of the case.
   bool has_left_a_call_hanging = false;
+  /// Set if the service has made the `Case::call_to_hold`.
+  std::optional<CallStack> stack;
 };
 
 }  // namespace idemsim::live

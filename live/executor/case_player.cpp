@@ -8,6 +8,7 @@
 #include "live/executor/first_order.hpp"
 #include "live/executor/scenario_player.hpp"
 #include "live/service/order_ids.hpp"
+#include "live/stacks/instance_stacks.hpp"
 
 namespace idemsim::live {
 namespace {
@@ -77,6 +78,7 @@ std::optional<Baseline> CasePlayer::play_baseline() {
   if (real.is_interrupted()) return std::nullopt;
 
   baseline.points = played.points;
+  baseline.platform = platform_of(real.consumers.process_ids_on(host_of(harness::ConsumerId{0})));
   for (auto* points : {&baseline.points, &baseline.points_of_the_first_order})
     leave_out_runs_of_jobs(*points, real.observer.jobs);
   baseline.session_timeout = real.observer.group.timeouts.session;

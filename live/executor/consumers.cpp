@@ -52,6 +52,8 @@ class Consumers::RealProcess final : public harness::ConsumerProcess {
     on_finish_();
   }
 
+  std::vector<pid_t> ids() const { return child_ ? child_->descendants() : std::vector<pid_t>(); }
+
   bool has_joined = false;
 
  private:
@@ -101,6 +103,13 @@ sim::Process* Consumers::process_of(harness::ConsumerId consumer) const {
     if (running_process->process.host().id() == host_of(consumer)) return &running_process->process;
   }
   return nullptr;
+}
+
+std::vector<pid_t> Consumers::process_ids_on(sim::HostId host) const {
+  for (const RealProcess* running_process : processes_) {
+    if (running_process->process.host().id() == host) return running_process->ids();
+  }
+  return {};
 }
 
 bool Consumers::is_one_starting() const {

@@ -33,6 +33,8 @@ class Consumers {
 
   sim::Process* process_of(harness::ConsumerId consumer) const;
   std::vector<sim::HostId> running() const;
+  /// The real processes of the consumer on that host.
+  std::vector<pid_t> process_ids_on(sim::HostId host) const;
   /// Whether some consumer has been launched and has yet to join a group.
   bool is_one_starting() const;
 

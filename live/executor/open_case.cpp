@@ -5,6 +5,7 @@
 
 #include "live/executor/case_verdict.hpp"
 #include "live/executor/planned_case.hpp"
+#include "live/stacks/instance_stacks.hpp"
 
 namespace idemsim::live {
 
@@ -176,7 +177,7 @@ void OpenCase::add_to_the_trace(Trace::Entry entry) {
   trace.insert(place, std::move(entry));
 }
 
-void OpenCase::on_call(sim::Phase phase, const Call& call) {
+void OpenCase::on_call(sim::Phase phase, const Call& call, sim::HostId caller) {
   constexpr std::size_t most_points = 2'000;
   // A request may hold an order twice, and still matches a step only once.
   for (const PaymentId order : std::set(call.orders.begin(), call.orders.end())) {
@@ -193,7 +194,16 @@ void OpenCase::on_call(sim::Phase phase, const Call& call) {
                               .is_uncommitted = call.is_uncommitted,
                               .details = call.details,
                               .at = Time(real_.world.now() - start_)});
+    take_the_stack_if_asked(result_.points.back(), caller);
   }
+}
+
+void OpenCase::take_the_stack_if_asked(const SeenPoint& point, sim::HostId caller) {
+  const std::optional<CallToHold>& held = spec().call_to_hold;
+  if (!held || !held->is_like(point) || ++calls_like_the_held_one_ != held->nth) return;
+  result_.stack = take_the_callers_stack(
+      real_.consumers.process_ids_on(caller), real_.consumers.logs.at(caller),
+      service_of(point.trigger.operation, real_.scenario.charge));
 }
 
 std::vector<std::string> OpenCase::check_the_invariants() {

@@ -13,7 +13,7 @@ class OpenCase {
   OpenCase(RealWorld& real, Case to_play);
 
   void on_event(const Trace::Entry& entry);
-  void on_call(sim::Phase phase, const Call& call);
+  void on_call(sim::Phase phase, const Call& call, sim::HostId caller);
   void on_leap(Leap leap);
 
   CaseProgress& progress() { return progress_; }
@@ -35,6 +35,7 @@ class OpenCase {
   template <class Kind>
   bool translate(Kind& event) const;
 
+  void take_the_stack_if_asked(const SeenPoint& point, sim::HostId caller);
   std::vector<std::string> check_the_invariants();
   void add_to_the_trace(Trace::Entry entry);
 
@@ -46,6 +47,8 @@ class OpenCase {
   std::vector<Offset> first_offsets_;
   std::optional<std::pair<harness::ConsumerId, harness::ConsumerId>> swap_;
   std::map<std::tuple<PaymentId, sim::Phase, Operation>, std::uint32_t> calls_;
+  /// How many calls have been like the one whose stack is to be taken.
+  std::uint32_t calls_like_the_held_one_ = 0;
   CaseProgress progress_;
 };
 

@@ -24,6 +24,8 @@ struct PlannedCase {
   Duration wait{};
   /// Added to --settle when the case is confirmed, if its harm came only after it had ended.
   Duration extra_settle{};
+  /// As in a Case.
+  std::optional<CallToHold> call_to_hold;
 
   std::uint32_t orders() const { return world->scenario.workload.size(); }
   /// Whether its faults can disturb other orders, or other orders can keep them from striking.

@@ -232,7 +232,7 @@ sim::Interference RealWorld::intercept(sim::Phase phase, const Call& call, sim::
     order = observer.latest_record_of(order);
     site.subjects.push_back(static_cast<std::uint32_t>(order));
   }
-  if (on_call) on_call(phase, of_records);
+  if (on_call) on_call(phase, of_records, caller.host().id());
   if (!call.text.empty()) {
     call_at_hand_ = Trace::Entry{
         world.now(),

@@ -76,7 +76,7 @@ class RealWorld final : public ProxyContext {
 
   // These are set by whoever plays cases here.
   std::function<void(const Trace::Entry&)> on_event;
-  std::function<void(sim::Phase, const Call&)> on_call;
+  std::function<void(sim::Phase, const Call&, sim::HostId)> on_call;
   /// The orders whose rows are counted after each transaction.
   std::set<PaymentId> watched_orders;
   /// The offsets that a `rewind` counts from.

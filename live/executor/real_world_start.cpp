@@ -11,6 +11,7 @@
 #include "live/executor/real_world.hpp"
 #include "live/executor/setup_error.hpp"
 #include "live/servers/registry.hpp"
+#include "live/stacks/instance_stacks.hpp"
 
 namespace idemsim::live {
 
@@ -51,6 +52,8 @@ LaunchOptions RealWorld::launch_of_an_instance(ConsumerId consumer) const {
   launch.follows_as = ClockFollower::Kind::service;
   launch.variables.merge(inherited_variables(plan.service.inherit_env));
   launch.variables["JAVA_TOOL_OPTIONS"].insert(0, "-XX:TieredStopAtLevel=1 ");
+  if (plan.service.is_a_file())
+    prepare_for_stack_dumps(workspace.folder("python"), launch.variables);
   return launch;
 }
 

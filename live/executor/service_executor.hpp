@@ -33,6 +33,7 @@ struct Baseline {
   bool has_a_fixed_rate_job = false;
   /// The clock steps by no more than this.
   Duration longest_step = std::chrono::seconds(5);
+  Platform platform = Platform::other;
 };
 
 /// A retry or a background job has repeated an effect after its case seemed to be over.

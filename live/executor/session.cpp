@@ -26,8 +26,8 @@ Session::Session(const Plan& plan, const harness::Scenario& settings, std::uint3
   real_->on_event = [this](const Trace::Entry& entry) {
     for (OpenCase& open : open_) open.on_event(entry);
   };
-  real_->on_call = [this](sim::Phase phase, const Call& call) {
-    for (OpenCase& open : open_) open.on_call(phase, call);
+  real_->on_call = [this](sim::Phase phase, const Call& call, sim::HostId caller) {
+    for (OpenCase& open : open_) open.on_call(phase, call, caller);
     if (on_call) on_call(phase, call);
   };
 }

@@ -232,6 +232,10 @@ void ChildProcess::signal(int number) const {
   if (number == SIGKILL) kill(group_, keeper_end_signal);
 }
 
+std::vector<pid_t> ChildProcess::descendants() const {
+  return group_ == 0 ? std::vector<pid_t>() : ProcessTree().descendants_of(group_);
+}
+
 void ChildProcess::reap(int flags) {
   while (group_ != 0) {
     int status = 0;

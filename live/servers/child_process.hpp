@@ -72,6 +72,8 @@ class ChildProcess {
   ~ChildProcess();
 
   void signal(int number) const;
+  /// The ids of the processes that it has started. A parent comes before its children.
+  std::vector<pid_t> descendants() const;
   /// True until the last process of the group has exited.
   bool running();
   bool succeeded() const { return status_ == 0; }
