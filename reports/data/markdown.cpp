@@ -65,6 +65,8 @@ std::string findings_markdown(const VerifyDocument& document) {
                         escaped(finding.summary));
     if (!finding.code.empty())
       text += "\n" + indented_block(fmt::format("{} | {}", finding.line, printable(finding.code)));
+    if (document.result.on_real_servers && !finding.file.empty())
+      text += "\n" + indented_block(source_place(finding));
     if (!finding.reason.empty()) text += "\nCause: " + escaped(finding.reason) + "\n";
     if (!finding.other_ways.empty())
       text += fmt::format("\n{}\n\n{}", other_ways_heading, bullets(other_ways_of(finding)));

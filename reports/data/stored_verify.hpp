@@ -43,6 +43,7 @@ struct Fields<VerifyDocument::Finding> {
     field("summary", finding.summary);
     field("line", finding.line);
     field("code", finding.code);
+    field.unless_empty("file", finding.file);
     field("world", finding.world);
     field("faults", finding.faults);
     field("scenario", finding.scenario);
@@ -54,7 +55,6 @@ struct Fields<VerifyDocument::Finding> {
     field.unless_empty("reason", finding.reason);
     field.unless_empty("other_ways", finding.other_ways);
     field.unless_empty("accepted", finding.is_accepted);
-    field.unless_empty("file", finding.file);
   }
 };
 

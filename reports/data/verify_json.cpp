@@ -10,6 +10,7 @@ std::string verify_json(const VerifyDocument& document) {
                         {"cause", encode(finding.cause)},
                         {"summary", finding.summary},
                         {"line", finding.line == 0 ? Json() : Json(finding.line)},
+                        {"file", or_null(finding.file)},
                         {"world", finding.world},
                         {"faults", finding.faults},
                         {"path", or_null(finding.path)},

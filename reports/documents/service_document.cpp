@@ -69,6 +69,8 @@ VerifyDocument::Finding finding_of(const studies::ServiceFinding& found) {
   return {.violation = found.violation,
           .cause = studies::Cause::handler,
           .summary = boost::trim_copy(found.summary + " " + leap_text(found.confirmation.leaps)),
+          .line = found.line,
+          .file = found.file,
           .world = found.world,
           .faults = static_cast<std::uint32_t>(scenario.script.size()),
           .scenario = found.scenario_text,

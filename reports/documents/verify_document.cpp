@@ -71,6 +71,7 @@ VerifyDocument document_of(const studies::VerifyRequest& request, studies::Verif
         .summary = found.summary,
         .line = found.line,
         .code = line_of_handler(example.scenario.strategy_of(found.application), found.line),
+        .file = file_of(example.scenario.strategy_of(found.application), request),
         .world = found.world,
         .faults = example.faults,
         .scenario = example.text,
@@ -78,8 +79,7 @@ VerifyDocument document_of(const studies::VerifyRequest& request, studies::Verif
         .command = path.empty() ? "" : run_command(path, {}),
         .fix = found.fix,
         .reason = found.reason,
-        .is_accepted = found.is_accepted,
-        .file = file_of(example.scenario.strategy_of(found.application), request)};
+        .is_accepted = found.is_accepted};
     add_story(example, with_diagrams, executor, finding);
     document.findings.push_back(std::move(finding));
   }

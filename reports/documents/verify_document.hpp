@@ -29,6 +29,9 @@ struct VerifyDocument {
     /// The number and the text of the Lua handler's line, or zero and nothing.
     int line = 0;
     std::string code;
+    /// The Lua file or the real service's source file that `line` is in. It may be known without
+    /// the line.
+    std::string file;
     std::string world;
     std::uint32_t faults = 0;
     /// The text of the scenario file.
@@ -44,8 +47,6 @@ struct VerifyDocument {
     std::string reason;
     std::vector<OtherWay> other_ways;
     bool is_accepted = false;
-    /// The path of the file that `line` is in, as far as that is known.
-    std::string file;
 
     bool is_limit() const { return cause == studies::Cause::limit; }
   };

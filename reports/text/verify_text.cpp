@@ -80,6 +80,8 @@ std::string findings_text(const VerifyDocument& document) {
     text += "\n" + hanging(lead, finding_title(finding)) + hanging(indent, finding.summary);
     if (!finding.code.empty())
       text += hanging(fmt::format("{}  {} | ", indent, finding.line), finding.code);
+    if (document.result.on_real_servers && !finding.file.empty())
+      text += indent + "At: " + source_place(finding) + "\n";
     if (!finding.reason.empty()) text += hanging(indent + "Cause: ", finding.reason);
     if (!finding.command.empty()) text += indent + "Replay: " + finding.command + "\n";
     if (finding.is_accepted) continue;
@@ -140,6 +142,10 @@ std::vector<std::string> other_ways_of(const VerifyDocument::Finding& finding, s
     ways.push_back(
         fmt::format("{} more, which --format json lists", finding.other_ways.size() - most));
   return ways;
+}
+
+std::string source_place(const VerifyDocument::Finding& finding) {
+  return printable(finding.file) + (finding.line == 0 ? "" : fmt::format(":{}", finding.line));
 }
 
 std::vector<studies::Fix> fixes_in(const VerifyDocument& document) {

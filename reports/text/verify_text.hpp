@@ -12,6 +12,8 @@ std::string verify_text(const VerifyDocument& document);
 
 /// Such as "double-charge, caused by the handler".
 std::string finding_title(const VerifyDocument::Finding& finding);
+/// Such as "com/acme/PaymentListener.java:42", for a finding that has a file.
+std::string source_place(const VerifyDocument::Finding& finding);
 
 /// The distinct fixes of the findings: at most one for the settings, and then one for the handler.
 std::vector<studies::Fix> fixes_in(const VerifyDocument& document);

@@ -110,6 +110,8 @@ void Confirmer::add_finding(const live::PlannedCase& planned, const live::Harm& 
   const Duration settle =
       request_.plan.settle + planned.extra_settle + played.played.patience.if_unfired;
   if (settle != live::Plan().settle) finding.settle = settle;
+  finding.planned = planned;
+  finding.harm = harm;
   finding.confirmation = std::move(played);
 }
 

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "harness/spec/fault_kind.hpp"
-#include "live/executor/case.hpp"
+#include "live/executor/case_summary.hpp"
 #include "studies/service/accounted_call.hpp"
 
 namespace idemsim::studies {
@@ -25,6 +25,12 @@ struct ServiceFinding {
   std::string scenario_text;
   /// Set if the replay needs a longer --settle than the default.
   std::optional<Duration> settle;
+  /// What to play to see it again, and the harm that it is about.
+  live::PlannedCase planned;
+  live::Harm harm;
+  /// Where the service's own code makes the call that does the harm, as in a `VerifyFinding`.
+  std::string file;
+  int line = 0;
 };
 
 /// What the cases have had, counting only the faults that struck as planned.

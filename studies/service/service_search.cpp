@@ -14,6 +14,7 @@
 #include "studies/service/case_planner.hpp"
 #include "studies/service/confirmer.hpp"
 #include "studies/service/coverage_notes.hpp"
+#include "studies/service/explainer.hpp"
 #include "studies/service/playable_worlds.hpp"
 #include "studies/service/progress_report.hpp"
 #include "studies/service/service_wording.hpp"
@@ -52,6 +53,8 @@ class ServiceSearch final : public Planner<PlannedCase, CaseSummary> {
     }
     finish_the_result();
     if (journal_ != nullptr && !coverage_.interrupted) journal_->record(key_for("finished"), {});
+    Explainer explainer(request_, baseline_.platform, executor_, coverage_.interrupted);
+    for (ServiceFinding& finding : result_.findings) explainer.explain(finding);
   }
 
   std::optional<PlannedCase> next() override {

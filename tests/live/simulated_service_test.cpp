@@ -25,6 +25,7 @@ class SimulatedService final : public live::ServiceExecutor {
   /// A test may change the scenario of an attempt, as real timing would.
   std::function<void(harness::Scenario&, Attempt)> disturb = [](harness::Scenario&, Attempt) {};
   std::size_t cases_until_ctrl_c = SIZE_MAX;
+  live::Platform platform = live::Platform::other;
   std::vector<live::LateRepeat> late;
   std::map<Attempt, std::size_t> attempts;
 
@@ -40,6 +41,7 @@ class SimulatedService final : public live::ServiceExecutor {
   }
   CaseSummary play_again(const PlannedCase& planned, Attempt attempt) override {
     if (is_interrupted()) return {.interrupted = true};
+    if (planned.call_to_hold) throw std::runtime_error("the simulator has no stacks");
     --cases_until_ctrl_c;
     ++attempts[attempt];
     harness::Scenario scenario = planned.scenario_in(world_, Partition{0}, 1);
@@ -53,7 +55,8 @@ class SimulatedService final : public live::ServiceExecutor {
 
   std::optional<live::Baseline> start() override {
     return live::Baseline{.points = watch_an_order({}),
-                          .session_timeout = world_.kafka.consumer.session_timeout};
+                          .session_timeout = world_.kafka.consumer.session_timeout,
+                          .platform = platform};
   }
   bool is_interrupted() const override { return cases_until_ctrl_c == 0; }
   const live::CallLog& calls() const override { return calls_; }
@@ -145,6 +148,19 @@ TEST_F(ServiceInTheSimulator, ARetriedDeclineIsAStallAndEachKindOfFindingIsConfi
   EXPECT_THAT(search().violations, ElementsAre(Violation::double_charge, Violation::stall));
   EXPECT_EQ(found.findings.front().world, "declined-card");
   EXPECT_EQ(service->attempts[Attempt::confirmation], found.findings.size());
+}
+
+TEST_F(ServiceInTheSimulator, AnErrorWhileAStackIsTakenCostsOnlyTheLine) {
+  request.faults = harness::read_faults(harness::flag_value("fail:gateway", ""));
+  request.max_faults = 1;
+  service_with("redis-setnx-no-release", "gateway");
+  const studies::Verification without_stacks = search();
+  service_with("redis-setnx-no-release", "gateway").platform = live::Platform::jvm;
+  const studies::Verification result = search();
+  EXPECT_EQ(result.summary, without_stacks.summary);
+  EXPECT_EQ(result.not_covered, without_stacks.not_covered);
+  EXPECT_THAT(found.findings, Contains(testing::Field(&studies::ServiceFinding::summary,
+                                                      HasSubstr("the simulator has no stacks"))));
 }
 
 TEST_F(ServiceInTheSimulator, AKeyThatIsWrittenFirstLosesAnOrder) {

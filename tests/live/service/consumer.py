@@ -232,6 +232,16 @@ def setnx():
     return handle
 
 
+def random_key():
+    """The bug: each attempt has a key of its own."""
+
+    def handle(order):
+        print(f"2027-01-02 09:11:05,964 \x1b[1mcharging\x1b[0m <{order}>")
+        post(f"order={order}".encode(), {"Idempotency-Key": os.urandom(8).hex()})
+
+    return handle
+
+
 def keyed():
     """The bug: the gateway forgets its keys after a day."""
     return charge

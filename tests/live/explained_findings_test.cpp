@@ -1,0 +1,78 @@
+// A finding on a real service names the service's own line.
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+
+#include "tests/live/real_servers.hpp"
+
+namespace idemsim::test::explained_findings_test {
+namespace {
+
+using Json = nlohmann::json;
+
+class ExplainedFindings : public WithRealServers {
+ protected:
+  /// The line of that file of the checkout which the finding names.
+  static std::string source_line(const std::string& path, const Json& finding) {
+    std::istringstream source(contents_of(IDEMSIM_SOURCE_DIR "/" + path));
+    std::string line;
+    for (int number = finding.at("line"); number > 0; --number) std::getline(source, line);
+    return line;
+  }
+
+  Json search_spring(const std::string& strategy, const std::string& faults) const {
+    return verify(IDEMSIM_SOURCE_DIR "/examples/live/spring/payments.service.json",
+                  {"--set", "strategy=" + strategy, "--set", "charge=gateway", "--set",
+                   "client.max_attempts=3", "--faults", faults, "--max-faults", "1", "--fail-fast",
+                   "--db", folder / "a.db"})
+        .at("findings")
+        .at(0);
+  }
+
+  std::string python_service(const std::string& handler) const {
+    const Json file{
+        {"command",
+         {IDEMSIM_SOURCE_DIR "/build/service-python/bin/python",
+          IDEMSIM_SOURCE_DIR "/tests/live/service/consumer.py", handler}},
+        {"topic", "orders"},
+        {"group", "payments"},
+        {"effects",
+         {{"charge", {{"http", "POST /v1/charges"}, {"idempotency_header", "Idempotency-Key"}}}}}};
+    return write("pay.service.json", file.dump());
+  }
+};
+using DeepExplainedFindings = ExplainedFindings;
+
+TEST_F(ExplainedFindings, ALostOrderOfTheSpringConsumerNamesTheKeyThatWasSetTooEarly) {
+  const Json finding = search_spring("redis-setnx-no-release", "fail:gateway");
+  EXPECT_EQ(finding["violation"], "lost-order");
+  ASSERT_EQ(finding["file"], "payments/RedisRecipes.java") << finding["summary"];
+  EXPECT_TRUE(
+      has(source_line("examples/live/spring/src/main/java/payments/RedisRecipes.java", finding),
+          R"(setIfAbsent("processed_events:")"));
+  EXPECT_TRUE(has(finding["summary"], "from PaymentListener.java:"));
+  for (const char* format : {"text", "md"}) {
+    EXPECT_TRUE(has(idemsim({"report", folder / "a.db", "--format", format}).out,
+                    "payments/RedisRecipes.java:" + finding["line"].dump()));
+  }
+}
+
+TEST_F(DeepExplainedFindings, ADoubleChargeOfTheSpringConsumerNamesTheSecondRequest) {
+  const Json finding = search_spring("none", "reset:gateway");
+  EXPECT_EQ(finding["violation"], "double-charge");
+  ASSERT_EQ(finding["file"], "payments/Charges.java") << finding["summary"];
+  EXPECT_TRUE(has(source_line("examples/live/spring/src/main/java/payments/Charges.java", finding),
+                  "http.send("));
+}
+
+TEST_F(ExplainedFindings, ADoubleChargeInPythonNamesTheSecondRequest) {
+  const Json finding =
+      verify(python_service("random_key"),
+             {"--faults", "reset:gateway", "--fail-fast", "--db", folder / "a.db"})["findings"]
+          .at(0);
+  ASSERT_EQ(finding["file"], IDEMSIM_SOURCE_DIR "/tests/live/service/consumer.py")
+      << finding["summary"];
+  EXPECT_TRUE(has(source_line("tests/live/service/consumer.py", finding), "urlopen("));
+}
+
+}  // namespace
+}  // namespace idemsim::test::explained_findings_test
