@@ -88,6 +88,8 @@ struct Case {
   std::optional<harness::ConsumerId> first_owner;
   /// The caller's own number for the case.
   std::size_t number = 0;
+  /// The trace also gets the lines of the service's log that name the case's orders.
+  bool reads_the_log = false;
   std::optional<CallToHold> call_to_hold;
 };
 

@@ -75,6 +75,7 @@ OpenCase::OpenCase(RealWorld& real, Case to_play)
          .owner = host ? harness::consumer_on(swapped(*host)) : std::nullopt});
   }
   real.first_offsets = first_offsets_;
+  if (spec().reads_the_log) log_.emplace(real.consumers.logs, observer.finder);
   real.timekeeper.pace = pace_for(spec());
   real.timekeeper.note_the_script();
 
@@ -141,8 +142,19 @@ void OpenCase::on_event(const Trace::Entry& entry) {
         charged->host, charged->payment,
         kind == Effect::Kind::mail ? Operation::http : Operation::publish, charged->nth};
   }
+  // The proxy learns of a delivery only at the first call, and the service may log before that.
+  if (!holds_alternative<event::Delivered>(own.event)) read_the_log();
   add_to_the_trace(std::move(own));
   progress_.on_event(entry);
+}
+
+void OpenCase::read_the_log() {
+  if (!log_) return;
+  for (ServiceLog::Line& line : log_->new_lines(orders())) {
+    result_.trace.push_back({Time(real_.world.now() - start_),
+                             event::Logged{swapped(line.host), own_id(line.order)},
+                             std::move(line.message)});
+  }
 }
 
 void OpenCase::on_leap(Leap leap) {

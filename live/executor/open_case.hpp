@@ -4,6 +4,7 @@
 #include "live/executor/case.hpp"
 #include "live/executor/case_progress.hpp"
 #include "live/executor/real_world.hpp"
+#include "live/executor/service_log.hpp"
 
 namespace idemsim::live {
 
@@ -15,6 +16,8 @@ class OpenCase {
   void on_event(const Trace::Entry& entry);
   void on_call(sim::Phase phase, const Call& call, sim::HostId caller);
   void on_leap(Leap leap);
+  /// Adds what the service has logged since the last call, if the case asks for that.
+  void read_the_log();
 
   CaseProgress& progress() { return progress_; }
   const CaseProgress& progress() const { return progress_; }
@@ -49,6 +52,7 @@ class OpenCase {
   std::map<std::tuple<PaymentId, sim::Phase, Operation>, std::uint32_t> calls_;
   /// How many calls have been like the one whose stack is to be taken.
   std::uint32_t calls_like_the_held_one_ = 0;
+  std::optional<ServiceLog> log_;
   CaseProgress progress_;
 };
 

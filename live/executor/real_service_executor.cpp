@@ -90,6 +90,7 @@ CaseSummary RealServiceExecutor::play_again(const PlannedCase& planned, Attempt 
                    ? player_.quick_case(planned)
                    : player_.full_case(planned, real_.plan.settle + planned.extra_settle);
   again.is_alone = true;
+  again.reads_the_log = confirms;
   again.call_to_hold = planned.call_to_hold;
   // A pause that is confirmed need not lead to a takeover, since its harm is known already.
   CaseSummary summary = sum_up(planned, session_.play(std::move(again)),

@@ -52,6 +52,8 @@ LaunchOptions RealWorld::launch_of_an_instance(ConsumerId consumer) const {
   launch.follows_as = ClockFollower::Kind::service;
   launch.variables.merge(inherited_variables(plan.service.inherit_env));
   launch.variables["JAVA_TOOL_OPTIONS"].insert(0, "-XX:TieredStopAtLevel=1 ");
+  // Python would keep what it prints in a buffer, and the story would get it late.
+  launch.variables.try_emplace("PYTHONUNBUFFERED", "1");
   if (plan.service.is_a_file())
     prepare_for_stack_dumps(workspace.folder("python"), launch.variables);
   return launch;

@@ -215,7 +215,8 @@ Outcome ScenarioPlayer::compare(const harness::Scenario& scenario, bool describe
       play_and_describe(session,
                         {.scenario = scenario,
                          .patience = patience_for(real, scenario, stores, plan_.settle),
-                         .first_owner = has_a_file ? first_owner_in(scenario) : std::nullopt},
+                         .first_owner = has_a_file ? first_owner_in(scenario) : std::nullopt,
+                         .reads_the_log = has_a_file},
                         outcome.description);
 
   // A consumer that cannot read the records loses every order, and that is not the script's doing.

@@ -118,6 +118,7 @@ std::vector<PlayedCase> Session::wait(const std::function<bool()>& is_enough) {
   std::vector<PlayedCase> ended;
   const bool was_not_interrupted = real_->wait_until([&] {
     for (auto open = open_.begin(); open != open_.end(); ++open) {
+      open->read_the_log();
       const std::optional<harness::Ending> ending = open->progress().ending();
       if (!ending) continue;
       needs_a_restart_ |= ending != harness::Ending::drained || !real_->is_stable();

@@ -152,8 +152,6 @@ std::string output_of(LaunchOptions launch, const std::string& what) {
   return output.str();
 }
 
-namespace {
-
 // Loggers colour their lines with sequences such as ESC [ 31 m.
 std::string message_in(std::string line) {
   constexpr std::size_t longest = 400;
@@ -164,6 +162,8 @@ std::string message_in(std::string line) {
   std::ranges::replace(line, '\t', ' ');
   return line.size() > longest ? line.substr(0, longest) + "..." : line;
 }
+
+namespace {
 
 bool tells_of_an_error(const std::string& message) {
   return boost::icontains(message, "error") || boost::icontains(message, "exception");

@@ -58,6 +58,8 @@ std::optional<User> owner_for_a_server(const std::filesystem::path& folder);
 /// a minute, this throws an InputError that begins with `what`.
 std::string output_of(LaunchOptions launch, const std::string& what);
 
+/// A line of a log without its colours, and cut to a few hundred characters.
+std::string message_in(std::string line);
 /// The last messages in a log, without the frames of stack traces.
 std::vector<std::string> last_messages_in(const std::filesystem::path& log, std::size_t count);
 

@@ -72,6 +72,7 @@ TEST_F(ExplainedFindings, ADoubleChargeInPythonNamesTheSecondRequest) {
   ASSERT_EQ(finding["file"], IDEMSIM_SOURCE_DIR "/tests/live/service/consumer.py")
       << finding["summary"];
   EXPECT_TRUE(has(source_line("tests/live/service/consumer.py", finding), "urlopen("));
+  EXPECT_TRUE(has(idemsim({"report", folder / "a.db"}).out, "logs: charging <730"));
 }
 
 }  // namespace
