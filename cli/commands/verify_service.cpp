@@ -41,7 +41,8 @@ studies::ServiceRequest request_for_service(const Invocation& call) {
   studies::ServiceRequest request{
       .plan = plan_for(call, live::read_service_file(call.operands.front())),
       .settings = call.overrides(),
-      .fail_fast = call.has("fail-fast")};
+      .fail_fast = call.has("fail-fast"),
+      .find_fixes = !call.has("no-fixes")};
   if (const auto limit = duration_from(call, "time-limit"))
     request.plan.deadline = live::Clock::now() + *limit;
   request.longest = duration_from(call, "max-duration");

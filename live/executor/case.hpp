@@ -6,6 +6,7 @@
 #include "live/clock/pace.hpp"
 #include "live/stacks/call_stack.hpp"
 #include "live/traffic/call.hpp"
+#include "live/traffic/trial_change.hpp"
 #include "models/ledger/events.hpp"
 
 namespace idemsim::live {
@@ -91,6 +92,7 @@ struct Case {
   /// The trace also gets the lines of the service's log that name the case's orders.
   bool reads_the_log = false;
   std::optional<CallToHold> call_to_hold;
+  TrialChange trial_change;
 };
 
 /// An effect that one order had too often or too seldom.

@@ -75,6 +75,7 @@ OpenCase::OpenCase(RealWorld& real, Case to_play)
          .owner = host ? harness::consumer_on(swapped(*host)) : std::nullopt});
   }
   real.first_offsets = first_offsets_;
+  real.observer.trial_change = spec().trial_change;
   if (spec().reads_the_log) log_.emplace(real.consumers.logs, observer.finder);
   real.timekeeper.pace = pace_for(spec());
   real.timekeeper.note_the_script();

@@ -24,8 +24,9 @@ struct PlannedCase {
   Duration wait{};
   /// Added to --settle when the case is confirmed, if its harm came only after it had ended.
   Duration extra_settle{};
-  /// As in a Case.
+  /// These two are as in a Case.
   std::optional<CallToHold> call_to_hold;
+  TrialChange trial_change;
 
   std::uint32_t orders() const { return world->scenario.workload.size(); }
   /// Whether its faults can disturb other orders, or other orders can keep them from striking.

@@ -92,6 +92,7 @@ CaseSummary RealServiceExecutor::play_again(const PlannedCase& planned, Attempt 
   again.is_alone = true;
   again.reads_the_log = confirms;
   again.call_to_hold = planned.call_to_hold;
+  again.trial_change = planned.trial_change;
   // A pause that is confirmed need not lead to a takeover, since its harm is known already.
   CaseSummary summary = sum_up(planned, session_.play(std::move(again)),
                                confirms ? Duration::max() : session_timeout_);

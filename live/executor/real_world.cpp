@@ -252,7 +252,7 @@ sim::Interference RealWorld::intercept(sim::Phase phase, const Call& call, sim::
 // close it for a service with a service file would hide that the service has no timeout.
 Timeout RealWorld::longest_hang(Service service) const {
   const auto timeout_in = server_for(service, plan.service).timeout_in;
-  if (timeout_in != nullptr && plan.service.is_a_file()) return std::nullopt;
+  if (timeout_in != nullptr && plan.service.is_a_file()) return observer.trial_change.timeout;
   return (timeout_in != nullptr ? timeout_in(scenario) : Timeout()).value_or(15min) + 250ms;
 }
 

@@ -12,6 +12,7 @@
 #include "live/traffic/job_observer.hpp"
 #include "live/traffic/order_finder.hpp"
 #include "live/traffic/topic_observer.hpp"
+#include "live/traffic/trial_change.hpp"
 
 namespace idemsim::live {
 
@@ -119,6 +120,8 @@ class TrafficObserver {
   OrderFinder finder;
   JobObserver jobs;
   CallLog calls;
+  /// That of the latest case.
+  TrialChange trial_change;
 
   Activity activity;
   std::map<PaymentId, Activity> activity_of;

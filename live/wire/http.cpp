@@ -63,6 +63,15 @@ Clues clues_in(const HttpRequest& request) {
   return clues;
 }
 
+std::string with_header(std::string_view request, const std::string& name,
+                        const std::string& value) {
+  http::request_parser<http::string_body> parser;
+  parse(parser, request);
+  http::request<http::string_body> changed = parser.release();
+  changed.set(name, value);
+  return (std::ostringstream() << changed).str();
+}
+
 class HttpProtocol final : public Protocol {
  public:
   using Protocol::Protocol;
@@ -107,15 +116,20 @@ class HttpProtocol final : public Protocol {
       return claim_calls_of_jobs(exchange);
     }
     const std::string& header = match.effect->idempotency_header;
-    const std::string key = excerpt_of(request.header(header), 80);
+    std::string key = request.header(header);
+    if (match.effect->name == observer.trial_change.effect_with_a_key) {
+      key = match.effect->name + "-" + observer.world.scenario.workload[*match.order].order_id;
+      exchange.request = with_header(exchange.request, header, key);
+    }
     const Operation operation = match.effect->is_the_charge() ? Operation::charge : Operation::http;
     exchange.calls.push_back(
         {.operation = operation,
          .orders = {*match.order},
-         .text = key.empty() ? line : fmt::format("{} with {} {}", line, header, key),
+         .text =
+             key.empty() ? line : fmt::format("{} with {} {}", line, header, excerpt_of(key, 80)),
          .place = sim::key_of(operation, sim::hash_text(shape)),
          .key = observer.calls.add(Service::gateway, shape),
-         .details = {.target = match.effect->name, .idempotency_key = request.header(header)}});
+         .details = {.target = match.effect->name, .idempotency_key = key}});
     observer.calls.require_a_fault(exchange.calls.back().key);
   }
 

@@ -56,6 +56,15 @@ std::string bullets(const std::vector<std::string>& items) {
   return text;
 }
 
+std::string fix_markdown(const studies::Fix& fix) {
+  std::string text = fmt::format("\n{}\n", escaped(fix_sentence(fix)));
+  if (!fix.diff.empty())
+    text += "\nThe change to the handler:\n\n" + indented_block(diff_to_show(fix));
+  if (!fix.java.empty()) text += "\nIn your application:\n\n" + indented_block(fix.java);
+  if (!fix.lua.empty()) text += "\nAt the end of the handler:\n\n" + indented_block(fix.lua);
+  return text + "\n" + fenced(fix.command);
+}
+
 std::string findings_markdown(const VerifyDocument& document) {
   std::string text;
   std::size_t number = 0;
@@ -76,6 +85,8 @@ std::string findings_markdown(const VerifyDocument& document) {
       text += fmt::format("\n<details><summary>Timeline</summary>\n\n{}\n</details>\n",
                           indented_block(finding.timeline));
     }
+    if (finding.fix && document.result.on_real_servers)
+      text += "\n#### Fix\n" + fix_markdown(*finding.fix);
   }
   return text;
 }
@@ -159,12 +170,7 @@ std::string verify_markdown(const VerifyDocument& document) {
   if (const auto notes = notes_on(result); !notes.empty()) text += "\n" + bullets(notes);
   text += findings_markdown(document);
   for (const studies::Fix& fix : fixes_in(document)) {
-    text += fmt::format("\n### Fix\n\n{}\n", escaped(fix_sentence(fix)));
-    if (!fix.diff.empty())
-      text += "\nThe change to the handler:\n\n" + indented_block(diff_to_show(fix));
-    if (!fix.java.empty()) text += "\nIn your application:\n\n" + indented_block(fix.java);
-    if (!fix.lua.empty()) text += "\nAt the end of the handler:\n\n" + indented_block(fix.lua);
-    text += "\n" + fenced(fix.command);
+    if (!result.on_real_servers) text += "\n### Fix\n" + fix_markdown(fix);
   }
   if (!result.not_covered.empty()) text += "\n### Not covered\n\n" + bullets(result.not_covered);
   if (!document.calls.empty()) text += "\n### Calls\n" + indented_block(calls_text(document.calls));

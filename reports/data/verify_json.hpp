@@ -22,6 +22,8 @@ struct Fields<studies::Fix> {
     field.unless_empty("is_partial", fix.is_partial);
     field.unless_empty("source", fix.source);
     field.unless_empty("diff", fix.diff);
+    field.unless_empty("is_checked", fix.is_checked);
+    field.unless_empty("evidence", fix.evidence);
   }
 };
 

@@ -77,7 +77,8 @@ VerifyDocument::Finding finding_of(const studies::ServiceFinding& found) {
           .timeline = boost::trim_copy(
               hanging("", "What happened to order " + scenario.workload[found.order].id + ":") +
               timeline.render()),
-          .diagram = std::move(diagram)};
+          .diagram = std::move(diagram),
+          .fix = found.fix};
 }
 
 VerifyDocument document_with(const SearchedService& service,
@@ -99,8 +100,13 @@ VerifyDocument document_of(const SearchedService& service, const studies::Servic
   std::vector<VerifyDocument::Finding> findings;
   for (const studies::ServiceFinding& each : found.findings) {
     VerifyDocument::Finding& finding = findings.emplace_back(finding_of(each));
+    if (finding.fix) finding.fix->command = service.command;
     if (paths.empty()) continue;
     finding.path = paths.at(findings.size() - 1);
+    if (finding.fix) {
+      finding.fix->command = fmt::format("{} --service {}", run_command(finding.path, {}, "check"),
+                                         path_word(service.path));
+    }
     finding.command = fmt::format("{} --service {}{}", run_command(finding.path, {}, "live"),
                                   path_word(service.path),
                                   each.settle ? " --settle " + format_duration(*each.settle) : "");

@@ -88,6 +88,7 @@ std::string findings_text(const VerifyDocument& document) {
     // A real search takes minutes, so it cannot just be run again to see another story.
     if (number <= most_stories || document.result.on_real_servers)
       text += "\n" + finding.timeline + "\n";
+    if (finding.fix && document.result.on_real_servers) text += "\n" + fix_text(*finding.fix);
     if (!finding.other_ways.empty()) text += fmt::format("\n{}{}\n", indent, other_ways_heading);
     for (const std::string& way : other_ways_of(finding, most_other_ways))
       text += hanging(indent + "- ", way);
@@ -110,6 +111,7 @@ std::string violated_verification_text(const VerifyDocument& document) {
         "\nTo replay a finding with `idemsim {}`, save each as a scenario file:\n  {}\n",
         document.result.on_real_servers ? "live" : "run", saving_command(document));
   }
+  if (document.result.on_real_servers) return text;
   for (const studies::Fix& fix : fixes_in(document)) text += "\n" + fix_text(fix);
   if (!document.result.fix_search_ended.empty())
     text += "\n" + hanging("", document.result.fix_search_ended);
@@ -158,6 +160,7 @@ std::vector<studies::Fix> fixes_in(const VerifyDocument& document) {
 }
 
 std::string fix_sentence(const studies::Fix& fix) {
+  if (!fix.evidence.empty()) return fix.description + " " + fix.evidence;
   return fix.description + (fix.is_partial ? " That removes the findings that the settings cause."
                                            : " With that, the verification passes.");
 }

@@ -62,7 +62,51 @@ std::string frames_text(live::Stack frames) {
 void Explainer::explain(ServiceFinding& finding) {
   const std::optional<Mistake> mistake =
       mistake_in(finding.confirmation, finding.harm, finding.order, request_.plan.service);
-  if (mistake && mistake->call != nullptr) find_the_line(*mistake, finding);
+  if (!mistake) return;
+  const live::CallStack stack =
+      mistake->call != nullptr ? find_the_line(*mistake, finding) : live::CallStack();
+  if (!request_.find_fixes) return;
+  finding.fix = try_the_fix(
+      fix_for(*mistake, request_.plan.service, finding.confirmation.played.scenario.charge,
+              platform_, stack.in_libraries),
+      finding);
+}
+
+// The change must remove the finding's harm, and bring none that the confirmation did not have.
+Fix Explainer::try_the_fix(const ServiceFix& offer, const ServiceFinding& finding) {
+  const auto with = [&offer](bool is_checked, std::string evidence) {
+    Fix fix = offer.fix;
+    fix.is_checked = is_checked;
+    fix.evidence = std::move(evidence);
+    return fix;
+  };
+  const auto unchecked = [&with](const std::string& why) {
+    return with(false, fmt::format("This fix was not checked, because {}.", why));
+  };
+  if (!offer.trial) return unchecked("only your code can make the change");
+  live::PlannedCase planned = finding.planned;
+  planned.trial_change = *offer.trial;
+  const std::optional<live::CaseSummary> trial =
+      play(planned, Attempt::full,
+           "Playing this again, to check a fix: " +
+               faults_text(finding.confirmation.played.scenario, planned));
+  if (!trial) return unchecked(why_stopped_);
+
+  const std::vector<live::Harm> earlier = live::harms_in(finding.confirmation);
+  for (const live::Harm& harm : trial->harms) {
+    if (harm != finding.harm && std::ranges::count(earlier, harm) > 0) continue;
+    return with(false,
+                fmt::format("This alone is not enough: when the finding was replayed and {}, "
+                            "the result was that an order {}.",
+                            offer.trial_text, harm_text(harm)));
+  }
+  if (trial->interrupted) return unchecked("its replay did not end in time");
+  if (!trial->has_struck()) return unchecked("in its replay " + trial->miss);
+  if (!trial->unjudged.empty()) return unchecked("in its replay " + trial->unjudged);
+  return with(true,
+              fmt::format("This fix was checked: the finding was gone when it was replayed and "
+                          "{}. The other faults were not played again.",
+                          offer.trial_text));
 }
 
 live::CallStack Explainer::find_the_line(const Mistake& mistake, ServiceFinding& finding) {

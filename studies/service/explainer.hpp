@@ -1,9 +1,9 @@
-// Gives each finding of a real service the line of code behind it. That takes further plays of its
-// script, which come after the search so that they cannot change what it finds.
+// Gives each finding of a real service the line of code behind it, and a fix. That takes further
+// plays of its script, which come after the search so that they cannot change what it finds.
 #pragma once
 
 #include "live/executor/service_executor.hpp"
-#include "studies/service/mistake.hpp"
+#include "studies/service/service_fix.hpp"
 #include "studies/service/service_request.hpp"
 #include "studies/service/service_result.hpp"
 
@@ -23,6 +23,7 @@ class Explainer {
 
  private:
   live::CallStack find_the_line(const Mistake& mistake, ServiceFinding& finding);
+  Fix try_the_fix(const ServiceFix& offer, const ServiceFinding& finding);
   /// Returns nothing, and sets `why_stopped_`, if no more can be played.
   std::optional<live::CaseSummary> play(const live::PlannedCase& planned, Attempt attempt,
                                         const std::string& news);

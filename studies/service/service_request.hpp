@@ -21,6 +21,7 @@ struct ServiceRequest {
   /// If empty, faults last as long as in a simulated search.
   Timeout longest;
   bool fail_fast = false;
+  bool find_fixes = true;
   harness::Shard shard;
 };
 

@@ -7,6 +7,7 @@
 #include "harness/spec/fault_kind.hpp"
 #include "live/executor/case_summary.hpp"
 #include "studies/service/accounted_call.hpp"
+#include "studies/verify/verification.hpp"
 
 namespace idemsim::studies {
 
@@ -31,6 +32,8 @@ struct ServiceFinding {
   /// Where the service's own code makes the call that does the harm, as in a `VerifyFinding`.
   std::string file;
   int line = 0;
+  /// It has no command yet.
+  std::optional<Fix> fix;
 };
 
 /// What the cases have had, counting only the faults that struck as planned.

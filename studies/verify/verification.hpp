@@ -116,6 +116,10 @@ struct Fix {
   /// If the fix edits the user's Lua handler: the whole new file, and the change as a unified diff.
   std::string source;
   std::string diff;
+  /// Only for a real service, whose code idemsim cannot change: whether the finding was gone when a
+  /// proxy made the change, and the sentences that say what was or was not tried.
+  std::optional<bool> is_checked;
+  std::string evidence;
 
   friend bool operator==(const Fix&, const Fix&) = default;
 };

@@ -1,4 +1,4 @@
-// A finding on a real service names the service's own line.
+// A finding on a real service names the service's own line, and has a fix.
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
@@ -50,6 +50,8 @@ TEST_F(ExplainedFindings, ALostOrderOfTheSpringConsumerNamesTheKeyThatWasSetTooE
       has(source_line("examples/live/spring/src/main/java/payments/RedisRecipes.java", finding),
           R"(setIfAbsent("processed_events:")"));
   EXPECT_TRUE(has(finding["summary"], "from PaymentListener.java:"));
+  EXPECT_TRUE(has(finding["fix"]["description"], "marks the order as done before the work"));
+  EXPECT_EQ(finding["fix"]["is_checked"], false);
   for (const char* format : {"text", "md"}) {
     EXPECT_TRUE(has(idemsim({"report", folder / "a.db", "--format", format}).out,
                     "payments/RedisRecipes.java:" + finding["line"].dump()));
@@ -62,6 +64,8 @@ TEST_F(DeepExplainedFindings, ADoubleChargeOfTheSpringConsumerNamesTheSecondRequ
   ASSERT_EQ(finding["file"], "payments/Charges.java") << finding["summary"];
   EXPECT_TRUE(has(source_line("examples/live/spring/src/main/java/payments/Charges.java", finding),
                   "http.send("));
+  EXPECT_TRUE(has(finding["fix"]["java"], R"(.header("Idempotency-Key", )"));
+  EXPECT_EQ(finding["fix"]["is_checked"], true);
 }
 
 TEST_F(ExplainedFindings, ADoubleChargeInPythonNamesTheSecondRequest) {
@@ -72,7 +76,28 @@ TEST_F(ExplainedFindings, ADoubleChargeInPythonNamesTheSecondRequest) {
   ASSERT_EQ(finding["file"], IDEMSIM_SOURCE_DIR "/tests/live/service/consumer.py")
       << finding["summary"];
   EXPECT_TRUE(has(source_line("tests/live/service/consumer.py", finding), "urlopen("));
-  EXPECT_TRUE(has(idemsim({"report", folder / "a.db"}).out, "logs: charging <730"));
+  EXPECT_TRUE(has(finding["fix"]["description"], "key changes between attempts"));
+  EXPECT_EQ(finding["fix"]["is_checked"], true);
+  const std::string text = idemsim({"report", folder / "a.db"}).out;
+  EXPECT_TRUE(has(text, "logs: charging <730"));
+  EXPECT_TRUE(has(text, "Fix: "));
+  EXPECT_FALSE(has(text, "passes"));
+}
+
+TEST_F(DeepExplainedFindings, AKeyThatDoesNotHelpIsNotCalledChecked) {
+  const Json fix =
+      verify(python_service("setnx"), {"--faults", "resend", "--fail-fast"})["findings"].at(
+          0)["fix"];
+  EXPECT_EQ(fix["is_checked"], false);
+  EXPECT_TRUE(has(fix["evidence"], "This alone is not enough"));
+}
+
+TEST_F(DeepExplainedFindings, ATimeoutIsCheckedByClosingTheSilentConnection) {
+  const Json fix =
+      verify(python_service("timeouts"), {"--faults", "drop:gateway", "--fail-fast"})["findings"]
+          .at(0)["fix"];
+  EXPECT_TRUE(has(fix["description"], "no timeout"));
+  EXPECT_EQ(fix["is_checked"], true) << fix;
 }
 
 }  // namespace
