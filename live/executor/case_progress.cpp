@@ -202,8 +202,11 @@ std::optional<Ending> CaseProgress::ending() {
   see_if_the_listener_hangs();
   const auto is_unfinished = [this](PaymentId order) {
     // After a rollback, a record that is given up stays uncommitted until the next transaction.
+    // With auto.offset.reset=latest, a consumer may start past a record and commit nothing.
+    const bool was_never_fetched = real_.world.ledger[order].attempts == 0;
     const bool may_be_given_up =
-        case_.scenario.kafka.producer.transactional && real_.observer.topic.was_read_past(order);
+        (case_.scenario.kafka.producer.transactional || was_never_fetched) &&
+        real_.observer.topic.was_read_past(order);
     return (real_.observer.is_uncommitted(order) && !is_dealt_with(order) && !may_be_given_up) ||
            holds_up_its_consumer(order);
   };
