@@ -1,6 +1,7 @@
 package payments;
 
 import java.time.Duration;
+import java.util.Optional;
 import org.springframework.core.env.Environment;
 import org.springframework.stereotype.Component;
 
@@ -27,6 +28,8 @@ record Options(Environment environment) {
     return switch (get("strategy.key")) {
       case "order-id" -> payment.orderId();
       case "event-id" -> payment.eventId();
+      case "offset" ->
+          Optional.ofNullable(payment.position()).orElseThrow(() -> cannotDo("strategy.key"));
       default -> throw cannotDo("strategy.key");
     };
   }

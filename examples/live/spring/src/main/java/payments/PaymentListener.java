@@ -2,6 +2,7 @@ package payments;
 
 import org.springframework.boot.autoconfigure.condition.ConditionalOnExpression;
 import org.springframework.kafka.annotation.KafkaListener;
+import org.springframework.kafka.listener.adapter.ConsumerRecordMetadata;
 import org.springframework.kafka.support.Acknowledgment;
 import org.springframework.stereotype.Component;
 
@@ -25,16 +26,17 @@ class PaymentListener {
       topics = "${idemsim.topic}",
       groupId = "${idemsim.group}",
       autoStartup = "#{!" + MANUAL + "}")
-  void on(Payment payment) throws InterruptedException {
-    handler.on(payment);
+  void on(Payment payment, ConsumerRecordMetadata source) throws InterruptedException {
+    handler.on(payment.readFrom(source));
   }
 
   @KafkaListener(
       topics = "${idemsim.topic}",
       groupId = "${idemsim.group}",
       autoStartup = "#{" + MANUAL + "}")
-  void onManual(Payment payment, Acknowledgment acknowledgment) throws InterruptedException {
-    handler.on(payment);
+  void onManual(Payment payment, ConsumerRecordMetadata source, Acknowledgment acknowledgment)
+      throws InterruptedException {
+    handler.on(payment.readFrom(source));
     acknowledgment.acknowledge();
   }
 }
