@@ -77,6 +77,11 @@ OpenCase::OpenCase(RealWorld& real, Case to_play)
   real.first_offsets = first_offsets_;
   real.observer.trial_change = spec().trial_change;
   if (spec().reads_the_log) log_.emplace(real.consumers.logs, observer.finder);
+  if (spec().call_to_hold) {
+    for (const sim::HostId host : real.consumers.running())
+      prepare_to_take_a_stack(real.consumers.process_ids_on(host),
+                              real.workspace.folder("scripts"));
+  }
   real.timekeeper.pace = pace_for(spec());
   real.timekeeper.note_the_script();
 

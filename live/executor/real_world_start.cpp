@@ -11,7 +11,7 @@
 #include "live/executor/real_world.hpp"
 #include "live/executor/setup_error.hpp"
 #include "live/servers/registry.hpp"
-#include "live/stacks/instance_stacks.hpp"
+#include "live/stacks/start_up_scripts.hpp"
 
 namespace idemsim::live {
 
@@ -54,8 +54,7 @@ LaunchOptions RealWorld::launch_of_an_instance(ConsumerId consumer) const {
   launch.variables["JAVA_TOOL_OPTIONS"].insert(0, "-XX:TieredStopAtLevel=1 ");
   // Python would keep what it prints in a buffer, and the story would get it late.
   launch.variables.try_emplace("PYTHONUNBUFFERED", "1");
-  if (plan.service.is_a_file())
-    prepare_for_stack_dumps(workspace.folder("python"), launch.variables);
+  if (plan.service.is_a_file()) add_start_up_scripts(workspace.folder("scripts"), launch);
   return launch;
 }
 

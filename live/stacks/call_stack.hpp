@@ -8,7 +8,7 @@
 namespace idemsim::live {
 
 /// What the service runs on. idemsim can take the stacks of all but `other`.
-enum class Platform : std::uint8_t { other, python, jvm, spring_kafka };
+enum class Platform : std::uint8_t { other, node, python, jvm, spring_kafka };
 
 struct Frame {
   /// Such as "com.acme.PaymentListener.onPayment", or in Python "handle".

@@ -6,15 +6,17 @@
 namespace idemsim::live {
 namespace {
 
-// Each is a part of the name of a Java package, or of the path of a Python module.
+// Each is a part of the name of a Java package, or of the path of a Python or Node module.
 std::vector<std::string_view> clients_of(Service server) {
-  if (server == Service::kafka) return {"org.apache.kafka.clients.producer.", "kafka/producer/"};
+  if (server == Service::kafka)
+    return {"org.apache.kafka.clients.producer.", "kafka/producer/", "/kafkajs/src/producer/"};
   if (server == Service::redis)
-    return {"io.lettuce.", "redis.clients.", "org.redisson.", "/redis/"};
+    return {"io.lettuce.", "redis.clients.", "org.redisson.", "/redis/", "/@redis/", "/ioredis/"};
   if (server == Service::database) {
-    return {"org.postgresql.",   "com.mysql.", "org.mariadb.", "com.mongodb.",
-            "/psycopg",          "/pg8000/",   "/pymysql/",    "/MySQLdb/",
-            "/mysql/connector/", "/pymongo/",  "/sqlalchemy/", "/django/db/"};
+    return {"org.postgresql.", "com.mysql.",  "org.mariadb.", "com.mongodb.",      "/psycopg",
+            "/pg8000/",        "/pymysql/",   "/MySQLdb/",    "/mysql/connector/", "/pymongo/",
+            "/sqlalchemy/",    "/django/db/", "/pg/",         "/pg-pool/",         "/mysql2/",
+            "/mongodb/",       "/mongoose/",  "/typeorm/",    "/sequelize/",       "/knex/"};
   }
   return {"jdk.internal.net.http.",
           "sun.net.www.",
@@ -26,7 +28,10 @@ std::vector<std::string_view> clients_of(Service server) {
           "org.eclipse.angus.mail.",
           "/http/client.py",
           "/httpcore/",
-          "/smtplib.py"};
+          "/smtplib.py",
+          "/undici/",
+          "/axios/",
+          "/nodemailer/"};
 }
 
 // As after kafkaTemplate.send(...).get(). The client's own thread makes the call, and the caller's
@@ -90,11 +95,14 @@ CallStack stack_of_the_caller(const std::vector<Stack>& threads, Service server,
       return is_in_a_c_driver || (waits_for_a_future(thread) && !is_in_any_client(thread));
     });
   }
-  const bool is_clear =
-      !callers.empty() && std::ranges::all_of(callers, [&callers](const CallStack& each) {
-        return each.own.front() == callers.front().own.front();
-      });
-  return is_clear ? callers.front() : CallStack();
+  if (callers.empty()) return {};
+  // In Node, a call such as withTransaction() is still pending while its callback makes another.
+  const CallStack& deepest =
+      *std::ranges::max_element(callers, {}, [](const CallStack& each) { return each.own.size(); });
+  const bool is_clear = std::ranges::all_of(callers, [&deepest](const CallStack& each) {
+    return std::ranges::count(deepest.own, each.own.front()) > 0;
+  });
+  return is_clear ? deepest : CallStack();
 }
 
 }  // namespace idemsim::live

@@ -1,6 +1,7 @@
 #include "live/stacks/instance_stacks.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <csignal>
 #include <fstream>
@@ -10,28 +11,25 @@
 #include "live/clock.hpp"
 #include "live/stacks/calling_thread.hpp"
 #include "live/stacks/class_path.hpp"
+#include "live/stacks/start_up_scripts.hpp"
 #include "live/stacks/thread_dump.hpp"
 
 namespace idemsim::live {
 namespace {
 
-// Python imports the first module of this name at its start, so this one goes on to the next.
-// Gunicorn and Celery have uses for SIGQUIT and for both of the user's signals.
-constexpr std::string_view python_start_up_module = R"(import faulthandler, os, signal, sys
-
-faulthandler.register(signal.SIGPWR, all_threads=True)
-sys.path[:] = [folder for folder in sys.path if folder != os.path.dirname(__file__)]
-this_module = sys.modules.pop("sitecustomize")
-try:
-    import sitecustomize
-except ImportError:
-    sys.modules["sitecustomize"] = this_module
-)";
-
 std::string text_of_file(const std::filesystem::path& path, std::streamoff from = 0) {
   std::ifstream file(path, std::ios::binary);
   if (from > 0) file.seekg(from);
   return (std::ostringstream() << file.rdbuf()).str();
+}
+
+bool is_in_an_own_script(const Frame& frame) {
+  constexpr std::array library_folders{"/lib/python", "/lib64/python", "-packages/",
+                                       "/node_modules/"};
+  return !frame.file.starts_with('<') && !frame.file.starts_with("node:") &&
+         std::ranges::none_of(library_folders, [&frame](const char* folder) {
+           return frame.file.find(folder) != std::string::npos;
+         });
 }
 
 class InstanceProcess {
@@ -42,6 +40,11 @@ class InstanceProcess {
   bool is_python() const {
     return link("exe").filename().string().starts_with("python") || has_loaded("/libpython");
   }
+
+  bool is_node() const { return link("exe").filename().string().starts_with("node"); }
+
+  // The signal would end a process that has no handler for it, as a JVM with -Xrs has not.
+  bool send(int signal) const { return has_a_handler_for(signal) && kill(id_, signal) == 0; }
 
   ClassPath class_path() const {
     std::vector<std::string> arguments = words_in("cmdline");
@@ -62,14 +65,10 @@ class InstanceProcess {
     });
   }
 
-  CallStack stack_in_python(const std::filesystem::path& log, Service server) const {
-    const std::string dump = dump_after(SIGPWR, "fd/2", log, "(most recent call first)");
-    CallStack stack =
-        stack_of_the_caller(stacks_in_python_dump(dump), server, [](const Frame& frame) {
-          const Stack alone{frame};
-          return !frame.file.starts_with('<') && !passes_through(alone, "/lib/python") &&
-                 !passes_through(alone, "/lib64/python") && !passes_through(alone, "-packages/");
-        });
+  CallStack stack_in_a_script(const std::filesystem::path& log, Service server) const {
+    const std::string dump =
+        dump_after(dump_signal_of_scripts, "fd/2", log, "(most recent call first)");
+    CallStack stack = stack_of_the_caller(stacks_in_python_dump(dump), server, is_in_an_own_script);
     const std::filesystem::path folder = link("cwd");
     for (Frame& frame : stack.own) {
       const std::filesystem::path whole = (folder / frame.file).lexically_normal();
@@ -94,7 +93,6 @@ class InstanceProcess {
     return words;
   }
 
-  // The signal would end a process that has no handler for it, as a JVM with -Xrs has not.
   bool has_a_handler_for(int signal) const {
     constexpr std::string_view lead = "SigCgt:\t";
     const std::string status = text_of_file(proc_ / "status");
@@ -114,7 +112,7 @@ class InstanceProcess {
     const std::filesystem::path output =
         is_regular_file(proc_ / descriptor, error) ? proc_ / descriptor : log;
     const auto start = static_cast<std::streamoff>(file_size(output, error));
-    if (error || !has_a_handler_for(signal) || kill(id_, signal) != 0) return "";
+    if (error || !send(signal)) return "";
     std::string dump;
     for (const auto limit = Clock::now() + 5s; Clock::now() < limit;) {
       std::this_thread::sleep_for(30ms);
@@ -131,17 +129,19 @@ class InstanceProcess {
 
 }  // namespace
 
-void prepare_for_stack_dumps(const std::filesystem::path& folder, EnvironmentVariables& variables) {
-  const std::filesystem::path module_file = folder / "sitecustomize.py";
-  if (!exists(module_file)) std::ofstream(module_file) << python_start_up_module;
-  std::string& path = variables["PYTHONPATH"];
-  path.insert(0, folder.string() + (path.empty() ? "" : ":"));
+void prepare_to_take_a_stack(const std::vector<pid_t>& processes,
+                             const std::filesystem::path& scripts) {
+  ask_node_to_follow_promises(scripts);
+  for (const pid_t id : processes) {
+    if (const InstanceProcess process(id); process.is_node()) process.send(dump_signal_of_scripts);
+  }
 }
 
 Platform platform_of(const std::vector<pid_t>& processes) {
   Platform platform = Platform::other;
   for (const pid_t id : processes) {
     const InstanceProcess process(id);
+    if (process.is_node()) platform = std::max(platform, Platform::node);
     if (process.is_python()) platform = std::max(platform, Platform::python);
     if (!process.is_a_jvm()) continue;
     platform = std::max(
@@ -158,8 +158,8 @@ CallStack take_the_callers_stack(const std::vector<pid_t>& processes,
     const InstanceProcess process(*id);
     if (process.is_a_jvm()) {
       stack = process.stack_in_the_jvm(log, server);
-    } else if (process.is_python()) {
-      stack = process.stack_in_python(log, server);
+    } else if (process.is_python() || process.is_node()) {
+      stack = process.stack_in_a_script(log, server);
     }
   }
   return stack;

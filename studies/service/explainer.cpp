@@ -113,7 +113,8 @@ live::CallStack Explainer::find_the_line(const Mistake& mistake, ServiceFinding&
   const std::string call = fmt::format("{} ({})", role_of_the_call(mistake, finding.violation),
                                        excerpt_of(mistake.call->call, 70));
   if (platform_ == live::Platform::other) {
-    finding.summary += fmt::format(" {} has no line, which only a JVM or Python can tell.", call);
+    finding.summary +=
+        fmt::format(" {} has no line, which only a JVM, Python or Node can tell.", call);
     return {};
   }
   live::PlannedCase planned = finding.planned;

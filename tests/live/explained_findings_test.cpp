@@ -84,6 +84,20 @@ TEST_F(ExplainedFindings, ADoubleChargeInPythonNamesTheSecondRequest) {
   EXPECT_FALSE(has(text, "passes"));
 }
 
+TEST_F(DeepExplainedFindings, ADoubleChargeInNodeNamesTheSecondRequest) {
+  const Json file{
+      {"command", {"node", IDEMSIM_SOURCE_DIR "/tests/live/service/node/service.js", "setnx"}},
+      {"topic", "orders"},
+      {"group", "payments"},
+      {"effects", {{"charge", {{"http", "POST /v1/charges"}}}}}};
+  const Json finding = verify(write("pay.service.json", file.dump()),
+                              {"--faults", "lose-data:redis,resend", "--fail-fast"})["findings"]
+                           .at(0);
+  ASSERT_EQ(finding["file"], IDEMSIM_SOURCE_DIR "/tests/live/service/node/gateway.js")
+      << finding["summary"];
+  EXPECT_TRUE(has(source_line("tests/live/service/node/gateway.js", finding), "await fetch("));
+}
+
 TEST_F(DeepExplainedFindings, AKeyThatDoesNotHelpIsNotCalledChecked) {
   const Json fix =
       verify(python_service("setnx"), {"--faults", "resend", "--fail-fast"})["findings"].at(

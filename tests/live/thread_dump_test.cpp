@@ -115,5 +115,20 @@ TEST(PythonThreadDump, TakesTheOnlyThreadForTheCallerOfADriverThatIsWrittenInC) 
   EXPECT_THAT(python_caller(dump, Service::kafka), IsEmpty());
 }
 
+TEST(NodePromises, TheInnermostOfTwoNestedCallsIsTheCaller) {
+  const std::string dump = R"(Promise (most recent call first):
+  File "/node_modules/mongodb/sessions.js", line 80 in withTransaction
+  File "/app/pay.js", line 20 in handle
+
+Promise (most recent call first):
+  File "/node_modules/mongodb/collection.js", line 154 in insertOne
+  File "/app/pay.js", line 9 in book
+  File "/node_modules/mongodb/sessions.js", line 95 in withTransaction
+  File "/app/pay.js", line 20 in handle
+)";
+  EXPECT_THAT(python_caller(dump, Service::database),
+              ElementsAre("/app/pay.js:9", "/app/pay.js:20"));
+}
+
 }  // namespace
 }  // namespace idemsim::test::thread_dump_test
