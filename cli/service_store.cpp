@@ -86,7 +86,7 @@ void ServiceStore::end_search(const studies::ServiceResult& found) {
 }
 
 void ServiceStore::save(const reports::SearchedService& searched,
-                        const studies::ServiceResult& found,
+                        const studies::ServiceResult& found, const std::vector<std::string>& paths,
                         const reports::VerifyDocument& document) {
   if (!shards_) {
     if (!found.coverage.interrupted) campaign_->save_result(reports::stored_verification(document));
@@ -95,8 +95,8 @@ void ServiceStore::save(const reports::SearchedService& searched,
   reports::ServiceShard shard{.service = searched,
                               .coverage = found.coverage,
                               .code = code_.hashes(service_.folder, service_.command)};
-  for (std::size_t place = 0; place < found.findings.size(); ++place)
-    shard.findings.emplace_back(found.findings[place].kind, document.findings[place]);
+  for (reports::VerifyDocument::Finding& finding : reports::findings_of(searched, found, paths))
+    shard.findings.emplace_back(found.findings[shard.findings.size()].kind, std::move(finding));
   shards_->record(key_of_this_run_ + std::string(result_of_a_run), reports::to_stored(shard));
   shards_->end_shard(!found.coverage.interrupted);
 }

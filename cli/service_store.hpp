@@ -28,7 +28,7 @@ class ServiceStore final : public Journal<live::CaseSummary> {
   void end_search(const studies::ServiceResult& found);
   /// `document` is the report of `found`. It is kept for `report` or, by a shard, for `merge`.
   void save(const reports::SearchedService& searched, const studies::ServiceResult& found,
-            const reports::VerifyDocument& document);
+            const std::vector<std::string>& paths, const reports::VerifyDocument& document);
 
  private:
   std::optional<std::string> a_changed_file();

@@ -137,7 +137,7 @@ Exit verify_service(const Invocation& call, const std::vector<std::string>& flag
                                                reports::render(document, "html")));
     });
   }
-  if (store) try_to_write(call, [&] { store->save(searched, found, document); });
+  if (store) try_to_write(call, [&] { store->save(searched, found, paths, document); });
   output.write(document);
   return exit_for(document.result.verdict);
 }

@@ -1,5 +1,6 @@
 #include "reports/documents/service_document.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include <boost/algorithm/string/trim.hpp>
@@ -81,22 +82,39 @@ VerifyDocument::Finding finding_of(const studies::ServiceFinding& found) {
           .fix = found.fix};
 }
 
+// One mistake on one line is often reached by a crash, by a lost reply and by a rewind.
+bool have_one_cause(const VerifyDocument::Finding& one, const VerifyDocument::Finding& other) {
+  return one.violation == other.violation && one.line != 0 && one.line == other.line &&
+         one.file == other.file && one.fix && other.fix &&
+         one.fix->description == other.fix->description && one.fix->evidence == other.fix->evidence;
+}
+
 VerifyDocument document_with(const SearchedService& service,
                              const studies::ServiceCoverage& coverage,
                              std::vector<VerifyDocument::Finding> findings) {
   std::vector<Violation> violations;
   violations.reserve(findings.size());
-  for (const VerifyDocument::Finding& finding : findings) violations.push_back(finding.violation);
-  return {.command = service.command,
-          .result = studies::verification_of(service.name, coverage, violations),
-          .findings = std::move(findings),
-          .calls = coverage.calls};
+  VerifyDocument document{.command = service.command, .calls = coverage.calls};
+  for (VerifyDocument::Finding& finding : findings) {
+    const auto earlier = std::ranges::find_if(
+        document.findings, [&](const auto& each) { return have_one_cause(each, finding); });
+    if (earlier != document.findings.end()) {
+      earlier->other_ways.push_back(
+          {finding.violation, finding.summary, finding.scenario, finding.path});
+      continue;
+    }
+    violations.push_back(finding.violation);
+    document.findings.push_back(std::move(finding));
+  }
+  document.result = studies::verification_of(service.name, coverage, violations);
+  return document;
 }
 
 }  // namespace
 
-VerifyDocument document_of(const SearchedService& service, const studies::ServiceResult& found,
-                           const std::vector<std::string>& paths) {
+std::vector<VerifyDocument::Finding> findings_of(const SearchedService& service,
+                                                 const studies::ServiceResult& found,
+                                                 const std::vector<std::string>& paths) {
   std::vector<VerifyDocument::Finding> findings;
   for (const studies::ServiceFinding& each : found.findings) {
     VerifyDocument::Finding& finding = findings.emplace_back(finding_of(each));
@@ -111,7 +129,12 @@ VerifyDocument document_of(const SearchedService& service, const studies::Servic
                                   path_word(service.path),
                                   each.settle ? " --settle " + format_duration(*each.settle) : "");
   }
-  return document_with(service, found.coverage, std::move(findings));
+  return findings;
+}
+
+VerifyDocument document_of(const SearchedService& service, const studies::ServiceResult& found,
+                           const std::vector<std::string>& paths) {
+  return document_with(service, found.coverage, findings_of(service, found, paths));
 }
 
 VerifyDocument document_of(std::span<const ServiceShard> shards) {

@@ -17,7 +17,12 @@ struct SearchedService {
   std::string command;
 };
 
-/// `paths` says where each finding was saved, and is empty if they were not saved.
+/// One for each of `found.findings`. `paths` says where each was saved, and is empty if they were
+/// not.
+std::vector<VerifyDocument::Finding> findings_of(const SearchedService& service,
+                                                 const studies::ServiceResult& found,
+                                                 const std::vector<std::string>& paths);
+/// Findings with one cause are listed under the first of them.
 VerifyDocument document_of(const SearchedService& service, const studies::ServiceResult& found,
                            const std::vector<std::string>& paths);
 

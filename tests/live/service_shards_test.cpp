@@ -65,6 +65,19 @@ TEST_F(ServiceShards, TheSameFindingOfTwoIsToldOnce) {
   EXPECT_THAT(merged().result.violations, ElementsAre(Violation::stall));
 }
 
+TEST_F(ServiceShards, OneMistakeOnOneLineIsOneFinding) {
+  reports::VerifyDocument::Finding finding{
+      .line = 42, .file = "Listener.java", .fix = studies::Fix{"Add a key."}};
+  shards[0].findings = {{"crash", finding}, {"failed call", finding}};
+  finding.line = 43;
+  shards[1].findings = {{"rewind", finding}};
+  ASSERT_EQ(merged().findings.size(), 2U);
+  EXPECT_EQ(merged().findings[0].other_ways.size(), 1U);
+
+  shards[0].findings[1].second.fix->evidence = "This alone is not enough.";
+  EXPECT_EQ(merged().findings.size(), 3U);
+}
+
 TEST_F(ServiceShards, OfDifferentCodeAreRefused) {
   shards[1].code["pay.jar"] = "2";
   EXPECT_THAT([this] { merged(); },
