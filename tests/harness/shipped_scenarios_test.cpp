@@ -42,26 +42,27 @@ TEST(ShippedScenarios, EveryFileInTheFolderIsBuiltInAndDescribed) {
 }
 
 // The files' own expectations are for a gateway charge. Here a letter stands for each strategy in
-// the catalogue's order: Double charge, Lost order, Stall, or "." for safe.
+// the catalogue's order, and then for safe-gateway-charge and safe-database-charge: Double charge,
+// Lost order, Stall, or "." for safe.
 TEST(ShippedScenarios, GiveTheReasonedVerdictsWithADatabaseCharge) {
   const std::map<std::string, std::string> expected{
-      {"baseline", "................"},
-      {"scale-out-before-commit", "D........D......"},
-      {"scale-out-with-defaults", "................"},
+      {"baseline", ".................."},
+      {"scale-out-before-commit", "D........D........"},
+      {"scale-out-with-defaults", ".................."},
       // A key that is written outside the charge's transaction outlives its rollback.
-      {"crash-after-charge", "D.L....LLD.D.DD."},
-      {"crash-before-charge", "..LLLLLLL......."},
-      {"commit-timeout", "D........D......"},
+      {"crash-after-charge", "D.L....LLD.D.DD.D."},
+      {"crash-before-charge", "..LLLLLLL........."},
+      {"commit-timeout", "D........D........"},
       // Without the gateway's key, a PENDING row keeps nobody out.
-      {"slow-batch", "D........D.D.D.."},
-      {"zombie-consumer", "D........D.D.D.."},
-      {"gateway-timeout", "D.LD.DD..D.D.DD."},
-      {"redis-outage", "D..LL.D..D...L.."},
-      {"redis-data-loss", "D..DDDD..D...D.."},
-      {"ttl-expiry", "D..DDDD..D...D.."},
-      {"manual-replay", "D...D....D......"},
-      {"producer-resend", "D.D.D....D......"},
-      {"poison-pill", "SSSSSSSSSSSSSSSS"},
+      {"slow-batch", "D........D.D.D..D."},
+      {"zombie-consumer", "D........D.D.D..D."},
+      {"gateway-timeout", "D.LD.DD..D.D.DD.D."},
+      {"redis-outage", "D..LL.D..D...L...."},
+      {"redis-data-loss", "D..DDDD..D...D...."},
+      {"ttl-expiry", "D..DDDD..D...D...."},
+      {"manual-replay", "D...D....D........"},
+      {"producer-resend", "D.D.D....D........"},
+      {"poison-pill", "SSSSSSSSSSSSSSSSSS"},
   };
   const auto comparison = nlohmann::json::parse(
       idemsim({"compare", "--set", "charge=database", "--format", "json"}).out);
