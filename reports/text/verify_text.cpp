@@ -183,8 +183,8 @@ std::string fix_text(const studies::Fix& fix) {
   };
   return hanging("Fix: ", fix_sentence(fix)) +
          code("The change to the handler", diff_to_show(fix)) +
-         code("In your application", fix.java) + code("At the end of the handler", fix.lua) + "  " +
-         fix.command + "\n";
+         code("In your application", fix.java) + code("At the end of the handler", fix.lua) +
+         (fix.diff.empty() ? "" : "  Make the change, and then run:\n") + "  " + fix.command + "\n";
 }
 
 std::vector<std::string> notes_on(const studies::Verification& result) {

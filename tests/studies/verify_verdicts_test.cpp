@@ -201,12 +201,14 @@ TEST_F(Verdicts, AnHttpClientsOwnRetryIsTriedUnlessItIsRuledOut) {
 TEST_F(Verdicts, TheFirstAttemptWithAJsonDeserializerGetsItsFindingsAndAFix) {
   const std::string handler = folder / "mine.lua";
   idemsim({"new", handler});
-  const Output output = idemsim({"verify", handler, "--config", sample("json-deserializer.yml"),
-                                 "--faults", "crash", "--max-duration", "10s"});
+  const Output output =
+      idemsim({"verify", handler, "--config", sample("json-deserializer.yml"), "--faults", "crash",
+               "--max-duration", "10s", "--save", folder / "found"});
   EXPECT_EQ(output.code, 1) << output.err;
   for (const char* part : {"double-charge, caused by the handler", "stall, caused by the settings",
-                           "ErrorHandlingDeserializer", "Follow the shipped handler"})
+                           "ErrorHandlingDeserializer", "Make the change, and then run:"})
     EXPECT_TRUE(has(output.out, part));
+  write("mine.lua", contents_of(folder / "found/mine-fixed.lua"));
   const std::size_t last_command = output.out.rfind("idemsim verify");
   EXPECT_EQ(replay(output.out.substr(last_command, output.out.size() - last_command - 1)).code, 0);
 }
