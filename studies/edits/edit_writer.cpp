@@ -29,10 +29,12 @@ std::vector<EditWriter::Span> EditWriter::with_the_functions_used(Span span) con
   std::vector<Span> used{span};
   for (std::size_t next = 0; next < used.size(); ++next) {
     for (const Statement& statement : statements) {
-      // The name is the second token of `function f` and `local f = function`, or else the third.
       const std::size_t first = statement.span.first;
-      const std::size_t name = text_at(first + 1) == "function" ? first + 2 : first + 1;
-      const bool defines_one = text_at(name - 1) == "function" || text_at(name + 2) == "function";
+      std::size_t name = first;
+      while (text_at(name) == "local" || text_at(name) == "function") ++name;
+      // At the top level, any assignment may hold a function, or a table of them.
+      const bool defines_one = text_at(name - 1) == "function" || text_at(name + 2) == "function" ||
+                               (statement.block == 0 && !statement.values.empty());
       if (!defines_one || std::ranges::count(used, statement.span) > 0) continue;
       for (std::size_t token = used[next].first; token <= used[next].last; ++token) {
         if (text_at(token) != text_at(name) || text_at(token - 1) == "." ||

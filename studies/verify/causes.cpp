@@ -74,7 +74,7 @@ class CauseFinder {
     for (std::size_t later = number + 1; later < findings_.size(); ++later) {
       VerifyFinding& other = findings_[later];
       if (may_join(other, finding) &&
-          tester_for(finding).play(failing_run_of(other), *mended) == EditTester::Outcome::removed)
+          tester_for(finding).play(failing_run_of(other), *mended) <= EditTester::Outcome::excused)
         other.same_cause_as = number;
     }
   }
@@ -122,6 +122,7 @@ class CauseFinder {
     const EditedSource source(tester.original().program->source);
     std::vector<Edit> untried = tester.edits_within(failing, tester.original());
     std::optional<harness::Strategy> mended;
+    EditTester::Outcome outcome{};
     // Returns the first of the chosen edits that removes the failure, and discards those before it.
     const auto first_that_helps = [&](const auto& is_chosen) -> std::optional<Edit> {
       for (auto edit = untried.begin(); edit != untried.end() && tester.has_budget_left();) {
@@ -130,15 +131,19 @@ class CauseFinder {
           continue;
         }
         mended = tester.compile(source.with(edit->replacements).text());
-        if (mended && tester.play(failing, *mended) == EditTester::Outcome::removed &&
-            tester.keeps_its_writes(failing, *mended))
+        outcome = mended ? tester.play(failing, *mended) : EditTester::Outcome::remains;
+        if (outcome <= EditTester::Outcome::excused && tester.keeps_its_writes(failing, *mended))
           return *edit;
         edit = untried.erase(edit);
       }
       return std::nullopt;
     };
-    const auto test_in_words = [](const Edit& edit) {
-      return fmt::format("This run no longer fails if you {}, at line {}.", edit.advice, edit.line);
+    const auto test_in_words = [&outcome](const Edit& edit) {
+      return fmt::format("{} if you {}, at line {}.",
+                         outcome == EditTester::Outcome::removed
+                             ? "This run no longer fails"
+                             : "Only the settings or a limit make this run fail",
+                         edit.advice, edit.line);
     };
 
     for (const HarmfulCall& harm : harms) {
@@ -178,12 +183,12 @@ class CauseFinder {
         const harness::RunResult run =
             executor_.play(changed, {.skip_repeats_with_exact_steps = changed.script.size()})
                 .result;
-        if (was_cut_short(run.ending) || run.find(finding.violation) != nullptr) continue;
+        if (was_cut_short(run.ending) || !run.findings.empty() || !run.unfired.empty()) continue;
       } catch (const InputError& /*does_not_fit_the_other_settings*/) {
         continue;
       }
       finding.reason = fmt::format("This run no longer fails if you {} ({}).", change.advice,
-                                   change.settings.front());
+                                   fmt::join(change.settings, ", "));
       return;
     }
   }

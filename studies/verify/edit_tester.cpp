@@ -85,7 +85,8 @@ EditTester::Outcome EditTester::play(const FailingRun& failing, const harness::S
     }
     if (violations.any() && is_the_handlers_fault(scenario, run, violations))
       return Outcome::remains;
-    return run.unfired.empty() ? Outcome::removed : Outcome::sidestepped;
+    if (!run.unfired.empty()) return Outcome::sidestepped;
+    return violations.any() ? Outcome::excused : Outcome::removed;
   } catch (const InputError& /*a_lua_error*/) {
     return Outcome::remains;
   }
@@ -108,30 +109,40 @@ bool EditTester::is_the_handlers_fault(const harness::Scenario& scenario,
                              });
 }
 
-std::optional<std::set<std::string>> EditTester::writes_in(const harness::Scenario& scenario) {
-  std::set<std::string> writes;
-  const auto note = [&writes](const Trace::Entry& entry) {
+EditTester::Writes EditTester::writes_in(const harness::Scenario& scenario) {
+  // A key in Redis is mostly a cache or a lock, and may go, unless an invariant could be about it.
+  const bool redis_counts = original_.program->has_invariants;
+  Writes writes;
+  const auto note = [&](const Trace::Entry& entry) {
+    const std::string& its_table = entry.data.table;
+    if (const auto* stored = get_if<event::Stored>(&entry.event);
+        stored != nullptr && entry.data.written) {
+      if (!its_table.empty()) writes.all.insert("committed " + its_table);
+      if (its_table.empty() && redis_counts)
+        writes.all.insert(fmt::format("{}", index(stored->operation)));
+    }
     const auto* call = get_if<event::CallEnded>(&entry.event);
-    if (call == nullptr || call->found != event::CallEnded::Found::done ||
-        entry.data.table.empty() || call->operation == Operation::db_delete)
+    if (call == nullptr || call->found != event::CallEnded::Found::done || its_table.empty() ||
+        call->operation == Operation::db_delete)
       return;
-    const std::string statement = fmt::format("{} {}", index(call->operation), entry.data.table);
-    writes.insert(statement);
+    const std::string statement = fmt::format("{} {}", index(call->operation), its_table);
+    writes.all.insert(statement);
     const Row written = entry.data.written.value_or(Row());
     for (const auto& [name, value] : written.fields())
-      writes.insert(fmt::format("{} {}", statement, name));
+      writes.all.insert(fmt::format("{} {}", statement, name));
   };
-  return result_of(scenario, {note}).findings.empty() ? std::optional(writes) : std::nullopt;
+  writes.has_a_violation = !result_of(scenario, {note}).findings.empty();
+  return writes;
 }
 
 bool EditTester::keeps_its_writes(const FailingRun& failing, const harness::Strategy& handler) {
   harness::Scenario calm = with(original_, failing.scenario);
   calm.script.clear();
   const auto keeps_them_in = [&](const harness::Scenario& scenario) {
-    const auto before = writes_in(scenario);
-    if (!before) return true;
-    const auto after = writes_in(with(handler, scenario));
-    return after && std::ranges::includes(*after, *before);
+    const Writes before = writes_in(scenario);
+    const Writes after = writes_in(with(handler, scenario));
+    return (before.has_a_violation || !after.has_a_violation) &&
+           std::ranges::includes(after.all, before.all);
   };
   try {
     return keeps_them_in(one_order_) && keeps_them_in(calm);

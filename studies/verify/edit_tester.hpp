@@ -35,7 +35,10 @@ class EditTester {
   enum class Outcome : std::uint8_t {
     /// The failure is gone, and nothing else goes wrong in its place.
     removed,
-    /// The same, but a fault waits for a call that is no longer made, so the run proves little.
+    /// The run still fails, but now because of the settings or a limit.
+    excused,
+    /// It does not fail, but a fault waits for a call that is no longer made, so the run proves
+    /// little.
     sidestepped,
     remains,
   };
@@ -49,8 +52,11 @@ class EditTester {
   harness::Scenario with(const harness::Strategy& handler, harness::Scenario scenario) const;
   harness::RunResult result_of(const harness::Scenario& scenario,
                                const harness::RunOptions& options = {}, bool record_lines = false);
-  /// Empty if the run has a violation.
-  std::optional<std::set<std::string>> writes_in(const harness::Scenario& scenario);
+  struct Writes {
+    std::set<std::string> all;
+    bool has_a_violation = false;
+  };
+  Writes writes_in(const harness::Scenario& scenario);
   bool is_the_handlers_fault(const harness::Scenario& scenario, const harness::RunResult& run,
                              harness::ViolationSet violations);
 

@@ -1,6 +1,7 @@
 // The line and the cause that a finding of `verify` names, and the fix that it offers as a diff.
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim.hpp>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "tests/support/command_line.hpp"
@@ -102,6 +103,33 @@ TEST_F(VerifyCauses, NoFixPassesByLeavingOutTheRowThatAnInvariantCounts) {
   const Verification result = verified(request);
   ASSERT_EQ(result.verdict, Verdict::violated);
   EXPECT_FALSE(result.findings.front().fix) << result.findings.front().fix->diff;
+}
+
+TEST_F(VerifyCauses, NoFixDropsAWriteOrChangesTheCheckEvenIfTheHandlerFailsWithNoFault) {
+  for (const auto& [write_points, read_points] :
+       {std::pair(R"(db.add("points", "all", "n", 2))",
+                  R"((db.select("points", "all") or {n = 0}).n)"),
+        std::pair(R"(redis.incr("points") redis.incr("points"))",
+                  R"(tonumber(redis.get("points") or 0))")}) {
+    VerifyRequest request = request_for(write("mine.lua", fmt::format(R"(checks = {{}}
+        checks.too_many = function(orders) return {} >= 2 * #orders end
+        function handle(record)
+          local tx = db.begin()
+          if not tx:insert_if_absent("inbox", record.order_id) then return end
+          charge(record, tx)
+          tx:commit()
+          {}
+        end
+        invariant("few points", function(orders) return not checks.too_many(orders) end))",
+                                                                      read_points, write_points)),
+                                        {"charge=database"});
+    request.max_faults = 0;
+    request.find_fixes = true;
+    const std::optional<studies::Fix> fix = verified(request).findings.at(0).fix;
+    const std::string source = fix ? fix->source : "";
+    EXPECT_THAT(source, testing::AnyOf("", testing::AllOf(HasSubstr(">= 2 * #orders"),
+                                                          HasSubstr("redis.incr("))));
+  }
 }
 
 TEST_F(VerifyCauses, TwoBugsStayTwoFindings) {
