@@ -72,7 +72,7 @@ class RecoverySearch {
             .play_and_count(has_children ? options_for_branching(last) : PlayOptions());
     if (!run) return;
     if (script.faults.size() > 1) events_ += run->result.events;
-    if (!has_children || !run->result.findings.empty()) return;
+    if (!has_children || round_.stops_after(run->result)) return;
     bool has_led_to_something_new = false;
     for (std::span points(run->points); !points.empty(); points = points.subspan(1)) {
       const std::uint64_t situation = situation_at(points);

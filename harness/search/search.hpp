@@ -102,6 +102,8 @@ struct SearchControl {
   /// If set, runs record their behaviour. A failing run for which this returns true is not played
   /// again in full, so `on_run` may then get one whose retries were skipped.
   std::function<bool(const Scenario&, const RunResult&)> is_a_known_failure;
+  /// A guided search adds no fault to a script that fails already, unless this is set.
+  bool goes_on_after_a_failure = false;
 };
 
 /// The totals of a number of runs.

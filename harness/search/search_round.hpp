@@ -35,6 +35,10 @@ class SearchRound {
   void count_run(const Scenario& scenario, const std::vector<std::size_t>& kinds,
                  const RunResult& run, Coverage& coverage) const;
 
+  /// Whether a guided search leaves this run's script without further faults.
+  bool stops_after(const RunResult& run) const {
+    return !run.findings.empty() && !control.goes_on_after_a_failure;
+  }
   /// Whether a failure is simpler than any of its kind in `result`. Call it only in `take_unit`,
   /// or during a confirmation.
   bool would_be_simplest(Violation violation, const Complexity& complexity) const;

@@ -70,7 +70,7 @@ class WorkloadTrial {
         player_.play_and_count(has_children ? options_for_branching(after) : PlayOptions());
     if (!run) return false;
     bool is_new = seen_.add(run->result);
-    if (!has_children || !run->result.findings.empty() || run->points.empty()) return is_new;
+    if (!has_children || round_.stops_after(run->result) || run->points.empty()) return is_new;
 
     std::uint64_t children = faults == 0 ? 3 : seen_.draws.below(2);
     if (is_new) children += faults == 0 ? 5 : 2;

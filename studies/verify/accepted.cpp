@@ -84,8 +84,9 @@ bool is_among(std::span<const AcceptedFailure> accepted, const Signature& signat
     const bool is_easier =
         complexity.steps < known.complexity.steps ||
         2 * complexity.total_duration + std::chrono::minutes(1) < known.complexity.total_duration;
-    return !is_easier &&
-           are_one_finding(signature, {known.violation, known.diagnosis, known.cause});
+    return !is_easier && signature.diagnosis.application == known.diagnosis.application &&
+           are_one_finding(signature,
+                           {known.violation, known.diagnosis, known.cause, signature.is_accepted});
   });
 }
 

@@ -113,7 +113,9 @@ bool bypasses_the_handler(harness::Diagnosis::Kind kind) {
 
 // The settings are one place, whichever line of the handler they happen to strike.
 bool are_one_finding(const Signature& one, const Signature& other) {
-  if (one.violation != other.violation || one.cause != other.cause) return false;
+  if (one.violation != other.violation || one.cause != other.cause ||
+      one.is_accepted != other.is_accepted)
+    return false;
   return one.cause != Cause::settings ? one.diagnosis == other.diagnosis
                                       : one.diagnosis.kind == other.diagnosis.kind &&
                                             one.diagnosis.subject == other.diagnosis.subject;

@@ -17,6 +17,8 @@ struct Signature {
   Violation violation{};
   harness::Diagnosis diagnosis;
   Cause cause{};
+  /// An accepted failure must not stand for one that is not, however alike they are.
+  bool is_accepted = false;
 
   friend bool operator==(const Signature&, const Signature&) = default;
 };

@@ -23,6 +23,7 @@ using Failure = VerifyUnit::Failure;
 // Whether `failure` says nothing that `other` does not.
 bool is_implied_by(const Failure& other, const Failure& failure) {
   const Signature& signature = failure.signature;
+  if (other.signature.is_accepted && !signature.is_accepted) return false;
   if (signature.cause == Cause::settings && other.signature.cause == Cause::handler &&
       signature.diagnosis.kind != harness::Diagnosis::Kind::skipped_by_error_handler)
     return signature.violation == other.signature.violation &&

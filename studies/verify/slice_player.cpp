@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "harness/format/scenario/scenario_writer.hpp"
+#include "studies/verify/accepted.hpp"
 
 namespace idemsim::studies {
 namespace {
@@ -38,8 +39,9 @@ harness::FaultSet kinds_played_in(const harness::Scenario& world, const harness:
 // Sees every run of one slice.
 class RunCollector {
  public:
-  RunCollector(const WorldSearch& search, Classifier& classifier)
-      : search_(search), classifier_(classifier) {}
+  RunCollector(const WorldSearch& search, std::span<const AcceptedFailure> accepted,
+               Classifier& classifier)
+      : search_(search), accepted_(accepted), classifier_(classifier) {}
 
   void add(const harness::Scenario& scenario, const harness::RunResult& run) {
     unit_.add_lines(run.lines_reached);
@@ -73,7 +75,7 @@ class RunCollector {
     } catch (const harness::OutOfTime&) {
       return false;
     }
-    known_.add(scenario, run, KnownFailures::Scope::any_faults);
+    if (accepted_.empty()) known_.add(scenario, run, KnownFailures::Scope::any_faults);
     return true;
   }
 
@@ -128,6 +130,8 @@ class RunCollector {
     std::optional<Scope> scope = Scope::any_faults;
     for (const DiagnosedFailure& failure : classifier_.diagnose(scenario, run)) {
       const Signature signature = keep(failure, scenario, run);
+      // Whether a later run is accepted too depends on the lengths of its faults.
+      if (signature.is_accepted) scope.reset();
       if (!scope || is_settled(signature)) continue;
       scope = Scope::the_same_faults_at_greater_lengths;
       if (signature.cause != Cause::limit) scope.reset();
@@ -143,7 +147,8 @@ class RunCollector {
     for (const Simplest& known : simplest_) {
       const Signature& signature = known.signature;
       if (signature.violation == failure.violation && signature.diagnosis == failure.diagnosis &&
-          known.complexity <= complexity && is_settled(signature))
+          known.complexity <= complexity && is_settled(signature) &&
+          (!signature.is_accepted || is_among(accepted_, signature, complexity)))
         return &signature;
     }
     return nullptr;
@@ -153,8 +158,10 @@ class RunCollector {
                  const harness::RunResult& run) {
     if (const Signature* settled = settled_as(failure, scenario)) return *settled;
     const harness::Complexity complexity = complexity_with_span(scenario);
-    const Signature signature{failure.violation, failure.diagnosis,
-                              classifier_.cause_of(failure, scenario, run)};
+    Signature signature{failure.violation, failure.diagnosis,
+                        classifier_.cause_of(failure, scenario, run)};
+    signature.is_accepted =
+        signature.cause != Cause::limit && is_among(accepted_, signature, complexity);
     const auto known = std::ranges::find(simplest_, signature, &Simplest::signature);
     if (known == simplest_.end()) {
       simplest_.push_back({signature, complexity, scenario, failure.order});
@@ -165,6 +172,7 @@ class RunCollector {
   }
 
   const WorldSearch& search_;
+  std::span<const AcceptedFailure> accepted_;
   Classifier& classifier_;
   VerifyUnit unit_;
   std::vector<Simplest> simplest_;
@@ -173,18 +181,20 @@ class RunCollector {
 
 }  // namespace
 
-VerifyUnit play_slice(const WorldSearch& search, std::uint32_t slice, Classifier& classifier,
+VerifyUnit play_slice(const WorldSearch& search, std::uint32_t slice,
+                      std::span<const AcceptedFailure> accepted, Classifier& classifier,
                       const VerifyControl& control) {
   if (control.interrupted && control.interrupted()) return {.interrupted = true};
   harness::SearchPlan plan = search.plan;
   plan.slice = slice;
-  RunCollector collector(search, classifier);
+  RunCollector collector(search, accepted, classifier);
   const harness::SearchResult result =
       harness::search(search.world.scenario, plan,
                       {.interrupted = control.interrupted,
                        .on_run = std::bind_front(&RunCollector::add, &collector),
                        .record_lines = true,
-                       .is_a_known_failure = std::bind_front(&RunCollector::is_known, &collector)});
+                       .is_a_known_failure = std::bind_front(&RunCollector::is_known, &collector),
+                       .goes_on_after_a_failure = !accepted.empty()});
   return std::move(collector).finish(result, slice);
 }
 

@@ -7,7 +7,8 @@
 
 namespace idemsim::studies {
 
-VerifyUnit play_slice(const WorldSearch& search, std::uint32_t slice, Classifier& classifier,
+VerifyUnit play_slice(const WorldSearch& search, std::uint32_t slice,
+                      std::span<const AcceptedFailure> accepted, Classifier& classifier,
                       const VerifyControl& control);
 
 }  // namespace idemsim::studies

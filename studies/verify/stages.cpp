@@ -62,7 +62,7 @@ class Stages {
     // Once one fault has shown a bug in the handler, further runs mostly find more ways to it.
     // A Lua error may be only a slip in the description.
     const auto is_a_bug_of_the_listener = [](const VerifyUnit::Failure& failure) {
-      return failure.signature.cause == Cause::handler && !failure.is_accepted &&
+      return failure.signature.cause == Cause::handler && !failure.signature.is_accepted &&
              failure.signature.violation != Violation::lua_error;
     };
     if (std::ranges::any_of(found().failures, is_a_bug_of_the_listener)) {

@@ -157,7 +157,10 @@ Verification verify_with_the_known_outputs(const Subject& subject, VerifyControl
   done.generated = runs_guided_by(harness::Method::generated_workloads, searched);
   done.assumptions = assumptions_of(done, subject, total.usage);
 
-  done.decide(total.faults_fired > 0 || request.max_faults == 0U);
+  const bool did_what_was_asked = total.faults_fired > 0 || request.max_faults == 0U;
+  if (done.is_accepted && !did_what_was_asked)
+    done.not_covered.emplace_back("the chosen faults, which had nothing to strike");
+  done.decide(did_what_was_asked);
   if (done.verdict == Verdict::safe && request.max_faults != 0U)
     add_dependencies(subject, control, done);
   done.summary = summary_of(done, subject);

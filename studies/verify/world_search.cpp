@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "base/work_units.hpp"
-#include "studies/verify/accepted.hpp"
 #include "studies/verify/slice_player.hpp"
 
 namespace idemsim::studies {
@@ -24,7 +23,7 @@ Duration length_of(const harness::Step& step) {
 
 bool VerifyUnit::is_violated() const {
   return std::ranges::any_of(failures, [](const Failure& failure) {
-    return failure.signature.cause != Cause::limit && !failure.is_accepted;
+    return failure.signature.cause != Cause::limit && !failure.signature.is_accepted;
   });
 }
 
@@ -98,14 +97,13 @@ WorldsResult search_worlds(const Subject& subject, std::span<const WorldSearch> 
       work, [&] { return Classifier(reference, control.out_of_time); },
       [&](Classifier& classifier, std::uint64_t number, Attempt /*attempt*/) {
         const Slice& slice = slices[number];
-        return play_slice(searches[slice.search], slice.number, classifier, control);
+        return play_slice(searches[slice.search], slice.number, subject.request().accepted,
+                          classifier, control);
       },
       [&](std::uint64_t number, VerifyUnit unit) {
-        for (VerifyUnit::Failure& failure : unit.failures) {
-          failure.is_accepted =
-              is_among(subject.request().accepted, failure.signature, failure.complexity);
-          const auto& [violation, diagnosis, cause] = failure.signature;
-          if (control.on_violation && cause != Cause::limit && !failure.is_accepted)
+        for (const VerifyUnit::Failure& failure : unit.failures) {
+          const auto& [violation, diagnosis, cause, is_accepted] = failure.signature;
+          if (control.on_violation && cause != Cause::limit && !is_accepted)
             control.on_violation(violation, cause == Cause::handler ? diagnosis.line : 0);
         }
         result.total.merge(unit);

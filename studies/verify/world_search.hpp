@@ -28,7 +28,6 @@ struct VerifyUnit {
     std::optional<PaymentId> order;
     /// As `WorldSearch::premise`.
     std::string premise;
-    bool is_accepted = false;
   };
 
   std::uint64_t runs = 0;

@@ -61,6 +61,28 @@ TEST_F(Accept, FailsForAnotherBug) {
   EXPECT_THAT(output.out, HasSubstr("1. lost-order, caused"));
 }
 
+// Its third delivery has another key, which takes two crashes of a few seconds.
+TEST_F(Accept, OneLongFaultHidesNoPairOfShortOnesAndNeitherDoesAFailureWithNoFault) {
+  for (const std::string invariant : {"", R"(invariant("never", function() return false end))"}) {
+    std::filesystem::remove_all(folder / "known");
+    const auto with_key = [&invariant](std::string_view key) {
+      return boost::replace_first_copy(
+                 std::string(handler), "return record.order_id",
+                 R"(local n = redis.incr(record.order_id) return record.order_id .. )" +
+                     std::string(key)) +
+             invariant;
+    };
+    const auto verify_fully = [this](const std::string& source, const char* flag) {
+      return idemsim({"verify", write("mine.lua", source), "--faults", "crash", "--no-fixes", flag,
+                      folder / "known"});
+    };
+    ASSERT_EQ(verify_fully(with_key(R"("")"), "--save").code, 1);
+    EXPECT_EQ(verify_fully(with_key(R"("")"), "--accept").code, 0) << invariant;
+    EXPECT_EQ(verify_fully(with_key(R"((n == 3 and "again" or ""))"), "--accept").code, 1)
+        << invariant;
+  }
+}
+
 TEST_F(Accept, AFindingOfAnotherHandlerAcceptsNothing) {
   const Output output = verify(std::string(handler), {"--accept", folder / "known"}, "other.lua");
   EXPECT_EQ(output.code, 1);
