@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <regex>
 
 #include "live/servers/child_process.hpp"
 #include "live/traffic/call.hpp"
@@ -13,13 +14,23 @@ namespace {
 // level and the message.
 std::string without_log_prefix(std::string line) {
   for (std::size_t end = 0; (end = line.find(' ')) != std::string::npos; line.erase(0, end + 1)) {
-    const bool is_a_time =
-        line.find_first_not_of("0123456789-/:.,+TZ[]") == end && line.find_first_of("-/:") < end;
+    const bool is_a_time = line.find_first_not_of("0123456789-/:.,+TZ[]") == end &&
+                           line.find_first_of("-/:") + 1 < end &&
+                           line.find_first_of("-/:") != std::string::npos;
     if (end > 0 && !is_a_time) break;
   }
   const std::size_t message = line.find(" : ", line.find(" --- ["));
   return message == std::string::npos ? line
                                       : line.substr(0, line.find(' ')) + line.substr(message + 2);
+}
+
+// A story goes into reports and pull requests, and the service has its real passwords.
+std::string without_secrets(const std::string& line) {
+  static const std::regex named(
+      R"re(((?:authorization|password|passwd|secret|token|credential|api[-_]?key)\w*["']?\s*[:=]\s*["']?(?:(?:bearer|basic)\s+)?|bearer\s+|://[^/:\s]*:(?=[^/\s]*@)|\b[sr]k_(?:live|test)_)[^\s"',;&@]+)re",
+      std::regex::icase);
+  constexpr std::size_t most_bytes = 1'000;
+  return std::regex_replace(line.substr(0, most_bytes), named, "$1***");
 }
 
 }  // namespace
@@ -52,7 +63,7 @@ std::vector<ServiceLog::Line> ServiceLog::new_lines(const std::set<PaymentId>& o
         return orders.contains(match.order);
       });
       if (own == named.end()) continue;
-      std::string message = excerpt_of(without_log_prefix(message_in(text)), 200);
+      std::string message = excerpt_of(without_secrets(without_log_prefix(message_in(text))), 200);
       if (++lines_of_each_kind_[{own->order, without_ids(message)}] > 2) continue;
       --lines_left_;
       lines.push_back({host, own->order, std::move(message)});

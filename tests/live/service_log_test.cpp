@@ -38,6 +38,11 @@ TEST_F(LinesOfAnOrder, AreNewWholeAndWithoutTheirPrefixAndALoopGivesOnlyTwo) {
   EXPECT_THAT(after_logging(" \x1b[31mdone\a\n"), ElementsAre(R"(730000001 is done\x07)"));
   EXPECT_THAT(after_logging("try 1 of 730000001\ntry 2 of 730000001\ntry 3 of 730000001\n"),
               ElementsAre("try 1 of 730000001", "try 2 of 730000001"));
+  EXPECT_THAT(
+      after_logging("730000001: Authorization: Bearer abc, \"apiKey\": \"d\", redis://u:e@host:1 "
+                    "sk_live_f\n"),
+      ElementsAre(
+          R"(730000001: Authorization: Bearer ***, "apiKey": "***", redis://u:***@host:1 sk_live_***)"));
 }
 
 }  // namespace
