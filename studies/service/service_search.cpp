@@ -52,9 +52,9 @@ class ServiceSearch final : public Planner<PlannedCase, CaseSummary> {
       coverage_.interrupted = true;
     }
     finish_the_result();
-    if (journal_ != nullptr && !coverage_.interrupted) journal_->record(key_for("finished"), {});
     Explainer explainer(request_, baseline_.platform, executor_, coverage_.interrupted);
     for (ServiceFinding& finding : result_.findings) explainer.explain(finding);
+    if (journal_ != nullptr && !coverage_.interrupted) journal_->record(key_for("finished"), {});
   }
 
   std::optional<PlannedCase> next() override {
