@@ -62,9 +62,14 @@ void write_unless_it_exists(const std::filesystem::path& path, std::string_view 
 }  // namespace
 
 void add_start_up_scripts(const std::filesystem::path& folder, LaunchOptions& launch) {
-  write_unless_it_exists(folder / "sitecustomize.py", python_start_up_module);
-  std::string& path = launch.variables["PYTHONPATH"];
-  path.insert(0, folder.string() + (path.empty() ? "" : ":"));
+  // A launcher in between may set these variables only if they are unset, and would then not.
+  const std::string program = std::filesystem::path(launch.command.front()).filename();
+  if (program.starts_with("python")) {
+    write_unless_it_exists(folder / "sitecustomize.py", python_start_up_module);
+    std::string& path = launch.variables["PYTHONPATH"];
+    path.insert(0, folder.string() + (path.empty() ? "" : ":"));
+  }
+  if (program != "node" && program != "nodejs") return;
 
   // Under its permission model, Node could not read the script, and would not start.
   const auto restricts_node = [](const std::string& options) {
