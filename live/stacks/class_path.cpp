@@ -105,7 +105,8 @@ void ClassPath::set_the_main_class(std::string name) {
     return;
   const std::filesystem::path package = std::filesystem::path(name).parent_path();
   const std::filesystem::path parent = package.parent_path();
-  const bool is_the_parent_its_own = parent.has_parent_path() && parent.filename() != "github";
+  const bool is_the_parent_its_own = parent.has_parent_path() && parent.filename() != "github" &&
+                                     parent != "org/springframework" && parent != "org/apache";
   own_package_ = (is_the_parent_its_own ? parent : package).string() + "/";
 }
 
