@@ -49,8 +49,10 @@ Json result_of(const VerifyDocument::Finding& finding) {
   for (const std::string& way : other_ways_of(finding, 3)) paragraphs.push_back("Also: " + way);
   const std::string_view rule = harness::name_of(finding.violation);
   // A code host follows a finding from one commit to the next by this, so it has no line number.
-  const std::uint64_t fingerprint =
-      sim::key_of(sim::hash_text(rule), finding.cause, sim::hash_text(finding.code));
+  const std::uint64_t fingerprint = sim::key_of(
+      sim::hash_text(rule), finding.cause,
+      sim::hash_text(finding.file + finding.code +
+                     (finding.code.empty() && finding.fix ? finding.fix->description : "")));
   Json result{{"ruleId", rule},
               {"level", finding.is_accepted ? "note" : "error"},
               {"message", message_of(paragraphs)},
