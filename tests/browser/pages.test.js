@@ -68,7 +68,7 @@ test("a cell of the report opens a story that has an address", async () => {
     const story = page.locator("dialog");
     const state = () => story.locator("[data-part=state]").innerText();
     assert.equal(await hashOf(page), "#story=gateway/crash-after-charge/db-unique-key");
-    assert.match(await story.innerText(), /Cause: Because A died[^]*Fix: Under [^]*idemsim run crash-after-charge --strategy db-unique-key/);
+    assert.match(await story.innerText(), /Cause: The charge has no idempotency key[^]*Because A died[^]*Fix: Under [^]*idemsim run crash-after-charge --strategy db-unique-key/);
     assert.match(await state(), /0 charges/);
     await page.keyboard.press("ArrowRight");
     assert.match(await hashOf(page), /&step=2$/);
@@ -253,6 +253,7 @@ test("a verification shows what its JSON says, with a story for each finding", a
     const home = emptyFolder();
     const replays = commandsIn(paste(await page.locator("[data-part=command] code").first().innerText(), home));
     assert.equal(replays.filter((replay) => replay.startsWith("idemsim run")).length, json.findings.length);
+    writeFileSync(handler, json.findings[0].fix.source);
     for (const next of replays) assertSays(paste(next, home), next.startsWith("idemsim run") ? "VIOLATED" : "SAFE");
   }, [DESKTOP]);
 });
