@@ -134,6 +134,8 @@ Busy ClockFollower::look_at(pid_t id, Process& process, pid_t thread_id, Thread&
     thread.role = role_of_a_thread(name, kind == Kind::broker);
   }
   if (state == 'X') with_ended_threads_.insert(id);
+  // A process shows as a zombie a moment before it wakes its parent.
+  if (state == 'Z' && !std::exchange(thread.was_seen_as_a_zombie, true)) return Busy::running;
   if (state == 'R' || state == 'D' || state == 'X') return Busy::running;
   if (state != 'S' || thread.role != ThreadRole::ordinary) return Busy::no;
 

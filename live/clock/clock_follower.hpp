@@ -73,6 +73,7 @@ class ClockFollower {
     /// A thread begins with the name of the one that made it, so the role follows the latest name.
     std::string name;
     ThreadRole role = ThreadRole::ordinary;
+    bool was_seen_as_a_zombie = false;
   };
   struct Process {
     pid_t own_id;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <fstream>
 #include <functional>
+#include <ranges>
 
 #include <fmt/format.h>
 #include <sys/resource.h>
@@ -127,19 +128,28 @@ Busy MovedClock::look(bool ignores_running) {
     if (!may_run(follower) && follower->is_still_running()) return Busy::running;
   }
 
+  const auto look_at_each = [&](auto&& some) {
+    for (const auto& follower : some) {
+      const Busy busy = look_at(*follower, may_run(follower));
+      if (busy == Busy::waiting_in_real_time) real_wait_ = follower->real_wait;
+      if (busy != Busy::no) return busy;
+    }
+    return Busy::no;
+  };
   const pid_t newest = new_threads_.newest();
   adopt_new_threads(/*have_been_idle=*/false);
   const std::chrono::nanoseconds before = cpu_time_of_the_service();
-  for (const auto& follower : all) {
-    const Busy busy = look_at(*follower, may_run(follower));
-    if (busy == Busy::waiting_in_real_time) real_wait_ = follower->real_wait;
-    if (busy != Busy::no) return busy;
-  }
+  if (const Busy busy = look_at_each(all); busy != Busy::no) return busy;
   if (adopt_new_threads(/*have_been_idle=*/true)) return Busy::running;
-  // A process that was never listed may have woken a known thread before it ended.
-  const bool may_have_missed_one =
-      !ignores_running && new_threads_.newest() != newest && cpu_time_of_the_service() != before;
-  return may_have_missed_one ? Busy::running : Busy::no;
+  if (ignores_running || new_threads_.newest() == newest_when_last_idle_) return Busy::no;
+
+  // A short process that was never listed may have woken a known thread before it ended. Linux
+  // counts that thread's CPU time only when it waits again, so its state is read once more too.
+  if (const Busy busy = look_at_each(all | std::views::filter(is_the_service)); busy != Busy::no)
+    return busy;
+  if (new_threads_.newest() != newest && cpu_time_of_the_service() != before) return Busy::running;
+  newest_when_last_idle_ = newest;
+  return Busy::no;
 }
 
 std::chrono::nanoseconds MovedClock::cpu_time_of_the_service() {

@@ -67,6 +67,7 @@ class MovedClock {
   std::chrono::nanoseconds leapt_{};
   std::chrono::nanoseconds calendar_lead_{};
   NewThreads new_threads_;
+  pid_t newest_when_last_idle_ = 0;
   std::string real_wait_;
 };
 

@@ -34,6 +34,16 @@ pid_t NewThreads::newest() {
   return id_after(load.rfind(' '), load);
 }
 
+// A parent that /proc did not show yet at the last call may have started a child since. The child
+// can only be known as one of a command's if its parent is known first.
+bool NewThreads::add_the_owner_of(pid_t thread, std::vector<Owner>& owners) {
+  const Owner owner = owner_of(thread);
+  if (owner.process == 0) return false;
+  if (std::erase(not_found_, owner.parent) > 0) add_the_owner_of(owner.parent, owners);
+  if (std::ranges::count(owners, owner) == 0) owners.push_back(owner);
+  return true;
+}
+
 // The ids begin again at a low number when they run out, and after a long time they may have come
 // round to where they were.
 std::vector<NewThreads::Owner> NewThreads::take(bool have_been_idle) {
@@ -47,11 +57,7 @@ std::vector<NewThreads::Owner> NewThreads::take(bool have_been_idle) {
   last_take_ = now;
 
   std::vector<Owner> owners;
-  const auto look_up = [&owners](pid_t thread) {
-    const Owner owner = owner_of(thread);
-    if (owner.process != 0 && std::ranges::count(owners, owner) == 0) owners.push_back(owner);
-    return owner.process != 0;
-  };
+  const auto look_up = [&](pid_t thread) { return add_the_owner_of(thread, owners); };
   if (has_lost_track || (have_been_idle && must_read_all_again_)) {
     must_read_all_again_ = has_lost_track;
     not_found_.clear();

@@ -29,6 +29,9 @@ class NewThreads {
   std::vector<Owner> take(bool have_been_idle);
 
  private:
+  /// Returns false if there is no such thread.
+  bool add_the_owner_of(pid_t thread, std::vector<Owner>& owners);
+
   ProcFile load_{"/proc/loadavg"};
   pid_t taken_up_to_ = 0;
   Clock::time_point last_take_;
