@@ -21,6 +21,12 @@ using Candidate = Comparison::Candidate;
 
 bool passes(const Candidate& candidate) { return candidate.verified->verdict == Verdict::safe; }
 
+std::vector<Candidate> candidates_with_a_column(const Comparison& comparison, std::size_t charge) {
+  std::vector<Candidate> all = comparison.candidates(charge);
+  std::erase_if(all, [](const Candidate& candidate) { return !candidate.strategy; });
+  return all;
+}
+
 std::string costs_in_words(const Candidate& candidate) {
   const auto cost = [&candidate](std::string_view key) {
     return median_text(studies::figure(key), candidate.costs->spreads);
@@ -52,9 +58,11 @@ bool no_strategy_is_safe_in(const Comparison& comparison, std::size_t charge,
 // have other settings.
 std::string exceptions_in_words(const Comparison& comparison, std::size_t charge,
                                 const Candidate& candidate) {
+  if (!candidate.strategy) return "";
   std::map<std::string, std::vector<std::string_view>> exceptions;
   for (std::size_t scenario = 0; scenario < comparison.scenarios.size(); ++scenario) {
-    const studies::Outcome& outcome = comparison.cell(charge, scenario, candidate.strategy).outcome;
+    const studies::Outcome& outcome =
+        comparison.cell(charge, scenario, *candidate.strategy).outcome;
     if (outcome.verdict == Verdict::violated &&
         !no_strategy_is_safe_in(comparison, charge, scenario))
       exceptions[outcome_text(outcome)].emplace_back(comparison.scenarios[scenario].name);
@@ -85,7 +93,10 @@ std::string copy_command_of(const studies::VerifiedStrategy& verified) {
 Json candidate_view(const Comparison& comparison, std::size_t charge, const Candidate& candidate) {
   const studies::VerifiedStrategy& verified = *candidate.verified;
   return {{"name", verified.label.strategy},
-          {"description", comparison.strategies[candidate.strategy].description},
+          {"description",
+           candidate.strategy
+               ? comparison.strategies[*candidate.strategy].description
+               : std::string(studies::description_of_a_handler(verified.label.strategy))},
           {"verdict", encode(verified.verdict)},
           {"passes", passes(candidate)},
           {"summary", verified.summary},
@@ -120,14 +131,14 @@ Json fix_view(const Comparison& comparison, std::size_t charge, std::size_t scen
               std::size_t strategy) {
   const studies::TrialResult& cell = comparison.cell(charge, scenario, strategy);
   if (cell.outcome.verdict != Verdict::violated) return nullptr;
-  std::vector<Candidate> others = comparison.candidates(charge);
+  std::vector<Candidate> others = candidates_with_a_column(comparison, charge);
   // Parking the order is a fix only if nothing else is, since its money is then not collected.
   std::ranges::stable_partition(others, [&](const Candidate& other) {
-    return !comparison.cell(charge, scenario, other.strategy).outcome.parks;
+    return !comparison.cell(charge, scenario, *other.strategy).outcome.parks;
   });
   for (const Candidate& other : others) {
     if (!passes(other) && cell.fix) continue;
-    const studies::TrialResult& safe = comparison.cell(charge, scenario, other.strategy);
+    const studies::TrialResult& safe = comparison.cell(charge, scenario, *other.strategy);
     if (safe.outcome.verdict != Verdict::safe) continue;
     return {{"description",
              fmt::format(
@@ -141,8 +152,8 @@ Json fix_view(const Comparison& comparison, std::size_t charge, std::size_t scen
 }
 
 Json fix_of_crash_windows(const Comparison& comparison, std::size_t charge) {
-  for (const Candidate& other : comparison.candidates(charge)) {
-    const studies::CrashWindowMap& map = comparison.windows_of(charge, other.strategy);
+  for (const Candidate& other : candidates_with_a_column(comparison, charge)) {
+    const studies::CrashWindowMap& map = comparison.windows_of(charge, *other.strategy);
     if (map.outcome.verdict != Verdict::safe) continue;
     return {{"description",
              fmt::format("Under {} every cell of this table is safe. That strategy {} verify. {}",

@@ -85,6 +85,8 @@ Json charge_view(const Comparison& comparison, std::size_t charge, Json& stories
     view["totals"].push_back(comparison.safe_count(charge, strategy));
     view["costs"].push_back(cost_row(comparison.costs_of(charge, strategy), all_costs));
   }
+  if (!comparison.shipped_costs.empty())
+    view["costs"].push_back(cost_row(comparison.shipped_costs.at(charge), all_costs));
   return view;
 }
 

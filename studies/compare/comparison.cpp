@@ -4,7 +4,18 @@
 #include <tuple>
 #include <utility>
 
+#include "studies/verify/fixes.hpp"
+
 namespace idemsim::studies {
+
+std::string_view description_of_a_handler(std::string_view name) {
+  if (name == safe_handler_for(ChargeKind::gateway))
+    return "Writes a PENDING row, charges with the order id as the idempotency key, and parks an "
+           "order whose outcome it cannot learn";
+  if (name == safe_handler_for(ChargeKind::database))
+    return "Inserts an inbox row and the charge in one transaction";
+  return "A handler in Lua";
+}
 
 void Comparison::add(Section section, std::vector<TrialUnit> units) {
   if (section == Section::windows) {
@@ -63,10 +74,14 @@ std::vector<std::size_t> Comparison::best_strategies(std::size_t charge) const {
 std::vector<Comparison::Candidate> Comparison::candidates(std::size_t charge) const {
   std::vector<Candidate> all;
   if (verified.empty()) return all;
-  all.reserve(strategies.size());
+  all.reserve(strategies.size() + 1);
   for (std::size_t strategy = 0; strategy < strategies.size(); ++strategy) {
     all.push_back({&verified.at(charge * strategies.size() + strategy), &costs_of(charge, strategy),
                    strategy});
+  }
+  if (!shipped_costs.empty()) {
+    all.push_back(
+        {&verified.at(charges.size() * strategies.size() + charge), &shipped_costs.at(charge)});
   }
   std::ranges::sort(all, {}, [](const Candidate& candidate) {
     const bool passes = candidate.verified->verdict == Verdict::safe;
@@ -76,7 +91,7 @@ std::vector<Comparison::Candidate> Comparison::candidates(std::size_t charge) co
     return std::tuple(!passes, cost("cents_at_risk"),
                       passes ? candidate.verified->parked_by.size() : 0,
                       cost("peak_redis_bytes") > 0, cost("database_operations"),
-                      cost("latency_p50_ms"), candidate.strategy);
+                      cost("latency_p50_ms"), candidate.strategy.value_or(SIZE_MAX));
   });
   return all;
 }

@@ -64,6 +64,9 @@ struct ComparisonDetails {
   std::optional<OutageScenario> outage_scenario;
 };
 
+/// `name` is that of a shipped handler, or of a Lua file.
+std::string_view description_of_a_handler(std::string_view name);
+
 /// The parameters `charge`, `scenario` and `strategy` are indexes into the lists of those names.
 struct Comparison {
   /// The version of idemsim that made it.
@@ -84,15 +87,16 @@ struct Comparison {
   std::vector<TrialResult> outage;
   /// Empty in a result that was stored before reports ran `verify`.
   std::vector<VerifiedStrategy> verified;
-  /// Only in a result that was stored before the shipped handlers had columns. No report shows
-  /// these, nor the entries for those handlers at the end of `verified`.
+  /// A stored result may have the shipped handlers with no column. Their costs are then here, one
+  /// for each kind of charge, and their verdicts are at the end of `verified`.
   std::vector<TrialResult> shipped_costs;
 
   /// A strategy that `verify` has searched.
   struct Candidate {
     const VerifiedStrategy* verified;
     const TrialResult* costs;
-    std::size_t strategy;
+    /// Empty if it has no column.
+    std::optional<std::size_t> strategy;
   };
 
   void add(Section section, std::vector<TrialUnit> units);

@@ -6,6 +6,7 @@
 
 #include "harness/format/json/readers.hpp"
 #include "harness/format/scenario/parts.hpp"
+#include "studies/compare/comparison.hpp"
 #include "studies/verify/fixes.hpp"
 
 namespace idemsim::studies {
@@ -25,13 +26,7 @@ struct Column {
   const harness::config::Import* config = nullptr;
 
   std::string_view description() const {
-    if (built_in != nullptr) return built_in->summary;
-    if (choice.value.text == safe_handler_for(ChargeKind::gateway))
-      return "Writes a PENDING row, charges with the order id as the idempotency key, and parks an "
-             "order whose outcome it cannot learn";
-    if (choice.value.text == safe_handler_for(ChargeKind::database))
-      return "Inserts an inbox row and the charge in one transaction";
-    return "A handler in Lua";
+    return built_in != nullptr ? built_in->summary : description_of_a_handler(choice.value.text);
   }
 
   bool takes(std::string_view option) const {

@@ -92,6 +92,16 @@ TEST_F(Store, OpensVersionOne) {
   }
 }
 
+TEST_F(Store, AStoredComparisonKeepsItsShippedHandler) {
+  query(at("a.db"),
+        contents_of(IDEMSIM_SOURCE_DIR "/tests/cli/stores/version-1-shipped-handlers.sql"));
+  const std::string page = idemsim({"report", at("a.db"), "--format", "html"}).out;
+  const std::size_t handler = page.find("idemsim verify safe-gateway-charge --set charge=gateway");
+  EXPECT_LT(handler, page.find("idemsim verify claim-and-park"));
+  EXPECT_TRUE(has(page, "parks an order whose outcome it cannot learn"));
+  EXPECT_TRUE(has(page, R"(<th scope="row">safe-gateway-charge</th>)"));
+}
+
 TEST_F(Store, MergesShardsOfVersionOne) {
   query(at("a.db"), contents_of(IDEMSIM_SOURCE_DIR "/tests/cli/stores/version-1-shards.sql"));
   EXPECT_TRUE(
