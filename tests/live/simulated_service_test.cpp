@@ -71,7 +71,8 @@ class SimulatedService final : public live::ServiceExecutor {
 
  private:
   live::PlayedCase play(const harness::Scenario& scenario) {
-    const harness::Playback run = simulator_.play(scenario, {.record_points_from = 0});
+    const harness::Playback run =
+        simulator_.play(scenario, {.record_points_from = 0, .skip_repeats_with_exact_steps = 0});
     live::PlayedCase played{.played = {scenario}, .state = {run.result}};
     for (const harness::FaultPoint& point : run.points) {
       const Operation operation = point.trigger.operation;
