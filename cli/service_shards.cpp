@@ -26,7 +26,7 @@ Exit merge_service_shards(const std::string& /*plan*/, harness::Campaign& campai
   const reports::VerifyDocument document = reports::document_of(shards);
   if (campaign.has_store()) campaign.save_result(reports::stored_verification(document));
   output.write(document);
-  return exit_for(document.result.verdict);
+  return exit_for(document.result.verdict_on_the_rest());
 }
 
 }  // namespace idemsim::cli

@@ -14,10 +14,13 @@ namespace {
 
 // The service file and the flags as one text, which is the same on every machine.
 std::string contents_of(const studies::ServiceRequest& request) {
-  return fmt::format("{} {} {} {} {} {}", request.plan.service.all_contents(),
+  std::string accepted;
+  for (const harness::FailedCase& failed : request.accepted) accepted += case_as_json(failed);
+  return fmt::format("{} {} {} {} {} {}{}", request.plan.service.all_contents(),
                      harness::contents_of(studies::world_file(), request.settings),
                      request.faults.to_string(), request.max_faults.value_or(2),
-                     request.longest.value_or(Duration()).count(), request.plan.in_real_time);
+                     request.longest.value_or(Duration()).count(), request.plan.in_real_time,
+                     accepted);
 }
 
 // All that is known to affect the cases before the service has run. A jar that has been built again

@@ -60,8 +60,7 @@ void save_the_edited_handler(const Invocation& call, const std::string& folder,
 
 Exit execute_verify(const Invocation& call) {
   if (is_a_service_file(call.operands.front())) {
-    call.refuse_any_of({"effort", "accept"},
-                       "this applies to a simulated handler, not to a service file");
+    call.refuse_any_of({"effort"}, "this applies to a simulated handler, not to a service file");
     return verify_service(call, flags_that_affect_the_result(call));
   }
   call.refuse_any_of({"real-time"}, "this applies to a service file, not to a simulated handler");

@@ -17,6 +17,7 @@
 #include "harness/format/scenario/service_finding.hpp"
 #include "reports/documents/service_document.hpp"
 #include "reports/story/command_line.hpp"
+#include "studies/service/accepted_cases.hpp"
 #include "studies/service/fault_menu.hpp"
 #include "studies/service/service_search.hpp"
 
@@ -66,6 +67,12 @@ studies::ServiceRequest request_for_service(const Invocation& call) {
     }
     request.max_faults = static_cast<std::uint32_t>(faults);
   }
+  if (const auto known = call.value("accept")) {
+    std::vector<std::string> warnings;
+    request.accepted = studies::cases_accepted_by(
+        harness::ScenarioFile::load_all({&known->text, 1}, harness::PlayedOn::service), warnings);
+    call.warn(warnings);
+  }
   return request;
 }
 
@@ -113,8 +120,9 @@ Exit verify_service(const Invocation& call, const std::vector<std::string>& flag
   if (store) try_to_write(call, [&] { store->end_search(found); });
 
   for (studies::ServiceFinding& finding : found.findings) {
-    finding.scenario_text = harness::with_its_service(
-        finding.scenario_text, service_as_seen_from(folder, service), finding.settle);
+    finding.scenario_text =
+        harness::with_its_service(finding.scenario_text, service_as_seen_from(folder, service),
+                                  finding.settle, finding.cases);
   }
   std::vector<std::string> paths;
   const auto save_findings = [&] {
@@ -139,7 +147,7 @@ Exit verify_service(const Invocation& call, const std::vector<std::string>& flag
   }
   if (store) try_to_write(call, [&] { store->save(searched, found, paths, document); });
   output.write(document);
-  return exit_for(document.result.verdict);
+  return exit_for(document.result.verdict_on_the_rest());
 }
 
 #else

@@ -122,6 +122,13 @@ Json structured(std::string_view name) {
   if (name == "strategy") return either(std::vector(1, defined("strategy")));
   if (name == "script") return list_of(step());
   if (name == "expect") return expect();
+  if (name == "service.cases") {
+    const Json fault =
+        object({{"fault", typed("string")}, {"for", defined("duration")}}, {"fault", "for"});
+    return list_of(
+        object({{"harm", typed("string")}, {"world", typed("string")}, {"faults", list_of(fault)}},
+               {"harm", "world", "faults"}));
+  }
   if (name == "workload.surges") {
     return list_of(object(
         {{"at", defined("duration")}, {"for", defined("duration")}, {"rate", typed("number")}},

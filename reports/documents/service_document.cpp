@@ -79,7 +79,8 @@ VerifyDocument::Finding finding_of(const studies::ServiceFinding& found) {
               hanging("", "What happened to order " + scenario.workload[found.order].id + ":") +
               timeline.render()),
           .diagram = std::move(diagram),
-          .fix = found.fix};
+          .fix = found.fix,
+          .is_accepted = found.is_accepted};
 }
 
 // One mistake on one line is often reached by a crash, by a lost reply and by a rewind.
@@ -106,7 +107,9 @@ VerifyDocument document_with(const SearchedService& service,
     violations.push_back(finding.violation);
     document.findings.push_back(std::move(finding));
   }
-  document.result = studies::verification_of(service.name, coverage, violations);
+  document.result = studies::verification_of(
+      service.name, coverage, violations,
+      std::ranges::all_of(document.findings, &VerifyDocument::Finding::is_accepted));
   return document;
 }
 

@@ -7,6 +7,7 @@
 #include "base/duration.hpp"
 #include "base/text.hpp"
 #include "harness/format/scenario/scenario_writer.hpp"
+#include "studies/service/accepted_cases.hpp"
 #include "studies/service/service_wording.hpp"
 
 namespace idemsim::studies {
@@ -34,10 +35,25 @@ Confirmer::Family Confirmer::family_of(const live::PlannedCase& planned) {
                                                               : family;
 }
 
+bool Confirmer::is_accepted(const live::PlannedCase& planned, const live::Harm& harm) const {
+  return is_among(request_.accepted, failed_case_of(world_, planned, harm));
+}
+
+Confirmer::Signature Confirmer::signature_of(const live::PlannedCase& planned,
+                                             const live::Harm& harm) const {
+  return {harm, family_of(planned), is_accepted(planned, harm)};
+}
+
+void Confirmer::note_failed_case(const live::PlannedCase& planned, const live::Harm& harm) {
+  std::vector<harness::FailedCase>& cases = failed_cases_[signature_of(planned, harm)];
+  harness::FailedCase failed = failed_case_of(world_, planned, harm);
+  if (!is_among(cases, failed)) cases.push_back(std::move(failed));
+}
+
 bool Confirmer::has_an_open_harm(const live::PlannedCase& planned,
                                  const live::CaseSummary& quick) const {
   return std::ranges::any_of(quick.harms, [&](const live::Harm& harm) {
-    return !settled_.contains(harm) && !known_.contains({harm, family_of(planned)});
+    return !settled_.contains(harm) && !known_.contains(signature_of(planned, harm));
   });
 }
 
@@ -47,7 +63,8 @@ void Confirmer::on_confirmation(const live::PlannedCase& planned, const live::Ca
   const std::size_t steps = full.played->played.scenario.script.size();
   const bool is_its_own_harm = steps == 0 || run.unfired.size() < steps;
   for (const live::Harm& harm : full.harms) {
-    if (known_.contains({harm, family_of(planned)})) continue;
+    if (is_its_own_harm) note_failed_case(planned, harm);
+    if (known_.contains(signature_of(planned, harm))) continue;
     if (is_its_own_harm) add_finding(planned, harm, *full.played);
     (is_its_own_harm ? settled_ : harms_without_a_fault).insert(harm);
   }
@@ -57,7 +74,7 @@ void Confirmer::on_confirmation(const live::PlannedCase& planned, const live::Ca
       !full.interrupted && full.unjudged.empty() && run.find(Violation::stall) == nullptr;
   if (!is_worth_another_try_ || !full.has_struck()) return;
   for (const live::Harm& harm : quick.harms) {
-    const bool is_known = known_.contains({harm, family_of(planned)});
+    const bool is_known = known_.contains(signature_of(planned, harm));
     if (!is_known && may_have_been_only_slow(harm, has_caught_up)) settled_.insert(harm);
   }
 }
@@ -68,12 +85,14 @@ void Confirmer::close(const live::PlannedCase& planned, const live::CaseSummary&
                                            : "this was not confirmed when it was played in full";
   for (const live::Harm& harm : quick.harms) {
     if (settled_.contains(harm)) continue;
-    const Signature signature(harm, family_of(planned));
+    note_failed_case(planned, harm);
+    const Signature signature = signature_of(planned, harm);
     if (const auto known = known_.find(signature); known != known_.end()) {
       // A quick case may have ended just before a long timeout.
       if (harm.violation != Violation::stall) ++known->second.other_cases;
       continue;
     }
+    if (is_accepted(planned, harm)) continue;
     unconfirmed_.emplace_back(
         signature, fmt::format("an order {} in a quick case, but {}: {}", harm_text(harm), why,
                                faults_text(world_, planned)));
@@ -98,12 +117,15 @@ void Confirmer::add_finding(const live::PlannedCase& planned, const live::Harm& 
   std::vector<harness::Override> settings = request_.settings;
   settings.push_back(harness::parse_override("deadline=" + format_duration(scenario.deadline)));
 
-  request_.plan.say(fmt::format("FOUND {}. {}", harness::name_of(harm.violation), summary));
-  known_[{harm, family_of(planned)}] = {result_.findings.size()};
+  const std::string_view remark = is_accepted(planned, harm) ? " (accepted)" : "";
+  request_.plan.say(
+      fmt::format("FOUND {}{}. {}", harness::name_of(harm.violation), remark, summary));
+  known_[signature_of(planned, harm)] = {result_.findings.size()};
   ServiceFinding& finding = result_.findings.emplace_back();
   finding.violation = harm.violation;
   finding.summary = summary;
-  finding.kind = fmt::format("{}: {}", family_of(planned), harm_text(harm));
+  finding.kind = fmt::format("{}: {}{}", family_of(planned), harm_text(harm), remark);
+  finding.is_accepted = is_accepted(planned, harm);
   finding.world = planned.world->name();
   finding.order = played.state.result.find(harm.violation)->first.value_or(PaymentId{0});
   finding.scenario_text = harness::write_scenario(world_file(), settings, scenario, nullptr);
@@ -117,6 +139,7 @@ void Confirmer::add_finding(const live::PlannedCase& planned, const live::Harm& 
 
 void Confirmer::finish() {
   for (const auto& [signature, known] : known_) {
+    result_.findings[known.finding].cases = failed_cases_[signature];
     if (known.other_cases == 0) continue;
     result_.findings[known.finding].summary += fmt::format(
         " {} of this kind ended in the same way.", counted(known.other_cases, "other case"));

@@ -14,6 +14,7 @@ class Confirmer {
   Confirmer(const ServiceRequest& request, const harness::Scenario& world, ServiceResult& result)
       : request_(request), world_(world), result_(result) {}
 
+  bool is_accepted(const live::PlannedCase& planned, const live::Harm& harm) const;
   /// Whether one of the harms is new for a fault of this kind, and has not been settled.
   bool has_an_open_harm(const live::PlannedCase& planned, const live::CaseSummary& quick) const;
   /// Whether such a harm is worth playing in full.
@@ -35,13 +36,17 @@ class Confirmer {
   /// Faults of one family mostly expose the same bug, so one finding stands for them all. A world
   /// with no fault is a family of its own.
   using Family = std::string;
-  using Signature = std::pair<live::Harm, Family>;
+  /// The last is whether the case is accepted, since such a case must not stand for one that is
+  /// not.
+  using Signature = std::tuple<live::Harm, Family, bool>;
   struct Known {
     std::size_t finding = 0;
     std::uint32_t other_cases = 0;
   };
 
   static Family family_of(const live::PlannedCase& planned);
+  Signature signature_of(const live::PlannedCase& planned, const live::Harm& harm) const;
+  void note_failed_case(const live::PlannedCase& planned, const live::Harm& harm);
   void add_finding(const live::PlannedCase& planned, const live::Harm& harm,
                    live::PlayedCase played);
 
@@ -49,6 +54,7 @@ class Confirmer {
   const harness::Scenario& world_;
   ServiceResult& result_;
   std::map<Signature, Known> known_;
+  std::map<Signature, std::vector<harness::FailedCase>> failed_cases_;
   std::vector<std::pair<Signature, std::string>> unconfirmed_;
   /// The harms of the case at hand that have become findings, or have turned out to be none.
   std::set<live::Harm> settled_;

@@ -6,6 +6,7 @@
 #include "base/embedded.hpp"
 #include "harness/campaign/shard.hpp"
 #include "harness/format/scenario/scenario_file.hpp"
+#include "harness/format/scenario/service_finding.hpp"
 #include "harness/search/fault_set.hpp"
 #include "live/executor/plan.hpp"
 
@@ -23,6 +24,8 @@ struct ServiceRequest {
   bool fail_fast = false;
   bool find_fixes = true;
   harness::Shard shard;
+  /// They are found and listed, but they neither end the search early nor fail it.
+  std::vector<harness::FailedCase> accepted;
 };
 
 std::span<const Embedded> search_files();

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "harness/format/scenario/service_finding.hpp"
 #include "harness/spec/fault_kind.hpp"
 #include "live/executor/case_summary.hpp"
 #include "studies/service/accounted_call.hpp"
@@ -34,6 +35,9 @@ struct ServiceFinding {
   int line = 0;
   /// It has no command yet.
   std::optional<Fix> fix;
+  /// Every case that it stands for, and whether --accept accepts them.
+  std::vector<harness::FailedCase> cases;
+  bool is_accepted = false;
 };
 
 /// What the cases have had, counting only the faults that struck as planned.

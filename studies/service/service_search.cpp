@@ -53,7 +53,9 @@ class ServiceSearch final : public Planner<PlannedCase, CaseSummary> {
     }
     finish_the_result();
     Explainer explainer(request_, baseline_.platform, executor_, coverage_.interrupted);
-    for (ServiceFinding& finding : result_.findings) explainer.explain(finding);
+    for (ServiceFinding& finding : result_.findings) {
+      if (!finding.is_accepted) explainer.explain(finding);
+    }
     if (journal_ != nullptr && !coverage_.interrupted) journal_->record(key_for("finished"), {});
   }
 
@@ -70,7 +72,7 @@ class ServiceSearch final : public Planner<PlannedCase, CaseSummary> {
         continue;
       }
       // These cases are costly, and would show another way to lose an order.
-      if (planned.steps_for_retries > 0 && has_found(Violation::lost_order)) {
+      if (planned.steps_for_retries > 0 && has_failed_with(Violation::lost_order)) {
         has_left_out_retries_ = true;
         continue;
       }
@@ -169,7 +171,15 @@ class ServiceSearch final : public Planner<PlannedCase, CaseSummary> {
   }
 
   bool can_leap() const { return !baseline_.longest_fault; }
-  bool has_found_enough() const { return request_.fail_fast && !result_.findings.empty(); }
+  bool has_found_enough() const {
+    return request_.fail_fast &&
+           !std::ranges::all_of(result_.findings, &ServiceFinding::is_accepted);
+  }
+  bool has_failed_with(Violation violation) const {
+    return std::ranges::any_of(result_.findings, [violation](const ServiceFinding& finding) {
+      return finding.violation == violation && !finding.is_accepted;
+    });
+  }
   bool has_found(Violation violation) const {
     return std::ranges::count(result_.findings, violation, &ServiceFinding::violation) > 0;
   }
@@ -224,10 +234,18 @@ class ServiceSearch final : public Planner<PlannedCase, CaseSummary> {
     queue_.insert(queue_.end(), cases.begin(), cases.end());
   }
 
+  // Another bug may lie behind an accepted harm. After a stall, a further fault would show nothing.
+  bool may_go_on_from(const PlannedCase& planned, const CaseSummary& summary) const {
+    return summary.unjudged.empty() &&
+           std::ranges::all_of(summary.harms, [&](const live::Harm& harm) {
+             return harm.violation != Violation::stall && confirmer_.is_accepted(planned, harm);
+           });
+  }
+
   void learn_from(const PlannedCase& planned, const CaseSummary& summary) {
     if (!summary.has_struck()) return;
     add_to_the_bound(planned, coverage_);
-    if (summary.is_harmless()) enqueue(case_planner_.cases_after(planned, summary));
+    if (may_go_on_from(planned, summary)) enqueue(case_planner_.cases_after(planned, summary));
   }
 
   // A case ends too soon to see a job that runs every few seconds, or a call after a long timer.

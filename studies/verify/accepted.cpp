@@ -80,10 +80,9 @@ std::vector<AcceptedFailure> failures_accepted_by(std::span<const harness::Scena
 bool is_among(std::span<const AcceptedFailure> accepted, const Signature& signature,
               const harness::Complexity& complexity) {
   return std::ranges::any_of(accepted, [&](const AcceptedFailure& known) {
-    // Whoever accepts a double charge after a day has not accepted one after a minute.
     const bool is_easier =
         complexity.steps < known.complexity.steps ||
-        2 * complexity.total_duration + std::chrono::minutes(1) < known.complexity.total_duration;
+        is_much_shorter(complexity.total_duration, known.complexity.total_duration);
     return !is_easier && signature.diagnosis.application == known.diagnosis.application &&
            are_one_finding(signature,
                            {known.violation, known.diagnosis, known.cause, signature.is_accepted});

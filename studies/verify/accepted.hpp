@@ -17,6 +17,11 @@ std::vector<AcceptedFailure> failures_accepted_by(std::span<const harness::Scena
                                                   const Subject& subject,
                                                   std::vector<std::string>& warnings);
 
+/// Whoever accepts a double charge after a day has not accepted one after a minute.
+constexpr bool is_much_shorter(Duration length, Duration accepted) {
+  return 2 * length + std::chrono::minutes(1) < accepted;
+}
+
 bool is_among(std::span<const AcceptedFailure> accepted, const Signature& signature,
               const harness::Complexity& complexity);
 

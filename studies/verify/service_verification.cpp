@@ -42,6 +42,15 @@ std::vector<PlayedFaults> bound_of(const PlayedBound& played) {
 std::string service_summary(const Verification& result, const ServiceCoverage& found,
                             std::size_t findings) {
   const std::string cases = counted(result.runs, "case") + " on real servers";
+  if (result.is_accepted) {
+    return fmt::format(
+        "{}: {} has {} ({}), but only in cases that --accept accepts. {}",
+        result.complete ? "ACCEPTED" : "INCONCLUSIVE", result.handler, counted(findings, "finding"),
+        fmt::join(harness::names_of(result.violations), ", "),
+        result.complete
+            ? fmt::format("Nothing else went wrong in {}, under {}.", cases, bound_text(found))
+            : "The search is not complete.");
+  }
   if (result.verdict == Verdict::violated) {
     return fmt::format("VIOLATED: {} has {} ({}), in {}. Each was confirmed alone.", result.handler,
                        counted(findings, "finding"),
@@ -90,7 +99,7 @@ void add_call(std::vector<AccountedCall>& calls, const AccountedCall& call) {
 }  // namespace
 
 Verification verification_of(const std::string& service, const ServiceCoverage& found,
-                             std::span<const Violation> findings) {
+                             std::span<const Violation> findings, bool are_all_accepted) {
   Verification result{.handler = service,
                       .charge = found.charge,
                       .not_covered = found.not_covered,
@@ -125,7 +134,11 @@ Verification verification_of(const std::string& service, const ServiceCoverage& 
   }
   const std::set<Violation> violations(findings.begin(), findings.end());
   result.violations.assign(violations.begin(), violations.end());
-  result.decide(found.bound.faults.any() || !found.was_asked_for_faults);
+  result.is_accepted = are_all_accepted && !findings.empty();
+  const bool did_what_was_asked = found.bound.faults.any() || !found.was_asked_for_faults;
+  if (result.is_accepted && !did_what_was_asked)
+    result.not_covered.emplace_back("the chosen faults, which had nothing to strike");
+  result.decide(did_what_was_asked);
   result.summary = service_summary(result, found, findings.size());
   return result;
 }

@@ -11,7 +11,7 @@ namespace idemsim::studies {
 
 /// The result has no `findings`, since a real one keeps its trace and not a scenario to replay.
 Verification verification_of(const std::string& service, const ServiceCoverage& found,
-                             std::span<const Violation> findings);
+                             std::span<const Violation> findings, bool are_all_accepted);
 
 /// Adds what another shard of the same search has covered.
 void add_shard(ServiceCoverage& all, const ServiceCoverage& shard);

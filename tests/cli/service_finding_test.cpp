@@ -49,6 +49,17 @@ TEST_F(ServiceFindings, OpenForAServiceWithTheTimeThatTheyNeedToSettle) {
   EXPECT_EQ(harness::settle_time_in(file.root()), 32s);
 }
 
+TEST_F(ServiceFindings, KeepTheCasesThatTheyStandFor) {
+  using namespace std::chrono_literals;
+  const std::vector<harness::FailedCase> cases{
+      {"double-charge", "one-order", {{"reset after charge @1f", 0s}, {"outage @2e", 25h + 500ms}}},
+      {"repeated-effect: a \"b\"", "resent-event"}};
+  const harness::ScenarioFile file(harness::with_its_service(unmarked, "a.json", {}, cases), "a",
+                                   harness::PlayedOn::service);
+  EXPECT_EQ(file.read().script.size(), 1U);
+  EXPECT_EQ(harness::failed_cases_in(file.root()), cases);
+}
+
 TEST_F(ServiceFindings, AreNotConfusedWithAScenarioThatHasLongIds) {
   const std::string path = write("a.json", R"({"description": "An order is sent once",
       "workload": {"orders": [{"id": "730000012"}]}})");

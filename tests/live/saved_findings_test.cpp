@@ -59,6 +59,22 @@ TEST_F(SavedFindings, AreCheckedOnTheirServiceWithOneStartOfTheServers) {
   EXPECT_EQ(repaired.code, 0) << repaired.out << repaired.err;
 }
 
+TEST_F(DeepSavedFindings, AreAcceptedByALaterSearchThatFindsNothingElse) {
+  use_recipe("none");
+  const auto search_with = [this](const std::string& faults, const std::string& flag) {
+    return search({"--faults", faults, "--max-faults", "1", "--max-duration", "10s", "--no-fixes",
+                   flag, folder / "known"});
+  };
+  ASSERT_EQ(search_with("resend", "--save").code, 1);
+  const Output accepted = search_with("resend", "--accept");
+  EXPECT_EQ(accepted.code, 0) << accepted.out << accepted.err;
+  EXPECT_TRUE(has(accepted.out, "ACCEPTED"));
+  EXPECT_TRUE(has(accepted.out, "double-charge (accepted)"));
+  const Output more = search_with("resend,reset:gateway", "--accept");
+  EXPECT_EQ(more.code, 1) << more.out << more.err;
+  EXPECT_TRUE(has(more.out, "double-charge, caused by"));
+}
+
 TEST_F(DeepSavedFindings, ShardsAreMergedAndOnlyTheLatestRunOfEachCounts) {
   const auto run_shard = [this](const std::string& shard) {
     return search({"--faults", "reset:gateway,resend", "--max-duration", "1m", "--shard", shard,

@@ -5,6 +5,7 @@
 #include <gmock/gmock.h>
 
 #include "harness/engine/executor/simulated_executor.hpp"
+#include "studies/service/accepted_cases.hpp"
 #include "studies/service/service_search.hpp"
 #include "studies/verify/service_verification.hpp"
 
@@ -128,7 +129,24 @@ class ServiceInTheSimulator : public testing::Test {
     violations.reserve(found.findings.size());
     for (const studies::ServiceFinding& finding : found.findings)
       violations.push_back(finding.violation);
-    return studies::verification_of("pay", found.coverage, violations);
+    return studies::verification_of(
+        "pay", found.coverage, violations,
+        std::ranges::all_of(found.findings, &studies::ServiceFinding::is_accepted));
+  }
+
+  // The cases pass through the files that --save writes.
+  void accept_the_findings() {
+    std::vector<harness::ScenarioFile> saved;
+    saved.reserve(found.findings.size());
+    for (const studies::ServiceFinding& finding : found.findings) {
+      saved.emplace_back(harness::with_its_service(finding.scenario_text, "pay.json",
+                                                   finding.settle, finding.cases),
+                         "known.json", harness::PlayedOn::service);
+    }
+    std::vector<std::string> warnings;
+    std::ranges::copy(studies::cases_accepted_by(saved, warnings),
+                      std::back_inserter(request.accepted));
+    EXPECT_THAT(warnings, IsEmpty());
   }
 
   studies::ServiceRequest request{.plan = {live::service_by_contract({})}};
@@ -211,6 +229,60 @@ TEST_F(ServiceInTheSimulator, FailFastStopsAtTheFirstFindingAndSaysSo) {
   service_with("none");
   EXPECT_THAT(search().not_covered, Contains(HasSubstr("stopped at its first finding")));
   EXPECT_EQ(found.findings.size(), 1U);
+}
+
+TEST_F(ServiceInTheSimulator, ItsOwnFindingsAreAcceptedAndDoNotEndTheSearch) {
+  for (const char* strategy : {"none", "redis-setnx"}) {
+    request.accepted.clear();
+    request.fail_fast = false;
+    service_with(strategy);
+    const studies::Verification first = search();
+    ASSERT_EQ(first.verdict_on_the_rest(), Verdict::violated) << strategy;
+    accept_the_findings();
+    request.fail_fast = true;
+    service_with(strategy);
+    const studies::Verification second = search();
+    EXPECT_EQ(second.verdict_on_the_rest(), Verdict::safe) << strategy;
+    EXPECT_THAT(second.not_covered, IsEmpty());
+    EXPECT_THAT(second.summary, testing::StartsWith("ACCEPTED"));
+    EXPECT_EQ(second.violations, first.violations);
+    EXPECT_GT(second.runs, first.runs);
+  }
+}
+
+// Each case in turn stands for a new bug, which has the harm and the kind of fault of a known one.
+TEST_F(ServiceInTheSimulator, AnAcceptedFindingDoesNotHideACaseThatItDoesNotList) {
+  request.faults = harness::read_faults(harness::flag_value("reset,crash,resend", ""));
+  request.max_faults = 1;
+  service_with("none");
+  search();
+  accept_the_findings();
+  const std::vector<harness::FailedCase> all = request.accepted;
+  ASSERT_GT(all.size(), found.findings.size());
+  for (const harness::FailedCase& unknown : all) {
+    request.accepted = all;
+    std::erase(request.accepted, unknown);
+    if (studies::is_among(request.accepted, unknown)) continue;
+    service_with("none");
+    EXPECT_EQ(search().verdict_on_the_rest(), Verdict::violated) << case_as_json(unknown);
+  }
+}
+
+TEST_F(ServiceInTheSimulator, AnAcceptedLongOutageDoesNotAcceptAShortOne) {
+  request.faults = harness::read_faults(harness::flag_value("outage:database", ""));
+  const auto search_with = [this](const std::string& attempts) {
+    service_with("inbox");
+    for (const std::string& setting :
+         {"client.max_attempts=" + attempts, std::string("client.backoff=1m"),
+          std::string("client.backoff_max=1m"), std::string("client.on_exhausted=skip")})
+      request.settings.push_back(harness::parse_override(setting));
+    service.emplace(studies::world_of(request));
+    return search().verdict_on_the_rest();
+  };
+  ASSERT_EQ(search_with("120"), Verdict::violated);
+  accept_the_findings();
+  EXPECT_EQ(search_with("120"), Verdict::safe);
+  EXPECT_EQ(search_with("2"), Verdict::violated);
 }
 
 TEST_F(ServiceInTheSimulator, AFaultThatMissesIsTriedAloneAndThenInFull) {

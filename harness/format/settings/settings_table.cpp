@@ -140,6 +140,7 @@ constexpr auto table = std::to_array<Setting>({
 
   {"service.file", text, "none", "In a finding from a real service, its service file. Such a finding is never simulated", nullptr},
   {"service.settle", duration, "2s", "How long that service must be idle before a replay of the finding ends", nullptr},
+  {"service.cases", structured, "empty", "The cases of the search that the finding stands for, which `verify --accept` accepts", nullptr},
 
   {"workload.orders", structured, "none", "A list of the payments to produce", nullptr},
   {"workload.count", count, "none", "The number of payments to generate, as an alternative to `orders`",
