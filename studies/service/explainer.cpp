@@ -9,6 +9,7 @@
 
 #include "base/text.hpp"
 #include "studies/service/service_wording.hpp"
+#include "studies/service/source_file.hpp"
 
 namespace idemsim::studies {
 namespace {
@@ -132,7 +133,8 @@ live::CallStack Explainer::find_the_line(const Mistake& mistake, ServiceFinding&
     finding.summary += fmt::format(" {} has no line, because {}.", call, why);
     return {};
   }
-  finding.file = excerpt_of(stack->own.front().file, 400);
+  finding.file =
+      excerpt_of(path_of_the_source(stack->own.front().file, request_.plan.service.folder), 400);
   finding.line = stack->own.front().line;
   finding.summary += fmt::format(" {} is made {}.", call, frames_text(stack->own));
   return *stack;

@@ -11,9 +11,13 @@ using Json = nlohmann::json;
 
 class ExplainedFindings : public WithRealServers {
  protected:
-  /// The line of that file of the checkout which the finding names.
+  /// The line that the finding names, which must be in that file of the checkout.
   static std::string source_line(const std::string& path, const Json& finding) {
-    std::istringstream source(contents_of(IDEMSIM_SOURCE_DIR "/" + path));
+    const std::string file = finding["file"].is_string() ? finding["file"] : "";
+    EXPECT_EQ(std::filesystem::weakly_canonical(file),
+              std::filesystem::canonical(IDEMSIM_SOURCE_DIR "/" + path))
+        << finding["summary"];
+    std::istringstream source(contents_of(file));
     std::string line;
     for (int number = finding.at("line"); number > 0; --number) std::getline(source, line);
     return line;
@@ -45,7 +49,6 @@ using DeepExplainedFindings = ExplainedFindings;
 TEST_F(ExplainedFindings, ALostOrderOfTheSpringConsumerNamesTheKeyThatWasSetTooEarly) {
   const Json finding = search_spring("redis-setnx-no-release", "fail:gateway");
   EXPECT_EQ(finding["violation"], "lost-order");
-  ASSERT_EQ(finding["file"], "payments/RedisRecipes.java") << finding["summary"];
   EXPECT_TRUE(
       has(source_line("examples/live/spring/src/main/java/payments/RedisRecipes.java", finding),
           R"(setIfAbsent("processed_events:")"));
@@ -61,7 +64,6 @@ TEST_F(ExplainedFindings, ALostOrderOfTheSpringConsumerNamesTheKeyThatWasSetTooE
 TEST_F(DeepExplainedFindings, ADoubleChargeOfTheSpringConsumerNamesTheSecondRequest) {
   const Json finding = search_spring("none", "reset:gateway");
   EXPECT_EQ(finding["violation"], "double-charge");
-  ASSERT_EQ(finding["file"], "payments/Charges.java") << finding["summary"];
   EXPECT_TRUE(has(source_line("examples/live/spring/src/main/java/payments/Charges.java", finding),
                   "http.send("));
   EXPECT_TRUE(has(finding["fix"]["java"], R"(.header("Idempotency-Key", )"));
@@ -73,8 +75,6 @@ TEST_F(ExplainedFindings, ADoubleChargeInPythonNamesTheSecondRequest) {
       verify(python_service("random_key"),
              {"--faults", "reset:gateway", "--fail-fast", "--db", folder / "a.db"})["findings"]
           .at(0);
-  ASSERT_EQ(finding["file"], IDEMSIM_SOURCE_DIR "/tests/live/service/consumer.py")
-      << finding["summary"];
   EXPECT_TRUE(has(source_line("tests/live/service/consumer.py", finding), "urlopen("));
   EXPECT_TRUE(has(finding["fix"]["description"], "key changes between attempts"));
   EXPECT_EQ(finding["fix"]["is_checked"], true);
@@ -93,8 +93,6 @@ TEST_F(DeepExplainedFindings, ADoubleChargeInNodeNamesTheSecondRequest) {
   const Json finding = verify(write("pay.service.json", file.dump()),
                               {"--faults", "lose-data:redis,resend", "--fail-fast"})["findings"]
                            .at(0);
-  ASSERT_EQ(finding["file"], IDEMSIM_SOURCE_DIR "/tests/live/service/node/gateway.js")
-      << finding["summary"];
   EXPECT_TRUE(has(source_line("tests/live/service/node/gateway.js", finding), "await fetch("));
 }
 
