@@ -76,7 +76,9 @@ class OrderTraffic {
     if (failed == nullptr && outage() == nullptr) return std::nullopt;
     const bool gave_up = was_retried || (failed != nullptr && failures_at(failed->place) > 1);
     return Mistake{gave_up ? Kind::skipping_error_handler : Kind::swallowed_failure, failed,
-                   &effect};
+                   &effect, std::ranges::any_of(played_.points, [](const SeenPoint& point) {
+                     return point.trigger.operation == Operation::txn_commit;
+                   })};
   }
 
   std::optional<Mistake> stall() const {

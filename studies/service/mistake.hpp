@@ -35,6 +35,8 @@ struct Mistake {
   const live::SeenPoint* call = nullptr;
   /// The effect that was repeated or is missing, if the harm is about one.
   const live::Effect* effect = nullptr;
+  /// Set only for a failure that is skipped or swallowed.
+  bool uses_kafka_transactions = false;
 };
 
 /// Returns nothing if the traffic fits none of the kinds.

@@ -5,6 +5,7 @@
 #include "base/require.hpp"
 #include "base/text.hpp"
 #include "live/stacks/calling_thread.hpp"
+#include "studies/verify/changes.hpp"
 
 namespace idemsim::studies {
 namespace {
@@ -162,12 +163,10 @@ class FixWriter {
         key_expression()));
   }
 
-  static std::string error_handler_code() {
-    return "@Bean\n"
-           "DefaultErrorHandler errorHandler(KafkaTemplate<?, ?> template) {\n"
-           "  return new DefaultErrorHandler(new DeadLetterPublishingRecoverer(template),\n"
-           "      new FixedBackOff(1_000, 9));\n"
-           "}";
+  // The traffic does not show which of the service's errors are final, so the attempts are limited.
+  std::string error_handler_code() const {
+    return spring_error_handler(mistake_.uses_kafka_transactions,
+                                "  var backOff = new FixedBackOff(1_000, 9);\n");
   }
 
   ServiceFix awaited_send() const {

@@ -28,23 +28,6 @@ bool has_no_dead_letters(const kafka::ClientSettings& client) {
   return client.on_exhausted != kafka::OnExhausted::dead_letter;
 }
 
-// In a Kafka transaction, the container must roll back before it retries.
-std::string spring_error_handler(const harness::Scenario& scenario, std::string_view recoverer,
-                                 std::string_view back_off) {
-  if (!scenario.kafka.producer.transactional) {
-    return fmt::format(
-        "@Bean\nDefaultErrorHandler errorHandler(KafkaTemplate<Object, Object> template) {{\n{1}"
-        "  return new DefaultErrorHandler(\n      {0}, backOff);\n}}",
-        recoverer, back_off);
-  }
-  return fmt::format(
-      "@Bean\nAfterRollbackProcessor<Object, Object> afterRollback(\n    KafkaTemplate<Object, "
-      "Object> template) {{\n{1}"
-      "  return new DefaultAfterRollbackProcessor<>(\n      {0}, backOff,\n      template, "
-      "true);\n}}",
-      recoverer, back_off);
-}
-
 void add_changes_of_the_error_policy(const harness::Scenario& scenario,
                                      std::vector<Change>& changes) {
   const kafka::ClientSettings& client = scenario.kafka.client;
@@ -55,7 +38,7 @@ void add_changes_of_the_error_policy(const harness::Scenario& scenario,
         {"client.max_attempts=unlimited"},
         "retry a failing record without limit, with a back-off, and dead-letter a malformed one",
         spring_error_handler(
-            scenario, "new DeadLetterPublishingRecoverer(template)",
+            scenario.kafka.producer.transactional,
             "  var backOff = new ExponentialBackOff(1_000, 2); // No limit on attempts.\n"
             "  backOff.setMaxInterval(60_000);\n")};
     std::ranges::copy(growing_back_off(), std::back_inserter(retries.settings));
@@ -166,6 +149,23 @@ std::string member_in_lua(std::string_view key, std::string_view value) {
 }
 
 }  // namespace
+
+// In a Kafka transaction, the container must roll back before it retries.
+std::string spring_error_handler(bool is_transactional, std::string_view back_off) {
+  if (!is_transactional) {
+    return fmt::format(
+        "@Bean\nDefaultErrorHandler errorHandler(KafkaTemplate<Object, Object> template) {{\n{}"
+        "  return new DefaultErrorHandler(\n"
+        "      new DeadLetterPublishingRecoverer(template), backOff);\n}}",
+        back_off);
+  }
+  return fmt::format(
+      "@Bean\nAfterRollbackProcessor<Object, Object> afterRollback(\n"
+      "    KafkaTemplate<Object, Object> template) {{\n{}"
+      "  return new DefaultAfterRollbackProcessor<>(\n"
+      "      new DeadLetterPublishingRecoverer(template), backOff,\n      template, true);\n}}",
+      back_off);
+}
 
 std::vector<Change> changes_of_settings(const harness::Scenario& scenario) {
   std::vector<Change> changes;

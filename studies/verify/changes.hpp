@@ -24,6 +24,10 @@ struct Change {
 std::vector<Change> changes_of_settings(const harness::Scenario& scenario);
 std::vector<Change> changes_of_options(const harness::Strategy& strategy);
 
+/// The bean that retries a record and then dead-letters it. `back_off` has the lines of Java that
+/// declare the variable backOff.
+std::string spring_error_handler(bool is_transactional, std::string_view back_off);
+
 /// The call of `settings` with which a Lua handler states these settings, each KEY=VALUE.
 std::string settings_in_lua(std::span<const std::string> settings);
 

@@ -1,10 +1,11 @@
 // What the traffic of a finding shows the service to have done wrong.
 #include "studies/service/mistake.hpp"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include "live/service/order_ids.hpp"
 #include "sim/hash.hpp"
+#include "studies/service/service_fix.hpp"
 
 namespace idemsim::test::mistake_test {
 namespace {
@@ -77,6 +78,12 @@ class MistakeInTraffic : public testing::Test {
     return studies::mistake_in(played_, harm, order_, service_).has_value();
   }
 
+  std::string spring_fix_for(const live::Harm& harm) const {
+    return studies::fix_for(studies::mistake_in(played_, harm, order_, service_).value(), service_,
+                            ChargeKind::gateway, live::Platform::spring_kafka, {})
+        .fix.java;
+  }
+
   void charge_twice(const std::string& first_key, const std::string& second_key) {
     call(Operation::charge, "POST", {"charge", first_key});
     charged(1);
@@ -130,6 +137,16 @@ TEST_F(MistakeInTraffic, ARowThatWasRolledBackIsNoMarker) {
   deliver();
   call(Operation::db_select, "SELECT", {"handled"});
   expect({Violation::lost_order}, Kind::skipping_error_handler, "POST");
+}
+
+TEST_F(MistakeInTraffic, InAKafkaTransactionTheFixRetriesAfterTheRollback) {
+  send(Operation::charge, "POST");
+  strike(Action::fail);
+  end_with_an_error();
+  EXPECT_THAT(spring_fix_for({Violation::lost_order}), testing::HasSubstr("DefaultErrorHandler"));
+  call(Operation::txn_commit, "");
+  EXPECT_THAT(spring_fix_for({Violation::lost_order}),
+              testing::HasSubstr("DefaultAfterRollbackProcessor"));
 }
 
 TEST_F(MistakeInTraffic, AFailureThatIsNotRetried) {
