@@ -44,6 +44,8 @@ struct HarmfulCall {
     /// `other` is the same call of the first attempt.
     key_changes,
     key_forgotten,
+    /// `other`, if there is one, is the rollback that has removed the row that the repeat looks
+    /// for.
     no_key,
     /// `call` finds what `other` has written for the order, and the handler goes on all the same.
     found_and_ignored,

@@ -46,6 +46,13 @@ std::string who_lost_it(const harness::Scenario& scenario, const TracedCall& wri
   return scenario.database.retention ? "The database has purged or lost" : "The database has lost";
 }
 
+std::string rollback_before_a_repeat(const TracedCall& request, const TracedCall& rollback) {
+  return fmt::format(
+      "The rollback{} removes the row that would have stopped the repeat, but it cannot undo the "
+      "{}. ",
+      at_its_line(rollback), call_text(request.operation, "", {}));
+}
+
 }  // namespace
 
 std::string harm_text(const harness::Scenario& scenario, const HarmfulCall& harm) {
@@ -113,8 +120,8 @@ std::string harm_text(const harness::Scenario& scenario, const HarmfulCall& harm
           request_of(call), call.key);
     case Kind::no_key:
       return fmt::format(
-          "The {} has no idempotency key, so its receiver cannot tell that it is a repeat.",
-          request_of(call));
+          "{}The {} has no idempotency key, so its receiver cannot tell that it is a repeat.",
+          harm.other ? rollback_before_a_repeat(call, other) : "", request_of(call));
     case Kind::overwrites_unseen:
       return fmt::format("The {} overwrites the {} for {}, which it has not seen.",
                          call_with_its_change(call), call_with_its_change(other),
@@ -165,7 +172,8 @@ std::string_view harm_note(HarmfulCall::Kind kind) {
     case Kind::key_forgotten:
       return "The key has been forgotten by now.";
     case Kind::no_key:
-      return "This has no idempotency key.";
+      return "This removes the row that would have stopped the repeat, but the external call "
+             "stands.";
     case Kind::overwrites_unseen:
       return "This overwrites a write that it has not seen.";
     case Kind::unlocks_too_early:

@@ -217,11 +217,13 @@ void mark_the_harmful_call(std::span<Diagram::Step> steps,
                            std::span<const Trace::Entry* const> entries,
                            const harness::HarmfulCall& harm) {
   using Kind = harness::HarmfulCall::Kind;
-  if (harm.kind == Kind::no_key || harm.kind == Kind::found_and_ignored) return;
+  // A call without a key is marked only through the rollback that lets it be made again.
+  const bool is_a_rollback = harm.kind == Kind::no_key;
+  if ((is_a_rollback && !harm.other) || harm.kind == Kind::found_and_ignored) return;
   // The write did no harm there. It is the check that finds nothing.
   const bool is_a_missing_write =
       harm.kind == Kind::expired || harm.kind == Kind::lost_by_its_server;
-  const harness::TracedCall& call = is_a_missing_write ? *harm.other : harm.call;
+  const harness::TracedCall& call = is_a_missing_write || is_a_rollback ? *harm.other : harm.call;
   const auto distance = [&](std::size_t place) {
     return std::chrono::abs(entries[place]->at - call.at);
   };

@@ -68,7 +68,7 @@ test("a cell of the report opens a story that has an address", async () => {
     const story = page.locator("dialog");
     const state = () => story.locator("[data-part=state]").innerText();
     assert.equal(await hashOf(page), "#story=gateway/crash-after-charge/db-unique-key");
-    assert.match(await story.innerText(), /Cause: The charge has no idempotency key[^]*Because A died[^]*Fix: Under [^]*idemsim run crash-after-charge --strategy db-unique-key/);
+    assert.match(await story.innerText(), /Cause: The rollback removes the row[^]*The charge has no idempotency key[^]*Because A died[^]*Fix: Under [^]*idemsim run crash-after-charge --strategy db-unique-key/);
     assert.match(await state(), /0 charges/);
     await page.keyboard.press("ArrowRight");
     assert.match(await hashOf(page), /&step=2$/);
@@ -81,7 +81,7 @@ test("a cell of the report opens a story that has an address", async () => {
     assert.match(await state(), /2 charges/);
     assert.ok(await isInSight(story.locator("[aria-current]")));
     await story.locator("[data-part=decisive]").click();
-    assert.match(await story.locator("[aria-current]").innerText(), /The commit is missing/);
+    assert.match(await story.locator("[aria-current]").innerText(), /rolls back A's transaction[^]*★ This removes the row/);
     await inspect("story");
 
     const position = await story.locator("[data-part=position]").innerText();

@@ -215,6 +215,51 @@ TEST_F(PageFacts, AStoryMarksTheMissingCommitAndOffersAFixThatPassesItsSearch) {
   EXPECT_EQ(replay(fix["command"]).code, 0);
 }
 
+TEST_F(PageFacts, ALessonNamesAndMarksTheRollbackTheEarlyKeyOrTheExpiredKey) {
+  const std::string page = folder / "lessons.html";
+  ASSERT_EQ(idemsim({"learn", "--out", page}).code, 0);
+  const Json stories = stories_in(contents_of(page));
+  for (const auto& [question, cause, step] : std::vector<std::array<std::string, 3>>{
+           {"3.2/", "The rollback removes the row that would have stopped the repeat",
+            "rolls back A's transaction: its connection closed: This removes the row"},
+           {"4.2/", "The Redis SET NX idemp:payment:123 takes effect before the work is done",
+            "Redis SET NX idemp:payment:123: ok: This is written before the work is done"},
+           {"5.2/", "The TTL of 24h that the Redis SET idemp:payment:123 has set runs out",
+            "Redis SET NX idemp:payment:123: ok: The key's TTL has run out"}}) {
+    const auto story = std::ranges::find_if(stories, [&question](const Json& each) {
+      return each["id"].get<std::string>().starts_with(question);
+    });
+    ASSERT_NE(story, stories.end()) << question;
+    EXPECT_THAT(story->at("cause"), testing::StartsWith(cause));
+    EXPECT_THAT(decisive_step_of(*story), testing::StartsWith(step));
+  }
+}
+
+TEST_F(PageFacts, ARollbackIsBlamedOnlyIfItRemovesTheRowThatTheRepeatLooksFor) {
+  const auto story_with = [this](const std::string& steps, const std::string& script) {
+    const std::string handler = write("mine.lua", "function handle(record)\n" + steps + "\nend");
+    return story_of({"run", "baseline", "--strategy", handler, "--set", "script=" + script});
+  };
+  const std::string crash = R"([{"when": {"before": "db-commit"}, "do": "crash"}])";
+  const std::string check = R"(if db.select("paid", record.order_id) then return end
+      local tx = db.begin() charge(record) )";
+  const Json undone =
+      story_with(check + R"(tx:insert("paid", record.order_id) tx:commit())", crash);
+  EXPECT_THAT(decisive_step_of(undone), testing::StartsWith("rolls back"));
+
+  const Json unrelated = story_with(
+      check + R"(tx:insert("audit", 1) tx:commit() db.insert("paid", record.order_id))", crash);
+  EXPECT_THAT(unrelated["cause"], testing::StartsWith("The charge at line 3 has no idempotency"));
+  EXPECT_TRUE(has(decisive_step_of(unrelated), "The commit is missing"));
+
+  const Json by_the_handler = story_with(
+      R"(local tx = db.begin() tx:insert("paid", record.order_id) charge(record)
+         if record.attempt == 1 then tx:rollback() error("again") end tx:commit())",
+      "[]");
+  EXPECT_THAT(by_the_handler["cause"], testing::StartsWith("The rollback at line 3 removes"));
+  EXPECT_THAT(decisive_step_of(by_the_handler), testing::StartsWith("ROLLBACK"));
+}
+
 TEST_F(PageFacts, EveryShippedViolationHasACause) {
   for (const std::string_view collection : {"", "routes", "incidents", "pipelines"}) {
     for (const harness::ScenarioFile& file : harness::ScenarioFile::built_in(collection)) {

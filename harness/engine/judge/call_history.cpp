@@ -49,6 +49,8 @@ TracedCall call_in(const Trace::Entry& entry) {
       },
       entry.event);
   if (holds_alternative<event::Refunded>(entry.event)) call.operation = Operation::refund;
+  if (holds_alternative<event::TransactionAbandoned>(entry.event))
+    call.operation = Operation::db_rollback;
   return call;
 }
 
@@ -61,6 +63,9 @@ bool is_about_a_row_or_a_key(const TracedCall& call) {
 bool have_one_target(const TracedCall& one, const TracedCall& other) {
   return one.key == other.key && one.data.table == other.data.table &&
          is_in_redis(one) == is_in_redis(other);
+}
+bool is_a_claim(const TracedCall& call) {
+  return call.operation == Operation::db_insert || call.operation == Operation::redis_set_nx;
 }
 bool is_a_release(const TracedCall& call) {
   return call.operation == Operation::redis_del || call.operation == Operation::redis_eval;
@@ -317,9 +322,45 @@ class Inquiry {
     if (service_of(operation, scenario_.charge) != Service::gateway) return std::nullopt;
     const TracedCall one = request_behind(first);
     const TracedCall other = request_behind(second);
-    if (one.key.empty()) return HarmfulCall{Harm::no_key, other.key.empty() ? other : one};
-    if (other.key.empty()) return HarmfulCall{Harm::no_key, other};
+    if (one.key.empty() || other.key.empty()) {
+      return HarmfulCall{Harm::no_key, other.key.empty() ? other : one,
+                         rollback_of_the_guard(first, second)};
+    }
     return HarmfulCall{one.key == other.key ? Harm::key_forgotten : Harm::key_changes, other, one};
+  }
+
+  // Whether the call looks for a row or a key, or claims one, and there is none.
+  bool finds_nothing(std::size_t place) const {
+    const TracedCall& call = calls_[place];
+    const auto* ended = at<event::CallEnded>(place);
+    if (ended == nullptr || !is_about_a_row_or_a_key(call)) return false;
+    return ended->found == (is_a_claim(call) ? Found::done : Found::nothing);
+  }
+
+  // The first delivery may have inserted the very row that the second one looks for in vain.
+  // Returns the rollback that has removed that row.
+  std::optional<TracedCall> rollback_of_the_guard(std::size_t first, std::size_t second) const {
+    const std::vector<std::size_t> checks = calls_leading_to(second);
+    for (std::size_t end = first + 1; end < second; ++end) {
+      const TracedCall& rollback = calls_[end];
+      if (rollback.operation != Operation::db_rollback || rollback.host != calls_[first].host ||
+          rollback.order != calls_[first].order)
+        continue;
+      const auto was_undone = [&](std::size_t check) {
+        const Place insert = last_before<event::CallEnded>(end, [&](std::size_t place) {
+          return calls_[place].operation == Operation::db_insert && finds_nothing(place) &&
+                 calls_[place].host == rollback.host &&
+                 have_one_target(calls_[place], calls_[check]);
+        });
+        // Only a write that has been committed is stored.
+        return insert && !last_write_before(end, calls_[check]);
+      };
+      if (std::ranges::any_of(checks, [&](std::size_t check) {
+            return check > end && finds_nothing(check) && was_undone(check);
+          }))
+        return rollback;
+    }
+    return std::nullopt;
   }
 
   // Finds out why no check kept the second delivery from doing what the first had done.
@@ -327,14 +368,10 @@ class Inquiry {
     const std::vector<std::size_t> of_the_first = calls_leading_to(first);
     for (const std::size_t place : calls_leading_to(second)) {
       const TracedCall& call = calls_[place];
-      const auto* ended = at<event::CallEnded>(place);
-      if (ended == nullptr || !is_about_a_row_or_a_key(call)) continue;
-      const bool claims =
-          call.operation == Operation::db_insert || call.operation == Operation::redis_set_nx;
-      if (ended->found != (claims ? Found::done : Found::nothing)) continue;
+      if (!finds_nothing(place)) continue;
       // A claim's own write comes just before its reply.
       Place write = last_write_before(place, call);
-      if (claims && write && calls_[*write].data.thread == call.data.thread &&
+      if (is_a_claim(call) && write && calls_[*write].data.thread == call.data.thread &&
           calls_[*write].data.written && calls_[*write].operation == call.operation &&
           *write > first)
         write = last_write_before(*write, call);
