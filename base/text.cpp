@@ -25,6 +25,15 @@ Character first_character_of(std::string_view text) {
   return {code_point, static_cast<std::size_t>(next - text.data())};
 }
 
+// A command in backticks counts as one word, because it could not be copied from two lines.
+std::size_t end_of_word(std::string_view text, std::size_t start) {
+  const std::size_t opening = text[start] == '(' ? start + 1 : start;
+  const std::size_t closing = text.substr(opening).starts_with("`idemsim ")
+                                  ? text.find('`', opening + 1)
+                                  : std::string_view::npos;
+  return std::min(text.find(' ', closing == std::string_view::npos ? start : closing), text.size());
+}
+
 }  // namespace
 
 TextWriter writer_of(std::string_view text) {
@@ -86,7 +95,7 @@ std::string hanging(std::string_view lead, std::string_view text) {
   std::string lines(lead);
   std::size_t column = indent;
   for (std::size_t start = 0; start < words.size();) {
-    const std::size_t end = std::min(words.find(' ', start), words.size());
+    const std::size_t end = end_of_word(words, start);
     const std::string_view word = std::string_view(words).substr(start, end - start);
     const std::size_t width = width_of(word);
     if (column > indent && column + 1 + width > page_width) {

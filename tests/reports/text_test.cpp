@@ -37,6 +37,13 @@ TEST(Text, WrapsByColumnsNotBytes) {
   EXPECT_EQ(hanging("é ", word + " é" + word + " y"), "é " + word + " é" + word + "\n  y\n");
 }
 
+TEST(Text, ACommandInBackticksIsNotWrapped) {
+  const std::string word(60, 'x');
+  EXPECT_EQ(hanging("", word + " (`idemsim list settings`) y"),
+            word + "\n(`idemsim list settings`) y\n");
+  EXPECT_EQ(hanging("", word + " `idemsim list settings"), word + " `idemsim list\nsettings\n");
+}
+
 TEST(Text, ShellWordsStayText) {
   EXPECT_EQ(shell_word("a/b.json"), "a/b.json");
   EXPECT_EQ(shell_word("it's $(x)"), R"('it'\''s $(x)')");
