@@ -4,13 +4,28 @@
 #include "cli/command.hpp"
 #include "harness/config/import/summary.hpp"
 #include "reports/text/config_text.hpp"
+#include "studies/verify/settings.hpp"
 
 namespace idemsim::cli {
 namespace {
 
+// `verify` chooses the orders and the faults itself, and a handler in Lua has no options.
+bool applies_to_a_lua_handler(const harness::Override& setting) {
+  try {
+    studies::refuse_if_it_changes_the_world(setting);
+  } catch (const InputError&) {
+    return false;
+  }
+  return setting.section != "strategy";
+}
+
 std::string flags_to_repeat(const Invocation& call) {
   std::string flags;
-  for (const std::string& flag : call.as_typed(config_flags_and({"set"}))) flags += " " + flag;
+  for (const std::string& flag : call.as_typed(config_flags_and({}))) flags += " " + flag;
+  for (const harness::Value& assignment : call.values("set")) {
+    if (applies_to_a_lua_handler(harness::parse_override(assignment.text)))
+      flags += " --set " + shell_word(assignment.text);
+  }
   return flags;
 }
 

@@ -88,6 +88,15 @@ class Quiz {
   bool quit_ = false;
 };
 
+// The reference opens with a line that offers `verify`. That command does not know the exercise's
+// settings, and fails a right answer, so the command that grades the answer takes its place.
+std::string reference_for_exercise(const Invocation& call) {
+  const std::string_view reference = text_of(starters(), "reference");
+  return fmt::format("-- Test your repair with `idemsim learn {}`.{}",
+                     fmt::join(call.as_typed({"exercise", "strategy"}), " "),
+                     reference.substr(reference.find('\n')));
+}
+
 Exit write_or_grade(const Invocation& call, std::int64_t number) {
   const studies::Exercise& exercise = studies::exercises()[static_cast<std::size_t>(number - 1)];
   const auto chosen = call.value("strategy");
@@ -98,7 +107,7 @@ Exit write_or_grade(const Invocation& call, std::int64_t number) {
     write_new_file(
         path, fmt::format("{}\n{}\n{}",
                           boost::replace_all_copy(hanging("-- ", exercise.task), "\n   ", "\n-- "),
-                          exercise.handler(), text_of(starters(), "reference")));
+                          exercise.handler(), reference_for_exercise(call)));
     call.out << hanging("", exercise.task) << '\n'
              << hanging("", fmt::format(
                                 "Wrote {}. Repair the handler in that file, and run this command "

@@ -1,3 +1,5 @@
+#include "tests/support/shell.hpp"
+
 #include <cstdio>
 
 #include "base/text.hpp"
@@ -5,7 +7,7 @@
 
 namespace idemsim::test {
 
-Output replay(const std::string& command) {
+std::vector<std::string> arguments_of(const std::string& command) {
   const std::string script = R"(idemsim() { printf '%s\0' "$@"; }; )" + command;
   // NOLINTNEXTLINE(bugprone-command-processor): what a shell makes of it is the point.
   std::FILE* shell = popen(("bash -c " + shell_word(script)).c_str(), "r");
@@ -19,7 +21,9 @@ Output replay(const std::string& command) {
   }
   EXPECT_EQ(pclose(shell), 0) << command;
   words.pop_back();
-  return idemsim(words);
+  return words;
 }
+
+Output replay(const std::string& command) { return idemsim(arguments_of(command)); }
 
 }  // namespace idemsim::test

@@ -98,7 +98,8 @@ void refuse_a_finding_of_a_service(const Value& root, const std::string& source)
       "{0}: this finding came from a real service, whose code the simulator does not have. Play it "
       "on that service with `idemsim live {1} --service {2}`, or test a repair with `idemsim check "
       "{1} --service {2}`",
-      source, shell_word(source), shell_word(service_file_of(service, source))));
+      source, shell_word(source.starts_with('-') ? "./" + source : source),
+      shell_word(service_file_of(service, source))));
 }
 
 }  // namespace idemsim::harness
