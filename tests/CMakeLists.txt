@@ -37,7 +37,8 @@ if(IDEMSIM_LIVE)
   add_executable(idemsim_live_tests)
   target_link_libraries(idemsim_live_tests
     PRIVATE idemsim_cli generated_conformance GTest::gmock rapidcheck ${HIREDIS_LIBRARY})
-  idemsim_add_sources(idemsim_live_tests ${live_sources} support/main.cpp support/play.cpp)
+  idemsim_add_sources(idemsim_live_tests ${live_sources}
+    support/main.cpp support/play.cpp support/shell.cpp)
   target_compile_definitions(idemsim_live_tests
     PRIVATE VALIJSON_USE_EXCEPTIONS=1 IDEMSIM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 endif()

@@ -54,7 +54,7 @@ TEST_F(RealService, AFindingIsConfirmedSavedAndReplayed) {
   EXPECT_TRUE(has(finding["summary"], "crash after charge (POST /v2/charges)"));
   EXPECT_TRUE(has(contents_of(folder / "found/report.html"), "AGAIN"));
 
-  const Output replayed = idemsim({"live", finding["path"], "--service", file});
+  const Output replayed = replay(finding["command"]);
   EXPECT_EQ(replayed.code, 1) << replayed.err;
   EXPECT_TRUE(has(replayed.out, "was charged twice"));
   EXPECT_FALSE(has(replayed.out, "Simulator"));
