@@ -67,7 +67,7 @@ class OrderTraffic {
       return Mistake{Kind::marker_before_the_work, marker, &effect};
 
     const SeenPoint* failed = call_that_failed();
-    const bool was_retried = count_events<event::Delivered>() > 1;
+    const bool was_retried = has_a_record_that_came_twice();
     if (failed != nullptr && operation_at(failed) == Operation::publish && !was_retried)
       return Mistake{Kind::unawaited_send, failed, &effect};
     if (was_committed_before_the_fault() && (failed == nullptr || !failed->is_a_jobs))
@@ -118,10 +118,12 @@ class OrderTraffic {
     const Type* event = get_if<Type>(&entry.event);
     return event != nullptr && is_about_the_order(event->payment) ? event : nullptr;
   }
-  template <class Type>
-  std::ptrdiff_t count_events() const {
-    return std::ranges::count_if(played_.trace, [this](const Trace::Entry& entry) {
-      return own_event<Type>(entry) != nullptr;
+  bool has_a_record_that_came_twice() const {
+    std::set<std::pair<Partition, Offset>> delivered;
+    return std::ranges::any_of(played_.trace, [&](const Trace::Entry& entry) {
+      const auto* delivery = own_event<event::Delivered>(entry);
+      return delivery != nullptr &&
+             !delivered.emplace(delivery->partition, delivery->offset).second;
     });
   }
   std::size_t failures_at(std::uint64_t place) const {
@@ -258,12 +260,15 @@ class OrderTraffic {
     return first == calls_.end() ? nullptr : *first;
   }
 
+  // An order may have several records, such as its cancellation. This is about the latest.
   bool was_committed_before_the_fault() const {
     std::optional<kafka::Position> record;
     bool is_committed = false;
     for (const Trace::Entry& entry : played_.trace) {
-      if (const auto* stored = own_event<event::Appended>(entry))
+      if (const auto* stored = own_event<event::Appended>(entry)) {
         record = {stored->partition, stored->offset};
+        is_committed = false;
+      }
       const auto* commit = get_if<event::OffsetCommitted>(&entry.event);
       if (commit != nullptr && record && commit->partition == record->partition)
         is_committed = commit->to > record->offset;

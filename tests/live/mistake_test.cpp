@@ -31,6 +31,10 @@ class MistakeInTraffic : public testing::Test {
     played_.trace.push_back({tick(), std::move(event), std::move(detail)});
   }
   void deliver() { add(event::Delivered{{}, order_, Partition{0}, Offset{0}}); }
+  void deliver_a_later_event() {
+    add(event::Appended{order_, Partition{0}, Offset{1}});
+    add(event::Delivered{{}, order_, Partition{0}, Offset{1}});
+  }
   void charged(std::uint32_t nth) { add(event::Charged{{}, order_, nth}); }
   void commit_the_offset() { add(event::OffsetCommitted{{}, Partition{0}, Offset{0}, Offset{1}}); }
 
@@ -137,6 +141,16 @@ TEST_F(MistakeInTraffic, ARowThatWasRolledBackIsNoMarker) {
   deliver();
   call(Operation::db_select, "SELECT", {"handled"});
   expect({Violation::lost_order}, Kind::skipping_error_handler, "POST");
+}
+
+TEST_F(MistakeInTraffic, ALaterEventOfTheOrderIsNeitherARetryNorCommittedAlready) {
+  call(Operation::charge, "POST");
+  commit_the_offset();
+  deliver_a_later_event();
+  send(Operation::db_update, "UPDATE");
+  strike(Action::fail);
+  end_with_an_error();
+  expect({Violation::missing_effect, "receipt"}, Kind::swallowed_failure, "UPDATE");
 }
 
 TEST_F(MistakeInTraffic, InAKafkaTransactionTheFixRetriesAfterTheRollback) {
