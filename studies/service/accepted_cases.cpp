@@ -16,7 +16,7 @@ namespace {
 harness::FailedCase::Fault fault_of(const harness::Scenario& world, harness::Step step,
                                     const live::SeenPoint& target) {
   Duration length = std::exchange(step.duration, {}) + std::exchange(step.wait, {});
-  if (step.restart_after)
+  if (harness::info_of(step.action).takes(harness::StepKey::restart_after) && step.restart_after)
     length += *std::exchange(step.restart_after, harness::Step().restart_after);
   step.when->order.reset();
   step.when->nth = 1;
