@@ -209,7 +209,10 @@ std::vector<std::string> notes_on(const studies::Verification& result) {
 }
 
 std::string saving_command(const VerifyDocument& document) {
-  return document.command + " --save found/";
+  // A finding that is saved among the accepted ones is accepted from then on.
+  const bool accepts_found = document.command.find("--accept") != std::string::npos &&
+                             document.command.find("found") != std::string::npos;
+  return document.command + (accepts_found ? " --save unaccepted/" : " --save found/");
 }
 
 std::string verify_text(const VerifyDocument& document) {

@@ -61,6 +61,14 @@ TEST_F(Accept, FailsForAnotherBug) {
   EXPECT_THAT(output.out, HasSubstr("1. lost-order, caused"));
 }
 
+TEST_F(Accept, ANewFindingIsNotSavedAmongTheAcceptedOnes) {
+  std::filesystem::rename(folder / "known", folder / "found");
+  const Output output = verify(
+      boost::replace_first_copy(std::string(handler), "return record.order_id", "return new_id()"),
+      {"--accept", folder / "found"});
+  EXPECT_THAT(output.out, HasSubstr("--save unaccepted/"));
+}
+
 // Its third delivery has another key, which takes two crashes of a few seconds.
 TEST_F(Accept, OneLongFaultHidesNoPairOfShortOnesAndNeitherDoesAFailureWithNoFault) {
   for (const std::string invariant : {"", R"(invariant("never", function() return false end))"}) {
