@@ -148,7 +148,7 @@ bool EditWriter::is_a_call_of(const Call& call,
 }
 
 std::string EditWriter::order_id_for(const Call& request) const {
-  const Span record = request.arguments.at(function_of(request) == "effect" ? 1 : 0);
+  const Span record = request.arguments.at(position_of_the_record(request));
   const bool looks_it_up = text_at(record.first) == "order" && record.last == record.first + 3;
   return looks_it_up ? std::string(text_at(record.first + 2))
                      : fmt::format("{}.order_id", text_of(record));
@@ -156,7 +156,11 @@ std::string EditWriter::order_id_for(const Call& request) const {
 
 bool EditWriter::is_a_request(const Call& call) const {
   return receiver_of(call).empty() && is_a_call_of(call, {"charge", "refund", "effect"}) &&
-         call.arguments.size() > (function_of(call) == "effect" ? 1U : 0U);
+         call.arguments.size() > position_of_the_record(call);
+}
+
+std::size_t EditWriter::position_of_the_record(const Call& request) const {
+  return function_of(request) == "effect" ? 1 : 0;
 }
 
 bool EditWriter::is_on_the_database(const Call& call) const {

@@ -47,6 +47,8 @@ class EditWriter : public strategies::lua::Syntax {
   std::string order_id_for(const Call& request) const;
   /// A charge, a refund or an effect.
   bool is_a_request(const Call& call) const;
+  /// Which of a request's arguments is the record, counted from 0.
+  std::size_t position_of_the_record(const Call& request) const;
   bool is_on_the_database(const Call& call) const;
   bool is_a_transaction(std::string_view name) const { return transactions.contains(name); }
   /// Whether it charges, refunds, has an effect, sends or commits, itself or in a function that it

@@ -82,7 +82,7 @@ class ErrorEdits {
   void park_what_is_in_doubt(const Call& call) {
     const Statement& statement = writer_.statements[call.statement];
     const std::string_view function = writer_.function_of(call);
-    const std::size_t record = function == "effect" ? 1 : 0;
+    const std::size_t record = writer_.position_of_the_record(call);
     const std::string key = writer_.order_id_for(call);
     if (call.arguments.size() > record + 1 &&
         !writer_.is_a_transaction(writer_.text_of(call.arguments.back()))) {

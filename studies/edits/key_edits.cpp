@@ -56,7 +56,7 @@ class KeyEdits {
 
   void key_a_request(const Call& call) {
     const std::string_view function = writer_.function_of(call);
-    const std::size_t record = function == "effect" ? 1 : 0;
+    const std::size_t record = writer_.position_of_the_record(call);
     // Charges and refunds share their keys, and so may the effects of one receiver.
     std::string key = writer_.order_id_for(call);
     if (function == "refund") key = "\"refund:\" .. " + key;
