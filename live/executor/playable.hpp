@@ -10,6 +10,10 @@ bool is_playable(const harness::Step& step);
 constexpr bool changes_the_topic(harness::Action action) {
   return action == harness::Action::add_partitions || action == harness::Action::recreate_topic;
 }
+/// Whether real servers can play the action, and go on to another case afterwards.
+constexpr bool fits_shared_servers(harness::Action action) {
+  return info_of(action).playable_live && !changes_the_topic(action);
+}
 /// The kinds of fault that can be played on real servers which several cases share.
 harness::FaultSet playable_faults();
 

@@ -79,8 +79,7 @@ bool is_typical(const Step& step) {
 
 harness::FaultSet searched_faults() {
   return harness::default_faults() & harness::fault_kinds_where([](harness::FaultKind kind) {
-           return info_of(kind.action).playable_live && kind.action != Action::start &&
-                  !live::changes_the_topic(kind.action);
+           return live::fits_shared_servers(kind.action) && kind.action != Action::start;
          });
 }
 

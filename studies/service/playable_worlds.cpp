@@ -27,9 +27,8 @@ std::string_view missing_for(const harness::SearchWorld& world, bool can_leap) {
   const bool takes_hours = orders.front().at > Time(std::chrono::minutes(1)) ||
                            std::ranges::all_of(world.passes, &harness::WorldPass::has_long_faults);
   if (takes_hours && !can_leap) return "hours to pass";
-  const harness::FaultSet playable = harness::fault_kinds_where([](harness::FaultKind kind) {
-    return info_of(kind.action).playable_live && !live::changes_the_topic(kind.action);
-  });
+  const harness::FaultSet playable = harness::fault_kinds_where(
+      [](harness::FaultKind kind) { return live::fits_shared_servers(kind.action); });
   const harness::FaultSet& faults = world.passes.front().faults;
   const bool is_playable = std::ranges::all_of(scenario.script, live::is_playable) &&
                            (faults.none() || (faults & playable).any());

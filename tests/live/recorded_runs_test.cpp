@@ -37,7 +37,7 @@ TEST(RecordedRuns, DisagreeWithAModelThatAcceptsAStaleEpoch) {
 TEST(GeneratedScripts, HaveEveryActionThatLiveCanPlay) {
   std::set<harness::Action> missing;
   for (const harness::ActionInfo& info : harness::actions) {
-    if (info.playable_live && !live::changes_the_topic(info.action)) missing.insert(info.action);
+    if (live::fits_shared_servers(info.action)) missing.insert(info.action);
   }
   for (std::uint32_t number = 0; number < 100; ++number) {
     const harness::ScenarioFile world = conformance::generate_world(1, number);
