@@ -19,7 +19,7 @@ constexpr std::ptrdiff_t kept_with_the_same_failures = 2;
 struct Candidate {
   EditedHandler edited;
   std::vector<const FailingRun*> remaining;
-  std::size_t sidestepped = 0;
+  std::size_t runs_with_an_unfired_fault = 0;
 };
 
 class EditSearch {
@@ -37,7 +37,7 @@ class EditSearch {
         if (!candidate.remaining.empty()) edit_further(candidate, next);
       }
       std::ranges::stable_sort(next, {}, [](const Candidate& each) {
-        return std::tuple(each.remaining.size(), each.sidestepped);
+        return std::tuple(each.remaining.size(), each.runs_with_an_unfired_fault);
       });
       if (!next.empty() && next.front().remaining.empty()) return std::move(next.front().edited);
       kept.clear();
@@ -57,7 +57,7 @@ class EditSearch {
     for (const FailingRun& failing : failures_) {
       const EditTester::Outcome outcome = tester_.play(failing, candidate.edited.handler);
       if (outcome == EditTester::Outcome::remains) candidate.remaining.push_back(&failing);
-      if (outcome == EditTester::Outcome::sidestepped) ++candidate.sidestepped;
+      if (outcome == EditTester::Outcome::fault_unfired) ++candidate.runs_with_an_unfired_fault;
     }
     return candidate;
   }
@@ -84,7 +84,7 @@ class EditSearch {
       // A rejected source with a known failure may still be the start of a longer fix.
       if (rejected_.contains(latest.edited.source.text())) {
         found.pop_back();
-      } else if (latest.sidestepped == 0) {
+      } else if (latest.runs_with_an_unfired_fault == 0) {
         return;
       }
     }

@@ -85,7 +85,7 @@ EditTester::Outcome EditTester::play(const FailingRun& failing, const harness::S
     }
     if (violations.any() && is_the_handlers_fault(scenario, run, violations))
       return Outcome::remains;
-    if (!run.unfired.empty()) return Outcome::sidestepped;
+    if (!run.unfired.empty()) return Outcome::fault_unfired;
     return violations.any() ? Outcome::excused : Outcome::removed;
   } catch (const InputError& /*a_lua_error*/) {
     return Outcome::remains;
@@ -114,18 +114,18 @@ EditTester::Writes EditTester::writes_in(const harness::Scenario& scenario) {
   const bool redis_counts = original_.program->has_invariants;
   Writes writes;
   const auto note = [&](const Trace::Entry& entry) {
-    const std::string& its_table = entry.data.table;
+    const std::string& table_of_the_call = entry.data.table;
     if (const auto* stored = get_if<event::Stored>(&entry.event);
         stored != nullptr && entry.data.written) {
-      if (!its_table.empty()) writes.all.insert("committed " + its_table);
-      if (its_table.empty() && redis_counts)
+      if (!table_of_the_call.empty()) writes.all.insert("committed " + table_of_the_call);
+      if (table_of_the_call.empty() && redis_counts)
         writes.all.insert(fmt::format("{}", index(stored->operation)));
     }
     const auto* call = get_if<event::CallEnded>(&entry.event);
-    if (call == nullptr || call->found != event::CallEnded::Found::done || its_table.empty() ||
-        call->operation == Operation::db_delete)
+    if (call == nullptr || call->found != event::CallEnded::Found::done ||
+        table_of_the_call.empty() || call->operation == Operation::db_delete)
       return;
-    const std::string statement = fmt::format("{} {}", index(call->operation), its_table);
+    const std::string statement = fmt::format("{} {}", index(call->operation), table_of_the_call);
     writes.all.insert(statement);
     const Row written = entry.data.written.value_or(Row());
     for (const auto& [name, value] : written.fields())
@@ -136,8 +136,8 @@ EditTester::Writes EditTester::writes_in(const harness::Scenario& scenario) {
 }
 
 bool EditTester::keeps_its_writes(const FailingRun& failing, const harness::Strategy& handler) {
-  harness::Scenario calm = with(original_, failing.scenario);
-  calm.script.clear();
+  harness::Scenario without_faults = with(original_, failing.scenario);
+  without_faults.script.clear();
   const auto keeps_them_in = [&](const harness::Scenario& scenario) {
     const Writes before = writes_in(scenario);
     const Writes after = writes_in(with(handler, scenario));
@@ -145,7 +145,7 @@ bool EditTester::keeps_its_writes(const FailingRun& failing, const harness::Stra
            std::ranges::includes(after.all, before.all);
   };
   try {
-    return keeps_them_in(one_order_) && keeps_them_in(calm);
+    return keeps_them_in(one_order_) && keeps_them_in(without_faults);
   } catch (const InputError& /*a_lua_error*/) {
     return false;
   }

@@ -39,7 +39,7 @@ class EditTester {
     excused,
     /// It does not fail, but a fault waits for a call that is no longer made, so the run proves
     /// little.
-    sidestepped,
+    fault_unfired,
     remains,
   };
   Outcome play(const FailingRun& failing, const harness::Strategy& handler);

@@ -72,11 +72,11 @@ bool is_a_release(const TracedCall& call) {
 }
 
 // Answers one question about the history. A place is a position in it.
-class Inquiry {
+class HarmFinder {
  public:
   using Place = std::optional<std::size_t>;
 
-  Inquiry(const Scenario& scenario, std::vector<const Trace::Entry*> entries)
+  HarmFinder(const Scenario& scenario, std::vector<const Trace::Entry*> entries)
       : scenario_(scenario), entries_(std::move(entries)) {
     calls_.reserve(entries_.size());
     for (const Trace::Entry* entry : entries_) calls_.push_back(call_in(*entry));
@@ -468,15 +468,15 @@ std::vector<HarmfulCall> CallHistory::harmful_calls(Violation violation,
   entries.reserve(first_.size() + last_.size());
   for (const Trace::Entry& entry : first_) entries.push_back(&entry);
   for (const Trace::Entry& entry : last_) entries.push_back(&entry);
-  Inquiry inquiry(scenario_, std::move(entries));
-  if (violation == Violation::broken_invariant) inquiry.follow_an_invariant(subject);
-  if (!order_) return std::move(inquiry.found);
+  HarmFinder finder(scenario_, std::move(entries));
+  if (violation == Violation::broken_invariant) finder.follow_an_invariant(subject);
+  if (!order_) return std::move(finder.found);
   if (violation == Violation::lost_order || violation == Violation::missing_effect)
-    inquiry.follow_a_loss(*order_, subject);
+    finder.follow_a_loss(*order_, subject);
   if (violation == Violation::double_charge || violation == Violation::repeated_effect)
-    inquiry.follow_a_repeat(*order_, subject);
-  if (violation == Violation::stall) inquiry.follow_a_stall(*order_);
-  return std::move(inquiry.found);
+    finder.follow_a_repeat(*order_, subject);
+  if (violation == Violation::stall) finder.follow_a_stall(*order_);
+  return std::move(finder.found);
 }
 
 }  // namespace idemsim::harness
