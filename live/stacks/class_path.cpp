@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "live/stacks/jar_file.hpp"
+#include "live/stacks/own_package.hpp"
 
 namespace idemsim::live {
 namespace {
@@ -98,16 +99,10 @@ void ClassPath::add(const std::filesystem::path& entry, bool is_the_main_jar) {
   }
 }
 
-// The parent of com.acme is no package of the service's, and neither is that of io.github.acme.
 void ClassPath::set_the_main_class(std::string name) {
   std::ranges::replace(name, '.', '/');
-  if (name.find('/') == std::string::npos || name.starts_with("org/springframework/boot/loader/"))
-    return;
-  const std::filesystem::path package = std::filesystem::path(name).parent_path();
-  const std::filesystem::path parent = package.parent_path();
-  const bool is_the_parent_its_own = parent.has_parent_path() && parent.filename() != "github" &&
-                                     parent != "org/springframework" && parent != "org/apache";
-  own_package_ = (is_the_parent_its_own ? parent : package).string() + "/";
+  if (name.find('/') != std::string::npos && !name.starts_with(spring_boot_loader))
+    own_package_ = own_package_of(name);
 }
 
 bool ClassPath::is_own(const std::string& name) const {
