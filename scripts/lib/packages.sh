@@ -70,11 +70,13 @@ install_for_tests() {
     install_packages clang-tidy-19
   fi
 }
+# The line agent is compiled against a JDK's headers.
+install_a_jdk() { command -v javac >/dev/null || install_packages default-jdk-headless; }
 install_for_live() {
-  local java=()
-  command -v javac >/dev/null || java+=(default-jdk-headless)
-  command -v mvn >/dev/null || java+=(maven)
-  install_packages "${program_packages[@]}" "${live_packages[@]}" "${java[@]}"
+  local maven=()
+  command -v mvn >/dev/null || maven+=(maven)
+  install_a_jdk
+  install_packages "${program_packages[@]}" "${live_packages[@]}" "${maven[@]}"
 }
 # The reference consumer runs on the librdkafka from Confluent's wheel. Debian's 2.0 has no KIP-848,
 # and reads records twice after a cooperative rebalance, which was fixed in 2.4.
@@ -140,9 +142,11 @@ install_playground_modules() {
     npm --prefix playground ci --silent --no-audit --no-fund
 }
 install_for_packaging() {
+  install_a_jdk
   install_packages "${program_packages[@]}" "${live_build_packages[@]}" dpkg-dev file patchelf
 }
 install_for_libcxx_check() {
+  install_a_jdk
   install_packages "${program_packages[@]}" "${live_build_packages[@]}" "${libcxx_packages[@]}" ccache jq
 }
 install_for_deep_tests() { install_packages "${libcxx_packages[@]}" "${deep_packages[@]}"; }
