@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "live/coverage/line_agent.hpp"
 #include "live/executor/contract.hpp"
 #include "live/executor/known_failures.hpp"
 
@@ -42,6 +43,7 @@ class Consumers::RealProcess final : public harness::ConsumerProcess {
     has_joined = has_joined || all_.observer_.group.has_joined(host);
     if (child_->running() || !process.alive()) return;
     if (!stopping && must_go_without_classic_settings()) return start_child();
+    if (!stopping && !has_joined && remove_a_refused_line_agent(launch_)) return start_child();
     if (const auto fault = stopping ? std::nullopt : all_.on_exit_(*harness::consumer_on(host))) {
       std::string cause = known_cause_of_failure(launch_);
       for (const std::string& hint : all_.observer_.hints)

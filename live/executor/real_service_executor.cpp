@@ -18,7 +18,9 @@ RealServiceExecutor::RealServiceExecutor(const Plan& plan, const harness::Scenar
     : session_(plan, world, most_searched_orders), player_(session_, world) {}
 
 std::optional<Baseline> RealServiceExecutor::start() {
+  LineAgent& line_agent = real_.line_agent.emplace(real_.workspace.folder("lines"));
   if (!real_.start({Service::redis, Service::database})) return std::nullopt;
+  line_agent.note_the_end_of_start_up();
   std::optional<Baseline> baseline = player_.play_baseline();
   if (baseline) session_timeout_ = baseline->session_timeout;
   return baseline;
@@ -122,6 +124,10 @@ CaseSummary RealServiceExecutor::sum_up(const PlannedCase& planned, PlayedCase p
 Unexplained RealServiceExecutor::unexplained() const {
   return {player_.harms_between_cases, real_.observer.unmatched_requests,
           real_.observer.unclear_effects};
+}
+
+std::vector<SourceLine> RealServiceExecutor::unreached_lines() const {
+  return real_.line_agent ? real_.line_agent->unreached_lines() : std::vector<SourceLine>();
 }
 
 void RealServiceExecutor::resume_from(const CaseSummary& stored) {

@@ -21,6 +21,7 @@ class RealServiceExecutor final : public ServiceExecutor {
   const CallLog& calls() const override { return real_.observer.calls; }
   const JobObserver& jobs() const override { return real_.observer.jobs; }
   Unexplained unexplained() const override;
+  std::vector<SourceLine> unreached_lines() const override;
   void resume_from(const CaseSummary& stored) override;
   std::vector<SeenPoint> watch_an_order(Duration wait) override;
   bool has_caught_up_with(const PlayedCase& played) override;

@@ -7,6 +7,7 @@
 #include <boost/asio/signal_set.hpp>
 
 #include "harness/engine/faults/fault_injector.hpp"
+#include "live/coverage/line_agent.hpp"
 #include "live/executor/consumers.hpp"
 #include "live/executor/contract.hpp"
 #include "live/executor/effect_counter.hpp"
@@ -77,6 +78,8 @@ class RealWorld final : public ProxyContext {
   // These are set by whoever plays cases here.
   std::function<void(const Trace::Entry&)> on_event;
   std::function<void(sim::Phase, const Call&, sim::HostId)> on_call;
+  /// If this is set before the start, the instances log the lines that they run.
+  std::optional<LineAgent> line_agent;
   /// The orders whose rows are counted after each transaction.
   std::set<PaymentId> watched_orders;
   /// The offsets that a `rewind` counts from.

@@ -52,6 +52,7 @@ LaunchOptions RealWorld::launch_of_an_instance(ConsumerId consumer) const {
   launch.follows_as = ClockFollower::Kind::service;
   launch.variables.merge(inherited_variables(plan.service.inherit_env));
   launch.variables["JAVA_TOOL_OPTIONS"].insert(0, "-XX:TieredStopAtLevel=1 ");
+  if (line_agent) line_agent->add_to(launch);
   // Python would keep what it prints in a buffer, and the story would get it late.
   launch.variables.try_emplace("PYTHONUNBUFFERED", "1");
   if (plan.service.is_a_file()) add_start_up_scripts(workspace.folder("scripts"), launch);

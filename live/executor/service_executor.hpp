@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/driver.hpp"
+#include "base/source_line.hpp"
 #include "live/executor/case_summary.hpp"
 #include "live/traffic/job_observer.hpp"
 
@@ -61,6 +62,8 @@ class ServiceExecutor : public CaseExecutor<PlannedCase, CaseSummary> {
   virtual const CallLog& calls() const = 0;
   virtual const JobObserver& jobs() const = 0;
   virtual Unexplained unexplained() const = 0;
+  /// The lines of the listener that no instance has run, in order. Empty if that is not known.
+  virtual std::vector<SourceLine> unreached_lines() const = 0;
   /// Takes in what an earlier process had seen when it stored this case.
   virtual void resume_from(const CaseSummary& stored) = 0;
 

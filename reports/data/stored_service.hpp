@@ -66,7 +66,7 @@ template <>
 struct Fields<studies::ServiceCoverage> {
   static void list(auto& field, auto& coverage) {
     auto& [charge, not_covered, assumptions, parked_by, cases, bound, was_asked_for_faults, calls,
-           interrupted, own_cases, cases_left_to_others] = coverage;
+           interrupted, own_cases, cases_left_to_others, unreached_lines] = coverage;
     field("charge", charge);
     field("not_covered", not_covered);
     field("assumptions", assumptions);
@@ -78,6 +78,7 @@ struct Fields<studies::ServiceCoverage> {
     field("interrupted", interrupted);
     field("own_cases", own_cases);
     field("cases_left_to_others", cases_left_to_others);
+    field.unless_empty("unreached_lines", unreached_lines);
   }
 };
 

@@ -10,6 +10,19 @@ namespace idemsim::reports {
 
 std::string verify_json(const VerifyDocument& document);
 
+/// A line of a Lua handler is written as its number alone.
+template <>
+struct Codec<SourceLine> {
+  static Json write(const SourceLine& place) {
+    if (place.file.empty()) return place.line;
+    return {{"file", place.file}, {"line", place.line}};
+  }
+  static SourceLine read(const Json& json) {
+    if (json.is_number()) return {.line = json.get<int>()};
+    return {json.at("file").get<std::string>(), json.at("line").get<int>()};
+  }
+};
+
 template <>
 struct Fields<studies::Fix> {
   static void list(auto& field, auto& fix) {

@@ -19,6 +19,7 @@ namespace {
 constexpr std::size_t most_stories = 3;
 constexpr std::size_t most_other_ways = 3;
 constexpr std::size_t most_gaps = 3;
+constexpr std::size_t most_unreached_files = 8;
 
 // Turns "fail before charge" and "fail after charge" into "fail (at charge)".
 std::string parking_faults(const std::vector<std::string>& labels) {
@@ -44,6 +45,33 @@ std::string gaps_text(const std::vector<std::string>& gaps) {
     text += hanging("- ", gaps[place]);
   if (gaps.size() > most_gaps)
     text += fmt::format("- {} more, which --format json lists\n", gaps.size() - most_gaps);
+  return text;
+}
+
+// One sentence for each file.
+std::vector<std::string> notes_on_unreached(const std::vector<SourceLine>& unreached) {
+  std::map<std::string, std::vector<int>> lines_by_file;
+  for (const auto& [file, line] : unreached) lines_by_file[file].push_back(line);
+  std::vector<std::string> notes;
+  for (const auto& [file, lines] : lines_by_file) {
+    if (notes.size() == most_unreached_files) {
+      notes.push_back(fmt::format("--format json lists the unreached lines of {}.",
+                                  counted(lines_by_file.size() - notes.size(), "more file")));
+      break;
+    }
+    notes.push_back(fmt::format("No run reached {} {} of {}.", lines.size() == 1 ? "line" : "lines",
+                                fmt::join(lines, ", "),
+                                file.empty() ? "the handler" : printable(file)));
+  }
+  return notes;
+}
+
+// A real search takes minutes, so its lines are shown whatever the verdict.
+std::string unreached_text(const studies::Verification& result) {
+  if (!result.on_real_servers || result.unreached_lines.empty()) return "";
+  std::string text = "\n";
+  for (const std::string& note : notes_on_unreached(result.unreached_lines))
+    text += hanging("", note);
   return text;
 }
 
@@ -104,7 +132,8 @@ std::string findings_text(const VerifyDocument& document) {
 
 std::string violated_verification_text(const VerifyDocument& document) {
   std::string text = hanging("", document.result.summary) + findings_text(document) +
-                     calls_text(document.calls) + gaps_text(document.result.not_covered);
+                     calls_text(document.calls) + gaps_text(document.result.not_covered) +
+                     unreached_text(document.result);
   if (!document.result.is_accepted && !document.findings.empty() &&
       document.findings.front().path.empty()) {
     text += fmt::format(
@@ -199,11 +228,7 @@ std::vector<std::string> notes_on(const studies::Verification& result) {
                              "default one skips the record, and would lose an order."
                            : "Spring's default error handler would lose no order either.");
   }
-  if (!result.unreached_lines.empty()) {
-    notes.push_back(fmt::format("No run reached {} {} of the handler.",
-                                result.unreached_lines.size() == 1 ? "line" : "lines",
-                                fmt::join(result.unreached_lines, ", ")));
-  }
+  std::ranges::copy(notes_on_unreached(result.unreached_lines), std::back_inserter(notes));
   if (!result.fix_search_ended.empty()) notes.push_back(result.fix_search_ended);
   return notes;
 }
@@ -221,7 +246,7 @@ std::string verify_text(const VerifyDocument& document) {
       return safe_verification_text(document);
     case Verdict::inconclusive:
       return hanging("", document.result.summary) + calls_text(document.calls) +
-             gaps_text(document.result.not_covered);
+             gaps_text(document.result.not_covered) + unreached_text(document.result);
     case Verdict::violated:
       return violated_verification_text(document);
   }

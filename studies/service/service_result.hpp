@@ -75,6 +75,9 @@ struct ServiceCoverage {
   /// so one may leave a case to another that never plans it.
   std::set<std::string> own_cases;
   std::set<std::string> cases_left_to_others;
+
+  /// The lines of the listener that no case ran, in order. Empty if that is not known.
+  std::vector<SourceLine> unreached_lines;
 };
 
 struct ServiceResult {

@@ -56,6 +56,8 @@ class ServiceSearch final : public Planner<PlannedCase, CaseSummary> {
     for (ServiceFinding& finding : result_.findings) {
       if (!finding.is_accepted) explainer.explain(finding);
     }
+    // The store does not say which lines its cases ran.
+    if (recalled_ == 0) coverage_.unreached_lines = executor_.unreached_lines();
     if (journal_ != nullptr && !coverage_.interrupted) journal_->record(key_for("finished"), {});
   }
 

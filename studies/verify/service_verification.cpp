@@ -127,6 +127,8 @@ Verification verification_of(const std::string& service, const ServiceCoverage& 
         fmt::format("{} to other shards. Join the shards with `idemsim merge`. If that reports "
                     "this too, the shards saw different calls, so search without --shard",
                     counted(unplayed, "case that was left", "cases that were left")));
+  } else {
+    result.unreached_lines = found.unreached_lines;
   }
   for (const AccountedCall& call : found.calls) {
     if (call.status == AccountedCall::Status::not_covered)
@@ -158,6 +160,9 @@ void add_shard(ServiceCoverage& all, const ServiceCoverage& shard) {
   all.own_cases.insert(shard.own_cases.begin(), shard.own_cases.end());
   all.cases_left_to_others.insert(shard.cases_left_to_others.begin(),
                                   shard.cases_left_to_others.end());
+  std::erase_if(all.unreached_lines, [&shard](const SourceLine& line) {
+    return !std::ranges::binary_search(shard.unreached_lines, line);
+  });
 }
 
 }  // namespace idemsim::studies

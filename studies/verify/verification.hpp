@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/journal.hpp"
+#include "base/source_line.hpp"
 #include "harness/format/settings/overrides.hpp"
 #include "harness/search/fault_set.hpp"
 #include "harness/search/search_unit.hpp"
@@ -202,8 +203,8 @@ struct Verification {
   std::optional<bool> default_policy_loses_an_order;
   /// The single faults that get a valid order parked or dead-lettered, as "fail before charge".
   std::vector<std::string> parked_by;
-  /// The lines of a Lua handler that no run reached.
-  std::vector<int> unreached_lines;
+  /// The lines of a Lua handler, or of a JVM service's listener, that no run reached, in order.
+  std::vector<SourceLine> unreached_lines;
   /// Why the search for a fix did not come to its end, as a sentence. Empty if it did.
   std::string fix_search_ended;
 

@@ -131,11 +131,12 @@ Verification verify_with_the_known_outputs(const Subject& subject, VerifyControl
                     .findings = findings_from(subject, total.failures, control),
                     .not_covered = request.not_understood,
                     .parked_by = {total.parked_by.begin(), total.parked_by.end()},
-                    .unreached_lines = world.strategy.program->lines_without(total.lines_reached),
                     .worlds = worlds_in(searched),
                     .runs = total.runs,
                     .is_one_shard = !searched.result.has_every_shard,
                     .interrupted = total.interrupted};
+  for (const int line : world.strategy.program->lines_without(total.lines_reached))
+    done.unreached_lines.push_back({.line = line});
   done.violations = violations_among(done.findings);
   done.is_accepted = !done.violations.empty() &&
                      std::ranges::all_of(done.findings, [](const VerifyFinding& finding) {

@@ -59,6 +59,21 @@ TEST_F(ExplainedFindings, ALostOrderOfTheSpringConsumerNamesTheKeyThatWasSetTooE
     EXPECT_TRUE(has(idemsim({"report", folder / "a.db", "--format", format}).out,
                     "payments/RedisRecipes.java:" + finding["line"].dump()));
   }
+
+  // The same search has left lines unreached, but not the one at which the gateway's error threw.
+  const Json result = Json::parse(idemsim({"report", folder / "a.db", "--format", "json"}).out);
+  std::string unreached;
+  for (const Json& place : result.at("unreached_lines")) {
+    const std::string file = place.at("file");
+    EXPECT_NE(file, "payments/Main.java");
+    unreached += source_line("examples/live/spring/src/main/java/" + file, place) + "\n";
+  }
+  EXPECT_TRUE(has(unreached, "redis.delete("));
+  EXPECT_FALSE(has(unreached, R"(setIfAbsent("processed_events:")"));
+  EXPECT_FALSE(has(unreached, "the gateway said"));
+  for (const char* format : {"text", "md", "html"})
+    EXPECT_TRUE(
+        has(idemsim({"report", folder / "a.db", "--format", format}).out, "No run reached"));
 }
 
 TEST_F(DeepExplainedFindings, ADoubleChargeOfTheSpringConsumerNamesTheSecondRequest) {

@@ -78,6 +78,15 @@ TEST_F(ServiceShards, OneMistakeOnOneLineIsOneFinding) {
   EXPECT_EQ(merged().findings.size(), 3U);
 }
 
+TEST_F(ServiceShards, ALineIsUnreachedOnlyIfEveryShardSaysSo) {
+  shards[0].coverage.unreached_lines = {{"Listener.java", 7}, {"Listener.java", 9}};
+  shards[1].coverage.unreached_lines = {{"Charges.java", 7}, {"Listener.java", 9}};
+  shards[1] = reports::decode<reports::ServiceShard>(reports::encode(shards[1]));
+  EXPECT_THAT(merged().result.unreached_lines, ElementsAre(SourceLine{"Listener.java", 9}));
+  shards.pop_back();
+  EXPECT_THAT(merged().result.unreached_lines, testing::IsEmpty());
+}
+
 TEST_F(ServiceShards, OfDifferentCodeAreRefused) {
   shards[1].code["pay.jar"] = "2";
   EXPECT_THAT([this] { merged(); },

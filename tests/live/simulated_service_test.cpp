@@ -28,6 +28,7 @@ class SimulatedService final : public live::ServiceExecutor {
   std::size_t cases_until_ctrl_c = SIZE_MAX;
   live::Platform platform = live::Platform::other;
   std::vector<live::LateRepeat> late;
+  std::vector<SourceLine> unreached;
   std::map<Attempt, std::size_t> attempts;
 
   bool begin(const PlannedCase& planned) override {
@@ -63,6 +64,7 @@ class SimulatedService final : public live::ServiceExecutor {
   const live::CallLog& calls() const override { return calls_; }
   const live::JobObserver& jobs() const override { return jobs_; }
   live::Unexplained unexplained() const override { return {}; }
+  std::vector<SourceLine> unreached_lines() const override { return unreached; }
   void resume_from(const CaseSummary& stored) override { calls_.merge(stored.calls); }
   std::vector<live::SeenPoint> watch_an_order(Duration /*wait*/) override {
     return play(PlannedCase().scenario_in(world_, Partition{0}, 1)).points;
@@ -351,6 +353,18 @@ TEST_F(ServiceInTheSimulator, ASearchThatWasInterruptedPlaysOnlyTheRestWhenItIsR
   EXPECT_EQ(resumed.verdict, Verdict::safe);
   EXPECT_EQ(resumed.runs, all);
   EXPECT_EQ(service->attempts[Attempt::quick], quick - 20);
+}
+
+TEST_F(ServiceInTheSimulator, ASearchThatIsResumedCallsNoLineUnreached) {
+  const SourceLine line{"Listener.java", 42};
+  Store store;
+  service_with("inbox").cases_until_ctrl_c = 5;
+  service->unreached = {line};
+  EXPECT_THAT(search(&store).unreached_lines, ElementsAre(line));
+  store.open_again();
+  service_with("inbox").cases_until_ctrl_c = 5;
+  service->unreached = {line};
+  EXPECT_THAT(search(&store).unreached_lines, IsEmpty());
 }
 
 }  // namespace

@@ -117,7 +117,7 @@ TEST_P(VerifyCorrect, RaisesNoFalseAlarm) {
   const Verification result = verified_file(sample_handlers() / "correct" / (GetParam() + ".lua"));
   EXPECT_EQ(result.verdict, Verdict::safe) << result.summary;
   EXPECT_TRUE(result.complete);
-  EXPECT_EQ(result.unreached_lines, std::vector<int>());
+  EXPECT_EQ(result.unreached_lines, std::vector<SourceLine>());
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, VerifyCorrect, testing::ValuesIn(names_in("correct", ".lua")),
@@ -265,11 +265,11 @@ TEST_F(VerifyQuickly, PairsOfFaultsReachWhatNoSingleFaultDoes) {
   VerifyRequest request = database_handler(gives_up_on_the_second_error, "fail:database");
   request.max_faults = 1;
   const Verification singles = verified(request);
-  EXPECT_EQ(singles.unreached_lines, (std::vector{11, 16}));
+  EXPECT_EQ(singles.unreached_lines, (std::vector<SourceLine>{{.line = 11}, {.line = 16}}));
 
   request.max_faults.reset();
   const Verification further = verified(request);
-  EXPECT_EQ(further.unreached_lines, std::vector{16});
+  EXPECT_EQ(further.unreached_lines, std::vector{SourceLine{.line = 16}});
   ASSERT_GT(count_of(further, Violation::lost_order, Cause::handler), 0U);
   EXPECT_EQ(further.findings.front().line, 11);
   EXPECT_EQ(further.findings.front().counterexample.faults, 2U);

@@ -281,7 +281,7 @@ TEST_F(Verdicts, TheLinesOfAnInvariantAreReached) {
   EXPECT_THAT(unreached_in(source), IsEmpty());
   EXPECT_THAT(
       unreached_in(boost::replace_first_copy(source, "then return false", "then\nreturn false")),
-      ElementsAre(10));
+      ElementsAre(SourceLine{.line = 10}));
 }
 
 TEST_F(Verdicts, AJobThatFillsAStoreIsRefusedByName) {
