@@ -496,6 +496,7 @@ class OfferedCommands : public InFolder {
     provoke(1, {"idemsim verify " + handler + R"( --save "what's found")" + without_fixes,
                 "idemsim verify 'only the settings.lua' --set charge=database --effort quick "
                 "--faults outage:database --max-duration 1m",
+                std::string("idemsim verify none --accept found/") + without_fixes,
                 "idemsim check crash-after-charge --expect safe --strategy " + handler});
   }
 

@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tests/live/real_servers.hpp"
+#include "tests/support/shell.hpp"
 
 namespace idemsim::test::saved_findings_test {
 namespace {
@@ -42,20 +43,20 @@ TEST_F(SavedFindings, AreCheckedOnTheirServiceWithOneStartOfTheServers) {
   EXPECT_TRUE(has(found.err, "VIOLATED"));
   EXPECT_EQ(contents_of(own_page), "my own page");
   EXPECT_TRUE(has(contents_of(folder / "found/report-2.html"), "VIOLATED"));
-  const std::string path = Json::parse(contents_of(folder / "result.json"))["findings"][0]["path"];
+  const Json finding = Json::parse(contents_of(folder / "result.json"))["findings"][0];
+  const std::string path = finding["path"];
   EXPECT_TRUE(has(idemsim({"check", path, "--expect", "safe"}).err, shell_word(service)));
 
   // The copy has the same order ids, and would look like a duplicate of the first.
   std::filesystem::copy(path, folder / "found/copy.json");
-  const std::vector<std::string> check{"check", folder / "found", "--service", service};
-  const Output broken = idemsim(check);
+  const Output broken = idemsim({"check", folder / "found", "--service", service});
   EXPECT_EQ(broken.code, 1) << broken.err;
   EXPECT_TRUE(has(broken.out, "0 passed, 2 failed"));
   EXPECT_TRUE(has(broken.out, "idemsim live " + shell_word(path) + " --service"));
   EXPECT_EQ(broken.err.find("Waiting for the servers"),
             broken.err.rfind("Waiting for the servers"));
   use_recipe("gateway-key");
-  const Output repaired = idemsim(check);
+  const Output repaired = idemsim(arguments_of(finding["fix"]["command"]));
   EXPECT_EQ(repaired.code, 0) << repaired.out << repaired.err;
 }
 
