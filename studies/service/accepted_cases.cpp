@@ -46,9 +46,11 @@ harness::FailedCase failed_case_of(const harness::Scenario& world, const live::P
 }
 
 bool is_among(std::span<const harness::FailedCase> accepted, const harness::FailedCase& failed) {
-  return std::ranges::any_of(accepted, [&failed](const harness::FailedCase& known) {
-    return known.harm == failed.harm && known.world == failed.world &&
-           has_the_faults_of(known, failed);
+  const std::string& one_order = live::PlannedCase().world->name();
+  return std::ranges::any_of(accepted, [&](const harness::FailedCase& known) {
+    const bool is_in_its_world =
+        known.world == failed.world || (known.world == one_order && !known.faults.empty());
+    return known.harm == failed.harm && is_in_its_world && has_the_faults_of(known, failed);
   });
 }
 

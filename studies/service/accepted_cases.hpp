@@ -18,7 +18,8 @@ harness::FailedCase failed_case_of(const harness::Scenario& world, const live::P
                                    const live::Harm& harm);
 
 /// Whether `failed` has the harm, the world and the faults of an accepted case. It may have further
-/// faults and longer ones, since those are a harder way to the same failure.
+/// faults, longer ones, and more than that case's one order, since each is a harder way to the same
+/// failure.
 bool is_among(std::span<const harness::FailedCase> accepted, const harness::FailedCase& failed);
 
 /// Adds a warning for each file that lists no case.

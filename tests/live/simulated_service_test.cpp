@@ -270,6 +270,14 @@ TEST_F(ServiceInTheSimulator, AnAcceptedFindingDoesNotHideACaseThatItDoesNotList
   }
 }
 
+TEST(AcceptedCases, ACaseWithOneOrderAcceptsItsFaultInOtherWorldsButNotTheOtherWayRound) {
+  const harness::FailedCase alone{"lost-order", "one-order", {{"fail before charge @1"}}};
+  harness::FailedCase among_others = alone;
+  among_others.world = "resent-event";
+  EXPECT_TRUE(studies::is_among({&alone, 1}, among_others));
+  EXPECT_FALSE(studies::is_among({&among_others, 1}, alone));
+}
+
 TEST_F(ServiceInTheSimulator, AnAcceptedLongOutageDoesNotAcceptAShortOne) {
   request.faults = harness::read_faults(harness::flag_value("outage:database", ""));
   const auto search_with = [this](const std::string& attempts) {
