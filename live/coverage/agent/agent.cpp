@@ -212,6 +212,7 @@ void JNICALL on_class_prepare(jvmtiEnv* /*env*/, JNIEnv* /*jni*/, jthread /*thre
   if (main_class == nullptr && !is_a_tool(name) && is_the_caller_a_launcher() &&
       has_a_main_method(type))
     main_class = strndup(name.data(), name.size());
+  // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): main_class keeps that copy until the JVM ends.
   if (is_own(name) && is_written_in_java(type)) watch(type);
 }
 
