@@ -11,16 +11,19 @@ using Json = nlohmann::json;
 
 class ExplainedFindings : public WithRealServers {
  protected:
+  static std::string line_of(const std::string& file, int number) {
+    std::istringstream source(contents_of(file));
+    std::string line;
+    for (; number > 0; --number) std::getline(source, line);
+    return line;
+  }
   /// The line that the finding names, which must be in that file of the checkout.
   static std::string source_line(const std::string& path, const Json& finding) {
     const std::string file = finding["file"].is_string() ? finding["file"] : "";
     EXPECT_EQ(std::filesystem::weakly_canonical(file),
               std::filesystem::canonical(IDEMSIM_SOURCE_DIR "/" + path))
         << finding["summary"];
-    std::istringstream source(contents_of(file));
-    std::string line;
-    for (int number = finding.at("line"); number > 0; --number) std::getline(source, line);
-    return line;
+    return line_of(file, finding.at("line"));
   }
 
   Json search_spring(const std::string& strategy, const std::string& faults) const {
@@ -66,7 +69,9 @@ TEST_F(ExplainedFindings, ALostOrderOfTheSpringConsumerNamesTheKeyThatWasSetTooE
   for (const Json& place : result.at("unreached_lines")) {
     const std::string file = place.at("file");
     EXPECT_NE(file, "payments/Main.java");
-    unreached += source_line("examples/live/spring/src/main/java/" + file, place) + "\n";
+    unreached += line_of(IDEMSIM_SOURCE_DIR "/examples/live/spring/src/main/java/" + file,
+                         place.at("line")) +
+                 "\n";
   }
   EXPECT_TRUE(has(unreached, "redis.delete("));
   EXPECT_FALSE(has(unreached, R"(setIfAbsent("processed_events:")"));
