@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "harness/search/search.hpp"
+#include "idemsim/handler_set.hpp"
 #include "sim/random.hpp"
 
 namespace idemsim::harness {
